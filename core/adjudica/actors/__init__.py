@@ -1,0 +1,1 @@
+"""Judging and correcting the actor codes of event participants."""

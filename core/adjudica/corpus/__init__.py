@@ -1,0 +1,1 @@
+"""Preparing a corpus: near duplicates, keywords and targeted selection."""

@@ -1,0 +1,40 @@
+"""The one family of errors that users see as a message instead of a traceback."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+
+class AdjudicaError(Exception):
+    """Something that the user can put right: what is wrong, where, and what to do."""
+
+    def __init__(
+        self,
+        problem: str,
+        *,
+        path: Path | str | None = None,
+        line: int | None = None,
+        remedy: str | None = None,
+    ) -> None:
+        self.problem, self.path, self.line, self.remedy = problem, path, line, remedy
+        place = ", ".join(filter(None, [path and str(path), line and f"line {line}"]))
+        message = f"{place}: {problem}" if place else problem
+        super().__init__(f"{message}\n{remedy}" if remedy else message)
+
+
+class InputError(AdjudicaError):
+    """A file or an option cannot be used as given."""
+
+
+class SessionError(AdjudicaError):
+    """A session is missing, in use, not the caller's, or of another format."""
+
+
+class StorageError(SessionError):
+    """A session's file is damaged, or could not be written."""
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    """Name the first few values, for a message that offers the valid ones."""
+    names = [str(value) for value in values]
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

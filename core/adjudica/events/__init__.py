@@ -1,0 +1,1 @@
+"""Judging system events for precision."""

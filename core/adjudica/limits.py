@@ -1,0 +1,18 @@
+"""Bounds on input, far above real use, past which a reader refuses at once."""
+
+ROW_BYTES = 8 * 2**20
+"""One row of a table or one record of JSON Lines."""
+
+NESTING = 100
+"""Depth of JSON values and XML elements."""
+
+ARCHIVE_BYTES = 2 * 2**30
+"""What one archive may expand to, archives inside it included."""
+
+ARCHIVE_MEMBERS = 200_000
+
+PAIRS_IN_SENTENCE = 10_000
+"""Span pairs of two annotators in one sentence."""
+
+NAME_CHARACTERS = 60
+"""The name of a judge or supervisor."""

@@ -1,0 +1,10 @@
+"""How long-running work tells its caller where it is."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, float | None], None]
+"""Called with the current stage and the share of it done, or None when that is unknown."""
+
+
+def silent(stage: str, share: float | None) -> None:
+    """The progress callback of a caller that does not care."""

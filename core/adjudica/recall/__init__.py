@@ -1,0 +1,1 @@
+"""Recall of system events against human gold."""

@@ -1,0 +1,74 @@
+"""The parts of a report. Scoring code builds them once; every format and the dashboard draw them.
+
+All strings here are plain text, which each format escapes in its own way.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from adjudica.figure import Figure
+
+Unit = Literal["percent", "decimal", "count"]
+"""How a figure is written: 75.6%, 0.89, or 18,700 (an estimate, rounded to ten)."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A figure in a table cell or a plot."""
+
+    figure: Figure
+    unit: Unit = "percent"
+
+
+Cell = str | int | Shown
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class IntervalPlot:
+    """Shares from 0 to 1 with their intervals: series name, then row label, then figure."""
+
+    title: str
+    series: Mapping[str, Mapping[str, Figure]]
+
+
+@dataclass(frozen=True)
+class CurvePlot:
+    """Curves over x and y from 0 to 1: curve name, then its points."""
+
+    title: str
+    x_label: str
+    y_label: str
+    curves: Mapping[str, Sequence[tuple[float, float]]]
+
+
+Block = Paragraph | Table | IntervalPlot | CurvePlot
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Report:
+    """The same results twice: `data` for scripts (JSON values and figures), `sections` to read."""
+
+    title: str
+    data: Mapping[str, Any]
+    sections: Sequence[Section]

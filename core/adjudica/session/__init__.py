@@ -1,0 +1,1 @@
+"""The queue, verdicts, review and exchange that every kind of task shares."""

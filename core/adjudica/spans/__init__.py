@@ -1,0 +1,1 @@
+"""Judging overlapping span pairs, and the matchers that imitate the judge."""

@@ -1,0 +1,1 @@
+"""Estimates, intervals and tests, with no knowledge of sessions."""

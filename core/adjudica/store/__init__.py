@@ -1,0 +1,1 @@
+"""Durable files: checksummed lines, journals and TinyDB on top of them."""

@@ -1,0 +1,25 @@
+"""Keeping users' text harmless on a terminal."""
+
+_CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
+_DIRECTION_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_SURROGATES = range(0xD800, 0xE000)
+_VISIBLE = (
+    dict.fromkeys([*_CONTROLS, *_DIRECTION_OVERRIDES, *_SURROGATES], "\ufffd")
+    | {code: chr(0x2400 + code) for code in range(0x20)}
+    | dict.fromkeys(map(ord, "\t\n\r\v\f\x85\u2028\u2029"), " ")
+)
+
+
+def printable(text: str) -> str:
+    """Return one line with control characters replaced one for one, so that offsets hold."""
+    return text.translate(_VISIBLE)
+
+
+def printable_lines(text: str) -> str:
+    """Like `printable`, but keep the line breaks."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Write "1 item" or "1,200 items"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Adjudica's commands and screens."""

@@ -1,0 +1,51 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from adjudica.errors import InputError
+
+SessionName = Annotated[
+    str, Argument(metavar="SESSION", help="A path, or a bare name under sessions/.")
+]
+Judges = Annotated[
+    list[str], Option("--judge", metavar="NAME", help="A judge. Repeat for each one.")
+]
+Double = Annotated[
+    float, Option(min=0, max=1, help="The share of items that a second judge also sees.")
+]
+Seed = Annotated[
+    int | None, Option(metavar="N", help="Fixes every random choice. Default: a secret one.")
+]
+UnixGroup = Annotated[
+    str | None,
+    Option("--group", metavar="G", help="Let this Unix group read items and write journals."),
+]
+Training = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Examples to practise on, from `adjudica export S training`."),
+]
+Format = Annotated[
+    Literal["table", "json", "markdown", "html"] | None,
+    Option("--format", case_sensitive=False, help="Default: by the ending of -o, else table."),
+]
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")
+]
+
+
+def named_paths(values: Iterable[str], option: str) -> dict[str, list[Path]]:
+    """Group NAME=PATH values by name, in the order given."""
+    paths: dict[str, list[Path]] = {}
+    for value in values:
+        name, _, path = value.partition("=")
+        if not name.strip() or not path:
+            raise InputError(
+                f"{option} {value} is not of the form NAME=PATH.",
+                remedy=f"Write it like {option} first=data/first.csv",
+            )
+        paths.setdefault(name.strip(), []).append(Path(path).expanduser())
+    return paths
