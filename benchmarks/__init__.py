@@ -1,0 +1,1 @@
+"""Speed, memory and simulation, each measured beside a baseline in the same run."""

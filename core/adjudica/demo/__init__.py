@@ -1,0 +1,1 @@
+"""Sample sessions on made-up text."""
