@@ -16,8 +16,8 @@ class AdjudicaError(Exception):
         remedy: str | None = None,
     ) -> None:
         self.problem, self.path, self.line, self.remedy = problem, path, line, remedy
-        place = ", ".join(filter(None, [path and str(path), line and f"line {line}"]))
-        message = f"{place}: {problem}" if place else problem
+        place = f"{path}, line {line}" if line else path
+        message = f"{place}: {problem}" if path else problem
         super().__init__(f"{message}\n{remedy}" if remedy else message)
 
 

@@ -1,1 +1,1 @@
-"""One module a command. Each imports the library inside its function, so that judging starts fast."""
+"""One module a command. Each imports the library when it runs, so that judging starts fast."""
