@@ -1,0 +1,162 @@
+"""Agreement between judges on nominal categories, with missing ratings allowed.
+
+Every coefficient is (observed - chance) / (1 - chance); they differ in what chance is. Variances
+are linearised as in Gwet (2008), and worked out once for each distinct pattern of ratings.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from adjudica.figure import Figure
+from adjudica.stats.intervals import (
+    FEW_UNITS,
+    Floats,
+    Ints,
+    Part,
+    Sample,
+    critical_value,
+    design_effect,
+    numbered,
+    unweighted,
+)
+
+NAMES = ("percent", "cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1")
+
+Pattern = tuple[int, ...]
+"""One item's categories, numbered from the most used, in the order of its judges' names."""
+
+# A small sample often lacks one of these, and would then claim to be far more exact than it is.
+_IMAGINED: dict[Pattern, float] = dict.fromkeys([(0, 0), (0, 1), (1, 0), (1, 1)], 0.75)
+
+
+class _Linear(NamedTuple):
+    """An estimate, and how far one more item of each pattern would move it."""
+
+    value: float
+    influence: Floats
+
+
+class _Table:
+    """Patterns as arrays: `counts`, `sizes` and `agreeing` by pattern, the others by rating."""
+
+    def __init__(self, patterns: Mapping[Pattern, float], categories: int) -> None:
+        self.categories = categories
+        self.counts = np.array(list(patterns.values()), dtype=float)
+        self.sizes = np.array([len(pattern) for pattern in patterns])
+        self.agreeing = np.array([_agreeing(pattern) for pattern in patterns])
+        self.paired = (self.sizes > 1).astype(float)
+        self.category: Ints = np.concatenate(list(patterns))
+        self.pattern = np.repeat(np.arange(len(patterns)), self.sizes)
+
+    def mean(self, values: Floats, weights: Floats) -> _Linear:
+        total = self.counts @ weights
+        value = float(self.counts @ (weights * values) / total)
+        return _Linear(value, weights * (values - value) / total)
+
+    def collision(self, weights: Floats) -> _Linear:
+        """Return the chance that two ratings, taken from all at random, are equal."""
+        shares = np.bincount(self.category, (self.counts * weights / self.sizes)[self.pattern])
+        met = np.bincount(self.pattern, shares[self.category] / shares.sum()) / self.sizes
+        value, influence = self.mean(met, weights)
+        return _Linear(value, 2 * influence)
+
+
+def agreement(
+    ratings: Sequence[Mapping[str, Hashable]],
+    categories: Collection[Hashable] | None = None,
+    clusters: Sequence[Hashable] | None = None,
+) -> dict[str, Figure]:
+    """Return the figures in `NAMES` from each item's categories by judge.
+
+    `categories` is all that a judge could choose, which AC1 depends on; `clusters` is each item's
+    document. As in Gwet's irrCAC, an item rated once counts towards chance in Fleiss' kappa and
+    AC1: leave such items out to score shared items alone.
+    """
+    shared = [place for place, rating in enumerate(ratings) if len(rating) > 1]
+    if not shared:
+        return dict.fromkeys(NAMES, Figure.undefined("no item has two judges' verdicts"))
+    patterns, used = _patterns(ratings)
+    agreeing = np.array([_agreeing(tuple(ratings[place].values())) for place in shared])
+    documents = numbered(clusters[place] if clusters else place for place in shared)
+    sample = Sample(agreeing, np.array(shared), documents)
+
+    effect = design_effect([Part(1, sample)])
+    padded = {p: patterns[p] / effect + _IMAGINED.get(p, 0) for p in [*patterns, *_IMAGINED]}
+    tables = [_Table(counts, max(used, len(categories or ()))) for counts in (patterns, padded)]
+    figures = {"percent": unweighted(sample, "")}
+    figures |= {name: _figure(rule, *tables, n=len(shared)) for name, rule in _RULES.items()}
+    if len({judge for place in shared for judge in ratings[place]}) > 2:
+        figures["cohen_kappa"] = Figure.undefined("more than two judges share items", len(shared))
+    return figures
+
+
+def _patterns(ratings: Sequence[Mapping[str, Hashable]]) -> tuple[Counter[Pattern], int]:
+    """Count the patterns, and the categories in use."""
+    uses = Counter(category for rating in ratings for category in rating.values())
+    ranked = sorted(uses, key=lambda category: (-uses[category], repr(category)))
+    rank = {category: place for place, category in enumerate(ranked)}
+    patterns = (tuple(rank[rating[judge]] for judge in sorted(rating)) for rating in ratings)
+    return Counter(sorted(filter(None, patterns))), len(uses)
+
+
+def _agreeing(given: tuple[Hashable, ...]) -> float:
+    """Return the share of an item's pairs of judges who agree."""
+    size = len(given)
+    return (sum(map(given.count, given)) - size) / max(1, size * (size - 1))
+
+
+def _figure(
+    rule: Callable[[_Table], _Linear | None], table: _Table, padded: _Table, n: int
+) -> Figure:
+    estimate, centre = rule(table), rule(padded)
+    if estimate is None or centre is None:
+        return Figure.undefined("every verdict is in one category", n)
+    margin = critical_value(padded.counts.sum()) * sqrt(padded.counts @ centre.influence**2)
+    low = min(estimate.value, max(-1, centre.value - margin))
+    high = max(estimate.value, min(1, centre.value + margin))
+    return Figure(estimate.value, low, high, n, approximate=n < FEW_UNITS)
+
+
+def _corrected(observed: _Linear, chance: _Linear) -> _Linear | None:
+    if chance.value > 1 - 1e-12:
+        return None
+    value = (observed.value - chance.value) / (1 - chance.value)
+    influence = observed.influence - (1 - value) * chance.influence
+    return _Linear(value, influence / (1 - chance.value))
+
+
+def _cohen(table: _Table) -> _Linear | None:
+    ends = np.cumsum(table.sizes)
+    first, second = table.category[ends - table.sizes], table.category[ends - 1]
+    weights = table.counts * table.paired / (table.counts @ table.paired)
+    of_first, of_second = (np.bincount(c, weights, table.categories + 1) for c in (first, second))
+    twice, influence = table.mean(of_second[first] + of_first[second], table.paired)
+    return _corrected(table.mean(table.agreeing, table.paired), _Linear(twice / 2, influence))
+
+
+def _fleiss(table: _Table) -> _Linear | None:
+    chance = table.collision(np.ones_like(table.counts))
+    return _corrected(table.mean(table.agreeing, table.paired), chance)
+
+
+def _krippendorff(table: _Table) -> _Linear | None:
+    weights = table.sizes * table.paired
+    value, influence = table.collision(weights)
+    # Alpha takes its two ratings without replacement.
+    chance = _Linear(value - (1 - value) / (table.counts @ weights - 1), influence)
+    return _corrected(table.mean(table.agreeing, weights), chance)
+
+
+def _gwet(table: _Table) -> _Linear | None:
+    if not (others := table.categories - 1):
+        return None
+    value, influence = table.collision(np.ones_like(table.counts))
+    chance = _Linear((1 - value) / others, -influence / others)
+    return _corrected(table.mean(table.agreeing, table.paired), chance)
+
+
+_RULES = dict(zip(NAMES[1:], [_cohen, _fleiss, _krippendorff, _gwet], strict=True))

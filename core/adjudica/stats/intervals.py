@@ -1,0 +1,145 @@
+"""95% intervals for proportions, plain or weighted, that allow for items from one document."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincinv, stdtrit
+
+from adjudica.figure import Figure
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+TAIL = 0.025
+FEW_UNITS = 50
+"""Below this many units, an interval that rests on large-sample theory is marked approximate."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Credits from 0 to 1. Samples that are used together number items and documents alike."""
+
+    credits: Floats
+    items: Ints
+    documents: Ints
+
+    @classmethod
+    def pooled(cls, samples: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([np.empty(0), *(sample.credits for sample in samples)]),
+            np.concatenate([np.empty(0, np.intp), *(sample.items for sample in samples)]),
+            np.concatenate([np.empty(0, np.intp), *(sample.documents for sample in samples)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.credits)
+
+    @property
+    def total(self) -> float:
+        return float(self.credits.sum())
+
+    @property
+    def mean(self) -> float:
+        return self.total / len(self)
+
+    @property
+    def smoothed(self) -> float:
+        """The mean, kept off 0 and 1 so that a few equal verdicts do not pass for no variance."""
+        return (self.total + 0.5) / (len(self) + 1)
+
+
+class Part(NamedTuple):
+    """A stratum's sample, which is never empty, and what the stratum counts for."""
+
+    weight: float
+    sample: Sample
+
+
+def proportion(
+    credits: Sequence[float] | Floats,
+    clusters: Iterable[Hashable] | None = None,
+    reason: str = "nothing to count",
+) -> Figure:
+    """Return the mean credit with its Clopper-Pearson interval on the effective count."""
+    items = np.arange(len(credits))
+    documents = items if clusters is None else numbered(clusters)
+    return unweighted(Sample(np.asarray(credits, dtype=float), items, documents), reason)
+
+
+def unweighted(sample: Sample, reason: str) -> Figure:
+    return weighted([Part(1, sample)] if sample else [], reason)
+
+
+def weighted(parts: Sequence[Part], reason: str) -> Figure:
+    """Return the weighted mean of strata with its Korn-Graubard interval."""
+    if not parts:
+        return Figure.undefined(reason)
+    value = weighted_mean(parts)
+    count = sum(len(sample) for _, sample in parts)
+    effective = _independent_count(parts) / design_effect(parts)
+    return Figure(value, *clopper_pearson(value, min(effective, count)), count)
+
+
+def clopper_pearson(share: float, count: float) -> tuple[float, float]:
+    """Return the exact limits of a share of `count` trials. Neither need be whole."""
+    right, wrong = share * count, (1 - share) * count
+    low = betaincinv(right, wrong + 1, TAIL) if right > 0 else 0
+    high = betaincinv(right + 1, wrong, 1 - TAIL) if wrong > 0 else 1
+    return float(low), float(high)
+
+
+def design_effect(parts: Sequence[Part]) -> float:
+    """Return how many items are worth one independent item, given the documents that they share.
+
+    It lies between 1 and what it would be if the items of a document were always judged alike.
+    """
+    documents = np.concatenate([sample.documents for _, sample in parts])
+    weights = item_weights(parts)
+    weights /= weights.sum()
+    residuals = weights * np.concatenate([sample.credits - sample.mean for _, sample in parts])
+    item_count = 1 / squares(weights)
+    document_count = 1 / squares(np.bincount(documents, weights))
+    worst = item_count / document_count
+    # Few errors say little about how errors cluster, so one imagined error takes the worst case.
+    imagined = squares(weights**2) * item_count
+    seen = squares(np.bincount(documents, residuals))
+    effect = (seen + imagined * worst) / (squares(residuals) + imagined)
+    effect *= (critical_value(document_count) / critical_value(item_count)) ** 2
+    return max(1, min(effect, worst))
+
+
+def critical_value(units: float) -> float:
+    """Return Student's t for a 95% interval whose variance was estimated from so many units."""
+    return float(stdtrit(max(units - 1, 1), 1 - TAIL))
+
+
+def weighted_mean(parts: Sequence[Part]) -> float:
+    total = sum(weight * sample.mean for weight, sample in parts)
+    return total / sum(weight for weight, _ in parts)
+
+
+def item_weights(parts: Sequence[Part]) -> Floats:
+    """Divide each stratum's weight among its items."""
+    sizes = [len(sample) for _, sample in parts]
+    return np.repeat(np.divide([weight for weight, _ in parts], sizes), sizes)
+
+
+def numbered(values: Iterable[Hashable]) -> Ints:
+    """Number equal values alike, from 0 in order of appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.intp)
+
+
+def squares(values: NDArray[np.number]) -> float:
+    return float(np.square(values).sum())
+
+
+def _independent_count(parts: Sequence[Part]) -> float:
+    """Return the size of the simple random sample that is as precise as these strata."""
+    weights, shares, sizes = np.array([(w, s.smoothed, len(s)) for w, s in parts]).T
+    weights /= weights.sum()
+    share = weights @ shares
+    return float(share * (1 - share) / (weights**2 @ (shares * (1 - shares) / sizes)))
