@@ -1,0 +1,30 @@
+"""Where a supervisor ruled against a judge, for the judge to learn from."""
+
+from typing import NamedTuple
+
+from adjudica.session.folder import Session
+from adjudica.session.items import Answer, Item
+from adjudica.session.ledger import Ledger
+from adjudica.session.names import IMPORTS, MERGES, SUPERVISORS, journal_name
+from adjudica.session.records import RULING
+
+
+class Overruled(NamedTuple):
+    item: Item
+    answer: Answer
+    ruling: Answer
+
+
+def overruled(session: Session, judge: str) -> list[Overruled]:
+    """Only from groups that the judge has finished, where a ruling can steer no verdict."""
+    ledger = Ledger(session, [journal_name("judge", judge), IMPORTS, MERGES, SUPERVISORS])
+    decided = ledger.decided_by(judge)
+    unfinished = {item.group for item in session.items_of(judge) if item.id not in decided}
+    both = decided & ledger.decided_by(RULING)
+    ruled = [
+        Overruled(item, ledger.answer(name, judge), ledger.answer(name, RULING))
+        for name, item in session.items.items()
+        if name in both and item.group not in unfinished
+    ]
+    category = session.kind.category
+    return [each for each in ruled if category(each.answer) != category(each.ruling)]

@@ -1,0 +1,115 @@
+"""Training: a judge practises each group on adjudicated examples before judging it.
+
+Practice goes in rounds, so that a lucky start cannot end it. Its records never reach a score.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from adjudica.session.author import Author
+from adjudica.session.folder import Session
+from adjudica.session.items import Answer, Item
+from adjudica.session.ledger import Ledger
+from adjudica.session.names import SUPERVISORS
+from adjudica.session.records import Record
+
+PASS_MARK = Fraction(4, 5)
+ROUND_SIZE = 20
+
+
+class Example(NamedTuple):
+    item: Item
+    answer: Answer
+
+
+class Standing(NamedTuple):
+    """A judge's training in one group. The counts are of the latest round."""
+
+    round: int
+    answered: int
+    agreed: int
+    size: int
+    signed_off_by: str | None
+
+    @property
+    def passed(self) -> bool:
+        return self.answered >= self.size and self.agreed >= PASS_MARK * self.answered
+
+    @property
+    def may_judge(self) -> bool:
+        return self.passed or self.signed_off_by is not None
+
+
+def examples_by_group(session: Session) -> dict[str, list[Example]]:
+    groups = defaultdict(list)
+    for item, answer in session.training:
+        example = Example(Item._make(item), Answer(**answer))
+        groups[example.item.group].append(example)
+    return dict(groups)
+
+
+def standing(records: Iterable[Record], judge: str, group: str, examples: int) -> Standing:
+    rounds: dict[int, dict[str, bool]] = defaultdict(dict)
+    signers = []
+    for record in records:
+        if record.get("group") != group:
+            continue
+        if record["type"] == "practice" and record["who"] == judge:
+            answers = rounds[record["round"]]
+            answers[record["item"]] = answers.get(record["item"], True) and record["agreed"]
+        elif record["type"] == "sign-off" and record["judge"] == judge:
+            signers.append(record["who"])
+    size, signer = min(ROUND_SIZE, examples), min(signers, default=None)
+    results = [
+        Standing(number, len(answers), sum(answers.values()), size, signer)
+        for number, answers in sorted(rounds.items()) or [(1, {})]
+    ]
+    return next((result for result in results if result.passed), results[-1])
+
+
+class Practice:
+    """One judge's way through the examples."""
+
+    def __init__(self, session: Session, author: Author, ledger: Ledger) -> None:
+        self._kind, self._author, self._ledger = session.kind, author, ledger
+        self._examples = examples_by_group(session)
+        self._cleared: set[str] = set()
+        self._sign_offs = Ledger(session, [SUPERVISORS] if self._examples else [])
+
+    def standing(self, group: str) -> Standing:
+        records = [*self._ledger.records.values(), *self._sign_offs.records.values()]
+        return standing(records, self._author.name, group, len(self._examples[group]))
+
+    def due(self, group: str) -> Example | None:
+        """The example to answer next, or None when the judge may judge this group."""
+        if group not in self._examples or group in self._cleared:
+            return None
+        self._sign_offs.refresh()
+        now = self.round_under_way(group)
+        if now.may_judge:
+            self._cleared.add(group)
+            return None
+        examples = self._examples[group]
+        return examples[((now.round - 1) * now.size + now.answered) % len(examples)]
+
+    def answer(self, example: Example, given: Answer, seconds: float) -> bool:
+        """Record a practice answer, and say whether it agrees with the adjudicated one."""
+        agreed = self._kind.category(given) == self._kind.category(example.answer)
+        record = self._author.write(
+            "practice",
+            item=example.item.id,
+            group=example.item.group,
+            round=self.round_under_way(example.item.group).round,
+            answer=given.to_json(),
+            agreed=agreed,
+            seconds=round(seconds, 2),
+        )
+        self._ledger.add([record], self._author.path)
+        return agreed
+
+    def round_under_way(self, group: str) -> Standing:
+        now = self.standing(group)
+        failed = now.answered >= now.size and not now.passed
+        return now._replace(round=now.round + 1, answered=0, agreed=0) if failed else now

@@ -1,0 +1,82 @@
+"""Changes to the team of a live session. They move open work only, never a decision."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from adjudica.errors import SessionError
+from adjudica.session.assign import assign
+from adjudica.session.batches import Batch, Roster, append_batch
+from adjudica.session.create import check_share
+from adjudica.session.examples import read_examples
+from adjudica.session.folder import Session
+from adjudica.session.ledger import Ledger
+from adjudica.session.names import checked_judges
+
+
+def add_judge(session: Session, name: str) -> Session:
+    """Add a judge, or take back one who handed everything over."""
+    active = checked_judges([*session.active_judges, name])
+    known = {judge.casefold(): judge for judge in [*active, *session.judges]}
+    judge = known[active[-1].casefold()]
+    judges = list(dict.fromkeys([*session.judges, judge]))
+    return _change(session, judges, [*session.active_judges, judge], session.double)
+
+
+def raise_double(session: Session, share: float) -> Session:
+    check_share(share)
+    if share <= session.double:
+        raise SessionError(
+            f"The double-judged share is already {session.double:g}, and can only be raised.",
+            remedy="Give a larger share, up to 1.",
+        )
+    if len(session.active_judges) < 2:
+        raise SessionError(
+            "Double judging needs two judges.", remedy="Add one with `adjudica team add`."
+        )
+    return _change(session, session.judges, session.active_judges, share)
+
+
+def hand_over(session: Session, giver: str, taker: str, groups: Collection[str] = ()) -> Session:
+    """Pass on undecided items. A judge who hands over all groups receives no new items."""
+    giver, taker = session.judge_named(giver), session.judge_named(taker)
+    if giver == taker:
+        raise SessionError(f"{giver} already has these items.", remedy="Name another judge.")
+    groups = {session.group_named(group) for group in groups}
+    staying = [judge for judge in session.active_judges if groups or judge != giver]
+    active = list(dict.fromkeys([*staying, taker]))
+    decided = Ledger(session).decided_by(giver)
+    moved = {
+        item.id: _replaced(session.assignments[item.id], giver, [taker, *active])
+        for item in session.items_of(giver)
+        if item.id not in decided and (not groups or item.group in groups)
+    }
+    return _change(session, session.judges, active, session.double, moved)
+
+
+def set_training(session: Session, path: Path) -> Session:
+    session.require_owner()
+    examples = read_examples(path, session.kind, session.items.values())
+    roster = Roster(session.judges, session.active_judges, session.double, {})
+    return append_batch(session, Batch(training=examples), roster)
+
+
+def _replaced(judges: Sequence[str], giver: str, candidates: Sequence[str]) -> list[str]:
+    """Nobody judges an item twice: if the taker has it, a third judge steps in, or nobody does."""
+    stand_in = next((judge for judge in candidates if judge not in judges), None)
+    replaced = [stand_in if judge == giver else judge for judge in judges]
+    return [judge for judge in replaced if judge]
+
+
+def _change(
+    session: Session,
+    judges: Sequence[str],
+    active: Sequence[str],
+    double: float,
+    moved: Mapping[str, list[str]] | None = None,
+) -> Session:
+    standing = {**session.assignments, **(moved or {})}
+    assignments = assign(list(session.items.values()), standing, active, double, session.seed)
+    changed = {
+        item: team for item, team in assignments.items() if team != session.assignments[item]
+    }
+    return append_batch(session, Batch(), Roster(judges, active, double, changed))

@@ -1,0 +1,90 @@
+"""Files and folders that appear whole or not at all."""
+
+import glob
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from adjudica.errors import StorageError
+from adjudica.store.lines import seal, verified
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write under `path` into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"could not be written ({error.strerror or error}).",
+            path=path,
+            remedy="Free some disk space or check the folder's permissions, then try again.",
+        ) from error
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"could not be read ({error.strerror}).",
+            path=path,
+            remedy="Check its permissions, or restore it from a copy of the session.",
+        ) from error
+
+
+def read_bytes(path: Path, start: int = 0) -> bytes:
+    with reading(path), path.open("rb") as file:
+        file.seek(start)
+        return file.read()
+
+
+def read_sealed(path: Path) -> Any:
+    body = verified(read_bytes(path))
+    if body is None:
+        raise StorageError(
+            "is damaged: its checksum does not match.",
+            path=path,
+            remedy="This file never changes once written, so restore it from any copy.",
+        )
+    return json.loads(body)
+
+
+def write_sealed(path: Path, value: object) -> None:
+    path.write_bytes(seal(value))
+
+
+def sync(path: Path) -> None:
+    """Force a file, or a folder's list of names, to disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def building(path: Path) -> Iterator[Path]:
+    """Give a private draft folder that becomes `path`, in one rename, if the block succeeds."""
+    prefix = f".{path.name}.draft-"
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(prefix=prefix, dir=path.parent))
+        try:
+            yield draft
+            for written in [*draft.rglob("*"), draft]:
+                sync(written)
+            # Fails on a folder that holds anything, so nothing is ever replaced.
+            draft.rename(path)
+            sync(path.parent)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    # Drafts of killed processes: with `path` taken, none of them can succeed any more.
+    for stale in path.parent.glob(glob.escape(prefix) + "*"):
+        shutil.rmtree(stale, ignore_errors=True)

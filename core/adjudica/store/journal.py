@@ -1,0 +1,127 @@
+"""An append-only file of sealed lines, with one writer and any number of readers."""
+
+import os
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from adjudica.errors import SessionError, StorageError
+from adjudica.store.disk import read_bytes, sync, writing
+from adjudica.store.lines import parse_all, seal, verified
+
+# The session's folder decides who gets this far; within it the group shares the journals.
+MODE = 0o660
+
+
+class JournalReplaced(StorageError):
+    """Lines already read are gone: the writer took back a failed write, or a repair ran."""
+
+
+class JournalReader:
+    """Follows a journal, reading each line once. Needs no lock."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.end = 0
+        """Where the whole lines read so far stop."""
+        self.torn = b""
+        """What follows them: a line being written, or one that a crash cut short."""
+        self._tail = b""
+
+    def read_new(self) -> list[Any]:
+        data = read_bytes(self.path, self.end - len(self._tail))
+        if not data.startswith(self._tail):
+            raise JournalReplaced("changed while it was being read.", path=self.path)
+        *lines, last = data[len(self._tail) :].split(b"\n")
+        # A line that lacks only its line break is whole, and may have been acknowledged.
+        self.torn = b"" if verified(last) else last
+        if not self.torn:
+            lines.append(last)
+        bodies = [verified(line) or self._damaged(line) for line in lines if line.strip()]
+        self.end += len(data) - len(self._tail) - len(self.torn)
+        self._tail = data[: len(data) - len(self.torn)][-512:]
+        return parse_all(bodies)
+
+    def _damaged(self, line: bytes) -> bytes:
+        lines = read_bytes(self.path).split(b"\n")
+        raise StorageError(
+            "this record is damaged. Nothing has been discarded.",
+            path=self.path,
+            line=lines.index(line) + 1 if line in lines else None,
+            remedy="Run `adjudica check` on the session to see how to recover it.",
+        )
+
+
+def lock_journal(path: Path, holder: str) -> FileLock:
+    """Take the right to write a journal. It ends with the process, however that ends."""
+    lock = FileLock(path.with_suffix(".lock"), mode=MODE, blocking=False, thread_local=False)
+    with writing(path):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise SessionError(
+                f"{holder} is already at work on this session in another process.",
+                remedy="Quit that one first. Everything done there is already saved.",
+            ) from None
+    return lock
+
+
+def set_aside(path: Path, lines: bytes) -> Path:
+    """Keep what is about to leave a journal in a file beside it, in case a person can read it."""
+    kept = path.with_suffix(".dropped")
+    descriptor = _open_or_create(kept)
+    with open(descriptor, "ab") as file:
+        file.write(lines.removesuffix(b"\n") + b"\n")
+    sync(kept)
+    return kept
+
+
+class Journal:
+    """The writer. When `append` returns, the entry is on disk; when it raises, nothing is."""
+
+    def __init__(self, path: Path, holder: str) -> None:
+        self.path = path
+        with writing(path), ExitStack() as stack:
+            stack.callback(lock_journal(path, holder).release)
+            self._descriptor = _open_or_create(path)
+            stack.callback(os.close, self._descriptor)
+            reader = JournalReader(path)
+            self.entries = reader.read_new()
+            """What the journal held when it was opened."""
+            self.dropped_torn_line = bool(reader.torn)
+            self._end = reader.end
+            if reader.torn:
+                set_aside(path, reader.torn)
+                os.ftruncate(self._descriptor, self._end)
+            if self._end and os.pread(self._descriptor, 1, self._end - 1) != b"\n":
+                self._write(b"\n")
+            self.close = stack.pop_all().close
+
+    def append(self, entry: object) -> None:
+        with writing(self.path):
+            # Writing on to a deleted or replaced file would succeed and save nothing.
+            if not os.path.samestat(os.fstat(self._descriptor), self.path.stat()):
+                raise OSError("the file was replaced; quit and start again")
+            self._write(seal(entry))
+
+    def _write(self, data: bytes) -> None:
+        try:
+            written = 0
+            while written < len(data):
+                written += os.pwrite(self._descriptor, data[written:], self._end + written)
+            os.fsync(self._descriptor)
+        except OSError:
+            with suppress(OSError):
+                os.ftruncate(self._descriptor, self._end)
+            raise
+        self._end += len(data)
+
+
+def _open_or_create(path: Path) -> int:
+    if not path.exists():
+        path.touch()
+        path.chmod(MODE)
+        sync(path.parent)
+    return os.open(path, os.O_RDWR | os.O_NOFOLLOW)

@@ -1,0 +1,28 @@
+"""What a command says after it has made or changed a session."""
+
+import shlex
+from collections import Counter
+
+from adjudica.errors import listing
+from adjudica.session.folder import HOME, Session
+from adjudica.text import counted
+from adjudica_tui.console import say
+
+
+def announce(session: Session) -> None:
+    """Print who has what, and the command that starts them off."""
+    doubled = sum(len(judges) > 1 for judges in session.assignments.values())
+    say(f"{session.path}: {counted(len(session.items), 'item')}, {doubled:,} for two judges.")
+    for judge in session.judges:
+        items = session.items_of(judge)
+        first = Counter(item.group for item in items if session.assignments[item.id][0] == judge)
+        where = f" ({listing(first, 20)})" if first and len(session.groups) > 1 else ""
+        second = len(items) - first.total()
+        say(f"  {judge}: {first.total():,} as primary judge{where}, {second:,} as second")
+    say(f"Start with: {judge_command(session, session.active_judges[0])}")
+
+
+def judge_command(session: Session, judge: str) -> str:
+    path = session.path
+    name = path.name if path.parent == HOME else str(path)
+    return shlex.join(["adjudica", "judge", name, "--as", judge])
