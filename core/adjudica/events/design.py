@@ -17,7 +17,7 @@ Counts = Mapping[str, int]
 def equal_sizes(
     populations: Counts, per_code: int | None, already: Counts | None = None
 ) -> dict[str, int]:
-    """Take `per_code` from each stratum, or all (None), and never fewer than are `already` drawn."""
+    """Take `per_code` from each stratum, or all (None), but no fewer than `already` drawn."""
     wanted = max(populations.values(), default=0) if per_code is None else per_code
     return {
         stratum: min(population, max(wanted, (already or {}).get(stratum, 0)))

@@ -1,0 +1,125 @@
+"""A study's verdicts as samples, for each system and stratum."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from adjudica.session.study import Study
+from adjudica.stats.intervals import Floats, Ints, Part, Sample, numbered
+
+_ENOUGH_TO_TELL = 10
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One system's events in one stratum."""
+
+    population: int
+    sampled: int
+    precision: Sample
+    """Credits, without the garbled items."""
+    correct: Sample
+    """Credits of every judged item. A garbled one earns none."""
+    garbled: Sample
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """One system's tallies by stratum. Every system has the same strata, in the same order."""
+
+    strata: Mapping[str, Tally]
+
+    @property
+    def population(self) -> int:
+        return sum(tally.population for tally in self.strata.values())
+
+    @property
+    def sampled(self) -> int:
+        return sum(tally.sampled for tally in self.strata.values())
+
+    @property
+    def judged(self) -> int:
+        return sum(len(tally.correct) for tally in self.strata.values())
+
+    @property
+    def awaited(self) -> list[str]:
+        """The strata that have no precision yet, but may get one."""
+        return [
+            name
+            for name, tally in self.strata.items()
+            if not tally.precision and len(tally.correct) < tally.sampled
+        ]
+
+    def precision(self, strata: Iterable[str] | None = None) -> list[Part]:
+        """The strata that have a precision, weighted by population."""
+        chosen = map(self.strata.__getitem__, self.strata if strata is None else strata)
+        return [Part(tally.population, tally.precision) for tally in chosen if tally.precision]
+
+    def correct(self, strata: Iterable[str] | None = None) -> list[Part]:
+        """The strata that have a judged item, weighted by population."""
+        chosen = map(self.strata.__getitem__, self.strata if strata is None else strata)
+        return [Part(tally.population, tally.correct) for tally in chosen if tally.correct]
+
+
+class Judged:
+    """The judged items of a study, numbered once so that all samples line up."""
+
+    def __init__(self, study: Study) -> None:
+        self.outcomes = list(study.outcomes.values())
+        self._documents = numbered(outcome.item.doc_id for outcome in self.outcomes)
+        self._systems: dict[str, Any] = study.session.key["systems"]
+        present = {
+            stratum
+            for system in self._systems.values()
+            for stratum, population in system["populations"].items()
+            if population
+        }
+        self.strata = [group for group in study.session.groups if group in present]
+        self._numbers = {item: number for number, item in enumerate(study.outcomes)}
+        self.draws = {
+            name: {each: self._among(system["draws"].get(each, ())) for each in self.strata}
+            for name, system in self._systems.items()
+        }
+        """By system and stratum, the numbers of the judged items in that system's own draw."""
+
+    def sample(self, credits: Floats, items: Ints) -> Sample:
+        """Take some items' credits, leaving out those that have none (NaN)."""
+        items = items[~np.isnan(credits[items])]
+        return Sample(credits[items], items, self._documents[items])
+
+    def skewed(self, system: str) -> bool:
+        """Whether the verdicts so far favour events that other systems drew too.
+
+        That is how a new version starts: it has the old one's verdicts, and none on what changed.
+        """
+        draws = {name: each["draws"] for name, each in self._systems.items()}
+        own = draws.pop(system)
+        others = {item for each in draws.values() for drawn in each.values() for item in drawn}
+        begun = [own[stratum] for stratum, items in self.draws[system].items() if len(items)]
+        kinds = Counter((item in self._numbers, item in others) for each in begun for item in each)
+        done, left = (kinds[judged, True] + kinds[judged, False] for judged in (True, False))
+        if min(done, left) < _ENOUGH_TO_TELL:
+            return False
+        return kinds[True, True] / done - kinds[False, True] / left > 0.5
+
+    def tallies(self) -> dict[str, Tallies]:
+        credits = np.array([nan if each.credit is None else each.credit for each in self.outcomes])
+        measures = credits, np.nan_to_num(credits), np.isnan(credits).astype(float)
+
+        def tally(system: Mapping[str, Any], stratum: str, items: Ints) -> Tally:
+            population, drawn = system["populations"], system["draws"]
+            samples = (self.sample(measure, items) for measure in measures)
+            return Tally(population.get(stratum, 0), len(drawn.get(stratum, ())), *samples)
+
+        return {
+            name: Tallies({s: tally(self._systems[name], s, items) for s, items in draws.items()})
+            for name, draws in self.draws.items()
+        }
+
+    def _among(self, drawn: Iterable[str]) -> Ints:
+        numbers = self._numbers
+        return np.sort(np.array([numbers[item] for item in drawn if item in numbers], np.intp))

@@ -1,0 +1,119 @@
+"""Differences and ratios of two stratified estimates whose samples share items and documents."""
+
+from collections.abc import Sequence
+from math import exp, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from adjudica.figure import Figure
+from adjudica.stats.intervals import (
+    FEW_UNITS,
+    Floats,
+    Part,
+    Sample,
+    critical_value,
+    item_weights,
+    squares,
+    weighted_mean,
+)
+
+Parts = Sequence[Part]
+
+
+class Contrast(NamedTuple):
+    """How two estimates differ, and the two-sided p that they do not."""
+
+    figure: Figure
+    p: float | None
+
+
+class _Noise(NamedTuple):
+    """The standard error of a weighted sum, and the continuity correction: half its largest step."""
+
+    error: float
+    correction: float
+    items: int
+    documents: int
+
+    def p(self, observed: float) -> float:
+        excess = abs(observed) - self.correction
+        if excess <= 0:
+            return 1.0
+        return 2 * float(ndtr(-excess / self.error)) if self.error else 0.0
+
+    def figure(self, value: float, low: float, high: float) -> Figure:
+        return Figure(value, low, high, self.items, approximate=self.items < FEW_UNITS)
+
+
+def difference(first: Parts, second: Parts) -> Contrast:
+    """Compare two weighted means over the same strata, by a score test.
+
+    Residuals are taken about each stratum's pooled mean. About their own means, three right
+    answers against three wrong ones would show no variance at all.
+    """
+    pooled = [Sample.pooled([a.sample, b.sample]) for a, b in zip(first, second, strict=True)] * 2
+    noise = _noise(
+        [*_scaled(first, 1 / _size(first)), *_scaled(second, -1 / _size(second))],
+        centres=[sample.mean for sample in pooled],
+        shares=[sample.smoothed for sample in pooled],
+    )
+    value = weighted_mean(first) - weighted_mean(second)
+    margin = critical_value(np.inf) * noise.error + noise.correction
+    figure = noise.figure(value, max(-1, value - margin), min(1, value + margin))
+    return Contrast(figure, noise.p(value))
+
+
+def ratio(first: Parts, second: Parts, reason: str, *, fixed_weights: bool = True) -> Contrast:
+    """Compare two estimated totals, the sums of weight x mean, by their ratio.
+
+    Without `fixed_weights`, the number of items that a document yields is left to chance too.
+    """
+    samples = [sample for _, sample in (*first, *second)]
+    if not first or not second or not _total(second):
+        return Contrast(
+            Figure.undefined(reason, len(np.unique(Sample.pooled(samples).items))), None
+        )
+    centres = [sample.mean if fixed_weights else 0 for sample in samples]
+    shares = [sample.smoothed for sample in samples]
+    # Half an item more on each side keeps the logarithm finite, and nearly unbiased.
+    above, below = (_total(side) + float(item_weights(side).max()) / 2 for side in (first, second))
+    noise = _noise([*_scaled(first, 1 / above), *_scaled(second, -1 / below)], centres, shares)
+    factor = exp(critical_value(noise.documents) * noise.error + noise.correction)
+    value, centre = _total(first) / _total(second), above / below
+    figure = noise.figure(value, min(value, centre / factor), max(value, centre * factor))
+    gap = _noise([*first, *_scaled(second, -1)], centres, shares)
+    return Contrast(figure, gap.p(_total(first) - _total(second)))
+
+
+def _noise(parts: Parts, centres: Sequence[float], shares: Sequence[float]) -> _Noise:
+    """Sum residuals by document before squaring, so that what both sides share cancels.
+
+    Items that happen to vary less than their `shares` imply are given that much variance anyway.
+    """
+    sample = Sample.pooled([sample for _, sample in parts])
+    sizes = [len(sample) for _, sample in parts]
+    weights = item_weights(parts)
+    residuals = weights * (sample.credits - np.repeat(centres, sizes))
+    share: Floats = np.repeat(shares, sizes)
+    expected = squares(np.bincount(sample.items, weights * np.sqrt(share * (1 - share))))
+    shortfall = max(0, expected - squares(np.bincount(sample.items, residuals)))
+    return _Noise(
+        error=sqrt(squares(np.bincount(sample.documents, residuals)) + shortfall),
+        correction=float(np.abs(weights).max()) / 2,
+        items=int(np.count_nonzero(np.bincount(sample.items))),
+        documents=int(np.count_nonzero(np.bincount(sample.documents))),
+    )
+
+
+def _scaled(parts: Parts, factor: float) -> list[Part]:
+    return [Part(weight * factor, sample) for weight, sample in parts]
+
+
+def _size(parts: Parts) -> float:
+    return sum(weight for weight, _ in parts)
+
+
+def _total(parts: Parts) -> float:
+    return sum(weight * sample.mean for weight, sample in parts)
