@@ -1,26 +1,57 @@
 """The `adjudica` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
 from adjudica.errors import AdjudicaError
-from adjudica_tui.commands import agree, corpus, extend, new_actors, new_events, new_spans, recall
-from adjudica_tui.console import fail
+from adjudica.version import __version__
+from adjudica_tui.commands import (
+    agree,
+    corpus,
+    exchange,
+    extend,
+    new_actors,
+    new_events,
+    new_spans,
+    recall,
+    results,
+    team,
+    work,
+)
+from adjudica_tui.console import fail, has_terminal, say
 
 app = typer.Typer(pretty_exceptions_enable=False)
 new = typer.Typer(help="Build a session.", no_args_is_help=True)
 for kind in (new_events, new_spans, new_actors):
     new.add_typer(kind.app)
 app.add_typer(new, name="new")
-for module in (extend, agree, recall):
+for module in (work, results, extend, exchange, agree, recall):
     app.add_typer(module.app)
+app.add_typer(team.app, name="team")
 app.add_typer(corpus.app, name="corpus")
+
+
+@app.callback(invoke_without_command=True)
+def adjudica(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Blind human judgment of event extraction. With no command, opens the home screen."""
+    if version:
+        say(f"adjudica {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        if has_terminal():
+            work.home()
+        else:
+            typer.echo(context.get_help())
 
 
 def main() -> None:
     try:
-        app()
-    except AdjudicaError as error:
+        app(prog_name="adjudica")
+    except (AdjudicaError, OSError) as error:
         fail(str(error))
         sys.exit(1)

@@ -24,6 +24,7 @@ class Actors(Kind):
     verdicts = (CODED, NOT_CODABLE)
     item_columns = ("mention", "actor", "agent")
     details = ("actor", "agent")
+    credits_disputes = False
 
     def fits(self, item: Item) -> bool:
         named = all(type(value) is str for value in self.columns(item).values())

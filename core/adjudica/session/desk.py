@@ -10,7 +10,7 @@ from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Item
 from adjudica.session.ledger import Ledger
 from adjudica.session.names import IMPORTS, MERGES, journal_name
-from adjudica.session.pace import seconds_per_item
+from adjudica.session.pace import seconds_per_item, timed_verdicts
 from adjudica.session.practice import Practice
 from adjudica.session.records import Record, has_verdict
 
@@ -30,9 +30,8 @@ class Desk:
             self.position = self._next_undecided(-1)
             """Past the last item when nothing is left."""
             stack.pop_all()
-        self._timings = [
-            record["seconds"] for record in self._author.records if _is_verdict(record)
-        ]
+        verdicts = timed_verdicts(self._author.records)[self.judge]
+        self._timings = [record["seconds"] for record in verdicts]
         self.notices = self._author.notices
 
     def __enter__(self) -> Self:
@@ -59,6 +58,16 @@ class Desk:
     @property
     def pace(self) -> float | None:
         return seconds_per_item(self._timings)
+
+    @property
+    def place_in_sentence(self) -> tuple[int, int]:
+        """Which of the neighbouring items on the same sentence this is, and of how many."""
+        text, first, last = self._current.text, self.position, self.position
+        while first > 0 and self.queue[first - 1].text == text:
+            first -= 1
+        while last + 1 < len(self.queue) and self.queue[last + 1].text == text:
+            last += 1
+        return self.position - first + 1, last - first + 1
 
     def group_progress(self, group: str) -> tuple[int, int]:
         """How many of this judge's items in the group are decided, and how many there are."""
@@ -144,7 +153,3 @@ class Desk:
         size = len(self.queue)
         ahead = (place % size for place in range(after + 1, after + 2 + size) if self._undecided)
         return next((place for place in ahead if self.queue[place].id in self._undecided), size)
-
-
-def _is_verdict(record: Record) -> bool:
-    return record["type"] == "decision" and record["action"] == "verdict"

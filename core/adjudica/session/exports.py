@@ -8,12 +8,23 @@ from adjudica.session import examples
 from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Item
 from adjudica.session.kind import GARBLED, Kind, Row
-from adjudica.session.study import Outcome, Study
+from adjudica.session.study import Outcome, Study, load_study
 
 
 class Sheet(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Row]
+
+
+def sheet(session: Session, what: str, judge: str | None = None) -> Sheet:
+    """One of items, decisions, history, gold and training. `judge` narrows the first two."""
+    session.require_owner()
+    if what == "items":
+        return items(session, judge)
+    study = load_study(session)
+    if what == "decisions":
+        return decisions(study, judge)
+    return {"history": history, "gold": gold, "training": training}[what](study)
 
 
 def items(session: Session, judge: str | None = None) -> Sheet:

@@ -33,6 +33,8 @@ class Kind(ABC):
     details: ClassVar[tuple[str, ...]] = ()
     """The fields of an answer, beside verdict and note, that this kind uses."""
     group_noun: ClassVar[str] = "group"
+    credits_disputes: ClassVar[bool] = True
+    """Whether a disagreement can be counted as wrong, half right or right."""
 
     def __init__(self, reference: Mapping[str, Any], options: Mapping[str, Any]) -> None:
         self.reference, self.options = reference, options

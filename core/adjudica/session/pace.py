@@ -1,10 +1,23 @@
 """How fast a judge works."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+
+from adjudica.session.records import Record
 
 RECENT = 200
 BREAK_SECONDS = 120
 """Longer than this on one item is taken for a break."""
+
+
+def timed_verdicts(records: Iterable[Record]) -> dict[str, list[Record]]:
+    """Each judge's verdicts that were given at the keyboard, oldest first."""
+    verdicts = defaultdict(list)
+    for record in sorted(records, key=itemgetter("at")):
+        if record["type"] == "decision" and record["action"] == "verdict":
+            verdicts[record["who"]].append(record)
+    return verdicts
 
 
 def seconds_per_item(timings: Sequence[float]) -> float | None:

@@ -1,9 +1,9 @@
 """A supervisor at work: what needs a ruling, and the rulings and sign-offs given."""
 
-from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Self
 
+from adjudica.lookup import Lookup
 from adjudica.session.author import Author
 from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Item
@@ -28,18 +28,17 @@ def review_queue(study: Study) -> list[Item]:
     return sorted(waiting, key=lambda item: item.order)
 
 
-def search(study: Study, query: str) -> Iterator[Item]:
-    """Items that hold every word of the query in their id, text, claim, verdicts or notes."""
-    words, kind = query.casefold().split(), study.session.kind
+def searchable(study: Study) -> Lookup:
+    """Every item, in judging order, by all that is said in and of it, but not by whose it is."""
+    kind, entries = study.session.kind, []
     for item in study.session.items.values():
         parts = [item.id, item.doc_id, item.text, *map(str, kind.columns(item).values())]
         if outcome := study.touched.get(item.id):
             said = {**outcome.answers, **outcome.remarks, RULING: outcome.ruling}
             for who, answer in said.items():
                 parts += [who or "ruled", answer.verdict or "", answer.note] if answer else []
-        haystack = " ".join(parts).casefold()
-        if all(word in haystack for word in words):
-            yield item
+        entries.append(" ".join(parts))
+    return Lookup(entries)
 
 
 class Review:

@@ -82,7 +82,6 @@ class Study:
     touched: Mapping[str, Outcome]
     """Every item that anybody has a record for."""
     records: Sequence[Record]
-    uses_rulings: bool = True
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
@@ -101,7 +100,7 @@ class Study:
             for name, each in self.touched.items()
             if each.ruling
         }
-        return replace(self, touched={**self.touched, **plain}, uses_rulings=False)
+        return replace(self, touched={**self.touched, **plain})
 
     def crediting_disputes(self, credit: float) -> "Study":
         """The study without rulings, and with a fixed credit wherever judges disagree."""

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from adjudica.errors import SessionError
 from adjudica.session.assign import assign
+from adjudica.session.author import Author
 from adjudica.session.batches import Batch, Roster, append_batch
 from adjudica.session.create import check_share
 from adjudica.session.examples import read_examples
 from adjudica.session.folder import Session
 from adjudica.session.ledger import Ledger
-from adjudica.session.names import checked_judges
+from adjudica.session.names import checked_judges, checked_name, journal_name
 
 
 def add_judge(session: Session, name: str) -> Session:
@@ -58,6 +59,18 @@ def set_training(session: Session, path: Path) -> Session:
     examples = read_examples(path, session.kind, session.items.values())
     roster = Roster(session.judges, session.active_judges, session.double, {})
     return append_batch(session, Batch(training=examples), roster)
+
+
+def sign_off(session: Session, supervisor: str, judge: str, groups: Collection[str]) -> list[str]:
+    """Excuse a judge from the practice of some groups, or all. Returns their titles."""
+    judge, supervisor = session.judge_named(judge), checked_name(supervisor)
+    if not session.training:
+        raise SessionError("This session has no training.", remedy="Nobody needs a sign-off.")
+    groups = [session.group_named(group) for group in groups] or session.groups
+    with Author(session, journal_name("supervisor", supervisor), supervisor) as author:
+        for group in groups:
+            author.write("sign-off", judge=judge, group=group)
+    return [session.kind.title(group) for group in groups]
 
 
 def _replaced(judges: Sequence[str], giver: str, candidates: Sequence[str]) -> list[str]:

@@ -71,8 +71,7 @@ def lock_journal(path: Path, holder: str) -> FileLock:
 def set_aside(path: Path, lines: bytes) -> Path:
     """Keep what is about to leave a journal in a file beside it, in case a person can read it."""
     kept = path.with_suffix(".dropped")
-    descriptor = _open_or_create(kept)
-    with open(descriptor, "ab") as file:
+    with os.fdopen(_open_or_create(kept), "ab") as file:
         file.write(lines.removesuffix(b"\n") + b"\n")
     sync(kept)
     return kept

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 
 from adjudica.errors import listing
-from adjudica.session.folder import HOME, Session
+from adjudica.session.folder import HOME, Session, session_path
 from adjudica.text import counted
 from adjudica_tui.console import say
 
@@ -25,4 +25,6 @@ def announce(session: Session) -> None:
 def judge_command(session: Session, judge: str) -> str:
     path = session.path
     name = path.name if path.parent == HOME else str(path)
+    if session_path(name) != path:
+        name = f"./{name}"
     return shlex.join(["adjudica", "judge", name, "--as", judge])

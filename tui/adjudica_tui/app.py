@@ -1,0 +1,78 @@
+"""The app around one open session."""
+
+import gc
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Literal
+
+from adjudica.errors import AdjudicaError, InputError
+from adjudica.session.desk import Desk
+from adjudica.session.folder import Session
+from adjudica_tui.base import BaseApp, BaseScreen
+from adjudica_tui.console import has_terminal
+from adjudica_tui.screens.judge import JudgeScreen
+from adjudica_tui.widgets.bars import StatusLine
+
+if TYPE_CHECKING:
+    from adjudica.session.review import Review
+
+Role = Literal["judge", "supervisor"]
+
+
+class SessionApp(BaseApp[None]):
+    """Opens its first role before taking over the terminal, so that a refusal prints plainly."""
+
+    def __init__(self, session: Session, name: str, role: Role, welcome: str = "") -> None:
+        super().__init__()
+        self._session, self._person, self._welcome = session, name, welcome
+        self._role = role
+        self.held = ExitStack()
+        """The journals that this app has open."""
+        self.desk: Desk | None = None
+        self._review: Review | None = None
+        self._first = self._open(role)
+
+    def on_mount(self) -> None:
+        self.push_screen(self._first)
+
+    def on_unmount(self) -> None:
+        self.held.close()
+
+    @property
+    def can_switch_role(self) -> bool:
+        is_judge = self._person.strip().casefold() in map(str.casefold, self._session.judges)
+        return is_judge and self._session.is_owned
+
+    async def action_switch_role(self) -> None:
+        other: Role = "supervisor" if self._role == "judge" else "judge"
+        try:
+            screen = self._open(other)
+        except AdjudicaError as error:
+            self.screen.query_one(StatusLine).fail(str(error))
+            return
+        self._role = other
+        await self.switch_screen(screen)
+
+    def _open(self, role: Role) -> BaseScreen:
+        welcome, self._welcome = self._welcome, ""
+        if role == "judge":
+            self.desk = self.desk or self.held.enter_context(Desk(self._session, self._person))
+            return JudgeScreen(self.desk, self.can_switch_role, welcome)
+        # The dashboard's imports would slow a judge's start.
+        from adjudica.session.review import Review
+        from adjudica_tui.screens.dashboard import DashboardScreen
+
+        self._review = self._review or self.held.enter_context(Review(self._session, self._person))
+        return DashboardScreen(self._review, self.can_switch_role)
+
+
+def run_session(session: Session, name: str, role: Role, welcome: str = "") -> SessionApp:
+    # A session loads as many small objects that stay. Collecting among them only costs time.
+    gc.disable()
+    app = SessionApp(session, name, role, welcome)
+    gc.freeze()
+    gc.enable()
+    with app.held:
+        if not has_terminal():
+            raise InputError("This command needs a terminal.", remedy="Over SSH, use `ssh -t`.")
+        app.run()
+    return app

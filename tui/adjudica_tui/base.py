@@ -1,0 +1,69 @@
+"""What every Adjudica app and screen shares: the theme, the keys, and their strict order."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar, cast
+
+from textual import events
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from adjudica.errors import AdjudicaError
+from adjudica_tui.settings import THEMES, Settings, bindings, load_settings
+from adjudica_tui.widgets.bars import StatusLine
+
+Result = TypeVar("Result")
+
+
+class BaseApp(App[Result]):
+    CSS_PATH = "adjudica.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    TITLE = "Adjudica"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings(["theme"], "toggle_dark"),
+        Binding("ctrl+c", "quit", priority=True),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.settings = load_settings()
+        self.theme = THEMES[self.settings.theme]
+        self.set_keymap(dict(self.settings.keys))
+        self._leaving = False
+
+    async def action_quit(self) -> None:
+        self._leaving = True
+        self.exit()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Type at once. Textual would queue the text, and a quick Enter would overtake it."""
+        if isinstance(event, events.Key | events.Paste):
+            typed = event.text if isinstance(event, events.Paste) else _character(event)
+            screen = self.screen
+            if self._leaving or (typed and isinstance(screen, BaseScreen) and screen.type(typed)):
+                return
+        await super().on_event(event)
+
+
+def _character(key: events.Key) -> str | None:
+    return key.character if key.is_printable else None
+
+
+class BaseScreen(Screen[Any]):
+    @property
+    def settings(self) -> Settings:
+        return cast(BaseApp[Any], self.app).settings
+
+    def type(self, text: str) -> bool:
+        """Take typed text, if this screen has a field for it."""
+        return False
+
+    def attempt(self, change: Callable[[], object]) -> bool:
+        """Make a change that is saved to disk. If that fails, say so and stay put."""
+        try:
+            change()
+        except AdjudicaError as error:
+            self.app.bell()
+            self.query_one(StatusLine).fail(f"Not saved. {error}")
+            return False
+        return True

@@ -1,0 +1,86 @@
+"""The commands that open a screen."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from adjudica.text import counted
+from adjudica_tui.commands.options import SessionName
+from adjudica_tui.console import has_terminal, say, tell
+
+if TYPE_CHECKING:
+    from adjudica.session.folder import Session
+    from adjudica_tui.app import Role
+
+app = typer.Typer()
+DEMO_JUDGE = "you"
+
+
+@app.command()
+def demo(kind: Annotated[Literal["events", "spans"], Argument()] = "events") -> None:
+    """Build a sample session on made-up text, and open it."""
+    open_demo(kind)
+
+
+@app.command()
+def judge(
+    session: SessionName,
+    name: Annotated[str, Option("--as", metavar="NAME", help="Which judge you are.")],
+) -> None:
+    """Judge, starting at your first undecided item."""
+    from adjudica.session.folder import Session
+
+    work(Session.open(session), name, "judge")
+
+
+@app.command()
+def review(
+    session: SessionName,
+    name: Annotated[str, Option("--as", metavar="NAME", help="Your name, for your rulings.")],
+) -> None:
+    """Follow the judges live, and rule on disagreements and flags."""
+    from adjudica.session.folder import Session
+
+    work(Session.open(session), name, "supervisor")
+
+
+def home() -> None:
+    from adjudica_tui.screens.home import HomeApp, Seat
+
+    chosen = HomeApp().run()
+    if isinstance(chosen, Seat):
+        work(*chosen)
+    elif chosen:
+        open_demo(chosen)
+
+
+def open_demo(kind: str) -> None:
+    from importlib import import_module
+
+    from adjudica.session.folder import HOME, Session
+    from adjudica_tui.commands.created import judge_command
+    from adjudica_tui.settings import load_settings
+
+    path = HOME / ("demo" if kind == "events" else f"demo-{kind}")
+    session = Session(path) if path.exists() else import_module(f"adjudica.demo.{kind}").build(path)
+    if has_terminal():
+        key = load_settings().label("switch_role")
+        work(session, DEMO_JUDGE, "judge", f"All of this text is made up. {key} shows the scores.")
+    else:
+        say(f"The demo is ready. In a terminal, run: {judge_command(session, DEMO_JUDGE)}")
+
+
+def work(session: "Session", name: str, role: "Role", welcome: str = "") -> None:
+    from adjudica_tui.app import run_session
+    from adjudica_tui.commands.created import judge_command
+
+    ended = run_session(session, name, role, welcome)
+    if ended.return_code:
+        raise typer.Exit(ended.return_code)
+    if (desk := ended.desk) is None:
+        return
+    resume = f" Go on with: {judge_command(session, desk.judge)}" if desk.left else ""
+    tell(f"Everything is saved. {counted(desk.left, 'item')} left.{resume}")
+    if session.packet_for and not desk.left:
+        tell(f"Send the folder {session.path} back to your supervisor.")

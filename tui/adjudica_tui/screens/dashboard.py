@@ -1,0 +1,175 @@
+"""The supervisor's dashboard: the report, a section at a time, kept up with the judges."""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+from textual.strip import Strip
+
+from adjudica.errors import AdjudicaError
+from adjudica.reports.blocks import Section
+from adjudica.session.items import Item
+from adjudica.session.review import Review, review_queue
+from adjudica.session.study import Study
+from adjudica_tui.base import BaseScreen
+from adjudica_tui.render.blocks import draw
+from adjudica_tui.screens.reader import Reader
+from adjudica_tui.screens.ruling import RulingScreen
+from adjudica_tui.screens.search import SearchPicker
+from adjudica_tui.settings import bindings
+from adjudica_tui.widgets.bars import KeyBar, Panel, StatusLine, TopBar, key_table, meter, plain
+from adjudica_tui.widgets.sheet import Sheet, drawn
+
+_POLL_SECONDS = 0.1
+
+
+class Page(NamedTuple):
+    """A tab, and the width that it is drawn at."""
+
+    title: str
+    width: int
+
+
+class DashboardScreen(BaseScreen):
+    """A thread scores a frozen study and posts the result, so that keys never wait for it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings(["back"], "turn(-1)"),
+        *bindings(["forward"], "turn(1)"),
+        *bindings(["queue", "search", "sign_off", "half_credit", "help"]),
+        *bindings(["quit", "switch_role"], "app.{}"),
+        Binding("tab", "turn(1)", priority=True),
+        Binding("enter", "queue", priority=True),
+    ]
+
+    class Scored(Message):
+        def __init__(self, sections: Sequence[Section], page: Page, lines: list[Strip]) -> None:
+            super().__init__()
+            self.sections, self.page, self.lines = sections, page, lines
+
+    def __init__(self, review: Review, can_switch_role: bool) -> None:
+        super().__init__()
+        self._review, self._can_switch_role = review, can_switch_role
+        self._top, self._tabs, self._sheet = TopBar(), Panel(id="tabs"), Sheet()
+        self._status = StatusLine()
+        self._sections: Sequence[Section] = ()
+        self._tab = ""
+        self._with_rulings = True
+        self._counted: Study | None = None
+        self._scored: Study | None = None
+        self._scoring = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self._top, self._tabs, self._sheet, self._status, KeyBar())
+
+    def on_mount(self) -> None:
+        hints = [("back forward", "section"), ("queue", "rule"), ("search", "search")]
+        hints += [("switch_role", "judge")] if self._can_switch_role else []
+        hints += [("help", "help"), ("quit", "quit")]
+        self.query_one(KeyBar).show_keys(self.settings, hints)
+        self._status.say(" ".join(self._review.notices))
+        self._tabs.show(plain("Scoring…", "dim"))
+        self._poll()
+        self.set_interval(_POLL_SECONDS, self._poll)
+
+    def on_resize(self) -> None:
+        self._counted = None
+        self.call_after_refresh(self.action_turn, 0)
+
+    def on_dashboard_screen_scored(self, scored: Scored) -> None:
+        self._scoring = False
+        self._sections, self._tab = scored.sections, self._tab or scored.page.title
+        self._show(scored.lines if scored.page == self._page else None)
+        self._poll()
+
+    def action_turn(self, by: int) -> None:
+        if titles := [section.title for section in self._sections]:
+            here = titles.index(self._tab) if self._tab in titles else 0
+            self._tab = titles[(here + by) % len(titles)]
+            self._show()
+            self._sheet.scroll_home(animate=False)
+
+    def action_half_credit(self) -> None:
+        self._with_rulings, self._scored = not self._with_rulings, None
+        self._status.say("" if self._with_rulings else "Scores leave the rulings out.")
+
+    async def action_queue(self) -> None:
+        await self.app.push_screen(RulingScreen(self._review))
+
+    async def action_search(self) -> None:
+        def open_item(item: Item) -> None:
+            self.app.push_screen(RulingScreen(self._review, item))
+
+        await self.app.push_screen(SearchPicker(self._review.study, open_item))
+
+    async def action_sign_off(self) -> None:
+        from adjudica_tui.screens.sign_off import SignOffPicker
+
+        if self._review.study.session.training:
+            await self.app.push_screen(SignOffPicker(self._review))
+        else:
+            self._status.say("This session has no training. `adjudica team train` adds it.")
+
+    async def action_help(self) -> None:
+        keys = [
+            ("back", "the section before"),
+            ("forward", "the section after"),
+            ("↑ ↓", "scroll"),
+            ("queue", "rule on disagreements and flags"),
+            ("search", "find, open and rule on any item"),
+            ("sign_off", "sign a judge off from practice"),
+            ("half_credit", "score with rulings, or by half credit alone"),
+            *([("switch_role", "your own judging")] if self._can_switch_role else []),
+            ("theme", "light or dark"),
+            ("quit", "quit; everything is already saved"),
+        ]
+        await self.app.push_screen(Reader("Help", key_table(self.settings, keys)))
+
+    @property
+    def _page(self) -> Page:
+        return Page(self._tab, self._sheet.room)
+
+    def _poll(self) -> None:
+        try:
+            self._review.refresh()
+        except AdjudicaError as error:
+            self._status.fail(f"These figures are no longer live. {error}")
+            return
+        study = self._review.study
+        if self.is_active and study is not self._counted:
+            self._counted = study
+            self._show_counts(study)
+        if self.is_active and study is not self._scored and not self._scoring:
+            self._scored, self._scoring = study, True
+            with_rulings = self._with_rulings
+            self.run_worker(lambda: self._score(study, with_rulings), "score", "score", thread=True)
+
+    def _score(self, study: Study, with_rulings: bool) -> None:
+        from adjudica.session.report import full_report
+
+        sections = full_report(study, with_rulings).sections
+        page = self._page
+        section = _titled(sections, page.title)
+        lines = drawn(draw(section), page.width)
+        self.post_message(self.Scored(sections, page._replace(title=section.title), lines))
+
+    def _show(self, lines: list[Strip] | None = None) -> None:
+        shown = _titled(self._sections, self._tab)
+        tabs = (
+            plain(f" {section.title} ", "bold reverse" if section is shown else "")
+            for section in self._sections
+        )
+        self._tabs.show(Content("").join(tabs))
+        self._sheet.show(lines or drawn(draw(shown), self._sheet.room))
+
+    def _show_counts(self, study: Study) -> None:
+        judged, total = len(study.outcomes), len(study.session.items)
+        counts = f" {judged:,}/{total:,} judged · {len(review_queue(study)):,} to rule on"
+        self._top.show_ends(plain(study.session.path.name, "bold"), meter(judged, total) + counts)
+
+
+def _titled(sections: Sequence[Section], title: str) -> Section:
+    return next((section for section in sections if section.title == title), sections[0])

@@ -1,0 +1,158 @@
+"""What judging and ruling share: one item on the screen, and one key that decides it."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+
+from adjudica.session.folder import Session
+from adjudica.session.items import Answer, Item
+from adjudica.text import printable_lines
+from adjudica_tui.base import BaseScreen
+from adjudica_tui.settings import bindings
+from adjudica_tui.views.kinds import view_of
+from adjudica_tui.views.view import SECOND, Question
+from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, TopBar, key_table, plain
+from adjudica_tui.widgets.passage import Passage
+
+_VERDICT_KEYS = ["yes", "no", "pick", "actor", "garbled"]
+_VERDICT_KEYS += ["wrong_code", "wrong_source", "wrong_target", "wrong_modality"]
+_SMALLEST = (50, 16)
+
+
+class ItemScreen(BaseScreen):
+    """Keeps its widgets and swaps their content, so no key can land between two items.
+
+    Dialogs are imported when first opened, to bring the first item sooner.
+    """
+
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (120, "wide")]  # type: ignore[misc]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings(_VERDICT_KEYS, "choose('{}')"),
+        *bindings(["undo", "skip", "note", "document", "help"]),
+        *bindings(["back"], "step(-1)"),
+        *bindings(["forward"], "step(1)"),
+        Binding("up,pageup", "read_on(-3)", priority=True),
+        Binding("down,pagedown", "read_on(3)", priority=True),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.kind, self.view = session, session.kind, view_of(session.kind)
+        self.top, self.status, self.key_bar = TopBar(), StatusLine(), KeyBar()
+        self.remarks = Panel(id="remarks")
+        self._claim, self._passage = Panel(id="claim"), Passage()
+        self._guidelines = Panel(id="guideline"), Panel(id="side-guideline")
+        self.item: Item | None = None
+        self._since = time.monotonic()
+
+    def compose(self) -> ComposeResult:
+        yield self.top
+        with Horizontal(id="body"):
+            yield Vertical(self._claim, self._passage, self._guidelines[0], self.remarks, id="main")
+            rules = Panel(Content(printable_lines(self.view.rules)), id="rules")
+            yield VerticalScroll(self._guidelines[1], rules, id="side", can_focus=False)
+        yield self.status
+        yield self.key_bar
+        yield Panel(f"Enlarge the window to {_SMALLEST[0]}x{_SMALLEST[1]} to go on.", id="tiny")
+
+    def redraw(self) -> None:
+        """Show where the work stands now."""
+        raise NotImplementedError
+
+    def decide(self, item: Item, answer: Answer) -> None:
+        """Save a verdict and move on, or raise and change nothing."""
+        raise NotImplementedError
+
+    def other_keys(self) -> Sequence[Hint]:
+        """The help for keys that give no verdict."""
+        raise NotImplementedError
+
+    @property
+    def seconds(self) -> float:
+        """How long the item has been on the screen."""
+        return time.monotonic() - self._since
+
+    @property
+    def too_small(self) -> bool:
+        width, height = self.app.size
+        return width < _SMALLEST[0] or height < _SMALLEST[1]
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(self.too_small, "tiny")
+        self.call_after_refresh(self.redraw)
+
+    def show_item(self, item: Item | None, instead: Content | None = None) -> None:
+        if item is not self.item:
+            self._since = time.monotonic()
+        self.item = item
+        self._claim.show(self.view.claim(item) if item else Content())
+        for panel in self._guidelines:
+            panel.show(plain(self.view.guideline(item) if item else ""))
+        if item:
+            sentence = self.view.sentence(item)
+            self._passage.show(item.content["before"], sentence, item.content["after"])
+        else:
+            self._passage.show("", instead or Content(), "")
+
+    def show_remarks(self, remarks: Content) -> None:
+        self.remarks.display = bool(remarks)
+        self.remarks.show(remarks)
+
+    def verdict_hints(self) -> list[Hint]:
+        return [(choice.action, choice.short) for choice in self.view.choices]
+
+    async def action_choose(self, action: str) -> None:
+        item = self.item
+        if item is None or self.too_small or action not in dict(self.verdict_hints()):
+            return
+        result = self.view.respond(action, item)
+        if isinstance(result, Question):
+            from adjudica_tui.screens.picker import VerdictPicker
+
+            await self.app.push_screen(VerdictPicker(result, lambda got: self.decide(item, got)))
+        else:
+            self.attempt(lambda: self.decide(item, result))
+
+    def action_read_on(self, rows: int) -> None:
+        self._passage.scroll_relative(y=rows, animate=False, immediate=True)
+
+    async def ask_note(self, title: str, note: str, save: Callable[[str], object]) -> None:
+        from adjudica_tui.screens.prompt import NotePrompt
+
+        await self.app.push_screen(NotePrompt(title, note, save))
+
+    async def read(self, title: str, *parts: Content) -> None:
+        from adjudica_tui.screens.reader import Reader
+
+        await self.app.push_screen(Reader(title, *parts))
+
+    async def action_document(self) -> None:
+        if self.item is None:
+            return
+        doc_id, sentence = self.item.doc_id, self.item.text
+        documents: dict[str, str] = {}
+        if not self.attempt(lambda: documents.update(self.session.latest().documents)):
+            return
+        if doc_id not in documents:
+            self.status.say("There is no document for this item.")
+            return
+        before, found, after = (
+            Content(printable_lines(part).strip()) for part in documents[doc_id].partition(sentence)
+        )
+        parts = [before, found.stylize(SECOND), after] if found else [before]
+        await self.read("The whole document", *parts)
+
+    async def action_help(self) -> None:
+        verdicts = [(choice.action, choice.long) for choice in self.view.choices]
+        others = [*self.other_keys(), ("↑ ↓", "scroll a long sentence")]
+        others += [("document", "read the whole document"), ("theme", "light or dark")]
+        tables = [key_table(self.settings, hints) for hints in (verdicts, others)]
+        await self.read(
+            "Help", Content("\n\n").join([*tables, Content(printable_lines(self.view.rules))])
+        )

@@ -1,0 +1,114 @@
+"""Dialogs that pick from a list by typing to search."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from adjudica.session.items import Answer
+from adjudica_tui.screens.prompt import Prompt
+from adjudica_tui.views.view import Question
+from adjudica_tui.widgets.bars import Panel, plain
+
+
+class Picker(Prompt):
+    """Subclasses say what is found for a query, how it reads, and what picking it does."""
+
+    ROWS: ClassVar[int] = 6
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", priority=True),
+        Binding("down", "move(1)", priority=True),
+        Binding("pageup", "move(-6)", priority=True),
+        Binding("pagedown", "move(6)", priority=True),
+    ]
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self._list = Panel(id="options")
+        self._list.styles.height = self.ROWS
+        self._query: str | None = None
+        self._found: Sequence[int] = ()
+        self._cursor = 0
+
+    def find(self, query: str) -> Sequence[int]:
+        raise NotImplementedError
+
+    def label(self, place: int) -> str:
+        raise NotImplementedError
+
+    def pick(self, place: int) -> None:
+        raise NotImplementedError
+
+    def compose_rest(self) -> ComposeResult:
+        yield self._list
+
+    def restart(self, cursor: int = 0) -> None:
+        self.field.value = ""
+        self.field.placeholder = "type to search"
+        self._query = None
+        self.action_move(cursor)
+
+    def on_input_changed(self) -> None:
+        self.action_move(0)
+
+    def action_move(self, by: int) -> None:
+        # Searching here, not on each letter, lets fast typing skip the searches that it outruns.
+        if self._query != self.field.value:
+            self._query = self.field.value
+            self._found, self._cursor = self.find(self._query), 0
+        self._cursor = max(0, min(self._cursor + by, len(self._found) - 1))
+        first = max(0, min(self._cursor - self.ROWS // 2, len(self._found) - self.ROWS))
+        rows = [
+            plain(f"> {self.label(place)}", "bold reverse")
+            if row == self._cursor
+            else plain(f"  {self.label(place)}")
+            for row, place in enumerate(self._found[first : first + self.ROWS], first)
+        ]
+        self._list.show(Content("\n").join(rows or [plain("  Nothing matches.", "dim")]))
+
+    def action_accept(self) -> None:
+        self.action_move(0)
+        if self._found:
+            self.pick(self._found[self._cursor])
+
+
+class VerdictPicker(Picker):
+    """Asks a view's questions until they add up to a verdict."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "flip", priority=True)]
+
+    def __init__(self, question: Question, decide: Callable[[Answer], object]) -> None:
+        super().__init__(question.title)
+        self._question, self._decide = question, decide
+
+    def on_mount(self) -> None:
+        self._ask(self._question)
+
+    def find(self, query: str) -> Sequence[int]:
+        return self._question.options.find(query)
+
+    def label(self, place: int) -> str:
+        return self._question.options.names[place]
+
+    def pick(self, place: int) -> None:
+        result = self._question.then(place, self._toggled)
+        if isinstance(result, Question):
+            self._ask(result)
+        else:
+            self.finish(lambda: self._decide(result))
+
+    def action_flip(self) -> None:
+        self._toggled = not self._toggled
+        self._show_toggle()
+
+    def _ask(self, question: Question) -> None:
+        self._question, self._toggled = question, question.toggled
+        self.heading.show(plain(question.title, "bold"))
+        self.restart(question.start)
+        self._show_toggle()
+
+    def _show_toggle(self) -> None:
+        toggle = f"[{'x' if self._toggled else ' '}] {self._question.toggle}"
+        self.show_keys([("enter", "pick"), *([("tab", toggle)] if self._question.toggle else [])])

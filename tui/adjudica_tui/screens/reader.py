@@ -1,0 +1,38 @@
+"""A page to read: the help, a whole document, or a list of rulings."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from adjudica_tui.base import BaseScreen
+from adjudica_tui.settings import bindings
+from adjudica_tui.widgets.bars import KeyBar, plain
+
+
+class Reader(BaseScreen, ModalScreen[None]):
+    """Opens scrolled to its second part, if it has more than one."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,enter", "app.pop_screen", priority=True),
+        *bindings(["help", "document", "overruled", "quit"], "app.pop_screen"),
+    ]
+
+    def __init__(self, title: str, *parts: Content) -> None:
+        super().__init__()
+        self._heading, self._parts = title, [Static(part) for part in parts]
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="page"):
+            yield Static(plain(self._heading, "bold"), id="heading")
+            yield VerticalScroll(*self._parts)
+            yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.query_one(KeyBar).show_keys(self.settings, [("↑ ↓", "scroll"), ("escape", "close")])
+        if len(self._parts) > 1:
+            self.call_after_refresh(self._parts[1].scroll_visible, animate=False)

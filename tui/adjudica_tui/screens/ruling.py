@@ -1,0 +1,134 @@
+"""The supervisor's queue: one item with every verdict on it, blind to whose item it is."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.table import Table
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from adjudica.session.items import Answer, Item
+from adjudica.session.review import Review, concern, review_queue
+from adjudica.session.study import Outcome
+from adjudica.text import printable
+from adjudica_tui.screens.item import ItemScreen
+from adjudica_tui.screens.search import SearchPicker
+from adjudica_tui.settings import bindings
+from adjudica_tui.widgets.bars import Hint, plain
+
+_FOLLOW_SECONDS = 0.5
+
+
+class RulingScreen(ItemScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings(["search"]),
+        *bindings(["quit", "queue"], "app.pop_screen"),
+        Binding("escape", "app.pop_screen", priority=True),
+    ]
+
+    def __init__(self, review: Review, item: Item | None = None) -> None:
+        super().__init__(review.study.session)
+        self._review = review
+        self._study = review.study
+        self._queue = review_queue(self._study)
+        self._open = item or next(iter(self._queue), None)
+
+    def on_mount(self) -> None:
+        self.redraw()
+        self.set_interval(_FOLLOW_SECONDS, self._follow)
+
+    def redraw(self) -> None:
+        self._catch_up()
+        item = self._open
+        self.show_item(item, Content("Nothing is waiting for a ruling."))
+        self.remarks.display = item is not None
+        where = plain("Review", "bold")
+        if item:
+            outcome = self._study.outcome(item)
+            self.remarks.update(self._side_by_side(outcome))
+            why = concern(outcome) or ("ruled" if outcome.ruling else "needs no ruling")
+            where = plain(self.kind.title(item.group), "bold") + f" · {why}"
+        self.top.show_ends(where, Content(f"{len(self._queue):,} waiting"))
+        moves = [("undo", "undo"), ("back forward", "move"), ("note", "say why")]
+        moves += [("search", "search"), ("document", "document"), ("help", "help")]
+        self.key_bar.show_keys(self.settings, self.verdict_hints(), [*moves, ("escape", "back")])
+
+    def decide(self, item: Item, answer: Answer) -> None:
+        self._review.rule(self._study.outcome(item), answer, self.seconds)
+        self.status.say(f"Ruled: {self.kind.describe(item, answer)}.")
+        self.action_step(1)
+
+    def action_step(self, by: int) -> None:
+        self._catch_up()
+        orders = [item.order for item in self._queue]
+        here = self._open.order if self._open else []
+        place = bisect_right(orders, here) if by > 0 else bisect_left(orders, here) - 1
+        self._go_to(self._queue[place % len(orders)] if orders else None)
+
+    def action_skip(self) -> None:
+        self.action_step(1)
+
+    def action_undo(self) -> None:
+        def undo() -> None:
+            item = self._review.undo()
+            self.status.say("Undone." if item else "There is nothing to undo.")
+            self._go_to(item or self._open)
+
+        self.attempt(undo)
+
+    async def action_note(self) -> None:
+        if (item := self._open) is None:
+            return
+
+        def save(note: str) -> None:
+            self._review.annotate(item, note, self.seconds)
+            self.redraw()
+
+        title = "Why you rule so (an overruled judge will read this)"
+        await self.ask_note(title, self._review.ruling(item).note, save)
+
+    async def action_search(self) -> None:
+        await self.app.push_screen(SearchPicker(self._review.study, self._go_to))
+
+    def other_keys(self) -> Sequence[Hint]:
+        return [
+            ("undo", "undo your last ruling or note, and go back to its item"),
+            ("back", "the item before in the queue"),
+            ("forward", "the item after"),
+            ("note", "say why, before you rule; an overruled judge can read it"),
+            ("search", "find and open any item"),
+            ("escape", "back to the dashboard"),
+        ]
+
+    def _go_to(self, item: Item | None) -> None:
+        self._open = item
+        self.redraw()
+
+    def _catch_up(self) -> None:
+        if self._study is not self._review.study:
+            self._study = self._review.study
+            self._queue = review_queue(self._study)
+
+    def _follow(self) -> None:
+        """The dashboard beneath keeps the study fresh. The open item stays where it is."""
+        if self.is_active and self._study is not self._review.study:
+            self._catch_up()
+            self._go_to(self._open or next(iter(self._queue), None))
+
+    def _side_by_side(self, outcome: Outcome) -> Table:
+        said = [*outcome.answers.items(), *outcome.remarks.items()]
+        said += [(who, rival) for who, rivals in outcome.forks.items() for rival in rivals]
+        said += [("", outcome.ruling)] if outcome.ruling else []
+        table = Table.grid(expand=True, padding=(0, 2))
+        cells = []
+        for who, answer in said:
+            table.add_column(ratio=1, overflow="fold")
+            verdict = self.kind.describe(outcome.item, answer) + (" · flagged" * answer.flagged)
+            cell = Text.assemble(
+                (printable(who or "Ruling"), "dim"), ": ", (printable(verdict), "bold")
+            )
+            cells.append(cell.append(f"\n“{printable(answer.note)}”" * bool(answer.note), "italic"))
+        table.add_row(*cells or [Text("Nobody has judged this item yet.")])
+        return table

@@ -1,0 +1,1 @@
+"""How each kind of item looks, and what its keys mean."""

@@ -1,0 +1,73 @@
+"""A participant in its sentence, and the code proposed for it."""
+
+from functools import cached_property
+
+from textual.content import Content
+
+from adjudica.actors.kind import CODED, NOT_CODABLE, Actors, actor_code
+from adjudica.lookup import Lookup
+from adjudica.session.items import Answer, Item
+from adjudica_tui.views.view import FIRST, Choice, Question, View, labelled, marked
+from adjudica_tui.widgets.bars import plain
+
+_NO_AGENT = "(no agent)"
+
+
+class ActorView(View):
+    rules = (
+        "A code is a named actor, such as a person or a country, with an\n"
+        "agent where the text describes a kind of people:\n"
+        "Military (Iraq) is the actor Iraq with the agent Military.\n\n"
+        "Use the neighbouring sentences to tell who a pronoun is.\n\n"
+        "A participant is not codable when the text does not say who it\n"
+        "is, or the dictionary has no actor for it."
+    )
+
+    def __init__(self, kind: Actors) -> None:
+        self._reference = kind.reference
+        self._shows_proposal = not kind.options.get("hide_proposal")
+        choices = (
+            Choice("yes", "accept", "accept the proposal"),
+            Choice("no", "not codable", "not codable"),
+            Choice("pick", "pick actor and agent", "pick an actor, then an agent"),
+            Choice("actor", "pick agent", "keep the proposed actor, and pick an agent"),
+        )
+        self.choices = choices if self._shows_proposal else choices[1:3]
+
+    def claim(self, item: Item) -> Content:
+        rows = {"Participant": plain(item.content["mention"], FIRST)}
+        if self._shows_proposal:
+            code = actor_code(item.content["actor"], item.content["agent"])
+            rows["Proposed"] = plain(code, "bold") if code else plain("(not codable)", "italic")
+        return labelled(rows)
+
+    def sentence(self, item: Item) -> Content:
+        return marked(item, {"participant": FIRST})
+
+    def guideline(self, item: Item) -> str:
+        return "Who is this? Give the named actor, and an agent if the text describes one."
+
+    def respond(self, action: str, item: Item) -> Answer | Question:
+        actor, agent = item.content.get("actor") or None, item.content.get("agent") or None
+        if action == "yes" and (actor or agent):
+            return Answer(CODED, actor=actor, agent=agent)
+        if action in ("yes", "no"):
+            return Answer(NOT_CODABLE)
+        if action == "actor" and actor:
+            return self._agent_question(actor)
+        names = self._actors.names
+        return Question("Which actor?", self._actors, lambda i, _: self._agent_question(names[i]))
+
+    def _agent_question(self, actor: str) -> Question:
+        def coded(place: int, _: bool) -> Answer:
+            return Answer(CODED, actor=actor, agent=self._agents.names[place] if place else None)
+
+        return Question(f"Which agent of {actor}?", self._agents, coded)
+
+    @cached_property
+    def _actors(self) -> Lookup:
+        return Lookup(self._reference["actors"])
+
+    @cached_property
+    def _agents(self) -> Lookup:
+        return Lookup([_NO_AGENT, *self._reference["agents"]])

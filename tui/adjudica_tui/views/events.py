@@ -1,0 +1,64 @@
+"""An event: who did what to whom, beside the sentence that is said to report it."""
+
+from textual.content import Content
+
+from adjudica.events.kind import CORRECT, INCORRECT, REASONS, Events
+from adjudica.lookup import Lookup
+from adjudica.session.items import Answer, Item
+from adjudica.session.kind import GARBLED
+from adjudica_tui.views.view import FIRST, SECOND, Choice, Question, View, labelled, marked
+from adjudica_tui.widgets.bars import plain
+
+
+class EventView(View):
+    choices = (
+        Choice("yes", "correct", "correct, with the right subcode and specific actors"),
+        Choice("no", "incorrect", "incorrect"),
+        *(Choice(f"wrong_{why}", why, f"incorrect, because of the {why}") for why in REASONS),
+        Choice("pick", "subcode", "correct, but pick another subcode"),
+        Choice("actor", "too general", "correct, but an actor is too general"),
+        Choice("garbled", "garbled", "garbled: the sentence is far from fluent"),
+    )
+
+    def __init__(self, kind: Events) -> None:
+        self._ontology = kind.ontology
+        self._asks_subcode = kind.options.get("ask_subcode", False)
+        self.rules = kind.ontology.rules
+
+    def claim(self, item: Item) -> Content:
+        code = self._ontology.codes[item.content["code"]]
+        event = Content.assemble(plain(code.label, "bold"), plain(f"  {code.code}", "dim"))
+        source, target = (
+            plain(actor, style) if (actor := item.content[role]) else plain("(none)", "italic")
+            for role, style in (("source", FIRST), ("target", SECOND))
+        )
+        return labelled({"Source": source, "Event": event, "Target": target})
+
+    def sentence(self, item: Item) -> Content:
+        return marked(item, {"source": FIRST, "target": SECOND})
+
+    def guideline(self, item: Item) -> str:
+        return self._ontology.strata[item.group].guideline
+
+    def respond(self, action: str, item: Item) -> Answer | Question:
+        if action == "garbled":
+            return Answer(GARBLED)
+        if action == "no" or action.startswith("wrong_"):
+            return Answer(INCORRECT, reason=action.partition("_")[2] or None)
+        too_general = action == "actor"
+        if action == "pick" or self._asks_subcode:
+            return self._subcode_question(item.content["code"], too_general)
+        return Answer(CORRECT, subcode=item.content["code"], specific=not too_general)
+
+    def _subcode_question(self, own: str, too_general: bool) -> Question:
+        # A system may give a bare top-level code, which the list of subcodes lacks.
+        offered = [code.code for code in self._ontology.subcodes(own)]
+        codes = offered if own in offered else [own, *offered]
+        return Question(
+            "Which is the right subcode?",
+            Lookup([f"{code} {self._ontology.codes[code].label}" for code in codes]),
+            lambda place, general: Answer(CORRECT, subcode=codes[place], specific=not general),
+            start=codes.index(own),
+            toggle="an actor is too general",
+            toggled=too_general,
+        )

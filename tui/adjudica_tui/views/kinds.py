@@ -1,0 +1,15 @@
+"""The view of each kind of task."""
+
+from adjudica.actors.kind import Actors
+from adjudica.events.kind import Events
+from adjudica.session.kind import Kind
+from adjudica_tui.views.actors import ActorView
+from adjudica_tui.views.events import EventView
+from adjudica_tui.views.spans import SpanView
+from adjudica_tui.views.view import View
+
+
+def view_of(kind: Kind) -> View:
+    if isinstance(kind, Events):
+        return EventView(kind)
+    return ActorView(kind) if isinstance(kind, Actors) else SpanView()

@@ -1,0 +1,77 @@
+"""A pair of spans: the words that they share, and the words of one alone."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from textual.content import Content
+
+from adjudica.session.items import Answer, Item
+from adjudica.spans.kind import MATCH, NO_MATCH
+from adjudica_tui.views.view import FIRST, SECOND, Choice, View, labelled
+from adjudica_tui.widgets.bars import plain
+
+_STYLES = {"ab": "bold", "a": FIRST, "b": SECOND, "": "dim"}
+_LONGEST_RUN = 66
+
+
+class SpanView(View):
+    choices = (
+        Choice("yes", "match", "match: both spans mark the same mention"),
+        Choice("no", "no match", "no match: they overlap, but mark different things"),
+    )
+    rules = (
+        "Two spans match when they share the same core, however much\n"
+        "description or punctuation one of them adds.\n\n"
+        "They do not match when one is about something that the other\n"
+        "only names in passing.\n\n"
+        "Which span is A and which is B is random for each pair."
+    )
+
+    def claim(self, item: Item) -> Content:
+        return labelled({side.upper(): _span(item, side) for side in "ab"})
+
+    def sentence(self, item: Item) -> Content:
+        return Content("").join(plain(text, _STYLES[sides]) for sides, text in _runs(item))
+
+    def guideline(self, item: Item) -> str:
+        return (
+            "Do A and B mark the same mention? Bold words are in both, underlined words in A "
+            "alone, and words on a block in B alone."
+        )
+
+    def respond(self, action: str, item: Item) -> Answer:
+        return Answer(MATCH if action == "yes" else NO_MATCH)
+
+
+def _runs(item: Item) -> Iterator[tuple[str, str]]:
+    """The text in pieces, each with the sides that cover it."""
+    sides = [""] * len(item.text)
+    for side in "ab":
+        for start, end in item.content[side]:
+            sides[start:end] = [covering + side for covering in sides[start:end]]
+    for covering, run in groupby(zip(sides, item.text, strict=True), key=lambda pair: pair[0]):
+        yield covering, "".join(character for _, character in run)
+
+
+def _span(item: Item, side: str) -> Content:
+    """One side by itself. The middle of a long run is left to the sentence below."""
+    pieces: list[Content] = []
+    in_gap = False
+    for sides, text in _runs(item):
+        if side not in sides:
+            in_gap = bool(pieces)
+            continue
+        if in_gap:
+            pieces.append(plain(" [gap] ", "dim"))
+            in_gap = False
+        pieces.append(plain(_shortened(text), _STYLES[sides]))
+    if label := item.content.get(f"{side}_label"):
+        pieces.append(plain(f"  {label}", "dim"))
+    return Content("").join(pieces)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _LONGEST_RUN:
+        return text
+    half = _LONGEST_RUN // 2
+    return f"{text[:half].rsplit(' ', 1)[0]} … {text[-half:].split(' ', 1)[-1]}"

@@ -1,0 +1,68 @@
+"""What a kind of task supplies to the judging and ruling screens."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from textual.content import Content
+
+from adjudica.lookup import Lookup
+from adjudica.session.items import Answer, Item
+from adjudica_tui.widgets.bars import plain
+
+# Each differs in more than colour, for judges who see none and terminals that show none.
+FIRST = "bold underline $text-primary"
+SECOND = "bold reverse $text-warning"
+
+
+class Choice(NamedTuple):
+    """What a verdict key means, in the key bar and in the help."""
+
+    action: str
+    short: str
+    long: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """A pick from a list that a verdict needs. `then` gets the place picked and the toggle."""
+
+    title: str
+    options: Lookup
+    then: "Callable[[int, bool], Answer | Question]"
+    start: int = 0
+    toggle: str = ""
+    toggled: bool = False
+
+
+class View(ABC):
+    choices: Sequence[Choice]
+    rules: str
+
+    @abstractmethod
+    def claim(self, item: Item) -> Content:
+        """What the judge is asked about."""
+
+    @abstractmethod
+    def sentence(self, item: Item) -> Content: ...
+
+    @abstractmethod
+    def guideline(self, item: Item) -> str: ...
+
+    @abstractmethod
+    def respond(self, action: str, item: Item) -> Answer | Question:
+        """The verdict that a key gives, or what must be asked first."""
+
+
+def marked(item: Item, styles: Mapping[str, str]) -> Content:
+    sentence = plain(item.text)
+    for start, end, role in item.content["marks"]:
+        sentence = sentence.stylize(styles[role], start, end)
+    return sentence
+
+
+def labelled(rows: Mapping[str, Content]) -> Content:
+    width = max(map(len, rows)) + 2
+    lines = (Content.assemble((label.ljust(width), "dim"), text) for label, text in rows.items())
+    return Content("\n").join(lines)

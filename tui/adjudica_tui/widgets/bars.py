@@ -1,0 +1,71 @@
+"""The lines at the top and bottom of a screen."""
+
+from collections.abc import Iterable
+
+from textual.content import Content
+from textual.widgets import Static
+
+from adjudica.text import printable
+from adjudica_tui.settings import Settings
+
+Hint = tuple[str, str]
+"""An action, or a key that cannot be remapped, and what it does."""
+
+
+def plain(text: str, style: str = "") -> Content:
+    """Users' text as text: no markup, and no control character."""
+    return Content.styled(printable(text), style)
+
+
+def meter(done: int, total: int, width: int = 12) -> Content:
+    filled = width * done // total if total else width
+    return Content.assemble(("━" * filled, "$success"), ("─" * (width - filled), "dim"))
+
+
+class Panel(Static):
+    """Redraws only when its content changes, which keeps a keystroke cheap."""
+
+    def show(self, content: Content) -> None:
+        if not (isinstance(self.content, Content) and content.is_same(self.content)):
+            height = self.styles.height
+            self.update(content, layout=height is None or height.is_auto)
+
+
+class TopBar(Panel):
+    def show_ends(self, left: Content, right: Content) -> None:
+        room = self.app.size.width - 2 - right.cell_length
+        self.show(left.truncate(max(room - 1, 0), ellipsis=True, pad=True) + " " + right)
+
+
+class StatusLine(Panel):
+    """What has just happened. An error stays until the next thing succeeds."""
+
+    def say(self, message: Content | str) -> None:
+        self.remove_class("error")
+        self.show(plain(message) if isinstance(message, str) else message)
+
+    def fail(self, message: str) -> None:
+        self.add_class("error")
+        self.show(plain(message))
+
+
+class KeyBar(Panel):
+    def show_keys(self, settings: Settings, *rows: Iterable[Hint]) -> None:
+        self.show(Content("\n").join(_hints(settings, row) for row in rows))
+
+
+def _hints(settings: Settings, hints: Iterable[Hint]) -> Content:
+    return Content("  ").join(
+        Content.assemble(
+            (" ".join(map(settings.label, actions.split())), "bold $text-accent"), f" {meaning}"
+        )
+        for actions, meaning in hints
+    )
+
+
+def key_table(settings: Settings, hints: Iterable[Hint]) -> Content:
+    """The keys of a help page, one to a line."""
+    return Content("\n").join(
+        Content.assemble((f"{settings.label(action):>7}  ", "bold $text-accent"), meaning)
+        for action, meaning in hints
+    )
