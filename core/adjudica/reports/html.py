@@ -1,0 +1,97 @@
+"""A report as one page that needs no other file and runs no script."""
+
+from html import escape
+from importlib.resources import files
+
+from adjudica.reports import svg
+from adjudica.reports.blocks import Block, CurvePlot, IntervalPlot, Paragraph, Report, Table
+from adjudica.reports.cells import LEGEND, Notation, Written, has_figures, numeric_columns
+from adjudica.text import printable, printable_lines
+
+_PAGE = """\
+<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<header>
+<h1>{title}</h1>
+<p class="note">{legend}</p>
+<nav>{links}</nav>
+</header>
+<main>
+{sections}
+</main>
+</body>
+</html>
+"""
+
+
+def to_html(report: Report) -> str:
+    links, sections = [], []
+    for number, section in enumerate(report.sections, start=1):
+        title, blocks = _text(section.title), "\n".join(map(_block, section.blocks))
+        links.append(f'<a href="#section-{number}">{title}</a>')
+        sections.append(f'<section id="section-{number}">\n<h2>{title}</h2>\n{blocks}\n</section>')
+    return _PAGE.format(
+        title=_text(report.title),
+        style=files("adjudica.reports").joinpath("page.css").read_text(encoding="utf-8"),
+        legend=LEGEND if has_figures(report) else "",
+        links="\n".join(links),
+        sections="\n".join(sections),
+    )
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(text, warning):
+            return (
+                f'<p class="{"warning" if warning else "text"}">{escape(printable_lines(text))}</p>'
+            )
+        case Table():
+            notation = Notation(block)
+            return _figure(block.title, _table(block, notation), notation.notes)
+        case IntervalPlot():
+            notation = Notation(block)
+            return _figure(block.title, svg.intervals(block, notation), notation.notes)
+        case CurvePlot():
+            return _figure(block.title, svg.curves(block), [])
+
+
+def _figure(title: str, body: str, notes: list[str]) -> str:
+    under = "".join(f'<p class="note">{_text(note)}</p>\n' for note in notes)
+    return f"<figure>\n<figcaption>{_text(title)}</figcaption>\n{body}\n{under}</figure>"
+
+
+def _table(table: Table, notation: Notation) -> str:
+    aligns = [' class="number"' if numeric else "" for numeric in numeric_columns(table)]
+    head = "".join(
+        f'<th scope="col"{align}>{_text(name)}</th>'
+        for name, align in zip(table.columns, aligns, strict=True)
+    )
+    rows = (
+        "".join(
+            f"<td{align}>{_cell(notation.cell(cell))}</td>"
+            for cell, align in zip(row, aligns, strict=True)
+        )
+        for row in table.rows
+    )
+    body = "".join(f"<tr>{row}</tr>\n" for row in rows)
+    return f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}</tbody>\n</table>"
+
+
+def _cell(cell: str | Written) -> str:
+    if isinstance(cell, str):
+        return escape(cell)
+    value, interval, count = map(escape, cell)
+    return f"<b>{value}</b> <small>{interval} {count}</small>"
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
