@@ -9,7 +9,7 @@ from adjudica.events.layout import exact, in_pairs, p_value, pair_name
 from adjudica.events.tallies import Tallies
 from adjudica.figure import Figure
 from adjudica.reports.blocks import Block, Cell, Section, Shown, Table
-from adjudica.stats.contrasts import Contrast, difference, ratio
+from adjudica.stats.contrasts import difference, ratio
 from adjudica.stats.intervals import Part, Sample, unweighted
 from adjudica.stats.significance import holm
 

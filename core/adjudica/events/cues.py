@@ -22,7 +22,7 @@ TEXT = Topic("The text shown", "--documents shows each sentence as it stands in 
 CODES = Topic("The form of the actors", "--spell-actors writes CAMEO actor codes out in words.")
 NAMES = Topic("The naming of actors", "--actor-names FILE gives actors and agents the same names.")
 FIELDS = Topic(
-    "What the events hold",
+    "What the events contain",
     "No option hides this. Make the files alike, or say so when you report the results.",
 )
 
@@ -40,9 +40,9 @@ _TEXT_PATTERNS = {
     Cue(FORM, "quotes written `` or ''"): r"``|''",
     Cue(FORM, "curly quotes"): r"[“”‘’]",
     Cue(FORM, "HTML entities"): r"&(?:amp|lt|gt|quot|apos|nbsp|#\d+);",
-    Cue(TEXT, "several sentences"): r"[a-z]{4}[.!?]\W{0,2}(?:\s|\\n)+\W{0,2}[A-Z]",
+    Cue(FIELDS, "several sentences"): r"[a-z]{4}[.!?]\W{0,2}(?:\s|\\n)+\W{0,2}[A-Z]",
     Cue(TEXT, "text cut off in mid-sentence"): r"[\w,;:] ?$",
-    Cue(TEXT, "text over 300 characters"): r"(?s)^.{300}(?=.)",
+    Cue(FIELDS, "text over 300 characters"): r"(?s)^.{300}(?=.)",
     Cue(TEXT, "markup tags"): r"</\w+>",
 }
 _ACTOR_TESTS: dict[Cue, Callable[[str], bool]] = {

@@ -11,6 +11,7 @@ from adjudica.errors import InputError
 from adjudica.events.actor_codes import is_actor_code, spell
 from adjudica.tables.read import Field, read_rows
 
+_LAYERS = 20
 _BRACKETS = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
 _Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 
@@ -35,13 +36,17 @@ _SPACING: list[_Rule] = [
     (r"([$£€#]) (?=\d)", r"\1"),
 ]
 _QUOTE = re.compile(r"""( ?)(``|“|”|(?<=\S)''(?!')"*|(?<!\S)''|"+)( ?)""")
+# Either half may stand alone, as when quotes wrapped the article that a sentence began or ended.
+_WRAPPED = re.compile(r"“?([^“”]*(?:“[^“”]*”[^“”]*)*)”?")
 
 
 def plain_sentence(text: str) -> str:
     """Return a sentence as a person would type it, whether it came tokenised, escaped or plain."""
     # Undoing one layer can bare the next, as with an escaped quote around a sentence.
-    while (plainer := _apply(_SPACING, _quotes(_apply(_SPELLING, text).strip()))) != text:
-        text = plainer
+    for _ in range(_LAYERS):
+        given, text = text, _apply(_SPACING, _quotes(_apply(_SPELLING, text).strip()))
+        if text == given:
+            break
     return text
 
 
@@ -53,22 +58,20 @@ def _apply(rules: list[_Rule], text: str) -> str:
 
 def _quotes(text: str) -> str:
     """Write double quotes straight and close to their words, and drop those that only wrap."""
-    opened: list[int] = []
+    inside = False
 
-    def straighten(quote: re.Match[str]) -> str:
-        if _opens(quote, inside=bool(opened)):
-            opened.append(quote.start())
-            return quote[1] + '"'
-        wraps = (opened.pop() if opened else 0) == 0 and quote.end() == len(text)
-        if wraps and quote.start() and text.startswith('"'):
-            opened.append(0)
-        return "" if wraps else '"' + quote[3]
+    def direct(quote: re.Match[str]) -> str:
+        nonlocal inside
+        inside = _opens(quote, inside)
+        return quote[1] + "“" if inside else "”" + quote[3]
 
-    straight = _QUOTE.sub(straighten, text)
-    return straight.removeprefix('"') if 0 in opened else straight
+    text = _QUOTE.sub(direct, text)
+    wrapped = _WRAPPED.fullmatch(text)
+    return re.sub("[“”]", '"', wrapped[1] if wrapped else text)
 
 
 def _opens(quote: re.Match[str], inside: bool) -> bool:
+    """Tell a quote's side by its shape, else by the spaces around it, else by taking turns."""
     before, mark, after = quote.groups()
     following = quote.string[quote.end() : quote.end() + 1]
     if mark in ("``", "“") or quote.start() == 0:

@@ -9,10 +9,10 @@ from adjudica.reports.blocks import Paragraph, Section
 from adjudica.text import counted
 
 _SCORING = (
-    "An item's credit is the mean of its verdicts. A code's precision is its credit over its judged "
-    "items, garbled ones aside. Overall precision weights codes by the system's number of events "
-    "in them; macro precision is their plain mean. Estimated correct events are that number times "
-    "credit over judged items, garbled ones included. Intervals are 95% Clopper-Pearson, or "
+    "An item's credit is the mean of its verdicts. A code's precision is its credit over its "
+    "judged items, garbled ones aside. Overall precision weights codes by the system's number of "
+    "events in them; macro precision is their plain mean. Estimated correct events are that number "
+    "times credit over judged items, garbled ones included. Intervals are 95% Clopper-Pearson, or "
     "Korn-Graubard for weighted figures, on an effective count that allows for events from one "
     "document, with no finite-population correction."
 )

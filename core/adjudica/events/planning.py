@@ -1,6 +1,6 @@
 """How large a draw a margin needs. Verdicts so far size it; populations alone place it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import ceil, inf
 
 from adjudica.errors import InputError
@@ -75,9 +75,9 @@ class Forecast:
 def budget_for_margin(study: Study, system: str, margin: float) -> int:
     """Return the draw that should give a system's precision to within `margin` either way."""
     tallies = Judged(study).tallies()[system]
-    forecast = _forecast(tallies)
-    budget = _budget(tallies, forecast, margin)
+    (budget,) = budgets(tallies, [margin])
     if budget is None:
+        forecast = _forecast(tallies)
         best = ceil(forecast.margin(forecast.populations) * 1000) / 1000
         raise InputError(
             f"{system} has too few events for a margin of {margin:g}: "
@@ -87,14 +87,31 @@ def budget_for_margin(study: Study, system: str, margin: float) -> int:
     return budget
 
 
+def budgets(system: Tallies, margins: Iterable[float]) -> list[int | None]:
+    """Return the draw that each margin needs, or None where all the events would not do."""
+    forecast, now = _forecast(system), _present_margin(system)
+    sizes = {name: tally.sampled for name, tally in system.strata.items()}
+
+    def budget(margin: float) -> int | None:
+        if now <= margin:
+            return system.sampled
+        needed = forecast.budget(margin, sizes)
+        if needed is None or needed > system.judged:
+            return needed
+        # All is judged and the forecast says enough, but the interval itself is not quite there.
+        wanted = ceil(needed * min(2, (now / margin) ** 2))
+        return min(wanted, system.population) if needed < system.population else None
+
+    return list(map(budget, margins))
+
+
 def plan(system: Tallies) -> list[Data]:
     """Say for some usual margins what is left to do. None means that the events are too few."""
     if not system.population:
         return []
-    forecast, now = _forecast(system), _present_margin(system)
+    now = _present_margin(system)
     rows = []
-    for margin in MARGINS:
-        budget = _budget(system, forecast, margin)
+    for margin, budget in zip(MARGINS, budgets(system, MARGINS), strict=True):
         more = 0 if now <= margin else budget and budget - system.judged
         rows.append({"margin": margin, "budget": budget, "more_judgments": more})
     return rows
@@ -132,17 +149,6 @@ def _forecast(system: Tallies) -> Forecast:
         {name: tally.precision.smoothed for name, tally in system.strata.items()},
         usable / design_effect(parts) if parts else 1,
     )
-
-
-def _budget(system: Tallies, forecast: Forecast, margin: float) -> int | None:
-    if _present_margin(system) <= margin:
-        return system.sampled
-    budget = forecast.budget(margin, {name: t.sampled for name, t in system.strata.items()})
-    if budget is None or budget > system.judged:
-        return budget
-    # The forecast says enough, and the interval itself says not quite.
-    wanted = ceil(budget * min(2, (_present_margin(system) / margin) ** 2))
-    return min(wanted, system.population) if budget < system.population else None
 
 
 def _present_margin(system: Tallies) -> float:

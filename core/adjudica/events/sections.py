@@ -25,8 +25,13 @@ CONFUSIONS_SHOWN = 10
 
 def precision(systems: Systems, ontology: Ontology) -> Section:
     rows: list[list[Cell]] = [
-        [name, s["population"], f"{s['judged']:,} of {s['sampled']:,}"]
-        + [Shown(s["precision"]), Shown(s["macro_precision"])]
+        [
+            name,
+            s["population"],
+            f"{s['judged']:,} of {s['sampled']:,}",
+            Shown(s["precision"]),
+            Shown(s["macro_precision"]),
+        ]
         for name, s in systems.items()
     ]
     columns = ["System", "Events", "Judged", "Precision", "Macro precision"]

@@ -67,7 +67,7 @@ def _percentile_limits(value: float, values: Floats, units: int, n: int) -> tupl
     """Hesterberg's expanded percentiles, with room for cases that the sample happens to lack."""
     tail = float(ndtr(-critical_value(np.inf) * _widening(units)))
     low, high = np.quantile(values, [tail, 1 - tail])
-    room = _UNSEEN * max(1, abs(value)) / n
+    room = _UNSEEN * max(1, abs(value)) / min(units, n)
     floor = 0 if values.min() >= 0 else -np.inf
     return float(max(floor, min(low, value - room))), float(max(high, value + room))
 

@@ -5,7 +5,7 @@ from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import stdtr
 
 from adjudica.figure import Figure
 from adjudica.stats.intervals import (
@@ -30,7 +30,7 @@ class Contrast(NamedTuple):
 
 
 class _Noise(NamedTuple):
-    """The standard error of a weighted sum, and the continuity correction: half its largest step."""
+    """A weighted sum's standard error, and its continuity correction: half its largest step."""
 
     error: float
     correction: float
@@ -41,7 +41,11 @@ class _Noise(NamedTuple):
         excess = abs(observed) - self.correction
         if excess <= 0:
             return 1.0
-        return 2 * float(ndtr(-excess / self.error)) if self.error else 0.0
+        return 2 * float(stdtr(max(self.documents - 1, 1), -excess / self.error))
+
+    @property
+    def margin(self) -> float:
+        return critical_value(self.documents) * self.error + self.correction
 
     def figure(self, value: float, low: float, high: float) -> Figure:
         return Figure(value, low, high, self.items, approximate=self.items < FEW_UNITS)
@@ -60,8 +64,7 @@ def difference(first: Parts, second: Parts) -> Contrast:
         shares=[sample.smoothed for sample in pooled],
     )
     value = weighted_mean(first) - weighted_mean(second)
-    margin = critical_value(np.inf) * noise.error + noise.correction
-    figure = noise.figure(value, max(-1, value - margin), min(1, value + margin))
+    figure = noise.figure(value, max(-1, value - noise.margin), min(1, value + noise.margin))
     return Contrast(figure, noise.p(value))
 
 
@@ -80,7 +83,7 @@ def ratio(first: Parts, second: Parts, reason: str, *, fixed_weights: bool = Tru
     # Half an item more on each side keeps the logarithm finite, and nearly unbiased.
     above, below = (_total(side) + float(item_weights(side).max()) / 2 for side in (first, second))
     noise = _noise([*_scaled(first, 1 / above), *_scaled(second, -1 / below)], centres, shares)
-    factor = exp(critical_value(noise.documents) * noise.error + noise.correction)
+    factor = exp(noise.margin)
     value, centre = _total(first) / _total(second), above / below
     figure = noise.figure(value, min(value, centre / factor), max(value, centre * factor))
     gap = _noise([*first, *_scaled(second, -1)], centres, shares)
@@ -90,7 +93,8 @@ def ratio(first: Parts, second: Parts, reason: str, *, fixed_weights: bool = Tru
 def _noise(parts: Parts, centres: Sequence[float], shares: Sequence[float]) -> _Noise:
     """Sum residuals by document before squaring, so that what both sides share cancels.
 
-    Items that happen to vary less than their `shares` imply are given that much variance anyway.
+    Items that happen to vary less than their `shares` imply are given that much variance anyway,
+    as if the items of a document were always judged alike.
     """
     sample = Sample.pooled([sample for _, sample in parts])
     sizes = [len(sample) for _, sample in parts]
@@ -99,11 +103,15 @@ def _noise(parts: Parts, centres: Sequence[float], shares: Sequence[float]) -> _
     share: Floats = np.repeat(shares, sizes)
     expected = squares(np.bincount(sample.items, weights * np.sqrt(share * (1 - share))))
     shortfall = max(0, expected - squares(np.bincount(sample.items, residuals)))
+    _, distinct = np.unique(sample.items, return_index=True)
+    by_document = np.bincount(sample.documents[distinct])
+    together = squares(by_document) / len(distinct)
+    variance = squares(np.bincount(sample.documents, residuals)) + together * shortfall
     return _Noise(
-        error=sqrt(squares(np.bincount(sample.documents, residuals)) + shortfall),
-        correction=float(np.abs(weights).max()) / 2,
-        items=int(np.count_nonzero(np.bincount(sample.items))),
-        documents=int(np.count_nonzero(np.bincount(sample.documents))),
+        error=sqrt(max(variance, np.finfo(float).eps)),
+        correction=sqrt(together) * float(np.abs(weights).max()) / 2,
+        items=len(distinct),
+        documents=int(np.count_nonzero(by_document)),
     )
 
 

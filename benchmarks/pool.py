@@ -1,0 +1,105 @@
+"""Pooling two large systems, beside the pandas script that a user would write.
+
+python -m benchmarks.pool [--events 3000000]
+"""
+
+import argparse
+import random
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from adjudica.events.ontology import Ontology
+from benchmarks.measure import ADJUDICA, Cost, run, show
+
+MEMORY_CAP = 1024
+
+PANDAS = """
+import sys
+import pandas as pd
+
+*paths, output = sys.argv[1:]
+samples = []
+for path in paths:
+    events = pd.read_csv(path, dtype=str)
+    events = events.drop_duplicates(["doc_id", "sentence_number", "code", "source", "target"])
+    events["stratum"] = events["code"].str[:2].replace({"18": "18/19", "19": "18/19"})
+    samples.append(events.sample(frac=1, random_state=1).groupby("stratum").head(500))
+pd.concat(samples).to_csv(output)
+"""
+
+
+def write_events(path: Path, count: int, system: int) -> None:
+    """Write made-up events with news-length sentences, skewed codes and 2% repeats.
+
+    Half of a system's events are every system's.
+    """
+    chance = random.Random(1)
+
+    def words(length: int) -> str:
+        letters = "eeeettaaooiinnsshrrdlcumwfgypb"
+        made = ("".join(chance.choices(letters, k=chance.randint(2, 8))) for _ in range(length))
+        return " ".join(made)
+
+    lists = {
+        "codes": [code for code in Ontology.load().codes if len(code) > 2],
+        "actors": [f"{words(1)} ({words(1)})".title() for _ in range(1000)]
+        + [words(2).title() for _ in range(1000)],
+        "clauses": [words(chance.randint(6, 14)) for _ in range(5000)],
+    }
+
+    def pick(name: str, salt: str, skew: int = 1) -> str:
+        share = f"(hash({salt}) % 1000003 / 1000003)"
+        return f"${name}[1 + floor({share} ** {skew} * len(${name}))::INTEGER]"
+
+    clauses = ", ".join(pick("clauses", f"sentence * 3 + {n}") for n in range(3))
+    duckdb.connect().execute(
+        f"""COPY (
+            SELECT 'story-' || (10000000 + sentence // 3) AS doc_id,
+                1 + sentence % 3 AS sentence_number, {pick("codes", "event * 3", 2)} AS code,
+                {pick("actors", "event * 3 + 1")} AS source,
+                {pick("actors", "event * 3 + 2")} AS target,
+                'The ' || concat_ws(', ', {clauses}) || '.' AS text
+            FROM (
+                SELECT i - (i % 50 = 49)::INTEGER AS n, n * 3 // 4 AS sentence,
+                    n + (n % 2) * {system * count} AS event
+                FROM range({count}) AS numbers(i))
+        ) TO '{path}'""",
+        lists,
+    )
+
+
+def pool(session: Path, files: list[Path]) -> Cost:
+    systems = [word for file in files for word in ("--system", f"{file.stem}={file}")]
+    return run([ADJUDICA, "new", "events", session, *systems, "--judge", "a", "--judge", "b"])
+
+
+def measure(folder: Path, count: int, with_pandas: bool) -> list[Cost]:
+    files = [folder / "first.csv", folder / "second.csv"]
+    for system, file in enumerate(files):
+        write_events(file, count, system)
+    costs = [pool(folder / f"session-{count}", files)]
+    if with_pandas:
+        costs.append(run([sys.executable, "-c", PANDAS, *files, folder / "sample.csv"]))
+    return costs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, default=3_000_000, help="for each of two systems")
+    count = parser.parse_args().events
+    with TemporaryDirectory() as folder:
+        [tenth] = measure(Path(folder), count // 10, with_pandas=False)
+        ours, pandas = measure(Path(folder), count, with_pandas=True)
+    for name, cost in (("adjudica", ours), ("pandas", pandas)):
+        show(f"{name}, 2 x {count:,} events", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+    show("speed, against pandas", f"{pandas.seconds / ours.seconds:.1f}x", "2x or more")
+    show("memory, against pandas", f"{ours.megabytes / pandas.megabytes:.2f}x", "0.33x or less")
+    show("time for ten times the events", f"{ours.seconds / tenth.seconds:.1f}x", "12x or less")
+    show("peak memory", f"{ours.megabytes:.0f} MB", f"under {MEMORY_CAP} MB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,161 @@
+"""Whether budgets, top-ups and tests keep their promises, by seeded simulation.
+
+Simulated verdicts go through the product's own allocation, estimators and tests.
+"""
+
+import argparse
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from adjudica.events.comparisons import comparisons
+from adjudica.events.design import Counts, budget_sizes, equal_sizes
+from adjudica.events.estimates import overall_precision
+from adjudica.events.planning import budgets
+from adjudica.events.tallies import Tallies, Tally
+from adjudica.figure import Figure
+from adjudica.stats.intervals import Sample
+from benchmarks.accent import SYSTEMS
+from benchmarks.coverage import covers, sample
+from benchmarks.measure import show
+
+BUDGET, FLOOR = 3800, 50
+_LONGEST_DRAW = 2500
+
+Judge = Callable[[Counts], Tallies]
+"""Judges a draw of these sizes. A larger draw contains the smaller, as in a session."""
+Design = Callable[[Counts, Judge], Tallies]
+
+
+class Result(NamedTuple):
+    items: float
+    margin: float
+    bias: float
+    coverage: float
+
+
+def equal(populations: Counts, judge: Judge) -> Tallies:
+    return judge(equal_sizes(populations, 500))
+
+
+def budget(populations: Counts, judge: Judge) -> Tallies:
+    return judge(budget_sizes(populations, BUDGET, FLOOR))
+
+
+def small_budget(populations: Counts, judge: Judge) -> Tallies:
+    return judge(budget_sizes(populations, 400, 5))
+
+
+def topped_up(populations: Counts, judge: Judge) -> Tallies:
+    """A pilot of 20 a code, then top-ups sized by its verdicts until the margin is 3 points."""
+    sizes = equal_sizes(populations, 20)
+    while True:
+        tallies = judge(sizes)
+        (needed,) = budgets(tallies, [0.03])
+        if needed == tallies.sampled:
+            return tallies
+        sizes = budget_sizes(populations, needed, 1, sizes)
+
+
+def run_design(design: Design, system: str, runs: int, together: int = 1) -> Result:
+    """Study one of the paper's systems many times, with `together` events a document."""
+    populations = {name: each.population for name, each in SYSTEMS[system].items()}
+    precisions = {name: each.precision for name, each in SYSTEMS[system].items()}
+    truth = np.average(list(precisions.values()), weights=list(populations.values()))
+    random = np.random.default_rng(1)
+    studies = (
+        design(populations, _judge(random, populations, precisions, together)) for _ in range(runs)
+    )
+    figures: list[Figure] = [overall_precision(each) for each in studies]
+    return Result(
+        items=np.mean([figure.n for figure in figures]),
+        margin=np.mean([(figure.high - figure.low) / 2 for figure in figures]),
+        bias=np.mean([figure.value for figure in figures]) - truth,
+        coverage=covers(figures, truth),
+    )
+
+
+def called_different(
+    sizes: Counts, shared: float, runs: int, *, gap: float = 0, together: int = 1
+) -> float:
+    """Return how often the overall test tells apart two systems like ACCENT at p < 0.05.
+
+    Events that only one system has are the harder ones, and the whole `gap` lies in them.
+    """
+    populations = {name: SYSTEMS["ACCENT"][name].population for name in sizes}
+    random = np.random.default_rng(1)
+    found = 0
+    for _ in range(runs):
+        first, second = {}, {}
+        for place, (name, size) in enumerate(sizes.items()):
+            p, start = SYSTEMS["ACCENT"][name].precision, 3 * place * _LONGEST_DRAW
+            own = p - 0.2 * shared
+            both = sample(random, random.binomial(size, shared), p, together, start)
+            for side, (samples, q) in enumerate(
+                [(first, own), (second, own - gap / (1 - shared))], 1
+            ):
+                rest = sample(random, size - len(both), q, together, start + side * _LONGEST_DRAW)
+                samples[name] = Sample.pooled([both, rest])
+        overall, *_ = comparisons("AB", _tallies(populations, first), _tallies(populations, second))
+        found += overall["p"] < 0.05
+    return found / runs
+
+
+def _judge(random, populations: Counts, precisions: Mapping[str, float], together: int) -> Judge:
+    queues = {
+        name: sample(random, _LONGEST_DRAW, p, together, place * _LONGEST_DRAW)
+        for place, (name, p) in enumerate(precisions.items())
+    }
+
+    def start(queue: Sample, size: int) -> Sample:
+        return Sample(queue.credits[:size], queue.items[:size], queue.documents[:size])
+
+    return lambda sizes: _tallies(populations, {n: start(queues[n], k) for n, k in sizes.items()})
+
+
+def _tallies(populations: Counts, samples: Mapping[str, Sample]) -> Tallies:
+    def tally(name: str, judged: Sample) -> Tally:
+        garbled = Sample(np.zeros(len(judged)), judged.items, judged.documents)
+        return Tally(populations[name], len(judged), judged, judged, garbled)
+
+    return Tallies({name: tally(name, judged) for name, judged in samples.items()})
+
+
+def _show_designs(runs: int) -> None:
+    for system in SYSTEMS:
+        for design in (equal, budget, small_budget, topped_up):
+            for together in (1, 3):
+                result = run_design(design, system, runs, together)
+                print(
+                    f"{system}, {design.__name__}, {together} a document: {result.items:,.0f} items"
+                )
+                target = "no wider than equal" if design is budget else ""
+                show("  margin", f"{result.margin * 100:.3f} points", target)
+                show("  bias", f"{result.bias * 100:+.3f} points", "under 0.5")
+                show("  coverage", f"{result.coverage:.1%}", "93% or more")
+
+
+def _show_tests(runs: int) -> None:
+    populations = {name: each.population for name, each in SYSTEMS["ACCENT"].items()}
+    draws = {"500 of one code": {"03": 500}, "budget": budget_sizes(populations, BUDGET, FLOOR)}
+    for label, sizes in draws.items():
+        for shared in (0, 0.5, 0.98):
+            for together in (1, 3):
+                rate = called_different(sizes, shared, runs, together=together)
+                case = f"{label}, {shared:.0%} shared, {together} a document"
+                show(f"False alarms: {case}", f"{rate:.1%}", "6% or less")
+    power = called_different({"03": 500}, 0.9, runs, gap=0.04)
+    show("A 4-point gap found at 500 items, 90% shared", f"{power:.1%}", "80% or more")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=2000, help="for each case")
+    runs = parser.parse_args().runs
+    _show_designs(runs)
+    _show_tests(runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""A sample session: two made-up systems' events in made-up news, and a simulated second judge."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from adjudica.events.create import create_event_session
+from adjudica.events.options import EventOptions
+from adjudica.session.create import Team
+from adjudica.session.folder import Session
+from adjudica.session.importing import store_decisions
+from adjudica.session.items import Answer
+from adjudica.tables.read import Field, read_rows
+
+DATA = Path(__file__).parent / "events_data"
+SYSTEMS = ("parser", "patterns")
+SEED = 1
+
+_EVENT = ("doc_id", "code", "source", "target")
+_ANSWER = ("verdict", "subcode", "specific", "reason", "note")
+
+
+def build(path: Path) -> Session:
+    """Make the session. "you" has every item to judge, and "simulated" has judged them all."""
+    session = create_event_session(
+        path,
+        {name: [DATA / f"{name}.csv"] for name in SYSTEMS},
+        Team(["you", "simulated"], double=1.0),
+        options=EventOptions(documents=DATA / "news.csv"),
+        seed=SEED,
+    ).session
+    store_decisions(session, _simulated(session))
+    return session
+
+
+def _simulated(session: Session) -> Iterator[tuple[str, str, Answer]]:
+    ids = {
+        (item.doc_id, *(item.content[name] for name in _EVENT[1:])): item.id
+        for item in session.items.values()
+    }
+    for _, row in read_rows(DATA / "simulated.csv", [*map(Field, _EVENT + _ANSWER)]):
+        specific = row["specific"] == "yes" if row["specific"] else None
+        answer = Answer(
+            row["verdict"], row["subcode"], specific, row["reason"], note=row["note"] or ""
+        )
+        yield ids[tuple(row[name] for name in _EVENT)], "simulated", answer

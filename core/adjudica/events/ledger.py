@@ -1,0 +1,189 @@
+"""The table `ledger`: one narrow row for each row read, with its fingerprint or its fault."""
+
+from collections.abc import Sequence
+from enum import Enum
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from adjudica.errors import InputError
+from adjudica.events.documents import Documents, located
+from adjudica.events.fields import wording
+from adjudica.events.options import EventOptions
+from adjudica.events.sources import EventFile
+from adjudica.progress import Progress
+from adjudica.tables.database import literal, run
+
+
+class Reason(Enum):
+    """Why a row is not used. A row gets the first that applies."""
+
+    BEFORE_FIRST = "sentence number too low"
+    NO_CODE = "no code"
+    UNKNOWN_CODE = "unknown code"
+    EXCLUDED = "excluded code"
+    NO_DOC_ID = "no document id"
+    NO_SENTENCE = "no sentence text or number"
+    NO_TEXT = "no sentence text"
+    NO_DOCUMENT = "document not found"
+    NOT_FOUND = "sentence not found in its document"
+    NO_NUMBER = "no sentence number"
+    TOO_LATE = "after the first sentences"
+    REPEAT = "repeat"
+
+    @property
+    def sql(self) -> str:
+        return f"'{self.value}'::reason"
+
+
+class Rules(NamedTuple):
+    options: EventOptions
+    documents: Documents | None
+    for_judging: bool
+    translated: Sequence[str]
+
+
+_LOW_64 = f"{2**64 - 1}::UHUGEINT"
+
+
+def fill(
+    connection: DuckDBPyConnection, files: Sequence[EventFile], rules: Rules, progress: Progress
+) -> list[str]:
+    """Read every file into the ledger, and return what the user should know of it."""
+    _create(connection, files)
+    notices = []
+    for system, own in _by_system(files):
+        stated = rules.options.base_of(system)
+        base = _usual_base(own[0], rules) if stated is None else stated
+        early = _read(connection, own, rules, base, progress)
+        if early and stated is None and base == 1:
+            connection.execute(f"DELETE FROM ledger WHERE {_among(own)}")
+            early = _read(connection, own, rules, 0, progress)
+            notices.append(f"{system} has a sentence 0, so its sentences are taken to count from 0.")
+        if early:
+            file, row = files[early[0]], early[1]
+            raise InputError(
+                "This sentence number is lower than a document's first.",
+                path=file.path,
+                line=file.source.lines([row])[row],
+                remedy=f"If sentences count from 0, give --sentence-base {system}:0.",
+            )
+    return notices
+
+
+def _usual_base(file: EventFile, rules: Rules) -> int:
+    # PETRARCH copies a sentence's id from its input, so the two count alike.
+    counted_alike = file.has_sentence_ids and rules.documents and rules.documents.base == 0
+    return 0 if counted_alike else 1
+
+
+def _create(connection: DuckDBPyConnection, files: Sequence[EventFile]) -> None:
+    reasons = ", ".join(literal(reason.value) for reason in Reason)
+    owners = ", ".join(f"({file.index}::USMALLINT, {literal(file.system)})" for file in files)
+    connection.execute(f"""
+        CREATE TYPE reason AS ENUM ({reasons});
+        CREATE TABLE files AS FROM (VALUES {owners}) AS owners(file, system);
+        CREATE TABLE ledger (file USMALLINT, row BIGINT, spelling INTEGER, doc_hash UBIGINT,
+            number INTEGER, first INTEGER, last INTEGER, fingerprint UBIGINT, reason reason);
+        CREATE TABLE repeats (file USMALLINT, row BIGINT, of_file USMALLINT, of_row BIGINT);
+        CREATE VIEW pool AS
+            SELECT system, file, row, code, top, stratum, fingerprint, doc_hash,
+                number AS sentence_number, first, last
+            FROM ledger JOIN files USING (file) JOIN spellings ON spelling = id
+            WHERE reason IS NULL""")
+
+
+def _by_system(files: Sequence[EventFile]) -> list[tuple[str, list[EventFile]]]:
+    return [(system, list(own)) for system, own in groupby(files, attrgetter("system"))]
+
+
+def _among(files: Sequence[EventFile]) -> str:
+    return f"file BETWEEN {files[0].index} AND {files[-1].index}"
+
+
+def _read(
+    connection: DuckDBPyConnection,
+    files: Sequence[EventFile],
+    rules: Rules,
+    base: int,
+    progress: Progress,
+) -> tuple[int, int] | None:
+    """Read one system's files. Return the file and row of a sentence number below `base`."""
+    for file in files:
+        sql = f"INSERT INTO ledger {_entries(file, rules, base)}"
+        run(connection, sql, progress, f"Reading {file.path.name}")
+    return connection.execute(
+        f"""SELECT file, row FROM ledger WHERE {_among(files)}
+        AND reason = {Reason.BEFORE_FIRST.sql} ORDER BY ALL LIMIT 1"""
+    ).fetchone()
+
+
+def _entries(file: EventFile, rules: Rules, base: int) -> str:
+    rows = f"""
+        SELECT file, row, doc_id, source, target, written IS NULL AS no_code, id, code, excluded,
+            number::BIGINT + {1 - base} AS number, number < {base} AS early,
+            nullif({wording("text")}, '') AS wording
+        FROM ({file.sql}) r LEFT JOIN (SELECT * RENAME written AS known FROM spellings)
+            ON lower(written) = known"""
+    if rules.documents:
+        rows = located(rows, by_number=file.system in rules.translated)
+    # The number stays out where it is a system's own, as systems number differently.
+    sentence = "wording, number" if rules.documents else "coalesce(wording, '#' || number)"
+    event = f"concat_ws(chr(31), doc_id, {sentence}, code, lower(source), lower(target))"
+    faults = " ".join(f"WHEN {test} THEN {reason.sql}" for reason, test in _faults(rules).items())
+    return f"""SELECT file, row, id, hash(doc_id), try_cast(number AS INTEGER),
+        {"first, last" if rules.documents else "NULL, NULL"},
+        (md5_number({event}) & {_LOW_64})::UBIGINT, CASE {faults} END FROM ({rows})"""
+
+
+def _faults(rules: Rules) -> dict[Reason, str]:
+    faults = {
+        Reason.BEFORE_FIRST: "early",
+        Reason.NO_CODE: "no_code",
+        Reason.UNKNOWN_CODE: "id IS NULL",
+        Reason.EXCLUDED: "excluded",
+        Reason.NO_DOC_ID: "doc_id IS NULL",
+    }
+    if rules.documents:
+        faults |= {Reason.NO_DOCUMENT: "NOT has_document", Reason.NOT_FOUND: "first IS NULL"}
+    elif rules.for_judging:
+        faults[Reason.NO_TEXT] = "wording IS NULL"
+    else:
+        faults[Reason.NO_SENTENCE] = "wording IS NULL AND number IS NULL"
+    if limit := rules.options.first_sentences:
+        faults |= {Reason.NO_NUMBER: "number IS NULL", Reason.TOO_LATE: f"number > {limit:d}"}
+    return faults
+
+
+def mark_repeats(
+    connection: DuckDBPyConnection, files: Sequence[EventFile], progress: Progress
+) -> None:
+    """Keep the first of a system's equal rows, and list the others in `repeats`.
+
+    Equal sentences under different numbers are twins, not repeats: each after the first gets a
+    fingerprint of its own, by its place among them.
+    """
+    for system, own in _by_system(files):
+        usable = f"SELECT rowid AS entry, * FROM ledger WHERE {_among(own)} AND reason IS NULL"
+        sql = f"""CREATE OR REPLACE TABLE alike AS
+            WITH alike AS (
+                SELECT *, coalesce(number, min(number) OVER (PARTITION BY fingerprint)) AS sentence
+                FROM ({usable}) SEMI JOIN (
+                    SELECT fingerprint FROM ({usable}) GROUP BY ALL HAVING count(*) > 1
+                ) USING (fingerprint)
+            )
+            SELECT entry, file, row, first(file) OVER same AS of_file, first(row) OVER same AS of_row,
+                row_number() OVER same > 1 AS repeat,
+                dense_rank() OVER (PARTITION BY fingerprint ORDER BY sentence) AS twin
+            FROM alike
+            WINDOW same AS (PARTITION BY fingerprint, sentence ORDER BY number, file, row)"""
+        run(connection, sql, progress, f"Finding the repeats of {system}")
+        connection.execute(f"""
+            INSERT INTO repeats SELECT file, row, of_file, of_row FROM alike WHERE repeat;
+            UPDATE ledger SET reason = {Reason.REPEAT.sql}
+                WHERE rowid IN (SELECT entry FROM alike WHERE repeat);
+            UPDATE ledger SET fingerprint = md5_number(fingerprint || '#' || twin) & {_LOW_64}
+                FROM alike WHERE ledger.rowid = entry AND twin > 1;
+            DROP TABLE alike""")

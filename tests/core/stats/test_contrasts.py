@@ -1,0 +1,73 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from statsmodels.stats.proportion import confint_proportions_2indep, proportions_ztest
+
+from adjudica.stats.contrasts import difference, ratio
+from adjudica.stats.intervals import Part, Sample
+from tests.core.stats.test_intervals import independent
+
+
+def alone(*samples):
+    return [Part(1, Sample.pooled(samples))]
+
+
+def test_independent_samples_give_the_two_proportion_test():
+    figure, p = difference(alone(independent(3750, 5000)), alone(independent(3660, 5000, 5000)))
+    assert figure.value == pytest.approx(0.018)
+    # The continuity correction takes half an item off the difference.
+    assert p == pytest.approx(proportions_ztest([3749.75, 3660.25], [5000] * 2)[1], rel=0.01)
+    assert figure.low > 0
+
+
+@pytest.mark.parametrize("right", [0, 30, 50])
+def test_a_sample_does_not_differ_from_itself(right):
+    same = alone(independent(right, 50))
+    figure, p = difference(same, same)
+    assert p == 1
+    assert figure.low < figure.value == 0 < figure.high
+
+
+def test_shared_items_cancel():
+    first, second = independent(40, 50, 1000), independent(20, 50, 2000)
+    shared, unshared = independent(340, 450), independent(340, 450, 450)
+    assert difference(alone(shared, first), alone(shared, second)).p < 0.001
+    assert difference(alone(shared, first), alone(unshared, second)).p > 0.1
+
+
+def test_shared_documents_cancel():
+    first, second = independent(110, 200), independent(100, 200, 200)
+    assert difference(alone(first), alone(second)).p > 0.3
+    assert difference(alone(first), alone(replace(second, documents=first.documents))).p < 0.01
+
+
+@pytest.mark.parametrize(("first", "second"), [((2, 2), (0, 2)), ((5, 5), (450, 500))])
+def test_a_few_equal_verdicts_prove_nothing(first, second):
+    figure, p = difference(alone(independent(*first)), alone(independent(*second, 10)))
+    assert p > 0.1
+    assert figure.low < 0
+
+
+def test_a_ratio_agrees_with_statsmodels():
+    first, second = [Part(300, independent(380, 500))], [Part(100, independent(230, 500, 500))]
+    figure = ratio(first, second, "").figure
+    expected = confint_proportions_2indep(380, 500, 230, 500, compare="ratio", method="log")
+    assert figure.value == pytest.approx(3 * 380 / 230)
+    assert (figure.low, figure.high) == pytest.approx(3 * np.array(expected), rel=0.005)
+    assert not figure.approximate
+
+
+def test_a_ratio_over_nothing_is_undefined_and_one_of_nothing_has_width():
+    some, none = alone(independent(5, 10)), alone(independent(0, 10, 10))
+    assert ratio(some, none, "none right").figure.reason == "none right"
+    figure = ratio(none, some, "").figure
+    assert figure.low == figure.value == 0
+    assert figure.high > 0.5
+    assert figure.approximate
+
+
+def test_counts_left_to_chance_vary_even_when_all_is_correct():
+    first, second = [Part(100, independent(100, 100))], [Part(110, independent(110, 110, 100))]
+    assert ratio(first, second, "").p < 0.01
+    assert ratio(first, second, "", fixed_weights=False).p > 0.4

@@ -1,0 +1,169 @@
+"""The options of every command that reads events."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from adjudica.errors import InputError
+from adjudica_tui.console import out, warn
+
+if TYPE_CHECKING:
+    from adjudica.events.draw import Design
+    from adjudica.events.options import EventOptions
+    from adjudica.reports.blocks import Report
+
+READING = "Reading events"
+BLINDING = "Making unlike systems look alike"
+
+Systems = Annotated[
+    list[str],
+    Option("--system", metavar="NAME=FILE", help="A system's events. Repeat a name for more files."),
+]
+PerCode = Annotated[
+    str | None,
+    Option(metavar="N|all", help="Events for each code and system. A new session's default: 500."),
+]
+Budget = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Events for each system, spread to narrow its interval most."),
+]
+MinPerCode = Annotated[
+    int | None,
+    Option(min=1, metavar="K", help="The least that --budget gives a code. A new session's default: 50."),
+]
+Documents = Annotated[
+    Path | None,
+    Option(
+        metavar="PATH",
+        help="The text: a folder of .txt, PETRARCH's sentence XML, or a table of doc_id and text.",
+        rich_help_panel=READING,
+    ),
+]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        metavar="[NAME:]FIELD=HEADER",
+        help="The header of a field, such as doc_id=aid, in every input or in NAME's.",
+        rich_help_panel=READING,
+    ),
+]
+SentenceBases = Annotated[
+    list[str] | None,
+    Option(
+        "--sentence-base",
+        metavar="[NAME:]0|1",
+        help="The number of a document's first sentence. Default: 1, unless there is a 0.",
+        rich_help_panel=READING,
+    ),
+]
+FirstSentences = Annotated[
+    int | None,
+    Option(
+        min=1, metavar="N", help="Use only a document's first N sentences.", rich_help_panel=READING
+    ),
+]
+ExcludeCodes = Annotated[
+    list[str] | None,
+    Option(
+        "--exclude-code",
+        metavar="C",
+        help="Leave out this code and its subcodes. Repeat for more.",
+        rich_help_panel=READING,
+    ),
+]
+OntologyFile = Annotated[
+    Path | None,
+    Option("--ontology", metavar="FILE", help="Default: CAMEO.", rich_help_panel=READING),
+]
+PlainText = Annotated[
+    bool,
+    Option(
+        "--plain-text", help="Show every sentence in one untokenised form.", rich_help_panel=BLINDING
+    ),
+]
+ActorNamesFile = Annotated[
+    Path | None,
+    Option(
+        "--actor-names",
+        metavar="FILE",
+        help="Show actors through a table with the columns actor and display.",
+        rich_help_panel=BLINDING,
+    ),
+]
+SpellActors = Annotated[
+    bool,
+    Option(
+        "--spell-actors",
+        help="Spell out CAMEO actor codes: ISRMIL as Military (Israel).",
+        rich_help_panel=BLINDING,
+    ),
+]
+
+
+def event_options(
+    documents: Path | None,
+    columns: list[str] | None,
+    sentence_bases: list[str] | None,
+    first_sentences: int | None,
+    exclude_codes: list[str] | None,
+    ontology: Path | None,
+) -> "EventOptions":
+    from adjudica.events.options import EventOptions
+
+    return EventOptions(
+        documents=documents,
+        columns=dict(map(_column, columns or ())),
+        sentence_bases=dict(map(_sentence_base, sentence_bases or ())),
+        first_sentences=first_sentences,
+        exclude_codes=[code.strip() for codes in exclude_codes or () for code in codes.split(",")],
+        ontology=ontology,
+    )
+
+
+def _column(value: str) -> tuple[str, str]:
+    field, _, header = value.partition("=")
+    if not header:
+        raise InputError(
+            f"--column {value} is not of the form FIELD=HEADER.",
+            remedy="Write it like --column doc_id=aid, or for one input --column NAME:doc_id=aid",
+        )
+    return field.strip(), header
+
+
+def _sentence_base(value: str) -> tuple[str, int]:
+    name, _, base = value.rpartition(":")
+    if base not in ("0", "1"):
+        raise InputError(
+            f"--sentence-base {value} is neither 0 nor 1.",
+            remedy="Write it like --sentence-base 0, or for one input --sentence-base NAME:0",
+        )
+    return name.strip(), int(base)
+
+
+def draw_size(per_code: str | None, budget: int | None, least: int | None) -> "Design | None":
+    """The design that the options ask for, if they ask for any."""
+    from adjudica.events.draw import Design
+
+    if per_code is not None and budget:
+        raise InputError("Give --per-code or --budget, not both.")
+    if budget:
+        return Design(budget=budget, min_per_code=least or Design.min_per_code)
+    if least:
+        raise InputError("--min-per-code goes with --budget.", remedy="Did you mean --per-code?")
+    if per_code is None:
+        return None
+    if per_code.lower() != "all" and not per_code.isdecimal():
+        raise InputError(f"--per-code takes a number or `all`, not {per_code!r}.")
+    return Design(per_code=int(per_code) if per_code.isdecimal() else None)
+
+
+def show(summary: "Report", warnings: Sequence[str]) -> None:
+    from adjudica_tui.render.blocks import draw
+
+    for section in summary.sections:
+        out.print(draw(section), "")
+    for warning in warnings:
+        warn(warning)
