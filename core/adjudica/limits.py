@@ -11,6 +11,9 @@ ARCHIVE_BYTES = 2 * 2**30
 
 ARCHIVE_MEMBERS = 200_000
 
+ARCHIVE_DEPTH = 4
+"""Archives inside archives."""
+
 PAIRS_IN_SENTENCE = 10_000
 """Span pairs of two annotators in one sentence."""
 

@@ -1,6 +1,6 @@
 """The columns of event and document tables, and the SQL that reads their values."""
 
-from adjudica.tables.read import Field
+from adjudica.tables.header import Field
 
 ROLES = ("source", "target")
 OFFSETS = ("start", "end", "ref_start", "ref_end")
@@ -27,6 +27,7 @@ def _actor_fields(role: str, gdelt: str) -> list[Field]:
     return [
         Field(role, (*names, f"{gdelt}_name", f"{gdelt}_code"), required=True),
         Field(f"{role}_agent", (f"{role}_agent_name",)),
+        Field(f"{role}_proposed"),
         *(Field(f"{role}_{offset}") for offset in OFFSETS),
     ]
 

@@ -18,7 +18,8 @@ take little memory. `load_events` leaves two views, each with one row for each d
     source, target      as shown: "Military (Iraq)", or '' if there is none
     source_actor, source_agent                                  "Iraq", "Military"; or NULL
     source_start, source_end, source_ref_start, source_ref_end  INTEGER or NULL
-    and the same six for the target.
+    source_proposed     in corrected gold, the actor that the system proposed; or NULL
+    and the same seven for the target.
 """
 
 from collections.abc import Mapping, Sequence

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from adjudica.errors import InputError
 from adjudica.events.fields import EVENT_FIELDS, OFFSETS, ROLES, actor, whole_number
 from adjudica.events.petrarch import is_petrarch_output, open_petrarch_output
-from adjudica.tables.read import Source, open_table
+from adjudica.tables.source import Source, open_table
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class EventFile:
         names = [f"{role}_{offset}" for role in ROLES for offset in OFFSETS]
         offsets = ", ".join(f"{whole_number(name)} AS {name}" for name in names)
         return f"""SELECT {self.index}::USMALLINT AS file, row, doc_id, code AS written, text,
-            {whole_number("sentence_number")} AS number, {actors}, {offsets}
+            {whole_number("sentence_number")} AS number, {actors}, {offsets},
+            source_proposed, target_proposed
             FROM ({self.source.sql})"""
 
 

@@ -1,0 +1,145 @@
+"""A user's table as a relation in DuckDB.
+
+DuckDB scans a large, regular file where it lies. Any other is read row by row into a regular copy,
+so untidy input is interpreted in one place and both ways give the same rows.
+"""
+
+import csv
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from adjudica import limits
+from adjudica.files import opened
+from adjudica.tables.cells import tidy_sql, unguard_sql, unquote_sql
+from adjudica.tables.database import file_literal, literal, quote, scratch_folder
+from adjudica.tables.delimited import Dialect
+from adjudica.tables.formats import Grid, ending, open_grid
+from adjudica.tables.header import Field, Wanted
+from adjudica.tables.read import Rejected, Row, rows_of
+
+LARGE_BYTES = 2**20
+Lines = Callable[[Sequence[int]], Mapping[int, int]]
+
+
+def _same(rows: Sequence[int]) -> Mapping[int, int]:
+    return {row: row for row in rows}
+
+
+@dataclass(frozen=True)
+class Source:
+    sql: str
+    """A query for `row`, which grows down the file, and each field as VARCHAR or NULL."""
+    present: Mapping[str, str]
+    """The header of each field that the file has."""
+    lines: Lines = _same
+    """Gives the line in the file of each of some rows."""
+    malformed: Sequence[tuple[int, str]] = ()
+
+    def rejected(self) -> Sequence[tuple[int, str]]:
+        """The lines that are no rows, each with its reason."""
+        return self.malformed
+
+
+def open_table(
+    connection: DuckDBPyConnection,
+    path: Path,
+    fields: Sequence[Field],
+    columns: Mapping[str, str] | None = None,
+) -> Source:
+    wanted = Wanted(path, fields, columns or {})
+    grid = open_grid(wanted)
+    places = wanted.places(grid.headers, grid.header_line)
+    present = {name: grid.headers[place].strip() for name, place in places.items()}
+    if path.stat().st_size > LARGE_BYTES and (scan := _scan(connection, wanted, grid, places)):
+        return Source(scan[0], present, scan[1])
+    rejected: Rejected = []
+    sql = stage(connection, fields, rows_of(grid, wanted, rejected))
+    return Source(sql, present, malformed=rejected)
+
+
+def stage(connection: DuckDBPyConnection, fields: Sequence[Field], rows: Iterable[Row]) -> str:
+    """Copy rows to where DuckDB can scan them, and return the query. `row` is the line."""
+    folder = scratch_folder(connection)
+    names = [field.name for field in fields]
+    with NamedTemporaryFile(
+        "w", encoding="utf-8", errors="replace", newline="", dir=folder, delete=False
+    ) as copy:
+        csv.writer(copy).writerows((line, *map(cells.get, names)) for line, cells in rows)
+    types = {"row": "BIGINT"} | dict.fromkeys(names, "VARCHAR")
+    return f"FROM {_read_csv(Path(copy.name), types, ',', quoted=True)}"
+
+
+def _read_csv(
+    path: Path, types: Mapping[str, str], separator: str, *, quoted: bool, skip: int = 0
+) -> str:
+    mark = literal('"' if quoted else "")
+    return f"""read_csv({file_literal(path)}, columns = {dict(types)}, auto_detect = false,
+        header = false, skip = {skip}, delim = {literal(separator)}, quote = {mark},
+        escape = {mark}, hive_partitioning = false, max_line_size = {limits.ROW_BYTES},
+        buffer_size = {limits.ROW_BYTES + 1})"""
+
+
+def _scan(
+    connection: DuckDBPyConnection, wanted: Wanted, grid: Grid, places: Mapping[str, int]
+) -> tuple[str, Lines] | None:
+    names = [f"c{place}" for place in range(len(grid.headers))]
+    if ending(wanted.path) == ".parquet":
+        table = f"read_parquet({file_literal(wanted.path)}, hive_partitioning = false)"
+    elif (dialect := grid.dialect) and dialect.encoding == "utf-8":
+        types, skip = dict.fromkeys(names, "VARCHAR"), dialect.header_line
+        table = _read_csv(wanted.path, types, dialect.separator, quoted=dialect.quoted, skip=skip)
+    else:
+        return None
+    table += f" AS cells({', '.join(names)})"
+    try:
+        counts = ", ".join(f"count(c{place})" for place in places.values())
+        [(count, *_)] = connection.execute(f"SELECT count(*), {counts} FROM {table}").fetchall()
+    except duckdb.InvalidInputException:
+        return None
+    sql = _tidied(table, wanted.fields, grid, places)
+    if not grid.dialect:
+        return sql, _same
+    return sql, partial(_lines, grid.dialect, cache(partial(_one_line_each, grid.dialect, count)))
+
+
+def _tidied(table: str, fields: Sequence[Field], grid: Grid, places: Mapping[str, int]) -> str:
+    """Do in SQL what `rows_of` does, a step to a subquery so that none is computed twice."""
+    cells = ", ".join(f"c{place}::VARCHAR AS {quote(name)}" for name, place in places.items())
+    sql = f"SELECT row_number() OVER () AS row, {cells} FROM {table}"
+
+    def step(change: Callable[[str], str], names: Iterable[str]) -> str:
+        changes = ", ".join(f"{change(quote(name))} AS {quote(name)}" for name in names)
+        return f"SELECT * REPLACE ({changes}) FROM ({sql})" if changes else sql
+
+    if grid.dialect:
+        sql = sql if grid.dialect.quoted else step(unquote_sql, places)
+        sql = step(unguard_sql, places)
+    sql = step(tidy_sql, (f.name for f in fields if f.name in places and not f.verbatim))
+    absent = "".join(f", NULL::VARCHAR AS {quote(f.name)}" for f in fields if f.name not in places)
+    header = " AND ".join(
+        f"{quote(name)} IS NOT DISTINCT FROM {literal(grid.headers[place].strip())}"
+        for name, place in places.items()
+    )
+    return f"""SELECT *{absent} FROM ({sql})
+        WHERE coalesce({", ".join(map(quote, places))}) IS NOT NULL AND NOT ({header})"""
+
+
+def _one_line_each(dialect: Dialect, rows: int) -> bool:
+    ends, last = 0, b""
+    with opened(dialect.path) as file:
+        while block := file.read(2**20):
+            ends, last = ends + block.count(b"\n"), block[-1:]
+    return ends + (last != b"\n") == dialect.header_line + rows
+
+
+def _lines(dialect: Dialect, simple: Callable[[], bool], rows: Sequence[int]) -> dict[int, int]:
+    if not rows or simple():
+        return {row: row + dialect.header_line for row in rows}
+    sought = set(rows)
+    return {row: line for row, (line, _) in enumerate(dialect.records(), 1) if row in sought}
