@@ -1,0 +1,104 @@
+"""The options of every command that reads spans."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from adjudica.errors import InputError
+from adjudica_tui.commands.options import named_paths
+
+if TYPE_CHECKING:
+    from adjudica.spans.corpus import Sources
+
+_SPANS, _PARSES = "Reading spans", "Tokens, sentences and heads"
+
+Annotators = Annotated[
+    list[str] | None,
+    Option(
+        "--annotator",
+        metavar="NAME=PATH",
+        help="One annotator's file or folder. Repeat for each one.",
+        rich_help_panel=_SPANS,
+    ),
+]
+Exports = Annotated[
+    list[Path] | None,
+    Option(
+        "--annotations",
+        metavar="PATH",
+        help="An export that holds several annotators.",
+        rich_help_panel=_SPANS,
+    ),
+]
+Documents = Annotated[
+    Path | None,
+    Option(
+        metavar="PATH",
+        help="The texts, for a table of offsets: a folder of .txt, or a table of doc_id and text.",
+        rich_help_panel=_SPANS,
+    ),
+]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        metavar="[NAME:]FIELD=HEADER",
+        help="Which column of a table holds a field.",
+        rich_help_panel=_SPANS,
+    ),
+]
+Labels = Annotated[
+    list[str] | None,
+    Option("--label", metavar="L", help="Keep only spans with this label.", rich_help_panel=_SPANS),
+]
+SameLabel = Annotated[
+    bool,
+    Option("--same-label", help="Pair only spans with equal labels.", rich_help_panel=_SPANS),
+]
+Model = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="A spaCy model, or blank:en for tokens alone. Default: en_core_web_sm.",
+        rich_help_panel=_PARSES,
+    ),
+]
+Parses = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR",
+        help="CoNLL-U or Alpino files named by document, in place of a model.",
+        rich_help_panel=_PARSES,
+    ),
+]
+
+
+def sources(
+    annotators: list[str] | None,
+    exports: list[Path] | None,
+    documents: Path | None,
+    columns: list[str] | None,
+    labels: list[str] | None,
+    same_label: bool,
+    model: str | None,
+    parses: Path | None,
+) -> "Sources":
+    from adjudica.spans.annotations import SpanOptions
+    from adjudica.spans.corpus import MODEL, Sources
+
+    if model and parses:
+        raise InputError("--parses takes the place of --model.", remedy="Give one of the two.")
+    options = SpanOptions(documents, dict(map(_column, columns or [])), labels or ())
+    paths = named_paths(annotators or [], "--annotator")
+    return Sources(paths, exports or (), options, model or MODEL, parses, same_label)
+
+
+def _column(value: str) -> tuple[str, str]:
+    field, _, header = value.partition("=")
+    if not field.strip() or not header:
+        raise InputError(
+            f"--column {value} is not of the form FIELD=HEADER.",
+            remedy="Write it like --column doc_id=Article",
+        )
+    return field.strip(), header
