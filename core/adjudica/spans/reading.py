@@ -8,7 +8,7 @@ from adjudica.errors import InputError, listing
 from adjudica.progress import Progress, silent
 from adjudica.spans.annotations import Annotations, Span, SpanOptions
 from adjudica.spans.readers.documents import Documents
-from adjudica.spans.readers.project import CURATOR
+from adjudica.spans.readers.owners import of_one, of_several
 from adjudica.spans.readers.sheets import Context, Sheet
 from adjudica.spans.readers.sources import FORMS, read_source
 from adjudica.spans.readers.texts import common_text, identified, mover, tidy_ranges
@@ -37,7 +37,7 @@ def read_annotations(
         found = read_source(path, name is None, context)
         if not found:
             raise _nothing_in(path, context)
-        sheets += _of_one(name, found, path) if name else _of_several(found, path, context)
+        sheets += of_one(name, found, path) if name else of_several(found, path, context)
     return _assembled(_labelled(sheets, options.labels, context), context)
 
 
@@ -68,40 +68,6 @@ def _nothing_in(path: Path, context: Context) -> InputError:
     skipped = [entry for entry in context.set_aside if entry.path.is_relative_to(path)]
     remedy = f"{skipped[0].path} was set aside: {skipped[0].reason}" if skipped else FORMS
     return InputError("There are no annotations here.", path=path, remedy=remedy)
-
-
-def _of_one(name: str, sheets: list[Sheet], path: Path) -> list[Sheet]:
-    """All of the sheets, or from an export of several annotators the named one's."""
-    inside = sorted({sheet.annotator for sheet in sheets if sheet.annotator})
-    people = [person for person in inside if person != CURATOR]
-    if name in inside and len(inside) > 1:
-        return [sheet for sheet in sheets if sheet.annotator == name]
-    if len(people) > 1:
-        raise InputError(
-            f"This holds the work of several annotators: {listing(inside)}.",
-            path=path,
-            remedy="Read them all with --annotations PATH, or one with --annotator THEIR_NAME=PATH.",
-        )
-    return [s._replace(annotator=name) for s in sheets if not (people and s.annotator == CURATOR)]
-
-
-def _of_several(sheets: list[Sheet], path: Path, context: Context) -> list[Sheet]:
-    inside = {sheet.annotator for sheet in sheets if sheet.annotator}
-    if not inside:
-        raise InputError(
-            "This does not say whose spans it holds.",
-            path=path,
-            remedy="Give it as --annotator NAME=PATH.",
-        )
-    kept = []
-    for sheet in sheets:
-        if sheet.annotator is None:
-            context.skip(sheet.path, sheet.line, "No annotator is named for this document.")
-        elif sheet.annotator == CURATOR and len(inside) > 1:
-            context.skip(sheet.path, sheet.line, "Curation is no independent annotator's work.")
-        else:
-            kept.append(sheet)
-    return kept
 
 
 def _labelled(sheets: list[Sheet], wanted: Sequence[str], context: Context) -> list[Sheet]:
@@ -142,7 +108,21 @@ def _assembled(sheets: Sequence[Sheet], context: Context) -> Annotations:
             f"In {counted(len(repeated), 'case')} an annotator has a document more than once, "
             f"and the spans are pooled: {listing(repeated, 3)}."
         )
+    context.notices += _misnamed(texts, documents)
     return Annotations(texts, spans, context.set_aside, context.notices)
+
+
+def _misnamed(texts: Mapping[str, str], documents: Mapping[str, Sequence[Sheet]]) -> list[str]:
+    """Warn of one text that annotators have under different ids, as it drops out of every score."""
+    ids: dict[str, str] = {}
+    twins = []
+    for doc_id, text in texts.items():
+        first = ids.setdefault(text, doc_id)
+        ours, theirs = ({sheet.annotator for sheet in documents[key]} for key in (doc_id, first))
+        if ours.isdisjoint(theirs):
+            twins.append(f"{first} and {doc_id}")
+    notice = f"These are the same text under two ids, and are not compared: {listing(twins, 3)}."
+    return [notice] if twins else []
 
 
 def _spans(sheet: Sheet, text: str, context: Context) -> list[Span]:

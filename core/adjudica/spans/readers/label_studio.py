@@ -70,8 +70,8 @@ def _marks(region: Record) -> list[Mark]:
     if "startOffset" in region:
         raise region.error("These spans are in HTML or paragraphs. Only <Text> can be read.")
     quote = region.text("text") if "text" in region else None
-    labels = region.values("labels") or [""]
-    return [Mark([region.offsets()], str(label), region.line, quote) for label in labels]
+    labels = [region.child({"label": label}).name("label") for label in region.values("labels")]
+    return [Mark([region.offsets()], label or "", region.line, quote) for label in labels or [""]]
 
 
 def _user(record: Record, key: str) -> str | None:

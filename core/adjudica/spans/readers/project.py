@@ -11,14 +11,13 @@ from adjudica.spans.readers.sheets import Context, Entry, Sheet
 from adjudica.spans.readers.webanno import is_webanno, read_webanno
 from adjudica.spans.readers.xmi import read_xmi
 
-CURATOR = "CURATION_USER"
 _SETTINGS = re.compile(r"exportedproject\d*\.json")
 _WORK = re.compile(r"(?:^|/)(?:annotation|curation)/([^/]+)/(?:[^/]+\.zip/)?[^/]+$")
 _NOBODY = ("INITIAL_CAS", "TypeSystem")
 
 
-def is_project(entries: Sequence[Entry]) -> bool:
-    return any(_SETTINGS.fullmatch(entry.name.name) for entry in entries)
+def count_projects(entries: Sequence[Entry]) -> int:
+    return sum(1 for entry in entries if _SETTINGS.fullmatch(entry.name.name))
 
 
 def read_project(path: Path, entries: Sequence[Entry], context: Context) -> list[Sheet]:

@@ -1,5 +1,6 @@
 """JSON objects whose fields are checked as they are read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,9 @@ from typing import Any
 
 from adjudica.errors import InputError
 from adjudica.spans.annotations import Range
+
+# JSON can hold half of an emoji, which nothing after it could encode.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,14 @@ class Record:
         text = self.fields.get(key)
         if not isinstance(text, str):
             raise self.error(f'"{key}" should be text.' if key in self else f'"{key}" is missing.')
-        return text
+        return _SURROGATE.sub("\ufffd", text)
 
     def name(self, *keys: str) -> str | None:
         """The first of these fields that is there. Tools write ids and labels as numbers too."""
         for key in filter(self.__contains__, keys):
             if not isinstance(self.fields[key], str | int):
                 raise self.error(f'"{key}" should be text or a whole number.')
-            return str(self.fields[key]).strip() or None
+            return _SURROGATE.sub("\ufffd", str(self.fields[key])).strip() or None
         return None
 
     def range(self, pair: object) -> Range:

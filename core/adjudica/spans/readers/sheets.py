@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     path: Path
     """What a message calls it."""
     read: Callable[[], bytes]
+    zipped: bool = False
 
     @property
     def suffix(self) -> str:
@@ -25,7 +26,8 @@ class Entry(NamedTuple):
     @property
     def doc_id(self) -> str:
         """Tools name an export of news.txt either news.tsv or news.txt.tsv."""
-        return str(self.name.with_suffix("")).removesuffix(".txt")
+        folders = [part for part in self.name.parent.parts if not part.endswith(".zip")]
+        return "/".join([*folders, self.name.stem.removesuffix(".txt")])
 
 
 class Mark(NamedTuple):

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from os.path import commonprefix
+from itertools import zip_longest
 
 from adjudica.errors import InputError
 from adjudica.spans.annotations import Range
@@ -35,10 +35,14 @@ def identified(sheets: Sequence[Sheet]) -> list[tuple[str, Sheet]]:
 
 
 def _serials_agree(sheets: Sequence[Sheet], digests: Sequence[str]) -> bool:
-    """Whether every annotator who has a text knows it by the same numbers."""
+    """Whether all who have a text know it by the same numbers, and nobody uses a number twice."""
     names: dict[tuple[str, str | None], set[str | None]] = defaultdict(set)
+    meanings: dict[tuple[str | None, str | None], str] = {}
     for digest, sheet in zip(digests, sheets, strict=True):
-        names[digest, sheet.annotator].add(sheet.doc_id or sheet.serial)
+        name = sheet.doc_id or sheet.serial
+        names[digest, sheet.annotator].add(name)
+        if meanings.setdefault((name, sheet.annotator), digest) != digest:
+            return False
     every: dict[str, set[str | None]] = defaultdict(set)
     most: Counter[str] = Counter()
     for (digest, _), own in names.items():
@@ -68,7 +72,8 @@ def _lines(text: str) -> str:
 
 def _difference(doc_id: str, one: Sheet, other: Sheet, plain: Callable[[str], str]) -> InputError:
     first, second = plain(one.text), plain(other.text)
-    place = len(commonprefix([first, second]))
+    pairs = enumerate(zip_longest(first, second))
+    place = next(place for place, (a, b) in pairs if a != b)
     line = first.count("\n", 0, place) + 1
     where = f"character {place:,}" + (f" (line {line:,} of the text)" if line > 1 else "")
     around = slice(max(place - 15, 0), place + 25)

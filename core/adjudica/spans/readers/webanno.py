@@ -126,11 +126,12 @@ def _marks(layer: _Layer, rows: Sequence[_Row]) -> list[Mark]:
 
 def _stack(layer: _Layer, cells: Sequence[str]) -> Iterator[tuple[str | None, dict[str, str]]]:
     """The number and features of each annotation that one layer has on one token."""
-    stacks = {
-        feature: _STACKED.findall(cells[column])
-        for feature, column in layer.columns.items()
-        if cells[column] != "_"
-    }
+    stacks = {}
+    for feature, column in layer.columns.items():
+        # A span with no slot filled shows only in the column of the targets.
+        unfilled = feature.startswith("ROLE_") and cells[column] == "_"
+        if (cell := cells[column + unfilled]) != "_":
+            stacks[feature] = _STACKED.findall(cell)
     for place in range(max(map(len, stacks.values()), default=0)):
         entries = {name: stack[place] for name, stack in stacks.items() if place < len(stack)}
         parts = {name: m for name, entry in entries.items() if (m := _NUMBERED.fullmatch(entry))}
