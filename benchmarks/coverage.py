@@ -108,7 +108,9 @@ def agreements(n: int, p: float, kappa: float, together: int, runs: int) -> dict
 
 
 def _two(random, n, p, together):
-    return ([Part(1, sample(random, n, q, together, k * n))] for k, q in enumerate((p, 0.8 * p)))
+    size = n * together
+    shares = enumerate((p, 0.8 * p))
+    return ([Part(1, sample(random, size, q, together, k * size))] for k, q in shares)
 
 
 def _by_document(drawn: Sample):

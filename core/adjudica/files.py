@@ -27,7 +27,9 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield cast(BinaryIO, file)
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError("this is no whole gzip file.", path=path, remedy="Copy it again.") from None
+        raise InputError(
+            "this is no whole gzip file.", path=path, remedy="Copy it again."
+        ) from None
     except OSError as error:
         raise InputError(
             f"cannot read it: {error.strerror}.", path=path, remedy="Check the name and its access."

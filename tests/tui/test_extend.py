@@ -43,7 +43,9 @@ def test_a_top_up_keeps_items_assignments_and_decisions(cli, arguments, items):
 def test_a_top_up_is_the_larger_draw(cli):
     judged_session(cli)
     cli("extend", "s", "--per-code", 50)
-    cli("new", "events", "t", "--system", "v1=v1.csv", "--judge", "a", "--per-code", 50, "--seed", 1)
+    cli(
+        "new", "events", "t", "--system", "v1=v1.csv", "--judge", "a", "--per-code", 50, "--seed", 1
+    )
     assert list(Session.open("s").items.values()) == list(Session.open("t").items.values())
 
 
@@ -109,7 +111,9 @@ def test_a_new_system_has_its_own_columns_and_look_and_every_earlier_top_up(cli)
     cli("extend", "s", "--per-code", 30)
     rows = [row | {"story": row["doc_id"], "source": "ISRMIL"} for row in ROWS]
     write_rows("v2.csv", [row | {"doc_id": "x"} for row in rows])
-    result = cli("extend", "s", "--system", "v2=v2.csv", "--column", "doc_id=story", "--spell-actors")
+    result = cli(
+        "extend", "s", "--system", "v2=v2.csv", "--column", "doc_id=story", "--spell-actors"
+    )
     session = Session.open("s")
     sources = [session.items[item].content["source"] for item in drawn(session, "v2")]
     assert sources == ["Military (Israel)"] * 90

@@ -72,7 +72,9 @@ def test_a_session_is_never_made_over_another(new):
 
 
 def test_real_accent_and_petrarch_output(new, shared):
-    accent, petrarch = (shared / "events" / n for n in ("accent_nyt.csv", "petrarch2_phoenix_nyt.tsv"))
+    accent, petrarch = (
+        shared / "events" / n for n in ("accent_nyt.csv", "petrarch2_phoenix_nyt.tsv")
+    )
     result = new("--system", f"a={accent}", "--system", f"p={petrarch}", "--column", "doc_id=aid")
     assert rows_of("a") == (199, {"repeat": 1})
     assert rows_of("p")[0] + sum(rows_of("p")[1].values()) == 657
@@ -87,7 +89,7 @@ def test_petrarch_output_is_joined_to_its_input(new, shared):
     output = shared / "events" / "petrarch2_evts.test.txt"
     xml = shared / "events" / "petrarch2_input_GigaWord.sample.PETR.xml"
     new("--system", f"p={output}", "--documents", xml)
-    assert rows_of("p") == (len(output.read_text().splitlines()), {})
+    assert rows_of("p") == (59, {"sentence not found in its document": 9})  # Their text is empty.
     [item] = [item for item in Session.open("s").items.values() if item.doc_id == "AFP0808020625"]
     assert item.text.startswith("The stopover came as the US leader")
     assert [item.content[part] for part in ("code", "source", "target")] == ["042", "USA", "CHN"]

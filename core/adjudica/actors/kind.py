@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from adjudica.errors import InputError
 from adjudica.session.items import Answer, Item
-from adjudica.session.kind import Kind, Row, within
+from adjudica.session.kind import Kind, Sheet, within
 
 if TYPE_CHECKING:
     from adjudica.session.study import Study
@@ -22,7 +22,7 @@ def actor_code(actor: str | None, agent: str | None) -> str:
 class Actors(Kind):
     name = "actors"
     verdicts = (CODED, NOT_CODABLE)
-    item_columns = ("mention", "actor", "agent")
+    item_columns = ("mention", "proposed_actor", "proposed_agent")
     details = ("actor", "agent")
     credits_disputes = False
 
@@ -43,13 +43,17 @@ class Actors(Kind):
             agent=self._spelled(item, "agent", answer.agent),
         )
 
+    @property
+    def categories(self) -> Sequence[Hashable]:
+        return (NOT_CODABLE,)
+
     def category(self, answer: Answer) -> Hashable:
         return actor_code(answer.actor, answer.agent) or NOT_CODABLE
 
     def describe(self, item: Item, answer: Answer) -> str:
         return actor_code(answer.actor, answer.agent) or super().describe(item, answer)
 
-    def gold(self, study: "Study") -> tuple[Sequence[str], Sequence[Row]]:
+    def gold(self, study: "Study") -> Sheet:
         from adjudica.actors.gold import corrected_gold
 
         return corrected_gold(study)
@@ -63,7 +67,7 @@ class Actors(Kind):
 
     def _spelled(self, item: Item, part: str, written: str | None) -> str | None:
         """A proposal can be accepted even where the dictionary lacks it."""
-        if not written or written == item.content.get(part):
+        if not written or written == item.content.get(f"proposed_{part}"):
             return written or None
         if written.casefold() not in self._dictionary[part]:
             raise InputError(

@@ -22,14 +22,17 @@ def reuse_section(before: Study, draws: Mapping[str, Mapping[str, Sequence[str]]
             lines.append(
                 f"{name}: {counted(len(gained), 'event')} added to its draw. "
                 f"{counted(reused, 'verdict')} reused, "
-                f"{len(gained) - reused - len(new):,} already waiting for a judge, {len(new):,} new."
+                f"{len(gained) - reused - len(new):,} already waiting for a judge, "
+                f"{len(new):,} new."
             )
     total = f"{counted(len(fresh), 'new item')} to judge."
     lines.append(total if lines else "Every draw is already that large, so nothing was changed.")
     return Section("Added", [Paragraph(line) for line in lines])
 
 
-def changes_section(loaded: LoadedEvents, populations: Counts, new: str, others: Sequence[str]) -> Section:
+def changes_section(
+    loaded: LoadedEvents, populations: Counts, new: str, others: Sequence[str]
+) -> Section:
     """Compare whole outputs, not draws. Of equally near systems, the latest is taken."""
     shared_with = {other: _shared(loaded, new, other) for other in reversed(others)}
     old = max(shared_with, key=lambda other: shared_with[other].total())

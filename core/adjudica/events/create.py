@@ -57,7 +57,10 @@ def create_event_session(
     """
     check_new(path, team)
     style = _style(design, display, seed)
-    with loading(systems, options, design.conditions, progress) as loaded, ThreadPoolExecutor(1) as hasher:
+    with (
+        loading(systems, options, design.conditions, progress) as loaded,
+        ThreadPoolExecutor(1) as hasher,
+    ):
         inputs = hasher.submit(describe_inputs, systems, options)
         populations, drawn = _draw(loaded, "pool", design, style, progress)
         return _create(path, loaded, populations, drawn, inputs.result(), team, design, style)

@@ -1,7 +1,7 @@
 """The stratified draw: in each stratum, the events whose places come first.
 
 An event's place depends only on the seed and the event. So neither row order nor the other events
-matter, a larger draw contains a smaller one, and systems that share an event tend to share its item.
+matter, a larger draw contains a smaller one, and systems that share an event often both draw it.
 """
 
 from collections.abc import Mapping

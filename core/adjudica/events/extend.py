@@ -60,7 +60,9 @@ def extend_event_session(
         drawn = build_items(loaded, style, progress)
         _check_contains_old(key, populations, drawn)
         reuse = reuse_section(study, drawn.draws)
-        changes = [changes_section(loaded, populations, name, list(key["systems"])) for name in added]
+        changes = [
+            changes_section(loaded, populations, name, list(key["systems"])) for name in added
+        ]
         if added or drawn.draws != {name: own["draws"] for name, own in key["systems"].items()}:
             settings = key["settings"] | plan[-1] | style.settings() | options.to_json()
             settings["top_ups"] = len(plan) - 1

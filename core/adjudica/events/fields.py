@@ -27,6 +27,7 @@ def _actor_fields(role: str, gdelt: str) -> list[Field]:
     return [
         Field(role, (*names, f"{gdelt}_name", f"{gdelt}_code"), required=True),
         Field(f"{role}_agent", (f"{role}_agent_name",)),
+        Field(f"{role}_mention", (f"{role}_text",)),
         Field(f"{role}_proposed"),
         *(Field(f"{role}_{offset}") for offset in OFFSETS),
     ]

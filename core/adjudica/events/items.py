@@ -1,13 +1,13 @@
 """Drawn events as blind items: one for each event, however many systems drew it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from adjudica.events.display import ActorNames, plain_sentence
-from adjudica.events.documents import Passage, read_documents
+from adjudica.events.documents import Document, Passage, read_documents
 from adjudica.events.fields import ROLES, wording
 from adjudica.events.marks import Range, find_name, find_once, marks, mention
 from adjudica.events.reading import LoadedEvents
@@ -85,6 +85,7 @@ def build_items(loaded: LoadedEvents, style: Style, progress: Progress) -> Drawn
     events = _fetch(loaded, progress)
     progress("Making items", None)
     documents = read_documents(loaded.connection, "details") if loaded.options.documents else {}
+    events = [_with_text(event, documents) for event in events]
     same: defaultdict[str, list[_Event]] = defaultdict(list)
     draws: dict[str, dict[str, list[str]]] = {system: {} for system in loaded.accounts}
     for event in events:
@@ -102,9 +103,15 @@ def build_items(loaded: LoadedEvents, style: Style, progress: Progress) -> Drawn
             if documents
             else Passage("", (event.text or "").replace("\\n", " "), "")
         )
-        order = [strata[event.stratum], *places.get(event, ()), keyed(style.seed, "order", identity)]
+        order = [
+            strata[event.stratum],
+            *places.get(event, ()),
+            keyed(style.seed, "order", identity),
+        ]
         text, content = _question(event, passage, style, by_offsets)
-        items.append(Item(identity, event.stratum, event.stratum, order, event.doc_id, text, content))
+        items.append(
+            Item(identity, event.stratum, event.stratum, order, event.doc_id, text, content)
+        )
     return Drawn(items, {name: document.text for name, document in documents.items()}, draws)
 
 
@@ -115,6 +122,15 @@ def _fetch(loaded: LoadedEvents, progress: Progress) -> list[_Event]:
     run(loaded.connection, sql, progress, "Fetching the drawn sentences")
     rows = loaded.connection.execute(f"SELECT {columns} FROM details ORDER BY stratum, rank")
     return list(map(_Event._make, rows.fetchall()))
+
+
+def _with_text(event: _Event, documents: Mapping[str, Document]) -> _Event:
+    """The offsets of a row without text count from the start of its document's sentence."""
+    if event.text or not documents:
+        return event
+    return event._replace(
+        text=documents[event.doc_id].passage(event.first, event.last).text.strip()
+    )
 
 
 def _plainest(event: _Event) -> tuple[object, ...]:

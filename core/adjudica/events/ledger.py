@@ -61,7 +61,9 @@ def fill(
         if early and stated is None and base == 1:
             connection.execute(f"DELETE FROM ledger WHERE {_among(own)}")
             early = _read(connection, own, rules, 0, progress)
-            notices.append(f"{system} has a sentence 0, so its sentences are taken to count from 0.")
+            notices.append(
+                f"{system} has a sentence 0, so its sentences are taken to count from 0."
+            )
         if early:
             file, row = files[early[0]], early[1]
             raise InputError(
@@ -87,7 +89,6 @@ def _create(connection: DuckDBPyConnection, files: Sequence[EventFile]) -> None:
         CREATE TABLE files AS FROM (VALUES {owners}) AS owners(file, system);
         CREATE TABLE ledger (file USMALLINT, row BIGINT, spelling INTEGER, doc_hash UBIGINT,
             number INTEGER, first INTEGER, last INTEGER, fingerprint UBIGINT, reason reason);
-        CREATE TABLE repeats (file USMALLINT, row BIGINT, of_file USMALLINT, of_row BIGINT);
         CREATE VIEW pool AS
             SELECT system, file, row, code, top, stratum, fingerprint, doc_hash,
                 number AS sentence_number, first, last
@@ -160,7 +161,7 @@ def _faults(rules: Rules) -> dict[Reason, str]:
 def mark_repeats(
     connection: DuckDBPyConnection, files: Sequence[EventFile], progress: Progress
 ) -> None:
-    """Keep the first of a system's equal rows, and list the others in `repeats`.
+    """Keep the first of a system's equal rows, and set the others aside.
 
     Equal sentences under different numbers are twins, not repeats: each after the first gets a
     fingerprint of its own, by its place among them.
@@ -174,14 +175,12 @@ def mark_repeats(
                     SELECT fingerprint FROM ({usable}) GROUP BY ALL HAVING count(*) > 1
                 ) USING (fingerprint)
             )
-            SELECT entry, file, row, first(file) OVER same AS of_file, first(row) OVER same AS of_row,
-                row_number() OVER same > 1 AS repeat,
+            SELECT entry, file, row, row_number() OVER same > 1 AS repeat,
                 dense_rank() OVER (PARTITION BY fingerprint ORDER BY sentence) AS twin
             FROM alike
             WINDOW same AS (PARTITION BY fingerprint, sentence ORDER BY number, file, row)"""
         run(connection, sql, progress, f"Finding the repeats of {system}")
         connection.execute(f"""
-            INSERT INTO repeats SELECT file, row, of_file, of_row FROM alike WHERE repeat;
             UPDATE ledger SET reason = {Reason.REPEAT.sql}
                 WHERE rowid IN (SELECT entry FROM alike WHERE repeat);
             UPDATE ledger SET fingerprint = md5_number(fingerprint || '#' || twin) & {_LOW_64}

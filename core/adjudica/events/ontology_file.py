@@ -3,7 +3,7 @@
 import math
 import tomllib
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +97,7 @@ def _stratum(name: str, entry: Table) -> Table:
 
 
 def _check(
-    table: object, place: str, kinds: dict[str, type], required: Collection[str] = ()
+    table: object, place: str, kinds: Mapping[str, type], required: Collection[str] = ()
 ) -> Table:
     if not isinstance(table, dict):
         raise InputError(f"{place} must be a table, with any of: {listing(kinds)}")

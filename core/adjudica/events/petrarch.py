@@ -14,7 +14,7 @@ from adjudica.tables.source import Source, stage
 # The date, source, target and code; then issues, which may be absent; then the sentences' ids.
 _EVENT = re.compile(
     r"\s*\d{6,8}\t(?P<source>[^\t]*)\t(?P<target>[^\t]*)\t(?P<code>[^\t]*)\t"
-    r"(?:(?:[^\t]*,\d+)?\t)*(?P<doc_id>[^\t;]+)_(?P<sentence_number>\d+)(?:[;\t]|\s*$)"
+    r"(?:(?:[^\t]*,\d+)?\t)*(?P<doc_id>[^\t;]+)_(?P<sentence_number>[\d.]+)(?:[;\t]|\s*$)"
 )
 _COLUMNS = {name: name for name in _EVENT.groupindex} | {"doc_id": "the sentence id"}
 

@@ -18,8 +18,9 @@ take little memory. `load_events` leaves two views, each with one row for each d
     source, target      as shown: "Military (Iraq)", or '' if there is none
     source_actor, source_agent                                  "Iraq", "Military"; or NULL
     source_start, source_end, source_ref_start, source_ref_end  INTEGER or NULL
+    source_mention      the words that stand for the actor; or NULL
     source_proposed     in corrected gold, the actor that the system proposed; or NULL
-    and the same seven for the target.
+    and the same eight for the target.
 """
 
 from collections.abc import Mapping, Sequence
@@ -84,6 +85,7 @@ def load_events(
     *,
     for_judging: bool = False,
     translated: Sequence[str] = (),
+    keep_repeats: bool = False,
 ) -> LoadedEvents:
     """Read each system's files into the views `pool` and `events`. Call once for a connection.
 
@@ -104,7 +106,8 @@ def load_events(
     rules = ledger.Rules(options, documents, for_judging, translated)
     notices = ledger.fill(connection, files, rules, progress)
     notices += check_codes(connection, files, ontology, spellings, options.exclude_codes)
-    ledger.mark_repeats(connection, files, progress)
+    if not keep_repeats:
+        ledger.mark_repeats(connection, files, progress)
     accounts = take_accounts(connection, files)
     notices += unshared_documents(connection, files)
     loaded = LoadedEvents(connection, options, ontology, files, accounts, notices)

@@ -178,7 +178,8 @@ def _confusions(system: str, confusions: Sequence[Data], ontology: Ontology) -> 
 
 
 def _basis(result: Data) -> str:
-    return (", ".join(result["codes"]) or "none") + (" (provisional)" * result["provisional"])
+    codes = ", ".join(result["codes"]) or "none"
+    return f"{codes} (provisional)" if result["provisional"] else codes
 
 
 def _title(code: str, ontology: Ontology) -> str:

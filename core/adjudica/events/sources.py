@@ -31,7 +31,7 @@ class EventFile:
         offsets = ", ".join(f"{whole_number(name)} AS {name}" for name in names)
         return f"""SELECT {self.index}::USMALLINT AS file, row, doc_id, code AS written, text,
             {whole_number("sentence_number")} AS number, {actors}, {offsets},
-            source_proposed, target_proposed
+            source_mention, target_mention, source_proposed, target_proposed
             FROM ({self.source.sql})"""
 
 
@@ -40,7 +40,9 @@ def open_event_file(
 ) -> EventFile:
     if is_petrarch_output(path):
         return EventFile(index, system, path, open_petrarch_output(connection, path), True)
-    return EventFile(index, system, path, open_table(connection, path, EVENT_FIELDS, columns), False)
+    return EventFile(
+        index, system, path, open_table(connection, path, EVENT_FIELDS, columns), False
+    )
 
 
 def require_column(file: EventFile, field: str, why: str, otherwise: str = "") -> None:

@@ -43,7 +43,9 @@ def drawn_section(session: Session, ontology: Ontology) -> Section:
     totals = (_of(sum(drawn.values()), sum(every.values())) for drawn, every in pairs)
     rows.append(["All", *totals, items.total()])
     saved = sum(sum(drawn.values()) for drawn in sizes) - items.total()
-    note = f"An event drawn for several systems is one item, which saves {counted(saved, 'verdict')}."
+    note = (
+        f"An event drawn for several systems is one item, which saves {counted(saved, 'verdict')}."
+    )
     columns = ["Code", *session.key["systems"], "Items"]
     return Section("Drawn", [Table("", columns, rows, note if saved else "")])
 

@@ -50,7 +50,7 @@ def judge_agreement(study: Study, shared: Sequence[Shared]) -> Part:
 
     def figures(items: Sequence[Shared]) -> dict[str, Figure]:
         ratings = [each.categories for each in items]
-        return agreement(ratings, kind.verdicts[:2], [each.item.doc_id for each in items])
+        return agreement(ratings, kind.categories, [each.item.doc_id for each in items])
 
     overall = figures(shared)
     groups = {

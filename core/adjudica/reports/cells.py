@@ -21,7 +21,7 @@ class Written(NamedTuple):
 
     value: str
     interval: str
-    count: str
+    basis: str
 
     def __str__(self) -> str:
         return " ".join(part for part in self if part)
@@ -71,8 +71,8 @@ def write(shown: Shown) -> Written:
 
 def number(value: float, unit: Unit = "percent") -> str:
     """Round a value for reading, but never onto none or all."""
-    if unit == "count" and 0 < value <= 5:
-        return "<10"
+    if unit == "count" and 0 < value <= 0.5:
+        return "<1"
     return _digits(value, unit, round) + ("%" if unit == "percent" else "")
 
 
@@ -111,7 +111,9 @@ def _all_numbers(cells: Iterable[Cell]) -> bool:
 
 def _digits(value: float, unit: Unit, to_whole: Callable[[float], int]) -> str:
     if unit == "count":
-        return f"{to_whole(round(value / 10, 9)) * 10:,}"
+        # Rounding a few events to ten could give more than there are.
+        size = 10 if value >= 100 else 1
+        return f"{to_whole(round(value / size, 9)) * size:,}"
     scale, places = (100, 1) if unit == "percent" else (1, 2)
     step = 10**-places
     rounded = round(value * scale, places)

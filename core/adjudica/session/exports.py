@@ -1,19 +1,14 @@
 """A session as tables."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-from adjudica.errors import SessionError
+from adjudica.errors import InputError, SessionError, listing
 from adjudica.session import examples
 from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Item
-from adjudica.session.kind import GARBLED, Kind, Row
+from adjudica.session.kind import GARBLED, Kind, Row, Sheet
 from adjudica.session.study import Outcome, Study, load_study
-
-
-class Sheet(NamedTuple):
-    columns: Sequence[str]
-    rows: Sequence[Row]
 
 
 def sheet(session: Session, what: str, judge: str | None = None) -> Sheet:
@@ -70,13 +65,26 @@ def gold(study: Study) -> Sheet:
     """The items whose verdict is settled, by a ruling or by all of their judges."""
     kind = study.session.kind
     if own := kind.gold(study):
-        return Sheet(*own)
+        return own
     rows = [
         {**_item_row(kind, outcome.item), **_answer_row(kind, answer), "basis": _basis(outcome)}
         for outcome, answer in _settled(study)
     ]
     columns = ["item", "doc_id", "text", *kind.item_columns, *_answer_columns(kind), "basis"]
     return Sheet(columns, rows)
+
+
+def of_coder(gold: Sheet, coder: str | None) -> Sheet:
+    """One coder's part of an actor session's gold. `recall` would take a mixture for one coder."""
+    coders = list(dict.fromkeys(row["coder"] for row in gold.rows if "coder" in row))
+    if coder is None and len(coders) <= 1:
+        return gold
+    if coder not in coders:
+        raise InputError(
+            f"This gold set holds the events of {listing(coders) or 'no named coder'}.",
+            remedy="Export one at a time with --coder NAME." if coders else "Leave out --coder.",
+        )
+    return gold._replace(rows=[row for row in gold.rows if row["coder"] == coder])
 
 
 def training(study: Study) -> Sheet:
@@ -96,7 +104,7 @@ def _settled(study: Study) -> Iterator[tuple[Outcome, Answer]]:
         answers = outcome.deciding
         answers = [answer for answer in answers if answer.verdict != GARBLED] or answers
         if outcome.ruling or not (outcome.disputed or outcome.forks):
-            shared = {}
+            shared: dict[str, Any] = {}
             for name in study.session.kind.details:
                 given = {getattr(answer, name) for answer in answers} - {None}
                 shared[name] = given.pop() if len(given) == 1 else None

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, cast
 
 from adjudica.figure import Figure
 from adjudica.session.items import Answer, Item
@@ -14,6 +14,15 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 GARBLED = "garbled"
+
+
+class Sheet(NamedTuple):
+    """A table to export."""
+
+    columns: Sequence[str]
+    rows: Sequence[Row]
+    notice: str = ""
+    """What the user should know of it."""
 
 
 class Scoring(Protocol):
@@ -59,6 +68,11 @@ class Kind(ABC):
         """Return an answer made elsewhere with its details in order, or raise InputError."""
         return answer
 
+    @property
+    def categories(self) -> Sequence[Hashable]:
+        """Those that chance agreement counts on, even if nobody has used them."""
+        return self.verdicts[:2]
+
     def category(self, answer: Answer) -> Hashable | None:
         """What two judges must share to agree. None stays out of agreement and credit."""
         return None if answer.verdict == GARBLED else answer.verdict
@@ -70,8 +84,8 @@ class Kind(ABC):
         """An answer's verdict and details in a few words."""
         return (answer.verdict or "undecided").replace("-", " ")
 
-    def gold(self, study: "Study") -> tuple[Sequence[str], Sequence[Row]] | None:
-        """The columns and rows of the gold set, if it is more than items with their verdicts."""
+    def gold(self, study: "Study") -> Sheet | None:
+        """The gold set, if it is more than items with their verdicts."""
         return None
 
 

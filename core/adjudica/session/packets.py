@@ -61,7 +61,8 @@ def _refresh(
         raise SessionError(
             f"this is not {judge}'s packet.", path=packet.path, remedy="Choose another folder."
         )
-    wanted = {name: [] for name in packet.items} | assigned
+    wanted: dict[str, list[str]] = {name: [] for name in packet.items}
+    wanted |= assigned
     changed = {name: who for name, who in wanted.items() if who != packet.assignments.get(name)}
     training = session.training if session.training != packet.training else None
     if not changed and training is None:

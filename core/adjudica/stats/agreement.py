@@ -86,9 +86,9 @@ def agreement(
 
     effect = design_effect([Part(1, sample)])
     padded = {p: patterns[p] / effect + _IMAGINED.get(p, 0) for p in [*patterns, *_IMAGINED]}
-    tables = [_Table(counts, max(used, len(categories or ()))) for counts in (patterns, padded)]
+    seen, widened = (_Table(each, max(used, len(categories or ()))) for each in (patterns, padded))
     figures = {"percent": unweighted(sample, "")}
-    figures |= {name: _figure(rule, *tables, n=len(shared)) for name, rule in _RULES.items()}
+    figures |= {name: _figure(rule, seen, widened, len(shared)) for name, rule in _RULES.items()}
     if len({judge for place in shared for judge in ratings[place]}) > 2:
         figures["cohen_kappa"] = Figure.undefined("more than two judges share items", len(shared))
     return figures

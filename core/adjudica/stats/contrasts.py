@@ -48,7 +48,7 @@ class _Noise(NamedTuple):
         return critical_value(self.documents) * self.error + self.correction
 
     def figure(self, value: float, low: float, high: float) -> Figure:
-        return Figure(value, low, high, self.items, approximate=self.items < FEW_UNITS)
+        return Figure(value, low, high, self.items, approximate=self.documents < FEW_UNITS)
 
 
 def difference(first: Parts, second: Parts) -> Contrast:

@@ -4,7 +4,7 @@ DuckDB scans a large, regular file where it lies. Any other is read row by row i
 so untidy input is interpreted in one place and both ways give the same rows.
 """
 
-import csv
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -65,24 +65,25 @@ def open_table(
 
 def stage(connection: DuckDBPyConnection, fields: Sequence[Field], rows: Iterable[Row]) -> str:
     """Copy rows to where DuckDB can scan them, and return the query. `row` is the line."""
-    folder = scratch_folder(connection)
-    names = [field.name for field in fields]
+    folder, encode = scratch_folder(connection), json.JSONEncoder(ensure_ascii=False).encode
     with NamedTemporaryFile(
-        "w", encoding="utf-8", errors="replace", newline="", dir=folder, delete=False
+        "w", encoding="utf-8", errors="replace", dir=folder, delete=False
     ) as copy:
-        csv.writer(copy).writerows((line, *map(cells.get, names)) for line, cells in rows)
-    types = {"row": "BIGINT"} | dict.fromkeys(names, "VARCHAR")
-    return f"FROM {_read_csv(Path(copy.name), types, ',', quoted=True)}"
+        for line, cells in rows:
+            filled = {name: cell for name, cell in cells.items() if cell}
+            copy.write(encode({"row": line, **filled}) + "\n")
+    types = {"row": "BIGINT"} | {field.name: "VARCHAR" for field in fields}
+    return f"""FROM read_json({file_literal(Path(copy.name))}, columns = {types},
+        format = 'newline_delimited', hive_partitioning = false,
+        maximum_object_size = {2 * limits.ROW_BYTES})"""
 
 
-def _read_csv(
-    path: Path, types: Mapping[str, str], separator: str, *, quoted: bool, skip: int = 0
-) -> str:
-    mark = literal('"' if quoted else "")
-    return f"""read_csv({file_literal(path)}, columns = {dict(types)}, auto_detect = false,
-        header = false, skip = {skip}, delim = {literal(separator)}, quote = {mark},
-        escape = {mark}, hive_partitioning = false, max_line_size = {limits.ROW_BYTES},
-        buffer_size = {limits.ROW_BYTES + 1})"""
+def _read_csv(dialect: Dialect, names: Sequence[str]) -> str:
+    mark = literal('"' if dialect.quoted else "")
+    return f"""read_csv({file_literal(dialect.path)}, columns = {dict.fromkeys(names, "VARCHAR")},
+        auto_detect = false, header = false, skip = {dialect.header_line},
+        delim = {literal(dialect.separator)}, quote = {mark}, escape = {mark},
+        hive_partitioning = false)"""
 
 
 def _scan(
@@ -92,8 +93,7 @@ def _scan(
     if ending(wanted.path) == ".parquet":
         table = f"read_parquet({file_literal(wanted.path)}, hive_partitioning = false)"
     elif (dialect := grid.dialect) and dialect.encoding == "utf-8":
-        types, skip = dict.fromkeys(names, "VARCHAR"), dialect.header_line
-        table = _read_csv(wanted.path, types, dialect.separator, quoted=dialect.quoted, skip=skip)
+        table = _read_csv(dialect, names)
     else:
         return None
     table += f" AS cells({', '.join(names)})"

@@ -48,7 +48,7 @@ def pool(folder, systems, name="session", seed=1, **choices):
     return create_event_session(folder / name, files, Team(["ann", "bo"]), seed=seed, **choices)
 
 
-def read(folder, systems, columns, **options):
+def read(folder, systems, columns, /, **options):
     """The chosen columns of the `events` view, and what was loaded."""
     with connect() as connection:
         loaded = load_events(connection, _files(folder, systems), EventOptions(**options))

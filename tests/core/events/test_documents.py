@@ -29,7 +29,9 @@ def as_sentence_table(folder):
 
 
 def as_xml(folder):
-    parts = (f'<Sentence id="d1_{n}"><Text>\n{s}\n</Text></Sentence>' for n, s in enumerate(SENTENCES))
+    parts = (
+        f'<Sentence id="d1_{n}"><Text>\n{s}\n</Text></Sentence>' for n, s in enumerate(SENTENCES)
+    )
     path = folder / "input.xml"
     path.write_text(f"<Sentences>{''.join(parts)}</Sentences>", encoding="utf-8")
     return path
@@ -69,7 +71,10 @@ def shown(folder, document, rows, **options):
 @pytest.mark.parametrize(
     ("document", "second"),
     [
-        ("A headline\n\nThe text is wrapped\nby hand near\nParis. The end.", "The text is wrapped by hand near Paris."),
+        (
+            "A headline\n\nThe text is wrapped\nby hand near\nParis. The end.",
+            "The text is wrapped by hand near Paris.",
+        ),
         ("No stop here\r\nNor here\r\nThe end", "Nor here"),
         ("\n Mr. J. Smith left at 5 p.m. today. Why? Nobody knows.", "Why?"),
         ("他来了。她走了。", "她走了。"),

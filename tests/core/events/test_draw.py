@@ -95,7 +95,9 @@ def test_offsets_mark_actors_only_if_every_system_has_them(tmp_path):
 
 
 def test_display_changes_the_look_but_no_id(tmp_path):
-    systems = {"a": [event(source="ISRMIL", target="PLO", text="Israel did n't go -LRB- yet -RRB- .")]}
+    systems = {
+        "a": [event(source="ISRMIL", target="PLO", text="Israel did n't go -LRB- yet -RRB- .")]
+    }
     names = write_rows(tmp_path / "names.csv", [{"actor": "PLO", "display": "The P.L.O."}])
     raw = pool(tmp_path, systems, "raw").session
     plain = pool(tmp_path, systems, "plain", display=Display(True, names, True)).session

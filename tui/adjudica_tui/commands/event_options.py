@@ -19,7 +19,9 @@ BLINDING = "Making unlike systems look alike"
 
 Systems = Annotated[
     list[str],
-    Option("--system", metavar="NAME=FILE", help="A system's events. Repeat a name for more files."),
+    Option(
+        "--system", metavar="NAME=FILE", help="A system's events. Repeat a name for more files."
+    ),
 ]
 PerCode = Annotated[
     str | None,
@@ -31,7 +33,11 @@ Budget = Annotated[
 ]
 MinPerCode = Annotated[
     int | None,
-    Option(min=1, metavar="K", help="The least that --budget gives a code. A new session's default: 50."),
+    Option(
+        min=1,
+        metavar="K",
+        help="The least that --budget gives a code. A new session's default: 50.",
+    ),
 ]
 Documents = Annotated[
     Path | None,
@@ -81,7 +87,9 @@ OntologyFile = Annotated[
 PlainText = Annotated[
     bool,
     Option(
-        "--plain-text", help="Show every sentence in one untokenised form.", rich_help_panel=BLINDING
+        "--plain-text",
+        help="Show every sentence in one untokenised form.",
+        rich_help_panel=BLINDING,
     ),
 ]
 ActorNamesFile = Annotated[

@@ -52,13 +52,15 @@ def export(
     history: Annotated[
         bool, Option("--history", help="With decisions: every record, not just current verdicts.")
     ] = False,
+    coder: Annotated[
+        str | None, Option(metavar="NAME", help="With an actor session's gold: whose events.")
+    ] = None,
 ) -> None:
     """Write items, decisions, the gold set, training examples or the whole session."""
-    from adjudica.tables.write import write_table
-
     from adjudica.session.archive import write_archive
-    from adjudica.session.exports import sheet
+    from adjudica.session.exports import of_coder, sheet
     from adjudica.session.folder import Session
+    from adjudica.tables.write import write_table
 
     if (judge and (history or what not in ("items", "decisions"))) or (
         history and what != "decisions"
@@ -78,9 +80,9 @@ def export(
         tell(f"Wrote {output}. It holds the key: keep it from the judges.")
         return
     name = "history" if history else what
-    columns, rows = sheet(opened, name, judge)
+    columns, rows, notice = of_coder(sheet(opened, name, judge), coder)
     write_table(output, columns, rows, name=name)
-    tell(f"Wrote {counted(len(rows), 'row')} to {output}.")
+    tell(f"Wrote {counted(len(rows), 'row')} to {output}. {notice}".strip())
 
 
 @app.command("import")

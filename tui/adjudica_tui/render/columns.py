@@ -43,10 +43,10 @@ class Column:
             return self._wrap(console, Text(cell), width)
         value, interval, count = self._parts
         if width >= self.unstacked:
-            rest = f" {cell.interval:<{interval}} {cell.count:<{count}}"
+            rest = f" {cell.interval:<{interval}} {cell.basis:<{count}}"
             lines = [Text.assemble(cell.value.rjust(value), (rest, "dim"))]
         else:
-            lines = [Text.assemble(cell.value.rjust(value), (f" {cell.count:<{count}}", "dim"))]
+            lines = [Text.assemble(cell.value.rjust(value), (f" {cell.basis:<{count}}", "dim"))]
             lines += [Text(cell.interval, "dim")] if cell.interval else []
         return [Text(" " * (width - line.cell_len)) + line for line in lines]
 

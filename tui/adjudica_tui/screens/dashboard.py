@@ -5,7 +5,6 @@ from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.content import Content
 from textual.message import Message
 from textual.strip import Strip
 
@@ -20,7 +19,16 @@ from adjudica_tui.screens.reader import Reader
 from adjudica_tui.screens.ruling import RulingScreen
 from adjudica_tui.screens.search import SearchPicker
 from adjudica_tui.settings import bindings
-from adjudica_tui.widgets.bars import KeyBar, Panel, StatusLine, TopBar, key_table, meter, plain
+from adjudica_tui.widgets.bars import (
+    KeyBar,
+    Panel,
+    StatusLine,
+    TopBar,
+    flowed,
+    key_table,
+    meter,
+    plain,
+)
 from adjudica_tui.widgets.sheet import Sheet, drawn
 
 _POLL_SECONDS = 0.1
@@ -162,7 +170,7 @@ class DashboardScreen(BaseScreen):
             plain(f" {section.title} ", "bold reverse" if section is shown else "")
             for section in self._sections
         )
-        self._tabs.show(Content("").join(tabs))
+        self._tabs.show(flowed(tabs, self.size.width, ""))
         self._sheet.show(lines or drawn(draw(shown), self._sheet.room))
 
     def _show_counts(self, study: Study) -> None:

@@ -92,7 +92,8 @@ def _summary(path: Path) -> str:
     except AdjudicaError:
         return f"{path.name:<24} does not open"
     size = counted(len(session.assignments), "item")
-    return f"{path.name:<24} {session.manifest['kind']}, {size}, {counted(len(session.judges), 'judge')}"
+    team = counted(len(session.judges), "judge")
+    return f"{path.name:<24} {session.manifest['kind']}, {size}, {team}"
 
 
 class HomeApp(BaseApp[Seat | Demo]):

@@ -82,6 +82,7 @@ class VerdictPicker(Picker):
     def __init__(self, question: Question, decide: Callable[[Answer], object]) -> None:
         super().__init__(question.title)
         self._question, self._decide = question, decide
+        self._toggled = question.toggled
 
     def on_mount(self) -> None:
         self._ask(self._question)

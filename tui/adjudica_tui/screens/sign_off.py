@@ -17,7 +17,7 @@ class SignOffPicker(Picker):
         title = review.study.session.kind.title
         self._lookup = Lookup(
             [
-                f"{judge} · {title(group)} · round {now.round}, {now.agreed} of {now.answered} agreed"
+                f"{judge} · {title(group)} · {now.agreed} of {now.answered} in round {now.round}"
                 for (judge, group), now in standings.items()
                 if not now.may_judge
             ]

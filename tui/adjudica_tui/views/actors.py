@@ -37,7 +37,7 @@ class ActorView(View):
     def claim(self, item: Item) -> Content:
         rows = {"Participant": plain(item.content["mention"], FIRST)}
         if self._shows_proposal:
-            code = actor_code(item.content["actor"], item.content["agent"])
+            code = actor_code(*_proposal(item))
             rows["Proposed"] = plain(code, "bold") if code else plain("(not codable)", "italic")
         return labelled(rows)
 
@@ -48,7 +48,7 @@ class ActorView(View):
         return "Who is this? Give the named actor, and an agent if the text describes one."
 
     def respond(self, action: str, item: Item) -> Answer | Question:
-        actor, agent = item.content.get("actor") or None, item.content.get("agent") or None
+        actor, agent = _proposal(item)
         if action == "yes" and (actor or agent):
             return Answer(CODED, actor=actor, agent=agent)
         if action in ("yes", "no"):
@@ -71,3 +71,7 @@ class ActorView(View):
     @cached_property
     def _agents(self) -> Lookup:
         return Lookup([_NO_AGENT, *self._reference["agents"]])
+
+
+def _proposal(item: Item) -> tuple[str | None, str | None]:
+    return item.content.get("proposed_actor") or None, item.content.get("proposed_agent") or None

@@ -50,17 +50,30 @@ class StatusLine(Panel):
 
 
 class KeyBar(Panel):
+    _shown: tuple[int, list[list[Hint]]] | None = None
+
     def show_keys(self, settings: Settings, *rows: Iterable[Hint]) -> None:
-        self.show(Content("\n").join(_hints(settings, row) for row in rows))
+        shown = self.app.size.width, [list(row) for row in rows]
+        if shown != self._shown:
+            width, hints = self._shown = shown
+            lines = (flowed((_hint(settings, *each) for each in row), width - 2) for row in hints)
+            self.show(Content("\n").join(lines))
 
 
-def _hints(settings: Settings, hints: Iterable[Hint]) -> Content:
-    return Content("  ").join(
-        Content.assemble(
-            (" ".join(map(settings.label, actions.split())), "bold $text-accent"), f" {meaning}"
-        )
-        for actions, meaning in hints
-    )
+def _hint(settings: Settings, actions: str, meaning: str) -> Content:
+    keys = " ".join(map(settings.label, actions.split()))
+    return Content.assemble((keys, "bold $text-accent"), f" {meaning}")
+
+
+def flowed(pieces: Iterable[Content], width: int, gap: str = "  ") -> Content:
+    """Break lines between the pieces, never inside one."""
+    lines: list[Content] = []
+    for piece in pieces:
+        if lines and lines[-1].cell_length + len(gap) + piece.cell_length <= width:
+            lines[-1] += Content(gap) + piece
+        else:
+            lines.append(piece)
+    return Content("\n").join(lines)
 
 
 def key_table(settings: Settings, hints: Iterable[Hint]) -> Content:

@@ -1,0 +1,119 @@
+"""Start-up, keystrokes, the dashboard and the report, beside a bare one-widget Textual app.
+
+python -m benchmarks.screens
+"""
+
+import sys
+import time
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import ADJUDICA, run, show
+from benchmarks.sessions import event_session, fill, word
+from benchmarks.terminal import Terminal
+
+ITEMS, STARTS, KEYS = 20_000, 7, 100
+
+BARE = """
+from textual.app import App
+from textual.widgets import Static
+
+class Bare(App):
+    BINDINGS = [("y", "next")]
+    number = 0
+
+    def compose(self):
+        yield Static("Item0x")
+
+    def action_next(self):
+        self.number += 1
+        self.query_one(Static).update(f"Item{self.number}x")
+
+Bare().run()
+"""
+
+
+def marker(number):
+    """The part of an item's first word that is drawn in one style."""
+    return word(number)[4:]
+
+
+def start_up(command, text):
+    times = []
+    for _ in range(STARTS):
+        with Terminal(command) as terminal:
+            times.append(terminal.wait_for_bytes(text) - terminal.started)
+    return median(times)
+
+
+def keystroke(command, first):
+    times = []
+    with Terminal(command) as terminal:
+        terminal.wait_for(word(first))
+        for number in range(first + 1, first + 1 + KEYS):
+            terminal.settle()
+            pressed = time.perf_counter()
+            terminal.send("y")
+            times.append(terminal.wait_for_bytes(marker(number)) - pressed)
+    return median(times)
+
+
+def live(session, judged):
+    """How soon a verdict shows in the figures, and a key takes effect while they are recomputed."""
+    delays, keys = [], []
+    with (
+        Terminal([ADJUDICA, "review", session.path, "--as", "lead"], (120, 40)) as desk,
+        Terminal([ADJUDICA, "judge", session.path, "--as", "ann"]) as judge,
+    ):
+        desk.wait_for("Overall precision")
+        judge.wait_for(word(judged))
+        for number in range(judged, judged + 20, 2):
+            desk.settle(0.3)
+            pressed = time.perf_counter()
+            judge.send("y")
+            delays.append(desk.wait_for_bytes(f"{number // 2 + 1:,} of") - pressed)
+            judge.send("y")
+            time.sleep(0.15)
+            pressed = time.perf_counter()
+            desk.send("\x1b[C")
+            keys.append(desk.wait_for_bytes("Estimated") - pressed)
+            desk.send("\x1b[D")
+            time.sleep(1)
+            judge.settle()
+    return delays, keys
+
+
+def _ratio(label, seconds, baseline, target):
+    show(f"{label} ({seconds * 1000:,.0f} ms)", f"{seconds / baseline:.1f}x", target)
+
+
+def main():
+    bare = [sys.executable, "-c", BARE]
+    with TemporaryDirectory() as folder:
+        fresh, worn, done = (
+            event_session(Path(folder, name), ITEMS, strata=19) for name in ("a", "b", "c")
+        )
+        judged = ITEMS - 2 * KEYS
+        fill(worn, "ann", list(worn.items.values())[:judged], times=11)
+        fill(done, "ann", list(done.items.values())[:judged])
+        judge = {s: [ADJUDICA, "judge", s.path, "--as", "ann"] for s in (fresh, worn, done)}
+        started, pressed = start_up(bare, word(0)), keystroke(bare, 0)
+        show("bare app: start-up, key", f"{started * 1000:.0f} ms, {pressed * 1000:.1f} ms")
+        first = start_up(judge[fresh], marker(0))
+        _ratio(f"first item of {ITEMS:,}", first, started, "2.5x or less")
+        _ratio("the same, nearly all judged", start_up(judge[done], marker(judged)), started, "")
+        _ratio("key to next item", keystroke(judge[fresh], 0), pressed, "4x or less")
+        late = keystroke(judge[worn], judged)
+        _ratio(f"the same with {judged * 11:,} decisions", late, pressed, "no slower")
+        review = [ADJUDICA, "review", done.path, "--as", "lead"]
+        _ratio("dashboard, with figures", start_up(review, "Overall"), started, "under 5x")
+        report = median(run([ADJUDICA, "report", done.path]).seconds for _ in range(3))
+        _ratio("full report", report, started, "5x or less")
+        delays, keys = live(done, judged)
+        show("verdict to the dashboard's figures, slowest", f"{max(delays):.2f} s", "under 1 s")
+        _ratio("dashboard key while it recomputes, 9 in 10", quantiles(keys, n=10)[-1], pressed, "")
+
+
+if __name__ == "__main__":
+    main()

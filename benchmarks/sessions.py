@@ -1,0 +1,57 @@
+"""Event sessions of any size on made-up text, for benchmarks and tests."""
+
+import random
+
+from adjudica.events.ontology import Ontology
+from adjudica.session.author import Author
+from adjudica.session.create import Batch, Team, create_session
+from adjudica.session.items import Item
+from adjudica.session.names import journal_name
+from adjudica.session.records import new_record
+
+CAMEO = Ontology.load()
+SYSTEMS = ("secret-one", "secret-two")
+_REST = "said on Monday that the two sides had met near the border and would go on talking, " * 2
+
+
+def word(number):
+    """What the sentence of the item at this place, and nothing else on the screen, starts with."""
+    return f"Item{number}x"
+
+
+def event_session(path, count, judges=("ann",), double=0.0, strata=1, texts=(), **team):
+    """Items i0, i1 and so on, in judging order, drawn by the two systems in turn."""
+    names = list(CAMEO.strata)[:strata]
+    items, draws = [], {system: {name: [] for name in names} for system in SYSTEMS}
+    for number in range(count):
+        stratum = names[number * strata // count]
+        text = texts[number] if number < len(texts) else f"{word(number)} {_REST}"
+        content = {"code": f"{stratum[:2]}0", "source": "Military (Peru)", "target": "Chile"}
+        content |= {"before": _REST, "after": _REST, "marks": [[0, 4, "source"]]}
+        document = f"hidden-doc-{number // 2}"
+        items.append(Item(f"i{number}", stratum, stratum, [number], document, text, content))
+        draws[SYSTEMS[number % 2]][stratum].append(f"i{number}")
+    systems = {
+        system: {"draws": own, "populations": {name: 40 * len(own[name]) for name in own}}
+        for system, own in draws.items()
+    }
+    batch = Batch(items, key={"systems": systems, "settings": {"per_code": 500}})
+    crew = Team(judges, double, **team)
+    return create_session(path, "events", batch, crew, seed=987654321, reference=CAMEO.to_json())
+
+
+def fill(session, judge, items, times=1):
+    """Store seeded verdicts as a judge's own, a line each. Each is changed `times` - 1 times."""
+    chance = random.Random(judge)
+    with Author(session, journal_name("judge", judge), judge) as author:
+        for item in items:
+            replaced = []
+            for _ in range(times):
+                right = {"verdict": "correct", "subcode": item.content["code"], "specific": True}
+                answer = right if chance.random() < 0.7 else {"verdict": "incorrect"}
+                fields = {"item": item.id, "answer": answer, "supersedes": replaced}
+                record = new_record(
+                    session.id, "decision", judge, action="verdict", seconds=6.0, **fields
+                )
+                author.store([record])
+                replaced = [record["id"]]
