@@ -1,1 +1,1 @@
-"""Recall of system events against human gold."""
+"""Recall of systems, and of human coders, against events that humans coded from scratch."""

@@ -1,0 +1,75 @@
+"""Signs that a low recall comes from how the files were written, and not from the coders."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from adjudica.events.ledger import Reason
+from adjudica.events.reading import LoadedEvents
+from adjudica.recall.coders import Coders
+from adjudica.recall.events import Event, distinct
+from adjudica.text import counted
+
+_ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
+
+
+def cautions(loaded: LoadedEvents, coders: Coders) -> list[str]:
+    found = [*loaded.notices, *_lost_rows(loaded), *_uncovered(loaded, coders)]
+    for a, b in combinations(coders.events, 2):
+        if a in coders.coverage and coders.events[a] and coders.events[b]:
+            found += _unlike(a, coders.events[a], b, coders.events[b])
+    return found
+
+
+def _lost_rows(loaded: LoadedEvents) -> Iterator[str]:
+    for name, account in loaded.accounts.items():
+        lost = {why: n for why, n in account.set_aside.items() if why not in _ASKED_FOR}
+        if lost:
+            reasons = ", ".join(f"{why}: {count:,}" for why, count in lost.items())
+            yield (
+                f"{counted(sum(lost.values()), 'row')} of {name} could not be used ({reasons}). "
+                "--set-aside FILE lists them."
+            )
+
+
+def _uncovered(loaded: LoadedEvents, coders: Coders) -> Iterator[str]:
+    for name in coders.coverage:
+        if outside := loaded.accounts[name].used - distinct(coders.covered(name)):
+            yield (
+                f"Left out: {counted(outside, 'event')} of {name}, outside the documents and codes "
+                "that this coder is said to have covered."
+            )
+    for name in coders.systems:
+        if not coders.events[name]:
+            yield f"{name} has no event in any covered document. Check the document ids."
+
+
+def _unlike(a: str, first: Sequence[Event], b: str, second: Sequence[Event]) -> Iterator[str]:
+    if _actors(first).isdisjoint(_actors(second)):
+        yield (
+            f"{a} and {b} have no actor in common. If they write actors differently, "
+            "give --actor-names or --spell-actors."
+        )
+    ours, theirs = _places(first), _places(second)
+    shared = ours.keys() & theirs.keys()
+    if moved := sum(ours[sentence].isdisjoint(theirs[sentence]) for sentence in shared):
+        yield (
+            f"{a} and {b} give different numbers to {moved:,} of the "
+            f"{counted(len(shared), 'sentence')} that both quote, and events there cannot match. "
+            "Give --documents, or --sentence-base if one of them counts from 0."
+        )
+    elif {event.place for event in first}.isdisjoint(event.place for event in second):
+        yield f"{a} and {b} have no sentence in common. Check the sentence numbers or texts."
+
+
+def _actors(events: Sequence[Event]) -> set[str]:
+    return {role.code.actor for event in events for role in (event.source, event.target)} - {""}
+
+
+def _places(events: Sequence[Event]) -> dict[tuple[str, str], set[str]]:
+    """For each quoted sentence, spacing aside, the keys that it goes by."""
+    places = defaultdict(set)
+    for event in events:
+        if event.text:
+            places[event.doc_id, event.text.replace(" ", "")].add(event.sentence)
+    return places

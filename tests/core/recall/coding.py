@@ -1,0 +1,52 @@
+"""Made-up events, in memory and in files."""
+
+import csv
+
+from adjudica.events.options import EventOptions
+from adjudica.recall.events import Actor, Event, Participant
+from adjudica.recall.measurement import recall_report
+from adjudica.recall.options import RecallOptions
+from adjudica.reports.formats import to_json
+
+
+def event(source="Iraq", target="Iran", top="05", at=(), target_at=()):
+    roles = Participant(Actor.parse(source), at), Participant(Actor.parse(target), target_at)
+    return Event("d", "#1", "05", top, top, *roles)
+
+
+def row(doc_id="d1", code="042", source="Iraq", target="Iran", sentence=1, **more):
+    fields = {"doc_id": doc_id, "sentence_number": sentence, "code": code}
+    return fields | {"source": source, "target": target} | more
+
+
+def write(path, rows):
+    columns = list(dict.fromkeys(name for each in rows for name in each))
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def files(folder, coders):
+    return {name: [write(folder / f"{name}.csv", rows)] for name, rows in coders.items()}
+
+
+def scored(folder, gold, systems=None, reading=None, **options):
+    """The report's JSON. `covered` maps a coder to rows of doc_id and code."""
+    covered = {
+        name: [write(folder / f"covered-{name}.csv", rows)]
+        for name, rows in options.pop("covered", {}).items()
+    }
+    stated = RecallOptions(covered=covered, **options)
+    inputs = files(folder, gold), files(folder, systems or {})
+    return to_json(recall_report(*inputs, stated, reading or EventOptions()))
+
+
+def listed(*doc_ids, code=""):
+    return [{"doc_id": doc_id, "code": code} for doc_id in doc_ids]
+
+
+def counts(figure):
+    """A share as (found, sought)."""
+    return round(figure["value"] * figure["n"]), figure["n"]
