@@ -17,7 +17,7 @@ from adjudica.events.fields import DOCUMENT_FIELDS, sentence_id_parts, whole_num
 from adjudica.files import parse_xml, read_bytes, read_text
 from adjudica.progress import Progress
 from adjudica.tables.database import run
-from adjudica.tables.read import open_table
+from adjudica.tables.source import open_table
 
 
 class Documents(NamedTuple):
