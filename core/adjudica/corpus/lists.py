@@ -1,0 +1,59 @@
+"""The small tables that name documents or keywords."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from adjudica.errors import InputError, listing
+from adjudica.events.fields import DOCUMENT_FIELDS
+from adjudica.events.ontology import Ontology
+from adjudica.events.texts import text_files
+from adjudica.recall.coverage import top_codes
+from adjudica.tables.read import Field, read_rows
+from adjudica.tables.source import stage
+
+_DOC_ID = DOCUMENT_FIELDS[0]
+_CODE = Field("code", ("cameo_code", "event_code"), required=True)
+_KEYWORD = Field("keyword", ("word", "stem"), required=True)
+
+
+def listed_documents(connection: DuckDBPyConnection, paths: Iterable[Path]) -> str:
+    """A query for the `doc_id`s in some tables or folders of .txt. It may repeat one."""
+    rows = (row for path in paths for row in _doc_ids(path))
+    return f"SELECT doc_id FROM ({stage(connection, [_DOC_ID], rows)})"
+
+
+def _doc_ids(path: Path) -> Iterable[tuple[int, dict[str, str | None]]]:
+    if path.is_dir():
+        return ((0, {"doc_id": file.stem}) for file in text_files(path))
+    return read_rows(path, [_DOC_ID])
+
+
+def read_keywords(path: Path, ontology: Ontology) -> dict[str, list[str]]:
+    """Each code's keywords, in the file's order. One that is listed twice has twice the turns."""
+    keywords: dict[str, list[str]] = {}
+    for line, row in read_rows(path, [_CODE, _KEYWORD]):
+        code, keyword = row["code"], row["keyword"]
+        if not code or not keyword or len(keyword.split()) > 1:
+            raise InputError("A row needs a code and one word.", path=path, line=line)
+        keywords.setdefault(top_code(code, ontology, path, line), []).append(keyword.lower())
+    if not keywords:
+        raise InputError("There are no keywords here.", path=path)
+    return keywords
+
+
+def top_code(
+    text: str, ontology: Ontology, path: Path | None = None, line: int | None = None
+) -> str:
+    """The top-level code that `text` is, even if a spreadsheet took its leading zero."""
+    tops = top_codes(ontology)
+    for code in ontology.restore(text):
+        if code in tops:
+            return code
+    raise InputError(
+        f"{text!r} is no top-level code of {ontology.name}.",
+        path=path,
+        line=line,
+        remedy=f"Those are {listing(tops, 20)}. For another scheme, give --ontology FILE.",
+    )

@@ -1,0 +1,95 @@
+"""A corpus in DuckDB, cut to its documents' first sentences if need be.
+
+`load_corpus` leaves the table `corpus`, with the `doc_id` and the whole `text` of each document.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from adjudica.errors import InputError
+from adjudica.events.sentences import pieces
+from adjudica.events.texts import Documents, load_texts
+from adjudica.progress import Progress
+from adjudica.tables.database import run
+from adjudica.text import counted
+
+_SENTENCES_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Where documents are, and how to read them."""
+
+    path: Path
+    """A folder of .txt, PETRARCH's sentence XML, or a table of documents or sentences."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    first_sentences: int | None = None
+
+
+def load_corpus(connection: DuckDBPyConnection, corpus: Corpus, progress: Progress) -> Documents:
+    """Make `corpus`. If the documents came in sentences, those that it uses stay in `texts`."""
+    documents = load_texts(connection, corpus.path, dict(corpus.columns), progress)
+    if documents.base is None:
+        sql = f"CREATE TABLE corpus AS {_whole_texts(corpus.first_sentences)}"
+        run(connection, sql, progress, "Reading documents")
+        connection.execute("DROP TABLE texts")
+        return documents
+    if corpus.first_sentences:
+        last = corpus.first_sentences + documents.base - 1
+        connection.execute("DELETE FROM texts WHERE number > ?", [last])
+    if not count(connection, "texts"):
+        raise InputError(
+            f"No sentence is among the first {corpus.first_sentences}.", path=corpus.path
+        )
+    _join_sentences(connection, progress)
+    return documents
+
+
+def _whole_texts(first_sentences: int | None) -> str:
+    whole = "SELECT DISTINCT doc_id, text FROM texts"
+    if not first_sentences:
+        return whole
+    ends = f"""SELECT doc_id, sum(length(piece))::INTEGER AS characters FROM ({pieces(None)})
+        WHERE number <= {first_sentences:d} GROUP BY doc_id"""
+    return rf"""SELECT doc_id, regexp_replace(left(text, characters), '\s+$', '') AS text
+        FROM ({whole}) JOIN ({ends}) USING (doc_id)"""
+
+
+def _join_sentences(connection: DuckDBPyConnection, progress: Progress) -> None:
+    """Join a share of the documents at a time, as a text being joined cannot spill to disk."""
+    shares = count(connection, "texts") // _SENTENCES_AT_ONCE + 1
+    # In order of share, so that reading one share skips the others.
+    sql = f"""CREATE OR REPLACE TABLE texts AS
+        SELECT DISTINCT hash(doc_id) % {shares} AS share, * FROM texts ORDER BY share"""
+    run(connection, sql, progress, "Sorting sentences")
+    connection.execute("CREATE TABLE corpus (doc_id VARCHAR, text VARCHAR)")
+    for share in range(shares):
+        progress("Joining sentences", share / shares)
+        connection.execute(f"""INSERT INTO corpus
+            SELECT doc_id, string_agg(text, chr(10) ORDER BY number, text) FROM texts
+            WHERE share = {share} GROUP BY doc_id""")
+
+
+def left_out(documents: Documents) -> list[str]:
+    """The warning, if any, about input that did not reach the corpus."""
+    if not documents.blank:
+        return []
+    unit = "document" if documents.base is None else "sentence"
+    return [f"Left out {counted(documents.blank, unit)} with no id or no text."]
+
+
+def count(connection: DuckDBPyConnection, rows: str) -> int:
+    """The number of rows in a table, which a WHERE clause may follow."""
+    [(number,)] = connection.execute(f"SELECT count(*) FROM {rows}").fetchall()
+    return int(number)
+
+
+def stream(connection: DuckDBPyConnection, sql: str) -> Iterator[tuple[Any, ...]]:
+    """A query's rows, a few in memory at a time. Run no other query until they are used up."""
+    result = connection.execute(sql)
+    while rows := result.fetchmany(2_000):
+        yield from rows
