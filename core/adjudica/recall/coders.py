@@ -9,6 +9,7 @@ from functools import cache
 from adjudica.errors import InputError
 from adjudica.events.display import ActorNames
 from adjudica.events.fields import OFFSETS, ROLES
+from adjudica.events.ledger import Reason
 from adjudica.events.ontology import Ontology
 from adjudica.events.reading import LoadedEvents
 from adjudica.recall.coverage import Coverage, Scope, covered_codes
@@ -124,14 +125,16 @@ def _narrow(loaded: LoadedEvents, documents: Sequence[str]) -> None:
     A repeat may have other offsets than the row that was kept, so row order would matter without.
     """
     loaded.connection.execute(
-        """CREATE TABLE covered AS
+        f"""CREATE TABLE covered AS
         WITH kept AS (
             SELECT *, file AS of_file, row AS of_row FROM pool
             WHERE doc_hash IN (SELECT hash(unnest(from_json(?, '["VARCHAR"]'))))
+        ), repeats AS (
+            FROM ledger JOIN files USING (file) WHERE reason = {Reason.REPEAT.sql}
         )
         FROM kept UNION ALL
         SELECT kept.* REPLACE (repeats.file AS file, repeats.row AS row)
-        FROM kept JOIN repeats USING (of_file, of_row)""",
+        FROM kept JOIN repeats USING (system, fingerprint)""",
         [json.dumps(documents)],
     )
 

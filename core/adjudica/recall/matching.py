@@ -48,7 +48,7 @@ def _parts(events: list[Event], criterion: Criterion) -> list[list[Event]]:
     for a, b in combinations(range(len(events)), 2):
         kept, joined = sorted((leaders[a], leaders[b]))
         settled = kept == joined or (kept, joined) in refused
-        if settled or not events[a].matches(events[b], criterion.by_offsets):
+        if settled or not _alike(events[a], events[b], criterion):
             continue
         if any(events[x].conflicts(events[y]) for x, y in product(parts[kept], parts[joined])):
             refused.add((kept, joined))
@@ -57,6 +57,14 @@ def _parts(events: list[Event], criterion: Criterion) -> list[list[Event]]:
             leaders[index] = kept
         parts[kept] += parts.pop(joined)
     return [[events[index] for index in sorted(part)] for part in parts.values()]
+
+
+def _alike(a: Event, b: Event, criterion: Criterion) -> bool:
+    """A missing actor matches nothing, yet a coder's repeats of such an event are one."""
+    repeat = (
+        a.source.code.whole == b.source.code.whole and a.target.code.whole == b.target.code.whole
+    )
+    return repeat or a.matches(b, criterion.by_offsets)
 
 
 def matched(own: Groups, others: Groups, criterion: Criterion) -> set[Group]:

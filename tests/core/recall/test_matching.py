@@ -66,6 +66,10 @@ def test_a_greedy_first_choice_is_undone_for_one_more_pair():
     assert len(matches(own, others)) == 2
 
 
+def test_repeats_of_an_event_without_a_target_are_one():
+    assert sources([event(target=""), event(target="")]) == [["Iraq", "Iraq"]]
+
+
 def test_without_actors_a_sentence_has_one_event_of_a_family():
     assert sources([event("Rebel (Iraq)"), event("Syria", top="06")], SENTENCE) == [
         ["Rebel (Iraq)", "Syria"]
