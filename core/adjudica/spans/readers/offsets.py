@@ -1,6 +1,7 @@
 """Turning a file's offsets into code points, checked against the text and the file's quotes."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
@@ -84,7 +85,7 @@ def _place(text: str, marks: Sequence[Mark], counting: Counting) -> Placement:
 
 def _bare(quote: str) -> str:
     """Tools replace or escape the line breaks in a quote."""
-    return re.sub(rf"\\[nr]|[\s{BOM}]", "", quote)
+    return re.sub(rf"\\[nr]|[\s{BOM}]", "", unicodedata.normalize("NFC", quote))
 
 
 def _offsets(mark: Mark) -> str:

@@ -64,6 +64,8 @@ class Record:
                 pass
             case [int(start), int(end)]:
                 return start, end
+            case [float(start), float(end)] if start.is_integer() and end.is_integer():
+                return int(start), int(end)
         raise self.error(f"A span's start and end should be whole numbers, not {pair!r:.40}.")
 
     def offsets(self, start: str = "start", end: str = "end") -> Range:

@@ -23,7 +23,8 @@ FIELDS = (
     Field("text", verbatim=True),
 )
 # Spreadsheets and pandas write whole numbers with a decimal point when a column has blanks.
-_OFFSET = re.compile(r"(\d{1,12})(?:[.,]0+)?")
+# Three zeros would be a thousand.
+_OFFSET = re.compile(r"(\d{1,12})(?:[.,]00?)?")
 
 Row = Mapping[str, str | None]
 
@@ -53,7 +54,9 @@ def read_table(path: Path, context: Context) -> list[Sheet]:
             remedy="Offsets count characters from 0, and the end is the first one after the span. "
             "Check --documents, and name columns with --column FIELD=HEADER.",
         )
-    context.set_aside += faults
+    if faults:
+        context.set_aside += faults
+        context.notices.append(f"{path}: {len(faults):,} of {len(rows):,} rows cannot be used.")
     return sheets
 
 

@@ -75,6 +75,11 @@ def test_a_span_of_white_space_is_set_aside(read):
     assert [entry.line for entry in result.set_aside] == [4]
 
 
+def test_decomposed_accents_and_decimal_points_change_nothing(read):
+    span = {"start": 0.0, "end": 4.0, "text": "Cafe\u0301"}
+    assert quotes(read("a.jsonl", lines({"text": "Café", "spans": [span]}))) == [("Café", "")]
+
+
 def test_half_an_emoji_keeps_its_place(read):
     result = read("cut.jsonl", lines({"text": "\ud83c rain", "label": [[0, 6, "\ud83c"]]}))
     assert quotes(result) == [("\ufffd rain", "\ufffd")]
@@ -102,6 +107,7 @@ def test_half_an_emoji_keeps_its_place(read):
         ("a.jsonl", "", "no annotations"),
         ("a.docx", "words", "no kind of file"),
         ("a.csv", "doc_id,start,end,text\nnews,0,3,Rain\n", "line 2: .* 1 of 1 rows"),
+        ("a.csv", "doc_id;start;end\nnews;1,000;2,000\n", "line 2: .* not whole numbers"),
     ],
 )
 def test_a_fault_is_named_with_its_place(read, name, content, message):
@@ -148,6 +154,7 @@ def test_a_table_sets_bad_rows_aside_and_takes_a_blank_one_as_empty(tmp_path):
     result = read_export(tmp_path / "a.csv", **options)
     assert sizes(result) == {"x": (1, 1), "y": (1, 0)}
     assert [entry.line for entry in result.set_aside] == [4, 5]
+    assert "2 of 4 rows" in result.notices[0]
 
 
 def test_a_table_needs_texts_from_somewhere(read):
