@@ -45,6 +45,11 @@ def dependency_marks(nodes: Sequence[Node]) -> list[int]:
             marks[index] = head_marks(_is_core(node), level)
         for each in children[index]:
             waiting.append((each, level + (nodes[each].relation not in _SAME_LEVEL)))
+    for node in nodes:
+        # Parsers may fuse "Algemene Vergadering" into one expression. Its head is still the noun.
+        fused = node.relation == "fixed" and node.pos == "NOUN"
+        if fused and node.parent is not None and nodes[node.parent].pos == "ADJ":
+            marks[node.parent] = 0
     return marks
 
 

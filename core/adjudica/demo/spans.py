@@ -1,0 +1,35 @@
+"""A sample session: two made-up annotators' spans in made-up news, and a simulated second judge."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from adjudica.session.create import Team
+from adjudica.session.folder import Session
+from adjudica.session.importing import store_decisions
+from adjudica.session.items import Answer
+from adjudica.spans.corpus import Sources
+from adjudica.spans.create import create_span_session
+from adjudica.spans.kind import MATCH, NO_MATCH
+from adjudica.tables.read import Field, read_rows
+
+DATA = Path(__file__).parent / "spans_data"
+ANNOTATORS = ("first", "second")
+SEED = 1
+
+
+def build(path: Path) -> Session:
+    """Make the session. "you" has every pair to judge, and "simulated" has judged them all."""
+    sources = Sources({name: [DATA / name] for name in ANNOTATORS}, parses=DATA / "parses")
+    team = Team(["you", "simulated"], double=1.0)
+    session = create_span_session(path, sources, team, seed=SEED).session
+    store_decisions(session, _simulated(session))
+    return session
+
+
+def _simulated(session: Session) -> Iterator[tuple[str, str, Answer]]:
+    """The simulated judge accepts the pairs that were written to mark one mention."""
+    rows = read_rows(DATA / "matches.csv", [Field("one"), Field("other")])
+    matches = {frozenset(row.values()) for _, row in rows}
+    for item in session.items.values():
+        texts = frozenset(session.kind.columns(item).values())
+        yield item.id, "simulated", Answer(MATCH if texts in matches else NO_MATCH)
