@@ -7,7 +7,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.corpus.loading import count
+from adjudica.corpus.rows import count
 from adjudica.errors import InputError, listing
 from adjudica.events.ontology import Ontology
 from adjudica.recall.coverage import stated_coverage

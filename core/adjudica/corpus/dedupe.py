@@ -7,7 +7,8 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.corpus.covers import find_covers
-from adjudica.corpus.loading import Corpus, count, left_out, load_corpus, stream
+from adjudica.corpus.loading import Corpus, left_out, load_corpus
+from adjudica.corpus.rows import count, stream
 from adjudica.progress import Progress, silent
 from adjudica.tables.database import connect
 from adjudica.tables.write import write_table

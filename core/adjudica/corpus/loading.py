@@ -3,13 +3,13 @@
 `load_corpus` leaves the table `corpus`, with the `doc_id` and the whole `text` of each document.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from adjudica.corpus.rows import count
 from adjudica.errors import InputError
 from adjudica.events.sentences import pieces
 from adjudica.events.texts import Documents, load_texts
@@ -80,16 +80,3 @@ def left_out(documents: Documents) -> list[str]:
         return []
     unit = "document" if documents.base is None else "sentence"
     return [f"Left out {counted(documents.blank, unit)} with no id or no text."]
-
-
-def count(connection: DuckDBPyConnection, rows: str) -> int:
-    """The number of rows in a table, which a WHERE clause may follow."""
-    [(number,)] = connection.execute(f"SELECT count(*) FROM {rows}").fetchall()
-    return int(number)
-
-
-def stream(connection: DuckDBPyConnection, sql: str) -> Iterator[tuple[Any, ...]]:
-    """A query's rows, a few in memory at a time. Run no other query until they are used up."""
-    result = connection.execute(sql)
-    while rows := result.fetchmany(2_000):
-        yield from rows

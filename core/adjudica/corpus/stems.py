@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import snowballstemmer
 from duckdb import DuckDBPyConnection
 
-from adjudica.corpus.loading import count
+from adjudica.corpus.rows import count
 from adjudica.progress import Progress
 from adjudica.tables.database import run
 

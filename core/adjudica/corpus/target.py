@@ -11,7 +11,8 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.corpus.lists import listed_documents
-from adjudica.corpus.loading import Corpus, count, left_out, load_corpus
+from adjudica.corpus.loading import Corpus, left_out, load_corpus
+from adjudica.corpus.rows import count
 from adjudica.corpus.stems import load_stems, stem
 from adjudica.errors import InputError
 from adjudica.progress import Progress, silent

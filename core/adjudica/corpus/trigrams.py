@@ -1,16 +1,28 @@
-"""The word trigrams of a text, as SQL."""
+"""The word trigrams of a text."""
 
-# Chinese and Japanese put no space between words, so each of their characters counts as one.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_WORD = rf"[{_UNSPACED}]|[^\pP\pS\pZ\pC{_UNSPACED}]+"
+import unicodedata
 
-
-def words(text: str) -> str:
-    """The list of a text's runs of letters and digits, in lower case."""
-    return f"regexp_extract_all(lower(nfc_normalize({text})), '{_WORD}')"
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
 
 
-def trigrams(words: str) -> str:
-    """The list of the distinct trigrams in the column `words`."""
-    trigram = f"concat({words}[i], ' ', {words}[i + 1], ' ', {words}[i + 2])"
-    return f"list_distinct([{trigram} FOR i IN range(1, len({words}) - 1)])"
+class _Spacing(dict[int, str]):
+    """A table for `str.translate` that leaves only words and spaces, filled as it is used."""
+
+    def __missing__(self, point: int) -> str:
+        character = chr(point)
+        # Marks belong to words, as the vowels of Hindi do, though `\w` leaves them out.
+        if unicodedata.category(character)[0] not in "LMN":
+            character = " "
+        elif unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS):
+            character = f" {character} "
+        self[point] = character
+        return character
+
+
+_SPACING = _Spacing()
+
+
+def trigrams(text: str) -> set[tuple[str, str, str]]:
+    """A word is a run of letters and digits in any case, or one Chinese or Japanese character."""
+    words = unicodedata.normalize("NFC", text).casefold().translate(_SPACING).split()
+    return set(zip(words, words[1:], words[2:], strict=False))

@@ -1,15 +1,14 @@
 import random
-from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adjudica.corpus import covers, loading
+from adjudica.corpus import covers, loading, probes
 from adjudica.corpus.dedupe import dedupe
 from adjudica.corpus.loading import Corpus
 from adjudica.errors import InputError
-from adjudica.tables.database import connect
 from tests.core.corpus.corpora import brute_force, numbered, rows_of, write_corpus
 from tests.core.events.pooling import write_rows
 
@@ -61,14 +60,7 @@ def test_equals_brute_force_on_edited_copies(tmp_path, seed):
 
 
 def test_colliding_hashes_change_nothing(tmp_path, monkeypatch):
-    @contextmanager
-    def with_poor_hash():
-        with connect() as connection:
-            connection.execute("CREATE MACRO hash(text) AS (md5_number(text) % 23)::UBIGINT")
-            assert connection.execute("SELECT hash('a') < 23").fetchall() == [(True,)]
-            yield connection
-
-    monkeypatch.setattr("adjudica.corpus.dedupe.connect", with_poor_hash)
+    monkeypatch.setattr(probes, "hash", lambda trigram: hash(trigram) % 23, raising=False)
     texts = edited_copies(0)
     assert found(tmp_path, texts) == brute_force(texts)
 
@@ -100,15 +92,10 @@ def test_a_dropped_document_still_covers(tmp_path):
 
 
 def test_many_copies_are_not_compared_in_every_pair(tmp_path, monkeypatch):
-    pairs, verify = [], covers._verify
-
-    def counting(connection):
-        pairs.append(loading.count(connection, "pairs"))
-        verify(connection)
-
-    monkeypatch.setattr(covers, "_verify", counting)
+    read = Mock(wraps=covers.trigrams)
+    monkeypatch.setattr(covers, "trigrams", read)
     assert len(found(tmp_path, {f"d{n}": numbered(0, 30) for n in range(500)})) == 499
-    assert sum(pairs) == 499
+    assert read.call_count == 2 * 499
 
 
 def test_words_in_other_scripts(tmp_path):
