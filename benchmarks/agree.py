@@ -23,7 +23,8 @@ from benchmarks.measure import ADJUDICA, run, show
 
 POLNEAR = Path(__file__).parents[2] / "shared" / "data" / "spans" / "polnear"
 BRATIAA = Path(ADJUDICA).with_name("brat-iaa")
-CONFIGURATION = "[entities]\nContent\nCue\nSource\n[relations]\n[events]\n[attributes]\n"
+LABELS = ["Attribution", "Attribution-no-source", "Content", "Cue", "Discard", "Discuss", "Source"]
+CONFIGURATION = ["[entities]", *LABELS, "[relations]", "[events]", "[attributes]"]
 RUNS = 5
 
 
@@ -33,7 +34,7 @@ def copied(polnear: Path, project: Path, times: int) -> dict[str, list[Path]]:
         (project / file.parent.name).mkdir(parents=True, exist_ok=True)
         for copy in range(times):
             (project / file.parent.name / f"{copy}-{file.name}").write_bytes(file.read_bytes())
-    (project / "annotation.conf").write_text(CONFIGURATION)
+    (project / "annotation.conf").write_text("\n".join(CONFIGURATION))
     return {folder.name: [folder] for folder in sorted(project.iterdir()) if folder.is_dir()}
 
 
