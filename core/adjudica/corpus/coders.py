@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from adjudica.corpus.rows import count
 from adjudica.errors import InputError, listing
-from adjudica.events.ontology import Ontology
+from adjudica.events.reading import LoadedEvents
 from adjudica.recall.coverage import stated_coverage
 from adjudica.recall.options import RecallOptions
 from adjudica.tables.database import literal
@@ -50,27 +50,28 @@ class Coders:
             )
 
 
-def load_coverage(connection: DuckDBPyConnection, coders: Coders, ontology: Ontology) -> list[str]:
+def load_coverage(loaded: LoadedEvents, coders: Coders) -> list[str]:
     """From `documents` and `pool`, make `covered` (coder, doc_id) and `coded` (those and event).
 
     An event counts under its own code and its top-level one. Returns warnings.
     """
-    connection.execute("""
+    loaded.connection.execute("""
         CREATE TABLE listed (coder VARCHAR, doc_id VARCHAR);
         CREATE VIEW covered AS FROM listed SEMI JOIN documents USING (doc_id);
         CREATE VIEW coded AS SELECT DISTINCT coder, doc_id, unnest([code, top]) AS event
             FROM covered JOIN pool ON hash(doc_id) = doc_hash AND system = coder""")
     warnings = []
     for coder in coders.events:
-        _list_documents(connection, coder, coders.lists(coder), ontology)
-        warnings += _check(connection, coder)
+        _list_documents(loaded, coder, coders.lists(coder))
+        warnings += _check(loaded.connection, coder)
     return warnings
 
 
-def _list_documents(
-    connection: DuckDBPyConnection, coder: str, lists: Sequence[Path], ontology: Ontology
-) -> None:
-    stated = stated_coverage(coder, RecallOptions(covered={coder: lists}), ontology)
+def _list_documents(loaded: LoadedEvents, coder: str, lists: Sequence[Path]) -> None:
+    connection = loaded.connection
+    stated = stated_coverage(
+        coder, RecallOptions(covered={coder: lists}), loaded.options, loaded.ontology
+    )
     if stated is None:
         connection.execute("INSERT INTO listed SELECT ?, doc_id FROM documents", [coder])
         return

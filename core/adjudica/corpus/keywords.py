@@ -64,7 +64,7 @@ def find_keywords(
     options = replace(options, exclude_codes=[*ontology.recall_excludes, *options.exclude_codes])
     with connect() as connection:
         loaded = load_events(connection, coders.events, options, progress)
-        warnings = load_coverage(connection, coders, ontology)
+        warnings = load_coverage(loaded, coders)
         documents = documents_read(connection)
         in_gold = documents_by_code(connection, next(iter(coders.gold), None))
         tops = asked or [t for t in top_codes(ontology) if in_gold.get(t, 0) < wanted.fewer_than]

@@ -10,7 +10,7 @@ from adjudica.events.fields import DOCUMENT_FIELDS
 from adjudica.events.ontology import Ontology
 from adjudica.events.texts import text_files
 from adjudica.recall.coverage import top_codes
-from adjudica.tables.read import Field, read_rows
+from adjudica.tables.read import Field, Row, read_rows
 from adjudica.tables.source import stage
 
 _DOC_ID = DOCUMENT_FIELDS[0]
@@ -18,16 +18,20 @@ _CODE = Field("code", ("cameo_code", "event_code"), required=True)
 _KEYWORD = Field("keyword", ("word", "stem"), required=True)
 
 
-def listed_documents(connection: DuckDBPyConnection, paths: Iterable[Path]) -> str:
-    """A query for the `doc_id`s in some tables or folders of .txt. It may repeat one."""
-    rows = (row for path in paths for row in _doc_ids(path))
-    return f"SELECT doc_id FROM ({stage(connection, [_DOC_ID], rows)})"
+def listed_documents(connection: DuckDBPyConnection, paths: Iterable[Path], header: str) -> str:
+    """A query for the `doc_id`s in some tables or folders of .txt. It may repeat one.
+
+    `header` is that of the corpus's own ids, which a list may use as well as the usual ones.
+    """
+    field = Field("doc_id", (header, *_DOC_ID.aliases), required=True)
+    rows = (row for path in paths for row in _doc_ids(path, field))
+    return f"SELECT doc_id FROM ({stage(connection, [field], rows)})"
 
 
-def _doc_ids(path: Path) -> Iterable[tuple[int, dict[str, str | None]]]:
+def _doc_ids(path: Path, field: Field) -> Iterable[Row]:
     if path.is_dir():
         return ((0, {"doc_id": file.stem}) for file in text_files(path))
-    return read_rows(path, [_DOC_ID])
+    return read_rows(path, [field])
 
 
 def read_keywords(path: Path, ontology: Ontology) -> dict[str, list[str]]:

@@ -38,9 +38,7 @@ def keyword_warnings(found: Harvest) -> list[str]:
 
 def target_summary(selection: Selection, seed: int) -> Report:
     rows = [(each.code, len(each.documents), listing(each.unused, 5)) for each in selection.codes]
-    note = (
-        f"Drawn from {counted(selection.eligible, 'document')}, with {selection.excluded:,} more "
-        f"excluded. Seed: {seed}"
-    )
+    eligible = counted(selection.eligible, "document")
+    note = f"Drawn from {eligible} ({selection.excluded:,} others excluded). Seed: {seed}"
     table = Table("", ("Code", "Documents", "Keywords that ran out of documents"), rows, note)
     return Report("Targeted documents", {}, [Section("Targeted documents", [table])])

@@ -51,10 +51,10 @@ def select_documents(
 ) -> Selection:
     """Write a row for each document and code that it was drawn for."""
     with connect() as connection:
-        excludes = listed_documents(connection, draw.exclude) if draw.exclude else None
+        listed = listed_documents(connection, draw.exclude, corpus.columns.get("doc_id", "doc_id"))
         warnings = left_out(load_corpus(connection, corpus, progress))
-        excluded = _exclude(connection, excludes) if excludes else 0
-        if excludes and not excluded:
+        excluded = _exclude(connection, listed)
+        if draw.exclude and not excluded:
             warnings.append("--exclude names none of the documents.")
         load_stems(connection, progress)
         stems = _stems_of(connection, draw.keywords)
