@@ -20,9 +20,9 @@ def write_gold(path: Path, system: Path, count: int, coder: int) -> None:
     """Write a made-up coder's events: the system's in some documents, with a third changed."""
     duckdb.connect().execute(
         f"""COPY (
-            SELECT * REPLACE (if(hash(text, source, {coder}) % 3 = 0, source, target) AS target)
+            SELECT DISTINCT * REPLACE (if(hash(text, source, {coder}) % 3 = 0, source, target) AS target)
             FROM read_csv('{system}', all_varchar = true)
-            WHERE hash(text, code, {coder}) % 3 > 0
+            WHERE hash(text, code, {coder}) % 3 > 0 AND code NOT IN ('010', '012', '013')
             ORDER BY hash(doc_id), text, code, source LIMIT {count}
         ) TO '{path}'"""
     )
@@ -31,7 +31,7 @@ def write_gold(path: Path, system: Path, count: int, coder: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=1_000_000)
-    parser.add_argument("--gold", type=int, default=5_000, help="shared between two coders")
+    parser.add_argument("--gold", type=int, default=5_000, help="for each of two coders")
     given = parser.parse_args()
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -39,7 +39,7 @@ def main() -> None:
         write_events(system, given.events, 0)
         command: list[object] = [ADJUDICA, "recall", "--system", f"system={system}", "-o", report]
         for coder in range(2):
-            write_gold(folder / f"{coder}.csv", system, given.gold // 2, coder)
+            write_gold(folder / f"{coder}.csv", system, given.gold, coder)
             command += ["--gold", f"coder{coder}={folder / f'{coder}.csv'}"]
         costs = [(pool(folder / f"session{n}", [system]), run(command)) for n in range(RUNS)]
         found = json.loads(report.read_text())["mean_recall"]["system"]["absolute"]

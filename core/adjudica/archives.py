@@ -45,7 +45,10 @@ class _Reader:
 
     def admit(self, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
         # zipfile stops at a member's stated size, so the directory can be trusted.
-        members = [member for member in archive.infolist() if not member.is_dir()]
+        # A Mac adds a folder of resource forks that are named like the real files.
+        members = [
+            m for m in archive.infolist() if not m.is_dir() and "__MACOSX/" not in m.filename
+        ]
         self.size += sum(member.file_size for member in members)
         self.count += len(members)
         if self.size > limits.ARCHIVE_BYTES:

@@ -10,11 +10,11 @@ from adjudica.errors import InputError, listing
 from adjudica.events.documents import text_files
 from adjudica.events.fields import EVENT_FIELDS
 from adjudica.events.ontology import Ontology
+from adjudica.events.options import EventOptions
 from adjudica.recall.options import RecallOptions
 from adjudica.tables.read import Field, read_rows
 
 _DOC_ID = next(field for field in EVENT_FIELDS if field.name == "doc_id")
-_FIELDS = (_DOC_ID, Field("code", ("target_code", "targeted_code")))
 
 
 class Scope(NamedTuple):
@@ -44,15 +44,18 @@ def top_codes(ontology: Ontology) -> list[str]:
     return list(dict.fromkeys(code.top for code in ontology.codes.values()))
 
 
-def stated_coverage(name: str, options: RecallOptions, ontology: Ontology) -> Coverage | None:
+def stated_coverage(
+    name: str, options: RecallOptions, reading: EventOptions, ontology: Ontology
+) -> Coverage | None:
     """What the user says that a coder covered, if they list any documents."""
     codes = covered_codes(name, options, ontology)
     paths = [*options.covered.get("", ()), *options.covered.get(name, ())]
     if not paths:
         return None
+    id_header = reading.columns_of(name).get("doc_id", "doc_id")
     sets: defaultdict[str | None, set[str]] = defaultdict(set)
     for path in paths:
-        for doc_id, top in _read(path, ontology):
+        for doc_id, top in _read(path, id_header, ontology):
             sets[top].add(doc_id)
     targeted = {
         top: Scope(frozenset(sets[top]), frozenset([top]))
@@ -69,13 +72,15 @@ def covered_codes(name: str, options: RecallOptions, ontology: Ontology) -> froz
     return frozenset(top for code in written for top in _tops(code, ontology))
 
 
-def _read(path: Path, ontology: Ontology) -> Sequence[tuple[str, str | None]]:
+def _read(path: Path, id_header: str, ontology: Ontology) -> Sequence[tuple[str, str | None]]:
     """Each listed document, with the code that it was targeted for or None."""
     entries: list[tuple[str, str | None]] = []
     if path.is_dir():
         entries += ((file.stem, None) for file in text_files(path))
     else:
-        for line, row in read_rows(path, _FIELDS):
+        # A list may name its ids as the coder's events do, but need not.
+        ids = Field("doc_id", (id_header, *_DOC_ID.aliases), required=True)
+        for line, row in read_rows(path, (ids, Field("code"))):
             doc_id, code = row["doc_id"], row["code"]
             if not doc_id:
                 raise InputError("This row has no document id.", path=path, line=line)

@@ -107,7 +107,7 @@ def measuring(
 ) -> Iterator[Measurement]:
     options.check(gold, systems)
     ontology = Ontology.load(reading.ontology)
-    stated = {name: stated_coverage(name, options, ontology) for name in gold}
+    stated = {name: stated_coverage(name, options, reading, ontology) for name in gold}
     names = ActorNames.load(options.actor_names, options.spell_actors)
     if not options.all_codes:
         excluded = dict.fromkeys([*ontology.recall_excludes, *reading.exclude_codes])

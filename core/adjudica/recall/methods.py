@@ -31,7 +31,9 @@ def assumptions(coders: Coders, options: RecallOptions) -> list[str]:
         )
     stated = options.covered_codes
     if "" not in stated and (names := [n for n in names if n not in stated]):
-        said.append(f"Assumed: {listing(names)} looked for every code. Else give --covered-codes.")
+        said.append(
+            f"Assumed: {listing(names)} looked for every code. If not, give --covered-codes."
+        )
     return said
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from adjudica.errors import InputError
+from adjudica.events.options import EventOptions
 from tests.core.recall.coding import counts, listed, row, scored
 
 
@@ -17,6 +18,13 @@ def test_a_covered_document_may_hold_no_event(tmp_path):
     data = scored(tmp_path, *coders, covered={"ann": listed("d1", "d2")})
     assert counts(data["found_by_humans"]["sys"]["gold"]["ann"]) == (1, 2)
     assert data["assumptions"] == data["warnings"] == []
+
+
+@pytest.mark.parametrize("header", ["doc_id", "aid"])
+def test_a_list_may_name_its_ids_as_the_events_do(tmp_path, header):
+    gold, reading = {"ann": [row(aid="a1")]}, EventOptions(columns={"doc_id": "aid"})
+    data = scored(tmp_path, gold, {}, reading, covered={"": [{header: "a1"}, {header: "a2"}]})
+    assert counts(data["documents"]["ann"]["random"]["04"]["share"]) == (1, 2)
 
 
 def test_humans_are_compared_only_where_both_read(tmp_path):

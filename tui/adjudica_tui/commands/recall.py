@@ -1,7 +1,7 @@
 """`adjudica recall`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Option
@@ -11,6 +11,9 @@ from adjudica.text import counted
 from adjudica_tui.commands import event_options as events
 from adjudica_tui.commands import options as shared
 from adjudica_tui.console import progress_bar, tell, warn
+
+if TYPE_CHECKING:
+    from adjudica.events.create import Pooled
 
 app = typer.Typer()
 
@@ -127,7 +130,6 @@ def recall(
     from adjudica.recall.options import RecallOptions
     from adjudica.session.create import Team, check_new
     from adjudica.session.folder import session_path
-    from adjudica_tui.commands.created import judge_command
     from adjudica_tui.commands.output import chosen_format, emit
 
     format = chosen_format(format, output)
@@ -160,19 +162,25 @@ def recall(
             measured.write_set_aside(set_aside)
         pooled = session and measured.create_session(session_path(session), team, design, seed)
     emit(report, format, output)
-    warnings = report.data["warnings"]
     # A table on the screen has shown its warnings already.
-    for warning in warnings if output or format != "table" else ():
+    for warning in report.data["warnings"] if output or format != "table" else ():
         warn(warning)
     for path in filter(None, (unmatched, set_aside)):
         tell(f"Wrote {path}")
     if pooled:
-        for warning in pooled.warnings:
-            if warning not in warnings:
-                warn(warning)
-        made = pooled.session
-        tell(f"{made.path}: {counted(len(made.items), 'item')} that no human coded.")
-        tell(f"Start with: {judge_command(made, made.active_judges[0])}")
+        _announce(pooled, report.data["warnings"])
+
+
+def _announce(pooled: "Pooled", known: list[str]) -> None:
+    """All on standard error, as standard output holds the report."""
+    from adjudica_tui.commands.created import judge_command
+
+    for warning in pooled.warnings:
+        if warning not in known:
+            warn(warning)
+    made = pooled.session
+    tell(f"{made.path}: {counted(len(made.items), 'item')} that no human coded.")
+    tell(f"Start with: {judge_command(made, made.active_judges[0])}")
 
 
 def _by_coder(values: list[str] | None) -> dict[str, list[str]]:

@@ -1,0 +1,74 @@
+import json
+from html.parser import HTMLParser
+
+import pytest
+from markdown_it import MarkdownIt
+from rich.console import Console
+
+from adjudica.reports.cells import number
+from adjudica.reports.formats import render
+from adjudica_tui.render.blocks import draw
+from tests.core.reports.sample import AWKWARD, READS_AS, report
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = [], set(), ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes |= dict(attributes).keys()
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def as_page(text, format):
+    written = render(report(text), format)
+    return Page(written if format == "html" else MarkdownIt().enable("table").render(written))
+
+
+@pytest.mark.parametrize("format", ["html", "markdown"])
+def test_text_never_becomes_markup(format):
+    page = as_page(AWKWARD, format)
+    assert page.tags == as_page("plain", format).tags
+    assert READS_AS in page.text
+
+
+def test_html_loads_nothing():
+    page = as_page("plain", "html")
+    assert "svg" in page.tags
+    assert not {"script", "link", "img"} & set(page.tags)
+    assert "src" not in page.attributes
+
+
+def test_json_has_the_figures_of_the_contract():
+    figure = json.loads(render(report(), "json"))["systems"]["first"]["precision"]
+    assert figure == {"value": 0.756, "low": 0.742, "high": 0.77, "n": 9500}
+
+
+@pytest.mark.parametrize("width", [50, 80, 200])
+def test_a_terminal_of_any_width_shows_whole_numbers_and_no_escape(width):
+    console = Console(width=width, color_system=None)
+    with console.capture() as capture:
+        console.print(draw(report(AWKWARD)))
+    text = capture.get()
+    assert "\x1b" not in text
+    for part in ("[/b]", "31,059", "75.6%", "[74.2, 77.0]", "≈[21.0, 72.0]"):
+        assert part in text
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "written"),
+    [
+        (0.99996, "percent", ">99.9%"),
+        (0.00001, "percent", "<0.1%"),
+        (1.0, "percent", "100.0%"),
+        (19257, "count", "19,260"),
+        (7.0, "count", "7"),
+    ],
+)
+def test_rounding_never_claims_none_or_all(value, unit, written):
+    assert number(value, unit) == written

@@ -1,0 +1,29 @@
+"""Judging and ruling without a screen."""
+
+from adjudica.session.desk import Desk
+from adjudica.session.items import Answer
+from adjudica.session.review import Review
+from adjudica.session.study import load_study
+
+ANSWERS = {"y": Answer("correct"), "n": Answer("incorrect"), "g": Answer("garbled")}
+
+
+def judge(session, name, keys, seconds=5):
+    with Desk(session.latest(), name) as desk:
+        for key in keys:
+            desk.undo() if key == "u" else desk.decide(ANSWERS[key], seconds)
+
+
+def rule(session, item, key, note=""):
+    with Review(session, "lead") as review:
+        if note:
+            review.annotate(session.items[item], note, 1)
+        review.rule(review.study.outcome(session.items[item]), ANSWERS[key], 1)
+
+
+def verdicts(session):
+    return {
+        (name, who): answer.verdict
+        for name, outcome in load_study(session.latest()).outcomes.items()
+        for who, answer in outcome.answers.items()
+    }

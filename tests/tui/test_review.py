@@ -1,0 +1,58 @@
+"""The supervisor's desk, in a real pseudo-terminal."""
+
+import pytest
+
+from adjudica.session.desk import Desk
+from adjudica.session.study import load_study
+from benchmarks.measure import ADJUDICA
+from benchmarks.sessions import event_session, word
+from benchmarks.terminal import Terminal
+from tests.core.session.work import judge
+
+
+@pytest.fixture
+def session(cli, tmp_path):
+    return event_session(tmp_path / "s", 10, ["ann", "bo"], double=1)
+
+
+def opened(session, command, name):
+    return Terminal([ADJUDICA, command, session.path, "--as", name])
+
+
+def test_the_dashboard_follows_two_judges_and_equals_the_report(cli, session):
+    with (
+        opened(session, "review", "lead") as desk,
+        opened(session, "judge", "ann") as ann,
+        opened(session, "judge", "bo") as bo,
+    ):
+        desk.wait_for("0 of 5")
+        for terminal, keys in ((ann, "yyyny"), (bo, "nyyn")):
+            terminal.wait_for(word(0))
+            terminal.send(keys)
+            terminal.wait_for(word(len(keys)))
+        desk.wait_for("5/10 judged · 1 to rule on")
+        report = cli("report", session.path).out.splitlines()
+        for row in [line for line in report if line.startswith("secret-")][:2]:
+            assert "%" in row
+            desk.wait_for(row.strip())
+
+
+def test_the_queue_is_blind_and_one_key_rules(session):
+    with Desk(session, "ann") as desk:
+        desk.annotate("[/b] <script>", 1)
+    judge(session, "ann", "yyy")
+    judge(session, "bo", "nyn")
+    with opened(session, "review", "lead") as desk:
+        desk.wait_for("2 to rule on")
+        desk.send("r")
+        desk.wait_for("“[/b] <script>”")
+        assert all(part in desk.text for part in (word(0), "ann: correct", "bo: incorrect"))
+        assert "secret-" not in desk.text
+        desk.send("ycDenied.\rnug")
+        desk.wait_for("Nothing is waiting")
+        desk.send("/item7x\rn")
+        desk.wait_for("Ruled: incorrect")
+    outcomes = load_study(session).outcomes
+    rulings = {name: each.ruling.verdict for name, each in outcomes.items() if each.ruling}
+    assert rulings == {"i0": "correct", "i2": "garbled", "i7": "incorrect"}
+    assert outcomes["i2"].ruling.note == "Denied."
