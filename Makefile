@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/app.done
+	$(BIN)/adjudica demo
+
+test: .venv/test.done
+	$(BIN)/pytest
+
+lint: .venv/lint.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/app.done: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable .
+	touch $@
+
+.venv/%.done: .venv/app.done
+	$(BIN)/python -m pip install --editable '.[$*]'
+	touch $@
