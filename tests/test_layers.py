@@ -1,18 +1,20 @@
-import subprocess
-import sys
+import ast
+from pathlib import Path
 
-IMPORT_ALL = """
-import importlib, pkgutil, sys
 import adjudica
 
-for module in pkgutil.walk_packages(adjudica.__path__, "adjudica."):
-    importlib.import_module(module.name)
-print(*sys.modules)
-"""
+
+def imported_packages(path):
+    """Those of every import in a file, also inside functions."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module.partition(".")[0]
 
 
 def test_core_imports_no_interface():
-    run = subprocess.run([sys.executable, "-c", IMPORT_ALL], capture_output=True, check=True)
-    modules = set(run.stdout.decode().split())
-    assert "adjudica.session.desk" in modules
-    assert not modules & {"adjudica_tui", "textual", "typer", "rich", "spacy"}
+    files = Path(adjudica.__file__).parent.rglob("*.py")
+    packages = {package for file in files for package in imported_packages(file)}
+    assert {"tinydb", "duckdb", "spacy"} <= packages
+    assert not packages & {"adjudica_tui", "textual", "typer", "click", "rich"}

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 from xml.etree.ElementTree import Element, ParseError
@@ -38,7 +39,11 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def read_bytes(path: Path) -> bytes:
     with opened(path) as file:
-        return file.read()
+        data = b"".join(islice(iter(partial(file.read, 2**20), b""), limits.WHOLE_FILE_MB + 1))
+    if len(data) > limits.WHOLE_FILE_MB * 2**20:
+        problem = f"a file of this kind may hold {limits.WHOLE_FILE_MB} MB, and this is more."
+        raise InputError(problem, path=path, remedy="Split it, or give a table as CSV or Parquet.")
+    return data
 
 
 def read_text(path: Path) -> str:
@@ -93,8 +98,8 @@ def too_long(path: Path, line: int) -> InputError:
 
 
 def sha256(path: Path) -> str:
-    with opened(path) as file:
-        return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def parse_json(text: str, path: Path | str, line: int | None = None) -> Any:

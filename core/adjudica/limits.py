@@ -3,6 +3,9 @@
 ROW_BYTES = 8 * 2**20
 """One row of a table or one record of JSON Lines."""
 
+WHOLE_FILE_MB = 512
+"""A text, JSON or XML file that is read in one piece, once any gzip is undone. Tables stream."""
+
 NESTING = 100
 """Depth of JSON values and XML elements."""
 

@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 
@@ -21,6 +22,13 @@ def test_nesting_past_the_limit_is_refused(depth):
         parse_json("[" * depth + "]" * depth, "t.json")
     with pytest.raises(InputError, match="nested"):
         parse_xml(b"<a>" * depth + b"</a>" * depth, "t.xml")
+
+
+def test_gzip_that_expands_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "WHOLE_FILE_MB", 1)
+    (path := tmp_path / "t.txt.gz").write_bytes(gzip.compress(b"x" * (2**20 + 1)))
+    with pytest.raises(InputError, match="may hold 1 MB"):
+        read_text(path)
 
 
 def test_xml_resolves_no_entity(tmp_path):

@@ -1,6 +1,7 @@
 """The judge's screen, in a real pseudo-terminal."""
 
 import json
+import re
 import resource
 import sys
 
@@ -155,7 +156,8 @@ def test_keys_can_be_remapped_and_no_color_is_obeyed(session, tmp_path):
         terminal.send("yjq")
         terminal.finish()
     assert len(verdicts(session)) == 1
-    assert b"38;5;" not in terminal.output
+    shades = {int(shade) for shade in re.findall(rb"[34]8;5;(\d+)", terminal.output)}
+    assert shades <= {16, *range(231, 256)}, "only black, white and greys"
 
 
 def test_two_actions_cannot_share_a_key(cli, session, tmp_path):

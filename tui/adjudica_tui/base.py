@@ -1,6 +1,7 @@
 """What every Adjudica app and screen shares: the theme, the keys, and their strict order."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar, cast
 
 from textual import events
@@ -16,7 +17,7 @@ Result = TypeVar("Result")
 
 
 class BaseApp(App[Result]):
-    CSS_PATH = "adjudica.tcss"
+    CSS_PATH = Path(__file__).with_name("adjudica.tcss")
     ENABLE_COMMAND_PALETTE = False
     TITLE = "Adjudica"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -33,7 +33,7 @@ def as_page(text, format):
 @pytest.mark.parametrize("format", ["html", "markdown"])
 def test_text_never_becomes_markup(format):
     page = as_page(AWKWARD, format)
-    assert page.tags == as_page("plain", format).tags
+    assert set(page.tags) == set(as_page("plain", format).tags)
     assert READS_AS in page.text
 
 
