@@ -19,13 +19,18 @@ def word(number):
     return f"Item{number}x"
 
 
+def _sentence(number):
+    """Lengths vary as in news, because a change of height costs the screen a new layout."""
+    return f"{word(number)} {(_REST * 2)[: random.Random(number).randint(60, 300)]}"
+
+
 def event_session(path, count, judges=("ann",), double=0.0, strata=1, texts=(), **team):
     """Items i0, i1 and so on, in judging order, drawn by the two systems in turn."""
     names = list(CAMEO.strata)[:strata]
     items, draws = [], {system: {name: [] for name in names} for system in SYSTEMS}
     for number in range(count):
         stratum = names[number * strata // count]
-        text = texts[number] if number < len(texts) else f"{word(number)} {_REST}"
+        text = texts[number] if number < len(texts) else _sentence(number)
         content = {"code": f"{stratum[:2]}0", "source": "Military (Peru)", "target": "Chile"}
         content |= {"before": _REST, "after": _REST, "marks": [[0, 4, "source"]]}
         document = f"hidden-doc-{number // 2}"

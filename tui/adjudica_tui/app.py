@@ -66,11 +66,9 @@ class SessionApp(BaseApp[None]):
 
 
 def run_session(session: Session, name: str, role: Role, welcome: str = "") -> SessionApp:
-    # A session loads as many small objects that stay. Collecting among them only costs time.
-    gc.disable()
     app = SessionApp(session, name, role, welcome)
+    # No keystroke should wait for the collector to walk the whole session.
     gc.freeze()
-    gc.enable()
     with app.held:
         if not has_terminal():
             raise InputError("This command needs a terminal.", remedy="Over SSH, use `ssh -t`.")

@@ -1,5 +1,6 @@
 """The `adjudica` command."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -50,6 +51,8 @@ def adjudica(
 
 
 def main() -> None:
+    # Imports and sessions are many small objects that stay. Collecting among them finds nothing.
+    gc.set_threshold(200_000)
     try:
         app(prog_name="adjudica")
     except (AdjudicaError, OSError) as error:

@@ -23,12 +23,17 @@ def meter(done: int, total: int, width: int = 12) -> Content:
 
 
 class Panel(Static):
-    """Redraws only when its content changes, which keeps a keystroke cheap."""
+    """Redraws only for new content, and lays out only for a new height: keystrokes stay cheap."""
 
     def show(self, content: Content) -> None:
         if not (isinstance(self.content, Content) and content.is_same(self.content)):
-            height = self.styles.height
-            self.update(content, layout=height is None or height.is_auto)
+            self.update(content, layout=self._changes_height(content))
+
+    def _changes_height(self, content: Content) -> bool:
+        if self.styles.height and not self.styles.height.is_auto:
+            return False
+        width, height = self.size
+        return not width or content.get_height({}, width) != height
 
 
 class TopBar(Panel):
