@@ -20,7 +20,9 @@ def write_gold(path: Path, system: Path, count: int, coder: int) -> None:
     """Write a made-up coder's events: the system's in some documents, with a third changed."""
     duckdb.connect().execute(
         f"""COPY (
-            SELECT DISTINCT * REPLACE (if(hash(text, source, {coder}) % 3 = 0, source, target) AS target)
+            SELECT DISTINCT * REPLACE (
+                if(hash(text, source, {coder}) % 3 = 0, source, target) AS target
+            )
             FROM read_csv('{system}', all_varchar = true)
             WHERE hash(text, code, {coder}) % 3 > 0 AND code NOT IN ('010', '012', '013')
             ORDER BY hash(doc_id), text, code, source LIMIT {count}

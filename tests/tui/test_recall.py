@@ -91,6 +91,9 @@ def test_events_that_no_human_coded_become_a_session(cli, study):
         (["--system", "sys=bo.csv", "--judge", "cy"], "go with --session"),
         (["--system", "sys=ann.csv", "--session", "s", "--judge", "cy"], "nothing to judge"),
         (["--covered", "absent.csv"], "absent.csv"),
+        (["--unmatched", "ann.csv"], "already uses that file"),
+        (["--unmatched", "rows.csv", "--set-aside", "rows.csv"], "already uses that file"),
+        (["--system=sys=sys.csv", "--session=s", "--judge=cy", "-o", "no/r.md"], "cannot write"),
     ],
 )
 def test_refusals_leave_nothing_behind(cli, study, more, message):
@@ -104,4 +107,5 @@ def test_real_output_recalls_all_of_itself(cli, shared):
     run = cli("recall", "--gold", f"a={events}", "--system", f"b={events}", "--format", "json")
     data = json.loads(run.out)
     assert data["recall"]["a"]["b"]["absolute"]["value"] == 1
-    assert data["found_by_humans"]["b"]["union"]["value"] < 1  # Some have no target.
+    assert data["found_by_humans"]["b"]["union"]["value"] < 1
+    assert any("47 events of b" in warning for warning in data["warnings"])

@@ -15,6 +15,7 @@ _ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
 
 def cautions(loaded: LoadedEvents, coders: Coders) -> list[str]:
     found = [*loaded.notices, *_lost_rows(loaded), *_uncovered(loaded, coders)]
+    found += _lacking_actors(coders)
     for a, b in combinations(coders.events, 2):
         if a in coders.coverage and coders.events[a] and coders.events[b]:
             found += _unlike(a, coders.events[a], b, coders.events[b])
@@ -44,6 +45,15 @@ def _uncovered(loaded: LoadedEvents, coders: Coders) -> Iterator[str]:
             yield f"{name} has no event in any covered document. Check the document ids."
 
 
+def _lacking_actors(coders: Coders) -> Iterator[str]:
+    for name in coders.systems:
+        if lacking := distinct(each for each in coders.events[name] if not each.has_both_actors):
+            yield (
+                f"An actor is not coded in {counted(lacking, 'event')} of {name}. Gold keeps no "
+                "such event, so by actor code these count as found by no human."
+            )
+
+
 def _unlike(a: str, first: Sequence[Event], b: str, second: Sequence[Event]) -> Iterator[str]:
     if _actors(first).isdisjoint(_actors(second)):
         yield (
@@ -58,8 +68,25 @@ def _unlike(a: str, first: Sequence[Event], b: str, second: Sequence[Event]) -> 
             f"{counted(len(shared), 'sentence')} that both quote, and events there cannot match. "
             "Give --documents, or --sentence-base if one of them counts from 0."
         )
+    elif cut := _cut_differently(first, second):
+        yield (
+            f"In {counted(cut, 'sentence')} of {a}, {b} quotes more or less of the text, and "
+            "events there cannot match. Give sentence numbers in both files, or --documents."
+        )
     elif {event.place for event in first}.isdisjoint(event.place for event in second):
         yield f"{a} and {b} have no sentence in common. Check the sentence numbers or texts."
+
+
+def _cut_differently(first: Sequence[Event], second: Sequence[Event]) -> int:
+    """Of the first's sentences that go by their wording: those that the second only overlaps."""
+    theirs = defaultdict(set)
+    for event in second:
+        theirs[event.doc_id].add(event.sentence)
+    return sum(
+        sentence not in theirs[doc_id]
+        and any(sentence in other or other in sentence for other in theirs[doc_id])
+        for doc_id, sentence in {event.place for event in first if not event.is_numbered}
+    )
 
 
 def _actors(events: Sequence[Event]) -> set[str]:

@@ -61,6 +61,7 @@ class Origin(NamedTuple):
 class Event(NamedTuple):
     doc_id: str
     sentence: str
+    """Its number, as `#3`, or else the letters and digits of its text."""
     family: str
     """The first top-level code of its related group."""
     top: str
@@ -75,6 +76,10 @@ class Event(NamedTuple):
     @property
     def place(self) -> tuple[str, str]:
         return self.doc_id, self.sentence
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.sentence.startswith("#")
 
     @property
     def has_both_actors(self) -> bool:

@@ -131,6 +131,18 @@ def test_sentences_numbered_differently_are_warned_of_and_documents_settle_them(
     assert (absolute(data)["value"], data["warnings"]) == (1, [])
 
 
+def test_quotations_of_different_length_are_warned_of(tmp_path):
+    def quoting(*texts):
+        return [row(f"d{n}", sentence="", text=text) for n, text in enumerate(texts)]
+
+    gold = quoting("Iraq met Iran.", "It rained. Iraq met Iran.", "Iraq met Iran.")
+    system = quoting("Iraq met Iran .", "Iraq met Iran .", "They talked .")
+    data = scored(tmp_path, {"ann": gold}, {"sys": system})
+    [warning] = data["warnings"]
+    assert counts(absolute(data)) == (1, 3)
+    assert "In 1 sentence of ann, sys quotes more or less" in warning
+
+
 def test_a_crowded_sentence_is_refused(tmp_path):
     crowd = [row(source=f"Actor {n}") for n in range(EVENTS_IN_SENTENCE + 1)]
     with pytest.raises(InputError, match="sys has 501 events in one sentence of document d1"):

@@ -1,14 +1,12 @@
 """`adjudica corpus`: preparing documents before anyone codes them."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from adjudica.errors import InputError
 from adjudica.text import counted
 from adjudica_tui.commands import event_options as events
 from adjudica_tui.commands.options import named_paths
@@ -51,9 +49,9 @@ def dedupe(
     """Drop each document that has over 80% of its word trigrams in a longer one."""
     from adjudica.corpus.dedupe import dedupe
 
-    _check_output(output, [file])
+    _check_tables([output], [file])
     dropped = dropped or output.with_stem(f"{output.stem}.dropped")
-    _check_output(dropped, [file, output])
+    _check_tables([dropped], [file, output])
     with progress_bar() as progress:
         result = dedupe(_corpus(file, column, first_sentences), output, dropped, progress)
     say(f"Kept {result.kept:,} of {counted(result.kept + result.dropped, 'document')}: {output}")
@@ -100,7 +98,7 @@ def keywords(
     lists = named_paths((each for each in covered or () if "=" in each), "--covered")
     lists[""] = [Path(each) for each in covered or () if "=" not in each]
     coders = Coders(named_paths(gold or (), "--gold"), named_paths(system, "--system"), lists)
-    _check_output(output, [documents, *coders.paths])
+    _check_tables([output], [documents, *coders.paths])
     options = events.event_options(
         documents, column, sentence_base, first_sentences, exclude_code, ontology
     )
@@ -140,7 +138,7 @@ def target(
     from adjudica.events.ontology import Ontology
     from adjudica.session.items import new_seed
 
-    _check_output(output, [file, keywords, *(exclude or ())])
+    _check_tables([output], [file, keywords, *(exclude or ())])
     seed = new_seed() if seed is None else seed
     draw = Draw(read_keywords(keywords, Ontology.load(ontology)), seed, per_code, exclude or ())
     with progress_bar() as progress:
@@ -158,14 +156,10 @@ def _corpus(file: Path, columns: list[str] | None, first_sentences: int | None) 
     return Corpus(file, options.document_columns(), first_sentences)
 
 
-def _check_output(output: Path, others: Iterable[Path]) -> None:
-    """Refuse now what would otherwise fail, or destroy an input, after an hour's work."""
+def _check_tables(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
+    from adjudica.recall.outputs import check_outputs
     from adjudica.tables.write import check_ending
 
-    check_ending(output)
-    if output.resolve() in {path.resolve() for path in others}:
-        remedy = "Choose another name."
-        raise InputError("this command already uses that file.", path=output, remedy=remedy)
-    if output.is_dir() or not os.access(output.parent, os.W_OK):
-        remedy = "Check that its folder exists and may be written."
-        raise InputError("cannot write it.", path=output, remedy=remedy)
+    for output in outputs:
+        check_ending(output)
+    check_outputs(outputs, inputs)

@@ -1,5 +1,6 @@
 """`adjudica recall`."""
 
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -128,6 +129,7 @@ def recall(
     from adjudica.events.draw import Design
     from adjudica.recall.measurement import measuring
     from adjudica.recall.options import RecallOptions
+    from adjudica.recall.outputs import check_outputs
     from adjudica.session.create import Team, check_new
     from adjudica.session.folder import session_path
     from adjudica_tui.commands.output import chosen_format, emit
@@ -150,6 +152,11 @@ def recall(
     )
     reading = events.event_options(
         documents, column, sentence_base, first_sentences, exclude_code, ontology
+    )
+    inputs = chain(*golds.values(), *systems.values(), *options.covered.values())
+    check_outputs(
+        filter(None, (output, unmatched, set_aside)),
+        filter(None, (*inputs, documents, ontology, actor_names)),
     )
     with (
         progress_bar() as progress,
