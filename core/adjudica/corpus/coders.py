@@ -53,13 +53,20 @@ class Coders:
 def load_coverage(loaded: LoadedEvents, coders: Coders) -> list[str]:
     """From `documents` and `pool`, make `covered` (coder, doc_id) and `coded` (those and event).
 
-    An event counts under its own code and its top-level one. Returns warnings.
+    An event counts under its own code and its top-level one. As in recall, gold keeps only those
+    with both actors coded. Returns warnings.
     """
+    loaded.connection.execute(
+        """CREATE TABLE lacking AS SELECT system AS coder, doc_id, file, row FROM events
+        WHERE list_contains(?::VARCHAR[], system) AND '' IN (source, target)""",
+        [list(coders.gold)],
+    )
     loaded.connection.execute("""
         CREATE TABLE listed (coder VARCHAR, doc_id VARCHAR);
         CREATE VIEW covered AS FROM listed SEMI JOIN documents USING (doc_id);
         CREATE VIEW coded AS SELECT DISTINCT coder, doc_id, unnest([code, top]) AS event
-            FROM covered JOIN pool ON hash(doc_id) = doc_hash AND system = coder""")
+            FROM covered JOIN pool ON hash(doc_id) = doc_hash AND system = coder
+            ANTI JOIN lacking USING (file, row)""")
     warnings = []
     for coder in coders.events:
         _list_documents(loaded, coder, coders.lists(coder))
@@ -83,9 +90,14 @@ def _list_documents(loaded: LoadedEvents, coder: str, lists: Sequence[Path]) -> 
 
 
 def _check(connection: DuckDBPyConnection, coder: str) -> list[str]:
-    listed, covered, coded = (
+    listed, covered, coded, lacking = (
         count(connection, f"{table} WHERE coder = {literal(coder)}")
-        for table in ("listed", "covered", "coded")
+        for table in (
+            "listed",
+            "covered",
+            "coded",
+            "lacking SEMI JOIN covered USING (coder, doc_id)",
+        )
     )
     if not covered:
         raise InputError(
@@ -102,6 +114,7 @@ def _check(connection: DuckDBPyConnection, coder: str) -> list[str]:
         f"No event of {coder} is in the documents.": not coded,
         f"--covered names {counted(absent, 'document')} of {coder} with no text here.": absent,
         f"Left out {counted(outside, 'event')} of {coder} outside --covered.": outside,
+        f"Left out {counted(lacking, 'event')} of {coder} with an actor not coded.": lacking,
     }
     return [warning for warning, applies in warnings.items() if applies]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.corpus.covers import find_covers
-from adjudica.corpus.loading import Corpus, left_out, load_corpus
+from adjudica.corpus.loading import Corpus, load_corpus
 from adjudica.corpus.rows import count, stream
 from adjudica.progress import Progress, silent
 from adjudica.tables.database import connect
@@ -26,12 +26,11 @@ class Deduped(NamedTuple):
 def dedupe(corpus: Corpus, kept: Path, dropped: Path, progress: Progress = silent) -> Deduped:
     """Write the documents that no other covers to `kept`, and what covers the rest to `dropped`."""
     with connect() as connection:
-        documents = load_corpus(connection, corpus, progress)
+        in_sentences, warnings = load_corpus(connection, corpus, progress)
         find_covers(connection, progress)
         progress("Writing documents", None)
-        _write_kept(connection, kept, in_sentences=documents.base is not None)
+        _write_kept(connection, kept, in_sentences)
         write_table(dropped, _DROPPED_COLUMNS, _dropped(connection))
-        warnings = left_out(documents)
         if short := count(connection, "ranked WHERE size = 0"):
             warnings.append(f"Kept {counted(short, 'document')} too short to have a trigram.")
         covered = count(connection, "covers")

@@ -6,13 +6,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from adjudica.corpus.rows import count
 from adjudica.errors import InputError
 from adjudica.events.sentences import pieces
-from adjudica.events.texts import Documents, load_texts
+from adjudica.events.texts import load_texts
 from adjudica.progress import Progress
 from adjudica.tables.database import run
 from adjudica.text import counted
@@ -30,23 +31,35 @@ class Corpus:
     first_sentences: int | None = None
 
 
-def load_corpus(connection: DuckDBPyConnection, corpus: Corpus, progress: Progress) -> Documents:
-    """Make `corpus`. If the documents came in sentences, those that it uses stay in `texts`."""
+class LoadedCorpus(NamedTuple):
+    in_sentences: bool
+    """Whether the documents came in sentences. Those that are used then stay in `texts`."""
+    warnings: list[str]
+    """About input that did not reach the corpus."""
+
+
+def load_corpus(connection: DuckDBPyConnection, corpus: Corpus, progress: Progress) -> LoadedCorpus:
     documents = load_texts(connection, corpus.path, dict(corpus.columns), progress)
+    blank = counted(documents.blank, "document" if documents.base is None else "sentence")
+    warnings = [f"Left out {blank} with no id or no text."] if documents.blank else []
     if documents.base is None:
         sql = f"CREATE TABLE corpus AS {_whole_texts(corpus.first_sentences)}"
         run(connection, sql, progress, "Reading documents")
         connection.execute("DROP TABLE texts")
-        return documents
-    if corpus.first_sentences:
-        last = corpus.first_sentences + documents.base - 1
+        return LoadedCorpus(False, warnings)
+    if first := corpus.first_sentences:
+        last = first + documents.base - 1
+        if late := count(
+            connection, f"(SELECT 1 FROM texts GROUP BY doc_id HAVING min(number) > {last:d})"
+        ):
+            warnings.append(
+                f"Left out {counted(late, 'document')} with no sentence among the first {first}."
+            )
         connection.execute("DELETE FROM texts WHERE number > ?", [last])
-    if not count(connection, "texts"):
-        raise InputError(
-            f"No sentence is among the first {corpus.first_sentences}.", path=corpus.path
-        )
+        if not count(connection, "texts"):
+            raise InputError(f"No sentence is among the first {first}.", path=corpus.path)
     _join_sentences(connection, progress)
-    return documents
+    return LoadedCorpus(True, warnings)
 
 
 def _whole_texts(first_sentences: int | None) -> str:
@@ -72,11 +85,3 @@ def _join_sentences(connection: DuckDBPyConnection, progress: Progress) -> None:
         connection.execute(f"""INSERT INTO corpus
             SELECT doc_id, string_agg(text, chr(10) ORDER BY number, text) FROM texts
             WHERE share = {share} GROUP BY doc_id""")
-
-
-def left_out(documents: Documents) -> list[str]:
-    """The warning, if any, about input that did not reach the corpus."""
-    if not documents.blank:
-        return []
-    unit = "document" if documents.base is None else "sentence"
-    return [f"Left out {counted(documents.blank, unit)} with no id or no text."]

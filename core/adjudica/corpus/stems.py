@@ -10,16 +10,21 @@ from adjudica.corpus.rows import count
 from adjudica.progress import Progress
 from adjudica.tables.database import run
 
-STOPWORDS = frozenset(
-    """a about above after again against all am an and any are as at be because been before being
-    below between both but by can did do does doing don down during each few for from further had
-    has have having he her here hers herself him himself his how i if in into is it its itself just
-    me more most my myself no nor not now of off on once only or other our ours ourselves out over
-    own s same she should so some such t than that the their theirs them themselves then there
-    these they this those through to too under until up very was we were what when where which
-    while who whom why will with you your yours yourself yourselves""".split()  # noqa: SIM905
-)
-"""The 127 words of PostgreSQL's English list. Longer lists hold keywords of the paper: "would"."""
+# Function words only. The usual long lists hold keywords of the paper: "would", "given", "amid".
+_STOPWORDS_BY_CLASS = {
+    "determiners": "a an the this that these those some any no each every either neither both all "
+    "another other such many much more most few",
+    "pronouns": "i me my we us our ours you your yours he him his she her hers it its they them "
+    "their theirs myself ourselves yourself himself herself itself themselves",
+    "question words": "who whom whose which what when where why how whether",
+    "auxiliaries": "be am is are was were been being have has had having do does did will shall "
+    "can should",
+    "prepositions": "of in on at to for from by with without about as into onto upon over under "
+    "above below between among through during before after since until against up down out off",
+    "conjunctions": "and or nor but so yet if because although though while than",
+    "adverbs": "not also too very only just then there here now again",
+}
+STOPWORDS = frozenset(" ".join(_STOPWORDS_BY_CLASS.values()).split())
 
 _WORD = r"[\pL\pN\pM]+(?:[-‐‑.''’][\pL\pN\pM]+)*"
 _CONTRACTION = r"^.*n[''’]t$|[''’](s|d|m|ll|re|ve)$"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.corpus.lists import listed_documents
-from adjudica.corpus.loading import Corpus, left_out, load_corpus
+from adjudica.corpus.loading import Corpus, load_corpus
 from adjudica.corpus.rows import count
 from adjudica.corpus.stems import load_stems, stem
 from adjudica.errors import InputError
@@ -52,7 +52,7 @@ def select_documents(
     """Write a row for each document and code that it was drawn for."""
     with connect() as connection:
         listed = listed_documents(connection, draw.exclude, corpus.columns.get("doc_id", "doc_id"))
-        warnings = left_out(load_corpus(connection, corpus, progress))
+        warnings = load_corpus(connection, corpus, progress).warnings
         excluded = _exclude(connection, listed)
         if draw.exclude and not excluded:
             warnings.append("--exclude names none of the documents.")

@@ -157,3 +157,10 @@ def test_a_corpus_without_early_sentences_is_refused(tmp_path):
     path = write_rows(tmp_path / "in.csv", [{"doc_id": "a", "sentence_number": 9, "text": "Late."}])
     with pytest.raises(InputError, match="among the first 6"):
         run(path, first_sentences=6)
+
+
+def test_a_document_without_early_sentences_is_accounted_for(tmp_path):
+    rows = [{"doc_id": f"d{n}", "sentence_number": n, "text": numbered(0, 5)} for n in (2, 3)]
+    corpus = Corpus(write_rows(tmp_path / "sentences.csv", rows), first_sentences=2)
+    result = dedupe(corpus, tmp_path / "kept.csv", tmp_path / "dropped.csv")
+    assert result == (1, 0, ["Left out 1 document with no sentence among the first 2."])

@@ -117,6 +117,17 @@ def test_table_10_gives_the_papers_eleven_less_common_codes(tmp_path):
     assert [each.gold_documents for each in found.codes] == [n for n in counts if n < 40]
 
 
+def test_gold_keeps_only_events_with_both_actors_as_in_recall(tmp_path):
+    rows = [event(f"d{n}", 1, "141", text="") | {"target": "Iran" * (n < 3)} for n in range(10)]
+    events = [write_rows(tmp_path / "events.csv", rows)]
+    options = EventOptions(write_corpus(tmp_path, corpus(40, march=range(10))))
+    found = find_keywords(Coders({"ann": events}, {"sys": events}), options, Wanted(["14"]))
+    [code] = found.codes
+    assert code.gold_documents == 3
+    assert [(score.coder, score.with_event) for score in code.keywords] == [("sys", 10)]
+    assert found.warnings == ["Left out 7 events of ann with an actor not coded."]
+
+
 def test_harvest_takes_each_best_and_then_the_top_level_codes_next():
     scores = [
         Score(coder, code, stem, value, 10, 10, 100)
