@@ -63,7 +63,7 @@ def _minimal_regions(task: Record) -> Iterator[Record]:
 
 def _is_region(value: Record) -> bool:
     """A choice or a comment on a region repeats its offsets, but has no labels."""
-    return "start" in value and any(key.endswith("labels") for key in value.fields)
+    return "start" in value.fields and any(key.endswith("labels") for key in value.fields)
 
 
 def _marks(region: Record) -> list[Mark]:

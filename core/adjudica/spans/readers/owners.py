@@ -40,4 +40,5 @@ def of_several(sheets: list[Sheet], path: Path, context: Context) -> list[Sheet]
             context.skip(sheet.path, sheet.line, "Curation is no independent annotator's work.")
         else:
             kept.append(sheet)
-    return kept
+    # Or the order of a file's rows would decide whose share is precision and whose is recall.
+    return sorted(kept, key=lambda sheet: sheet.annotator or "")

@@ -23,8 +23,9 @@ FIELDS = (
     Field("text", verbatim=True),
 )
 # Spreadsheets and pandas write whole numbers with a decimal point when a column has blanks.
-# Three zeros would be a thousand.
 _OFFSET = re.compile(r"(\d{1,12})(?:[.,]00?)?")
+# They also group thousands. 1.000 alone is left out, since it may be one with three decimals.
+_GROUPED = re.compile(r"(?!\d+[.,]000$)([1-9]\d{0,2}(?:[.,\s'’]\d{3}){1,3})")
 
 Row = Mapping[str, str | None]
 
@@ -85,8 +86,8 @@ def _is_blank(row: Row) -> bool:
 
 
 def _offset(cell: str | None) -> int | None:
-    match = _OFFSET.fullmatch(cell or "")
-    return int(match[1]) if match else None
+    match = _OFFSET.fullmatch(cell or "") or _GROUPED.fullmatch(cell or "")
+    return int(re.sub(r"\D", "", match[1])) if match else None
 
 
 def _marks(
@@ -103,7 +104,7 @@ def _marks(
     marks = []
     for lines in spans.values():
         if bad := [line for line in lines if line not in fitting]:
-            reason = reasons.get(bad[0], "The start and end are not whole numbers from 0.")
+            reason = reasons.get(bad[0], "The start and end should be plain whole numbers from 0.")
             faults += [SetAside(path, line, reason) for line in lines]
         else:
             ranges = [part for line in lines for part in fitting[line].ranges]

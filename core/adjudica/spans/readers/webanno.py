@@ -36,7 +36,7 @@ def is_webanno(entry: Entry) -> bool:
 
 
 def read_webanno(entry: Entry) -> Sheet:
-    lines = [line.removesuffix("\r") for line in decode(entry.read(), entry.path).split("\n")]
+    lines = re.split(r"\r\n?|\n", decode(entry.read(), entry.path))
     if not lines[0].startswith("#FORMAT=WebAnno TSV 3"):
         raise InputError("Only version 3 of WebAnno TSV can be read.", path=entry.path, line=1)
     layers, width = _layers(lines)

@@ -80,6 +80,24 @@ def test_decomposed_accents_and_decimal_points_change_nothing(read):
     assert quotes(read("a.jsonl", lines({"text": "Café", "spans": [span]}))) == [("Café", "")]
 
 
+@pytest.mark.parametrize("mark", [",", ".", " ", "\u202f", "'"])
+def test_grouped_offsets_are_read_unless_they_may_be_decimals(read, mark):
+    rows = f"doc_id;start;end\nnews;1{mark}200;1{mark}204\nnews;0;1\nnews;1,000;1204\n"
+    result = read("a.csv", rows, "x " * 600 + "Rain")
+    assert quotes(result) == [("x", ""), ("Rain", "")]
+    assert [entry.line for entry in result.set_aside] == [4]
+
+
+def test_webanno_with_carriage_returns_alone_is_not_taken_for_empty(read):
+    assert quotes(read("news.tsv", WEBANNO.replace("\n", "\r"))) == EXPECTED
+
+
+def test_a_label_studio_region_without_a_start_is_refused(read):
+    task = RECORDS["studio-min"]
+    with pytest.raises(InputError, match="whole numbers"):
+        read("a.json", lines(task | {"marks": [task["marks"][0] | {"start": None}]}))
+
+
 def test_half_an_emoji_keeps_its_place(read):
     result = read("cut.jsonl", lines({"text": "\ud83c rain", "label": [[0, 6, "\ud83c"]]}))
     assert quotes(result) == [("\ufffd rain", "\ufffd")]
@@ -107,7 +125,7 @@ def test_half_an_emoji_keeps_its_place(read):
         ("a.jsonl", "", "no annotations"),
         ("a.docx", "words", "no kind of file"),
         ("a.csv", "doc_id,start,end,text\nnews,0,3,Rain\n", "line 2: .* 1 of 1 rows"),
-        ("a.csv", "doc_id;start;end\nnews;1,000;2,000\n", "line 2: .* not whole numbers"),
+        ("a.csv", "doc_id;start;end\nnews;1,000;2,000\n", "line 2: .* plain whole numbers"),
     ],
 )
 def test_a_fault_is_named_with_its_place(read, name, content, message):
@@ -155,6 +173,12 @@ def test_a_table_sets_bad_rows_aside_and_takes_a_blank_one_as_empty(tmp_path):
     assert sizes(result) == {"x": (1, 1), "y": (1, 0)}
     assert [entry.line for entry in result.set_aside] == [4, 5]
     assert "2 of 4 rows" in result.notices[0]
+
+
+def test_the_order_of_rows_does_not_order_the_annotators(tmp_path):
+    rows = "doc_id,start,end,annotator\nnews,0,4,zoe\nnews,0,4,abe\n"
+    write(tmp_path, {"a.csv": rows, "news.txt": TEXT})
+    assert list(read_export(tmp_path / "a.csv", documents=tmp_path).spans) == ["abe", "zoe"]
 
 
 def test_a_table_needs_texts_from_somewhere(read):
