@@ -1,9 +1,17 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 from adjudica.demo.spans import DATA
+from adjudica.session.folder import Session
+from adjudica.session.items import Item
+from adjudica.session.ledger import Ledger
+from adjudica_tui.views.spans import SpanView
+from adjudica_tui.views.view import FIRST, SECOND
+from benchmarks.terminal import Terminal
+from tests.tui.test_judge import WATCHED
 
 ANNOTATORS = [f"--annotator={name}={DATA / name}" for name in ("first", "second")]
 
@@ -26,7 +34,9 @@ def by_length(item):
 def test_from_spans_to_a_report(cli, parsing, families):
     made = cli("new", "spans", "study", *ANNOTATORS, parsing, "--judge", "ann", "--seed", 1)
     assert "31 items" in made.out
-    assert "No pair has been judged yet" in cli("report", "study").out
+    unjudged = cli("report", "study").out
+    assert "No pair has been judged yet" in unjudged
+    assert "the matcher is a default" in unjudged
     judge_all(cli, by_length)
     data = json.loads(cli("report", "study", "--format", "json").out)
     assert data["pairs"] == {"identical": 9, "partial": 31, "disjoint": 9}
@@ -40,7 +50,8 @@ def test_polnear_with_the_english_model(cli, shared, need_model):
     folder = shared / "spans" / "polnear"
     annotators = [f"--annotator={name}={folder / name}" for name in ("4b22", "5fec", "4e07")]
     options = ["--label", "Content", "--model", need_model("en_core_web_sm"), "--judge", "ann"]
-    assert "compared on 23 documents" in cli("new", "spans", "study", *annotators, *options).err
+    made = cli("new", "spans", "study", *annotators, *options)
+    assert "4e07 is compared on at most 23 documents of 24" in made.err
     judge_all(cli, by_length)
     data = json.loads(cli("report", "study", "--format", "json").out)
     pair = data["corpus_agreement"]["annotator_pairs"][0]
@@ -65,3 +76,41 @@ def test_polnear_with_the_english_model(cli, shared, need_model):
 def test_bad_input_leaves_nothing(cli, arguments, message):
     assert message in cli("new", "spans", "./study", "--judge", "ann", *arguments, expect=1).err
     assert not Path("study").exists()
+
+
+def test_judging_in_a_terminal_is_blind_and_needs_no_spacy(cli):
+    named = [f"--annotator=secret-{name}={DATA / name}" for name in ("first", "second")]
+    cli("new", "spans", "./study", *named, "--parses", DATA / "parses", "--judge", "ann")
+    with Terminal([sys.executable, "-c", WATCHED, "judge", "./study", "--as", "ann"]) as terminal:
+        terminal.wait_for("0/31")
+        terminal.send("ynyuncodd\ry")
+        terminal.wait_for("4/31")
+        terminal.send("q")
+        assert terminal.finish() == 0
+    session = Session(Path("study"))
+    answers = [Ledger(session).answer(item, "ann") for item in list(session.items)[:4]]
+    assert [each.verdict for each in answers] == ["match", "no-match", "no-match", "match"]
+    assert answers[3].note == "odd"
+    opened, modules = json.loads(Path("seen.json").read_text())
+    assert not any("key" in Path(path).parts for path in opened)
+    assert not any(secret in terminal.output for secret in (b"secret-", b"Dice", b"made-up-"))
+    assert "spacy" not in modules
+
+
+def pair(text, a, b):
+    return Item("i", "pairs", "", [], "d", text, {"a": a, "b": b})
+
+
+def test_the_view_tells_shared_words_from_each_sides_own():
+    item = pair("They [sic] shut it down.", [[0, 15]], [[11, 15], [19, 23]])
+    assert SpanView().claim(item).plain == "A  They [sic] shut\nB  shut [gap] down"
+    sentence = SpanView().sentence(item)
+    styles = {item.text[span.start : span.end]: span.style for span in sentence.spans}
+    assert (styles["They [sic] "], styles["shut"], styles["down"]) == (FIRST, "bold", SECOND)
+
+
+@pytest.mark.parametrize(("words", "shortened"), [(20, False), (60, True)])
+def test_only_a_long_span_is_shortened_and_it_keeps_its_ends(words, shortened):
+    text = f"first {'word ' * words}last"
+    a, _ = SpanView().claim(pair(text, [[0, len(text)]], [[0, 5]])).plain.splitlines()
+    assert ("[…]" in a, a.split()[1], a.split()[-1]) == (shortened, "first", "last")

@@ -5,12 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from adjudica.reports.blocks import Block, Cell, Paragraph, Shown, Table
 from adjudica.spans.agreement import Data
 from adjudica.spans.matchers import Matcher
+from adjudica.text import counted
 
 _MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _BESIDE = {
     "exact_f1": "Exact-match F1",
-    "sample_f1": "F1 in the judged sample",
     "judge_f1": "F1 by the judges' verdicts",
+}
+_IN_SAMPLE = {
+    "exact_f1": _BESIDE["exact_f1"],
+    "sample_f1": "In the sample: F1",
+    "judge_f1": "In the sample: F1 by the judges",
 }
 _DOCUMENTS_SHOWN = 30
 
@@ -20,9 +25,11 @@ def overall(data: Data, matcher: Matcher) -> Iterator[Block]:
     pairs = data["annotator_pairs"]
     for pair in pairs:
         a, b = pair["annotators"]
-        names = {name: title for name, title in (_MEASURES | _BESIDE).items() if name in pair}
+        beside = _IN_SAMPLE if "sample_f1" in pair else _BESIDE
+        names = {name: title for name, title in (_MEASURES | beside).items() if name in pair}
         note = (
-            f"{pair['matches']:,} matches among {pair['spans'][a]:,} spans of {a} (recall) and "
+            f"{counted(pair['matches'], 'match', 'matches')} among "
+            f"{counted(pair['spans'][a], 'span')} of {a} (recall) and "
             f"{pair['spans'][b]:,} of {b} (precision)."
         )
         yield Table(f"{a} and {b}", ["Measure", "Value"], _rows(pair, names), note)

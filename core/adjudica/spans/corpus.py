@@ -108,12 +108,11 @@ def _parses(sources: Sources, texts: Mapping[str, str], progress: Progress) -> d
 
 
 def _doubts(sources: Sources, annotations: Annotations, pairing: Pairing) -> Iterator[str]:
-    for comparison in pairing.comparisons:
-        a, b = comparison.annotators
-        if lone := sorted(annotations.spans[a].keys() ^ annotations.spans[b].keys()):
+    for annotator, own in annotations.spans.items():
+        if absent := sorted(annotations.texts.keys() - own.keys()):
             yield (
-                f"{a} and {b} are compared on {counted(len(comparison.documents), 'document')}. "
-                f"Only one of them has {listing(lone, 3)}."
+                f"{annotator} is compared on at most {counted(len(own), 'document')} of "
+                f"{len(annotations.texts):,}, and does not have {listing(absent, 3)}."
             )
     if not pairing.has_heads and (sources.parses or not sources.model.startswith("blank:")):
         yield (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from adjudica.figure import Figure
-from adjudica.reports.blocks import Report, Section
+from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session.study import Study
 from adjudica.spans import agreement_tables as tables
 from adjudica.spans import methods, sections
@@ -14,6 +14,9 @@ from adjudica.spans.verdicts import judged_agreement
 from adjudica.stats.significance import sign_test
 
 _DOCUMENTS_SHOWN = 5
+_UNTESTED = Paragraph(
+    "Until a pair is judged, the matcher is a default from a study of Dutch news.", warning=True
+)
 
 
 def headline(study: Study) -> dict[str, Figure]:
@@ -41,12 +44,13 @@ def score(study: Study) -> Report:
     corpus = data["corpus_agreement"]
     pairs = corpus["annotator_pairs"]
     breakdown = [*tables.by_label(pairs), *tables.by_document(pairs, _DOCUMENTS_SHOWN)]
+    caution = [] if started else [_UNTESTED]
     described = [methods.pairing(study.session.key["settings"], has_heads), methods.SCORING]
     parts = [
         sections.matchers(data, chosen),
         sections.thresholds(data),
         sections.mistakes(data["mistakes"], chosen),
-        Section("Annotators", [*tables.overall(corpus, chosen), *breakdown]),
+        Section("Annotators", [*caution, *tables.overall(corpus, chosen), *breakdown]),
         Section("Methods", [*described, methods.agreement(corpus["interval_unit"])]),
     ]
     return Report("Span matching", data, [part for part in parts if part.blocks])

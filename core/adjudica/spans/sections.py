@@ -9,7 +9,7 @@ from adjudica.stats.intervals import FEW_UNITS
 from adjudica.text import counted
 
 _MISTAKES_SHOWN = 20
-_LONGEST_SPAN = 240
+_MOST_WORDS = 36
 _CURVES = {"dice-heads": "On heads", "dice-tokens": "On tokens"}
 
 
@@ -44,13 +44,19 @@ def mistakes(wrong: Sequence[Data], chosen: Matcher) -> Section:
             heads = [_short(each[f"{side}_heads"]) or "(none)"] if with_heads else []
             rows.append([remark, f"{side.upper()}: {_short(each[f'{side}_text'])}", *heads])
     title = f"{counted(len(wrong), 'distinct pair')} that {chosen} gets wrong"
-    note = f"The first {_MISTAKES_SHOWN}. JSON output has all." if wrong[_MISTAKES_SHOWN:] else ""
+    note = "… is a gap in a span, and […] stands for words left out here."
+    if wrong[_MISTAKES_SHOWN:]:
+        note += f" These are the first {_MISTAKES_SHOWN}. JSON output has all."
     columns = ["Judged", "Spans", *(["Heads"] if with_heads else [])]
     return Section("Mistakes", [Table(title, columns, rows, note)])
 
 
 def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_SPAN else f"{text[:_LONGEST_SPAN]}…"
+    """Keep both ends, since that is where two spans usually differ."""
+    words = text.split()
+    if len(words) > _MOST_WORDS:
+        words[_MOST_WORDS // 2 : -_MOST_WORDS // 2] = ["[…]"]
+    return " ".join(words)
 
 
 def _cautions(data: Data) -> Iterator[Block]:

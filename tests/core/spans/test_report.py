@@ -74,6 +74,17 @@ def test_mistakes_show_each_side_with_its_own_heads(tmp_path):
     assert {each["verdict"] for each in mistakes} == {"no-match"}
 
 
+def test_a_long_mistake_is_shown_with_the_end_at_which_it_differs(tmp_path):
+    text = f"{'word ' * 80}finale"
+    texts = dict.fromkeys("123", text)
+    spans = {"x": dict.fromkeys(texts, (text,)), "y": dict.fromkeys(texts, (text[:-7],))}
+    session = session_of(tmp_path, sources(tmp_path, texts, spans))
+    judge(session, lambda item: item.doc_id > "1")
+    shown = render(full_report(load_study(session)), "markdown")
+    assert "word finale" in shown
+    assert text not in shown
+
+
 def test_a_recurring_question_is_asked_once_and_counted_for_each_pair(tmp_path):
     spans = {"x": ["c D", "g h"], "y": ["c D"], "z": ["D", "g"]}
     given = sources(tmp_path, {"d": TEXT}, {who: {"d": own} for who, own in spans.items()})

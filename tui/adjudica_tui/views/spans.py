@@ -11,6 +11,8 @@ from adjudica_tui.views.view import FIRST, SECOND, Choice, View, labelled
 from adjudica_tui.widgets.bars import plain
 
 _STYLES = {"ab": "bold", "a": FIRST, "b": SECOND, "": "dim"}
+_LONGEST_WHOLE = 130
+"""Two lines at 80 columns."""
 _LONGEST_RUN = 66
 
 
@@ -20,9 +22,9 @@ class SpanView(View):
         Choice("no", "no match", "no match: they overlap, but mark different things"),
     )
     rules = (
-        "Two spans match when they share the same core, however much\n"
+        "Two spans match when they share the same core, however much "
         "description or punctuation one of them adds.\n\n"
-        "They do not match when one is about something that the other\n"
+        "They do not match when one is about something that the other "
         "only names in passing.\n\n"
         "Which span is A and which is B is random for each pair."
     )
@@ -35,8 +37,8 @@ class SpanView(View):
 
     def guideline(self, item: Item) -> str:
         return (
-            "Do A and B mark the same mention? Bold words are in both, underlined words in A "
-            "alone, and words on a block in B alone."
+            "Do A and B mark the same mention? Underlined words are in A alone, words on a block "
+            "in B alone, other bold words in both."
         )
 
     def respond(self, action: str, item: Item) -> Answer:
@@ -54,7 +56,8 @@ def _runs(item: Item) -> Iterator[tuple[str, str]]:
 
 
 def _span(item: Item, side: str) -> Content:
-    """One side by itself. The middle of a long run is left to the sentence below."""
+    """One side by itself. In a long one, the middle of each run is left to the sentence."""
+    is_long = sum(end - start for start, end in item.content[side]) > _LONGEST_WHOLE
     pieces: list[Content] = []
     in_gap = False
     for sides, text in _runs(item):
@@ -64,7 +67,7 @@ def _span(item: Item, side: str) -> Content:
         if in_gap:
             pieces.append(plain(" [gap] ", "dim"))
             in_gap = False
-        pieces.append(plain(_shortened(text), _STYLES[sides]))
+        pieces.append(plain(_shortened(text) if is_long else text, _STYLES[sides]))
     if label := item.content.get(f"{side}_label"):
         pieces.append(plain(f"  {label}", "dim"))
     return Content("").join(pieces)
@@ -74,4 +77,4 @@ def _shortened(text: str) -> str:
     if len(text) <= _LONGEST_RUN:
         return text
     half = _LONGEST_RUN // 2
-    return f"{text[:half].rsplit(' ', 1)[0]} … {text[-half:].split(' ', 1)[-1]}"
+    return f"{text[:half].rsplit(' ', 1)[0]} […] {text[-half:].split(' ', 1)[-1]}"
