@@ -3,17 +3,24 @@
 python -m benchmarks.screens
 """
 
+import random
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
+from timeit import repeat
 
+from adjudica.lookup import Lookup
+from adjudica.session.items import Answer
+from adjudica.session.review import Review, review_queue
+from adjudica.session.team import hand_over
 from benchmarks.measure import ADJUDICA, run, show
 from benchmarks.sessions import event_session, fill, word
 from benchmarks.terminal import Terminal
 
-ITEMS, STARTS, KEYS = 20_000, 7, 100
+ITEMS, ACTORS, STARTS, KEYS = 20_000, 55_000, 7, 100
 
 BARE = """
 from textual.app import App
@@ -84,6 +91,28 @@ def live(session, judged):
     return delays, keys
 
 
+def late_study(path, judged):
+    """Nearly all judged by ann, a tenth by bo too, and some disagreements ruled on."""
+    session = hand_over(event_session(path, ITEMS, ["ann", "bo"], strata=19), "bo", "ann")
+    items = list(session.items.values())[:judged]
+    fill(session, "ann", items)
+    fill(session, "bo", items[::10])
+    with Review(session, "lead") as review:
+        for item in review_queue(review.study)[:100]:
+            review.rule(review.study.outcome(item), Answer("incorrect"), 5)
+    return session
+
+
+def actor_search():
+    """The slowest letter of some names typed against a dictionary of the paper's size."""
+    chance = random.Random(1)
+    words = ["".join(chance.choices("aeioubdklmnrst", k=7)).title() for _ in range(2 * ACTORS)]
+    names = sorted(map(" ".join, zip(words[::2], words[1::2], strict=True)))
+    lookup = Lookup(names)
+    typed = [name[:end] for name in chance.sample(names, 10) for end in range(1, len(name))]
+    return max(min(repeat(partial(lookup.find, query), number=1, repeat=3)) for query in typed)
+
+
 def _ratio(label, seconds, baseline, target):
     show(f"{label} ({seconds * 1000:,.0f} ms)", f"{seconds / baseline:.1f}x", target)
 
@@ -91,12 +120,10 @@ def _ratio(label, seconds, baseline, target):
 def main():
     bare = [sys.executable, "-c", BARE]
     with TemporaryDirectory() as folder:
-        fresh, worn, done = (
-            event_session(Path(folder, name), ITEMS, strata=19) for name in ("a", "b", "c")
-        )
+        fresh, worn = (event_session(Path(folder, name), ITEMS, strata=19) for name in "ab")
         judged = ITEMS - 2 * KEYS
+        done = late_study(Path(folder, "c"), judged)
         fill(worn, "ann", list(worn.items.values())[:judged], times=11)
-        fill(done, "ann", list(done.items.values())[:judged])
         judge = {s: [ADJUDICA, "judge", s.path, "--as", "ann"] for s in (fresh, worn, done)}
         started, pressed = start_up(bare, word(0)), keystroke(bare, 0)
         show("bare app: start-up, key", f"{started * 1000:.0f} ms, {pressed * 1000:.1f} ms")
@@ -113,6 +140,7 @@ def main():
         delays, keys = live(done, judged)
         show("verdict to the dashboard's figures, slowest", f"{max(delays):.2f} s", "under 1 s")
         _ratio("dashboard key while it recomputes, 9 in 10", quantiles(keys, n=10)[-1], pressed, "")
+        _ratio(f"search of {ACTORS:,} actors, slowest letter", actor_search(), pressed, "")
 
 
 if __name__ == "__main__":

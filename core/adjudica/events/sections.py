@@ -46,8 +46,8 @@ def precision(systems: Systems, ontology: Ontology) -> Section:
         [
             Table("Overall precision", columns, rows, note),
             *(Paragraph(text, warning=True) for text in _cautions(systems)),
-            *_by_code("Precision by code", "precision", systems, ontology),
             IntervalPlot("Precision with 95% intervals", plot),
+            *_by_code("Precision by code", "precision", systems, ontology),
         ],
     )
 

@@ -100,7 +100,7 @@ class Study:
             for name, each in self.touched.items()
             if each.ruling
         }
-        return replace(self, touched={**self.touched, **plain})
+        return replace(self, touched={**self.touched, **plain}) if plain else self
 
     def crediting_disputes(self, credit: float) -> "Study":
         """The study without rulings, and with a fixed credit wherever judges disagree."""

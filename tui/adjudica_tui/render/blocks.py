@@ -42,6 +42,11 @@ def draw(part: Report | Section | Block) -> RenderableType:
             return _titled(part.title, Curves(part), [])
 
 
+def draw_body(section: Section) -> RenderableType:
+    """A section without its heading, for a screen whose tab names it."""
+    return Group(*list(_spaced(map(draw, section.blocks)))[1:])
+
+
 def _titled(title: str, body: RenderableType, notes: list[str]) -> Group:
     heading = [Text(printable(title), "bold")] if title else []
     return Group(*heading, body, *(Text(note, "dim") for note in notes))

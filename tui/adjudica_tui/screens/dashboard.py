@@ -1,5 +1,6 @@
 """The supervisor's dashboard: the report, a section at a time, kept up with the judges."""
 
+import sys
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
@@ -14,7 +15,7 @@ from adjudica.session.items import Item
 from adjudica.session.review import Review, review_queue
 from adjudica.session.study import Study
 from adjudica_tui.base import BaseScreen
-from adjudica_tui.render.blocks import draw
+from adjudica_tui.render.blocks import draw_body
 from adjudica_tui.screens.reader import Reader
 from adjudica_tui.screens.ruling import RulingScreen
 from adjudica_tui.screens.search import SearchPicker
@@ -80,6 +81,8 @@ class DashboardScreen(BaseScreen):
         self.query_one(KeyBar).show_keys(self.settings, hints)
         self._status.say(" ".join(self._review.notices))
         self._tabs.show(plain("Scoring…", "dim"))
+        # Drawing yields to the scoring thread many times a key, each time for this long.
+        sys.setswitchinterval(0.0005)
         self._poll()
         self.set_interval(_POLL_SECONDS, self._poll)
 
@@ -161,7 +164,7 @@ class DashboardScreen(BaseScreen):
         sections = full_report(study, with_rulings).sections
         page = self._page
         section = _titled(sections, page.title)
-        lines = drawn(draw(section), page.width)
+        lines = drawn(draw_body(section), page.width)
         self.post_message(self.Scored(sections, page._replace(title=section.title), lines))
 
     def _show(self, lines: list[Strip] | None = None) -> None:
@@ -171,7 +174,7 @@ class DashboardScreen(BaseScreen):
             for section in self._sections
         )
         self._tabs.show(flowed(tabs, self.size.width, ""))
-        self._sheet.show(lines or drawn(draw(shown), self._sheet.room))
+        self._sheet.show(lines or drawn(draw_body(shown), self._sheet.room))
 
     def _show_counts(self, study: Study) -> None:
         judged, total = len(study.outcomes), len(study.session.items)

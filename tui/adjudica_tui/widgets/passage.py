@@ -6,7 +6,7 @@ from textual.content import Content
 
 from adjudica_tui.widgets.bars import Panel, plain
 
-_NEIGHBOUR_ROWS, _ROOMY_HEIGHT = 2, 20
+_NEIGHBOUR_ROWS, _ROOMY_HEIGHT = 2, 14
 _BLANK, _BAR = Content(), Content.styled("▌ ", "$accent")
 
 
@@ -60,4 +60,4 @@ def _beginning(text: str, width: int) -> list[Content]:
 
 
 def _dimmed(margin: str, line: Content) -> Content:
-    return Content.styled(margin + line.plain, "$text-disabled")
+    return Content.styled(margin + line.plain, "$foreground 45%")
