@@ -32,3 +32,10 @@ def test_a_head_matcher_needs_heads(cli):
 def test_the_ending_of_the_output_sets_its_format(cli):
     cli(*AGREE, PARSES, "-o", "agreement.html")
     assert "<table" in Path("agreement.html").read_text()
+
+
+def test_the_output_never_replaces_an_input(cli):
+    Path("spans.json").write_text("[]")
+    refused = cli("agree", "--annotations", "spans.json", "-o", "spans.json", expect=1)
+    assert "already uses that file" in refused.err
+    assert Path("spans.json").read_text() == "[]"

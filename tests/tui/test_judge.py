@@ -6,9 +6,12 @@ import resource
 import sys
 
 import pytest
+from textual.content import Content
 
 from adjudica.session.items import Answer
 from adjudica.session.ledger import Ledger
+from adjudica_tui.views.view import labelled
+from adjudica_tui.widgets.claim import hanging
 from benchmarks.measure import ADJUDICA
 from benchmarks.sessions import event_session, word
 from benchmarks.terminal import Terminal
@@ -190,3 +193,8 @@ def test_the_home_screen_opens_the_demo():
         terminal.wait_for("Judge as you")
         terminal.send("\r")
         terminal.wait_for("1/64")
+
+
+def test_a_long_claim_wraps_under_its_own_text():
+    claim = labelled({"Source": Content("one two three four"), "Event": Content("five")})
+    assert hanging(claim, 18).plain == "Source  one two\n        three four\nEvent   five"

@@ -130,3 +130,18 @@ def test_the_recipe_for_comparing_translations(new, cli):
     report = json.loads(cli("report", "s", "--format", "json").out)
     found = {name: (own["correct"], own["total"]) for name, own in report["conditions"].items()}
     assert found == {"english": (231, 311), "spanish": (116, 188), "french": (104, 164)}
+
+
+def test_an_export_never_replaces_a_file_that_the_session_was_built_from(new, cli):
+    write_rows("a.csv", many_events(9))
+    before = Path("a.csv").read_bytes()
+    new("--system", "a=a.csv")
+    assert "built from this file" in cli("export", "s", "items", "-o", "a.csv", expect=1).err
+    assert Path("a.csv").read_bytes() == before
+
+
+def test_an_actor_is_the_same_however_its_accents_are_stored(new):
+    [row] = many_events(1)
+    write_rows("a.csv", [row | {"source": name} for name in ("Per\u00fa", "Peru\u0301")])
+    new("--system", "a=a.csv")
+    assert rows_of("a")[0] == 1

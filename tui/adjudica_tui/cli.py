@@ -1,6 +1,7 @@
 """The `adjudica` command."""
 
 import gc
+import io
 import sys
 from typing import Annotated
 
@@ -53,6 +54,8 @@ def adjudica(
 def main() -> None:
     # Imports and sessions are many small objects that stay. Collecting among them finds nothing.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="adjudica")
     except (AdjudicaError, OSError) as error:

@@ -20,6 +20,7 @@ class Events(Kind):
     item_columns = ("code", "source", "target")
     details = ("subcode", "specific", "reason")
     group_noun = "code"
+    rulings_note = "The ACCENT study saw about 43%."
 
     @cached_property
     def ontology(self) -> Ontology:

@@ -132,7 +132,8 @@ def _entries(file: EventFile, rules: Rules, base: int) -> str:
         rows = located(rows, by_number=file.system in rules.translated)
     # The number stays out where it is a system's own, as systems number differently.
     sentence = "wording, number" if rules.documents else "coalesce(wording, '#' || number)"
-    event = f"concat_ws(chr(31), doc_id, {sentence}, code, lower(source), lower(target))"
+    actors = "lower(nfc_normalize(source)), lower(nfc_normalize(target))"
+    event = f"concat_ws(chr(31), doc_id, {sentence}, code, {actors})"
     faults = " ".join(f"WHEN {test} THEN {reason.sql}" for reason, test in _faults(rules).items())
     return f"""SELECT file, row, id, hash(doc_id), try_cast(number AS INTEGER),
         {"first, last" if rules.documents else "NULL, NULL"},

@@ -21,7 +21,7 @@ def cautions(study: Study) -> Part:
     saw_scores = [judge for judge in session.judges if judge.casefold() in lookers]
     forks = sum(bool(each.forks) and not each.ruling for each in study.touched.values())
     stale = sum(bool(concern(each)) for each in study.touched.values() if each.ruling)
-    notes = [f"The judge {judge} saw the scores." for judge in saw_scores]
+    notes = [f'The judge "{judge}" saw the scores.' for judge in saw_scores]
     if forks:
         notes.append(
             f"Verdicts on {counted(forks, 'item')} are left out until they are ruled on, because "

@@ -11,8 +11,6 @@ from adjudica.session.study import Study
 from adjudica.stats.intervals import proportion
 from adjudica.text import counted
 
-_LABELS = {"wrong": "Wrong", "half": "Half right", "right": "Right", "ruled": "As ruled"}
-
 
 def sensitivity(study: Study) -> Part:
     """Takes the study with its rulings, whichever way the rest of the report is scored."""
@@ -35,14 +33,16 @@ def sensitivity(study: Study) -> Part:
     data = {"sensitivity": data | {"ranking_holds": holds}}
     if not disputes:
         return Part(data, [])
+    labels = {"wrong": kind.verdicts[1], "half": "half", "right": kind.verdicts[0]}
+    labels["ruled"] = "as ruled"
     rows: list[list[Cell]] = [
-        [_LABELS[name], *map(Shown, figures.values())] for name, figures in scores.items()
+        [labels[name], *map(Shown, figures.values())] for name, figures in scores.items()
     ]
     title = f"Sensitivity to {counted(len(disputes), 'disagreement')}"
     ruled: list[Cell] = [f"Disagreements ruled {kind.verdicts[0]}", Shown(found)]
     blocks: list[Block] = [
         Table(title, ["Counted as", *scores["half"]], rows),
-        Table("Rulings", ["", "Share"], [ruled], "The ACCENT study saw about 43%."),
+        Table("Rulings", ["", "Share"], [ruled], kind.rulings_note),
     ]
     if holds is not None:
         verdict = "holds" if holds else "does not hold"

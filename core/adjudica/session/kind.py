@@ -44,6 +44,8 @@ class Kind(ABC):
     group_noun: ClassVar[str] = "group"
     credits_disputes: ClassVar[bool] = True
     """Whether a disagreement can be counted as wrong, half right or right."""
+    rulings_note: ClassVar[str] = ""
+    """A published figure to set beside the share of disagreements that earn credit."""
 
     def __init__(self, reference: Mapping[str, Any], options: Mapping[str, Any]) -> None:
         self.reference, self.options = reference, options

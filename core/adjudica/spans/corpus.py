@@ -43,14 +43,16 @@ class Sources:
             "columns": dict(self.options.columns),
         }
 
-    def inputs(self) -> list[dict[str, str]]:
+    def named_paths(self) -> list[tuple[str, Path]]:
         named = [(name, path) for name, paths in self.annotators.items() for path in paths]
         named += [("annotations", path) for path in self.exports]
         others = {"documents": self.options.documents, "parses": self.parses}
-        named += [(name, path) for name, path in others.items() if path]
+        return named + [(name, path) for name, path in others.items() if path]
+
+    def inputs(self) -> list[dict[str, str]]:
         return [
             {"name": name, "path": str(path.resolve()), "sha256": _hash(path)}
-            for name, path in named
+            for name, path in self.named_paths()
         ]
 
 

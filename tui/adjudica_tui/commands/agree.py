@@ -36,6 +36,7 @@ def agree(
     parses: spans.Parses = None,
 ) -> None:
     """Measure precision, recall and F1 between annotators' spans, under a fuzzy matcher."""
+    from adjudica.outputs import check_outputs
     from adjudica.spans.agree import corpus_agreement
     from adjudica_tui.commands.output import chosen_format, emit
 
@@ -43,6 +44,8 @@ def agree(
     sources = spans.sources(
         annotator, annotations, documents, column, label, same_label, model, parses
     )
+    if output:
+        check_outputs([output], (path for _, path in sources.named_paths()))
     with progress_bar() as progress:
         report = corpus_agreement(sources, matcher, progress)
     for warning in report.data["warnings"]:

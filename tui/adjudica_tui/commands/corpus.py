@@ -157,7 +157,7 @@ def _corpus(file: Path, columns: list[str] | None, first_sentences: int | None) 
 
 
 def _check_tables(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
-    from adjudica.recall.outputs import check_outputs
+    from adjudica.outputs import check_outputs
     from adjudica.tables.write import check_ending
 
     for output in outputs:

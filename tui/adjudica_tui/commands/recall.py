@@ -127,9 +127,9 @@ def recall(
 ) -> None:
     """Measure how many human-coded events each system, and each other human, finds."""
     from adjudica.events.draw import Design
+    from adjudica.outputs import check_outputs
     from adjudica.recall.measurement import measuring
     from adjudica.recall.options import RecallOptions
-    from adjudica.recall.outputs import check_outputs
     from adjudica.session.create import Team, check_new
     from adjudica.session.folder import session_path
     from adjudica_tui.commands.output import chosen_format, emit

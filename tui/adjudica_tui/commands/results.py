@@ -27,6 +27,7 @@ def report(
     ] = False,
 ) -> None:
     """Print scores, agreement and progress. Correct at any point of a session."""
+    from adjudica.outputs import check_session_output
     from adjudica.session.folder import Session
     from adjudica.session.report import full_report
     from adjudica.session.study import load_study
@@ -34,7 +35,8 @@ def report(
 
     opened = Session.open(session)
     opened.require_owner()
-    _keep_out_of(opened.path, output)
+    if output:
+        check_session_output(opened, output)
     emit(full_report(load_study(opened), with_rulings=not half_credit), format, output)
 
 
@@ -57,6 +59,7 @@ def export(
     ] = None,
 ) -> None:
     """Write items, decisions, the gold set, training examples or the whole session."""
+    from adjudica.outputs import check_session_output
     from adjudica.session.archive import write_archive
     from adjudica.session.exports import of_coder, sheet
     from adjudica.session.folder import Session
@@ -74,7 +77,7 @@ def export(
             f"{what} is written as {ending}.", path=output, remedy="Change the ending."
         )
     opened = Session.open(session)
-    _keep_out_of(opened.path, output)
+    check_session_output(opened, output, blind=bool(judge))
     if what == "archive":
         write_archive(opened, output)
         tell(f"Wrote {output}. It holds the key: keep it from the judges.")
@@ -104,9 +107,3 @@ def import_(
         f"{counted(result.added, 'decision')} added, {result.replaced:,} replaced, "
         f"{result.unchanged:,} already there.{blank if result.without_verdict else ''}"
     )
-
-
-def _keep_out_of(session: Path, output: Path | None) -> None:
-    """A slip of the shell's completion must not overwrite a journal or show judges the key."""
-    if output and output.resolve().is_relative_to(session.resolve()):
-        raise InputError("this is inside the session.", path=output, remedy="Write it elsewhere.")

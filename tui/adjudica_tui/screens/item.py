@@ -18,6 +18,7 @@ from adjudica_tui.settings import bindings
 from adjudica_tui.views.kinds import view_of
 from adjudica_tui.views.view import SECOND, Question
 from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, TopBar, key_table, plain
+from adjudica_tui.widgets.claim import Claim
 from adjudica_tui.widgets.passage import Passage
 
 _VERDICT_KEYS = ["yes", "no", "pick", "actor", "garbled"]
@@ -46,7 +47,7 @@ class ItemScreen(BaseScreen):
         self.session, self.kind, self.view = session, session.kind, view_of(session.kind)
         self.top, self.status, self.key_bar = TopBar(), StatusLine(), KeyBar()
         self.remarks = Panel(id="remarks")
-        self._claim, self._passage = Panel(id="claim"), Passage()
+        self._claim, self._passage = Claim(id="claim"), Passage()
         self._guidelines = Panel(id="guideline"), Panel(id="side-guideline")
         self.item: Item | None = None
         self._since = time.monotonic()
@@ -91,7 +92,7 @@ class ItemScreen(BaseScreen):
         if item is not self.item:
             self._since = time.monotonic()
         self.item = item
-        self._claim.show(self.view.claim(item) if item else Content())
+        self._claim.show_rows(self.view.claim(item) if item else Content())
         for panel in self._guidelines:
             panel.show(plain(self.view.guideline(item) if item else ""))
         if item:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from adjudica.errors import InputError
+from adjudica.session.folder import Session
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -17,3 +18,16 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             remedy = "Check that its folder exists and may be written."
             raise InputError("cannot write it.", path=output, remedy=remedy)
         taken.add(output.resolve())
+
+
+def check_session_output(session: Session, output: Path, blind: bool = False) -> None:
+    """A slip of the shell's completion must not overwrite a journal or show judges the key.
+
+    Only the key names the input files, so a blind export cannot be checked against them.
+    """
+    if output.resolve().is_relative_to(session.path.resolve()):
+        raise InputError("this is inside the session.", path=output, remedy="Write it elsewhere.")
+    inputs = [] if blind else [Path(each["path"]) for each in session.key["inputs"]]
+    if output.resolve() in {path.resolve() for path in inputs}:
+        remedy = "Choose another name."
+        raise InputError("the session was built from this file.", path=output, remedy=remedy)
