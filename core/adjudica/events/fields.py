@@ -51,10 +51,12 @@ DOCUMENT_FIELDS = (
 def wording(text: str) -> str:
     r"""A text's letters and digits in lower case: what tokenising or quoting it leaves alone.
 
-    `-LRB-` and its kin are a tokeniser's brackets, and `\n` an escaped line break. Spaces go first
-    because the pattern alone is four times slower.
+    `-LRB-` and its kin are a tokeniser's brackets, and `\n` an escaped line break. The commonest
+    marks go first because the pattern alone is four times slower.
     """
-    squeezed = f"replace(lower(nfc_normalize({text})), ' ', '')"
+    squeezed = f"lower(nfc_normalize({text}))"
+    for mark in " ,.":
+        squeezed = f"replace({squeezed}, '{mark}', '')"
     return rf"regexp_replace({squeezed}, '-[lr][rsc]b-|\\n|[^\pL\pN]', '', 'g')"
 
 

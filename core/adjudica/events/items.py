@@ -13,7 +13,7 @@ from adjudica.events.marks import Range, find_name, find_once, marks, mention
 from adjudica.events.reading import LoadedEvents
 from adjudica.progress import Progress
 from adjudica.session.items import Item, item_id, keyed
-from adjudica.tables.database import run
+from adjudica.tables.database import run, streaming
 
 OFFSETS_NEEDED = 0.95
 """The share of its actors that every system must give offsets for, or nobody's are used."""
@@ -119,7 +119,8 @@ def _fetch(loaded: LoadedEvents, progress: Progress) -> list[_Event]:
     columns = ", ".join(_Event._fields)
     sql = f"""CREATE OR REPLACE TABLE details AS SELECT {columns}, rank
         FROM (SELECT *, {wording("text")} AS wording FROM ({loaded.select("drawn")}))"""
-    run(loaded.connection, sql, progress, "Fetching the drawn sentences")
+    with streaming(loaded.connection):
+        run(loaded.connection, sql, progress, "Fetching the drawn sentences")
     rows = loaded.connection.execute(f"SELECT {columns} FROM details ORDER BY stratum, rank")
     return list(map(_Event._make, rows.fetchall()))
 

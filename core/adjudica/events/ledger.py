@@ -1,6 +1,6 @@
 """The table `ledger`: one narrow row for each row read, with its fingerprint or its fault."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from itertools import groupby
 from operator import attrgetter
@@ -14,7 +14,7 @@ from adjudica.events.fields import wording
 from adjudica.events.options import EventOptions
 from adjudica.events.sources import EventFile
 from adjudica.progress import Progress
-from adjudica.tables.database import literal, run
+from adjudica.tables.database import literal, run, run_together, streaming
 
 
 class Reason(Enum):
@@ -53,14 +53,15 @@ def fill(
 ) -> list[str]:
     """Read every file into the ledger, and return what the user should know of it."""
     _create(connection, files)
+    bases = {system: _base(own[0], rules) for system, own in _by_system(files)}
+    _read(connection, files, rules, bases, progress)
     notices = []
     for system, own in _by_system(files):
-        stated = rules.options.base_of(system)
-        base = _usual_base(own[0], rules) if stated is None else stated
-        early = _read(connection, own, rules, base, progress)
-        if early and stated is None and base == 1:
+        early = _first_early(connection, own)
+        if early and rules.options.base_of(system) is None and bases[system] == 1:
             connection.execute(f"DELETE FROM ledger WHERE {_among(own)}")
-            early = _read(connection, own, rules, 0, progress)
+            _read(connection, own, rules, {system: 0}, progress)
+            early = _first_early(connection, own)
             notices.append(
                 f"{system} has a sentence 0, so its sentences are taken to count from 0."
             )
@@ -75,7 +76,9 @@ def fill(
     return notices
 
 
-def _usual_base(file: EventFile, rules: Rules) -> int:
+def _base(file: EventFile, rules: Rules) -> int:
+    if (stated := rules.options.base_of(file.system)) is not None:
+        return stated
     # PETRARCH copies a sentence's id from its input, so the two count alike.
     counted_alike = file.has_sentence_ids and rules.documents and rules.documents.base == 0
     return 0 if counted_alike else 1
@@ -108,13 +111,18 @@ def _read(
     connection: DuckDBPyConnection,
     files: Sequence[EventFile],
     rules: Rules,
-    base: int,
+    bases: Mapping[str, int],
     progress: Progress,
+) -> None:
+    inserts = [f"INSERT INTO ledger {_entries(each, rules, bases[each.system])}" for each in files]
+    with streaming(connection):
+        run_together(connection, inserts, progress, "Reading the events")
+
+
+def _first_early(
+    connection: DuckDBPyConnection, files: Sequence[EventFile]
 ) -> tuple[int, int] | None:
-    """Read one system's files. Return the file and row of a sentence number below `base`."""
-    for file in files:
-        sql = f"INSERT INTO ledger {_entries(file, rules, base)}"
-        run(connection, sql, progress, f"Reading {file.path.name}")
+    """The file and row of the first sentence number that is below its system's base."""
     return connection.execute(
         f"""SELECT file, row FROM ledger WHERE {_among(files)}
         AND reason = {Reason.BEFORE_FIRST.sql} ORDER BY ALL LIMIT 1"""
@@ -125,9 +133,11 @@ def _entries(file: EventFile, rules: Rules, base: int) -> str:
     rows = f"""
         SELECT file, row, doc_id, source, target, written IS NULL AS no_code, id, code, excluded,
             number::BIGINT + {1 - base} AS number, number < {base} AS early,
-            nullif({wording("text")}, '') AS wording
+            {wording("text")} AS wording
         FROM ({file.sql}) r LEFT JOIN (SELECT * RENAME written AS known FROM spellings)
             ON lower(written) = known"""
+    # A step of its own, because nullif computes its argument twice.
+    rows = f"SELECT * REPLACE (nullif(wording, '') AS wording) FROM ({rows})"
     if rules.documents:
         rows = located(rows, by_number=file.system in rules.translated)
     # The number stays out where it is a system's own, as systems number differently.

@@ -61,12 +61,14 @@ class LoadedEvents:
             for role in ROLES
             for part, sql in zip(("actor", "agent"), actor_parts(role), strict=True)
         )
-        return " UNION ALL ".join(
-            f"""SELECT *, {self._sentence()} AS sentence, {parts}
-            FROM (SELECT * EXCLUDE (file, written, number) FROM ({file.sql}))
-            JOIN (FROM {rows} WHERE file = {file.index}) USING (row)"""
-            for file in self.files
-        )
+        queries = []
+        for file in self.files:
+            own = f"FROM {rows} WHERE file = {file.index}"
+            read = file if rows == "pool" else file.only(own)
+            queries.append(f"""SELECT *, {self._sentence()} AS sentence, {parts}
+                FROM (SELECT * EXCLUDE (file, written, number) FROM ({read.sql}))
+                JOIN ({own}) USING (row)""")
+        return " UNION ALL ".join(queries)
 
     def _sentence(self) -> str:
         number = "'#' || sentence_number"

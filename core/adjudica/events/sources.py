@@ -1,6 +1,6 @@
 """One file of a system's events, as a stream of rows in DuckDB."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -22,6 +22,9 @@ class EventFile:
 
     def has(self, field: str) -> bool:
         return field in self.source.present
+
+    def only(self, rows: str) -> "EventFile":
+        return replace(self, source=self.source.only(rows))
 
     @property
     def sql(self) -> str:

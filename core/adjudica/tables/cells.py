@@ -23,11 +23,14 @@ def tidy(cell: str) -> str | None:
     return None if cell in MISSING else cell
 
 
-def tidy_sql(cell: str) -> str:
+def trim_sql(cell: str) -> str:
     # Few cells have a space at an end, and looking for one is much quicker than trimming.
     ends = " OR ".join(f"prefix({cell}, '{s}') OR suffix({cell}, '{s}')" for s in _SPACE)
-    trimmed = f"if({ends}, trim({cell}, '{_SPACE}'), {cell})"
-    return f"if({trimmed} IN {MISSING}, NULL, {trimmed})"
+    return f"if({ends}, trim({cell}, '{_SPACE}'), {cell})"
+
+
+def missing_sql(cell: str) -> str:
+    return f"if({cell} IN {MISSING}, NULL, {cell})"
 
 
 def guard(cell: str) -> str:

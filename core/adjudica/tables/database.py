@@ -2,10 +2,11 @@
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import duckdb
@@ -15,7 +16,7 @@ from adjudica.errors import StorageError
 from adjudica.progress import Progress
 
 _MEMORY = "600MB"
-_MOST_THREADS = 4
+_THREADS = min(os.cpu_count() or 1, 4)
 """Each thread needs its share of the memory."""
 
 
@@ -25,21 +26,30 @@ def connect() -> Iterator[DuckDBPyConnection]:
     with TemporaryDirectory(prefix="adjudica-") as folder:
         settings: dict[str, str | bool | int | float | list[str]] = {
             "memory_limit": _MEMORY,
-            "threads": min(os.cpu_count() or 1, _MOST_THREADS),
+            "threads": _THREADS,
             "temp_directory": folder,
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
         }
         try:
             with duckdb.connect(config=settings) as connection:
-                connection.execute("SET enable_progress_bar = true")
-                connection.execute("SET enable_progress_bar_print = false")
-                yield connection
+                yield _with_progress(connection)
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             raise StorageError(
                 f"The work ran out of room: {str(error).splitlines()[0]}",
                 remedy="Free some disk space, or set TMPDIR to a larger disk.",
             ) from None
+
+
+@contextmanager
+def streaming(connection: DuckDBPyConnection) -> Iterator[None]:
+    """Let each join stream its left side past its right.
+
+    DuckDB takes a CSV file that it has not sniffed for 42 rows, and would hold that side in memory.
+    """
+    connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+    yield
+    connection.execute("RESET disabled_optimizers")
 
 
 def scratch_folder(connection: DuckDBPyConnection) -> Path:
@@ -62,14 +72,36 @@ def file_literal(path: Path) -> str:
 
 def run(connection: DuckDBPyConnection, sql: str, progress: Progress, stage: str) -> None:
     """Execute a long statement, and report how far it is."""
+    run_together(connection, [sql], progress, stage)
+
+
+def run_together(
+    connection: DuckDBPyConnection, statements: Sequence[str], progress: Progress, stage: str
+) -> None:
+    """Execute statements side by side: one that numbers a file's rows uses only one core."""
     progress(stage, None)
-    with ThreadPoolExecutor(1) as worker:
-        work = worker.submit(connection.execute, sql)
+    with ExitStack() as stack:
+        more = [_with_progress(stack.enter_context(connection.cursor())) for _ in statements[1:]]
+        cursors = [connection, *more]
+        workers = stack.enter_context(ThreadPoolExecutor(_THREADS))
+        jobs = [workers.submit(c.execute, sql) for c, sql in zip(cursors, statements, strict=True)]
         try:
-            while wait([work], timeout=0.2).not_done:
-                percent = connection.query_progress()
-                progress(stage, percent / 100 if percent > 0 else None)
+            while wait(jobs, timeout=0.2).not_done:
+                percent = fmean(
+                    100 if job.done() else max(cursor.query_progress(), 0)
+                    for cursor, job in zip(cursors, jobs, strict=True)
+                )
+                progress(stage, percent / 100 or None)
         except KeyboardInterrupt:
-            connection.interrupt()
+            workers.shutdown(wait=False, cancel_futures=True)
+            for cursor in cursors:
+                cursor.interrupt()
             raise
-    work.result()
+    for job in jobs:
+        job.result()
+
+
+def _with_progress(connection: DuckDBPyConnection) -> DuckDBPyConnection:
+    return connection.execute(
+        "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
+    )

@@ -6,7 +6,7 @@ so untidy input is interpreted in one place and both ways give the same rows.
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -16,7 +16,7 @@ from duckdb import DuckDBPyConnection
 
 from adjudica import limits
 from adjudica.files import opened
-from adjudica.tables.cells import tidy_sql, unguard_sql, unquote_sql
+from adjudica.tables.cells import missing_sql, trim_sql, unguard_sql, unquote_sql
 from adjudica.tables.database import file_literal, literal, quote, scratch_folder
 from adjudica.tables.delimited import Dialect
 from adjudica.tables.formats import Grid, ending, open_grid
@@ -33,13 +33,23 @@ def _same(rows: Sequence[int]) -> Mapping[int, int]:
 
 @dataclass(frozen=True)
 class Source:
-    sql: str
+    raw: str
     """A query for `row`, which grows down the file, and each field as VARCHAR or NULL."""
     present: Mapping[str, str]
     """The header of each field that the file has."""
     lines: Lines = _same
     """Gives the line in the file of each of some rows."""
     malformed: Sequence[tuple[int, str]] = ()
+    tidied: Callable[[str], str] = str
+    """Turns a query for raw rows into one for tidy rows."""
+
+    @property
+    def sql(self) -> str:
+        return self.tidied(self.raw)
+
+    def only(self, rows: str) -> "Source":
+        """Keep the rows that a query names, before the others cost any tidying."""
+        return replace(self, raw=f"FROM ({self.raw}) SEMI JOIN ({rows}) USING (row)")
 
     def rejected(self) -> Sequence[tuple[int, str]]:
         """The lines that are no rows, each with its reason."""
@@ -57,7 +67,7 @@ def open_table(
     places = wanted.places(grid.headers, grid.header_line)
     present = {name: grid.headers[place].strip() for name, place in places.items()}
     if path.stat().st_size > LARGE_BYTES and (scan := _scan(connection, wanted, grid, places)):
-        return Source(scan[0], present, scan[1])
+        return Source(scan[0], present, scan[1], tidied=partial(_tidied, fields, grid, places))
     rejected: Rejected = []
     sql = stage(connection, fields, rows_of(grid, wanted, rejected))
     return Source(sql, present, malformed=rejected)
@@ -102,16 +112,15 @@ def _scan(
         [(count, *_)] = connection.execute(f"SELECT count(*), {counts} FROM {table}").fetchall()
     except duckdb.InvalidInputException:
         return None
-    sql = _tidied(table, wanted.fields, grid, places)
+    cells = ", ".join(f"c{place}::VARCHAR AS {quote(name)}" for name, place in places.items())
+    sql = f"SELECT row_number() OVER () AS row, {cells} FROM {table}"
     if not grid.dialect:
         return sql, _same
     return sql, partial(_lines, grid.dialect, cache(partial(_one_line_each, grid.dialect, count)))
 
 
-def _tidied(table: str, fields: Sequence[Field], grid: Grid, places: Mapping[str, int]) -> str:
+def _tidied(fields: Sequence[Field], grid: Grid, places: Mapping[str, int], sql: str) -> str:
     """Do in SQL what `rows_of` does, a step to a subquery so that none is computed twice."""
-    cells = ", ".join(f"c{place}::VARCHAR AS {quote(name)}" for name, place in places.items())
-    sql = f"SELECT row_number() OVER () AS row, {cells} FROM {table}"
 
     def step(change: Callable[[str], str], names: Iterable[str]) -> str:
         changes = ", ".join(f"{change(quote(name))} AS {quote(name)}" for name in names)
@@ -120,13 +129,15 @@ def _tidied(table: str, fields: Sequence[Field], grid: Grid, places: Mapping[str
     if grid.dialect:
         sql = sql if grid.dialect.quoted else step(unquote_sql, places)
         sql = step(unguard_sql, places)
-    sql = step(tidy_sql, (f.name for f in fields if f.name in places and not f.verbatim))
+    for change in (trim_sql, missing_sql):
+        sql = step(change, (f.name for f in fields if f.name in places and not f.verbatim))
     absent = "".join(f", NULL::VARCHAR AS {quote(f.name)}" for f in fields if f.name not in places)
     header = " AND ".join(
         f"{quote(name)} IS NOT DISTINCT FROM {literal(grid.headers[place].strip())}"
         for name, place in places.items()
     )
-    return f"""SELECT *{absent} FROM ({sql})
+    # OFFSET keeps the filter above the steps, which it would otherwise repeat.
+    return f"""SELECT *{absent} FROM ({sql} OFFSET 0)
         WHERE coalesce({", ".join(map(quote, places))}) IS NOT NULL AND NOT ({header})"""
 
 
