@@ -13,7 +13,7 @@ from adjudica.events.marks import Range, find_name, find_once, marks, mention
 from adjudica.events.reading import LoadedEvents
 from adjudica.progress import Progress
 from adjudica.session.items import Item, item_id, keyed
-from adjudica.tables.database import run, streaming
+from adjudica.tables.database import run_together, streaming
 
 OFFSETS_NEEDED = 0.95
 """The share of its actors that every system must give offsets for, or nobody's are used."""
@@ -117,11 +117,17 @@ def build_items(loaded: LoadedEvents, style: Style, progress: Progress) -> Drawn
 
 def _fetch(loaded: LoadedEvents, progress: Progress) -> list[_Event]:
     columns = ", ".join(_Event._fields)
-    sql = f"""CREATE OR REPLACE TABLE details AS SELECT {columns}, rank
-        FROM (SELECT *, {wording("text")} AS wording FROM ({loaded.select("drawn")}))"""
+    queries = [
+        f"SELECT {columns}, rank FROM (SELECT *, {wording('text')} AS wording FROM ({own}))"
+        for own in loaded.select_by_file("drawn")
+    ]
+    loaded.connection.execute(f"CREATE OR REPLACE TABLE details AS {queries[0]} LIMIT 0")
+    inserts = [f"INSERT INTO details {query}" for query in queries]
     with streaming(loaded.connection):
-        run(loaded.connection, sql, progress, "Fetching the drawn sentences")
-    rows = loaded.connection.execute(f"SELECT {columns} FROM details ORDER BY stratum, rank")
+        run_together(loaded.connection, inserts, progress, "Fetching the drawn sentences")
+    rows = loaded.connection.execute(
+        f"SELECT {columns} FROM details ORDER BY stratum, rank, system"
+    )
     return list(map(_Event._make, rows.fetchall()))
 
 

@@ -56,6 +56,9 @@ class LoadedEvents:
 
     def select(self, rows: str = "pool") -> str:
         """SQL for the columns of `events`, for a table or view that is a part of `pool`."""
+        return " UNION ALL ".join(self.select_by_file(rows))
+
+    def select_by_file(self, rows: str) -> list[str]:
         parts = ", ".join(
             f"{sql} AS {role}_{part}"
             for role in ROLES
@@ -68,7 +71,7 @@ class LoadedEvents:
             queries.append(f"""SELECT *, {self._sentence()} AS sentence, {parts}
                 FROM (SELECT * EXCLUDE (file, written, number) FROM ({read.sql}))
                 JOIN ({own}) USING (row)""")
-        return " UNION ALL ".join(queries)
+        return queries
 
     def _sentence(self) -> str:
         number = "'#' || sentence_number"

@@ -25,7 +25,8 @@ def tidy(cell: str) -> str | None:
 
 def trim_sql(cell: str) -> str:
     # Few cells have a space at an end, and looking for one is much quicker than trimming.
-    ends = " OR ".join(f"prefix({cell}, '{s}') OR suffix({cell}, '{s}')" for s in _SPACE)
+    ends = f"{cell} < '!' OR prefix({cell}, '\xa0')"
+    ends += "".join(f" OR suffix({cell}, '{space}')" for space in _SPACE)
     return f"if({ends}, trim({cell}, '{_SPACE}'), {cell})"
 
 
