@@ -27,7 +27,7 @@ def test_corrected_gold_goes_from_the_terminal_into_recall(cli, new):
     assert "3 items" in new().out
     with Terminal([ADJUDICA, "judge", "s", "--as", "ann"]) as terminal:
         terminal.wait_for("Its army")
-        assert "Iraq" in terminal.text
+        terminal.wait_for("Iraq")
         terminal.send("amil\rscote\rreb\r")
         terminal.wait_for("Saved: Rebel (Côte d'Ivoire)")
         assert "Left out: 1 event" in cli("export", "s", "gold", "-o", "fixed.csv").err

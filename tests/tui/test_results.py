@@ -148,3 +148,14 @@ def test_team_commands_and_packets(cli, session):
     judge(Session(Path("packet")), "cy", "yn")
     assert "2 new records" in cli("merge", "s", "packet").out
     assert verdicts(session)["i5", "cy"] == "incorrect"
+
+
+def test_the_shell_completes_a_session_name(cli, session, monkeypatch):
+    shell = {
+        "_ADJUDICA_COMPLETE": "complete_bash",
+        "COMP_WORDS": "adjudica judge",
+        "COMP_CWORD": "2",
+    }
+    for name, value in shell.items():
+        monkeypatch.setenv(name, value)
+    assert cli().out.split() == ["s"]

@@ -45,8 +45,8 @@ def test_the_queue_is_blind_and_one_key_rules(session):
     with opened(session, "review", "lead") as desk:
         desk.wait_for("2 to rule on")
         desk.send("r")
-        desk.wait_for("“[/b] <script>”")
-        assert all(part in desk.text for part in (word(0), "ann: correct", "bo: incorrect"))
+        for part in ("“[/b] <script>”", word(0), "ann: correct", "bo: incorrect"):
+            desk.wait_for(part)
         assert "secret-" not in desk.text
         desk.send("ycDenied.\rnug")
         desk.wait_for("Nothing is waiting")

@@ -8,8 +8,20 @@ from typer import Argument, Option
 
 from adjudica.errors import InputError
 
+
+def _session_names() -> list[str]:
+    from adjudica.session.folder import stored_sessions
+
+    return [path.name for path in stored_sessions()]
+
+
 SessionName = Annotated[
-    str, Argument(metavar="SESSION", help="A path, or a bare name under sessions/.")
+    str,
+    Argument(
+        metavar="SESSION",
+        help="A path, or a bare name under sessions/.",
+        autocompletion=_session_names,
+    ),
 ]
 Judges = Annotated[
     list[str], Option("--judge", metavar="NAME", help="A judge. Repeat for each one.")
