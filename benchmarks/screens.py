@@ -3,6 +3,7 @@
 python -m benchmarks.screens
 """
 
+import os
 import random
 import sys
 import time
@@ -39,6 +40,7 @@ class Bare(App):
 
 Bare().run()
 """
+BARE_COMMAND = [sys.executable, "-c", BARE]
 
 
 def marker(number):
@@ -47,11 +49,14 @@ def marker(number):
 
 
 def start_up(command, text):
-    times = []
-    for _ in range(STARTS):
-        with Terminal(command) as terminal:
-            times.append(terminal.wait_for_bytes(text) - terminal.started)
-    return median(times)
+    with Terminal(command) as terminal:
+        return terminal.wait_for_bytes(text) - terminal.started
+
+
+def beside_bare(label, measure, target=""):
+    """The two take turns, so that a busy moment on the machine slows both."""
+    pairs = [(measure(), start_up(BARE_COMMAND, word(0))) for _ in range(STARTS)]
+    _ratio(label, *map(median, zip(*pairs, strict=True)), target)
 
 
 def keystroke(command, first):
@@ -114,29 +119,31 @@ def actor_search():
 
 
 def _ratio(label, seconds, baseline, target):
-    show(f"{label} ({seconds * 1000:,.0f} ms)", f"{seconds / baseline:.1f}x", target)
+    show(
+        f"{label} ({seconds * 1000:,.0f}/{baseline * 1000:.1f} ms)",
+        f"{seconds / baseline:.1f}x",
+        target,
+    )
 
 
 def main():
-    bare = [sys.executable, "-c", BARE]
+    # An installed package has its bytecode, and start-up depends on it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with TemporaryDirectory() as folder:
         fresh, worn = (event_session(Path(folder, name), ITEMS, strata=19) for name in "ab")
         judged = ITEMS - 2 * KEYS
         done = late_study(Path(folder, "c"), judged)
         fill(worn, "ann", list(worn.items.values())[:judged], times=11)
         judge = {s: [ADJUDICA, "judge", s.path, "--as", "ann"] for s in (fresh, worn, done)}
-        started, pressed = start_up(bare, word(0)), keystroke(bare, 0)
-        show("bare app: start-up, key", f"{started * 1000:.0f} ms, {pressed * 1000:.1f} ms")
-        first = start_up(judge[fresh], marker(0))
-        _ratio(f"first item of {ITEMS:,}", first, started, "2.5x or less")
-        _ratio("the same, nearly all judged", start_up(judge[done], marker(judged)), started, "")
-        _ratio("key to next item", keystroke(judge[fresh], 0), pressed, "4x or less")
+        review = [ADJUDICA, "review", done.path, "--as", "lead"]
+        beside_bare(f"first item of {ITEMS:,}", lambda: start_up(judge[fresh], marker(0)), "2.5x")
+        beside_bare("the same, nearly all judged", lambda: start_up(judge[done], marker(judged)))
+        beside_bare("dashboard, with figures", lambda: start_up(review, "Overall"), "5x")
+        beside_bare("full report", lambda: run([ADJUDICA, "report", done.path]).seconds, "5x")
+        pressed = keystroke(BARE_COMMAND, 0)
+        _ratio("key to next item", keystroke(judge[fresh], 0), pressed, "4x")
         late = keystroke(judge[worn], judged)
         _ratio(f"the same with {judged * 11:,} decisions", late, pressed, "no slower")
-        review = [ADJUDICA, "review", done.path, "--as", "lead"]
-        _ratio("dashboard, with figures", start_up(review, "Overall"), started, "under 5x")
-        report = median(run([ADJUDICA, "report", done.path]).seconds for _ in range(3))
-        _ratio("full report", report, started, "5x or less")
         delays, keys = live(done, judged)
         show("verdict to the dashboard's figures, slowest", f"{max(delays):.2f} s", "under 1 s")
         _ratio("dashboard key while it recomputes, 9 in 10", quantiles(keys, n=10)[-1], pressed, "")

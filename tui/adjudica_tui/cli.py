@@ -61,3 +61,6 @@ def main() -> None:
     except (AdjudicaError, OSError) as error:
         fail(str(error))
         sys.exit(1)
+    finally:
+        # Nor need the interpreter sort through them as it exits.
+        gc.freeze()

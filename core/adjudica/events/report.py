@@ -1,5 +1,6 @@
 """The precision report of an event session."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 from adjudica.events import sections
@@ -16,9 +17,11 @@ from adjudica.reports.blocks import Report
 from adjudica.session.study import Study
 
 
-def headline(study: Study) -> dict[str, Figure]:
-    """Return each system's overall precision."""
-    return {name: overall_precision(each) for name, each in Judged(study).tallies().items()}
+def headlines(study: Study, variants: Iterable[Study]) -> list[dict[str, Figure]]:
+    """Return each system's overall precision, in each variant."""
+    judged = Judged(study)
+    tallies = (judged.tallies(map(each.touched.__getitem__, study.outcomes)) for each in variants)
+    return [{name: overall_precision(own) for name, own in each.items()} for each in tallies]
 
 
 def score(study: Study) -> Report:

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from math import nan
 from typing import Any
 
 import numpy as np
 
-from adjudica.session.study import Study
+from adjudica.session.study import Outcome, Study
 from adjudica.stats.intervals import Floats, Ints, Part, Sample, numbered
 
 _ENOUGH_TO_TELL = 10
@@ -106,8 +105,9 @@ class Judged:
             return False
         return kinds[True, True] / done - kinds[False, True] / left > 0.5
 
-    def tallies(self) -> dict[str, Tallies]:
-        credits = np.array([nan if each.credit is None else each.credit for each in self.outcomes])
+    def tallies(self, outcomes: Iterable[Outcome] | None = None) -> dict[str, Tallies]:
+        """`outcomes` gives the same items other credits."""
+        credits = np.array([each.credit for each in outcomes or self.outcomes], dtype=float)
         measures = credits, np.nan_to_num(credits), np.isnan(credits).astype(float)
 
         def tally(system: Mapping[str, Any], stratum: str, items: Ints) -> Tally:

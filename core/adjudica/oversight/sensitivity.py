@@ -24,7 +24,7 @@ def sensitivity(study: Study) -> Part:
         "right": study.crediting_disputes(1),
         "ruled": study,
     }
-    scores = {name: kind.scoring.headline(variant) for name, variant in variants.items()}
+    scores = dict(zip(variants, kind.scoring.headlines(study, variants.values()), strict=True))
     verdicts = [each.ruling.verdict for each in disputes if each.ruling]
     upheld = [float(verdict == kind.verdicts[0]) for verdict in verdicts if verdict != GARBLED]
     found = proportion(upheld, reason="no disagreement has been ruled on")

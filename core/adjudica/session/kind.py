@@ -1,7 +1,7 @@
 """What a kind of task supplies. The queue, store, review and export need nothing else of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, cast
 
@@ -30,7 +30,8 @@ class Scoring(Protocol):
 
     def score(self, study: "Study") -> "Report": ...
 
-    def headline(self, study: "Study") -> Mapping[str, Figure]: ...
+    def headlines(self, study: "Study", variants: Iterable["Study"]) -> list[dict[str, Figure]]:
+        """The main figures of each variant, which is the study with some credits changed."""
 
 
 class Kind(ABC):

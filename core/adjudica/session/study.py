@@ -1,8 +1,10 @@
 """A frozen view of who said what of each item: all that scoring and review read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from adjudica.errors import StorageError
 from adjudica.session.folder import Session
@@ -11,9 +13,10 @@ from adjudica.session.kind import GARBLED, Kind
 from adjudica.session.ledger import Ledger
 from adjudica.session.records import RULING, Record, current_answer, rival_judgments
 
+_NOBODY: Mapping[str, Any] = MappingProxyType({})
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+
+class Outcome(NamedTuple):
     """Where one item stands."""
 
     item: Item
@@ -24,9 +27,9 @@ class Outcome:
     disputed: bool = False
     """The judges' verdicts conflict, garbled ones aside."""
     ruling: Answer | None = None
-    remarks: Mapping[str, Answer] = field(default_factory=dict)
+    remarks: Mapping[str, Answer] = _NOBODY
     """Notes and flags of those who have no verdict."""
-    forks: Mapping[str, Sequence[Answer]] = field(default_factory=dict)
+    forks: Mapping[str, Sequence[Answer]] = _NOBODY
     """Rival verdicts that one person gave on two copies of the session. They count for nothing."""
     basis: Sequence[str] = ()
     """What `standing` was when the ruling was made."""
@@ -96,7 +99,7 @@ class Study:
         """The study as the paper scored it: each item earns the mean of its judges' verdicts."""
         kind = self.session.kind
         plain = {
-            name: replace(each, ruling=None, credit=_credit(kind, list(each.answers.values())))
+            name: each._replace(ruling=None, credit=_credit(kind, list(each.answers.values())))
             for name, each in self.touched.items()
             if each.ruling
         }
@@ -106,7 +109,7 @@ class Study:
         """The study without rulings, and with a fixed credit wherever judges disagree."""
         plain = self.without_rulings()
         disputes = {
-            name: replace(each, credit=credit)
+            name: each._replace(credit=credit)
             for name, each in plain.touched.items()
             if each.disputed
         }

@@ -1,5 +1,7 @@
 """The report of a span session: which matcher decides as the judges do."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from adjudica.figure import Figure
@@ -17,6 +19,10 @@ _DOCUMENTS_SHOWN = 5
 _UNTESTED = Paragraph(
     "Until a pair is judged, the matcher is a default from a study of Dutch news.", warning=True
 )
+
+
+def headlines(_: Study, variants: Iterable[Study]) -> list[dict[str, Figure]]:
+    return list(map(headline, variants))
 
 
 def headline(study: Study) -> dict[str, Figure]:

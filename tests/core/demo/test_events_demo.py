@@ -2,7 +2,7 @@ import pytest
 
 from adjudica.demo.events import build
 from adjudica.events.blinding import giveaways
-from adjudica.events.report import headline
+from adjudica.events.report import headlines
 from adjudica.session.study import load_study
 
 
@@ -40,5 +40,6 @@ def test_only_the_simulated_judge_has_judged_and_its_answers_are_valid(session):
 
 
 def test_one_system_is_clearly_the_better(session):
-    parser, patterns = (figure.value for figure in headline(load_study(session)).values())
+    study = load_study(session)
+    parser, patterns = (figure.value for figure in headlines(study, [study])[0].values())
     assert parser > 0.7 > 0.55 > patterns

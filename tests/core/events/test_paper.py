@@ -2,7 +2,7 @@
 
 import pytest
 
-from adjudica.events.report import headline, score
+from adjudica.events.report import headlines, score
 from benchmarks.accent import SYSTEMS
 from tests.core.events.studies import events, paper_study, study_of
 
@@ -50,7 +50,7 @@ def test_overall_figures(study, data, name, weighted, macro, correct, subcode):
     assert system["estimated_correct"].value == pytest.approx(correct, rel=0.005)
     assert system["subcode_correctness"].value == pytest.approx(subcode, abs=0.001)
     assert (system["provisional"], system["population_covered"]) == (False, 1)
-    assert headline(study)[name] == system["precision"]
+    assert headlines(study, [study])[0][name] == system["precision"]
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
