@@ -20,14 +20,12 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         taken.add(output.resolve())
 
 
-def check_session_output(session: Session, output: Path, blind: bool = False) -> None:
-    """A slip of the shell's completion must not overwrite a journal or show judges the key.
-
-    Only the key names the input files, so a blind export cannot be checked against them.
-    """
-    if output.resolve().is_relative_to(session.path.resolve()):
+def check_session_output(session: Session, output: Path) -> None:
+    """A slip of the shell's completion must not overwrite a journal or show judges the key."""
+    target = output.resolve()
+    if target.is_relative_to(session.path.resolve()):
         raise InputError("this is inside the session.", path=output, remedy="Write it elsewhere.")
-    inputs = [] if blind else [Path(each["path"]) for each in session.key["inputs"]]
-    if output.resolve() in {path.resolve() for path in inputs}:
+    inputs = session.key["inputs"] if session.is_owned and not session.packet_for else []
+    if target.is_file() and any(target.is_relative_to(Path(i["path"]).resolve()) for i in inputs):
         remedy = "Choose another name."
         raise InputError("the session was built from this file.", path=output, remedy=remedy)

@@ -136,7 +136,9 @@ def test_an_export_never_replaces_a_file_that_the_session_was_built_from(new, cl
     write_rows("a.csv", many_events(9))
     before = Path("a.csv").read_bytes()
     new("--system", "a=a.csv")
-    assert "built from this file" in cli("export", "s", "items", "-o", "a.csv", expect=1).err
+    for blind in ([], ["--judge", "ann"]):
+        refused = cli("export", "s", "items", *blind, "-o", "a.csv", expect=1)
+        assert "built from this file" in refused.err
     assert Path("a.csv").read_bytes() == before
 
 

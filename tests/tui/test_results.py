@@ -159,3 +159,19 @@ def test_the_shell_completes_a_session_name(cli, session, monkeypatch):
     for name, value in shell.items():
         monkeypatch.setenv(name, value)
     assert cli().out.split() == ["s"]
+
+
+def test_no_packet_goes_inside_the_session(cli, session):
+    refused = cli("pack", "s", "--judge", "ann", "-o", session.path / "x", expect=1)
+    assert "inside the session" in refused.err
+
+
+def test_a_history_is_refused_by_name(cli, session):
+    cli("export", "s", "decisions", "--history", "-o", "history.csv")
+    assert "--history" in cli("import", "s", "history.csv", expect=1).err
+
+
+def test_handing_all_to_the_last_judge_warns_until_one_is_added(cli):
+    event_session(Path("sessions/s"), 10, ["ann", "bo"], 1)
+    assert "10 fewer items" in cli("team", "hand-over", "s", "--from", "bo", "--to", "ann").err
+    assert "10 for two judges" in cli("team", "add", "s", "cy").out

@@ -25,6 +25,10 @@ from adjudica.session.folder import Session
 from adjudica.session.study import Study, load_study
 
 _NO_OPTIONS, _AS_BEFORE = EventOptions(), Display()
+_LATE_SYSTEM = (
+    "Items that arrive now belong to the added system, so a judge who knows of it is not blind.\n"
+    "Keep it from the judges, or raise --per-code too, which mixes in the other systems' items."
+)
 
 
 class Margin(NamedTuple):
@@ -71,6 +75,7 @@ def extend_event_session(
         read = [read_section(loaded.accounts, session)] if added else []
         sections = [*read, drawn_section(session, loaded.ontology), *changes, reuse]
         warnings = [*warnings_for(loaded, session), *_frozen_notice(study.session, style)]
+        warnings += [_LATE_SYSTEM] if added and study.outcomes else []
     return Pooled(session, Report("", {}, sections), warnings)
 
 

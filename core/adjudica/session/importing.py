@@ -87,7 +87,10 @@ def _place(session: Session, cells: Cells) -> tuple[str, str]:
             f"this session has no item {cells['item'] or ''!r}.",
             remedy="Take the ids from `adjudica export SESSION items`.",
         )
-    return item, session.judge_named(cells["judge"] or "")
+    if not cells["judge"]:
+        remedy = "Fill in its judge. An export made with --history cannot be imported."
+        raise InputError("this verdict has no judge.", remedy=remedy)
+    return item, session.judge_named(cells["judge"])
 
 
 def _answer(session: Session, cells: Cells) -> Answer:

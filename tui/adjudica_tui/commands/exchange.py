@@ -20,11 +20,14 @@ def pack(
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The packet's folder.")],
 ) -> None:
     """Write a blind copy for one judge to take to another machine, or refresh one."""
+    from adjudica.outputs import check_session_output
     from adjudica.session import packets
     from adjudica.session.folder import Session
     from adjudica_tui.commands.created import judge_command
 
-    packet = packets.pack(Session.open(session), judge, output)
+    opened = Session.open(session)
+    check_session_output(opened, output)
+    packet = packets.pack(opened, judge, output)
     [name] = packet.judges
     say(f"{output}: {counted(len(packet.items_of(name)), 'item')} for {name}.")
     say(f"They start with: {judge_command(packet, name)}")

@@ -77,7 +77,7 @@ def export(
             f"{what} is written as {ending}.", path=output, remedy="Change the ending."
         )
     opened = Session.open(session)
-    check_session_output(opened, output, blind=bool(judge))
+    check_session_output(opened, output)
     if what == "archive":
         write_archive(opened, output)
         tell(f"Wrote {output}. It holds the key: keep it from the judges.")

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from adjudica_tui.commands.options import SessionName
-from adjudica_tui.console import say, tell
+from adjudica_tui.console import say, tell, warn
 
 if TYPE_CHECKING:
     from adjudica.session.folder import Session
@@ -38,7 +38,11 @@ def hand_over(
     """Give one judge's undecided items to another."""
     from adjudica.session import team
 
-    _show(team.hand_over(_owned(session), giver, taker, codes or ()))
+    before = _owned(session)
+    after = team.hand_over(before, giver, taker, codes or ())
+    _show(after)
+    if len(after.active_judges) < 2 and (lost := _doubled(before) - _doubled(after)):
+        warn(f"With one judge left, {lost:,} fewer items have two. See `adjudica team add`.")
 
 
 @app.command()
@@ -86,6 +90,10 @@ def _owned(name: str) -> "Session":
     session = Session.open(name)
     session.require_owner()
     return session
+
+
+def _doubled(session: "Session") -> int:
+    return sum(len(judges) > 1 for judges in session.assignments.values())
 
 
 def _show(session: "Session") -> None:

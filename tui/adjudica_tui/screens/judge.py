@@ -113,7 +113,9 @@ class JudgeScreen(ItemScreen):
         def load() -> None:
             page.append(feedback.rulings(self.kind, self.view, overruled(desk.session, desk.judge)))
 
-        if self.attempt(load):
+        if desk.session.packet_for:
+            await self.read("Where you were overruled", Content("A packet holds no rulings."))
+        elif self.attempt(load):
             await self.read("Where you were overruled", *page)
 
     def other_keys(self) -> Sequence[Hint]:
