@@ -25,7 +25,8 @@ def check_session_output(session: Session, output: Path) -> None:
     target = output.resolve()
     if target.is_relative_to(session.path.resolve()):
         raise InputError("this is inside the session.", path=output, remedy="Write it elsewhere.")
-    inputs = session.key["inputs"] if session.is_owned and not session.packet_for else []
-    if target.is_file() and any(target.is_relative_to(Path(i["path"]).resolve()) for i in inputs):
+    if not target.is_file() or not session.is_owned or session.packet_for:
+        return
+    if any(target.is_relative_to(Path(each["path"]).resolve()) for each in session.key["inputs"]):
         remedy = "Choose another name."
         raise InputError("the session was built from this file.", path=output, remedy=remedy)

@@ -129,6 +129,11 @@ class Session:
         return key
 
     @property
+    def doubled(self) -> int:
+        """How many items have a second judge."""
+        return sum(len(judges) > 1 for judges in self.assignments.values())
+
+    @property
     def seed(self) -> int:
         return int(self.key["seed"])
 

@@ -11,8 +11,8 @@ from adjudica_tui.console import say
 
 def announce(session: Session) -> None:
     """Print who has what, and the command that starts them off."""
-    doubled = sum(len(judges) > 1 for judges in session.assignments.values())
-    say(f"{session.path}: {counted(len(session.items), 'item')}, {doubled:,} for two judges.")
+    total = counted(len(session.items), "item")
+    say(f"{session.path}: {total}, {session.doubled:,} for two judges.")
     for judge in session.judges:
         items = session.items_of(judge)
         first = Counter(item.group for item in items if session.assignments[item.id][0] == judge)

@@ -41,7 +41,7 @@ def hand_over(
     before = _owned(session)
     after = team.hand_over(before, giver, taker, codes or ())
     _show(after)
-    if len(after.active_judges) < 2 and (lost := _doubled(before) - _doubled(after)):
+    if len(after.active_judges) < 2 and (lost := before.doubled - after.doubled):
         warn(f"With one judge left, {lost:,} fewer items have two. See `adjudica team add`.")
 
 
@@ -90,10 +90,6 @@ def _owned(name: str) -> "Session":
     session = Session.open(name)
     session.require_owner()
     return session
-
-
-def _doubled(session: "Session") -> int:
-    return sum(len(judges) > 1 for judges in session.assignments.values())
 
 
 def _show(session: "Session") -> None:
