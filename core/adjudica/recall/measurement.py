@@ -17,7 +17,7 @@ from adjudica.events.items import Display
 from adjudica.events.ontology import Ontology
 from adjudica.events.options import EventOptions
 from adjudica.events.reading import LoadedEvents, load_events
-from adjudica.progress import Progress, silent
+from adjudica.progress import Progress
 from adjudica.recall.coders import Coders, read_coders
 from adjudica.recall.comparison import Comparison
 from adjudica.recall.coverage import stated_coverage
@@ -30,19 +30,7 @@ from adjudica.session.create import Team
 from adjudica.tables.database import connect
 from adjudica.tables.write import write_table
 
-_AS_GIVEN, _USUAL = EventOptions(), RecallOptions()
-
-
-def recall_report(
-    gold: Systems,
-    systems: Systems,
-    options: RecallOptions = _USUAL,
-    reading: EventOptions = _AS_GIVEN,
-    progress: Progress = silent,
-) -> Report:
-    """Score systems, and the human coders, against each human's gold. Both are files by name."""
-    with measuring(gold, systems, options, reading, progress) as measurement:
-        return measurement.report()
+_AS_GIVEN = EventOptions()
 
 
 @dataclass(frozen=True)

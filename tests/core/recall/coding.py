@@ -3,8 +3,9 @@
 import csv
 
 from adjudica.events.options import EventOptions
+from adjudica.progress import silent
 from adjudica.recall.events import Actor, Event, Participant
-from adjudica.recall.measurement import recall_report
+from adjudica.recall.measurement import measuring
 from adjudica.recall.options import RecallOptions
 from adjudica.reports.formats import to_json
 
@@ -40,7 +41,8 @@ def scored(folder, gold, systems=None, reading=None, **options):
     }
     stated = RecallOptions(covered=covered, **options)
     inputs = files(folder, gold), files(folder, systems or {})
-    return to_json(recall_report(*inputs, stated, reading or EventOptions()))
+    with measuring(*inputs, stated, reading or EventOptions(), silent) as measurement:
+        return to_json(measurement.report())
 
 
 def listed(*doc_ids, code=""):
