@@ -13,10 +13,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
-from adjudica.api.values import Data, File, Result
+from adjudica.api.values import Data, File, FileReading, Result
 from adjudica.base.errors import AdjudicaWarning, InputError
 from adjudica.base.held import holding
 from adjudica.formats.memory import as_rows, is_frame, write_frame, write_rows
+from adjudica.formats.shared.table_reading import TableReading, reading_tables
 from adjudica.formats.text import Decoding, decoding
 from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
 from adjudica.reports.formats import to_json
@@ -25,9 +26,11 @@ Value = TypeVar("Value")
 
 
 class Call:
-    def __init__(self, folder: Path, decoded: Decoding, held: dict[Path, str]) -> None:
+    def __init__(
+        self, folder: Path, decoded: Decoding, tables: TableReading, held: dict[Path, str]
+    ) -> None:
         self._folder, self._decoded = folder, decoded
-        self.held = held
+        self.tables, self.held = tables, held
 
     def files(self, data: Data | None, argument: str, keys: Sequence[str] = ()) -> list[Path]:
         """`keys` are the columns of a table that may come as a mapping, or as a list if one."""
@@ -66,7 +69,9 @@ class Call:
     def result(self, report: Report, doubts: Iterable[str] = (), **more: object) -> Result:
         """`more` is added to the report's data. Its "warnings", if it has any, are completed."""
         data = {**report.data, **more}
-        said = self.relabelled([*self._decoded.warnings, *data.get("warnings", ())])
+        said = self.relabelled(
+            [*self._decoded.warnings, *self.tables.warnings, *data.get("warnings", ())]
+        )
         if "warnings" in data:
             data["warnings"] = said
         said = list(dict.fromkeys([*said, *self.relabelled(list(doubts))]))
@@ -101,20 +106,25 @@ class Call:
 
 
 @contextmanager
-def calling(encoding: str | None = None) -> Iterator[Call]:
+def calling(reading: FileReading | None = None) -> Iterator[Call]:
+    reading = reading or {}
+    missing = reading.get("missing")
+    words = None if missing is None else listed(missing)
     with (
         TemporaryDirectory(prefix="adjudica-") as folder,
-        decoding(encoding) as decoded,
+        decoding(reading.get("encoding")) as decoded,
+        reading_tables(listed(reading.get("sheets") or ()), words) as tables,
         holding() as held,
     ):
-        call = Call(Path(folder), decoded, held)
+        call = Call(Path(folder), decoded, tables, held)
         try:
             yield call
         except InputError as error:
-            if not (held or decoded.warnings):
+            # What was assumed may be why a header, a word or a quote was not found.
+            assumed = [*decoded.warnings, *tables.advice(error.path)]
+            if not (held or assumed):
                 raise
-            # A wrongly guessed encoding may be why a header, a word or a quote was not found.
-            advice = "\n".join(filter(None, [error.remedy, *decoded.warnings]))
+            advice = "\n".join(filter(None, [error.remedy, *assumed]))
             problem, remedy = call.relabelled(error.problem), call.relabelled(advice) or None
             place = held.get(Path(error.path), error.path) if error.path else None
             raise InputError(problem, path=place, line=error.line, remedy=remedy) from None

@@ -14,7 +14,7 @@ from adjudica.analyses.corpus.target import Draw, select_documents
 from adjudica.api.arguments import check_positive, checked
 from adjudica.api.call import Call, calling, counts, listed
 from adjudica.api.options import covered_lists, event_options, ontology_of
-from adjudica.api.values import CodeReading, Data, File, Result
+from adjudica.api.values import CodeReading, Data, File, FileReading, Result
 from adjudica.base.keyed import new_seed
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
@@ -30,14 +30,14 @@ def corpus_dedupe(
     dropped: File | None = None,
     first_sentences: int | None = None,
     columns: Mapping[str, str] | None = None,
-    encoding: str | None = None,
     progress: Progress = silent,
+    **reading: Unpack[FileReading],
 ) -> Result:
     """Drop each document that has over 80% of its word trigrams in a longer one.
 
     The others go to `output`. `dropped`, by default beside it, says what covered each.
     """
-    with calling(encoding) as call:
+    with calling(reading) as call:
         corpus = _corpus(call, documents, columns, first_sentences)
         kept = _table(output, [corpus.path])
         covers = _table(dropped or kept.with_stem(f"{kept.stem}.dropped"), [corpus.path, kept])
@@ -65,7 +65,7 @@ def corpus_keywords(
     Without `codes`, they are those that the first gold coder found in `fewer_than` documents.
     """
     check_positive(fewer_than=fewer_than, per_code=per_code)
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         events = call.named(gold, "gold"), call.named(systems, "systems")
         coders = Coders(*events, covered_lists(call, covered))
         options = event_options(call, documents=documents, **reading)
@@ -91,8 +91,8 @@ def corpus_target(
     first_sentences: int | None = None,
     columns: Mapping[str, str] | None = None,
     ontology: File | None = None,
-    encoding: str | None = None,
     progress: Progress = silent,
+    **reading: Unpack[FileReading],
 ) -> Result:
     """Draw documents for each code by its keywords, each keyword in equal share.
 
@@ -100,7 +100,7 @@ def corpus_target(
     """
     check_positive(per_code=per_code)
     seed = new_seed() if seed is None else seed
-    with calling(encoding) as call:
+    with calling(reading) as call:
         corpus = _corpus(call, documents, columns, first_sentences)
         words, excluded = call.one(keywords, "keywords"), call.files(exclude, "exclude")
         table = _table(output, [corpus.path, words, *excluded])

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal, Unpack
 
+from msgspec import UNSET
+
 from adjudica.api.arguments import checked
-from adjudica.api.call import calling
+from adjudica.api.call import calling, listed
 from adjudica.api.options import draw_size, event_options
 from adjudica.api.overview import overview, team_of
-from adjudica.api.values import Data, EventReading, Result
+from adjudica.api.values import Data, EventReading, FileReading, Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
 from adjudica.pool.sizes import Size
@@ -21,6 +23,7 @@ from adjudica.tasks.events.build.create import (
     create_event_session,
 )
 from adjudica.tasks.events.build.extend import Margin, extend_event_session, extendable_key
+from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session
 
 
@@ -58,7 +61,7 @@ def new_events(
     design = Design(
         size, order or ("document" if conditions else "shuffled"), conditions, ask_subcode
     )
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         files, options = call.named(systems, "systems"), event_options(call, **reading)
         if dry_run:
             report, doubts = compare_event_designs(files, options, design, double, progress)
@@ -108,9 +111,7 @@ def extend(
     if margin is not None and not 0 < margin < 50:
         raise InputError(f"{margin:g} is no margin.", remedy="Give 0.02, or 2, for two points.")
     opened = open_session(session)
-    with calling(
-        reading.get("encoding") or extendable_key(opened).settings.encoding or None
-    ) as call:
+    with calling(_as_before(extendable_key(opened), reading, systems or {})) as call:
         files, options = call.named(systems, "systems"), event_options(call, **reading)
         kept = list(call.held)
         names = call.file(actor_names, "actor_names", "actor", "display")
@@ -125,6 +126,22 @@ def extend(
             progress=progress,
         )
         return call.result(overview(made.session, made.summary), warnings=made.warnings)
+
+
+def _as_before(key: EventKey, given: FileReading, systems: Iterable[str]) -> FileReading:
+    """A session reads its inputs as it did. With new systems, a bare sheet is theirs alone."""
+    stored, added = key.settings, [f"{name}:" for name in systems if name not in key.systems]
+    sheets = [
+        owner + sheet
+        for sheet in listed(given.get("sheets") or ())
+        for owner in (added if added and ":" not in sheet else [""])
+    ]
+    missing = given.get("missing")
+    return {
+        "encoding": given.get("encoding") or stored.encoding or None,
+        "sheets": list(dict.fromkeys([*(stored.sheets or ()), *sheets])),
+        "missing": stored.missing if missing is None and stored.missing is not UNSET else missing,
+    }
 
 
 @checked
@@ -147,7 +164,7 @@ def new_actors(
 
     The dictionaries `actors` and `agents` may be lists of names.
     """
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         made = create_actor_session(
             session_path(session),
             call.named(events, "events"),

@@ -1,18 +1,22 @@
 """Looking into a file."""
 
+import dataclasses
 from collections.abc import Mapping
+from typing import Unpack
 
 from msgspec.structs import replace
 
 from adjudica.analyses.inspect.findings import Findings, Request
 from adjudica.analyses.inspect.identify import identify
 from adjudica.analyses.inspect.report import report
-from adjudica.api.call import Call, calling
+from adjudica.api.arguments import checked
+from adjudica.api.call import Call, calling, listed
 from adjudica.api.options import event_options
-from adjudica.api.values import Data, Result
+from adjudica.api.values import Data, FileReading, Result
 from adjudica.pool.options import DOCUMENTS
 
 
+@checked
 def inspect(
     path: Data,
     *,
@@ -20,19 +24,33 @@ def inspect(
     columns: Mapping[str, str | int] | None = None,
     roles: Mapping[str, str | int] | None = None,
     documents: Data | None = None,
-    encoding: str | None = None,
+    **reading: Unpack[FileReading],
 ) -> Result:
     """Say what a file is, with its counts, its first events or spans, and how to go on.
 
     "options" holds the keywords with which `new_events` reads it. Data in memory has no "command".
     """
-    with calling(encoding) as call:
+    # Options copied from another command may name the one system that this file is.
+    sheets = [
+        each if each.startswith(f"{DOCUMENTS}:") else each.rpartition(":")[2]
+        for each in listed(reading.get("sheets") or ())
+    ]
+    with calling({**reading, "sheets": sheets}) as call:
         file = call.one(path, "data")
         given = event_options(call, documents=documents, each=each, columns=columns, roles=roles)
-        # Options copied from another command may name the one system that this file is.
         names = [*given.each, *(key.rpartition(":")[0] for key in (*given.columns, *given.roles))]
         layout = given.layout(next((name for name in names if name not in ("", DOCUMENTS)), ""))
-        found = identify(Request(file, layout, given.documents, given.document_columns(), encoding))
+        found = identify(
+            Request(
+                file,
+                dataclasses.replace(layout, owner=""),
+                given.documents,
+                given.document_columns(),
+                reading.get("encoding"),
+                sheets,
+                call.tables.missing,
+            )
+        )
         return call.result(report(call.relabelled(str(file)), _for_memory(call, found)))
 
 

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Unpack
 
+from adjudica.api.arguments import checked
 from adjudica.api.call import calling
 from adjudica.api.options import event_options
-from adjudica.api.values import Data, File, Result
+from adjudica.api.values import Data, File, FileReading, Result
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
@@ -20,21 +22,22 @@ from adjudica.reports.blocks import Cell, Report, Section, Table
 _SHOWN = 50
 
 
+@checked
 def ontology(
     *events: Data,
     output: File,
     each: str | None = None,
     columns: Mapping[str, str | int] | None = None,
     roles: Mapping[str, str | int] | None = None,
-    encoding: str | None = None,
     progress: Progress = silent,
+    **reading: Unpack[FileReading],
 ) -> Result:
     """Write a TOML draft of the types and roles that some events have, with room for guidelines.
 
     The result has the "events" and "roles" of each of the "types".
     """
     path = Path(output).expanduser()
-    with calling(encoding) as call:
+    with calling(reading) as call:
         files = [file for data in events for file in call.files(data, "events")]
         check_outputs([path], files)
         if path.exists():

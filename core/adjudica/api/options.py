@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Unpack
 
 from adjudica.api.arguments import check_positive, plain
 from adjudica.api.call import Call, listed, path_of
-from adjudica.api.values import Data, File
+from adjudica.api.values import Data, File, FileReading
 from adjudica.base.errors import InputError
 from adjudica.formats.ontology import AUTO, BUILT_IN
 from adjudica.pool.options import EventOptions
@@ -23,7 +24,7 @@ def event_options(
     first_sentences: int | None = None,
     exclude_codes: Iterable[str] = (),
     ontology: File | None = None,
-    encoding: str | None = None,
+    **files: Unpack[FileReading],
 ) -> EventOptions:
     check_positive(first_sentences=first_sentences)
     bases = sentence_bases if isinstance(sentence_bases, Mapping) else {"": sentence_bases}
@@ -34,9 +35,11 @@ def event_options(
         first_sentences,
         listed(exclude_codes),
         ontology_of(ontology),
-        encoding,
+        files.get("encoding"),
         {"": each} if isinstance(each, str) else each or {},
         {role: str(where) for role, where in (roles or {}).items()},
+        call.tables.sheets,
+        call.tables.missing,
     )
 
 

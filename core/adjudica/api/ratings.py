@@ -13,11 +13,15 @@ from adjudica.stats import agreement as measures
 def agreement(ratings: Iterable[Mapping[str, Any] | Sequence[Any]] | Frame) -> Result:
     """Give agreement figures from each item's ratings, by judge or in the judges' order.
 
-    A frame has a column for each judge. None or NaN is a missing rating. The keys
+    A frame has a column for each judge. None, NaN or "" is a missing rating. The keys
     are those of a report's "agreement".
     """
     items = frame_rows(ratings) if is_frame(ratings) else cast(Iterable[Any], ratings)
     rows = [row.items() if isinstance(row, Mapping) else enumerate(row) for row in items]
-    given = [{str(judge): each for judge, each in row if not is_missing(each)} for row in rows]
+    given = [{str(judge): each for judge, each in row if _is_given(each)} for row in rows]
     figures = measures.agreement(given)
     return Result.of(Report("", figures, [Section("Agreement", [agreement_table(figures)])]))
+
+
+def _is_given(rating: object) -> bool:
+    return not is_missing(rating) and rating != ""

@@ -50,7 +50,7 @@ def recall(
     `set_aside` are tables to write. With a `session`, the `judges` get the system events that no
     human coded.
     """
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         team, size = team_of(call, judges, double, None, None), draw_size(per_code, None, None)
         if session:
             check_new(session_path(session), team)

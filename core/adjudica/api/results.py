@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Literal, Unpack, cast, get_args
 
-from adjudica.api.arguments import check_choice
+from adjudica.api.arguments import check_choice, checked
 from adjudica.api.call import calling, counts, path_of
-from adjudica.api.values import Data, File, Result, Rows
+from adjudica.api.values import Data, File, FileReading, Result, Rows
 from adjudica.base.errors import InputError, listing
 from adjudica.formats.tables.write import write_table
 from adjudica.session.exchange import importing
@@ -109,17 +109,22 @@ def _rows(table: Sheet) -> Rows:
     return rows
 
 
+@checked
 def import_decisions(
     session: str | Path,
     file: Data,
     *,
+    judge: str | None = None,
     columns: Mapping[str, str] | None = None,
-    encoding: str | None = None,
+    **reading: Unpack[FileReading],
 ) -> Result:
     """Take in a table of item, judge and verdict: all rows or none.
 
+    With a `judge`, all rows are theirs and need not say so.
     The result counts the rows that were added, replaced, unchanged and without a verdict.
     """
-    with calling(encoding) as call:
-        done = importing.import_decisions(open_session(session), call.one(file, "file"), columns)
+    with calling(reading) as call:
+        done = importing.import_decisions(
+            open_session(session), call.one(file, "file"), columns, judge
+        )
         return call.result(counts("Rows", done._asdict()))

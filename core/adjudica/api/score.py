@@ -45,7 +45,7 @@ def score_events(
     that it recommends. With a `session`, the `judges` get the predictions that the gold does not
     match, and its report corrects precision by their verdicts.
     """
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         team = team_of(call, judges, Team.double if double is None else double, None, None)
         size, judging = draw_size(per_code, budget, min_per_code), None
         if session:

@@ -9,7 +9,7 @@ from adjudica.analyses.score.spans.run import score_against_gold
 from adjudica.api.arguments import check_choice, check_positive, checked
 from adjudica.api.call import Call, calling, listed, path_of
 from adjudica.api.overview import overview, team_of
-from adjudica.api.values import Data, File, Result, SpanFiles, SpanReading
+from adjudica.api.values import Data, File, FileReading, Result, SpanFiles, SpanReading
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
 from adjudica.formats.spans.annotations import SpanOptions
@@ -38,7 +38,7 @@ def new_spans(
     Give `annotators`, a mapping from each name to their work, or `annotations` that name theirs.
     """
     check_positive(sample_sentences=sample_sentences)
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         made = create_span_session(
             session_path(session),
             _sources(call, **reading),
@@ -70,7 +70,7 @@ def new_curation(
     check_choice("accept", accept, get_args(Accept))
     if reading.get("same_label"):
         raise InputError("Curation always compares labels.", remedy="Leave out --same-label.")
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         made = create_curation_session(
             session_path(session),
             _sources(call, **reading),
@@ -91,7 +91,7 @@ def agree(
     Give `annotators`, a mapping from each name to their work, or `annotations` that name theirs.
     `matcher` is a name such as "exact" or "dice-heads:0.8".
     """
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         return call.result(corpus_agreement(_sources(call, **reading), matcher, progress))
 
 
@@ -110,7 +110,7 @@ def score_spans(
     `matcher` is a name such as "dice-tokens:0.8", or a span session, which stands for the matcher
     that it recommends. With none, offsets must be equal.
     """
-    with calling(reading.get("encoding")) as call:
+    with calling(reading) as call:
         sides = call.named(gold, "gold"), call.named(systems, "systems")
         sources = _sources(call, **reading)
         return call.result(score_against_gold(*sides, sources, matcher, seed, progress))
@@ -129,7 +129,7 @@ def _sources(
     same_label: bool = False,
     model: str | None = None,
     parses: File | None = None,
-    encoding: str | None = None,
+    **files: Unpack[FileReading],
 ) -> Sources:
     check_one_parser(model, parses)
     texts = call.file(documents, "documents", "doc_id", "text")
@@ -140,5 +140,7 @@ def _sources(
         model,
         path_of(parses),
         same_label,
-        encoding,
+        files.get("encoding"),
+        call.tables.sheets,
+        call.tables.missing,
     )

@@ -37,7 +37,7 @@ def team_double(session: str | Path, share: float) -> Result:
 
 def team_train(session: str | Path, file: Data, *, encoding: str | None = None) -> Result:
     """Have each judge practise on exported examples first. The result counts them by group."""
-    with calling(encoding) as call:
+    with calling({"encoding": encoding}) as call:
         trained = team.set_training(_owned(session), call.one(file, "file"))
         examples, title = examples_by_group(trained), trained.kind.title
         sizes = {title(group): len(examples.get(group, ())) for group in trained.groups}

@@ -24,7 +24,15 @@ Data = File | Frame | Iterable[Any]
 """A path or several, a data frame, spaCy Docs, or an iterable of mappings."""
 
 
-class CodeReading(TypedDict, total=False):
+class FileReading(TypedDict, total=False):
+    """The keywords of every function that reads a table."""
+
+    encoding: str | None
+    sheets: Iterable[str]
+    missing: Iterable[str] | None
+
+
+class CodeReading(FileReading, total=False):
     each: str | Mapping[str, str] | None
     columns: Mapping[str, str | int] | None
     roles: Mapping[str, str | int] | None
@@ -32,7 +40,6 @@ class CodeReading(TypedDict, total=False):
     first_sentences: int | None
     exclude_codes: Iterable[str]
     ontology: File | None
-    encoding: str | None
 
 
 class EventReading(CodeReading, total=False):
@@ -41,7 +48,7 @@ class EventReading(CodeReading, total=False):
     documents: Data | None
 
 
-class SpanFiles(TypedDict, total=False):
+class SpanFiles(FileReading, total=False):
     """The keywords of every function that reads spans."""
 
     documents: Data | None
@@ -51,7 +58,6 @@ class SpanFiles(TypedDict, total=False):
     feature: str | None
     model: str | None
     parses: File | None
-    encoding: str | None
 
 
 class SpanReading(SpanFiles, total=False):

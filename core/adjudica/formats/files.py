@@ -45,10 +45,16 @@ class File:
     """JSON records that were parsed already."""
     keys: set[str] = field(default_factory=set, compare=False, repr=False)
     """Those of its first JSON records, once they are parsed."""
+    owner: str = ""
+    """The input that it is read as, by which --sheet may name it."""
 
     @classmethod
-    def at(cls, path: Path, members: Sequence["File"] = ()) -> "File":
-        return cls(path, PurePosixPath(path.name), members=members)
+    def at(cls, path: Path, members: Sequence["File"] = (), owner: str = "") -> "File":
+        return cls(path, PurePosixPath(path.name), members=members, owner=owner)
+
+    @property
+    def whose(self) -> tuple[Path, str]:
+        return self.path, self.owner
 
     @cached_property
     def ending(self) -> str:

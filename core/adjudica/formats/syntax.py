@@ -19,9 +19,8 @@ def parse_json(text: str, path: Path | str, line: int | None = None) -> Any:
         try:
             value = msgspec.json.decode(text)
         except msgspec.DecodeError:
-            value = json.loads(
-                text
-            )  # Slower, but it takes NaN and half an emoji, as Python writes.
+            # Slower, but it takes NaN and half an emoji, as Python writes.
+            value = json.loads(text, parse_constant=_constant)
     except json.JSONDecodeError as error:
         problem = f"this is not JSON ({error.msg}, at column {error.colno})."
         raise InputError(problem, path=path, line=line or error.lineno, remedy=_AGAIN) from None
@@ -49,6 +48,11 @@ def parse_xml(data: bytes, path: Path | str) -> Element:
     if _is_too_deep(root, iter):
         raise _too_deep(path, None)
     return root
+
+
+def _constant(name: str) -> float | None:
+    """NaN is how pandas writes no value."""
+    return None if name == "NaN" else float(name)
 
 
 def _json_children(value: Any) -> Iterable[Any]:

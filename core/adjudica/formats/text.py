@@ -34,8 +34,8 @@ class Decoding:
             f"{files}: over {limits.DECODED_MB} MB, so read as {self.encoding} with no check for "
             "Unicode. If accents look wrong, change or leave out --encoding."
             if self.encoding
-            else f"{files}: not Unicode, so read as Windows-1252. If accents look wrong, name the "
-            "encoding with --encoding, such as cp1250."
+            else f"{files}: not UTF-8, so read as Windows-1252. If accents look wrong, name the "
+            "encoding with --encoding, such as cp1250. With utf-8, it finds a stray byte."
         )
         return [warning] if files else []
 

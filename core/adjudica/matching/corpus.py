@@ -44,6 +44,9 @@ class Sources:
     """Pair only spans whose labels are equal."""
     encoding: str | None = None
     """That of the files which are not Unicode, for the record."""
+    sheets: Sequence[str] = ()
+    missing: Sequence[str] | None = None
+    """Likewise."""
 
     @property
     def parser(self) -> bool:
@@ -62,6 +65,8 @@ class Sources:
             layer=options.layer or UNSET,
             feature=options.feature or UNSET,
             tokens=tokens or UNSET,
+            sheets=list(self.sheets) or UNSET,
+            missing=UNSET if self.missing is None else list(self.missing),
         )
 
     def named_paths(self) -> list[tuple[str, Path]]:

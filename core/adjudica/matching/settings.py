@@ -20,3 +20,5 @@ class Settings(Struct, frozen=True):
     feature: str | UnsetType = UNSET
     tokens: Tokens | UnsetType = UNSET
     """Where they came from, if from no parser."""
+    sheets: Sequence[str] | UnsetType = UNSET
+    missing: Sequence[str] | UnsetType = UNSET

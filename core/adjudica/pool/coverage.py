@@ -9,6 +9,7 @@ from typing import NamedTuple
 from adjudica.base.errors import InputError, listing
 from adjudica.base.inputs import text_files
 from adjudica.formats.events.fields import DOC_ID
+from adjudica.formats.files import File
 from adjudica.formats.tables.read import Field, read_rows
 from adjudica.model.ontology import Ontology
 
@@ -66,7 +67,7 @@ def _read(path: Path, id_header: str, ontology: Ontology) -> Sequence[tuple[str,
     else:
         # A list may name its ids as the coder's events do, but need not.
         ids = Field("doc_id", (id_header, *DOC_ID.aliases), required=True)
-        for line, row in read_rows(path, (ids, Field("code"))):
+        for line, row in read_rows(File.at(path, owner="covered"), (ids, Field("code"))):
             doc_id, code = row["doc_id"], row["code"]
             if not doc_id:
                 raise InputError("This row has no document id.", path=path, line=line)

@@ -34,6 +34,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     encoding: str | UnsetType = UNSET
     each: Mapping[str, str] | UnsetType = UNSET
     roles: Mapping[str, str] | UnsetType = UNSET
+    sheets: Sequence[str] | UnsetType = UNSET
+    missing: Sequence[str] | UnsetType = UNSET
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,9 @@ class EventOptions:
     """The path from a record to its events, by system, or "" for every system."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """Where a role stands, by "ROLE" for every system or "NAME:ROLE" for one."""
+    sheets: Sequence[str] = ()
+    missing: Sequence[str] | None = None
+    """Both for the record, as `encoding` is."""
 
     def columns_of(self, name: str) -> dict[str, str]:
         """The headers that were given for one system; with "", those for every system."""
@@ -65,7 +70,7 @@ class EventOptions:
 
     def layout(self, name: str, side: Literal["system", "gold"] = "system") -> Layout:
         each = self.each.get(name, self.each.get(""))
-        return Layout(each, self.columns_of(name), _own(self.roles, name), side)
+        return Layout(each, self.columns_of(name), _own(self.roles, name), side, name)
 
     def document_columns(self) -> dict[str, str]:
         prefix = f"{DOCUMENTS}:"
@@ -116,6 +121,8 @@ class EventOptions:
             each={**self.each, **{n: e for n in added if (e := more.layout(n).each)}},
             roles={**self.roles, **_under(more.roles, added)},
             encoding=more.encoding or self.encoding,
+            sheets=more.sheets or self.sheets,
+            missing=self.missing if more.missing is None else more.missing,
             ontology=more.ontology or self.ontology,
         )
 
@@ -128,6 +135,8 @@ class EventOptions:
             encoding=self.encoding or UNSET,
             each=dict(self.each) or UNSET,
             roles=dict(self.roles) or UNSET,
+            sheets=list(self.sheets) or UNSET,
+            missing=UNSET if self.missing is None else list(self.missing),
         )
 
     def inputs(self, systems: Systems) -> list[Input]:

@@ -11,8 +11,10 @@ from adjudica.base.database import scratch_folder
 from adjudica.base.errors import InputError, listing
 from adjudica.formats.events.fields import EVENT_FIELDS, OFFSETS
 from adjudica.formats.events.reading import is_dyad_table, read_events
+from adjudica.formats.files import File
 from adjudica.formats.memory import write_rows
 from adjudica.formats.shared.events import EventContext, EventRecord, Layout, Rejected
+from adjudica.formats.shared.table_reading import table_reading
 from adjudica.formats.tables.source import Source, open_table
 from adjudica.language.passages import passage_of
 from adjudica.language.search import Searchable
@@ -80,7 +82,7 @@ def open_event_file(
 ) -> EventFile:
     if is_dyad_table(path, layout):
         columns = {name: own for name, own in layout.columns.items() if name not in OF_ANY_EVENT}
-        source = open_table(connection, path, EVENT_FIELDS, columns)
+        source = open_table(connection, File.at(path, owner=layout.owner), EVENT_FIELDS, columns)
         return EventFile(index, system, path, source, connection)
     context, origins = EventContext(layout), list[Place]()
     table = scratch_folder(connection) / f"events-{index}.jsonl"
@@ -90,6 +92,8 @@ def open_event_file(
             "there is no event here.", path=path, remedy=f"See `adjudica inspect {path}`."
         )
     source = open_table(connection, table, EVENT_FIELDS)
+    # The copy is no file of the user's, and its actors were counted as it was written.
+    context.remarks.missing += table_reading().remarks.pop((table, "")).missing
     return EventFile(
         index, system, path, source, connection, origins, context.rejected, context.notices
     )

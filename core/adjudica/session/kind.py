@@ -59,11 +59,15 @@ class Kind(ABC, Generic[C, A]):
     def is_verdict(self, word: str) -> bool:
         return word in self.verdicts
 
+    def spelled_out(self, item: Item[C], yes: bool, cells: Cells) -> Cells:
+        """The cells that an imported verdict of yes or no stands for, or raise InputError."""
+        return {"verdict": self.verdicts[0 if yes else 1]}
+
     def parse(self, cells: Cells) -> A:
         """Read the verdict and details of an imported row, or raise InputError."""
         verdict = "-".join(str(cells["verdict"]).lower().replace("_", " ").split())
         if verdict not in self.verdicts:
-            remedy = f"Use one of {listing(self.verdicts)}."
+            remedy = f"Use one of {listing(self.verdicts)}, or yes or no."
             raise InputError(f"{cells['verdict']!r} is no verdict.", remedy=remedy)
         return self.answer_type(verdict)
 

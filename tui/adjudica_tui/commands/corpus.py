@@ -34,6 +34,7 @@ FirstSentences = Annotated[
 
 
 @app.command()
+@with_options(shared.files)
 def dedupe(
     file: Documents,
     output: Output,
@@ -43,7 +44,7 @@ def dedupe(
     ] = None,
     first_sentences: FirstSentences = None,
     column: Columns = None,
-    encoding: shared.Encoding = None,
+    **options: Any,
 ) -> None:
     """Drop each document that has over 80% of its word trigrams in a longer one."""
     with progress_bar() as progress:
@@ -53,8 +54,8 @@ def dedupe(
             output=output,
             dropped=dropped,
             first_sentences=first_sentences,
-            encoding=encoding,
             progress=progress,
+            **options,
         )
     say(f"Kept {done['kept']:,} of {counted(done['kept'] + done['dropped'], 'document')}: {output}")
     say(f"Dropped {done['dropped']:,}, each listed with what covers it: {done['dropped_file']}")
@@ -107,6 +108,7 @@ def keywords(
 
 
 @app.command()
+@with_options(shared.files)
 def target(
     file: Documents,
     output: Output,
@@ -126,7 +128,7 @@ def target(
     first_sentences: FirstSentences = None,
     column: Columns = None,
     ontology: Annotated[Path | None, Option(metavar="FILE", help="Default: CAMEO.")] = None,
-    encoding: shared.Encoding = None,
+    **options: Any,
 ) -> None:
     """Draw documents for each code by its keywords, each keyword in equal share."""
     with progress_bar() as progress:
@@ -140,8 +142,8 @@ def target(
             seed=seed,
             first_sentences=first_sentences,
             ontology=ontology,
-            encoding=encoding,
             progress=progress,
+            **options,
         )
     summarise(drawn)
     tell(f"Wrote {output}")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument
@@ -11,20 +11,22 @@ import adjudica
 from adjudica.base.outputs import check_outputs
 from adjudica_tui.console import say, warn
 from adjudica_tui.options import events, shared
+from adjudica_tui.options.groups import with_options
 
 app = typer.Typer()
 
 
 @app.command()
+@with_options(shared.files)
 def inspect(
     path: Annotated[Path, Argument(metavar="PATH", help="A file, a folder or a zip.")],
     each: events.Each = None,
     column: events.Columns = None,
     role: events.Roles = None,
     documents: events.Documents = None,
-    encoding: shared.Encoding = None,
     format: shared.Format = None,
     output: shared.Output = None,
+    **options: Any,
 ) -> None:
     """Say what a file is, show how it is read, and print a command to go on with."""
     from adjudica_tui.render.output import chosen_format, emit
@@ -38,7 +40,7 @@ def inspect(
         columns=given["columns"],
         roles=given["roles"],
         documents=documents,
-        encoding=encoding,
+        **options,
     )
     warn(*result.warnings)
     report = result.report

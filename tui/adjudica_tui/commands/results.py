@@ -1,7 +1,7 @@
 """The commands that take results out of a session, or decisions into it."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -12,7 +12,9 @@ from adjudica.base.text import counted
 from adjudica.session.exchange.outputs import check_session_output
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.console import say, tell, warn
-from adjudica_tui.options.shared import Encoding, Format, Output, SessionName, columns_of
+from adjudica_tui.options import shared
+from adjudica_tui.options.groups import with_options
+from adjudica_tui.options.shared import Format, Output, SessionName, columns_of
 
 app = typer.Typer()
 
@@ -88,16 +90,22 @@ def export(
 
 
 @app.command("import")
+@with_options(shared.files)
 def import_(
     session: SessionName,
     file: Annotated[Path, Argument(help="A table of item, judge and verdict.")],
+    judge: Annotated[
+        str | None, Option(metavar="NAME", help="Whose verdicts they are, if no column says.")
+    ] = None,
     column: Annotated[
         list[str] | None, Option(metavar="FIELD=HEADER", help="Which column holds a field.")
     ] = None,
-    encoding: Encoding = None,
+    **options: Any,
 ) -> None:
     """Take in decisions made elsewhere: all rows or none."""
-    done = adjudica.import_decisions(session, file, columns=columns_of(column), encoding=encoding)
+    done = adjudica.import_decisions(
+        session, file, judge=judge, columns=columns_of(column), **options
+    )
     blank = f" {counted(done['without_verdict'], 'row')} had no verdict."
     say(
         f"{counted(done['added'], 'decision')} added, {done['replaced']:,} replaced, "

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from adjudica.base.errors import InputError
-from adjudica_tui.options.shared import Encoding, codes_of, columns_of
+from adjudica_tui.options.shared import Encoding, Missing, Sheets, codes_of, columns_of, files
 
 if TYPE_CHECKING:
     from adjudica.api.values import CodeReading
@@ -141,6 +141,8 @@ def reading(
     exclude_code: ExcludeCodes = None,
     ontology: OntologyFile = None,
     encoding: Encoding = None,
+    sheets: Sheets = None,
+    missing: Missing = None,
 ) -> "CodeReading":
     return {
         "each": dict(map(_each, each or ())),
@@ -150,7 +152,7 @@ def reading(
         "first_sentences": first_sentences,
         "exclude_codes": codes_of(exclude_code),
         "ontology": ontology,
-        "encoding": encoding,
+        **files(encoding, sheets, missing),
     }
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from adjudica.base.errors import InputError
+
+if TYPE_CHECKING:
+    from adjudica.api.values import FileReading
 
 
 def _session_names() -> list[str]:
@@ -53,6 +56,29 @@ Encoding = Annotated[
     str | None,
     Option(metavar="NAME", help="That of any file which is not Unicode. Default: windows-1252."),
 ]
+
+
+Sheets = Annotated[
+    list[str] | None,
+    Option(
+        "--sheet",
+        metavar="[NAME:]SHEET",
+        help="A workbook's sheet, in every input or in NAME's. Repeat for more, or give '*'.",
+    ),
+]
+Missing = Annotated[
+    list[str] | None,
+    Option(
+        metavar="WORD,...",
+        help="What stands for no value, or '' for nothing. Default: NA, NULL, NaN and the like.",
+    ),
+]
+
+
+def files(
+    encoding: Encoding = None, sheets: Sheets = None, missing: Missing = None
+) -> "FileReading":
+    return {"encoding": encoding, "sheets": sheets or (), "missing": codes_of(missing) or None}
 
 
 def columns_of(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from adjudica_tui.options.shared import Encoding, columns_of, named_paths
+from adjudica_tui.options.shared import Encoding, Missing, Sheets, columns_of, files, named_paths
 
 if TYPE_CHECKING:
     from adjudica.api.values import SpanFiles
@@ -98,6 +98,8 @@ def reading(
     model: Model = None,
     parses: Parses = None,
     encoding: Encoding = None,
+    sheets: Sheets = None,
+    missing: Missing = None,
 ) -> "SpanFiles":
     return {
         "documents": documents,
@@ -107,5 +109,5 @@ def reading(
         "feature": feature,
         "model": model,
         "parses": parses,
-        "encoding": encoding,
+        **files(encoding, sheets, missing),
     }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.inputs import text_files
+from adjudica.formats.files import File
 from adjudica.formats.tables.read import Field, read_rows
 from adjudica.model.ontology import Ontology
 from adjudica.pool.fields import DOCUMENT_FIELDS
@@ -26,13 +27,13 @@ def listed_documents(paths: Iterable[Path], header: str) -> list[str | None]:
 def _doc_ids(path: Path, field: Field) -> Iterable[str | None]:
     if path.is_dir():
         return (file.stem for file in text_files(path))
-    return (row["doc_id"] for _, row in read_rows(path, [field]))
+    return (row["doc_id"] for _, row in read_rows(File.at(path, owner="exclude"), [field]))
 
 
 def read_keywords(path: Path, ontology: Ontology) -> dict[str, list[str]]:
     """Each code's keywords, in the file's order. One that is listed twice has twice the turns."""
     keywords: dict[str, list[str]] = {}
-    for line, row in read_rows(path, [_CODE, _KEYWORD]):
+    for line, row in read_rows(File.at(path, owner="keywords"), [_CODE, _KEYWORD]):
         code, keyword = row["code"], row["keyword"]
         if not code or not keyword or len(keyword.split()) > 1:
             raise InputError("A row needs a code and one word.", path=path, line=line)

@@ -55,6 +55,8 @@ def _common(request: Request, needs_documents: bool) -> list[str]:
     words = ["--documents", str(documents)] if documents else []
     for field, header in request.document_columns.items():
         words += ["--column", f"documents:{field}={header}"]
+    words += [word for sheet in request.sheets for word in ("--sheet", sheet)]
+    words += [] if request.missing is None else ["--missing", ",".join(request.missing)]
     return words + (["--encoding", request.encoding] if request.encoding else [])
 
 

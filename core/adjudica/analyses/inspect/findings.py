@@ -18,6 +18,8 @@ class Request(NamedTuple):
     documents: Path | None = None
     document_columns: Mapping[str, str] = {}
     encoding: str | None = None
+    sheets: Sequence[str] = ()
+    missing: Sequence[str] | None = None
 
 
 class Words(Struct, frozen=True, omit_defaults=True):

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from adjudica.base.errors import listing
 from adjudica.formats.files import Entry, File
-from adjudica.formats.shared.cells import MISSING
+from adjudica.formats.shared.cells import quoted_words
 from adjudica.formats.shared.contract import EventFormat
 from adjudica.formats.shared.entries import is_lines, sample, unfenced, value_of, wanted_lines
 from adjudica.formats.shared.events import (
@@ -34,11 +34,11 @@ from adjudica.formats.shared.json_events import (
     typed,
 )
 from adjudica.formats.shared.paths import number, scalar
+from adjudica.formats.shared.table_reading import table_reading
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
 
-_NOTHING = frozenset(MISSING)
 _TYPES = ("type", "event_type", "code")
 _TRIGGERS = ("trigger", "trigger_text", "trigger_word", "event_trigger")
 
@@ -122,11 +122,12 @@ def read(file: File, context: EventContext) -> Iterator[EventRecord]:
         yield from read_with(_loose, file, context)
         return
     decode, path = msgspec.json.Decoder(_Record).decode, file.path
+    suspect = table_reading().empty | table_reading().doubtful
     for place, line in wanted_lines(file, context):
         try:
             usual = decode(line)
             text, doc_id = usual.text or usual.sentence, str(usual.doc_id).strip()
-            events = tuple([_event(event, text) for event in usual.events])
+            events = tuple([_event(event, text, suspect) for event in usual.events])
         except (msgspec.DecodeError, RecursionError, UnreadableError):
             doc_id = ""
         if doc_id:
@@ -178,15 +179,17 @@ def _is_in(text: str, value: object) -> bool:
     return isinstance(words, str) and bool(words.strip()) and words in text
 
 
-def _event(event: _Event, text: str) -> Event:  # noqa: C901
+def _event(event: _Event, text: str, suspect: frozenset[str]) -> Event:  # noqa: C901
     """Gives what `_loose_event` would. It is written out, as it may run a million times."""
+    if not (kind := event.type.strip() or event.event_type.strip()):
+        raise UnreadableError
     arguments = []
     if isinstance(event.arguments, list):
         for each in event.arguments:
             role, words, start, end = each.role.strip(), each.text.strip(), each.start, each.end
             if not role:
                 raise UnreadableError
-            if words in _NOTHING:
+            if words in suspect and not quoted_words(words, text):
                 continue
             if start is None:
                 arguments.append(Argument(role, words))
@@ -199,12 +202,12 @@ def _event(event: _Event, text: str) -> Event:  # noqa: C901
             if not role.strip():
                 raise UnreadableError
             for filler in [value] if isinstance(value, str) else value or ():
-                if (words := filler.strip()) not in _NOTHING:
+                if (words := filler.strip()) not in suspect or quoted_words(words, text):
                     arguments.append(Argument(role.strip(), words))
     given, trigger = event.trigger, None
     if isinstance(given, _Trigger):
         words, start, end = given.text.strip(), given.start, given.end
-        if words in _NOTHING:
+        if words in suspect and not quoted_words(words, text):
             pass
         elif (
             start is not None
@@ -215,10 +218,8 @@ def _event(event: _Event, text: str) -> Event:  # noqa: C901
             trigger = Trigger(words, Span(((start, end),)))
         else:
             trigger = Trigger(*placed(text, given.text, start, end))
-    elif given and (words := given.strip()) not in _NOTHING:
+    elif given and ((words := given.strip()) not in suspect or quoted_words(words, text)):
         trigger = Trigger(words)
-    if not (kind := event.type.strip() or event.event_type.strip()):
-        raise UnreadableError
     return Event(kind, tuple(arguments), trigger, event.modifiers, event.score)
 
 

@@ -29,6 +29,7 @@ from adjudica.formats.shared.events import (
 from adjudica.formats.shared.fillers import arguments_of, fillers, trigger_of
 from adjudica.formats.shared.grid import see_inspect
 from adjudica.formats.shared.paths import number, scalar
+from adjudica.formats.shared.table_reading import table_reading
 from adjudica.formats.shared.tokens import rejoined
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event
@@ -171,7 +172,8 @@ def _passage(find: Find, key: str | None) -> Passage:
     if isinstance(given, list):
         text = " ".join(words for words, _ in fillers(given, ""))
     else:
-        text = given if isinstance(given, str) and scalar(given) else scalar(given) or ""
+        text = scalar(given) or ""
+        text = given if text and isinstance(given, str) else text
     joins = isinstance(given, list) or " ##" in text
     return (
         document_id(scalar(find("doc_id")) or key, text),
@@ -185,7 +187,9 @@ def _event(find: Find, text: str, given: Iterator[Argument]) -> Event | None:
     """None for a row that holds only its document."""
     actors = (actor for role in DYAD for actor in _actors(role, find, text))
     arguments = (*actors, *arguments_of(find("arguments"), text), *given)
-    kind = next((words for words, _ in fillers(find("code"), text)), None)
+    code = find("code")
+    named = (words for words, _ in fillers(code, text))
+    kind = next(named, None) if isinstance(code, list | dict) else scalar(code)
     trigger = trigger_of(find("trigger"), text)
     if not (kind or trigger or arguments):
         return None
@@ -196,7 +200,9 @@ def _actors(role: str, find: Find, text: str) -> Iterator[Argument]:
     value = find(role)
     if isinstance(value, list | dict):
         yield from (Argument(role, *each) for each in fillers(value, text))
-    elif name := _with_agent(scalar(value), scalar(find(f"{role}_agent"))):
+    elif name := _with_agent(actor := scalar(value), scalar(find(f"{role}_agent"))):
+        if actor in table_reading().doubtful:
+            table_reading().current.kept[actor] += 1
         span, antecedent = (_span(find, each, text) for each in (role, f"{role}_ref"))
         mention = scalar(find(f"{role}_mention")) or (text[slice(*span.extent)] if span else None)
         mention = None if mention == name else mention or None

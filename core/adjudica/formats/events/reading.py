@@ -22,6 +22,8 @@ from adjudica.formats.shared.entries import is_json, is_lines, sample
 from adjudica.formats.shared.events import NO_DOCUMENT, EventContext, EventRecord, Layout
 from adjudica.formats.shared.grid import see_inspect
 from adjudica.formats.shared.objects import JSON
+from adjudica.formats.shared.remarks import Remarks
+from adjudica.formats.shared.table_reading import table_reading
 from adjudica.formats.tables.read import open_grid
 
 _IN_FOLDERS = (*JSON, ".csv", ".tsv", ".tab", ".parquet", ".xlsx", ".out")
@@ -31,10 +33,10 @@ _OWN_FIELDS = ("text", "sentence_number", "code", "trigger", "score")
 
 def read_events(path: Path, context: EventContext) -> Iterator[EventRecord]:
     """Every record, also one with no events. What cannot be read goes to `context.rejected`."""
-    file, rejected = listed_file(path), context.rejected
+    file, rejected = listed_file(path, context.layout.owner), context.rejected
     before = seen = len(rejected)
     good = 0
-    for record in _records(file, context):
+    for record in _remarked(file, context):
         # A record that lost all of its events is no good one.
         good += len(record.document.events) or len(rejected) == seen
         seen = len(rejected)
@@ -53,9 +55,26 @@ def read_events(path: Path, context: EventContext) -> Iterator[EventRecord]:
         raise InputError(problem, path=first.path, line=first.line, remedy=remedy)
 
 
+def _remarked(file: File, context: EventContext) -> Iterator[EventRecord]:
+    """Count the words that stand for no value, but not while the file is only being sampled."""
+    reading, remarks = table_reading(), context.remarks
+    records, aside = iter(_records(file, context)), Remarks()
+    if context.only is None:
+        reading.remarks[file.whose] = remarks
+    try:
+        reading.current = remarks
+        for record in records:
+            reading.current = aside
+            remarks.see_id(record.document.id)
+            yield record
+            reading.current = remarks
+    finally:
+        reading.current = aside if reading.current is remarks else reading.current
+
+
 def is_dyad_table(path: Path, layout: Layout) -> bool:
     """Whether it is a plain table with a document, code, source and target."""
-    file = File.at(path)
+    file = File.at(path, owner=layout.owner)
     if layout.each or layout.roles or file.ending in (FOLDER, ".zip"):
         return False
     try:
@@ -70,15 +89,15 @@ def is_dyad_table(path: Path, layout: Layout) -> bool:
     return not any(cell.startswith(('{"', "[{", '["')) for cell in cells)
 
 
-def listed_file(path: Path) -> File:
+def listed_file(path: Path, owner: str = "") -> File:
     """With its members, if it is a folder or a zip."""
     if not path.exists():
         raise InputError("there is no such file or folder.", path=path, remedy="Check the name.")
     if not path.is_dir() and path.suffix.lower() != ".zip":
-        return File.at(path)
+        return File.at(path, owner=owner)
     if not (members := files_in(path)):
         raise InputError("there are no files in it.", path=path, remedy="Check the name.")
-    return File.at(path, members)
+    return File.at(path, members, owner)
 
 
 def event_format(file: File, layout: Layout) -> EventFormat | None:
@@ -133,5 +152,5 @@ def _of_members(folder: File, context: EventContext) -> Iterator[EventRecord]:
         base = index * _PLACES_IN_FILE
         own = replace(context, only=None if context.only is None else _Within(context.only, base))
         # A copy, so that what was parsed of each file is let go.
-        for record in _records(replace(file, kept={}), own):
+        for record in _records(replace(file, kept={}, owner=folder.owner), own):
             yield structs.replace(record, place=base + record.place)

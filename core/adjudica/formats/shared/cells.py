@@ -3,15 +3,26 @@
 import json
 import re
 
-MISSING = ("", "NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN")
-_SPACE = " \t\r\n\xa0"
+from adjudica.formats.shared.table_reading import table_reading
+
+SPACE = " \t\r\n\xa0"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _QUOTED = re.compile(r'"([^"]|"")*"')
 
 
+_YES = "y yes t true 1 ✓ ✔ ✅ ☑ wahr vrai verdadero verdadeiro vero waar"
+_NO = "n no f false 0 ✗ ✘ ❌ ☒ falsch faux falso onwaar"
+_YES_OR_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+"""A spreadsheet saves TRUE in the language of its menus."""
+
+
+def yes_or_no(cell: str) -> bool | None:
+    return _YES_OR_NO.get(re.sub(r"(?<=\d)[.,]0+$|[.\ufe0f]$", "", cell.casefold()))
+
+
 def as_text(value: object) -> str:
     """A value from JSON, Parquet or a workbook, as a text file would spell it."""
-    if value is None:
+    if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
@@ -28,19 +39,29 @@ def flat(value: object) -> str:
 
 
 def tidy(cell: str) -> str | None:
-    cell = cell.strip(_SPACE)
-    return None if cell in MISSING else cell
+    """A value of an event, or None if it says that there is none. Such words are counted."""
+    cell, reading = cell.strip(SPACE), table_reading()
+    if cell not in reading.empty:
+        return cell
+    if cell:
+        reading.current.missing[cell] += 1
+    return None
+
+
+def quoted_words(cell: str, text: str) -> str | None:
+    """Like `tidy`, for words out of a text. "None" is such a word only if the text has it."""
+    words, reading = tidy(cell), table_reading()
+    if words in reading.doubtful and not re.search(rf"\b{words}\b", text):
+        reading.current.missing[words] += 1
+        return None
+    return words
 
 
 def trim_sql(cell: str) -> str:
     # Few cells have a space at an end, and looking for one is much quicker than trimming.
     ends = f"{cell} < '!' OR prefix({cell}, '\xa0')"
-    ends += "".join(f" OR suffix({cell}, '{space}')" for space in _SPACE)
-    return f"if({ends}, trim({cell}, '{_SPACE}'), {cell})"
-
-
-def missing_sql(cell: str) -> str:
-    return f"if({cell} IN {MISSING}, NULL, {cell})"
+    ends += "".join(f" OR suffix({cell}, '{space}')" for space in SPACE)
+    return f"if({ends}, trim({cell}, '{SPACE}'), {cell})"
 
 
 def guard(cell: str) -> str:

@@ -16,7 +16,7 @@ from adjudica.formats.syntax import parse_json
 SAMPLE = 200
 """How many records are looked at, to tell what a file is."""
 _WRAPPERS = ("documents", "docs", "data", "results", "records", "items", "examples")
-_BINARY = (".parquet", ".xlsx", ".xlsm", ".xls", ".ods", ".zip", "/")
+_BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", "/")
 _REMARKS = ("```", "//", "#")
 """Lines around JSON that was pasted from a chat, or edited by hand."""
 _SURROGATE = re.compile("[\ud800-\udfff]")

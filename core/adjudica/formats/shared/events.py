@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from adjudica.formats.shared.remarks import Remarks
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 
@@ -30,6 +31,8 @@ class Layout:
     """The WHERE of each role."""
     side: Literal["system", "gold"] = "system"
     """Which events to take from a file that holds predictions beside gold."""
+    owner: str = field(default="", compare=False)
+    """The name of the system or coder."""
 
 
 class Rejected(NamedTuple):
@@ -59,6 +62,7 @@ class EventContext:
     rejected: list[Rejected] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     """What the user should be warned of."""
+    remarks: Remarks = field(default_factory=Remarks)
     in_doubt: bool = False
     """Whether the wanted records would have been refused or warned of, were they the whole file."""
 

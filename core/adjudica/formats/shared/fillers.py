@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from adjudica.formats.shared.cells import as_text, tidy
+from adjudica.formats.shared.cells import as_text, quoted_words
 from adjudica.formats.shared.events import BAD_EVENT, UNTYPED, UnreadableError, span_at
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
@@ -22,7 +22,7 @@ def fillers(value: object, text: str) -> Iterator[Filler]:
             yield from fillers(each, text)
     elif isinstance(value, dict):
         yield from _of_object(value, text)
-    elif words := tidy(as_text(value)):
+    elif words := quoted_words(as_text(value), text):
         yield words, None
 
 
@@ -98,7 +98,7 @@ def _of_object(value: Mapping[str, object], text: str) -> Iterator[Filler]:
         for each, its_start in zip(words, start, strict=True):
             yield from _of_object({"text": each, "start": its_start}, text)
     elif isinstance(words, str):
-        if tidy(words):
+        if quoted_words(words, text):
             yield placed(text, words, offset(start), offset(end))
     elif words is not None:
         yield from fillers(words, text)

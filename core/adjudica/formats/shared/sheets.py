@@ -86,6 +86,8 @@ class Context:
     files: Mapping[Path, File] = field(default_factory=dict)
     """Those of the folder or zip that is being read."""
     columns: dict[str, str] = field(default_factory=dict)
+    owner: str = ""
+    """The annotator whose files are being read."""
     layer: str | None = None
     feature: str | None = None
     """Which layer holds the spans, and which of its features their label."""

@@ -31,7 +31,7 @@ class GivenTexts:
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        return _read(File.at(self._path), self._columns) if self._path else {}
+        return _read(File.at(self._path, owner="documents"), self._columns) if self._path else {}
 
     @cached_property
     def _short_names(self) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from adjudica.base.errors import InputError
@@ -36,6 +37,7 @@ def read_table(file: File, context: Context) -> list[Sheet]:
     groups: dict[tuple[str | None, str, str], list[tuple[int, Row]]] = defaultdict(list)
     faults: list[SetAside] = []
     columns = {name: at for name, at in context.columns.items() if name not in (TAG, TOKEN)}
+    file = replace(file, owner=context.owner)
     path, rows = file.path, list(read_rows(file, FIELDS, columns))
     for line, row in rows:
         if document := _document(row, path, context):

@@ -58,6 +58,7 @@ def read_annotations(
     for done, (name, path) in enumerate(sources):
         progress("Reading annotations", done / len(sources))
         context.columns = columns_of(options.columns, ["", name or ""])
+        context.owner = name or ""
         found = read_source(path, name is None, context)
         if not found:
             raise _nothing_in(path, context)

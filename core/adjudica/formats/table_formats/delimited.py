@@ -1,8 +1,10 @@
 """CSV and TSV files: where the header is, what parts the cells, and what quotes mean."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -17,21 +19,25 @@ from adjudica.formats.shared.grid import TITLE_ROWS, Grid, Record, Values, Wante
 ENDINGS = (".csv", ".tsv", ".tab", OTHER)
 _SEPARATORS = "\t,;|"
 _SAMPLE_LINES = 20_000
+_HEADER_LINES = 20
+_CELL = r'(?:"(?:[^"]|"")*+"|[^"\0]*+)'
+_WHOLE_QUOTES = re.compile(rf"{_CELL}(?:\0{_CELL})*+")
+"""A line whose quotes each enclose a cell, with NUL for its separator."""
 
 
 def read(file: File, wanted: Wanted) -> Grid:
     """The header is the first line that, cut at some separator, names the most wanted fields."""
     lines = list(islice(file.lines(), _SAMPLE_LINES))
     candidates = [
-        (number, separator, cells_of(line, separator))
-        for number, line in enumerate(lines[:TITLE_ROWS], 1)
+        (number, separator, *_row_at(lines, number, separator))
+        for number, line in enumerate(lines[:TITLE_ROWS])
         for separator in _SEPARATORS
         if line.strip()
     ]
     if not candidates:
         raise empty_file(file)
     widest_first = sorted(candidates, key=lambda each: (each[0], -len(each[2])))
-    top, separator, headers = max(widest_first, key=lambda each: wanted.fit(each[2]))
+    _, separator, headers, top = max(widest_first, key=lambda each: wanted.fit(each[2]))
     if wanted.headerless:
         top, (separator, headers) = 0, _steadiest(lines[:200])
     quoted = separator != "\t" or _quotes_hold_breaks(file, lines[top:], len(headers))
@@ -48,8 +54,22 @@ def read(file: File, wanted: Wanted) -> Grid:
             header = false, skip = {top}, delim = {literal(separator)}, quote = {mark},
             escape = {mark}, hive_partitioning = false)"""
 
-    own = scan if file.encoding == "utf-8" else None
+    # DuckDB skips rows and not lines, so a quoted line break above the body would cost a row.
+    is_level = all(
+        _WHOLE_QUOTES.fullmatch(line.rstrip("\r\n").replace(separator, "\0"))
+        for line in lines[:top]
+    )
+    own = scan if file.encoding == "utf-8" and (is_level or not quoted) else None
     return Grid(wanted, headers, records, top, guarded=True, scan=own, scan_keeps_quotes=not quoted)
+
+
+def _row_at(lines: Sequence[str], index: int, separator: str) -> tuple[list[str], int]:
+    """The cells that start on a line, and their last line from 1. A header may be wrapped."""
+    if lines[index].count('"') % 2:
+        reader = csv.reader(lines[index : index + _HEADER_LINES], delimiter=separator, strict=True)
+        with suppress(csv.Error):
+            return next(reader), index + reader.line_num
+    return cells_of(lines[index], separator), index + 1
 
 
 def _steadiest(lines: Sequence[str]) -> tuple[str, list[str]]:

@@ -1,34 +1,45 @@
 """Parquet, read by DuckDB."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from adjudica.formats.files import File
-from adjudica.formats.shared.cells import as_text
 from adjudica.formats.shared.contract import TableFormat
 from adjudica.formats.shared.grid import Grid, Record, Wanted
 
 
 def read(file: File, wanted: Wanted) -> Grid:
+    """One query spells the values as text, whether the file is scanned or read row by row."""
     import duckdb
 
     from adjudica.base.database import connect, file_literal
 
-    def rows(limit: str = "") -> Iterator[Sequence[object]]:
+    def rows(query: str) -> Iterator[Sequence[Any]]:
         with connect() as connection:
             try:
-                connection.execute(f"FROM read_parquet({file_literal(file.path)}) {limit}")
-                yield [name for name, *_ in connection.description]
+                connection.execute(query)
                 while batch := connection.fetchmany(10_000):
                     yield from batch
             except duckdb.Error:
                 raise file.error("this is no whole Parquet file.", "Write it again.") from None
 
     def records() -> Iterator[Record]:
-        return ((n, [*map(as_text, row)]) for n, row in enumerate(rows()) if n)
+        return ((n, [cell or "" for cell in row]) for n, row in enumerate(rows(scan), 1))
 
-    [headers] = rows("LIMIT 0")
-    scan = f"read_parquet({file_literal(file.path)}, hive_partitioning = false)"
-    return Grid(wanted, [*map(str, headers)], records, scan=lambda: scan)
+    table = f"read_parquet({file_literal(file.path)}, hive_partitioning = false)"
+    columns = [(name, kind) for name, kind, *_ in rows(f"DESCRIBE FROM {table}")]
+    cells = ", ".join(_as_text(f"#{n}", kind) for n, (_, kind) in enumerate(columns, 1))
+    scan = f"(SELECT {cells} FROM {table})"
+    return Grid(wanted, [name for name, _ in columns], records, scan=lambda: scan)
+
+
+def _as_text(column: str, kind: str) -> str:
+    """As `cells.as_text` has it. pandas keeps whole numbers as floats once one is missing."""
+    if kind in ("FLOAT", "DOUBLE"):
+        whole = f"if({column} = floor({column}), try_cast({column} AS HUGEINT)::VARCHAR, NULL)"
+        return f"if(isnan({column}), NULL, coalesce({whole}, {column}::VARCHAR))"
+    is_nested = kind.endswith("]") or kind.startswith(("STRUCT", "MAP"))
+    return f"to_json({column})::VARCHAR" if is_nested else f"{column}::VARCHAR"
 
 
 FORMAT = TableFormat("Parquet", (".parquet",), read)

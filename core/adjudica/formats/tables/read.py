@@ -5,10 +5,12 @@ from pathlib import Path
 
 from adjudica.formats.files import File
 from adjudica.formats.registry import format_of
-from adjudica.formats.shared.cells import tidy, unguard
+from adjudica.formats.shared.cells import SPACE, unguard
 from adjudica.formats.shared.contract import TableFormat
 from adjudica.formats.shared.grid import Field as Field
 from adjudica.formats.shared.grid import Grid, Record, Wanted, empty_file
+from adjudica.formats.shared.table_reading import table_reading
+from adjudica.model.event import DYAD
 
 Row = tuple[int, dict[str, str | None]]
 """A row's line, and each field's cell: None where it is blank or the column is absent."""
@@ -37,19 +39,32 @@ def read_rows(
 
 
 def rows_of(grid: Grid, records: Iterable[Record]) -> Iterator[Row]:
-    fields, places = grid.wanted.fields, grid.places
+    fields, places, reading = grid.wanted.fields, grid.places, table_reading()
     present = [(f.name, places[f.name], f.verbatim) for f in fields if f.name in places]
     blank = dict.fromkeys(field.name for field in fields)
-    width, headers = len(grid.headers), list(grid.headers)
+    width, remarks = len(grid.headers), reading.anew(grid.wanted.file.whose)
+    header = [(place, grid.headers[place].strip(SPACE)) for place in places.values()]
+    suspect = reading.empty | reading.doubtful
     for line, cells in records:
         if any(map(str.strip, cells[width:])):
             grid.rejected.append((line, f"{len(cells)} cells under {width} headers"))
             continue
-        row = blank.copy()
+        cells = [*cells, *[""] * width] if len(cells) < width else cells
+        row, is_filled = blank.copy(), False
         for name, place, verbatim in present:
-            cell = cells[place] if place < len(cells) else ""
-            cell = unguard(cell) if grid.guarded else cell
-            row[name] = (cell or None) if verbatim else tidy(cell)
+            cell = unguard(cells[place]) if grid.guarded else cells[place]
+            if not (word := cell.strip(SPACE)):
+                row[name] = cell if verbatim and cell else None
+                continue
+            if word in suspect and not verbatim:
+                if word in reading.empty:
+                    remarks.missing[word] += 1
+                    continue
+                if name in DYAD:
+                    remarks.kept[word] += 1
+            row[name], is_filled = cell if verbatim else word, True
+        if doc_id := row.get("doc_id"):
+            remarks.see_id(doc_id)
         # Files that were joined repeat their header.
-        if any(cell and not cell.isspace() for cell in row.values()) and cells != headers:
+        if is_filled and any(cells[place].strip(SPACE) != name for place, name in header):
             yield line, row

@@ -17,11 +17,11 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from adjudica.base import limits
-from adjudica.base.database import file_literal, literal, quote, scratch_folder
+from adjudica.base.database import file_literal, quote, scratch_folder
 from adjudica.formats.files import File
-from adjudica.formats.shared.cells import missing_sql, trim_sql, unguard_sql, unquote_sql
 from adjudica.formats.shared.grid import Field, Grid
 from adjudica.formats.tables.read import open_grid, rows_of
+from adjudica.formats.tables.tidying import survey, tidied
 
 LARGE_BYTES = 2**20
 _VIEWS = count()
@@ -49,17 +49,20 @@ class Source:
 
 def open_table(
     connection: DuckDBPyConnection,
-    path: Path,
+    path: Path | File,
     fields: Sequence[Field],
     columns: Mapping[str, str] | None = None,
 ) -> Source:
-    grid = open_grid(File.at(path), fields, columns)
-    scan = _scan(connection, grid) if path.stat().st_size > LARGE_BYTES else None
+    file = path if isinstance(path, File) else File.at(path)
+    grid = open_grid(file, fields, columns)
+    scan = _scan(connection, grid) if file.path.stat().st_size > LARGE_BYTES else None
     raw, rows = scan or (_copy(connection, grid), None)
+    if grid.late_headers:
+        survey(connection, grid, raw)
 
     def view_of(join: str) -> str:
         name, sql = f"source_{next(_VIEWS)}", f"FROM ({raw}) {join}"
-        sql = _tidied(grid, sql) if scan or grid.late_headers else sql
+        sql = tidied(grid, sql) if scan or grid.late_headers else sql
         absent = (
             f", NULL::VARCHAR AS {quote(f.name)}" for f in fields if f.name not in grid.places
         )
@@ -98,36 +101,12 @@ def _scan(connection: DuckDBPyConnection, grid: Grid) -> tuple[str, int] | None:
     if not grid.scan:
         return None
     table = f"{grid.scan()} AS cells({', '.join(f'c{n}' for n in range(len(grid.headers)))})"
+    cells = ", ".join(f"c{place} AS {quote(name)}" for name, place in grid.places.items())
     try:
-        counts = ", ".join(f"count(c{place})" for place in grid.places.values())
-        [(rows, *_)] = connection.execute(f"SELECT count(*), {counts} FROM {table}").fetchall()
+        rows = survey(connection, grid, f"SELECT {cells} FROM {table}")
     except duckdb.InvalidInputException:
         return None
-    cells = ", ".join(f"c{place}::VARCHAR AS {quote(name)}" for name, place in grid.places.items())
     return f"SELECT row_number() OVER () AS row, {cells} FROM {table}", rows
-
-
-def _tidied(grid: Grid, sql: str) -> str:
-    """Do in SQL what `rows_of` does, a step to a subquery so that none is computed twice."""
-
-    def step(change: Callable[[str], str], names: Iterable[str]) -> str:
-        changes = ", ".join(f"{change(quote(name))} AS {quote(name)}" for name in names)
-        return f"SELECT * REPLACE ({changes}) FROM ({sql})" if changes else sql
-
-    places = grid.places
-    sql = step(unquote_sql, places) if grid.scan_keeps_quotes else sql
-    sql = step(unguard_sql, places) if grid.guarded else sql
-    for change in (trim_sql, missing_sql):
-        sql = step(
-            change, (f.name for f in grid.wanted.fields if f.name in places and not f.verbatim)
-        )
-    header = " AND ".join(
-        f"{quote(name)} IS NOT DISTINCT FROM {literal(grid.headers[place].strip())}"
-        for name, place in places.items()
-    )
-    # OFFSET keeps the filter above the steps, which it would otherwise repeat.
-    return f"""FROM ({sql} OFFSET 0)
-        WHERE coalesce({", ".join(map(quote, places))}) IS NOT NULL AND NOT ({header})"""
 
 
 def _offset(grid: Grid, scanned: int | None) -> int | None:

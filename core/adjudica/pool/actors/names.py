@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from adjudica.base.errors import InputError
+from adjudica.formats.files import File
 from adjudica.formats.tables.read import Field, read_rows
 from adjudica.model.actor import actor_parts
 from adjudica.pool.actors.codes import is_actor_code, spell
@@ -27,7 +28,7 @@ class ActorNames:
     def load(cls, path: Path | None, spell_codes: bool = False) -> Self:
         """Read a table of `actor, display`, if there is one."""
         names: dict[str, str] = {}
-        for line, row in read_rows(path, _COLUMNS) if path else ():
+        for line, row in read_rows(File.at(path, owner="actor-names"), _COLUMNS) if path else ():
             actor, display = row["actor"], row["display"]
             if not actor or not display:
                 raise InputError("a row needs both `actor` and `display`", path=path, line=line)

@@ -19,6 +19,7 @@ from adjudica.formats.registry import format_of
 from adjudica.formats.shared.contract import TextFormat
 from adjudica.formats.tables.source import open_table
 from adjudica.pool.fields import DOCUMENT_FIELDS, sentence_id_parts, whole_number
+from adjudica.pool.options import DOCUMENTS
 
 
 class Documents(NamedTuple):
@@ -62,7 +63,7 @@ def _insert(connection: DuckDBPyConnection, file: File, form: TextFormat) -> Non
 def _insert_table(
     connection: DuckDBPyConnection, path: Path, columns: dict[str, str], progress: Progress
 ) -> None:
-    source = open_table(connection, path, DOCUMENT_FIELDS, columns)
+    source = open_table(connection, File.at(path, owner=DOCUMENTS), DOCUMENT_FIELDS, columns)
     sql = f"""INSERT INTO texts SELECT doc_id, {whole_number("sentence_number")}, text
         FROM {source.view}"""
     run(connection, sql, progress, "Reading documents")

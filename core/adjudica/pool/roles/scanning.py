@@ -10,6 +10,7 @@ from adjudica.base.database import connect
 from adjudica.base.progress import Progress, silent
 from adjudica.formats.events.reading import read_events
 from adjudica.formats.files import JSON_LINES, File
+from adjudica.formats.shared.table_reading import table_reading
 from adjudica.model.document import Document
 from adjudica.pool.documents.loading import load_documents, read_documents
 from adjudica.pool.options import EventOptions, Systems, named_files
@@ -44,6 +45,9 @@ def scan_files(
             lines, parts = 0, [run(partial(scan, 1 if base is None else base), 0, 1)]
         if base is None and any(part.needs_base_0 for part in parts):
             parts = in_shares(partial(run, partial(scan, 0)), bool(lines))
+        remarks = table_reading().anew((path, name))
+        for part in parts:
+            remarks.add(part.context.remarks)
         scans += parts
     for index, each in enumerate(scans):
         each.index = index

@@ -1,17 +1,19 @@
 """Taking in decisions made elsewhere: all rows or none."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from adjudica.base.errors import AdjudicaError, InputError
+from adjudica.base.text import counted
+from adjudica.formats.shared.cells import yes_or_no
 from adjudica.formats.tables.read import Field, read_rows
 from adjudica.session.author import Author
 from adjudica.session.folder import Session
-from adjudica.session.items import Answer
-from adjudica.session.kind import Cells
+from adjudica.session.items import Answer, Item
+from adjudica.session.kind import Cells, Kind
 from adjudica.session.names import EVERYONE, IMPORTS
 from adjudica.session.records import Decision, stamp
 
@@ -26,13 +28,14 @@ class Imported(NamedTuple):
 
 
 def import_decisions(
-    session: Session, path: Path, columns: Mapping[str, str] | None = None
+    session: Session, path: Path, columns: Mapping[str, str] | None = None, judge: str | None = None
 ) -> Imported:
     session.require_owner()
+    judge = None if judge is None else session.judge_named(judge)
     fields = [
         Field("item", ("item_id",), required=True),
-        Field("judge", required=True),
-        Field("verdict", ("decision",), required=True),
+        Field("judge"),
+        Field("verdict", ("decision", "judgment", "judgement", "answer", "correct"), required=True),
         *map(Field, session.kind.details + session.kind.also_imported),
         Field("note", ("notes", "comment")),
     ]
@@ -43,9 +46,8 @@ def import_decisions(
             blank += 1
             continue
         try:
-            place = _place(session, cells)
-            answer = replace(session.kind.parse(cells), note=cells["note"] or "")
-            answer = session.kind.checked(session.items[place[0]], answer)
+            place = _place(session, cells, judge)
+            answer = _answer(session.kind, session.items[place[0]], cells)
             if answers.setdefault(place, answer) != answer:
                 raise InputError(
                     f"an earlier row gives {place[1]} another verdict on {place[0]}.",
@@ -56,7 +58,9 @@ def import_decisions(
             raise InputError(error.problem, path=path, line=line, remedy=remedy) from None
     if not answers:
         raise InputError("no row has a verdict.", path=path, remedy="Fill in the verdict column.")
-    rows = ((item, judge, answer) for (item, judge), answer in answers.items())
+    if judge:
+        _check_own(session, path, judge, [item for item, _ in answers])
+    rows = ((item, who, answer) for (item, who), answer in answers.items())
     return store_decisions(session, rows)._replace(without_verdict=blank)
 
 
@@ -81,14 +85,39 @@ def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer
     return Imported(len(records) - replaced, replaced, unchanged, 0)
 
 
-def _place(session: Session, cells: Cells) -> tuple[str, str]:
+def _answer(kind: Kind[Any, Answer], item: Item, cells: Cells) -> Answer:
+    if (yes := yes_or_no(cells["verdict"] or "")) is not None:
+        cells = {**cells, **kind.spelled_out(item, yes, cells)}
+    return kind.checked(item, replace(kind.parse(cells), note=cells["note"] or ""))
+
+
+def _check_own(session: Session, path: Path, judge: str, items: Sequence[str]) -> None:
+    """A blind export does not say whose it is, so a wrong name shows only in its items."""
+    others = sum(judge not in session.assignments[item] for item in items)
+    if 2 * others > len(items):
+        raise InputError(
+            f"{others:,} of these {counted(len(items), 'item')} are not {judge}'s.",
+            path=path,
+            remedy=f"Check the name. If {judge} did judge them, say so in a judge column, and "
+            "leave out --judge. Nothing was imported.",
+        )
+
+
+def _place(session: Session, cells: Cells, judge: str | None) -> tuple[str, str]:
     item = (cells["item"] or "").lower()
     if item not in session.items:
         raise InputError(
             f"this session has no item {cells['item'] or ''!r}.",
             remedy="Take the ids from `adjudica export SESSION items`.",
         )
-    if not cells["judge"]:
-        remedy = "Fill in its judge. An export made with --history cannot be imported."
+    if not (name := cells["judge"] or judge):
+        remedy = (
+            "Fill in a judge column, or give --judge NAME. An export made with --history cannot "
+            "be imported."
+        )
         raise InputError("this verdict has no judge.", remedy=remedy)
-    return item, session.judge_named(cells["judge"])
+    who = session.judge_named(name)
+    if judge not in (None, who):
+        remedy = "Leave out --judge, or that row."
+        raise InputError(f"this verdict is {who}'s, and --judge says {judge}.", remedy=remedy)
+    return item, who

@@ -55,6 +55,17 @@ class Actors(Kind[Participant, Coding]):
         marks = item.content.marks
         return all(role == PARTICIPANT and within(item, [(a, b)]) for a, b, role in marks)
 
+    def spelled_out(self, item: Item[Participant], yes: bool, cells: Cells) -> Cells:
+        """Either is said of the proposal, so a no does not mean that nothing can be coded."""
+        if cells["actor"]:
+            return {"verdict": CODED}
+        if not yes:
+            remedy = f"Fill in the right actor, or make the verdict {NOT_CODABLE}."
+            raise InputError(f"{cells['verdict']!r} does not say what is right.", remedy=remedy)
+        proposal = item.content
+        agent = cells["agent"] or proposal.proposed_agent
+        return {"verdict": CODED, "actor": proposal.proposed_actor, "agent": agent}
+
     def parse(self, cells: Cells) -> Coding:
         return Coding(super().parse(cells).verdict, cells["actor"], cells["agent"])
 

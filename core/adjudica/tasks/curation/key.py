@@ -12,7 +12,7 @@ from adjudica.tasks.curation.kind import Version
 Accept = Literal["unanimous", "majority"]
 
 
-class Settings(Struct, frozen=True):
+class Settings(Struct, frozen=True, omit_defaults=True):
     accept: Accept
     labels: Sequence[str]
     columns: Mapping[str, str]
@@ -20,6 +20,8 @@ class Settings(Struct, frozen=True):
     feature: str | None
     model: str | None
     encoding: str | None
+    sheets: Sequence[str] = ()
+    missing: Sequence[str] | None = None
 
 
 class Copies(Struct, frozen=True):

@@ -84,6 +84,17 @@ class Curation(Kind[Site, Curated]):
     def is_verdict(self, word: str) -> bool:
         return word.isdecimal() or word in self.verdicts
 
+    def spelled_out(self, item: Item[Site], yes: bool, cells: Cells) -> Cells:
+        """A digit is a version. Yes and no are said of a span that only some marked."""
+        written, versions = cells["verdict"] or "", item.content.versions
+        if written[0].isdecimal():
+            return {"verdict": written[0]}
+        marked = [number for number, version in enumerate(versions, 1) if version]
+        if len(marked) > 1:
+            problem = f"{written!r} does not choose among the versions of this site."
+            raise InputError(problem, remedy=f"Use a number from 1 to {len(versions)}, or none.")
+        return {"verdict": str(marked[0]) if yes else NONE}
+
     def parse(self, cells: Cells) -> Curated:
         written = str(cells["verdict"]).removesuffix(".0")
         verdict = (written.lstrip("0") or "0") if written.isdecimal() else written.lower()

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
+from adjudica.formats.shared.cells import yes_or_no
 from adjudica.model.event import SOURCE, TARGET, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
@@ -17,9 +18,6 @@ from adjudica.session.kind import Cells, Kind, within
 
 CORRECT, INCORRECT, GARBLED = "correct", "incorrect", "garbled"
 REASONS = ("code", "source", "target", "modality")
-
-_YES_NO = {"true": True, "yes": True, "y": True, "1": True, "1.0": True}
-_YES_NO |= {"false": False, "no": False, "n": False, "0": False, "0.0": False}
 
 Mark = tuple[int, int, str]
 """A range of the sentence, and the role that stands there."""
@@ -94,14 +92,14 @@ class Events(Kind[Claim, Verdict]):
         return known and _spans_fit(item)
 
     def parse(self, cells: Cells) -> Verdict:
-        answer, specific = super().parse(cells), (cells["specific"] or "").lower()
-        if specific and specific not in _YES_NO:
+        answer, specific = super().parse(cells), cells["specific"] or ""
+        if specific and yes_or_no(specific) is None:
             remedy = "Use true, false or nothing."
             raise InputError(f"specific is {cells['specific']!r}.", remedy=remedy)
         return Verdict(
             answer.verdict,
             cells["subcode"],
-            _YES_NO.get(specific),
+            yes_or_no(specific),
             cells["reason"],
             _numbers(cells),
         )

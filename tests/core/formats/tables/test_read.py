@@ -110,7 +110,7 @@ def test_a_late_key_is_preferred_to_an_alias(read):
         ("12.0", "12"),
         ("1e-7", "1e-07"),
         ("1" * 30, "1" * 30),
-        ("NaN", "nan"),
+        ("NaN", None),
         ("true", "true"),
         ('" NA "', None),
         ('["é", {"a": null}]', '["é", {"a": null}]'),

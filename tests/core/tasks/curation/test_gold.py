@@ -134,7 +134,7 @@ def test_exported_decisions_import_unchanged(ending):
     [
         ("3", None, "no version 3"),
         ("none", [ANN], "has other spans than these"),
-        ("yes", None, "is no verdict"),
+        ("maybe", None, "is no verdict"),
         ("edited", None, "an edit needs its spans"),
         ("edited", [(40, 99, "X")], "no span of a document of 51 characters"),
         ("edited", [(5, 5, "X")], "no span of a document"),

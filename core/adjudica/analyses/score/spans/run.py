@@ -41,6 +41,8 @@ def score_against_gold(
         "layer": options.layer,
         "feature": options.feature,
         "encoding": sources.encoding,
+        **({"sheets": list(sources.sheets)} if sources.sheets else {}),
+        **({} if sources.missing is None else {"missing": list(sources.missing)}),
     }
     signed = signature(settings, sources.inputs(), seed=seed)
     return span_report(found, sides.read, methods(found, chosen, parser), signed)

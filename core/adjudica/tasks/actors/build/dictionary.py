@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from adjudica.base.errors import InputError
-from adjudica.formats.files import text_lines
+from adjudica.formats.files import File, text_lines
 from adjudica.formats.tables.read import Field, read_rows
 
 
@@ -13,7 +13,7 @@ def read_names(path: Path, part: str) -> list[str]:
         names = {line.strip() for line in text_lines(path)}
     else:
         field = Field(part, (f"{part}_name", f"{part}s", "name"), required=True)
-        names = {row[part] or "" for _, row in read_rows(path, [field])}
+        names = {row[part] or "" for _, row in read_rows(File.at(path, owner=f"{part}s"), [field])}
     if not (names := names - {""}):
         raise InputError(f"there is no {part} here.", path=path, remedy="Give one name a line.")
     return sorted(names, key=lambda name: (name.casefold(), name))

@@ -62,6 +62,8 @@ def create_curation_session(
             options.feature,
             sources.settings().model if sources.parser else None,
             sources.encoding,
+            tuple(sources.sheets),
+            sources.missing,
         ),
         inputs=sources.inputs(),
         seed=seed,

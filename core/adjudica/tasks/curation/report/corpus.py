@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import SessionError
 from adjudica.base.progress import silent
+from adjudica.formats.shared.table_reading import reading_tables
 from adjudica.formats.spans.annotations import SpanOptions
 from adjudica.formats.spans.reading import read_annotations
 from adjudica.formats.spans.writing import write_corpus
@@ -42,7 +43,7 @@ def write_gold(
     options = SpanOptions(
         texts, settings.columns, settings.labels, settings.layer, settings.feature
     )
-    with decoding(settings.encoding):
+    with decoding(settings.encoding), reading_tables(settings.sheets, settings.missing):
         read = read_annotations(annotators, [folder / e for e in copies.exports], options, silent)
         notices = write_corpus(path, documents, form, read, options)
     return origins(study, corpus), notices
