@@ -59,11 +59,13 @@ def beside_bare(label, measure, target=""):
     _ratio(label, *map(median, zip(*pairs, strict=True)), target)
 
 
-def keystroke(command, first, marker=marker):
+def keystroke(command, first, marker=marker, reading=""):
+    """`reading` is the keys that bring all of an item's marks into sight."""
     times = []
     with Terminal(command) as terminal:
         terminal.wait_for(marker(first))
         for number in range(first + 1, first + 1 + KEYS):
+            terminal.send(reading)
             terminal.settle()
             pressed = time.perf_counter()
             terminal.send("y")
@@ -77,7 +79,8 @@ def role_keystrokes(folder, baseline):
     for place, (label, shape) in enumerate(shapes.items()):
         events = [role_event(number, **shape) for number in range(KEYS + 1)]
         session = role_session(Path(folder, f"roles-{place}"), events)
-        seconds = keystroke([ADJUDICA, "judge", session.path, "--as", "ann"], 0, "of{}".format)
+        command = [ADJUDICA, "judge", session.path, "--as", "ann"]
+        seconds = keystroke(command, 0, "of{}".format, "\t" * shape.get("arguments", 0))
         _ratio(f"roles, {label}", seconds, baseline, "4x")
 
 

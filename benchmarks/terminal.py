@@ -11,6 +11,9 @@ from contextlib import suppress
 
 import pyte
 
+_ENVIRONMENT = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "ADJUDICA_KEY_GAP": "0"}
+"""With no gap, every key of a burst counts."""
+
 
 class Terminal:
     def __init__(self, command, size=(80, 24), env=None, **options):
@@ -26,7 +29,7 @@ class Terminal:
             stdin=slave,
             stdout=slave,
             stderr=slave,
-            env=inherited | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"} | (env or {}),
+            env=inherited | _ENVIRONMENT | (env or {}),
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
             **options,
@@ -49,6 +52,19 @@ class Terminal:
 
     def send(self, keys):
         os.write(self._master, keys.encode())
+
+    def type(self, keys, pause):
+        """Send keys one at a time, so many seconds apart."""
+        for key in keys:
+            due = time.perf_counter() + pause
+            self.send(key)
+            while (left := due - time.perf_counter()) > 0:
+                self.read(left)
+
+    def hold(self, key, seconds, delay=0.5, rate=30):
+        """As a keyboard does: the key, a delay, and then its repeats."""
+        self.type([key], delay)
+        self.type([key] * round((seconds - delay) * rate), 1 / rate)
 
     def read(self, seconds):
         """Take in whatever is written within some seconds, and say whether there was any."""

@@ -84,7 +84,7 @@ def test_twelve_arguments_take_two_digits_and_all_fit(tmp_path):
             terminal.send("\t")
             terminal.settle(0.1)
         assert b"[12:" in terminal.output
-        terminal.send("1\ry2" + "01\r" + "3\r13\r10\rq")
+        terminal.send("1\ry2" + "01\r" + "\t" * 6 + "3\r13\r10\rq")
         terminal.finish()
     assert answers(session, 3) == [wrong(1, 12), wrong(10), NOTHING]
 

@@ -1,8 +1,8 @@
-"""The user's theme and keys, from `adjudica/config.toml` in their configuration folder."""
+"""The user's theme, keys and key gap, from `adjudica/config.toml` in their configuration folder."""
 
 import os
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,7 @@ _AS_DIGITS = {
 """These have no other use where there are roles, and may have been moved to handier keys."""
 _APART = {"edit": "claim", "claim": "edit"}
 """No screen has both, so they may share a key."""
+_GAP_VARIABLE, _USUAL_GAP, _LONGEST_GAP = "ADJUDICA_KEY_GAP", 150, 5000
 _RESERVED = {"enter", "escape", "up", "down", "pageup", "pagedown", "ctrl+c", "ctrl+q"}
 
 
@@ -69,6 +70,8 @@ def bindings(actions: Iterable[str], template: str = "{}") -> list[Binding]:
 class Settings:
     theme: str = "dark"
     keys: Mapping[str, str] = field(default_factory=lambda: DEFAULT_KEYS | _ROLE_KEYS | _SITE_KEYS)
+    key_gap: float = _USUAL_GAP
+    """The milliseconds that must pass before a key that decides or undoes."""
 
     def label(self, action: str) -> str:
         """A key as it is written on screen. Keys that cannot be remapped stand for themselves."""
@@ -90,6 +93,16 @@ class Settings:
 
 
 def load_settings() -> Settings:
+    settings = _from_file()
+    if not (gap := os.environ.get(_GAP_VARIABLE, "").strip()):
+        return settings
+    try:
+        return replace(settings, key_gap=_checked_gap(_GAP_VARIABLE, gap))
+    except ValueError as error:
+        raise InputError(str(error), remedy=f"Unset it to have {_USUAL_GAP}.") from None
+
+
+def _from_file() -> Settings:
     home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     path = home / "adjudica" / "config.toml"
     if not os.access(path, os.F_OK):
@@ -101,17 +114,21 @@ def load_settings() -> Settings:
     try:
         return _checked(tomllib.loads(read_text(path)))
     except ValueError as error:
-        remedy = 'Correct or delete it. It holds theme = "light", and under [keys], yes = "j".'
+        remedy = 'Correct or delete it. It holds theme = "light", key_gap = 150, '
+        remedy += 'and under [keys], yes = "j".'
         raise InputError(str(error), path=path, remedy=remedy) from None
 
 
 def _checked(data: dict[str, Any]) -> Settings:
     theme, chosen = str(data.pop("theme", "dark")).lower(), data.pop("keys", {})
+    gap = _checked_gap("key_gap", data.pop("key_gap", _USUAL_GAP))
     if data or not isinstance(chosen, dict):
         raise ValueError(f"{listing(data) or 'keys = …'} is no setting.")
     if theme not in THEMES:
         raise ValueError(f"the themes are {listing(THEMES)}, not {theme}.")
     actions = DEFAULT_KEYS | _ROLE_KEYS | _SITE_KEYS
+    if "key_gap" in chosen:
+        raise ValueError("key_gap must stand above [keys].")
     if unknown := chosen.keys() - actions.keys():
         raise ValueError(f"{listing(unknown)} is none of the actions {listing(actions, 40)}.")
     keys = DEFAULT_KEYS | {action: str(key) for action, key in chosen.items()}
@@ -122,7 +139,13 @@ def _checked(data: dict[str, Any]) -> Settings:
         sharing = [other for other in keys if keys[other] == key]
         if len({_AS_DIGITS.get(a, a) for a in sharing if a != _APART.get(action)}) > 1:
             raise ValueError(f"{' and '.join(sharing)} share the key {key}.")
-    return Settings(theme, _with_role_keys(keys))
+    return Settings(theme, _with_role_keys(keys), gap)
+
+
+def _checked_gap(name: str, given: object) -> float:
+    if not str(given).isdecimal() or int(str(given)) > _LONGEST_GAP:
+        raise ValueError(f"{name} is whole milliseconds from 0 to {_LONGEST_GAP}, not {given!r}.")
+    return int(str(given))
 
 
 def _with_role_keys(keys: dict[str, str]) -> dict[str, str]:

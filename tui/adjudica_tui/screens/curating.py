@@ -11,7 +11,7 @@ from adjudica.tasks.curation.draft import Draft
 from adjudica.tasks.curation.kind import Site
 from adjudica_tui.settings import Settings
 from adjudica_tui.views.sites import DIGITS, SiteView
-from adjudica_tui.widgets.bars import Hint, StatusLine, plain
+from adjudica_tui.widgets.bars import Hint, StatusLine
 from adjudica_tui.widgets.ruled import OPEN, SETTLED, Mark
 from adjudica_tui.widgets.site import SitePage, SitePanel
 
@@ -46,18 +46,22 @@ class Curating:
             verdicts = self.view.verdicts(self._item)
             if action not in verdicts:
                 keys = ", ".join(self._settings.label(key) for key, _ in self.hints()[:-2])
-                self._refuse(f"The verdicts here are {keys} and {self._settings.label('none')}.")
+                self._status.refuse(
+                    f"The verdicts here are {keys} and {self._settings.label('none')}."
+                )
             elif self.is_read():
                 decide(verdicts[action])
         else:
-            return action == "pick" and "pick" in dict(self.hints()) and not self.is_read()
+            return False
         return True
 
     def is_read(self) -> bool:
         """Whether all of the site has been on the screen. If not, the status line says so."""
         if not self.panel.is_read:
             key = self._settings.label("next_mark")
-            self._refuse(f"Not yet: some of this site is off the screen. {key} or ↓ shows it.")
+            self._status.refuse(
+                f"Not yet: some of this site is off the screen. {key} or ↓ shows it."
+            )
         return self.panel.is_read
 
     def hints(self) -> list[Hint]:
@@ -81,10 +85,6 @@ class Curating:
             ("edit", "edit this site's spans, or those around it"),
             ("next_mark", "page through a site that is taller than the screen"),
         ]
-
-    def _refuse(self, message: str) -> None:
-        self.panel.app.bell()
-        self._status.say(plain(message, "bold $text-warning"))
 
 
 def _nearby(draft: Draft, item: Item[Site]) -> list[Mark]:

@@ -16,30 +16,36 @@ from adjudica.session.author import Revision
 from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Item
 from adjudica.tasks.curation.draft import Draft
-from adjudica_tui.base import BaseScreen, after_escape
+from adjudica_tui.base import RoomyScreen, after_escape
+from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.curating import Curating
 from adjudica_tui.screens.marking import Marking
 from adjudica_tui.settings import bindings
 from adjudica_tui.views.kinds import view_of
 from adjudica_tui.views.roles import RoleView
-from adjudica_tui.views.sites import SiteView
+from adjudica_tui.views.sites import DIGITS, SiteView
 from adjudica_tui.views.view import Question
 from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, TopBar, key_table, plain
 from adjudica_tui.widgets.claim import Claim
+from adjudica_tui.widgets.excerpt import Marked
 from adjudica_tui.widgets.passage import Passage
+from adjudica_tui.widgets.window import Window
 
 _VERDICT_KEYS = ["yes", "no", "pick", "actor", "garbled"]
 _VERDICT_KEYS += ["wrong_code", "wrong_source", "wrong_target", "wrong_modality"]
-_SMALLEST, _WIDE = (50, 16), 120
+_SAVING = {*_VERDICT_KEYS, *DIGITS, "none", "repeat", "undo", "flag"}
+_WHILE_MARKING = {*DIGITS, "next_mark", "escape", "up", "down"}
+_WIDE, _TALL = 120, 22
 
 
-class ItemScreen(BaseScreen):
+class ItemScreen(RoomyScreen):
     """Keeps its widgets and swaps their content, so no key can land between two items.
 
     Dialogs are imported when first opened, to bring the first item sooner.
     """
 
     HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (_WIDE, "wide")]  # type: ignore[misc]
+    VERTICAL_BREAKPOINTS: ClassVar = [(0, "short"), (_TALL, "tall")]  # type: ignore[misc]
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(_VERDICT_KEYS, "choose('{}')"),
         *bindings(["undo", "skip", "note", "document", "help"]),
@@ -87,7 +93,7 @@ class ItemScreen(BaseScreen):
             yield VerticalScroll(self._guidelines[1], rules, id="side", can_focus=False)
         yield self.status
         yield self.key_bar
-        yield Panel(f"Enlarge the window to {_SMALLEST[0]}x{_SMALLEST[1]} to go on.", id="tiny")
+        yield self.enlarge_notice()
 
     def redraw(self) -> None:
         """Show where the work stands now."""
@@ -103,26 +109,48 @@ class ItemScreen(BaseScreen):
 
     @property
     def takes_verdict(self) -> bool:
-        return self.item is not None and not self.too_small
+        return self.item is not None
+
+    @property
+    def window(self) -> Window:
+        """Where the item's text is, outside curation."""
+        return self.marking.panel if self.marking else self._passage
+
+    @property
+    def is_laid_out(self) -> bool:
+        panel = self.curating.panel if self.curating else self.window
+        return self.too_small or panel.size.width > 0
+
+    def is_read(self) -> bool:
+        """Whether the marked text has been seen. If not, it is shown, and the status says so."""
+        if self.curating:
+            return self.curating.is_read()
+        if refusal := self.window.demand_reading():
+            self.status.refuse(refusal)
+        return not refusal
+
+    def heeds(self, key: events.Key, burst: Burst) -> bool:
+        action = self._action(key)
+        if self.marking and self.takes_verdict and action in (*DIGITS, "enter"):
+            return all(self._action(each) in _WHILE_MARKING for each in burst.keys[:-1])
+        return action not in _SAVING and super().heeds(key, burst)
+
+    def _action(self, key: events.Key) -> str:
+        action = self.settings.site_action if self.curating else self.settings.role_action
+        return action(key.key, key.character)
 
     @property
     def seconds(self) -> float:
         """How long the item has been on the screen."""
         return time.monotonic() - self._since
 
-    @property
-    def too_small(self) -> bool:
-        width, height = self.app.size
-        return width < _SMALLEST[0] or height < _SMALLEST[1]
-
-    def on_resize(self, event: events.Resize) -> None:
-        self.set_class(self.too_small, "tiny")
+    def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
     def show_item(
         self, item: Item | None, instead: Content | None = None, saved: Answer | None = None
     ) -> None:
-        if item is not self.item:
+        if not (same := item is self.item):
             self._since = time.monotonic()
         self.item = item
         if self.curating:
@@ -138,11 +166,10 @@ class ItemScreen(BaseScreen):
         self._claim.show_rows(self.view.claim(item) if item else Content())
         for panel in self._guidelines:
             panel.show(plain(self.view.guideline(item) if item else ""))
-        if item:
-            sentence = self.view.sentence(item)
-            self._passage.show(item.content.before, sentence, item.content.after)
-        else:
-            self._passage.show("", instead or Content(), "")
+        before, after = (item.content.before, item.content.after) if item else ("", "")
+        passage = self.view.passage(item) if item else Marked(instead or Content(), ())
+        jump_key = self.settings.label("next_mark")
+        self._passage.open(before, passage, after, jump_key, keep_place=same)
 
     def show_remarks(self, remarks: Content) -> None:
         self.remarks.display = bool(remarks)
@@ -157,26 +184,26 @@ class ItemScreen(BaseScreen):
     async def press(self, key: events.Key) -> bool:
         if self.curating:
             return await self._press_at_site(self.curating, key)
-        item, marking = self.item, self.marking
+        item, marking, action = self.item, self.marking, self._action(key)
+        if item and action == "next_mark":
+            if not self.window.jump():
+                self.status.say("No marked words are off the screen.")
+            return True
         if item is None or marking is None:
             return False
-        action = self.settings.role_action(key.key, key.character)
         fused = not action or key.key.startswith("alt+")
-        if fused and marking.marks.unsaved and (rest := after_escape(key)) is not None:
+        if fused and marking.marks.unsaved and after_escape(key) is not None:
             marking.clear()
-            if rest:
-                await self.app.on_event(events.Key(rest, rest))
-        elif action == "next_mark":
-            marking.jump()
+            await self.press_rest(key)
         elif action == "claim":
             width = min(self.app.size.width, 100) - 5
             await self.read("The whole claim", marking.whole(item, width), opened_by=action)
         else:
-            return self.takes_verdict and marking.press(action, lambda got: self._save(item, got))
+            return self.takes_verdict and marking.press(action, partial(self._confirm, item))
         return True
 
     async def _press_at_site(self, curating: Curating, key: events.Key) -> bool:
-        item, action = self.item, self.settings.site_action(key.key, key.character)
+        item, action = self.item, self._action(key)
         if action == "document" or (action == "edit" and item is None):
             await self._read_gold()
         elif item is None or not self.takes_verdict:
@@ -220,6 +247,10 @@ class ItemScreen(BaseScreen):
             found if self.attempt(lambda: found.update(self.session.latest().documents)) else None
         )
 
+    def _confirm(self, item: Item, answer: Answer) -> None:
+        if self.is_read():
+            self._save(item, answer)
+
     def _save(self, item: Item, answer: Answer) -> None:
         def save() -> bool:
             return self.attempt(lambda: self.decide(item, answer))
@@ -233,6 +264,8 @@ class ItemScreen(BaseScreen):
         item = self.item
         if item is None or not self.takes_verdict or action not in dict(self.verdict_hints()):
             return
+        if not self.is_read():
+            return
         result = self.view.respond(action, item)
         if isinstance(result, Question):
             from adjudica_tui.screens.picker import VerdictPicker
@@ -242,10 +275,7 @@ class ItemScreen(BaseScreen):
             self._save(item, result)
 
     def action_read_on(self, rows: int) -> None:
-        if own := self.marking or self.curating:
-            own.panel.read_on(rows)
-        else:
-            self._passage.scroll_relative(y=rows, animate=False, immediate=True)
+        (self.curating.panel if self.curating else self.window).read_on(rows)
 
     async def ask_note(self, title: str, note: str, save: Callable[[str], object]) -> None:
         from adjudica_tui.screens.prompt import NotePrompt
@@ -280,6 +310,6 @@ class ItemScreen(BaseScreen):
         gold = " with the gold so far, and change any span" if self.curating else ""
         others += [("document", f"read the whole document{gold}"), ("theme", "light or dark")]
         tables = [key_table(self.settings, hints) for hints in (verdicts, others)]
-        await self.read(
-            "Help", Content("\n\n").join([*tables, Content(printable_lines(self.view.rules))])
-        )
+        texts = [self.view.guideline(self.item) if self.item else "", self.view.rules]
+        rules = (Content(printable_lines(text)) for text in texts if text)
+        await self.read("Help", Content("\n\n").join([*tables, *rules]))

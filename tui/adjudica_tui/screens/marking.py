@@ -13,7 +13,7 @@ from adjudica_tui.settings import Settings
 from adjudica_tui.views.marks import Marks
 from adjudica_tui.views.role_text import marked_text
 from adjudica_tui.views.roles import RoleView
-from adjudica_tui.widgets.bars import Hint, StatusLine, plain
+from adjudica_tui.widgets.bars import Hint, StatusLine
 from adjudica_tui.widgets.marked_item import MarkedItem, Page
 
 _VERDICTS = {"yes", "no", "garbled"}
@@ -70,12 +70,8 @@ class Marking:
     def holds(self) -> bool:
         """Whether unsaved marks keep the judge on this item, as the status line then says."""
         if self.marks.unsaved:
-            self._refuse(f"Not yet. {self._standing()}")
+            self._status.refuse(f"Not yet. {self._standing()}")
         return self.marks.unsaved
-
-    def jump(self) -> None:
-        if not self.panel.jump():
-            self._status.say("No marked words are off the screen.")
 
     def whole(self, item: Item[Any], width: int) -> Content:
         claim = self._view.claim_text(item, self.marks.wrong).whole(width)
@@ -109,11 +105,11 @@ class Marking:
             return
         self.marks = replace(marks, begun="")
         known = f"The numbers here are {_range(marks.numbers)}." if marks.count else "It has none."
-        self._refuse(f"This event has no argument {marks.begun}{digit}. {known}")
+        self._status.refuse(f"This event has no argument {marks.begun}{digit}. {known}")
 
     def _confirm(self, decide: Callable[[Answer], object]) -> None:
         if self.marks.begun or not self.marks.wrong:
-            self._refuse(self._standing())
+            self._status.refuse(self._standing())
         else:
             decide(Verdict(INCORRECT, wrong_arguments=tuple(sorted(self.marks.wrong))))
 
@@ -127,10 +123,6 @@ class Marking:
             return f"Marked wrong: {marks.listed}. Enter confirms{', Esc clears' * marks.unsaved}."
         back = " Esc brings the saved marks back." * marks.unsaved
         return f"Nothing is marked. {self._settings.label('yes')} says that all is right.{back}"
-
-    def _refuse(self, message: str) -> None:
-        self.panel.app.bell()
-        self._status.say(plain(message, "bold $text-warning"))
 
     def _change(self, marks: Marks) -> None:
         self.marks = marks

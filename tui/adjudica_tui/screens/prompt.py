@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -12,6 +13,7 @@ from textual.widgets import Input
 
 from adjudica.base.text import printable
 from adjudica_tui.base import BaseScreen
+from adjudica_tui.bursts import Burst
 from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, plain
 
 
@@ -55,6 +57,10 @@ class Prompt(BaseScreen, ModalScreen[None]):
     def show_keys(self, hints: Sequence[Hint]) -> None:
         self.query_one(KeyBar).show_keys(self.settings, [*hints, ("escape", "cancel")])
 
+    def heeds(self, key: events.Key, burst: Burst) -> bool:
+        """Text may come at any speed, and so may the Enter that confirms it."""
+        return True
+
     def type(self, text: str) -> bool:
         self.field.replace(printable(text), *sorted(self.field.selection))
         return True
@@ -71,6 +77,10 @@ class NotePrompt(Prompt):
 
     def on_mount(self) -> None:
         self.show_keys([("enter", "save")])
+
+    def heeds(self, key: events.Key, burst: Burst) -> bool:
+        """A paste that opened this on its way must not save itself as a note."""
+        return key.key != "enter" or burst.screens[0] is self
 
     def action_accept(self) -> None:
         self.finish(lambda: self._save(self.field.value))

@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.settings import bindings
-from adjudica_tui.widgets.bars import KeyBar, plain
+from adjudica_tui.widgets.bars import KeyBar, StatusLine, plain
 
 
 class Reader(BaseScreen, ModalScreen[None]):
@@ -32,6 +32,7 @@ class Reader(BaseScreen, ModalScreen[None]):
         with Vertical(id="page"):
             yield Static(plain(self._heading, "bold"), id="heading")
             yield VerticalScroll(*self._parts)
+            yield StatusLine()
             yield KeyBar()
 
     async def press(self, key: events.Key) -> bool:

@@ -7,10 +7,10 @@ from textual.content import Content
 
 from adjudica.session.items import Answer, Item
 from adjudica.tasks.spans.kind import MATCH, NO_MATCH, Pair
-from adjudica_tui.views.view import FIRST, SECOND, Choice, View, labelled
+from adjudica_tui.views.view import FIRST, SECOND, UNMARKED, Choice, View, labelled
 from adjudica_tui.widgets.bars import plain
 
-_STYLES = {"ab": "bold", "a": FIRST, "b": SECOND, "": "dim"}
+_STYLES = {"ab": "bold", "a": FIRST, "b": SECOND, "": UNMARKED}
 _LONGEST_WHOLE = 130
 """Two lines at 80 columns."""
 _LONGEST_RUN = 66

@@ -12,10 +12,12 @@ from adjudica.base.text import printable_lines
 from adjudica.session.items import Answer, Item
 from adjudica.session.kind import C
 from adjudica_tui.widgets.bars import plain
+from adjudica_tui.widgets.excerpt import Marked, Place
 
 # Each differs in more than colour, for judges who see none and terminals that show none.
 FIRST = "bold underline $text-primary"
 SECOND = "bold reverse $text-warning"
+UNMARKED = "dim"
 
 
 class Choice(NamedTuple):
@@ -56,6 +58,12 @@ class View(ABC, Generic[C]):
     @abstractmethod
     def respond(self, action: str, item: Item[C]) -> Answer | Question:
         """The verdict that a key gives, or what must be asked first."""
+
+    def passage(self, item: Item[C]) -> Marked:
+        """The sentence, and the words in it that must be seen before a verdict."""
+        sentence = self.sentence(item)
+        marks = sorted(span[:2] for span in sentence.spans if span.style != UNMARKED)
+        return Marked(sentence, [Place("marked words", a, b) for a, b in marks if a < b])
 
     def in_document(self, item: Item[C]) -> Content:
         """The item's text, to stand out in its whole document."""

@@ -49,6 +49,14 @@ class StatusLine(Panel):
         self.remove_class("error")
         self.show(plain(message) if isinstance(message, str) else message)
 
+    def refuse(self, message: str) -> None:
+        """Say why a key did nothing."""
+        self.app.bell()
+        self.warn(message)
+
+    def warn(self, message: str) -> None:
+        self.say(plain(message, "bold $text-warning"))
+
     def fail(self, message: str) -> None:
         self.add_class("error")
         self.show(plain(message))

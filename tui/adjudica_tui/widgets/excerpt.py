@@ -6,9 +6,9 @@ from typing import NamedTuple
 from textual.content import Content
 
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.lines import Lines
+from adjudica_tui.widgets.lines import Lines, shortened
 
-_NEIGHBOUR_ROWS, _LEAD = 2, 2
+NEIGHBOUR_ROWS, _LEAD = 2, 2
 _MARGIN = 2
 _BAR = Content.styled("▌ ", "$accent")
 
@@ -33,8 +33,7 @@ class Excerpt:
     def __init__(self, before: str, passage: Marked, after: str, width: int) -> None:
         self._width, room = width, width - _MARGIN
         self._own = Lines(passage.text, room)
-        self._before = _dimmed(before, room)[-_NEIGHBOUR_ROWS:]
-        self._after = _dimmed(after, room)[:_NEIGHBOUR_ROWS]
+        self._before, self._after = _ending(before, room), _beginning(after, room)
         row_of = self._own.row_of
         self._marks = [
             (name, row_of(start), row_of(end - 1)) for name, start, end in passage.places
@@ -42,6 +41,10 @@ class Excerpt:
 
     def __len__(self) -> int:
         return len(self._own)
+
+    @property
+    def marked_rows(self) -> set[int]:
+        return {row for _, first, last in self._marks for row in range(first, last + 1)}
 
     def opening(self, height: int) -> int:
         """The top row that shows the first mark, and with it as many others as can be."""
@@ -76,7 +79,11 @@ class Excerpt:
         above = [first for _, first, _ in self._marks if first < top]
         if not (rows := below or above):
             return top
-        return self.within(min(rows) - min(_LEAD, height // 3), height)
+        return self.leading_to(min(rows), height)
+
+    def leading_to(self, row: int, height: int) -> int:
+        """The top row that shows a row with a little of what comes before it."""
+        return self.within(row - min(_LEAD, height // 3), height)
 
     def hidden(self, top: int, height: int) -> tuple[list[str], list[str]]:
         """The marks that are not wholly shown: those above, and those below."""
@@ -87,18 +94,27 @@ class Excerpt:
     def rows(self, top: int, height: int) -> list[Content]:
         return [self._row(row) for row in range(top, top + height)]
 
+    def barred(self, line: Content) -> Content:
+        return (_BAR + line).truncate(self._width, pad=True).stylize_before("on $surface")
+
     def _row(self, row: int) -> Content:
         if row < 0:
-            return self._before[row]
+            return self._before[row] if -row <= len(self._before) else Content()
         if row < len(self):
-            return (
-                (_BAR + self._own[row])
-                .truncate(self._width, pad=True)
-                .stylize_before("on $surface")
-            )
+            return self.barred(self._own[row])
         return self._after[row - len(self)] if row - len(self) < len(self._after) else Content()
 
 
-def _dimmed(text: str, width: int) -> list[Content]:
-    lines = Lines(plain(text), width).first() if text else []
-    return [Content.styled(" " * _MARGIN + line.plain, "$foreground 45%") for line in lines]
+def _ending(text: str, width: int) -> list[Content]:
+    lines = Lines(plain(text), width)
+    rows = range(len(lines) if text else 0)[-NEIGHBOUR_ROWS:]
+    return [_dimmed("… " if row == rows[0] > 0 else "  ", lines[row]) for row in rows]
+
+
+def _beginning(text: str, width: int) -> list[Content]:
+    lines = shortened(plain(text), width, NEIGHBOUR_ROWS) if text else []
+    return [_dimmed("  ", line) for line in lines]
+
+
+def _dimmed(margin: str, line: Content) -> Content:
+    return Content.styled(margin + line.plain, "$foreground 45%")

@@ -1,6 +1,6 @@
 """A claim, its passage and its guideline in one panel, sharing its rows by what each needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from textual.content import Content
@@ -8,7 +8,7 @@ from textual.content import Content
 from adjudica_tui.widgets.bars import plain
 from adjudica_tui.widgets.excerpt import Excerpt, Marked
 from adjudica_tui.widgets.lines import shortened
-from adjudica_tui.widgets.rows import ScrollingRows
+from adjudica_tui.widgets.window import Window, edge
 
 _EDGES = 2
 """A row above the passage and one below it, which say what is out of sight."""
@@ -29,44 +29,17 @@ class Page(NamedTuple):
     whole_key: str
 
 
-class MarkedItem(ScrollingRows):
-    """Its height is fixed, which spares each keystroke a layout."""
-
+class MarkedItem(Window):
     _page: Page | None = None
     _instead = _BLANK
-    _top: int | None = None
-    """Where the judge has scrolled to, if anywhere."""
-    _excerpt: Excerpt | None = None
-    _height = 0
 
     def open(
         self, page: Page | None, instead: Content = _BLANK, *, keep_place: bool = False
     ) -> None:
         self._page, self._instead = page, instead
         if not keep_place:
-            self._top = None
+            self.rewind()
         self._draw()
-
-    def read_on(self, rows: int) -> None:
-        if self._excerpt:
-            self._top = self._shown_top(self._excerpt) + min(abs(rows), self._height) * (
-                1 if rows > 0 else -1
-            )
-            self._draw()
-
-    def jump(self) -> bool:
-        """Bring the next marked words into sight, and say whether any were out of it."""
-        if not self._excerpt:
-            return False
-        top = self._shown_top(self._excerpt)
-        self._top = self._excerpt.next_mark(top, self._height)
-        self._draw()
-        return any(self._excerpt.hidden(top, self._height))
-
-    def _shown_top(self, excerpt: Excerpt) -> int:
-        if self._top is None:
-            return excerpt.opening(self._height)
-        return excerpt.within(self._top, self._height)
 
     def _draw(self) -> None:
         (width, height), page = self.size, self._page
@@ -91,14 +64,15 @@ class MarkedItem(ScrollingRows):
         spare = free - len(claim) - len(excerpt) - len(guideline)
         if spare > 0:
             claim = [_BLANK, *claim, *[_BLANK] * min(spare - 3, _STEADY_ROWS - len(claim) - 1)]
-        self._height = rows = max(free - len(claim) - len(guideline), 1)
-        top = self._shown_top(excerpt)
+        claim = claim[: max(free, 0)]
+        rows = min(max(free - len(claim) - len(guideline), 1), max(height - 1, 0))
+        top = self.frame(excerpt, rows)
         above, below = excerpt.hidden(top, rows)
         return [
             *claim,
-            _edge("↑", above, top > 0, page.jump_key, width),
+            edge("↑", above, top > 0, page.jump_key, width),
             *excerpt.rows(top, rows),
-            _edge("↓", below, top + rows < len(excerpt), page.jump_key, width),
+            edge("↓", below, top + rows < len(excerpt), page.jump_key, width),
             *guideline,
         ]
 
@@ -112,11 +86,3 @@ def _guideline(page: Page, width: int, rows: int) -> list[Content]:
         more = Content.assemble("… ", (page.whole_key, "bold $text-accent"), " for all")
         lines[-1] = lines[-1][:-1].truncate(width - more.cell_length) + more
     return lines
-
-
-def _edge(arrow: str, marks: Sequence[str], more: bool, key: str, width: int) -> Content:
-    if not marks:
-        return Content.styled(f"{arrow} more text" * more, "dim")
-    jump = Content.assemble(" · ", (key, "bold $text-accent"), " jumps")
-    names = Content.styled(f"{arrow} off the screen: {', '.join(marks)}", "bold $text-warning")
-    return names.truncate(width - jump.cell_length, ellipsis=True) + jump

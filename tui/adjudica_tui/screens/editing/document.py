@@ -71,7 +71,7 @@ class DocumentEditor(EditorScreen):
         if action == "undo":
             self.attempt(self._undo)
         elif action in ("quit", "document") and self._is_changed:
-            self.refuse("Not yet. Enter saves your edits, and Esc cancels them.")
+            self.status.refuse("Not yet. Enter saves your edits, and Esc cancels them.")
         elif action == "quit":
             self._close()
         elif action == "document":

@@ -10,7 +10,8 @@ from textual.content import Content
 from adjudica.model.span import Range, Span
 from adjudica.session.judging.editor import Edge, Editor, Piece, Unit
 from adjudica.session.judging.words import words_in
-from adjudica_tui.base import BaseScreen, after_escape
+from adjudica_tui.base import RoomyScreen, after_escape
+from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.editing.choices import LabelPicker, WordsPicker
 from adjudica_tui.screens.reader import Reader
 from adjudica_tui.widgets.bars import Hint, KeyBar, StatusLine, TopBar, key_table, plain
@@ -59,7 +60,7 @@ class _Jump(NamedTuple):
     typed: str = ""
 
 
-class EditorScreen(BaseScreen):
+class EditorScreen(RoomyScreen):
     """Takes every key itself and at once, so that a burst stays in order."""
 
     def __init__(self, editor: Editor, labels: Sequence[str]) -> None:
@@ -99,7 +100,7 @@ class EditorScreen(BaseScreen):
         return ""
 
     def compose(self) -> ComposeResult:
-        yield from (self.top, self.canvas, self.status, self._keys)
+        yield from (self.top, self.canvas, self.status, self._keys, self.enlarge_notice())
 
     def on_resize(self) -> None:
         self.redraw()
@@ -135,19 +136,20 @@ class EditorScreen(BaseScreen):
             at = end - 1 if edge == "end" else start
             self.canvas.reveal((at, at + 1) if edge else (start, end))
 
-    def refuse(self, message: str) -> None:
-        self.app.bell()
-        self.status.say(plain(message, "bold $text-warning"))
+    def heeds(self, key: events.Key, burst: Burst) -> bool:
+        """Edges move as fast as their keys repeat, as that saves nothing."""
+        if self._jump and not burst.is_pasted:
+            return True
+        if key.key in ("enter", "x") or self.settings.site_action(key.key, key.character) == "undo":
+            return False
+        return not (key.is_printable and (burst.ignored or burst.is_pasted))
 
     async def press(self, key: events.Key) -> bool:
         action = self.settings.site_action(key.key, key.character)
         name = key.character if key.is_printable and key.character else key.key
         if key.key.startswith("alt+") or (not action and after_escape(key)):
             await self.press(events.Key("escape", None))
-            if rest := after_escape(key):
-                await self.app.on_event(events.Key(rest, rest))
-        elif name in ("ctrl+c", "ctrl+q"):
-            return False
+            await self.press_rest(key)
         elif self._jump:
             self._type_tag(self._jump, name)
         elif not self._edit(name) and not self._look(name):
@@ -189,10 +191,12 @@ class EditorScreen(BaseScreen):
             return False
         editor = self.editor
         if editor.current is None:
-            self.refuse("No span is selected. Tab selects one, and a adds one.")
+            self.status.refuse("No span is selected. Tab selects one, and a adds one.")
         elif not self.canvas.shows(editor.current.span.extent):
             self.show(editor)
-            self.refuse("Nothing changed, as the selected span was off the screen. Here it is.")
+            self.status.refuse(
+                "Nothing changed, as the selected span was off the screen. Here it is."
+            )
         elif name in _MOVES:
             self._try(editor.moved(*_MOVES[name]), "That edge can go no further.", _MOVES[name][0])
         elif name == "x":
@@ -221,7 +225,7 @@ class EditorScreen(BaseScreen):
 
     def _try(self, editor: Editor, otherwise: str, edge: Edge | None = None) -> None:
         if editor is self.editor:
-            self.refuse(otherwise)
+            self.status.refuse(otherwise)
         else:
             self.change(editor, edge)
 
@@ -266,7 +270,7 @@ class EditorScreen(BaseScreen):
         start, end = span.extent
         words = [*words_in(self.editor.text, start + 1, end)]
         if not words:
-            self.refuse("One word cannot be split. Shorten it with <, and add the rest.")
+            self.status.refuse("One word cannot be split. Shorten it with <, and add the rest.")
         elif len(words) == 1:
             split(words[0])
         else:

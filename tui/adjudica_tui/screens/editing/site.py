@@ -80,7 +80,7 @@ class SiteEditor(EditorScreen):
         verdict = self._draft.verdict(self._item, self.editor.pieces)
         if not self.canvas.shows(self.home):
             self.canvas.reveal(self.home)
-            self.refuse("Not yet: the site was off the screen. Enter again saves.")
+            self.status.refuse("Not yet: the site was off the screen. Enter again saves.")
         elif self.attempt(lambda: self._decide(verdict, self._also())):
             self.app.pop_screen()
 

@@ -1,0 +1,109 @@
+"""Telling meant keys from held or pasted ones, which a terminal does by nothing but time."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from textual.events import Key
+
+from adjudica.base.text import counted
+from adjudica_tui.terminal import now
+
+_STALL = 0.1
+"""After so many seconds in which the process did not run, keys may have piled up unread."""
+_AT_ONCE = 0.02
+_HICCUP = 1.0
+"""A network can hold up the repeats of a key for so long."""
+_PASTE_KEYS, _PASTE_PAUSE = 8, 0.01
+
+
+@dataclass
+class Burst:
+    """Keys that each came within the gap of the one before. The last is being handled."""
+
+    keys: list[Key] = field(default_factory=list)
+    screens: list[object] = field(default_factory=list)
+    """Where each of them landed."""
+    typed: int = 0
+    """How many are characters."""
+    ignored: int = 0
+    goes_on: bool = False
+    """Whether another key is known to have come with the last, sooner than fingers can."""
+
+    def add(self, key: Key, screen: object, goes_on: bool) -> None:
+        self.goes_on = goes_on
+        self.keys.append(key)
+        self.screens.append(screen)
+        self.typed += key.is_printable
+
+    @property
+    def is_text(self) -> bool:
+        """Two keys may be rolled together. More are words, or repeats."""
+        return self.typed + self.goes_on > 2 or self.ignored > 0
+
+    @property
+    def is_pasted(self) -> bool:
+        seconds = self.keys[-1].time - self.keys[0].time
+        return self.typed >= _PASTE_KEYS and seconds < _PASTE_PAUSE * self.typed
+
+    @property
+    def notice(self) -> str:
+        if not self.ignored:
+            return "That came too fast for typing, and looks pasted. Esc cancels."
+        ignored = counted(self.ignored, "key")
+        return f"Too fast: {ignored} ignored (held or pasted?). Up to two may have counted."
+
+
+class Pace:
+    """Goes by when keys arrived, so that it does not matter how long each takes to handle."""
+
+    def __init__(self, gap: float, awake_before: Callable[[float], float]) -> None:
+        self._gap, self._awake_before = gap, awake_before
+        self._arrivals: deque[float] = deque()
+        self._last = 0.0
+        self._name = self._held = ""
+        self._excused = 0
+
+    def begin(self) -> None:
+        """What was typed before there was anything to see is hasty too."""
+        self._last = now() - self._gap
+
+    def arrived(self, key: Key) -> None:
+        """Note a key that is yet to be handled."""
+        self._arrivals.append(key.time)
+
+    def is_followed(self, key: Key) -> bool:
+        return any(0 < time - key.time < _AT_ONCE for time in islice(self._arrivals, 2))
+
+    async def is_hasty(self, key: Key) -> bool:
+        """Ask once for each key, in order."""
+        while self._arrivals and self._arrivals[0] < key.time:
+            self._arrivals.popleft()
+        if self._excused:
+            self._excused -= 1
+            return False
+        last, self._last = self._last, key.time
+        hasty = self._gap > 0 and (key.time - last < self._gap or await self._only_late(key, last))
+        self._held = key.key if hasty and key.key == self._name else ""
+        self._name = key.key
+        return hasty
+
+    async def _only_late(self, key: Key, last: float) -> bool:
+        """Whether the pause before a key was the machine's. What follows the key tells."""
+        gap, awake = self._gap, self._awake_before(key.time)
+        resumes = key.key == self._held and key.time - last < _HICCUP
+        if not resumes and key.time - awake < _STALL:
+            return False
+        await asyncio.sleep(max(key.time + gap - now(), _AT_ONCE))
+        delays = [time - key.time for time in self._arrivals if time < key.time + gap]
+        if resumes:
+            return len(delays) > 1
+        piled = max(sum(delay < _AT_ONCE for delay in delays), 1)
+        soonest = max(awake, last + gap) + (piled - 1) * gap
+        if soonest > key.time or len(delays) > piled + 1:
+            return awake - last < gap
+        # The stall had room for a gap before each of them.
+        self._last, self._excused = soonest, piled - 1
+        return False
