@@ -1,6 +1,6 @@
-"""Random kills of judges, merges and session creation, with eight judges at work.
+"""Random kills of judges, merges and session creation, in every task, with eight judges at work.
 
-python -m benchmarks.kills [--kills 200]
+python -m benchmarks.kills [--kills 200] [--task NAME]
 """
 
 import argparse
@@ -14,30 +14,37 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from adjudica.demo.events import DATA
+from adjudica.session.author import Author, Revision
 from adjudica.session.exchange.check import problems
 from adjudica.session.exchange.packets import pack
 from adjudica.session.ledger import Ledger
-from adjudica.session.names import MERGES
+from adjudica.session.names import MERGES, journal_name
 from adjudica.tasks.kinds import open_session
-from benchmarks.measure import ADJUDICA, show
-from benchmarks.sessions import event_session, fill
+from benchmarks.measure import ADJUDICA, run, show
+from benchmarks.tasks import TASKS
 from benchmarks.terminal import Terminal
 
 FAULTS = ("decisions lost", "merges lost or half done", "sessions half made", "damaged files")
-_SHOWN = re.compile(rb"m(\d+)x said")
-_PER_JUDGE, _PER_MERGE = 2500, 20
+_PER_JUDGE, _PER_MERGE = 1000, 20
+
+
+def new_command(task, path, count, judges):
+    """Write the inputs of a session beside it, and return the arguments that make it."""
+    (inputs := path.with_name(f"{path.name}-inputs")).mkdir()
+    kind, *options = task.inputs(inputs, count)
+    return ["new", kind, path, *options, *(f"--judge={name}" for name in judges)]
 
 
 class Trial:
     """Each kill is followed by a check. `seen` counts what happened, faults included."""
 
-    def __init__(self, folder, judges):
+    def __init__(self, folder, task, judges):
+        self.task = task
         self.folder, self.chance, self.seen = folder, random.Random(1), Counter()
         names = [*(f"judge{number}" for number in range(judges)), "remote"]
-        self.session = event_session(
-            folder / "s", _PER_JUDGE * len(names), names, strata=len(names)
-        )
+        run([ADJUDICA, *new_command(task, folder / "s", _PER_JUDGE * len(names), names)])
+        self.session = open_session(folder / "s")
+        self.queues = {name: [item.id for item in self.session.items_of(name)] for name in names}
         self.packet = pack(self.session, "remote", folder / "packet")
         self.unjudged = iter(self.packet.items.values())
         self.terminals = {name: self._start(name) for name in names[:-1]}
@@ -47,23 +54,29 @@ class Trial:
             terminal.__exit__()
 
     def kill_judge(self):
-        """An item on the screen acknowledges every decision before it."""
+        """The count on the screen acknowledges so many decisions, from the first item on."""
         name = self.chance.choice(list(self.terminals))
         terminal = self.terminals[name]
-        self._work_until(lambda: _SHOWN.search(terminal.output))
-        terminal.send("yyyy")
+        self._work_until(lambda: self._counts(name))
+        before = max(self._counts(name))
+        terminal.send(self.task.keys)
+        self._work_until(lambda: max(self._counts(name)) > before)
+        terminal.send(self.task.keys * 4)
         time.sleep(self.chance.uniform(0, 0.05))
         terminal.kill()
         terminal.settle()
         terminal.hang_up()
-        shown = max(map(int, _SHOWN.findall(terminal.output)))
-        acknowledged = {item.id for item in self.session.items_of(name) if item.order[0] < shown}
+        counts = self._counts(name)
+        acknowledged = {*self.queues[name][: max(counts)]}
+        self.seen["decisions acknowledged before a kill"] += max(counts) - min(counts)
         self.seen["decisions lost"] += len(acknowledged - Ledger(self.session).decided_by(name))
         self.seen["judges killed"] += 1
         self.terminals[name] = self._start(name)
 
     def kill_merge(self):
-        fill(self.packet, "remote", islice(self.unjudged, _PER_MERGE))
+        with Author(self.packet, journal_name("judge", "remote"), "remote") as author:
+            for item in islice(self.unjudged, _PER_MERGE):
+                author.decide([Revision(item.id, self.task.answer)], "verdict", 6.0)
         before, whole = len(self._merged()), len(Ledger(self.packet).records)
         # Taking the lock is the sign that a merge has got past starting Python.
         lock = (self.session.journals / MERGES).with_suffix(".lock")
@@ -78,8 +91,7 @@ class Trial:
 
     def kill_creation(self):
         path = self.folder / f"new{self.chance.random()}"
-        command = ["new", "events", path, "--system", f"a={DATA / 'parser.csv'}"]
-        command += ["--documents", DATA / "news.csv", "--judge", "ann"]
+        command = new_command(self.task, path, 40, ["ann"])
 
         def drafting():
             return any(self.folder.glob(f".{path.name}.draft-*"))
@@ -93,6 +105,12 @@ class Trial:
 
     def _start(self, name):
         return Terminal([ADJUDICA, "judge", self.session.path, "--as", name])
+
+    def _counts(self, name):
+        """Of decided items, as the top line has given them since the judge started."""
+        pattern = rf" ([\d,]+)/{len(self.queues[name]):,}\b".encode()
+        found = re.findall(pattern, self.terminals[name].output)
+        return [int(count.replace(b",", b"")) for count in found]
 
     def _merged(self):
         return Ledger(self.session, [MERGES]).records
@@ -114,14 +132,19 @@ class Trial:
         while not happened():
             if time.monotonic() > deadline:
                 raise TimeoutError("A process neither started nor ended.")
-            for terminal in self.terminals.values():
+            for name, terminal in self.terminals.items():
                 terminal.read(0.0005)
-                if self.chance.random() < 0.01 and _SHOWN.search(terminal.output):
-                    terminal.send("y")
+                if self.chance.random() < 0.01 and self._has_work(name):
+                    terminal.send(self.task.keys)
+
+    def _has_work(self, name):
+        """The last items are kept for the kills."""
+        counts = self._counts(name)
+        return bool(counts) and max(counts) < len(self.queues[name]) * 0.7
 
 
-def trial(folder, kills, judges):
-    with closing(Trial(folder, judges)) as work:
+def trial(folder, task, kills, judges):
+    with closing(Trial(folder, task, judges)) as work:
         for kill in cycle([work.kill_judge, work.kill_merge, work.kill_judge, work.kill_creation]):
             kill()
             if sum(count for name, count in work.seen.items() if name.endswith("killed")) >= kills:
@@ -133,9 +156,15 @@ def trial(folder, kills, judges):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
-    with TemporaryDirectory() as folder:
-        seen = trial(Path(folder), parser.parse_args().kills, judges=8)
+    parser.add_argument("--kills", type=int, default=200, help="over all the tasks")
+    parser.add_argument("--task", choices=TASKS, action="append")
+    options = parser.parse_args()
+    tasks, seen = options.task or TASKS, Counter()
+    for task in tasks:
+        with TemporaryDirectory() as folder:
+            own = trial(Path(folder), TASKS[task], options.kills / len(tasks), judges=8)
+        show(f"{task}, faults", f"{sum(own[fault] for fault in FAULTS):,}", "0")
+        seen.update(own)
     for name in [*(name for name in seen if name not in FAULTS), *FAULTS]:
         show(name, f"{seen[name]:,}", "0" if name in FAULTS else "")
 
