@@ -10,7 +10,7 @@ from adjudica.api.values import File, Result
 from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session.exchange import archive as archives
 from adjudica.session.exchange import check as checks
-from adjudica.session.exchange import packets
+from adjudica.session.exchange import conflicts, packets
 from adjudica.session.exchange.outputs import check_session_output
 from adjudica.session.folder import session_path
 from adjudica.session.ledger import Ledger
@@ -40,7 +40,8 @@ def unpack(archive: File, session: str | Path) -> Result:
 def check(session: str | Path, *, repair: bool = False) -> Result:
     """Verify a session. Each of its "problems" says how to recover; with none it is "sound".
 
-    `repair` first moves damaged lines out of the journals, and keeps the rest.
+    `repair` first moves damaged lines out of the journals, and keeps the rest. It also takes in
+    what only a sync tool's "conflicted_copies" hold, each listed with how many records that is.
     """
     opened = open_session(session)
     moved = {str(path): n for path, n in (checks.repair(opened) if repair else {}).items()}
@@ -49,5 +50,9 @@ def check(session: str | Path, *, repair: bool = False) -> Result:
     if not problems:
         data |= {"items": len(opened.items), "records": len(Ledger(opened).records)}
         data["cut_short"] = [str(path) for path in checks.torn_journals(opened)]
+        copies = conflicts.journal_copies(opened) | dict.fromkeys(
+            conflicts.unread_copies(opened), ()
+        )
+        data["conflicted_copies"] = {str(path): len(own) for path, own in copies.items()}
     blocks = [Paragraph(text, warning=True) for text in problems] or [Paragraph("It is sound.")]
     return Result.of(Report("", data, [Section(str(opened.path), blocks)]))

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from adjudica.base import limits
 from adjudica.base.errors import InputError
+from adjudica.base.litter import is_litter
 from adjudica.formats.files import File
 
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
@@ -45,10 +46,8 @@ class _Reader:
 
     def admit(self, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
         # zipfile stops at a member's stated size, so the directory can be trusted.
-        # A Mac adds a folder of resource forks that are named like the real files.
-        members = [
-            m for m in archive.infolist() if not m.is_dir() and "__MACOSX/" not in m.filename
-        ]
+        files = (member for member in archive.infolist() if not member.is_dir())
+        members = [m for m in files if not any(map(is_litter, PureWindowsPath(m.filename).parts))]
         self.size += sum(member.file_size for member in members)
         self.count += len(members)
         if self.size > limits.ARCHIVE_BYTES:

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NoReturn
 
 from adjudica.base.errors import InputError
+from adjudica.base.litter import is_litter
 from adjudica.formats.archives import zip_members
 from adjudica.formats.files import File
 
@@ -61,4 +62,4 @@ def _unzipped(archive: File) -> list[File]:
 
 
 def _is_shown(name: str) -> bool:
-    return not name.startswith((".", "__MACOSX", "~$"))
+    return not (name.startswith((".", "__MACOSX", "~$")) or is_litter(name))

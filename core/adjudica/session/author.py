@@ -43,7 +43,7 @@ class Revision(NamedTuple):
 
 
 class Author(Closing):
-    """Its `ledger` has its own journal, and those that it `follows`."""
+    """Its `ledger` has its own journal, copies of that, and those that it `follows`."""
 
     def __init__(
         self, session: Session, journal: str, name: str, follows: Collection[str] = ()
@@ -54,7 +54,7 @@ class Author(Closing):
             self._database = stack.enter_context(JournalDB(self._path, name))
             documents = (self._database.storage.read() or {}).get(TABLE, {}).values()
             self.records = parse_records(documents, session.kind.answer_type)
-            self.ledger = Ledger(session, follows, {self._path: self.records})
+            self.ledger = Ledger(session, [journal, *follows], {self._path: self.records})
             self.close = stack.pop_all().close
         self._track(self.records)
 

@@ -17,7 +17,7 @@ from adjudica.base import held
 from adjudica.base.errors import SessionError
 from adjudica.formats.tables.write import write_table
 from adjudica.session.folder import MANIFEST, Key, Manifest, Roster, Session
-from adjudica.session.items import Example, Item
+from adjudica.session.items import Answer, Example, Item
 from adjudica.store.disk import building, write_sealed
 
 SET_ASIDE = "key/set-aside.csv"
@@ -39,13 +39,15 @@ class Batch:
     training: Sequence[Example] | None = None
     to_read: Collection[str] = ()
     """Documents that have no item, and are for judges to read all the same."""
+    rulings: Mapping[str, Answer] | None = None
+    """Replaces those that a packet shows its judge."""
 
 
 def lay_out(
     folder: Path, manifest: Manifest, reference: Struct, batch: Batch, roster: Roster
 ) -> None:
     """Fill a draft folder with a new session."""
-    (folder / MANIFEST).write_text(json.dumps(to_builtins(manifest), indent=2) + "\n", "utf-8")
+    (folder / MANIFEST).write_bytes(json.dumps(to_builtins(manifest), indent=2).encode() + b"\n")
     write_sealed(folder / "reference.json", reference)
     (folder / "journals").mkdir()
     first = folder / "batches" / "0001"
@@ -64,7 +66,9 @@ def append_batch(session: Session, batch: Batch, roster: Roster) -> Session:
     with building(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
         _write_batch(draft, batch, roster)
         first = session.batches[0].stat()
-        set_access(draft, first.st_gid if first.st_mode & stat.S_IRGRP else None)
+        # Windows says of every folder that its group may read it.
+        shared = first.st_mode & stat.S_IRGRP and hasattr(os, "chown")
+        set_access(draft, first.st_gid if shared else None)
     return session.latest()
 
 
@@ -84,13 +88,16 @@ def _write_batch(folder: Path, batch: Batch, roster: Roster) -> None:
     # Written in judging order, since the order in which items were made tells whose they are.
     items = sorted(batch.items, key=attrgetter("order"))
     write_sealed(folder / "items.json", items)
-    team = replace(roster, assignments=dict(sorted(roster.assignments.items())))
+    assignments = dict(sorted(roster.assignments.items()))
+    team = replace(roster, assignments=assignments, keyed=batch.key is not None)
     write_sealed(folder / "team.json", team)
     needed = sorted({*(item.doc_id for item in items), *batch.to_read} & batch.documents.keys())
     if needed:
         write_sealed(folder / "documents.json", {name: batch.documents[name] for name in needed})
     if batch.training is not None:
         write_sealed(folder / "training.json", batch.training)
+    if batch.rulings is not None:
+        write_sealed(folder / "rulings.json", batch.rulings)
     if batch.key is not None:
         (folder / "key").mkdir()
         inputs = [replace(each, path=held.label(each.path)) for each in batch.key.inputs]

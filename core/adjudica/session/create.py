@@ -1,6 +1,5 @@
 """Making a session from a kind's items, and adding items to one."""
 
-import grp
 import os
 import secrets
 from collections.abc import Sequence
@@ -19,7 +18,7 @@ from adjudica.session.examples import read_examples
 from adjudica.session.folder import Manifest, Roster, Session
 from adjudica.session.kind import Kind
 from adjudica.session.names import checked_judges
-from adjudica.store.disk import building, writing
+from adjudica.store.disk import building, is_vacant, writing
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def check_new(path: Path, team: Team) -> None:
 
 def check_free(path: Path) -> None:
     with writing(path):
-        taken = path.exists() and (not path.is_dir() or any(path.iterdir()))
+        taken = path.exists() and not is_vacant(path)
     if taken:
         raise SessionError(
             "this already exists, and a session is never made over anything.",
@@ -103,7 +102,12 @@ def _group_id(name: str | None) -> int | None:
     if name is None:
         return None
     try:
+        import grp
+
         group = grp.getgrnam(name).gr_gid
+    except ImportError:
+        remedy = "Leave --group out, and give each judge a packet."
+        raise InputError("This system has no Unix groups.", remedy=remedy) from None
     except KeyError:
         raise InputError(
             f"There is no Unix group {name!r}.", remedy="`id -Gn` lists the groups you are in."

@@ -19,7 +19,7 @@ from msgspec import Struct, convert
 
 from adjudica.base.errors import SessionError, StorageError, listing
 from adjudica.base.inputs import Input
-from adjudica.session.items import Example, Item
+from adjudica.session.items import Answer, Example, Item
 from adjudica.session.kind import Kind, Kinds
 from adjudica.store.disk import read_bytes, read_sealed, reading
 from adjudica.store.lines import Value
@@ -27,6 +27,8 @@ from adjudica.store.lines import Value
 FORMAT = 2
 HOME = Path("sessions")
 MANIFEST = "session.json"
+PARTS = ("items", "team", "documents", "training", "rulings")
+"""The files of a batch."""
 
 
 def session_path(name: str | Path) -> Path:
@@ -64,7 +66,7 @@ class _Version(Struct):
     kind: str
 
 
-class Roster(Struct, frozen=True):
+class Roster(Struct, frozen=True, omit_defaults=True):
     """The judges after a batch, and the assignments that it adds or replaces."""
 
     judges: list[str]
@@ -72,6 +74,8 @@ class Roster(Struct, frozen=True):
     """Those who receive new items."""
     double: float
     assignments: dict[str, list[str]]
+    keyed: bool | None = None
+    """Whether the batch was written with a key. The first releases did not say."""
 
 
 Settings = TypeVar("Settings")
@@ -115,6 +119,20 @@ def _read_manifest(path: Path, kinds: Kinds) -> Manifest:
     )
 
 
+def _had_key(batch: Path) -> bool:
+    """Only a change to the team comes without one, and that brings no item."""
+    first = batch.name == "0001"
+    return first or (batch / "key").is_dir() or bool(read_sealed(batch / "items.json", list[Any]))
+
+
+def missing_key(folder: Path) -> StorageError:
+    return StorageError(
+        "is missing. It says whose each item is, and no other batch's key stands in for it.",
+        path=folder,
+        remedy="Restore it from a copy of the session. Only the session's owner can copy it.",
+    )
+
+
 class Session:
     """The items and assignments of a session as they stood when it was opened."""
 
@@ -126,7 +144,9 @@ class Session:
         self.batches = self._list_batches()
         self.assignments: dict[str, list[str]] = {}
         """Each item's judges, primary first."""
+        self._keyed: list[bool | None] = []
         for team in self._parts("team", Roster):
+            self._keyed.append(team.keyed)
             self.assignments.update(team.assignments)
             self.judges, self.active_judges, self.double = team.judges, team.active, team.double
         self._keys: dict[object, Any] = {}
@@ -164,6 +184,21 @@ class Session:
         shape: Any = Example[self.kind.content_type, self.kind.answer_type]  # type: ignore[name-defined]
         return [[], *self._parts("training", list[shape])][-1]
 
+    @cached_property
+    def rulings(self) -> dict[str, Answer]:
+        """In a packet, by item: those that overruled its judge when it was last packed."""
+        shape: Any = dict[str, self.kind.answer_type]  # type: ignore[name-defined]
+        return [{}, *self._parts("rulings", shape)][-1]
+
+    @cached_property
+    def key_folders(self) -> list[Path]:
+        """Those that the session was written with, oldest first, even if they are gone."""
+        return [
+            batch / "key"
+            for batch, keyed in zip(self.batches, self._keyed, strict=True)
+            if not self.packet_for and (_had_key(batch) if keyed is None else keyed)
+        ]
+
     @property
     def key(self) -> Key[Mapping[str, object]]:
         """The part of the key that every kind has."""
@@ -172,8 +207,7 @@ class Session:
     def key_as(self, shape: type[Value]) -> Value:
         if shape not in self._keys:
             self.require_owner()
-            newest = [batch for batch in self.batches if (batch / "key").is_dir()][-1]
-            self._keys[shape] = read_sealed(newest / "key" / "key.json", shape)
+            self._keys[shape] = read_sealed(self.key_folders[-1] / "key.json", shape)
         return cast(Value, self._keys[shape])
 
     @property
@@ -187,7 +221,7 @@ class Session:
 
     @property
     def is_owned(self) -> bool:
-        return os.access(self.batches[0] / "key", os.R_OK | os.X_OK)
+        return any(os.access(folder, os.R_OK | os.X_OK) for folder in self.key_folders)
 
     def require_owner(self) -> None:
         if self.packet_for:
@@ -196,6 +230,8 @@ class Session:
                 path=self.path,
                 remedy="Send it to the session's owner, who takes it in with `adjudica merge`.",
             )
+        if not self.key_folders[-1].is_dir():
+            raise missing_key(self.key_folders[-1])
         if not self.is_owned:
             raise SessionError(
                 "only the session's owner may do this, and its key is not readable by you.",
@@ -227,7 +263,7 @@ class Session:
 
     def _list_batches(self) -> list[Path]:
         folder = self.path / "batches"
-        batches = sorted(folder.glob("[0-9]*"))
+        batches = sorted(each for each in folder.glob("[0-9]*") if each.name.isdecimal())
         expected = [folder / f"{number + 1:04}" for number in range(len(batches) or 1)]
         for batch in expected:
             if batch not in batches:

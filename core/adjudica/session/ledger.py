@@ -1,7 +1,7 @@
 """The union of a session's journals, which no order of reading or merging can change."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from fnmatch import fnmatch
+from fnmatch import fnmatchcase
 from operator import attrgetter
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from adjudica.base.errors import StorageError
 from adjudica.session.folder import Session
 from adjudica.session.items import Answer
 from adjudica.session.kind import Kind
-from adjudica.session.names import EVERYONE
+from adjudica.session.names import EVERYONE, journal_meant
 from adjudica.session.records import Change, Record, parse_records
 from adjudica.store.disk import reading
 from adjudica.store.journal import JournalReader, JournalReplaced
@@ -44,8 +44,15 @@ def rival_judgments(kind: Kind, heads: Sequence[Change]) -> list[Answer]:
     return sorted({head.answer.judgment for head in heads} - {kind.answer_type()}, key=repr)
 
 
+def journal_files(session: Session) -> list[Path]:
+    with reading(session.journals):
+        return sorted(
+            each for each in session.journals.iterdir() if fnmatchcase(each.name, EVERYONE)
+        )
+
+
 class Ledger:
-    """Follows the journals whose names fit the patterns, reading only what is new.
+    """Follows the journals whose names fit the patterns, and copies of them, reading what is new.
 
     `own` has the caller's open journal, which is in memory already and need not be read again.
     """
@@ -55,8 +62,10 @@ class Ledger:
         session: Session,
         journals: Collection[str] = (EVERYONE,),
         own: Mapping[Path, Sequence[Record]] | None = None,
+        without: Collection[Path] = (),
     ) -> None:
         self._session, self._journals, self._own = session, journals, own or {}
+        self._followed = dict.fromkeys([*self._own, *without], False)
         self._readers: dict[Path, JournalReader] = {}
         self._superseded: set[str] = set()
         self._parts: dict[str, Change] = {}
@@ -123,10 +132,11 @@ class Ledger:
         chains[who] = [head for head in candidates if head.id not in self._superseded]
 
     def _paths(self) -> list[Path]:
-        with reading(self._session.journals):
-            present = sorted({*self._session.journals.iterdir()} - self._own.keys())
-        wanted = self._journals
-        return [path for path in present if any(fnmatch(path.name, name) for name in wanted)]
+        present = journal_files(self._session)
+        for path in {*present} - self._followed.keys():
+            meant = journal_meant(path.name, self._session.judges)
+            self._followed[path] = any(fnmatchcase(meant, name) for name in self._journals)
+        return [path for path in present if self._followed[path]]
 
     def _start(self) -> None:
         self.changed.update(self.heads)

@@ -1,6 +1,8 @@
 """People's names, and the journal files named after them."""
 
+import re
 from collections.abc import Iterable
+from pathlib import PurePath
 from urllib.parse import quote
 
 from adjudica.base.errors import InputError
@@ -17,6 +19,31 @@ _FILE_NAME_BYTES = 255
 def journal_name(role: str, name: str) -> str:
     # Lower case, so that the same person has one journal on any file system.
     return f"{role}-{quote(name.casefold(), safe='')}.jsonl"
+
+
+def original_of(name: str, originals: Iterable[str]) -> str | None:
+    """The file that this one is, or is a copy of.
+
+    Sync tools add words of their own before the ending: `a (conflicted copy 2025-01-02).b`,
+    `a.sync-conflict-20250102.b`, `a-LAPTOP.b`, `a (1).b`. The longest name that fits wins.
+    """
+
+    def fits(original: str) -> bool:
+        stem, ending = map(re.escape, (PurePath(original).stem, PurePath(original).suffix))
+        return bool(re.fullmatch(rf"(.+ )?{stem}([^a-zA-Z0-9%].*)?{ending}", name))
+
+    return max(filter(fits, originals), key=len, default=None)
+
+
+def journal_meant(name: str, judges: Iterable[str]) -> str:
+    """The name of a journal, from that of any copy of it. Supervisors are not known by name."""
+    return original_of(name, [*TAKEN_IN, *(journal_name("judge", each) for each in judges)]) or name
+
+
+def is_journal_copy(name: str, judges: Iterable[str]) -> bool:
+    # No supervisor's own journal has a space, a bracket or, outside an escape, a capital.
+    written = re.fullmatch(r"([a-z0-9_.~-]|%[0-9A-F]{2})+", name)
+    return not written or journal_meant(name, judges) != name
 
 
 def checked_name(name: str) -> str:

@@ -1,17 +1,22 @@
 """Files and folders that appear whole or not at all."""
 
+import errno
 import glob
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import ValidationError
 
 from adjudica.base.errors import StorageError
+from adjudica.base.litter import is_litter
 from adjudica.store.lines import Value, parse, seal, verified
+
+_CANNOT_SYNC = {errno.EACCES, errno.EBADF, errno.EINVAL, errno.ENOTSUP}
+"""How Windows, and some network file systems, refuse to open or sync a folder."""
 
 
 @contextmanager
@@ -65,12 +70,36 @@ def write_sealed(path: Path, value: object) -> None:
 
 
 def sync(path: Path) -> None:
-    """Force a file, or a folder's list of names, to disk."""
-    descriptor = os.open(path, os.O_RDONLY)
+    """Force a file to disk, or a folder's list of names where the system can."""
+    if not path.is_dir():
+        # Windows syncs only what is open for writing.
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+        return
     try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
+
+
+def is_vacant(path: Path) -> bool:
+    """Whether it is a folder that its user would call empty."""
+    return path.is_dir() and all(each.is_file() and is_litter(each.name) for each in path.iterdir())
+
+
+def _vacate(path: Path) -> None:
+    """Windows renames nothing onto a folder, even an empty one."""
+    if is_vacant(path):
+        with suppress(FileNotFoundError):
+            for each in path.iterdir():
+                if is_litter(each.name):
+                    each.unlink()
+            path.rmdir()
 
 
 @contextmanager
@@ -84,6 +113,7 @@ def building(path: Path) -> Iterator[Path]:
             yield draft
             for written in [*draft.rglob("*"), draft]:
                 sync(written)
+            _vacate(path)
             # Fails on a folder that holds anything, so nothing is ever replaced.
             draft.rename(path)
             sync(path.parent)

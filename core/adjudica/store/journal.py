@@ -14,6 +14,8 @@ from adjudica.store.lines import parse, seal, verified
 
 # The session's folder decides who gets this far; within it the group shares the journals.
 MODE = 0o660
+# Windows lacks the first, and without the second would rewrite line ends.
+_FLAGS = os.O_RDWR | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 
 Document = Mapping[str, object]
 
@@ -105,7 +107,7 @@ class Journal:
             if reader.torn:
                 set_aside(path, reader.torn)
                 os.ftruncate(self._descriptor, self._end)
-            if self._end and os.pread(self._descriptor, 1, self._end - 1) != b"\n":
+            if self._end and read_bytes(path, self._end - 1) != b"\n":
                 self._write(b"\n")
             self.close = stack.pop_all().close
 
@@ -119,8 +121,9 @@ class Journal:
     def _write(self, data: bytes) -> None:
         try:
             written = 0
+            os.lseek(self._descriptor, self._end, os.SEEK_SET)
             while written < len(data):
-                written += os.pwrite(self._descriptor, data[written:], self._end + written)
+                written += os.write(self._descriptor, data[written:])
             os.fsync(self._descriptor)
         except OSError:
             with suppress(OSError):
@@ -134,4 +137,4 @@ def _open_or_create(path: Path) -> int:
         path.touch()
         path.chmod(MODE)
         sync(path.parent)
-    return os.open(path, os.O_RDWR | os.O_NOFOLLOW)
+    return os.open(path, _FLAGS)

@@ -6,11 +6,12 @@ import pytest
 from adjudica.base.errors import SessionError
 from adjudica.session import team
 from adjudica.session.exchange.packets import merge, pack
+from adjudica.session.judging.overruled import overruled
 from adjudica.session.judging.review import review_queue
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from benchmarks.sessions import event_session
-from tests.core.session.work import judge, verdicts
+from tests.core.session.work import judge, rule, verdicts
 
 
 def test_a_packet_holds_one_judges_items_and_nothing_else(tmp_path):
@@ -62,3 +63,24 @@ def test_refreshing_a_packet_adds_items_and_keeps_its_work(tmp_path):
     judge(packet, "ann", "yn")
     refreshed = pack(team.hand_over(session, "bo", "ann"), "ann", packet.path)
     assert (len(refreshed.items_of("ann")), len(verdicts(refreshed))) == (10, 2)
+
+
+def test_a_packet_shows_where_its_judge_was_overruled_and_nothing_more(tmp_path):
+    session = event_session(tmp_path / "s", 10, ["ann", "bartholomew"], double=1, strata=2)
+    packet = pack(session, "ann", tmp_path / "packet")
+    judge(packet, "ann", "y" * 7)
+    judge(session, "bartholomew", "g" * 10)
+    merge(session, [packet.path])
+    rule(session, "i0", "n", "It was denied.")
+    rule(session, "i1", "y", "Of an item that she got right.")
+    rule(session, "i5", "n", "Of a code that she has not finished.")
+    for path in (packet.path, tmp_path / "fresh"):
+        [seen] = overruled(pack(session, "ann", path), "ann")
+        assert (seen.item.id, seen.ruling.note) == ("i0", "It was denied.")
+        assert [seen] == overruled(session, "ann")
+        files = [each for each in path.rglob("*.json*") if each.name != "reference.json"]
+        held = "".join(each.read_text() for each in files)
+        assert not any(word in held for word in ("bartholomew", "garbled", "lead", "Of a"))
+    assert merge(session, [packet.path]) == 0
+    rule(session, "i0", "y")
+    assert overruled(pack(session, "ann", packet.path), "ann") == []

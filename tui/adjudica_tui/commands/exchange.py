@@ -52,7 +52,7 @@ def unpack(
 def check(
     session: SessionName,
     repair: Annotated[
-        bool, Option("--repair", help="Move damaged lines out of the journals, keeping the rest.")
+        bool, Option("--repair", help="Set damaged lines aside, and take in conflicted copies.")
     ] = False,
 ) -> None:
     """Verify a session, and say how to recover it if it is damaged."""
@@ -65,5 +65,8 @@ def check(
         raise typer.Exit(1)
     for path in found["cut_short"]:
         tell(f"{path} ends in a record that was cut short. Its next writer will drop it.")
+    for path, own in found["conflicted_copies"].items():
+        alone = f"{counted(own, 'record')} of its own. Run --repair before you delete it."
+        tell(f"{path} is a conflicted copy, with {alone if own else 'nothing of its own.'}")
     items, records = counted(found["items"], "item"), counted(found["records"], "record")
     say(f"{session_path(session)} is sound: {items}, {records}.")

@@ -160,11 +160,12 @@ class JudgeScreen(ItemScreen):
         desk = self._desk
 
         def load() -> None:
-            page.append(feedback.rulings(self.kind, self.view, overruled(desk.session, desk.judge)))
+            found = overruled(desk.session.latest(), desk.judge)
+            page.append(feedback.rulings(self.kind, self.view, found))
+            if desk.session.packet_for:
+                page[0] += "\n\nLater rulings come when your supervisor refreshes this packet."
 
-        if desk.session.packet_for:
-            await self.read("Where you were overruled", Content("A packet holds no rulings."))
-        elif self.attempt(load):
+        if self.attempt(load):
             await self.read("Where you were overruled", *page)
 
     def other_keys(self) -> Sequence[Hint]:

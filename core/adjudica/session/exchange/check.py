@@ -5,8 +5,9 @@ from pathlib import Path
 
 from adjudica.base.errors import SessionError, StorageError, listing
 from adjudica.base.outputs import replacing
-from adjudica.session.folder import Session
-from adjudica.session.names import EVERYONE
+from adjudica.session.exchange.conflicts import absorb_copies, disagreements
+from adjudica.session.folder import PARTS, Session, missing_key
+from adjudica.session.ledger import journal_files
 from adjudica.session.study import load_study
 from adjudica.store.disk import read_bytes, read_sealed, sync, writing
 from adjudica.store.journal import MODE, JournalReader, lock_journal, set_aside
@@ -16,12 +17,14 @@ from adjudica.store.lines import verified
 def problems(session: Session) -> list[SessionError]:
     """Everything that stops the session from opening whole, each with its remedy."""
     found: list[SessionError] = []
+    found += [missing_key(folder) for folder in session.key_folders if not folder.is_dir()]
+    found += disagreements(session)
     for path in _sealed_files(session):
         try:
             read_sealed(path, object)
         except StorageError as error:
             found.append(error)
-    found += [_damage(path, lines) for path in _journals(session) if (lines := _damaged(path))]
+    found += [_damage(path, lines) for path in journal_files(session) if (lines := _damaged(path))]
     if not found:
         try:
             load_study(session)
@@ -32,16 +35,19 @@ def problems(session: Session) -> list[SessionError]:
 
 def torn_journals(session: Session) -> list[Path]:
     """Those that end in a record which was never acknowledged. They need no repair."""
-    readers = [JournalReader(path) for path in _journals(session)]
+    readers = [JournalReader(path) for path in journal_files(session)]
     for reader in readers:
         reader.read_new()
     return [reader.path for reader in readers if reader.torn]
 
 
 def repair(session: Session) -> dict[Path, int]:
-    """Move damaged lines out of the journals. Returns how many went to which file."""
+    """Move damaged lines out of the journals, and take in what only their copies hold.
+
+    Returns how many lines went to which file.
+    """
     moved = {}
-    for path in filter(_damaged, _journals(session)):
+    for path in filter(_damaged, journal_files(session)):
         lock = lock_journal(path, f"The writer of {path.name}")
         try:
             lines = [line for line in read_bytes(path).split(b"\n") if line.strip()]
@@ -54,19 +60,17 @@ def repair(session: Session) -> dict[Path, int]:
                 sync(draft)
         finally:
             lock.release()
+    absorb_copies(session)
     return moved
 
 
 def _sealed_files(session: Session) -> Iterator[Path]:
     yield session.path / "reference.json"
     for batch in session.batches:
-        yield from sorted({batch / "items.json", *batch.glob("*.json")})
-        if session.is_owned and (batch / "key").is_dir():
-            yield batch / "key" / "key.json"
-
-
-def _journals(session: Session) -> list[Path]:
-    return sorted(session.journals.glob(EVERYONE))
+        parts = (batch / f"{part}.json" for part in PARTS)
+        yield from sorted({batch / "items.json", *filter(Path.exists, parts)})
+    if session.is_owned:
+        yield from (folder / "key.json" for folder in session.key_folders if folder.is_dir())
 
 
 def _damaged(journal: Path) -> list[int]:

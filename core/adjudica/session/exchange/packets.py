@@ -9,8 +9,10 @@ from adjudica.base.errors import SessionError
 from adjudica.session.author import Author
 from adjudica.session.batches import Batch, append_batch, lay_out, set_access
 from adjudica.session.create import check_free
+from adjudica.session.exchange.conflicts import disagreements
 from adjudica.session.folder import MANIFEST, Roster, Session
-from adjudica.session.items import Item
+from adjudica.session.items import Answer, Item
+from adjudica.session.judging.overruled import overruled
 from adjudica.session.ledger import Ledger
 from adjudica.session.names import EVERYONE, MERGES
 from adjudica.session.records import Change, Decision, Practised, Record, SignOff
@@ -30,13 +32,21 @@ def pack(session: Session, judge: str, path: Path) -> Session:
     ]
     assigned = {item.id: _only(judge, session.assignments[item.id]) for item in items}
     records = [record for record in ledger.records.values() if _concerns(record, judge)]
+    # Not the records, which name the supervisor and quote the other judges.
+    rulings = {each.item.id: each.ruling for each in overruled(session, judge)}
     if (path / MANIFEST).exists():
-        packet = _refresh(Session(path, session.kinds), session, judge, items, assigned)
+        packet = _refresh(Session(path, session.kinds), session, judge, items, assigned, rulings)
         _take_in(packet, records)
         return packet
     check_free(path)
     itemless = session.documents.keys() - {item.doc_id for item in session.items.values()}
-    batch = Batch(items, session.documents, training=session.training or None, to_read=itemless)
+    batch = Batch(
+        items,
+        session.documents,
+        training=session.training or None,
+        to_read=itemless,
+        rulings=rulings or None,
+    )
     manifest = replace(session.manifest, packet_for=judge)
     with building(path) as draft:
         lay_out(
@@ -58,7 +68,12 @@ def merge(session: Session, paths: Sequence[Path]) -> int:
 
 
 def _refresh(
-    packet: Session, session: Session, judge: str, items: list[Item], assigned: dict[str, list[str]]
+    packet: Session,
+    session: Session,
+    judge: str,
+    items: list[Item],
+    assigned: dict[str, list[str]],
+    rulings: dict[str, Answer],
 ) -> Session:
     if _same_session(packet, session).packet_for != judge:
         raise SessionError(
@@ -68,10 +83,11 @@ def _refresh(
     wanted |= assigned
     changed = {name: who for name, who in wanted.items() if who != packet.assignments.get(name)}
     training = session.training if session.training != packet.training else None
-    if not changed and training is None:
+    ruled = rulings if rulings != packet.rulings else None
+    if not changed and training is None and ruled is None:
         return packet
     new = [item for item in items if item.id not in packet.items]
-    batch = Batch(new, session.documents, training=training)
+    batch = Batch(new, session.documents, training=training, rulings=ruled)
     return append_batch(packet, batch, Roster([judge], [judge], 0, changed))
 
 
@@ -87,6 +103,8 @@ def _same_session(other: Session, session: Session) -> Session:
 
 def _work_in(source: Session, session: Session) -> list[Record]:
     """A packet speaks for its judge alone, and nothing may name an item that is not here."""
+    for unread in disagreements(source, source.journals):
+        raise unread
     judge = source.packet_for or session.packet_for
     records = Ledger(source).records.values()
     taken = [record for record in records if not judge or _is_work_of(record, judge)]

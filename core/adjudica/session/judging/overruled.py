@@ -20,11 +20,12 @@ def overruled(session: Session, judge: str) -> list[Overruled]:
     ledger = Ledger(session, [journal_name("judge", judge), *TAKEN_IN, SUPERVISORS])
     decided = ledger.decided_by(judge)
     unfinished = {item.group for item in session.items_of(judge) if item.id not in decided}
-    both = decided & ledger.decided_by(RULING)
+    rulings = {name: ledger.answer(name, RULING) for name in ledger.decided_by(RULING)}
+    rulings |= session.rulings
     ruled = [
-        Overruled(item, ledger.answer(name, judge), ledger.answer(name, RULING))
+        Overruled(item, ledger.answer(name, judge), rulings[name])
         for name, item in session.items.items()
-        if name in both and item.group not in unfinished
+        if name in decided and name in rulings and item.group not in unfinished
     ]
     form = session.kind.canonical
     return [each for each in ruled if form(each.item, each.answer) != form(each.item, each.ruling)]
