@@ -123,6 +123,8 @@ class Grid:
     scan_keeps_quotes: bool = False
     nested: bool = False
     """Whether some cells hold objects, into which no header leads."""
+    values: Callable[[], Iterator[Sequence[object]]] | None = None
+    """With late headers, gives every value of each row once the records have been read."""
 
     def __post_init__(self) -> None:
         self.rejected: list[tuple[int, str]] = []

@@ -16,7 +16,7 @@ def read(file: File, wanted: Wanted) -> Grid:
     def records() -> Iterator[Record]:
         """An optional key may first appear anywhere. Only one that may be wanted gets cells."""
         keys: dict[str, str | None] = {}
-        for line, row in file.records() if file.ending in JSON_LINES else _rows(file):
+        for line, row in _rows(file):
             if not isinstance(row, dict):
                 remedy = 'Write each row as {"name": value, ...}.'
                 raise file.error("this is no JSON object.", remedy, line)
@@ -29,7 +29,10 @@ def read(file: File, wanted: Wanted) -> Grid:
         if not headers:
             raise empty_file(file)
 
-    grid = Grid(wanted, headers, records, late_headers=True)
+    def values() -> Iterator[list[object]]:
+        return ([*map(row.get, headers)] for _, row in _rows(file) if isinstance(row, dict))
+
+    grid = Grid(wanted, headers, records, late_headers=True, values=values)
     return grid
 
 
@@ -39,6 +42,9 @@ def is_nested(value: object) -> bool:
 
 
 def _rows(file: File) -> Iterator[tuple[int, object]]:
+    if file.ending in JSON_LINES:
+        yield from file.records()
+        return
     for number, value in file.records():
         tables = list(value.values()) if isinstance(value, dict) else []
         is_tinydb = len(tables) == 1 and isinstance(tables[0], dict)

@@ -1,11 +1,13 @@
 """Reading a table that a user saved, row by row."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import tee
 from pathlib import Path
 
 from adjudica.formats.files import File
 from adjudica.formats.registry import format_of
-from adjudica.formats.shared.cells import SPACE, unguard
+from adjudica.formats.shared.cells import SPACE, as_text, unguard
 from adjudica.formats.shared.contract import TableFormat
 from adjudica.formats.shared.grid import Field as Field
 from adjudica.formats.shared.grid import Grid, Record, Wanted, empty_file
@@ -36,6 +38,22 @@ def read_rows(
     for line, reason in grid.rejected:
         remedy = "Put a cell that holds the separator in quotes."
         raise file.error(f"this row has {reason}.", remedy, line)
+
+
+def whole_rows(grid: Grid) -> Iterator[tuple[dict[str, str | None], Sequence[object]]]:
+    """Each row's fields, and its value under every header. JSON's values keep their types."""
+    if grid.values:
+        deque(grid.records(), 0)  # Only then are all of its headers known.
+    given, kept = tee(grid.values() if grid.values else (cells for _, cells in grid.records()))
+    rows = rows_of(grid, ((n, [*map(as_text, each)]) for n, each in enumerate(given)))
+    numbered = enumerate(kept)
+
+    def values_at(place: int) -> Sequence[object]:
+        values = next(each for n, each in numbered if n == place)
+        values = [unguard(str(each)) for each in values] if grid.guarded else values
+        return [*values, *[None] * (len(grid.headers) - len(values))]
+
+    return ((row, values_at(place)) for place, row in rows)
 
 
 def rows_of(grid: Grid, records: Iterable[Record]) -> Iterator[Row]:

@@ -1,3 +1,4 @@
+import json
 import random
 from unittest.mock import Mock
 
@@ -164,3 +165,27 @@ def test_a_document_without_early_sentences_is_accounted_for(tmp_path):
     corpus = Corpus(write_rows(tmp_path / "sentences.csv", rows), first_sentences=2)
     result = dedupe(corpus, tmp_path / "kept.csv", tmp_path / "dropped.csv")
     assert result == (1, 0, ["Left out 1 document with no sentence among the first 2."])
+
+
+def test_other_columns_are_carried_over(tmp_path):
+    (path := tmp_path / "in.csv").write_text(
+        "url,id,body,Text,\n'=b,b,one two three four,NA,\n\nc,c,one two three,x,\n"
+        'a1,a,five six seven,"p, q",\na2,a,five six seven,,\n'
+    )
+    _, kept, _ = run(path, columns={"text": "body"})
+    assert kept.read_text("utf-8-sig").splitlines() == [
+        "doc_id,text,url,Text_4",
+        'a,five six seven,a1,"p, q"',
+        "b,one two three four,'=b,NA",
+    ]
+
+
+def test_each_sentence_keeps_its_own_values_with_their_types(tmp_path):
+    rows = [
+        {"doc_id": "a", "sentence_number": 1, "text": "One two three.", "year": 2020},
+        {"doc_id": "a", "sentence_number": 2, "text": "Four five.", "tags": ["x"]},
+    ]
+    (path := tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    dedupe(Corpus(path), kept := tmp_path / "kept.jsonl", tmp_path / "dropped.csv")
+    blank = {"year": None, "tags": None}
+    assert [*map(json.loads, kept.read_text().splitlines())] == [blank | row for row in rows]
