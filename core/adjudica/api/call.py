@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 from adjudica.api.values import Data, File, FileReading, Result
 from adjudica.base.errors import AdjudicaWarning, InputError
 from adjudica.base.held import holding
+from adjudica.base.inputs import naming
 from adjudica.formats.memory import as_rows, is_frame, write_frame, write_rows
 from adjudica.formats.shared.table_reading import TableReading, reading_tables
 from adjudica.formats.text import Decoding, decoding
@@ -27,9 +28,14 @@ Value = TypeVar("Value")
 
 class Call:
     def __init__(
-        self, folder: Path, decoded: Decoding, tables: TableReading, held: dict[Path, str]
+        self,
+        folder: Path,
+        decoded: Decoding,
+        tables: TableReading,
+        held: dict[Path, str],
+        named: list[Path],
     ) -> None:
-        self._folder, self._decoded = folder, decoded
+        self._folder, self._decoded, self._named = folder, decoded, named
         self.tables, self.held = tables, held
 
     def files(self, data: Data | None, argument: str, keys: Sequence[str] = ()) -> list[Path]:
@@ -37,7 +43,8 @@ class Call:
         if data is None:
             return []
         if isinstance(data, str | PathLike):
-            return [Path(data).expanduser()]
+            self._named.append(Path(data).expanduser())
+            return self._named[-1:]
         if is_frame(data):
             write_frame(data, copy := self._hold(argument))
             return [copy]
@@ -115,8 +122,9 @@ def calling(reading: FileReading | None = None) -> Iterator[Call]:
         decoding(reading.get("encoding")) as decoded,
         reading_tables(listed(reading.get("sheets") or ()), words) as tables,
         holding() as held,
+        naming() as named,
     ):
-        call = Call(Path(folder), decoded, tables, held)
+        call = Call(Path(folder), decoded, tables, held, named)
         try:
             yield call
         except InputError as error:

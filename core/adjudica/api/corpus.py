@@ -1,6 +1,7 @@
 """Preparing documents before anyone codes them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
@@ -69,7 +70,11 @@ def corpus_keywords(
         events = call.named(gold, "gold"), call.named(systems, "systems")
         coders = Coders(*events, covered_lists(call, covered))
         options = event_options(call, documents=documents, **reading)
-        table = _table(output, [options.documents, *coders.paths])
+        table = _table(
+            output,
+            [options.documents, *chain(*coders.covered.values())],
+            [*chain(*coders.events.values())],
+        )
         found = find_keywords(
             coders, options, Wanted(listed(codes), fewer_than, per_code), progress
         )
@@ -123,8 +128,8 @@ def _corpus(
     return Corpus(path, options.document_columns(), first_sentences)
 
 
-def _table(output: File, inputs: Sequence[Path | None]) -> Path:
+def _table(output: File, inputs: Sequence[Path | None], events: Sequence[Path] = ()) -> Path:
     path = Path(output).expanduser()
     check_ending(path)
-    check_outputs([path], inputs)
+    check_outputs([path], events, inputs)
     return path

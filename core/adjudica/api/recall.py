@@ -68,10 +68,12 @@ def recall(
             spell_actors=spell_actors,
         )
         how = event_options(call, **reading)
-        inputs = chain(*golds.values(), *others.values(), *options.covered.values())
+        inputs = chain(*golds.values(), *others.values())
         missed, unused = path_of(unmatched), path_of(set_aside)
         check_outputs(
-            [missed, unused], [*inputs, how.documents, path_of(how.ontology), options.actor_names]
+            [missed, unused],
+            [*inputs, path_of(how.ontology), options.actor_names],
+            chain([how.documents], *options.covered.values()),
         )
         with measuring(golds, others, options, how, progress) as measured:
             report = measured.report(list_unmatched)

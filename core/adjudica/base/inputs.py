@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,6 +18,24 @@ class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
     sha256: str
     kept: bool = False
     """Whether it is a copy in the session, from whose folder `path` then starts."""
+
+
+_NAMED: ContextVar[list[Path]] = ContextVar("named")
+
+
+@contextmanager
+def naming() -> Iterator[list[Path]]:
+    """Give a list to fill with every file or folder that a command was told to read."""
+    token = _NAMED.set([])
+    try:
+        yield _NAMED.get()
+    finally:
+        _NAMED.reset(token)
+
+
+def named_beside(inputs: Iterable[Input]) -> set[str]:
+    """Those of them on which no result rests, such as a table of actors' names."""
+    return {str(path.absolute()) for path in _NAMED.get([])} - {each.path for each in inputs}
 
 
 def describe(name: str, path: Path, role: str = "") -> Input:

@@ -7,11 +7,20 @@ from pathlib import Path
 
 from adjudica.base.errors import InputError, StorageError
 
+_NEVER_READ = (".md", ".markdown", ".html", ".htm")
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
+
+def check_outputs(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None], texts: Iterable[Path | None] = ()
+) -> None:
+    """The files in a folder are inputs too. In one of `texts`, those are its .txt files alone."""
+    read, documents = ({path.resolve() for path in own if path} for own in (inputs, texts))
+    taken = read | documents
     for output in filter(None, outputs):
-        if output.resolve() in taken:
+        ending = output.suffix.lower()
+        folders = read | documents if ending == ".txt" else set() if ending in _NEVER_READ else read
+        is_within = output.is_file() and not folders.isdisjoint(output.resolve().parents)
+        if output.resolve() in taken or is_within:
             remedy = "Choose another name."
             raise InputError("this command already uses that file.", path=output, remedy=remedy)
         if output.is_dir() or not os.access(output.parent, os.W_OK):

@@ -10,11 +10,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, to_builtins
+from msgspec import UNSET, Struct, to_builtins
 from msgspec.structs import replace
 
 from adjudica.base import held
 from adjudica.base.errors import SessionError
+from adjudica.base.inputs import named_beside
 from adjudica.formats.tables.write import write_table
 from adjudica.session.folder import MANIFEST, Key, Manifest, Roster, Session
 from adjudica.session.items import Answer, Example, Item
@@ -101,7 +102,10 @@ def _write_batch(folder: Path, batch: Batch, roster: Roster) -> None:
     if batch.key is not None:
         (folder / "key").mkdir()
         inputs = [replace(each, path=held.label(each.path)) for each in batch.key.inputs]
-        write_sealed(folder / "key" / "key.json", replace(batch.key, inputs=inputs))
+        others = sorted({*(batch.key.also_read or ()), *named_beside(inputs)}) or UNSET
+        write_sealed(
+            folder / "key" / "key.json", replace(batch.key, inputs=inputs, also_read=others)
+        )
         if batch.set_aside:
             columns, rows = batch.set_aside
             write_table(folder / SET_ASIDE, columns, held.labelled(rows))

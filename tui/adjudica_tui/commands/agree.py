@@ -37,10 +37,8 @@ def agree(
     from adjudica_tui.render.output import chosen_format, emit
 
     format = chosen_format(format, output)
-    others = options["documents"], options["parses"]
-    check_outputs(
-        [output], chain(*options["annotators"].values(), options["annotations"] or (), others)
-    )
+    inputs = chain(*options["annotators"].values(), options["annotations"] or ())
+    check_outputs([output], [*inputs, options["parses"]], [options["documents"]])
     with progress_bar() as progress:
         result = adjudica.agree(matcher=matcher, progress=progress, **options)
     warn(*result.warnings)

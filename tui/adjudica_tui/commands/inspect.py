@@ -32,7 +32,7 @@ def inspect(
     from adjudica_tui.render.output import chosen_format, emit
 
     format = chosen_format(format, output)
-    check_outputs([output], [path, documents])
+    check_outputs([output], [path], [documents])
     given = events.reading(each, column, role)
     result = adjudica.inspect(
         path,

@@ -129,8 +129,12 @@ def recall(
     format = chosen_format(format, output)
     golds, systems = shared.named_paths(gold, "--gold"), shared.named_paths(system, "--system")
     lists = {n: [Path(p).expanduser() for p in own] for n, own in shared.by_name(covered).items()}
-    others = [documents, options["ontology"], actor_names, unmatched, set_aside]
-    check_outputs([output], chain(*golds.values(), *systems.values(), *lists.values(), others))
+    others = [options["ontology"], actor_names, unmatched, set_aside]
+    check_outputs(
+        [output],
+        chain(*golds.values(), *systems.values(), others),
+        chain([documents], *lists.values()),
+    )
     with progress_bar() as progress:
         result = adjudica.recall(
             gold=golds,

@@ -11,6 +11,7 @@ import adjudica
 from adjudica.base.outputs import check_outputs
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Paragraph
+from adjudica.session.folder import session_path
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.console import progress_bar, tell, warn
 from adjudica_tui.options import events, shared, spans
@@ -102,8 +103,13 @@ def score_events(
 
     format = chosen_format(format, output)
     golds, systems = shared.named_paths(gold, "--gold"), shared.named_paths(system, "--system")
-    inputs = [*chain(*golds.values(), *systems.values()), documents, options["ontology"], parses]
-    _check_output(output, inputs)
+    inputs = [
+        *chain(*golds.values(), *systems.values()),
+        options["ontology"],
+        parses,
+        _session(matcher),
+    ]
+    check_outputs([output], inputs, [documents])
     with progress_bar() as progress:
         result = adjudica.score_events(
             gold=golds,
@@ -146,13 +152,18 @@ def score_spans(
 
     format = chosen_format(format, output)
     golds, systems = shared.named_paths(gold, "--gold"), shared.named_paths(system, "--system")
-    others = options["documents"], options["parses"]
-    _check_output(output, [*chain(*golds.values(), *systems.values()), *others])
+    inputs = [*chain(*golds.values(), *systems.values()), options["parses"], _session(matcher)]
+    check_outputs([output], inputs, [options["documents"]])
     with progress_bar() as progress:
         result = adjudica.score_spans(
             gold=golds, systems=systems, matcher=matcher, seed=seed, progress=progress, **options
         )
     _give(result, format, output)
+
+
+def _session(matcher: str | None) -> Path | None:
+    """A matcher may be named by a session."""
+    return session_path(matcher) if matcher else None
 
 
 def _give(result: "Result", format: shared.Format, output: Path | None) -> None:
@@ -162,12 +173,3 @@ def _give(result: "Result", format: shared.Format, output: Path | None) -> None:
     # A table on the screen has shown the report's own warnings already.
     blocks = result.report.sections[0].blocks if format == "table" and not output else ()
     warn(*(text for text in result.warnings if Paragraph(text, warning=True) not in blocks))
-
-
-def _check_output(output: Path | None, inputs: list[Path | None]) -> None:
-    """The files in a folder are inputs too."""
-    check_outputs([output], inputs)
-    if output and output.exists():
-        check_outputs(
-            [output], [output for p in inputs if p and p.resolve() in output.resolve().parents]
-        )

@@ -27,10 +27,6 @@ class Coders:
     def events(self) -> Systems:
         return {**self.gold, **self.systems}
 
-    @property
-    def paths(self) -> list[Path]:
-        return [path for own in (*self.events.values(), *self.covered.values()) for path in own]
-
     def lists(self, coder: str) -> list[Path]:
         """A coder with no list read every document."""
         common = self.covered.get("", ()) if coder in self.gold else ()

@@ -14,7 +14,8 @@ def check_session_output(session: Session, output: Path) -> None:
         raise InputError("this is inside the session.", path=output, remedy="Write it elsewhere.")
     if not target.is_file() or not session.is_owned or session.packet_for:
         return
-    if any(_holds(Path(each.path), target) for each in session.key.inputs):
+    inputs = [*(each.path for each in session.key.inputs), *(session.key.also_read or ())]
+    if any(_holds(Path(each), target) for each in inputs):
         remedy = "Choose another name."
         raise InputError("the session was built from this file.", path=output, remedy=remedy)
 
