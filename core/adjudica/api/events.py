@@ -111,7 +111,9 @@ def extend(
     if margin is not None and not 0 < margin < 50:
         raise InputError(f"{margin:g} is no margin.", remedy="Give 0.02, or 2, for two points.")
     opened = open_session(session)
-    with calling(_as_before(extendable_key(opened), reading, systems or {})) as call:
+    key = extendable_key(opened)
+    with calling(_as_before(key, reading, systems or {})) as call:
+        call.tables.sheets_met.update(key.settings.sheets or ())  # Not all are read again.
         files, options = call.named(systems, "systems"), event_options(call, **reading)
         kept = list(call.held)
         names = call.file(actor_names, "actor_names", "actor", "display")

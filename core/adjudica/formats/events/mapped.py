@@ -45,6 +45,10 @@ Passage = tuple[str, str, int | None, bool]
 
 def read_mapped(records: Records, context: EventContext) -> Iterator[EventRecord]:
     file, layout = records.file, context.layout
+    if not records.first:
+        raise file.error(
+            "the file is empty, or has only a header.", "Check that it is the right file."
+        )
     places = places_of(records, layout)
     check_stated(records, layout)
     _check_enough(records, places, layout)
@@ -79,11 +83,7 @@ def _reject(records: Records, context: EventContext, entry: Entry, error: Except
 
 
 def _check_enough(records: Records, places: Places, layout: Layout) -> None:
-    file, has = records.file, places.fields
-    if not records.first:
-        raise file.error(
-            "the file is empty, or has only a header.", "Check that it is the right file."
-        )
+    has = places.fields
     is_told = places.roles or layout.each or "trigger" in has or "arguments" in has
     missing = [] if is_told else [name for name in ("code", *DYAD) if name not in has]
     if "doc_id" not in has and "text" not in has and not records.first[0].key:

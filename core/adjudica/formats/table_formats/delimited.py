@@ -20,9 +20,9 @@ ENDINGS = (".csv", ".tsv", ".tab", OTHER)
 _SEPARATORS = "\t,;|"
 _SAMPLE_LINES = 20_000
 _HEADER_LINES = 20
-_CELL = r'(?:"(?:[^"]|"")*+"|[^"\0]*+)'
-_WHOLE_QUOTES = re.compile(rf"{_CELL}(?:\0{_CELL})*+")
-"""A line whose quotes each enclose a cell, with NUL for its separator."""
+_QUOTED = r'"[^"]*(?:""[^"]*)*"'
+_FENCE = "```"
+"""It stands around a table that was pasted from a chat."""
 
 
 def read(file: File, wanted: Wanted) -> Grid:
@@ -44,7 +44,8 @@ def read(file: File, wanted: Wanted) -> Grid:
 
     def records() -> Iterator[Record]:
         body = islice(file.lines(), top, None)
-        return _quoted_records(file, body, separator, top + 1) if quoted else _tabbed(body, top + 1)
+        rows = _quoted_records(file, body, separator, top + 1) if quoted else _tabbed(body, top + 1)
+        return (row for row in rows if len(row[1]) > 1 or not row[1][0].startswith(_FENCE))
 
     def scan() -> str:
         from adjudica.base.database import file_literal, literal
@@ -54,13 +55,31 @@ def read(file: File, wanted: Wanted) -> Grid:
             header = false, skip = {top}, delim = {literal(separator)}, quote = {mark},
             escape = {mark}, hive_partitioning = false)"""
 
-    # DuckDB skips rows and not lines, so a quoted line break above the body would cost a row.
-    is_level = all(
-        _WHOLE_QUOTES.fullmatch(line.rstrip("\r\n").replace(separator, "\0"))
-        for line in lines[:top]
-    )
-    own = scan if file.encoding == "utf-8" and (is_level or not quoted) else None
+    own = scan if file.encoding == "utf-8" and _can_skip(lines[:top], separator) else None
     return Grid(wanted, headers, records, top, guarded=True, scan=own, scan_keeps_quotes=not quoted)
+
+
+def _can_skip(lines: Sequence[str], separator: str) -> bool:
+    """Whether DuckDB would start at the row below these lines.
+
+    It skips rows and not lines, takes the first line's end for that of all, and sees no quote
+    behind a byte-order mark.
+    """
+    ends = {line[len(line.rstrip("\r\n")) :] for line in lines}
+    if ends not in ({"\n"}, {"\r\n"}) or {separator, '"'} & {
+        *"".join(cells_of(lines[0], separator)[:1])
+    }:
+        return False
+    return all(_without_gaps(line, separator) == line for line in lines)
+
+
+def _without_gaps(line: str, separator: str) -> str | None:
+    """Without the spaces that were typed before a cell's quotes. None if any quote is astray."""
+    mark = re.escape(separator)
+    cell = rf'(?: *{_QUOTED}|[^"{mark}]*)'
+    if not re.fullmatch(rf"{cell}(?:{mark}{cell})*[\r\n]*", line):
+        return None
+    return re.sub(rf"(?<! ) *({_QUOTED})", r"\1", line)
 
 
 def _row_at(lines: Sequence[str], index: int, separator: str) -> tuple[list[str], int]:
@@ -117,8 +136,15 @@ def _quotes_hold_breaks(file: File, lines: Sequence[str], width: int) -> bool:
 
 def _quoted_records(file: File, lines: Iterable[str], sep: str, first: int) -> Iterator[Record]:
     csv.field_size_limit(limits.ROW_BYTES)
-    reader = csv.reader(lines, delimiter=sep, strict=True)
-    line = first
+    line, gap = first, f'{sep} "'
+
+    def closed_up() -> Iterator[str]:
+        """People type a space after a comma, and DuckDB takes the quote behind it as a cell's."""
+        for number, text in enumerate(lines, first):
+            has_gap = number == line and (gap in text or text.startswith(' "'))
+            yield (has_gap and _without_gaps(text, sep)) or text
+
+    reader = csv.reader(closed_up(), delimiter=sep, strict=True)
     try:
         for cells in reader:
             if cells:

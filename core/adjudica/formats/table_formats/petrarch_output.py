@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.contract import TableFormat
-from adjudica.formats.shared.grid import Grid, Record, Wanted
+from adjudica.formats.shared.grid import TITLE_ROWS, Grid, Record, Wanted, are_names
 from adjudica.formats.table_formats.delimited import ENDINGS
 
 # The date, source, target and code; then issues, which may be absent; then the sentences' ids.
@@ -17,7 +18,14 @@ _HEADERS = ("source", "target", "code", "the sentence id", "sentence_number")
 
 
 def fits(file: File) -> bool:
-    return bool(_EVENT.match(next(filter(str.strip, file.lines()), "")))
+    """An event may come after a title or a damaged row, but not after a header."""
+    for line in islice(file.lines(), TITLE_ROWS):
+        if _EVENT.match(line):
+            return True
+        cells = [cell for cell in line.split("\t") if cell.strip()]
+        if len(cells) > 3 and are_names(cells):
+            break
+    return False
 
 
 def read(file: File, wanted: Wanted) -> Grid:

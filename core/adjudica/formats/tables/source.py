@@ -106,17 +106,22 @@ def _scan(connection: DuckDBPyConnection, grid: Grid) -> tuple[str, int] | None:
         rows = survey(connection, grid, f"SELECT {cells} FROM {table}")
     except duckdb.InvalidInputException:
         return None
-    return f"SELECT row_number() OVER () AS row, {cells} FROM {table}", rows
+    # A quote that it misreads above the body leaves it with no row, and no error.
+    return (f"SELECT row_number() OVER () AS row, {cells} FROM {table}", rows) if rows else None
 
 
 def _offset(grid: Grid, scanned: int | None) -> int | None:
     """How far every line is from its `row`, or None if that varies."""
     if scanned is None or grid.header_line is None:
         return 0
-    ends, last = 0, b""
+    ends, returns, last = 0, 0, b""
     with grid.wanted.file.open() as stream:
         while block := stream.read(2**20):
+            if b"\r" in block or last == b"\r":
+                returns += block.count(b"\r") - (last + block).count(b"\r\n")
             ends, last = ends + block.count(b"\n"), block[-1:]
+    if returns:  # A lone one ends a line too.
+        return None
     return grid.header_line if ends + (last != b"\n") == grid.header_line + scanned else None
 
 

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import random
 from unittest.mock import Mock
 
 import duckdb
@@ -13,6 +14,7 @@ from adjudica.base import limits
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.formats import files
+from adjudica.formats.shared.table_reading import reading_tables
 from adjudica.formats.tables import source
 from adjudica.formats.tables.read import Field, read_rows
 from adjudica.formats.tables.write import WRITERS, write_table
@@ -67,6 +69,12 @@ AS_SAVED = {
     "mixed line ends": saved().replace("\n", "\r\n", 2),
     "no last line end": saved().rstrip(),
     "title": "Events of June, by code\n,,\n\n" + saved(),
+    "title of two lines": '"Events\nof June",,\n' + saved(),
+    "title with another line end": "Events\r\n" + saved(),
+    "quoted title behind a mark": ('"Events, June,"\n' + saved()).encode("utf-8-sig"),
+    "wrapped header": saved(header=["doc\nid", "code", "text"]),
+    "space before a quote": saved().replace(',"Z', ', "Z'),
+    "code fence": f"```csv\n{saved()}```\n",
     "blank rows": saved([ROWS[0], [], ["", "", " "], *ROWS[1:], []]),
     "header case": saved(header=[" Story ", "CODE", "Text"]),
     "spaces": saved([[f" {cell}\xa0" for cell in row] for row in ROWS]),
@@ -91,6 +99,14 @@ def test_parquet(read, tmp_path):
     write_table(tmp_path / "t.jsonl", HEADER, ROWS)
     duckdb.read_json(str(tmp_path / "t.jsonl")).write_parquet(str(tmp_path / "t.parquet"))
     assert read(None, "t.parquet") == CLEAN
+
+
+def test_parquet_spells_numbers_and_nan_as_a_text_file_would(read, tmp_path):
+    duckdb.sql("""FROM (VALUES (7.0::DOUBLE, 0.1::FLOAT, 'nan'::DOUBLE), (1e17, 42, 2.5))
+        t(doc_id, code, text), (SELECT now() AS stamp)""").write_parquet(
+        str(tmp_path / "t.parquet")
+    )
+    assert read(None, "t.parquet") == [["7", "0.1", None], [str(10**17), "42", "2.5"]]
 
 
 def test_json_numbers_and_a_key_that_comes_late(read):
@@ -212,3 +228,48 @@ def test_both_ways_of_reading_agree_on_any_text(tmp_path_factory, separator, cel
             except InputError as error:
                 results.append(str(error))
     assert results[0] == results[1]
+
+
+def untidy_file(chance):
+    """Titles, a header and rows, whose cells and line ends are of every awkward kind."""
+    pieces = [*PIECES[:-2], "\r", ";", "None", "1.2E+17", "\xa0", "\\"]
+    separator, end = chance.choice(",,;\t"), chance.choice(["\n", "\n", "\r\n", "\r"])
+
+    def cells(count):
+        return ["".join(chance.choices(pieces, k=chance.randint(0, 2))) for _ in range(count)]
+
+    header = HEADER + [f"x{cell}" for cell in cells(chance.randint(0, 1))]
+    titles = [["T".join(cells(2))] for _ in range(chance.randint(0, 2))]
+    body = [cells(len(header)) for _ in range(4)]
+    body.insert(chance.randrange(5), chance.choice([[], header, cells(len(header))]))
+    text = "".join(
+        saved([], row, delimiter=separator, lineterminator=end if chance.random() < 0.95 else "\n")
+        for row in [*titles, header, *body]
+    )
+    return text.encode(chance.choice(["utf-8", "utf-8-sig"]))
+
+
+def test_a_scan_gives_the_rows_lines_and_warnings_of_a_small_file(tmp_path, monkeypatch):
+    path, scans, scan = tmp_path / "t.csv", [], source._scan
+    monkeypatch.setattr(source, "_scan", lambda *given: scans.append(scan(*given)) or scans[-1])
+
+    def outcome(large):
+        monkeypatch.setattr(source, "LARGE_BYTES", large)
+        with reading_tables() as reading:
+            try:
+                return in_duckdb(path), reading.warnings
+            except InputError as error:
+                return str(error)
+
+    for seed in range(100):
+        path.write_bytes(untidy_file(random.Random(seed)))
+        assert outcome(0) == outcome(2**20), path.read_bytes()
+    assert sum(map(bool, scans)) > 15
+
+
+def test_petrarch_output_may_start_with_a_title(tmp_path):
+    (path := tmp_path / "t.txt").write_text("Run 4\n20080804\tISR\tNA\t190\t\tAFP_1\tAFP\n")
+    assert in_duckdb(path) == (
+        [(2, ["AFP", "190", None])],
+        [(1, "no date, actors, code and sentence id")],
+    )
