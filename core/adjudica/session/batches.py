@@ -10,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from msgspec import UNSET, Struct, to_builtins
+from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from adjudica.base import held
@@ -22,6 +22,8 @@ from adjudica.session.items import Answer, Example, Item
 from adjudica.store.disk import building, write_sealed
 
 SET_ASIDE = "key/set-aside.csv"
+ALSO_READ = "key/also-read.json"
+"""The paths of files that went into a batch beside its key's inputs, for no export to replace."""
 
 
 @dataclass(frozen=True)
@@ -102,10 +104,9 @@ def _write_batch(folder: Path, batch: Batch, roster: Roster) -> None:
     if batch.key is not None:
         (folder / "key").mkdir()
         inputs = [replace(each, path=held.label(each.path)) for each in batch.key.inputs]
-        others = sorted({*(batch.key.also_read or ()), *named_beside(inputs)}) or UNSET
-        write_sealed(
-            folder / "key" / "key.json", replace(batch.key, inputs=inputs, also_read=others)
-        )
+        write_sealed(folder / "key" / "key.json", replace(batch.key, inputs=inputs))
+        if others := sorted(named_beside(inputs)):
+            write_sealed(folder / ALSO_READ, others)
         if batch.set_aside:
             columns, rows = batch.set_aside
             write_table(folder / SET_ASIDE, columns, held.labelled(rows))

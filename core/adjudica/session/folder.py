@@ -15,7 +15,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
-from msgspec import UNSET, Struct, UnsetType, convert
+from msgspec import Struct, convert
 
 from adjudica.base.errors import SessionError, StorageError, listing
 from adjudica.base.inputs import Input
@@ -87,8 +87,6 @@ class Key(Struct, Generic[Settings], frozen=True, kw_only=True):
     settings: Settings
     inputs: Sequence[Input]
     seed: int
-    also_read: Sequence[str] | UnsetType = UNSET
-    """The paths of other files that went into the session, so that no export replaces one."""
 
 
 def _read_manifest(path: Path, kinds: Kinds) -> Manifest:
