@@ -130,3 +130,12 @@ def test_a_merged_cell_of_libreoffice(cli):
     open_document("b.ods", [*table(1), event(2, None), event(3, "Nurses")])
     cli(*NEW[:-1], "--system=a=b.ods")
     assert column("source") == ["Miners", "Miners", "Nurses"]
+
+
+def test_any_workbook_is_read_in_a_folder_and_as_spans(cli):
+    Path("runs").mkdir()
+    workbook("runs/a.xlsx", {"Events": table(1)})
+    open_document("runs/b.ods", table(2))
+    assert "2 events" in cli("inspect", "runs").out
+    open_document("spans.ods", [["doc_id", "start", "end", "text"], ["d", 0, 6, "Miners left."]])
+    assert adjudica.inspect("spans.ods")["first"][0]["spans"][0]["text"] == "Miners"

@@ -24,9 +24,11 @@ from adjudica.formats.shared.grid import see_inspect
 from adjudica.formats.shared.objects import JSON
 from adjudica.formats.shared.remarks import Remarks
 from adjudica.formats.shared.table_reading import table_reading
+from adjudica.formats.table_formats import workbook
 from adjudica.formats.tables.read import open_grid
 
-_IN_FOLDERS = (*JSON, ".csv", ".tsv", ".tab", ".parquet", ".xlsx", ".out")
+_ON_DISK = (".parquet", *workbook.ENDINGS)
+_IN_FOLDERS = (*JSON, ".csv", ".tsv", ".tab", ".out", *_ON_DISK)
 _PLACES_IN_FILE = 2**32
 _OWN_FIELDS = ("text", "sentence_number", "code", "trigger", "score")
 
@@ -147,7 +149,7 @@ def _of_members(folder: File, context: EventContext) -> Iterator[EventRecord]:
     if not (files := event_files(folder)):
         raise folder.error("none of its files holds events.", see_inspect(folder))
     for index, file in enumerate(files):
-        if file.data is not None and file.ending in (".parquet", ".xlsx"):
+        if file.data is not None and file.ending in _ON_DISK:
             raise file.error("a table of this kind cannot be read inside a zip.", "Unzip it.")
         base = index * _PLACES_IN_FILE
         own = replace(context, only=None if context.only is None else _Within(context.only, base))

@@ -17,13 +17,14 @@ from adjudica.formats.span_formats.tags.layout import layout_of
 from adjudica.formats.span_formats.tags.tagged import TAG
 from adjudica.formats.spans.offset_table import read_table
 from adjudica.formats.spans.owners import of_one
+from adjudica.formats.table_formats import workbook
 
 FORMS = (
     "Spans can be JSON Lines (Adjudica, Prodigy, doccano, Hugging Face), tag columns, a DocBin, "
     "Label Studio JSON or CSV, brat, WebAnno TSV 3, "
     "UIMA XMI or JSON, an INCEpTION or WebAnno project, or a table of doc_id, start and end."
 )
-_TABLES = (*JSON, ".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".gz")
+_TABLES = (*JSON, ".csv", ".tsv", ".tab", *workbook.ENDINGS, ".parquet", ".gz")
 
 
 def read_source(path: Path, several: bool, context: Context) -> list[Sheet]:

@@ -28,9 +28,14 @@ def tidied(grid: Grid, sql: str) -> str:
 def survey(connection: DuckDBPyConnection, grid: Grid, sql: str) -> int:
     """Read every cell of a query once, take remarks of them, and count the rows."""
     reading, names = table_reading(), _plain(grid)
-    words = _listed((reading.empty | reading.doubtful) - {""})
-    tallies = [f"histogram({c}) FILTER ({c} IN {words})" for c in map(quote, names)]
-    ids = f"min(doc_id, {MOST_IDS}) FILTER (regexp_full_match(doc_id, '{LONG_NUMBER}'))"
+    words = (reading.empty | reading.doubtful) - {""}
+    longest = max((len(word.encode()) for word in words), default=0)
+    tallies = [
+        f"histogram(if(strlen({cell}) <= {longest} AND {cell} IN {_listed(words)}, {cell}, NULL))"
+        for cell in map(quote, names)
+    ]
+    is_long = f"regexp_full_match(doc_id, '{LONG_NUMBER}')"
+    ids = f"min(doc_id, {MOST_IDS}) FILTER ({is_long})"
     wanted = ", ".join(["count(*)", ids if "doc_id" in names else "NULL", *tallies])
     query = f"SELECT {wanted} FROM ({_trimmed(grid, sql)})"
     [(rows, long_ids, *found)] = connection.execute(query).fetchall()
