@@ -89,14 +89,19 @@ def write_objects(path: Path, records: Iterable[Mapping[str, object]]) -> None:
         file.writelines(json.dumps(r, ensure_ascii=False, default=str) + "\n" for r in records)
 
 
+def objects_of(file: File) -> list[JsonObject]:
+    return [JsonObject.of(value, file.path, line) for line, value in file.parsed]
+
+
 def json_format(
     name: str,
     read: Callable[[Sequence[JsonObject], Context], Iterable[Sheet]],
     fits: Callable[[JsonObject], bool],
 ) -> SpanFormat:
     """A format of JSON objects, which fits a file if it fits any of them."""
-
-    def of(file: File) -> list[JsonObject]:
-        return [JsonObject.of(value, file.path, line) for line, value in file.parsed]
-
-    return SpanFormat(name, JSON, lambda f, c: read(of(f), c), fits=lambda f: any(map(fits, of(f))))
+    return SpanFormat(
+        name,
+        JSON,
+        lambda f, c: read(objects_of(f), c),
+        fits=lambda f: any(map(fits, objects_of(f))),
+    )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -15,11 +15,12 @@ from adjudica.model.span import Range
 BOM = "\ufeff"
 _ASTRAL = "[\U00010000-\U0010ffff]"
 
-Counting = Sequence[tuple[str, int]]
+Counting = tuple[tuple[str, int], ...]
 """Patterns of the characters that a tool does not count as one, and what it counts them as."""
 
 CODE_POINTS: Counting = ()
 UTF_16: Counting = ((_ASTRAL, 2),)
+BROWSER: Counting = (*UTF_16, ("\r(?=\n)", 0))
 
 
 class Placement(NamedTuple):
@@ -46,7 +47,7 @@ def best_placement(text: str, marks: Sequence[Mark], counting: Counting = CODE_P
     """Count as the format says, unless the quotes prove that the tool counted another way."""
     best = _place(text, marks, counting)
     if any(mark.quote is not None for mark, _ in best.faults):
-        others = (_place(text, marks, other) for other in _countings(text))
+        others = (_place(text, marks, other) for other in countings(text))
         return min(best, *others, key=lambda placement: len(placement.faults))
     return best
 
@@ -72,12 +73,17 @@ def utf_16(text: str) -> Callable[[int], int]:
     return lambda point: point + bisect_left(wide, point)
 
 
-def _countings(text: str) -> Iterator[Counting]:
-    """Browsers count UTF-16 units, and line endings or a BOM change as files are passed around."""
+def countings(text: str | None = None) -> list[Counting]:
+    """The ways that differ on this text, or with none all of them. Code points come first.
+
+    Browsers count UTF-16 units, and line endings or a BOM change as files are passed around.
+    """
     choices = ([(_ASTRAL, 2)], [(f"^{BOM}", 0)], [("\r(?=\n)", 0), ("(?<!\r)\n", 2)])
-    possible = [[None, *(rule for rule in rules if re.search(rule[0], text))] for rules in choices]
-    for rules in product(*possible):
-        yield [rule for rule in rules if rule]
+    possible = [
+        [None, *(rule for rule in rules if text is None or re.search(rule[0], text))]
+        for rules in choices
+    ]
+    return [tuple(rule for rule in rules if rule) for rules in product(*possible)]
 
 
 def _positions(text: str, counting: Counting) -> Sequence[int]:

@@ -58,6 +58,8 @@ class Sheet(NamedTuple):
     """The name of its format."""
     beside: Sequence[File] = ()
     """Files that belong with it, such as its text or its tool's settings."""
+    is_done: bool = True
+    """False where a tool exports a document whether or not the annotator worked on it."""
 
 
 class Revised(NamedTuple):
@@ -99,6 +101,12 @@ class Context:
     """Likewise what is read: in a shared file, one annotator's column lies beside another's."""
     layers: dict[str, LayerUse] = field(default_factory=dict)
     """The span layers that were met, by their full names."""
+    unread: dict[tuple[Path, object, str], int] = field(default_factory=dict)
+    """How many spans are not read: by file, place in it, and words such as "in predictions"."""
+
+    def leave(self, path: Path, place: object, what: str, count: int) -> None:
+        """A file may be read for several annotators. What any of them counts as 0 is read."""
+        self.unread[path, place, what] = min(count, self.unread.get((path, place, what), count))
 
     def skip(self, path: Path, line: int | None, reason: str) -> None:
         self.set_aside.append(SetAside(path, line, reason))

@@ -40,6 +40,9 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
     layer = _layer(file, docs, context.columns.get(TAG) or context.layer)
     context.uncurated |= {f"layer {name}" for name in _filled(docs) if name != layer}
     context.curated.add(f"layer {layer}")
+    for name in _filled(docs):
+        count = sum(len(_spans(doc, name)) for doc in docs if name != layer)
+        context.leave(file.path, None, f"in the layer {name}", count)
     for number, doc in enumerate(docs, 1):
         context.uncurated |= {
             name for key, name in _LAYERS.items() if doc and doc.has_annotation(key)

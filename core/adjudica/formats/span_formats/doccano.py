@@ -1,40 +1,98 @@
-"""doccano's JSON Lines: a file for each user, or in older versions a user on each span."""
+"""doccano's JSON Lines: a file for each member, or in older versions a user on each span.
+
+An export repeats every field that a document was imported with, another tool's spans included.
+"""
 
 from collections.abc import Iterator, Sequence
 
-from adjudica.formats.shared.objects import JsonObject, json_format, other_fields
-from adjudica.formats.shared.offsets import placed
+from adjudica.formats.files import File
+from adjudica.formats.shared.contract import SpanFormat
+from adjudica.formats.shared.objects import JSON, JsonObject, objects_of, other_fields
+from adjudica.formats.shared.offsets import BROWSER
 from adjudica.formats.shared.sheets import Context, Mark, Sheet
+from adjudica.formats.shared.unread import is_span, note_other_spans
+from adjudica.formats.shared.word_edges import Work, placed_by_edges
+from adjudica.formats.span_formats.tags.tagged import TAG
 
-_SPAN_LISTS = ("entities", "annotations", "label", "labels")
-
-
-def fits(record: JsonObject) -> bool:
-    return any(isinstance(record.fields.get(key), list) for key in _SPAN_LISTS)
-
-
-def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
-    context.uncurated |= other_fields(records, "id", "text", "data", *_SPAN_LISTS)
-    for record in records:
-        text = record.text("data" if "data" in record and "text" not in record else "text")
-        for user, marks in _marks_by_user(record).items():
-            marks = placed(text, marks, record.path)
-            yield Sheet(text, marks, record.path, record.line, user, serial=record.name("id"))
+_SPAN_LISTS = ("label", "entities", "annotations", "labels")
+_STAMPS = ("_input_hash", "_task_hash", "annotation_id")
+"""What Prodigy and Label Studio write after the fields that they were given."""
 
 
-def _marks_by_user(record: JsonObject) -> dict[str | None, list[Mark]]:
+def fits(file: File) -> bool:
+    records = objects_of(file)
+    if not (key := _span_list(records)):
+        return False
+    foreign = [r for r in records if "spans" in r.fields or any(map(r.__contains__, _STAMPS))]
+    if not foreign:
+        return True
+    # Where all lists are empty, only the name that doccano gives its own speaks for it.
+    is_own = key == "label" or any(r.fields.get(key) or "relations" in r.fields for r in records)
+    return is_own and all(_is_last_tool(record, key) for record in foreign)
+
+
+def holds(file: File, key: str) -> bool:
+    """Whether this field is a list of spans, so that --column can choose it."""
+    lists = [record.fields[key] for record in objects_of(file) if key in record]
+    return bool(lists) and all(isinstance(own, list) and all(map(is_span, own)) for own in lists)
+
+
+def _is_last_tool(record: JsonObject, key: str) -> bool:
+    keys = list(record.fields)
+    is_numbered = isinstance(record.fields.get("id"), int)
+    return is_numbered and key in keys and {*keys[keys.index(key) :]}.isdisjoint(_STAMPS)
+
+
+def _span_list(records: Sequence[JsonObject]) -> str | None:
+    """A project with relations calls it `entities`. So does one with intents, beside `cats`."""
+    keys = [key for key in _SPAN_LISTS if _are_spans([r.fields[key] for r in records if key in r])]
+    first = list(records[0].fields) if keys else []
+    if {"label", "entities"} <= {*keys} & {*first} and {"relations", "cats"} & {*first}:
+        return max("label", "entities", key=first.index)
+    return next(iter(keys), None)
+
+
+def _are_spans(fields: Sequence[object]) -> bool:
+    """Other files keep tags or categories under the same names."""
+    lists = [field for field in fields if isinstance(field, list)]
+    firsts = [own[0] for own in lists if own]
+    shaped = (isinstance(v, list) or (isinstance(v, dict) and "start_offset" in v) for v in firsts)
+    return any(shaped) if firsts else bool(lists)
+
+
+def read(file: File, context: Context) -> Iterator[Sheet]:
+    records = objects_of(file)
+    chosen = context.columns.get(TAG)
+    key = chosen if chosen and holds(file, chosen) else _span_list(records) or _SPAN_LISTS[0]
+    context.uncurated |= other_fields(records, "id", "text", "data", key)
+    note_other_spans(records, context, key)
+    works = [
+        (record, user, Work(_text(record), marks))
+        for record in records
+        for user, marks in _marks_by_user(record, key).items()
+    ]
+    placed = placed_by_edges([work for *_, work in works], BROWSER, file.path, context)
+    for (record, user, work), marks in zip(works, placed, strict=True):
+        serial = record.name("id")
+        yield Sheet(work.text, marks, file.path, record.line, user, serial=serial, is_done=False)
+
+
+def _text(record: JsonObject) -> str:
+    return record.text("data" if "data" in record and "text" not in record else "text")
+
+
+def _marks_by_user(record: JsonObject, key: str) -> dict[str | None, list[Mark]]:
     marks: dict[str | None, list[Mark]] = {}
-    key = next(filter(record.__contains__, _SPAN_LISTS), None)
-    if key is None:
-        raise record.error('This document has no "label", "entities" or "annotations".')
+    if key not in record:
+        raise record.error(f'This document has no "{key}".')
     for value in record.values(key):
         if isinstance(value, list):
-            value = dict(zip(("start_offset", "end_offset", "label"), value, strict=False))
+            value = dict(zip(("start", "end", "label"), value, strict=False))
         span = record.child(value)
-        ranges = [span.offsets("start_offset", "end_offset")]
-        mark = Mark(ranges, span.name("label") or "", record.line)
+        extent = span.offsets() if "start" in span else span.offsets("start_offset", "end_offset")
+        mark = Mark([extent], span.name("label") or "", record.line)
         marks.setdefault(span.name("user"), []).append(mark)
     return marks or {None: []}
 
 
-FORMAT = json_format("doccano", read, fits)
+FORMAT = SpanFormat("doccano", JSON, read, fits=fits)

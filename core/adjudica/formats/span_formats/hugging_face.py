@@ -12,9 +12,10 @@ from adjudica.formats.shared.columns import columns_of
 from adjudica.formats.shared.contract import SpanFormat
 from adjudica.formats.shared.objects import JSON, JsonObject, other_fields, write_objects
 from adjudica.formats.shared.sheets import Context, Revised, Sheet
+from adjudica.formats.shared.unread import note_other_spans
 from adjudica.formats.span_formats.tags.layout import TAGS
 from adjudica.formats.span_formats.tags.retagging import retagged
-from adjudica.formats.span_formats.tags.schemes import is_tag
+from adjudica.formats.span_formats.tags.schemes import OUTSIDE, is_tag, span_count
 from adjudica.formats.span_formats.tags.tagged import TAG, TOKEN, Tagged, note_strays, which_tags
 from adjudica.formats.span_formats.writing.corpus_files import neighbour
 from adjudica.formats.syntax import parse_json
@@ -39,8 +40,12 @@ class _Table(NamedTuple):
     records: Mapping[int | None, JsonObject]
     tokens: str
     field: str
-    names: Sequence[str] | None
-    """Of numbered tags."""
+    all_names: Mapping[str, Sequence[str]]
+    """Of each field's numbered tags."""
+
+    @property
+    def names(self) -> Sequence[str] | None:
+        return self.all_names.get(self.field)
 
     def tagged(self, record: JsonObject) -> Tagged:
         words, tags = _words(record, self.tokens), _tags(self.file, record, self.field, self.names)
@@ -57,7 +62,7 @@ def _table(file: File, info: File | None, columns: Mapping[str, str]) -> _Table:
     tokens = columns.get(TOKEN) or next(k for r in records for k in _TOKENS if k in r)
     names = _names(file, info)
     field = _tag_field(file, records, tokens, names, columns.get(TAG))
-    return _Table(file, {r.line: r for r in records}, tokens, field, names.get(field))
+    return _Table(file, {r.line: r for r in records}, tokens, field, names)
 
 
 def read(file: File, context: Context) -> Iterator[Sheet]:
@@ -66,6 +71,8 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
     records, strays = table.records.values(), 0
     context.uncurated |= other_fields(records, table.tokens, "id", "doc_id", "annotator")
     context.curated.add(f"field {table.field}")
+    note_other_spans(records, context)
+    _note_other_tags(table, context)
     for number, record in enumerate(records, 1):
         tagged = table.tagged(record)
         strays += tagged.strays
@@ -76,6 +83,18 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
             beside=[info] if info else (),
         )
     note_strays(strays, file.path, context)
+
+
+def _note_other_tags(table: _Table, context: Context) -> None:
+    """Numbers without names may be anything, and so are not counted."""
+    records = table.records.values()
+    first = next((record.fields for record in records if record.fields.get(table.tokens)), {})
+    for key in _lists(first, table.tokens):
+        names = {str(number): name for number, name in enumerate(table.all_names.get(key, ()))}
+        rows = (r.fields.get(key) for r in records if key != table.field)
+        cells = (str(tag) for row in rows if isinstance(row, list) for tag in (*row, OUTSIDE))
+        count = span_count(names.get(cell, cell) for cell in cells)
+        context.leave(table.file.path, None, f"in the field {key}", count)
 
 
 def rewrite(path: Path, corpus: Sequence[Revised], context: Context) -> None:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from adjudica.base.errors import InputError
 from adjudica.formats.files import FOLDER, File
 from adjudica.formats.shared.contract import SpanFormat
 from adjudica.formats.shared.objects import JsonObject
@@ -13,6 +15,7 @@ from adjudica.formats.syntax import parse_json
 _SETTINGS = re.compile(r"exportedproject\d*\.json")
 _WORK = re.compile(r"(?:^|/)(?:annotation|curation)/([^/]+)/(?:[^/]+\.zip/)?[^/]+$")
 _FORMS = (webanno.FORMAT, uima.XMI, uima.JSON)
+_FINISHED, _IN_PROGRESS = "FINISHED", "INPROGRESS"
 _NOBODY = ("INITIAL_CAS", "TypeSystem")
 
 
@@ -27,37 +30,52 @@ def read(folder: File, context: Context) -> list[Sheet]:
     raise folder.error("This project holds no annotations in a form that can be read.", remedy)
 
 
-def _unfinished(folder: File, context: Context) -> set[tuple[object, ...]]:
-    """The documents and users whose missing spans may only mean that they stopped halfway."""
-    states = {}
+def _states(folder: File) -> dict[tuple[object, ...], str]:
+    """By document and user. Versions write IN_PROGRESS or INPROGRESS."""
+    states: dict[tuple[object, ...], str] = {}
     for file in folder.members:
         if _SETTINGS.fullmatch(file.name.name):
             settings = JsonObject.of(parse_json(file.text, file.path), file.path, None)
             for work in settings.children("annotation_documents"):
-                states[work.name("name"), work.name("user")] = work.name("state")
-    usable = "FINISHED" if "FINISHED" in states.values() else "IN_PROGRESS"
-    if usable != "FINISHED":
-        notice = f"{folder.path}: nothing is marked finished, so work in progress is used."
-        context.notices.append(notice)
-    return {key for key, state in states.items() if state != usable}
+                state = (work.name("state") or "").replace("_", "")
+                states[work.name("name"), work.name("user")] = state
+    return states
 
 
 def _sheets(folder: File, context: Context) -> Iterator[Sheet]:
-    unfinished = _unfinished(folder, context)
+    states = _states(folder)
+    # In a document that is not finished, a missing span may only mean that someone stopped halfway.
+    usable = _FINISHED if _FINISHED in states.values() else _IN_PROGRESS
+    if usable != _FINISHED:
+        notice = f"{folder.path}: nothing is marked finished, so work in progress is used."
+        context.notices.append(notice)
     for file in folder.members:
         work, user = _WORK.search(str(file.name)), file.name.stem
         if not work or user in _NOBODY:
             continue
-        if (work[1], user) in unfinished:
+        form = next((f for f in _FORMS if file.ending == f.endings[0] and f.fits(file)), None)
+        if states.get((work[1], user), usable) != usable:
             context.skip(file.path, None, "The annotator has not marked this document finished.")
-        elif form := next(
-            (f for f in _FORMS if file.ending == f.endings[0] and f.fits(file)), None
-        ):
+            context.leave(file.path, None, "in unfinished documents", _count(file, form, context))
+        elif form:
             [sheet] = form.read(file, context)
-            doc_id = work[1].removesuffix(".txt")
-            yield sheet._replace(annotator=user, doc_id=doc_id, file=file, form=form.name)
+            yield sheet._replace(
+                annotator=user,
+                doc_id=work[1].removesuffix(".txt"),
+                file=file,
+                form=form.name,
+                is_done=usable == _FINISHED,
+            )
         else:
             context.skip(file.path, None, "This is neither WebAnno TSV 3 nor UIMA XMI or JSON.")
+
+
+def _count(file: File, form: SpanFormat | None, context: Context) -> int:
+    """Read apart, as neither its layers nor its faults bear on the result."""
+    apart = Context(None, context.find_text, layer=context.layer)
+    with suppress(InputError):
+        return sum(len(sheet.marks) for sheet in form.read(file, apart)) if form else 0
+    return 0
 
 
 FORMAT = SpanFormat(

@@ -1,6 +1,7 @@
 """The label of a WebAnno or INCEpTION span, which has a layer and any number of features."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from adjudica.base.errors import InputError, listing
@@ -106,6 +107,9 @@ def settled(sheets: list[Sheet], context: Context) -> list[Sheet]:
             )
     if not left_out:
         return sheets
+    unread = Counter((s.path, m.layer) for s in sheets for m in s.marks if m.layer in left_out)
+    for (path, layer), count in unread.items():
+        context.leave(path, None, f"in the layer {layer}", count)
     return [s._replace(marks=[m for m in s.marks if m.layer not in left_out]) for s in sheets]
 
 

@@ -8,6 +8,7 @@ from adjudica.base.errors import listing
 from adjudica.formats.shared.objects import JsonObject, json_format, other_fields, write_objects
 from adjudica.formats.shared.offsets import placed
 from adjudica.formats.shared.sheets import Context, Mark, Revised, Sheet
+from adjudica.formats.shared.unread import note_other_spans
 from adjudica.model.document import Document
 from adjudica.model.span import Range
 
@@ -21,6 +22,7 @@ def fits(record: JsonObject) -> bool:
 
 def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
     context.uncurated |= other_fields(records, "doc_id", "id", "text", "spans", "annotator")
+    note_other_spans(records, context, "spans")
     for record in records:
         if not fits(record):
             raise record.error('"spans" is missing. For a document without any, write "spans": [].')

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from adjudica.formats.shared.objects import JsonObject, json_format, other_fields
 from adjudica.formats.shared.offsets import placed
 from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.unread import note_other_spans
 from adjudica.formats.span_formats.own_spans import mark
 from adjudica.formats.span_formats.writing.segments import parse_of
 from adjudica.model.parse import Parse
@@ -19,7 +20,9 @@ def fits(record: JsonObject) -> bool:
 
 def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
     context.uncurated |= other_fields(records, "doc_id", "text", "tokens", "spans", "answer")
+    note_other_spans(records, context, "spans")
     for record in records:
+        _note_unused(record, context)
         if (answer := record.name("answer")) not in ("accept", None):
             context.skip(record.path, record.line, f"The task's answer is {answer}, not accept.")
             continue
@@ -36,6 +39,24 @@ def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
             doc_id,
             parse=_tokens(record, text),
         )
+
+
+def _note_unused(record: JsonObject, context: Context) -> None:
+    """A task from the review recipe keeps the versions that the reviewer chose from."""
+    spans, versions = _spans(record.fields), record.fields.get("versions")
+    if record.name("answer") in ("accept", None):
+        spans = [s for s in spans if isinstance(s, dict) and s.get("answer") == "reject"]
+    context.leave(record.path, record.line, "that were rejected or ignored", len(spans))
+    if isinstance(versions, list):
+        count = sum(len(_spans(version)) for version in versions)
+        context.leave(record.path, record.line, "in the versions that were reviewed", count)
+
+
+def _spans(task: object) -> list[object]:
+    match task:
+        case {"spans": list(spans)}:
+            return spans
+    return []
 
 
 def _tokens(record: JsonObject, text: str) -> Parse | None:

@@ -12,7 +12,7 @@ from adjudica.formats.shared.offsets import BOM
 from adjudica.formats.shared.sheets import Context, Revised, Sheet
 from adjudica.formats.span_formats.tags.layout import layout_of
 from adjudica.formats.span_formats.tags.retagging import flat_runs, retagged
-from adjudica.formats.span_formats.tags.rows import Rows, rows_of
+from adjudica.formats.span_formats.tags.rows import Rows, rows_of, spans_in
 from adjudica.formats.span_formats.tags.schemes import OUTSIDE, Scheme, encoded
 from adjudica.formats.span_formats.tags.tagged import note_strays
 from adjudica.formats.span_formats.writing.corpus_files import encoded_like
@@ -57,6 +57,9 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
     others = set(range(layout.width)) - {rows.token, rows.tag}
     context.uncurated |= {f"column {layout.name(column)}" for column in others}
     context.curated.add(f"column {layout.name(rows.tag)}")
+    for column in {*layout.tags} - {rows.token}:
+        count = 0 if column == rows.tag else spans_in(file, layout, column)
+        context.leave(file.path, None, f"in column {layout.name(column)}", count)
     where = f"{file.path}, column {layout.name(rows.tag)}" if len(layout.tags) > 1 else file.path
     note_strays(rows.tagged.strays, where, context)
     yield rows.tagged.sheet(file.path, rows.line_of)._replace(doc_id=file.doc_id)

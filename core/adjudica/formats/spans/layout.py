@@ -10,12 +10,19 @@ from adjudica.formats.registry import by_ending, format_of, formats
 from adjudica.formats.shared.contract import SpanFormat
 from adjudica.formats.shared.objects import JSON
 from adjudica.formats.shared.sheets import Context, Sheet
-from adjudica.formats.span_formats import hugging_face, tag_columns
+from adjudica.formats.span_formats import (
+    doccano,
+    hugging_face,
+    label_studio,
+    own_spans,
+    prodigy,
+    tag_columns,
+)
 from adjudica.formats.span_formats.brat.team import side_by_side
 from adjudica.formats.span_formats.inception import count_projects
 from adjudica.formats.span_formats.tags.layout import layout_of
 from adjudica.formats.span_formats.tags.tagged import TAG
-from adjudica.formats.spans.offset_table import read_table
+from adjudica.formats.spans.offset_table import is_table, read_table
 from adjudica.formats.spans.owners import of_one
 from adjudica.formats.table_formats import workbook
 
@@ -25,6 +32,7 @@ FORMS = (
     "UIMA XMI or JSON, an INCEpTION or WebAnno project, or a table of doc_id, start and end."
 )
 _TABLES = (*JSON, ".csv", ".tsv", ".tab", *workbook.ENDINGS, ".parquet", ".gz")
+_TEXT = ".txt"
 
 
 def read_source(path: Path, several: bool, context: Context) -> list[Sheet]:
@@ -62,11 +70,12 @@ def _read_team(path: Path, files: Sequence[File], context: Context) -> list[Shee
         return sheets
     for file in (file for file in files if len(file.name.parts) == 1):
         if (_is_document(file) and not _is_told_table(file, context)) or (
-            has_folders and _is_collection(file)
+            has_folders and _is_collection(file, context)
         ):
             context.skip(file.path, None, "This file is in no annotator's sub-folder.")
-        elif _is_collection(file):
-            own = _read_file(file, context)
+        elif _is_collection(file, context):
+            if not (own := _read_file(file, context)):
+                context.skip(file.path, None, "This file holds no documents.")
             named = any(sheet.annotator for sheet in own)
             sheets += own if named else of_one(file.name.stem, own, file.path)
     return sheets
@@ -78,11 +87,20 @@ def _is_document(file: File) -> bool:
     return any(form.one_document and form.fits(file) for form in forms)
 
 
-def _is_collection(file: File) -> bool:
+def _is_collection(file: File, context: Context) -> bool:
     if file.name.name == hugging_face.INFO:
         return False
+    if file.ending == _TEXT:
+        return _is_text_table(file, context)
     forms = by_ending(file, SpanFormat)
     return file.name.suffix.lower() in _TABLES or any(not form.one_document for form in forms)
+
+
+def _is_text_table(file: File, context: Context) -> bool:
+    """Excel saves "Unicode text" and "Text (tab delimited)" as .txt."""
+    if file.ending != _TEXT or file.path.with_suffix(".ann") in context.files:
+        return False
+    return is_table(file, context) or label_studio.TABLE.fits(file)
 
 
 def _read_folder(folder: File, context: Context) -> Iterator[Sheet]:
@@ -91,9 +109,9 @@ def _read_folder(folder: File, context: Context) -> Iterator[Sheet]:
         return
     documents = {file.name for file in _documents(folder, context)}
     for file in folder.members:
-        if file.name in documents or (not documents and _is_collection(file)):
+        if file.name in documents or (not documents and _is_collection(file, context)):
             yield from _read_file(file, context)
-        elif _is_collection(file):
+        elif _is_collection(file, context):
             context.skip(file.path, None, "The files beside this one are of another format.")
 
 
@@ -104,7 +122,7 @@ def _documents(folder: File, context: Context) -> list[File]:
     if files := [f for f in others if format_of(f, SpanFormat) is not tag_columns.FORMAT]:
         return files
     files = [file for file in found if not _is_told_table(file, context)]
-    exports = (f for f in folder.members if f.ending in JSON and _is_collection(f))
+    exports = (f for f in folder.members if f.ending in JSON and _is_collection(f, context))
     return [] if files and any(map(_is_export, exports)) else files
 
 
@@ -116,16 +134,27 @@ def _is_export(file: File) -> bool:
 
 
 def _is_told_table(file: File, context: Context) -> bool:
-    is_told = bool({"start", "end"} & context.columns.keys()) and file.ending in _TABLES
+    is_told = bool({"start", "end"} & context.columns.keys()) and file.ending in (*_TABLES, _TEXT)
     return is_told and format_of(file, SpanFormat) is tag_columns.FORMAT
 
 
 def _format(file: File, context: Context) -> SpanFormat | None:
-    """--column settles whether a file has tags or offsets."""
+    """--column settles whether a file has tags or offsets, and which field holds them."""
     form, tags = format_of(file, SpanFormat), tag_columns.FORMAT
+    if file.ending in JSON and (field := context.columns.get(TAG)) and doccano.holds(file, field):
+        return _format_of_field(file, field)
+    if not form and file.ending == _TEXT and label_studio.TABLE.fits(file):
+        return label_studio.TABLE
     if not form and TAG in context.columns and file.ending in tag_columns.SHARED_ENDINGS:
         form = None if layout_of(file).has_offsets or "start" in context.columns else tags
     return None if _is_told_table(file, context) else form
+
+
+def _format_of_field(file: File, field: str) -> SpanFormat:
+    """doccano's reader takes a list of offsets under any name, where no other tool claims it."""
+    others = [label_studio.FORMAT, *[prodigy.FORMAT, own_spans.FORMAT] * (field == "spans")]
+    is_open = field == "spans" or not doccano.fits(file)
+    return next((form for form in others if is_open and form.fits(file)), doccano.FORMAT)
 
 
 def _read_lone_file(file: File, context: Context) -> list[Sheet]:
@@ -146,7 +175,7 @@ def _read_file(file: File, context: Context) -> list[Sheet]:
             return []
         if not context.columns and not any("start" in key.lower() for key in file.parsed[0][1]):
             raise file.error("This JSON holds no spans.", FORMS)
-    elif file.name.suffix.lower() not in _TABLES:
+    elif file.name.suffix.lower() not in _TABLES and not _is_text_table(file, context):
         raise file.error("This is no kind of file that holds spans.", FORMS)
     if file.data is not None:
         raise file.error("A table cannot be read inside a zip.", "Unzip it.")

@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from adjudica.base.errors import InputError
 from adjudica.formats.files import File
+from adjudica.formats.shared.grid import TITLE_ROWS, Wanted, are_names
 from adjudica.formats.shared.offsets import best_placement
 from adjudica.formats.shared.sheets import Context, Mark, SetAside, Sheet
 from adjudica.formats.span_formats.tags.tagged import TAG, TOKEN
@@ -30,6 +33,17 @@ _OFFSET = re.compile(r"(\d{1,12})(?:[.,]00?)?")
 _GROUPED = re.compile(r"(?!\d+[.,]000$)([1-9]\d{0,2}(?:[.,\s'’]\d{3}){1,3})")
 
 Row = Mapping[str, str | None]
+
+
+def is_table(file: File, context: Context) -> bool:
+    """Whether a line near its top is a header with a start and an end."""
+    fields = [field for field in FIELDS if field.name in ("start", "end")]
+    given = {f.name: context.columns[f.name] for f in fields if f.name in context.columns}
+    wanted = Wanted(file, fields, given)
+    with suppress(InputError):
+        rows = [re.split("[\t,;|]", line[:2000]) for line in islice(file.lines(), TITLE_ROWS)]
+        return any(len(cells) > 2 and wanted.fit(cells)[0] and are_names(cells) for cells in rows)
+    return False
 
 
 def read_table(file: File, context: Context) -> list[Sheet]:

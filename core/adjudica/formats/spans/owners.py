@@ -36,8 +36,10 @@ def of_several(sheets: list[Sheet], path: Path, context: Context) -> list[Sheet]
     for sheet in sheets:
         if sheet.annotator is None:
             context.skip(sheet.path, sheet.line, "No annotator is named for this document.")
+            context.leave(sheet.path, sheet.line, "with no annotator", len(sheet.marks))
         elif sheet.annotator == CURATOR and len(inside) > 1:
             context.skip(sheet.path, sheet.line, "Curation is no independent annotator's work.")
+            context.leave(sheet.path, sheet.line, "in the curated version", len(sheet.marks))
         else:
             kept.append(sheet)
     # Or the order of a file's rows would decide whose share is precision and whose is recall.

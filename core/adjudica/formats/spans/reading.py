@@ -16,6 +16,7 @@ from adjudica.formats.span_formats.layers import settled
 from adjudica.formats.span_formats.tags.tagged import TAG, TOKEN
 from adjudica.formats.spans.alignment import common_text, identified, mover
 from adjudica.formats.spans.annotations import Annotations, SpanOptions
+from adjudica.formats.spans.doubts import cut_words, idle_members, unread
 from adjudica.formats.spans.given_texts import GivenTexts
 from adjudica.formats.spans.given_tokens import common_tokens, is_tokenised
 from adjudica.formats.spans.layout import FORMS, read_source
@@ -63,7 +64,10 @@ def read_annotations(
         if not found:
             raise _nothing_in(path, context)
         sheets += of_one(name, found, path) if name else of_several(found, path, context)
-    return _assembled(_labelled(settled(sheets, context), options.labels, context), context)
+    idle = idle_members(sheets, {s.annotator or "" for s in sheets} - set(annotators), context)
+    sheets = _labelled(settled(sheets, context), options.labels, context)
+    context.notices += [*unread(context), *cut_words(sheets)]
+    return _assembled([sheet for sheet in sheets if sheet.annotator not in idle], context)
 
 
 def _check_columns(columns: Mapping[str, str], names: Collection[str]) -> None:

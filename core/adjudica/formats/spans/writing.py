@@ -35,6 +35,8 @@ def write_corpus(
     """Write in the format of this `key`, or with none as it was `read`. Returns notices."""
     if key and key not in WRITERS:
         raise InputError(f"There is no format {key!r}.", remedy=f"Use one of {listing(WRITERS)}.")
+    if not all(_is_read(document, read) for document in documents):
+        return _write_apart(path, documents, key)
     places = {name: place for place, name in enumerate(read.originals)}
     documents = sorted(documents, key=lambda document: places[document.id])
     sheets = [read.originals[document.id] for document in documents]
@@ -61,6 +63,19 @@ def write_corpus(
     if not key and not own:
         notices.append(f"The spans came as {listing(came_as)}, and are written as {form.name}.")
     return notices
+
+
+def _is_read(document: Document, read: Annotations) -> bool:
+    return read.texts.get(document.id) == document.text
+
+
+def _write_apart(path: Path, documents: Sequence[Document], key: str | None) -> list[str]:
+    """The release that made a session may have read its inputs differently."""
+    form = WRITERS[key or _BY_ENDING.get(path.suffix.lower(), _USUAL)]
+    with _draft(path, form) as draft:
+        assert form.write
+        form.write(draft, documents)
+    return [f"The inputs do not read as the session's documents, so this is plain {form.name}."]
 
 
 def _revised(sheet: Sheet, document: Document) -> Revised:

@@ -209,13 +209,17 @@ def project(**states):
         ("FINISHED", "FINISHED", "xy", 0),
         ("FINISHED", "IN_PROGRESS", "x", 0),
         ("IGNORE", "IN_PROGRESS", "y", 1),
+        ("IGNORE", "INPROGRESS", "y", 1),
     ],
 )
 def test_a_project_gives_finished_work_if_it_has_any(tmp_path, x, y, used, notices):
     result = read_export(write(tmp_path, {"p.zip": project(x=x, y=y)}) / "p.zip")
     assert {name: quotes(result, name) for name in result.spans} == dict.fromkeys(used, EXPECTED)
     assert list(result.texts) == ["news"]
-    assert len(result.notices) == notices
+    *others, unread = result.notices
+    assert len(others) == notices
+    assert "2 spans in the curated version" in unread
+    assert ("2 spans in unfinished documents" in unread) == (used != "xy")
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def layered(request, tsv, cas):
 def test_a_layer_and_feature_are_chosen_in_any_case(layered):
     read = read_each(layered, layer="NAME", feature="Mood")
     assert quotes(read)[0] == ("Ann", "glad")
-    assert not read.notices
+    assert read.notices == ["Not read: 1 span in the layer Act."] * (layered.suffix == ".tsv")
     assert {"relations Knows", "feature kind of Name"} <= set(read.uncurated)
     assert len(read.parses["d"].starts) in (4, 5)
     full = "webanno.custom.name" if layered.suffix == ".tsv" else "custom.name"

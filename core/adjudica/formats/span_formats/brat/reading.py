@@ -55,7 +55,11 @@ def _given_text(file: File, doc_id: str, context: Context) -> str:
 def mark_of(line: str, number: int) -> Mark | None:
     if not (span := _SPAN.fullmatch(line.rstrip())):
         return None
-    return Mark(ranges_of(span[2]), span[1], number, span[3])
+    ranges, quote = ranges_of(span[2]), span[3]
+    size = sum(end - start + 1 for start, end in ranges) - 1
+    # brat takes as much as the offsets cover, and lets a remark follow.
+    has_remark = quote and quote[size : size + 1] == "\t"
+    return Mark(ranges, span[1], number, quote[:size] if has_remark else quote)
 
 
 def _marks(file: File) -> Iterator[Mark]:

@@ -15,7 +15,7 @@ from adjudica.formats.span_formats.tags.layout import (
     chosen,
     layout_of,
 )
-from adjudica.formats.span_formats.tags.schemes import OUTSIDE, is_tag
+from adjudica.formats.span_formats.tags.schemes import OUTSIDE, is_tag, span_count
 from adjudica.formats.span_formats.tags.tagged import Tagged
 
 # What a spreadsheet makes of a token with a quote or a comma. Any other quote is a token's own.
@@ -64,6 +64,14 @@ def rows_of(file: File, columns: Mapping[str, str]) -> Rows:
     if '""' in text or ',"' in text or '",' in text:
         words = [_unquoted(word) if word[:1] == '"' else word for word in words]
     return Rows(layout, token, tag, Tagged(words, tags, breaks), others)
+
+
+def spans_in(file: File, layout: Layout, column: int) -> int:
+    separator = "\t" if layout.tabbed else None
+    return span_count(
+        cells[column] if len(cells := line.split(separator)) == layout.width else OUTSIDE
+        for line in file.text.splitlines()
+    )
 
 
 def _row(

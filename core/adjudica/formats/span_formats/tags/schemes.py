@@ -1,7 +1,7 @@
 """Spans as a tag on each token: IOB1, IOB2, IOBES, BILOU, and the bare letters."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import Enum
 from itertools import compress, count
 
@@ -40,6 +40,13 @@ def decoded(tags: Sequence[str], breaks: Collection[int]) -> tuple[list[Run], in
     if stop:
         runs.append(Run(start, stop, label))
     return runs, strays
+
+
+def span_count(cells: Iterable[str]) -> int:
+    """Of a column that is not read, and so may hold anything."""
+    cells = list(cells)
+    tags = {cell: tag if is_tag(tag := cell.strip()) else OUTSIDE for cell in set(cells)}
+    return len(decoded(list(map(tags.__getitem__, cells)), ())[0])
 
 
 def scheme_of(tags: Sequence[str]) -> Scheme | None:

@@ -1,6 +1,7 @@
 """Which structures of a CAS are spans, tokens and sentences, however it was saved."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -39,6 +40,8 @@ class Cas(NamedTuple):
     """All of them. A feature that points to others holds their ids."""
     members: list[Structure]
     """Those in the text's view."""
+    elsewhere: list[Structure]
+    """Those in other views, which have other texts."""
 
 
 class Store(Protocol):
@@ -60,7 +63,9 @@ class Store(Protocol):
         """With what was added in the view, and what is `hidden` out of it."""
 
 
-def sheet_of(text: str, members: Sequence[Structure], file: File, context: Context) -> Sheet:
+def sheet_of(cas: Cas, file: File, context: Context) -> Sheet:
+    text, members = cas.text, cas.members
+    _note_unread(cas, file, context)
     marks = [mark for _, mark in spans_of(members, text, file, context)]
     tokens, sentences = (_segments(members, kind, text, file) for kind in (_TOKEN, _SENTENCE))
     parse = parse_of(text, tokens, [start for start, _ in sentences])
@@ -73,6 +78,19 @@ def spans_of(
     found = [(each, mark) for each in members for mark in _marks(each, file, context)]
     marks = placed(text, [mark for _, mark in found], file.path, UTF_16)
     return [(each, mark) for (each, _), mark in zip(found, marks, strict=True)]
+
+
+def _note_unread(cas: Cas, file: File, context: Context) -> None:
+    others = (each for each in cas.members if not is_read(each.type_name, context))
+    for name, count in Counter(layer_name(e.type_name) for e in others if _is_span(e)).items():
+        context.leave(file.path, None, f"in the layer {name}", count)
+    context.leave(file.path, None, "in other views", sum(map(_is_span, cas.elsewhere)))
+
+
+def _is_span(each: Structure) -> bool:
+    if not each.offsets or each.is_relation or _NO_SPANS.fullmatch(each.type_name):
+        return False
+    return not (_is_segment(each, _TOKEN) or _is_segment(each, _SENTENCE))
 
 
 def _is_segment(each: Structure, kind: re.Pattern[str]) -> bool:

@@ -24,7 +24,7 @@ def fits(file: File) -> bool:
 def read(file: File, context: Context) -> Iterator[Sheet]:
     root = root_of(file)
     cas = _cas(root, file)
-    sheet = sheet_of(cas.text, cas.members, file, context)
+    sheet = sheet_of(cas, file, context)
     types = _part(root, "%TYPES")
     for name in filter(types.__contains__, list(context.layers)):
         met(name, [key for key in _part(types, name).fields if not key.startswith("%")], context)
@@ -49,12 +49,17 @@ def _cas(root: JsonObject, file: File) -> Cas:
     sofa = next((key for key, each in found.items() if each.fields.get("sofaID") == VIEW), None)
     if sofa is None or "sofaString" not in found[sofa]:
         raise file.error("This is not UIMA JSON with a document's text in it.", _AGAIN)
-    shown = set(map(str, _part(_part(root, "%VIEWS"), VIEW).values("%MEMBERS")))
+    views = _part(root, "%VIEWS")
+    shown = set(map(str, _part(views, VIEW).values("%MEMBERS")))
+    others = {
+        str(m) for view in views.fields for m in _part(views, view).values("%MEMBERS")
+    } - shown
     plain = [_structure(key, each, found) for key, each in found.items()]
     linked = [
         each._replace(features=each.features | _links(found[each.id], found)) for each in plain
     ]
-    return Cas(found[sofa].text("sofaString"), sofa, linked, [s for s in plain if s.id in shown])
+    members, elsewhere = ([s for s in plain if s.id in ids] for ids in (shown, others))
+    return Cas(found[sofa].text("sofaString"), sofa, linked, members, elsewhere)
 
 
 def _links(each: JsonObject, found: Mapping[str, JsonObject]) -> dict[str, str]:

@@ -27,7 +27,7 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
     cas = cas_of(file)
     types = (neighbour(file, name, context.files) for name in ("TypeSystem.xml", "typesystem.xml"))
     beside = [each for each in types if each][:1]
-    yield sheet_of(cas.text, cas.members, file, context)._replace(beside=beside)
+    yield sheet_of(cas, file, context)._replace(beside=beside)
 
 
 def cas_of(file: File) -> Cas:
@@ -36,15 +36,16 @@ def cas_of(file: File) -> Cas:
     if sofa is None:
         raise file.error("This is not UIMA XMI with a document's text in it.")
     # A deleted annotation stays in the file while another refers to it, but leaves the view.
-    shown = {
-        member
+    views = {
+        member: view.get("sofa")
         for view in root.iterfind(f"{_CAS}View")
-        if view.get("sofa") == sofa.get(_ID)
         for member in view.get("members", "").split()
     }
     structures = list(map(_structure, root))
-    members = [each for each in structures if each.id in shown]
-    return Cas(sofa.attrib["sofaString"], sofa.get(_ID, ""), structures, members)
+    key, shown = sofa.get(_ID, ""), [each for each in structures if each.id in views]
+    members = [each for each in shown if views[each.id] == key]
+    elsewhere = [each for each in shown if views[each.id] != key]
+    return Cas(sofa.attrib["sofaString"], key, structures, members, elsewhere)
 
 
 def _structure(element: Element) -> Structure:

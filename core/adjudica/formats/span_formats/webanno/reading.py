@@ -42,6 +42,9 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
             context.uncurated.add(f"slots of {layer_name(layer.type_name)}")
         if is_read(layer.type_name, context):
             marks += [mark_of(each, context) for each in annotations_of(layer, rows)]
+        else:
+            what = f"in the layer {layer_name(layer.type_name)}"
+            context.leave(file.path, layer.type_name, what, len(annotations_of(layer, rows)))
     marks = placed(text, marks, file.path, UTF_16)
     yield Sheet(text, marks, file.path, doc_id=file.doc_id, rebuilt=True, parse=parse)
 
