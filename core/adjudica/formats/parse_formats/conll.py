@@ -20,7 +20,7 @@ def read(file: File) -> tuple[list[list[Word]], bool]:
     import conllu
 
     try:
-        sentences = conllu.parse(file.text.replace("\r\n", "\n"))
+        sentences = conllu.parse(file.text.replace("\r\n", "\n").replace("\r", "\n"))
     except conllu.exceptions.ParseException as error:
         raise file.error(f"this is not CoNLL-U: {error}") from None
     words = [_surface(sentence, _marks(sentence, file)) for sentence in sentences]

@@ -15,6 +15,7 @@ from adjudica.model.span import Range
 JSON = (".json", *JSON_LINES)
 # JSON can hold half of an emoji, which nothing after it could encode.
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_OFFSET = re.compile(r"[0-9]{1,12}(\.0+)?")
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
@@ -58,9 +59,9 @@ class JsonObject:
     def name(self, *keys: str) -> str | None:
         """The first of these fields that is there. Tools write ids and labels as numbers too."""
         for key in filter(self.__contains__, keys):
-            if not isinstance(self.fields[key], str | int):
+            if not isinstance(value := _whole(self.fields[key]), str | int):
                 raise self.error(f'"{key}" should be text or a whole number.')
-            return _SURROGATE.sub("\ufffd", str(self.fields[key])).strip() or None
+            return _SURROGATE.sub("\ufffd", str(value)).strip() or None
         return None
 
     def range(self, pair: object) -> Range:
@@ -69,12 +70,18 @@ class JsonObject:
                 pass
             case [int(start), int(end)]:
                 return start, end
-            case [float(start), float(end)] if start.is_integer() and end.is_integer():
-                return int(start), int(end)
+            case [start, end] if all(_OFFSET.fullmatch(str(each)) for each in (start, end)):
+                return int(float(str(start))), int(float(str(end)))
         raise self.error(f"A span's start and end should be whole numbers, not {pair!r:.40}.")
 
     def offsets(self, start: str = "start", end: str = "end") -> Range:
         return self.range([self.fields.get(start), self.fields.get(end)])
+
+
+def _whole(value: object) -> object:
+    """pandas writes 7.0 in a column that has blanks. A longer number may have been rounded."""
+    is_exact = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    return int(value) if isinstance(value, float) and is_exact else value
 
 
 def other_fields(records: Iterable[JsonObject], *known: str) -> set[str]:

@@ -13,6 +13,8 @@ from adjudica.formats.shared.sheets import Mark
 from adjudica.model.span import Range
 
 BOM = "\ufeff"
+ACCENT = "[\u0300-\u036f]"
+"""One that is stored apart from its letter."""
 _ASTRAL = "[\U00010000-\U0010ffff]"
 
 Counting = tuple[tuple[str, int], ...]
@@ -76,9 +78,10 @@ def utf_16(text: str) -> Callable[[int], int]:
 def countings(text: str | None = None) -> list[Counting]:
     """The ways that differ on this text, or with none all of them. Code points come first.
 
-    Browsers count UTF-16 units, and line endings or a BOM change as files are passed around.
+    Browsers count UTF-16 units, and line ends, a BOM or accents change as files are passed on.
     """
-    choices = ([(_ASTRAL, 2)], [(f"^{BOM}", 0)], [("\r(?=\n)", 0), ("(?<!\r)\n", 2)])
+    line_ends = [("\r(?=\n)", 0), ("(?<!\r)\n", 2)]
+    choices = ([(_ASTRAL, 2)], [(f"^{BOM}", 0)], line_ends, [(ACCENT, 0)])
     possible = [
         [None, *(rule for rule in rules if text is None or re.search(rule[0], text))]
         for rules in choices

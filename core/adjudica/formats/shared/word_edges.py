@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.text import counted
-from adjudica.formats.shared.offsets import Counting, best_placement, countings, placed
+from adjudica.formats.shared.offsets import ACCENT, Counting, best_placement, countings, placed
 from adjudica.formats.shared.sheets import Context, Mark
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese put no space between words, and Korean
 # none before a particle.
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uff66-\uffdc\U00020000-\U0003ffff"
-_IN_WORD = re.compile(rf"(?<=[^\W\d_{_UNSPACED}])[^\W\d_{_UNSPACED}]|(?<=\d)\d")
+_IN_WORD = re.compile(rf"(?<=[^\W\d_{_UNSPACED}])[^\W\d_{_UNSPACED}]|(?<=\d)\d|{ACCENT}")
 
 
 class Work(NamedTuple):
@@ -63,8 +63,8 @@ def placed_by_edges(
         moved += bool(own) and [m.ranges for m in marks] != [m.ranges for m in work.marks]
     if moved:
         context.notices.append(
-            f"{path}: in {counted(moved, 'document')} the offsets count emoji or line ends as a "
-            "browser does, and are read so. There are no quotes, so word edges were the check."
+            f"{path}: in {counted(moved, 'document')} the offsets count emoji, accents or line "
+            "ends their own way. With no quotes to check, they are read as word edges suggest."
         )
     return result
 

@@ -46,7 +46,7 @@ def cut_words(sheets: Sequence[Sheet]) -> Iterator[str]:
 
 def _has_slid(sheet: Sheet, cut: Sequence[Mark]) -> bool:
     """One document may, among many that are sound: most spans cut, or none if counted otherwise."""
-    if len(cut) >= max(2 * _FEWEST_CUT, len(sheet.marks) / 2):
+    if len(cut) >= max(2 * _FEWEST_CUT, len(sheet.marks) / 2) or len(cut) == len(sheet.marks) > 1:
         return True
     if sum(cuts(sheet.text, mark) for mark in cut) < 2:
         return False

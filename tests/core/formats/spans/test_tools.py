@@ -222,3 +222,14 @@ def test_a_corpus_is_written_even_if_its_inputs_read_otherwise(read, tmp_path):
     documents = [Document("other", TEXT, spans=tuple(found.spans["a"]["1"]))]
     assert write_corpus(path, documents, None, found, SpanOptions())
     assert quotes(read_each(path)) == BLOCKED
+
+
+def test_numbers_may_be_as_pandas_or_a_form_writes_them(read):
+    found = read({"id": 7.0, "text": TEXT, "label": [["8", "27", "Event"]]})
+    assert (list(found.texts), quotes(found)) == (["7"], BLOCKED)
+
+
+def test_offsets_survive_accents_that_were_taken_apart(read):
+    text, span = "Cafe\u0301 owners left", {"start": 5, "end": 11, "text": "owners"}
+    assert quotes(read({"text": text, "spans": [span]})) == [("owners", "")]
+    assert quotes(read({"id": 1, "text": text, "label": [[0, 4, "X"]]})) == [("Cafe\u0301", "X")]

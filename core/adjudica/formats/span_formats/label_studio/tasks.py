@@ -76,11 +76,11 @@ def _chosen(found: Sequence[_Annotation], context: Context) -> tuple[str, set[st
 def _note_rest(each: _Annotation, names: set[str], context: Context) -> None:
     taken = places(each.regions(names))
     for name, values in each.values.items():
-        left = (
-            places(values) - taken if name in names or not each.regions([name]) else places(values)
-        )
-        what = f"on {name}" if name not in names else "with neither a label nor a taxonomy"
-        context.leave(each.task.path, (each.task.line, each.annotator), what, len(left))
+        if name not in names and each.regions([name]):
+            what, left = f"on {name}", places(values)
+        else:
+            what, left = "with neither a label nor a taxonomy", places(values) - taken
+        context.leave(each.task.path, (each.task.line, each.annotator, name), what, len(left))
 
 
 def _is_full(task: JsonObject) -> bool:
