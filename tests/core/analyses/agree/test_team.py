@@ -29,6 +29,7 @@ def f1(one, other):
     return 2 * len(one & other) / (len(one) + len(other))
 
 
+@pytest.mark.filterwarnings("ignore:Offsets cut through words")
 @given(st.lists(st.sets(SPANS, min_size=1, max_size=12), min_size=3, max_size=3))
 def test_equal_offsets_count_as_sets_do(sets):
     marked = dict(zip("abc", sets, strict=True))
