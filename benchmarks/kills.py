@@ -39,7 +39,7 @@ class Trial:
     """Each kill is followed by a check. `seen` counts what happened, faults included."""
 
     def __init__(self, folder, task, judges):
-        self.task = task
+        self.task, self.merge_seconds = task, 0.05
         self.folder, self.chance, self.seen = folder, random.Random(1), Counter()
         names = [*(f"judge{number}" for number in range(judges)), "remote"]
         run([ADJUDICA, *new_command(task, folder / "s", _PER_JUDGE * len(names), names)])
@@ -81,7 +81,10 @@ class Trial:
         # Taking the lock is the sign that a merge has got past starting Python.
         lock = (self.session.journals / MERGES).with_suffix(".lock")
         lock.unlink(missing_ok=True)
-        killed = self._kill(["merge", self.session.path, self.packet.path], lock.exists, 0.5)
+        command = ["merge", self.session.path, self.packet.path]
+        killed = self._kill(command, lock.exists, self.merge_seconds)
+        # Kills should fall all through a merge, however fast the machine is.
+        self.merge_seconds *= 1.5 if killed else 0.5
         after = len(self._merged())
         self.seen["merges lost or half done"] += after not in (
             (before, whole) if killed else [whole]
