@@ -49,6 +49,7 @@ def test_the_queue_is_blind_and_one_key_rules(session):
             desk.wait_for(part)
         assert "secret-" not in desk.text
         desk.send("ycDenied.\rnug")
+        desk.wait_for("Ruled: garbled")
         desk.wait_for("Nothing is waiting")
         desk.send("/item7x\rn")
         desk.wait_for("Ruled: incorrect")
