@@ -10,6 +10,7 @@ from adjudica.model.figure import Figure
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.bootstrap import resampled
 from adjudica.stats.contrasts import difference, ratio
+from adjudica.stats.estimate import Estimate
 from adjudica.stats.intervals import Part, Sample, unweighted, weighted
 from benchmarks.measure import show
 
@@ -66,7 +67,9 @@ def weighted_means(n: int, p: float, together: int, runs: int) -> float:
 
 
 def differences(n: int, p: float, together: int, runs: int) -> float:
-    return _coverage(lambda random: difference(*_two(random, n, p, together)).figure, p / 5, runs)
+    return _coverage(
+        lambda random: difference(*_two(random, n, p, together)).read(False).figure, p / 5, runs
+    )
 
 
 def ratios(n: int, p: float, together: int, runs: int) -> float:
@@ -110,7 +113,8 @@ def agreements(n: int, p: float, kappa: float, together: int, runs: int) -> dict
 def _two(random, n, p, together):
     size = n * together
     shares = enumerate((p, 0.8 * p))
-    return ([Part(1, sample(random, size, q, together, k * size))] for k, q in shares)
+    samples = (sample(random, size, q, together, k * size) for k, q in shares)
+    return (Estimate.whole([Part(100 * size, each)]) for each in samples)
 
 
 def _by_document(drawn: Sample):

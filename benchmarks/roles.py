@@ -16,6 +16,7 @@ import numpy as np
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.amounts import Draw, Ratio, mean, share, total
 from adjudica.stats.contrasts import difference, share_difference
+from adjudica.stats.estimate import Estimate
 from adjudica.stats.intervals import Part, Sample, weighted
 from benchmarks.coverage import ALIKE, SHARES, SIZES, covers
 from benchmarks.measure import show
@@ -115,11 +116,12 @@ def two_systems(random, n, p, other, together, shared):
 
 
 def contrasts(drawn, *sides):
-    found = {"event precision": difference(*(drawn.parts(s, drawn.real * 1.0) for s in sides))}
+    real = (Estimate.whole(drawn.parts(side, drawn.real * 1.0)) for side in sides)
+    found = {"event precision": difference(*real).read(False)}
     for name in ("argument precision", "one role"):
         ratios = [drawn.ratio(side, role=name == "one role") for side in sides]
         if all(ratio.defined for ratio in ratios):
-            found[name] = share_difference(*ratios)
+            found[name] = share_difference(*ratios).read(False)
     return found
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from adjudica.model.figure import Figure
 from adjudica.pool.sizes import Counts, budget_sizes, equal_sizes
 from adjudica.stats.intervals import Sample
-from adjudica.tasks.events.scores.comparisons import comparisons
+from adjudica.tasks.events.scores.comparisons import Pair
 from adjudica.tasks.events.scores.planning import budgets
 from adjudica.tasks.events.scores.tallies import Tallies, Tally, overall_precision
 from benchmarks.accent import SYSTEMS
@@ -96,8 +96,8 @@ def called_different(
             ):
                 rest = sample(random, size - len(both), q, together, start + side * _LONGEST_DRAW)
                 samples[name] = Sample.pooled([both, rest])
-        overall, *_ = comparisons("AB", _tallies(populations, first), _tallies(populations, second))
-        found += overall.p < 0.05
+        pair = Pair("AB", _tallies(populations, first), _tallies(populations, second))
+        found += pair.read(pair.overall, pair.comparable).p < 0.05
     return found / runs
 
 
@@ -115,8 +115,7 @@ def _judge(random, populations: Counts, precisions: Mapping[str, float], togethe
 
 def _tallies(populations: Counts, samples: Mapping[str, Sample]) -> Tallies:
     def tally(name: str, judged: Sample) -> Tally:
-        garbled = Sample(np.zeros(len(judged)), judged.items, judged.documents)
-        return Tally(populations[name], len(judged), judged, judged, garbled)
+        return Tally(populations[name], len(judged), judged, judged)
 
     return Tallies({name: tally(name, judged) for name, judged in samples.items()})
 

@@ -60,4 +60,11 @@ def test_the_same_seed_writes_the_same_items_and_key(cli, kind, stored, options)
     cli("new", kind, "./again", *options.split())
     items = "batches/0001/items.json"
     assert data(Path("again", items)) == data(Path(stored, items))
-    assert key_of("again") == key_of(stored)
+    assert like(key_of("again"), key_of(stored)) == key_of(stored)
+
+
+def like(new, old):
+    """Without the empty fields that the old value lacks, which an old release would pass over."""
+    if not isinstance(new, dict):
+        return new
+    return {name: like(own, old.get(name)) for name, own in new.items() if own or name in old}

@@ -1,4 +1,5 @@
 import random
+from math import ceil
 from pathlib import Path
 
 import pytest
@@ -104,7 +105,7 @@ def test_replacing_a_tenth_of_the_events_needs_a_tenth_new_judgments(cli):
     words = " ".join(result.out.split())
     assert f"{1500 - len(fresh):,} verdicts reused" in words
     assert "All 8,100 900 900" in words
-    assert "is not blind" in " ".join(result.err.split())
+    assert f"{ceil(len(fresh) / 4)} old items to judge again" in words
 
 
 def test_a_new_system_has_its_own_columns_and_look_and_every_earlier_top_up(cli):

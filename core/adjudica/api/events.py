@@ -39,7 +39,7 @@ def new_events(
     dry_run: bool = False,
     double: float = 0.1,
     seed: int | None = None,
-    order: Literal["shuffled", "document"] | None = None,
+    order: Literal["shuffled", "document", "rounds"] | None = None,
     conditions: bool = False,
     ask_subcode: bool = False,
     training: Data | None = None,
@@ -55,8 +55,8 @@ def new_events(
     `per_code` is a number or "all", and `budget` takes its place. The same inputs and `seed` give
     the same session. With `dry_run` nothing is made, and the result compares the designs.
     """
-    if order not in (None, "shuffled", "document"):
-        raise InputError(f"The order is shuffled or document, not {order!r}.")
+    if order not in (None, "shuffled", "document", "rounds"):
+        raise InputError(f"The order is shuffled, document or rounds, not {order!r}.")
     size = draw_size(per_code, budget, min_per_code) or (Size(None) if conditions else Size())
     design = Design(
         size, order or ("document" if conditions else "shuffled"), conditions, ask_subcode

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from adjudica.api.call import Call, listed
 from adjudica.api.values import Data
+from adjudica.base.errors import listing
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.session.create import Team
 from adjudica.session.folder import Session, session_name
@@ -20,9 +21,11 @@ def overview(session: Session, summary: Report | None = None) -> Report:
     name, summary = session_name(session.path), summary or Report("", {}, [])
     data = {"session": name, "items": len(session.assignments), "double_judged": session.doubled}
     rows: list[list[Cell]] = [[judge, *own.values()] for judge, own in judges.items()]
-    table = Table(name, ["Judge", "As primary judge", "As second"], rows)
+    note = f"Models: {listing(session.machines)}." if session.machines else ""
+    table = Table(name, ["Judge", "As primary judge", "As second"], rows, note)
     sections = [*summary.sections, Section(JUDGES, [table])]
-    return Report(summary.title, {**data, "judges": judges, **summary.data}, sections)
+    team = {"judges": judges, "machines": session.machines}
+    return Report(summary.title, {**data, **team, **summary.data}, sections)
 
 
 def team_of(

@@ -13,9 +13,13 @@ from adjudica.session.judging.practice import examples_by_group
 from adjudica.tasks.kinds import open_session
 
 
-def team_add(session: str | Path, name: str) -> Result:
-    """Add a judge, who gets work through `team_hand_over`, `team_double` and `extend`."""
-    return Result.of(overview(team.add_judge(_owned(session), name)))
+def team_add(session: str | Path, name: str, *, machine: bool = False) -> Result:
+    """Add a judge, who gets work through `team_hand_over`, `team_double` and `extend`.
+
+    A `machine` is a model. Its verdicts are imported, and are only scored against the judges'.
+    """
+    add = team.add_machine if plain("machine", machine, bool) else team.add_judge
+    return Result.of(overview(add(_owned(session), name)))
 
 
 def team_hand_over(

@@ -3,6 +3,7 @@
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Figure(Struct, frozen=True, omit_defaults=True):
@@ -14,7 +15,28 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     n: int
     reason: str | None = None
     approximate: bool = False
+    covered: float = 1
+    """The share that verdicts speak for. The interval allows any value for the rest."""
 
     @classmethod
     def undefined(cls, reason: str, n: int = 0) -> Self:
         return cls(None, None, None, n, reason)
+
+    def of_part(self, covered: float) -> Self:
+        """For a share measured on so much of the whole: count the rest both ways."""
+        if covered >= 1 or self.low is None or self.high is None:
+            return self
+        low, high = covered * self.low, covered * self.high + 1 - covered
+        return replace(self, low=low, high=high, covered=covered)
+
+    def scaled(self, factor: float) -> Self:
+        value, low, high = (x and x * factor for x in (self.value, self.low, self.high))
+        return replace(self, value=value, low=low, high=high)
+
+    def showing(self, value: float | None, reason: str | None = None) -> Self:
+        """With another value, which the interval takes in, or with its limits alone."""
+        if self.low is None or self.high is None:
+            return self
+        if value is None:
+            return replace(self, value=None, reason=reason)
+        return replace(self, value=value, low=min(self.low, value), high=max(self.high, value))

@@ -2,6 +2,7 @@
 
 from adjudica.formats.events.fields import DOC_ID, NUMBER, TEXT_NAMES
 from adjudica.formats.shared.grid import Field
+from adjudica.model.event import SCORE_WORDS
 
 DOCUMENT_FIELDS = (
     DOC_ID,
@@ -24,6 +25,13 @@ def wording(text: str) -> str:
 
 def whole_number(text: str) -> str:
     return f"try_cast({text} AS INTEGER)"
+
+
+def score(text: str) -> str:
+    """As `formats.shared.paths.number` reads one."""
+    words = " ".join(f"WHEN '{word}' THEN {value}" for word, value in SCORE_WORDS.items())
+    number = f"try_cast(replace(rtrim({text}, '%'), ',', '.') AS FLOAT)"
+    return f"CASE lower({text}) {words} ELSE {number} END"
 
 
 def sentence_id_parts(sentence_id: str) -> tuple[str, str]:

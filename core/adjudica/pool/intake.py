@@ -92,7 +92,8 @@ def create_intake(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> 
         CREATE TYPE reason AS ENUM ({reasons});
         CREATE TABLE files AS FROM (VALUES {owners}) AS owners(file, system);
         CREATE TABLE intake (file USMALLINT, row BIGINT, spelling INTEGER, doc_hash UBIGINT,
-            number INTEGER, first INTEGER, last INTEGER, fingerprint UBIGINT, reason reason);
+            number INTEGER, first INTEGER, last INTEGER, fingerprint UBIGINT, reason reason,
+            score FLOAT);
         CREATE VIEW pool AS
             SELECT system, file, row, code, top, stratum, fingerprint, doc_hash,
                 number AS sentence_number, first, last
@@ -133,7 +134,7 @@ def _first_early(
 def _entries(file: EventFile, rules: Rules, base: int) -> str:
     rows = f"""
         SELECT file, row, doc_id, source, target, written IS NULL AS no_code, id, code, excluded,
-            number::BIGINT + {1 - base} AS number, number < {base} AS early,
+            score, number::BIGINT + {1 - base} AS number, number < {base} AS early,
             {wording("text")} AS wording
         FROM ({file.sql}) r LEFT JOIN (SELECT * RENAME written AS known FROM spellings)
             ON lower(written) = known"""
@@ -149,7 +150,7 @@ def _entries(file: EventFile, rules: Rules, base: int) -> str:
     faults = " ".join(f"WHEN {test} THEN {reason.sql}" for reason, test in _faults(rules).items())
     return f"""SELECT file, row, id, hash(doc_id), try_cast(number AS INTEGER),
         {"first, last" if rules.documents else "NULL, NULL"},
-        (md5_number({event}) & {_LOW_64})::UBIGINT, CASE {faults} END FROM ({rows})"""
+        (md5_number({event}) & {_LOW_64})::UBIGINT, CASE {faults} END, score FROM ({rows})"""
 
 
 def _faults(rules: Rules) -> dict[Reason, str]:

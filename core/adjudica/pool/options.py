@@ -9,16 +9,13 @@ from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.inputs import Input, describe
-from adjudica.formats.events.fields import EVENT_FIELDS
+from adjudica.formats.events.fields import EVENT_FIELDS, SCORE, TRIGGER
 from adjudica.formats.shared.events import Layout
 from adjudica.pool.fields import DOCUMENT_FIELDS
 
 DOCUMENTS = "documents"
 """Stands for the table of documents where a system's name would, as in `documents:text`."""
 
-
-OF_ANY_EVENT = ("trigger", "score")
-"""The fields that a table of sources and targets has no use for."""
 
 Systems = Mapping[str, Sequence[Path]]
 """Each system's files, by its name."""
@@ -88,7 +85,7 @@ class EventOptions:
             owner, _, name = key.rpartition(":")
             _check_owner(owner, [*names, DOCUMENTS], "--column")
             fields = [f.name for f in (DOCUMENT_FIELDS if owner == DOCUMENTS else EVENT_FIELDS)]
-            fields[4:4] = () if owner == DOCUMENTS else OF_ANY_EVENT
+            fields[4:4] = () if owner == DOCUMENTS else (TRIGGER.name, SCORE.name)
             if name not in fields:
                 raise InputError(
                     f"--column: there is no field {name!r}.",

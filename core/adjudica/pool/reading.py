@@ -63,7 +63,7 @@ class LoadedEvents(Pool):
             own = f"FROM {part or 'pool'} WHERE file = {file.index}"
             read = file.only(own) if part else file
             queries.append(f"""SELECT *, {self._sentence()} AS sentence
-                FROM (SELECT * EXCLUDE (file, written, number) FROM ({read.sql}))
+                FROM (SELECT * EXCLUDE (file, written, number, score) FROM ({read.sql}))
                 JOIN ({own}) USING (row)""")
         return queries
 

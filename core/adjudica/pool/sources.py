@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from adjudica.base.database import scratch_folder
 from adjudica.base.errors import InputError, listing
-from adjudica.formats.events.fields import EVENT_FIELDS, OFFSETS
+from adjudica.formats.events.fields import EVENT_FIELDS, OFFSETS, SCORE, TRIGGER
 from adjudica.formats.events.reading import is_dyad_table, read_events
 from adjudica.formats.files import File
 from adjudica.formats.memory import write_rows
@@ -21,10 +21,10 @@ from adjudica.language.search import Searchable
 from adjudica.language.sentences import sentence_starts
 from adjudica.model.event import DYAD, SOURCE, TARGET, Event
 from adjudica.pool.account import Place
-from adjudica.pool.fields import actor, whole_number
-from adjudica.pool.options import OF_ANY_EVENT
+from adjudica.pool.fields import actor, score, whole_number
 
 _VIEWS = count()
+_FIELDS = (*EVENT_FIELDS, SCORE)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ class EventFile:
         offsets = ", ".join(f"{whole_number(name)} AS {name}" for name in names)
         return f"""SELECT {self.index}::USMALLINT AS file, row, doc_id, code AS written, text,
             {whole_number("sentence_number")} AS number, {actors}, {offsets},
-            source_mention, target_mention, source_proposed, target_proposed
+            source_mention, target_mention, source_proposed, target_proposed,
+            {score("score") if self.has("score") else "NULL::FLOAT"} AS score
             FROM {self.source.view}"""
 
 
@@ -81,8 +82,8 @@ def open_event_file(
     connection: DuckDBPyConnection, index: int, system: str, path: Path, layout: Layout
 ) -> EventFile:
     if is_dyad_table(path, layout):
-        columns = {name: own for name, own in layout.columns.items() if name not in OF_ANY_EVENT}
-        source = open_table(connection, File.at(path, owner=layout.owner), EVENT_FIELDS, columns)
+        columns = {name: own for name, own in layout.columns.items() if name != TRIGGER.name}
+        source = open_table(connection, File.at(path, owner=layout.owner), _FIELDS, columns)
         return EventFile(index, system, path, source, connection)
     context, origins = EventContext(layout), list[Place]()
     table = scratch_folder(connection) / f"events-{index}.jsonl"
@@ -91,7 +92,7 @@ def open_event_file(
         raise InputError(
             "there is no event here.", path=path, remedy=f"See `adjudica inspect {path}`."
         )
-    source = open_table(connection, table, EVENT_FIELDS)
+    source = open_table(connection, table, _FIELDS)
     # The copy is no file of the user's, and its actors were counted as it was written.
     context.remarks.missing += table_reading().remarks.pop((table, "")).missing
     return EventFile(
@@ -121,6 +122,7 @@ def _dyads(records: Iterable[EventRecord], origins: list[Place]) -> Iterator[Map
             own = {
                 "text": document.text[start:end] or None,
                 "sentence_number": record.sentence_number,
+                "score": event.score,
             }
             row |= {name: value for name, value in own.items() if value is not None}
             for each in event.arguments:

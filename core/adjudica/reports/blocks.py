@@ -79,3 +79,5 @@ class Report:
     title: str
     data: Mapping[str, Any]
     sections: Sequence[Section]
+    standing: str = ""
+    """Whether the study has its answer yet, in a line that a dashboard keeps in view."""

@@ -9,15 +9,16 @@ from adjudica.base.text import printable
 from adjudica.model.figure import Figure
 from adjudica.reports.blocks import Cell, CurvePlot, IntervalPlot, Report, Shown, Table, Unit
 
-DASH, APPROXIMATE = "—", "≈"
+DASH, APPROXIMATE, PARTIAL = "—", "≈", "*"
 LEGEND = "Each figure is followed by its 95% interval and by n, the count that it rests on."
 
+_PARTIAL_NOTE = "Of the part judged so far. The interval allows any value for the rest."
 _FLOAT_NOISE = 1e-12
 _NUMBER = re.compile(rf"[<>±+-]?[\d.,]+%?( of [\d,]+)?|n/a|{DASH}|")
 
 
 class Written(NamedTuple):
-    """A figure as text. An undefined one has a dash, and its note's mark for an interval."""
+    """A figure as text. An undefined one has a dash, any limits, and its note's mark."""
 
     value: str
     interval: str
@@ -37,8 +38,10 @@ class Notation:
         if len(reasons) == 1 and all(f.value is None for f in shown if f.reason):
             self._marks = dict.fromkeys(reasons, "")
         self.notes = [f"{mark or DASH} {_sentence(reason)}" for reason, mark in self._marks.items()]
-        if any(figure.approximate and figure.value is not None for figure in shown):
+        if any(figure.approximate and figure.low is not None for figure in shown):
             self.notes.append(f"{APPROXIMATE} The interval is approximate.")
+        if any(figure.covered < 1 for figure in shown):
+            self.notes.append(f"{PARTIAL} {_PARTIAL_NOTE}")
         if isinstance(block, Table) and block.note:
             self.notes.append(printable(block.note))
 
@@ -60,12 +63,14 @@ def cell_text(cell: Cell) -> str:
 
 def write(shown: Shown) -> Written:
     figure, unit = shown.figure, shown.unit
-    if figure.value is None:
-        return Written(DASH, "", f"n={figure.n:,}" if figure.n else "")
     interval = ""
     if figure.low is not None and figure.high is not None:
         low, high = _digits(figure.low, unit, math.floor), _digits(figure.high, unit, math.ceil)
-        interval = f"{APPROXIMATE if figure.approximate else ''}[{low}, {high}]"
+        interval = (
+            f"{APPROXIMATE * figure.approximate}[{low}, {high}]{PARTIAL * (figure.covered < 1)}"
+        )
+    if figure.value is None:
+        return Written(DASH, interval, f"n={figure.n:,}" if figure.n else "")
     return Written(number(figure.value, unit), interval, f"n={figure.n:,}")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import stat
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -19,7 +20,7 @@ from adjudica.base.inputs import named_beside
 from adjudica.formats.tables.write import write_table
 from adjudica.session.folder import MANIFEST, Key, Manifest, Roster, Session
 from adjudica.session.items import Answer, Example, Item
-from adjudica.store.disk import building, write_sealed
+from adjudica.store.disk import building, write_sealed, writing
 
 SET_ASIDE = "key/set-aside.csv"
 ALSO_READ = "key/also-read.json"
@@ -44,6 +45,8 @@ class Batch:
     """Documents that have no item, and are for judges to read all the same."""
     rulings: Mapping[str, Answer] | None = None
     """Replaces those that a packet shows its judge."""
+    format: int = 1
+    """The oldest format whose readers would take it right."""
 
 
 def lay_out(
@@ -66,6 +69,8 @@ def append_batch(session: Session, batch: Batch, roster: Roster) -> Session:
             path=session.path,
             remedy="Nothing was written. Run this command again.",
         )
+    if batch.format > session.manifest.format:
+        _raise_format(session.path / MANIFEST, batch.format)
     with building(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
         _write_batch(draft, batch, roster)
         first = session.batches[0].stat()
@@ -85,6 +90,17 @@ def set_access(folder: Path, group: int | None) -> None:
         os.chown(path, -1, group)
         # Set-group-id gives every judge's journal the session's group.
         path.chmod(0o770 | stat.S_ISGID if path == folder / "journals" else mode)
+
+
+def _raise_format(manifest: Path, version: int) -> None:
+    """In place, since one digit cannot be half written, and the file keeps its access."""
+    with writing(manifest), manifest.open("r+b") as file:
+        digit = re.search(rb'"format"\s*:\s*', file.read())
+        assert digit
+        file.seek(digit.end())
+        file.write(b"%d" % version)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _write_batch(folder: Path, batch: Batch, roster: Roster) -> None:

@@ -76,6 +76,8 @@ class Roster(Struct, frozen=True, omit_defaults=True):
     assignments: dict[str, list[str]]
     keyed: bool | None = None
     """Whether the batch was written with a key. The first releases did not say."""
+    machines: Sequence[str] = ()
+    """Models that it adds. Their verdicts are imported, and only compared with the judges'."""
 
 
 Settings = TypeVar("Settings")
@@ -87,6 +89,8 @@ class Key(Struct, Generic[Settings], frozen=True, kw_only=True):
     settings: Settings
     inputs: Sequence[Input]
     seed: int
+    repeats: Mapping[str, str] = {}
+    """Items that ask an earlier one again, with its id. They enter neither credit nor agreement."""
 
 
 def _read_manifest(path: Path, kinds: Kinds) -> Manifest:
@@ -144,9 +148,9 @@ class Session:
         self.batches = self._list_batches()
         self.assignments: dict[str, list[str]] = {}
         """Each item's judges, primary first."""
-        self._keyed: list[bool | None] = []
-        for team in self._parts("team", Roster):
-            self._keyed.append(team.keyed)
+        self.rosters = list(self._parts("team", Roster))
+        self.machines = [name for team in self.rosters for name in team.machines]
+        for team in self.rosters:
             self.assignments.update(team.assignments)
             self.judges, self.active_judges, self.double = team.judges, team.active, team.double
         self._keys: dict[object, Any] = {}
@@ -195,7 +199,9 @@ class Session:
         """Those that the session was written with, oldest first, even if they are gone."""
         return [
             batch / "key"
-            for batch, keyed in zip(self.batches, self._keyed, strict=True)
+            for batch, keyed in zip(
+                self.batches, [team.keyed for team in self.rosters], strict=True
+            )
             if not self.packet_for and (_had_key(batch) if keyed is None else keyed)
         ]
 
@@ -209,6 +215,10 @@ class Session:
             self.require_owner()
             self._keys[shape] = read_sealed(self.key_folders[-1] / "key.json", shape)
         return cast(Value, self._keys[shape])
+
+    def earlier_keys(self, shape: type[Value]) -> list[Value]:
+        """Those that the present one replaced, the oldest first."""
+        return [read_sealed(folder / "key.json", shape) for folder in self.key_folders[:-1]]
 
     @property
     def doubled(self) -> int:
@@ -239,13 +249,15 @@ class Session:
                 remedy="Judges use `adjudica judge`. Ask the owner for anything else.",
             )
 
-    def judge_named(self, name: str) -> str:
+    def judge_named(self, name: str, or_machine: bool = False) -> str:
         """The judge's name as the session spells it."""
-        for judge in self.judges:
+        for judge in [*self.judges, *self.machines] if or_machine else self.judges:
             if judge.casefold() == name.strip().casefold():
                 return judge
         raise SessionError(
-            f"{name!r} is not a judge of this session.",
+            f"{name!r} is a model, whose verdicts come in by `adjudica import`."
+            if name.strip().casefold() in map(str.casefold, self.machines)
+            else f"{name!r} is not a judge of this session.",
             remedy=f"Its judges are {listing(self.judges)}.",
         )
 
@@ -259,6 +271,9 @@ class Session:
         )
 
     def items_of(self, judge: str) -> list[Item]:
+        if judge in self.machines:
+            repeats = self.key.repeats
+            return [item for item in self.items.values() if item.id not in repeats]
         return [item for item in self.items.values() if judge in self.assignments[item.id]]
 
     def _list_batches(self) -> list[Path]:

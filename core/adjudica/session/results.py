@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from adjudica.model.figure import Figure
 from adjudica.reports.blocks import Report
 from adjudica.session.folder import Session
@@ -11,6 +14,8 @@ from adjudica.session.kind import A, C
 from adjudica.session.study import Study
 
 Row = Mapping[str, object]
+Credits = NDArray[np.float64]
+"""One for each of a study's `outcomes`, and NaN for none."""
 
 
 class Sheet(NamedTuple):
@@ -26,8 +31,8 @@ class Sheet(NamedTuple):
 class Results(Generic[C, A]):
     report: Callable[[Study[C, A]], Report]
     """The kind's own figures and sections, of which the methods come last."""
-    headlines: Callable[[Study[C, A], Iterable[Study[C, A]]], list[dict[str, Figure]]] | None = None
-    """The main figures of each variant of a study, where disagreements can earn part credit."""
+    headlines: Callable[[Study[C, A], Iterable[Credits]], list[dict[str, Figure]]] | None = None
+    """The main figures under each of some other credits, where disagreements can earn a part."""
     rulings_note: str = ""
     """A published figure to set beside the share of disagreements that earn credit."""
     whose: Callable[[Session], Mapping[str, Row]] | None = None

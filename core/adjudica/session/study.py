@@ -35,6 +35,8 @@ class Outcome(Struct, Generic[Asked, Said], frozen=True):
     """What `standing` was when the ruling was made."""
     parts: Sequence[Change[Said]] = ()
     """Everyone's standing records of parts, whether or not they have finished."""
+    machines: Mapping[str, Said] = {}
+    """What models said, which enters nothing above."""
 
     @property
     def disputed(self) -> bool:
@@ -69,7 +71,16 @@ class Outcome(Struct, Generic[Asked, Said], frozen=True):
         return [judge for judge, answer in everyone if answer.flagged]
 
 
-def _outcome(kind: Kind, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
+def _outcome(session: Session, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
+    kind = session.kind
+    if not (said := {who: chains[who] for who in session.machines if who in chains}):
+        return _judges_outcome(kind, item, chains)
+    answers = {who: current_answer(kind, heads) for who, heads in said.items()}
+    outcome = _judges_outcome(kind, item, {w: h for w, h in chains.items() if w not in said})
+    return changed(outcome, machines={w: a for w, a in answers.items() if kind.finished(a)})
+
+
+def _judges_outcome(kind: Kind, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
     answers, remarks, forks = {}, {}, {}
     for who in sorted(chains):
         answer = current_answer(kind, chains[who])
@@ -107,6 +118,16 @@ class Study(Generic[Asked, Said]):
         found = map(self.touched.get, self.session.items)
         return {each.item.id: each for each in found if each and (each.answers or each.ruling)}
 
+    @cached_property
+    def first_outcomes(self) -> Sequence[Outcome[Asked, Said]]:
+        """Those of `outcomes` that repeat no earlier item."""
+        repeats = self.session.key.repeats
+        return [each for name, each in self.outcomes.items() if name not in repeats]
+
+    @property
+    def is_provisional(self) -> bool:
+        return len(self.outcomes) < len(self.session.items)
+
     @property
     def rulings(self) -> list[Ruling]:
         """Every verdict that a supervisor has given, the oldest first."""
@@ -125,16 +146,6 @@ class Study(Generic[Asked, Said]):
             if each.ruling
         }
         return replace(self, touched={**self.touched, **plain}) if plain else self
-
-    def crediting_disputes(self, credit: float) -> Self:
-        """The study without rulings, and with a fixed credit wherever judges split it."""
-        plain = self.without_rulings()
-        disputes = {
-            name: changed(each, credit=credit)
-            for name, each in plain.touched.items()
-            if 0 < (each.credit or 0) < 1
-        }
-        return replace(plain, touched={**plain.touched, **disputes})
 
 
 class Tracker:
@@ -164,7 +175,7 @@ class Tracker:
                 remedy="A batch is missing. Restore the folder `batches` from the newest copy.",
             )
         fresh = {
-            item: _outcome(session.kind, session.items[item], ledger.heads.get(item, {}))
+            item: _outcome(session, session.items[item], ledger.heads.get(item, {}))
             for item in ledger.changed
         }
         ledger.changed.clear()

@@ -17,11 +17,19 @@ from adjudica.session.records import SignOff
 
 def add_judge(session: Session, name: str) -> Session:
     """Add a judge, or take back one who handed everything over."""
+    checked_judges([*session.machines, name])
     active = checked_judges([*session.active_judges, name])
     known = {judge.casefold(): judge for judge in [*active, *session.judges]}
     judge = known[active[-1].casefold()]
     judges = list(dict.fromkeys([*session.judges, judge]))
     return _change(session, judges, [*session.active_judges, judge], session.double)
+
+
+def add_machine(session: Session, name: str) -> Session:
+    """Add a model. It is given no items, and a release that took it for a judge is shut out."""
+    machine = checked_judges([*session.judges, *session.machines, name])[-1]
+    roster = Roster(session.judges, session.active_judges, session.double, {}, machines=[machine])
+    return append_batch(session, Batch(format=2), roster)
 
 
 def raise_double(session: Session, share: float) -> Session:

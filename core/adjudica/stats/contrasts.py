@@ -1,24 +1,18 @@
 """Differences and ratios of two stratified estimates whose samples share items and documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
+from msgspec.structs import replace
 
 from adjudica.model.figure import Figure
 from adjudica.stats.amounts import Draw, Ratio
-from adjudica.stats.intervals import (
-    FEW_UNITS,
-    Floats,
-    Part,
-    Sample,
-    critical_value,
-    item_weights,
-    squares,
-    weighted_mean,
-)
+from adjudica.stats.estimate import SKEWED, Estimate, scaled
+from adjudica.stats.intervals import Floats, Part, Sample, item_weights, squares, weighted_mean
+from adjudica.stats.noise import Noise, clustered
+from adjudica.stats.shift import Shifting, unshifted
 
 Parts = Sequence[Part]
 
@@ -30,68 +24,93 @@ class Contrast(NamedTuple):
     p: float | None
 
 
-class _Noise(NamedTuple):
-    """A weighted sum's standard error, and its continuity correction: half its largest step."""
+class Gap(NamedTuple):
+    """One share less another."""
 
-    error: float
-    correction: float
-    items: int
-    documents: int
+    value: float | None
+    """None where it would be biased."""
+    known: float
+    """What the verdicts so far add to it."""
+    noise: Noise
+    unknown: tuple[float, float] = (0, 0)
+    """The share of each side that could still be anything."""
+    shift: float | None = None
+    """What was taken off for a change in judging, where one was measured."""
 
-    def p(self, observed: float) -> float:
-        excess = abs(observed) - self.correction
-        if excess <= 0:
-            return 1.0
-        return 2 * float(stdtr(max(self.documents - 1, 1), -excess / self.error))
-
-    @property
-    def margin(self) -> float:
-        return critical_value(self.documents) * self.error + self.correction
-
-    def figure(self, value: float, low: float, high: float) -> Figure:
-        return Figure(value, low, high, self.items, approximate=self.documents < FEW_UNITS)
+    def read(self, any_look: bool) -> Contrast:
+        least, most = self.known - self.unknown[1], self.known + self.unknown[0]
+        margin = self.noise.margin(any_look)
+        limits = self.noise.figure(0, max(-1, least - margin), min(1, most + margin))
+        figure = replace(limits, covered=1 - max(self.unknown)).showing(self.value, SKEWED)
+        return Contrast(figure, self.noise.p(max(least, -most), any_look))
 
 
-def difference(first: Parts, second: Parts) -> Contrast:
-    """Compare two weighted means over the same strata, by a score test.
+def difference(first: Estimate, second: Estimate, shifting: Shifting = unshifted) -> Gap:
+    """Compare two weighted means that have verdicts in a common stratum, by a score test.
 
     Residuals are taken about each stratum's pooled mean. About their own means, three right
     answers against three wrong ones would show no variance at all.
     """
-    pooled = [Sample.pooled([a.sample, b.sample]) for a, b in zip(first, second, strict=True)] * 2
-    noise = _noise(
-        [*_scaled(first, 1 / _size(first)), *_scaled(second, -1 / _size(second))],
-        centres=[sample.mean for sample in pooled],
-        shares=[sample.smoothed for sample in pooled],
-    )
-    value = weighted_mean(first) - weighted_mean(second)
-    figure = noise.figure(value, max(-1, value - noise.margin), min(1, value + noise.margin))
-    return Contrast(figure, noise.p(value))
-
-
-def ratio(first: Parts, second: Parts, reason: str, *, fixed_weights: bool = True) -> Contrast:
-    """Compare two estimated totals, the sums of weight x mean, by their ratio.
-
-    Without `fixed_weights`, the number of items that a document yields is left to chance too.
-    """
-    samples = [sample for _, sample in (*first, *second)]
-    if not first or not second or not _total(second):
-        return Contrast(
-            Figure.undefined(reason, len(np.unique(Sample.pooled(samples).items))), None
+    sides = first, second
+    pooled = {
+        name: Sample.pooled(
+            [p.sample for s in sides if name in s.strata for p in s.strata[name][0]]
         )
-    centres = [sample.mean if fixed_weights else 0 for sample in samples]
-    shares = [sample.smoothed for sample in samples]
+        for name in {*first.begun, *second.begun}
+    }
+    about = [pooled[name] for s in sides for name, each in s.strata.items() for _ in each.parts]
+    parts = [*scaled(first.parts, 1 / first.size), *scaled(second.parts, -1 / second.size)]
+    noise = _noise(parts, [each.mean for each in about], [each.smoothed for each in about])
+    shift = shifting(Draw.of(parts))
+    known = first.covered * weighted_mean(first.parts)
+    known -= second.covered * weighted_mean(second.parts) + shift.offset
+    value: float | None = known
+    if first.unknown or second.unknown:
+        a, b = _begun_by_both(first, second)
+        filled = [*scaled(a.filled, 1 / a.size), *scaled(b.filled, -1 / b.size)]
+        offset = shifting(Draw.of(filled)).offset
+        value = None if a.is_skewed or b.is_skewed else _total(filled) - offset
+    unknown = 1 - first.covered, 1 - second.covered
+    measured = shift.offset if shift.variance else None
+    return Gap(_clipped(value), known, noise.plus(shift.variance), unknown, measured)
+
+
+def ratio(
+    first: Estimate,
+    second: Estimate,
+    reason: str,
+    *,
+    any_look: bool = False,
+    shifting: Shifting = unshifted,
+) -> Contrast:
+    """Compare two estimated numbers of right events by their ratio. Weights count events."""
+    a, b = _begun_by_both(first, second)
+    if not a.parts or not _total(b.parts):
+        judged = Sample.pooled([sample for _, sample in (*first.parts, *second.parts)])
+        return Contrast(Figure.undefined(reason, len(np.unique(judged.items))), None)
     # Half an item more on each side keeps the logarithm finite, and nearly unbiased.
-    above, below = (_total(side) + float(item_weights(side).max()) / 2 for side in (first, second))
-    noise = _noise([*_scaled(first, 1 / above), *_scaled(second, -1 / below)], centres, shares)
-    factor = exp(noise.margin)
-    value, centre = _total(first) / _total(second), above / below
-    figure = noise.figure(value, min(value, centre / factor), max(value, centre * factor))
-    gap = _noise([*first, *_scaled(second, -1)], centres, shares)
-    return Contrast(figure, gap.p(_total(first) - _total(second)))
+    above, below = (
+        _total(s.parts) + float(item_weights(s.parts).max()) / 2 for s in (first, second)
+    )
+    offset, noise = _of_counts(first.parts, 1 / above, second.parts, 1 / below, shifting)
+    factor, centre = exp(min(noise.margin(any_look), 50)), above / below / exp(offset)
+    low = centre / factor * below / (below + second.unknown)
+    high = centre * factor * (above + first.unknown) / above
+    value = _total(a.filled) / _total(b.filled) / exp(offset)
+    figure = replace(noise.figure(0, low, high), covered=min(first.covered, second.covered))
+    scale = 2 / (above + below)
+    offset, noise = _of_counts(first.parts, scale, second.parts, scale, shifting)
+    gap = _total(first.parts) - _total(second.parts) - offset / scale
+    p = noise.p(scale * max(gap - second.unknown, -gap - first.unknown), any_look)
+    return Contrast(figure.showing(None if a.is_skewed or b.is_skewed else value, SKEWED), p)
 
 
-def share_difference(first: Ratio, second: Ratio, units: Floats | None = None) -> Contrast:
+def share_difference(
+    first: Ratio,
+    second: Ratio,
+    units: Floats | None = None,
+    shifting: Callable[[Floats], Shifting] = lambda _: unshifted,
+) -> Gap:
     """Compare two defined ratios of the same amounts, by a score test about their pooled value.
 
     `units` is as for `share`.
@@ -101,15 +120,19 @@ def share_difference(first: Ratio, second: Ratio, units: Floats | None = None) -
     right, tried = first.right[both.items], first.tried[both.items]
     centre, count = (first.value + second.value) / 2, float(tried.sum())
     smoothed = (centre * count + 0.5) / (count + 1)
-    noise = _clustered(both, right - centre * tried, np.sqrt(tried * smoothed * (1 - smoothed)))
+    noise = clustered(both, right - centre * tried, np.sqrt(tried * smoothed * (1 - smoothed)))
     # One verdict can turn all the units of an item.
     noise = noise._replace(
         correction=noise.correction * sqrt(squares(tried) / count),
         items=round((first.tried if units is None else units)[np.unique(both.items)].sum()),
     )
-    value = first.value - second.value
-    figure = noise.figure(value, max(-1, value - noise.margin), min(1, value + noise.margin))
-    return Contrast(figure, noise.p(value))
+    whole = _opposed(
+        *(Draw(s.unit_weights, s.draw.items, s.draw.documents) for s in (first, second))
+    )
+    shift = shifting(first.right - centre * first.tried)(whole)
+    value = first.value - second.value - shift.offset
+    measured = shift.offset if shift.variance else None
+    return Gap(_clipped(value), value, noise.plus(shift.variance), shift=measured)
 
 
 def mean_difference(first: Draw, second: Draw, amounts: Floats) -> Contrast:
@@ -117,9 +140,36 @@ def mean_difference(first: Draw, second: Draw, amounts: Floats) -> Contrast:
     sides = [Draw(s.weights / s.weights.sum(), s.items, s.documents) for s in (first, second)]
     one, other = (side.sum(amounts) for side in sides)
     both = _opposed(*sides)
-    noise = _clustered(both, amounts[both.items] - (one + other) / 2, np.zeros(len(both)))
-    value = one - other
-    return Contrast(noise.figure(value, value - noise.margin, value + noise.margin), noise.p(value))
+    noise = clustered(both, amounts[both.items] - (one + other) / 2, np.zeros(len(both)))
+    value, margin = one - other, noise.margin(False)
+    return Contrast(noise.figure(value, value - margin, value + margin), noise.p(abs(value), False))
+
+
+def _begun_by_both(first: Estimate, second: Estimate) -> tuple[Estimate, Estimate]:
+    """Each without the strata that the other has yet to begin."""
+    waiting = {n for s in (first, second) for n, each in s.strata.items() if not each.parts}
+    a, b = (side.only(n for n in side.strata if n not in waiting) for side in (first, second))
+    return a, b
+
+
+def _of_counts(
+    first: Parts, one: float, second: Parts, other: float, shifting: Shifting
+) -> tuple[float, Noise]:
+    """The shift and the noise of `one` x a count of right events, less `other` x another.
+
+    How many events a document yields is left to chance too. Squaring the credits themselves
+    would take that chance from the draw alone, so what the known populations rule out comes off.
+    """
+    parts = [*scaled(first, one), *scaled(second, -other)]
+    means = [sample.mean for _, sample in parts]
+    noise, draw = _noise(parts, means, [sample.smoothed for _, sample in parts]), Draw.of(parts)
+    credits = np.concatenate([sample.credits for _, sample in parts])
+    centres = np.repeat(means, [len(sample) for _, sample in parts])
+    undrawn = np.sqrt(np.maximum(0, 1 - 1 / item_weights([*first, *second])))
+    variance = squares(draw.by_document(draw.weights * credits))
+    variance -= squares(np.bincount(draw.items, draw.weights * centres * undrawn))
+    shift = shifting(draw)
+    return shift.offset, noise.plus(max(0, variance - noise.error**2) + shift.variance)
 
 
 def _opposed(first: Draw, second: Draw) -> Draw:
@@ -130,42 +180,16 @@ def _opposed(first: Draw, second: Draw) -> Draw:
     )
 
 
-def _noise(parts: Parts, centres: Sequence[float], shares: Sequence[float]) -> _Noise:
+def _noise(parts: Parts, centres: Sequence[float], shares: Sequence[float]) -> Noise:
     credits = np.concatenate([sample.credits for _, sample in parts])
     sizes = [len(sample) for _, sample in parts]
     share: Floats = np.repeat(shares, sizes)
     deviations = credits - np.repeat(centres, sizes)
-    return _clustered(Draw.of(parts), deviations, np.sqrt(share * (1 - share)))
+    return clustered(Draw.of(parts), deviations, np.sqrt(share * (1 - share)))
 
 
-def _clustered(sample: Draw, deviations: Floats, spreads: Floats) -> _Noise:
-    """Sum residuals by document before squaring, so that what both sides share cancels.
-
-    Items that happen to vary less than their `spreads` imply are given that much variance anyway,
-    as if the items of a document were always judged alike.
-    """
-    weights = sample.weights
-    residuals = weights * deviations
-    expected = squares(np.bincount(sample.items, weights * spreads))
-    shortfall = max(0, expected - squares(np.bincount(sample.items, residuals)))
-    _, distinct = np.unique(sample.items, return_index=True)
-    by_document = np.bincount(sample.documents[distinct])
-    together = squares(by_document) / len(distinct)
-    variance = squares(np.bincount(sample.documents, residuals)) + together * shortfall
-    return _Noise(
-        error=sqrt(max(variance, np.finfo(float).eps)),
-        correction=sqrt(together) * float(np.abs(weights).max()) / 2,
-        items=len(distinct),
-        documents=int(np.count_nonzero(by_document)),
-    )
-
-
-def _scaled(parts: Parts, factor: float) -> list[Part]:
-    return [Part(weight * factor, sample) for weight, sample in parts]
-
-
-def _size(parts: Parts) -> float:
-    return sum(weight for weight, _ in parts)
+def _clipped(value: float | None) -> float | None:
+    return value and max(-1, min(1, value))
 
 
 def _total(parts: Parts) -> float:

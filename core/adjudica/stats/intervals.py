@@ -37,6 +37,10 @@ class Sample:
     def __len__(self) -> int:
         return len(self.credits)
 
+    def among(self, items: Ints) -> Self:
+        kept = np.isin(self.items, items)
+        return type(self)(self.credits[kept], self.items[kept], self.documents[kept])
+
     @property
     def total(self) -> float:
         return float(self.credits.sum())
@@ -79,8 +83,12 @@ def weighted(parts: Sequence[Part], reason: str) -> Figure:
         return Figure.undefined(reason)
     value = weighted_mean(parts)
     count = sum(len(sample) for _, sample in parts)
-    effective = _independent_count(parts) / design_effect(parts)
-    return Figure(value, *clopper_pearson(value, min(effective, count)), count)
+    return Figure(value, *clopper_pearson(value, effective_count(parts)), count)
+
+
+def effective_count(parts: Sequence[Part]) -> float:
+    count = sum(len(sample) for _, sample in parts)
+    return min(_independent_count(parts) / design_effect(parts), count)
 
 
 def clopper_pearson(share: float, count: float) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from adjudica.demo.events import build
 from adjudica.session.study import load_study
 from adjudica.tasks.events.build.blinding import giveaways
 from adjudica.tasks.events.key import EventKey
-from adjudica.tasks.events.report.results import headlines
+from adjudica.tasks.events.scores.study import scores
 
 
 @pytest.fixture(scope="module")
@@ -42,5 +42,5 @@ def test_only_the_simulated_judge_has_judged_and_its_answers_are_valid(session):
 
 def test_one_system_is_clearly_the_better(session):
     study = load_study(session)
-    parser, patterns = (figure.value for figure in headlines(study, [study])[0].values())
+    parser, patterns = (each.precision.value for each in scores(study).systems.values())
     assert parser > 0.7 > 0.55 > patterns

@@ -55,7 +55,7 @@ def test_totals_and_means_are_weighted_and_never_certain(rows):
 @given(ROWS)
 def test_a_draw_does_not_differ_from_itself(rows):
     ratio = ratio_of(rows)
-    figure, p = share_difference(ratio, ratio)
+    figure, p = share_difference(ratio, ratio).read(any_look=False)
     assert figure.low < figure.value == 0 < figure.high
     assert p == mean_difference(ratio.draw, ratio.draw, ratio.tried).p == 1
 

@@ -4,13 +4,19 @@ import numpy as np
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep, proportions_ztest
 
-from adjudica.stats.contrasts import difference, ratio
+from adjudica.stats import contrasts
+from adjudica.stats.contrasts import ratio
+from adjudica.stats.estimate import Estimate
 from adjudica.stats.intervals import Part, Sample
 from tests.core.stats.test_intervals import independent
 
 
-def alone(*samples):
-    return [Part(1, Sample.pooled(samples))]
+def alone(*samples, events=10**9):
+    return Estimate.whole([Part(events, Sample.pooled(samples))])
+
+
+def difference(first, second):
+    return contrasts.difference(first, second).read(any_look=False)
 
 
 def test_independent_samples_give_the_two_proportion_test():
@@ -50,7 +56,7 @@ def test_a_few_equal_verdicts_prove_nothing(first, second):
 
 
 def test_a_ratio_agrees_with_statsmodels():
-    first, second = [Part(300, independent(380, 500))], [Part(100, independent(230, 500, 500))]
+    first, second = alone(independent(380, 500), events=3e9), alone(independent(230, 500, 500))
     figure = ratio(first, second, "").figure
     expected = confint_proportions_2indep(380, 500, 230, 500, compare="ratio", method="log")
     assert figure.value == pytest.approx(3 * 380 / 230)
@@ -67,7 +73,12 @@ def test_a_ratio_over_nothing_is_undefined_and_one_of_nothing_has_width():
     assert figure.approximate
 
 
-def test_counts_left_to_chance_vary_even_when_all_is_correct():
-    first, second = [Part(100, independent(100, 100))], [Part(110, independent(110, 110, 100))]
-    assert ratio(first, second, "").p < 0.01
-    assert ratio(first, second, "", fixed_weights=False).p > 0.4
+def test_counts_vary_by_chance_even_when_every_event_is_judged_and_correct():
+    samples = independent(100, 100), independent(110, 110, 100)
+    figure, p = ratio(*(alone(each, events=len(each)) for each in samples), "")
+    # The logarithm of a ratio of two Poisson counts has the variance 1/a + 1/b.
+    assert np.log(figure.high / figure.low) / 2 == pytest.approx(
+        1.97 * (1 / 100 + 1 / 110) ** 0.5, 0.03
+    )
+    assert p > 0.4
+    assert ratio(*(alone(each, events=100 * len(each)) for each in samples), "").p < 0.01

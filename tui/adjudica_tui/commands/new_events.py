@@ -14,8 +14,12 @@ from adjudica_tui.render.created import summarise
 app = typer.Typer()
 
 Order = Annotated[
-    Literal["shuffled", "document"] | None,
-    Option(case_sensitive=False, help="Within a code. Default: shuffled."),
+    Literal["shuffled", "document", "rounds"] | None,
+    Option(
+        case_sensitive=False,
+        help="A code at a time, shuffled (the default) or by document. Or every code in small "
+        "rounds, to stop once the ranking is settled.",
+    ),
 ]
 Conditions = Annotated[
     bool,

@@ -19,10 +19,23 @@ Codes = Annotated[
 
 
 @app.command()
-def add(session: SessionName, name: Annotated[str, Argument(help="The new judge.")]) -> None:
+def add(
+    session: SessionName,
+    name: Annotated[str, Argument(help="The new judge.")],
+    machine: Annotated[
+        bool,
+        Option(
+            "--machine", help="A model, whose imported verdicts are scored against the judges'."
+        ),
+    ] = False,
+) -> None:
     """Add a judge."""
-    summarise(adjudica.team_add(session, name))
-    tell("A new judge gets work through `team hand-over`, `team double` and `extend`.")
+    summarise(adjudica.team_add(session, name, machine=machine))
+    tell(
+        "Give it `export SESSION items --judge NAME`, and `import` its verdicts under its name."
+        if machine
+        else "A new judge gets work through `team hand-over`, `team double` and `extend`."
+    )
 
 
 @app.command()

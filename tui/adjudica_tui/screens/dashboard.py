@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from adjudica.base.errors import AdjudicaError
-from adjudica.reports.blocks import Section
+from adjudica.reports.blocks import Report, Section
 from adjudica.session.items import Item
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.study import Study
@@ -55,15 +55,15 @@ class DashboardScreen(BaseScreen):
     ]
 
     class Scored(Message):
-        def __init__(self, sections: Sequence[Section], page: Page, lines: list[Strip]) -> None:
+        def __init__(self, report: Report, page: Page, lines: list[Strip]) -> None:
             super().__init__()
-            self.sections, self.page, self.lines = sections, page, lines
+            self.report, self.page, self.lines = report, page, lines
 
     def __init__(self, review: Review, can_switch_role: bool) -> None:
         super().__init__()
         self._review, self._can_switch_role = review, can_switch_role
         self._top, self._tabs, self._sheet = TopBar(), Panel(id="tabs"), Sheet()
-        self._status = StatusLine()
+        self._standing, self._status = Panel(id="standing"), StatusLine()
         self._sections: Sequence[Section] = ()
         self._tab = ""
         self._with_rulings = True
@@ -72,7 +72,7 @@ class DashboardScreen(BaseScreen):
         self._scoring = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._top, self._tabs, self._sheet, self._status, KeyBar())
+        yield from (self._top, self._standing, self._tabs, self._sheet, self._status, KeyBar())
 
     def on_mount(self) -> None:
         hints = [("back forward", "section"), ("queue", "rule"), ("search", "search")]
@@ -92,7 +92,9 @@ class DashboardScreen(BaseScreen):
 
     def on_dashboard_screen_scored(self, scored: Scored) -> None:
         self._scoring = False
-        self._sections, self._tab = scored.sections, self._tab or scored.page.title
+        self._sections, self._tab = scored.report.sections, self._tab or scored.page.title
+        self._standing.display = bool(scored.report.standing)
+        self._standing.show(plain(scored.report.standing, "bold"))
         self._show(scored.lines if scored.page == self._page else None)
         self._poll()
 
@@ -161,11 +163,11 @@ class DashboardScreen(BaseScreen):
     def _score(self, study: Study, with_rulings: bool) -> None:
         from adjudica.tasks.results import full_report
 
-        sections = full_report(study, with_rulings).sections
+        report = full_report(study, with_rulings)
         page = self._page
-        section = _titled(sections, page.title)
+        section = _titled(report.sections, page.title)
         lines = drawn(draw_body(section), page.width)
-        self.post_message(self.Scored(sections, page._replace(title=section.title), lines))
+        self.post_message(self.Scored(report, page._replace(title=section.title), lines))
 
     def _show(self, lines: list[Strip] | None = None) -> None:
         shown = _titled(self._sections, self._tab)

@@ -6,6 +6,7 @@ from math import isfinite
 from typing import cast
 
 from adjudica.formats.shared.cells import as_text, tidy
+from adjudica.model.event import SCORE_WORDS
 
 
 class Where:
@@ -45,9 +46,10 @@ def scalar(value: object) -> str | None:
 
 
 def number(value: object) -> float | None:
-    """None for such as "high": no event is lost for its score."""
+    """A model's verdict is 1 or 0. None for such as "high": no event is lost for its score."""
+    written = (scalar(value) or "").lower()
     try:
-        found = float((scalar(value) or "").replace(",", "."))
+        found = float(SCORE_WORDS.get(written, written.removesuffix("%").replace(",", ".")))
     except ValueError:
         return None
     return found if isfinite(found) else None

@@ -80,6 +80,7 @@ def _insert(
         "doc_hash": np.repeat(scan.doc_hashes, np.diff(scan.first_rows, append=count)).view("u8"),
         "fingerprint": np.frombuffer(scan.fingerprints, "<u8"),
         "reason": np.where(left_out, len(REASONS), np.frombuffer(scan.reasons, "u1")),
+        "score": np.asarray(scan.scores),
     }
     reasons = ", ".join(reason.sql for reason in (*REASONS, Reason.EXCLUDED) if reason)
     connection.register("arrays", arrays)

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from math import nan
 from pathlib import Path
 from typing import Self
 
@@ -53,6 +54,7 @@ class Scan:
         self.needs_base_0 = False
         """Whether a sentence 0 was met where the number mattered."""
         self.fingerprints, self.type_numbers, self.reasons = bytearray(), array("i"), bytearray()
+        self.scores = array("f")
         """For each event."""
         self.first_rows, self.doc_hashes = array("q"), array("q")
         """For each record."""
@@ -82,6 +84,7 @@ class Scan:
             start, end = passage_of(event, text, starts)
             self.fingerprints += fingerprint(document.id, letters(text.text[start:end]), event)
             self.type_numbers.append(self.types.setdefault(event.type, len(self.types)))
+            self.scores.append(nan if event.score is None else event.score)
             roles = self.roles[event.type]
             for each in event.arguments:
                 roles.add(each.role)

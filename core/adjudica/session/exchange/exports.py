@@ -33,7 +33,7 @@ def items(session: Session, results: Results, judge: str | None = None) -> Sheet
     """One row an item in judging order. For one judge, nothing says whose or whose else it is."""
     kind = session.kind
     if judge:
-        own = session.items_of(session.judge_named(judge))
+        own = session.items_of(session.judge_named(judge, or_machine=True))
         return Sheet(_item_columns(session), [_item_row(kind, item) for item in own])
     whose = results.whose(session) if results.whose else {}
     rows = [
@@ -44,16 +44,19 @@ def items(session: Session, results: Results, judge: str | None = None) -> Sheet
         }
         for name, item in session.items.items()
     ]
+    if repeats := session.key.repeats:
+        rows = [{**row, "repeat_of": repeats.get(str(row["item"]))} for row in rows]
     return Sheet(list(rows[0]) if rows else _item_columns(session), rows)
 
 
 def decisions(study: Study, judge: str | None = None) -> Sheet:
     """Each judge's current verdicts, in the columns that an import reads."""
-    judge = judge and study.session.judge_named(judge)
+    judge = judge and study.session.judge_named(judge, or_machine=True)
     rows = [
         {"item": item, "judge": who, **_answer_row(study.session.kind, answer)}
-        for item, outcome in study.outcomes.items()
-        for who, answer in outcome.answers.items()
+        for item in study.session.items
+        if (outcome := study.touched.get(item))
+        for who, answer in {**outcome.answers, **outcome.machines}.items()
         if judge in (None, who)
     ]
     return Sheet(["item", "judge", *_answer_columns(study.session.kind)], rows)
@@ -112,7 +115,7 @@ def training(study: Study) -> Sheet:
 def _settled(study: Study) -> Iterator[tuple[Outcome, Answer]]:
     """A detail on which the judges differ is left blank."""
     kind = study.session.kind
-    for outcome in study.outcomes.values():
+    for outcome in study.first_outcomes:
         answers = outcome.deciding
         answers = [a for a in answers if kind.canonical(outcome.item, a) is not None] or answers
         if not outcome.awaits_ruling:

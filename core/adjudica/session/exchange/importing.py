@@ -31,7 +31,7 @@ def import_decisions(
     session: Session, path: Path, columns: Mapping[str, str] | None = None, judge: str | None = None
 ) -> Imported:
     session.require_owner()
-    judge = None if judge is None else session.judge_named(judge)
+    judge = None if judge is None else session.judge_named(judge, or_machine=True)
     fields = [
         Field("item", ("item_id",), required=True),
         Field("judge"),
@@ -116,7 +116,7 @@ def _place(session: Session, cells: Cells, judge: str | None) -> tuple[str, str]
             "be imported."
         )
         raise InputError("this verdict has no judge.", remedy=remedy)
-    who = session.judge_named(name)
+    who = session.judge_named(name, or_machine=True)
     if judge not in (None, who):
         remedy = "Leave out --judge, or that row."
         raise InputError(f"this verdict is {who}'s, and --judge says {judge}.", remedy=remedy)

@@ -108,8 +108,9 @@ def _work_in(source: Session, session: Session) -> list[Record]:
     judge = source.packet_for or session.packet_for
     records = Ledger(source).records.values()
     taken = [record for record in records if not judge or _is_work_of(record, judge)]
+    team = {*session.judges, *session.machines}
     for record in taken:
-        stranger = _is_work_of(record, record.who) and record.who not in session.judges
+        stranger = _is_work_of(record, record.who) and record.who not in team
         if stranger or (isinstance(record, Change) and record.item not in session.items):
             raise SessionError(
                 f"this copy has items or judges that {session.path} lacks.",

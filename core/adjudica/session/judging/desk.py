@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -164,9 +165,11 @@ class Desk(Closing):
         """Take up a hand-over or a top-up made while the judge works."""
         session = self.session.latest()
         if session is not self.session:
-            here = self._current.order
+            here, before = self._current.order, self._positions
             self._load_queue(session)
-            self.position = sum(item.order <= here for item in self.queue) - 1
+            # Going on past new items would leave them for later, which costs the study its tests.
+            behind = takewhile(lambda item: item.order <= here and item.id in before, self.queue)
+            self.position = sum(1 for _ in behind) - 1
 
     def _load_queue(self, session: Session) -> None:
         decided = self._ledger.decided_by(self.judge)

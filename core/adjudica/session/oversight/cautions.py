@@ -1,6 +1,6 @@
 """What a reader needs to trust a report: its cautions and how judging was done."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Paragraph, Part
@@ -26,12 +26,27 @@ def cautions(study: Study, own: Iterable[str] = ()) -> Part:
     if stale:
         notes.append(f"A verdict or flag has changed since {counted(stale, 'ruling')}.")
     notes += own
-    data = {"cautions": notes, "saw_scores": saw_scores}
+    data = {"cautions": notes, "saw_scores": saw_scores, "provisional": study.is_provisional}
     return Part(data, [Paragraph(note, warning=True) for note in notes])
+
+
+def so_far(study: Study, shared: Sized) -> Part:
+    """Figures on the judges describe the items that they have shared, and no others."""
+    waiting = sum(
+        len(study.outcome(study.items[item]).answers) < 2
+        for item, judges in study.session.assignments.items()
+        if len(judges) > 1
+    )
+    text = (
+        f"Provisional: these figures are of the items judged twice so far. {waiting:,} more are to "
+        "come, and may be easier or harder."
+    )
+    return Part({}, [Paragraph(text, warning=True)] if waiting and shared else [])
 
 
 def judging(study: Study, with_rulings: bool) -> Part:
     session, outcomes = study.session, study.outcomes.values()
+    repeats = counted(len(session.key.repeats), "item")
     judges = {judge for outcome in outcomes for judge in outcome.answers}
     doubled = sum(len(outcome.answers) > 1 for outcome in outcomes)
     rulings = counted(sum(outcome.ruling is not None for outcome in outcomes), "ruling")
@@ -43,6 +58,10 @@ def judging(study: Study, with_rulings: bool) -> Part:
         "two or more verdicts, on which agreement is measured."
         if len(session.judges) > 1
         else "",
+        f"To hide an added system, and to measure any shift in judging, {repeats} asked an earlier "
+        "one again. Those verdicts enter neither credit nor agreement."
+        if session.key.repeats
+        else "",
         "Before judging a group that had adjudicated examples, judges practised it until a round "
         f"reached {float(PASS_MARK):.0%} agreement or a supervisor signed them off."
         if session.training
@@ -53,3 +72,13 @@ def judging(study: Study, with_rulings: bool) -> Part:
         else f"Rulings are left out of the scores ({rulings}).",
     ]
     return Part({"with_rulings": with_rulings}, [Paragraph(" ".join(filter(None, sentences)))])
+
+
+def in_document_order(study: Study) -> list[Paragraph]:
+    """For a task whose judged items are no sample of the rest."""
+    judged, items = len(study.outcomes), len(study.items)
+    text = (
+        f"Provisional: {judged:,} of {counted(items, 'item')} are judged, in document order. The "
+        "rest may differ, so the intervals count them both ways, and there is no test."
+    )
+    return [Paragraph(text, warning=True)] if 0 < judged < items else []

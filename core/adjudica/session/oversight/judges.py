@@ -51,7 +51,7 @@ def shared_items(study: Study) -> list[Shared]:
     category = study.session.kind.category
     shared = (
         Shared(each.item, {j: category(f) for j, f in each.canonical.items() if f is not None})
-        for each in study.outcomes.values()
+        for each in study.first_outcomes
         if each.canonical
     )
     return [each for each in shared if len(each.categories) > 1]

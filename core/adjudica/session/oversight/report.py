@@ -3,6 +3,7 @@
 from adjudica.reports.blocks import Part, Report, Section
 from adjudica.reports.signature import signature
 from adjudica.session.oversight import cautions, judges, progress
+from adjudica.session.oversight.machines import machines
 from adjudica.session.oversight.sensitivity import sensitivity
 from adjudica.session.results import Results
 from adjudica.session.study import Study
@@ -24,9 +25,11 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
         first.title: [cautions.cautions(study, data.pop("cautions", ())), Part({}, first.blocks)],
         **own,
         "Judges": [
+            cautions.so_far(study, shared),
             judges.judge_agreement(study, shared),
             *on_judges,
             judges.leniency(study, shared),
+            machines(study, shared),
             judges.rushed_runs(study),
         ],
         "Disagreements": [sensitivity(study, results)],
@@ -38,4 +41,4 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
         data |= {name: value for piece in pieces for name, value in piece.data.items()}
         if blocks := [block for piece in pieces for block in piece.blocks]:
             sections.append(Section(title, blocks))
-    return Report(scores.title, data, sections)
+    return Report(scores.title, data, sections, scores.standing)

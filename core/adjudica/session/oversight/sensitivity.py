@@ -1,66 +1,96 @@
-"""How much the results hang on the items that the judges disagree about."""
+"""How much the results hang on the items that the judges disagree about, or would."""
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
+from math import hypot
 
+import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from adjudica.base.text import counted
 from adjudica.model.figure import Figure
 from adjudica.reports.blocks import Block, Cell, Paragraph, Part, Shown, Table
+from adjudica.session.oversight.projection import Projection
 from adjudica.session.results import Results
 from adjudica.session.study import Study
 from adjudica.stats.intervals import proportion
+
+Figures = Mapping[str, Figure]
 
 
 class Sensitivity(Struct, frozen=True):
     """The main figures, under each way of counting disagreements."""
 
     disagreements: int
-    wrong: Mapping[str, Figure]
-    half: Mapping[str, Figure]
-    right: Mapping[str, Figure]
-    ruled: Mapping[str, Figure]
+    double_judged: int
+    wrong: Figures
+    half: Figures
+    right: Figures
+    ruled: Figures
     ruled_correct: Figure
     ranking_holds: bool | None
 
 
 def sensitivity(study: Study, results: Results) -> Part:
     """Takes the study with its rulings, whichever way the rest of the report is scored."""
-    kind = study.session.kind
     if not results.headlines:
         return Part({}, [])
-    disputes = [
-        each
-        for each in study.outcomes.values()
-        if each.disputed and 0 < (kind.credit(each.item, each.answers.values()) or 0) < 1
-    ]
-    variants = study.crediting_disputes(0), study.without_rulings(), study.crediting_disputes(1)
-    wrong, half, right, ruled = scores = results.headlines(study, [*variants, study])
-    upheld = [each.credit for each in disputes if each.ruling and each.credit is not None]
-    found = proportion(upheld, reason="no disagreement has been ruled on")
-    holds = _ranking_holds(scores)
-    data = {"sensitivity": Sensitivity(len(disputes), wrong, half, right, ruled, found, holds)}
-    if not disputes:
-        return Part(data, [])
-    labels = kind.verdicts[1], "half", kind.verdicts[0], "as ruled"
-    rows: list[list[Cell]] = [
-        [label, *map(Shown, each.values())] for label, each in zip(labels, scores, strict=True)
-    ]
-    title = f"Sensitivity to {counted(len(disputes), 'disagreement')}"
-    row: list[Cell] = [f"Disagreements ruled {kind.verdicts[0]}", Shown(found)]
+    seen = Projection(study, results.whose(study.session) if results.whose else {})
+    as_ruled = np.array([each.credit for each in study.outcomes.values()], dtype=float)
+    variants = [seen.credits, as_ruled, *seen.counting(0), *seen.counting(1)]
+    half, ruled, *projected = results.headlines(study, variants)
+    wrong, right = _joined(*projected[:3]), _joined(*projected[3:])
+    upheld = [each.credit for each in seen.disputes if each.ruling and each.credit is not None]
+    share = proportion(upheld, reason="no disagreement has been ruled on")
+    holds = _ranking_holds([wrong, half, right, ruled]) if seen.doubled else None
+    found = Sensitivity(len(seen.disputes), seen.doubled, wrong, half, right, ruled, share, holds)
+    blocks = _blocks(found, study.session.kind.verdicts, results.rulings_note)
+    return Part({"sensitivity": found}, blocks if seen.disputes else [])
+
+
+def _joined(likely: Figures, least: Figures, most: Figures) -> Figures:
+    """Add in squares how far each figure moves between the limits of the disagreement rates."""
+
+    def widened(name: str, figure: Figure) -> Figure:
+        value, low, high = figure.value, figure.low, figure.high
+        if value is None or low is None or high is None:
+            return figure
+        ends = [value, *(each[name].value or 0 for each in (least, most))]
+        below, above = hypot(value - low, value - min(ends)), hypot(high - value, max(ends) - value)
+        return replace(figure, low=max(0, value - below), high=min(1, value + above))
+
+    return {name: widened(name, figure) for name, figure in likely.items()}
+
+
+def _blocks(found: Sensitivity, verdicts: tuple[str, ...], rulings_note: str) -> list[Block]:
+    ways = {
+        verdicts[1]: found.wrong,
+        "half": found.half,
+        verdicts[0]: found.right,
+        "as ruled": found.ruled,
+    }
+    rows: list[list[Cell]] = [[label, *map(Shown, each.values())] for label, each in ways.items()]
+    note = (
+        f"The rows {verdicts[1]} and {verdicts[0]} take an item with one verdict to be disputed as "
+        f"often as the like of it among the {counted(found.double_judged, 'item')} with two."
+    )
+    title = f"Sensitivity to {counted(found.disagreements, 'disagreement')}"
+    row: list[Cell] = [f"Disagreements ruled {verdicts[0]}", Shown(found.ruled_correct)]
     blocks: list[Block] = [
-        Table(title, ["Counted as", *half], rows),
-        Table("Rulings", ["", "Share"], [row], results.rulings_note),
+        Table(title, ["Counted as", *found.half], rows, note),
+        Table("Rulings", ["", "Share"], [row], rulings_note),
     ]
-    if holds is not None:
-        verdict = "holds" if holds else "does not hold"
-        text = f"The ranking {verdict} across these ways of counting disagreements."
-        blocks.insert(1, Paragraph(text, warning=not holds))
-    return Part(data, blocks)
+    if found.ranking_holds is not None:
+        verdict = "holds" if found.ranking_holds else "does not hold"
+        text = (
+            f"The order of these estimates {verdict} across these ways of counting disagreements."
+        )
+        blocks.insert(1, Paragraph(text, warning=not found.ranking_holds))
+    return blocks
 
 
-def _ranking_holds(scores: Iterable[Mapping[str, Figure]]) -> bool | None:
+def _ranking_holds(scores: Iterable[Figures]) -> bool | None:
     """None while there is nothing to rank."""
     orders = set()
     for figures in scores:

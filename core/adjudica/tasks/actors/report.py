@@ -9,6 +9,7 @@ from adjudica.formats.events.fields import OFFSETS
 from adjudica.model.actor import actor_code
 from adjudica.model.event import DYAD
 from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Shown, Table
+from adjudica.session.oversight.cautions import in_document_order
 from adjudica.session.results import Results, Sheet
 from adjudica.session.study import Study
 from adjudica.tasks.actors.key import ActorKey
@@ -43,7 +44,8 @@ def score(study: Study[Participant, Coding]) -> Report:
         Table("Corrections", ["Proposal", "Outcome", "Count", "Share of its kind"], rows),
         Table("Participants with two judges", ["", "Count", "Share"], pairs),
     ]
-    return Report("Actor coding", asdict(found), [Section("Codes", tables), _methods(study)])
+    codes = Section("Codes", [*in_document_order(study), *tables])
+    return Report("Actor coding", asdict(found), [codes, _methods(study)])
 
 
 def _methods(study: Study[Participant, Coding]) -> Section:

@@ -1,5 +1,6 @@
 """What judges did to the proposed codes, as in Appendix B of the ACCENT study."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -39,11 +40,15 @@ class _Case(NamedTuple):
 
 
 def scores(study: Study[Participant, Coding]) -> Scores:
-    cases = _corrections(study)
+    """Participants come in document order, so each share counts those still to come both ways."""
+    cases, session = _corrections(study), study.session
+    waiting = Counter(_form(_proposal(study, i)) for i in session.items if i not in study.outcomes)
+    doubled = (item for item, judges in session.assignments.items() if len(judges) > 1)
+    unpaired = sum(len(study.outcome(study.items[item]).answers) < 2 for item in doubled)
     return Scores(
-        _share([case for own in cases.values() for case in own], "correct"),
-        {form: _counts(own, _CHANGES[form]) for form, own in cases.items()},
-        _counts(_accords(study), _ACCORDS),
+        _share([case for own in cases.values() for case in own], "correct", waiting.total()),
+        {form: _counts(own, _CHANGES[form], waiting[form]) for form, own in cases.items()},
+        _counts(_accords(study), _ACCORDS, unpaired),
     )
 
 
@@ -78,10 +83,14 @@ def change(proposed: Code, given: Code) -> str:
 def _corrections(study: Study[Participant, Coding]) -> dict[str, list[_Case]]:
     cases: dict[str, list[_Case]] = {kind: [] for kind in _CHANGES}
     for name, answer in final_answers(study).items():
-        actor, agent = proposed = _proposal(study, name)
-        kind = "agent_and_actor" if agent else "actor" if actor else "uncoded"
-        cases[kind].append(_Case(change(proposed, _code(answer)), study.session.items[name].doc_id))
+        proposed, document = _proposal(study, name), study.session.items[name].doc_id
+        cases[_form(proposed)].append(_Case(change(proposed, _code(answer)), document))
     return cases
+
+
+def _form(proposed: Code) -> str:
+    actor, agent = proposed
+    return "agent_and_actor" if agent else "actor" if actor else "uncoded"
 
 
 def _accords(study: Study[Participant, Coding]) -> list[_Case]:
@@ -111,13 +120,14 @@ def _code(answer: Coding) -> Code:
     return (answer.actor or "").casefold(), (answer.agent or "").casefold()
 
 
-def _counts(cases: Sequence[_Case], labels: Sequence[str]) -> Mapping[str, Count]:
+def _counts(cases: Sequence[_Case], labels: Sequence[str], waiting: int) -> Mapping[str, Count]:
     return {
-        label: Count(sum(case.label == label for case in cases), _share(cases, label))
+        label: Count(sum(case.label == label for case in cases), _share(cases, label, waiting))
         for label in labels
     }
 
 
-def _share(cases: Sequence[_Case], label: str) -> Figure:
+def _share(cases: Sequence[_Case], label: str, waiting: int) -> Figure:
     hits = [float(case.label == label) for case in cases]
-    return proportion(hits, [case.doc_id for case in cases], "no such participant is judged yet")
+    share = proportion(hits, [case.doc_id for case in cases], "no such participant is judged yet")
+    return share.of_part(len(cases) / max(len(cases) + waiting, 1))

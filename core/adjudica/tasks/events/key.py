@@ -7,10 +7,11 @@ from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.model.figure import Figure
 from adjudica.pool.options import Reading
+from adjudica.pool.scores import Scores
 from adjudica.pool.sizes import Size
 from adjudica.session.folder import Key
 
-Order = Literal["shuffled", "document"]
+Order = Literal["shuffled", "document", "rounds"]
 
 
 class _Choices(Reading, frozen=True):
@@ -40,6 +41,7 @@ class System(Struct, frozen=True):
     """The item ids of each stratum, in the order drawn."""
     used: int = 0
     set_aside: Mapping[str, int] = {}
+    scores: Scores | None = None
 
     @property
     def items(self) -> set[str]:
@@ -89,4 +91,6 @@ class EventKey(Key[Settings], frozen=True, kw_only=True):
     plan: Sequence[Size] = ()
     """The first draw, and each top-up."""
     actor_names: Mapping[str, str] = {}
+    judged_before: Sequence[Sequence[str]] = ()
+    """For each time that systems were added, the items judged since the time before."""
     against_gold: AgainstGold | UnsetType = UNSET

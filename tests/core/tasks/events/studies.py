@@ -40,7 +40,7 @@ def study_of(path, drawn, populations=None, **settings):
         content = CodedClaim(event.code, "A", "B", marks=(), before="", after="")
         document = event.document or name
         items.append(Item(name, stratum, stratum, (stratum, number), document, "Text.", content))
-        decisions += [(name, *each) for each in zip(JUDGES, event.answers, strict=False)]
+        decisions += [(name, *each) for each in zip(JUDGES, event.answers, strict=False) if each[1]]
         for system in event.systems:
             draws = systems.setdefault(system, {})
             draws.setdefault(stratum, []).append(name)

@@ -53,7 +53,8 @@ def test_a_half_finished_session_says_what_it_covers(scored):
     system = report.data["systems"]["A"]
     assert (system.provisional, system.population_covered) == (True, 0.3)
     assert (system.precision.value, system.estimated_correct.value) == (0.75, 225)
-    assert "Provisional: A's overall figures cover 30% of its events" in texts(report.sections[0])
+    assert (system.precision.low < 0.3 * 0.75, system.precision.high > 0.9) == (True, True)
+    assert "40% of A's draw is judged, which speaks for 30% of" in texts(report.sections[0])
 
 
 def test_a_wholly_garbled_code_is_left_out_but_not_awaited(scored):
@@ -66,7 +67,7 @@ def test_a_new_version_with_only_inherited_verdicts_is_flagged(scored):
     drawn = events("AB", "04", 70, 20) + events("A", "04", 5, 5) + events("B", "04", undecided=10)
     report = scored(drawn)
     assert [system.skewed for system in report.data["systems"].values()] == [False, True]
-    assert "B's judged items are mostly ones that it shares" in texts(report.sections[0])
+    assert "B has no overall value yet" in texts(report.sections[0])
 
 
 def test_pairs_are_compared_only_where_both_have_events(scored):

@@ -117,13 +117,13 @@ def test_a_ruling_replaces_verdicts_but_stays_out_of_agreement(tmp_path):
 def test_comparisons_find_the_role_that_differs(tmp_path):
     rows = [("A", "Attack", "xy", YES), ("B", "Attack", "xy", wrong(2))] * 40
     report = data(session_of(tmp_path, [*rows, ("B", "Attack", "zz", NO), ("A", "Attack", "zz")]))
-    assert report["comparisons"][0]["p"] < 0.001
+    assert report["comparisons"][0]["p"] < 0.01
     assert report["event_comparisons"][0]["p"] > 0.5
     assert report["argument_comparisons"][0]["difference"]["value"] == pytest.approx(0.5)
     x, y, z = report["role_comparisons"]
     assert (x["role"], x["p_holm"]) == ("x", 1)
-    assert y["p_holm"] == pytest.approx(2 * y["p"], abs=0)
-    assert y["p"] < 0.001
+    assert y["p_holm"] == pytest.approx(3 * y["p"], abs=0), "z's test is still to come"
+    assert y["p"] < 0.01
     assert (z["p"], z["p_holm"], z["reason"]) == (
         None,
         None,

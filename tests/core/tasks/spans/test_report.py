@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from scipy.stats import binomtest
 
@@ -33,7 +34,7 @@ def test_before_any_verdict_no_score_is_given(session):
     assert all(m[s]["value"] is None for m in data["matchers"] for s in ("score", "full_score"))
     assert data["recommended"] is None
     assert data["corpus_agreement"]["f1"]["value"] == 1
-    assert headline(load_study(session))["dice-heads"].reason
+    assert headline(load_study(session), np.empty(0))["dice-heads"].reason
 
 
 def test_a_half_finished_session_does_not_look_better_than_it_is(session):

@@ -1,5 +1,6 @@
 """Each annotator against the gold."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -45,7 +46,11 @@ def against_gold(key: CurationKey, corpus: Corpus) -> dict[str, PRF]:
 
 
 def upheld(key: CurationKey, corpus: Corpus, items: Mapping[str, Item[Site]]) -> dict[str, Figure]:
-    """The share of an annotator's decided sites at which the gold is their version."""
+    """The share of an annotator's decided sites at which the gold is their version.
+
+    Sites come in document order, so the interval counts the open ones both ways.
+    """
+    sites = Counter(who for site in key.owners.values() for owners in site for who in owners)
     cases: dict[str, list[tuple[float, object]]] = {name: [] for name in key.marked}
     by_sentence = len(key.documents) < FEW_DOCUMENTS
     for name, answer in corpus.decided.items():
@@ -55,7 +60,9 @@ def upheld(key: CurationKey, corpus: Corpus, items: Mapping[str, Item[Site]]) ->
             for owner in owners:
                 cases[owner].append((float(version == chosen(item, answer)), unit))
     return {
-        name: proportion([c[0] for c in own], [c[1] for c in own], "no site is decided")
+        name: proportion([c[0] for c in own], [c[1] for c in own], "no site is decided").of_part(
+            len(own) / max(sites[name], 1)
+        )
         for name, own in cases.items()
     }
 

@@ -1,21 +1,22 @@
 """What extending a session reuses, and how a new system differs from the one most like it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from adjudica.base.text import counted
 from adjudica.pool.draw import Counts, count_shared
 from adjudica.pool.pooled import Pool
 from adjudica.pool.roles.loading import RolePool
 from adjudica.reports.blocks import Cell, Paragraph, Section, Table
+from adjudica.session.folder import Session
 from adjudica.session.study import Study
-from adjudica.tasks.events.key import EventKey, System
+from adjudica.tasks.events.key import EventKey
 
 
-def reuse_section(before: Study, now: Mapping[str, System]) -> Section:
+def reuse_section(before: Study, after: Session) -> Section:
     old_systems, old_items = before.session.key_as(EventKey).systems, before.session.items.keys()
     lines, fresh = [], set[str]()
-    for name, own in now.items():
+    for name, own in after.key_as(EventKey).systems.items():
         gained = own.items - (old_systems[name].items if name in old_systems else set())
         reused, new = len(gained & before.outcomes.keys()), gained - old_items
         fresh |= new
@@ -27,6 +28,11 @@ def reuse_section(before: Study, now: Mapping[str, System]) -> Section:
                 f"{len(new):,} new."
             )
     total = f"{counted(len(fresh), 'new item')} to judge."
+    if repeats := len(after.key.repeats) - len(before.session.key.repeats):
+        total += (
+            f" Mixed in with them: {counted(repeats, 'old item')} to judge again, to hide whose "
+            "the new ones are and to measure any shift in judging."
+        )
     lines.append(total if lines else "Every draw is already that large, so nothing was changed.")
     return Section("Added", [Paragraph(line) for line in lines])
 

@@ -1,5 +1,6 @@
 """Making a session in which systems' events are judged blind."""
 
+import dataclasses
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ from adjudica.pool.pooled import Pool, PooledEvent
 from adjudica.pool.reading import LoadedEvents
 from adjudica.pool.roles.drawn import DrawnEvent, read_drawn
 from adjudica.pool.roles.loading import RolePool
+from adjudica.pool.scores import drawn_scores, unused_scores
 from adjudica.pool.sizes import Size
 from adjudica.reports.blocks import Report
 from adjudica.session.batches import SET_ASIDE, Batch
@@ -33,6 +35,7 @@ from adjudica.tasks.events.build.dry_run import compare_designs
 from adjudica.tasks.events.build.inputs import keeping
 from adjudica.tasks.events.build.items import build_items
 from adjudica.tasks.events.build.role_items import build_role_items, whole_documents
+from adjudica.tasks.events.build.rounds import in_rounds
 from adjudica.tasks.events.build.summary import drawn_section
 from adjudica.tasks.events.key import EventKey, Order, Settings, System
 from adjudica.tasks.events.kind import Claim, Events, Options, RoleEvents
@@ -204,7 +207,15 @@ def first_batch(loaded: Pool, key: EventKey, progress: Progress) -> Batch:
     if not any(populations.values()):
         raise InputError("There are no events to judge.")
     sizes = {name: key.plan[0].by_stratum(counts) for name, counts in populations.items() if counts}
-    return drawn_batch(loaded, populations, sizes, key, progress)
+    return ordered(drawn_batch(loaded, populations, sizes, key, progress))
+
+
+def ordered(batch: Batch) -> Batch:
+    """Put a batch's items in rounds, if its key asks for them."""
+    key = cast(EventKey, batch.key)
+    if key.settings.order != "rounds":
+        return batch
+    return dataclasses.replace(batch, items=in_rounds(batch.items, key.systems), format=2)
 
 
 def drawn_batch(
@@ -216,8 +227,9 @@ def drawn_batch(
     draws: dict[str, dict[str, list[str]]] = {name: {} for name in sizes}
     for each in events:
         draws[each.system].setdefault(each.stratum, []).append(item_id(key.seed, each.fingerprint))
+    scores = drawn_scores(loaded)
     systems = {
-        name: System(populations[name], own, **vars(loaded.accounts[name]))
+        name: System(populations[name], own, **vars(loaded.accounts[name]), scores=scores.get(name))
         for name, own in draws.items()
     }
     unused = SET_ASIDE_COLUMNS, set_aside(loaded.connection, loaded.files)
@@ -251,8 +263,10 @@ def _create(path: Path, loaded: Pool, batch: Batch, team: Team, design: Design) 
 
 
 def warnings_for(loaded: Pool, session: Session) -> list[str]:
-    draws = {name: system.items for name, system in session.key_as(EventKey).systems.items()}
+    systems = session.key_as(EventKey).systems
+    draws = {name: system.items for name, system in systems.items()}
     return [
         *loaded.notices,
+        *unused_scores(loaded, [name for name, own in systems.items() if not own.scores]),
         *giveaways(cast(Iterable[Item[Claim]], session.items.values()), draws, loaded.ontology),
     ]

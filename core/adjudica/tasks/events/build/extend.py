@@ -4,13 +4,14 @@ The inputs are read again and must be unchanged. Since a larger draw contains a 
 item's id depends only on the seed and the event, every verdict so far keeps its meaning.
 """
 
-from collections.abc import Collection, Mapping
+import dataclasses
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from msgspec.structs import asdict, replace
 
-from adjudica.base.errors import InputError, SessionError
+from adjudica.base.errors import InputError, SessionError, listing
 from adjudica.base.progress import Progress, silent
 from adjudica.pool.account import read_section
 from adjudica.pool.actors.names import ActorNames
@@ -18,13 +19,14 @@ from adjudica.pool.draw import Counts, count_populations
 from adjudica.pool.options import EventOptions, Systems
 from adjudica.pool.sizes import Size
 from adjudica.reports.blocks import Report
-from adjudica.session.batches import SET_ASIDE
+from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import Made, extend_session
 from adjudica.session.folder import Session
 from adjudica.session.study import Study, load_study
 from adjudica.tasks.events.build.changes import changes_section, reuse_section
-from adjudica.tasks.events.build.create import Display, drawn_batch, loading, warnings_for
+from adjudica.tasks.events.build.create import Display, drawn_batch, loading, ordered, warnings_for
 from adjudica.tasks.events.build.inputs import join_inputs, keeping
+from adjudica.tasks.events.build.repeats import repeats_for
 from adjudica.tasks.events.build.summary import drawn_section
 from adjudica.tasks.events.key import EventKey, System
 from adjudica.tasks.events.kind import Claim, Events, Verdict
@@ -34,10 +36,6 @@ _NO_OPTIONS, _AS_BEFORE = EventOptions(), Display()
 _FROZEN = (
     "Items that the session already had keep their look, since judges may have seen them.\n"
     "If judging has not begun, make the session anew with the same options for every system."
-)
-_LATE_SYSTEM = (
-    "Items that arrive now belong to the added system, so a judge who knows of it is not blind.\n"
-    "Keep it from the judges, or raise --per-code too, which mixes in the other systems' items."
 )
 
 
@@ -84,12 +82,42 @@ def extend_event_session(
         changes = [changes_section(loaded, populations, name, list(old.systems)) for name in added]
         if added or any(now[name].draws != own.draws for name, own in old.systems.items()):
             batch = keeping(batch, inputs, kept, len(session.batches) + 1)
-            session = extend_session(session, batch)
+            session = extend_session(session, ordered(_additions(study, batch, added)))
         read = [read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)] if added else []
-        sections = [*read, drawn_section(session), *changes, reuse_section(study, now)]
+        sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
         warnings = warnings_for(loaded, session) + ([_FROZEN] if styled != old else [])
-        warnings += [_LATE_SYSTEM] if added and study.outcomes else []
+        warnings += _unhidden(study, session, added)
     return Made(session, Report("", {}, sections), warnings)
+
+
+def _additions(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
+    """The items that the session lacks, with repeats to hide those of `added` systems."""
+    session, key = study.session, cast(EventKey, batch.key)
+    old = session.key_as(EventKey)
+    new = [item for item in batch.items if item.id not in session.items]
+    drawn = {item for name in added for item in key.systems[name].items}
+    if not (repeats := repeats_for(study, batch.items, drawn)):
+        return dataclasses.replace(batch, items=new)
+    since = study.outcomes.keys() - {item for era in old.judged_before for item in era}
+    key = replace(
+        key,
+        repeats={**old.repeats, **{again.id: first for first, again in repeats.items()}},
+        judged_before=[*old.judged_before, sorted(since)],
+    )
+    return dataclasses.replace(batch, items=[*new, *repeats.values()], key=key, format=2)
+
+
+def _unhidden(before: Study, session: Session, added: Sequence[str]) -> list[str]:
+    """A stratum that the added systems alone have gives them away, whatever is mixed in."""
+    systems = session.key_as(EventKey).systems
+    old = {stratum for name, own in systems.items() if name not in added for stratum in own.draws}
+    alone = [s for name in added for s in systems[name].draws if s not in old]
+    if not (alone and before.outcomes):
+        return []
+    return [
+        f"No earlier system has events in {listing(dict.fromkeys(alone), 6)}, so a judge who knows "
+        "of the addition can tell whose those items are.\nKeep it from the judges."
+    ]
 
 
 def extendable_key(session: Session) -> EventKey:

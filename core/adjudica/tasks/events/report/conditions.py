@@ -20,6 +20,8 @@ def conditions(scores: Scores, noun: str) -> Iterator[Block]:
     ]
     columns = ["Condition", "Correct", "Total", "Precision"]
     note = f"Every event counts alike here, whatever its {noun}. Garbled items are left out."
+    if any(system.judged < system.population for system in scores.systems.values()):
+        note += f" Not all are judged, so precision weights each {noun} by its number of events."
     yield Table("Precision by condition", columns, rows, note)
     rows = [
         [name, Shown(each.loss), p_value(each.loss_p)]

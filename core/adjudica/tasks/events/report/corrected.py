@@ -58,7 +58,7 @@ def _table(title: str, found: Mapping[str, Correction]) -> Table:
     notes = []
     if lacking := [f"{n} {c.uncovered:,}" for n, c in found.items() if c.judged and c.uncovered]:
         notes.append(
-            f"Some of the unmatched are of types with no verdict on any ({', '.join(lacking)}). "
+            f"No verdict speaks yet for some of the unmatched ({', '.join(lacking)}). "
             "They count as wrong, and the interval allows for all being right."
         )
     if repeats := [f"{name} {c.repeats:,}" for name, c in found.items() if c.repeats]:

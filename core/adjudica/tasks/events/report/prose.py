@@ -20,6 +20,19 @@ _TESTING = (
     "Systems are compared by a two-sided score test with a continuity correction, which takes in "
     "the covariance from shared items and documents. Holm's correction runs over each pair's {0}s."
 )
+_UNFINISHED = (
+    "Not every drawn item was judged. Within a {0}, items that arrived together and were drawn by "
+    "the same systems are estimated on their own, and intervals allow any value where no verdict "
+    "speaks."
+)
+_ASSISTED = (
+    "Assisted precision takes the events' scores as a control variate within {0}s, with a slope "
+    "fitted on the other verdicts (prediction-powered inference)."
+)
+_LOOKING = (
+    "As results could be read before the end, the deciding tests are confidence sequences with a "
+    "normal mixture boundary, which hold at every look."
+)
 _ROLE_JUDGING = (
     "A judge read each event's type, any trigger and its numbered arguments beside the text, and "
     "said that all was right, that the text reports no such event, or which arguments were wrong. "
@@ -38,15 +51,22 @@ _ROLE_SCORING = (
 def methods(systems: Systems, settings: Settings, kind: Events) -> Iterator[Block]:
     yield Paragraph(" ".join(_drawing(systems, settings, kind.group_noun)))
     yield Paragraph(" ".join(_judging(settings, kind)))
-    yield Paragraph(" ".join(_scoring(kind, compared=len(systems) > 1)).format(kind.group_noun))
+    yield Paragraph(" ".join(_scoring(kind, systems, settings)).format(kind.group_noun))
 
 
-def _scoring(kind: Events, compared: bool) -> Iterator[str]:
+def _scoring(kind: Events, systems: Systems, settings: Settings) -> Iterator[str]:
+    compared, provisional = len(systems) > 1, any(each.provisional for each in systems.values())
     yield _SCORING
+    if provisional:
+        yield _UNFINISHED
+    if any(each.judgments_saved is not None for each in systems.values()):
+        yield _ASSISTED
     if has_roles := isinstance(kind, RoleEvents):
         yield _ROLE_SCORING
     if compared:
         yield _TESTING
+    if compared and (provisional or settings.top_ups):
+        yield _LOOKING
     if compared and has_roles:
         yield "It runs apart for each of the three precisions, and again over the pair's roles."
 
@@ -87,7 +107,8 @@ def _design(systems: Systems, noun: str, stratum: str) -> str:
 def _judging(settings: Settings, kind: Events) -> Iterator[str]:
     ontology = kind.ontology
     order = "by document and sentence" if settings.order == "document" else "shuffled"
-    yield f"Items came one {kind.group_noun} at a time, {order}."
+    turns = " in small rounds" if settings.order == "rounds" else ""
+    yield f"Items came one {kind.group_noun} at a time{turns}, {order}."
     if settings.conditions:
         yield "The events of every condition were judged in the original text."
     if isinstance(kind, RoleEvents):

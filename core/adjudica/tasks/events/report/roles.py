@@ -24,7 +24,7 @@ def sections(scores: Scores, kind: Events) -> dict[str, Iterable[Block]]:
     # With one stratum, a table by type would only repeat the overall figure.
     several = any(len(system.codes) > 1 for system in systems.values())
     return {
-        "Precision": _precision(systems, kind),
+        "Precision": _precision(systems),
         "Types": _types(systems, kind) if several else (),
         "Roles": _roles(systems),
         "Conditions": conditions(scores, kind.group_noun),
@@ -48,7 +48,7 @@ def cautions(scores: Scores) -> list[str]:
     ]
 
 
-def _precision(systems: Systems, kind: Events) -> Iterator[Block]:
+def _precision(systems: Systems) -> Iterator[Block]:
     measures = {
         name: {
             "Whole event": s.precision,
@@ -67,7 +67,7 @@ def _precision(systems: Systems, kind: Events) -> Iterator[Block]:
     )
     columns = ["System", "Judged", "Whole event", "Event", "Argument"]
     yield Table("Overall precision", columns, rows, note)
-    yield from tables.incomplete(systems, kind)
+    yield from tables.assisted(systems)
     rows = [
         [
             name,
@@ -132,7 +132,7 @@ def _overall(measures: Mapping[str, Sequence[Comparison]]) -> Iterator[Block]:
             for measure, test in zip(measures, tests, strict=True)
         ]
         title = f"Overall precision of {pair_name(tests[0].systems)}"
-        note = f"Types in these tests: {tables.basis(tests[0])}."
+        note = tables.test_note(tests[0], "Type")
         yield Table(title, ["Precision", "Difference", "p"], rows, note)
 
 

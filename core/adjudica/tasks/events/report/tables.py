@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import cast
 
-from adjudica.base.errors import listing
-from adjudica.reports.blocks import Block, Cell, IntervalPlot, Paragraph, Shown, Table
+from msgspec import UNSET
+
+from adjudica.reports.blocks import Block, Cell, IntervalPlot, Shown, Table
+from adjudica.reports.cells import cell_text
 from adjudica.tasks.events.kind import Events
 from adjudica.tasks.events.report.layout import Systems, by_stratum, in_pairs, p_value, pair_name
-from adjudica.tasks.events.scores.comparisons import Comparison, Overall, Yield
+from adjudica.tasks.events.scores.comparisons import NOT_AT_RANDOM, Comparison, Overall, Yield
 from adjudica.tasks.events.scores.details import Confusion, SubcodeAgreement
 from adjudica.tasks.events.scores.planning import MARGINS, Need
 from adjudica.tasks.events.scores.study import Scores
@@ -24,7 +26,7 @@ def precision(systems: Systems, kind: Events) -> Iterator[Block]:
     columns = ["System", "Events", "Judged", "Precision", "Macro precision"]
     note = "Precision weights each code by its number of events. Macro precision weights all alike."
     yield Table("Overall precision", columns, rows, note)
-    yield from incomplete(systems, kind)
+    yield from assisted(systems)
     yield plot("Precision with 95% intervals", systems, kind)
     yield from by_stratum("Precision by code", lambda s: Shown(s.precision), systems, kind)
 
@@ -37,8 +39,16 @@ def plot(title: str, systems: Systems, kind: Events) -> IntervalPlot:
     return IntervalPlot(title, series)
 
 
-def incomplete(systems: Systems, kind: Events) -> list[Paragraph]:
-    return [Paragraph(text, warning=True) for text in _cautions(systems, kind.group_noun)]
+def assisted(systems: Systems) -> Iterator[Block]:
+    rows: list[list[Cell]] = [
+        [name, Shown(s.precision), Shown(s.assisted_precision), s.judgments_saved]
+        for name, s in systems.items()
+        if s.judgments_saved is not None
+    ]
+    note = "The plain figure would need so many more judgments to be as exact as the assisted one."
+    if rows:
+        columns = ["System", "Plain", "Assisted", "Judgments saved"]
+        yield Table("Precision with the help of the events' scores", columns, rows, note)
 
 
 def correct_events(scores: Scores, kind: Events) -> Iterator[Block]:
@@ -65,8 +75,24 @@ def comparisons(
     for names, (overall, *strata) in groupby(tests, key=lambda test: test.systems):
         rows = [row("All", overall), *(row(kind.title(t.code), t) for t in strata)]
         columns = [noun, "Difference", "p", "p (Holm)"]
-        note = f"{noun}s in the overall test: {basis(cast(Overall, overall))}."
+        note = test_note(cast(Overall, overall), noun)
         yield Table(f"{of} of {pair_name(names)}", columns, rows, note)
+
+
+def test_note(test: Overall, noun: str) -> str:
+    """What an overall test rests on, and how it may be read."""
+    said = [f"{noun}s in the overall test: {basis(test)}."]
+    if test.reason == NOT_AT_RANDOM:
+        said.append(f"There is no overall test, as {NOT_AT_RANDOM}.")
+    if test.provisional:
+        said.append("Intervals and tests hold at every look, so the study may stop on them.")
+    elif test.always_valid is not UNSET:
+        gap, p = cell_text(Shown(test.always_valid.difference)), p_value(test.always_valid.p)
+        said.append(
+            f"The draw was topped up, so what decides is the result that holds at every look: "
+            f"{gap}, p {p if p.startswith('<') else f'= {p}'}."
+        )
+    return " ".join(said)
 
 
 def subcodes(scores: Scores, kind: Events) -> Iterator[Block]:
@@ -111,6 +137,8 @@ def planning(systems: Systems, noun: str) -> Iterator[Block]:
         "verdicts to be 50% correct. `adjudica extend SESSION --margin 0.02` draws the new items "
         "for ±2%."
     )
+    if any(system.judgments_saved is not None for system in systems.values()):
+        note += " Where events have scores, the margin is that of the assisted precision."
     yield Table("More judgments needed for a margin on overall precision", columns, rows, note)
 
 
@@ -119,24 +147,6 @@ def _needed(need: Need, sampled: int) -> str:
         return "too few events" if need.more_judgments is None else "reached"
     new = need.budget - sampled
     return f"{need.more_judgments:,}" + (f" ({new:,} new)" if new else "")
-
-
-def _cautions(systems: Systems, noun: str) -> Iterator[str]:
-    for name, system in systems.items():
-        lacking = [c for c, s in system.codes.items() if s.population and not s.precision.n]
-        if lacking:
-            # Rounded down, so that nearly all never reads as all.
-            covered = min(int(system.population_covered * 1000 + 1e-9), 999) / 10
-            yield (
-                f"{'Provisional: ' if system.provisional else ''}{name}'s overall figures cover "
-                f"{covered:g}% of its events. {noun.capitalize()}s without a precision: "
-                f"{listing(lacking, 6)}."
-            )
-        if system.skewed:
-            yield (
-                f"Provisional: {name}'s judged items are mostly ones that it shares with another "
-                "system. Its figures may move when the rest of its draw is judged."
-            )
 
 
 def _subcode_agreement(agreed: SubcodeAgreement, kind: Events) -> Table:

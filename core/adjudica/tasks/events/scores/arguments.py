@@ -1,7 +1,7 @@
 """What verdicts say of an event's arguments, and how many arguments each system gives."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from math import nan
 from typing import NamedTuple, cast
@@ -11,6 +11,7 @@ import numpy as np
 from adjudica.session.items import Item
 from adjudica.session.study import Study
 from adjudica.stats.amounts import Draw, Ratio
+from adjudica.stats.estimate import Estimate
 from adjudica.stats.intervals import Floats, Part, Sample, numbered
 from adjudica.tasks.events.key import EventKey, System
 from adjudica.tasks.events.kind import GARBLED, Claim, Verdict, is_real, numbered_arguments
@@ -25,8 +26,18 @@ class Counts(NamedTuple):
     """Those given, times the share of the verdicts that find the event real."""
     right: Floats
 
-    def over(self, draw: Draw) -> Ratio:
-        return Ratio(draw, self.right, self.tried)
+    def over(self, events: Sequence[Part]) -> Ratio:
+        return Ratio(Draw.of(events), self.right, self.tried)
+
+    def unknown(self, events: Estimate) -> float:
+        """The arguments of the events with no verdict, if they give as many as the others."""
+        draw = Draw.of(events.parts)
+        return events.unknown * draw.sum(self.given) / float(draw.weights.sum())
+
+    def covered(self, events: Estimate) -> float:
+        """The least share of real events' arguments that the verdicts speak for."""
+        tried = Draw.of(events.parts).sum(self.tried)
+        return tried / (tried + self.unknown(events))
 
 
 class Assessed:

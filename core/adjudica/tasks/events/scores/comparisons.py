@@ -1,18 +1,27 @@
 """Tests between two systems, and their relative yield."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.model.figure import Figure
-from adjudica.stats.contrasts import Contrast, difference, ratio
+from adjudica.stats.contrasts import Gap, difference, ratio
+from adjudica.stats.intervals import Floats
+from adjudica.stats.shift import Shifting, unshifted
 from adjudica.stats.significance import holm
-from adjudica.tasks.events.scores.tallies import Tallies
+from adjudica.tasks.events.scores.tallies import Judged, Tallies
 
-_WAITING = Contrast(Figure.undefined("a system has no verdicts here"), None)
+NOT_AT_RANDOM = "the judged items are no sample of the rest"
+Name = TypeVar("Name")
+_WAITING = "a system has no verdicts here"
 
-Test = Callable[[Sequence[str]], Contrast]
-"""Compares two systems over some strata, in each of which both have verdicts."""
+
+class AlwaysValid(Struct, frozen=True):
+    difference: Figure
+    p: float | None
 
 
 class Comparison(Struct, frozen=True):
@@ -23,11 +32,15 @@ class Comparison(Struct, frozen=True):
     p_holm: float | None
     reason: str | UnsetType | None = UNSET
     """Why there is no p."""
+    always_valid: AlwaysValid | UnsetType = UNSET
+    """What holds at every look. Until all is judged, so do the figures above."""
 
 
 class Overall(Comparison, frozen=True, kw_only=True):
     codes: Sequence[str]
     provisional: bool
+    judging_shift: float | None = None
+    """What was taken off the difference, as repeated items were judged differently."""
 
 
 class Yield(Struct, frozen=True):
@@ -39,45 +52,120 @@ class Yield(Struct, frozen=True):
     provisional: bool
 
 
+class Read(NamedTuple):
+    """A gap, as it may be told at this moment."""
+
+    difference: Figure
+    p: float | None
+    reason: str | UnsetType | None = UNSET
+    always_valid: AlwaysValid | UnsetType = UNSET
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two systems, and how their study may be read."""
+
+    names: Sequence[str]
+    first: Tallies
+    second: Tallies
+    topped_up: bool = False
+    shifting: Shifting = unshifted
+
+    @cached_property
+    def common(self) -> list[str]:
+        """The strata in which both have events."""
+        first, second = self.first.strata, self.second.strata
+        return [s for s in first if first[s].population and second[s].population]
+
+    @cached_property
+    def comparable(self) -> list[str]:
+        """Those in which both have a precision, or may yet get one."""
+        first, second = self.first.precision.strata, self.second.precision.strata
+        return [s for s in self.common if s in first and s in second]
+
+    @cached_property
+    def begun(self) -> list[str]:
+        """Those in which both have a precision."""
+        both = {*self.first.precision.begun} & {*self.second.precision.begun}
+        return [s for s in self.comparable if s in both]
+
+    @cached_property
+    def is_provisional(self) -> bool:
+        return not (self.first.is_finished and self.second.is_finished)
+
+    @cached_property
+    def overall(self) -> Gap | None:
+        return self.gap(self.comparable) if self.begun else None
+
+    def gap(self, strata: Sequence[str]) -> Gap:
+        first, second = (side.precision.only(strata) for side in (self.first, self.second))
+        return difference(first, second, self.shifting)
+
+    def is_random(self, strata: Sequence[str]) -> bool:
+        return all(side.strata[s].is_random for side in (self.first, self.second) for s in strata)
+
+    def read(self, gap: Gap | None, strata: Sequence[str], reason: str = _WAITING) -> Read:
+        """`reason` says why there is no gap."""
+        if gap is None:
+            return Read(Figure.undefined(reason), None, reason)
+        figure, p = gap.read(any_look=self.is_provisional)
+        if not self.is_random(strata):
+            return Read(figure, None, NOT_AT_RANDOM)
+        looked_at = self.is_provisional or self.topped_up
+        return Read(figure, p, UNSET, AlwaysValid(*gap.read(any_look=True)) if looked_at else UNSET)
+
+
+def pair_of(
+    names: Sequence[str], judged: Judged, tallies: Mapping[str, Tallies], credits: Floats
+) -> Pair:
+    """`tallies` are of these `credits`."""
+    first, second = (tallies[name] for name in names)
+    return Pair(names, first, second, bool(judged.key.settings.top_ups), judged.repeats.of(credits))
+
+
 def comparisons(
-    names: Sequence[str], first: Tallies, second: Tallies, test: Test | None = None
+    pair: Pair, gap: Callable[[Sequence[str]], Gap | None] | None = None, reason: str = _WAITING
 ) -> list[Comparison]:
-    """Return the overall test, then one for each stratum in which both systems have events."""
-    test = test or (lambda some: difference(first.precision(some), second.precision(some)))
-    strata, ready = _common(first, second), comparable(first, second)
-    tests = {s: test([s]) for s in ready}
-    adjusted = corrected(tests)
-    figure, p = test(ready) if ready else Contrast(Figure.undefined(first.nothing_shared), None)
-    provisional = not {*first.awaited, *second.awaited}.isdisjoint(strata)
-    reason = figure.reason if p is None else UNSET
+    """Return the overall test, then one for each stratum in which both systems have events.
+
+    `gap` compares something other than precision over some strata, or fails for `reason`.
+    """
+    whole = pair.overall if gap is None or not pair.begun else gap(pair.comparable)
+    figure, p, why, valid = pair.read(
+        whole, pair.comparable, reason if pair.begun else pair.first.nothing_shared
+    )
     rows: list[Comparison] = [
-        Overall(names, "all", figure, p, p, reason, codes=ready, provisional=provisional)
+        Overall(
+            pair.names,
+            "all",
+            figure,
+            p,
+            p,
+            why,
+            valid,
+            codes=pair.begun,
+            provisional=pair.is_provisional,
+            judging_shift=whole.shift if whole else None,
+        )
     ]
-    for stratum in strata:
-        figure, p = tests.get(stratum, _WAITING)
-        reason = figure.reason if p is None else UNSET
-        rows.append(Comparison(names, stratum, figure, p, adjusted.get(stratum), reason))
+    tests = {s: pair.read((gap or pair.gap)([s]), [s], reason) for s in pair.begun}
+    adjusted = corrected(tests, len(pair.comparable) if pair.is_provisional else 0)
+    for stratum in pair.common:
+        figure, p, why, valid = tests.get(stratum) or pair.read(None, ())
+        rows.append(Comparison(pair.names, stratum, figure, p, adjusted.get(stratum), why, valid))
     return rows
 
 
-def relative_yield(names: Sequence[str], first: Tallies, second: Tallies) -> Yield:
-    strata = _common(first, second)
-    ready = [s for s in strata if first.strata[s].correct and second.strata[s].correct]
-    reason = f"{names[1]} has no correct events" if ready else first.nothing_shared
-    figure = ratio(first.correct(ready), second.correct(ready), reason).figure
-    return Yield(names, figure, ready, ready != strata)
+def relative_yield(pair: Pair, shifting: Shifting) -> Yield:
+    first, second = (side.correct.only(pair.common) for side in (pair.first, pair.second))
+    ready = [s for s in pair.common if s in first.begun and s in second.begun]
+    reason = f"{pair.names[1]} has no correct events" if ready else pair.first.nothing_shared
+    found = ratio(first, second, reason, any_look=pair.is_provisional, shifting=shifting)
+    return Yield(pair.names, found.figure, ready, pair.is_provisional)
 
 
-def comparable(first: Tallies, second: Tallies) -> list[str]:
-    """The strata in which both systems have a precision."""
-    return [s for s in first.strata if first.strata[s].precision and second.strata[s].precision]
-
-
-def corrected(tests: Mapping[str, Contrast]) -> dict[str, float]:
-    """Holm's p for each test that could be made."""
+def corrected(tests: Mapping[Name, Read], to_come: int = 0) -> dict[Name, float]:
+    """Holm's p for each test that could be made, among at least so many as are `to_come`."""
     made = {name: test.p for name, test in tests.items() if test.p is not None}
-    return dict(zip(made, holm(list(made.values())), strict=True))
-
-
-def _common(first: Tallies, second: Tallies) -> list[str]:
-    return [s for s in first.strata if first.strata[s].population and second.strata[s].population]
+    waiting = [1.0] * (to_come - len(made))
+    return dict(zip(made, holm([*made.values(), *waiting]), strict=False))

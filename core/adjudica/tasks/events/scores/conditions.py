@@ -1,19 +1,20 @@
 """One system over several versions of the same documents, such as translations."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from adjudica.model.figure import Figure
 from adjudica.stats.contrasts import Contrast, difference, ratio
-from adjudica.stats.intervals import Part, Sample, unweighted
-from adjudica.stats.significance import holm
+from adjudica.stats.estimate import Estimate
+from adjudica.stats.shift import Shifting
+from adjudica.tasks.events.scores.comparisons import AlwaysValid, Pair, corrected
 from adjudica.tasks.events.scores.tallies import NO_VERDICTS, Tallies
 
 
 class Share(Struct, frozen=True):
-    """Unweighted: every event counts alike."""
+    """The counts are of judged items. The precision is of all events, each counting alike."""
 
     correct: float
     total: int
@@ -31,42 +32,56 @@ class ConditionTest(Struct, frozen=True):
     conditions: Sequence[str]
     difference: Figure
     p: float | None
-    p_holm: float
+    p_holm: float | None
+    reason: str | UnsetType | None = UNSET
+    always_valid: AlwaysValid | UnsetType = UNSET
 
 
-def conditions(systems: Mapping[str, Tallies]) -> dict[str, Condition]:
+def conditions(systems: Mapping[str, Tallies], shifting: Shifting) -> dict[str, Condition]:
     baseline, found = next(iter(systems.values())), {}
     for name, system in systems.items():
-        loss, p = (UNSET, UNSET) if system is baseline else _loss(system, baseline)
-        codes = {code: Share(*_share(each.precision)) for code, each in system.strata.items()}
-        found[name] = Condition(*_share(system.pooled), loss=loss, loss_p=p, codes=codes)
+        loss, p = (UNSET, UNSET) if system is baseline else _loss(system, baseline, shifting)
+        codes = {code: Share(*_share(system.only([code]))) for code in system.strata}
+        found[name] = Condition(*_share(system), loss=loss, loss_p=p, codes=codes)
     return found
 
 
-def condition_tests(systems: Mapping[str, Tallies]) -> list[ConditionTest]:
-    pooled = {name: [Part(1, each.pooled)] for name, each in systems.items() if each.pooled}
-    tests = {(a, b): difference(pooled[a], pooled[b]) for a, b in combinations(pooled, 2)}
-    adjusted = zip(tests.items(), holm([test.p or 0 for test in tests.values()]), strict=True)
-    return [ConditionTest(pair, *test, p_holm) for (pair, test), p_holm in adjusted]
-
-
-def _share(sample: Sample) -> tuple[float, int, Figure]:
-    return sample.total, len(sample), unweighted(sample, NO_VERDICTS)
-
-
-def _loss(condition: Tallies, baseline: Tallies) -> Contrast:
-    """Unlike the relative yield, this counts the codes that one side lost altogether."""
-    ready = [
-        code
-        for code in baseline.strata
-        if all(
-            s.strata[code].correct or not s.strata[code].population for s in (condition, baseline)
-        )
+def condition_tests(pairs: Iterable[Pair]) -> list[ConditionTest]:
+    """Unlike a comparison of systems, these take in the codes that one side lacks."""
+    tests = {}
+    for pair in (pair for pair in pairs if pair.begun or not pair.is_provisional):
+        first, second = _precision(pair.first), _precision(pair.second)
+        if first.strata.keys().isdisjoint(second.strata) and pair.begun:
+            first, second = pair.first.precision, pair.second.precision
+        if first.parts and second.parts:
+            gap = difference(first, second, pair.shifting)
+            tests[tuple(pair.names)] = pair.read(gap, list(pair.first.strata))
+    adjusted = corrected(tests)
+    return [
+        ConditionTest(names, figure, p, adjusted.get(names), reason, always_valid)
+        for names, (figure, p, reason, always_valid) in tests.items()
     ]
-    kept, first = condition.correct(ready), baseline.correct(ready)
-    reason = "the first condition has no correct events" if kept else baseline.nothing_shared
-    share, p = ratio(kept, first, reason, fixed_weights=False)
-    if share.value is not None and share.low is not None and share.high is not None:
-        lost = 1 - share.value, 1 - share.high, 1 - share.low
-        share = Figure(*lost, share.n, approximate=share.approximate)
-    return Contrast(share, p)
+
+
+def _precision(system: Tallies) -> Estimate:
+    """A plain share once every event is judged, and otherwise weighted to stand for that."""
+    if system.judged < system.population:
+        return system.precision
+    return system.of_draw({code: tally.precision for code, tally in system.strata.items()})
+
+
+def _share(system: Tallies) -> tuple[float, int, Figure]:
+    samples = [tally.precision for tally in system.strata.values()]
+    correct, total = sum(each.total for each in samples), sum(map(len, samples))
+    return correct, total, _precision(system).figure(NO_VERDICTS)
+
+
+def _loss(condition: Tallies, baseline: Tallies, shifting: Shifting) -> Contrast:
+    """Unlike the relative yield, this counts the codes that one side lost altogether."""
+    pair = Pair((), condition, baseline)
+    kept, first = condition.correct, baseline.correct
+    reason = "the first condition has no correct events" if kept.parts else baseline.nothing_shared
+    share, p = ratio(kept, first, reason, any_look=pair.is_provisional, shifting=shifting)
+    value, low, high = (x if x is None else 1 - x for x in (share.value, share.high, share.low))
+    lost = replace(share, value=value, low=low, high=high)
+    return Contrast(lost, p if pair.is_random(list(baseline.strata)) else None)

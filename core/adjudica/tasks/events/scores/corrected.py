@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.model.figure import Figure
+from adjudica.session.arrival import left_for_later
 from adjudica.session.study import Outcome, Study
 from adjudica.stats.correction import corrected
 from adjudica.stats.intervals import Part, Sample, numbered
@@ -33,7 +34,7 @@ class Correction(Struct, frozen=True):
     repeats: int
     judged: int
     uncovered: int
-    """The unmatched in strata with no verdict on any of them."""
+    """The unmatched that no verdict speaks for."""
 
 
 class CorrectedSystem(Struct, frozen=True, kw_only=True):
@@ -54,7 +55,7 @@ def corrected_scores(study: Study[Claim, Verdict]) -> Corrected | UnsetType:
     key = study.session.key_as(EventKey)
     if isinstance(scored := key.against_gold, UnsetType):
         return UNSET
-    outcomes = study.outcomes
+    outcomes, passed = study.outcomes, left_for_later(study)
     names = [outcome.item.doc_id for outcome in outcomes.values()]
     documents = dict(zip(names, numbered(names).tolist(), strict=True))
     first = _of_template if scored.measure == "template" else _of_head
@@ -65,9 +66,12 @@ def corrected_scores(study: Study[Claim, Verdict]) -> Corrected | UnsetType:
             judged.setdefault(outcomes[item].item.group, []).append(
                 (outcomes[item], own.items[item])
             )
+        gaps: dict[str, list[Open]] = {}
+        for item in passed & own.items.keys():
+            gaps.setdefault(study.items[item].group, []).append(own.items[item])
         return CorrectedSystem(
-            **{scored.measure: _correction(own.head, judged, first, documents)},
-            argument=_correction(own.argument, judged, _of_arguments, documents),
+            **{scored.measure: _correction(own.head, judged, gaps, first, documents)},
+            argument=_correction(own.argument, judged, gaps, _of_arguments, documents),
             provisional=sum(map(len, judged.values())) < len(own.items),
         )
 
@@ -76,8 +80,13 @@ def corrected_scores(study: Study[Claim, Verdict]) -> Corrected | UnsetType:
 
 
 def _correction(
-    baseline: Baseline, judged: Judged, credits: Credits, documents: Mapping[str, int]
+    baseline: Baseline,
+    judged: Judged,
+    gaps: Mapping[str, Sequence[Open]],
+    credits: Credits,
+    documents: Mapping[str, int],
 ) -> Correction:
+    """`gaps` are the items left for later, for whose like the verdicts cannot speak."""
     parts, count = [], 0
     for stratum, size in sorted(baseline.open.items()):
         cases = [
@@ -88,7 +97,9 @@ def _correction(
         if cases:
             earned, where = zip(*cases, strict=True)
             numbers = count + np.arange(len(cases))
-            parts.append(Part(size, Sample(np.array(earned), numbers, np.array(where))))
+            skipped = sum(1 for own in gaps.get(stratum, ()) for _ in credits([], own))
+            covered = size * len(cases) // (len(cases) + skipped)
+            parts.append(Part(covered, Sample(np.array(earned), numbers, np.array(where))))
             count += len(cases)
     before, matched, unmatched = baseline.precision, baseline.matched, sum(baseline.open.values())
     uncovered = unmatched - int(sum(weight for weight, _ in parts))

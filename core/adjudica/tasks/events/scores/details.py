@@ -10,7 +10,7 @@ from msgspec import Struct
 from adjudica.model.figure import Figure
 from adjudica.model.ontology import Ontology
 from adjudica.stats.agreement import agreement
-from adjudica.stats.intervals import Floats, Ints, Sample, unweighted
+from adjudica.stats.intervals import Floats, Ints, Sample
 from adjudica.tasks.events.kind import CORRECT, INCORRECT, Verdict
 from adjudica.tasks.events.scores.tallies import Judged
 
@@ -51,18 +51,19 @@ class Details:
         self._cases = list(cases)
         self._right = self._credits(CORRECT, lambda c, a: a.subcode == c if a.subcode else None)
 
-    def subcodes(self, drawn: Ints) -> Sample:
-        return self._judged.sample(self._right, drawn)
+    def subcodes(self, system: str) -> dict[str, Sample]:
+        return self._judged.samples(self._right, system)
 
-    def specificity(self, drawn: Ints) -> Figure:
+    def specificity(self, system: str) -> dict[str, Sample]:
         credits = self._credits(CORRECT, lambda _, answer: answer.specific)
-        return unweighted(self._judged.sample(credits, drawn), NO_ACTORS)
+        return self._judged.samples(credits, system)
 
-    def blamed(self, reason: str, drawn: Ints) -> Figure:
+    def blamed(self, reason: str, system: str) -> dict[str, Sample]:
         credits = self._credits(INCORRECT, lambda _, a: a.reason == reason if a.reason else None)
-        return unweighted(self._judged.sample(credits, drawn), NO_REASONS)
+        return self._judged.samples(credits, system)
 
-    def confusions(self, drawn: Ints) -> list[Confusion]:
+    def confusions(self, system: str) -> list[Confusion]:
+        drawn = np.concatenate([np.empty(0, np.intp), *self._judged.draws[system].values()])
         confusions: Counter[tuple[str, str]] = Counter()
         for case, count in Counter(self._case[drawn].tolist()).items():
             code, answers = self._cases[case]
@@ -85,7 +86,7 @@ class Details:
 def subcode_agreement(judged: Judged) -> SubcodeAgreement:
     """On whether the subcode is right, where two judges found an event correct and assessed it."""
     rated: dict[str, list[tuple[Mapping[str, bool], str]]] = {name: [] for name in judged.strata}
-    for each in (each for each in judged.outcomes if len(each.answers) > 1):
+    for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
         said = {who: a.subcode for who, a in each.answers.items() if a.verdict == CORRECT}
         ratings = {who: code == each.item.content.code for who, code in said.items() if code}
         if len(ratings) > 1:

@@ -4,21 +4,29 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from adjudica.model.figure import Figure
-from adjudica.stats.intervals import Part, Sample, unweighted, weighted
+from adjudica.stats.intervals import Sample
 from adjudica.tasks.events.kind import REASONS
-from adjudica.tasks.events.scores.details import NO_SUBCODES, Confusion, Details
+from adjudica.tasks.events.scores.assistance import assist
+from adjudica.tasks.events.scores.details import (
+    NO_ACTORS,
+    NO_REASONS,
+    NO_SUBCODES,
+    Confusion,
+    Details,
+)
 from adjudica.tasks.events.scores.planning import Need, plan
 from adjudica.tasks.events.scores.roles import NO_ROLES, RoleFigures, Roles
-from adjudica.tasks.events.scores.tallies import Judged, Tallies, Tally, overall_precision, why_none
+from adjudica.tasks.events.scores.tallies import Judged, Tallies, overall_precision, why_none
 
 
 class CodeScores(Struct, frozen=True):
     population: int
     sampled: int
     judged: int
+    provisional: bool
     garbled: int
     credit: float
     precision: Figure
@@ -33,7 +41,10 @@ class SystemScores(Struct, frozen=True):
     sampled: int
     judged: int
     provisional: bool
+    draw_covered: float
     population_covered: float
+    random_sample: bool
+    """False while the judged items are no sample of the rest."""
     precision: Figure
     macro_precision: Figure
     estimated_correct: Figure
@@ -45,6 +56,8 @@ class SystemScores(Struct, frozen=True):
     error_reasons: Mapping[str, Figure]
     skewed: bool
     planning: Sequence[Need]
+    assisted_precision: Figure
+    judgments_saved: int | None
     event_precision: Figure
     argument_precision: Figure
     roles: Mapping[str, Figure]
@@ -55,60 +68,63 @@ class SystemScores(Struct, frozen=True):
 def estimates(
     name: str, system: Tallies, judged: Judged, details: Details, roles: Roles | None
 ) -> SystemScores:
-    parts, reason = system.precision(), why_none(system.population, system.judged)
-    garbled = Sample.pooled([tally.garbled for tally in system.strata.values()])
-    subcodes = {code: details.subcodes(items) for code, items in judged.draws[name].items()}
-    drawn = np.concatenate([np.empty(0, np.intp), *judged.draws[name].values()])
+    reason = why_none(system.population, system.judged)
+    garbled = judged.samples(np.isnan(judged.credits).astype(float), name)
+    subcodes, assistance = details.subcodes(name), assist(judged, name, system)
     codes = {
-        code: _stratum(tally, subcodes[code], *(roles.precisions(name, [code]) if roles else ()))
-        for code, tally in system.strata.items()
+        code: _stratum(
+            system, code, subcodes[code], *(roles.precisions(name, code) if roles else ())
+        )
+        for code in system.strata
     }
+    credits = {code: tally.precision for code, tally in system.strata.items()}
     return SystemScores(
         population=system.population,
         sampled=system.sampled,
         judged=system.judged,
-        provisional=bool(system.awaited),
-        population_covered=sum(weight for weight, _ in parts) / max(system.population, 1),
+        provisional=not system.is_finished,
+        draw_covered=system.judged / max(system.sampled, 1),
+        population_covered=(system.precision.size - system.precision.unknown)
+        / max(system.population, 1),
+        random_sample=all(tally.is_random for tally in system.strata.values()),
         precision=overall_precision(system),
-        macro_precision=weighted([Part(1, sample) for _, sample in parts], reason),
-        estimated_correct=_estimated_correct(system.correct(), reason),
-        garbled_rate=unweighted(garbled, reason),
+        macro_precision=system.macro(credits).figure(reason),
+        estimated_correct=system.correct.total(reason),
+        garbled_rate=system.of_draw(garbled).figure(reason),
         codes=codes,
-        subcode_correctness=weighted([Part(1, s) for s in subcodes.values() if s], NO_SUBCODES),
-        subcode_confusions=details.confusions(drawn),
-        actor_specificity=details.specificity(drawn),
-        error_reasons={each: details.blamed(each, drawn) for each in REASONS},
-        skewed=judged.skewed(name),
-        planning=plan(system),
+        subcode_correctness=system.macro(subcodes).figure(NO_SUBCODES),
+        subcode_confusions=details.confusions(name),
+        actor_specificity=system.of_draw(details.specificity(name)).figure(NO_ACTORS),
+        error_reasons={
+            each: system.of_draw(details.blamed(each, name)).figure(NO_REASONS) for each in REASONS
+        },
+        skewed=system.precision.is_skewed,
+        planning=plan(system, assistance),
+        assisted_precision=assistance.precision,
+        judgments_saved=assistance.saved,
         **asdict(roles.figures(name) if roles else RoleFigures()),
     )
 
 
 def _stratum(
-    tally: Tally, subcodes: Sample, event: Figure = NO_ROLES, argument: Figure = NO_ROLES
+    system: Tallies,
+    code: str,
+    subcodes: Sample,
+    event: Figure = NO_ROLES,
+    argument: Figure = NO_ROLES,
 ) -> CodeScores:
+    own, tally = system.only([code]), system.strata[code]
     judged = len(tally.correct)
-    reason = why_none(tally.population, judged)
-    parts = [Part(tally.population, tally.correct)] if judged else []
     return CodeScores(
         population=tally.population,
         sampled=tally.sampled,
         judged=judged,
+        provisional=not tally.is_finished,
         garbled=judged - len(tally.precision),
         credit=tally.correct.total,
-        precision=unweighted(tally.precision, reason),
-        estimated_correct=_estimated_correct(parts, reason),
-        subcode_correctness=unweighted(subcodes, NO_SUBCODES),
+        precision=overall_precision(own),
+        estimated_correct=own.correct.total(why_none(tally.population, judged)),
+        subcode_correctness=own.macro({code: subcodes}).figure(NO_SUBCODES),
         event_precision=event,
         argument_precision=argument,
-    )
-
-
-def _estimated_correct(parts: Sequence[Part], reason: str) -> Figure:
-    share = weighted(parts, reason)
-    if share.value is None or share.low is None or share.high is None:
-        return share
-    events = sum(weight for weight, _ in parts)
-    return replace(
-        share, value=share.value * events, low=share.low * events, high=share.high * events
     )

@@ -10,6 +10,7 @@ from adjudica.pool.sizes import Counts, top_ups
 from adjudica.session.study import Study
 from adjudica.stats.intervals import clopper_pearson, design_effect
 from adjudica.tasks.events.kind import Claim, Verdict
+from adjudica.tasks.events.scores.assistance import UNASSISTED, Assistance, assist
 from adjudica.tasks.events.scores.tallies import Judged, Tallies, overall_precision
 
 MARGINS = (0.05, 0.03, 0.02, 0.01)
@@ -32,18 +33,27 @@ class Forecast:
     """The overall interval that a system's draw will give, once it is all judged."""
 
     def __init__(
-        self, populations: Counts, precisions: Mapping[str, float], worth: float = 1
+        self,
+        populations: Counts,
+        precisions: Mapping[str, float],
+        worth: float = 1,
+        explained: float = 0,
     ) -> None:
-        """`worth` is what an item counts for, given garbled ones and those of one document."""
+        """`worth` is what an item counts for, given garbled ones and those of one document.
+
+        A score takes the `explained` share of the variance from the draw to the whole population.
+        """
         self.populations = {name: count for name, count in populations.items() if count}
         total = sum(populations.values())
         weights = {name: count / total for name, count in self.populations.items()}
         self._share = sum(weight * precisions[name] for name, weight in weights.items())
-        self._variances = {
+        variances = {
             name: weight**2 * precisions[name] * (1 - precisions[name])
             for name, weight in weights.items()
         }
-        self._worth = worth
+        self._variances = {name: (1 - explained) * each for name, each in variances.items()}
+        self._of_events = explained * sum(v / populations[name] for name, v in variances.items())
+        self._worth, self._explained = worth, explained
 
     def margin(self, sizes: Counts) -> float:
         """Return half the width of the interval."""
@@ -68,7 +78,8 @@ class Forecast:
         return sum(variance / sizes[name] for name, variance in self._variances.items())
 
     def _count(self, variance: float, total: int) -> float:
-        return min(self._share * (1 - self._share) / variance, total) * self._worth
+        count = self._share * (1 - self._share) / (variance + self._of_events)
+        return min(count, total / (1 - self._explained)) * self._worth
 
     def _count_for(self, margin: float) -> float:
         too_few, enough = 0.0, float(sum(self.populations.values()))
@@ -83,8 +94,9 @@ class Forecast:
 
 def budget_for_margin(study: Study[Claim, Verdict], system: str, margin: float) -> int:
     """Return the draw that should give a system's precision to within `margin` either way."""
-    tallies = Judged(study).tallies()[system]
-    (budget,) = budgets(tallies, [margin])
+    judged = Judged(study)
+    tallies = judged.tallies()[system]
+    (budget,) = budgets(tallies, [margin], assist(judged, system, tallies))
     if budget is None:
         forecast = _forecast(tallies)
         best = ceil(forecast.margin(forecast.populations) * 1000) / 1000
@@ -96,9 +108,11 @@ def budget_for_margin(study: Study[Claim, Verdict], system: str, margin: float) 
     return budget
 
 
-def budgets(system: Tallies, margins: Iterable[float]) -> list[int | None]:
+def budgets(
+    system: Tallies, margins: Iterable[float], assistance: Assistance = UNASSISTED
+) -> list[int | None]:
     """Return the draw that each margin needs, or None where all the events would not do."""
-    forecast, now = _forecast(system), _present_margin(system)
+    forecast, now = _forecast(system, assistance.explained), _present_margin(system, assistance)
     sizes = {name: tally.sampled for name, tally in system.strata.items()}
 
     def budget(margin: float) -> int | None:
@@ -114,28 +128,29 @@ def budgets(system: Tallies, margins: Iterable[float]) -> list[int | None]:
     return list(map(budget, margins))
 
 
-def plan(system: Tallies) -> list[Need]:
+def plan(system: Tallies, assistance: Assistance = UNASSISTED) -> list[Need]:
     if not system.population:
         return []
-    now = _present_margin(system)
+    now = _present_margin(system, assistance)
     return [
         Need(margin, budget, 0 if now <= margin else budget and budget - system.judged)
-        for margin, budget in zip(MARGINS, budgets(system, MARGINS), strict=True)
+        for margin, budget in zip(MARGINS, budgets(system, MARGINS, assistance), strict=True)
     ]
 
 
-def _forecast(system: Tallies) -> Forecast:
-    parts = system.precision()
+def _forecast(system: Tallies, explained: float = 0) -> Forecast:
+    parts = system.precision.filled
     usable = (sum(len(sample) for _, sample in parts) + 1) / (system.judged + 1)
     return Forecast(
         {name: tally.population for name, tally in system.strata.items()},
         {name: tally.precision.smoothed for name, tally in system.strata.items()},
         usable / design_effect(parts) if parts else 1,
+        explained,
     )
 
 
-def _present_margin(system: Tallies) -> float:
-    figure = overall_precision(system)
-    if system.awaited or figure.low is None or figure.high is None:
+def _present_margin(system: Tallies, assistance: Assistance) -> float:
+    figure = overall_precision(system) if assistance.saved is None else assistance.precision
+    if system.precision.unknown or figure.low is None or figure.high is None:
         return inf
     return (figure.high - figure.low) / 2

@@ -17,7 +17,7 @@ Rated = list[tuple[dict[str, bool], str]]
 def event_agreement(judged: Judged) -> Agreement:
     """On whether the event is real."""
     rated: Rated = []
-    for each in (each for each in judged.outcomes if len(each.answers) > 1):
+    for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
         said = {who: is_real(a) for who, a in each.answers.items() if a.verdict != GARBLED}
         if len(said) > 1:
             rated.append((said, each.item.doc_id))
@@ -27,7 +27,7 @@ def event_agreement(judged: Judged) -> Agreement:
 def argument_agreement(judged: Judged) -> Agreement:
     """On whether each argument is right, where two judges found the event real."""
     rated: Rated = []
-    for each in (each for each in judged.outcomes if len(each.answers) > 1):
+    for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
         wrong = {who: a.wrong_arguments or () for who, a in each.answers.items() if is_real(a)}
         if len(wrong) > 1:
             rated += [

@@ -1,19 +1,24 @@
 """Tests between two systems' arguments: how often they are right, and how many there are."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.model.figure import Figure
-from adjudica.stats.amounts import Draw
-from adjudica.stats.contrasts import Contrast, mean_difference, share_difference
+from adjudica.stats.contrasts import Gap, mean_difference, share_difference
+from adjudica.stats.shift import Repeats
 from adjudica.tasks.events.scores.arguments import Counts
-from adjudica.tasks.events.scores.comparisons import Comparison, comparable, comparisons, corrected
+from adjudica.tasks.events.scores.comparisons import (
+    AlwaysValid,
+    Comparison,
+    Pair,
+    comparisons,
+    corrected,
+)
 from adjudica.tasks.events.scores.roles import Roles
 
-Pair = tuple[str, str]
-
-_LACKING = Contrast(Figure.undefined("a system has no judged argument here"), None)
+_LACKING = "a system has no judged argument here"
 _NOTABLE = 1.2
 """Arguments an event that differ by this factor move the figures, whether by chance or not."""
 
@@ -26,6 +31,7 @@ class RoleComparison(Struct, frozen=True):
     p_holm: float | None
     reason: str | UnsetType | None = UNSET
     """Why there is no p."""
+    always_valid: AlwaysValid | UnsetType = UNSET
 
 
 class Imbalance(Struct, frozen=True):
@@ -36,33 +42,24 @@ class Imbalance(Struct, frozen=True):
     p: float | None
 
 
-def argument_comparisons(pair: Pair, roles: Roles) -> list[Comparison]:
-    first, second = (roles.real[name] for name in pair)
-
-    def test(strata: Sequence[str]) -> Contrast:
-        return _test(roles.assessed.arguments, first.draw(strata), second.draw(strata))
-
-    return comparisons(pair, first, second, test)
+def argument_comparisons(pair: Pair, roles: Roles, repeats: Repeats) -> list[Comparison]:
+    return comparisons(pair, partial(_gap, roles.assessed.arguments, pair, repeats), _LACKING)
 
 
-def role_comparisons(pair: Pair, roles: Roles) -> list[RoleComparison]:
+def role_comparisons(pair: Pair, roles: Roles, repeats: Repeats) -> list[RoleComparison]:
     """One for each role that both systems give, over the strata of the overall test."""
-    first, second = (roles.real[name] for name in pair)
-    strata = comparable(first, second)
-    draws = first.draw(strata), second.draw(strata)
-    given = roles.given
-    shared = [role for role in given.all_roles if all(role in given.roles[name] for name in pair)]
-    tests = {role: _test(roles.assessed.role(role), *draws) for role in shared}
-    adjusted = corrected(tests)
+    given, strata = roles.given, pair.comparable
+    shared = [r for r in given.all_roles if all(r in given.roles[name] for name in pair.names)]
+    gaps = {role: _gap(roles.assessed.role(role), pair, repeats, strata) for role in shared}
+    tests = {role: pair.read(gap, strata, _LACKING) for role, gap in gaps.items()}
+    adjusted = corrected(tests, len(tests) if pair.is_provisional else 0)
     return [
-        RoleComparison(
-            pair, role, figure, p, adjusted.get(role), figure.reason if p is None else UNSET
-        )
-        for role, (figure, p) in tests.items()
+        RoleComparison(pair.names, role, figure, p, adjusted.get(role), reason, always_valid)
+        for role, (figure, p, reason, always_valid) in tests.items()
     ]
 
 
-def imbalances(pairs: Iterable[Pair], roles: Roles) -> list[Imbalance]:
+def imbalances(pairs: Iterable[Sequence[str]], roles: Roles) -> list[Imbalance]:
     draws, sizes = roles.given.draws, roles.given.sizes
     means = {name: draw.sum(sizes) / draw.weights.sum() for name, draw in draws.items() if draw}
     found = []
@@ -74,8 +71,20 @@ def imbalances(pairs: Iterable[Pair], roles: Roles) -> list[Imbalance]:
     return found
 
 
-def _test(counts: Counts, first: Draw, second: Draw) -> Contrast:
-    ratios = counts.over(first), counts.over(second)
-    if not all(ratio.defined for ratio in ratios):
-        return _LACKING
-    return share_difference(*ratios, counts.given)
+def _gap(counts: Counts, pair: Pair, repeats: Repeats, strata: Sequence[str]) -> Gap | None:
+    first, second = (side.precision.only(strata) for side in (pair.first, pair.second))
+    ratios = counts.over(first.parts), counts.over(second.parts)
+    begun = [side.only(s for s in strata if s in pair.begun) for side in (first, second)]
+    filled = [counts.over(side.filled) for side in begun]
+    if not all(ratio.defined for ratio in (*ratios, *filled)):
+        return None
+    gap = share_difference(*ratios, counts.given, repeats.of)
+    if not (first.unknown or second.unknown):
+        return gap
+    one, other, shift = counts.covered(first), counts.covered(second), gap.shift or 0
+    is_skewed = any(side.is_skewed for side in begun)
+    return gap._replace(
+        value=None if is_skewed else filled[0].value - filled[1].value - shift,
+        known=one * ratios[0].value - other * ratios[1].value - shift,
+        unknown=(1 - one, 1 - other),
+    )

@@ -1,16 +1,17 @@
 """One system's figures for events with roles: are the events real, and their arguments right?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from adjudica.model.figure import Figure
 from adjudica.session.study import Study
-from adjudica.stats.amounts import mean, share, total
-from adjudica.stats.intervals import weighted
+from adjudica.stats.amounts import Draw, mean, share, total
+from adjudica.stats.estimate import Estimate
 from adjudica.tasks.events.kind import Claim, Verdict
-from adjudica.tasks.events.scores.arguments import Assessed, Given
-from adjudica.tasks.events.scores.tallies import Judged, Tallies, why_none
+from adjudica.tasks.events.scores.arguments import Assessed, Counts, Given
+from adjudica.tasks.events.scores.tallies import Judged, Tallies, overall_precision, why_none
 
 NO_ROLES = Figure.undefined("events with a source and a target are judged as a whole")
 _NO_ARGUMENTS = "no event that was judged real has an argument"
@@ -28,29 +29,38 @@ class RoleFigures(Struct, frozen=True):
 class Roles:
     def __init__(self, study: Study[Claim, Verdict], judged: Judged) -> None:
         self.assessed, self.given = Assessed(judged), Given(study)
-        self.real = judged.crediting(self.assessed.real)
+        self.real = judged.tallies(self.assessed.real)
         """Each system's tallies, with credit for every real event."""
 
-    def precisions(self, name: str, strata: Sequence[str]) -> tuple[Figure, Figure]:
+    def precisions(self, name: str, stratum: str | None = None) -> tuple[Figure, Figure]:
         """Of events and of arguments."""
-        system = Tallies({stratum: self.real[name].strata[stratum] for stratum in strata})
-        parts, counts = system.precision(), self.assessed.arguments
-        reason = why_none(system.population, system.judged)
-        events = weighted(parts, reason)
-        ratio = counts.over(system.draw())
-        return events, share(ratio, _NO_ARGUMENTS if parts else reason, counts.given)
+        system = self.real[name] if stratum is None else self.real[name].only([stratum])
+        return overall_precision(system), _share(system, self.assessed.arguments, _NO_ARGUMENTS)
 
     def figures(self, name: str) -> RoleFigures:
-        system, counts = self.real[name], self.assessed.arguments
-        draw, reason = system.draw(), why_none(system.population, system.judged)
-
-        def role(role: str) -> Figure:
-            own = self.assessed.role(role)
-            return share(own.over(draw), _NO_SUCH_ROLE if draw else reason, own.given)
-
+        system = self.real[name]
+        reason = why_none(system.population, system.judged)
+        roles = (each for each in self.given.all_roles if each in self.given.roles[name])
         return RoleFigures(
-            *self.precisions(name, list(system.strata)),
-            {each: role(each) for each in self.given.all_roles if each in self.given.roles[name]},
+            *self.precisions(name),
+            {role: _share(system, self.assessed.role(role), _NO_SUCH_ROLE) for role in roles},
             mean(self.given.draws[name], self.given.sizes, reason),
-            total(system.whole_draw(), counts.right, reason, most=counts.given),
+            _right_arguments(system.correct, self.assessed.arguments, reason),
         )
+
+
+def _share(system: Tallies, counts: Counts, reason: str) -> Figure:
+    events = system.precision
+    reason = reason if events.parts else why_none(system.population, system.judged)
+    known = share(counts.over(events.parts), reason, counts.given)
+    if not events.unknown or known.value is None:
+        return known
+    return events.showing(known.of_part(counts.covered(events)), counts.over(events.filled).value)
+
+
+def _right_arguments(events: Estimate, counts: Counts, reason: str) -> Figure:
+    known = total(Draw.of(events.parts), counts.right, reason, most=counts.given)
+    if not events.unknown or known.high is None:
+        return known
+    limits = replace(known, high=known.high + counts.unknown(events), covered=events.covered)
+    return events.showing(limits, Draw.of(events.filled).sum(counts.right))

@@ -4,20 +4,28 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import cast
 
+import numpy as np
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from adjudica.model.figure import Figure
+from adjudica.session.results import Credits
 from adjudica.session.study import Study
-from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, Events, RoleEvents, Verdict
-from adjudica.tasks.events.scores.comparisons import Comparison, Yield, comparisons, relative_yield
+from adjudica.tasks.events.scores.comparisons import (
+    Comparison,
+    Yield,
+    comparisons,
+    pair_of,
+    relative_yield,
+)
 from adjudica.tasks.events.scores.conditions import (
     Condition,
     ConditionTest,
     condition_tests,
     conditions,
 )
+from adjudica.tasks.events.scores.confounds import Confound, confound
 from adjudica.tasks.events.scores.details import (
     Agreement,
     Details,
@@ -25,6 +33,7 @@ from adjudica.tasks.events.scores.details import (
     subcode_agreement,
 )
 from adjudica.tasks.events.scores.estimates import SystemScores, estimates
+from adjudica.tasks.events.scores.ranking import Ranking, ranking
 from adjudica.tasks.events.scores.role_agreement import (
     NO_AGREEMENT,
     argument_agreement,
@@ -45,6 +54,8 @@ class Scores(Struct, frozen=True):
     systems: Mapping[str, SystemScores]
     comparisons: Sequence[Comparison]
     relative_yield: Sequence[Yield]
+    ranking: Ranking | None
+    judge_confounds: Sequence[Confound]
     subcode_agreement: SubcodeAgreement
     conditions: Mapping[str, Condition] | UnsetType
     condition_tests: Sequence[ConditionTest] | UnsetType
@@ -60,35 +71,39 @@ def scores(study: Study[Claim, Verdict]) -> Scores:
     """Return every figure, from whatever has been judged so far."""
     judged = Judged(study)
     tallies, details = judged.tallies(), Details(judged, cast(Events, study.session.kind).ontology)
-    pairs = [((a, b), tallies[a], tallies[b]) for a, b in combinations(tallies, 2)]
-    as_conditions = study.session.key_as(EventKey).settings.conditions
+    pairs = [pair_of(names, judged, tallies, judged.credits) for names in combinations(tallies, 2)]
+    confounds = [each for pair in pairs if (each := confound(pair, judged))]
+    of_counts = judged.repeats.of(np.nan_to_num(judged.credits))
+    as_conditions = judged.key.settings.conditions
     roles = Roles(study, judged) if isinstance(study.session.kind, RoleEvents) else None
     found = Scores(
         {name: estimates(name, each, judged, details, roles) for name, each in tallies.items()},
-        [row for pair in pairs for row in comparisons(*pair)],
-        [relative_yield(*pair) for pair in pairs],
+        [row for pair in pairs for row in comparisons(pair)],
+        [relative_yield(pair, of_counts) for pair in pairs],
+        ranking(pairs, confounds, len(study.items) - len(study.outcomes)) if pairs else None,
+        confounds,
         subcode_agreement(judged),
-        conditions(tallies) if as_conditions else UNSET,
-        condition_tests(tallies) if as_conditions else UNSET,
+        conditions(tallies, of_counts) if as_conditions else UNSET,
+        condition_tests(pairs) if as_conditions else UNSET,
     )
     return _with_roles(found, roles, judged) if roles else found
 
 
 def _with_roles(found: Scores, roles: Roles, judged: Judged) -> Scores:
-    pairs, real = list(combinations(found.systems, 2)), roles.real
+    names, repeats = list(combinations(found.systems, 2)), judged.repeats
+    pairs = [pair_of(each, judged, roles.real, roles.assessed.real) for each in names]
     return replace(
         found,
-        event_comparisons=[row for a, b in pairs for row in comparisons((a, b), real[a], real[b])],
-        argument_comparisons=[row for pair in pairs for row in argument_comparisons(pair, roles)],
-        role_comparisons=[row for pair in pairs for row in role_comparisons(pair, roles)],
-        argument_imbalances=imbalances(pairs, roles),
+        event_comparisons=[row for pair in pairs for row in comparisons(pair)],
+        argument_comparisons=[r for p in pairs for r in argument_comparisons(p, roles, repeats)],
+        role_comparisons=[row for p in pairs for row in role_comparisons(p, roles, repeats)],
+        argument_imbalances=imbalances(names, roles),
         event_agreement=event_agreement(judged),
         argument_agreement=argument_agreement(judged),
     )
 
 
-def headlines(study: Study[Claim, Verdict], variants: Iterable[Study]) -> list[dict[str, Figure]]:
+def headlines(study: Study[Claim, Verdict], variants: Iterable[Credits]) -> list[dict[str, Figure]]:
     """Return each system's overall precision, in each variant."""
-    judged = Judged(study)
-    tallies = (judged.tallies(map(each.touched.__getitem__, study.outcomes)) for each in variants)
+    tallies = map(Judged(study).tallies, variants)
     return [{name: overall_precision(own) for name, own in each.items()} for each in tallies]

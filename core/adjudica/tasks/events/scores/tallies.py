@@ -1,20 +1,21 @@
 """A study's verdicts as samples, for each system and stratum."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from adjudica.model.figure import Figure
 from adjudica.session.study import Outcome, Study
-from adjudica.stats.amounts import Draw
-from adjudica.stats.intervals import Floats, Ints, Part, Sample, numbered, weighted
-from adjudica.tasks.events.key import EventKey, System
+from adjudica.stats.estimate import Estimate, Known
+from adjudica.stats.intervals import Floats, Ints, Part, Sample, numbered
+from adjudica.stats.shift import Repeats
+from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, Verdict
+from adjudica.tasks.events.scores.pieces import Cutter, Piece
 
 NO_VERDICTS = "no verdicts yet"
-_ENOUGH_TO_TELL = 10
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,41 @@ class Tally:
     """Credits, without the garbled items."""
     correct: Sample
     """Credits of every judged item. A garbled one earns none."""
-    garbled: Sample
+    pieces: Sequence[Piece] = ()
+    """Of the draw, while it is not all judged."""
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.correct) == self.sampled
+
+    @property
+    def is_random(self) -> bool:
+        """Whether the judged items are a sample of the others."""
+        return not any(piece.passed for piece in self.pieces)
+
+    def known(self, sample: Sample) -> Known:
+        """Weigh some judged items, such as the correct ones, by what they are of the draw."""
+        if self.is_finished:
+            return Known([Part(len(sample), sample)] if sample else [])
+        parts, unknown, unlike = [], 0.0, 0.0
+        for piece in self.pieces:
+            if not len(piece.judged):
+                unknown += piece.size
+                unlike += 0 if piece.is_alike else piece.size
+                continue
+            each = piece.size / (len(piece.judged) + piece.passed)
+            unknown += each * piece.passed
+            if own := sample if len(self.pieces) == 1 else sample.among(piece.judged):
+                parts.append(Part(each * len(own), own))
+        return Known(parts, unknown, unlike) if parts else Known([], self.sampled)
+
+    @cached_property
+    def known_precision(self) -> Known:
+        return self.known(self.precision).weighing(self.population)
+
+    @cached_property
+    def known_correct(self) -> Known:
+        return self.known(self.correct).weighing(self.population)
 
 
 @dataclass(frozen=True)
@@ -54,39 +89,36 @@ class Tallies:
         return sum(len(tally.correct) for tally in self.strata.values())
 
     @property
-    def awaited(self) -> list[str]:
-        """The strata that have no precision yet, but may get one."""
-        return [
-            name
-            for name, tally in self.strata.items()
-            if not tally.precision and len(tally.correct) < tally.sampled
-        ]
+    def is_finished(self) -> bool:
+        return self.judged == self.sampled
 
-    @property
-    def pooled(self) -> Sample:
-        return Sample.pooled([tally.precision for tally in self.strata.values()])
+    def only(self, strata: Iterable[str]) -> "Tallies":
+        return Tallies({name: self.strata[name] for name in strata}, self.noun)
 
-    def precision(self, strata: Iterable[str] | None = None) -> list[Part]:
-        """The strata that have a precision, weighted by population."""
-        chosen = map(self.strata.__getitem__, self.strata if strata is None else strata)
-        return [Part(tally.population, tally.precision) for tally in chosen if tally.precision]
+    @cached_property
+    def precision(self) -> Estimate:
+        """Weighted by population, without garbled items and the strata that have no others."""
+        return _estimate({name: each.known_precision for name, each in self.strata.items()})
 
-    def correct(self, strata: Iterable[str] | None = None) -> list[Part]:
-        """The strata that have a judged item, weighted by population."""
-        chosen = map(self.strata.__getitem__, self.strata if strata is None else strata)
-        return [Part(tally.population, tally.correct) for tally in chosen if tally.correct]
+    @cached_property
+    def correct(self) -> Estimate:
+        """Weighted by population, with every judged item."""
+        return _estimate({name: each.known_correct for name, each in self.strata.items()})
 
-    def draw(self, strata: Iterable[str] | None = None) -> Draw:
-        """For a ratio of any amounts: the judged items, garbled ones aside."""
-        return Draw.of(self.precision(strata))
+    def macro(self, samples: Mapping[str, Sample]) -> Estimate:
+        """The plain mean of strata."""
+        return _estimate({s: self.strata[s].known(own).weighing(1) for s, own in samples.items()})
 
-    def whole_draw(self, strata: Iterable[str] | None = None) -> Draw:
-        """For a total of any amount: every judged item."""
-        return Draw.of(self.correct(strata))
+    def of_draw(self, samples: Mapping[str, Sample]) -> Estimate:
+        """With every drawn item counting alike."""
+        if not self.is_finished:
+            return _estimate({s: self.strata[s].known(own) for s, own in samples.items()})
+        pooled = Sample.pooled(list(samples.values()))
+        return Estimate.whole([Part(1, pooled)] if pooled else [])
 
 
 def overall_precision(system: Tallies) -> Figure:
-    return weighted(system.precision(), why_none(system.population, system.judged))
+    return system.precision.figure(why_none(system.population, system.judged))
 
 
 def why_none(population: int, judged: int) -> str:
@@ -96,27 +128,35 @@ def why_none(population: int, judged: int) -> str:
     return "every judged item is garbled" if judged else NO_VERDICTS
 
 
+def _estimate(strata: Mapping[str, Known]) -> Estimate:
+    return Estimate({name: each for name, each in strata.items() if each.weight})
+
+
 class Judged:
     """The judged items of a study, numbered once so that all samples line up."""
 
     def __init__(self, study: Study[Claim, Verdict]) -> None:
         self.outcomes = list(study.outcomes.values())
+        self.first_outcomes = study.first_outcomes
+        self.key = key = study.session.key_as(EventKey)
+        self.credits = np.array([each.credit for each in self.outcomes], dtype=float)
+        self.numbers = {item: number for number, item in enumerate(study.outcomes)}
         self._documents = numbered(outcome.item.doc_id for outcome in self.outcomes)
         self._noun = study.session.kind.group_noun
-        self._systems = study.session.key_as(EventKey).systems
-        present = {
-            stratum
-            for system in self._systems.values()
-            for stratum, population in system.populations.items()
-            if population
-        }
-        self.strata = [group for group in study.session.groups if group in present]
-        self._numbers = {item: number for number, item in enumerate(study.outcomes)}
+        present = {s for own in key.systems.values() for s, n in own.populations.items() if n}
+        self.strata = [s for s in study.session.groups if s in present]
         self.draws = {
-            name: {each: self._among(system.draws.get(each, ())) for each in self.strata}
-            for name, system in self._systems.items()
+            name: {each: self.among(system.draws.get(each, ())) for each in self.strata}
+            for name, system in key.systems.items()
         }
         """By system and stratum, the numbers of the judged items in that system's own draw."""
+        cutter = Cutter(study, self.numbers)
+        self._pieces = {
+            (name, stratum): cutter.pieces(name, stratum)
+            for name, system in key.systems.items()
+            for stratum, drawn in system.draws.items()
+            if len(self.draws[name].get(stratum, ())) < len(drawn)
+        }
 
     def amounts(self, amount: Callable[[Outcome[Claim, Verdict]], float]) -> Floats:
         """Any quantity of each judged item, for `stats.amounts` to weigh by a system's draw."""
@@ -127,41 +167,40 @@ class Judged:
         items = items[~np.isnan(credits[items])]
         return Sample(credits[items], items, self._documents[items])
 
-    def skewed(self, system: str) -> bool:
-        """Whether the verdicts so far favour events that other systems drew too.
+    def samples(self, credits: Floats, system: str) -> dict[str, Sample]:
+        return {s: self.sample(credits, items) for s, items in self.draws[system].items()}
 
-        That is how a new version starts: it has the old one's verdicts, and none on what changed.
-        """
-        draws = {name: each.draws for name, each in self._systems.items()}
-        own = draws.pop(system)
-        others = {item for each in draws.values() for drawn in each.values() for item in drawn}
-        begun = [own[stratum] for stratum, items in self.draws[system].items() if len(items)]
-        kinds = Counter((item in self._numbers, item in others) for each in begun for item in each)
-        done, left = (kinds[judged, True] + kinds[judged, False] for judged in (True, False))
-        if min(done, left) < _ENOUGH_TO_TELL:
-            return False
-        return kinds[True, True] / done - kinds[False, True] / left > 0.5
+    def tallies(self, credits: Floats | None = None) -> dict[str, Tallies]:
+        """Tally the items' own credits or any others from 0 to 1, which are NaN if garbled."""
+        credits = self.credits if credits is None else credits
+        measures = credits, np.nan_to_num(credits)
 
-    def tallies(self, outcomes: Iterable[Outcome] | None = None) -> dict[str, Tallies]:
-        """`outcomes` gives the same items other credits."""
-        return self.crediting(np.array([o.credit for o in outcomes or self.outcomes], dtype=float))
-
-    def crediting(self, credits: Floats) -> dict[str, Tallies]:
-        """Tally any credits from 0 to 1, which are NaN for garbled items."""
-        measures = credits, np.nan_to_num(credits), np.isnan(credits).astype(float)
-
-        def tally(system: System, stratum: str, items: Ints) -> Tally:
-            population, drawn = system.populations, system.draws
-            samples = (self.sample(measure, items) for measure in measures)
-            return Tally(population.get(stratum, 0), len(drawn.get(stratum, ())), *samples)
+        def tally(name: str, stratum: str, items: Ints) -> Tally:
+            system = self.key.systems[name]
+            precision, correct = (self.sample(measure, items) for measure in measures)
+            sizes = system.populations.get(stratum, 0), len(system.draws.get(stratum, ()))
+            return Tally(*sizes, precision, correct, self._pieces.get((name, stratum), ()))
 
         return {
-            name: Tallies(
-                {s: tally(self._systems[name], s, items) for s, items in draws.items()}, self._noun
-            )
+            name: Tallies({s: tally(name, s, items) for s, items in draws.items()}, self._noun)
             for name, draws in self.draws.items()
         }
 
-    def _among(self, drawn: Iterable[str]) -> Ints:
-        numbers = self._numbers
-        return np.sort(np.array([numbers[item] for item in drawn if item in numbers], np.intp))
+    @cached_property
+    def repeats(self) -> Repeats:
+        earlier, numbers = self.key.judged_before, self.numbers
+        eras = np.full(len(numbers), len(earlier))
+        for era, items in enumerate(earlier):
+            eras[self.among(items)] = era
+        pairs = [
+            (numbers[first], numbers[again])
+            for again, first in self.key.repeats.items()
+            if again in numbers and first in numbers
+        ]
+        first, again = np.array(pairs, np.intp).reshape(-1, 2).T
+        strata = numbered(each.item.group for each in self.outcomes if pairs)
+        return Repeats(eras, strata, first, again)
+
+    def among(self, items: Iterable[str]) -> Ints:
+        numbers = self.numbers
+        return np.sort(np.array([numbers[item] for item in items if item in numbers], np.intp))

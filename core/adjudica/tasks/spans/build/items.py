@@ -31,7 +31,7 @@ def as_item(markup: Markup, question: Question, seed: int) -> Item:
     label = question.label or ""
     content = Pair(a, b, label, label, before=passage.before, after=passage.after)
     name = item_id(seed, document.id, question.spans, question.label)
-    # Documents come in random order, so that a half-finished session is a fair part of the whole.
+    # Documents come in random order, so that their names and dates decide nothing.
     order = keyed(seed, "document", document.id), first, last, min(tokens), name
     block = keyed(seed, "block", document.id, markup.passage_number(tokens))
     return Item(name, GROUP, block, order, document.id, passage.text, content)

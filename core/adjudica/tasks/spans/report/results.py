@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 from adjudica.matching import prose
 from adjudica.matching.agreement_tables import by_document, by_label, overall
 from adjudica.reports.blocks import Paragraph, Report, Section
+from adjudica.session.oversight.cautions import in_document_order
 from adjudica.session.results import Results
 from adjudica.session.study import Study
 from adjudica.tasks.spans.key import SpanKey
@@ -23,7 +24,7 @@ def score(study: Study) -> Report:
     breakdown = [*by_label(agreement), *by_document(agreement, _DOCUMENTS_SHOWN)]
     pairing = prose.pairing(key.settings, key.pairing.has_heads)
     parts = [
-        Section("Matchers", list(tables.matchers(found))),
+        Section("Matchers", [*in_document_order(study), *tables.matchers(found)]),
         Section("Thresholds", [tables.thresholds(found)] if found.recommended else []),
         Section("Mistakes", [tables.mistakes(found)] if found.mistakes else []),
         Section("Annotators", [*caution, *overall(agreement), *breakdown]),
@@ -32,4 +33,4 @@ def score(study: Study) -> Report:
     return Report("Span matching", asdict(found), [part for part in parts if part.blocks])
 
 
-RESULTS = Results(score, lambda _, variants: list(map(headline, variants)))
+RESULTS = Results(score, lambda study, variants: [headline(study, each) for each in variants])

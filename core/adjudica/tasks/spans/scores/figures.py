@@ -11,6 +11,7 @@ from adjudica.matching.matchers import DICE, Matcher, paper_default
 from adjudica.matching.pairs import PairCounts
 from adjudica.model.figure import Figure
 from adjudica.session.folder import Session
+from adjudica.session.results import Credits
 from adjudica.session.study import Study
 from adjudica.stats.significance import sign_test
 from adjudica.tasks.spans.kind import MATCH, NO_MATCH
@@ -59,6 +60,7 @@ class Scores(Struct, frozen=True):
     best: Sequence[Best]
     """Of each family of thresholds."""
     heads_against_tokens: Duel | None
+    """Only once every pair is judged."""
     mistakes: Sequence[Mistake]
     corpus_agreement: Agreement
     """Under the recommended matcher, or the paper's until there is one. So are the mistakes."""
@@ -74,15 +76,15 @@ def scores(study: Study) -> Scores:
         [_scored(scorer, matcher) for matcher in scorer.trial.decisions],
         _best(scorer, scorer.candidates()) if started else None,
         [_best(scorer, own) for own in map(scorer.candidates, DICE) if started and own],
-        _duel(scorer) if started and has_heads else None,
+        _duel(scorer) if started and has_heads and not study.is_provisional else None,
         list(_mistakes(study.session, scorer, chosen)),
         judged_agreement(scorer, chosen),
     )
 
 
-def headline(study: Study) -> dict[str, Figure]:
+def headline(study: Study, credits: Credits) -> dict[str, Figure]:
     """Return the best score on heads and on tokens."""
-    scorer = Scorer(study)
+    scorer = Scorer(study, credits)
     families = {name: scorer.candidates(name) for name in _RIVALS}
     return {name: scorer.score(scorer.best(own)) for name, own in families.items() if own}
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from adjudica.matching.matchers import RANDOM, Bools, Matcher
 from adjudica.model.figure import Figure
+from adjudica.session.results import Credits
 from adjudica.session.study import Study
 from adjudica.stats.intervals import Floats, Sample, unweighted
 from adjudica.tasks.spans.scores.trial import trial_of
@@ -29,10 +30,11 @@ class Verdicts(Struct, frozen=True):
 
 
 class Scorer:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, credits: Credits | None = None) -> None:
         self.trial = trial = trial_of(study.session)
-        outcomes = map(study.touched.get, trial.items)
-        self.credits = np.array([each.credit if each else None for each in outcomes], dtype=float)
+        given = (each.credit for each in study.outcomes.values()) if credits is None else credits
+        by_item = dict(zip(study.outcomes, given, strict=True))
+        self.credits = np.array(list(map(by_item.get, trial.items)), dtype=float)
         """How far the judges find each item a match, and NaN where they have not said."""
         self.judged = np.flatnonzero(~np.isnan(self.credits))
         self._credits, self._weights = self.credits[self.judged], trial.weights[self.judged]
@@ -41,6 +43,9 @@ class Scorer:
         self._agreements: dict[Matcher, Floats] = {}
         match, no_match = (int(self._weights[self._credits == each].sum()) for each in (1, 0))
         self.verdicts = Verdicts(match, no_match, len(self._pairs) - match - no_match)
+        waiting = int(trial.weights[[item not in by_item for item in trial.items]].sum())
+        self.covered = len(self._pairs) / (len(self._pairs) + waiting) if waiting else 1
+        """Pairs come in document order, so the judged ones speak for themselves alone."""
 
     def candidates(self, family: str | None = None) -> list[Matcher]:
         """The matchers of one family, or all that could be recommended."""
@@ -79,7 +84,7 @@ class Scorer:
     def full_score(self, score: Figure) -> Figure:
         """Add the identical and disjoint pairs, on which no matcher can err.
 
-        Partial pairs not yet judged are taken to go as the judged ones did. Leaving them out would
+        In the value, partial pairs not yet judged go as the judged ones did. Leaving them out would
         make a barely started session look perfect.
         """
         if score.value is None:
@@ -90,11 +95,12 @@ class Scorer:
         low = value - hypot(p * (s - s_low), (1 - s) * (p_high - p))
         high = value + hypot(p * (s_high - s), (1 - s) * (p - p_low))
         unjudged = self.trial.counts.partial - self.verdicts.total
-        return Figure(value, max(0, low), min(1, high), self.trial.counts.total - unjudged)
+        count = self.trial.counts.total - unjudged
+        return Figure(value, max(0, low), min(1, high), count, covered=1 - p * (1 - score.covered))
 
     def _figure(self, earned: Floats) -> Figure:
         sample = Sample(earned[self._pairs], self._pairs, self._passages[self._pairs])
-        return unweighted(sample, UNJUDGED)
+        return unweighted(sample, UNJUDGED).of_part(self.covered)
 
 
 def _best(matchers: Sequence[Matcher], totals: Floats) -> Matcher:

@@ -1,0 +1,113 @@
+"""Models against the judges: whether one may stand in, and for which groups."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from adjudica.model.figure import Figure
+from adjudica.reports.blocks import Block, Cell, Paragraph, Part, Shown, Table
+from adjudica.session.items import Item
+from adjudica.session.kind import Kind
+from adjudica.session.oversight.judges import Shared
+from adjudica.session.oversight.progress import json_noun
+from adjudica.session.study import Study
+from adjudica.stats.agreement import agreement
+from adjudica.stats.contrasts import difference
+from adjudica.stats.estimate import Estimate
+from adjudica.stats.intervals import Part as Stratum
+from adjudica.stats.intervals import Sample, numbered, proportion
+
+_NOTHING = "no item has verdicts from the model and from a judge"
+_NOTE = (
+    "On the items that both decided, against the ruling, or else each judge in turn. Kappa takes "
+    "the ruling or the first judge. A model may stand in where it agrees with the judges as they "
+    "do with each other, and its bias is near nothing."
+)
+
+
+class Case(NamedTuple):
+    item: Item
+    model: Hashable
+    judges: Sequence[Hashable]
+    credits: tuple[float | None, float | None]
+    """By the model, and by the judges."""
+
+
+class Fit(Struct, frozen=True):
+    agreement: Figure
+    cohen_kappa: Figure
+    bias: Figure
+    """The share that it credits, less the judges'."""
+    between_judges: Figure
+
+
+def machines(study: Study, shared: Sequence[Shared]) -> Part:
+    kind, data = study.session.kind, {}
+    blocks: list[Block] = []
+    for name in study.session.machines:
+        cases = list(_cases(study, name))
+        overall = _fit(kind, cases, shared)
+        groups = {
+            group: _fit(kind, own, [each for each in shared if each.item.group == group])
+            for group in study.session.groups
+            if (own := [case for case in cases if case.item.group == group])
+        }
+        fields = {field: getattr(overall, field) for field in Fit.__struct_fields__}
+        data[name] = fields | {f"{json_noun(kind)}s": groups}
+        blocks += _tables(name, kind, {**(groups if len(groups) > 1 else {}), "All": overall})
+    return Part({"machines": data}, blocks)
+
+
+def _cases(study: Study, machine: str) -> Iterator[Case]:
+    kind = study.session.kind
+    for each in (each for each in study.first_outcomes if machine in each.machines):
+        said = each.machines[machine]
+        model, *judges = (kind.canonical(each.item, answer) for answer in (said, *each.deciding))
+        if judges := [kind.category(form) for form in judges if form is not None]:
+            # A model that finds garbled what a judge could read has got it wrong.
+            credits = kind.credit(each.item, [said]) or 0, each.credit
+            yield Case(
+                each.item, said.verdict if model is None else kind.category(model), judges, credits
+            )
+
+
+def _fit(kind: Kind, cases: Sequence[Case], shared: Sequence[Shared]) -> Fit:
+    documents = [case.item.doc_id for case in cases]
+    alike = [case.judges.count(case.model) / len(case.judges) for case in cases]
+    pairs = [{"model": case.model, "judge": case.judges[0]} for case in cases]
+    among = [each.categories for each in shared], kind.categories, [s.item.doc_id for s in shared]
+    return Fit(
+        proportion(alike, documents, _NOTHING),
+        agreement(pairs, kind.categories, documents)["cohen_kappa"],
+        _bias(kind, cases),
+        agreement(*among)["percent"],
+    )
+
+
+def _bias(kind: Kind, cases: Sequence[Case]) -> Figure:
+    if not (cases and kind.credited):
+        return Figure.undefined(_NOTHING if kind.credited else "this task gives no credit")
+    count, documents = len(cases), numbered(case.item.doc_id for case in cases)
+    credits = np.array([case.credits for case in cases], dtype=float).T
+    model, judges = (
+        Estimate.whole([Stratum(1, Sample(each, np.arange(count), documents))]) for each in credits
+    )
+    return difference(model, judges).read(any_look=False).figure
+
+
+def _tables(name: str, kind: Kind, fits: Mapping[str, Fit]) -> Iterator[Block]:
+    if not fits["All"].agreement.n:
+        yield Paragraph(f"The model {name} is not scored yet: {_NOTHING}.")
+        return
+    noun = kind.group_noun.capitalize()
+    rows: list[list[Cell]] = [
+        [group, Shown(fit.agreement), Shown(fit.between_judges)] for group, fit in fits.items()
+    ]
+    columns = [noun, "With the judges", "Judges with each other"]
+    yield Table(f"Agreement of the model {name}", columns, rows, _NOTE)
+    rows = [[g, Shown(fit.cohen_kappa, "decimal"), Shown(fit.bias)] for g, fit in fits.items()]
+    note = f"Bias is the share that it calls {kind.credited}, less the judges'."
+    title = f"Kappa and bias of the model {name}"
+    yield Table(title, [noun, "Cohen's kappa", "Bias"], rows, note if kind.credited else "")

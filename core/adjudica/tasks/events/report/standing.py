@@ -1,0 +1,100 @@
+"""Where an event study stands: its ranking, how much is judged, and what the judges may add."""
+
+from collections.abc import Iterator, Sequence
+
+from adjudica.base.errors import listing
+from adjudica.reports.cells import number
+from adjudica.tasks.events.key import Order
+from adjudica.tasks.events.report.layout import Systems
+from adjudica.tasks.events.scores.comparisons import Overall
+from adjudica.tasks.events.scores.confounds import Confound
+from adjudica.tasks.events.scores.ranking import Ranking
+from adjudica.tasks.events.scores.study import Scores
+
+_OBSTACLES = {
+    "no verdicts": "too few verdicts to tell how many more it needs",
+    "too close": "at this gap, judging every event would not tell the systems apart",
+    "not at random": "the judged items are no sample of the rest",
+    "judges": "the systems' items went to different judges",
+    "no order": "the systems cannot be put in one order",
+}
+
+
+def ranking_line(ranking: Ranking | None) -> str:
+    if ranking is None:
+        return ""
+    if ranking.settled:
+        return f"Ranking settled: {' > '.join(ranking.order)}."
+    said = [_OBSTACLES[ranking.obstacle]] if ranking.obstacle in _OBSTACLES else []
+    if more := ranking.more_judgments:
+        said.append(
+            f"about {_roughly(more):,} more {'judgment' if more == 1 else 'judgments'} needed"
+        )
+    if ranking.more_to_draw:
+        said.append(f"`extend` must add {_roughly(ranking.more_to_draw):,}")
+    return f"Ranking not settled: {'; '.join(said)}."
+
+
+def _roughly(count: int) -> int:
+    return int(float(f"{count:.2g}"))
+
+
+def unfinished(systems: Systems, noun: str, order: Order) -> Iterator[str]:
+    for name, system in systems.items():
+        lacking = [c for c, s in system.codes.items() if s.population and not s.precision.n]
+        without = f" {noun.capitalize()}s without a precision: {listing(lacking, 6)}." * bool(
+            lacking
+        )
+        covered = _at_least(system.population_covered)
+        if system.provisional:
+            yield (
+                f"Provisional: {_at_least(system.draw_covered)} of {name}'s draw is judged, which "
+                f"speaks for {covered} of its events.{without}"
+            )
+        if system.skewed:
+            yield (
+                f"{name} has no overall value yet. In some {noun}s only items of one kind are "
+                "judged, such as those that it shares with another system."
+            )
+        elif lacking and not system.provisional:
+            yield f"{name}'s overall figures cover {covered} of its events.{without}"
+    if not all(system.random_sample for system in systems.values()):
+        why = "Items come in document order" if order == "document" else "Items were left for later"
+        yield f"{why}, so intervals count those without a verdict both ways, and there is no test."
+
+
+def _at_least(share: float) -> str:
+    """Rounded down, so that nearly all never reads as all."""
+    return "all" if share > 1 - 1e-12 else f"{min(int(share * 1000 + 1e-9), 999) / 10:g}%"
+
+
+def on_judges(scores: Scores) -> Iterator[str]:
+    yield from map(_confounded, scores.judge_confounds)
+    for test in scores.comparisons:
+        if isinstance(test, Overall) and abs(test.judging_shift or 0) >= 0.005:
+            first, second = test.systems
+            gainer = first if (test.judging_shift or 0) > 0 else second
+            points = number(abs(test.judging_shift or 0)).removesuffix("%")
+            yield (
+                f"Repeated items were judged differently the second time, which gives {gainer} "
+                f"{points} points. The comparison of {first} and {second} takes them off. Each "
+                "system's own precision is as it was judged."
+            )
+
+
+def _confounded(found: Confound) -> str:
+    def went(name: str, judges: Sequence[str]) -> str:
+        return f"{name}'s went more to {listing(judges)}"
+
+    sides = " and ".join(
+        went(*each) for each in zip(found.systems, found.judges, strict=True) if each[1]
+    )
+    rest = (
+        "Repeated items measure that, and the comparison allows for it."
+        if found.measured
+        else "No repeated item measures that. `adjudica team double` has both judge the same items."
+    )
+    return (
+        f"The items of {' and '.join(found.systems)} had different judges: {sides}. A difference "
+        f"between the systems may be one between the judges. {rest}"
+    )

@@ -1,0 +1,124 @@
+"""Whether the systems' ranking is settled, and about how many more judgments it needs if not."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from math import sqrt
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from adjudica.stats.contrasts import Gap
+from adjudica.stats.intervals import TAIL
+from adjudica.stats.significance import holm
+from adjudica.tasks.events.scores.comparisons import Pair
+from adjudica.tasks.events.scores.confounds import Confound
+from adjudica.tasks.events.scores.tallies import Tally
+
+Obstacle = Literal["no verdicts", "too few", "too close", "not at random", "judges", "no order"]
+
+
+class Ranking(Struct, frozen=True):
+    order: Sequence[str]
+    """The most precise first, as the verdicts stand."""
+    settled: bool
+    more_judgments: int | None
+    """If the gaps stay as they look. None where that cannot be told."""
+    more_to_draw: int = 0
+    """How many of those a top-up would have to add."""
+    obstacle: Obstacle | None = None
+
+
+def ranking(pairs: Sequence[Pair], confounds: Sequence[Confound], left: int) -> Ranking:
+    """Every pair must be told apart, with Holm's correction. `left` items have no verdict."""
+    names = list(dict.fromkeys(name for pair in pairs for name in pair.names))
+    gaps = [gap for pair in pairs if (gap := pair.overall)]
+    if len(gaps) < len(pairs):
+        return Ranking(names, False, None, obstacle="no verdicts" if left else "no order")
+    wins = Counter(p.names[_lead(gap) < 0] for p, gap in zip(pairs, gaps, strict=True))
+    order = sorted(names, key=lambda name: -wins[name])
+    ps = [g.read(p.is_provisional or p.topped_up).p or 0 for p, g in zip(pairs, gaps, strict=True)]
+    if any(not each.measured for each in confounds):
+        return Ranking(order, False, None, obstacle="judges")
+    if not (unsettled := [at for at, p in enumerate(holm(ps)) if p >= 2 * TAIL]):
+        # Pairs are compared on the strata that they share, so they can go in a circle.
+        is_order = len({wins[name] for name in names}) == len(names)
+        return Ranking(
+            order, is_order, 0 if is_order else None, 0, None if is_order else "no order"
+        )
+    if any(gaps[at].value is None for at in unsettled):
+        return Ranking(order, False, None, obstacle="no verdicts")
+    needs = [
+        _Outlook(pairs[at], gaps[at], 2 * TAIL / len(unsettled)).need(left) for at in unsettled
+    ]
+    known = [need for need in needs if need is not None]
+    if not all(pairs[at].is_random(pairs[at].comparable) for at in unsettled):
+        return Ranking(order, False, max(known) if known == needs else None, 0, "not at random")
+    if known != needs:
+        return Ranking(order, False, None, obstacle="too close")
+    return Ranking(order, False, max(known), max(0, max(known) - left), "too few")
+
+
+def _lead(gap: Gap) -> float:
+    return gap.known + (gap.unknown[0] - gap.unknown[1]) / 2 if gap.value is None else gap.value
+
+
+class _Outlook:
+    """How a gap's error will shrink as the queue is worked through, and then beyond it."""
+
+    def __init__(self, pair: Pair, gap: Gap, level: float) -> None:
+        self._pair, self._gap, self._level = pair, gap, level
+        self._cells = [
+            cell
+            for side in (pair.first, pair.second)
+            for total in [sum(side.strata[s].population for s in pair.comparable)]
+            for stratum in pair.comparable
+            for cell in _cells(side.strata[stratum], total)
+        ]
+        # Shared items and documents are taken to count as they have so far.
+        self._scale = gap.noise.error**2 / self._after(0)[0]
+
+    def need(self, left: int) -> int | None:
+        if self._settles(*self._after(left), any_look=self._pair.topped_up or not left):
+            steps = range(1, left + 1)
+            return min(
+                left, 1 + bisect_left(steps, True, key=lambda n: self._settles(*self._after(n)))
+            )
+        tallies = [
+            s.strata[c]
+            for s in (self._pair.first, self._pair.second)
+            for c in self._pair.comparable
+        ]
+        drawn, events = sum(t.sampled for t in tallies), sum(t.population for t in tallies)
+        variance, sizes = self._after(left)[0], range(drawn + 1, events + 1)
+        more = bisect_left(sizes, True, key=lambda n: self._settles(variance * drawn / n, 0))
+        return left + more + 1 if more < len(sizes) else None
+
+    def _after(self, judgments: int) -> tuple[float, float]:
+        """The variance, and the weight that still has no verdict."""
+        variance = unknown = 0.0
+        for weight, spread, judged, waiting in self._cells:
+            if count := judged + int(np.searchsorted(waiting, judgments)):
+                variance += weight**2 * spread / count
+            else:
+                unknown += weight / 2
+        return variance, unknown
+
+    def _settles(self, variance: float, unknown: float, any_look: bool = True) -> bool:
+        now, error = self._gap.noise, sqrt(self._scale * variance)
+        growth = max(1, self._after(0)[0] / variance)
+        documents = round(now.documents * max(growth, 1 / (1 - max(self._gap.unknown))))
+        noise = now._replace(error=error, correction=now.correction / growth, documents=documents)
+        return noise.p(abs(_lead(self._gap)) - unknown, any_look) < self._level
+
+
+def _cells(tally: Tally, total: int) -> list[tuple[float, float, int, np.ndarray]]:
+    """Each piece's weight, variance, verdicts and places in the queue."""
+    weight, share = tally.population / total, tally.precision.smoothed
+    if not tally.pieces:
+        return [(weight, share * (1 - share), tally.sampled, np.empty(0))]
+    return [
+        (weight * piece.size / tally.sampled, share * (1 - share), len(piece.judged), piece.waiting)
+        for piece in tally.pieces
+    ]
