@@ -119,7 +119,9 @@ def test_rounds_visit_every_code_and_the_forecast_comes_true(tmp_path):
     assert turns[:5] == [("01", 11), ("04", 5), ("14", 4), ("17", 4), ("01", 11)]
     assert session.manifest.format == 2
     judge_in_shares(session, 150, a=7, b=5)
-    more = adjudica.report(session.path)["ranking"]["more_judgments"]
+    found = adjudica.report(session.path)
+    more = found["ranking"]["more_judgments"]
+    assert 250 < found["systems"]["a"]["planning"][0]["more_judgments"] < 400, "for 5 points"
     assert "Ranking not settled: about" in score(load_study(session)).standing
     judge_in_shares(session, 2 * more, a=7, b=5)
     assert score(load_study(session)).standing == "Ranking settled: a > b."

@@ -99,7 +99,7 @@ def estimates(
             each: system.of_draw(details.blamed(each, name)).figure(NO_REASONS) for each in REASONS
         },
         skewed=system.precision.is_skewed,
-        planning=plan(system, assistance),
+        planning=plan(system, assistance, judged.key.settings.order == "rounds"),
         assisted_precision=assistance.precision,
         judgments_saved=assistance.saved,
         **asdict(roles.figures(name) if roles else RoleFigures()),

@@ -128,14 +128,23 @@ def budgets(
     return list(map(budget, margins))
 
 
-def plan(system: Tallies, assistance: Assistance = UNASSISTED) -> list[Need]:
+def plan(
+    system: Tallies, assistance: Assistance = UNASSISTED, in_rounds: bool = False
+) -> list[Need]:
+    """`in_rounds`, the margin narrows with every verdict, so the draw need not be finished."""
     if not system.population:
         return []
     now = _present_margin(system, assistance)
-    return [
-        Need(margin, budget, 0 if now <= margin else budget and budget - system.judged)
-        for margin, budget in zip(MARGINS, budgets(system, MARGINS, assistance), strict=True)
-    ]
+
+    def more(margin: float, budget: int | None) -> int | None:
+        if now <= margin or budget is None:
+            return 0 if now <= margin else None
+        is_drawn = in_rounds and now < inf and budget == system.sampled
+        total = min(budget, ceil(system.judged * (now / margin) ** 2)) if is_drawn else budget
+        return total - system.judged
+
+    needs = zip(MARGINS, budgets(system, MARGINS, assistance), strict=True)
+    return [Need(margin, budget, more(margin, budget)) for margin, budget in needs]
 
 
 def _forecast(system: Tallies, explained: float = 0) -> Forecast:
