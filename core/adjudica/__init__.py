@@ -11,6 +11,7 @@ from adjudica.base.errors import AdjudicaError, AdjudicaWarning, InputError, Ses
 from adjudica.base.version import __version__
 
 if TYPE_CHECKING:
+    from adjudica.api.coding import new_coding
     from adjudica.api.corpus import corpus_dedupe, corpus_keywords, corpus_target
     from adjudica.api.demo import new_demo
     from adjudica.api.events import extend, new_actors, new_events
@@ -34,6 +35,7 @@ else:
 
 
 _FUNCTIONS = {
+    "adjudica.api.coding": ["new_coding"],
     "adjudica.api.corpus": ["corpus_dedupe", "corpus_keywords", "corpus_target"],
     "adjudica.api.events": ["extend", "new_actors", "new_events"],
     "adjudica.api.inspect": ["inspect"],
@@ -72,6 +74,7 @@ __all__ = [
     "inspect",
     "merge",
     "new_actors",
+    "new_coding",
     "new_curation",
     "new_demo",
     "new_events",

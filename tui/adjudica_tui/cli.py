@@ -17,6 +17,7 @@ from adjudica_tui.commands import (
     extend,
     inspect,
     new_actors,
+    new_coding,
     new_events,
     new_spans,
     ontology,
@@ -30,7 +31,7 @@ from adjudica_tui.console import fail, has_terminal, say
 
 app = typer.Typer(pretty_exceptions_enable=False)
 new = typer.Typer(help="Build a session.", no_args_is_help=True)
-for kind in (new_events, new_spans, new_actors):
+for kind in (new_events, new_spans, new_actors, new_coding):
     new.add_typer(kind.app)
 app.add_typer(new, name="new")
 for module in (work, inspect, ontology, results, extend, exchange, agree, recall):

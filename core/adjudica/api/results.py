@@ -21,9 +21,18 @@ from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import full_report, sheet
 
 What = Literal[
-    "items", "decisions", "history", "gold", "training", "archive", "corpus", "corrections"
+    "items",
+    "decisions",
+    "history",
+    "gold",
+    "training",
+    "archive",
+    "corpus",
+    "corrections",
+    "events",
+    "spans",
 ]
-_ONLY_ENDING = {"training": ".jsonl", "archive": ".zip"}
+_ONLY_ENDING = {"training": ".jsonl", "events": ".jsonl", "spans": ".jsonl", "archive": ".zip"}
 
 
 def report(session: str | Path, *, half_credit: bool = False) -> Result:
@@ -49,14 +58,15 @@ def export(
     """Give a session's rows, and write them to any `output`. An archive is only written.
 
     `judge` narrows items, which are then blind, or decisions. `coder` narrows actors' gold.
+    A coding session's "events" or "spans" are those of `judge`, or else the settled ones.
     A curated corpus is written in the format that came in, or in `format`. Its rows say where
     each span came from, and are written beside it.
     """
     if what not in get_args(What):
         remedy = f"Use one of {listing(get_args(What))}."
         raise InputError(f"There is no table {what!r}.", remedy=remedy)
-    if judge and what not in ("items", "decisions"):
-        remedy = "--judge goes with items or decisions, and --history with decisions alone."
+    if judge and what not in ("items", "decisions", "events", "spans"):
+        remedy = "--judge goes with items, decisions, events or spans, and not with --history."
         raise InputError("These options do not go together.", remedy=remedy)
     check_choice("unresolved", unresolved, ["refuse", "drop"])
     if what != "corpus" and (format or unresolved != "refuse"):
@@ -75,7 +85,7 @@ def export(
         return Rows()
     if what == "corpus":
         return _rows(_corpus(opened, path, format and format.lower(), unresolved))
-    table = sheet(opened, what, judge)
+    table = (_coded if what in ("events", "spans") else sheet)(opened, what, judge)
     table = of_coder(table, coder) if path or coder else table
     if path:
         write_table(path, table.columns, table.rows, name=what)
@@ -101,6 +111,14 @@ def _corpus(
     write_table(beside, table.columns, table.rows, name="provenance")
     notices += [table.notice, f"Where each span came from is in {beside.name}."]
     return table._replace(notice="\n".join(filter(None, notices)))
+
+
+def _coded(session: Session, what: str, coder: str | None) -> Sheet:
+    from adjudica.tasks.coding.gold import CodingStudy
+    from adjudica.tasks.coding.report import documents
+
+    session.require_owner()
+    return documents(cast(CodingStudy, load_study(session)), what, coder)
 
 
 def _rows(table: Sheet) -> Rows:

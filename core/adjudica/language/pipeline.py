@@ -11,6 +11,8 @@ from spacy.tokens import Doc, Span
 from adjudica.base.errors import InputError
 from adjudica.model.heads import Node, dependency_marks
 from adjudica.model.parse import Parse, Token
+from adjudica.model.phrases import phrase_lengths
+from adjudica.model.span import Range
 
 _UNUSED = ["ner", "lemmatizer", "trainable_lemmatizer", "textcat"]
 _BATCH = 64
@@ -42,6 +44,25 @@ def parsed(
         yield name, Parse.of(sentences, has_heads)
 
 
+def phrases(model: str, texts: Mapping[str, str]) -> Iterator[tuple[str, list[Range]]]:
+    """Yield each document's noun phrases. A model with no parser finds none."""
+    nlp = _load(model)
+    pieces = (
+        (paragraph, (name, offset))
+        for name, text in texts.items()
+        for offset, paragraph in _paragraphs(name, text, nlp.max_length)
+    )
+    docs = nlp.pipe(pieces, as_tuples=True, batch_size=_BATCH)
+    for name, paragraphs in groupby(docs, key=lambda each: each[1][0]):
+        found = [
+            (offset + doc[at].idx, offset + doc[at : at + length].end_char)
+            for doc, (_, offset) in paragraphs
+            for at, length in enumerate(phrase_lengths(_nodes(doc[:])))
+            if length
+        ]
+        yield name, found
+
+
 def _on_tokens(nlp: Language, text: str, given: Parse, has_heads: bool) -> Parse:
     """The model may divide a given sentence, but joins none."""
     places = groupby(range(len(given.starts)), key=given.sentences.__getitem__)
@@ -58,12 +79,16 @@ def _on_tokens(nlp: Language, text: str, given: Parse, has_heads: bool) -> Parse
 
 def sentence_marks(sentence: Span) -> list[int]:
     """Apply the head rule to one parsed sentence."""
+    return dependency_marks(_nodes(sentence))
+
+
+def _nodes(sentence: Span) -> list[Node]:
     nodes = []
     for token in sentence:
         relation = "punct" if token.is_space else token.dep_.partition(":")[0]
         parent = None if token.head == token else token.head.i - sentence.start
         nodes.append(Node(token.pos_, relation, parent))
-    return dependency_marks(nodes)
+    return nodes
 
 
 def _load(model: str) -> Language:

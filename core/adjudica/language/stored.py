@@ -1,6 +1,6 @@
 """A folder of parses made elsewhere, laid over the annotators' texts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from adjudica.base.errors import InputError
@@ -9,17 +9,38 @@ from adjudica.formats.files import File
 from adjudica.formats.registry import by_ending, format_of, formats
 from adjudica.formats.shared.contract import ParseFormat
 from adjudica.model.parse import Parse, Token, Word
+from adjudica.model.span import Range
 
 
 def stored_parses(folder: Path, texts: Mapping[str, str], progress: Progress) -> dict[str, Parse]:
+    return {
+        name: Parse.of(_aligned(sentences, texts[name], path), has_heads)
+        for name, path, sentences, has_heads in _read(folder, texts, progress)
+    }
+
+
+def stored_phrases(
+    folder: Path, texts: Mapping[str, str], progress: Progress
+) -> dict[str, list[Range]]:
+    found: dict[str, list[Range]] = {name: [] for name in texts}
+    for name, path, sentences, _ in _read(folder, texts, progress):
+        for words, tokens in zip(sentences, _aligned(sentences, texts[name], path), strict=True):
+            written = (word for word in words if not all(map(_is_blank, word.form)))
+            parts = (tokens[at : at + word.phrase] for at, word in enumerate(written))
+            found[name] += [(part[0].start, part[-1].end) for part in parts if part]
+    return found
+
+
+def _read(
+    folder: Path, texts: Mapping[str, str], progress: Progress
+) -> Iterator[tuple[str, Path, Sequence[Sequence[Word]], bool]]:
     if not folder.is_dir():
         raise InputError("there is no such folder of parses.", path=folder)
     # Looked up among what the folder holds, so that no document id leads outside it.
     held = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
     endings = [ending.rstrip("/") for form in formats(ParseFormat) for ending in form.endings]
-    parses: dict[str, Parse] = {}
-    for name, text in texts.items():
-        progress("Reading parses", len(parses) / len(texts))
+    for done, name in enumerate(texts):
+        progress("Reading parses", done / len(texts))
         files = (File.at(held[name + ending]) for ending in endings if name + ending in held)
         file = next((file for file in files if by_ending(file, ParseFormat)), None)
         if file is None:
@@ -30,9 +51,7 @@ def stored_parses(folder: Path, texts: Mapping[str, str], progress: Progress) ->
             )
         # Where no format fits, the one of that ending says why.
         form = format_of(file, ParseFormat) or by_ending(file, ParseFormat)[0]
-        sentences, has_heads = form.read(file)
-        parses[name] = Parse.of(_aligned(sentences, text, file.path), has_heads)
-    return parses
+        yield name, file.path, *form.read(file)
 
 
 def _aligned(sentences: Sequence[Sequence[Word]], text: str, path: Path) -> list[list[Token]]:

@@ -22,6 +22,8 @@ class Word(NamedTuple):
 
     form: str
     marks: int
+    phrase: int = 0
+    """The length in words of the noun phrase that opens with it, if one does."""
 
 
 class Token(NamedTuple):

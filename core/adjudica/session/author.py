@@ -11,6 +11,7 @@ from adjudica.session.folder import Session
 from adjudica.session.items import Answer
 from adjudica.session.ledger import Ledger, one_answer
 from adjudica.session.records import (
+    BOOKMARK,
     TABLE,
     Change,
     Decision,
@@ -128,7 +129,7 @@ class Author(Closing):
     def _track(self, records: Iterable[Record]) -> None:
         steps = self._undoable
         for record in records:
-            if not isinstance(record, Change):
+            if not isinstance(record, Change) or record.action == BOOKMARK:
                 continue
             if record.undoes:
                 if steps and steps[-1][0].id == record.undoes:

@@ -38,7 +38,9 @@ class Kind(ABC, Generic[C, A]):
     format: ClassVar[int] = 1
     """The oldest format that can hold such a session, and so the one that it is written in."""
     joins_parts: ClassVar[bool] = False
-    """Whether parts make up the answer, so that an imported one replaces them."""
+    """Whether parts make up the answer, so that an import replaces them and an item is long."""
+    has_categories: ClassVar[bool] = True
+    """Whether answers fall into a few classes, on which kappa and its kin mean something."""
     group_noun: ClassVar[str] = "group"
 
     def __init__(self, reference: Struct | None = None, options: Struct | None = None) -> None:

@@ -122,6 +122,12 @@ class Ledger:
             if judge in chains and kind.finished(current_answer(kind, chains[judge]))
         }
 
+    def begun_by(self, judge: str) -> set[str]:
+        """The items that a judge has decided, or saved some part of the answer to."""
+        blank = self._session.kind.answer_type()
+        touched = (item for item, chains in self.heads.items() if judge in chains)
+        return {item for item in touched if self.answer(item, judge).judgment != blank}
+
     def _chain(self, record: Change) -> None:
         self._superseded.update(record.supersedes)
         self.changed.add(record.item)

@@ -12,6 +12,8 @@ from adjudica.session.items import Answer, Said
 TABLE = "records"
 RULING = ""
 """Stands for the supervisors together, whose rulings on one item supersede each other."""
+BOOKMARK = "bookmark"
+"""The action that keeps a reader's place in a long item. No undo takes it back."""
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type", gc=False):

@@ -47,18 +47,18 @@ def raise_double(session: Session, share: float) -> Session:
 
 
 def hand_over(session: Session, giver: str, taker: str, groups: Collection[str] = ()) -> Session:
-    """Pass on undecided items. A judge who hands over all groups receives no new items."""
+    """Pass on items not begun. A judge who hands over all groups receives no new items."""
     giver, taker = session.judge_named(giver), session.judge_named(taker)
     if giver == taker:
         raise SessionError(f"{giver} already has these items.", remedy="Name another judge.")
     groups = {session.group_named(group) for group in groups}
     staying = [judge for judge in session.active_judges if groups or judge != giver]
     active = list(dict.fromkeys([*staying, taker]))
-    decided = Ledger(session).decided_by(giver)
+    begun = Ledger(session).begun_by(giver)
     moved = {
         item.id: _replaced(session.assignments[item.id], giver, [taker, *active])
         for item in session.items_of(giver)
-        if item.id not in decided and (not groups or item.group in groups)
+        if item.id not in begun and (not groups or item.group in groups)
     }
     return _change(session, session.judges, active, session.double, moved)
 

@@ -7,6 +7,7 @@ from adjudica.session.oversight import report as oversight
 from adjudica.session.results import Results, Sheet
 from adjudica.session.study import Study
 from adjudica.tasks.actors.kind import Actors
+from adjudica.tasks.coding.kind import Coding
 from adjudica.tasks.curation.kind import Curation
 from adjudica.tasks.events.kind import Events, RoleEvents
 from adjudica.tasks.spans.kind import Spans
@@ -40,4 +41,8 @@ def _results(session: Session) -> Results:
             from adjudica.tasks.curation.report import results as curation
 
             return curation.RESULTS
+        case Coding():
+            from adjudica.tasks.coding import report as coding
+
+            return coding.RESULTS
     raise NotImplementedError(session.kind.name)

@@ -18,7 +18,10 @@ from adjudica_tui.options.shared import Format, Output, SessionName, columns_of
 
 app = typer.Typer()
 
-What = Literal["items", "decisions", "gold", "training", "archive", "corpus", "corrections"]
+What = Literal[
+    "items", "decisions", "gold", "training", "archive", "corpus", "corrections", "events", "spans"
+]
+_ROWS = {"corpus": "span", "events": "document", "spans": "document"}
 
 
 @app.command()
@@ -52,7 +55,10 @@ def export(
         ),
     ],
     judge: Annotated[
-        str | None, Option(metavar="NAME", help="One judge's items, blind, or their decisions.")
+        str | None,
+        Option(
+            metavar="NAME", help="One judge's items, blind, or their decisions, events or spans."
+        ),
     ] = None,
     history: Annotated[
         bool, Option("--history", help="With decisions: every record, not just current verdicts.")
@@ -69,7 +75,7 @@ def export(
         Option(case_sensitive=False, help="With corpus: what to do about undecided sites."),
     ] = "refuse",
 ) -> None:
-    """Write items, decisions, the gold set, training examples, a corpus or the whole session."""
+    """Write items, decisions, gold, coded events or spans, training, a corpus or the session."""
     if history and what != "decisions":
         remedy = "--judge goes with items or decisions, and --history with decisions alone."
         raise InputError("These options do not go together.", remedy=remedy)
@@ -85,7 +91,7 @@ def export(
     if what == "archive":
         tell(f"Wrote {output}. It holds the key: keep it from the judges.")
     else:
-        count = counted(len(rows), "span" if what == "corpus" else "row")
+        count = counted(len(rows), _ROWS.get(what, "row"))
         tell(f"Wrote {count} to {output}. {rows.notice}".strip())
 
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from adjudica.analyses.recall.findings import Filler, Finding
+from adjudica.analyses.recall.findings import Finding
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.base.errors import InputError
+from adjudica.matching.fillers import Filler
 from adjudica.model.event import DYAD
 from adjudica.model.ontology import Ontology
 from adjudica.pool.actors.names import ActorNames

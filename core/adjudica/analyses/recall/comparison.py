@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from adjudica.analyses.recall.coders import Panel
-from adjudica.analyses.recall.criteria import Criterion
-from adjudica.analyses.recall.groups import Group, Groups, collapse, matched
+from adjudica.matching.criteria import Criterion
+from adjudica.matching.groups import Group, Groups, collapse, matched
 from adjudica.pool.coverage import Scope
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.analyses.recall.comparison import Search
-from adjudica.analyses.recall.groups import Group
+from adjudica.matching.groups import Group
 from adjudica.model.figure import Figure
 from adjudica.stats.bootstrap import resampled
 from adjudica.stats.intervals import Floats, proportion

@@ -11,7 +11,6 @@ from msgspec.structs import astuple
 
 from adjudica.analyses.recall.coders import Panel, read_coders
 from adjudica.analyses.recall.comparison import Comparison
-from adjudica.analyses.recall.criteria import CRITERIA
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.analyses.recall.report import build_report
 from adjudica.analyses.recall.unmatched import Unmatched, unmatched
@@ -22,6 +21,7 @@ from adjudica.base.inputs import Input
 from adjudica.base.progress import Progress
 from adjudica.formats.ontology import read_ontology
 from adjudica.formats.tables.write import write_table
+from adjudica.matching.criteria import CRITERIA
 from adjudica.pool.account import SET_ASIDE_COLUMNS, set_aside
 from adjudica.pool.actors.names import ActorNames
 from adjudica.pool.coverage import stated_coverage

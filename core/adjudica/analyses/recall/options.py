@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from adjudica.analyses.recall.criteria import CRITERIA
 from adjudica.base.errors import InputError, listing
+from adjudica.matching.criteria import CRITERIA
 from adjudica.model.ontology import Ontology
 from adjudica.pool.coverage import covered_codes
 

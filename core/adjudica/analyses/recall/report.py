@@ -8,12 +8,12 @@ from msgspec.structs import asdict
 from adjudica.analyses.recall import account
 from adjudica.analyses.recall.cautions import cautions
 from adjudica.analyses.recall.comparison import Comparison
-from adjudica.analyses.recall.criteria import CRITERIA, PRIMARY
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.analyses.recall.scores import recall_scores
 from adjudica.analyses.recall.tables import Tables
 from adjudica.analyses.recall.unmatched import Unmatched, written
 from adjudica.base.inputs import Input
+from adjudica.matching.criteria import CRITERIA, PRIMARY
 from adjudica.pool.reading import LoadedEvents
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table
 

@@ -10,7 +10,6 @@ from msgspec.structs import asdict
 
 from adjudica.analyses.recall.coders import Panel
 from adjudica.analyses.recall.comparison import Comparison, Search, flat
-from adjudica.analyses.recall.criteria import CODES, PRIMARY
 from adjudica.analyses.recall.figures import (
     against_humans,
     mean_share,
@@ -19,7 +18,8 @@ from adjudica.analyses.recall.figures import (
     share_found,
 )
 from adjudica.analyses.recall.frequency import Frequencies, frequencies
-from adjudica.analyses.recall.groups import Group
+from adjudica.matching.criteria import CODES, PRIMARY
+from adjudica.matching.groups import Group
 from adjudica.model.figure import Figure
 
 Searches = Mapping[str, Mapping[str, Search]]

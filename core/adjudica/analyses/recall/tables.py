@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from adjudica.analyses.recall.coders import Panel
-from adjudica.analyses.recall.criteria import CRITERIA, DOCUMENT, PRIMARY, SENTENCE, Criterion
 from adjudica.analyses.recall.scores import CriterionScores, Recall, Recalls, RecallScores
+from adjudica.matching.criteria import CRITERIA, DOCUMENT, PRIMARY, SENTENCE, Criterion
 from adjudica.reports.blocks import Block, Cell, IntervalPlot, Paragraph, Section, Shown, Table
 
 _RELATIVE = "Relative: divided by the other human's recall of the same gold. It can pass 100%."

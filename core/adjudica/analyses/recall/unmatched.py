@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from adjudica.analyses.recall.comparison import Comparison
-from adjudica.analyses.recall.criteria import Criterion
-from adjudica.analyses.recall.findings import Finding, in_order
-from adjudica.analyses.recall.groups import Group
+from adjudica.analyses.recall.findings import Finding
+from adjudica.matching.criteria import Criterion
+from adjudica.matching.fillers import agreements
+from adjudica.matching.groups import Group, in_order
 from adjudica.pool.fetch import documents_of
 from adjudica.pool.reading import LoadedEvents
 
@@ -82,7 +83,7 @@ def _differences(a: Finding, b: Finding, criterion: Criterion) -> list[str]:
     }
     if criterion.actors:
         roles = (argument.role for argument in a.event.arguments)
-        same |= zip(roles, a.agreements(b, criterion.by_offsets), strict=True)
+        same |= zip(roles, agreements(a, b, criterion.by_offsets), strict=True)
     return [part for part, alike in same.items() if not alike]
 
 

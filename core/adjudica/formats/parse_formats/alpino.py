@@ -38,9 +38,21 @@ def _sentences(file: File) -> list[list[Word]]:
     if not trees:
         raise file.error("this is no Alpino parse: it has no <alpino_ds> element.")
     try:
-        return [[word for _, word in sorted(_words(tree, None, 0))] for tree in trees]
+        return [*map(_sentence, trees)]
     except ValueError:
         raise file.error("a word has no whole number for `begin`.") from None
+
+
+def _sentence(tree: Element) -> list[Word]:
+    """A noun phrase is offered up to its head, and a name whole."""
+    lengths: dict[int, int] = {}
+    for node in tree.iter("node"):
+        last = node if node.get("cat") == "mwu" else node.find("node[@rel='hd']")
+        if node.get("cat") in ("np", "mwu") and last is not None:
+            begin, end = node.get("begin", ""), last.get("end", "")
+            if begin.isdecimal() and end.isdecimal():
+                lengths.setdefault(int(begin), int(end) - int(begin))
+    return [word._replace(phrase=lengths.get(n, 0)) for n, word in sorted(_words(tree, None, 0))]
 
 
 def _words(phrase: Element, marks: int | None, level: int) -> Iterator[tuple[int, Word]]:

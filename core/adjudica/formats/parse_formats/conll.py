@@ -11,6 +11,7 @@ from adjudica.formats.files import File
 from adjudica.formats.shared.contract import ParseFormat
 from adjudica.model.heads import Node, dependency_marks
 from adjudica.model.parse import Word
+from adjudica.model.phrases import phrase_lengths
 
 if TYPE_CHECKING:
     import conllu
@@ -23,7 +24,7 @@ def read(file: File) -> tuple[list[list[Word]], bool]:
         sentences = conllu.parse(file.text.replace("\r\n", "\n").replace("\r", "\n"))
     except conllu.exceptions.ParseException as error:
         raise file.error(f"this is not CoNLL-U: {error}") from None
-    words = [_surface(sentence, _marks(sentence, file)) for sentence in sentences]
+    words = [_surface(sentence, _nodes(sentence, file)) for sentence in sentences]
     has_trees = all(word.get("head") is not None for each in sentences for word in _words(each))
     return [list(sentence) for sentence in words], has_trees
 
@@ -33,7 +34,7 @@ def _words(sentence: conllu.TokenList) -> list[conllu.Token]:
     return [token for token in sentence if isinstance(token["id"], int)]
 
 
-def _marks(sentence: conllu.TokenList, file: File) -> list[int]:
+def _nodes(sentence: conllu.TokenList, file: File) -> list[Node]:
     words = _words(sentence)
     numbered = [word["id"] for word in words] == list(range(1, len(words) + 1))
     if not numbered or not all(0 <= (word.get("head") or 0) <= len(words) for word in words):
@@ -42,7 +43,7 @@ def _marks(sentence: conllu.TokenList, file: File) -> list[int]:
             f"in the sentence {start!r}, the words are not numbered from 1, or one depends on "
             "a word that is not there."
         )
-    return dependency_marks([_node(word) for word in words])
+    return [_node(word) for word in words]
 
 
 def _node(word: conllu.Token) -> Node:
@@ -50,15 +51,18 @@ def _node(word: conllu.Token) -> Node:
     return Node(word.get("upos") or "", (word.get("deprel") or "").partition(":")[0], parent)
 
 
-def _surface(sentence: conllu.TokenList, marks: list[int]) -> Iterator[Word]:
+def _surface(sentence: conllu.TokenList, nodes: list[Node]) -> Iterator[Word]:
     """Yield the tokens as the text has them: French "du" once, and not "de" and "le"."""
-    covered = 0
+    covered, marks, phrases = 0, dependency_marks(nodes), phrase_lengths(nodes)
+    fused = [each["id"] for each in sentence if isinstance(each["id"], tuple)]
+    hidden = {n for first, sign, last in fused if sign == "-" for n in range(first, last)}
     for token in sentence:
         match token["id"]:
             case (first, "-", covered):
                 yield Word(token["form"], reduce(or_, marks[first - 1 : covered], 0))
             case int(number) if number > covered:
-                yield Word(token["form"], marks[number - 1])
+                length = len({*range(number, number + phrases[number - 1])} - hidden)
+                yield Word(token["form"], marks[number - 1], length)
 
 
 FORMAT = ParseFormat("CoNLL-U", (".conllu",), read)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from msgspec.structs import replace
+
 from adjudica.formats.shared.cells import as_text, quoted_words
 from adjudica.formats.shared.events import BAD_EVENT, UNTYPED, UnreadableError, span_at
 from adjudica.model.event import Argument, Event, Trigger
@@ -59,7 +61,14 @@ def _listed(value: object, text: str) -> Iterator[Argument]:
         raise UnreadableError(f"{BAD_EVENT}: the argument {value!r:.40} has no role")
     aliases = tuple(words for words, _ in fillers(value.get("aliases"), text))
     rest = {name: each for name, each in value.items() if name != key}
-    yield from _filling(value[key], rest, text, aliases)
+    antecedent = _antecedent(value.get("antecedent"), text)
+    for each in _filling(value[key], rest, text, aliases):
+        yield replace(each, antecedent=antecedent) if antecedent else each
+
+
+def _antecedent(value: object, text: str) -> Span | None:
+    has_place = isinstance(value, dict) and "start" in value
+    return next((span for _, span in fillers(value, text)), None) if has_place else None
 
 
 def _filling(

@@ -32,7 +32,7 @@ class Desk(Closing):
             self.position = self._next_undecided(-1)
             """Past the last item when nothing is left."""
             self.close = stack.pop_all().close
-        self._timings = [each.seconds or 0 for each in timed_verdicts(author.records)[self.judge]]
+        self._timings = self._own_timings()
         self.notices = author.notices
 
     @property
@@ -54,6 +54,10 @@ class Desk(Closing):
     def parts(self) -> list[Change]:
         return [part for part in self._ledger.parts if part.chain == self.judge]
 
+    def standing(self, item: str) -> list[Change]:
+        """This judge's records of an item that nothing supersedes."""
+        return self._ledger.heads_of(item, self.judge)
+
     @property
     def last_decided(self) -> str | None:
         """The item of the last verdict that was not undone, in this sitting or an earlier one."""
@@ -71,7 +75,7 @@ class Desk(Closing):
 
     @property
     def pace(self) -> float | None:
-        return seconds_per_item(self._timings)
+        return seconds_per_item(self._timings, self.session.kind)
 
     @property
     def place_in_sentence(self) -> tuple[int, int]:
@@ -98,6 +102,8 @@ class Desk(Closing):
         """
         self.save([Revision(self._current.id, judgment), *also], "verdict", seconds)
         self._timings.append(seconds)
+        if self.session.kind.joins_parts:
+            self._timings = self._own_timings()
         self._follow_others()
         self.skip()
 
@@ -123,6 +129,9 @@ class Desk(Closing):
             self.position = self._positions.get(item, self.position)
         return item is not None
 
+    def open(self, item: str) -> None:
+        self.position = self._positions.get(item, self.position)
+
     def skip(self) -> None:
         """Go to the next undecided item. Those passed over come round again at the end."""
         self.position = self._next_undecided(self.position)
@@ -136,6 +145,10 @@ class Desk(Closing):
         if self.item is None:
             raise SessionError("No item is open.")
         return self.item
+
+    def _own_timings(self) -> list[float]:
+        verdicts = timed_verdicts(self._author.records, self.session.kind)[self.judge]
+        return [each.seconds or 0 for each in verdicts]
 
     def _with_remarks(self, revision: Revision) -> Revision:
         if revision.part:
@@ -173,10 +186,11 @@ class Desk(Closing):
 
     def _load_queue(self, session: Session) -> None:
         decided = self._ledger.decided_by(self.judge)
+        begun = self._ledger.begun_by(self.judge) if session.kind.joins_parts else decided
         self.queue = [
             item
             for name, item in session.items.items()
-            if name in decided or self.judge in session.assignments[name]
+            if name in begun or self.judge in session.assignments[name]
         ]
         self.session = session
         self._positions = {item.id: position for position, item in enumerate(self.queue)}

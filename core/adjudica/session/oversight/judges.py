@@ -129,7 +129,7 @@ def leniency(study: Study, shared: Sequence[Shared]) -> Part:
 
 def rushed_runs(study: Study) -> Part:
     runs = []
-    for judge, records in sorted(timed_verdicts(study.records).items()):
+    for judge, records in sorted(timed_verdicts(study.records, study.session.kind).items()):
         for rushed, group in groupby(records, lambda each: (each.seconds or 0) < RUSHED_SECONDS):
             if rushed and len(run := list(group)) >= RUSHED_RUN:
                 runs.append(Run(judge, run[0].at, [record.item for record in run]))

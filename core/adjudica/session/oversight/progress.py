@@ -7,7 +7,7 @@ from itertools import product
 from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.reports.blocks import Block, Cell, Part, Table
-from adjudica.session.judging.pace import duration, seconds_per_item, timed_verdicts
+from adjudica.session.judging.pace import duration, seconds_per_item, short_duration, timed_verdicts
 from adjudica.session.judging.practice import Standing, examples_by_group, standing
 from adjudica.session.kind import Kind
 from adjudica.session.records import Practised, SignOff
@@ -45,8 +45,8 @@ def progress(study: Study) -> Part:
     session = study.session
     done, left = _count(study)
     paces = {
-        judge: seconds_per_item([record.seconds or 0 for record in records])
-        for judge, records in timed_verdicts(study.records).items()
+        judge: seconds_per_item([record.seconds or 0 for record in records], session.kind)
+        for judge, records in timed_verdicts(study.records, session.kind).items()
     }
 
     def summary(places: Iterable[Place], pace: float | UnsetType | None = UNSET) -> Work:
@@ -130,7 +130,7 @@ def _cells(work: Work) -> list[Cell]:
 
 
 def _pace(seconds: float | None) -> str:
-    return "–" if seconds is None else f"{seconds:.1f} s an item"
+    return "–" if seconds is None else f"{short_duration(seconds)} an item"
 
 
 def _status(now: Standing) -> str:

@@ -15,7 +15,7 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     session.require_owner()
     scores = results.report(study if with_rulings else study.without_rulings())
     first, *rest, methods = scores.sections
-    shared = judges.shared_items(study)
+    shared, categorical = judges.shared_items(study), session.kind.has_categories
     settings = {**session.key.settings, **session.manifest.options, "double": session.double}
     signed = signature(settings, session.key.inputs, session=session.id, seed=session.seed)
     data = dict(scores.data)
@@ -25,11 +25,11 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
         first.title: [cautions.cautions(study, data.pop("cautions", ())), Part({}, first.blocks)],
         **own,
         "Judges": [
-            cautions.so_far(study, shared),
-            judges.judge_agreement(study, shared),
+            *([cautions.so_far(study, shared)] if categorical else []),
+            *([judges.judge_agreement(study, shared)] if categorical else []),
             *on_judges,
             judges.leniency(study, shared),
-            machines(study, shared),
+            *([machines(study, shared)] if categorical else []),
             judges.rushed_runs(study),
         ],
         "Disagreements": [sensitivity(study, results)],

@@ -2,10 +2,11 @@
 
 import csv
 
-from adjudica.analyses.recall.findings import Filler, Finding
+from adjudica.analyses.recall.findings import Finding
 from adjudica.analyses.recall.measurement import measuring
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.base.progress import silent
+from adjudica.matching.fillers import Filler
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.span import Span
 from adjudica.pool.options import EventOptions

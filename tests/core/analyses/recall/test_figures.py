@@ -2,7 +2,7 @@ import numpy as np
 
 from adjudica.analyses.recall.comparison import Search
 from adjudica.analyses.recall.figures import against_humans, mean_share, relative, share_found
-from adjudica.analyses.recall.groups import Group
+from adjudica.matching.groups import Group
 from tests.core.analyses.recall.coding import event
 
 RUNS = 300

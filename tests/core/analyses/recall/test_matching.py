@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adjudica.analyses.recall.comparison import flat
-from adjudica.analyses.recall.criteria import CODES, PRIMARY, SENTENCE
-from adjudica.analyses.recall.groups import collapse, matched
+from adjudica.matching.criteria import CODES, PRIMARY, SENTENCE
+from adjudica.matching.fillers import agreements
+from adjudica.matching.groups import collapse, matched
 from tests.core.analyses.recall.coding import event
 
 
@@ -92,7 +93,7 @@ def most_pairs(own, others):
     paired = (
         1 + most_pairs(rest, [each for each in others if each is not other])
         for other in others
-        if any(all(a.agreements(b, True)) for a in first.events for b in other.events)
+        if any(all(agreements(a, b, True)) for a in first.events for b in other.events)
     )
     return max([most_pairs(rest, others), *paired])
 

@@ -4,19 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
+from operator import attrgetter
+from typing import Any, Generic
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from typing_extensions import TypeVar
 
-from adjudica.analyses.recall.criteria import Cell, Criterion
-from adjudica.analyses.recall.findings import Finding, in_order
+from adjudica.matching.criteria import Cell, Criterion
+from adjudica.matching.fillers import Claim, agreements, conflict
+
+Found = TypeVar("Found", bound=Claim, covariant=True, default=Any)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Group:
+class Group(Generic[Found]):
     """Events of one coder that count as one, in sorted order."""
 
-    events: Sequence[Finding]
+    events: Sequence[Found]
     top: str
     """The smallest of their top-level codes."""
 
@@ -25,11 +30,15 @@ class Group:
         return self.events[0].doc_id
 
 
-Groups = Mapping[Cell, Sequence[Group]]
+Groups = Mapping[Cell, Sequence[Group[Found]]]
 
 
-def collapse(events: Iterable[Finding], criterion: Criterion) -> Groups:
-    cells: defaultdict[Cell, list[Finding]] = defaultdict(list)
+def in_order(events: Iterable[Found]) -> list[Found]:
+    return sorted(events, key=attrgetter("content"))
+
+
+def collapse(events: Iterable[Found], criterion: Criterion) -> Groups[Found]:
+    cells: defaultdict[Cell, list[Found]] = defaultdict(list)
     for event in in_order(events):
         cells[criterion.cell(event)].append(event)
     return {
@@ -38,7 +47,7 @@ def collapse(events: Iterable[Finding], criterion: Criterion) -> Groups:
     }
 
 
-def _parts(events: list[Finding], criterion: Criterion) -> list[list[Finding]]:
+def _parts(events: list[Found], criterion: Criterion) -> list[list[Found]]:
     """Join matching events in sorted order, unless that brings conflicting agents together."""
     if len(events) == 1 or not criterion.actors:
         return [events]
@@ -50,7 +59,7 @@ def _parts(events: list[Finding], criterion: Criterion) -> list[list[Finding]]:
         settled = kept == joined or (kept, joined) in refused
         if settled or not _alike(events[a], events[b], criterion):
             continue
-        if any(events[x].conflicts(events[y]) for x, y in product(parts[kept], parts[joined])):
+        if any(conflict(events[x], events[y]) for x, y in product(parts[kept], parts[joined])):
             refused.add((kept, joined))
             continue
         for index in parts[joined]:
@@ -59,13 +68,13 @@ def _parts(events: list[Finding], criterion: Criterion) -> list[list[Finding]]:
     return [[events[index] for index in sorted(part)] for part in parts.values()]
 
 
-def _alike(a: Finding, b: Finding, criterion: Criterion) -> bool:
+def _alike(a: Claim, b: Claim, criterion: Criterion) -> bool:
     """A missing actor matches nothing, yet a coder's repeats of such an event are one."""
     repeat = [each.whole for each in a.fillers] == [each.whole for each in b.fillers]
-    return repeat or all(a.agreements(b, criterion.by_offsets))
+    return repeat or all(agreements(a, b, criterion.by_offsets))
 
 
-def matched(own: Groups, others: Groups, criterion: Criterion) -> set[Group]:
+def matched(own: Groups[Found], others: Groups, criterion: Criterion) -> set[Group[Found]]:
     """Those of `own` that have a partner in `others`, when as many as possible have."""
     return {
         group
@@ -90,4 +99,6 @@ def _matched_in_cell(
 
 def _match(a: Group, b: Group, criterion: Criterion) -> bool:
     pairs = product(a.events, b.events)
-    return not criterion.actors or any(all(x.agreements(y, criterion.by_offsets)) for x, y in pairs)
+    return not criterion.actors or any(
+        all(agreements(x, y, criterion.by_offsets)) for x, y in pairs
+    )

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from adjudica.analyses.recall.findings import Finding
+from adjudica.matching.fillers import Claim
 
 Cell = tuple[str, str, str]
 """A document, sentence and family of codes. Only events of one cell can match."""
@@ -19,7 +19,7 @@ class Criterion(NamedTuple):
     def by_offsets(self) -> bool:
         return self.actors == "offsets or codes"
 
-    def cell(self, event: Finding) -> Cell:
+    def cell(self, event: Claim) -> Cell:
         return event.doc_id, "" if self.whole_document else event.sentence, event.family
 
 

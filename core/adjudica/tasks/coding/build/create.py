@@ -1,0 +1,120 @@
+"""Making a session in which documents are dealt to coders."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+
+from adjudica.base.errors import InputError
+from adjudica.base.inputs import describe
+from adjudica.base.keyed import item_id, keyed, new_seed
+from adjudica.base.progress import Progress, silent
+from adjudica.base.text import counted
+from adjudica.formats.ontology import read_ontology
+from adjudica.language.cache import model_version
+from adjudica.language.phrases import phrases_in
+from adjudica.matching.corpus import MODEL
+from adjudica.model.document import Document
+from adjudica.reports.blocks import Paragraph, Report, Section
+from adjudica.session.batches import Batch
+from adjudica.session.create import Made, Team, check_new, create_session
+from adjudica.session.folder import Key
+from adjudica.session.items import Item
+from adjudica.tasks.coding.build.documents import read_texts, sentences, targets
+from adjudica.tasks.coding.key import Settings
+from adjudica.tasks.coding.kind import EVERY_CODE, Coding, EventCoding, Labels, Reading, SpanCoding
+
+_NO_MODEL = (
+    f"{MODEL} is not installed, so coders are offered names only, and no other phrases. "
+    f"For the next session: python -m spacy download {MODEL}"
+)
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What coders read, and what they mark."""
+
+    documents: Path
+    ontology: Path | str | None = None
+    labels: Sequence[str] = ()
+    first_sentences: int | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    model: str | None = None
+    parses: Path | None = None
+
+
+def create_coding_session(
+    path: Path, brief: Brief, team: Team, *, seed: int | None = None, progress: Progress = silent
+) -> Made:
+    check_new(path, team)
+    seed, kind = new_seed() if seed is None else seed, _kind(brief)
+    model = None if brief.parses else brief.model or (MODEL if find_spec(MODEL) else None)
+    version = model and f"{model} {model_version(model)}"
+    documents, blank = read_texts(brief.documents, brief.columns, progress)
+    items = _items(documents, brief, kind, brief.parses or model, seed, progress)
+    files = {"documents": brief.documents, "ontology": brief.ontology}
+    key = Key(
+        settings=Settings(brief.first_sentences, version, dict(brief.columns)),
+        inputs=[describe(n, file, n) for n, file in files.items() if isinstance(file, Path)],
+        seed=seed,
+    )
+    session = create_session(path, kind, Batch(items, key=key), team)
+    warnings = [] if model or brief.parses else [_NO_MODEL]
+    if blank:
+        warnings.append(f"Left out for having no id or no text: {counted(blank, 'row')}.")
+    if late := len(documents) - len(items):
+        warnings.append(f"Left out for lacking their first sentences: {counted(late, 'document')}.")
+    return Made(session, _summary(items, kind), warnings)
+
+
+def _kind(brief: Brief) -> Coding:
+    if not brief.labels:
+        return EventCoding(read_ontology(brief.ontology))
+    if brief.ontology:
+        raise InputError("--ontology is for events, and --label for spans.", remedy="Give one.")
+    if not all(labels := tuple(dict.fromkeys(label.strip() for label in brief.labels))):
+        raise InputError("A label cannot be empty.", remedy="Name it, as in --label PER.")
+    return SpanCoding(Labels(labels))
+
+
+def _items(
+    documents: Sequence[Document],
+    brief: Brief,
+    kind: Coding,
+    parser: str | Path | None,
+    seed: int,
+    progress: Progress,
+) -> list[Item[Reading]]:
+    """In random order, so that those finished at any moment are a sample of their group."""
+    ontology = kind.ontology if isinstance(kind, EventCoding) else None
+    codes = targets(brief.documents, brief.columns, ontology) if ontology else {}
+    cuts = {each.id: sentences(each, brief.first_sentences) for each in documents}
+    texts = {each.id: each.text[: cuts[each.id][1]] for each in documents if cuts[each.id][0]}
+    if not texts:
+        raise InputError("no document has its first sentences.", path=brief.documents)
+    # A stored parse is of the whole document.
+    whole = {each.id: each.text for each in documents if each.id in texts}
+    phrases = phrases_in(whole if brief.parses else texts, parser, progress)
+    items = []
+    for doc_id, text in texts.items():
+        numbers, own = cuts[doc_id][0], codes.get(doc_id, ())
+        offered = tuple(each for each in phrases[doc_id] if each[1] <= len(text))
+        content = Reading(tuple(numbers), (*numbers.values(),), offered, own, before="", after="")
+        name, order = item_id(seed, doc_id), ("".join(own[:1]), keyed(seed, "document", doc_id))
+        items.append(Item(name, own[0] if own else EVERY_CODE, name, order, doc_id, text, content))
+    return items
+
+
+def _summary(items: Sequence[Item[Reading]], kind: Coding) -> Report:
+    codes = Counter(code for item in items for code in item.content.codes)
+    size = sum(len(item.content.starts) for item in items)
+    text = f"{counted(len(items), 'document')} with {counted(size, 'sentence')}, to be read for "
+    if isinstance(kind, EventCoding):
+        text += f"{kind.ontology.name} events."
+    else:
+        text += "labelled spans."
+    if targeted := sum(bool(item.content.codes) for item in items):
+        text += f" Of those, {targeted:,} are read only for the codes that they are listed with."
+    data = {"documents": len(items), "sentences": size, "targeted": dict(sorted(codes.items()))}
+    return Report("", data, [Section("Read", [Paragraph(text)])])

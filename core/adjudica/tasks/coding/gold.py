@@ -1,0 +1,46 @@
+"""The documents that coders have finished, with what they marked."""
+
+from typing import NamedTuple
+
+from adjudica.model.document import Document
+from adjudica.model.parse import Parse
+from adjudica.session.items import Item
+from adjudica.session.study import Outcome, Study
+from adjudica.tasks.coding.kind import Coded, Reading
+
+CodingStudy = Study[Reading, Coded]
+
+
+class Finished(NamedTuple):
+    document: Document
+    """The text that was read, with offsets from its start. Its parse has a token a sentence."""
+    codes: tuple[str, ...]
+    """The top-level codes that it is covered for. With none, it is covered for all."""
+
+
+def finished_documents(study: CodingStudy, coder: str | None) -> list[Finished]:
+    """One coder's, by id, those finished empty among them. Rulings change nothing here.
+
+    With no `coder`, those that are settled: by a ruling, or by all who have finished them.
+    """
+    who = coder and study.session.judge_named(coder, or_machine=True)
+    outcomes = sorted(study.touched.values(), key=lambda outcome: outcome.item.doc_id)
+    answers = (
+        (each.item, answers_of(each).get(who) if who else _settled(each)) for each in outcomes
+    )
+    return [Finished(_document(item, own), item.content.codes) for item, own in answers if own]
+
+
+def answers_of(outcome: Outcome[Reading, Coded]) -> dict[str, Coded]:
+    """Of all who have finished it, models too."""
+    return {**outcome.answers, **outcome.machines}
+
+
+def _settled(outcome: Outcome[Reading, Coded]) -> Coded | None:
+    return None if outcome.awaits_ruling else next(iter(outcome.deciding), None)
+
+
+def _document(item: Item[Reading], answer: Coded) -> Document:
+    starts, numbers = list(item.content.starts), list(item.content.numbers)
+    parse = Parse(starts, [*starts[1:], len(item.text)], [0] * len(starts), numbers, False)
+    return Document(item.doc_id, item.text, parse, answer.spans, answer.events)

@@ -1,0 +1,12 @@
+"""What a coding session keeps from its coders: how it was made."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+
+class Settings(Struct, frozen=True):
+    first_sentences: int | None
+    model: str | None
+    """With its version, if a model found the phrases."""
+    columns: Mapping[str, str]

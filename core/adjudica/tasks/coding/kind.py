@@ -1,0 +1,237 @@
+"""Coding as a task. An item is a document, and each event or span a part of its answer."""
+
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from adjudica.base.errors import InputError, listing
+from adjudica.base.text import counted
+from adjudica.formats.events.marked import event_row, events_in, span_row, spans_in
+from adjudica.model.event import DYAD, Argument, Event, Trigger
+from adjudica.model.names import name_key
+from adjudica.model.ontology import Code, Ontology, Role
+from adjudica.model.span import Range, Span
+from adjudica.session.items import Answer, Content, Item
+from adjudica.session.kind import Cells, Kind
+from adjudica.tasks.coding.placing import placed, within
+
+DONE = "done"
+ADDED, REMOVED = "added", "removed"
+"""What a part says of its one event or span."""
+EVERY_CODE = "documents"
+"""The group of the documents that are not read for one code."""
+
+DYAD_ROLES = (
+    Role("source", "Who acts."),
+    Role("target", "Who is acted on."),
+    Role("location", "Where it happens, if the text says."),
+    Role("time", "When it happens, if the text says."),
+)
+"""Those of an ontology that lists none, as CAMEO."""
+
+Find = Event | Span
+"""One thing that a coder has marked."""
+
+
+class Reading(Content, frozen=True):
+    starts: tuple[int, ...]
+    """Where each sentence starts."""
+    numbers: tuple[int, ...]
+    """Theirs, from 1, as every command counts them."""
+    phrases: tuple[Range, ...] = ()
+    codes: tuple[str, ...] = ()
+    """The top-level codes that the document is read for. With none, it is read for all."""
+
+    def sentence_at(self, offset: int) -> int:
+        return self.numbers[bisect_right(self.starts, offset) - 1]
+
+
+class Coded(Answer, frozen=True):
+    events: tuple[Event, ...] = ()
+    spans: tuple[Span, ...] = ()
+    place: int | None = None
+    """In a bookmark, how far the coder has read."""
+
+    @property
+    def finds(self) -> tuple[Find, ...]:
+        return self.events or self.spans
+
+
+def coded(verdict: str | None, finds: Iterable[Find]) -> Coded:
+    """With each of them once, in the order of the text."""
+    ordered = sorted(set(finds), key=_order)
+    events = tuple(each for each in ordered if isinstance(each, Event))
+    return Coded(verdict, events, tuple(each for each in ordered if isinstance(each, Span)))
+
+
+def spans_of(find: Find) -> list[Span]:
+    """Antecedents aside. An event belongs to the sentence of the first."""
+    return [find] if isinstance(find, Span) else [part.span for part in find.parts if part.span]
+
+
+def _order(find: Find) -> tuple[list[Span], str]:
+    return spans_of(find), repr(find)
+
+
+class Labels(Struct, frozen=True):
+    labels: tuple[str, ...]
+
+
+class Coding(Kind[Reading, Coded]):
+    format = 2
+    content_type, answer_type = Reading, Coded
+    verdicts = (DONE,)
+    joins_parts = True
+    has_categories = False
+    group_noun = "code"
+    noun: str
+
+    def columns(self, item: Item[Reading]) -> Mapping[str, object]:
+        return {"codes": list(item.content.codes)}
+
+    def fits(self, item: Item[Reading]) -> bool:
+        """There is no practice on documents."""
+        return False
+
+    def spelled_out(self, item: Item[Reading], yes: bool, cells: Cells) -> Cells:
+        if not yes:
+            remedy = f"Use {DONE}, or leave it blank for a document that was not read."
+            raise InputError(f"{cells['verdict']!r} is no verdict on a document.", remedy=remedy)
+        return {"verdict": DONE}
+
+    def parse(self, cells: Cells) -> Coded:
+        if str(cells["verdict"]).lower() != DONE:
+            remedy = f"Use {DONE}, with the document's {self.noun}s."
+            raise InputError(f"{cells['verdict']!r} is no verdict.", remedy=remedy)
+        [other] = self.also_imported
+        if cells[other] not in (None, "[]"):
+            remedy = f"Give {self.noun}s."
+            raise InputError(f"this session's coders mark no {other}.", remedy=remedy)
+        return Coded(DONE)
+
+    def joined(self, answer: Coded, parts: Sequence[tuple[str, Coded]]) -> Coded:
+        """What one copy of a session removed and another added stays."""
+        removed = {each for _, part in parts if part.verdict == REMOVED for each in part.finds}
+        added = {each for _, part in parts if part.verdict == ADDED for each in part.finds}
+        whole = coded(answer.verdict, {*answer.finds} - removed | added)
+        return replace(whole, note=answer.note, flagged=answer.flagged)
+
+    def canonical(self, item: Item[Reading], answer: Coded) -> Hashable:
+        return answer.finds
+
+    def cell(self, value: object) -> object:
+        if not isinstance(value, tuple):
+            return value
+        return [event_row(each) if isinstance(each, Event) else span_row(each) for each in value]
+
+    def describe(self, item: Item[Reading], answer: Coded) -> str:
+        count = counted(len(answer.finds), self.noun)
+        return count if answer.verdict else f"{count} so far"
+
+
+class EventCoding(Coding):
+    name, noun = "coding", "event"
+    reference_type = Ontology
+    details, also_imported = ("events",), ("spans",)
+
+    def __init__(self, ontology: Ontology, options: Struct | None = None) -> None:
+        super().__init__(ontology, options)
+        self.ontology = ontology
+
+    def types(self, item: Item[Reading]) -> list[Code]:
+        wanted = item.content.codes
+        return [code for code in self.ontology.code_list if not wanted or code.top in wanted]
+
+    def roles(self, code: str) -> Sequence[Role]:
+        """An ontology that lists roles has triggers too."""
+        return self.ontology.codes[code].roles if self.ontology.has_roles else DYAD_ROLES
+
+    def title(self, group: str) -> str:
+        return self.named(group) if group in self.ontology.codes else "Every code"
+
+    def named(self, code: str) -> str:
+        label = self.ontology.codes[code].label
+        return code if label.casefold() == code.casefold() else f"{code} {label}"
+
+    def event(self, code: str, arguments: Iterable[Argument], trigger: Trigger | None) -> Event:
+        """In the one form in which two coders' events can be equal."""
+        order = [role.name for role in self.roles(code)]
+        ordered = sorted(set(arguments), key=lambda a: (order.index(a.role), a.span, repr(a)))
+        return Event(code, tuple(ordered), trigger)
+
+    def parse(self, cells: Cells) -> Coded:
+        return replace(super().parse(cells), events=tuple(events_in(cells["events"] or "[]")))
+
+    def checked(self, item: Item[Reading], answer: Coded) -> Coded:
+        events = (self._checked(item, event) for event in answer.events)
+        return replace(coded(answer.verdict, events), note=answer.note)
+
+    def _checked(self, item: Item[Reading], event: Event) -> Event:
+        code, text = self._type(item, event.type), item.text
+        if not event.parts:
+            remedy = "Give it an argument or a trigger."
+            raise InputError(f"an event of type {code} marks no words.", remedy=remedy)
+        spans = placed(event.parts, text, item.content.starts)
+        trigger = Trigger((span := spans.pop(0)).words(text), span) if event.trigger else None
+        names = [role.name for role in self.roles(code)]
+        arguments = [
+            Argument(
+                _among(names, each.role, f"role of {code}"),
+                span.words(text),
+                span,
+                each.antecedent and within(each.antecedent, text),
+            )
+            for each, span in zip(event.arguments, spans, strict=True)
+        ]
+        for role in () if self.ontology.has_roles else DYAD:
+            if sum(each.role == role for each in arguments) > 1:
+                remedy = "Write one event for each."
+                raise InputError(f"an event of type {code} has two {role}s.", remedy=remedy)
+        return self.event(code, arguments, trigger)
+
+    def _type(self, item: Item[Reading], written: str) -> str:
+        ontology = self.ontology
+        found = ontology.listed(written) or ontology.find([*ontology.restore(written), ""][0])
+        if not found:
+            remedy = f"Its types are {listing(ontology.tops, 20)}, with any subcodes."
+            raise InputError(f"{ontology.name} has no type {written!r}.", remedy=remedy)
+        if (wanted := item.content.codes) and found.top not in wanted:
+            problem = f"this document is read for {listing(wanted)}, and not for {found.code}."
+            raise InputError(problem, remedy="Leave that event out.")
+        return found.code
+
+
+class SpanCoding(Coding):
+    name, noun = "span-coding", "span"
+    reference_type = Labels
+    details, also_imported = ("spans",), ("events",)
+
+    def __init__(self, labels: Labels, options: Struct | None = None) -> None:
+        super().__init__(labels, options)
+        self.labels = labels.labels
+
+    def parse(self, cells: Cells) -> Coded:
+        """Until they are `checked`, the spans travel as the arguments of one event."""
+        given = Event("", tuple(spans_in(cells["spans"] or "[]")))
+        return replace(super().parse(cells), events=(given,))
+
+    def checked(self, item: Item[Reading], answer: Coded) -> Coded:
+        given = [each for event in answer.events for each in event.arguments]
+        given += [Argument(span.label, "", span) for span in answer.spans]
+        only = self.labels[0] if len(self.labels) == 1 else ""
+        spans = (
+            Span(span.ranges, _among(self.labels, each.role or only, "label of this session"))
+            for each in given
+            for span in placed([each], item.text, item.content.starts)
+        )
+        return replace(coded(answer.verdict, spans), note=answer.note)
+
+
+def _among(names: Sequence[str], written: str, what: str) -> str:
+    found = [name for name in names if name_key(name) == name_key(written)]
+    if not found:
+        remedy = f"Use one of {listing(names, 20)}." if names else "Leave it out."
+        raise InputError(f"{written!r} is no {what}.", remedy=remedy)
+    return written if written in found else found[0]

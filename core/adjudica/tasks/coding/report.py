@@ -1,0 +1,116 @@
+"""The report of a coding session, and its documents in our own form."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
+
+from adjudica.base.errors import InputError
+from adjudica.base.text import counted
+from adjudica.formats.events.marked import event_row, span_row
+from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Shown, Table
+from adjudica.session.results import Results, Row, Sheet
+from adjudica.tasks.coding.gold import CodingStudy, finished_documents
+from adjudica.tasks.coding.kind import Coding, EventCoding
+from adjudica.tasks.coding.scores.counts import Yield, yields
+from adjudica.tasks.coding.scores.pairs import TITLES, Pair, pairs
+
+_BLIND = (
+    "Each coder read their documents in random order, and saw no other coder's work and no "
+    "system's. Only finished documents count, and rulings enter none of these figures."
+)
+_INTERVALS = (
+    "Matching is one to one. Intervals are 95% Clopper-Pearson on an effective count that allows "
+    "for documents."
+)
+
+
+def score(study: CodingStudy) -> Report:
+    kind = cast(Coding, study.session.kind)
+    found, compared = yields(study, kind), list(pairs(study, kind))
+    total, teams = len(study.items), study.session.assignments
+    done = sum({*teams[name]} <= each.answers.keys() for name, each in study.outcomes.items())
+    data = {"documents": {"total": total, "finished": done}, "provisional": done < total}
+    state = f"{done:,} of {counted(total, 'document')} finished by all of their coders."
+    state = f"Provisional: {state}" if done < total else state
+    sections = [
+        Section(f"{kind.noun.capitalize()}s", [Paragraph(state), *_found(found, kind)]),
+        Section("Judges", [_compared(compared)]),
+        Section("Methods", [Paragraph(f"{_BLIND} {_rule(kind)} {_INTERVALS}")]),
+    ]
+    return Report("Coding", data | {"coders": found, "coder_pairs": compared}, sections)
+
+
+def _found(found: Mapping[str, Yield], kind: Coding) -> Iterator[Block]:
+    things = f"{kind.noun.capitalize()}s"
+    rows: list[list[Cell]] = [
+        [n, y.documents, y.empty, y.marked, y.begun] for n, y in found.items()
+    ]
+    columns = ["Coder", "Documents finished", "Of those, empty", things, "Begun"]
+    yield Table("", columns, rows, f"{things} of a document count once it is finished.")
+    if types := sorted({name for own in found.values() for name in own.types}):
+        by, named = ("type", kind.named) if isinstance(kind, EventCoding) else ("label", str)
+        rows = [[named(t), *(own.types.get(t, 0) for own in found.values())] for t in types]
+        note = "A document with two coders counts for each." if len(found) > 1 else ""
+        yield Table(f"{things} by {by}", [by.capitalize(), *found], rows, note)
+
+
+def _compared(compared: Sequence[Pair]) -> Block:
+    if not compared:
+        return Paragraph("No document has two coders. `adjudica team double` gives some a second.")
+    rows: list[list[Cell]] = [
+        [
+            " and ".join(pair.coders),
+            pair.documents,
+            TITLES[name],
+            Shown(each.f1),
+            f"{each.matched:,} of {each.first:,} and {each.second:,}",
+        ]
+        for pair in compared
+        for name, each in pair.criteria.items()
+    ]
+    columns = ["Coders", "Documents", "Criterion", "F1", "Matched"]
+    return Table("Coders against each other", columns, rows, "On the documents that both finished.")
+
+
+def _rule(kind: Coding) -> str:
+    if not isinstance(kind, EventCoding):
+        return "Two spans match on their offsets and label."
+    if kind.ontology.has_roles:
+        return "Triggers match on place and type, and arguments on place, role and event type."
+    excluded = ", ".join(kind.ontology.recall_excludes)
+    return (
+        "Events match as in recall: on sentence, top-level code or related group, source and "
+        "target. Actors have no codes yet, so they match by the offsets of their words or "
+        "antecedents alone. A coder's matching events count as one. F1 leaves out events that lack "
+        f"a source or a target{f', and the codes {excluded}' if excluded else ''}."
+    )
+
+
+def documents(study: CodingStudy, what: str, coder: str | None) -> Sheet:
+    """`what` is "events" or "spans". A document that is read for some codes only names them."""
+    kind = study.session.kind
+    if not isinstance(kind, Coding):
+        remedy = "`export items` and `export gold` write what this session has."
+        raise InputError(f"Only a coding session exports {what}.", remedy=remedy)
+    if what not in kind.details:
+        raise InputError(f"These coders mark no {what}.", remedy=f"Export {kind.noun}s.")
+    rows: list[Row] = []
+    for document, codes in (finished := finished_documents(study, coder)):
+        marked = [event_row(each, document.text) for each in document.events]
+        marked += [span_row(each, document.text) for each in document.spans]
+        row = {"doc_id": document.id, "text": document.text, what: marked}
+        rows.append(row | ({"codes": list(codes)} if any(each.codes for each in finished) else {}))
+    session = study.session
+    who = coder and session.judge_named(coder, or_machine=True)
+    wanted = session.items_of(who) if who else study.items.values()
+    left = len({item.doc_id for item in wanted} - {each.document.id for each in finished})
+    why = "not finished" if coder else "not finished, or coded differently and not ruled on"
+    notice = f"Left out as {why}: {counted(left, 'document')}." if left else ""
+    return Sheet(list(rows[0]) if rows else ["doc_id", "text", what], rows, notice)
+
+
+def _no_training(study: CodingStudy) -> Sheet:
+    remedy = "Have new coders code the same few documents with --double 1, and review those."
+    raise InputError("Coding has no practice rounds.", remedy=remedy)
+
+
+RESULTS = Results(score, tables={"training": _no_training})

@@ -1,0 +1,1 @@
+"""What coders have found, and how far they agree."""

@@ -1,0 +1,128 @@
+"""Each two coders against each other, on the documents that both have finished."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+from msgspec import Struct
+
+from adjudica.matching.criteria import DOCUMENT, PRIMARY, SENTENCE, Criterion
+from adjudica.matching.fillers import Filler
+from adjudica.matching.groups import collapse, matched
+from adjudica.model.event import DYAD, Argument, Event
+from adjudica.model.figure import Figure
+from adjudica.model.ontology import Ontology
+from adjudica.session.items import Item
+from adjudica.stats.prf import prf
+from adjudica.tasks.coding.gold import CodingStudy, answers_of
+from adjudica.tasks.coding.kind import Coded, Coding, EventCoding, Reading, spans_of
+
+Measure = Callable[[Item[Reading], Coded, Coded], tuple[int, int, int]]
+"""Counts the matches in a document, and what each of two coders has."""
+
+TITLES = {each.name: each.label for each in (PRIMARY, SENTENCE, DOCUMENT)}
+TITLES |= {"trigger": "Triggers", "argument": "Arguments", "span": "Spans"}
+NO_DOCUMENT = "no document is finished by both"
+
+
+class Match(Struct, frozen=True):
+    f1: Figure
+    matched: int
+    first: int
+    second: int
+
+
+class Pair(Struct, frozen=True):
+    coders: tuple[str, str]
+    documents: int
+    f1: Figure
+    """By the first of the criteria."""
+    criteria: Mapping[str, Match]
+
+
+def pairs(study: CodingStudy, kind: Coding) -> Iterator[Pair]:
+    """Of coders who share a document, or will."""
+    session, measures = study.session, _measures(kind)
+    finished = [(each.item, answers_of(each)) for each in study.touched.values()]
+    planned = {frozenset(team) for team in session.assignments.values()}
+    for a, b in combinations([*session.judges, *session.machines], 2):
+        both = [(item, own[a], own[b]) for item, own in finished if a in own and b in own]
+        if both or frozenset((a, b)) in planned:
+            criteria = {
+                name: _match([measure(*each) for each in both])
+                for name, measure in measures.items()
+            }
+            yield Pair((a, b), len(both), next(iter(criteria.values())).f1, criteria)
+
+
+def _match(counts: list[tuple[int, int, int]]) -> Match:
+    if not counts:
+        return Match(Figure.undefined(NO_DOCUMENT), 0, 0, 0)
+    score = prf(np.array(counts, dtype=np.int64))
+    return Match(score.f1, score.matched, score.predicted, score.gold)
+
+
+def _measures(kind: Coding) -> dict[str, Measure]:
+    if not isinstance(kind, EventCoding):
+        return {"span": partial(_equal, lambda answer: answer.spans)}
+    if kind.ontology.has_roles:
+        return {"trigger": partial(_equal, _triggers), "argument": partial(_equal, _arguments)}
+    return {c.name: partial(_as_recall, kind.ontology, c) for c in (PRIMARY, SENTENCE, DOCUMENT)}
+
+
+def _equal(
+    units: Callable[[Coded], Iterable[Hashable]], item: Item[Reading], a: Coded, b: Coded
+) -> tuple[int, int, int]:
+    first, second = Counter(units(a)), Counter(units(b))
+    return (first & second).total(), first.total(), second.total()
+
+
+def _triggers(answer: Coded) -> Iterator[Hashable]:
+    return ((event.type, event.trigger.span) for event in answer.events if event.trigger)
+
+
+def _arguments(answer: Coded) -> Iterator[Hashable]:
+    return ((e.type, each.role, each.span) for e in answer.events for each in e.arguments)
+
+
+class _Claim(Struct, frozen=True):
+    doc_id: str
+    sentence: str
+    family: str
+    top: str
+    fillers: tuple[Filler, ...]
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        return self.sentence, self.family, self.top, self.fillers
+
+
+def _as_recall(
+    ontology: Ontology, criterion: Criterion, item: Item[Reading], a: Coded, b: Coded
+) -> tuple[int, int, int]:
+    first, second = (
+        collapse((_claim(e, item, ontology) for e in own.events if counts(e, ontology)), criterion)
+        for own in (a, b)
+    )
+    shared = len(matched(first, second, criterion))
+    return shared, sum(map(len, first.values())), sum(map(len, second.values()))
+
+
+def counts(event: Event, ontology: Ontology) -> bool:
+    """Whether recall would take it as gold."""
+    codes = {event.type, ontology.codes[event.type].top}
+    return codes.isdisjoint(ontology.recall_excludes) and all(event.argument(r).span for r in DYAD)
+
+
+def _claim(event: Event, item: Item[Reading], ontology: Ontology) -> _Claim:
+    top, sentence = ontology.codes[event.type].top, spans_of(event)[0].extent[0]
+    fillers = tuple(_filler(event.argument(role)) for role in DYAD)
+    number = str(item.content.sentence_at(sentence))
+    return _Claim(item.doc_id, number, ontology.related(top)[0], top, fillers)
+
+
+def _filler(argument: Argument) -> Filler:
+    """No actor has a code yet, so its place stands in for one."""
+    return Filler("", "", repr(argument.span), argument.text).placed(argument)

@@ -1,0 +1,112 @@
+"""Documents into a coding session, and events and spans in and out of it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import adjudica
+from adjudica.formats.events.reading import read_events
+from adjudica.formats.shared.events import EventContext
+from adjudica.session.study import load_study
+from adjudica.tasks.coding.gold import finished_documents
+from tests.core.tasks.coding.coders import SEIZING, SHELLING, TEXTS, at, event, finish, made
+
+
+@pytest.fixture
+def session(tmp_path):
+    return made(tmp_path / "s")
+
+
+def test_read_with_no_events_differs_from_not_read(session, tmp_path):
+    finish(session, "ann", port=[SEIZING, SHELLING], quiet=[])
+    rows = adjudica.export(session.path, "events", judge="ann", output=tmp_path / "ann.jsonl")
+    assert rows == [
+        {"doc_id": "port", "text": TEXTS["port"], "events": [SHELLING, SEIZING]},
+        {"doc_id": "quiet", "text": TEXTS["quiet"], "events": []},
+    ]
+    assert rows.notice == "Left out as not finished: 1 document."
+    assert adjudica.export(session.path, "events", judge="bo") == []
+    read = [each.document.events for each in read_events(tmp_path / "ann.jsonl", EventContext())]
+    assert read == [f.document.events for f in finished_documents(load_study(session), "ann")]
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx"])
+def test_exported_decisions_import_as_they_are(session, tmp_path, ending):
+    finish(session, "ann", port=[SEIZING, SHELLING], quiet=[])
+    adjudica.export(session.path, "decisions", output=(file := tmp_path / f"d.{ending}"))
+    assert adjudica.import_decisions(session.path, file)["unchanged"] == 2
+
+
+def test_words_without_offsets_are_found_beside_the_other_arguments(session):
+    finish(
+        session, "ann", port=[{"type": 194, "arguments": {"Source": "rebels", "target": "Goma"}}]
+    )
+    assert adjudica.export(session.path, "events", judge="ann")[0]["events"] == [SHELLING]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (event("999", source=at("port", "Goma")), "CAMEO has no type '999'"),
+        (event("190", victim=at("port", "Goma")), "'victim' is no role of 190"),
+        (event("190", source={"text": "Rebels"}), "stands 2 times"),
+        (event("190", source={"text": "Paris"}), "not in this document"),
+        (event("190", source={"text": "Goma", "start": 0, "end": 4}), "has 'Rebe' at 0 to 4"),
+        (event("190", source={"start": 5, "end": 500}), "is no span"),
+        ({"type": "190", "arguments": {"source": ["Goma", "They"]}}, "two sources"),
+        (event("190"), "marks no words"),
+        ({"arguments": []}, "cannot be read"),
+    ],
+)
+def test_a_slip_in_an_import_is_named_and_nothing_is_taken(session, given, message):
+    with pytest.raises(adjudica.InputError, match=message):
+        finish(session, "ann", quiet=[], port=[given])
+    assert not load_study(session).records
+
+
+def test_with_no_judge_only_what_is_settled_goes_out(session):
+    finish(session, "ann", port=[SHELLING], quiet=[])
+    finish(session, "bo", port=[SEIZING], quiet=[])
+    assert [row["doc_id"] for row in adjudica.export(session.path, "events")] == ["quiet"]
+
+
+def test_a_targeted_list_says_what_each_document_is_covered_for(tmp_path):
+    listed = [("port", "19"), ("port", "14"), ("talks", "5"), ("quiet", "19"), ("quiet", "")]
+    session = made(tmp_path / "s", [{"doc_id": n, "code": c, "text": TEXTS[n]} for n, c in listed])
+    finish(session, "ann", port=[SHELLING], talks=[], quiet=[])
+    covered = {d.id: codes for d, codes in finished_documents(load_study(session), "ann")}
+    assert covered == {"port": ("14", "19"), "talks": ("05",), "quiet": ()}
+    with pytest.raises(adjudica.InputError, match="read for 05, and not for 190"):
+        finish(session, "ann", talks=[event("190", source=at("talks", "Chile"))])
+
+
+def test_only_the_first_sentences_are_dealt(tmp_path):
+    texts = {item.text for item in made(tmp_path / "s", first_sentences=1).items.values()}
+    assert texts == {"Rebels shelled Goma. ", "Chile praised Peru. ", "It rained."}
+
+
+def test_spans_go_out_in_the_form_that_scoring_reads(cli):
+    Path("docs").mkdir()
+    Path("docs/port.txt").write_text(TEXTS["port"])
+    labels = "--label", "ORG", "--label", "LOC", "--model", "blank:en"
+    cli("new", "coding", "s", "--documents", "docs", "--judge", "ann", *labels)
+    [item] = adjudica.export("s", "items")
+    spans = [{"text": "Goma", "label": "loc"}, {"ranges": [[0, 6], [21, 25]], "label": "ORG"}]
+    row = {"item": item["item"], "judge": "ann", "verdict": "done", "spans": spans}
+    Path("rows.jsonl").write_text(json.dumps(row))
+    cli("import", "s", "rows.jsonl")
+    cli("export", "s", "spans", "--judge", "ann", "-o", "ann.jsonl")
+    scores = adjudica.score_spans(gold={"g": "ann.jsonl"}, systems={"a": "ann.jsonl"})
+    assert scores["systems"]["a"]["labels"]["LOC"]["matched"] == 1
+    assert scores["systems"]["a"]["overall"]["gold"] == 2
+    with pytest.raises(adjudica.InputError, match="mark no events"):
+        adjudica.export("s", "events", judge="ann")
+
+
+def test_a_stored_parse_gives_the_phrases(tmp_path):
+    data = Path(adjudica.__file__).parent / "demo" / "spans_data"
+    texts = {file.stem: file.read_text("utf-8") for file in (data / "first").glob("*.txt")}
+    items = made(tmp_path / "s", texts, parses=data / "parses").items.values()
+    offered = {item.text[start:end] for item in items for start, end in item.content.phrases}
+    assert {"A long and bitter dispute", "Dock workers"} <= offered
