@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from adjudica.pool.scores import LIMITS, Scores
+from adjudica.model.event import Scores
+from adjudica.pool.scores import LIMITS
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.scores.assistance import assist
 from adjudica.tasks.events.scores.tallies import Judged, overall_precision

@@ -159,7 +159,7 @@ def main():
         beside_bare(f"first item of {ITEMS:,}", lambda: start_up(judge[fresh], marker(0)), "2.5x")
         beside_bare("the same, nearly all judged", lambda: start_up(judge[done], marker(judged)))
         beside_bare("dashboard, with counts", lambda: start_up(review, "to rule on"), "5x")
-        beside_bare("dashboard, with every figure", lambda: start_up(review, "Overall"))
+        beside_bare("dashboard, with every figure", lambda: start_up(review, "is right in"))
         beside_bare("full report", lambda: run([ADJUDICA, "report", done.path]).seconds, "5x")
         pressed = keystroke(BARE_COMMAND, 0)
         _ratio("key to next item", keystroke(judge[fresh], 0), pressed, "4x")

@@ -25,7 +25,7 @@ def test_the_dashboard_follows_two_judges_and_equals_the_report(cli, session):
         opened(session, "judge", "ann") as ann,
         opened(session, "judge", "bo") as bo,
     ):
-        desk.wait_for("0 of 5")
+        desk.wait_for("Nothing is judged yet")
         for terminal, keys in ((ann, "yyyny"), (bo, "nyyn")):
             terminal.wait_for(word(0))
             terminal.send(keys)
@@ -35,6 +35,9 @@ def test_the_dashboard_follows_two_judges_and_equals_the_report(cli, session):
         for row in [line for line in report if line.startswith("secret-")][:2]:
             assert "%" in row
             desk.wait_for(row.strip())
+        desk.send("\t")
+        desk.wait_for("Overall precision")
+        assert "Examples" not in desk.text
 
 
 def test_the_queue_is_blind_and_one_key_rules(session):

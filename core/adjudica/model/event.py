@@ -1,5 +1,7 @@
 """An event: a type, perhaps a trigger, and arguments with roles."""
 
+from collections.abc import Mapping, Sequence
+
 from msgspec import Struct
 
 from adjudica.model.span import Span
@@ -53,3 +55,12 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     def argument(self, role: str) -> Argument:
         """The first in this role, or an empty one."""
         return next((each for each in self.arguments if each.role == role), Argument(role, ""))
+
+
+class Scores(Struct, frozen=True):
+    """The `score` of a system that gives one for every event."""
+
+    means: Mapping[str, float]
+    """Of all of each stratum's events."""
+    draws: Mapping[str, Sequence[float]]
+    """Of those drawn, in their order."""

@@ -1,21 +1,13 @@
 """The scores of a system that gives one for every event."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 
-from msgspec import Struct
-
+from adjudica.model.event import Scores
 from adjudica.pool.intake import Reason
 from adjudica.pool.pooled import Pool
 
 LIMITS = 0.02, 0.98
 """Scores beyond these quantiles are drawn in, or a few that no draw holds could move the mean."""
-
-
-class Scores(Struct, frozen=True):
-    means: Mapping[str, float]
-    """Of all of each stratum's events."""
-    draws: Mapping[str, Sequence[float]]
-    """Of those drawn, in their order."""
 
 
 def drawn_scores(loaded: Pool) -> dict[str, Scores]:

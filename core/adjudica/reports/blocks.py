@@ -3,8 +3,9 @@
 All strings here are plain text, which each format escapes in its own way.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from adjudica.model.figure import Figure
@@ -70,6 +71,35 @@ class Part(NamedTuple):
 class Section:
     title: str
     blocks: Sequence[Block]
+    unblinds: bool = False
+    """Whether it says whose some items are, which a screen for ruling must not."""
+
+
+class Finding(NamedTuple):
+    """What a report has found, for somebody who reads no further."""
+
+    sentences: Sequence[str]
+    caution: str = ""
+    """The one that matters most."""
+    chart: IntervalPlot | CurvePlot | None = None
+
+
+class Listing(NamedTuple):
+    """Many rows, for a format in which a reader can search them."""
+
+    table: Table
+    filters: Sequence[str]
+    """The columns that have few values."""
+
+
+class LateListing:
+    """Made only for a format that shows it, or for a report that is pickled."""
+
+    def __init__(self, make: Callable[[], Listing]) -> None:
+        self.make = make
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (partial(Listing, *self.make()),)
 
 
 @dataclass(frozen=True)
@@ -81,3 +111,6 @@ class Report:
     sections: Sequence[Section]
     standing: str = ""
     """Whether the study has its answer yet, in a line that a dashboard keeps in view."""
+    finding: Finding | None = None
+    """For `opening.led_by` to put first, once a session has added its own cautions."""
+    listing: LateListing | None = field(default=None, compare=False)

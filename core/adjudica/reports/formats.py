@@ -9,16 +9,17 @@ from msgspec import UNSET, to_builtins
 
 from adjudica.reports.blocks import Report
 from adjudica.reports.html import to_html
+from adjudica.reports.latex import to_latex
 from adjudica.reports.markdown import to_markdown
 
-FileFormat = Literal["json", "markdown", "html"]
+FileFormat = Literal["json", "markdown", "html", "latex"]
 
 
 def render(report: Report, format: FileFormat) -> str:
     """Return the whole file, ending in a line break."""
     if format == "json":
         return json.dumps(to_json(report), indent=2, allow_nan=False) + "\n"
-    return to_markdown(report) if format == "markdown" else to_html(report)
+    return {"markdown": to_markdown, "html": to_html, "latex": to_latex}[format](report)
 
 
 def to_json(report: Report) -> dict[str, Any]:

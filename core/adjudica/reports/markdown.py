@@ -5,24 +5,17 @@ from collections.abc import Iterable, Iterator
 
 from adjudica.base.text import printable
 from adjudica.reports.blocks import (
-    Cell,
-    CurvePlot,
-    IntervalPlot,
-    Paragraph,
     Report,
     Section,
-    Shown,
     Table,
 )
 from adjudica.reports.cells import (
     LEGEND,
     Notation,
-    figures,
     has_figures,
-    number,
     numeric_columns,
-    row_labels,
 )
+from adjudica.reports.undrawn import undrawn
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "\\`*_[]|~#$"}
@@ -41,18 +34,12 @@ def to_markdown(report: Report) -> str:
 
 def _section(section: Section) -> Iterator[str]:
     yield f"## {_escape(section.title)}"
-    tabled = {f for block in section.blocks if isinstance(block, Table) for f in figures(block)}
-    for block in section.blocks:
-        match block:
-            case Paragraph(text, warning):
-                lines = "\\\n".join(_line(line) for line in text.split("\n") if line.strip())
-                yield f"**Warning:** {lines}" if warning else lines
-            case Table():
-                yield from _table(block)
-            case IntervalPlot() if not tabled.issuperset(figures(block)):
-                yield from _table(_intervals_as_table(block))
-            case CurvePlot():
-                yield from _table(_curves_as_table(block))
+    for block in undrawn(section):
+        if isinstance(block, Table):
+            yield from _table(block)
+        else:
+            lines = "\\\n".join(_line(line) for line in block.text.split("\n") if line.strip())
+            yield f"**Warning:** {lines}" if block.warning else lines
 
 
 def _table(table: Table) -> Iterator[str]:
@@ -68,23 +55,6 @@ def _table(table: Table) -> Iterator[str]:
         yield f"### {_escape(table.title)}"
     yield "\n".join(lines)
     yield from map(_line, notation.notes)
-
-
-def _intervals_as_table(plot: IntervalPlot) -> Table:
-    rows: list[list[Cell]] = [
-        [label, *(Shown(each[label]) if label in each else "" for each in plot.series.values())]
-        for label in row_labels(plot)
-    ]
-    return Table(plot.title, ["", *plot.series], rows)
-
-
-def _curves_as_table(plot: CurvePlot) -> Table:
-    curves = [dict(points) for points in plot.curves.values()]
-    rows = [
-        [f"{x:.2f}", *(number(curve[x], "decimal") if x in curve else "" for curve in curves)]
-        for x in sorted({x for curve in curves for x in curve})
-    ]
-    return Table(plot.title, [plot.x_label, *plot.curves], rows, f"Values: {plot.y_label}.")
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -25,7 +25,7 @@ _CURVES_LEFT, _CURVES_WIDTH, _CURVES_HEIGHT = 64, 760, 300
 
 
 def intervals(plot: IntervalPlot, notation: Notation) -> str:
-    parts, top = _legend(plot.series, _BARS_LEFT)
+    parts, top = _legend(plot.series, _BARS_LEFT) if len(plot.series) > 1 else ([], 0)
     y = top
     for label in row_labels(plot):
         lines = textwrap.wrap(printable(label), _LABEL_CHARACTERS)

@@ -110,6 +110,13 @@ class Kind(ABC, Generic[C, A]):
     def title(self, group: str) -> str:
         return group.capitalize()
 
+    def asked(self, item: Item[C]) -> str:
+        """What an item asks about its text, in a line."""
+        cells = self.columns(item).items()
+        return " · ".join(
+            f"{name}: {value}" for name, value in cells if isinstance(value, str) and value
+        )
+
     def describe(self, item: Item[C], answer: A) -> str:
         """An answer's verdict and details in a few words."""
         return (answer.verdict or "undecided").replace("-", " ")

@@ -39,7 +39,7 @@ def test_each_command_has_a_function_with_its_options(name, command):
     keywords = set(inspect.signature(function).parameters)
     if reading := function.__annotations__.get("reading"):
         keywords |= set(reading.__args__[0].__annotations__)
-    options = {each.name for each in command.params} - {"format", "output", "history"}
+    options = {each.name for each in command.params} - {"format", "output", "full", "history"}
     assert {each for each in options if not {each, OPTIONS.get(each)} & keywords} == set()
     assert function.__doc__
     assert name in FUNCTIONS

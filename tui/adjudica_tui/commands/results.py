@@ -29,6 +29,7 @@ def report(
     session: SessionName,
     format: Format = None,
     output: Output = None,
+    full: shared.Full = False,
     half_credit: Annotated[
         bool, Option("--half-credit", help="Leave rulings out: a disagreement earns one half.")
     ] = False,
@@ -38,7 +39,7 @@ def report(
 
     if output:
         check_session_output(open_session(session), output)
-    emit(adjudica.report(session, half_credit=half_credit).report, format, output)
+    emit(adjudica.report(session, half_credit=half_credit).report, format, output, full)
 
 
 @app.command()

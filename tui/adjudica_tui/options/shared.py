@@ -44,8 +44,11 @@ Training = Annotated[
     Option(metavar="FILE", help="Examples to practise on, from `adjudica export S training`."),
 ]
 Format = Annotated[
-    Literal["table", "json", "markdown", "html"] | None,
+    Literal["table", "json", "markdown", "html", "latex"] | None,
     Option("--format", case_sensitive=False, help="Default: by the ending of -o, else table."),
+]
+Full = Annotated[
+    bool, Option("--full", help="Print it all. A terminal otherwise gets the first screen.")
 ]
 Output = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to the screen.")

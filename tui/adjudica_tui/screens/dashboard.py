@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
@@ -164,6 +165,7 @@ class DashboardScreen(BaseScreen):
         from adjudica.tasks.results import full_report
 
         report = full_report(study, with_rulings)
+        report = replace(report, sections=[each for each in report.sections if not each.unblinds])
         page = self._page
         section = _titled(report.sections, page.title)
         lines = drawn(draw_body(section), page.width)

@@ -1,13 +1,19 @@
 """What a reader needs to trust a report: its cautions and how judging was done."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 
 from adjudica.base.text import counted
+from adjudica.model.figure import Figure
 from adjudica.reports.blocks import Paragraph, Part
+from adjudica.reports.cells import number
+from adjudica.reports.opening import stated
 from adjudica.session.judging.practice import PASS_MARK
 from adjudica.session.judging.review import concern
+from adjudica.session.oversight.sensitivity import Sensitivity
 from adjudica.session.records import SawScores
 from adjudica.session.study import Study
+
+_WEAK_KAPPA = 0.6
 
 
 def cautions(study: Study, own: Iterable[str] = ()) -> Part:
@@ -30,6 +36,28 @@ def cautions(study: Study, own: Iterable[str] = ()) -> Part:
     return Part(data, [Paragraph(note, warning=True) for note in notes])
 
 
+def foremost(
+    study: Study,
+    notes: Sequence[str],
+    agreement: Mapping[str, Figure],
+    sensitivity: Sensitivity | None,
+) -> str:
+    """What most limits a report whose task found nothing to warn of."""
+    agreed, kappa = agreement["percent"], agreement["fleiss_kappa"]
+    if notes:
+        return notes[0]
+    if sensitivity and sensitivity.ranking_holds is False:
+        return "The order depends on how the judges' disagreements are counted."
+    if study.outcomes and not agreed.n and study.session.kind.credited:
+        return "No item has two verdicts, so nothing shows how far another judge would agree."
+    if kappa.value is not None and kappa.value < _WEAK_KAPPA:
+        return (
+            f"The judges agree on {number(agreed.value or 0)} of {counted(agreed.n, 'item')} "
+            f"(kappa {number(kappa.value, 'decimal')}), so other judges might give other figures."
+        )
+    return ""
+
+
 def so_far(study: Study, shared: Sized) -> Part:
     """Figures on the judges describe the items that they have shared, and no others."""
     waiting = sum(
@@ -44,7 +72,7 @@ def so_far(study: Study, shared: Sized) -> Part:
     return Part({}, [Paragraph(text, warning=True)] if waiting and shared else [])
 
 
-def judging(study: Study, with_rulings: bool) -> Part:
+def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Figure]) -> Part:
     session, outcomes = study.session, study.outcomes.values()
     repeats = counted(len(session.key.repeats), "item")
     judges = {judge for outcome in outcomes for judge in outcome.answers}
@@ -57,6 +85,10 @@ def judging(study: Study, with_rulings: bool) -> Part:
         f"A random {session.double * 100:g}% were set for a second judge, and {doubled:,} have "
         "two or more verdicts, on which agreement is measured."
         if len(session.judges) > 1
+        else "",
+        f"The judges agreed on {stated(agreed['percent'])} of them, with a Krippendorff's alpha "
+        f"of {stated(agreed['krippendorff_alpha'], 'decimal')}."
+        if agreed["krippendorff_alpha"].value is not None
         else "",
         f"To hide an added system, and to measure any shift in judging, {repeats} asked an earlier "
         "one again. Those verdicts enter neither credit nor agreement."
@@ -74,11 +106,10 @@ def judging(study: Study, with_rulings: bool) -> Part:
     return Part({"with_rulings": with_rulings}, [Paragraph(" ".join(filter(None, sentences)))])
 
 
-def in_document_order(study: Study) -> list[Paragraph]:
+def in_document_order(study: Study) -> str:
     """For a task whose judged items are no sample of the rest."""
     judged, items = len(study.outcomes), len(study.items)
-    text = (
+    return (
         f"Provisional: {judged:,} of {counted(items, 'item')} are judged, in document order. The "
-        "rest may differ, so the intervals count them both ways, and there is no test."
-    )
-    return [Paragraph(text, warning=True)] if 0 < judged < items else []
+        "rest may differ, so the intervals count them both ways."
+    ) * (0 < judged < items)

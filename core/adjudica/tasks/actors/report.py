@@ -1,5 +1,6 @@
 """The report of an actor session, and its events with their corrected codes."""
 
+from collections import Counter
 from typing import cast
 
 from msgspec.structs import asdict
@@ -8,13 +9,23 @@ from adjudica.base.text import counted
 from adjudica.formats.events.fields import OFFSETS
 from adjudica.model.actor import actor_code
 from adjudica.model.event import DYAD
-from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Shown, Table
+from adjudica.reports.blocks import (
+    Cell,
+    Finding,
+    IntervalPlot,
+    Paragraph,
+    Report,
+    Section,
+    Shown,
+    Table,
+)
+from adjudica.reports.opening import stated
 from adjudica.session.oversight.cautions import in_document_order
 from adjudica.session.results import Results, Sheet
 from adjudica.session.study import Study
 from adjudica.tasks.actors.key import ActorKey
 from adjudica.tasks.actors.kind import Actors, Coding, Participant
-from adjudica.tasks.actors.scores import final_answers, scores
+from adjudica.tasks.actors.scores import Scores, final_answers, scores
 
 _COLUMNS = ["coder", "doc_id", "sentence_number", "code", *DYAD, "text"]
 _COLUMNS += [f"{role}_{part}" for role in DYAD for part in ("proposed", *OFFSETS)]
@@ -44,8 +55,22 @@ def score(study: Study[Participant, Coding]) -> Report:
         Table("Corrections", ["Proposal", "Outcome", "Count", "Share of its kind"], rows),
         Table("Participants with two judges", ["", "Count", "Share"], pairs),
     ]
-    codes = Section("Codes", [*in_document_order(study), *tables])
-    return Report("Actor coding", asdict(found), [codes, _methods(study)])
+    sections = [Section("Codes", tables), _methods(study)]
+    return Report("Actor coding", asdict(found), sections, finding=_finding(study, found))
+
+
+def _finding(study: Study[Participant, Coding], found: Scores) -> Finding:
+    if not (share := found.proposal_correct).n:
+        return Finding([f"None of {counted(len(study.items), 'participant')} is judged yet."])
+    said = [f"The proposed code is right for {stated(share)} of {counted(share.n, 'participant')}."]
+    changes = Counter[str]()
+    for own in found.corrections.values():
+        changes.update({name: each.count for name, each in own.items() if name != "correct"})
+    for name, count in (+changes).most_common(1):
+        said.append(f"The commonest correction is “{name.replace('_', ' ')}”, for {count:,}.")
+    shares = {_PROPOSALS[form]: own["correct"].share for form, own in found.corrections.items()}
+    chart = IntervalPlot("Proposals that are right, with 95% intervals", {"Right": shares})
+    return Finding(said, in_document_order(study), chart)
 
 
 def _methods(study: Study[Participant, Coding]) -> Section:

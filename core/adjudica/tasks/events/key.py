@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
+from adjudica.model.event import Scores
 from adjudica.model.figure import Figure
 from adjudica.pool.options import Reading
-from adjudica.pool.scores import Scores
 from adjudica.pool.sizes import Size
 from adjudica.session.folder import Key
 

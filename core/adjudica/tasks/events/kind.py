@@ -122,6 +122,14 @@ class Events(Kind[Claim, Verdict]):
     def title(self, group: str) -> str:
         return self.ontology.title(group)
 
+    def asked(self, item: Item[Claim]) -> str:
+        event = item.content.event
+        code = self.ontology.codes.get(event.type)
+        name = " ".join(dict.fromkeys([event.type, code.label if code else event.type]))
+        trigger = f" “{event.trigger.text}”" if event.trigger else ""
+        arguments = (f"{each.role}: {each.text}" for each in numbered_arguments(event))
+        return " · ".join([name + trigger, *arguments])
+
     def describe(self, item: Item[Claim], answer: Verdict) -> str:
         parts = [super().describe(item, answer)]
         if answer.reason:

@@ -6,6 +6,7 @@ from msgspec import UnsetType
 
 from adjudica.reports.blocks import Block, Cell, Paragraph, Section, Shown, Table
 from adjudica.reports.cells import number
+from adjudica.reports.opening import stated
 from adjudica.tasks.events.scores.corrected import Corrected, Correction
 
 TITLE = "Precision against gold, corrected"
@@ -23,17 +24,27 @@ def corrected_section(found: Corrected | UnsetType) -> Section:
     return Section(TITLE, [] if isinstance(found, UnsetType) else list(_blocks(found)))
 
 
+def changes(found: Corrected) -> list[str]:
+    """A sentence for each measure that has been corrected."""
+    sentences = []
+    for measure, own in _measures(found).items():
+        changed = (
+            _change(name, each, found.systems[name].provisional) for name, each in own.items()
+        )
+        if said := list(filter(None, changed)):
+            sentences.append(f"{measure.capitalize()} precision: {'; '.join(said)}.")
+    return sentences
+
+
+def _measures(found: Corrected) -> dict[str, dict[str, Correction]]:
+    heads = {n: each for n, own in found.systems.items() if (each := own.trigger or own.template)}
+    arguments = {name: own.argument for name, own in found.systems.items()}
+    has_arguments = any(each.uncorrected.n for each in arguments.values())
+    return {found.measure: heads} | ({"argument": arguments} if has_arguments else {})
+
+
 def _blocks(found: Corrected) -> Iterator[Block]:
-    systems = found.systems
-    heads = {n: each for n, own in systems.items() if (each := own.trigger or own.template)}
-    arguments = {name: own.argument for name, own in systems.items()}
-    measures = {found.measure: heads}
-    if any(each.uncorrected.n for each in arguments.values()):
-        measures["argument"] = arguments
-    for measure, own in measures.items():
-        changes = (_change(name, each, systems[name].provisional) for name, each in own.items())
-        if said := list(filter(None, changes)):
-            yield Paragraph(f"{measure.capitalize()} precision: {'; '.join(said)}.")
+    systems, measures = found.systems, _measures(found)
     if waiting := [name for name, own in systems.items() if own.provisional]:
         yield Paragraph(f"Judging is not done for {', '.join(waiting)}.", warning=True)
     matcher = "" if found.matcher == "exact" else f", under {found.matcher}"
@@ -47,7 +58,7 @@ def _change(name: str, each: Correction, provisional: bool) -> str | None:
     if before is None or after is None:
         return None
     so_far = " so far" if provisional else ""
-    return f"{name} {number(before)} against gold, {number(after)} corrected{so_far}"
+    return f"{name} {number(before)} against gold, {stated(each.corrected)} corrected{so_far}"
 
 
 def _table(title: str, found: Mapping[str, Correction]) -> Table:

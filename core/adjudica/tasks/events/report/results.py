@@ -11,9 +11,10 @@ from adjudica.session.results import Results, Row
 from adjudica.session.study import Study
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, Events, RoleEvents, Verdict
-from adjudica.tasks.events.report import roles, tables
+from adjudica.tasks.events.report import faults, roles, tables
 from adjudica.tasks.events.report.conditions import conditions
 from adjudica.tasks.events.report.corrected import corrected_section
+from adjudica.tasks.events.report.finding import finding
 from adjudica.tasks.events.report.prose import methods
 from adjudica.tasks.events.report.standing import on_judges, ranking_line, unfinished
 from adjudica.tasks.events.scores.corrected import corrected_scores
@@ -22,23 +23,32 @@ from adjudica.tasks.events.scores.study import Scores, headlines, scores
 
 def score(study: Study[Claim, Verdict]) -> Report:
     found, kind = scores(study), cast(Events, study.session.kind)
-    settings, line = study.session.key_as(EventKey).settings, ranking_line(found.ranking)
-    waiting = [
-        Paragraph(text, True) for text in unfinished(found.systems, kind.group_noun, settings.order)
-    ]
+    settings, corrected = study.session.key_as(EventKey).settings, corrected_scores(study)
+    has_roles, systems = isinstance(kind, RoleEvents), found.systems
+    own = roles.sections(found, kind) if has_roles else _coded(found, kind)
+    waiting = (
+        Paragraph(text, True) for text in unfinished(systems, kind.group_noun, settings.order)
+    )
     parts = {
-        **(roles.sections(found, kind) if isinstance(kind, RoleEvents) else _coded(found, kind)),
-        "Planning": tables.planning(found.systems, kind.group_noun),
-        "Methods": methods(found.systems, settings, kind),
+        "Precision": [*own.pop("Precision"), *waiting],
+        "Conditions": own.pop("Conditions"),
+        "What to fix": faults.sources(systems, kind),
+        **own,
+        "Planning": tables.planning(systems, kind.group_noun),
     }
-    parts["Precision"] = [*([Paragraph(line)] if line else []), *waiting, *parts["Precision"]]
-    sections = [Section(title, list(blocks)) for title, blocks in parts.items()]
-    data = asdict(found) | {"cautions": [*on_judges(found), *roles.cautions(found)]}
-    data["corrected"] = corrected = corrected_scores(study)
-    sections.insert(0, corrected_section(corrected))
-    title = "Precision of events and their arguments" if isinstance(kind, RoleEvents) else None
+    sections = [
+        corrected_section(corrected),
+        *(Section(title, list(blocks)) for title, blocks in parts.items()),
+        Section("Examples", list(faults.examples(systems, kind)), unblinds=True),
+        Section("Methods", list(methods(systems, settings, kind))),
+    ]
     return Report(
-        title or "Event precision", data, [each for each in sections if each.blocks], line
+        "Precision of events and their arguments" if has_roles else "Event precision",
+        asdict(found)
+        | {"cautions": [*on_judges(found), *roles.cautions(found)], "corrected": corrected},
+        [each for each in sections if each.blocks],
+        ranking_line(found.ranking),
+        finding(found, kind, settings, corrected),
     )
 
 

@@ -24,7 +24,7 @@ def sections(scores: Scores, kind: Events) -> dict[str, Iterable[Block]]:
     # With one stratum, a table by type would only repeat the overall figure.
     several = any(len(system.codes) > 1 for system in systems.values())
     return {
-        "Precision": _precision(systems),
+        "Precision": _precision(systems, kind),
         "Types": _types(systems, kind) if several else (),
         "Roles": _roles(systems),
         "Conditions": conditions(scores, kind.group_noun),
@@ -48,7 +48,7 @@ def cautions(scores: Scores) -> list[str]:
     ]
 
 
-def _precision(systems: Systems) -> Iterator[Block]:
+def _precision(systems: Systems, kind: Events) -> Iterator[Block]:
     measures = {
         name: {
             "Whole event": s.precision,
@@ -66,7 +66,7 @@ def _precision(systems: Systems) -> Iterator[Block]:
         "right, among those of real events. Each type is weighted by its number of events."
     )
     columns = ["System", "Judged", "Whole event", "Event", "Argument"]
-    yield Table("Overall precision", columns, rows, note)
+    yield Table("Overall precision", columns, rows, note + tables.unlike_strata(systems, kind))
     yield from tables.assisted(systems)
     rows = [
         [

@@ -39,6 +39,25 @@ def _roughly(count: int) -> int:
     return int(float(f"{count:.2g}"))
 
 
+def foremost(scores: Scores, noun: str) -> str:
+    """The caution that matters most, if one of these does."""
+    systems = scores.systems.values()
+    for each in scores.judge_confounds:
+        if not each.measured:
+            return _confounded(each)
+    if not any(system.provisional for system in systems):
+        return ""
+    judged, drawn = sum(s.judged for s in systems), sum(s.sampled for s in systems)
+    said = [f"Provisional: {_at_least(judged / drawn)} of the draw is judged."]
+    if not all(system.random_sample for system in systems):
+        said.append("The rest may differ, and the intervals count it both ways.")
+    elif any(system.precision.covered < 1 for system in systems):
+        said.append(
+            f"The figures are of the {noun}s begun, and the intervals allow any value for the rest."
+        )
+    return " ".join([*said, ranking_line(scores.ranking)]).strip()
+
+
 def unfinished(systems: Systems, noun: str, order: Order) -> Iterator[str]:
     for name, system in systems.items():
         lacking = [c for c, s in system.codes.items() if s.population and not s.precision.n]

@@ -8,6 +8,7 @@ from msgspec import UNSET
 
 from adjudica.reports.blocks import Block, Cell, IntervalPlot, Shown, Table
 from adjudica.reports.cells import cell_text
+from adjudica.reports.opening import p_stated
 from adjudica.tasks.events.kind import Events
 from adjudica.tasks.events.report.layout import Systems, by_stratum, in_pairs, p_value, pair_name
 from adjudica.tasks.events.scores.comparisons import NOT_AT_RANDOM, Comparison, Overall, Yield
@@ -25,15 +26,24 @@ def precision(systems: Systems, kind: Events) -> Iterator[Block]:
         rows.append([name, s.population, judged, Shown(s.precision), Shown(s.macro_precision)])
     columns = ["System", "Events", "Judged", "Precision", "Macro precision"]
     note = "Precision weights each code by its number of events. Macro precision weights all alike."
-    yield Table("Overall precision", columns, rows, note)
+    yield Table("Overall precision", columns, rows, note + unlike_strata(systems, kind))
     yield from assisted(systems)
-    yield plot("Precision with 95% intervals", systems, kind)
+    yield plot("Precision by code, with 95% intervals", systems, kind)
     yield from by_stratum("Precision by code", lambda s: Shown(s.precision), systems, kind)
+
+
+def unlike_strata(systems: Systems, kind: Events) -> str:
+    """To end the note under figures that stand side by side, but are of different things."""
+    own = {n: [c for c, each in s.codes.items() if each.population] for n, s in systems.items()}
+    if len(set(map(frozenset, own.values()))) == 1:
+        return ""
+    counts = ", ".join(f"{name} {len(codes)}" for name, codes in own.items())
+    return f" The systems have different {kind.group_noun}s ({counts}), so these do not compare."
 
 
 def plot(title: str, systems: Systems, kind: Events) -> IntervalPlot:
     series = {
-        name: {"All": s.precision, **{kind.title(c): each.precision for c, each in s.codes.items()}}
+        name: {kind.title(c): each.precision for c, each in s.codes.items() if each.population}
         for name, s in systems.items()
     }
     return IntervalPlot(title, series)
@@ -87,10 +97,10 @@ def test_note(test: Overall, noun: str) -> str:
     if test.provisional:
         said.append("Intervals and tests hold at every look, so the study may stop on them.")
     elif test.always_valid is not UNSET:
-        gap, p = cell_text(Shown(test.always_valid.difference)), p_value(test.always_valid.p)
+        gap, p = cell_text(Shown(test.always_valid.difference)), p_stated(test.always_valid.p or 0)
         said.append(
             f"The draw was topped up, so what decides is the result that holds at every look: "
-            f"{gap}, p {p if p.startswith('<') else f'= {p}'}."
+            f"{gap}, {p}."
         )
     return " ".join(said)
 

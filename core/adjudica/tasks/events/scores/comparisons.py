@@ -12,7 +12,7 @@ from adjudica.stats.contrasts import Gap, difference, ratio
 from adjudica.stats.intervals import Floats
 from adjudica.stats.shift import Shifting, unshifted
 from adjudica.stats.significance import holm
-from adjudica.tasks.events.scores.tallies import Judged, Tallies
+from adjudica.tasks.events.scores.tallies import Judged, Tallies, overall_precision
 
 NOT_AT_RANDOM = "the judged items are no sample of the rest"
 Name = TypeVar("Name")
@@ -39,6 +39,8 @@ class Comparison(Struct, frozen=True):
 class Overall(Comparison, frozen=True, kw_only=True):
     codes: Sequence[str]
     provisional: bool
+    precisions: Sequence[Figure] | UnsetType = UNSET
+    """Each system's, in the strata that both have."""
     judging_shift: float | None = None
     """What was taken off the difference, as repeated items were judged differently."""
 
@@ -145,6 +147,9 @@ def comparisons(
             valid,
             codes=pair.begun,
             provisional=pair.is_provisional,
+            precisions=UNSET
+            if gap
+            else [overall_precision(s.only(pair.comparable)) for s in (pair.first, pair.second)],
             judging_shift=whole.shift if whole else None,
         )
     ]

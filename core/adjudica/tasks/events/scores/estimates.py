@@ -17,6 +17,7 @@ from adjudica.tasks.events.scores.details import (
     Confusion,
     Details,
 )
+from adjudica.tasks.events.scores.faults import Example, Faults, Source
 from adjudica.tasks.events.scores.planning import Need, plan
 from adjudica.tasks.events.scores.roles import NO_ROLES, RoleFigures, Roles
 from adjudica.tasks.events.scores.tallies import Judged, Tallies, overall_precision, why_none
@@ -58,6 +59,8 @@ class SystemScores(Struct, frozen=True):
     planning: Sequence[Need]
     assisted_precision: Figure
     judgments_saved: int | None
+    error_sources: Sequence[Source]
+    noted_items: Sequence[Example]
     event_precision: Figure
     argument_precision: Figure
     roles: Mapping[str, Figure]
@@ -66,7 +69,12 @@ class SystemScores(Struct, frozen=True):
 
 
 def estimates(
-    name: str, system: Tallies, judged: Judged, details: Details, roles: Roles | None
+    name: str,
+    system: Tallies,
+    judged: Judged,
+    details: Details,
+    faults: Faults,
+    roles: Roles | None,
 ) -> SystemScores:
     reason = why_none(system.population, system.judged)
     garbled = judged.samples(np.isnan(judged.credits).astype(float), name)
@@ -102,6 +110,8 @@ def estimates(
         planning=plan(system, assistance, judged.key.settings.order == "rounds"),
         assisted_precision=assistance.precision,
         judgments_saved=assistance.saved,
+        error_sources=faults.sources(name, system),
+        noted_items=faults.noted(name),
         **asdict(roles.figures(name) if roles else RoleFigures()),
     )
 

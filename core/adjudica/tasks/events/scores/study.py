@@ -33,6 +33,7 @@ from adjudica.tasks.events.scores.details import (
     subcode_agreement,
 )
 from adjudica.tasks.events.scores.estimates import SystemScores, estimates
+from adjudica.tasks.events.scores.faults import Faults
 from adjudica.tasks.events.scores.ranking import Ranking, ranking
 from adjudica.tasks.events.scores.role_agreement import (
     NO_AGREEMENT,
@@ -76,8 +77,12 @@ def scores(study: Study[Claim, Verdict]) -> Scores:
     of_counts = judged.repeats.of(np.nan_to_num(judged.credits))
     as_conditions = judged.key.settings.conditions
     roles = Roles(study, judged) if isinstance(study.session.kind, RoleEvents) else None
+    faults = Faults(study, judged)
     found = Scores(
-        {name: estimates(name, each, judged, details, roles) for name, each in tallies.items()},
+        {
+            name: estimates(name, each, judged, details, faults, roles)
+            for name, each in tallies.items()
+        },
         [row for pair in pairs for row in comparisons(pair)],
         [relative_yield(pair, of_counts) for pair in pairs],
         ranking(pairs, confounds, len(study.items) - len(study.outcomes)) if pairs else None,

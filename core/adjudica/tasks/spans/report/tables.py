@@ -5,23 +5,40 @@ from collections.abc import Iterator, Sequence
 from adjudica.base.text import counted
 from adjudica.matching.matchers import THRESHOLDS
 from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Cell, CurvePlot, Paragraph, Shown, Table
+from adjudica.reports.blocks import Block, Cell, CurvePlot, Finding, Paragraph, Shown, Table
+from adjudica.reports.opening import stated
 from adjudica.stats.intervals import FEW_UNITS
 from adjudica.tasks.spans.scores.figures import Best, Duel, Scored, Scores
 
+UNTESTED = "Until a pair is judged, the matcher is a default from a study of Dutch news."
 _MISTAKES_SHOWN = 20
 _MOST_WORDS = 36
 _CURVES = {"dice-heads": "On heads", "dice-tokens": "On tokens"}
 
 
+def finding(found: Scores) -> Finding:
+    agreed = f"the annotators' F1 is {stated(found.corpus_agreement.f1)}"
+    if not (best := found.recommended):
+        default = f"Under {found.corpus_agreement.matcher}, {agreed}."
+        return Finding(
+            ["No pair has been judged yet, so no matcher can be recommended.", default], UNTESTED
+        )
+    score = best.score if best.cross_validated.value is None else best.cross_validated
+    how = "" if score is best.score else ", cross-validated"
+    said = [
+        f"Recommended: {best}. Two overlapping spans match when {best.rule}.",
+        f"That agrees with the judges on {stated(score)} of {counted(score.n, 'pair')}{how}.",
+        f"Under it, {agreed}.",
+    ]
+    return Finding(said, next(_cautions(found), ""), _curves(found))
+
+
 def matchers(found: Scores) -> Iterator[Block]:
     if found.recommended:
-        yield from (*_cautions(found), *_recommendation(found.recommended), _results(found))
+        yield from (Paragraph(text, warning=True) for text in _cautions(found))
+        yield from (_recommendation(found.recommended), _results(found))
         if found.heads_against_tokens:
             yield _duel(found.heads_against_tokens)
-        yield _curves(found)
-    else:
-        yield Paragraph("No pair has been judged yet, so no matcher can be recommended.")
     yield _pairs(found)
 
 
@@ -60,27 +77,24 @@ def _short(text: str) -> str:
     return " ".join(words)
 
 
-def _cautions(found: Scores) -> Iterator[Block]:
+def _cautions(found: Scores) -> Iterator[str]:
     judged, partial = found.judged.total, found.pairs.partial
     if judged < partial:
-        yield Paragraph(
-            f"Provisional: {judged:,} of {counted(partial, 'partial pair')} are judged. Full "
-            "scores assume that the rest will go the same way.",
-            warning=True,
+        yield (
+            f"Provisional: {judged:,} of {counted(partial, 'partial pair')} are judged, in "
+            "document order. The intervals count the rest both ways, and there is no test."
         )
     if not (found.judged.match and found.judged.no_match):
-        text = "Until some pairs are judged a match and some not, the threshold says little."
-        yield Paragraph(text, warning=True)
+        yield "Until some pairs are judged a match and some not, the threshold says little."
     elif judged < FEW_UNITS:
-        yield Paragraph("On so few pairs, another matcher may well be better.", warning=True)
+        yield "On so few pairs, another matcher may well be better."
 
 
-def _recommendation(best: Best) -> Iterator[Block]:
-    yield Paragraph(f"Recommended: {best}. Two overlapping spans match when {best.rule}.")
+def _recommendation(best: Best) -> Table:
     named = {"Cross-validated S": best.cross_validated, "S": best.score, "S full": best.full_score}
     rows = [(title, _decimal(figure)) for title, figure in named.items()]
     note = "Quote the cross-validated score: S flatters a matcher that was chosen on these pairs."
-    yield Table("Its agreement with the judges", ["Measure", "Score"], rows, note)
+    return Table(f"Agreement of {best} with the judges", ["Measure", "Score"], rows, note)
 
 
 def _results(found: Scores) -> Table:

@@ -1,0 +1,28 @@
+const search = document.querySelector("#filters input");
+const choices = [...document.querySelectorAll("#filters select")];
+const count = document.querySelector("#filters output");
+const more = document.querySelector("#more");
+const rows = [...document.querySelectorAll("#listing tbody tr")].map((row) => {
+  const cells = [...row.cells].map((cell) => cell.textContent);
+  return { row, cells, words: cells.join(" ").toLowerCase() };
+});
+const PAGE = 100;
+
+function show(limit) {
+  const words = search.value.toLowerCase().split(/\s+/);
+  const chosen = choices.filter((choice) => choice.selectedIndex > 0);
+  let found = 0;
+  for (const each of rows) {
+    const fits =
+      words.every((word) => each.words.includes(word)) &&
+      chosen.every((choice) => each.cells[choice.dataset.column].split("; ").includes(choice.value));
+    each.row.hidden = !fits || ++found > limit;
+  }
+  count.value = `${found.toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;
+  more.hidden = found <= limit;
+  more.onclick = () => show(limit + 5 * PAGE);
+}
+
+document.querySelector("#filters").hidden = false;
+document.querySelector("#filters").addEventListener("input", () => show(PAGE));
+show(PAGE);

@@ -1,0 +1,124 @@
+"""A report as a LaTeX document. Each table needs only booktabs, so that it pastes into a paper."""
+
+from collections.abc import Iterator, Sequence
+
+from adjudica.base.text import printable
+from adjudica.reports.blocks import Report, Section, Table
+from adjudica.reports.cells import LEGEND, Notation, Written, has_figures, numeric_columns
+from adjudica.reports.undrawn import undrawn
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs,float,iftex}
+\floatplacement{table}{H}
+\setlength{\emergencystretch}{3em}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\ifPDFTeX
+\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+% A character that the fonts lack is printed as its number.
+\newcommand{\orNumber}[2]{%
+  \ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{<U+#2>}\fi}"""
+_SYMBOLS = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "≈": r"$\approx$",
+    "→": r"$\to$",
+}
+_ESCAPES = str.maketrans(
+    _SYMBOLS
+    | {character: f"\\{character}" for character in "#$%&_{}"}
+    # After a line break these would be read as its options.
+    | {character: f"{{{character}}}" for character in "[]*"}
+)
+_LINE, _PAGE = 105, 44
+"""The characters and the lines of small type that fit a page."""
+
+
+def to_latex(report: Report) -> str:
+    parts = [rf"\section*{{{_escape(report.title)}}}"]
+    if has_figures(report):
+        parts.append(_escape(LEGEND))
+    body = "\n\n".join([*parts, *(p for section in report.sections for p in _section(section))])
+    foreign = (rf"\orNumber{{{c}}}{{{ord(c):04X}}}" for c in sorted(set(body)) if not c.isascii())
+    lines = [_PREAMBLE, *foreign, r"\fi", r"\begin{document}", "", body, "", r"\end{document}"]
+    return "\n".join(lines) + "\n"
+
+
+def _section(section: Section) -> Iterator[str]:
+    yield rf"\subsection*{{{_escape(section.title)}}}"
+    for block in undrawn(section):
+        if isinstance(block, Table):
+            yield from _tables(block)
+        else:
+            lines = (_escape(line) for line in block.text.split("\n") if line.strip())
+            yield r"\textbf{Warning:} " * block.warning + "\\\\\n".join(lines)
+
+
+def _tables(table: Table) -> Iterator[str]:
+    """One for each page that it fills."""
+    notation, numeric = Notation(table), numeric_columns(table)
+    rows = [[notation.cell(cell) for cell in row] for row in table.rows]
+    columns = list(zip(table.columns, *rows, strict=True))
+    stacked = sum(_widths(columns, stacked=False)) > _LINE
+    widths = _widths(columns, stacked)
+    fitted = _fitted(widths, numeric)
+    layout = "".join(
+        rf"p{{{(room - 2) / _LINE:.2f}\linewidth}}" if room < width else "lr"[right]
+        for room, width, right in zip(fitted, widths, numeric, strict=True)
+    )
+    wrapped = max(
+        (-(-width // room) for width, room in zip(widths, fitted, strict=True)), default=1
+    )
+    step = max(1, _PAGE // max(wrapped, 1 + stacked))
+    for start in range(0, len(rows) or 1, step):
+        title = table.title + " (continued)" * bool(start)
+        lines = [r"\begin{table}", r"\centering\small"]
+        lines += [rf"\caption{{{_escape(title)}}}"] * bool(title)
+        lines += [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", _row(table.columns), r"\midrule"]
+        lines += [_row(row, stacked) for row in rows[start : start + step]]
+        lines += [r"\bottomrule", r"\end{tabular}"]
+        lines += [rf"\par\footnotesize {_escape(note)}" for note in notation.notes]
+        yield "\n".join([*lines, r"\end{table}"])
+
+
+def _widths(columns: Sequence[Sequence[str | Written]], stacked: bool) -> list[int]:
+    def width(cell: str | Written) -> int:
+        if isinstance(cell, str) or not stacked:
+            return len(str(cell))
+        return max(len(cell.value) + len(cell.basis) + 1, len(cell.interval))
+
+    return [2 + max(map(width, column)) for column in columns]
+
+
+def _fitted(widths: Sequence[int], numeric: Sequence[bool]) -> list[int]:
+    """The columns of text wrap, the widest first, until the table fits the page."""
+    fitted = [min(width, _LINE) for width in widths]
+    texts = [place for place, right in enumerate(numeric) if not right]
+    while sum(fitted) > _LINE and fitted[widest := max(texts, key=fitted.__getitem__)] > 12:
+        fitted[widest] -= 1
+    return fitted
+
+
+def _row(cells: Sequence[str | Written], stacked: bool = False) -> str:
+    return " & ".join(_cell(cell, stacked) for cell in cells) + r" \\"
+
+
+def _cell(cell: str | Written, stacked: bool) -> str:
+    if isinstance(cell, str):
+        return _escape(cell)
+    value, interval, count = (_escape(part).replace("-", "$-$") for part in cell)
+    if stacked and interval:
+        lines = rf"{value} {{\scriptsize {count}}}\\{{\scriptsize {interval}}}"
+        return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}"
+    return rf"{value} {{\scriptsize {interval} {count}}}"
+
+
+def _escape(text: str) -> str:
+    return printable(text).strip().translate(_ESCAPES).replace("--", "-{}-")

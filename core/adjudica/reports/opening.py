@@ -1,0 +1,58 @@
+"""The answer that a report opens with, in plain sentences."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from adjudica.model.figure import Figure
+from adjudica.reports.blocks import Block, Finding, Paragraph, Report, Section, Shown, Unit
+from adjudica.reports.cells import number, write
+
+ANSWER = "Answer"
+
+
+def led_by(finding: Finding, report: Report) -> Report:
+    """The caution and the chart leave the sections that had them. The last one is the method."""
+    caution = Paragraph(finding.caution, warning=True)
+    blocks: list[Block] = [Paragraph("\n".join(finding.sentences))]
+    blocks += [caution] * bool(finding.caution) + ([finding.chart] if finding.chart else [])
+    rest = [replace(s, blocks=[b for b in s.blocks if b not in blocks]) for s in report.sections]
+    methods = (b.text for b in report.sections[-1].blocks if isinstance(b, Paragraph))
+    said = {
+        "answer": [*finding.sentences, *filter(None, [finding.caution])],
+        "methods": " ".join(methods),
+    }
+    sections = [Section(ANSWER, blocks), *(section for section in rest if section.blocks)]
+    return replace(report, data={**report.data, **said}, sections=sections, finding=None)
+
+
+def stated(figure: Figure, unit: Unit = "percent") -> str:
+    """As in a sentence: "75.6% (74.2 to 77.0)"."""
+    limits = write(Shown(figure, unit)).interval.strip("≈[]*").replace(", ", " to ")
+    if figure.value is not None:
+        return f"{number(figure.value, unit)} ({limits})" if limits else number(figure.value, unit)
+    return f"anything from {limits}{'%' * (unit == 'percent')}" if limits else "not known"
+
+
+def lead(names: Sequence[str], difference: Figure, p: float | None) -> str:
+    """Who is ahead, by how much and how surely, from the first share less the second."""
+    value, low, high = difference.value, difference.low, difference.high
+    if value is None or low is None or high is None:
+        return f"{' and '.join(names)} cannot be compared: {difference.reason}."
+    if abs(value) < 1e-12:
+        return f"{' and '.join(names)} are level, to within {_points(max(-low, high))} points."
+    if value < 0:
+        names, value, low, high = names[::-1], -value, -high, -low
+    gap = f"{_points(value)} points ({_points(low)} to {_points(high)})"
+    ahead = f"{names[0]} is ahead of {names[1]} by {gap}"
+    if p is None:
+        return f"{ahead}, which is not tested."
+    chance = "more than chance would give" if p < 0.05 else "which may be chance"
+    return f"{ahead}, {chance} ({p_stated(p)})."
+
+
+def p_stated(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def _points(share: float) -> str:
+    return number(share).removesuffix("%")

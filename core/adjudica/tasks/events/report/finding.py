@@ -1,0 +1,100 @@
+"""The answer of an event study: each system's figure, who is ahead, and how surely."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from msgspec import UNSET, UnsetType
+
+from adjudica.base.errors import listing
+from adjudica.base.text import counted
+from adjudica.model.figure import Figure
+from adjudica.reports.blocks import Finding, IntervalPlot
+from adjudica.reports.opening import lead, stated
+from adjudica.tasks.events.key import Settings
+from adjudica.tasks.events.kind import Events, RoleEvents
+from adjudica.tasks.events.report.corrected import changes
+from adjudica.tasks.events.report.standing import foremost
+from adjudica.tasks.events.scores.comparisons import Overall
+from adjudica.tasks.events.scores.conditions import Condition
+from adjudica.tasks.events.scores.corrected import Corrected
+from adjudica.tasks.events.scores.estimates import SystemScores
+from adjudica.tasks.events.scores.study import Scores
+
+
+def finding(
+    scores: Scores, kind: Events, settings: Settings, corrected: Corrected | UnsetType
+) -> Finding:
+    systems, noun = scores.systems, kind.group_noun
+    if not any(system.judged for system in systems.values()):
+        drawn = (
+            f"{s.sampled:,} of {name}'s {s.population:,} events" for name, s in systems.items()
+        )
+        return Finding([f"Nothing is judged yet. The draw holds {listing(drawn)}."])
+    caution = foremost(scores, noun)
+    if corrected is not UNSET and (said := changes(corrected)):
+        return Finding(said, caution, _plot("Corrected precision", _corrected(corrected)))
+    if scores.conditions is not UNSET:
+        shares = {name: each.precision for name, each in scores.conditions.items()}
+        return Finding([*_conditions(scores.conditions)], caution, _plot("Precision", shares))
+    alike = len({frozenset(_strata(system)) for system in systems.values()}) == 1
+    right = "wholly right" if isinstance(kind, RoleEvents) else "right"
+    said = [f"Of {settings.subset}:"] if settings.subset else []
+    said += [_own(name, system, right, None if alike else noun) for name, system in systems.items()]
+    tests = list(_neighbours(scores))
+    said += [_compared(test, None if alike else noun) for test in tests]
+    if alike or len(tests) != 1 or tests[0].precisions is UNSET or not tests[0].codes:
+        shares = {name: system.precision for name, system in systems.items()}
+        title = "Precision" if alike else f"Precision, each system in its own {noun}s"
+        return Finding(said, caution, _plot(title, shares))
+    shares = dict(zip(tests[0].systems, tests[0].precisions, strict=True))
+    return Finding(said, caution, _plot(f"Precision in the {noun}s that both have", shares))
+
+
+def _strata(system: SystemScores) -> list[str]:
+    return [code for code, each in system.codes.items() if each.population]
+
+
+def _own(name: str, system: SystemScores, right: str, noun: str | None) -> str:
+    """`noun` names the strata, where the systems differ in them."""
+    if system.precision.low is None:
+        return f"{name} has no precision: {system.precision.reason}."
+    where = f" in {counted(len(_strata(system)), noun)}" if noun else ""
+    events = counted(system.population, "event")
+    return f"{name} is {right} in {stated(system.precision)} of its {events}{where}."
+
+
+def _neighbours(scores: Scores) -> Iterator[Overall]:
+    """The test of each system against the next in the ranking."""
+    tests = {frozenset(t.systems): t for t in scores.comparisons if isinstance(t, Overall)}
+    return (
+        tests[frozenset(pair)] for pair in pairwise(scores.ranking.order if scores.ranking else ())
+    )
+
+
+def _compared(test: Overall, noun: str | None) -> str:
+    decides = test.always_valid or test
+    ahead = lead(test.systems, decides.difference, decides.p)
+    if not (noun and test.codes and test.precisions):
+        return ahead
+    first, second = (
+        f"{name} has {stated(f)}" for name, f in zip(test.systems, test.precisions, strict=True)
+    )
+    shared = f"Only the {noun}s that both have compare ({listing(test.codes, 8)})"
+    return f"{shared}: there {first} and {second}, so {ahead}"
+
+
+def _conditions(found: Mapping[str, Condition]) -> Iterator[str]:
+    for name, each in found.items():
+        lost = ""
+        if each.loss is not UNSET and each.loss.low is not None:
+            lost = f", and loses {stated(each.loss)} of {next(iter(found))}'s correct events"
+        yield f"{name} has a precision of {stated(each.precision)}{lost}."
+
+
+def _corrected(found: Corrected) -> dict[str, Figure]:
+    heads = {name: own.trigger or own.template for name, own in found.systems.items()}
+    return {name: each.corrected for name, each in heads.items() if each}
+
+
+def _plot(title: str, shares: Mapping[str, Figure]) -> IntervalPlot:
+    return IntervalPlot(f"{title}, with 95% intervals", {"Precision": shares})

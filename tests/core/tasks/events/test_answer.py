@@ -1,0 +1,108 @@
+"""What a report opens with, and what it says to fix."""
+
+import re
+from base64 import b64encode
+from hashlib import sha256
+
+import pytest
+from bs4 import BeautifulSoup
+from msgspec.structs import replace
+
+import adjudica
+from adjudica.reports.blocks import IntervalPlot
+from adjudica.reports.formats import render
+from tests.core.reports.sample import AWKWARD, READS_AS
+from tests.core.tasks.events.studies import GARBLED, NO, YES, Event, events
+from tests.core.tasks.events.test_role_report import session_of, wrong
+from tests.core.tasks.events.test_unfinished import report_of
+
+WRONG_SOURCE = replace(NO, reason="source")
+
+
+def test_the_answer_compares_systems_only_in_the_codes_that_both_have(tmp_path):
+    drawn = events("A", "14", 70, 30) + events("B", "14", 50, 50) + events("B", "04", 90, 10)
+    found = report_of(tmp_path, drawn)
+    assert found["answer"][:3] == [
+        "A is right in 70.0% (60.0 to 78.8) of its 100 events in 1 code.",
+        "B is right in 70.0% (63.1 to 76.3) of its 200 events in 2 codes.",
+        "Only the codes that both have compare (14): there A has 70.0% (60.0 to 78.8) and B has "
+        "50.0% (39.8 to 60.2), so A is ahead of B by 20.0 points (5.8 to 34.2), more than chance "
+        "would give (p = 0.005).",
+    ]
+    assert "No item has two verdicts" in found["answer"][3]
+    answer, *_, methods = found.report.sections
+    [chart] = (block for block in answer.blocks if isinstance(block, IntervalPlot))
+    assert [each.value for each in chart.series["Precision"].values()] == [0.7, 0.5]
+    assert (answer.title, methods.title) == ("Answer", "Methods")
+    assert "Of 300 items, 300 have been judged, by 1 judge." in found["methods"]
+
+
+@pytest.mark.parametrize(
+    ("drawn", "words"),
+    [
+        (events("AB", "04", undecided=3), "Nothing is judged yet"),
+        (events("AB", "04", 3, 2), "A and B are level"),
+        (events("A", "04", 5, 5) + events("B", "04", 6, 4), "B is ahead of A by 10.0 points"),
+        (events("A", "04", 5) + events("B", "01", 5), "A and B cannot be compared"),
+        (events("A", "04", 5, undecided=5), "Provisional: 50% of the draw is judged."),
+        ([Event("A", "04", (GARBLED,))], "A has no precision: every judged item is garbled."),
+    ],
+)
+def test_the_answer_at_other_moments(tmp_path, drawn, words):
+    assert words in " ".join(report_of(tmp_path, drawn)["answer"])
+
+
+def test_sources_of_error_go_by_estimated_count_with_examples_and_notes(tmp_path):
+    noted = Event("A", "01", (replace(WRONG_SOURCE, note="a pronoun"),) * 3)
+    drawn = [
+        Event("A", "01", (WRONG_SOURCE,) * 3),
+        noted,
+        *events("A", "01", 8),
+        *events("A", "04", 2, 8),
+    ]
+    found = report_of(tmp_path, drawn, {"A": {"01": 1000, "04": 100}})
+    first, second = found["systems"]["A"]["error_sources"]
+    assert (first["code"], first["fault"], first["events"]["value"]) == ("01", "wrong source", 200)
+    assert (second["fault"], second["events"]["value"]) == ("incorrect, no reason given", 80)
+    assert [each["item"] for each in first["examples"]] == ["i1", "i0"]
+    assert "Note by ann: a pronoun" in render(found.report, "markdown")
+
+
+def test_a_role_is_a_source_of_error(tmp_path):
+    rows = [("A", "Attack", "xy", wrong(2))] * 3 + [
+        ("A", "Attack", "xy", NO),
+        ("A", "Attack", "x", YES),
+    ]
+    sources = adjudica.report(session_of(tmp_path, rows).path)["systems"]["A"]["error_sources"]
+    assert [(s["fault"], s["events"]["value"]) for s in sources] == [
+        ("wrong y", 3),
+        ("no such event", 1),
+    ]
+
+
+def test_an_item_that_awaits_a_ruling_is_named_as_no_system_s(tmp_path):
+    noted = replace(NO, note=AWKWARD)
+    found = report_of(
+        tmp_path, [Event("A", "04", (YES, noted, NO)), Event("B", "04", (noted,) * 3)]
+    )
+    assert (
+        found["systems"]["A"]["error_sources"][0]["examples"]
+        == found["systems"]["A"]["noted_items"]
+        == []
+    )
+    page = BeautifulSoup(render(found.report, "html"), "html.parser")
+    rows = [[cell.text for cell in row("td")] for row in page.select("#listing tbody tr")]
+    assert [row[3] for row in rows] == ["(still open)", "B"]
+    assert rows[0][-1] == f"bo: {READS_AS}"
+    assert [option.text for option in page.select("select")[0]] == [
+        "Verdict: all",
+        "correct",
+        "incorrect",
+    ]
+
+
+def test_the_page_runs_its_own_filter_and_loads_nothing(tmp_path):
+    page = render(report_of(tmp_path, events("A", "04", 2, 1)).report, "html")
+    [script] = re.findall(r"(?s)<script[^>]*>(.*?)</script>", page)
+    assert f"script-src 'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" in page
+    assert not re.search(r"src=|https?:|@import", page)
