@@ -73,7 +73,7 @@ class Outcome(Struct, Generic[Asked, Said], frozen=True):
 
 def _outcome(session: Session, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
     kind = session.kind
-    if not (said := {who: chains[who] for who in session.machines if who in chains}):
+    if not (said := session.machines and {w: chains[w] for w in session.machines if w in chains}):
         return _judges_outcome(kind, item, chains)
     answers = {who: current_answer(kind, heads) for who, heads in said.items()}
     outcome = _judges_outcome(kind, item, {w: h for w, h in chains.items() if w not in said})
@@ -81,6 +81,11 @@ def _outcome(session: Session, item: Item, chains: Mapping[str, Sequence[Change]
 
 
 def _judges_outcome(kind: Kind, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
+    if len(chains) == 1 and RULING not in chains:
+        # Most items have one plain verdict, and a report's time goes on them.
+        [(who, heads)] = chains.items()
+        if len(heads) == 1 and not heads[0].part and kind.finished(only := heads[0].answer):
+            return Outcome(item, {who: only}, kind.credit(item, [only]))
     answers, remarks, forks = {}, {}, {}
     for who in sorted(chains):
         answer = current_answer(kind, chains[who])
@@ -101,7 +106,7 @@ def _judges_outcome(kind: Kind, item: Item, chains: Mapping[str, Sequence[Change
     return Outcome(item, answers, credit, canonical, ruling, remarks, forks, basis, parts)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Study(Generic[Asked, Said]):
     session: Session
     touched: Mapping[str, Outcome[Asked, Said]]

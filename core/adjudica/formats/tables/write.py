@@ -1,20 +1,24 @@
 """Writing a table in the form that its file's name asks for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import replacing
-from adjudica.formats.registry import formats
 from adjudica.formats.shared.contract import TableFormat
 from adjudica.formats.shared.grid import Values
 
-WRITERS = {ending: write for form in formats(TableFormat) for ending, write in form.writers.items()}
+
+def writers() -> dict[str, Callable[[Path, Values], None]]:
+    """By ending. Imported on use, or judging and reports would wait for every format."""
+    from adjudica.formats.registry import formats
+
+    return {end: write for form in formats(TableFormat) for end, write in form.writers.items()}
 
 
 def check_ending(path: Path) -> None:
-    if path.suffix.lower() not in WRITERS:
-        remedy = f"End the name in one of {listing(WRITERS)}."
+    if path.suffix.lower() not in writers():
+        remedy = f"End the name in one of {listing(writers())}."
         raise InputError("a table cannot be written in this form.", path=path, remedy=remedy)
 
 
@@ -28,4 +32,4 @@ def write_table(
     check_ending(path)
     values = ([*map(row.get, columns)] if isinstance(row, Mapping) else row for row in rows)
     with replacing(path) as draft:
-        WRITERS[path.suffix.lower()](draft, Values(name, columns, values))
+        writers()[path.suffix.lower()](draft, Values(name, columns, values))

@@ -36,7 +36,7 @@ class Projection:
         )
         self._twice = ~np.isnan(self._first)
         self._split = (self.credits > 0) & (self.credits < 1)
-        self._owners = numbered(str(whose.get(each.item.id)) for each in outcomes)
+        self._owners = numbered(_owners(whose.get(each.item.id, {})) for each in outcomes)
         self.doubled = int(self._twice.sum())
         self.disputes = [outcomes[at] for at in np.flatnonzero(self._split & self._twice)]
 
@@ -56,3 +56,7 @@ class Projection:
 
         owners = range(self._owners.max(initial=-1) + 1)
         return np.array([rate(like & (self._owners == each)) for each in owners]).reshape(-1, 3)
+
+
+def _owners(row: Row) -> tuple[object, ...]:
+    return tuple(tuple(each) if isinstance(each, list) else each for each in row.values())

@@ -17,7 +17,7 @@ from adjudica.formats import files
 from adjudica.formats.shared.table_reading import reading_tables
 from adjudica.formats.tables import source
 from adjudica.formats.tables.read import Field, read_rows
-from adjudica.formats.tables.write import WRITERS, write_table
+from adjudica.formats.tables.write import write_table, writers
 
 FIELDS = [Field("doc_id", ("story",), required=True), Field("code", required=True), Field("text")]
 HEADER = ["doc_id", "code", "text"]
@@ -159,7 +159,7 @@ def test_only_some_rows(tmp_path, monkeypatch, large):
         assert connection.table(table.only("last").view)["doc_id"].fetchall() == [("d3",)]
 
 
-@pytest.mark.parametrize("ending", WRITERS)
+@pytest.mark.parametrize("ending", writers())
 def test_what_is_written_reads_back(read, tmp_path, ending):
     texts = ["=SUM(A1)", "'=x", "-1", "two\nlines", "a\ttab", '"quoted"', "<script>[/b] 東京"]
     rows = [["d", "020", text] for text in texts]

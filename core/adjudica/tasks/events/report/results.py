@@ -65,11 +65,11 @@ def _coded(found: Scores, kind: Events) -> dict[str, Iterable[Block]]:
 
 def _whose(session: Session) -> dict[str, Row]:
     key = session.key_as(EventKey)
-    draws = {name: system.items for name, system in key.systems.items()}
-    firsts = {item: key.repeats.get(item, item) for item in session.items}
-    return {
-        item: {"systems": [n for n in draws if own in draws[n]]} for item, own in firsts.items()
-    }
+    systems: dict[str, list[str]] = {item: [] for item in session.items}
+    for name, system in key.systems.items():
+        for item in system.items:
+            systems[item].append(name)
+    return {item: {"systems": systems[key.repeats.get(item, item)]} for item in systems}
 
 
 RESULTS = Results(score, headlines, "The ACCENT study saw about 43%.", _whose)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from adjudica.model.figure import Figure
 from adjudica.session.oversight.listing import is_closed, notes_of
+from adjudica.session.records import Change
 from adjudica.session.study import Outcome, Study
 from adjudica.stats.estimate import Estimate
 from adjudica.stats.intervals import Floats, weighted_mean
@@ -41,6 +42,8 @@ class Faults:
         self._study, self._judged = study, judged
         self._shares: dict[str, Floats] = defaultdict(lambda: np.zeros(len(judged.outcomes)))
         """By fault, the share of each item's verdicts that find it."""
+        with_note = {r.item for r in study.records if isinstance(r, Change) and r.answer.note}
+        self._noted = {n for n in judged.among(with_note).tolist() if notes_of(judged.outcomes[n])}
         has_roles, found = isinstance(study.session.kind, RoleEvents), cache(_faults)
         for number in np.flatnonzero(judged.credits != 1).tolist():
             each = judged.outcomes[number]
@@ -71,12 +74,8 @@ class Faults:
 
     def noted(self, name: str) -> list[Example]:
         """The system's items that a judge wrote a note on."""
-        drawn = (
-            self._judged.outcomes[n]
-            for own in self._judged.draws[name].values()
-            for n in own.tolist()
-        )
-        return list(self._shown(each for each in drawn if _has_note(each)))
+        drawn = (n for own in self._judged.draws[name].values() for n in own.tolist())
+        return list(self._shown(self._judged.outcomes[n] for n in drawn if n in self._noted))
 
     def _examples(self, name: str, code: str, fault: str) -> list[Example]:
         """The clearest first: those that every judge found, and of them those with a note."""
@@ -86,7 +85,7 @@ class Faults:
             self._judged.outcomes,
         )
         faulty = drawn[shares[drawn] > 0].tolist()
-        faulty.sort(key=lambda n: (-shares[n], not _has_note(outcomes[n])))
+        faulty.sort(key=lambda n: (-shares[n], n not in self._noted))
         return list(islice(self._shown(outcomes[n] for n in faulty), EXAMPLES))
 
     def _shown(self, outcomes: Iterator[Outcome]) -> Iterator[Example]:
@@ -97,10 +96,6 @@ class Faults:
                 item, said = each.item, each.deciding
                 verdict = "; ".join(dict.fromkeys(kind.describe(item, answer) for answer in said))
                 yield Example(item.id, item.text, kind.asked(item), verdict, notes_of(each))
-
-
-def _has_note(outcome: Outcome) -> bool:
-    return any(answer.note for answer in (*outcome.answers.values(), outcome.ruling) if answer)
 
 
 def _faults(said: tuple[Verdict, ...], roles: tuple[str, ...] | None) -> list[tuple[str, float]]:

@@ -48,7 +48,7 @@ from adjudica.tasks.events.scores.role_tests import (
     role_comparisons,
 )
 from adjudica.tasks.events.scores.roles import Roles
-from adjudica.tasks.events.scores.tallies import Judged, overall_precision
+from adjudica.tasks.events.scores.tallies import Judged, judged_in, overall_precision
 
 
 class Scores(Struct, frozen=True):
@@ -70,7 +70,7 @@ class Scores(Struct, frozen=True):
 
 def scores(study: Study[Claim, Verdict]) -> Scores:
     """Return every figure, from whatever has been judged so far."""
-    judged = Judged(study)
+    judged = judged_in(study)
     tallies, details = judged.tallies(), Details(judged, cast(Events, study.session.kind).ontology)
     pairs = [pair_of(names, judged, tallies, judged.credits) for names in combinations(tallies, 2)]
     confounds = [each for pair in pairs if (each := confound(pair, judged))]
@@ -110,5 +110,5 @@ def _with_roles(found: Scores, roles: Roles, judged: Judged) -> Scores:
 
 def headlines(study: Study[Claim, Verdict], variants: Iterable[Credits]) -> list[dict[str, Figure]]:
     """Return each system's overall precision, in each variant."""
-    tallies = map(Judged(study).tallies, variants)
+    tallies = map(judged_in(study).tallies, variants)
     return [{name: overall_precision(own) for name, own in each.items()} for each in tallies]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -204,3 +204,9 @@ class Judged:
     def among(self, items: Iterable[str]) -> Ints:
         numbers = self.numbers
         return np.sort(np.array([numbers[item] for item in items if item in numbers], np.intp))
+
+
+@lru_cache(maxsize=1)
+def judged_in(study: Study[Claim, Verdict]) -> Judged:
+    """Kept, because one report asks twice."""
+    return Judged(study)
