@@ -69,7 +69,11 @@ class Trial:
         counts = self._counts(name)
         acknowledged = {*self.queues[name][: max(counts)]}
         self.seen["decisions acknowledged before a kill"] += max(counts) - min(counts)
-        self.seen["decisions lost"] += len(acknowledged - Ledger(self.session).decided_by(name))
+        ledger = Ledger(self.session)
+        self.seen["decisions lost"] += len(acknowledged - ledger.decided_by(name))
+        if marks := self.task.marks:
+            kept = (len(ledger.answer(item, name).finds) for item in acknowledged)
+            self.seen["decisions lost"] += sum(max(marks - count, 0) for count in kept)
         self.seen["judges killed"] += 1
         self.terminals[name] = self._start(name)
 

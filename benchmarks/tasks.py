@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from adjudica.session.items import Answer
 from adjudica.tasks.actors.kind import NOT_CODABLE, Coding
+from adjudica.tasks.coding.kind import DONE, Coded
 from adjudica.tasks.curation.kind import NONE, Curated
 from adjudica.tasks.events.kind import CORRECT, Verdict
 from adjudica.tasks.spans.kind import MATCH
@@ -18,6 +19,8 @@ class Task(NamedTuple):
     """These decide any one item."""
     answer: Answer
     """A verdict that fits any item."""
+    marks: int = 0
+    """How many events or spans the keys save on their way."""
 
 
 def _text(number):
@@ -64,10 +67,19 @@ def _curation(folder, count):
     return ["curation", *_annotators(folder, count)]
 
 
+def _coding(folder, count, *labels):
+    documents = _table(folder / "documents.jsonl", count, {})
+    return ["coding", "--documents", documents, "--model", "blank:en", *labels]
+
+
 TASKS = {
     "CAMEO events": Task(_events, "y", Verdict(CORRECT)),
     "role events": Task(_roles, "1\r", Verdict(CORRECT)),
     "spans": Task(_spans, "y", Answer(MATCH)),
     "actors": Task(_actors, "y", Coding(NOT_CODABLE)),
     "curation": Task(_curation, "1", Curated(NONE)),
+    "coding": Task(_coding, "a194\raa\rads\ra192\raa\r\rd", Coded(DONE), 2),
+    "span coding": Task(
+        lambda *sizes: _coding(*sizes, "--label=PER"), "aaa\raadsd", Coded(DONE), 2
+    ),
 }

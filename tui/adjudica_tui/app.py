@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.session.folder import Session
 from adjudica.session.judging.desk import Desk
+from adjudica.tasks.coding.kind import Coding
 from adjudica_tui.base import BaseApp, BaseScreen
 from adjudica_tui.console import has_terminal
 from adjudica_tui.screens.judge import JudgeScreen
@@ -56,6 +57,12 @@ class SessionApp(BaseApp[None]):
         welcome, self._welcome = self._welcome, ""
         if role == "judge":
             self.desk = self.desk or self.held.enter_context(Desk(self._session, self._person))
+            if isinstance(self._session.kind, Coding):
+                from adjudica.tasks.coding.draft import CoderDraft
+                from adjudica_tui.screens.coding.opening import coding_screen
+
+                welcome = " ".join(self.desk.notices) or welcome
+                return coding_screen(CoderDraft(self.desk), self.can_switch_role, welcome)
             return JudgeScreen(self.desk, self.can_switch_role, welcome)
         # The dashboard's imports would slow a judge's start.
         from adjudica.session.judging.review import Review

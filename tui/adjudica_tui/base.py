@@ -66,6 +66,9 @@ class BaseApp(App[Result]):
         return super().post_message(message)
 
     async def action_quit(self) -> None:
+        self.leave()
+
+    def leave(self) -> None:
         self._leaving = True
         self.exit()
 

@@ -5,7 +5,7 @@ from typing import Literal
 from adjudica.api.overview import overview
 from adjudica.api.values import Result
 from adjudica.base.errors import InputError, listing
-from adjudica.demo import events, roles, spans
+from adjudica.demo import coding, events, roles, spans
 from adjudica.session.folder import HOME
 from adjudica.tasks.kinds import open_session
 
@@ -14,10 +14,11 @@ _BUILDERS = {
     "roles": roles.build,
     "spans": spans.build,
     "curation": spans.build_curation,
+    "coding": coding.build,
 }
 
 
-def new_demo(kind: Literal["events", "roles", "spans", "curation"] = "events") -> Result:
+def new_demo(kind: Literal["events", "roles", "spans", "curation", "coding"] = "events") -> Result:
     """Make a session on made-up text under sessions/, unless it is there. Its judge is "you"."""
     if kind not in _BUILDERS:
         raise InputError(f"There is no demo {kind!r}.", remedy=f"Use one of {listing(_BUILDERS)}.")

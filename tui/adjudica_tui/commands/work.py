@@ -23,7 +23,9 @@ DEMO_JUDGE = "you"
 
 @app.command()
 def demo(
-    kind: Annotated[Literal["events", "roles", "spans", "curation"], Argument()] = "events",
+    kind: Annotated[
+        Literal["events", "roles", "spans", "curation", "coding"], Argument()
+    ] = "events",
 ) -> None:
     """Build a sample session on made-up text, and open it."""
     open_demo(kind)

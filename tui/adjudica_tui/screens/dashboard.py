@@ -15,8 +15,11 @@ from adjudica.reports.blocks import Report, Section
 from adjudica.session.items import Item
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.study import Study
+from adjudica.tasks.coding.draft import SupervisorDraft
+from adjudica.tasks.coding.kind import Coding
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.render.blocks import draw_body
+from adjudica_tui.screens.coding.opening import coding_screen
 from adjudica_tui.screens.reader import Reader
 from adjudica_tui.screens.ruling import RulingScreen
 from adjudica_tui.screens.search import SearchPicker
@@ -111,11 +114,16 @@ class DashboardScreen(BaseScreen):
         self._status.say("" if self._with_rulings else "Scores leave the rulings out.")
 
     async def action_queue(self) -> None:
-        await self.app.push_screen(RulingScreen(self._review))
+        await self.app.push_screen(self._ruling_screen())
+
+    def _ruling_screen(self, item: Item | None = None) -> BaseScreen:
+        if isinstance(self._review.study.session.kind, Coding):
+            return coding_screen(SupervisorDraft(self._review, item))
+        return RulingScreen(self._review, item)
 
     async def action_search(self) -> None:
         def open_item(item: Item) -> None:
-            self.app.push_screen(RulingScreen(self._review, item))
+            self.app.push_screen(self._ruling_screen(item))
 
         await self.app.push_screen(SearchPicker(self._review.study, open_item))
 

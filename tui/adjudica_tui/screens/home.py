@@ -27,13 +27,14 @@ class Seat(NamedTuple):
     role: Role
 
 
-Demo = Literal["events", "roles", "spans", "curation"]
+Demo = Literal["events", "roles", "spans", "curation", "coding"]
 """The kind of task to try out."""
 _DEMOS: dict[Demo, str] = {
     "events": "events",
     "roles": "events with roles",
     "spans": "spans",
     "curation": "annotators' disagreements",
+    "coding": "coding from scratch",
 }
 
 

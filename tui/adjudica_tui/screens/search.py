@@ -36,8 +36,8 @@ class SearchPicker(Picker):
     def label(self, place: int) -> str:
         item = self._items[place]
         columns = (str(value)[:20] for value in self._kind.columns(item).values() if value)
-        claim = self._view.summary(item) or " · ".join(columns)
-        return f"{claim} │ {item.text}"
+        claim = self._view.summary(item) or " · ".join(columns) or item.doc_id
+        return f"{claim} │ {item.text[:400]}"
 
     def pick(self, place: int) -> None:
         self.app.pop_screen()

@@ -12,6 +12,9 @@ from adjudica_tui.widgets.rows import Rows
 from adjudica_tui.widgets.ruled import Mark, Ruled
 
 _LETTERS = "asdfghjklqwertyuiopzxcvbnm"
+_TAGS = [*map("".join, product(_LETTERS, repeat=2))]
+_SHORT_TAGS = [*_LETTERS[:19], *(tag for tag in _TAGS if tag[0] in _LETTERS[19:])]
+"""One letter for the nearest words. No tag is the start of another."""
 _LEAD = 3
 """Rows of text kept above what is brought into sight."""
 _CHROME = 4
@@ -19,21 +22,34 @@ _CHROME = 4
 
 
 class Canvas(Rows):
-    """`pointed` gets the words at which the mouse went down and came up."""
+    """`pointed` gets the words at which the mouse went down and came up.
 
-    def __init__(self, text: str, first: int, pointed: Callable[[Range, Range], object]) -> None:
+    A text that is `spaced` keeps a line free under each row, so that tags move no word.
+    """
+
+    def __init__(
+        self, text: str, first: int, pointed: Callable[[Range, Range], object], spaced: bool = False
+    ) -> None:
         super().__init__()
         self._text, self._first, self._pointed = text, first, pointed
+        self._spaced = spaced
         self._ruled: Ruled | None = None
-        self._anchor = first
+        self.top_offset = first
         """An offset in the top row, which a new width leaves in place."""
         self._head: Callable[[int], list[Content]] = lambda width: []
         self._marks: Sequence[Mark] = ()
-        self._tags: Mapping[int, str] = {}
+        self._tagging: tuple[Range, bool] | None = None
+        self.tagged: Mapping[str, Range] = {}
+        """The words in sight by their tags, while they have any."""
         self._row_at: list[int | None] = []
         """The row of the text that each line of the window belongs to."""
         self._pressed: Range | None = None
         self._wanted: Range | None = None
+
+    def load(self, text: str, anchor: int) -> None:
+        """Take another text, which the next `open` draws."""
+        self._text, self.top_offset = text, anchor
+        self._ruled = self._wanted = self._tagging = None
 
     def open(self, head: Callable[[int], list[Content]], marks: Sequence[Mark]) -> None:
         """`head` gives the lines that stand above the text, for a width."""
@@ -68,33 +84,21 @@ class Canvas(Rows):
         shown = len({*self._row_at} - {None})
         self.read_on(pages * max(shown - 1, 1))
 
-    def tag_words(self, near: int, within: Range | None = None) -> dict[str, Range]:
-        """Put two letters under each word that is in sight, and return the words by them."""
-        self._tags = {self._first: ""}
+    def tag_words(self, near: int, within: Range | None = None, short: bool = False) -> None:
+        """Put letters under each word in sight, also after a scroll. The first may be `short`."""
+        self._tagging = within or (0, len(self._text)), short
         self._draw()
         if not self.shows((near, near + 1)):
             self._start_at(self._lines.row_of(near) - 1)
-        start, end = self.in_sight
-        start, end = (max(start, within[0]), min(end, within[1])) if within else (start, end)
-        words = [*words_in(self._text, start, end)]
-        # Two letters need two columns. Punctuation gives way, and an edge can be moved onto it.
-        starts = {a for a, _ in words if self._text[a].isalnum()}
-        spaced: list[Range] = []
-        for a, b in words:
-            if a in starts or not ({a - 1, a + 1} & starts or (spaced and spaced[-1][0] == a - 1)):
-                spaced.append((a, b))
-        tagged = dict(zip(map("".join, product(_LETTERS, repeat=2)), spaced, strict=False))
-        self._tags = {word[0]: tag for tag, word in tagged.items()}
-        self._draw()
-        return tagged
 
     def untag(self) -> None:
-        self._tags = {}
-        self._draw()
+        if self._tagging:
+            self._tagging = None
+            self._draw()
 
     def on_resize(self) -> None:
         self._draw()
-        if self._wanted and not self._tags:
+        if self._wanted and not self._tagging:
             self.reveal(self._wanted)
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
@@ -126,10 +130,10 @@ class Canvas(Rows):
 
     @property
     def _top(self) -> int:
-        return self._lines.row_of(self._anchor)
+        return self._lines.row_of(self.top_offset)
 
     def _start_at(self, row: int) -> None:
-        self._anchor = self._lines.extent(max(0, min(row, len(self._lines) - 1)))[0]
+        self.top_offset = self._lines.extent(max(0, min(row, len(self._lines) - 1)))[0]
         self._draw()
 
     def _draw(self) -> None:
@@ -142,12 +146,31 @@ class Canvas(Rows):
         if len(lines) > height // 2:
             lines = [*lines[: height // 2 - 1], Content.styled("  …", "dim")]
         self._row_at = [None] * len(lines)
+        last = rows[: max((height - len(lines)) // 2, 1)][-1]
+        self.tagged = self._tag((start, ruled.extent(last)[1]))
+        tags = {word[0]: tag for tag, word in self.tagged.items()}
         for row in rows:
             own = ruled.lines(row, marks)
-            if self._tags:
-                own = [own[0], ruled.tags(row, self._tags)]
+            if self._tagging:
+                own = [own[0], ruled.tags(row, tags)]
+            elif self._spaced and len(own) == 1:
+                own.append(Content())
             if row > top and len(lines) + len(own) > height:
                 break
             lines += own
             self._row_at += [row] * len(own)
         self.show(lines)
+
+    def _tag(self, in_sight: Range) -> dict[str, Range]:
+        if not self._tagging:
+            return {}
+        (first, last), short = self._tagging
+        words = [*words_in(self._text, max(in_sight[0], first), min(in_sight[1], last))]
+        # Two letters need two columns. Punctuation gives way, and an edge can be moved onto it.
+        starts = {a for a, _ in words if self._text[a].isalnum()}
+        spaced: list[Range] = []
+        for a, b in words:
+            crowds = spaced and (spaced[-1][0] == a - 1 or (self._spaced and spaced[-1][1] == a))
+            if a in starts or not ({a - 1, a + 1} & starts or crowds):
+                spaced.append((a, b))
+        return dict(zip(_SHORT_TAGS if short else _TAGS, spaced, strict=False))

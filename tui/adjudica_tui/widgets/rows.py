@@ -16,8 +16,8 @@ from textual.widget import Widget
 class Rows(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
         self._rows: Sequence[Content] = ()
         self._inks: dict[tuple[str | Style, ...], RichStyle] = {}
 

@@ -26,6 +26,9 @@ SETTLED = Look("└─┘", "$text-success", "underline")
 SELECTED = Look("╚═╝", "bold $text-warning", "bold reverse $text-warning")
 ASKED = Look("^^^", "bold $text-warning", "bold reverse $text-warning")
 OPEN = Look("???", "$text-primary", "italic $text-primary")
+FILLED = Look("└─┘", "$text-success", "bold reverse $text-success")
+MARKED = Look("", "", "underline $text-success")
+"""With no rule, for where there are too many to rule them all."""
 _GAP = "~"
 _TAG, _TOUCHING_TAG = "bold reverse $text-accent", "bold underline $text-accent"
 
@@ -67,7 +70,7 @@ class Ruled:
                 if a < end and b > start:
                     left, right = max(a, start) - start, min(b, end) - start
                     styles.append(Styled(left, right, look.words))
-                    if a >= start or b <= end:
+                    if look.rule and (a >= start or b <= end):
                         ends = _ends(span, look, (a, b), (start, end))
                         rules.append((*self._rule(line, (left, right), ends, span.label), look.ink))
         return [Content(line, styles), *_lanes(rules)]

@@ -28,7 +28,7 @@ def score(study: CodingStudy) -> Report:
     found, compared = yields(study, kind), list(pairs(study, kind))
     total, teams = len(study.items), study.session.assignments
     done = sum({*teams[name]} <= each.answers.keys() for name, each in study.outcomes.items())
-    data = {"documents": {"total": total, "finished": done}, "provisional": done < total}
+    data = {"documents": {"total": total, "finished": done}}
     state = f"{done:,} of {counted(total, 'document')} finished by all of their coders."
     state = f"Provisional: {state}" if done < total else state
     sections = [
@@ -36,7 +36,7 @@ def score(study: CodingStudy) -> Report:
         Section("Judges", [_compared(compared)]),
         Section("Methods", [Paragraph(f"{_BLIND} {_rule(kind)} {_INTERVALS}")]),
     ]
-    return Report("Coding", data | {"coders": found, "coder_pairs": compared}, sections)
+    return Report("Coding", data | {"coders": found, "coder_pairs": compared}, sections, state)
 
 
 def _found(found: Mapping[str, Yield], kind: Coding) -> Iterator[Block]:

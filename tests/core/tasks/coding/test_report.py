@@ -21,7 +21,8 @@ def test_only_documents_that_both_finished_are_compared(tmp_path):
     report = adjudica.report(session.path)
     assert report["coder_pairs"][0]["f1"]["value"] == pytest.approx(2 / 3)
     assert report["coders"]["ann"]["types"] == {"05": 1, "19": 2}
-    assert (report["coders"]["ann"]["empty"], report["provisional"]) == (1, True)
+    assert report["coders"]["ann"]["empty"] == 1
+    assert report["documents"] == {"total": 3, "finished": 1}
     assert "agreement" not in report
 
 

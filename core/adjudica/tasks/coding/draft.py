@@ -1,0 +1,178 @@
+"""The open document as one person may change it: a coder their own work, a supervisor a ruling."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
+from typing import cast
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from adjudica.base.keyed import keyed
+from adjudica.session.author import Revision
+from adjudica.session.items import Item
+from adjudica.session.judging.desk import Desk
+from adjudica.session.judging.review import Review, review_queue
+from adjudica.session.ledger import one_answer
+from adjudica.session.records import BOOKMARK, RULING
+from adjudica.session.study import Outcome
+from adjudica.tasks.coding.kind import ADDED, DONE, REMOVED, Coded, Coding, Find, Reading, coded
+
+
+class Draft(ABC):
+    """Every change is on disk when its method returns."""
+
+    kind: Coding
+
+    @property
+    @abstractmethod
+    def item(self) -> Item[Reading] | None: ...
+
+    @property
+    @abstractmethod
+    def answer(self) -> Coded: ...
+
+    @property
+    def place(self) -> int:
+        """Where to go on reading."""
+        return 0
+
+    @abstractmethod
+    def finish(self, seconds: float) -> None:
+        """Decide the document as it stands, and go on to the next."""
+
+    @abstractmethod
+    def undo(self) -> bool:
+        """Take back the last step, and open its document."""
+
+    @abstractmethod
+    def step(self, by: int) -> None: ...
+
+    @abstractmethod
+    def annotate(self, note: str, seconds: float) -> None: ...
+
+    @abstractmethod
+    def _save(self, revisions: list[Revision], seconds: float) -> None: ...
+
+    def revise(self, finds: Iterable[Find], seconds: float) -> None:
+        """Make these all that is marked. Only the difference is written, as one step."""
+        old, new = {*self.answer.finds}, {*finds}
+        changes = [(REMOVED, each) for each in old - new] + [(ADDED, each) for each in new - old]
+        # A part is named by its content, so two copies of a session never overwrite each other's.
+        revisions = [
+            Revision(self._open.id, coded(said, [each]), keyed(0, "part", to_builtins(each)))
+            for said, each in changes
+        ]
+        if revisions:
+            self._save(revisions, seconds)
+
+    @property
+    def _open(self) -> Item[Reading]:
+        assert self.item
+        return self.item
+
+
+class CoderDraft(Draft):
+    """Opens on the unfinished document that was last worked on."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk, self.kind = desk, cast(Coding, desk.session.kind)
+        if begun := [part for part in desk.parts if desk.awaits(part.item)]:
+            desk.open(max(reversed(begun), key=attrgetter("at")).item)
+
+    @property
+    def item(self) -> Item[Reading] | None:
+        return cast(Item[Reading] | None, self.desk.item)
+
+    @property
+    def answer(self) -> Coded:
+        return cast(Coded, self.desk.answer) if self.item else Coded()
+
+    @property
+    def place(self) -> int:
+        is_open = self.item and not self.desk.is_decided
+        standing = self.desk.standing(self._open.id) if is_open else []
+        return max((cast(Coded, each.answer).place or 0 for each in standing), default=0)
+
+    def keep_place(self, offset: int, seconds: float) -> None:
+        self.desk.save([Revision(self._open.id, Coded(place=offset), BOOKMARK)], BOOKMARK, seconds)
+
+    def finish(self, seconds: float) -> None:
+        """The verdict repeats no part, but keeps whatever an import brought."""
+        whole = [each for each in self.desk.standing(self._open.id) if not each.part]
+        self.desk.decide(coded(DONE, cast(Coded, one_answer(self.kind, whole)).finds), seconds)
+
+    def undo(self) -> bool:
+        return self.desk.undo()
+
+    def step(self, by: int) -> None:
+        self.desk.step(by)
+
+    def annotate(self, note: str, seconds: float) -> None:
+        self.desk.annotate(note, seconds)
+
+    def _save(self, revisions: list[Revision], seconds: float) -> None:
+        self.desk.save(revisions, "part", seconds)
+
+
+class SupervisorDraft(Draft):
+    """Until it is ruled on, a document has all that any of its coders marked."""
+
+    def __init__(self, review: Review, item: Item | None = None) -> None:
+        self._review, self.kind = review, cast(Coding, review.study.session.kind)
+        self._go_to(item or next(iter(self.queue), None))
+
+    @property
+    def queue(self) -> list[Item]:
+        return review_queue(self._review.study)
+
+    @property
+    def item(self) -> Item[Reading] | None:
+        return self.seen.item if self.seen else None
+
+    @property
+    def versions(self) -> Mapping[str, Coded]:
+        """By coder."""
+        return self.seen.answers if self.seen else {}
+
+    @property
+    def answer(self) -> Coded:
+        if self.item is None:
+            return Coded()
+        ruling = cast(Coded, self._review.ruling(self.item))
+        if ruling.verdict:
+            return ruling
+        everything = coded(None, (each for own in self.versions.values() for each in own.finds))
+        outcome = self._outcome(self.item)
+        parts = [(part.part, part.answer) for part in outcome.parts if part.chain == RULING]
+        return replace(self.kind.joined(everything, parts), note=ruling.note)
+
+    def finish(self, seconds: float) -> None:
+        assert self.seen
+        self._review.rule(self.seen, coded(DONE, self.answer.finds), seconds)
+        self.step(1)
+
+    def undo(self) -> bool:
+        item = self._review.undo()
+        self._go_to(item or self.item)
+        return item is not None
+
+    def step(self, by: int) -> None:
+        queue, here = self.queue, self.item.order if self.item else ()
+        orders = [item.order for item in queue]
+        place = bisect_right(orders, here) if by > 0 else bisect_left(orders, here) - 1
+        self._go_to(queue[place % len(queue)] if queue else None)
+
+    def annotate(self, note: str, seconds: float) -> None:
+        self._review.annotate(self._open, note, seconds)
+
+    def _save(self, revisions: list[Revision], seconds: float) -> None:
+        self._review.save(revisions, seconds)
+
+    def _outcome(self, item: Item) -> Outcome[Reading, Coded]:
+        return cast(Outcome[Reading, Coded], self._review.study.outcome(item))
+
+    def _go_to(self, item: Item | None) -> None:
+        self.seen: Outcome[Reading, Coded] | None = self._outcome(item) if item else None
+        """As it was opened, so that a coder's later change brings it back."""

@@ -1,0 +1,1 @@
+"""Coding from scratch, on the span editor."""

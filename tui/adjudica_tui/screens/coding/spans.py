@@ -1,0 +1,54 @@
+"""Marking labelled spans. It is the span editor as it is, but for saving every edit at once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import cast
+
+from textual import events
+
+from adjudica.model.span import Span
+from adjudica.session.judging.editor import Edge, Editor, Piece
+from adjudica.tasks.coding.kind import Find, SpanCoding
+from adjudica_tui.bursts import Burst
+from adjudica_tui.screens.coding.document import CodingScreen
+from adjudica_tui.screens.editing.editor import EDITING_HELP
+from adjudica_tui.screens.picker import ListPicker
+from adjudica_tui.widgets.bars import Hint
+
+_HINTS = [("a", "add"), ("tab", "select"), ("[ ]", "start"), ("← →", "end"), ("r", "relabel")]
+_HINTS += [("x", "drop"), ("s", "split"), ("/", "find")]
+
+
+class SpanScreen(CodingScreen):
+    @property
+    def selected(self) -> Find | None:
+        return self.editor.current.span if self.editor.current else None
+
+    def select(self, find: Find | None) -> None:
+        editor = replace(self.editor, pieces=tuple(map(Piece, self.answer.spans)), at=None)
+        self.show(editor.selecting(Piece(find)) if isinstance(find, Span) else editor)
+
+    def change(self, editor: Editor, edge: Edge | None = None) -> None:
+        selected = editor.current.span if editor.current else None
+        if self.revise([piece.span for piece in editor.pieces], selected):
+            self.show(self.editor, edge)
+            self.status.say("Saved.")
+
+    def hints(self) -> Sequence[Sequence[Hint]]:
+        return (
+            super().hints() if self.is_jumping else [_HINTS if self.item else [], self.own_keys()]
+        )
+
+    def marking_help(self) -> Sequence[Hint]:
+        return [*EDITING_HELP, ("enter", "after a first word, take the phrase that is offered")]
+
+    def heeds(self, key: events.Key, burst: Burst) -> bool:
+        return super().heeds(key, burst) and (self.is_jumping or key.key not in ("j", "s"))
+
+    def known_labels(self) -> list[str]:
+        return list(cast(SpanCoding, self.kind).labels)
+
+    def label_picker(self, title: str, then: Callable[[str], object]) -> ListPicker:
+        """A coder cannot make up a label."""
+        labels = self.known_labels()
+        return ListPicker(title, labels, lambda place: then(labels[place]))

@@ -1,0 +1,150 @@
+"""A document that is being coded: its title, and what is marked in it, in words."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from textual.content import Content
+
+from adjudica.base.text import counted
+from adjudica.model.span import Span
+from adjudica.session.judging.overruled import Overruled
+from adjudica.session.judging.pace import duration, short_duration
+from adjudica.session.judging.review import concern
+from adjudica.tasks.coding.draft import CoderDraft, Draft, SupervisorDraft
+from adjudica.tasks.coding.kind import Coded, Coding, EventCoding, Find
+from adjudica_tui.settings import Settings
+from adjudica_tui.widgets.bars import Hint, meter, plain
+
+_TYPE_WIDTH = 26
+
+
+def guideline(kind: EventCoding, code: str) -> str:
+    own = kind.ontology.codes[code]
+    return own.guideline or kind.ontology.strata[own.stratum].guideline
+
+
+def brief(words: str, most: int = 28) -> str:
+    words = " ".join(words.split())
+    return f"{words[: most // 2]}…{words[1 - most // 2 :]}" if len(words) > most else words
+
+
+def count(kind: Coding, answer: Coded) -> Content:
+    return plain(counted(len(answer.finds), kind.noun) if answer.finds else f"no {kind.noun}s")
+
+
+def rule(title: Content, end: str, width: int) -> Content:
+    right = Content.styled(f" {end}" if end else "", "bold $text-accent")
+    left = Content.assemble(("─ ", "dim"), title, " ").truncate(width - right.cell_length)
+    return Content.assemble(
+        left, ("─" * (width - left.cell_length - right.cell_length), "dim"), right
+    )
+
+
+def described(kind: Coding, text: str, find: Find) -> Content:
+    if isinstance(find, Span):
+        return plain(f"{find.label} ", "bold") + plain(brief(find.words(text), 60))
+    name = plain(cast(EventCoding, kind).named(find.type), "bold")
+    parts = [name.truncate(_TYPE_WIDTH, ellipsis=True)]
+    parts += [plain(f"“{brief(find.trigger.text)}”")] if find.trigger else []
+    for each in find.arguments:
+        meant = f" = {brief(each.antecedent.words(text))}" if each.antecedent else ""
+        parts.append(plain(f"{each.role} ", "dim") + plain(brief(each.text) + meant))
+    return Content("  ").join(parts)
+
+
+def listed(
+    draft: Draft, text: str, place: int, find: Find, is_selected: bool, width: int
+) -> Content:
+    """For a supervisor, with the numbers of the coders who have it."""
+    head = f"{'▸' if is_selected else ' '}{place + 1:>2} "
+    if isinstance(draft, SupervisorDraft):
+        versions = enumerate(draft.versions.values(), 1)
+        head = (
+            head[0] + f"[{''.join(str(n) if find in own.finds else '·' for n, own in versions)}] "
+        )
+    ink = "bold $text-warning" if is_selected else "dim"
+    return (plain(head, ink) + described(draft.kind, text, find)).truncate(width, ellipsis=True)
+
+
+def remarks(draft: Draft, answer: Coded) -> list[Content]:
+    """One line, or none."""
+    said = [_remark("Your note", answer)] if answer.note else []
+    if isinstance(draft, SupervisorDraft) and draft.seen:
+        for number, (who, own) in enumerate(draft.versions.items(), 1):
+            said.append(
+                _remark(f"{number} {who}: {draft.kind.describe(draft.seen.item, own)}", own)
+            )
+        said += [_remark(who, own) for who, own in draft.seen.remarks.items() if who]
+    return [plain(" │ ".join(said), "italic")] if said else []
+
+
+def _remark(who: str, answer: Coded) -> str:
+    return who + " · flagged" * answer.flagged + (f" “{answer.note}”" if answer.note else "")
+
+
+def title_bar(draft: Draft, answer: Coded) -> tuple[Content, Content]:
+    where = Content()
+    if item := draft.item:
+        codes = ", ".join(map(draft.kind.title, item.content.codes))
+        where = plain(brief(item.doc_id, 24), "bold")
+        where += plain(f" · only {codes}", "bold $text-warning") if codes else ""
+    if isinstance(draft, SupervisorDraft):
+        why = concern(draft.seen) if draft.seen else None
+        state = why or ("ruled" if answer.verdict else "needs no ruling")
+        return where + f" · {state}" if item else Content("Review"), Content(
+            f"{len(draft.queue):,} waiting"
+        )
+    desk = cast(CoderDraft, draft).desk
+    where += " · finished" * bool(answer.verdict) + " · flagged" * answer.flagged
+    total, left, pace = len(desk.queue), desk.left, desk.pace
+    overall = f" {total - left:,}/{total:,}"
+    if pace is not None and left:
+        overall += f" · {short_duration(pace)} · {duration(pace * left)} left"
+    return where or plain(desk.judge, "bold"), meter(total - left, total, 8) + overall
+
+
+def nothing_left(draft: Draft, settings: Settings) -> str:
+    if not isinstance(draft, CoderDraft):
+        return "Nothing is waiting for a ruling."
+    rulings, leave = map(settings.label, ("overruled", "quit"))
+    if not (total := len(draft.desk.queue)):
+        return f"No document is assigned to you yet. {leave} quits."
+    return (
+        f"All done: {counted(total, 'document')} finished and saved.\n"
+        f"p goes back over them, {rulings} shows where you were overruled, and {leave} quits."
+    )
+
+
+def moving_help(draft: Draft, can_switch_role: bool) -> list[Hint]:
+    shared = [
+        ("undo", "undo your last change, and go back to its document"),
+        ("p n", "the document before, and the next"),
+        ("space", "the next page; ↑ ↓ PgUp and PgDn scroll too"),
+        ("note", "write a note"),
+    ]
+    if isinstance(draft, SupervisorDraft):
+        take = ("1 2 …", "keep just what that coder marked; [1·] says who has each")
+        return [("document", "rule that the list is right"), take, *shared]
+    switch = ("switch_role", "the supervisor's desk; reports will say that you saw the scores")
+    return [
+        ("document", "finish this document, with or without anything marked"),
+        ("skip", "leave it for later"),
+        *shared,
+        ("flag", "flag it for the supervisor, or take the flag away"),
+        ("overruled", "see where you were overruled, once your documents are done"),
+        *[switch] * can_switch_role,
+        ("quit", "quit; all that is listed is already saved"),
+    ]
+
+
+def rulings(kind: Coding, overruled: Sequence[Overruled]) -> Content:
+    entries = []
+    for item, answer, ruling in overruled:
+        own, right = cast(Coded, answer).finds, cast(Coded, ruling).finds
+        changes = [("Taken out", each) for each in own if each not in right]
+        changes += [("Added", each) for each in right if each not in own]
+        lines = [plain(f"{what}: ") + described(kind, item.text, each) for what, each in changes]
+        lines += [plain(f"“{ruling.note}”", "italic")] if ruling.note else []
+        entries.append(Content("\n").join([plain(item.doc_id, "bold"), *lines]))
+    nowhere = Content("Nowhere so far. Rulings show here once you have finished your documents.")
+    return Content("\n\n").join(entries or [nowhere])
