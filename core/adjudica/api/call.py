@@ -37,6 +37,8 @@ class Call:
     ) -> None:
         self._folder, self._decoded, self._named = folder, decoded, named
         self.tables, self.held = tables, held
+        self.notices: list[str] = []
+        """What the user should know of how the inputs were taken."""
 
     def files(self, data: Data | None, argument: str, keys: Sequence[str] = ()) -> list[Path]:
         """`keys` are the columns of a table that may come as a mapping, or as a list if one."""
@@ -55,8 +57,12 @@ class Call:
             rows = ({keys[0]: row} if isinstance(row, str) else row for row in rows)
         elif first and (isinstance(first[0], str | PathLike) or is_frame(first[0])):
             return [path for each in rows for path in self.files(cast(Data, each), argument)]
-        write_rows(rows, copy := self._hold(argument))
-        return [copy]
+        return [self.written(rows, argument)]
+
+    def written(self, rows: Iterable[object], label: str) -> Path:
+        """A file of some rows, which messages and signatures call `label`."""
+        write_rows(rows, copy := self._hold(label))
+        return copy
 
     def one(self, data: Data, argument: str, *keys: str) -> Path:
         paths = self.files(data, argument, keys)
@@ -77,7 +83,12 @@ class Call:
         """`more` is added to the report's data. Its "warnings", if it has any, are completed."""
         data = {**report.data, **more}
         said = self.relabelled(
-            [*self._decoded.warnings, *self.tables.warnings, *data.get("warnings", ())]
+            [
+                *self._decoded.warnings,
+                *self.tables.warnings,
+                *self.notices,
+                *data.get("warnings", ()),
+            ]
         )
         if "warnings" in data:
             data["warnings"] = said

@@ -15,7 +15,8 @@ from adjudica.analyses.corpus.target import Draw, select_documents
 from adjudica.api.arguments import check_positive, checked
 from adjudica.api.call import Call, calling, counts, listed
 from adjudica.api.options import covered_lists, event_options, ontology_of
-from adjudica.api.values import CodeReading, Data, File, FileReading, Result
+from adjudica.api.people import document_lists, resolve
+from adjudica.api.values import CodeReading, Data, File, FileReading, People, Result
 from adjudica.base.keyed import new_seed
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
@@ -52,7 +53,7 @@ def corpus_keywords(
     documents: Data,
     *,
     output: File,
-    gold: Mapping[str, Data] | None = None,
+    gold: People | None = None,
     systems: Mapping[str, Data] | None = None,
     covered: Mapping[str, Data] | Data | None = None,
     codes: Iterable[str] = (),
@@ -67,13 +68,14 @@ def corpus_keywords(
     """
     check_positive(fewer_than=fewer_than, per_code=per_code)
     with calling(reading) as call:
-        events = call.named(gold, "gold"), call.named(systems, "systems")
-        coders = Coders(*events, covered_lists(call, covered))
-        options = event_options(call, documents=documents, **reading)
+        humans = resolve(call, gold, "gold")
+        events = humans.tables(), call.named(systems, "systems")
+        coders = Coders(*events, covered_lists(call, covered), humans.coverage())
+        options = humans.completed(event_options(call, documents=documents, **reading))
         table = _table(
             output,
             [options.documents, *chain(*coders.covered.values())],
-            [*chain(*coders.events.values())],
+            [*humans.paths, *chain(*coders.systems.values())],
         )
         found = find_keywords(
             coders, options, Wanted(listed(codes), fewer_than, per_code), progress
@@ -101,13 +103,14 @@ def corpus_target(
 ) -> Result:
     """Draw documents for each code by its keywords, each keyword in equal share.
 
-    `keywords` is a table of code and keyword, and `exclude` lists documents not to draw.
+    `keywords` is a table of code and keyword, and `exclude` lists documents not to draw, as a
+    coding session does.
     """
     check_positive(per_code=per_code)
     seed = new_seed() if seed is None else seed
     with calling(reading) as call:
         corpus = _corpus(call, documents, columns, first_sentences)
-        words, excluded = call.one(keywords, "keywords"), call.files(exclude, "exclude")
+        words, excluded = call.one(keywords, "keywords"), document_lists(call, exclude, "exclude")
         table = _table(output, [corpus.path, words, *excluded])
         draw = Draw(
             read_keywords(words, read_ontology(ontology_of(ontology))), seed, per_code, excluded

@@ -10,7 +10,8 @@ from adjudica.api.arguments import checked
 from adjudica.api.call import calling, listed
 from adjudica.api.options import draw_size, event_options
 from adjudica.api.overview import overview, team_of
-from adjudica.api.values import Data, EventReading, FileReading, Result
+from adjudica.api.people import resolve
+from adjudica.api.values import Data, EventReading, FileReading, People, Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
 from adjudica.pool.sizes import Size
@@ -150,7 +151,7 @@ def _as_before(key: EventKey, given: FileReading, systems: Iterable[str]) -> Fil
 def new_actors(
     session: str | Path,
     *,
-    events: Mapping[str, Data],
+    events: People,
     actors: Data,
     judges: Iterable[str],
     agents: Data | None = None,
@@ -167,13 +168,15 @@ def new_actors(
     The dictionaries `actors` and `agents` may be lists of names.
     """
     with calling(reading) as call:
+        coders = resolve(call, events, "events")
         made = create_actor_session(
             session_path(session),
-            call.named(events, "events"),
+            coders.tables(words_as_actors=False),
             team_of(call, judges, double, group, training),
             actors=call.one(actors, "actors", "actor"),
             agents=call.file(agents, "agents", "agent"),
-            options=event_options(call, **reading),
+            options=coders.completed(event_options(call, **reading)),
+            covered=coders.read,
             hide_proposal=hide_proposal,
             seed=seed,
             progress=progress,

@@ -9,11 +9,15 @@ from msgspec.structs import replace
 from adjudica.analyses.inspect.findings import Findings, Request
 from adjudica.analyses.inspect.identify import identify
 from adjudica.analyses.inspect.report import report
+from adjudica.analyses.inspect.sessions import inspect_session
 from adjudica.api.arguments import checked
 from adjudica.api.call import Call, calling, listed
 from adjudica.api.options import event_options
+from adjudica.api.people import resolve
 from adjudica.api.values import Data, FileReading, Result
 from adjudica.pool.options import DOCUMENTS
+from adjudica.session.folder import named_session
+from adjudica.tasks.kinds import open_session
 
 
 @checked
@@ -26,7 +30,7 @@ def inspect(
     documents: Data | None = None,
     **reading: Unpack[FileReading],
 ) -> Result:
-    """Say what a file is, with its counts, its first events or spans, and how to go on.
+    """Say what a file or session is, with its counts, its first events or spans, and how to go on.
 
     "options" holds the keywords with which `new_events` reads it. Data in memory has no "command".
     """
@@ -37,6 +41,10 @@ def inspect(
     ]
     with calling({**reading, "sheets": sheets}) as call:
         file = call.one(path, "data")
+        if session := named_session(file):
+            people = resolve(call, file, "path").sources.items()
+            works = {name: each.work for name, own in people for each in own if each.work}
+            return call.result(report(str(file), inspect_session(open_session(session[0]), works)))
         given = event_options(call, documents=documents, each=each, columns=columns, roles=roles)
         names = [*given.each, *(key.rpartition(":")[0] for key in (*given.columns, *given.roles))]
         layout = given.layout(next((name for name in names if name not in ("", DOCUMENTS)), ""))

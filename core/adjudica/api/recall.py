@@ -11,7 +11,8 @@ from adjudica.api.arguments import checked
 from adjudica.api.call import calling, listed, path_of
 from adjudica.api.options import covered_lists, draw_size, event_options
 from adjudica.api.overview import team_of
-from adjudica.api.values import Data, EventReading, File, Result
+from adjudica.api.people import resolve
+from adjudica.api.values import Data, EventReading, File, People, Result
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
@@ -24,8 +25,8 @@ from adjudica.tasks.events.build.create import Design
 @checked
 def recall(
     *,
-    gold: Mapping[str, Data],
-    systems: Mapping[str, Data] | None = None,
+    gold: People,
+    systems: People | None = None,
     criterion: Literal["primary", "codes", "proposed", "sentence", "document"] = "primary",
     proposer: str | None = None,
     all_codes: bool = False,
@@ -56,10 +57,12 @@ def recall(
             check_new(session_path(session), team)
         elif team.judges or size:
             raise InputError("--judge and --per-code go with --session.")
-        golds, others = call.named(gold, "gold"), call.named(systems, "systems")
+        humans, machines = resolve(call, gold, "gold"), resolve(call, systems, "systems")
+        humans.warn_of_words()
         codes = covered_codes if isinstance(covered_codes, Mapping) else {"": covered_codes}
         options = RecallOptions(
             covered=covered_lists(call, covered),
+            read=humans.coverage(),
             covered_codes={name: listed(own) for name, own in codes.items() if own is not None},
             criterion=criterion,
             proposer=proposer,
@@ -67,15 +70,14 @@ def recall(
             actor_names=call.file(actor_names, "actor_names", "actor", "display"),
             spell_actors=spell_actors,
         )
-        how = event_options(call, **reading)
-        inputs = chain(*golds.values(), *others.values())
+        how = humans.completed(event_options(call, **reading))
         missed, unused = path_of(unmatched), path_of(set_aside)
         check_outputs(
             [missed, unused],
-            [*inputs, path_of(how.ontology), options.actor_names],
+            [*humans.paths, *machines.paths, path_of(reading.get("ontology")), options.actor_names],
             chain([how.documents], *options.covered.values()),
         )
-        with measuring(golds, others, options, how, progress) as measured:
+        with measuring(humans.tables(), machines.tables(), options, how, progress) as measured:
             report = measured.report(list_unmatched)
             if missed:
                 measured.write_unmatched(missed)

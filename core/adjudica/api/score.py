@@ -1,6 +1,6 @@
 """Scoring against gold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
@@ -11,7 +11,8 @@ from adjudica.api.arguments import checked
 from adjudica.api.call import calling, path_of
 from adjudica.api.options import draw_size, event_options
 from adjudica.api.overview import overview, team_of
-from adjudica.api.values import Data, EventReading, File, Result
+from adjudica.api.people import resolve
+from adjudica.api.values import EventReading, File, People, Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
 from adjudica.matching.corpus import unused_parser
@@ -24,8 +25,8 @@ from adjudica.tasks.events.build.create import Design
 @checked
 def score_events(
     *,
-    gold: Mapping[str, Data],
-    systems: Mapping[str, Data],
+    gold: People,
+    systems: People,
     matcher: str | Path | None = None,
     model: str | None = None,
     parses: File | None = None,
@@ -55,8 +56,8 @@ def score_events(
             raise InputError("--judge, --per-code, --budget and --double go with --session.")
         leniency = choose(matcher, model, path_of(parses))
         report, made = score_against_gold(
-            call.named(gold, "gold"),
-            call.named(systems, "systems"),
+            resolve(call, gold, "gold").untargeted().events(),
+            resolve(call, systems, "systems").untargeted().events(),
             event_options(call, **reading),
             leniency,
             seed or 0,

@@ -22,6 +22,8 @@ class Frame(Protocol):
 File = str | PathLike[str]
 Data = File | Frame | Iterable[Any]
 """A path or several, a data frame, spaCy Docs, or an iterable of mappings."""
+People = Mapping[str, Data] | File
+"""Each one's work by name, where a session will do for a path; or a session, for all in it."""
 
 
 class FileReading(TypedDict, total=False):
@@ -63,9 +65,18 @@ class SpanFiles(FileReading, total=False):
 class SpanReading(SpanFiles, total=False):
     """Those of the functions that compare annotators."""
 
-    annotators: Mapping[str, Data] | None
+    annotators: People | None
     annotations: Data | None
     same_label: bool
+
+
+class MarkReading(SpanReading, total=False):
+    """Those of the functions that compare annotators' events too."""
+
+    events: bool
+    each: str | Mapping[str, str] | None
+    roles: Mapping[str, str | int] | None
+    ontology: File | None
 
 
 class Result(dict[str, Any]):

@@ -75,8 +75,10 @@ class _Merged(Struct, forbid_unknown_fields=True):
     guideline: str = ""
 
 
-def read_ontology(source: Path | str | None = None) -> Ontology:
+def read_ontology(source: Path | str | Ontology | None = None) -> Ontology:
     """Read an ontology file, or a built-in one by its name. The default is CAMEO."""
+    if isinstance(source, Ontology):
+        return source
     if source == AUTO:
         remedy = "Draft a file with `adjudica ontology`, and give that."
         raise InputError("--ontology auto cannot be used here.", remedy=remedy)

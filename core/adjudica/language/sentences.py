@@ -39,6 +39,13 @@ def sentence_starts(document: Document) -> Sequence[int]:
     return starts
 
 
+def numbered(document: Document) -> dict[int, int]:
+    """The number of each sentence, from 1, by its start. A parse must count them so."""
+    parse, starts = document.parse, sentence_starts(document)
+    numbers = dict.fromkeys(parse.sentences) if parse.starts else range(1, len(starts) + 1)
+    return dict(zip(starts, numbers, strict=True))
+
+
 def _ends_anyway(gap: re.Match[str]) -> bool:
     """Before a small letter, only a blank line does, or a stop in a text that has no capitals."""
     return gap[0].count("\n") > 1 or (gap[0][0] != "\n" and gap.string[:2000].islower())

@@ -24,9 +24,12 @@ class Filler(NamedTuple):
         return cls(*actor_and_agent(whole), whole, shown)
 
     def placed(self, argument: Argument) -> Self:
-        """Files write a missing span as blanks, as -1 twice or as 0 twice. None is a place."""
+        """Files write a missing span as blanks, as -1 twice or as 0 twice. None is a place.
+
+        An antecedent that lies before the sentence from which offsets count has lower ones.
+        """
         extents = [span.extent for span in (argument.span, argument.antecedent) if span]
-        offsets = tuple((start, end) for start, end in extents if 0 <= start < end)
+        offsets = tuple((start, end) for start, end in extents if -1 != start < end)
         return self._replace(offsets=offsets) if offsets else self
 
     def fits(self, other: Self) -> bool:

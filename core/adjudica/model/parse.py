@@ -1,7 +1,7 @@
 """A document's tokens, sentences and heads, whichever parser found them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from adjudica.model.span import Range
@@ -55,6 +55,13 @@ class Parse(NamedTuple):
                 parse.marks.append(token.marks)
                 parse.sentences.append(number)
         return parse
+
+    @classmethod
+    def of_sentences(cls, numbers: Mapping[int, int], length: int) -> Self:
+        """With a token for each sentence. `numbers` are theirs, by where they start."""
+        starts = sorted(numbers)
+        marks, own = [0] * len(starts), [numbers[start] for start in starts]
+        return cls(starts, [*starts[1:], length], marks, own, has_heads=False)
 
     def tokens_in(self, ranges: Iterable[Range]) -> tuple[int, ...]:
         """Return the positions of the tokens that have any character in these ranges."""

@@ -36,11 +36,33 @@ class Coverage:
     def scopes(self) -> list[Scope]:
         return [self.random, *self.targeted.values()]
 
+    def within(self, read: "Coverage") -> "Coverage":
+        """Only the documents that were `read`, and for the code that they are listed with."""
+
+        def narrowed(scope: Scope, top: str) -> Scope:
+            own = read.targeted[top].documents if top in read.targeted else frozenset()
+            return scope._replace(documents=scope.documents & (read.random.documents | own))
+
+        targeted = {top: narrowed(scope, top) for top, scope in self.targeted.items()}
+        kept = {top: scope for top, scope in targeted.items() if scope.documents}
+        return Coverage(narrowed(self.random, ""), kept)
+
 
 def stated_coverage(
+    listed: Sequence[Path],
+    read: Sequence[Path],
+    codes: frozenset[str],
+    id_header: str,
+    ontology: Ontology,
+) -> Coverage | None:
+    """What a coder covered, by the user's lists and their session's. Both must have a document."""
+    said, known = (_coverage(paths, codes, id_header, ontology) for paths in (listed, read))
+    return said.within(known) if said and known else said or known
+
+
+def _coverage(
     paths: Sequence[Path], codes: frozenset[str], id_header: str, ontology: Ontology
 ) -> Coverage | None:
-    """What the user says that a coder covered, if they list any documents."""
     if not paths:
         return None
     sets: defaultdict[str | None, set[str]] = defaultdict(set)

@@ -11,6 +11,7 @@ from adjudica.base.errors import InputError, listing
 from adjudica.base.inputs import Input, describe
 from adjudica.formats.events.fields import EVENT_FIELDS, SCORE, TRIGGER
 from adjudica.formats.shared.events import Layout
+from adjudica.model.ontology import Ontology
 from adjudica.pool.fields import DOCUMENT_FIELDS
 
 DOCUMENTS = "documents"
@@ -49,8 +50,8 @@ class EventOptions:
     """Set aside events after this many sentences of a document."""
     exclude_codes: Sequence[str] = ()
     """Set aside events of these codes or strata, subcodes included."""
-    ontology: Path | str | None = None
-    """An ontology file, the name of a built-in one, or "auto". None leaves it to the codes."""
+    ontology: Path | str | Ontology | None = None
+    """A file, a built-in one's name, "auto" or a session's own. None leaves it to the codes."""
     encoding: str | None = None
     """That of the files which are not Unicode, for the record."""
     each: Mapping[str, str] = field(default_factory=dict)

@@ -40,6 +40,16 @@ def session_path(name: str | Path) -> Path:
     return HOME / name
 
 
+def named_session(given: Path) -> tuple[Path, str] | None:
+    """The session that SESSION or SESSION:CODER names, with any coder. A file comes first."""
+    if os.path.exists(given):  # noqa: PTH110
+        return (given, "") if os.path.exists(given / MANIFEST) else None  # noqa: PTH110
+    for name, coder in (str(given), ""), str(given).rpartition(":")[::2]:
+        if name and os.path.exists((path := session_path(name)) / MANIFEST):  # noqa: PTH110
+            return path, coder
+    return None
+
+
 def session_name(path: Path) -> str:
     """The shortest name that `session_path` turns into this path."""
     name = path.name if path.parent == HOME else str(path)

@@ -6,13 +6,23 @@ from adjudica.session.folder import Session, session_path
 from adjudica.session.kind import Kinds
 from adjudica.tasks.actors.kind import Actors
 from adjudica.tasks.coding.kind import EventCoding, SpanCoding
+from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import Curation
 from adjudica.tasks.events.kind import Events, RoleEvents
 from adjudica.tasks.spans.kind import Spans
 
 KINDS: Kinds = {
     kind.name: kind
-    for kind in (Events, RoleEvents, Spans, Actors, Curation, EventCoding, SpanCoding)
+    for kind in (
+        Events,
+        RoleEvents,
+        Spans,
+        Actors,
+        Curation,
+        EventCuration,
+        EventCoding,
+        SpanCoding,
+    )
 }
 
 

@@ -26,14 +26,14 @@ MatcherName = Annotated[
 
 
 @app.command()
-@with_options(spans.annotators, spans.reading, spans.pairing)
+@with_options(spans.annotators, spans.reading, spans.pairing, spans.of_events)
 def agree(
     matcher: MatcherName = None,
     format: shared.Format = None,
     output: shared.Output = None,
     **options: Any,
 ) -> None:
-    """Measure precision, recall and F1 between annotators' spans, under a fuzzy matcher."""
+    """Measure precision, recall and F1 between annotators' spans, or F1 on their events."""
     from adjudica_tui.render.output import chosen_format, emit
 
     format = chosen_format(format, output)

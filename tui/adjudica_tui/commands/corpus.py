@@ -93,7 +93,7 @@ def keywords(
     with progress_bar() as progress:
         found = adjudica.corpus_keywords(
             documents,
-            gold=shared.named_paths(gold, "--gold"),
+            gold=shared.people(gold, "--gold"),
             systems=shared.named_paths(system, "--system"),
             covered=shared.by_name(covered),
             codes=shared.codes_of(code),

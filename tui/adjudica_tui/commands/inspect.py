@@ -19,7 +19,7 @@ app = typer.Typer()
 @app.command()
 @with_options(shared.files)
 def inspect(
-    path: Annotated[Path, Argument(metavar="PATH", help="A file, a folder or a zip.")],
+    path: Annotated[Path, Argument(metavar="PATH", help="A file, a folder, a zip or a session.")],
     each: events.Each = None,
     column: events.Columns = None,
     role: events.Roles = None,

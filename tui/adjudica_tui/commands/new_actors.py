@@ -17,7 +17,7 @@ app = typer.Typer()
 
 Events = Annotated[
     list[str],
-    Option(metavar="NAME=FILE", help="A coder's events, with the proposed source and target."),
+    Option(metavar="NAME=FILE", help="A coder's events, with any proposed actors; or a session."),
 ]
 Actors = Annotated[
     Path, Option(metavar="FILE", help="The dictionary: a .txt of names, or a table with `actor`.")
@@ -44,7 +44,7 @@ def new_actors(
     with progress_bar() as progress:
         made = adjudica.new_actors(
             session,
-            events=shared.named_paths(events, "--events"),
+            events=shared.people(events, "--events"),
             judges=judge,
             actors=actors,
             agents=agents,

@@ -36,7 +36,7 @@ def new_spans(
 
 
 @app.command("curation")
-@with_options(spans.annotators, spans.reading)
+@with_options(spans.annotators, spans.reading, spans.of_events)
 def new_curation(
     session: shared.SessionName,
     judge: shared.Judges,
@@ -50,7 +50,7 @@ def new_curation(
     group: shared.UnixGroup = None,
     **options: Any,
 ) -> None:
-    """Settle annotators' disagreements, to make a gold corpus."""
+    """Settle annotators' disagreements on spans or events, to make a gold corpus."""
     options |= shared.team(double, seed, training, group)
     with progress_bar() as progress:
         made = adjudica.new_curation(

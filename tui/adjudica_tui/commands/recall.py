@@ -127,7 +127,7 @@ def recall(
     from adjudica_tui.render.output import chosen_format, emit
 
     format = chosen_format(format, output)
-    golds, systems = shared.named_paths(gold, "--gold"), shared.named_paths(system, "--system")
+    golds, systems = shared.people(gold, "--gold"), shared.people(system, "--system")
     lists = {n: [Path(p).expanduser() for p in own] for n, own in shared.by_name(covered).items()}
     others = [options["ontology"], actor_names, unmatched, set_aside]
     check_outputs(

@@ -102,7 +102,7 @@ def score_events(
     from adjudica_tui.render.output import chosen_format
 
     format = chosen_format(format, output)
-    golds, systems = shared.named_paths(gold, "--gold"), shared.named_paths(system, "--system")
+    golds, systems = shared.people(gold, "--gold"), shared.people(system, "--system")
     inputs = [
         *chain(*golds.values(), *systems.values()),
         options["ontology"],
@@ -151,7 +151,7 @@ def score_spans(
     from adjudica_tui.render.output import chosen_format
 
     format = chosen_format(format, output)
-    golds, systems = shared.named_paths(gold, "--gold"), shared.named_paths(system, "--system")
+    golds, systems = shared.people(gold, "--gold"), shared.people(system, "--system")
     inputs = [*chain(*golds.values(), *systems.values()), options["parses"], _session(matcher)]
     check_outputs([output], inputs, [options["documents"]])
     with progress_bar() as progress:

@@ -127,6 +127,18 @@ def named_paths(values: Iterable[str] | None, option: str) -> dict[str, list[Pat
     return paths
 
 
+def people(values: Iterable[str] | None, option: str) -> dict[str, list[Path]]:
+    """Like `named_paths`, but a session may stand alone, under "", for all who worked in it."""
+    from adjudica.session.folder import named_session
+
+    paths: dict[str, list[Path]] = {}
+    for value in values or ():
+        is_session = value and named_session(path := Path(value).expanduser())
+        for name, own in ({"": [path]} if is_session else named_paths([value], option)).items():
+            paths.setdefault(name, []).extend(own)
+    return paths
+
+
 def team(
     double: Double = 0.1, seed: Seed = None, training: Training = None, group: UnixGroup = None
 ) -> dict[str, object]:

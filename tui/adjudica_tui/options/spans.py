@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from adjudica_tui.options.shared import Encoding, Missing, Sheets, columns_of, files, named_paths
+from adjudica_tui.options.events import READING, Each, OntologyFile, Roles
+from adjudica_tui.options.events import reading as event_reading
+from adjudica_tui.options.shared import Encoding, Missing, Sheets, columns_of, files, people
 
 if TYPE_CHECKING:
     from adjudica.api.values import SpanFiles
@@ -17,7 +19,7 @@ Annotators = Annotated[
     Option(
         "--annotator",
         metavar="NAME=PATH",
-        help="One annotator's file or folder. Repeat for each one.",
+        help="One annotator's file, folder or session; repeat for each. Or a coding session alone.",
         rich_help_panel=_SPANS,
     ),
 ]
@@ -59,6 +61,12 @@ Feature = Annotated[
     str | None,
     Option(metavar="NAME", help="Its feature that holds the label.", rich_help_panel=_SPANS),
 ]
+AsEvents = Annotated[
+    bool,
+    Option(
+        "--events", help="Take the events of files that hold spans too.", rich_help_panel=READING
+    ),
+]
 SameLabel = Annotated[
     bool,
     Option("--same-label", help="Pair only spans with equal labels.", rich_help_panel=_SPANS),
@@ -82,7 +90,14 @@ Parses = Annotated[
 
 
 def annotators(annotator: Annotators = None, annotations: Exports = None) -> dict[str, object]:
-    return {"annotators": named_paths(annotator, "--annotator"), "annotations": annotations or None}
+    return {"annotators": people(annotator, "--annotator"), "annotations": annotations or None}
+
+
+def of_events(
+    events: AsEvents = False, each: Each = None, role: Roles = None, ontology: OntologyFile = None
+) -> dict[str, object]:
+    given = event_reading(each, None, role)
+    return {"events": events, "each": given["each"], "roles": given["roles"], "ontology": ontology}
 
 
 def pairing(same_label: SameLabel = False) -> dict[str, object]:

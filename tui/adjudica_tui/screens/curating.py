@@ -81,8 +81,8 @@ class Curating:
         return [
             ("1 2 …", "take that version; 0 is the tenth"),
             *((digit, f"the digit {digit[-1]}") for digit in moved),
-            ("none", "take none: the gold has no span here"),
-            ("edit", "edit this site's spans, or those around it"),
+            ("none", f"take none: the gold has no {self.view.noun} here"),
+            ("edit", f"edit this site's {self.view.noun}s, or those around it"),
             ("next_mark", "page through a site that is taller than the screen"),
         ]
 

@@ -307,7 +307,7 @@ class ItemScreen(RoomyScreen):
         verdicts += self.marking.help() if self.marking else ()
         verdicts = [*self.curating.help(), *verdicts] if self.curating else verdicts
         others = [*self.other_keys(), ("↑ ↓", f"scroll a long {self.view.text_noun}")]
-        gold = " with the gold so far, and change any span" if self.curating else ""
+        gold = " with the gold so far, and change any of it" if self.curating else ""
         others += [("document", f"read the whole document{gold}"), ("theme", "light or dark")]
         tables = [key_table(self.settings, hints) for hints in (verdicts, others)]
         texts = [self.view.guideline(self.item) if self.item else "", self.view.rules]

@@ -69,7 +69,7 @@ class JudgeScreen(ItemScreen):
         finished = feedback.finished(len(desk.queue), self.settings)
         if self.curating and desk.queue:
             key = self.settings.label("document")
-            finished += f"\n{key} reads a document with the gold so far, to change any span."
+            finished += f"\n{key} reads a document with the gold so far, to change any of it."
         self.show_item(desk.item, finished, desk.answer if desk.item else None)
         self.show_remarks(
             feedback.own(self.kind, desk.item, desk.answer) if desk.item else Content()

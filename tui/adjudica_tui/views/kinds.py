@@ -2,9 +2,11 @@
 
 from adjudica.session.kind import Kind
 from adjudica.tasks.actors.kind import Actors
+from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import Curation
 from adjudica.tasks.events.kind import Events, RoleEvents
 from adjudica_tui.views.actors import ActorView
+from adjudica_tui.views.event_sites import EventSiteView
 from adjudica_tui.views.events import EventView
 from adjudica_tui.views.roles import RoleView
 from adjudica_tui.views.sites import SiteView
@@ -14,7 +16,7 @@ from adjudica_tui.views.view import View
 
 def view_of(kind: Kind) -> View:
     if isinstance(kind, Curation):
-        return SiteView(kind)
+        return EventSiteView(kind) if isinstance(kind, EventCuration) else SiteView(kind)
     if isinstance(kind, RoleEvents):
         return RoleView(kind)
     if isinstance(kind, Events):

@@ -1,6 +1,6 @@
 """A site where annotators differ: its versions, unnamed and uncounted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from textual.content import Content
 
@@ -19,7 +19,7 @@ _READER_WIDTH = 72
 
 
 class SiteView(View[Site]):
-    choices = (
+    choices: Sequence[Choice] = (
         Choice("yes", "keep", "keep a span that only some marked"),
         Choice("no", "drop", "drop it"),
         Choice("pick", "pick", "pick a version from a list, where there are more than ten"),
@@ -33,7 +33,7 @@ class SiteView(View[Site]):
     )
 
     def __init__(self, kind: Curation) -> None:
-        self._kind = kind
+        self._kind, self.noun = kind, kind.noun
 
     def verdicts(self, item: Item[Site]) -> Mapping[str, Curated]:
         """By the action that gives each."""
@@ -63,6 +63,10 @@ class SiteView(View[Site]):
             plain(f"{'✓' if number == taken else ' '} {key:<{size}}  ", "bold $text-accent")
             for number, key in zip(numbers, keys, strict=True)
         ]
+        return self.lines(item, heads, width)
+
+    def lines(self, item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
+        """The versions, each behind its head."""
         return version_lines(item, heads, width)
 
     def claim(self, item: Item[Site]) -> Content:

@@ -1,7 +1,6 @@
 """The humans and systems that coded a corpus: what each read, and what each found in it."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +21,8 @@ class Coders:
     systems: Systems
     covered: Systems = field(default_factory=dict)
     """Lists of the documents that a coder read, by name, or "" for every gold coder."""
+    read: Systems = field(default_factory=dict)
+    """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
 
     @property
     def events(self) -> Systems:
@@ -63,14 +64,14 @@ def load_coverage(loaded: LoadedEvents, coders: Coders) -> list[str]:
             ANTI JOIN lacking USING (file, row)""")
     warnings = []
     for coder in coders.events:
-        _list_documents(loaded, coder, coders.lists(coder))
+        _list_documents(loaded, coder, coders)
         warnings += _check(loaded.connection, coder)
     return warnings
 
 
-def _list_documents(loaded: LoadedEvents, coder: str, lists: Sequence[Path]) -> None:
-    connection = loaded.connection
-    stated = stated_coverage(lists, frozenset(), loaded.options.id_header(coder), loaded.ontology)
+def _list_documents(loaded: LoadedEvents, coder: str, coders: Coders) -> None:
+    connection, lists = loaded.connection, (coders.lists(coder), coders.read.get(coder, ()))
+    stated = stated_coverage(*lists, frozenset(), loaded.options.id_header(coder), loaded.ontology)
     if stated is None:
         connection.execute("INSERT INTO listed SELECT ?, doc_id FROM documents", [coder])
         return

@@ -19,13 +19,13 @@ from adjudica.analyses.inspect.texts import (
 )
 from adjudica.base.errors import InputError, listing
 from adjudica.formats.event_formats import brat_events, own_events
-from adjudica.formats.events.reading import event_files, event_format, listed_file
+from adjudica.formats.events.reading import event_files, event_format, is_dyad_table, listed_file
 from adjudica.formats.events.records import Records, records_of
 from adjudica.formats.files import File
 from adjudica.formats.registry import format_of
 from adjudica.formats.shared.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
 from adjudica.formats.shared.entries import is_json, is_lines, sample
-from adjudica.formats.shared.events import UNTYPED, EventContext
+from adjudica.formats.shared.events import UNTYPED, EventContext, Layout
 from adjudica.formats.shared.grid import Wanted, bare, see_inspect
 from adjudica.formats.span_formats import docbin
 from adjudica.formats.spans import offset_table
@@ -48,6 +48,17 @@ def identify(request: Request) -> Findings:
     if layout.roles:
         return inspect_events(request, _name(file))
     return (None if layout.each else _known(request, file)) or _records(request, file)
+
+
+def holds_only_events(path: Path, layout: Layout) -> bool:
+    """Whether it is sure to be events, and cannot be read as spans."""
+    with suppress(InputError):
+        file = listed_file(path, layout.owner)
+        if any(map(_span_format, file.members[:200] or [file])):
+            return False
+        form = event_format(file, layout)
+        return form is not brat_events.FORMAT if form else is_dyad_table(path, layout)
+    return False
 
 
 def _own(request: Request, file: File) -> Findings:

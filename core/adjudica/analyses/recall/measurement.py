@@ -100,6 +100,7 @@ def measuring(
     stated = {
         name: stated_coverage(
             options.lists_of(name),
+            options.read.get(name, ()),
             options.codes_of(name, ontology),
             reading.id_header(name),
             ontology,
@@ -121,6 +122,7 @@ def measuring(
 
 def _inputs(files: Systems, options: RecallOptions, reading: EventOptions) -> list[Input]:
     lists = {f"covered {name}".strip(): paths for name, paths in options.covered.items()}
+    lists |= {f"read by {name}": paths for name, paths in options.read.items()}
     if options.actor_names:
         lists["actor names"] = [options.actor_names]
     return reading.inputs(files) + _AS_GIVEN.inputs(lists)

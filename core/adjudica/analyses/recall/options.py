@@ -14,6 +14,8 @@ from adjudica.pool.coverage import covered_codes
 class RecallOptions:
     covered: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     """Tables of the documents that a gold coder covered, by name, or "" for every coder."""
+    read: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
     covered_codes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The top-level codes that a gold coder looked for, likewise. The default is all of them."""
     criterion: str = "primary"

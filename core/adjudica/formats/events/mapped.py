@@ -64,9 +64,9 @@ def read_mapped(records: Records, context: EventContext) -> Iterator[EventRecord
         )
     unseen = {f"--role {r}={p.where.stated}": p for r, p in places.roles.items()}
     unseen |= {f"--column {n}={w}": places.fields[n] for n, w in layout.columns.items()}
-    has_events = False
+    has_events, reject = False, partial(_reject, records, context)
     for entry in records.all(context):
-        for passage, events in _passages(entry, places, unseen, partial(_reject, records, context)):
+        for passage, events in _passages(entry, places, unseen, reject, layout.side == "gold"):
             doc_id, text, sentence, joins = passage
             text, found = rejoined(text, events) if joins else (text, tuple(events))
             has_events = has_events or bool(found)
@@ -134,6 +134,7 @@ def _passages(
     places: Places,
     unseen: dict[str, Place],
     reject: Callable[[Entry, Exception], None],
+    is_gold: bool,
 ) -> Iterator[tuple[Passage, list[Event]]]:
     """A record's events, by the text that they are in: usually one for all."""
     record, passages = entry.value, defaultdict[Passage, list[Event]](list)
@@ -152,7 +153,8 @@ def _passages(
         try:
             passage = _passage(find, entry.key)
             text = _NO_PLACES if isinstance(find("text"), list) else passage[1]
-            event = _event(find, text, _roles(places, value, record, text)) if values else None
+            others = _roles(places, value, record, text)
+            event = _event(find, text, others, is_gold) if values else None
             if values and places.each and not event:
                 raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")
             passages[passage] += [event] if event else []
@@ -183,9 +185,9 @@ def _passage(find: Find, key: str | None) -> Passage:
     )
 
 
-def _event(find: Find, text: str, given: Iterator[Argument]) -> Event | None:
+def _event(find: Find, text: str, given: Iterator[Argument], is_gold: bool) -> Event | None:
     """None for a row that holds only its document."""
-    actors = (actor for role in DYAD for actor in _actors(role, find, text))
+    actors = (actor for role in DYAD for actor in _actors(role, find, text, is_gold))
     arguments = (*actors, *arguments_of(find("arguments"), text), *given)
     code = find("code")
     named = (words for words, _ in fillers(code, text))
@@ -196,7 +198,8 @@ def _event(find: Find, text: str, given: Iterator[Argument]) -> Event | None:
     return Event(kind or UNTYPED, arguments, trigger, score=number(find("score")))
 
 
-def _actors(role: str, find: Find, text: str) -> Iterator[Argument]:
+def _actors(role: str, find: Find, text: str, is_gold: bool) -> Iterator[Argument]:
+    """A person may have marked an actor that has no code yet."""
     value = find(role)
     if isinstance(value, list | dict):
         yield from (Argument(role, *each) for each in fillers(value, text))
@@ -207,6 +210,10 @@ def _actors(role: str, find: Find, text: str) -> Iterator[Argument]:
         mention = scalar(find(f"{role}_mention")) or (text[slice(*span.extent)] if span else None)
         mention = None if mention == name else mention or None
         yield Argument(role, name, span, antecedent, mention, scalar(find(f"{role}_proposed")))
+    elif is_gold:
+        span, antecedent = (_span(find, each, text) for each in (role, f"{role}_ref"))
+        if words := scalar(find(f"{role}_mention")) or (span.words(text) if span else ""):
+            yield Argument(role, words, span, antecedent)
 
 
 def _with_agent(actor: str | None, agent: str | None) -> str | None:

@@ -1,12 +1,15 @@
 """Events and spans that people marked, in our own form. A slip in one is refused, not skipped."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import DecodeError, Struct
 from msgspec.json import decode
+from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
+from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
+from adjudica.model.parse import Parse
 from adjudica.model.span import Range, Span
 
 Row = dict[str, object]
@@ -29,6 +32,8 @@ class _Words(Struct):
 
 class _Filler(_Words):
     role: str = ""
+    code: str = ""
+    proposed: str | None = None
     antecedent: _Words | None = None
 
 
@@ -40,6 +45,15 @@ class _Event(Struct):
     type: str | int
     trigger: _Words | str | None = None
     arguments: list[_Filler] | dict[str, list[_Filler | str] | _Filler | str | None] | None = None
+    modifiers: tuple[str, ...] = ()
+
+
+class _Line(Struct):
+    doc_id: str | int
+    text: str
+    events: list[_Event]
+    codes: tuple[str, ...] = ()
+    sentence_starts: dict[int, int] | None = None
 
 
 def events_in(cell: str) -> list[Event]:
@@ -49,7 +63,28 @@ def events_in(cell: str) -> list[Event]:
     except DecodeError as error:
         problem = f"these events cannot be read ({error})."
         raise InputError(problem, remedy=f"Write them as {_EVENTS}.") from None
-    return [Event(str(each.type), tuple(_arguments(each)), _trigger(each)) for each in given]
+    return list(map(_event, given))
+
+
+def document_in(line: str) -> tuple[Document, tuple[str, ...]]:
+    """Undo `document_row`."""
+    try:
+        given = decode(line, type=_Line)
+    except DecodeError as error:
+        remedy = f"A line has doc_id, text, codes, and events as in {_EVENTS}."
+        raise InputError(f"this document cannot be read ({error}).", remedy=remedy) from None
+    document = Document(str(given.doc_id), given.text, events=tuple(map(_event, given.events)))
+    if numbers := {start: number for number, start in (given.sentence_starts or {}).items()}:
+        document = replace(document, parse=Parse.of_sentences(numbers, len(given.text)))
+    return document, given.codes
+
+
+def document_row(document: Document, codes: Sequence[str], numbers: Mapping[int, int]) -> Row:
+    """`codes` say that it was read: for those, or if empty for all. `numbers` go by start."""
+    events = [event_row(each, document.text) for each in document.events]
+    row: Row = {"doc_id": document.id, "text": document.text, "events": events, "codes": [*codes]}
+    starts = {str(number): start for start, number in numbers.items()}
+    return row | ({"sentence_starts": starts} if starts else {})
 
 
 def spans_in(cell: str) -> list[Argument]:
@@ -67,7 +102,8 @@ def event_row(event: Event, text: str = "") -> Row:
     row: Row = {"type": event.type}
     if event.trigger:
         row["trigger"] = {"text": event.trigger.text, **_place(event.trigger.span)}
-    return row | {"arguments": [_argument_row(each, text) for each in event.arguments]}
+    row["arguments"] = [_argument_row(each, text) for each in event.arguments]
+    return row | ({"modifiers": list(event.modifiers)} if event.modifiers else {})
 
 
 def span_row(span: Span, text: str = "") -> Row:
@@ -75,7 +111,10 @@ def span_row(span: Span, text: str = "") -> Row:
 
 
 def _argument_row(argument: Argument, text: str) -> Row:
-    row = {"role": argument.role, "text": argument.text, **_place(argument.span)}
+    words = argument.mention or argument.text
+    row = {"role": argument.role, "text": words, **_place(argument.span)}
+    row |= {"code": argument.text} if argument.mention else {}
+    row |= {"proposed": argument.proposed} if argument.proposed else {}
     return row | ({"antecedent": span_row(own, text)} if (own := argument.antecedent) else {})
 
 
@@ -87,6 +126,10 @@ def _place(span: Span | None) -> Row:
 
 def _quote(span: Span, text: str) -> Row:
     return {"text": " ".join(text[start:end] for start, end in span.ranges)} if text else {}
+
+
+def _event(given: _Event) -> Event:
+    return Event(str(given.type), tuple(_arguments(given)), _trigger(given), given.modifiers)
 
 
 def _trigger(event: _Event) -> Trigger | None:
@@ -105,4 +148,5 @@ def _arguments(event: _Event) -> Iterator[Argument]:
             if filler.antecedent and not antecedent:
                 remedy = "Give its start and end."
                 raise InputError(f"the antecedent of {filler.text!r} has no place.", remedy=remedy)
-            yield Argument(role, filler.text, filler.span, antecedent)
+            name, mention = filler.code or filler.text, filler.text if filler.code else None
+            yield Argument(role, name, filler.span, antecedent, mention, filler.proposed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from adjudica.model.corpus import CodedCorpus
 from adjudica.pool.options import Reading
 from adjudica.session.folder import Key
 
@@ -16,3 +17,5 @@ class ActorKey(Key[Reading], frozen=True, kw_only=True):
     events: Sequence[GoldRow]
     proposals: Mapping[str, Code]
     """By item."""
+    read: Mapping[str, CodedCorpus] = {}
+    """The documents that each coder finished, with no events, where that is known."""

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from adjudica.model.corpus import CodedCorpus
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
+from adjudica.session.folder import Key
 from adjudica.session.items import Item
 from adjudica.session.study import Outcome, Study
-from adjudica.tasks.coding.kind import Coded, Reading
+from adjudica.tasks.coding.key import Settings
+from adjudica.tasks.coding.kind import Coded, EventCoding, Reading
 
 CodingStudy = Study[Reading, Coded]
 
@@ -29,6 +32,18 @@ def finished_documents(study: CodingStudy, coder: str | None) -> list[Finished]:
         (each.item, answers_of(each).get(who) if who else _settled(each)) for each in outcomes
     )
     return [Finished(_document(item, own), item.content.codes) for item, own in answers if own]
+
+
+def corpus_of(study: CodingStudy, coder: str | None) -> CodedCorpus:
+    """The finished documents, for a next step to read."""
+    finished, kind = finished_documents(study, coder), study.session.kind
+    return CodedCorpus(
+        [each.document for each in finished],
+        {document.id: codes for document, codes in finished if codes},
+        kind.ontology if isinstance(kind, EventCoding) else None,
+        is_whole=True,
+        sentence_base=study.session.key_as(Key[Settings]).settings.sentence_base,
+    )
 
 
 def answers_of(outcome: Outcome[Reading, Coded]) -> dict[str, Coded]:

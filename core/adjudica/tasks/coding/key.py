@@ -10,3 +10,5 @@ class Settings(Struct, frozen=True):
     model: str | None
     """With its version, if a model found the phrases."""
     columns: Mapping[str, str]
+    sentence_base: int | None = None
+    """What the documents' file calls a first sentence, or None if they came uncut."""

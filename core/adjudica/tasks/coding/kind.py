@@ -158,7 +158,9 @@ class EventCoding(Coding):
     def event(self, code: str, arguments: Iterable[Argument], trigger: Trigger | None) -> Event:
         """In the one form in which two coders' events can be equal."""
         order = [role.name for role in self.roles(code)]
-        ordered = sorted(set(arguments), key=lambda a: (order.index(a.role), a.span, repr(a)))
+        ordered = sorted(
+            set(arguments), key=lambda a: (order.index(a.role), a.span or Span(()), repr(a))
+        )
         return Event(code, tuple(ordered), trigger)
 
     def parse(self, cells: Cells) -> Coded:

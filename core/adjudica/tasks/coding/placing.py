@@ -35,16 +35,17 @@ def within(span: Span, text: str) -> Span:
 
 
 def _places(part: Trigger | Argument, document: Searchable) -> list[Span]:
+    words = (isinstance(part, Argument) and part.mention) or part.text
     if part.span:
         there = within(part.span, document.text).words(document.text)
-        if part.text and _bare(part.text) != _bare(there):
+        if words and _bare(words) != _bare(there):
             start, end = part.span.extent
-            problem = f"the text has {there[:60]!r} at {start} to {end}, not {part.text[:60]!r}."
+            problem = f"the text has {there[:60]!r} at {start} to {end}, not {words[:60]!r}."
             raise InputError(problem, remedy=_OFFSETS)
         return [part.span]
-    if not (found := document.places(part.text)):
+    if not (found := document.places(words)):
         remedy = "Give words of the document, or their start and end."
-        raise InputError(f"{part.text[:60]!r} is not in this document.", remedy=remedy)
+        raise InputError(f"{words[:60]!r} is not in this document.", remedy=remedy)
     return [Span((each,)) for each in found]
 
 

@@ -5,10 +5,10 @@ from typing import cast
 
 from adjudica.base.errors import InputError
 from adjudica.base.text import counted
-from adjudica.formats.events.marked import event_row, span_row
+from adjudica.pool.coded import coded_lines, span_lines
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Shown, Table
-from adjudica.session.results import Results, Row, Sheet
-from adjudica.tasks.coding.gold import CodingStudy, finished_documents
+from adjudica.session.results import Results, Sheet
+from adjudica.tasks.coding.gold import CodingStudy, corpus_of
 from adjudica.tasks.coding.kind import Coding, EventCoding
 from adjudica.tasks.coding.scores.counts import Yield, yields
 from adjudica.tasks.coding.scores.pairs import TITLES, Pair, pairs
@@ -33,8 +33,8 @@ def score(study: CodingStudy) -> Report:
     state = f"Provisional: {state}" if done < total else state
     sections = [
         Section(f"{kind.noun.capitalize()}s", [Paragraph(state), *_found(found, kind)]),
-        Section("Judges", [_compared(compared)]),
-        Section("Methods", [Paragraph(f"{_BLIND} {_rule(kind)} {_INTERVALS}")]),
+        Section("Judges", [pair_table(compared)]),
+        Section("Methods", [Paragraph(f"{_BLIND} {matching_rule(kind)}")]),
     ]
     return Report("Coding", data | {"coders": found, "coder_pairs": compared}, sections, state)
 
@@ -53,7 +53,7 @@ def _found(found: Mapping[str, Yield], kind: Coding) -> Iterator[Block]:
         yield Table(f"{things} by {by}", [by.capitalize(), *found], rows, note)
 
 
-def _compared(compared: Sequence[Pair]) -> Block:
+def pair_table(compared: Sequence[Pair]) -> Block:
     if not compared:
         return Paragraph("No document has two coders. `adjudica team double` gives some a second.")
     rows: list[list[Cell]] = [
@@ -69,6 +69,10 @@ def _compared(compared: Sequence[Pair]) -> Block:
     ]
     columns = ["Coders", "Documents", "Criterion", "F1", "Matched"]
     return Table("Coders against each other", columns, rows, "On the documents that both finished.")
+
+
+def matching_rule(kind: Coding) -> str:
+    return f"{_rule(kind)} {_INTERVALS}"
 
 
 def _rule(kind: Coding) -> str:
@@ -93,19 +97,16 @@ def documents(study: CodingStudy, what: str, coder: str | None) -> Sheet:
         raise InputError(f"Only a coding session exports {what}.", remedy=remedy)
     if what not in kind.details:
         raise InputError(f"These coders mark no {what}.", remedy=f"Export {kind.noun}s.")
-    rows: list[Row] = []
-    for document, codes in (finished := finished_documents(study, coder)):
-        marked = [event_row(each, document.text) for each in document.events]
-        marked += [span_row(each, document.text) for each in document.spans]
-        row = {"doc_id": document.id, "text": document.text, what: marked}
-        rows.append(row | ({"codes": list(codes)} if any(each.codes for each in finished) else {}))
+    corpus = corpus_of(study, coder)
+    rows = list(coded_lines(corpus) if what == "events" else span_lines(corpus))
     session = study.session
     who = coder and session.judge_named(coder, or_machine=True)
     wanted = session.items_of(who) if who else study.items.values()
-    left = len({item.doc_id for item in wanted} - {each.document.id for each in finished})
+    left = len({item.doc_id for item in wanted} - {each.id for each in corpus.documents})
     why = "not finished" if coder else "not finished, or coded differently and not ruled on"
     notice = f"Left out as {why}: {counted(left, 'document')}." if left else ""
-    return Sheet(list(rows[0]) if rows else ["doc_id", "text", what], rows, notice)
+    columns = dict.fromkeys(["doc_id", "text", what, *(name for row in rows for name in row)])
+    return Sheet(list(columns), rows, notice)
 
 
 def _no_training(study: CodingStudy) -> Sheet:

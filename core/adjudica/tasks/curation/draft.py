@@ -68,14 +68,15 @@ class Draft(ABC):
 
     def owner_of(self, doc_id: str, span: Span, deciding: Item[Site] | None) -> str:
         """A new span joins a site that it overlaps, but decides no open one unseen."""
-        touched = [item for extent, item in self._placed(doc_id) if span.overlaps(Span((extent,)))]
+        near = (item for extent, item in self._placed(doc_id) if span.overlaps(Span((extent,))))
+        touched = [item for item in near if self.kind.joins(span, item)]
         if deciding and deciding in touched:
             return deciding.id
         return next((item.id for item in touched if self.decision(item)), OUTSIDE)
 
     def verdict(self, item: Item[Site], pieces: Iterable[Piece]) -> Curated:
         spans = tuple(piece.span for piece in pieces if piece.owner == item.id)
-        return self.kind.checked(item, Curated(EDITED, spans))
+        return self.kind.checked(item, Curated.of(EDITED, spans))
 
     def revisions(
         self, doc_id: str, before: Collection[Piece], after: Collection[Piece]

@@ -9,7 +9,7 @@ from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.items import Item
 from adjudica.session.records import RULING, Change
-from adjudica.tasks.curation.kind import ADDED, REMOVED, Curated, Site, chosen
+from adjudica.tasks.curation.kind import ADDED, REMOVED, Curated, Site, chosen, identity
 
 Basis = Literal["agreed", "site", "added"]
 
@@ -41,7 +41,7 @@ def amendments(
     parts: Sequence[Change[Curated]],
 ) -> tuple[Mapping[Span, tuple[str, ...]], Mapping[Span, tuple[str, ...]]]:
     """The spans added and those removed, each with who did. A supervisor's word stands alone."""
-    said = [(part, span) for part in parts for span in part.answer.spans or ()]
+    said = [(part, span) for part in parts for span in part.answer.marked]
     ruled = {span for part, span in said if part.chain == RULING}
     found: dict[str | None, dict[Span, tuple[str, ...]]] = {ADDED: {}, REMOVED: {}}
     for part, span in sorted(said, key=lambda each: each[0].who):
@@ -66,6 +66,6 @@ def amending(
     said = {part.part: part.answer.verdict for part in own if part.chain != RULING}
     homes = {part.part: part.item for part in own}
     for span, verdict in (dict.fromkeys(remove, REMOVED) | dict.fromkeys(add, ADDED)).items():
-        name = f"{doc_id!r} {';'.join(f'{start} {end}' for start, end in span.ranges)} {span.label}"
-        answer = Curated(verdict, (span,)) if said.get(name) in (None, verdict) else Curated()
+        name = f"{doc_id!r} {identity(span)}"
+        answer = Curated.of(verdict, (span,)) if said.get(name) in (None, verdict) else Curated()
         yield Revision(homes.get(name, keeper), replace(answer, document=doc_id), name)

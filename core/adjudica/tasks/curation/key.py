@@ -5,9 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from adjudica.model.corpus import CodedCorpus
 from adjudica.model.document import Document
-from adjudica.session.folder import Key
-from adjudica.tasks.curation.kind import Version
+from adjudica.session.folder import Key, Session
+from adjudica.tasks.curation.event_kind import EventCuration
+from adjudica.tasks.curation.kind import PlacedEvent, Version
 
 Accept = Literal["unanimous", "majority"]
 
@@ -40,3 +42,14 @@ class CurationKey(Key[Settings], frozen=True, kw_only=True):
     owners: Mapping[str, Sequence[Sequence[str]]]
     """By item, the annotators of each version."""
     copies: Copies
+
+
+class EventCurationKey(CurationKey, frozen=True, kw_only=True):
+    marked: Mapping[str, Mapping[str, tuple[PlacedEvent, ...]]]
+    corpus: CodedCorpus
+    """How the `documents` were read. It does not hold them again."""
+
+
+def key_of(session: Session) -> CurationKey:
+    is_of_events = isinstance(session.kind, EventCuration)
+    return session.key_as(EventCurationKey) if is_of_events else session.key_as(CurationKey)

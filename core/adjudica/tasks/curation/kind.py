@@ -1,18 +1,46 @@
 """Curation as a kind of task. All offsets count from the start of the document."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
+from typing import ClassVar, Self
 
 from msgspec import UNSET, DecodeError, Struct, UnsetType
-from msgspec.json import decode
+from msgspec.json import decode, encode
 
 from adjudica.base.errors import InputError
-from adjudica.model.span import Range, Span
+from adjudica.model.event import Event
+from adjudica.model.span import Range, Span, overlapping
 from adjudica.session.items import Answer, Content, Item
 from adjudica.session.kind import Cells, Kind
 
 NONE, EDITED = "none", "edited"
 ADDED, REMOVED = "added", "removed"
 """What a part says of one span outside the sites. It may be stored with any item."""
+
+
+class PlacedEvent(Span, frozen=True, order=False, kw_only=True):
+    """An event is curated as a span: that of all its words, with its type for a label."""
+
+    event: Event
+
+    @classmethod
+    def of(cls, event: Event) -> Self:
+        parts = [Span((each,)) for p in event.parts if p.span for each in p.span.ranges]
+        runs = ([each.extent for each in group] for group in overlapping(parts))
+        return cls(
+            tuple((run[0][0], max(b for _, b in run)) for run in runs), event.type, event=event
+        )
+
+    def __lt__(self, other: Span) -> bool:
+        if (self.ranges, self.label) != (other.ranges, other.label):
+            return (self.ranges, self.label) < (other.ranges, other.label)
+        return identity(self) < identity(other)
+
+
+def identity(span: Span) -> str:
+    """Part of the names under which sessions store amendments."""
+    name = f"{';'.join(f'{start} {end}' for start, end in span.ranges)} {span.label}"
+    return f"{name} {encode(span.event).decode()}" if isinstance(span, PlacedEvent) else name
+
 
 Version = tuple[Span, ...]
 """What one annotator has at a site, in order. It may be nothing."""
@@ -31,11 +59,21 @@ class Site(Content, frozen=True):
 
 
 class Curated(Answer, frozen=True):
-    """The verdict is the number of a version, from "1"; or NONE; or EDITED, with `spans`."""
+    """The verdict is a version's number, from "1"; NONE; or EDITED, with what is `marked`."""
 
     spans: Version | None = None
     document: str | UnsetType = UNSET
     """That of a part. The document may have no site, and so no item of its own."""
+    events: tuple[PlacedEvent, ...] | None = None
+
+    @classmethod
+    def of(cls, verdict: str, marked: Version, note: str = "") -> Self:
+        events = tuple(each for each in marked if isinstance(each, PlacedEvent))
+        return cls(verdict, None if events else marked, events=events or None, note=note)
+
+    @property
+    def marked(self) -> Version:
+        return self.events or self.spans or ()
 
 
 class Agreed(Struct, frozen=True):
@@ -64,10 +102,14 @@ class _Given(Struct):
 class Curation(Kind[Site, Curated]):
     name = "curation"
     format = 2
-    content_type, answer_type = Site, Curated
-    reference_type = Scheme
+    content_type: type[Site] = Site
+    answer_type = Curated
+    reference_type: ClassVar[type[Scheme]] = Scheme
     verdicts = (NONE, EDITED)
     details = ("spans",)
+    noun = "span"
+    faults = "label", "edges"
+    """What can be wrong with one that is neither missed nor spurious."""
 
     def __init__(self, scheme: Scheme, options: Struct | None = None) -> None:
         super().__init__(scheme, options)
@@ -75,7 +117,27 @@ class Curation(Kind[Site, Curated]):
 
     def columns(self, item: Item[Site]) -> Mapping[str, object]:
         versions = item.content.versions
-        return {"versions": [[span_row(s, words(item, s)) for s in each] for each in versions]}
+        return {"versions": [[self.row(s, words(item, s)) for s in each] for each in versions]}
+
+    def row(self, span: Span, text: str | None = None) -> dict[str, object]:
+        return span_row(span, text)
+
+    def groups(
+        self, spans: Collection[Span], holders: Iterable[Set[Span]] = ()
+    ) -> list[list[Span]]:
+        """Those that are readings of the same thing, in text order. `holders` are annotators'."""
+        return list(overlapping(spans))
+
+    def joins(self, span: Span, item: Item[Site]) -> bool:
+        """Whether a new one that reaches into a site is a reading of the same thing."""
+        return True
+
+    def unlabelled(self, span: Span) -> Hashable:
+        return span.ranges
+
+    def said(self, span: Span, text: str) -> str:
+        """In a cell of a table. `text` is the document's."""
+        return f"{span.words(text)} [{span.label}]".removesuffix(" []")
 
     def fits(self, item: Item[Site]) -> bool:
         spans = [span for version in item.content.versions for span in version]
@@ -99,31 +161,38 @@ class Curation(Kind[Site, Curated]):
         written = str(cells["verdict"]).removesuffix(".0")
         verdict = (written.lstrip("0") or "0") if written.isdecimal() else written.lower()
         if not self.is_verdict(verdict):
-            remedy = "Use the number of a version, none, or edited with its spans."
+            remedy = f"Use the number of a version, none, or edited with its {self.noun}s."
             raise InputError(f"{written!r} is no verdict.", remedy=remedy)
-        return Curated(
-            verdict, _spans(cells["spans"]) if verdict == EDITED or cells["spans"] else None
+        cell = cells[self.details[0]]
+        return (
+            Curated.of(verdict, self.read(cell)) if verdict == EDITED or cell else Curated(verdict)
         )
+
+    def read(self, cell: str | None) -> Version:
+        return _spans(cell)
+
+    def placed(self, item: Item[Site], spans: Version) -> Version:
+        """What an edit or an import gives, in the form of the versions, or raise InputError."""
+        if document := self.scheme.documents.get(item.doc_id):
+            _check_within(spans, document.length)
+        return tuple(sorted(set(spans)))
 
     def checked(self, item: Item[Site], answer: Curated) -> Curated:
         """An edit that comes to a version, or to nothing, is that."""
         versions, verdict = item.content.versions, answer.verdict or ""
+        spans = self.placed(item, answer.marked)
         if verdict != EDITED:
             if verdict != NONE and verdict not in map(str, range(1, len(versions) + 1)):
                 remedy = f"Use a number from 1 to {len(versions)}, none or edited."
                 raise InputError(f"this site has no version {verdict}.", remedy=remedy)
-            if answer.spans and {*answer.spans} != {*chosen(item, Curated(verdict))}:
-                remedy = "Clear the spans, or make the verdict edited."
-                raise InputError(
-                    f"the verdict {verdict} has other spans than these.", remedy=remedy
-                )
+            if spans and spans != chosen(item, Curated(verdict)):
+                problem = f"the verdict {verdict} has other {self.noun}s than these."
+                remedy = f"Clear the {self.noun}s, or make the verdict edited."
+                raise InputError(problem, remedy=remedy)
             return Curated(verdict, note=answer.note)
-        spans = tuple(sorted(set(answer.spans or ())))
-        if document := self.scheme.documents.get(item.doc_id):
-            _check_within(spans, document.length)
         if not spans or spans in versions:
             return Curated(str(versions.index(spans) + 1) if spans else NONE, note=answer.note)
-        return Curated(EDITED, spans, note=answer.note)
+        return Curated.of(EDITED, spans, answer.note)
 
     def canonical(self, item: Item[Site], answer: Curated) -> Hashable:
         spans, versions = chosen(item, answer), item.content.versions
@@ -134,20 +203,22 @@ class Curation(Kind[Site, Curated]):
         return "1", "2", NONE
 
     def cell(self, value: object) -> object:
-        return [span_row(span) for span in value] if isinstance(value, tuple) else value
+        return [self.row(span) for span in value] if isinstance(value, tuple) else value
 
     def describe(self, item: Item[Site], answer: Curated) -> str:
         if not answer.verdict:
             return "undecided"
-        shown = (f"“{_brief(words(item, s))}” {s.label}".strip() for s in chosen(item, answer))
-        return ", ".join(shown) or "no span"
+        return ", ".join(self.brief(item, s) for s in chosen(item, answer)) or f"no {self.noun}"
+
+    def brief(self, item: Item[Site], span: Span) -> str:
+        return f"“{shortened(words(item, span))}” {span.label}".strip()
 
 
 def chosen(item: Item[Site], answer: Curated) -> Version:
     """The spans that an answer puts in a site's place."""
     if answer.verdict and answer.verdict.isdecimal():
         return item.content.versions[int(answer.verdict) - 1]
-    return tuple(sorted(answer.spans or ()))
+    return tuple(sorted(answer.marked))
 
 
 def words(item: Item[Site], span: Span) -> str:
@@ -164,7 +235,7 @@ def span_row(span: Span, text: str | None = None) -> dict[str, object]:
     return row | ({"ranges": [list(each) for each in span.ranges]} if span.ranges[1:] else {})
 
 
-def _brief(text: str) -> str:
+def shortened(text: str) -> str:
     """Versions differ at their edges, so a long span keeps those."""
     return f"{text[:22]}…{text[-22:]}" if len(text) > 48 else text or "…"
 

@@ -3,11 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from msgspec.structs import replace
+
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.items import Item
 from adjudica.session.judging.words import within_word
-from adjudica.tasks.curation.kind import EDITED, NONE, Curated, Site, Version, chosen, words
+from adjudica.tasks.curation.kind import (
+    EDITED,
+    NONE,
+    Curated,
+    PlacedEvent,
+    Site,
+    Version,
+    chosen,
+    words,
+)
 
 
 class Twins:
@@ -23,6 +34,8 @@ class Twins:
     ) -> Iterator[Revision]:
         """The same decision at the other open sites. Its number differs, as their order does."""
         start, spans = model.content.extent[0], chosen(model, answer)
+        if any(map(_refers, spans)):
+            return
         for item in self._by_words.get(_site_words(model), ()):
             if item.id == model.id or not is_open(item.id):
                 continue
@@ -33,7 +46,12 @@ class Twins:
             if moved in versions:
                 yield Revision(item.id, Curated(str(versions.index(moved) + 1)))
             elif all(_reads_alike(model, a, item, b) for a, b in zip(spans, moved, strict=True)):
-                yield Revision(item.id, Curated(EDITED, moved) if moved else Curated(NONE))
+                yield Revision(item.id, Curated.of(EDITED, moved) if moved else Curated(NONE))
+
+
+def _refers(span: Span) -> bool:
+    """The same pronoun stands for somebody else in another place."""
+    return isinstance(span, PlacedEvent) and any(a.antecedent for a in span.event.arguments)
 
 
 def _site_words(item: Item[Site]) -> str:
@@ -42,7 +60,23 @@ def _site_words(item: Item[Site]) -> str:
 
 
 def _shifted(spans: Version, by: int) -> Version:
-    return tuple(Span(tuple((a + by, b + by) for a, b in s.ranges), s.label) for s in spans)
+    return tuple(_moved(span, by) for span in spans)
+
+
+def _moved(span: Span, by: int) -> Span:
+    if not isinstance(span, PlacedEvent):
+        return Span(tuple((a + by, b + by) for a, b in span.ranges), span.label)
+    event = span.event
+    trigger = event.trigger and replace(event.trigger, span=_part(event.trigger.span, by))
+    arguments = (
+        replace(each, span=_part(each.span, by), antecedent=_part(each.antecedent, by))
+        for each in event.arguments
+    )
+    return PlacedEvent.of(replace(event, trigger=trigger, arguments=tuple(arguments)))
+
+
+def _part(span: Span | None, by: int) -> Span | None:
+    return span and _moved(span, by)
 
 
 def _reads_alike(model: Item[Site], span: Span, item: Item[Site], moved: Span) -> bool:

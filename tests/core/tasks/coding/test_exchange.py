@@ -22,8 +22,8 @@ def test_read_with_no_events_differs_from_not_read(session, tmp_path):
     finish(session, "ann", port=[SEIZING, SHELLING], quiet=[])
     rows = adjudica.export(session.path, "events", judge="ann", output=tmp_path / "ann.jsonl")
     assert rows == [
-        {"doc_id": "port", "text": TEXTS["port"], "events": [SHELLING, SEIZING]},
-        {"doc_id": "quiet", "text": TEXTS["quiet"], "events": []},
+        {"doc_id": "port", "text": TEXTS["port"], "events": [SHELLING, SEIZING], "codes": []},
+        {"doc_id": "quiet", "text": TEXTS["quiet"], "events": [], "codes": []},
     ]
     assert rows.notice == "Left out as not finished: 1 document."
     assert adjudica.export(session.path, "events", judge="bo") == []

@@ -1,6 +1,6 @@
 """Making a session in which the participants of events are given their actor codes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.base.keyed import new_seed
 from adjudica.base.progress import Progress, silent
+from adjudica.model.corpus import CodedCorpus
 from adjudica.pool.account import SET_ASIDE_COLUMNS, read_section, set_aside
 from adjudica.pool.options import EventOptions, Systems
 from adjudica.pool.reading import load_events
@@ -30,6 +31,7 @@ def create_actor_session(
     actors: Path,
     agents: Path | None,
     options: EventOptions,
+    covered: Mapping[str, CodedCorpus],
     hide_proposal: bool = False,
     seed: int | None = None,
     progress: Progress = silent,
@@ -57,6 +59,7 @@ def create_actor_session(
             seed=seed,
             events=found.events,
             proposals=found.proposals,
+            read=covered,
         )
         items = list(found.items.values()) if hide_proposal else list(_with_proposals(found))
         unused = SET_ASIDE_COLUMNS, set_aside(connection, loaded.files)

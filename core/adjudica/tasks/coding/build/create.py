@@ -51,11 +51,11 @@ def create_coding_session(
     seed, kind = new_seed() if seed is None else seed, _kind(brief)
     model = None if brief.parses else brief.model or (MODEL if find_spec(MODEL) else None)
     version = model and f"{model} {model_version(model)}"
-    documents, blank = read_texts(brief.documents, brief.columns, progress)
+    documents, (base, blank) = read_texts(brief.documents, brief.columns, progress)
     items = _items(documents, brief, kind, brief.parses or model, seed, progress)
     files = {"documents": brief.documents, "ontology": brief.ontology}
     key = Key(
-        settings=Settings(brief.first_sentences, version, dict(brief.columns)),
+        settings=Settings(brief.first_sentences, version, dict(brief.columns), base),
         inputs=[describe(n, file, n) for n, file in files.items() if isinstance(file, Path)],
         seed=seed,
     )

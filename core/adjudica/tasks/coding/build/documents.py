@@ -13,7 +13,7 @@ from adjudica.formats.shared.contract import TextFormat
 from adjudica.formats.tables.read import Field, read_rows
 from adjudica.model.document import Document
 from adjudica.model.ontology import Ontology
-from adjudica.pool.documents.loading import load_documents, read_documents
+from adjudica.pool.documents.loading import Documents, load_documents, read_documents
 from adjudica.pool.fields import DOCUMENT_FIELDS
 from adjudica.pool.options import DOCUMENTS
 
@@ -22,12 +22,12 @@ CODE = "code"
 
 def read_texts(
     path: Path, columns: Mapping[str, str], progress: Progress
-) -> tuple[list[Document], int]:
-    """Sentences are cut as for systems' events. Also counts the entries with no id or text."""
+) -> tuple[list[Document], Documents]:
+    """Sentences are cut as for systems' events. Also says what the file was like."""
     with connect() as connection:
         own = {field: header for field, header in columns.items() if field != CODE}
-        blank = load_documents(connection, path, own, progress).blank
-        return [each for _, each in sorted(read_documents(connection, None).items())], blank
+        loaded = load_documents(connection, path, own, progress)
+        return [each for _, each in sorted(read_documents(connection, None).items())], loaded
 
 
 def sentences(document: Document, most: int | None) -> tuple[dict[int, int], int]:

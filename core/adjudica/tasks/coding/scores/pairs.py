@@ -1,7 +1,7 @@
 """Each two coders against each other, on the documents that both have finished."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations
 
@@ -44,17 +44,21 @@ class Pair(Struct, frozen=True):
 
 def pairs(study: CodingStudy, kind: Coding) -> Iterator[Pair]:
     """Of coders who share a document, or will."""
-    session, measures = study.session, _measures(kind)
+    session = study.session
     finished = [(each.item, answers_of(each)) for each in study.touched.values()]
     planned = {frozenset(team) for team in session.assignments.values()}
     for a, b in combinations([*session.judges, *session.machines], 2):
         both = [(item, own[a], own[b]) for item, own in finished if a in own and b in own]
         if both or frozenset((a, b)) in planned:
-            criteria = {
-                name: _match([measure(*each) for each in both])
-                for name, measure in measures.items()
-            }
-            yield Pair((a, b), len(both), next(iter(criteria.values())).f1, criteria)
+            yield pair_of((a, b), both, kind)
+
+
+def pair_of(
+    coders: tuple[str, str], both: Sequence[tuple[Item[Reading], Coded, Coded]], kind: Coding
+) -> Pair:
+    measures = _measures(kind).items()
+    criteria = {name: _match([measure(*each) for each in both]) for name, measure in measures}
+    return Pair(coders, len(both), next(iter(criteria.values())).f1, criteria)
 
 
 def _match(counts: list[tuple[int, int, int]]) -> Match:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from msgspec import to_builtins
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from adjudica.base.keyed import item_id, keyed
 from adjudica.formats.spans.given_tokens import with_sentences
@@ -22,7 +22,7 @@ BLOCK = 100
 
 
 def site_items(
-    document: Document, sites: Sequence[Versions], seed: int
+    document: Document, sites: Sequence[Versions], seed: int, shape: type[Site] = Site
 ) -> Iterator[tuple[Item[Site], list[Sequence[str]]]]:
     """Each with the annotators of its versions."""
     if not sites:
@@ -38,10 +38,10 @@ def site_items(
         )
         earlier = starts[max(bisect_right(starts, start - 1) - 1, 0)]
         later = sentences_around(starts, len(text), end, end + 1)[1]
-        identity = [[span.ranges, span.label] for span in sorted({s for v in owners for s in v})]
-        name = item_id(seed, document.id, identity)
+        spans = sorted({span for version in owners for span in version})
+        name = item_id(seed, document.id, [to_builtins(astuple(span)) for span in spans])
         versions = sorted(owners, key=lambda v: keyed(seed, "version", name, to_builtins(v)))
-        site = Site(
+        site = shape(
             start,
             tuple(versions),
             before=text[max(earlier, _word_edge(text, start - REACH)) : start].strip(),

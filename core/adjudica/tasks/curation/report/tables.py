@@ -6,19 +6,20 @@ from adjudica.base.text import counted
 from adjudica.session.folder import Session
 from adjudica.session.results import Row, Sheet
 from adjudica.tasks.curation.gold import Settled
-from adjudica.tasks.curation.key import CurationKey
-from adjudica.tasks.curation.kind import Version, span_row
+from adjudica.tasks.curation.key import key_of
 from adjudica.tasks.curation.scores.annotators import corrections
-from adjudica.tasks.curation.scores.corpus import Corpus, Curating, corpus_of
+from adjudica.tasks.curation.scores.corpus import Corpus, Curating, corpus_of, kind_of
 
-_ORIGIN = ["doc_id", "start", "end", "label", "text", "ranges", "basis", "annotators"]
-_ORIGIN += ["decided_by", "item"]
+_MARKED = {
+    "span": ["start", "end", "label", "text", "ranges"],
+    "event": ["type", "trigger", "arguments", "modifiers"],
+}
 _CORRECTION = ["annotator", "doc_id", "start", "end", "fault", "had", "gold", "context"]
 _CONTEXT = 60
 
 
 def whose(session: Session) -> dict[str, Row]:
-    owners = session.key_as(CurationKey).owners
+    owners = key_of(session).owners
     return {item: {"annotators": names} for item, names in owners.items()}
 
 
@@ -27,18 +28,21 @@ def provenance(study: Curating) -> Sheet:
 
 
 def origins(study: Curating, corpus: Corpus) -> Sheet:
-    return Sheet(_ORIGIN, list(_origin_rows(study, corpus)), _left_out(corpus))
+    columns = ["doc_id", *_MARKED[kind_of(study).noun], "basis", "annotators", "decided_by", "item"]
+    rows = [{name: row.get(name) for name in columns} for row in _origin_rows(study, corpus)]
+    return Sheet(columns, rows, _left_out(corpus))
 
 
 def correction_list(study: Curating) -> Sheet:
-    key, corpus = study.session.key_as(CurationKey), corpus_of(study)
+    key, corpus = key_of(study.session), corpus_of(study)
     texts = {document.id: document.text for document in key.documents}
-    rows = []
-    for annotator, name, fault, had, gold in corrections(key, corpus):
+    kind, rows = kind_of(study), []
+    for annotator, name, fault, had, gold in corrections(key, corpus, kind):
         text, edges = texts[name], [edge for span in (*had, *gold) for edge in span.extent]
         start, end = min(edges), max(edges)
         context = " ".join(text[max(start - _CONTEXT, 0) : end + _CONTEXT].split())
-        cells = annotator, name, start, end, fault, _said(had, text), _said(gold, text), context
+        said = ("; ".join(kind.said(span, text) for span in each) for each in (had, gold))
+        cells = annotator, name, start, end, fault, *said, context
         rows.append(dict(zip(_CORRECTION, cells, strict=True)))
     return Sheet(_CORRECTION, rows, _left_out(corpus))
 
@@ -57,7 +61,7 @@ def _left_out(corpus: Corpus) -> str:
 
 
 def _origin_rows(study: Curating, corpus: Corpus) -> Iterator[Row]:
-    key = study.session.key_as(CurationKey)
+    key = key_of(study.session)
     rulers = {ruling.item: ruling.who for ruling in study.rulings}
     for document in key.documents:
         name = document.id
@@ -67,14 +71,13 @@ def _origin_rows(study: Curating, corpus: Corpus) -> Iterator[Row]:
             holders = [who for who, own in marked.items() if span in own]
             curators = [*study.touched[item].answers] if item else [*each.by]
             ruled = item and study.touched[item].ruling
-            row = span_row(span, span.words(document.text)) | {
+            yield kind_of(study).row(span, span.words(document.text)) | {
                 "doc_id": name,
                 "basis": _basis(each, len(holders), len(marked)),
                 "annotators": holders,
                 "decided_by": [rulers[item]] if item and ruled else curators,
                 "item": item,
             }
-            yield {column: row.get(column) for column in _ORIGIN}
 
 
 def _basis(settled: Settled, holders: int, annotators: int) -> str:
@@ -83,7 +86,3 @@ def _basis(settled: Settled, holders: int, annotators: int) -> str:
     if settled.basis == "added" or holders == annotators > 1:
         return settled.basis
     return "majority" if annotators > 1 else "only annotator"
-
-
-def _said(spans: Version, text: str) -> str:
-    return "; ".join(f"{span.words(text)} [{span.label}]".removesuffix(" []") for span in spans)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,22 +10,21 @@ from adjudica.formats.spans.given_tokens import with_sentences
 from adjudica.matching.agreement import FEW_DOCUMENTS
 from adjudica.matching.tally import Units, equal
 from adjudica.model.figure import Figure
-from adjudica.model.span import Span, overlapping
+from adjudica.model.span import Span
 from adjudica.session.items import Item
 from adjudica.stats.intervals import proportion
 from adjudica.stats.prf import PRF, prf
 from adjudica.tasks.curation.key import CurationKey
-from adjudica.tasks.curation.kind import Site, Version, chosen
+from adjudica.tasks.curation.kind import Curation, Site, Version, chosen
 from adjudica.tasks.curation.scores.corpus import Corpus
 
 UNFINISHED = "the gold is not finished"
-Fault = Literal["missed", "spurious", "label", "edges", "edges and label"]
 
 
 class Correction(NamedTuple):
     annotator: str
     doc_id: str
-    fault: Fault
+    fault: str
     had: Version
     gold: Version
 
@@ -67,7 +66,12 @@ def upheld(key: CurationKey, corpus: Corpus, items: Mapping[str, Item[Site]]) ->
     }
 
 
-def corrections(key: CurationKey, corpus: Corpus) -> Iterator[Correction]:
+def faults(kind: Curation) -> list[str]:
+    label, edges = kind.faults
+    return ["missed", "spurious", label, edges, f"{edges} and {label}"]
+
+
+def corrections(key: CurationKey, corpus: Corpus, kind: Curation) -> Iterator[Correction]:
     """Wherever an annotator differs from the gold, but for the places that are still open."""
     pending: dict[str, set[Span]] = {name: set() for name in corpus.gold}
     for item in (*corpus.undecided, *corpus.disputed):
@@ -77,17 +81,19 @@ def corrections(key: CurationKey, corpus: Corpus) -> Iterator[Correction]:
     for annotator, own in key.marked.items():
         for name, marked in own.items():
             gold = {each.span for each in corpus.gold[name]}
-            for group in overlapping(gold.symmetric_difference(marked) | pending[name]):
+            differing = gold.symmetric_difference(marked) | pending[name]
+            for group in kind.groups(differing, [gold, {*marked}]):
                 if pending[name].isdisjoint(group):
                     had = tuple(span for span in group if span not in gold)
                     right = tuple(span for span in group if span in gold)
-                    yield Correction(annotator, name, _fault(had, right), had, right)
+                    yield Correction(annotator, name, _fault(had, right, kind), had, right)
 
 
-def _fault(had: Sequence[Span], gold: Sequence[Span]) -> Fault:
+def _fault(had: Sequence[Span], gold: Sequence[Span], kind: Curation) -> str:
+    missed, spurious, label, edges, both = faults(kind)
     if not (had and gold):
-        return "missed" if gold else "spurious"
-    if {span.ranges for span in had} == {span.ranges for span in gold}:
-        return "label"
+        return missed if gold else spurious
+    if {*map(kind.unlabelled, had)} == {*map(kind.unlabelled, gold)}:
+        return label
     same = {span.label for span in had} == {span.label for span in gold}
-    return "edges" if same else "edges and label"
+    return edges if same else both

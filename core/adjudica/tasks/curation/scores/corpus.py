@@ -38,6 +38,10 @@ class Corpus(NamedTuple):
         return not (self.undecided or self.disputed or self.clashes)
 
 
+def kind_of(study: Curating) -> Curation:
+    return cast(Curation, study.session.kind)
+
+
 def corpus_of(study: Curating) -> Corpus:
     decided: dict[str, Curated] = {}
     undecided, disputed = [], []
@@ -55,9 +59,10 @@ def corpus_of(study: Curating) -> Corpus:
         else:
             undecided.append(item)
     gold, removed, clashes = {}, 0, []
-    for name, agreed in cast(Curation, study.session.kind).scheme.documents.items():
+    kind = kind_of(study)
+    for name, agreed in kind.scheme.documents.items():
         settled = gold_of(agreed.spans, sites[name], parts[name])
-        own = [Clash(name, pair) for pair in _clashing(settled, parts[name])]
+        own = [Clash(name, pair) for pair in _clashing(settled, parts[name], kind)]
         gold[name] = [each for each in settled if not any(each.span in c.spans for c in own)]
         removed += len(amendments(parts[name])[1].keys() & agreed.spans)
         clashes += own
@@ -65,11 +70,11 @@ def corpus_of(study: Curating) -> Corpus:
 
 
 def _clashing(
-    gold: Sequence[Settled], parts: Sequence[Change[Curated]]
+    gold: Sequence[Settled], parts: Sequence[Change[Curated]], kind: Curation
 ) -> Iterator[tuple[Span, Span]]:
-    ruled = {span for part in parts if part.chain == RULING for span in part.answer.spans or ()}
+    ruled = {span for part in parts if part.chain == RULING for span in part.answer.marked}
     added = [each for each in gold if each.basis == "added"]
     for one, other in combinations(added, 2):
         strangers = not {*one.by} & {*other.by} and not {one.span, other.span} <= ruled
-        if strangers and one.span.overlaps(other.span):
+        if strangers and len(kind.groups([one.span, other.span])) == 1:
             yield one.span, other.span

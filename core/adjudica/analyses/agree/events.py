@@ -1,0 +1,47 @@
+"""Agreement between coders' events, as a coding session's report measures it."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from msgspec import to_builtins
+
+from adjudica.base.progress import Progress
+from adjudica.base.text import counted
+from adjudica.reports.blocks import Paragraph, Report, Section
+from adjudica.reports.signature import signature
+from adjudica.tasks.coding.kind import DONE, coded
+from adjudica.tasks.coding.report import matching_rule, pair_table
+from adjudica.tasks.coding.scores.pairs import Pair, pair_of
+from adjudica.tasks.curation.build.event_reading import Compared, EventSources, read_annotators
+
+
+def event_agreement(sources: EventSources, progress: Progress) -> Report:
+    read = read_annotators(sources, progress)
+    pairs, warnings = list(_pairs(read)), list(read.notices)
+    if read.rejected:
+        path, line, reason = read.rejected[0]
+        left_out = counted(len(read.rejected), "entry", "entries")
+        warnings.append(f"Reading left out {left_out}, first {path}, line {line}: {reason}.")
+    if any(
+        a.mention
+        for own in read.events.values()
+        for d in own.values()
+        for e in d
+        for a in e.arguments
+    ):
+        warnings.append("Actor codes are not compared here. `adjudica recall` compares them.")
+    signed = signature(to_builtins(sources.options.settings()), sources.inputs())
+    sections = [
+        Section("Agreement", [pair_table(pairs)]),
+        Section("Methods", [Paragraph(matching_rule(read.coding)), *signed.blocks]),
+    ]
+    data = {"coder_pairs": pairs, "warnings": warnings, **signed.data}
+    return Report("Agreement between coders", data, sections)
+
+
+def _pairs(read: Compared) -> Iterator[Pair]:
+    items = read.readings()
+    for (a, first), (b, second) in combinations(read.events.items(), 2):
+        shared = (name for name in items if name in first and name in second)
+        if both := [(items[n], coded(DONE, first[n]), coded(DONE, second[n])) for n in shared]:
+            yield pair_of((a, b), both, read.coding)

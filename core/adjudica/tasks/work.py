@@ -1,0 +1,106 @@
+"""What people have made in a session, to serve as the input of a next step."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
+
+from adjudica.base.errors import SessionError, listing
+from adjudica.base.text import counted
+from adjudica.model.corpus import CodedCorpus
+from adjudica.session.folder import Session
+from adjudica.session.results import Row
+from adjudica.session.study import Study
+from adjudica.tasks.actors.key import ActorKey
+from adjudica.tasks.actors.kind import Actors
+from adjudica.tasks.actors.report import corrected_gold
+from adjudica.tasks.coding.gold import corpus_of as coders_corpus
+from adjudica.tasks.coding.kind import Coding
+from adjudica.tasks.curation.key import key_of
+from adjudica.tasks.curation.kind import Curation
+from adjudica.tasks.curation.report.corpus import coded_gold
+from adjudica.tasks.curation.report.tables import still_open
+from adjudica.tasks.curation.scores.corpus import Curating, corpus_of
+
+GOLD = "gold"
+"""The name of a curation session's one result."""
+
+
+class Work(NamedTuple):
+    """One person's."""
+
+    noun: str
+    """What was marked: "event" or "span"."""
+    corpus: CodedCorpus | None
+    """None for actor codes that were added to a table, which does not say what was read."""
+    table: Sequence[Row] | None = None
+    """Events with their actor codes. The `corpus` then has none."""
+    notice: str = ""
+
+
+def workers(session: Session) -> list[str]:
+    session.require_owner()
+    match session.kind:
+        case Coding():
+            return session.judges
+        case Curation():
+            return [GOLD]
+        case Actors():
+            return list(dict.fromkeys(str(row["coder"]) for row in session.key_as(ActorKey).events))
+    raise SessionError(
+        "this session holds verdicts, and no events or spans of its judges' own.",
+        path=session.path,
+        remedy="Give a coding, curation or actor session, or a file.",
+    )
+
+
+def worker_named(session: Session, name: str, *, or_only: bool) -> str:
+    """`or_only`, any name will do for the one result that a session has."""
+    names = workers(session)
+    for each in (*names, *session.machines) if isinstance(session.kind, Coding) else names:
+        if each.casefold() == name.casefold():
+            return each
+    if or_only and len(names) == 1:
+        return names[0]
+    raise SessionError(
+        f"this session has no work by {name!r}.",
+        path=session.path,
+        remedy=f"It has that of {listing(names)}. NAME=SESSION:{names[0]} takes one under another "
+        "name, and the session alone takes all.",
+    )
+
+
+def work_of(study: Study, who: str) -> Work:
+    kind = study.session.kind
+    if isinstance(kind, Coding):
+        return _coded(study, kind, who)
+    return (
+        _curated(cast(Curating, study), kind) if isinstance(kind, Curation) else _actors(study, who)
+    )
+
+
+def _coded(study: Study[Any, Any], kind: Coding, who: str) -> Work:
+    corpus = coders_corpus(study, who)
+    left = {item.doc_id for item in study.session.items_of(who)} - {d.id for d in corpus.documents}
+    notice = f"Left out as not finished by {who}: {counted(len(left), 'document')}."
+    return Work(kind.noun, corpus, notice=notice if left else "")
+
+
+def _curated(study: Curating, kind: Curation) -> Work:
+    if not (corpus := corpus_of(study)).is_whole:
+        raise SessionError(
+            f"its gold is not finished. Still open: {still_open(corpus)}.",
+            path=study.session.path,
+            remedy="Settle them, or give the file from `export corpus --unresolved drop`.",
+        )
+    return Work(kind.noun, coded_gold(key_of(study.session), corpus))
+
+
+def _actors(study: Study[Any, Any], who: str) -> Work:
+    key = study.session.key_as(ActorKey)
+    rows = [row for row in corrected_gold(study).rows if row["coder"] == who]
+    if waiting := sum(row["coder"] == who for row in key.events) - len(rows):
+        raise SessionError(
+            f"{counted(waiting, 'event')} of {who} cannot count yet, for a participant not judged.",
+            path=study.session.path,
+            remedy="Finish the session, or give the file from `export gold`.",
+        )
+    return Work("event", key.read.get(who), rows)
