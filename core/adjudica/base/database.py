@@ -16,7 +16,7 @@ from adjudica.base.errors import StorageError
 from adjudica.base.progress import Progress
 
 _MEMORY = "600MB"
-_THREADS = min(os.cpu_count() or 1, 4)
+THREADS = min(os.cpu_count() or 1, 4)
 """Each thread needs its share of the memory."""
 
 
@@ -26,7 +26,8 @@ def connect() -> Iterator[DuckDBPyConnection]:
     with TemporaryDirectory(prefix="adjudica-") as folder:
         settings: dict[str, str | bool | int | float | list[str]] = {
             "memory_limit": _MEMORY,
-            "threads": _THREADS,
+            "threads": THREADS,
+            "read_ahead_depth": 0,  # Else a file is read ahead until it fills the memory.
             "temp_directory": folder,
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
@@ -87,7 +88,7 @@ def run_together(
     with ExitStack() as stack:
         more = [_with_progress(stack.enter_context(connection.cursor())) for _ in statements[1:]]
         cursors = [connection, *more]
-        workers = stack.enter_context(ThreadPoolExecutor(_THREADS))
+        workers = stack.enter_context(ThreadPoolExecutor(THREADS))
         jobs = [workers.submit(c.execute, sql) for c, sql in zip(cursors, statements, strict=True)]
         try:
             while wait(jobs, timeout=0.2).not_done:

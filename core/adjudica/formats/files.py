@@ -91,6 +91,8 @@ class File:
 
     def _up_to(self, megabytes: int) -> bytes | None:
         with self.open() as stream:
+            if isinstance(stream, io.BufferedReader) and self.path.stat().st_size > megabytes << 20:
+                return None
             blocks = list(islice(iter(partial(stream.read, 2**20), b""), megabytes + 1))
         return None if sum(map(len, blocks)) > megabytes * 2**20 else b"".join(blocks)
 

@@ -59,6 +59,14 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
         return {stratum.name: stratum for stratum in self.stratum_list}
 
     @cached_property
+    def _as_numbers(self) -> dict[str, list[str]]:
+        """The codes that each number could be, shortest first."""
+        numbers: dict[str, list[str]] = {}
+        for code in sorted(self.codes, key=len):
+            numbers.setdefault(code.lstrip("0") or "0", []).append(code)
+        return numbers
+
+    @cached_property
     def tops(self) -> list[str]:
         return list(dict.fromkeys(code.top for code in self.code_list))
 
@@ -93,9 +101,7 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
         found = self.find(text)
         candidates = [found.code] if found else []
         if number := _NUMBER.fullmatch(text.strip()):
-            candidates += sorted(
-                (code for code in self.codes if (code.lstrip("0") or "0") == number[1]), key=len
-            )
+            candidates += self._as_numbers.get(number[1], ())
         return tuple(dict.fromkeys(candidates))
 
     def related(self, top: str) -> tuple[str, ...]:

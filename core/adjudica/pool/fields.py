@@ -17,10 +17,10 @@ def wording(text: str) -> str:
     `-LRB-` and its kin are a tokeniser's brackets, and `\n` an escaped line break. The commonest
     marks go first because the pattern alone is four times slower.
     """
-    squeezed = f"lower(nfc_normalize({text}))"
+    squeezed = f"nfc_normalize({text})"
     for mark in " ,.":
         squeezed = f"replace({squeezed}, '{mark}', '')"
-    return rf"regexp_replace({squeezed}, '-[lr][rsc]b-|\\n|[^\pL\pN]', '', 'g')"
+    return rf"regexp_replace(lower({squeezed}), '-[lr][rsc]b-|\\n|[^\pL\pN]', '', 'g')"
 
 
 def whole_number(text: str) -> str:

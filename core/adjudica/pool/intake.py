@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import literal, run, run_together, streaming
+from adjudica.base.database import THREADS, literal, run, run_together, streaming
 from adjudica.base.progress import Progress
 from adjudica.pool.account import ReadFile, error_at
 from adjudica.pool.documents.loading import Documents, located, or_whole_document
@@ -116,9 +116,18 @@ def _read(
     bases: Mapping[str, int],
     progress: Progress,
 ) -> None:
-    inserts = [f"INSERT INTO intake {_entries(each, rules, bases[each.system])}" for each in files]
+    # Each share would hold the documents in memory once more.
+    shares = files if rules.documents else _in_shares(files)
+    inserts = [f"INSERT INTO intake {_entries(each, rules, bases[each.system])}" for each in shares]
     with streaming(connection):
         run_together(connection, inserts, progress, "Reading the events")
+
+
+def _in_shares(files: Sequence[EventFile]) -> list[EventFile]:
+    """Give each file its part of the cores."""
+    sizes = [file.path.stat().st_size for file in files]
+    cores = (round(THREADS * size / (sum(sizes) or 1)) for size in sizes)
+    return [share for file, most in zip(files, cores, strict=True) for share in file.shares(most)]
 
 
 def _first_early(

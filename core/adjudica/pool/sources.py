@@ -65,6 +65,9 @@ class EventFile:
         self.connection.execute(f"CREATE VIEW {view} AS {rows}")
         return replace(self, source=self.source.only(view))
 
+    def shares(self, most: int) -> list["EventFile"]:
+        return [replace(self, source=share) for share in self.source.shares(most)]
+
     @property
     def sql(self) -> str:
         """Its rows, with whole numbers cast and each agent joined to its actor."""

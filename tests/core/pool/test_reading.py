@@ -3,10 +3,12 @@ import hashlib
 import pytest
 
 from adjudica.base.errors import InputError
+from adjudica.formats.tables import source
 from adjudica.model.actor import actor_and_agent
+from adjudica.pool import intake
 from adjudica.pool.options import EventOptions
 from adjudica.tasks.events.key import EventKey
-from tests.core.tasks.events.pooling import event, pool, read, set_aside, write_rows
+from tests.core.tasks.events.pooling import event, many_events, pool, read, set_aside, write_rows
 
 
 def coded(*codes):
@@ -138,3 +140,16 @@ def test_the_sentence_is_shared_when_only_one_system_numbers(tmp_path):
 def test_systems_that_share_no_document_get_a_warning(tmp_path):
     _, loaded = read(tmp_path, {"a": [event("x")], "b": [event("y")]}, "code")
     assert "a and b share no document" in loaded.notices[0]
+
+
+def test_a_file_read_in_shares_gives_the_session_of_one_read_whole(tmp_path, monkeypatch):
+    rows = [*many_events(40), event(text=""), *many_events(9), event(source=" NA ")]
+    systems = {"a": [write_rows(tmp_path / "a.csv", rows)]}
+    whole = pool(tmp_path, systems, "whole").session
+    monkeypatch.setattr(source, "LARGE_BYTES", 0)
+    monkeypatch.setattr(source, "_RUN", 4)
+    monkeypatch.setattr(intake, "THREADS", 3)
+    shared = pool(tmp_path, systems, "shared").session
+    assert (shared.items, shared.key_as(EventKey)) == (whole.items, whole.key_as(EventKey))
+    assert set_aside(shared) == set_aside(whole)
+    assert [line for _, line, _ in set_aside(shared)] == list(range(42, 52))

@@ -12,7 +12,7 @@ LONG_NUMBER = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]{2,}|[0-9]{16,}"
 """An id with more digits than a spreadsheet holds. It is a pattern for DuckDB too."""
 MOST_IDS = 100
 _LONG_NUMBER = re.compile(LONG_NUMBER)
-_DIGITS_HELD = 15
+DIGITS_HELD = 15
 
 
 @dataclass
@@ -64,9 +64,9 @@ class Remarks:
 
 def _is_round(digits: str) -> bool:
     """Whether it ends in Excel's zeros, or is just what a floating-point number can hold."""
-    if len(digits) > 2 * _DIGITS_HELD:
+    if len(digits) > 2 * DIGITS_HELD:
         return False
-    return not digits[_DIGITS_HELD:].strip("0") or 2**53 < int(digits) == float(digits)
+    return not digits[DIGITS_HELD:].strip("0") or 2**53 < int(digits) == float(digits)
 
 
 def _tally(words: Counter[str]) -> str:

@@ -14,6 +14,7 @@ from tempfile import NamedTemporaryFile
 
 import duckdb
 import msgspec
+import numpy as np
 from duckdb import DuckDBPyConnection
 
 from adjudica.base import limits
@@ -21,9 +22,11 @@ from adjudica.base.database import file_literal, quote, scratch_folder
 from adjudica.formats.files import File
 from adjudica.formats.shared.grid import Field, Grid
 from adjudica.formats.tables.read import open_grid, rows_of
-from adjudica.formats.tables.tidying import survey, tidied
+from adjudica.formats.tables.tidying import Survey, survey, tidied
 
 LARGE_BYTES = 2**20
+_RUN = 2**13
+"""How many rows on end go to one share."""
 _VIEWS = count()
 
 
@@ -37,10 +40,22 @@ class Source:
     """Gives the line in the file of each of some rows."""
     grid: Grid
     _view_of: Callable[[str], str]
+    _is_scanned: bool
 
     def only(self, rows: str) -> "Source":
         """Keep the rows in the table or view of this name, before the others cost any tidying."""
         return replace(self, view=self._view_of(f"SEMI JOIN {quote(rows)} USING (row)"))
+
+    def shares(self, most: int) -> Sequence["Source"]:
+        """Parts to be worked on side by side, which together have every row once.
+
+        A scan that numbers its rows keeps all work on them on one core. So each share scans the
+        whole file, which is quick, and drops the rows of the others.
+        """
+        if most < 2 or not self._is_scanned:
+            return [self]
+        views = (self._view_of(f"WHERE row // {_RUN} % {most} = {n}") for n in range(most))
+        return [replace(self, view=view) for view in views]
 
     def rejected(self) -> Sequence[tuple[int, str]]:
         """The lines that are no rows, each with its reason."""
@@ -56,13 +71,13 @@ def open_table(
     file = path if isinstance(path, File) else File.at(path)
     grid = open_grid(file, fields, columns)
     scan = _scan(connection, grid) if file.path.stat().st_size > LARGE_BYTES else None
-    raw, rows = scan or (_copy(connection, grid), None)
+    raw, found = scan or (_copy(connection, grid), None)
     if grid.late_headers:
-        survey(connection, grid, raw)
+        found = survey(connection, grid, raw)
 
-    def view_of(join: str) -> str:
-        name, sql = f"source_{next(_VIEWS)}", f"FROM ({raw}) {join}"
-        sql = tidied(grid, sql) if scan or grid.late_headers else sql
+    def view_of(choice: str) -> str:
+        name, sql = f"source_{next(_VIEWS)}", f"FROM ({raw}) {choice}"
+        sql = tidied(grid, sql, found.untidy) if found else sql
         absent = (
             f", NULL::VARCHAR AS {quote(f.name)}" for f in fields if f.name not in grid.places
         )
@@ -70,8 +85,8 @@ def open_table(
         return name
 
     present = {name: grid.headers[place].strip() for name, place in grid.places.items()}
-    lines = partial(_lines, grid, cache(partial(_offset, grid, rows)))
-    return Source(view_of(""), present, lines, grid, view_of)
+    lines = partial(_lines, grid, cache(partial(_offset, grid, scan[1].rows if scan else None)))
+    return Source(view_of(""), present, lines, grid, view_of, bool(scan))
 
 
 def _copy(connection: DuckDBPyConnection, grid: Grid) -> str:
@@ -96,32 +111,35 @@ def _copy(connection: DuckDBPyConnection, grid: Grid) -> str:
         hive_partitioning = false, maximum_object_size = {2 * limits.ROW_BYTES})"""
 
 
-def _scan(connection: DuckDBPyConnection, grid: Grid) -> tuple[str, int] | None:
-    """The query and its number of rows, if DuckDB can read the file."""
+def _scan(connection: DuckDBPyConnection, grid: Grid) -> tuple[str, Survey] | None:
+    """The query and what its cells hold, if DuckDB can read the file."""
     if not grid.scan:
         return None
     table = f"{grid.scan()} AS cells({', '.join(f'c{n}' for n in range(len(grid.headers)))})"
     cells = ", ".join(f"c{place} AS {quote(name)}" for name, place in grid.places.items())
     try:
-        rows = survey(connection, grid, f"SELECT {cells} FROM {table}")
+        found = survey(connection, grid, f"SELECT {cells} FROM {table}")
     except duckdb.InvalidInputException:
         return None
     # A quote that it misreads above the body leaves it with no row, and no error.
-    return (f"SELECT row_number() OVER () AS row, {cells} FROM {table}", rows) if rows else None
+    if not found.rows:
+        return None
+    return f"SELECT row_number() OVER () AS row, {cells} FROM {table}", found
 
 
 def _offset(grid: Grid, scanned: int | None) -> int | None:
     """How far every line is from its `row`, or None if that varies."""
     if scanned is None or grid.header_line is None:
         return 0
-    ends, returns, last = 0, 0, b""
+    ends, last = 0, b" "
     with grid.wanted.file.open() as stream:
         while block := stream.read(2**20):
+            feeds = np.frombuffer(block, np.uint8) == ord("\n")
             if b"\r" in block or last == b"\r":
-                returns += block.count(b"\r") - (last + block).count(b"\r\n")
-            ends, last = ends + block.count(b"\n"), block[-1:]
-    if returns:  # A lone one ends a line too.
-        return None
+                returns = np.frombuffer(last + block[:-1], np.uint8) == ord("\r")
+                if (returns & ~feeds).any():  # A lone one ends a line too.
+                    return None
+            ends, last = ends + int(np.count_nonzero(feeds)), block[-1:]
     return grid.header_line if ends + (last != b"\n") == grid.header_line + scanned else None
 
 

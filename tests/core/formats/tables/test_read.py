@@ -159,6 +159,26 @@ def test_only_some_rows(tmp_path, monkeypatch, large):
         assert connection.table(table.only("last").view)["doc_id"].fetchall() == [("d3",)]
 
 
+@pytest.mark.parametrize(("large", "count"), [(0, 3), (2**20, 1)])
+def test_shares_have_every_row_once(tmp_path, monkeypatch, large, count):
+    monkeypatch.setattr(source, "LARGE_BYTES", large)
+    monkeypatch.setattr(source, "_RUN", 2)
+    (path := tmp_path / "t.csv").write_text(saved([*ROWS, HEADER, [" d4", "NA", "'=x"]] * 3))
+    with connect() as connection:
+        table = source.open_table(connection, path, FIELDS)
+        whole, *shares = (connection.table(t.view).fetchall() for t in [table, *table.shares(3)])
+    assert (len(whole), len(shares), all(shares)) == (12, count, True)
+    assert sorted(row for share in shares for row in share) == whole
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_lines_are_counted_across_the_blocks_of_a_file(read, end):
+    start = saved([["d1", "020", "x"]], lineterminator="\r\n").removesuffix("\r\n")
+    text = "x" * (2**20 - len(start))
+    rows = read(f"{start[:-1]}{text}{end}d2,042,y\r\n")
+    assert rows == [["d1", "020", text], ["d2", "042", "y"]]
+
+
 @pytest.mark.parametrize("ending", writers())
 def test_what_is_written_reads_back(read, tmp_path, ending):
     texts = ["=SUM(A1)", "'=x", "-1", "two\nlines", "a\ttab", '"quoted"', "<script>[/b] 東京"]

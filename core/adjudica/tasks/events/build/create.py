@@ -31,7 +31,6 @@ from adjudica.session.create import Made, Team, check_new, create_session
 from adjudica.session.folder import Session
 from adjudica.session.items import Item
 from adjudica.tasks.events.build.blinding import giveaways
-from adjudica.tasks.events.build.dry_run import compare_designs
 from adjudica.tasks.events.build.inputs import keeping
 from adjudica.tasks.events.build.items import build_items
 from adjudica.tasks.events.build.role_items import build_role_items, whole_documents
@@ -132,6 +131,8 @@ def compare_event_designs(
     systems: Systems, options: EventOptions, design: Design, double: float, progress: Progress
 ) -> tuple[Report, Sequence[str]]:
     """Read the events, and show what each design would cost and give. Also return warnings."""
+    from adjudica.tasks.events.build.dry_run import compare_designs  # SciPy is slow to import.
+
     with loading(systems, options, design.conditions, progress) as loaded:
         designs = compare_designs(count_populations(loaded), design.size, double)
         sections = [read_section(loaded.accounts), *designs.sections]

@@ -30,7 +30,6 @@ from adjudica.tasks.events.build.repeats import repeats_for
 from adjudica.tasks.events.build.summary import drawn_section
 from adjudica.tasks.events.key import EventKey, System
 from adjudica.tasks.events.kind import Claim, Events, Verdict
-from adjudica.tasks.events.scores.planning import budget_for_margin
 
 _NO_OPTIONS, _AS_BEFORE = EventOptions(), Display()
 _FROZEN = (
@@ -65,6 +64,8 @@ def extend_event_session(
     added = [name for name in systems if name not in old.systems]
     budgets = {}
     if isinstance(size, Margin):
+        from adjudica.tasks.events.scores.planning import budget_for_margin  # It imports SciPy.
+
         budgets = {name: budget_for_margin(study, name, size.each_way) for name in old.systems}
         size = Size(None, max(budgets.values()), 1)
     styled = _styled(old, display)
