@@ -1,4 +1,4 @@
-"""Pooling two large systems, beside the pandas script that a user would write.
+"""Pooling one large system and two, beside the pandas script that a user would write.
 
 python -m benchmarks.pool [--events 3000000]
 """
@@ -76,27 +76,34 @@ def pool(session: Path, files: list[Path]) -> Cost:
     return run([ADJUDICA, "new", "events", session, *systems, "--judge", "a", "--judge", "b"])
 
 
-def measure(folder: Path, count: int, with_pandas: bool) -> list[Cost]:
+def write_systems(folder: Path, count: int) -> list[Path]:
     files = [folder / "first.csv", folder / "second.csv"]
     for system, file in enumerate(files):
         write_events(file, count, system)
-    costs = [pool(folder / f"session-{count}", files)]
-    if with_pandas:
-        costs.append(run([sys.executable, "-c", PANDAS, *files, folder / "sample.csv"]))
-    return costs
+    return files
+
+
+def compare(folder: Path, files: list[Path], count: int) -> Cost:
+    ours = pool(folder / f"session-of-{len(files)}", files)
+    pandas = run([sys.executable, "-c", PANDAS, *files, folder / "sample.csv"])
+    for name, cost in (("adjudica", ours), ("pandas", pandas)):
+        label = f"{name}, {len(files)} x {count:,} events"
+        show(label, f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+    show("speed, against pandas", f"{pandas.seconds / ours.seconds:.2f}x", "2x or more")
+    show("memory, against pandas", f"{ours.megabytes / pandas.megabytes:.2f}x", "0.33x or less")
+    return ours
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, default=3_000_000, help="for each of two systems")
+    parser.add_argument("--events", type=int, default=3_000_000, help="for each system")
     count = parser.parse_args().events
-    with TemporaryDirectory() as folder:
-        [tenth] = measure(Path(folder), count // 10, with_pandas=False)
-        ours, pandas = measure(Path(folder), count, with_pandas=True)
-    for name, cost in (("adjudica", ours), ("pandas", pandas)):
-        show(f"{name}, 2 x {count:,} events", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
-    show("speed, against pandas", f"{pandas.seconds / ours.seconds:.1f}x", "2x or more")
-    show("memory, against pandas", f"{ours.megabytes / pandas.megabytes:.2f}x", "0.33x or less")
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        tenth = pool(folder / "tenth", write_systems(folder, count // 10))
+        files = write_systems(folder, count)
+        compare(folder, files[:1], count)
+        ours = compare(folder, files, count)
     show("time for ten times the events", f"{ours.seconds / tenth.seconds:.1f}x", "12x or less")
     show("peak memory", f"{ours.megabytes:.0f} MB", f"under {MEMORY_CAP} MB")
 
