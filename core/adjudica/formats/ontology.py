@@ -61,10 +61,10 @@ class _File(Struct, forbid_unknown_fields=True):
 class _Subcode(Struct, forbid_unknown_fields=True):
     label: str | None = None
     goldstein: Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)] | None = None
+    guideline: str = ""
 
 
 class _Top(_Subcode):
-    guideline: str = ""
     subcodes: dict[str, object] = {}
     roles: dict[str, str] | list[str] = {}
 
@@ -126,7 +126,9 @@ def _ontology(file: _File) -> Ontology:
         strata += (Stratum(file.others, file.others, ""),)
     with_roles = bool(file.others) or any(code.roles for code in codes)
     if with_roles:  # Format 1 has no place for these, and only a session with roles shows them.
-        codes = tuple(replace(c, guideline=_one_line(tops[c.top].guideline)) for c in codes)
+        codes = tuple(
+            replace(c, guideline=_one_line(f"{tops[c.top].guideline} {c.guideline}")) for c in codes
+        )
     rules = (ROLE_RULES if with_roles else _RULES) if file.rules is None else file.rules
     rules = rules.replace("\r\n", "\n").strip()
     return Ontology(
@@ -156,7 +158,8 @@ def _codes(top: str, entry: _Top, stratum: str) -> Iterator[Code]:
     for code, details in [(top, entry), *subcodes]:
         if not code or code != code.strip():
             raise InputError(f"the code {code!r} is empty or has space around it")
-        yield Code(code, _label(details, code), details.goldstein, top, stratum, roles)
+        own = "" if details is entry else _one_line(details.guideline)
+        yield Code(code, _label(details, code), details.goldstein, top, stratum, roles, own)
 
 
 def _label(entry: _Subcode | _Merged, name: str) -> str:

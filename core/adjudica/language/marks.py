@@ -1,9 +1,9 @@
 """Marking an event's actors in its sentence, by a rule that is the same for every system."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
-from adjudica.model.actor import actor_parts
 from adjudica.model.span import Range, Span
 
 
@@ -32,13 +32,44 @@ def find_once(words: str, sentence: str) -> Range | None:
     return found[0].span() if len(found) == 1 else None
 
 
-def find_name(actor: str, sentence: str) -> Range | None:
-    """Find an actor by its name as shown. That tells a judge nothing that is not on the screen."""
-    return next(filter(None, (find_once(part, sentence) for part in actor_parts(actor))), None)
+def find_actors(
+    wordings: Mapping[str, Sequence[Sequence[str]]], sentence: str
+) -> dict[str, list[Range]]:
+    """Where each role's actor stands, or else its agent. `wordings` has the names of each in turn.
+
+    Words that would do for two roles are marked for neither.
+    """
+    found = {role: [_places(names, sentence) for names in own] for role, own in wordings.items()}
+
+    def own_places(role: str) -> list[Range]:
+        theirs = [at for other in found if other != role for part in found[other] for at in part]
+        free = (
+            [at for at in part if not any(_overlap(at, t) for t in theirs)] for part in found[role]
+        )
+        actors, *agents = free
+        ends = {start - 1: end for part in agents for start, end in part}
+        return [(start, ends.get(end, end)) for start, end in actors] or next(iter(agents), [])
+
+    return {role: own_places(role) for role in found}
 
 
-def marks(ranges: Mapping[str, Range | None]) -> tuple[tuple[int, int, str], ...]:
-    """Each role's range in text order, or none if they overlap and one must be wrong."""
-    found = sorted((*span, role) for role, span in ranges.items() if span)
-    overlap = len(found) == 2 and found[0][1] > found[1][0]
-    return () if overlap else tuple(found)
+def _places(names: Sequence[str], sentence: str) -> list[Range]:
+    """Letter case counts in a short name in capitals, or "US" would be found in "told us"."""
+    patterns = []
+    for name in sorted(set(names), key=lambda name: (-len(name), name)):
+        if words := re.findall(r"\w+", name):
+            is_short = name.isupper() and len("".join(words)) < 4
+            pattern = r"\W+".join(words)
+            patterns.append(pattern if is_short else f"(?i:{pattern}s?)")
+    found = re.finditer(rf"\b(?:{'|'.join(patterns)})\b", sentence) if patterns else ()
+    return [each.span() for each in found]
+
+
+def _overlap(one: Range, other: Range) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def marks(ranges: Mapping[str, Sequence[Range]]) -> tuple[tuple[int, int, str], ...]:
+    """Each role's ranges in text order, or none if any overlap and one must be wrong."""
+    found = sorted((*span, role) for role, spans in ranges.items() for span in spans)
+    return () if any(a[1] > b[0] for a, b in pairwise(found)) else tuple(found)

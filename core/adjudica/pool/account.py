@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from shlex import quote
 from typing import Protocol
 
 from duckdb import DuckDBPyConnection
 
 from adjudica.base.errors import InputError
+from adjudica.formats.events.shared_ids import shared_ids
 from adjudica.formats.shared.events import Rejected
 from adjudica.formats.shared.grid import Rows
 from adjudica.reports.blocks import Cell, Section, Table
@@ -77,9 +79,21 @@ def unshared_documents(connection: DuckDBPyConnection, files: Sequence[ReadFile]
             notices.append(
                 f"{a} and {b} share no document, so they may not have coded the same text.\n"
                 f"The ids are from {_id_column(files, a)} and {_id_column(files, b)}. "
-                "If another column holds the id that they share, give --column doc_id=HEADER."
+                + _matching_option(files, a, b)
             )
     return notices
+
+
+def _matching_option(files: Sequence[ReadFile], *pair: str) -> str:
+    first, second = ((name, next(f.path for f in files if f.system == name)) for name in pair)
+    if not (headers := shared_ids(first, second)):
+        return "If another column holds the id that they share, give --column doc_id=HEADER."
+    for_all = len(set(headers)) == 1 and {file.system for file in files} == set(pair)
+    columns = [f"{name}:doc_id={header}" for name, header in zip(pair, headers, strict=True)]
+    options = (
+        f"--column {quote(each)}" for each in ([f"doc_id={headers[0]}"] if for_all else columns)
+    )
+    return f"They match with: {' '.join(options)}"
 
 
 def _share_document(

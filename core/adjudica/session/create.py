@@ -79,7 +79,7 @@ def create_session(path: Path, kind: Kind, batch: Batch, team: Team) -> Session:
     assignments = assign(items, {}, judges, team.double, batch.key.seed)
     if team.training:
         batch = replace(batch, training=read_examples(team.training, kind, items))
-    version = max(kind.format, batch.format)
+    version = max(kind.needed_format, batch.format)
     manifest = Manifest(version, secrets.token_hex(8), kind.name, to_builtins(kind.options))
     with building(path) as draft:
         roster = Roster(judges, judges, team.double, assignments)

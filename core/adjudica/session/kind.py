@@ -46,6 +46,11 @@ class Kind(ABC, Generic[C, A]):
     def __init__(self, reference: Struct | None = None, options: Struct | None = None) -> None:
         self.reference, self.options = reference or Nothing(), options or Nothing()
 
+    @property
+    def needed_format(self) -> int:
+        """For this session's reference and options."""
+        return self.format
+
     @abstractmethod
     def columns(self, item: Item[C]) -> Mapping[str, object]:
         """An item's blind columns, beside its id, document and text."""

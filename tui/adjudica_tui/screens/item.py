@@ -25,7 +25,7 @@ from adjudica_tui.views.kinds import view_of
 from adjudica_tui.views.roles import RoleView
 from adjudica_tui.views.sites import DIGITS, SiteView
 from adjudica_tui.views.view import Question
-from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, TopBar, key_table, plain
+from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, TopBar, key_table
 from adjudica_tui.widgets.claim import Claim
 from adjudica_tui.widgets.excerpt import Marked
 from adjudica_tui.widgets.passage import Passage
@@ -165,7 +165,7 @@ class ItemScreen(RoomyScreen):
             return
         self._claim.show_rows(self.view.claim(item) if item else Content())
         for panel in self._guidelines:
-            panel.show(plain(self.view.guideline(item) if item else ""))
+            panel.show(Content(printable_lines(self.view.guideline(item) if item else "")))
         before, after = (item.content.before, item.content.after) if item else ("", "")
         passage = self.view.passage(item) if item else Marked(instead or Content(), ())
         jump_key = self.settings.label("next_mark")

@@ -1,11 +1,23 @@
 """An event: who did what to whom, beside the sentence that is said to report it."""
 
+from typing import cast
+
 from textual.content import Content
 
 from adjudica.base.lookup import Lookup
+from adjudica.formats.subcodes import subcode_guideline
 from adjudica.model.event import SOURCE, TARGET
 from adjudica.session.items import Answer, Item
-from adjudica.tasks.events.kind import CORRECT, GARBLED, INCORRECT, REASONS, Claim, Events, Verdict
+from adjudica.tasks.events.kind import (
+    CORRECT,
+    GARBLED,
+    INCORRECT,
+    REASONS,
+    Claim,
+    CodedClaim,
+    Events,
+    Verdict,
+)
 from adjudica_tui.views.view import FIRST, SECOND, Choice, Question, View, labelled, marked
 from adjudica_tui.widgets.bars import plain
 
@@ -37,12 +49,12 @@ class EventView(View[Claim]):
         return labelled({"Source": source, "Event": event, "Target": target})
 
     def sentence(self, item: Item[Claim]) -> Content:
-        arguments = item.content.event.arguments
-        marks = [(*each.span.extent, each.role) for each in arguments if each.span]
-        return marked(item.text, marks, _STYLES)
+        return marked(item.text, cast(CodedClaim, item.content).marks, _STYLES)
 
     def guideline(self, item: Item[Claim]) -> str:
-        return self._ontology.strata[item.group].guideline
+        code, top = item.content.code, self._ontology.strata[item.group].guideline
+        own = subcode_guideline(self._ontology, code)
+        return f"{top}\n{code}: {own}".strip() if own else top
 
     def respond(self, action: str, item: Item[Claim]) -> Answer | Question:
         if action == "garbled":

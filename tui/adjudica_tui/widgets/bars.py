@@ -1,6 +1,7 @@
 """The lines at the top and bottom of a screen."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from textual.content import Content
 from textual.widgets import Static
@@ -10,6 +11,8 @@ from adjudica_tui.settings import Settings
 
 Hint = tuple[str, str]
 """An action, or a key that cannot be remapped, and what it does."""
+_SPARE = ("back forward", "document", "search", "flag", "note", "skip")
+"""The first to go from a full key bar."""
 
 
 def plain(text: str, style: str = "") -> Content:
@@ -69,8 +72,23 @@ class KeyBar(Panel):
         shown = self.app.size.width, [list(row) for row in rows]
         if shown != self._shown:
             width, hints = self._shown = shown
-            lines = (flowed((_hint(settings, *each) for each in row), width - 2) for row in hints)
-            self.show(Content("\n").join(lines))
+            self.show(_key_lines(settings, hints, width - 2))
+
+
+def _key_lines(settings: Settings, rows: list[list[Hint]], width: int) -> Content:
+    """A line for each row. Where that takes over two, they run on, and leave keys to the help."""
+
+    def lines(rows: Iterable[Iterable[Hint]]) -> Content:
+        each = (flowed((_hint(settings, *hint) for hint in row), width) for row in rows)
+        return Content("\n").join(each)
+
+    hints = [hint for row in rows for hint in row]
+    spare = _SPARE if "help" in dict(hints) else ()
+    fewer = ([[h for h in hints if h[0] not in spare[:count]]] for count in range(len(spare) + 1))
+    for shown in map(lines, chain([rows], fewer)):
+        if shown.plain.count("\n") < 2:
+            break
+    return shown
 
 
 def _hint(settings: Settings, actions: str, meaning: str) -> Content:

@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pycountry
 
+_DATA = Path(__file__).parent / "data"
 _CLASSES = ("MNC", "NGO")
 """Coders write these before their country as often as after it."""
 _CODE = re.compile(r"(?:[A-Z]{3}|---){1,8}")
@@ -48,6 +49,22 @@ def spell(code: str, own: Mapping[str, str]) -> str | None:
     return f"{agent} ({actor})" if agent and actor else agent or actor
 
 
+def other_names(name: str) -> Sequence[str]:
+    """A country's adjectives and all its names, from any one of them."""
+    return _by_name().get(name.casefold(), ())
+
+
+@cache
+def _by_name() -> dict[str, list[str]]:
+    others = tomllib.loads((_DATA / "other_names.toml").read_text("utf-8"))
+    actors = _words().actors
+    return {
+        name.casefold(): [actors[code], *own]
+        for code, own in others.items()
+        for name in (*own, actors[code])
+    }
+
+
 def _leading_actor(code: str, own: Mapping[str, str]) -> tuple[int, str | None]:
     for length in range(len(code), 0, -3):
         start = code[:length]
@@ -58,7 +75,7 @@ def _leading_actor(code: str, own: Mapping[str, str]) -> tuple[int, str | None]:
 
 @cache
 def _words() -> _Words:
-    data = tomllib.loads((Path(__file__).parent / "data" / "actor_codes.toml").read_text("utf-8"))
+    data = tomllib.loads((_DATA / "actor_codes.toml").read_text("utf-8"))
     countries = {c.alpha_3: getattr(c, "common_name", c.name) for c in pycountry.countries}
     return _Words(
         countries | data["actors"],

@@ -9,7 +9,7 @@ from adjudica.base.errors import InputError
 from adjudica.formats.files import File
 from adjudica.formats.tables.read import Field, read_rows
 from adjudica.model.actor import actor_parts
-from adjudica.pool.actors.codes import is_actor_code, spell
+from adjudica.pool.actors.codes import is_actor_code, other_names, spell
 
 _COLUMNS = (
     Field("actor", ("code", "from", "original"), required=True),
@@ -45,6 +45,15 @@ class ActorNames:
             return whole
         first, *rest = (self.names.get(part.casefold(), part) for part in actor_parts(actor))
         return f"{first} ({rest[0]})" if rest else first
+
+    def wordings(self, shown: str) -> list[list[str]]:
+        """How a sentence may name the actor of what is shown, and then its agent.
+
+        They follow from the screen alone, so marking them says nothing of the system.
+        """
+        parts = reversed(actor_parts(self._spelled(shown)))
+        found = [[part, *other_names(part)] for part in parts]
+        return [[*found[0], actor_parts(shown)[-1]], *found[1:]]
 
     def _spelled(self, actor: str) -> str:
         parts = actor_parts(actor)

@@ -80,6 +80,10 @@ class Events(Kind[Claim, Verdict]):
         super().__init__(ontology, options)
         self.ontology, self.asks_subcode = ontology, options.ask_subcode
 
+    @property
+    def needed_format(self) -> int:
+        return 2 if any(code.guideline for code in self.ontology.code_list) else self.format
+
     def columns(self, item: Item[Claim]) -> Mapping[str, object]:
         event = item.content.event
         return {"code": event.type} | {each.role: each.text for each in event.arguments}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from adjudica.base.keyed import item_id, keyed
-from adjudica.language.marks import find_name, marks, mention, place_of
+from adjudica.language.marks import find_actors, marks, mention, place_of
 from adjudica.model.document import Document, Passage
 from adjudica.model.ontology import Ontology
 from adjudica.pool.actors.names import ActorNames
@@ -92,12 +92,13 @@ def _question(each: PooledEvent, passage: Passage, style: _Style) -> tuple[str, 
     before, text, after = (
         plain_sentence(part) if style.plain_text else " ".join(part.split()) for part in passage
     )
-    actors, ranges = {}, {}
-    for actor in each.event.arguments:
-        actors[actor.role] = name = style.names.display(actor.text)
-        if name:
-            given = place_of(actor.span, each.text, text) if style.by_offsets else None
-            ranges[actor.role] = given or find_name(name, text)
+    actors = {actor.role: style.names.display(actor.text) for actor in each.event.arguments}
+    ranges = find_actors(
+        {r: style.names.wordings(name) for r, name in actors.items() if name}, text
+    )
+    for actor in each.event.arguments if style.by_offsets else ():
+        if actors[actor.role] and (given := place_of(actor.span, each.text, text)):
+            ranges[actor.role] = [given]
     return text, CodedClaim(
         each.event.type, **actors, marks=marks(ranges), before=before, after=after
     )
