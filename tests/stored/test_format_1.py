@@ -59,7 +59,7 @@ def test_the_same_seed_writes_the_same_items_and_key(cli, kind, stored, options)
     Path("names.txt").write_text("Kelvara\n")
     cli("new", kind, "./again", *options.split())
     items = "batches/0001/items.json"
-    assert data(Path("again", items)) == data(Path(stored, items))
+    assert unmarked(Path("again", items)) == unmarked(Path(stored, items))
     assert like(key_of("again"), key_of(stored)) == key_of(stored)
 
 
@@ -68,3 +68,8 @@ def like(new, old):
     if not isinstance(new, dict):
         return new
     return {name: like(own, old.get(name)) for name, own in new.items() if own or name in old}
+
+
+def unmarked(path):
+    """Which words are marked is no part of an item's identity."""
+    return [[*fields, {**content, "marks": None}] for *fields, content in data(path)]

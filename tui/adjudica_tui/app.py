@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Literal
 
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.session.folder import Session
-from adjudica.session.judging.desk import Desk
+from adjudica.session.judging.desk import Desk, PreviewDesk
 from adjudica.tasks.coding.kind import Coding
 from adjudica_tui.base import BaseApp, BaseScreen
 from adjudica_tui.console import has_terminal
 from adjudica_tui.screens.judge import JudgeScreen
+from adjudica_tui.settings import load_settings
 from adjudica_tui.widgets.bars import StatusLine
 
 if TYPE_CHECKING:
@@ -22,8 +23,11 @@ Role = Literal["judge", "supervisor"]
 class SessionApp(BaseApp[None]):
     """Opens its first role before taking over the terminal, so that a refusal prints plainly."""
 
-    def __init__(self, session: Session, name: str, role: Role, welcome: str = "") -> None:
+    def __init__(
+        self, session: Session, name: str, role: Role, welcome: str = "", desk: type[Desk] = Desk
+    ) -> None:
         super().__init__()
+        self._desk_type = desk
         self._session, self._person, self._welcome = session, name, welcome
         self._role = role
         self.held = ExitStack()
@@ -41,9 +45,11 @@ class SessionApp(BaseApp[None]):
     @property
     def can_switch_role(self) -> bool:
         is_judge = self._person.strip().casefold() in map(str.casefold, self._session.judges)
-        return is_judge and self._session.is_owned
+        return is_judge and self._session.is_owned and self._desk_type is Desk
 
     async def action_switch_role(self) -> None:
+        if self._desk_type is not Desk:
+            return
         other: Role = "supervisor" if self._role == "judge" else "judge"
         try:
             screen = self._open(other)
@@ -56,7 +62,9 @@ class SessionApp(BaseApp[None]):
     def _open(self, role: Role) -> BaseScreen:
         welcome, self._welcome = self._welcome, ""
         if role == "judge":
-            self.desk = self.desk or self.held.enter_context(Desk(self._session, self._person))
+            self.desk = self.desk or self.held.enter_context(
+                self._desk_type(self._session, self._person)
+            )
             if isinstance(self._session.kind, Coding):
                 from adjudica.tasks.coding.draft import CoderDraft
                 from adjudica_tui.screens.coding.opening import coding_screen
@@ -81,3 +89,12 @@ def run_session(session: Session, name: str, role: Role, welcome: str = "") -> S
             raise InputError("This command needs a terminal.", remedy="Over SSH, use `ssh -t`.")
         app.run()
     return app
+
+
+def run_preview(session: Session) -> None:
+    """Show a session as its first judge will see it."""
+    label = load_settings().label
+    welcome = f"A preview: {label('back')} {label('forward')} move, and {label('quit')} goes back."
+    app = SessionApp(session, session.judges[0], "judge", welcome, PreviewDesk)
+    with app.held:
+        app.run()

@@ -11,7 +11,7 @@ from typing import Protocol
 from duckdb import DuckDBPyConnection
 
 from adjudica.base.errors import InputError
-from adjudica.formats.events.shared_ids import shared_ids
+from adjudica.formats.events.shared_ids import MATCH_WITH, shared_ids
 from adjudica.formats.shared.events import Rejected
 from adjudica.formats.shared.grid import Rows
 from adjudica.reports.blocks import Cell, Section, Table
@@ -93,7 +93,7 @@ def _matching_option(files: Sequence[ReadFile], *pair: str) -> str:
     options = (
         f"--column {quote(each)}" for each in ([f"doc_id={headers[0]}"] if for_all else columns)
     )
-    return f"They match with: {' '.join(options)}"
+    return MATCH_WITH + " ".join(options)
 
 
 def _share_document(

@@ -1,5 +1,7 @@
 """The commands that open a screen."""
 
+import secrets
+import shutil
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -7,15 +9,16 @@ from typer import Argument, Option
 
 import adjudica
 from adjudica.base.text import counted
-from adjudica.session.folder import Session
+from adjudica.session.folder import HOME, Session
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.console import has_terminal, say, tell
 from adjudica_tui.options.shared import SessionName
-from adjudica_tui.render.created import judge_command
+from adjudica_tui.render.created import announce, judge_command
 
 if TYPE_CHECKING:
     from adjudica_tui.app import Role
-    from adjudica_tui.screens.home import Demo
+    from adjudica_tui.screens.home.start import Demo, Seat
+    from adjudica_tui.screens.home.trial import Trial
 
 app = typer.Typer()
 DEMO_JUDGE = "you"
@@ -52,13 +55,36 @@ def review(
 
 
 def home() -> None:
-    from adjudica_tui.screens.home import HomeApp, Seat
+    from adjudica_tui.app import run_preview
+    from adjudica_tui.screens.home.making import Step
+    from adjudica_tui.screens.home.start import HomeApp, Seat
 
-    chosen = HomeApp().run()
+    # Beside the sessions, so that keeping a trial is one rename.
+    scratch, trial = HOME / f".trials-{secrets.token_hex(4)}", None
+    try:
+        while isinstance(chosen := HomeApp(scratch, trial).run(), Step):
+            trial = chosen.trial
+            if chosen.action != "preview":
+                chosen = _kept(trial, start=chosen.action == "start")
+                break
+            run_preview(trial.session)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
     if isinstance(chosen, Seat):
         work(*chosen)
     elif chosen:
         open_demo(chosen)
+
+
+def _kept(trial: "Trial", start: bool) -> "Seat | None":
+    from adjudica_tui.screens.home.start import Seat
+
+    session = trial.keep()
+    if trial.warnings:
+        tell(trial.warnings)
+    say(f"This command makes the same session:\n  {trial.plan.command}")
+    announce(session)
+    return Seat(session, session.judges[0], "judge") if start and session.items else None
 
 
 def open_demo(kind: "Demo") -> None:

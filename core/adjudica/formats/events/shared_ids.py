@@ -9,6 +9,8 @@ from adjudica.formats.events.fields import ANY_FIELDS
 from adjudica.formats.files import File
 from adjudica.formats.tables.read import open_grid
 
+MATCH_WITH = "They match with: "
+"""Stands before the options, in a warning."""
 _ROWS = 20_000
 _NAMED_AS_ID = re.compile(r"(?i)id\b|id_|url|link|doc|story|article|file")
 _OF_SOMETHING_ELSE = re.compile(r"(?i)event|sent|date|time|year")

@@ -203,3 +203,10 @@ class Desk(Closing):
         size = len(self.queue)
         ahead = (place % size for place in range(after + 1, after + 2 + size) if self._undecided)
         return next((place for place in ahead if self.queue[place].id in self._undecided), size)
+
+
+class PreviewDesk(Desk):
+    """Takes no decision, since the session that it shows may yet be thrown away."""
+
+    def _revise(self, action: str, revisions: Iterable[Revision], seconds: float) -> None:
+        raise SessionError("This is a preview.", remedy="Quit it, and choose Start.")

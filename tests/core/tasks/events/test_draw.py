@@ -1,6 +1,8 @@
 import random
 from collections import Counter
 
+import pytest
+
 from adjudica.base.database import connect
 from adjudica.pool.draw import draw
 from adjudica.pool.fetch import events_in
@@ -93,7 +95,28 @@ def test_offsets_mark_actors_only_if_every_system_has_them(tmp_path):
     alone = pool(tmp_path, {"a": exact}, "alone").session
     both = pool(tmp_path, {"a": exact, "b": [event(code="190", text="Iran hit Iraq, in Iraq.")]})
     assert marked(alone) == [[("Tehran", "source"), ("Iraq", "target")]]
-    assert marked(both.session) == [[("Iran", "source")], [("Iraq", "target")]]
+    assert marked(both.session) == [
+        [("Iran", "source"), *[("Iraq", "target")] * 2],
+        [("Iraq", "target")],
+    ]
+
+
+@pytest.mark.parametrize(
+    "names", [("ISRMIL", "USACVL"), ("Military (Israel)", "Citizen (United States)")]
+)
+def test_actors_are_marked_alike_whether_they_are_coded_or_named(tmp_path, names):
+    text = "The Israeli military told us that it held two Americans and a U.S. envoy."
+    session = pool(tmp_path, {"a": [event(text=text, source=names[0], target=names[1])]}).session
+    assert marked(session) == [
+        [("Israeli military", "source"), ("Americans", "target"), ("U.S", "target")]
+    ]
+
+
+def test_a_country_that_both_actors_have_marks_neither(tmp_path):
+    row = event(text="Iraqi police held Iraqi rebels.", source="IRQCOP", target="IRQREB")
+    assert marked(pool(tmp_path, {"a": [row]}).session) == [
+        [("police", "source"), ("rebels", "target")]
+    ]
 
 
 def test_display_changes_the_look_but_no_id(tmp_path):

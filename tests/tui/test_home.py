@@ -1,0 +1,99 @@
+"""Making a session on the home screen."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+
+from adjudica.formats.ontology import read_ontology
+from adjudica.formats.subcodes import subcode_guideline
+from adjudica.session.study import load_study
+from adjudica.tasks.kinds import open_session
+from benchmarks.measure import ADJUDICA
+from benchmarks.terminal import Terminal
+
+UP, DOWN = "\x1b[A", "\x1b[B"
+HEADER = "doc_id,aid,date,text,code,source,target\n"
+
+
+@pytest.fixture
+def files(cli):
+    for name in ("old", "new [b]"):
+        rows = (
+            f"{name}{n},{1000 + n},2020-01-01,Peru met Chile {n} times.,042,PER,CHL\n"
+            for n in range(9)
+        )
+        Path(f"{name}.csv").write_text(HEADER + "".join(rows))
+
+
+def test_systems_that_share_no_document_are_told_the_column_that_they_share(cli, files):
+    systems = "--system", "a=old.csv", "--system", "b=new [b].csv", "--judge", "me"
+    assert "They match with: --column doc_id=aid" in cli("new", "events", "s", *systems).err
+    Path("old.csv").write_text(Path("old.csv").read_text().replace("aid", "Story Ref"))
+    assert (
+        "--column 'a:doc_id=Story Ref' --column b:doc_id=aid"
+        in cli("new", "events", "t", *systems).err
+    )
+    Path("old.csv").write_text(Path("old.csv").read_text().replace(",10", ",20"))
+    assert "doc_id=HEADER" in cli("new", "events", "u", *systems).err
+
+
+def test_files_are_chosen_previewed_and_started_and_the_command_is_equal(cli, files):
+    with Terminal([ADJUDICA], size=(80, 24)) as terminal:
+        terminal.wait_for("n new session")
+        terminal.send("n\r")
+        for name in ("old", "new"):
+            terminal.wait_for("Add a system's events")
+            terminal.send(f"\r{name}\r")
+            terminal.wait_for(f" = {name}")
+        terminal.send(UP * 3 + "\r")
+        terminal.wait_for("18 items, 0 for two judges: about 6 min of work")
+        terminal.send(UP * 2 + "\r")
+        terminal.wait_for("9 items, 0 for two judges")
+        terminal.send("\r")
+        terminal.wait_for("042: The source travels to the target.")
+        assert terminal.text.splitlines()[-3].startswith(" A preview"), "two lines of keys follow"
+        terminal.send("y")
+        terminal.wait_for("This is a preview")
+        terminal.send("q")
+        terminal.wait_for("Start, judging as me")
+        assert not Path("sessions/pilot").exists()
+        terminal.send("\r")
+        terminal.wait_for_bytes("The source meets")
+        terminal.send("yq")
+        assert terminal.finish() == 0
+    made = open_session("pilot")
+    assert (len(load_study(made).outcomes), list(Path("sessions").iterdir())) == (1, [made.path])
+    command = terminal.output.decode().partition("the same session:")[2].split("\n")[1]
+    cli(*("again" if word == "pilot" else word for word in shlex.split(command)[1:]))
+    assert open_session("again").items == made.items
+
+
+def test_a_file_that_makes_no_session_leads_back_to_the_form(cli):
+    Path("empty.csv").touch()
+    with Terminal([ADJUDICA]) as terminal:
+        terminal.wait_for("n new session")
+        terminal.send("n\r")
+        terminal.wait_for("Add a system's events")
+        terminal.send(UP + "\r")
+        terminal.wait_for("Choose a file first")
+        terminal.send(DOWN + "\rempty\r")
+        terminal.wait_for("empty = empty.csv")
+        terminal.send(UP * 2 + "\r")
+        terminal.wait_for("No session was made")
+        assert "empty.csv" in terminal.text
+        terminal.send("\x03")
+        assert terminal.finish() == 0
+    assert not any(Path("sessions").glob("*"))
+
+
+def test_every_cameo_subcode_has_a_guideline_and_an_own_ontology_may_give_some(cli, files):
+    cameo = read_ontology()
+    assert all(subcode_guideline(cameo, c.code) for c in cameo.code_list if c.code != c.top)
+    Path("own.toml").write_text('name = "Mine"\n[codes.04.subcodes]\n042 = { guideline = "Goes." }')
+    cli("new", "events", "s", "--system", "a=old.csv", "--judge", "me", "--ontology", "own.toml")
+    session = open_session("s")
+    assert (subcode_guideline(session.kind.ontology, "042"), session.manifest.format) == (
+        "Goes.",
+        2,
+    )

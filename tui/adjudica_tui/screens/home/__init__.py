@@ -1,0 +1,1 @@
+"""The home screen: open a session, or make one."""

@@ -1,0 +1,164 @@
+"""Making a session: its files and team, then what it would hold and cost."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import ClassVar, Literal, NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from adjudica.base.errors import AdjudicaError
+from adjudica.base.text import counted, printable_lines
+from adjudica_tui.screens.home.files import FilePicker
+from adjudica_tui.screens.home.menu import Choice, Menu
+from adjudica_tui.screens.home.plan import Plan
+from adjudica_tui.screens.home.trial import Trial, tried
+from adjudica_tui.screens.prompt import NotePrompt
+from adjudica_tui.screens.reader import Reader
+from adjudica_tui.settings import bindings
+from adjudica_tui.widgets.bars import plain
+
+
+class Step(NamedTuple):
+    """What to do with a trial, once the home screen has given up the terminal."""
+
+    trial: Trial
+    action: Literal["preview", "start", "keep"]
+
+
+class MakingScreen(Menu):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings(["quit"], "app.{}"),
+        Binding("escape", "back"),
+    ]
+
+    def __init__(self, plan: Plan, scratch: Path, trial: Trial | None = None) -> None:
+        super().__init__()
+        self._plan, self._scratch, self._trial = plan, scratch, trial
+        self._is_drawing = False
+
+    def on_mount(self) -> None:
+        self.show_keys()
+        if self._trial:
+            self._show_trial(self._trial, first=1)
+        else:
+            self._show_form()
+
+    def action_back(self) -> None:
+        if self._trial or self._is_drawing:
+            self.workers.cancel_group(self, "draw")
+            self._show_form()
+        else:
+            self.app.pop_screen()
+
+    def _show_form(self, first: int | None = None) -> None:
+        self._trial, self._is_drawing = None, False
+        plan, rows = self._plan, list(self._rows())
+        self.offer(
+            plan.task.question, rows, len(plan.files) if first is None else first % len(rows)
+        )
+
+    def _rows(self) -> Iterator[Choice]:
+        plan, task = self._plan, self._plan.task
+        for place, (name, path) in enumerate(plan.files):
+            yield f"{name} = {path}", partial(self._rename, place)
+        if task.option:
+            yield f"Add {task.whose}…", partial(self._choose_file, task.whose, plan.add)
+        texts = plan.documents or ("in the files above" if task.option else "choose…")
+        yield (
+            f"Documents: {texts}",
+            partial(self._choose_file, "the documents", partial(setattr, plan, "documents")),
+        )
+        yield self._text("Judges", "judges", "Their names, with commas between")
+        if task.command == "events":
+            yield self._text("Events for each code and system", "per_code", "A number, or all")
+        yield self._text("Session name", "name", "A name, or a path")
+        yield self._text("Other options", "options", f"As in `adjudica new {task.command} --help`")
+        yield "Go on, to see the items and the hours", self._draw
+
+    def _text(self, label: str, field: str, hint: str) -> Choice:
+        def save(text: str) -> None:
+            setattr(self._plan, field, text.strip())
+            self._show_form(-1)
+
+        value = getattr(self._plan, field)
+        return f"{label}: {value or 'none'}", lambda: self.app.push_screen(
+            NotePrompt(hint, value, save)
+        )
+
+    def _choose_file(self, what: str, take: Callable[[Path], object]) -> None:
+        def chosen(path: Path) -> None:
+            take(path)
+            self._show_form()
+
+        files = self._plan.files
+        self.app.push_screen(
+            FilePicker(f"Choose {what}", chosen, files[-1][1].parent if files else Path())
+        )
+
+    def _rename(self, place: int) -> None:
+        files = self._plan.files
+
+        def save(name: str) -> None:
+            files[place : place + 1] = [(name.strip(), files[place][1])] * bool(name.strip())
+            self._show_form()
+
+        self.app.push_screen(
+            NotePrompt("Its name in reports. No name removes it", files[place][0], save)
+        )
+
+    def _draw(self) -> None:
+        plan = self._plan
+        if not (plan.files if plan.task.option else plan.documents) or not plan.name:
+            self.status.refuse("Choose a file first." if plan.name else "Name the session first.")
+            return
+        self._trial, self._is_drawing = None, True
+        self.offer("Reading the files…", [("Stop", self.action_back)])
+        self.run_worker(self._drawn(), group="draw", exclusive=True)
+
+    async def _drawn(self) -> None:
+        try:
+            self._show_trial(
+                await tried(
+                    self._plan, self._scratch / secrets.token_hex(4) / Path(self._plan.name).name
+                )
+            )
+        except AdjudicaError as error:
+            self._show_form(-1)
+            self.app.push_screen(
+                Reader("No session was made", Content(printable_lines(str(error))))
+            )
+
+    def _show_trial(self, trial: Trial, first: int = 0) -> None:
+        self._trial, self._is_drawing = trial, False
+        choices: list[Choice] = [
+            ("See the first items as a judge will", partial(self.app.exit, Step(trial, "preview"))),
+            (
+                f"Start, judging as {trial.session.judges[0]}",
+                partial(self.app.exit, Step(trial, "start")),
+            ),
+            ("Make the session, to be judged later", partial(self.app.exit, Step(trial, "keep"))),
+        ]
+        if count := trial.warnings.count("Warning: "):
+            page = Content(printable_lines(trial.warnings))
+            choices.append(
+                (
+                    f"Read {counted(count, 'warning')}",
+                    lambda: self.app.push_screen(Reader("Warnings", page)),
+                )
+            )
+        choices += [
+            (
+                f"The systems share no document: make them match with {option}",
+                partial(self._add, option),
+            )
+            for option in trial.remedies
+        ]
+        heading = plain(trial.cost, "bold") + "\n\n" + plain(trial.plan.command, "dim")
+        self.offer(heading, [*choices, ("Change something", self._show_form)], first)
+
+    def _add(self, option: str) -> None:
+        self._plan.options = f"{self._plan.options} {option}".strip()
+        self._draw()

@@ -1,0 +1,113 @@
+"""The home screen: choose a session and then a role, or make one."""
+
+import getpass
+from functools import partial
+from pathlib import Path
+from typing import ClassVar, Literal, NamedTuple
+
+from textual.binding import Binding, BindingType
+
+from adjudica.base.errors import AdjudicaError
+from adjudica.base.text import counted
+from adjudica.session.folder import HOME, Session, stored_sessions
+from adjudica.tasks.kinds import open_session
+from adjudica_tui.app import Role
+from adjudica_tui.base import BaseApp
+from adjudica_tui.screens.home.making import MakingScreen, Step
+from adjudica_tui.screens.home.menu import Choice, Menu
+from adjudica_tui.screens.home.plan import TASKS, Plan, Task
+from adjudica_tui.screens.home.trial import Trial
+from adjudica_tui.screens.prompt import NotePrompt
+from adjudica_tui.settings import bindings
+
+
+class Seat(NamedTuple):
+    session: Session
+    name: str
+    role: Role
+
+
+Demo = Literal["events", "roles", "spans", "curation", "coding"]
+"""The kind of task to try out."""
+_DEMOS: dict[Demo, str] = {
+    "events": "events",
+    "roles": "events with roles",
+    "spans": "spans",
+    "curation": "annotators' disagreements",
+    "coding": "coding from scratch",
+}
+
+
+class HomeScreen(Menu):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings(["quit"], "app.{}"),
+        Binding("escape", "sessions"),
+        Binding("n", "new", priority=True),
+    ]
+
+    def __init__(self, scratch: Path) -> None:
+        super().__init__()
+        self._scratch = scratch
+
+    def on_mount(self) -> None:
+        self.show_keys(("n", "new session"))
+        self.action_sessions()
+
+    def action_sessions(self) -> None:
+        stored = [(_summary(path), partial(self._offer_roles, path)) for path in stored_sessions()]
+        demos = [
+            (f"Try judging {what}, on made-up text", partial(self.app.exit, kind))
+            for kind, what in _DEMOS.items()
+        ]
+        heading = "Choose a session" if stored else f"There is no session in {HOME}/ yet"
+        self.offer(
+            heading, [*stored, *demos, ("Make a new session from your own files…", self.action_new)]
+        )
+
+    def action_new(self) -> None:
+        def make(task: Task) -> None:
+            self.app.push_screen(MakingScreen(Plan(task), self._scratch))
+
+        self.offer("What is the new session for?", [(t.question, partial(make, t)) for t in TASKS])
+
+    def _offer_roles(self, path: Path) -> None:
+        try:
+            session = open_session(path)
+        except AdjudicaError as error:
+            self.status.fail(str(error))
+            return
+
+        def supervise() -> None:
+            def take(name: str) -> None:
+                self.app.exit(Seat(session, name, "supervisor"))
+
+            self.app.push_screen(NotePrompt("Your name, for your rulings", getpass.getuser(), take))
+
+        seats: list[Choice] = [
+            (f"Judge as {name}", partial(self.app.exit, Seat(session, name, "judge")))
+            for name in session.judges
+        ]
+        seats += [("Supervise, which shows the scores", supervise)] * session.is_owned
+        self.offer(f"{path.name}: who are you?", seats)
+
+
+def _summary(path: Path) -> str:
+    try:
+        session = open_session(path)
+    except AdjudicaError:
+        return f"{path.name:<24} does not open"
+    size = counted(len(session.assignments), "item")
+    team = counted(len(session.judges), "judge")
+    return f"{path.name:<24} {session.manifest.kind}, {size}, {team}"
+
+
+class HomeApp(BaseApp[Seat | Demo | Step]):
+    def __init__(self, scratch: Path, trial: Trial | None = None) -> None:
+        """Trials are made under `scratch`. With one, it opens where the preview was left."""
+        super().__init__()
+        self._scratch, self._trial = scratch, trial
+
+    def on_mount(self) -> None:
+        self.push_screen(HomeScreen(self._scratch))
+        if self._trial:
+            self.push_screen(MakingScreen(self._trial.plan, self._scratch, self._trial))
