@@ -72,12 +72,21 @@ def _coding(folder, count, *labels):
     return ["coding", "--documents", documents, "--model", "blank:en", *labels]
 
 
+def _event_curation(folder, count):
+    def annotator(name, code):
+        events = [{"type": code, "arguments": {"source": "Rebels", "target": "town"}}]
+        return f"--annotator={name}={_table(folder / f'{name}.jsonl', count, {'events': events})}"
+
+    return ["curation", annotator("a", "190"), annotator("b", "194")]
+
+
 TASKS = {
     "CAMEO events": Task(_events, "y", Verdict(CORRECT)),
     "role events": Task(_roles, "1\r", Verdict(CORRECT)),
     "spans": Task(_spans, "y", Answer(MATCH)),
     "actors": Task(_actors, "y", Coding(NOT_CODABLE)),
     "curation": Task(_curation, "1", Curated(NONE)),
+    "event curation": Task(_event_curation, "1", Curated(NONE)),
     "coding": Task(_coding, "a194\raa\rads\ra192\raa\r\rd", Coded(DONE), 2),
     "span coding": Task(
         lambda *sizes: _coding(*sizes, "--label=PER"), "aaa\raadsd", Coded(DONE), 2

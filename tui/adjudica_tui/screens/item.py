@@ -211,23 +211,24 @@ class ItemScreen(RoomyScreen):
         elif action != "edit":
             return curating.press(action, lambda answer: self._save(item, answer))
         elif curating.is_read() and (documents := self._documents()) is not None:
-            from adjudica_tui.screens.editing.site import SiteEditor
+            from adjudica_tui.screens.editors import site_editor
 
             decide = partial(self.decide, item)
             await self.app.push_screen(
-                SiteEditor(self.draft, cast(Item[Any], item), documents.get(item.doc_id), decide)
+                site_editor(self.draft, cast(Item[Any], item), documents, decide)
             )
         return True
 
     async def _read_gold(self) -> None:
-        from adjudica_tui.screens.editing.document import DocumentEditor, document_picker
+        from adjudica_tui.screens.editing.document import document_picker
+        from adjudica_tui.screens.editors import gold_editor
 
         item: Item[Any] | None = self.item
         if (documents := self._documents()) is None:
             return
 
         def read(doc_id: str) -> None:
-            self.app.push_screen(DocumentEditor(self.draft, documents, doc_id, self.resume, item))
+            self.app.push_screen(gold_editor(self.draft, documents, doc_id, self.resume, item))
 
         if item is None and documents and self.draft.session.items:
             await self.app.push_screen(document_picker(documents, read))

@@ -104,7 +104,7 @@ class EventCuration(Curation):
         for event in map(event_of, spans):
             if event not in known:
                 [checked] = self.coding.checked(reading, Coded(DONE, (event,))).events
-                event = _with_codes(checked, event)
+                event = with_codes(checked, event)
             placed.add(PlacedEvent.of(event))
         return tuple(sorted(placed))
 
@@ -153,7 +153,7 @@ def _meet(a: Argument, b: Argument) -> bool:
     return any(x.overlaps(y) for x, y in product(own, others))
 
 
-def _with_codes(checked: Event, given: Event) -> Event:
+def with_codes(checked: Event, given: Event) -> Event:
     """Coders mark neither actor codes nor modifiers, but those that an event has are kept."""
     coded = {(each.role, each.span): each for each in given.arguments if each.mention}
     arguments = tuple(coded.get((each.role, each.span), each) for each in checked.arguments)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import ClassVar, cast
 
 from textual import events
 from textual.content import Content
@@ -28,6 +28,9 @@ from adjudica_tui.widgets.ruled import FILLED, MARKED, SELECTED, Look, Mark
 
 class EventScreen(CodingScreen):
     """The editor holds one event: the selected one, or the one that a `form` is making."""
+
+    KEPT: ClassVar[str] = "Saved"
+    """What has become of an event once it is finished."""
 
     def __init__(self, draft: Draft, can_switch_role: bool, welcome: str) -> None:
         super().__init__(draft, can_switch_role, welcome)
@@ -244,4 +247,4 @@ class EventScreen(CodingScreen):
             self._recent = [event.type, *(code for code in self._recent if code != event.type)]
             if not any(self.canvas.shows(span.extent) for span in spans_of(event)):
                 self._bring(event)
-            self.status.say(f"Saved as event {self.answer.events.index(event) + 1}.")
+            self.status.say(f"{self.KEPT} as event {self.answer.events.index(event) + 1}.")
