@@ -25,6 +25,7 @@ def new_coding(
     labels: Iterable[str] = (),
     double: float = 0.1,
     first_sentences: int | None = None,
+    sample: int | None = None,
     columns: Mapping[str, str] | None = None,
     model: str | None = None,
     parses: File | None = None,
@@ -37,7 +38,7 @@ def new_coding(
 
     A document that is listed with a "code" is read for that top-level code alone.
     """
-    check_positive(first_sentences=first_sentences)
+    check_positive(first_sentences=first_sentences, sample=sample)
     check_one_parser(model, parses)
     with calling(reading) as call:
         brief = Brief(
@@ -48,6 +49,7 @@ def new_coding(
             {name.removeprefix("documents:"): header for name, header in (columns or {}).items()},
             model,
             path_of(parses),
+            sample,
         )
         team = team_of(call, judges, double, group, None)
         made = create_coding_session(

@@ -31,6 +31,9 @@ Labels = Annotated[
 FirstSentences = Annotated[
     int | None, Option(min=1, metavar="N", help="Read only so many sentences of each document.")
 ]
+Sample = Annotated[
+    int | None, Option(min=1, metavar="N", help="Deal only so many documents, drawn at random.")
+]
 Columns = Annotated[
     list[str] | None,
     Option(metavar="FIELD=HEADER", help="Which column holds doc_id, text or code."),
@@ -47,6 +50,7 @@ def new_coding(
     label: Labels = None,
     double: shared.Double = 0.1,
     first_sentences: FirstSentences = None,
+    sample: Sample = None,
     column: Columns = None,
     model: spans.Model = None,
     parses: spans.Parses = None,
@@ -64,6 +68,7 @@ def new_coding(
             labels=label or (),
             double=double,
             first_sentences=first_sentences,
+            sample=sample,
             columns=shared.columns_of(column),
             model=model,
             parses=parses,

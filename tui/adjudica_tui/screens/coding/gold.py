@@ -34,7 +34,7 @@ class GoldEventScreen(EventScreen):
         self._opened = time.monotonic()
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._show_site)
+        self.call_next(self._show_site)  # After the coder's screen has opened the document.
 
     def title_bar(self) -> tuple[Content, Content]:
         scratch = self._scratch

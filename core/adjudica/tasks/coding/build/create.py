@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from heapq import nsmallest
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -42,6 +43,8 @@ class Brief:
     columns: Mapping[str, str] = field(default_factory=dict)
     model: str | None = None
     parses: Path | None = None
+    sample: int | None = None
+    """How many of the documents to draw at random. The default is all."""
 
 
 def create_coding_session(
@@ -52,6 +55,8 @@ def create_coding_session(
     model = None if brief.parses else brief.model or (MODEL if find_spec(MODEL) else None)
     version = model and f"{model} {model_version(model)}"
     documents, (base, blank) = read_texts(brief.documents, brief.columns, progress)
+    if brief.sample:
+        documents = nsmallest(brief.sample, documents, lambda each: keyed(seed, "sample", each.id))
     items = _items(documents, brief, kind, brief.parses or model, seed, progress)
     files = {"documents": brief.documents, "ontology": brief.ontology}
     key = Key(
