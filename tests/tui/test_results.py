@@ -14,7 +14,9 @@ from adjudica.session.folder import FORMAT
 from adjudica.session.judging.desk import Desk
 from adjudica.tasks.events.kind import Verdict
 from adjudica.tasks.kinds import open_session
+from benchmarks.measure import ADJUDICA
 from benchmarks.sessions import event_session
+from benchmarks.terminal import Terminal
 from tests.core.session.work import judge, rule, verdicts
 
 NOTE = "=SUM(A1) <script> [/b], é"
@@ -188,3 +190,26 @@ def test_handing_all_to_the_last_judge_warns_until_one_is_added(cli):
     event_session(Path("sessions/s"), 10, ["ann", "bo"], 1)
     assert "10 fewer items" in cli("team", "hand-over", "s", "--from", "bo", "--to", "ann").err
     assert "10 for two judges" in cli("team", "add", "s", "cy").out
+
+
+def test_a_terminal_gets_one_screen_and_full_or_a_pipe_the_rest(cli):
+    cli("demo")
+    screens = []
+    for more in ([], ["--full"]):
+        with Terminal([ADJUDICA, "report", "demo", *more], size=(80, 24)) as terminal:
+            assert terminal.finish() == 0
+        screens.append(terminal.output.decode())
+    short, full = screens
+    assert (short.count("\n") < 24, "--full shows all" in short) == (True, True)
+    assert ("is right in" in short, "Signature" in short) == (True, False)
+    assert "Signature" in full
+    assert "Signature" in cli("report", "demo").out
+
+
+@pytest.mark.parametrize("kind", ["events", "roles", "spans", "curation", "coding"])
+def test_every_task_s_report_opens_with_its_answer_and_ends_with_its_method(cli, kind):
+    found = adjudica.report(adjudica.new_demo(kind)["session"])
+    titles = [section.title for section in found.report.sections]
+    assert (titles[0], titles[-1]) == ("Answer", "Methods")
+    assert found["answer"][0].endswith(".")
+    assert "have been judged" in found["methods"]

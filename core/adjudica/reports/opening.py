@@ -1,10 +1,19 @@
 """The answer that a report opens with, in plain sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Finding, Paragraph, Report, Section, Shown, Unit
+from adjudica.reports.blocks import (
+    Block,
+    Finding,
+    IntervalPlot,
+    Paragraph,
+    Report,
+    Section,
+    Shown,
+    Unit,
+)
 from adjudica.reports.cells import number, write
 
 ANSWER = "Answer"
@@ -56,3 +65,8 @@ def p_stated(p: float) -> str:
 
 def _points(share: float) -> str:
     return number(share).removesuffix("%")
+
+
+def shares_plot(title: str, shares: Mapping[str, Figure]) -> IntervalPlot:
+    """The chart of an answer: a row for each name."""
+    return IntervalPlot(f"{title}, with 95% intervals", {title: shares})

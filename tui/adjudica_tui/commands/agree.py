@@ -31,6 +31,7 @@ def agree(
     matcher: MatcherName = None,
     format: shared.Format = None,
     output: shared.Output = None,
+    full: shared.Full = False,
     **options: Any,
 ) -> None:
     """Measure precision, recall and F1 between annotators' spans, or F1 on their events."""
@@ -42,4 +43,4 @@ def agree(
     with progress_bar() as progress:
         result = adjudica.agree(matcher=matcher, progress=progress, **options)
     warn(*result.warnings)
-    emit(result.report, format, output)
+    emit(result.report, format, output, full)

@@ -10,9 +10,8 @@ from typer import Option
 import adjudica
 from adjudica.base.outputs import check_outputs
 from adjudica.base.text import counted
-from adjudica.reports.blocks import Paragraph
 from adjudica.tasks.kinds import open_session
-from adjudica_tui.console import progress_bar, tell, warn
+from adjudica_tui.console import progress_bar, tell
 from adjudica_tui.options import events, shared
 from adjudica_tui.options.groups import with_options
 from adjudica_tui.render.created import judge_command
@@ -108,6 +107,7 @@ def recall(
     all_codes: AllCodes = False,
     format: shared.Format = None,
     output: shared.Output = None,
+    full: shared.Full = False,
     covered: Covered = None,
     covered_codes: CoveredCodes = None,
     list_unmatched: ListUnmatched = False,
@@ -158,10 +158,7 @@ def recall(
             documents=documents,
             **options,
         )
-    emit(result.report, format, output)
-    # A table on the screen has shown most of its warnings already.
-    blocks = result.report.sections[0].blocks if format == "table" and not output else ()
-    warn(*(text for text in result.warnings if Paragraph(text, warning=True) not in blocks))
+    emit(result.report, format, output, full, result.warnings)
     for path in filter(None, (unmatched, set_aside)):
         tell(f"Wrote {path}")
     if session:

@@ -10,16 +10,15 @@ from typer import Option
 import adjudica
 from adjudica.base.outputs import check_outputs
 from adjudica.base.text import counted
-from adjudica.reports.blocks import Paragraph
 from adjudica.session.folder import session_path
 from adjudica.tasks.kinds import open_session
-from adjudica_tui.console import progress_bar, tell, warn
+from adjudica_tui.console import progress_bar, tell
 from adjudica_tui.options import events, shared, spans
 from adjudica_tui.options.groups import with_options
 from adjudica_tui.render.created import judge_command
 
 if TYPE_CHECKING:
-    from adjudica.api.values import Result
+    pass
 
 app = typer.Typer(help="Score systems against gold.", no_args_is_help=True)
 
@@ -88,6 +87,7 @@ def score_events(
     system: events.Systems,
     format: shared.Format = None,
     output: shared.Output = None,
+    full: shared.Full = False,
     seed: Seed = None,
     matcher: MatcherName = None,
     model: Model = None,
@@ -99,7 +99,7 @@ def score_events(
     **options: Any,
 ) -> None:
     """Measure precision, recall and F1 of triggers or templates, and of arguments."""
-    from adjudica_tui.render.output import chosen_format
+    from adjudica_tui.render.output import chosen_format, emit
 
     format = chosen_format(format, output)
     golds, systems = shared.people(gold, "--gold"), shared.people(system, "--system")
@@ -125,7 +125,7 @@ def score_events(
             progress=progress,
             **options,
         )
-    _give(result, format, output)
+    emit(result.report, format, output, full, result.warnings)
     if session:
         made = open_session(session)
         tell(f"{made.path}: {counted(len(made.items), 'item')} that the gold does not match.")
@@ -144,11 +144,12 @@ def score_spans(
     matcher: MatcherName = None,
     format: shared.Format = None,
     output: shared.Output = None,
+    full: shared.Full = False,
     seed: Annotated[int, Option(metavar="N", help="Fixes the tests' shuffles.")] = 0,
     **options: Any,
 ) -> None:
     """Measure precision, recall and F1 of spans, also by label."""
-    from adjudica_tui.render.output import chosen_format
+    from adjudica_tui.render.output import chosen_format, emit
 
     format = chosen_format(format, output)
     golds, systems = shared.people(gold, "--gold"), shared.people(system, "--system")
@@ -158,18 +159,9 @@ def score_spans(
         result = adjudica.score_spans(
             gold=golds, systems=systems, matcher=matcher, seed=seed, progress=progress, **options
         )
-    _give(result, format, output)
+    emit(result.report, format, output, full, result.warnings)
 
 
 def _session(matcher: str | None) -> Path | None:
     """A matcher may be named by a session."""
     return session_path(matcher) if matcher else None
-
-
-def _give(result: "Result", format: shared.Format, output: Path | None) -> None:
-    from adjudica_tui.render.output import emit
-
-    emit(result.report, format, output)
-    # A table on the screen has shown the report's own warnings already.
-    blocks = result.report.sections[0].blocks if format == "table" and not output else ()
-    warn(*(text for text in result.warnings if Paragraph(text, warning=True) not in blocks))

@@ -2,19 +2,20 @@
 
 import io
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, Group
 from rich.text import Text
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import printable
-from adjudica.reports.blocks import Report
+from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.reports.formats import FileFormat, render
 from adjudica.reports.opening import ANSWER
-from adjudica_tui.console import out, tell
+from adjudica_tui.console import out, tell, warn
 from adjudica_tui.render.blocks import draw
 
 OutputFormat = Literal["table"] | FileFormat
@@ -46,49 +47,54 @@ def chosen_format(format: OutputFormat | None, output: Path | None) -> OutputFor
 
 
 def emit(
-    report: Report, format: OutputFormat | None, output: Path | None, full: bool = True
+    report: Report,
+    format: OutputFormat | None,
+    output: Path | None,
+    full: bool = True,
+    warnings: Sequence[str] = (),
 ) -> None:
-    """Unless it is to be `full`, a terminal gets one screen."""
-    format = chosen_format(format, output)
+    """Unless it is to be `full`, a terminal gets one screen. Warnings not shown there follow."""
+    format, shown = chosen_format(format, output), list[Section]()
     if output:
         from adjudica.base.outputs import replacing
 
         with replacing(output) as temporary:
             temporary.write_text(_text(report, format), encoding="utf-8")
         tell(f"Wrote {output}")
-    elif format == "table":
-        out.print(draw(report) if full or not sys.stdout.isatty() else _first_screen(report))
-    else:
+    elif format != "table":
         sys.stdout.write(render(report, format))
+    elif full or not sys.stdout.isatty() or report.sections[0].title != ANSWER:
+        out.print(draw(report))
+        shown += report.sections
+    else:
+        shown = _first_screen(report)
+        out.print(_with_contents(shown, report))
+    blocks = [block for section in shown for block in section.blocks]
+    warn(*(text for text in warnings if Paragraph(text, warning=True) not in blocks))
 
 
-def _first_screen(report: Report) -> RenderableType:
+def _first_screen(report: Report) -> list[Section]:
     """The answer whole, and as many more blocks as fit above the prompt."""
-    shown, *rest = report.sections
-    if shown.title != ANSWER:
-        return draw(report)
-    names = printable(", ".join(section.title for section in rest))
-    parts = [
-        draw(replace(shown, title=report.title)),
-        Text(),
-        Text(f"--full shows all: {names}.", "dim"),
-    ]
-    room = out.height - 1 - _height(Group(*parts))
+    answer, *rest = report.sections
+    shown = [replace(answer, title=report.title)]
     for section in rest:
-        fitting = (
-            replace(section, blocks=section.blocks[:n]) for n in range(len(section.blocks), 0, -1)
-        )
-        start = next((each for each in fitting if _height(draw(each)) < room), None)
-        if start:
-            parts[-1:-1] = draw(start), Text()
-            room -= _height(draw(start)) + 1
-        if start != section:
-            break
-    return Group(*parts)
+        for count in range(1, len(section.blocks) + 1):
+            longer = [
+                *(shown if count == 1 else shown[:-1]),
+                replace(section, blocks=section.blocks[:count]),
+            ]
+            if len(out.render_lines(_with_contents(longer, report), pad=False)) >= out.height:
+                return shown
+            shown = longer
+    return shown
 
 
-def _height(part: RenderableType) -> int:
-    return len(out.render_lines(part, pad=False))
+def _with_contents(shown: Sequence[Section], report: Report) -> Group:
+    parts = [part for section in shown for part in (draw(section), Text())]
+    if shown[1:] == report.sections[1:]:
+        return Group(*parts[:-1])
+    names = ", ".join(section.title for section in report.sections[1:])
+    return Group(*parts, Text(f"--full shows all: {printable(names)}.", "dim"))
 
 
 def _text(report: Report, format: OutputFormat) -> str:

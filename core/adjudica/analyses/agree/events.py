@@ -8,9 +8,10 @@ from msgspec import to_builtins
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Paragraph, Report, Section
+from adjudica.reports.opening import led_by
 from adjudica.reports.signature import signature
 from adjudica.tasks.coding.kind import DONE, coded
-from adjudica.tasks.coding.report import matching_rule, pair_table
+from adjudica.tasks.coding.report import agreed, matching_rule, pair_table
 from adjudica.tasks.coding.scores.pairs import Pair, pair_of
 from adjudica.tasks.curation.build.event_reading import Compared, EventSources, read_annotators
 
@@ -36,7 +37,7 @@ def event_agreement(sources: EventSources, progress: Progress) -> Report:
         Section("Methods", [Paragraph(matching_rule(read.coding)), *signed.blocks]),
     ]
     data = {"coder_pairs": pairs, "warnings": warnings, **signed.data}
-    return Report("Agreement between coders", data, sections)
+    return led_by(agreed(pairs), Report("Agreement between coders", data, sections))
 
 
 def _pairs(read: Compared) -> Iterator[Pair]:

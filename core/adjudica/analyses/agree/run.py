@@ -14,7 +14,8 @@ from adjudica.matching.agreement import Agreement, Graphs
 from adjudica.matching.agreement_tables import by_document, by_label, by_pair, has_labels, matching
 from adjudica.matching.corpus import Sources, read_and_pair, unused_parser
 from adjudica.matching.matchers import OFFSETS, Matcher, paper_default
-from adjudica.reports.blocks import Block, Paragraph, Report, Section
+from adjudica.reports.blocks import Block, Report, Section
+from adjudica.reports.opening import led_by
 from adjudica.reports.signature import signature
 
 
@@ -39,7 +40,7 @@ def corpus_agreement(
     described = [prose.pairing(settings, has_heads), prose.agreement(found.interval_unit)]
     two_ways = has_labels(found) and not sources.same_label
     parts = _details(found, team, two_ways)
-    opening = [*tables.summary(found, team, two_ways), *([] if asked else [_UNTESTED])]
+    opening = [tables.matrix(found, team, two_ways)] if len(team.annotators) > 2 else []
     sections = [
         Section("Agreement", [*opening, matching(found)]),
         *(Section(title, list(blocks)) for title, blocks in parts.items()),
@@ -50,7 +51,10 @@ def corpus_agreement(
     data = asdict(found) | asdict(team)
     data |= {"set_aside": set_aside_rows(corpus), "warnings": [*corpus.warnings, *unused]}
     sections = [section for section in sections if section.blocks]
-    return Report("Agreement between annotators", {**data, **signed.data}, sections)
+    finding = tables.finding(found, team, two_ways, "" if asked else _UNTESTED)
+    return led_by(
+        finding, Report("Agreement between annotators", {**data, **signed.data}, sections)
+    )
 
 
 def _details(found: Agreement, team: Team, two_ways: bool) -> dict[str, Iterable[Block]]:
@@ -65,8 +69,7 @@ def _details(found: Agreement, team: Team, two_ways: bool) -> dict[str, Iterable
     }
 
 
-_UNTESTED = Paragraph(
+_UNTESTED = (
     "No matcher was chosen, so this is a default from a study of Dutch news. "
-    "`adjudica new spans` finds the one that suits these spans.",
-    warning=True,
+    "`adjudica new spans` finds the one that suits these spans."
 )

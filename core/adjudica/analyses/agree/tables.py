@@ -11,27 +11,45 @@ from adjudica.matching.agreement_tables import (
     pooled_pairs,
 )
 from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Cell, Paragraph, Shown, Table
-from adjudica.reports.cells import DASH, cell_text, number
+from adjudica.reports.blocks import Cell, Finding, Shown, Table
+from adjudica.reports.cells import DASH, number
+from adjudica.reports.opening import shares_plot, stated
 
 _CONFUSIONS_FIRST, _CONFUSIONS_SHOWN = 3, 20
+_MOST_CHARTED = 4
+"""A larger team's matrix takes the room of a chart on the first screen."""
 
 
-def summary(found: Agreement, team: Team, two_ways: bool) -> Iterator[Block]:
+def finding(found: Agreement, team: Team, two_ways: bool, caution: str) -> Finding:
     """`two_ways` is whether there is an F1 with labels and another without."""
-    f1, labelled = (cell_text(Shown(each)) for each in (found.f1, found.labelled_f1))
+    f1, labelled = stated(found.f1), stated(found.labelled_f1)
     if two_ways:
-        yield Paragraph(f"F1 with labels is {labelled}, and by place alone {f1}.")
+        said = [f"F1 with labels is {labelled}, and by place alone {f1}."]
     else:
-        yield Paragraph(f"F1{' with labels' if has_labels(found) else ''} is {f1}.")
-    if len(team.annotators) > 2:
-        yield _matrix(found, team, two_ways)
+        said = [f"F1{' with labels' if has_labels(found) else ''} is {f1}."]
+    if found.exact_f1.value != found.f1.value:
+        said.append(
+            f"That is under {found.matcher}. Exact matches alone give {stated(found.exact_f1)}."
+        )
     if commonest := team.label_confusions[:_CONFUSIONS_FIRST]:
-        said = "; ".join(f"{_both(each.labels)} ({each.count:,})" for each in commonest)
-        yield Paragraph(f"Labels most often confused: {said}.")
+        named = "; ".join(f"{_both(each.labels)} ({each.count:,})" for each in commonest)
+        said.append(f"Labels most often confused: {named}.")
+    if len(team.annotators) > _MOST_CHARTED:
+        return Finding(said, caution)
+    if len(team.annotators) > 2:
+        means = {name: own.f1 for name, own in team.annotators.items()}
+        return Finding(
+            said, caution, shares_plot("Each annotator's mean F1 with the others", means)
+        )
+    shares = {"Matching": found.f1, "Exactly": found.exact_f1}
+    return Finding(
+        said,
+        caution,
+        shares_plot("F1", shares | ({"With labels": found.labelled_f1} if two_ways else {})),
+    )
 
 
-def _matrix(found: Agreement, team: Team, two_ways: bool) -> Table:
+def matrix(found: Agreement, team: Team, two_ways: bool) -> Table:
     """Annotators head the columns by number, so that ten fit a terminal."""
     cells: dict[tuple[str, str], Figure] = {}
     for pair in found.annotator_pairs:

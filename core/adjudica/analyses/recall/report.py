@@ -5,7 +5,7 @@ from itertools import groupby
 
 from msgspec.structs import asdict
 
-from adjudica.analyses.recall import account
+from adjudica.analyses.recall import account, prose
 from adjudica.analyses.recall.cautions import cautions
 from adjudica.analyses.recall.comparison import Comparison
 from adjudica.analyses.recall.options import RecallOptions
@@ -16,6 +16,7 @@ from adjudica.base.inputs import Input
 from adjudica.matching.criteria import CRITERIA, PRIMARY
 from adjudica.pool.reading import LoadedEvents
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table
+from adjudica.reports.opening import led_by
 
 
 def build_report(
@@ -35,13 +36,16 @@ def build_report(
     data = asdict(scores) | {"assumptions": assumed, "warnings": warnings}
     data |= {name: value for part in parts for name, value in part.data.items()}
     sections = Tables(scores, coders, CRITERIA[options.criterion]).sections()
-    if notes := [Paragraph(text, text in warnings) for text in (*warnings, *assumed)]:
-        sections.insert(0, Section("Read this first", notes))
+    if notes := [Paragraph(text, warning=True) for text in (*warnings, *assumed)]:
+        sections.insert(1, Section("Cautions", notes))
     if unmatched is not None:
         data["unmatched"] = unmatched
         sections.append(Section("Unmatched events", _unmatched_tables(unmatched)))
-    sections.append(Section("Inputs", [block for part in parts for block in part.blocks]))
-    return Report("Event recall", data, sections)
+    inputs_read = (block for part in parts for block in part.blocks)
+    sections.append(Section("Methods", [prose.method(coders), *inputs_read]))
+    return led_by(
+        prose.finding(scores, [*warnings, *assumed]), Report("Event recall", data, sections)
+    )
 
 
 def _unmatched_tables(unmatched: Sequence[Unmatched]) -> list[Block]:

@@ -1,33 +1,40 @@
 """What the reports on events and on spans say alike."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from adjudica.analyses.score.comparisons import Comparison
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Cell, Shown, Table
-from adjudica.reports.cells import DASH
+from adjudica.reports.cells import DASH, number
+from adjudica.reports.opening import lead, stated
 from adjudica.stats.prf import PRF
 from adjudica.tasks.events.report.layout import p_value, pair_name
 
-LEVEL = 0.05
 _MOST_ROWS, _SIDE_BY_SIDE = 25, 3
 
 
-def who_leads(ranked: Sequence[str], comparisons: Sequence[Comparison]) -> str:
-    if not comparisons:
-        return ""
-    ps = {frozenset(each.systems): each.f1.p_holm for each in comparisons}
-    leads = []
-    for place, name in enumerate(ranked):
-        own = ((other, ps[frozenset((name, other))]) for other in ranked[place + 1 :])
-        if behind := [other for other, p in own if p is not None and p < LEVEL]:
-            leads.append((name, behind))
-    settled = sum(len(behind) for _, behind in leads)
-    if not settled:
-        return f"Chance could explain {'any' if comparisons[1:] else 'the'} difference."
-    said = "; ".join(f"{name} leads {' and '.join(behind)}" for name, behind in leads)
-    rest = " Chance could explain the rest." if settled < len(comparisons) else ""
-    return f"Beyond chance, {said}.{rest}"
+def f1_found(
+    title: str,
+    scores: Mapping[str, PRF],
+    exact: Mapping[str, PRF],
+    comparisons: Sequence[Comparison],
+) -> list[str]:
+    """Each system's F1, the best first, and how far each leads the next."""
+    ranked = sorted(scores, key=lambda name: -(scores[name].f1.value or 0))
+    values = (
+        f"{name} {stated(scores[name].f1)}"
+        + (f", exact {_value(exact[name])}" if name in exact else "")
+        for name in ranked
+    )
+    tests = {frozenset(each.systems): each for each in comparisons}
+    neighbours = (tests[frozenset(pair)] for pair in pairwise(ranked))
+    leads = (lead(each.systems, each.f1.difference, each.f1.p_holm) for each in neighbours)
+    return [f"{title}: {'; '.join(values)}.", *leads]
+
+
+def _value(found: PRF) -> str:
+    return DASH if found.f1.value is None else number(found.f1.value)
 
 
 def prf_cells(found: PRF) -> list[Cell]:

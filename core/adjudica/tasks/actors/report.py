@@ -12,14 +12,13 @@ from adjudica.model.event import DYAD
 from adjudica.reports.blocks import (
     Cell,
     Finding,
-    IntervalPlot,
     Paragraph,
     Report,
     Section,
     Shown,
     Table,
 )
-from adjudica.reports.opening import stated
+from adjudica.reports.opening import shares_plot, stated
 from adjudica.session.oversight.cautions import in_document_order
 from adjudica.session.results import Results, Sheet
 from adjudica.session.study import Study
@@ -69,7 +68,7 @@ def _finding(study: Study[Participant, Coding], found: Scores) -> Finding:
     for name, count in (+changes).most_common(1):
         said.append(f"The commonest correction is “{name.replace('_', ' ')}”, for {count:,}.")
     shares = {_PROPOSALS[form]: own["correct"].share for form, own in found.corrections.items()}
-    chart = IntervalPlot("Proposals that are right, with 95% intervals", {"Right": shares})
+    chart = shares_plot("Proposals that are right", shares)
     return Finding(said, in_document_order(study), chart)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
-from adjudica.base.errors import InputError
+from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
 from adjudica.pool.coded import coded_lines, span_lines
-from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Shown, Table
+from adjudica.reports.blocks import Block, Cell, Finding, Paragraph, Report, Section, Shown, Table
+from adjudica.reports.opening import shares_plot, stated
 from adjudica.session.results import Results, Sheet
 from adjudica.tasks.coding.gold import CodingStudy, corpus_of
 from adjudica.tasks.coding.kind import Coding, EventCoding
@@ -32,11 +33,29 @@ def score(study: CodingStudy) -> Report:
     state = f"{done:,} of {counted(total, 'document')} finished by all of their coders."
     state = f"Provisional: {state}" if done < total else state
     sections = [
-        Section(f"{kind.noun.capitalize()}s", [Paragraph(state), *_found(found, kind)]),
+        Section(f"{kind.noun.capitalize()}s", list(_found(found, kind))),
         Section("Judges", [pair_table(compared)]),
         Section("Methods", [Paragraph(f"{_BLIND} {matching_rule(kind)}")]),
     ]
-    return Report("Coding", data | {"coders": found, "coder_pairs": compared}, sections, state)
+    marked = listing(f"{name} {own.marked:,}" for name, own in found.items())
+    sentences, _, chart = agreed(compared)
+    said = [state] * (done == total) + [
+        f"{kind.noun.capitalize()}s in finished documents: {marked}."
+    ]
+    finding = Finding([*said, *sentences], state * (done < total), chart)
+    everything = data | {"coders": found, "coder_pairs": compared}
+    return Report("Coding", everything, sections, state, finding)
+
+
+def agreed(compared: Sequence[Pair]) -> Finding:
+    known = {" and ".join(pair.coders): pair for pair in compared if pair.f1.value is not None}
+    if not known:
+        return Finding(["No two coders have anything to compare yet."])
+    said = [
+        f"{names} agree with an F1 of {stated(pair.f1)}, on {counted(pair.documents, 'document')}."
+        for names, pair in known.items()
+    ]
+    return Finding(said, chart=shares_plot("F1", {names: pair.f1 for names, pair in known.items()}))
 
 
 def _found(found: Mapping[str, Yield], kind: Coding) -> Iterator[Block]:

@@ -7,10 +7,10 @@ from msgspec.structs import asdict
 
 from adjudica.analyses.score.events.account import Account
 from adjudica.analyses.score.events.measurement import Scores
-from adjudica.analyses.score.events.scores import ARGUMENT, SystemScores
-from adjudica.analyses.score.tables import by_label, differences, prf_cells, who_leads
-from adjudica.reports.blocks import Block, Cell, Paragraph, Part, Report, Section, Table
-from adjudica.reports.cells import DASH, number
+from adjudica.analyses.score.events.scores import ARGUMENT
+from adjudica.analyses.score.tables import by_label, differences, f1_found, prf_cells
+from adjudica.reports.blocks import Block, Cell, Finding, Paragraph, Part, Report, Section, Table
+from adjudica.reports.opening import led_by, shares_plot
 
 _NOTES = {
     "trigger": "A trigger needs its place and its type.",
@@ -25,7 +25,7 @@ def score_report(scores: Scores, methods: Sequence[Block], signed: Part) -> Repo
     roles = {name: own.roles for name, own in scores.systems.items()}
     warnings = [Paragraph(text, warning=True) for text in scores.warnings]
     parts: dict[str, Sequence[Block]] = {
-        "Scores": [*_answer(scores), *warnings, *(_overall(scores, each) for each in measures)],
+        "Scores": [*(_overall(scores, each) for each in measures), *warnings],
         "Comparisons": [_compared(scores, each) for each in measures if scores.comparisons],
         "By type": [table for each in measures for table in _by_type(scores, each)],
         "By role": list(by_label("Argument F1", "Role", roles)),
@@ -33,7 +33,8 @@ def score_report(scores: Scores, methods: Sequence[Block], signed: Part) -> Repo
         "Methods": [*methods, *signed.blocks],
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
-    return Report("Events against gold", {**asdict(scores), **signed.data}, sections)
+    report = Report("Events against gold", {**asdict(scores), **signed.data}, sections)
+    return led_by(_finding(scores), report)
 
 
 def _measures(scores: Scores) -> list[str]:
@@ -41,20 +42,17 @@ def _measures(scores: Scores) -> list[str]:
     return [scores.measure, ARGUMENT] if has_arguments else [scores.measure]
 
 
-def _answer(scores: Scores) -> Iterator[Paragraph]:
-    under = "" if scores.matcher == "exact" else f" under {scores.matcher}"
+def _finding(scores: Scores) -> Finding:
+    under, systems = "" if scores.matcher == "exact" else f" under {scores.matcher}", scores.systems
+    said = []
     for measure in _measures(scores):
-        ranked = sorted(scores.systems.items(), key=lambda s: -(s[1].of(measure).f1.value or 0))
-        values = ", ".join(f"{name} {_f1(own, measure)}" for name, own in ranked)
-        own = [each for each in scores.comparisons if each.measure == measure]
-        verdict = who_leads([name for name, _ in ranked], own)
-        yield Paragraph(f"{measure.capitalize()} F1{under}: {values}. {verdict}".strip())
-
-
-def _f1(scores: SystemScores, measure: str) -> str:
-    value = scores.of(measure).f1.value
-    exact = f" (exact {_f1(scores.exact, measure)})" if scores.exact else ""
-    return DASH if value is None else number(value) + exact
+        own = {name: each.of(measure) for name, each in systems.items()}
+        exact = {name: each.exact.of(measure) for name, each in systems.items() if each.exact}
+        tests = [each for each in scores.comparisons if each.measure == measure]
+        said += f1_found(f"{measure.capitalize()} F1{under}", own, exact, tests)
+    shares = {name: each.head.f1 for name, each in systems.items()}
+    chart = shares_plot(f"{scores.measure.capitalize()} F1", shares)
+    return Finding(said, next(iter(scores.warnings), ""), chart)
 
 
 def _overall(scores: Scores, measure: str) -> Table:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
 
-from adjudica.analyses.score.spans.scores import Scores, SystemScores
-from adjudica.analyses.score.tables import differences, prf_cells, who_leads
+from adjudica.analyses.score.spans.scores import Scores
+from adjudica.analyses.score.tables import differences, f1_found, prf_cells
 from adjudica.base.text import counted
 from adjudica.formats.spans.annotations import Annotations
 from adjudica.matching.account import unread_note, unread_rows
 from adjudica.matching.matchers import EXACT, Matcher
-from adjudica.reports.blocks import Block, Cell, Paragraph, Part, Report, Section, Table
-from adjudica.reports.cells import DASH, number
+from adjudica.reports.blocks import Block, Cell, Finding, Paragraph, Part, Report, Section, Table
+from adjudica.reports.opening import led_by, shares_plot
 
 _COLUMNS = ["Precision", "Recall", "F1"]
 _MOST_LABELS = 40
@@ -26,7 +26,7 @@ def span_report(
         [name, len(own), sum(map(len, own.values()))] for name, own in read.spans.items()
     ]
     parts: dict[str, Sequence[Block]] = {
-        "Scores": [_answer(scores), *warnings, _overall(scores)],
+        "Scores": [_overall(scores), *warnings],
         "Comparisons": [tested] if scores.comparisons else [],
         "By label": list(_by_label(scores)),
         "Read": [Table("", ["", "Documents", "Spans"], counts, unread_note(read))],
@@ -34,7 +34,7 @@ def span_report(
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
     data = {**asdict(scores), "set_aside": unread_rows(read), **signed.data}
-    return Report("Spans against gold", data, sections)
+    return led_by(_finding(scores), Report("Spans against gold", data, sections))
 
 
 def methods(scores: Scores, matcher: Matcher | None, parser: str | None) -> list[Paragraph]:
@@ -61,17 +61,13 @@ def methods(scores: Scores, matcher: Matcher | None, parser: str | None) -> list
     return [Paragraph(text)]
 
 
-def _answer(scores: Scores) -> Paragraph:
-    ranked = sorted(scores.systems.items(), key=lambda each: -(each[1].overall.f1.value or 0))
-    under = "" if scores.matcher == EXACT else f" under {scores.matcher}"
-    values = ", ".join(f"{name} {_f1(own)}" for name, own in ranked)
-    verdict = who_leads([name for name, _ in ranked], scores.comparisons)
-    return Paragraph(f"F1{under}: {values}. {verdict}".strip())
-
-
-def _f1(scores: SystemScores) -> str:
-    value, exact = scores.overall.f1.value, f" (exact {_f1(scores.exact)})" if scores.exact else ""
-    return DASH if value is None else number(value) + exact
+def _finding(scores: Scores) -> Finding:
+    title = "F1" if scores.matcher == EXACT else f"F1 under {scores.matcher}"
+    own = {name: each.overall for name, each in scores.systems.items()}
+    exact = {name: each.exact.overall for name, each in scores.systems.items() if each.exact}
+    chart = shares_plot(title, {name: each.f1 for name, each in own.items()})
+    said = f1_found(title, own, exact, scores.comparisons)
+    return Finding(said, next(iter(scores.warnings), ""), chart)
 
 
 def _overall(scores: Scores) -> Table:

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from adjudica.base.text import counted
-from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Shown, Table
+from adjudica.model.figure import Figure
+from adjudica.reports.blocks import Block, Cell, Finding, Paragraph, Report, Section, Shown, Table
+from adjudica.reports.opening import shares_plot, stated
 from adjudica.session.results import Results
+from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.key import CurationKey, key_of
 from adjudica.tasks.curation.kind import Curation, chosen
 from adjudica.tasks.curation.report.tables import correction_list, provenance, still_open, whose
@@ -74,7 +77,32 @@ def score(study: Curating) -> Report:
         Section("Annotators", tables[not corpus.is_whole :]),
         Section("Methods", [Paragraph(" ".join(methods))]),
     ]
-    return Report("Curation", data, sections)
+    return Report("Curation", data, sections, finding=_finding(corpus, sites, kind, scores, shares))
+
+
+def _finding(
+    corpus: Corpus,
+    sites: Mapping[str, int],
+    kind: Curation,
+    scores: Mapping[str, PRF],
+    upheld: Mapping[str, Figure],
+) -> Finding:
+    size = f"{counted(sites['gold'], kind.noun)} in {counted(len(corpus.gold), 'document')}"
+    differed = counted(sites["total"], "site")
+    work = f"The annotators agreed on {sites['agreed']:,}, and differed at {differed}."
+    if not corpus.is_whole:
+        waiting = f"Still open: {still_open(corpus)}. Annotators are scored once none is."
+        chart = (
+            shares_plot("Sites at which their version stands", upheld) if corpus.decided else None
+        )
+        return Finding([f"The gold so far has {size}.", work], waiting, chart)
+    f1s = {name: own.f1 for name, own in scores.items()}
+    against = "; ".join(f"{name} {stated(f1)}" for name, f1 in f1s.items())
+    return Finding(
+        [f"The gold is finished: {size}.", work, f"F1 against it: {against}."],
+        "Those scores flatter, since the gold was made from the annotators' own work.",
+        shares_plot("F1 against the gold", f1s),
+    )
 
 
 def _counts(study: Curating, corpus: Corpus) -> dict[str, int]:
@@ -97,12 +125,6 @@ def _counts(study: Curating, corpus: Corpus) -> dict[str, int]:
 def _standing(
     key: CurationKey, corpus: Corpus, sites: Mapping[str, int], kind: Curation
 ) -> Iterator[Block]:
-    size = f"{counted(sites['gold'], kind.noun)} in {counted(len(corpus.gold), 'document')}"
-    if corpus.is_whole:
-        yield Paragraph(f"The gold is finished: {size}.")
-    else:
-        waiting = f"Still open: {still_open(corpus)}. Annotators are scored once none is."
-        yield Paragraph(f"The gold so far has {size}. {waiting}")
     texts = {document.id: document.text for document in key.documents}
     for name, spans in corpus.clashes:
         both = " and ".join(f"“{kind.said(span, texts[name])}”" for span in spans)

@@ -8,8 +8,8 @@ from msgspec import UNSET, UnsetType
 from adjudica.base.errors import listing
 from adjudica.base.text import counted
 from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Finding, IntervalPlot
-from adjudica.reports.opening import lead, stated
+from adjudica.reports.blocks import Finding
+from adjudica.reports.opening import lead, shares_plot, stated
 from adjudica.tasks.events.key import Settings
 from adjudica.tasks.events.kind import Events, RoleEvents
 from adjudica.tasks.events.report.corrected import changes
@@ -32,10 +32,10 @@ def finding(
         return Finding([f"Nothing is judged yet. The draw holds {listing(drawn)}."])
     caution = foremost(scores, noun)
     if corrected is not UNSET and (said := changes(corrected)):
-        return Finding(said, caution, _plot("Corrected precision", _corrected(corrected)))
+        return Finding(said, caution, shares_plot("Corrected precision", _corrected(corrected)))
     if scores.conditions is not UNSET:
         shares = {name: each.precision for name, each in scores.conditions.items()}
-        return Finding([*_conditions(scores.conditions)], caution, _plot("Precision", shares))
+        return Finding([*_conditions(scores.conditions)], caution, shares_plot("Precision", shares))
     alike = len({frozenset(_strata(system)) for system in systems.values()}) == 1
     right = "wholly right" if isinstance(kind, RoleEvents) else "right"
     said = [f"Of {settings.subset}:"] if settings.subset else []
@@ -45,9 +45,9 @@ def finding(
     if alike or len(tests) != 1 or tests[0].precisions is UNSET or not tests[0].codes:
         shares = {name: system.precision for name, system in systems.items()}
         title = "Precision" if alike else f"Precision, each system in its own {noun}s"
-        return Finding(said, caution, _plot(title, shares))
+        return Finding(said, caution, shares_plot(title, shares))
     shares = dict(zip(tests[0].systems, tests[0].precisions, strict=True))
-    return Finding(said, caution, _plot(f"Precision in the {noun}s that both have", shares))
+    return Finding(said, caution, shares_plot(f"Precision in the {noun}s that both have", shares))
 
 
 def _strata(system: SystemScores) -> list[str]:
@@ -94,7 +94,3 @@ def _conditions(found: Mapping[str, Condition]) -> Iterator[str]:
 def _corrected(found: Corrected) -> dict[str, Figure]:
     heads = {name: own.trigger or own.template for name, own in found.systems.items()}
     return {name: each.corrected for name, each in heads.items() if each}
-
-
-def _plot(title: str, shares: Mapping[str, Figure]) -> IntervalPlot:
-    return IntervalPlot(f"{title}, with 95% intervals", {"Precision": shares})
