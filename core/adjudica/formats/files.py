@@ -116,10 +116,10 @@ class File:
             assumed_encoding(self.path) if data is None else text_and_encoding(data, self.path)[1]
         )
 
-    def lines(self) -> Iterator[str]:
-        """Stream a file of any size as lines, with their ends."""
-        number, most = 0, limits.ROW_BYTES
-        with self.open() as stream, io.TextIOWrapper(stream, self.encoding, newline="") as text:
+    def lines(self, own_ends: bool = True) -> Iterator[str]:
+        """Stream a file of any size as lines, with their ends or, twice as fast, a line feed."""
+        number, most, ends = 0, limits.ROW_BYTES, "" if own_ends else None
+        with self.open() as stream, io.TextIOWrapper(stream, self.encoding, newline=ends) as text:
             try:
                 for number, line in enumerate(iter(partial(text.readline, most), ""), 1):
                     if len(line) == most:

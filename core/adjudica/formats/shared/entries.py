@@ -59,7 +59,7 @@ def _head(file: File) -> list[str]:
 
 def wanted_lines(file: File, context: EventContext) -> Iterator[tuple[int, str]]:
     only = context.only
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in enumerate(file.lines(own_ends=False), 1):
         if (
             (only is None or number in only)
             and not line.isspace()
