@@ -21,7 +21,8 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     session.require_owner()
     scores = results.report(study if with_rulings else study.without_rulings())
     first, *rest, methods = scores.sections
-    shared, categorical = judges.shared_items(study), session.kind.has_categories
+    categorical = session.kind.has_categories
+    shared = judges.shared_items(study) if categorical else []
     settings = {**session.key.settings, **session.manifest.options, "double": session.double}
     signed = signature(settings, session.key.inputs, session=session.id, seed=session.seed)
     data = dict(scores.data)
