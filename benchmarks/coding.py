@@ -67,13 +67,12 @@ class Coder:
         self.press(name.split()[0], f"> {name[:60]}")
 
     def pick_by_words(self, name, words):
-        """Type until the type is in the list, then move down to it."""
+        """Type until the type is first or second, or the words run out. Then move down to it."""
         query = ""
         for letter in " ".join(words):
-            if self._row_of(name) is not None and (query or not self._row_of(name)):
+            if self._row_of(name) in (0, 1):
                 break
-            self.press(letter, f" {(query := query + letter)}")
-            self._until(lambda: any(line.strip() == query.strip() for line in self._lines))
+            self.press(letter, f"Which type? {(query := query + letter)}▏")
         while self._row_of(name) != 0:
             before = self.terminal.text
             self.press([DOWN], "")
@@ -163,7 +162,7 @@ def _words(label):
 
 def long_document(folder, words=5000, events=200):
     """A session of one document, in which each event was saved on its own."""
-    filler = "while many more of the people in the valley looked on from the hills above it"
+    filler = "while many of the people in the valley looked on from the hills above it"
     line = f"The rebels of North{{0}} shelled Town{{0}} at dawn, {filler} all day."
     text = " ".join(line.format(n) for n in range(-(-words // len(line.split()))))
     adjudica.new_coding(folder, documents={"long": text}, judges=["ann"], model="blank:en")

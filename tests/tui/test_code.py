@@ -46,7 +46,7 @@ def saved(session):
 def test_a_burst_codes_a_document(session):
     with opened(session) as terminal:
         press(terminal, SEIZE + SHELL, "2 events")
-        assert "source They = Rebels" in terminal.text
+        assert "They = Rebels → the port  time Monday" in terminal.text
         press(terminal, "d", "All done")
     assert adjudica.export(session.path, "events", judge="ann")[0]["events"] == [SHELLING, SEIZING]
 
@@ -61,7 +61,7 @@ def test_copy_edit_delete_and_undo(session):
         assert saved(session) == [shelling, ("192", "the port")]
         press(terminal, "x", "Deleted")
         assert saved(session) == [shelling]
-        press(terminal, "uu", "target the port")
+        press(terminal, "uu", "Rebels → the port")
         press(terminal, "q", "Everything is saved")
     assert saved(session) == [shelling, ("194", "Rebels", "the port")]
 
@@ -103,7 +103,7 @@ def test_a_long_document_resumes_and_is_read_to_its_end(tmp_path):
     session = coding.long_document(tmp_path / "s", words=300, events=0)
     with opened(session) as terminal:
         press(terminal, "d", "Not yet: the document goes on")
-        press(terminal, "a194\r/Town5\r\r=/North0\r\r\r", "source Town5 = North0")
+        press(terminal, "a194\r/Town5\r\r=/North0\r\r\r", "Town5 = North0 → —")
         press(terminal, "  ", "North11")
         page = terminal.text.splitlines()[1]
         press(terminal, "q", "1 item left")

@@ -6,6 +6,7 @@ from typing import cast
 from textual.content import Content
 
 from adjudica.base.text import counted
+from adjudica.model.event import DYAD, Argument
 from adjudica.model.span import Span
 from adjudica.session.judging.overruled import Overruled
 from adjudica.session.judging.pace import duration, short_duration
@@ -15,7 +16,7 @@ from adjudica.tasks.coding.kind import Coded, Coding, EventCoding, Find
 from adjudica_tui.settings import Settings
 from adjudica_tui.widgets.bars import Hint, meter, plain
 
-_TYPE_WIDTH = 26
+_TYPE_WIDTH = 24
 
 
 def guideline(kind: EventCoding, code: str) -> str:
@@ -43,13 +44,20 @@ def rule(title: Content, end: str, width: int) -> Content:
 def described(kind: Coding, text: str, find: Find) -> Content:
     if isinstance(find, Span):
         return plain(f"{find.label} ", "bold") + plain(brief(find.words(text), 60))
-    name = plain(cast(EventCoding, kind).named(find.type), "bold")
-    parts = [name.truncate(_TYPE_WIDTH, ellipsis=True)]
+    coding = cast(EventCoding, kind)
+    parts = [plain(coding.named(find.type), "bold").truncate(_TYPE_WIDTH, ellipsis=True)]
     parts += [plain(f"“{brief(find.trigger.text)}”")] if find.trigger else []
-    for each in find.arguments:
-        meant = f" = {brief(each.antecedent.words(text))}" if each.antecedent else ""
-        parts.append(plain(f"{each.role} ", "dim") + plain(brief(each.text) + meant))
+    rest = list(find.arguments)
+    if not coding.ontology.has_roles:
+        parts.append(plain(" → ".join(_words(find.argument(role), text) or "—" for role in DYAD)))
+        rest = [each for each in rest if each.role not in DYAD]
+    parts += [plain(f"{each.role} ", "dim") + plain(_words(each, text)) for each in rest]
     return Content("  ").join(parts)
+
+
+def _words(argument: Argument, text: str) -> str:
+    meant = argument.antecedent
+    return brief(argument.text) + (f" = {brief(meant.words(text))}" if meant else "")
 
 
 def listed(

@@ -1,6 +1,7 @@
 """A window on a text of any length, with its spans ruled. Words are chosen by tag or by mouse."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 
 from textual import events
@@ -21,6 +22,12 @@ _CHROME = 4
 """The rows of the bars, by which the size is guessed for keys that come before the first layout."""
 
 
+@lru_cache(maxsize=4)
+def _words(text: str, start: int, end: int) -> list[Range]:
+    """Kept, as one stretch is tagged again for every role."""
+    return [*words_in(text, start, end)]
+
+
 class Canvas(Rows):
     """`pointed` gets the words at which the mouse went down and came up.
 
@@ -38,6 +45,7 @@ class Canvas(Rows):
         """An offset in the top row, which a new width leaves in place."""
         self._head: Callable[[int], list[Content]] = lambda width: []
         self._marks: Sequence[Mark] = ()
+        self._foot: Sequence[Content] = ()
         self._tagging: tuple[Range, bool] | None = None
         self.tagged: Mapping[str, Range] = {}
         """The words in sight by their tags, while they have any."""
@@ -51,9 +59,11 @@ class Canvas(Rows):
         self._text, self.top_offset = text, anchor
         self._ruled = self._wanted = self._tagging = None
 
-    def open(self, head: Callable[[int], list[Content]], marks: Sequence[Mark]) -> None:
-        """`head` gives the lines that stand above the text, for a width."""
-        self._head, self._marks = head, marks
+    def open(
+        self, head: Callable[[int], list[Content]], marks: Sequence[Mark], foot: Sequence[Content]
+    ) -> None:
+        """`head` gives the lines that stand above the text, for a width. `foot` covers the last."""
+        self._head, self._marks, self._foot = head, marks, foot
         self._draw()
 
     @property
@@ -87,14 +97,14 @@ class Canvas(Rows):
     def tag_words(self, near: int, within: Range | None = None, short: bool = False) -> None:
         """Put letters under each word in sight, also after a scroll. The first may be `short`."""
         self._tagging = within or (0, len(self._text)), short
-        self._draw()
+        if not self._spaced:
+            self._draw()
         if not self.shows((near, near + 1)):
             self._start_at(self._lines.row_of(near) - 1)
 
     def untag(self) -> None:
-        if self._tagging:
-            self._tagging = None
-            self._draw()
+        """From the next `open` on."""
+        self._tagging = None
 
     def on_resize(self) -> None:
         self._draw()
@@ -141,7 +151,9 @@ class Canvas(Rows):
         height = self.size.height or self.app.size.height - _CHROME
         rows = range(top, min(top + height, len(ruled)))
         start, end = ruled.extent(top)[0], ruled.extent(rows[-1])[1]
-        marks = [m for m in self._marks if m.span.extent[0] < end and m.span.extent[1] > start]
+        marks = [
+            m for m in self._marks if m.span.ranges[0][0] < end and m.span.ranges[-1][1] > start
+        ]
         lines = self._head(ruled.width)
         if len(lines) > height // 2:
             lines = [*lines[: height // 2 - 1], Content.styled("  …", "dim")]
@@ -159,13 +171,16 @@ class Canvas(Rows):
                 break
             lines += own
             self._row_at += [row] * len(own)
+        if self._foot:
+            lines += [Content()] * (height - len(lines))
+            lines[max(height - len(self._foot), 0) :] = self._foot
         self.show(lines)
 
     def _tag(self, in_sight: Range) -> dict[str, Range]:
         if not self._tagging:
             return {}
         (first, last), short = self._tagging
-        words = [*words_in(self._text, max(in_sight[0], first), min(in_sight[1], last))]
+        words = _words(self._text, max(in_sight[0], first), min(in_sight[1], last))
         # Two letters need two columns. Punctuation gives way, and an edge can be moved onto it.
         starts = {a for a, _ in words if self._text[a].isalnum()}
         spaced: list[Range] = []

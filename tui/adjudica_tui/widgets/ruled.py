@@ -108,13 +108,16 @@ def _ends(span: Span, look: Look, part: Range, row: Range) -> str:
 
 def _lanes(rules: Sequence[tuple[int, str, str]]) -> Iterator[Content]:
     """As few lines as keep the rules apart."""
-    lanes: list[list[str | tuple[str, str]]] = []
+    lanes: list[str] = []
+    inks: list[list[Styled]] = []
     reach: list[int] = []
     for column, text, ink in sorted(rules):
         lane = next((n for n, end in enumerate(reach) if end <= column), len(lanes))
         if lane == len(lanes):
-            lanes.append([])
+            lanes.append("")
+            inks.append([])
             reach.append(0)
-        lanes[lane] += [" " * (column - reach[lane]), (text, ink)]
+        lanes[lane] += " " * (column - reach[lane]) + text
+        inks[lane].append(Styled(len(lanes[lane]) - len(text), len(lanes[lane]), ink))
         reach[lane] = column + cell_len(text)
-    return (Content.assemble(*lane) for lane in lanes)
+    return map(Content, lanes, inks)

@@ -121,11 +121,14 @@ class SupervisorDraft(Draft):
 
     def __init__(self, review: Review, item: Item | None = None) -> None:
         self._review, self.kind = review, cast(Coding, review.study.session.kind)
+        self._queued = review.study, review_queue(review.study)
         self._go_to(item or next(iter(self.queue), None))
 
     @property
     def queue(self) -> list[Item]:
-        return review_queue(self._review.study)
+        if self._queued[0] is not (study := self._review.study):
+            self._queued = study, review_queue(study)
+        return self._queued[1]
 
     @property
     def item(self) -> Item[Reading] | None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -71,8 +72,12 @@ def spans_of(find: Find) -> list[Span]:
     return [find] if isinstance(find, Span) else [part.span for part in find.parts if part.span]
 
 
-def _order(find: Find) -> tuple[list[Span], str]:
-    return spans_of(find), repr(find)
+@lru_cache(maxsize=2**12)
+def _order(find: Find) -> tuple[object, ...]:
+    if isinstance(find, Span):
+        return find.ranges, find.label
+    roles = [(each.role, each.antecedent or Span(())) for each in find.arguments]
+    return spans_of(find), find.type, roles
 
 
 class Labels(Struct, frozen=True):

@@ -16,8 +16,8 @@ from adjudica.tasks.coding.draft import Draft
 from adjudica.tasks.coding.form import TRIGGER, Form, fillers, pieces_of
 from adjudica.tasks.coding.kind import EventCoding, Find, spans_of
 from adjudica_tui.bursts import Burst
+from adjudica_tui.screens.coding import types
 from adjudica_tui.screens.coding.document import CodingScreen
-from adjudica_tui.screens.coding.types import TypePicker
 from adjudica_tui.screens.editing.choices import WordsPicker
 from adjudica_tui.screens.editing.editor import MOVES
 from adjudica_tui.views import coding as view
@@ -37,6 +37,7 @@ class EventScreen(CodingScreen):
         self._coding = cast(EventCoding, draft.kind)
         self._event: Event | None = None
         self._form: Form | None = None
+        self._search: types.TypeSearch | None = None
         self._recent: list[str] = []
         self._marks: list[Mark] = []
 
@@ -46,8 +47,8 @@ class EventScreen(CodingScreen):
 
     @property
     def is_jumping(self) -> bool:
-        """While an event is being made, every letter is part of a tag."""
-        return self._form is not None
+        """While an event is being made, every letter is part of a search or a tag."""
+        return bool(self._form or self._search)
 
     def select(self, find: Find | None) -> None:
         self._form, self._event = None, find if isinstance(find, Event) else None
@@ -65,13 +66,23 @@ class EventScreen(CodingScreen):
     def change(self, editor: Editor, edge: Edge | None = None) -> None:
         self.show(editor, edge)
 
+    def foot(self) -> list[Content]:
+        """A search needs more rows than the panel has."""
+        width, height = self.panel_size
+        return self._search.rows(width)[:-height] if self._search else []
+
     def panel_rows(self) -> list[Content]:
+        if self._search:
+            width, height = self.panel_size
+            return self._search.rows(width)[-height:]
         if not (form := self._form):
             return super().panel_rows()
         rows = event_form.rows(form, self.editor, *self.panel_size)
         return [self.rule(event_form.title(form)), *rows]
 
     def hints(self) -> Sequence[Sequence[Hint]]:
+        if self._search:
+            return types.KEYS
         if self._form:
             return event_form.LAST_WORD_KEYS if self.found else event_form.FORM_KEYS
         return [event_form.LIST_KEYS if self.item else [], self.own_keys()]
@@ -84,12 +95,15 @@ class EventScreen(CodingScreen):
         return [Content(printable_lines(guideline))] if guideline else []
 
     def heeds(self, key: events.Key, burst: Burst) -> bool:
-        if self._form:
+        if self.is_jumping:
             return not (burst.is_pasted or burst.ignored)
         is_deleting = self.settings.site_action(key.key, key.character) == "none"
         return super().heeds(key, burst) and not is_deleting
 
     def act(self, name: str, action: str) -> bool:
+        if self._search:
+            self._choose(self._search, name)
+            return True
         if self._form:
             return self._fill_in(self._form, name, action)
         if super().act(name, action):
@@ -110,8 +124,8 @@ class EventScreen(CodingScreen):
         self.redraw()
 
     def pointed(self, pressed: Range, released: Range) -> None:
-        if self._form:
-            if self._form.role or self._form.wants == "antecedent":
+        if self.is_jumping:
+            if self._form and not self._search and event_form.question(self._form, self.editor):
                 super().pointed(pressed, released)
             return
         word = Span((pressed,))
@@ -156,8 +170,24 @@ class EventScreen(CodingScreen):
 
     def _ask_type(self, then: Callable[[str], object]) -> None:
         assert self.item
-        types = self._coding.types(self.item)
-        self.app.push_screen(TypePicker(self._coding, types, self._recent, then))
+        self._search = types.TypeSearch(
+            self._coding, self._coding.types(self.item), self._recent, then
+        )
+        self.end_jump()
+        self.status.say("")
+        self.redraw()
+
+    def _choose(self, search: types.TypeSearch, name: str) -> None:
+        if name == "enter" and search.code:
+            self._search = None
+            search.then(search.code)
+        elif name == "escape" and self._form:
+            self._search = None
+            self._ask(self._form, self.editor)
+        else:
+            self._search = None if name == "escape" else search
+            search.press(name)
+            self.redraw()
 
     def _ask(self, form: Form, editor: Editor) -> None:
         """Go on to a new state of the event, and ask for the words that it wants next."""

@@ -126,6 +126,10 @@ class EditorScreen(RoomyScreen):
         """What stands above the text."""
         return []
 
+    def foot(self) -> list[Content]:
+        """What covers the last rows of the text."""
+        return []
+
     def other_marks(self) -> list[Mark]:
         return []
 
@@ -143,7 +147,7 @@ class EditorScreen(RoomyScreen):
         editor, jump = self.editor, self._jump
         marks = [Mark(piece.span, self.look_of(place)) for place, piece in enumerate(editor.pieces)]
         marks += [Mark(Span((self.found,)), SELECTED._replace(rule="···"))] if self.found else []
-        self.canvas.open(self.head, [*self.other_marks(), *marks])
+        self.canvas.open(self.head, [*self.other_marks(), *marks], self.foot())
         self.top.show_ends(*self.title_bar())
         if jump:
             self.status.say(plain(f"{jump.question} {jump.typed}", "bold"))
