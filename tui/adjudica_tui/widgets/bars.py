@@ -8,6 +8,7 @@ from textual.widgets import Static
 
 from adjudica.base.text import printable
 from adjudica_tui.settings import Settings
+from adjudica_tui.widgets.rows import Rows
 
 Hint = tuple[str, str]
 """An action, or a key that cannot be remapped, and what it does."""
@@ -65,14 +66,21 @@ class StatusLine(Panel):
         self.show(plain(message))
 
 
-class KeyBar(Panel):
-    _shown: tuple[int, list[list[Hint]]] | None = None
+class KeyBar(Rows):
+    """Keeps the lines that it has made, as some screens change their keys at every step."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._made: dict[tuple[int, tuple[tuple[Hint, ...], ...]], list[Content]] = {}
 
     def show_keys(self, settings: Settings, *rows: Iterable[Hint]) -> None:
-        shown = self.app.size.width, [list(row) for row in rows]
-        if shown != self._shown:
-            width, hints = self._shown = shown
-            self.show(_key_lines(settings, hints, width - 2))
+        width, hints = wanted = self.app.size.width, tuple(map(tuple, rows))
+        if wanted not in self._made:
+            lines = _key_lines(settings, [*map(list, hints)], width - 2)
+            self._made[wanted] = lines.split("\n", allow_blank=True)
+        if len(self._made[wanted]) != len(self._rows):
+            self.styles.height = len(self._made[wanted])
+        self.show(self._made[wanted])
 
 
 def _key_lines(settings: Settings, rows: list[list[Hint]], width: int) -> Content:

@@ -55,9 +55,12 @@ class Draft(ABC):
     @abstractmethod
     def _save(self, revisions: list[Revision], seconds: float) -> None: ...
 
-    def revise(self, finds: Iterable[Find], seconds: float) -> None:
-        """Make these all that is marked. Only the difference is written, as one step."""
-        old, new = {*self.answer.finds}, {*finds}
+    def revise(self, finds: Iterable[Find], seconds: float, seen: Coded | None = None) -> None:
+        """Make these all that is marked. Only the difference is written, as one step.
+
+        It is that from what was `seen`, so that nothing is removed which came in meanwhile.
+        """
+        old, new = {*(seen or self.answer).finds}, {*finds}
         changes = [(REMOVED, each) for each in old - new] + [(ADDED, each) for each in new - old]
         # A part is named by its content, so two copies of a session never overwrite each other's.
         revisions = [

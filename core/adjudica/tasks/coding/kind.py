@@ -119,8 +119,8 @@ class Coding(Kind[Reading, Coded]):
     def joined(self, answer: Coded, parts: Sequence[tuple[str, Coded]]) -> Coded:
         """What one copy of a session removed and another added stays."""
         removed = {each for _, part in parts if part.verdict == REMOVED for each in part.finds}
-        added = {each for _, part in parts if part.verdict == ADDED for each in part.finds}
-        whole = coded(answer.verdict, {*answer.finds} - removed | added)
+        added = [each for _, part in parts if part.verdict == ADDED for each in part.finds]
+        whole = coded(answer.verdict, [*{*answer.finds} - removed, *added])
         return replace(whole, note=answer.note, flagged=answer.flagged)
 
     def canonical(self, item: Item[Reading], answer: Coded) -> Hashable:
