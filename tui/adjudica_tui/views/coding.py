@@ -6,6 +6,7 @@ from typing import cast
 from textual.content import Content
 
 from adjudica.base.text import counted
+from adjudica.formats.subcodes import subcode_guideline
 from adjudica.model.event import DYAD, Argument
 from adjudica.model.span import Span
 from adjudica.session.judging.overruled import Overruled
@@ -20,8 +21,12 @@ _TYPE_WIDTH = 24
 
 
 def guideline(kind: EventCoding, code: str) -> str:
-    own = kind.ontology.codes[code]
-    return own.guideline or kind.ontology.strata[own.stratum].guideline
+    """A subcode's own comes first, as the end may be cut off."""
+    ontology, own = kind.ontology, kind.ontology.codes[code]
+    shared = ontology.strata[own.stratum].guideline
+    if ontology.has_roles:
+        return own.guideline or shared
+    return f"{subcode_guideline(ontology, code)} {shared}".strip()
 
 
 def brief(words: str, most: int = 28) -> str:

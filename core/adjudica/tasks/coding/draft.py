@@ -15,7 +15,7 @@ from adjudica.session.items import Item
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.ledger import one_answer
-from adjudica.session.records import BOOKMARK, RULING
+from adjudica.session.records import BOOKMARK, RULING, Change
 from adjudica.session.study import Outcome
 from adjudica.tasks.coding.kind import ADDED, DONE, REMOVED, Coded, Coding, Find, Reading, coded
 
@@ -55,12 +55,9 @@ class Draft(ABC):
     @abstractmethod
     def _save(self, revisions: list[Revision], seconds: float) -> None: ...
 
-    def revise(self, finds: Iterable[Find], seconds: float, seen: Coded | None = None) -> None:
-        """Make these all that is marked. Only the difference is written, as one step.
-
-        It is that from what was `seen`, so that nothing is removed which came in meanwhile.
-        """
-        old, new = {*(seen or self.answer).finds}, {*finds}
+    def revise(self, finds: Iterable[Find], seconds: float) -> None:
+        """Make these all that is marked. Only the difference is written, as one step."""
+        old, new = {*self.answer.finds}, {*finds}
         changes = [(REMOVED, each) for each in old - new] + [(ADDED, each) for each in new - old]
         # A part is named by its content, so two copies of a session never overwrite each other's.
         revisions = [
@@ -81,6 +78,8 @@ class CoderDraft(Draft):
 
     def __init__(self, desk: Desk) -> None:
         self.desk, self.kind = desk, cast(Coding, desk.session.kind)
+        self._joined: tuple[list[Change], Coded] = [], Coded()
+        """The last answer with its records, as joining hundreds of them would slow a key."""
         if begun := [part for part in desk.parts if desk.awaits(part.item)]:
             desk.open(max(reversed(begun), key=attrgetter("at")).item)
 
@@ -90,7 +89,10 @@ class CoderDraft(Draft):
 
     @property
     def answer(self) -> Coded:
-        return cast(Coded, self.desk.answer) if self.item else Coded()
+        standing = self.desk.standing(self.item.id) if self.item else []
+        if standing != self._joined[0]:
+            self._joined = standing, cast(Coded, self.desk.answer) if standing else Coded()
+        return self._joined[1]
 
     @property
     def place(self) -> int:

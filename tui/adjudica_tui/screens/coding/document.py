@@ -181,7 +181,7 @@ class CodingScreen(EditorScreen):
 
     def revise(self, finds: Iterable[Find], selected: Find | None) -> bool:
         """Save these as all that is marked, and say whether that worked."""
-        return self.store(lambda seconds: self.draft.revise(finds, seconds, self.answer), selected)
+        return self.store(lambda seconds: self.draft.revise(finds, seconds), selected)
 
     def store(self, change: Callable[[float], object], selected: Find | None) -> bool:
         self._keep_place()

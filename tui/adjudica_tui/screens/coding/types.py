@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from textual.content import Content
 
 from adjudica.base.lookup import Lookup
+from adjudica.formats.subcodes import subcode_guideline
 from adjudica.model.ontology import Code
 from adjudica.tasks.coding.kind import EventCoding
 from adjudica_tui.views.coding import guideline, rule
@@ -31,7 +32,14 @@ class TypeSearch:
     ) -> None:
         self._kind, self._codes, self.then = kind, [each.code for each in types], then
         self._names = Lookup([*map(kind.named, self._codes)])
-        self._guidelines = Lookup([guideline(kind, t.code) * (t.code == t.top) for t in types])
+        self._guidelines = Lookup(
+            [
+                subcode_guideline(kind.ontology, t.code)
+                if t.code != t.top
+                else guideline(kind, t.code)
+                for t in types
+            ]
+        )
         self._recent = [self._codes.index(code) for code in recent if code in self._codes]
         self._cursor = 0
         self._search("")
