@@ -72,7 +72,7 @@ def test_a_type_is_found_by_its_guideline_and_roles_by_the_mouse(session):
 
     with opened(session) as terminal:
         press(terminal, "ablockades", "> 18 Assault")
-        assert "The source attacks, kills" in terminal.text
+        terminal.wait_for("The source attacks, kills")
         press(terminal, "\r", "The source:")
         press(terminal, drag(21, 21), "Enter for “They”")
         press(terminal, "\r", "= says what “They” refers to")
