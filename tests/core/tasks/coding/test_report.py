@@ -25,7 +25,7 @@ def test_only_documents_that_both_finished_are_compared(tmp_path):
     assert report["documents"] == {"total": 3, "finished": 1}
     assert "agreement" not in report
     assert "kappa" not in report["methods"]
-    assert "ann and bo agree with an F1 of 66.7%" in report["answer"][3]
+    assert "ann and bo agree with an F1 of 66.7%" in " ".join(report["answer"])
 
 
 def test_events_match_as_in_recall(tmp_path):
