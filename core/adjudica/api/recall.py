@@ -59,10 +59,12 @@ def recall(
             raise InputError("--judge and --per-code go with --session.")
         humans, machines = resolve(call, gold, "gold"), resolve(call, systems, "systems")
         humans.warn_of_words()
+        how = humans.completed(stated := event_options(call, **reading))
         codes = covered_codes if isinstance(covered_codes, Mapping) else {"": covered_codes}
         options = RecallOptions(
             covered=covered_lists(call, covered),
             read=humans.coverage(),
+            documents_are_read=how.documents != stated.documents,
             covered_codes={name: listed(own) for name, own in codes.items() if own is not None},
             criterion=criterion,
             proposer=proposer,
@@ -70,7 +72,6 @@ def recall(
             actor_names=call.file(actor_names, "actor_names", "actor", "display"),
             spell_actors=spell_actors,
         )
-        how = humans.completed(event_options(call, **reading))
         missed, unused = path_of(unmatched), path_of(set_aside)
         check_outputs(
             [missed, unused],

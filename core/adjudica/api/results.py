@@ -109,7 +109,7 @@ def _corpus(
     study = cast(Curating, load_study(session))
     table, notices = write_gold(study, path, form, unresolved)
     write_table(beside, table.columns, table.rows, name="provenance")
-    notices += [table.notice, f"Where each span came from is in {beside.name}."]
+    notices += [table.notice, f"Where each {session.kind.noun} came from is in {beside.name}."]
     return table._replace(notice="\n".join(filter(None, notices)))
 
 

@@ -85,6 +85,7 @@ def event_table(corpus: CodedCorpus, *, words_as_actors: bool) -> Iterator[Row]:
                 is_code = actor.mention or not actor.span
                 words = (actor.antecedent or actor.span or Span(())).words(text)
                 row[role] = actor.text if is_code else words if words_as_actors else None
+                row[f"{role}_mention"] = words or None
             yield row
 
 

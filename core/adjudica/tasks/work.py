@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 from adjudica.base.errors import SessionError, listing
 from adjudica.base.text import counted
 from adjudica.model.corpus import CodedCorpus
+from adjudica.model.event import DYAD
 from adjudica.session.folder import Session
 from adjudica.session.results import Row
 from adjudica.session.study import Study
@@ -103,4 +104,7 @@ def _actors(study: Study[Any, Any], who: str) -> Work:
             path=study.session.path,
             remedy="Finish the session, or give the file from `export gold`.",
         )
+    # Blank proposals would say that a system failed to code every actor.
+    blank = () if any(map(any, key.proposals.values())) else [f"{role}_proposed" for role in DYAD]
+    rows = [{name: cell for name, cell in row.items() if name not in blank} for row in rows]
     return Work("event", key.read.get(who), rows)

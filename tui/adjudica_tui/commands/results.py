@@ -92,7 +92,8 @@ def export(
     if what == "archive":
         tell(f"Wrote {output}. It holds the key: keep it from the judges.")
     else:
-        count = counted(len(rows), _ROWS.get(what, "row"))
+        is_events = what == "corpus" and any("arguments" in row for row in rows[:1])
+        count = counted(len(rows), "event" if is_events else _ROWS.get(what, "row"))
         tell(f"Wrote {count} to {output}. {rows.notice}".strip())
 
 

@@ -92,5 +92,5 @@ def _nearby(draft: Draft, item: Item[Site]) -> list[Mark]:
         return []
     offset = item.content.offset
     pieces, sites = draft.standing(item.doc_id, (offset, offset + len(item.text)))
-    others = (Mark(Span((at,)), OPEN) for name, at in sites.items() if name != item.id)
+    others = (Mark(Span((at,)), OPEN) for at in draft.marks_of(sites.keys() - {item.id}))
     return [*others, *(Mark(piece.span, SETTLED) for piece in pieces)]

@@ -37,6 +37,8 @@ class ActorView(View[Participant]):
 
     def claim(self, item: Item[Participant]) -> Content:
         rows = {"Participant": plain(item.content.mention, FIRST)}
+        if item.content.refers_to:
+            rows["Refers to"] = plain(item.content.refers_to)
         if self._shows_proposal:
             code = actor_code(*_proposal(item))
             rows["Proposed"] = plain(code, "bold") if code else plain("(not codable)", "italic")

@@ -79,7 +79,7 @@ class SitePanel(ScrollingRows):
     def _lines(self, page: SitePage, width: int, height: int) -> list[Content]:
         site = page.item.content
         ruled = Ruled(page.item.text, width - 2, site.offset)
-        marks = [*page.nearby, Mark(Span((site.extent,)), ASKED)]
+        marks = [*page.nearby, *(Mark(Span((at,)), ASKED) for at in site.marks)]
         first, last = ruled.row_of(site.extent[0]), ruled.row_of(site.extent[1] - 1)
 
         def row(number: int) -> list[Content]:

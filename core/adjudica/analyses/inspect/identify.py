@@ -56,7 +56,8 @@ def holds_only_events(path: Path, layout: Layout) -> bool:
         file = listed_file(path, layout.owner)
         if any(map(_span_format, file.members[:200] or [file])):
             return False
-        form = event_format(file, layout)
+        forms = (event_format(each, layout) for each in (file, *event_files(file)[:1]))
+        form = next(filter(None, forms), None)
         return form is not brat_events.FORMAT if form else is_dyad_table(path, layout)
     return False
 

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from adjudica.analyses.recall.coders import Panel
 from adjudica.analyses.recall.findings import Finding, distinct
+from adjudica.analyses.recall.options import RecallOptions
 from adjudica.base.text import counted
 from adjudica.pool.intake import Reason
 from adjudica.pool.reading import LoadedEvents
@@ -13,8 +14,9 @@ from adjudica.pool.reading import LoadedEvents
 _ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
 
 
-def cautions(loaded: LoadedEvents, coders: Panel) -> list[str]:
-    found = [*loaded.notices, *_lost_rows(loaded), *_uncovered(loaded, coders)]
+def cautions(loaded: LoadedEvents, coders: Panel, options: RecallOptions) -> list[str]:
+    expected = _ASKED_FOR | {Reason.NO_DOCUMENT.value} if options.documents_are_read else _ASKED_FOR
+    found = [*loaded.notices, *_lost_rows(loaded, expected), *_uncovered(loaded, coders)]
     found += _lacking_actors(coders)
     for a, b in combinations(coders.events, 2):
         if a in coders.coverage and coders.events[a] and coders.events[b]:
@@ -22,9 +24,9 @@ def cautions(loaded: LoadedEvents, coders: Panel) -> list[str]:
     return found
 
 
-def _lost_rows(loaded: LoadedEvents) -> Iterator[str]:
+def _lost_rows(loaded: LoadedEvents, expected: set[str]) -> Iterator[str]:
     for name, account in loaded.accounts.items():
-        lost = {why: n for why, n in account.set_aside.items() if why not in _ASKED_FOR}
+        lost = {why: n for why, n in account.set_aside.items() if why not in expected}
         if lost:
             reasons = ", ".join(f"{why}: {count:,}" for why, count in lost.items())
             yield (

@@ -16,6 +16,8 @@ class RecallOptions:
     """Tables of the documents that a gold coder covered, by name, or "" for every coder."""
     read: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
+    documents_are_read: bool = False
+    """Whether the documents are just those that were read, so that a system has many others."""
     covered_codes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The top-level codes that a gold coder looked for, likewise. The default is all of them."""
     criterion: str = "primary"

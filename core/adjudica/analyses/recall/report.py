@@ -32,7 +32,7 @@ def build_report(
         account.rows_read(loaded, coders),
         account.signed(loaded, options, inputs),
     ]
-    assumed, warnings = account.assumptions(coders, options), cautions(loaded, coders)
+    assumed, warnings = account.assumptions(coders, options), cautions(loaded, coders, options)
     data = asdict(scores) | {"assumptions": assumed, "warnings": warnings}
     data |= {name: value for part in parts for name, value in part.data.items()}
     sections = Tables(scores, coders, CRITERIA[options.criterion]).sections()

@@ -19,6 +19,8 @@ class Participant(Content, frozen=True):
     marks: tuple[tuple[int, int, str], ...]
     proposed_actor: str | None = None
     proposed_agent: str | None = None
+    refers_to: str | None = None
+    """The words of its antecedent."""
 
 
 class Coding(Answer, frozen=True):
@@ -50,6 +52,9 @@ class Actors(Kind[Participant, Coding]):
     def columns(self, item: Item[Participant]) -> Mapping[str, object]:
         names = ("mention", "proposed_actor", "proposed_agent")
         return {name: getattr(item.content, name) or "" for name in names}
+
+    def last_columns(self, item: Item[Participant]) -> Mapping[str, object]:
+        return {"refers_to": item.content.refers_to or ""}
 
     def fits(self, item: Item[Participant]) -> bool:
         marks = item.content.marks

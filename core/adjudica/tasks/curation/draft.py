@@ -66,6 +66,9 @@ class Draft(ABC):
                     undecided[item.id] = extent
         return Standing(tuple(sorted(pieces)), undecided)
 
+    def marks_of(self, sites: Iterable[str]) -> list[Range]:
+        return sorted({at for name in sites for at in self._items[name].content.marks})
+
     def owner_of(self, doc_id: str, span: Span, deciding: Item[Site] | None) -> str:
         """A new span joins a site that it overlaps, but decides no open one unseen."""
         near = (item for extent, item in self._placed(doc_id) if span.overlaps(Span((extent,))))

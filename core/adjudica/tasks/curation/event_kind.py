@@ -10,7 +10,7 @@ from adjudica.base.errors import InputError
 from adjudica.formats.events.marked import event_row, events_in
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
-from adjudica.model.span import Span, overlapping
+from adjudica.model.span import Range, Span, overlapping
 from adjudica.session.items import Item
 from adjudica.tasks.coding.kind import DONE, Coded, EventCoding, Reading
 from adjudica.tasks.curation.kind import (
@@ -20,12 +20,18 @@ from adjudica.tasks.curation.kind import (
     Scheme,
     Site,
     Version,
+    runs,
     shortened,
 )
 
 
 class EventSite(Site, frozen=True):
     versions: tuple[tuple[PlacedEvent, ...], ...]
+
+    @property
+    def marks(self) -> Sequence[Range]:
+        """The events' own words, and not those between them."""
+        return runs(span for version in self.versions for span in version)
 
 
 class AgreedEvents(Agreed, frozen=True):
@@ -61,16 +67,18 @@ class EventCuration(Curation):
     def groups(
         self, spans: Collection[Span], holders: Iterable[Set[Span]] = ()
     ) -> list[list[Span]]:
-        """Two events that one annotator has both of are no rivals, however alike."""
+        """The likest rivals come together first. No annotator gets two events into one group."""
         holders, found = list(holders), list[list[Span]]()
         for near in overlapping(spans):
-            groups = {span: [span] for span in near}
-            for a, b in combinations(near, 2):
-                is_open = groups[a] is not groups[b] and not any({a, b} <= own for own in holders)
-                if is_open and self._are_rivals(event_of(a), event_of(b)):
-                    joined = groups[a] + groups[b]
+            groups = {span: {span} for span in near}
+            rivals = (
+                pair for pair in combinations(near, 2) if self._are_rivals(*map(event_of, pair))
+            )
+            for a, b in sorted(rivals, key=lambda pair: -self._likeness(*map(event_of, pair))):
+                joined = groups[a] | groups[b]
+                if all(len(joined & own) < 2 for own in holders):
                     groups |= dict.fromkeys(joined, joined)
-            found += (sorted(own) for span, own in groups.items() if span == own[0])
+            found += (sorted(own) for span, own in groups.items() if span == min(own))
         return sorted(found)
 
     def joins(self, span: Span, item: Item[Site]) -> bool:
@@ -117,6 +125,13 @@ class EventCuration(Curation):
             Reading((0,), (1,), before="", after=""),
         )
         return Item(item.id, item.group, item.block, item.order, item.doc_id, text, content)
+
+    def _likeness(self, a: Event, b: Event) -> int:
+        tops = {self.scheme.ontology.codes[each.type].top for each in (a, b)}
+        meeting = sum(
+            x.role == y.role and _meet(x, y) for x, y in product(a.arguments, b.arguments)
+        )
+        return (a.type == b.type) + 2 * (len(tops) == 1) + meeting + len({*a.parts} & {*b.parts})
 
     def _are_rivals(self, a: Event, b: Event) -> bool:
         """One trigger; or, with none, a like type and a filler in common, or else all fillers."""

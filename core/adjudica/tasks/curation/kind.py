@@ -24,16 +24,18 @@ class PlacedEvent(Span, frozen=True, order=False, kw_only=True):
 
     @classmethod
     def of(cls, event: Event) -> Self:
-        parts = [Span((each,)) for p in event.parts if p.span for each in p.span.ranges]
-        runs = ([each.extent for each in group] for group in overlapping(parts))
-        return cls(
-            tuple((run[0][0], max(b for _, b in run)) for run in runs), event.type, event=event
-        )
+        return cls(runs(part.span for part in event.parts if part.span), event.type, event=event)
 
     def __lt__(self, other: Span) -> bool:
         if (self.ranges, self.label) != (other.ranges, other.label):
             return (self.ranges, self.label) < (other.ranges, other.label)
         return identity(self) < identity(other)
+
+
+def runs(spans: Iterable[Span]) -> tuple[Range, ...]:
+    """All that some spans cover."""
+    groups = overlapping([Span((each,)) for span in spans for each in span.ranges])
+    return tuple((own[0].extent[0], max(each.extent[1] for each in own)) for own in groups)
 
 
 def identity(span: Span) -> str:
@@ -56,6 +58,11 @@ class Site(Content, frozen=True):
     def extent(self) -> Range:
         edges = [edge for version in self.versions for span in version for edge in span.extent]
         return min(edges), max(edges)
+
+    @property
+    def marks(self) -> Sequence[Range]:
+        """What shows it in the text."""
+        return [self.extent]
 
 
 class Curated(Answer, frozen=True):

@@ -78,6 +78,15 @@ def test_one_coder_s_two_events_are_decided_apart():
     assert of_port(ann=[SHELL, event("194", "The rebels", "Tilo")], bob=[])["total"] == 2
 
 
+def test_each_event_meets_its_likest_rival():
+    tilo = event("194", "The rebels", "Tilo")
+    of_port(ann=[SHELL, tilo], bob=[SHELL_ALL, tilo | {"type": "190"}])
+    sites = [
+        {e["arguments"][1]["text"] for [e] in i["versions"]} for i in adjudica.export("s", "items")
+    ]
+    assert sorted(sites, key=len) == [{"Tilo"}, {"port", "the port"}]
+
+
 def test_order_spelling_and_missing_offsets_make_no_site():
     loose = {"type": 51, "arguments": {"Target": "Tilo", "SOURCE": "President Voss"}, "score": 0.5}
     assert of_port(ann=[SPEAK], bob=[loose, loose]) == {"agreed": 1, "total": 0, "decided": 0}

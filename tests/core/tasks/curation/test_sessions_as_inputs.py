@@ -51,6 +51,20 @@ def test_a_document_read_empty_counts_and_one_not_read_does_not():
     assert (counts(by_human["ann"]), counts(by_human["bob"])) == ((1, 2), (2, 3))
 
 
+def test_actor_coders_see_antecedents_and_no_proposals():
+    found = adjudica.recall(gold={"ann": with_codes(coding())}, systems={"x": SYSTEM})
+    items = adjudica.export("codes", "items")
+    assert {row["mention"]: row["refers_to"] for row in items if row["refers_to"]} == {
+        "He": "President Voss"
+    }
+    assert not any(row["proposed_actor"] for row in items)
+    assert (
+        "source_proposed"
+        in found["criteria"]["proposed"]["recall"]["ann"]["x"]["absolute"]["reason"]
+    )
+    assert not any("could not be used" in each for each in found.warnings)
+
+
 def test_a_list_can_narrow_a_session_s_coverage_but_not_widen_it():
     listed = [{"doc_id": "port"}, {"doc_id": "late"}]
     found = adjudica.recall(gold=with_codes(coding()), systems={"x": SYSTEM}, covered=listed)

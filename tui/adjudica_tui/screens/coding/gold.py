@@ -65,11 +65,10 @@ class GoldEventScreen(EventScreen):
         self.app.push_screen(Reader("Help", Content("\n\n").join([*tables, *self.more_help()])))
 
     def other_marks(self) -> list[Mark]:
-        site = self._scratch.site
-        others = (
-            at for name, at in self._scratch.before.open.items() if not site or name != site.id
-        )
-        return [*super().other_marks(), *(Mark(Span((at,)), OPEN) for at in others)]
+        scratch = self._scratch
+        others = scratch.before.open.keys() - {scratch.site and scratch.site.id}
+        marks = (Mark(Span((at,)), OPEN) for at in scratch.gold.marks_of(others))
+        return [*super().other_marks(), *marks]
 
     async def press(self, key: events.Key) -> bool:
         return self.settings.site_action(key.key, None) == "switch_role" or await super().press(key)

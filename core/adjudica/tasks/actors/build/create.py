@@ -31,7 +31,7 @@ def create_actor_session(
     actors: Path,
     agents: Path | None,
     options: EventOptions,
-    covered: Mapping[str, CodedCorpus],
+    covered: Mapping[str, CodedCorpus] | None = None,
     hide_proposal: bool = False,
     seed: int | None = None,
     progress: Progress = silent,
@@ -59,7 +59,7 @@ def create_actor_session(
             seed=seed,
             events=found.events,
             proposals=found.proposals,
-            read=covered,
+            read=covered or {},
         )
         items = list(found.items.values()) if hide_proposal else list(_with_proposals(found))
         unused = SET_ASIDE_COLUMNS, set_aside(connection, loaded.files)

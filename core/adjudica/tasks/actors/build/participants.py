@@ -44,7 +44,8 @@ def find_participants(loaded: LoadedEvents, seed: int) -> Participants:
             row |= zip((f"{argument.role}_{name}" for name in OFFSETS), offsets, strict=True)
             row[argument.role] = None
             if place := _mention(loaded, each, argument, passage.text):
-                item = _item(each, passage, *place, seed)
+                is_resolved = argument.antecedent and argument.mention != place[0]
+                item = _item(each, passage, *place, argument.mention if is_resolved else None, seed)
                 row[argument.role], found.items[item.id] = item.id, item
                 # A file without proposals must not hide the one that another file makes.
                 code = actor_and_agent(argument.text)
@@ -74,12 +75,17 @@ def _mention(
 
 
 def _item(
-    each: PooledEvent, passage: Passage, words: str, place: Range | None, seed: int
+    each: PooledEvent,
+    passage: Passage,
+    words: str,
+    place: Range | None,
+    meant: str | None,
+    seed: int,
 ) -> Item[Participant]:
     doc_id, (before, text, after) = each.doc_id, passage
-    name = item_id(seed, doc_id, each.sentence, words, place)
+    name = item_id(seed, doc_id, each.sentence, words, place, *filter(None, [meant]))
     sentence = keyed(seed, "document", doc_id), each.sentence_number or 0, each.sentence
     order = *sentence, place[0] if place else -1, name
     marks = ((*place, PARTICIPANT),) if place else ()
-    content = Participant(words, marks, before=before, after=after)
+    content = Participant(words, marks, refers_to=meant, before=before, after=after)
     return Item(name, GROUP, doc_id, order, doc_id, text, content)

@@ -1,0 +1,42 @@
+"""A curation of events, as format 2 wrote it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import adjudica
+from adjudica.session.judging.desk import Desk
+from adjudica.tasks.curation.draft import CuratorDraft
+from adjudica.tasks.curation.scratch import Scratch
+from adjudica.tasks.kinds import open_session
+
+
+@pytest.fixture(autouse=True)
+def expected(cli, tmp_path):
+    stored = Path(__file__).with_name("format-2") / "event-curation"
+    shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
+    return json.loads(Path("expected.json").read_text(encoding="utf-8"))
+
+
+def test_it_opens_whole(cli, expected):
+    assert "is sound" in cli("check", "settled").out
+    for table in ("items", "decisions", "gold"):
+        rows = json.loads(json.dumps(adjudica.export("settled", table)))
+        for row, stored in zip(rows, expected[table], strict=True):
+            assert row.items() >= stored.items()
+
+
+def test_its_gold_keeps_its_coverage(cli, expected):
+    cli("export", "settled", "corpus", "-o", "gold.jsonl")
+    assert [*map(json.loads, Path("gold.jsonl").read_text().splitlines())] == expected["corpus"]
+
+
+def test_an_amendment_is_found_again_and_taken_back():
+    with Desk(open_session("settled"), "kim") as desk:
+        scratch = Scratch(CuratorDraft(desk), "port", None)
+        scratch.revise([each for each in scratch.answer.events if each.type != "010"], 1)
+        scratch.finish(1)
+        assert not any(part.answer.verdict for part in desk.parts)
+    assert "added" not in {row["basis"] for row in adjudica.export("settled", "gold")}
