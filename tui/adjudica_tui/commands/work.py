@@ -27,11 +27,15 @@ DEMO_JUDGE = "you"
 @app.command()
 def demo(
     kind: Annotated[
-        Literal["events", "roles", "spans", "curation", "coding"], Argument()
+        Literal["events", "roles", "spans", "curation", "coding", "files"], Argument()
     ] = "events",
 ) -> None:
-    """Build a sample session on made-up text, and open it."""
-    open_demo(kind)
+    """Build a sample session on made-up text, and open it. `files` writes the sample inputs."""
+    if kind == "files":
+        copied = adjudica.new_demo(kind)
+        say(f"Made-up inputs are in {copied['folder']}/: {copied['files']}.")
+    else:
+        open_demo(kind)
 
 
 @app.command()

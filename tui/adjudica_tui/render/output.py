@@ -74,16 +74,24 @@ def emit(
 
 
 def _first_screen(report: Report) -> list[Section]:
-    """The answer whole, and as many more blocks as fit above the prompt."""
+    """The answer's sentences, and as many more blocks as fit above the prompt."""
     answer, *rest = report.sections
-    shown = [replace(answer, title=report.title)]
+    said = [block for block in answer.blocks if isinstance(block, Paragraph)]
+    shown = [Section(report.title, said)]
+
+    def fits(sections: list[Section]) -> bool:
+        return len(out.render_lines(_with_contents(sections, report), pad=False)) < out.height
+
+    if not fits(whole := [Section(report.title, answer.blocks)]):
+        return shown
+    shown = whole
     for section in rest:
         for count in range(1, len(section.blocks) + 1):
             longer = [
                 *(shown if count == 1 else shown[:-1]),
                 replace(section, blocks=section.blocks[:count]),
             ]
-            if len(out.render_lines(_with_contents(longer, report), pad=False)) >= out.height:
+            if not fits(longer):
                 return shown
             shown = longer
     return shown

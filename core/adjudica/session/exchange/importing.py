@@ -93,7 +93,8 @@ def _answer(kind: Kind[Any, Answer], item: Item, cells: Cells) -> Answer:
 
 def _check_own(session: Session, path: Path, judge: str, items: Sequence[str]) -> None:
     """A blind export does not say whose it is, so a wrong name shows only in its items."""
-    others = sum(judge not in session.assignments[item] for item in items)
+    own = {item.id for item in session.items_of(judge)}
+    others = sum(item not in own for item in items)
     if 2 * others > len(items):
         raise InputError(
             f"{others:,} of these {counted(len(items), 'item')} are not {judge}'s.",

@@ -74,6 +74,8 @@ def _neighbours(scores: Scores) -> Iterator[Overall]:
 def _compared(test: Overall, noun: str | None) -> str:
     decides = test.always_valid or test
     ahead = lead(test.systems, decides.difference, decides.p)
+    if abs(test.judging_shift or 0) >= 0.0005:
+        ahead += " That allows for a shift in judging, which repeated items measured."
     if not (noun and test.codes and test.precisions):
         return ahead
     first, second = (

@@ -6,7 +6,7 @@ from adjudica.base.text import counted
 from adjudica.matching.matchers import THRESHOLDS
 from adjudica.model.figure import Figure
 from adjudica.reports.blocks import Block, Cell, CurvePlot, Finding, Paragraph, Shown, Table
-from adjudica.reports.opening import stated
+from adjudica.reports.opening import shares_plot, stated
 from adjudica.stats.intervals import FEW_UNITS
 from adjudica.tasks.spans.scores.figures import Best, Duel, Scored, Scores
 
@@ -30,7 +30,8 @@ def finding(found: Scores) -> Finding:
         f"That agrees with the judges on {stated(score)} of {counted(score.n, 'pair')}{how}.",
         f"Under it, {agreed}.",
     ]
-    return Finding(said, next(_cautions(found), ""), _curves(found))
+    shares = {str(each): each.cross_validated if how else each.score for each in found.best}
+    return Finding(said, next(_cautions(found), ""), shares_plot("Each family's best", shares))
 
 
 def matchers(found: Scores) -> Iterator[Block]:
@@ -39,6 +40,7 @@ def matchers(found: Scores) -> Iterator[Block]:
         yield from (_recommendation(found.recommended), _results(found))
         if found.heads_against_tokens:
             yield _duel(found.heads_against_tokens)
+        yield _curves(found)
     yield _pairs(found)
 
 
