@@ -57,12 +57,20 @@ def _places(names: Sequence[str], sentence: str) -> list[Range]:
     """Letter case counts in a short name in capitals, or "US" would be found in "told us"."""
     patterns = []
     for name in sorted(set(names), key=lambda name: (-len(name), name)):
-        if words := re.findall(r"\w+", name):
+        if (words := re.findall(r"\w+", name)) and _may_hold(sentence, words):
             is_short = name.isupper() and len("".join(words)) < 4
             pattern = r"\W+".join(words)
             patterns.append(pattern if is_short else f"(?i:{pattern}s?)")
     found = re.finditer(rf"\b(?:{'|'.join(patterns)})\b", sentence) if patterns else ()
     return [each.span() for each in found]
+
+
+def _may_hold(sentence: str, words: Sequence[str]) -> bool:
+    """Spares compiling a pattern, which is slow. Outside ASCII, only that knows what case is."""
+    if not (sentence.isascii() and all(map(str.isascii, words))):
+        return True
+    folded = sentence.lower()
+    return all(word.lower() in folded for word in words)
 
 
 def _overlap(one: Range, other: Range) -> bool:
