@@ -37,12 +37,11 @@ def sentences(most=None):
     """Those whose first source and first target stand in the text as whole words."""
     found = {}
     for row in json.loads(SENTENCES.read_text("utf-8")):
+        text = row.get("text", "").strip()
         actors = [_first_actor(row.get(role)) for role in DYAD]
-        places = [
-            re.search(rf"\b{re.escape(words)}(?!\w)", row["text"]) for words in actors if words
-        ]
+        places = [re.search(rf"\b{re.escape(words)}(?!\w)", text) for words in actors if words]
         if len(places) == 2 and all(places):
-            found[row["id"]] = row["text"], row["event"], [place.span() for place in places]
+            found[row["id"]] = text, row["event"], [place.span() for place in places]
     return dict(list(found.items())[:: len(found) // (most or len(found))])
 
 
