@@ -227,8 +227,9 @@ class Session:
         return cast(Value, self._keys[shape])
 
     def earlier_keys(self, shape: type[Value]) -> list[Value]:
-        """Those that the present one replaced, the oldest first."""
-        return [read_sealed(folder / "key.json", shape) for folder in self.key_folders[:-1]]
+        """Those that the present one replaced, the oldest first. `check` names any that is lost."""
+        paths = (folder / "key.json" for folder in self.key_folders[:-1])
+        return [read_sealed(path, shape) for path in paths if path.exists()]
 
     @property
     def doubled(self) -> int:
