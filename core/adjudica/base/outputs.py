@@ -8,6 +8,7 @@ from pathlib import Path
 from adjudica.base.errors import InputError, StorageError
 
 _NEVER_READ = (".md", ".markdown", ".html", ".htm")
+_OF_A_SESSION = ("session.json", "reference.json", "batches", "journals")
 
 
 def check_outputs(
@@ -23,10 +24,20 @@ def check_outputs(
         if output.resolve() in taken or is_within:
             remedy = "Choose another name."
             raise InputError("this command already uses that file.", path=output, remedy=remedy)
+        if _is_of_a_session(output.resolve()):
+            raise InputError(
+                "that file is part of a session.", path=output, remedy="Choose another name."
+            )
         if output.is_dir() or not os.access(output.parent, os.W_OK):
             remedy = "Check that its folder exists and may be written."
             raise InputError("cannot write it.", path=output, remedy=remedy)
         taken.add(output.resolve())
+
+
+def _is_of_a_session(file: Path) -> bool:
+    """An input may name a session by a short name, which is no path to compare."""
+    owned = (path.parent for path in (file, *file.parents) if path.name in _OF_A_SESSION)
+    return any(all(os.path.exists(folder / name) for name in _OF_A_SESSION) for folder in owned)  # noqa: PTH110
 
 
 @contextmanager

@@ -191,6 +191,11 @@ def test_an_event_with_no_place_is_refused_by_its_line():
         make(annotators={"ann": "a.csv", "bob": "a.csv"})
 
 
+def test_an_event_with_no_words_is_set_aside():
+    assert of_port(ann=[SHELL, {"type": "190", "arguments": []}], bob=[SHELL])["total"] == 0
+    assert "type 190 has no words" in Path("sessions/s/batches/0001/key/set-aside.csv").read_text()
+
+
 def test_brat_is_curated_as_events_on_request(shared):
     folder = shared / "events" / "phee" / "brat"
     made = make(annotators={"ann": folder, "bob": folder}, events=True)

@@ -129,6 +129,13 @@ def test_coders_are_named_alone_renamed_or_all_taken(cli):
     assert "NAME=PATH" in cli("recall", "--gold", "nothing", expect=1).err
 
 
+@pytest.mark.parametrize("file", ["session.json", "journals/imports.jsonl"])
+def test_no_output_replaces_a_file_of_the_session(cli, file):
+    arguments = "--gold", coding(), "--format", "json", "-o"
+    assert "part of a session" in cli("recall", *arguments, f"sessions/coding/{file}", expect=1).err
+    assert "is sound" in cli("check", "coding").out
+
+
 def test_agree_gives_the_figures_of_the_session_s_report():
     pairs = adjudica.agree(annotators=coding())["coder_pairs"]
     assert pairs == adjudica.report("coding")["coder_pairs"]

@@ -102,11 +102,20 @@ def _records(
     """Sentence numbers count from 1."""
     if path in corpora:
         return [EventRecord(each, 0, path, None) for each in corpora[path].documents]
-    records = list(read_events(path, context))
+    records = [_without_blanks(each, context) for each in read_events(path, context)]
     if all(each.sentence_number != 0 for each in records):
         return records
     numbers = (None if (n := each.sentence_number) is None else n + 1 for each in records)
     return [replace(each, sentence_number=n) for each, n in zip(records, numbers, strict=True)]
+
+
+def _without_blanks(record: EventRecord, context: EventContext) -> EventRecord:
+    """An empty template has no words to show a curator."""
+    events = record.document.events
+    blank = (f"an event of type {each.type} has no words" for each in events if not each.parts)
+    context.rejected += (Rejected(record.path, record.line, reason) for reason in blank)
+    kept = tuple(each for each in events if each.parts)
+    return replace(record, document=replace(record.document, events=kept))
 
 
 def _check_shared(records: Mapping[str, Sequence[EventRecord]]) -> None:

@@ -27,9 +27,9 @@ _ACCEPTED = {
 }
 _GROUPED = {
     "span": "The other spans were grouped by overlap into sites.",
-    "event": "The other events were grouped into sites, one from each annotator at most: those with "
-    "overlapping triggers or, without triggers, with the same fillers, or with a related "
-    "one filler in common.",
+    "event": "The other events were grouped into sites, at most one from each annotator: those "
+    "with overlapping triggers or, without triggers, with the same fillers, or with a related "
+    "type and one filler in common.",
 }
 _METHODS = (
     "A curator saw each site in its sentence, "
