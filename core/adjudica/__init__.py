@@ -11,10 +11,12 @@ from adjudica.base.errors import AdjudicaError, AdjudicaWarning, InputError, Ses
 from adjudica.base.version import __version__
 
 if TYPE_CHECKING:
+    from adjudica.api.actors import new_actors
     from adjudica.api.coding import new_coding
     from adjudica.api.corpus import corpus_dedupe, corpus_keywords, corpus_target
     from adjudica.api.demo import new_demo
-    from adjudica.api.events import extend, new_actors, new_events
+    from adjudica.api.events import new_events
+    from adjudica.api.extend import extend
     from adjudica.api.inspect import inspect
     from adjudica.api.ontology import ontology
     from adjudica.api.ratings import agreement
@@ -37,7 +39,9 @@ else:
 _FUNCTIONS = {
     "adjudica.api.coding": ["new_coding"],
     "adjudica.api.corpus": ["corpus_dedupe", "corpus_keywords", "corpus_target"],
-    "adjudica.api.events": ["extend", "new_actors", "new_events"],
+    "adjudica.api.actors": ["new_actors"],
+    "adjudica.api.events": ["new_events"],
+    "adjudica.api.extend": ["extend"],
     "adjudica.api.inspect": ["inspect"],
     "adjudica.api.score": ["score_events"],
     "adjudica.api.ontology": ["ontology"],
