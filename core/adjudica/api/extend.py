@@ -1,20 +1,23 @@
 """Growing a session of events."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Unpack
 
+from msgspec import UNSET
+
 from adjudica.api.arguments import checked
-from adjudica.api.call import calling
+from adjudica.api.call import calling, listed
 from adjudica.api.options import draw_size, event_options
 from adjudica.api.overview import overview
-from adjudica.api.values import Data, EventReading, Result
+from adjudica.api.values import Data, EventReading, FileReading, Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
 from adjudica.tasks.events.build.create import (
     Display,
 )
 from adjudica.tasks.events.build.extend import Margin, extend_event_session, extendable_key
+from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session
 
 
@@ -64,3 +67,19 @@ def extend(
             progress=progress,
         )
         return call.result(overview(made.session, made.summary), warnings=made.warnings)
+
+
+def _as_before(key: EventKey, given: FileReading, systems: Iterable[str]) -> FileReading:
+    """A session reads its inputs as it did. With new systems, a bare sheet is theirs alone."""
+    stored, added = key.settings, [f"{name}:" for name in systems if name not in key.systems]
+    sheets = [
+        owner + sheet
+        for sheet in listed(given.get("sheets") or ())
+        for owner in (added if added and ":" not in sheet else [""])
+    ]
+    missing = given.get("missing")
+    return {
+        "encoding": given.get("encoding") or stored.encoding or None,
+        "sheets": list(dict.fromkeys([*(stored.sheets or ()), *sheets])),
+        "missing": stored.missing if missing is None and stored.missing is not UNSET else missing,
+    }
