@@ -218,7 +218,7 @@ def main() -> None:
         "settling": _show_settling,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=400, help="of 80 looks; others scale with it")
+    parser.add_argument("--runs", type=int, default=200, help="of 80 looks; others scale with it")
     parser.add_argument("--only", choices=parts)
     given = parser.parse_args()
     for name in [given.only] if given.only else parts:
