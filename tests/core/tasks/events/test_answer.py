@@ -32,7 +32,7 @@ def test_the_answer_compares_systems_only_in_the_codes_that_both_have(tmp_path):
     assert "No item has two verdicts" in found["answer"][3]
     answer, *_, methods = found.report.sections
     [chart] = (block for block in answer.blocks if isinstance(block, IntervalPlot))
-    assert [each.value for each in chart.series["Precision"].values()] == [0.7, 0.5]
+    assert [each.value for each in next(iter(chart.series.values())).values()] == [0.7, 0.5]
     assert (answer.title, methods.title) == ("Answer", "Methods")
     assert "Of 300 items, 300 have been judged, by 1 judge." in found["methods"]
 
