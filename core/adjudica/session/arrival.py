@@ -11,13 +11,13 @@ class Arrivals:
 
     def __init__(self, session: Session) -> None:
         self.of_item: dict[str, int] = {}
-        self.at_judge: dict[tuple[str, str], int] = {}
-        """By item and judge."""
+        self.at_judge: dict[str, dict[str, int]] = {}
+        """By item, and by everyone who has ever had it."""
         for number, roster in enumerate(session.rosters):
             for item, judges in roster.assignments.items():
                 self.of_item.setdefault(item, number)
                 for judge in judges:
-                    self.at_judge.setdefault((item, judge), number)
+                    self.at_judge.setdefault(item, {}).setdefault(judge, number)
 
 
 @lru_cache(maxsize=1)
@@ -30,7 +30,8 @@ def left_for_later(study: Study) -> set[str]:
     """The items without a verdict that a judge has met, so that the judged are no fair sample.
 
     A skip leaves no record. It shows as a gap before the judge's last verdict among the items of a
-    group that reached them together, and so does an empty row of an imported sheet.
+    group that reached them together, and so does an empty row of an imported sheet. A hand-over
+    does not close the gap, since the item is as hard as it was.
     """
     if not study.is_provisional:
         return set()
@@ -40,8 +41,8 @@ def left_for_later(study: Study) -> set[str]:
     begun = set()
     for name, item in reversed(session.items.items()):
         outcome = outcomes.get(name)
-        for judge in session.assignments[name]:
-            run = judge, item.group, batches[name, judge]
+        for judge, batch in batches[name].items():
+            run = judge, item.group, batch
             if outcome and judge in outcome.answers:
                 begun.add(run)
             elif run in begun:

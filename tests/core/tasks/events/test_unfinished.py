@@ -67,6 +67,33 @@ def test_items_left_for_later_count_both_ways_but_those_not_reached_do_not(tmp_p
     assert found["comparisons"][0]["p"] > 0.05
 
 
+@pytest.fixture
+def skipping(tmp_path):
+    """Of two equal systems, the judge has left all the wrong events of one for later."""
+    session = World(tmp_path, 1, 0, {"04": (400, 0.5)}).new("ab", per_code=200)
+    easy = [i for i in session.items.values() if i.text.endswith("a.") or number(i.text) % 2]
+    judge(session, easy, lambda text: number(text) % 2)
+    return session
+
+
+@pytest.mark.filterwarnings("ignore:With one judge left")
+def test_skipped_items_still_count_both_ways_after_a_hand_over(skipping):
+    before = adjudica.report(skipping.path)
+    adjudica.team_add(skipping.path, "bo")
+    adjudica.team_hand_over(skipping.path, giver="ann", taker="bo")
+    after = adjudica.report(skipping.path)
+    assert (after["systems"], after["ranking"]) == (before["systems"], before["ranking"])
+    assert not after["ranking"]["settled"]
+
+
+def test_the_forecast_counts_the_skipped_items_that_keep_a_ranking_open(skipping):
+    ranking, left = adjudica.report(skipping.path)["ranking"], waiting(skipping)
+    assert ranking["obstacle"] == "not at random"
+    assert len(left) / 5 < ranking["more_judgments"] < len(left)
+    judge(skipping, left[: ranking["more_judgments"] + 10], lambda _: True)
+    assert adjudica.report(skipping.path)["ranking"]["settled"]
+
+
 def test_one_skipped_item_does_not_keep_a_clear_ranking_open(tmp_path):
     session = World(tmp_path, 1, 0, {"04": (400, 0.5)}).new("ab", per_code=200)
     judge(session, list(session.items.values())[1:100], lambda text: text.endswith("b."))

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from math import sqrt
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from adjudica.stats.contrasts import Gap
-from adjudica.stats.intervals import TAIL
+from adjudica.stats.intervals import TAIL, Ints
 from adjudica.stats.significance import holm
 from adjudica.tasks.events.scores.comparisons import Pair
 from adjudica.tasks.events.scores.confounds import Confound
@@ -64,6 +64,19 @@ def _lead(gap: Gap) -> float:
     return gap.known + (gap.unknown[0] - gap.unknown[1]) / 2 if gap.value is None else gap.value
 
 
+class _Cell(NamedTuple):
+    """A piece of one system's draw."""
+
+    weight: float
+    variance: float
+    judged: int
+    waiting: Ints
+    """Places in the queue."""
+    passed: int
+    stake: float
+    """How far a passed item moves from the others' mean when it counts against the leader."""
+
+
 class _Outlook:
     """How a gap's error will shrink as the queue is worked through, and then beyond it."""
 
@@ -71,10 +84,10 @@ class _Outlook:
         self._pair, self._gap, self._level = pair, gap, level
         self._cells = [
             cell
-            for side in (pair.first, pair.second)
+            for side, leads in ((pair.first, _lead(gap) > 0), (pair.second, _lead(gap) < 0))
             for total in [sum(side.strata[s].population for s in pair.comparable)]
             for stratum in pair.comparable
-            for cell in _cells(side.strata[stratum], total)
+            for cell in _cells(side.strata[stratum], total, leads)
         ]
         # Shared items and documents are taken to count as they have so far.
         self._scale = gap.noise.error**2 / self._after(0)[0]
@@ -96,11 +109,15 @@ class _Outlook:
         return left + more + 1 if more < len(sizes) else None
 
     def _after(self, judgments: int) -> tuple[float, float]:
-        """The variance, and the weight that still has no verdict."""
+        """The variance, and how much of the gap the items without a verdict could take back."""
         variance = unknown = 0.0
-        for weight, spread, judged, waiting in self._cells:
-            if count := judged + int(np.searchsorted(waiting, judgments)):
+        for weight, spread, judged, waiting, passed, stake in self._cells:
+            reached = int(np.searchsorted(waiting, judgments))
+            if count := judged + reached:
                 variance += weight**2 * spread / count
+                # A judge comes back to skipped items last.
+                held = min(passed, len(waiting) - reached)
+                unknown += weight * stake * held / (count + held)
             else:
                 unknown += weight / 2
         return variance, unknown
@@ -113,12 +130,19 @@ class _Outlook:
         return noise.p(abs(_lead(self._gap)) - unknown, any_look) < self._level
 
 
-def _cells(tally: Tally, total: int) -> list[tuple[float, float, int, np.ndarray]]:
-    """Each piece's weight, variance, verdicts and places in the queue."""
+def _cells(tally: Tally, total: int, leads: bool) -> list[_Cell]:
     weight, share = tally.population / total, tally.precision.smoothed
+    spread, stake = share * (1 - share), share if leads else 1 - share
     if not tally.pieces:
-        return [(weight, share * (1 - share), tally.sampled, np.empty(0))]
+        return [_Cell(weight, spread, tally.sampled, np.empty(0, np.intp), 0, stake)]
     return [
-        (weight * piece.size / tally.sampled, share * (1 - share), len(piece.judged), piece.waiting)
-        for piece in tally.pieces
+        _Cell(
+            weight * each.size / tally.sampled,
+            spread,
+            len(each.judged),
+            each.waiting,
+            each.passed,
+            stake,
+        )
+        for each in tally.pieces
     ]
