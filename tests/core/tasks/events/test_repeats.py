@@ -54,6 +54,16 @@ def test_a_stricter_judge_is_named_and_taken_off_the_difference(extended):
     assert abs(found["relative_yield"][0]["ratio"]["value"] - 1) < 0.04
 
 
+def test_repeats_do_not_measure_a_judge_who_had_none_of_them(extended):
+    adjudica.team_add(extended.path, "bo")
+    session = extended.latest()
+    judge(session, [i for i in waiting(session) if i.id in session.key.repeats], lambda _: True)
+    judge(session, waiting(session), lambda text: number(text) % 10, "bo")
+    found = adjudica.report(session.path)
+    assert (found["ranking"]["settled"], found["ranking"]["obstacle"]) == (False, "judges")
+    assert "No repeated item measures that" in found["cautions"][0]
+
+
 def test_a_second_addition_is_referred_back_to_the_first_judging(tmp_path):
     world = World(tmp_path, 1, 0, {"04": (400, 0.5)})
     world.events["c"] = [each._replace(text=each.text[:-2] + "c.") for each in world.events["b"]]

@@ -35,7 +35,10 @@ def confound(pair: Pair, judged: Judged) -> Confound | None:
                 leaning[gap * side < 0].add(judge)
     if not any(leaning):
         return None
-    measured = pair.overall is not None and pair.overall.shift is not None
+    repeated = np.concatenate([judged.repeats.first, judged.repeats.again])
+    is_shifted = pair.overall is not None and pair.overall.shift is not None
+    # Repeats say nothing of a judge who had no part in them.
+    measured = is_shifted and leaning[0] | leaning[1] <= _verdicts(judged, repeated).keys()
     return Confound(pair.names, [sorted(each) for each in leaning], measured)
 
 
