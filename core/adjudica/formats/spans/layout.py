@@ -21,6 +21,7 @@ from adjudica.formats.span_formats import (
 from adjudica.formats.span_formats.brat.team import side_by_side
 from adjudica.formats.span_formats.inception import count_projects
 from adjudica.formats.span_formats.tags.layout import layout_of
+from adjudica.formats.span_formats.tags.lookalikes import saved_as_table
 from adjudica.formats.span_formats.tags.tagged import TAG
 from adjudica.formats.spans.offset_table import is_table, read_table
 from adjudica.formats.spans.owners import of_one
@@ -168,6 +169,13 @@ def _read_lone_file(file: File, context: Context) -> list[Sheet]:
 
 
 def _read_file(file: File, context: Context) -> list[Sheet]:
+    try:
+        return _sheets_in(file, context)
+    except InputError as error:
+        raise (file.ending not in JSON and saved_as_table(file)) or error from None
+
+
+def _sheets_in(file: File, context: Context) -> list[Sheet]:
     if form := _format(file, context):
         return [sheet._replace(file=file, form=form.name) for sheet in form.read(file, context)]
     if file.ending in JSON:

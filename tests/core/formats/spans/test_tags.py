@@ -97,6 +97,24 @@ def test_a_bad_row_is_refused_with_its_line(tmp_path, row, problem):
         read(saved(tmp_path / "d.tsv", f"{CLEAN}\n{row}\n"))
 
 
+@pytest.mark.parametrize("ending", [".conll", ".tsv", ".csv", ".txt"])
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("{},{}", "commas"),
+        ('"{}";"{}"', "semicolons"),
+        ('"{}"\t"{}"', "quotes"),
+        ('"{}" "{}"', "quotes"),
+    ],
+)
+def test_tags_saved_as_a_spreadsheets_table_are_refused_with_the_cause(
+    tmp_path, ending, row, cause
+):
+    lines = map(row.format, ["token", *WORDS], ["tag", *IOB2])
+    with pytest.raises(InputError, match=f"(?s)tokens with tags, but .*{cause}.*with tabs"):
+        read(saved(tmp_path / f"d{ending}", "\n".join(lines)))
+
+
 def test_several_tag_columns_are_a_question(tmp_path):
     path = saved(tmp_path / "d.tsv", "w\tpos\tone\ttwo\nAnn\tNNP\tB-PER\tO\nran\tVBD\tO\tB-ACT\n")
     with pytest.raises(InputError, match=r"(?s)one, two.*--column tag=one"):
