@@ -133,6 +133,14 @@ def test_litter_changes_no_session_packet_or_archive(cli, pair, tmp_path):
         assert verdicts(open_session(Path(name))) == verdicts(pair)
 
 
+def test_no_archive_is_written_that_would_not_unpack(pair, tmp_path):
+    session = extend_session(pair, Batch(key=pair.key_as(EventKey)))
+    shutil.rmtree(session.key_folders[0])
+    with pytest.raises(StorageError, match=r"0001.key: is missing"):
+        adjudica.export(session.path, "archive", output=tmp_path / "backup.zip")
+    assert not (tmp_path / "backup.zip").exists()
+
+
 def test_litter_is_no_input(tmp_path):
     (folder := tmp_path / "texts").mkdir()
     (folder / "a.txt").touch()

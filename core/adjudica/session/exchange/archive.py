@@ -10,7 +10,7 @@ from adjudica.base.outputs import replacing
 from adjudica.formats.archives import extract_zip
 from adjudica.session.batches import set_access
 from adjudica.session.create import check_free
-from adjudica.session.exchange.check import problems
+from adjudica.session.exchange.check import damage, problems
 from adjudica.session.exchange.conflicts import unread_copies
 from adjudica.session.folder import MANIFEST, Session
 from adjudica.session.kind import Kinds
@@ -20,6 +20,9 @@ from adjudica.store.disk import building
 
 def write_archive(session: Session, path: Path) -> None:
     session.require_owner()
+    # `unpack` would refuse it, perhaps when it is the only copy left.
+    for error in damage(session):
+        raise error
     # Journals go first: every record in them then has its item in a batch that is listed later.
     journals = {each: each.read_bytes() for each in journal_files(session)}
     files = [session.path / MANIFEST, session.path / "reference.json"]

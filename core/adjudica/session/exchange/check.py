@@ -16,15 +16,21 @@ from adjudica.store.lines import verified
 
 def problems(session: Session) -> list[SessionError]:
     """Everything that stops the session from opening whole, each with its remedy."""
+    return [*disagreements(session), *damage(session)]
+
+
+def damage(session: Session) -> list[SessionError]:
+    """Those problems that lie in the files that are read, and so would pass to a copy of them."""
     found: list[SessionError] = []
     found += [missing_key(folder) for folder in session.key_folders if not folder.is_dir()]
-    found += disagreements(session)
     for path in _sealed_files(session):
         try:
             read_sealed(path, object)
         except StorageError as error:
             found.append(error)
-    found += [_damage(path, lines) for path in journal_files(session) if (lines := _damaged(path))]
+    found += [
+        _journal_error(path, lines) for path in journal_files(session) if (lines := _damaged(path))
+    ]
     if not found:
         try:
             load_study(session)
@@ -78,7 +84,7 @@ def _damaged(journal: Path) -> list[int]:
     return [number for number, line in enumerate(lines, 1) if line.strip() and not verified(line)]
 
 
-def _damage(journal: Path, lines: list[int]) -> StorageError:
+def _journal_error(journal: Path, lines: list[int]) -> StorageError:
     return StorageError(
         f"damaged at line {listing(lines)}.",
         path=journal,
