@@ -60,7 +60,8 @@ def _own(name: str, system: SystemScores, right: str, noun: str | None) -> str:
         return f"{name} has no precision: {system.precision.reason}."
     where = f" in {counted(len(_strata(system)), noun)}" if noun else ""
     events = counted(system.population, "event")
-    return f"{name} is {right} in {stated(system.precision)} of its {events}{where}."
+    partly = ", going by the part judged so far" * (system.precision.covered < 1)
+    return f"{name} is {right} in {stated(system.precision)} of its {events}{where}{partly}."
 
 
 def _neighbours(scores: Scores) -> Iterator[Overall]:
