@@ -78,6 +78,15 @@ def test_a_second_addition_is_referred_back_to_the_first_judging(tmp_path):
     assert [test["difference"]["value"] for test in overall] == pytest.approx([0] * 3, abs=0.05)
 
 
+def test_in_rounds_an_added_system_comes_among_the_old_items_that_wait(tmp_path):
+    world = World(tmp_path, 1, 0, {"04": (400, 0.5)})
+    world.events["c"] = [each._replace(text=each.text[:-2] + "c.") for each in world.events["b"]]
+    session = world.new("ab", per_code="all", order="rounds")
+    judge(session, waiting(session)[:200], lambda _: True)
+    adjudica.extend(session.path, systems=world.rows("c"))
+    assert 30 < sum(item.text.endswith("c.") for item in waiting(session.latest())[:100]) < 60
+
+
 def test_nothing_is_repeated_before_judging_begins(tmp_path):
     world = World(tmp_path, 1, 0, {"04": (40, 0.5)})
     session = world.new("a")

@@ -27,6 +27,7 @@ from adjudica.tasks.events.build.changes import changes_section, reuse_section
 from adjudica.tasks.events.build.create import Display, drawn_batch, loading, ordered, warnings_for
 from adjudica.tasks.events.build.inputs import join_inputs, keeping
 from adjudica.tasks.events.build.repeats import repeats_for
+from adjudica.tasks.events.build.rounds import among_waiting
 from adjudica.tasks.events.build.summary import drawn_section
 from adjudica.tasks.events.key import EventKey, System
 from adjudica.tasks.events.kind import Claim, Events, Verdict
@@ -83,7 +84,9 @@ def extend_event_session(
         changes = [changes_section(loaded, populations, name, list(old.systems)) for name in added]
         if added or any(now[name].draws != own.draws for name, own in old.systems.items()):
             batch = keeping(batch, inputs, kept, len(session.batches) + 1)
-            session = extend_session(session, ordered(_additions(study, batch, added)))
+            session = extend_session(
+                session, _queued(study, _additions(study, batch, added), added)
+            )
         read = [read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)] if added else []
         sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
         warnings = warnings_for(loaded, session) + ([_FROZEN] if styled != old else [])
@@ -106,6 +109,13 @@ def _additions(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
         judged_before=[*old.judged_before, sorted(since)],
     )
     return dataclasses.replace(batch, items=[*new, *repeats.values()], key=key, format=2)
+
+
+def _queued(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
+    batch = ordered(batch)
+    if not added or cast(EventKey, batch.key).settings.order != "rounds":
+        return batch
+    return dataclasses.replace(batch, items=among_waiting(batch.items, study))
 
 
 def _unhidden(before: Study, session: Session, added: Sequence[str]) -> list[str]:

@@ -6,7 +6,9 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
+from adjudica.session.arrival import left_for_later
 from adjudica.session.items import Item
+from adjudica.session.study import Study
 from adjudica.tasks.events.key import System
 
 _USUAL, _LEAST = 5, 4
@@ -28,4 +30,18 @@ def in_rounds(items: Iterable[Item], systems: Mapping[str, System]) -> list[Item
         for name, own in strata.items()
         for turn in [max(_LEAST, round(_USUAL * weights[name] / mean))]
         for place, item in enumerate(own)
+    ]
+
+
+def among_waiting(items: Iterable[Item], study: Study) -> list[Item]:
+    """Start each stratum's rounds at the one that its judge has reached.
+
+    From the first round, an added system's items would come before all the old ones that wait.
+    """
+    met = study.outcomes.keys() | left_for_later(study)
+    waiting = (item for item in reversed(study.session.items.values()) if item.id not in met)
+    reached = {item.group: int(item.order[0]) for item in waiting}
+    return [
+        replace(item, order=(int(item.order[0]) + reached.get(item.group, 0), *item.order[1:]))
+        for item in items
     ]
