@@ -1,5 +1,6 @@
 """When each item reached the judges, and which of them a judge has passed over."""
 
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from adjudica.session.folder import Session
@@ -11,13 +12,21 @@ class Arrivals:
 
     def __init__(self, session: Session) -> None:
         self.of_item: dict[str, int] = {}
-        self.at_judge: dict[str, dict[str, int]] = {}
-        """By item, and by everyone who has ever had it."""
+        self.at_judge: dict[tuple[str, str], int] = {}
+        """By item and judge."""
+        self.hand_overs: list[tuple[Mapping[str, Sequence[str]], Container[str]]] = []
+        """For each, the giver's items before it, and the items that it dealt anew."""
+        held: dict[str, list[str]] = {}
         for number, roster in enumerate(session.rosters):
-            for item, judges in roster.assignments.items():
+            dealt = roster.assignments
+            if givers := {j for i in dealt for j in held.get(i, ()) if j not in dealt[i]}:
+                own = {item: [j for j in judges if j in givers] for item, judges in held.items()}
+                self.hand_overs.append((own, dealt))
+            held |= dealt
+            for item, judges in dealt.items():
                 self.of_item.setdefault(item, number)
                 for judge in judges:
-                    self.at_judge.setdefault(item, {}).setdefault(judge, number)
+                    self.at_judge.setdefault((item, judge), number)
 
 
 @lru_cache(maxsize=1)
@@ -35,16 +44,24 @@ def left_for_later(study: Study) -> set[str]:
     """
     if not study.is_provisional:
         return set()
-    session, outcomes = study.session, study.outcomes
-    batches = arrivals_in(session).at_judge
     passed = {name for name, each in study.touched.items() if each.remarks or each.forks}
+    passed.update(_gaps(study, study.session.assignments))
+    for held, dealt in arrivals_in(study.session).hand_overs:
+        passed.update(_gaps(study, held, since=dealt))
+    return passed - study.outcomes.keys()
+
+
+def _gaps(
+    study: Study, held: Mapping[str, Sequence[str]], since: Container[str] = ()
+) -> Iterator[str]:
+    """The verdicts on the items in `since` came when the judge no longer `held` the others."""
+    outcomes, batches = study.outcomes, arrivals_in(study.session).at_judge
     begun = set()
-    for name, item in reversed(session.items.items()):
+    for name, item in reversed(study.session.items.items()):
         outcome = outcomes.get(name)
-        for judge, batch in batches[name].items():
-            run = judge, item.group, batch
-            if outcome and judge in outcome.answers:
+        for judge in held.get(name, ()):
+            run = judge, item.group, batches[name, judge]
+            if outcome and judge in outcome.answers and name not in since:
                 begun.add(run)
             elif run in begun:
-                passed.add(name)
-    return passed - outcomes.keys()
+                yield name

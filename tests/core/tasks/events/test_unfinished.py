@@ -87,6 +87,17 @@ def test_skipped_items_still_count_both_ways_after_a_hand_over(skipping):
     assert not after["ranking"]["settled"]
 
 
+def test_a_giver_who_goes_on_as_second_judge_has_skipped_nothing(tmp_path):
+    session = World(tmp_path, 1, 0, {"04": (400, 0.5)}).new("ab", per_code=200)
+    judge(session, waiting(session)[:100], lambda _: True)
+    adjudica.team_add(session.path, "bo")
+    adjudica.team_hand_over(session.path, giver="ann", taker="bo", codes=["04"])
+    adjudica.team_double(session.path, 0.3)
+    judge(session := session.latest(), session.items_of("ann"), lambda _: True)
+    found = adjudica.report(session.path)["systems"]["a"]
+    assert (found["provisional"], found["random_sample"]) == (True, True)
+
+
 def test_the_forecast_counts_the_skipped_items_that_keep_a_ranking_open(skipping):
     ranking, left = adjudica.report(skipping.path)["ranking"], waiting(skipping)
     assert ranking["obstacle"] == "not at random"
