@@ -14,6 +14,8 @@ LEGEND = "Each figure is followed by its 95% interval and by n, the count that i
 
 _PARTIAL_NOTE = "Of the part judged so far. The interval allows any value for the rest."
 _FLOAT_NOISE = 1e-12
+_VAST = 1_000_000
+"""A ratio on a few verdicts has a limit of twenty digits, none of which means anything."""
 _NUMBER = re.compile(rf"[<>±+-]?[\d.,]+%?( of [\d,]+)?|n/a|{DASH}|")
 
 
@@ -120,6 +122,8 @@ def _digits(value: float, unit: Unit, to_whole: Callable[[float], int]) -> str:
         size = 10 if value >= 100 else 1
         return f"{to_whole(round(value / size, 9)) * size:,}"
     scale, places = (100, 1) if unit == "percent" else (1, 2)
+    if abs(value * scale) > _VAST:
+        return f">{_VAST:,}" if value > 0 else f"<-{_VAST:,}"
     step = 10**-places
     rounded = round(value * scale, places)
     if rounded not in (0, scale) or abs(value - rounded / scale) < _FLOAT_NOISE:

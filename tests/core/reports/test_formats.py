@@ -84,3 +84,8 @@ def test_a_terminal_of_any_width_shows_whole_numbers_and_no_escape(width):
 )
 def test_rounding_never_claims_none_or_all(value, unit, written):
     assert number(value, unit) == written
+
+
+def test_a_vast_limit_is_cut_short():
+    assert (number(1.4e22, "decimal"), number(-1.4e22)) == (">1,000,000", "<-1,000,000%")
+    assert number(2e7, "count") == "20,000,000"
