@@ -8,10 +8,12 @@ from adjudica.model.span import Span
 
 SOURCE, TARGET = DYAD = ("source", "target")
 """The roles of a CAMEO event."""
-SCORE_WORDS = dict.fromkeys(("yes", "y", "true", "correct"), 1) | dict.fromkeys(
-    ("no", "n", "false", "incorrect"), 0
-)
-"""A model's verdicts, where they stand for a score."""
+SCORE_WORDS = {
+    **dict.fromkeys(("yes", "y", "true", "correct", "high"), 1.0),
+    "medium": 0.5,
+    **dict.fromkeys(("no", "n", "false", "incorrect", "low"), 0.0),
+}
+"""A model's verdicts and grades, where they stand for a score."""
 
 
 class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):

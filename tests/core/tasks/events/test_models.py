@@ -56,7 +56,10 @@ def test_a_score_narrows_the_interval_and_the_budget(tmp_path):
     assert helped["planning"][1]["budget"] < 0.7 * plain["planning"][1]["budget"]
 
 
-@pytest.mark.parametrize("written", [bool, ["no", "yes"].__getitem__, ["0,25", "0,75"].__getitem__])
+@pytest.mark.parametrize(
+    "written",
+    [bool, ["no", "yes"].__getitem__, ["Medium", "high"].__getitem__, ["0,25", "0,75"].__getitem__],
+)
 def test_scores_count_alike_however_they_are_written_and_in_any_order(tmp_path, written):
     with (path := tmp_path / "scored.csv").open("w", newline="") as file:
         table = csv.writer(file)
@@ -68,7 +71,7 @@ def test_scores_count_alike_however_they_are_written_and_in_any_order(tmp_path, 
 
 
 def test_a_score_on_some_events_only_is_not_used_and_says_so(tmp_path):
-    some = [*rows(count=50), {**next(rows()), "text": "Another one.", "score": "high"}]
+    some = [*rows(count=50), {**next(rows()), "text": "Another one.", "score": "unsure"}]
     with pytest.warns(UserWarning, match="a score for only some of its events"):
         adjudica.new_events(tmp_path / "s", systems={"a": some}, judges=["ann"])
 
