@@ -8,6 +8,10 @@ const rows = [...document.querySelectorAll("#listing tbody tr")].map((row) => {
 });
 const PAGE = 100;
 
+function holds(cell, value) {
+  return cell.split("; ").some((part) => part === value || part.startsWith(`${value}, `));
+}
+
 function show(limit) {
   const words = search.value.toLowerCase().split(/\s+/);
   const chosen = choices.filter((choice) => choice.selectedIndex > 0);
@@ -15,7 +19,7 @@ function show(limit) {
   for (const each of rows) {
     const fits =
       words.every((word) => each.words.includes(word)) &&
-      chosen.every((choice) => each.cells[choice.dataset.column].split("; ").includes(choice.value));
+      chosen.every((choice) => holds(each.cells[choice.dataset.column], choice.value));
     each.row.hidden = !fits || ++found > limit;
   }
   count.value = `${found.toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;

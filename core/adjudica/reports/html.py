@@ -102,6 +102,8 @@ def _listing(listing: Listing) -> str:
     def choice(name: str) -> str:
         column = table.columns.index(name)
         values = {part for row in table.rows for part in cell_text(row[column]).split("; ")}
+        # "incorrect" also finds "incorrect, wrong source".
+        values |= {value.partition(", ")[0] for value in values}
         options = "".join(
             f'<option value="{escape(v)}">{escape(v)}</option>' for v in sorted(values) if v
         )
