@@ -9,6 +9,7 @@ from adjudica.formats.ontology import read_ontology
 from adjudica.formats.subcodes import subcode_guideline
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
+from adjudica_tui.screens.home.plan import TASKS, Plan
 from benchmarks.measure import ADJUDICA
 from benchmarks.terminal import Terminal
 
@@ -67,6 +68,49 @@ def test_files_are_chosen_previewed_and_started_and_the_command_is_equal(cli, fi
     command = terminal.output.decode().partition("the same session:")[2].split("\n")[1]
     cli(*("again" if word == "pilot" else word for word in shlex.split(command)[1:]))
     assert open_session("again").items == made.items
+
+
+def test_what_tells_systems_apart_is_hidden_with_one_key(cli):
+    for name, stop, actors in ("old", " .", "PER,CHL"), ("new", ".", "Peru,Chile"):
+        rows = (f"d{n},{n},2020-01-01,Peru met Chile {n}{stop},042,{actors}\n" for n in range(30))
+        Path(f"{name}.csv").write_text(HEADER + "".join(rows))
+    with Terminal([ADJUDICA], size=(80, 24)) as terminal:
+        terminal.wait_for("n new session")
+        terminal.send("n\r")
+        for name in ("old", "new"):
+            terminal.wait_for("Add a system's events")
+            terminal.send(f"\r{name}\r")
+            terminal.wait_for(f" = {name}")
+        terminal.send(UP * 3 + "\r")
+        terminal.wait_for("Judges can tell the systems apart: add --plain-text --spell-actors")
+        terminal.send(UP * 2 + "\r")
+        terminal.wait_for("Reading the files")
+        terminal.wait_for("Start, judging as me")
+        assert "--spell-actors" in terminal.text
+        assert "Judges can tell" not in terminal.text
+
+
+def test_one_path_is_the_whole_team_s_and_two_are_an_annotator_s_each(cli):
+    plan = Plan(next(task for task in TASKS if task.command == "curation"))
+    plan.add(Path("ann"))
+    assert " --annotations ann --judge " in plan.command
+    assert "add another" in plan.advice_on("There are no annotations here.")[0]
+    plan.add(Path("bo"))
+    assert plan.advice_on("Say which, as in --column tag=ner.") == [
+        "Options go under “Other options”."
+    ]
+    assert " --annotator ann=ann --annotator bo=bo --judge " in plan.command
+
+
+def test_documents_chosen_by_mistake_can_be_dropped(cli, files):
+    with Terminal([ADJUDICA]) as terminal:
+        terminal.wait_for("n new session")
+        terminal.send("n\r")
+        terminal.wait_for("Add a system's events")
+        terminal.send(DOWN + "\rold\r")
+        terminal.wait_for("Documents: old.csv")
+        terminal.send(DOWN * 2 + "\r")
+        terminal.wait_for("Documents: in the files above")
 
 
 def test_a_file_that_makes_no_session_leads_back_to_the_form(cli):

@@ -125,7 +125,8 @@ def shared_texts(annotations: Annotations) -> dict[str, str]:
         found = listing(f"only {name!r}" for name in annotations.spans) or "none"
         raise InputError(
             f"Comparing spans takes two annotators. Found: {found}.",
-            remedy="Add another with --annotator NAME=PATH.",
+            remedy="Add another with --annotator NAME=PATH. If this path holds the whole team, "
+            "give it as --annotations PATH.",
         )
     finished = Counter(name for own in annotations.spans.values() for name in own)
     if shared := sorted(name for name, count in finished.items() if count > 1):

@@ -71,6 +71,8 @@ class MakingScreen(Menu):
             f"Documents: {texts}",
             partial(self._choose_file, "the documents", partial(setattr, plan, "documents")),
         )
+        if plan.documents and task.option:
+            yield "Do without those documents", self._drop_documents
         yield self._text("Judges", "judges", "Their names, with commas between")
         if task.command == "events":
             yield self._text("Events for each code and system", "per_code", "A number, or all")
@@ -97,6 +99,10 @@ class MakingScreen(Menu):
         self.app.push_screen(
             FilePicker(f"Choose {what}", chosen, files[-1][1].parent if files else Path())
         )
+
+    def _drop_documents(self) -> None:
+        self._plan.documents = None
+        self._show_form()
 
     def _rename(self, place: int) -> None:
         files = self._plan.files
@@ -127,9 +133,8 @@ class MakingScreen(Menu):
             )
         except AdjudicaError as error:
             self._show_form(-1)
-            self.app.push_screen(
-                Reader("No session was made", Content(printable_lines(str(error))))
-            )
+            said = "\n\n".join([str(error), *self._plan.advice_on(str(error))])
+            self.app.push_screen(Reader("No session was made", Content(printable_lines(said))))
 
     def _show_trial(self, trial: Trial, first: int = 0) -> None:
         self._trial, self._is_drawing = trial, False
@@ -150,11 +155,8 @@ class MakingScreen(Menu):
                 )
             )
         choices += [
-            (
-                f"The systems share no document: make them match with {option}",
-                partial(self._add, option),
-            )
-            for option in trial.remedies
+            (f"{why} {option}", partial(self._add, option))
+            for option, why in trial.remedies.items()
         ]
         heading = plain(trial.cost, "bold") + "\n\n" + plain(trial.plan.command, "dim")
         self.offer(heading, [*choices, ("Change something", self._show_form)], first)

@@ -34,14 +34,14 @@ TASKS = (
         "curation",
         "Settle annotators' disagreements into a gold corpus",
         "--annotator",
-        "an annotator's work",
+        "an annotator's work, or the whole team's",
         10,
     ),
     Task(
         "spans",
         "Judge overlapping spans, to choose a matcher",
         "--annotator",
-        "an annotator's spans",
+        "an annotator's spans, or the whole team's",
         10,
     ),
     Task("coding", "Code events in documents from scratch", "", "", 1),
@@ -79,9 +79,7 @@ class Plan:
         except ValueError as error:
             raise InputError(f"In the other options: {error}.") from None
         words = ["new", self.task.command, session]
-        words += [
-            word for name, path in self.files for word in (self.task.option, f"{name}={path}")
-        ]
+        words += self._inputs()
         words += ["--documents", str(self.documents)] * bool(self.documents)
         words += [
             word
@@ -100,6 +98,25 @@ class Plan:
             *(word for pair in usual.items() if pair[0] not in given for word in pair),
             *typed,
         ]
+
+    @property
+    def has_team_path(self) -> bool:
+        """One annotator cannot be compared, so a path on its own is the whole team's."""
+        option = self.task.option
+        return option == "--annotator" and len(self.files) == 1 and option not in self.options
+
+    def advice_on(self, error: str) -> list[str]:
+        """What a command's error leaves unsaid to someone who filled in the form."""
+        alone = "A path on its own is read as the whole team's. If it is one person's, add another."
+        return [alone] * self.has_team_path + ["Options go under “Other options”."] * (
+            " --" in error
+        )
+
+    def _inputs(self) -> list[str]:
+        option = self.task.option
+        if self.has_team_path:
+            return ["--annotations", str(self.files[0][1])]
+        return [word for name, path in self.files for word in (option, f"{name}={path}")]
 
     @property
     def command(self) -> str:

@@ -30,10 +30,10 @@ class Seat(NamedTuple):
 Demo = Literal["events", "roles", "spans", "curation", "coding"]
 """The kind of task to try out."""
 _DEMOS: dict[Demo, str] = {
-    "events": "events",
-    "roles": "events with roles",
-    "spans": "spans",
-    "curation": "annotators' disagreements",
+    "events": "judging events",
+    "roles": "judging events with roles",
+    "spans": "judging spans",
+    "curation": "settling annotators' disagreements",
     "coding": "coding from scratch",
 }
 
@@ -56,7 +56,7 @@ class HomeScreen(Menu):
     def action_sessions(self) -> None:
         stored = [(_summary(path), partial(self._offer_roles, path)) for path in stored_sessions()]
         demos = [
-            (f"Try judging {what}, on made-up text", partial(self.app.exit, kind))
+            (f"Try {what}, on made-up text", partial(self.app.exit, kind))
             for kind, what in _DEMOS.items()
         ]
         heading = "Choose a session" if stored else f"There is no session in {HOME}/ yet"

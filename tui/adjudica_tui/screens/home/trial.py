@@ -15,6 +15,7 @@ from adjudica.session.create import check_free
 from adjudica.session.folder import Session, session_path
 from adjudica.session.judging.pace import duration
 from adjudica.store.disk import sync, writing
+from adjudica.tasks.events.build.cues import CODES, FORM
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.screens.home.plan import Plan
 
@@ -38,9 +39,18 @@ class Trial(NamedTuple):
         return f"{items}, {session.doubled:,} for two judges: about {hours} of work, at {pace}."
 
     @property
-    def remedies(self) -> list[str]:
-        """Options that the warnings advise."""
-        return list(dict.fromkeys(re.findall(f"{MATCH_WITH}(.+)", self.warnings)))
+    def remedies(self) -> dict[str, str]:
+        """Options that the warnings advise, each with what it is for."""
+        hiding = " ".join(
+            option
+            for option, topic in (("--plain-text", FORM), ("--spell-actors", CODES))
+            if topic.remedy in self.warnings and option not in self.plan.options
+        )
+        found = {hiding: "Judges can tell the systems apart: add"} if hiding else {}
+        return found | dict.fromkeys(
+            re.findall(f"{MATCH_WITH}(.+)", self.warnings),
+            "The systems share no document: make them match with",
+        )
 
     def keep(self) -> Session:
         path = session_path(self.plan.name)
