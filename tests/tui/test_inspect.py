@@ -1,5 +1,7 @@
 import json
+import re
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -156,3 +158,13 @@ def test_keys_of_its_own_beside_events_get_a_command_that_reads_them(cli, tmp_pa
     path = lines(tmp_path / "a.jsonl", record)
     assert found(cli, path)["types"] == {"Attack": 1}
     assert follow(cli, path) == 1
+
+
+def test_a_team_s_spans_lead_on_to_curation_too(cli):
+    for name, end in ("ann", 3), ("bo", 7):
+        Path("team", name).mkdir(parents=True)
+        Path("team", name, "d.txt").write_text("Ann Lee left.")
+        Path("team", name, "d.ann").write_text(f"T1\tPER 0 {end}\t{'Ann Lee'[:end]}\n")
+    found = json.loads(cli("inspect", "team", "--format", "json").out)
+    new, old = re.findall("`(.+?)`", found["advice"])
+    assert "1 site to decide" in cli(*shlex.split(found["command"].replace(old, new))[1:]).out

@@ -58,7 +58,8 @@ def inspect_spans(request: Request, name: str) -> Findings:
         annotators=annotators if has_several else {},
         first=list(islice(first, SHOWN)),
         set_aside=faults(found.set_aside),
-        advice="To measure how well the annotators agree:"
+        advice="This measures how well the annotators agree. To settle their differences into "
+        "gold, put `new curation gold --judge me` in the place of `agree`."
         if has_several
         else "Agreement takes two annotators of one document. For OTHER put a second one's file:",
         command=commands.agree(
