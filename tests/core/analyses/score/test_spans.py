@@ -106,3 +106,14 @@ def test_sides_that_cannot_be_scored(gold, systems, message):
     gold, systems = ({n: [row([ANN], d)] for n, d in each.items()} for each in (gold, systems))
     with pytest.raises(InputError, match=message):
         adjudica.score_spans(gold=gold, systems=systems)
+
+
+def test_the_answer_cautions_of_a_lacking_document_before_any_notice_on_reading(tmp_path):
+    for side, documents in ("gold", "ab"), ("mine", "a"):
+        (tmp_path / side).mkdir()
+        for name in documents:
+            (tmp_path / side / f"{name}.conll").write_text(f"{name} O\nAnn I-PER\nBo B-PER\n")
+    with pytest.warns(AdjudicaWarning):
+        found = score(tmp_path / "gold", mine=tmp_path / "mine")
+    assert len(found["warnings"]) > 1
+    assert found["answer"][-1].startswith("mine lacks 1 document")

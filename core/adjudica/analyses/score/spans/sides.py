@@ -45,12 +45,12 @@ def read_sides(sources: Sources, golds: Sequence[str], progress: Progress) -> Si
             )
             raise InputError(f"Two golds have {listing(sorted(twice), 3)}.", remedy=remedy)
         gold |= read.spans[name]
-    systems, warnings = {}, list(read.notices)
+    systems, warnings = {}, []
     for name, own in read.spans.items():
         if name not in golds:
             systems[name] = {doc_id: own[doc_id] for doc_id in gold if doc_id in own}
             warnings += _doubts(name, own, gold)
-    return Sides(read, dict(sorted(gold.items())), systems, warnings)
+    return Sides(read, dict(sorted(gold.items())), systems, [*warnings, *read.notices])
 
 
 def _doubts(name: str, own: Marked, gold: Marked) -> list[str]:
