@@ -17,6 +17,7 @@ from adjudica.reports.blocks import (
 from adjudica.reports.cells import number, write
 
 ANSWER = "Answer"
+_UNBOUNDED = "on too little to tell which is better"
 
 
 def led_by(finding: Finding, report: Report) -> Report:
@@ -47,12 +48,16 @@ def lead(names: Sequence[str], difference: Figure, p: float | None) -> str:
     value, low, high = difference.value, difference.low, difference.high
     if value is None or low is None or high is None:
         return f"{' and '.join(names)} cannot be compared: {difference.reason}."
+    is_bounded = low > -1 or high < 1
     if abs(value) < 1e-12:
-        return f"{' and '.join(names)} are level, to within {_points(max(-low, high))} points."
+        within = f"to within {_points(max(-low, high))} points" if is_bounded else _UNBOUNDED
+        return f"{' and '.join(names)} are level, {within}."
     if value < 0:
         names, value, low, high = names[::-1], -value, -high, -low
-    gap = f"{_points(value)} points ({_points(low)} to {_points(high)})"
-    ahead = f"{names[0]} is ahead of {names[1]} by {gap}"
+    ahead = f"{names[0]} is ahead of {names[1]} by {_points(value)} points"
+    if not is_bounded:
+        return f"{ahead}, {_UNBOUNDED}."
+    ahead += f" ({_points(low)} to {_points(high)})"
     if p is None:
         return f"{ahead}, which is not tested."
     chance = "more than chance would give" if p < 0.05 else "which may be chance"

@@ -53,7 +53,8 @@ def foremost(
     if kappa.value is not None and kappa.value < _WEAK_KAPPA:
         return (
             f"The judges agree on {number(agreed.value or 0)} of {counted(agreed.n, 'item')} "
-            f"(kappa {number(kappa.value, 'decimal')}), so other judges might give other figures."
+            f"(Fleiss' kappa {number(kappa.value, 'decimal')}), so other judges might give other "
+            "figures."
         )
     return ""
 
@@ -78,6 +79,8 @@ def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Figure]) -> P
     judges = {judge for outcome in outcomes for judge in outcome.answers}
     doubled = sum(len(outcome.answers) > 1 for outcome in outcomes)
     rulings = counted(sum(outcome.ruling is not None for outcome in outcomes), "ruling")
+    compared = agreed["percent"].n
+    of_which = "them" if compared == doubled else f"the {compared:,} whose verdicts can be compared"
     sentences = [
         f"Items were shown without their origin. Of {counted(len(session.items), 'item')}, "
         f"{sum(bool(each.answers) for each in outcomes):,} have been judged, by "
@@ -86,8 +89,8 @@ def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Figure]) -> P
         "two or more verdicts, on which agreement is measured."
         if len(session.judges) > 1
         else "",
-        f"The judges agreed on {stated(agreed['percent'])} of them, with a Krippendorff's alpha "
-        f"of {stated(agreed['krippendorff_alpha'], 'decimal')}."
+        f"The judges agreed on {stated(agreed['percent'])} of {of_which}, with a Krippendorff's "
+        f"alpha of {stated(agreed['krippendorff_alpha'], 'decimal')}."
         if agreed["krippendorff_alpha"].value is not None
         else "",
         f"To hide an added system, and to measure any shift in judging, {repeats} asked an earlier "

@@ -9,8 +9,10 @@ from bs4 import BeautifulSoup
 from msgspec.structs import replace
 
 import adjudica
+from adjudica.model.figure import Figure
 from adjudica.reports.blocks import IntervalPlot
 from adjudica.reports.formats import render
+from adjudica.reports.opening import lead
 from tests.core.reports.sample import AWKWARD, READS_AS
 from tests.core.tasks.events.studies import GARBLED, NO, YES, Event, events
 from tests.core.tasks.events.test_role_report import session_of, wrong
@@ -25,9 +27,8 @@ def test_the_answer_compares_systems_only_in_the_codes_that_both_have(tmp_path):
     assert found["answer"][:3] == [
         "A is right in 70.0% (60.0 to 78.8) of its 100 events in 1 code.",
         "B is right in 70.0% (63.1 to 76.3) of its 200 events in 2 codes.",
-        "Only the codes that both have compare (14): there A has 70.0% (60.0 to 78.8) and B has "
-        "50.0% (39.8 to 60.2), so A is ahead of B by 20.0 points (5.8 to 34.2), more than chance "
-        "would give (p = 0.005).",
+        "In the 1 code that both have (14), A has 70.0% and B has 50.0%, so A is ahead of B by "
+        "20.0 points (5.8 to 34.2), more than chance would give (p = 0.005).",
     ]
     assert "No item has two verdicts" in found["answer"][3]
     answer, *_, methods = found.report.sections
@@ -50,6 +51,44 @@ def test_the_answer_compares_systems_only_in_the_codes_that_both_have(tmp_path):
 )
 def test_the_answer_at_other_moments(tmp_path, drawn, words):
     assert words in " ".join(report_of(tmp_path, drawn)["answer"])
+
+
+def test_an_unfinished_answer_names_the_shared_codes_that_are_not_begun_too(tmp_path):
+    drawn = events("A", "04", 7, 3) + events("B", "04", 5, 5) + events("B", "01", 5)
+    answer = report_of(tmp_path, drawn + events("AB", "14", undecided=4))["answer"]
+    assert answer[0].startswith("So far A is right in 70.0%")
+    assert answer[2].startswith("In the 2 codes that both have (04, 14), ")
+
+
+def test_two_systems_with_the_same_codes_are_compared_without_a_list_of_them(tmp_path):
+    drawn = events("A", "04", 9, 1) + events("B", "04", 7, 3) + events("C", "04", 2, 8)
+    answer = report_of(tmp_path, drawn + events("C", "01", 1, 4))["answer"]
+    assert answer[3].startswith("A is ahead of B by 20.0 points")
+    assert answer[4].startswith("In the 1 code that both have (04), B has 70.0% and C has 20.0%")
+
+
+@pytest.mark.parametrize(("gap", "words"), [(0, "A and B are level"), (-0.1, "by 10.0 points")])
+def test_an_interval_that_rules_out_nothing_is_said_in_words(gap, words):
+    said = lead("AB", Figure(gap, -1, 1, 4), 0.75)
+    assert said.endswith(f"{words}, on too little to tell which is better.")
+
+
+def test_the_methods_count_only_the_items_that_agreement_is_of(tmp_path):
+    said = [(YES, YES), (NO, NO), (YES, NO), (YES, YES), (YES, GARBLED)]
+    methods = report_of(tmp_path, [Event("A", "04", each) for each in said])["methods"]
+    assert re.search(r"agreed on 75.0% \(.*?\) of the 4 whose verdicts can be compared", methods)
+
+
+@pytest.mark.parametrize(("size", "advice"), [(20, []), (100_000, ["0.05"])])
+def test_a_top_up_is_advised_only_for_a_margin_that_it_can_reach(tmp_path, size, advice):
+    found = report_of(tmp_path, events("A", "04", 12, 8), {"A": {"04": size}})
+    assert re.findall(r"--margin ([\d.]+)", render(found.report, "markdown")) == advice
+
+
+def test_the_page_offers_a_verdict_whatever_its_reason(tmp_path):
+    found = report_of(tmp_path, [Event("A", "04", (WRONG_SOURCE,) * 3)])
+    verdicts = BeautifulSoup(render(found.report, "html"), "html.parser").select("select")[0]
+    assert [option.text for option in verdicts][1:] == ["incorrect", "incorrect, wrong source"]
 
 
 def test_sources_of_error_go_by_estimated_count_with_examples_and_notes(tmp_path):

@@ -49,7 +49,7 @@ def test_half_a_session_in_document_order_counts_the_rest_both_ways(tmp_path):
     assert (system["provisional"], system["random_sample"]) == (True, False)
     assert system["precision"]["low"] < 0.425 < 0.925 < system["precision"]["high"]
     assert system["precision"]["covered"] == system["population_covered"] == 0.5
-    assert found["answer"][0].endswith("events, going by the part judged so far.")
+    assert found["answer"][0].startswith("So far A is right")
     assert [test["p"] for test in found["comparisons"]] == [None, None]
     assert not found["ranking"]["settled"]
 

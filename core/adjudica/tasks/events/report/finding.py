@@ -9,6 +9,7 @@ from adjudica.base.errors import listing
 from adjudica.base.text import counted
 from adjudica.model.figure import Figure
 from adjudica.reports.blocks import Finding
+from adjudica.reports.cells import number
 from adjudica.reports.opening import lead, shares_plot, stated
 from adjudica.tasks.events.key import Settings
 from adjudica.tasks.events.kind import Events, RoleEvents
@@ -41,7 +42,7 @@ def finding(
     said = [f"Of {settings.subset}:"] if settings.subset else []
     said += [_own(name, system, right, None if alike else noun) for name, system in systems.items()]
     tests = list(_neighbours(scores))
-    said += [_compared(test, None if alike else noun) for test in tests]
+    said += [_compared(test, systems, noun) for test in tests]
     if alike or len(tests) != 1 or tests[0].precisions is UNSET or not tests[0].codes:
         shares = {name: system.precision for name, system in systems.items()}
         title = "Precision" if alike else f"Precision, each system in its own {noun}s"
@@ -60,8 +61,8 @@ def _own(name: str, system: SystemScores, right: str, noun: str | None) -> str:
         return f"{name} has no precision: {system.precision.reason}."
     where = f" in {counted(len(_strata(system)), noun)}" if noun else ""
     events = counted(system.population, "event")
-    partly = ", going by the part judged so far" * (system.precision.covered < 1)
-    return f"{name} is {right} in {stated(system.precision)} of its {events}{where}{partly}."
+    so_far = "So far " * (system.precision.covered < 1)
+    return f"{so_far}{name} is {right} in {stated(system.precision)} of its {events}{where}."
 
 
 def _neighbours(scores: Scores) -> Iterator[Overall]:
@@ -72,18 +73,22 @@ def _neighbours(scores: Scores) -> Iterator[Overall]:
     )
 
 
-def _compared(test: Overall, noun: str | None) -> str:
+def _compared(test: Overall, systems: Mapping[str, SystemScores], noun: str) -> str:
     decides = test.always_valid or test
     ahead = lead(test.systems, decides.difference, decides.p)
     if abs(test.judging_shift or 0) >= 0.0005:
         ahead += " That allows for a shift in judging, which repeated items measured."
-    if not (noun and test.codes and test.precisions):
+    own, other = (_strata(systems[name]) for name in test.systems)
+    if own == other or not (test.codes and test.precisions):
         return ahead
+    # An unfinished test's interval also speaks for the shared strata that are not begun.
+    shared = [code for code in own if code in other] if test.provisional else test.codes
     first, second = (
-        f"{name} has {stated(f)}" for name, f in zip(test.systems, test.precisions, strict=True)
+        f"{name} has {stated(each) if each.value is None else number(each.value)}"
+        for name, each in zip(test.systems, test.precisions, strict=True)
     )
-    shared = f"Only the {noun}s that both have compare ({listing(test.codes, 8)})"
-    return f"{shared}: there {first} and {second}, so {ahead}"
+    where = f"In the {counted(len(shared), noun)} that both have ({listing(shared, 6)})"
+    return f"{where}, {first} and {second}, so {ahead}"
 
 
 def _conditions(found: Mapping[str, Condition]) -> Iterator[str]:

@@ -144,9 +144,18 @@ def planning(systems: Systems, noun: str) -> Iterator[Block]:
     ]
     note = (
         f"Each count includes what is drawn but not yet judged, and takes a {noun} without "
-        "verdicts to be 50% correct. `adjudica extend SESSION --margin 0.02` draws the new items "
-        "for ±2%."
+        "verdicts to be 50% correct."
     )
+    wanting = (
+        margin
+        for system in systems.values()
+        for margin, need in zip(MARGINS, system.planning, strict=False)
+        if need.more_judgments and need.budget and need.budget > system.sampled
+    )
+    if margin := max(wanting, default=None):
+        note += (
+            f" `adjudica extend SESSION --margin {margin}` draws the new items for ±{margin:.0%}."
+        )
     if any(system.judgments_saved is not None for system in systems.values()):
         note += " Where events have scores, the margin is that of the assisted precision."
     yield Table("More judgments needed for a margin on overall precision", columns, rows, note)
