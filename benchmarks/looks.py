@@ -23,7 +23,7 @@ from adjudica.tasks.events.scores.tallies import Judged, overall_precision
 from benchmarks.accent import SYSTEMS
 from benchmarks.measure import show
 from benchmarks.sessions import CAMEO
-from benchmarks.worlds import CODES, World, outcomes, study_at
+from benchmarks.worlds import CODES, World, outcomes, reshuffled, study_at
 
 LOOKS, MOMENTS = 80, (0.1, 0.5, 0.9)
 Stages = Callable[[World], list[Session]]
@@ -98,10 +98,11 @@ def alarms_at_any_look(
 def at_moments(folder, stages: Stages, worlds: int, runs: int) -> dict[float, dict[str, float]]:
     """Coverage is of the truth over all codes, and bias is against that over the codes begun."""
     seen = {done: {"precision": [], "difference": []} for done in MOMENTS}
-    for world, sessions, truths, _ in _runs(folder, stages, 0.7, worlds, runs):
+    for world, sessions, truths, random in _runs(folder, stages, 0.7, worlds, runs):
+        session = reshuffled(sessions[-1], random)
         judged, before = outcomes(sessions[-1], truths), sessions[-2].items if sessions[1:] else ()
         for done, own in seen.items():
-            pair = _pair(study_at(sessions[-1], before, judged, done))
+            pair = _pair(study_at(session, before, judged, done))
             begun = world.precision("b", pair.second.precision.begun)
             own["precision"].append((overall_precision(pair.second), world.precision("b"), begun))
             own["difference"].append((pair.read(pair.overall, pair.comparable).difference, 0, 0))

@@ -1,12 +1,15 @@
 """Real sessions on made-up systems, whose every event has a known chance of being right."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 import adjudica
+from adjudica.session.arrival import arrivals_in
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.folder import Session
 from adjudica.session.study import Outcome, Study
@@ -89,3 +92,16 @@ def study_at(
     queue = [item for item in session.items if item not in before]
     reached = [*before, *queue[: int(done * len(queue))]]
     return Study(session, {item: judged[item] for item in reached}, ())
+
+
+def reshuffled(session: Session, random) -> Session:
+    """As another seed would order the same draw: the items of a code and batch swap places."""
+    batches, alike = arrivals_in(session).of_item, defaultdict(list)
+    for name, item in session.items.items():
+        alike[item.group, batches[name]].append(name)
+    for names in alike.values():
+        random.shuffle(names)
+    order = [alike[item.group, batches[name]].pop() for name, item in session.items.items()]
+    other = copy(session)
+    other.items = {name: session.items[name] for name in order}
+    return other

@@ -54,8 +54,7 @@ def _blocks(found: Corrected) -> Iterator[Block]:
 
 
 def _change(name: str, each: Correction, provisional: bool) -> str | None:
-    before, after = each.uncorrected.value, each.corrected.value
-    if before is None or after is None:
+    if (before := each.uncorrected.value) is None or each.corrected.low is None:
         return None
     so_far = " so far" if provisional else ""
     return f"{name} {number(before)} against gold, {stated(each.corrected)} corrected{so_far}"
@@ -70,7 +69,7 @@ def _table(title: str, found: Mapping[str, Correction]) -> Table:
     if lacking := [f"{n} {c.uncovered:,}" for n, c in found.items() if c.judged and c.uncovered]:
         notes.append(
             f"No verdict speaks yet for some of the unmatched ({', '.join(lacking)}). "
-            "They count as wrong, and the interval allows for all being right."
+            "The interval allows for all of them being wrong, or right."
         )
     if repeats := [f"{name} {c.repeats:,}" for name, c in found.items() if c.repeats]:
         notes.append(f"Repeats, which no verdict can put right: {', '.join(repeats)}.")

@@ -52,9 +52,7 @@ def foremost(scores: Scores, noun: str) -> str:
     if not all(system.random_sample for system in systems):
         said.append("The rest may differ, and the intervals count it both ways.")
     elif any(system.precision.covered < 1 for system in systems):
-        said.append(
-            f"The figures are of the {noun}s begun, and the intervals allow any value for the rest."
-        )
+        said.append(f"Values are of the {noun}s begun. Intervals allow any value for the rest.")
     return " ".join([*said, ranking_line(scores.ranking)]).strip()
 
 

@@ -9,6 +9,7 @@ from statistics import fmean
 
 import numpy as np
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from adjudica.model.figure import Figure
 from adjudica.session.arrival import left_for_later
@@ -22,6 +23,7 @@ from adjudica.tasks.events.scores.tallies import NO_VERDICTS
 Judged = Mapping[str, Sequence[tuple[Outcome[Claim, Verdict], Open]]]
 """By stratum, the items of a system's draw that have a verdict."""
 Credits = Callable[[Sequence[Verdict], Open], Iterator[float]]
+_NEGLIGIBLE = 0.005
 
 
 class Correction(Struct, frozen=True):
@@ -69,11 +71,11 @@ def corrected_scores(study: Study[Claim, Verdict]) -> Corrected | UnsetType:
         gaps: dict[str, list[Open]] = {}
         for item in passed & own.items.keys():
             gaps.setdefault(study.items[item].group, []).append(own.items[item])
-        return CorrectedSystem(
-            **{scored.measure: _correction(own.head, judged, gaps, first, documents)},
-            argument=_correction(own.argument, judged, gaps, _of_arguments, documents),
-            provisional=sum(map(len, judged.values())) < len(own.items),
-        )
+        head = _correction(own.head, judged, gaps, first, documents)
+        argument = _correction(own.argument, judged, gaps, _of_arguments, documents)
+        if provisional := sum(map(len, judged.values())) < len(own.items):
+            head, argument = _so_far(head), _so_far(argument)
+        return CorrectedSystem(**{scored.measure: head}, argument=argument, provisional=provisional)
 
     systems = {name: system(own) for name, own in scored.systems.items()}
     return Corrected(scored.measure, scored.matcher, systems)
@@ -106,6 +108,15 @@ def _correction(
     after = corrected(before, matched, parts, uncovered, NO_VERDICTS)
     repeats = before.n - matched - unmatched
     return Correction(before, after, matched, unmatched, repeats, count, uncovered)
+
+
+def _so_far(found: Correction) -> Correction:
+    """Counting what is still to judge as wrong would bias the value, so only the limits stand."""
+    count = found.uncorrected.n
+    if found.uncovered <= _NEGLIGIBLE * count:
+        return found
+    reason = "no verdict speaks yet for some of the unmatched"
+    return replace(found, corrected=found.corrected.showing(None, reason))
 
 
 def _of_head(verdicts: Sequence[Verdict], own: Open) -> Iterator[float]:
