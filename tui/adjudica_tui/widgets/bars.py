@@ -1,6 +1,6 @@
 """The lines at the top and bottom of a screen."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import chain
 
 from textual.content import Content
@@ -69,21 +69,23 @@ class StatusLine(Panel):
 class KeyBar(Rows):
     """Keeps the lines that it has made, as some screens change their keys at every step."""
 
-    def __init__(self) -> None:
+    def __init__(self, needed: Collection[str] = ()) -> None:
+        """The `needed` actions stay in a full bar, though other screens can spare them."""
         super().__init__()
+        self._spare = [each for each in _SPARE if each not in needed]
         self._made: dict[tuple[int, tuple[tuple[Hint, ...], ...]], list[Content]] = {}
 
     def show_keys(self, settings: Settings, *rows: Iterable[Hint]) -> None:
         width, hints = wanted = self.app.size.width, tuple(map(tuple, rows))
         if wanted not in self._made:
-            lines = _key_lines(settings, [*map(list, hints)], width - 2)
+            lines = _key_lines(settings, [*map(list, hints)], width - 2, self._spare)
             self._made[wanted] = lines.split("\n", allow_blank=True)
         if len(self._made[wanted]) != len(self._rows):
             self.styles.height = len(self._made[wanted])
         self.show(self._made[wanted])
 
 
-def _key_lines(settings: Settings, rows: list[list[Hint]], width: int) -> Content:
+def _key_lines(settings: Settings, rows: list[list[Hint]], width: int, spare: list[str]) -> Content:
     """A line for each row. Where that takes over two, they run on, and leave keys to the help."""
 
     def lines(rows: Iterable[Iterable[Hint]]) -> Content:
@@ -91,7 +93,7 @@ def _key_lines(settings: Settings, rows: list[list[Hint]], width: int) -> Conten
         return Content("\n").join(each)
 
     hints = [hint for row in rows for hint in row]
-    spare = _SPARE if "help" in dict(hints) else ()
+    spare = spare if "help" in dict(hints) else []
     fewer = ([[h for h in hints if h[0] not in spare[:count]]] for count in range(len(spare) + 1))
     for shown in map(lines, chain([rows], fewer)):
         if shown.plain.count("\n") < 2:

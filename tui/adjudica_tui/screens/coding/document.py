@@ -25,7 +25,7 @@ from adjudica_tui.screens.prompt import NotePrompt
 from adjudica_tui.screens.reader import Reader
 from adjudica_tui.views import coding as view
 from adjudica_tui.views.sites import DIGITS
-from adjudica_tui.widgets.bars import Hint, key_table
+from adjudica_tui.widgets.bars import Hint, KeyBar, key_table
 from adjudica_tui.widgets.rows import Rows
 
 _SAVING = {"document", "undo", "flag", *DIGITS}
@@ -40,7 +40,7 @@ class CodingScreen(EditorScreen):
     def __init__(self, draft: Draft, can_switch_role: bool, welcome: str) -> None:
         super().__init__(Editor(""), ())
         self.draft, self.kind = draft, draft.kind
-        self.panel = Rows(id="marked")
+        self.panel, self.key_bar = Rows(id="marked"), KeyBar(needed=["document"])
         self.item: Item[Reading] | None = None
         self.answer = Coded()
         self._can_switch_role, self._welcome = can_switch_role, welcome
