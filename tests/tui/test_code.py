@@ -88,6 +88,19 @@ def test_another_ontology_has_a_trigger_and_several_fillers(tmp_path):
     assert saved(session) == [("ASSAULT", "shelled", "Goma", "the port")]
 
 
+def test_roles_are_marked_in_a_text_without_spaces(tmp_path):
+    session = made(tmp_path / "s", {"zh": "政府军周一袭击了叛军。"})
+    with opened(session) as terminal:
+        press(terminal, "a190\raadals\r", "Saved as event 1")
+    assert saved(session) == [("190", "政府军", "叛军")]
+
+
+def test_a_narrow_terminal_names_the_key_that_finishes(session):
+    with opened(session, size=(50, 16)) as terminal:
+        terminal.wait_for("q quit")
+        assert "d done" in terminal.text
+
+
 def test_labelled_spans_are_saved_at_each_edit(tmp_path):
     session = made(tmp_path / "s", PORT, labels=["ORG", "LOC"])
     with opened(session) as terminal:

@@ -44,6 +44,12 @@ def test_accents_vowel_signs_and_joined_emoji_stay_in_their_word():
     assert [text[a:b] for a, b in words_in(text, 0, len(text))] == [*text[:-1].split(), "!"]
 
 
+def test_each_chinese_or_japanese_character_is_a_word():
+    text = "NATO軍がテロ 2024年 정부군"
+    found = [text[a:b] for a, b in words_in(text, 0, len(text))]
+    assert found == ["NATO", *"軍がテロ", "2024", "年", "정부군"]
+
+
 def test_an_edge_leaves_the_words_before_a_gap_behind():
     assert said(on("Then", "horse").moved("start", 1)) == ["horse"]
     assert said(on("Then", "horse").moved("end", -1)) == ["Then"]

@@ -1,11 +1,16 @@
-"""Where words begin and end, with no tokenizer: at white space, and around punctuation."""
+"""Where words begin and end, with no tokenizer: at white space, and around punctuation.
+
+Chinese and Japanese leave no space between words, so each of their characters counts as one.
+"""
 
 from collections.abc import Iterator
-from unicodedata import category
+from unicodedata import category, name
 
 from adjudica.model.span import Range
 
 _JOINER = "\u200d"
+_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC")
+"""How the Unicode names of those characters begin."""
 
 
 def within_word(text: str, at: int) -> bool:
@@ -17,6 +22,8 @@ def within_word(text: str, at: int) -> bool:
         return False
     if _is_mark(right) or _JOINER in (left, right):
         return True
+    if _stands_alone(left) or _stands_alone(right):
+        return False
     return right.isalnum() and (left.isalnum() or _is_mark(left))
 
 
@@ -44,3 +51,7 @@ def word_at(text: str, at: int) -> Range:
 
 def _is_mark(character: str) -> bool:
     return category(character).startswith("M")
+
+
+def _stands_alone(character: str) -> bool:
+    return not character.isascii() and name(character, "").startswith(_UNSPACED)
