@@ -1,6 +1,6 @@
 """Events and spans that people marked, in our own form. A slip in one is refused, not skipped."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import DecodeError, Struct
 from msgspec.json import decode
@@ -34,7 +34,7 @@ class _Filler(_Words):
     role: str = ""
     code: str = ""
     proposed: str | None = None
-    antecedent: _Words | None = None
+    antecedent: _Words | str | None = None
 
 
 class _Labelled(_Words):
@@ -57,13 +57,16 @@ class _Line(Struct):
 
 
 def events_in(cell: str) -> list[Event]:
-    """Places and words are as stated, and either may be missing."""
+    """Places and words are as stated, and either may be missing.
+
+    An antecedent has no field for its words, so they stand as its label until it is placed.
+    """
     try:
         given = decode(cell, type=list[_Event])
     except DecodeError as error:
         problem = f"these events cannot be read ({error})."
         raise InputError(problem, remedy=f"Write them as {_EVENTS}.") from None
-    return list(map(_event, given))
+    return [_event(each, _as_stated) for each in given]
 
 
 def document_in(line: str) -> tuple[Document, tuple[str, ...]]:
@@ -73,7 +76,8 @@ def document_in(line: str) -> tuple[Document, tuple[str, ...]]:
     except DecodeError as error:
         remedy = f"A line has doc_id, text, codes, and events as in {_EVENTS}."
         raise InputError(f"this document cannot be read ({error}).", remedy=remedy) from None
-    document = Document(str(given.doc_id), given.text, events=tuple(map(_event, given.events)))
+    events = tuple(_event(each, _by_place) for each in given.events)
+    document = Document(str(given.doc_id), given.text, events=events)
     if numbers := {start: number for number, start in (given.sentence_starts or {}).items()}:
         document = replace(document, parse=Parse.of_sentences(numbers, len(given.text)))
     return document, given.codes
@@ -128,8 +132,20 @@ def _quote(span: Span, text: str) -> Row:
     return {"text": " ".join(text[start:end] for start, end in span.ranges)} if text else {}
 
 
-def _event(given: _Event) -> Event:
-    return Event(str(given.type), tuple(_arguments(given)), _trigger(given), given.modifiers)
+def _event(given: _Event, antecedent: Callable[[_Words], Span]) -> Event:
+    arguments = tuple(_arguments(given, antecedent))
+    return Event(str(given.type), arguments, _trigger(given), given.modifiers)
+
+
+def _as_stated(antecedent: _Words) -> Span:
+    return Span(antecedent.span.ranges if antecedent.span else (), antecedent.text)
+
+
+def _by_place(antecedent: _Words) -> Span:
+    if not antecedent.span:
+        problem = f"the antecedent {antecedent.text!r} has no place."
+        raise InputError(problem, remedy="Give its start and end.")
+    return antecedent.span
 
 
 def _trigger(event: _Event) -> Trigger | None:
@@ -138,15 +154,13 @@ def _trigger(event: _Event) -> Trigger | None:
     return Trigger(given) if given else None
 
 
-def _arguments(event: _Event) -> Iterator[Argument]:
+def _arguments(event: _Event, antecedent: Callable[[_Words], Span]) -> Iterator[Argument]:
     given = event.arguments or []
     roles = given.items() if isinstance(given, dict) else [(each.role, each) for each in given]
     for role, fillers in roles:
         for each in fillers if isinstance(fillers, list) else filter(None, [fillers]):
             filler = _Filler(each) if isinstance(each, str) else each
-            antecedent = filler.antecedent.span if filler.antecedent else None
-            if filler.antecedent and not antecedent:
-                remedy = "Give its start and end."
-                raise InputError(f"the antecedent of {filler.text!r} has no place.", remedy=remedy)
+            meant = filler.antecedent
+            span = antecedent(_Words(meant) if isinstance(meant, str) else meant) if meant else None
             name, mention = filler.code or filler.text, filler.text if filler.code else None
-            yield Argument(role, name, filler.span, antecedent, mention, filler.proposed)
+            yield Argument(role, name, filler.span, span, mention, filler.proposed)

@@ -16,7 +16,7 @@ from adjudica.model.ontology import Code, Ontology, Role
 from adjudica.model.span import Range, Span
 from adjudica.session.items import Answer, Content, Item
 from adjudica.session.kind import Cells, Kind
-from adjudica.tasks.coding.placing import placed, within
+from adjudica.tasks.coding.placing import placed, placed_antecedent
 
 DONE = "done"
 ADDED, REMOVED = "added", "removed"
@@ -188,7 +188,7 @@ class EventCoding(Coding):
                 _among(names, each.role, f"role of {code}"),
                 span.words(text),
                 span,
-                each.antecedent and within(each.antecedent, text),
+                each.antecedent and placed_antecedent(each.antecedent, text),
             )
             for each, span in zip(event.arguments, spans, strict=True)
         ]

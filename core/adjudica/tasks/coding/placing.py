@@ -26,7 +26,15 @@ def placed(parts: Sequence[Trigger | Argument], text: str, sentences: Sequence[i
     return spans
 
 
-def within(span: Span, text: str) -> Span:
+def placed_antecedent(stated: Span, text: str) -> Span:
+    """Its label has the words that were given for it, if any were."""
+    [span] = placed(
+        [Trigger(stated.label, Span(stated.ranges) if stated.ranges else None)], text, ()
+    )
+    return span
+
+
+def _within(span: Span, text: str) -> Span:
     edges = [edge for part in span.ranges for edge in part]
     if edges != sorted(set(edges)) or edges[0] < 0 or edges[-1] > len(text):
         problem = f"{edges[0]} to {edges[-1]} is no span of a text of {len(text):,} characters."
@@ -37,7 +45,7 @@ def within(span: Span, text: str) -> Span:
 def _places(part: Trigger | Argument, document: Searchable) -> list[Span]:
     words = (isinstance(part, Argument) and part.mention) or part.text
     if part.span:
-        there = within(part.span, document.text).words(document.text)
+        there = _within(part.span, document.text).words(document.text)
         if words and _bare(words) != _bare(there):
             start, end = part.span.extent
             problem = f"the text has {there[:60]!r} at {start} to {end}, not {words[:60]!r}."

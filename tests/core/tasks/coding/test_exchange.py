@@ -45,6 +45,13 @@ def test_words_without_offsets_are_found_beside_the_other_arguments(session):
     assert adjudica.export(session.path, "events", judge="ann")[0]["events"] == [SHELLING]
 
 
+@pytest.mark.parametrize("antecedent", ["Goma", {"text": "Goma"}, {"start": 15, "end": 19}])
+def test_an_antecedent_comes_by_its_words_or_its_place(session, antecedent):
+    finish(session, "ann", port=[event("192", target={"text": "port", "antecedent": antecedent})])
+    [found] = adjudica.export(session.path, "events", judge="ann")[0]["events"]
+    assert found["arguments"][0]["antecedent"] == at("port", "Goma")
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
@@ -55,6 +62,11 @@ def test_words_without_offsets_are_found_beside_the_other_arguments(session):
         (event("190", source={"text": "Goma", "start": 0, "end": 4}), "has 'Rebe' at 0 to 4"),
         (event("190", source={"start": 5, "end": 500}), "is no span"),
         ({"type": "190", "arguments": {"source": ["Goma", "They"]}}, "two sources"),
+        (event("190", source={"text": "They", "antecedent": "Rebels"}), "stands 2 times"),
+        (
+            event("190", source={"text": "They", "antecedent": {"text": "Goma", "start": 0}}),
+            "has 'Rebe' at 0 to 4",
+        ),
         (event("190"), "marks no words"),
         ({"arguments": []}, "cannot be read"),
     ],
