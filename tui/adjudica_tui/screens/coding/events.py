@@ -19,7 +19,7 @@ from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding import types
 from adjudica_tui.screens.coding.document import CodingScreen
 from adjudica_tui.screens.editing.choices import WordsPicker
-from adjudica_tui.screens.editing.editor import MOVES
+from adjudica_tui.screens.editing.keys import MOVES
 from adjudica_tui.views import coding as view
 from adjudica_tui.views import event_form
 from adjudica_tui.widgets.bars import Hint

@@ -11,7 +11,7 @@ from adjudica.session.judging.editor import Edge, Editor, Piece
 from adjudica.tasks.coding.kind import Find, SpanCoding
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding.document import CodingScreen
-from adjudica_tui.screens.editing.editor import EDITING_HELP
+from adjudica_tui.screens.editing.keys import EDITING_HELP
 from adjudica_tui.screens.picker import ListPicker
 from adjudica_tui.widgets.bars import Hint
 
