@@ -145,4 +145,5 @@ def import_decisions(
         done = importing.import_decisions(
             open_session(session), call.one(file, "file"), columns, judge
         )
-        return call.result(counts("Rows", done._asdict()))
+        numbers = {name: n for name, n in done._asdict().items() if name != "warnings"}
+        return call.result(counts("Rows", numbers), done.warnings)

@@ -25,6 +25,7 @@ class Imported(NamedTuple):
     replaced: int
     unchanged: int
     without_verdict: int
+    warnings: Sequence[str] = ()
 
 
 def import_decisions(
@@ -40,11 +41,12 @@ def import_decisions(
         Field("note", ("notes", "comment")),
     ]
     answers: dict[tuple[str, str], Answer] = {}
-    blank = 0
+    blank, has_details = 0, False
     for line, cells in read_rows(path, fields, columns):
         if not cells["verdict"]:
             blank += 1
             continue
+        has_details |= any(cells[name] for name in session.kind.details)
         try:
             place = _place(session, cells, judge)
             answer = _answer(session.kind, session.items[place[0]], cells)
@@ -61,7 +63,8 @@ def import_decisions(
     if judge:
         _check_own(session, path, judge, [item for item, _ in answers])
     rows = ((item, who, answer) for (item, who), answer in answers.items())
-    return store_decisions(session, rows)._replace(without_verdict=blank)
+    warnings = [] if has_details else _lacking_parts(session.kind)
+    return store_decisions(session, rows)._replace(without_verdict=blank, warnings=warnings)
 
 
 def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer]]) -> Imported:
@@ -89,6 +92,15 @@ def _answer(kind: Kind[Any, Answer], item: Item, cells: Cells) -> Answer:
     if (yes := yes_or_no(cells["verdict"] or "")) is not None:
         cells = {**cells, **kind.spelled_out(item, yes, cells)}
     return kind.checked(item, replace(kind.parse(cells), note=cells["note"] or ""))
+
+
+def _lacking_parts(kind: Kind[Any, Answer]) -> list[str]:
+    """Where parts are the whole answer, a misnamed column would pass for finding nothing."""
+    return [
+        f"No row has {name}, so each counts as read with none. If they are under another header, "
+        f"import again with --column {name}=HEADER."
+        for name in (kind.details if kind.joins_parts else ())
+    ]
 
 
 def _check_own(session: Session, path: Path, judge: str, items: Sequence[str]) -> None:
