@@ -18,6 +18,7 @@ def cautions(loaded: LoadedEvents, coders: Panel, options: RecallOptions) -> lis
     expected = _ASKED_FOR | {Reason.NO_DOCUMENT.value} if options.documents_are_read else _ASKED_FOR
     found = [*loaded.notices, *_lost_rows(loaded, expected), *_uncovered(loaded, coders)]
     found += _lacking_actors(coders)
+    found += _recut(loaded, coders) if options.documents_are_read else ()
     for a, b in combinations(coders.events, 2):
         if a in coders.coverage and coders.events[a] and coders.events[b]:
             found += _unlike(a, coders.events[a], b, coders.events[b])
@@ -45,6 +46,19 @@ def _uncovered(loaded: LoadedEvents, coders: Panel) -> Iterator[str]:
     for name in coders.systems:
         if not coders.events[name]:
             yield f"{name} has no event in any covered document. Check the document ids."
+
+
+def _recut(loaded: LoadedEvents, coders: Panel) -> Iterator[str]:
+    """A targeted list holds whole texts, and so has lost any sentence numbers of its corpus."""
+    scopes = [scope for own in coders.coverage.values() for scope in own.targeted.values()]
+    unquoted = {file.system for file in loaded.files if not file.has("text")}
+    for name in coders.systems:
+        events = coders.events[name] if name in unquoted else ()
+        if any(scope.holds(each.doc_id, each.top) for each in events for scope in scopes):
+            yield (
+                f"{name} gives sentences by number alone, and the targeted documents were cut into "
+                "sentences anew. If its corpus came cut already, give that as --documents."
+            )
 
 
 def _lacking_actors(coders: Panel) -> Iterator[str]:

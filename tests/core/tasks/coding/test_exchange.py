@@ -128,3 +128,20 @@ def test_a_stored_parse_gives_the_phrases(tmp_path):
     items = made(tmp_path / "s", texts, parses=data / "parses").items.values()
     offered = {item.text[start:end] for item in items for start, end in item.content.phrases}
     assert {"A long and bitter dispute", "Dock workers"} <= offered
+
+
+@pytest.mark.filterwarnings("ignore::adjudica.AdjudicaWarning")
+def test_recall_warns_that_a_targeted_list_has_lost_its_sentence_numbers(tmp_path):
+    cut = ["Rebels shelled Goma. They seized the port on Monday.", "Rebels then left."]
+    corpus = [{"doc_id": "port", "sentence_number": n, "text": s} for n, s in enumerate(cut, 1)]
+    session = made(tmp_path / "s", [{"doc_id": "port", "code": "19", "text": TEXTS["port"]}])
+    finish(session, "ann", port=[SEIZING])
+    row = {"doc_id": "port", "code": "192", "source": "Rebels", "target": "the port"}
+
+    def is_warned(system, **options):
+        found = adjudica.recall(gold={"ann": session.path}, systems={"x": [system]}, **options)
+        return any("by number alone" in each for each in found["warnings"])
+
+    assert is_warned(row | {"sentence_number": 1})
+    assert not is_warned(row | {"sentence_number": 1}, documents=corpus)
+    assert not is_warned(row | {"text": "They seized the port on Monday."})
