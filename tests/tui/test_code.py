@@ -121,6 +121,7 @@ def test_a_long_document_resumes_and_is_read_to_its_end(tmp_path):
         page = terminal.text.splitlines()[1]
         press(terminal, "q", "1 item left")
     with opened(session) as terminal:
+        terminal.wait_for(page.strip())
         assert terminal.text.splitlines()[1] == page
         press(terminal, "u", "This document has no events")
 
