@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from adjudica.api.ontology import ontology
     from adjudica.api.ratings import agreement
     from adjudica.api.recall import recall
-    from adjudica.api.results import export, import_decisions, report
+    from adjudica.api.report import report
+    from adjudica.api.results import export, import_decisions
     from adjudica.api.score import score_events
     from adjudica.api.sessions import check, merge, pack, unpack
     from adjudica.api.spans import agree, new_curation, new_spans, score_spans
@@ -47,7 +48,8 @@ _FUNCTIONS = {
     "adjudica.api.ontology": ["ontology"],
     "adjudica.api.ratings": ["agreement"],
     "adjudica.api.recall": ["recall"],
-    "adjudica.api.results": ["export", "import_decisions", "report"],
+    "adjudica.api.report": ["report"],
+    "adjudica.api.results": ["export", "import_decisions"],
     "adjudica.api.sessions": ["check", "merge", "pack", "unpack"],
     "adjudica.api.demo": ["new_demo"],
     "adjudica.api.team": [

@@ -18,7 +18,7 @@ from adjudica.session.results import Sheet
 from adjudica.session.study import load_study
 from adjudica.tasks.curation.kind import Curation
 from adjudica.tasks.kinds import open_session
-from adjudica.tasks.results import full_report, sheet
+from adjudica.tasks.results import sheet
 
 What = Literal[
     "items",
@@ -33,16 +33,6 @@ What = Literal[
     "spans",
 ]
 _ONLY_ENDING = {"training": ".jsonl", "events": ".jsonl", "spans": ".jsonl", "archive": ".zip"}
-
-
-def report(session: str | Path, *, half_credit: bool = False) -> Result:
-    """Give a session's scores, agreement and progress, at any point of it.
-
-    With `half_credit`, rulings are left out and a disagreement earns one half.
-    """
-    opened = open_session(session)
-    opened.require_owner()
-    return Result.of(full_report(load_study(opened), with_rulings=not half_credit))
 
 
 def export(

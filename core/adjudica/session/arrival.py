@@ -11,22 +11,23 @@ class Arrivals:
     """Batches are given by their numbers."""
 
     def __init__(self, session: Session) -> None:
+        self._rosters = session.rosters
         self.of_item: dict[str, int] = {}
-        self.at_judge: dict[tuple[str, str], int] = {}
-        """By item and judge."""
         self.hand_overs: list[tuple[Mapping[str, Sequence[str]], Container[str]]] = []
         """For each, the giver's items before it, and the items that it dealt anew."""
         held: dict[str, list[str]] = {}
         for number, roster in enumerate(session.rosters):
             dealt = roster.assignments
-            if givers := {j for i in dealt for j in held.get(i, ()) if j not in dealt[i]}:
+            again = dealt.keys() & held.keys()
+            if givers := {j for i in again for j in held[i] if j not in dealt[i]}:
                 own = {item: [j for j in judges if j in givers] for item, judges in held.items()}
                 self.hand_overs.append((own, dealt))
             held |= dealt
-            for item, judges in dealt.items():
-                self.of_item.setdefault(item, number)
-                for judge in judges:
-                    self.at_judge.setdefault((item, judge), number)
+            self.of_item = dict.fromkeys(dealt, number) | self.of_item
+
+    def at_judge(self, item: str, judge: str) -> int:
+        rosters = enumerate(self._rosters)
+        return next(number for number, each in rosters if judge in each.assignments.get(item, ()))
 
 
 @lru_cache(maxsize=1)
@@ -55,12 +56,13 @@ def _gaps(
     study: Study, held: Mapping[str, Sequence[str]], since: Container[str] = ()
 ) -> Iterator[str]:
     """The verdicts on the items in `since` came when the judge no longer `held` the others."""
-    outcomes, batches = study.outcomes, arrivals_in(study.session).at_judge
+    outcomes, items, batch = study.outcomes, study.items, arrivals_in(study.session).at_judge
+    unfinished = {items[name].group for name in items.keys() - outcomes.keys()}
     begun = set()
-    for name, item in reversed(study.session.items.items()):
+    for name, item in reversed([each for each in items.items() if each[1].group in unfinished]):
         outcome = outcomes.get(name)
         for judge in held.get(name, ()):
-            run = judge, item.group, batches[name, judge]
+            run = judge, item.group, batch(name, judge)
             if outcome and judge in outcome.answers and name not in since:
                 begun.add(run)
             elif run in begun:

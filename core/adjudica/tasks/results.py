@@ -1,7 +1,6 @@
 """What each kind of task makes of a study."""
 
 from adjudica.reports.blocks import Report
-from adjudica.session.exchange import exports
 from adjudica.session.folder import Session
 from adjudica.session.oversight import report as oversight
 from adjudica.session.results import Results, Sheet
@@ -18,6 +17,8 @@ def full_report(study: Study, with_rulings: bool = True) -> Report:
 
 
 def sheet(session: Session, what: str, judge: str | None = None) -> Sheet:
+    from adjudica.session.exchange import exports
+
     return exports.sheet(session, _results(session), what, judge)
 
 

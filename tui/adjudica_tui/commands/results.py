@@ -9,7 +9,6 @@ from typer import Argument, Option
 import adjudica
 from adjudica.base.errors import InputError
 from adjudica.base.text import counted
-from adjudica.session.exchange.outputs import check_session_output
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.console import say, tell, warn
 from adjudica_tui.options import shared
@@ -38,6 +37,8 @@ def report(
     from adjudica_tui.render.output import emit
 
     if output:
+        from adjudica.session.exchange.outputs import check_session_output
+
         check_session_output(open_session(session), output)
     emit(adjudica.report(session, half_credit=half_credit).report, format, output, full)
 

@@ -41,7 +41,9 @@ def finding(found: Agreement, team: Team, two_ways: bool, caution: str) -> Findi
         return Finding(
             said, caution, shares_plot("Each annotator's mean F1 with the others", means)
         )
-    shares = {"Matching": found.f1, "Exactly": found.exact_f1}
+    shares = {"By place": found.f1} | (
+        {} if found.exact_f1.value == found.f1.value else {"Exactly": found.exact_f1}
+    )
     return Finding(
         said,
         caution,

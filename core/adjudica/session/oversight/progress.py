@@ -100,14 +100,14 @@ def training_standings(study: Study) -> dict[Place, Standing]:
 
 
 def _count(study: Study) -> tuple[Counter[Place], Counter[Place]]:
-    done: Counter[Place] = Counter()
-    left: Counter[Place] = Counter()
-    for name, item in study.session.items.items():
-        answers = outcome.answers if (outcome := study.touched.get(name)) else {}
-        for judge in answers:
-            done[judge, item.group] += 1
-        for judge in study.session.assignments[name]:
-            left[judge, item.group] += judge not in answers
+    items, touched = study.items, study.touched
+    done = Counter((judge, each.item.group) for each in touched.values() for judge in each.answers)
+    left = Counter(
+        (judge, items[name].group)
+        for name, judges in study.session.assignments.items()
+        for judge in judges
+        if name not in touched or judge not in touched[name].answers
+    )
     return done, left
 
 

@@ -94,7 +94,7 @@ def _compared(test: Overall, systems: Mapping[str, SystemScores], noun: str) -> 
 def _conditions(found: Mapping[str, Condition]) -> Iterator[str]:
     for name, each in found.items():
         lost = ""
-        if each.loss is not UNSET and each.loss.low is not None:
+        if each.loss is not UNSET and each.loss.value is not None and each.loss.covered == 1:
             lost = f", and loses {stated(each.loss)} of {next(iter(found))}'s correct events"
         yield f"{name} has a precision of {stated(each.precision)}{lost}."
 

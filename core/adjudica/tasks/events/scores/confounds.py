@@ -57,7 +57,7 @@ def _gaps(judged: Judged, one: Ints, other: Ints) -> Iterator[tuple[str, float]]
 
 def _verdicts(judged: Judged, items: Ints) -> dict[str, float]:
     """How much of these items' credit each judge gave."""
-    teams = Counter(tuple(judged.outcomes[item].answers) for item in items.tolist())
+    teams = Counter(map(judged.teams.__getitem__, items.tolist()))
     given: defaultdict[str, float] = defaultdict(float)
     for team, count in teams.items():
         for judge in team:

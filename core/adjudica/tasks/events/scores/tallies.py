@@ -187,6 +187,11 @@ class Judged:
         }
 
     @cached_property
+    def teams(self) -> list[tuple[str, ...]]:
+        """Who judged each item."""
+        return [tuple(each.answers) for each in self.outcomes]
+
+    @cached_property
     def repeats(self) -> Repeats:
         earlier, numbers = self.key.judged_before, self.numbers
         eras = np.full(len(numbers), len(earlier))
