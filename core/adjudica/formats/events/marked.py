@@ -46,6 +46,12 @@ class _Event(Struct):
     trigger: _Words | str | None = None
     arguments: list[_Filler] | dict[str, list[_Filler | str] | _Filler | str | None] | None = None
     modifiers: tuple[str, ...] = ()
+    source: object = None
+    target: object = None
+
+    def __post_init__(self) -> None:
+        if self.source or self.target:
+            raise ValueError('a source or target belongs under "arguments"')
 
 
 class _Line(Struct):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import adjudica
+from adjudica import AdjudicaError
 from adjudica.formats.events.reading import read_events
 from adjudica.formats.shared.events import EventContext
 from adjudica.session.study import load_study
@@ -145,3 +146,8 @@ def test_recall_warns_that_a_targeted_list_has_lost_its_sentence_numbers(tmp_pat
     assert is_warned(row | {"sentence_number": 1})
     assert not is_warned(row | {"sentence_number": 1}, documents=corpus)
     assert not is_warned(row | {"text": "They seized the port on Monday."})
+
+
+def test_a_source_outside_the_arguments_is_refused_and_not_dropped(session):
+    with pytest.raises(AdjudicaError, match='belongs under "arguments"'):
+        finish(session, "ann", port=[{"type": "192", "trigger": "port", "source": "Rebels"}])
