@@ -98,6 +98,8 @@ def live(session, judged):
         Terminal([ADJUDICA, "review", session.path, "--as", "lead"], (120, 40)) as desk,
         Terminal([ADJUDICA, "judge", session.path, "--as", "ann"]) as judge,
     ):
+        desk.wait_for("is right in")
+        desk.send("\x1b[C")
         desk.wait_for("Overall precision")
         judge.wait_for(word(judged))
         for number in range(judged, judged + 20, 2):
@@ -109,7 +111,7 @@ def live(session, judged):
             time.sleep(0.15)
             pressed = time.perf_counter()
             desk.send("\x1b[C")
-            keys.append(desk.wait_for_bytes("Estimated") - pressed)
+            keys.append(desk.wait_for_bytes("Largest") - pressed)
             desk.send("\x1b[D")
             time.sleep(1)
             judge.settle()

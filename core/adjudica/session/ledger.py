@@ -129,8 +129,12 @@ class Ledger:
         return {item for item in touched if self.answer(item, judge).judgment != blank}
 
     def _chain(self, record: Change) -> None:
-        self._superseded.update(record.supersedes)
         self.changed.add(record.item)
+        is_first = not (record.supersedes or record.part or record.item in self.heads)
+        if is_first and record.id not in self._superseded:
+            self.heads[record.item] = {record.chain: [record]}
+            return
+        self._superseded.update(record.supersedes)
         if record.part:
             self._parts[record.id] = record
         chains, who = self.heads.setdefault(record.item, {}), record.chain

@@ -44,7 +44,7 @@ class Bars:
                 [_bar(figure, index, width)],
                 self._figures.lines(console, row, right),
             ]
-            yield from side_by_side(cells, [left, width, right])
+            yield from side_by_side(cells, [left, width, right], console)
 
     def _as_list(self) -> RenderResult:
         for (label, name, *_), written in zip(self._rows, self._figures.cells, strict=True):

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 from rich.console import Console, JustifyMethod
+from rich.segment import Segment
 from rich.text import Text
 
 from adjudica.reports.cells import Written
@@ -51,6 +52,9 @@ class Column:
         return [Text(" " * (width - line.cell_len)) + line for line in lines]
 
     def _wrap(self, console: Console, text: Text, width: int) -> list[Text]:
+        if (room := width - text.cell_len) >= 0 and text.plain == text.plain.strip():
+            (text.pad_left if self.numeric else text.pad_right)(room)
+            return [text]
         justify: JustifyMethod = "right" if self.numeric else "left"
         return list(text.wrap(console, width, justify=justify, overflow="fold"))
 
@@ -59,10 +63,12 @@ def span(widths: Sequence[int]) -> int:
     return sum(widths) + GAP * (len(widths) - 1)
 
 
-def side_by_side(cells: Sequence[list[Text]], widths: Sequence[int]) -> Iterator[Text]:
-    """Join cells, each already cut into lines of its width."""
+def side_by_side(
+    cells: Sequence[list[Text]], widths: Sequence[int], console: Console
+) -> Iterator[Segment]:
+    """Join cells, each already cut into lines of its width, so that none needs wrapping again."""
     for parts in zip_longest(*cells):
         padded = (part or Text(" " * width) for part, width in zip(parts, widths, strict=True))
         line = Text(" " * GAP).join(padded)
         line.rstrip()
-        yield line
+        yield from line.render(console, end="\n")

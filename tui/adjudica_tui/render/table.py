@@ -51,12 +51,16 @@ class FittedTable:
             keys.append(column)
         return keys
 
-    def _grid(self, console: Console, columns: list[Column], widths: list[int]) -> Iterator[Text]:
+    def _grid(self, console: Console, columns: list[Column], widths: list[int]) -> RenderResult:
         sized = list(zip(columns, widths, strict=True))
-        yield from side_by_side([column.heading(console, w) for column, w in sized], widths)
+        yield from side_by_side(
+            [column.heading(console, w) for column, w in sized], widths, console
+        )
         yield Text("─" * span(widths), "dim")
         for row in self._rows:
-            yield from side_by_side([column.lines(console, row, w) for column, w in sized], widths)
+            yield from side_by_side(
+                [column.lines(console, row, w) for column, w in sized], widths, console
+            )
 
     def _as_records(self) -> Iterator[Text]:
         """One cell to a line, for a window too narrow for any two columns."""
