@@ -27,6 +27,16 @@ def files(cli):
         Path(f"{name}.csv").write_text(HEADER + "".join(rows))
 
 
+def draw_from_both(terminal):
+    terminal.wait_for("n new session")
+    terminal.send("n\r")
+    for name in ("old", "new"):
+        terminal.wait_for("Add a system's events")
+        terminal.send(f"\r{name}\r")
+        terminal.wait_for(f" = {name}")
+    terminal.send(UP * 3 + "\r")
+
+
 def test_systems_that_share_no_document_are_told_the_column_that_they_share(cli, files):
     systems = "--system", "a=old.csv", "--system", "b=new [b].csv", "--judge", "me"
     assert "They match with: --column doc_id=aid" in cli("new", "events", "s", *systems).err
@@ -41,13 +51,7 @@ def test_systems_that_share_no_document_are_told_the_column_that_they_share(cli,
 
 def test_files_are_chosen_previewed_and_started_and_the_command_is_equal(cli, files):
     with Terminal([ADJUDICA], size=(80, 24)) as terminal:
-        terminal.wait_for("n new session")
-        terminal.send("n\r")
-        for name in ("old", "new"):
-            terminal.wait_for("Add a system's events")
-            terminal.send(f"\r{name}\r")
-            terminal.wait_for(f" = {name}")
-        terminal.send(UP * 3 + "\r")
+        draw_from_both(terminal)
         terminal.wait_for("18 items, 0 for two judges: about 6 min of work")
         terminal.send(UP * 2 + "\r")
         terminal.wait_for("9 items, 0 for two judges")
@@ -75,13 +79,7 @@ def test_what_tells_systems_apart_is_hidden_with_one_key(cli):
         rows = (f"d{n},{n},2020-01-01,Peru met Chile {n}{stop},042,{actors}\n" for n in range(30))
         Path(f"{name}.csv").write_text(HEADER + "".join(rows))
     with Terminal([ADJUDICA], size=(80, 24)) as terminal:
-        terminal.wait_for("n new session")
-        terminal.send("n\r")
-        for name in ("old", "new"):
-            terminal.wait_for("Add a system's events")
-            terminal.send(f"\r{name}\r")
-            terminal.wait_for(f" = {name}")
-        terminal.send(UP * 3 + "\r")
+        draw_from_both(terminal)
         terminal.wait_for("Judges can tell the systems apart: add --plain-text --spell-actors")
         terminal.send(UP * 2 + "\r")
         terminal.wait_for("Reading the files")

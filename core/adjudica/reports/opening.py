@@ -50,14 +50,14 @@ def lead(names: Sequence[str], difference: Figure, p: float | None) -> str:
         return f"{' and '.join(names)} cannot be compared: {difference.reason}."
     is_bounded = low > -1 or high < 1
     if abs(value) < 1e-12:
-        within = f"to within {_points(max(-low, high))} points" if is_bounded else _UNBOUNDED
+        within = f"to within {points(max(-low, high))} points" if is_bounded else _UNBOUNDED
         return f"{' and '.join(names)} are level, {within}."
     if value < 0:
         names, value, low, high = names[::-1], -value, -high, -low
-    ahead = f"{names[0]} is ahead of {names[1]} by {_points(value)} points"
+    ahead = f"{names[0]} is ahead of {names[1]} by {points(value)} points"
     if not is_bounded:
         return f"{ahead}, {_UNBOUNDED}."
-    ahead += f" ({_points(low)} to {_points(high)})"
+    ahead += f" ({points(low)} to {points(high)})"
     if p is None:
         return f"{ahead}, which is not tested."
     chance = "more than chance would give" if p < 0.05 else "which may be chance"
@@ -68,7 +68,7 @@ def p_stated(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def _points(share: float) -> str:
+def points(share: float) -> str:
     return number(share).removesuffix("%")
 
 

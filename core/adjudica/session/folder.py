@@ -11,6 +11,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import count
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -54,6 +55,12 @@ def session_name(path: Path) -> str:
     """The shortest name that `session_path` turns into this path."""
     name = path.name if path.parent == HOME else str(path)
     return name if session_path(name) == path else f"./{name}"
+
+
+def free_name() -> str:
+    """A name to suggest for a new session."""
+    names = (f"pilot{number if number > 1 else ''}" for number in count(1))
+    return next(name for name in names if not session_path(name).exists())
 
 
 def stored_sessions(home: Path = HOME) -> list[Path]:

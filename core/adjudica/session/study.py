@@ -134,6 +134,12 @@ class Study(Generic[Asked, Said]):
         return len(self.outcomes) < len(self.session.items)
 
     @property
+    def awaiting_second(self) -> int:
+        """How many of the items that were set for two judges lack two verdicts."""
+        doubled = (item for item, judges in self.session.assignments.items() if len(judges) > 1)
+        return sum(len(self.outcome(self.items[item]).answers) < 2 for item in doubled)
+
+    @property
     def rulings(self) -> list[Ruling]:
         """Every verdict that a supervisor has given, the oldest first."""
         found = (r for r in self.records if isinstance(r, Ruling) and r.answer.verdict)

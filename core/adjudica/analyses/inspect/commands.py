@@ -4,12 +4,11 @@ import re
 import shlex
 from collections.abc import Sequence
 from importlib.util import find_spec
-from itertools import count
 from pathlib import Path
 
 from adjudica.analyses.inspect.findings import Options, Request
 from adjudica.matching.corpus import MODEL
-from adjudica.session.folder import session_path
+from adjudica.session.folder import free_name
 
 TEXTS = "TEXTS"
 """Stands for documents that the user has yet to name."""
@@ -24,7 +23,7 @@ def new_events(request: Request, options: Options, needs_documents: bool) -> str
         words += [word for pair in pairs.items() for word in (option, "=".join(pair))]
     words += [word for code in options.exclude_codes for word in ("--exclude-code", code)]
     words += _common(request, needs_documents)
-    return shlex.join(["adjudica", "new", "events", _free_session(), *words, "--judge", "me"])
+    return shlex.join(["adjudica", "new", "events", free_name(), *words, "--judge", "me"])
 
 
 def agree(
@@ -58,8 +57,3 @@ def _common(request: Request, needs_documents: bool) -> list[str]:
     words += [word for sheet in request.sheets for word in ("--sheet", sheet)]
     words += [] if request.missing is None else ["--missing", ",".join(request.missing)]
     return words + (["--encoding", request.encoding] if request.encoding else [])
-
-
-def _free_session() -> str:
-    names = (f"pilot{number if number > 1 else ''}" for number in count(1))
-    return next(name for name in names if not session_path(name).exists())

@@ -61,11 +61,7 @@ def foremost(
 
 def so_far(study: Study, shared: Sized) -> Part:
     """Figures on the judges describe the items that they have shared, and no others."""
-    waiting = sum(
-        len(study.outcome(study.items[item]).answers) < 2
-        for item, judges in study.session.assignments.items()
-        if len(judges) > 1
-    )
+    waiting = study.awaiting_second
     text = (
         f"Provisional: these figures are of the items judged twice so far. {waiting:,} more are to "
         "come, and may be easier or harder."

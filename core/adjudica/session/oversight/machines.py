@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from adjudica.model.figure import Figure
 from adjudica.reports.blocks import Block, Cell, Paragraph, Part, Shown, Table
@@ -54,8 +55,7 @@ def machines(study: Study, shared: Sequence[Shared]) -> Part:
             for group in study.session.groups
             if (own := [case for case in cases if case.item.group == group])
         }
-        fields = {field: getattr(overall, field) for field in Fit.__struct_fields__}
-        data[name] = fields | {f"{json_noun(kind)}s": groups}
+        data[name] = asdict(overall) | {f"{json_noun(kind)}s": groups}
         blocks += _tables(name, kind, {**(groups if len(groups) > 1 else {}), "All": overall})
     return Part({"machines": data}, blocks)
 

@@ -43,12 +43,10 @@ def scores(study: Study[Participant, Coding]) -> Scores:
     """Participants come in document order, so each share counts those still to come both ways."""
     cases, session = _corrections(study), study.session
     waiting = Counter(_form(_proposal(study, i)) for i in session.items if i not in study.outcomes)
-    doubled = (item for item, judges in session.assignments.items() if len(judges) > 1)
-    unpaired = sum(len(study.outcome(study.items[item]).answers) < 2 for item in doubled)
     return Scores(
         _share([case for own in cases.values() for case in own], "correct", waiting.total()),
         {form: _counts(own, _CHANGES[form], waiting[form]) for form, own in cases.items()},
-        _counts(_accords(study), _ACCORDS, unpaired),
+        _counts(_accords(study), _ACCORDS, study.awaiting_second),
     )
 
 

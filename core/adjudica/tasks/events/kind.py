@@ -1,7 +1,7 @@
 """System events as a kind of task."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import ClassVar
 
 from msgspec import Struct
@@ -122,11 +122,6 @@ class Events(Kind[Claim, Verdict]):
 
     def canonical(self, item: Item[Claim], answer: Verdict) -> Hashable | None:
         return None if answer.verdict == GARBLED else answer.verdict
-
-    def credit(self, item: Item[Claim], answers: Iterable[Verdict]) -> float | None:
-        """As for any kind, without a call for each answer: a report asks this of every item."""
-        said = [each.verdict for each in answers if each.verdict != GARBLED]
-        return said.count(CORRECT) / len(said) if said else None
 
     def title(self, group: str) -> str:
         return self.ontology.title(group)

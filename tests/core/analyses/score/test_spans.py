@@ -1,6 +1,7 @@
 """`score spans`: published figures, a second implementation, and the rules at the edges."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -89,7 +90,7 @@ def test_two_tag_files_need_neither_one_name_nor_a_model(cli):
     Path("output.txt").write_text("Ann B-PER\nLee O\nran O\n")
     files = ["score", "spans", "--gold", "g=gold.conll", "--system", "s=output.txt"]
     shown = cli(*files, "--matcher", "dice-tokens:0.6").out
-    assert "F1 under dice-tokens:0.6: s 100.0% (" in shown
+    assert re.search(r"F1 under dice-tokens:0.6: s 100.0% \([\d.]+ to 100.0\), exact 0.0%", shown)
     assert "--model is not used" in cli(*files, "--model", "blank:en").out
 
 

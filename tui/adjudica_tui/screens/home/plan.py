@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from adjudica.base.errors import InputError
 from adjudica.base.keyed import new_seed
-from adjudica.session.folder import session_path
+from adjudica.session.folder import free_name
 
 
 class Task(NamedTuple):
@@ -48,15 +48,10 @@ TASKS = (
 )
 
 
-def _free_name() -> str:
-    names = (f"pilot{number if number > 1 else ''}" for number in count(1))
-    return next(name for name in names if not session_path(name).exists())
-
-
 @dataclass
 class Plan:
     task: Task
-    name: str = field(default_factory=_free_name)
+    name: str = field(default_factory=free_name)
     files: list[tuple[str, Path]] = field(default_factory=list)
     """Each with whose it is."""
     documents: Path | None = None

@@ -37,10 +37,9 @@ def changes(found: Corrected) -> list[str]:
 
 
 def _measures(found: Corrected) -> dict[str, dict[str, Correction]]:
-    heads = {n: each for n, own in found.systems.items() if (each := own.trigger or own.template)}
     arguments = {name: own.argument for name, own in found.systems.items()}
     has_arguments = any(each.uncorrected.n for each in arguments.values())
-    return {found.measure: heads} | ({"argument": arguments} if has_arguments else {})
+    return {found.measure: found.heads} | ({"argument": arguments} if has_arguments else {})
 
 
 def _blocks(found: Corrected) -> Iterator[Block]:

@@ -7,13 +7,13 @@ from msgspec import UNSET, UnsetType
 
 from adjudica.base.errors import listing
 from adjudica.base.text import counted
-from adjudica.model.figure import Figure
 from adjudica.reports.blocks import Finding
 from adjudica.reports.cells import number
 from adjudica.reports.opening import lead, shares_plot, stated
 from adjudica.tasks.events.key import Settings
 from adjudica.tasks.events.kind import Events, RoleEvents
 from adjudica.tasks.events.report.corrected import changes
+from adjudica.tasks.events.report.layout import have_same_strata
 from adjudica.tasks.events.report.standing import foremost
 from adjudica.tasks.events.scores.comparisons import Overall
 from adjudica.tasks.events.scores.conditions import Condition
@@ -33,11 +33,12 @@ def finding(
         return Finding([f"Nothing is judged yet. The draw holds {listing(drawn)}."])
     caution = foremost(scores, noun)
     if corrected is not UNSET and (said := changes(corrected)):
-        return Finding(said, caution, shares_plot("Corrected precision", _corrected(corrected)))
+        shares = {name: each.corrected for name, each in corrected.heads.items()}
+        return Finding(said, caution, shares_plot("Corrected precision", shares))
     if scores.conditions is not UNSET:
         shares = {name: each.precision for name, each in scores.conditions.items()}
         return Finding([*_conditions(scores.conditions)], caution, shares_plot("Precision", shares))
-    alike = len({frozenset(_strata(system)) for system in systems.values()}) == 1
+    alike = have_same_strata(systems)
     right = "wholly right" if isinstance(kind, RoleEvents) else "right"
     said = [f"Of {settings.subset}:"] if settings.subset else []
     said += [_own(name, system, right, None if alike else noun) for name, system in systems.items()]
@@ -51,15 +52,11 @@ def finding(
     return Finding(said, caution, shares_plot(f"Precision in the {noun}s that both have", shares))
 
 
-def _strata(system: SystemScores) -> list[str]:
-    return [code for code, each in system.codes.items() if each.population]
-
-
 def _own(name: str, system: SystemScores, right: str, noun: str | None) -> str:
     """`noun` names the strata, where the systems differ in them."""
     if system.precision.low is None:
         return f"{name} has no precision: {system.precision.reason}."
-    where = f" in {counted(len(_strata(system)), noun)}" if noun else ""
+    where = f" in {counted(len(system.strata), noun)}" if noun else ""
     events = counted(system.population, "event")
     so_far = "So far " * (system.precision.covered < 1)
     return f"{so_far}{name} is {right} in {stated(system.precision)} of its {events}{where}."
@@ -78,7 +75,7 @@ def _compared(test: Overall, systems: Mapping[str, SystemScores], noun: str) -> 
     ahead = lead(test.systems, decides.difference, decides.p)
     if abs(test.judging_shift or 0) >= 0.0005:
         ahead += " That allows for a shift in judging, which repeated items measured."
-    own, other = (_strata(systems[name]) for name in test.systems)
+    own, other = (systems[name].strata for name in test.systems)
     if own == other or not (test.codes and test.precisions):
         return ahead
     # An unfinished test's interval also speaks for the shared strata that are not begun.
@@ -97,8 +94,3 @@ def _conditions(found: Mapping[str, Condition]) -> Iterator[str]:
         if each.loss is not UNSET and each.loss.value is not None and each.loss.covered == 1:
             lost = f", and loses {stated(each.loss)} of {next(iter(found))}'s correct events"
         yield f"{name} has a precision of {stated(each.precision)}{lost}."
-
-
-def _corrected(found: Corrected) -> dict[str, Figure]:
-    heads = {name: own.trigger or own.template for name, own in found.systems.items()}
-    return {name: each.corrected for name, each in heads.items() if each}

@@ -9,6 +9,10 @@ from adjudica.tasks.events.scores.estimates import CodeScores, SystemScores
 Systems = Mapping[str, SystemScores]
 
 
+def have_same_strata(systems: Systems) -> bool:
+    return len({frozenset(system.strata) for system in systems.values()}) == 1
+
+
 def in_pairs(names: Iterable[str]) -> list[list[str]]:
     """Group systems by as many as fit side by side in 80 columns."""
     names = list(names)

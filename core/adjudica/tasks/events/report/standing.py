@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from adjudica.base.errors import listing
-from adjudica.reports.cells import number
+from adjudica.reports.opening import points
 from adjudica.tasks.events.key import Order
 from adjudica.tasks.events.report.layout import Systems
 from adjudica.tasks.events.scores.comparisons import Overall
@@ -91,10 +91,10 @@ def on_judges(scores: Scores) -> Iterator[str]:
         if isinstance(test, Overall) and abs(test.judging_shift or 0) >= 0.005:
             first, second = test.systems
             gainer = first if (test.judging_shift or 0) > 0 else second
-            points = number(abs(test.judging_shift or 0)).removesuffix("%")
+            gained = points(abs(test.judging_shift or 0))
             yield (
                 f"Repeated items were judged differently the second time, which gives {gainer} "
-                f"{points} points. The comparison of {first} and {second} takes them off. Each "
+                f"{gained} points. The comparison of {first} and {second} takes them off. Each "
                 "system's own precision is as it was judged."
             )
 

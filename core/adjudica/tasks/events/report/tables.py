@@ -10,7 +10,14 @@ from adjudica.reports.blocks import Block, Cell, IntervalPlot, Shown, Table
 from adjudica.reports.cells import cell_text
 from adjudica.reports.opening import p_stated
 from adjudica.tasks.events.kind import Events
-from adjudica.tasks.events.report.layout import Systems, by_stratum, in_pairs, p_value, pair_name
+from adjudica.tasks.events.report.layout import (
+    Systems,
+    by_stratum,
+    have_same_strata,
+    in_pairs,
+    p_value,
+    pair_name,
+)
 from adjudica.tasks.events.scores.comparisons import NOT_AT_RANDOM, Comparison, Overall, Yield
 from adjudica.tasks.events.scores.details import Confusion, SubcodeAgreement
 from adjudica.tasks.events.scores.planning import MARGINS, Need
@@ -34,16 +41,15 @@ def precision(systems: Systems, kind: Events) -> Iterator[Block]:
 
 def unlike_strata(systems: Systems, kind: Events) -> str:
     """To end the note under figures that stand side by side, but are of different things."""
-    own = {n: [c for c, each in s.codes.items() if each.population] for n, s in systems.items()}
-    if len(set(map(frozenset, own.values()))) == 1:
+    if have_same_strata(systems):
         return ""
-    counts = ", ".join(f"{name} {len(codes)}" for name, codes in own.items())
+    counts = ", ".join(f"{name} {len(system.strata)}" for name, system in systems.items())
     return f" The systems have different {kind.group_noun}s ({counts}), so these do not compare."
 
 
 def plot(title: str, systems: Systems, kind: Events) -> IntervalPlot:
     series = {
-        name: {kind.title(c): each.precision for c, each in s.codes.items() if each.population}
+        name: {kind.title(code): s.codes[code].precision for code in s.strata}
         for name, s in systems.items()
     }
     return IntervalPlot(title, series)

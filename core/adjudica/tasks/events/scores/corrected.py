@@ -51,6 +51,11 @@ class Corrected(Struct, frozen=True):
     matcher: str
     systems: Mapping[str, CorrectedSystem]
 
+    @property
+    def heads(self) -> dict[str, Correction]:
+        """Each system's correction of its triggers, or of its templates."""
+        return {n: each for n, own in self.systems.items() if (each := own.trigger or own.template)}
+
 
 def corrected_scores(study: Study[Claim, Verdict]) -> Corrected | UnsetType:
     """Unset unless `score events` made the session."""

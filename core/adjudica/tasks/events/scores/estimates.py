@@ -67,6 +67,11 @@ class SystemScores(Struct, frozen=True):
     arguments_per_event: Figure
     estimated_correct_arguments: Figure
 
+    @property
+    def strata(self) -> list[str]:
+        """Those in which it has events."""
+        return [code for code, each in self.codes.items() if each.population]
+
 
 def estimates(
     name: str,

@@ -90,7 +90,8 @@ class _Outlook:
             for cell in _cells(side.strata[stratum], total, leads)
         ]
         # Shared items and documents are taken to count as they have so far.
-        self._scale = gap.noise.error**2 / self._after(0)[0]
+        self._variance = self._after(0)[0]
+        self._scale = gap.noise.error**2 / self._variance
 
     def need(self, left: int) -> int | None:
         if self._settles(*self._after(left), any_look=self._pair.topped_up or not left):
@@ -124,7 +125,7 @@ class _Outlook:
 
     def _settles(self, variance: float, unknown: float, any_look: bool = True) -> bool:
         now, error = self._gap.noise, sqrt(self._scale * variance)
-        growth = max(1, self._after(0)[0] / variance)
+        growth = max(1, self._variance / variance)
         documents = round(now.documents * max(growth, 1 / (1 - max(self._gap.unknown))))
         noise = now._replace(error=error, correction=now.correction / growth, documents=documents)
         return noise.p(abs(_lead(self._gap)) - unknown, any_look) < self._level

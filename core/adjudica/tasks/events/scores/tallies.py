@@ -1,13 +1,13 @@
 """A study's verdicts as samples, for each system and stratum."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from adjudica.model.figure import Figure
-from adjudica.session.study import Outcome, Study
+from adjudica.session.study import Study
 from adjudica.stats.estimate import Estimate, Known
 from adjudica.stats.intervals import Floats, Ints, Part, Sample, numbered
 from adjudica.stats.shift import Repeats
@@ -157,10 +157,6 @@ class Judged:
             for stratum, drawn in system.draws.items()
             if len(self.draws[name].get(stratum, ())) < len(drawn)
         }
-
-    def amounts(self, amount: Callable[[Outcome[Claim, Verdict]], float]) -> Floats:
-        """Any quantity of each judged item, for `stats.amounts` to weigh by a system's draw."""
-        return np.array([amount(each) for each in self.outcomes], dtype=float)
 
     def sample(self, credits: Floats, items: Ints) -> Sample:
         """Take some items' credits, leaving out those that have none (NaN)."""
