@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from adjudica.matching.corpus import Sources
+from adjudica.matching.corpus import SpanSources
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.items import Answer
@@ -49,7 +49,7 @@ def seconds(*commands: list[object]) -> list[float]:
     return [median(times) for times in zip(*rounds[1:], strict=True)]
 
 
-def report_times(path: Path, sources: Sources) -> None:
+def report_times(path: Path, sources: SpanSources) -> None:
     session = create_span_session(path, sources, Team(["ann"]), seed=1).session
     verdicts = random.Random(1).choices(session.kind.verdicts, [4, 1], k=len(session.items))
     store_decisions(
@@ -81,7 +81,7 @@ def main() -> None:
         show("bratiaa, exact match on PolNeAR", f"{baseline:.2f} s")
         show("agree, heads at 0.8", f"{once:.2f} s, {once / baseline:.2f}x", "at most 1x")
         show("Ten times the documents", f"{tenfold:.2f} s, {tenfold / once:.1f}x", "at most 12x")
-        report_times(folder / "session", Sources(huge, model=model))
+        report_times(folder / "session", SpanSources(huge, model=model))
 
 
 if __name__ == "__main__":

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from adjudica.model.event import Scores
+from adjudica.model.event import ConfidenceScores
 from adjudica.pool.scores import LIMITS
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.scores.assistance import assist
-from adjudica.tasks.events.scores.tallies import Judged, overall_precision
+from adjudica.tasks.events.scores.tallies import JudgedItems, overall_precision
 from benchmarks.measure import show
 from benchmarks.worlds import World, outcomes, study_at
 
@@ -57,7 +57,7 @@ def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str
         right = {code: random.random(count) < p for code, (count, p) in _CODES.items()}
         draws = session.key_as(EventKey).systems["a"].draws
         truths = {i: ok for code in draws for i, ok in zip(draws[code], right[code], strict=False)}
-        judged = Judged(study_at(session, (), outcomes(session, truths), 1))
+        judged = JudgedItems(study_at(session, (), outcomes(session, truths), 1))
         tallies, key = judged.tallies()["a"], judged.key
         plain.append(overall_precision(tallies).value)
         for name, own in found.items():
@@ -65,7 +65,9 @@ def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str
             limits = np.quantile(np.concatenate([each[:2000] for each in scores.values()]), LIMITS)
             scores = {code: each.clip(*limits) for code, each in scores.items()}
             means = {code: each.mean() for code, each in scores.items()}
-            given = Scores(means, {code: each[:per_code] for code, each in scores.items()})
+            given = ConfidenceScores(
+                means, {code: each[:per_code] for code, each in scores.items()}
+            )
             judged.key = replace(key, systems={"a": replace(key.systems["a"], scores=given)})
             own.append(assist(judged, "a", tallies))
     return {name: _result(own, plain, truth) for name, own in found.items()}

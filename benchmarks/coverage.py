@@ -6,19 +6,19 @@ from itertools import product
 
 import numpy as np
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.bootstrap import resampled
 from adjudica.stats.contrasts import difference, ratio
-from adjudica.stats.estimate import Estimate
-from adjudica.stats.intervals import Part, Sample, unweighted, weighted
+from adjudica.stats.estimate import StratifiedMean
+from adjudica.stats.intervals import Sample, WeightedSample, unweighted, weighted
 from benchmarks.measure import show
 
 SIZES, SHARES = (10, 50, 500), (0.02, 0.5, 0.98)
 ALIKE = 0.5
 """The correlation between the verdicts on two events of one document."""
 
-Trial = Callable[[np.random.Generator], Figure]
+Trial = Callable[[np.random.Generator], Estimate]
 
 
 def sample(random: np.random.Generator, n: int, p: float, together: int = 1, first: int = 0):
@@ -29,7 +29,7 @@ def sample(random: np.random.Generator, n: int, p: float, together: int = 1, fir
     return Sample((chance < p).astype(float), first + np.arange(n), first + documents)
 
 
-def covers(figures: Iterable[Figure], truth: float) -> float:
+def covers(figures: Iterable[Estimate], truth: float) -> float:
     """Return the share of the defined figures whose interval holds the truth."""
     return np.mean([f.low <= truth <= f.high for f in figures if f.value is not None])
 
@@ -60,7 +60,8 @@ def weighted_means(n: int, p: float, together: int, runs: int) -> float:
     def trial(random):
         strata = enumerate(zip(weights, sizes, shares, strict=True))
         return weighted(
-            [Part(w, sample(random, m, q, together, k * n)) for k, (w, m, q) in strata], ""
+            [WeightedSample(w, sample(random, m, q, together, k * n)) for k, (w, m, q) in strata],
+            "",
         )
 
     return _coverage(trial, p, runs)
@@ -114,7 +115,7 @@ def _two(random, n, p, together):
     size = n * together
     shares = enumerate((p, 0.8 * p))
     samples = (sample(random, size, q, together, k * size) for k, q in shares)
-    return (Estimate.whole([Part(100 * size, each)]) for each in samples)
+    return (StratifiedMean.whole([WeightedSample(100 * size, each)]) for each in samples)
 
 
 def _by_document(drawn: Sample):

@@ -18,9 +18,9 @@ from adjudica.base.text import printable
 from adjudica.formats.spans.annotations import SpanOptions
 from adjudica.formats.spans.reading import read_annotations
 from adjudica.model.span import Span
-from adjudica.session.judging.editor import Editor, Piece
-from adjudica.tasks.curation.kind import EDITED, Curated, chosen
-from adjudica.tasks.curation.repeat import Twins
+from adjudica.session.judging.editor import EditedSpan, SpanEditor
+from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen
+from adjudica.tasks.curation.repeat import IdenticalSites
 from adjudica.tasks.kinds import open_session
 from benchmarks.measure import ADJUDICA, run, show
 from benchmarks.terminal import Terminal
@@ -43,7 +43,7 @@ class Curator:
         self.labels = list(session.kind.scheme.labels)
         agreed = session.kind.scheme.documents
         self.editors = {
-            name: Editor(session.documents[name], tuple(map(Piece, each.spans)))
+            name: SpanEditor(session.documents[name], tuple(map(EditedSpan, each.spans)))
             for name, each in agreed.items()
         }
         self.wanted = dict.fromkeys(session.items, ())
@@ -60,7 +60,7 @@ class Curator:
     def sites(self, repeat):
         """The keys that each site took. A `*` counts for the first of the sites that it decides."""
         items, costs = self.session.items, {}
-        twins = Twins(items.values())
+        twins = IdenticalSites(items.values())
         for item in items.values():
             if item.id in costs:
                 continue
@@ -81,7 +81,7 @@ class Curator:
 
     def decide(self, item):
         wanted, versions = self.wanted[item.id], item.content.versions
-        answer = self.session.kind.checked(item, Curated(EDITED, wanted))
+        answer = self.session.kind.checked(item, CurationAnswer(EDITED, wanted))
         if answer.verdict == EDITED:
             usual = next(filter(None, versions))
             best = min(filter(None, versions), key=lambda v: (_distance(v, wanted), v != usual))
@@ -113,7 +113,7 @@ class Curator:
     def edit(self, editor, owner, spans, wanted):
         missing = [span for span in wanted if span not in spans]
         for span in (span for span in spans if span not in wanted):
-            editor = self.select(editor, Piece(span, owner))
+            editor = self.select(editor, EditedSpan(span, owner))
             if target := next(filter(span.overlaps, missing), None):
                 missing.remove(target)
                 editor = self.reshape(editor, target)
@@ -123,7 +123,7 @@ class Curator:
         for span in missing:
             self.find(editor.text, span)
             self.press("a" + self.label_keys(span.label))
-            editor = editor.added(Piece(span, owner))
+            editor = editor.added(EditedSpan(span, owner))
 
     def select(self, editor, piece):
         if editor.current == piece:

@@ -15,11 +15,11 @@ from adjudica.session.folder import Session
 from adjudica.session.items import Item
 from adjudica.session.study import Study
 from adjudica.tasks.events.build.create import ordered
-from adjudica.tasks.events.key import EventKey, Settings, System
-from adjudica.tasks.events.kind import CodedClaim, Events, Options
-from adjudica.tasks.events.scores.comparisons import Pair, pair_of
+from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
+from adjudica.tasks.events.kind import CodedClaim, EventKind, EventKindOptions
+from adjudica.tasks.events.scores.comparisons import SystemPair, pair_of
 from adjudica.tasks.events.scores.ranking import ranking
-from adjudica.tasks.events.scores.tallies import Judged, overall_precision
+from adjudica.tasks.events.scores.tallies import JudgedItems, overall_precision
 from benchmarks.accent import SYSTEMS
 from benchmarks.measure import show
 from benchmarks.sessions import CAMEO
@@ -61,8 +61,8 @@ def _runs(
             yield world, sessions, world.truths(sessions[-1], random), random
 
 
-def _pair(study: Study) -> Pair:
-    judged = Judged(study)
+def _pair(study: Study) -> SystemPair:
+    judged = JudgedItems(study)
     return pair_of(list(judged.draws), judged, judged.tallies(), judged.credits)
 
 
@@ -165,7 +165,7 @@ def _accent_in_rounds(folder: Path) -> tuple[Session, dict[str, float]]:
         draws = {
             s: [f"{name}{s}-{n}" for n in range(min(500, strata[s].population))] for s in strata
         }
-        systems[name] = System({s: each.population for s, each in strata.items()}, draws)
+        systems[name] = SystemDraw({s: each.population for s, each in strata.items()}, draws)
         for stratum, drawn in draws.items():
             claim = CodedClaim(f"{stratum[:2]}0", "A", "B", marks=(), before="", after="")
             orders = ((stratum, f"{random.random()}") for _ in drawn)
@@ -174,9 +174,11 @@ def _accent_in_rounds(folder: Path) -> tuple[Session, dict[str, float]]:
                 for i, at in zip(drawn, orders, strict=True)
             ]
             chances |= dict.fromkeys(drawn, strata[stratum].precision)
-    key = EventKey(settings=Settings(order="rounds"), inputs=(), seed=1, systems=systems)
+    key = EventKey(settings=EventSettings(order="rounds"), inputs=(), seed=1, systems=systems)
     batch = ordered(Batch(items, key=key))
-    session = create_session(folder / "accent", Events(CAMEO, Options()), batch, Team(["ann"]))
+    session = create_session(
+        folder / "accent", EventKind(CAMEO, EventKindOptions()), batch, Team(["ann"])
+    )
     return session, {item: chances[item] for item in session.items}
 
 

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.stats.agreement import NAMES, agreement
-from adjudica.stats.amounts import Draw, Ratio, mean, share, total
+from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import difference, share_difference
-from adjudica.stats.estimate import Estimate
-from adjudica.stats.intervals import Part, Sample, weighted
+from adjudica.stats.estimate import StratifiedMean
+from adjudica.stats.intervals import Sample, WeightedSample, weighted
 from benchmarks.coverage import ALIKE, SHARES, SIZES, covers
 from benchmarks.measure import show
 
@@ -46,12 +46,12 @@ class Events(NamedTuple):
     def parts(self, items, credits):
         within = (items[self.strata[items] == stratum] for stratum in range(len(POPULATIONS)))
         samples = (Sample(credits[each], each, self.documents[each]) for each in within)
-        return [Part(*pair) for pair in zip(POPULATIONS, samples, strict=True) if pair[1]]
+        return [WeightedSample(*pair) for pair in zip(POPULATIONS, samples, strict=True) if pair[1]]
 
     def ratio(self, items, role=False):
         tried = self.given & self.real[:, None] & (self.in_role if role else True)
-        draw = Draw.of(self.parts(items, self.real * 1.0))
-        return Ratio(draw, (tried & self.right).sum(1) * 1.0, tried.sum(1) * 1.0)
+        draw = WeightedItems.of(self.parts(items, self.real * 1.0))
+        return RatioSample(draw, (tried & self.right).sum(1) * 1.0, tried.sum(1) * 1.0)
 
 
 def events(random, n, p, together):
@@ -116,7 +116,7 @@ def two_systems(random, n, p, other, together, shared):
 
 
 def contrasts(drawn, *sides):
-    real = (Estimate.whole(drawn.parts(side, drawn.real * 1.0)) for side in sides)
+    real = (StratifiedMean.whole(drawn.parts(side, drawn.real * 1.0)) for side in sides)
     found = {"event precision": difference(*real).read(False)}
     for name in ("argument precision", "one role"):
         ratios = [drawn.ratio(side, role=name == "one role") for side in sides]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.stats.correction import corrected
-from adjudica.stats.intervals import Part, Sample
+from adjudica.stats.intervals import Sample, WeightedSample
 from adjudica.stats.paired import difference, paired
 from adjudica.stats.prf import prf
 from benchmarks.coverage import covers
@@ -95,7 +95,7 @@ def corrected_coverage(world, documents, score, rescued, judged, runs):
         for stratum, size in enumerate(judged):
             own = random.permutation(np.flatnonzero(strata == stratum))
             if len(drawn := own[:size]):
-                parts.append(Part(len(own), Sample(right[drawn], drawn, where[drawn])))
+                parts.append(WeightedSample(len(own), Sample(right[drawn], drawn, where[drawn])))
         before, unjudged = prf(counts), len(where) - sum(weight for weight, _ in parts)
         return corrected(before.precision, before.matched, parts, unjudged, "")
 

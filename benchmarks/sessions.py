@@ -14,8 +14,15 @@ from adjudica.session.batches import Batch
 from adjudica.session.create import Team, create_session
 from adjudica.session.items import Item
 from adjudica.session.names import journal_name
-from adjudica.tasks.events.key import EventKey, Settings, System
-from adjudica.tasks.events.kind import CodedClaim, Events, Options, RoleClaim, RoleEvents, Verdict
+from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
+from adjudica.tasks.events.kind import (
+    CodedClaim,
+    EventKind,
+    EventKindOptions,
+    RoleClaim,
+    RoleEventKind,
+    Verdict,
+)
 from adjudica.tasks.kinds import open_session
 
 CAMEO = read_ontology()
@@ -56,12 +63,15 @@ def event_session(path, count, judges=("ann",), double=0.0, strata=1, texts=(), 
         items.append(Item(f"i{number}", stratum, stratum, (number,), document, text, content))
         draws[SYSTEMS[number % 2]][stratum].append(f"i{number}")
     systems = {
-        system: System({name: 40 * len(own[name]) for name in own}, own)
+        system: SystemDraw({name: 40 * len(own[name]) for name in own}, own)
         for system, own in draws.items()
     }
-    key = EventKey(settings=Settings(per_code=500), inputs=(), seed=987654321, systems=systems)
+    key = EventKey(settings=EventSettings(per_code=500), inputs=(), seed=987654321, systems=systems)
     return create_session(
-        path, Events(CAMEO, Options()), Batch(items, key=key), Team(judges, double, **team)
+        path,
+        EventKind(CAMEO, EventKindOptions()),
+        Batch(items, key=key),
+        Team(judges, double, **team),
     )
 
 
@@ -88,12 +98,12 @@ def role_session(path, events, judges=("ann",), double=0.0, **team):
     """Like `event_session`, from pairs of a text and an event with roles."""
     items = [role_item(n, *pair, before=_REST, after=_REST) for n, pair in enumerate(events)]
     systems = {
-        system: System({"Attack": 40 * len(drawn)}, {"Attack": drawn})
+        system: SystemDraw({"Attack": 40 * len(drawn)}, {"Attack": drawn})
         for place, system in enumerate(SYSTEMS)
         if (drawn := [item.id for item in items[place::2]])
     }
-    key = EventKey(settings=Settings(per_code=500), inputs=(), seed=987654321, systems=systems)
-    kind = RoleEvents(ATTACKS, Options())
+    key = EventKey(settings=EventSettings(per_code=500), inputs=(), seed=987654321, systems=systems)
+    kind = RoleEventKind(ATTACKS, EventKindOptions())
     return create_session(path, kind, Batch(items, key=key), Team(judges, double, **team))
 
 

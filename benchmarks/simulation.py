@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.model.figure import Figure
-from adjudica.pool.sizes import Counts, budget_sizes, equal_sizes
+from adjudica.model.figure import Estimate
+from adjudica.pool.sizes import StratumSizes, budget_sizes, equal_sizes
 from adjudica.stats.intervals import Sample
-from adjudica.tasks.events.scores.comparisons import Pair
+from adjudica.tasks.events.scores.comparisons import SystemPair
 from adjudica.tasks.events.scores.planning import budgets
-from adjudica.tasks.events.scores.tallies import Tallies, Tally, overall_precision
+from adjudica.tasks.events.scores.tallies import StratumTally, SystemTallies, overall_precision
 from benchmarks.accent import SYSTEMS
 from benchmarks.coverage import covers, sample
 from benchmarks.measure import show
@@ -22,9 +22,9 @@ from benchmarks.measure import show
 BUDGET, FLOOR = 3800, 50
 _LONGEST_DRAW = 2500
 
-Judge = Callable[[Counts], Tallies]
+Judge = Callable[[StratumSizes], SystemTallies]
 """Judges a draw of these sizes. A larger draw contains the smaller, as in a session."""
-Design = Callable[[Counts, Judge], Tallies]
+Design = Callable[[StratumSizes, Judge], SystemTallies]
 
 
 class Result(NamedTuple):
@@ -34,19 +34,19 @@ class Result(NamedTuple):
     coverage: float
 
 
-def equal(populations: Counts, judge: Judge) -> Tallies:
+def equal(populations: StratumSizes, judge: Judge) -> SystemTallies:
     return judge(equal_sizes(populations, 500))
 
 
-def budget(populations: Counts, judge: Judge) -> Tallies:
+def budget(populations: StratumSizes, judge: Judge) -> SystemTallies:
     return judge(budget_sizes(populations, BUDGET, FLOOR))
 
 
-def small_budget(populations: Counts, judge: Judge) -> Tallies:
+def small_budget(populations: StratumSizes, judge: Judge) -> SystemTallies:
     return judge(budget_sizes(populations, 400, 5))
 
 
-def topped_up(populations: Counts, judge: Judge) -> Tallies:
+def topped_up(populations: StratumSizes, judge: Judge) -> SystemTallies:
     """A pilot of 20 a code, then top-ups sized by its verdicts until the margin is 3 points."""
     sizes = equal_sizes(populations, 20)
     while True:
@@ -66,7 +66,7 @@ def run_design(design: Design, system: str, runs: int, together: int = 1) -> Res
     studies = (
         design(populations, _judge(random, populations, precisions, together)) for _ in range(runs)
     )
-    figures: list[Figure] = [overall_precision(each) for each in studies]
+    figures: list[Estimate] = [overall_precision(each) for each in studies]
     return Result(
         items=np.mean([figure.n for figure in figures]),
         margin=np.mean([(figure.high - figure.low) / 2 for figure in figures]),
@@ -76,7 +76,7 @@ def run_design(design: Design, system: str, runs: int, together: int = 1) -> Res
 
 
 def called_different(
-    sizes: Counts, shared: float, runs: int, *, gap: float = 0, together: int = 1
+    sizes: StratumSizes, shared: float, runs: int, *, gap: float = 0, together: int = 1
 ) -> float:
     """Return how often the overall test tells apart two systems like ACCENT at p < 0.05.
 
@@ -96,12 +96,14 @@ def called_different(
             ):
                 rest = sample(random, size - len(both), q, together, start + side * _LONGEST_DRAW)
                 samples[name] = Sample.pooled([both, rest])
-        pair = Pair("AB", _tallies(populations, first), _tallies(populations, second))
+        pair = SystemPair("AB", _tallies(populations, first), _tallies(populations, second))
         found += pair.read(pair.overall, pair.comparable).p < 0.05
     return found / runs
 
 
-def _judge(random, populations: Counts, precisions: Mapping[str, float], together: int) -> Judge:
+def _judge(
+    random, populations: StratumSizes, precisions: Mapping[str, float], together: int
+) -> Judge:
     queues = {
         name: sample(random, _LONGEST_DRAW, p, together, place * _LONGEST_DRAW)
         for place, (name, p) in enumerate(precisions.items())
@@ -113,11 +115,11 @@ def _judge(random, populations: Counts, precisions: Mapping[str, float], togethe
     return lambda sizes: _tallies(populations, {n: start(queues[n], k) for n, k in sizes.items()})
 
 
-def _tallies(populations: Counts, samples: Mapping[str, Sample]) -> Tallies:
-    def tally(name: str, judged: Sample) -> Tally:
-        return Tally(populations[name], len(judged), judged, judged)
+def _tallies(populations: StratumSizes, samples: Mapping[str, Sample]) -> SystemTallies:
+    def tally(name: str, judged: Sample) -> StratumTally:
+        return StratumTally(populations[name], len(judged), judged, judged)
 
-    return Tallies({name: tally(name, judged) for name, judged in samples.items()})
+    return SystemTallies({name: tally(name, judged) for name, judged in samples.items()})
 
 
 def _show_designs(runs: int) -> None:

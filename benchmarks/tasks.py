@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from adjudica.session.items import Answer
-from adjudica.tasks.actors.kind import NOT_CODABLE, Coding
-from adjudica.tasks.coding.kind import DONE, Coded
-from adjudica.tasks.curation.kind import NONE, Curated
+from adjudica.tasks.actors.kind import NOT_CODABLE, ActorAnswer
+from adjudica.tasks.coding.kind import DONE, CodingAnswer
+from adjudica.tasks.curation.kind import NONE, CurationAnswer
 from adjudica.tasks.events.kind import CORRECT, Verdict
 from adjudica.tasks.spans.kind import MATCH
 
@@ -84,11 +84,11 @@ TASKS = {
     "CAMEO events": Task(_events, "y", Verdict(CORRECT)),
     "role events": Task(_roles, "1\r", Verdict(CORRECT)),
     "spans": Task(_spans, "y", Answer(MATCH)),
-    "actors": Task(_actors, "y", Coding(NOT_CODABLE)),
-    "curation": Task(_curation, "1", Curated(NONE)),
-    "event curation": Task(_event_curation, "1", Curated(NONE)),
-    "coding": Task(_coding, "a194\raa\rads\ra192\raa\r\rd", Coded(DONE), 2),
+    "actors": Task(_actors, "y", ActorAnswer(NOT_CODABLE)),
+    "curation": Task(_curation, "1", CurationAnswer(NONE)),
+    "event curation": Task(_event_curation, "1", CurationAnswer(NONE)),
+    "coding": Task(_coding, "a194\raa\rads\ra192\raa\r\rd", CodingAnswer(DONE), 2),
     "span coding": Task(
-        lambda *sizes: _coding(*sizes, "--label=PER"), "aaa\raadsd", Coded(DONE), 2
+        lambda *sizes: _coding(*sizes, "--label=PER"), "aaa\raadsd", CodingAnswer(DONE), 2
     ),
 }

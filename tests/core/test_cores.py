@@ -1,11 +1,11 @@
 import pytest
 
-from adjudica.base.cores import mapped
+from adjudica.base.cores import parallel_map
 from adjudica.base.errors import InputError
 
 
 def test_results_keep_their_order():
-    assert mapped(lambda n: n * n, range(11), least=2) == [n * n for n in range(11)]
+    assert parallel_map(lambda n: n * n, range(11), least=2) == [n * n for n in range(11)]
 
 
 def test_an_error_in_another_process_keeps_its_place_and_remedy():
@@ -14,5 +14,5 @@ def test_an_error_in_another_process_keeps_its_place_and_remedy():
             raise InputError("bad.", path="a.csv", line=number, remedy="Mend it.")
 
     with pytest.raises(InputError, match=r"a\.csv, line 9: bad\.\nMend it\.") as caught:
-        mapped(work, range(10), least=2)
+        parallel_map(work, range(10), least=2)
     assert caught.value.line == 9

@@ -9,7 +9,7 @@ import pytest
 import adjudica
 from adjudica.session.judging.desk import Desk
 from adjudica.tasks.curation.draft import CuratorDraft
-from adjudica.tasks.curation.scratch import Scratch
+from adjudica.tasks.curation.scratch import GoldEventDraft
 from adjudica.tasks.kinds import open_session
 
 
@@ -35,7 +35,7 @@ def test_its_gold_keeps_its_coverage(cli, expected):
 
 def test_an_amendment_is_found_again_and_taken_back():
     with Desk(open_session("settled"), "kim") as desk:
-        scratch = Scratch(CuratorDraft(desk), "port", None)
+        scratch = GoldEventDraft(CuratorDraft(desk), "port", None)
         scratch.revise([each for each in scratch.answer.events if each.type != "010"], 1)
         scratch.finish(1)
         assert not any(part.answer.verdict for part in desk.parts)

@@ -8,7 +8,7 @@ import pytest
 
 import adjudica
 from adjudica.session.judging.desk import Desk
-from adjudica.tasks.curation.kind import Curated
+from adjudica.tasks.curation.kind import CurationAnswer
 from adjudica.tasks.kinds import open_session
 
 PRECISIONS = ("precision", "event_precision", "argument_precision")
@@ -54,5 +54,5 @@ def test_the_corpus_is_written_from_the_session_s_own_copies(cli):
 def test_a_curator_s_packet_is_taken_up_again(cli):
     with Desk(open_session(Path("packet")), "bo") as desk:
         assert desk.left == 3
-        desk.decide(Curated("none"), 5)
+        desk.decide(CurationAnswer("none"), 5)
     assert "Merged 1 new record." in cli("merge", "curation", "packet").out

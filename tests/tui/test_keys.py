@@ -9,7 +9,7 @@ import pytest
 from adjudica.model.event import Argument, Event
 from adjudica.model.span import Span
 from adjudica.session.ledger import Ledger
-from adjudica.session.records import Practised, Ruling, SignOff
+from adjudica.session.records import PracticeAnswer, Ruling, SignOff
 from benchmarks.measure import ADJUDICA
 from benchmarks.sessions import event_session, long_curation, role_event, role_session, word
 from benchmarks.terminal import Terminal
@@ -168,7 +168,7 @@ def test_practice_sign_off_and_rulings(tmp_path):
         terminal.hold("y", 2)
         terminal.wait_for(NOTICE)
         leave(terminal)
-    assert (len(records(session, Practised)), records(session, SignOff)) == (1, [])
+    assert (len(records(session, PracticeAnswer)), records(session, SignOff)) == (1, [])
     assert len(records(session, Ruling)) in (1, 2)
 
 

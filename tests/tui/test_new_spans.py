@@ -8,7 +8,7 @@ from adjudica.demo.spans import DATA
 from adjudica.session.items import Item
 from adjudica.session.ledger import Ledger
 from adjudica.tasks.kinds import open_session
-from adjudica.tasks.spans.kind import Pair
+from adjudica.tasks.spans.kind import SpanPairContent
 from adjudica_tui.views.spans import SpanView
 from adjudica_tui.views.view import FIRST, SECOND
 from benchmarks.terminal import Terminal
@@ -99,7 +99,7 @@ def test_judging_in_a_terminal_is_blind_and_needs_no_spacy(cli):
 
 
 def pair(text, a, b):
-    return Item("i", "pairs", "", [], "d", text, Pair(a, b, before="", after=""))
+    return Item("i", "pairs", "", [], "d", text, SpanPairContent(a, b, before="", after=""))
 
 
 def test_the_view_tells_shared_words_from_each_sides_own():

@@ -9,15 +9,15 @@ from textual.content import Content
 
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
-from adjudica.tasks.events.kind import Options, RoleEvents
+from adjudica.tasks.events.kind import EventKindOptions, RoleEventKind
 from adjudica_tui.views.role_claim import RoleClaimText
 from adjudica_tui.views.role_text import marked_text
 from adjudica_tui.views.roles import RoleView
-from adjudica_tui.widgets.excerpt import Excerpt
+from adjudica_tui.widgets.excerpt import WrappedExcerpt
 from adjudica_tui.widgets.lines import Lines
 from benchmarks.sessions import ATTACKS, role_event, role_item
 
-VIEW = RoleView(RoleEvents(ATTACKS, Options()))
+VIEW = RoleView(RoleEventKind(ATTACKS, EventKindOptions()))
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_wrapping_loses_no_letter_and_overruns_no_line(text, width):
 def test_jumping_shows_every_mark_and_those_out_of_sight_are_named(count, words, height, trigger):
     text, event = role_event(0, count, words)
     marked = marked_text(text, event if trigger else replace(event, trigger=None))
-    excerpt = Excerpt("Before.", marked, "After.", 78)
+    excerpt = WrappedExcerpt("Before.", marked, "After.", 78)
     top, seen = excerpt.opening(height), ""
     first = "«" if trigger else f"[{marked.places[0].name}:"
     assert first in "".join(row.plain for row in excerpt.rows(top, height))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.session.folder import Session
 from adjudica.session.judging.desk import Desk, PreviewDesk
-from adjudica.tasks.coding.kind import Coding
+from adjudica.tasks.coding.kind import CodingKind
 from adjudica_tui.base import BaseApp, BaseScreen
 from adjudica_tui.console import has_terminal
 from adjudica_tui.screens.judge import JudgeScreen
@@ -17,14 +17,19 @@ from adjudica_tui.widgets.bars import StatusLine
 if TYPE_CHECKING:
     from adjudica.session.judging.review import Review
 
-Role = Literal["judge", "supervisor"]
+UserRole = Literal["judge", "supervisor"]
 
 
 class SessionApp(BaseApp[None]):
     """Opens its first role before taking over the terminal, so that a refusal prints plainly."""
 
     def __init__(
-        self, session: Session, name: str, role: Role, welcome: str = "", desk: type[Desk] = Desk
+        self,
+        session: Session,
+        name: str,
+        role: UserRole,
+        welcome: str = "",
+        desk: type[Desk] = Desk,
     ) -> None:
         super().__init__()
         self._desk_type = desk
@@ -50,7 +55,7 @@ class SessionApp(BaseApp[None]):
     async def action_switch_role(self) -> None:
         if self._desk_type is not Desk:
             return
-        other: Role = "supervisor" if self._role == "judge" else "judge"
+        other: UserRole = "supervisor" if self._role == "judge" else "judge"
         try:
             screen = self._open(other)
         except AdjudicaError as error:
@@ -59,13 +64,13 @@ class SessionApp(BaseApp[None]):
         self._role = other
         await self.switch_screen(screen)
 
-    def _open(self, role: Role) -> BaseScreen:
+    def _open(self, role: UserRole) -> BaseScreen:
         welcome, self._welcome = self._welcome, ""
         if role == "judge":
             self.desk = self.desk or self.held.enter_context(
                 self._desk_type(self._session, self._person)
             )
-            if isinstance(self._session.kind, Coding):
+            if isinstance(self._session.kind, CodingKind):
                 from adjudica.tasks.coding.draft import CoderDraft
                 from adjudica_tui.screens.coding.opening import coding_screen
 
@@ -80,7 +85,7 @@ class SessionApp(BaseApp[None]):
         return DashboardScreen(self._review, self.can_switch_role)
 
 
-def run_session(session: Session, name: str, role: Role, welcome: str = "") -> SessionApp:
+def run_session(session: Session, name: str, role: UserRole, welcome: str = "") -> SessionApp:
     app = SessionApp(session, name, role, welcome)
     # No keystroke should wait for the collector to walk the whole session.
     gc.freeze()

@@ -9,7 +9,7 @@ from adjudica.api.people import EVERYONE, Files, Resolved, resolve
 from adjudica.api.values import MarkReading, SpanFiles, SpanReading
 from adjudica.base.errors import InputError
 from adjudica.formats.spans.annotations import SpanOptions
-from adjudica.matching.corpus import Sources, check_one_parser
+from adjudica.matching.corpus import SpanSources, check_one_parser
 from adjudica.pool.options import EventOptions
 from adjudica.session.folder import named_session
 from adjudica.tasks.curation.build.event_reading import EventSources
@@ -31,7 +31,7 @@ def annotators_of(call: Call, reading: SpanReading) -> tuple[Resolved, list[Path
     return Resolved(call, sources), [path for path in given if path not in sessions]
 
 
-def annotators_sources(call: Call, reading: MarkReading) -> Sources | EventSources:
+def annotators_sources(call: Call, reading: MarkReading) -> SpanSources | EventSources:
     people, exports = annotators_of(call, reading)
     if not (any(map(reading.get, _OF_EVENTS)) or _has_events(people, reading)):
         return span_sources(call, people.spans(), exports, reading)
@@ -53,7 +53,9 @@ def annotators_sources(call: Call, reading: MarkReading) -> Sources | EventSourc
     return EventSources(*people.events_with_corpora(), options)
 
 
-def span_sources(call: Call, annotators: Files, exports: list[Path], reading: SpanFiles) -> Sources:
+def span_sources(
+    call: Call, annotators: Files, exports: list[Path], reading: SpanFiles
+) -> SpanSources:
     check_one_parser(model := reading.get("model"), parses := reading.get("parses"))
     options = SpanOptions(
         call.file(reading.get("documents"), "documents", "doc_id", "text"),
@@ -62,7 +64,7 @@ def span_sources(call: Call, annotators: Files, exports: list[Path], reading: Sp
         reading.get("layer"),
         reading.get("feature"),
     )
-    return Sources(
+    return SpanSources(
         annotators,
         exports,
         options,

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
-from adjudica.api.values import Data, File, FileReading, Result
+from adjudica.api.values import Data, FilePath, FileReading, Result
 from adjudica.base.errors import AdjudicaWarning, InputError
 from adjudica.base.held import holding
 from adjudica.base.inputs import naming
@@ -156,7 +156,7 @@ def _callers_level() -> int:
     return 1 + len(list(takewhile(lambda name: name.startswith("adjudica."), modules)))
 
 
-def path_of(file: File | None) -> Path | None:
+def path_of(file: FilePath | None) -> Path | None:
     return None if file is None else Path(file).expanduser()
 
 

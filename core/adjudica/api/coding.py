@@ -8,11 +8,11 @@ from adjudica.api.arguments import check_positive, checked
 from adjudica.api.call import calling, listed, path_of
 from adjudica.api.options import ontology_of
 from adjudica.api.overview import overview, team_of
-from adjudica.api.values import Data, File, FileReading, Result
+from adjudica.api.values import Data, FilePath, FileReading, Result
 from adjudica.base.progress import Progress, silent
 from adjudica.matching.corpus import check_one_parser
 from adjudica.session.folder import session_path
-from adjudica.tasks.coding.build.create import Brief, create_coding_session
+from adjudica.tasks.coding.build.create import CodingRequest, create_coding_session
 
 
 @checked
@@ -21,14 +21,14 @@ def new_coding(
     *,
     documents: Data,
     judges: Iterable[str],
-    ontology: File | None = None,
+    ontology: FilePath | None = None,
     labels: Iterable[str] = (),
     double: float = 0.1,
     first_sentences: int | None = None,
     sample: int | None = None,
     columns: Mapping[str, str] | None = None,
     model: str | None = None,
-    parses: File | None = None,
+    parses: FilePath | None = None,
     seed: int | None = None,
     group: str | None = None,
     progress: Progress = silent,
@@ -41,7 +41,7 @@ def new_coding(
     check_positive(first_sentences=first_sentences, sample=sample)
     check_one_parser(model, parses)
     with calling(reading) as call:
-        brief = Brief(
+        brief = CodingRequest(
             call.one(documents, "documents", "doc_id", "text"),
             ontology_of(ontology),
             listed(labels),

@@ -7,16 +7,16 @@ from typing import Unpack
 
 from adjudica.analyses.corpus.coders import Coders
 from adjudica.analyses.corpus.dedupe import dedupe
-from adjudica.analyses.corpus.keywords import Wanted, find_keywords, write_keywords
+from adjudica.analyses.corpus.keywords import KeywordRequest, find_keywords, write_keywords
 from adjudica.analyses.corpus.lists import read_keywords
-from adjudica.analyses.corpus.loading import Corpus
+from adjudica.analyses.corpus.loading import DocumentSource
 from adjudica.analyses.corpus.summaries import keyword_summary, keyword_warnings, target_summary
-from adjudica.analyses.corpus.target import Draw, select_documents
+from adjudica.analyses.corpus.target import TargetedDraw, select_documents
 from adjudica.api.arguments import check_positive, checked
 from adjudica.api.call import Call, calling, counts, listed
 from adjudica.api.options import covered_lists, event_options, ontology_of
 from adjudica.api.people import document_lists, resolve
-from adjudica.api.values import CodeReading, Data, File, FileReading, People, Result
+from adjudica.api.values import CodeReading, Data, FilePath, FileReading, People, Result
 from adjudica.base.keyed import new_seed
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
@@ -28,8 +28,8 @@ from adjudica.formats.tables.write import check_ending
 def corpus_dedupe(
     documents: Data,
     *,
-    output: File,
-    dropped: File | None = None,
+    output: FilePath,
+    dropped: FilePath | None = None,
     first_sentences: int | None = None,
     columns: Mapping[str, str] | None = None,
     progress: Progress = silent,
@@ -52,7 +52,7 @@ def corpus_dedupe(
 def corpus_keywords(
     documents: Data,
     *,
-    output: File,
+    output: FilePath,
     gold: People | None = None,
     systems: Mapping[str, Data] | None = None,
     covered: Mapping[str, Data] | Data | None = None,
@@ -78,7 +78,7 @@ def corpus_keywords(
             [*humans.paths, *chain(*coders.systems.values())],
         )
         found = find_keywords(
-            coders, options, Wanted(listed(codes), fewer_than, per_code), progress
+            coders, options, KeywordRequest(listed(codes), fewer_than, per_code), progress
         )
         write_keywords(table, found)
         words = {each.code: [score.stem for score in each.keywords] for each in found.codes}
@@ -90,14 +90,14 @@ def corpus_keywords(
 def corpus_target(
     documents: Data,
     *,
-    output: File,
+    output: FilePath,
     keywords: Data,
     exclude: Data | None = None,
     per_code: int = 100,
     seed: int | None = None,
     first_sentences: int | None = None,
     columns: Mapping[str, str] | None = None,
-    ontology: File | None = None,
+    ontology: FilePath | None = None,
     progress: Progress = silent,
     **reading: Unpack[FileReading],
 ) -> Result:
@@ -112,7 +112,7 @@ def corpus_target(
         corpus = _corpus(call, documents, columns, first_sentences)
         words, excluded = call.one(keywords, "keywords"), document_lists(call, exclude, "exclude")
         table = _table(output, [corpus.path, words, *excluded])
-        draw = Draw(
+        draw = TargetedDraw(
             read_keywords(words, read_ontology(ontology_of(ontology))), seed, per_code, excluded
         )
         chosen = select_documents(corpus, draw, table, progress)
@@ -123,15 +123,15 @@ def corpus_target(
 
 def _corpus(
     call: Call, documents: Data, columns: Mapping[str, str] | None, first_sentences: int | None
-) -> Corpus:
+) -> DocumentSource:
     named = {f"documents:{k.removeprefix('documents:')}": v for k, v in (columns or {}).items()}
     options = event_options(call, columns=named, first_sentences=first_sentences)
     options.check(())
     path = call.one(documents, "documents", "doc_id", "text")
-    return Corpus(path, options.document_columns(), first_sentences)
+    return DocumentSource(path, options.document_columns(), first_sentences)
 
 
-def _table(output: File, inputs: Sequence[Path | None], events: Sequence[Path] = ()) -> Path:
+def _table(output: FilePath, inputs: Sequence[Path | None], events: Sequence[Path] = ()) -> Path:
     path = Path(output).expanduser()
     check_ending(path)
     check_outputs([path], events, inputs)

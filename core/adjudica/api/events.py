@@ -11,7 +11,7 @@ from adjudica.api.overview import overview, team_of
 from adjudica.api.values import Data, EventReading, Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
-from adjudica.pool.sizes import Size
+from adjudica.pool.sizes import DrawSize
 from adjudica.session.folder import session_path
 from adjudica.tasks.events.build.create import (
     Design,
@@ -51,7 +51,9 @@ def new_events(
     """
     if order not in (None, "shuffled", "document", "rounds"):
         raise InputError(f"The order is shuffled, document or rounds, not {order!r}.")
-    size = draw_size(per_code, budget, min_per_code) or (Size(None) if conditions else Size())
+    size = draw_size(per_code, budget, min_per_code) or (
+        DrawSize(None) if conditions else DrawSize()
+    )
     design = Design(
         size, order or ("document" if conditions else "shuffled"), conditions, ask_subcode
     )

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from adjudica.analyses.inspect.findings import Findings, Request
+from adjudica.analyses.inspect.findings import Inspection, InspectRequest
 from adjudica.analyses.inspect.identify import identify
 from adjudica.analyses.inspect.report import report
 from adjudica.analyses.inspect.sessions import inspect_session
@@ -49,7 +49,7 @@ def inspect(
         names = [*given.each, *(key.rpartition(":")[0] for key in (*given.columns, *given.roles))]
         layout = given.layout(next((name for name in names if name not in ("", DOCUMENTS)), ""))
         found = identify(
-            Request(
+            InspectRequest(
                 file,
                 dataclasses.replace(layout, owner=""),
                 given.documents,
@@ -62,7 +62,7 @@ def inspect(
         return call.result(report(call.relabelled(str(file)), _for_memory(call, found)))
 
 
-def _for_memory(call: Call, found: Findings) -> Findings:
+def _for_memory(call: Call, found: Inspection) -> Inspection:
     """No command can name data in memory."""
     if not call.held:
         return found

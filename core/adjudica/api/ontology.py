@@ -8,7 +8,7 @@ from typing import Unpack
 from adjudica.api.arguments import checked
 from adjudica.api.call import calling
 from adjudica.api.options import event_options
-from adjudica.api.values import Data, File, FileReading, Result
+from adjudica.api.values import Data, FilePath, FileReading, Result
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
@@ -25,7 +25,7 @@ _SHOWN = 50
 @checked
 def ontology(
     *events: Data,
-    output: File,
+    output: FilePath,
     each: str | None = None,
     columns: Mapping[str, str | int] | None = None,
     roles: Mapping[str, str | int] | None = None,

@@ -6,11 +6,11 @@ from typing import Unpack
 
 from adjudica.api.arguments import check_positive, plain
 from adjudica.api.call import Call, listed, path_of
-from adjudica.api.values import Data, File, FileReading
+from adjudica.api.values import Data, FilePath, FileReading
 from adjudica.base.errors import InputError
 from adjudica.formats.ontology import AUTO, BUILT_IN
 from adjudica.pool.options import EventOptions
-from adjudica.pool.sizes import Size
+from adjudica.pool.sizes import DrawSize
 
 
 def event_options(
@@ -23,7 +23,7 @@ def event_options(
     sentence_bases: int | Mapping[str, int] | None = None,
     first_sentences: int | None = None,
     exclude_codes: Iterable[str] = (),
-    ontology: File | None = None,
+    ontology: FilePath | None = None,
     **files: Unpack[FileReading],
 ) -> EventOptions:
     check_positive(first_sentences=first_sentences)
@@ -49,23 +49,23 @@ def covered_lists(call: Call, covered: Mapping[str, Data] | Data | None) -> dict
     return {"": call.files(covered, "covered")} if every else call.named(covered, "covered")  # type: ignore[arg-type]
 
 
-def draw_size(per_code: int | str | None, budget: int | None, least: int | None) -> Size | None:
+def draw_size(per_code: int | str | None, budget: int | None, least: int | None) -> DrawSize | None:
     """The size that the options ask for, if they ask for any."""
     check_positive(budget=budget, min_per_code=least)
     if per_code is not None and budget:
         raise InputError("Give --per-code or --budget, not both.")
     if budget:
-        return Size(None, int(budget), int(least or Size().min_per_code))
+        return DrawSize(None, int(budget), int(least or DrawSize().min_per_code))
     if least:
         raise InputError("--min-per-code goes with --budget.", remedy="Did you mean --per-code?")
     if per_code is None:
         return None
     if not (str(per_code).isdecimal() or str(per_code).lower() == "all"):
         raise InputError(f"--per-code takes a number or `all`, not {per_code!r}.")
-    return Size(int(per_code) if str(per_code).isdecimal() else None)
+    return DrawSize(int(per_code) if str(per_code).isdecimal() else None)
 
 
-def ontology_of(given: File | None) -> Path | str | None:
+def ontology_of(given: FilePath | None) -> Path | str | None:
     """A built-in one's name, unless there is a file of that name."""
     path, name = path_of(given), str(given).lower()
     return name if path and name in (*BUILT_IN, AUTO) and not path.is_file() else path

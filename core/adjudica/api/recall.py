@@ -12,11 +12,11 @@ from adjudica.api.call import calling, listed, path_of
 from adjudica.api.options import covered_lists, draw_size, event_options
 from adjudica.api.overview import team_of
 from adjudica.api.people import resolve
-from adjudica.api.values import Data, EventReading, File, People, Result
+from adjudica.api.values import Data, EventReading, FilePath, People, Result
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
-from adjudica.pool.sizes import Size
+from adjudica.pool.sizes import DrawSize
 from adjudica.session.create import check_new
 from adjudica.session.folder import session_path
 from adjudica.tasks.events.build.create import Design
@@ -33,8 +33,8 @@ def recall(
     covered: Mapping[str, Data] | Data | None = None,
     covered_codes: Mapping[str, Iterable[str]] | Iterable[str] | None = None,
     list_unmatched: bool = False,
-    unmatched: File | None = None,
-    set_aside: File | None = None,
+    unmatched: FilePath | None = None,
+    set_aside: FilePath | None = None,
     session: str | Path | None = None,
     judges: Iterable[str] = (),
     per_code: int | str | None = None,
@@ -87,6 +87,6 @@ def recall(
             if not session:
                 return call.result(report)
             made = measured.create_session(
-                session_path(session), team, Design(size or Size()), seed
+                session_path(session), team, Design(size or DrawSize()), seed
             )
         return call.result(report, made.warnings)

@@ -6,7 +6,7 @@ from typing import Literal, Unpack, cast, get_args
 
 from adjudica.api.arguments import check_choice, checked
 from adjudica.api.call import calling, counts, path_of
-from adjudica.api.values import Data, File, FileReading, Result, Rows
+from adjudica.api.values import Data, FilePath, FileReading, Result, Rows
 from adjudica.base.errors import InputError, listing
 from adjudica.formats.tables.write import write_table
 from adjudica.session.exchange import importing
@@ -14,9 +14,9 @@ from adjudica.session.exchange.archive import write_archive
 from adjudica.session.exchange.exports import of_coder
 from adjudica.session.exchange.outputs import check_session_output
 from adjudica.session.folder import Session
-from adjudica.session.results import Sheet
+from adjudica.session.results import ExportTable
 from adjudica.session.study import load_study
-from adjudica.tasks.curation.kind import Curation
+from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import sheet
 
@@ -39,7 +39,7 @@ def export(
     session: str | Path,
     what: What,
     *,
-    output: File | None = None,
+    output: FilePath | None = None,
     judge: str | None = None,
     coder: str | None = None,
     format: str | None = None,
@@ -84,26 +84,26 @@ def export(
 
 def _corpus(
     session: Session, path: Path | None, form: str | None, unresolved: Literal["refuse", "drop"]
-) -> Sheet:
+) -> ExportTable:
     from adjudica.tasks.curation.report.corpus import write_gold
-    from adjudica.tasks.curation.scores.corpus import Curating
+    from adjudica.tasks.curation.scores.corpus import CurationStudy
 
     session.require_owner()
-    if not isinstance(session.kind, Curation):
+    if not isinstance(session.kind, CurationKind):
         remedy = "`export gold` writes this session's settled verdicts."
         raise InputError("Only a curation session has a corpus.", remedy=remedy)
     if not path:
         raise InputError("A corpus is a file or a folder.", remedy='Give output="gold".')
     beside = path.resolve().with_name(f"{path.resolve().name}.provenance.csv")
     check_session_output(session, beside)
-    study = cast(Curating, load_study(session))
+    study = cast(CurationStudy, load_study(session))
     table, notices = write_gold(study, path, form, unresolved)
     write_table(beside, table.columns, table.rows, name="provenance")
     notices += [table.notice, f"Where each {session.kind.noun} came from is in {beside.name}."]
     return table._replace(notice="\n".join(filter(None, notices)))
 
 
-def _coded(session: Session, what: str, coder: str | None) -> Sheet:
+def _coded(session: Session, what: str, coder: str | None) -> ExportTable:
     from adjudica.tasks.coding.gold import CodingStudy
     from adjudica.tasks.coding.report import documents
 
@@ -111,7 +111,7 @@ def _coded(session: Session, what: str, coder: str | None) -> Sheet:
     return documents(cast(CodingStudy, load_study(session)), what, coder)
 
 
-def _rows(table: Sheet) -> Rows:
+def _rows(table: ExportTable) -> Rows:
     rows = Rows(map(dict, table.rows))
     rows.notice = table.notice
     return rows

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
-from adjudica.analyses.score.events.judging import Judging
+from adjudica.analyses.score.events.judging import JudgingRequest
 from adjudica.analyses.score.events.run import score_against_gold
 from adjudica.analyses.score.leniency import choose
 from adjudica.api.arguments import checked
@@ -12,11 +12,11 @@ from adjudica.api.call import calling, path_of
 from adjudica.api.options import draw_size, event_options
 from adjudica.api.overview import overview, team_of
 from adjudica.api.people import resolve
-from adjudica.api.values import EventReading, File, People, Result
+from adjudica.api.values import EventReading, FilePath, People, Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
 from adjudica.matching.corpus import unused_parser
-from adjudica.pool.sizes import Size
+from adjudica.pool.sizes import DrawSize
 from adjudica.session.create import Team, check_new
 from adjudica.session.folder import session_path
 from adjudica.tasks.events.build.create import Design
@@ -29,7 +29,7 @@ def score_events(
     systems: People,
     matcher: str | Path | None = None,
     model: str | None = None,
-    parses: File | None = None,
+    parses: FilePath | None = None,
     session: str | Path | None = None,
     judges: Iterable[str] = (),
     per_code: int | str | None = None,
@@ -50,7 +50,7 @@ def score_events(
         team = team_of(call, judges, Team.double if double is None else double, None, None)
         size, judging = draw_size(per_code, budget, min_per_code), None
         if session:
-            judging = Judging(session_path(session), team, Design(size or Size()), seed)
+            judging = JudgingRequest(session_path(session), team, Design(size or DrawSize()), seed)
             check_new(judging.path, team)
         elif team.judges or size or double is not None:
             raise InputError("--judge, --per-code, --budget and --double go with --session.")

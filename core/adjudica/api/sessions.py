@@ -6,7 +6,7 @@ from pathlib import Path
 
 from adjudica.api.call import counts
 from adjudica.api.overview import overview
-from adjudica.api.values import File, Result
+from adjudica.api.values import FilePath, Result
 from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session.exchange import archive as archives
 from adjudica.session.exchange import check as checks
@@ -17,21 +17,21 @@ from adjudica.session.ledger import Ledger
 from adjudica.tasks.kinds import KINDS, open_session
 
 
-def pack(session: str | Path, *, judge: str, output: File) -> Result:
+def pack(session: str | Path, *, judge: str, output: FilePath) -> Result:
     """Write a blind copy for one judge to take to another machine, or refresh one."""
     opened, folder = open_session(session), Path(output).expanduser()
     check_session_output(opened, folder)
     return Result.of(overview(packets.pack(opened, judge, folder)))
 
 
-def merge(session: str | Path, folders: File | Iterable[File]) -> Result:
+def merge(session: str | Path, folders: FilePath | Iterable[FilePath]) -> Result:
     """Take in the work in packets, and count the new "records". Order and repeats do not matter."""
     given = [folders] if isinstance(folders, str | PathLike) else folders
     paths = [Path(folder).expanduser() for folder in given]
     return Result.of(counts("Merged", {"records": packets.merge(open_session(session), paths)}))
 
 
-def unpack(archive: File, session: str | Path) -> Result:
+def unpack(archive: FilePath, session: str | Path) -> Result:
     """Open an archived session under a new name."""
     opened = archives.unpack(Path(archive).expanduser(), session_path(session), KINDS)
     return Result.of(overview(opened))

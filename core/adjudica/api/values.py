@@ -19,10 +19,10 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-File = str | PathLike[str]
-Data = File | Frame | Iterable[Any]
+FilePath = str | PathLike[str]
+Data = FilePath | Frame | Iterable[Any]
 """A path or several, a data frame, spaCy Docs, or an iterable of mappings."""
-People = Mapping[str, Data] | File
+People = Mapping[str, Data] | FilePath
 """Each one's work by name, where a session will do for a path; or a session, for all in it."""
 
 
@@ -41,7 +41,7 @@ class CodeReading(FileReading, total=False):
     sentence_bases: int | Mapping[str, int] | None
     first_sentences: int | None
     exclude_codes: Iterable[str]
-    ontology: File | None
+    ontology: FilePath | None
 
 
 class EventReading(CodeReading, total=False):
@@ -59,7 +59,7 @@ class SpanFiles(FileReading, total=False):
     layer: str | None
     feature: str | None
     model: str | None
-    parses: File | None
+    parses: FilePath | None
 
 
 class SpanReading(SpanFiles, total=False):
@@ -76,7 +76,7 @@ class MarkReading(SpanReading, total=False):
     events: bool
     each: str | Mapping[str, str] | None
     roles: Mapping[str, str | int] | None
-    ontology: File | None
+    ontology: FilePath | None
 
 
 class Result(dict[str, Any]):

@@ -14,7 +14,7 @@ _MOST = 4
 _work: Callable[[int, int], Any]
 
 
-def in_shares(work: Callable[[int, int], Result], worthwhile: bool = True) -> list[Result]:
+def run_in_shards(work: Callable[[int, int], Result], worthwhile: bool = True) -> list[Result]:
     """Call `work(share, shares)` for every share, side by side where the system can fork safely.
 
     Any other way to start a process would run the caller's own script again.
@@ -28,14 +28,16 @@ def in_shares(work: Callable[[int, int], Result], worthwhile: bool = True) -> li
         return [work(0, shares), *(each.result() for each in others)]
 
 
-def mapped(work: Callable[[Value], Result], values: Sequence[Value], least: int) -> list[Result]:
+def parallel_map(
+    work: Callable[[Value], Result], values: Sequence[Value], least: int
+) -> list[Result]:
     """Like `map`, but in shares if there are at `least` so many values."""
 
     def part(share: int, shares: int) -> list[Result]:
         start, end = (len(values) * edge // shares for edge in (share, share + 1))
         return list(map(work, values[start:end]))
 
-    return [each for results in in_shares(part, len(values) >= least) for each in results]
+    return [each for results in run_in_shards(part, len(values) >= least) for each in results]
 
 
 def _inherit(work: Callable[[int, int], Any]) -> None:

@@ -12,8 +12,8 @@ from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.folder import Session
 from adjudica.session.items import Item
-from adjudica.tasks.coding.build.create import Brief, create_coding_session
-from adjudica.tasks.coding.kind import DONE, Coded, Reading
+from adjudica.tasks.coding.build.create import CodingRequest, create_coding_session
+from adjudica.tasks.coding.kind import DONE, CodingAnswer, CodingContent
 
 SEED = 1
 _OFFSETS = [f"{role}_{edge}" for role in DYAD for edge in ("start", "end")]
@@ -22,16 +22,16 @@ _OFFSETS = [f"{role}_{edge}" for role in DYAD for edge in ("start", "end")]
 def build(path: Path) -> Session:
     """Make the session. "you" has every document to code, and "simulated" has finished them all."""
     team = Team(["you", "simulated"], double=1.0)
-    session = create_coding_session(path, Brief(DATA / "news.csv"), team, seed=SEED).session
+    session = create_coding_session(path, CodingRequest(DATA / "news.csv"), team, seed=SEED).session
     answers = (
-        (item.id, "simulated", session.kind.checked(item, Coded(DONE, tuple(_events(item)))))
-        for item in cast(dict[str, Item[Reading]], session.items).values()
+        (item.id, "simulated", session.kind.checked(item, CodingAnswer(DONE, tuple(_events(item)))))
+        for item in cast(dict[str, Item[CodingContent]], session.items).values()
     )
     store_decisions(session, answers)
     return session
 
 
-def _events(item: Item[Reading]) -> Iterator[Event]:
+def _events(item: Item[CodingContent]) -> Iterator[Event]:
     """The simulated coder marks what the sample's made-up parser found."""
     fields = [Field(name) for name in ("doc_id", "sentence_number", "code", *_OFFSETS)]
     for _, row in read_rows(DATA / "parser.csv", fields):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from adjudica.formats.tables.read import Field, read_rows
-from adjudica.matching.corpus import Sources
+from adjudica.matching.corpus import SpanSources
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.folder import Session
@@ -20,7 +20,7 @@ SEED = 1
 
 def build(path: Path) -> Session:
     """Make the session. "you" has every pair to judge, and "simulated" has judged them all."""
-    sources = Sources({name: [DATA / name] for name in ANNOTATORS}, parses=DATA / "parses")
+    sources = SpanSources({name: [DATA / name] for name in ANNOTATORS}, parses=DATA / "parses")
     team = Team(["you", "simulated"], double=1.0)
     session = create_span_session(path, sources, team, seed=SEED).session
     store_decisions(session, _simulated(session))
@@ -28,7 +28,7 @@ def build(path: Path) -> Session:
 
 
 def build_curation(path: Path) -> Session:
-    sources = Sources({name: [DATA / name] for name in ANNOTATORS})
+    sources = SpanSources({name: [DATA / name] for name in ANNOTATORS})
     return create_curation_session(path, sources, Team(["you"], double=0.0), seed=SEED).session
 
 

@@ -18,7 +18,7 @@ Members = Iterator[tuple[PurePosixPath, bytes]]
 
 
 @dataclass
-class _Reader:
+class _ZipReader:
     """Counts what an archive expands to, over all the archives inside it."""
 
     path: Path
@@ -69,7 +69,7 @@ class _Reader:
 def zip_members(path: Path, depth: int | None = 0) -> Members:
     """Every file with its content. One in an inner archive is named as "inner.zip/name"."""
     with File.at(path).open() as file:
-        yield from _Reader(path).members(file, depth)
+        yield from _ZipReader(path).members(file, depth)
 
 
 def extract_zip(path: Path, folder: Path) -> None:
@@ -82,4 +82,4 @@ def check_expansion(path: Path) -> None:
     """Refuse a zip file, such as a workbook, before another library unpacks too much of it."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            _Reader(path).admit(archive)
+            _ZipReader(path).admit(archive)

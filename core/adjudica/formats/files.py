@@ -21,7 +21,7 @@ FOLDER = "/"
 JSON_LINES = (".jsonl", ".ndjson")
 
 
-class Entry(NamedTuple):
+class JsonRecord(NamedTuple):
     """A record of a JSON file."""
 
     place: int
@@ -41,7 +41,7 @@ class File:
     """The content of a file in a zip."""
     members: Sequence["File"] = ()
     """The files in a folder or zip, once they are listed."""
-    kept: dict[str, list[Entry]] = field(default_factory=dict, compare=False, repr=False)
+    kept: dict[str, list[JsonRecord]] = field(default_factory=dict, compare=False, repr=False)
     """JSON records that were parsed already."""
     keys: set[str] = field(default_factory=set, compare=False, repr=False)
     """Those of its first JSON records, once they are parsed."""

@@ -46,7 +46,7 @@ A code with a dot goes in quotes, as in "Conflict.Attack"."""
 _Entry = TypeVar("_Entry", bound=Struct)
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class _OntologyFile(Struct, forbid_unknown_fields=True):
     """Named tables are converted one by one, as msgspec would not say which is wrong."""
 
     name: Annotated[str, Meta(min_length=1)]
@@ -85,7 +85,7 @@ def read_ontology(source: Path | str | Ontology | None = None) -> Ontology:
     path = source if isinstance(source, Path) else BUILT_IN[source or "cameo"]
     text = read_text(path)
     try:
-        return _ontology(_typed(tomllib.loads(text), _File, "the file"))
+        return _ontology(_typed(tomllib.loads(text), _OntologyFile, "the file"))
     except tomllib.TOMLDecodeError as error:
         remedy = 'An ontology is a TOML file. Codes in lists go in quotes, as in ["05", "06"].'
         raise InputError(f"not valid TOML: {error}", path=path, remedy=remedy) from error
@@ -105,7 +105,7 @@ def _typed(table: object, kind: type[_Entry], place: str) -> _Entry:
         raise InputError(f"in {place}: {problem}", remedy=remedy + slips) from None
 
 
-def _ontology(file: _File) -> Ontology:
+def _ontology(file: _OntologyFile) -> Ontology:
     tops = {top: _typed(entry, _Top, f"[codes.{top}]") for top, entry in file.codes.items()}
     merged = {name: _merged(name, entry, tops) for name, entry in file.merged.items()}
     _once([top for entry in merged.values() for top in entry.codes], "in `merged`")

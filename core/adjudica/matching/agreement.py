@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from adjudica.matching.matchers import Bools, Matcher, as_arrays
 from adjudica.matching.pairs import AnnotatorPair, PairCounts, Pairing
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.intervals import Floats, Ints, Sample, clopper_pearson, numbered, unweighted
 
 FEW_DOCUMENTS = 10
@@ -25,18 +25,18 @@ _NO_SPANS = "there are no spans to count"
 
 
 class Shares(Struct, frozen=True):
-    precision: Figure
-    recall: Figure
-    f1: Figure
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
 
 
 class Matches(Struct, frozen=True):
     spans: Mapping[str, int]
     matches: int
-    precision: Figure
-    recall: Figure
-    f1: Figure
-    exact_f1: Figure
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    exact_f1: Estimate
 
 
 class PairAgreement(Struct, frozen=True):
@@ -44,29 +44,29 @@ class PairAgreement(Struct, frozen=True):
     pairs: PairCounts
     spans: Mapping[str, int]
     matches: int
-    precision: Figure
-    recall: Figure
-    f1: Figure
-    exact_f1: Figure
-    labelled_f1: Figure
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    exact_f1: Estimate
+    labelled_f1: Estimate
     labels: Mapping[str, Matches]
     documents: Mapping[str, Shares]
-    judge_f1: Figure | UnsetType = UNSET
+    judge_f1: Estimate | UnsetType = UNSET
     """In a session: with the judges' verdicts in the matcher's place."""
-    sample_f1: Figure | UnsetType = UNSET
+    sample_f1: Estimate | UnsetType = UNSET
     """Where only a sample is judged: the matcher's F1 on that sample."""
 
 
-class Agreement(Struct, frozen=True):
+class SpanAgreement(Struct, frozen=True):
     matcher: Matcher
     interval_unit: str
-    f1: Figure
-    exact_f1: Figure
-    labelled_f1: Figure
+    f1: Estimate
+    exact_f1: Estimate
+    labelled_f1: Estimate
     annotator_pairs: Sequence[PairAgreement]
 
 
-class Graph:
+class OverlapGraph:
     """Two annotators' spans, joined where they overlap."""
 
     def __init__(self, comparison: AnnotatorPair, clusters: Ints) -> None:
@@ -127,7 +127,7 @@ class Graph:
         return dict(sorted(masks.items()))
 
 
-class Graphs:
+class OverlapGraphs:
     """The graph of every two annotators, to be scored under any matcher."""
 
     def __init__(self, pairing: Pairing) -> None:
@@ -137,20 +137,20 @@ class Graphs:
         shared = [len(each.documents) for each in pairing.comparisons if each.documents]
         self.unit = "document" if min(shared) >= FEW_DOCUMENTS else "sentence"
         clusters = self._documents if self.unit == "document" else np.arange(len(self._documents))
-        self.each = [Graph(each, clusters) for each in pairing.comparisons]
+        self.each = [OverlapGraph(each, clusters) for each in pairing.comparisons]
 
-    def under(self, matcher: Matcher) -> Agreement:
+    def under(self, matcher: Matcher) -> SpanAgreement:
         accepted = matcher.decide(self.overlaps)
         f1, exact_f1 = self._pooled_f1(accepted), self._pooled_f1(accepted & False)
         labelled = {graph: graph.with_labels(accepted) for graph in self.each}
         pairs = [self._compare(graph, accepted, own) for graph, own in labelled.items()]
         labelled_f1 = share(Sample.pooled(list(labelled.values())))
-        return Agreement(matcher, self.unit, f1, exact_f1, labelled_f1, pairs)
+        return SpanAgreement(matcher, self.unit, f1, exact_f1, labelled_f1, pairs)
 
-    def _pooled_f1(self, accepted: Bools) -> Figure:
+    def _pooled_f1(self, accepted: Bools) -> Estimate:
         return share(Sample.pooled([graph.overall(accepted) for graph in self.each]))
 
-    def _compare(self, graph: Graph, accepted: Bools, labelled: Sample) -> PairAgreement:
+    def _compare(self, graph: OverlapGraph, accepted: Bools, labelled: Sample) -> PairAgreement:
         comparison, matched = graph.comparison, graph.matched(accepted, graph.everything)
         names = comparison.documents
         columns = (self.by_document(names, [(graph, matched, own)]) for own in graph.counted)
@@ -164,8 +164,8 @@ class Graphs:
         )
 
     def by_document(
-        self, names: Sequence[str], counted: Sequence[tuple[Graph, Floats, Bools]]
-    ) -> Sequence[Figure]:
+        self, names: Sequence[str], counted: Sequence[tuple[OverlapGraph, Floats, Bools]]
+    ) -> Sequence[Estimate]:
         """One document is too small to show how its errors cluster, so take the worst case."""
         # The last bin stays empty, for documents in which nobody marked anything.
         bins = len(self._numbers) + 1
@@ -179,13 +179,13 @@ class Graphs:
             strict=True,
         )
         figures = [
-            Figure(found / n, *clopper_pearson(found / n, n**2 / squares), n)
+            Estimate(found / n, *clopper_pearson(found / n, n**2 / squares), n)
             if n
-            else Figure.undefined(_NO_SPANS)
+            else Estimate.undefined(_NO_SPANS)
             for found, n, squares in sums
         ]
         return [figures[self._numbers.get(name, -1)] for name in names]
 
 
-def share(sample: Sample) -> Figure:
+def share(sample: Sample) -> Estimate:
     return unweighted(sample, _NO_SPANS)

@@ -17,9 +17,9 @@ from adjudica.formats.spans.given_tokens import with_sentences
 from adjudica.formats.spans.reading import read_annotations
 from adjudica.language.cache import model_parses, model_version
 from adjudica.language.sentences import sentence_starts
-from adjudica.matching.mentions import Markup
-from adjudica.matching.pairs import Pairing, Question, pair_up
-from adjudica.matching.settings import Settings, Tokens
+from adjudica.matching.mentions import DocumentMentions
+from adjudica.matching.pairs import Pairing, PartialOverlap, pair_up
+from adjudica.matching.settings import SpanSettings, Tokens
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 
@@ -29,7 +29,7 @@ _NO_TOKENS = Parse.of((), has_heads=False)
 
 
 @dataclass(frozen=True)
-class Sources:
+class SpanSources:
     """Where the spans and parses come from, and which spans are compared."""
 
     annotators: Mapping[str, Sequence[Path]] = field(default_factory=dict)
@@ -53,10 +53,10 @@ class Sources:
         """Whether one was asked for."""
         return bool(self.model or self.parses)
 
-    def settings(self, tokens: Tokens | None = None) -> Settings:
+    def settings(self, tokens: Tokens | None = None) -> SpanSettings:
         """`tokens` says where they came from, if from no parser."""
         name, options = self.model or MODEL, self.options
-        return Settings(
+        return SpanSettings(
             None if self.parses or tokens else f"{name} ({model_version(name)})",
             list(options.labels),
             self.same_label,
@@ -82,15 +82,17 @@ class Sources:
 @dataclass(frozen=True)
 class PairedCorpus:
     annotations: Annotations
-    markups: Mapping[str, Markup]
+    markups: Mapping[str, DocumentMentions]
     """Of the documents that two annotators or more finished."""
     pairing: Pairing
-    questions: Sequence[Question]
+    questions: Sequence[PartialOverlap]
     warnings: Sequence[str]
-    settings: Settings
+    settings: SpanSettings
 
 
-def read_and_pair(sources: Sources, progress: Progress, by_offsets: bool = False) -> PairedCorpus:
+def read_and_pair(
+    sources: SpanSources, progress: Progress, by_offsets: bool = False
+) -> PairedCorpus:
     """`by_offsets`, a token is all that lies between two edges of spans."""
     annotations = read_sources(sources, progress)
     texts = shared_texts(annotations)
@@ -103,7 +105,9 @@ def read_and_pair(sources: Sources, progress: Progress, by_offsets: bool = False
     markups = {}
     for name, text in texts.items():
         spans = {who: own[name] for who, own in annotations.spans.items() if name in own}
-        markups[name] = Markup(Document(name, text, parses[name]), spans, sources.same_label)
+        markups[name] = DocumentMentions(
+            Document(name, text, parses[name]), spans, sources.same_label
+        )
     pairing, questions = pair_up(list(annotations.spans), markups, sources.same_label)
     warnings = [*annotations.notices, *_doubts(sources, annotations, pairing, tokens)]
     return PairedCorpus(
@@ -111,7 +115,7 @@ def read_and_pair(sources: Sources, progress: Progress, by_offsets: bool = False
     )
 
 
-def read_sources(sources: Sources, progress: Progress) -> Annotations:
+def read_sources(sources: SpanSources, progress: Progress) -> Annotations:
     if not sources.annotators and not sources.exports:
         raise InputError(
             "There are no spans to read.",
@@ -139,7 +143,7 @@ def shared_texts(annotations: Annotations) -> dict[str, str]:
 
 
 def parses_of(
-    sources: Sources, read: Annotations, texts: Mapping[str, str], progress: Progress
+    sources: SpanSources, read: Annotations, texts: Mapping[str, str], progress: Progress
 ) -> tuple[dict[str, Parse], Tokens | None]:
     """The files' own tokens will do, if all have them and no parser was asked for."""
     if sources.parses:
@@ -167,7 +171,7 @@ def _cut_at_edges(name: str, read: Annotations) -> Parse:
 
 
 def _doubts(
-    sources: Sources, annotations: Annotations, pairing: Pairing, tokens: Tokens | None
+    sources: SpanSources, annotations: Annotations, pairing: Pairing, tokens: Tokens | None
 ) -> Iterator[str]:
     for annotator, own in annotations.spans.items():
         if absent := sorted(annotations.texts.keys() - own.keys()):

@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from adjudica.matching.fillers import Claim
+from adjudica.matching.fillers import Matchable
 
-Cell = tuple[str, str, str]
+MatchScope = tuple[str, str, str]
 """A document, sentence and family of codes. Only events of one cell can match."""
 
 
@@ -19,7 +19,7 @@ class Criterion(NamedTuple):
     def by_offsets(self) -> bool:
         return self.actors == "offsets or codes"
 
-    def cell(self, event: Claim) -> Cell:
+    def cell(self, event: Matchable) -> MatchScope:
         return event.doc_id, "" if self.whole_document else event.sentence, event.family
 
 

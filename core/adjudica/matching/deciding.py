@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from adjudica.matching.matchers import DICE, NO_PUNCTUATION, Matcher, as_arrays
-from adjudica.matching.mentions import TOKENS, WORDS, Markup
+from adjudica.matching.mentions import TOKENS, WORDS, DocumentMentions
 from adjudica.matching.reference import Ranges
 from adjudica.model.document import Document
 
@@ -13,7 +13,7 @@ SpanPair = tuple[Ranges, Ranges]
 def accepted(matcher: Matcher, document: Document, pairs: Sequence[SpanPair]) -> set[SpanPair]:
     """Spans on the same tokens always match, and those with none in common never do."""
     basis = DICE.get(matcher.name) or (WORDS if matcher.name == NO_PUNCTUATION else TOKENS)
-    markup = Markup(document, {}, by_label=False)
+    markup = DocumentMentions(document, {}, by_label=False)
     tokens = {span: set(document.parse.tokens_in(span)) for pair in pairs for span in pair}
     kept = {span: set(markup.kept(own, basis)) for span, own in tokens.items()}
     shared = [len(kept[a] & kept[b]) for a, b in pairs]

@@ -8,7 +8,7 @@ from adjudica.model.event import Argument
 from adjudica.model.span import Range
 
 
-class Filler(NamedTuple):
+class Actor(NamedTuple):
     """An argument's actor code. All but `shown` are in lower case, and empty if there is none."""
 
     actor: str
@@ -49,7 +49,7 @@ class Filler(NamedTuple):
         )
 
 
-class Claim(Protocol):
+class Matchable(Protocol):
     """An event, as much of it as matching needs."""
 
     @property
@@ -61,17 +61,17 @@ class Claim(Protocol):
     @property
     def family(self) -> str: ...
     @property
-    def fillers(self) -> Sequence[Filler]: ...
+    def fillers(self) -> Sequence[Actor]: ...
     @property
     def content(self) -> tuple[Any, ...]:
         """What it sorts by, so that the order of rows can decide nothing."""
 
 
-def agreements(a: Claim, b: Claim, by_offsets: bool) -> Iterator[bool]:
+def agreements(a: Matchable, b: Matchable, by_offsets: bool) -> Iterator[bool]:
     """Whether each argument matches. Place and type are for the caller to compare."""
-    return map(Filler.fits_or_coincides if by_offsets else Filler.fits, a.fillers, b.fillers)
+    return map(Actor.fits_or_coincides if by_offsets else Actor.fits, a.fillers, b.fillers)
 
 
-def conflict(a: Claim, b: Claim) -> bool:
+def conflict(a: Matchable, b: Matchable) -> bool:
     """Whether the two give any argument different agents."""
-    return any(map(Filler.conflicts, a.fillers, b.fillers))
+    return any(map(Actor.conflicts, a.fillers, b.fillers))

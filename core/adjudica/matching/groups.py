@@ -11,14 +11,14 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from typing_extensions import TypeVar
 
-from adjudica.matching.criteria import Cell, Criterion
-from adjudica.matching.fillers import Claim, agreements, conflict
+from adjudica.matching.criteria import Criterion, MatchScope
+from adjudica.matching.fillers import Matchable, agreements, conflict
 
-Found = TypeVar("Found", bound=Claim, covariant=True, default=Any)
+Found = TypeVar("Found", bound=Matchable, covariant=True, default=Any)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Group(Generic[Found]):
+class EventGroup(Generic[Found]):
     """Events of one coder that count as one, in sorted order."""
 
     events: Sequence[Found]
@@ -30,19 +30,21 @@ class Group(Generic[Found]):
         return self.events[0].doc_id
 
 
-Groups = Mapping[Cell, Sequence[Group[Found]]]
+EventGroups = Mapping[MatchScope, Sequence[EventGroup[Found]]]
 
 
 def in_order(events: Iterable[Found]) -> list[Found]:
     return sorted(events, key=attrgetter("content"))
 
 
-def collapse(events: Iterable[Found], criterion: Criterion) -> Groups[Found]:
-    cells: defaultdict[Cell, list[Found]] = defaultdict(list)
+def collapse(events: Iterable[Found], criterion: Criterion) -> EventGroups[Found]:
+    cells: defaultdict[MatchScope, list[Found]] = defaultdict(list)
     for event in in_order(events):
         cells[criterion.cell(event)].append(event)
     return {
-        cell: [Group(part, min(event.top for event in part)) for part in _parts(own, criterion)]
+        cell: [
+            EventGroup(part, min(event.top for event in part)) for part in _parts(own, criterion)
+        ]
         for cell, own in cells.items()
     }
 
@@ -68,13 +70,15 @@ def _parts(events: list[Found], criterion: Criterion) -> list[list[Found]]:
     return [[events[index] for index in sorted(part)] for part in parts.values()]
 
 
-def _alike(a: Claim, b: Claim, criterion: Criterion) -> bool:
+def _alike(a: Matchable, b: Matchable, criterion: Criterion) -> bool:
     """A missing actor matches nothing, yet a coder's repeats of such an event are one."""
     repeat = [each.whole for each in a.fillers] == [each.whole for each in b.fillers]
     return repeat or all(agreements(a, b, criterion.by_offsets))
 
 
-def matched(own: Groups[Found], others: Groups, criterion: Criterion) -> set[Group[Found]]:
+def matched(
+    own: EventGroups[Found], others: EventGroups, criterion: Criterion
+) -> set[EventGroup[Found]]:
     """Those of `own` that have a partner in `others`, when as many as possible have."""
     return {
         group
@@ -85,8 +89,8 @@ def matched(own: Groups[Found], others: Groups, criterion: Criterion) -> set[Gro
 
 
 def _matched_in_cell(
-    own: Sequence[Group], others: Sequence[Group], criterion: Criterion
-) -> Sequence[Group]:
+    own: Sequence[EventGroup], others: Sequence[EventGroup], criterion: Criterion
+) -> Sequence[EventGroup]:
     if len(own) == 1:
         return own if any(_match(own[0], other, criterion) for other in others) else []
     fits = np.array([[_match(a, b, criterion) for b in others] for a in own])
@@ -97,7 +101,7 @@ def _matched_in_cell(
     return [own[int(a)] for a, b in pairs if fits[a, b]]
 
 
-def _match(a: Group, b: Group, criterion: Criterion) -> bool:
+def _match(a: EventGroup, b: EventGroup, criterion: Criterion) -> bool:
     pairs = product(a.events, b.events)
     return not criterion.actors or any(
         all(agreements(x, y, criterion.by_offsets)) for x, y in pairs

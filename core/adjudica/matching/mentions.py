@@ -31,7 +31,7 @@ class Unused(NamedTuple):
     reason: str
 
 
-class Markup:
+class DocumentMentions:
     """The mentions of each annotator who finished a document."""
 
     def __init__(self, document: Document, spans: Mapping[str, Sequence[Span]], by_label: bool):

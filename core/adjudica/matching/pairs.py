@@ -10,14 +10,14 @@ from msgspec import Struct
 
 from adjudica.base.errors import InputError
 from adjudica.base.limits import PAIRS_IN_SENTENCE
-from adjudica.matching.mentions import HEADS, TOKENS, WORDS, Markup, Mention
+from adjudica.matching.mentions import HEADS, TOKENS, WORDS, DocumentMentions, Mention
 from adjudica.model.document import Document
 
 IDENTICAL = -1
 """Stands for the question of a pair that raises none."""
 
 
-class Question(NamedTuple):
+class PartialOverlap(NamedTuple):
     """Two token sets that partly overlap, whichever annotators marked them."""
 
     passage: int
@@ -76,8 +76,8 @@ class Pairing:
 
 
 def pair_up(
-    annotators: Sequence[str], markups: Mapping[str, Markup], same_label: bool
-) -> tuple[Pairing, list[Question]]:
+    annotators: Sequence[str], markups: Mapping[str, DocumentMentions], same_label: bool
+) -> tuple[Pairing, list[PartialOverlap]]:
     pairer = _Pairer(same_label)
     comparisons = [AnnotatorPair(names) for names in combinations(annotators, 2)]
     for markup, comparison in product(markups.values(), comparisons):
@@ -98,9 +98,9 @@ class _Pairer:
     def __init__(self, same_label: bool) -> None:
         self.same_label = same_label
         self.passages: dict[tuple[str, int], int] = {}
-        self.questions: dict[Question, int] = {}
+        self.questions: dict[PartialOverlap, int] = {}
 
-    def add(self, markup: Markup, comparison: AnnotatorPair) -> None:
+    def add(self, markup: DocumentMentions, comparison: AnnotatorPair) -> None:
         first, second = (markup.mentions[name] for name in comparison.annotators)
         document, start = markup.document, len(comparison.sides)
         comparison.documents.append(document.id)
@@ -123,7 +123,7 @@ class _Pairer:
         if a.tokens == b.tokens:
             return IDENTICAL
         spans = (min(a.tokens, b.tokens), max(a.tokens, b.tokens))
-        question = Question(passage, spans, a.labels[0] if self.same_label else None)
+        question = PartialOverlap(passage, spans, a.labels[0] if self.same_label else None)
         return self.questions.setdefault(question, len(self.questions))
 
 
@@ -148,7 +148,7 @@ def _in_common_sentences(
 
 
 def _overlaps(
-    questions: Sequence[Question], homes: Sequence[Markup], basis: str
+    questions: Sequence[PartialOverlap], homes: Sequence[DocumentMentions], basis: str
 ) -> tuple[list[int], list[int]]:
     shared, sizes = [], []
     for question in questions:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from adjudica.base.text import counted
-from adjudica.matching.settings import Settings
+from adjudica.matching.settings import SpanSettings
 from adjudica.reports.blocks import Paragraph
 
 SCORING = Paragraph(
@@ -17,7 +17,7 @@ SCORING = Paragraph(
 )
 
 
-def pairing(settings: Settings, has_heads: bool) -> Paragraph:
+def pairing(settings: SpanSettings, has_heads: bool) -> Paragraph:
     return Paragraph(" ".join(_pairing(settings, has_heads)))
 
 
@@ -30,7 +30,7 @@ def agreement(unit: str) -> Paragraph:
     )
 
 
-def _pairing(settings: Settings, has_heads: bool) -> Iterator[str]:
+def _pairing(settings: SpanSettings, has_heads: bool) -> Iterator[str]:
     found = "Tokens, sentences and syntactic heads" if has_heads else "Tokens and sentences"
     if settings.tokens == "offsets":
         yield "Texts were cut into tokens at every edge of a span, and into sentences by rule."

@@ -23,7 +23,7 @@ _MOST_WINDOWS = 2_000
 _GAP = "\n\n"
 
 
-class _Piece(NamedTuple):
+class _Stretch(NamedTuple):
     own: Letters
     number: int | None
     start: int
@@ -34,7 +34,7 @@ class _Piece(NamedTuple):
         return self.start + start, self.start + end
 
 
-class Reference:
+class ReferenceText:
     """A document's excerpts in the order given, with windows that overlap joined."""
 
     def __init__(self, excerpts: Iterable[Excerpt]) -> None:
@@ -42,7 +42,7 @@ class Reference:
         texts = [text for text, _ in self._excerpts]
         self.text = _GAP.join(p.own.text for p in self._pieces) if texts[1:] else "".join(texts)
 
-    def frame(self, text: str, number: int | None) -> "Frame":
+    def frame(self, text: str, number: int | None) -> "OffsetMap":
         """How an excerpt lies on the reference."""
         if text == self.text:
             return Shifted(0, None)
@@ -52,7 +52,7 @@ class Reference:
         found = [(piece, 0) for piece in same] or list(self._find(own.letters))
         within = tuple(piece.extent(at, at + len(own.letters)) for piece, at in found)
         if len(found) > 1:
-            return Frame(within)
+            return OffsetMap(within)
         if not found:
             return _Partial(self, own, tuple(self._shared(own.letters)))
         piece, at = found[0]
@@ -65,7 +65,7 @@ class Reference:
         found = [(place,) for place in self._searchable.places(words)]
         return [place for place in found if overlap(place, within)]
 
-    def closest(self, letters: str, first: int, stop: int) -> tuple[_Piece, int] | None:
+    def closest(self, letters: str, first: int, stop: int) -> tuple[_Stretch, int] | None:
         """Where some of a text's letters stand among the same neighbours, and by what shift."""
         best, most = None, 0
         for piece, at in self._find(letters[first:stop]):
@@ -92,7 +92,7 @@ class Reference:
             if 0 < len(held := piece.own.letters) < 2 * ALIKE and held in letters:
                 yield piece.extent(0, len(held))
 
-    def _find(self, letters: str) -> Iterator[tuple[_Piece, int]]:
+    def _find(self, letters: str) -> Iterator[tuple[_Stretch, int]]:
         pieces, starts, joined = self._index
         at = joined.find(letters) if letters else -1
         while at >= 0:
@@ -101,21 +101,21 @@ class Reference:
             at = joined.find(letters, at + 1)
 
     @cached_property
-    def _pieces(self) -> list[_Piece]:
+    def _pieces(self) -> list[_Stretch]:
         kept = _joined([(Letters(text), number) for text, number in self._excerpts])
         starts = accumulate((len(own.text) + len(_GAP) for own, _ in kept), initial=0)
-        return [_Piece(*each, start) for each, start in zip(kept, starts, strict=False)]
+        return [_Stretch(*each, start) for each, start in zip(kept, starts, strict=False)]
 
     @cached_property
-    def _by_letters(self) -> dict[str, list[_Piece]]:
-        pieces: dict[str, list[_Piece]] = {}
+    def _by_letters(self) -> dict[str, list[_Stretch]]:
+        pieces: dict[str, list[_Stretch]] = {}
         for piece in self._pieces:
             if piece.own.letters:
                 pieces.setdefault(piece.own.letters, []).append(piece)
         return pieces
 
     @cached_property
-    def _index(self) -> tuple[list[_Piece], list[int], str]:
+    def _index(self) -> tuple[list[_Stretch], list[int], str]:
         """Sorted, so that a tie falls the same way whatever the order of the file."""
         pieces = sorted(self._pieces, key=lambda piece: (piece.own.letters, piece.number or 0))
         texts = [piece.own.letters for piece in pieces]
@@ -126,7 +126,7 @@ class Reference:
         return Searchable(self.text)
 
 
-class Frame:
+class OffsetMap:
     """An excerpt whose offsets cannot be carried over, as when the document has it twice."""
 
     is_foreign = False
@@ -140,7 +140,7 @@ class Frame:
         return None
 
 
-class Shifted(Frame):
+class Shifted(OffsetMap):
     """An excerpt that is spelled as the reference is."""
 
     def __init__(self, shift: int, within: Ranges | None) -> None:
@@ -151,7 +151,7 @@ class Shifted(Frame):
         return tuple([(start + shift, end + shift) for start, end in ranges]) if shift else ranges
 
 
-class _ByLetters(Frame):
+class _ByLetters(OffsetMap):
     _own: Letters
 
     def carried(self, ranges: Ranges) -> Ranges | None:
@@ -165,17 +165,17 @@ class _ByLetters(Frame):
             moved.append((piece.start + a, piece.start + b))
         return tuple(moved)
 
-    def _place(self, first: int, stop: int) -> tuple[_Piece, int] | None:
+    def _place(self, first: int, stop: int) -> tuple[_Stretch, int] | None:
         raise NotImplementedError
 
 
 class _Respelled(_ByLetters):
     """An excerpt whose letters stand in one place of the reference."""
 
-    def __init__(self, own: Letters, piece: _Piece, shift: int, within: Ranges) -> None:
+    def __init__(self, own: Letters, piece: _Stretch, shift: int, within: Ranges) -> None:
         self.within, self._own, self._found = within, own, (piece, shift)
 
-    def _place(self, first: int, stop: int) -> tuple[_Piece, int]:
+    def _place(self, first: int, stop: int) -> tuple[_Stretch, int]:
         return self._found
 
 
@@ -184,10 +184,10 @@ class _Partial(_ByLetters):
 
     is_foreign = True
 
-    def __init__(self, reference: Reference, own: Letters, within: Ranges) -> None:
+    def __init__(self, reference: ReferenceText, own: Letters, within: Ranges) -> None:
         self.within, self._own, self._reference = within, own, reference
 
-    def _place(self, first: int, stop: int) -> tuple[_Piece, int] | None:
+    def _place(self, first: int, stop: int) -> tuple[_Stretch, int] | None:
         return self._reference.closest(self._own.letters, first, stop)
 
 

@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 Tokens = Literal["files", "offsets"]
 
 
-class Settings(Struct, frozen=True):
+class SpanSettings(Struct, frozen=True):
     model: str | None
     """With its version. None stands for stored parses, or for `tokens`."""
     labels: Sequence[str]

@@ -11,7 +11,7 @@ from adjudica.model.document import Document
 from adjudica.model.span import Span
 from adjudica.stats.prf import Counts
 
-Marked = Mapping[str, Sequence[Span]]
+SpansByDocument = Mapping[str, Sequence[Span]]
 """By document."""
 Partners = Mapping[Span, Span]
 """The gold span of each prediction that has one."""
@@ -33,7 +33,9 @@ class Units:
             self._places[document.id] = self.count, starts
             self.count += len(starts)
 
-    def tally(self, predicted: Marked, gold: Marked, partners: Mapping[str, Partners]) -> "Tally":
+    def tally(
+        self, predicted: SpansByDocument, gold: SpansByDocument, partners: Mapping[str, Partners]
+    ) -> "SpanTally":
         """A prediction that matches counts where its gold span does."""
         cells: dict[str, list[int]] = {}
         for name, (first, starts) in self._places.items():
@@ -43,10 +45,10 @@ class Units:
                 for span in spans:
                     row = 3 * (first + bisect_right(starts, span.ranges[0][0]) - 1)
                     cells.setdefault(span.label, []).extend([row + each for each in columns])
-        return Tally(self.count, cells)
+        return SpanTally(self.count, cells)
 
 
-class Tally:
+class SpanTally:
     def __init__(self, units: int, cells: Mapping[str, Sequence[int]]) -> None:
         self._units, self._cells = units, cells
         self.labels = sorted(cells)

@@ -59,7 +59,7 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
         return next((each for each in self.arguments if each.role == role), Argument(role, ""))
 
 
-class Scores(Struct, frozen=True):
+class ConfidenceScores(Struct, frozen=True):
     """The `score` of a system that gives one for every event."""
 
     means: Mapping[str, float]

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 
-class Figure(Struct, frozen=True, omit_defaults=True):
+class Estimate(Struct, frozen=True, omit_defaults=True):
     """An estimate with a 95% interval, resting on `n` units. Shares are fractions."""
 
     value: float | None

@@ -13,14 +13,14 @@ from duckdb import DuckDBPyConnection
 from adjudica.base.errors import InputError
 from adjudica.formats.events.shared_ids import MATCH_WITH, shared_ids
 from adjudica.formats.shared.events import Rejected
-from adjudica.formats.shared.grid import Rows
+from adjudica.formats.shared.grid import ValueRows
 from adjudica.reports.blocks import Cell, Section, Table
 
 MALFORMED = "malformed row"
 SET_ASIDE_COLUMNS = ("system", "file", "line", "reason", "detail")
 
 
-Place = tuple[Path, int | None]
+FileLine = tuple[Path, int | None]
 """A file and a line."""
 
 
@@ -36,11 +36,11 @@ class ReadFile(Protocol):
     @property
     def ids_from(self) -> str: ...
     def rejected(self) -> Sequence[Rejected]: ...
-    def places(self, rows: Sequence[int]) -> Mapping[int, Place]: ...
+    def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]: ...
 
 
 @dataclass(frozen=True)
-class Account:
+class RowAccount:
     """One system's rows."""
 
     used: int
@@ -57,7 +57,9 @@ class Account:
         return f"{counts} ({reasons})" if reasons else counts
 
 
-def take_accounts(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> dict[str, Account]:
+def take_accounts(
+    connection: DuckDBPyConnection, files: Sequence[ReadFile]
+) -> dict[str, RowAccount]:
     counts: dict[str, Counter[str]] = {file.system: Counter() for file in files}
     for index, reason, count in connection.execute(
         "SELECT file, reason, count(*) FROM intake GROUP BY ALL ORDER BY ALL"
@@ -66,7 +68,7 @@ def take_accounts(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> 
     for file in files:
         counts[file.system] += Counter(MALFORMED for _ in file.rejected())
     return {
-        system: Account(own.pop("used", 0), dict(own.most_common()))
+        system: RowAccount(own.pop("used", 0), dict(own.most_common()))
         for system, own in counts.items()
     }
 
@@ -116,7 +118,7 @@ def _id_column(files: Sequence[ReadFile], system: str) -> str:
     return file.ids_from
 
 
-def set_aside(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> Rows:
+def set_aside(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> ValueRows:
     """A table of SET_ASIDE_COLUMNS."""
     return (row for file in files for row in _set_aside(connection, files, file))
 
@@ -136,7 +138,7 @@ def _set_aside(
         yield [file.system, str(path), line, reason, ""]
 
 
-def read_section(accounts: Mapping[str, Account], listed: Path | None = None) -> Section:
+def read_section(accounts: Mapping[str, RowAccount], listed: Path | None = None) -> Section:
     """`listed` is the file of the rows that were set aside."""
     reasons = sum((Counter(account.set_aside) for account in accounts.values()), Counter[str]())
     each = accounts.values()

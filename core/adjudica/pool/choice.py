@@ -41,14 +41,14 @@ def pooling(
     if with_roles is None and (options.ontology == AUTO or (ontology and ontology.has_roles)):
         with_roles = True
     with ExitStack() as stack:
-        reading = _Reading(stack, systems, options, ontology, translated, progress)
+        reading = _PoolReader(stack, systems, options, ontology, translated, progress)
         if with_roles is None:
             yield reading.as_tables() or reading.as_found()
         else:
             yield reading.as_found(always_roles=True) if with_roles else reading.as_dyads()
 
 
-class _Reading(NamedTuple):
+class _PoolReader(NamedTuple):
     held: ExitStack
     systems: Systems
     options: EventOptions

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
 from adjudica.formats.events.fields import OFFSETS
-from adjudica.formats.events.marked import Row, document_in, document_row, span_row
+from adjudica.formats.events.marked import JsonFields, document_in, document_row, span_row
 from adjudica.formats.files import JSON_LINES, File
 from adjudica.formats.shared.entries import sample
 from adjudica.language.sentences import numbered, sentences_around
@@ -52,7 +52,7 @@ def with_numbers(document: Document) -> Document:
     return replace(document, parse=Parse.of_sentences(numbered(document), len(document.text)))
 
 
-def coded_lines(corpus: CodedCorpus) -> Iterator[Row]:
+def coded_lines(corpus: CodedCorpus) -> Iterator[JsonFields]:
     """Sentences are stated only where a reader would cut or count them otherwise."""
     for each in corpus.documents:
         own = numbered(each)
@@ -60,13 +60,13 @@ def coded_lines(corpus: CodedCorpus) -> Iterator[Row]:
         yield document_row(each, corpus.targeted.get(each.id, ()), {} if is_usual else own)
 
 
-def span_lines(corpus: CodedCorpus) -> Iterator[Row]:
+def span_lines(corpus: CodedCorpus) -> Iterator[JsonFields]:
     for each in corpus.documents:
         spans = [span_row(span, each.text) for span in each.spans]
         yield {"doc_id": each.id, "text": each.text, "spans": spans}
 
 
-def event_table(corpus: CodedCorpus, *, words_as_actors: bool) -> Iterator[Row]:
+def event_table(corpus: CodedCorpus, *, words_as_actors: bool) -> Iterator[JsonFields]:
     """Offsets count from the start of a row's text, so an earlier antecedent's are negative."""
     for document in corpus.documents:
         numbers, text = numbered(document), document.text
@@ -78,7 +78,11 @@ def event_table(corpus: CodedCorpus, *, words_as_actors: bool) -> Iterator[Row]:
             edges = [edge for span in spans for edge in span.extent]
             start, end = sentences_around(starts, len(text), min(edges), max(edges))
             start += len(text[start:end]) - len(text[start:end].lstrip())
-            row: Row = {"doc_id": document.id, "code": event.type, "text": text[start:end].rstrip()}
+            row: JsonFields = {
+                "doc_id": document.id,
+                "code": event.type,
+                "text": text[start:end].rstrip(),
+            }
             row["sentence_number"] = numbers[starts[bisect_right(starts, start) - 1]]
             for role, actor in zip(DYAD, actors, strict=True):
                 row |= _actor_cells(role, actor, start)
@@ -89,13 +93,13 @@ def event_table(corpus: CodedCorpus, *, words_as_actors: bool) -> Iterator[Row]:
             yield row
 
 
-def coverage_table(corpus: CodedCorpus) -> Iterator[Row]:
+def coverage_table(corpus: CodedCorpus) -> Iterator[JsonFields]:
     for each in corpus.documents:
         for code in corpus.targeted.get(each.id) or [None]:
             yield {"doc_id": each.id, "code": code}
 
 
-def document_table(corpus: CodedCorpus) -> list[Row]:
+def document_table(corpus: CodedCorpus) -> list[JsonFields]:
     """Cut and counted as when they were dealt, as a system may know a sentence by number alone."""
     documents, base = corpus.documents, corpus.sentence_base
     if base is None:
@@ -125,10 +129,10 @@ def _has_actor(event: Event) -> bool:
     return any(each.role.lower() in DYAD for each in event.arguments)
 
 
-def _actor_cells(role: str, actor: Argument, origin: int) -> Row:
+def _actor_cells(role: str, actor: Argument, origin: int) -> JsonFields:
     spans = actor.span, actor.antecedent
     edges = (at for s in spans for at in ([at - origin for at in s.extent] if s else [None] * 2))
-    cells: Row = dict(zip((f"{role}_{name}" for name in OFFSETS), edges, strict=True))
+    cells: JsonFields = dict(zip((f"{role}_{name}" for name in OFFSETS), edges, strict=True))
     return cells | ({f"{role}_proposed": actor.proposed} if actor.proposed else {})
 
 

@@ -10,11 +10,11 @@ from adjudica.base.database import literal
 from adjudica.base.keyed import keyed
 from adjudica.pool.pooled import Pool
 
-Counts = dict[str, dict[str, int]]
+StratumCounts = dict[str, dict[str, int]]
 """A number of events for each system and stratum."""
 
 
-def count_populations(loaded: Pool) -> Counts:
+def count_populations(loaded: Pool) -> StratumCounts:
     """Count the events, with systems and strata in their own order."""
     query = f"SELECT (system, stratum), count(*) FROM {loaded.population} GROUP BY ALL"
     counts = dict(loaded.connection.execute(query).fetchall())
@@ -24,7 +24,7 @@ def count_populations(loaded: Pool) -> Counts:
     }
 
 
-def draw(loaded: Pool, sizes: Counts, seed: int) -> None:
+def draw(loaded: Pool, sizes: StratumCounts, seed: int) -> None:
     """Make the table `drawn`: the drawn events, each with its `rank` in its stratum."""
     wanted = [(system, stratum, n) for system in sizes for stratum, n in sizes[system].items()]
     values = ", ".join(f"({literal(system)}, {literal(name)}, {n})" for system, name, n in wanted)

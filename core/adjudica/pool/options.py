@@ -22,7 +22,7 @@ Systems = Mapping[str, Sequence[Path]]
 """Each system's files, by its name."""
 
 
-class Reading(Struct, frozen=True, kw_only=True):
+class ReadSettings(Struct, frozen=True, kw_only=True):
     """What a key or a signature keeps of the options: all but the paths, which are inputs."""
 
     columns: Mapping[str, str] = {}
@@ -124,8 +124,8 @@ class EventOptions:
             ontology=more.ontology or self.ontology,
         )
 
-    def settings(self) -> Reading:
-        return Reading(
+    def settings(self) -> ReadSettings:
+        return ReadSettings(
             columns=dict(self.columns),
             sentence_bases=dict(self.sentence_bases),
             first_sentences=self.first_sentences,

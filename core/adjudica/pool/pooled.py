@@ -10,7 +10,7 @@ from msgspec import Struct
 from adjudica.model.document import Document, Passage
 from adjudica.model.event import Event
 from adjudica.model.ontology import Ontology
-from adjudica.pool.account import Account, ReadFile
+from adjudica.pool.account import ReadFile, RowAccount
 from adjudica.pool.options import EventOptions
 
 
@@ -22,7 +22,7 @@ class Pool:
     options: EventOptions
     ontology: Ontology
     files: Sequence[ReadFile]
-    accounts: Mapping[str, Account]
+    accounts: Mapping[str, RowAccount]
     """Rows read, used and set aside, by system, in the order given."""
     notices: Sequence[str]
     """What the user should be warned of."""

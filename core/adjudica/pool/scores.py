@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from adjudica.model.event import Scores
+from adjudica.model.event import ConfidenceScores
 from adjudica.pool.intake import Reason
 from adjudica.pool.pooled import Pool
 
@@ -10,7 +10,7 @@ LIMITS = 0.02, 0.98
 """Scores beyond these quantiles are drawn in, or a few that no draw holds could move the mean."""
 
 
-def drawn_scores(loaded: Pool) -> dict[str, Scores]:
+def drawn_scores(loaded: Pool) -> dict[str, ConfidenceScores]:
     """By system, after a draw."""
     connection, found = loaded.connection, {}
     for system in _scoring(loaded):
@@ -46,13 +46,13 @@ def _scoring(loaded: Pool) -> list[str]:
     return sorted(system for (system,) in loaded.connection.execute(query).fetchall())
 
 
-def _scores(loaded: Pool, system: str, low: float, high: float) -> Scores:
+def _scores(loaded: Pool, system: str, low: float, high: float) -> ConfidenceScores:
     # In millionths of their range: whole numbers add up the same in any order.
     score = "round((least(greatest(score::DOUBLE, $1), $2) - $1) / $3 * 1e6)::BIGINT"
     limits, run = [low, high, high - low or 1], loaded.connection.execute
     means = f"SELECT stratum, sum({score})::DOUBLE / count(*) FROM scores GROUP BY ALL ORDER BY ALL"
     draws = f"""SELECT stratum, list({score} ORDER BY rank) FROM drawn
         JOIN scores USING (stratum, fingerprint) WHERE system = $4 GROUP BY ALL ORDER BY stratum"""
-    return Scores(
+    return ConfidenceScores(
         dict(run(means, limits).fetchall()), dict(run(draws, [*limits, system]).fetchall())
     )

@@ -12,12 +12,12 @@ from msgspec import Struct
 
 from adjudica.base.errors import InputError
 
-Counts = Mapping[str, int]
+StratumSizes = Mapping[str, int]
 """A number of events for each stratum."""
 
 
 def equal_sizes(
-    populations: Counts, per_code: int | None, already: Counts | None = None
+    populations: StratumSizes, per_code: int | None, already: StratumSizes | None = None
 ) -> dict[str, int]:
     """Take `per_code` from each stratum, or all (None), but no fewer than `already` drawn."""
     wanted = max(populations.values(), default=0) if per_code is None else per_code
@@ -28,7 +28,7 @@ def equal_sizes(
 
 
 def budget_sizes(
-    populations: Counts, budget: int, min_per_code: int, already: Counts | None = None
+    populations: StratumSizes, budget: int, min_per_code: int, already: StratumSizes | None = None
 ) -> dict[str, int]:
     """Spread `budget` items, those `already` drawn among them, to narrow overall precision most.
 
@@ -49,7 +49,7 @@ def budget_sizes(
     return sizes
 
 
-def top_ups(populations: Counts, sizes: Counts) -> Iterator[str]:
+def top_ups(populations: StratumSizes, sizes: StratumSizes) -> Iterator[str]:
     """Name the stratum in which each further item lowers the overall variance most.
 
     That variance goes as the sum of population² / size. The sum is convex, so taking the best step
@@ -67,7 +67,7 @@ def top_ups(populations: Counts, sizes: Counts) -> Iterator[str]:
         yield stratum
 
 
-class Size(Struct, frozen=True):
+class DrawSize(Struct, frozen=True):
     """How many events are drawn."""
 
     per_code: int | None = 500

@@ -15,12 +15,12 @@ from adjudica.formats.files import File
 from adjudica.formats.memory import write_rows
 from adjudica.formats.shared.events import EventContext, EventRecord, Layout, Rejected
 from adjudica.formats.shared.table_reading import table_reading
-from adjudica.formats.tables.source import Source, open_table
+from adjudica.formats.tables.source import TableView, open_table
 from adjudica.language.passages import passage_of
 from adjudica.language.search import Searchable
 from adjudica.language.sentences import sentence_starts
 from adjudica.model.event import DYAD, SOURCE, TARGET, Event
-from adjudica.pool.account import Place
+from adjudica.pool.account import FileLine
 from adjudica.pool.fields import actor, score, whole_number
 
 _VIEWS = count()
@@ -32,9 +32,9 @@ class EventFile:
     index: int
     system: str
     path: Path
-    source: Source
+    source: TableView
     connection: DuckDBPyConnection
-    origins: Sequence[Place] = ()
+    origins: Sequence[FileLine] = ()
     """Where each row came from, if they were taken out of nested records."""
     unread: Sequence[Rejected] = ()
     notices: Sequence[str] = ()
@@ -47,7 +47,7 @@ class EventFile:
     def rejected(self) -> Sequence[Rejected]:
         return [*self.unread, *(Rejected(self.path, *each) for each in self.source.rejected())]
 
-    def places(self, rows: Sequence[int]) -> Mapping[int, Place]:
+    def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]:
         lines = self.source.lines(rows).items()
         return {row: self.origins[n - 1] if self.origins else (self.path, n) for row, n in lines}
 
@@ -88,7 +88,7 @@ def open_event_file(
         columns = {name: own for name, own in layout.columns.items() if name != TRIGGER.name}
         source = open_table(connection, File.at(path, owner=layout.owner), _FIELDS, columns)
         return EventFile(index, system, path, source, connection)
-    context, origins = EventContext(layout), list[Place]()
+    context, origins = EventContext(layout), list[FileLine]()
     table = scratch_folder(connection) / f"events-{index}.jsonl"
     write_rows(_dyads(read_events(path, context), origins), table)
     if not origins:
@@ -103,7 +103,9 @@ def open_event_file(
     )
 
 
-def _dyads(records: Iterable[EventRecord], origins: list[Place]) -> Iterator[Mapping[str, object]]:
+def _dyads(
+    records: Iterable[EventRecord], origins: list[FileLine]
+) -> Iterator[Mapping[str, object]]:
     """Each event as a table has it, with its passage for a text. It notes where each came from."""
     for record in records:
         document = record.document

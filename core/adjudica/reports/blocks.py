@@ -8,21 +8,21 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 
 Unit = Literal["percent", "decimal", "count"]
 """How a figure is written: 75.6%, 0.89, or 18,700 (an estimate, rounded to ten)."""
 
 
 @dataclass(frozen=True)
-class Shown:
+class EstimateCell:
     """A figure in a table cell or a plot."""
 
-    figure: Figure
+    figure: Estimate
     unit: Unit = "percent"
 
 
-Cell = str | int | Shown
+Cell = str | int | EstimateCell
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class IntervalPlot:
     """Shares from 0 to 1 with their intervals: series name, then row label, then figure."""
 
     title: str
-    series: Mapping[str, Mapping[str, Figure]]
+    series: Mapping[str, Mapping[str, Estimate]]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class CurvePlot:
 Block = Paragraph | Table | IntervalPlot | CurvePlot
 
 
-class Part(NamedTuple):
+class ReportPart(NamedTuple):
     """One piece of a report, for scripts and for readers."""
 
     data: Mapping[str, object]
@@ -75,7 +75,7 @@ class Section:
     """Whether it says whose some items are, which a screen for ruling must not."""
 
 
-class Finding(NamedTuple):
+class Summary(NamedTuple):
     """What a report has found, for somebody who reads no further."""
 
     sentences: Sequence[str]
@@ -111,6 +111,6 @@ class Report:
     sections: Sequence[Section]
     standing: str = ""
     """Whether the study has its answer yet, in a line that a dashboard keeps in view."""
-    finding: Finding | None = None
+    finding: Summary | None = None
     """For `opening.led_by` to put first, once a session has added its own cautions."""
     listing: LateListing | None = field(default=None, compare=False)

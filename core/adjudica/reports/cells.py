@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from adjudica.base.text import printable
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Cell, CurvePlot, IntervalPlot, Report, Shown, Table, Unit
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import Cell, CurvePlot, EstimateCell, IntervalPlot, Report, Table, Unit
 
 DASH, APPROXIMATE, PARTIAL = "—", "≈", "*"
 LEGEND = "Each figure is followed by its 95% interval and by n, the count that it rests on."
@@ -19,7 +19,7 @@ _VAST = 1_000_000
 _NUMBER = re.compile(rf"[<>±+-]?[\d.,]+%?( of [\d,]+)?|n/a|{DASH}|")
 
 
-class Written(NamedTuple):
+class FormattedEstimate(NamedTuple):
     """A figure as text. An undefined one has a dash, any limits, and its note's mark."""
 
     value: str
@@ -47,23 +47,23 @@ class Notation:
         if isinstance(block, Table) and block.note:
             self.notes.append(printable(block.note))
 
-    def figure(self, shown: Shown) -> Written:
+    def figure(self, shown: EstimateCell) -> FormattedEstimate:
         written = write(shown)
         mark = self._marks.get(shown.figure.reason or "", "")
         return written._replace(interval=f"{written.interval} {mark}".strip())
 
-    def cell(self, cell: Cell) -> str | Written:
-        return self.figure(cell) if isinstance(cell, Shown) else cell_text(cell)
+    def cell(self, cell: Cell) -> str | FormattedEstimate:
+        return self.figure(cell) if isinstance(cell, EstimateCell) else cell_text(cell)
 
 
 def cell_text(cell: Cell) -> str:
     """Write any cell on one line that is safe for a terminal."""
-    if isinstance(cell, Shown):
+    if isinstance(cell, EstimateCell):
         return str(write(cell))
     return printable(cell) if isinstance(cell, str) else f"{cell:,}"
 
 
-def write(shown: Shown) -> Written:
+def write(shown: EstimateCell) -> FormattedEstimate:
     figure, unit = shown.figure, shown.unit
     interval = ""
     if figure.low is not None and figure.high is not None:
@@ -72,8 +72,8 @@ def write(shown: Shown) -> Written:
             f"{APPROXIMATE * figure.approximate}[{low}, {high}]{PARTIAL * (figure.covered < 1)}"
         )
     if figure.value is None:
-        return Written(DASH, interval, f"n={figure.n:,}" if figure.n else "")
-    return Written(number(figure.value, unit), interval, f"n={figure.n:,}")
+        return FormattedEstimate(DASH, interval, f"n={figure.n:,}" if figure.n else "")
+    return FormattedEstimate(number(figure.value, unit), interval, f"n={figure.n:,}")
 
 
 def number(value: float, unit: Unit = "percent") -> str:
@@ -83,9 +83,9 @@ def number(value: float, unit: Unit = "percent") -> str:
     return _digits(value, unit, round) + ("%" if unit == "percent" else "")
 
 
-def figures(block: Table | IntervalPlot) -> Iterator[Figure]:
+def figures(block: Table | IntervalPlot) -> Iterator[Estimate]:
     if isinstance(block, Table):
-        return (cell.figure for row in block.rows for cell in row if isinstance(cell, Shown))
+        return (cell.figure for row in block.rows for cell in row if isinstance(cell, EstimateCell))
     return (figure for rows in block.series.values() for figure in rows.values())
 
 

@@ -20,8 +20,8 @@ from adjudica.reports.blocks import (
 )
 from adjudica.reports.cells import (
     LEGEND,
+    FormattedEstimate,
     Notation,
-    Written,
     cell_text,
     has_figures,
     numeric_columns,
@@ -158,7 +158,7 @@ def _table(table: Table, notation: Notation) -> str:
     return f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}</tbody>\n</table>"
 
 
-def _cell(cell: str | Written) -> str:
+def _cell(cell: str | FormattedEstimate) -> str:
     if isinstance(cell, str):
         return escape(cell)
     value, interval, count = map(escape, cell)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from adjudica.base.text import printable
 from adjudica.reports.blocks import Report, Section, Table
-from adjudica.reports.cells import LEGEND, Notation, Written, has_figures, numeric_columns
+from adjudica.reports.cells import LEGEND, FormattedEstimate, Notation, has_figures, numeric_columns
 from adjudica.reports.undrawn import undrawn
 
 _PREAMBLE = r"""\documentclass{article}
@@ -88,8 +88,8 @@ def _tables(table: Table) -> Iterator[str]:
         yield "\n".join([*lines, r"\end{table}"])
 
 
-def _widths(columns: Sequence[Sequence[str | Written]], stacked: bool) -> list[int]:
-    def width(cell: str | Written) -> int:
+def _widths(columns: Sequence[Sequence[str | FormattedEstimate]], stacked: bool) -> list[int]:
+    def width(cell: str | FormattedEstimate) -> int:
         if isinstance(cell, str) or not stacked:
             return len(str(cell))
         return max(len(cell.value) + len(cell.basis) + 1, len(cell.interval))
@@ -106,11 +106,11 @@ def _fitted(widths: Sequence[int], numeric: Sequence[bool]) -> list[int]:
     return fitted
 
 
-def _row(cells: Sequence[str | Written], stacked: bool = False) -> str:
+def _row(cells: Sequence[str | FormattedEstimate], stacked: bool = False) -> str:
     return " & ".join(_cell(cell, stacked) for cell in cells) + r" \\"
 
 
-def _cell(cell: str | Written, stacked: bool) -> str:
+def _cell(cell: str | FormattedEstimate, stacked: bool) -> str:
     if isinstance(cell, str):
         return _escape(cell)
     value, interval, count = (_escape(part).replace("-", "$-$") for part in cell)

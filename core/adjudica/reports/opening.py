@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.reports.blocks import (
     Block,
-    Finding,
+    EstimateCell,
     IntervalPlot,
     Paragraph,
     Report,
     Section,
-    Shown,
+    Summary,
     Unit,
 )
 from adjudica.reports.cells import number, write
@@ -20,7 +20,7 @@ ANSWER = "Answer"
 _UNBOUNDED = "on too little to tell which is better"
 
 
-def led_by(finding: Finding, report: Report) -> Report:
+def led_by(finding: Summary, report: Report) -> Report:
     """The caution and the chart leave the sections that had them. The last one is the method."""
     caution = Paragraph(finding.caution, warning=True)
     blocks: list[Block] = [Paragraph("\n".join(finding.sentences))]
@@ -35,15 +35,15 @@ def led_by(finding: Finding, report: Report) -> Report:
     return replace(report, data={**report.data, **said}, sections=sections, finding=None)
 
 
-def stated(figure: Figure, unit: Unit = "percent") -> str:
+def stated(figure: Estimate, unit: Unit = "percent") -> str:
     """As in a sentence: "75.6% (74.2 to 77.0)"."""
-    limits = write(Shown(figure, unit)).interval.strip("≈[]*").replace(", ", " to ")
+    limits = write(EstimateCell(figure, unit)).interval.strip("≈[]*").replace(", ", " to ")
     if figure.value is not None:
         return f"{number(figure.value, unit)} ({limits})" if limits else number(figure.value, unit)
     return f"anything from {limits}{'%' * (unit == 'percent')}" if limits else "not known"
 
 
-def lead(names: Sequence[str], difference: Figure, p: float | None) -> str:
+def lead(names: Sequence[str], difference: Estimate, p: float | None) -> str:
     """Who is ahead, by how much and how surely, from the first share less the second."""
     value, low, high = difference.value, difference.low, difference.high
     if value is None or low is None or high is None:
@@ -72,6 +72,6 @@ def points(share: float) -> str:
     return number(share).removesuffix("%")
 
 
-def shares_plot(title: str, shares: Mapping[str, Figure]) -> IntervalPlot:
+def shares_plot(title: str, shares: Mapping[str, Estimate]) -> IntervalPlot:
     """The chart of an answer: a row for each name."""
     return IntervalPlot(f"{title}, with 95% intervals", {title: shares})

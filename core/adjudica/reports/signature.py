@@ -7,7 +7,7 @@ from pathlib import PurePath
 from adjudica.base.errors import listing
 from adjudica.base.inputs import Input
 from adjudica.base.version import __version__
-from adjudica.reports.blocks import Cell, Part, Table
+from adjudica.reports.blocks import Cell, ReportPart, Table
 
 
 def signature(
@@ -15,7 +15,7 @@ def signature(
     inputs: Sequence[Input],
     unlisted: Collection[str] = (),
     **identity: str | int,
-) -> Part:
+) -> ReportPart:
     """The JSON has all the settings, and the table those that are set and not `unlisted`."""
     head = {"version": __version__, **identity}
     rows: list[list[Cell]] = [[name.capitalize(), str(value)] for name, value in head.items()]
@@ -27,4 +27,4 @@ def signature(
         own = (f"{each['file']} {each['sha256'][:12]}" for each in files if each["name"] == name)
         rows.append([f"Input {name}", listing(own, 6)])
     table = Table("Signature", ["", "Value"], rows, "Each file is followed by its SHA-256's start.")
-    return Part({"signature": {**head, "settings": settings, "inputs": files}}, [table])
+    return ReportPart({"signature": {**head, "settings": settings, "inputs": files}}, [table])

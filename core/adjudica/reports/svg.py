@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from adjudica.base.text import printable
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import CurvePlot, IntervalPlot, Shown
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import CurvePlot, EstimateCell, IntervalPlot
 from adjudica.reports.cells import Notation, row_labels, y_floor
 
 WIDTH, LINE = 860, 18
@@ -34,7 +34,7 @@ def intervals(plot: IntervalPlot, notation: Notation) -> str:
             if figure := figures.get(label):
                 middle = y + LINE * (index + 0.75)
                 parts.append(_series(index, _bar(index, figure, middle)))
-                written = str(notation.figure(Shown(figure)))
+                written = str(notation.figure(EstimateCell(figure)))
                 parts.append(_text(_BARS_LEFT + _BARS_WIDTH + 16, middle, written, "soft"))
         y += LINE * (max(len(lines), len(plot.series)) + 0.5)
         parts.append(_line(0, y, WIDTH, y))
@@ -64,7 +64,7 @@ def curves(plot: CurvePlot) -> str:
     return _picture(plot.title, bottom + 50, parts)
 
 
-def _bar(index: int, figure: Figure, y: float) -> Iterator[str]:
+def _bar(index: int, figure: Estimate, y: float) -> Iterator[str]:
     if figure.low is not None and figure.high is not None:
         yield _line(_bar_x(figure.low), y, _bar_x(figure.high), y)
     if figure.value is not None:

@@ -2,7 +2,15 @@
 
 from collections.abc import Iterator
 
-from adjudica.reports.blocks import Cell, CurvePlot, IntervalPlot, Paragraph, Section, Shown, Table
+from adjudica.reports.blocks import (
+    Cell,
+    CurvePlot,
+    EstimateCell,
+    IntervalPlot,
+    Paragraph,
+    Section,
+    Table,
+)
 from adjudica.reports.cells import figures, number, row_labels
 
 
@@ -21,7 +29,10 @@ def undrawn(section: Section) -> Iterator[Paragraph | Table]:
 
 def _intervals_as_table(plot: IntervalPlot) -> Table:
     rows: list[list[Cell]] = [
-        [label, *(Shown(each[label]) if label in each else "" for each in plot.series.values())]
+        [
+            label,
+            *(EstimateCell(each[label]) if label in each else "" for each in plot.series.values()),
+        ]
         for label in row_labels(plot)
     ]
     return Table(plot.title, ["", *plot.series], rows)

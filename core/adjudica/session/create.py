@@ -34,7 +34,7 @@ class Team:
     """Examples that each judge practises on first."""
 
 
-class Made(NamedTuple):
+class CreatedSession(NamedTuple):
     """A session just made or extended."""
 
     session: Session

@@ -76,7 +76,7 @@ class Manifest(Struct, frozen=True, omit_defaults=True):
     packet_for: str | None = None
 
 
-class _Version(Struct):
+class _FormatVersion(Struct):
     """All that a manifest of any format is sure to have."""
 
     format: int
@@ -126,7 +126,7 @@ def _read_manifest(path: Path, kinds: Kinds) -> Manifest:
         )
     try:
         written = json.loads(read_bytes(path / MANIFEST))
-        version = convert(written, _Version)
+        version = convert(written, _FormatVersion)
         if version.format <= FORMAT and version.kind in kinds:
             return convert(written, Manifest)
     except ValueError:

@@ -14,12 +14,12 @@ class Content(Struct, frozen=True, kw_only=True, omit_defaults=True):
     after: str
 
 
-class _Remarks(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class _NoteAndFlag(Struct, frozen=True, kw_only=True, omit_defaults=True):
     note: str = ""
     flagged: bool = False
 
 
-class Answer(_Remarks, frozen=True):
+class Answer(_NoteAndFlag, frozen=True):
     """Everything that one person says of one item. None means not assessed."""
 
     verdict: str | None = None

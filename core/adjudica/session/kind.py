@@ -13,11 +13,11 @@ from adjudica.session.items import Answer, Content, Item
 C = TypeVar("C", bound=Content, default=Any)
 A = TypeVar("A", bound=Answer, default=Any)
 
-Cells = Mapping[str, str | None]
+ImportRow = Mapping[str, str | None]
 """A row of an imported table."""
 
 
-class Nothing(Struct, frozen=True):
+class Empty(Struct, frozen=True):
     """The reference or the options of a kind that has none."""
 
 
@@ -27,8 +27,8 @@ class Kind(ABC, Generic[C, A]):
     name: ClassVar[str]
     content_type: type[C]
     answer_type: type[A]
-    reference_type: ClassVar[type[Struct]] = Nothing
-    options_type: ClassVar[type[Struct]] = Nothing
+    reference_type: ClassVar[type[Struct]] = Empty
+    options_type: ClassVar[type[Struct]] = Empty
     verdicts: ClassVar[tuple[str, ...]]
     credited: ClassVar[str | None] = None
     """The verdict that earns credit, in a kind that gives any."""
@@ -44,7 +44,7 @@ class Kind(ABC, Generic[C, A]):
     group_noun: ClassVar[str] = "group"
 
     def __init__(self, reference: Struct | None = None, options: Struct | None = None) -> None:
-        self.reference, self.options = reference or Nothing(), options or Nothing()
+        self.reference, self.options = reference or Empty(), options or Empty()
 
     @property
     def needed_format(self) -> int:
@@ -66,11 +66,11 @@ class Kind(ABC, Generic[C, A]):
     def is_verdict(self, word: str) -> bool:
         return word in self.verdicts
 
-    def spelled_out(self, item: Item[C], yes: bool, cells: Cells) -> Cells:
+    def spelled_out(self, item: Item[C], yes: bool, cells: ImportRow) -> ImportRow:
         """The cells that an imported verdict of yes or no stands for, or raise InputError."""
         return {"verdict": self.verdicts[0 if yes else 1]}
 
-    def parse(self, cells: Cells) -> A:
+    def parse(self, cells: ImportRow) -> A:
         """Read the verdict and details of an imported row, or raise InputError."""
         verdict = "-".join(str(cells["verdict"]).lower().replace("_", " ").split())
         if verdict not in self.verdicts:

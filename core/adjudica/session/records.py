@@ -57,7 +57,7 @@ class Ruling(Change[Said], frozen=True, kw_only=True, tag="ruling"):
         return RULING
 
 
-class Practised(Record, Generic[Said], frozen=True, kw_only=True, tag="practice"):
+class PracticeAnswer(Record, Generic[Said], frozen=True, kw_only=True, tag="practice"):
     item: str
     group: str
     round: int
@@ -90,7 +90,7 @@ def stamp(session: str, who: str) -> Stamp:
 
 
 def parse_records(documents: Iterable[object], answer: type[Answer]) -> list[Record]:
-    answered: tuple[Any, ...] = (Decision, Ruling, Practised)
+    answered: tuple[Any, ...] = (Decision, Ruling, PracticeAnswer)
     decision, ruling, practised = (each[answer] for each in answered)
     shape: Any = decision | ruling | practised | SignOff | SawScores
     return convert(list(documents), list[shape])

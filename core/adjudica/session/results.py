@@ -7,22 +7,22 @@ from typing import Generic, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.reports.blocks import Report
 from adjudica.session.folder import Session
 from adjudica.session.kind import A, C
 from adjudica.session.study import Study
 
-Row = Mapping[str, object]
+ExportRow = Mapping[str, object]
 Credits = NDArray[np.float64]
 """One for each of a study's `outcomes`, and NaN for none."""
 
 
-class Sheet(NamedTuple):
+class ExportTable(NamedTuple):
     """A table to export."""
 
     columns: Sequence[str]
-    rows: Sequence[Row]
+    rows: Sequence[ExportRow]
     notice: str = ""
     """What the user should know of it."""
 
@@ -31,13 +31,13 @@ class Sheet(NamedTuple):
 class Results(Generic[C, A]):
     report: Callable[[Study[C, A]], Report]
     """The kind's own figures and sections, of which the methods come last."""
-    headlines: Callable[[Study[C, A], Iterable[Credits]], list[dict[str, Figure]]] | None = None
+    headlines: Callable[[Study[C, A], Iterable[Credits]], list[dict[str, Estimate]]] | None = None
     """The main figures under each of some other credits, where disagreements can earn a part."""
     rulings_note: str = ""
     """A published figure to set beside the share of disagreements that earn credit."""
-    whose: Callable[[Session], Mapping[str, Row]] | None = None
+    whose: Callable[[Session], Mapping[str, ExportRow]] | None = None
     """By item id, the columns that say whose it is."""
-    gold: Callable[[Study[C, A]], Sheet] | None = None
+    gold: Callable[[Study[C, A]], ExportTable] | None = None
     """The gold set, if it is more than items with their verdicts."""
-    tables: Mapping[str, Callable[[Study[C, A]], Sheet]] = field(default_factory=dict)
+    tables: Mapping[str, Callable[[Study[C, A]], ExportTable]] = field(default_factory=dict)
     """More tables to export, by name."""

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.intervals import (
     FEW_UNITS,
     Floats,
     Ints,
-    Part,
     Sample,
+    WeightedSample,
     critical_value,
     design_effect,
     numbered,
@@ -33,14 +33,14 @@ Pattern = tuple[int, ...]
 _IMAGINED: dict[Pattern, float] = dict.fromkeys([(0, 0), (0, 1), (1, 0), (1, 1)], 0.75)
 
 
-class _Linear(NamedTuple):
+class _Linearised(NamedTuple):
     """An estimate, and how far one more item of each pattern would move it."""
 
     value: float
     influence: Floats
 
 
-class _Table:
+class _RatingTable:
     """Patterns as arrays: `counts`, `sizes` and `agreeing` by pattern, the others by rating."""
 
     def __init__(self, patterns: Mapping[Pattern, float], categories: int) -> None:
@@ -52,24 +52,24 @@ class _Table:
         self.category: Ints = np.concatenate(list(patterns))
         self.pattern = np.repeat(np.arange(len(patterns)), self.sizes)
 
-    def mean(self, values: Floats, weights: Floats) -> _Linear:
+    def mean(self, values: Floats, weights: Floats) -> _Linearised:
         total = self.counts @ weights
         value = float(self.counts @ (weights * values) / total)
-        return _Linear(value, weights * (values - value) / total)
+        return _Linearised(value, weights * (values - value) / total)
 
-    def collision(self, weights: Floats) -> _Linear:
+    def collision(self, weights: Floats) -> _Linearised:
         """Return the chance that two ratings, taken from all at random, are equal."""
         shares = np.bincount(self.category, (self.counts * weights / self.sizes)[self.pattern])
         met = np.bincount(self.pattern, shares[self.category] / shares.sum()) / self.sizes
         value, influence = self.mean(met, weights)
-        return _Linear(value, 2 * influence)
+        return _Linearised(value, 2 * influence)
 
 
 def agreement(
     ratings: Sequence[Mapping[str, Hashable]],
     categories: Collection[Hashable] | None = None,
     clusters: Sequence[Hashable] | None = None,
-) -> dict[str, Figure]:
+) -> dict[str, Estimate]:
     """Return the figures in `NAMES` from each item's categories by judge.
 
     `categories` is all that a judge could choose, which AC1 depends on; `clusters` is each item's
@@ -78,19 +78,21 @@ def agreement(
     """
     shared = [place for place, rating in enumerate(ratings) if len(rating) > 1]
     if not shared:
-        return dict.fromkeys(NAMES, Figure.undefined("no item has two judges' verdicts"))
+        return dict.fromkeys(NAMES, Estimate.undefined("no item has two judges' verdicts"))
     patterns, used = _patterns(ratings)
     agreeing = np.array([_agreeing(tuple(ratings[place].values())) for place in shared])
     documents = numbered(clusters[place] if clusters else place for place in shared)
     sample = Sample(agreeing, np.array(shared), documents)
 
-    effect = design_effect([Part(1, sample)])
+    effect = design_effect([WeightedSample(1, sample)])
     padded = {p: patterns[p] / effect + _IMAGINED.get(p, 0) for p in [*patterns, *_IMAGINED]}
-    seen, widened = (_Table(each, max(used, len(categories or ()))) for each in (patterns, padded))
+    seen, widened = (
+        _RatingTable(each, max(used, len(categories or ()))) for each in (patterns, padded)
+    )
     figures = {"percent": unweighted(sample, "")}
     figures |= {name: _figure(rule, seen, widened, len(shared)) for name, rule in _RULES.items()}
     if len({judge for place in shared for judge in ratings[place]}) > 2:
-        figures["cohen_kappa"] = Figure.undefined("more than two judges share items", len(shared))
+        figures["cohen_kappa"] = Estimate.undefined("more than two judges share items", len(shared))
     return figures
 
 
@@ -110,52 +112,55 @@ def _agreeing(given: tuple[Hashable, ...]) -> float:
 
 
 def _figure(
-    rule: Callable[[_Table], _Linear | None], table: _Table, padded: _Table, n: int
-) -> Figure:
+    rule: Callable[[_RatingTable], _Linearised | None],
+    table: _RatingTable,
+    padded: _RatingTable,
+    n: int,
+) -> Estimate:
     estimate, centre = rule(table), rule(padded)
     if estimate is None or centre is None:
-        return Figure.undefined("every verdict is in one category", n)
+        return Estimate.undefined("every verdict is in one category", n)
     margin = critical_value(padded.counts.sum()) * sqrt(padded.counts @ centre.influence**2)
     low = min(estimate.value, max(-1, centre.value - margin))
     high = max(estimate.value, min(1, centre.value + margin))
-    return Figure(estimate.value, low, high, n, approximate=n < FEW_UNITS)
+    return Estimate(estimate.value, low, high, n, approximate=n < FEW_UNITS)
 
 
-def _corrected(observed: _Linear, chance: _Linear) -> _Linear | None:
+def _corrected(observed: _Linearised, chance: _Linearised) -> _Linearised | None:
     if chance.value > 1 - 1e-12:
         return None
     value = (observed.value - chance.value) / (1 - chance.value)
     influence = observed.influence - (1 - value) * chance.influence
-    return _Linear(value, influence / (1 - chance.value))
+    return _Linearised(value, influence / (1 - chance.value))
 
 
-def _cohen(table: _Table) -> _Linear | None:
+def _cohen(table: _RatingTable) -> _Linearised | None:
     ends = np.cumsum(table.sizes)
     first, second = table.category[ends - table.sizes], table.category[ends - 1]
     weights = table.counts * table.paired / (table.counts @ table.paired)
     of_first, of_second = (np.bincount(c, weights, table.categories + 1) for c in (first, second))
     twice, influence = table.mean(of_second[first] + of_first[second], table.paired)
-    return _corrected(table.mean(table.agreeing, table.paired), _Linear(twice / 2, influence))
+    return _corrected(table.mean(table.agreeing, table.paired), _Linearised(twice / 2, influence))
 
 
-def _fleiss(table: _Table) -> _Linear | None:
+def _fleiss(table: _RatingTable) -> _Linearised | None:
     chance = table.collision(np.ones_like(table.counts))
     return _corrected(table.mean(table.agreeing, table.paired), chance)
 
 
-def _krippendorff(table: _Table) -> _Linear | None:
+def _krippendorff(table: _RatingTable) -> _Linearised | None:
     weights = table.sizes * table.paired
     value, influence = table.collision(weights)
     # Alpha takes its two ratings without replacement.
-    chance = _Linear(value - (1 - value) / (table.counts @ weights - 1), influence)
+    chance = _Linearised(value - (1 - value) / (table.counts @ weights - 1), influence)
     return _corrected(table.mean(table.agreeing, weights), chance)
 
 
-def _gwet(table: _Table) -> _Linear | None:
+def _gwet(table: _RatingTable) -> _Linearised | None:
     if not (others := table.categories - 1):
         return None
     value, influence = table.collision(np.ones_like(table.counts))
-    chance = _Linear((1 - value) / others, -influence / others)
+    chance = _Linearised((1 - value) / others, -influence / others)
     return _corrected(table.mean(table.agreeing, table.paired), chance)
 
 

@@ -11,14 +11,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import gammaincinv
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.intervals import (
     FEW_UNITS,
     TAIL,
     Floats,
     Ints,
-    Part,
     Sample,
+    WeightedSample,
     clopper_pearson,
     critical_value,
     item_weights,
@@ -27,7 +27,7 @@ from adjudica.stats.intervals import (
 
 
 @dataclass(frozen=True)
-class Draw:
+class WeightedItems:
     """Sampled items, each with the number of the population's items that it stands for."""
 
     weights: Floats
@@ -35,7 +35,7 @@ class Draw:
     documents: Ints
 
     @classmethod
-    def of(cls, parts: Sequence[Part]) -> Self:
+    def of(cls, parts: Sequence[WeightedSample]) -> Self:
         pooled = Sample.pooled([sample for _, sample in parts])
         return cls(item_weights(parts) if parts else np.empty(0), pooled.items, pooled.documents)
 
@@ -55,10 +55,10 @@ class Draw:
         return np.bincount(self.documents, values).astype(float)
 
 
-class Ratio(NamedTuple):
+class RatioSample(NamedTuple):
     """Of the `tried` units that each item holds, so many are `right`. Both may be fractional."""
 
-    draw: Draw
+    draw: WeightedItems
     right: Floats
     tried: Floats
 
@@ -89,26 +89,28 @@ class Ratio(NamedTuple):
         return self._replace(draw=self.draw.holding(self.tried))
 
 
-def share(ratio: Ratio, reason: str, units: Floats | None = None) -> Figure:
+def share(ratio: RatioSample, reason: str, units: Floats | None = None) -> Estimate:
     """Return a weighted ratio with its Korn-Graubard interval.
 
     `units` gives each item's whole units for the figure's count, where `tried` is fractional.
     """
     if not ratio.defined:
-        return Figure.undefined(reason)
+        return Estimate.undefined(reason)
     ratio = ratio.narrowed()
     count = round((ratio.tried if units is None else units)[ratio.draw.items].sum())
     limits = clopper_pearson(ratio.value, _effective_count(ratio))
-    return Figure(ratio.value, *limits, count, approximate=len(ratio.draw) < FEW_UNITS)
+    return Estimate(ratio.value, *limits, count, approximate=len(ratio.draw) < FEW_UNITS)
 
 
-def total(draw: Draw, amounts: Floats, reason: str, most: Floats | None = None) -> Figure:
+def total(
+    draw: WeightedItems, amounts: Floats, reason: str, most: Floats | None = None
+) -> Estimate:
     """Return the population's total with a gamma interval, which is skewed as counts are.
 
     The interval leaves room for one more document unlike those seen, whose items hold `most`.
     """
     if not draw:
-        return Figure.undefined(reason)
+        return Estimate.undefined(reason)
     value, held = draw.sum(amounts), amounts[draw.items]
     ceilings = np.maximum(held if most is None else most[draw.items], 1)
     sizes = draw.by_document(draw.weights * ceilings)
@@ -118,16 +120,20 @@ def total(draw: Draw, amounts: Floats, reason: str, most: Floats | None = None) 
     variance = squares(draw.by_document(residuals)) * widening**2 + step**2
     low = _gamma(value, variance, TAIL) if value else 0
     high = _gamma(value + step, variance, 1 - TAIL)
-    return Figure(value, low, max(high, value + step), len(draw), approximate=len(draw) < FEW_UNITS)
+    return Estimate(
+        value, low, max(high, value + step), len(draw), approximate=len(draw) < FEW_UNITS
+    )
 
 
-def mean(draw: Draw, amounts: Floats, reason: str) -> Figure:
+def mean(draw: WeightedItems, amounts: Floats, reason: str) -> Estimate:
     if not draw:
-        return Figure.undefined(reason)
-    return total(Draw(draw.weights / draw.weights.sum(), draw.items, draw.documents), amounts, "")
+        return Estimate.undefined(reason)
+    return total(
+        WeightedItems(draw.weights / draw.weights.sum(), draw.items, draw.documents), amounts, ""
+    )
 
 
-def _effective_count(ratio: Ratio) -> float:
+def _effective_count(ratio: RatioSample) -> float:
     """It lies between the count of documents and that of units, both less for unequal weights."""
     weights, tried = ratio.unit_weights, ratio.tried[ratio.draw.items]
     unit_count = 1 / float(weights**2 @ tried)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.intervals import Floats, Ints, clopper_pearson, squares
 
 LEAST_VERDICTS = 30
 
 
-class Scored(NamedTuple):
+class ScoredSample(NamedTuple):
     """The judged items of one part of a stratum."""
 
     weights: Floats
@@ -28,7 +28,7 @@ class Scored(NamedTuple):
     """Of the events that the part stands for."""
 
 
-class Help(NamedTuple):
+class ControlVariate(NamedTuple):
     offset: float
     """To add to the plain estimate."""
     variance: float
@@ -36,13 +36,13 @@ class Help(NamedTuple):
     explained: float
     """The share of the variance that would go if the events were endless."""
 
-    def applied(self, plain: float, effective: float, count: int) -> Figure:
+    def applied(self, plain: float, effective: float, count: int) -> Estimate:
         """`effective` is the count that the plain interval rests on."""
         value = min(1, max(0, plain + self.offset))
-        return Figure(value, *clopper_pearson(value, effective / self.variance), count)
+        return Estimate(value, *clopper_pearson(value, effective / self.variance), count)
 
 
-def help_of(parts: Sequence[Scored]) -> Help:
+def help_of(parts: Sequence[ScoredSample]) -> ControlVariate:
     weights, errors, excess, documents = (
         np.concatenate([part[field] for part in parts]) for field in range(4)
     )
@@ -65,7 +65,7 @@ def help_of(parts: Sequence[Scored]) -> Help:
     judged = np.repeat([part.judged_share for part in parts], sizes)
     # The events' own mean score varies on text like this, the more so the fewer they are.
     of_events = by_document(slopes * scores * np.sqrt(judged)) / plain
-    return Help(-float(weights @ (slopes * excess)), left + of_events, max(0, 1 - left))
+    return ControlVariate(-float(weights @ (slopes * excess)), left + of_events, max(0, 1 - left))
 
 
 def _slopes(scores: Floats, errors: Floats, inflation: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.intervals import FEW_UNITS, TAIL, Floats, clopper_pearson, critical_value
 
 Statistic = Callable[[Floats], ArrayLike]
@@ -24,7 +24,7 @@ def resampled(
     *,
     share: bool = True,
     reason: str = "nothing to count",
-) -> Figure:
+) -> Estimate:
     """Return `statistic` of the column totals of `counts`, which has a row for each unit.
 
     The statistic takes totals in its last axis and may divide by zero: the figure is then undefined
@@ -33,17 +33,17 @@ def resampled(
     """
     rows = np.asarray(counts, dtype=float)
     if not len(rows) or not n:
-        return Figure.undefined(reason, n)
+        return Estimate.undefined(reason, n)
     with np.errstate(divide="ignore", invalid="ignore"):
         value = float(np.asarray(statistic(rows.sum(axis=0))))
         if not np.isfinite(value):
-            return Figure.undefined(reason, n)
+            return Estimate.undefined(reason, n)
         rows = rows[rows.any(axis=1)] if rows.any() else rows
         values = np.asarray(statistic(_resampled_totals(rows)), dtype=float)
     values = values[np.isfinite(values)]
     limits = _share_limits if share else _percentile_limits
     doubtful = len(rows) < FEW_UNITS or len(values) < RESAMPLES * (1 - TAIL)
-    return Figure(value, *limits(value, values, len(rows), n), n, approximate=doubtful)
+    return Estimate(value, *limits(value, values, len(rows), n), n, approximate=doubtful)
 
 
 def _resampled_totals(rows: Floats) -> Floats:

@@ -7,31 +7,38 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from adjudica.model.figure import Figure
-from adjudica.stats.amounts import Draw, Ratio
-from adjudica.stats.estimate import SKEWED, Estimate, scaled
-from adjudica.stats.intervals import Floats, Part, Sample, item_weights, squares, weighted_mean
-from adjudica.stats.noise import Noise, clustered
+from adjudica.model.figure import Estimate
+from adjudica.stats.amounts import RatioSample, WeightedItems
+from adjudica.stats.estimate import SKEWED, StratifiedMean, scaled
+from adjudica.stats.intervals import (
+    Floats,
+    Sample,
+    WeightedSample,
+    item_weights,
+    squares,
+    weighted_mean,
+)
+from adjudica.stats.noise import StandardError, clustered
 from adjudica.stats.shift import Shifting, unshifted
 
-Parts = Sequence[Part]
+WeightedSamples = Sequence[WeightedSample]
 
 
 class Contrast(NamedTuple):
     """How two estimates differ, and the two-sided p that they do not."""
 
-    figure: Figure
+    figure: Estimate
     p: float | None
 
 
-class Gap(NamedTuple):
+class ShareDifference(NamedTuple):
     """One share less another."""
 
     value: float | None
     """None where it would be biased."""
     known: float
     """What the verdicts so far add to it."""
-    noise: Noise
+    noise: StandardError
     unknown: tuple[float, float] = (0, 0)
     """The share of each side that could still be anything."""
     shift: float | None = None
@@ -45,7 +52,9 @@ class Gap(NamedTuple):
         return Contrast(figure, self.noise.p(max(least, -most), any_look))
 
 
-def difference(first: Estimate, second: Estimate, shifting: Shifting = unshifted) -> Gap:
+def difference(
+    first: StratifiedMean, second: StratifiedMean, shifting: Shifting = unshifted
+) -> ShareDifference:
     """Compare two weighted means that have verdicts in a common stratum, by a score test.
 
     Residuals are taken about each stratum's pooled mean. About their own means, three right
@@ -61,23 +70,23 @@ def difference(first: Estimate, second: Estimate, shifting: Shifting = unshifted
     about = [pooled[name] for s in sides for name, each in s.strata.items() for _ in each.parts]
     parts = [*scaled(first.parts, 1 / first.size), *scaled(second.parts, -1 / second.size)]
     noise = _noise(parts, [each.mean for each in about], [each.smoothed for each in about])
-    shift = shifting(Draw.of(parts))
+    shift = shifting(WeightedItems.of(parts))
     known = first.covered * weighted_mean(first.parts)
     known -= second.covered * weighted_mean(second.parts) + shift.offset
     value: float | None = known
     if first.unknown or second.unknown:
         a, b = _begun_by_both(first, second)
         filled = [*scaled(a.filled, 1 / a.size), *scaled(b.filled, -1 / b.size)]
-        offset = shifting(Draw.of(filled)).offset
+        offset = shifting(WeightedItems.of(filled)).offset
         value = None if a.is_skewed or b.is_skewed else _total(filled) - offset
     unknown = 1 - first.covered, 1 - second.covered
     measured = shift.offset if shift.variance else None
-    return Gap(_clipped(value), known, noise.plus(shift.variance), unknown, measured)
+    return ShareDifference(_clipped(value), known, noise.plus(shift.variance), unknown, measured)
 
 
 def ratio(
-    first: Estimate,
-    second: Estimate,
+    first: StratifiedMean,
+    second: StratifiedMean,
     reason: str,
     *,
     any_look: bool = False,
@@ -87,7 +96,7 @@ def ratio(
     a, b = _begun_by_both(first, second)
     if not a.parts or not _total(b.parts):
         judged = Sample.pooled([sample for _, sample in (*first.parts, *second.parts)])
-        return Contrast(Figure.undefined(reason, len(np.unique(judged.items))), None)
+        return Contrast(Estimate.undefined(reason, len(np.unique(judged.items))), None)
     # Half an item more on each side keeps the logarithm finite, and nearly unbiased.
     above, below = (
         _total(s.parts) + float(item_weights(s.parts).max()) / 2 for s in (first, second)
@@ -106,17 +115,17 @@ def ratio(
 
 
 def share_difference(
-    first: Ratio,
-    second: Ratio,
+    first: RatioSample,
+    second: RatioSample,
     units: Floats | None = None,
     shifting: Callable[[Floats], Shifting] = lambda _: unshifted,
-) -> Gap:
+) -> ShareDifference:
     """Compare two defined ratios of the same amounts, by a score test about their pooled value.
 
     `units` is as for `share`.
     """
     sides = first.narrowed(), second.narrowed()
-    both = _opposed(*(Draw(s.unit_weights, s.draw.items, s.draw.documents) for s in sides))
+    both = _opposed(*(WeightedItems(s.unit_weights, s.draw.items, s.draw.documents) for s in sides))
     right, tried = first.right[both.items], first.tried[both.items]
     centre, count = (first.value + second.value) / 2, float(tried.sum())
     smoothed = (centre * count + 0.5) / (count + 1)
@@ -127,17 +136,19 @@ def share_difference(
         items=round((first.tried if units is None else units)[np.unique(both.items)].sum()),
     )
     whole = _opposed(
-        *(Draw(s.unit_weights, s.draw.items, s.draw.documents) for s in (first, second))
+        *(WeightedItems(s.unit_weights, s.draw.items, s.draw.documents) for s in (first, second))
     )
     shift = shifting(first.right - centre * first.tried)(whole)
     value = first.value - second.value - shift.offset
     measured = shift.offset if shift.variance else None
-    return Gap(_clipped(value), value, noise.plus(shift.variance), shift=measured)
+    return ShareDifference(_clipped(value), value, noise.plus(shift.variance), shift=measured)
 
 
-def mean_difference(first: Draw, second: Draw, amounts: Floats) -> Contrast:
+def mean_difference(first: WeightedItems, second: WeightedItems, amounts: Floats) -> Contrast:
     """Compare the mean amounts of two draws, neither of them empty."""
-    sides = [Draw(s.weights / s.weights.sum(), s.items, s.documents) for s in (first, second)]
+    sides = [
+        WeightedItems(s.weights / s.weights.sum(), s.items, s.documents) for s in (first, second)
+    ]
     one, other = (side.sum(amounts) for side in sides)
     both = _opposed(*sides)
     noise = clustered(both, amounts[both.items] - (one + other) / 2, np.zeros(len(both)))
@@ -145,7 +156,9 @@ def mean_difference(first: Draw, second: Draw, amounts: Floats) -> Contrast:
     return Contrast(noise.figure(value, value - margin, value + margin), noise.p(abs(value), False))
 
 
-def _begun_by_both(first: Estimate, second: Estimate) -> tuple[Estimate, Estimate]:
+def _begun_by_both(
+    first: StratifiedMean, second: StratifiedMean
+) -> tuple[StratifiedMean, StratifiedMean]:
     """Each without the strata that the other has yet to begin."""
     waiting = {n for s in (first, second) for n, each in s.strata.items() if not each.parts}
     a, b = (side.only(n for n in side.strata if n not in waiting) for side in (first, second))
@@ -153,8 +166,8 @@ def _begun_by_both(first: Estimate, second: Estimate) -> tuple[Estimate, Estimat
 
 
 def _of_counts(
-    first: Parts, one: float, second: Parts, other: float, shifting: Shifting
-) -> tuple[float, Noise]:
+    first: WeightedSamples, one: float, second: WeightedSamples, other: float, shifting: Shifting
+) -> tuple[float, StandardError]:
     """The shift and the noise of `one` x a count of right events, less `other` x another.
 
     How many events a document yields is left to chance too. Squaring the credits themselves
@@ -162,7 +175,10 @@ def _of_counts(
     """
     parts = [*scaled(first, one), *scaled(second, -other)]
     means = [sample.mean for _, sample in parts]
-    noise, draw = _noise(parts, means, [sample.smoothed for _, sample in parts]), Draw.of(parts)
+    noise, draw = (
+        _noise(parts, means, [sample.smoothed for _, sample in parts]),
+        WeightedItems.of(parts),
+    )
     credits = np.concatenate([sample.credits for _, sample in parts])
     centres = np.repeat(means, [len(sample) for _, sample in parts])
     undrawn = np.sqrt(np.maximum(0, 1 - 1 / item_weights([*first, *second])))
@@ -172,25 +188,27 @@ def _of_counts(
     return shift.offset, noise.plus(max(0, variance - noise.error**2) + shift.variance)
 
 
-def _opposed(first: Draw, second: Draw) -> Draw:
-    return Draw(
+def _opposed(first: WeightedItems, second: WeightedItems) -> WeightedItems:
+    return WeightedItems(
         np.concatenate([first.weights, -second.weights]),
         np.concatenate([first.items, second.items]),
         np.concatenate([first.documents, second.documents]),
     )
 
 
-def _noise(parts: Parts, centres: Sequence[float], shares: Sequence[float]) -> Noise:
+def _noise(
+    parts: WeightedSamples, centres: Sequence[float], shares: Sequence[float]
+) -> StandardError:
     credits = np.concatenate([sample.credits for _, sample in parts])
     sizes = [len(sample) for _, sample in parts]
     share: Floats = np.repeat(shares, sizes)
     deviations = credits - np.repeat(centres, sizes)
-    return clustered(Draw.of(parts), deviations, np.sqrt(share * (1 - share)))
+    return clustered(WeightedItems.of(parts), deviations, np.sqrt(share * (1 - share)))
 
 
 def _clipped(value: float | None) -> float | None:
     return value and max(-1, min(1, value))
 
 
-def _total(parts: Parts) -> float:
+def _total(parts: WeightedSamples) -> float:
     return sum(weight * sample.mean for weight, sample in parts)

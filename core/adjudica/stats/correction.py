@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from math import hypot
 
-from adjudica.model.figure import Figure
-from adjudica.stats.intervals import Part, weighted
+from adjudica.model.figure import Estimate
+from adjudica.stats.intervals import WeightedSample, weighted
 
 
 def corrected(
-    precision: Figure, matched: int, judged: Sequence[Part], unjudged: int, reason: str
-) -> Figure:
+    precision: Estimate, matched: int, judged: Sequence[WeightedSample], unjudged: int, reason: str
+) -> Estimate:
     """`judged` weighs each stratum by its unmatched predictions, and credits the sampled ones.
 
     The `unjudged` are those of the other strata. They stay wrong in the estimate, and its interval
@@ -29,4 +29,4 @@ def corrected(
     below = hypot((1 - least) * (base - precision.low), (1 - base) * (share - least))
     above = hypot((1 - share - room) * (precision.high - base), (1 - base) * (most - share))
     low, high = max(precision.low, value - below), min(1, value + (1 - base) * room + above)
-    return Figure(value, low, high, count, approximate=precision.approximate)
+    return Estimate(value, low, high, count, approximate=precision.approximate)

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from adjudica.model.figure import Figure
-from adjudica.stats.intervals import Part, weighted, weighted_mean
+from adjudica.model.figure import Estimate
+from adjudica.stats.intervals import WeightedSample, weighted, weighted_mean
 
 SKEWED = "the judged items are unlike the rest, so there are only limits"
 _NEGLIGIBLE = 0.01
 """So small a share cannot move a value by half a point unless it differs by fifty."""
 
 
-class Known(NamedTuple):
+class StratumSample(NamedTuple):
     """One stratum: the parts that have verdicts, and the weight of what has none."""
 
-    parts: Sequence[Part]
+    parts: Sequence[WeightedSample]
     unknown: float = 0
     unlike: float = 0
     """How much of the unknown is of another kind than the parts, such as a version's changes."""
@@ -31,27 +31,29 @@ class Known(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Estimate:
+class StratifiedMean:
     """Its value is of the strata that have verdicts, and its interval of all of them."""
 
-    strata: Mapping[Hashable, Known]
+    strata: Mapping[Hashable, StratumSample]
 
     @classmethod
-    def whole(cls, parts: Iterable[Part]) -> Self:
+    def whole(cls, parts: Iterable[WeightedSample]) -> Self:
         """Of finished strata, a part each."""
-        return cls({place: Known([part]) for place, part in enumerate(parts)})
+        return cls({place: StratumSample([part]) for place, part in enumerate(parts)})
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[WeightedSample]:
         return [part for each in self.strata.values() for part in each.parts]
 
     @cached_property
-    def filled(self) -> list[Part]:
+    def filled(self) -> list[WeightedSample]:
         """The parts, standing for the whole of their strata."""
         return [
             part
             for each in self.strata.values()
-            for part in (Known(each.parts).weighing(each.weight) if each.unknown else each).parts
+            for part in (
+                StratumSample(each.parts).weighing(each.weight) if each.unknown else each
+            ).parts
         ]
 
     @cached_property
@@ -79,21 +81,21 @@ class Estimate:
     def only(self, strata: Iterable[Hashable]) -> Self:
         return type(self)({name: self.strata[name] for name in strata})
 
-    def figure(self, reason: str) -> Figure:
+    def figure(self, reason: str) -> Estimate:
         known = weighted(self.parts, reason)
         if not (self.unknown and self.parts):
             return known
         return self.showing(known.of_part(self.covered), weighted_mean(self.filled))
 
-    def total(self, reason: str) -> Figure:
+    def total(self, reason: str) -> Estimate:
         """The sum of weight x mean."""
         share, begun = self.figure(reason), sum(part.weight for part in self.filled)
         value = share.value and share.value * begun
         return self.showing(share.scaled(self.size), value)
 
-    def showing(self, limits: Figure, value: float | None) -> Figure:
+    def showing(self, limits: Estimate, value: float | None) -> Estimate:
         return limits.showing(None if self.is_skewed else value, SKEWED)
 
 
-def scaled(parts: Iterable[Part], factor: float) -> list[Part]:
-    return [Part(weight * factor, sample) for weight, sample in parts]
+def scaled(parts: Iterable[WeightedSample], factor: float) -> list[WeightedSample]:
+    return [WeightedSample(weight * factor, sample) for weight, sample in parts]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, stdtrit
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -55,7 +55,7 @@ class Sample:
         return (self.total + 0.5) / (len(self) + 1)
 
 
-class Part(NamedTuple):
+class WeightedSample(NamedTuple):
     """A stratum's sample, which is never empty, and what the stratum counts for."""
 
     weight: float
@@ -66,27 +66,27 @@ def proportion(
     credits: Sequence[float] | Floats,
     clusters: Iterable[Hashable] | None = None,
     reason: str = "nothing to count",
-) -> Figure:
+) -> Estimate:
     """Return the mean credit with its Clopper-Pearson interval on the effective count."""
     items = np.arange(len(credits))
     documents = items if clusters is None else numbered(clusters)
     return unweighted(Sample(np.asarray(credits, dtype=float), items, documents), reason)
 
 
-def unweighted(sample: Sample, reason: str) -> Figure:
-    return weighted([Part(1, sample)] if sample else [], reason)
+def unweighted(sample: Sample, reason: str) -> Estimate:
+    return weighted([WeightedSample(1, sample)] if sample else [], reason)
 
 
-def weighted(parts: Sequence[Part], reason: str) -> Figure:
+def weighted(parts: Sequence[WeightedSample], reason: str) -> Estimate:
     """Return the weighted mean of strata with its Korn-Graubard interval."""
     if not parts:
-        return Figure.undefined(reason)
+        return Estimate.undefined(reason)
     value = weighted_mean(parts)
     count = sum(len(sample) for _, sample in parts)
-    return Figure(value, *clopper_pearson(value, effective_count(parts)), count)
+    return Estimate(value, *clopper_pearson(value, effective_count(parts)), count)
 
 
-def effective_count(parts: Sequence[Part]) -> float:
+def effective_count(parts: Sequence[WeightedSample]) -> float:
     count = sum(len(sample) for _, sample in parts)
     return min(_independent_count(parts) / design_effect(parts), count)
 
@@ -99,7 +99,7 @@ def clopper_pearson(share: float, count: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def design_effect(parts: Sequence[Part]) -> float:
+def design_effect(parts: Sequence[WeightedSample]) -> float:
     """Return how many items are worth one independent item, given the documents that they share.
 
     It lies between 1 and what it would be if the items of a document were always judged alike.
@@ -124,12 +124,12 @@ def critical_value(units: float) -> float:
     return float(stdtrit(max(units - 1, 1), 1 - TAIL))
 
 
-def weighted_mean(parts: Sequence[Part]) -> float:
+def weighted_mean(parts: Sequence[WeightedSample]) -> float:
     total = sum(weight * sample.mean for weight, sample in parts)
     return total / sum(weight for weight, _ in parts)
 
 
-def item_weights(parts: Sequence[Part]) -> Floats:
+def item_weights(parts: Sequence[WeightedSample]) -> Floats:
     """Divide each stratum's weight among its items."""
     sizes = [len(sample) for _, sample in parts]
     return np.repeat(np.divide([weight for weight, _ in parts], sizes), sizes)
@@ -145,7 +145,7 @@ def squares(values: NDArray[np.number]) -> float:
     return float(np.square(values).sum())
 
 
-def _independent_count(parts: Sequence[Part]) -> float:
+def _independent_count(parts: Sequence[WeightedSample]) -> float:
     """Return the size of the simple random sample that is as precise as these strata."""
     weights, shares, sizes = np.array([(w, s.smoothed, len(s)) for w, s in parts]).T
     weights /= weights.sum()

@@ -6,15 +6,15 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from adjudica.model.figure import Figure
-from adjudica.stats.amounts import Draw
+from adjudica.model.figure import Estimate
+from adjudica.stats.amounts import WeightedItems
 from adjudica.stats.intervals import FEW_UNITS, Floats, critical_value, squares
 from adjudica.stats.looks import boundary, p_at_any_look
 
 _FAR = 1e-300
 
 
-class Noise(NamedTuple):
+class StandardError(NamedTuple):
     """A weighted sum's standard error, and its continuity correction: half its largest step."""
 
     error: float
@@ -38,15 +38,15 @@ class Noise(NamedTuple):
     def plus(self, variance: float) -> Self:
         return self._replace(error=hypot(self.error, sqrt(variance)))
 
-    def figure(self, value: float, low: float, high: float) -> Figure:
-        return Figure(value, low, high, self.items, approximate=self.documents < FEW_UNITS)
+    def figure(self, value: float, low: float, high: float) -> Estimate:
+        return Estimate(value, low, high, self.items, approximate=self.documents < FEW_UNITS)
 
     @property
     def _freedom(self) -> int:
         return max(self.documents - 1, 1)
 
 
-def clustered(sample: Draw, deviations: Floats, spreads: Floats) -> Noise:
+def clustered(sample: WeightedItems, deviations: Floats, spreads: Floats) -> StandardError:
     """Sum residuals by document before squaring, so that what both sides share cancels.
 
     Items that happen to vary less than their `spreads` imply are given that much variance anyway,
@@ -60,7 +60,7 @@ def clustered(sample: Draw, deviations: Floats, spreads: Floats) -> Noise:
     by_document = np.bincount(sample.documents[distinct])
     together = squares(by_document) / len(distinct)
     variance = squares(np.bincount(sample.documents, residuals)) + together * shortfall
-    return Noise(
+    return StandardError(
         error=sqrt(max(variance, np.finfo(float).eps)),
         correction=sqrt(together) * float(np.abs(weights).max()) / 2,
         items=len(distinct),

@@ -7,39 +7,43 @@ from typing import Literal
 import numpy as np
 from scipy.special import binom
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.contrasts import Contrast
 from adjudica.stats.intervals import FEW_UNITS, Floats, Ints, critical_value, squares
 from adjudica.stats.prf import Counts
 
-Score = Literal["precision", "recall", "f1"]
+Metric = Literal["precision", "recall", "f1"]
 
 SHUFFLES = 9_999
 _RATIOS = {"precision": (1, 1, 0), "recall": (1, 0, 1), "f1": (2, 1, 1)}
 """What a match counts for above the line, and a prediction and a gold case below it."""
 
 
-def paired(first: Counts, second: Counts, score: Score, seed: int = 0) -> Contrast:
+def paired(first: Counts, second: Counts, score: Metric, seed: int = 0) -> Contrast:
     """The first's score less the second's. Both have a row for every document, in one order."""
     figure = difference(first, second, score)
-    p = None if figure.value is None else _swapping_test(*_terms(first, second, score), seed)
+    p = (
+        None
+        if figure.value is None
+        else paired_permutation_test(*_terms(first, second, score), seed)
+    )
     return Contrast(figure, p)
 
 
-def difference(one: Counts, other: Counts, score: Score) -> Figure:
+def difference(one: Counts, other: Counts, score: Metric) -> Estimate:
     """Linearised, with room for one more document on which the two differ all they can."""
     a, b = _terms(one, other, score)
     if not (a[:, 1].any() and b[:, 1].any()):
-        return Figure.undefined("a system has no such score", len(a))
+        return Estimate.undefined("a system has no such score", len(a))
     (first, ours), (second, theirs) = _residuals(a), _residuals(b)
     step = max(squares(own[:, 1]) / own[:, 1].sum() ** 2 for own in (a, b))
     margin = critical_value(1 / step) * sqrt(squares(ours - theirs) + step**2) + step / 2
     value = first - second
     low, high = max(-1, value - margin), min(1, value + margin)
-    return Figure(value, low, high, len(a), approximate=len(a) < FEW_UNITS)
+    return Estimate(value, low, high, len(a), approximate=len(a) < FEW_UNITS)
 
 
-def _terms(first: Counts, second: Counts, score: Score) -> tuple[Ints, Ints]:
+def _terms(first: Counts, second: Counts, score: Metric) -> tuple[Ints, Ints]:
     """What each document that counts adds above and below the line, in an order of their own."""
     match, predicted, gold = _RATIOS[score]
     to_ratio = np.array([[match, 0], [0, predicted], [0, gold]])
@@ -54,7 +58,7 @@ def _residuals(rows: Ints) -> tuple[float, Floats]:
     return above / below, (rows[:, 0] - above / below * rows[:, 1]) / below
 
 
-def _swapping_test(a: Ints, b: Ints, seed: int) -> float:
+def paired_permutation_test(a: Ints, b: Ints, seed: int) -> float:
     """How often the scores differ as much when each document's two outputs may change places."""
     gaps = (a - b)[(a != b).any(axis=1)]
     if not len(gaps):

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.intervals import FEW_UNITS, Ints, clopper_pearson, critical_value, squares
 
 Counts = Ints
@@ -15,9 +15,9 @@ NOTHING = "neither side has any"
 
 
 class PRF(Struct, frozen=True):
-    precision: Figure
-    recall: Figure
-    f1: Figure
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
     matched: int
     predicted: int
     gold: int
@@ -33,7 +33,7 @@ def prf(counts: Counts) -> PRF:
     )
 
 
-def _f1(matched: Ints, both: Ints) -> Figure:
+def _f1(matched: Ints, both: Ints) -> Estimate:
     """A match is one case and not two. So F1 follows from the matches' share of all cases."""
     share = _share(matched, both - matched, NOTHING)
     if share.low is None or share.high is None:
@@ -42,12 +42,12 @@ def _f1(matched: Ints, both: Ints) -> Figure:
     return replace(share, value=float(2 * matched.sum() / both.sum()), low=low, high=high)
 
 
-def _share(right: Ints, tried: Ints, reason: str) -> Figure:
+def _share(right: Ints, tried: Ints, reason: str) -> Estimate:
     if not (count := int(tried.sum())):
-        return Figure.undefined(reason)
+        return Estimate.undefined(reason)
     value = int(right.sum()) / count
     limits = clopper_pearson(value, _effective_count(right, tried))
-    return Figure(value, *limits, count, approximate=int(np.count_nonzero(tried)) < FEW_UNITS)
+    return Estimate(value, *limits, count, approximate=int(np.count_nonzero(tried)) < FEW_UNITS)
 
 
 def _effective_count(right: Ints, tried: Ints) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.stats.amounts import Draw
+from adjudica.stats.amounts import WeightedItems
 from adjudica.stats.intervals import Floats, Ints, squares
 
 
@@ -17,10 +17,10 @@ class Shift(NamedTuple):
     variance: float = 0
 
 
-Shifting = Callable[[Draw], Shift]
+Shifting = Callable[[WeightedItems], Shift]
 
 
-def unshifted(_: Draw) -> Shift:
+def unshifted(_: WeightedItems) -> Shift:
     return Shift()
 
 
@@ -42,7 +42,7 @@ class Repeats:
         kept = Repeats(self.eras, self.strata, self.first[usable], self.again[usable])
         return lambda contrast: kept._shift(contrast, changes[usable])
 
-    def _shift(self, contrast: Draw, changes: Floats) -> Shift:
+    def _shift(self, contrast: WeightedItems, changes: Floats) -> Shift:
         """Refer each era's verdicts to earlier ones, by the repeats of their own stratum if any."""
         loads = np.zeros((self.eras.max() + 1, self.strata.max() + 1))
         np.add.at(loads, (self.eras[contrast.items], self.strata[contrast.items]), contrast.weights)

@@ -9,9 +9,9 @@ from tinydb.storages import Storage
 from tinydb.table import Table
 
 from adjudica.base.errors import StorageError
-from adjudica.store.journal import Document, Entry, Journal
+from adjudica.store.journal import Journal, JournalEntry, StoredDocument
 
-Tables = dict[str, dict[str, Document]]
+StoredTables = dict[str, dict[str, StoredDocument]]
 
 
 def _append_only() -> NoReturn:
@@ -23,24 +23,24 @@ class JournalStorage(Storage):
 
     def __init__(self, path: Path, holder: str) -> None:
         self.journal = Journal(path, holder)
-        self._tables: Tables = {}
+        self._tables: StoredTables = {}
         for entry in self.journal.entries:
             self._remember(entry.table, entry.documents)
 
-    def read(self) -> Tables:
+    def read(self) -> StoredTables:
         return self._tables
 
-    def write(self, data: Tables) -> None:
+    def write(self, data: StoredTables) -> None:
         _append_only()
 
-    def append(self, table: str, documents: list[Document]) -> list[int]:
-        self.journal.append(Entry(table, documents))
+    def append(self, table: str, documents: list[StoredDocument]) -> list[int]:
+        self.journal.append(JournalEntry(table, documents))
         return list(self._remember(table, documents))
 
     def close(self) -> None:
         self.journal.close()
 
-    def _remember(self, name: str, documents: list[Document]) -> range:
+    def _remember(self, name: str, documents: list[StoredDocument]) -> range:
         table = self._tables.setdefault(name, {})
         first = len(table) + 1
         for number, document in enumerate(documents, first):
@@ -51,17 +51,17 @@ class JournalStorage(Storage):
 class JournalTable(Table):
     """A table whose inserts take constant time. The stock one copies itself on each."""
 
-    def insert(self, document: Document) -> int:
+    def insert(self, document: StoredDocument) -> int:
         return self.insert_multiple([document])[0]
 
-    def insert_multiple(self, documents: Iterable[Document]) -> list[int]:
+    def insert_multiple(self, documents: Iterable[StoredDocument]) -> list[int]:
         """Store all of the documents or none: they share one line."""
         storage = cast(JournalStorage, self.storage)
         ids = storage.append(self.name, list(documents))
         self.clear_cache()
         return ids
 
-    def _update_table(self, updater: Callable[[dict[int, Document]], None]) -> None:
+    def _update_table(self, updater: Callable[[dict[int, StoredDocument]], None]) -> None:
         _append_only()
 
 

@@ -17,14 +17,14 @@ MODE = 0o660
 # Windows lacks the first, and without the second would rewrite line ends.
 _FLAGS = os.O_RDWR | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 
-Document = Mapping[str, object]
+StoredDocument = Mapping[str, object]
 
 
-class Entry(Struct):
+class JournalEntry(Struct):
     """One line: what was inserted into a table at once."""
 
     table: str
-    documents: list[Document]
+    documents: list[StoredDocument]
 
 
 class JournalReplaced(StorageError):
@@ -42,7 +42,7 @@ class JournalReader:
         """What follows them: a line being written, or one that a crash cut short."""
         self._tail = b""
 
-    def read_new(self) -> list[Entry]:
+    def read_new(self) -> list[JournalEntry]:
         data = read_bytes(self.path, self.end - len(self._tail))
         if not data.startswith(self._tail):
             raise JournalReplaced("changed while it was being read.", path=self.path)
@@ -55,7 +55,7 @@ class JournalReader:
         self.end += len(data) - len(self._tail) - len(self.torn)
         self._tail = data[: len(data) - len(self.torn)][-512:]
         # One call is several times faster than one for each line.
-        return parse(b"[" + b",".join(bodies) + b"]", list[Entry])
+        return parse(b"[" + b",".join(bodies) + b"]", list[JournalEntry])
 
     def _damaged(self, line: bytes) -> bytes:
         lines = read_bytes(self.path).split(b"\n")
@@ -111,7 +111,7 @@ class Journal:
                 self._write(b"\n")
             self.close = stack.pop_all().close
 
-    def append(self, entry: Entry) -> None:
+    def append(self, entry: JournalEntry) -> None:
         with writing(self.path):
             # Writing on to a deleted or replaced file would succeed and save nothing.
             if not os.path.samestat(os.fstat(self._descriptor), self.path.stat()):

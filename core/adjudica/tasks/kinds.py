@@ -4,21 +4,21 @@ from pathlib import Path
 
 from adjudica.session.folder import Session, session_path
 from adjudica.session.kind import Kinds
-from adjudica.tasks.actors.kind import Actors
+from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.coding.kind import EventCoding, SpanCoding
 from adjudica.tasks.curation.event_kind import EventCuration
-from adjudica.tasks.curation.kind import Curation
-from adjudica.tasks.events.kind import Events, RoleEvents
-from adjudica.tasks.spans.kind import Spans
+from adjudica.tasks.curation.kind import CurationKind
+from adjudica.tasks.events.kind import EventKind, RoleEventKind
+from adjudica.tasks.spans.kind import SpanPairKind
 
 KINDS: Kinds = {
     kind.name: kind
     for kind in (
-        Events,
-        RoleEvents,
-        Spans,
-        Actors,
-        Curation,
+        EventKind,
+        RoleEventKind,
+        SpanPairKind,
+        ActorKind,
+        CurationKind,
         EventCuration,
         EventCoding,
         SpanCoding,

@@ -8,18 +8,18 @@ from adjudica.base.text import counted
 from adjudica.model.corpus import CodedCorpus
 from adjudica.model.event import DYAD
 from adjudica.session.folder import Session
-from adjudica.session.results import Row
+from adjudica.session.results import ExportRow
 from adjudica.session.study import Study
 from adjudica.tasks.actors.key import ActorKey
-from adjudica.tasks.actors.kind import Actors
+from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.actors.report import corrected_gold
 from adjudica.tasks.coding.gold import corpus_of as coders_corpus
-from adjudica.tasks.coding.kind import Coding
+from adjudica.tasks.coding.kind import CodingKind
 from adjudica.tasks.curation.key import key_of
-from adjudica.tasks.curation.kind import Curation
+from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.curation.report.corpus import coded_gold
 from adjudica.tasks.curation.report.tables import still_open
-from adjudica.tasks.curation.scores.corpus import Curating, corpus_of
+from adjudica.tasks.curation.scores.corpus import CurationStudy, corpus_of
 
 GOLD = "gold"
 """The name of a curation session's one result."""
@@ -32,7 +32,7 @@ class Work(NamedTuple):
     """What was marked: "event" or "span"."""
     corpus: CodedCorpus | None
     """None for actor codes that were added to a table, which does not say what was read."""
-    table: Sequence[Row] | None = None
+    table: Sequence[ExportRow] | None = None
     """Events with their actor codes. The `corpus` then has none."""
     notice: str = ""
 
@@ -40,11 +40,11 @@ class Work(NamedTuple):
 def workers(session: Session) -> list[str]:
     session.require_owner()
     match session.kind:
-        case Coding():
+        case CodingKind():
             return session.judges
-        case Curation():
+        case CurationKind():
             return [GOLD]
-        case Actors():
+        case ActorKind():
             return list(dict.fromkeys(str(row["coder"]) for row in session.key_as(ActorKey).events))
     raise SessionError(
         "this session holds verdicts, and no events or spans of its judges' own.",
@@ -56,7 +56,7 @@ def workers(session: Session) -> list[str]:
 def worker_named(session: Session, name: str, *, or_only: bool) -> str:
     """`or_only`, any name will do for the one result that a session has."""
     names = workers(session)
-    for each in (*names, *session.machines) if isinstance(session.kind, Coding) else names:
+    for each in (*names, *session.machines) if isinstance(session.kind, CodingKind) else names:
         if each.casefold() == name.casefold():
             return each
     if or_only and len(names) == 1:
@@ -71,21 +71,23 @@ def worker_named(session: Session, name: str, *, or_only: bool) -> str:
 
 def work_of(study: Study, who: str) -> Work:
     kind = study.session.kind
-    if isinstance(kind, Coding):
+    if isinstance(kind, CodingKind):
         return _coded(study, kind, who)
     return (
-        _curated(cast(Curating, study), kind) if isinstance(kind, Curation) else _actors(study, who)
+        _curated(cast(CurationStudy, study), kind)
+        if isinstance(kind, CurationKind)
+        else _actors(study, who)
     )
 
 
-def _coded(study: Study[Any, Any], kind: Coding, who: str) -> Work:
+def _coded(study: Study[Any, Any], kind: CodingKind, who: str) -> Work:
     corpus = coders_corpus(study, who)
     left = {item.doc_id for item in study.session.items_of(who)} - {d.id for d in corpus.documents}
     notice = f"Left out as not finished by {who}: {counted(len(left), 'document')}."
     return Work(kind.noun, corpus, notice=notice if left else "")
 
 
-def _curated(study: Curating, kind: Curation) -> Work:
+def _curated(study: CurationStudy, kind: CurationKind) -> Work:
     if not (corpus := corpus_of(study)).is_whole:
         raise SessionError(
             f"its gold is not finished. Still open: {still_open(corpus)}.",

@@ -9,9 +9,9 @@ from scipy.optimize import linear_sum_assignment
 
 from adjudica.analyses.agree.run import corpus_agreement
 from adjudica.base.errors import InputError
-from adjudica.matching.agreement import Graphs
+from adjudica.matching.agreement import OverlapGraphs
 from adjudica.matching.matchers import Matcher
-from adjudica.matching.mentions import Markup
+from adjudica.matching.mentions import DocumentMentions
 from adjudica.matching.pairs import pair_up
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse, Token
@@ -33,10 +33,10 @@ def in_memory(documents, matcher):
     for name, sides in enumerate(documents):
         spans = [[Span(tuple((n, n + 1) for n in sorted(s)), "") for s in own] for own in sides]
         by_name = dict(zip("ab", spans, strict=True))
-        built[str(name)] = Markup(Document(str(name), "x" * 12, parse), by_name, False)
+        built[str(name)] = DocumentMentions(Document(str(name), "x" * 12, parse), by_name, False)
     pairing, _ = pair_up(["a", "b"], built, False)
     return to_builtins(
-        Graphs(pairing).under(Matcher.named(matcher)).annotator_pairs[0], enc_hook=float
+        OverlapGraphs(pairing).under(Matcher.named(matcher)).annotator_pairs[0], enc_hook=float
     )
 
 

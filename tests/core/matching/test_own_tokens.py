@@ -3,7 +3,7 @@
 import pytest
 
 from adjudica.base.progress import silent
-from adjudica.matching.corpus import MODEL, Sources, read_and_pair
+from adjudica.matching.corpus import MODEL, SpanSources, read_and_pair
 
 ROWS = "I\tO\ndon't\tO\nlike\tO\nNew-York\tB-LOC\n.\tO\n"
 
@@ -15,7 +15,7 @@ def annotators(tmp_path):
 
 
 def test_no_model_is_used_or_named(annotators):
-    corpus = read_and_pair(Sources(annotators), silent)
+    corpus = read_and_pair(SpanSources(annotators), silent)
     parse = corpus.markups["d"].document.parse
     assert (len(parse.starts), parse.sentences[-1], parse.has_heads) == (250, 49, False)
     assert corpus.settings.model is None
@@ -23,7 +23,7 @@ def test_no_model_is_used_or_named(annotators):
 
 
 def test_a_model_parses_the_given_tokens(annotators, need_model):
-    corpus = read_and_pair(Sources(annotators, model=need_model(MODEL)), silent)
+    corpus = read_and_pair(SpanSources(annotators, model=need_model(MODEL)), silent)
     parse = corpus.markups["d"].document.parse
     assert (len(parse.starts), parse.has_heads, any(parse.marks)) == (250, True, True)
     assert corpus.settings.model.startswith(MODEL)

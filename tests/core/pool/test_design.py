@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple
 
 from adjudica.base.errors import InputError
-from adjudica.pool.sizes import Size, budget_sizes, equal_sizes
+from adjudica.pool.sizes import DrawSize, budget_sizes, equal_sizes
 from adjudica.tasks.events.build.dry_run import compare_designs
 from benchmarks.accent import SYSTEMS
 
@@ -55,7 +55,7 @@ def test_a_budget_below_the_floors_is_refused():
 
 
 def test_the_dry_run_shows_the_saving_and_what_rare_codes_give_up():
-    report = compare_designs({"ACCENT": ACCENT}, Size(500, 3800, 50), 0.1)
+    report = compare_designs({"ACCENT": ACCENT}, DrawSize(500, 3800, 50), 0.1)
     equal, budget = astuple(report.data["designs"]["ACCENT"])
     assert (equal.items, equal.judgments, budget.items) == (9500, 10450, 3800)
     assert budget.hours == pytest.approx(0.4 * equal.hours)
@@ -66,7 +66,7 @@ def test_the_dry_run_shows_the_saving_and_what_rare_codes_give_up():
 
 def test_without_a_budget_the_dry_run_finds_the_least_that_is_as_exact():
     def designs(budget):
-        report = compare_designs({"A": ACCENT}, Size(500, budget, 50), 0)
+        report = compare_designs({"A": ACCENT}, DrawSize(500, budget, 50), 0)
         return astuple(report.data["designs"]["A"])
 
     equal, least = designs(None)
@@ -76,5 +76,5 @@ def test_without_a_budget_the_dry_run_finds_the_least_that_is_as_exact():
 
 @pytest.mark.parametrize("per_code", [None, 5, 500])
 def test_the_dry_run_takes_tiny_and_empty_strata(per_code):
-    designs = compare_designs({"A": {"a": 7, "b": 0}}, Size(per_code), 0).data["designs"]["A"]
+    designs = compare_designs({"A": {"a": 7, "b": 0}}, DrawSize(per_code), 0).data["designs"]["A"]
     assert designs.budget.items == 7

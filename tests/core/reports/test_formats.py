@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from msgspec import UNSET
 from rich.console import Console
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.reports.blocks import Report
 from adjudica.reports.cells import number
 from adjudica.reports.formats import render, to_json
@@ -54,7 +54,7 @@ def test_json_has_the_figures_of_the_contract():
 
 
 def test_json_holds_plain_values_only():
-    figure = Figure(np.float64(0.5), np.nan, np.float32("inf"), np.int64(3))
+    figure = Estimate(np.float64(0.5), np.nan, np.float32("inf"), np.int64(3))
     data = {"left out": UNSET, "figures": (figure,), "name": "caf\udce9 NaN", "flag": True}
     plain = to_json(Report("", data, []))
     figures = [{"value": 0.5, "low": None, "high": None, "n": 3}]

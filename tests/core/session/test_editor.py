@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adjudica.model.span import Span
-from adjudica.session.judging.editor import Editor, Piece
+from adjudica.session.judging.editor import EditedSpan, SpanEditor
 from adjudica.session.judging.words import words_in
 
 TEXT = "Then Mr. Knightley's horse,\r\nBess, ran."
@@ -13,7 +13,7 @@ TEXT = "Then Mr. Knightley's horse,\r\nBess, ran."
 
 def on(*parts, text=TEXT):
     ranges = tuple((text.index(part), text.index(part) + len(part)) for part in parts)
-    return Editor(text).added(Piece(Span(ranges, "X"), "site"))
+    return SpanEditor(text).added(EditedSpan(Span(ranges, "X"), "site"))
 
 
 def said(editor):
@@ -73,7 +73,7 @@ def test_picking_again_goes_through_nested_spans():
 
 
 def test_taking_replaces_only_that_owners_spans():
-    editor = on("Bess").added(Piece(Span(((0, 4),))))
+    editor = on("Bess").added(EditedSpan(Span(((0, 4),))))
     assert said(editor.taken("site", [Span(((5, 8),))])) == ["Then", "Mr."]
 
 

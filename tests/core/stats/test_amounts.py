@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adjudica.stats.amounts import Draw, Ratio, mean, share, total
+from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import mean_difference, share_difference
 from adjudica.stats.intervals import clopper_pearson
 from benchmarks import roles
@@ -22,8 +22,8 @@ ROWS = st.lists(
 
 def ratio_of(rows):
     weights, documents, units = zip(*rows, strict=True)
-    draw = Draw(np.array(weights, float), np.arange(len(rows)), np.array(documents))
-    return Ratio(draw, *(np.array(list(map(count, units)), float) for count in (sum, len)))
+    draw = WeightedItems(np.array(weights, float), np.arange(len(rows)), np.array(documents))
+    return RatioSample(draw, *(np.array(list(map(count, units)), float) for count in (sum, len)))
 
 
 @given(ROWS)
@@ -68,7 +68,11 @@ def test_units_that_are_always_judged_alike_count_once(copies):
 
 def test_nothing_to_count_is_undefined():
     empty = ratio_of([(1, 0, [])])
-    assert share(empty, "why").reason == total(Draw.of([]), empty.right, "why").reason == "why"
+    assert (
+        share(empty, "why").reason
+        == total(WeightedItems.of([]), empty.right, "why").reason
+        == "why"
+    )
 
 
 @pytest.mark.parametrize("case", [(10, 0.5, 1), (50, 0.98, 5), (200, 0.02, 5), (200, 0.5, 1)])

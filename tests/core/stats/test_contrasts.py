@@ -6,13 +6,13 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportions
 
 from adjudica.stats import contrasts
 from adjudica.stats.contrasts import ratio
-from adjudica.stats.estimate import Estimate
-from adjudica.stats.intervals import Part, Sample
+from adjudica.stats.estimate import StratifiedMean
+from adjudica.stats.intervals import Sample, WeightedSample
 from tests.core.stats.test_intervals import independent
 
 
 def alone(*samples, events=10**9):
-    return Estimate.whole([Part(events, Sample.pooled(samples))])
+    return StratifiedMean.whole([WeightedSample(events, Sample.pooled(samples))])
 
 
 def difference(first, second):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from msgspec import to_builtins
 from statsmodels.stats.proportion import proportion_confint
 
-from adjudica.stats.intervals import Part, Sample, proportion, weighted
+from adjudica.stats.intervals import Sample, WeightedSample, proportion, weighted
 
 
 def independent(right, n, first=0):
@@ -58,7 +58,13 @@ def test_one_document_counts_as_one_item():
 
 
 def test_weighted_strata_give_korn_graubard():
-    figure = weighted([Part(900, independent(400, 500)), Part(100, independent(150, 500, 500))], "")
+    figure = weighted(
+        [
+            WeightedSample(900, independent(400, 500)),
+            WeightedSample(100, independent(150, 500, 500)),
+        ],
+        "",
+    )
     count = 0.75 * 0.25 / (0.9**2 * 0.8 * 0.2 / 500 + 0.1**2 * 0.3 * 0.7 / 500)
     assert (figure.value, figure.n) == (pytest.approx(0.75), 1000)
     expected = proportion_confint(0.75 * count, count, method="beta")
@@ -66,7 +72,9 @@ def test_weighted_strata_give_korn_graubard():
 
 
 def test_a_heavy_stratum_with_two_equal_verdicts_is_not_taken_for_certain():
-    figure = weighted([Part(1, independent(2, 2)), Part(1, independent(250, 500, 2))], "")
+    figure = weighted(
+        [WeightedSample(1, independent(2, 2)), WeightedSample(1, independent(250, 500, 2))], ""
+    )
     assert figure.high - figure.low > 0.4
 
 

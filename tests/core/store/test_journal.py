@@ -6,10 +6,10 @@ from tinydb import where
 
 from adjudica.base.errors import SessionError, StorageError
 from adjudica.store.database import JournalDB
-from adjudica.store.journal import Entry, Journal, JournalReader
+from adjudica.store.journal import Journal, JournalEntry, JournalReader
 
 DOCUMENTS = [{"n": 1}, {"n": 2, "note": "é 東京\n"}, {"n": 3, "note": "the last"}]
-ENTRIES = [Entry("t", [each]) for each in DOCUMENTS]
+ENTRIES = [JournalEntry("t", [each]) for each in DOCUMENTS]
 
 
 @pytest.fixture
@@ -30,9 +30,9 @@ def test_a_cut_at_any_byte_of_the_last_record_leaves_all_earlier_ones(path):
         journal = Journal(path, "ann")
         assert journal.entries == kept
         assert journal.dropped_torn_line == (start < end < len(whole) - 1)
-        journal.append(Entry("t", [{"n": 4}]))
+        journal.append(JournalEntry("t", [{"n": 4}]))
         journal.close()
-        assert JournalReader(path).read_new() == [*kept, Entry("t", [{"n": 4}])]
+        assert JournalReader(path).read_new() == [*kept, JournalEntry("t", [{"n": 4}])]
 
 
 def test_damage_to_any_earlier_byte_is_named_and_nothing_is_discarded(path):
@@ -61,23 +61,23 @@ def test_a_write_that_is_not_synced_leaves_no_trace(path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         with pytest.raises(StorageError, match="No space left"):
-            journal.append(Entry("t", [{"n": "lost"}]))
-    journal.append(Entry("t", [{"n": 4}]))
-    assert JournalReader(path).read_new() == [*ENTRIES, Entry("t", [{"n": 4}])]
+            journal.append(JournalEntry("t", [{"n": "lost"}]))
+    journal.append(JournalEntry("t", [{"n": 4}]))
+    assert JournalReader(path).read_new() == [*ENTRIES, JournalEntry("t", [{"n": 4}])]
 
 
 def test_writing_to_a_deleted_journal_fails(path):
     journal = Journal(path, "ann")
     path.unlink()
     with pytest.raises(StorageError):
-        journal.append(Entry("t", [{"n": 4}]))
+        journal.append(JournalEntry("t", [{"n": 4}]))
 
 
 def test_a_reader_takes_only_what_is_new(path):
     reader = JournalReader(path)
     assert reader.read_new() == ENTRIES
-    Journal(path, "ann").append(Entry("t", [{"n": 4}]))
-    assert (reader.read_new(), reader.read_new()) == ([Entry("t", [{"n": 4}])], [])
+    Journal(path, "ann").append(JournalEntry("t", [{"n": 4}]))
+    assert (reader.read_new(), reader.read_new()) == ([JournalEntry("t", [{"n": 4}])], [])
 
 
 def test_tinydb_queries_work_and_updates_are_refused(tmp_path):

@@ -16,7 +16,7 @@ from adjudica_tui.options.shared import SessionName
 from adjudica_tui.render.created import announce, judge_command
 
 if TYPE_CHECKING:
-    from adjudica_tui.app import Role
+    from adjudica_tui.app import UserRole
     from adjudica_tui.screens.home.start import Demo, Seat
     from adjudica_tui.screens.home.trial import Trial
 
@@ -103,7 +103,7 @@ def open_demo(kind: "Demo") -> None:
         say(f"The demo is ready. In a terminal, run: {judge_command(session, DEMO_JUDGE)}")
 
 
-def work(session: Session, name: str, role: "Role", welcome: str = "") -> None:
+def work(session: Session, name: str, role: "UserRole", welcome: str = "") -> None:
     from adjudica_tui.app import run_session
 
     ended = run_session(session, name, role, welcome)

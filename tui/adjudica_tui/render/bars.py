@@ -4,8 +4,8 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from adjudica.base.text import printable
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import IntervalPlot, Shown
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import EstimateCell, IntervalPlot
 from adjudica.reports.cells import Notation, row_labels
 from adjudica_tui.render.columns import GAP, Column, side_by_side
 from adjudica_tui.render.marks import mark
@@ -24,7 +24,7 @@ class Bars:
         ]
         names = [f"  {name}" if self._grouped else label for label, name, *_ in self._rows]
         self._names = Column("", names)
-        self._figures = Column("", [notation.figure(Shown(row[-1])) for row in self._rows])
+        self._figures = Column("", [notation.figure(EstimateCell(row[-1])) for row in self._rows])
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         left, right = min(self._names.natural, _NAME_WIDTH), self._figures.unstacked
@@ -51,7 +51,7 @@ class Bars:
             yield Text(f"{label}, {name}: {written}" if self._grouped else f"{label}: {written}")
 
 
-def _bar(figure: Figure, series: int, width: int) -> Text:
+def _bar(figure: Estimate, series: int, width: int) -> Text:
     def place(share: float) -> int:
         return round(min(max(share, 0), 1) * (width - 1))
 

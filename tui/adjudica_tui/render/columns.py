@@ -9,7 +9,7 @@ from rich.console import Console, JustifyMethod
 from rich.segment import Segment
 from rich.text import Text
 
-from adjudica.reports.cells import Written
+from adjudica.reports.cells import FormattedEstimate
 
 GAP = 2
 _LONGEST_WORD = 24
@@ -20,12 +20,12 @@ _READABLE = 14
 @dataclass
 class Column:
     header: str
-    cells: Sequence[str | Written]
+    cells: Sequence[str | FormattedEstimate]
     numeric: bool = False
 
     def __post_init__(self) -> None:
         texts = [cell for cell in self.cells if isinstance(cell, str)]
-        figures = [cell for cell in self.cells if isinstance(cell, Written)]
+        figures = [cell for cell in self.cells if isinstance(cell, FormattedEstimate)]
         self._parts = [max((len(f[part]) for f in figures), default=0) for part in range(3)]
         value, interval, count = self._parts
         words = [word for text in (self.header, *texts) for word in text.split()]

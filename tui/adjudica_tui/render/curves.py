@@ -14,7 +14,7 @@ from adjudica_tui.render.marks import mark
 _ROWS, _WIDEST, _MARGIN = 17, 81, 6
 _SHARED = ("*", "bold")
 
-Place = tuple[int, int]
+GridPoint = tuple[int, int]
 
 
 class Curves:
@@ -37,9 +37,9 @@ class Curves:
         names += [(_SHARED, "several curves")] if _SHARED in cells.values() else []
         yield Text("   ").join(Text.assemble(sign, " ", printable(name)) for sign, name in names)
 
-    def _cells(self, width: int) -> dict[Place, tuple[str, str]]:
-        trails: dict[Place, tuple[str, str]] = {}
-        points: dict[Place, tuple[str, str]] = {}
+    def _cells(self, width: int) -> dict[GridPoint, tuple[str, str]]:
+        trails: dict[GridPoint, tuple[str, str]] = {}
+        points: dict[GridPoint, tuple[str, str]] = {}
         for index, curve in enumerate(self._plot.curves.values()):
             places = [
                 (round(x * (width - 1)), round((y - self._floor) / (1 - self._floor) * (_ROWS - 1)))
@@ -50,7 +50,7 @@ class Curves:
         return trails | points
 
 
-def _between(places: list[Place]) -> Iterator[Place]:
+def _between(places: list[GridPoint]) -> Iterator[GridPoint]:
     for (x0, y0), (x1, y1) in pairwise(places):
         for x in range(x0 + 1, x1):
             yield x, round(y0 + (y1 - y0) * (x - x0) / (x1 - x0))

@@ -7,25 +7,25 @@ from textual.content import Content
 
 from adjudica.model.span import Span
 from adjudica.session.items import Answer, Item
-from adjudica.tasks.curation.draft import Draft
+from adjudica.tasks.curation.draft import CurationDraft
 from adjudica.tasks.curation.kind import Site
 from adjudica_tui.settings import Settings
 from adjudica_tui.views.sites import DIGITS, SiteView
 from adjudica_tui.widgets.bars import Hint, StatusLine
-from adjudica_tui.widgets.ruled import OPEN, SETTLED, Mark
+from adjudica_tui.widgets.ruled import OPEN, SETTLED, RuledSpan
 from adjudica_tui.widgets.site import SitePage, SitePanel
 
 _VERDICTS = {*DIGITS, "yes", "no", "none"}
 
 
-class Curating:
+class SiteControls:
     def __init__(self, view: SiteView, settings: Settings, status: StatusLine) -> None:
         self.view, self.panel = view, SitePanel()
         self._settings, self._status = settings, status
         self._item: Item[Site] | None = None
 
     def show(
-        self, draft: Draft, item: Item[Any] | None, saved: Answer | None, instead: Content
+        self, draft: CurationDraft, item: Item[Any] | None, saved: Answer | None, instead: Content
     ) -> None:
         self._item, page = item, None
         if item:
@@ -87,10 +87,10 @@ class Curating:
         ]
 
 
-def _nearby(draft: Draft, item: Item[Site]) -> list[Mark]:
+def _nearby(draft: CurationDraft, item: Item[Site]) -> list[RuledSpan]:
     if not item.doc_id:
         return []
     offset = item.content.offset
     pieces, sites = draft.standing(item.doc_id, (offset, offset + len(item.text)))
-    others = (Mark(Span((at,)), OPEN) for at in draft.marks_of(sites.keys() - {item.id}))
-    return [*others, *(Mark(piece.span, SETTLED) for piece in pieces)]
+    others = (RuledSpan(Span((at,)), OPEN) for at in draft.marks_of(sites.keys() - {item.id}))
+    return [*others, *(RuledSpan(piece.span, SETTLED) for piece in pieces)]

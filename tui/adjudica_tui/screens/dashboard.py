@@ -15,12 +15,12 @@ from adjudica.reports.blocks import Report, Section
 from adjudica.session.items import Item
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.study import Study
-from adjudica.tasks.coding.draft import SupervisorDraft
-from adjudica.tasks.coding.kind import Coding
+from adjudica.tasks.coding.draft import SupervisorCodingDraft
+from adjudica.tasks.coding.kind import CodingKind
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.render.blocks import draw_body
 from adjudica_tui.screens.coding.opening import coding_screen
-from adjudica_tui.screens.reader import Reader
+from adjudica_tui.screens.reader import ReaderScreen
 from adjudica_tui.screens.ruling import RulingScreen
 from adjudica_tui.screens.search import SearchPicker
 from adjudica_tui.settings import bindings
@@ -34,12 +34,12 @@ from adjudica_tui.widgets.bars import (
     meter,
     plain,
 )
-from adjudica_tui.widgets.sheet import Sheet, drawn
+from adjudica_tui.widgets.sheet import RenderedScroll, drawn
 
 _POLL_SECONDS = 0.1
 
 
-class Page(NamedTuple):
+class DashboardPage(NamedTuple):
     """A tab, and the width that it is drawn at."""
 
     title: str
@@ -59,14 +59,14 @@ class DashboardScreen(BaseScreen):
     ]
 
     class Scored(Message):
-        def __init__(self, report: Report, page: Page, lines: list[Strip]) -> None:
+        def __init__(self, report: Report, page: DashboardPage, lines: list[Strip]) -> None:
             super().__init__()
             self.report, self.page, self.lines = report, page, lines
 
     def __init__(self, review: Review, can_switch_role: bool) -> None:
         super().__init__()
         self._review, self._can_switch_role = review, can_switch_role
-        self._top, self._tabs, self._sheet = TopBar(), Panel(id="tabs"), Sheet()
+        self._top, self._tabs, self._sheet = TopBar(), Panel(id="tabs"), RenderedScroll()
         self._standing, self._status = Panel(id="standing"), StatusLine()
         self._sections: Sequence[Section] = ()
         self._tab = ""
@@ -117,8 +117,8 @@ class DashboardScreen(BaseScreen):
         await self.app.push_screen(self._ruling_screen())
 
     def _ruling_screen(self, item: Item | None = None) -> BaseScreen:
-        if isinstance(self._review.study.session.kind, Coding):
-            return coding_screen(SupervisorDraft(self._review, item))
+        if isinstance(self._review.study.session.kind, CodingKind):
+            return coding_screen(SupervisorCodingDraft(self._review, item))
         return RulingScreen(self._review, item)
 
     async def action_search(self) -> None:
@@ -148,11 +148,11 @@ class DashboardScreen(BaseScreen):
             ("theme", "light or dark"),
             ("quit", "quit; everything is already saved"),
         ]
-        await self.app.push_screen(Reader("Help", key_table(self.settings, keys)))
+        await self.app.push_screen(ReaderScreen("Help", key_table(self.settings, keys)))
 
     @property
-    def _page(self) -> Page:
-        return Page(self._tab, self._sheet.room)
+    def _page(self) -> DashboardPage:
+        return DashboardPage(self._tab, self._sheet.room)
 
     def _poll(self) -> None:
         try:

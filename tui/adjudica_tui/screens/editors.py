@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from adjudica.session.author import Revision
 from adjudica.session.items import Answer, Item
-from adjudica.tasks.curation.draft import Draft
+from adjudica.tasks.curation.draft import CurationDraft
 from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import Site
-from adjudica.tasks.curation.scratch import Scratch
+from adjudica.tasks.curation.scratch import GoldEventDraft
 from adjudica_tui.screens.coding.gold import GoldEventScreen
 from adjudica_tui.screens.editing.document import DocumentEditor
 from adjudica_tui.screens.editing.editor import EditorScreen
@@ -15,23 +15,23 @@ from adjudica_tui.screens.editing.site import SiteEditor
 
 
 def site_editor(
-    draft: Draft,
+    draft: CurationDraft,
     site: Item[Site],
     documents: Mapping[str, str],
     decide: Callable[[Answer, Sequence[Revision]], object],
 ) -> EditorScreen:
     if isinstance(draft.kind, EventCuration):
-        return GoldEventScreen(Scratch(draft, site.doc_id, site), decide)
+        return GoldEventScreen(GoldEventDraft(draft, site.doc_id, site), decide)
     return SiteEditor(draft, site, documents.get(site.doc_id), decide)
 
 
 def gold_editor(
-    draft: Draft,
+    draft: CurationDraft,
     documents: Mapping[str, str],
     doc_id: str,
     closed: Callable[[str], object],
     site: Item[Site] | None,
 ) -> EditorScreen:
     if isinstance(draft.kind, EventCuration):
-        return GoldEventScreen(Scratch(draft, doc_id, None), None, closed)
+        return GoldEventScreen(GoldEventDraft(draft, doc_id, None), None, closed)
     return DocumentEditor(draft, documents, doc_id, closed, site)

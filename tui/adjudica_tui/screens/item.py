@@ -15,20 +15,20 @@ from adjudica.base.text import printable_lines
 from adjudica.session.author import Revision
 from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Item
-from adjudica.tasks.curation.draft import Draft
+from adjudica.tasks.curation.draft import CurationDraft
 from adjudica_tui.base import RoomyScreen, after_escape
 from adjudica_tui.bursts import Burst
-from adjudica_tui.screens.curating import Curating
-from adjudica_tui.screens.marking import Marking
+from adjudica_tui.screens.curating import SiteControls
+from adjudica_tui.screens.marking import ArgumentControls
 from adjudica_tui.settings import bindings
 from adjudica_tui.views.kinds import view_of
 from adjudica_tui.views.roles import RoleView
 from adjudica_tui.views.sites import DIGITS, SiteView
-from adjudica_tui.views.view import Question
+from adjudica_tui.views.view import FollowUp
 from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, TopBar, key_table
-from adjudica_tui.widgets.claim import Claim
-from adjudica_tui.widgets.excerpt import Marked
-from adjudica_tui.widgets.passage import Passage
+from adjudica_tui.widgets.claim import ClaimPanel
+from adjudica_tui.widgets.excerpt import MarkedContent
+from adjudica_tui.widgets.passage import PassagePanel
 from adjudica_tui.widgets.window import Window
 
 _VERDICT_KEYS = ["yes", "no", "pick", "actor", "garbled"]
@@ -60,26 +60,30 @@ class ItemScreen(RoomyScreen):
         self.session, self.kind, self.view = session, session.kind, view_of(session.kind)
         self.top, self.status, self.key_bar = TopBar(), StatusLine(), KeyBar()
         self.remarks = Panel(id="remarks")
-        self._claim, self._passage = Claim(id="claim"), Passage()
+        self._claim, self._passage = ClaimPanel(id="claim"), PassagePanel()
         self._guidelines = Panel(id="guideline"), Panel(id="side-guideline")
         self.item: Item | None = None
         self._since = time.monotonic()
 
     @cached_property
-    def marking(self) -> Marking | None:
+    def marking(self) -> ArgumentControls | None:
         """Takes the place of the claim and the passage, for events with roles."""
         view = self.view
-        return Marking(view, self.settings, self.status) if isinstance(view, RoleView) else None
+        return (
+            ArgumentControls(view, self.settings, self.status)
+            if isinstance(view, RoleView)
+            else None
+        )
 
     @cached_property
-    def curating(self) -> Curating | None:
+    def curating(self) -> SiteControls | None:
         """Takes their place for a site."""
         if not isinstance(self.view, SiteView):
             return None
-        return Curating(self.view, self.settings, self.status)
+        return SiteControls(self.view, self.settings, self.status)
 
     @property
-    def draft(self) -> Draft:
+    def draft(self) -> CurationDraft:
         """In curation, the gold as this person sees it."""
         raise NotImplementedError
 
@@ -167,7 +171,7 @@ class ItemScreen(RoomyScreen):
         for panel in self._guidelines:
             panel.show(Content(printable_lines(self.view.guideline(item) if item else "")))
         before, after = (item.content.before, item.content.after) if item else ("", "")
-        passage = self.view.passage(item) if item else Marked(instead or Content(), ())
+        passage = self.view.passage(item) if item else MarkedContent(instead or Content(), ())
         jump_key = self.settings.label("next_mark")
         self._passage.open(before, passage, after, jump_key, keep_place=same)
 
@@ -202,7 +206,7 @@ class ItemScreen(RoomyScreen):
             return self.takes_verdict and marking.press(action, partial(self._confirm, item))
         return True
 
-    async def _press_at_site(self, curating: Curating, key: events.Key) -> bool:
+    async def _press_at_site(self, curating: SiteControls, key: events.Key) -> bool:
         item, action = self.item, self._action(key)
         if action == "document" or (action == "edit" and item is None):
             await self._read_gold()
@@ -268,7 +272,7 @@ class ItemScreen(RoomyScreen):
         if not self.is_read():
             return
         result = self.view.respond(action, item)
-        if isinstance(result, Question):
+        if isinstance(result, FollowUp):
             from adjudica_tui.screens.picker import VerdictPicker
 
             await self.app.push_screen(VerdictPicker(result, lambda got: self.decide(item, got)))
@@ -284,9 +288,9 @@ class ItemScreen(RoomyScreen):
         await self.app.push_screen(NotePrompt(title, note, save))
 
     async def read(self, title: str, *parts: Content, opened_by: str | None = None) -> None:
-        from adjudica_tui.screens.reader import Reader
+        from adjudica_tui.screens.reader import ReaderScreen
 
-        await self.app.push_screen(Reader(title, *parts, opened_by=opened_by))
+        await self.app.push_screen(ReaderScreen(title, *parts, opened_by=opened_by))
 
     async def action_document(self) -> None:
         if self.item is None:

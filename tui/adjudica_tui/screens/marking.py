@@ -14,13 +14,13 @@ from adjudica_tui.views.marks import Marks
 from adjudica_tui.views.role_text import marked_text
 from adjudica_tui.views.roles import RoleView
 from adjudica_tui.widgets.bars import Hint, StatusLine
-from adjudica_tui.widgets.marked_item import MarkedItem, Page
+from adjudica_tui.widgets.marked_item import MarkedItem, MarkedPage
 
 _VERDICTS = {"yes", "no", "garbled"}
 _MOVES = {"back", "forward", "skip", "search", "queue", "switch_role"}
 
 
-class Marking:
+class ArgumentControls:
     """Unsaved marks hold the screen on their item, so that they can neither stray nor vanish."""
 
     def __init__(self, view: RoleView, settings: Settings, status: StatusLine) -> None:
@@ -129,10 +129,10 @@ class Marking:
         if self._item:
             self.panel.open(self._page(self._item), keep_place=True)
 
-    def _page(self, item: Item[Claim]) -> Page:
+    def _page(self, item: Item[Claim]) -> MarkedPage:
         content, claim = item.content, self._view.claim_text(item, self.marks.wrong)
         jump_key, whole_key = map(self._settings.label, ("next_mark", "claim"))
-        return Page(
+        return MarkedPage(
             lambda width, rows, most: claim.fitted(width, rows, most, whole_key),
             content.before,
             marked_text(item.text, content.event, self.marks.wrong),

@@ -10,7 +10,7 @@ from textual.content import Content
 from adjudica.base.lookup import Lookup
 from adjudica.session.items import Answer
 from adjudica_tui.screens.prompt import Prompt
-from adjudica_tui.views.view import Question
+from adjudica_tui.views.view import FollowUp
 from adjudica_tui.widgets.bars import Panel, plain
 
 
@@ -102,7 +102,7 @@ class VerdictPicker(Picker):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "flip", priority=True)]
 
-    def __init__(self, question: Question, decide: Callable[[Answer], object]) -> None:
+    def __init__(self, question: FollowUp, decide: Callable[[Answer], object]) -> None:
         super().__init__(question.title)
         self._question, self._decide = question, decide
         self._toggled = question.toggled
@@ -118,7 +118,7 @@ class VerdictPicker(Picker):
 
     def pick(self, place: int) -> None:
         result = self._question.then(place, self._toggled)
-        if isinstance(result, Question):
+        if isinstance(result, FollowUp):
             self._ask(result)
         else:
             self.finish(lambda: self._decide(result))
@@ -127,7 +127,7 @@ class VerdictPicker(Picker):
         self._toggled = not self._toggled
         self._show_toggle()
 
-    def _ask(self, question: Question) -> None:
+    def _ask(self, question: FollowUp) -> None:
         self._question, self._toggled = question, question.toggled
         self.heading.show(plain(question.title, "bold"))
         self.restart(question.start)

@@ -17,7 +17,7 @@ from adjudica_tui.bursts import Burst
 from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, plain
 
 
-class Field(Input):
+class PromptInput(Input):
     # With priority, a quick Backspace stays in its place among the letters around it.
     BINDINGS: ClassVar[list[BindingType]] = [
         replace(binding, priority=True) for binding in Binding.make_bindings(Input.BINDINGS)
@@ -38,7 +38,7 @@ class Prompt(BaseScreen, ModalScreen[None]):
         self._text = printable(text)
 
     def compose(self) -> ComposeResult:
-        self.field = Field(self._text, select_on_focus=False, compact=True)
+        self.field = PromptInput(self._text, select_on_focus=False, compact=True)
         self.field.cursor_blink = False
         with Vertical(id="dialog"):
             yield self.heading

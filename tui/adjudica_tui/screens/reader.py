@@ -15,7 +15,7 @@ from adjudica_tui.settings import bindings
 from adjudica_tui.widgets.bars import KeyBar, StatusLine, plain
 
 
-class Reader(BaseScreen, ModalScreen[None]):
+class ReaderScreen(BaseScreen, ModalScreen[None]):
     """Opens scrolled to its second part, if it has more than one."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -16,7 +16,7 @@ from adjudica.session.author import Revision
 from adjudica.session.items import Answer, Item
 from adjudica.session.judging.review import Review, concern, review_queue
 from adjudica.session.study import Outcome
-from adjudica.tasks.curation.draft import SupervisorDraft
+from adjudica.tasks.curation.draft import SupervisorCurationDraft
 from adjudica_tui.screens.item import ItemScreen
 from adjudica_tui.screens.search import SearchPicker
 from adjudica_tui.settings import bindings
@@ -40,8 +40,8 @@ class RulingScreen(ItemScreen):
         self._open = item or next(iter(self._queue), None)
 
     @cached_property
-    def draft(self) -> SupervisorDraft:
-        return SupervisorDraft(self._review)
+    def draft(self) -> SupervisorCurationDraft:
+        return SupervisorCurationDraft(self._review)
 
     def on_mount(self) -> None:
         self.redraw()

@@ -7,8 +7,15 @@ from textual.content import Content
 from adjudica.base.lookup import Lookup
 from adjudica.model.actor import actor_code
 from adjudica.session.items import Answer, Item
-from adjudica.tasks.actors.kind import CODED, NOT_CODABLE, PARTICIPANT, Actors, Coding, Participant
-from adjudica_tui.views.view import FIRST, Choice, Question, View, labelled, marked
+from adjudica.tasks.actors.kind import (
+    CODED,
+    NOT_CODABLE,
+    PARTICIPANT,
+    ActorAnswer,
+    ActorKind,
+    Participant,
+)
+from adjudica_tui.views.view import FIRST, FollowUp, VerdictChoice, View, labelled, marked
 from adjudica_tui.widgets.bars import plain
 
 _NO_AGENT = "(no agent)"
@@ -24,14 +31,14 @@ class ActorView(View[Participant]):
         "is, or the dictionary has no actor for it."
     )
 
-    def __init__(self, kind: Actors) -> None:
+    def __init__(self, kind: ActorKind) -> None:
         self._dictionary = kind.dictionary
         self._shows_proposal = not kind.hides_proposal
         choices = (
-            Choice("yes", "accept", "accept the proposal"),
-            Choice("no", "not codable", "not codable"),
-            Choice("pick", "pick actor and agent", "pick an actor, then an agent"),
-            Choice("actor", "pick agent", "keep the proposed actor, and pick an agent"),
+            VerdictChoice("yes", "accept", "accept the proposal"),
+            VerdictChoice("no", "not codable", "not codable"),
+            VerdictChoice("pick", "pick actor and agent", "pick an actor, then an agent"),
+            VerdictChoice("actor", "pick agent", "keep the proposed actor, and pick an agent"),
         )
         self.choices = choices if self._shows_proposal else choices[1:3]
 
@@ -50,22 +57,24 @@ class ActorView(View[Participant]):
     def guideline(self, item: Item[Participant]) -> str:
         return "Who is this? Give the named actor, and an agent if the text describes one."
 
-    def respond(self, action: str, item: Item[Participant]) -> Answer | Question:
+    def respond(self, action: str, item: Item[Participant]) -> Answer | FollowUp:
         actor, agent = _proposal(item)
         if action == "yes" and (actor or agent):
-            return Coding(CODED, actor=actor, agent=agent)
+            return ActorAnswer(CODED, actor=actor, agent=agent)
         if action in ("yes", "no"):
-            return Coding(NOT_CODABLE)
+            return ActorAnswer(NOT_CODABLE)
         if action == "actor" and actor:
             return self._agent_question(actor)
         names = self._actors.names
-        return Question("Which actor?", self._actors, lambda i, _: self._agent_question(names[i]))
+        return FollowUp("Which actor?", self._actors, lambda i, _: self._agent_question(names[i]))
 
-    def _agent_question(self, actor: str) -> Question:
+    def _agent_question(self, actor: str) -> FollowUp:
         def coded(place: int, _: bool) -> Answer:
-            return Coding(CODED, actor=actor, agent=self._agents.names[place] if place else None)
+            return ActorAnswer(
+                CODED, actor=actor, agent=self._agents.names[place] if place else None
+            )
 
-        return Question(f"Which agent of {actor}?", self._agents, coded)
+        return FollowUp(f"Which agent of {actor}?", self._agents, coded)
 
     @cached_property
     def _actors(self) -> Lookup:

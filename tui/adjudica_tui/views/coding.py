@@ -12,8 +12,8 @@ from adjudica.model.span import Span
 from adjudica.session.judging.overruled import Overruled
 from adjudica.session.judging.pace import duration, short_duration
 from adjudica.session.judging.review import concern
-from adjudica.tasks.coding.draft import CoderDraft, Draft, SupervisorDraft
-from adjudica.tasks.coding.kind import Coded, Coding, EventCoding, Find
+from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodingDraft
+from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingKind, EventCoding
 from adjudica_tui.settings import Settings
 from adjudica_tui.widgets.bars import Hint, meter, plain
 
@@ -34,7 +34,7 @@ def brief(words: str, most: int = 28) -> str:
     return f"{words[: most // 2]}…{words[1 - most // 2 :]}" if len(words) > most else words
 
 
-def count(kind: Coding, answer: Coded) -> Content:
+def count(kind: CodingKind, answer: CodingAnswer) -> Content:
     return plain(counted(len(answer.finds), kind.noun) if answer.finds else f"no {kind.noun}s")
 
 
@@ -46,7 +46,7 @@ def rule(title: Content, end: str, width: int) -> Content:
     )
 
 
-def described(kind: Coding, text: str, find: Find) -> Content:
+def described(kind: CodingKind, text: str, find: Annotation) -> Content:
     if isinstance(find, Span):
         return plain(f"{find.label} ", "bold") + plain(brief(find.words(text), 60))
     coding = cast(EventCoding, kind)
@@ -66,11 +66,11 @@ def _words(argument: Argument, text: str) -> str:
 
 
 def listed(
-    draft: Draft, text: str, place: int, find: Find, is_selected: bool, width: int
+    draft: CodingDraft, text: str, place: int, find: Annotation, is_selected: bool, width: int
 ) -> Content:
     """For a supervisor, with the numbers of the coders who have it."""
     head = f"{'▸' if is_selected else ' '}{place + 1:>2} "
-    if isinstance(draft, SupervisorDraft):
+    if isinstance(draft, SupervisorCodingDraft):
         versions = enumerate(draft.versions.values(), 1)
         head = (
             head[0] + f"[{''.join(str(n) if find in own.finds else '·' for n, own in versions)}] "
@@ -79,10 +79,10 @@ def listed(
     return (plain(head, ink) + described(draft.kind, text, find)).truncate(width, ellipsis=True)
 
 
-def remarks(draft: Draft, answer: Coded) -> list[Content]:
+def remarks(draft: CodingDraft, answer: CodingAnswer) -> list[Content]:
     """One line, or none."""
     said = [_remark("Your note", answer)] if answer.note else []
-    if isinstance(draft, SupervisorDraft) and draft.seen:
+    if isinstance(draft, SupervisorCodingDraft) and draft.seen:
         for number, (who, own) in enumerate(draft.versions.items(), 1):
             said.append(
                 _remark(f"{number} {who}: {draft.kind.describe(draft.seen.item, own)}", own)
@@ -91,17 +91,17 @@ def remarks(draft: Draft, answer: Coded) -> list[Content]:
     return [plain(" │ ".join(said), "italic")] if said else []
 
 
-def _remark(who: str, answer: Coded) -> str:
+def _remark(who: str, answer: CodingAnswer) -> str:
     return who + " · flagged" * answer.flagged + (f" “{answer.note}”" if answer.note else "")
 
 
-def title_bar(draft: Draft, answer: Coded) -> tuple[Content, Content]:
+def title_bar(draft: CodingDraft, answer: CodingAnswer) -> tuple[Content, Content]:
     where = Content()
     if item := draft.item:
         codes = ", ".join(map(draft.kind.title, item.content.codes))
         where = plain(brief(item.doc_id, 24), "bold")
         where += plain(f" · only {codes}", "bold $text-warning") if codes else ""
-    if isinstance(draft, SupervisorDraft):
+    if isinstance(draft, SupervisorCodingDraft):
         why = concern(draft.seen) if draft.seen else None
         state = why or ("ruled" if answer.verdict else "needs no ruling")
         return where + f" · {state}" if item else Content("Review"), Content(
@@ -116,7 +116,7 @@ def title_bar(draft: Draft, answer: Coded) -> tuple[Content, Content]:
     return where or plain(desk.judge, "bold"), meter(total - left, total, 8) + overall
 
 
-def nothing_left(draft: Draft, settings: Settings) -> str:
+def nothing_left(draft: CodingDraft, settings: Settings) -> str:
     if not isinstance(draft, CoderDraft):
         return "Nothing is waiting for a ruling."
     rulings, leave = map(settings.label, ("overruled", "quit"))
@@ -128,14 +128,14 @@ def nothing_left(draft: Draft, settings: Settings) -> str:
     )
 
 
-def moving_help(draft: Draft, can_switch_role: bool) -> list[Hint]:
+def moving_help(draft: CodingDraft, can_switch_role: bool) -> list[Hint]:
     shared = [
         ("undo", "undo your last change, and go back to its document"),
         ("p n", "the document before, and the next"),
         ("space", "the next page; ↑ ↓ PgUp and PgDn scroll too"),
         ("note", "write a note"),
     ]
-    if isinstance(draft, SupervisorDraft):
+    if isinstance(draft, SupervisorCodingDraft):
         take = ("1 2 …", "keep just what that coder marked; [1·] says who has each")
         return [("document", "rule that the list is right"), take, *shared]
     switch = ("switch_role", "the supervisor's desk; reports will say that you saw the scores")
@@ -150,10 +150,10 @@ def moving_help(draft: Draft, can_switch_role: bool) -> list[Hint]:
     ]
 
 
-def rulings(kind: Coding, overruled: Sequence[Overruled]) -> Content:
+def rulings(kind: CodingKind, overruled: Sequence[Overruled]) -> Content:
     entries = []
     for item, answer, ruling in overruled:
-        own, right = cast(Coded, answer).finds, cast(Coded, ruling).finds
+        own, right = cast(CodingAnswer, answer).finds, cast(CodingAnswer, ruling).finds
         changes = [("Taken out", each) for each in own if each not in right]
         changes += [("Added", each) for each in right if each not in own]
         lines = [plain(f"{what}: ") + described(kind, item.text, each) for what, each in changes]

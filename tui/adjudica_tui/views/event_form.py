@@ -3,8 +3,8 @@
 from textual.content import Content
 
 from adjudica.model.ontology import Role
-from adjudica.session.judging.editor import Editor
-from adjudica.tasks.coding.form import Form, antecedent_of, fillers
+from adjudica.session.judging.editor import SpanEditor
+from adjudica.tasks.coding.form import EventForm, antecedent_of, fillers
 from adjudica_tui.views.coding import brief, guideline
 from adjudica_tui.widgets.bars import Hint, flowed, plain
 from adjudica_tui.widgets.lines import shortened
@@ -64,11 +64,11 @@ _PRONOUNS = {"he", "she", "it", "they", "we", "i", "you", "him", "her", "them", 
 _PRONOUNS |= {"his", "its", "their", "our", "which"}
 
 
-def title(form: Form) -> Content:
+def title(form: EventForm) -> Content:
     return plain(f"{'Editing' if form.replaces else 'New'}: {form.kind.named(form.code)}", "bold")
 
 
-def question(form: Form, editor: Editor) -> str:
+def question(form: EventForm, editor: SpanEditor) -> str:
     """What words are wanted for, if any are."""
     if form.wants == "antecedent" and (filler := form.filler(editor)):
         return f"What “{brief(filler.span.words(editor.text))}” refers to"
@@ -77,7 +77,7 @@ def question(form: Form, editor: Editor) -> str:
     return f"{'Another' if form.wants == 'another' else 'The'} {form.role.name.strip('()')}"
 
 
-def rows(form: Form, editor: Editor, width: int, height: int) -> list[Content]:
+def rows(form: EventForm, editor: SpanEditor, width: int, height: int) -> list[Content]:
     cells = [_role(form, place, role, editor) for place, role in enumerate(form.roles)]
     lines = flowed(cells, width, "   ").split("\n")
     asked = next((n for n, line in enumerate(lines) if "▸" in line.plain), len(lines) - 1)
@@ -86,7 +86,7 @@ def rows(form: Form, editor: Editor, width: int, height: int) -> list[Content]:
     return [*lines, *(shortened(advice, width, room) if (room := height - 1 - len(lines)) else ())]
 
 
-def _advice(form: Form, editor: Editor) -> Content:
+def _advice(form: EventForm, editor: SpanEditor) -> Content:
     filler = form.filler(editor)
     words = filler.span.words(editor.text) if filler and not antecedent_of(filler, editor) else ""
     if words.casefold() in _PRONOUNS and words != "US" and form.wants == "filler":
@@ -94,7 +94,7 @@ def _advice(form: Form, editor: Editor) -> Content:
     return plain(f"{form.role.guideline} " if form.role and form.role.guideline else "")
 
 
-def _role(form: Form, place: int, role: Role, editor: Editor) -> Content:
+def _role(form: EventForm, place: int, role: Role, editor: SpanEditor) -> Content:
     values = []
     for piece in fillers(role, editor):
         meant = antecedent_of(piece, editor)

@@ -10,17 +10,17 @@ from adjudica.session.items import Item
 from adjudica.tasks.curation.event_kind import EventCuration, event_of, filler
 from adjudica.tasks.curation.kind import Site
 from adjudica_tui.views.sites import SiteView
-from adjudica_tui.views.view import FIRST, Choice
+from adjudica_tui.views.view import FIRST, VerdictChoice
 from adjudica_tui.widgets.bars import plain
 from adjudica_tui.widgets.lines import Lines
 
-Part = Trigger | Argument
+EventPart = Trigger | Argument
 _WORDS_BEFORE = 2
 
 
 class EventSiteView(SiteView):
     choices = (
-        Choice("yes", "keep", "keep an event that only some coded"),
+        VerdictChoice("yes", "keep", "keep an event that only some coded"),
         *SiteView.choices[1:],
     )
     rules = (
@@ -66,7 +66,9 @@ class EventSiteView(SiteView):
             rows.append(cell)
         yield from (line.pad_left(2) for row in rows for line in Lines(row, width - 2).first())
 
-    def _part(self, item: Item[Site], part: Part, versions: Sequence[Sequence[Event]]) -> Content:
+    def _part(
+        self, item: Item[Site], part: EventPart, versions: Sequence[Sequence[Event]]
+    ) -> Content:
         text = self._kind.reading(item).text
         parts = [[each for event in own for each in event.parts] for own in versions]
         role, words = (
@@ -83,7 +85,7 @@ class EventSiteView(SiteView):
         return shown
 
 
-def _spans(part: Part) -> list[Span]:
+def _spans(part: EventPart) -> list[Span]:
     return [*filter(None, [part.span, part.antecedent if isinstance(part, Argument) else None])]
 
 

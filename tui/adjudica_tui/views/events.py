@@ -15,10 +15,10 @@ from adjudica.tasks.events.kind import (
     REASONS,
     Claim,
     CodedClaim,
-    Events,
+    EventKind,
     Verdict,
 )
-from adjudica_tui.views.view import FIRST, SECOND, Choice, Question, View, labelled, marked
+from adjudica_tui.views.view import FIRST, SECOND, FollowUp, VerdictChoice, View, labelled, marked
 from adjudica_tui.widgets.bars import plain
 
 _STYLES = {SOURCE: FIRST, TARGET: SECOND}
@@ -26,15 +26,18 @@ _STYLES = {SOURCE: FIRST, TARGET: SECOND}
 
 class EventView(View[Claim]):
     choices = (
-        Choice("yes", "correct", "correct, with the right subcode and specific actors"),
-        Choice("no", "incorrect", "incorrect"),
-        *(Choice(f"wrong_{why}", why, f"incorrect, because of the {why}") for why in REASONS),
-        Choice("pick", "subcode", "correct, but pick another subcode"),
-        Choice("actor", "too general", "correct, but an actor is too general"),
-        Choice("garbled", "garbled", "garbled: the sentence is far from fluent"),
+        VerdictChoice("yes", "correct", "correct, with the right subcode and specific actors"),
+        VerdictChoice("no", "incorrect", "incorrect"),
+        *(
+            VerdictChoice(f"wrong_{why}", why, f"incorrect, because of the {why}")
+            for why in REASONS
+        ),
+        VerdictChoice("pick", "subcode", "correct, but pick another subcode"),
+        VerdictChoice("actor", "too general", "correct, but an actor is too general"),
+        VerdictChoice("garbled", "garbled", "garbled: the sentence is far from fluent"),
     )
 
-    def __init__(self, kind: Events) -> None:
+    def __init__(self, kind: EventKind) -> None:
         self._ontology = kind.ontology
         self._asks_subcode = kind.asks_subcode
         self.rules = kind.ontology.rules
@@ -56,7 +59,7 @@ class EventView(View[Claim]):
         own = subcode_guideline(self._ontology, code)
         return f"{top}\n{code}: {own}".strip() if own else top
 
-    def respond(self, action: str, item: Item[Claim]) -> Answer | Question:
+    def respond(self, action: str, item: Item[Claim]) -> Answer | FollowUp:
         if action == "garbled":
             return Verdict(GARBLED)
         if action == "no" or action.startswith("wrong_"):
@@ -66,11 +69,11 @@ class EventView(View[Claim]):
             return self._subcode_question(item.content.code, too_general)
         return Verdict(CORRECT, subcode=item.content.code, specific=not too_general)
 
-    def _subcode_question(self, own: str, too_general: bool) -> Question:
+    def _subcode_question(self, own: str, too_general: bool) -> FollowUp:
         # A system may give a bare top-level code, which the list of subcodes lacks.
         offered = [code.code for code in self._ontology.subcodes(own)]
         codes = offered if own in offered else [own, *offered]
-        return Question(
+        return FollowUp(
             "Which is the right subcode?",
             Lookup([f"{code} {self._ontology.codes[code].label}" for code in codes]),
             lambda place, general: Verdict(CORRECT, subcode=codes[place], specific=not general),

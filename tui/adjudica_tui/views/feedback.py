@@ -7,7 +7,7 @@ from textual.content import Content
 from adjudica.base.text import counted
 from adjudica.session.items import Answer, Example, Item
 from adjudica.session.judging.overruled import Overruled
-from adjudica.session.judging.practice import PASS_MARK, Standing
+from adjudica.session.judging.practice import PASS_MARK, PracticeProgress
 from adjudica.session.kind import Kind
 from adjudica_tui.settings import Settings
 from adjudica_tui.views.view import View, labelled
@@ -38,7 +38,9 @@ def finished(items: int, settings: Settings) -> Content:
     )
 
 
-def practice(kind: Kind, example: Example, given: Answer, agreed: bool, now: Standing) -> Content:
+def practice(
+    kind: Kind, example: Example, given: Answer, agreed: bool, now: PracticeProgress
+) -> Content:
     yours = kind.describe(example.item, given)
     lines = [
         plain("✓ Agreed.", "bold $text-success")

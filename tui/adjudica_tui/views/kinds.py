@@ -1,10 +1,10 @@
 """The view of each kind of task."""
 
 from adjudica.session.kind import Kind
-from adjudica.tasks.actors.kind import Actors
+from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.curation.event_kind import EventCuration
-from adjudica.tasks.curation.kind import Curation
-from adjudica.tasks.events.kind import Events, RoleEvents
+from adjudica.tasks.curation.kind import CurationKind
+from adjudica.tasks.events.kind import EventKind, RoleEventKind
 from adjudica_tui.views.actors import ActorView
 from adjudica_tui.views.event_sites import EventSiteView
 from adjudica_tui.views.events import EventView
@@ -15,10 +15,10 @@ from adjudica_tui.views.view import View
 
 
 def view_of(kind: Kind) -> View:
-    if isinstance(kind, Curation):
+    if isinstance(kind, CurationKind):
         return EventSiteView(kind) if isinstance(kind, EventCuration) else SiteView(kind)
-    if isinstance(kind, RoleEvents):
+    if isinstance(kind, RoleEventKind):
         return RoleView(kind)
-    if isinstance(kind, Events):
+    if isinstance(kind, EventKind):
         return EventView(kind)
-    return ActorView(kind) if isinstance(kind, Actors) else SpanView()
+    return ActorView(kind) if isinstance(kind, ActorKind) else SpanView()

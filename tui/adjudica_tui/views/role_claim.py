@@ -20,7 +20,7 @@ _ABSENT, _WARNING = "not in the text", "italic $text-warning"
 _ALL, _GAP, _NARROWEST_COLUMN = 10_000, 2, 28
 
 
-class _Layout(NamedTuple):
+class _ClaimLayout(NamedTuple):
     columns: int
     in_text: int = _ALL
     """Lines for a value that the passage shows too."""
@@ -33,7 +33,7 @@ class _Layout(NamedTuple):
 
 
 _SHORTENINGS = [(_ALL, _ALL), (2, _ALL), (1, _ALL), (1, 2), (1, 1)]
-_LAYOUTS = [_Layout(columns, *lines) for lines in _SHORTENINGS for columns in (1, 2)]
+_LAYOUTS = [_ClaimLayout(columns, *lines) for lines in _SHORTENINGS for columns in (1, 2)]
 """The best first."""
 
 
@@ -44,7 +44,7 @@ class RoleClaimText:
         self._labels = labels(len(self._arguments))
 
     def whole(self, width: int = _ALL) -> list[Content]:
-        return [*shortened(self._heading, width, _ALL), *self._columns(width, _Layout(1))]
+        return [*shortened(self._heading, width, _ALL), *self._columns(width, _ClaimLayout(1))]
 
     def fitted(self, width: int, rows: int, most: int, whole_key: str) -> list[Content]:
         """In `rows` if that hides nothing but words of the passage, and else in up to `most`."""
@@ -53,7 +53,7 @@ class RoleClaimText:
         cut = len(heading) < len(shortened(self._heading, width, _ALL))
 
         @cache
-        def lines(layout: _Layout, shown: int = _ALL) -> list[Content]:
+        def lines(layout: _ClaimLayout, shown: int = _ALL) -> list[Content]:
             left_out = len(self._arguments) - shown
             footer = [self._footer(whole_key, layout, left_out)] if cut or layout.terse else []
             return [
@@ -68,11 +68,11 @@ class RoleClaimText:
                 continue
             if len(found := lines(layout)) <= rows:
                 return found
-        readable = [lines(each) for each in layouts if not each.terse or each == _Layout(1, 1)]
+        readable = [lines(each) for each in layouts if not each.terse or each == _ClaimLayout(1, 1)]
         for found in chain([min(readable, key=len)], map(lines, layouts)):
             if len(found) <= most:
                 return found
-        return lines(_Layout(widest, 1, 1), max(most - len(heading) - 1, 1) * widest)
+        return lines(_ClaimLayout(widest, 1, 1), max(most - len(heading) - 1, 1) * widest)
 
     @property
     def _heading(self) -> Content:
@@ -88,7 +88,7 @@ class RoleClaimText:
             parts.append(plain("(no arguments)", "italic"))
         return Content("  ") + Content("  ").join(parts)
 
-    def _columns(self, width: int, layout: _Layout, shown: int = _ALL) -> list[Content]:
+    def _columns(self, width: int, layout: _ClaimLayout, shown: int = _ALL) -> list[Content]:
         width = (width - _GAP * (layout.columns - 1)) // layout.columns
         arguments = self._arguments[:shown]
         role = min(max((plain(each.role).cell_length for each in arguments), default=0), width // 2)
@@ -100,7 +100,7 @@ class RoleClaimText:
         pairs = zip_longest(chain(*cells[:split]), chain(*cells[split:]), fillvalue=Content())
         return [left.truncate(width + _GAP, pad=True) + right for left, right in pairs]
 
-    def _cell(self, place: int, width: int, role_width: int, layout: _Layout) -> list[Content]:
+    def _cell(self, place: int, width: int, role_width: int, layout: _ClaimLayout) -> list[Content]:
         argument, is_wrong, terse = self._arguments[place], place + 1 in self._wrong, layout.terse
         most = layout.in_text if argument.span and not argument.nested else layout.other
         number = Content.assemble(
@@ -126,7 +126,7 @@ class RoleClaimText:
             for row, (role, text) in enumerate(zip_longest(roles, values, fillvalue=Content()))
         ]
 
-    def _footer(self, key: str, layout: _Layout, left_out: int) -> Content:
+    def _footer(self, key: str, layout: _ClaimLayout, left_out: int) -> Content:
         parts = [Content.assemble((key, "bold $text-accent"), (" shows the whole claim", "dim"))]
         if left_out > 0:
             marked = [

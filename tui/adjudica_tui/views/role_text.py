@@ -13,7 +13,7 @@ from adjudica.model.event import Event
 from adjudica.model.span import Range
 from adjudica.tasks.events.kind import numbered_arguments
 from adjudica_tui.views.view import FIRST, SECOND
-from adjudica_tui.widgets.excerpt import Marked, Place
+from adjudica_tui.widgets.excerpt import MarkedContent, MarkPosition
 
 WRONG = "bold strike $text-error"
 NUMBER = "bold $text-accent"
@@ -22,7 +22,7 @@ TRIGGER = "trigger"
 _SPACE = re.compile(r"\s\s+|[^\S ]")
 
 
-class _Mark(NamedTuple):
+class _NamedRange(NamedTuple):
     start: int
     end: int
     names: tuple[str, ...]
@@ -44,7 +44,7 @@ def labels(count: int) -> list[str]:
 
 def marked_text(
     text: str, event: Event, wrong: Collection[int] = (), context: int | None = None
-) -> Marked:
+) -> MarkedContent:
     """With `context`, no more than so many characters are kept on each side of a mark."""
     numbers = labels(len(numbered_arguments(event)))
     marks = _marks(event, numbers)
@@ -65,28 +65,30 @@ def marked_text(
         shown += piece
     struck = {numbers[number - 1] for number in wrong}
     spans = [span for m in marks for span in _styles(m, starts[m], ends[m], struck)]
-    places = [Place(name, starts[mark], ends[mark]) for mark in marks for name in mark.names]
-    return Marked(Content(shown, spans), sorted(places, key=lambda p: (p.name != TRIGGER, p)))
+    places = [MarkPosition(name, starts[mark], ends[mark]) for mark in marks for name in mark.names]
+    return MarkedContent(
+        Content(shown, spans), sorted(places, key=lambda p: (p.name != TRIGGER, p))
+    )
 
 
-def _marks(event: Event, numbers: list[str]) -> list[_Mark]:
+def _marks(event: Event, numbers: list[str]) -> list[_NamedRange]:
     """The outermost first. A span with gaps has a mark for each of its parts."""
     found: dict[Range, list[str]] = defaultdict(list)
     for number, argument in zip(numbers, numbered_arguments(event), strict=True):
         for place in argument.span.ranges if argument.span else ():
             found[place].append(number)
-    marks = [_Mark(*place, tuple(names)) for place, names in found.items()]
+    marks = [_NamedRange(*place, tuple(names)) for place, names in found.items()]
     if event.trigger and event.trigger.span:
-        marks += [_Mark(*place, (TRIGGER,)) for place in event.trigger.span.ranges]
+        marks += [_NamedRange(*place, (TRIGGER,)) for place in event.trigger.span.ranges]
     filled = (mark for mark in marks if mark.start < mark.end)
     return sorted(filled, key=lambda mark: (mark.start, -mark.end, mark.is_trigger))
 
 
-def _opening(mark: _Mark) -> str:
+def _opening(mark: _NamedRange) -> str:
     return "«" if mark.is_trigger else f"[{','.join(mark.names)}:"
 
 
-def _closing(mark: _Mark, marks: list[_Mark]) -> str:
+def _closing(mark: _NamedRange, marks: list[_NamedRange]) -> str:
     """Where two arguments overlap in part, a bare bracket would seem to close the other."""
     if mark.is_trigger:
         return "»"
@@ -94,7 +96,7 @@ def _closing(mark: _Mark, marks: list[_Mark]) -> str:
     return f":{','.join(mark.names)}]" if crossed else "]"
 
 
-def _styles(mark: _Mark, start: int, end: int, struck: set[str]) -> list[Span]:
+def _styles(mark: _NamedRange, start: int, end: int, struck: set[str]) -> list[Span]:
     if mark.is_trigger:
         return [Span(start, end, SECOND)]
     if struck.issuperset(mark.names):

@@ -11,13 +11,13 @@ from adjudica.tasks.events.kind import (
     GARBLED,
     INCORRECT,
     Claim,
-    RoleEvents,
+    RoleEventKind,
     Verdict,
     numbered_arguments,
 )
 from adjudica_tui.views.role_claim import RoleClaimText
 from adjudica_tui.views.role_text import marked_text
-from adjudica_tui.views.view import Choice, View
+from adjudica_tui.views.view import VerdictChoice, View
 
 _RULES = (
     "Does the text report this event? If so, does each numbered argument have that role in it? "
@@ -35,13 +35,13 @@ _CONTEXT, _SUMMARY_VALUE = 160, 24
 
 class RoleView(View[Claim]):
     choices = (
-        Choice("yes", "all right", "the event is real, and every argument is right"),
-        Choice("no", "no such event", "the text reports no such event"),
-        Choice("garbled", "garbled", "garbled: the text is far from fluent"),
+        VerdictChoice("yes", "all right", "the event is real, and every argument is right"),
+        VerdictChoice("no", "no such event", "the text reports no such event"),
+        VerdictChoice("garbled", "garbled", "garbled: the text is far from fluent"),
     )
     text_noun = "passage"
 
-    def __init__(self, kind: RoleEvents) -> None:
+    def __init__(self, kind: RoleEventKind) -> None:
         self._ontology = kind.ontology
         self.rules = f"{_WRAPPED.sub(' ', kind.ontology.rules.strip()) or _RULES}\n\n{_SIGNS}"
 

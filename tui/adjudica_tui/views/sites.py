@@ -7,10 +7,10 @@ from textual.content import Content
 from adjudica.base.lookup import Lookup
 from adjudica.model.span import Span
 from adjudica.session.items import Answer, Item
-from adjudica.tasks.curation.kind import NONE, Curated, Curation, Site, words
+from adjudica.tasks.curation.kind import NONE, CurationAnswer, CurationKind, Site, words
 from adjudica_tui.settings import Settings
 from adjudica_tui.views.versions import version_lines
-from adjudica_tui.views.view import SECOND, Choice, Question, View
+from adjudica_tui.views.view import SECOND, FollowUp, VerdictChoice, View
 from adjudica_tui.widgets.bars import plain
 
 DIGITS = [f"digit_{digit}" for digit in "1234567890"]
@@ -19,10 +19,10 @@ _READER_WIDTH = 72
 
 
 class SiteView(View[Site]):
-    choices: Sequence[Choice] = (
-        Choice("yes", "keep", "keep a span that only some marked"),
-        Choice("no", "drop", "drop it"),
-        Choice("pick", "pick", "pick a version from a list, where there are more than ten"),
+    choices: Sequence[VerdictChoice] = (
+        VerdictChoice("yes", "keep", "keep a span that only some marked"),
+        VerdictChoice("no", "drop", "drop it"),
+        VerdictChoice("pick", "pick", "pick a version from a list, where there are more than ten"),
     )
     rules = (
         "Annotators differ here. Each line is what one or more of them marked, in random order. "
@@ -32,14 +32,14 @@ class SiteView(View[Site]):
         "open site."
     )
 
-    def __init__(self, kind: Curation) -> None:
+    def __init__(self, kind: CurationKind) -> None:
         self._kind, self.noun = kind, kind.noun
 
-    def verdicts(self, item: Item[Site]) -> Mapping[str, Curated]:
+    def verdicts(self, item: Item[Site]) -> Mapping[str, CurationAnswer]:
         """By the action that gives each."""
         versions = item.content.versions
-        numbered = [Curated(str(number)) for number in range(1, len(versions) + 1)]
-        found = dict(zip(DIGITS, numbered, strict=False)) | {"none": Curated(NONE)}
+        numbered = [CurationAnswer(str(number)) for number in range(1, len(versions) + 1)]
+        found = dict(zip(DIGITS, numbered, strict=False)) | {"none": CurationAnswer(NONE)}
         if len(versions) == 2 and () in versions:
             empty = versions.index(())
             found |= {"yes": numbered[1 - empty], "no": numbered[empty]}
@@ -83,9 +83,9 @@ class SiteView(View[Site]):
         labels = sorted({span.label for version in item.content.versions for span in version})
         return f"{words(item, Span((item.content.extent,)))[:30]} · {'/'.join(labels)}"
 
-    def respond(self, action: str, item: Item[Site]) -> Answer | Question:
+    def respond(self, action: str, item: Item[Site]) -> Answer | FollowUp:
         if action != "pick":
             return self.verdicts(item)[action]
-        answers = [Curated(str(n + 1)) for n in range(len(item.content.versions))]
+        answers = [CurationAnswer(str(n + 1)) for n in range(len(item.content.versions))]
         names = [f"{each.verdict}  {self._kind.describe(item, each)}" for each in answers]
-        return Question("Which version?", Lookup(names), lambda place, _: answers[place])
+        return FollowUp("Which version?", Lookup(names), lambda place, _: answers[place])

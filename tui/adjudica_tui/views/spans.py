@@ -6,8 +6,8 @@ from itertools import groupby
 from textual.content import Content
 
 from adjudica.session.items import Answer, Item
-from adjudica.tasks.spans.kind import MATCH, NO_MATCH, Pair
-from adjudica_tui.views.view import FIRST, SECOND, UNMARKED, Choice, View, labelled
+from adjudica.tasks.spans.kind import MATCH, NO_MATCH, SpanPairContent
+from adjudica_tui.views.view import FIRST, SECOND, UNMARKED, VerdictChoice, View, labelled
 from adjudica_tui.widgets.bars import plain
 
 _STYLES = {"ab": "bold", "a": FIRST, "b": SECOND, "": UNMARKED}
@@ -16,10 +16,10 @@ _LONGEST_WHOLE = 130
 _LONGEST_RUN = 66
 
 
-class SpanView(View[Pair]):
+class SpanView(View[SpanPairContent]):
     choices = (
-        Choice("yes", "match", "match: both spans mark the same mention"),
-        Choice("no", "no match", "no match: they overlap, but mark different things"),
+        VerdictChoice("yes", "match", "match: both spans mark the same mention"),
+        VerdictChoice("no", "no match", "no match: they overlap, but mark different things"),
     )
     rules = (
         "Two spans match when they share the same core, however much "
@@ -29,23 +29,23 @@ class SpanView(View[Pair]):
         "Which span is A and which is B is random for each pair."
     )
 
-    def claim(self, item: Item[Pair]) -> Content:
+    def claim(self, item: Item[SpanPairContent]) -> Content:
         return labelled({side.upper(): _span(item, side) for side in "ab"})
 
-    def sentence(self, item: Item[Pair]) -> Content:
+    def sentence(self, item: Item[SpanPairContent]) -> Content:
         return Content("").join(plain(text, _STYLES[sides]) for sides, text in _runs(item))
 
-    def guideline(self, item: Item[Pair]) -> str:
+    def guideline(self, item: Item[SpanPairContent]) -> str:
         return (
             "Do A and B mark the same mention? Underlined words are in A alone, words on a block "
             "in B alone, other bold words in both."
         )
 
-    def respond(self, action: str, item: Item[Pair]) -> Answer:
+    def respond(self, action: str, item: Item[SpanPairContent]) -> Answer:
         return Answer(MATCH if action == "yes" else NO_MATCH)
 
 
-def _runs(item: Item[Pair]) -> Iterator[tuple[str, str]]:
+def _runs(item: Item[SpanPairContent]) -> Iterator[tuple[str, str]]:
     """The text in pieces, each with the sides that cover it."""
     sides = [""] * len(item.text)
     for side in "ab":
@@ -55,7 +55,7 @@ def _runs(item: Item[Pair]) -> Iterator[tuple[str, str]]:
         yield covering, "".join(character for _, character in run)
 
 
-def _span(item: Item[Pair], side: str) -> Content:
+def _span(item: Item[SpanPairContent], side: str) -> Content:
     """One side by itself. In a long one, the middle of each run is left to the sentence."""
     is_long = sum(end - start for start, end in item.content.spans[side].ranges) > _LONGEST_WHOLE
     pieces: list[Content] = []

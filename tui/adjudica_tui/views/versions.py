@@ -17,7 +17,7 @@ _RUNS = (10_000, 72, 60, 50, 42, 36, 30, 25, 21, 17)
 """How far a run of words between two edges may be shortened, step by step."""
 _LONGEST_WORD = 16
 
-Column = list[Content]
+VersionColumn = list[Content]
 """A cell for each version."""
 
 
@@ -40,7 +40,7 @@ def version_lines(item: Item[Site], heads: Sequence[Content], width: int) -> lis
     return lines
 
 
-def _columns(item: Item[Site], longest: int) -> Iterator[Column]:
+def _columns(item: Item[Site], longest: int) -> Iterator[VersionColumn]:
     versions, offset = item.content.versions, item.content.offset
     spans = {span for version in versions for span in version}
     has_rival = {a for a in spans for b in spans if a.ranges == b.ranges and a.label != b.label}
@@ -85,13 +85,13 @@ def _shortened(text: str, longest: int) -> str:
     return f"{text[:head]} … {text[-tail:]}"
 
 
-def _width(column: Column) -> int:
+def _width(column: VersionColumn) -> int:
     return max(cell.cell_length for cell in column)
 
 
-def _bands(columns: Sequence[Column], room: int) -> list[list[Column]]:
+def _bands(columns: Sequence[VersionColumn], room: int) -> list[list[VersionColumn]]:
     """A run of words stays with the signs on either side of it."""
-    bands: list[list[Column]] = []
+    bands: list[list[VersionColumn]] = []
     for place in range(0, len(columns), 3):
         run = columns[place : place + 3]
         if not bands or sum(map(_width, [*bands[-1], *run])) > room:

@@ -12,7 +12,7 @@ from adjudica.base.text import printable_lines
 from adjudica.session.items import Answer, Item
 from adjudica.session.kind import C
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.excerpt import Marked, Place
+from adjudica_tui.widgets.excerpt import MarkedContent, MarkPosition
 
 # Each differs in more than colour, for judges who see none and terminals that show none.
 FIRST = "bold underline $text-primary"
@@ -20,7 +20,7 @@ SECOND = "bold reverse $text-warning"
 UNMARKED = "dim"
 
 
-class Choice(NamedTuple):
+class VerdictChoice(NamedTuple):
     """What a verdict key means, in the key bar and in the help."""
 
     action: str
@@ -29,19 +29,19 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Question:
+class FollowUp:
     """A pick from a list that a verdict needs. `then` gets the place picked and the toggle."""
 
     title: str
     options: Lookup
-    then: "Callable[[int, bool], Answer | Question]"
+    then: "Callable[[int, bool], Answer | FollowUp]"
     start: int = 0
     toggle: str = ""
     toggled: bool = False
 
 
 class View(ABC, Generic[C]):
-    choices: Sequence[Choice]
+    choices: Sequence[VerdictChoice]
     rules: str
     text_noun = "sentence"
 
@@ -56,14 +56,16 @@ class View(ABC, Generic[C]):
     def guideline(self, item: Item[C]) -> str: ...
 
     @abstractmethod
-    def respond(self, action: str, item: Item[C]) -> Answer | Question:
+    def respond(self, action: str, item: Item[C]) -> Answer | FollowUp:
         """The verdict that a key gives, or what must be asked first."""
 
-    def passage(self, item: Item[C]) -> Marked:
+    def passage(self, item: Item[C]) -> MarkedContent:
         """The sentence, and the words in it that must be seen before a verdict."""
         sentence = self.sentence(item)
         marks = sorted(span[:2] for span in sentence.spans if span.style != UNMARKED)
-        return Marked(sentence, [Place("marked words", a, b) for a, b in marks if a < b])
+        return MarkedContent(
+            sentence, [MarkPosition("marked words", a, b) for a, b in marks if a < b]
+        )
 
     def in_document(self, item: Item[C]) -> Content:
         """The item's text, to stand out in its whole document."""

@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from adjudica.base.text import printable
 from adjudica_tui.settings import Settings
-from adjudica_tui.widgets.rows import Rows
+from adjudica_tui.widgets.rows import WrappedRows
 
 Hint = tuple[str, str]
 """An action, or a key that cannot be remapped, and what it does."""
@@ -66,7 +66,7 @@ class StatusLine(Panel):
         self.show(plain(message))
 
 
-class KeyBar(Rows):
+class KeyBar(WrappedRows):
     """Keeps the lines that it has made, as some screens change their keys at every step."""
 
     def __init__(self, needed: Collection[str] = ()) -> None:

@@ -9,8 +9,8 @@ from textual.content import Content
 
 from adjudica.model.span import Range
 from adjudica.session.judging.words import word_at, words_in
-from adjudica_tui.widgets.rows import Rows
-from adjudica_tui.widgets.ruled import Mark, Ruled
+from adjudica_tui.widgets.rows import WrappedRows
+from adjudica_tui.widgets.ruled import Ruled, RuledSpan
 
 _LETTERS = "asdfghjklqwertyuiopzxcvbnm"
 _TAGS = [*map("".join, product(_LETTERS, repeat=2))]
@@ -28,7 +28,7 @@ def _words(text: str, start: int, end: int) -> list[Range]:
     return [*words_in(text, start, end)]
 
 
-class Canvas(Rows):
+class Canvas(WrappedRows):
     """`pointed` gets the words at which the mouse went down and came up.
 
     A text that is `spaced` keeps a line free under each row, so that tags move no word.
@@ -44,7 +44,7 @@ class Canvas(Rows):
         self.top_offset = first
         """An offset in the top row, which a new width leaves in place."""
         self._head: Callable[[int], list[Content]] = lambda width: []
-        self._marks: Sequence[Mark] = ()
+        self._marks: Sequence[RuledSpan] = ()
         self._foot: Sequence[Content] = ()
         self._tagging: tuple[Range, bool] | None = None
         self.tagged: Mapping[str, Range] = {}
@@ -60,7 +60,10 @@ class Canvas(Rows):
         self._ruled = self._wanted = self._tagging = None
 
     def open(
-        self, head: Callable[[int], list[Content]], marks: Sequence[Mark], foot: Sequence[Content]
+        self,
+        head: Callable[[int], list[Content]],
+        marks: Sequence[RuledSpan],
+        foot: Sequence[Content],
     ) -> None:
         """`head` gives the lines that stand above the text, for a width. `foot` covers the last."""
         self._head, self._marks, self._foot = head, marks, foot

@@ -5,7 +5,7 @@ from textual.content import Content
 from adjudica_tui.widgets.bars import Panel
 
 
-class Claim(Panel):
+class ClaimPanel(Panel):
     """A long row wraps under its own text, so the labels keep their column."""
 
     _rows = Content()

@@ -13,7 +13,7 @@ _MARGIN = 2
 _BAR = Content.styled("▌ ", "$accent")
 
 
-class Place(NamedTuple):
+class MarkPosition(NamedTuple):
     """Where a named mark stands in a text."""
 
     name: str
@@ -21,16 +21,16 @@ class Place(NamedTuple):
     end: int
 
 
-class Marked(NamedTuple):
+class MarkedContent(NamedTuple):
     text: Content
-    places: Sequence[Place]
+    places: Sequence[MarkPosition]
     """The one to open at comes first."""
 
 
-class Excerpt:
+class WrappedExcerpt:
     """Rows count from the passage's first. Those of the text before it are negative."""
 
-    def __init__(self, before: str, passage: Marked, after: str, width: int) -> None:
+    def __init__(self, before: str, passage: MarkedContent, after: str, width: int) -> None:
         self._width, room = width, width - _MARGIN
         self._own = Lines(passage.text, room)
         self._before, self._after = _ending(before, room), _beginning(after, room)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.excerpt import Excerpt, Marked
+from adjudica_tui.widgets.excerpt import MarkedContent, WrappedExcerpt
 from adjudica_tui.widgets.lines import shortened
 from adjudica_tui.widgets.window import Window, edge
 
@@ -18,11 +18,11 @@ _LEAST_TEXT, _GUIDELINE_ROWS = 4, 4
 _BLANK = Content()
 
 
-class Page(NamedTuple):
+class MarkedPage(NamedTuple):
     claim: Callable[[int, int, int], list[Content]]
     """Its lines for a width, in so many rows if it can be, and in no more than so many."""
     before: str
-    passage: Marked
+    passage: MarkedContent
     after: str
     guideline: str
     jump_key: str
@@ -30,11 +30,11 @@ class Page(NamedTuple):
 
 
 class MarkedItem(Window):
-    _page: Page | None = None
+    _page: MarkedPage | None = None
     _instead = _BLANK
 
     def open(
-        self, page: Page | None, instead: Content = _BLANK, *, keep_place: bool = False
+        self, page: MarkedPage | None, instead: Content = _BLANK, *, keep_place: bool = False
     ) -> None:
         self._page, self._instead = page, instead
         if not keep_place:
@@ -49,8 +49,8 @@ class MarkedItem(Window):
         else:
             self.show([_BLANK, *shortened(self._instead, width, height or 1)])
 
-    def _lines(self, page: Page, width: int, height: int) -> list[Content]:
-        excerpt = self._excerpt = Excerpt(page.before, page.passage, page.after, width)
+    def _lines(self, page: MarkedPage, width: int, height: int) -> list[Content]:
+        excerpt = self._excerpt = WrappedExcerpt(page.before, page.passage, page.after, width)
         free = height - _EDGES
         rows, most = (
             max(free - min(len(excerpt), text), 3)
@@ -77,7 +77,7 @@ class MarkedItem(Window):
         ]
 
 
-def _guideline(page: Page, width: int, rows: int) -> list[Content]:
+def _guideline(page: MarkedPage, width: int, rows: int) -> list[Content]:
     if rows < 1 or not page.guideline:
         return []
     text = plain(page.guideline.replace("\n", " · "), "$foreground 60%")

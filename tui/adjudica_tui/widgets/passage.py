@@ -2,21 +2,21 @@
 
 from textual.content import Content
 
-from adjudica_tui.widgets.excerpt import NEIGHBOUR_ROWS, Excerpt, Marked
+from adjudica_tui.widgets.excerpt import NEIGHBOUR_ROWS, MarkedContent, WrappedExcerpt
 from adjudica_tui.widgets.window import Window, edge
 
 _ROOMY_HEIGHT = 14
 _BLANK = Content()
 
 
-class Passage(Window):
+class PassagePanel(Window):
     """A sentence that fits starts on the same row for every item, so the eye need not search."""
 
-    _shown = "", Marked(_BLANK, ()), ""
+    _shown = "", MarkedContent(_BLANK, ()), ""
     _jump_key = ""
 
     def open(
-        self, before: str, sentence: Marked, after: str, jump_key: str, *, keep_place: bool
+        self, before: str, sentence: MarkedContent, after: str, jump_key: str, *, keep_place: bool
     ) -> None:
         self._shown, self._jump_key = (before, sentence, after), jump_key
         if not keep_place:
@@ -27,11 +27,11 @@ class Passage(Window):
         width, height = self.size
         self._excerpt = None
         if width > 10:
-            excerpt = Excerpt(*self._shown, width)
+            excerpt = WrappedExcerpt(*self._shown, width)
             draw = self._whole if len(excerpt) <= height else self._part
             self.show(draw(excerpt, width, height))
 
-    def _whole(self, excerpt: Excerpt, width: int, height: int) -> list[Content]:
+    def _whole(self, excerpt: WrappedExcerpt, width: int, height: int) -> list[Content]:
         self._top = None
         self.frame(excerpt, height)
         spare = height - len(excerpt)
@@ -41,7 +41,7 @@ class Passage(Window):
         own, after = excerpt.rows(0, len(excerpt)), excerpt.rows(len(excerpt), NEIGHBOUR_ROWS)
         return [*excerpt.rows(-lead, lead), *padding, *own, *padding, *after]
 
-    def _part(self, excerpt: Excerpt, width: int, height: int) -> list[Content]:
+    def _part(self, excerpt: WrappedExcerpt, width: int, height: int) -> list[Content]:
         rows = height - (height > 1)
         top = self.frame(excerpt, rows)
         above, below = excerpt.hidden(top, rows)

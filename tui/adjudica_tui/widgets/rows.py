@@ -13,7 +13,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 
-class Rows(Widget):
+class WrappedRows(Widget):
     ALLOW_SELECT = False
 
     def __init__(self, id: str | None = None) -> None:
@@ -51,7 +51,7 @@ class Rows(Widget):
         return self._inks[styles]
 
 
-class ScrollingRows(Rows):
+class ScrollingRows(WrappedRows):
     """Subclasses draw the part of something taller that is in sight."""
 
     def read_on(self, rows: int) -> None:

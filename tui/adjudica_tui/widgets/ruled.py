@@ -13,7 +13,7 @@ from adjudica.model.span import Range, Span
 from adjudica_tui.widgets.lines import line_starts
 
 
-class Look(NamedTuple):
+class RuleStyle(NamedTuple):
     """Each has its own characters, for those who see no colour."""
 
     rule: str
@@ -22,20 +22,20 @@ class Look(NamedTuple):
     words: str
 
 
-SETTLED = Look("└─┘", "$text-success", "underline")
-SELECTED = Look("╚═╝", "bold $text-warning", "bold reverse $text-warning")
-ASKED = Look("^^^", "bold $text-warning", "bold reverse $text-warning")
-OPEN = Look("???", "$text-primary", "italic $text-primary")
-FILLED = Look("└─┘", "$text-success", "bold reverse $text-success")
-MARKED = Look("", "", "underline $text-success")
+SETTLED = RuleStyle("└─┘", "$text-success", "underline")
+SELECTED = RuleStyle("╚═╝", "bold $text-warning", "bold reverse $text-warning")
+ASKED = RuleStyle("^^^", "bold $text-warning", "bold reverse $text-warning")
+OPEN = RuleStyle("???", "$text-primary", "italic $text-primary")
+FILLED = RuleStyle("└─┘", "$text-success", "bold reverse $text-success")
+MARKED = RuleStyle("", "", "underline $text-success")
 """With no rule, for where there are too many to rule them all."""
 _GAP = "~"
 _TAG, _TOUCHING_TAG = "bold reverse $text-accent", "bold underline $text-accent"
 
 
-class Mark(NamedTuple):
+class RuledSpan(NamedTuple):
     span: Span
-    look: Look
+    look: RuleStyle
 
 
 class Ruled:
@@ -61,7 +61,7 @@ class Ruled:
         found = (n for n in range(len(line)) if cell_len(line[: n + 1]) > column)
         return next((self.extent(row)[0] + n for n in found), None)
 
-    def lines(self, row: int, marks: Iterable[Mark]) -> list[Content]:
+    def lines(self, row: int, marks: Iterable[RuledSpan]) -> list[Content]:
         """A row of the text, and under it the rules of the spans that have an edge in it."""
         line, (start, end) = self._line(row), self.extent(row)
         styles, rules = [], []
@@ -99,7 +99,7 @@ class Ruled:
         return column - cell_len(label), label + rule
 
 
-def _ends(span: Span, look: Look, part: Range, row: Range) -> str:
+def _ends(span: Span, look: RuleStyle, part: Range, row: Range) -> str:
     first, middle, last = tuple(look.rule)
     first = middle if part[0] < row[0] else first if part[0] == span.extent[0] else _GAP
     last = middle if part[1] > row[1] else last if part[1] == span.extent[1] else _GAP

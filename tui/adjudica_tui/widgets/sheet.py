@@ -12,7 +12,7 @@ def drawn(renderable: RenderableType, width: int) -> list[Strip]:
     return Strip.from_lines(console.render_lines(renderable))
 
 
-class Sheet(ScrollView, can_focus=True):
+class RenderedScroll(ScrollView, can_focus=True):
     def __init__(self) -> None:
         super().__init__()
         self._lines: list[Strip] = []

@@ -11,7 +11,7 @@ from adjudica.tasks.curation.kind import Site
 from adjudica_tui.widgets.bars import plain
 from adjudica_tui.widgets.lines import Lines, shortened
 from adjudica_tui.widgets.rows import ScrollingRows
-from adjudica_tui.widgets.ruled import ASKED, Mark, Ruled
+from adjudica_tui.widgets.ruled import ASKED, Ruled, RuledSpan
 
 _BLANK, _BAR = Content(), Content.styled("▌ ", "$accent")
 _STEADY_ROWS, _NEIGHBOUR_ROWS = 5, 2
@@ -21,7 +21,7 @@ class SitePage(NamedTuple):
     item: Item[Site]
     versions: Callable[[int], list[Content]]
     """Their lines for a width."""
-    nearby: Sequence[Mark]
+    nearby: Sequence[RuledSpan]
 
 
 class SitePanel(ScrollingRows):
@@ -79,7 +79,7 @@ class SitePanel(ScrollingRows):
     def _lines(self, page: SitePage, width: int, height: int) -> list[Content]:
         site = page.item.content
         ruled = Ruled(page.item.text, width - 2, site.offset)
-        marks = [*page.nearby, *(Mark(Span((at,)), ASKED) for at in site.marks)]
+        marks = [*page.nearby, *(RuledSpan(Span((at,)), ASKED) for at in site.marks)]
         first, last = ruled.row_of(site.extent[0]), ruled.row_of(site.extent[1] - 1)
 
         def row(number: int) -> list[Content]:

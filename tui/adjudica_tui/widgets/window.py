@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from adjudica_tui.widgets.excerpt import Excerpt
+from adjudica_tui.widgets.excerpt import WrappedExcerpt
 from adjudica_tui.widgets.rows import ScrollingRows
 
 
 class Window(ScrollingRows):
     """A subclass calls `frame` as it draws. The height is fixed, which spares each key a layout."""
 
-    _excerpt: Excerpt | None = None
+    _excerpt: WrappedExcerpt | None = None
     _height = 0
     _top: int | None = None
     """Where the judge has scrolled to, if anywhere."""
@@ -22,7 +22,7 @@ class Window(ScrollingRows):
     def rewind(self) -> None:
         self._top, self._seen = None, frozenset()
 
-    def frame(self, excerpt: Excerpt, height: int) -> int:
+    def frame(self, excerpt: WrappedExcerpt, height: int) -> int:
         """Show an excerpt in so many rows, and return the top one."""
         if self.size.width != self._width:
             self._width = self.size.width
@@ -61,12 +61,12 @@ class Window(ScrollingRows):
         self._scroll(excerpt, excerpt.leading_to(min(unseen or wanted), self._height))
         return "Not yet: read this part too, then press again."
 
-    def _rows_in_sight(self, excerpt: Excerpt) -> range:
+    def _rows_in_sight(self, excerpt: WrappedExcerpt) -> range:
         height = max(self._height, 1)
         top = excerpt.opening(height) if self._top is None else excerpt.within(self._top, height)
         return range(top, top + self._height)
 
-    def _scroll(self, excerpt: Excerpt, top: int) -> None:
+    def _scroll(self, excerpt: WrappedExcerpt, top: int) -> None:
         self._seen |= {*self._rows_in_sight(excerpt)}
         self._top = top
         self._draw()

@@ -12,7 +12,7 @@ from adjudica.reports.opening import led_by
 from adjudica.reports.signature import signature
 from adjudica.tasks.coding.kind import DONE, coded
 from adjudica.tasks.coding.report import agreed, matching_rule, pair_table
-from adjudica.tasks.coding.scores.pairs import Pair, pair_of
+from adjudica.tasks.coding.scores.pairs import CoderPair, pair_of
 from adjudica.tasks.curation.build.event_reading import Compared, EventSources, read_annotators
 
 
@@ -40,7 +40,7 @@ def event_agreement(sources: EventSources, progress: Progress) -> Report:
     return led_by(agreed(pairs), Report("Agreement between coders", data, sections))
 
 
-def _pairs(read: Compared) -> Iterator[Pair]:
+def _pairs(read: Compared) -> Iterator[CoderPair]:
     items = read.readings()
     for (a, first), (b, second) in combinations(read.events.items(), 2):
         shared = (name for name in items if name in first and name in second)

@@ -6,13 +6,13 @@ from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from adjudica.analyses.agree import tables
-from adjudica.analyses.agree.team import Team, team_figures
+from adjudica.analyses.agree.team import TeamAgreement, team_figures
 from adjudica.base.progress import Progress, silent
 from adjudica.matching import prose
 from adjudica.matching.account import read_section, set_aside_rows
-from adjudica.matching.agreement import Agreement, Graphs
+from adjudica.matching.agreement import OverlapGraphs, SpanAgreement
 from adjudica.matching.agreement_tables import by_document, by_label, by_pair, has_labels, matching
-from adjudica.matching.corpus import Sources, read_and_pair, unused_parser
+from adjudica.matching.corpus import SpanSources, read_and_pair, unused_parser
 from adjudica.matching.matchers import OFFSETS, Matcher, paper_default
 from adjudica.reports.blocks import Block, Report, Section
 from adjudica.reports.opening import led_by
@@ -20,7 +20,7 @@ from adjudica.reports.signature import signature
 
 
 def corpus_agreement(
-    sources: Sources, matcher: str | None = None, progress: Progress = silent
+    sources: SpanSources, matcher: str | None = None, progress: Progress = silent
 ) -> Report:
     """Return precision, recall and F1 for each two annotators, also by label and document.
 
@@ -34,7 +34,7 @@ def corpus_agreement(
     chosen = asked or paper_default(has_heads)
     if chosen.needs_heads and not has_heads:
         raise chosen.lacks_heads()
-    graphs = Graphs(corpus.pairing)
+    graphs = OverlapGraphs(corpus.pairing)
     found, team = graphs.under(chosen), team_figures(graphs, chosen)
     signed = signature(to_builtins(settings), sources.inputs(), unlisted=settings.__struct_fields__)
     described = [prose.pairing(settings, has_heads), prose.agreement(found.interval_unit)]
@@ -57,7 +57,9 @@ def corpus_agreement(
     )
 
 
-def _details(found: Agreement, team: Team, two_ways: bool) -> dict[str, Iterable[Block]]:
+def _details(
+    found: SpanAgreement, team: TeamAgreement, two_ways: bool
+) -> dict[str, Iterable[Block]]:
     """A team's are pooled, as each pair's own would run to many pages."""
     if len(team.annotators) == 2:
         labels = [*by_label(found), *tables.confusions(team)]

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from adjudica.analyses.agree.team import Pooled, Team
-from adjudica.matching.agreement import Agreement
+from adjudica.analyses.agree.team import PooledF1, TeamAgreement
+from adjudica.matching.agreement import SpanAgreement
 from adjudica.matching.agreement_tables import (
     DOCUMENTS_SHOWN,
     has_labels,
     lowest_first,
     pooled_pairs,
 )
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Cell, Finding, Shown, Table
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import Cell, EstimateCell, Summary, Table
 from adjudica.reports.cells import DASH, number
 from adjudica.reports.opening import shares_plot, stated
 
@@ -20,7 +20,7 @@ _MOST_CHARTED = 4
 """A larger team's matrix takes the room of a chart on the first screen."""
 
 
-def finding(found: Agreement, team: Team, two_ways: bool, caution: str) -> Finding:
+def finding(found: SpanAgreement, team: TeamAgreement, two_ways: bool, caution: str) -> Summary:
     """`two_ways` is whether there is an F1 with labels and another without."""
     f1, labelled = stated(found.f1), stated(found.labelled_f1)
     if two_ways:
@@ -35,25 +35,25 @@ def finding(found: Agreement, team: Team, two_ways: bool, caution: str) -> Findi
         named = "; ".join(f"{_both(each.labels)} ({each.count:,})" for each in commonest)
         said.append(f"Labels most often confused: {named}.")
     if len(team.annotators) > _MOST_CHARTED:
-        return Finding(said, caution)
+        return Summary(said, caution)
     if len(team.annotators) > 2:
         means = {name: own.f1 for name, own in team.annotators.items()}
-        return Finding(
+        return Summary(
             said, caution, shares_plot("Each annotator's mean F1 with the others", means)
         )
     shares = {"By place": found.f1} | (
         {} if found.exact_f1.value == found.f1.value else {"Exactly": found.exact_f1}
     )
-    return Finding(
+    return Summary(
         said,
         caution,
         shares_plot("F1", shares | ({"With labels": found.labelled_f1} if two_ways else {})),
     )
 
 
-def matrix(found: Agreement, team: Team, two_ways: bool) -> Table:
+def matrix(found: SpanAgreement, team: TeamAgreement, two_ways: bool) -> Table:
     """Annotators head the columns by number, so that ten fit a terminal."""
-    cells: dict[tuple[str, str], Figure] = {}
+    cells: dict[tuple[str, str], Estimate] = {}
     for pair in found.annotator_pairs:
         first, second = pair.annotators
         cells[first, second] = pair.f1
@@ -70,26 +70,26 @@ def matrix(found: Agreement, team: Team, two_ways: bool) -> Table:
     return Table("", columns, rows, note)
 
 
-def _short(figure: Figure, digits: int) -> str:
+def _short(figure: Estimate, digits: int) -> str:
     if figure.value is None:
         return DASH
     whole = min(max(round(100 * figure.value), figure.value > 0), 100 - (figure.value < 1))
     return number(figure.value).removesuffix("%") if digits else f"{whole:d}"
 
 
-def pairs_and_means(found: Agreement, team: Team, two_ways: bool) -> Iterator[Table]:
+def pairs_and_means(found: SpanAgreement, team: TeamAgreement, two_ways: bool) -> Iterator[Table]:
     measures = ["F1", "With labels"][: 1 + two_ways]
     pairs = {" and ".join(p.annotators): (p.f1, p.labelled_f1) for p in found.annotator_pairs}
     means = {name: (own.f1, own.labelled_f1) for name, own in team.annotators.items()}
     for noun, each in {"Mean of": means, "Pair": pairs}.items():
         rows: list[list[Cell]] = [
-            [name, *map(Shown, own[: len(measures)])] for name, own in each.items()
+            [name, *map(EstimateCell, own[: len(measures)])] for name, own in each.items()
         ]
         yield Table("", [noun, *measures], rows)
     yield pooled_pairs(found)
 
 
-def confusions(team: Team) -> Iterator[Table]:
+def confusions(team: TeamAgreement) -> Iterator[Table]:
     every = team.label_confusions
     rows: list[list[Cell]] = [[_both(c.labels), c.count] for c in every[:_CONFUSIONS_SHOWN]]
     note = "Spans that match by place alone, summed over the pairs of annotators."
@@ -98,9 +98,9 @@ def confusions(team: Team) -> Iterator[Table]:
         yield Table("Label confusions", ["Labels", "Count"], rows, note)
 
 
-def pooled(noun: str, figures: Mapping[str, Pooled]) -> Iterator[Table]:
+def pooled(noun: str, figures: Mapping[str, PooledF1]) -> Iterator[Table]:
     order = sorted(figures, key=lambda name: lowest_first(figures[name].f1))
-    rows = [(name or "(none)", Shown(figures[name].f1)) for name in order[:DOCUMENTS_SHOWN]]
+    rows = [(name or "(none)", EstimateCell(figures[name].f1)) for name in order[:DOCUMENTS_SHOWN]]
     note = f"JSON output has all {len(order):,}, and each pair's."
     if order[1:]:
         yield Table(f"All pairs, by {noun}, lowest F1 first", [noun.capitalize(), "F1"], rows, note)

@@ -5,37 +5,37 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from adjudica.matching.agreement import Graph, Graphs, share
+from adjudica.matching.agreement import OverlapGraph, OverlapGraphs, share
 from adjudica.matching.matchers import Bools, Matcher
-from adjudica.model.figure import Figure
-from adjudica.stats.intervals import Part, Sample, weighted
+from adjudica.model.figure import Estimate
+from adjudica.stats.intervals import Sample, WeightedSample, weighted
 
 
-class Means(Struct, frozen=True):
+class MeanF1(Struct, frozen=True):
     """Over an annotator's pairs, which count alike."""
 
-    f1: Figure
-    labelled_f1: Figure
+    f1: Estimate
+    labelled_f1: Estimate
 
 
-class Confusion(Struct, frozen=True):
+class LabelConfusion(Struct, frozen=True):
     labels: tuple[str, str]
     count: int
 
 
-class Pooled(Struct, frozen=True):
-    f1: Figure
+class PooledF1(Struct, frozen=True):
+    f1: Estimate
 
 
-class Team(Struct, frozen=True):
-    annotators: Mapping[str, Means]
-    label_confusions: Sequence[Confusion]
+class TeamAgreement(Struct, frozen=True):
+    annotators: Mapping[str, MeanF1]
+    label_confusions: Sequence[LabelConfusion]
     """The commonest first."""
-    labels: Mapping[str, Pooled]
-    documents: Mapping[str, Pooled]
+    labels: Mapping[str, PooledF1]
+    documents: Mapping[str, PooledF1]
 
 
-def team_figures(graphs: Graphs, matcher: Matcher) -> Team:
+def team_figures(graphs: OverlapGraphs, matcher: Matcher) -> TeamAgreement:
     accepted = matcher.decide(graphs.overlaps)
     pairs: dict[str, list[tuple[Sample, Sample]]] = defaultdict(list)
     labels: dict[str, list[Sample]] = defaultdict(list)
@@ -51,20 +51,22 @@ def team_figures(graphs: Graphs, matcher: Matcher) -> Team:
         for label, sample in by_label.items():
             labels[label].append(sample)
     names = sorted({name for graph in graphs.each for name in graph.comparison.documents})
-    return Team(
-        {name: Means(*map(_mean, zip(*own, strict=True))) for name, own in pairs.items()},
-        [Confusion(*each) for each in sorted(confused.items(), key=lambda c: (-c[1], c[0]))],
-        {label: Pooled(share(Sample.pooled(labels[label]))) for label in sorted(labels)},
-        dict(zip(names, map(Pooled, graphs.by_document(names, counted)), strict=True)),
+    return TeamAgreement(
+        {name: MeanF1(*map(_mean, zip(*own, strict=True))) for name, own in pairs.items()},
+        [LabelConfusion(*each) for each in sorted(confused.items(), key=lambda c: (-c[1], c[0]))],
+        {label: PooledF1(share(Sample.pooled(labels[label]))) for label in sorted(labels)},
+        dict(zip(names, map(PooledF1, graphs.by_document(names, counted)), strict=True)),
     )
 
 
-def _mean(samples: Sequence[Sample]) -> Figure:
-    return weighted([Part(1, each) for each in samples if each], "no shared document has a span")
+def _mean(samples: Sequence[Sample]) -> Estimate:
+    return weighted(
+        [WeightedSample(1, each) for each in samples if each], "no shared document has a span"
+    )
 
 
 def _confusions(
-    graph: Graph, accepted: Bools, by_label: Mapping[str, Sample]
+    graph: OverlapGraph, accepted: Bools, by_label: Mapping[str, Sample]
 ) -> Iterator[tuple[str, str]]:
     """Among the spans that their labels leave without a partner, those that match by place."""
     spare: dict[int, list[str]] = defaultdict(list)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.covers import find_covers
-from adjudica.analyses.corpus.loading import Corpus, load_corpus
+from adjudica.analyses.corpus.loading import DocumentSource, load_corpus
 from adjudica.analyses.corpus.other_columns import load_other_columns
 from adjudica.analyses.corpus.rows import count, stream
 from adjudica.base.database import connect
@@ -25,7 +25,9 @@ class Deduped(NamedTuple):
     warnings: list[str]
 
 
-def dedupe(corpus: Corpus, kept: Path, dropped: Path, progress: Progress = silent) -> Deduped:
+def dedupe(
+    corpus: DocumentSource, kept: Path, dropped: Path, progress: Progress = silent
+) -> Deduped:
     """Write the documents that no other covers to `kept`, and what covers the rest to `dropped`."""
     with connect() as connection:
         in_sentences, warnings = load_corpus(connection, corpus, progress)
@@ -40,7 +42,7 @@ def dedupe(corpus: Corpus, kept: Path, dropped: Path, progress: Progress = silen
 
 
 def _write_kept(
-    connection: DuckDBPyConnection, corpus: Corpus, path: Path, in_sentences: bool
+    connection: DuckDBPyConnection, corpus: DocumentSource, path: Path, in_sentences: bool
 ) -> None:
     """Sentences stay rows under their own numbers, as events may refer to those."""
     if in_sentences:

@@ -12,7 +12,7 @@ from adjudica.analyses.corpus.lists import top_code
 from adjudica.analyses.corpus.scores import (
     LEAST_FOR_HUMAN,
     LEAST_FOR_SYSTEM,
-    Score,
+    StemScore,
     harvest,
     score_stems,
 )
@@ -22,7 +22,7 @@ from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
 from adjudica.formats.ontology import read_ontology
 from adjudica.formats.tables.write import write_table
-from adjudica.pool.account import Account
+from adjudica.pool.account import RowAccount
 from adjudica.pool.options import EventOptions
 from adjudica.pool.reading import load_events
 
@@ -33,7 +33,7 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Wanted:
+class KeywordRequest:
     codes: Sequence[str] = ()
     """With none, the less common codes."""
     fewer_than: int = 40
@@ -45,20 +45,20 @@ class CodeKeywords(NamedTuple):
     code: str
     label: str
     gold_documents: int | None
-    keywords: list[Score]
+    keywords: list[StemScore]
 
 
-class Harvest(NamedTuple):
+class KeywordResults(NamedTuple):
     codes: list[CodeKeywords]
     documents: dict[str, int]
     """How many documents each coder read."""
-    accounts: Mapping[str, Account]
+    accounts: Mapping[str, RowAccount]
     warnings: list[str]
 
 
 def find_keywords(
-    coders: Coders, options: EventOptions, wanted: Wanted, progress: Progress = silent
-) -> Harvest:
+    coders: Coders, options: EventOptions, wanted: KeywordRequest, progress: Progress = silent
+) -> KeywordResults:
     """`options` must name the documents. The codes that recall leaves out are left out here."""
     coders.check()
     ontology = read_ontology(options.ontology)
@@ -92,10 +92,10 @@ def find_keywords(
         )
         for top in dict.fromkeys(tops)
     ]
-    return Harvest(codes, documents, loaded.accounts, [*loaded.notices, *warnings])
+    return KeywordResults(codes, documents, loaded.accounts, [*loaded.notices, *warnings])
 
 
-def write_keywords(path: Path, found: Harvest) -> None:
+def write_keywords(path: Path, found: KeywordResults) -> None:
     rows = (
         [
             *(each.code, s.stem, round(float(s.value), 3), s.coder, s.event),
@@ -107,7 +107,7 @@ def write_keywords(path: Path, found: Harvest) -> None:
     write_table(path, _COLUMNS, rows)
 
 
-def _scores(connection: DuckDBPyConnection, coders: Coders, progress: Progress) -> list[Score]:
+def _scores(connection: DuckDBPyConnection, coders: Coders, progress: Progress) -> list[StemScore]:
     scores = []
     for done, coder in enumerate(coders.events):
         progress("Scoring words", done / len(coders.events))

@@ -22,7 +22,7 @@ _SENTENCES_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
-class Corpus:
+class DocumentSource:
     """Where documents are, and how to read them."""
 
     path: Path
@@ -38,7 +38,9 @@ class LoadedCorpus(NamedTuple):
     """About input that did not reach the corpus."""
 
 
-def load_corpus(connection: DuckDBPyConnection, corpus: Corpus, progress: Progress) -> LoadedCorpus:
+def load_corpus(
+    connection: DuckDBPyConnection, corpus: DocumentSource, progress: Progress
+) -> LoadedCorpus:
     documents = load_texts(connection, corpus.path, dict(corpus.columns), progress)
     blank = counted(documents.blank, "document" if documents.base is None else "sentence")
     warnings = [f"Left out {blank} with no id or no text."] if documents.blank else []

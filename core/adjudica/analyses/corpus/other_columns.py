@@ -6,11 +6,11 @@ from itertools import islice
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.analyses.corpus.loading import Corpus
+from adjudica.analyses.corpus.loading import DocumentSource
 from adjudica.formats.files import File
 from adjudica.formats.registry import format_of
 from adjudica.formats.shared.contract import TextFormat
-from adjudica.formats.shared.grid import Grid, bare
+from adjudica.formats.shared.grid import RawTable, bare
 from adjudica.formats.tables.read import open_grid, whole_rows
 from adjudica.pool.fields import DOCUMENT_FIELDS, whole_number
 from adjudica.pool.options import DOCUMENTS
@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 5_000
 
 
 def load_other_columns(
-    connection: DuckDBPyConnection, corpus: Corpus, own: Sequence[str]
+    connection: DuckDBPyConnection, corpus: DocumentSource, own: Sequence[str]
 ) -> list[str]:
     """Give their headers, which differ from the `own`, and fill the table `others`.
 
@@ -48,7 +48,7 @@ def load_other_columns(
     return _headers(grid, places, own)
 
 
-def _headers(grid: Grid, places: Sequence[int], own: Sequence[str]) -> list[str]:
+def _headers(grid: RawTable, places: Sequence[int], own: Sequence[str]) -> list[str]:
     headers = list(own)
     for place in places:
         header = grid.headers[place].strip()

@@ -11,7 +11,7 @@ LEAST_FOR_SYSTEM = 10
 LEAST_FOR_HUMAN = 5
 
 
-class Score(NamedTuple):
+class StemScore(NamedTuple):
     """P(event | stem) / P(event) for one coder, as counts of that coder's documents."""
 
     coder: str
@@ -27,7 +27,7 @@ class Score(NamedTuple):
         return Fraction(self.with_both * self.documents, self.with_stem * self.with_event)
 
 
-def score_stems(connection: DuckDBPyConnection, coder: str, least: int) -> list[Score]:
+def score_stems(connection: DuckDBPyConnection, coder: str, least: int) -> list[StemScore]:
     """The scores that pass both minimums, from `held`, `covered` and `coded`.
 
     Those are (doc_id, stem), (coder, doc_id) and (coder, doc_id, event), each without repeats.
@@ -45,10 +45,10 @@ def score_stems(connection: DuckDBPyConnection, coder: str, least: int) -> list[
             AND with_both * total >= {LEAST_SCORE} * with_stem * with_event""",
         {"coder": coder, "least": least},
     ).fetchall()
-    return [Score(coder, *row) for row in rows]
+    return [StemScore(coder, *row) for row in rows]
 
 
-def harvest(scores: Iterable[Score], top: str, count: int) -> list[Score]:
+def harvest(scores: Iterable[StemScore], top: str, count: int) -> list[StemScore]:
     """Choose keywords from the scores of a top-level code and its subcodes.
 
     First comes each coder's best stem for each of those codes, then the best of the rest for the
@@ -60,8 +60,8 @@ def harvest(scores: Iterable[Score], top: str, count: int) -> list[Score]:
     return _firsts(candidates, [score.stem for score in candidates])[:count]
 
 
-def _firsts(scores: Sequence[Score], keys: Sequence[object]) -> list[Score]:
-    firsts: dict[object, Score] = {}
+def _firsts(scores: Sequence[StemScore], keys: Sequence[object]) -> list[StemScore]:
+    firsts: dict[object, StemScore] = {}
     for key, score in zip(keys, scores, strict=True):
         firsts.setdefault(key, score)
     return list(firsts.values())

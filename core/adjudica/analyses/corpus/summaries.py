@@ -1,14 +1,14 @@
 """What `corpus keywords` and `corpus target` tell the user."""
 
 from adjudica.analyses.corpus.coders import Coders
-from adjudica.analyses.corpus.keywords import Harvest
+from adjudica.analyses.corpus.keywords import KeywordResults
 from adjudica.analyses.corpus.target import Selection
 from adjudica.base.errors import listing
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Block, Paragraph, Report, Section, Table
 
 
-def keyword_summary(found: Harvest, coders: Coders) -> Report:
+def keyword_summary(found: KeywordResults, coders: Coders) -> Report:
     blocks: list[Block] = []
     for coder, account in found.accounts.items():
         read = "Read" if coders.lists(coder) else "With no --covered, taken to have read all"
@@ -29,7 +29,7 @@ def keyword_summary(found: Harvest, coders: Coders) -> Report:
     return Report("Keywords", {}, [Section("Keywords", blocks)])
 
 
-def keyword_warnings(found: Harvest) -> list[str]:
+def keyword_warnings(found: KeywordResults) -> list[str]:
     if bare := [each.code for each in found.codes if not each.keywords]:
         advice = "Add rows of code and keyword to the file by hand."
         return [*found.warnings, f"No word qualifies for {listing(bare, 20)}. {advice}"]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.lists import listed_documents
-from adjudica.analyses.corpus.loading import Corpus, load_corpus
+from adjudica.analyses.corpus.loading import DocumentSource, load_corpus
 from adjudica.analyses.corpus.rows import count
 from adjudica.analyses.corpus.stems import load_stems, stem
 from adjudica.base.database import connect, literal, run
@@ -22,7 +22,7 @@ from adjudica.formats.tables.write import write_table
 
 
 @dataclass(frozen=True)
-class Draw:
+class TargetedDraw:
     keywords: Mapping[str, Sequence[str]]
     """By code: stems, or words that are stemmed here."""
     seed: int
@@ -47,7 +47,7 @@ class Selection(NamedTuple):
 
 
 def select_documents(
-    corpus: Corpus, draw: Draw, output: Path, progress: Progress = silent
+    corpus: DocumentSource, draw: TargetedDraw, output: Path, progress: Progress = silent
 ) -> Selection:
     """Write a row for each document and code that it was drawn for."""
     with connect() as connection:
@@ -94,7 +94,7 @@ def _match(connection: DuckDBPyConnection, stems: Iterable[str], progress: Progr
 
 
 def _select(
-    connection: DuckDBPyConnection, code: str, stems: Sequence[str], draw: Draw
+    connection: DuckDBPyConnection, code: str, stems: Sequence[str], draw: TargetedDraw
 ) -> CodeSelection:
     """Go through the documents in random order, each taking a keyword off the target list."""
     left = Counter(islice(cycle(stems), draw.per_code))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from adjudica.analyses.inspect.findings import Options, Request
+from adjudica.analyses.inspect.findings import InspectRequest, ProposedOptions
 from adjudica.matching.corpus import MODEL
 from adjudica.session.folder import free_name
 
@@ -14,7 +14,7 @@ TEXTS = "TEXTS"
 """Stands for documents that the user has yet to name."""
 
 
-def new_events(request: Request, options: Options, needs_documents: bool) -> str:
+def new_events(request: InspectRequest, options: ProposedOptions, needs_documents: bool) -> str:
     words = ["--system", f"{name_of(request.path)}={request.path}"]
     if options.each:
         # A colon would otherwise end the name of a system.
@@ -27,7 +27,10 @@ def new_events(request: Request, options: Options, needs_documents: bool) -> str
 
 
 def agree(
-    request: Request, has_several: bool, needs_documents: bool = False, has_tokens: bool = False
+    request: InspectRequest,
+    has_several: bool,
+    needs_documents: bool = False,
+    has_tokens: bool = False,
 ) -> str:
     path = str(request.path)
     words = ["--annotator", f"{name_of(request.path)}={path}", "--annotator", "other=OTHER"]
@@ -37,7 +40,7 @@ def agree(
     return shlex.join(["adjudica", "agree", *words, *_common(request, needs_documents)])
 
 
-def agree_on_columns(request: Request, columns: Sequence[str]) -> str:
+def agree_on_columns(request: InspectRequest, columns: Sequence[str]) -> str:
     words = []
     for number, column in enumerate(columns, 1):
         words += ["--annotator", f"a{number}={request.path}", "--column", f"a{number}:tag={column}"]
@@ -49,7 +52,7 @@ def name_of(path: Path) -> str:
     return "mine" if name in ("", "documents", "other") else name
 
 
-def _common(request: Request, needs_documents: bool) -> list[str]:
+def _common(request: InspectRequest, needs_documents: bool) -> list[str]:
     documents = request.documents or (TEXTS if needs_documents else None)
     words = ["--documents", str(documents)] if documents else []
     for field, header in request.document_columns.items():

@@ -7,11 +7,11 @@ from itertools import islice
 from adjudica.analyses.inspect import commands
 from adjudica.analyses.inspect.findings import (
     SHOWN,
-    Example,
-    Findings,
-    Options,
-    Request,
-    Words,
+    ExampleRecord,
+    Inspection,
+    InspectRequest,
+    ProposedOptions,
+    QuotedWords,
     excerpt,
     faults,
 )
@@ -27,13 +27,13 @@ MOST_RECORDS = 50_000
 """A look into a file should not take minutes."""
 
 
-def inspect_events(request: Request, name: str) -> Findings:
+def inspect_events(request: InspectRequest, name: str) -> Inspection:
     context = EventContext(layout := request.layout)
     records = read_events(request.path, context)
     types, roles, counts = Counter[str](), Counter[str](), Counter[str]()
     ids, without_text = set(), set()
-    full: list[Example] = []
-    bare: list[Example] = []
+    full: list[ExampleRecord] = []
+    bare: list[ExampleRecord] = []
     for record in islice(records, MOST_RECORDS):
         document = record.document
         counts["records"] += 1
@@ -48,8 +48,8 @@ def inspect_events(request: Request, name: str) -> Findings:
             if len(examples := full if event.arguments else bare) < SHOWN:
                 examples.append(_example(document, event))
     needs_documents = 2 * counts["without_text"] > types.total() and not request.documents
-    options = Options(layout.each, layout.columns, layout.roles, tuple(_strays(types)))
-    return Findings(
+    options = ProposedOptions(layout.each, layout.columns, layout.roles, tuple(_strays(types)))
+    return Inspection(
         kind="events",
         format=name,
         complete=next(records, None) is None,
@@ -84,7 +84,9 @@ def _advice(events: int, lacks_text: str | None) -> str:
     )
 
 
-def _doubts(request: Request, options: Options, lacking: set[str], is_said: bool) -> Iterator[str]:
+def _doubts(
+    request: InspectRequest, options: ProposedOptions, lacking: set[str], is_said: bool
+) -> Iterator[str]:
     if options.exclude_codes:
         yield f"Most codes are CAMEO's, and these are not: {listing(options.exclude_codes)}."
     if request.documents:
@@ -104,10 +106,10 @@ def _strays(types: Mapping[str, int]) -> list[str]:
     return strays if 2 * sum(types[code] for code in strays) < sum(types.values()) else []
 
 
-def _example(document: Document, event: Event) -> Example:
+def _example(document: Document, event: Event) -> ExampleRecord:
     parts: list[Trigger | Argument] = [*filter(None, [event.trigger]), *event.arguments]
     places = (p.span.extent[0] if p.span else document.text.find(p.text) for p in parts)
-    return Example(
+    return ExampleRecord(
         document.id,
         excerpt(document.text, next((place for place in places if place >= 0), 0)),
         event.type,
@@ -117,8 +119,8 @@ def _example(document: Document, event: Event) -> Example:
     )
 
 
-def _words(part: Trigger | Argument) -> Words:
+def _words(part: Trigger | Argument) -> QuotedWords:
     start, end = part.span.extent if part.span else (None, None)
     if isinstance(part, Trigger):
-        return Words(part.text, None, start, end)
-    return Words(part.text, part.role, start, end, part.nested.type if part.nested else None)
+        return QuotedWords(part.text, None, start, end)
+    return QuotedWords(part.text, part.role, start, end, part.nested.type if part.nested else None)

@@ -12,7 +12,7 @@ SHOWN = 3
 """How many events or documents are shown as read."""
 
 
-class Request(NamedTuple):
+class InspectRequest(NamedTuple):
     path: Path
     layout: Layout
     documents: Path | None = None
@@ -22,7 +22,7 @@ class Request(NamedTuple):
     missing: Sequence[str] | None = None
 
 
-class Words(Struct, frozen=True, omit_defaults=True):
+class QuotedWords(Struct, frozen=True, omit_defaults=True):
     text: str
     role: str | None = None
     start: int | None = None
@@ -31,26 +31,26 @@ class Words(Struct, frozen=True, omit_defaults=True):
     """The type of the event that fills the role."""
 
 
-class Example(Struct, frozen=True, omit_defaults=True):
+class ExampleRecord(Struct, frozen=True, omit_defaults=True):
     """An event, or a document with its first spans."""
 
     doc_id: str
     text: str
     """The words around it."""
     type: str | None = None
-    trigger: Words | None = None
-    arguments: Sequence[Words] | None = None
+    trigger: QuotedWords | None = None
+    arguments: Sequence[QuotedWords] | None = None
     modifiers: Sequence[str] = ()
-    spans: Sequence[Words] | None = None
+    spans: Sequence[QuotedWords] | None = None
 
 
-class Fault(Struct, frozen=True):
+class UnreadRecord(Struct, frozen=True):
     file: str
     line: int | None
     reason: str
 
 
-class Found(Struct, frozen=True):
+class SampledPath(Struct, frozen=True):
     """A path or a numbered column, with some of its values."""
 
     where: str
@@ -58,7 +58,7 @@ class Found(Struct, frozen=True):
     values: Sequence[str]
 
 
-class Options(Struct, frozen=True, omit_defaults=True):
+class ProposedOptions(Struct, frozen=True, omit_defaults=True):
     """The keywords with which `new_events` reads the file as it was read here."""
 
     each: str | None = None
@@ -67,7 +67,7 @@ class Options(Struct, frozen=True, omit_defaults=True):
     exclude_codes: Sequence[str] = ()
 
 
-class Findings(Struct, frozen=True, kw_only=True):
+class Inspection(Struct, frozen=True, kw_only=True):
     kind: Literal["events", "spans", "documents", "parses", "table", "unknown"]
     format: str
     counts: Mapping[str, int]
@@ -77,10 +77,10 @@ class Findings(Struct, frozen=True, kw_only=True):
     """Of events, or the labels of spans."""
     roles: Mapping[str, int] = {}
     annotators: Mapping[str, int] = {}
-    first: Sequence[Example] = ()
-    set_aside: Sequence[Fault] = ()
-    paths: Sequence[Found] = ()
-    options: Options = Options()
+    first: Sequence[ExampleRecord] = ()
+    set_aside: Sequence[UnreadRecord] = ()
+    paths: Sequence[SampledPath] = ()
+    options: ProposedOptions = ProposedOptions()
     proposed: bool = False
     """Whether the options are a guess that was tried, and not the user's."""
     needs_documents: bool = False
@@ -89,8 +89,8 @@ class Findings(Struct, frozen=True, kw_only=True):
     warnings: Sequence[str] = ()
 
 
-def faults(entries: Iterable[tuple[Path, int | None, str]]) -> list[Fault]:
-    return [Fault(str(path), line, reason) for path, line, reason in entries]
+def faults(entries: Iterable[tuple[Path, int | None, str]]) -> list[UnreadRecord]:
+    return [UnreadRecord(str(path), line, reason) for path, line, reason in entries]
 
 
 def excerpt(text: str, around: int = 0, width: int = 220) -> str:

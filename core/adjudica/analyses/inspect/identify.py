@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adjudica.analyses.inspect.events import MOST_RECORDS, inspect_events
-from adjudica.analyses.inspect.findings import Findings, Request, faults
+from adjudica.analyses.inspect.findings import Inspection, InspectRequest, faults
 from adjudica.analyses.inspect.outline import outline
 from adjudica.analyses.inspect.proposal import proposals
 from adjudica.analyses.inspect.spans import inspect_spans, offsets_alone
@@ -20,13 +20,13 @@ from adjudica.analyses.inspect.texts import (
 from adjudica.base.errors import InputError, listing
 from adjudica.formats.event_formats import brat_events, own_events
 from adjudica.formats.events.reading import event_files, event_format, is_dyad_table, listed_file
-from adjudica.formats.events.records import Records, records_of
+from adjudica.formats.events.records import RecordSource, records_of
 from adjudica.formats.files import File
 from adjudica.formats.registry import format_of
 from adjudica.formats.shared.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
 from adjudica.formats.shared.entries import is_json, is_lines, sample
 from adjudica.formats.shared.events import UNTYPED, EventContext, Layout
-from adjudica.formats.shared.grid import Wanted, bare, see_inspect
+from adjudica.formats.shared.grid import TableRequest, bare, see_inspect
 from adjudica.formats.span_formats import docbin
 from adjudica.formats.spans import offset_table
 from adjudica.pool.fields import DOCUMENT_FIELDS
@@ -34,7 +34,7 @@ from adjudica.pool.fields import DOCUMENT_FIELDS
 _FOLDERS = "brat or BioNLP files, an annotation tool's export, tables, JSON, parses or .txt files"
 
 
-def identify(request: Request) -> Findings:
+def identify(request: InspectRequest) -> Inspection:
     file, layout = listed_file(request.path), request.layout
     if file.ending in docbin.FORMAT.endings:  # Formats of events would try it as text.
         return inspect_spans(request, docbin.FORMAT.name)
@@ -62,7 +62,7 @@ def holds_only_events(path: Path, layout: Layout) -> bool:
     return False
 
 
-def _own(request: Request, file: File) -> Findings:
+def _own(request: InspectRequest, file: File) -> Inspection:
     """A key named "events" is enough to look like our form, so other options may read it better."""
     try:
         found = inspect_events(request, own_events.FORMAT.name)
@@ -75,7 +75,7 @@ def _own(request: Request, file: File) -> Findings:
     return _better(found, guess)
 
 
-def _events_or_spans(request: Request, events: Findings) -> Findings:
+def _events_or_spans(request: InspectRequest, events: Inspection) -> Inspection:
     """brat holds both. Several annotators' work is most likely there to be compared."""
     with suppress(InputError):
         spans = inspect_spans(request, "brat")
@@ -84,7 +84,7 @@ def _events_or_spans(request: Request, events: Findings) -> Findings:
     return events
 
 
-def _better(found: Findings, guess: Findings | None) -> Findings:
+def _better(found: Inspection, guess: Inspection | None) -> Inspection:
     if not guess:
         return found
     gains_text = found.needs_documents and not guess.needs_documents
@@ -93,7 +93,7 @@ def _better(found: Findings, guess: Findings | None) -> Findings:
     return guess if gains_text or gained_roles > 0 or (gains_types and not gained_roles) else found
 
 
-def _known(request: Request, file: File) -> Findings | None:
+def _known(request: InspectRequest, file: File) -> Inspection | None:
     if spans := _span_format(file):
         try:
             return inspect_spans(request, spans.name)
@@ -120,7 +120,7 @@ def _span_format(file: File) -> SpanFormat | None:
     return format_of(file, SpanFormat)
 
 
-def _folder(request: Request, folder: File) -> Findings:
+def _folder(request: InspectRequest, folder: File) -> Inspection:
     some = folder.members[:200]
     if spans := format_of(folder, SpanFormat) or next(filter(None, map(_span_format, some)), None):
         try:
@@ -152,7 +152,7 @@ def _folder(request: Request, folder: File) -> Findings:
     raise refusal
 
 
-def _records(request: Request, file: File) -> Findings:
+def _records(request: InspectRequest, file: File) -> Inspection:
     records, name = records_of(file, request.layout), _name(file)
     keys = list({key: None for e in records.first if isinstance(e.value, dict) for key in e.value})
     if not request.layout.each and (spans := _offsets(request, records, keys)):
@@ -171,12 +171,12 @@ def _records(request: Request, file: File) -> Findings:
     return found if found.roles else _better(found, _proposed(request, records))
 
 
-def _offsets(request: Request, records: Records, keys: list[str]) -> Findings | None:
+def _offsets(request: InspectRequest, records: RecordSource, keys: list[str]) -> Inspection | None:
     fields = {field.name: field for field in offset_table.FIELDS}
     if not request.layout.columns.keys() <= fields.keys() or "trigger" in map(bare, keys):
         return None
     wanted, name = (
-        Wanted(records.file, offset_table.FIELDS, request.layout.columns),
+        TableRequest(records.file, offset_table.FIELDS, request.layout.columns),
         _name(records.file),
     )
     if not wanted.fit(keys)[0]:
@@ -194,11 +194,11 @@ def _offsets(request: Request, records: Records, keys: list[str]) -> Findings | 
 
 def _are_documents(file: File, keys: list[str]) -> bool:
     """With many more columns than an id and a text, it is likelier to be some other table."""
-    fits, known = Wanted(file, DOCUMENT_FIELDS, {}).fit(keys)
+    fits, known = TableRequest(file, DOCUMENT_FIELDS, {}).fit(keys)
     return fits and sum(not key.isdecimal() for key in keys) <= known + 3
 
 
-def _proposed(request: Request, records: Records) -> Findings | None:
+def _proposed(request: InspectRequest, records: RecordSource) -> Inspection | None:
     """The first guess with which the file really reads."""
     with suppress(InputError):
         for layout in proposals(records, request.layout):
@@ -209,7 +209,7 @@ def _proposed(request: Request, records: Records) -> Findings | None:
     return None
 
 
-def _unknown(records: Records) -> Findings:
+def _unknown(records: RecordSource) -> Inspection:
     entries = records.all(context := EventContext())
     count, is_table = sum(1 for _ in islice(entries, MOST_RECORDS)), records.headers is not None
     options = (
@@ -217,7 +217,7 @@ def _unknown(records: Records) -> Findings:
         if is_table
         else "--each PATH --column text=PATH --column code=PATH --role ROLE=PATH"
     )
-    return Findings(
+    return Inspection(
         kind="table" if is_table else "unknown",
         format=_name(records.file),
         counts={"rows" if is_table else "records": count, "set_aside": len(context.rejected)},

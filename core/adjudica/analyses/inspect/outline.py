@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from adjudica.analyses.inspect.findings import Found
-from adjudica.formats.events.records import Records
+from adjudica.analyses.inspect.findings import SampledPath
+from adjudica.formats.events.records import RecordSource
 from adjudica.formats.shared.cells import as_text
 
 _VALUES, _DEPTH, _WIDTH, _MOST = 2, 7, 60, 200
@@ -19,7 +19,7 @@ def step(path: str, key: str) -> str:
     return f"{path}.{name}" if path else name
 
 
-def outline(records: Records) -> list[Found]:
+def outline(records: RecordSource) -> list[SampledPath]:
     values: dict[str, dict[str, None]] = {}
     for entry in records.first:
         leaves = _leaves(entry.value, "") if records.headers is None else _cells(entry.value)
@@ -28,7 +28,9 @@ def outline(records: Records) -> list[Found]:
             if len(seen) < _VALUES and (text := " ".join(as_text(value).split())):
                 seen[text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…"] = None
     headers = {str(n): header.strip() for n, header in enumerate(records.headers or (), 1)}
-    return [Found(path, headers.get(path), list(seen)) for path, seen in values.items()][:_MOST]
+    return [SampledPath(path, headers.get(path), list(seen)) for path, seen in values.items()][
+        :_MOST
+    ]
 
 
 def _cells(row: object) -> Iterator[tuple[str, object]]:

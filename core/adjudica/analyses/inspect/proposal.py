@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from adjudica.analyses.inspect.outline import step
 from adjudica.formats.events.places import ANY_ROLE, each_of, first_events, places_of
-from adjudica.formats.events.records import Records
+from adjudica.formats.events.records import RecordSource
 from adjudica.formats.shared.entries import unfenced
 from adjudica.formats.shared.events import EventContext, Layout, UnreadableError
 from adjudica.formats.shared.fillers import WORDS, fillers
@@ -25,7 +25,7 @@ _ID = re.compile("id$|key$|url$|^(file)?name$")
 _SENTENCE_WORDS = 4
 
 
-class Column(NamedTuple):
+class CandidateColumn(NamedTuple):
     """What one key of the events holds."""
 
     where: str
@@ -41,7 +41,7 @@ class Column(NamedTuple):
         return self.quoted >= (0.4 if self.name else 0.2)
 
 
-def proposals(records: Records, given: Layout) -> Iterator[Layout]:
+def proposals(records: RecordSource, given: Layout) -> Iterator[Layout]:
     """Best first. Each keeps what the user gave, and has yet to be tried."""
     records = records._replace(first=list(islice(records.all(EventContext()), _RECORDS)))
     for each in [given.each] if given.each else _lists(records):
@@ -49,7 +49,7 @@ def proposals(records: Records, given: Layout) -> Iterator[Layout]:
             yield layout
 
 
-def _lists(records: Records) -> list[str | None]:
+def _lists(records: RecordSource) -> list[str | None]:
     """The paths that may lead to events. None is the record itself."""
     ranks: dict[str | None, tuple[int, int]] = {None: (1, 0)}
     for entry in records.first[:200]:
@@ -78,7 +78,7 @@ def _nested(parts: Mapping[str, object], path: str) -> Iterator[tuple[str, str, 
                     yield from _nested(item, f"{here}[]")
 
 
-def _parts(value: object, records: Records) -> dict[str, object]:
+def _parts(value: object, records: RecordSource) -> dict[str, object]:
     """By key, or else by number. A table's row has both."""
     if isinstance(value, list):
         return {str(number): each for number, each in enumerate(value, 1)}
@@ -87,7 +87,7 @@ def _parts(value: object, records: Records) -> dict[str, object]:
     return {k: v for k, v in value.items() if k and not (records.headers and k.isdecimal())}
 
 
-def _layout(records: Records, given: Layout) -> Layout | None:
+def _layout(records: RecordSource, given: Layout) -> Layout | None:
     usual = places_of(records, given).fields
     columns = dict(given.columns)
     each = each_of(records, given)
@@ -139,7 +139,7 @@ def _words(values: Iterable[object]) -> list[str]:
     return found
 
 
-def _text(records: Records) -> str | None:
+def _text(records: RecordSource) -> str | None:
     """The place of the longest prose, as a string or as tokens."""
     lengths: dict[str, list[int]] = {}
     for entry in records.first[:200]:
@@ -159,7 +159,9 @@ def _text(records: Records) -> str | None:
     return best if best and fmean(lengths[best]) >= _SENTENCE_WORDS - 1 else None
 
 
-def _columns(events: Sequence[Mapping[str, object]], texts: Sequence[str]) -> Iterator[Column]:
+def _columns(
+    events: Sequence[Mapping[str, object]], texts: Sequence[str]
+) -> Iterator[CandidateColumn]:
     for key in {key: None for event in events for key in event if key.isprintable()}:
         pairs = [
             (event[key], text) for event, text in zip(events, texts, strict=True) if key in event
@@ -172,10 +174,10 @@ def _columns(events: Sequence[Mapping[str, object]], texts: Sequence[str]) -> It
         ]
         values = [value for value, _ in pairs]
         name = "" if key.isdecimal() else bare(key)
-        yield Column(key, name, values, _words(values), fmean(held) if held else 0)
+        yield CandidateColumn(key, name, values, _words(values), fmean(held) if held else 0)
 
 
-def _type(columns: Sequence[Column]) -> Column | None:
+def _type(columns: Sequence[CandidateColumn]) -> CandidateColumn | None:
     """By its name, or as the column of a few labels that are not the text's words."""
     labels = [
         c for c in columns if c.words and all(isinstance(v, str | int | None) for v in c.values)
@@ -187,13 +189,13 @@ def _type(columns: Sequence[Column]) -> Column | None:
     return next(named, None) or min(unnamed, key=lambda c: len(set(c.words)), default=None)
 
 
-def _trigger(columns: Sequence[Column]) -> Column | None:
+def _trigger(columns: Sequence[CandidateColumn]) -> CandidateColumn | None:
     """By its name, or among numbered columns as the one that is most often in lower case."""
     quoted = [column for column in columns if column.in_text]
     most = max((len(column.words) for column in quoted), default=0)
     unnamed = [c for c in quoted if not c.name and len(c.words) > 0.9 * most and len(quoted) > 1]
 
-    def verb_like(column: Column) -> float:
+    def verb_like(column: CandidateColumn) -> float:
         return fmean(words.islower() for words in column.words)
 
     best = max(unnamed, key=verb_like, default=None)
@@ -201,7 +203,7 @@ def _trigger(columns: Sequence[Column]) -> Column | None:
     return next(named, best if best and verb_like(best) > 0.7 else None)
 
 
-def _roles(columns: Sequence[Column]) -> dict[str, str]:
+def _roles(columns: Sequence[CandidateColumn]) -> dict[str, str]:
     roles: dict[str, str] = {}
     for column in columns:
         is_id = column.name == "id" or column.where.lower().endswith("_id")

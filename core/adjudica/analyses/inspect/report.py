@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from adjudica.analyses.inspect.findings import Example, Findings, Found, Words
+from adjudica.analyses.inspect.findings import ExampleRecord, Inspection, QuotedWords, SampledPath
 from adjudica.base.errors import listing
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table
@@ -17,7 +17,7 @@ _BOOKKEEPING = re.compile(r"\w\.(start|end|\w+_id)$")
 _KINDS = {"table": "a plain table", "unknown": "records of no known kind"}
 
 
-def report(name: str, found: Findings) -> Report:
+def report(name: str, found: Inspection) -> Report:
     sections = [
         Section("What it is", list(_summary(found))),
         Section("Set aside", list(_set_aside(found))),
@@ -28,7 +28,7 @@ def report(name: str, found: Findings) -> Report:
     return Report(name, asdict(found), [section for section in sections if section.blocks])
 
 
-def _summary(found: Findings) -> Iterator[Block]:
+def _summary(found: Inspection) -> Iterator[Block]:
     counts = [counted(n, name[:-1]) for name, n in found.counts.items() if name != "set_aside"]
     if aside := found.counts.get("set_aside"):
         counts.append(f"{aside:,} set aside")
@@ -49,7 +49,7 @@ def _tallied(tally: Mapping[str, int]) -> str:
     return listing((f"{_cut(name)} ({count:,})" for name, count in tally.items()), _NAMES)
 
 
-def _set_aside(found: Findings) -> Iterator[Block]:
+def _set_aside(found: Inspection) -> Iterator[Block]:
     lines = [
         f"{Path(fault.file).name}{f', line {fault.line}' if fault.line else ''}: {fault.reason}"
         for fault in found.set_aside[:_FAULTS]
@@ -60,7 +60,7 @@ def _set_aside(found: Findings) -> Iterator[Block]:
         yield Paragraph("\n".join(lines))
 
 
-def _paths(found: Findings) -> Iterator[Block]:
+def _paths(found: Inspection) -> Iterator[Block]:
     paths = [each for each in found.paths if not _BOOKKEEPING.search(each.where)][:_PATHS]
     more = len(found.paths) - len(paths)
     note = f"and {more:,} more, which --format json lists" if more else ""
@@ -73,7 +73,7 @@ def _paths(found: Findings) -> Iterator[Block]:
         yield Paragraph("\n".join([*_grouped(paths), note]).strip())
 
 
-def _grouped(paths: Sequence[Found]) -> Iterator[str]:
+def _grouped(paths: Sequence[SampledPath]) -> Iterator[str]:
     """Under the list that they are in, as an event's paths are written from there."""
     groups: dict[str, list[str]] = {}
     for each in paths:
@@ -86,7 +86,7 @@ def _grouped(paths: Sequence[Found]) -> Iterator[str]:
         yield from (f"In each {top}", *lines)
 
 
-def _lines(example: Example) -> Iterator[str]:
+def _lines(example: ExampleRecord) -> Iterator[str]:
     marks = f" ({', '.join(example.modifiers)})" if example.modifiers else ""
     yield f"{example.type}{marks}, in {example.doc_id}" if example.type else example.doc_id
     parts = [*filter(None, [example.trigger]), *(example.arguments or example.spans or ())]
@@ -99,7 +99,7 @@ def _lines(example: Example) -> Iterator[str]:
         yield f"Text: {example.text}"
 
 
-def _label(part: Words) -> str:
+def _label(part: QuotedWords) -> str:
     return "trigger" if part.role is None else part.role or "span"
 
 
@@ -107,7 +107,7 @@ def _cut(text: str, width: int = 60) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
-def _next(found: Findings) -> Iterator[Block]:
+def _next(found: Inspection) -> Iterator[Block]:
     if found.proposed:
         yield Paragraph(
             "The options below are a guess, with which the file was read as shown. Check the "

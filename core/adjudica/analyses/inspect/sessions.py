@@ -4,18 +4,18 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from adjudica.analyses.inspect.findings import Findings
+from adjudica.analyses.inspect.findings import Inspection
 from adjudica.session.folder import Session, session_name
-from adjudica.tasks.actors.kind import Actors
+from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.work import Work
 
 
-def inspect_session(session: Session, works: Mapping[str, Work]) -> Findings:
+def inspect_session(session: Session, works: Mapping[str, Work]) -> Inspection:
     noun = next(iter(works.values())).noun
     types = {name: list(_types(work)) for name, work in works.items()}
     finished = Counter(name for work in works.values() for name in _documents(work))
     events = (e for w in works.values() if w.corpus for d in w.corpus.documents for e in d.events)
-    return Findings(
+    return Inspection(
         kind="events" if noun == "event" else "spans",
         format=f"{session.kind.name.replace('-', ' ')} session",
         counts={"documents": len(finished), f"{noun}s": sum(map(len, types.values()))},
@@ -42,7 +42,7 @@ def _types(work: Work) -> Iterator[str]:
 
 def _next_step(session: Session, works: Mapping[str, Work], is_doubled: bool) -> str:
     name, work = shlex.quote(session_name(session.path)), next(iter(works.values()))
-    if isinstance(session.kind, Actors):
+    if isinstance(session.kind, ActorKind):
         return f"adjudica recall --gold {name} --system NAME=FILE"
     if is_doubled:
         return f"adjudica new curation SESSION --annotator {name} --judge NAME"

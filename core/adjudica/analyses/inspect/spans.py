@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from adjudica.analyses.inspect import commands
 from adjudica.analyses.inspect.findings import (
     SHOWN,
-    Example,
-    Findings,
-    Request,
-    Words,
+    ExampleRecord,
+    Inspection,
+    InspectRequest,
+    QuotedWords,
     excerpt,
     faults,
 )
@@ -26,7 +26,7 @@ from adjudica.model.span import Span
 _SPANS_SHOWN = 4
 
 
-def inspect_spans(request: Request, name: str) -> Findings:
+def inspect_spans(request: InspectRequest, name: str) -> Inspection:
     try:
         found = _read(request)
     except WhichTagsError as error:
@@ -37,7 +37,7 @@ def inspect_spans(request: Request, name: str) -> Findings:
     shared = Counter(doc for _, doc, _ in spans)
     has_several = max(shared.values(), default=0) > 1
     first = (
-        Example(
+        ExampleRecord(
             doc,
             excerpt(found.texts[doc], own[0].extent[0]),
             spans=[_words(found.texts[doc], span) for span in own[:_SPANS_SHOWN]],
@@ -45,7 +45,7 @@ def inspect_spans(request: Request, name: str) -> Findings:
         for _, doc, own in spans
         if own
     )
-    return Findings(
+    return Inspection(
         kind="spans",
         format=name,
         counts={
@@ -69,7 +69,7 @@ def inspect_spans(request: Request, name: str) -> Findings:
     )
 
 
-def _with_first(request: Request, name: str, choices: Sequence[str]) -> Findings:
+def _with_first(request: InspectRequest, name: str, choices: Sequence[str]) -> Inspection:
     """Show one set of tags and say so, where `agree` would ask."""
     shown = next((choice for choice in choices if choice.startswith("ner")), choices[0])
     columns = {**request.layout.columns, TAG: shown}
@@ -84,8 +84,8 @@ def _with_first(request: Request, name: str, choices: Sequence[str]) -> Findings
     return replace(found, warnings=[warning, *found.warnings])
 
 
-def offsets_alone(request: Request, name: str, rows: int, has_several: bool) -> Findings:
-    return Findings(
+def offsets_alone(request: InspectRequest, name: str, rows: int, has_several: bool) -> Inspection:
+    return Inspection(
         kind="spans",
         format=name,
         counts={"rows": rows},
@@ -96,7 +96,7 @@ def offsets_alone(request: Request, name: str, rows: int, has_several: bool) -> 
     )
 
 
-def _read(request: Request) -> Annotations:
+def _read(request: InspectRequest) -> Annotations:
     """As an export that names its annotators, or else as one person's work."""
     own = {f"documents:{field}": header for field, header in request.document_columns.items()}
     options = SpanOptions(request.documents, {**request.layout.columns, **own})
@@ -110,5 +110,7 @@ def _read(request: Request) -> Annotations:
             raise (of_several if "--annotations" in str(of_one) else of_one) from None
 
 
-def _words(text: str, span: Span) -> Words:
-    return Words(" ".join(text[start:end] for start, end in span.ranges), span.label, *span.extent)
+def _words(text: str, span: Span) -> QuotedWords:
+    return QuotedWords(
+        " ".join(text[start:end] for start, end in span.ranges), span.label, *span.extent
+    )

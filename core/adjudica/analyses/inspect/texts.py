@@ -6,7 +6,13 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from adjudica.analyses.inspect.findings import SHOWN, Example, Findings, Request, excerpt
+from adjudica.analyses.inspect.findings import (
+    SHOWN,
+    ExampleRecord,
+    Inspection,
+    InspectRequest,
+    excerpt,
+)
 from adjudica.formats.files import File
 from adjudica.formats.registry import format_of
 from adjudica.formats.shared.contract import ParseFormat, TextFormat
@@ -31,16 +37,16 @@ def document_ids(path: Path, columns: Mapping[str, str]) -> set[str]:
     return {document.id for document in documents_in(path, columns)}
 
 
-def inspect_documents(request: Request, name: str) -> Findings:
+def inspect_documents(request: InspectRequest, name: str) -> Inspection:
     ids, words = set(), 0
-    first: list[Example] = []
+    first: list[ExampleRecord] = []
     for document in documents_in(request.path, request.layout.columns):
         ids.add(document.id)
         words += len(document.text.split())
-        first += [Example(document.id, excerpt(document.text))] if len(first) < SHOWN else []
+        first += [ExampleRecord(document.id, excerpt(document.text))] if len(first) < SHOWN else []
     advice = "It holds texts and no annotation. Give it as --documents, beside events or spans."
     counts = {"documents": len(ids), "words": words}
-    return Findings(kind="documents", format=name, counts=counts, first=first, advice=advice)
+    return Inspection(kind="documents", format=name, counts=counts, first=first, advice=advice)
 
 
 def is_prose(file: File) -> bool:
@@ -58,22 +64,22 @@ def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
     return (next(csv.reader([line[:100_000]], delimiter=separator)) for line in lines)
 
 
-def inspect_prose(file: File) -> Findings:
-    return Findings(
+def inspect_prose(file: File) -> Inspection:
+    return Inspection(
         kind="documents",
         format="plain text",
         counts={"documents": 1, "words": len(file.text.split())},
-        first=[Example(file.doc_id, excerpt(file.text))],
+        first=[ExampleRecord(file.doc_id, excerpt(file.text))],
         advice="Give a folder of such .txt files as --documents, beside events or spans.",
     )
 
 
-def inspect_parses(files: list[File], form: ParseFormat) -> Findings:
+def inspect_parses(files: list[File], form: ParseFormat) -> Inspection:
     sentences = [(file, words) for file in files for words in form.read(file)[0]]
     first = [
-        Example(file.doc_id, excerpt(" ".join(word.form for word in words)))
+        ExampleRecord(file.doc_id, excerpt(" ".join(word.form for word in words)))
         for file, words in sentences[:SHOWN]
     ]
     counts = {"sentences": len(sentences), "words": sum(len(words) for _, words in sentences)}
     advice = "Name such files by their documents, and give their folder to `agree` as --parses."
-    return Findings(kind="parses", format=form.name, counts=counts, first=first, advice=advice)
+    return Inspection(kind="parses", format=form.name, counts=counts, first=first, advice=advice)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, to_builtins
 
-from adjudica.analyses.recall.coders import Panel
+from adjudica.analyses.recall.coders import CoderEvents
 from adjudica.analyses.recall.findings import distinct
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.base.errors import listing
@@ -12,7 +12,7 @@ from adjudica.base.inputs import Input
 from adjudica.base.text import counted
 from adjudica.pool.account import read_section
 from adjudica.pool.reading import LoadedEvents
-from adjudica.reports.blocks import Cell, Paragraph, Part, Table
+from adjudica.reports.blocks import Cell, Paragraph, ReportPart, Table
 from adjudica.reports.signature import signature
 
 
@@ -24,7 +24,7 @@ class RowCounts(Struct, frozen=True):
     lacking_an_actor: int
 
 
-def assumptions(coders: Panel, options: RecallOptions) -> list[str]:
+def assumptions(coders: CoderEvents, options: RecallOptions) -> list[str]:
     said = []
     if names := [name for name, own in coders.coverage.items() if own.assumed]:
         count = counted(len(coders.coverage[names[0]].random.documents), "document")
@@ -42,7 +42,7 @@ def assumptions(coders: Panel, options: RecallOptions) -> list[str]:
     return said
 
 
-def coverage(coders: Panel) -> Part:
+def coverage(coders: CoderEvents) -> ReportPart:
     data = {
         name: {
             "documents": len(own.random.documents),
@@ -64,10 +64,10 @@ def coverage(coders: Panel) -> Part:
         for name, own in coders.coverage.items()
     ]
     table = Table("Coverage", ["Gold", "Documents", "For codes", "Targeted", "Source"], rows)
-    return Part({"coverage": data}, [table])
+    return ReportPart({"coverage": data}, [table])
 
 
-def rows_read(loaded: LoadedEvents, coders: Panel) -> Part:
+def rows_read(loaded: LoadedEvents, coders: CoderEvents) -> ReportPart:
     data = {}
     for name, own in loaded.accounts.items():
         covered = coders.covered(name)
@@ -81,10 +81,10 @@ def rows_read(loaded: LoadedEvents, coders: Panel) -> Part:
     blocks = [*read_section(loaded.accounts).blocks, Table("", ["Events", *data], rows, note)]
     if excluded := loaded.options.exclude_codes:
         blocks.append(Paragraph(f"Codes left out on all sides: {listing(excluded, 40)}."))
-    return Part({"rows": data}, blocks)
+    return ReportPart({"rows": data}, blocks)
 
 
-def signed(loaded: LoadedEvents, options: RecallOptions, inputs: Sequence[Input]) -> Part:
+def signed(loaded: LoadedEvents, options: RecallOptions, inputs: Sequence[Input]) -> ReportPart:
     settings = to_builtins(loaded.options.settings()) | {
         "covered_codes": dict(options.covered_codes),
         "criterion": options.criterion,

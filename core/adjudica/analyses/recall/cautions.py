@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from adjudica.analyses.recall.coders import Panel
-from adjudica.analyses.recall.findings import Finding, distinct
+from adjudica.analyses.recall.coders import CoderEvents
+from adjudica.analyses.recall.findings import CoderEvent, distinct
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.base.text import counted
 from adjudica.pool.intake import Reason
@@ -14,7 +14,7 @@ from adjudica.pool.reading import LoadedEvents
 _ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
 
 
-def cautions(loaded: LoadedEvents, coders: Panel, options: RecallOptions) -> list[str]:
+def cautions(loaded: LoadedEvents, coders: CoderEvents, options: RecallOptions) -> list[str]:
     expected = _ASKED_FOR | {Reason.NO_DOCUMENT.value} if options.documents_are_read else _ASKED_FOR
     found = [*loaded.notices, *_lost_rows(loaded, expected), *_uncovered(loaded, coders)]
     found += _lacking_actors(coders)
@@ -36,7 +36,7 @@ def _lost_rows(loaded: LoadedEvents, expected: set[str]) -> Iterator[str]:
             )
 
 
-def _uncovered(loaded: LoadedEvents, coders: Panel) -> Iterator[str]:
+def _uncovered(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[str]:
     for name in coders.coverage:
         if outside := loaded.accounts[name].used - distinct(coders.covered(name)):
             yield (
@@ -48,7 +48,7 @@ def _uncovered(loaded: LoadedEvents, coders: Panel) -> Iterator[str]:
             yield f"{name} has no event in any covered document. Check the document ids."
 
 
-def _recut(loaded: LoadedEvents, coders: Panel) -> Iterator[str]:
+def _recut(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[str]:
     """A targeted list holds whole texts, and so has lost any sentence numbers of its corpus."""
     scopes = [scope for own in coders.coverage.values() for scope in own.targeted.values()]
     unquoted = {file.system for file in loaded.files if not file.has("text")}
@@ -61,7 +61,7 @@ def _recut(loaded: LoadedEvents, coders: Panel) -> Iterator[str]:
             )
 
 
-def _lacking_actors(coders: Panel) -> Iterator[str]:
+def _lacking_actors(coders: CoderEvents) -> Iterator[str]:
     for name in coders.systems:
         if lacking := distinct(each for each in coders.events[name] if not each.has_every_actor):
             yield (
@@ -70,7 +70,9 @@ def _lacking_actors(coders: Panel) -> Iterator[str]:
             )
 
 
-def _unlike(a: str, first: Sequence[Finding], b: str, second: Sequence[Finding]) -> Iterator[str]:
+def _unlike(
+    a: str, first: Sequence[CoderEvent], b: str, second: Sequence[CoderEvent]
+) -> Iterator[str]:
     if _actors(first).isdisjoint(_actors(second)):
         yield (
             f"{a} and {b} have no actor in common. If they write actors differently, "
@@ -93,7 +95,7 @@ def _unlike(a: str, first: Sequence[Finding], b: str, second: Sequence[Finding])
         yield f"{a} and {b} have no sentence in common. Check the sentence numbers or texts."
 
 
-def _cut_differently(first: Sequence[Finding], second: Sequence[Finding]) -> int:
+def _cut_differently(first: Sequence[CoderEvent], second: Sequence[CoderEvent]) -> int:
     """Of the first's sentences that go by their wording: those that the second only overlaps."""
     theirs = defaultdict(set)
     for event in second:
@@ -106,11 +108,11 @@ def _cut_differently(first: Sequence[Finding], second: Sequence[Finding]) -> int
     )
 
 
-def _actors(events: Sequence[Finding]) -> set[str]:
+def _actors(events: Sequence[CoderEvent]) -> set[str]:
     return {filler.actor for event in events for filler in event.fillers} - {""}
 
 
-def _places(events: Sequence[Finding]) -> dict[tuple[str, str], set[str]]:
+def _places(events: Sequence[CoderEvent]) -> dict[tuple[str, str], set[str]]:
     """For each quoted sentence, spacing aside, the keys that it goes by."""
     places = defaultdict(set)
     for event in events:

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from adjudica.analyses.recall.findings import Finding
+from adjudica.analyses.recall.findings import CoderEvent
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.base.errors import InputError
-from adjudica.matching.fillers import Filler
+from adjudica.matching.fillers import Actor
 from adjudica.model.event import DYAD
 from adjudica.model.ontology import Ontology
 from adjudica.pool.actors.names import ActorNames
@@ -23,10 +23,10 @@ _PROPOSALS = [f"{role}_proposed" for role in DYAD]
 
 
 @dataclass(frozen=True)
-class Panel:
+class CoderEvents:
     """Humans and systems, each with their events in the documents that any human covered."""
 
-    events: Mapping[str, Sequence[Finding]]
+    events: Mapping[str, Sequence[CoderEvent]]
     coverage: Mapping[str, Coverage]
     """Of each gold coder."""
     systems: Sequence[str]
@@ -35,11 +35,11 @@ class Panel:
     proposer: str | None
     ontology: Ontology
 
-    def gold(self, name: str, scope: Scope) -> list[Finding]:
+    def gold(self, name: str, scope: Scope) -> list[CoderEvent]:
         own = self.events[name]
         return [each for each in own if each.has_every_actor and scope.holds(each.doc_id, each.top)]
 
-    def covered(self, name: str) -> Sequence[Finding]:
+    def covered(self, name: str) -> Sequence[CoderEvent]:
         """A human's events within their own coverage, or a system's within anybody's documents."""
         if name not in self.coverage:
             return self.events[name]
@@ -52,20 +52,22 @@ def read_coders(
     stated: Mapping[str, Coverage | None],
     options: RecallOptions,
     names: ActorNames,
-) -> Panel:
+) -> CoderEvents:
     """`stated` has every gold coder, with None for one whose documents must be assumed."""
     coverage = _completed(loaded, stated, options)
     documents = {doc for own in coverage.values() for s in own.scopes for doc in s.documents}
-    filler = cache(lambda written: Filler.parse(names.display(written) if written else ""))
-    events: dict[str, list[Finding]] = {name: [] for name in loaded.accounts}
+    filler = cache(lambda written: Actor.parse(names.display(written) if written else ""))
+    events: dict[str, list[CoderEvent]] = {name: [] for name in loaded.accounts}
     for each in events_in(loaded, sorted(documents)):
-        events[each.system].append(Finding.of(each, loaded.ontology.related(each.top)[0], filler))
+        events[each.system].append(
+            CoderEvent.of(each, loaded.ontology.related(each.top)[0], filler)
+        )
     for name, own in events.items():
         _check_crowding(name, own)
     systems = [name for name in events if name not in coverage]
     lacking = {file.system for file in loaded.files if not all(map(file.has, _PROPOSALS))}
     proposer = options.proposer or (systems[0] if len(systems) == 1 else None)
-    return Panel(
+    return CoderEvents(
         events, coverage, systems, frozenset(coverage) - lacking, proposer, loaded.ontology
     )
 
@@ -84,7 +86,7 @@ def _completed(
     }
 
 
-def _check_crowding(name: str, events: Sequence[Finding]) -> None:
+def _check_crowding(name: str, events: Sequence[CoderEvent]) -> None:
     sizes = Counter(event.place for event in events)
     for (doc_id, _), size in sizes.most_common(1):
         if size > EVENTS_IN_SENTENCE:

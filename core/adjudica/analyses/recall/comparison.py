@@ -5,30 +5,30 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from adjudica.analyses.recall.coders import Panel
+from adjudica.analyses.recall.coders import CoderEvents
 from adjudica.matching.criteria import Criterion
-from adjudica.matching.groups import Group, Groups, collapse, matched
+from adjudica.matching.groups import EventGroup, EventGroups, collapse, matched
 from adjudica.pool.coverage import Scope
 
 
 class Search(NamedTuple):
     """One coder's groups that another had the chance to find, and those that they did find."""
 
-    sought: Sequence[Group]
-    found: set[Group]
+    sought: Sequence[EventGroup]
+    found: set[EventGroup]
 
     @property
-    def missed(self) -> list[Group]:
+    def missed(self) -> list[EventGroup]:
         return [group for group in self.sought if group not in self.found]
 
 
 @dataclass(frozen=True)
-class Comparison:
-    coders: Panel
+class CriterionMatches:
+    coders: CoderEvents
     criterion: Criterion
 
     @cached_property
-    def groups(self) -> Mapping[str, Groups]:
+    def groups(self) -> Mapping[str, EventGroups]:
         """Everyone's groups. A human's are those of the random set."""
         coders = self.coders
         events = {name: coders.gold(name, own.random) for name, own in coders.coverage.items()}
@@ -75,24 +75,24 @@ class Comparison:
             return f"the proposed actors are those of {coders.proposer}"
         return "needs --proposer to say which system proposed the actors"
 
-    def _as_gold(self, groups: Groups) -> Groups:
+    def _as_gold(self, groups: EventGroups) -> EventGroups:
         if not self.criterion.only_as_proposed:
             return groups
         return _only(groups, lambda group: any(event.as_proposed for event in group.events))
 
-    def _search(self, groups: Groups, name: str) -> Search:
+    def _search(self, groups: EventGroups, name: str) -> Search:
         if coverage := self.coders.coverage.get(name):
             groups = within(groups, coverage.random)
         return Search(flat(groups), matched(groups, self.groups[name], self.criterion))
 
 
-def flat(groups: Groups) -> list[Group]:
+def flat(groups: EventGroups) -> list[EventGroup]:
     return [group for own in groups.values() for group in own]
 
 
-def within(groups: Groups, scope: Scope) -> Groups:
+def within(groups: EventGroups, scope: Scope) -> EventGroups:
     return _only(groups, lambda group: scope.holds(group.doc_id, group.top))
 
 
-def _only(groups: Groups, keep: Callable[[Group], bool]) -> Groups:
+def _only(groups: EventGroups, keep: Callable[[EventGroup], bool]) -> EventGroups:
     return {cell: kept for cell, own in groups.items() if (kept := list(filter(keep, own)))}

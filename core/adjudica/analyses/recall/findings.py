@@ -5,22 +5,22 @@ from typing import Self
 
 from msgspec.structs import asdict
 
-from adjudica.matching.fillers import Filler
+from adjudica.matching.fillers import Actor
 from adjudica.pool.pooled import PooledEvent
 
 
-class Finding(PooledEvent, frozen=True):
+class CoderEvent(PooledEvent, frozen=True):
     """A coder's event, with what recall works out once for all its comparisons."""
 
     family: str
     """The first top-level code of its related group."""
-    fillers: tuple[Filler, ...]
+    fillers: tuple[Actor, ...]
     """One for each of the event's arguments."""
     as_proposed: bool
     """Whether the actor coder kept all of the system's proposals."""
 
     @classmethod
-    def of(cls, pooled: PooledEvent, family: str, filler: Callable[[str | None], Filler]) -> Self:
+    def of(cls, pooled: PooledEvent, family: str, filler: Callable[[str | None], Actor]) -> Self:
         arguments = pooled.event.arguments
         fillers = tuple(filler(each.text).placed(each) for each in arguments)
         kept = all(filler(each.text).whole == filler(each.proposed).whole for each in arguments)
@@ -40,6 +40,6 @@ class Finding(PooledEvent, frozen=True):
         return self.doc_id, self.sentence, *claim, self.text or "", self.fingerprint
 
 
-def distinct(findings: Iterable[Finding]) -> int:
+def distinct(findings: Iterable[CoderEvent]) -> int:
     """Count events as the reader does, to which a repeated row is no new event."""
     return len({each.fingerprint for each in findings})

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from adjudica.analyses.recall.coders import Panel
-from adjudica.model.figure import Figure
+from adjudica.analyses.recall.coders import CoderEvents
+from adjudica.model.figure import Estimate
 from adjudica.pool.coverage import Scope
 from adjudica.stats.intervals import clopper_pearson
 
 
 class Frequency(Struct, frozen=True):
     count: int
-    share: Figure
+    share: Estimate
 
 
 class Frequencies(Struct, frozen=True):
@@ -20,13 +20,15 @@ class Frequencies(Struct, frozen=True):
     targeted: Mapping[str, Frequency]
 
 
-def frequencies(coders: Panel, gold: str, codes: Sequence[str]) -> Frequencies:
+def frequencies(coders: CoderEvents, gold: str, codes: Sequence[str]) -> Frequencies:
     own = coders.coverage[gold]
     targeted = {top: _count(coders, gold, scope, [top])[top] for top, scope in own.targeted.items()}
     return Frequencies(_count(coders, gold, own.random, codes), targeted)
 
 
-def _count(coders: Panel, gold: str, scope: Scope, codes: Sequence[str]) -> dict[str, Frequency]:
+def _count(
+    coders: CoderEvents, gold: str, scope: Scope, codes: Sequence[str]
+) -> dict[str, Frequency]:
     holding: dict[str, set[str]] = {top: set() for top in codes if top in scope.codes}
     for event in coders.gold(gold, scope):
         holding[event.top].add(event.doc_id)
@@ -35,5 +37,5 @@ def _count(coders: Panel, gold: str, scope: Scope, codes: Sequence[str]) -> dict
 
 def _frequency(count: int, total: int) -> Frequency:
     if not total:
-        return Frequency(count, Figure.undefined("no document was covered for every code"))
-    return Frequency(count, Figure(count / total, *clopper_pearson(count / total, total), total))
+        return Frequency(count, Estimate.undefined("no document was covered for every code"))
+    return Frequency(count, Estimate(count / total, *clopper_pearson(count / total, total), total))

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from msgspec.structs import astuple
 
-from adjudica.analyses.recall.coders import Panel, read_coders
-from adjudica.analyses.recall.comparison import Comparison
+from adjudica.analyses.recall.coders import CoderEvents, read_coders
+from adjudica.analyses.recall.comparison import CriterionMatches
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.analyses.recall.report import build_report
-from adjudica.analyses.recall.unmatched import Unmatched, unmatched
+from adjudica.analyses.recall.unmatched import UnmatchedEvent, unmatched
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.base.held import labelled
@@ -28,7 +28,7 @@ from adjudica.pool.coverage import stated_coverage
 from adjudica.pool.options import EventOptions, Systems
 from adjudica.pool.reading import LoadedEvents, load_events
 from adjudica.reports.blocks import Report
-from adjudica.session.create import Made, Team
+from adjudica.session.create import CreatedSession, Team
 from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
 
 _AS_GIVEN = EventOptions()
@@ -39,31 +39,35 @@ class Measurement:
     """Coders whose files have been read. It lasts as long as the block of `measuring`."""
 
     loaded: LoadedEvents
-    coders: Panel
+    coders: CoderEvents
     options: RecallOptions
     inputs: Sequence[Input]
 
     @cached_property
-    def comparisons(self) -> dict[str, Comparison]:
-        return {name: Comparison(self.coders, criterion) for name, criterion in CRITERIA.items()}
+    def comparisons(self) -> dict[str, CriterionMatches]:
+        return {
+            name: CriterionMatches(self.coders, criterion) for name, criterion in CRITERIA.items()
+        }
 
     def report(self, list_unmatched: bool = False) -> Report:
         rows = self.unmatched if list_unmatched else None
         return build_report(self.loaded, self.comparisons, self.options, self.inputs, rows)
 
     @cached_property
-    def unmatched(self) -> list[Unmatched]:
+    def unmatched(self) -> list[UnmatchedEvent]:
         return unmatched(self.loaded, self.comparisons[self.options.criterion])
 
     def write_unmatched(self, path: Path) -> None:
-        write_table(path, Unmatched.__struct_fields__, map(astuple, self.unmatched))
+        write_table(path, UnmatchedEvent.__struct_fields__, map(astuple, self.unmatched))
 
     def write_set_aside(self, path: Path) -> None:
         write_table(
             path, SET_ASIDE_COLUMNS, labelled(set_aside(self.loaded.connection, self.loaded.files))
         )
 
-    def create_session(self, path: Path, team: Team, design: Design, seed: int | None) -> Made:
+    def create_session(
+        self, path: Path, team: Team, design: Design, seed: int | None
+    ) -> CreatedSession:
         """Make a session in which the system events that no human coded are judged blind."""
         comparison = self.comparisons[self.options.criterion]
         rows = {

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from adjudica.analyses.recall.coders import Panel
+from adjudica.analyses.recall.coders import CoderEvents
 from adjudica.analyses.recall.scores import Recall, RecallScores
 from adjudica.base.text import counted
-from adjudica.reports.blocks import Finding, Paragraph
+from adjudica.reports.blocks import Paragraph, Summary
 from adjudica.reports.opening import shares_plot, stated
 
 _METHOD = (
@@ -17,7 +17,7 @@ _METHOD = (
 )
 
 
-def finding(scores: RecallScores, cautions: Sequence[str]) -> Finding:
+def finding(scores: RecallScores, cautions: Sequence[str]) -> Summary:
     ranked = sorted(scores.mean_recall.items(), key=lambda each: -(each[1].absolute.value or 0))
     said = [_found(name, own) for name, own in ranked]
     shares = {name: own.absolute for name, own in ranked}
@@ -25,7 +25,7 @@ def finding(scores: RecallScores, cautions: Sequence[str]) -> Finding:
         said.append(f"One human finds {stated(scores.human_recall)} of another's events.")
         shares["(a human)"] = scores.human_recall
     said = said or [f"There is no recall to give: {scores.human_recall.reason}."]
-    return Finding(
+    return Summary(
         said, next(iter(cautions), ""), shares_plot("Recall", shares) if shares else None
     )
 
@@ -39,7 +39,7 @@ def _found(name: str, recall: Recall) -> str:
     return f"{name} finds {stated(recall.absolute)} of the gold events{relative}."
 
 
-def method(coders: Panel) -> Paragraph:
+def method(coders: CoderEvents) -> Paragraph:
     covered = (
         f"{counted(len(own.random.documents), 'document')} for {name}"
         for name, own in coders.coverage.items()

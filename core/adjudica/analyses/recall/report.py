@@ -7,11 +7,11 @@ from msgspec.structs import asdict
 
 from adjudica.analyses.recall import account, prose
 from adjudica.analyses.recall.cautions import cautions
-from adjudica.analyses.recall.comparison import Comparison
+from adjudica.analyses.recall.comparison import CriterionMatches
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.analyses.recall.scores import recall_scores
-from adjudica.analyses.recall.tables import Tables
-from adjudica.analyses.recall.unmatched import Unmatched, written
+from adjudica.analyses.recall.tables import RecallTables
+from adjudica.analyses.recall.unmatched import UnmatchedEvent, written
 from adjudica.base.inputs import Input
 from adjudica.matching.criteria import CRITERIA, PRIMARY
 from adjudica.pool.reading import LoadedEvents
@@ -21,10 +21,10 @@ from adjudica.reports.opening import led_by
 
 def build_report(
     loaded: LoadedEvents,
-    comparisons: Mapping[str, Comparison],
+    comparisons: Mapping[str, CriterionMatches],
     options: RecallOptions,
     inputs: Sequence[Input],
-    unmatched: Sequence[Unmatched] | None,
+    unmatched: Sequence[UnmatchedEvent] | None,
 ) -> Report:
     coders, scores = comparisons[PRIMARY.name].coders, recall_scores(comparisons)
     parts = [
@@ -35,7 +35,7 @@ def build_report(
     assumed, warnings = account.assumptions(coders, options), cautions(loaded, coders, options)
     data = asdict(scores) | {"assumptions": assumed, "warnings": warnings}
     data |= {name: value for part in parts for name, value in part.data.items()}
-    sections = Tables(scores, coders, CRITERIA[options.criterion]).sections()
+    sections = RecallTables(scores, coders, CRITERIA[options.criterion]).sections()
     if notes := [Paragraph(text, warning=True) for text in (*warnings, *assumed)]:
         sections.insert(1, Section("Cautions", notes))
     if unmatched is not None:
@@ -48,7 +48,7 @@ def build_report(
     )
 
 
-def _unmatched_tables(unmatched: Sequence[Unmatched]) -> list[Block]:
+def _unmatched_tables(unmatched: Sequence[UnmatchedEvent]) -> list[Block]:
     tables: list[Block] = []
     for (coder, missed_by), own in groupby(unmatched, lambda row: (row.coder, row.missed_by)):
         rows: list[list[Cell]] = [[_claim(row), row.text, row.near_misses] for row in own]
@@ -57,6 +57,6 @@ def _unmatched_tables(unmatched: Sequence[Unmatched]) -> list[Block]:
     return tables or [Paragraph("Every event has a match.")]
 
 
-def _claim(row: Unmatched) -> str:
+def _claim(row: UnmatchedEvent) -> str:
     place = row.doc_id if row.sentence_number is None else f"{row.doc_id} #{row.sentence_number}"
     return f"{place}: {written(row.code, row.source, row.target)}"

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from adjudica.analyses.recall.coders import Panel
-from adjudica.analyses.recall.comparison import Comparison, Search, flat
+from adjudica.analyses.recall.coders import CoderEvents
+from adjudica.analyses.recall.comparison import CriterionMatches, Search, flat
 from adjudica.analyses.recall.figures import (
     against_humans,
     mean_share,
@@ -19,8 +19,8 @@ from adjudica.analyses.recall.figures import (
 )
 from adjudica.analyses.recall.frequency import Frequencies, frequencies
 from adjudica.matching.criteria import CODES, PRIMARY
-from adjudica.matching.groups import Group
-from adjudica.model.figure import Figure
+from adjudica.matching.groups import EventGroup
+from adjudica.model.figure import Estimate
 
 Searches = Mapping[str, Mapping[str, Search]]
 
@@ -28,44 +28,44 @@ ONE_HUMAN = "needs a second gold coder"
 
 
 class Recall(Struct, frozen=True):
-    absolute: Figure
-    relative: Figure
+    absolute: Estimate
+    relative: Estimate
 
 
 class Recalls(Struct, frozen=True):
     recall: Mapping[str, Mapping[str, Recall]]
     """By gold coder, then by whoever sought their events."""
     mean_recall: Mapping[str, Recall]
-    human_recall: Figure
-    human_f1: Figure
+    human_recall: Estimate
+    human_f1: Estimate
 
 
-class Count(Struct, frozen=True):
+class EventCount(Struct, frozen=True):
     count: int
 
 
-class SystemEvents(Count, frozen=True):
+class SystemEvents(EventCount, frozen=True):
     """How many groups a system has in the random set."""
 
-    codes: Mapping[str, Count]
+    codes: Mapping[str, EventCount]
 
 
 class CriterionScores(Recalls, frozen=True):
     codes: Mapping[str, Recalls]
     system_events: Mapping[str, SystemEvents]
-    targeted: Mapping[str, Mapping[str, Mapping[str, Figure]]]
+    targeted: Mapping[str, Mapping[str, Mapping[str, Estimate]]]
     """By gold coder, targeted code and system: absolute recall in the targeted documents."""
 
 
-class Found(Struct, frozen=True):
+class SystemCoverage(Struct, frozen=True):
     """The share of a system's events that each human found, and that any did."""
 
-    gold: Mapping[str, Figure]
-    union: Figure
+    gold: Mapping[str, Estimate]
+    union: Estimate
 
 
-class FoundByHumans(Found, frozen=True):
-    codes: Mapping[str, Found]
+class FoundByHumans(SystemCoverage, frozen=True):
+    codes: Mapping[str, SystemCoverage]
 
 
 class RecallScores(Recalls, frozen=True):
@@ -76,7 +76,7 @@ class RecallScores(Recalls, frozen=True):
     documents: Mapping[str, Frequencies]
 
 
-def recall_scores(comparisons: Mapping[str, Comparison]) -> RecallScores:
+def recall_scores(comparisons: Mapping[str, CriterionMatches]) -> RecallScores:
     coders = comparisons[PRIMARY.name].coders
     codes = _codes_in_use(coders)
     criteria = {name: _criterion(comparison, codes) for name, comparison in comparisons.items()}
@@ -89,7 +89,7 @@ def recall_scores(comparisons: Mapping[str, Comparison]) -> RecallScores:
     )
 
 
-def _codes_in_use(coders: Panel) -> list[str]:
+def _codes_in_use(coders: CoderEvents) -> list[str]:
     """The top-level codes that were targeted, or that a human looked for and anybody found."""
     found = {event.top for events in coders.events.values() for event in events}
     coverages = coders.coverage.values()
@@ -98,14 +98,14 @@ def _codes_in_use(coders: Panel) -> list[str]:
 
 
 def _by_code(search: Search) -> defaultdict[str, Search]:
-    sought: defaultdict[str, list[Group]] = defaultdict(list)
+    sought: defaultdict[str, list[EventGroup]] = defaultdict(list)
     for group in search.sought:
         sought[group.top].append(group)
     parts = {top: Search(groups, search.found) for top, groups in sought.items()}
     return defaultdict(lambda: Search([], set()), parts)
 
 
-def _criterion(comparison: Comparison, codes: Sequence[str]) -> CriterionScores:
+def _criterion(comparison: CriterionMatches, codes: Sequence[str]) -> CriterionScores:
     split = {
         gold: {name: _by_code(search) for name, search in own.items()}
         for gold, own in comparison.recalled.items()
@@ -115,15 +115,15 @@ def _criterion(comparison: Comparison, codes: Sequence[str]) -> CriterionScores:
         return {gold: {name: own[name][top] for name in own} for gold, own in split.items()}
 
     return CriterionScores(
-        **asdict(_Scorer(comparison, comparison.recalled).recalls()),
-        codes={top: _Scorer(comparison, of_code(top)).recalls() for top in codes},
+        **asdict(_RecallScorer(comparison, comparison.recalled).recalls()),
+        codes={top: _RecallScorer(comparison, of_code(top)).recalls() for top in codes},
         system_events={s: _system_events(comparison, s, codes) for s in comparison.coders.systems},
         targeted=_targeted(comparison),
     )
 
 
-class _Scorer(NamedTuple):
-    comparison: Comparison
+class _RecallScorer(NamedTuple):
+    comparison: CriterionMatches
     searches: Searches
 
     def recalls(self) -> Recalls:
@@ -138,18 +138,18 @@ class _Scorer(NamedTuple):
     def _recall(self, golds: Sequence[str], name: str) -> Recall:
         for gold in golds:
             if obstacle := self.comparison.obstacle(gold, name):
-                return Recall(Figure.undefined(obstacle), Figure.undefined(obstacle))
+                return Recall(Estimate.undefined(obstacle), Estimate.undefined(obstacle))
         own = [self.searches[gold][name] for gold in golds]
         ratios = [against_humans(self.searches[gold][name], self._humans(gold)) for gold in golds]
         alone = len(self.searches) == 1
-        return Recall(mean_share(own), Figure.undefined(ONE_HUMAN) if alone else relative(ratios))
+        return Recall(mean_share(own), Estimate.undefined(ONE_HUMAN) if alone else relative(ratios))
 
-    def _agreement(self) -> tuple[Figure, Figure]:
+    def _agreement(self) -> tuple[Estimate, Estimate]:
         pairs = [pair for pair in permutations(self.searches, 2) if self._overlap(*pair)]
         obstacle = next(filter(None, (self.comparison.obstacle(*pair) for pair in pairs)), None)
         if obstacle or not pairs:
             apart = ONE_HUMAN if len(self.searches) == 1 else "the humans share no document"
-            return (Figure.undefined(obstacle or apart),) * 2
+            return (Estimate.undefined(obstacle or apart),) * 2
         searches = [self.searches[gold][other] for gold, other in pairs]
         return mean_share(searches), pooled_share(searches)
 
@@ -161,21 +161,25 @@ class _Scorer(NamedTuple):
         return not coverage[a].random.documents.isdisjoint(coverage[b].random.documents)
 
 
-def _found_by_humans(comparison: Comparison, system: str, codes: Sequence[str]) -> FoundByHumans:
+def _found_by_humans(
+    comparison: CriterionMatches, system: str, codes: Sequence[str]
+) -> FoundByHumans:
     each, union = comparison.by_humans(system), comparison.by_any_human(system)
     split, split_union = {g: _by_code(s) for g, s in each.items()}, _by_code(union)
 
     by_code = {
-        top: Found({g: share_found(split[g][top]) for g in split}, share_found(split_union[top]))
+        top: SystemCoverage(
+            {g: share_found(split[g][top]) for g in split}, share_found(split_union[top])
+        )
         for top in codes
     }
     return FoundByHumans({g: share_found(each[g]) for g in each}, share_found(union), by_code)
 
 
-def _targeted(comparison: Comparison) -> dict[str, dict[str, dict[str, Figure]]]:
-    def figure(gold: str, top: str, system: str) -> Figure:
+def _targeted(comparison: CriterionMatches) -> dict[str, dict[str, dict[str, Estimate]]]:
+    def figure(gold: str, top: str, system: str) -> Estimate:
         if obstacle := comparison.obstacle(gold, system):
-            return Figure.undefined(obstacle)
+            return Estimate.undefined(obstacle)
         return share_found(comparison.targeted(gold, top, system))
 
     systems = comparison.coders.systems
@@ -186,11 +190,11 @@ def _targeted(comparison: Comparison) -> dict[str, dict[str, dict[str, Figure]]]
     }
 
 
-def _system_events(comparison: Comparison, system: str, codes: Sequence[str]) -> SystemEvents:
+def _system_events(comparison: CriterionMatches, system: str, codes: Sequence[str]) -> SystemEvents:
     scopes = [own.random for own in comparison.coders.coverage.values()]
     counts = Counter(
         group.top
         for group in flat(comparison.groups[system])
         if any(scope.holds(group.doc_id, group.top) for scope in scopes)
     )
-    return SystemEvents(counts.total(), {top: Count(counts[top]) for top in codes})
+    return SystemEvents(counts.total(), {top: EventCount(counts[top]) for top in codes})

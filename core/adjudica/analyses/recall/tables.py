@@ -3,17 +3,25 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from adjudica.analyses.recall.coders import Panel
+from adjudica.analyses.recall.coders import CoderEvents
 from adjudica.analyses.recall.scores import CriterionScores, Recall, Recalls, RecallScores
 from adjudica.matching.criteria import CRITERIA, DOCUMENT, PRIMARY, SENTENCE, Criterion
-from adjudica.reports.blocks import Block, Cell, IntervalPlot, Paragraph, Section, Shown, Table
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    EstimateCell,
+    IntervalPlot,
+    Paragraph,
+    Section,
+    Table,
+)
 
 _RELATIVE = "Relative: divided by the other human's recall of the same gold. It can pass 100%."
 
 
-class Tables(NamedTuple):
+class RecallTables(NamedTuple):
     scores: RecallScores
-    coders: Panel
+    coders: CoderEvents
     criterion: Criterion
     """The one that tables by code are shown for."""
 
@@ -59,19 +67,22 @@ class Tables(NamedTuple):
         return ["Absolute", "Relative"] if len(self._golds) > 1 else ["Absolute"]
 
     def _recall(self, recall: Recall) -> list[Cell]:
-        return [Shown(recall.absolute), *([Shown(recall.relative)] if len(self._golds) > 1 else [])]
+        return [
+            EstimateCell(recall.absolute),
+            *([EstimateCell(recall.relative)] if len(self._golds) > 1 else []),
+        ]
 
     def _agreement(self) -> Iterator[Block]:
         if len(self._golds) == 1:
             return
         criteria = self.scores.criteria
         rows: list[list[Cell]] = [
-            [CRITERIA[name].label, Shown(own.human_recall), Shown(own.human_f1)]
+            [CRITERIA[name].label, EstimateCell(own.human_recall), EstimateCell(own.human_f1)]
             for name, own in criteria.items()
         ]
         yield Table("", ["Criterion", "Mean recall", "F1"], rows)
         rows = [
-            [gold, other, Shown(recall.absolute)]
+            [gold, other, EstimateCell(recall.absolute)]
             for gold, own in self._chosen.recall.items()
             for other, recall in own.items()
             if other in self._golds
@@ -79,7 +90,10 @@ class Tables(NamedTuple):
         yield Table(self.criterion.label, ["Gold", "Found by", "Recall"], rows)
         shown = (PRIMARY, SENTENCE, DOCUMENT)
         columns = [self._with_all(criteria[each.name]) for each in shown]
-        rows = [[code, *(Shown(own[code].human_recall) for own in columns)] for code in columns[0]]
+        rows = [
+            [code, *(EstimateCell(own[code].human_recall) for own in columns)]
+            for code in columns[0]
+        ]
         yield Table("Mean recall by code", ["Code", *(each.label for each in shown)], rows)
 
     def _by_code(self) -> Iterator[Block]:
@@ -104,9 +118,9 @@ class Tables(NamedTuple):
     def _found(self) -> Iterator[Block]:
         rows: list[list[Cell]] = []
         for system, own in self.scores.found_by_humans.items():
-            rows += ([system, gold, Shown(share)] for gold, share in own.gold.items())
+            rows += ([system, gold, EstimateCell(share)] for gold, share in own.gold.items())
             if len(self._golds) > 1:
-                rows.append([system, "any of them", Shown(own.union)])
+                rows.append([system, "any of them", EstimateCell(own.union)])
         note = "Actors match by code alone. An event that no human coded may still be right."
         if rows:
             yield Table("", ["System", "Found by", "Share"], rows, note)
@@ -129,7 +143,7 @@ class Tables(NamedTuple):
             rows: list[list[Cell]] = [
                 [
                     self._label(top),
-                    *(Shown(own[top].share) if top in own else "n/a" for own in sets),
+                    *(EstimateCell(own[top].share) if top in own else "n/a" for own in sets),
                 ]
                 for top in codes
             ]
@@ -138,8 +152,8 @@ class Tables(NamedTuple):
                 rows = [
                     [
                         self._label(top),
-                        Shown(self._chosen.codes[top].recall[gold][system].absolute),
-                        Shown(recalls[system]),
+                        EstimateCell(self._chosen.codes[top].recall[gold][system].absolute),
+                        EstimateCell(recalls[system]),
                     ]
                     for top, recalls in codes.items()
                 ]

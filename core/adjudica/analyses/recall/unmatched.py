@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from adjudica.analyses.recall.comparison import Comparison
-from adjudica.analyses.recall.findings import Finding
+from adjudica.analyses.recall.comparison import CriterionMatches
+from adjudica.analyses.recall.findings import CoderEvent
 from adjudica.matching.criteria import Criterion
 from adjudica.matching.fillers import agreements
-from adjudica.matching.groups import Group, in_order
+from adjudica.matching.groups import EventGroup, in_order
 from adjudica.pool.fetch import documents_of
 from adjudica.pool.reading import LoadedEvents
 
 EVERY_HUMAN = "every human"
 
 
-class Unmatched(Struct, frozen=True):
+class UnmatchedEvent(Struct, frozen=True):
     coder: str
     missed_by: str
     doc_id: str
@@ -28,11 +28,11 @@ class Unmatched(Struct, frozen=True):
     near_misses: str
 
 
-def unmatched(loaded: LoadedEvents, comparison: Comparison) -> list[Unmatched]:
+def unmatched(loaded: LoadedEvents, comparison: CriterionMatches) -> list[UnmatchedEvent]:
     """In the random set: gold events that someone missed, and system events that no human coded."""
     coders = comparison.coders
     texts = _texts(loaded, coders.events)
-    by_document: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
+    by_document: defaultdict[tuple[str, str], list[CoderEvent]] = defaultdict(list)
     for name, events in coders.events.items():
         for event in in_order(events):
             by_document[name, event.doc_id].append(event)
@@ -49,11 +49,11 @@ def unmatched(loaded: LoadedEvents, comparison: Comparison) -> list[Unmatched]:
         source, target = (each.shown for each in event.fillers)
         claim = event.doc_id, event.sentence_number, event.event.type, source, target
         beside = texts.get(event.place, ""), "; ".join(dict.fromkeys(near))
-        rows.append(Unmatched(coder, missed_by, *claim, *beside))
+        rows.append(UnmatchedEvent(coder, missed_by, *claim, *beside))
     return rows
 
 
-def _misses(comparison: Comparison) -> Iterator[tuple[str, str, Sequence[str], Group]]:
+def _misses(comparison: CriterionMatches) -> Iterator[tuple[str, str, Sequence[str], EventGroup]]:
     for gold, searches in comparison.recalled.items():
         for name, search in searches.items():
             if not comparison.obstacle(gold, name):
@@ -64,7 +64,7 @@ def _misses(comparison: Comparison) -> Iterator[tuple[str, str, Sequence[str], G
         yield from ((system, EVERY_HUMAN, humans, group) for group in missed)
 
 
-def _gap(group: Group, other: Finding, criterion: Criterion, is_gold: bool) -> str | None:
+def _gap(group: EventGroup, other: CoderEvent, criterion: Criterion, is_gold: bool) -> str | None:
     """What keeps `other` from matching, if it is in the same sentence or differs in no more."""
     gaps = min((_differences(event, other, criterion) for event in group.events), key=len)
     if "sentence" in gaps and len(gaps) > 1:
@@ -76,7 +76,7 @@ def _gap(group: Group, other: Finding, criterion: Criterion, is_gold: bool) -> s
     return "paired with another event, or not covered"
 
 
-def _differences(a: Finding, b: Finding, criterion: Criterion) -> list[str]:
+def _differences(a: CoderEvent, b: CoderEvent, criterion: Criterion) -> list[str]:
     same = {
         "sentence": criterion.whole_document or a.sentence == b.sentence,
         "code": a.family == b.family,
@@ -92,7 +92,7 @@ def written(code: str, *actors: str) -> str:
 
 
 def _texts(
-    loaded: LoadedEvents, events: Mapping[str, Sequence[Finding]]
+    loaded: LoadedEvents, events: Mapping[str, Sequence[CoderEvent]]
 ) -> dict[tuple[str, str], str]:
     """Each sentence from the documents, or else as the first coder who has it quotes it."""
     every = [event for own in events.values() for event in in_order(own)]

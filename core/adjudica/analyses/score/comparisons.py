@@ -6,19 +6,19 @@ from typing import get_args
 
 from msgspec import Struct
 
-from adjudica.model.figure import Figure
-from adjudica.stats.paired import Score, paired
+from adjudica.model.figure import Estimate
+from adjudica.stats.paired import Metric, paired
 from adjudica.stats.prf import Counts
 from adjudica.stats.significance import holm
 
 
 class Difference(Struct, frozen=True):
-    difference: Figure
+    difference: Estimate
     p: float | None
     p_holm: float | None
 
 
-class Comparison(Struct, frozen=True):
+class SystemComparison(Struct, frozen=True):
     """The first system less the second."""
 
     systems: tuple[str, str]
@@ -28,17 +28,17 @@ class Comparison(Struct, frozen=True):
     f1: Difference
 
 
-def compared(counts: Mapping[str, Counts], measure: str, seed: int) -> Iterator[Comparison]:
+def compared(counts: Mapping[str, Counts], measure: str, seed: int) -> Iterator[SystemComparison]:
     """Holm's correction runs over the pairs of systems, for each figure apart."""
     pairs = list(combinations(counts, 2))
     sides = [(counts[first], counts[second]) for first, second in pairs]
-    columns = [_differences(sides, score, seed) for score in get_args(Score)]
+    columns = [_differences(sides, score, seed) for score in get_args(Metric)]
     for pair, precision, recall, f1 in zip(pairs, *columns, strict=True):
-        yield Comparison(pair, measure, precision, recall, f1)
+        yield SystemComparison(pair, measure, precision, recall, f1)
 
 
 def _differences(
-    pairs: Sequence[tuple[Counts, Counts]], score: Score, seed: int
+    pairs: Sequence[tuple[Counts, Counts]], score: Metric, seed: int
 ) -> list[Difference]:
     found = [paired(first, second, score, seed) for first, second in pairs]
     adjusted = iter(holm([p for _, p in found if p is not None]))

@@ -16,12 +16,12 @@ from adjudica.session.folder import session_path
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.spans.key import SpanKey
-from adjudica.tasks.spans.kind import Spans
-from adjudica.tasks.spans.scores.scorer import Scorer
+from adjudica.tasks.spans.kind import SpanPairKind
+from adjudica.tasks.spans.scores.scorer import MatcherScorer
 
 
 @dataclass(frozen=True)
-class Leniency:
+class FuzzyMatcher:
     matcher: Matcher
     model: str | None
     """None where the parses are stored."""
@@ -52,7 +52,7 @@ class Leniency:
         self._parsed.update((texts[name], parse) for name, parse in parses.items())
 
 
-def choose(given: str | Path | None, model: str | None, parses: Path | None) -> Leniency | None:
+def choose(given: str | Path | None, model: str | None, parses: Path | None) -> FuzzyMatcher | None:
     """`given` is a matcher's name, or a span session's. None stands for equality."""
     check_one_parser(model, parses)
     if given is None or str(given).strip().lower() in (EXACT, OFFSETS):
@@ -75,14 +75,14 @@ def _named(name: str) -> Matcher:
         raise InputError(error.problem, remedy=remedy) from None
 
 
-def _recommended(name: str | Path, model: str | None, parses: Path | None) -> Leniency:
+def _recommended(name: str | Path, model: str | None, parses: Path | None) -> FuzzyMatcher:
     session = open_session(name)
     session.require_owner()
-    if not isinstance(session.kind, Spans):
+    if not isinstance(session.kind, SpanPairKind):
         remedy = "Name one made by `adjudica new spans`, or a matcher such as dice-tokens:0.8."
         raise InputError("this session recommends no matcher.", path=session.path, remedy=remedy)
     study = load_study(session)
-    scorer = Scorer(study)
+    scorer = MatcherScorer(study)
     if not scorer.verdicts.total:
         remedy = "Judge some first, or name a matcher such as dice-tokens:0.8."
         raise InputError("no pair is judged yet.", path=session.path, remedy=remedy)
@@ -91,18 +91,20 @@ def _recommended(name: str | Path, model: str | None, parses: Path | None) -> Le
     done, items = len(study.outcomes), len(session.items)
     doubt = f"{name} has {done:,} of {items:,} items judged, so its matcher may yet change."
     notices = (doubt,) if done < items else ()
-    return Leniency(chosen.matcher, chosen.model, parses, session.path.name, notices)
+    return FuzzyMatcher(chosen.matcher, chosen.model, parses, session.path.name, notices)
 
 
-def _with_parser(matcher: Matcher, model: str | None, parses: Path | None, usual: str) -> Leniency:
+def _with_parser(
+    matcher: Matcher, model: str | None, parses: Path | None, usual: str
+) -> FuzzyMatcher:
     """Tokens alone need only the rules of the `usual` model's language."""
     if parses:
         if not parses.is_dir():
             raise InputError("there is no such folder of parses.", path=parses)
-        return Leniency(matcher, None, parses)
+        return FuzzyMatcher(matcher, None, parses)
     language = re.match(r"([a-z]{2})_(core|dep|ent)_", usual)
     model = model or (f"blank:{language[1]}" if language and not matcher.needs_heads else usual)
     if matcher.needs_heads and model.startswith("blank:"):
         raise matcher.lacks_heads()
     model_version(model)
-    return Leniency(matcher, model)
+    return FuzzyMatcher(matcher, model)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from adjudica.analyses.score.comparisons import Comparison
+from adjudica.analyses.score.comparisons import SystemComparison
 from adjudica.base.text import counted
-from adjudica.reports.blocks import Cell, Shown, Table
+from adjudica.reports.blocks import Cell, EstimateCell, Table
 from adjudica.reports.cells import DASH, number
 from adjudica.reports.opening import lead, stated
 from adjudica.stats.prf import PRF
@@ -18,7 +18,7 @@ def f1_found(
     title: str,
     scores: Mapping[str, PRF],
     exact: Mapping[str, PRF],
-    comparisons: Sequence[Comparison],
+    comparisons: Sequence[SystemComparison],
 ) -> list[str]:
     """Each system's F1, the best first, and how far each leads the next."""
     ranked = sorted(scores, key=lambda name: -(scores[name].f1.value or 0))
@@ -38,15 +38,17 @@ def _value(found: PRF) -> str:
 
 
 def prf_cells(found: PRF) -> list[Cell]:
-    return [Shown(found.precision), Shown(found.recall), Shown(found.f1)]
+    return [EstimateCell(found.precision), EstimateCell(found.recall), EstimateCell(found.f1)]
 
 
-def differences(title: str, comparisons: Sequence[Comparison], unit: str = "document") -> Table:
+def differences(
+    title: str, comparisons: Sequence[SystemComparison], unit: str = "document"
+) -> Table:
     columns = ["Systems", "Difference", "p", "Holm"][: 4 if comparisons[1:] else 3]
     rows: list[list[Cell]] = []
     for each in comparisons:
         f1 = each.f1
-        row: list[Cell] = [pair_name(each.systems), Shown(f1.difference)]
+        row: list[Cell] = [pair_name(each.systems), EstimateCell(f1.difference)]
         rows.append([*row, p_value(f1.p), p_value(f1.p_holm)][: len(columns)])
     return Table(title, columns, rows, f"The first less the second. n counts {unit}s.")
 
@@ -63,7 +65,10 @@ def by_label(title: str, noun: str, found: Mapping[str, Mapping[str, PRF]]) -> I
     for start in range(0, len(names) if labels else 0, _SIDE_BY_SIDE):
         shown = names[start : start + _SIDE_BY_SIDE]
         rows: list[list[Cell]] = [
-            [label, *(Shown(found[n][label].f1) if label in found[n] else DASH for n in shown)]
+            [
+                label,
+                *(EstimateCell(found[n][label].f1) if label in found[n] else DASH for n in shown),
+            ]
             for label in labels[:_MOST_ROWS]
         ]
         yield Table(title, [noun, *shown], rows, note)

@@ -17,7 +17,7 @@ from adjudica.formats.shared.events import (
     UnreadableError,
 )
 from adjudica.formats.shared.offsets import BOM, best_placement
-from adjudica.formats.shared.sheets import Mark
+from adjudica.formats.shared.sheets import RawSpan
 from adjudica.formats.span_formats.brat import OTHER, beside, counted_text, mark_of
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
@@ -67,7 +67,7 @@ class _Standoff:
         marks = {name: mark for file in files for name, mark in self._read(file)}
         self._words = _placed(text, marks)
 
-    def _read(self, file: File) -> Iterator[tuple[str, Mark]]:
+    def _read(self, file: File) -> Iterator[tuple[str, RawSpan]]:
         # Not splitlines(), which also cuts at separators that a quote may hold.
         for number, line in enumerate(re.split(r"\r\n?|\n", file.text), 1):
             name, *parts = line.split() or [""]
@@ -119,7 +119,7 @@ def _role(role: str, roles: Sequence[str]) -> str:
     return base if base and (base in roles or base.lower() not in _NUMBERED) else role
 
 
-def _placed(text: str, marks: Mapping[str, Mark]) -> dict[str, Trigger]:
+def _placed(text: str, marks: Mapping[str, RawSpan]) -> dict[str, Trigger]:
     """The words of each mark, with their place unless the text has others there."""
     named = [mark._replace(label=name) for name, mark in marks.items()]
     words = {mark.label: Trigger(mark.quote) for mark in named if mark.quote}

@@ -6,13 +6,13 @@ from itertools import chain
 from msgspec import Struct
 
 from adjudica.formats.shared.events import BAD_EVENT, EventRecord, UnreadableError
-from adjudica.formats.shared.json_events import Fields, Id, Reading, json_events, typed
+from adjudica.formats.shared.json_events import Fields, Id, RecordReader, json_events, typed
 from adjudica.formats.shared.paths import number
 from adjudica.formats.shared.tokens import Joined
 from adjudica.model.event import Argument, Event, Trigger
 
 
-class _Record(Struct):
+class _DygieRecord(Struct):
     sentences: list[list[str]]
     doc_key: Id = None
     events: list[list[object]] | None = None
@@ -24,8 +24,8 @@ def fits(record: Fields) -> bool:
     return has_events and "doc_key" in record and "sentences" in record
 
 
-def parse(reading: Reading) -> EventRecord:
-    record = reading.fields(_Record)
+def parse(reading: RecordReader) -> EventRecord:
+    record = reading.fields(_DygieRecord)
     joined = Joined([*chain(*record.sentences)])
     chosen = (
         record.predicted_events if reading.takes("predicted_events", "events") else record.events

@@ -16,7 +16,7 @@ from adjudica.formats.shared.events import (
     Rejected,
     UnreadableError,
 )
-from adjudica.formats.shared.grid import Wanted
+from adjudica.formats.shared.grid import TableRequest
 from adjudica.formats.table_formats import delimited
 from adjudica.model.document import Document
 from adjudica.model.event import SOURCE, TARGET, Argument, Event
@@ -47,7 +47,7 @@ def _is_event(cells: Sequence[str]) -> bool:
 
 
 def read(file: File, context: EventContext) -> Iterator[EventRecord]:
-    grid = delimited.read(file, Wanted(file, (), {}, headerless=True))
+    grid = delimited.read(file, TableRequest(file, (), {}, headerless=True))
     if len(grid.headers) == _WITHOUT_URL:
         problem = "GDELT's files from before April 2013 name no article, so there is none to read."
         raise file.error(problem, "Use a later file, which ends each row in a URL.")

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from adjudica.formats.shared.events import UNTYPED, EventRecord
 from adjudica.formats.shared.fillers import arguments_of, offset, placed
-from adjudica.formats.shared.json_events import Fields, Id, Reading, json_events, typed
+from adjudica.formats.shared.json_events import Fields, Id, RecordReader, json_events, typed
 from adjudica.model.event import Event, Trigger
 
 
@@ -22,7 +22,7 @@ class _Extraction(Struct):
     attributes: dict[str, object] | None = None
 
 
-class _Record(Struct):
+class _LangextractRecord(Struct):
     document_id: Id = None
     text: str | None = None
     extractions: list[object] | None = None
@@ -35,8 +35,8 @@ def fits(record: Fields) -> bool:
     return "document_id" in record and record.get("extractions", True) in (None, [])
 
 
-def parse(reading: Reading) -> EventRecord:
-    record = reading.fields(_Record)
+def parse(reading: RecordReader) -> EventRecord:
+    record = reading.fields(_LangextractRecord)
     text = record.text or ""
     events = reading.events(record.extractions, partial(_event, text))
     return reading.record(record.document_id, text, events)

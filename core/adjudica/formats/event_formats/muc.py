@@ -5,17 +5,17 @@ from functools import partial
 from msgspec import Struct
 
 from adjudica.formats.shared.events import UNTYPED, EventRecord, span_at
-from adjudica.formats.shared.json_events import Fields, Id, Reading, json_events, typed
+from adjudica.formats.shared.json_events import Fields, Id, RecordReader, json_events, typed
 from adjudica.formats.shared.paths import scalar
 from adjudica.formats.shared.tokens import is_tokenised, rejoined
 from adjudica.model.event import Argument, Event
 
 _TYPE = "incident_type"
-_Mention = str | tuple[str, int]
+_MucMention = str | tuple[str, int]
 """Gold gives each mention's offset too."""
 
 
-class _Record(Struct):
+class _MucRecord(Struct):
     docid: Id = None
     doctext: str | None = None
     pred_templates: list[object] | None = None
@@ -28,8 +28,8 @@ def fits(record: Fields) -> bool:
     return in_gold or "pred_templates" in record or "gold_templates" in record
 
 
-def parse(reading: Reading) -> EventRecord:
-    record = reading.fields(_Record)
+def parse(reading: RecordReader) -> EventRecord:
+    record = reading.fields(_MucRecord)
     gold = record.templates if record.gold_templates is None else record.gold_templates
     predicted = reading.takes("pred_templates", "gold_templates", "templates")
     text = record.doctext or ""
@@ -47,7 +47,7 @@ def _event(text: str, value: object) -> Event:
         if role == _TYPE or not isinstance(filled, list | str):
             continue
         for entity in [filled] if isinstance(filled, str) else filled:
-            mentions = typed([entity] if isinstance(entity, str) else entity, list[_Mention])
+            mentions = typed([entity] if isinstance(entity, str) else entity, list[_MucMention])
             pairs = [(each, None) if isinstance(each, str) else each for each in mentions]
             starts = {w.strip(): at for w, at in pairs if w.strip()}
             if starts:

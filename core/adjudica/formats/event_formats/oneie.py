@@ -11,14 +11,14 @@ from msgspec import Struct
 
 from adjudica.formats.shared.events import BAD_EVENT, UNTYPED, EventRecord, UnreadableError
 from adjudica.formats.shared.fillers import offset
-from adjudica.formats.shared.json_events import Fields, Id, Reading, json_events, typed
+from adjudica.formats.shared.json_events import Fields, Id, RecordReader, json_events, typed
 from adjudica.formats.shared.paths import number
 from adjudica.formats.shared.tokens import Joined
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
 
 
-class _Mention(Struct):
+class _OneieMention(Struct):
     """An entity, a trigger or an argument."""
 
     id: Id = None
@@ -32,14 +32,14 @@ class _Mention(Struct):
         return joined.words(offset(self.start) or 0, offset(self.end) or 0, stated or self.text)
 
 
-class _Event(Struct):
-    trigger: _Mention
+class _OneieEvent(Struct):
+    trigger: _OneieMention
     event_type: str = UNTYPED
-    arguments: list[_Mention] | None = None
+    arguments: list[_OneieMention] | None = None
     score: object = None
 
 
-class _Labelled(Struct, array_like=True):
+class _LabelledTuple(Struct, array_like=True):
     """In predictions: a start, an end and a label, or for a role its trigger and entity."""
 
     first: int
@@ -50,26 +50,26 @@ class _Labelled(Struct, array_like=True):
 
 
 class _Predicted(Struct):
-    trigger: _Labelled
-    arguments: list[_Labelled] = []
+    trigger: _LabelledTuple
+    arguments: list[_LabelledTuple] = []
 
 
-class _Graph(Struct):
-    triggers: list[_Labelled] = []
-    entities: list[_Labelled] = []
-    roles: list[_Labelled] = []
+class _PredictedGraph(Struct):
+    triggers: list[_LabelledTuple] = []
+    entities: list[_LabelledTuple] = []
+    roles: list[_LabelledTuple] = []
 
 
-class _Record(Struct):
+class _OneieRecord(Struct):
     tokens: list[str]
     doc_id: Id = None
     sent_id: Id = None
     wnd_id: Id = None
     sentences: object = None
-    entity_mentions: list[_Mention] | None = None
+    entity_mentions: list[_OneieMention] | None = None
     event_mentions: list[object] | None = None
     events: list[object] | None = None
-    graph: _Graph | None = None
+    graph: _PredictedGraph | None = None
 
 
 def fits(record: Fields) -> bool:
@@ -81,11 +81,11 @@ def fits(record: Fields) -> bool:
     return False
 
 
-def parse(reading: Reading) -> EventRecord:
-    record = reading.fields(_Record)
+def parse(reading: RecordReader) -> EventRecord:
+    record = reading.fields(_OneieRecord)
     joined = Joined(record.tokens)
     if reading.takes("graph", "event_mentions"):
-        graph = record.graph or _Graph()
+        graph = record.graph or _PredictedGraph()
         events = reading.events(range(len(graph.triggers)), partial(_of_graph, joined, graph))
     elif reading.takes("events", "event_mentions") and _has_predictions(record):
         events = reading.events(record.events, partial(_predicted, joined))
@@ -99,11 +99,11 @@ def parse(reading: Reading) -> EventRecord:
     return reading.record(doc_id, joined.text, events, parse, int(place[1]) if place else None)
 
 
-def _has_predictions(record: _Record) -> bool:
+def _has_predictions(record: _OneieRecord) -> bool:
     return record.events is not None or record.event_mentions is None
 
 
-def _lengths(record: _Record) -> list[int]:
+def _lengths(record: _OneieRecord) -> list[int]:
     """WikiEvents gives each sentence as its tokens and its text. OneIE's record is one."""
     sentences = record.sentences if isinstance(record.sentences, list) else []
     lengths = [len(e[0]) for e in sentences if isinstance(e, list) and e and isinstance(e[0], list)]
@@ -112,8 +112,8 @@ def _lengths(record: _Record) -> list[int]:
     return [len(record.tokens)] if record.sent_id is not None and record.wnd_id is None else []
 
 
-def _mentioned(joined: Joined, entities: Mapping[str, _Mention], value: object) -> Event:
-    event = typed(value, _Event)
+def _mentioned(joined: Joined, entities: Mapping[str, _OneieMention], value: object) -> Event:
+    event = typed(value, _OneieEvent)
     arguments = []
     for each in event.arguments or ():
         if not each.role.strip():
@@ -134,7 +134,7 @@ def _predicted(joined: Joined, value: object) -> Event:
     return Event(event.trigger.label, tuple(arguments), trigger)
 
 
-def _of_graph(joined: Joined, graph: _Graph, index: int) -> Event:
+def _of_graph(joined: Joined, graph: _PredictedGraph, index: int) -> Event:
     arguments = []
     for role in graph.roles:
         if role.first == index:

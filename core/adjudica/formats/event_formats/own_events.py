@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from adjudica.base.errors import listing
-from adjudica.formats.files import Entry, File
+from adjudica.formats.files import File, JsonRecord
 from adjudica.formats.shared.cells import quoted_words
 from adjudica.formats.shared.contract import EventFormat
 from adjudica.formats.shared.entries import is_lines, sample, unfenced, value_of, wanted_lines
@@ -25,7 +25,7 @@ from adjudica.formats.shared.json_events import (
     ENDINGS,
     Fields,
     Id,
-    Reading,
+    RecordReader,
     any_record,
     holds,
     parsed,
@@ -43,37 +43,37 @@ _TYPES = ("type", "event_type", "code")
 _TRIGGERS = ("trigger", "trigger_text", "trigger_word", "event_trigger")
 
 
-class _Trigger(Struct, gc=False, forbid_unknown_fields=True):
+class _JsonTrigger(Struct, gc=False, forbid_unknown_fields=True):
     text: str
     start: int | None = None
     end: int | None = None
 
 
-class _Argument(Struct, gc=False, forbid_unknown_fields=True):
+class _JsonArgument(Struct, gc=False, forbid_unknown_fields=True):
     role: str
     text: str
     start: int | None = None
     end: int | None = None
 
 
-class _Event(Struct, gc=False):
+class _JsonEvent(Struct, gc=False):
     type: str = ""
     event_type: str = ""
-    arguments: list[_Argument] | dict[str, str | list[str] | None] | None = None
+    arguments: list[_JsonArgument] | dict[str, str | list[str] | None] | None = None
     args: None = None
     trigger_text: None = None
     trigger_word: None = None
     event_trigger: None = None
-    trigger: _Trigger | str | None = None
+    trigger: _JsonTrigger | str | None = None
     score: float | None = None
     modifiers: tuple[str, ...] = ()
 
 
-class _Record(Struct, gc=False):
+class _JsonDocument(Struct, gc=False):
     """The usual line, which is decoded in one step."""
 
     doc_id: str | int
-    events: list[_Event]
+    events: list[_JsonEvent]
     text: str = ""
     sentence: str = ""
     sentence_number: int | None = None
@@ -121,7 +121,7 @@ def read(file: File, context: EventContext) -> Iterator[EventRecord]:
     if stated_id(file, context) or holds(file, "predicted_events") or not is_lines(file):
         yield from read_with(_loose, file, context)
         return
-    decode, path = msgspec.json.Decoder(_Record).decode, file.path
+    decode, path = msgspec.json.Decoder(_JsonDocument).decode, file.path
     suspect = table_reading().empty | table_reading().doubtful
     for place, line in wanted_lines(file, context):
         try:
@@ -135,11 +135,11 @@ def read(file: File, context: EventContext) -> Iterator[EventRecord]:
             yield EventRecord(document, place, path, place, usual.sentence_number)
             continue
         try:
-            entry = Entry(place, place, value_of(line))
+            entry = JsonRecord(place, place, value_of(line))
         except UnreadableError as error:
             context.rejected.append(Rejected(path, place, str(error)))
         else:
-            if record := parsed(Reading(file, context, entry), _loose):
+            if record := parsed(RecordReader(file, context, entry), _loose):
                 yield record
 
 
@@ -179,7 +179,7 @@ def _is_in(text: str, value: object) -> bool:
     return isinstance(words, str) and bool(words.strip()) and words in text
 
 
-def _event(event: _Event, text: str, suspect: frozenset[str]) -> Event:  # noqa: C901
+def _event(event: _JsonEvent, text: str, suspect: frozenset[str]) -> Event:  # noqa: C901
     """Gives what `_loose_event` would. It is written out, as it may run a million times."""
     if not (kind := event.type.strip() or event.event_type.strip()):
         raise UnreadableError
@@ -205,7 +205,7 @@ def _event(event: _Event, text: str, suspect: frozenset[str]) -> Event:  # noqa:
                 if (words := filler.strip()) not in suspect or quoted_words(words, text):
                     arguments.append(Argument(role.strip(), words))
     given, trigger = event.trigger, None
-    if isinstance(given, _Trigger):
+    if isinstance(given, _JsonTrigger):
         words, start, end = given.text.strip(), given.start, given.end
         if words in suspect and not quoted_words(words, text):
             pass
@@ -223,7 +223,7 @@ def _event(event: _Event, text: str, suspect: frozenset[str]) -> Event:  # noqa:
     return Event(kind, tuple(arguments), trigger, event.modifiers, event.score)
 
 
-def _loose(reading: Reading) -> EventRecord:
+def _loose(reading: RecordReader) -> EventRecord:
     record, value = reading.fields(_LooseRecord), reading.entry.value
     text = record.text or (record.sentence if isinstance(record.sentence, str) else "")
     predicted = reading.takes("predicted_events", "events")

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from adjudica.formats.shared.events import EventRecord
 from adjudica.formats.shared.fillers import fillers
-from adjudica.formats.shared.json_events import Fields, Id, Reading, json_events, typed
+from adjudica.formats.shared.json_events import Fields, Id, RecordReader, json_events, typed
 from adjudica.model.event import SOURCE, TARGET, Argument, Event, Trigger
 from adjudica.model.span import Span
 
@@ -16,13 +16,13 @@ _HEADER = "DOCUMENT"
 _DETAILS = ("mode", "context", "size", "dead", "injured")
 
 
-class _Actor(Struct, rename="camel"):
+class _PloverActor(Struct, rename="camel"):
     actor_text: str | None = None
     code: str | None = None
     sector: str | None = None
 
 
-class _Record(Struct, rename="camel"):
+class _PloverRecord(Struct, rename="camel"):
     event: str
     id: Id = None
     text: str | None = None
@@ -41,8 +41,8 @@ def fits(record: Fields) -> bool:
     return False
 
 
-def parse(reading: Reading) -> EventRecord | None:
-    record, fields = reading.fields(_Record), reading.fields(dict[str, object])
+def parse(reading: RecordReader) -> EventRecord | None:
+    record, fields = reading.fields(_PloverRecord), reading.fields(dict[str, object])
     if record.event == _HEADER:
         return None
     text = record.text or ""
@@ -59,7 +59,7 @@ def parse(reading: Reading) -> EventRecord | None:
 
 def _actors(role: str, value: object) -> Iterator[Argument]:
     for each in value if isinstance(value, list) else [value]:
-        actor = _Actor(each) if isinstance(each, str | None) else typed(each, _Actor)
+        actor = _PloverActor(each) if isinstance(each, str | None) else typed(each, _PloverActor)
         if name := (actor.actor_text or "").strip() or (actor.code or "") + (actor.sector or ""):
             yield Argument(role, name)
 

@@ -8,14 +8,14 @@ from functools import partial
 from adjudica.base.errors import InputError, listing
 from adjudica.formats.events.places import (
     ANY_ROLE,
-    Place,
-    Places,
+    FieldPath,
+    FieldPaths,
     check_stated,
     events_in,
     places_of,
 )
-from adjudica.formats.events.records import Records
-from adjudica.formats.files import Entry
+from adjudica.formats.events.records import RecordSource
+from adjudica.formats.files import JsonRecord
 from adjudica.formats.shared.events import (
     BAD_EVENT,
     UNTYPED,
@@ -38,12 +38,12 @@ from adjudica.model.span import Span
 _ACTOR_CODE = re.compile(r"([A-Z0-9~-]{3})+")
 _NO_PLACES = " "
 """Stands for a text of tokens, in which no offset can be trusted to count characters."""
-Find = Callable[[str], object]
-Passage = tuple[str, str, int | None, bool]
+FieldLookup = Callable[[str], object]
+PassageKey = tuple[str, str, int | None, bool]
 """A document's id, its text, the sentence number, and whether the text has to be joined."""
 
 
-def read_mapped(records: Records, context: EventContext) -> Iterator[EventRecord]:
+def read_mapped(records: RecordSource, context: EventContext) -> Iterator[EventRecord]:
     file, layout = records.file, context.layout
     if not records.first:
         raise file.error(
@@ -78,11 +78,13 @@ def read_mapped(records: Records, context: EventContext) -> Iterator[EventRecord
         context.in_doubt = True
 
 
-def _reject(records: Records, context: EventContext, entry: Entry, error: Exception) -> None:
+def _reject(
+    records: RecordSource, context: EventContext, entry: JsonRecord, error: Exception
+) -> None:
     context.rejected.append(Rejected(records.file.path, entry.line, str(error)))
 
 
-def _check_enough(records: Records, places: Places, layout: Layout) -> None:
+def _check_enough(records: RecordSource, places: FieldPaths, layout: Layout) -> None:
     has = places.fields
     is_told = places.roles or layout.each or "trigger" in has or "arguments" in has
     missing = [] if is_told else [name for name in ("code", *DYAD) if name not in has]
@@ -92,7 +94,7 @@ def _check_enough(records: Records, places: Places, layout: Layout) -> None:
         raise _refusal(records, missing)
 
 
-def _refusal(records: Records, missing: list[str]) -> InputError:
+def _refusal(records: RecordSource, missing: list[str]) -> InputError:
     file, first = records.file, records.first[0].value
     flat = isinstance(first, dict) and not any(isinstance(v, list | dict) for v in first.values())
     keys = list(first) if flat and isinstance(first, dict) else []
@@ -116,7 +118,7 @@ def _refusal(records: Records, missing: list[str]) -> InputError:
 
 
 def _check_found(
-    records: Records, context: EventContext, unseen: list[str], has_events: bool
+    records: RecordSource, context: EventContext, unseen: list[str], has_events: bool
 ) -> None:
     file, each = records.file, context.layout.each
     if each and not has_events and not context.rejected:
@@ -130,14 +132,14 @@ def _check_found(
 
 
 def _passages(
-    entry: Entry,
-    places: Places,
-    unseen: dict[str, Place],
-    reject: Callable[[Entry, Exception], None],
+    entry: JsonRecord,
+    places: FieldPaths,
+    unseen: dict[str, FieldPath],
+    reject: Callable[[JsonRecord, Exception], None],
     is_gold: bool,
-) -> Iterator[tuple[Passage, list[Event]]]:
+) -> Iterator[tuple[PassageKey, list[Event]]]:
     """A record's events, by the text that they are in: usually one for all."""
-    record, passages = entry.value, defaultdict[Passage, list[Event]](list)
+    record, passages = entry.value, defaultdict[PassageKey, list[Event]](list)
     try:
         values = events_in(record, places.each)
     except UnreadableError as error:
@@ -163,13 +165,13 @@ def _passages(
     yield from passages.items()
 
 
-def _roles(places: Places, event: object, record: object, text: str) -> Iterator[Argument]:
+def _roles(places: FieldPaths, event: object, record: object, text: str) -> Iterator[Argument]:
     for role, place in places.roles.items():
         found = place.find(event, record)
         yield from arguments_of(found if role == ANY_ROLE else {role: found}, text)
 
 
-def _passage(find: Find, key: str | None) -> Passage:
+def _passage(find: FieldLookup, key: str | None) -> PassageKey:
     given = find("text")
     if isinstance(given, list):
         text = " ".join(words for words, _ in fillers(given, ""))
@@ -185,7 +187,7 @@ def _passage(find: Find, key: str | None) -> Passage:
     )
 
 
-def _event(find: Find, text: str, given: Iterator[Argument], is_gold: bool) -> Event | None:
+def _event(find: FieldLookup, text: str, given: Iterator[Argument], is_gold: bool) -> Event | None:
     """None for a row that holds only its document."""
     actors = (actor for role in DYAD for actor in _actors(role, find, text, is_gold))
     arguments = (*actors, *arguments_of(find("arguments"), text), *given)
@@ -198,7 +200,7 @@ def _event(find: Find, text: str, given: Iterator[Argument], is_gold: bool) -> E
     return Event(kind or UNTYPED, arguments, trigger, score=number(find("score")))
 
 
-def _actors(role: str, find: Find, text: str, is_gold: bool) -> Iterator[Argument]:
+def _actors(role: str, find: FieldLookup, text: str, is_gold: bool) -> Iterator[Argument]:
     """A person may have marked an actor that has no code yet."""
     value = find(role)
     if isinstance(value, list | dict):
@@ -226,7 +228,7 @@ def _with_agent(actor: str | None, agent: str | None) -> str | None:
     return actor if is_spelled else f"{agent} ({actor})"
 
 
-def _span(find: Find, prefix: str, text: str) -> Span | None:
+def _span(find: FieldLookup, prefix: str, text: str) -> Span | None:
     start, end = _whole(find(f"{prefix}_start")), _whole(find(f"{prefix}_end"))
     if start is None or end is None or not 0 <= start < end or 0 < len(text) < end:
         return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
 from adjudica.formats.event_formats.own_events import listed
-from adjudica.formats.events.records import Records
+from adjudica.formats.events.records import RecordSource
 from adjudica.formats.shared.events import Layout, UnreadableError
 from adjudica.formats.shared.grid import Field, bare, see_inspect
 from adjudica.formats.shared.paths import Where
@@ -18,7 +18,7 @@ OF_RECORD = ("doc_id", "text", "sentence_number")
 """An event's own "id" or "text" is not its document's."""
 
 
-class Place(NamedTuple):
+class FieldPath(NamedTuple):
     where: Where
     in_event: bool = True
 
@@ -27,10 +27,10 @@ class Place(NamedTuple):
         return self.where.find(record) if found is None else found
 
 
-class Places(NamedTuple):
+class FieldPaths(NamedTuple):
     each: Where | None
-    fields: Mapping[str, Place]
-    roles: Mapping[str, Place]
+    fields: Mapping[str, FieldPath]
+    roles: Mapping[str, FieldPath]
 
 
 def events_in(record: object, each: Where | None) -> list[object]:
@@ -38,7 +38,7 @@ def events_in(record: object, each: Where | None) -> list[object]:
     return listed(found)
 
 
-def first_events(records: Records, each: Where | None) -> list[tuple[object, object]]:
+def first_events(records: RecordSource, each: Where | None) -> list[tuple[object, object]]:
     """Each with its record. A record that has none stands for one."""
     pairs = []
     for entry in records.first:
@@ -47,7 +47,7 @@ def first_events(records: Records, each: Where | None) -> list[tuple[object, obj
     return pairs
 
 
-def each_of(records: Records, layout: Layout) -> Where | None:
+def each_of(records: RecordSource, layout: Layout) -> Where | None:
     if layout.each:
         return _where(layout.each, records)
     values = (entry.value for entry in records.first)
@@ -55,36 +55,36 @@ def each_of(records: Records, layout: Layout) -> Where | None:
     return Where("events") if usual else None
 
 
-def finds(records: Records, layout: Layout, stated: Iterable[str]) -> bool:
+def finds(records: RecordSource, layout: Layout, stated: Iterable[str]) -> bool:
     """Whether any of these leads to a value in the first records."""
     pairs = first_events(records, each_of(records, layout))
-    places = [Place(_where(where, records)) for where in stated]
+    places = [FieldPath(_where(where, records)) for where in stated]
     return any(place.find(*pair) not in (None, []) for place in places for pair in pairs)
 
 
-def places_of(records: Records, layout: Layout) -> Places:
+def places_of(records: RecordSource, layout: Layout) -> FieldPaths:
     known = [field.name for field in records.fields if field.name != "arguments"]
     for name in layout.columns.keys() - known:
         remedy = f"FIELD is one of {listing(known, 8)}. For an argument, use --role {name}=WHERE."
         raise InputError(f"--column: there is no field {name!r}.", remedy=remedy)
     each = each_of(records, layout)
     pairs = first_events(records, each)
-    roles = {role: Place(_where(where, records)) for role, where in layout.roles.items()}
-    given = {name: Place(_where(where, records)) for name, where in layout.columns.items()}
+    roles = {role: FieldPath(_where(where, records)) for role, where in layout.roles.items()}
+    given = {name: FieldPath(_where(where, records)) for name, where in layout.columns.items()}
     taken = {place.where.stated for place in (*roles.values(), *given.values())}
     inner = _keys(event for event, record in pairs if event is not record)
     # What the events have is found there, which leaves the record's key of that name free.
     outer = _keys(entry.value for entry in records.first)
     of_record = _usual(records.fields, outer, taken.difference(inner))
     of_event = _usual(records.fields, inner, taken)
-    fields = {name: Place(where) for name, where in (of_record | of_event).items()}
-    fields |= {name: Place(of_record[name], False) for name in OF_RECORD if name in of_record}
+    fields = {name: FieldPath(where) for name, where in (of_record | of_event).items()}
+    fields |= {name: FieldPath(of_record[name], False) for name in OF_RECORD if name in of_record}
     if roles:
         fields = {n: p for n, p in fields.items() if not n.startswith((*DYAD, "arguments"))}
-    return Places(each, fields | given, roles)
+    return FieldPaths(each, fields | given, roles)
 
 
-def check_stated(records: Records, layout: Layout) -> None:
+def check_stated(records: RecordSource, layout: Layout) -> None:
     """Refuse what leads nowhere. A path may find its first value late, and is let through."""
     options = {f"--role {role}={where}": where for role, where in layout.roles.items()}
     options |= {f"--column {name}={where}": where for name, where in layout.columns.items()}
@@ -110,7 +110,7 @@ def check_stated(records: Records, layout: Layout) -> None:
         raise records.file.error(f"{option} {cause}.", see_inspect(records.file))
 
 
-def _where(stated: str, records: Records) -> Where:
+def _where(stated: str, records: RecordSource) -> Where:
     """Case, spaces and punctuation make no difference to a header."""
     headers = [header.strip() for header in records.headers or ()]
     alike = [header for header in headers if bare(header) == bare(stated)]

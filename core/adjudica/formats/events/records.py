@@ -7,27 +7,27 @@ from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from adjudica.formats.events.fields import ANY_FIELDS
-from adjudica.formats.files import Entry, File
+from adjudica.formats.files import File, JsonRecord
 from adjudica.formats.shared.cells import unguard
 from adjudica.formats.shared.entries import SAMPLE, entries, is_json, sample, value_of
 from adjudica.formats.shared.events import BAD_ROW, EventContext, Layout, Rejected, UnreadableError
-from adjudica.formats.shared.grid import Field, Grid, Record, are_names, bare
+from adjudica.formats.shared.grid import Field, NumberedCells, RawTable, are_names, bare
 from adjudica.formats.tables.read import open_grid
 
 
-class Records(NamedTuple):
+class RecordSource(NamedTuple):
     file: File
-    first: Sequence[Entry]
-    all: Callable[[EventContext], Iterator[Entry]]
+    first: Sequence[JsonRecord]
+    all: Callable[[EventContext], Iterator[JsonRecord]]
     headers: Sequence[str] | None = None
     """Of a table, and empty if it has none. A row's keys are its headers and column numbers."""
     fields: Sequence[Field] = ANY_FIELDS
     """With the headers that this format has for them."""
 
 
-def records_of(file: File, layout: Layout) -> Records:
+def records_of(file: File, layout: Layout) -> RecordSource:
     if is_json(file):
-        return Records(file, sample(file), partial(entries, file))
+        return RecordSource(file, sample(file), partial(entries, file))
     stated = [*layout.columns.values(), *layout.roles.values(), layout.each or ""]
     named = [Field(where) for where in stated if where and not where.isdecimal()]
     fields = [*ANY_FIELDS, *named]
@@ -41,10 +41,10 @@ def records_of(file: File, layout: Layout) -> Records:
         headers, skipped = _header(list(islice(grid.records(), SAMPLE)))
     rows = partial(_rows, grid, headers, skipped)
     first = list(islice(rows(EventContext()), SAMPLE))
-    return Records(file, first, rows, headers, grid.wanted.fields[: len(ANY_FIELDS)])
+    return RecordSource(file, first, rows, headers, grid.wanted.fields[: len(ANY_FIELDS)])
 
 
-def _header(rows: Sequence[Record]) -> tuple[list[str], int]:
+def _header(rows: Sequence[NumberedCells]) -> tuple[list[str], int]:
     """The headers, if there are any, and the last line that holds no data."""
     filled = [row for row in rows if any(map(str.strip, row[1]))]
     body = list(dropwhile(lambda row: sum(bool(cell.strip()) for cell in row[1]) < 2, filled))
@@ -56,7 +56,7 @@ def _header(rows: Sequence[Record]) -> tuple[list[str], int]:
     return [], line - 1
 
 
-def _column(rows: Iterable[Record], place: int) -> list[str]:
+def _column(rows: Iterable[NumberedCells], place: int) -> list[str]:
     return [cells[place] for _, cells in rows if place < len(cells) and cells[place].strip()]
 
 
@@ -70,8 +70,8 @@ def _heads(cell: str, column: Sequence[str]) -> bool:
 
 
 def _rows(
-    grid: Grid, headers: Sequence[str], skipped: int, context: EventContext
-) -> Iterator[Entry]:
+    grid: RawTable, headers: Sequence[str], skipped: int, context: EventContext
+) -> Iterator[JsonRecord]:
     names, path = [header.strip() for header in headers], grid.wanted.file.path
     grid.rejected.clear()
     for line, cells in grid.records():
@@ -82,7 +82,7 @@ def _rows(
         elif any(map(str.strip, cells)) and cells != headers and not cells[0].startswith("```"):
             values = [_value(unguard(cell) if grid.guarded else cell) for cell in cells]
             row = dict(zip(names, values, strict=False))
-            yield Entry(line, line, row | {str(n): value for n, value in enumerate(values, 1)})
+            yield JsonRecord(line, line, row | {str(n): value for n, value in enumerate(values, 1)})
     context.rejected += [Rejected(path, line, f"{BAD_ROW}: {why}") for line, why in grid.rejected]
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.events import EventContext, EventRecord
-from adjudica.formats.shared.grid import Grid, Values, Wanted
-from adjudica.formats.shared.sheets import Context, Revised, Sheet
+from adjudica.formats.shared.grid import OutputTable, RawTable, TableRequest
+from adjudica.formats.shared.sheets import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.model.document import Document
 from adjudica.model.parse import Word
 
@@ -26,19 +26,19 @@ class Format:
 
 @dataclass(frozen=True)
 class TableFormat(Format):
-    read: Callable[[File, Wanted], Grid]
-    writers: Mapping[str, Callable[[Path, Values], None]] = field(default_factory=dict)
+    read: Callable[[File, TableRequest], RawTable]
+    writers: Mapping[str, Callable[[Path, OutputTable], None]] = field(default_factory=dict)
     """By ending."""
 
 
 @dataclass(frozen=True)
 class SpanFormat(Format):
-    read: Callable[[File, Context], Iterable[Sheet]]
+    read: Callable[[File, SpanContext], Iterable[AnnotatedDocument]]
     key: str = field(default="", kw_only=True)
     """What `export corpus --format` calls it, if it can be written."""
     write: Callable[[Path, Sequence[Document]], None] | None = field(default=None, kw_only=True)
     """Makes a file of the documents' spans, or fills a folder if each is a file."""
-    rewrite: Callable[[Path, Sequence[Revised], Context], None] | None = field(
+    rewrite: Callable[[Path, Sequence[RevisedDocument], SpanContext], None] | None = field(
         default=None, kw_only=True
     )
     """Likewise, but keeps all else that the sheets' files hold. It adds to the notices."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from adjudica.base.errors import InputError
-from adjudica.formats.files import JSON_LINES, Entry, File
+from adjudica.formats.files import JSON_LINES, File, JsonRecord
 from adjudica.formats.shared.events import NOT_JSON, EventContext, Rejected, UnreadableError
 from adjudica.formats.syntax import parse_json
 
@@ -68,18 +68,18 @@ def wanted_lines(file: File, context: EventContext) -> Iterator[tuple[int, str]]
             yield number, line
 
 
-def entries(file: File, context: EventContext) -> Iterator[Entry]:
+def entries(file: File, context: EventContext) -> Iterator[JsonRecord]:
     if not is_lines(file):
         yield from (e for e in _whole(file) if context.only is None or e.place in context.only)
         return
     for number, line in wanted_lines(file, context):
         try:
-            yield Entry(number, number, value_of(line))
+            yield JsonRecord(number, number, value_of(line))
         except UnreadableError as error:
             context.rejected.append(Rejected(file.path, number, str(error)))
 
 
-def sample(file: File) -> list[Entry]:
+def sample(file: File) -> list[JsonRecord]:
     """The first records, kept so that formats can look at them in turn."""
     if "sample" not in file.kept:
         file.kept["sample"] = (
@@ -110,14 +110,14 @@ def _whole_characters(value: object, text: str) -> object:
     return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
-def _whole(file: File) -> list[Entry]:
+def _whole(file: File) -> list[JsonRecord]:
     if "whole" not in file.kept:
         text = re.sub(r"(?m)^(```|//|#).*", "", file.text)
         value = _whole_characters(parse_json(text, file.path), text) if text.strip() else []
         keys, records = _records(value)
         lines = _lines(text.encode(), keys, len(records))
         file.kept["whole"] = [
-            Entry(place, line, record, key)
+            JsonRecord(place, line, record, key)
             for place, (line, (key, record)) in enumerate(zip(lines, records, strict=True), 1)
         ]
     return file.kept["whole"]

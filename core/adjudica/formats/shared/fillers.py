@@ -14,10 +14,10 @@ WORDS = ("text", "value", "mention", "name", "word", "span", "argument", "entity
 _STARTS = ("start", "begin", "start_char", "char_start", "start_offset", "offset")
 _ENDS = ("end", "end_char", "char_end", "end_offset")
 _ROLES = ("role", "role_type", "argument_role", "label", "type", "name")
-Filler = tuple[str, Span | None]
+RoleFiller = tuple[str, Span | None]
 
 
-def fillers(value: object, text: str) -> Iterator[Filler]:
+def fillers(value: object, text: str) -> Iterator[RoleFiller]:
     """The words in a string, in an object with text and offsets, or in lists of either."""
     if isinstance(value, list):
         for each in value:
@@ -97,7 +97,7 @@ def _inner_event(value: object, text: str) -> Event | None:
     return Event(kind, tuple(arguments_of(_first(own, ("arguments", "args")), text)), trigger)
 
 
-def _of_object(value: Mapping[str, object], text: str) -> Iterator[Filler]:
+def _of_object(value: Mapping[str, object], text: str) -> Iterator[RoleFiller]:
     match value.get("span"):
         case [int(), int()] as pair:
             value = {"start": pair[0], "end": pair[1], **value, "span": None}
@@ -119,7 +119,7 @@ def _of_object(value: Mapping[str, object], text: str) -> Iterator[Filler]:
         raise UnreadableError(f'{BAD_EVENT}: {value!r:.40} has no "text"')
 
 
-def placed(text: str, words: str, start: int | None, end: int | None) -> Filler:
+def placed(text: str, words: str, start: int | None, end: int | None) -> RoleFiller:
     """Without the spaces around the words."""
     span, bare = span_at(text, words, start, end), words.strip()
     if span and bare != words:

@@ -13,9 +13,9 @@ from adjudica.formats.files import File
 TITLE_ROWS = 50
 """How far down a file its header is looked for."""
 _NUMBER = re.compile(r"[-+]?\d[\d.,/-]*")
-Record = tuple[int, Sequence[str]]
+NumberedCells = tuple[int, Sequence[str]]
 """A row's first line, and its cells."""
-Rows = Iterable[Sequence[object]]
+ValueRows = Iterable[Sequence[object]]
 
 
 class Field(NamedTuple):
@@ -28,7 +28,7 @@ class Field(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class TableRequest:
     """The fields to find in a file, and the headers that the user gave for some of them."""
 
     file: File
@@ -107,10 +107,10 @@ def bare(header: str) -> str:
 
 
 @dataclass
-class Grid:
-    wanted: Wanted
+class RawTable:
+    wanted: TableRequest
     headers: Sequence[str]
-    records: Callable[[], Iterator[Record]]
+    records: Callable[[], Iterator[NumberedCells]]
     header_line: int | None = None
     late_headers: bool = False
     """Whether `headers` grows as `records` are read, which can then be done only once."""
@@ -134,12 +134,12 @@ class Grid:
         return self.wanted.places(self.headers, self.header_line, self.nested)
 
 
-class Values(NamedTuple):
+class OutputTable(NamedTuple):
     """A table to write."""
 
     name: str
     columns: Sequence[str]
-    rows: Rows
+    rows: ValueRows
 
 
 def empty_file(file: File) -> InputError:

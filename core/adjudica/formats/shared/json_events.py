@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from adjudica.formats.files import Entry, File
+from adjudica.formats.files import File, JsonRecord
 from adjudica.formats.shared.contract import OTHER, EventFormat
 from adjudica.formats.shared.entries import entries, sample
 from adjudica.formats.shared.events import (
@@ -42,12 +42,12 @@ def typed(value: object, shape: type[T], phrase: str = BAD_EVENT) -> T:
 
 
 @dataclass
-class Reading:
+class RecordReader:
     """One record of a file, as it is being read."""
 
     file: File
     context: EventContext
-    entry: Entry
+    entry: JsonRecord
     own_id: Where | None = None
     """Where the user says that the document's id is."""
 
@@ -94,7 +94,7 @@ class Reading:
         return EventRecord(document, entry.place, self.file.path, entry.line, number)
 
 
-Parser = Callable[[Reading], EventRecord | None]
+Parser = Callable[[RecordReader], EventRecord | None]
 
 
 def stated_id(file: File, context: EventContext) -> Where | None:
@@ -106,7 +106,7 @@ def stated_id(file: File, context: EventContext) -> Where | None:
     return None
 
 
-def parsed(reading: Reading, parse: Parser) -> EventRecord | None:
+def parsed(reading: RecordReader, parse: Parser) -> EventRecord | None:
     try:
         return parse(reading)
     except UnreadableError as error:
@@ -117,7 +117,7 @@ def parsed(reading: Reading, parse: Parser) -> EventRecord | None:
 def read_with(parse: Parser, file: File, context: EventContext) -> Iterator[EventRecord]:
     own_id = stated_id(file, context)
     for entry in entries(file, context):
-        if record := parsed(Reading(file, context, entry, own_id), parse):
+        if record := parsed(RecordReader(file, context, entry, own_id), parse):
             yield record
 
 

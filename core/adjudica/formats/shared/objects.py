@@ -9,7 +9,7 @@ from pathlib import Path
 from adjudica.base.errors import InputError
 from adjudica.formats.files import JSON_LINES, File
 from adjudica.formats.shared.contract import SpanFormat
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.model.span import Range
 
 JSON = (".json", *JSON_LINES)
@@ -102,7 +102,7 @@ def objects_of(file: File) -> list[JsonObject]:
 
 def json_format(
     name: str,
-    read: Callable[[Sequence[JsonObject], Context], Iterable[Sheet]],
+    read: Callable[[Sequence[JsonObject], SpanContext], Iterable[AnnotatedDocument]],
     fits: Callable[[JsonObject], bool],
 ) -> SpanFormat:
     """A format of JSON objects, which fits a file if it fits any of them."""

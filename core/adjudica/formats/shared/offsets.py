@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError
-from adjudica.formats.shared.sheets import Mark
+from adjudica.formats.shared.sheets import RawSpan
 from adjudica.model.span import Range
 
 BOM = "\ufeff"
@@ -26,13 +26,13 @@ BROWSER: Counting = (*UTF_16, ("\r(?=\n)", 0))
 
 
 class Placement(NamedTuple):
-    marks: list[Mark]
-    faults: list[tuple[Mark, str]]
+    marks: list[RawSpan]
+    faults: list[tuple[RawSpan, str]]
 
 
 def placed(
-    text: str, marks: Sequence[Mark], path: Path, counting: Counting = CODE_POINTS
-) -> list[Mark]:
+    text: str, marks: Sequence[RawSpan], path: Path, counting: Counting = CODE_POINTS
+) -> list[RawSpan]:
     """All of the marks or none: a tool writes no bad offset, so one means that the text changed."""
     placement = best_placement(text, marks, counting)
     for mark, fault in placement.faults:
@@ -45,7 +45,9 @@ def placed(
     return placement.marks
 
 
-def best_placement(text: str, marks: Sequence[Mark], counting: Counting = CODE_POINTS) -> Placement:
+def best_placement(
+    text: str, marks: Sequence[RawSpan], counting: Counting = CODE_POINTS
+) -> Placement:
     """Count as the format says, unless the quotes prove that the tool counted another way."""
     best = _place(text, marks, counting)
     if any(mark.quote is not None for mark, _ in best.faults):
@@ -54,7 +56,7 @@ def best_placement(text: str, marks: Sequence[Mark], counting: Counting = CODE_P
     return best
 
 
-def tidy_ranges(mark: Mark, text: str) -> list[Range]:
+def tidy_ranges(mark: RawSpan, text: str) -> list[Range]:
     """In text order, joined where they touch, and without white space at their ends."""
     ranges: list[Range] = []
     for start, end in sorted(mark.ranges):
@@ -96,7 +98,7 @@ def _positions(text: str, counting: Counting) -> Sequence[int]:
     return [point for point in points for _ in range(widths.get(point, 1))] if widths else points
 
 
-def _place(text: str, marks: Sequence[Mark], counting: Counting) -> Placement:
+def _place(text: str, marks: Sequence[RawSpan], counting: Counting) -> Placement:
     positions = _positions(text, counting)
     placement = Placement([], [])
     for mark in marks:
@@ -111,7 +113,7 @@ def _place(text: str, marks: Sequence[Mark], counting: Counting) -> Placement:
                 fault = f"The text at {_offsets(mark)} is {_cut(found)}, not {_cut(mark.quote)}."
                 placement.faults.append((mark, fault))
                 continue
-        placement.marks.append(Mark(ranges, mark.label, mark.line, None, mark.layer))
+        placement.marks.append(RawSpan(ranges, mark.label, mark.line, None, mark.layer))
     return placement
 
 
@@ -120,7 +122,7 @@ def _bare(quote: str) -> str:
     return re.sub(rf"\\[nr]|[\s{BOM}]", "", unicodedata.normalize("NFC", quote))
 
 
-def _offsets(mark: Mark) -> str:
+def _offsets(mark: RawSpan) -> str:
     return ", ".join(f"{start} to {end}" for start, end in mark.ranges)
 
 

@@ -19,7 +19,7 @@ class SetAside(NamedTuple):
     reason: str
 
 
-class Mark(NamedTuple):
+class RawSpan(NamedTuple):
     """A span as a file gives it."""
 
     ranges: Sequence[Range]
@@ -30,7 +30,7 @@ class Mark(NamedTuple):
     layer: str | None = None
 
 
-class Run(NamedTuple):
+class TokenSpan(NamedTuple):
     """A span, counted in tokens."""
 
     start: int
@@ -38,11 +38,11 @@ class Run(NamedTuple):
     label: str
 
 
-class Sheet(NamedTuple):
+class AnnotatedDocument(NamedTuple):
     """One annotator's work on one document, with offsets in code points that fit the text."""
 
     text: str
-    marks: Sequence[Mark]
+    marks: Sequence[RawSpan]
     path: Path
     line: int | None = None
     annotator: str | None = None
@@ -62,10 +62,10 @@ class Sheet(NamedTuple):
     """False where a tool exports a document whether or not the annotator worked on it."""
 
 
-class Revised(NamedTuple):
+class RevisedDocument(NamedTuple):
     """A document to write back, beside the sheet that it came in as."""
 
-    sheet: Sheet
+    sheet: AnnotatedDocument
     """Its marks are those of the curated layer and labels, which the document's spans replace."""
     document: Document
     """On the sheet's own text."""
@@ -81,7 +81,7 @@ class LayerUse:
 
 
 @dataclass
-class Context:
+class SpanContext:
     documents: Path | None
     find_text: Callable[[str], tuple[str, str] | None]
     """Gives the id and text of a document in `documents`."""

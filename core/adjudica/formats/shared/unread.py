@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from adjudica.formats.shared.objects import JsonObject
-from adjudica.formats.shared.sheets import Context
+from adjudica.formats.shared.sheets import SpanContext
 
 _SEGMENTS = ("tokens", "words", "sentences", "sents", "paragraphs")
 
@@ -17,7 +17,7 @@ def is_span(value: object) -> bool:
     return False
 
 
-def note_other_spans(records: Iterable[JsonObject], context: Context, *read: str) -> None:
+def note_other_spans(records: Iterable[JsonObject], context: SpanContext, *read: str) -> None:
     for record in records:
         for key, values in record.fields.items():
             if isinstance(values, list) and key not in _SEGMENTS:

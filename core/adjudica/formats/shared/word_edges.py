@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from adjudica.base.text import counted
 from adjudica.formats.shared.offsets import ACCENT, Counting, best_placement, countings, placed
-from adjudica.formats.shared.sheets import Context, Mark
+from adjudica.formats.shared.sheets import RawSpan, SpanContext
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese put no space between words, and Korean
 # none before a particle.
@@ -15,11 +15,11 @@ _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uff66-\uffdc\U
 _IN_WORD = re.compile(rf"(?<=[^\W\d_{_UNSPACED}])[^\W\d_{_UNSPACED}]|(?<=\d)\d|{ACCENT}")
 
 
-class Work(NamedTuple):
+class MarkedText(NamedTuple):
     """A document's marks, as the file counts them."""
 
     text: str
-    marks: Sequence[Mark]
+    marks: Sequence[RawSpan]
 
 
 class Misfit(NamedTuple):
@@ -31,12 +31,12 @@ class Misfit(NamedTuple):
     """Edges on white space. People do select some, so this only breaks a tie."""
 
 
-def cuts(text: str, mark: Mark) -> int:
+def cuts(text: str, mark: RawSpan) -> int:
     """How many of its edges are inside a word."""
     return sum(1 for part in mark.ranges for edge in part if _IN_WORD.match(text, edge))
 
 
-def misfit(work: Work, counting: Counting) -> Misfit:
+def misfit(work: MarkedText, counting: Counting) -> Misfit:
     marks, faults = best_placement(work.text, work.marks, counting)
     pieces = [work.text[start:end] for mark in marks for start, end in mark.ranges]
     blanks = sum(piece[:1].isspace() + piece[-1:].isspace() for piece in pieces)
@@ -44,8 +44,8 @@ def misfit(work: Work, counting: Counting) -> Misfit:
 
 
 def placed_by_edges(
-    works: Sequence[Work], usual: Counting, path: Path, context: Context
-) -> list[list[Mark]]:
+    works: Sequence[MarkedText], usual: Counting, path: Path, context: SpanContext
+) -> list[list[RawSpan]]:
     """Count each document of a file in the way that cuts the fewest words.
 
     A browser and a script that imports spans count differently, and one file may hold both. Where
@@ -69,7 +69,7 @@ def placed_by_edges(
     return result
 
 
-def _misfits(work: Work) -> dict[Counting, Misfit]:
+def _misfits(work: MarkedText) -> dict[Counting, Misfit]:
     """None if quotes settle it, or if all ways count this text alike."""
     if not work.marks or any(mark.quote is not None for mark in work.marks):
         return {}

@@ -11,7 +11,13 @@ from adjudica.base.errors import listing
 from adjudica.formats.files import File
 from adjudica.formats.shared.columns import columns_of
 from adjudica.formats.shared.contract import SpanFormat
-from adjudica.formats.shared.sheets import Context, Mark, Revised, Run, Sheet
+from adjudica.formats.shared.sheets import (
+    AnnotatedDocument,
+    RawSpan,
+    RevisedDocument,
+    SpanContext,
+    TokenSpan,
+)
 from adjudica.formats.span_formats.tags.tagged import TAG, which_tags
 from adjudica.formats.span_formats.writing.segments import parse_of
 from adjudica.formats.span_formats.writing.token_spans import (
@@ -35,7 +41,7 @@ _NAME = "a DocBin"
 _LAYERS = {"TAG": "tags", "POS": "parts of speech", "LEMMA": "lemmas", "DEP": "dependencies"}
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     docs = _docs(file)
     layer = _layer(file, docs, context.columns.get(TAG) or context.layer)
     context.uncurated |= {f"layer {name}" for name in _filled(docs) if name != layer}
@@ -48,9 +54,11 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
             name for key, name in _LAYERS.items() if doc and doc.has_annotation(key)
         }
         context.uncurated |= {"categories"} if doc.cats else set()
-        marks = [Mark([(s.start_char, s.end_char)], s.label_, number) for s in _spans(doc, layer)]
+        marks = [
+            RawSpan([(s.start_char, s.end_char)], s.label_, number) for s in _spans(doc, layer)
+        ]
         doc_id = doc.user_data.get("doc_id")
-        yield Sheet(
+        yield AnnotatedDocument(
             doc.text,
             marks,
             file.path,
@@ -142,7 +150,7 @@ def _edges(doc: spacy.Doc) -> tuple[list[int], list[int]]:
     return starts, [start + len(word.rstrip()) for start, word in words]
 
 
-def rewrite(path: Path, revised: Sequence[Revised], context: Context) -> None:
+def rewrite(path: Path, revised: Sequence[RevisedDocument], context: SpanContext) -> None:
     opened: dict[tuple[Path, str | None], tuple[list[spacy.Doc], str]] = {}
     docs = []
     for sheet, document in revised:
@@ -156,12 +164,12 @@ def rewrite(path: Path, revised: Sequence[Revised], context: Context) -> None:
     _save(path, docs)
 
 
-def _revise(doc: spacy.Doc, layer: str, sheet: Sheet, document: Document) -> None:
+def _revise(doc: spacy.Doc, layer: str, sheet: AnnotatedDocument, document: Document) -> None:
     from spacy.tokens import Span as DocSpan
 
     curated = {mark.label for mark in sheet.marks}
     # A span that stays is the same object, and so keeps its links to a knowledge base.
-    old = {Run(span.start, span.end, span.label_): span for span in _spans(doc, layer)}
+    old = {TokenSpan(span.start, span.end, span.label_): span for span in _spans(doc, layer)}
     runs = runs_of(document, document.spans, *_edges(doc), _NAME)
     for run, span in old.items():
         if run.label not in curated:

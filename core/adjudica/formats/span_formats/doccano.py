@@ -9,9 +9,9 @@ from adjudica.formats.files import File
 from adjudica.formats.shared.contract import SpanFormat
 from adjudica.formats.shared.objects import JSON, JsonObject, objects_of, other_fields
 from adjudica.formats.shared.offsets import BROWSER
-from adjudica.formats.shared.sheets import Context, Mark, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.formats.shared.unread import is_span, note_other_spans
-from adjudica.formats.shared.word_edges import Work, placed_by_edges
+from adjudica.formats.shared.word_edges import MarkedText, placed_by_edges
 from adjudica.formats.span_formats.tags.tagged import TAG
 
 _SPAN_LISTS = ("label", "entities", "annotations", "labels")
@@ -60,29 +60,31 @@ def _are_spans(fields: Sequence[object]) -> bool:
     return any(shaped) if firsts else bool(lists)
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     records = objects_of(file)
     chosen = context.columns.get(TAG)
     key = chosen if chosen and holds(file, chosen) else _span_list(records) or _SPAN_LISTS[0]
     context.uncurated |= other_fields(records, "id", "text", "data", key)
     note_other_spans(records, context, key)
     works = [
-        (record, user, Work(_text(record), marks))
+        (record, user, MarkedText(_text(record), marks))
         for record in records
         for user, marks in _marks_by_user(record, key).items()
     ]
     placed = placed_by_edges([work for *_, work in works], BROWSER, file.path, context)
     for (record, user, work), marks in zip(works, placed, strict=True):
         serial = record.name("id")
-        yield Sheet(work.text, marks, file.path, record.line, user, serial=serial, is_done=False)
+        yield AnnotatedDocument(
+            work.text, marks, file.path, record.line, user, serial=serial, is_done=False
+        )
 
 
 def _text(record: JsonObject) -> str:
     return record.text("data" if "data" in record and "text" not in record else "text")
 
 
-def _marks_by_user(record: JsonObject, key: str) -> dict[str | None, list[Mark]]:
-    marks: dict[str | None, list[Mark]] = {}
+def _marks_by_user(record: JsonObject, key: str) -> dict[str | None, list[RawSpan]]:
+    marks: dict[str | None, list[RawSpan]] = {}
     if key not in record:
         raise record.error(f'This document has no "{key}".')
     for value in record.values(key):
@@ -90,7 +92,7 @@ def _marks_by_user(record: JsonObject, key: str) -> dict[str | None, list[Mark]]
             value = dict(zip(("start", "end", "label"), value, strict=False))
         span = record.child(value)
         extent = span.offsets() if "start" in span else span.offsets("start_offset", "end_offset")
-        mark = Mark([extent], span.name("label") or "", record.line)
+        mark = RawSpan([extent], span.name("label") or "", record.line)
         marks.setdefault(span.name("user"), []).append(mark)
     return marks or {None: []}
 

@@ -11,7 +11,7 @@ from adjudica.formats.files import File
 from adjudica.formats.shared.columns import columns_of
 from adjudica.formats.shared.contract import SpanFormat
 from adjudica.formats.shared.objects import JSON, JsonObject, other_fields, write_objects
-from adjudica.formats.shared.sheets import Context, Revised, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.formats.shared.unread import note_other_spans
 from adjudica.formats.span_formats.tags.layout import TAGS
 from adjudica.formats.span_formats.tags.retagging import retagged
@@ -33,7 +33,7 @@ def fits(file: File) -> bool:
     return any(_are(str, row.get(key)) and _lists(row, key) for row in first for key in _TOKENS)
 
 
-class _Table(NamedTuple):
+class _TokenTable(NamedTuple):
     """A file's rows by their lines, and which of their fields are read."""
 
     file: File
@@ -57,15 +57,15 @@ class _Table(NamedTuple):
         return Tagged(words, tags)
 
 
-def _table(file: File, info: File | None, columns: Mapping[str, str]) -> _Table:
+def _table(file: File, info: File | None, columns: Mapping[str, str]) -> _TokenTable:
     records = [JsonObject.of(row, file.path, line) for line, row in _rows(file)]
     tokens = columns.get(TOKEN) or next(k for r in records for k in _TOKENS if k in r)
     names = _names(file, info)
     field = _tag_field(file, records, tokens, names, columns.get(TAG))
-    return _Table(file, {r.line: r for r in records}, tokens, field, names)
+    return _TokenTable(file, {r.line: r for r in records}, tokens, field, names)
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     info = neighbour(file, INFO, context.files)
     table = _table(file, info, context.columns)
     records, strays = table.records.values(), 0
@@ -85,7 +85,7 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
     note_strays(strays, file.path, context)
 
 
-def _note_other_tags(table: _Table, context: Context) -> None:
+def _note_other_tags(table: _TokenTable, context: SpanContext) -> None:
     """Numbers without names may be anything, and so are not counted."""
     records = table.records.values()
     first = next((record.fields for record in records if record.fields.get(table.tokens)), {})
@@ -97,8 +97,8 @@ def _note_other_tags(table: _Table, context: Context) -> None:
         context.leave(table.file.path, None, f"in the field {key}", count)
 
 
-def rewrite(path: Path, corpus: Sequence[Revised], context: Context) -> None:
-    tables: dict[tuple[Path, str | None], _Table] = {}
+def rewrite(path: Path, corpus: Sequence[RevisedDocument], context: SpanContext) -> None:
+    tables: dict[tuple[Path, str | None], _TokenTable] = {}
     given = []
     for sheet, _ in corpus:
         assert sheet.file
@@ -117,7 +117,9 @@ def rewrite(path: Path, corpus: Sequence[Revised], context: Context) -> None:
 
 
 def _numbers(
-    given: Sequence[tuple[_Table, JsonObject]], tags: Sequence[Sequence[str]], context: Context
+    given: Sequence[tuple[_TokenTable, JsonObject]],
+    tags: Sequence[Sequence[str]],
+    context: SpanContext,
 ) -> Mapping[str, int]:
     """Tags stay numbers if one description of the JSON that came in covers them all."""
     numbered = [table for table, record in given if _are(int, record.fields.get(table.field))]

@@ -8,7 +8,7 @@ from adjudica.base.errors import InputError
 from adjudica.formats.files import FOLDER, File
 from adjudica.formats.shared.contract import SpanFormat
 from adjudica.formats.shared.objects import JsonObject
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.formats.span_formats import uima, webanno
 from adjudica.formats.syntax import parse_json
 
@@ -23,7 +23,7 @@ def count_projects(files: Sequence[File]) -> int:
     return sum(1 for file in files if _SETTINGS.fullmatch(file.name.name))
 
 
-def read(folder: File, context: Context) -> list[Sheet]:
+def read(folder: File, context: SpanContext) -> list[AnnotatedDocument]:
     if sheets := list(_sheets(folder, context)):
         return sheets
     remedy = "Export it again with WebAnno TSV 3 or UIMA CAS XMI as the secondary format."
@@ -42,7 +42,7 @@ def _states(folder: File) -> dict[tuple[object, ...], str]:
     return states
 
 
-def _sheets(folder: File, context: Context) -> Iterator[Sheet]:
+def _sheets(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     states = _states(folder)
     # In a document that is not finished, a missing span may only mean that someone stopped halfway.
     usable = _FINISHED if _FINISHED in states.values() else _IN_PROGRESS
@@ -70,9 +70,9 @@ def _sheets(folder: File, context: Context) -> Iterator[Sheet]:
             context.skip(file.path, None, "This is neither WebAnno TSV 3 nor UIMA XMI or JSON.")
 
 
-def _count(file: File, form: SpanFormat | None, context: Context) -> int:
+def _count(file: File, form: SpanFormat | None, context: SpanContext) -> int:
     """Read apart, as neither its layers nor its faults bear on the result."""
-    apart = Context(None, context.find_text, layer=context.layer)
+    apart = SpanContext(None, context.find_text, layer=context.layer)
     with suppress(InputError):
         return sum(len(sheet.marks) for sheet in form.read(file, apart)) if form else 0
     return 0

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from adjudica.base.errors import InputError, listing
-from adjudica.formats.shared.sheets import Context, LayerUse, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, LayerUse, SpanContext
 from adjudica.formats.span_formats.writing.revision import refusal
 from adjudica.model.document import Document
 from adjudica.model.span import Span
@@ -26,12 +26,12 @@ def layer_name(type_name: str) -> str:
     return full_name(type_name).rpartition(".")[2]
 
 
-def is_read(type_name: str, context: Context) -> bool:
+def is_read(type_name: str, context: SpanContext) -> bool:
     names = full_name(type_name).casefold(), layer_name(type_name).casefold()
     return not context.layer or context.layer.casefold() in names
 
 
-def label_feature(names: Iterable[str], context: Context) -> str | None:
+def label_feature(names: Iterable[str], context: SpanContext) -> str | None:
     """The one asked for, else one with a label's usual name, else the first that is no note."""
     by_name = {name.casefold(): name for name in names}
     if context.feature:
@@ -40,13 +40,13 @@ def label_feature(names: Iterable[str], context: Context) -> str | None:
     return next((by_name[name] for name in (*_LABELS, *others) if name in by_name), None)
 
 
-def label_source(features: Mapping[str, str], context: Context) -> str | None:
+def label_source(features: Mapping[str, str], context: SpanContext) -> str | None:
     """The feature that one span's label is read from."""
     filled = [name for name, value in features.items() if value]
     return label_feature(filled if context.feature else _candidates(features), context)
 
 
-def label_of(type_name: str, features: Mapping[str, str], context: Context) -> str:
+def label_of(type_name: str, features: Mapping[str, str], context: SpanContext) -> str:
     """A span with no such feature is labelled by its layer."""
     use = met(type_name, features, context)
     use.candidates.update(_candidates(features))
@@ -61,7 +61,7 @@ def relabelled(
     usual: str | None,
     span: Span,
     document: Document,
-    context: Context,
+    context: SpanContext,
 ) -> dict[str, str]:
     """The feature to set for an annotation to be read with the span's label. Empty clears it."""
     feature = label_source(features, context) or usual
@@ -73,7 +73,7 @@ def relabelled(
     raise refusal(document, span, why, "Name one with --feature")
 
 
-def met(type_name: str, features: Iterable[str], context: Context) -> LayerUse:
+def met(type_name: str, features: Iterable[str], context: SpanContext) -> LayerUse:
     use = context.layers.setdefault(full_name(type_name), LayerUse())
     use.features.update(features)
     return use
@@ -88,7 +88,7 @@ def _candidates(features: Mapping[str, str]) -> list[str]:
     ]
 
 
-def settled(sheets: list[Sheet], context: Context) -> list[Sheet]:
+def settled(sheets: list[AnnotatedDocument], context: SpanContext) -> list[AnnotatedDocument]:
     """Check --layer and --feature once all is read, as a file names only what it uses."""
     if not context.layers and any(sheet.file and sheet.file.ending == ".spacy" for sheet in sheets):
         return sheets  # A DocBin has layers of its own kind, and its reader checks them.
@@ -113,7 +113,7 @@ def settled(sheets: list[Sheet], context: Context) -> list[Sheet]:
     return [s._replace(marks=[m for m in s.marks if m.layer not in left_out]) for s in sheets]
 
 
-def _chosen(context: Context) -> dict[str, LayerUse]:
+def _chosen(context: SpanContext) -> dict[str, LayerUse]:
     read = {name: use for name, use in context.layers.items() if is_read(name, context)}
     nothing = "These files hold no layer of WebAnno TSV or UIMA. Leave the option out."
     if context.layer and not read:

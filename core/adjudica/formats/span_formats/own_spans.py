@@ -7,7 +7,7 @@ from pathlib import Path
 from adjudica.base.errors import listing
 from adjudica.formats.shared.objects import JsonObject, json_format, other_fields, write_objects
 from adjudica.formats.shared.offsets import placed
-from adjudica.formats.shared.sheets import Context, Mark, Revised, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RawSpan, RevisedDocument, SpanContext
 from adjudica.formats.shared.unread import note_other_spans
 from adjudica.model.document import Document
 from adjudica.model.span import Range
@@ -20,7 +20,7 @@ def fits(record: JsonObject) -> bool:
     return "spans" in record.fields
 
 
-def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
+def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[AnnotatedDocument]:
     context.uncurated |= other_fields(records, "doc_id", "id", "text", "spans", "annotator")
     note_other_spans(records, context, "spans")
     for record in records:
@@ -31,13 +31,15 @@ def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
         doc_id, text = known or (doc_id, record.text("text"))
         marks = placed(text, [mark(span) for span in record.children("spans")], record.path)
         annotator = record.name("annotator")
-        yield Sheet(text, marks, record.path, record.line, annotator, doc_id, record.name("id"))
+        yield AnnotatedDocument(
+            text, marks, record.path, record.line, annotator, doc_id, record.name("id")
+        )
 
 
-def mark(span: JsonObject) -> Mark:
+def mark(span: JsonObject) -> RawSpan:
     ranges = [span.range(pair) for pair in span.values("ranges")] or [span.offsets()]
     quote = span.text("text") if "text" in span else None
-    return Mark(ranges, span.name("label") or "", span.line, quote)
+    return RawSpan(ranges, span.name("label") or "", span.line, quote)
 
 
 def write(path: Path, documents: Sequence[Document]) -> None:
@@ -46,7 +48,7 @@ def write(path: Path, documents: Sequence[Document]) -> None:
     )
 
 
-def rewrite(path: Path, revised: Sequence[Revised], context: Context) -> None:
+def rewrite(path: Path, revised: Sequence[RevisedDocument], context: SpanContext) -> None:
     files = {sheet.path: sheet.file for sheet, _ in revised if sheet.file}
     records = {name: dict(file.parsed) for name, file in files.items()}
     rows, linked = [], []
@@ -63,7 +65,9 @@ def rewrite(path: Path, revised: Sequence[Revised], context: Context) -> None:
         )
 
 
-def _revised(fields: Mapping[str, object], sheet: Sheet, document: Document) -> dict[str, object]:
+def _revised(
+    fields: Mapping[str, object], sheet: AnnotatedDocument, document: Document
+) -> dict[str, object]:
     spans = JsonObject(fields, sheet.path, sheet.line).children("spans")
     marks = placed(sheet.text, [mark(span) for span in spans], sheet.path)
     curated = {own.label for own in sheet.marks}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from adjudica.formats.shared.objects import JsonObject, json_format, other_fields
 from adjudica.formats.shared.offsets import placed
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.formats.shared.unread import note_other_spans
 from adjudica.formats.span_formats.own_spans import mark
 from adjudica.formats.span_formats.writing.segments import parse_of
@@ -18,7 +18,7 @@ def fits(record: JsonObject) -> bool:
     return "_input_hash" in record or ("answer" in record and "text" in record)
 
 
-def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
+def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[AnnotatedDocument]:
     context.uncurated |= other_fields(records, "doc_id", "text", "tokens", "spans", "answer")
     note_other_spans(records, context, "spans")
     for record in records:
@@ -30,7 +30,7 @@ def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
         spans = [span for span in record.children("spans") if span.name("answer") != "reject"]
         marks = placed(text, [mark(span) for span in spans], record.path)
         doc_id = record.name("doc_id")
-        yield Sheet(
+        yield AnnotatedDocument(
             text,
             marks,
             record.path,
@@ -41,7 +41,7 @@ def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
         )
 
 
-def _note_unused(record: JsonObject, context: Context) -> None:
+def _note_unused(record: JsonObject, context: SpanContext) -> None:
     """A task from the review recipe keeps the versions that the reviewer chose from."""
     spans, versions = _spans(record.fields), record.fields.get("versions")
     if record.name("answer") in ("accept", None):

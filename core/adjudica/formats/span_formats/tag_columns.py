@@ -9,11 +9,11 @@ from adjudica.formats.files import File
 from adjudica.formats.shared.columns import columns_of
 from adjudica.formats.shared.contract import OTHER, SpanFormat
 from adjudica.formats.shared.offsets import BOM
-from adjudica.formats.shared.sheets import Context, Revised, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.formats.span_formats.tags.layout import layout_of
 from adjudica.formats.span_formats.tags.retagging import flat_runs, retagged
-from adjudica.formats.span_formats.tags.rows import Rows, rows_of, spans_in
-from adjudica.formats.span_formats.tags.schemes import OUTSIDE, Scheme, encoded
+from adjudica.formats.span_formats.tags.rows import TagRows, rows_of, spans_in
+from adjudica.formats.span_formats.tags.schemes import OUTSIDE, TagScheme, encoded
 from adjudica.formats.span_formats.tags.tagged import note_strays
 from adjudica.formats.span_formats.writing.corpus_files import encoded_like
 from adjudica.formats.span_formats.writing.document_files import write_document
@@ -51,7 +51,7 @@ def fits(file: File) -> bool:
     return (is_pairs or (is_plain and (layout.tabbed or len(tags) > 1))) and not layout.has_offsets
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     rows = rows_of(file, context.columns)
     layout = rows.layout
     others = set(range(layout.width)) - {rows.token, rows.tag}
@@ -69,7 +69,7 @@ def write(folder: Path, documents: Sequence[Document]) -> None:
     for document in documents:
         parse = tokens_of(document)
         runs = flat_runs(document, document.spans, parse)
-        tags = encoded(list(runs.values()), len(parse.starts), Scheme.IOB2, ())
+        tags = encoded(list(runs.values()), len(parse.starts), TagScheme.IOB2, ())
         lines = []
         for place, (start, end, tag) in enumerate(zip(parse.starts, parse.ends, tags, strict=True)):
             # A blank line would close the span, so sentences that share one are joined.
@@ -79,7 +79,7 @@ def write(folder: Path, documents: Sequence[Document]) -> None:
         write_document(folder, document.id, ".tsv", "".join(lines))
 
 
-def rewrite(folder: Path, revised: Sequence[Revised], context: Context) -> None:
+def rewrite(folder: Path, revised: Sequence[RevisedDocument], context: SpanContext) -> None:
     given = [(sheet.file, sheet.annotator or "") for sheet, _ in revised if sheet.file]
     tables = [rows_of(file, columns_of(context.columns, ["", who])) for file, who in given]
     tags = retagged(revised, [rows.tagged for rows in tables])
@@ -88,7 +88,7 @@ def rewrite(folder: Path, revised: Sequence[Revised], context: Context) -> None:
         write_document(folder, document.id, file.ending, content)
 
 
-def _with_tags(file: File, rows: Rows, tags: Sequence[str]) -> str:
+def _with_tags(file: File, rows: TagRows, tags: Sequence[str]) -> str:
     lines = _LINE.findall(file.text.removeprefix(BOM))
     tabbed = re.compile(rf"(?:[^\t]*\t){{{rows.tag}}} *")
     spaced = re.compile(rf"[ \t]*(?:[^ \t]+[ \t]+){{{rows.tag}}}")

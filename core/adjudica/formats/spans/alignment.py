@@ -9,7 +9,7 @@ from itertools import accumulate, zip_longest
 
 from adjudica.base.errors import InputError
 from adjudica.formats.shared.offsets import BOM
-from adjudica.formats.shared.sheets import Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument
 from adjudica.formats.span_formats import hugging_face, tag_columns
 from adjudica.model.parse import Parse
 from adjudica.model.span import Range
@@ -17,12 +17,12 @@ from adjudica.model.span import Range
 _WORD = re.compile(rf"[^\s{BOM}]+")
 
 
-def is_unspaced(sheet: Sheet) -> bool:
+def is_unspaced(sheet: AnnotatedDocument) -> bool:
     """Whether its format holds only tokens, so that its spaces are not the author's."""
     return sheet.form in (tag_columns.FORMAT.name, hugging_face.FORMAT.name)
 
 
-def identified(sheets: Sequence[Sheet]) -> list[tuple[str, Sheet]]:
+def identified(sheets: Sequence[AnnotatedDocument]) -> list[tuple[str, AnnotatedDocument]]:
     """Give each sheet its document's id: the stated one, a tool's number, or one from the text."""
     if all(sheet.doc_id for sheet in sheets):
         return [(sheet.doc_id or "", sheet) for sheet in sheets]
@@ -44,13 +44,13 @@ def identified(sheets: Sequence[Sheet]) -> list[tuple[str, Sheet]]:
     return named
 
 
-def _are_one_file_each(sheets: Sequence[Sheet]) -> bool:
+def _are_one_file_each(sheets: Sequence[AnnotatedDocument]) -> bool:
     """Such as gold.tsv and system.tsv, which are meant to be one document even if they differ."""
     are_lone = all(sheet.form == tag_columns.FORMAT.name and not sheet.doc_id for sheet in sheets)
     return are_lone and len({sheet.annotator for sheet in sheets}) == len(sheets)
 
 
-def _serials_agree(sheets: Sequence[Sheet], digests: Sequence[str]) -> bool:
+def _serials_agree(sheets: Sequence[AnnotatedDocument], digests: Sequence[str]) -> bool:
     """Whether all who have a text know it by the same numbers, and nobody uses a number twice."""
     names: dict[tuple[str, str | None], set[str | None]] = defaultdict(set)
     meanings: dict[tuple[str | None, str | None], str] = {}
@@ -67,7 +67,7 @@ def _serials_agree(sheets: Sequence[Sheet], digests: Sequence[str]) -> bool:
     return all(None not in ids and len(ids) == most[digest] for digest, ids in every.items())
 
 
-def common_text(doc_id: str, sheets: Sequence[Sheet]) -> str:
+def common_text(doc_id: str, sheets: Sequence[AnnotatedDocument]) -> str:
     """The one text of a document's sheets, whichever of them came first."""
     model = min(sheets, key=lambda sheet: (sheet.rebuilt, len(sheet.text), sheet.text))
     for sheet in sheets:
@@ -91,11 +91,11 @@ def _letters(text: str) -> str:
     return "".join(text.replace(BOM, " ").split())
 
 
-def _other_tokens(doc_id: str, one: Sheet, other: Sheet) -> InputError:
+def _other_tokens(doc_id: str, one: AnnotatedDocument, other: AnnotatedDocument) -> InputError:
     pairs = enumerate(zip_longest(_letters(one.text), _letters(other.text)))
     place = next(place for place, (a, b) in pairs if a != b)
 
-    def around(sheet: Sheet) -> tuple[int, str]:
+    def around(sheet: AnnotatedDocument) -> tuple[int, str]:
         words = _words(sheet.text).split()
         word = bisect_right(list(accumulate(map(len, words))), place)
         return word + 1, " ".join(words[max(word - 3, 0) : word + 4])
@@ -114,7 +114,9 @@ def _lines(text: str) -> str:
     return re.sub("\r\n?", "\n", text.removeprefix(BOM)).rstrip()
 
 
-def _difference(doc_id: str, one: Sheet, other: Sheet, plain: Callable[[str], str]) -> InputError:
+def _difference(
+    doc_id: str, one: AnnotatedDocument, other: AnnotatedDocument, plain: Callable[[str], str]
+) -> InputError:
     first, second = plain(one.text), plain(other.text)
     pairs = enumerate(zip_longest(first, second))
     place = next(place for place, (a, b) in pairs if a != b)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from adjudica.formats.shared.sheets import AnnotatedDocument
 from adjudica.formats.shared.sheets import SetAside as SetAside
-from adjudica.formats.shared.sheets import Sheet
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
 
@@ -39,7 +39,7 @@ class Annotations:
     """What the user should be warned of."""
     parses: Mapping[str, Parse] = field(default_factory=dict)
     """Of the documents whose files bring their own tokens."""
-    originals: Mapping[str, Sheet] = field(default_factory=dict)
+    originals: Mapping[str, AnnotatedDocument] = field(default_factory=dict)
     """Each document as the first annotator who has it gave it, in the order given."""
     uncurated: Sequence[str] = ()
     """What else the files hold, such as relations or other layers."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from adjudica.base.errors import listing
 from adjudica.base.text import counted
 from adjudica.formats.shared.offsets import countings
-from adjudica.formats.shared.sheets import Context, Mark, Sheet
-from adjudica.formats.shared.word_edges import Work, cuts, misfit
+from adjudica.formats.shared.sheets import AnnotatedDocument, RawSpan, SpanContext
+from adjudica.formats.shared.word_edges import MarkedText, cuts, misfit
 from adjudica.formats.spans.given_tokens import is_tokenised
 
 # People cut a word in a few spans of a hundred. Offsets that slid do in most.
@@ -15,7 +15,7 @@ _FEWEST_CUT, _SHARE_CUT = 3, 0.25
 _FEWEST_EMPTY = 5
 
 
-def unread(context: Context) -> Iterator[str]:
+def unread(context: SpanContext) -> Iterator[str]:
     counts: Counter[str] = Counter()
     for (_, _, what), count in context.unread.items():
         counts[what] += count
@@ -23,8 +23,8 @@ def unread(context: Context) -> Iterator[str]:
         yield f"Not read: {listing(parts)}."
 
 
-def cut_words(sheets: Sequence[Sheet]) -> Iterator[str]:
-    by_annotator: dict[str | None, list[Sheet]] = defaultdict(list)
+def cut_words(sheets: Sequence[AnnotatedDocument]) -> Iterator[str]:
+    by_annotator: dict[str | None, list[AnnotatedDocument]] = defaultdict(list)
     for sheet in sheets:
         if not is_tokenised(sheet):
             by_annotator[sheet.annotator].append(sheet)
@@ -44,17 +44,19 @@ def cut_words(sheets: Sequence[Sheet]) -> Iterator[str]:
             )
 
 
-def _has_slid(sheet: Sheet, cut: Sequence[Mark]) -> bool:
+def _has_slid(sheet: AnnotatedDocument, cut: Sequence[RawSpan]) -> bool:
     """One document may, among many that are sound: most spans cut, or none if counted otherwise."""
     if len(cut) >= max(2 * _FEWEST_CUT, len(sheet.marks) / 2) or len(cut) == len(sheet.marks) > 1:
         return True
     if sum(cuts(sheet.text, mark) for mark in cut) < 2:
         return False
-    work = Work(sheet.text, sheet.marks)
+    work = MarkedText(sheet.text, sheet.marks)
     return any(not any(misfit(work, way)) for way in countings(sheet.text)[1:])
 
 
-def idle_members(sheets: Sequence[Sheet], listed: set[str], context: Context) -> set[str]:
+def idle_members(
+    sheets: Sequence[AnnotatedDocument], listed: set[str], context: SpanContext
+) -> set[str]:
     """Those to leave out, of the annotators that an export `listed`. The others get a warning."""
     working = {sheet.annotator for sheet in sheets if sheet.marks}
     done = {sheet.annotator for sheet in sheets if sheet.is_done}
@@ -74,7 +76,7 @@ def idle_members(sheets: Sequence[Sheet], listed: set[str], context: Context) ->
     return out
 
 
-def _unopened(sheets: Sequence[Sheet]) -> Iterator[str]:
+def _unopened(sheets: Sequence[AnnotatedDocument]) -> Iterator[str]:
     """An export may hold every document for each member, however far they came."""
     marked = {sheet.text for sheet in sheets if sheet.marks}
     own = [sheet for sheet in sheets if not sheet.is_done and sheet.text in marked]

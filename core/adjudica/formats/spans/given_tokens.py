@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 
-from adjudica.formats.shared.sheets import Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument
 from adjudica.formats.span_formats import docbin
 from adjudica.formats.spans.alignment import is_unspaced, moved_parse
 from adjudica.model.parse import Parse
@@ -13,12 +13,12 @@ _LONGEST_SENTENCE = 200
 _STOPS = (".", "!", "?", "。")
 
 
-def is_tokenised(sheet: Sheet) -> bool:
+def is_tokenised(sheet: AnnotatedDocument) -> bool:
     """Whether its spans are made of its tokens, which then stand in for a model's."""
     return is_unspaced(sheet) or sheet.form == docbin.FORMAT.name
 
 
-def common_tokens(sheets: Sequence[Sheet], text: str) -> tuple[Parse | None, bool]:
+def common_tokens(sheets: Sequence[AnnotatedDocument], text: str) -> tuple[Parse | None, bool]:
     """The first sheet's, cut wherever another's are, and whether any had to be."""
     sheets = list(filter(is_tokenised, sheets)) or [sheet for sheet in sheets if sheet.parse][:1]
     parses = [moved_parse(sheet.parse, sheet.text, text) for sheet in sheets if sheet.parse]

@@ -9,7 +9,7 @@ from adjudica.formats.folders import below, files_in, unwrapped
 from adjudica.formats.registry import by_ending, format_of, formats
 from adjudica.formats.shared.contract import SpanFormat
 from adjudica.formats.shared.objects import JSON
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.formats.span_formats import (
     doccano,
     hugging_face,
@@ -36,7 +36,7 @@ _TABLES = (*JSON, ".csv", ".tsv", ".tab", *workbook.ENDINGS, ".parquet", ".gz")
 _TEXT = ".txt"
 
 
-def read_source(path: Path, several: bool, context: Context) -> list[Sheet]:
+def read_source(path: Path, several: bool, context: SpanContext) -> list[AnnotatedDocument]:
     """Read a file, folder or zip. If it holds `several` annotators, its layout may name them."""
     if not path.exists():
         raise InputError("There is no such file or folder.", path=path)
@@ -55,7 +55,7 @@ def may_be_read(path: Path) -> bool:
     return path.suffix.lower() in {*endings, *_TABLES, *tag_columns.SHARED_ENDINGS, ".zip", ".conf"}
 
 
-def _read_team(path: Path, files: Sequence[File], context: Context) -> list[Sheet]:
+def _read_team(path: Path, files: Sequence[File], context: SpanContext) -> list[AnnotatedDocument]:
     """Each sub-folder is an annotator. Without any, so is each file that does not name its own."""
     folders: dict[str, list[File]] = {}
     for file in files:
@@ -88,7 +88,7 @@ def _is_document(file: File) -> bool:
     return any(form.one_document and form.fits(file) for form in forms)
 
 
-def _is_collection(file: File, context: Context) -> bool:
+def _is_collection(file: File, context: SpanContext) -> bool:
     if file.name.name == hugging_face.INFO:
         return False
     if file.ending == _TEXT:
@@ -97,14 +97,14 @@ def _is_collection(file: File, context: Context) -> bool:
     return file.name.suffix.lower() in _TABLES or any(not form.one_document for form in forms)
 
 
-def _is_text_table(file: File, context: Context) -> bool:
+def _is_text_table(file: File, context: SpanContext) -> bool:
     """Excel saves "Unicode text" and "Text (tab delimited)" as .txt."""
     if file.ending != _TEXT or file.path.with_suffix(".ann") in context.files:
         return False
     return is_table(file, context) or label_studio.TABLE.fits(file)
 
 
-def _read_folder(folder: File, context: Context) -> Iterator[Sheet]:
+def _read_folder(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     if form := format_of(folder, SpanFormat):
         yield from form.read(folder, context)
         return
@@ -116,7 +116,7 @@ def _read_folder(folder: File, context: Context) -> Iterator[Sheet]:
             context.skip(file.path, None, "The files beside this one are of another format.")
 
 
-def _documents(folder: File, context: Context) -> list[File]:
+def _documents(folder: File, context: SpanContext) -> list[File]:
     """Tag files beside another tool's were made from them, and give way."""
     found = list(filter(_is_document, folder.members))
     others = (file for file in found if file.ending != ".txt")
@@ -134,12 +134,12 @@ def _is_export(file: File) -> bool:
         return False
 
 
-def _is_told_table(file: File, context: Context) -> bool:
+def _is_told_table(file: File, context: SpanContext) -> bool:
     is_told = bool({"start", "end"} & context.columns.keys()) and file.ending in (*_TABLES, _TEXT)
     return is_told and format_of(file, SpanFormat) is tag_columns.FORMAT
 
 
-def _format(file: File, context: Context) -> SpanFormat | None:
+def _format(file: File, context: SpanContext) -> SpanFormat | None:
     """--column settles whether a file has tags or offsets, and which field holds them."""
     form, tags = format_of(file, SpanFormat), tag_columns.FORMAT
     if file.ending in JSON and (field := context.columns.get(TAG)) and doccano.holds(file, field):
@@ -158,7 +158,7 @@ def _format_of_field(file: File, field: str) -> SpanFormat:
     return next((form for form in others if is_open and form.fits(file)), doccano.FORMAT)
 
 
-def _read_lone_file(file: File, context: Context) -> list[Sheet]:
+def _read_lone_file(file: File, context: SpanContext) -> list[AnnotatedDocument]:
     if file.name.suffix.lower() not in _TABLES and Path(file.name.stem).suffix.lower() in JSON:
         file = File(file.path, PurePosixPath(file.name.stem))  # As in spans.json.txt.
     sheets = _read_file(file, context)
@@ -168,14 +168,14 @@ def _read_lone_file(file: File, context: Context) -> list[Sheet]:
     return sheets
 
 
-def _read_file(file: File, context: Context) -> list[Sheet]:
+def _read_file(file: File, context: SpanContext) -> list[AnnotatedDocument]:
     try:
         return _sheets_in(file, context)
     except InputError as error:
         raise (file.ending not in JSON and saved_as_table(file)) or error from None
 
 
-def _sheets_in(file: File, context: Context) -> list[Sheet]:
+def _sheets_in(file: File, context: SpanContext) -> list[AnnotatedDocument]:
     if form := _format(file, context):
         return [sheet._replace(file=file, form=form.name) for sheet in form.read(file, context)]
     if file.ending in JSON:

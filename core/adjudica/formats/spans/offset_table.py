@@ -10,9 +10,9 @@ from pathlib import Path
 
 from adjudica.base.errors import InputError
 from adjudica.formats.files import File
-from adjudica.formats.shared.grid import TITLE_ROWS, Wanted, are_names
+from adjudica.formats.shared.grid import TITLE_ROWS, TableRequest, are_names
 from adjudica.formats.shared.offsets import best_placement
-from adjudica.formats.shared.sheets import Context, Mark, SetAside, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RawSpan, SetAside, SpanContext
 from adjudica.formats.span_formats.tags.tagged import TAG, TOKEN
 from adjudica.formats.spans.given_texts import ID_HEADERS
 from adjudica.formats.tables.read import Field, read_rows
@@ -32,23 +32,23 @@ _OFFSET = re.compile(r"(\d{1,12})(?:[.,]00?)?")
 # They also group thousands. 1.000 alone is left out, since it may be one with three decimals.
 _GROUPED = re.compile(r"(?!\d+[.,]000$)([1-9]\d{0,2}(?:[.,\s'’]\d{3}){1,3})")
 
-Row = Mapping[str, str | None]
+OffsetRow = Mapping[str, str | None]
 
 
-def is_table(file: File, context: Context) -> bool:
+def is_table(file: File, context: SpanContext) -> bool:
     """Whether a line near its top is a header with a start and an end."""
     fields = [field for field in FIELDS if field.name in ("start", "end")]
     given = {f.name: context.columns[f.name] for f in fields if f.name in context.columns}
-    wanted = Wanted(file, fields, given)
+    wanted = TableRequest(file, fields, given)
     with suppress(InputError):
         rows = [re.split("[\t,;|]", line[:2000]) for line in islice(file.lines(), TITLE_ROWS)]
         return any(len(cells) > 2 and wanted.fit(cells)[0] and are_names(cells) for cells in rows)
     return False
 
 
-def read_table(file: File, context: Context) -> list[Sheet]:
+def read_table(file: File, context: SpanContext) -> list[AnnotatedDocument]:
     """People edit tables, so a bad row is set aside. Mostly bad rows mean a wrong column."""
-    groups: dict[tuple[str | None, str, str], list[tuple[int, Row]]] = defaultdict(list)
+    groups: dict[tuple[str | None, str, str], list[tuple[int, OffsetRow]]] = defaultdict(list)
     faults: list[SetAside] = []
     columns = {name: at for name, at in context.columns.items() if name not in (TAG, TOKEN)}
     file = replace(file, owner=context.owner)
@@ -63,7 +63,7 @@ def read_table(file: File, context: Context) -> list[Sheet]:
         marks = _marks(text, group, path, faults)
         # Someone whose every row is bad did not leave the document empty.
         if marks or any(_is_blank(row) for _, row in group):
-            sheets.append(Sheet(text, marks, path, group[0][0], annotator, doc_id))
+            sheets.append(AnnotatedDocument(text, marks, path, group[0][0], annotator, doc_id))
     faults.sort(key=lambda fault: fault.line or 0)
     if 2 * len(faults) > len(rows):
         raise InputError(
@@ -79,7 +79,7 @@ def read_table(file: File, context: Context) -> list[Sheet]:
     return sheets
 
 
-def _document(row: Row, path: Path, context: Context) -> tuple[str, str] | None:
+def _document(row: OffsetRow, path: Path, context: SpanContext) -> tuple[str, str] | None:
     if not row["doc_id"]:
         return None
     if context.documents:
@@ -93,12 +93,12 @@ def _document(row: Row, path: Path, context: Context) -> tuple[str, str] | None:
     return row["doc_id"], row["text"]
 
 
-def _is_only_quote(row: Row) -> bool:
+def _is_only_quote(row: OffsetRow) -> bool:
     start, end = _offset(row["start"]), _offset(row["end"])
     return bool(start and end and end - start == len(row["text"] or ""))
 
 
-def _is_blank(row: Row) -> bool:
+def _is_blank(row: OffsetRow) -> bool:
     """Such a row says that the annotator had the document and marked nothing."""
     return not (row["start"] or row["end"])
 
@@ -109,8 +109,8 @@ def _offset(cell: str | None) -> int | None:
 
 
 def _marks(
-    text: str, rows: list[tuple[int, Row]], path: Path, faults: list[SetAside]
-) -> list[Mark]:
+    text: str, rows: list[tuple[int, OffsetRow]], path: Path, faults: list[SetAside]
+) -> list[RawSpan]:
     """The spans of the rows that fit the text. Rows that share a span_id stand or fall together."""
     placement = best_placement(text, list(_fragments(text, rows)))
     fitting = {mark.line: mark for mark in placement.marks}
@@ -130,10 +130,10 @@ def _marks(
     return marks
 
 
-def _fragments(text: str, rows: list[tuple[int, Row]]) -> Iterator[Mark]:
+def _fragments(text: str, rows: list[tuple[int, OffsetRow]]) -> Iterator[RawSpan]:
     for line, row in rows:
         start, end = _offset(row["start"]), _offset(row["end"])
         # A column called text holds the document in some tables, and the span in others.
         quote = row["quote"] or (row["text"] if row["text"] != text else None)
         if start is not None and end is not None:
-            yield Mark([(start, end)], row["label"] or "", line, quote or None)
+            yield RawSpan([(start, end)], row["label"] or "", line, quote or None)

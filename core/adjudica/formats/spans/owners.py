@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from adjudica.base.errors import InputError, listing
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 
 CURATOR = "CURATION_USER"
 """What INCEpTION and WebAnno call the merged version."""
 
 
-def of_one(name: str, sheets: list[Sheet], path: Path) -> list[Sheet]:
+def of_one(name: str, sheets: list[AnnotatedDocument], path: Path) -> list[AnnotatedDocument]:
     """All of the sheets, or from an export of several annotators the named one's."""
     inside = sorted({sheet.annotator for sheet in sheets if sheet.annotator})
     people = [person for person in inside if person != CURATOR]
@@ -24,7 +24,9 @@ def of_one(name: str, sheets: list[Sheet], path: Path) -> list[Sheet]:
     return [s._replace(annotator=name) for s in sheets if not (people and s.annotator == CURATOR)]
 
 
-def of_several(sheets: list[Sheet], path: Path, context: Context) -> list[Sheet]:
+def of_several(
+    sheets: list[AnnotatedDocument], path: Path, context: SpanContext
+) -> list[AnnotatedDocument]:
     inside = {sheet.annotator for sheet in sheets if sheet.annotator}
     if not inside:
         raise InputError(

@@ -11,7 +11,7 @@ from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
 from adjudica.formats.shared.columns import columns_of
 from adjudica.formats.shared.offsets import tidy_ranges
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.formats.span_formats.layers import settled
 from adjudica.formats.span_formats.tags.tagged import TAG, TOKEN
 from adjudica.formats.spans.alignment import common_text, identified, mover
@@ -50,12 +50,14 @@ def read_annotations(
     """Read each named annotator's files or folders, and `exports` that name their own."""
     _check_columns(options.columns, annotators)
     texts = GivenTexts(options.documents, columns_of(options.columns, [_DOCUMENTS]))
-    context = Context(options.documents, texts.find, layer=options.layer, feature=options.feature)
+    context = SpanContext(
+        options.documents, texts.find, layer=options.layer, feature=options.feature
+    )
     sources: list[tuple[str | None, Path]] = [
         (name, path) for name, paths in annotators.items() for path in paths
     ]
     sources += [(None, path) for path in exports]
-    sheets: list[Sheet] = []
+    sheets: list[AnnotatedDocument] = []
     for done, (name, path) in enumerate(sources):
         progress("Reading annotations", done / len(sources))
         context.columns = columns_of(options.columns, ["", name or ""])
@@ -87,13 +89,15 @@ def _check_columns(columns: Mapping[str, str], names: Collection[str]) -> None:
             )
 
 
-def _nothing_in(path: Path, context: Context) -> InputError:
+def _nothing_in(path: Path, context: SpanContext) -> InputError:
     skipped = [entry for entry in context.set_aside if entry.path.is_relative_to(path)]
     remedy = f"{skipped[0].path} was set aside: {skipped[0].reason}" if skipped else FORMS
     return InputError("There are no annotations here.", path=path, remedy=remedy)
 
 
-def _labelled(sheets: list[Sheet], wanted: Sequence[str], context: Context) -> list[Sheet]:
+def _labelled(
+    sheets: list[AnnotatedDocument], wanted: Sequence[str], context: SpanContext
+) -> list[AnnotatedDocument]:
     """Keep the spans with a wanted label or on a wanted layer."""
     labels = Counter(mark.label for sheet in sheets for mark in sheet.marks if mark.label)
     layers = sorted({mark.layer for sheet in sheets for mark in sheet.marks if mark.layer})
@@ -116,8 +120,8 @@ def _labelled(sheets: list[Sheet], wanted: Sequence[str], context: Context) -> l
     ]
 
 
-def _assembled(sheets: Sequence[Sheet], context: Context) -> Annotations:
-    documents: dict[str, list[Sheet]] = defaultdict(list)
+def _assembled(sheets: Sequence[AnnotatedDocument], context: SpanContext) -> Annotations:
+    documents: dict[str, list[AnnotatedDocument]] = defaultdict(list)
     for doc_id, sheet in identified(sheets):
         documents[doc_id].append(sheet)
     texts = {doc_id: common_text(doc_id, documents[doc_id]) for doc_id in sorted(documents)}
@@ -153,7 +157,9 @@ def _assembled(sheets: Sequence[Sheet], context: Context) -> Annotations:
 
 
 def _parses(
-    documents: Mapping[str, Sequence[Sheet]], texts: Mapping[str, str], context: Context
+    documents: Mapping[str, Sequence[AnnotatedDocument]],
+    texts: Mapping[str, str],
+    context: SpanContext,
 ) -> dict[str, Parse]:
     found = {name: common_tokens(own, texts[name]) for name, own in documents.items()}
     if recut := [name for name, (_, differ) in found.items() if differ]:
@@ -164,7 +170,9 @@ def _parses(
     return {name: parse for name, (parse, _) in found.items() if parse}
 
 
-def _misnamed(texts: Mapping[str, str], documents: Mapping[str, Sequence[Sheet]]) -> list[str]:
+def _misnamed(
+    texts: Mapping[str, str], documents: Mapping[str, Sequence[AnnotatedDocument]]
+) -> list[str]:
     """Warn of one text that annotators have under different ids, as it drops out of every score."""
     ids: dict[str, str] = {}
     twins = []
@@ -182,7 +190,7 @@ def _is_tidy(text: str, start: int, end: int) -> bool:
     return start < end and text[start].isalnum() and text[end - 1].isalnum()
 
 
-def _spans(sheet: Sheet, text: str, context: Context) -> list[Span]:
+def _spans(sheet: AnnotatedDocument, text: str, context: SpanContext) -> list[Span]:
     move, is_same = mover(sheet.text, text), sheet.text == text
     spans = []
     for mark in sheet.marks:

@@ -12,7 +12,7 @@ from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import replacing
 from adjudica.formats.registry import formats
 from adjudica.formats.shared.contract import SpanFormat
-from adjudica.formats.shared.sheets import Context, Revised, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.formats.spans.alignment import moved_parse, mover
 from adjudica.formats.spans.annotations import Annotations, SpanOptions
 from adjudica.formats.spans.given_texts import GivenTexts
@@ -47,7 +47,7 @@ def write_corpus(
         key = _BY_ENDING.get(path.suffix.lower())
     if not key and own and own.rewrite:
         texts = GivenTexts(options.documents, {})
-        context = Context(
+        context = SpanContext(
             options.documents, texts.find, layer=options.layer, feature=options.feature
         )
         context.columns = dict(options.columns)  # Everyone's, as sheets may be anyone's.
@@ -78,11 +78,11 @@ def _write_apart(path: Path, documents: Sequence[Document], key: str | None) -> 
     return [f"The inputs do not read as the session's documents, so this is plain {form.name}."]
 
 
-def _revised(sheet: Sheet, document: Document) -> Revised:
+def _revised(sheet: AnnotatedDocument, document: Document) -> RevisedDocument:
     move = mover(document.text, sheet.text)
     spans = tuple(Span(tuple(map(move, span.ranges)), span.label) for span in document.spans)
     parse = moved_parse(document.parse, document.text, sheet.text)
-    return Revised(sheet, replace(document, text=sheet.text, parse=parse, spans=spans))
+    return RevisedDocument(sheet, replace(document, text=sheet.text, parse=parse, spans=spans))
 
 
 @contextmanager

@@ -14,7 +14,14 @@ from adjudica.base.errors import InputError
 from adjudica.formats.files import File
 from adjudica.formats.shared.cells import flat, guard, unquote
 from adjudica.formats.shared.contract import OTHER, TableFormat
-from adjudica.formats.shared.grid import TITLE_ROWS, Grid, Record, Values, Wanted, empty_file
+from adjudica.formats.shared.grid import (
+    TITLE_ROWS,
+    NumberedCells,
+    OutputTable,
+    RawTable,
+    TableRequest,
+    empty_file,
+)
 
 ENDINGS = (".csv", ".tsv", ".tab", OTHER)
 _SEPARATORS = "\t,;|"
@@ -25,7 +32,7 @@ _FENCE = "```"
 """It stands around a table that was pasted from a chat."""
 
 
-def read(file: File, wanted: Wanted) -> Grid:
+def read(file: File, wanted: TableRequest) -> RawTable:
     """The header is the first line that, cut at some separator, names the most wanted fields."""
     lines = list(islice(file.lines(), _SAMPLE_LINES))
     candidates = [
@@ -42,7 +49,7 @@ def read(file: File, wanted: Wanted) -> Grid:
         top, (separator, headers) = 0, _steadiest(lines[:200])
     quoted = separator != "\t" or _quotes_hold_breaks(file, lines[top:], len(headers))
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[NumberedCells]:
         body = islice(file.lines(), top, None)
         rows = _quoted_records(file, body, separator, top + 1) if quoted else _tabbed(body, top + 1)
         return (row for row in rows if len(row[1]) > 1 or not row[1][0].startswith(_FENCE))
@@ -56,7 +63,9 @@ def read(file: File, wanted: Wanted) -> Grid:
             escape = {mark}, hive_partitioning = false)"""
 
     own = scan if file.encoding == "utf-8" and _can_skip(lines[:top], separator) else None
-    return Grid(wanted, headers, records, top, guarded=True, scan=own, scan_keeps_quotes=not quoted)
+    return RawTable(
+        wanted, headers, records, top, guarded=True, scan=own, scan_keeps_quotes=not quoted
+    )
 
 
 def _can_skip(lines: Sequence[str], separator: str) -> bool:
@@ -108,7 +117,7 @@ def _steadiest(lines: Sequence[str]) -> tuple[str, list[str]]:
     return separator, [""] * width
 
 
-def _tabbed(lines: Iterable[str], first: int) -> Iterator[Record]:
+def _tabbed(lines: Iterable[str], first: int) -> Iterator[NumberedCells]:
     for number, line in enumerate(lines, first):
         if text := line.rstrip("\r\n"):
             yield number, [unquote(cell) for cell in text.split("\t")]
@@ -134,7 +143,9 @@ def _quotes_hold_breaks(file: File, lines: Sequence[str], width: int) -> bool:
     return False
 
 
-def _quoted_records(file: File, lines: Iterable[str], sep: str, first: int) -> Iterator[Record]:
+def _quoted_records(
+    file: File, lines: Iterable[str], sep: str, first: int
+) -> Iterator[NumberedCells]:
     csv.field_size_limit(limits.ROW_BYTES)
     line, gap = first, f'{sep} "'
 
@@ -158,7 +169,7 @@ def _quoted_records(file: File, lines: Iterable[str], sep: str, first: int) -> I
         raise file.error(problem, remedy, line) from None
 
 
-def write(separator: str, path: Path, table: Values) -> None:
+def write(separator: str, path: Path, table: OutputTable) -> None:
     # Without a byte-order mark, Excel reads UTF-8 as Windows-1252.
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file, delimiter=separator)

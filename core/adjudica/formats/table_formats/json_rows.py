@@ -7,13 +7,19 @@ from pathlib import Path
 from adjudica.formats.files import JSON_LINES, File
 from adjudica.formats.shared.cells import as_text
 from adjudica.formats.shared.contract import TableFormat
-from adjudica.formats.shared.grid import Grid, Record, Values, Wanted, empty_file
+from adjudica.formats.shared.grid import (
+    NumberedCells,
+    OutputTable,
+    RawTable,
+    TableRequest,
+    empty_file,
+)
 
 
-def read(file: File, wanted: Wanted) -> Grid:
+def read(file: File, wanted: TableRequest) -> RawTable:
     headers: list[str] = []
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[NumberedCells]:
         """An optional key may first appear anywhere. Only one that may be wanted gets cells."""
         keys: dict[str, str | None] = {}
         for line, row in _rows(file):
@@ -32,7 +38,7 @@ def read(file: File, wanted: Wanted) -> Grid:
     def values() -> Iterator[list[object]]:
         return ([*map(row.get, headers)] for _, row in _rows(file) if isinstance(row, dict))
 
-    grid = Grid(wanted, headers, records, late_headers=True, values=values)
+    grid = RawTable(wanted, headers, records, late_headers=True, values=values)
     return grid
 
 
@@ -51,16 +57,16 @@ def _rows(file: File) -> Iterator[tuple[int, object]]:
         yield from enumerate(tables[0].values(), 1) if is_tinydb else [(number, value)]
 
 
-def _objects(table: Values) -> Iterator[dict[str, object]]:
+def _objects(table: OutputTable) -> Iterator[dict[str, object]]:
     return (dict(zip(table.columns, row, strict=True)) for row in table.rows)
 
 
-def write_lines(path: Path, table: Values) -> None:
+def write_lines(path: Path, table: OutputTable) -> None:
     with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
         file.writelines(json.dumps(each, ensure_ascii=False) + "\n" for each in _objects(table))
 
 
-def write_tinydb(path: Path, table: Values) -> None:
+def write_tinydb(path: Path, table: OutputTable) -> None:
     # In ASCII, because stock TinyDB opens a file in the machine's own encoding.
     path.write_text(json.dumps({table.name: dict(enumerate(_objects(table), 1))}), "ascii")
 

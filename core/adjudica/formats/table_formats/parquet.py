@@ -5,10 +5,10 @@ from typing import Any
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.contract import TableFormat
-from adjudica.formats.shared.grid import Grid, Record, Wanted
+from adjudica.formats.shared.grid import NumberedCells, RawTable, TableRequest
 
 
-def read(file: File, wanted: Wanted) -> Grid:
+def read(file: File, wanted: TableRequest) -> RawTable:
     """One query spells the values as text, whether the file is scanned or read row by row."""
     import duckdb
 
@@ -23,14 +23,14 @@ def read(file: File, wanted: Wanted) -> Grid:
             except duckdb.Error:
                 raise file.error("this is no whole Parquet file.", "Write it again.") from None
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[NumberedCells]:
         return ((n, [cell or "" for cell in row]) for n, row in enumerate(rows(scan), 1))
 
     table = f"read_parquet({file_literal(file.path)}, hive_partitioning = false)"
     columns = [(name, kind) for name, kind, *_ in rows(f"DESCRIBE FROM {table}")]
     cells = ", ".join(_as_text(f"#{n}", kind) for n, (_, kind) in enumerate(columns, 1))
     scan = f"(SELECT {cells} FROM {table})"
-    return Grid(wanted, [name for name, _ in columns], records, scan=lambda: scan)
+    return RawTable(wanted, [name for name, _ in columns], records, scan=lambda: scan)
 
 
 def _as_text(column: str, kind: str) -> str:

@@ -6,7 +6,13 @@ from itertools import islice
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.contract import TableFormat
-from adjudica.formats.shared.grid import TITLE_ROWS, Grid, Record, Wanted, are_names
+from adjudica.formats.shared.grid import (
+    TITLE_ROWS,
+    NumberedCells,
+    RawTable,
+    TableRequest,
+    are_names,
+)
 from adjudica.formats.table_formats.delimited import ENDINGS
 
 # The date, source, target and code; then issues, which may be absent; then the sentences' ids.
@@ -28,10 +34,10 @@ def fits(file: File) -> bool:
     return False
 
 
-def read(file: File, wanted: Wanted) -> Grid:
+def read(file: File, wanted: TableRequest) -> RawTable:
     """An event that PETRARCH merged from several sentences counts once, under the first."""
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[NumberedCells]:
         for number, line in enumerate(file.lines(), 1):
             if event := _EVENT.match(line):
                 yield number, [cell.strip() for cell in event.groups()]
@@ -41,7 +47,7 @@ def read(file: File, wanted: Wanted) -> Grid:
     # Its columns are fixed, whatever --column says of other files, and NA is an actor.
     names = {"doc_id": ["the sentence id"]}
     fields = [f._replace(aliases=names.get(f.name, ()), verbatim=True) for f in wanted.fields]
-    grid = Grid(Wanted(file, fields, {}), _HEADERS, records, sentence_ids=True)
+    grid = RawTable(TableRequest(file, fields, {}), _HEADERS, records, sentence_ids=True)
     return grid
 
 

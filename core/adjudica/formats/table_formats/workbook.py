@@ -8,7 +8,15 @@ from adjudica.base.errors import InputError, listing
 from adjudica.formats.files import File
 from adjudica.formats.shared.cells import flat
 from adjudica.formats.shared.contract import TableFormat
-from adjudica.formats.shared.grid import TITLE_ROWS, Grid, Record, Values, Wanted, bare, empty_file
+from adjudica.formats.shared.grid import (
+    TITLE_ROWS,
+    NumberedCells,
+    OutputTable,
+    RawTable,
+    TableRequest,
+    bare,
+    empty_file,
+)
 from adjudica.formats.shared.table_reading import table_reading
 from adjudica.formats.table_formats.worksheets import Worksheet, worksheets
 
@@ -17,7 +25,7 @@ _EVERY = "*"
 _SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
 
 
-class _Table(NamedTuple):
+class _SheetTable(NamedTuple):
     sheet: Worksheet
     line: int
     """That of the header, or 0."""
@@ -29,7 +37,7 @@ class _Table(NamedTuple):
         return max(sum(map(bool, row)) for row in self.sheet.rows[: self.line + TITLE_ROWS])
 
 
-def read(file: File, wanted: Wanted) -> Grid:
+def read(file: File, wanted: TableRequest) -> RawTable:
     """Read the sheets that were asked for, or else the first visible one of those that fit best."""
     sheets, reading = worksheets(file), table_reading()
     named = _named(file, sheets)
@@ -66,7 +74,7 @@ def _no_sheet(file: File, names: Sequence[str]) -> InputError:
     return file.error(f"there is no sheet {listing(map(repr, names))}.", remedy)
 
 
-def _left_out(file: File, best: _Table, alike: Sequence[_Table]) -> str:
+def _left_out(file: File, best: _SheetTable, alike: Sequence[_SheetTable]) -> str:
     others = listing(repr(table.sheet.name) for table in alike if table is not best)
     return others and (
         f"{file.path}: only the sheet {best.sheet.name!r} was read, and not {others}. Choose with "
@@ -74,17 +82,17 @@ def _left_out(file: File, best: _Table, alike: Sequence[_Table]) -> str:
     )
 
 
-def _table(sheet: Worksheet, wanted: Wanted) -> _Table | None:
+def _table(sheet: Worksheet, wanted: TableRequest) -> _SheetTable | None:
     rows = [(line, row) for line, row in enumerate(sheet.rows[:TITLE_ROWS], 1) if any(row)]
     if not rows:
         return None
     if wanted.headerless:
-        return _Table(sheet, 0, [], (True, len(sheet.rows)))
+        return _SheetTable(sheet, 0, [], (True, len(sheet.rows)))
     line, headers = max(rows, key=lambda each: wanted.fit(each[1]))
-    return _Table(sheet, line, headers, wanted.fit(headers))
+    return _SheetTable(sheet, line, headers, wanted.fit(headers))
 
 
-def _joined(file: File, wanted: Wanted, tables: Sequence[_Table]) -> Grid:
+def _joined(file: File, wanted: TableRequest, tables: Sequence[_SheetTable]) -> RawTable:
     """One below the other, under the first one's headers. Lines are counted on through them."""
     first, *rest = tables
     orders = [None, *(_order(file, wanted, first, table) for table in rest)]
@@ -92,17 +100,19 @@ def _joined(file: File, wanted: Wanted, tables: Sequence[_Table]) -> Grid:
         names = listing(table.sheet.name for table in tables)
         table_reading().hints[file.whose] = f"Lines are counted on through the sheets {names}."
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[NumberedCells]:
         above = 0
         for table, order in zip(tables, orders, strict=True):
             for line, row in enumerate(table.sheet.rows[table.line :], above + table.line + 1):
                 yield line, ["" if at is None else row[at] for at in order] if order else row
             above += len(table.sheet.rows)
 
-    return Grid(wanted, first.headers, records, first.line)
+    return RawTable(wanted, first.headers, records, first.line)
 
 
-def _order(file: File, wanted: Wanted, first: _Table, table: _Table) -> list[int | None] | None:
+def _order(
+    file: File, wanted: TableRequest, first: _SheetTable, table: _SheetTable
+) -> list[int | None] | None:
     """Where each of the first table's columns stands in another, unless in the same place."""
     ours, theirs = ([*map(bare, each.headers)] for each in (first, table))
     if ours == theirs:
@@ -117,7 +127,7 @@ def _order(file: File, wanted: Wanted, first: _Table, table: _Table) -> list[int
     return [theirs.index(header) if header and header in theirs else None for header in ours]
 
 
-def write(path: Path, table: Values) -> None:
+def write(path: Path, table: OutputTable) -> None:
     import xlsxwriter
 
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:

@@ -10,18 +10,18 @@ from adjudica.formats.registry import format_of
 from adjudica.formats.shared.cells import SPACE, as_text, unguard
 from adjudica.formats.shared.contract import TableFormat
 from adjudica.formats.shared.grid import Field as Field
-from adjudica.formats.shared.grid import Grid, Record, Wanted, empty_file
+from adjudica.formats.shared.grid import NumberedCells, RawTable, TableRequest, empty_file
 from adjudica.formats.shared.table_reading import table_reading
 from adjudica.model.event import DYAD
 
-Row = tuple[int, dict[str, str | None]]
+FieldRow = tuple[int, dict[str, str | None]]
 """A row's line, and each field's cell: None where it is blank or the column is absent."""
 
 
 def open_grid(
     file: File, fields: Sequence[Field], columns: Mapping[str, str] | None, headerless: bool = False
-) -> Grid:
-    wanted = Wanted(file, fields, columns or {}, headerless)
+) -> RawTable:
+    wanted = TableRequest(file, fields, columns or {}, headerless)
     with file.open() as stream:
         if not stream.read(1) or not (form := format_of(file, TableFormat)):
             raise empty_file(file)
@@ -30,7 +30,7 @@ def open_grid(
 
 def read_rows(
     path: Path | File, fields: Sequence[Field], columns: Mapping[str, str] | None = None
-) -> Iterator[Row]:
+) -> Iterator[FieldRow]:
     """Give the rows that hold something, and refuse a malformed one."""
     file = path if isinstance(path, File) else File.at(path)
     grid = open_grid(file, fields, columns)
@@ -40,7 +40,7 @@ def read_rows(
         raise file.error(f"this row has {reason}.", remedy, line)
 
 
-def whole_rows(grid: Grid) -> Iterator[tuple[dict[str, str | None], Sequence[object]]]:
+def whole_rows(grid: RawTable) -> Iterator[tuple[dict[str, str | None], Sequence[object]]]:
     """Each row's fields, and its value under every header. JSON's values keep their types."""
     if grid.values:
         deque(grid.records(), 0)  # Only then are all of its headers known.
@@ -56,7 +56,7 @@ def whole_rows(grid: Grid) -> Iterator[tuple[dict[str, str | None], Sequence[obj
     return ((row, values_at(place)) for place, row in rows)
 
 
-def rows_of(grid: Grid, records: Iterable[Record]) -> Iterator[Row]:
+def rows_of(grid: RawTable, records: Iterable[NumberedCells]) -> Iterator[FieldRow]:
     fields, places, reading = grid.wanted.fields, grid.places, table_reading()
     present = [(f.name, places[f.name], f.verbatim) for f in fields if f.name in places]
     blank = dict.fromkeys(field.name for field in fields)

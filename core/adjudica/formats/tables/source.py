@@ -20,7 +20,7 @@ from duckdb import DuckDBPyConnection
 from adjudica.base import limits
 from adjudica.base.database import file_literal, quote, scratch_folder
 from adjudica.formats.files import File
-from adjudica.formats.shared.grid import Field, Grid
+from adjudica.formats.shared.grid import Field, RawTable
 from adjudica.formats.tables.read import open_grid, rows_of
 from adjudica.formats.tables.tidying import Survey, survey, tidied
 
@@ -31,22 +31,22 @@ _VIEWS = count()
 
 
 @dataclass(frozen=True)
-class Source:
+class TableView:
     view: str
     """The name of a view with `row`, which grows down the file, and each field as VARCHAR."""
     present: Mapping[str, str]
     """The header of each field that the file has."""
     lines: Callable[[Sequence[int]], Mapping[int, int]]
     """Gives the line in the file of each of some rows."""
-    grid: Grid
+    grid: RawTable
     _view_of: Callable[[str], str]
     _is_scanned: bool
 
-    def only(self, rows: str) -> "Source":
+    def only(self, rows: str) -> "TableView":
         """Keep the rows in the table or view of this name, before the others cost any tidying."""
         return replace(self, view=self._view_of(f"SEMI JOIN {quote(rows)} USING (row)"))
 
-    def shares(self, most: int) -> Sequence["Source"]:
+    def shares(self, most: int) -> Sequence["TableView"]:
         """Parts to be worked on side by side, which together have every row once.
 
         A scan that numbers its rows keeps all work on them on one core. So each share scans the
@@ -67,7 +67,7 @@ def open_table(
     path: Path | File,
     fields: Sequence[Field],
     columns: Mapping[str, str] | None = None,
-) -> Source:
+) -> TableView:
     file = path if isinstance(path, File) else File.at(path)
     grid = open_grid(file, fields, columns)
     scan = _scan(connection, grid) if file.path.stat().st_size > LARGE_BYTES else None
@@ -86,10 +86,10 @@ def open_table(
 
     present = {name: grid.headers[place].strip() for name, place in grid.places.items()}
     lines = partial(_lines, grid, cache(partial(_offset, grid, scan[1].rows if scan else None)))
-    return Source(view_of(""), present, lines, grid, view_of, bool(scan))
+    return TableView(view_of(""), present, lines, grid, view_of, bool(scan))
 
 
-def _copy(connection: DuckDBPyConnection, grid: Grid) -> str:
+def _copy(connection: DuckDBPyConnection, grid: RawTable) -> str:
     """Copy the cells to where DuckDB can scan them. `row` is then the line."""
     records: Iterable[tuple[int, Sequence[str | None]]] = grid.records()
     if not grid.late_headers:  # Else no cell's field is known yet, and SQL tidies them.
@@ -111,7 +111,7 @@ def _copy(connection: DuckDBPyConnection, grid: Grid) -> str:
         hive_partitioning = false, maximum_object_size = {2 * limits.ROW_BYTES})"""
 
 
-def _scan(connection: DuckDBPyConnection, grid: Grid) -> tuple[str, Survey] | None:
+def _scan(connection: DuckDBPyConnection, grid: RawTable) -> tuple[str, Survey] | None:
     """The query and what its cells hold, if DuckDB can read the file."""
     if not grid.scan:
         return None
@@ -127,7 +127,7 @@ def _scan(connection: DuckDBPyConnection, grid: Grid) -> tuple[str, Survey] | No
     return f"SELECT row_number() OVER () AS row, {cells} FROM {table}", found
 
 
-def _offset(grid: Grid, scanned: int | None) -> int | None:
+def _offset(grid: RawTable, scanned: int | None) -> int | None:
     """How far every line is from its `row`, or None if that varies."""
     if scanned is None or grid.header_line is None:
         return 0
@@ -143,7 +143,7 @@ def _offset(grid: Grid, scanned: int | None) -> int | None:
     return grid.header_line if ends + (last != b"\n") == grid.header_line + scanned else None
 
 
-def _lines(grid: Grid, offset: Callable[[], int | None], rows: Sequence[int]) -> dict[int, int]:
+def _lines(grid: RawTable, offset: Callable[[], int | None], rows: Sequence[int]) -> dict[int, int]:
     if (shift := offset() if rows else 0) is not None:
         return {row: row + shift for row in rows}
     sought = set(rows)

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from adjudica.base.database import literal, quote
 from adjudica.formats.shared.cells import SPACE, trim_sql, unguard_sql, unquote_sql
-from adjudica.formats.shared.grid import Grid
+from adjudica.formats.shared.grid import RawTable
 from adjudica.formats.shared.remarks import DIGITS_HELD, LONG_NUMBER, MOST_IDS
 from adjudica.formats.shared.table_reading import table_reading
 from adjudica.model.event import DYAD
@@ -25,7 +25,7 @@ class Survey(NamedTuple):
     """The fields in which tidying changes some cell. The others are spared it."""
 
 
-def tidied(grid: Grid, sql: str, untidy: Collection[str]) -> str:
+def tidied(grid: RawTable, sql: str, untidy: Collection[str]) -> str:
     """The rows of a query of raw cells that hold something, and are no repeated header."""
     empty, places = _listed(table_reading().empty), grid.places
     sql = _trimmed(grid, sql, untidy)
@@ -39,7 +39,7 @@ def tidied(grid: Grid, sql: str, untidy: Collection[str]) -> str:
         WHERE coalesce({", ".join(map(quote, places))}) IS NOT NULL AND NOT ({header})"""
 
 
-def survey(connection: DuckDBPyConnection, grid: Grid, sql: str) -> Survey:
+def survey(connection: DuckDBPyConnection, grid: RawTable, sql: str) -> Survey:
     """Read every cell of a query once, and take remarks of them."""
     reading, plain = table_reading(), _plain(grid, grid.places)
     rows, untidy, ids = 0, set[str](), list[str]()
@@ -62,7 +62,7 @@ def survey(connection: DuckDBPyConnection, grid: Grid, sql: str) -> Survey:
     return Survey(rows, untidy | {name for name in plain if reading.empty & tallies[name].keys()})
 
 
-def _survey_sql(grid: Grid, sql: str) -> str:
+def _survey_sql(grid: RawTable, sql: str) -> str:
     """Rows in groups, by the words that stand for no value in them. Most have none.
 
     A `histogram` for each field would make DuckDB keep a copy of the table.
@@ -79,7 +79,7 @@ def _survey_sql(grid: Grid, sql: str) -> str:
         FROM ({_trimmed(grid, f"SELECT *, {sizes} FROM ({sql})", grid.places)}) GROUP BY words"""
 
 
-def _trimmed(grid: Grid, sql: str, names: Collection[str]) -> str:
+def _trimmed(grid: RawTable, sql: str, names: Collection[str]) -> str:
     sql = _step(sql, unquote_sql, names) if grid.scan_keeps_quotes else sql
     sql = _step(sql, unguard_sql, names) if grid.guarded else sql
     return _step(sql, trim_sql, _plain(grid, names))
@@ -91,7 +91,7 @@ def _step(sql: str, change: Callable[[str], str], names: Iterable[str]) -> str:
     return f"SELECT * REPLACE ({changes}) FROM ({sql})" if changes else sql
 
 
-def _plain(grid: Grid, names: Collection[str]) -> list[str]:
+def _plain(grid: RawTable, names: Collection[str]) -> list[str]:
     return [f.name for f in grid.wanted.fields if f.name in names and not f.verbatim]
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import replacing
 from adjudica.formats.shared.contract import TableFormat
-from adjudica.formats.shared.grid import Values
+from adjudica.formats.shared.grid import OutputTable
 
 
-def writers() -> dict[str, Callable[[Path, Values], None]]:
+def writers() -> dict[str, Callable[[Path, OutputTable], None]]:
     """By ending. Imported on use, or judging and reports would wait for every format."""
     from adjudica.formats.registry import formats
 
@@ -32,4 +32,4 @@ def write_table(
     check_ending(path)
     values = ([*map(row.get, columns)] if isinstance(row, Mapping) else row for row in rows)
     with replacing(path) as draft:
-        writers()[path.suffix.lower()](draft, Values(name, columns, values))
+        writers()[path.suffix.lower()](draft, OutputTable(name, columns, values))

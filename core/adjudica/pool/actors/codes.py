@@ -15,7 +15,7 @@ _CLASSES = ("MNC", "NGO")
 _CODE = re.compile(r"(?:[A-Z]{3}|---){1,8}")
 
 
-class _Words(NamedTuple):
+class _ActorVocabulary(NamedTuple):
     actors: dict[str, str]
     roles: dict[str, str]
     silent: list[str]
@@ -74,10 +74,10 @@ def _leading_actor(code: str, own: Mapping[str, str]) -> tuple[int, str | None]:
 
 
 @cache
-def _words() -> _Words:
+def _words() -> _ActorVocabulary:
     data = tomllib.loads((_DATA / "actor_codes.toml").read_text("utf-8"))
     countries = {c.alpha_3: getattr(c, "common_name", c.name) for c in pycountry.countries}
-    return _Words(
+    return _ActorVocabulary(
         countries | data["actors"],
         data["roles"],
         data["silent"],

@@ -22,7 +22,7 @@ from adjudica.base.progress import Progress
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.pool.documents.sentences import cut_texts
-from adjudica.pool.documents.texts import Documents as Documents
+from adjudica.pool.documents.texts import DocumentSummary as Documents
 from adjudica.pool.documents.texts import load_texts
 from adjudica.pool.fields import wording
 

@@ -22,7 +22,7 @@ from adjudica.pool.fields import DOCUMENT_FIELDS, sentence_id_parts, whole_numbe
 from adjudica.pool.options import DOCUMENTS
 
 
-class Documents(NamedTuple):
+class DocumentSummary(NamedTuple):
     base: int | None
     """The number that the file gives a first sentence, or None if documents came whole."""
     blank: int
@@ -31,7 +31,7 @@ class Documents(NamedTuple):
 
 def load_texts(
     connection: DuckDBPyConnection, path: Path, columns: dict[str, str], progress: Progress
-) -> Documents:
+) -> DocumentSummary:
     """Read texts in a format of their own, or a table of documents or sentences."""
     progress("Reading documents", None)
     connection.execute("CREATE TABLE texts (doc_id VARCHAR, number INTEGER, text VARCHAR)")
@@ -43,7 +43,7 @@ def load_texts(
         r"""DELETE FROM texts
         WHERE coalesce(doc_id, '') = '' OR NOT regexp_matches(coalesce(text, ''), '\S')"""
     ).fetchall()
-    return Documents(_check(connection, path), blank)
+    return DocumentSummary(_check(connection, path), blank)
 
 
 def _insert(connection: DuckDBPyConnection, file: File, form: TextFormat) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from adjudica.base.cores import mapped
+from adjudica.base.cores import parallel_map
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.language.passages import passage_of
@@ -64,7 +64,7 @@ def read_drawn(pool: RolePool, progress: Progress) -> Drawn:
         return events, texts
 
     is_large = sum(account.read for account in pool.accounts.values()) > 100_000
-    found = mapped(read, pool.files, least=2) if is_large else list(map(read, pool.files))
+    found = parallel_map(read, pool.files, least=2) if is_large else list(map(read, pool.files))
     texts: defaultdict[str, dict[tuple[str, Path], dict[str, Document]]] = defaultdict(dict)
     for scan, (_, own) in zip(pool.files, found, strict=True):
         for each in own:

@@ -19,12 +19,12 @@ from adjudica.language.sentences import sentence_starts
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Trigger
 from adjudica.model.span import Span
-from adjudica.pool.account import Place
+from adjudica.pool.account import FileLine
 from adjudica.pool.intake import Reason
 from adjudica.pool.roles.identity import fingerprint, letters, squeezed
 from adjudica.pool.sources import is_dyad
 
-Reader = Callable[[EventContext], Iterable[EventRecord]]
+EventReader = Callable[[EventContext], Iterable[EventRecord]]
 
 REASONS = [None, Reason.NO_TEXT, Reason.NO_DOCUMENT, Reason.NOT_FOUND, Reason.TOO_LATE]
 """By the number that a scan keeps for each event."""
@@ -38,7 +38,7 @@ class Scan:
         index: int,
         system: str,
         path: Path,
-        read: Reader,
+        read: EventReader,
         layout: Layout,
         documents: Mapping[str, Document],
         base: int,
@@ -119,7 +119,7 @@ class Scan:
     def rejected(self) -> Sequence[Rejected]:
         return self.context.rejected
 
-    def places(self, rows: Sequence[int]) -> Mapping[int, Place]:
+    def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]:
         records = {row: bisect_right(self.first_rows, row) - 1 for row in rows}
         return {row: (self._paths[at], self._lines[at] or None) for row, at in records.items()}
 

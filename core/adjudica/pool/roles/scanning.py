@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from adjudica.base.cores import in_shares
+from adjudica.base.cores import run_in_shards
 from adjudica.base.database import connect
 from adjudica.base.progress import Progress, silent
 from adjudica.formats.events.reading import read_events
@@ -39,12 +39,12 @@ def scan_files(
         )
         base, lines = options.base_of(name), 0 if documents else _lines_if_large(path)
         run = partial(_scan_part, lines, options.first_sentences, progress)
-        parts = in_shares(partial(run, partial(scan, 1 if base is None else base)), bool(lines))
+        parts = run_in_shards(partial(run, partial(scan, 1 if base is None else base)), bool(lines))
         if any(part.context.in_doubt for part in parts):
             # Only a reader that sees the whole file can refuse it.
             lines, parts = 0, [run(partial(scan, 1 if base is None else base), 0, 1)]
         if base is None and any(part.needs_base_0 for part in parts):
-            parts = in_shares(partial(run, partial(scan, 0)), bool(lines))
+            parts = run_in_shards(partial(run, partial(scan, 0)), bool(lines))
         remarks = table_reading().anew((path, name))
         for part in parts:
             remarks.add(part.context.remarks)

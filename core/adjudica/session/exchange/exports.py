@@ -11,11 +11,11 @@ from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Item
 from adjudica.session.kind import Kind
 from adjudica.session.records import Change
-from adjudica.session.results import Results, Row, Sheet
+from adjudica.session.results import ExportRow, ExportTable, Results
 from adjudica.session.study import Outcome, Study, load_study
 
 
-def sheet(session: Session, results: Results, what: str, judge: str | None = None) -> Sheet:
+def sheet(session: Session, results: Results, what: str, judge: str | None = None) -> ExportTable:
     """One of items, decisions, history, gold and training. `judge` narrows the first two."""
     session.require_owner()
     if what == "items":
@@ -29,12 +29,12 @@ def sheet(session: Session, results: Results, what: str, judge: str | None = Non
     return table(study)
 
 
-def items(session: Session, results: Results, judge: str | None = None) -> Sheet:
+def items(session: Session, results: Results, judge: str | None = None) -> ExportTable:
     """One row an item in judging order. For one judge, nothing says whose or whose else it is."""
     kind = session.kind
     if judge:
         own = session.items_of(session.judge_named(judge, or_machine=True))
-        return Sheet(_item_columns(session), [_item_row(kind, item) for item in own])
+        return ExportTable(_item_columns(session), [_item_row(kind, item) for item in own])
     whose = results.whose(session) if results.whose else {}
     rows = [
         {
@@ -46,10 +46,10 @@ def items(session: Session, results: Results, judge: str | None = None) -> Sheet
     ]
     if repeats := session.key.repeats:
         rows = [{**row, "repeat_of": repeats.get(str(row["item"]))} for row in rows]
-    return Sheet(list(rows[0]) if rows else _item_columns(session), rows)
+    return ExportTable(list(rows[0]) if rows else _item_columns(session), rows)
 
 
-def decisions(study: Study, judge: str | None = None) -> Sheet:
+def decisions(study: Study, judge: str | None = None) -> ExportTable:
     """Each judge's current verdicts, in the columns that an import reads."""
     judge = judge and study.session.judge_named(judge, or_machine=True)
     rows = [
@@ -59,25 +59,25 @@ def decisions(study: Study, judge: str | None = None) -> Sheet:
         for who, answer in {**outcome.answers, **outcome.machines}.items()
         if judge in (None, who)
     ]
-    return Sheet(["item", "judge", *_answer_columns(study.session.kind)], rows)
+    return ExportTable(["item", "judge", *_answer_columns(study.session.kind)], rows)
 
 
-def history(study: Study) -> Sheet:
+def history(study: Study) -> ExportTable:
     """Every record ever written, changes, rulings and practice included."""
     kind = study.session.kind
     columns = ["id", "at", "who", "type", "action", "item", *_answer_columns(kind), "flagged"]
     columns += ["seconds", "supersedes", "undoes", "group", "round", "agreed", "judge"]
     columns += ["part"] * any(outcome.parts for outcome in study.touched.values())
-    rows: list[Row] = []
+    rows: list[ExportRow] = []
     for record in sorted(study.records, key=lambda record: record.at):
         values = to_builtins(record)
         said = values.get("answer", {})
         values |= {name: kind.cell(getattr(cast(Change, record).answer, name)) for name in said}
         rows.append({name: values.get(name) for name in columns})
-    return Sheet(columns, rows)
+    return ExportTable(columns, rows)
 
 
-def gold(study: Study) -> Sheet:
+def gold(study: Study) -> ExportTable:
     """The items whose verdict is settled, by a ruling or by all of their judges."""
     kind = study.session.kind
     rows = [
@@ -85,10 +85,10 @@ def gold(study: Study) -> Sheet:
         for outcome, answer in _settled(study)
     ]
     columns = _item_columns(study.session, *_answer_columns(kind), "basis")
-    return Sheet(columns, rows)
+    return ExportTable(columns, rows)
 
 
-def of_coder(gold: Sheet, coder: str | None) -> Sheet:
+def of_coder(gold: ExportTable, coder: str | None) -> ExportTable:
     """One coder's part of an actor session's gold. `recall` would take a mixture for one coder."""
     coders = list(dict.fromkeys(row["coder"] for row in gold.rows if "coder" in row))
     if coder is None and len(coders) <= 1:
@@ -101,7 +101,7 @@ def of_coder(gold: Sheet, coder: str | None) -> Sheet:
     return gold._replace(rows=[row for row in gold.rows if row["coder"] == coder])
 
 
-def training(study: Study) -> Sheet:
+def training(study: Study) -> ExportTable:
     """Settled items as examples, those that rest on one judge last."""
     kind = study.session.kind
     settled = [(o, a) for o, a in _settled(study) if kind.canonical(o.item, a) is not None]
@@ -109,7 +109,7 @@ def training(study: Study) -> Sheet:
         raise SessionError("No verdict is settled yet.", remedy="Judge some items first.")
     settled.sort(key=lambda pair: _basis(pair[0]) == "one judge")
     rows = [examples.example_row(kind, outcome.item, answer) for outcome, answer in settled]
-    return Sheet(examples.COLUMNS, rows)
+    return ExportTable(examples.COLUMNS, rows)
 
 
 def _settled(study: Study) -> Iterator[tuple[Outcome, Answer]]:
@@ -137,7 +137,7 @@ def _item_columns(session: Session, *more: str) -> list[str]:
     return list(_item_row(session.kind, item, dict.fromkeys(more)))
 
 
-def _item_row(kind: Kind, item: Item, more: Row | None = None) -> Row:
+def _item_row(kind: Kind, item: Item, more: ExportRow | None = None) -> ExportRow:
     start = {"item": item.id, "doc_id": item.doc_id, "text": item.text}
     return {**start, **kind.columns(item), **(more or {}), **kind.last_columns(item)}
 
@@ -146,5 +146,5 @@ def _answer_columns(kind: Kind) -> list[str]:
     return ["verdict", *kind.details, "note"]
 
 
-def _answer_row(kind: Kind, answer: Answer) -> Row:
+def _answer_row(kind: Kind, answer: Answer) -> ExportRow:
     return {name: kind.cell(getattr(answer, name)) for name in _answer_columns(kind)}

@@ -13,7 +13,7 @@ from adjudica.formats.tables.read import Field, read_rows
 from adjudica.session.author import Author
 from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Item
-from adjudica.session.kind import Cells, Kind
+from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.names import EVERYONE, IMPORTS
 from adjudica.session.records import Decision, stamp
 
@@ -88,7 +88,7 @@ def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer
     return Imported(len(records) - replaced, replaced, unchanged, 0)
 
 
-def _answer(kind: Kind[Any, Answer], item: Item, cells: Cells) -> Answer:
+def _answer(kind: Kind[Any, Answer], item: Item, cells: ImportRow) -> Answer:
     if (yes := yes_or_no(cells["verdict"] or "")) is not None:
         cells = {**cells, **kind.spelled_out(item, yes, cells)}
     return kind.checked(item, replace(kind.parse(cells), note=cells["note"] or ""))
@@ -116,7 +116,7 @@ def _check_own(session: Session, path: Path, judge: str, items: Sequence[str]) -
         )
 
 
-def _place(session: Session, cells: Cells, judge: str | None) -> tuple[str, str]:
+def _place(session: Session, cells: ImportRow, judge: str | None) -> tuple[str, str]:
     item = (cells["item"] or "").lower()
     if item not in session.items:
         raise InputError(

@@ -15,7 +15,7 @@ from adjudica.session.items import Answer, Item
 from adjudica.session.judging.overruled import overruled
 from adjudica.session.ledger import Ledger
 from adjudica.session.names import EVERYONE, MERGES
-from adjudica.session.records import Change, Decision, Practised, Record, SignOff
+from adjudica.session.records import Change, Decision, PracticeAnswer, Record, SignOff
 from adjudica.store.disk import building
 
 
@@ -129,7 +129,7 @@ def _take_in(session: Session, records: Iterable[Record]) -> int:
 
 
 def _is_work_of(record: Record, judge: str) -> bool:
-    return isinstance(record, Decision | Practised) and record.who == judge
+    return isinstance(record, Decision | PracticeAnswer) and record.who == judge
 
 
 def _concerns(record: Record, judge: str) -> bool:

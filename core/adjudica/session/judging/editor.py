@@ -8,19 +8,19 @@ from adjudica.model.span import Range, Span
 from adjudica.session.judging.words import ends_word, starts_word
 
 Edge = Literal["start", "end"]
-Unit = Literal["word", "character"]
+StepUnit = Literal["word", "character"]
 
 
-class Piece(NamedTuple):
+class EditedSpan(NamedTuple):
     span: Span
     owner: str = ""
     """What the span is part of, such as a site. Edits keep it, and only the caller reads it."""
 
 
 @dataclass(frozen=True)
-class Editor:
+class SpanEditor:
     text: str
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[EditedSpan, ...] = ()
     """In text order."""
     at: int | None = None
     """The place of the piece that edits apply to."""
@@ -28,10 +28,10 @@ class Editor:
     """No span may start before this offset."""
 
     @property
-    def current(self) -> Piece | None:
+    def current(self) -> EditedSpan | None:
         return None if self.at is None else self.pieces[self.at]
 
-    def selecting(self, piece: Piece | None) -> Self:
+    def selecting(self, piece: EditedSpan | None) -> Self:
         return replace(self, at=self.pieces.index(piece) if piece in self.pieces else None)
 
     def stepped(self, by: Literal[-1, 1], origin: int = 0) -> Self:
@@ -53,9 +53,9 @@ class Editor:
     def taken(self, owner: str, spans: Iterable[Span]) -> Self:
         """Put some spans in place of all that an owner has."""
         others = (piece for piece in self.pieces if piece.owner != owner)
-        return self._with(others, [Piece(span, owner) for span in spans])
+        return self._with(others, [EditedSpan(span, owner) for span in spans])
 
-    def added(self, piece: Piece) -> Self:
+    def added(self, piece: EditedSpan) -> Self:
         return self._with((each for each in self.pieces if each != piece), [piece])
 
     def dropped(self) -> Self:
@@ -64,7 +64,7 @@ class Editor:
     def relabelled(self, label: str) -> Self:
         return self._replaced(Span(self.current.span.ranges, label)) if self.current else self
 
-    def moved(self, edge: Edge, by: Literal[-1, 1], unit: Unit = "word") -> Self:
+    def moved(self, edge: Edge, by: Literal[-1, 1], unit: StepUnit = "word") -> Self:
         """An edge that moves inwards over a gap leaves the words before the gap behind."""
         if self.current is None:
             return self
@@ -108,16 +108,16 @@ class Editor:
         if not self.text[end : right[0][0]].strip():
             left, right = left[:-1], ((left[-1][0], right[0][1]), *right[1:])
         others = (piece for piece in self.pieces if piece not in (self.current, other))
-        return self._with(others, [Piece(Span(left + right, span.label), owner)])
+        return self._with(others, [EditedSpan(Span(left + right, span.label), owner)])
 
     def _replaced(self, *spans: Span) -> Self:
         if self.at is None:
             return self
         owner = self.pieces[self.at].owner
         others = self.pieces[: self.at] + self.pieces[self.at + 1 :]
-        return self._with(others, [Piece(span, owner) for span in spans])
+        return self._with(others, [EditedSpan(span, owner) for span in spans])
 
-    def _with(self, others: Iterable[Piece], new: list[Piece]) -> Self:
+    def _with(self, others: Iterable[EditedSpan], new: list[EditedSpan]) -> Self:
         pieces = tuple(sorted([*others, *new]))
         return replace(self, pieces=pieces, at=pieces.index(new[0]) if new else None)
 

@@ -13,13 +13,13 @@ from adjudica.session.folder import Session
 from adjudica.session.items import Answer, Example
 from adjudica.session.ledger import Ledger
 from adjudica.session.names import SUPERVISORS
-from adjudica.session.records import Practised, Record, SignOff
+from adjudica.session.records import PracticeAnswer, Record, SignOff
 
 PASS_MARK = Fraction(4, 5)
 ROUND_SIZE = 20
 
 
-class Standing(NamedTuple):
+class PracticeProgress(NamedTuple):
     """A judge's training in one group. The counts are of the latest round."""
 
     round: int
@@ -44,18 +44,18 @@ def examples_by_group(session: Session) -> dict[str, list[Example]]:
     return dict(groups)
 
 
-def standing(records: Iterable[Record], judge: str, group: str, examples: int) -> Standing:
+def standing(records: Iterable[Record], judge: str, group: str, examples: int) -> PracticeProgress:
     rounds: dict[int, dict[str, bool]] = defaultdict(dict)
     signers = []
     for record in records:
-        if isinstance(record, Practised) and (record.who, record.group) == (judge, group):
+        if isinstance(record, PracticeAnswer) and (record.who, record.group) == (judge, group):
             answers = rounds[record.round]
             answers[record.item] = answers.get(record.item, True) and record.agreed
         elif isinstance(record, SignOff) and (record.judge, record.group) == (judge, group):
             signers.append(record.who)
     size, signer = min(ROUND_SIZE, examples), min(signers, default=None)
     results = [
-        Standing(number, len(answers), sum(answers.values()), size, signer)
+        PracticeProgress(number, len(answers), sum(answers.values()), size, signer)
         for number, answers in sorted(rounds.items()) or [(1, {})]
     ]
     return next((result for result in results if result.passed), results[-1])
@@ -70,7 +70,7 @@ class Practice:
         self._cleared: set[str] = set()
         self._sign_offs = Ledger(session, [SUPERVISORS] if self._examples else [])
 
-    def standing(self, group: str) -> Standing:
+    def standing(self, group: str) -> PracticeProgress:
         records = [*self._author.ledger.records.values(), *self._sign_offs.records.values()]
         return standing(records, self._author.name, group, len(self._examples[group]))
 
@@ -90,7 +90,7 @@ class Practice:
         """Record a practice answer, and say whether it agrees with the adjudicated one."""
         form, item = self._kind.canonical, example.item
         agreed = form(item, given) == form(item, example.answer)
-        record = Practised(
+        record = PracticeAnswer(
             **self._author.stamp(),
             item=item.id,
             group=item.group,
@@ -102,7 +102,7 @@ class Practice:
         self._author.store([record])
         return agreed
 
-    def round_under_way(self, group: str) -> Standing:
+    def round_under_way(self, group: str) -> PracticeProgress:
         now = self.standing(group)
         failed = now.answered >= now.size and not now.passed
         return now._replace(round=now.round + 1, answered=0, agreed=0) if failed else now

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence, Sized
 
 from adjudica.base.text import counted
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Paragraph, Part
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import Paragraph, ReportPart
 from adjudica.reports.cells import number
 from adjudica.reports.opening import stated
 from adjudica.session.judging.practice import PASS_MARK
@@ -16,7 +16,7 @@ from adjudica.session.study import Study
 _WEAK_KAPPA = 0.6
 
 
-def cautions(study: Study, own: Iterable[str] = ()) -> Part:
+def cautions(study: Study, own: Iterable[str] = ()) -> ReportPart:
     """`own` are those that the kind of task has found."""
     session = study.session
     lookers = {each.who.casefold() for each in study.records if isinstance(each, SawScores)}
@@ -33,13 +33,13 @@ def cautions(study: Study, own: Iterable[str] = ()) -> Part:
         notes.append(f"A verdict or flag has changed since {counted(stale, 'ruling')}.")
     notes += own
     data = {"cautions": notes, "saw_scores": saw_scores, "provisional": study.is_provisional}
-    return Part(data, [Paragraph(note, warning=True) for note in notes])
+    return ReportPart(data, [Paragraph(note, warning=True) for note in notes])
 
 
 def foremost(
     study: Study,
     notes: Sequence[str],
-    agreement: Mapping[str, Figure],
+    agreement: Mapping[str, Estimate],
     sensitivity: Sensitivity | None,
 ) -> str:
     """What most limits a report whose task found nothing to warn of."""
@@ -59,17 +59,17 @@ def foremost(
     return ""
 
 
-def so_far(study: Study, shared: Sized) -> Part:
+def so_far(study: Study, shared: Sized) -> ReportPart:
     """Figures on the judges describe the items that they have shared, and no others."""
     waiting = study.awaiting_second
     text = (
         f"Provisional: these figures are of the items judged twice so far. {waiting:,} more are to "
         "come, and may be easier or harder."
     )
-    return Part({}, [Paragraph(text, warning=True)] if waiting and shared else [])
+    return ReportPart({}, [Paragraph(text, warning=True)] if waiting and shared else [])
 
 
-def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Figure]) -> Part:
+def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Estimate]) -> ReportPart:
     session, outcomes = study.session, study.outcomes.values()
     repeats = counted(len(session.key.repeats), "item")
     judges = {judge for outcome in outcomes for judge in outcome.answers}
@@ -102,7 +102,9 @@ def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Figure]) -> P
         if with_rulings
         else f"Rulings are left out of the scores ({rulings}).",
     ]
-    return Part({"with_rulings": with_rulings}, [Paragraph(" ".join(filter(None, sentences)))])
+    return ReportPart(
+        {"with_rulings": with_rulings}, [Paragraph(" ".join(filter(None, sentences)))]
+    )
 
 
 def in_document_order(study: Study) -> str:

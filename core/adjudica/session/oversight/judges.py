@@ -6,8 +6,17 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Cell, IntervalPlot, Paragraph, Part, Shown, Table, Unit
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    EstimateCell,
+    IntervalPlot,
+    Paragraph,
+    ReportPart,
+    Table,
+    Unit,
+)
 from adjudica.session.items import Item
 from adjudica.session.judging.pace import timed_verdicts
 from adjudica.session.oversight.progress import json_noun
@@ -28,7 +37,7 @@ _MEASURES: dict[str, tuple[str, Unit]] = {
 }
 
 
-class Shared(NamedTuple):
+class DoubleJudgedItem(NamedTuple):
     """An item with two or more verdicts, as categories by judge."""
 
     item: Item
@@ -36,45 +45,47 @@ class Shared(NamedTuple):
 
 
 class Leniency(Struct, frozen=True):
-    own: Figure
-    others: Figure
-    more_lenient: Figure
+    own: Estimate
+    others: Estimate
+    more_lenient: Estimate
 
 
-class Run(Struct, frozen=True):
+class RushedRun(Struct, frozen=True):
     judge: str
     at: str
     items: list[str]
 
 
-def shared_items(study: Study) -> list[Shared]:
+def shared_items(study: Study) -> list[DoubleJudgedItem]:
     category = study.session.kind.category
     shared = (
-        Shared(each.item, {j: category(f) for j, f in each.canonical.items() if f is not None})
+        DoubleJudgedItem(
+            each.item, {j: category(f) for j, f in each.canonical.items() if f is not None}
+        )
         for each in study.first_outcomes
         if each.canonical
     )
     return [each for each in shared if len(each.categories) > 1]
 
 
-def agreement_table(figures: Mapping[str, Figure]) -> Table:
+def agreement_table(figures: Mapping[str, Estimate]) -> Table:
     return agreements_table("Agreement between judges", {"All items": figures})
 
 
 def agreements_table(
-    title: str, columns: Mapping[str, Mapping[str, Figure]], note: str = ""
+    title: str, columns: Mapping[str, Mapping[str, Estimate]], note: str = ""
 ) -> Table:
     rows: list[list[Cell]] = [
-        [label, *(Shown(figures[name], unit) for figures in columns.values())]
+        [label, *(EstimateCell(figures[name], unit) for figures in columns.values())]
         for name, (label, unit) in _MEASURES.items()
     ]
     return Table(title, ["Measure", *columns], rows, note)
 
 
-def judge_agreement(study: Study, shared: Sequence[Shared]) -> Part:
+def judge_agreement(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
     kind = study.session.kind
 
-    def figures(items: Sequence[Shared]) -> dict[str, Figure]:
+    def figures(items: Sequence[DoubleJudgedItem]) -> dict[str, Estimate]:
         ratings = [each.categories for each in items]
         return agreement(ratings, kind.categories, [each.item.doc_id for each in items])
 
@@ -85,26 +96,26 @@ def judge_agreement(study: Study, shared: Sequence[Shared]) -> Part:
     }
     data = {"agreement": overall, f"agreement_by_{json_noun(kind)}": groups}
     if not shared:
-        return Part(data, [Paragraph("No item has verdicts from two judges yet.")])
+        return ReportPart(data, [Paragraph("No item has verdicts from two judges yet.")])
     blocks: list[Block] = [agreement_table(overall)]
     if len(groups) > 1:
         title = f"Agreement by {kind.group_noun}"
         two_judges = len({judge for each in shared for judge in each.categories}) == 2
         names = [n for n in _MEASURES if n != ("fleiss_kappa" if two_judges else "cohen_kappa")]
         rows: list[list[Cell]] = [
-            [group, *(Shown(each[name], _MEASURES[name][1]) for name in names)]
+            [group, *(EstimateCell(each[name], _MEASURES[name][1]) for name in names)]
             for group, each in groups.items()
         ]
         columns = [kind.group_noun.capitalize(), *(_MEASURES[name][0] for name in names)]
         shares = {kind.title(group): each["percent"] for group, each in groups.items()}
         blocks += [IntervalPlot(title, {"Percent agreement": shares}), Table(title, columns, rows)]
-    return Part(data, blocks)
+    return ReportPart(data, blocks)
 
 
-def leniency(study: Study, shared: Sequence[Shared]) -> Part:
+def leniency(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
     """Only shared items compare judges fairly, since each has other groups to themselves."""
     if (positive := study.session.kind.credited) is None:
-        return Part({}, [])
+        return ReportPart({}, [])
     data = {}
     rows: list[list[Cell]] = []
     for judge in study.session.judges:
@@ -120,26 +131,26 @@ def leniency(study: Study, shared: Sequence[Shared]) -> Part:
         shares = [proportion(each, documents, "no shared item") for each in (own, others)]
         shares.append(proportion(kinder, reason="no disagreement"))
         data[judge] = Leniency(*shares)
-        rows.append([judge, *map(Shown, shares)])
+        rows.append([judge, *map(EstimateCell, shares)])
     columns = ["Judge", f"Said {positive}", "The others did", "The kinder one"]
     note = "The last column is a share of the judge's disagreements; an even hand gives 50%."
     table = Table("Leniency on shared items", columns, rows, note)
-    return Part({"leniency": data}, [table] if shared else [])
+    return ReportPart({"leniency": data}, [table] if shared else [])
 
 
-def rushed_runs(study: Study) -> Part:
+def rushed_runs(study: Study) -> ReportPart:
     runs = []
     for judge, records in sorted(timed_verdicts(study.records, study.session.kind).items()):
         for rushed, group in groupby(records, lambda each: (each.seconds or 0) < RUSHED_SECONDS):
             if rushed and len(run := list(group)) >= RUSHED_RUN:
-                runs.append(Run(judge, run[0].at, [record.item for record in run]))
+                runs.append(RushedRun(judge, run[0].at, [record.item for record in run]))
     rule = f"{RUSHED_RUN} or more verdicts in a row, each in under {RUSHED_SECONDS} s"
     if not runs:
-        return Part({"rushed_runs": runs}, [Paragraph(f"No judge has a rushed run: {rule}.")])
+        return ReportPart({"rushed_runs": runs}, [Paragraph(f"No judge has a rushed run: {rule}.")])
     longest = sorted(runs, key=lambda run: -len(run.items))[:_RUNS_SHOWN]
     rows: list[list[Cell]] = [
         [run.judge, run.at[:16].replace("T", " "), len(run.items), run.items[0]] for run in longest
     ]
     note = f"A run is {rule}. These are the longest {len(longest)} of {len(runs):,}."
     table = Table("Rushed runs", ["Judge", "Began (UTC)", "Verdicts", "First item"], rows, note)
-    return Part({"rushed_runs": runs}, [table])
+    return ReportPart({"rushed_runs": runs}, [table])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from adjudica.formats.shared.cells import flat
 from adjudica.reports.blocks import Cell, Listing, Table
 from adjudica.session.judging.review import concern
-from adjudica.session.results import Row
+from adjudica.session.results import ExportRow
 from adjudica.session.study import Outcome, Study
 
 _OPEN = "(still open)"
@@ -24,7 +24,7 @@ def notes_of(outcome: Outcome) -> list[str]:
     return [f"{who}: {answer.note}" for who, answer in said.items() if answer and answer.note]
 
 
-def judged_items(study: Study, whose: Mapping[str, Row]) -> Listing:
+def judged_items(study: Study, whose: Mapping[str, ExportRow]) -> Listing:
     kind = study.session.kind
     names = [*next(iter(whose.values()), {})]
     owners, noun = [name.capitalize() for name in names], kind.group_noun.capitalize()

@@ -7,18 +7,18 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Cell, Paragraph, Part, Shown, Table
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, ReportPart, Table
 from adjudica.session.items import Item
 from adjudica.session.kind import Kind
-from adjudica.session.oversight.judges import Shared
+from adjudica.session.oversight.judges import DoubleJudgedItem
 from adjudica.session.oversight.progress import json_noun
 from adjudica.session.study import Study
 from adjudica.stats.agreement import agreement
 from adjudica.stats.contrasts import difference
-from adjudica.stats.estimate import Estimate
-from adjudica.stats.intervals import Part as Stratum
+from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Sample, numbered, proportion
+from adjudica.stats.intervals import WeightedSample as Stratum
 
 _NOTHING = "no item has verdicts from the model and from a judge"
 _NOTE = (
@@ -28,7 +28,7 @@ _NOTE = (
 )
 
 
-class Case(NamedTuple):
+class ModelCase(NamedTuple):
     item: Item
     model: Hashable
     judges: Sequence[Hashable]
@@ -36,15 +36,15 @@ class Case(NamedTuple):
     """By the model, and by the judges."""
 
 
-class Fit(Struct, frozen=True):
-    agreement: Figure
-    cohen_kappa: Figure
-    bias: Figure
+class ModelAgreement(Struct, frozen=True):
+    agreement: Estimate
+    cohen_kappa: Estimate
+    bias: Estimate
     """The share that it credits, less the judges'."""
-    between_judges: Figure
+    between_judges: Estimate
 
 
-def machines(study: Study, shared: Sequence[Shared]) -> Part:
+def machines(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
     kind, data = study.session.kind, {}
     blocks: list[Block] = []
     for name in study.session.machines:
@@ -57,10 +57,10 @@ def machines(study: Study, shared: Sequence[Shared]) -> Part:
         }
         data[name] = asdict(overall) | {f"{json_noun(kind)}s": groups}
         blocks += _tables(name, kind, {**(groups if len(groups) > 1 else {}), "All": overall})
-    return Part({"machines": data}, blocks)
+    return ReportPart({"machines": data}, blocks)
 
 
-def _cases(study: Study, machine: str) -> Iterator[Case]:
+def _cases(study: Study, machine: str) -> Iterator[ModelCase]:
     kind = study.session.kind
     for each in (each for each in study.first_outcomes if machine in each.machines):
         said = each.machines[machine]
@@ -68,17 +68,19 @@ def _cases(study: Study, machine: str) -> Iterator[Case]:
         if judges := [kind.category(form) for form in judges if form is not None]:
             # A model that finds garbled what a judge could read has got it wrong.
             credits = kind.credit(each.item, [said]) or 0, each.credit
-            yield Case(
+            yield ModelCase(
                 each.item, said.verdict if model is None else kind.category(model), judges, credits
             )
 
 
-def _fit(kind: Kind, cases: Sequence[Case], shared: Sequence[Shared]) -> Fit:
+def _fit(
+    kind: Kind, cases: Sequence[ModelCase], shared: Sequence[DoubleJudgedItem]
+) -> ModelAgreement:
     documents = [case.item.doc_id for case in cases]
     alike = [case.judges.count(case.model) / len(case.judges) for case in cases]
     pairs = [{"model": case.model, "judge": case.judges[0]} for case in cases]
     among = [each.categories for each in shared], kind.categories, [s.item.doc_id for s in shared]
-    return Fit(
+    return ModelAgreement(
         proportion(alike, documents, _NOTHING),
         agreement(pairs, kind.categories, documents)["cohen_kappa"],
         _bias(kind, cases),
@@ -86,28 +88,33 @@ def _fit(kind: Kind, cases: Sequence[Case], shared: Sequence[Shared]) -> Fit:
     )
 
 
-def _bias(kind: Kind, cases: Sequence[Case]) -> Figure:
+def _bias(kind: Kind, cases: Sequence[ModelCase]) -> Estimate:
     if not (cases and kind.credited):
-        return Figure.undefined(_NOTHING if kind.credited else "this task gives no credit")
+        return Estimate.undefined(_NOTHING if kind.credited else "this task gives no credit")
     count, documents = len(cases), numbered(case.item.doc_id for case in cases)
     credits = np.array([case.credits for case in cases], dtype=float).T
     model, judges = (
-        Estimate.whole([Stratum(1, Sample(each, np.arange(count), documents))]) for each in credits
+        StratifiedMean.whole([Stratum(1, Sample(each, np.arange(count), documents))])
+        for each in credits
     )
     return difference(model, judges).read(any_look=False).figure
 
 
-def _tables(name: str, kind: Kind, fits: Mapping[str, Fit]) -> Iterator[Block]:
+def _tables(name: str, kind: Kind, fits: Mapping[str, ModelAgreement]) -> Iterator[Block]:
     if not fits["All"].agreement.n:
         yield Paragraph(f"The model {name} is not scored yet: {_NOTHING}.")
         return
     noun = kind.group_noun.capitalize()
     rows: list[list[Cell]] = [
-        [group, Shown(fit.agreement), Shown(fit.between_judges)] for group, fit in fits.items()
+        [group, EstimateCell(fit.agreement), EstimateCell(fit.between_judges)]
+        for group, fit in fits.items()
     ]
     columns = [noun, "With the judges", "Judges with each other"]
     yield Table(f"Agreement of the model {name}", columns, rows, _NOTE)
-    rows = [[g, Shown(fit.cohen_kappa, "decimal"), Shown(fit.bias)] for g, fit in fits.items()]
+    rows = [
+        [g, EstimateCell(fit.cohen_kappa, "decimal"), EstimateCell(fit.bias)]
+        for g, fit in fits.items()
+    ]
     note = f"Bias is the share that it calls {kind.credited}, less the judges'."
     title = f"Kappa and bias of the model {name}"
     yield Table(title, [noun, "Cohen's kappa", "Bias"], rows, note if kind.credited else "")

@@ -6,18 +6,18 @@ from itertools import product
 
 from msgspec import UNSET, Struct, UnsetType
 
-from adjudica.reports.blocks import Block, Cell, Part, Table
+from adjudica.reports.blocks import Block, Cell, ReportPart, Table
 from adjudica.session.judging.pace import duration, seconds_per_item, short_duration, timed_verdicts
-from adjudica.session.judging.practice import Standing, examples_by_group, standing
+from adjudica.session.judging.practice import PracticeProgress, examples_by_group, standing
 from adjudica.session.kind import Kind
-from adjudica.session.records import Practised, SignOff
+from adjudica.session.records import PracticeAnswer, SignOff
 from adjudica.session.study import Study
 
-Place = tuple[str, str]
+JudgeAndGroup = tuple[str, str]
 """A judge and a group."""
 
 
-class Work(Struct, frozen=True):
+class Workload(Struct, frozen=True):
     decided: int
     left: int
     seconds_left: int | None
@@ -25,7 +25,7 @@ class Work(Struct, frozen=True):
     """Of a judge."""
 
 
-class Training(Struct, frozen=True):
+class TrainingProgress(Struct, frozen=True):
     judge: str
     group: str
     round: int
@@ -41,7 +41,7 @@ def json_noun(kind: Kind) -> str:
     return "code" if kind.group_noun == "type" else kind.group_noun
 
 
-def progress(study: Study) -> Part:
+def progress(study: Study) -> ReportPart:
     session = study.session
     done, left = _count(study)
     paces = {
@@ -49,10 +49,12 @@ def progress(study: Study) -> Part:
         for judge, records in timed_verdicts(study.records, session.kind).items()
     }
 
-    def summary(places: Iterable[Place], pace: float | UnsetType | None = UNSET) -> Work:
+    def summary(
+        places: Iterable[JudgeAndGroup], pace: float | UnsetType | None = UNSET
+    ) -> Workload:
         open_work = {place: left[place] for place in places}
         decided = sum(done[place] for place in open_work)
-        return Work(decided, sum(open_work.values()), _seconds_left(open_work, paces), pace)
+        return Workload(decided, sum(open_work.values()), _seconds_left(open_work, paces), pace)
 
     judges = {j: summary(product([j], session.groups), paces.get(j)) for j in session.judges}
     groups = {group: summary(product(session.judges, [group])) for group in session.groups}
@@ -64,28 +66,30 @@ def progress(study: Study) -> Part:
     if len(groups) > 1:
         rows = [[session.kind.title(name), *_cells(each)] for name, each in groups.items()]
         blocks.append(Table(f"Progress by {noun}", [noun.capitalize(), *columns], rows))
-    return Part({"progress": data | {f"{json_noun(session.kind)}s": groups}}, blocks)
+    return ReportPart({"progress": data | {f"{json_noun(session.kind)}s": groups}}, blocks)
 
 
-def training(study: Study) -> Part:
+def training(study: Study) -> ReportPart:
     if not (standings := training_standings(study)):
-        return Part({}, [])
+        return ReportPart({}, [])
     kind = study.session.kind
-    data = [Training(*at, **now._asdict(), passed=now.passed) for at, now in standings.items()]
+    data = [
+        TrainingProgress(*at, **now._asdict(), passed=now.passed) for at, now in standings.items()
+    ]
     rows: list[list[Cell]] = [
         [judge, kind.title(group), now.round, f"{now.agreed} of {now.answered}", _status(now)]
         for (judge, group), now in standings.items()
     ]
     columns = ["Judge", kind.group_noun.capitalize(), "Round", "Agreed", "Status"]
-    return Part({"training": data}, [Table("Training", columns, rows)])
+    return ReportPart({"training": data}, [Table("Training", columns, rows)])
 
 
-def training_standings(study: Study) -> dict[Place, Standing]:
+def training_standings(study: Study) -> dict[JudgeAndGroup, PracticeProgress]:
     """For each judge and each group that they must practise."""
     session = study.session
     if not (examples := examples_by_group(session)):
         return {}
-    records = [record for record in study.records if isinstance(record, Practised | SignOff)]
+    records = [record for record in study.records if isinstance(record, PracticeAnswer | SignOff)]
     places = {
         (judge, item.group)
         for item in session.items.values()
@@ -99,7 +103,7 @@ def training_standings(study: Study) -> dict[Place, Standing]:
     }
 
 
-def _count(study: Study) -> tuple[Counter[Place], Counter[Place]]:
+def _count(study: Study) -> tuple[Counter[JudgeAndGroup], Counter[JudgeAndGroup]]:
     items, touched = study.items, study.touched
     done = Counter((judge, each.item.group) for each in touched.values() for judge in each.answers)
     left = Counter(
@@ -111,7 +115,9 @@ def _count(study: Study) -> tuple[Counter[Place], Counter[Place]]:
     return done, left
 
 
-def _seconds_left(left: Mapping[Place, int], paces: Mapping[str, float | None]) -> int | None:
+def _seconds_left(
+    left: Mapping[JudgeAndGroup, int], paces: Mapping[str, float | None]
+) -> int | None:
     """Unknown until every judge with open work has shown a pace."""
     seconds = 0.0
     for (judge, _), count in left.items():
@@ -122,7 +128,7 @@ def _seconds_left(left: Mapping[Place, int], paces: Mapping[str, float | None]) 
     return round(seconds)
 
 
-def _cells(work: Work) -> list[Cell]:
+def _cells(work: Workload) -> list[Cell]:
     decided, left, seconds = work.decided, work.left, work.seconds_left
     # Rounded down, so that 100% means finished.
     share = f"{100 * decided // (decided + left)}%" if decided + left else "–"
@@ -133,7 +139,7 @@ def _pace(seconds: float | None) -> str:
     return "–" if seconds is None else f"{short_duration(seconds)} an item"
 
 
-def _status(now: Standing) -> str:
+def _status(now: PracticeProgress) -> str:
     if now.passed:
         return "passed"
     if now.signed_off_by:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from adjudica.session.results import Credits, Row
+from adjudica.session.results import Credits, ExportRow
 from adjudica.session.study import Outcome, Study
 from adjudica.stats.intervals import Floats, clopper_pearson, numbered
 
@@ -14,7 +14,7 @@ class Projection:
     the same owners, and the same verdict from their first judge.
     """
 
-    def __init__(self, study: Study, whose: Mapping[str, Row]) -> None:
+    def __init__(self, study: Study, whose: Mapping[str, ExportRow]) -> None:
         kind, outcomes = study.session.kind, list(study.outcomes.values())
         repeats = study.session.key.repeats
 
@@ -58,5 +58,5 @@ class Projection:
         return np.array([rate(like & (self._owners == each)) for each in owners]).reshape(-1, 3)
 
 
-def _owners(row: Row) -> tuple[object, ...]:
+def _owners(row: ExportRow) -> tuple[object, ...]:
     return tuple(tuple(each) if isinstance(each, list) else each for each in row.values())

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import cast
 
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import LateListing, Listing, Part, Report, Section
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import LateListing, Listing, Report, ReportPart, Section
 from adjudica.reports.opening import led_by
 from adjudica.reports.signature import signature
 from adjudica.session.oversight import cautions, judges, progress
@@ -26,13 +26,16 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     settings = {**session.key.settings, **session.manifest.options, "double": session.double}
     signed = signature(settings, session.key.inputs, session=session.id, seed=session.seed)
     data = dict(scores.data)
-    own = {each.title: [Part({}, each.blocks)] for each in rest}
+    own = {each.title: [ReportPart({}, each.blocks)] for each in rest}
     unblinding = {each.title for each in rest if each.unblinds}
     on_judges = own.pop("Judges", [])
     agreement = judges.judge_agreement(study, shared)
-    agreed = cast(Mapping[str, Figure], agreement.data["agreement"])
+    agreed = cast(Mapping[str, Estimate], agreement.data["agreement"])
     parts = {
-        first.title: [cautions.cautions(study, data.pop("cautions", ())), Part({}, first.blocks)],
+        first.title: [
+            cautions.cautions(study, data.pop("cautions", ())),
+            ReportPart({}, first.blocks),
+        ],
         **own,
         "Judges": [
             *([cautions.so_far(study, shared), agreement] if categorical else []),
@@ -44,7 +47,7 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
         "Disagreements": [sensitivity(study, results)],
         "Progress": [progress.progress(study), progress.training(study)],
         methods.title: [
-            Part({}, methods.blocks),
+            ReportPart({}, methods.blocks),
             cautions.judging(study, with_rulings, agreed),
             signed,
         ],

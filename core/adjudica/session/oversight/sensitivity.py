@@ -9,14 +9,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from adjudica.base.text import counted
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Cell, Paragraph, Part, Shown, Table
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, ReportPart, Table
 from adjudica.session.oversight.projection import Projection
 from adjudica.session.results import Results
 from adjudica.session.study import Study
 from adjudica.stats.intervals import proportion
 
-Figures = Mapping[str, Figure]
+NamedEstimates = Mapping[str, Estimate]
 
 
 class Sensitivity(Struct, frozen=True):
@@ -24,18 +24,18 @@ class Sensitivity(Struct, frozen=True):
 
     disagreements: int
     double_judged: int
-    wrong: Figures
-    half: Figures
-    right: Figures
-    ruled: Figures
-    ruled_correct: Figure
+    wrong: NamedEstimates
+    half: NamedEstimates
+    right: NamedEstimates
+    ruled: NamedEstimates
+    ruled_correct: Estimate
     ranking_holds: bool | None
 
 
-def sensitivity(study: Study, results: Results) -> Part:
+def sensitivity(study: Study, results: Results) -> ReportPart:
     """Takes the study with its rulings, whichever way the rest of the report is scored."""
     if not results.headlines:
-        return Part({}, [])
+        return ReportPart({}, [])
     seen = Projection(study, results.whose(study.session) if results.whose else {})
     as_ruled = np.array([each.credit for each in study.outcomes.values()], dtype=float)
     variants = [seen.credits, as_ruled, *seen.counting(0), *seen.counting(1)]
@@ -46,13 +46,13 @@ def sensitivity(study: Study, results: Results) -> Part:
     holds = _ranking_holds([wrong, half, right, ruled]) if seen.doubled else None
     found = Sensitivity(len(seen.disputes), seen.doubled, wrong, half, right, ruled, share, holds)
     blocks = _blocks(found, study.session.kind.verdicts, results.rulings_note)
-    return Part({"sensitivity": found}, blocks if seen.disputes else [])
+    return ReportPart({"sensitivity": found}, blocks if seen.disputes else [])
 
 
-def _joined(likely: Figures, least: Figures, most: Figures) -> Figures:
+def _joined(likely: NamedEstimates, least: NamedEstimates, most: NamedEstimates) -> NamedEstimates:
     """Add in squares how far each figure moves between the limits of the disagreement rates."""
 
-    def widened(name: str, figure: Figure) -> Figure:
+    def widened(name: str, figure: Estimate) -> Estimate:
         value, low, high = figure.value, figure.low, figure.high
         if value is None or low is None or high is None:
             return figure
@@ -70,13 +70,15 @@ def _blocks(found: Sensitivity, verdicts: tuple[str, ...], rulings_note: str) ->
         verdicts[0]: found.right,
         "as ruled": found.ruled,
     }
-    rows: list[list[Cell]] = [[label, *map(Shown, each.values())] for label, each in ways.items()]
+    rows: list[list[Cell]] = [
+        [label, *map(EstimateCell, each.values())] for label, each in ways.items()
+    ]
     note = (
         f"The rows {verdicts[1]} and {verdicts[0]} take an item with one verdict to be disputed as "
         f"often as the like of it among the {counted(found.double_judged, 'item')} with two."
     )
     title = f"Sensitivity to {counted(found.disagreements, 'disagreement')}"
-    row: list[Cell] = [f"Disagreements ruled {verdicts[0]}", Shown(found.ruled_correct)]
+    row: list[Cell] = [f"Disagreements ruled {verdicts[0]}", EstimateCell(found.ruled_correct)]
     blocks: list[Block] = [
         Table(title, ["Counted as", *found.half], rows, note),
         Table("Rulings", ["", "Share"], [row], rulings_note),
@@ -90,7 +92,7 @@ def _blocks(found: Sensitivity, verdicts: tuple[str, ...], rulings_note: str) ->
     return blocks
 
 
-def _ranking_holds(scores: Iterable[Figures]) -> bool | None:
+def _ranking_holds(scores: Iterable[NamedEstimates]) -> bool | None:
     """None while there is nothing to rank."""
     orders = set()
     for figures in scores:

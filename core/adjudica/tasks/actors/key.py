@@ -3,19 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from adjudica.model.corpus import CodedCorpus
-from adjudica.pool.options import Reading
+from adjudica.pool.options import ReadSettings
 from adjudica.session.folder import Key
 
-Code = tuple[str, str]
+ActorCode = tuple[str, str]
 """An actor and an agent, either of which may be empty."""
 
 GoldRow = Mapping[str, str | int | None]
 """An event in the columns of the gold set, with an item's id or None for each role."""
 
 
-class ActorKey(Key[Reading], frozen=True, kw_only=True):
+class ActorKey(Key[ReadSettings], frozen=True, kw_only=True):
     events: Sequence[GoldRow]
-    proposals: Mapping[str, Code]
+    proposals: Mapping[str, ActorCode]
     """By item."""
     read: Mapping[str, CodedCorpus] = {}
     """The documents that each coder finished, with no events, where that is known."""

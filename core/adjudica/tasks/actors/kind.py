@@ -8,7 +8,7 @@ from msgspec import Struct
 from adjudica.base.errors import InputError
 from adjudica.model.actor import actor_code
 from adjudica.session.items import Answer, Content, Item
-from adjudica.session.kind import Cells, Kind, within
+from adjudica.session.kind import ImportRow, Kind, within
 
 CODED, NOT_CODABLE = "coded", "not-codable"
 PARTICIPANT = "participant"
@@ -23,7 +23,7 @@ class Participant(Content, frozen=True):
     """The words of its antecedent."""
 
 
-class Coding(Answer, frozen=True):
+class ActorAnswer(Answer, frozen=True):
     actor: str | None = None
     agent: str | None = None
 
@@ -33,19 +33,19 @@ class Dictionary(Struct, frozen=True):
     agents: Sequence[str]
 
 
-class Options(Struct, frozen=True):
+class ActorOptions(Struct, frozen=True):
     hide_proposal: bool = False
 
 
-class Actors(Kind[Participant, Coding]):
+class ActorKind(Kind[Participant, ActorAnswer]):
     name = "actors"
-    content_type, answer_type = Participant, Coding
-    reference_type, options_type = Dictionary, Options
+    content_type, answer_type = Participant, ActorAnswer
+    reference_type, options_type = Dictionary, ActorOptions
     verdicts = (CODED, NOT_CODABLE)
     credited = CODED
     details = ("actor", "agent")
 
-    def __init__(self, dictionary: Dictionary, options: Options) -> None:
+    def __init__(self, dictionary: Dictionary, options: ActorOptions) -> None:
         super().__init__(dictionary, options)
         self.dictionary, self.hides_proposal = dictionary, options.hide_proposal
 
@@ -60,7 +60,7 @@ class Actors(Kind[Participant, Coding]):
         marks = item.content.marks
         return all(role == PARTICIPANT and within(item, [(a, b)]) for a, b, role in marks)
 
-    def spelled_out(self, item: Item[Participant], yes: bool, cells: Cells) -> Cells:
+    def spelled_out(self, item: Item[Participant], yes: bool, cells: ImportRow) -> ImportRow:
         """Either is said of the proposal, so a no does not mean that nothing can be coded."""
         if cells["actor"]:
             return {"verdict": CODED}
@@ -71,26 +71,26 @@ class Actors(Kind[Participant, Coding]):
         agent = cells["agent"] or proposal.proposed_agent
         return {"verdict": CODED, "actor": proposal.proposed_actor, "agent": agent}
 
-    def parse(self, cells: Cells) -> Coding:
-        return Coding(super().parse(cells).verdict, cells["actor"], cells["agent"])
+    def parse(self, cells: ImportRow) -> ActorAnswer:
+        return ActorAnswer(super().parse(cells).verdict, cells["actor"], cells["agent"])
 
-    def checked(self, item: Item[Participant], answer: Coding) -> Coding:
+    def checked(self, item: Item[Participant], answer: ActorAnswer) -> ActorAnswer:
         if answer.verdict == NOT_CODABLE:
-            return Coding(NOT_CODABLE, note=answer.note)
+            return ActorAnswer(NOT_CODABLE, note=answer.note)
         if not answer.actor and not answer.agent:
             raise InputError("a coded participant has no actor.", remedy="Fill in its actor.")
         actor = self._spelled("actor", answer.actor, item.content.proposed_actor)
         agent = self._spelled("agent", answer.agent, item.content.proposed_agent)
-        return Coding(CODED, actor, agent, note=answer.note)
+        return ActorAnswer(CODED, actor, agent, note=answer.note)
 
     @property
     def categories(self) -> Sequence[Hashable]:
         return (NOT_CODABLE,)
 
-    def canonical(self, item: Item[Participant], answer: Coding) -> Hashable:
+    def canonical(self, item: Item[Participant], answer: ActorAnswer) -> Hashable:
         return actor_code(answer.actor, answer.agent) or NOT_CODABLE
 
-    def describe(self, item: Item[Participant], answer: Coding) -> str:
+    def describe(self, item: Item[Participant], answer: ActorAnswer) -> str:
         return actor_code(answer.actor, answer.agent) or super().describe(item, answer)
 
     @cached_property

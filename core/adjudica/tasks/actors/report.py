@@ -11,20 +11,20 @@ from adjudica.model.actor import actor_code
 from adjudica.model.event import DYAD
 from adjudica.reports.blocks import (
     Cell,
-    Finding,
+    EstimateCell,
     Paragraph,
     Report,
     Section,
-    Shown,
+    Summary,
     Table,
 )
 from adjudica.reports.opening import shares_plot, stated
 from adjudica.session.oversight.cautions import in_document_order
-from adjudica.session.results import Results, Sheet
+from adjudica.session.results import ExportTable, Results
 from adjudica.session.study import Study
 from adjudica.tasks.actors.key import ActorKey
-from adjudica.tasks.actors.kind import Actors, Coding, Participant
-from adjudica.tasks.actors.scores import Scores, final_answers, scores
+from adjudica.tasks.actors.kind import ActorAnswer, ActorKind, Participant
+from adjudica.tasks.actors.scores import ActorScores, final_answers, scores
 
 _COLUMNS = ["coder", "doc_id", "sentence_number", "code", *DYAD, "text"]
 _COLUMNS += [f"{role}_{part}" for role in DYAD for part in ("proposed", *OFFSETS)]
@@ -38,19 +38,23 @@ _ACCORDS = {
 }
 
 
-def score(study: Study[Participant, Coding]) -> Report:
+def score(study: Study[Participant, ActorAnswer]) -> Report:
     found = scores(study)
     rows: list[list[Cell]] = [
-        [_PROPOSALS[kind], change.replace("_", " "), each.count, Shown(each.share)]
+        [_PROPOSALS[kind], change.replace("_", " "), each.count, EstimateCell(each.share)]
         for kind, own in found.corrections.items()
         for change, each in own.items()
     ]
     pairs: list[list[Cell]] = [
-        [_ACCORDS[name], each.count, Shown(each.share)]
+        [_ACCORDS[name], each.count, EstimateCell(each.share)]
         for name, each in found.double_judged.items()
     ]
     tables = [
-        Table("", ["", "All participants"], [["Proposal correct", Shown(found.proposal_correct)]]),
+        Table(
+            "",
+            ["", "All participants"],
+            [["Proposal correct", EstimateCell(found.proposal_correct)]],
+        ),
         Table("Corrections", ["Proposal", "Outcome", "Count", "Share of its kind"], rows),
         Table("Participants with two judges", ["", "Count", "Share"], pairs),
     ]
@@ -58,9 +62,9 @@ def score(study: Study[Participant, Coding]) -> Report:
     return Report("Actor coding", asdict(found), sections, finding=_finding(study, found))
 
 
-def _finding(study: Study[Participant, Coding], found: Scores) -> Finding:
+def _finding(study: Study[Participant, ActorAnswer], found: ActorScores) -> Summary:
     if not (share := found.proposal_correct).n:
-        return Finding([f"None of {counted(len(study.items), 'participant')} is judged yet."])
+        return Summary([f"None of {counted(len(study.items), 'participant')} is judged yet."])
     said = [f"The proposed code is right for {stated(share)} of {counted(share.n, 'participant')}."]
     changes = Counter[str]()
     for own in found.corrections.values():
@@ -69,13 +73,13 @@ def _finding(study: Study[Participant, Coding], found: Scores) -> Finding:
         said.append(f"The commonest correction is “{name.replace('_', ' ')}”, for {count:,}.")
     shares = {_PROPOSALS[form]: own["correct"].share for form, own in found.corrections.items()}
     chart = shares_plot("Proposals that are right", shares)
-    return Finding(said, in_document_order(study), chart)
+    return Summary(said, in_document_order(study), chart)
 
 
-def _methods(study: Study[Participant, Coding]) -> Section:
+def _methods(study: Study[Participant, ActorAnswer]) -> Section:
     proposal = (
         "The system's proposal was hidden, so codes were chosen from scratch."
-        if cast(Actors, study.session.kind).hides_proposal
+        if cast(ActorKind, study.session.kind).hides_proposal
         else "Judges saw the system's proposal, which biases agents towards it: gold made so "
         "should not be used to score another system."
     )
@@ -87,7 +91,7 @@ def _methods(study: Study[Participant, Coding]) -> Section:
     return Section("Methods", [Paragraph(text)])
 
 
-def corrected_gold(study: Study[Participant, Coding]) -> Sheet:
+def corrected_gold(study: Study[Participant, ActorAnswer]) -> ExportTable:
     """A participant that is not codable is blank. An event that awaits a verdict is left out."""
     key = study.session.key_as(ActorKey)
     codes = {name: actor_code(a.actor, a.agent) for name, a in final_answers(study).items()}
@@ -101,7 +105,7 @@ def corrected_gold(study: Study[Participant, Coding]) -> Sheet:
             rows.append({name: row[name] for name in _COLUMNS})
     waiting = len(key.events) - len(rows)
     notice = f"Left out: {counted(waiting, 'event')} with a participant that is not yet judged."
-    return Sheet(_COLUMNS, rows, notice if waiting else "")
+    return ExportTable(_COLUMNS, rows, notice if waiting else "")
 
 
 RESULTS = Results(score, gold=corrected_gold)

@@ -17,21 +17,30 @@ from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.ledger import one_answer
 from adjudica.session.records import BOOKMARK, RULING, Change
 from adjudica.session.study import Outcome
-from adjudica.tasks.coding.kind import ADDED, DONE, REMOVED, Coded, Coding, Find, Reading, coded
+from adjudica.tasks.coding.kind import (
+    ADDED,
+    DONE,
+    REMOVED,
+    Annotation,
+    CodingAnswer,
+    CodingContent,
+    CodingKind,
+    coded,
+)
 
 
-class Draft(ABC):
+class CodingDraft(ABC):
     """Every change is on disk when its method returns."""
 
-    kind: Coding
+    kind: CodingKind
 
     @property
     @abstractmethod
-    def item(self) -> Item[Reading] | None: ...
+    def item(self) -> Item[CodingContent] | None: ...
 
     @property
     @abstractmethod
-    def answer(self) -> Coded: ...
+    def answer(self) -> CodingAnswer: ...
 
     @property
     def place(self) -> int:
@@ -55,7 +64,7 @@ class Draft(ABC):
     @abstractmethod
     def _save(self, revisions: list[Revision], seconds: float) -> None: ...
 
-    def revise(self, finds: Iterable[Find], seconds: float) -> None:
+    def revise(self, finds: Iterable[Annotation], seconds: float) -> None:
         """Make these all that is marked. Only the difference is written, as one step."""
         old, new = {*self.answer.finds}, {*finds}
         changes = [(REMOVED, each) for each in old - new] + [(ADDED, each) for each in new - old]
@@ -68,45 +77,52 @@ class Draft(ABC):
             self._save(revisions, seconds)
 
     @property
-    def _open(self) -> Item[Reading]:
+    def _open(self) -> Item[CodingContent]:
         assert self.item
         return self.item
 
 
-class CoderDraft(Draft):
+class CoderDraft(CodingDraft):
     """Opens on the unfinished document that was last worked on."""
 
     def __init__(self, desk: Desk) -> None:
-        self.desk, self.kind = desk, cast(Coding, desk.session.kind)
-        self._joined: tuple[list[Change], Coded] = [], Coded()
+        self.desk, self.kind = desk, cast(CodingKind, desk.session.kind)
+        self._joined: tuple[list[Change], CodingAnswer] = [], CodingAnswer()
         """The last answer with its records, as joining hundreds of them would slow a key."""
         if begun := [part for part in desk.parts if desk.awaits(part.item)]:
             desk.open(max(reversed(begun), key=attrgetter("at")).item)
 
     @property
-    def item(self) -> Item[Reading] | None:
-        return cast(Item[Reading] | None, self.desk.item)
+    def item(self) -> Item[CodingContent] | None:
+        return cast(Item[CodingContent] | None, self.desk.item)
 
     @property
-    def answer(self) -> Coded:
+    def answer(self) -> CodingAnswer:
         standing = self.desk.standing(self.item.id) if self.item else []
         if standing != self._joined[0]:
-            self._joined = standing, cast(Coded, self.desk.answer) if standing else Coded()
+            self._joined = (
+                standing,
+                cast(CodingAnswer, self.desk.answer) if standing else CodingAnswer(),
+            )
         return self._joined[1]
 
     @property
     def place(self) -> int:
         is_open = self.item and not self.desk.is_decided
         standing = self.desk.standing(self._open.id) if is_open else []
-        return max((cast(Coded, each.answer).place or 0 for each in standing), default=0)
+        return max((cast(CodingAnswer, each.answer).place or 0 for each in standing), default=0)
 
     def keep_place(self, offset: int, seconds: float) -> None:
-        self.desk.save([Revision(self._open.id, Coded(place=offset), BOOKMARK)], BOOKMARK, seconds)
+        self.desk.save(
+            [Revision(self._open.id, CodingAnswer(place=offset), BOOKMARK)], BOOKMARK, seconds
+        )
 
     def finish(self, seconds: float) -> None:
         """The verdict repeats no part, but keeps whatever an import brought."""
         whole = [each for each in self.desk.standing(self._open.id) if not each.part]
-        self.desk.decide(coded(DONE, cast(Coded, one_answer(self.kind, whole)).finds), seconds)
+        self.desk.decide(
+            coded(DONE, cast(CodingAnswer, one_answer(self.kind, whole)).finds), seconds
+        )
 
     def undo(self) -> bool:
         return self.desk.undo()
@@ -121,11 +137,11 @@ class CoderDraft(Draft):
         self.desk.save(revisions, "part", seconds)
 
 
-class SupervisorDraft(Draft):
+class SupervisorCodingDraft(CodingDraft):
     """Until it is ruled on, a document has all that any of its coders marked."""
 
     def __init__(self, review: Review, item: Item | None = None) -> None:
-        self._review, self.kind = review, cast(Coding, review.study.session.kind)
+        self._review, self.kind = review, cast(CodingKind, review.study.session.kind)
         self._queued = review.study, review_queue(review.study)
         self._go_to(item or next(iter(self.queue), None))
 
@@ -136,19 +152,19 @@ class SupervisorDraft(Draft):
         return self._queued[1]
 
     @property
-    def item(self) -> Item[Reading] | None:
+    def item(self) -> Item[CodingContent] | None:
         return self.seen.item if self.seen else None
 
     @property
-    def versions(self) -> Mapping[str, Coded]:
+    def versions(self) -> Mapping[str, CodingAnswer]:
         """By coder."""
         return self.seen.answers if self.seen else {}
 
     @property
-    def answer(self) -> Coded:
+    def answer(self) -> CodingAnswer:
         if self.item is None:
-            return Coded()
-        ruling = cast(Coded, self._review.ruling(self.item))
+            return CodingAnswer()
+        ruling = cast(CodingAnswer, self._review.ruling(self.item))
         if ruling.verdict:
             return ruling
         everything = coded(None, (each for own in self.versions.values() for each in own.finds))
@@ -178,9 +194,11 @@ class SupervisorDraft(Draft):
     def _save(self, revisions: list[Revision], seconds: float) -> None:
         self._review.save(revisions, seconds)
 
-    def _outcome(self, item: Item) -> Outcome[Reading, Coded]:
-        return cast(Outcome[Reading, Coded], self._review.study.outcome(item))
+    def _outcome(self, item: Item) -> Outcome[CodingContent, CodingAnswer]:
+        return cast(Outcome[CodingContent, CodingAnswer], self._review.study.outcome(item))
 
     def _go_to(self, item: Item | None) -> None:
-        self.seen: Outcome[Reading, Coded] | None = self._outcome(item) if item else None
+        self.seen: Outcome[CodingContent, CodingAnswer] | None = (
+            self._outcome(item) if item else None
+        )
         """As it was opened, so that a coder's later change brings it back."""

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from adjudica.model.event import DYAD, Argument, Event, Trigger
 from adjudica.model.ontology import Role
 from adjudica.model.span import Range, Span
-from adjudica.session.judging.editor import Editor, Piece
+from adjudica.session.judging.editor import EditedSpan, SpanEditor
 from adjudica.tasks.coding.kind import EventCoding
 
 TRIGGER = Role("(trigger)", "The words that report the event.")
@@ -17,27 +17,27 @@ _OF = "="
 """Before a piece's owner, it makes that of its antecedent."""
 
 
-def pieces_of(event: Event) -> tuple[Piece, ...]:
+def pieces_of(event: Event) -> tuple[EditedSpan, ...]:
     """Each is labelled with its role."""
     pieces = []
     for number, part in enumerate(event.parts):
         role = part.role if isinstance(part, Argument) else TRIGGER.name
-        pieces += [Piece(Span(part.span.ranges, role), str(number))] if part.span else []
+        pieces += [EditedSpan(Span(part.span.ranges, role), str(number))] if part.span else []
         if isinstance(part, Argument) and part.antecedent:
-            pieces.append(Piece(Span(part.antecedent.ranges, ANTECEDENT), f"{_OF}{number}"))
+            pieces.append(EditedSpan(Span(part.antecedent.ranges, ANTECEDENT), f"{_OF}{number}"))
     return tuple(sorted(pieces))
 
 
-def antecedent_of(filler: Piece, editor: Editor) -> Piece | None:
+def antecedent_of(filler: EditedSpan, editor: SpanEditor) -> EditedSpan | None:
     return next((each for each in editor.pieces if each.owner == _OF + filler.owner), None)
 
 
-def fillers(role: Role, editor: Editor) -> list[Piece]:
+def fillers(role: Role, editor: SpanEditor) -> list[EditedSpan]:
     return [p for p in editor.pieces if p.span.label == role.name and not p.owner.startswith(_OF)]
 
 
 @dataclass(frozen=True)
-class Form:
+class EventForm:
     kind: EventCoding
     code: str
     replaces: Event | None = None
@@ -56,18 +56,18 @@ class Form:
     def asking(self, at: int) -> Self:
         return replace(self, at=at % (len(self.roles) + 1), wants="filler")
 
-    def filler(self, editor: Editor) -> Piece | None:
+    def filler(self, editor: SpanEditor) -> EditedSpan | None:
         """The one that is selected, or whose antecedent is."""
         owner = editor.current and editor.current.owner.removeprefix(_OF)
         return next((piece for piece in editor.pieces if piece.owner == owner), None)
 
-    def place_of(self, filler: Piece) -> int:
+    def place_of(self, filler: EditedSpan) -> int:
         return [role.name for role in self.roles].index(filler.span.label)
 
     def takes_several(self, role: str) -> bool:
         return role != TRIGGER.name and (self.kind.ontology.has_roles or role not in DYAD)
 
-    def marked(self, editor: Editor, words: Range) -> tuple[Self, Editor]:
+    def marked(self, editor: SpanEditor, words: Range) -> tuple[Self, SpanEditor]:
         """Give the words to what is asked for, and go on to the next role."""
         if self.wants == "antecedent" and (filler := self.filler(editor)):
             antecedent = Span((words,), ANTECEDENT)
@@ -76,9 +76,11 @@ class Form:
         editor = editor if self.wants == "another" else _without(editor, fillers(self.role, editor))
         owners = {piece.owner for piece in editor.pieces}
         owner = next(name for name in map(str, count()) if name not in owners)
-        return self.asking(self.at + 1), editor.added(Piece(Span((words,), self.role.name), owner))
+        return self.asking(self.at + 1), editor.added(
+            EditedSpan(Span((words,), self.role.name), owner)
+        )
 
-    def cleared(self, editor: Editor) -> tuple[Self, Editor]:
+    def cleared(self, editor: SpanEditor) -> tuple[Self, SpanEditor]:
         """Without the selected words, or else the last. Their role is asked for again."""
         if not editor.current:
             filled = [None, *(each for role in self.roles for each in fillers(role, editor))]
@@ -89,14 +91,14 @@ class Form:
             return self, editor.dropped().selecting(filler)
         return self.asking(self.place_of(filler)), _without(editor, [filler])
 
-    def retyped(self, editor: Editor, code: str) -> tuple[Self, Editor]:
+    def retyped(self, editor: SpanEditor, code: str) -> tuple[Self, SpanEditor]:
         """Roles that the new type lacks are left out."""
         form = replace(self, code=code).asking(0)
         lost = [role for role in self.roles if role.name not in {r.name for r in form.roles}]
         editor = _without(editor, [each for role in lost for each in fillers(role, editor)])
         return form, editor
 
-    def event(self, editor: Editor) -> Event:
+    def event(self, editor: SpanEditor) -> Event:
         trigger, arguments = None, []
         for role in self.roles:
             for piece in fillers(role, editor):
@@ -110,7 +112,7 @@ class Form:
         return self.kind.event(self.code, arguments, trigger)
 
 
-def _without(editor: Editor, gone: Sequence[Piece]) -> Editor:
+def _without(editor: SpanEditor, gone: Sequence[EditedSpan]) -> SpanEditor:
     owners = {piece.owner for piece in gone}
     kept = (piece for piece in editor.pieces if piece.owner.removeprefix(_OF) not in owners)
     return replace(editor, pieces=tuple(kept), at=None)

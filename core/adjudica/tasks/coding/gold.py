@@ -8,20 +8,20 @@ from adjudica.model.parse import Parse
 from adjudica.session.folder import Key
 from adjudica.session.items import Item
 from adjudica.session.study import Outcome, Study
-from adjudica.tasks.coding.key import Settings
-from adjudica.tasks.coding.kind import Coded, EventCoding, Reading
+from adjudica.tasks.coding.key import CodingSettings
+from adjudica.tasks.coding.kind import CodingAnswer, CodingContent, EventCoding
 
-CodingStudy = Study[Reading, Coded]
+CodingStudy = Study[CodingContent, CodingAnswer]
 
 
-class Finished(NamedTuple):
+class FinishedDocument(NamedTuple):
     document: Document
     """The text that was read, with offsets from its start. Its parse has a token a sentence."""
     codes: tuple[str, ...]
     """The top-level codes that it is covered for. With none, it is covered for all."""
 
 
-def finished_documents(study: CodingStudy, coder: str | None) -> list[Finished]:
+def finished_documents(study: CodingStudy, coder: str | None) -> list[FinishedDocument]:
     """One coder's, by id, those finished empty among them. Rulings change nothing here.
 
     With no `coder`, those that are settled: by a ruling, or by all who have finished them.
@@ -31,7 +31,9 @@ def finished_documents(study: CodingStudy, coder: str | None) -> list[Finished]:
     answers = (
         (each.item, answers_of(each).get(who) if who else _settled(each)) for each in outcomes
     )
-    return [Finished(_document(item, own), item.content.codes) for item, own in answers if own]
+    return [
+        FinishedDocument(_document(item, own), item.content.codes) for item, own in answers if own
+    ]
 
 
 def corpus_of(study: CodingStudy, coder: str | None) -> CodedCorpus:
@@ -42,20 +44,20 @@ def corpus_of(study: CodingStudy, coder: str | None) -> CodedCorpus:
         {document.id: codes for document, codes in finished if codes},
         kind.ontology if isinstance(kind, EventCoding) else None,
         is_whole=True,
-        sentence_base=study.session.key_as(Key[Settings]).settings.sentence_base,
+        sentence_base=study.session.key_as(Key[CodingSettings]).settings.sentence_base,
     )
 
 
-def answers_of(outcome: Outcome[Reading, Coded]) -> dict[str, Coded]:
+def answers_of(outcome: Outcome[CodingContent, CodingAnswer]) -> dict[str, CodingAnswer]:
     """Of all who have finished it, models too."""
     return {**outcome.answers, **outcome.machines}
 
 
-def _settled(outcome: Outcome[Reading, Coded]) -> Coded | None:
+def _settled(outcome: Outcome[CodingContent, CodingAnswer]) -> CodingAnswer | None:
     return None if outcome.awaits_ruling else next(iter(outcome.deciding), None)
 
 
-def _document(item: Item[Reading], answer: Coded) -> Document:
+def _document(item: Item[CodingContent], answer: CodingAnswer) -> Document:
     starts, numbers = list(item.content.starts), list(item.content.numbers)
     parse = Parse(starts, [*starts[1:], len(item.text)], [0] * len(starts), numbers, False)
     return Document(item.doc_id, item.text, parse, answer.spans, answer.events)

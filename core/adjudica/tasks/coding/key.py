@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 
-class Settings(Struct, frozen=True):
+class CodingSettings(Struct, frozen=True):
     first_sentences: int | None
     model: str | None
     """With its version, if a model found the phrases."""

@@ -15,7 +15,7 @@ from adjudica.model.names import name_key
 from adjudica.model.ontology import Code, Ontology, Role
 from adjudica.model.span import Range, Span
 from adjudica.session.items import Answer, Content, Item
-from adjudica.session.kind import Cells, Kind
+from adjudica.session.kind import ImportRow, Kind
 from adjudica.tasks.coding.placing import placed, placed_antecedent
 
 DONE = "done"
@@ -32,11 +32,11 @@ DYAD_ROLES = (
 )
 """Those of an ontology that lists none, as CAMEO."""
 
-Find = Event | Span
+Annotation = Event | Span
 """One thing that a coder has marked."""
 
 
-class Reading(Content, frozen=True):
+class CodingContent(Content, frozen=True):
     starts: tuple[int, ...]
     """Where each sentence starts."""
     numbers: tuple[int, ...]
@@ -49,64 +49,64 @@ class Reading(Content, frozen=True):
         return self.numbers[bisect_right(self.starts, offset) - 1]
 
 
-class Coded(Answer, frozen=True):
+class CodingAnswer(Answer, frozen=True):
     events: tuple[Event, ...] = ()
     spans: tuple[Span, ...] = ()
     place: int | None = None
     """In a bookmark, how far the coder has read."""
 
     @property
-    def finds(self) -> tuple[Find, ...]:
+    def finds(self) -> tuple[Annotation, ...]:
         return self.events or self.spans
 
 
-def coded(verdict: str | None, finds: Iterable[Find]) -> Coded:
+def coded(verdict: str | None, finds: Iterable[Annotation]) -> CodingAnswer:
     """With each of them once, in the order of the text."""
     ordered = sorted(set(finds), key=_order)
     events = tuple(each for each in ordered if isinstance(each, Event))
-    return Coded(verdict, events, tuple(each for each in ordered if isinstance(each, Span)))
+    return CodingAnswer(verdict, events, tuple(each for each in ordered if isinstance(each, Span)))
 
 
-def spans_of(find: Find) -> list[Span]:
+def spans_of(find: Annotation) -> list[Span]:
     """Antecedents aside. An event belongs to the sentence of the first."""
     return [find] if isinstance(find, Span) else [part.span for part in find.parts if part.span]
 
 
 @lru_cache(maxsize=2**12)
-def _order(find: Find) -> tuple[object, ...]:
+def _order(find: Annotation) -> tuple[object, ...]:
     if isinstance(find, Span):
         return find.ranges, find.label
     roles = [(each.role, each.antecedent or Span(())) for each in find.arguments]
     return spans_of(find), find.type, roles
 
 
-class Labels(Struct, frozen=True):
+class SpanLabels(Struct, frozen=True):
     labels: tuple[str, ...]
 
 
-class Coding(Kind[Reading, Coded]):
+class CodingKind(Kind[CodingContent, CodingAnswer]):
     format = 2
-    content_type, answer_type = Reading, Coded
+    content_type, answer_type = CodingContent, CodingAnswer
     verdicts = (DONE,)
     joins_parts = True
     has_categories = False
     group_noun = "code"
     noun: str
 
-    def columns(self, item: Item[Reading]) -> Mapping[str, object]:
+    def columns(self, item: Item[CodingContent]) -> Mapping[str, object]:
         return {"codes": list(item.content.codes)}
 
-    def fits(self, item: Item[Reading]) -> bool:
+    def fits(self, item: Item[CodingContent]) -> bool:
         """There is no practice on documents."""
         return False
 
-    def spelled_out(self, item: Item[Reading], yes: bool, cells: Cells) -> Cells:
+    def spelled_out(self, item: Item[CodingContent], yes: bool, cells: ImportRow) -> ImportRow:
         if not yes:
             remedy = f"Use {DONE}, or leave it blank for a document that was not read."
             raise InputError(f"{cells['verdict']!r} is no verdict on a document.", remedy=remedy)
         return {"verdict": DONE}
 
-    def parse(self, cells: Cells) -> Coded:
+    def parse(self, cells: ImportRow) -> CodingAnswer:
         if str(cells["verdict"]).lower() != DONE:
             remedy = f"Use {DONE}, with the document's {self.noun}s."
             raise InputError(f"{cells['verdict']!r} is no verdict.", remedy=remedy)
@@ -114,16 +114,18 @@ class Coding(Kind[Reading, Coded]):
         if cells[other] not in (None, "[]"):
             remedy = f"Give {self.noun}s."
             raise InputError(f"this session's coders mark no {other}.", remedy=remedy)
-        return Coded(DONE)
+        return CodingAnswer(DONE)
 
-    def joined(self, answer: Coded, parts: Sequence[tuple[str, Coded]]) -> Coded:
+    def joined(
+        self, answer: CodingAnswer, parts: Sequence[tuple[str, CodingAnswer]]
+    ) -> CodingAnswer:
         """What one copy of a session removed and another added stays."""
         removed = {each for _, part in parts if part.verdict == REMOVED for each in part.finds}
         added = [each for _, part in parts if part.verdict == ADDED for each in part.finds]
         whole = coded(answer.verdict, [*{*answer.finds} - removed, *added])
         return replace(whole, note=answer.note, flagged=answer.flagged)
 
-    def canonical(self, item: Item[Reading], answer: Coded) -> Hashable:
+    def canonical(self, item: Item[CodingContent], answer: CodingAnswer) -> Hashable:
         return answer.finds
 
     def cell(self, value: object) -> object:
@@ -131,12 +133,12 @@ class Coding(Kind[Reading, Coded]):
             return value
         return [event_row(each) if isinstance(each, Event) else span_row(each) for each in value]
 
-    def describe(self, item: Item[Reading], answer: Coded) -> str:
+    def describe(self, item: Item[CodingContent], answer: CodingAnswer) -> str:
         count = counted(len(answer.finds), self.noun)
         return count if answer.verdict else f"{count} so far"
 
 
-class EventCoding(Coding):
+class EventCoding(CodingKind):
     name, noun = "coding", "event"
     reference_type = Ontology
     details, also_imported = ("events",), ("spans",)
@@ -145,7 +147,7 @@ class EventCoding(Coding):
         super().__init__(ontology, options)
         self.ontology = ontology
 
-    def types(self, item: Item[Reading]) -> list[Code]:
+    def types(self, item: Item[CodingContent]) -> list[Code]:
         wanted = item.content.codes
         return [code for code in self.ontology.code_list if not wanted or code.top in wanted]
 
@@ -168,14 +170,14 @@ class EventCoding(Coding):
         )
         return Event(code, tuple(ordered), trigger)
 
-    def parse(self, cells: Cells) -> Coded:
+    def parse(self, cells: ImportRow) -> CodingAnswer:
         return replace(super().parse(cells), events=tuple(events_in(cells["events"] or "[]")))
 
-    def checked(self, item: Item[Reading], answer: Coded) -> Coded:
+    def checked(self, item: Item[CodingContent], answer: CodingAnswer) -> CodingAnswer:
         events = (self._checked(item, event) for event in answer.events)
         return replace(coded(answer.verdict, events), note=answer.note)
 
-    def _checked(self, item: Item[Reading], event: Event) -> Event:
+    def _checked(self, item: Item[CodingContent], event: Event) -> Event:
         code, text = self._type(item, event.type), item.text
         if not event.parts:
             remedy = "Give it an argument or a trigger."
@@ -198,7 +200,7 @@ class EventCoding(Coding):
                 raise InputError(f"an event of type {code} has two {role}s.", remedy=remedy)
         return self.event(code, arguments, trigger)
 
-    def _type(self, item: Item[Reading], written: str) -> str:
+    def _type(self, item: Item[CodingContent], written: str) -> str:
         ontology = self.ontology
         found = ontology.listed(written) or ontology.find([*ontology.restore(written), ""][0])
         if not found:
@@ -210,21 +212,21 @@ class EventCoding(Coding):
         return found.code
 
 
-class SpanCoding(Coding):
+class SpanCoding(CodingKind):
     name, noun = "span-coding", "span"
-    reference_type = Labels
+    reference_type = SpanLabels
     details, also_imported = ("spans",), ("events",)
 
-    def __init__(self, labels: Labels, options: Struct | None = None) -> None:
+    def __init__(self, labels: SpanLabels, options: Struct | None = None) -> None:
         super().__init__(labels, options)
         self.labels = labels.labels
 
-    def parse(self, cells: Cells) -> Coded:
+    def parse(self, cells: ImportRow) -> CodingAnswer:
         """Until they are `checked`, the spans travel as the arguments of one event."""
         given = Event("", tuple(spans_in(cells["spans"] or "[]")))
         return replace(super().parse(cells), events=(given,))
 
-    def checked(self, item: Item[Reading], answer: Coded) -> Coded:
+    def checked(self, item: Item[CodingContent], answer: CodingAnswer) -> CodingAnswer:
         given = [each for event in answer.events for each in event.arguments]
         given += [Argument(span.label, "", span) for span in answer.spans]
         only = self.labels[0] if len(self.labels) == 1 else ""

@@ -6,13 +6,22 @@ from typing import cast
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
 from adjudica.pool.coded import coded_lines, span_lines
-from adjudica.reports.blocks import Block, Cell, Finding, Paragraph, Report, Section, Shown, Table
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    EstimateCell,
+    Paragraph,
+    Report,
+    Section,
+    Summary,
+    Table,
+)
 from adjudica.reports.opening import shares_plot, stated
-from adjudica.session.results import Results, Sheet
+from adjudica.session.results import ExportTable, Results
 from adjudica.tasks.coding.gold import CodingStudy, corpus_of
-from adjudica.tasks.coding.kind import Coding, EventCoding
-from adjudica.tasks.coding.scores.counts import Yield, yields
-from adjudica.tasks.coding.scores.pairs import TITLES, Pair, pairs
+from adjudica.tasks.coding.kind import CodingKind, EventCoding
+from adjudica.tasks.coding.scores.counts import CoderYield, yields
+from adjudica.tasks.coding.scores.pairs import TITLES, CoderPair, pairs
 
 _BLIND = (
     "Each coder read their documents in random order, and saw no other coder's work and no "
@@ -25,7 +34,7 @@ _INTERVALS = (
 
 
 def score(study: CodingStudy) -> Report:
-    kind = cast(Coding, study.session.kind)
+    kind = cast(CodingKind, study.session.kind)
     found, compared = yields(study, kind), list(pairs(study, kind))
     total, teams = len(study.items), study.session.assignments
     done = sum({*teams[name]} <= each.answers.keys() for name, each in study.outcomes.items())
@@ -42,23 +51,23 @@ def score(study: CodingStudy) -> Report:
     said = [state] * (done == total) + [
         f"{kind.noun.capitalize()}s in finished documents: {marked}."
     ]
-    finding = Finding([*said, *sentences], state * (done < total), chart)
+    finding = Summary([*said, *sentences], state * (done < total), chart)
     everything = data | {"coders": found, "coder_pairs": compared}
     return Report("Coding", everything, sections, state, finding)
 
 
-def agreed(compared: Sequence[Pair]) -> Finding:
+def agreed(compared: Sequence[CoderPair]) -> Summary:
     known = {" and ".join(pair.coders): pair for pair in compared if pair.f1.value is not None}
     if not known:
-        return Finding(["No two coders have anything to compare yet."])
+        return Summary(["No two coders have anything to compare yet."])
     said = [
         f"{names} agree with an F1 of {stated(pair.f1)}, on {counted(pair.documents, 'document')}."
         for names, pair in known.items()
     ]
-    return Finding(said, chart=shares_plot("F1", {names: pair.f1 for names, pair in known.items()}))
+    return Summary(said, chart=shares_plot("F1", {names: pair.f1 for names, pair in known.items()}))
 
 
-def _found(found: Mapping[str, Yield], kind: Coding) -> Iterator[Block]:
+def _found(found: Mapping[str, CoderYield], kind: CodingKind) -> Iterator[Block]:
     things = f"{kind.noun.capitalize()}s"
     rows: list[list[Cell]] = [
         [n, y.documents, y.empty, y.marked, y.begun] for n, y in found.items()
@@ -72,7 +81,7 @@ def _found(found: Mapping[str, Yield], kind: Coding) -> Iterator[Block]:
         yield Table(f"{things} by {by}", [by.capitalize(), *found], rows, note)
 
 
-def pair_table(compared: Sequence[Pair]) -> Block:
+def pair_table(compared: Sequence[CoderPair]) -> Block:
     if not compared:
         return Paragraph("No document has two coders. `adjudica team double` gives some a second.")
     rows: list[list[Cell]] = [
@@ -80,7 +89,7 @@ def pair_table(compared: Sequence[Pair]) -> Block:
             " and ".join(pair.coders),
             pair.documents,
             TITLES[name],
-            Shown(each.f1),
+            EstimateCell(each.f1),
             f"{each.matched:,} of {each.first:,} and {each.second:,}",
         ]
         for pair in compared
@@ -90,11 +99,11 @@ def pair_table(compared: Sequence[Pair]) -> Block:
     return Table("Coders against each other", columns, rows, "On the documents that both finished.")
 
 
-def matching_rule(kind: Coding) -> str:
+def matching_rule(kind: CodingKind) -> str:
     return f"{_rule(kind)} {_INTERVALS}"
 
 
-def _rule(kind: Coding) -> str:
+def _rule(kind: CodingKind) -> str:
     if not isinstance(kind, EventCoding):
         return "Two spans match on their offsets and label."
     if kind.ontology.has_roles:
@@ -108,10 +117,10 @@ def _rule(kind: Coding) -> str:
     )
 
 
-def documents(study: CodingStudy, what: str, coder: str | None) -> Sheet:
+def documents(study: CodingStudy, what: str, coder: str | None) -> ExportTable:
     """`what` is "events" or "spans". A document that is read for some codes only names them."""
     kind = study.session.kind
-    if not isinstance(kind, Coding):
+    if not isinstance(kind, CodingKind):
         remedy = "`export items` and `export gold` write what this session has."
         raise InputError(f"Only a coding session exports {what}.", remedy=remedy)
     if what not in kind.details:
@@ -125,10 +134,10 @@ def documents(study: CodingStudy, what: str, coder: str | None) -> Sheet:
     why = "not finished" if coder else "not finished, or coded differently and not ruled on"
     notice = f"Left out as {why}: {counted(left, 'document')}." if left else ""
     columns = dict.fromkeys(["doc_id", "text", what, *(name for row in rows for name in row)])
-    return Sheet(list(columns), rows, notice)
+    return ExportTable(list(columns), rows, notice)
 
 
-def _no_training(study: CodingStudy) -> Sheet:
+def _no_training(study: CodingStudy) -> ExportTable:
     remedy = "Have new coders code the same few documents with --double 1, and review those."
     raise InputError("Coding has no practice rounds.", remedy=remedy)
 

@@ -11,32 +11,32 @@ from adjudica.session.author import Revision
 from adjudica.session.folder import Session
 from adjudica.session.items import Item
 from adjudica.session.judging.desk import Desk
-from adjudica.session.judging.editor import Piece
+from adjudica.session.judging.editor import EditedSpan
 from adjudica.session.judging.review import Review
 from adjudica.session.records import RULING, Change
 from adjudica.tasks.curation.gold import amending, gold_of
-from adjudica.tasks.curation.kind import EDITED, Curated, Curation, Site, chosen
-from adjudica.tasks.curation.repeat import Twins
+from adjudica.tasks.curation.kind import EDITED, CurationAnswer, CurationKind, Site, chosen
+from adjudica.tasks.curation.repeat import IdenticalSites
 
 OUTSIDE = ""
 """The owner of an agreed or added span. That of any other is the id of its site."""
 
 
-class Standing(NamedTuple):
-    pieces: tuple[Piece, ...]
+class GoldState(NamedTuple):
+    pieces: tuple[EditedSpan, ...]
     open: Mapping[str, Range]
     """The sites with no decision that this person can see."""
 
 
-class Draft(ABC):
+class CurationDraft(ABC):
     def __init__(self, session: Session, chain: str) -> None:
         self.session, self._chain = session, chain
-        self.kind = cast(Curation, session.kind)
+        self.kind = cast(CurationKind, session.kind)
         self._items = cast(Mapping[str, Item[Site]], session.items)
         self._extents: dict[str, list[tuple[Range, Item[Site]]]] = {}
 
     @abstractmethod
-    def decision(self, item: Item[Site]) -> Curated | None: ...
+    def decision(self, item: Item[Site]) -> CurationAnswer | None: ...
 
     @abstractmethod
     def save(self, revisions: Sequence[Revision], seconds: float) -> None:
@@ -52,19 +52,19 @@ class Draft(ABC):
     def sites(self, doc_id: str) -> Sequence[Item[Site]]:
         return self._by_document.get(doc_id, ())
 
-    def standing(self, doc_id: str, within: Range | None = None) -> Standing:
+    def standing(self, doc_id: str, within: Range | None = None) -> GoldState:
         agreed = self.kind.scheme.documents[doc_id]
         start, end = within or (0, agreed.length)
         near = (s for s in agreed.spans if s.ranges[0][0] < end and s.ranges[-1][1] > start)
-        pieces = [Piece(each.span) for each in gold_of(near, (), self._parts(doc_id))]
+        pieces = [EditedSpan(each.span) for each in gold_of(near, (), self._parts(doc_id))]
         undecided = {}
         for extent, item in self._placed(doc_id):
             if extent[0] < end and extent[1] > start:
                 if answer := self.decision(item):
-                    pieces += (Piece(span, item.id) for span in chosen(item, answer))
+                    pieces += (EditedSpan(span, item.id) for span in chosen(item, answer))
                 else:
                     undecided[item.id] = extent
-        return Standing(tuple(sorted(pieces)), undecided)
+        return GoldState(tuple(sorted(pieces)), undecided)
 
     def marks_of(self, sites: Iterable[str]) -> list[Range]:
         return sorted({at for name in sites for at in self._items[name].content.marks})
@@ -77,12 +77,12 @@ class Draft(ABC):
             return deciding.id
         return next((item.id for item in touched if self.decision(item)), OUTSIDE)
 
-    def verdict(self, item: Item[Site], pieces: Iterable[Piece]) -> Curated:
+    def verdict(self, item: Item[Site], pieces: Iterable[EditedSpan]) -> CurationAnswer:
         spans = tuple(piece.span for piece in pieces if piece.owner == item.id)
-        return self.kind.checked(item, Curated.of(EDITED, spans))
+        return self.kind.checked(item, CurationAnswer.of(EDITED, spans))
 
     def revisions(
-        self, doc_id: str, before: Collection[Piece], after: Collection[Piece]
+        self, doc_id: str, before: Collection[EditedSpan], after: Collection[EditedSpan]
     ) -> list[Revision]:
         """The verdicts and amendments that an edit of a document comes to."""
         gone, new = {*before} - {*after}, {*after} - {*before}
@@ -93,8 +93,8 @@ class Draft(ABC):
         keeper = next(iter(self.sites(doc_id) or self._items.values()))
         return [*verdicts, *amending(keeper.id, doc_id, own, remove, add)]
 
-    def _parts(self, doc_id: str) -> list[Change[Curated]]:
-        parts = cast(Iterable[Change[Curated]], self._all_parts())
+    def _parts(self, doc_id: str) -> list[Change[CurationAnswer]]:
+        parts = cast(Iterable[Change[CurationAnswer]], self._all_parts())
         return [part for part in parts if part.answer.document == doc_id]
 
     def _placed(self, doc_id: str) -> list[tuple[Range, Item[Site]]]:
@@ -110,15 +110,15 @@ class Draft(ABC):
         return found
 
 
-class CuratorDraft(Draft):
+class CuratorDraft(CurationDraft):
     """It has nothing of another curator's, nor of a supervisor's."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.session, desk.judge)
         self._desk = desk
 
-    def decision(self, item: Item[Site]) -> Curated | None:
-        answer = cast(Curated, self._desk.answer_to(item.id))
+    def decision(self, item: Item[Site]) -> CurationAnswer | None:
+        answer = cast(CurationAnswer, self._desk.answer_to(item.id))
         return answer if answer.verdict else None
 
     def save(self, revisions: Sequence[Revision], seconds: float) -> None:
@@ -140,22 +140,22 @@ class CuratorDraft(Draft):
         return self._desk.parts
 
     @cached_property
-    def _twins(self) -> Twins:
-        return Twins(self._items.values())
+    def _twins(self) -> IdenticalSites:
+        return IdenticalSites(self._items.values())
 
 
-class SupervisorDraft(Draft):
+class SupervisorCurationDraft(CurationDraft):
     """Everyone's work. A site that curators dispute is open until it has a ruling."""
 
     def __init__(self, review: Review) -> None:
         super().__init__(review.study.session, RULING)
         self._review = review
 
-    def decision(self, item: Item[Site]) -> Curated | None:
+    def decision(self, item: Item[Site]) -> CurationAnswer | None:
         outcome = self._review.study.outcome(item)
         if outcome.awaits_ruling:
             return None
-        return cast(Curated | None, next(iter(outcome.deciding), None))
+        return cast(CurationAnswer | None, next(iter(outcome.deciding), None))
 
     def save(self, revisions: Sequence[Revision], seconds: float) -> None:
         self._review.save(revisions, seconds)

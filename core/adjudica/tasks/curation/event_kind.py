@@ -12,12 +12,12 @@ from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Range, Span, overlapping
 from adjudica.session.items import Item
-from adjudica.tasks.coding.kind import DONE, Coded, EventCoding, Reading
+from adjudica.tasks.coding.kind import DONE, CodingAnswer, CodingContent, EventCoding
 from adjudica.tasks.curation.kind import (
-    Agreed,
-    Curation,
+    AgreedSpans,
+    CurationKind,
+    CurationScheme,
     PlacedEvent,
-    Scheme,
     Site,
     Version,
     runs,
@@ -34,18 +34,18 @@ class EventSite(Site, frozen=True):
         return runs(span for version in self.versions for span in version)
 
 
-class AgreedEvents(Agreed, frozen=True):
+class AgreedEvents(AgreedSpans, frozen=True):
     spans: tuple[PlacedEvent, ...]
-    reading: Item[Reading]
+    reading: Item[CodingContent]
     """The document as a coder has it."""
 
 
-class EventScheme(Scheme, frozen=True):
+class EventScheme(CurationScheme, frozen=True):
     documents: Mapping[str, AgreedEvents]
     ontology: Ontology
 
 
-class EventCuration(Curation):
+class EventCuration(CurationKind):
     name = "event-curation"
     content_type, reference_type = EventSite, EventScheme
     details = ("events",)
@@ -111,18 +111,18 @@ class EventCuration(Curation):
         reading, placed = self.reading(item), set()
         for event in map(event_of, spans):
             if event not in known:
-                [checked] = self.coding.checked(reading, Coded(DONE, (event,))).events
+                [checked] = self.coding.checked(reading, CodingAnswer(DONE, (event,))).events
                 event = with_codes(checked, event)
             placed.add(PlacedEvent.of(event))
         return tuple(sorted(placed))
 
-    def reading(self, item: Item[Site]) -> Item[Reading]:
+    def reading(self, item: Item[Site]) -> Item[CodingContent]:
         """A practice example comes without its document."""
         if document := self.scheme.documents.get(item.doc_id):
             return document.reading
         text, content = (
             " " * item.content.offset + item.text,
-            Reading((0,), (1,), before="", after=""),
+            CodingContent((0,), (1,), before="", after=""),
         )
         return Item(item.id, item.group, item.block, item.order, item.doc_id, text, content)
 

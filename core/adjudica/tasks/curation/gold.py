@@ -9,12 +9,12 @@ from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.items import Item
 from adjudica.session.records import RULING, Change
-from adjudica.tasks.curation.kind import ADDED, REMOVED, Curated, Site, chosen, identity
+from adjudica.tasks.curation.kind import ADDED, REMOVED, CurationAnswer, Site, chosen, identity
 
 Basis = Literal["agreed", "site", "added"]
 
 
-class Settled(NamedTuple):
+class GoldSpan(NamedTuple):
     span: Span
     basis: Basis
     item: Item[Site] | None = None
@@ -25,20 +25,20 @@ class Settled(NamedTuple):
 
 def gold_of(
     agreed: Iterable[Span],
-    decided: Iterable[tuple[Item[Site], Curated]],
-    parts: Sequence[Change[Curated]],
-) -> list[Settled]:
+    decided: Iterable[tuple[Item[Site], CurationAnswer]],
+    parts: Sequence[Change[CurationAnswer]],
+) -> list[GoldSpan]:
     """In text order. An amendment never takes a span from a site: its decision does that."""
     added, removed = amendments(parts)
-    gold = {span: Settled(span, "added", by=by) for span, by in added.items()}
-    gold |= {span: Settled(span, "agreed") for span in agreed if span not in removed}
+    gold = {span: GoldSpan(span, "added", by=by) for span, by in added.items()}
+    gold |= {span: GoldSpan(span, "agreed") for span in agreed if span not in removed}
     for item, answer in decided:
-        gold |= {span: Settled(span, "site", item) for span in chosen(item, answer)}
+        gold |= {span: GoldSpan(span, "site", item) for span in chosen(item, answer)}
     return [gold[span] for span in sorted(gold)]
 
 
 def amendments(
-    parts: Sequence[Change[Curated]],
+    parts: Sequence[Change[CurationAnswer]],
 ) -> tuple[Mapping[Span, tuple[str, ...]], Mapping[Span, tuple[str, ...]]]:
     """The spans added and those removed, each with who did. A supervisor's word stands alone."""
     said = [(part, span) for part in parts for span in part.answer.marked]
@@ -54,7 +54,7 @@ def amendments(
 def amending(
     keeper: str,
     doc_id: str,
-    own: Sequence[Change[Curated]],
+    own: Sequence[Change[CurationAnswer]],
     remove: Iterable[Span],
     add: Iterable[Span],
 ) -> Iterator[Revision]:
@@ -67,5 +67,9 @@ def amending(
     homes = {part.part: part.item for part in own}
     for span, verdict in (dict.fromkeys(remove, REMOVED) | dict.fromkeys(add, ADDED)).items():
         name = f"{doc_id!r} {identity(span)}"
-        answer = Curated.of(verdict, (span,)) if said.get(name) in (None, verdict) else Curated()
+        answer = (
+            CurationAnswer.of(verdict, (span,))
+            if said.get(name) in (None, verdict)
+            else CurationAnswer()
+        )
         yield Revision(homes.get(name, keeper), replace(answer, document=doc_id), name)

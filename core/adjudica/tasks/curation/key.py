@@ -14,7 +14,7 @@ from adjudica.tasks.curation.kind import PlacedEvent, Version
 Accept = Literal["unanimous", "majority"]
 
 
-class Settings(Struct, frozen=True, omit_defaults=True):
+class CurationSettings(Struct, frozen=True, omit_defaults=True):
     accept: Accept
     labels: Sequence[str]
     columns: Mapping[str, str]
@@ -26,7 +26,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     missing: Sequence[str] | None = None
 
 
-class Copies(Struct, frozen=True):
+class InputCopies(Struct, frozen=True):
     """Where the key's folder has the inputs, which an export writes the gold back into."""
 
     annotators: Mapping[str, Sequence[str]]
@@ -34,14 +34,14 @@ class Copies(Struct, frozen=True):
     documents: str | None
 
 
-class CurationKey(Key[Settings], frozen=True, kw_only=True):
+class CurationKey(Key[CurationSettings], frozen=True, kw_only=True):
     documents: Sequence[Document]
     """With any tokens, but no spans."""
     marked: Mapping[str, Mapping[str, Version]]
     """By annotator, then by each document that they finished."""
     owners: Mapping[str, Sequence[Sequence[str]]]
     """By item, the annotators of each version."""
-    copies: Copies
+    copies: InputCopies
 
 
 class EventCurationKey(CurationKey, frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ from adjudica.base.errors import InputError
 from adjudica.model.event import Event
 from adjudica.model.span import Range, Span, overlapping
 from adjudica.session.items import Answer, Content, Item
-from adjudica.session.kind import Cells, Kind
+from adjudica.session.kind import ImportRow, Kind
 
 NONE, EDITED = "none", "edited"
 ADDED, REMOVED = "added", "removed"
@@ -65,7 +65,7 @@ class Site(Content, frozen=True):
         return [self.extent]
 
 
-class Curated(Answer, frozen=True):
+class CurationAnswer(Answer, frozen=True):
     """The verdict is a version's number, from "1"; NONE; or EDITED, with what is `marked`."""
 
     spans: Version | None = None
@@ -83,21 +83,21 @@ class Curated(Answer, frozen=True):
         return self.events or self.spans or ()
 
 
-class Agreed(Struct, frozen=True):
+class AgreedSpans(Struct, frozen=True):
     length: int
     """Of the document."""
     spans: Version
 
 
-class Scheme(Struct, frozen=True):
+class CurationScheme(Struct, frozen=True):
     """It goes into every packet."""
 
     labels: Sequence[str]
     """The commonest first."""
-    documents: Mapping[str, Agreed]
+    documents: Mapping[str, AgreedSpans]
 
 
-class _Given(Struct):
+class _ImportedSpan(Struct):
     """A span as an import has it."""
 
     start: int = -1
@@ -106,19 +106,19 @@ class _Given(Struct):
     ranges: tuple[Range, ...] = ()
 
 
-class Curation(Kind[Site, Curated]):
+class CurationKind(Kind[Site, CurationAnswer]):
     name = "curation"
     format = 2
     content_type: type[Site] = Site
-    answer_type = Curated
-    reference_type: ClassVar[type[Scheme]] = Scheme
+    answer_type = CurationAnswer
+    reference_type: ClassVar[type[CurationScheme]] = CurationScheme
     verdicts = (NONE, EDITED)
     details = ("spans",)
     noun = "span"
     faults = "label", "edges"
     """What can be wrong with one that is neither missed nor spurious."""
 
-    def __init__(self, scheme: Scheme, options: Struct | None = None) -> None:
+    def __init__(self, scheme: CurationScheme, options: Struct | None = None) -> None:
         super().__init__(scheme, options)
         self.scheme = scheme
 
@@ -153,7 +153,7 @@ class Curation(Kind[Site, Curated]):
     def is_verdict(self, word: str) -> bool:
         return word.isdecimal() or word in self.verdicts
 
-    def spelled_out(self, item: Item[Site], yes: bool, cells: Cells) -> Cells:
+    def spelled_out(self, item: Item[Site], yes: bool, cells: ImportRow) -> ImportRow:
         """A digit is a version. Yes and no are said of a span that only some marked."""
         written, versions = cells["verdict"] or "", item.content.versions
         if written[0].isdecimal():
@@ -164,7 +164,7 @@ class Curation(Kind[Site, Curated]):
             raise InputError(problem, remedy=f"Use a number from 1 to {len(versions)}, or none.")
         return {"verdict": str(marked[0]) if yes else NONE}
 
-    def parse(self, cells: Cells) -> Curated:
+    def parse(self, cells: ImportRow) -> CurationAnswer:
         written = str(cells["verdict"]).removesuffix(".0")
         verdict = (written.lstrip("0") or "0") if written.isdecimal() else written.lower()
         if not self.is_verdict(verdict):
@@ -172,7 +172,9 @@ class Curation(Kind[Site, Curated]):
             raise InputError(f"{written!r} is no verdict.", remedy=remedy)
         cell = cells[self.details[0]]
         return (
-            Curated.of(verdict, self.read(cell)) if verdict == EDITED or cell else Curated(verdict)
+            CurationAnswer.of(verdict, self.read(cell))
+            if verdict == EDITED or cell
+            else CurationAnswer(verdict)
         )
 
     def read(self, cell: str | None) -> Version:
@@ -184,7 +186,7 @@ class Curation(Kind[Site, Curated]):
             _check_within(spans, document.length)
         return tuple(sorted(set(spans)))
 
-    def checked(self, item: Item[Site], answer: Curated) -> Curated:
+    def checked(self, item: Item[Site], answer: CurationAnswer) -> CurationAnswer:
         """An edit that comes to a version, or to nothing, is that."""
         versions, verdict = item.content.versions, answer.verdict or ""
         spans = self.placed(item, answer.marked)
@@ -192,16 +194,18 @@ class Curation(Kind[Site, Curated]):
             if verdict != NONE and verdict not in map(str, range(1, len(versions) + 1)):
                 remedy = f"Use a number from 1 to {len(versions)}, none or edited."
                 raise InputError(f"this site has no version {verdict}.", remedy=remedy)
-            if spans and spans != chosen(item, Curated(verdict)):
+            if spans and spans != chosen(item, CurationAnswer(verdict)):
                 problem = f"the verdict {verdict} has other {self.noun}s than these."
                 remedy = f"Clear the {self.noun}s, or make the verdict edited."
                 raise InputError(problem, remedy=remedy)
-            return Curated(verdict, note=answer.note)
+            return CurationAnswer(verdict, note=answer.note)
         if not spans or spans in versions:
-            return Curated(str(versions.index(spans) + 1) if spans else NONE, note=answer.note)
-        return Curated.of(EDITED, spans, answer.note)
+            return CurationAnswer(
+                str(versions.index(spans) + 1) if spans else NONE, note=answer.note
+            )
+        return CurationAnswer.of(EDITED, spans, answer.note)
 
-    def canonical(self, item: Item[Site], answer: Curated) -> Hashable:
+    def canonical(self, item: Item[Site], answer: CurationAnswer) -> Hashable:
         spans, versions = chosen(item, answer), item.content.versions
         return NONE if not spans else str(versions.index(spans) + 1) if spans in versions else spans
 
@@ -212,7 +216,7 @@ class Curation(Kind[Site, Curated]):
     def cell(self, value: object) -> object:
         return [self.row(span) for span in value] if isinstance(value, tuple) else value
 
-    def describe(self, item: Item[Site], answer: Curated) -> str:
+    def describe(self, item: Item[Site], answer: CurationAnswer) -> str:
         if not answer.verdict:
             return "undecided"
         return ", ".join(self.brief(item, s) for s in chosen(item, answer)) or f"no {self.noun}"
@@ -221,7 +225,7 @@ class Curation(Kind[Site, Curated]):
         return f"“{shortened(words(item, span))}” {span.label}".strip()
 
 
-def chosen(item: Item[Site], answer: Curated) -> Version:
+def chosen(item: Item[Site], answer: CurationAnswer) -> Version:
     """The spans that an answer puts in a site's place."""
     if answer.verdict and answer.verdict.isdecimal():
         return item.content.versions[int(answer.verdict) - 1]
@@ -249,7 +253,7 @@ def shortened(text: str) -> str:
 
 def _spans(cell: str | None) -> Version:
     try:
-        given = decode(cell or "", type=list[_Given])
+        given = decode(cell or "", type=list[_ImportedSpan])
     except DecodeError as error:
         remedy = 'Write them as [{"start": 0, "end": 6, "label": "PER"}], counting in the document.'
         raise InputError(f"an edit needs its spans ({error}).", remedy=remedy) from None

@@ -12,7 +12,7 @@ from adjudica.session.judging.words import within_word
 from adjudica.tasks.curation.kind import (
     EDITED,
     NONE,
-    Curated,
+    CurationAnswer,
     PlacedEvent,
     Site,
     Version,
@@ -21,7 +21,7 @@ from adjudica.tasks.curation.kind import (
 )
 
 
-class Twins:
+class IdenticalSites:
     """Sites by their words."""
 
     def __init__(self, items: Iterable[Item[Site]]) -> None:
@@ -30,7 +30,7 @@ class Twins:
             self._by_words[_site_words(item)].append(item)
 
     def repeating(
-        self, model: Item[Site], answer: Curated, is_open: Callable[[str], bool]
+        self, model: Item[Site], answer: CurationAnswer, is_open: Callable[[str], bool]
     ) -> Iterator[Revision]:
         """The same decision at the other open sites. Its number differs, as their order does."""
         start, spans = model.content.extent[0], chosen(model, answer)
@@ -44,9 +44,11 @@ class Twins:
                 continue
             moved = _shifted(spans, by)
             if moved in versions:
-                yield Revision(item.id, Curated(str(versions.index(moved) + 1)))
+                yield Revision(item.id, CurationAnswer(str(versions.index(moved) + 1)))
             elif all(_reads_alike(model, a, item, b) for a, b in zip(spans, moved, strict=True)):
-                yield Revision(item.id, Curated.of(EDITED, moved) if moved else Curated(NONE))
+                yield Revision(
+                    item.id, CurationAnswer.of(EDITED, moved) if moved else CurationAnswer(NONE)
+                )
 
 
 def _refers(span: Span) -> bool:

@@ -6,23 +6,23 @@ from adjudica.model.event import Event
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.items import Item
-from adjudica.session.judging.editor import Piece
+from adjudica.session.judging.editor import EditedSpan
 from adjudica.tasks.coding import draft as coding
-from adjudica.tasks.coding.kind import Coded, Find, Reading, coded
-from adjudica.tasks.curation.draft import Draft, Standing
+from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, coded
+from adjudica.tasks.curation.draft import CurationDraft, GoldState
 from adjudica.tasks.curation.event_kind import EventCuration, event_of, with_codes
-from adjudica.tasks.curation.kind import Curated, PlacedEvent, Site, chosen
+from adjudica.tasks.curation.kind import CurationAnswer, PlacedEvent, Site, chosen
 
 
-class Scratch(coding.Draft):
+class GoldEventDraft(coding.CodingDraft):
     """A `site` that is being decided starts from its decision so far, or else from all versions."""
 
-    def __init__(self, gold: Draft, doc_id: str, site: Item[Site] | None) -> None:
+    def __init__(self, gold: CurationDraft, doc_id: str, site: Item[Site] | None) -> None:
         assert isinstance(gold.kind, EventCuration)
         self.gold, self.site, self.kind = gold, site, gold.kind.coding
         self._item = gold.kind.reading(site) if site else gold.kind.scheme.documents[doc_id].reading
         self._is_practice = doc_id not in gold.kind.scheme.documents
-        self.before = Standing((), {}) if self._is_practice else gold.standing(doc_id)
+        self.before = GoldState((), {}) if self._is_practice else gold.standing(doc_id)
         self._states = [frozenset(self.before.pieces)]
         if site:
             decided = None if self._is_practice else gold.decision(site)
@@ -30,11 +30,11 @@ class Scratch(coding.Draft):
             self._states = [self._taking(span for version in versions for span in version)]
 
     @property
-    def item(self) -> Item[Reading]:
+    def item(self) -> Item[CodingContent]:
         return self._item
 
     @property
-    def answer(self) -> Coded:
+    def answer(self) -> CodingAnswer:
         return coded(None, (event_of(piece.span) for piece in self._states[-1]))
 
     @property
@@ -43,7 +43,7 @@ class Scratch(coding.Draft):
         return list(coded(None, (event_of(piece.span) for piece in own)).events)
 
     @property
-    def verdict(self) -> Curated:
+    def verdict(self) -> CurationAnswer:
         assert self.site
         return self.gold.verdict(self.site, self._states[-1])
 
@@ -58,14 +58,14 @@ class Scratch(coding.Draft):
     def take(self, version: Iterable[Span]) -> None:
         self._states.append(self._taking(version))
 
-    def revise(self, finds: Iterable[Find], seconds: float) -> None:
+    def revise(self, finds: Iterable[Annotation], seconds: float) -> None:
         """An event that takes another's place stays with its site, and keeps its actor codes."""
         events, pieces = {each for each in finds if isinstance(each, Event)}, self._states[-1]
         kept = {piece for piece in pieces if event_of(piece.span) in events}
         old = next(iter(pieces - kept), None)
         for event in events - {event_of(piece.span) for piece in kept}:
             span = PlacedEvent.of(with_codes(event, event_of(old.span)) if old else event)
-            kept.add(Piece(span, old.owner if old else self._owner_of(span)))
+            kept.add(EditedSpan(span, old.owner if old else self._owner_of(span)))
         self._states.append(frozenset(kept))
 
     def undo(self) -> bool:
@@ -73,10 +73,10 @@ class Scratch(coding.Draft):
             self._states.pop()
         return has_more
 
-    def _taking(self, spans: Iterable[Span]) -> frozenset[Piece]:
+    def _taking(self, spans: Iterable[Span]) -> frozenset[EditedSpan]:
         assert self.site
         others = (piece for piece in self._states[-1] if piece.owner != self.site.id)
-        return frozenset([*others, *(Piece(span, self.site.id) for span in spans)])
+        return frozenset([*others, *(EditedSpan(span, self.site.id) for span in spans)])
 
     def _owner_of(self, span: Span) -> str:
         if self.site and self._is_practice:

@@ -5,16 +5,16 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from adjudica.model.event import Scores
-from adjudica.model.figure import Figure
-from adjudica.pool.options import Reading
-from adjudica.pool.sizes import Size
+from adjudica.model.event import ConfidenceScores
+from adjudica.model.figure import Estimate
+from adjudica.pool.options import ReadSettings
+from adjudica.pool.sizes import DrawSize
 from adjudica.session.folder import Key
 
 Order = Literal["shuffled", "document", "rounds"]
 
 
-class _Choices(Reading, frozen=True):
+class _Choices(ReadSettings, frozen=True):
     """The size is that of the latest draw."""
 
     per_code: int | None = None
@@ -28,20 +28,20 @@ class _Choices(Reading, frozen=True):
     """Which events the session is of, in words, if not of all."""
 
 
-class Settings(_Choices, frozen=True, kw_only=True):
+class EventSettings(_Choices, frozen=True, kw_only=True):
     """Apart from the rest, so that these come last in a signature."""
 
     baseline: str | None = None
     top_ups: int | UnsetType = UNSET
 
 
-class System(Struct, frozen=True):
+class SystemDraw(Struct, frozen=True):
     populations: Mapping[str, int]
     draws: Mapping[str, Sequence[str]]
     """The item ids of each stratum, in the order drawn."""
     used: int = 0
     set_aside: Mapping[str, int] = {}
-    scores: Scores | None = None
+    scores: ConfidenceScores | None = None
 
     @property
     def items(self) -> set[str]:
@@ -52,7 +52,7 @@ class System(Struct, frozen=True):
         return {stratum: len(drawn) for stratum, drawn in self.draws.items()}
 
 
-class Open(Struct, frozen=True, array_like=True):
+class UnmatchedValues(Struct, frozen=True, array_like=True):
     """What the gold did not match in one item, and a verdict can therefore put right."""
 
     heads: int
@@ -61,20 +61,20 @@ class Open(Struct, frozen=True, array_like=True):
     """By their numbers in the item."""
 
 
-class Baseline(Struct, frozen=True):
+class GoldPrecision(Struct, frozen=True):
     """One precision against gold, whose `n` counts the predictions."""
 
-    precision: Figure
+    precision: Estimate
     matched: int
     open: Mapping[str, int]
     """By stratum, drawn or not. The other predictions are repeats, and stay wrong."""
 
 
 class ScoredSystem(Struct, frozen=True):
-    head: Baseline
+    head: GoldPrecision
     """Of triggers, or of templates' types and fillers together."""
-    argument: Baseline
-    items: Mapping[str, Open]
+    argument: GoldPrecision
+    items: Mapping[str, UnmatchedValues]
     """Those of its own draw."""
 
 
@@ -86,9 +86,9 @@ class AgainstGold(Struct, frozen=True):
     systems: Mapping[str, ScoredSystem]
 
 
-class EventKey(Key[Settings], frozen=True, kw_only=True):
-    systems: Mapping[str, System]
-    plan: Sequence[Size] = ()
+class EventKey(Key[EventSettings], frozen=True, kw_only=True):
+    systems: Mapping[str, SystemDraw]
+    plan: Sequence[DrawSize] = ()
     """The first draw, and each top-up."""
     actor_names: Mapping[str, str] = {}
     judged_before: Sequence[Sequence[str]] = ()

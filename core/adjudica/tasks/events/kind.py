@@ -14,12 +14,12 @@ from adjudica.model.event import SOURCE, TARGET, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
 from adjudica.session.items import Answer, Content, Item
-from adjudica.session.kind import Cells, Kind, within
+from adjudica.session.kind import ImportRow, Kind, within
 
 CORRECT, INCORRECT, GARBLED = "correct", "incorrect", "garbled"
 REASONS = ("code", "source", "target", "modality")
 
-Mark = tuple[int, int, str]
+TextMark = tuple[int, int, str]
 """A range of the sentence, and the role that stands there."""
 
 
@@ -29,7 +29,7 @@ class CodedClaim(Content, frozen=True):
     code: str
     source: str
     target: str
-    marks: tuple[Mark, ...]
+    marks: tuple[TextMark, ...]
 
     @property
     def event(self) -> Event:
@@ -60,23 +60,23 @@ class Verdict(Answer, frozen=True):
     """Counted from 1. An incorrect verdict with some says that the event itself is real."""
 
 
-class Options(Struct, frozen=True):
+class EventKindOptions(Struct, frozen=True):
     ask_subcode: bool = False
     """Whether the subcode is a question of its own."""
 
 
-class Events(Kind[Claim, Verdict]):
+class EventKind(Kind[Claim, Verdict]):
     name = "events"
     content_type: type[Claim] = CodedClaim
     answer_type = Verdict
-    reference_type, options_type = Ontology, Options
+    reference_type, options_type = Ontology, EventKindOptions
     verdicts = (CORRECT, INCORRECT, GARBLED)
     credited = CORRECT
     group_noun = "code"
     details: ClassVar[tuple[str, ...]] = ("subcode", "specific", "reason")
     also_imported: ClassVar[tuple[str, ...]] = ("wrong_arguments",)
 
-    def __init__(self, ontology: Ontology, options: Options) -> None:
+    def __init__(self, ontology: Ontology, options: EventKindOptions) -> None:
         super().__init__(ontology, options)
         self.ontology, self.asks_subcode = ontology, options.ask_subcode
 
@@ -95,7 +95,7 @@ class Events(Kind[Claim, Verdict]):
         known = item.content.code in self.ontology.codes and item.group in self.ontology.strata
         return known and _spans_fit(item)
 
-    def parse(self, cells: Cells) -> Verdict:
+    def parse(self, cells: ImportRow) -> Verdict:
         answer, specific = super().parse(cells), cells["specific"] or ""
         if specific and yes_or_no(specific) is None:
             remedy = "Use true, false or nothing."
@@ -157,7 +157,7 @@ class Events(Kind[Claim, Verdict]):
         return fitting[0]
 
 
-class RoleEvents(Events):
+class RoleEventKind(EventKind):
     """Events with a trigger and any roles, of which a judge can find some wrong."""
 
     name = "role-events"
@@ -177,7 +177,7 @@ class RoleEvents(Events):
     def fits(self, item: Item[Claim]) -> bool:
         return _spans_fit(item)
 
-    def parse(self, cells: Cells) -> Verdict:
+    def parse(self, cells: ImportRow) -> Verdict:
         return replace(Kind.parse(self, cells), wrong_arguments=_numbers(cells))
 
     def checked(self, item: Item[Claim], answer: Verdict) -> Verdict:
@@ -219,7 +219,7 @@ def _spans_fit(item: Item[Claim]) -> bool:
     return all(span.ranges and within(item, span.ranges) for span in spans)
 
 
-def _numbers(cells: Cells) -> tuple[int, ...] | None:
+def _numbers(cells: ImportRow) -> tuple[int, ...] | None:
     written = cells.get("wrong_arguments") or ""
     numbers = re.findall(r"[^\s;,|\[\]]+", written.removesuffix(".0"))
     if not all(number.isdecimal() and len(number) < 6 for number in numbers):

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from adjudica.matching.pairs import Pairing
-from adjudica.matching.settings import Settings
+from adjudica.matching.settings import SpanSettings
 from adjudica.session.folder import Key
 
 
-class SpanKey(Key[Settings], frozen=True, kw_only=True):
+class SpanKey(Key[SpanSettings], frozen=True, kw_only=True):
     pairing: Pairing
     sampled: Sequence[int]
     """The passages whose pairs are judged."""

@@ -9,7 +9,7 @@ from adjudica.session.kind import Kind, within
 MATCH, NO_MATCH = "match", "no-match"
 
 
-class Pair(Content, frozen=True):
+class SpanPairContent(Content, frozen=True):
     a: tuple[Range, ...]
     b: tuple[Range, ...]
     a_label: str = ""
@@ -20,17 +20,17 @@ class Pair(Content, frozen=True):
         return {"a": Span(self.a, self.a_label), "b": Span(self.b, self.b_label)}
 
 
-class Spans(Kind[Pair, Answer]):
+class SpanPairKind(Kind[SpanPairContent, Answer]):
     name = "spans"
-    content_type, answer_type = Pair, Answer
+    content_type, answer_type = SpanPairContent, Answer
     verdicts = (MATCH, NO_MATCH)
     credited = MATCH
 
-    def columns(self, item: Item[Pair]) -> Mapping[str, str]:
+    def columns(self, item: Item[SpanPairContent]) -> Mapping[str, str]:
         return {
             f"{side}_text": " … ".join(item.text[start:end] for start, end in span.ranges)
             for side, span in item.content.spans.items()
         }
 
-    def fits(self, item: Item[Pair]) -> bool:
+    def fits(self, item: Item[SpanPairContent]) -> bool:
         return within(item, item.content.a + item.content.b)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from adjudica.analyses.corpus import covers, loading, probes
 from adjudica.analyses.corpus.dedupe import dedupe
-from adjudica.analyses.corpus.loading import Corpus
+from adjudica.analyses.corpus.loading import DocumentSource
 from adjudica.base.errors import InputError
 from tests.core.analyses.corpus.corpora import brute_force, numbered, rows_of, write_corpus
 from tests.core.tasks.events.pooling import write_rows
@@ -16,7 +16,7 @@ from tests.core.tasks.events.pooling import write_rows
 
 def run(path, **options):
     kept, dropped = path.with_name("kept.csv"), path.with_name("dropped.csv")
-    return dedupe(Corpus(path, **options), kept, dropped), kept, dropped
+    return dedupe(DocumentSource(path, **options), kept, dropped), kept, dropped
 
 
 def found(folder, texts, **options):
@@ -162,7 +162,7 @@ def test_a_corpus_without_early_sentences_is_refused(tmp_path):
 
 def test_a_document_without_early_sentences_is_accounted_for(tmp_path):
     rows = [{"doc_id": f"d{n}", "sentence_number": n, "text": numbered(0, 5)} for n in (2, 3)]
-    corpus = Corpus(write_rows(tmp_path / "sentences.csv", rows), first_sentences=2)
+    corpus = DocumentSource(write_rows(tmp_path / "sentences.csv", rows), first_sentences=2)
     result = dedupe(corpus, tmp_path / "kept.csv", tmp_path / "dropped.csv")
     assert result == (1, 0, ["Left out 1 document with no sentence among the first 2."])
 
@@ -186,6 +186,6 @@ def test_each_sentence_keeps_its_own_values_with_their_types(tmp_path):
         {"doc_id": "a", "sentence_number": 2, "text": "Four five.", "tags": ["x"]},
     ]
     (path := tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    dedupe(Corpus(path), kept := tmp_path / "kept.jsonl", tmp_path / "dropped.csv")
+    dedupe(DocumentSource(path), kept := tmp_path / "kept.jsonl", tmp_path / "dropped.csv")
     blank = {"year": None, "tags": None}
     assert [*map(json.loads, kept.read_text().splitlines())] == [blank | row for row in rows]

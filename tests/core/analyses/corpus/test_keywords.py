@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 from adjudica.analyses.corpus.coders import Coders
-from adjudica.analyses.corpus.keywords import Wanted, find_keywords
-from adjudica.analyses.corpus.scores import Score, harvest
+from adjudica.analyses.corpus.keywords import KeywordRequest, find_keywords
+from adjudica.analyses.corpus.scores import StemScore, harvest
 from adjudica.base.errors import InputError
 from adjudica.pool.options import EventOptions
 from tests.core.analyses.corpus.corpora import write_corpus
@@ -27,7 +27,7 @@ def search(folder, texts, gold=None, systems=None, covered=None, wanted=None, **
     }
     options = EventOptions(write_corpus(folder, texts), **options)
     return find_keywords(
-        Coders(files(gold), files(systems), lists), options, wanted or Wanted(["14"])
+        Coders(files(gold), files(systems), lists), options, wanted or KeywordRequest(["14"])
     )
 
 
@@ -71,7 +71,7 @@ def test_both_minimums_are_inclusive(tmp_path):
 def test_a_document_counts_once_however_often_it_has_a_word_or_event(tmp_path):
     texts = corpus(20, march=range(5)) | {"d0": "riot " * 9 + "march marching marched"}
     found = search(tmp_path, texts, gold={"x": coded(range(5)) + coded([0], "145")})
-    assert found.codes[0].keywords == [Score("x", "14", "march", 5, 5, 5, 20)]
+    assert found.codes[0].keywords == [StemScore("x", "14", "march", 5, 5, 5, 20)]
 
 
 def test_scores_equal_the_formula(tmp_path):
@@ -84,7 +84,9 @@ def test_scores_equal_the_formula(tmp_path):
         if len(own & events) >= 5
     }
     events_file = {"x": coded(events, "14")}
-    found = search(tmp_path, corpus(300, **words), events_file, wanted=Wanted(["14"], keywords=99))
+    found = search(
+        tmp_path, corpus(300, **words), events_file, wanted=KeywordRequest(["14"], keywords=99)
+    )
     assert values(found) == {word: value for word, value in expected.items() if value >= 2} != {}
 
 
@@ -112,7 +114,7 @@ def test_table_10_gives_the_papers_eleven_less_common_codes(tmp_path):
     counts = [25, 105, 96, 268, 103, 31, 33, 16, 40, 27, 128, 28, 15, 27, 13, 34, 117, 44, 75, 2]
     first = [row for top, n in enumerate(counts, 1) for row in coded(range(n), f"{top:02}1")]
     gold = {"first": first + coded(range(300), "010"), "second": coded(range(300), "141")}
-    found = search(tmp_path, corpus(1000), gold, wanted=Wanted())
+    found = search(tmp_path, corpus(1000), gold, wanted=KeywordRequest())
     assert [int(each.code) for each in found.codes] == [1, 6, 7, 8, 10, 12, 13, 14, 15, 16, 20]
     assert [each.gold_documents for each in found.codes] == [n for n in counts if n < 40]
 
@@ -121,7 +123,7 @@ def test_gold_keeps_only_events_with_both_actors_as_in_recall(tmp_path):
     rows = [event(f"d{n}", 1, "141", text="") | {"target": "Iran" * (n < 3)} for n in range(10)]
     events = [write_rows(tmp_path / "events.csv", rows)]
     options = EventOptions(write_corpus(tmp_path, corpus(40, march=range(10))))
-    found = find_keywords(Coders({"ann": events}, {"sys": events}), options, Wanted(["14"]))
+    found = find_keywords(Coders({"ann": events}, {"sys": events}), options, KeywordRequest(["14"]))
     [code] = found.codes
     assert code.gold_documents == 3
     assert [(score.coder, score.with_event) for score in code.keywords] == [("sys", 10)]
@@ -130,7 +132,7 @@ def test_gold_keeps_only_events_with_both_actors_as_in_recall(tmp_path):
 
 def test_harvest_takes_each_best_and_then_the_top_level_codes_next():
     scores = [
-        Score(coder, code, stem, value, 10, 10, 100)
+        StemScore(coder, code, stem, value, 10, 10, 100)
         for coder, code, stem, value in [
             ("a", "14", "protest", 9),
             ("a", "14", "march", 8),
@@ -151,8 +153,8 @@ def test_harvest_takes_each_best_and_then_the_top_level_codes_next():
 @pytest.mark.parametrize(
     ("choices", "message"),
     [
-        ({"systems": {"x": coded([0])}, "wanted": Wanted()}, "found from the gold"),
-        ({"gold": {"x": coded([0])}, "wanted": Wanted(["141"])}, "no top-level code"),
+        ({"systems": {"x": coded([0])}, "wanted": KeywordRequest()}, "found from the gold"),
+        ({"gold": {"x": coded([0])}, "wanted": KeywordRequest(["141"])}, "no top-level code"),
         ({"gold": {"x": coded([0])}, "systems": {"x": coded([0])}}, "cannot be both"),
         ({"gold": {"x": coded([0])}, "covered": {"y": [{"doc_id": "d0"}]}}, "no input is named y"),
         ({"gold": {"x": coded([0])}, "covered": {"x": [{"doc_id": "e"}]}}, "none of the documents"),

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from adjudica.analyses.corpus.lists import read_keywords
-from adjudica.analyses.corpus.loading import Corpus
-from adjudica.analyses.corpus.target import Draw, select_documents
+from adjudica.analyses.corpus.loading import DocumentSource
+from adjudica.analyses.corpus.target import TargetedDraw, select_documents
 from adjudica.base.errors import InputError
 from adjudica.base.keyed import keyed
 from adjudica.formats.ontology import read_ontology
@@ -17,8 +17,8 @@ WORDS = [f"w{n}x" for n in range(25)]
 
 
 def select(folder, texts, keywords, seed=1, **choices):
-    corpus = Corpus(write_corpus(folder, texts))
-    return select_documents(corpus, Draw(keywords, seed, **choices), folder / "drawn.csv")
+    corpus = DocumentSource(write_corpus(folder, texts))
+    return select_documents(corpus, TargetedDraw(keywords, seed, **choices), folder / "drawn.csv")
 
 
 def news(count=1500):

@@ -2,11 +2,11 @@
 
 import csv
 
-from adjudica.analyses.recall.findings import Finding
+from adjudica.analyses.recall.findings import CoderEvent
 from adjudica.analyses.recall.measurement import measuring
 from adjudica.analyses.recall.options import RecallOptions
 from adjudica.base.progress import silent
-from adjudica.matching.fillers import Filler
+from adjudica.matching.fillers import Actor
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.span import Span
 from adjudica.pool.options import EventOptions
@@ -20,7 +20,7 @@ def event(source="Iraq", target="Iran", top="05", at=(), target_at=(), doc_id="d
     made = Event(top, tuple(Argument(role, text, *own) for role, text, own in given))
     fields = {"event": made, "top": top, "doc_id": doc_id, "sentence": "#1"}
     pooled = PooledEvent(**dict.fromkeys(PooledEvent.__struct_fields__) | fields)
-    return Finding.of(pooled, "05", lambda written: Filler.parse(written or ""))
+    return CoderEvent.of(pooled, "05", lambda written: Actor.parse(written or ""))
 
 
 def row(doc_id="d1", code="042", source="Iraq", target="Iran", sentence=1, **more):

@@ -2,7 +2,7 @@ import numpy as np
 
 from adjudica.analyses.recall.comparison import Search
 from adjudica.analyses.recall.figures import against_humans, mean_share, relative, share_found
-from adjudica.matching.groups import Group
+from adjudica.matching.groups import EventGroup
 from tests.core.analyses.recall.coding import event
 
 RUNS = 300
@@ -14,7 +14,7 @@ def simulated(random):
     sought, system, human = [], set(), set()
     for events in DOCUMENTS:
         ease = random.beta(1, 1)
-        groups = [Group(events, "05") for _ in range(1 + random.poisson(2))]
+        groups = [EventGroup(events, "05") for _ in range(1 + random.poisson(2))]
         sought += groups
         system |= {group for group in groups if random.random() < 0.4 * ease}
         human |= {group for group in groups if random.random() < ease}

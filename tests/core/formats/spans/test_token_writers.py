@@ -12,7 +12,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.tokens import Span as DocSpan
 
 from adjudica.base.errors import InputError
-from adjudica.formats.shared.sheets import Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument
 from adjudica.formats.spans.annotations import Annotations, SpanOptions
 from adjudica.formats.spans.reading import read_annotations
 from adjudica.formats.spans.writing import write_corpus
@@ -28,7 +28,7 @@ def read(path, options=PLAIN):
 
 
 def written(folder, key, *documents):
-    originals = {d.id: Sheet(d.text, [], folder) for d in documents}
+    originals = {d.id: AnnotatedDocument(d.text, [], folder) for d in documents}
     write_corpus(folder / OUT[key], documents, key, Annotations({}, {}, originals=originals), PLAIN)
     return folder / OUT[key]
 

@@ -7,7 +7,7 @@ from adjudica.pool.options import EventOptions
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.tasks.actors.build.create import create_actor_session
-from adjudica.tasks.actors.kind import Coding
+from adjudica.tasks.actors.kind import ActorAnswer
 from tests.core.tasks.events.pooling import write_rows
 
 PUBLISHED = {
@@ -51,7 +51,7 @@ def report_of(folder: Path, cases):
         options=EventOptions(),
     ).session
     decisions = [
-        (item.id, judge, Coding("coded" if actor else "not-codable", actor=actor, agent=agent))
+        (item.id, judge, ActorAnswer("coded" if actor else "not-codable", actor=actor, agent=agent))
         for item in session.items.values()
         for judge, (actor, agent) in zip(session.judges, cases[int(item.doc_id)][1:], strict=False)
     ]

@@ -5,11 +5,11 @@ import pytest
 import adjudica
 from adjudica.model.span import Span
 from adjudica.session.judging.desk import Desk
-from adjudica.session.judging.editor import Piece
+from adjudica.session.judging.editor import EditedSpan
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.study import load_study
-from adjudica.tasks.curation.draft import CuratorDraft, SupervisorDraft
-from adjudica.tasks.curation.kind import EDITED, NONE, Curated, chosen
+from adjudica.tasks.curation.draft import CuratorDraft, SupervisorCurationDraft
+from adjudica.tasks.curation.kind import EDITED, NONE, CurationAnswer, chosen
 from adjudica.tasks.curation.scores.corpus import corpus_of
 from adjudica.tasks.kinds import open_session
 from benchmarks.sessions import curation_session
@@ -39,13 +39,13 @@ def gold(session):
 
 def amend(draft, item, remove=(), add=()):
     before = draft.standing("d").pieces
-    after = [piece for piece in before if piece.span not in remove] + [*map(Piece, add)]
+    after = [piece for piece in before if piece.span not in remove] + [*map(EditedSpan, add)]
     draft.save(draft.revisions(item.doc_id, before, after), 1)
 
 
 def test_a_version_is_repeated_by_its_content_and_undone_as_one(session):
     with Desk(session, "ann") as desk:
-        desk.decide(session.kind.checked(desk.item, Curated(EDITED, (span(5),))), 1)
+        desk.decide(session.kind.checked(desk.item, CurationAnswer(EDITED, (span(5),))), 1)
         desk.toggle_flag(1)
     with Desk(session, "ann") as desk:
         desk.save(CuratorDraft(desk).repeats(), "repeat", 1)
@@ -59,7 +59,7 @@ def test_a_version_is_repeated_by_its_content_and_undone_as_one(session):
 
 def test_an_edit_is_repeated_only_where_it_covers_the_same_words(session):
     with Desk(session, "ann") as desk:
-        desk.decide(Curated(EDITED, (span(0, 9),)), 1)
+        desk.decide(CurationAnswer(EDITED, (span(0, 9),)), 1)
         ((name, answer, _),) = CuratorDraft(desk).repeats()
         assert chosen(session.items[name], answer) == (span(21, 9),)
 
@@ -69,13 +69,13 @@ def test_an_amendment_decides_nothing_and_keeps_remarks(session):
         desk.annotate("hm", 1)
         amend(CuratorDraft(desk), desk.item, [BATH], [LEFT])
         desk.toggle_flag(1)
-        assert (desk.left, desk.answer) == (5, Curated(note="hm", flagged=True))
+        assert (desk.left, desk.answer) == (5, CurationAnswer(note="hm", flagged=True))
     assert (gold(session), load_study(session).outcomes) == ([LEFT], {})
     with Desk(session, "bo") as desk:
-        assert CuratorDraft(desk).standing("d").pieces == (Piece(BATH),)
+        assert CuratorDraft(desk).standing("d").pieces == (EditedSpan(BATH),)
     with Desk(session, "ann") as desk:
         desk.undo(), desk.undo()
-        assert desk.answer == Curated(note="hm")
+        assert desk.answer == CurationAnswer(note="hm")
     assert gold(session) == [BATH]
 
 
@@ -84,7 +84,7 @@ def test_an_imported_verdict_leaves_amendments_alone(session, tmp_path):
         amend(CuratorDraft(desk), item := desk.item, [BATH])
     (table := tmp_path / "v.csv").write_text(f"item,judge,verdict\n{item.id},ann,none\n")
     adjudica.import_decisions(session.path, table)
-    assert load_study(session).outcomes[item.id].answers == {"ann": Curated(NONE)}
+    assert load_study(session).outcomes[item.id].answers == {"ann": CurationAnswer(NONE)}
     assert gold(session) == []
 
 
@@ -101,14 +101,14 @@ def test_rulings_and_a_supervisors_amendments_leave_each_other_standing(session)
     for name, verdict in (("ann", "1"), ("bo", "2")):
         with Desk(session, name) as desk:
             amend(CuratorDraft(desk), item := desk.item, [BATH])
-            desk.decide(Curated(verdict), 1)
+            desk.decide(CurationAnswer(verdict), 1)
     with Review(session, "lead") as review:
-        draft = SupervisorDraft(review)
+        draft = SupervisorCurationDraft(review)
         amend(draft, item, add=[BATH])
         assert review_queue(review.study) == [item]
         review.annotate(item, "why", 1)
-        also = draft.revisions(item.doc_id, [], [Piece(LEFT)])
-        review.rule(review.study.outcome(item), Curated(NONE), 1, also)
+        also = draft.revisions(item.doc_id, [], [EditedSpan(LEFT)])
+        review.rule(review.study.outcome(item), CurationAnswer(NONE), 1, also)
         assert (review_queue(review.study), review.ruling(item).note) == ([], "why")
     assert gold(session) == [LEFT, BATH]
     with Review(session, "lead") as review:
@@ -120,9 +120,11 @@ def test_rulings_and_a_supervisors_amendments_leave_each_other_standing(session)
 def test_amendments_travel_in_a_packet(session, tmp_path):
     adjudica.pack(session.path, judge="ann", output=tmp_path / "p")
     with Desk(open_session(tmp_path / "p"), "ann") as desk:
-        also = CuratorDraft(desk).revisions(desk.item.doc_id, [Piece(BATH)], [Piece(LEFT)])
-        desk.decide(Curated(NONE), 1, also)
+        also = CuratorDraft(desk).revisions(
+            desk.item.doc_id, [EditedSpan(BATH)], [EditedSpan(LEFT)]
+        )
+        desk.decide(CurationAnswer(NONE), 1, also)
     adjudica.merge(session.path, [tmp_path / "p"])
     assert gold(session) == [LEFT]
     with Desk(session, "ann") as desk:
-        assert CuratorDraft(desk).standing("d").pieces == (Piece(LEFT),)
+        assert CuratorDraft(desk).standing("d").pieces == (EditedSpan(LEFT),)

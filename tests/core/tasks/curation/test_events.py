@@ -8,7 +8,7 @@ import pytest
 import adjudica
 from adjudica.session.judging.desk import Desk
 from adjudica.tasks.curation.draft import CuratorDraft
-from adjudica.tasks.curation.kind import Curated
+from adjudica.tasks.curation.kind import CurationAnswer
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.curation.coded import (
     ACCUSE,
@@ -153,8 +153,8 @@ def test_a_packet_names_no_coder_and_is_merged(cli):
     cli("pack", "s", "--judge", "kim", "-o", "packet")
     assert not any(b"bob" in f.read_bytes() for f in Path("packet").rglob("*") if f.is_file())
     with Desk(open_session(Path("packet")), "kim") as desk:
-        desk.decide(Curated("none"), 1)
-        desk.decide(Curated("none"), 1)
+        desk.decide(CurationAnswer("none"), 1)
+        desk.decide(CurationAnswer("none"), 1)
     cli("merge", "s", "packet")
     assert gold()["port"] == [ACCUSE]
 
@@ -165,7 +165,7 @@ def test_a_decision_repeats_where_the_same_words_had_the_same_versions():
 
     make(annotators={"ann": rows([SHELL]), "bob": rows([SHELL_ALL])})
     with Desk(open_session("s"), "kim") as desk:
-        desk.decide(Curated("1"), 1)
+        desk.decide(CurationAnswer("1"), 1)
         desk.save(CuratorDraft(desk).repeats(), "repeat", 1)
     assert list(gold().values()) in ([[SHELL]] * 3, [[SHELL_ALL]] * 3)
 

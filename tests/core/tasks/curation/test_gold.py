@@ -11,7 +11,7 @@ from adjudica.session.author import Author
 from adjudica.session.judging.review import Review
 from adjudica.session.names import journal_name
 from adjudica.tasks.curation.gold import amending
-from adjudica.tasks.curation.kind import Curated
+from adjudica.tasks.curation.kind import CurationAnswer
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.curation.curating import (
     ANN,
@@ -89,7 +89,7 @@ def test_a_dispute_stays_out_of_the_gold_until_it_is_ruled_on(cli):
     assert not list(Path().glob("gold*"))
     with Review(open_session("s"), "sam") as review:
         seen = review.study.outcomes[site_at("s", 0)["item"]]
-        review.rule(seen, Curated("edited", (Span(((4, 7),), "PER"),)), 1)
+        review.rule(seen, CurationAnswer("edited", (Span(((4, 7),), "PER"),)), 1)
     first, agreed, chosen, _ = adjudica.export("s", "gold")
     assert (first["text"], first["basis"], first["decided_by"]) == ("Lee", "edited", ["sam"])
     assert (agreed["basis"], agreed["annotators"]) == ("agreed", list(TWO))

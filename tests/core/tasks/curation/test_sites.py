@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import adjudica
 from adjudica.model.span import Span
 from adjudica.tasks.curation.build.sites import find_sites
-from adjudica.tasks.curation.kind import Curation, Scheme
+from adjudica.tasks.curation.kind import CurationKind, CurationScheme
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.curation.curating import (
     ANN,
@@ -36,7 +36,7 @@ SPANS = st.builds(
 @given(st.lists(SPANS, max_size=8), st.data())
 def test_agreed_spans_and_versions_add_up_to_each_annotator(spans, data):
     marked = {name: [s for s in spans if data.draw(st.booleans())] for name in "abc"}
-    agreed, sites = find_sites(marked, "unanimous", Curation(Scheme((), {})))
+    agreed, sites = find_sites(marked, "unanimous", CurationKind(CurationScheme((), {})))
     for name, own in marked.items():
         versions = [v for site in sites for v, names in site.items() if name in names]
         assert len(versions) == len(sites)

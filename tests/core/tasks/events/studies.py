@@ -10,8 +10,8 @@ from adjudica.session.create import Team, create_session
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.items import Answer, Item
 from adjudica.session.study import load_study
-from adjudica.tasks.events.key import EventKey, Settings, System
-from adjudica.tasks.events.kind import CodedClaim, Events, Options, Verdict
+from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
+from adjudica.tasks.events.kind import CodedClaim, EventKind, EventKindOptions, Verdict
 from benchmarks.accent import SYSTEMS
 
 CAMEO = read_ontology()
@@ -46,9 +46,9 @@ def study_of(path, drawn, populations=None, **settings):
             draws.setdefault(stratum, []).append(name)
     for name, draws in systems.items():
         sizes = {stratum: len(draw) for stratum, draw in draws.items()}
-        systems[name] = System(sizes | (populations or {}).get(name, {}), draws)
-    key = EventKey(settings=Settings(**settings), inputs=(), seed=1, systems=systems)
-    kind = Events(CAMEO, Options())
+        systems[name] = SystemDraw(sizes | (populations or {}).get(name, {}), draws)
+    key = EventKey(settings=EventSettings(**settings), inputs=(), seed=1, systems=systems)
+    kind = EventKind(CAMEO, EventKindOptions())
     session = create_session(path / "session", kind, Batch(items, {}, key), Team(JUDGES))
     store_decisions(session, decisions)
     return load_study(session)

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from msgspec.structs import replace
 
 import adjudica
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.reports.blocks import IntervalPlot
 from adjudica.reports.formats import render
 from adjudica.reports.opening import lead
@@ -69,7 +69,7 @@ def test_two_systems_with_the_same_codes_are_compared_without_a_list_of_them(tmp
 
 @pytest.mark.parametrize(("gap", "words"), [(0, "A and B are level"), (-0.1, "by 10.0 points")])
 def test_an_interval_that_rules_out_nothing_is_said_in_words(gap, words):
-    said = lead("AB", Figure(gap, -1, 1, 4), 0.75)
+    said = lead("AB", Estimate(gap, -1, 1, 4), 0.75)
     assert said.endswith(f"{words}, on too little to tell which is better.")
 
 

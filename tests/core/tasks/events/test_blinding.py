@@ -9,7 +9,7 @@ from adjudica.base.keyed import item_id
 from adjudica.formats.ontology import read_ontology
 from adjudica.pool.actors.names import ActorNames
 from adjudica.session.items import Item
-from adjudica.tasks.events.build.blinding import Share, fisher_p, giveaways
+from adjudica.tasks.events.build.blinding import CueShare, fisher_p, giveaways
 from adjudica.tasks.events.build.plain import plain_sentence
 from adjudica.tasks.events.kind import CodedClaim
 
@@ -64,7 +64,7 @@ def test_a_cue_is_named_with_an_example_and_its_remedy(fields, cue, example, rem
 def test_fishers_test_equals_scipys(table):
     a, b, c, d = table
     expected = fisher_exact([[a, b], [c, d]], alternative="greater").pvalue
-    assert fisher_p(Share("x", a, a + b), Share("y", c, c + d)) == pytest.approx(
+    assert fisher_p(CueShare("x", a, a + b), CueShare("y", c, c + d)) == pytest.approx(
         expected, rel=1e-9, abs=0
     )
 

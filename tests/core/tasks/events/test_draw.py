@@ -8,13 +8,13 @@ from adjudica.pool.draw import draw
 from adjudica.pool.fetch import events_in
 from adjudica.pool.options import EventOptions
 from adjudica.pool.reading import load_events
-from adjudica.pool.sizes import Size
+from adjudica.pool.sizes import DrawSize
 from adjudica.session.create import Team
 from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
 from adjudica.tasks.events.key import EventKey
 from tests.core.tasks.events.pooling import drawn, event, many_events, pool, write_rows
 
-TEN = Design(Size(per_code=10))
+TEN = Design(DrawSize(per_code=10))
 
 
 def test_row_order_file_splits_and_repeats_change_nothing(tmp_path):
@@ -31,7 +31,9 @@ def test_row_order_file_splits_and_repeats_change_nothing(tmp_path):
 def test_a_larger_draw_contains_the_smaller_and_another_seed_differs(tmp_path):
     systems = {"a": many_events(300)}
     small = pool(tmp_path, systems, "small", design=TEN).session
-    large = pool(tmp_path, systems, "large", design=Design(Size(budget=90, min_per_code=5))).session
+    large = pool(
+        tmp_path, systems, "large", design=Design(DrawSize(budget=90, min_per_code=5))
+    ).session
     other = pool(tmp_path, systems, "other", design=TEN, seed=2).session
     assert (len(small.items), len(large.items)) == (30, 90)
     assert drawn(small, "a") < drawn(large, "a")
@@ -68,7 +70,7 @@ def test_an_event_counts_only_for_a_system_that_drew_it(tmp_path):
 
 def test_judging_goes_by_stratum_and_shows_neither_system_nor_draw(tmp_path):
     systems = {"a": many_events(200, ["190", "042"]), "b": many_events(200, ["180", "042"], 200)}
-    session = pool(tmp_path, systems, design=Design(Size(per_code=50))).session
+    session = pool(tmp_path, systems, design=Design(DrawSize(per_code=50))).session
     assert [item.group for item in session.items.values()] == ["04"] * 100 + ["18/19"] * 100
     first_half = set(list(session.items)[:50])
     draws = session.key_as(EventKey).systems["a"].draws["04"]

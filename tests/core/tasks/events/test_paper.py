@@ -3,7 +3,7 @@
 import pytest
 
 from adjudica.tasks.events.report.results import headlines, score
-from adjudica.tasks.events.scores.tallies import Judged
+from adjudica.tasks.events.scores.tallies import JudgedItems
 from benchmarks.accent import SYSTEMS
 from tests.core.tasks.events.studies import events, paper_study, study_of
 
@@ -51,7 +51,7 @@ def test_overall_figures(study, data, name, weighted, macro, correct, subcode):
     assert system.estimated_correct.value == pytest.approx(correct, rel=0.005)
     assert system.subcode_correctness.value == pytest.approx(subcode, abs=0.001)
     assert (system.provisional, system.population_covered) == (False, 1)
-    assert headlines(study, [Judged(study).credits])[0][name] == system.precision
+    assert headlines(study, [JudgedItems(study).credits])[0][name] == system.precision
 
 
 @pytest.mark.parametrize("name", SYSTEMS)

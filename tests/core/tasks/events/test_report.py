@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec import UNSET, Struct, to_builtins
 from msgspec.structs import asdict, astuple, replace
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.reports.blocks import Paragraph, Table
 from adjudica.tasks.events.report.results import score
 from adjudica.tasks.events.scores.study import scores
@@ -149,7 +149,7 @@ EVENTS = st.builds(
 @given(st.lists(EVENTS, min_size=1, max_size=25), st.booleans())
 def test_any_state_of_a_session_gives_sound_figures(drawn, conditions):
     def checked(figure: Struct):
-        if not isinstance(figure, Figure):
+        if not isinstance(figure, Estimate):
             return {name: value for name, value in asdict(figure).items() if value is not UNSET}
         if figure.value is None:
             assert figure.reason

@@ -13,8 +13,8 @@ from adjudica.session.create import Team, create_session
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.judging.review import Review
 from adjudica.session.study import load_study
-from adjudica.tasks.events.key import EventKey, Settings, System
-from adjudica.tasks.events.kind import Options, RoleEvents, Verdict
+from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
+from adjudica.tasks.events.kind import EventKindOptions, RoleEventKind, Verdict
 from adjudica.tasks.results import full_report
 from benchmarks.sessions import ATTACKS, role_item
 from tests.core.tasks.events.studies import GARBLED, JUDGES, NO, YES, events, study_of
@@ -34,11 +34,11 @@ def session_of(path, rows, populations=None, **settings):
         for system in systems:
             draws.setdefault(system, {}).setdefault(stratum, []).append(f"i{number}")
     systems = {
-        name: System({s: (populations or {}).get(s, len(own[s])) for s in own}, own)
+        name: SystemDraw({s: (populations or {}).get(s, len(own[s])) for s in own}, own)
         for name, own in draws.items()
     }
-    key = EventKey(settings=Settings(**settings), inputs=(), seed=1, systems=systems)
-    kind = RoleEvents(ATTACKS, Options())
+    key = EventKey(settings=EventSettings(**settings), inputs=(), seed=1, systems=systems)
+    kind = RoleEventKind(ATTACKS, EventKindOptions())
     session = create_session(path / "s", kind, Batch(items, {}, key), Team(JUDGES))
     store_decisions(session, decisions)
     return session

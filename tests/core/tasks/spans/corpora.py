@@ -2,7 +2,7 @@
 
 import json
 
-from adjudica.matching.corpus import Sources
+from adjudica.matching.corpus import SpanSources
 from adjudica.reports.formats import to_json
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
@@ -49,7 +49,7 @@ def sources(folder, texts, annotators, **options):
     for doc_id, text in texts.items():
         trees = "".join(map(tree, text.splitlines()))
         (parses / f"{doc_id}.xml").write_text(f"<treebank>{trees}</treebank>")
-    return Sources(write_spans(folder, texts, annotators), parses=parses, **options)
+    return SpanSources(write_spans(folder, texts, annotators), parses=parses, **options)
 
 
 def session_of(folder, given, name="session", **options):

@@ -6,7 +6,7 @@ from adjudica.analyses.agree.run import corpus_agreement
 from adjudica.base.progress import silent
 from adjudica.formats.spans.annotations import SpanOptions
 from adjudica.formats.spans.reading import read_annotations
-from adjudica.matching.corpus import Sources, read_and_pair
+from adjudica.matching.corpus import SpanSources, read_and_pair
 from adjudica.matching.matchers import Matcher, as_arrays
 from adjudica.reports.formats import to_json
 from tests.core.tasks.spans.corpora import figures, judge, scored, session_of, sources, write_spans
@@ -95,7 +95,7 @@ DUTCH = {
 def test_tables_1_and_2_in_dutch(tmp_path, need_model):
     texts = {name: f"{long.rstrip('.')}." for name, (long, _) in DUTCH.items()}
     spans = {who: {name: [DUTCH[name][i]] for name in DUTCH} for i, who in enumerate("ab")}
-    given = Sources(write_spans(tmp_path, texts, spans), model=need_model("nl_core_news_md"))
+    given = SpanSources(write_spans(tmp_path, texts, spans), model=need_model("nl_core_news_md"))
     corpus = read_and_pair(given, silent)
     assert corpus.pairing.documents == list(DUTCH)
     markup = corpus.markups["table-2"]
@@ -112,7 +112,7 @@ def test_tables_1_and_2_in_dutch(tmp_path, need_model):
 @pytest.fixture
 def polnear(shared):
     paths = {name: [shared / "spans" / "polnear" / name] for name in ("4b22", "5fec")}
-    return Sources(paths, options=SpanOptions(labels=["Content"]), model="blank:en")
+    return SpanSources(paths, options=SpanOptions(labels=["Content"]), model="blank:en")
 
 
 def test_polnear_on_tokens(polnear):
@@ -128,7 +128,7 @@ def test_polnear_on_characters(polnear, tmp_path):
         paragraphs = ("".join(line.split()) for line in text.splitlines())
         lines = ("".join(f"{n}\t{c}\n" for n, c in enumerate(p, start=1)) for p in paragraphs if p)
         (tmp_path / f"{name}.conllu").write_text("\n".join(lines) + "\n")
-    given = Sources(polnear.annotators, options=polnear.options, parses=tmp_path)
+    given = SpanSources(polnear.annotators, options=polnear.options, parses=tmp_path)
     [pair] = to_json(corpus_agreement(given, "exact"))["annotator_pairs"]
     assert (pair["pairs"]["identical"], pair["pairs"]["partial"]) == (448, 157)
     assert round(pair["exact_f1"]["value"], 3) == 0.682

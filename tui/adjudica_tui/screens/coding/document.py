@@ -14,19 +14,19 @@ from adjudica.base.errors import AdjudicaError
 from adjudica.base.text import counted
 from adjudica.model.span import Range
 from adjudica.session.items import Item
-from adjudica.session.judging.editor import Editor
+from adjudica.session.judging.editor import SpanEditor
 from adjudica.session.judging.overruled import overruled
-from adjudica.tasks.coding.draft import CoderDraft, Draft, SupervisorDraft
-from adjudica.tasks.coding.kind import Coded, Find, Reading, spans_of
+from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodingDraft
+from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, spans_of
 from adjudica_tui.base import BaseApp
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.editing.editor import EditorScreen
 from adjudica_tui.screens.prompt import NotePrompt
-from adjudica_tui.screens.reader import Reader
+from adjudica_tui.screens.reader import ReaderScreen
 from adjudica_tui.views import coding as view
 from adjudica_tui.views.sites import DIGITS
 from adjudica_tui.widgets.bars import Hint, KeyBar, key_table
-from adjudica_tui.widgets.rows import Rows
+from adjudica_tui.widgets.rows import WrappedRows
 
 _SAVING = {"document", "undo", "flag", *DIGITS}
 _BOOKMARK_SECONDS = 3
@@ -37,20 +37,20 @@ class CodingScreen(EditorScreen):
 
     SPACED = True
 
-    def __init__(self, draft: Draft, can_switch_role: bool, welcome: str) -> None:
-        super().__init__(Editor(""), ())
+    def __init__(self, draft: CodingDraft, can_switch_role: bool, welcome: str) -> None:
+        super().__init__(SpanEditor(""), ())
         self.draft, self.kind = draft, draft.kind
-        self.panel, self.key_bar = Rows(id="marked"), KeyBar(needed=["document"])
-        self.item: Item[Reading] | None = None
-        self.answer = Coded()
+        self.panel, self.key_bar = WrappedRows(id="marked"), KeyBar(needed=["document"])
+        self.item: Item[CodingContent] | None = None
+        self.answer = CodingAnswer()
         self._can_switch_role, self._welcome = can_switch_role, welcome
         self._since, self._place, self._has_seen_end = time.monotonic(), 0, False
 
     @property
-    def selected(self) -> Find | None:
+    def selected(self) -> Annotation | None:
         raise NotImplementedError
 
-    def select(self, find: Find | None) -> None:
+    def select(self, find: Annotation | None) -> None:
         """Take up `answer`, with one of its events or spans selected."""
         raise NotImplementedError
 
@@ -108,7 +108,7 @@ class CodingScreen(EditorScreen):
 
     def own_keys(self) -> Sequence[Hint]:
         keys = [("undo", "undo"), ("p n", "move"), ("note", "note")]
-        if isinstance(self.draft, SupervisorDraft):
+        if isinstance(self.draft, SupervisorCodingDraft):
             return [("document", "rule"), ("1 2 …", "take a coder's"), *keys, ("escape", "back")]
         done = [("document", "done")] if self.item else []
         return [*done, *keys, ("flag", "flag"), ("help", "help"), ("quit", "quit")]
@@ -122,7 +122,9 @@ class CodingScreen(EditorScreen):
     def show_help(self) -> None:
         moves = view.moving_help(self.draft, self._can_switch_role)
         tables = [key_table(self.settings, hints) for hints in (self.marking_help(), moves)]
-        self.app.push_screen(Reader("Help", Content("\n\n").join([*tables, *self.more_help()])))
+        self.app.push_screen(
+            ReaderScreen("Help", Content("\n\n").join([*tables, *self.more_help()]))
+        )
 
     def offered(self, word: Range) -> Range:
         phrases = self.item.content.phrases if self.item else ()
@@ -163,7 +165,7 @@ class CodingScreen(EditorScreen):
         if isinstance(draft, CoderDraft) and self.item:
             handlers["skip"] = lambda: self._move(draft.desk.skip)
             handlers["flag"] = lambda: self.store(draft.desk.toggle_flag, self.selected)
-        if isinstance(draft, SupervisorDraft):
+        if isinstance(draft, SupervisorCodingDraft):
             for digit, own in zip(DIGITS, draft.versions.values(), strict=False):
                 if action == digit:
                     return partial(self.revise, own.finds, None)
@@ -179,11 +181,11 @@ class CodingScreen(EditorScreen):
         else:
             self._leave()
 
-    def revise(self, finds: Iterable[Find], selected: Find | None) -> bool:
+    def revise(self, finds: Iterable[Annotation], selected: Annotation | None) -> bool:
         """Save these as all that is marked, and say whether that worked."""
         return self.store(lambda seconds: self.draft.revise(finds, seconds), selected)
 
-    def store(self, change: Callable[[float], object], selected: Find | None) -> bool:
+    def store(self, change: Callable[[float], object], selected: Annotation | None) -> bool:
         self._keep_place()
         if not self.attempt(lambda: self._timed(change)):
             return False
@@ -208,7 +210,7 @@ class CodingScreen(EditorScreen):
         draft, item = self.draft, self.draft.item
         if is_new or item is not self.item:
             self.item, self._since, self._has_seen_end = item, time.monotonic(), False
-            self.editor = Editor(item.text if item else view.nothing_left(draft, self.settings))
+            self.editor = SpanEditor(item.text if item else view.nothing_left(draft, self.settings))
             self._place = draft.place
             self.canvas.load(self.editor.text, self._place)
         self.answer = draft.answer
@@ -265,7 +267,9 @@ class CodingScreen(EditorScreen):
 
     def _show_rulings(self, draft: CoderDraft) -> None:
         found = overruled(draft.desk.session.latest(), draft.desk.judge)
-        self.app.push_screen(Reader("Where you were overruled", view.rulings(self.kind, found)))
+        self.app.push_screen(
+            ReaderScreen("Where you were overruled", view.rulings(self.kind, found))
+        )
 
     def _leave(self) -> None:
         self._keep_place()

@@ -10,11 +10,11 @@ from textual.content import Content
 from adjudica.base.text import printable_lines
 from adjudica.model.event import Event
 from adjudica.model.span import Range, Span
-from adjudica.session.judging.editor import Edge, Editor
+from adjudica.session.judging.editor import Edge, SpanEditor
 from adjudica.session.judging.words import word_at
-from adjudica.tasks.coding.draft import Draft
-from adjudica.tasks.coding.form import TRIGGER, Form, fillers, pieces_of
-from adjudica.tasks.coding.kind import EventCoding, Find, spans_of
+from adjudica.tasks.coding.draft import CodingDraft
+from adjudica.tasks.coding.form import TRIGGER, EventForm, fillers, pieces_of
+from adjudica.tasks.coding.kind import Annotation, EventCoding, spans_of
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding import types
 from adjudica_tui.screens.coding.document import CodingScreen
@@ -23,7 +23,7 @@ from adjudica_tui.screens.editing.keys import MOVES
 from adjudica_tui.views import coding as view
 from adjudica_tui.views import event_form
 from adjudica_tui.widgets.bars import Hint
-from adjudica_tui.widgets.ruled import FILLED, MARKED, SELECTED, Look, Mark
+from adjudica_tui.widgets.ruled import FILLED, MARKED, SELECTED, RuledSpan, RuleStyle
 
 
 class EventScreen(CodingScreen):
@@ -32,17 +32,17 @@ class EventScreen(CodingScreen):
     KEPT: ClassVar[str] = "Saved"
     """What has become of an event once it is finished."""
 
-    def __init__(self, draft: Draft, can_switch_role: bool, welcome: str) -> None:
+    def __init__(self, draft: CodingDraft, can_switch_role: bool, welcome: str) -> None:
         super().__init__(draft, can_switch_role, welcome)
         self._coding = cast(EventCoding, draft.kind)
         self._event: Event | None = None
-        self._form: Form | None = None
+        self._form: EventForm | None = None
         self._search: types.TypeSearch | None = None
         self._recent: list[str] = []
-        self._marks: list[Mark] = []
+        self._marks: list[RuledSpan] = []
 
     @property
-    def selected(self) -> Find | None:
+    def selected(self) -> Annotation | None:
         return self._event
 
     @property
@@ -50,20 +50,20 @@ class EventScreen(CodingScreen):
         """While an event is being made, every letter is part of a search or a tag."""
         return bool(self._form or self._search)
 
-    def select(self, find: Find | None) -> None:
+    def select(self, find: Annotation | None) -> None:
         self._form, self._event = None, find if isinstance(find, Event) else None
         spans = {span for event in self.answer.events for span in spans_of(event)}
-        self._marks = [Mark(span, MARKED) for span in spans]
+        self._marks = [RuledSpan(span, MARKED) for span in spans]
         self.end_jump()
-        self.show(Editor(self.editor.text, pieces_of(self._event) if self._event else ()))
+        self.show(SpanEditor(self.editor.text, pieces_of(self._event) if self._event else ()))
 
-    def other_marks(self) -> list[Mark]:
+    def other_marks(self) -> list[RuledSpan]:
         return self._marks
 
-    def look_of(self, place: int) -> Look:
+    def look_of(self, place: int) -> RuleStyle:
         return SELECTED if self._form is None or place == self.editor.at else FILLED
 
-    def change(self, editor: Editor, edge: Edge | None = None) -> None:
+    def change(self, editor: SpanEditor, edge: Edge | None = None) -> None:
         self.show(editor, edge)
 
     def foot(self) -> list[Content]:
@@ -113,7 +113,9 @@ class EventScreen(CodingScreen):
         elif action in ("edit", "none") or name == "v":
             self._with_selected("copy" if name == "v" and not action else action)
         elif name == "a":
-            self._ask_type(lambda code: self._ask(Form(self._coding, code), Editor(self._text)))
+            self._ask_type(
+                lambda code: self._ask(EventForm(self._coding, code), SpanEditor(self._text))
+            )
         else:
             return name in (*MOVES, "x", "r", "s", "j")
         return True
@@ -160,7 +162,7 @@ class EventScreen(CodingScreen):
             self.status.refuse("No event is selected. Tab selects one.")
         elif action != "none":
             self._bring(event)
-            form = Form(self._coding, event.type, event if action == "edit" else None)
+            form = EventForm(self._coding, event.type, event if action == "edit" else None)
             self._turn_to(form, 0)
         elif not any(self.canvas.shows(span.extent) for span in spans_of(event)):
             self._bring(event)
@@ -189,7 +191,7 @@ class EventScreen(CodingScreen):
             search.press(name)
             self.redraw()
 
-    def _ask(self, form: Form, editor: Editor) -> None:
+    def _ask(self, form: EventForm, editor: SpanEditor) -> None:
         """Go on to a new state of the event, and ask for the words that it wants next."""
         self._form, self.editor, self.found = form, editor, None
         if question := event_form.question(form, editor):
@@ -203,12 +205,12 @@ class EventScreen(CodingScreen):
         assert self._form
         self._ask(*self._form.marked(self.editor, words))
 
-    def _turn_to(self, form: Form, place: int) -> None:
+    def _turn_to(self, form: EventForm, place: int) -> None:
         form = form.asking(place)
         own = fillers(form.role, self.editor) if form.role else []
         self._ask(form, self.editor.selecting(own[-1]) if own else self.editor)
 
-    def _fill_in(self, form: Form, name: str, action: str) -> bool:
+    def _fill_in(self, form: EventForm, name: str, action: str) -> bool:
         """Letters and scrolling are left to the editor, as is all that concerns a last word."""
         is_letter = len(name) == 1 and name.isalpha()
         if action == "help" and not is_letter:
@@ -230,7 +232,7 @@ class EventScreen(CodingScreen):
             self._change_form(form, name)
         return True
 
-    def _change_form(self, form: Form, name: str) -> None:
+    def _change_form(self, form: EventForm, name: str) -> None:
         if name == "enter":
             self._save_event(form)
         elif name == "escape":
@@ -245,7 +247,7 @@ class EventScreen(CodingScreen):
         elif name in ("=", "+", *MOVES):
             self._change_filler(form, name)
 
-    def _change_filler(self, form: Form, name: str) -> None:
+    def _change_filler(self, form: EventForm, name: str) -> None:
         if not (filler := form.filler(self.editor)):
             self.status.refuse("That goes with a role's words. Mark them first.")
         elif name in MOVES:
@@ -266,7 +268,7 @@ class EventScreen(CodingScreen):
         self.canvas.reveal(whole)
         self.land(whole)
 
-    def _save_event(self, form: Form) -> None:
+    def _save_event(self, form: EventForm) -> None:
         event, every = form.event(self.editor), self.answer.events
         if not event.parts:
             self.status.refuse("Mark some words first. Esc cancels the event.")

@@ -10,12 +10,12 @@ from adjudica.base.text import counted
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.items import Answer
-from adjudica.tasks.curation.scratch import Scratch
+from adjudica.tasks.curation.scratch import GoldEventDraft
 from adjudica_tui.screens.coding.events import EventScreen
-from adjudica_tui.screens.reader import Reader
+from adjudica_tui.screens.reader import ReaderScreen
 from adjudica_tui.views.sites import DIGITS
 from adjudica_tui.widgets.bars import Hint, key_table, plain
-from adjudica_tui.widgets.ruled import OPEN, Mark
+from adjudica_tui.widgets.ruled import OPEN, RuledSpan
 
 
 class GoldEventScreen(EventScreen):
@@ -25,7 +25,7 @@ class GoldEventScreen(EventScreen):
 
     def __init__(
         self,
-        scratch: Scratch,
+        scratch: GoldEventDraft,
         decide: Callable[[Answer, Sequence[Revision]], object] | None,
         closed: Callable[[str], object] | None = None,
     ) -> None:
@@ -62,12 +62,14 @@ class GoldEventScreen(EventScreen):
 
     def show_help(self) -> None:
         tables = [key_table(self.settings, keys) for keys in (self.own_keys(), self.marking_help())]
-        self.app.push_screen(Reader("Help", Content("\n\n").join([*tables, *self.more_help()])))
+        self.app.push_screen(
+            ReaderScreen("Help", Content("\n\n").join([*tables, *self.more_help()]))
+        )
 
-    def other_marks(self) -> list[Mark]:
+    def other_marks(self) -> list[RuledSpan]:
         scratch = self._scratch
         others = scratch.before.open.keys() - {scratch.site and scratch.site.id}
-        marks = (Mark(Span((at,)), OPEN) for at in scratch.gold.marks_of(others))
+        marks = (RuledSpan(Span((at,)), OPEN) for at in scratch.gold.marks_of(others))
         return [*super().other_marks(), *marks]
 
     async def press(self, key: events.Key) -> bool:

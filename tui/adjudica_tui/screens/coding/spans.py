@@ -7,8 +7,8 @@ from typing import cast
 from textual import events
 
 from adjudica.model.span import Span
-from adjudica.session.judging.editor import Edge, Editor, Piece
-from adjudica.tasks.coding.kind import Find, SpanCoding
+from adjudica.session.judging.editor import Edge, EditedSpan, SpanEditor
+from adjudica.tasks.coding.kind import Annotation, SpanCoding
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding.document import CodingScreen
 from adjudica_tui.screens.editing.keys import EDITING_HELP
@@ -21,14 +21,14 @@ _HINTS += [("x", "drop"), ("s", "split"), ("/", "find")]
 
 class SpanScreen(CodingScreen):
     @property
-    def selected(self) -> Find | None:
+    def selected(self) -> Annotation | None:
         return self.editor.current.span if self.editor.current else None
 
-    def select(self, find: Find | None) -> None:
-        editor = replace(self.editor, pieces=tuple(map(Piece, self.answer.spans)), at=None)
-        self.show(editor.selecting(Piece(find)) if isinstance(find, Span) else editor)
+    def select(self, find: Annotation | None) -> None:
+        editor = replace(self.editor, pieces=tuple(map(EditedSpan, self.answer.spans)), at=None)
+        self.show(editor.selecting(EditedSpan(find)) if isinstance(find, Span) else editor)
 
-    def change(self, editor: Editor, edge: Edge | None = None) -> None:
+    def change(self, editor: SpanEditor, edge: Edge | None = None) -> None:
         selected = editor.current.span if editor.current else None
         if self.revise([piece.span for piece in editor.pieces], selected):
             self.show(self.editor, edge)

@@ -9,13 +9,13 @@ from textual.content import Content
 from adjudica.base.text import counted
 from adjudica.model.span import Range, Span
 from adjudica.session.items import Item
-from adjudica.session.judging.editor import Editor
-from adjudica.tasks.curation.draft import Draft
+from adjudica.session.judging.editor import SpanEditor
+from adjudica.tasks.curation.draft import CurationDraft
 from adjudica.tasks.curation.kind import Site
 from adjudica_tui.screens.editing.editor import EditorScreen
 from adjudica_tui.screens.picker import ListPicker
 from adjudica_tui.widgets.bars import Hint, plain
-from adjudica_tui.widgets.ruled import OPEN, Mark
+from adjudica_tui.widgets.ruled import OPEN, RuledSpan
 
 
 def document_picker(documents: Mapping[str, str], then: Callable[[str], object]) -> ListPicker:
@@ -29,7 +29,7 @@ class DocumentEditor(EditorScreen):
 
     def __init__(
         self,
-        draft: Draft,
+        draft: CurationDraft,
         documents: Mapping[str, str],
         doc_id: str,
         closed: Callable[[str], object],
@@ -38,7 +38,9 @@ class DocumentEditor(EditorScreen):
         self._draft, self._documents, self._doc_id = draft, documents, doc_id
         self._site, self._on_close = site, closed
         self._saved, self._since = draft.standing(doc_id), time.monotonic()
-        super().__init__(Editor(documents[doc_id], self._saved.pieces), draft.kind.scheme.labels)
+        super().__init__(
+            SpanEditor(documents[doc_id], self._saved.pieces), draft.kind.scheme.labels
+        )
 
     @property
     def home(self) -> Range | None:
@@ -61,8 +63,8 @@ class DocumentEditor(EditorScreen):
         leave = ("escape", "cancel" if self._is_changed else "close")
         return [("enter", "save"), leave, ("↑ ↓", "scroll"), ("document", "other documents")]
 
-    def other_marks(self) -> list[Mark]:
-        return [Mark(Span((at,)), OPEN) for at in self._saved.open.values()]
+    def other_marks(self) -> list[RuledSpan]:
+        return [RuledSpan(Span((at,)), OPEN) for at in self._saved.open.values()]
 
     def owner_of(self, span: Span) -> str:
         return self._draft.owner_of(self._doc_id, span, None)

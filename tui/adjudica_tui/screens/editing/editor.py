@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from adjudica.model.span import Range, Span
-from adjudica.session.judging.editor import Edge, Editor, Piece
+from adjudica.session.judging.editor import Edge, EditedSpan, SpanEditor
 from adjudica.session.judging.words import words_in
 from adjudica_tui.base import after_escape
 from adjudica_tui.bursts import Burst
@@ -15,18 +15,18 @@ from adjudica_tui.screens.editing.choices import LabelPicker, WordsPicker
 from adjudica_tui.screens.editing.jumping import JumpingScreen, over
 from adjudica_tui.screens.editing.keys import EDITING_HELP, EDITING_HINTS, MOVES
 from adjudica_tui.screens.picker import ListPicker
-from adjudica_tui.screens.reader import Reader
+from adjudica_tui.screens.reader import ReaderScreen
 from adjudica_tui.widgets.bars import Hint, KeyBar, TopBar, key_table
-from adjudica_tui.widgets.ruled import SELECTED, SETTLED, Look, Mark
+from adjudica_tui.widgets.ruled import SELECTED, SETTLED, RuledSpan, RuleStyle
 
 
 class EditorScreen(JumpingScreen):
     """Takes every key itself and at once, so that a burst stays in order."""
 
-    def __init__(self, editor: Editor, labels: Sequence[str]) -> None:
+    def __init__(self, editor: SpanEditor, labels: Sequence[str]) -> None:
         super().__init__(editor)
         self._labels = labels
-        self.earlier: list[Editor] = []
+        self.earlier: list[SpanEditor] = []
         """The states before each edit that is not saved."""
         self.top, self.key_bar = TopBar(), KeyBar()
 
@@ -49,7 +49,7 @@ class EditorScreen(JumpingScreen):
         """Take a key before the editor does."""
         return False
 
-    def look_of(self, place: int) -> Look:
+    def look_of(self, place: int) -> RuleStyle:
         return SELECTED if place == self.editor.at else SETTLED
 
     def hints(self) -> Sequence[Sequence[Hint]]:
@@ -59,7 +59,7 @@ class EditorScreen(JumpingScreen):
 
     def show_help(self) -> None:
         keys = key_table(self.settings, [*EDITING_HELP, *self.own_keys()])
-        self.app.push_screen(Reader("The span editor", keys))
+        self.app.push_screen(ReaderScreen("The span editor", keys))
 
     def head(self, width: int) -> list[Content]:
         """What stands above the text."""
@@ -69,7 +69,7 @@ class EditorScreen(JumpingScreen):
         """What covers the last rows of the text."""
         return []
 
-    def other_marks(self) -> list[Mark]:
+    def other_marks(self) -> list[RuledSpan]:
         return []
 
     def owner_of(self, span: Span) -> str:
@@ -84,20 +84,24 @@ class EditorScreen(JumpingScreen):
 
     def redraw(self) -> None:
         editor = self.editor
-        marks = [Mark(piece.span, self.look_of(place)) for place, piece in enumerate(editor.pieces)]
-        marks += [Mark(Span((self.found,)), SELECTED._replace(rule="···"))] if self.found else []
+        marks = [
+            RuledSpan(piece.span, self.look_of(place)) for place, piece in enumerate(editor.pieces)
+        ]
+        marks += (
+            [RuledSpan(Span((self.found,)), SELECTED._replace(rule="···"))] if self.found else []
+        )
         self.canvas.open(self.head, [*self.other_marks(), *marks], self.foot())
         self.top.show_ends(*self.title_bar())
         self.say_question()
         self.key_bar.show_keys(self.settings, *self.hints())
 
-    def change(self, editor: Editor, edge: Edge | None = None) -> None:
+    def change(self, editor: SpanEditor, edge: Edge | None = None) -> None:
         """Go on to a new state, and bring its selected span, or one edge of it, into sight."""
         if editor.pieces != self.editor.pieces:
             self.earlier.append(self.editor)
         self.show(editor, edge)
 
-    def show(self, editor: Editor, edge: Edge | None = None) -> None:
+    def show(self, editor: SpanEditor, edge: Edge | None = None) -> None:
         self.editor, self.found = editor, None
         self.status.say("")
         self.redraw()
@@ -191,7 +195,7 @@ class EditorScreen(JumpingScreen):
         """What the editor was opened on."""
         return None
 
-    def _try(self, editor: Editor, otherwise: str, edge: Edge | None = None) -> None:
+    def _try(self, editor: SpanEditor, otherwise: str, edge: Edge | None = None) -> None:
         if editor is self.editor:
             self.status.refuse(otherwise)
         else:
@@ -215,7 +219,7 @@ class EditorScreen(JumpingScreen):
     def _add_over(self, words: Range) -> None:
         def add(label: str) -> None:
             span = Span(ranges, label)
-            self.change(self.editor.added(Piece(span, self.owner_of(span))))
+            self.change(self.editor.added(EditedSpan(span, self.owner_of(span))))
 
         self.found = words
         ranges = (self.found,)

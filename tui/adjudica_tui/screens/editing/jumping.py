@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 from adjudica.model.span import Range
-from adjudica.session.judging.editor import Editor
+from adjudica.session.judging.editor import SpanEditor
 from adjudica_tui.base import RoomyScreen
 from adjudica_tui.widgets.bars import StatusLine, plain
 from adjudica_tui.widgets.canvas import Canvas
@@ -27,7 +27,7 @@ class JumpingScreen(RoomyScreen):
     SPACED: ClassVar[bool] = False
     """For marking from scratch: tags move no word, and a span's last word needs one letter."""
 
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: SpanEditor) -> None:
         super().__init__()
         self.editor, self.status = editor, StatusLine()
         self.found: Range | None = None
@@ -43,7 +43,7 @@ class JumpingScreen(RoomyScreen):
     def redraw(self) -> None:
         raise NotImplementedError
 
-    def show(self, editor: Editor) -> None:
+    def show(self, editor: SpanEditor) -> None:
         raise NotImplementedError
 
     def offered(self, word: Range) -> Range:

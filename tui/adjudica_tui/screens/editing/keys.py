@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from adjudica.session.judging.editor import Edge, Unit
+from adjudica.session.judging.editor import Edge, StepUnit
 
-MOVES: Mapping[str, tuple[Edge, Literal[-1, 1], Unit]] = {
+MOVES: Mapping[str, tuple[Edge, Literal[-1, 1], StepUnit]] = {
     "[": ("start", -1, "word"),
     "]": ("start", 1, "word"),
     "{": ("start", -1, "character"),

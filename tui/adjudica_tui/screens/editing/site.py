@@ -8,13 +8,13 @@ from adjudica.base.text import counted
 from adjudica.model.span import Range, Span
 from adjudica.session.author import Revision
 from adjudica.session.items import Answer, Item
-from adjudica.session.judging.editor import Editor
-from adjudica.tasks.curation.draft import Draft, Standing
+from adjudica.session.judging.editor import SpanEditor
+from adjudica.tasks.curation.draft import CurationDraft, GoldState
 from adjudica.tasks.curation.kind import Site, chosen
 from adjudica_tui.screens.editing.editor import EditorScreen
 from adjudica_tui.views.sites import DIGITS, SiteView
 from adjudica_tui.widgets.bars import Hint, plain
-from adjudica_tui.widgets.ruled import ASKED, OPEN, Mark
+from adjudica_tui.widgets.ruled import ASKED, OPEN, RuledSpan
 
 
 class SiteEditor(EditorScreen):
@@ -22,7 +22,7 @@ class SiteEditor(EditorScreen):
 
     def __init__(
         self,
-        draft: Draft,
+        draft: CurationDraft,
         item: Item[Site],
         document: str | None,
         decide: Callable[[Answer, Sequence[Revision]], object],
@@ -31,11 +31,11 @@ class SiteEditor(EditorScreen):
         self._draft, self._item, self._decide = draft, item, decide
         site, self._is_practice = item.content, document is None
         if document is None:
-            self._before, decided = Standing((), {}), None
-            editor = Editor(" " * site.offset + item.text, first=site.offset)
+            self._before, decided = GoldState((), {}), None
+            editor = SpanEditor(" " * site.offset + item.text, first=site.offset)
         else:
             self._before, decided = draft.standing(item.doc_id), draft.decision(item)
-            editor = Editor(document, self._before.pieces)
+            editor = SpanEditor(document, self._before.pieces)
         spans = chosen(item, decided) if decided else next(filter(None, site.versions))
         super().__init__(editor.taken(item.id, spans), draft.kind.scheme.labels)
 
@@ -61,11 +61,11 @@ class SiteEditor(EditorScreen):
     def own_keys(self) -> Sequence[Hint]:
         return [("1 2 …", "take a version"), ("enter", "save"), ("escape", "cancel")]
 
-    def other_marks(self) -> list[Mark]:
+    def other_marks(self) -> list[RuledSpan]:
         others = (at for name, at in self._before.open.items() if name != self._item.id)
         is_bare = all(piece.owner != self._item.id for piece in self.editor.pieces)
-        site = [Mark(Span((self.home,)), ASKED._replace(words="italic"))] if is_bare else []
-        return [*site, *(Mark(Span((at,)), OPEN) for at in others)]
+        site = [RuledSpan(Span((self.home,)), ASKED._replace(words="italic"))] if is_bare else []
+        return [*site, *(RuledSpan(Span((at,)), OPEN) for at in others)]
 
     def owner_of(self, span: Span) -> str:
         item = self._item

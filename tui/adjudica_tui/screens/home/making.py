@@ -12,11 +12,11 @@ from textual.content import Content
 from adjudica.base.errors import AdjudicaError
 from adjudica.base.text import counted, printable_lines
 from adjudica_tui.screens.home.files import FilePicker
-from adjudica_tui.screens.home.menu import Choice, Menu
+from adjudica_tui.screens.home.menu import Menu, MenuEntry
 from adjudica_tui.screens.home.plan import Plan
 from adjudica_tui.screens.home.trial import Trial, tried
 from adjudica_tui.screens.prompt import NotePrompt
-from adjudica_tui.screens.reader import Reader
+from adjudica_tui.screens.reader import ReaderScreen
 from adjudica_tui.settings import bindings
 from adjudica_tui.widgets.bars import plain
 
@@ -60,7 +60,7 @@ class MakingScreen(Menu):
             plan.task.question, rows, len(plan.files) if first is None else first % len(rows)
         )
 
-    def _rows(self) -> Iterator[Choice]:
+    def _rows(self) -> Iterator[MenuEntry]:
         plan, task = self._plan, self._plan.task
         for place, (name, path) in enumerate(plan.files):
             yield f"{name} = {path}", partial(self._rename, place)
@@ -80,7 +80,7 @@ class MakingScreen(Menu):
         yield self._text("Other options", "options", f"As in `adjudica new {task.command} --help`")
         yield "Go on, to see the items and the hours", self._draw
 
-    def _text(self, label: str, field: str, hint: str) -> Choice:
+    def _text(self, label: str, field: str, hint: str) -> MenuEntry:
         def save(text: str) -> None:
             setattr(self._plan, field, text.strip())
             self._show_form(-1)
@@ -134,11 +134,13 @@ class MakingScreen(Menu):
         except AdjudicaError as error:
             self._show_form(-1)
             said = "\n\n".join([str(error), *self._plan.advice_on(str(error))])
-            self.app.push_screen(Reader("No session was made", Content(printable_lines(said))))
+            self.app.push_screen(
+                ReaderScreen("No session was made", Content(printable_lines(said)))
+            )
 
     def _show_trial(self, trial: Trial, first: int = 0) -> None:
         self._trial, self._is_drawing = trial, False
-        choices: list[Choice] = [
+        choices: list[MenuEntry] = [
             ("See the first items as a judge will", partial(self.app.exit, Step(trial, "preview"))),
             (
                 f"Start, judging as {trial.session.judges[0]}",
@@ -151,7 +153,7 @@ class MakingScreen(Menu):
             choices.append(
                 (
                     f"Read {counted(count, 'warning')}",
-                    lambda: self.app.push_screen(Reader("Warnings", page)),
+                    lambda: self.app.push_screen(ReaderScreen("Warnings", page)),
                 )
             )
         choices += [

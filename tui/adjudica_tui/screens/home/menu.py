@@ -10,7 +10,7 @@ from textual.widgets import OptionList
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.widgets.bars import KeyBar, Panel, StatusLine, TopBar, plain
 
-Choice = tuple[str, Callable[[], object]]
+MenuEntry = tuple[str, Callable[[], object]]
 
 
 class Menu(BaseScreen):
@@ -22,7 +22,7 @@ class Menu(BaseScreen):
         about = Content("blind human judgment of event extraction")
         self.query_one(TopBar).show_ends(plain("Adjudica", "bold"), about)
 
-    def offer(self, heading: Content | str, choices: Iterable[Choice], first: int = 0) -> None:
+    def offer(self, heading: Content | str, choices: Iterable[MenuEntry], first: int = 0) -> None:
         self._choices = list(choices)
         self.query_one("#heading", Panel).show(
             plain(heading, "bold") if isinstance(heading, str) else heading

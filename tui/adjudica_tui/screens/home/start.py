@@ -11,10 +11,10 @@ from adjudica.base.errors import AdjudicaError
 from adjudica.base.text import counted
 from adjudica.session.folder import HOME, Session, stored_sessions
 from adjudica.tasks.kinds import open_session
-from adjudica_tui.app import Role
+from adjudica_tui.app import UserRole
 from adjudica_tui.base import BaseApp
 from adjudica_tui.screens.home.making import MakingScreen, Step
-from adjudica_tui.screens.home.menu import Choice, Menu
+from adjudica_tui.screens.home.menu import Menu, MenuEntry
 from adjudica_tui.screens.home.plan import TASKS, Plan, Task
 from adjudica_tui.screens.home.trial import Trial
 from adjudica_tui.screens.prompt import NotePrompt
@@ -24,7 +24,7 @@ from adjudica_tui.settings import bindings
 class Seat(NamedTuple):
     session: Session
     name: str
-    role: Role
+    role: UserRole
 
 
 Demo = Literal["events", "roles", "spans", "curation", "coding"]
@@ -83,7 +83,7 @@ class HomeScreen(Menu):
 
             self.app.push_screen(NotePrompt("Your name, for your rulings", getpass.getuser(), take))
 
-        seats: list[Choice] = [
+        seats: list[MenuEntry] = [
             (f"Judge as {name}", partial(self.app.exit, Seat(session, name, "judge")))
             for name in session.judges
         ]

@@ -7,8 +7,8 @@ from shlex import quote
 from msgspec import Struct
 
 from adjudica.analyses.score.events.reading import Side
-from adjudica.analyses.score.events.scores import SystemScores
-from adjudica.analyses.score.events.values import Placed
+from adjudica.analyses.score.events.scores import SystemEventScores
+from adjudica.analyses.score.events.values import AlignedEvent
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
 from adjudica.pool.intake import Reason
@@ -24,7 +24,7 @@ class Malformed(Struct, frozen=True):
     reason: str
 
 
-class Account(Struct, frozen=True):
+class EventAccount(Struct, frozen=True):
     documents: int
     """Of the gold's."""
     documents_lacking: int
@@ -39,14 +39,14 @@ class Account(Struct, frozen=True):
     malformed: Sequence[Malformed]
 
 
-def take_account(side: Side, gold: Side, scored: Sequence[Placed]) -> Account:
+def take_account(side: Side, gold: Side, scored: Sequence[AlignedEvent]) -> EventAccount:
     sizes = {n: sum(len(r.document.events) for r in own) for n, own in side.documents.items()}
     outside = [size for name, size in sizes.items() if name not in gold.documents]
     repeats = sum(sizes.values()) - sum(outside) - len(scored)
     others = {OUTSIDE: sum(outside), Reason.REPEAT.value: repeats, MALFORMED: len(side.rejected)}
     set_aside, shared = side.set_aside + Counter(others), len(sizes) - len(outside)
     loose = [value for event in scored for value in event.values if not value.ranges]
-    return Account(
+    return EventAccount(
         documents=shared,
         documents_lacking=len(gold.documents) - shared,
         documents_outside=len(outside),
@@ -85,7 +85,7 @@ def check_shared(gold: Side, system: Side) -> None:
     )
 
 
-def doubts(side: Side, account: Account, gold: Side) -> Iterator[str]:
+def doubts(side: Side, account: EventAccount, gold: Side) -> Iterator[str]:
     yield from side.notices
     name = side.name
     if side.rejected:
@@ -112,7 +112,7 @@ def doubts(side: Side, account: Account, gold: Side) -> Iterator[str]:
         )
 
 
-def unshared_names(name: str, scores: SystemScores) -> Iterator[str]:
+def unshared_names(name: str, scores: SystemEventScores) -> Iterator[str]:
     """Another scheme of names would pass for a system that is always wrong."""
     kinds = {"type": {t: each.head for t, each in scores.types.items()}, "role": scores.roles}
     for noun, found in kinds.items():

@@ -9,8 +9,8 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from adjudica.analyses.score.events.measurement import Measured, Unmatched
-from adjudica.analyses.score.events.pairing import State
+from adjudica.analyses.score.events.measurement import FalsePositive, Measured
+from adjudica.analyses.score.events.pairing import MatchState
 from adjudica.analyses.score.events.reading import Side
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
@@ -27,16 +27,22 @@ from adjudica.pool.roles.identity import claimed
 from adjudica.pool.roles.loading import load_roles
 from adjudica.pool.roles.scan import Scan
 from adjudica.session.batches import Batch
-from adjudica.session.create import Made, Team
+from adjudica.session.create import CreatedSession, Team
 from adjudica.tasks.events.build.create import Design, create_from_loaded
-from adjudica.tasks.events.key import AgainstGold, Baseline, EventKey, Open, ScoredSystem
+from adjudica.tasks.events.key import (
+    AgainstGold,
+    EventKey,
+    GoldPrecision,
+    ScoredSystem,
+    UnmatchedValues,
+)
 from adjudica.tasks.events.kind import RoleClaim
 
 SUBSET = "predictions that the gold does not match in full"
 
 
 @dataclasses.dataclass(frozen=True)
-class Judging:
+class JudgingRequest:
     """The session to make."""
 
     path: Path
@@ -46,14 +52,14 @@ class Judging:
 
 
 def create_judging(
-    judging: Judging,
+    judging: JudgingRequest,
     measured: Measured,
     options: EventOptions,
     ontology: Ontology | None,
     documents: Mapping[str, Document],
     inputs: Sequence[Input],
     progress: Progress,
-) -> Made:
+) -> CreatedSession:
     if not any(measured.unmatched.values()):
         problem = "There is nothing to judge: every prediction matches the gold, or repeats one."
         raise InputError(problem, remedy="Leave out --session.")
@@ -92,7 +98,7 @@ def _given(records: Sequence[EventRecord], _: EventContext) -> Sequence[EventRec
     return records
 
 
-def _records(unmatched: Sequence[Unmatched], system: Side, gold: Side) -> list[EventRecord]:
+def _records(unmatched: Sequence[FalsePositive], system: Side, gold: Side) -> list[EventRecord]:
     """First every text of their documents, without its events, for a judge to read around in."""
     names = dict.fromkeys(each.placed.record.document.id for each in unmatched)
     texts = (record for name in names for record in system.documents[name] if record.document.text)
@@ -101,7 +107,7 @@ def _records(unmatched: Sequence[Unmatched], system: Side, gold: Side) -> list[E
     return [replace(record, place=place) for place, record in enumerate(records)]
 
 
-def _record(unmatched: Unmatched, gold: Side) -> EventRecord:
+def _record(unmatched: FalsePositive, gold: Side) -> EventRecord:
     """One for each event. Where the system has no text, the judge reads the gold's."""
     record, event = unmatched.placed.record, unmatched.placed.event
     document = record.document
@@ -137,34 +143,34 @@ def _system(
     drawn = key.systems[name].items if ids else set()
     shown = {item.id: cast(RoleClaim, item.content).event for item in batch.items}
     heads, arguments = Counter[str](), Counter[str]()
-    items: dict[str, Open] = {}
+    items: dict[str, UnmatchedValues] = {}
     for item, each in zip(ids, measured.unmatched[name], strict=True):
         code = ontology.code(each.placed.event.type)
         assert code
-        head = int(each.states[0] == State.OPEN)
+        head = int(each.states[0] == MatchState.FALSE_POSITIVE)
         heads[code.stratum] += head
-        arguments[code.stratum] += each.states[1:].count(State.OPEN)
+        arguments[code.stratum] += each.states[1:].count(MatchState.FALSE_POSITIVE)
         if item in drawn:
             # Events that differ only in their offsets are one item, whose verdict is for them all.
-            before = items.get(item, Open(0, ()))
+            before = items.get(item, UnmatchedValues(0, ()))
             numbers = (*before.arguments, *_numbers(each, shown[item]))
-            items[item] = Open(before.heads + head, tuple(sorted(numbers)))
+            items[item] = UnmatchedValues(before.heads + head, tuple(sorted(numbers)))
     if measured.scores.measure == "template":
         heads += arguments
     first, second = scores.head, scores.argument
     return ScoredSystem(
-        Baseline(first.precision, first.matched, dict(+heads)),
-        Baseline(second.precision, second.matched, dict(+arguments)),
+        GoldPrecision(first.precision, first.matched, dict(+heads)),
+        GoldPrecision(second.precision, second.matched, dict(+arguments)),
         items,
     )
 
 
-def _numbers(unmatched: Unmatched, shown: Event) -> Iterator[int]:
+def _numbers(unmatched: FalsePositive, shown: Event) -> Iterator[int]:
     """Those under which a judge sees the open arguments."""
     placed, states = unmatched
     numbers = {_said(each): number for number, each in enumerate(shown.arguments, 1)}
     for index, state in zip(placed.arguments, states[1:], strict=True):
-        if state == State.OPEN:
+        if state == MatchState.FALSE_POSITIVE:
             yield numbers[_said(placed.event.arguments[index])]
 
 

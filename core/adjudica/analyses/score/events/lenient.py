@@ -3,18 +3,18 @@
 from collections.abc import Callable, Mapping
 
 from adjudica.analyses.score.events.pairing import Accepts, Paired
-from adjudica.analyses.score.events.values import Sides
-from adjudica.analyses.score.leniency import Leniency
+from adjudica.analyses.score.events.values import AlignedEvents
+from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.progress import Progress
 from adjudica.matching.deciding import SpanPair, accepted
 
-Pair = Callable[[Sides, Accepts | None], Paired]
+PairEvents = Callable[[AlignedEvents, Accepts | None], Paired]
 
 
 def paired_leniently(
-    leniency: Leniency,
-    documents: Mapping[str, Sides],
-    pair: Pair,
+    leniency: FuzzyMatcher,
+    documents: Mapping[str, AlignedEvents],
+    pair: PairEvents,
     exact: Mapping[str, Paired],
     progress: Progress,
 ) -> dict[str, Paired]:
@@ -31,7 +31,7 @@ def paired_leniently(
     return paired
 
 
-def _questions(sides: Sides, pair: Pair) -> list[SpanPair]:
+def _questions(sides: AlignedEvents, pair: PairEvents) -> list[SpanPair]:
     asked: set[SpanPair] = set()
 
     def note(spans: SpanPair) -> bool:

@@ -8,62 +8,66 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from adjudica.analyses.score.comparisons import Comparison
+from adjudica.analyses.score.comparisons import SystemComparison
 from adjudica.analyses.score.events.account import (
-    Account,
+    EventAccount,
     check_shared,
     doubts,
     take_account,
     unshared_names,
 )
 from adjudica.analyses.score.events.lenient import paired_leniently
-from adjudica.analyses.score.events.pairing import State, pair_events
+from adjudica.analyses.score.events.pairing import MatchState, pair_events
 from adjudica.analyses.score.events.placing import sides
 from adjudica.analyses.score.events.reading import Side
 from adjudica.analyses.score.events.scores import (
     Head,
     Names,
-    SystemScores,
+    SystemEventScores,
     comparisons,
     system_scores,
 )
-from adjudica.analyses.score.events.tally import Tally
+from adjudica.analyses.score.events.tally import EventTally
 from adjudica.analyses.score.events.templates import allowed_types, pair_templates
-from adjudica.analyses.score.events.values import Placed, Sides, type_key
-from adjudica.analyses.score.leniency import Leniency
+from adjudica.analyses.score.events.values import AlignedEvent, AlignedEvents, type_key
+from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.model.names import name_key
 
 
-class Scores(Struct, frozen=True):
+class EventScores(Struct, frozen=True):
     measure: Head
     matcher: str
-    systems: Mapping[str, SystemScores]
-    comparisons: Sequence[Comparison]
-    counts: Mapping[str, Account]
+    systems: Mapping[str, SystemEventScores]
+    comparisons: Sequence[SystemComparison]
+    counts: Mapping[str, EventAccount]
     """The gold's come first."""
     warnings: Sequence[str]
 
 
-class Unmatched(NamedTuple):
+class FalsePositive(NamedTuple):
     """A predicted event that says something which the gold does not."""
 
-    placed: Placed
-    states: Sequence[State]
+    placed: AlignedEvent
+    states: Sequence[MatchState]
 
 
 @dataclass(frozen=True)
 class Measured:
-    scores: Scores
+    scores: EventScores
     gold: Side
     systems: Sequence[Side]
-    unmatched: Mapping[str, Sequence[Unmatched]]
+    unmatched: Mapping[str, Sequence[FalsePositive]]
 
 
 def measure(
-    gold: Side, systems: Sequence[Side], leniency: Leniency | None, seed: int, progress: Progress
+    gold: Side,
+    systems: Sequence[Side],
+    leniency: FuzzyMatcher | None,
+    seed: int,
+    progress: Progress,
 ) -> Measured:
     if not any(True for _ in gold.events()):
         remedy = "Check that it is the right file, and that no option leaves all of them out."
@@ -74,7 +78,7 @@ def measure(
     templates, names = head == "template", _names([gold, *systems])
     pair = pair_templates if templates else pair_events
     scores, tallies, unmatched = {}, {}, {}
-    counts: dict[str, Account] = {}
+    counts: dict[str, EventAccount] = {}
     for system in systems:
         name = system.name
         progress(f"Matching {name}", None)
@@ -83,12 +87,14 @@ def measure(
             for each in sorted(gold.documents)
         }
         paired = {each: pair(own, None) for each, own in documents.items()}
-        tallies[name] = Tally(zip(documents.values(), paired.values(), strict=True), templates)
+        tallies[name] = EventTally(zip(documents.values(), paired.values(), strict=True), templates)
         scores[name] = system_scores(tallies[name], head, names)
         if leniency:
             warnings += _textless(name, documents.values())
             paired = paired_leniently(leniency, documents, pair, paired, progress)
-            tallies[name] = Tally(zip(documents.values(), paired.values(), strict=True), templates)
+            tallies[name] = EventTally(
+                zip(documents.values(), paired.values(), strict=True), templates
+            )
             scores[name] = replace(system_scores(tallies[name], head, names), exact=scores[name])
         if not counts:
             counts[gold.name] = take_account(
@@ -97,8 +103,8 @@ def measure(
         predicted = [event for own in documents.values() for event in own.predicted]
         counts[name] = take_account(system, gold, predicted)
         states = (each for own in paired.values() for each in own.states)
-        every = map(Unmatched, predicted, states)
-        unmatched[name] = [each for each in every if State.OPEN in each.states]
+        every = map(FalsePositive, predicted, states)
+        unmatched[name] = [each for each in every if MatchState.FALSE_POSITIVE in each.states]
     warnings += [text for s in (gold, *systems) for text in doubts(s, counts[s.name], gold)]
     warnings += [text for name, own in scores.items() for text in unshared_names(name, own)]
     warnings += leniency.notices if leniency else ()
@@ -106,7 +112,9 @@ def measure(
     compared = list(comparisons(tallies, head, seed))
     matcher = str(leniency.matcher) if leniency else "exact"
     said = list(dict.fromkeys(warnings))
-    return Measured(Scores(head, matcher, scores, compared, counts, said), gold, systems, unmatched)
+    return Measured(
+        EventScores(head, matcher, scores, compared, counts, said), gold, systems, unmatched
+    )
 
 
 def _head(gold: Side, systems: Sequence[Side]) -> tuple[Head, list[str]]:
@@ -128,7 +136,7 @@ def _head(gold: Side, systems: Sequence[Side]) -> tuple[Head, list[str]]:
     ]
 
 
-def _textless(name: str, documents: Iterable[Sides]) -> Iterator[str]:
+def _textless(name: str, documents: Iterable[AlignedEvents]) -> Iterator[str]:
     texts = Counter(bool(own.reference.text) for own in documents if own.gold and own.predicted)
     remedy = "Give it with --documents: a folder of .txt files, or a table of doc_id and text."
     if texts[False] and not texts[True]:

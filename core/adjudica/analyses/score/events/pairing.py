@@ -5,10 +5,10 @@ from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from adjudica.analyses.score.events.values import Sides, Value, plain
+from adjudica.analyses.score.events.values import AlignedEvents, Value, plain
 from adjudica.matching.bipartite import largest_matching
 from adjudica.matching.deciding import SpanPair
-from adjudica.matching.reference import Ranges, Reference, overlap
+from adjudica.matching.reference import Ranges, ReferenceText, overlap
 
 Accepts = Callable[[SpanPair], bool]
 """A matcher's decision on two spans that overlap."""
@@ -19,16 +19,16 @@ _BUCKET = 64
 """Characters. Spans are looked up by the stretches of this length that they touch."""
 
 
-class State(IntEnum):
+class MatchState(IntEnum):
     MATCHED = 0
-    OPEN = 1
+    FALSE_POSITIVE = 1
     """The gold has nothing like it."""
     SURPLUS = 2
     """It says again what another prediction has said, or has matched."""
 
 
 class Paired(NamedTuple):
-    states: list[list[State]]
+    states: list[list[MatchState]]
     """For each value of each predicted event."""
     gold_types: list[str]
     """Of each gold event. One that allows several has its partner's, or else the first."""
@@ -42,7 +42,10 @@ class GoldValues:
     """Gold values, numbered, and looked up by what a prediction can share with them."""
 
     def __init__(
-        self, values: Sequence[tuple[Label, Value]], reference: Reference, accepts: Accepts | None
+        self,
+        values: Sequence[tuple[Label, Value]],
+        reference: ReferenceText,
+        accepts: Accepts | None,
     ) -> None:
         self._values, self._reference, self._accepts = [v for _, v in values], reference, accepts
         self._equal: defaultdict[tuple[Label, Ranges | str], list[int]] = defaultdict(list)
@@ -87,20 +90,20 @@ class GoldValues:
         return [value.ranges] if value.ranges else self._reference.places(value.text, value.within)
 
 
-def pair_events(sides: Sides, accepts: Accepts | None) -> Paired:
+def pair_events(sides: AlignedEvents, accepts: Accepts | None) -> Paired:
     """Triggers by type and place, and arguments by event type, role and place."""
     values = [((event.type, value.role), value) for event in sides.gold for value in event.values]
     gold = GoldValues(values, sides.reference, accepts)
     edges = [gold.partners((e.type, v.role), v) for e in sides.predicted for v in e.values]
     found = states_of(edges, largest_matching(edges))
-    states = iter(_contested(sides, edges) if State.SURPLUS in found else found)
+    states = iter(_contested(sides, edges) if MatchState.SURPLUS in found else found)
     return Paired(
         [[next(states) for _ in event.values] for event in sides.predicted],
         [event.type for event in sides.gold],
     )
 
 
-def _contested(sides: Sides, edges: Sequence[Sequence[int]]) -> list[State]:
+def _contested(sides: AlignedEvents, edges: Sequence[Sequence[int]]) -> list[MatchState]:
     """Where several predictions want one gold value, say who gets it and who only repeats it.
 
     That changes no score, only what a judge can put right. The event whose trigger fits comes
@@ -123,18 +126,18 @@ def _contested(sides: Sides, edges: Sequence[Sequence[int]]) -> list[State]:
     order = sorted((number for number, own in enumerate(edges) if own), key=rank)
     partners = largest_matching([edges[number] for number in order])
     holders = {gold: order[place] for place, gold in partners.items()}
-    states = [State.OPEN] * len(edges)
+    states = [MatchState.FALSE_POSITIVE] * len(edges)
     for place, number in enumerate(order):
         own = triggers[heads[number]]
         if place in partners:
-            states[number] = State.MATCHED
+            states[number] = MatchState.MATCHED
         elif any(own & triggers[heads[holders[each]]] for each in edges[number]):
-            states[number] = State.SURPLUS
+            states[number] = MatchState.SURPLUS
     return states
 
 
-def states_of(edges: Sequence[Sequence[int]], partners: Container[int]) -> list[State]:
-    matched, unmatched, surplus = State
+def states_of(edges: Sequence[Sequence[int]], partners: Container[int]) -> list[MatchState]:
+    matched, unmatched, surplus = MatchState
     return [
         matched if number in partners else surplus if own else unmatched
         for number, own in enumerate(edges)

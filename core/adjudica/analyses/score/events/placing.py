@@ -2,21 +2,28 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from adjudica.analyses.score.events.values import HEAD, Placed, Sides, Value, plain, type_key
+from adjudica.analyses.score.events.values import (
+    TRIGGER,
+    AlignedEvent,
+    AlignedEvents,
+    Value,
+    plain,
+    type_key,
+)
 from adjudica.formats.shared.events import EventRecord
-from adjudica.matching.reference import Frame, Ranges, Reference, Shifted
+from adjudica.matching.reference import OffsetMap, Ranges, ReferenceText, Shifted
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.names import name_key
 from adjudica.pool.roles.identity import claimed, squeezed
 
-Records = Sequence[EventRecord]
+EventRecords = Sequence[EventRecord]
 
 _SENTENCE = 2**32
 """The room that a sentence is given when only its number is known."""
-_NO_TRIGGER, _ANYWHERE = Trigger(""), Frame(None)
+_NO_TRIGGER, _ANYWHERE = Trigger(""), OffsetMap(None)
 
 
-def sides(gold: Records, predicted: Records, templates: bool) -> Sides:
+def sides(gold: EventRecords, predicted: EventRecords, templates: bool) -> AlignedEvents:
     """The reference is the gold's text, or else the system's.
 
     Repeated events count once. Templates have no place to tell a repeat by, so all of them count.
@@ -29,9 +36,9 @@ def sides(gold: Records, predicted: Records, templates: bool) -> Sides:
     )
     texts = gold if any(record.document.text for record in gold) else predicted
     excerpts = () if by_number else ((r.document.text, r.sentence_number) for r in texts)
-    reference = Reference(excerpts)
+    reference = ReferenceText(excerpts)
 
-    def placed(own: Records) -> list[Placed]:
+    def placed(own: EventRecords) -> list[AlignedEvent]:
         events = []
         for record in own:
             if found := record.document.events:
@@ -39,15 +46,15 @@ def sides(gold: Records, predicted: Records, templates: bool) -> Sides:
                 events += [_placed(e, record, frame, reference, templates) for e in found]
         return sorted(events, key=_contents) if templates else _once(events, reference)
 
-    return Sides(reference, placed(gold), placed(predicted))
+    return AlignedEvents(reference, placed(gold), placed(predicted))
 
 
-def _contents(template: Placed) -> tuple[object, ...]:
+def _contents(template: AlignedEvent) -> tuple[object, ...]:
     """Pairings may tie, and the order of the file must not choose among them."""
     return template.type, sorted((v.role, v.words, v.text, v.aliases) for v in template.values)
 
 
-def _frame(record: EventRecord, reference: Reference, by_number: bool) -> Frame:
+def _frame(record: EventRecord, reference: ReferenceText, by_number: bool) -> OffsetMap:
     text, number = record.document.text, record.sentence_number
     if by_number:
         start = (number or 0) * _SENTENCE
@@ -58,10 +65,10 @@ def _frame(record: EventRecord, reference: Reference, by_number: bool) -> Frame:
 
 
 def _placed(
-    event: Event, record: EventRecord, frame: Frame, reference: Reference, templates: bool
-) -> Placed:
+    event: Event, record: EventRecord, frame: OffsetMap, reference: ReferenceText, templates: bool
+) -> AlignedEvent:
     trigger = _NO_TRIGGER if templates else event.trigger or _NO_TRIGGER
-    head, first = _value(HEAD, trigger, record, frame, reference)
+    head, first = _value(TRIGGER, trigger, record, frame, reference)
     values, numbers, keys = [head], [], set()
     for number, argument in enumerate(event.arguments):
         if argument.text:
@@ -72,11 +79,17 @@ def _placed(
                 values.append(value)
                 numbers.append(number)
     kind, modifiers = type_key(event.type), frozenset(map(str.casefold, event.modifiers))
-    return Placed(kind, values, (kind, first, modifiers, frozenset(keys)), event, numbers, record)
+    return AlignedEvent(
+        kind, values, (kind, first, modifiers, frozenset(keys)), event, numbers, record
+    )
 
 
 def _value(
-    role: str, part: Trigger | Argument, record: EventRecord, frame: Frame, reference: Reference
+    role: str,
+    part: Trigger | Argument,
+    record: EventRecord,
+    frame: OffsetMap,
+    reference: ReferenceText,
 ) -> tuple[Value, Hashable]:
     """Also what tells it from another value of its role."""
     words, text = plain(part.text), record.document.text
@@ -108,8 +121,8 @@ def _closed(ranges: Ranges, text: str) -> Iterator[tuple[int, int]]:
     yield start, end
 
 
-def _once(events: list[Placed], reference: Reference) -> list[Placed]:
-    same: dict[Hashable, list[Placed]] = {}
+def _once(events: list[AlignedEvent], reference: ReferenceText) -> list[AlignedEvent]:
+    same: dict[Hashable, list[AlignedEvent]] = {}
     for event in events:
         same.setdefault(event.identity, []).append(event)
     if len(same) == len(events):
@@ -117,10 +130,10 @@ def _once(events: list[Placed], reference: Reference) -> list[Placed]:
     return [event for group in same.values() for event in _distinct(group, reference)]
 
 
-def _distinct(group: list[Placed], reference: Reference) -> Iterator[Placed]:
+def _distinct(group: list[AlignedEvent], reference: ReferenceText) -> Iterator[AlignedEvent]:
     """With no offsets, equal events are as many as the places that their trigger can have."""
 
-    def places(event: Placed) -> Sequence[Hashable]:
+    def places(event: AlignedEvent) -> Sequence[Hashable]:
         head = event.values[0]
         if head.ranges or not group[1:]:
             return [head.ranges]
@@ -135,5 +148,5 @@ def _distinct(group: list[Placed], reference: Reference) -> Iterator[Placed]:
             yield event
 
 
-def _text(event: Placed) -> tuple[str, str]:
+def _text(event: AlignedEvent) -> tuple[str, str]:
     return event.record.document.text, repr(event.event)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from adjudica.analyses.score.events.measurement import Scores
-from adjudica.analyses.score.leniency import Leniency
+from adjudica.analyses.score.events.measurement import EventScores
+from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.text import counted
 from adjudica.pool.options import EventOptions
 from adjudica.reports.blocks import Paragraph
@@ -33,12 +33,16 @@ _TESTING = (
 )
 
 
-def methods(scores: Scores, leniency: Leniency | None, options: EventOptions) -> list[Paragraph]:
+def methods(
+    scores: EventScores, leniency: FuzzyMatcher | None, options: EventOptions
+) -> list[Paragraph]:
     statistics = f"{_SCORING} {_TESTING}" if scores.comparisons else _SCORING
     return [Paragraph(" ".join(_matching(scores, leniency, options))), Paragraph(statistics)]
 
 
-def _matching(scores: Scores, leniency: Leniency | None, options: EventOptions) -> Iterator[str]:
+def _matching(
+    scores: EventScores, leniency: FuzzyMatcher | None, options: EventOptions
+) -> Iterator[str]:
     gold = next(iter(scores.counts.values()))
     yield (
         f"Systems were scored on the gold's {counted(gold.documents, 'document')}, and one that a "

@@ -5,11 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict
 
-from adjudica.analyses.score.events.account import Account
-from adjudica.analyses.score.events.measurement import Scores
+from adjudica.analyses.score.events.account import EventAccount
+from adjudica.analyses.score.events.measurement import EventScores
 from adjudica.analyses.score.events.scores import ARGUMENT
 from adjudica.analyses.score.tables import by_label, differences, f1_found, prf_cells
-from adjudica.reports.blocks import Block, Cell, Finding, Paragraph, Part, Report, Section, Table
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    Paragraph,
+    Report,
+    ReportPart,
+    Section,
+    Summary,
+    Table,
+)
 from adjudica.reports.opening import led_by, shares_plot
 
 _NOTES = {
@@ -20,7 +29,7 @@ _NOTES = {
 _FILLERS = "The fillers of the paired templates alone, with no credit for a type."
 
 
-def score_report(scores: Scores, methods: Sequence[Block], signed: Part) -> Report:
+def score_report(scores: EventScores, methods: Sequence[Block], signed: ReportPart) -> Report:
     measures = _measures(scores)
     roles = {name: own.roles for name, own in scores.systems.items()}
     warnings = [Paragraph(text, warning=True) for text in scores.warnings]
@@ -37,12 +46,12 @@ def score_report(scores: Scores, methods: Sequence[Block], signed: Part) -> Repo
     return led_by(_finding(scores), report)
 
 
-def _measures(scores: Scores) -> list[str]:
+def _measures(scores: EventScores) -> list[str]:
     has_arguments = any(s.argument.f1.value is not None for s in scores.systems.values())
     return [scores.measure, ARGUMENT] if has_arguments else [scores.measure]
 
 
-def _finding(scores: Scores) -> Finding:
+def _finding(scores: EventScores) -> Summary:
     under, systems = "" if scores.matcher == "exact" else f" under {scores.matcher}", scores.systems
     said = []
     for measure in _measures(scores):
@@ -52,10 +61,10 @@ def _finding(scores: Scores) -> Finding:
         said += f1_found(f"{measure.capitalize()} F1{under}", own, exact, tests)
     shares = {name: each.head.f1 for name, each in systems.items()}
     chart = shares_plot(f"{scores.measure.capitalize()} F1", shares)
-    return Finding(said, next(iter(scores.warnings), ""), chart)
+    return Summary(said, next(iter(scores.warnings), ""), chart)
 
 
-def _overall(scores: Scores, measure: str) -> Table:
+def _overall(scores: EventScores, measure: str) -> Table:
     rows: list[list[Cell]] = []
     for name, own in scores.systems.items():
         rows.append([name, *prf_cells(own.of(measure))])
@@ -65,12 +74,12 @@ def _overall(scores: Scores, measure: str) -> Table:
     return Table(f"{measure.capitalize()}s", ["System", "Precision", "Recall", "F1"], rows, note)
 
 
-def _compared(scores: Scores, measure: str) -> Table:
+def _compared(scores: EventScores, measure: str) -> Table:
     own = [each for each in scores.comparisons if each.measure == measure]
     return differences(f"{measure.capitalize()} F1", own)
 
 
-def _by_type(scores: Scores, measure: str) -> Iterator[Table]:
+def _by_type(scores: EventScores, measure: str) -> Iterator[Table]:
     found = {
         name: {kind: each.of(measure) for kind, each in own.types.items()}
         for name, own in scores.systems.items()
@@ -78,7 +87,7 @@ def _by_type(scores: Scores, measure: str) -> Iterator[Table]:
     return by_label(f"{measure.capitalize()} F1", "Type", found)
 
 
-def _read(counts: Mapping[str, Account], has_places: bool) -> Table:
+def _read(counts: Mapping[str, EventAccount], has_places: bool) -> Table:
     each = counts.values()
     reasons = sum((Counter(account.set_aside) for account in each), Counter[str]())
     rows: list[list[Cell]] = [

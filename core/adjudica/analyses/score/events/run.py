@@ -5,12 +5,12 @@ from pathlib import Path
 
 from msgspec import to_builtins
 
-from adjudica.analyses.score.events.judging import Judging, create_judging
+from adjudica.analyses.score.events.judging import JudgingRequest, create_judging
 from adjudica.analyses.score.events.measurement import measure
 from adjudica.analyses.score.events.prose import methods
 from adjudica.analyses.score.events.reading import read_sides
 from adjudica.analyses.score.events.report import score_report
-from adjudica.analyses.score.leniency import Leniency
+from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.errors import InputError
 from adjudica.base.inputs import Input, describe
 from adjudica.base.progress import Progress, silent
@@ -19,18 +19,18 @@ from adjudica.pool.options import EventOptions, Systems
 from adjudica.pool.roles.scanning import given_documents
 from adjudica.reports.blocks import Report
 from adjudica.reports.signature import signature
-from adjudica.session.create import Made
+from adjudica.session.create import CreatedSession
 
 
 def score_against_gold(
     gold: Systems,
     systems: Systems,
     options: EventOptions,
-    leniency: Leniency | None = None,
+    leniency: FuzzyMatcher | None = None,
     seed: int = 0,
-    judging: Judging | None = None,
+    judging: JudgingRequest | None = None,
     progress: Progress = silent,
-) -> tuple[Report, Made | None]:
+) -> tuple[Report, CreatedSession | None]:
     """`seed` is that of the tests' shuffles."""
     if options.ontology and not (judging or options.exclude_codes):
         remedy = "Scores compare types by their names. Leave it out."
@@ -51,7 +51,9 @@ def score_against_gold(
     return report, made
 
 
-def _inputs(files: Systems, options: EventOptions, leniency: Leniency | None) -> Sequence[Input]:
+def _inputs(
+    files: Systems, options: EventOptions, leniency: FuzzyMatcher | None
+) -> Sequence[Input]:
     """A folder is hashed by all that it holds, since brat keeps its events beside the texts."""
     named: list[tuple[str, object]] = [(n, path) for n, own in files.items() for path in own]
     named += [("documents", options.documents), ("ontology", options.ontology)]

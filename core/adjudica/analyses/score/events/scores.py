@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from msgspec import UNSET, Struct, UnsetType
 
-from adjudica.analyses.score.comparisons import Comparison, compared
-from adjudica.analyses.score.events.tally import Tally
+from adjudica.analyses.score.comparisons import SystemComparison, compared
+from adjudica.analyses.score.events.tally import EventTally
 from adjudica.stats.prf import PRF, Counts, prf
 
 Head = Literal["trigger", "template"]
@@ -30,10 +30,10 @@ class Measures(Struct, frozen=True, kw_only=True):
         return self.argument if measure == ARGUMENT else self.head
 
 
-class SystemScores(Measures, frozen=True, kw_only=True):
+class SystemEventScores(Measures, frozen=True, kw_only=True):
     types: Mapping[str, Measures]
     roles: Mapping[str, PRF]
-    exact: "SystemScores | UnsetType" = UNSET
+    exact: "SystemEventScores | UnsetType" = UNSET
     """Where the others are a matcher's."""
 
 
@@ -44,7 +44,7 @@ class Names(Struct, frozen=True):
     roles: Mapping[str, str]
 
 
-def system_scores(tally: Tally, head: Head, names: Names) -> SystemScores:
+def system_scores(tally: EventTally, head: Head, names: Names) -> SystemEventScores:
     heads, arguments = tally.by_type(tally.heads), tally.by_type(tally.arguments)
     types = {
         name: _measures(head, heads[key], arguments.get(key, _NONE))
@@ -54,7 +54,7 @@ def system_scores(tally: Tally, head: Head, names: Names) -> SystemScores:
     by_role = tally.by_role()
     roles = {name: prf(by_role[key]) for key, name in names.roles.items() if key in by_role}
     whole = _measures(head, tally.counts(tally.heads), tally.counts(tally.arguments))
-    return SystemScores(
+    return SystemEventScores(
         trigger=whole.trigger,
         template=whole.template,
         argument=whole.argument,
@@ -63,7 +63,9 @@ def system_scores(tally: Tally, head: Head, names: Names) -> SystemScores:
     )
 
 
-def comparisons(tallies: Mapping[str, Tally], head: Head, seed: int) -> Iterator[Comparison]:
+def comparisons(
+    tallies: Mapping[str, EventTally], head: Head, seed: int
+) -> Iterator[SystemComparison]:
     for measure in (head, ARGUMENT):
         counts = {
             name: tally.counts(tally.heads if measure == head else tally.arguments)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from adjudica.analyses.score.events.pairing import Paired
-from adjudica.analyses.score.events.values import HEAD, Placed, Sides
+from adjudica.analyses.score.events.values import TRIGGER, AlignedEvent, AlignedEvents
 from adjudica.matching.matchers import Bools
 from adjudica.stats.intervals import Ints
 from adjudica.stats.prf import Counts
@@ -16,12 +16,12 @@ _TO_COUNTS = np.array([[1, 1, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1]])
 """From each state of a prediction, and from a gold value."""
 
 
-class Tally:
+class EventTally:
     """A row for each trigger, template type and argument of both sides."""
 
-    def __init__(self, documents: Iterable[tuple[Sides, Paired]], templates: bool) -> None:
+    def __init__(self, documents: Iterable[tuple[AlignedEvents, Paired]], templates: bool) -> None:
         types: dict[str, int] = {}
-        roles, rows = {HEAD: 0}, array("q")
+        roles, rows = {TRIGGER: 0}, array("q")
         self._count = 0
         for number, (sides, paired) in enumerate(documents):
             self._count += 1
@@ -59,7 +59,9 @@ class Tally:
         return np.asarray(by_state @ _TO_COUNTS)
 
 
-def _events(sides: Sides, paired: Paired) -> Iterator[tuple[Placed, str, Sequence[int]]]:
+def _events(
+    sides: AlignedEvents, paired: Paired
+) -> Iterator[tuple[AlignedEvent, str, Sequence[int]]]:
     """Each with the type that it counts under, and the states of its values."""
     for event, name in zip(sides.gold, paired.gold_types, strict=True):
         yield event, name, [_GOLD] * len(event.values)

@@ -5,8 +5,14 @@ from collections.abc import Hashable, Iterator, Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from adjudica.analyses.score.events.pairing import Accepts, GoldValues, Paired, State, states_of
-from adjudica.analyses.score.events.values import EITHER, Placed, Sides
+from adjudica.analyses.score.events.pairing import (
+    Accepts,
+    GoldValues,
+    MatchState,
+    Paired,
+    states_of,
+)
+from adjudica.analyses.score.events.values import EITHER, AlignedEvent, AlignedEvents
 from adjudica.matching.bipartite import largest_matching
 
 Edges = list[list[int]]
@@ -15,7 +21,7 @@ Edges = list[list[int]]
 _ANY_TYPE = ""
 
 
-def pair_templates(sides: Sides, accepts: Accepts | None) -> Paired:
+def pair_templates(sides: AlignedEvents, accepts: Accepts | None) -> Paired:
     """Pair templates of equal type so that most fillers match. The type is one of them."""
     options = [dict(own) for own in _options(sides, accepts)]
     gains = np.zeros((len(sides.predicted), len(sides.gold)))
@@ -24,13 +30,13 @@ def pair_templates(sides: Sides, accepts: Accepts | None) -> Paired:
             # Of two pairings with as many matches, take the one with more of them in the roles.
             gains[row, column] = 1 + len(largest_matching(edges)) * (1 + 1e-6)
     types = [allowed_types(event.type)[0] for event in sides.gold]
-    paired: dict[int, list[State]] = {}
+    paired: dict[int, list[MatchState]] = {}
     taken: set[int] = set()
     rows, columns = linear_sum_assignment(gains, maximize=True)
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
         if column in options[row]:
             partners = largest_matching(options[row][column])
-            paired[row] = [State.MATCHED, *states_of(options[row][column], partners)]
+            paired[row] = [MatchState.MATCHED, *states_of(options[row][column], partners)]
             types[column] = sides.predicted[row].type
             taken.update(partners.values())
     states = [
@@ -46,7 +52,7 @@ def allowed_types(kind: str) -> list[str]:
     return list(dict.fromkeys([*map(str.strip, kind.split(EITHER)), kind]))
 
 
-def _options(sides: Sides, accepts: Accepts | None) -> Iterator[list[tuple[int, Edges]]]:
+def _options(sides: AlignedEvents, accepts: Accepts | None) -> Iterator[list[tuple[int, Edges]]]:
     """For each predicted template, the gold ones that it may be paired with."""
     owners = [number for number, event in enumerate(sides.gold) for _ in event.values[1:]]
     values = [((_ANY_TYPE, v.role), v) for event in sides.gold for v in event.values[1:]]
@@ -61,23 +67,32 @@ def _options(sides: Sides, accepts: Accepts | None) -> Iterator[list[tuple[int, 
         ]
 
 
-def _unpaired(template: Placed, options: Sequence[Edges], taken: set[int]) -> list[State]:
+def _unpaired(
+    template: AlignedEvent, options: Sequence[Edges], taken: set[int]
+) -> list[MatchState]:
     """One with nothing new to say tells again of an incident that another has found."""
     fillers = [
-        State.OPEN if all(taken.isdisjoint(edges[n]) for edges in options) else State.SURPLUS
+        MatchState.FALSE_POSITIVE
+        if all(taken.isdisjoint(edges[n]) for edges in options)
+        else MatchState.SURPLUS
         for n in range(len(template.values) - 1)
     ]
-    return [State.SURPLUS if options and State.OPEN not in fillers else State.OPEN, *fillers]
+    return [
+        MatchState.SURPLUS
+        if options and MatchState.FALSE_POSITIVE not in fillers
+        else MatchState.FALSE_POSITIVE,
+        *fillers,
+    ]
 
 
-def _mark_repeats(templates: Sequence[Placed], states: Sequence[list[State]]) -> None:
+def _mark_repeats(templates: Sequence[AlignedEvent], states: Sequence[list[MatchState]]) -> None:
     """What equal templates say, or one says twice, stays open once at most."""
     said: set[Hashable] = set()
-    for wanted in (State.MATCHED, State.OPEN):
+    for wanted in (MatchState.MATCHED, MatchState.FALSE_POSITIVE):
         for template, own in zip(templates, states, strict=True):
             for number, value in enumerate(template.values):
                 claim = template.identity, value.role, value.words
                 if own[number] == wanted:
-                    if wanted == State.OPEN and claim in said:
-                        own[number] = State.SURPLUS
+                    if wanted == MatchState.FALSE_POSITIVE and claim in said:
+                        own[number] = MatchState.SURPLUS
                     said.add(claim)

@@ -8,11 +8,11 @@ from functools import lru_cache
 from msgspec import Struct
 
 from adjudica.formats.shared.events import EventRecord
-from adjudica.matching.reference import Ranges, Reference
+from adjudica.matching.reference import Ranges, ReferenceText
 from adjudica.model.event import Event
 from adjudica.model.names import name_key
 
-HEAD = ""
+TRIGGER = ""
 """The role of a trigger, or of a template's type."""
 EITHER = " / "
 """Between the types that a gold template allows."""
@@ -32,7 +32,7 @@ class Value(Struct, frozen=True, gc=False):
     aliases: tuple[str, ...] = ()
 
 
-class Placed(Struct, frozen=True, gc=False):
+class AlignedEvent(Struct, frozen=True, gc=False):
     type: str
     """Its `type_key`."""
     values: list[Value]
@@ -44,12 +44,12 @@ class Placed(Struct, frozen=True, gc=False):
     record: EventRecord
 
 
-class Sides(Struct, frozen=True):
+class AlignedEvents(Struct, frozen=True):
     """The gold's events and one system's in one document."""
 
-    reference: Reference
-    gold: list[Placed]
-    predicted: list[Placed]
+    reference: ReferenceText
+    gold: list[AlignedEvent]
+    predicted: list[AlignedEvent]
 
 
 def type_key(name: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from adjudica.matching.bipartite import largest_matching
 from adjudica.matching.deciding import SpanPair, accepted
 from adjudica.matching.matchers import Matcher
-from adjudica.matching.tally import Marked, Partners
+from adjudica.matching.tally import Partners, SpansByDocument
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 
@@ -25,7 +25,7 @@ def lenient(
     return {predicted[i]: gold[j] for i, j in largest_matching(edges).items()}
 
 
-def unlabelled(marked: Marked) -> Marked:
+def unlabelled(marked: SpansByDocument) -> SpansByDocument:
     """Spans that are stacked on one place become one."""
     return {
         name: list(dict.fromkeys(Span(span.ranges) for span in spans))

@@ -4,13 +4,22 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
 
-from adjudica.analyses.score.spans.scores import Scores
+from adjudica.analyses.score.spans.scores import SpanScores
 from adjudica.analyses.score.tables import differences, f1_found, prf_cells
 from adjudica.base.text import counted
 from adjudica.formats.spans.annotations import Annotations
 from adjudica.matching.account import unread_note, unread_rows
 from adjudica.matching.matchers import EXACT, Matcher
-from adjudica.reports.blocks import Block, Cell, Finding, Paragraph, Part, Report, Section, Table
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    Paragraph,
+    Report,
+    ReportPart,
+    Section,
+    Summary,
+    Table,
+)
 from adjudica.reports.opening import led_by, shares_plot
 
 _COLUMNS = ["Precision", "Recall", "F1"]
@@ -18,7 +27,7 @@ _MOST_LABELS = 40
 
 
 def span_report(
-    scores: Scores, read: Annotations, methods: Sequence[Block], signed: Part
+    scores: SpanScores, read: Annotations, methods: Sequence[Block], signed: ReportPart
 ) -> Report:
     warnings = [Paragraph(text, warning=True) for text in scores.warnings]
     tested = differences("F1", scores.comparisons, scores.interval_unit)
@@ -37,7 +46,7 @@ def span_report(
     return led_by(_finding(scores), Report("Spans against gold", data, sections))
 
 
-def methods(scores: Scores, matcher: Matcher | None, parser: str | None) -> list[Paragraph]:
+def methods(scores: SpanScores, matcher: Matcher | None, parser: str | None) -> list[Paragraph]:
     unit = scores.interval_unit
     text = (
         f"Systems were scored on the gold's {counted(scores.documents, 'document')}. Spans were "
@@ -61,16 +70,16 @@ def methods(scores: Scores, matcher: Matcher | None, parser: str | None) -> list
     return [Paragraph(text)]
 
 
-def _finding(scores: Scores) -> Finding:
+def _finding(scores: SpanScores) -> Summary:
     title = "F1" if scores.matcher == EXACT else f"F1 under {scores.matcher}"
     own = {name: each.overall for name, each in scores.systems.items()}
     exact = {name: each.exact.overall for name, each in scores.systems.items() if each.exact}
     chart = shares_plot(title, {name: each.f1 for name, each in own.items()})
     said = f1_found(title, own, exact, scores.comparisons)
-    return Finding(said, next(iter(scores.warnings), ""), chart)
+    return Summary(said, next(iter(scores.warnings), ""), chart)
 
 
-def _overall(scores: Scores) -> Table:
+def _overall(scores: SpanScores) -> Table:
     rows: list[list[Cell]] = []
     for name, own in scores.systems.items():
         rows.append([name, *prf_cells(own.overall)])
@@ -81,7 +90,7 @@ def _overall(scores: Scores) -> Table:
     return Table("", ["System", *_COLUMNS], rows)
 
 
-def _by_label(scores: Scores) -> Iterator[Table]:
+def _by_label(scores: SpanScores) -> Iterator[Table]:
     for name, own in scores.systems.items():
         labels = sorted(own.labels.items(), key=lambda each: (-each[1].gold, -each[1].predicted))
         rows: list[list[Cell]] = [

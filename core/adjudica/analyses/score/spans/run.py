@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from adjudica.analyses.score.leniency import Leniency, choose
+from adjudica.analyses.score.leniency import FuzzyMatcher, choose
 from adjudica.analyses.score.spans.report import methods, span_report
 from adjudica.analyses.score.spans.scores import scores
 from adjudica.analyses.score.spans.sides import Named, Sides, both_sides, read_sides
 from adjudica.base.progress import Progress
 from adjudica.formats.spans.given_tokens import with_sentences
-from adjudica.matching.corpus import Sources, own_tokens, parses_of, unused_parser
+from adjudica.matching.corpus import SpanSources, own_tokens, parses_of, unused_parser
 from adjudica.model.document import Document
 from adjudica.reports.blocks import Report
 from adjudica.reports.signature import signature
@@ -18,7 +18,7 @@ from adjudica.reports.signature import signature
 def score_against_gold(
     gold: Named,
     systems: Named,
-    reading: Sources,
+    reading: SpanSources,
     matcher: str | Path | None,
     seed: int,
     progress: Progress,
@@ -49,7 +49,7 @@ def score_against_gold(
 
 
 def _documents(
-    sides: Sides, sources: Sources, leniency: Leniency | None, progress: Progress
+    sides: Sides, sources: SpanSources, leniency: FuzzyMatcher | None, progress: Progress
 ) -> tuple[list[Document], str | None]:
     """The gold's, with the parses that any matcher needs, and where those came from."""
     read, texts = sides.read, {name: sides.read.texts[name] for name in sides.gold}

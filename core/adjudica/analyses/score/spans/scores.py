@@ -5,52 +5,52 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
-from adjudica.analyses.score.comparisons import Comparison, compared
+from adjudica.analyses.score.comparisons import SystemComparison, compared
 from adjudica.analyses.score.spans.matches import lenient, unlabelled
 from adjudica.analyses.score.spans.sides import Sides
 from adjudica.matching.matchers import EXACT, Matcher
-from adjudica.matching.tally import Marked, Partners, Tally, Units, equal
+from adjudica.matching.tally import Partners, SpansByDocument, SpanTally, Units, equal
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 from adjudica.stats.prf import PRF, Counts, prf
 
-Match = Callable[[Sequence[Span], Sequence[Span], Document], Partners]
+MatchSpans = Callable[[Sequence[Span], Sequence[Span], Document], Partners]
 
 
-class SystemScores(Struct, frozen=True):
+class SystemSpanScores(Struct, frozen=True):
     overall: PRF
     unlabelled: PRF
     labels: Mapping[str, PRF]
-    exact: "SystemScores | UnsetType" = UNSET
+    exact: "SystemSpanScores | UnsetType" = UNSET
     """Where the others are a matcher's."""
 
 
-class Scores(Struct, frozen=True):
+class SpanScores(Struct, frozen=True):
     matcher: str
     interval_unit: str
     documents: int
-    systems: Mapping[str, SystemScores]
-    comparisons: Sequence[Comparison]
+    systems: Mapping[str, SystemSpanScores]
+    comparisons: Sequence[SystemComparison]
     warnings: Sequence[str]
 
 
 def scores(
     sides: Sides, documents: Sequence[Document], matcher: Matcher | None, seed: int
-) -> Scores:
+) -> SpanScores:
     """`documents` are the gold's, and are parsed if there is a `matcher`."""
     units, bare_gold = Units(documents), unlabelled(sides.gold)
 
-    def tally(predicted: Marked, gold: Marked, match: Match) -> Tally:
+    def tally(predicted: SpansByDocument, gold: SpansByDocument, match: MatchSpans) -> SpanTally:
         partners = {d.id: match(predicted.get(d.id, ()), gold[d.id], d) for d in documents}
         return units.tally(predicted, gold, partners)
 
-    def scored(predicted: Marked, match: Match) -> tuple[SystemScores, Counts]:
+    def scored(predicted: SpansByDocument, match: MatchSpans) -> tuple[SystemSpanScores, Counts]:
         own, bare = (
             tally(predicted, sides.gold, match),
             tally(unlabelled(predicted), bare_gold, match),
         )
         counts, labels = own.counts(*own.labels), {n: prf(own.counts(n)) for n in own.labels}
-        return SystemScores(prf(counts), prf(bare.counts(*bare.labels)), labels), counts
+        return SystemSpanScores(prf(counts), prf(bare.counts(*bare.labels)), labels), counts
 
     systems, counts = {}, {}
     for name, predicted in sides.systems.items():
@@ -60,4 +60,4 @@ def scores(
             systems[name] = replace(found, exact=systems[name])
     comparisons = list(compared(counts, "span", seed))
     matching = str(matcher or EXACT)
-    return Scores(matching, units.name, len(documents), systems, comparisons, sides.warnings)
+    return SpanScores(matching, units.name, len(documents), systems, comparisons, sides.warnings)

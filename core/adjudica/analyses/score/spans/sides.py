@@ -9,8 +9,8 @@ from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.formats.spans.annotations import Annotations
-from adjudica.matching.corpus import Sources, read_sources
-from adjudica.matching.tally import Marked
+from adjudica.matching.corpus import SpanSources, read_sources
+from adjudica.matching.tally import SpansByDocument
 from adjudica.model.span import Span
 
 Named = Mapping[str, Sequence[Path]]
@@ -18,13 +18,13 @@ Named = Mapping[str, Sequence[Path]]
 
 class Sides(NamedTuple):
     read: Annotations
-    gold: Marked
-    systems: Mapping[str, Marked]
+    gold: SpansByDocument
+    systems: Mapping[str, SpansByDocument]
     """Of the gold's documents alone."""
     warnings: Sequence[str]
 
 
-def both_sides(gold: Named, systems: Named, sources: Sources) -> Sources:
+def both_sides(gold: Named, systems: Named, sources: SpanSources) -> SpanSources:
     if not gold or not systems:
         remedy = "Give --gold NAME=PATH and at least one --system NAME=PATH."
         raise InputError("Scoring takes a gold and a system.", remedy=remedy)
@@ -34,7 +34,7 @@ def both_sides(gold: Named, systems: Named, sources: Sources) -> Sources:
     return replace(sources, annotators={**gold, **systems})
 
 
-def read_sides(sources: Sources, golds: Sequence[str], progress: Progress) -> Sides:
+def read_sides(sources: SpanSources, golds: Sequence[str], progress: Progress) -> Sides:
     """Several golds are parts of one."""
     read = read_sources(sources, progress)
     gold: dict[str, Sequence[Span]] = {}
@@ -53,7 +53,7 @@ def read_sides(sources: Sources, golds: Sequence[str], progress: Progress) -> Si
     return Sides(read, dict(sorted(gold.items())), systems, [*warnings, *read.notices])
 
 
-def _doubts(name: str, own: Marked, gold: Marked) -> list[str]:
+def _doubts(name: str, own: SpansByDocument, gold: SpansByDocument) -> list[str]:
     lacks, extra = sorted(gold.keys() - own.keys()), sorted(own.keys() - gold.keys())
     if len(lacks) == len(gold):
         raise InputError(

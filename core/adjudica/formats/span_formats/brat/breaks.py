@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from adjudica.formats.shared.sheets import Mark
+from adjudica.formats.shared.sheets import RawSpan
 from adjudica.model.span import Range
 
 RANGES = r"\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*"
@@ -23,7 +23,7 @@ def cut(ranges: Iterable[Range], text: str) -> list[Range]:
     return [part.span() for each in ranges for part in _ON_ONE_LINE.finditer(text, *each)]
 
 
-def uncut(marks: Sequence[Mark], lines: Sequence[str], text: str) -> list[Mark]:
+def uncut(marks: Sequence[RawSpan], lines: Sequence[str], text: str) -> list[RawSpan]:
     """A comment no longer counts once its span has been moved in brat."""
     comments = {m[1]: ranges_of(m[2]) for m in map(UNCUT.fullmatch, lines) if m}
     whole = (comments.get(lines[(mark.line or 1) - 1].partition("\t")[0]) for mark in marks)

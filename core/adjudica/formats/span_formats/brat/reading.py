@@ -7,7 +7,7 @@ from pathlib import Path
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.offsets import BOM, placed
-from adjudica.formats.shared.sheets import Context, Mark, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.formats.span_formats.brat.breaks import RANGES, UNCUT, ranges_of, uncut
 from adjudica.formats.span_formats.writing.corpus_files import neighbour
 from adjudica.formats.text import decode
@@ -20,11 +20,13 @@ NAME = "brat"
 _SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     yield sheet_of(file, file.doc_id, beside(file, ".txt", context.files), context)
 
 
-def sheet_of(file: File, doc_id: str, text_file: File | None, context: Context) -> Sheet:
+def sheet_of(
+    file: File, doc_id: str, text_file: File | None, context: SpanContext
+) -> AnnotatedDocument:
     text = counted_text(text_file) if text_file else _given_text(file, doc_id, context)
     lines = file.text.split("\n")
     marks = uncut(placed(text, list(_marks(file)), file.path), lines, text)
@@ -32,7 +34,9 @@ def sheet_of(file: File, doc_id: str, text_file: File | None, context: Context) 
     context.uncurated |= {f"{KINDS[line[0]]}s" for line in links}
     settings = (neighbour(file, name, context.files) for name in _SETTINGS)
     others = list(filter(None, [text_file, *settings]))
-    return Sheet(text, marks, file.path, doc_id=doc_id, file=file, form=NAME, beside=others)
+    return AnnotatedDocument(
+        text, marks, file.path, doc_id=doc_id, file=file, form=NAME, beside=others
+    )
 
 
 def beside(file: File, ending: str, files: Mapping[Path, File]) -> File | None:
@@ -45,24 +49,24 @@ def counted_text(file: File) -> str:
     return (BOM if data.startswith(codecs.BOM_UTF8) else "") + decode(data, file.path)
 
 
-def _given_text(file: File, doc_id: str, context: Context) -> str:
+def _given_text(file: File, doc_id: str, context: SpanContext) -> str:
     if document := context.find_text(doc_id):
         return document[1]
     remedy = "Put it beside this file, or give its folder with --documents."
     raise file.error(f"Its text, {file.name.stem}.txt, is missing.", remedy)
 
 
-def mark_of(line: str, number: int) -> Mark | None:
+def mark_of(line: str, number: int) -> RawSpan | None:
     if not (span := _SPAN.fullmatch(line.rstrip())):
         return None
     ranges, quote = ranges_of(span[2]), span[3]
     size = sum(end - start + 1 for start, end in ranges) - 1
     # brat takes as much as the offsets cover, and lets a remark follow.
     has_remark = quote and quote[size : size + 1] == "\t"
-    return Mark(ranges, span[1], number, quote[:size] if has_remark else quote)
+    return RawSpan(ranges, span[1], number, quote[:size] if has_remark else quote)
 
 
-def _marks(file: File) -> Iterator[Mark]:
+def _marks(file: File) -> Iterator[RawSpan]:
     # Not splitlines(), which also cuts at separators that a quote may hold.
     for number, line in enumerate(file.text.split("\n"), 1):
         if mark := mark_of(line, number):

@@ -8,7 +8,7 @@ from pathlib import Path
 from adjudica.base.errors import listing
 from adjudica.formats.files import File
 from adjudica.formats.shared.offsets import placed
-from adjudica.formats.shared.sheets import Context, Revised
+from adjudica.formats.shared.sheets import RevisedDocument, SpanContext
 from adjudica.formats.span_formats.brat.breaks import UNCUT, cut, offsets_of, uncut
 from adjudica.formats.span_formats.brat.links import relinked
 from adjudica.formats.span_formats.brat.reading import mark_of
@@ -33,7 +33,7 @@ def write(folder: Path, documents: Sequence[Document]) -> None:
     write_document(folder, "annotation", ".conf", "\n".join(sections))
 
 
-def rewrite(folder: Path, corpus: Sequence[Revised], context: Context) -> None:
+def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContext) -> None:
     settings: dict[Path, File] = {}
     for revised in corpus:
         sheet, document = revised
@@ -48,7 +48,7 @@ def rewrite(folder: Path, corpus: Sequence[Revised], context: Context) -> None:
     context.notices += _undeclared(corpus, settings.values())
 
 
-def _undeclared(corpus: Sequence[Revised], settings: Iterable[File]) -> list[str]:
+def _undeclared(corpus: Sequence[RevisedDocument], settings: Iterable[File]) -> list[str]:
     texts = [file.text for file in settings if file.name.name == "annotation.conf"]
     known = {word for text in texts for word in text.split()}
     known |= {mark.label for sheet, _ in corpus for mark in sheet.marks}
@@ -77,7 +77,7 @@ def _last(letter: str, lines: Iterable[str]) -> int:
     return max((int(found[1]) for found in ids if found), default=0)
 
 
-def _revised(file: File, revised: Revised, context: Context) -> str:
+def _revised(file: File, revised: RevisedDocument, context: SpanContext) -> str:
     sheet, document = revised
     lines = dict(enumerate(re.findall(r"[^\n]*\n|[^\n]+", file.text), 1))
     written = [mark for number, line in lines.items() if (mark := mark_of(line, number))]

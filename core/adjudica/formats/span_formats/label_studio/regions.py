@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from adjudica.formats.shared.objects import JsonObject
-from adjudica.formats.shared.sheets import Mark
+from adjudica.formats.shared.sheets import RawSpan
 
 TAXONOMY = "taxonomy"
 _LEVELS = "/"
@@ -19,7 +19,7 @@ def places(values: Iterable[JsonObject]) -> set[str]:
     return {repr([*map(value.fields.get, keys)]) for value in values if "start" in value.fields}
 
 
-def marks_of(regions: Sequence[JsonObject]) -> list[Mark]:
+def marks_of(regions: Sequence[JsonObject]) -> list[RawSpan]:
     """On a region that has labels, a taxonomy is a further detail and no second span."""
     labelled = places(r for r in regions if r.fields.get("labels"))
     classed = places(r for r in regions if r.fields.get(TAXONOMY)) - labelled
@@ -30,7 +30,7 @@ def marks_of(regions: Sequence[JsonObject]) -> list[Mark]:
         if not places([region]) & (classed if _has_labels(region) else labelled):
             quote = region.text("text") if "text" in region else None
             labels = _labels(region) or [""]
-            marks += [Mark([region.offsets()], label, region.line, quote) for label in labels]
+            marks += [RawSpan([region.offsets()], label, region.line, quote) for label in labels]
     return marks
 
 

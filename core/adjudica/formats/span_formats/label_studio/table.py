@@ -7,9 +7,9 @@ from itertools import islice
 
 from adjudica.base.errors import InputError
 from adjudica.formats.files import File
-from adjudica.formats.shared.grid import TITLE_ROWS, Field, Wanted, bare
+from adjudica.formats.shared.grid import TITLE_ROWS, Field, TableRequest, bare
 from adjudica.formats.shared.objects import JsonObject
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.formats.span_formats.label_studio import tasks
 from adjudica.formats.syntax import parse_json
 from adjudica.formats.table_formats import delimited
@@ -30,9 +30,9 @@ def fits(file: File) -> bool:
     return False
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     """Its rows are those of JSON-MIN, with the regions as JSON in a cell."""
-    grid = delimited.read(file, Wanted(file, [Field("annotation_id")], {}))
+    grid = delimited.read(file, TableRequest(file, [Field("annotation_id")], {}))
     rows = list(grid.records())
     # By column, so that a damaged cell is an error and not an annotator who marked nothing.
     regions = {n for _, cells in rows for n, cell in enumerate(cells) if _REGIONS.match(cell)}

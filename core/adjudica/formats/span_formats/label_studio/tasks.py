@@ -8,16 +8,16 @@ from adjudica.base.errors import listing
 from adjudica.base.text import counted
 from adjudica.formats.shared.objects import JsonObject, other_fields
 from adjudica.formats.shared.offsets import CODE_POINTS
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.formats.shared.unread import note_other_spans
-from adjudica.formats.shared.word_edges import Work, placed_by_edges
+from adjudica.formats.shared.word_edges import MarkedText, placed_by_edges
 from adjudica.formats.span_formats.label_studio.regions import TAXONOMY, is_region, marks_of, places
 from adjudica.formats.span_formats.label_studio.texts import shown_field, text_of
 
 OWN = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time")
 
 
-class _Annotation(NamedTuple):
+class _TaskAnnotation(NamedTuple):
     task: JsonObject
     data: JsonObject
     annotator: str | None
@@ -33,7 +33,7 @@ def fits(record: JsonObject) -> bool:
     return _is_full(record) or "annotation_id" in record or any(map(is_region, values))
 
 
-def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
+def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[AnnotatedDocument]:
     found = [
         each
         for task in records
@@ -48,14 +48,16 @@ def read(records: Sequence[JsonObject], context: Context) -> Iterator[Sheet]:
         marks = marks_of(each.regions(sorted(names)))
         doc_id, text = text_of(each.data, key, marks, context)
         ids.append(doc_id)
-        works.append(Work(text, marks))
+        works.append(MarkedText(text, marks))
         _note_rest(each, names, context)
     placed = placed_by_edges(works, CODE_POINTS, records[0].path, context) if works else []
     for (task, _, annotator, _), doc_id, work, marks in zip(found, ids, works, placed, strict=True):
-        yield Sheet(work.text, marks, task.path, task.line, annotator, doc_id, task.name("id"))
+        yield AnnotatedDocument(
+            work.text, marks, task.path, task.line, annotator, doc_id, task.name("id")
+        )
 
 
-def _chosen(found: Sequence[_Annotation], context: Context) -> tuple[str, set[str]]:
+def _chosen(found: Sequence[_TaskAnnotation], context: SpanContext) -> tuple[str, set[str]]:
     """The field whose spans are read, and the tags on it. A project may show several texts."""
     sizes = Counter(name for each in found for name in each.values for _ in each.regions([name]))
     fields = {
@@ -73,7 +75,7 @@ def _chosen(found: Sequence[_Annotation], context: Context) -> tuple[str, set[st
     return key, {name for name, field in fields.items() if field == key or not shown[1:]}
 
 
-def _note_rest(each: _Annotation, names: set[str], context: Context) -> None:
+def _note_rest(each: _TaskAnnotation, names: set[str], context: SpanContext) -> None:
     taken = places(each.regions(names))
     for name, values in each.values.items():
         if name not in names and each.regions([name]):
@@ -88,7 +90,7 @@ def _is_full(task: JsonObject) -> bool:
     return annotated and isinstance(task.fields.get("data"), dict)
 
 
-def _full(task: JsonObject, context: Context) -> Iterator[_Annotation]:
+def _full(task: JsonObject, context: SpanContext) -> Iterator[_TaskAnnotation]:
     unused = {f"in {key}": _listed(task, key) for key in ("predictions", "drafts")}
     for annotation in task.children("annotations" if "annotations" in task else "completions"):
         if annotation.fields.get("was_cancelled") or annotation.fields.get("skipped"):
@@ -103,7 +105,7 @@ def _full(task: JsonObject, context: Context) -> Iterator[_Annotation]:
                 own = values.setdefault(result.name("to_name") or "", [])
                 own.append(result.child(result.fields["value"]))
         data = task.child(task.fields["data"])
-        yield _Annotation(task, data, _user(annotation, "completed_by"), values)
+        yield _TaskAnnotation(task, data, _user(annotation, "completed_by"), values)
     for what, works in unused.items():
         context.leave(task.path, task.line, what, sum(map(_count, works)))
 
@@ -113,8 +115,8 @@ def _count(work: JsonObject) -> int:
     return len(places(work.child(value) for value in values if isinstance(value, dict)))
 
 
-def _flat(task: JsonObject) -> Iterator[_Annotation]:
-    each = _Annotation(task, task, _user(task, "annotator"), _flat_values(task))
+def _flat(task: JsonObject) -> Iterator[_TaskAnnotation]:
+    each = _TaskAnnotation(task, task, _user(task, "annotator"), _flat_values(task))
     if each.regions(each.values) or "annotator" in task or "annotation_id" in task:
         yield each
 

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from adjudica.base.errors import InputError
 from adjudica.formats.shared.objects import JsonObject
 from adjudica.formats.shared.offsets import best_placement
-from adjudica.formats.shared.sheets import Context, Mark
+from adjudica.formats.shared.sheets import RawSpan, SpanContext
 
 _ADDRESS = re.compile(r"(?:https?://\S+|(?:(?:s3|gs|azure-blob|file)://|/data/|/tasks/\d+/).+)")
 _UPLOADED = re.compile(r"^[0-9a-f]{8}-")
@@ -15,7 +15,7 @@ _UPLOADED = re.compile(r"^[0-9a-f]{8}-")
 
 
 def shown_field(
-    works: Sequence[tuple[JsonObject, Sequence[Mark]]], name: str, context: Context
+    works: Sequence[tuple[JsonObject, Sequence[RawSpan]]], name: str, context: SpanContext
 ) -> str:
     """The export does not say, so take the field that the quotes fit, or else the tag's `name`."""
     scores: dict[str, tuple[float, bool, bool, float, int]] = {}
@@ -31,7 +31,7 @@ def shown_field(
 
 
 def text_of(
-    data: JsonObject, key: str, marks: Sequence[Mark], context: Context
+    data: JsonObject, key: str, marks: Sequence[RawSpan], context: SpanContext
 ) -> tuple[str | None, str]:
     """The document's id, if it is one of --documents, and its text. Nothing is ever fetched."""
     value = data.text(key)
@@ -48,7 +48,7 @@ def text_of(
     raise InputError(problem, path=data.path, line=data.line, remedy=remedy)
 
 
-def _fitting(value: str, marks: Sequence[Mark], context: Context) -> float:
+def _fitting(value: str, marks: Sequence[RawSpan], context: SpanContext) -> float:
     if _is_address(value, marks):
         if not (document := _document(value, context)):
             return len(marks) / 2  # Likelier than a field that few fit, such as a title.
@@ -56,7 +56,7 @@ def _fitting(value: str, marks: Sequence[Mark], context: Context) -> float:
     return len(best_placement(value, marks).marks)
 
 
-def _is_address(value: str, marks: Sequence[Mark]) -> bool:
+def _is_address(value: str, marks: Sequence[RawSpan]) -> bool:
     """Unless the quotes show that the address itself was annotated."""
     if not _ADDRESS.fullmatch(value.strip()):
         return False
@@ -64,7 +64,7 @@ def _is_address(value: str, marks: Sequence[Mark]) -> bool:
     return not quoted or bool(best_placement(value, quoted).faults)
 
 
-def _document(address: str, context: Context) -> tuple[str, str] | None:
+def _document(address: str, context: SpanContext) -> tuple[str, str] | None:
     return next(filter(None, map(context.find_text, _names(address.strip()))), None)
 
 

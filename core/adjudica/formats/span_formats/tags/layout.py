@@ -20,7 +20,7 @@ _TOKEN_HEADERS = ("token", "tokens", "word", "words", "form", "text")
 _MISSPELT = re.compile(r"[o0]|[BIESLU][-_].*|[bi]-.*")
 
 
-class Layout(NamedTuple):
+class TagLayout(NamedTuple):
     tabbed: bool
     width: int
     header: Sequence[str]
@@ -60,7 +60,7 @@ def _sample(file: File) -> list[str]:
     return plain or comments[:_SAMPLE_ROWS]
 
 
-def layout_of(file: File) -> Layout:
+def layout_of(file: File) -> TagLayout:
     lines = _sample(file)
     tabbed = 2 * sum("\t" in line.strip() for line in lines) > len(lines)
     rows = [cells_of(line, tabbed) for line in lines]
@@ -71,11 +71,11 @@ def layout_of(file: File) -> Layout:
     tags = [n for n in tags if n] or tags  # A first column of "I" and "O" may be words.
     tops = [cell for n, cell in enumerate(rows[0]) if n in tags or not tags] if rows else []
     if tops and not any(is_tag(cell) or _MISSPELT.fullmatch(cell) for cell in tops):
-        return Layout(tabbed, width, rows[0], tags, rows[1:])
-    return Layout(tabbed, width, (), tags, rows)
+        return TagLayout(tabbed, width, rows[0], tags, rows[1:])
+    return TagLayout(tabbed, width, (), tags, rows)
 
 
-def chosen(file: File, layout: Layout, columns: Mapping[str, str]) -> tuple[int, int]:
+def chosen(file: File, layout: TagLayout, columns: Mapping[str, str]) -> tuple[int, int]:
     """The columns of the tokens and of the tags."""
     token = _given(file, layout, TOKEN, columns)
     tag = _given(file, layout, TAG, columns)
@@ -93,7 +93,7 @@ def chosen(file: File, layout: Layout, columns: Mapping[str, str]) -> tuple[int,
     return token, tag
 
 
-def _given(file: File, layout: Layout, field: str, columns: Mapping[str, str]) -> int | None:
+def _given(file: File, layout: TagLayout, field: str, columns: Mapping[str, str]) -> int | None:
     if (where := columns.get(field)) is None:
         return None
     names = [layout.name(column) for column in range(layout.width)]
@@ -109,7 +109,7 @@ def _given(file: File, layout: Layout, field: str, columns: Mapping[str, str]) -
     raise file.error(f"There is no column {where!r} for --column {field}.", remedy)
 
 
-def _tokens(layout: Layout, tag: int) -> int:
+def _tokens(layout: TagLayout, tag: int) -> int:
     """The column with a usual header, or else the first that numbers nothing."""
     others = [n for n in range(layout.width) if n != tag and n not in layout.tags]
     named = [n for n in others if bare(layout.name(n)) in _TOKEN_HEADERS]

@@ -6,7 +6,7 @@ from itertools import islice
 
 from adjudica.base.errors import InputError
 from adjudica.formats.files import File
-from adjudica.formats.span_formats.tags.layout import Layout, layout_of
+from adjudica.formats.span_formats.tags.layout import TagLayout, layout_of
 from adjudica.formats.span_formats.tags.schemes import OUTSIDE, is_tag
 
 _SAMPLE_LINES = 60
@@ -36,7 +36,7 @@ def saved_as_table(file: File) -> InputError | None:
 
 
 def _hold_tags(rows: list[list[str]]) -> bool:
-    if not rows or Layout(False, len(rows[0]), rows[0], (), ()).has_offsets:
+    if not rows or TagLayout(False, len(rows[0]), rows[0], (), ()).has_offsets:
         return False
     columns = ([row[n].strip() for row in rows if n < len(row)] for n in range(1, len(rows[0])))
     return any(OUTSIDE in cells and 2 * sum(map(is_tag, cells)) > len(rows) for cells in columns)

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from adjudica.formats.shared.sheets import Revised, Run
-from adjudica.formats.span_formats.tags.schemes import Scheme, encoded, scheme_of
+from adjudica.formats.shared.sheets import RevisedDocument, TokenSpan
+from adjudica.formats.span_formats.tags.schemes import TagScheme, encoded, scheme_of
 from adjudica.formats.span_formats.tags.tagged import Tagged
 from adjudica.formats.span_formats.writing.token_spans import cannot_hold, refuse_overlap, runs_of
 from adjudica.model.document import Document
@@ -15,17 +15,17 @@ from adjudica.model.span import Span
 _NAME = "tag columns"
 
 
-def retagged(corpus: Sequence[Revised], given: Sequence[Tagged]) -> list[list[str]]:
+def retagged(corpus: Sequence[RevisedDocument], given: Sequence[Tagged]) -> list[list[str]]:
     """Each document's, in its own scheme, or in the usual one if it had no spans."""
     schemes = [scheme_of(tagged.tags) for tagged in given]
-    [(usual, _)] = Counter(filter(None, schemes)).most_common(1) or [(Scheme.IOB2, 0)]
+    [(usual, _)] = Counter(filter(None, schemes)).most_common(1) or [(TagScheme.IOB2, 0)]
     return [
         _tags(revised, tagged, scheme or usual)
         for revised, tagged, scheme in zip(corpus, given, schemes, strict=True)
     ]
 
 
-def _tags(revised: Revised, tagged: Tagged, scheme: Scheme) -> list[str]:
+def _tags(revised: RevisedDocument, tagged: Tagged, scheme: TagScheme) -> list[str]:
     (sheet, document), parse = revised, tagged.rows
     curated = {mark.label for mark in sheet.marks}
     kept = [
@@ -41,7 +41,7 @@ def _tags(revised: Revised, tagged: Tagged, scheme: Scheme) -> list[str]:
     return encoded(list(runs.values()), len(tagged.tags), scheme, tagged.breaks)
 
 
-def flat_runs(document: Document, spans: Iterable[Span], parse: Parse) -> dict[Span, Run]:
+def flat_runs(document: Document, spans: Iterable[Span], parse: Parse) -> dict[Span, TokenSpan]:
     runs = runs_of(document, spans, parse.starts, parse.ends, _NAME)
     refuse_overlap(document, runs, _NAME)
     for span in runs:

@@ -10,7 +10,7 @@ from adjudica.formats.shared.offsets import BOM
 from adjudica.formats.span_formats.tags.layout import (
     DOCUMENT_START,
     TAGS,
-    Layout,
+    TagLayout,
     cells_of,
     chosen,
     layout_of,
@@ -22,8 +22,8 @@ from adjudica.formats.span_formats.tags.tagged import Tagged
 _QUOTED = re.compile(r'"(?=.*[",].*")((?:[^"]|"")+)"')
 
 
-class Rows(NamedTuple):
-    layout: Layout
+class TagRows(NamedTuple):
+    layout: TagLayout
     token: int
     tag: int
     tagged: Tagged
@@ -34,7 +34,7 @@ class Rows(NamedTuple):
         return token + bisect_right(self.others, token) + 1
 
 
-def rows_of(file: File, columns: Mapping[str, str]) -> Rows:
+def rows_of(file: File, columns: Mapping[str, str]) -> TagRows:
     layout = layout_of(file)
     token, tag = chosen(file, layout, columns)
     text = file.text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
@@ -63,10 +63,10 @@ def rows_of(file: File, columns: Mapping[str, str]) -> Rows:
         tags.append(own)
     if '""' in text or ',"' in text or '",' in text:
         words = [_unquoted(word) if word[:1] == '"' else word for word in words]
-    return Rows(layout, token, tag, Tagged(words, tags, breaks), others)
+    return TagRows(layout, token, tag, Tagged(words, tags, breaks), others)
 
 
-def spans_in(file: File, layout: Layout, column: int) -> int:
+def spans_in(file: File, layout: TagLayout, column: int) -> int:
     separator = "\t" if layout.tabbed else None
     return span_count(
         cells[column] if len(cells := line.split(separator)) == layout.width else OUTSIDE
@@ -75,7 +75,7 @@ def spans_in(file: File, layout: Layout, column: int) -> int:
 
 
 def _row(
-    file: File, line: str, number: int, layout: Layout, token: int, tag: int
+    file: File, line: str, number: int, layout: TagLayout, token: int, tag: int
 ) -> tuple[str, str] | tuple[()] | None:
     """A word and its tag, nothing where a sentence ends, and None for a line to pass over."""
     cells = cells_of(line, layout.tabbed)

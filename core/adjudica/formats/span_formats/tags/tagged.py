@@ -9,7 +9,7 @@ from pathlib import Path
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
 from adjudica.formats.files import File
-from adjudica.formats.shared.sheets import Context, Mark, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.formats.span_formats.tags.schemes import decoded
 from adjudica.model.parse import Parse
 
@@ -53,18 +53,20 @@ class Tagged:
             sentences += [number] * (stop - start)
         return Parse(starts, list(map(add, starts, sizes)), [0] * len(sizes), sentences, False)
 
-    def sheet(self, path: Path, line_of: Callable[[int], int | None]) -> Sheet:
+    def sheet(self, path: Path, line_of: Callable[[int], int | None]) -> AnnotatedDocument:
         words, parse = self.words, self.rows
         text = "\n".join([" ".join(words[start:stop]) for start, stop in pairwise(self.edges)])
         starts, ends = parse.starts, parse.ends
-        marks = [Mark([(starts[a], ends[b - 1])], label, line_of(a)) for a, b, label in self.runs]
+        marks = [
+            RawSpan([(starts[a], ends[b - 1])], label, line_of(a)) for a, b, label in self.runs
+        ]
         if not all(words):
             starts, ends, zeros, sentences = (list(compress(each, words)) for each in parse[:4])
             parse = Parse(starts, ends, zeros, sentences, False)
-        return Sheet(text, marks, path, rebuilt=True, parse=parse)
+        return AnnotatedDocument(text, marks, path, rebuilt=True, parse=parse)
 
 
-def note_strays(count: int, where: object, context: Context) -> None:
+def note_strays(count: int, where: object, context: SpanContext) -> None:
     if count:
         context.notices.append(
             f"{where}: {counted(count, 'span')} opened by an I- tag with nothing to continue, "

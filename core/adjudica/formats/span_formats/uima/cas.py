@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.offsets import UTF_16, best_placement, placed
-from adjudica.formats.shared.sheets import Context, Mark, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.formats.span_formats.layers import is_read, label_of, layer_name, met
 from adjudica.formats.span_formats.writing.segments import parse_of
 from adjudica.model.span import Range
@@ -63,24 +63,24 @@ class Store(Protocol):
         """With what was added in the view, and what is `hidden` out of it."""
 
 
-def sheet_of(cas: Cas, file: File, context: Context) -> Sheet:
+def sheet_of(cas: Cas, file: File, context: SpanContext) -> AnnotatedDocument:
     text, members = cas.text, cas.members
     _note_unread(cas, file, context)
     marks = [mark for _, mark in spans_of(members, text, file, context)]
     tokens, sentences = (_segments(members, kind, text, file) for kind in (_TOKEN, _SENTENCE))
     parse = parse_of(text, tokens, [start for start, _ in sentences])
-    return Sheet(text, marks, file.path, doc_id=file.doc_id, parse=parse)
+    return AnnotatedDocument(text, marks, file.path, doc_id=file.doc_id, parse=parse)
 
 
 def spans_of(
-    members: Sequence[Structure], text: str, file: File, context: Context
-) -> list[tuple[Structure, Mark]]:
+    members: Sequence[Structure], text: str, file: File, context: SpanContext
+) -> list[tuple[Structure, RawSpan]]:
     found = [(each, mark) for each in members for mark in _marks(each, file, context)]
     marks = placed(text, [mark for _, mark in found], file.path, UTF_16)
     return [(each, mark) for (each, _), mark in zip(found, marks, strict=True)]
 
 
-def _note_unread(cas: Cas, file: File, context: Context) -> None:
+def _note_unread(cas: Cas, file: File, context: SpanContext) -> None:
     others = (each for each in cas.members if not is_read(each.type_name, context))
     for name, count in Counter(layer_name(e.type_name) for e in others if _is_span(e)).items():
         context.leave(file.path, None, f"in the layer {name}", count)
@@ -102,7 +102,7 @@ def _is_segment(each: Structure, kind: re.Pattern[str]) -> bool:
 def _segments(
     members: Sequence[Structure], kind: re.Pattern[str], text: str, file: File
 ) -> list[Range]:
-    marks = [Mark([_extent(each, file)], "") for each in members if _is_segment(each, kind)]
+    marks = [RawSpan([_extent(each, file)], "") for each in members if _is_segment(each, kind)]
     return [mark.ranges[0] for mark in best_placement(text, marks, UTF_16).marks]
 
 
@@ -114,7 +114,7 @@ def _extent(each: Structure, file: File) -> Range:
     return int(each.offsets[0]), int(each.offsets[1])
 
 
-def _marks(each: Structure, file: File, context: Context) -> Iterator[Mark]:
+def _marks(each: Structure, file: File, context: SpanContext) -> Iterator[RawSpan]:
     """One for each value, where the label is a feature that takes several."""
     name, features = each.type_name, each.features
     if not each.offsets or _NO_SPANS.fullmatch(name):
@@ -130,4 +130,4 @@ def _marks(each: Structure, file: File, context: Context) -> Iterator[Mark]:
         plain = label_of(name, features, context)
         labels = {label_of(name, features | {key: value}, context) for key, value in each.lists}
         for label in sorted(labels - {plain} or {plain}):
-            yield Mark([_extent(each, file)], label, layer=layer_name(name))
+            yield RawSpan([_extent(each, file)], label, layer=layer_name(name))

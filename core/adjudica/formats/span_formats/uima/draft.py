@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from adjudica.formats.shared.offsets import utf_16
-from adjudica.formats.shared.sheets import Context
+from adjudica.formats.shared.sheets import SpanContext
 from adjudica.formats.span_formats.layers import (
     full_name,
     label_feature,
@@ -13,7 +13,7 @@ from adjudica.formats.span_formats.layers import (
     relabelled,
 )
 from adjudica.formats.span_formats.uima.cas import Cas, Store, Structure
-from adjudica.formats.span_formats.uima.links import OF_A_TOKEN, Links
+from adjudica.formats.span_formats.uima.links import OF_A_TOKEN, CasLinks
 from adjudica.formats.span_formats.writing.revision import refusal
 from adjudica.model.document import Document
 from adjudica.model.span import Span
@@ -21,36 +21,36 @@ from adjudica.model.span import Span
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-class Layer(NamedTuple):
+class CasLayer(NamedTuple):
     type_name: str
     feature: str | None
     """The one that holds the label."""
     takes_several: bool
 
 
-def layer_of(each: Structure, context: Context) -> Layer:
+def layer_of(each: Structure, context: SpanContext) -> CasLayer:
     source = label_source(each.features | dict(each.lists), context)
-    return Layer(full_name(each.type_name), source, source in dict(each.lists))
+    return CasLayer(full_name(each.type_name), source, source in dict(each.lists))
 
 
-class Draft:
-    def __init__(self, cas: Cas, store: Store, document: Document, context: Context) -> None:
+class CasDraft:
+    def __init__(self, cas: Cas, store: Store, document: Document, context: SpanContext) -> None:
         self._cas, self._store, self._document, self._context = cas, store, document, context
         self._units = utf_16(cas.text)
         self._types = {each.type_name for each in cas.structures}
         self._lists = {each.id: each.lists for each in cas.structures}
-        self._placed: dict[str, tuple[Layer, tuple[str, str]]] = {}
+        self._placed: dict[str, tuple[CasLayer, tuple[str, str]]] = {}
 
     def drop_value(self, each: Structure, label: str) -> None:
         feature = next(name for name, value in each.lists if value == label)
         self._lists[each.id] = left = [x for x in self._lists[each.id] if x != (feature, label)]
         self._store.set_values(each.id, feature, [value for key, value in left if key == feature])
 
-    def change(self, each: Structure, usual: Layer, span: Span) -> None:
+    def change(self, each: Structure, usual: CasLayer, span: Span) -> None:
         own = layer_of(each, self._context)
         self._write(each.id, own if own.feature else usual, each.features, span)
 
-    def add(self, layer: Layer, span: Span) -> None:
+    def add(self, layer: CasLayer, span: Span) -> None:
         if not re.fullmatch(r"[^\W\d]\w*(\.\w+)*", layer.type_name):
             why = f"{layer.type_name!r} is no name of a UIMA type"
             raise refusal(self._document, span, why, "Export the files again")
@@ -61,7 +61,7 @@ class Draft:
             self._store.add(head := self._store.new_id(), chain)
             self._store.point(head, {"first": key})
 
-    def _write(self, key: str, layer: Layer, features: dict[str, str], span: Span) -> None:
+    def _write(self, key: str, layer: CasLayer, features: dict[str, str], span: Span) -> None:
         document, context = self._document, self._context
         if len(span.ranges) > 1:
             raise refusal(
@@ -80,7 +80,7 @@ class Draft:
         else:
             self._store.set(key, label)
 
-    def finished(self, links: Links) -> bytes:
+    def finished(self, links: CasLinks) -> bytes:
         offsets = {each.id: each.offsets for each in self._cas.structures}
         offsets |= {key: extent for key, (_, extent) in self._placed.items()}
         self._attach(links)
@@ -95,7 +95,7 @@ class Draft:
                 self._store.set(each.id, {"begin": at[0], "end": at[1]})
         return self._store.data(links.gone, links.gone - links.still_named())
 
-    def _attach(self, links: Links) -> None:
+    def _attach(self, links: CasLinks) -> None:
         """DKPro's token points to the part of speech or lemma that stands on it."""
         standing = {
             (extent, OF_A_TOKEN[name]): key

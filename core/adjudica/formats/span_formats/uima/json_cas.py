@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.objects import JsonObject
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.formats.span_formats.layers import met
 from adjudica.formats.span_formats.uima.cas import Cas, Structure, sheet_of
 from adjudica.formats.syntax import parse_json
@@ -21,7 +21,7 @@ def fits(file: File) -> bool:
         return bool(_OPENING.match(stream.read(1000).replace(b"\0", b"")))
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     root = root_of(file)
     cas = _cas(root, file)
     sheet = sheet_of(cas, file, context)

@@ -10,7 +10,7 @@ _CHAIN = ("first", "next")
 OF_A_TOKEN = {"POS": "pos", "Lemma": "lemma", "Stem": "stem", "MorphologicalFeatures": "morph"}
 
 
-class Links:
+class CasLinks:
     """Without the type system only these names are known to hold ids, and not numbers."""
 
     def __init__(self, structures: Sequence[Structure], name: Callable[[str], str]) -> None:

@@ -12,7 +12,7 @@ _BYTES = "latin-1"
 """A character for each byte, whatever the encoding. What is added is plain ASCII, names aside."""
 
 
-class Markup:
+class XmlEditor:
     """Of a file that `parse_xml` has accepted."""
 
     def __init__(self, data: bytes) -> None:

@@ -10,7 +10,7 @@ from adjudica.formats.files import File
 from adjudica.formats.span_formats.uima.cas import Cas
 from adjudica.formats.span_formats.uima.json_cas import ALL, STRINGS, VIEW, by_id, is_array, root_of
 from adjudica.formats.span_formats.uima.markup import (
-    Markup,
+    XmlEditor,
     new_element,
     with_attributes,
     with_children,
@@ -29,7 +29,7 @@ class XmiStore:
     def __init__(self, file: File, cas: Cas) -> None:
         if b"\0" in (data := file.read())[:100]:
             raise file.error("XMI in UTF-16 cannot be written back.", _AGAIN)
-        self._cas, self._markup, self._ids = cas, Markup(data), _free_ids(cas)
+        self._cas, self._markup, self._ids = cas, XmlEditor(data), _free_ids(cas)
         self._elements = list(self._markup.elements)
         self._places = {each.id: place for place, each in enumerate(cas.structures)}
         self._added: list[str] = []

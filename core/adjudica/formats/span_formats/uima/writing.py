@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from adjudica.formats.files import File
-from adjudica.formats.shared.sheets import Context, Revised
+from adjudica.formats.shared.sheets import RevisedDocument, SpanContext
 from adjudica.formats.span_formats.layers import layer_name
 from adjudica.formats.span_formats.uima.cas import Cas, Store, Structure, spans_of
-from adjudica.formats.span_formats.uima.draft import Draft, Layer, layer_of
-from adjudica.formats.span_formats.uima.links import Links
+from adjudica.formats.span_formats.uima.draft import CasDraft, CasLayer, layer_of
+from adjudica.formats.span_formats.uima.links import CasLinks
 from adjudica.formats.span_formats.writing.corpus_files import own_ending
 from adjudica.formats.span_formats.writing.document_files import write_document
 from adjudica.formats.span_formats.writing.revision import (
@@ -31,8 +31,8 @@ def rewrite(
     cas_of: Callable[[File], Cas],
     opened: Opener,
     folder: Path,
-    corpus: Sequence[Revised],
-    context: Context,
+    corpus: Sequence[RevisedDocument],
+    context: SpanContext,
 ) -> None:
     files, homes = [sheet.file for sheet, _ in corpus if sheet.file], homes_of(corpus)
     layers = _layers(files, cas_of, context)
@@ -44,10 +44,10 @@ def rewrite(
 
 
 def _layers(
-    files: Sequence[File], cas_of: Callable[[File], Cas], context: Context
-) -> dict[str | None, Layer]:
+    files: Sequence[File], cas_of: Callable[[File], Cas], context: SpanContext
+) -> dict[str | None, CasLayer]:
     """How each layer most often holds its label."""
-    seen: Counter[Layer] = Counter()
+    seen: Counter[CasLayer] = Counter()
     for file in files:
         cas = cas_of(file)
         for each, _ in spans_of(cas.members, cas.text, file, context):
@@ -60,17 +60,17 @@ def _revised(
     file: File,
     cas: Cas,
     opened: Opener,
-    revised: Revised,
+    revised: RevisedDocument,
     homes: Homes,
-    layers: dict[str | None, Layer],
-    context: Context,
+    layers: dict[str | None, CasLayer],
+    context: SpanContext,
 ) -> bytes:
     document = revised.document
     found = spans_of(cas.members, cas.text, file, context)
     changed, merged, removed, added = changes([mark for _, mark in found], revised, homes)
     if not (changed or removed or added):
         return file.read()
-    draft = Draft(cas, opened(file, cas), document, context)
+    draft = CasDraft(cas, opened(file, cas), document, context)
     # Where a feature takes several labels, one annotation is several spans.
     staying = Counter(each.id for each, _ in found)
     heirs: dict[str, str | None] = {}
@@ -92,7 +92,7 @@ def _revised(
         draft.add(layer, span)
     names = {each.id: named(mark, cas.text) for each, mark in found}
     kinds = {each.id: f"a {layer_name(each.type_name)}" for each in cas.structures}
-    links = Links(cas.structures, lambda key: names.get(key) or kinds.get(key, key))
+    links = CasLinks(cas.structures, lambda key: names.get(key) or kinds.get(key, key))
     links.follow(heirs)
     notes = _other_features([each for each in cas.members if each.id in heirs], context)
     lost = links.lost + [f"feature {feature} of {names[key]}" for key, feature in notes]
@@ -100,7 +100,7 @@ def _revised(
     return draft.finished(links)
 
 
-def _other_features(spans: Sequence[Structure], context: Context) -> Iterator[tuple[str, str]]:
+def _other_features(spans: Sequence[Structure], context: SpanContext) -> Iterator[tuple[str, str]]:
     for each in spans:
         source = layer_of(each, context).feature
         for feature, value in each.features.items():

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from adjudica.formats.files import File
-from adjudica.formats.shared.sheets import Context, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, SpanContext
 from adjudica.formats.span_formats.uima.cas import Cas, Structure, sheet_of
 from adjudica.formats.span_formats.writing.corpus_files import neighbour
 from adjudica.formats.syntax import parse_xml
@@ -23,7 +23,7 @@ def fits(file: File) -> bool:
     return file.ending == ".xmi" or parse_xml(file.read(), file.path).tag.endswith("XMI")
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     cas = cas_of(file)
     types = (neighbour(file, name, context.files) for name in ("TypeSystem.xml", "typesystem.xml"))
     beside = [each for each in types if each][:1]

@@ -12,10 +12,10 @@ from adjudica.formats.span_formats.webanno.links import End, links_of, row_of, w
 from adjudica.formats.span_formats.webanno.table import (
     CHAINS,
     SPANS,
-    Annotation,
-    Layer,
-    Row,
-    Table,
+    TokenRow,
+    TsvAnnotation,
+    TsvLayer,
+    TsvTable,
     annotations_of,
     escaped_text,
     unescaped,
@@ -23,25 +23,25 @@ from adjudica.formats.span_formats.webanno.table import (
 from adjudica.model.span import Range
 
 _LINK = re.compile(r"(.*)->(\d{1,12})-(\d{1,12})")
-Cells = dict[tuple[Row, Layer], list[str]]
+TsvCells = dict[tuple[TokenRow, TsvLayer], list[str]]
 
 
-class Editor:
-    def __init__(self, table: Table, text: str) -> None:
+class TsvEditor:
+    def __init__(self, table: TsvTable, text: str) -> None:
         self.table, self._text, self._units = table, text.encode("utf-16-le"), utf_16(text)
         self.annotations = [a for layer in table.layers for a in annotations_of(layer, table.rows)]
         self._links = links_of(self.annotations, table.rows)
         self._tokens = [row for row in table.rows if row.is_token]
-        self._parts: dict[str, list[Row]] = defaultdict(list)
+        self._parts: dict[str, list[TokenRow]] = defaultdict(list)
         for row in (row for row in table.rows if not row.is_token):
             self._parts[row.id.partition(".")[0]].append(row)
         self._before = self._cells()
-        self._moved: set[Annotation] = set()
+        self._moved: set[TsvAnnotation] = set()
         numbers = [int(each.number[:12]) for each in self.annotations if each.number]
         self._numbers = count(max(numbers, default=0) + 1)
 
-    def add(self, layer: Layer) -> Annotation:
-        each = Annotation(
+    def add(self, layer: TsvLayer) -> TsvAnnotation:
+        each = TsvAnnotation(
             layer, ["_" if at in layer.slots else "*" for at in range(len(layer.columns))]
         )
         if layer.kind == CHAINS and (link := layer.features.get("referenceRelation")) is not None:
@@ -50,7 +50,7 @@ class Editor:
         self.annotations.append(each)
         return each
 
-    def place(self, each: Annotation, extent: Range) -> bool:
+    def place(self, each: TsvAnnotation, extent: Range) -> bool:
         """Put it on these code points, unless an edge lies outside every token."""
         start, end = map(self._units, extent)
         first = bisect_right(self._tokens, start, key=lambda row: row.end)
@@ -61,23 +61,23 @@ class Editor:
         self._moved.add(each)
         return True
 
-    def _unit(self, token: Row, start: int, end: int) -> Row:
+    def _unit(self, token: TokenRow, start: int, end: int) -> TokenRow:
         parts = self._parts[token.id]
         for row in (token, *parts):
             if (row.start, row.end) == (start, end):
                 return row
         text = row_text(self._text[2 * start : 2 * end].decode("utf-16-le"))
         cells = [cell and "_" for cell in token.cells]
-        parts.append(Row(f"{token.id}.{len(parts) + 1}", start, end, text, cells, 0))
+        parts.append(TokenRow(f"{token.id}.{len(parts) + 1}", start, end, text, cells, 0))
         return parts[-1]
 
     def remove(
-        self, heirs: Mapping[Annotation, Annotation | None], name: Callable[[End], str]
+        self, heirs: Mapping[TsvAnnotation, TsvAnnotation | None], name: Callable[[End], str]
     ) -> list[str]:
         """Take these out, and give their links to their heirs. Names the links that are lost."""
 
         def heir(end: End) -> End | None:
-            return heirs.get(end, end) if isinstance(end, Annotation) else end
+            return heirs.get(end, end) if isinstance(end, TsvAnnotation) else end
 
         gone, lost, links = set(heirs), [], self._links
         for each, (source, target) in links.relations.items():
@@ -100,7 +100,7 @@ class Editor:
             self._close_chain(layer, number)
         return lost + [f"the chain's link at {name(e)}" for e in heirs if e.layer.kind == CHAINS]
 
-    def _close_chain(self, layer: Layer, number: str | None) -> None:
+    def _close_chain(self, layer: TsvLayer, number: str | None) -> None:
         at = layer.features.get("referenceRelation", 0)
         chain = (each for each in self.annotations if each.number == number and each.layer == layer)
         links = [(link, each) for each in chain if (link := _LINK.fullmatch(each.values[at]))]
@@ -129,7 +129,7 @@ class Editor:
                 for place, row in enumerate(parts, 1):
                     row.id = f"{token}.{place}"
 
-    def _lines(self, touched: set[Row]) -> Iterator[str]:
+    def _lines(self, touched: set[TokenRow]) -> Iterator[str]:
         rows = {row.line: row for row in self.table.rows}
         ending = self.table.lines[0][len(self.table.lines[0].rstrip("\r\n")) :]
         for number, line in enumerate(self.table.lines, 1):
@@ -140,14 +140,14 @@ class Editor:
                 own = ending.join(map(_line, [token, *parts]))
                 yield own + line[len(line.rstrip("\r\n")) :] if parts or token in touched else line
 
-    def _stacks(self) -> dict[tuple[Row, Layer], list[Annotation]]:
+    def _stacks(self) -> dict[tuple[TokenRow, TsvLayer], list[TsvAnnotation]]:
         stacks = defaultdict(list)
         for each in self.annotations:
             for row in each.rows:
                 stacks[row, each.layer].append(each)
         return stacks
 
-    def _cells(self) -> Cells:
+    def _cells(self) -> TsvCells:
         values = {each: written(each, self._links) for each in self.annotations}
         return {
             key: ["|".join(column) for column in zip(*map(values.__getitem__, stack), strict=True)]
@@ -160,5 +160,5 @@ def row_text(text: str) -> str:
     return re.sub(r"[\t\r\n]", lambda match: escaped_text(match[0]), text)
 
 
-def _line(row: Row) -> str:
+def _line(row: TokenRow) -> str:
     return "\t".join([row.id, f"{row.start}-{row.end}", row.text, *row.cells])

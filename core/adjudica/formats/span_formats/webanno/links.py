@@ -5,33 +5,33 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from adjudica.formats.span_formats.webanno.table import RELATIONS, SPANS, Annotation, Row
+from adjudica.formats.span_formats.webanno.table import RELATIONS, SPANS, TokenRow, TsvAnnotation
 
 _ADDRESS = re.compile(r"([\d.-]+)(?:\[(\d+)(?:_(\d+))?\])?")
 _ROLES = re.compile(r"(?:\\.|[^;\\])+")
 
 
-class Place(NamedTuple):
+class TokenAddress(NamedTuple):
     """An end that is no span of the file, such as a token."""
 
-    row: Row
+    row: TokenRow
     number: str | None
 
 
-End = Annotation | Place
+End = TsvAnnotation | TokenAddress
 
 
 @dataclass
-class Links:
-    relations: dict[Annotation, tuple[End, End]]
+class TsvLinks:
+    relations: dict[TsvAnnotation, tuple[End, End]]
     """From the source to the target, on whose row it is written."""
-    slots: dict[tuple[Annotation, int], list[tuple[str, End]]]
+    slots: dict[tuple[TsvAnnotation, int], list[tuple[str, End]]]
     """The roles and fillers of a span, by the column of the roles."""
 
 
-def links_of(annotations: Iterable[Annotation], rows: Iterable[Row]) -> Links:
-    by_id, links = {row.id: row for row in rows}, Links({}, {})
-    starting: dict[Row, list[Annotation]] = {}
+def links_of(annotations: Iterable[TsvAnnotation], rows: Iterable[TokenRow]) -> TsvLinks:
+    by_id, links = {row.id: row for row in rows}, TsvLinks({}, {})
+    starting: dict[TokenRow, list[TsvAnnotation]] = {}
     for each in (annotations := list(annotations)):
         if each.layer.kind == SPANS:
             starting.setdefault(each.rows[0], []).append(each)
@@ -54,20 +54,23 @@ def links_of(annotations: Iterable[Annotation], rows: Iterable[Row]) -> Links:
 
 
 def _end(
-    row: Row, number: str | None, type_name: str, starting: Mapping[Row, list[Annotation]]
+    row: TokenRow,
+    number: str | None,
+    type_name: str,
+    starting: Mapping[TokenRow, list[TsvAnnotation]],
 ) -> End:
     number = None if number == "0" else number
     fitting = [each for each in starting.get(row, ()) if number in (None, each.number)]
     typed = [each for each in fitting if each.layer.type_name == type_name]
     loose = fitting if number or type_name == "uima.tcas.Annotation" else []
-    return next(iter(typed or loose), Place(row, number))
+    return next(iter(typed or loose), TokenAddress(row, number))
 
 
-def row_of(end: End) -> Row:
-    return end.row if isinstance(end, Place) else end.rows[0]
+def row_of(end: End) -> TokenRow:
+    return end.row if isinstance(end, TokenAddress) else end.rows[0]
 
 
-def written(each: Annotation, links: Links) -> list[str]:
+def written(each: TsvAnnotation, links: TsvLinks) -> list[str]:
     """What one annotation puts in each column of its layer."""
     suffix = f"[{each.number}]" if each.number else ""
     values = [value + suffix for value in each.values]

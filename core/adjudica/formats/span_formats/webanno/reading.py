@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.offsets import UTF_16, placed
-from adjudica.formats.shared.sheets import Context, Mark, Sheet
+from adjudica.formats.shared.sheets import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.formats.span_formats.layers import is_read, label_of, layer_name, met
 from adjudica.formats.span_formats.webanno.table import (
     RELATIONS,
-    Annotation,
-    Row,
+    TokenRow,
+    TsvAnnotation,
     annotations_of,
     table_of,
 )
@@ -23,7 +23,7 @@ def fits(file: File) -> bool:
     return file.text.startswith("#FORMAT=WebAnno")
 
 
-def read(file: File, context: Context) -> Iterator[Sheet]:
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     _, layers, rows = table_of(file.text, file)
     text = _text(rows, file)
     filled = [row for row in rows if row.text]
@@ -46,21 +46,21 @@ def read(file: File, context: Context) -> Iterator[Sheet]:
             what = f"in the layer {layer_name(layer.type_name)}"
             context.leave(file.path, layer.type_name, what, len(annotations_of(layer, rows)))
     marks = placed(text, marks, file.path, UTF_16)
-    yield Sheet(text, marks, file.path, doc_id=file.doc_id, rebuilt=True, parse=parse)
+    yield AnnotatedDocument(text, marks, file.path, doc_id=file.doc_id, rebuilt=True, parse=parse)
 
 
-def mark_of(each: Annotation, context: Context) -> Mark:
+def mark_of(each: TsvAnnotation, context: SpanContext) -> RawSpan:
     extent = min(row.start for row in each.rows), max(row.end for row in each.rows)
     label = label_of(each.layer.type_name, each.features, context)
-    return Mark([extent], label, each.rows[0].line, layer=layer_name(each.layer.type_name))
+    return RawSpan([extent], label, each.rows[0].line, layer=layer_name(each.layer.type_name))
 
 
-def _unit(row: Row) -> Mark:
+def _unit(row: TokenRow) -> RawSpan:
     """Some writers escape a token's text and some do not, so a backslash proves nothing."""
-    return Mark([(row.start, row.end)], "", row.line, None if "\\" in row.text else row.text)
+    return RawSpan([(row.start, row.end)], "", row.line, None if "\\" in row.text else row.text)
 
 
-def _text(rows: Sequence[Row], file: File) -> str:
+def _text(rows: Sequence[TokenRow], file: File) -> str:
     """Put each sentence at its first token's offset. The file omits what stood between them."""
     pieces, length, spare = [], 0, _MOST_SPACE
     for row in rows:

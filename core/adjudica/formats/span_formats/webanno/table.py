@@ -16,7 +16,7 @@ _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _LETTERS = {character: letter for letter, character in _ESCAPES.items()}
 
 
-class Layer(NamedTuple):
+class TsvLayer(NamedTuple):
     kind: str
     type_name: str
     columns: tuple[str, ...]
@@ -34,7 +34,7 @@ class Layer(NamedTuple):
 
 
 @dataclass(eq=False)
-class Row:
+class TokenRow:
     id: str
     start: int
     end: int
@@ -51,13 +51,13 @@ class Row:
 
 
 @dataclass(eq=False)
-class Annotation:
-    layer: Layer
+class TsvAnnotation:
+    layer: TsvLayer
     values: list[str]
     """One for each column, as written but for the number."""
     number: str | None = None
     """Tells it from others on its rows. In a chain, it is the chain's."""
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TokenRow] = field(default_factory=list)
 
     @property
     def features(self) -> dict[str, str]:
@@ -65,20 +65,20 @@ class Annotation:
         return {name: unescaped(value) for name, value in values.items() if value not in ("*", "_")}
 
 
-class Table(NamedTuple):
+class TsvTable(NamedTuple):
     lines: list[str]
     """With their ends."""
-    layers: list[Layer]
-    rows: list[Row]
+    layers: list[TsvLayer]
+    rows: list[TokenRow]
 
 
-def table_of(text: str, file: File) -> Table:
+def table_of(text: str, file: File) -> TsvTable:
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
     if not text.startswith("#FORMAT=WebAnno TSV 3"):
         raise file.error("Only version 3 of WebAnno TSV can be read.", line=1)
     layers, width = [], 0
     for header in filter(None, (_HEADER.fullmatch(line.rstrip()) for line in lines)):
-        layers.append(Layer(header[1], header[2], tuple(header[3].split("|")), width))
+        layers.append(TsvLayer(header[1], header[2], tuple(header[3].split("|")), width))
         width += len(layers[-1].columns)
     rows, pending = [], []
     for number, line in enumerate((line.rstrip("\r\n") for line in lines), 1):
@@ -88,21 +88,21 @@ def table_of(text: str, file: File) -> Table:
             rows.append(_row(line, number, width, file))
             if pending:
                 rows[-1].sentence, pending = "\n".join(pending).strip(), []
-    return Table(lines, layers, rows)
+    return TsvTable(lines, layers, rows)
 
 
-def _row(line: str, number: int, width: int, file: File) -> Row:
+def _row(line: str, number: int, width: int, file: File) -> TokenRow:
     match = _ROW.fullmatch(line)
     cells = match[5].split("\t") if match else []
     if not match or len(cells) < width or not all(cells[:width]):
         problem = f"This is not a token's row: its number, offsets, text and {width} more columns."
         raise file.error(problem, line=number)
-    return Row(match[1], int(match[2]), int(match[3]), match[4], cells, number)
+    return TokenRow(match[1], int(match[2]), int(match[3]), match[4], cells, number)
 
 
-def annotations_of(layer: Layer, rows: Sequence[Row]) -> list[Annotation]:
+def annotations_of(layer: TsvLayer, rows: Sequence[TokenRow]) -> list[TsvAnnotation]:
     """A span of several tokens is repeated on each of them, under one number."""
-    found: dict[object, Annotation] = {}
+    found: dict[object, TsvAnnotation] = {}
     link = layer.features.get("referenceRelation")
     for row in rows:
         for place, each in enumerate(_stack(layer, row)):
@@ -113,7 +113,7 @@ def annotations_of(layer: Layer, rows: Sequence[Row]) -> list[Annotation]:
     return list(found.values())
 
 
-def _stack(layer: Layer, row: Row) -> Iterator[Annotation]:
+def _stack(layer: TsvLayer, row: TokenRow) -> Iterator[TsvAnnotation]:
     cells = row.cells[layer.first : layer.first + len(layer.columns)]
     if cells.count("_") == len(cells):
         return
@@ -121,7 +121,7 @@ def _stack(layer: Layer, row: Row) -> Iterator[Annotation]:
     # A number among the targets is the target's.
     targets = {at + 1 for at in layer.slots}
     for place in range(max(map(len, stacks))):
-        each = Annotation(layer, [])
+        each = TsvAnnotation(layer, [])
         for at, stack in enumerate(stacks):
             value = stack[place] if place < len(stack) else "_" if at + 1 in targets else "*"
             if layer.kind != RELATIONS and at not in targets and (m := _NUMBERED.fullmatch(value)):

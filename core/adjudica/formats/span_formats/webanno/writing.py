@@ -6,7 +6,7 @@ from pathlib import Path
 
 from adjudica.formats.files import File
 from adjudica.formats.shared.offsets import UTF_16, placed, utf_16
-from adjudica.formats.shared.sheets import Context, Revised
+from adjudica.formats.shared.sheets import RevisedDocument, SpanContext
 from adjudica.formats.span_formats.layers import (
     is_read,
     label_feature,
@@ -14,16 +14,16 @@ from adjudica.formats.span_formats.layers import (
     layer_name,
     relabelled,
 )
-from adjudica.formats.span_formats.webanno.editing import Editor, row_text
-from adjudica.formats.span_formats.webanno.links import End, Place
+from adjudica.formats.span_formats.webanno.editing import TsvEditor, row_text
+from adjudica.formats.span_formats.webanno.links import End, TokenAddress
 from adjudica.formats.span_formats.webanno.reading import mark_of
 from adjudica.formats.span_formats.webanno.table import (
     CHAINS,
     RELATIONS,
     SPANS,
-    Annotation,
-    Layer,
-    Table,
+    TsvAnnotation,
+    TsvLayer,
+    TsvTable,
     annotations_of,
     escaped_text,
     escaped_value,
@@ -45,14 +45,14 @@ from adjudica.model.document import Document
 from adjudica.model.span import Span
 
 # Both tools have this layer built in, so it can be imported with no layer defined first.
-_USUAL = Layer(
+_USUAL = TsvLayer(
     SPANS, "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity", ("identifier", "value"), 0
 )
 
 
 def write(folder: Path, documents: Sequence[Document]) -> None:
     for document in documents:
-        editor = Editor(
+        editor = TsvEditor(
             table_of("\n".join(_blank(document)) + "\n", File.at(folder)), document.text
         )
         for span in sorted(document.spans):
@@ -74,11 +74,11 @@ def _blank(document: Document) -> Iterator[str]:
             yield f"{number}-{place}\t{units(start)}-{units(end)}\t{word}\t_\t_\t"
 
 
-def _header(layer: Layer) -> str:
+def _header(layer: TsvLayer) -> str:
     return f"#T_{layer.kind}={layer.type_name}|{'|'.join(layer.columns)}"
 
 
-def _place(editor: Editor, each: Annotation, span: Span, document: Document) -> None:
+def _place(editor: TsvEditor, each: TsvAnnotation, span: Span, document: Document) -> None:
     if len(span.ranges) > 1:
         raise refusal(
             document,
@@ -94,10 +94,10 @@ def _place(editor: Editor, each: Annotation, span: Span, document: Document) -> 
         raise refusal(document, span, "it has an edge outside the file's tokens")
 
 
-def rewrite(folder: Path, corpus: Sequence[Revised], context: Context) -> None:
+def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContext) -> None:
     homes = homes_of(corpus)
     files = [sheet.file for sheet, _ in corpus if sheet.file]
-    layers: dict[str, Layer] = {}
+    layers: dict[str, TsvLayer] = {}
     sources: dict[str, Counter[str | None]] = {}
     for table in (table_of(file.text, file) for file in files):
         for layer in (layer for layer in table.layers if _is_curated(layer, context)):
@@ -112,21 +112,21 @@ def rewrite(folder: Path, corpus: Sequence[Revised], context: Context) -> None:
         )
 
 
-def _is_curated(layer: Layer, context: Context) -> bool:
+def _is_curated(layer: TsvLayer, context: SpanContext) -> bool:
     has_feature = not context.feature or bool(label_feature(layer.features, context))
     return layer.kind != RELATIONS and is_read(layer.type_name, context) and has_feature
 
 
 def _revised(
     file: File,
-    revised: Revised,
+    revised: RevisedDocument,
     homes: Homes,
-    layers: dict[str, Layer],
+    layers: dict[str, TsvLayer],
     usual: dict[str, str | None],
-    context: Context,
+    context: SpanContext,
 ) -> str:
     sheet, document = revised
-    editor = Editor(table_of(file.text, file), sheet.text)
+    editor = TsvEditor(table_of(file.text, file), sheet.text)
     spans = [each for each in editor.annotations if _is_curated(each.layer, context)]
     marks = placed(sheet.text, [mark_of(each, context) for each in spans], file.path, UTF_16)
     changed, merged, removed, added = changes(marks, revised, homes)
@@ -136,7 +136,7 @@ def _revised(
     types = [layer or _new_layer(context) for layer in wanted]
     present = {layer.type_name: layer for layer in editor.table.layers}
     if missing := [layer for layer in types if layer.type_name not in present]:
-        editor = Editor(table_of(_widened(editor.table, missing), file), sheet.text)
+        editor = TsvEditor(table_of(_widened(editor.table, missing), file), sheet.text)
         spans = [each for each in editor.annotations if _is_curated(each.layer, context)]
         present = {layer.type_name: layer for layer in editor.table.layers}
     names = {each: named(mark, sheet.text) for each, mark in zip(spans, marks, strict=True)}
@@ -147,11 +147,11 @@ def _revised(
         _label(each, span, document, usual, context)
 
     def name(end: End) -> str:
-        if isinstance(end, Place):
+        if isinstance(end, TokenAddress):
             return repr(end.row.text)
         return names.get(end) or repr(" ".join(row.text for row in end.rows))
 
-    heirs: dict[Annotation, Annotation | None] = {spans[at]: None for at in sorted(removed)}
+    heirs: dict[TsvAnnotation, TsvAnnotation | None] = {spans[at]: None for at in sorted(removed)}
     heirs |= {spans[place]: spans[heir] for place, heir in merged.items()}
     lost = [
         f"feature {feature} of {name(each)}"
@@ -164,7 +164,11 @@ def _revised(
 
 
 def _label(
-    each: Annotation, span: Span, document: Document, usual: dict[str, str | None], context: Context
+    each: TsvAnnotation,
+    span: Span,
+    document: Document,
+    usual: dict[str, str | None],
+    context: SpanContext,
 ) -> None:
     layer = each.layer
     fallback = usual.get(layer.type_name)
@@ -176,16 +180,16 @@ def _label(
         each.values[layer.features[feature]] = escaped_value(value) or "*"
 
 
-def _new_layer(context: Context) -> Layer:
+def _new_layer(context: SpanContext) -> TsvLayer:
     """For a layer that only other annotators used, of which just the name is known."""
     name = context.layer or _USUAL.type_name
     if is_read(_USUAL.type_name, context) and label_feature(_USUAL.columns, context):
         return _USUAL
     feature = (context.feature or "value").rpartition(":")[2]
-    return Layer(SPANS, name if "." in name else f"webanno.custom.{name}", (feature,), 0)
+    return TsvLayer(SPANS, name if "." in name else f"webanno.custom.{name}", (feature,), 0)
 
 
-def _widened(table: Table, layers: Sequence[Layer]) -> str:
+def _widened(table: TsvTable, layers: Sequence[TsvLayer]) -> str:
     """A file declares only the layers that it uses. Span layers come first in it."""
     lines, layers = list(table.lines), list({each.type_name: each for each in layers}.values())
     ending = lines[0][len(lines[0].rstrip("\r\n")) :]

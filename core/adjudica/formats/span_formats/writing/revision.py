@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from adjudica.base.errors import InputError
 from adjudica.formats.shared.offsets import tidy_ranges
-from adjudica.formats.shared.sheets import Mark, Revised
+from adjudica.formats.shared.sheets import RawSpan, RevisedDocument
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 
@@ -25,7 +25,7 @@ class Changes(NamedTuple):
     added: list[Span]
 
 
-def homes_of(corpus: Iterable[Revised]) -> Homes:
+def homes_of(corpus: Iterable[RevisedDocument]) -> Homes:
     homes: Homes = defaultdict(Counter)
     for sheet, _ in corpus:
         for mark in sheet.marks:
@@ -33,7 +33,7 @@ def homes_of(corpus: Iterable[Revised]) -> Homes:
     return dict(homes)
 
 
-def changes(marks: Sequence[Mark], revised: Revised, homes: Homes) -> Changes:
+def changes(marks: Sequence[RawSpan], revised: RevisedDocument, homes: Homes) -> Changes:
     """`marks` are the file's, those of labels that were not curated among them."""
     sheet, document = revised
     curated = {(mark.layer, mark.label) for mark in sheet.marks}
@@ -85,7 +85,7 @@ def _overlaps(gone: dict[int, Span], fresh: Sequence[Span]) -> Iterator[tuple[in
                 yield place, new
 
 
-def named(span: Span | Mark, text: str) -> str:
+def named(span: Span | RawSpan, text: str) -> str:
     words = " … ".join(" ".join(text[start:end].split()) for start, end in span.ranges)
     words = words if len(words) <= 60 else f"{words[:30]}…{words[-29:]}"
     return f"{words!r} ({span.label or 'no label'})"

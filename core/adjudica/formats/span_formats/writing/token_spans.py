@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from adjudica.base.errors import InputError
-from adjudica.formats.shared.sheets import Run
+from adjudica.formats.shared.sheets import TokenSpan
 from adjudica.formats.span_formats.writing.revision import named, refusal
 from adjudica.formats.span_formats.writing.segments import sentences_of
 from adjudica.model.document import Document
@@ -32,7 +32,7 @@ def tokens_of(document: Document) -> Parse:
 
 def runs_of(
     document: Document, spans: Iterable[Span], starts: Sequence[int], ends: Sequence[int], form: str
-) -> dict[Span, Run]:
+) -> dict[Span, TokenSpan]:
     """In text order."""
     runs = {}
     for span in sorted(spans):
@@ -44,15 +44,15 @@ def runs_of(
             raise cannot_hold(
                 document, span, "starts or ends inside a token", form, "brat, webanno or jsonl"
             )
-        runs[span] = Run(first, stop, span.label)
+        runs[span] = TokenSpan(first, stop, span.label)
     return runs
 
 
-def overlap(runs: dict[Span, Run]) -> tuple[Span, Span] | None:
+def overlap(runs: dict[Span, TokenSpan]) -> tuple[Span, Span] | None:
     return next(((a, b) for a, b in pairwise(runs) if runs[b].start < runs[a].stop), None)
 
 
-def refuse_overlap(document: Document, runs: dict[Span, Run], form: str) -> None:
+def refuse_overlap(document: Document, runs: dict[Span, TokenSpan], form: str) -> None:
     if pair := overlap(runs):
         fault = f"overlaps {named(pair[0], document.text)}"
         raise cannot_hold(document, pair[1], fault, form, "docbin, brat, webanno or jsonl")

@@ -15,12 +15,12 @@ from adjudica.pool.options import EventOptions, Systems
 from adjudica.pool.reading import load_events
 from adjudica.reports.blocks import Report
 from adjudica.session.batches import SET_ASIDE, Batch
-from adjudica.session.create import Made, Team, check_new, create_session
+from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.items import Item
 from adjudica.tasks.actors.build.dictionary import read_names
 from adjudica.tasks.actors.build.participants import Participants, find_participants
 from adjudica.tasks.actors.key import ActorKey
-from adjudica.tasks.actors.kind import Actors, Dictionary, Options
+from adjudica.tasks.actors.kind import ActorKind, ActorOptions, Dictionary
 
 
 def create_actor_session(
@@ -35,7 +35,7 @@ def create_actor_session(
     hide_proposal: bool = False,
     seed: int | None = None,
     progress: Progress = silent,
-) -> Made:
+) -> CreatedSession:
     """`events` are each coder's files, whose source and target columns hold the proposals."""
     check_new(path, team)
     seed = new_seed() if seed is None else seed
@@ -64,9 +64,11 @@ def create_actor_session(
         items = list(found.items.values()) if hide_proposal else list(_with_proposals(found))
         unused = SET_ASIDE_COLUMNS, set_aside(connection, loaded.files)
         batch = Batch(items, found.documents, key, set_aside=unused)
-        session = create_session(path, Actors(dictionary, Options(hide_proposal)), batch, team)
+        session = create_session(
+            path, ActorKind(dictionary, ActorOptions(hide_proposal)), batch, team
+        )
     read = read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)
-    return Made(session, Report("", {}, [read]), loaded.notices)
+    return CreatedSession(session, Report("", {}, [read]), loaded.notices)
 
 
 def _with_proposals(found: Participants) -> Iterator[Item]:

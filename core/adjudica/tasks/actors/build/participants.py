@@ -14,7 +14,7 @@ from adjudica.pool.fetch import documents_of, every_event
 from adjudica.pool.pooled import PooledEvent
 from adjudica.pool.reading import LoadedEvents
 from adjudica.session.items import Item
-from adjudica.tasks.actors.key import Code, GoldRow
+from adjudica.tasks.actors.key import ActorCode, GoldRow
 from adjudica.tasks.actors.kind import PARTICIPANT, Participant
 
 GROUP = "participants"
@@ -25,7 +25,7 @@ class Participants:
     documents: dict[str, str]
     items: dict[str, Item[Participant]] = field(default_factory=dict)
     """Without their proposals."""
-    proposals: dict[str, Code] = field(default_factory=dict)
+    proposals: dict[str, ActorCode] = field(default_factory=dict)
     events: list[GoldRow] = field(default_factory=list)
 
 

@@ -19,12 +19,19 @@ from adjudica.matching.corpus import MODEL
 from adjudica.model.document import Document
 from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session.batches import Batch
-from adjudica.session.create import Made, Team, check_new, create_session
+from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.folder import Key
 from adjudica.session.items import Item
 from adjudica.tasks.coding.build.documents import read_texts, sentences, targets
-from adjudica.tasks.coding.key import Settings
-from adjudica.tasks.coding.kind import EVERY_CODE, Coding, EventCoding, Labels, Reading, SpanCoding
+from adjudica.tasks.coding.key import CodingSettings
+from adjudica.tasks.coding.kind import (
+    EVERY_CODE,
+    CodingContent,
+    CodingKind,
+    EventCoding,
+    SpanCoding,
+    SpanLabels,
+)
 
 _NO_MODEL = (
     f"{MODEL} is not installed, so coders are offered names only, and no other phrases. "
@@ -33,7 +40,7 @@ _NO_MODEL = (
 
 
 @dataclass(frozen=True)
-class Brief:
+class CodingRequest:
     """What coders read, and what they mark."""
 
     documents: Path
@@ -48,8 +55,13 @@ class Brief:
 
 
 def create_coding_session(
-    path: Path, brief: Brief, team: Team, *, seed: int | None = None, progress: Progress = silent
-) -> Made:
+    path: Path,
+    brief: CodingRequest,
+    team: Team,
+    *,
+    seed: int | None = None,
+    progress: Progress = silent,
+) -> CreatedSession:
     check_new(path, team)
     seed, kind = new_seed() if seed is None else seed, _kind(brief)
     model = None if brief.parses else brief.model or (MODEL if find_spec(MODEL) else None)
@@ -60,7 +72,7 @@ def create_coding_session(
     items = _items(documents, brief, kind, brief.parses or model, seed, progress)
     files = {"documents": brief.documents, "ontology": brief.ontology}
     key = Key(
-        settings=Settings(brief.first_sentences, version, dict(brief.columns), base),
+        settings=CodingSettings(brief.first_sentences, version, dict(brief.columns), base),
         inputs=[describe(n, file, n) for n, file in files.items() if isinstance(file, Path)],
         seed=seed,
     )
@@ -70,27 +82,27 @@ def create_coding_session(
         warnings.append(f"Left out for having no id or no text: {counted(blank, 'row')}.")
     if late := len(documents) - len(items):
         warnings.append(f"Left out for lacking their first sentences: {counted(late, 'document')}.")
-    return Made(session, _summary(items, kind), warnings)
+    return CreatedSession(session, _summary(items, kind), warnings)
 
 
-def _kind(brief: Brief) -> Coding:
+def _kind(brief: CodingRequest) -> CodingKind:
     if not brief.labels:
         return EventCoding(read_ontology(brief.ontology))
     if brief.ontology:
         raise InputError("--ontology is for events, and --label for spans.", remedy="Give one.")
     if not all(labels := tuple(dict.fromkeys(label.strip() for label in brief.labels))):
         raise InputError("A label cannot be empty.", remedy="Name it, as in --label PER.")
-    return SpanCoding(Labels(labels))
+    return SpanCoding(SpanLabels(labels))
 
 
 def _items(
     documents: Sequence[Document],
-    brief: Brief,
-    kind: Coding,
+    brief: CodingRequest,
+    kind: CodingKind,
     parser: str | Path | None,
     seed: int,
     progress: Progress,
-) -> list[Item[Reading]]:
+) -> list[Item[CodingContent]]:
     """In random order, so that those finished at any moment are a sample of their group."""
     ontology = kind.ontology if isinstance(kind, EventCoding) else None
     codes = targets(brief.documents, brief.columns, ontology) if ontology else {}
@@ -105,13 +117,15 @@ def _items(
     for doc_id, text in texts.items():
         numbers, own = cuts[doc_id][0], codes.get(doc_id, ())
         offered = tuple(each for each in phrases[doc_id] if each[1] <= len(text))
-        content = Reading(tuple(numbers), (*numbers.values(),), offered, own, before="", after="")
+        content = CodingContent(
+            tuple(numbers), (*numbers.values(),), offered, own, before="", after=""
+        )
         name, order = item_id(seed, doc_id), ("".join(own[:1]), keyed(seed, "document", doc_id))
         items.append(Item(name, own[0] if own else EVERY_CODE, name, order, doc_id, text, content))
     return items
 
 
-def _summary(items: Sequence[Item[Reading]], kind: Coding) -> Report:
+def _summary(items: Sequence[Item[CodingContent]], kind: CodingKind) -> Report:
     codes = Counter(code for item in items for code in item.content.codes)
     size = sum(len(item.content.starts) for item in items)
     text = f"{counted(len(items), 'document')} with {counted(size, 'sentence')}, to be read for "

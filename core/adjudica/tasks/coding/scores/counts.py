@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from adjudica.model.span import Span
 from adjudica.tasks.coding.gold import CodingStudy, answers_of
-from adjudica.tasks.coding.kind import ADDED, Coding, EventCoding, Find
+from adjudica.tasks.coding.kind import ADDED, Annotation, CodingKind, EventCoding
 
 
-class Yield(Struct, frozen=True):
+class CoderYield(Struct, frozen=True):
     documents: int
     empty: int
     """Of those, the ones read and found to hold nothing."""
@@ -21,7 +21,7 @@ class Yield(Struct, frozen=True):
     """By top-level code, type or label."""
 
 
-def yields(study: CodingStudy, kind: Coding) -> dict[str, Yield]:
+def yields(study: CodingStudy, kind: CodingKind) -> dict[str, CoderYield]:
     found, finished = {}, [answers_of(each) for each in study.touched.values()]
     for coder in (*study.session.judges, *study.session.machines):
         answers = [own[coder] for own in finished if coder in own]
@@ -32,11 +32,13 @@ def yields(study: CodingStudy, kind: Coding) -> dict[str, Yield]:
             if coder not in each.answers
         )
         empty = sum(not answer.finds for answer in answers)
-        found[coder] = Yield(len(answers), empty, begun, types.total(), dict(sorted(types.items())))
+        found[coder] = CoderYield(
+            len(answers), empty, begun, types.total(), dict(sorted(types.items()))
+        )
     return found
 
 
-def _type(find: Find, kind: Coding) -> str:
+def _type(find: Annotation, kind: CodingKind) -> str:
     if isinstance(find, Span):
         return find.label
     return kind.ontology.codes[find.type].top if isinstance(kind, EventCoding) else find.type

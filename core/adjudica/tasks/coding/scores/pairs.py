@@ -9,17 +9,23 @@ import numpy as np
 from msgspec import Struct
 
 from adjudica.matching.criteria import DOCUMENT, PRIMARY, SENTENCE, Criterion
-from adjudica.matching.fillers import Filler
+from adjudica.matching.fillers import Actor
 from adjudica.matching.groups import collapse, matched
 from adjudica.model.event import DYAD, Argument, Event
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.model.ontology import Ontology
 from adjudica.session.items import Item
 from adjudica.stats.prf import prf
 from adjudica.tasks.coding.gold import CodingStudy, answers_of
-from adjudica.tasks.coding.kind import Coded, Coding, EventCoding, Reading, spans_of
+from adjudica.tasks.coding.kind import (
+    CodingAnswer,
+    CodingContent,
+    CodingKind,
+    EventCoding,
+    spans_of,
+)
 
-Measure = Callable[[Item[Reading], Coded, Coded], tuple[int, int, int]]
+Measure = Callable[[Item[CodingContent], CodingAnswer, CodingAnswer], tuple[int, int, int]]
 """Counts the matches in a document, and what each of two coders has."""
 
 TITLES = {each.name: each.label for each in (PRIMARY, SENTENCE, DOCUMENT)}
@@ -27,22 +33,22 @@ TITLES |= {"trigger": "Triggers", "argument": "Arguments", "span": "Spans"}
 NO_DOCUMENT = "no document is finished by both"
 
 
-class Match(Struct, frozen=True):
-    f1: Figure
+class CriterionAgreement(Struct, frozen=True):
+    f1: Estimate
     matched: int
     first: int
     second: int
 
 
-class Pair(Struct, frozen=True):
+class CoderPair(Struct, frozen=True):
     coders: tuple[str, str]
     documents: int
-    f1: Figure
+    f1: Estimate
     """By the first of the criteria."""
-    criteria: Mapping[str, Match]
+    criteria: Mapping[str, CriterionAgreement]
 
 
-def pairs(study: CodingStudy, kind: Coding) -> Iterator[Pair]:
+def pairs(study: CodingStudy, kind: CodingKind) -> Iterator[CoderPair]:
     """Of coders who share a document, or will."""
     session = study.session
     finished = [(each.item, answers_of(each)) for each in study.touched.values()]
@@ -54,21 +60,23 @@ def pairs(study: CodingStudy, kind: Coding) -> Iterator[Pair]:
 
 
 def pair_of(
-    coders: tuple[str, str], both: Sequence[tuple[Item[Reading], Coded, Coded]], kind: Coding
-) -> Pair:
+    coders: tuple[str, str],
+    both: Sequence[tuple[Item[CodingContent], CodingAnswer, CodingAnswer]],
+    kind: CodingKind,
+) -> CoderPair:
     measures = _measures(kind).items()
     criteria = {name: _match([measure(*each) for each in both]) for name, measure in measures}
-    return Pair(coders, len(both), next(iter(criteria.values())).f1, criteria)
+    return CoderPair(coders, len(both), next(iter(criteria.values())).f1, criteria)
 
 
-def _match(counts: list[tuple[int, int, int]]) -> Match:
+def _match(counts: list[tuple[int, int, int]]) -> CriterionAgreement:
     if not counts:
-        return Match(Figure.undefined(NO_DOCUMENT), 0, 0, 0)
+        return CriterionAgreement(Estimate.undefined(NO_DOCUMENT), 0, 0, 0)
     score = prf(np.array(counts, dtype=np.int64))
-    return Match(score.f1, score.matched, score.predicted, score.gold)
+    return CriterionAgreement(score.f1, score.matched, score.predicted, score.gold)
 
 
-def _measures(kind: Coding) -> dict[str, Measure]:
+def _measures(kind: CodingKind) -> dict[str, Measure]:
     if not isinstance(kind, EventCoding):
         return {"span": partial(_equal, lambda answer: answer.spans)}
     if kind.ontology.has_roles:
@@ -77,26 +85,29 @@ def _measures(kind: Coding) -> dict[str, Measure]:
 
 
 def _equal(
-    units: Callable[[Coded], Iterable[Hashable]], item: Item[Reading], a: Coded, b: Coded
+    units: Callable[[CodingAnswer], Iterable[Hashable]],
+    item: Item[CodingContent],
+    a: CodingAnswer,
+    b: CodingAnswer,
 ) -> tuple[int, int, int]:
     first, second = Counter(units(a)), Counter(units(b))
     return (first & second).total(), first.total(), second.total()
 
 
-def _triggers(answer: Coded) -> Iterator[Hashable]:
+def _triggers(answer: CodingAnswer) -> Iterator[Hashable]:
     return ((event.type, event.trigger.span) for event in answer.events if event.trigger)
 
 
-def _arguments(answer: Coded) -> Iterator[Hashable]:
+def _arguments(answer: CodingAnswer) -> Iterator[Hashable]:
     return ((e.type, each.role, each.span) for e in answer.events for each in e.arguments)
 
 
-class _Claim(Struct, frozen=True):
+class _CodedEvent(Struct, frozen=True):
     doc_id: str
     sentence: str
     family: str
     top: str
-    fillers: tuple[Filler, ...]
+    fillers: tuple[Actor, ...]
 
     @property
     def content(self) -> tuple[object, ...]:
@@ -104,7 +115,11 @@ class _Claim(Struct, frozen=True):
 
 
 def _as_recall(
-    ontology: Ontology, criterion: Criterion, item: Item[Reading], a: Coded, b: Coded
+    ontology: Ontology,
+    criterion: Criterion,
+    item: Item[CodingContent],
+    a: CodingAnswer,
+    b: CodingAnswer,
 ) -> tuple[int, int, int]:
     first, second = (
         collapse((_claim(e, item, ontology) for e in own.events if counts(e, ontology)), criterion)
@@ -120,13 +135,13 @@ def counts(event: Event, ontology: Ontology) -> bool:
     return codes.isdisjoint(ontology.recall_excludes) and all(event.argument(r).span for r in DYAD)
 
 
-def _claim(event: Event, item: Item[Reading], ontology: Ontology) -> _Claim:
+def _claim(event: Event, item: Item[CodingContent], ontology: Ontology) -> _CodedEvent:
     top, sentence = ontology.codes[event.type].top, spans_of(event)[0].extent[0]
     fillers = tuple(_filler(event.argument(role)) for role in DYAD)
     number = str(item.content.sentence_at(sentence))
-    return _Claim(item.doc_id, number, ontology.related(top)[0], top, fillers)
+    return _CodedEvent(item.doc_id, number, ontology.related(top)[0], top, fillers)
 
 
-def _filler(argument: Argument) -> Filler:
+def _filler(argument: Argument) -> Actor:
     """No actor has a code yet, so its place stands in for one."""
-    return Filler("", "", repr(argument.span), argument.text).placed(argument)
+    return Actor("", "", repr(argument.span), argument.text).placed(argument)

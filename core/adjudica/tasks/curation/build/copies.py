@@ -7,11 +7,11 @@ from pathlib import Path
 from adjudica.formats.folders import paths_in
 from adjudica.formats.spans.annotations import Annotations
 from adjudica.formats.spans.layout import may_be_read
-from adjudica.matching.corpus import Sources
-from adjudica.tasks.curation.key import Copies
+from adjudica.matching.corpus import SpanSources
+from adjudica.tasks.curation.key import InputCopies
 
 
-def copies_of(sources: Sources, read: Annotations) -> tuple[Copies, dict[str, Path]]:
+def copies_of(sources: SpanSources, read: Annotations) -> tuple[InputCopies, dict[str, Path]]:
     """The place of each input in the key, and the file that belongs at each place."""
     files: dict[str, Path] = {}
     texts = sources.options.documents
@@ -35,4 +35,4 @@ def copies_of(sources: Sources, read: Annotations) -> tuple[Copies, dict[str, Pa
 
     annotators = {who: list(map(copy, own)) for who, own in sources.annotators.items()}
     exports = list(map(copy, sources.exports))
-    return Copies(annotators, exports, copy(texts) if texts else None), files
+    return InputCopies(annotators, exports, copy(texts) if texts else None), files

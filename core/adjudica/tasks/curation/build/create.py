@@ -5,24 +5,24 @@ from pathlib import Path
 
 from adjudica.base.keyed import new_seed
 from adjudica.base.progress import Progress, silent
-from adjudica.matching.corpus import Sources, parses_of, read_sources, shared_texts
+from adjudica.matching.corpus import SpanSources, parses_of, read_sources, shared_texts
 from adjudica.model.document import Document
 from adjudica.session.batches import Batch
-from adjudica.session.create import Made, Team, check_new, create_session
+from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.tasks.curation.build.copies import copies_of
 from adjudica.tasks.curation.build.sorting import lone_documents, sort_out, summary
-from adjudica.tasks.curation.key import Accept, CurationKey, Settings
-from adjudica.tasks.curation.kind import Agreed, Curation, Scheme
+from adjudica.tasks.curation.key import Accept, CurationKey, CurationSettings
+from adjudica.tasks.curation.kind import AgreedSpans, CurationKind, CurationScheme
 
 
 def create_curation_session(
     path: Path,
-    sources: Sources,
+    sources: SpanSources,
     team: Team,
     accept: Accept = "unanimous",
     seed: int | None = None,
     progress: Progress = silent,
-) -> Made:
+) -> CreatedSession:
     """Accept the agreed spans, and make an item of every other site."""
     check_new(path, team)
     seed = new_seed() if seed is None else seed
@@ -34,11 +34,13 @@ def create_curation_session(
         Document(name, text, parses[name]) if name in parses else Document(name, text)
         for name, text in read.texts.items()
     ]
-    found = sort_out(documents, read.spans, accept, Curation(Scheme((), {})), seed, progress)
+    found = sort_out(
+        documents, read.spans, accept, CurationKind(CurationScheme((), {})), seed, progress
+    )
     copies, files = copies_of(sources, read)
     options = sources.options
     key = CurationKey(
-        settings=Settings(
+        settings=CurationSettings(
             accept,
             list(options.labels),
             dict(options.columns),
@@ -57,10 +59,10 @@ def create_curation_session(
         copies=copies,
     )
     labels = Counter(s.label for own in read.spans.values() for each in own.values() for s in each)
-    agreed = {each.id: Agreed(len(each.text), found.agreed[each.id]) for each in documents}
-    scheme = Scheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed)
+    agreed = {each.id: AgreedSpans(len(each.text), found.agreed[each.id]) for each in documents}
+    scheme = CurationScheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed)
     unused = ("file", "line", "reason"), [(str(path), *rest) for path, *rest in read.set_aside]
     batch = Batch(found.items, read.texts, key, files, set_aside=unused, to_read=read.texts)
-    session = create_session(path, Curation(scheme), batch, team)
+    session = create_session(path, CurationKind(scheme), batch, team)
     warnings = [*read.notices, *lone_documents(read.spans, "span")]
-    return Made(session, summary(session, read.spans, len(read.set_aside)), warnings)
+    return CreatedSession(session, summary(session, read.spans, len(read.set_aside)), warnings)

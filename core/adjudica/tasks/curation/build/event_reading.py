@@ -19,7 +19,7 @@ from adjudica.pool.coded import is_coded, read_coded
 from adjudica.pool.options import EventOptions, Systems
 from adjudica.pool.roles.scanning import given_documents
 from adjudica.session.items import Item
-from adjudica.tasks.coding.kind import EVERY_CODE, EventCoding, Reading
+from adjudica.tasks.coding.kind import EVERY_CODE, CodingContent, EventCoding
 from adjudica.tasks.curation.build.event_texts import carried, common_texts
 from adjudica.tasks.curation.build.event_types import found_ontology, respelled, usual_ontology
 
@@ -45,13 +45,13 @@ class Compared(NamedTuple):
     rejected: Sequence[Rejected]
     notices: Sequence[str]
 
-    def readings(self) -> dict[str, Item[Reading]]:
+    def readings(self) -> dict[str, Item[CodingContent]]:
         """The documents as a coder has them."""
         items = {}
         for each in self.corpus.documents:
             cuts = tuple(each.parse.starts), tuple(each.parse.sentences)
             codes = self.corpus.targeted.get(each.id, ())
-            content = Reading(*cuts, codes=codes, before="", after="")
+            content = CodingContent(*cuts, codes=codes, before="", after="")
             items[each.id] = Item(each.id, EVERY_CODE, each.id, (), each.id, each.text, content)
         return items
 

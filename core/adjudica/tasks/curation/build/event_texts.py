@@ -10,7 +10,7 @@ from adjudica.base.errors import InputError
 from adjudica.formats.shared.events import EventRecord
 from adjudica.language.passages import located, with_spans
 from adjudica.language.search import Searchable
-from adjudica.matching.reference import Frame, Reference, Shifted
+from adjudica.matching.reference import OffsetMap, ReferenceText, Shifted
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.parse import Parse
@@ -21,7 +21,7 @@ from adjudica.pool.coded import with_numbers
 class Text(NamedTuple):
     document: Document
     """With no events, and a token for each sentence."""
-    reference: Reference
+    reference: ReferenceText
 
 
 def common_texts(records: Iterable[EventRecord], given: Mapping[str, Document]) -> dict[str, Text]:
@@ -32,7 +32,7 @@ def common_texts(records: Iterable[EventRecord], given: Mapping[str, Document]) 
     texts = {}
     for name, own in sorted(by_document.items()):
         document = with_numbers(given.get(name) or _assembled(own))
-        texts[name] = Text(replace(document, events=()), Reference([(document.text, None)]))
+        texts[name] = Text(replace(document, events=()), ReferenceText([(document.text, None)]))
     return texts
 
 
@@ -72,7 +72,7 @@ def _assembled(records: Sequence[EventRecord]) -> Document:
     longest = max((text for text, _ in excerpts), key=len)
     if all(text in longest and number is None for text, number in excerpts):
         return Document(first.document.id, longest)
-    reference = Reference(sorted(excerpts, key=lambda each: each[1] or 0))
+    reference = ReferenceText(sorted(excerpts, key=lambda each: each[1] or 0))
     document, numbers = Document(first.document.id, reference.text), dict[int, int]()
     for text, number in excerpts:
         if number is None:
@@ -85,7 +85,7 @@ def _assembled(records: Sequence[EventRecord]) -> Document:
     return replace(document, parse=Parse.of_sentences(numbers, len(reference.text)))
 
 
-def _frame(record: EventRecord, text: Text) -> tuple[str, Frame]:
+def _frame(record: EventRecord, text: Text) -> tuple[str, OffsetMap]:
     """The text in which a record's offsets count. Its number settles which of two equal ones."""
     own, document, parse = record.document.text, text.document, text.document.parse
     if record.sentence_number in parse.sentences:
@@ -96,7 +96,7 @@ def _frame(record: EventRecord, text: Text) -> tuple[str, Frame]:
             return own, Shifted(parse.starts[place] + sentence.index(own), None)
     elif not own and record.sentence_number is None:
         own = document.text
-    return own, text.reference.frame(own, None) if own else Frame(None)
+    return own, text.reference.frame(own, None) if own else OffsetMap(None)
 
 
 def _located(event: Event, text: Searchable) -> Event:
@@ -109,7 +109,7 @@ def _located(event: Event, text: Searchable) -> Event:
     return with_spans(event, fitting)
 
 
-def _carried(span: Span | None, frame: Frame) -> Span | None:
+def _carried(span: Span | None, frame: OffsetMap) -> Span | None:
     ranges = frame.carried(span.ranges) if span else None
     return Span(ranges) if ranges else None
 

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from adjudica.base.keyed import new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.session.batches import Batch
-from adjudica.session.create import Made, Team, check_new, create_session
+from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.tasks.curation.build.event_reading import EventSources, read_annotators
 from adjudica.tasks.curation.build.sorting import lone_documents, sort_out, summary
 from adjudica.tasks.curation.event_kind import AgreedEvents, EventCuration, EventScheme
-from adjudica.tasks.curation.key import Accept, Copies, EventCurationKey, Settings
+from adjudica.tasks.curation.key import Accept, CurationSettings, EventCurationKey, InputCopies
 from adjudica.tasks.curation.kind import PlacedEvent
 
 
@@ -23,7 +23,7 @@ def create_event_curation(
     accept: Accept = "unanimous",
     seed: int | None = None,
     progress: Progress = silent,
-) -> Made:
+) -> CreatedSession:
     """Accept the agreed events, and make an item of every other site."""
     check_new(path, team)
     seed = new_seed() if seed is None else seed
@@ -39,7 +39,7 @@ def create_event_curation(
         for name, item in read.readings().items()
     }
     key = EventCurationKey(
-        settings=Settings(
+        settings=CurationSettings(
             accept,
             (),
             dict(options.columns),
@@ -55,7 +55,7 @@ def create_event_curation(
         documents=documents,
         marked=marked,
         owners=found.owners,
-        copies=Copies({}, (), None),
+        copies=InputCopies({}, (), None),
         corpus=replace(read.corpus, documents=()),
     )
     texts = {each.id: each.text for each in documents}
@@ -63,4 +63,4 @@ def create_event_curation(
     batch = Batch(found.items, texts, key, set_aside=unused, to_read=texts)
     session = create_session(path, EventCuration(replace(scheme, documents=agreed)), batch, team)
     warnings = [*read.notices, *lone_documents(marked, "event")]
-    return Made(session, summary(session, marked, len(read.rejected)), warnings)
+    return CreatedSession(session, summary(session, marked, len(read.rejected)), warnings)

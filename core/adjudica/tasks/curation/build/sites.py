@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from adjudica.model.span import Span
 from adjudica.tasks.curation.key import Accept
-from adjudica.tasks.curation.kind import Curation, Version
+from adjudica.tasks.curation.kind import CurationKind, Version
 
 Versions = Mapping[Version, Sequence[str]]
 """What annotators have at one site, each with who has it."""
 
 
 def find_sites(
-    marked: Mapping[str, Sequence[Span]], accept: Accept, kind: Curation
+    marked: Mapping[str, Sequence[Span]], accept: Accept, kind: CurationKind
 ) -> tuple[Version, list[Versions]]:
     """`marked` has everyone who finished the document. Sites come in text order."""
     holders = {name: set(spans) for name, spans in marked.items()}

@@ -16,13 +16,13 @@ from adjudica.session.items import Item
 from adjudica.tasks.curation.build.items import site_items
 from adjudica.tasks.curation.build.sites import find_sites
 from adjudica.tasks.curation.key import Accept
-from adjudica.tasks.curation.kind import Curation, Site, Version
+from adjudica.tasks.curation.kind import CurationKind, Site, Version
 
-Marked = Mapping[str, Mapping[str, Sequence[Span]]]
+AnnotatorSpans = Mapping[str, Mapping[str, Sequence[Span]]]
 """By annotator, then by each document that they finished."""
 
 
-class Sorted(NamedTuple):
+class SiteSplit(NamedTuple):
     agreed: dict[str, Version]
     items: list[Item[Site]]
     owners: dict[str, Sequence[Sequence[str]]]
@@ -30,13 +30,13 @@ class Sorted(NamedTuple):
 
 def sort_out(
     documents: Sequence[Document],
-    marked: Marked,
+    marked: AnnotatorSpans,
     accept: Accept,
-    kind: Curation,
+    kind: CurationKind,
     seed: int,
     progress: Progress,
-) -> Sorted:
-    found = Sorted({}, [], {})
+) -> SiteSplit:
+    found = SiteSplit({}, [], {})
     for number, document in enumerate(documents):
         progress("Finding the sites", number / len(documents))
         here = {who: own[document.id] for who, own in marked.items() if document.id in own}
@@ -47,7 +47,7 @@ def sort_out(
     return found
 
 
-def lone_documents(marked: Marked, noun: str) -> Iterator[str]:
+def lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[str]:
     finished = Counter(name for own in marked.values() for name in own)
     if lone := [name for name, count in finished.items() if count == 1]:
         yield (
@@ -56,8 +56,8 @@ def lone_documents(marked: Marked, noun: str) -> Iterator[str]:
         )
 
 
-def summary(session: Session, marked: Marked, set_aside: int) -> Report:
-    kind = cast(Curation, session.kind)
+def summary(session: Session, marked: AnnotatorSpans, set_aside: int) -> Report:
+    kind = cast(CurationKind, session.kind)
     rows: list[list[Cell]] = [
         [name, len(own), sum(map(len, own.values()))] for name, own in marked.items()
     ]

@@ -16,18 +16,18 @@ from adjudica.formats.spans.writing import write_corpus
 from adjudica.formats.text import decoding
 from adjudica.model.corpus import CodedCorpus
 from adjudica.pool.coded import coded_lines
-from adjudica.session.results import Sheet
+from adjudica.session.results import ExportTable
 from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.key import CurationKey, EventCurationKey, key_of
 from adjudica.tasks.curation.report.tables import origins, still_open
-from adjudica.tasks.curation.scores.corpus import Corpus, Curating, corpus_of
+from adjudica.tasks.curation.scores.corpus import CurationStudy, GoldCorpus, corpus_of
 
 Unresolved = Literal["refuse", "drop"]
 
 
 def write_gold(
-    study: Curating, path: Path, form: str | None, unresolved: Unresolved
-) -> tuple[Sheet, list[str]]:
+    study: CurationStudy, path: Path, form: str | None, unresolved: Unresolved
+) -> tuple[ExportTable, list[str]]:
     """With no `form`, it goes into the session's own copies of the inputs.
 
     Returns where each span came from, and notices.
@@ -54,7 +54,7 @@ def write_gold(
     return origins(study, corpus), notices
 
 
-def coded_gold(key: CurationKey, corpus: Corpus) -> CodedCorpus:
+def coded_gold(key: CurationKey, corpus: GoldCorpus) -> CodedCorpus:
     own = [(each, [settled.span for settled in corpus.gold[each.id]]) for each in key.documents]
     if not isinstance(key, EventCurationKey):
         return CodedCorpus([replace(each, spans=tuple(gold)) for each, gold in own])

@@ -4,16 +4,25 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from adjudica.base.text import counted
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Cell, Finding, Paragraph, Report, Section, Shown, Table
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    EstimateCell,
+    Paragraph,
+    Report,
+    Section,
+    Summary,
+    Table,
+)
 from adjudica.reports.opening import shares_plot, stated
 from adjudica.session.results import Results
 from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.key import CurationKey, key_of
-from adjudica.tasks.curation.kind import Curation, chosen
+from adjudica.tasks.curation.kind import CurationKind, chosen
 from adjudica.tasks.curation.report.tables import correction_list, provenance, still_open, whose
 from adjudica.tasks.curation.scores.annotators import against_gold, corrections, faults, upheld
-from adjudica.tasks.curation.scores.corpus import Corpus, Curating, corpus_of, kind_of
+from adjudica.tasks.curation.scores.corpus import CurationStudy, GoldCorpus, corpus_of, kind_of
 
 _SAME = {"span": "its offsets and label", "event": "its type and every argument, with offsets"}
 _FLATTERING = (
@@ -40,7 +49,7 @@ _METHODS = (
 )
 
 
-def score(study: Curating) -> Report:
+def score(study: CurationStudy) -> Report:
     key, corpus = key_of(study.session), corpus_of(study)
     kind = kind_of(study)
     words = {"noun": kind.noun, "same": _SAME[kind.noun]}
@@ -49,7 +58,7 @@ def score(study: Curating) -> Report:
     by_fault = {name: {fault: made[name, fault] for fault in faults(kind)} for name in scores}
     sites = _counts(study, corpus)
     rows: list[list[Cell]] = [
-        [name, Shown(own.precision), Shown(own.recall), Shown(own.f1)]
+        [name, EstimateCell(own.precision), EstimateCell(own.recall), EstimateCell(own.f1)]
         for name, own in scores.items()
     ]
     tables = [
@@ -62,7 +71,7 @@ def score(study: Curating) -> Report:
         Table(
             "At the decided sites",
             ["Annotator", "Their version stands"],
-            [[name, Shown(share)] for name, share in shares.items()],
+            [[name, EstimateCell(share)] for name, share in shares.items()],
         ),
         Table(
             "Corrections",
@@ -82,12 +91,12 @@ def score(study: Curating) -> Report:
 
 
 def _finding(
-    corpus: Corpus,
+    corpus: GoldCorpus,
     sites: Mapping[str, int],
-    kind: Curation,
+    kind: CurationKind,
     scores: Mapping[str, PRF],
-    upheld: Mapping[str, Figure],
-) -> Finding:
+    upheld: Mapping[str, Estimate],
+) -> Summary:
     size = f"{counted(sites['gold'], kind.noun)} in {counted(len(corpus.gold), 'document')}"
     differed = counted(sites["total"], "site")
     work = f"The annotators agreed on {sites['agreed']:,}, and differed at {differed}."
@@ -96,17 +105,17 @@ def _finding(
         chart = (
             shares_plot("Sites at which their version stands", upheld) if corpus.decided else None
         )
-        return Finding([f"The gold so far has {size}.", work], waiting, chart)
+        return Summary([f"The gold so far has {size}.", work], waiting, chart)
     f1s = {name: own.f1 for name, own in scores.items()}
     against = "; ".join(f"{name} {stated(f1)}" for name, f1 in f1s.items())
-    return Finding(
+    return Summary(
         [f"The gold is finished: {size}.", work, f"F1 against it: {against}."],
         "Those scores flatter, since the gold was made from the annotators' own work.",
         shares_plot("F1 against the gold", f1s),
     )
 
 
-def _counts(study: Curating, corpus: Corpus) -> dict[str, int]:
+def _counts(study: CurationStudy, corpus: GoldCorpus) -> dict[str, int]:
     scheme, items = kind_of(study).scheme, study.items
     taken = [(chosen(items[n], a), items[n].content.versions) for n, a in corpus.decided.items()]
     return {
@@ -124,7 +133,7 @@ def _counts(study: Curating, corpus: Corpus) -> dict[str, int]:
 
 
 def _standing(
-    key: CurationKey, corpus: Corpus, sites: Mapping[str, int], kind: Curation
+    key: CurationKey, corpus: GoldCorpus, sites: Mapping[str, int], kind: CurationKind
 ) -> Iterator[Block]:
     texts = {document.id: document.text for document in key.documents}
     for name, spans in corpus.clashes:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from adjudica.base.text import counted
 from adjudica.session.folder import Session
-from adjudica.session.results import Row, Sheet
-from adjudica.tasks.curation.gold import Settled
+from adjudica.session.results import ExportRow, ExportTable
+from adjudica.tasks.curation.gold import GoldSpan
 from adjudica.tasks.curation.key import key_of
 from adjudica.tasks.curation.scores.annotators import corrections
-from adjudica.tasks.curation.scores.corpus import Corpus, Curating, corpus_of, kind_of
+from adjudica.tasks.curation.scores.corpus import CurationStudy, GoldCorpus, corpus_of, kind_of
 
 _MARKED = {
     "span": ["start", "end", "label", "text", "ranges"],
@@ -18,22 +18,22 @@ _CORRECTION = ["annotator", "doc_id", "start", "end", "fault", "had", "gold", "c
 _CONTEXT = 60
 
 
-def whose(session: Session) -> dict[str, Row]:
+def whose(session: Session) -> dict[str, ExportRow]:
     owners = key_of(session).owners
     return {item: {"annotators": names} for item, names in owners.items()}
 
 
-def provenance(study: Curating) -> Sheet:
+def provenance(study: CurationStudy) -> ExportTable:
     return origins(study, corpus_of(study))
 
 
-def origins(study: Curating, corpus: Corpus) -> Sheet:
+def origins(study: CurationStudy, corpus: GoldCorpus) -> ExportTable:
     columns = ["doc_id", *_MARKED[kind_of(study).noun], "basis", "annotators", "decided_by", "item"]
     rows = [{name: row.get(name) for name in columns} for row in _origin_rows(study, corpus)]
-    return Sheet(columns, rows, _left_out(corpus))
+    return ExportTable(columns, rows, _left_out(corpus))
 
 
-def correction_list(study: Curating) -> Sheet:
+def correction_list(study: CurationStudy) -> ExportTable:
     key, corpus = key_of(study.session), corpus_of(study)
     texts = {document.id: document.text for document in key.documents}
     kind, rows = kind_of(study), []
@@ -44,10 +44,10 @@ def correction_list(study: Curating) -> Sheet:
         said = ("; ".join(kind.said(span, text) for span in each) for each in (had, gold))
         cells = annotator, name, start, end, fault, *said, context
         rows.append(dict(zip(_CORRECTION, cells, strict=True)))
-    return Sheet(_CORRECTION, rows, _left_out(corpus))
+    return ExportTable(_CORRECTION, rows, _left_out(corpus))
 
 
-def still_open(corpus: Corpus) -> str:
+def still_open(corpus: GoldCorpus) -> str:
     counts = {
         counted(len(corpus.undecided), "undecided site"): corpus.undecided,
         f"{counted(len(corpus.disputed), 'site')} without the ruling it needs": corpus.disputed,
@@ -56,11 +56,11 @@ def still_open(corpus: Corpus) -> str:
     return " and ".join(words for words, found in counts.items() if found)
 
 
-def _left_out(corpus: Corpus) -> str:
+def _left_out(corpus: GoldCorpus) -> str:
     return "" if corpus.is_whole else f"Left out: {still_open(corpus)}."
 
 
-def _origin_rows(study: Curating, corpus: Corpus) -> Iterator[Row]:
+def _origin_rows(study: CurationStudy, corpus: GoldCorpus) -> Iterator[ExportRow]:
     key = key_of(study.session)
     rulers = {ruling.item: ruling.who for ruling in study.rulings}
     for document in key.documents:
@@ -80,7 +80,7 @@ def _origin_rows(study: Curating, corpus: Corpus) -> Iterator[Row]:
             }
 
 
-def _basis(settled: Settled, holders: int, annotators: int) -> str:
+def _basis(settled: GoldSpan, holders: int, annotators: int) -> str:
     if settled.basis == "site":
         return "chosen" if holders else "edited"
     if settled.basis == "added" or holders == annotators > 1:

@@ -9,19 +9,19 @@ from msgspec.structs import replace
 from adjudica.formats.spans.given_tokens import with_sentences
 from adjudica.matching.agreement import FEW_DOCUMENTS
 from adjudica.matching.tally import Units, equal
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.model.span import Span
 from adjudica.session.items import Item
 from adjudica.stats.intervals import proportion
 from adjudica.stats.prf import PRF, prf
 from adjudica.tasks.curation.key import CurationKey
-from adjudica.tasks.curation.kind import Curation, Site, Version, chosen
-from adjudica.tasks.curation.scores.corpus import Corpus
+from adjudica.tasks.curation.kind import CurationKind, Site, Version, chosen
+from adjudica.tasks.curation.scores.corpus import GoldCorpus
 
 UNFINISHED = "the gold is not finished"
 
 
-class Correction(NamedTuple):
+class AnnotatorCorrection(NamedTuple):
     annotator: str
     doc_id: str
     fault: str
@@ -29,7 +29,7 @@ class Correction(NamedTuple):
     gold: Version
 
 
-def against_gold(key: CurationKey, corpus: Corpus) -> dict[str, PRF]:
+def against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, PRF]:
     """Undefined until the end: the agreed spans come first, and would put everyone near 100%."""
     gold = {name: [each.span for each in own] for name, own in corpus.gold.items()}
     documents = [replace(d, parse=with_sentences(d.parse, d.text)) for d in key.documents]
@@ -40,11 +40,13 @@ def against_gold(key: CurationKey, corpus: Corpus) -> dict[str, PRF]:
         scores[name] = prf(tally.counts(*tally.labels))
     if corpus.is_whole:
         return scores
-    unknown = Figure.undefined(UNFINISHED)
+    unknown = Estimate.undefined(UNFINISHED)
     return {n: replace(s, precision=unknown, recall=unknown, f1=unknown) for n, s in scores.items()}
 
 
-def upheld(key: CurationKey, corpus: Corpus, items: Mapping[str, Item[Site]]) -> dict[str, Figure]:
+def upheld(
+    key: CurationKey, corpus: GoldCorpus, items: Mapping[str, Item[Site]]
+) -> dict[str, Estimate]:
     """The share of an annotator's decided sites at which the gold is their version.
 
     Sites come in document order, so the interval counts the open ones both ways.
@@ -66,12 +68,14 @@ def upheld(key: CurationKey, corpus: Corpus, items: Mapping[str, Item[Site]]) ->
     }
 
 
-def faults(kind: Curation) -> list[str]:
+def faults(kind: CurationKind) -> list[str]:
     label, edges = kind.faults
     return ["missed", "spurious", label, edges, f"{edges} and {label}"]
 
 
-def corrections(key: CurationKey, corpus: Corpus, kind: Curation) -> Iterator[Correction]:
+def corrections(
+    key: CurationKey, corpus: GoldCorpus, kind: CurationKind
+) -> Iterator[AnnotatorCorrection]:
     """Wherever an annotator differs from the gold, but for the places that are still open."""
     pending: dict[str, set[Span]] = {name: set() for name in corpus.gold}
     for item in (*corpus.undecided, *corpus.disputed):
@@ -86,10 +90,10 @@ def corrections(key: CurationKey, corpus: Corpus, kind: Curation) -> Iterator[Co
                 if pending[name].isdisjoint(group):
                     had = tuple(span for span in group if span not in gold)
                     right = tuple(span for span in group if span in gold)
-                    yield Correction(annotator, name, _fault(had, right, kind), had, right)
+                    yield AnnotatorCorrection(annotator, name, _fault(had, right, kind), had, right)
 
 
-def _fault(had: Sequence[Span], gold: Sequence[Span], kind: Curation) -> str:
+def _fault(had: Sequence[Span], gold: Sequence[Span], kind: CurationKind) -> str:
     missed, spurious, label, edges, both = faults(kind)
     if not (had and gold):
         return missed if gold else spurious

@@ -9,10 +9,10 @@ from adjudica.model.span import Span
 from adjudica.session.items import Item
 from adjudica.session.records import RULING, Change
 from adjudica.session.study import Study
-from adjudica.tasks.curation.gold import Settled, amendments, gold_of
-from adjudica.tasks.curation.kind import Curated, Curation, Site
+from adjudica.tasks.curation.gold import GoldSpan, amendments, gold_of
+from adjudica.tasks.curation.kind import CurationAnswer, CurationKind, Site
 
-Curating = Study[Site, Curated]
+CurationStudy = Study[Site, CurationAnswer]
 
 
 class Clash(NamedTuple):
@@ -22,12 +22,12 @@ class Clash(NamedTuple):
     spans: tuple[Span, Span]
 
 
-class Corpus(NamedTuple):
-    gold: Mapping[str, Sequence[Settled]]
+class GoldCorpus(NamedTuple):
+    gold: Mapping[str, Sequence[GoldSpan]]
     """Of every document. It has nothing from an open site or a clash."""
     removed: int
     """How many agreed spans were taken out."""
-    decided: Mapping[str, Curated]
+    decided: Mapping[str, CurationAnswer]
     undecided: Sequence[Item[Site]]
     disputed: Sequence[Item[Site]]
     """They await a ruling."""
@@ -38,15 +38,15 @@ class Corpus(NamedTuple):
         return not (self.undecided or self.disputed or self.clashes)
 
 
-def kind_of(study: Curating) -> Curation:
-    return cast(Curation, study.session.kind)
+def kind_of(study: CurationStudy) -> CurationKind:
+    return cast(CurationKind, study.session.kind)
 
 
-def corpus_of(study: Curating) -> Corpus:
-    decided: dict[str, Curated] = {}
+def corpus_of(study: CurationStudy) -> GoldCorpus:
+    decided: dict[str, CurationAnswer] = {}
     undecided, disputed = [], []
-    sites: dict[str, list[tuple[Item[Site], Curated]]] = defaultdict(list)
-    parts: dict[str, list[Change[Curated]]] = defaultdict(list)
+    sites: dict[str, list[tuple[Item[Site], CurationAnswer]]] = defaultdict(list)
+    parts: dict[str, list[Change[CurationAnswer]]] = defaultdict(list)
     for item in study.items.values():
         outcome = study.outcome(item)
         for part in outcome.parts:
@@ -66,11 +66,11 @@ def corpus_of(study: Curating) -> Corpus:
         gold[name] = [each for each in settled if not any(each.span in c.spans for c in own)]
         removed += len(amendments(parts[name])[1].keys() & agreed.spans)
         clashes += own
-    return Corpus(gold, removed, decided, undecided, disputed, clashes)
+    return GoldCorpus(gold, removed, decided, undecided, disputed, clashes)
 
 
 def _clashing(
-    gold: Sequence[Settled], parts: Sequence[Change[Curated]], kind: Curation
+    gold: Sequence[GoldSpan], parts: Sequence[Change[CurationAnswer]], kind: CurationKind
 ) -> Iterator[tuple[Span, Span]]:
     ruled = {span for part in parts if part.chain == RULING for span in part.answer.marked}
     added = [each for each in gold if each.basis == "added"]

@@ -25,7 +25,7 @@ _SAMPLE = 2000
 _LINES = 5
 
 
-class Share(NamedTuple):
+class CueShare(NamedTuple):
     """How many of a system's items show a cue."""
 
     system: str
@@ -40,11 +40,11 @@ class Share(NamedTuple):
         return f"{self.rate:.0%} of {self.system}"
 
 
-class _Contrast(NamedTuple):
+class _CueContrast(NamedTuple):
     cue: Cue
     example: str
-    own: Share
-    other: Share
+    own: CueShare
+    other: CueShare
 
 
 def giveaways(
@@ -57,13 +57,13 @@ def giveaways(
     """
     contrasts = [c for c in _contrasts(items, draws, ontology) if _testable(c.own, c.other)]
     telling = [c for c in contrasts if _tells(c.own, c.other, tests=len(contrasts))]
-    topics: dict[Topic, dict[Cue, _Contrast]] = {}
+    topics: dict[Topic, dict[Cue, _CueContrast]] = {}
     for contrast in sorted(telling, key=lambda c: (c.other.rate - c.own.rate, c.cue)):
         topics.setdefault(contrast.cue.topic, {}).setdefault(contrast.cue, contrast)
     return [_warning(topic, list(found.values())) for topic, found in topics.items()]
 
 
-def fisher_p(own: Share, other: Share) -> float:
+def fisher_p(own: CueShare, other: CueShare) -> float:
     """Return the chance that `own` would get so many of the items that show a cue, or more."""
     showing = own.showing + other.showing
     ways = _log_choose(own.total + other.total, showing)
@@ -75,7 +75,7 @@ def fisher_p(own: Share, other: Share) -> float:
 
 def _contrasts(
     items: Iterable[Item[Claim]], draws: Mapping[str, Collection[str]], ontology: Ontology
-) -> Iterator[_Contrast]:
+) -> Iterator[_CueContrast]:
     by_id = {item.id: item for item in items}
     cues_of = cache(lambda item_id: cues(by_id[item_id], ontology))
     # Ids are hashes, so the smallest are a random sample.
@@ -87,18 +87,18 @@ def _contrasts(
     for a, b in shown:
         examples = {cue: example for item in shown[a, b] for cue, example in item.items()}
         for cue, example in examples.items():
-            own = Share(a, counts[a, b][cue], len(shown[a, b]))
-            yield _Contrast(cue, example, own, Share(b, counts[b, a][cue], len(shown[b, a])))
+            own = CueShare(a, counts[a, b][cue], len(shown[a, b]))
+            yield _CueContrast(cue, example, own, CueShare(b, counts[b, a][cue], len(shown[b, a])))
 
 
-def _testable(own: Share, other: Share) -> bool:
+def _testable(own: CueShare, other: CueShare) -> bool:
     """A cue that hardly any or all items show can prove nothing, but would swell the correction."""
     smaller = min(own.total, other.total)
     showing = own.showing + other.showing
     return smaller > 0 and max(3, MIN_GAP * smaller) <= showing < own.total + other.total
 
 
-def _tells(own: Share, other: Share, tests: int) -> bool:
+def _tells(own: CueShare, other: CueShare, tests: int) -> bool:
     return (
         own.rate - other.rate >= MIN_GAP
         and own.rate * (1 - other.rate) >= MIN_ODDS_RATIO * other.rate * (1 - own.rate)
@@ -110,7 +110,7 @@ def _log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-def _warning(topic: Topic, contrasts: list[_Contrast]) -> str:
+def _warning(topic: Topic, contrasts: list[_CueContrast]) -> str:
     lines = [f"{topic.name} tells the systems apart:"]
     for cue, example, own, other in contrasts[:_LINES]:
         lines.append(f"  {cue.name}: {own}, {other}" + (example and f", as in: {example}"))

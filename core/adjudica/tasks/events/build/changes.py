@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from adjudica.base.text import counted
-from adjudica.pool.draw import Counts, count_shared
+from adjudica.pool.draw import StratumCounts, count_shared
 from adjudica.pool.pooled import Pool
 from adjudica.pool.roles.loading import RolePool
 from adjudica.reports.blocks import Cell, Paragraph, Section, Table
@@ -37,7 +37,9 @@ def reuse_section(before: Study, after: Session) -> Section:
     return Section("Added", [Paragraph(line) for line in lines])
 
 
-def changes_section(loaded: Pool, populations: Counts, new: str, others: Sequence[str]) -> Section:
+def changes_section(
+    loaded: Pool, populations: StratumCounts, new: str, others: Sequence[str]
+) -> Section:
     """Compare whole outputs, not draws. Of equally near systems, the latest is taken."""
     shared_with = {other: count_shared(loaded, new, other) for other in reversed(others)}
     old = max(shared_with, key=lambda other: shared_with[other].total())

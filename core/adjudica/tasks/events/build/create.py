@@ -16,7 +16,7 @@ from adjudica.base.progress import Progress, silent
 from adjudica.pool.account import SET_ASIDE_COLUMNS, read_section, set_aside
 from adjudica.pool.actors.names import ActorNames
 from adjudica.pool.choice import pooling
-from adjudica.pool.draw import Counts, count_populations, draw
+from adjudica.pool.draw import StratumCounts, count_populations, draw
 from adjudica.pool.fetch import documents_of, drawn_events
 from adjudica.pool.options import EventOptions, Systems
 from adjudica.pool.pooled import Pool, PooledEvent
@@ -24,10 +24,10 @@ from adjudica.pool.reading import LoadedEvents
 from adjudica.pool.roles.drawn import DrawnEvent, read_drawn
 from adjudica.pool.roles.loading import RolePool
 from adjudica.pool.scores import drawn_scores, unused_scores
-from adjudica.pool.sizes import Size
+from adjudica.pool.sizes import DrawSize
 from adjudica.reports.blocks import Report
 from adjudica.session.batches import SET_ASIDE, Batch
-from adjudica.session.create import Made, Team, check_new, create_session
+from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.folder import Session
 from adjudica.session.items import Item
 from adjudica.tasks.events.build.blinding import giveaways
@@ -36,15 +36,15 @@ from adjudica.tasks.events.build.items import build_items
 from adjudica.tasks.events.build.role_items import build_role_items, whole_documents
 from adjudica.tasks.events.build.rounds import in_rounds
 from adjudica.tasks.events.build.summary import drawn_section
-from adjudica.tasks.events.key import EventKey, Order, Settings, System
-from adjudica.tasks.events.kind import Claim, Events, Options, RoleEvents
+from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
+from adjudica.tasks.events.kind import Claim, EventKind, EventKindOptions, RoleEventKind
 
 
 @dataclass(frozen=True)
 class Design:
     """How many events are judged, and how they are put to the judges."""
 
-    size: Size = field(default_factory=Size)
+    size: DrawSize = field(default_factory=DrawSize)
     order: Order = "shuffled"
     conditions: bool = False
     """Whether the systems are one system's output on an original, the first, and translations."""
@@ -77,7 +77,7 @@ def create_event_session(
     seed: int | None = None,
     kept: Collection[Path] = (),
     progress: Progress = silent,
-) -> Made:
+) -> CreatedSession:
     """Draw events from each system's files, and make a session of them at `path`.
 
     The same files and seed give the same session. Without a seed, a secret one is chosen. The
@@ -105,7 +105,7 @@ def create_from_loaded(
     display: Display = _AS_WRITTEN,
     seed: int | None = None,
     finished: Callable[[Batch], Batch] | None = None,
-) -> Made:
+) -> CreatedSession:
     """Make a session from events that have been read and narrowed. It cannot be extended.
 
     `subset` says in words which they are, such as "events that no human coded". `finished` gives
@@ -145,7 +145,7 @@ def loading(
     options: EventOptions,
     conditions: bool,
     progress: Progress,
-    kind: Events | None = None,
+    kind: EventKind | None = None,
 ) -> Iterator[Pool]:
     """The systems' events, read for judging: as those of a session of this `kind`, if given."""
     if conditions and not options.documents:
@@ -159,7 +159,7 @@ def loading(
         progress,
         translated=list(systems)[1:] if conditions else [],
         ontology=kind.ontology if kind else None,
-        with_roles=isinstance(kind, RoleEvents) if kind else None,
+        with_roles=isinstance(kind, RoleEventKind) if kind else None,
     ) as loaded:
         if conditions and isinstance(loaded, RolePool):
             raise InputError(
@@ -182,7 +182,7 @@ def first_key(
     subset: str | None = None,
 ) -> EventKey:
     """As yet without systems or inputs."""
-    settings = Settings(
+    settings = EventSettings(
         **asdict(design.size),
         **asdict(options.settings()),
         order=design.order,
@@ -220,7 +220,11 @@ def ordered(batch: Batch) -> Batch:
 
 
 def drawn_batch(
-    loaded: Pool, populations: Counts, sizes: Counts, key: EventKey, progress: Progress
+    loaded: Pool,
+    populations: StratumCounts,
+    sizes: StratumCounts,
+    key: EventKey,
+    progress: Progress,
 ) -> Batch:
     """Draw and make the items. Their key is `key` with the systems that drew them."""
     draw(loaded, sizes, key.seed)
@@ -230,7 +234,9 @@ def drawn_batch(
         draws[each.system].setdefault(each.stratum, []).append(item_id(key.seed, each.fingerprint))
     scores = drawn_scores(loaded)
     systems = {
-        name: System(populations[name], own, **vars(loaded.accounts[name]), scores=scores.get(name))
+        name: SystemDraw(
+            populations[name], own, **vars(loaded.accounts[name]), scores=scores.get(name)
+        )
         for name, own in draws.items()
     }
     unused = SET_ASIDE_COLUMNS, set_aside(loaded.connection, loaded.files)
@@ -252,15 +258,17 @@ def _items(
     return events, build_items(events, documents, loaded.ontology, key), texts
 
 
-def _create(path: Path, loaded: Pool, batch: Batch, team: Team, design: Design) -> Made:
+def _create(path: Path, loaded: Pool, batch: Batch, team: Team, design: Design) -> CreatedSession:
     with_roles = isinstance(loaded, RolePool)
     if with_roles and design.ask_subcode:
         raise InputError("--ask-subcode needs tables of codes, sources and targets.")
-    kind = (RoleEvents if with_roles else Events)(loaded.ontology, Options(design.ask_subcode))
+    kind = (RoleEventKind if with_roles else EventKind)(
+        loaded.ontology, EventKindOptions(design.ask_subcode)
+    )
     session = create_session(path, kind, batch, team)
     read = read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)
     summary = Report("", {}, [read, drawn_section(session)])
-    return Made(session, summary, warnings_for(loaded, session))
+    return CreatedSession(session, summary, warnings_for(loaded, session))
 
 
 def warnings_for(loaded: Pool, session: Session) -> list[str]:

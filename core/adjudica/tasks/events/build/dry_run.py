@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from adjudica.pool.sizes import Counts, Size, budget_sizes, equal_sizes
+from adjudica.pool.sizes import DrawSize, StratumSizes, budget_sizes, equal_sizes
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.tasks.events.scores.planning import Forecast, half_width
 
@@ -19,7 +19,7 @@ class CodeDesign(Struct, frozen=True):
     margin: float
 
 
-class Design(Struct, frozen=True):
+class DesignCost(Struct, frozen=True):
     items: int
     judgments: int
     hours: float
@@ -27,14 +27,16 @@ class Design(Struct, frozen=True):
     codes: Mapping[str, CodeDesign]
 
 
-class Designs(Struct, frozen=True):
-    equal: Design
-    budget: Design
+class DesignCosts(Struct, frozen=True):
+    equal: DesignCost
+    budget: DesignCost
 
 
-def compare_designs(populations: Mapping[str, Counts], size: Size, double: float) -> Report:
+def compare_designs(
+    populations: Mapping[str, StratumSizes], size: DrawSize, double: float
+) -> Report:
     """Set equal draws beside a budget: the one given, or else the least that is as exact."""
-    per_code = Size().per_code if size.budget else size.per_code
+    per_code = DrawSize().per_code if size.budget else size.per_code
     budget, min_per_code = size.budget, size.min_per_code
     systems = {}
     for name, counts in populations.items():
@@ -60,27 +62,31 @@ def compare_designs(populations: Mapping[str, Counts], size: Size, double: float
     return Report("Dry run", data, [Section("Designs", tables)])
 
 
-def _designs(counts: Counts, per_code: int | None, size: Size, double: float) -> Designs:
+def _designs(
+    counts: StratumSizes, per_code: int | None, size: DrawSize, double: float
+) -> DesignCosts:
     forecast = Forecast(counts, dict.fromkeys(counts, PRECISION))
     populations = forecast.populations
 
-    def design(sizes: Counts) -> Design:
+    def design(sizes: StratumSizes) -> DesignCost:
         items = sum(sizes.values())
         judgments = round(items * (1 + double))
         codes = {
             name: CodeDesign(count, sizes[name], half_width(PRECISION, sizes[name]))
             for name, count in populations.items()
         }
-        return Design(items, judgments, judgments * SECONDS / 3600, forecast.margin(sizes), codes)
+        return DesignCost(
+            items, judgments, judgments * SECONDS / 3600, forecast.margin(sizes), codes
+        )
 
     equal, budget = design(equal_sizes(populations, per_code)), size.budget
     if budget is None:
         floors = equal_sizes(populations, max(1, size.min_per_code))
         budget = forecast.budget(equal.margin, floors) or sum(populations.values())
-    return Designs(equal, design(budget_sizes(populations, budget, size.min_per_code)))
+    return DesignCosts(equal, design(budget_sizes(populations, budget, size.min_per_code)))
 
 
-def _by_code(system: str, designs: Designs) -> Table:
+def _by_code(system: str, designs: DesignCosts) -> Table:
     rows: list[list[Cell]] = []
     for code, equal in designs.equal.codes.items():
         spread = designs.budget.codes[code]

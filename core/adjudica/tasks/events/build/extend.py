@@ -15,12 +15,12 @@ from adjudica.base.errors import InputError, SessionError, listing
 from adjudica.base.progress import Progress, silent
 from adjudica.pool.account import read_section
 from adjudica.pool.actors.names import ActorNames
-from adjudica.pool.draw import Counts, count_populations
+from adjudica.pool.draw import StratumCounts, count_populations
 from adjudica.pool.options import EventOptions, Systems
-from adjudica.pool.sizes import Size
+from adjudica.pool.sizes import DrawSize
 from adjudica.reports.blocks import Report
 from adjudica.session.batches import SET_ASIDE, Batch
-from adjudica.session.create import Made, extend_session
+from adjudica.session.create import CreatedSession, extend_session
 from adjudica.session.folder import Session
 from adjudica.session.study import Study, load_study
 from adjudica.tasks.events.build.changes import changes_section, reuse_section
@@ -29,8 +29,8 @@ from adjudica.tasks.events.build.inputs import join_inputs, keeping
 from adjudica.tasks.events.build.repeats import repeats_for
 from adjudica.tasks.events.build.rounds import among_waiting
 from adjudica.tasks.events.build.summary import drawn_section
-from adjudica.tasks.events.key import EventKey, System
-from adjudica.tasks.events.kind import Claim, Events, Verdict
+from adjudica.tasks.events.key import EventKey, SystemDraw
+from adjudica.tasks.events.kind import Claim, EventKind, Verdict
 
 _NO_OPTIONS, _AS_BEFORE = EventOptions(), Display()
 _FROZEN = (
@@ -48,13 +48,13 @@ class Margin(NamedTuple):
 def extend_event_session(
     session: Session,
     *,
-    size: Size | Margin | None = None,
+    size: DrawSize | Margin | None = None,
     systems: Systems | None = None,
     options: EventOptions = _NO_OPTIONS,
     display: Display = _AS_BEFORE,
     kept: Collection[Path] = (),
     progress: Progress = silent,
-) -> Made:
+) -> CreatedSession:
     """Raise every system's draw to `size`, add `systems`, or both.
 
     A new system is drawn as the others were, and `options` add to the session's own for reading
@@ -68,11 +68,11 @@ def extend_event_session(
         from adjudica.tasks.events.scores.planning import budget_for_margin  # It imports SciPy.
 
         budgets = {name: budget_for_margin(study, name, size.each_way) for name in old.systems}
-        size = Size(None, max(budgets.values()), 1)
+        size = DrawSize(None, max(budgets.values()), 1)
     styled = _styled(old, display)
     key = _planned(styled, size, options)
     with loading(
-        systems, options, key.settings.conditions, progress, cast(Events, session.kind)
+        systems, options, key.settings.conditions, progress, cast(EventKind, session.kind)
     ) as loaded:
         progress("Drawing", None)
         populations = count_populations(loaded)
@@ -91,7 +91,7 @@ def extend_event_session(
         sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
         warnings = warnings_for(loaded, session) + ([_FROZEN] if styled != old else [])
         warnings += _unhidden(study, session, added)
-    return Made(session, Report("", {}, sections), warnings)
+    return CreatedSession(session, Report("", {}, sections), warnings)
 
 
 def _additions(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
@@ -133,7 +133,7 @@ def _unhidden(before: Study, session: Session, added: Sequence[str]) -> list[str
 
 def extendable_key(session: Session) -> EventKey:
     session.require_owner()
-    if not isinstance(session.kind, Events):
+    if not isinstance(session.kind, EventKind):
         raise SessionError(
             "only a session made by `adjudica new events` can be extended.", path=session.path
         )
@@ -154,15 +154,17 @@ def _styled(key: EventKey, display: Display) -> EventKey:
     return replace(key, settings=settings, actor_names=names)
 
 
-def _planned(key: EventKey, size: Size | None, options: EventOptions) -> EventKey:
+def _planned(key: EventKey, size: DrawSize | None, options: EventOptions) -> EventKey:
     plan = [*key.plan, *([size] if size else [])]
     changes = asdict(plan[-1]) | asdict(options.settings()) | {"top_ups": len(plan) - 1}
     return replace(key, plan=plan, settings=replace(key.settings, **changes))
 
 
-def _sizes(old: EventKey, key: EventKey, populations: Counts, budgets: Mapping[str, int]) -> Counts:
+def _sizes(
+    old: EventKey, key: EventKey, populations: StratumCounts, budgets: Mapping[str, int]
+) -> StratumCounts:
     """An old system takes one more step from where it is. A new one takes every step so far."""
-    sizes: Counts = {}
+    sizes: StratumCounts = {}
     for name, counts in populations.items():
         sizes[name] = old.systems[name].sizes if name in old.systems else {}
         for step in key.plan[len(old.plan) :] if name in old.systems else key.plan:
@@ -171,7 +173,7 @@ def _sizes(old: EventKey, key: EventKey, populations: Counts, budgets: Mapping[s
     return sizes
 
 
-def _check_contains_old(key: EventKey, now: Mapping[str, System]) -> None:
+def _check_contains_old(key: EventKey, now: Mapping[str, SystemDraw]) -> None:
     for name, old in key.systems.items():
         if now[name].populations != old.populations or not old.items <= now[name].items:
             raise InputError(

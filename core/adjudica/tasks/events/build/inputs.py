@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError
 from adjudica.base.inputs import Input
 from adjudica.base.progress import Progress
-from adjudica.pool.options import EventOptions, Reading, Systems
+from adjudica.pool.options import EventOptions, ReadSettings, Systems
 from adjudica.session.batches import Batch
 from adjudica.session.folder import Session
 from adjudica.tasks.events.key import EventKey
@@ -49,7 +49,11 @@ def join_inputs(
     stored = EventOptions(
         documents=next(iter(paths["documents", "documents"]), None),
         ontology=next(iter(paths["ontology", "ontology"]), None),
-        **{k: v for k, v in to_builtins(key.settings).items() if k in Reading.__struct_fields__},
+        **{
+            k: v
+            for k, v in to_builtins(key.settings).items()
+            if k in ReadSettings.__struct_fields__
+        },
     )
     options = stored.extended(options, [name for name in given if name not in key.systems])
     _check_present(systems, options)

@@ -21,7 +21,7 @@ OFFSETS_NEEDED = 0.95
 """The share of its actors that every system must give offsets for, or nobody's are used."""
 
 
-class _Style(NamedTuple):
+class _ItemStyle(NamedTuple):
     plain_text: bool
     names: ActorNames
     by_offsets: bool
@@ -43,7 +43,7 @@ def build_items(
     in_order = key.settings.order == "document"
     places = _sentence_places(events, key.seed, bool(documents)) if in_order else {}
     names = ActorNames(key.actor_names, key.settings.spell_actors)
-    style = _Style(key.settings.plain_text, names, _all_give_offsets(events))
+    style = _ItemStyle(key.settings.plain_text, names, _all_give_offsets(events))
     items = []
     for identity, variants in same.items():
         each = min(variants, key=_plainest)
@@ -88,7 +88,7 @@ def _all_give_offsets(events: Sequence[PooledEvent]) -> bool:
     return all(given[system] >= OFFSETS_NEEDED * count for system, count in total.items())
 
 
-def _question(each: PooledEvent, passage: Passage, style: _Style) -> tuple[str, Claim]:
+def _question(each: PooledEvent, passage: Passage, style: _ItemStyle) -> tuple[str, Claim]:
     before, text, after = (
         plain_sentence(part) if style.plain_text else " ".join(part.split()) for part in passage
     )

@@ -7,7 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from adjudica.base.cores import mapped
+from adjudica.base.cores import parallel_map
 from adjudica.base.keyed import item_id, keyed
 from adjudica.language.passages import located, moved, with_spans
 from adjudica.language.search import Searchable
@@ -33,8 +33,8 @@ def build_role_items(drawn: Drawn, pool: RolePool, key: EventKey) -> list[Item[R
     for each in drawn.events:
         same[item_id(key.seed, each.fingerprint)].append(each)
     strata = {name: index for index, name in enumerate(pool.ontology.strata)}
-    look, by_offsets = _Look(pool, key), _all_give_offsets(drawn.events)
-    contexts = cache(lambda name: _Context(drawn.texts[name], pool.documents.get(name)))
+    look, by_offsets = _CommonSpelling(pool, key), _all_give_offsets(drawn.events)
+    contexts = cache(lambda name: _DocumentTexts(drawn.texts[name], pool.documents.get(name)))
 
     def item(name: str) -> Item[RoleClaim]:
         each = min(same[name], key=_plainest) if same[name][1:] else same[name][0]
@@ -46,7 +46,7 @@ def build_role_items(drawn: Drawn, pool: RolePool, key: EventKey) -> list[Item[R
         order = strata[each.stratum], *place, keyed(key.seed, "order", name)
         return Item(name, each.stratum, each.stratum, order, each.doc_id, text, claim)
 
-    return mapped(item, list(same), least=5_000)
+    return parallel_map(item, list(same), least=5_000)
 
 
 def whole_documents(drawn: Drawn, pool: RolePool) -> dict[str, str]:
@@ -67,7 +67,7 @@ def _holds(text: str, files: Sequence[Sequence[Document]]) -> bool:
     return all(letters(part.text) in whole for parts in files for part in parts)
 
 
-class _Context:
+class _DocumentTexts:
     """Every text of one document. A passage is shown from the first that holds it."""
 
     def __init__(self, files: Sequence[Sequence[Document]], given: Document | None) -> None:
@@ -88,7 +88,7 @@ class _Context:
         return Passage("", quoted, ""), (0, 0)
 
 
-class _Look:
+class _CommonSpelling:
     """One spelling for each type, role and value, since a system's own would give it away."""
 
     def __init__(self, pool: RolePool, key: EventKey) -> None:

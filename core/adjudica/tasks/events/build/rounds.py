@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from adjudica.session.arrival import left_for_later
 from adjudica.session.items import Item
 from adjudica.session.study import Study
-from adjudica.tasks.events.key import System
+from adjudica.tasks.events.key import SystemDraw
 
 _USUAL, _LEAST = 5, 4
 """Items that a stratum has in one round."""
 
 
-def in_rounds(items: Iterable[Item], systems: Mapping[str, System]) -> list[Item]:
+def in_rounds(items: Iterable[Item], systems: Mapping[str, SystemDraw]) -> list[Item]:
     """A stratum's turn grows with its weight, which narrows the overall figures soonest."""
     weights: Counter[str] = Counter()
     for system in systems.values():

@@ -6,7 +6,7 @@ from adjudica.base.text import counted
 from adjudica.reports.blocks import Cell, Section, Table
 from adjudica.session.folder import Session
 from adjudica.tasks.events.key import EventKey
-from adjudica.tasks.events.kind import RoleEvents
+from adjudica.tasks.events.kind import RoleEventKind
 
 
 def drawn_section(session: Session) -> Section:
@@ -28,7 +28,7 @@ def drawn_section(session: Session) -> Section:
     note = (
         f"An event drawn for several systems is one item, which saves {counted(saved, 'verdict')}."
     )
-    columns = ["Type" if isinstance(session.kind, RoleEvents) else "Code", *systems, "Items"]
+    columns = ["Type" if isinstance(session.kind, RoleEventKind) else "Code", *systems, "Items"]
     return Section("Drawn", [Table("", columns, rows, note if saved else "")])
 
 

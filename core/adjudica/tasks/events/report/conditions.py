@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
-from adjudica.reports.blocks import Block, Cell, Shown, Table
+from adjudica.reports.blocks import Block, Cell, EstimateCell, Table
 from adjudica.tasks.events.report.layout import in_pairs, p_value, pair_name
-from adjudica.tasks.events.scores.conditions import Share
-from adjudica.tasks.events.scores.study import Scores
+from adjudica.tasks.events.scores.conditions import ConditionPrecision
+from adjudica.tasks.events.scores.study import StudyScores
 
 
-def conditions(scores: Scores, noun: str) -> Iterator[Block]:
+def conditions(scores: StudyScores, noun: str) -> Iterator[Block]:
     found, tests = scores.conditions, scores.condition_tests
     if found is UNSET or tests is UNSET:
         return
     rows: list[list[Cell]] = [
-        [name, _exact(each.correct), each.total, Shown(each.precision)]
+        [name, _exact(each.correct), each.total, EstimateCell(each.precision)]
         for name, each in found.items()
     ]
     columns = ["Condition", "Correct", "Total", "Precision"]
@@ -24,7 +24,7 @@ def conditions(scores: Scores, noun: str) -> Iterator[Block]:
         note += f" Not all are judged, so precision weights each {noun} by its number of events."
     yield Table("Precision by condition", columns, rows, note)
     rows = [
-        [name, Shown(each.loss), p_value(each.loss_p)]
+        [name, EstimateCell(each.loss), p_value(each.loss_p)]
         for name, each in found.items()
         if each.loss is not UNSET and each.loss_p is not UNSET
     ]
@@ -32,7 +32,7 @@ def conditions(scores: Scores, noun: str) -> Iterator[Block]:
         title = f"Correct events lost against {next(iter(found))}"
         yield Table(title, ["Condition", "Lost", "p"], rows)
     rows = [
-        [pair_name(t.conditions), Shown(t.difference), p_value(t.p), p_value(t.p_holm)]
+        [pair_name(t.conditions), EstimateCell(t.difference), p_value(t.p), p_value(t.p_holm)]
         for t in tests
     ]
     if rows:
@@ -44,9 +44,9 @@ def conditions(scores: Scores, noun: str) -> Iterator[Block]:
         yield Table(f"Correct of total by {noun}: {', '.join(names)}", columns, rows)
 
 
-def _cells(share: Share) -> list[Cell]:
+def _cells(share: ConditionPrecision) -> list[Cell]:
     fraction = f"{_exact(share.correct)}/{share.total:,}"
-    return [fraction, Shown(share.precision) if share.total else ""]
+    return [fraction, EstimateCell(share.precision) if share.total else ""]
 
 
 def _exact(credit: float) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import UnsetType
 
-from adjudica.reports.blocks import Block, Cell, Paragraph, Section, Shown, Table
+from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, Section, Table
 from adjudica.reports.cells import number
 from adjudica.reports.opening import stated
-from adjudica.tasks.events.scores.corrected import Corrected, Correction
+from adjudica.tasks.events.scores.corrected import CorrectedPrecision, CorrectedScores
 
 TITLE = "Precision against gold, corrected"
 _METHOD = (
@@ -19,12 +19,12 @@ _METHOD = (
 )
 
 
-def corrected_section(found: Corrected | UnsetType) -> Section:
+def corrected_section(found: CorrectedScores | UnsetType) -> Section:
     """It has no blocks unless `score events` made the session."""
     return Section(TITLE, [] if isinstance(found, UnsetType) else list(_blocks(found)))
 
 
-def changes(found: Corrected) -> list[str]:
+def changes(found: CorrectedScores) -> list[str]:
     """A sentence for each measure that has been corrected."""
     sentences = []
     for measure, own in _measures(found).items():
@@ -36,13 +36,13 @@ def changes(found: Corrected) -> list[str]:
     return sentences
 
 
-def _measures(found: Corrected) -> dict[str, dict[str, Correction]]:
+def _measures(found: CorrectedScores) -> dict[str, dict[str, CorrectedPrecision]]:
     arguments = {name: own.argument for name, own in found.systems.items()}
     has_arguments = any(each.uncorrected.n for each in arguments.values())
     return {found.measure: found.heads} | ({"argument": arguments} if has_arguments else {})
 
 
-def _blocks(found: Corrected) -> Iterator[Block]:
+def _blocks(found: CorrectedScores) -> Iterator[Block]:
     systems, measures = found.systems, _measures(found)
     if waiting := [name for name, own in systems.items() if own.provisional]:
         yield Paragraph(f"Judging is not done for {', '.join(waiting)}.", warning=True)
@@ -52,16 +52,21 @@ def _blocks(found: Corrected) -> Iterator[Block]:
     yield Paragraph(_METHOD.format(head="trigger" if found.measure == "trigger" else "type"))
 
 
-def _change(name: str, each: Correction, provisional: bool) -> str | None:
+def _change(name: str, each: CorrectedPrecision, provisional: bool) -> str | None:
     if (before := each.uncorrected.value) is None or each.corrected.low is None:
         return None
     so_far = " so far" if provisional else ""
     return f"{name} {number(before)} against gold, {stated(each.corrected)} corrected{so_far}"
 
 
-def _table(title: str, found: Mapping[str, Correction]) -> Table:
+def _table(title: str, found: Mapping[str, CorrectedPrecision]) -> Table:
     rows: list[list[Cell]] = [
-        [name, Shown(c.uncorrected), Shown(c.corrected), f"{c.judged:,} of {c.unmatched:,}"]
+        [
+            name,
+            EstimateCell(c.uncorrected),
+            EstimateCell(c.corrected),
+            f"{c.judged:,} of {c.unmatched:,}",
+        ]
         for name, c in found.items()
     ]
     notes = []

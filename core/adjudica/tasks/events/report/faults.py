@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from adjudica.reports.blocks import Block, Cell, Paragraph, Shown, Table
-from adjudica.tasks.events.kind import Events
-from adjudica.tasks.events.report.layout import Systems
-from adjudica.tasks.events.scores.faults import Example
+from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, Table
+from adjudica.tasks.events.kind import EventKind
+from adjudica.tasks.events.report.layout import ScoresBySystem
+from adjudica.tasks.events.scores.faults import ErrorExample
 
 _NOTES_SHOWN, _LONGEST = 10, 400
 
 
-def sources(systems: Systems, kind: Events) -> Iterator[Block]:
+def sources(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
     for name, system in systems.items():
         rows: list[list[Cell]] = [
-            [kind.title(each.code), each.fault, Shown(each.events, "count")]
+            [kind.title(each.code), each.fault, EstimateCell(each.events, "count")]
             for each in system.error_sources
         ]
         columns = [kind.group_noun.capitalize(), "Fault", "Estimated events"]
@@ -23,7 +23,7 @@ def sources(systems: Systems, kind: Events) -> Iterator[Block]:
             yield Table(f"Largest sources of error: {name}", columns, rows, note)
 
 
-def examples(systems: Systems, kind: Events) -> Iterator[Block]:
+def examples(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
     for name, system in systems.items():
         for each in system.error_sources:
             yield from _listed(f"{name}, {kind.title(each.code)}, {each.fault}", each.examples)
@@ -33,7 +33,9 @@ def examples(systems: Systems, kind: Events) -> Iterator[Block]:
         yield from _listed(f"{name}, other items with a note{some}", noted[:_NOTES_SHOWN], True)
 
 
-def _listed(title: str, found: Sequence[Example], with_verdict: bool = False) -> Iterator[Block]:
+def _listed(
+    title: str, found: Sequence[ErrorExample], with_verdict: bool = False
+) -> Iterator[Block]:
     lines = [f"{title}:"]
     for each in found:
         lines += [f"“{shorten(each.text, _LONGEST, placeholder=' …')}”"]

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from adjudica.reports.blocks import Cell, Shown, Table
-from adjudica.tasks.events.kind import Events
+from adjudica.reports.blocks import Cell, EstimateCell, Table
+from adjudica.tasks.events.kind import EventKind
 from adjudica.tasks.events.scores.estimates import CodeScores, SystemScores
 
-Systems = Mapping[str, SystemScores]
+ScoresBySystem = Mapping[str, SystemScores]
 
 
-def have_same_strata(systems: Systems) -> bool:
+def have_same_strata(systems: ScoresBySystem) -> bool:
     return len({frozenset(system.strata) for system in systems.values()}) == 1
 
 
@@ -21,9 +21,9 @@ def in_pairs(names: Iterable[str]) -> list[list[str]]:
 
 def by_stratum(
     title: str,
-    cell: Callable[[SystemScores | CodeScores], Shown],
-    systems: Systems,
-    kind: Events,
+    cell: Callable[[SystemScores | CodeScores], EstimateCell],
+    systems: ScoresBySystem,
+    kind: EventKind,
     overall: str = "All",
 ) -> Iterator[Table]:
     """Set one figure of every stratum side by side for the systems, with the overall one last."""

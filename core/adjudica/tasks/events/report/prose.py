@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Block, Paragraph
-from adjudica.tasks.events.key import Settings
-from adjudica.tasks.events.kind import Events, RoleEvents
-from adjudica.tasks.events.report.layout import Systems
+from adjudica.tasks.events.key import EventSettings
+from adjudica.tasks.events.kind import EventKind, RoleEventKind
+from adjudica.tasks.events.report.layout import ScoresBySystem
 
 _SCORING = (
     "An item's credit is the mean of its verdicts. A {0}'s precision is its credit over its "
@@ -48,20 +48,20 @@ _ROLE_SCORING = (
 )
 
 
-def methods(systems: Systems, settings: Settings, kind: Events) -> Iterator[Block]:
+def methods(systems: ScoresBySystem, settings: EventSettings, kind: EventKind) -> Iterator[Block]:
     yield Paragraph(" ".join(_drawing(systems, settings, kind.group_noun)))
     yield Paragraph(" ".join(_judging(settings, kind)))
     yield Paragraph(" ".join(_scoring(kind, systems, settings)).format(kind.group_noun))
 
 
-def _scoring(kind: Events, systems: Systems, settings: Settings) -> Iterator[str]:
+def _scoring(kind: EventKind, systems: ScoresBySystem, settings: EventSettings) -> Iterator[str]:
     compared, provisional = len(systems) > 1, any(each.provisional for each in systems.values())
     yield _SCORING
     if provisional:
         yield _UNFINISHED
     if any(each.judgments_saved is not None for each in systems.values()):
         yield _ASSISTED
-    if has_roles := isinstance(kind, RoleEvents):
+    if has_roles := isinstance(kind, RoleEventKind):
         yield _ROLE_SCORING
     if compared:
         yield _TESTING
@@ -71,7 +71,7 @@ def _scoring(kind: Events, systems: Systems, settings: Settings) -> Iterator[str
         yield "It runs apart for each of the three precisions, and again over the pair's roles."
 
 
-def _drawing(systems: Systems, settings: Settings, stratum: str) -> Iterator[str]:
+def _drawing(systems: ScoresBySystem, settings: EventSettings, stratum: str) -> Iterator[str]:
     noun = "condition" if settings.conditions else "system"
     if subset := settings.subset:
         yield f"The study covers only {subset}."
@@ -89,7 +89,7 @@ def _drawing(systems: Systems, settings: Settings, stratum: str) -> Iterator[str
         )
 
 
-def _design(systems: Systems, noun: str, stratum: str) -> str:
+def _design(systems: ScoresBySystem, noun: str, stratum: str) -> str:
     """Read from the draws themselves, which top-ups may have taken past the first settings."""
     codes = [code for system in systems.values() for code in system.codes.values()]
     partial = {code.sampled for code in codes if code.sampled < code.population}
@@ -104,14 +104,14 @@ def _design(systems: Systems, noun: str, stratum: str) -> str:
     )
 
 
-def _judging(settings: Settings, kind: Events) -> Iterator[str]:
+def _judging(settings: EventSettings, kind: EventKind) -> Iterator[str]:
     ontology = kind.ontology
     order = "by document and sentence" if settings.order == "document" else "shuffled"
     turns = " in small rounds" if settings.order == "rounds" else ""
     yield f"Items came one {kind.group_noun} at a time{turns}, {order}."
     if settings.conditions:
         yield "The events of every condition were judged in the original text."
-    if isinstance(kind, RoleEvents):
+    if isinstance(kind, RoleEventKind):
         yield _ROLE_JUDGING
         return
     yield (

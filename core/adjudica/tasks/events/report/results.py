@@ -7,10 +7,10 @@ from msgspec.structs import asdict
 
 from adjudica.reports.blocks import Block, Paragraph, Report, Section
 from adjudica.session.folder import Session
-from adjudica.session.results import Results, Row
+from adjudica.session.results import ExportRow, Results
 from adjudica.session.study import Study
 from adjudica.tasks.events.key import EventKey
-from adjudica.tasks.events.kind import Claim, Events, RoleEvents, Verdict
+from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
 from adjudica.tasks.events.report import faults, roles, tables
 from adjudica.tasks.events.report.conditions import conditions
 from adjudica.tasks.events.report.corrected import corrected_section
@@ -18,13 +18,13 @@ from adjudica.tasks.events.report.finding import finding
 from adjudica.tasks.events.report.prose import methods
 from adjudica.tasks.events.report.standing import on_judges, ranking_line, unfinished
 from adjudica.tasks.events.scores.corrected import corrected_scores
-from adjudica.tasks.events.scores.study import Scores, headlines, scores
+from adjudica.tasks.events.scores.study import StudyScores, headlines, scores
 
 
 def score(study: Study[Claim, Verdict]) -> Report:
-    found, kind = scores(study), cast(Events, study.session.kind)
+    found, kind = scores(study), cast(EventKind, study.session.kind)
     settings, corrected = study.session.key_as(EventKey).settings, corrected_scores(study)
-    has_roles, systems = isinstance(kind, RoleEvents), found.systems
+    has_roles, systems = isinstance(kind, RoleEventKind), found.systems
     own = roles.sections(found, kind) if has_roles else _coded(found, kind)
     waiting = (
         Paragraph(text, True) for text in unfinished(systems, kind.group_noun, settings.order)
@@ -52,7 +52,7 @@ def score(study: Study[Claim, Verdict]) -> Report:
     )
 
 
-def _coded(found: Scores, kind: Events) -> dict[str, Iterable[Block]]:
+def _coded(found: StudyScores, kind: EventKind) -> dict[str, Iterable[Block]]:
     return {
         "Precision": tables.precision(found.systems, kind),
         "Conditions": conditions(found, kind.group_noun),
@@ -63,7 +63,7 @@ def _coded(found: Scores, kind: Events) -> dict[str, Iterable[Block]]:
     }
 
 
-def _whose(session: Session) -> dict[str, Row]:
+def _whose(session: Session) -> dict[str, ExportRow]:
     key = session.key_as(EventKey)
     systems: dict[str, list[str]] = {item: [] for item in session.items}
     for name, system in key.systems.items():

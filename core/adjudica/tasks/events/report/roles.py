@@ -5,21 +5,27 @@ from itertools import groupby
 
 from msgspec.structs import asdict
 
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Cell, IntervalPlot, Shown, Table
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import Block, Cell, EstimateCell, IntervalPlot, Table
 from adjudica.reports.cells import number
 from adjudica.session.oversight.judges import agreements_table
-from adjudica.tasks.events.kind import Events
+from adjudica.tasks.events.kind import EventKind
 from adjudica.tasks.events.report import tables
 from adjudica.tasks.events.report.conditions import conditions
-from adjudica.tasks.events.report.layout import Systems, by_stratum, in_pairs, p_value, pair_name
-from adjudica.tasks.events.scores.comparisons import Comparison, Overall
-from adjudica.tasks.events.scores.study import Scores
+from adjudica.tasks.events.report.layout import (
+    ScoresBySystem,
+    by_stratum,
+    in_pairs,
+    p_value,
+    pair_name,
+)
+from adjudica.tasks.events.scores.comparisons import OverallComparison, StratumComparison
+from adjudica.tasks.events.scores.study import StudyScores
 
-_NOT_GIVEN = Figure.undefined("the system's draw has no argument in this role")
+_NOT_GIVEN = Estimate.undefined("the system's draw has no argument in this role")
 
 
-def sections(scores: Scores, kind: Events) -> dict[str, Iterable[Block]]:
+def sections(scores: StudyScores, kind: EventKind) -> dict[str, Iterable[Block]]:
     systems = scores.systems
     # With one stratum, a table by type would only repeat the overall figure.
     several = any(len(system.codes) > 1 for system in systems.values())
@@ -34,7 +40,7 @@ def sections(scores: Scores, kind: Events) -> dict[str, Iterable[Block]]:
     }
 
 
-def cautions(scores: Scores) -> list[str]:
+def cautions(scores: StudyScores) -> list[str]:
     """One for all pairs, so that many systems do not bury the figures."""
     if not scores.argument_imbalances:
         return []
@@ -48,7 +54,7 @@ def cautions(scores: Scores) -> list[str]:
     ]
 
 
-def _precision(systems: Systems, kind: Events) -> Iterator[Block]:
+def _precision(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
     measures = {
         name: {
             "Whole event": s.precision,
@@ -58,7 +64,7 @@ def _precision(systems: Systems, kind: Events) -> Iterator[Block]:
         for name, s in systems.items()
     }
     rows: list[list[Cell]] = [
-        [name, f"{s.judged:,} of {s.sampled:,}", *map(Shown, measures[name].values())]
+        [name, f"{s.judged:,} of {s.sampled:,}", *map(EstimateCell, measures[name].values())]
         for name, s in systems.items()
     ]
     note = (
@@ -72,42 +78,47 @@ def _precision(systems: Systems, kind: Events) -> Iterator[Block]:
         [
             name,
             s.population,
-            Shown(s.arguments_per_event, "decimal"),
-            Shown(s.estimated_correct_arguments, "count"),
+            EstimateCell(s.arguments_per_event, "decimal"),
+            EstimateCell(s.estimated_correct_arguments, "count"),
         ]
         for name, s in systems.items()
     ]
     columns = ["System", "Events", "Arguments an event", "Estimated correct arguments"]
     yield Table("How much each system says", columns, rows)
     yield IntervalPlot("Precision with 95% intervals", measures)
-    rows = [[name, Shown(s.macro_precision), Shown(s.garbled_rate)] for name, s in systems.items()]
+    rows = [
+        [name, EstimateCell(s.macro_precision), EstimateCell(s.garbled_rate)]
+        for name, s in systems.items()
+    ]
     note = "Macro precision is of whole events, and weights all types alike."
     yield Table(
         "Macro precision and garbled text", ["System", "Macro precision", "Garbled"], rows, note
     )
 
 
-def _types(systems: Systems, kind: Events) -> Iterator[Block]:
+def _types(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
     title = "{} precision by type".format
-    yield from by_stratum(title("Whole-event"), lambda s: Shown(s.precision), systems, kind)
-    yield from by_stratum(title("Event"), lambda s: Shown(s.event_precision), systems, kind)
-    yield from by_stratum(title("Argument"), lambda s: Shown(s.argument_precision), systems, kind)
+    yield from by_stratum(title("Whole-event"), lambda s: EstimateCell(s.precision), systems, kind)
+    yield from by_stratum(title("Event"), lambda s: EstimateCell(s.event_precision), systems, kind)
+    yield from by_stratum(
+        title("Argument"), lambda s: EstimateCell(s.argument_precision), systems, kind
+    )
     yield tables.plot("Whole-event precision with 95% intervals", systems, kind)
 
 
-def _roles(systems: Systems) -> Iterator[Block]:
+def _roles(systems: ScoresBySystem) -> Iterator[Block]:
     for names in in_pairs(systems):
         shown = [systems[name] for name in names]
         rows: list[list[Cell]] = [
-            [role, *(Shown(each.roles.get(role, _NOT_GIVEN)) for each in shown)]
+            [role, *(EstimateCell(each.roles.get(role, _NOT_GIVEN)) for each in shown)]
             for role in dict.fromkeys(role for each in shown for role in each.roles)
         ]
         if rows:
-            rows.append(["All", *(Shown(each.argument_precision) for each in shown)])
+            rows.append(["All", *(EstimateCell(each.argument_precision) for each in shown)])
             yield Table("Argument precision by role", ["Role", *names], rows)
 
 
-def _comparisons(scores: Scores, kind: Events, by_type: bool) -> Iterator[Block]:
+def _comparisons(scores: StudyScores, kind: EventKind, by_type: bool) -> Iterator[Block]:
     measures = {
         "Whole-event": scores.comparisons,
         "Event": scores.event_comparisons,
@@ -116,7 +127,7 @@ def _comparisons(scores: Scores, kind: Events, by_type: bool) -> Iterator[Block]
     yield from _overall(measures)
     for names, tests in groupby(scores.role_comparisons, key=lambda test: test.systems):
         rows: list[list[Cell]] = [
-            [t.role, Shown(t.difference), p_value(t.p), p_value(t.p_holm)] for t in tests
+            [t.role, EstimateCell(t.difference), p_value(t.p), p_value(t.p_holm)] for t in tests
         ]
         columns = ["Role", "Difference", "p", "p (Holm)"]
         yield Table(f"Argument precision by role of {pair_name(names)}", columns, rows)
@@ -124,11 +135,13 @@ def _comparisons(scores: Scores, kind: Events, by_type: bool) -> Iterator[Block]
         yield from tables.comparisons(found, kind, f"{measure} precision")
 
 
-def _overall(measures: Mapping[str, Sequence[Comparison]]) -> Iterator[Block]:
-    overall = ([t for t in tests if isinstance(t, Overall)] for tests in measures.values())
+def _overall(measures: Mapping[str, Sequence[StratumComparison]]) -> Iterator[Block]:
+    overall = (
+        [t for t in tests if isinstance(t, OverallComparison)] for tests in measures.values()
+    )
     for tests in zip(*overall, strict=True):
         rows: list[list[Cell]] = [
-            [measure, Shown(test.difference), p_value(test.p)]
+            [measure, EstimateCell(test.difference), p_value(test.p)]
             for measure, test in zip(measures, tests, strict=True)
         ]
         title = f"Overall precision of {pair_name(tests[0].systems)}"
@@ -136,7 +149,7 @@ def _overall(measures: Mapping[str, Sequence[Comparison]]) -> Iterator[Block]:
         yield Table(title, ["Precision", "Difference", "p"], rows, note)
 
 
-def _agreement(scores: Scores) -> Iterator[Block]:
+def _agreement(scores: StudyScores) -> Iterator[Block]:
     if scores.event_agreement.percent.n:
         columns = {
             "The event is real": asdict(scores.event_agreement),

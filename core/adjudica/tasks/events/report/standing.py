@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from adjudica.base.errors import listing
 from adjudica.reports.opening import points
 from adjudica.tasks.events.key import Order
-from adjudica.tasks.events.report.layout import Systems
-from adjudica.tasks.events.scores.comparisons import Overall
+from adjudica.tasks.events.report.layout import ScoresBySystem
+from adjudica.tasks.events.scores.comparisons import OverallComparison
 from adjudica.tasks.events.scores.confounds import Confound
 from adjudica.tasks.events.scores.ranking import Ranking
-from adjudica.tasks.events.scores.study import Scores
+from adjudica.tasks.events.scores.study import StudyScores
 
 _OBSTACLES = {
     "no verdicts": "too few verdicts to tell how many more it needs",
@@ -39,7 +39,7 @@ def _roughly(count: int) -> int:
     return int(float(f"{count:.2g}"))
 
 
-def foremost(scores: Scores, noun: str) -> str:
+def foremost(scores: StudyScores, noun: str) -> str:
     """The caution that matters most, if one of these does."""
     systems = scores.systems.values()
     for each in scores.judge_confounds:
@@ -56,7 +56,7 @@ def foremost(scores: Scores, noun: str) -> str:
     return " ".join([*said, ranking_line(scores.ranking)]).strip()
 
 
-def unfinished(systems: Systems, noun: str, order: Order) -> Iterator[str]:
+def unfinished(systems: ScoresBySystem, noun: str, order: Order) -> Iterator[str]:
     for name, system in systems.items():
         lacking = [c for c, s in system.codes.items() if s.population and not s.precision.n]
         without = f" {noun.capitalize()}s without a precision: {listing(lacking, 6)}." * bool(
@@ -85,10 +85,10 @@ def _at_least(share: float) -> str:
     return "all" if share > 1 - 1e-12 else f"{min(int(share * 1000 + 1e-9), 999) / 10:g}%"
 
 
-def on_judges(scores: Scores) -> Iterator[str]:
+def on_judges(scores: StudyScores) -> Iterator[str]:
     yield from map(_confounded, scores.judge_confounds)
     for test in scores.comparisons:
-        if isinstance(test, Overall) and abs(test.judging_shift or 0) >= 0.005:
+        if isinstance(test, OverallComparison) and abs(test.judging_shift or 0) >= 0.005:
             first, second = test.systems
             gainer = first if (test.judging_shift or 0) > 0 else second
             gained = points(abs(test.judging_shift or 0))

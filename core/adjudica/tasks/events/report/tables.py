@@ -6,40 +6,47 @@ from typing import cast
 
 from msgspec import UNSET
 
-from adjudica.reports.blocks import Block, Cell, IntervalPlot, Shown, Table
+from adjudica.reports.blocks import Block, Cell, EstimateCell, IntervalPlot, Table
 from adjudica.reports.cells import cell_text
 from adjudica.reports.opening import p_stated
-from adjudica.tasks.events.kind import Events
+from adjudica.tasks.events.kind import EventKind
 from adjudica.tasks.events.report.layout import (
-    Systems,
+    ScoresBySystem,
     by_stratum,
     have_same_strata,
     in_pairs,
     p_value,
     pair_name,
 )
-from adjudica.tasks.events.scores.comparisons import NOT_AT_RANDOM, Comparison, Overall, Yield
-from adjudica.tasks.events.scores.details import Confusion, SubcodeAgreement
+from adjudica.tasks.events.scores.comparisons import (
+    NOT_AT_RANDOM,
+    OverallComparison,
+    RelativeYield,
+    StratumComparison,
+)
+from adjudica.tasks.events.scores.details import SubcodeAgreement, SubcodeConfusion
 from adjudica.tasks.events.scores.planning import MARGINS, Need
-from adjudica.tasks.events.scores.study import Scores
+from adjudica.tasks.events.scores.study import StudyScores
 
 CONFUSIONS_SHOWN = 10
 
 
-def precision(systems: Systems, kind: Events) -> Iterator[Block]:
+def precision(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
     rows: list[list[Cell]] = []
     for name, s in systems.items():
         judged = f"{s.judged:,} of {s.sampled:,}"
-        rows.append([name, s.population, judged, Shown(s.precision), Shown(s.macro_precision)])
+        rows.append(
+            [name, s.population, judged, EstimateCell(s.precision), EstimateCell(s.macro_precision)]
+        )
     columns = ["System", "Events", "Judged", "Precision", "Macro precision"]
     note = "Precision weights each code by its number of events. Macro precision weights all alike."
     yield Table("Overall precision", columns, rows, note + unlike_strata(systems, kind))
     yield from assisted(systems)
     yield plot("Precision by code, with 95% intervals", systems, kind)
-    yield from by_stratum("Precision by code", lambda s: Shown(s.precision), systems, kind)
+    yield from by_stratum("Precision by code", lambda s: EstimateCell(s.precision), systems, kind)
 
 
-def unlike_strata(systems: Systems, kind: Events) -> str:
+def unlike_strata(systems: ScoresBySystem, kind: EventKind) -> str:
     """To end the note under figures that stand side by side, but are of different things."""
     if have_same_strata(systems):
         return ""
@@ -47,7 +54,7 @@ def unlike_strata(systems: Systems, kind: Events) -> str:
     return f" The systems have different {kind.group_noun}s ({counts}), so these do not compare."
 
 
-def plot(title: str, systems: Systems, kind: Events) -> IntervalPlot:
+def plot(title: str, systems: ScoresBySystem, kind: EventKind) -> IntervalPlot:
     series = {
         name: {kind.title(code): s.codes[code].precision for code in s.strata}
         for name, s in systems.items()
@@ -55,9 +62,9 @@ def plot(title: str, systems: Systems, kind: Events) -> IntervalPlot:
     return IntervalPlot(title, series)
 
 
-def assisted(systems: Systems) -> Iterator[Block]:
+def assisted(systems: ScoresBySystem) -> Iterator[Block]:
     rows: list[list[Cell]] = [
-        [name, Shown(s.precision), Shown(s.assisted_precision), s.judgments_saved]
+        [name, EstimateCell(s.precision), EstimateCell(s.assisted_precision), s.judgments_saved]
         for name, s in systems.items()
         if s.judgments_saved is not None
     ]
@@ -67,11 +74,13 @@ def assisted(systems: Systems) -> Iterator[Block]:
         yield Table("Precision with the help of the events' scores", columns, rows, note)
 
 
-def correct_events(scores: Scores, kind: Events) -> Iterator[Block]:
+def correct_events(scores: StudyScores, kind: EventKind) -> Iterator[Block]:
     title, systems = "Estimated correct events", scores.systems
-    yield from by_stratum(title, lambda s: Shown(s.estimated_correct, "count"), systems, kind)
+    yield from by_stratum(
+        title, lambda s: EstimateCell(s.estimated_correct, "count"), systems, kind
+    )
     rows: list[list[Cell]] = [
-        [pair_name(each.systems), Shown(each.ratio, "decimal"), basis(each)]
+        [pair_name(each.systems), EstimateCell(each.ratio, "decimal"), basis(each)]
         for each in scores.relative_yield
     ]
     nouns = f"{kind.group_noun}s"
@@ -81,21 +90,21 @@ def correct_events(scores: Scores, kind: Events) -> Iterator[Block]:
 
 
 def comparisons(
-    tests: Sequence[Comparison], kind: Events, of: str = "Precision"
+    tests: Sequence[StratumComparison], kind: EventKind, of: str = "Precision"
 ) -> Iterator[Block]:
     noun = kind.group_noun.capitalize()
 
-    def row(label: str, test: Comparison) -> list[Cell]:
-        return [label, Shown(test.difference), p_value(test.p), p_value(test.p_holm)]
+    def row(label: str, test: StratumComparison) -> list[Cell]:
+        return [label, EstimateCell(test.difference), p_value(test.p), p_value(test.p_holm)]
 
     for names, (overall, *strata) in groupby(tests, key=lambda test: test.systems):
         rows = [row("All", overall), *(row(kind.title(t.code), t) for t in strata)]
         columns = [noun, "Difference", "p", "p (Holm)"]
-        note = test_note(cast(Overall, overall), noun)
+        note = test_note(cast(OverallComparison, overall), noun)
         yield Table(f"{of} of {pair_name(names)}", columns, rows, note)
 
 
-def test_note(test: Overall, noun: str) -> str:
+def test_note(test: OverallComparison, noun: str) -> str:
     """What an overall test rests on, and how it may be read."""
     said = [f"{noun}s in the overall test: {basis(test)}."]
     if test.reason == NOT_AT_RANDOM:
@@ -103,7 +112,10 @@ def test_note(test: Overall, noun: str) -> str:
     if test.provisional:
         said.append("Intervals and tests hold at every look, so the study may stop on them.")
     elif test.always_valid is not UNSET:
-        gap, p = cell_text(Shown(test.always_valid.difference)), p_stated(test.always_valid.p or 0)
+        gap, p = (
+            cell_text(EstimateCell(test.always_valid.difference)),
+            p_stated(test.always_valid.p or 0),
+        )
         said.append(
             f"The draw was topped up, so what decides is the result that holds at every look: "
             f"{gap}, {p}."
@@ -111,11 +123,13 @@ def test_note(test: Overall, noun: str) -> str:
     return " ".join(said)
 
 
-def subcodes(scores: Scores, kind: Events) -> Iterator[Block]:
+def subcodes(scores: StudyScores, kind: EventKind) -> Iterator[Block]:
     title, systems = "Right subcodes among correct events", scores.systems
     if not any(system.subcode_correctness.n for system in systems.values()):
         return
-    yield from by_stratum(title, lambda s: Shown(s.subcode_correctness), systems, kind, "Average")
+    yield from by_stratum(
+        title, lambda s: EstimateCell(s.subcode_correctness), systems, kind, "Average"
+    )
     if scores.subcode_agreement.percent.n:
         yield _subcode_agreement(scores.subcode_agreement, kind)
     for name, system in systems.items():
@@ -123,7 +137,7 @@ def subcodes(scores: Scores, kind: Events) -> Iterator[Block]:
             yield _confusions(name, system.subcode_confusions, kind)
 
 
-def errors(systems: Systems) -> Iterator[Block]:
+def errors(systems: ScoresBySystem) -> Iterator[Block]:
     measures = {
         name: {f"Incorrect: wrong {reason}": f for reason, f in system.error_reasons.items()}
         | {"Actors specific enough": system.actor_specificity, "Garbled": system.garbled_rate}
@@ -135,13 +149,13 @@ def errors(systems: Systems) -> Iterator[Block]:
     )
     for names in in_pairs(systems):
         rows: list[list[Cell]] = [
-            [label, *(Shown(measures[name][label]) for name in names)]
+            [label, *(EstimateCell(measures[name][label]) for name in names)]
             for label in measures[names[0]]
         ]
         yield Table("Errors, actors and garbled text", ["Measure", *names], rows, note)
 
 
-def planning(systems: Systems, noun: str) -> Iterator[Block]:
+def planning(systems: ScoresBySystem, noun: str) -> Iterator[Block]:
     columns = ["System", *(f"±{margin:.0%}" for margin in MARGINS)]
     rows = [
         [name, *(_needed(need, system.sampled) for need in system.planning)]
@@ -174,11 +188,15 @@ def _needed(need: Need, sampled: int) -> str:
     return f"{need.more_judgments:,}" + (f" ({new:,} new)" if new else "")
 
 
-def _subcode_agreement(agreed: SubcodeAgreement, kind: Events) -> Table:
+def _subcode_agreement(agreed: SubcodeAgreement, kind: EventKind) -> Table:
     cohen = agreed.cohen_kappa.value is not None
     groups = {kind.title(code): each for code, each in agreed.codes.items()}
     rows: list[list[Cell]] = [
-        [label, Shown(a.percent), Shown(a.cohen_kappa if cohen else a.fleiss_kappa, "decimal")]
+        [
+            label,
+            EstimateCell(a.percent),
+            EstimateCell(a.cohen_kappa if cohen else a.fleiss_kappa, "decimal"),
+        ]
         for label, a in {**groups, "All": agreed}.items()
     ]
     columns = ["Code", "Agreement", "Cohen's kappa" if cohen else "Fleiss' kappa"]
@@ -186,7 +204,7 @@ def _subcode_agreement(agreed: SubcodeAgreement, kind: Events) -> Table:
     return Table("Agreement on subcodes", columns, rows, note)
 
 
-def _confusions(system: str, confusions: Sequence[Confusion], kind: Events) -> Table:
+def _confusions(system: str, confusions: Sequence[SubcodeConfusion], kind: EventKind) -> Table:
     rows: list[list[Cell]] = []
     for each in confusions[:CONFUSIONS_SHOWN]:
         codes = kind.ontology.codes[each.system_subcode], kind.ontology.codes[each.correct_subcode]
@@ -196,6 +214,6 @@ def _confusions(system: str, confusions: Sequence[Confusion], kind: Events) -> T
     return Table(f"Subcodes most often confused: {system}", columns, rows)
 
 
-def basis(result: Overall | Yield) -> str:
+def basis(result: OverallComparison | RelativeYield) -> str:
     codes = ", ".join(result.codes) or "none"
     return f"{codes} (provisional)" if result.provisional else codes

@@ -10,15 +10,15 @@ import numpy as np
 
 from adjudica.session.items import Item
 from adjudica.session.study import Study
-from adjudica.stats.amounts import Draw, Ratio
-from adjudica.stats.estimate import Estimate
-from adjudica.stats.intervals import Floats, Part, Sample, numbered
-from adjudica.tasks.events.key import EventKey, System
+from adjudica.stats.amounts import RatioSample, WeightedItems
+from adjudica.stats.estimate import StratifiedMean
+from adjudica.stats.intervals import Floats, Sample, WeightedSample, numbered
+from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import GARBLED, Claim, Verdict, is_real, numbered_arguments
-from adjudica.tasks.events.scores.tallies import Judged
+from adjudica.tasks.events.scores.tallies import JudgedItems
 
 
-class Counts(NamedTuple):
+class ArgumentCounts(NamedTuple):
     """Arguments of each judged item."""
 
     given: Floats
@@ -26,24 +26,24 @@ class Counts(NamedTuple):
     """Those given, times the share of the verdicts that find the event real."""
     right: Floats
 
-    def over(self, events: Sequence[Part]) -> Ratio:
-        return Ratio(Draw.of(events), self.right, self.tried)
+    def over(self, events: Sequence[WeightedSample]) -> RatioSample:
+        return RatioSample(WeightedItems.of(events), self.right, self.tried)
 
-    def unknown(self, events: Estimate) -> float:
+    def unknown(self, events: StratifiedMean) -> float:
         """The arguments of the events with no verdict, if they give as many as the others."""
-        draw = Draw.of(events.parts)
+        draw = WeightedItems.of(events.parts)
         return events.unknown * draw.sum(self.given) / float(draw.weights.sum())
 
-    def covered(self, events: Estimate) -> float:
+    def covered(self, events: StratifiedMean) -> float:
         """The least share of real events' arguments that the verdicts speak for."""
-        tried = Draw.of(events.parts).sum(self.tried)
+        tried = WeightedItems.of(events.parts).sum(self.tried)
         return tried / (tried + self.unknown(events))
 
 
-class Assessed:
+class ArgumentVerdicts:
     """Means over each item's deciding verdicts, garbled ones aside."""
 
-    def __init__(self, judged: Judged) -> None:
+    def __init__(self, judged: JudgedItems) -> None:
         said = [tuple(outcome.deciding) for outcome in judged.outcomes]
         # Thousands of items have the same verdicts, so each such case is worked out once.
         credits = cache(_credits)
@@ -57,19 +57,19 @@ class Assessed:
                 self._by_role[role].append((number, right))
         self.arguments = self._counts(row for rows in self._by_role.values() for row in rows)
 
-    def role(self, name: str) -> Counts:
+    def role(self, name: str) -> ArgumentCounts:
         return self._counts(self._by_role.get(name, ()))
 
-    def _counts(self, arguments: Iterable[tuple[int, float]]) -> Counts:
+    def _counts(self, arguments: Iterable[tuple[int, float]]) -> ArgumentCounts:
         items, credits = np.array(list(arguments), dtype=float).reshape(-1, 2).T
         given, right = (
             np.bincount(items.astype(np.intp), each, len(self.real)).astype(float)
             for each in (None, credits)
         )
-        return Counts(given, given * self._credit, right)
+        return ArgumentCounts(given, given * self._credit, right)
 
 
-class Given:
+class DrawnArguments:
     """The arguments of every drawn item, which take no verdict to count."""
 
     def __init__(self, study: Study[Claim, Verdict]) -> None:
@@ -88,13 +88,13 @@ class Given:
             for name, system in systems.items()
         }
 
-    def _draw(self, system: System) -> Draw:
+    def _draw(self, system: SystemDraw) -> WeightedItems:
         parts = []
         for stratum, drawn in system.draws.items():
             items = np.array([self._numbers[name] for name in drawn], dtype=np.intp)
             if sample := Sample(self.sizes[items], items, self._documents[items]):
-                parts.append(Part(system.populations[stratum], sample))
-        return Draw.of(parts)
+                parts.append(WeightedSample(system.populations[stratum], sample))
+        return WeightedItems.of(parts)
 
 
 def roles_of(item: Item[Claim]) -> list[str]:

@@ -5,29 +5,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.model.figure import Figure
-from adjudica.stats.assisted import LEAST_VERDICTS, Scored, help_of
+from adjudica.model.figure import Estimate
+from adjudica.stats.assisted import LEAST_VERDICTS, ScoredSample, help_of
 from adjudica.stats.intervals import effective_count, weighted_mean
-from adjudica.tasks.events.scores.tallies import Judged, Tallies
+from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies
 
 
 class Assistance(NamedTuple):
-    precision: Figure
+    precision: Estimate
     saved: int | None = None
     """How many more judgments the plain figure would need to be as exact."""
     explained: float = 0
 
 
-UNASSISTED = Assistance(Figure.undefined("not every event has a score"))
+UNASSISTED = Assistance(Estimate.undefined("not every event has a score"))
 
 
-def assist(judged: Judged, name: str, system: Tallies) -> Assistance:
+def assist(judged: JudgedItems, name: str, system: SystemTallies) -> Assistance:
     if judged.key.systems[name].scores is None:
         return UNASSISTED
     plain = system.precision
     count = sum(len(part.sample) for part in plain.parts)
     if count < LEAST_VERDICTS:
-        return Assistance(Figure.undefined(f"a score needs {LEAST_VERDICTS} verdicts", count))
+        return Assistance(Estimate.undefined(f"a score needs {LEAST_VERDICTS} verdicts", count))
     found = help_of(list(_parts(judged, name, system)))
     known = found.applied(weighted_mean(plain.parts), effective_count(plain.parts), count)
     value = min(1, max(0, weighted_mean(plain.filled) + found.offset))
@@ -35,7 +35,7 @@ def assist(judged: Judged, name: str, system: Tallies) -> Assistance:
     return Assistance(figure, max(0, round(count / found.variance - count)), found.explained)
 
 
-def _parts(judged: Judged, name: str, system: Tallies) -> Iterator[Scored]:
+def _parts(judged: JudgedItems, name: str, system: SystemTallies) -> Iterator[ScoredSample]:
     """A score can speak for a stratum's mean only where the verdicts speak for all of it."""
     own = judged.key.systems[name]
     assert own.scores
@@ -54,4 +54,4 @@ def _parts(judged: Judged, name: str, system: Tallies) -> Iterator[Scored]:
         for weight, sample in every.parts:
             items, weights = sample.items, np.full(len(sample), scale * weight / len(sample))
             share = min(1, len(sample) / weight)
-            yield Scored(weights, errors[items], excess[items], sample.documents, share)
+            yield ScoredSample(weights, errors[items], excess[items], sample.documents, share)

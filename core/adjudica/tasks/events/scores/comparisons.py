@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import UNSET, Struct, UnsetType
 
-from adjudica.model.figure import Figure
-from adjudica.stats.contrasts import Gap, difference, ratio
+from adjudica.model.figure import Estimate
+from adjudica.stats.contrasts import ShareDifference, difference, ratio
 from adjudica.stats.intervals import Floats
 from adjudica.stats.shift import Shifting, unshifted
 from adjudica.stats.significance import holm
-from adjudica.tasks.events.scores.tallies import Judged, Tallies, overall_precision
+from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
 
 NOT_AT_RANDOM = "the judged items are no sample of the rest"
 Name = TypeVar("Name")
@@ -20,14 +20,14 @@ _WAITING = "a system has no verdicts here"
 
 
 class AlwaysValid(Struct, frozen=True):
-    difference: Figure
+    difference: Estimate
     p: float | None
 
 
-class Comparison(Struct, frozen=True):
+class StratumComparison(Struct, frozen=True):
     systems: Sequence[str]
     code: str
-    difference: Figure
+    difference: Estimate
     p: float | None
     p_holm: float | None
     reason: str | UnsetType | None = UNSET
@@ -36,40 +36,40 @@ class Comparison(Struct, frozen=True):
     """What holds at every look. Until all is judged, so do the figures above."""
 
 
-class Overall(Comparison, frozen=True, kw_only=True):
+class OverallComparison(StratumComparison, frozen=True, kw_only=True):
     codes: Sequence[str]
     provisional: bool
-    precisions: Sequence[Figure] | UnsetType = UNSET
+    precisions: Sequence[Estimate] | UnsetType = UNSET
     """Each system's, in the strata that both have."""
     judging_shift: float | None = None
     """What was taken off the difference, as repeated items were judged differently."""
 
 
-class Yield(Struct, frozen=True):
+class RelativeYield(Struct, frozen=True):
     """The first system's correct events for each one of the second's."""
 
     systems: Sequence[str]
-    ratio: Figure
+    ratio: Estimate
     codes: Sequence[str]
     provisional: bool
 
 
-class Read(NamedTuple):
+class ReportedDifference(NamedTuple):
     """A gap, as it may be told at this moment."""
 
-    difference: Figure
+    difference: Estimate
     p: float | None
     reason: str | UnsetType | None = UNSET
     always_valid: AlwaysValid | UnsetType = UNSET
 
 
 @dataclass(frozen=True)
-class Pair:
+class SystemPair:
     """Two systems, and how their study may be read."""
 
     names: Sequence[str]
-    first: Tallies
-    second: Tallies
+    first: SystemTallies
+    second: SystemTallies
     topped_up: bool = False
     shifting: Shifting = unshifted
 
@@ -96,38 +96,46 @@ class Pair:
         return not (self.first.is_finished and self.second.is_finished)
 
     @cached_property
-    def overall(self) -> Gap | None:
+    def overall(self) -> ShareDifference | None:
         return self.gap(self.comparable) if self.begun else None
 
-    def gap(self, strata: Sequence[str]) -> Gap:
+    def gap(self, strata: Sequence[str]) -> ShareDifference:
         first, second = (side.precision.only(strata) for side in (self.first, self.second))
         return difference(first, second, self.shifting)
 
     def is_random(self, strata: Sequence[str]) -> bool:
         return all(side.strata[s].is_random for side in (self.first, self.second) for s in strata)
 
-    def read(self, gap: Gap | None, strata: Sequence[str], reason: str = _WAITING) -> Read:
+    def read(
+        self, gap: ShareDifference | None, strata: Sequence[str], reason: str = _WAITING
+    ) -> ReportedDifference:
         """`reason` says why there is no gap."""
         if gap is None:
-            return Read(Figure.undefined(reason), None, reason)
+            return ReportedDifference(Estimate.undefined(reason), None, reason)
         figure, p = gap.read(any_look=self.is_provisional)
         if not self.is_random(strata):
-            return Read(figure, None, NOT_AT_RANDOM)
+            return ReportedDifference(figure, None, NOT_AT_RANDOM)
         looked_at = self.is_provisional or self.topped_up
-        return Read(figure, p, UNSET, AlwaysValid(*gap.read(any_look=True)) if looked_at else UNSET)
+        return ReportedDifference(
+            figure, p, UNSET, AlwaysValid(*gap.read(any_look=True)) if looked_at else UNSET
+        )
 
 
 def pair_of(
-    names: Sequence[str], judged: Judged, tallies: Mapping[str, Tallies], credits: Floats
-) -> Pair:
+    names: Sequence[str], judged: JudgedItems, tallies: Mapping[str, SystemTallies], credits: Floats
+) -> SystemPair:
     """`tallies` are of these `credits`."""
     first, second = (tallies[name] for name in names)
-    return Pair(names, first, second, bool(judged.key.settings.top_ups), judged.repeats.of(credits))
+    return SystemPair(
+        names, first, second, bool(judged.key.settings.top_ups), judged.repeats.of(credits)
+    )
 
 
 def comparisons(
-    pair: Pair, gap: Callable[[Sequence[str]], Gap | None] | None = None, reason: str = _WAITING
-) -> list[Comparison]:
+    pair: SystemPair,
+    gap: Callable[[Sequence[str]], ShareDifference | None] | None = None,
+    reason: str = _WAITING,
+) -> list[StratumComparison]:
     """Return the overall test, then one for each stratum in which both systems have events.
 
     `gap` compares something other than precision over some strata, or fails for `reason`.
@@ -136,8 +144,8 @@ def comparisons(
     figure, p, why, valid = pair.read(
         whole, pair.comparable, reason if pair.begun else pair.first.nothing_shared
     )
-    rows: list[Comparison] = [
-        Overall(
+    rows: list[StratumComparison] = [
+        OverallComparison(
             pair.names,
             "all",
             figure,
@@ -157,19 +165,21 @@ def comparisons(
     adjusted = corrected(tests, len(pair.comparable) if pair.is_provisional else 0)
     for stratum in pair.common:
         figure, p, why, valid = tests.get(stratum) or pair.read(None, ())
-        rows.append(Comparison(pair.names, stratum, figure, p, adjusted.get(stratum), why, valid))
+        rows.append(
+            StratumComparison(pair.names, stratum, figure, p, adjusted.get(stratum), why, valid)
+        )
     return rows
 
 
-def relative_yield(pair: Pair, shifting: Shifting) -> Yield:
+def relative_yield(pair: SystemPair, shifting: Shifting) -> RelativeYield:
     first, second = (side.correct.only(pair.common) for side in (pair.first, pair.second))
     ready = [s for s in pair.common if s in first.begun and s in second.begun]
     reason = f"{pair.names[1]} has no correct events" if ready else pair.first.nothing_shared
     found = ratio(first, second, reason, any_look=pair.is_provisional, shifting=shifting)
-    return Yield(pair.names, found.figure, ready, pair.is_provisional)
+    return RelativeYield(pair.names, found.figure, ready, pair.is_provisional)
 
 
-def corrected(tests: Mapping[Name, Read], to_come: int = 0) -> dict[Name, float]:
+def corrected(tests: Mapping[Name, ReportedDifference], to_come: int = 0) -> dict[Name, float]:
     """Holm's p for each test that could be made, among at least so many as are `to_come`."""
     made = {name: test.p for name, test in tests.items() if test.p is not None}
     waiting = [1.0] * (to_come - len(made))

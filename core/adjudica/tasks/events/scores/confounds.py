@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import Struct
 
 from adjudica.stats.intervals import Ints
-from adjudica.tasks.events.scores.comparisons import Pair
-from adjudica.tasks.events.scores.tallies import Judged
+from adjudica.tasks.events.scores.comparisons import SystemPair
+from adjudica.tasks.events.scores.tallies import JudgedItems
 
 _NOTABLE = 0.25
 """By how much a judge's share of two systems' items must differ."""
@@ -24,7 +24,7 @@ class Confound(Struct, frozen=True):
     """Whether repeated items have shown how the judging differs."""
 
 
-def confound(pair: Pair, judged: Judged) -> Confound | None:
+def confound(pair: SystemPair, judged: JudgedItems) -> Confound | None:
     """Only within a stratum, since each has a judge of its own in any case."""
     leaning: tuple[set[str], set[str]] = set(), set()
     for stratum in pair.begun:
@@ -42,7 +42,7 @@ def confound(pair: Pair, judged: Judged) -> Confound | None:
     return Confound(pair.names, [sorted(each) for each in leaning], measured)
 
 
-def _gaps(judged: Judged, one: Ints, other: Ints) -> Iterator[tuple[str, float]]:
+def _gaps(judged: JudgedItems, one: Ints, other: Ints) -> Iterator[tuple[str, float]]:
     """The judges whose share of two sets of items differs by much, and by more than chance."""
     if not len(one):
         return
@@ -55,7 +55,7 @@ def _gaps(judged: Judged, one: Ints, other: Ints) -> Iterator[tuple[str, float]]
             yield judge, gap
 
 
-def _verdicts(judged: Judged, items: Ints) -> dict[str, float]:
+def _verdicts(judged: JudgedItems, items: Ints) -> dict[str, float]:
     """How much of these items' credit each judge gave."""
     teams = Counter(map(judged.teams.__getitem__, items.tolist()))
     given: defaultdict[str, float] = defaultdict(float)

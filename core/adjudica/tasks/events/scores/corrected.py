@@ -11,26 +11,26 @@ import numpy as np
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.session.arrival import left_for_later
 from adjudica.session.study import Outcome, Study
 from adjudica.stats.correction import corrected
-from adjudica.stats.intervals import Part, Sample, numbered
-from adjudica.tasks.events.key import Baseline, EventKey, Open, ScoredSystem
+from adjudica.stats.intervals import Sample, WeightedSample, numbered
+from adjudica.tasks.events.key import EventKey, GoldPrecision, ScoredSystem, UnmatchedValues
 from adjudica.tasks.events.kind import CORRECT, GARBLED, Claim, Verdict
 from adjudica.tasks.events.scores.tallies import NO_VERDICTS
 
-Judged = Mapping[str, Sequence[tuple[Outcome[Claim, Verdict], Open]]]
+JudgedByStratum = Mapping[str, Sequence[tuple[Outcome[Claim, Verdict], UnmatchedValues]]]
 """By stratum, the items of a system's draw that have a verdict."""
-Credits = Callable[[Sequence[Verdict], Open], Iterator[float]]
+CreditRule = Callable[[Sequence[Verdict], UnmatchedValues], Iterator[float]]
 _NEGLIGIBLE = 0.005
 
 
-class Correction(Struct, frozen=True):
+class CorrectedPrecision(Struct, frozen=True):
     """The counts are of triggers, fillers or arguments."""
 
-    uncorrected: Figure
-    corrected: Figure
+    uncorrected: Estimate
+    corrected: Estimate
     matched: int
     unmatched: int
     repeats: int
@@ -40,24 +40,24 @@ class Correction(Struct, frozen=True):
 
 
 class CorrectedSystem(Struct, frozen=True, kw_only=True):
-    trigger: Correction | UnsetType = UNSET
-    template: Correction | UnsetType = UNSET
-    argument: Correction
+    trigger: CorrectedPrecision | UnsetType = UNSET
+    template: CorrectedPrecision | UnsetType = UNSET
+    argument: CorrectedPrecision
     provisional: bool
 
 
-class Corrected(Struct, frozen=True):
+class CorrectedScores(Struct, frozen=True):
     measure: str
     matcher: str
     systems: Mapping[str, CorrectedSystem]
 
     @property
-    def heads(self) -> dict[str, Correction]:
+    def heads(self) -> dict[str, CorrectedPrecision]:
         """Each system's correction of its triggers, or of its templates."""
         return {n: each for n, own in self.systems.items() if (each := own.trigger or own.template)}
 
 
-def corrected_scores(study: Study[Claim, Verdict]) -> Corrected | UnsetType:
+def corrected_scores(study: Study[Claim, Verdict]) -> CorrectedScores | UnsetType:
     """Unset unless `score events` made the session."""
     key = study.session.key_as(EventKey)
     if isinstance(scored := key.against_gold, UnsetType):
@@ -68,12 +68,12 @@ def corrected_scores(study: Study[Claim, Verdict]) -> Corrected | UnsetType:
     first = _of_template if scored.measure == "template" else _of_head
 
     def system(own: ScoredSystem) -> CorrectedSystem:
-        judged: dict[str, list[tuple[Outcome[Claim, Verdict], Open]]] = {}
+        judged: dict[str, list[tuple[Outcome[Claim, Verdict], UnmatchedValues]]] = {}
         for item in filter(outcomes.__contains__, sorted(own.items)):
             judged.setdefault(outcomes[item].item.group, []).append(
                 (outcomes[item], own.items[item])
             )
-        gaps: dict[str, list[Open]] = {}
+        gaps: dict[str, list[UnmatchedValues]] = {}
         for item in passed & own.items.keys():
             gaps.setdefault(study.items[item].group, []).append(own.items[item])
         head = _correction(own.head, judged, gaps, first, documents)
@@ -83,16 +83,16 @@ def corrected_scores(study: Study[Claim, Verdict]) -> Corrected | UnsetType:
         return CorrectedSystem(**{scored.measure: head}, argument=argument, provisional=provisional)
 
     systems = {name: system(own) for name, own in scored.systems.items()}
-    return Corrected(scored.measure, scored.matcher, systems)
+    return CorrectedScores(scored.measure, scored.matcher, systems)
 
 
 def _correction(
-    baseline: Baseline,
-    judged: Judged,
-    gaps: Mapping[str, Sequence[Open]],
-    credits: Credits,
+    baseline: GoldPrecision,
+    judged: JudgedByStratum,
+    gaps: Mapping[str, Sequence[UnmatchedValues]],
+    credits: CreditRule,
     documents: Mapping[str, int],
-) -> Correction:
+) -> CorrectedPrecision:
     """`gaps` are the items left for later, for whose like the verdicts cannot speak."""
     parts, count = [], 0
     for stratum, size in sorted(baseline.open.items()):
@@ -106,16 +106,18 @@ def _correction(
             numbers = count + np.arange(len(cases))
             skipped = sum(1 for own in gaps.get(stratum, ()) for _ in credits([], own))
             covered = size * len(cases) // (len(cases) + skipped)
-            parts.append(Part(covered, Sample(np.array(earned), numbers, np.array(where))))
+            parts.append(
+                WeightedSample(covered, Sample(np.array(earned), numbers, np.array(where)))
+            )
             count += len(cases)
     before, matched, unmatched = baseline.precision, baseline.matched, sum(baseline.open.values())
     uncovered = unmatched - int(sum(weight for weight, _ in parts))
     after = corrected(before, matched, parts, uncovered, NO_VERDICTS)
     repeats = before.n - matched - unmatched
-    return Correction(before, after, matched, unmatched, repeats, count, uncovered)
+    return CorrectedPrecision(before, after, matched, unmatched, repeats, count, uncovered)
 
 
-def _so_far(found: Correction) -> Correction:
+def _so_far(found: CorrectedPrecision) -> CorrectedPrecision:
     """Counting what is still to judge as wrong would bias the value, so only the limits stand."""
     count = found.uncorrected.n
     if found.uncovered <= _NEGLIGIBLE * count:
@@ -124,19 +126,19 @@ def _so_far(found: Correction) -> Correction:
     return replace(found, corrected=found.corrected.showing(None, reason))
 
 
-def _of_head(verdicts: Sequence[Verdict], own: Open) -> Iterator[float]:
+def _of_head(verdicts: Sequence[Verdict], own: UnmatchedValues) -> Iterator[float]:
     """An item that every judge found garbled earns nothing."""
     yield from [fmean([*map(_is_real, verdicts)] or [0])] * own.heads
 
 
-def _of_arguments(verdicts: Sequence[Verdict], own: Open) -> Iterator[float]:
+def _of_arguments(verdicts: Sequence[Verdict], own: UnmatchedValues) -> Iterator[float]:
     for number in own.arguments:
         yield fmean(
             [_is_real(v) and number not in (v.wrong_arguments or ()) for v in verdicts] or [0]
         )
 
 
-def _of_template(verdicts: Sequence[Verdict], own: Open) -> Iterator[float]:
+def _of_template(verdicts: Sequence[Verdict], own: UnmatchedValues) -> Iterator[float]:
     yield from _of_head(verdicts, own)
     yield from _of_arguments(verdicts, own)
 

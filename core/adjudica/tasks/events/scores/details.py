@@ -7,19 +7,19 @@ from math import nan
 import numpy as np
 from msgspec import Struct
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.model.ontology import Ontology
 from adjudica.stats.agreement import agreement
 from adjudica.stats.intervals import Floats, Ints, Sample
 from adjudica.tasks.events.kind import CORRECT, INCORRECT, Verdict
-from adjudica.tasks.events.scores.tallies import Judged
+from adjudica.tasks.events.scores.tallies import JudgedItems
 
 NO_SUBCODES = "no correct event's subcode was assessed"
 NO_ACTORS = "no correct event's actors were assessed"
 NO_REASONS = "no incorrect verdict has a reason"
 
 
-class Confusion(Struct, frozen=True):
+class SubcodeConfusion(Struct, frozen=True):
     system_subcode: str
     correct_subcode: str
     count: int
@@ -27,22 +27,22 @@ class Confusion(Struct, frozen=True):
     correct_goldstein: float | None
 
 
-class Agreement(Struct, frozen=True):
-    percent: Figure
-    cohen_kappa: Figure
-    fleiss_kappa: Figure
-    krippendorff_alpha: Figure
-    gwet_ac1: Figure
+class AgreementCoefficients(Struct, frozen=True):
+    percent: Estimate
+    cohen_kappa: Estimate
+    fleiss_kappa: Estimate
+    krippendorff_alpha: Estimate
+    gwet_ac1: Estimate
 
 
-class SubcodeAgreement(Agreement, frozen=True):
-    codes: Mapping[str, Agreement]
+class SubcodeAgreement(AgreementCoefficients, frozen=True):
+    codes: Mapping[str, AgreementCoefficients]
 
 
 class Details:
     """Each judged item's credit for every detail: the mean over the answers that assess it."""
 
-    def __init__(self, judged: Judged, ontology: Ontology) -> None:
+    def __init__(self, judged: JudgedItems, ontology: Ontology) -> None:
         self._judged, self._ontology = judged, ontology
         # Thousands of items have the same code and answers, so each such case is worked out once.
         cases: dict[tuple[str, tuple[Verdict, ...]], int] = {}
@@ -62,7 +62,7 @@ class Details:
         credits = self._credits(INCORRECT, lambda _, a: a.reason == reason if a.reason else None)
         return self._judged.samples(credits, system)
 
-    def confusions(self, system: str) -> list[Confusion]:
+    def confusions(self, system: str) -> list[SubcodeConfusion]:
         drawn = np.concatenate([np.empty(0, np.intp), *self._judged.draws[system].values()])
         confusions: Counter[tuple[str, str]] = Counter()
         for case, count in Counter(self._case[drawn].tolist()).items():
@@ -71,7 +71,7 @@ class Details:
             confusions.update({(code, right): count for right in named - {code}})
         codes = self._ontology.codes
         return [
-            Confusion(code, right, count, codes[code].goldstein, codes[right].goldstein)
+            SubcodeConfusion(code, right, count, codes[code].goldstein, codes[right].goldstein)
             for (code, right), count in sorted(confusions.items(), key=lambda c: (-c[1], c[0]))
         ]
 
@@ -83,7 +83,7 @@ class Details:
         return np.array(means, dtype=float)[self._case]
 
 
-def subcode_agreement(judged: Judged) -> SubcodeAgreement:
+def subcode_agreement(judged: JudgedItems) -> SubcodeAgreement:
     """On whether the subcode is right, where two judges found an event correct and assessed it."""
     rated: dict[str, list[tuple[Mapping[str, bool], str]]] = {name: [] for name in judged.strata}
     for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
@@ -92,11 +92,11 @@ def subcode_agreement(judged: Judged) -> SubcodeAgreement:
         if len(ratings) > 1:
             rated[each.item.group].append((ratings, each.item.doc_id))
 
-    def figures(*strata: str) -> dict[str, Figure]:
+    def figures(*strata: str) -> dict[str, Estimate]:
         pairs = [pair for name in strata for pair in rated[name]]
         return agreement([said for said, _ in pairs], (True, False), [doc for _, doc in pairs])
 
-    codes = {name: Agreement(**figures(name)) for name in rated}
+    codes = {name: AgreementCoefficients(**figures(name)) for name in rated}
     return SubcodeAgreement(**figures(*rated), codes=codes)
 
 

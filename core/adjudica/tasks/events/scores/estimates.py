@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.intervals import Sample
 from adjudica.tasks.events.kind import REASONS
 from adjudica.tasks.events.scores.assistance import assist
@@ -14,13 +14,18 @@ from adjudica.tasks.events.scores.details import (
     NO_ACTORS,
     NO_REASONS,
     NO_SUBCODES,
-    Confusion,
     Details,
+    SubcodeConfusion,
 )
-from adjudica.tasks.events.scores.faults import Example, Faults, Source
+from adjudica.tasks.events.scores.faults import ErrorAnalysis, ErrorExample, ErrorSource
 from adjudica.tasks.events.scores.planning import Need, plan
-from adjudica.tasks.events.scores.roles import NO_ROLES, RoleFigures, Roles
-from adjudica.tasks.events.scores.tallies import Judged, Tallies, overall_precision, why_none
+from adjudica.tasks.events.scores.roles import NO_ROLES, RoleFigures, RoleScores
+from adjudica.tasks.events.scores.tallies import (
+    JudgedItems,
+    SystemTallies,
+    overall_precision,
+    why_none,
+)
 
 
 class CodeScores(Struct, frozen=True):
@@ -30,11 +35,11 @@ class CodeScores(Struct, frozen=True):
     provisional: bool
     garbled: int
     credit: float
-    precision: Figure
-    estimated_correct: Figure
-    subcode_correctness: Figure
-    event_precision: Figure
-    argument_precision: Figure
+    precision: Estimate
+    estimated_correct: Estimate
+    subcode_correctness: Estimate
+    event_precision: Estimate
+    argument_precision: Estimate
 
 
 class SystemScores(Struct, frozen=True):
@@ -46,26 +51,26 @@ class SystemScores(Struct, frozen=True):
     population_covered: float
     random_sample: bool
     """False while the judged items are no sample of the rest."""
-    precision: Figure
-    macro_precision: Figure
-    estimated_correct: Figure
-    garbled_rate: Figure
+    precision: Estimate
+    macro_precision: Estimate
+    estimated_correct: Estimate
+    garbled_rate: Estimate
     codes: Mapping[str, CodeScores]
-    subcode_correctness: Figure
-    subcode_confusions: Sequence[Confusion]
-    actor_specificity: Figure
-    error_reasons: Mapping[str, Figure]
+    subcode_correctness: Estimate
+    subcode_confusions: Sequence[SubcodeConfusion]
+    actor_specificity: Estimate
+    error_reasons: Mapping[str, Estimate]
     skewed: bool
     planning: Sequence[Need]
-    assisted_precision: Figure
+    assisted_precision: Estimate
     judgments_saved: int | None
-    error_sources: Sequence[Source]
-    noted_items: Sequence[Example]
-    event_precision: Figure
-    argument_precision: Figure
-    roles: Mapping[str, Figure]
-    arguments_per_event: Figure
-    estimated_correct_arguments: Figure
+    error_sources: Sequence[ErrorSource]
+    noted_items: Sequence[ErrorExample]
+    event_precision: Estimate
+    argument_precision: Estimate
+    roles: Mapping[str, Estimate]
+    arguments_per_event: Estimate
+    estimated_correct_arguments: Estimate
 
     @property
     def strata(self) -> list[str]:
@@ -75,11 +80,11 @@ class SystemScores(Struct, frozen=True):
 
 def estimates(
     name: str,
-    system: Tallies,
-    judged: Judged,
+    system: SystemTallies,
+    judged: JudgedItems,
     details: Details,
-    faults: Faults,
-    roles: Roles | None,
+    faults: ErrorAnalysis,
+    roles: RoleScores | None,
 ) -> SystemScores:
     reason = why_none(system.population, system.judged)
     garbled = judged.samples(np.isnan(judged.credits).astype(float), name)
@@ -122,11 +127,11 @@ def estimates(
 
 
 def _stratum(
-    system: Tallies,
+    system: SystemTallies,
     code: str,
     subcodes: Sample,
-    event: Figure = NO_ROLES,
-    argument: Figure = NO_ROLES,
+    event: Estimate = NO_ROLES,
+    argument: Estimate = NO_ROLES,
 ) -> CodeScores:
     own, tally = system.only([code]), system.strata[code]
     judged = len(tally.correct)

@@ -8,20 +8,20 @@ from itertools import islice
 import numpy as np
 from msgspec import Struct
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.session.oversight.listing import is_closed, notes_of
 from adjudica.session.records import Change
 from adjudica.session.study import Outcome, Study
-from adjudica.stats.estimate import Estimate
+from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Floats, weighted_mean
-from adjudica.tasks.events.kind import GARBLED, INCORRECT, Claim, RoleEvents, Verdict
+from adjudica.tasks.events.kind import GARBLED, INCORRECT, Claim, RoleEventKind, Verdict
 from adjudica.tasks.events.scores.arguments import roles_of
-from adjudica.tasks.events.scores.tallies import NO_VERDICTS, Judged, Tallies
+from adjudica.tasks.events.scores.tallies import NO_VERDICTS, JudgedItems, SystemTallies
 
 LARGEST, EXAMPLES = 5, 2
 
 
-class Example(Struct, frozen=True):
+class ErrorExample(Struct, frozen=True):
     item: str
     text: str
     event: str
@@ -29,31 +29,31 @@ class Example(Struct, frozen=True):
     notes: Sequence[str]
 
 
-class Source(Struct, frozen=True):
+class ErrorSource(Struct, frozen=True):
     code: str
     fault: str
-    events: Figure
+    events: Estimate
     """An event with two faults counts for each."""
-    examples: Sequence[Example]
+    examples: Sequence[ErrorExample]
 
 
-class Faults:
-    def __init__(self, study: Study[Claim, Verdict], judged: Judged) -> None:
+class ErrorAnalysis:
+    def __init__(self, study: Study[Claim, Verdict], judged: JudgedItems) -> None:
         self._study, self._judged = study, judged
         self._shares: dict[str, Floats] = defaultdict(lambda: np.zeros(len(judged.outcomes)))
         """By fault, the share of each item's verdicts that find it."""
         with_note = {r.item for r in study.records if isinstance(r, Change) and r.answer.note}
         self._noted = {n for n in judged.among(with_note).tolist() if notes_of(judged.outcomes[n])}
-        has_roles, found = isinstance(study.session.kind, RoleEvents), cache(_faults)
+        has_roles, found = isinstance(study.session.kind, RoleEventKind), cache(_faults)
         for number in np.flatnonzero(judged.credits != 1).tolist():
             each = judged.outcomes[number]
             roles = tuple(roles_of(each.item)) if has_roles else None
             for fault, share in found(tuple(each.deciding), roles):
                 self._shares[fault][number] += share
 
-    def sources(self, name: str, system: Tallies) -> list[Source]:
+    def sources(self, name: str, system: SystemTallies) -> list[ErrorSource]:
         estimates = {
-            (code, fault): Estimate({code: tally.known(sample).weighing(tally.population)})
+            (code, fault): StratifiedMean({code: tally.known(sample).weighing(tally.population)})
             for fault, shares in self._shares.items()
             for code, tally in system.strata.items()
             if (sample := self._judged.sample(shares, tally.correct.items)).total
@@ -63,7 +63,7 @@ class Faults:
         }
         largest = sorted(sizes, key=lambda at: (-sizes[at], at))[:LARGEST]
         return [
-            Source(
+            ErrorSource(
                 code,
                 fault,
                 estimates[code, fault].total(NO_VERDICTS),
@@ -72,12 +72,12 @@ class Faults:
             for code, fault in largest
         ]
 
-    def noted(self, name: str) -> list[Example]:
+    def noted(self, name: str) -> list[ErrorExample]:
         """The system's items that a judge wrote a note on."""
         drawn = (n for own in self._judged.draws[name].values() for n in own.tolist())
         return list(self._shown(self._judged.outcomes[n] for n in drawn if n in self._noted))
 
-    def _examples(self, name: str, code: str, fault: str) -> list[Example]:
+    def _examples(self, name: str, code: str, fault: str) -> list[ErrorExample]:
         """The clearest first: those that every judge found, and of them those with a note."""
         drawn, shares, outcomes = (
             self._judged.draws[name][code],
@@ -88,14 +88,14 @@ class Faults:
         faulty.sort(key=lambda n: (-shares[n], n not in self._noted))
         return list(islice(self._shown(outcomes[n] for n in faulty), EXAMPLES))
 
-    def _shown(self, outcomes: Iterator[Outcome]) -> Iterator[Example]:
+    def _shown(self, outcomes: Iterator[Outcome]) -> Iterator[ErrorExample]:
         """An example says whose an item is, so none is of one that is still to be decided."""
         kind = self._study.session.kind
         for each in outcomes:
             if is_closed(self._study, each):
                 item, said = each.item, each.deciding
                 verdict = "; ".join(dict.fromkeys(kind.describe(item, answer) for answer in said))
-                yield Example(item.id, item.text, kind.asked(item), verdict, notes_of(each))
+                yield ErrorExample(item.id, item.text, kind.asked(item), verdict, notes_of(each))
 
 
 def _faults(said: tuple[Verdict, ...], roles: tuple[str, ...] | None) -> list[tuple[str, float]]:

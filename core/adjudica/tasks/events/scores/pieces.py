@@ -18,7 +18,7 @@ _EXPECTED = 5
 """With so many verdicts to expect, a piece lacks any by chance under once in a hundred times."""
 
 
-class Piece(NamedTuple):
+class DrawPart(NamedTuple):
     size: int
     judged: Ints
     """The numbers of its judged items."""
@@ -30,12 +30,12 @@ class Piece(NamedTuple):
     """Whether it is a top-up, and so like the rest of the draw."""
 
 
-class Cutter:
+class DrawPartitioner:
     def __init__(self, study: Study, numbers: Mapping[str, int]) -> None:
         self._study, self._numbers = study, numbers
         self._key = study.session.key_as(EventKey)
 
-    def pieces(self, system: str, stratum: str) -> list[Piece]:
+    def pieces(self, system: str, stratum: str) -> list[DrawPart]:
         """Until a top-up's pieces all have verdicts, the draw before it speaks for the stratum."""
         drawn = self._key.systems[system].draws[stratum]
         if self._key.settings.order == "document":
@@ -51,7 +51,7 @@ class Cutter:
                 return [*self._cut(drawn[:size]), later._replace(judged=later.judged[:0], passed=0)]
         return whole
 
-    def _cut(self, drawn: Sequence[str]) -> list[Piece]:
+    def _cut(self, drawn: Sequence[str]) -> list[DrawPart]:
         """By batch, and within one by who drew an item."""
         batches: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         batch_of, owners = arrivals_in(self._study.session).of_item, self._owners
@@ -79,10 +79,10 @@ class Cutter:
                 merged += cell
         return [merged, *apart]
 
-    def _piece(self, items: Sequence[str]) -> Piece:
+    def _piece(self, items: Sequence[str]) -> DrawPart:
         numbers, places = self._numbers, self._places
         left = [item for item in items if item not in numbers]
-        return Piece(
+        return DrawPart(
             len(items),
             np.array([numbers[item] for item in items if item in numbers], np.intp),
             len(self._passed.intersection(left)),

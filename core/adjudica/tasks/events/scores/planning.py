@@ -6,12 +6,12 @@ from math import ceil, inf
 from msgspec import Struct
 
 from adjudica.base.errors import InputError
-from adjudica.pool.sizes import Counts, top_ups
+from adjudica.pool.sizes import StratumSizes, top_ups
 from adjudica.session.study import Study
 from adjudica.stats.intervals import clopper_pearson, design_effect
 from adjudica.tasks.events.kind import Claim, Verdict
 from adjudica.tasks.events.scores.assistance import UNASSISTED, Assistance, assist
-from adjudica.tasks.events.scores.tallies import Judged, Tallies, overall_precision
+from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
 
 MARGINS = (0.05, 0.03, 0.02, 0.01)
 
@@ -34,7 +34,7 @@ class Forecast:
 
     def __init__(
         self,
-        populations: Counts,
+        populations: StratumSizes,
         precisions: Mapping[str, float],
         worth: float = 1,
         explained: float = 0,
@@ -55,11 +55,11 @@ class Forecast:
         self._of_events = explained * sum(v / populations[name] for name, v in variances.items())
         self._worth, self._explained = worth, explained
 
-    def margin(self, sizes: Counts) -> float:
+    def margin(self, sizes: StratumSizes) -> float:
         """Return half the width of the interval."""
         return half_width(self._share, self._count(self._variance(sizes), sum(sizes.values())))
 
-    def budget(self, margin: float, sizes: Counts) -> int | None:
+    def budget(self, margin: float, sizes: StratumSizes) -> int | None:
         """Return the least total that tops `sizes` up to a margin, or None if all is too few."""
         if self.margin(self.populations) > margin:
             return None
@@ -74,7 +74,7 @@ class Forecast:
             total += 1
         return total
 
-    def _variance(self, sizes: Counts) -> float:
+    def _variance(self, sizes: StratumSizes) -> float:
         return sum(variance / sizes[name] for name, variance in self._variances.items())
 
     def _count(self, variance: float, total: int) -> float:
@@ -94,7 +94,7 @@ class Forecast:
 
 def budget_for_margin(study: Study[Claim, Verdict], system: str, margin: float) -> int:
     """Return the draw that should give a system's precision to within `margin` either way."""
-    judged = Judged(study)
+    judged = JudgedItems(study)
     tallies = judged.tallies()[system]
     (budget,) = budgets(tallies, [margin], assist(judged, system, tallies))
     if budget is None:
@@ -109,7 +109,7 @@ def budget_for_margin(study: Study[Claim, Verdict], system: str, margin: float) 
 
 
 def budgets(
-    system: Tallies, margins: Iterable[float], assistance: Assistance = UNASSISTED
+    system: SystemTallies, margins: Iterable[float], assistance: Assistance = UNASSISTED
 ) -> list[int | None]:
     """Return the draw that each margin needs, or None where all the events would not do."""
     forecast, now = _forecast(system, assistance.explained), _present_margin(system, assistance)
@@ -129,7 +129,7 @@ def budgets(
 
 
 def plan(
-    system: Tallies, assistance: Assistance = UNASSISTED, in_rounds: bool = False
+    system: SystemTallies, assistance: Assistance = UNASSISTED, in_rounds: bool = False
 ) -> list[Need]:
     """`in_rounds`, the margin narrows with every verdict, so the draw need not be finished."""
     if not system.population:
@@ -147,7 +147,7 @@ def plan(
     return [Need(margin, budget, more(margin, budget)) for margin, budget in needs]
 
 
-def _forecast(system: Tallies, explained: float = 0) -> Forecast:
+def _forecast(system: SystemTallies, explained: float = 0) -> Forecast:
     parts = system.precision.filled
     usable = (sum(len(sample) for _, sample in parts) + 1) / (system.judged + 1)
     return Forecast(
@@ -158,7 +158,7 @@ def _forecast(system: Tallies, explained: float = 0) -> Forecast:
     )
 
 
-def _present_margin(system: Tallies, assistance: Assistance) -> float:
+def _present_margin(system: SystemTallies, assistance: Assistance) -> float:
     figure = overall_precision(system) if assistance.saved is None else assistance.precision
     if system.precision.unknown or figure.low is None or figure.high is None:
         return inf

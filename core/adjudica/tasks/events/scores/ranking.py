@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from adjudica.stats.contrasts import Gap
+from adjudica.stats.contrasts import ShareDifference
 from adjudica.stats.intervals import TAIL, Ints
 from adjudica.stats.significance import holm
-from adjudica.tasks.events.scores.comparisons import Pair
+from adjudica.tasks.events.scores.comparisons import SystemPair
 from adjudica.tasks.events.scores.confounds import Confound
-from adjudica.tasks.events.scores.tallies import Tally
+from adjudica.tasks.events.scores.tallies import StratumTally
 
 Obstacle = Literal["no verdicts", "too few", "too close", "not at random", "judges", "no order"]
 
@@ -30,7 +30,7 @@ class Ranking(Struct, frozen=True):
     obstacle: Obstacle | None = None
 
 
-def ranking(pairs: Sequence[Pair], confounds: Sequence[Confound], left: int) -> Ranking:
+def ranking(pairs: Sequence[SystemPair], confounds: Sequence[Confound], left: int) -> Ranking:
     """Every pair must be told apart, with Holm's correction. `left` items have no verdict."""
     names = list(dict.fromkeys(name for pair in pairs for name in pair.names))
     gaps = [gap for pair in pairs if (gap := pair.overall)]
@@ -60,11 +60,11 @@ def ranking(pairs: Sequence[Pair], confounds: Sequence[Confound], left: int) -> 
     return Ranking(order, False, max(known), max(0, max(known) - left), "too few")
 
 
-def _lead(gap: Gap) -> float:
+def _lead(gap: ShareDifference) -> float:
     return gap.known + (gap.unknown[0] - gap.unknown[1]) / 2 if gap.value is None else gap.value
 
 
-class _Cell(NamedTuple):
+class _PartVariance(NamedTuple):
     """A piece of one system's draw."""
 
     weight: float
@@ -80,7 +80,7 @@ class _Cell(NamedTuple):
 class _Outlook:
     """How a gap's error will shrink as the queue is worked through, and then beyond it."""
 
-    def __init__(self, pair: Pair, gap: Gap, level: float) -> None:
+    def __init__(self, pair: SystemPair, gap: ShareDifference, level: float) -> None:
         self._pair, self._gap, self._level = pair, gap, level
         self._cells = [
             cell
@@ -131,13 +131,13 @@ class _Outlook:
         return noise.p(abs(_lead(self._gap)) - unknown, any_look) < self._level
 
 
-def _cells(tally: Tally, total: int, leads: bool) -> list[_Cell]:
+def _cells(tally: StratumTally, total: int, leads: bool) -> list[_PartVariance]:
     weight, share = tally.population / total, tally.precision.smoothed
     spread, stake = share * (1 - share), share if leads else 1 - share
     if not tally.pieces:
-        return [_Cell(weight, spread, tally.sampled, np.empty(0, np.intp), 0, stake)]
+        return [_PartVariance(weight, spread, tally.sampled, np.empty(0, np.intp), 0, stake)]
     return [
-        _Cell(
+        _PartVariance(
             weight * each.size / tally.sampled,
             spread,
             len(each.judged),

@@ -1,20 +1,20 @@
 """Agreement between judges on the parts of a verdict. Rulings stay out of it."""
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.tasks.events.kind import GARBLED, is_real
 from adjudica.tasks.events.scores.arguments import roles_of
-from adjudica.tasks.events.scores.details import Agreement
+from adjudica.tasks.events.scores.details import AgreementCoefficients
 from adjudica.tasks.events.scores.roles import NO_ROLES
-from adjudica.tasks.events.scores.tallies import Judged
+from adjudica.tasks.events.scores.tallies import JudgedItems
 
-NO_AGREEMENT = Agreement(**dict.fromkeys(NAMES, NO_ROLES))
+NO_AGREEMENT = AgreementCoefficients(**dict.fromkeys(NAMES, NO_ROLES))
 
 Rated = list[tuple[dict[str, bool], str]]
 """What each judge said of a unit, and its document."""
 
 
-def event_agreement(judged: Judged) -> Agreement:
+def event_agreement(judged: JudgedItems) -> AgreementCoefficients:
     """On whether the event is real."""
     rated: Rated = []
     for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
@@ -24,7 +24,7 @@ def event_agreement(judged: Judged) -> Agreement:
     return _figures(rated, "no item has two judges' verdicts")
 
 
-def argument_agreement(judged: Judged) -> Agreement:
+def argument_agreement(judged: JudgedItems) -> AgreementCoefficients:
     """On whether each argument is right, where two judges found the event real."""
     rated: Rated = []
     for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
@@ -37,8 +37,8 @@ def argument_agreement(judged: Judged) -> Agreement:
     return _figures(rated, "no event with arguments was found real by two judges")
 
 
-def _figures(rated: Rated, reason: str) -> Agreement:
+def _figures(rated: Rated, reason: str) -> AgreementCoefficients:
     if not rated:
-        return Agreement(**dict.fromkeys(NAMES, Figure.undefined(reason)))
+        return AgreementCoefficients(**dict.fromkeys(NAMES, Estimate.undefined(reason)))
     ratings, documents = zip(*rated, strict=True)
-    return Agreement(**agreement(ratings, (True, False), documents))
+    return AgreementCoefficients(**agreement(ratings, (True, False), documents))

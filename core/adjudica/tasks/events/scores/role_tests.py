@@ -5,18 +5,18 @@ from functools import partial
 
 from msgspec import UNSET, Struct, UnsetType
 
-from adjudica.model.figure import Figure
-from adjudica.stats.contrasts import Gap, mean_difference, share_difference
+from adjudica.model.figure import Estimate
+from adjudica.stats.contrasts import ShareDifference, mean_difference, share_difference
 from adjudica.stats.shift import Repeats
-from adjudica.tasks.events.scores.arguments import Counts
+from adjudica.tasks.events.scores.arguments import ArgumentCounts
 from adjudica.tasks.events.scores.comparisons import (
     AlwaysValid,
-    Comparison,
-    Pair,
+    StratumComparison,
+    SystemPair,
     comparisons,
     corrected,
 )
-from adjudica.tasks.events.scores.roles import Roles
+from adjudica.tasks.events.scores.roles import RoleScores
 
 _LACKING = "a system has no judged argument here"
 _NOTABLE = 1.2
@@ -26,7 +26,7 @@ _NOTABLE = 1.2
 class RoleComparison(Struct, frozen=True):
     systems: Sequence[str]
     role: str
-    difference: Figure
+    difference: Estimate
     p: float | None
     p_holm: float | None
     reason: str | UnsetType | None = UNSET
@@ -38,15 +38,17 @@ class Imbalance(Struct, frozen=True):
     """Two systems that differ in arguments an event. The first gives more."""
 
     systems: Sequence[str]
-    difference: Figure
+    difference: Estimate
     p: float | None
 
 
-def argument_comparisons(pair: Pair, roles: Roles, repeats: Repeats) -> list[Comparison]:
+def argument_comparisons(
+    pair: SystemPair, roles: RoleScores, repeats: Repeats
+) -> list[StratumComparison]:
     return comparisons(pair, partial(_gap, roles.assessed.arguments, pair, repeats), _LACKING)
 
 
-def role_comparisons(pair: Pair, roles: Roles, repeats: Repeats) -> list[RoleComparison]:
+def role_comparisons(pair: SystemPair, roles: RoleScores, repeats: Repeats) -> list[RoleComparison]:
     """One for each role that both systems give, over the strata of the overall test."""
     given, strata = roles.given, pair.comparable
     shared = [r for r in given.all_roles if all(r in given.roles[name] for name in pair.names)]
@@ -59,7 +61,7 @@ def role_comparisons(pair: Pair, roles: Roles, repeats: Repeats) -> list[RoleCom
     ]
 
 
-def imbalances(pairs: Iterable[Sequence[str]], roles: Roles) -> list[Imbalance]:
+def imbalances(pairs: Iterable[Sequence[str]], roles: RoleScores) -> list[Imbalance]:
     draws, sizes = roles.given.draws, roles.given.sizes
     means = {name: draw.sum(sizes) / draw.weights.sum() for name, draw in draws.items() if draw}
     found = []
@@ -71,7 +73,9 @@ def imbalances(pairs: Iterable[Sequence[str]], roles: Roles) -> list[Imbalance]:
     return found
 
 
-def _gap(counts: Counts, pair: Pair, repeats: Repeats, strata: Sequence[str]) -> Gap | None:
+def _gap(
+    counts: ArgumentCounts, pair: SystemPair, repeats: Repeats, strata: Sequence[str]
+) -> ShareDifference | None:
     first, second = (side.precision.only(strata) for side in (pair.first, pair.second))
     ratios = counts.over(first.parts), counts.over(second.parts)
     begun = [side.only(s for s in strata if s in pair.begun) for side in (first, second)]

@@ -8,13 +8,13 @@ import numpy as np
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.session.results import Credits
 from adjudica.session.study import Study
-from adjudica.tasks.events.kind import Claim, Events, RoleEvents, Verdict
+from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
 from adjudica.tasks.events.scores.comparisons import (
-    Comparison,
-    Yield,
+    RelativeYield,
+    StratumComparison,
     comparisons,
     pair_of,
     relative_yield,
@@ -27,13 +27,13 @@ from adjudica.tasks.events.scores.conditions import (
 )
 from adjudica.tasks.events.scores.confounds import Confound, confound
 from adjudica.tasks.events.scores.details import (
-    Agreement,
+    AgreementCoefficients,
     Details,
     SubcodeAgreement,
     subcode_agreement,
 )
 from adjudica.tasks.events.scores.estimates import SystemScores, estimates
-from adjudica.tasks.events.scores.faults import Faults
+from adjudica.tasks.events.scores.faults import ErrorAnalysis
 from adjudica.tasks.events.scores.ranking import Ranking, ranking
 from adjudica.tasks.events.scores.role_agreement import (
     NO_AGREEMENT,
@@ -47,38 +47,41 @@ from adjudica.tasks.events.scores.role_tests import (
     imbalances,
     role_comparisons,
 )
-from adjudica.tasks.events.scores.roles import Roles
-from adjudica.tasks.events.scores.tallies import Judged, judged_in, overall_precision
+from adjudica.tasks.events.scores.roles import RoleScores
+from adjudica.tasks.events.scores.tallies import JudgedItems, judged_in, overall_precision
 
 
-class Scores(Struct, frozen=True):
+class StudyScores(Struct, frozen=True):
     systems: Mapping[str, SystemScores]
-    comparisons: Sequence[Comparison]
-    relative_yield: Sequence[Yield]
+    comparisons: Sequence[StratumComparison]
+    relative_yield: Sequence[RelativeYield]
     ranking: Ranking | None
     judge_confounds: Sequence[Confound]
     subcode_agreement: SubcodeAgreement
     conditions: Mapping[str, Condition] | UnsetType
     condition_tests: Sequence[ConditionTest] | UnsetType
-    event_comparisons: Sequence[Comparison] = ()
-    argument_comparisons: Sequence[Comparison] = ()
+    event_comparisons: Sequence[StratumComparison] = ()
+    argument_comparisons: Sequence[StratumComparison] = ()
     role_comparisons: Sequence[RoleComparison] = ()
     argument_imbalances: Sequence[Imbalance] = ()
-    event_agreement: Agreement = NO_AGREEMENT
-    argument_agreement: Agreement = NO_AGREEMENT
+    event_agreement: AgreementCoefficients = NO_AGREEMENT
+    argument_agreement: AgreementCoefficients = NO_AGREEMENT
 
 
-def scores(study: Study[Claim, Verdict]) -> Scores:
+def scores(study: Study[Claim, Verdict]) -> StudyScores:
     """Return every figure, from whatever has been judged so far."""
     judged = judged_in(study)
-    tallies, details = judged.tallies(), Details(judged, cast(Events, study.session.kind).ontology)
+    tallies, details = (
+        judged.tallies(),
+        Details(judged, cast(EventKind, study.session.kind).ontology),
+    )
     pairs = [pair_of(names, judged, tallies, judged.credits) for names in combinations(tallies, 2)]
     confounds = [each for pair in pairs if (each := confound(pair, judged))]
     of_counts = judged.repeats.of(np.nan_to_num(judged.credits))
     as_conditions = judged.key.settings.conditions
-    roles = Roles(study, judged) if isinstance(study.session.kind, RoleEvents) else None
-    faults = Faults(study, judged)
-    found = Scores(
+    roles = RoleScores(study, judged) if isinstance(study.session.kind, RoleEventKind) else None
+    faults = ErrorAnalysis(study, judged)
+    found = StudyScores(
         {
             name: estimates(name, each, judged, details, faults, roles)
             for name, each in tallies.items()
@@ -94,7 +97,7 @@ def scores(study: Study[Claim, Verdict]) -> Scores:
     return _with_roles(found, roles, judged) if roles else found
 
 
-def _with_roles(found: Scores, roles: Roles, judged: Judged) -> Scores:
+def _with_roles(found: StudyScores, roles: RoleScores, judged: JudgedItems) -> StudyScores:
     names, repeats = list(combinations(found.systems, 2)), judged.repeats
     pairs = [pair_of(each, judged, roles.real, roles.assessed.real) for each in names]
     return replace(
@@ -108,7 +111,9 @@ def _with_roles(found: Scores, roles: Roles, judged: Judged) -> Scores:
     )
 
 
-def headlines(study: Study[Claim, Verdict], variants: Iterable[Credits]) -> list[dict[str, Figure]]:
+def headlines(
+    study: Study[Claim, Verdict], variants: Iterable[Credits]
+) -> list[dict[str, Estimate]]:
     """Return each system's overall precision, in each variant."""
     tallies = map(judged_in(study).tallies, variants)
     return [{name: overall_precision(own) for name, own in each.items()} for each in tallies]

@@ -6,20 +6,20 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.session.study import Study
-from adjudica.stats.estimate import Estimate, Known
-from adjudica.stats.intervals import Floats, Ints, Part, Sample, numbered
+from adjudica.stats.estimate import StratifiedMean, StratumSample
+from adjudica.stats.intervals import Floats, Ints, Sample, WeightedSample, numbered
 from adjudica.stats.shift import Repeats
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, Verdict
-from adjudica.tasks.events.scores.pieces import Cutter, Piece
+from adjudica.tasks.events.scores.pieces import DrawPart, DrawPartitioner
 
 NO_VERDICTS = "no verdicts yet"
 
 
 @dataclass(frozen=True)
-class Tally:
+class StratumTally:
     """One system's events in one stratum."""
 
     population: int
@@ -28,7 +28,7 @@ class Tally:
     """Credits, without the garbled items."""
     correct: Sample
     """Credits of every judged item. A garbled one earns none."""
-    pieces: Sequence[Piece] = ()
+    pieces: Sequence[DrawPart] = ()
     """Of the draw, while it is not all judged."""
 
     @property
@@ -40,10 +40,10 @@ class Tally:
         """Whether the judged items are a sample of the others."""
         return not any(piece.passed for piece in self.pieces)
 
-    def known(self, sample: Sample) -> Known:
+    def known(self, sample: Sample) -> StratumSample:
         """Weigh some judged items, such as the correct ones, by what they are of the draw."""
         if self.is_finished:
-            return Known([Part(len(sample), sample)] if sample else [])
+            return StratumSample([WeightedSample(len(sample), sample)] if sample else [])
         parts, unknown, unlike = [], 0.0, 0.0
         for piece in self.pieces:
             if not len(piece.judged):
@@ -53,23 +53,23 @@ class Tally:
             each = piece.size / (len(piece.judged) + piece.passed)
             unknown += each * piece.passed
             if own := sample if len(self.pieces) == 1 else sample.among(piece.judged):
-                parts.append(Part(each * len(own), own))
-        return Known(parts, unknown, unlike) if parts else Known([], self.sampled)
+                parts.append(WeightedSample(each * len(own), own))
+        return StratumSample(parts, unknown, unlike) if parts else StratumSample([], self.sampled)
 
     @cached_property
-    def known_precision(self) -> Known:
+    def known_precision(self) -> StratumSample:
         return self.known(self.precision).weighing(self.population)
 
     @cached_property
-    def known_correct(self) -> Known:
+    def known_correct(self) -> StratumSample:
         return self.known(self.correct).weighing(self.population)
 
 
 @dataclass(frozen=True)
-class Tallies:
+class SystemTallies:
     """One system's tallies by stratum. Every system has the same strata, in the same order."""
 
-    strata: Mapping[str, Tally]
+    strata: Mapping[str, StratumTally]
     noun: str = "code"
 
     @property
@@ -92,32 +92,32 @@ class Tallies:
     def is_finished(self) -> bool:
         return self.judged == self.sampled
 
-    def only(self, strata: Iterable[str]) -> "Tallies":
-        return Tallies({name: self.strata[name] for name in strata}, self.noun)
+    def only(self, strata: Iterable[str]) -> "SystemTallies":
+        return SystemTallies({name: self.strata[name] for name in strata}, self.noun)
 
     @cached_property
-    def precision(self) -> Estimate:
+    def precision(self) -> StratifiedMean:
         """Weighted by population, without garbled items and the strata that have no others."""
         return _estimate({name: each.known_precision for name, each in self.strata.items()})
 
     @cached_property
-    def correct(self) -> Estimate:
+    def correct(self) -> StratifiedMean:
         """Weighted by population, with every judged item."""
         return _estimate({name: each.known_correct for name, each in self.strata.items()})
 
-    def macro(self, samples: Mapping[str, Sample]) -> Estimate:
+    def macro(self, samples: Mapping[str, Sample]) -> StratifiedMean:
         """The plain mean of strata."""
         return _estimate({s: self.strata[s].known(own).weighing(1) for s, own in samples.items()})
 
-    def of_draw(self, samples: Mapping[str, Sample]) -> Estimate:
+    def of_draw(self, samples: Mapping[str, Sample]) -> StratifiedMean:
         """With every drawn item counting alike."""
         if not self.is_finished:
             return _estimate({s: self.strata[s].known(own) for s, own in samples.items()})
         pooled = Sample.pooled(list(samples.values()))
-        return Estimate.whole([Part(1, pooled)] if pooled else [])
+        return StratifiedMean.whole([WeightedSample(1, pooled)] if pooled else [])
 
 
-def overall_precision(system: Tallies) -> Figure:
+def overall_precision(system: SystemTallies) -> Estimate:
     return system.precision.figure(why_none(system.population, system.judged))
 
 
@@ -128,11 +128,11 @@ def why_none(population: int, judged: int) -> str:
     return "every judged item is garbled" if judged else NO_VERDICTS
 
 
-def _estimate(strata: Mapping[str, Known]) -> Estimate:
-    return Estimate({name: each for name, each in strata.items() if each.weight})
+def _estimate(strata: Mapping[str, StratumSample]) -> StratifiedMean:
+    return StratifiedMean({name: each for name, each in strata.items() if each.weight})
 
 
-class Judged:
+class JudgedItems:
     """The judged items of a study, numbered once so that all samples line up."""
 
     def __init__(self, study: Study[Claim, Verdict]) -> None:
@@ -150,7 +150,7 @@ class Judged:
             for name, system in key.systems.items()
         }
         """By system and stratum, the numbers of the judged items in that system's own draw."""
-        cutter = Cutter(study, self.numbers)
+        cutter = DrawPartitioner(study, self.numbers)
         self._pieces = {
             (name, stratum): cutter.pieces(name, stratum)
             for name, system in key.systems.items()
@@ -166,19 +166,21 @@ class Judged:
     def samples(self, credits: Floats, system: str) -> dict[str, Sample]:
         return {s: self.sample(credits, items) for s, items in self.draws[system].items()}
 
-    def tallies(self, credits: Floats | None = None) -> dict[str, Tallies]:
+    def tallies(self, credits: Floats | None = None) -> dict[str, SystemTallies]:
         """Tally the items' own credits or any others from 0 to 1, which are NaN if garbled."""
         credits = self.credits if credits is None else credits
         measures = credits, np.nan_to_num(credits)
 
-        def tally(name: str, stratum: str, items: Ints) -> Tally:
+        def tally(name: str, stratum: str, items: Ints) -> StratumTally:
             system = self.key.systems[name]
             precision, correct = (self.sample(measure, items) for measure in measures)
             sizes = system.populations.get(stratum, 0), len(system.draws.get(stratum, ()))
-            return Tally(*sizes, precision, correct, self._pieces.get((name, stratum), ()))
+            return StratumTally(*sizes, precision, correct, self._pieces.get((name, stratum), ()))
 
         return {
-            name: Tallies({s: tally(name, s, items) for s, items in draws.items()}, self._noun)
+            name: SystemTallies(
+                {s: tally(name, s, items) for s, items in draws.items()}, self._noun
+            )
             for name, draws in self.draws.items()
         }
 
@@ -208,6 +210,6 @@ class Judged:
 
 
 @lru_cache(maxsize=1)
-def judged_in(study: Study[Claim, Verdict]) -> Judged:
+def judged_in(study: Study[Claim, Verdict]) -> JudgedItems:
     """Kept, because one report asks twice."""
-    return Judged(study)
+    return JudgedItems(study)

@@ -10,27 +10,27 @@ from adjudica.base.inputs import Input
 from adjudica.base.keyed import keyed, new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.matching.account import SetAsideRow, set_aside_rows
-from adjudica.matching.corpus import PairedCorpus, Sources, read_and_pair
+from adjudica.matching.corpus import PairedCorpus, SpanSources, read_and_pair
 from adjudica.matching.mentions import HEADS
 from adjudica.matching.pairs import Pairing
-from adjudica.matching.settings import Settings
+from adjudica.matching.settings import SpanSettings
 from adjudica.session.batches import Batch
-from adjudica.session.create import Made, Team, check_new, create_session
+from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.tasks.spans.build.items import as_item, sides
 from adjudica.tasks.spans.build.summary import created
 from adjudica.tasks.spans.key import SpanKey
-from adjudica.tasks.spans.kind import Spans
+from adjudica.tasks.spans.kind import SpanPairKind
 
 
 def create_span_session(
     path: Path,
-    sources: Sources,
+    sources: SpanSources,
     team: Team,
     *,
     sample_sentences: int | None = None,
     seed: int | None = None,
     progress: Progress = silent,
-) -> Made:
+) -> CreatedSession:
     """Pair the annotators' spans, and make a session at `path` of those that partly overlap.
 
     With `sample_sentences`, only the pairs of so many random sentences are judged. The same files
@@ -50,8 +50,8 @@ def create_span_session(
     sampled = _sample(corpus.pairing, sample_sentences, seed)
     settings = replace(corpus.settings, sample_sentences=sample_sentences)
     batch = _batch(corpus, sampled, seed, settings, sources.inputs())
-    session = create_session(path, Spans(), batch, team)
-    return Made(session, created(corpus, sampled, session), corpus.warnings)
+    session = create_session(path, SpanPairKind(), batch, team)
+    return CreatedSession(session, created(corpus, sampled, session), corpus.warnings)
 
 
 def _sample(pairing: Pairing, wanted: int | None, seed: int) -> list[int]:
@@ -68,7 +68,11 @@ def _sample(pairing: Pairing, wanted: int | None, seed: int) -> list[int]:
 
 
 def _batch(
-    corpus: PairedCorpus, sampled: list[int], seed: int, settings: Settings, inputs: Sequence[Input]
+    corpus: PairedCorpus,
+    sampled: list[int],
+    seed: int,
+    settings: SpanSettings,
+    inputs: Sequence[Input],
 ) -> Batch:
     pairing, chosen = corpus.pairing, set(sampled)
     items, asked = [], []

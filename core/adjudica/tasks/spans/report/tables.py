@@ -4,11 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from adjudica.base.text import counted
 from adjudica.matching.matchers import THRESHOLDS
-from adjudica.model.figure import Figure
-from adjudica.reports.blocks import Block, Cell, CurvePlot, Finding, Paragraph, Shown, Table
+from adjudica.model.figure import Estimate
+from adjudica.reports.blocks import Block, Cell, CurvePlot, EstimateCell, Paragraph, Summary, Table
 from adjudica.reports.opening import shares_plot, stated
 from adjudica.stats.intervals import FEW_UNITS
-from adjudica.tasks.spans.scores.figures import Best, Duel, Scored, Scores
+from adjudica.tasks.spans.scores.figures import (
+    BestMatcher,
+    HeadsAgainstTokens,
+    MatcherScore,
+    SpanStudyScores,
+)
 
 UNTESTED = "Until a pair is judged, the matcher is a default from a study of Dutch news."
 _MISTAKES_SHOWN = 20
@@ -16,11 +21,11 @@ _MOST_WORDS = 36
 _CURVES = {"dice-heads": "On heads", "dice-tokens": "On tokens"}
 
 
-def finding(found: Scores) -> Finding:
+def finding(found: SpanStudyScores) -> Summary:
     agreed = f"the annotators' F1 is {stated(found.corpus_agreement.f1)}"
     if not (best := found.recommended):
         default = f"Under {found.corpus_agreement.matcher}, {agreed}."
-        return Finding(
+        return Summary(
             ["No pair has been judged yet, so no matcher can be recommended.", default], UNTESTED
         )
     score = best.score if best.cross_validated.value is None else best.cross_validated
@@ -31,10 +36,10 @@ def finding(found: Scores) -> Finding:
         f"Under it, {agreed}.",
     ]
     shares = {str(each): each.cross_validated if how else each.score for each in found.best}
-    return Finding(said, next(_cautions(found), ""), shares_plot("Each family's best", shares))
+    return Summary(said, next(_cautions(found), ""), shares_plot("Each family's best", shares))
 
 
-def matchers(found: Scores) -> Iterator[Block]:
+def matchers(found: SpanStudyScores) -> Iterator[Block]:
     if found.recommended:
         yield from (Paragraph(text, warning=True) for text in _cautions(found))
         yield from (_recommendation(found.recommended), _results(found))
@@ -44,7 +49,7 @@ def matchers(found: Scores) -> Iterator[Block]:
     yield _pairs(found)
 
 
-def thresholds(found: Scores) -> Table:
+def thresholds(found: SpanStudyScores) -> Table:
     titles = _CURVES | {"dice-core-heads": "On core heads", "dice-top-heads": "On top heads"}
     columns = {title: own for name, title in titles.items() if (own := _family(found, name))}
     rows: list[list[Cell]] = [
@@ -54,7 +59,7 @@ def thresholds(found: Scores) -> Table:
     return Table("Score S at each threshold", ["Dice", *columns], rows)
 
 
-def mistakes(found: Scores) -> Table:
+def mistakes(found: SpanStudyScores) -> Table:
     wrong, chosen = found.mistakes, found.corpus_agreement.matcher
     with_heads = wrong[0].a_heads is not None
     rows = []
@@ -79,7 +84,7 @@ def _short(text: str) -> str:
     return " ".join(words)
 
 
-def _cautions(found: Scores) -> Iterator[str]:
+def _cautions(found: SpanStudyScores) -> Iterator[str]:
     judged, partial = found.judged.total, found.pairs.partial
     if judged < partial:
         yield (
@@ -92,14 +97,14 @@ def _cautions(found: Scores) -> Iterator[str]:
         yield "On so few pairs, another matcher may well be better."
 
 
-def _recommendation(best: Best) -> Table:
+def _recommendation(best: BestMatcher) -> Table:
     named = {"Cross-validated S": best.cross_validated, "S": best.score, "S full": best.full_score}
     rows = [(title, _decimal(figure)) for title, figure in named.items()]
     note = "Quote the cross-validated score: S flatters a matcher that was chosen on these pairs."
     return Table(f"Agreement of {best} with the judges", ["Measure", "Score"], rows, note)
 
 
-def _results(found: Scores) -> Table:
+def _results(found: SpanStudyScores) -> Table:
     rows = [_result(each.name, each) for each in found.matchers if each.threshold is None]
     for best in found.best:
         curve, top = _curve(found, best.name), best.score.value or 0
@@ -111,8 +116,8 @@ def _results(found: Scores) -> Table:
     return Table("Matchers compared", ["Matcher", "S", "S full", "Cross-validated"], rows, note)
 
 
-def _result(title: str, scored: Scored) -> list[Cell]:
-    validated = _decimal(scored.cross_validated) if isinstance(scored, Best) else ""
+def _result(title: str, scored: MatcherScore) -> list[Cell]:
+    validated = _decimal(scored.cross_validated) if isinstance(scored, BestMatcher) else ""
     return [title, _decimal(scored.score), _decimal(scored.full_score), validated]
 
 
@@ -125,7 +130,7 @@ def _levels(tied: Sequence[float]) -> str:
     return ", ".join(f"{a / 20:g}" if a == b else f"{a / 20:g}–{b / 20:g}" for a, b in runs)
 
 
-def _duel(duel: Duel) -> Paragraph:
+def _duel(duel: HeadsAgainstTokens) -> Paragraph:
     heads, tokens = duel.matchers
     p = "p < 0.001" if duel.p < 0.001 else f"p = {duel.p:.3f}"
     finding = "They differ" if duel.p < 0.05 else "That does not show that either is better"
@@ -136,12 +141,12 @@ def _duel(duel: Duel) -> Paragraph:
     )
 
 
-def _curves(found: Scores) -> CurvePlot:
+def _curves(found: SpanStudyScores) -> CurvePlot:
     curves = {title: own for name, title in _CURVES.items() if (own := _curve(found, name))}
     return CurvePlot("Agreement with the judges by threshold", "Dice threshold", "S", curves)
 
 
-def _pairs(found: Scores) -> Table:
+def _pairs(found: SpanStudyScores) -> Table:
     pairs, judged = found.pairs, found.judged
     rest = {"- judges split": judged.split, "- not judged yet": pairs.partial - judged.total}
     rows = [
@@ -156,14 +161,14 @@ def _pairs(found: Scores) -> Table:
     return Table("Pairs of spans", ["Pairs", "Count"], rows)
 
 
-def _family(found: Scores, name: str) -> dict[float, Scored]:
+def _family(found: SpanStudyScores, name: str) -> dict[float, MatcherScore]:
     """By threshold, lowest first."""
     return {float(each.threshold or 0): each for each in found.matchers if each.name == name}
 
 
-def _curve(found: Scores, name: str) -> list[tuple[float, float]]:
+def _curve(found: SpanStudyScores, name: str) -> list[tuple[float, float]]:
     return [(level, each.score.value or 0.0) for level, each in _family(found, name).items()]
 
 
-def _decimal(figure: Figure) -> Shown:
-    return Shown(figure, "decimal")
+def _decimal(figure: Estimate) -> EstimateCell:
+    return EstimateCell(figure, "decimal")

@@ -6,31 +6,31 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from adjudica.matching.agreement import Agreement
+from adjudica.matching.agreement import SpanAgreement
 from adjudica.matching.matchers import DICE, Matcher, paper_default
 from adjudica.matching.pairs import PairCounts
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.session.folder import Session
 from adjudica.session.results import Credits
 from adjudica.session.study import Study
 from adjudica.stats.significance import sign_test
 from adjudica.tasks.spans.kind import MATCH, NO_MATCH
-from adjudica.tasks.spans.scores.scorer import Scorer, Verdicts
+from adjudica.tasks.spans.scores.scorer import MatcherScorer, Verdicts
 from adjudica.tasks.spans.scores.verdicts import judged_agreement
 
 _RIVALS = ("dice-heads", "dice-tokens")
 
 
-class Scored(Matcher, frozen=True, kw_only=True):
-    score: Figure
-    full_score: Figure
+class MatcherScore(Matcher, frozen=True, kw_only=True):
+    score: Estimate
+    full_score: Estimate
 
 
-class Best(Scored, frozen=True, kw_only=True):
-    cross_validated: Figure
+class BestMatcher(MatcherScore, frozen=True, kw_only=True):
+    cross_validated: Estimate
 
 
-class Duel(Struct, frozen=True):
+class HeadsAgainstTokens(Struct, frozen=True):
     """The distinct pairs on which one matcher is nearer to the judges than the other."""
 
     matchers: tuple[str, str]
@@ -52,25 +52,25 @@ class Mistake(Struct, frozen=True):
     verdict: str
 
 
-class Scores(Struct, frozen=True):
+class SpanStudyScores(Struct, frozen=True):
     pairs: PairCounts
     judged: Verdicts
-    matchers: Sequence[Scored]
-    recommended: Best | None
-    best: Sequence[Best]
+    matchers: Sequence[MatcherScore]
+    recommended: BestMatcher | None
+    best: Sequence[BestMatcher]
     """Of each family of thresholds."""
-    heads_against_tokens: Duel | None
+    heads_against_tokens: HeadsAgainstTokens | None
     """Only once every pair is judged."""
     mistakes: Sequence[Mistake]
-    corpus_agreement: Agreement
+    corpus_agreement: SpanAgreement
     """Under the recommended matcher, or the paper's until there is one. So are the mistakes."""
 
 
-def scores(study: Study) -> Scores:
-    scorer = Scorer(study)
+def scores(study: Study) -> SpanStudyScores:
+    scorer = MatcherScorer(study)
     has_heads, started = scorer.trial.pairing.has_heads, scorer.verdicts.total > 0
     chosen = scorer.best(scorer.candidates()) if started else paper_default(has_heads)
-    return Scores(
+    return SpanStudyScores(
         scorer.trial.counts,
         scorer.verdicts,
         [_scored(scorer, matcher) for matcher in scorer.trial.decisions],
@@ -82,31 +82,33 @@ def scores(study: Study) -> Scores:
     )
 
 
-def headline(study: Study, credits: Credits) -> dict[str, Figure]:
+def headline(study: Study, credits: Credits) -> dict[str, Estimate]:
     """Return the best score on heads and on tokens."""
-    scorer = Scorer(study, credits)
+    scorer = MatcherScorer(study, credits)
     families = {name: scorer.candidates(name) for name in _RIVALS}
     return {name: scorer.score(scorer.best(own)) for name, own in families.items() if own}
 
 
-def _scored(scorer: Scorer, matcher: Matcher) -> Scored:
+def _scored(scorer: MatcherScorer, matcher: Matcher) -> MatcherScore:
     score = scorer.score(matcher)
-    return Scored(matcher.name, matcher.threshold, score=score, full_score=scorer.full_score(score))
+    return MatcherScore(
+        matcher.name, matcher.threshold, score=score, full_score=scorer.full_score(score)
+    )
 
 
-def _best(scorer: Scorer, matchers: Sequence[Matcher]) -> Best:
+def _best(scorer: MatcherScorer, matchers: Sequence[Matcher]) -> BestMatcher:
     scored = _scored(scorer, scorer.best(matchers))
-    return Best(**asdict(scored), cross_validated=scorer.cross_validated(matchers))
+    return BestMatcher(**asdict(scored), cross_validated=scorer.cross_validated(matchers))
 
 
-def _duel(scorer: Scorer) -> Duel:
+def _duel(scorer: MatcherScorer) -> HeadsAgainstTokens:
     heads, tokens = (scorer.best(scorer.candidates(name)) for name in _RIVALS)
     lead = scorer.agreements(heads) - scorer.agreements(tokens)
     wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
-    return Duel((str(heads), str(tokens)), wins, losses, sign_test(wins, losses))
+    return HeadsAgainstTokens((str(heads), str(tokens)), wins, losses, sign_test(wins, losses))
 
 
-def _mistakes(session: Session, scorer: Scorer, matcher: Matcher) -> Iterator[Mistake]:
+def _mistakes(session: Session, scorer: MatcherScorer, matcher: Matcher) -> Iterator[Mistake]:
     trial, basis = scorer.trial, DICE.get(matcher.name, "tokens")
     heads = trial.heads.get(basis) or trial.heads.get("heads")
     shared, sizes = trial.graphs.overlaps[basis][:, trial.questions]

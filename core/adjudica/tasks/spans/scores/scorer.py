@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from adjudica.matching.matchers import RANDOM, Bools, Matcher
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.session.results import Credits
 from adjudica.session.study import Study
 from adjudica.stats.intervals import Floats, Sample, unweighted
@@ -29,7 +29,7 @@ class Verdicts(Struct, frozen=True):
         return self.match + self.no_match + self.split
 
 
-class Scorer:
+class MatcherScorer:
     def __init__(self, study: Study, credits: Credits | None = None) -> None:
         self.trial = trial = trial_of(study.session)
         given = (each.credit for each in study.outcomes.values()) if credits is None else credits
@@ -59,18 +59,18 @@ class Scorer:
             self._agreements[matcher] = 1 - self._credits + decisions * (2 * self._credits - 1)
         return self._agreements[matcher]
 
-    def score(self, matcher: Matcher) -> Figure:
+    def score(self, matcher: Matcher) -> Estimate:
         return self._figure(self.agreements(matcher))
 
     def best(self, matchers: Sequence[Matcher]) -> Matcher:
         return _best(matchers, np.array([self.agreements(m) @ self._weights for m in matchers]))
 
-    def cross_validated(self, matchers: Sequence[Matcher]) -> Figure:
+    def cross_validated(self, matchers: Sequence[Matcher]) -> Estimate:
         """Score each fold of whole sentences with the matcher that is best on the others."""
         ranks, places = np.unique(self.trial.shuffled[self._passages], return_inverse=True)
         if len(ranks) < 2:
             reason = "cross-validation needs verdicts in two sentences"
-            return Figure.undefined(reason if len(ranks) else UNJUDGED, self.verdicts.total)
+            return Estimate.undefined(reason if len(ranks) else UNJUDGED, self.verdicts.total)
         folds = places % FOLDS
         totals = np.array(
             [np.bincount(folds, self.agreements(m) * self._weights) for m in matchers]
@@ -81,14 +81,14 @@ class Scorer:
             earned[held_out] = self.agreements(_best(matchers, totals.sum(axis=1) - own))[held_out]
         return self._figure(earned)
 
-    def full_score(self, score: Figure) -> Figure:
+    def full_score(self, score: Estimate) -> Estimate:
         """Add the identical and disjoint pairs, on which no matcher can err.
 
         In the value, partial pairs not yet judged go as the judged ones did. Leaving them out would
         make a barely started session look perfect.
         """
         if score.value is None:
-            return Figure.undefined(UNJUDGED)
+            return Estimate.undefined(UNJUDGED)
         (s, s_low, s_high), (p, p_low, p_high) = _limits(score), _limits(self.trial.partial_share)
         value = 1 - p * (1 - s)
         # Both factors are estimates, so their margins add in quadrature.
@@ -96,9 +96,11 @@ class Scorer:
         high = value + hypot(p * (s_high - s), (1 - s) * (p - p_low))
         unjudged = self.trial.counts.partial - self.verdicts.total
         count = self.trial.counts.total - unjudged
-        return Figure(value, max(0, low), min(1, high), count, covered=1 - p * (1 - score.covered))
+        return Estimate(
+            value, max(0, low), min(1, high), count, covered=1 - p * (1 - score.covered)
+        )
 
-    def _figure(self, earned: Floats) -> Figure:
+    def _figure(self, earned: Floats) -> Estimate:
         sample = Sample(earned[self._pairs], self._pairs, self._passages[self._pairs])
         return unweighted(sample, UNJUDGED).of_part(self.covered)
 
@@ -110,7 +112,7 @@ def _best(matchers: Sequence[Matcher], totals: Floats) -> Matcher:
     return tied[len(tied) // 2]
 
 
-def _limits(figure: Figure) -> tuple[float, float, float]:
+def _limits(figure: Estimate) -> tuple[float, float, float]:
     assert figure.value is not None
     assert figure.low is not None
     assert figure.high is not None

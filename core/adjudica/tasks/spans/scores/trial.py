@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from adjudica.base.keyed import keyed
-from adjudica.matching.agreement import Graphs
+from adjudica.matching.agreement import OverlapGraphs
 from adjudica.matching.matchers import DICE, NO_PUNCTUATION, RANDOM, THRESHOLDS, Matcher
 from adjudica.matching.pairs import PairCounts
 from adjudica.session.folder import Session
@@ -16,13 +16,13 @@ from adjudica.tasks.spans.key import SpanKey
 _RANDOM_RUNS = 3
 
 
-class Trial:
+class MatcherDecisions:
     """Arrays have a value for each item, in the order of `items`."""
 
     def __init__(self, session: Session) -> None:
         key = session.key_as(SpanKey)
         self.pairing = key.pairing
-        self.graphs = Graphs(self.pairing)
+        self.graphs = OverlapGraphs(self.pairing)
         self.items = key.items
         self.heads = key.heads
         self.questions = np.array(key.questions, dtype=np.intp)
@@ -60,6 +60,6 @@ class Trial:
 
 
 @lru_cache(maxsize=1)
-def trial_of(session: Session) -> Trial:
+def trial_of(session: Session) -> MatcherDecisions:
     """Kept, because the dashboard scores one session again after every verdict."""
-    return Trial(session)
+    return MatcherDecisions(session)

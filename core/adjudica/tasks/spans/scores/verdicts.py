@@ -4,15 +4,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from adjudica.base.text import counted
-from adjudica.matching.agreement import Agreement, Graph, share
+from adjudica.matching.agreement import OverlapGraph, SpanAgreement, share
 from adjudica.matching.matchers import Bools, Matcher
-from adjudica.model.figure import Figure
+from adjudica.model.figure import Estimate
 from adjudica.reports.cells import number
 from adjudica.stats.intervals import Floats
-from adjudica.tasks.spans.scores.scorer import Scorer
+from adjudica.tasks.spans.scores.scorer import MatcherScorer
 
 
-def judged_agreement(scorer: Scorer, matcher: Matcher) -> Agreement:
+def judged_agreement(scorer: MatcherScorer, matcher: Matcher) -> SpanAgreement:
     """Return the whole corpus's agreement under a matcher, and beside it the judges' F1."""
     trial = scorer.trial
     found = trial.agreement_under(matcher)
@@ -28,8 +28,8 @@ def judged_agreement(scorer: Scorer, matcher: Matcher) -> Agreement:
     return replace(found, annotator_pairs=pairs)
 
 
-def _judge_f1(graph: Graph, credits: Floats, among: Bools) -> Figure:
-    def f1(unjudged: float) -> Figure:
+def _judge_f1(graph: OverlapGraph, credits: Floats, among: Bools) -> Estimate:
+    def f1(unjudged: float) -> Estimate:
         known = np.nan_to_num(credits, nan=unjudged)
         # A pair on which the judges are split counts half: a match in one run of two.
         matched = (graph.matched(known > 0.5, among) + graph.matched(known >= 0.5, among)) / 2
@@ -41,4 +41,4 @@ def _judge_f1(graph: Graph, credits: Floats, among: Bools) -> Figure:
         return least
     low, high = (number(figure.value or 0) for figure in (least, f1(1)))
     reason = f"With {counted(waiting, 'pair')} still to judge, it will lie from {low} to {high}"
-    return Figure.undefined(reason, least.n)
+    return Estimate.undefined(reason, least.n)
