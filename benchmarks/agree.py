@@ -11,14 +11,14 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from adjudica.matching.corpus import SpanSources
+from adjudica.compare.corpus import SpanSources
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
-from adjudica.session.items import Answer
+from adjudica.session.records import Answer
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
-from adjudica.tasks.spans.build.create import create_span_session
-from adjudica.tasks.spans.report.results import score
+from adjudica.tasks.spans.build import create_span_session
+from adjudica.tasks.spans.report import score
 from benchmarks.measure import ADJUDICA, run, show
 
 POLNEAR = Path(__file__).parents[2] / "shared" / "data" / "spans" / "polnear"

@@ -10,12 +10,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from adjudica.model.event import ConfidenceScores
-from adjudica.pool.scores import LIMITS
+from adjudica.sampling.draw import LIMITS
 from adjudica.tasks.events.key import EventKey
-from adjudica.tasks.events.scores.assistance import assist
+from adjudica.tasks.events.scores.planning import assist
 from adjudica.tasks.events.scores.tallies import JudgedItems, overall_precision
 from benchmarks.measure import show
-from benchmarks.worlds import World, outcomes, study_at
+from tests.support.worlds import World, outcomes, study_at
 
 Scoring = Callable[[np.random.Generator, np.ndarray, float], np.ndarray]
 """From whether a stratum's events are right, and its precision, to their scores."""

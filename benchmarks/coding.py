@@ -24,7 +24,7 @@ from adjudica.tasks.coding.draft import CoderDraft
 from adjudica.tasks.kinds import open_session
 from benchmarks.measure import ADJUDICA, show
 from benchmarks.screens import BARE_COMMAND, keystroke
-from benchmarks.terminal import Terminal
+from tests.support.terminal import Terminal
 
 SENTENCES = Path(__file__).parents[2] / "shared/data/events/PLOVER_GSR_CAMEO.txt"
 ENTER, TAB, DOWN = "\r", "\t", "\x1b[B"

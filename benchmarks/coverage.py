@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.bootstrap import resampled
 from adjudica.stats.contrasts import difference, ratio

@@ -13,17 +13,16 @@ from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
-from adjudica.base.lookup import Lookup
 from adjudica.base.text import printable
-from adjudica.formats.spans.annotations import SpanOptions
-from adjudica.formats.spans.reading import read_annotations
+from adjudica.io.spans.reading import SpanOptions, read_annotations
 from adjudica.model.span import Span
 from adjudica.session.judging.editor import EditedSpan, SpanEditor
+from adjudica.tasks.curation.gold import IdenticalSites
 from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen
-from adjudica.tasks.curation.repeat import IdenticalSites
 from adjudica.tasks.kinds import open_session
+from adjudica.text.lookup import Lookup
 from benchmarks.measure import ADJUDICA, run, show
-from benchmarks.terminal import Terminal
+from tests.support.terminal import Terminal
 
 NOVELS = Path(__file__).parents[2] / "shared/data/spans/novels"
 TAB, ENTER, DOWN = "\t", "\r", "\x1b[B"

@@ -17,12 +17,11 @@ from tempfile import TemporaryDirectory
 from adjudica.session.author import Author, Revision
 from adjudica.session.exchange.check import problems
 from adjudica.session.exchange.packets import pack
-from adjudica.session.ledger import Ledger
-from adjudica.session.names import MERGES, journal_name
+from adjudica.session.ledger import MERGES, Ledger, journal_name
 from adjudica.tasks.kinds import open_session
 from benchmarks.measure import ADJUDICA, run, show
-from benchmarks.tasks import TASKS
-from benchmarks.terminal import Terminal
+from tests.support.tasks import TASKS
+from tests.support.terminal import Terminal
 
 FAULTS = ("decisions lost", "merges lost or half done", "sessions half made", "damaged files")
 _PER_JUDGE, _PER_MERGE = 1000, 20

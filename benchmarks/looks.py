@@ -12,7 +12,7 @@ import numpy as np
 from adjudica.session.batches import Batch
 from adjudica.session.create import Team, create_session
 from adjudica.session.folder import Session
-from adjudica.session.items import Item
+from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.tasks.events.build.create import ordered
 from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
@@ -20,10 +20,10 @@ from adjudica.tasks.events.kind import CodedClaim, EventKind, EventKindOptions
 from adjudica.tasks.events.scores.comparisons import SystemPair, pair_of
 from adjudica.tasks.events.scores.ranking import ranking
 from adjudica.tasks.events.scores.tallies import JudgedItems, overall_precision
-from benchmarks.accent import SYSTEMS
 from benchmarks.measure import show
-from benchmarks.sessions import CAMEO
-from benchmarks.worlds import CODES, World, outcomes, reshuffled, study_at
+from tests.support.accent import SYSTEMS
+from tests.support.sessions import CAMEO
+from tests.support.worlds import CODES, World, outcomes, reshuffled, study_at
 
 LOOKS, MOMENTS = 80, (0.1, 0.5, 0.9)
 Stages = Callable[[World], list[Session]]

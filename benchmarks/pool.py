@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from adjudica.formats.ontology import read_ontology
+from adjudica.io.ontology import read_ontology
 from benchmarks.measure import ADJUDICA, Cost, run, show
 
 MEMORY_CAP = 1024

@@ -11,8 +11,8 @@ import numpy as np
 
 from adjudica.stats.correction import corrected
 from adjudica.stats.intervals import Sample, WeightedSample
-from adjudica.stats.paired import difference, paired
 from adjudica.stats.prf import prf
+from adjudica.stats.significance import difference, paired
 from benchmarks.coverage import covers
 from benchmarks.measure import ADJUDICA, run, show
 

@@ -13,13 +13,20 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from timeit import repeat
 
-from adjudica.base.lookup import Lookup
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.team import hand_over
 from adjudica.tasks.events.kind import Verdict
+from adjudica.text.lookup import Lookup
 from benchmarks.measure import ADJUDICA, run, show
-from benchmarks.sessions import event_session, fill, long_curation, role_event, role_session, word
-from benchmarks.terminal import Terminal
+from tests.support.sessions import (
+    event_session,
+    fill,
+    long_curation,
+    role_event,
+    role_session,
+    word,
+)
+from tests.support.terminal import Terminal
 
 ITEMS, ACTORS, STARTS, KEYS = 20_000, 55_000, 7, 100
 

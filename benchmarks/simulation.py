@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.model.figure import Estimate
-from adjudica.pool.sizes import StratumSizes, budget_sizes, equal_sizes
+from adjudica.model.estimate import Estimate
+from adjudica.sampling.sizes import StratumSizes, budget_sizes, equal_sizes
 from adjudica.stats.intervals import Sample
 from adjudica.tasks.events.scores.comparisons import SystemPair
 from adjudica.tasks.events.scores.planning import budgets
 from adjudica.tasks.events.scores.tallies import StratumTally, SystemTallies, overall_precision
-from benchmarks.accent import SYSTEMS
 from benchmarks.coverage import covers, sample
 from benchmarks.measure import show
+from tests.support.accent import SYSTEMS
 
 BUDGET, FLOOR = 3800, 50
 _LONGEST_DRAW = 2500

@@ -1,7 +1,7 @@
 import pytest
 
-from adjudica.base.cores import parallel_map
 from adjudica.base.errors import InputError
+from adjudica.base.parallel import parallel_map
 
 
 def test_results_keep_their_order():

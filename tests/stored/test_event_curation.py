@@ -8,8 +8,7 @@ import pytest
 
 import adjudica
 from adjudica.session.judging.desk import Desk
-from adjudica.tasks.curation.draft import CuratorDraft
-from adjudica.tasks.curation.scratch import GoldEventDraft
+from adjudica.tasks.curation.draft import CuratorDraft, GoldEventDraft
 from adjudica.tasks.kinds import open_session
 
 

@@ -9,12 +9,11 @@ import pytest
 from msgspec import NODEFAULT, UNSET, inspect, to_builtins
 
 import adjudica
-from adjudica.base.keyed import item_id, keyed
+from adjudica.base.hashes import item_id, keyed
 from adjudica.session.folder import Key, Manifest, Roster
-from adjudica.session.items import Example
-from adjudica.session.records import Decision, Practised, Ruling, SawScores, SignOff
+from adjudica.session.records import Decision, Example, PracticeAnswer, Ruling, SawScores, SignOff
 from adjudica.tasks.actors.key import ActorKey
-from adjudica.tasks.coding.key import Settings as CodingSettings
+from adjudica.tasks.coding.key import CodingSettings
 from adjudica.tasks.curation.key import CurationKey, EventCurationKey
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import KINDS
@@ -380,7 +379,7 @@ def stored_types():
         "team": Roster,
         "decision": Decision,
         "ruling": Ruling,
-        "practice": Practised,
+        "practice": PracticeAnswer,
         "sign-off": SignOff,
         "saw-scores": SawScores,
         "example": Example,

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import adjudica
-from adjudica.session.items import Answer
 from adjudica.session.judging.desk import Desk
+from adjudica.session.records import Answer
 from adjudica.tasks.kinds import open_session
 
 HEADLINES = {

@@ -1,10 +1,10 @@
 import json
 from pathlib import Path
 
-from adjudica.demo.spans import DATA
+from adjudica.demo.sessions import SPANS_DATA
 
-AGREE = ["agree", *(f"--annotator={name}={DATA / name}" for name in ("first", "second"))]
-PARSES = f"--parses={DATA / 'parses'}"
+AGREE = ["agree", *(f"--annotator={name}={SPANS_DATA / name}" for name in ("first", "second"))]
+PARSES = f"--parses={SPANS_DATA / 'parses'}"
 
 
 def test_json_holds_the_figures_and_a_signature(cli):

@@ -12,12 +12,12 @@ import polars as pl
 import pytest
 
 import adjudica
-from adjudica.formats.tables import source
-from adjudica.formats.tables.write import write_table
-from adjudica.pool.roles import scanning
+from adjudica.io.tables import sql
+from adjudica.io.tables.rows import write_table
+from adjudica.sampling.roles import scan
 from benchmarks.measure import ADJUDICA
-from tests.core.formats.events.samples import lines
-from tests.core.formats.tables.workbooks import HEADER, event, workbook
+from tests.core.io.events.samples import lines
+from tests.core.io.tables.workbooks import HEADER, event, workbook
 
 NEW = ("new", "events", "s", "--judge=ann")
 ROWS = [event(1, "ZA", "NA"), event(2, " NA", "NULL"), event(3)]
@@ -26,8 +26,8 @@ ROWS = [event(1, "ZA", "NA"), event(2, " NA", "NULL"), event(3)]
 @pytest.fixture(params=["small", "large"])
 def size(request, monkeypatch):
     if request.param == "large":
-        monkeypatch.setattr(source, "LARGE_BYTES", 0)
-        monkeypatch.setattr(scanning, "LARGE_BYTES", 0)
+        monkeypatch.setattr(sql, "LARGE_BYTES", 0)
+        monkeypatch.setattr(scan, "LARGE_BYTES", 0)
 
 
 def arguments():

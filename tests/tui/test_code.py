@@ -11,8 +11,8 @@ from adjudica.session.ledger import Ledger
 from adjudica.tasks.coding.draft import CoderDraft
 from benchmarks import coding
 from benchmarks.measure import ADJUDICA
-from benchmarks.terminal import Terminal
 from tests.core.tasks.coding.coders import SEIZING, SHELLING, TEXTS, finish, made
+from tests.support.terminal import Terminal
 
 pytestmark = pytest.mark.usefixtures("cli")
 PORT = {"port": TEXTS["port"]}

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import adjudica
-from adjudica.formats.tables.write import write_table
-from benchmarks.sessions import event_session, role_event, role_session
-from tests.core.formats.tables.workbooks import workbook
+from adjudica.io.tables.rows import write_table
+from tests.core.io.tables.workbooks import workbook
 from tests.core.tasks.curation import curating
+from tests.support.sessions import event_session, role_event, role_session
 
 YES = ["Y", "yes", "TRUE", "True", "1", "1.0", " y ", "WAHR", "✓", True, 1]
 NO = ["N", "No", "FALSE", "false", "0", "0,00", "n.", "Faux", "✗", False, 0]

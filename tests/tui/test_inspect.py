@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import adjudica
-from tests.core.formats.events.samples import TEXT, lines
-from tests.core.formats.spans.samples import FILES, write
+from tests.core.io.events.samples import TEXT, lines
+from tests.core.io.spans.samples import FILES, write
 
 OTHER = "Police arrested two men in Bonn."
 EVENT = {"type": "Attack", "trigger": "shelled", "arguments": {"Attacker": "Rebels"}}

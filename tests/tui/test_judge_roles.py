@@ -6,15 +6,15 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from adjudica.formats.tables.write import write_table
+from adjudica.io.tables.rows import write_table
 from adjudica.model.event import Argument, Event
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.study import load_study
 from adjudica.tasks.events.kind import Verdict
 from adjudica.tasks.results import sheet
 from benchmarks.measure import ADJUDICA
-from benchmarks.sessions import role_event, role_session, word
-from benchmarks.terminal import Terminal
+from tests.support.sessions import role_event, role_session, word
+from tests.support.terminal import Terminal
 from tests.tui.test_judge import LEFT, RIGHT, answers, judging
 
 pytestmark = pytest.mark.usefixtures("cli")

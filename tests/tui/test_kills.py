@@ -4,7 +4,7 @@ import pytest
 
 from adjudica.tasks.kinds import KINDS, open_session
 from benchmarks.kills import FAULTS, new_command, trial
-from benchmarks.tasks import TASKS
+from tests.support.tasks import TASKS
 
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)

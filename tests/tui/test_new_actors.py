@@ -5,7 +5,7 @@ import pytest
 
 import adjudica
 from benchmarks.measure import ADJUDICA
-from benchmarks.terminal import Terminal
+from tests.support.terminal import Terminal
 
 TEXT = "Its army shelled the rebels and a village."
 EVENTS = f"""doc_id,sentence_number,code,source,target,text,source_start,source_end,target_mention

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from adjudica.demo.spans import DATA
-from adjudica.session.items import Item
+from adjudica.demo.sessions import SPANS_DATA
 from adjudica.session.ledger import Ledger
+from adjudica.session.records import Item
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.spans.kind import SpanPairContent
 from adjudica_tui.views.spans import SpanView
 from adjudica_tui.views.view import FIRST, SECOND
-from benchmarks.terminal import Terminal
+from tests.support.terminal import Terminal
 from tests.tui.test_judge import WATCHED
 
-ANNOTATORS = [f"--annotator={name}={DATA / name}" for name in ("first", "second")]
+ANNOTATORS = [f"--annotator={name}={SPANS_DATA / name}" for name in ("first", "second")]
 
 
 def judge_all(cli, verdict):
@@ -30,7 +30,7 @@ def by_length(item):
 
 
 @pytest.mark.parametrize(
-    ("parsing", "families"), [(f"--parses={DATA / 'parses'}", 4), ("--model=blank:en", 1)]
+    ("parsing", "families"), [(f"--parses={SPANS_DATA / 'parses'}", 4), ("--model=blank:en", 1)]
 )
 def test_from_spans_to_a_report(cli, parsing, families):
     made = cli("new", "spans", "study", *ANNOTATORS, parsing, "--judge", "ann", "--seed", 1)
@@ -80,8 +80,8 @@ def test_bad_input_leaves_nothing(cli, arguments, message):
 
 
 def test_judging_in_a_terminal_is_blind_and_needs_no_spacy(cli):
-    named = [f"--annotator=secret-{name}={DATA / name}" for name in ("first", "second")]
-    cli("new", "spans", "./study", *named, "--parses", DATA / "parses", "--judge", "ann")
+    named = [f"--annotator=secret-{name}={SPANS_DATA / name}" for name in ("first", "second")]
+    cli("new", "spans", "./study", *named, "--parses", SPANS_DATA / "parses", "--judge", "ann")
     with Terminal([sys.executable, "-c", WATCHED, "judge", "./study", "--as", "ann"]) as terminal:
         terminal.wait_for("0/31")
         terminal.send("ynyuncodd\ry")

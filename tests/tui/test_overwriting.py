@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import adjudica
-from adjudica.formats.tables.write import write_table
-from tests.core.formats.tables.workbooks import HEADER, event
+from adjudica.io.tables.rows import write_table
+from tests.core.io.tables.workbooks import HEADER, event
 
 
 @pytest.fixture(autouse=True)

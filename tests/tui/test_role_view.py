@@ -10,12 +10,10 @@ from textual.content import Content
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
 from adjudica.tasks.events.kind import EventKindOptions, RoleEventKind
-from adjudica_tui.views.role_claim import RoleClaimText
-from adjudica_tui.views.role_text import marked_text
+from adjudica_tui.views.role_claim import RoleClaimText, marked_text
 from adjudica_tui.views.roles import RoleView
-from adjudica_tui.widgets.excerpt import WrappedExcerpt
-from adjudica_tui.widgets.lines import Lines
-from benchmarks.sessions import ATTACKS, role_event, role_item
+from adjudica_tui.widgets.excerpt import Lines, WrappedExcerpt
+from tests.support.sessions import ATTACKS, role_event, role_item
 
 VIEW = RoleView(RoleEventKind(ATTACKS, EventKindOptions()))
 

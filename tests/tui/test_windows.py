@@ -9,9 +9,9 @@ import pytest
 from adjudica.session import team
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review
-from benchmarks.sessions import event_session, word
-from benchmarks.terminal import Terminal
 from tests.core.session.work import rule, verdicts
+from tests.support.sessions import event_session, word
+from tests.support.terminal import Terminal
 
 pytestmark = pytest.mark.usefixtures("cli")
 LIKE_WINDOWS = """

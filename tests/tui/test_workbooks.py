@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import adjudica
-from tests.core.formats.tables.workbooks import HEADER, event, open_document, table, workbook
+from tests.core.io.tables.workbooks import HEADER, event, open_document, table, workbook
 
 NEW = ("new", "events", "s", "--judge=ann", "--system=a=b.xlsx")
 MONTHS = {"About": [["Made by hand"]], "May": table(1, 2), "June": table(3), "Old": table(4)}

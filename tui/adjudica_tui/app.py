@@ -72,7 +72,7 @@ class SessionApp(BaseApp[None]):
             )
             if isinstance(self._session.kind, CodingKind):
                 from adjudica.tasks.coding.draft import CoderDraft
-                from adjudica_tui.screens.coding.opening import coding_screen
+                from adjudica_tui.screens.coding.spans import coding_screen
 
                 welcome = " ".join(self.desk.notices) or welcome
                 return coding_screen(CoderDraft(self.desk), self.can_switch_role, welcome)

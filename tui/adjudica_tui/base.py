@@ -14,9 +14,8 @@ from textual.screen import Screen
 from textual.widget import AwaitMount
 
 from adjudica.base.errors import AdjudicaError
-from adjudica_tui.bursts import Burst, Pace
+from adjudica_tui.bursts import Burst, Pace, Watch
 from adjudica_tui.settings import DEFAULT_KEYS, THEMES, Settings, bindings, load_settings
-from adjudica_tui.terminal import Watch
 from adjudica_tui.widgets.bars import Panel, StatusLine
 
 Result = TypeVar("Result")

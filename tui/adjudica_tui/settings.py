@@ -109,7 +109,7 @@ def _from_file() -> Settings:
         return Settings()
     import tomllib
 
-    from adjudica.formats.files import read_text
+    from adjudica.io.files import read_text
 
     try:
         return _checked(tomllib.loads(read_text(path)))

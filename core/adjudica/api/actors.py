@@ -12,7 +12,7 @@ from adjudica.api.people import resolve
 from adjudica.api.values import Data, EventReading, People, Result
 from adjudica.base.progress import Progress, silent
 from adjudica.session.folder import session_path
-from adjudica.tasks.actors.build.create import create_actor_session
+from adjudica.tasks.actors.build import create_actor_session
 
 
 @checked

@@ -8,9 +8,9 @@ from adjudica.api.options import event_options
 from adjudica.api.people import EVERYONE, Files, Resolved, resolve
 from adjudica.api.values import MarkReading, SpanFiles, SpanReading
 from adjudica.base.errors import InputError
-from adjudica.formats.spans.annotations import SpanOptions
-from adjudica.matching.corpus import SpanSources, check_one_parser
-from adjudica.pool.options import EventOptions
+from adjudica.compare.corpus import SpanSources, check_one_parser
+from adjudica.io.spans.reading import SpanOptions
+from adjudica.sampling.options import EventOptions
 from adjudica.session.folder import named_session
 from adjudica.tasks.curation.build.event_reading import EventSources
 

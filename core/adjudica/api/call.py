@@ -15,11 +15,11 @@ from typing import Any, TypeVar, cast
 
 from adjudica.api.values import Data, FilePath, FileReading, Result
 from adjudica.base.errors import AdjudicaWarning, InputError
+from adjudica.base.hashes import naming
 from adjudica.base.held import holding
-from adjudica.base.inputs import naming
-from adjudica.formats.memory import as_rows, is_frame, write_frame, write_rows
-from adjudica.formats.shared.table_reading import TableReading, reading_tables
-from adjudica.formats.text import Decoding, decoding
+from adjudica.io.common.table_reading import TableReading, reading_tables
+from adjudica.io.files import Decoding, decoding
+from adjudica.io.memory import as_rows, is_frame, write_frame, write_rows
 from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
 from adjudica.reports.formats import to_json
 

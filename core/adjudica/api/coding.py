@@ -10,9 +10,9 @@ from adjudica.api.options import ontology_of
 from adjudica.api.overview import overview, team_of
 from adjudica.api.values import Data, FilePath, FileReading, Result
 from adjudica.base.progress import Progress, silent
-from adjudica.matching.corpus import check_one_parser
+from adjudica.compare.corpus import check_one_parser
 from adjudica.session.folder import session_path
-from adjudica.tasks.coding.build.create import CodingRequest, create_coding_session
+from adjudica.tasks.coding.build import CodingRequest, create_coding_session
 
 
 @checked

@@ -5,23 +5,32 @@ from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
-from adjudica.analyses.corpus.coders import Coders
 from adjudica.analyses.corpus.dedupe import dedupe
-from adjudica.analyses.corpus.keywords import KeywordRequest, find_keywords, write_keywords
-from adjudica.analyses.corpus.lists import read_keywords
+from adjudica.analyses.corpus.keywords import (
+    Coders,
+    KeywordRequest,
+    find_keywords,
+    read_keywords,
+    write_keywords,
+)
 from adjudica.analyses.corpus.loading import DocumentSource
-from adjudica.analyses.corpus.summaries import keyword_summary, keyword_warnings, target_summary
-from adjudica.analyses.corpus.target import TargetedDraw, select_documents
+from adjudica.analyses.corpus.target import (
+    TargetedDraw,
+    keyword_summary,
+    keyword_warnings,
+    select_documents,
+    target_summary,
+)
 from adjudica.api.arguments import check_positive, checked
 from adjudica.api.call import Call, calling, counts, listed
 from adjudica.api.options import covered_lists, event_options, ontology_of
 from adjudica.api.people import document_lists, resolve
 from adjudica.api.values import CodeReading, Data, FilePath, FileReading, People, Result
-from adjudica.base.keyed import new_seed
+from adjudica.base.hashes import new_seed
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
-from adjudica.formats.ontology import read_ontology
-from adjudica.formats.tables.write import check_ending
+from adjudica.io.ontology import read_ontology
+from adjudica.io.tables.rows import check_ending
 
 
 @checked

@@ -6,16 +6,16 @@ from adjudica.api.call import counts
 from adjudica.api.overview import overview
 from adjudica.api.values import Result
 from adjudica.base.errors import InputError, listing
-from adjudica.demo import coding, events, files, roles, spans
+from adjudica.demo import sessions
 from adjudica.session.folder import HOME
 from adjudica.tasks.kinds import open_session
 
 _BUILDERS = {
-    "events": events.build,
-    "roles": roles.build,
-    "spans": spans.build,
-    "curation": spans.build_curation,
-    "coding": coding.build,
+    "events": sessions.build_events,
+    "roles": sessions.build_roles,
+    "spans": sessions.build_spans,
+    "curation": sessions.build_curation,
+    "coding": sessions.build_coding,
 }
 
 
@@ -29,7 +29,8 @@ def new_demo(
     if kind == "files":
         return Result.of(
             counts(
-                "Demo files", {"folder": str(files.FOLDER), "files": ", ".join(files.copy_out())}
+                "Demo files",
+                {"folder": str(sessions.FOLDER), "files": ", ".join(sessions.copy_out())},
             )
         )
     if kind not in _BUILDERS:

@@ -11,7 +11,7 @@ from adjudica.api.overview import overview, team_of
 from adjudica.api.values import Data, EventReading, Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
-from adjudica.pool.sizes import DrawSize
+from adjudica.sampling.sizes import DrawSize
 from adjudica.session.folder import session_path
 from adjudica.tasks.events.build.create import (
     Design,

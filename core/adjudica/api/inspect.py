@@ -8,14 +8,13 @@ from msgspec.structs import replace
 
 from adjudica.analyses.inspect.findings import Inspection, InspectRequest
 from adjudica.analyses.inspect.identify import identify
-from adjudica.analyses.inspect.report import report
-from adjudica.analyses.inspect.sessions import inspect_session
+from adjudica.analyses.inspect.report import inspect_session, report
 from adjudica.api.arguments import checked
 from adjudica.api.call import Call, calling, listed
 from adjudica.api.options import event_options
 from adjudica.api.people import resolve
 from adjudica.api.values import Data, FileReading, Result
-from adjudica.pool.options import DOCUMENTS
+from adjudica.sampling.options import DOCUMENTS
 from adjudica.session.folder import named_session
 from adjudica.tasks.kinds import open_session
 

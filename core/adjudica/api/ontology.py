@@ -13,11 +13,11 @@ from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
-from adjudica.formats.ontology import write_draft
-from adjudica.model.names import name_key
-from adjudica.pool.roles.found import count_types, found_ontology
-from adjudica.pool.roles.scanning import scan_files
+from adjudica.io.ontology import write_draft
+from adjudica.model.ontology import name_key
 from adjudica.reports.blocks import Cell, Report, Section, Table
+from adjudica.sampling.roles.loading import count_types, found_ontology
+from adjudica.sampling.roles.scan import scan_files
 
 _SHOWN = 50
 

@@ -8,9 +8,9 @@ from adjudica.api.arguments import check_positive, plain
 from adjudica.api.call import Call, listed, path_of
 from adjudica.api.values import Data, FilePath, FileReading
 from adjudica.base.errors import InputError
-from adjudica.formats.ontology import AUTO, BUILT_IN
-from adjudica.pool.options import EventOptions
-from adjudica.pool.sizes import DrawSize
+from adjudica.io.ontology import AUTO, BUILT_IN
+from adjudica.sampling.options import EventOptions
+from adjudica.sampling.sizes import DrawSize
 
 
 def event_options(

@@ -15,8 +15,8 @@ from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
 from adjudica.model.corpus import CodedCorpus, coverage_of
 from adjudica.model.event import DYAD
-from adjudica.pool import coded
-from adjudica.pool.options import EventOptions
+from adjudica.sampling import coded
+from adjudica.sampling.options import EventOptions
 from adjudica.session.folder import named_session, session_name
 from adjudica.session.study import Study, load_study
 from adjudica.tasks.kinds import open_session

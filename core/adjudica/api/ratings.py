@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 from adjudica.api.values import Frame, Result
-from adjudica.formats.memory import frame_rows, is_frame, is_missing
+from adjudica.io.memory import frame_rows, is_frame, is_missing
 from adjudica.reports.blocks import Report, Section
 from adjudica.session.oversight.judges import agreement_table
 from adjudica.stats import agreement as measures

@@ -5,8 +5,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal, Unpack
 
+from adjudica.analyses.recall.coders import RecallOptions
 from adjudica.analyses.recall.measurement import measuring
-from adjudica.analyses.recall.options import RecallOptions
 from adjudica.api.arguments import checked
 from adjudica.api.call import calling, listed, path_of
 from adjudica.api.options import covered_lists, draw_size, event_options
@@ -16,7 +16,7 @@ from adjudica.api.values import Data, EventReading, FilePath, People, Result
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
-from adjudica.pool.sizes import DrawSize
+from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import check_new
 from adjudica.session.folder import session_path
 from adjudica.tasks.events.build.create import Design

@@ -8,11 +8,10 @@ from adjudica.api.arguments import check_choice, checked
 from adjudica.api.call import calling, counts, path_of
 from adjudica.api.values import Data, FilePath, FileReading, Result, Rows
 from adjudica.base.errors import InputError, listing
-from adjudica.formats.tables.write import write_table
+from adjudica.io.tables.rows import write_table
 from adjudica.session.exchange import importing
 from adjudica.session.exchange.archive import write_archive
-from adjudica.session.exchange.exports import of_coder
-from adjudica.session.exchange.outputs import check_session_output
+from adjudica.session.exchange.exports import check_session_output, of_coder
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportTable
 from adjudica.session.study import load_study
@@ -85,8 +84,8 @@ def export(
 def _corpus(
     session: Session, path: Path | None, form: str | None, unresolved: Literal["refuse", "drop"]
 ) -> ExportTable:
-    from adjudica.tasks.curation.report.corpus import write_gold
-    from adjudica.tasks.curation.scores.corpus import CurationStudy
+    from adjudica.tasks.curation.report import write_gold
+    from adjudica.tasks.curation.scores import CurationStudy
 
     session.require_owner()
     if not isinstance(session.kind, CurationKind):

@@ -15,8 +15,8 @@ from adjudica.api.people import resolve
 from adjudica.api.values import EventReading, FilePath, People, Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
-from adjudica.matching.corpus import unused_parser
-from adjudica.pool.sizes import DrawSize
+from adjudica.compare.corpus import unused_parser
+from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import Team, check_new
 from adjudica.session.folder import session_path
 from adjudica.tasks.events.build.create import Design

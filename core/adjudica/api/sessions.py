@@ -10,8 +10,8 @@ from adjudica.api.values import FilePath, Result
 from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session.exchange import archive as archives
 from adjudica.session.exchange import check as checks
-from adjudica.session.exchange import conflicts, packets
-from adjudica.session.exchange.outputs import check_session_output
+from adjudica.session.exchange import packets
+from adjudica.session.exchange.exports import check_session_output
 from adjudica.session.folder import session_path
 from adjudica.session.ledger import Ledger
 from adjudica.tasks.kinds import KINDS, open_session
@@ -50,9 +50,7 @@ def check(session: str | Path, *, repair: bool = False) -> Result:
     if not problems:
         data |= {"items": len(opened.items), "records": len(Ledger(opened).records)}
         data["cut_short"] = [str(path) for path in checks.torn_journals(opened)]
-        copies = conflicts.journal_copies(opened) | dict.fromkeys(
-            conflicts.unread_copies(opened), ()
-        )
+        copies = checks.journal_copies(opened) | dict.fromkeys(checks.unread_copies(opened), ())
         data["conflicted_copies"] = {str(path): len(own) for path, own in copies.items()}
     blocks = [Paragraph(text, warning=True) for text in problems] or [Paragraph("It is sound.")]
     return Result.of(Report("", data, [Section(str(opened.path), blocks)]))

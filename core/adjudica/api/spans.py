@@ -16,11 +16,10 @@ from adjudica.api.values import Data, MarkReading, People, Result, SpanFiles, Sp
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
 from adjudica.session.folder import session_path
-from adjudica.tasks.curation.build.create import create_curation_session
+from adjudica.tasks.curation.build.create import create_curation_session, create_event_curation
 from adjudica.tasks.curation.build.event_reading import EventSources
-from adjudica.tasks.curation.build.events import create_event_curation
 from adjudica.tasks.curation.key import Accept
-from adjudica.tasks.spans.build.create import create_span_session
+from adjudica.tasks.spans.build import create_span_session
 
 
 @checked

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Protocol, Self, TypedDict
 
-from adjudica.formats.shared.cells import flat
+from adjudica.io.common.cells import flat
 from adjudica.reports.blocks import Report, Section, Table
 from adjudica.reports.formats import to_json
 from adjudica.reports.html import to_fragment

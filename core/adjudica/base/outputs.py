@@ -57,3 +57,10 @@ def replacing(path: Path) -> Iterator[Path]:
             path=path,
             remedy="Check that its folder exists, may be written and has room.",
         ) from None
+
+
+_NAMES = {".ds_store", "__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith("._") or name.lower() in _NAMES

@@ -1,12 +1,25 @@
 """An event ontology: its codes, the strata that they are judged in, and the guidelines."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct, field
 
-from adjudica.model.names import name_key
+_JOINER = re.compile(r"(?<=[^\W_])[\s_.:-]+(?=[^\W_])")
+
+
+@lru_cache(maxsize=2**12)
+def name_key(name: str) -> str:
+    """Equal for `Transfer-Money`, `transfer_money` and `TransferMoney`, but not for 1.1 and 11."""
+    folded = unicodedata.normalize("NFC", name).casefold()
+
+    def kept(joiner: re.Match[str]) -> str:
+        return "." if (folded[joiner.start() - 1] + folded[joiner.end()]).isdigit() else ""
+
+    return "".join(_JOINER.sub(kept, folded).split())
+
 
 # A code that went through a numeric column: no zero in front, and perhaps ".0" behind.
 _NUMBER = re.compile(r"([1-9][0-9]*|0)(?:[.,]0+)?")

@@ -3,12 +3,17 @@
 All strings here are plain text, which each format escapes in its own way.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
-from adjudica.model.figure import Estimate
+from adjudica.base.errors import listing
+from adjudica.base.hashes import Input
+from adjudica.base.version import __version__
+from adjudica.model.estimate import Estimate
 
 Unit = Literal["percent", "decimal", "count"]
 """How a figure is written: 75.6%, 0.89, or 18,700 (an estimate, rounded to ten)."""
@@ -114,3 +119,23 @@ class Report:
     finding: Summary | None = None
     """For `opening.led_by` to put first, once a session has added its own cautions."""
     listing: LateListing | None = field(default=None, compare=False)
+
+
+def signature(
+    settings: Mapping[str, object],
+    inputs: Sequence[Input],
+    unlisted: Collection[str] = (),
+    **identity: str | int,
+) -> ReportPart:
+    """The JSON has all the settings, and the table those that are set and not `unlisted`."""
+    head = {"version": __version__, **identity}
+    rows: list[list[Cell]] = [[name.capitalize(), str(value)] for name, value in head.items()]
+    listed = {k: v for k, v in settings.items() if k not in unlisted and v not in (None, [], {})}
+    if listed:
+        rows.append(["Settings", ", ".join(f"{k}={json.dumps(v)}" for k, v in listed.items())])
+    files = [{"name": i.name, "file": PurePath(i.path).name, "sha256": i.sha256} for i in inputs]
+    for name in dict.fromkeys(each.name for each in inputs):
+        own = (f"{each['file']} {each['sha256'][:12]}" for each in files if each["name"] == name)
+        rows.append([f"Input {name}", listing(own, 6)])
+    table = Table("Signature", ["", "Value"], rows, "Each file is followed by its SHA-256's start.")
+    return ReportPart({"signature": {**head, "settings": settings, "inputs": files}}, [table])

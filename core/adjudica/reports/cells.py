@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from adjudica.base.text import printable
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Cell, CurvePlot, EstimateCell, IntervalPlot, Report, Table, Unit
 
 DASH, APPROXIMATE, PARTIAL = "—", "≈", "*"

@@ -1,16 +1,80 @@
 """A report as the text of a file."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any, Literal
 
 from msgspec import UNSET, to_builtins
 
-from adjudica.reports.blocks import Report
+from adjudica.base.text import printable
+from adjudica.reports.blocks import (
+    Report,
+    Section,
+    Table,
+)
+from adjudica.reports.cells import (
+    LEGEND,
+    Notation,
+    has_figures,
+    numeric_columns,
+)
 from adjudica.reports.html import to_html
 from adjudica.reports.latex import to_latex
-from adjudica.reports.markdown import to_markdown
+from adjudica.reports.undrawn import undrawn
+
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "\\`*_[]|~#$"}
+    | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+)
+_STARTS_LIST_OR_RULE = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
+
+
+def to_markdown(report: Report) -> str:
+    parts = [f"# {_escape(report.title)}"]
+    if has_figures(report):
+        parts.append(LEGEND)
+    parts += [part for section in report.sections for part in _section(section)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _section(section: Section) -> Iterator[str]:
+    yield f"## {_escape(section.title)}"
+    for block in undrawn(section):
+        if isinstance(block, Table):
+            yield from _table(block)
+        else:
+            lines = "\\\n".join(_line(line) for line in block.text.split("\n") if line.strip())
+            yield f"**Warning:** {lines}" if block.warning else lines
+
+
+def _table(table: Table) -> Iterator[str]:
+    notation = Notation(table)
+    lines = [
+        _row(map(_escape, table.columns)),
+        _row("---:" if numeric else "---" for numeric in numeric_columns(table)),
+    ]
+    for row in table.rows:
+        cells = map(notation.cell, row)
+        lines.append(_row(_escape(c) if isinstance(c, str) else str(c) for c in cells))
+    if table.title:
+        yield f"### {_escape(table.title)}"
+    yield "\n".join(lines)
+    yield from map(_line, notation.notes)
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _line(text: str) -> str:
+    return _STARTS_LIST_OR_RULE.sub(r"\1\\", _escape(text))
+
+
+def _escape(text: str) -> str:
+    return printable(text).strip().translate(_ESCAPES)
+
 
 FileFormat = Literal["json", "markdown", "html", "latex"]
 

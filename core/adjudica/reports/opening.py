@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
     EstimateCell,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from adjudica.base.text import printable
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import CurvePlot, EstimateCell, IntervalPlot
 from adjudica.reports.cells import Notation, row_labels, y_floor
 

@@ -8,11 +8,11 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from adjudica.session.folder import Session
-from adjudica.session.items import Answer
 from adjudica.session.ledger import Ledger, one_answer
 from adjudica.session.records import (
     BOOKMARK,
     TABLE,
+    Answer,
     Change,
     Decision,
     Record,

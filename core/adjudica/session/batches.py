@@ -16,10 +16,10 @@ from msgspec.structs import replace
 
 from adjudica.base import held
 from adjudica.base.errors import SessionError
-from adjudica.base.inputs import named_beside
-from adjudica.formats.tables.write import write_table
+from adjudica.base.hashes import named_beside
+from adjudica.io.tables.rows import write_table
 from adjudica.session.folder import MANIFEST, Key, Manifest, Roster, Session
-from adjudica.session.items import Answer, Example, Item
+from adjudica.session.records import Answer, Example, Item
 from adjudica.store.disk import building, write_sealed, writing
 
 SET_ASIDE = "key/set-aside.csv"

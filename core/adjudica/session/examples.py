@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec import ValidationError, convert, to_builtins
 
 from adjudica.base.errors import InputError
-from adjudica.formats.files import json_records
-from adjudica.session.items import Answer, Example, Item
+from adjudica.io.files import json_records
 from adjudica.session.kind import Kind
+from adjudica.session.records import Answer, Example, Item
 
 EXAMPLES_PER_GROUP = 100
 """As many as the ACCENT study trained on for each code."""

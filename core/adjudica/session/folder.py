@@ -19,11 +19,10 @@ from typing import Any, Generic, TypeVar, cast
 from msgspec import Struct, convert
 
 from adjudica.base.errors import SessionError, StorageError, listing
-from adjudica.base.inputs import Input
-from adjudica.session.items import Answer, Example, Item
+from adjudica.base.hashes import Input
 from adjudica.session.kind import Kind, Kinds
-from adjudica.store.disk import read_bytes, read_sealed, reading
-from adjudica.store.lines import Value
+from adjudica.session.records import Answer, Example, Item
+from adjudica.store.disk import Value, read_bytes, read_sealed, reading
 
 FORMAT = 2
 HOME = Path("sessions")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from typing_extensions import TypeVar
 
 from adjudica.base.errors import InputError, listing
-from adjudica.session.items import Answer, Content, Item
+from adjudica.session.records import Answer, Content, Item
 
 C = TypeVar("C", bound=Content, default=Any)
 A = TypeVar("A", bound=Answer, default=Any)

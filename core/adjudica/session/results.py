@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Report
 from adjudica.session.folder import Session
 from adjudica.session.kind import A, C

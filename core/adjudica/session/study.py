@@ -10,10 +10,9 @@ from msgspec.structs import replace as changed
 
 from adjudica.base.errors import StorageError
 from adjudica.session.folder import Session
-from adjudica.session.items import Asked, Item, Said
 from adjudica.session.kind import Kind
 from adjudica.session.ledger import Ledger, current_answer, rival_judgments
-from adjudica.session.records import RULING, Change, Record, Ruling
+from adjudica.session.records import RULING, Asked, Change, Item, Record, Ruling, Said
 
 
 class Outcome(Struct, Generic[Asked, Said], frozen=True):

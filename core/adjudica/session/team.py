@@ -4,14 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from adjudica.base.errors import SessionError
-from adjudica.session.assign import assign
 from adjudica.session.author import Author
 from adjudica.session.batches import Batch, append_batch
-from adjudica.session.create import check_share
+from adjudica.session.create import assign, check_share
 from adjudica.session.examples import read_examples
 from adjudica.session.folder import Roster, Session
-from adjudica.session.ledger import Ledger
-from adjudica.session.names import checked_judges, checked_name, journal_name
+from adjudica.session.ledger import Ledger, checked_judges, checked_name, journal_name
 from adjudica.session.records import SignOff
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import (
     FEW_UNITS,
     Floats,

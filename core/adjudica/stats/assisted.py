@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import Floats, Ints, clopper_pearson, squares
 
 LEAST_VERDICTS = 30

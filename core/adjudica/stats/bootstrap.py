@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import FEW_UNITS, TAIL, Floats, clopper_pearson, critical_value
 
 Statistic = Callable[[Floats], ArrayLike]

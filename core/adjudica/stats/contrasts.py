@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.amounts import RatioSample, WeightedItems
 from adjudica.stats.estimate import SKEWED, StratifiedMean, scaled
 from adjudica.stats.intervals import (
@@ -18,8 +18,8 @@ from adjudica.stats.intervals import (
     squares,
     weighted_mean,
 )
-from adjudica.stats.noise import StandardError, clustered
 from adjudica.stats.shift import Shifting, unshifted
+from adjudica.stats.standard_error import StandardError, clustered
 
 WeightedSamples = Sequence[WeightedSample]
 

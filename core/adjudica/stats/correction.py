@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import hypot
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import WeightedSample, weighted
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import WeightedSample, weighted, weighted_mean
 
 SKEWED = "the judged items are unlike the rest, so there are only limits"

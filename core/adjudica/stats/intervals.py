@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv, stdtrit
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import FEW_UNITS, Ints, clopper_pearson, critical_value, squares
 
 Counts = Ints

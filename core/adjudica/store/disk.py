@@ -2,18 +2,51 @@
 
 import errno
 import glob
+import json
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
-from msgspec import ValidationError
+from msgspec import DecodeError, ValidationError, convert, to_builtins
+from msgspec.json import decode
 
 from adjudica.base.errors import StorageError
-from adjudica.base.litter import is_litter
-from adjudica.store.lines import Value, parse, seal, verified
+from adjudica.base.outputs import is_litter
+
+Value = TypeVar("Value")
+
+_BODY = len('{"crc32":"00000000","data":')
+
+
+def _head(body: bytes) -> bytes:
+    return b'{"crc32":"%08x","data":' % zlib.crc32(body)
+
+
+def seal(value: object) -> bytes:
+    body = json.dumps(to_builtins(value), separators=(",", ":"), allow_nan=False).encode()
+    return _head(body) + body + b"}\n"
+
+
+def verified(line: bytes) -> bytes | None:
+    """Return the JSON inside a sealed line, or None if the line is not whole."""
+    # Carriage returns come from copying a folder through a tool that rewrites line ends.
+    line = line.rstrip(b"\r\n")
+    body = line[_BODY:-1]
+    return body if line.endswith(b"}") and line[:_BODY] == _head(body) else None
+
+
+def parse(body: bytes, shape: type[Value]) -> Value:
+    try:
+        return decode(body, type=shape)
+    except DecodeError:
+        # Half an emoji, as in a file's name or an imported note, is stored but is no Unicode.
+        return convert(json.loads(body), shape)
+
 
 _CANNOT_SYNC = {errno.EACCES, errno.EBADF, errno.EINVAL, errno.ENOTSUP}
 """How Windows, and some network file systems, refuse to open or sync a folder."""

@@ -9,8 +9,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from adjudica.base.errors import SessionError, StorageError
-from adjudica.store.disk import read_bytes, sync, writing
-from adjudica.store.lines import parse, seal, verified
+from adjudica.store.disk import parse, read_bytes, seal, sync, verified, writing
 
 # The session's folder decides who gets this far; within it the group shares the journals.
 MODE = 0o660

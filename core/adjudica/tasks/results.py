@@ -33,7 +33,7 @@ def _results(session: Session) -> Results:
                 events.ROLE_RESULTS if isinstance(session.kind, RoleEventKind) else events.RESULTS
             )
         case SpanPairKind():
-            from adjudica.tasks.spans.report import results as spans
+            from adjudica.tasks.spans import report as spans
 
             return spans.RESULTS
         case ActorKind():
@@ -41,7 +41,7 @@ def _results(session: Session) -> Results:
 
             return actors.RESULTS
         case CurationKind():
-            from adjudica.tasks.curation.report import results as curation
+            from adjudica.tasks.curation import report as curation
 
             return curation.RESULTS
         case CodingKind():

@@ -17,9 +17,8 @@ from adjudica.tasks.coding.gold import corpus_of as coders_corpus
 from adjudica.tasks.coding.kind import CodingKind
 from adjudica.tasks.curation.key import key_of
 from adjudica.tasks.curation.kind import CurationKind
-from adjudica.tasks.curation.report.corpus import coded_gold
-from adjudica.tasks.curation.report.tables import still_open
-from adjudica.tasks.curation.scores.corpus import CurationStudy, corpus_of
+from adjudica.tasks.curation.report import coded_gold, still_open
+from adjudica.tasks.curation.scores import CurationStudy, corpus_of
 
 GOLD = "gold"
 """The name of a curation session's one result."""

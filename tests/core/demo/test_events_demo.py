@@ -1,6 +1,6 @@
 import pytest
 
-from adjudica.demo.events import build
+from adjudica.demo.sessions import build_events
 from adjudica.session.study import load_study
 from adjudica.tasks.events.build.blinding import giveaways
 from adjudica.tasks.events.key import EventKey
@@ -9,7 +9,7 @@ from adjudica.tasks.events.scores.study import scores
 
 @pytest.fixture(scope="module")
 def session(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("demo") / "events")
+    return build_events(tmp_path_factory.mktemp("demo") / "events")
 
 
 @pytest.fixture(scope="module")

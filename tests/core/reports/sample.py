@@ -1,6 +1,6 @@
 """A report with every kind of block, and text that could pass for markup."""
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     CurvePlot,
     EstimateCell,

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from msgspec import UNSET
 from rich.console import Console
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Report
 from adjudica.reports.cells import number
 from adjudica.reports.formats import render, to_json

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.sessions import event_session
+from tests.support.sessions import event_session
 
 
 @pytest.fixture

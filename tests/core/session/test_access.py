@@ -14,8 +14,8 @@ from adjudica.session.study import load_study
 from adjudica.session.team import raise_double
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import full_report, sheet
-from benchmarks.sessions import event_session
 from tests.core.session.work import judge, verdicts
+from tests.support.sessions import event_session
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
 ANN, BO, STRANGER = 61001, 61002, 61003

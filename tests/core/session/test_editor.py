@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adjudica.model.span import Span
-from adjudica.session.judging.editor import EditedSpan, SpanEditor
-from adjudica.session.judging.words import words_in
+from adjudica.session.judging.editor import EditedSpan, SpanEditor, words_in
 
 TEXT = "Then Mr. Knightley's horse,\r\nBess, ran."
 

@@ -8,10 +8,10 @@ from adjudica.session.batches import Batch
 from adjudica.session.create import Team, create_session
 from adjudica.session.exchange.packets import merge, pack
 from adjudica.session.folder import Key
-from adjudica.session.items import Answer, Content, Item
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import review_queue
 from adjudica.session.kind import Kind
+from adjudica.session.records import Answer, Content, Item
 from adjudica.session.study import load_study
 
 

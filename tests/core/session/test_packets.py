@@ -6,12 +6,12 @@ import pytest
 from adjudica.base.errors import SessionError
 from adjudica.session import team
 from adjudica.session.exchange.packets import merge, pack
-from adjudica.session.judging.overruled import overruled
+from adjudica.session.judging.practice import overruled
 from adjudica.session.judging.review import review_queue
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
-from benchmarks.sessions import event_session
 from tests.core.session.work import judge, rule, verdicts
+from tests.support.sessions import event_session
 
 
 def test_a_packet_holds_one_judges_items_and_nothing_else(tmp_path):

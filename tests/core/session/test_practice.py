@@ -2,12 +2,12 @@ import pytest
 
 import adjudica
 from adjudica.base.errors import InputError
-from adjudica.formats.tables.write import write_table
+from adjudica.io.tables.rows import write_table
 from adjudica.session import team
 from adjudica.session.judging.desk import Desk
 from adjudica.tasks.results import sheet
-from benchmarks.sessions import event_session
 from tests.core.session.work import ANSWERS, judge, verdicts
+from tests.support.sessions import event_session
 
 
 def training_file(folder, count=10):

@@ -1,7 +1,7 @@
 import pytest
 
 import adjudica
-from adjudica.session.judging.overruled import overruled
+from adjudica.session.judging.practice import overruled
 from adjudica.session.judging.review import Review, review_queue, searchable
 from adjudica.session.study import load_study
 from tests.core.session.work import judge, rule

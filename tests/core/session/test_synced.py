@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 import adjudica
 from adjudica.base.errors import StorageError
-from adjudica.formats.folders import files_in
+from adjudica.io.folders import files_in
 from adjudica.session import team
 from adjudica.session.batches import Batch
 from adjudica.session.create import extend_session
 from adjudica.session.exchange.packets import merge, pack
 from adjudica.session.folder import Roster
 from adjudica.session.judging.desk import Desk
-from adjudica.session.names import journal_meant
+from adjudica.session.ledger import journal_meant
 from adjudica.store.disk import read_sealed, write_sealed
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session

@@ -5,8 +5,8 @@ import pytest
 from adjudica.base.errors import AdjudicaError
 from adjudica.session import team
 from adjudica.session.judging.desk import Desk
-from benchmarks.sessions import event_session
 from tests.core.session.work import ANSWERS, judge, verdicts
+from tests.support.sessions import event_session
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adjudica.stats.intervals import clopper_pearson
-from adjudica.stats.paired import paired
 from adjudica.stats.prf import prf
+from adjudica.stats.significance import paired
 from benchmarks import scoring
 
 CLUSTERED = scoring.WORLDS["uneven, clustered"]

@@ -37,7 +37,7 @@ def report(
     from adjudica_tui.render.output import emit
 
     if output:
-        from adjudica.session.exchange.outputs import check_session_output
+        from adjudica.session.exchange.exports import check_session_output
 
         check_session_output(open_session(session), output)
     emit(adjudica.report(session, half_credit=half_credit).report, format, output, full)

@@ -17,8 +17,8 @@ from adjudica_tui.render.created import announce, judge_command
 
 if TYPE_CHECKING:
     from adjudica_tui.app import UserRole
+    from adjudica_tui.screens.home.plan import Trial
     from adjudica_tui.screens.home.start import Demo, Seat
-    from adjudica_tui.screens.home.trial import Trial
 
 app = typer.Typer()
 DEMO_JUDGE = "you"

@@ -17,8 +17,7 @@ from adjudica.reports.blocks import (
     Table,
 )
 from adjudica.reports.cells import LEGEND, Notation, has_figures
-from adjudica_tui.render.bars import Bars
-from adjudica_tui.render.curves import Curves
+from adjudica_tui.render.charts import Bars, Curves
 from adjudica_tui.render.table import FittedTable
 
 

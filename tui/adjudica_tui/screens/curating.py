@@ -6,13 +6,13 @@ from typing import Any
 from textual.content import Content
 
 from adjudica.model.span import Span
-from adjudica.session.items import Answer, Item
+from adjudica.session.records import Answer, Item
 from adjudica.tasks.curation.draft import CurationDraft
 from adjudica.tasks.curation.kind import Site
 from adjudica_tui.settings import Settings
 from adjudica_tui.views.sites import DIGITS, SiteView
 from adjudica_tui.widgets.bars import Hint, StatusLine
-from adjudica_tui.widgets.ruled import OPEN, SETTLED, RuledSpan
+from adjudica_tui.widgets.canvas import OPEN, SETTLED, RuledSpan
 from adjudica_tui.widgets.site import SitePage, SitePanel
 
 _VERDICTS = {*DIGITS, "yes", "no", "none"}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
@@ -12,17 +13,18 @@ from textual.strip import Strip
 
 from adjudica.base.errors import AdjudicaError
 from adjudica.reports.blocks import Report, Section
-from adjudica.session.items import Item
 from adjudica.session.judging.review import Review, review_queue
+from adjudica.session.oversight.progress import training_standings
+from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.tasks.coding.draft import SupervisorCodingDraft
 from adjudica.tasks.coding.kind import CodingKind
 from adjudica_tui.base import BaseScreen
+from adjudica_tui.bursts import Burst
 from adjudica_tui.render.blocks import draw_body
-from adjudica_tui.screens.coding.opening import coding_screen
-from adjudica_tui.screens.reader import ReaderScreen
-from adjudica_tui.screens.ruling import RulingScreen
-from adjudica_tui.screens.search import SearchPicker
+from adjudica_tui.screens.coding.spans import coding_screen
+from adjudica_tui.screens.dialogs import ListPicker, ReaderScreen
+from adjudica_tui.screens.ruling import RulingScreen, SearchPicker
 from adjudica_tui.settings import bindings
 from adjudica_tui.widgets.bars import (
     KeyBar,
@@ -34,7 +36,7 @@ from adjudica_tui.widgets.bars import (
     meter,
     plain,
 )
-from adjudica_tui.widgets.sheet import RenderedScroll, drawn
+from adjudica_tui.widgets.rows import RenderedScroll, drawn
 
 _POLL_SECONDS = 0.1
 
@@ -128,7 +130,6 @@ class DashboardScreen(BaseScreen):
         await self.app.push_screen(SearchPicker(self._review.study, open_item))
 
     async def action_sign_off(self) -> None:
-        from adjudica_tui.screens.sign_off import SignOffPicker
 
         if self._review.study.session.training:
             await self.app.push_screen(SignOffPicker(self._review))
@@ -196,3 +197,28 @@ class DashboardScreen(BaseScreen):
 
 def _titled(sections: Sequence[Section], title: str) -> Section:
     return next((section for section in sections if section.title == title), sections[0])
+
+
+class SignOffPicker(ListPicker):
+    VERB = "sign off"
+
+    def __init__(self, review: Review) -> None:
+        standings = training_standings(review.study)
+        waiting = {place: now for place, now in standings.items() if not now.may_judge}
+        title = review.study.session.kind.title
+        super().__init__(
+            "Sign a judge off, to go on without having reached the pass mark",
+            [
+                f"{judge} · {title(group)} · {now.agreed} of {now.answered} in round {now.round}"
+                for (judge, group), now in waiting.items()
+            ],
+            lambda place: review.sign_off(*list(waiting)[place]),
+        )
+
+    def heeds(self, key: events.Key, burst: Burst) -> bool:
+        """A paste that opened this on its way must not sign off whoever is first."""
+        searched = bool(self.field.value.strip()) and self in burst.screens[:2]
+        return key.key != "enter" or burst.screens[0] is self or searched
+
+    def pick(self, place: int) -> None:
+        self.finish(lambda: self._then(place))

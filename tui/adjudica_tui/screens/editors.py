@@ -3,15 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from adjudica.session.author import Revision
-from adjudica.session.items import Answer, Item
-from adjudica.tasks.curation.draft import CurationDraft
+from adjudica.session.records import Answer, Item
+from adjudica.tasks.curation.draft import CurationDraft, GoldEventDraft
 from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import Site
-from adjudica.tasks.curation.scratch import GoldEventDraft
 from adjudica_tui.screens.coding.gold import GoldEventScreen
-from adjudica_tui.screens.editing.document import DocumentEditor
+from adjudica_tui.screens.editing.curation import DocumentEditor, SiteEditor
 from adjudica_tui.screens.editing.editor import EditorScreen
-from adjudica_tui.screens.editing.site import SiteEditor
 
 
 def site_editor(

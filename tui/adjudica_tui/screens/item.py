@@ -14,7 +14,7 @@ from textual.content import Content
 from adjudica.base.text import printable_lines
 from adjudica.session.author import Revision
 from adjudica.session.folder import Session
-from adjudica.session.items import Answer, Item
+from adjudica.session.records import Answer, Item
 from adjudica.tasks.curation.draft import CurationDraft
 from adjudica_tui.base import RoomyScreen, after_escape
 from adjudica_tui.bursts import Burst
@@ -26,10 +26,8 @@ from adjudica_tui.views.roles import RoleView
 from adjudica_tui.views.sites import DIGITS, SiteView
 from adjudica_tui.views.view import FollowUp
 from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, TopBar, key_table
-from adjudica_tui.widgets.claim import ClaimPanel
-from adjudica_tui.widgets.excerpt import MarkedContent
-from adjudica_tui.widgets.passage import PassagePanel
-from adjudica_tui.widgets.window import Window
+from adjudica_tui.widgets.excerpt import MarkedContent, Window
+from adjudica_tui.widgets.panels import ClaimPanel, PassagePanel
 
 _VERDICT_KEYS = ["yes", "no", "pick", "actor", "garbled"]
 _VERDICT_KEYS += ["wrong_code", "wrong_source", "wrong_target", "wrong_modality"]
@@ -224,7 +222,7 @@ class ItemScreen(RoomyScreen):
         return True
 
     async def _read_gold(self) -> None:
-        from adjudica_tui.screens.editing.document import document_picker
+        from adjudica_tui.screens.editing.curation import document_picker
         from adjudica_tui.screens.editors import gold_editor
 
         item: Item[Any] | None = self.item
@@ -273,7 +271,7 @@ class ItemScreen(RoomyScreen):
             return
         result = self.view.respond(action, item)
         if isinstance(result, FollowUp):
-            from adjudica_tui.screens.picker import VerdictPicker
+            from adjudica_tui.screens.dialogs import VerdictPicker
 
             await self.app.push_screen(VerdictPicker(result, lambda got: self.decide(item, got)))
         else:
@@ -283,12 +281,12 @@ class ItemScreen(RoomyScreen):
         (self.curating.panel if self.curating else self.window).read_on(rows)
 
     async def ask_note(self, title: str, note: str, save: Callable[[str], object]) -> None:
-        from adjudica_tui.screens.prompt import NotePrompt
+        from adjudica_tui.screens.dialogs import NotePrompt
 
         await self.app.push_screen(NotePrompt(title, note, save))
 
     async def read(self, title: str, *parts: Content, opened_by: str | None = None) -> None:
-        from adjudica_tui.screens.reader import ReaderScreen
+        from adjudica_tui.screens.dialogs import ReaderScreen
 
         await self.app.push_screen(ReaderScreen(title, *parts, opened_by=opened_by))
 

@@ -9,14 +9,13 @@ from textual.content import Content
 
 from adjudica.base.text import counted
 from adjudica.session.author import Revision
-from adjudica.session.items import Answer, Example, Item
-from adjudica.session.judging.desk import Desk
-from adjudica.session.judging.overruled import overruled
-from adjudica.session.judging.pace import duration
+from adjudica.session.judging.desk import Desk, duration
+from adjudica.session.judging.practice import overruled
+from adjudica.session.records import Answer, Example, Item
 from adjudica.tasks.curation.draft import CuratorDraft
 from adjudica_tui.screens.item import ItemScreen
 from adjudica_tui.settings import bindings
-from adjudica_tui.views import feedback
+from adjudica_tui.views import view
 from adjudica_tui.widgets.bars import Hint, meter, plain
 
 _OF_REAL_ITEMS = {"skip", "note", "flag"}
@@ -66,14 +65,12 @@ class JudgeScreen(ItemScreen):
         if self._example:
             self._show_practice(self._example)
             return
-        finished = feedback.finished(len(desk.queue), self.settings)
+        finished = view.finished(len(desk.queue), self.settings)
         if self.curating and desk.queue:
             key = self.settings.label("document")
             finished += f"\n{key} reads a document with the gold so far, to change any of it."
         self.show_item(desk.item, finished, desk.answer if desk.item else None)
-        self.show_remarks(
-            feedback.own(self.kind, desk.item, desk.answer) if desk.item else Content()
-        )
+        self.show_remarks(view.own(self.kind, desk.item, desk.answer) if desk.item else Content())
         self._show_progress()
         moves = [("undo", "undo"), ("back forward", "move"), ("skip", "later"), ("note", "note")]
         moves += [("flag", "flag"), ("document", "document"), ("help", "help"), ("quit", "quit")]
@@ -86,7 +83,7 @@ class JudgeScreen(ItemScreen):
         if self._example:
             agreed = desk.practice.answer(self._example, answer, self.seconds)
             standing = desk.practice.standing(item.group)
-            self._feedback = feedback.practice(self.kind, self._example, answer, agreed, standing)
+            self._feedback = view.practice(self.kind, self._example, answer, agreed, standing)
             if self.marking:
                 self.status.say("")
         else:
@@ -161,7 +158,7 @@ class JudgeScreen(ItemScreen):
 
         def load() -> None:
             found = overruled(desk.session.latest(), desk.judge)
-            page.append(feedback.rulings(self.kind, self.view, found))
+            page.append(view.rulings(self.kind, self.view, found))
             if desk.session.packet_for:
                 page[0] += "\n\nLater rulings come when your supervisor refreshes this packet."
 

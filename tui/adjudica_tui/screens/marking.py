@@ -7,14 +7,13 @@ from typing import Any
 from textual.content import Content
 
 from adjudica.base.text import printable_lines
-from adjudica.session.items import Answer, Item
+from adjudica.session.records import Answer, Item
 from adjudica.tasks.events.kind import INCORRECT, Claim, Verdict, numbered_arguments
 from adjudica_tui.settings import Settings
-from adjudica_tui.views.marks import Marks
-from adjudica_tui.views.role_text import marked_text
-from adjudica_tui.views.roles import RoleView
+from adjudica_tui.views.role_claim import marked_text
+from adjudica_tui.views.roles import Marks, RoleView
 from adjudica_tui.widgets.bars import Hint, StatusLine
-from adjudica_tui.widgets.marked_item import MarkedItem, MarkedPage
+from adjudica_tui.widgets.panels import MarkedItem, MarkedPage
 
 _VERDICTS = {"yes", "no", "garbled"}
 _MOVES = {"back", "forward", "skip", "search", "queue", "switch_role"}

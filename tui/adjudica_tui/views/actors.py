@@ -4,9 +4,8 @@ from functools import cached_property
 
 from textual.content import Content
 
-from adjudica.base.lookup import Lookup
-from adjudica.model.actor import actor_code
-from adjudica.session.items import Answer, Item
+from adjudica.model.event import actor_code
+from adjudica.session.records import Answer, Item
 from adjudica.tasks.actors.kind import (
     CODED,
     NOT_CODABLE,
@@ -15,6 +14,7 @@ from adjudica.tasks.actors.kind import (
     ActorKind,
     Participant,
 )
+from adjudica.text.lookup import Lookup
 from adjudica_tui.views.view import FIRST, FollowUp, VerdictChoice, View, labelled, marked
 from adjudica_tui.widgets.bars import plain
 

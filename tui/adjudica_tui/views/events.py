@@ -4,10 +4,9 @@ from typing import cast
 
 from textual.content import Content
 
-from adjudica.base.lookup import Lookup
-from adjudica.formats.subcodes import subcode_guideline
+from adjudica.io.ontology import subcode_guideline
 from adjudica.model.event import SOURCE, TARGET
-from adjudica.session.items import Answer, Item
+from adjudica.session.records import Answer, Item
 from adjudica.tasks.events.kind import (
     CORRECT,
     GARBLED,
@@ -18,6 +17,7 @@ from adjudica.tasks.events.kind import (
     EventKind,
     Verdict,
 )
+from adjudica.text.lookup import Lookup
 from adjudica_tui.views.view import FIRST, SECOND, FollowUp, VerdictChoice, View, labelled, marked
 from adjudica_tui.widgets.bars import plain
 

@@ -6,10 +6,9 @@ from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.events.kind import EventKind, RoleEventKind
 from adjudica_tui.views.actors import ActorView
-from adjudica_tui.views.event_sites import EventSiteView
 from adjudica_tui.views.events import EventView
 from adjudica_tui.views.roles import RoleView
-from adjudica_tui.views.sites import SiteView
+from adjudica_tui.views.sites import EventSiteView, SiteView
 from adjudica_tui.views.spans import SpanView
 from adjudica_tui.views.view import View
 

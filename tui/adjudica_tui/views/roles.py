@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Self
 
 from textual.content import Content
 
-from adjudica.session.items import Answer, Item
+from adjudica.session.records import Answer, Item
 from adjudica.tasks.events.kind import (
     CORRECT,
     GARBLED,
@@ -15,8 +17,7 @@ from adjudica.tasks.events.kind import (
     Verdict,
     numbered_arguments,
 )
-from adjudica_tui.views.role_claim import RoleClaimText
-from adjudica_tui.views.role_text import marked_text
+from adjudica_tui.views.role_claim import RoleClaimText, labels, marked_text
 from adjudica_tui.views.view import VerdictChoice, View
 
 _RULES = (
@@ -79,3 +80,36 @@ class RoleView(View[Claim]):
 
 def _short(text: str) -> str:
     return text if len(text) <= _SUMMARY_VALUE else f"{text[: _SUMMARY_VALUE - 1]}…"
+
+
+@dataclass(frozen=True)
+class Marks:
+    count: int = 0
+    saved: frozenset[int] = frozenset()
+    wrong: frozenset[int] = frozenset()
+    begun: str = ""
+    """The first digits of a number that has more."""
+
+    @property
+    def numbers(self) -> list[str]:
+        return labels(self.count)
+
+    @property
+    def listed(self) -> str:
+        return ", ".join(self.numbers[number - 1] for number in sorted(self.wrong))
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.begun) or self.wrong != self.saved
+
+    def cleared(self) -> Self:
+        return replace(self, wrong=self.saved, begun="")
+
+    def typed(self, digit: str) -> Self | None:
+        """The marks after one more digit, or None if no argument has such a number."""
+        number = self.begun + digit
+        if number in self.numbers:
+            return replace(self, wrong=self.wrong ^ {int(number)}, begun="")
+        if any(each.startswith(number) for each in self.numbers):
+            return replace(self, begun=number)
+        return None

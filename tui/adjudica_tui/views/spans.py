@@ -5,7 +5,7 @@ from itertools import groupby
 
 from textual.content import Content
 
-from adjudica.session.items import Answer, Item
+from adjudica.session.records import Answer, Item
 from adjudica.tasks.spans.kind import MATCH, NO_MATCH, SpanPairContent
 from adjudica_tui.views.view import FIRST, SECOND, UNMARKED, VerdictChoice, View, labelled
 from adjudica_tui.widgets.bars import plain

@@ -1,12 +1,76 @@
 """A window on a marked passage of any length, between its dimmed neighbours."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textual.content import Content
+from rich.cells import cell_len, chop_cells
+from textual.content import Content, Span
 
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.lines import Lines, shortened
+from adjudica_tui.widgets.rows import ScrollingRows
+
+
+def line_starts(text: str, width: int) -> list[int]:
+    """The offset at which each line begins. Only a word that no line can hold is broken."""
+    starts = [start := 0]
+    while True:
+        end = start + _fitting(text[start : start + width], width)
+        if (found := text.find("\n", start, end + 1)) < 0:
+            if end >= len(text):
+                return starts
+            found = text.rfind(" ", start + 1, end + 1)
+        starts.append(start := found + 1 if found >= 0 else end)
+
+
+def _fitting(line: str, width: int) -> int:
+    """How many of its characters a width holds."""
+    return (
+        len(line)
+        if line.isascii() or cell_len(line) <= width
+        else len(chop_cells(line, max(width, 2))[0])
+    )
+
+
+class Lines:
+    """A wrapped text, whose lines are cut out only when they are shown."""
+
+    def __init__(self, text: Content, width: int) -> None:
+        self._text, self._starts = text, line_starts(text.plain, max(width, 1))
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, row: int) -> Content:
+        start, plain = self._starts[row], self._text.plain
+        following = self._starts[row + 1] if row + 1 < len(self) else len(plain)
+        line = plain[start:following].rstrip(" \n")
+        end = start + len(line)
+        spans = [
+            Span(max(span.start, start) - start, min(span.end, end) - start, span.style)
+            for span in self._text.spans
+            if span.start < end and span.end > start
+        ]
+        return Content(line, spans)
+
+    def row_of(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    def first(self, most: int | None = None) -> list[Content]:
+        return [self[row] for row in range(len(self))[:most]]
+
+
+def shortened(text: Content, width: int, most: int) -> list[Content]:
+    """Wrap into no more than so many lines, with an ellipsis for the rest."""
+    if text.cell_length <= width and "\n" not in text.plain:
+        return [text]
+    lines = Lines(text, width)
+    if len(lines) <= most:
+        return lines.first()
+    kept = lines.first(most - 1)
+    rest = lines[most - 1] + " " + lines[most]
+    return [*kept, rest.truncate(width - 1) + "…"]
+
 
 NEIGHBOUR_ROWS, _LEAD = 2, 2
 _MARGIN = 2
@@ -118,3 +182,76 @@ def _beginning(text: str, width: int) -> list[Content]:
 
 def _dimmed(margin: str, line: Content) -> Content:
     return Content.styled(margin + line.plain, "$foreground 45%")
+
+
+class Window(ScrollingRows):
+    """A subclass calls `frame` as it draws. The height is fixed, which spares each key a layout."""
+
+    _excerpt: WrappedExcerpt | None = None
+    _height = 0
+    _top: int | None = None
+    """Where the judge has scrolled to, if anywhere."""
+    _seen: frozenset[int] = frozenset()
+    """The rows that were in sight before a scroll."""
+    _width = 0
+
+    def rewind(self) -> None:
+        self._top, self._seen = None, frozenset()
+
+    def frame(self, excerpt: WrappedExcerpt, height: int) -> int:
+        """Show an excerpt in so many rows, and return the top one."""
+        if self.size.width != self._width:
+            self._width = self.size.width
+            self.rewind()
+        self._excerpt, self._height = excerpt, height
+        return self._rows_in_sight(excerpt).start
+
+    def read_on(self, rows: int) -> None:
+        if excerpt := self._excerpt:
+            step = max(-self._height, min(rows, self._height))
+            self._scroll(excerpt, self._rows_in_sight(excerpt).start + step)
+
+    def jump(self) -> bool:
+        """Bring the next marked words into sight, and say whether any were out of it."""
+        if not (excerpt := self._excerpt):
+            return False
+        top = self._rows_in_sight(excerpt).start
+        self._scroll(excerpt, excerpt.next_mark(top, self._height))
+        return any(excerpt.hidden(top, self._height))
+
+    def demand_reading(self) -> str | None:
+        """Why no verdict can be given yet, if so. It scrolls to what is still to be read.
+
+        Marks may lie further apart than any screen is high. So each must have been in sight, and
+        one must be now.
+        """
+        if not self._excerpt or self._width != self.size.width:
+            self._draw()
+        if not (excerpt := self._excerpt) or self._height < 1:
+            return "Not yet: enlarge the window to see the text."
+        in_sight, marked = {*self._rows_in_sight(excerpt)}, excerpt.marked_rows
+        unseen = marked - self._seen - in_sight
+        wanted = marked or {*range(len(excerpt))}
+        if not unseen and wanted & in_sight:
+            return None
+        self._scroll(excerpt, excerpt.leading_to(min(unseen or wanted), self._height))
+        return "Not yet: read this part too, then press again."
+
+    def _rows_in_sight(self, excerpt: WrappedExcerpt) -> range:
+        height = max(self._height, 1)
+        top = excerpt.opening(height) if self._top is None else excerpt.within(self._top, height)
+        return range(top, top + self._height)
+
+    def _scroll(self, excerpt: WrappedExcerpt, top: int) -> None:
+        self._seen |= {*self._rows_in_sight(excerpt)}
+        self._top = top
+        self._draw()
+
+
+def edge(arrow: str, marks: Sequence[str], more: bool, key: str, width: int) -> Content:
+    """The row that says what is out of sight."""
+    if not marks:
+        return Content.styled(f"{arrow} more text" * more, "dim")
+    jump = Content.assemble(" · ", (key, "bold $text-accent"), " jumps")
+    names = Content.styled(f"{arrow} off the screen: {', '.join(marks)}", "bold $text-warning")
+    return names.truncate(width - jump.cell_length, ellipsis=True) + jump

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from rich.console import Console, RenderableType
 from rich.segment import Segment
 from rich.style import Style as RichStyle
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.markup import parse_style
+from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
@@ -68,3 +70,29 @@ class ScrollingRows(WrappedRows):
 
     def on_mouse_scroll_up(self) -> None:
         self.read_on(-1)
+
+
+def drawn(renderable: RenderableType, width: int) -> list[Strip]:
+    """Touches no widget, so it can run beside the interface."""
+    console = Console(width=max(width, 20), markup=False, emoji=False, highlight=False)
+    return Strip.from_lines(console.render_lines(renderable))
+
+
+class RenderedScroll(ScrollView, can_focus=True):
+    def __init__(self) -> None:
+        super().__init__()
+        self._lines: list[Strip] = []
+
+    @property
+    def room(self) -> int:
+        return self.scrollable_content_region.width
+
+    def show(self, lines: list[Strip]) -> None:
+        self._lines = lines
+        self.virtual_size = Size(self.room, len(lines))
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        row = y + self.scroll_offset.y
+        line = self._lines[row] if row < len(self._lines) else Strip.blank(0)
+        return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from textual.content import Content
 
 from adjudica.model.span import Span
-from adjudica.session.items import Item
+from adjudica.session.records import Item
 from adjudica.tasks.curation.kind import Site
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.lines import Lines, shortened
+from adjudica_tui.widgets.canvas import ASKED, Ruled, RuledSpan
+from adjudica_tui.widgets.excerpt import Lines, shortened
 from adjudica_tui.widgets.rows import ScrollingRows
-from adjudica_tui.widgets.ruled import ASKED, Ruled, RuledSpan
 
 _BLANK, _BAR = Content(), Content.styled("▌ ", "$accent")
 _STEADY_ROWS, _NEIGHBOUR_ROWS = 5, 2

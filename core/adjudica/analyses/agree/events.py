@@ -7,12 +7,11 @@ from msgspec import to_builtins
 
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
-from adjudica.reports.blocks import Paragraph, Report, Section
+from adjudica.reports.blocks import Paragraph, Report, Section, signature
 from adjudica.reports.opening import led_by
-from adjudica.reports.signature import signature
 from adjudica.tasks.coding.kind import DONE, coded
 from adjudica.tasks.coding.report import agreed, matching_rule, pair_table
-from adjudica.tasks.coding.scores.pairs import CoderPair, pair_of
+from adjudica.tasks.coding.scores import CoderPair, pair_of
 from adjudica.tasks.curation.build.event_reading import Compared, EventSources, read_annotators
 
 

@@ -8,15 +8,14 @@ from msgspec.structs import asdict
 from adjudica.analyses.agree import tables
 from adjudica.analyses.agree.team import TeamAgreement, team_figures
 from adjudica.base.progress import Progress, silent
-from adjudica.matching import prose
-from adjudica.matching.account import read_section, set_aside_rows
-from adjudica.matching.agreement import OverlapGraphs, SpanAgreement
-from adjudica.matching.agreement_tables import by_document, by_label, by_pair, has_labels, matching
-from adjudica.matching.corpus import SpanSources, read_and_pair, unused_parser
-from adjudica.matching.matchers import OFFSETS, Matcher, paper_default
-from adjudica.reports.blocks import Block, Report, Section
+from adjudica.compare import prose
+from adjudica.compare.account import read_section, set_aside_rows
+from adjudica.compare.agreement import OverlapGraphs, SpanAgreement
+from adjudica.compare.agreement_tables import by_document, by_label, by_pair, has_labels, matching
+from adjudica.compare.corpus import SpanSources, read_and_pair, unused_parser
+from adjudica.compare.matchers import OFFSETS, Matcher, paper_default
+from adjudica.reports.blocks import Block, Report, Section, signature
 from adjudica.reports.opening import led_by
-from adjudica.reports.signature import signature
 
 
 def corpus_agreement(

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 
 from adjudica.analyses.agree.team import PooledF1, TeamAgreement
-from adjudica.matching.agreement import SpanAgreement
-from adjudica.matching.agreement_tables import (
+from adjudica.compare.agreement import SpanAgreement
+from adjudica.compare.agreement_tables import (
     DOCUMENTS_SHOWN,
     has_labels,
     lowest_first,
     pooled_pairs,
 )
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Cell, EstimateCell, Summary, Table
 from adjudica.reports.cells import DASH, number
 from adjudica.reports.opening import shares_plot, stated

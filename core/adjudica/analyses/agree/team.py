@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from adjudica.matching.agreement import OverlapGraph, OverlapGraphs, share
-from adjudica.matching.matchers import Bools, Matcher
-from adjudica.model.figure import Estimate
+from adjudica.compare.agreement import OverlapGraph, OverlapGraphs, share
+from adjudica.compare.matchers import Bools, Matcher
+from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import Sample, WeightedSample, weighted
 
 

@@ -1,30 +1,248 @@
 """Keywords for the less common event codes, from the events of humans and systems."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.analyses.corpus.coders import Coders, documents_by_code, documents_read, load_coverage
-from adjudica.analyses.corpus.lists import top_code
-from adjudica.analyses.corpus.scores import (
-    LEAST_FOR_HUMAN,
-    LEAST_FOR_SYSTEM,
-    StemScore,
-    harvest,
-    score_stems,
-)
-from adjudica.analyses.corpus.stems import load_stems
-from adjudica.base.database import connect, run
-from adjudica.base.errors import InputError
+from adjudica.analyses.corpus.loading import count, load_stems
+from adjudica.base.database import connect, literal, run
+from adjudica.base.errors import InputError, listing
+from adjudica.base.hashes import text_files
 from adjudica.base.progress import Progress, silent
-from adjudica.formats.ontology import read_ontology
-from adjudica.formats.tables.write import write_table
-from adjudica.pool.account import RowAccount
-from adjudica.pool.options import EventOptions
-from adjudica.pool.reading import load_events
+from adjudica.base.text import counted
+from adjudica.io.files import File
+from adjudica.io.ontology import read_ontology
+from adjudica.io.tables.rows import Field, read_rows, write_table
+from adjudica.model.ontology import Ontology
+from adjudica.sampling.account import RowAccount
+from adjudica.sampling.coverage import stated_coverage
+from adjudica.sampling.dyads import LoadedEvents, load_events
+from adjudica.sampling.fields import DOCUMENT_FIELDS
+from adjudica.sampling.options import EventOptions, Systems
+
+
+@dataclass(frozen=True)
+class Coders:
+    gold: Systems
+    systems: Systems
+    covered: Systems = field(default_factory=dict)
+    """Lists of the documents that a coder read, by name, or "" for every gold coder."""
+    read: Systems = field(default_factory=dict)
+    """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
+
+    @property
+    def events(self) -> Systems:
+        return {**self.gold, **self.systems}
+
+    def lists(self, coder: str) -> list[Path]:
+        """A coder with no list read every document."""
+        common = self.covered.get("", ()) if coder in self.gold else ()
+        return [*common, *self.covered.get(coder, ())]
+
+    def check(self) -> None:
+        if not self.events:
+            raise InputError("There are no events to read.", remedy="Give --gold or --system.")
+        if both := self.gold.keys() & self.systems.keys():
+            raise InputError(f"{listing(sorted(both))} cannot be both --gold and --system.")
+        if unknown := self.covered.keys() - {"", *self.events}:
+            raise InputError(
+                f"--covered: no input is named {listing(sorted(unknown))}.",
+                remedy=f"The names are {listing(self.events)}.",
+            )
+
+
+def load_coverage(loaded: LoadedEvents, coders: Coders) -> list[str]:
+    """From `documents` and `pool`, make `covered` (coder, doc_id) and `coded` (those and event).
+
+    An event counts under its own code and its top-level one. As in recall, gold keeps only those
+    with both actors coded. Returns warnings.
+    """
+    loaded.connection.execute(
+        """CREATE TABLE lacking AS SELECT system AS coder, doc_id, file, row FROM events
+        WHERE list_contains(?::VARCHAR[], system) AND '' IN (source, target)""",
+        [list(coders.gold)],
+    )
+    loaded.connection.execute("""
+        CREATE TABLE listed (coder VARCHAR, doc_id VARCHAR);
+        CREATE VIEW covered AS FROM listed SEMI JOIN documents USING (doc_id);
+        CREATE VIEW coded AS SELECT DISTINCT coder, doc_id, unnest([code, top]) AS event
+            FROM covered JOIN pool ON hash(doc_id) = doc_hash AND system = coder
+            ANTI JOIN lacking USING (file, row)""")
+    warnings = []
+    for coder in coders.events:
+        _list_documents(loaded, coder, coders)
+        warnings += _check(loaded.connection, coder)
+    return warnings
+
+
+def _list_documents(loaded: LoadedEvents, coder: str, coders: Coders) -> None:
+    connection, lists = loaded.connection, (coders.lists(coder), coders.read.get(coder, ()))
+    stated = stated_coverage(*lists, frozenset(), loaded.options.id_header(coder), loaded.ontology)
+    if stated is None:
+        connection.execute("INSERT INTO listed SELECT ?, doc_id FROM documents", [coder])
+        return
+    # Targeted documents stay out: they were picked by keywords, and read for one code only.
+    connection.execute(
+        """INSERT INTO listed SELECT ?, unnest(strings(?))""",
+        [coder, json.dumps(list(stated.random.documents))],
+    )
+
+
+def _check(connection: DuckDBPyConnection, coder: str) -> list[str]:
+    listed, covered, coded, lacking = (
+        count(connection, f"{table} WHERE coder = {literal(coder)}")
+        for table in (
+            "listed",
+            "covered",
+            "coded",
+            "lacking SEMI JOIN covered USING (coder, doc_id)",
+        )
+    )
+    if not covered:
+        raise InputError(
+            f"--covered names none of the documents for {coder}.",
+            remedy="List the randomly chosen documents by doc_id, with no code beside them.",
+        )
+    outside = count(
+        connection,
+        f"""pool ANTI JOIN covered ON hash(doc_id) = doc_hash AND system = coder
+        WHERE system = {literal(coder)}""",
+    )
+    absent = listed - covered
+    warnings = {
+        f"No event of {coder} is in the documents.": not coded,
+        f"--covered names {counted(absent, 'document')} of {coder} with no text here.": absent,
+        f"Left out {counted(outside, 'event')} of {coder} outside --covered.": outside,
+        f"Left out {counted(lacking, 'event')} of {coder} with an actor not coded.": lacking,
+    }
+    return [warning for warning, applies in warnings.items() if applies]
+
+
+def documents_read(connection: DuckDBPyConnection) -> dict[str, int]:
+    """How many documents each coder read."""
+    return dict(connection.execute("SELECT coder, count(*) FROM covered GROUP BY ALL").fetchall())
+
+
+def documents_by_code(connection: DuckDBPyConnection, coder: str | None) -> dict[str, int]:
+    """In how many documents a coder found each code."""
+    sql = "SELECT event, count(*) FROM coded WHERE coder = ? GROUP BY ALL"
+    return dict(connection.execute(sql, [coder]).fetchall())
+
+
+LEAST_SCORE = 2
+LEAST_FOR_SYSTEM = 10
+LEAST_FOR_HUMAN = 5
+
+
+class StemScore(NamedTuple):
+    """P(event | stem) / P(event) for one coder, as counts of that coder's documents."""
+
+    coder: str
+    event: str
+    stem: str
+    with_both: int
+    with_stem: int
+    with_event: int
+    documents: int
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.with_both * self.documents, self.with_stem * self.with_event)
+
+
+def score_stems(connection: DuckDBPyConnection, coder: str, least: int) -> list[StemScore]:
+    """The scores that pass both minimums, from `held`, `covered` and `coded`.
+
+    Those are (doc_id, stem), (coder, doc_id) and (coder, doc_id, event), each without repeats.
+    """
+    rows = connection.execute(
+        f"""WITH own AS (SELECT doc_id FROM covered WHERE coder = $coder),
+            found AS (SELECT doc_id, event FROM coded WHERE coder = $coder)
+        SELECT event, stem, with_both, with_stem, with_event, (SELECT count(*) FROM own) AS total
+        FROM (SELECT event, stem, count(*) AS with_both
+                FROM found JOIN held USING (doc_id) GROUP BY ALL)
+            JOIN (SELECT stem, count(*) AS with_stem
+                FROM held SEMI JOIN own USING (doc_id) GROUP BY ALL) USING (stem)
+            JOIN (SELECT event, count(*) AS with_event FROM found GROUP BY ALL) USING (event)
+        WHERE with_both >= $least
+            AND with_both * total >= {LEAST_SCORE} * with_stem * with_event""",
+        {"coder": coder, "least": least},
+    ).fetchall()
+    return [StemScore(coder, *row) for row in rows]
+
+
+def harvest(scores: Iterable[StemScore], top: str, count: int) -> list[StemScore]:
+    """Choose keywords from the scores of a top-level code and its subcodes.
+
+    First comes each coder's best stem for each of those codes, then the best of the rest for the
+    top-level code, whoever's they are.
+    """
+    ordered = sorted(scores, key=lambda s: (-s.value, -s.with_both, s.stem, s.event, s.coder))
+    best = _firsts(ordered, [(score.coder, score.event) for score in ordered])
+    candidates = best + [score for score in ordered if score.event == top]
+    return _firsts(candidates, [score.stem for score in candidates])[:count]
+
+
+def _firsts(scores: Sequence[StemScore], keys: Sequence[object]) -> list[StemScore]:
+    firsts: dict[object, StemScore] = {}
+    for key, score in zip(keys, scores, strict=True):
+        firsts.setdefault(key, score)
+    return list(firsts.values())
+
+
+_DOC_ID = DOCUMENT_FIELDS[0]
+_CODE = Field("code", ("cameo_code", "event_code"), required=True)
+_KEYWORD = Field("keyword", ("word", "stem"), required=True)
+
+
+def listed_documents(paths: Iterable[Path], header: str) -> list[str | None]:
+    """The ids in some tables or folders of .txt.
+
+    `header` is that of the corpus's own ids, which a list may use as well as the usual ones.
+    """
+    field = Field("doc_id", (header, *_DOC_ID.aliases), required=True)
+    return [doc_id for path in paths for doc_id in _doc_ids(path, field)]
+
+
+def _doc_ids(path: Path, field: Field) -> Iterable[str | None]:
+    if path.is_dir():
+        return (file.stem for file in text_files(path))
+    return (row["doc_id"] for _, row in read_rows(File.at(path, owner="exclude"), [field]))
+
+
+def read_keywords(path: Path, ontology: Ontology) -> dict[str, list[str]]:
+    """Each code's keywords, in the file's order. One that is listed twice has twice the turns."""
+    keywords: dict[str, list[str]] = {}
+    for line, row in read_rows(File.at(path, owner="keywords"), [_CODE, _KEYWORD]):
+        code, keyword = row["code"], row["keyword"]
+        if not code or not keyword or len(keyword.split()) > 1:
+            raise InputError("A row needs a code and one word.", path=path, line=line)
+        keywords.setdefault(top_code(code, ontology, path, line), []).append(keyword.lower())
+    if not keywords:
+        raise InputError("There are no keywords here.", path=path)
+    return keywords
+
+
+def top_code(
+    text: str, ontology: Ontology, path: Path | None = None, line: int | None = None
+) -> str:
+    """The top-level code that `text` is, even if a spreadsheet took its leading zero."""
+    tops = ontology.tops
+    for code in ontology.restore(text):
+        if code in tops:
+            return code
+    raise InputError(
+        f"{text!r} is no top-level code of {ontology.name}.",
+        path=path,
+        line=line,
+        remedy=f"Those are {listing(tops, 20)}. For another scheme, give --ontology FILE.",
+    )
+
 
 _COLUMNS = (
     *("code", "keyword", "score", "coder", "event_code"),

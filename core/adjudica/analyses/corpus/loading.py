@@ -3,20 +3,60 @@
 `load_corpus` leaves the table `corpus`, with the `doc_id` and the whole `text` of each document.
 """
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+import snowballstemmer
 from duckdb import DuckDBPyConnection
+from numpy.typing import ArrayLike
 
-from adjudica.analyses.corpus.rows import count
 from adjudica.base.database import run
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
-from adjudica.pool.documents.sentences import cut_texts
-from adjudica.pool.documents.texts import load_texts
+from adjudica.io.common.contract import TextFormat
+from adjudica.io.common.tables import RawTable, bare
+from adjudica.io.files import File
+from adjudica.io.registry import format_of
+from adjudica.io.tables.rows import open_grid, whole_rows
+from adjudica.sampling.documents import cut_texts, load_texts
+from adjudica.sampling.fields import DOCUMENT_FIELDS, whole_number
+from adjudica.sampling.options import DOCUMENTS
+
+_ROWS_AT_ONCE = 1_000
+
+
+def count(connection: DuckDBPyConnection, rows: str) -> int:
+    """The number of rows in a table, which a WHERE clause may follow."""
+    [(number,)] = connection.execute(f"SELECT count(*) FROM {rows}").fetchall()
+    return int(number)
+
+
+def batches(connection: DuckDBPyConnection, sql: str) -> Iterator[list[tuple[Any, ...]]]:
+    """A query's rows, on a cursor of their own so that the connection stays free."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql)
+        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            yield rows
+
+
+def stream(connection: DuckDBPyConnection, sql: str) -> Iterator[tuple[Any, ...]]:
+    for rows in batches(connection, sql):
+        yield from rows
+
+
+def insert_numbers(connection: DuckDBPyConnection, table: str, **columns: ArrayLike) -> None:
+    """As arrays, which cross into DuckDB far faster than parameters."""
+    arrays = {name: np.asarray(values, np.int64) for name, values in columns.items()}
+    connection.register("arrays", arrays)
+    connection.execute(f"INSERT INTO {table} BY NAME FROM arrays")
+    connection.unregister("arrays")
+
 
 _SENTENCES_AT_ONCE = 500_000
 
@@ -88,3 +128,107 @@ def _join_sentences(connection: DuckDBPyConnection, progress: Progress) -> None:
         connection.execute(f"""INSERT INTO corpus
             SELECT doc_id, string_agg(text, chr(10) ORDER BY number, text) FROM texts
             WHERE share = {share} GROUP BY doc_id""")
+
+
+_CELL_ROWS_AT_ONCE = 5_000
+
+
+def load_other_columns(
+    connection: DuckDBPyConnection, corpus: DocumentSource, own: Sequence[str]
+) -> list[str]:
+    """Give their headers, which differ from the `own`, and fill the table `others`.
+
+    It has `doc_id`, `number` and `cells`, a JSON list. Of equal rows, it has the first.
+    """
+    connection.execute("CREATE TABLE others (doc_id VARCHAR, number INTEGER, cells VARCHAR)")
+    if format_of(file := File.at(corpus.path, owner=DOCUMENTS), TextFormat):
+        return []
+    grid = open_grid(file, DOCUMENT_FIELDS, corpus.columns)
+    rows = whole_rows(grid)
+    width = max(n for n, header in enumerate(grid.headers, 1) if header.strip())
+    places = [n for n in range(width) if n not in grid.places.values()]
+    entries = (
+        (row["doc_id"], row["sentence_number"], json.dumps([cells[n] for n in places]))
+        for row, cells in rows
+        if row["text"]
+    )
+    while places and (batch := list(islice(entries, _CELL_ROWS_AT_ONCE))):
+        connection.execute(
+            f"""INSERT INTO others SELECT entry[1], {whole_number("entry[2]")}, entry[3]
+            FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
+            [json.dumps(batch)],
+        )
+    connection.execute("""DELETE FROM others
+        WHERE rowid NOT IN (SELECT min(rowid) FROM others GROUP BY doc_id, number)""")
+    return _headers(grid, places, own)
+
+
+def _headers(grid: RawTable, places: Sequence[int], own: Sequence[str]) -> list[str]:
+    headers = list(own)
+    for place in places:
+        header = grid.headers[place].strip()
+        is_taken = header in headers or bare(header) in map(bare, own)
+        headers.append(f"{header or 'column'}_{place + 1}" if is_taken or not header else header)
+    return headers[len(own) :]
+
+
+# Function words only. The usual long lists hold keywords of the paper: "would", "given", "amid".
+_STOPWORDS_BY_CLASS = {
+    "determiners": "a an the this that these those some any no each every either neither both all "
+    "another other such many much more most few",
+    "pronouns": "i me my we us our ours you your yours he him his she her hers it its they them "
+    "their theirs myself ourselves yourself himself herself itself themselves",
+    "question words": "who whom whose which what when where why how whether",
+    "auxiliaries": "be am is are was were been being have has had having do does did will shall "
+    "can should",
+    "prepositions": "of in on at to for from by with without about as into onto upon over under "
+    "above below between among through during before after since until against up down out off",
+    "conjunctions": "and or nor but so yet if because although though while than",
+    "adverbs": "not also too very only just then there here now again",
+}
+STOPWORDS = frozenset(" ".join(_STOPWORDS_BY_CLASS.values()).split())
+
+_WORD = r"[\pL\pN\pM]+(?:[-‐‑.''’][\pL\pN\pM]+)*"
+_CONTRACTION = r"^.*n[''’]t$|[''’](s|d|m|ll|re|ve)$"
+_WORDS_AT_ONCE = 20_000
+
+
+def stem(words: Sequence[str]) -> list[str]:
+    stems: list[str] = snowballstemmer.stemmer("english").stemWords(words)
+    return stems
+
+
+def load_stems(connection: DuckDBPyConnection, progress: Progress) -> None:
+    """From `corpus`, make `lexicon` (token, stem) and the view `stems` (doc_id, stem).
+
+    The view reads the corpus at each use, and may repeat a row.
+    """
+    connection.execute(f"""
+        CREATE VIEW tokens AS SELECT doc_id,
+            unnest(regexp_extract_all(nfc_normalize(text), '{_WORD}')) AS token FROM corpus;
+        CREATE TABLE lexicon (token VARCHAR, stem VARCHAR);
+        CREATE VIEW stems AS SELECT doc_id, stem FROM tokens JOIN lexicon USING (token)""")
+    # Punctuation is stripped, not split at: the paper has "antigovern" from "anti-government".
+    sql = rf"""CREATE TABLE vocabulary AS
+        SELECT token,
+            regexp_replace(regexp_replace(token, '{_CONTRACTION}', ''), '\pP', '', 'g') AS word
+        FROM (SELECT DISTINCT token FROM tokens)
+        WHERE token = lower(token) AND regexp_matches(word, '\p{{Ll}}')"""
+    run(connection, sql, progress, "Finding words")
+    total = count(connection, "vocabulary")
+    for start in range(0, total, _WORDS_AT_ONCE):
+        progress("Stemming words", start / total)
+        _stem_batch(connection, start)
+
+
+def _stem_batch(connection: DuckDBPyConnection, start: int) -> None:
+    rows = connection.execute(
+        "SELECT token, word FROM vocabulary WHERE rowid >= ? AND rowid < ?",
+        [start, start + _WORDS_AT_ONCE],
+    ).fetchall()
+    words = {token: word for token, word in rows if word not in STOPWORDS}
+    connection.execute(
+        """INSERT INTO lexicon SELECT entry[1], entry[2]
+        FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
+        [json.dumps(list(zip(words, stem(list(words.values())), strict=True)))],
+    )

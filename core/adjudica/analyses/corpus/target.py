@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.analyses.corpus.lists import listed_documents
-from adjudica.analyses.corpus.loading import DocumentSource, load_corpus
-from adjudica.analyses.corpus.rows import count
-from adjudica.analyses.corpus.stems import load_stems, stem
+from adjudica.analyses.corpus.keywords import Coders, KeywordResults, listed_documents
+from adjudica.analyses.corpus.loading import DocumentSource, count, load_corpus, load_stems, stem
 from adjudica.base.database import connect, literal, run
-from adjudica.base.errors import InputError
-from adjudica.base.keyed import keyed
+from adjudica.base.errors import InputError, listing
+from adjudica.base.hashes import keyed
 from adjudica.base.progress import Progress, silent
-from adjudica.formats.tables.write import write_table
+from adjudica.base.text import counted
+from adjudica.io.tables.rows import write_table
+from adjudica.reports.blocks import Block, Paragraph, Report, Section, Table
 
 
 @dataclass(frozen=True)
@@ -128,3 +128,39 @@ def _write(connection: DuckDBPyConnection, codes: Sequence[CodeSelection], path:
         for doc_id, keyword in code.documents.items()
     )
     write_table(path, ["doc_id", "code", "keyword", "text"], rows)
+
+
+def keyword_summary(found: KeywordResults, coders: Coders) -> Report:
+    blocks: list[Block] = []
+    for coder, account in found.accounts.items():
+        read = "Read" if coders.lists(coder) else "With no --covered, taken to have read all"
+        documents = counted(found.documents[coder], "document")
+        blocks.append(Paragraph(f"Events of {coder}: {account}. {read} {documents}."))
+    rows = [
+        (
+            f"{each.code} {each.label}",
+            "" if each.gold_documents is None else each.gold_documents,
+            len(each.keywords),
+            ", ".join(score.stem for score in each.keywords[:3]),
+        )
+        for each in found.codes
+    ]
+    first = next(iter(coders.gold), None)
+    note = f"Gold is the number of documents in which {first} found the code." if first else ""
+    blocks.append(Table("", ("Code", "Gold", "Keywords", "Best"), rows, note))
+    return Report("Keywords", {}, [Section("Keywords", blocks)])
+
+
+def keyword_warnings(found: KeywordResults) -> list[str]:
+    if bare := [each.code for each in found.codes if not each.keywords]:
+        advice = "Add rows of code and keyword to the file by hand."
+        return [*found.warnings, f"No word qualifies for {listing(bare, 20)}. {advice}"]
+    return found.warnings
+
+
+def target_summary(selection: Selection, seed: int) -> Report:
+    rows = [(each.code, len(each.documents), listing(each.unused, 5)) for each in selection.codes]
+    eligible = counted(selection.eligible, "document")
+    note = f"Drawn from {eligible} ({selection.excluded:,} others excluded). Seed: {seed}"
+    table = Table("", ("Code", "Documents", "Keywords that ran out of documents"), rows, note)
+    return Report("Targeted documents", {}, [Section("Targeted documents", [table])])

@@ -6,30 +6,31 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from adjudica.analyses.inspect.events import MOST_RECORDS, inspect_events
-from adjudica.analyses.inspect.findings import Inspection, InspectRequest, faults
-from adjudica.analyses.inspect.outline import outline
-from adjudica.analyses.inspect.proposal import proposals
-from adjudica.analyses.inspect.spans import inspect_spans, offsets_alone
-from adjudica.analyses.inspect.texts import (
+from adjudica.analyses.inspect.contents import (
+    MOST_RECORDS,
     inspect_documents,
+    inspect_events,
     inspect_parses,
     inspect_prose,
+    inspect_spans,
     is_prose,
+    offsets_alone,
 )
+from adjudica.analyses.inspect.findings import Inspection, InspectRequest, faults
+from adjudica.analyses.inspect.proposal import outline, proposals
 from adjudica.base.errors import InputError, listing
-from adjudica.formats.event_formats import brat_events, own_events
-from adjudica.formats.events.reading import event_files, event_format, is_dyad_table, listed_file
-from adjudica.formats.events.records import RecordSource, records_of
-from adjudica.formats.files import File
-from adjudica.formats.registry import format_of
-from adjudica.formats.shared.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
-from adjudica.formats.shared.entries import is_json, is_lines, sample
-from adjudica.formats.shared.events import UNTYPED, EventContext, Layout
-from adjudica.formats.shared.grid import TableRequest, bare, see_inspect
-from adjudica.formats.span_formats import docbin
-from adjudica.formats.spans import offset_table
-from adjudica.pool.fields import DOCUMENT_FIELDS
+from adjudica.io.common.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
+from adjudica.io.common.events import UNTYPED, EventContext, Layout
+from adjudica.io.common.json_records import is_json, is_lines, sample
+from adjudica.io.common.tables import TableRequest, bare, see_inspect
+from adjudica.io.events.reading import event_files, event_format, is_dyad_table, listed_file
+from adjudica.io.events.records import RecordSource, records_of
+from adjudica.io.files import File
+from adjudica.io.formats import docbin, json_events
+from adjudica.io.formats.brat import events as brat_events
+from adjudica.io.registry import format_of
+from adjudica.io.spans import offset_table
+from adjudica.sampling.fields import DOCUMENT_FIELDS
 
 _FOLDERS = "brat or BioNLP files, an annotation tool's export, tables, JSON, parses or .txt files"
 
@@ -39,7 +40,7 @@ def identify(request: InspectRequest) -> Inspection:
     if file.ending in docbin.FORMAT.endings:  # Formats of events would try it as text.
         return inspect_spans(request, docbin.FORMAT.name)
     if form := event_format(file, layout):
-        if form is own_events.FORMAT:
+        if form is json_events.FORMAT:
             return _own(request, file)
         found = inspect_events(request, form.name)
         return _events_or_spans(request, found) if form is brat_events.FORMAT else found
@@ -65,7 +66,7 @@ def holds_only_events(path: Path, layout: Layout) -> bool:
 def _own(request: InspectRequest, file: File) -> Inspection:
     """A key named "events" is enough to look like our form, so other options may read it better."""
     try:
-        found = inspect_events(request, own_events.FORMAT.name)
+        found = inspect_events(request, json_events.FORMAT.name)
     except InputError:
         if guess := _proposed(request, records_of(file, request.layout)):
             return guess

@@ -1,20 +1,108 @@
 """The events of the covered documents, brought from DuckDB into Python."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
+from typing import Self
 
-from adjudica.analyses.recall.findings import CoderEvent
-from adjudica.analyses.recall.options import RecallOptions
-from adjudica.base.errors import InputError
-from adjudica.matching.fillers import Actor
+from msgspec.structs import asdict
+
+from adjudica.base.errors import InputError, listing
+from adjudica.compare.criteria import CRITERIA
+from adjudica.compare.fillers import Actor
 from adjudica.model.event import DYAD
 from adjudica.model.ontology import Ontology
-from adjudica.pool.actors.names import ActorNames
-from adjudica.pool.coverage import Coverage, Scope
-from adjudica.pool.fetch import events_in
-from adjudica.pool.reading import LoadedEvents
+from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.coverage import Coverage, Scope, covered_codes
+from adjudica.sampling.dyads import LoadedEvents, events_in
+from adjudica.sampling.pooled import PooledEvent
+
+
+class CoderEvent(PooledEvent, frozen=True):
+    """A coder's event, with what recall works out once for all its comparisons."""
+
+    family: str
+    """The first top-level code of its related group."""
+    fillers: tuple[Actor, ...]
+    """One for each of the event's arguments."""
+    as_proposed: bool
+    """Whether the actor coder kept all of the system's proposals."""
+
+    @classmethod
+    def of(cls, pooled: PooledEvent, family: str, filler: Callable[[str | None], Actor]) -> Self:
+        arguments = pooled.event.arguments
+        fillers = tuple(filler(each.text).placed(each) for each in arguments)
+        kept = all(filler(each.text).whole == filler(each.proposed).whole for each in arguments)
+        return cls(**asdict(pooled), family=family, fillers=fillers, as_proposed=kept)
+
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.doc_id, self.sentence
+
+    @property
+    def has_every_actor(self) -> bool:
+        return all(each.actor for each in self.fillers)
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        claim = self.family, self.top, self.event.type, self.fillers, self.as_proposed
+        return self.doc_id, self.sentence, *claim, self.text or "", self.fingerprint
+
+
+def distinct(findings: Iterable[CoderEvent]) -> int:
+    """Count events as the reader does, to which a repeated row is no new event."""
+    return len({each.fingerprint for each in findings})
+
+
+@dataclass(frozen=True)
+class RecallOptions:
+    covered: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    """Tables of the documents that a gold coder covered, by name, or "" for every coder."""
+    read: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
+    documents_are_read: bool = False
+    """Whether the documents are just those that were read, so that a system has many others."""
+    covered_codes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The top-level codes that a gold coder looked for, likewise. The default is all of them."""
+    criterion: str = "primary"
+    """The criterion of the tables by code, and of what counts as unmatched."""
+    proposer: str | None = None
+    """The system whose proposed actors the gold holds. Needed only among several systems."""
+    all_codes: bool = False
+    """Keep the codes that the ontology leaves out of recall."""
+    actor_names: Path | None = None
+    """A table of `actor, display` that renames actors before they are compared."""
+    spell_actors: bool = False
+    """Spell out CAMEO actor codes such as ISRMIL before actors are compared."""
+
+    def lists_of(self, name: str) -> list[Path]:
+        return [*self.covered.get("", ()), *self.covered.get(name, ())]
+
+    def codes_of(self, name: str, ontology: Ontology) -> frozenset[str]:
+        return covered_codes(self.covered_codes.get(name, self.covered_codes.get("")), ontology)
+
+    def check(self, gold: Collection[str], systems: Collection[str]) -> None:
+        if not gold:
+            raise InputError(
+                "Recall needs events that humans coded.", remedy="Give --gold NAME=FILE."
+            )
+        for name in gold:
+            if name in systems:
+                raise InputError(f"{name} names both a gold coder and a system.")
+        _check_among("--covered", set(self.covered) - {""}, gold, "gold coder")
+        _check_among("--covered-codes", set(self.covered_codes) - {""}, gold, "gold coder")
+        _check_among("--proposer", [self.proposer] if self.proposer else [], systems, "system")
+        _check_among("--criterion", [self.criterion], CRITERIA, "criterion")
+
+
+def _check_among(option: str, given: Collection[str], valid: Collection[str], noun: str) -> None:
+    for name in sorted(given):
+        if name not in valid:
+            remedy = f"Choose from {listing(valid)}." if valid else None
+            raise InputError(f"{option}: there is no {noun} named {name!r}.", remedy=remedy)
+
 
 EVENTS_IN_SENTENCE = 500
 """Of one coder. Matching compares every two, so more than this is refused."""

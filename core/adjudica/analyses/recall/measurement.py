@@ -9,25 +9,24 @@ from pathlib import Path
 
 from msgspec.structs import astuple
 
-from adjudica.analyses.recall.coders import CoderEvents, read_coders
-from adjudica.analyses.recall.comparison import CriterionMatches
-from adjudica.analyses.recall.options import RecallOptions
+from adjudica.analyses.recall.coders import CoderEvents, RecallOptions, read_coders
 from adjudica.analyses.recall.report import build_report
+from adjudica.analyses.recall.scores import CriterionMatches
 from adjudica.analyses.recall.unmatched import UnmatchedEvent, unmatched
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
+from adjudica.base.hashes import Input
 from adjudica.base.held import labelled
-from adjudica.base.inputs import Input
 from adjudica.base.progress import Progress
-from adjudica.formats.ontology import read_ontology
-from adjudica.formats.tables.write import write_table
-from adjudica.matching.criteria import CRITERIA
-from adjudica.pool.account import SET_ASIDE_COLUMNS, set_aside
-from adjudica.pool.actors.names import ActorNames
-from adjudica.pool.coverage import stated_coverage
-from adjudica.pool.options import EventOptions, Systems
-from adjudica.pool.reading import LoadedEvents, load_events
+from adjudica.compare.criteria import CRITERIA
+from adjudica.io.ontology import read_ontology
+from adjudica.io.tables.rows import write_table
 from adjudica.reports.blocks import Report
+from adjudica.sampling.account import SET_ASIDE_COLUMNS, set_aside
+from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.coverage import stated_coverage
+from adjudica.sampling.dyads import LoadedEvents, load_events
+from adjudica.sampling.options import EventOptions, Systems
 from adjudica.session.create import CreatedSession, Team
 from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
 

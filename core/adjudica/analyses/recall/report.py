@@ -1,22 +1,229 @@
 """The whole recall report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec.structs import asdict
 
-from adjudica.analyses.recall import account, prose
-from adjudica.analyses.recall.cautions import cautions
-from adjudica.analyses.recall.comparison import CriterionMatches
-from adjudica.analyses.recall.options import RecallOptions
-from adjudica.analyses.recall.scores import recall_scores
-from adjudica.analyses.recall.tables import RecallTables
+from adjudica.analyses.recall import account
+from adjudica.analyses.recall.account import cautions
+from adjudica.analyses.recall.coders import CoderEvents, RecallOptions
+from adjudica.analyses.recall.scores import (
+    CriterionMatches,
+    CriterionScores,
+    Recall,
+    Recalls,
+    RecallScores,
+    recall_scores,
+)
 from adjudica.analyses.recall.unmatched import UnmatchedEvent, written
-from adjudica.base.inputs import Input
-from adjudica.matching.criteria import CRITERIA, PRIMARY
-from adjudica.pool.reading import LoadedEvents
-from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table
-from adjudica.reports.opening import led_by
+from adjudica.base.hashes import Input
+from adjudica.base.text import counted
+from adjudica.compare.criteria import CRITERIA, DOCUMENT, PRIMARY, SENTENCE, Criterion
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    EstimateCell,
+    IntervalPlot,
+    Paragraph,
+    Report,
+    Section,
+    Summary,
+    Table,
+)
+from adjudica.reports.opening import led_by, shares_plot, stated
+from adjudica.sampling.dyads import LoadedEvents
+
+_RELATIVE = "Relative: divided by the other human's recall of the same gold. It can pass 100%."
+
+
+class RecallTables(NamedTuple):
+    scores: RecallScores
+    coders: CoderEvents
+    criterion: Criterion
+    """The one that tables by code are shown for."""
+
+    def sections(self) -> list[Section]:
+        parts = {
+            "Recall": self._overall(),
+            "Agreement between the humans": self._agreement(),
+            f"Recall by code: {self.criterion.label.lower()}": self._by_code(),
+            "System events that humans found": self._found(),
+            "Documents with an event of each code": self._documents(),
+            "Random and targeted documents": self._targeted(),
+        }
+        blocks = {title: list(own) for title, own in parts.items()}
+        return [Section(title, own) for title, own in blocks.items() if own]
+
+    @property
+    def _golds(self) -> list[str]:
+        return list(self.coders.coverage)
+
+    @property
+    def _chosen(self) -> CriterionScores:
+        return self.scores.criteria[self.criterion.name]
+
+    def _overall(self) -> Iterator[Block]:
+        criteria = [(CRITERIA[name].label, own) for name, own in self.scores.criteria.items()]
+        for system in self.coders.systems:
+            views = {
+                f"{system} against {gold}": [own.recall[gold][system] for _, own in criteria]
+                for gold in self._golds
+            }
+            if len(views) > 1:
+                means = [own.mean_recall[system] for _, own in criteria]
+                views = {f"{system}, mean over the gold coders": means} | views
+            for title, recalls in views.items():
+                pairs = zip(criteria, recalls, strict=True)
+                rows = [[label, *self._recall(recall)] for (label, _), recall in pairs]
+                yield Table(title, ["Criterion", *self._recall_columns], rows)
+        if self.coders.systems and len(self._golds) > 1:
+            yield Paragraph(_RELATIVE)
+
+    @property
+    def _recall_columns(self) -> list[str]:
+        return ["Absolute", "Relative"] if len(self._golds) > 1 else ["Absolute"]
+
+    def _recall(self, recall: Recall) -> list[Cell]:
+        return [
+            EstimateCell(recall.absolute),
+            *([EstimateCell(recall.relative)] if len(self._golds) > 1 else []),
+        ]
+
+    def _agreement(self) -> Iterator[Block]:
+        if len(self._golds) == 1:
+            return
+        criteria = self.scores.criteria
+        rows: list[list[Cell]] = [
+            [CRITERIA[name].label, EstimateCell(own.human_recall), EstimateCell(own.human_f1)]
+            for name, own in criteria.items()
+        ]
+        yield Table("", ["Criterion", "Mean recall", "F1"], rows)
+        rows = [
+            [gold, other, EstimateCell(recall.absolute)]
+            for gold, own in self._chosen.recall.items()
+            for other, recall in own.items()
+            if other in self._golds
+        ]
+        yield Table(self.criterion.label, ["Gold", "Found by", "Recall"], rows)
+        shown = (PRIMARY, SENTENCE, DOCUMENT)
+        columns = [self._with_all(criteria[each.name]) for each in shown]
+        rows = [
+            [code, *(EstimateCell(own[code].human_recall) for own in columns)]
+            for code in columns[0]
+        ]
+        yield Table("Mean recall by code", ["Code", *(each.label for each in shown)], rows)
+
+    def _by_code(self) -> Iterator[Block]:
+        codes = self._with_all(self._chosen)
+        for system in self.coders.systems:
+            events = self._chosen.system_events[system]
+            counts = dict(zip(codes, (*events.codes.values(), events), strict=True))
+            for gold in self._golds:
+                rows = [
+                    [code, counts[code].count, *self._recall(own.recall[gold][system])]
+                    for code, own in codes.items()
+                ]
+                columns = ["Code", "System events", *self._recall_columns]
+                yield Table(f"{system} against {gold}", columns, rows)
+        if self.coders.systems:
+            series = {
+                system: {code: own.mean_recall[system].absolute for code, own in codes.items()}
+                for system in self.coders.systems
+            }
+            yield IntervalPlot("Absolute recall, mean over the gold coders", series)
+
+    def _found(self) -> Iterator[Block]:
+        rows: list[list[Cell]] = []
+        for system, own in self.scores.found_by_humans.items():
+            rows += ([system, gold, EstimateCell(share)] for gold, share in own.gold.items())
+            if len(self._golds) > 1:
+                rows.append([system, "any of them", EstimateCell(own.union)])
+        note = "Actors match by code alone. An event that no human coded may still be right."
+        if rows:
+            yield Table("", ["System", "Found by", "Share"], rows, note)
+
+    def _documents(self) -> Iterator[Block]:
+        counts = [own.random for own in self.scores.documents.values()]
+        rows: list[list[Cell]] = [
+            [self._label(top), *(own[top].count if top in own else "n/a" for own in counts)]
+            for top in self._chosen.codes
+        ]
+        rows.append(
+            ["Covered", *(len(own.random.documents) for own in self.coders.coverage.values())]
+        )
+        yield Table("", ["Code", *self._golds], rows)
+
+    def _targeted(self) -> Iterator[Block]:
+        columns = ["Code", "Random", "Targeted"]
+        for gold, codes in self._chosen.targeted.items():
+            sets = self.scores.documents[gold].random, self.scores.documents[gold].targeted
+            rows: list[list[Cell]] = [
+                [
+                    self._label(top),
+                    *(EstimateCell(own[top].share) if top in own else "n/a" for own in sets),
+                ]
+                for top in codes
+            ]
+            yield Table(f"Documents in which {gold} found the code", columns, rows)
+            for system in self.coders.systems:
+                rows = [
+                    [
+                        self._label(top),
+                        EstimateCell(self._chosen.codes[top].recall[gold][system].absolute),
+                        EstimateCell(recalls[system]),
+                    ]
+                    for top, recalls in codes.items()
+                ]
+                yield Table(f"Absolute recall of {system} against {gold}", columns, rows)
+
+    def _with_all(self, scores: CriterionScores) -> dict[str, Recalls]:
+        """The scores of each code by its label, then the overall ones."""
+        return {self._label(top): own for top, own in scores.codes.items()} | {"All": scores}
+
+    def _label(self, top: str) -> str:
+        label = self.coders.ontology.codes[top].label
+        return top if label == top else f"{top} {label}"
+
+
+_METHOD = (
+    "Two events matched on document, sentence, top-level code or related group, source and target. "
+    "An actor matched by its offsets, those of its antecedent, or its code. A coder's matching "
+    "events counted as one, and were matched one to one. Only documents that a human covered "
+    "counted: {covered}. Recall is the mean over the humans' gold, and relative recall divides it "
+    "by that of the other humans on the same gold."
+)
+
+
+def finding(scores: RecallScores, cautions: Sequence[str]) -> Summary:
+    ranked = sorted(scores.mean_recall.items(), key=lambda each: -(each[1].absolute.value or 0))
+    said = [_found(name, own) for name, own in ranked]
+    shares = {name: own.absolute for name, own in ranked}
+    if scores.human_recall.value is not None:
+        said.append(f"One human finds {stated(scores.human_recall)} of another's events.")
+        shares["(a human)"] = scores.human_recall
+    said = said or [f"There is no recall to give: {scores.human_recall.reason}."]
+    return Summary(
+        said, next(iter(cautions), ""), shares_plot("Recall", shares) if shares else None
+    )
+
+
+def _found(name: str, recall: Recall) -> str:
+    if recall.absolute.value is None:
+        return f"{name} has no recall: {recall.absolute.reason}."
+    relative = f", or {stated(recall.relative)} of what a human finds" * (
+        recall.relative.value is not None
+    )
+    return f"{name} finds {stated(recall.absolute)} of the gold events{relative}."
+
+
+def method(coders: CoderEvents) -> Paragraph:
+    covered = (
+        f"{counted(len(own.random.documents), 'document')} for {name}"
+        for name, own in coders.coverage.items()
+    )
+    return Paragraph(_METHOD.format(covered=f"{', '.join(covered)}, beside any targeted ones"))
 
 
 def build_report(
@@ -42,10 +249,8 @@ def build_report(
         data["unmatched"] = unmatched
         sections.append(Section("Unmatched events", _unmatched_tables(unmatched)))
     inputs_read = (block for part in parts for block in part.blocks)
-    sections.append(Section("Methods", [prose.method(coders), *inputs_read]))
-    return led_by(
-        prose.finding(scores, [*warnings, *assumed]), Report("Event recall", data, sections)
-    )
+    sections.append(Section("Methods", [method(coders), *inputs_read]))
+    return led_by(finding(scores, [*warnings, *assumed]), Report("Event recall", data, sections))
 
 
 def _unmatched_tables(unmatched: Sequence[UnmatchedEvent]) -> list[Block]:

@@ -1,26 +1,183 @@
 """Every figure of every criterion, overall and by top-level code."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from adjudica.analyses.recall.account import Frequencies, frequencies
 from adjudica.analyses.recall.coders import CoderEvents
-from adjudica.analyses.recall.comparison import CriterionMatches, Search, flat
-from adjudica.analyses.recall.figures import (
-    against_humans,
-    mean_share,
-    pooled_share,
-    relative,
-    share_found,
-)
-from adjudica.analyses.recall.frequency import Frequencies, frequencies
-from adjudica.matching.criteria import CODES, PRIMARY
-from adjudica.matching.groups import EventGroup
-from adjudica.model.figure import Estimate
+from adjudica.compare.criteria import CODES, PRIMARY, Criterion
+from adjudica.compare.groups import EventGroup, EventGroups, collapse, matched
+from adjudica.model.estimate import Estimate
+from adjudica.sampling.coverage import Scope
+from adjudica.stats.bootstrap import resampled
+from adjudica.stats.intervals import Floats, proportion
+
+
+class Search(NamedTuple):
+    """One coder's groups that another had the chance to find, and those that they did find."""
+
+    sought: Sequence[EventGroup]
+    found: set[EventGroup]
+
+    @property
+    def missed(self) -> list[EventGroup]:
+        return [group for group in self.sought if group not in self.found]
+
+
+@dataclass(frozen=True)
+class CriterionMatches:
+    coders: CoderEvents
+    criterion: Criterion
+
+    @cached_property
+    def groups(self) -> Mapping[str, EventGroups]:
+        """Everyone's groups. A human's are those of the random set."""
+        coders = self.coders
+        events = {name: coders.gold(name, own.random) for name, own in coders.coverage.items()}
+        events |= {name: list(coders.events[name]) for name in coders.systems}
+        return {name: collapse(own, self.criterion) for name, own in events.items()}
+
+    @cached_property
+    def recalled(self) -> Mapping[str, Mapping[str, Search]]:
+        """For each gold coder, the search for their groups by each other human and each system."""
+        return {
+            gold: {
+                name: self._search(self._as_gold(self.groups[gold]), name)
+                for name in self.groups
+                if name != gold
+            }
+            for gold in self.coders.coverage
+        }
+
+    def by_humans(self, system: str) -> dict[str, Search]:
+        """Each human's search for a system's groups."""
+        return {gold: self._search(self.groups[system], gold) for gold in self.coders.coverage}
+
+    def by_any_human(self, system: str) -> Search:
+        searches = self.by_humans(system).values()
+        sought = {group for search in searches for group in search.sought}
+        ordered = [group for group in flat(self.groups[system]) if group in sought]
+        return Search(ordered, set().union(*(search.found for search in searches)))
+
+    def targeted(self, gold: str, top: str, system: str) -> Search:
+        """A system's search for a human's groups in the documents targeted for one code."""
+        events = self.coders.gold(gold, self.coders.coverage[gold].targeted[top])
+        return self._search(self._as_gold(collapse(events, self.criterion)), system)
+
+    def obstacle(self, gold: str, name: str) -> str | None:
+        """Why the criterion cannot be applied to `name`'s recall of `gold`, if it cannot."""
+        coders = self.coders
+        if not self.criterion.only_as_proposed:
+            return None
+        if gold not in coders.with_proposals:
+            return "needs gold with the columns source_proposed and target_proposed"
+        if name in coders.coverage or name == coders.proposer:
+            return None
+        if coders.proposer:
+            return f"the proposed actors are those of {coders.proposer}"
+        return "needs --proposer to say which system proposed the actors"
+
+    def _as_gold(self, groups: EventGroups) -> EventGroups:
+        if not self.criterion.only_as_proposed:
+            return groups
+        return _only(groups, lambda group: any(event.as_proposed for event in group.events))
+
+    def _search(self, groups: EventGroups, name: str) -> Search:
+        if coverage := self.coders.coverage.get(name):
+            groups = within(groups, coverage.random)
+        return Search(flat(groups), matched(groups, self.groups[name], self.criterion))
+
+
+def flat(groups: EventGroups) -> list[EventGroup]:
+    return [group for own in groups.values() for group in own]
+
+
+def within(groups: EventGroups, scope: Scope) -> EventGroups:
+    return _only(groups, lambda group: scope.holds(group.doc_id, group.top))
+
+
+def _only(groups: EventGroups, keep: Callable[[EventGroup], bool]) -> EventGroups:
+    return {cell: kept for cell, own in groups.items() if (kept := list(filter(keep, own)))}
+
+
+NO_EVENTS = "there is no event to find in what both covered"
+
+
+class RecallRatio(NamedTuple):
+    above: Sequence[EventGroup]
+    below: Sequence[EventGroup]
+    n: int
+    """The events that it rests on."""
+
+
+def share_found(search: Search) -> Estimate:
+    credits = [group in search.found for group in search.sought]
+    return proportion(credits, (group.doc_id for group in search.sought), NO_EVENTS)
+
+
+def mean_share(searches: Sequence[Search]) -> Estimate:
+    """The plain mean of the shares found, as the paper averages over annotators."""
+    if len(searches) == 1:
+        return share_found(searches[0])
+    ratios = [RecallRatio(_found(each), each.sought, len(each.sought)) for each in searches]
+    return _mean(ratios, share=True, reason="one of the averaged shares is undefined")
+
+
+def pooled_share(searches: Sequence[Search]) -> Estimate:
+    """Found over sought in all. Over both directions between two coders, this is their F1."""
+    found = [group for search in searches for group in _found(search)]
+    sought = [group for search in searches for group in search.sought]
+    return _mean([RecallRatio(found, sought, len(sought))], share=True, reason=NO_EVENTS)
+
+
+def against_humans(search: Search, humans: Iterable[Search]) -> RecallRatio:
+    """Events found for each that a human found, among the events that both had the chance to.
+
+    With several humans, each is set against the coder on their own part and the counts are added.
+    """
+    own = set(search.sought)
+    shared = [(human, [group for group in human.sought if group in own]) for human in humans]
+    return RecallRatio(
+        [group for _, groups in shared for group in groups if group in search.found],
+        [group for human, groups in shared for group in groups if group in human.found],
+        len({group for _, groups in shared for group in groups}),
+    )
+
+
+def relative(ratios: Sequence[RecallRatio]) -> Estimate:
+    """Relative recall on one gold, or its plain mean over several."""
+    if not all(ratio.n for ratio in ratios):
+        return Estimate.undefined("no other human covered these events")
+    return _mean(ratios, share=False, reason="the other human found none of these events")
+
+
+def _found(search: Search) -> list[EventGroup]:
+    return [group for group in search.sought if group in search.found]
+
+
+def _mean(ratios: Sequence[RecallRatio], share: bool, reason: str) -> Estimate:
+    columns = [
+        Counter(group.doc_id for group in groups)
+        for ratio in ratios
+        for groups in (ratio.above, ratio.below)
+    ]
+    documents = set().union(*columns)
+    counts = np.array([[column.get(doc_id, 0) for doc_id in documents] for column in columns]).T
+    n = sum(ratio.n for ratio in ratios)
+    return resampled(counts, _mean_of_ratios, n, share=share, reason=reason)
+
+
+def _mean_of_ratios(totals: Floats) -> Floats:
+    return np.asarray((totals[..., ::2] / totals[..., 1::2]).mean(axis=-1))
+
 
 Searches = Mapping[str, Mapping[str, Search]]
 

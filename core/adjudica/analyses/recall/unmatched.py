@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from adjudica.analyses.recall.comparison import CriterionMatches
-from adjudica.analyses.recall.findings import CoderEvent
-from adjudica.matching.criteria import Criterion
-from adjudica.matching.fillers import agreements
-from adjudica.matching.groups import EventGroup, in_order
-from adjudica.pool.fetch import documents_of
-from adjudica.pool.reading import LoadedEvents
+from adjudica.analyses.recall.coders import CoderEvent
+from adjudica.analyses.recall.scores import CriterionMatches
+from adjudica.compare.criteria import Criterion
+from adjudica.compare.fillers import agreements
+from adjudica.compare.groups import EventGroup, in_order
+from adjudica.sampling.dyads import LoadedEvents, documents_of
 
 EVERY_HUMAN = "every human"
 

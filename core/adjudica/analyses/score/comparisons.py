@@ -6,10 +6,9 @@ from typing import get_args
 
 from msgspec import Struct
 
-from adjudica.model.figure import Estimate
-from adjudica.stats.paired import Metric, paired
+from adjudica.model.estimate import Estimate
 from adjudica.stats.prf import Counts
-from adjudica.stats.significance import holm
+from adjudica.stats.significance import Metric, holm, paired
 
 
 class Difference(Struct, frozen=True):

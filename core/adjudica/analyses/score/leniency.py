@@ -7,9 +7,8 @@ from pathlib import Path
 
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
-from adjudica.language.cache import model_parses, model_version
-from adjudica.matching.corpus import MODEL, check_one_parser
-from adjudica.matching.matchers import DICE, EXACT, NO_PUNCTUATION, OFFSETS, Matcher
+from adjudica.compare.corpus import MODEL, check_one_parser
+from adjudica.compare.matchers import DICE, EXACT, NO_PUNCTUATION, OFFSETS, Matcher
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.session.folder import session_path
@@ -17,7 +16,8 @@ from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.spans.key import SpanKey
 from adjudica.tasks.spans.kind import SpanPairKind
-from adjudica.tasks.spans.scores.scorer import MatcherScorer
+from adjudica.tasks.spans.scores import MatcherScorer
+from adjudica.text.cache import model_parses, model_version
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class FuzzyMatcher:
 
     def _parse(self, texts: Mapping[str, str], progress: Progress) -> None:
         if self.parses:
-            from adjudica.language.stored import stored_parses
+            from adjudica.io.parses import stored_parses
 
             parses = stored_parses(self.parses, texts, progress)
         else:

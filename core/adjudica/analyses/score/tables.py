@@ -9,7 +9,7 @@ from adjudica.reports.blocks import Cell, EstimateCell, Table
 from adjudica.reports.cells import DASH, number
 from adjudica.reports.opening import lead, stated
 from adjudica.stats.prf import PRF
-from adjudica.tasks.events.report.layout import p_value, pair_name
+from adjudica.tasks.events.report.tables import p_value, pair_name
 
 _MOST_ROWS, _SIDE_BY_SIDE = 25, 3
 

@@ -5,13 +5,11 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from adjudica.base.errors import InputError, SessionError
-from adjudica.base.litter import is_litter
-from adjudica.base.outputs import replacing
-from adjudica.formats.archives import extract_zip
+from adjudica.base.outputs import is_litter, replacing
+from adjudica.io.folders import extract_zip
 from adjudica.session.batches import set_access
 from adjudica.session.create import check_free
-from adjudica.session.exchange.check import damage, problems
-from adjudica.session.exchange.conflicts import unread_copies
+from adjudica.session.exchange.check import damage, problems, unread_copies
 from adjudica.session.folder import MANIFEST, Session
 from adjudica.session.kind import Kinds
 from adjudica.session.ledger import journal_files

@@ -8,14 +8,13 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.text import counted
-from adjudica.formats.shared.cells import yes_or_no
-from adjudica.formats.tables.read import Field, read_rows
+from adjudica.io.common.cells import yes_or_no
+from adjudica.io.tables.rows import Field, read_rows
 from adjudica.session.author import Author
 from adjudica.session.folder import Session
-from adjudica.session.items import Answer, Item
 from adjudica.session.kind import ImportRow, Kind
-from adjudica.session.names import EVERYONE, IMPORTS
-from adjudica.session.records import Decision, stamp
+from adjudica.session.ledger import EVERYONE, IMPORTS
+from adjudica.session.records import Answer, Decision, Item, stamp
 
 
 class Imported(NamedTuple):

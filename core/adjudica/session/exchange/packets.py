@@ -9,13 +9,11 @@ from adjudica.base.errors import SessionError
 from adjudica.session.author import Author
 from adjudica.session.batches import Batch, append_batch, lay_out, set_access
 from adjudica.session.create import check_free
-from adjudica.session.exchange.conflicts import disagreements
+from adjudica.session.exchange.check import disagreements
 from adjudica.session.folder import MANIFEST, Roster, Session
-from adjudica.session.items import Answer, Item
-from adjudica.session.judging.overruled import overruled
-from adjudica.session.ledger import Ledger
-from adjudica.session.names import EVERYONE, MERGES
-from adjudica.session.records import Change, Decision, PracticeAnswer, Record, SignOff
+from adjudica.session.judging.practice import overruled
+from adjudica.session.ledger import EVERYONE, MERGES, Ledger
+from adjudica.session.records import Answer, Change, Decision, Item, PracticeAnswer, Record, SignOff
 from adjudica.store.disk import building
 
 

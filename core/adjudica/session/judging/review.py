@@ -5,13 +5,21 @@ from contextlib import ExitStack
 
 from msgspec.structs import replace
 
-from adjudica.base.lookup import Lookup
 from adjudica.session.author import Author, Closing, Revision
 from adjudica.session.folder import Session
-from adjudica.session.items import Answer, Item
-from adjudica.session.names import EVERYONE, checked_name, journal_name
-from adjudica.session.records import RULING, Change, Record, Ruling, SawScores, SignOff
+from adjudica.session.ledger import EVERYONE, checked_name, journal_name
+from adjudica.session.records import (
+    RULING,
+    Answer,
+    Change,
+    Item,
+    Record,
+    Ruling,
+    SawScores,
+    SignOff,
+)
 from adjudica.session.study import Outcome, Study, Tracker
+from adjudica.text.lookup import Lookup
 
 
 def concern(outcome: Outcome) -> str | None:

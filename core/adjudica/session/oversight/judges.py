@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -17,9 +17,9 @@ from adjudica.reports.blocks import (
     Table,
     Unit,
 )
-from adjudica.session.items import Item
-from adjudica.session.judging.pace import timed_verdicts
+from adjudica.session.judging.desk import timed_verdicts
 from adjudica.session.oversight.progress import json_noun
+from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.stats.agreement import agreement
 from adjudica.stats.intervals import proportion

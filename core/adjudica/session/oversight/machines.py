@@ -7,12 +7,12 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, ReportPart, Table
-from adjudica.session.items import Item
 from adjudica.session.kind import Kind
 from adjudica.session.oversight.judges import DoubleJudgedItem
 from adjudica.session.oversight.progress import json_noun
+from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.stats.agreement import agreement
 from adjudica.stats.contrasts import difference

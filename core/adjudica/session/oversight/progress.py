@@ -7,7 +7,7 @@ from itertools import product
 from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.reports.blocks import Block, Cell, ReportPart, Table
-from adjudica.session.judging.pace import duration, seconds_per_item, short_duration, timed_verdicts
+from adjudica.session.judging.desk import duration, seconds_per_item, short_duration, timed_verdicts
 from adjudica.session.judging.practice import PracticeProgress, examples_by_group, standing
 from adjudica.session.kind import Kind
 from adjudica.session.records import PracticeAnswer, SignOff

@@ -1,18 +1,175 @@
 """A session's whole report. The dashboard draws the same one, so the two cannot differ."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import cast
 
-from adjudica.model.figure import Estimate
-from adjudica.reports.blocks import LateListing, Listing, Report, ReportPart, Section
-from adjudica.reports.opening import led_by
-from adjudica.reports.signature import signature
-from adjudica.session.oversight import cautions, judges, progress
-from adjudica.session.oversight.listing import judged_items
+from adjudica.base.text import counted
+from adjudica.io.common.cells import flat
+from adjudica.model.estimate import Estimate
+from adjudica.reports.blocks import (
+    Cell,
+    LateListing,
+    Listing,
+    Paragraph,
+    Report,
+    ReportPart,
+    Section,
+    Table,
+    signature,
+)
+from adjudica.reports.cells import number
+from adjudica.reports.opening import led_by, stated
+from adjudica.session.judging.practice import PASS_MARK
+from adjudica.session.judging.review import concern
+from adjudica.session.oversight import judges, progress
 from adjudica.session.oversight.machines import machines
-from adjudica.session.oversight.sensitivity import sensitivity
-from adjudica.session.results import Results
-from adjudica.session.study import Study
+from adjudica.session.oversight.sensitivity import Sensitivity, sensitivity
+from adjudica.session.records import SawScores
+from adjudica.session.results import ExportRow, Results
+from adjudica.session.study import Outcome, Study
+
+_OPEN = "(still open)"
+_NOTE = f"Whose an item is stays hidden, as {_OPEN}, until its judges and any ruling are done."
+_LONGEST = 600
+
+
+def is_closed(study: Study, outcome: Outcome) -> bool:
+    """Whether nobody has anything left to decide of an item, so that its owner may be named."""
+    judges = study.session.assignments[outcome.item.id]
+    return not concern(outcome) and bool(outcome.ruling or outcome.answers.keys() >= set(judges))
+
+
+def notes_of(outcome: Outcome) -> list[str]:
+    said = {**outcome.answers, **outcome.remarks, "ruling": outcome.ruling}
+    return [f"{who}: {answer.note}" for who, answer in said.items() if answer and answer.note]
+
+
+def judged_items(study: Study, whose: Mapping[str, ExportRow]) -> Listing:
+    kind = study.session.kind
+    names = [*next(iter(whose.values()), {})]
+    owners, noun = [name.capitalize() for name in names], kind.group_noun.capitalize()
+    rows: list[list[Cell]] = []
+    for each in study.first_outcomes:
+        item, closed = each.item, is_closed(study, each)
+        verdicts = dict.fromkeys(kind.describe(item, answer) for answer in each.deciding)
+        text = item.text if len(item.text) <= _LONGEST else f"{item.text[:_LONGEST]}…"
+        rows.append(
+            [
+                text,
+                kind.asked(item),
+                "; ".join(verdicts),
+                *(flat(whose[item.id][name]) if closed else _OPEN for name in names),
+                item.group,
+                "; ".join([*each.answers, *["ruling"] * bool(each.ruling)]),
+                " / ".join(notes_of(each)),
+            ]
+        )
+    columns = ["Text", "Asked", "Verdict", *owners, noun, "Judges", "Notes"]
+    table = Table("Judged items", columns, rows, _NOTE if owners else "")
+    return Listing(table, ["Verdict", *owners, *[noun] * (len(study.session.groups) > 1), "Judges"])
+
+
+_WEAK_KAPPA = 0.6
+
+
+def cautions(study: Study, own: Iterable[str] = ()) -> ReportPart:
+    """`own` are those that the kind of task has found."""
+    session = study.session
+    lookers = {each.who.casefold() for each in study.records if isinstance(each, SawScores)}
+    saw_scores = [judge for judge in session.judges if judge.casefold() in lookers]
+    forks = sum(bool(each.forks) and not each.ruling for each in study.touched.values())
+    stale = sum(bool(concern(each)) for each in study.touched.values() if each.ruling)
+    notes = [f'The judge "{judge}" saw the scores.' for judge in saw_scores]
+    if forks:
+        notes.append(
+            f"Verdicts on {counted(forks, 'item')} are left out until they are ruled on, because "
+            "one person decided differently on two copies of the session."
+        )
+    if stale:
+        notes.append(f"A verdict or flag has changed since {counted(stale, 'ruling')}.")
+    notes += own
+    data = {"cautions": notes, "saw_scores": saw_scores, "provisional": study.is_provisional}
+    return ReportPart(data, [Paragraph(note, warning=True) for note in notes])
+
+
+def foremost(
+    study: Study,
+    notes: Sequence[str],
+    agreement: Mapping[str, Estimate],
+    sensitivity: Sensitivity | None,
+) -> str:
+    """What most limits a report whose task found nothing to warn of."""
+    agreed, kappa = agreement["percent"], agreement["fleiss_kappa"]
+    if notes:
+        return notes[0]
+    if sensitivity and sensitivity.ranking_holds is False:
+        return "The order depends on how the judges' disagreements are counted."
+    if study.outcomes and not agreed.n and study.session.kind.credited:
+        return "No item has two verdicts, so nothing shows how far another judge would agree."
+    if kappa.value is not None and kappa.value < _WEAK_KAPPA:
+        return (
+            f"The judges agree on {number(agreed.value or 0)} of {counted(agreed.n, 'item')} "
+            f"(Fleiss' kappa {number(kappa.value, 'decimal')}), so other judges might give other "
+            "figures."
+        )
+    return ""
+
+
+def so_far(study: Study, shared: Sized) -> ReportPart:
+    """Figures on the judges describe the items that they have shared, and no others."""
+    waiting = study.awaiting_second
+    text = (
+        f"Provisional: these figures are of the items judged twice so far. {waiting:,} more are to "
+        "come, and may be easier or harder."
+    )
+    return ReportPart({}, [Paragraph(text, warning=True)] if waiting and shared else [])
+
+
+def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Estimate]) -> ReportPart:
+    session, outcomes = study.session, study.outcomes.values()
+    repeats = counted(len(session.key.repeats), "item")
+    judges = {judge for outcome in outcomes for judge in outcome.answers}
+    doubled = sum(len(outcome.answers) > 1 for outcome in outcomes)
+    rulings = counted(sum(outcome.ruling is not None for outcome in outcomes), "ruling")
+    compared = agreed["percent"].n
+    of_which = "them" if compared == doubled else f"the {compared:,} whose verdicts can be compared"
+    sentences = [
+        f"Items were shown without their origin. Of {counted(len(session.items), 'item')}, "
+        f"{sum(bool(each.answers) for each in outcomes):,} have been judged, by "
+        f"{counted(len(judges), 'judge')}.",
+        f"A random {session.double * 100:g}% were set for a second judge, and {doubled:,} have "
+        "two or more verdicts, on which agreement is measured."
+        if len(session.judges) > 1
+        else "",
+        f"The judges agreed on {stated(agreed['percent'])} of {of_which}, with a Krippendorff's "
+        f"alpha of {stated(agreed['krippendorff_alpha'], 'decimal')}."
+        if agreed["krippendorff_alpha"].value is not None
+        else "",
+        f"To hide an added system, and to measure any shift in judging, {repeats} asked an earlier "
+        "one again. Those verdicts enter neither credit nor agreement."
+        if session.key.repeats
+        else "",
+        "Before judging a group that had adjudicated examples, judges practised it until a round "
+        f"reached {float(PASS_MARK):.0%} agreement or a supervisor signed them off."
+        if session.training
+        else "",
+        f"A supervisor's ruling replaces the judges' verdicts in scores ({rulings}), but never in "
+        "agreement."
+        if with_rulings
+        else f"Rulings are left out of the scores ({rulings}).",
+    ]
+    return ReportPart(
+        {"with_rulings": with_rulings}, [Paragraph(" ".join(filter(None, sentences)))]
+    )
+
+
+def in_document_order(study: Study) -> str:
+    """For a task whose judged items are no sample of the rest."""
+    judged, items = len(study.outcomes), len(study.items)
+    return (
+        f"Provisional: {judged:,} of {counted(items, 'item')} are judged, in document order. The "
+        "rest may differ, so the intervals count them both ways."
+    ) * (0 < judged < items)
 
 
 def full_report(study: Study, results: Results, with_rulings: bool = True) -> Report:
@@ -33,12 +190,12 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     agreed = cast(Mapping[str, Estimate], agreement.data["agreement"])
     parts = {
         first.title: [
-            cautions.cautions(study, data.pop("cautions", ())),
+            cautions(study, data.pop("cautions", ())),
             ReportPart({}, first.blocks),
         ],
         **own,
         "Judges": [
-            *([cautions.so_far(study, shared), agreement] if categorical else []),
+            *([so_far(study, shared), agreement] if categorical else []),
             *on_judges,
             judges.leniency(study, shared),
             *([machines(study, shared)] if categorical else []),
@@ -48,7 +205,7 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
         "Progress": [progress.progress(study), progress.training(study)],
         methods.title: [
             ReportPart({}, methods.blocks),
-            cautions.judging(study, with_rulings, agreed),
+            judging(study, with_rulings, agreed),
             signed,
         ],
     }
@@ -64,7 +221,5 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     report = Report(scores.title, data, sections, scores.standing, listing=LateListing(listing))
     if not (finding := scores.finding):
         return report
-    caution = finding.caution or cautions.foremost(
-        study, data["cautions"], agreed, data.get("sensitivity")
-    )
+    caution = finding.caution or foremost(study, data["cautions"], agreed, data.get("sensitivity"))
     return led_by(finding._replace(caution=caution), report)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from adjudica.model.corpus import CodedCorpus
-from adjudica.pool.options import ReadSettings
+from adjudica.sampling.options import ReadSettings
 from adjudica.session.folder import Key
 
 ActorCode = tuple[str, str]

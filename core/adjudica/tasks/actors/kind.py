@@ -6,9 +6,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from adjudica.base.errors import InputError
-from adjudica.model.actor import actor_code
-from adjudica.session.items import Answer, Content, Item
+from adjudica.model.event import actor_code
 from adjudica.session.kind import ImportRow, Kind, within
+from adjudica.session.records import Answer, Content, Item
 
 CODED, NOT_CODABLE = "coded", "not-codable"
 PARTICIPANT = "participant"

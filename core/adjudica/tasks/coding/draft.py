@@ -9,13 +9,12 @@ from typing import cast
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from adjudica.base.keyed import keyed
+from adjudica.base.hashes import keyed
 from adjudica.session.author import Revision
-from adjudica.session.items import Item
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.ledger import one_answer
-from adjudica.session.records import BOOKMARK, RULING, Change
+from adjudica.session.records import BOOKMARK, RULING, Change, Item
 from adjudica.session.study import Outcome
 from adjudica.tasks.coding.kind import (
     ADDED,

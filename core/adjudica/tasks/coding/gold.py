@@ -6,7 +6,7 @@ from adjudica.model.corpus import CodedCorpus
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.session.folder import Key
-from adjudica.session.items import Item
+from adjudica.session.records import Item
 from adjudica.session.study import Outcome, Study
 from adjudica.tasks.coding.key import CodingSettings
 from adjudica.tasks.coding.kind import CodingAnswer, CodingContent, EventCoding

@@ -5,7 +5,6 @@ from typing import cast
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
-from adjudica.pool.coded import coded_lines, span_lines
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -17,11 +16,11 @@ from adjudica.reports.blocks import (
     Table,
 )
 from adjudica.reports.opening import shares_plot, stated
+from adjudica.sampling.coded import coded_lines, span_lines
 from adjudica.session.results import ExportTable, Results
 from adjudica.tasks.coding.gold import CodingStudy, corpus_of
 from adjudica.tasks.coding.kind import CodingKind, EventCoding
-from adjudica.tasks.coding.scores.counts import CoderYield, yields
-from adjudica.tasks.coding.scores.pairs import TITLES, CoderPair, pairs
+from adjudica.tasks.coding.scores import TITLES, CoderPair, CoderYield, pairs, yields
 
 _BLIND = (
     "Each coder read their documents in random order, and saw no other coder's work and no "

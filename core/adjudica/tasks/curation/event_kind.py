@@ -7,11 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
-from adjudica.formats.events.marked import event_row, events_in
+from adjudica.io.events.marked import event_row, events_in
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Range, Span, overlapping
-from adjudica.session.items import Item
+from adjudica.session.records import Item
 from adjudica.tasks.coding.kind import DONE, CodingAnswer, CodingContent, EventCoding
 from adjudica.tasks.curation.kind import (
     AgreedSpans,

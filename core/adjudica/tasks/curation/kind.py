@@ -9,8 +9,8 @@ from msgspec.json import decode, encode
 from adjudica.base.errors import InputError
 from adjudica.model.event import Event
 from adjudica.model.span import Range, Span, overlapping
-from adjudica.session.items import Answer, Content, Item
 from adjudica.session.kind import ImportRow, Kind
+from adjudica.session.records import Answer, Content, Item
 
 NONE, EDITED = "none", "edited"
 ADDED, REMOVED = "added", "removed"

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
+from adjudica.model.estimate import Estimate
 from adjudica.model.event import ConfidenceScores
-from adjudica.model.figure import Estimate
-from adjudica.pool.options import ReadSettings
-from adjudica.pool.sizes import DrawSize
+from adjudica.sampling.options import ReadSettings
+from adjudica.sampling.sizes import DrawSize
 from adjudica.session.folder import Key
 
 Order = Literal["shuffled", "document", "rounds"]

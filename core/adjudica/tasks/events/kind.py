@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
-from adjudica.formats.shared.cells import yes_or_no
+from adjudica.io.common.cells import yes_or_no
 from adjudica.model.event import SOURCE, TARGET, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
-from adjudica.session.items import Answer, Content, Item
 from adjudica.session.kind import ImportRow, Kind, within
+from adjudica.session.records import Answer, Content, Item
 
 CORRECT, INCORRECT, GARBLED = "correct", "incorrect", "garbled"
 REASONS = ("code", "source", "target", "modality")

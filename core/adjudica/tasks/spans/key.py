@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from adjudica.matching.pairs import Pairing
-from adjudica.matching.settings import SpanSettings
+from adjudica.compare.pairs import Pairing
+from adjudica.compare.settings import SpanSettings
 from adjudica.session.folder import Key
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from adjudica.model.span import Range, Span
-from adjudica.session.items import Answer, Content, Item
 from adjudica.session.kind import Kind, within
+from adjudica.session.records import Answer, Content, Item
 
 MATCH, NO_MATCH = "match", "no-match"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from adjudica.formats.tables.read import Field, read_rows
+from adjudica.io.tables.rows import Field, read_rows
 from tests.core.tasks.events.pooling import write_rows
 
 

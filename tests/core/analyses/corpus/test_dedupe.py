@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adjudica.analyses.corpus import covers, loading, probes
+from adjudica.analyses.corpus import dedupe as covers
+from adjudica.analyses.corpus import loading
 from adjudica.analyses.corpus.dedupe import dedupe
 from adjudica.analyses.corpus.loading import DocumentSource
 from adjudica.base.errors import InputError
@@ -61,7 +62,7 @@ def test_equals_brute_force_on_edited_copies(tmp_path, seed):
 
 
 def test_colliding_hashes_change_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(probes, "hash", lambda trigram: hash(trigram) % 23, raising=False)
+    monkeypatch.setattr(covers, "hash", lambda trigram: hash(trigram) % 23, raising=False)
     texts = edited_copies(0)
     assert found(tmp_path, texts) == brute_force(texts)
 
@@ -96,7 +97,7 @@ def test_many_copies_are_not_compared_in_every_pair(tmp_path, monkeypatch):
     read = Mock(wraps=covers.trigrams)
     monkeypatch.setattr(covers, "trigrams", read)
     assert len(found(tmp_path, {f"d{n}": numbered(0, 30) for n in range(500)})) == 499
-    assert read.call_count == 2 * 499
+    assert read.call_count == 500 + 2 * 499  # Each is ranked once, and each pair is read once.
 
 
 def test_words_in_other_scripts(tmp_path):

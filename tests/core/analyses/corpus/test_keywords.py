@@ -3,11 +3,15 @@ from fractions import Fraction
 
 import pytest
 
-from adjudica.analyses.corpus.coders import Coders
-from adjudica.analyses.corpus.keywords import KeywordRequest, find_keywords
-from adjudica.analyses.corpus.scores import StemScore, harvest
+from adjudica.analyses.corpus.keywords import (
+    Coders,
+    KeywordRequest,
+    StemScore,
+    find_keywords,
+    harvest,
+)
 from adjudica.base.errors import InputError
-from adjudica.pool.options import EventOptions
+from adjudica.sampling.options import EventOptions
 from tests.core.analyses.corpus.corpora import write_corpus
 from tests.core.tasks.events.pooling import event, write_rows
 

@@ -1,6 +1,6 @@
 import pytest
 
-from adjudica.analyses.corpus.stems import load_stems
+from adjudica.analyses.corpus.loading import load_stems
 from adjudica.base.database import connect
 from adjudica.base.progress import silent
 

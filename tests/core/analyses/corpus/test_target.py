@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
-from adjudica.analyses.corpus.lists import read_keywords
+from adjudica.analyses.corpus.keywords import read_keywords
 from adjudica.analyses.corpus.loading import DocumentSource
 from adjudica.analyses.corpus.target import TargetedDraw, select_documents
 from adjudica.base.errors import InputError
-from adjudica.base.keyed import keyed
-from adjudica.formats.ontology import read_ontology
+from adjudica.base.hashes import keyed
+from adjudica.io.ontology import read_ontology
 from tests.core.analyses.corpus.corpora import write_corpus
 from tests.core.tasks.events.pooling import write_rows
 

@@ -2,16 +2,15 @@
 
 import csv
 
-from adjudica.analyses.recall.findings import CoderEvent
+from adjudica.analyses.recall.coders import CoderEvent, RecallOptions
 from adjudica.analyses.recall.measurement import measuring
-from adjudica.analyses.recall.options import RecallOptions
 from adjudica.base.progress import silent
-from adjudica.matching.fillers import Actor
+from adjudica.compare.fillers import Actor
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.span import Span
-from adjudica.pool.options import EventOptions
-from adjudica.pool.pooled import PooledEvent
 from adjudica.reports.formats import to_json
+from adjudica.sampling.options import EventOptions
+from adjudica.sampling.pooled import PooledEvent
 
 
 def event(source="Iraq", target="Iran", top="05", at=(), target_at=(), doc_id="d"):

@@ -1,7 +1,7 @@
 import pytest
 
 from adjudica.base.errors import InputError
-from adjudica.pool.options import EventOptions
+from adjudica.sampling.options import EventOptions
 from tests.core.analyses.recall.coding import counts, listed, row, scored
 
 

@@ -1,8 +1,13 @@
 import numpy as np
 
-from adjudica.analyses.recall.comparison import Search
-from adjudica.analyses.recall.figures import against_humans, mean_share, relative, share_found
-from adjudica.matching.groups import EventGroup
+from adjudica.analyses.recall.scores import (
+    Search,
+    against_humans,
+    mean_share,
+    relative,
+    share_found,
+)
+from adjudica.compare.groups import EventGroup
 from tests.core.analyses.recall.coding import event
 
 RUNS = 300

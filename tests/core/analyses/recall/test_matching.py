@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adjudica.analyses.recall.comparison import flat
-from adjudica.matching.criteria import CODES, PRIMARY, SENTENCE
-from adjudica.matching.fillers import agreements
-from adjudica.matching.groups import collapse, matched
+from adjudica.analyses.recall.scores import flat
+from adjudica.compare.criteria import CODES, PRIMARY, SENTENCE
+from adjudica.compare.fillers import agreements
+from adjudica.compare.groups import collapse, matched
 from tests.core.analyses.recall.coding import event
 
 

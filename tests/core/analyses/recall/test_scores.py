@@ -4,7 +4,7 @@ import pytest
 
 from adjudica.analyses.recall.coders import EVENTS_IN_SENTENCE
 from adjudica.base.errors import InputError
-from adjudica.pool.options import EventOptions
+from adjudica.sampling.options import EventOptions
 from tests.core.analyses.recall.coding import counts, row, scored, write
 
 

@@ -11,7 +11,7 @@ from adjudica import InputError
 from adjudica.reports.blocks import Report
 from adjudica.reports.formats import render
 from adjudica.session.study import load_study
-from adjudica.tasks.events.report.corrected import changes, corrected_section
+from adjudica.tasks.events.report.summary import changes, corrected_section
 from adjudica.tasks.events.scores.corrected import corrected_scores
 from adjudica.tasks.kinds import open_session
 from tests.core.analyses.score.scoring import at, event, record, score

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import adjudica
-from adjudica.pool.options import EventOptions
+from adjudica.sampling.options import EventOptions
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
-from adjudica.tasks.actors.build.create import create_actor_session
+from adjudica.tasks.actors.build import create_actor_session
 from adjudica.tasks.actors.kind import ActorAnswer
 from tests.core.tasks.events.pooling import write_rows
 

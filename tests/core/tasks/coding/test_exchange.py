@@ -7,8 +7,8 @@ import pytest
 
 import adjudica
 from adjudica import AdjudicaError
-from adjudica.formats.events.reading import read_events
-from adjudica.formats.shared.events import EventContext
+from adjudica.io.common.events import EventContext
+from adjudica.io.events.reading import read_events
 from adjudica.session.study import load_study
 from adjudica.tasks.coding.gold import finished_documents
 from tests.core.tasks.coding.coders import SEIZING, SHELLING, TEXTS, at, event, finish, made

@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import adjudica
-from adjudica.formats.spans.annotations import SpanOptions
-from adjudica.formats.spans.reading import read_annotations
+from adjudica.io.spans.reading import SpanOptions, read_annotations
 from tests.core.tasks.curation.curating import make, taking
 
 pytestmark = pytest.mark.filterwarnings("ignore::adjudica.AdjudicaWarning")

@@ -10,9 +10,9 @@ from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.study import load_study
 from adjudica.tasks.curation.draft import CuratorDraft, SupervisorCurationDraft
 from adjudica.tasks.curation.kind import EDITED, NONE, CurationAnswer, chosen
-from adjudica.tasks.curation.scores.corpus import corpus_of
+from adjudica.tasks.curation.scores import corpus_of
 from adjudica.tasks.kinds import open_session
-from benchmarks.sessions import curation_session
+from tests.support.sessions import curation_session
 
 TEXT = "Miss Emma left Bath. Miss Emma sang. Then Emma ran. AMiss Emma hid. Miss Emma won."
 EMMAS = [at for at in range(len(TEXT)) if TEXT.startswith("Emma", at)]

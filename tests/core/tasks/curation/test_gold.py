@@ -9,7 +9,7 @@ import adjudica
 from adjudica.model.span import Span
 from adjudica.session.author import Author
 from adjudica.session.judging.review import Review
-from adjudica.session.names import journal_name
+from adjudica.session.ledger import journal_name
 from adjudica.tasks.curation.gold import amending
 from adjudica.tasks.curation.kind import CurationAnswer
 from adjudica.tasks.kinds import open_session

@@ -5,8 +5,8 @@ import random
 from pathlib import Path
 
 from adjudica.base.database import connect
-from adjudica.pool.options import EventOptions
-from adjudica.pool.reading import load_events
+from adjudica.sampling.dyads import load_events
+from adjudica.sampling.options import EventOptions
 from adjudica.session.create import Team
 from adjudica.tasks.events.build.create import create_event_session
 from adjudica.tasks.events.key import EventKey

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from adjudica.formats.ontology import read_ontology
+from adjudica.io.ontology import read_ontology
 from adjudica.session.batches import Batch
 from adjudica.session.create import Team, create_session
 from adjudica.session.exchange.importing import store_decisions
-from adjudica.session.items import Answer, Item
+from adjudica.session.records import Answer, Item
 from adjudica.session.study import load_study
 from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
 from adjudica.tasks.events.kind import CodedClaim, EventKind, EventKindOptions, Verdict
-from benchmarks.accent import SYSTEMS
+from tests.support.accent import SYSTEMS
 
 CAMEO = read_ontology()
 YES, NO, GARBLED = Verdict("correct"), Verdict("incorrect"), Verdict("garbled")

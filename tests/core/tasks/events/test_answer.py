@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from msgspec.structs import replace
 
 import adjudica
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import IntervalPlot
 from adjudica.reports.formats import render
 from adjudica.reports.opening import lead

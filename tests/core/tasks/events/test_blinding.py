@@ -5,12 +5,12 @@ import pytest
 from msgspec.structs import replace
 from scipy.stats import fisher_exact
 
-from adjudica.base.keyed import item_id
-from adjudica.formats.ontology import read_ontology
-from adjudica.pool.actors.names import ActorNames
-from adjudica.session.items import Item
+from adjudica.base.hashes import item_id
+from adjudica.io.ontology import read_ontology
+from adjudica.sampling.actors.names import ActorNames
+from adjudica.session.records import Item
 from adjudica.tasks.events.build.blinding import CueShare, fisher_p, giveaways
-from adjudica.tasks.events.build.plain import plain_sentence
+from adjudica.tasks.events.build.items import plain_sentence
 from adjudica.tasks.events.kind import CodedClaim
 
 CAMEO = read_ontology()

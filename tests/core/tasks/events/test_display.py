@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adjudica.base.errors import InputError
-from adjudica.pool.actors.names import ActorNames
-from adjudica.tasks.events.build.plain import plain_sentence
+from adjudica.sampling.actors.names import ActorNames
+from adjudica.tasks.events.build.items import plain_sentence
 
 FORMS = {
     "Troops (about 40) left, officials said; none stayed.": [

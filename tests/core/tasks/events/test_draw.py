@@ -4,11 +4,10 @@ from collections import Counter
 import pytest
 
 from adjudica.base.database import connect
-from adjudica.pool.draw import draw
-from adjudica.pool.fetch import events_in
-from adjudica.pool.options import EventOptions
-from adjudica.pool.reading import load_events
-from adjudica.pool.sizes import DrawSize
+from adjudica.sampling.draw import draw
+from adjudica.sampling.dyads import events_in, load_events
+from adjudica.sampling.options import EventOptions
+from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import Team
 from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
 from adjudica.tasks.events.key import EventKey

@@ -4,8 +4,8 @@ import pytest
 
 from adjudica.tasks.events.report.results import headlines, score
 from adjudica.tasks.events.scores.tallies import JudgedItems
-from benchmarks.accent import SYSTEMS
 from tests.core.tasks.events.studies import events, paper_study, study_of
+from tests.support.accent import SYSTEMS
 
 # Section 5.3: correct and total for English, French and Spanish.
 TRANSLATIONS = {

@@ -4,9 +4,9 @@ import pytest
 
 import adjudica
 from adjudica.session.study import load_study
-from benchmarks.worlds import World
 from tests.core.tasks.events.studies import NO, YES, Event
 from tests.core.tasks.events.test_unfinished import judge, number, report_of, waiting
+from tests.support.worlds import World
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec import UNSET, Struct, to_builtins
 from msgspec.structs import asdict, astuple, replace
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Paragraph, Table
 from adjudica.tasks.events.report.results import score
 from adjudica.tasks.events.scores.study import scores

@@ -16,8 +16,8 @@ from adjudica.session.study import load_study
 from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
 from adjudica.tasks.events.kind import EventKindOptions, RoleEventKind, Verdict
 from adjudica.tasks.results import full_report
-from benchmarks.sessions import ATTACKS, role_item
 from tests.core.tasks.events.studies import GARBLED, JUDGES, NO, YES, events, study_of
+from tests.support.sessions import ATTACKS, role_item
 
 
 def wrong(*numbers):

@@ -10,8 +10,8 @@ from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.judging.desk import Desk
 from adjudica.session.study import load_study
 from adjudica.tasks.events.report.results import score
-from benchmarks.worlds import World
 from tests.core.tasks.events.studies import NO, YES, Event, events, study_of
+from tests.support.worlds import World
 
 
 def report_of(path, drawn, *populations, **settings):

@@ -2,14 +2,14 @@
 
 import json
 
-from adjudica.matching.corpus import SpanSources
+from adjudica.compare.corpus import SpanSources
 from adjudica.reports.formats import to_json
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
-from adjudica.session.items import Answer
+from adjudica.session.records import Answer
 from adjudica.session.study import load_study
-from adjudica.tasks.spans.build.create import create_span_session
-from adjudica.tasks.spans.report.results import score
+from adjudica.tasks.spans.build import create_span_session
+from adjudica.tasks.spans.report import score
 
 
 def marked(text, *quotes, label="Event"):

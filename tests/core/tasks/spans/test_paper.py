@@ -4,10 +4,9 @@ import pytest
 
 from adjudica.analyses.agree.run import corpus_agreement
 from adjudica.base.progress import silent
-from adjudica.formats.spans.annotations import SpanOptions
-from adjudica.formats.spans.reading import read_annotations
-from adjudica.matching.corpus import SpanSources, read_and_pair
-from adjudica.matching.matchers import Matcher, as_arrays
+from adjudica.compare.corpus import SpanSources, read_and_pair
+from adjudica.compare.matchers import Matcher, as_arrays
+from adjudica.io.spans.reading import SpanOptions, read_annotations
 from adjudica.reports.formats import to_json
 from tests.core.tasks.spans.corpora import figures, judge, scored, session_of, sources, write_spans
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from adjudica.demo.spans import build
+from adjudica.demo.sessions import build_spans
 from adjudica.reports.formats import render
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import full_report
-from adjudica.tasks.spans.scores.figures import headline
+from adjudica.tasks.spans.scores import headline
 from tests.core.tasks.spans.corpora import figures, judge, scored, session_of, sources
 
 TEXT = "a b c D e F\ng h"
@@ -114,7 +114,7 @@ def test_pairs_of_one_sentence_widen_the_interval(tmp_path):
 
 
 def test_the_demo_is_reported_alike_every_time(tmp_path):
-    session = build(tmp_path / "demo")
+    session = build_spans(tmp_path / "demo")
     assert len(session.items_of("you")) == len(session.items) == 31
     written = render(full_report(load_study(session)), "json")
     assert written == render(full_report(load_study(open_session(session.path))), "json")

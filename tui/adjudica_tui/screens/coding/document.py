@@ -13,16 +13,15 @@ from textual.content import Content
 from adjudica.base.errors import AdjudicaError
 from adjudica.base.text import counted
 from adjudica.model.span import Range
-from adjudica.session.items import Item
 from adjudica.session.judging.editor import SpanEditor
-from adjudica.session.judging.overruled import overruled
+from adjudica.session.judging.practice import overruled
+from adjudica.session.records import Item
 from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodingDraft
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, spans_of
 from adjudica_tui.base import BaseApp
 from adjudica_tui.bursts import Burst
+from adjudica_tui.screens.dialogs import NotePrompt, ReaderScreen
 from adjudica_tui.screens.editing.editor import EditorScreen
-from adjudica_tui.screens.prompt import NotePrompt
-from adjudica_tui.screens.reader import ReaderScreen
 from adjudica_tui.views import coding as view
 from adjudica_tui.views.sites import DIGITS
 from adjudica_tui.widgets.bars import Hint, KeyBar, key_table

@@ -8,22 +8,99 @@ from textual import events
 from textual.content import Content
 
 from adjudica.base.text import printable_lines
+from adjudica.io.ontology import subcode_guideline
 from adjudica.model.event import Event
+from adjudica.model.ontology import Code
 from adjudica.model.span import Range, Span
-from adjudica.session.judging.editor import Edge, SpanEditor
-from adjudica.session.judging.words import word_at
+from adjudica.session.judging.editor import Edge, SpanEditor, word_at
 from adjudica.tasks.coding.draft import CodingDraft
 from adjudica.tasks.coding.form import TRIGGER, EventForm, fillers, pieces_of
 from adjudica.tasks.coding.kind import Annotation, EventCoding, spans_of
+from adjudica.text.lookup import Lookup
 from adjudica_tui.bursts import Burst
-from adjudica_tui.screens.coding import types
 from adjudica_tui.screens.coding.document import CodingScreen
-from adjudica_tui.screens.editing.choices import WordsPicker
-from adjudica_tui.screens.editing.keys import MOVES
+from adjudica_tui.screens.editing.editor import WordsPicker
+from adjudica_tui.screens.editing.jumping import MOVES
 from adjudica_tui.views import coding as view
-from adjudica_tui.views import event_form
-from adjudica_tui.widgets.bars import Hint
-from adjudica_tui.widgets.ruled import FILLED, MARKED, SELECTED, RuledSpan, RuleStyle
+from adjudica_tui.views.coding import guideline, rule
+from adjudica_tui.widgets.bars import Hint, plain
+from adjudica_tui.widgets.canvas import FILLED, MARKED, SELECTED, RuledSpan, RuleStyle
+from adjudica_tui.widgets.excerpt import shortened
+
+KEYS: list[list[Hint]] = [
+    [("a-z 0-9", "search names and guidelines"), ("↑ ↓", "choose"), ("enter", "pick")],
+    [("escape", "cancel")],
+]
+_ROWS, _GUIDELINE_ROWS = 5, 4
+_MOVES = {"up": -1, "down": 1, "pageup": -_ROWS, "pagedown": _ROWS}
+
+
+class TypeSearch:
+    """Names come first, then the types whose guideline has the words."""
+
+    def __init__(
+        self,
+        kind: EventCoding,
+        types: Sequence[Code],
+        recent: Sequence[str],
+        then: Callable[[str], object],
+    ) -> None:
+        self._kind, self._codes, self.then = kind, [each.code for each in types], then
+        self._names = Lookup([*map(kind.named, self._codes)])
+        self._guidelines = Lookup(
+            [
+                subcode_guideline(kind.ontology, t.code)
+                if t.code != t.top
+                else guideline(kind, t.code)
+                for t in types
+            ]
+        )
+        self._recent = [self._codes.index(code) for code in recent if code in self._codes]
+        self._cursor = 0
+        self._search("")
+
+    @property
+    def code(self) -> str | None:
+        """The one under the cursor."""
+        return self._codes[self._found[self._cursor]] if self._found else None
+
+    def press(self, name: str) -> None:
+        if name in _MOVES:
+            self._cursor = max(0, min(self._cursor + _MOVES[name], len(self._found) - 1))
+        elif name == "backspace":
+            self._search(self._query[:-1])
+        elif len(name) == 1:
+            self._search(self._query + name)
+
+    def rows(self, width: int) -> list[Content]:
+        first = max(0, min(self._cursor - _ROWS // 2, len(self._found) - _ROWS))
+        listed = [
+            plain(f"> {self._names.names[place]}", "bold reverse")
+            if row == self._cursor
+            else plain(f"  {self._names.names[place]}")
+            for row, place in enumerate(self._found[first : first + _ROWS], first)
+        ] or [plain("  Nothing matches.", "dim")]
+        told = plain(guideline(self._kind, self.code) if self.code else "", "dim")
+        lines = [
+            rule(plain(f"Which type? {self._query}▏", "bold"), "", width),
+            *(each.truncate(width, ellipsis=True) for each in listed),
+            *[Content()] * (_ROWS - len(listed)),
+            *shortened(told, width, _GUIDELINE_ROWS),
+        ]
+        return lines + [Content()] * (1 + _ROWS + _GUIDELINE_ROWS - len(lines))
+
+    def _search(self, query: str) -> None:
+        words = query.casefold().split()
+
+        def is_inside_a_word(place: int) -> bool:
+            return not all(
+                f" {word}" in f" {self._names.names[place].casefold()}" for word in words
+            )
+
+        named = sorted(self._names.find(query, len(self._codes)), key=is_inside_a_word)
+        described = self._guidelines.find(query) if words and not query.strip().isdecimal() else ()
+        found = dict.fromkeys([*(() if words else self._recent), *named, *described])
+        self._query, self._found, self._cursor = query, list(found), 0
 
 
 class EventScreen(CodingScreen):
@@ -37,7 +114,7 @@ class EventScreen(CodingScreen):
         self._coding = cast(EventCoding, draft.kind)
         self._event: Event | None = None
         self._form: EventForm | None = None
-        self._search: types.TypeSearch | None = None
+        self._search: TypeSearch | None = None
         self._recent: list[str] = []
         self._marks: list[RuledSpan] = []
 
@@ -77,18 +154,18 @@ class EventScreen(CodingScreen):
             return self._search.rows(width)[-height:]
         if not (form := self._form):
             return super().panel_rows()
-        rows = event_form.rows(form, self.editor, *self.panel_size)
-        return [self.rule(event_form.title(form)), *rows]
+        rows = view.rows(form, self.editor, *self.panel_size)
+        return [self.rule(view.title(form)), *rows]
 
     def hints(self) -> Sequence[Sequence[Hint]]:
         if self._search:
-            return types.KEYS
+            return KEYS
         if self._form:
-            return event_form.LAST_WORD_KEYS if self.found else event_form.FORM_KEYS
-        return [event_form.LIST_KEYS if self.item else [], self.own_keys()]
+            return view.LAST_WORD_KEYS if self.found else view.FORM_KEYS
+        return [view.LIST_KEYS if self.item else [], self.own_keys()]
 
     def marking_help(self) -> Sequence[Hint]:
-        return event_form.HELP
+        return view.HELP
 
     def more_help(self) -> list[Content]:
         guideline = view.guideline(self._coding, self._form.code) if self._form else ""
@@ -127,7 +204,7 @@ class EventScreen(CodingScreen):
 
     def pointed(self, pressed: Range, released: Range) -> None:
         if self.is_jumping:
-            if self._form and not self._search and event_form.question(self._form, self.editor):
+            if self._form and not self._search and view.question(self._form, self.editor):
                 super().pointed(pressed, released)
             return
         word = Span((pressed,))
@@ -172,14 +249,12 @@ class EventScreen(CodingScreen):
 
     def _ask_type(self, then: Callable[[str], object]) -> None:
         assert self.item
-        self._search = types.TypeSearch(
-            self._coding, self._coding.types(self.item), self._recent, then
-        )
+        self._search = TypeSearch(self._coding, self._coding.types(self.item), self._recent, then)
         self.end_jump()
         self.status.say("")
         self.redraw()
 
-    def _choose(self, search: types.TypeSearch, name: str) -> None:
+    def _choose(self, search: TypeSearch, name: str) -> None:
         if name == "enter" and search.code:
             self._search = None
             search.then(search.code)
@@ -194,7 +269,7 @@ class EventScreen(CodingScreen):
     def _ask(self, form: EventForm, editor: SpanEditor) -> None:
         """Go on to a new state of the event, and ask for the words that it wants next."""
         self._form, self.editor, self.found = form, editor, None
-        if question := event_form.question(form, editor):
+        if question := view.question(form, editor):
             self.ask_span(question, self._marked)
         else:
             self.end_jump()
@@ -220,7 +295,7 @@ class EventScreen(CodingScreen):
         elif name in ("up", "down", "pageup", "pagedown", " ") or action == "theme":
             return False
         elif is_letter or (self.found and name == "enter"):
-            return not event_form.question(form, self.editor)
+            return not view.question(form, self.editor)
         elif self.found and name in ("tab", "=", "+", *MOVES):
             self.land(self.found)
             return name == "tab" or self.act(name, action)
@@ -242,7 +317,7 @@ class EventScreen(CodingScreen):
             self._ask(*form.cleared(self.editor))
         elif name == "#":
             self._ask_type(lambda code: self._ask(*form.retyped(self.editor, code)))
-        elif name == "/" and event_form.question(form, self.editor):
+        elif name == "/" and view.question(form, self.editor):
             self.app.push_screen(WordsPicker(self._text, self.canvas.in_sight[0], self._take_found))
         elif name in ("=", "+", *MOVES):
             self._change_filler(form, name)

@@ -9,13 +9,13 @@ from textual.content import Content
 from adjudica.base.text import counted
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
-from adjudica.session.items import Answer
-from adjudica.tasks.curation.scratch import GoldEventDraft
+from adjudica.session.records import Answer
+from adjudica.tasks.curation.draft import GoldEventDraft
 from adjudica_tui.screens.coding.events import EventScreen
-from adjudica_tui.screens.reader import ReaderScreen
+from adjudica_tui.screens.dialogs import ReaderScreen
 from adjudica_tui.views.sites import DIGITS
 from adjudica_tui.widgets.bars import Hint, key_table, plain
-from adjudica_tui.widgets.ruled import OPEN, RuledSpan
+from adjudica_tui.widgets.canvas import OPEN, RuledSpan
 
 
 class GoldEventScreen(EventScreen):

@@ -1,23 +1,73 @@
 """The span editor's screen. It knows no task: a subclass says what saving and leaving mean."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from textual import events
 from textual.app import ComposeResult
 from textual.content import Content
 
 from adjudica.model.span import Range, Span
-from adjudica.session.judging.editor import Edge, EditedSpan, SpanEditor
-from adjudica.session.judging.words import words_in
+from adjudica.session.judging.editor import Edge, EditedSpan, SpanEditor, words_in
 from adjudica_tui.base import after_escape
 from adjudica_tui.bursts import Burst
-from adjudica_tui.screens.editing.choices import LabelPicker, WordsPicker
-from adjudica_tui.screens.editing.jumping import JumpingScreen, over
-from adjudica_tui.screens.editing.keys import EDITING_HELP, EDITING_HINTS, MOVES
-from adjudica_tui.screens.picker import ListPicker
-from adjudica_tui.screens.reader import ReaderScreen
+from adjudica_tui.screens.dialogs import ListPicker, ReaderScreen
+from adjudica_tui.screens.editing.jumping import (
+    EDITING_HELP,
+    EDITING_HINTS,
+    MOVES,
+    JumpingScreen,
+    over,
+)
 from adjudica_tui.widgets.bars import Hint, KeyBar, TopBar, key_table
-from adjudica_tui.widgets.ruled import SELECTED, SETTLED, RuledSpan, RuleStyle
+from adjudica_tui.widgets.canvas import SELECTED, SETTLED, RuledSpan, RuleStyle
+
+_MOST_FOUND, _CONTEXT = 200, 30
+
+
+class LabelPicker(ListPicker):
+    """Its last row makes a new label of what was typed."""
+
+    def __init__(self, title: str, labels: Sequence[str], then: Callable[[str], object]) -> None:
+        super().__init__(title, labels, lambda place: then([*labels, self._typed][place]))
+        self._labels, self._typed = labels, ""
+
+    def find(self, query: str) -> Sequence[int]:
+        self._typed, labels = query.strip(), self._labels
+        found = sorted(super().find(query), key=lambda place: labels[place] != query.strip())
+        if not self._typed:
+            return range(len(labels))
+        return found if self._typed in labels else [*found, len(labels)]
+
+    def label(self, place: int) -> str:
+        if place == len(self._labels):
+            return f"{self._typed} (a new label)"
+        return self._labels[place] or "(no label)"
+
+
+class WordsPicker(ListPicker):
+    """Finds words in a text, from an offset on and then from its start."""
+
+    def __init__(self, text: str, origin: int, then: Callable[[Range], object]) -> None:
+        super().__init__("Find words in this document", (), lambda place: then(self._hits[place]))
+        self._document, self._origin = text, origin
+        self._hits: list[Range] = []
+
+    def find(self, query: str) -> Sequence[int]:
+        self._hits = []
+        if words := query.split():
+            pattern = re.compile(r"\s+".join(map(re.escape, words)), re.IGNORECASE)
+            text, origin = self._document, self._origin
+            later = [m.span() for m in islice(pattern.finditer(text, origin), _MOST_FOUND)]
+            earlier = (m.span() for m in islice(pattern.finditer(text), _MOST_FOUND))
+            self._hits = later + [hit for hit in earlier if hit[0] < origin]
+        return range(len(self._hits))
+
+    def label(self, place: int) -> str:
+        text, (start, end) = self._document, self._hits[place]
+        before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + 2 * _CONTEXT]
+        return f"{before:>{_CONTEXT}}«{text[start:end]}»{after}"
 
 
 class EditorScreen(JumpingScreen):

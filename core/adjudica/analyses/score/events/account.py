@@ -11,7 +11,7 @@ from adjudica.analyses.score.events.scores import SystemEventScores
 from adjudica.analyses.score.events.values import AlignedEvent
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
-from adjudica.pool.intake import Reason
+from adjudica.sampling.intake import Reason
 
 OUTSIDE, MALFORMED = "outside the gold's documents", "malformed"
 _BY_TEXT = "text-"

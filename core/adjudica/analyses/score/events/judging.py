@@ -14,18 +14,16 @@ from adjudica.analyses.score.events.pairing import MatchState
 from adjudica.analyses.score.events.reading import Side
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
-from adjudica.base.inputs import Input
-from adjudica.base.keyed import item_id
+from adjudica.base.hashes import Input, item_id
 from adjudica.base.progress import Progress
-from adjudica.formats.shared.events import EventContext, EventRecord, Layout
-from adjudica.language.passages import with_spans
+from adjudica.io.common.events import EventContext, EventRecord, Layout
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event
 from adjudica.model.ontology import Ontology
-from adjudica.pool.options import EventOptions, no_text
-from adjudica.pool.roles.identity import claimed
-from adjudica.pool.roles.loading import load_roles
-from adjudica.pool.roles.scan import Scan
+from adjudica.sampling.options import EventOptions, no_text
+from adjudica.sampling.roles.identity import claimed
+from adjudica.sampling.roles.loading import load_roles
+from adjudica.sampling.roles.scan import Scan
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team
 from adjudica.tasks.events.build.create import Design, create_from_loaded
@@ -37,6 +35,7 @@ from adjudica.tasks.events.key import (
     UnmatchedValues,
 )
 from adjudica.tasks.events.kind import RoleClaim
+from adjudica.text.passages import with_spans
 
 SUBSET = "predictions that the gold does not match in full"
 

@@ -6,7 +6,7 @@ from adjudica.analyses.score.events.pairing import Accepts, Paired
 from adjudica.analyses.score.events.values import AlignedEvents
 from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.progress import Progress
-from adjudica.matching.deciding import SpanPair, accepted
+from adjudica.compare.deciding import SpanPair, accepted
 
 PairEvents = Callable[[AlignedEvents, Accepts | None], Paired]
 

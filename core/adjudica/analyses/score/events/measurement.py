@@ -34,7 +34,7 @@ from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
-from adjudica.model.names import name_key
+from adjudica.model.ontology import name_key
 
 
 class EventScores(Struct, frozen=True):

@@ -6,9 +6,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from adjudica.analyses.score.events.values import AlignedEvents, Value, plain
-from adjudica.matching.bipartite import largest_matching
-from adjudica.matching.deciding import SpanPair
-from adjudica.matching.reference import Ranges, ReferenceText, overlap
+from adjudica.compare.bipartite import largest_matching
+from adjudica.compare.deciding import SpanPair
+from adjudica.text.alignment import Ranges, ReferenceText, overlap
 
 Accepts = Callable[[SpanPair], bool]
 """A matcher's decision on two spans that overlap."""

@@ -10,11 +10,11 @@ from adjudica.analyses.score.events.values import (
     plain,
     type_key,
 )
-from adjudica.formats.shared.events import EventRecord
-from adjudica.matching.reference import OffsetMap, Ranges, ReferenceText, Shifted
+from adjudica.io.common.events import EventRecord
 from adjudica.model.event import Argument, Event, Trigger
-from adjudica.model.names import name_key
-from adjudica.pool.roles.identity import claimed, squeezed
+from adjudica.model.ontology import name_key
+from adjudica.sampling.roles.identity import claimed, squeezed
+from adjudica.text.alignment import OffsetMap, Ranges, ReferenceText, Shifted
 
 EventRecords = Sequence[EventRecord]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from adjudica.analyses.score.events.measurement import EventScores
 from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.text import counted
-from adjudica.pool.options import EventOptions
 from adjudica.reports.blocks import Paragraph
+from adjudica.sampling.options import EventOptions
 
 _MATCHING = {
     "trigger": "Predictions and gold were matched one to one, as many as possible. A trigger "

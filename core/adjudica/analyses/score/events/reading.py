@@ -12,19 +12,18 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
-from adjudica.formats.events.reading import event_format, listed_file, read_events
-from adjudica.formats.shared.events import EventContext, EventRecord, Rejected
-from adjudica.language.passages import passage_of
-from adjudica.language.search import Searchable
-from adjudica.language.sentences import sentence_starts
+from adjudica.io.common.events import EventContext, EventRecord, Rejected
+from adjudica.io.events.reading import event_format, listed_file, read_events
 from adjudica.model.document import Document
 from adjudica.model.event import Event
-from adjudica.model.names import name_key
-from adjudica.model.ontology import Ontology
-from adjudica.pool.intake import Reason
-from adjudica.pool.options import DOCUMENTS, EventOptions, Systems
-from adjudica.pool.roles.loading import excluded_types
-from adjudica.pool.roles.scan import Scan
+from adjudica.model.ontology import Ontology, name_key
+from adjudica.sampling.intake import Reason
+from adjudica.sampling.options import DOCUMENTS, EventOptions, Systems
+from adjudica.sampling.roles.loading import excluded_types
+from adjudica.sampling.roles.scan import Scan
+from adjudica.text.passages import passage_of
+from adjudica.text.search import Searchable
+from adjudica.text.sentences import sentence_starts
 
 
 @dataclass

@@ -12,13 +12,12 @@ from adjudica.analyses.score.events.reading import read_sides
 from adjudica.analyses.score.events.report import score_report
 from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.errors import InputError
-from adjudica.base.inputs import Input, describe
+from adjudica.base.hashes import Input, describe
 from adjudica.base.progress import Progress, silent
-from adjudica.formats.ontology import AUTO, read_ontology
-from adjudica.pool.options import EventOptions, Systems
-from adjudica.pool.roles.scanning import given_documents
-from adjudica.reports.blocks import Report
-from adjudica.reports.signature import signature
+from adjudica.io.ontology import AUTO, read_ontology
+from adjudica.reports.blocks import Report, signature
+from adjudica.sampling.options import EventOptions, Systems
+from adjudica.sampling.roles.scan import given_documents
 from adjudica.session.create import CreatedSession
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from adjudica.analyses.score.events.pairing import Paired
 from adjudica.analyses.score.events.values import TRIGGER, AlignedEvent, AlignedEvents
-from adjudica.matching.matchers import Bools
+from adjudica.compare.matchers import Bools
 from adjudica.stats.intervals import Ints
 from adjudica.stats.prf import Counts
 

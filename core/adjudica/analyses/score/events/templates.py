@@ -13,7 +13,7 @@ from adjudica.analyses.score.events.pairing import (
     states_of,
 )
 from adjudica.analyses.score.events.values import EITHER, AlignedEvent, AlignedEvents
-from adjudica.matching.bipartite import largest_matching
+from adjudica.compare.bipartite import largest_matching
 
 Edges = list[list[int]]
 """For each filler of a predicted template, the gold fillers that it could match."""

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from adjudica.formats.shared.events import EventRecord
-from adjudica.matching.reference import Ranges, ReferenceText
+from adjudica.io.common.events import EventRecord
 from adjudica.model.event import Event
-from adjudica.model.names import name_key
+from adjudica.model.ontology import name_key
+from adjudica.text.alignment import Ranges, ReferenceText
 
 TRIGGER = ""
 """The role of a trigger, or of a template's type."""

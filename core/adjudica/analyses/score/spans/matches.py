@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from adjudica.matching.bipartite import largest_matching
-from adjudica.matching.deciding import SpanPair, accepted
-from adjudica.matching.matchers import Matcher
-from adjudica.matching.tally import Partners, SpansByDocument
+from adjudica.compare.bipartite import largest_matching
+from adjudica.compare.deciding import SpanPair, accepted
+from adjudica.compare.matchers import Matcher
+from adjudica.compare.tally import Partners, SpansByDocument
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 

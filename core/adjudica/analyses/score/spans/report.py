@@ -7,9 +7,9 @@ from msgspec.structs import asdict
 from adjudica.analyses.score.spans.scores import SpanScores
 from adjudica.analyses.score.tables import differences, f1_found, prf_cells
 from adjudica.base.text import counted
-from adjudica.formats.spans.annotations import Annotations
-from adjudica.matching.account import unread_note, unread_rows
-from adjudica.matching.matchers import EXACT, Matcher
+from adjudica.compare.account import unread_note, unread_rows
+from adjudica.compare.matchers import EXACT, Matcher
+from adjudica.io.spans.reading import Annotations
 from adjudica.reports.blocks import (
     Block,
     Cell,

@@ -8,11 +8,10 @@ from adjudica.analyses.score.spans.report import methods, span_report
 from adjudica.analyses.score.spans.scores import scores
 from adjudica.analyses.score.spans.sides import Named, Sides, both_sides, read_sides
 from adjudica.base.progress import Progress
-from adjudica.formats.spans.given_tokens import with_sentences
-from adjudica.matching.corpus import SpanSources, own_tokens, parses_of, unused_parser
+from adjudica.compare.corpus import SpanSources, own_tokens, parses_of, unused_parser
+from adjudica.io.spans.alignment import with_sentences
 from adjudica.model.document import Document
-from adjudica.reports.blocks import Report
-from adjudica.reports.signature import signature
+from adjudica.reports.blocks import Report, signature
 
 
 def score_against_gold(

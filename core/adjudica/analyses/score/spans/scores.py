@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from adjudica.analyses.score.comparisons import SystemComparison, compared
 from adjudica.analyses.score.spans.matches import lenient, unlabelled
 from adjudica.analyses.score.spans.sides import Sides
-from adjudica.matching.matchers import EXACT, Matcher
-from adjudica.matching.tally import Partners, SpansByDocument, SpanTally, Units, equal
+from adjudica.compare.matchers import EXACT, Matcher
+from adjudica.compare.tally import Partners, SpansByDocument, SpanTally, Units, equal
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 from adjudica.stats.prf import PRF, Counts, prf

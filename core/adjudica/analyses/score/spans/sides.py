@@ -8,9 +8,9 @@ from typing import NamedTuple
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
-from adjudica.formats.spans.annotations import Annotations
-from adjudica.matching.corpus import SpanSources, read_sources
-from adjudica.matching.tally import SpansByDocument
+from adjudica.compare.corpus import SpanSources, read_sources
+from adjudica.compare.tally import SpansByDocument
+from adjudica.io.spans.reading import Annotations
 from adjudica.model.span import Span
 
 Named = Mapping[str, Sequence[Path]]

@@ -1,18 +1,60 @@
 """Making a session of the places where annotators differ."""
 
 from collections import Counter
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from typing import cast
 
-from adjudica.base.keyed import new_seed
+from msgspec.structs import replace
+
+from adjudica.base.hashes import new_seed
 from adjudica.base.progress import Progress, silent
-from adjudica.matching.corpus import SpanSources, parses_of, read_sources, shared_texts
+from adjudica.compare.corpus import SpanSources, parses_of, read_sources, shared_texts
+from adjudica.io.folders import paths_in
+from adjudica.io.spans.layout import may_be_read
+from adjudica.io.spans.reading import Annotations
 from adjudica.model.document import Document
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
-from adjudica.tasks.curation.build.copies import copies_of
-from adjudica.tasks.curation.build.sorting import lone_documents, sort_out, summary
-from adjudica.tasks.curation.key import Accept, CurationKey, CurationSettings
-from adjudica.tasks.curation.kind import AgreedSpans, CurationKind, CurationScheme
+from adjudica.tasks.curation.build.event_reading import EventSources, read_annotators
+from adjudica.tasks.curation.build.sites import lone_documents, sort_out, summary
+from adjudica.tasks.curation.event_kind import AgreedEvents, EventCuration, EventScheme
+from adjudica.tasks.curation.key import (
+    Accept,
+    CurationKey,
+    CurationSettings,
+    EventCurationKey,
+    InputCopies,
+)
+from adjudica.tasks.curation.kind import AgreedSpans, CurationKind, CurationScheme, PlacedEvent
+
+
+def copies_of(sources: SpanSources, read: Annotations) -> tuple[InputCopies, dict[str, Path]]:
+    """The place of each input in the key, and the file that belongs at each place."""
+    files: dict[str, Path] = {}
+    texts = sources.options.documents
+
+    def members(path: Path, name: str) -> Iterator[tuple[str, Path]]:
+        if not path.is_dir():
+            yield name, path
+            yield from ((file.name, file) for file in read.beside.get(path, ()))
+            return
+        for file in paths_in(path):
+            if file != texts and may_be_read(file) and file.is_file():
+                yield f"{name}/{file.relative_to(path).as_posix()}", file
+
+    @cache
+    def copy(path: Path) -> str:
+        # A link keeps its own name, which may say what format and document it is.
+        name = path.resolve().name if path.name in ("", "..") else path.name
+        folder = f"inputs/{len(files) + 1}"
+        files.update({f"{folder}/{place}": file for place, file in members(path, name)})
+        return f"{folder}/{name}"
+
+    annotators = {who: list(map(copy, own)) for who, own in sources.annotators.items()}
+    exports = list(map(copy, sources.exports))
+    return InputCopies(annotators, exports, copy(texts) if texts else None), files
 
 
 def create_curation_session(
@@ -66,3 +108,53 @@ def create_curation_session(
     session = create_session(path, CurationKind(scheme), batch, team)
     warnings = [*read.notices, *lone_documents(read.spans, "span")]
     return CreatedSession(session, summary(session, read.spans, len(read.set_aside)), warnings)
+
+
+def create_event_curation(
+    path: Path,
+    sources: EventSources,
+    team: Team,
+    accept: Accept = "unanimous",
+    seed: int | None = None,
+    progress: Progress = silent,
+) -> CreatedSession:
+    """Accept the agreed events, and make an item of every other site."""
+    check_new(path, team)
+    seed = new_seed() if seed is None else seed
+    read, options = read_annotators(sources, progress), sources.options
+    documents, scheme = read.corpus.documents, EventScheme((), {}, read.coding.ontology)
+    marked = {
+        who: {name: tuple(sorted({*map(PlacedEvent.of, events)})) for name, events in own.items()}
+        for who, own in read.events.items()
+    }
+    found = sort_out(documents, marked, accept, EventCuration(scheme), seed, progress)
+    agreed = {
+        name: AgreedEvents(len(item.text), cast(tuple[PlacedEvent], found.agreed[name]), item)
+        for name, item in read.readings().items()
+    }
+    key = EventCurationKey(
+        settings=CurationSettings(
+            accept,
+            (),
+            dict(options.columns),
+            None,
+            None,
+            None,
+            options.encoding,
+            tuple(options.sheets),
+            options.missing,
+        ),
+        inputs=sources.inputs(),
+        seed=seed,
+        documents=documents,
+        marked=marked,
+        owners=found.owners,
+        copies=InputCopies({}, (), None),
+        corpus=replace(read.corpus, documents=()),
+    )
+    texts = {each.id: each.text for each in documents}
+    unused = ("file", "line", "reason"), [(str(file), *rest) for file, *rest in read.rejected]
+    batch = Batch(found.items, texts, key, set_aside=unused, to_read=texts)
+    session = create_session(path, EventCuration(replace(scheme, documents=agreed)), batch, team)
+    warnings = [*read.notices, *lone_documents(marked, "event")]
+    return CreatedSession(session, summary(session, marked, len(read.rejected)), warnings)

@@ -7,18 +7,18 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.inputs import Input, describe
+from adjudica.base.hashes import Input, describe
 from adjudica.base.progress import Progress
-from adjudica.formats.events.reading import read_events
-from adjudica.formats.ontology import AUTO, read_ontology
-from adjudica.formats.shared.events import EventContext, EventRecord, Rejected
+from adjudica.io.common.events import EventContext, EventRecord, Rejected
+from adjudica.io.events.reading import read_events
+from adjudica.io.ontology import AUTO, read_ontology
 from adjudica.model.corpus import CodedCorpus, coverage_of
 from adjudica.model.event import Event
 from adjudica.model.ontology import Ontology
-from adjudica.pool.coded import is_coded, read_coded
-from adjudica.pool.options import EventOptions, Systems
-from adjudica.pool.roles.scanning import given_documents
-from adjudica.session.items import Item
+from adjudica.sampling.coded import is_coded, read_coded
+from adjudica.sampling.options import EventOptions, Systems
+from adjudica.sampling.roles.scan import given_documents
+from adjudica.session.records import Item
 from adjudica.tasks.coding.kind import EVERY_CODE, CodingContent, EventCoding
 from adjudica.tasks.curation.build.event_texts import carried, common_texts
 from adjudica.tasks.curation.build.event_types import found_ontology, respelled, usual_ontology

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
-from adjudica.formats.shared.events import EventRecord
-from adjudica.language.passages import located, with_spans
-from adjudica.language.search import Searchable
-from adjudica.matching.reference import OffsetMap, ReferenceText, Shifted
+from adjudica.io.common.events import EventRecord
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
-from adjudica.pool.coded import with_numbers
+from adjudica.sampling.coded import with_numbers
+from adjudica.text.alignment import OffsetMap, ReferenceText, Shifted
+from adjudica.text.passages import located, with_spans
+from adjudica.text.search import Searchable
 
 
 class Text(NamedTuple):

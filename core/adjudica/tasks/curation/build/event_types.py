@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
-from adjudica.formats.ontology import ROLE_RULES, read_ontology
+from adjudica.io.ontology import ROLE_RULES, read_ontology
 from adjudica.model.event import Event
-from adjudica.model.names import name_key
-from adjudica.model.ontology import Code, Ontology, Role, Stratum
+from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 from adjudica.tasks.coding.kind import DYAD_ROLES, EventCoding
 
 _ALL = "events"

@@ -1,11 +1,27 @@
 """Parting one document's spans into those that are agreed and the sites of disagreement."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, cast
 
+from msgspec import to_builtins
+from msgspec.structs import astuple, replace
+
+from adjudica.base.errors import listing
+from adjudica.base.hashes import item_id, keyed
+from adjudica.base.progress import Progress
+from adjudica.base.text import counted
+from adjudica.io.spans.alignment import with_sentences
+from adjudica.model.document import Document
 from adjudica.model.span import Span
+from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
+from adjudica.session.batches import SET_ASIDE
+from adjudica.session.folder import Session
+from adjudica.session.records import Item
 from adjudica.tasks.curation.key import Accept
-from adjudica.tasks.curation.kind import CurationKind, Version
+from adjudica.tasks.curation.kind import CurationKind, Site, Version
+from adjudica.text.sentences import sentence_starts, sentences_around
 
 Versions = Mapping[Version, Sequence[str]]
 """What annotators have at one site, each with who has it."""
@@ -30,3 +46,100 @@ def find_sites(
         else:
             sites.append(versions)
     return tuple(sorted(agreed)), sites
+
+
+GROUP = "sites"
+REACH = 240
+"""Characters shown on either side of a site. Tag files often have no sentence breaks."""
+BLOCK = 100
+"""Sites that go to one curator together. A longer document is shared out."""
+
+
+def site_items(
+    document: Document, sites: Sequence[Versions], seed: int, shape: type[Site] = Site
+) -> Iterator[tuple[Item[Site], list[Sequence[str]]]]:
+    """Each with the annotators of its versions."""
+    if not sites:
+        return
+    text, place = document.text, keyed(seed, "document", document.id)
+    starts = sentence_starts(replace(document, parse=with_sentences(document.parse, text)))
+    for number, owners in enumerate(sites):
+        first, last = Site(0, tuple(owners), before="", after="").extent
+        start, end = sentences_around(starts, len(text), first, last)
+        start, end = (
+            max(start, _word_edge(text, first - REACH)),
+            min(end, _word_edge(text, last + REACH)),
+        )
+        earlier = starts[max(bisect_right(starts, start - 1) - 1, 0)]
+        later = sentences_around(starts, len(text), end, end + 1)[1]
+        spans = sorted({span for version in owners for span in version})
+        name = item_id(seed, document.id, [to_builtins(astuple(span)) for span in spans])
+        versions = sorted(owners, key=lambda v: keyed(seed, "version", name, to_builtins(v)))
+        site = shape(
+            start,
+            tuple(versions),
+            before=text[max(earlier, _word_edge(text, start - REACH)) : start].strip(),
+            after=text[end : min(later, _word_edge(text, end + REACH))].strip(),
+        )
+        block, shown = f"{place}-{number // BLOCK}", text[start:end].rstrip()
+        item = Item(name, GROUP, block, (place, first, name), document.id, shown, site)
+        yield item, [owners[version] for version in versions]
+
+
+def _word_edge(text: str, at: int) -> int:
+    """The start of the next word, if one is near."""
+    at = max(0, min(at, len(text)))
+    return (text.find(" ", at, at + 30) + 1 or at) if at else 0
+
+
+AnnotatorSpans = Mapping[str, Mapping[str, Sequence[Span]]]
+"""By annotator, then by each document that they finished."""
+
+
+class SiteSplit(NamedTuple):
+    agreed: dict[str, Version]
+    items: list[Item[Site]]
+    owners: dict[str, Sequence[Sequence[str]]]
+
+
+def sort_out(
+    documents: Sequence[Document],
+    marked: AnnotatorSpans,
+    accept: Accept,
+    kind: CurationKind,
+    seed: int,
+    progress: Progress,
+) -> SiteSplit:
+    found = SiteSplit({}, [], {})
+    for number, document in enumerate(documents):
+        progress("Finding the sites", number / len(documents))
+        here = {who: own[document.id] for who, own in marked.items() if document.id in own}
+        found.agreed[document.id], sites = find_sites(here, accept, kind)
+        for item, names in site_items(document, sites, seed, kind.content_type):
+            found.items.append(item)
+            found.owners[item.id] = names
+    return found
+
+
+def lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[str]:
+    finished = Counter(name for own in marked.values() for name in own)
+    if lone := [name for name, count in finished.items() if count == 1]:
+        yield (
+            f"Only one annotator finished {counted(len(lone), 'document')}, whose {noun}s are "
+            f"accepted as they are: {listing(lone, 3)}."
+        )
+
+
+def summary(session: Session, marked: AnnotatorSpans, set_aside: int) -> Report:
+    kind = cast(CurationKind, session.kind)
+    rows: list[list[Cell]] = [
+        [name, len(own), sum(map(len, own.values()))] for name, own in marked.items()
+    ]
+    left_out = counted(set_aside, "entry", "entries")
+    note = f"Reading left out {left_out}: see {session.batches[0] / SET_ASIDE}" if set_aside else ""
+    table = Table("", ["Annotator", "Documents", f"{kind.noun.capitalize()}s"], rows, note)
+    agreed = sum(len(each.spans) for each in kind.scheme.documents.values())
+    sites = len(session.items)
+    text = f"{counted(agreed, kind.noun)} agreed, and {counted(sites, 'site')} to decide."
+    sections = [Section("Read", [table, Paragraph(text)])]
+    return Report("", {"sites": {"agreed": agreed, "total": sites, "decided": 0}}, sections)

@@ -1,43 +1,113 @@
 """Making a session in which systems' events are judged blind."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import cast
 
 from msgspec.structs import asdict, replace
 
 from adjudica.base.errors import InputError
-from adjudica.base.keyed import item_id, new_seed
+from adjudica.base.hashes import item_id, new_seed
 from adjudica.base.progress import Progress, silent
-from adjudica.pool.account import SET_ASIDE_COLUMNS, read_section, set_aside
-from adjudica.pool.actors.names import ActorNames
-from adjudica.pool.choice import pooling
-from adjudica.pool.draw import StratumCounts, count_populations, draw
-from adjudica.pool.fetch import documents_of, drawn_events
-from adjudica.pool.options import EventOptions, Systems
-from adjudica.pool.pooled import Pool, PooledEvent
-from adjudica.pool.reading import LoadedEvents
-from adjudica.pool.roles.drawn import DrawnEvent, read_drawn
-from adjudica.pool.roles.loading import RolePool
-from adjudica.pool.scores import drawn_scores, unused_scores
-from adjudica.pool.sizes import DrawSize
-from adjudica.reports.blocks import Report
+from adjudica.base.text import counted
+from adjudica.reports.blocks import Cell, Report, Section, Table
+from adjudica.sampling.account import SET_ASIDE_COLUMNS, read_section, set_aside
+from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.choice import pooling
+from adjudica.sampling.draw import (
+    StratumCounts,
+    count_populations,
+    draw,
+    drawn_scores,
+    unused_scores,
+)
+from adjudica.sampling.dyads import LoadedEvents, documents_of, drawn_events
+from adjudica.sampling.options import EventOptions, Systems
+from adjudica.sampling.pooled import Pool, PooledEvent
+from adjudica.sampling.roles.drawn import DrawnEvent, read_drawn
+from adjudica.sampling.roles.loading import RolePool
+from adjudica.sampling.sizes import DrawSize
+from adjudica.session.arrival import left_for_later
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.folder import Session
-from adjudica.session.items import Item
+from adjudica.session.records import Item
+from adjudica.session.study import Study
 from adjudica.tasks.events.build.blinding import giveaways
 from adjudica.tasks.events.build.inputs import keeping
 from adjudica.tasks.events.build.items import build_items
 from adjudica.tasks.events.build.role_items import build_role_items, whole_documents
-from adjudica.tasks.events.build.rounds import in_rounds
-from adjudica.tasks.events.build.summary import drawn_section
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
 from adjudica.tasks.events.kind import Claim, EventKind, EventKindOptions, RoleEventKind
+
+
+def drawn_section(session: Session) -> Section:
+    systems = session.key_as(EventKey).systems
+    items = Counter(item.group for item in session.items.values())
+    sizes = [system.sizes for system in systems.values()]
+    pairs = [(system.sizes, system.populations) for system in systems.values()]
+    rows: list[list[Cell]] = [
+        [
+            session.kind.title(name),
+            *(_of(drawn.get(name, 0), every.get(name, 0)) for drawn, every in pairs),
+            count,
+        ]
+        for name, count in items.items()
+    ]
+    totals = (_of(sum(drawn.values()), sum(every.values())) for drawn, every in pairs)
+    rows.append(["All", *totals, items.total()])
+    saved = sum(sum(drawn.values()) for drawn in sizes) - items.total()
+    note = (
+        f"An event drawn for several systems is one item, which saves {counted(saved, 'verdict')}."
+    )
+    columns = ["Type" if isinstance(session.kind, RoleEventKind) else "Code", *systems, "Items"]
+    return Section("Drawn", [Table("", columns, rows, note if saved else "")])
+
+
+def _of(drawn: int, population: int) -> str:
+    return f"{drawn:,} of {population:,}" if population else "none"
+
+
+_USUAL, _LEAST = 5, 4
+"""Items that a stratum has in one round."""
+
+
+def in_rounds(items: Iterable[Item], systems: Mapping[str, SystemDraw]) -> list[Item]:
+    """A stratum's turn grows with its weight, which narrows the overall figures soonest."""
+    weights: Counter[str] = Counter()
+    for system in systems.values():
+        total = sum(system.populations.values())
+        weights.update({name: 10**6 * size // total for name, size in system.populations.items()})
+    strata = defaultdict(list)
+    for item in sorted(items, key=attrgetter("order")):
+        strata[item.group].append(item)
+    mean = weights.total() / len(weights)
+    return [
+        replace(item, order=(place // turn, *item.order))
+        for name, own in strata.items()
+        for turn in [max(_LEAST, round(_USUAL * weights[name] / mean))]
+        for place, item in enumerate(own)
+    ]
+
+
+def among_waiting(items: Iterable[Item], study: Study) -> list[Item]:
+    """Start each stratum's rounds at the one that its judge has reached.
+
+    From the first round, an added system's items would come before all the old ones that wait.
+    """
+    met = study.outcomes.keys() | left_for_later(study)
+    waiting = (item for item in reversed(study.session.items.values()) if item.id not in met)
+    reached = {item.group: int(item.order[0]) for item in waiting}
+    return [
+        replace(item, order=(int(item.order[0]) + reached.get(item.group, 0), *item.order[1:]))
+        for item in items
+    ]
 
 
 @dataclass(frozen=True)

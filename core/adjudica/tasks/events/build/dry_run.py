@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from adjudica.pool.sizes import DrawSize, StratumSizes, budget_sizes, equal_sizes
 from adjudica.reports.blocks import Cell, Report, Section, Table
+from adjudica.sampling.sizes import DrawSize, StratumSizes, budget_sizes, equal_sizes
 from adjudica.tasks.events.scores.planning import Forecast, half_width
 
 PRECISION = 0.75

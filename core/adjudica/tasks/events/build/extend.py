@@ -5,32 +5,139 @@ item's id depends only on the seed and the event, every verdict so far keeps its
 """
 
 import dataclasses
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from msgspec.structs import asdict, replace
 
 from adjudica.base.errors import InputError, SessionError, listing
+from adjudica.base.hashes import item_id, keyed
 from adjudica.base.progress import Progress, silent
-from adjudica.pool.account import read_section
-from adjudica.pool.actors.names import ActorNames
-from adjudica.pool.draw import StratumCounts, count_populations
-from adjudica.pool.options import EventOptions, Systems
-from adjudica.pool.sizes import DrawSize
-from adjudica.reports.blocks import Report
+from adjudica.base.text import counted
+from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
+from adjudica.sampling.account import read_section
+from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.draw import StratumCounts, count_populations, count_shared
+from adjudica.sampling.options import EventOptions, Systems
+from adjudica.sampling.pooled import Pool
+from adjudica.sampling.roles.loading import RolePool
+from adjudica.sampling.sizes import DrawSize
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, extend_session
 from adjudica.session.folder import Session
+from adjudica.session.records import Item
 from adjudica.session.study import Study, load_study
-from adjudica.tasks.events.build.changes import changes_section, reuse_section
-from adjudica.tasks.events.build.create import Display, drawn_batch, loading, ordered, warnings_for
+from adjudica.tasks.events.build.create import (
+    Display,
+    among_waiting,
+    drawn_batch,
+    drawn_section,
+    loading,
+    ordered,
+    warnings_for,
+)
 from adjudica.tasks.events.build.inputs import join_inputs, keeping
-from adjudica.tasks.events.build.repeats import repeats_for
-from adjudica.tasks.events.build.rounds import among_waiting
-from adjudica.tasks.events.build.summary import drawn_section
 from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import Claim, EventKind, Verdict
+
+
+def reuse_section(before: Study, after: Session) -> Section:
+    old_systems, old_items = before.session.key_as(EventKey).systems, before.session.items.keys()
+    lines, fresh = [], set[str]()
+    for name, own in after.key_as(EventKey).systems.items():
+        gained = own.items - (old_systems[name].items if name in old_systems else set())
+        reused, new = len(gained & before.outcomes.keys()), gained - old_items
+        fresh |= new
+        if gained:
+            lines.append(
+                f"{name}: {counted(len(gained), 'event')} added to its draw. "
+                f"{counted(reused, 'verdict')} reused, "
+                f"{len(gained) - reused - len(new):,} already waiting for a judge, "
+                f"{len(new):,} new."
+            )
+    total = f"{counted(len(fresh), 'new item')} to judge."
+    if repeats := len(after.key.repeats) - len(before.session.key.repeats):
+        total += (
+            f" Mixed in with them: {counted(repeats, 'old item')} to judge again, to hide whose "
+            "the new ones are and to measure any shift in judging."
+        )
+    lines.append(total if lines else "Every draw is already that large, so nothing was changed.")
+    return Section("Added", [Paragraph(line) for line in lines])
+
+
+def changes_section(
+    loaded: Pool, populations: StratumCounts, new: str, others: Sequence[str]
+) -> Section:
+    """Compare whole outputs, not draws. Of equally near systems, the latest is taken."""
+    shared_with = {other: count_shared(loaded, new, other) for other in reversed(others)}
+    old = max(shared_with, key=lambda other: shared_with[other].total())
+    shared = shared_with[old]
+    added, dropped = (Counter(populations[name]) - shared for name in (new, old))
+    rows: list[list[Cell]] = [
+        [loaded.ontology.title(name), shared[name], added[name], dropped[name]]
+        for name in loaded.ontology.strata
+        if shared[name] or added[name] or dropped[name]
+    ]
+    rows.append(["All", shared.total(), added.total(), dropped.total()])
+    table = Table(
+        "",
+        ["Type" if isinstance(loaded, RolePool) else "Code", "Shared", "Added", "Dropped"],
+        rows,
+        "Counts are of all events.",
+    )
+    return Section(f"From {old} to {new}", [table])
+
+
+# Old items to judge again, among which a new system's items hide.
+# They also show how far the judging has shifted since the old systems' items were judged.
+_LEAST_SHARE = 0.25
+"""Repeats for each new item, where a version changes little. A wholly new system has twice that."""
+
+
+def repeats_for(study: Study, items: Sequence[Item], added: set[str]) -> dict[str, Item]:
+    """By the id of the item that each repeats. `items` are the old and the new, as they would look
+    now, and `added` those that the new systems drew.
+
+    Old items that still wait for a judge hide new ones already, and so lower the number.
+    """
+    session = study.session
+    new = Counter(item.group for item in items if item.id in added and item.id not in session.items)
+    old = _by_group(item for item in items if item.id in session.items)
+    share = max(_LEAST_SHARE, new.total() / max(len(added), 1) / 2)
+
+    def judged(group: str) -> Iterator[Item]:
+        return (item for item in old[group] if study.outcome(item).credit is not None)
+
+    def preference(item: Item) -> tuple[bool, str]:
+        # Those that the new systems lack are the ones that their new items are compared with.
+        return item.id in added, keyed(session.seed, "repeat", len(session.batches), item.id)
+
+    chosen: list[Item] = []
+    owed = 0.0
+    for group, count in new.items():
+        candidates = sorted(judged(group), key=preference)
+        # The remainder carries over, or many small strata would each round up.
+        owed += share * count * len(candidates) / max(len(old[group]), 1)
+        taken = candidates[: max(0, ceil(owed))]
+        owed = min(0, owed - len(taken))
+        chosen += taken
+    return {item.id: _again(item, session.seed, len(session.batches)) for item in chosen}
+
+
+def _again(item: Item, seed: int, batch: int) -> Item:
+    name = item_id(seed, "repeat", batch, item.id)
+    return replace(item, id=name, order=(*item.order[:-1], keyed(seed, "order", name)))
+
+
+def _by_group(items: Iterable[Item]) -> defaultdict[str, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[item.group].append(item)
+    return groups
+
 
 _NO_OPTIONS, _AS_BEFORE = EventOptions(), Display()
 _FROZEN = (

@@ -9,9 +9,9 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
-from adjudica.base.inputs import Input
+from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress
-from adjudica.pool.options import EventOptions, ReadSettings, Systems
+from adjudica.sampling.options import EventOptions, ReadSettings, Systems
 from adjudica.session.batches import Batch
 from adjudica.session.folder import Session
 from adjudica.tasks.events.key import EventKey

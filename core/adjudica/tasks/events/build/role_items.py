@@ -7,25 +7,23 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from adjudica.base.cores import parallel_map
-from adjudica.base.keyed import item_id, keyed
-from adjudica.language.passages import located, moved, with_spans
-from adjudica.language.search import Searchable
-from adjudica.language.sentences import sentence_starts
+from adjudica.base.hashes import item_id, keyed
+from adjudica.base.parallel import parallel_map
 from adjudica.model.document import Document, Passage
 from adjudica.model.event import Argument, Event, Trigger
-from adjudica.model.names import name_key
+from adjudica.model.ontology import name_key
 from adjudica.model.span import Span
-from adjudica.pool.actors.names import ActorNames
-from adjudica.pool.roles.drawn import Drawn, DrawnEvent
-from adjudica.pool.roles.found import role_spellings, type_spellings
-from adjudica.pool.roles.identity import claimed, letters, squeezed
-from adjudica.pool.roles.loading import RolePool
-from adjudica.session.items import Item
-from adjudica.tasks.events.build.items import OFFSETS_NEEDED
-from adjudica.tasks.events.build.plain import plain_sentence
+from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.roles.drawn import Drawn, DrawnEvent
+from adjudica.sampling.roles.identity import claimed, letters, squeezed
+from adjudica.sampling.roles.loading import RolePool, role_spellings, type_spellings
+from adjudica.session.records import Item
+from adjudica.tasks.events.build.items import OFFSETS_NEEDED, plain_sentence
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import RoleClaim
+from adjudica.text.passages import located, moved, with_spans
+from adjudica.text.search import Searchable
+from adjudica.text.sentences import sentence_starts
 
 
 def build_role_items(drawn: Drawn, pool: RolePool, key: EventKey) -> list[Item[RoleClaim]]:

@@ -1,24 +1,141 @@
 """The precision report of an event session."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import cast
 
 from msgspec.structs import asdict
 
+from adjudica.base.text import counted
 from adjudica.reports.blocks import Block, Paragraph, Report, Section
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow, Results
 from adjudica.session.study import Study
-from adjudica.tasks.events.key import EventKey
+from adjudica.tasks.events.key import EventKey, EventSettings
 from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
-from adjudica.tasks.events.report import faults, roles, tables
-from adjudica.tasks.events.report.conditions import conditions
-from adjudica.tasks.events.report.corrected import corrected_section
-from adjudica.tasks.events.report.finding import finding
-from adjudica.tasks.events.report.prose import methods
-from adjudica.tasks.events.report.standing import on_judges, ranking_line, unfinished
+from adjudica.tasks.events.report import roles, tables
+from adjudica.tasks.events.report.summary import (
+    corrected_section,
+    finding,
+    on_judges,
+    ranking_line,
+    unfinished,
+)
+from adjudica.tasks.events.report.tables import ScoresBySystem, conditions
 from adjudica.tasks.events.scores.corrected import corrected_scores
 from adjudica.tasks.events.scores.study import StudyScores, headlines, scores
+
+_SCORING = (
+    "An item's credit is the mean of its verdicts. A {0}'s precision is its credit over its "
+    "judged items, garbled ones aside. Overall precision weights {0}s by the system's number of "
+    "events in them; macro precision is their plain mean. Estimated correct events are that number "
+    "times credit over judged items, garbled ones included. Intervals are 95% Clopper-Pearson, or "
+    "Korn-Graubard for weighted figures, on an effective count that allows for events from one "
+    "document, with no finite-population correction."
+)
+_TESTING = (
+    "Systems are compared by a two-sided score test with a continuity correction, which takes in "
+    "the covariance from shared items and documents. Holm's correction runs over each pair's {0}s."
+)
+_UNFINISHED = (
+    "Not every drawn item was judged. Within a {0}, items that arrived together and were drawn by "
+    "the same systems are estimated on their own, and intervals allow any value where no verdict "
+    "speaks."
+)
+_ASSISTED = (
+    "Assisted precision takes the events' scores as a control variate within {0}s, with a slope "
+    "fitted on the other verdicts (prediction-powered inference)."
+)
+_LOOKING = (
+    "As results could be read before the end, the deciding tests are confidence sequences with a "
+    "normal mixture boundary, which hold at every look."
+)
+_ROLE_JUDGING = (
+    "A judge read each event's type, any trigger and its numbered arguments beside the text, and "
+    "said that all was right, that the text reports no such event, or which arguments were wrong. "
+    "An event was correct as a whole only if all was right. Arguments that a system left out were "
+    "not judged."
+)
+_ROLE_SCORING = (
+    "Event precision is scored alike, but also credits a real event with wrong arguments. Argument "
+    "precision is the weighted number of right arguments over that of all arguments, both in real "
+    "events. Its Korn-Graubard interval takes a linearised variance by document, which allows for "
+    "the arguments of one event. Arguments an event are counted in every drawn event, judged or "
+    "not. They and estimated correct arguments have gamma intervals."
+)
+
+
+def methods(systems: ScoresBySystem, settings: EventSettings, kind: EventKind) -> Iterator[Block]:
+    yield Paragraph(" ".join(_drawing(systems, settings, kind.group_noun)))
+    yield Paragraph(" ".join(_judging(settings, kind)))
+    yield Paragraph(" ".join(_scoring(kind, systems, settings)).format(kind.group_noun))
+
+
+def _scoring(kind: EventKind, systems: ScoresBySystem, settings: EventSettings) -> Iterator[str]:
+    compared, provisional = len(systems) > 1, any(each.provisional for each in systems.values())
+    yield _SCORING
+    if provisional:
+        yield _UNFINISHED
+    if any(each.judgments_saved is not None for each in systems.values()):
+        yield _ASSISTED
+    if has_roles := isinstance(kind, RoleEventKind):
+        yield _ROLE_SCORING
+    if compared:
+        yield _TESTING
+    if compared and (provisional or settings.top_ups):
+        yield _LOOKING
+    if compared and has_roles:
+        yield "It runs apart for each of the three precisions, and again over the pair's roles."
+
+
+def _drawing(systems: ScoresBySystem, settings: EventSettings, stratum: str) -> Iterator[str]:
+    noun = "condition" if settings.conditions else "system"
+    if subset := settings.subset:
+        yield f"The study covers only {subset}."
+    if first := settings.first_sentences:
+        yield f"Only the first {counted(first, 'sentence')} of each document counted."
+    if excluded := settings.exclude_codes:
+        yield f"These {stratum}s were left out: {', '.join(excluded)}."
+    yield _design(systems, noun, stratum)
+    drawn = (f"{s.sampled:,} of {s.population:,} for {name}" for name, s in systems.items())
+    yield f"That gave {'; '.join(drawn)}."
+    if len(systems) > 1:
+        yield (
+            f"An event drawn for several {noun}s was judged once, and counts only for those "
+            "whose own draw holds it."
+        )
+
+
+def _design(systems: ScoresBySystem, noun: str, stratum: str) -> str:
+    """Read from the draws themselves, which top-ups may have taken past the first settings."""
+    codes = [code for system in systems.values() for code in system.codes.values()]
+    partial = {code.sampled for code in codes if code.sampled < code.population}
+    if not partial:
+        return f"Every distinct event of each {noun} was taken."
+    start = f"Each {noun}'s distinct events were drawn at random within {stratum}s"
+    if min(partial) == max(code.sampled for code in codes):
+        return f"{start}: {min(partial):,} from each, or all where there were fewer."
+    return (
+        f"{start}, in numbers set by the {stratum}s' sizes alone so as to narrow the overall "
+        f"interval: at least {min(partial):,} from each, or all where there were fewer."
+    )
+
+
+def _judging(settings: EventSettings, kind: EventKind) -> Iterator[str]:
+    ontology = kind.ontology
+    order = "by document and sentence" if settings.order == "document" else "shuffled"
+    turns = " in small rounds" if settings.order == "rounds" else ""
+    yield f"Items came one {kind.group_noun} at a time{turns}, {order}."
+    if settings.conditions:
+        yield "The events of every condition were judged in the original text."
+    if isinstance(kind, RoleEventKind):
+        yield _ROLE_JUDGING
+        return
+    yield (
+        f"An event was correct if it had the right source, target and top-level {ontology.name} "
+        "code."
+    )
+    if groups := ", ".join(map("/".join, ontology.related_groups)):
+        yield f"Related codes counted as right for each other: {groups}."
 
 
 def score(study: Study[Claim, Verdict]) -> Report:
@@ -32,14 +149,14 @@ def score(study: Study[Claim, Verdict]) -> Report:
     parts = {
         "Precision": [*own.pop("Precision"), *waiting],
         "Conditions": own.pop("Conditions"),
-        "What to fix": faults.sources(systems, kind),
+        "What to fix": tables.sources(systems, kind),
         **own,
         "Planning": tables.planning(systems, kind.group_noun),
     }
     sections = [
         corrected_section(corrected),
         *(Section(title, list(blocks)) for title, blocks in parts.items()),
-        Section("Examples", list(faults.examples(systems, kind)), unblinds=True),
+        Section("Examples", list(tables.examples(systems, kind)), unblinds=True),
         Section("Methods", list(methods(systems, settings, kind))),
     ]
     return Report(

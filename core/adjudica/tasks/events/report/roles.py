@@ -5,16 +5,16 @@ from itertools import groupby
 
 from msgspec.structs import asdict
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Block, Cell, EstimateCell, IntervalPlot, Table
 from adjudica.reports.cells import number
 from adjudica.session.oversight.judges import agreements_table
 from adjudica.tasks.events.kind import EventKind
 from adjudica.tasks.events.report import tables
-from adjudica.tasks.events.report.conditions import conditions
-from adjudica.tasks.events.report.layout import (
+from adjudica.tasks.events.report.tables import (
     ScoresBySystem,
     by_stratum,
+    conditions,
     in_pairs,
     p_value,
     pair_name,

@@ -1,32 +1,68 @@
 """The event report's figures, laid out to be read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from textwrap import shorten
 from typing import cast
 
 from msgspec import UNSET
 
-from adjudica.reports.blocks import Block, Cell, EstimateCell, IntervalPlot, Table
+from adjudica.reports.blocks import Block, Cell, EstimateCell, IntervalPlot, Paragraph, Table
 from adjudica.reports.cells import cell_text
 from adjudica.reports.opening import p_stated
 from adjudica.tasks.events.kind import EventKind
-from adjudica.tasks.events.report.layout import (
-    ScoresBySystem,
-    by_stratum,
-    have_same_strata,
-    in_pairs,
-    p_value,
-    pair_name,
-)
 from adjudica.tasks.events.scores.comparisons import (
     NOT_AT_RANDOM,
     OverallComparison,
     RelativeYield,
     StratumComparison,
 )
-from adjudica.tasks.events.scores.details import SubcodeAgreement, SubcodeConfusion
+from adjudica.tasks.events.scores.details import ErrorExample, SubcodeAgreement, SubcodeConfusion
+from adjudica.tasks.events.scores.estimates import CodeScores, SystemScores
 from adjudica.tasks.events.scores.planning import MARGINS, Need
-from adjudica.tasks.events.scores.study import StudyScores
+from adjudica.tasks.events.scores.study import ConditionPrecision, StudyScores
+
+ScoresBySystem = Mapping[str, SystemScores]
+
+
+def have_same_strata(systems: ScoresBySystem) -> bool:
+    return len({frozenset(system.strata) for system in systems.values()}) == 1
+
+
+def in_pairs(names: Iterable[str]) -> list[list[str]]:
+    """Group systems by as many as fit side by side in 80 columns."""
+    names = list(names)
+    return [names[start : start + 2] for start in range(0, len(names), 2)]
+
+
+def by_stratum(
+    title: str,
+    cell: Callable[[SystemScores | CodeScores], EstimateCell],
+    systems: ScoresBySystem,
+    kind: EventKind,
+    overall: str = "All",
+) -> Iterator[Table]:
+    """Set one figure of every stratum side by side for the systems, with the overall one last."""
+    for names in in_pairs(systems):
+        shown = [systems[name] for name in names]
+        rows: list[list[Cell]] = [
+            [kind.title(code), *(cell(each.codes[code]) for each in shown)]
+            for code in shown[0].codes
+        ]
+        label = f"{overall} (provisional)" if any(s.provisional for s in shown) else overall
+        columns = [kind.group_noun.capitalize(), *names]
+        yield Table(title, columns, [*rows, [label, *map(cell, shown)]])
+
+
+def pair_name(names: Sequence[str]) -> str:
+    return " against ".join(names)
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return "n/a"
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
 
 CONFUSIONS_SHOWN = 10
 
@@ -217,3 +253,84 @@ def _confusions(system: str, confusions: Sequence[SubcodeConfusion], kind: Event
 def basis(result: OverallComparison | RelativeYield) -> str:
     codes = ", ".join(result.codes) or "none"
     return f"{codes} (provisional)" if result.provisional else codes
+
+
+def conditions(scores: StudyScores, noun: str) -> Iterator[Block]:
+    found, tests = scores.conditions, scores.condition_tests
+    if found is UNSET or tests is UNSET:
+        return
+    rows: list[list[Cell]] = [
+        [name, _exact(each.correct), each.total, EstimateCell(each.precision)]
+        for name, each in found.items()
+    ]
+    columns = ["Condition", "Correct", "Total", "Precision"]
+    note = f"Every event counts alike here, whatever its {noun}. Garbled items are left out."
+    if any(system.judged < system.population for system in scores.systems.values()):
+        note += f" Not all are judged, so precision weights each {noun} by its number of events."
+    yield Table("Precision by condition", columns, rows, note)
+    rows = [
+        [name, EstimateCell(each.loss), p_value(each.loss_p)]
+        for name, each in found.items()
+        if each.loss is not UNSET and each.loss_p is not UNSET
+    ]
+    if rows:
+        title = f"Correct events lost against {next(iter(found))}"
+        yield Table(title, ["Condition", "Lost", "p"], rows)
+    rows = [
+        [pair_name(t.conditions), EstimateCell(t.difference), p_value(t.p), p_value(t.p_holm)]
+        for t in tests
+    ]
+    if rows:
+        yield Table("Differences in precision", ["Conditions", "Difference", "p", "p (Holm)"], rows)
+    for names in in_pairs(found):
+        shown = [{**found[name].codes, "All": found[name]} for name in names]
+        rows = [[code, *(c for each in shown for c in _cells(each[code]))] for code in shown[0]]
+        columns = [noun.capitalize(), *(column for name in names for column in (name, "Precision"))]
+        yield Table(f"Correct of total by {noun}: {', '.join(names)}", columns, rows)
+
+
+def _cells(share: ConditionPrecision) -> list[Cell]:
+    fraction = f"{_exact(share.correct)}/{share.total:,}"
+    return [fraction, EstimateCell(share.precision) if share.total else ""]
+
+
+def _exact(credit: float) -> str:
+    """Write a sum of credits, which disagreements can leave fractional."""
+    return f"{credit:,.1f}".removesuffix(".0")
+
+
+_NOTES_SHOWN, _LONGEST = 10, 400
+
+
+def sources(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
+    for name, system in systems.items():
+        rows: list[list[Cell]] = [
+            [kind.title(each.code), each.fault, EstimateCell(each.events, "count")]
+            for each in system.error_sources
+        ]
+        columns = [kind.group_noun.capitalize(), "Fault", "Estimated events"]
+        note = f"Of its {system.population:,} events. The largest estimates tend to be too high."
+        if rows:
+            yield Table(f"Largest sources of error: {name}", columns, rows, note)
+
+
+def examples(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
+    for name, system in systems.items():
+        for each in system.error_sources:
+            yield from _listed(f"{name}, {kind.title(each.code)}, {each.fault}", each.examples)
+        shown = {example.item for each in system.error_sources for example in each.examples}
+        noted = [each for each in system.noted_items if each.item not in shown]
+        some = f" (the first {_NOTES_SHOWN} of {len(noted):,})" * (len(noted) > _NOTES_SHOWN)
+        yield from _listed(f"{name}, other items with a note{some}", noted[:_NOTES_SHOWN], True)
+
+
+def _listed(
+    title: str, found: Sequence[ErrorExample], with_verdict: bool = False
+) -> Iterator[Block]:
+    lines = [f"{title}:"]
+    for each in found:
+        lines += [f"“{shorten(each.text, _LONGEST, placeholder=' …')}”"]
+        lines += [f"→ {' '.join(each.event.split())}{f' ({each.verdict})' * with_verdict}"]
+        lines += [f"Note by {' '.join(note.split())}" for note in each.notes]
+    if found:
+        yield Paragraph("\n".join(lines))

@@ -1,17 +1,27 @@
 """Tests between two systems, and their relative yield."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from math import sqrt
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 from msgspec import UNSET, Struct, UnsetType
 
-from adjudica.model.figure import Estimate
-from adjudica.stats.contrasts import ShareDifference, difference, ratio
-from adjudica.stats.intervals import Floats
-from adjudica.stats.shift import Shifting, unshifted
+from adjudica.model.estimate import Estimate
+from adjudica.stats.contrasts import (
+    ShareDifference,
+    difference,
+    mean_difference,
+    ratio,
+    share_difference,
+)
+from adjudica.stats.intervals import Floats, Ints
+from adjudica.stats.shift import Repeats, Shifting, unshifted
 from adjudica.stats.significance import holm
+from adjudica.tasks.events.scores.roles import ArgumentCounts, RoleScores
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
 
 NOT_AT_RANDOM = "the judged items are no sample of the rest"
@@ -184,3 +194,133 @@ def corrected(tests: Mapping[Name, ReportedDifference], to_come: int = 0) -> dic
     made = {name: test.p for name, test in tests.items() if test.p is not None}
     waiting = [1.0] * (to_come - len(made))
     return dict(zip(made, holm([*made.values(), *waiting]), strict=False))
+
+
+_NOTABLE_SHARE = 0.25
+"""By how much a judge's share of two systems' items must differ."""
+_STANDARD_ERRORS = 3
+
+
+class Confound(Struct, frozen=True):
+    systems: Sequence[str]
+    judges: Sequence[Sequence[str]]
+    """For each system, those who had more of its items than of the other's."""
+    measured: bool
+    """Whether repeated items have shown how the judging differs."""
+
+
+def confound(pair: SystemPair, judged: JudgedItems) -> Confound | None:
+    """Only within a stratum, since each has a judge of its own in any case."""
+    leaning: tuple[set[str], set[str]] = set(), set()
+    for stratum in pair.begun:
+        first, second = (judged.draws[name][stratum] for name in pair.names)
+        for own, other, side in (first, second, 1), (second, first, -1):
+            # The verdicts on shared items cancel, whoever gave them.
+            for judge, gap in _gaps(judged, np.setdiff1d(own, other, assume_unique=True), other):
+                leaning[gap * side < 0].add(judge)
+    if not any(leaning):
+        return None
+    repeated = np.concatenate([judged.repeats.first, judged.repeats.again])
+    is_shifted = pair.overall is not None and pair.overall.shift is not None
+    # Repeats say nothing of a judge who had no part in them.
+    measured = is_shifted and leaning[0] | leaning[1] <= _verdicts(judged, repeated).keys()
+    return Confound(pair.names, [sorted(each) for each in leaning], measured)
+
+
+def _gaps(judged: JudgedItems, one: Ints, other: Ints) -> Iterator[tuple[str, float]]:
+    """The judges whose share of two sets of items differs by much, and by more than chance."""
+    if not len(one):
+        return
+    first, second = _verdicts(judged, one), _verdicts(judged, other)
+    for judge in first | second:
+        gap = first[judge] / len(one) - second[judge] / len(other)
+        share = (first[judge] + second[judge]) / (len(one) + len(other))
+        error = sqrt(max(0, share * (1 - share)) * (1 / len(one) + 1 / len(other)))
+        if abs(gap) > max(_NOTABLE_SHARE, _STANDARD_ERRORS * error):
+            yield judge, gap
+
+
+def _verdicts(judged: JudgedItems, items: Ints) -> dict[str, float]:
+    """How much of these items' credit each judge gave."""
+    teams = Counter(map(judged.teams.__getitem__, items.tolist()))
+    given: defaultdict[str, float] = defaultdict(float)
+    for team, count in teams.items():
+        for judge in team:
+            given[judge] += count / len(team)
+    return given
+
+
+_LACKING = "a system has no judged argument here"
+_NOTABLE_FACTOR = 1.2
+"""Arguments an event that differ by this factor move the figures, whether by chance or not."""
+
+
+class RoleComparison(Struct, frozen=True):
+    systems: Sequence[str]
+    role: str
+    difference: Estimate
+    p: float | None
+    p_holm: float | None
+    reason: str | UnsetType | None = UNSET
+    """Why there is no p."""
+    always_valid: AlwaysValid | UnsetType = UNSET
+
+
+class Imbalance(Struct, frozen=True):
+    """Two systems that differ in arguments an event. The first gives more."""
+
+    systems: Sequence[str]
+    difference: Estimate
+    p: float | None
+
+
+def argument_comparisons(
+    pair: SystemPair, roles: RoleScores, repeats: Repeats
+) -> list[StratumComparison]:
+    return comparisons(pair, partial(_gap, roles.assessed.arguments, pair, repeats), _LACKING)
+
+
+def role_comparisons(pair: SystemPair, roles: RoleScores, repeats: Repeats) -> list[RoleComparison]:
+    """One for each role that both systems give, over the strata of the overall test."""
+    given, strata = roles.given, pair.comparable
+    shared = [r for r in given.all_roles if all(r in given.roles[name] for name in pair.names)]
+    gaps = {role: _gap(roles.assessed.role(role), pair, repeats, strata) for role in shared}
+    tests = {role: pair.read(gap, strata, _LACKING) for role, gap in gaps.items()}
+    adjusted = corrected(tests, len(tests) if pair.is_provisional else 0)
+    return [
+        RoleComparison(pair.names, role, figure, p, adjusted.get(role), reason, always_valid)
+        for role, (figure, p, reason, always_valid) in tests.items()
+    ]
+
+
+def imbalances(pairs: Iterable[Sequence[str]], roles: RoleScores) -> list[Imbalance]:
+    draws, sizes = roles.given.draws, roles.given.sizes
+    means = {name: draw.sum(sizes) / draw.weights.sum() for name, draw in draws.items() if draw}
+    found = []
+    for pair in (pair for pair in pairs if means.keys() >= set(pair)):
+        more, fewer = sorted(pair, key=lambda name: -means[name])
+        figure, p = mean_difference(draws[more], draws[fewer], sizes)
+        if (p is not None and p < 0.05) or means[more] > _NOTABLE_FACTOR * means[fewer]:
+            found.append(Imbalance((more, fewer), figure, p))
+    return found
+
+
+def _gap(
+    counts: ArgumentCounts, pair: SystemPair, repeats: Repeats, strata: Sequence[str]
+) -> ShareDifference | None:
+    first, second = (side.precision.only(strata) for side in (pair.first, pair.second))
+    ratios = counts.over(first.parts), counts.over(second.parts)
+    begun = [side.only(s for s in strata if s in pair.begun) for side in (first, second)]
+    filled = [counts.over(side.filled) for side in begun]
+    if not all(ratio.defined for ratio in (*ratios, *filled)):
+        return None
+    gap = share_difference(*ratios, counts.given, repeats.of)
+    if not (first.unknown or second.unknown):
+        return gap
+    one, other, shift = counts.covered(first), counts.covered(second), gap.shift or 0
+    is_skewed = any(side.is_skewed for side in begun)
+    return gap._replace(
+        value=None if is_skewed else filled[0].value - filled[1].value - shift,
+        known=one * ratios[0].value - other * ratios[1].value - shift,
+        unknown=(1 - one, 1 - other),
+    )

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.session.arrival import left_for_later
 from adjudica.session.study import Outcome, Study
 from adjudica.stats.correction import corrected

@@ -6,19 +6,20 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import Sample
 from adjudica.tasks.events.kind import REASONS
-from adjudica.tasks.events.scores.assistance import assist
 from adjudica.tasks.events.scores.details import (
     NO_ACTORS,
     NO_REASONS,
     NO_SUBCODES,
     Details,
+    ErrorAnalysis,
+    ErrorExample,
+    ErrorSource,
     SubcodeConfusion,
 )
-from adjudica.tasks.events.scores.faults import ErrorAnalysis, ErrorExample, ErrorSource
-from adjudica.tasks.events.scores.planning import Need, plan
+from adjudica.tasks.events.scores.planning import Need, assist, plan
 from adjudica.tasks.events.scores.roles import NO_ROLES, RoleFigures, RoleScores
 from adjudica.tasks.events.scores.tallies import (
     JudgedItems,

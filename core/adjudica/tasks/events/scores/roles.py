@@ -1,22 +1,127 @@
 """One system's figures for events with roles: are the events real, and their arguments right?"""
 
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from math import nan
+from typing import NamedTuple, cast
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from adjudica.model.figure import Estimate
+from adjudica.model.estimate import Estimate
+from adjudica.session.records import Item
 from adjudica.session.study import Study
-from adjudica.stats.amounts import WeightedItems, mean, share, total
+from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.estimate import StratifiedMean
-from adjudica.tasks.events.kind import Claim, Verdict
-from adjudica.tasks.events.scores.arguments import ArgumentCounts, ArgumentVerdicts, DrawnArguments
+from adjudica.stats.intervals import Floats, Sample, WeightedSample, numbered
+from adjudica.tasks.events.key import EventKey, SystemDraw
+from adjudica.tasks.events.kind import GARBLED, Claim, Verdict, is_real, numbered_arguments
 from adjudica.tasks.events.scores.tallies import (
     JudgedItems,
     SystemTallies,
     overall_precision,
     why_none,
 )
+
+
+class ArgumentCounts(NamedTuple):
+    """Arguments of each judged item."""
+
+    given: Floats
+    tried: Floats
+    """Those given, times the share of the verdicts that find the event real."""
+    right: Floats
+
+    def over(self, events: Sequence[WeightedSample]) -> RatioSample:
+        return RatioSample(WeightedItems.of(events), self.right, self.tried)
+
+    def unknown(self, events: StratifiedMean) -> float:
+        """The arguments of the events with no verdict, if they give as many as the others."""
+        draw = WeightedItems.of(events.parts)
+        return events.unknown * draw.sum(self.given) / float(draw.weights.sum())
+
+    def covered(self, events: StratifiedMean) -> float:
+        """The least share of real events' arguments that the verdicts speak for."""
+        tried = WeightedItems.of(events.parts).sum(self.tried)
+        return tried / (tried + self.unknown(events))
+
+
+class ArgumentVerdicts:
+    """Means over each item's deciding verdicts, garbled ones aside."""
+
+    def __init__(self, judged: JudgedItems) -> None:
+        said = [tuple(outcome.deciding) for outcome in judged.outcomes]
+        # Thousands of items have the same verdicts, so each such case is worked out once.
+        credits = cache(_credits)
+        self.real: Floats = np.array(list(map(cache(_real), said)), dtype=float)
+        """NaN for a garbled item."""
+        self._credit = np.nan_to_num(self.real)
+        self._by_role: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for number, outcome in enumerate(judged.outcomes):
+            roles = roles_of(outcome.item)
+            for role, right in zip(roles, credits(said[number], len(roles)), strict=True):
+                self._by_role[role].append((number, right))
+        self.arguments = self._counts(row for rows in self._by_role.values() for row in rows)
+
+    def role(self, name: str) -> ArgumentCounts:
+        return self._counts(self._by_role.get(name, ()))
+
+    def _counts(self, arguments: Iterable[tuple[int, float]]) -> ArgumentCounts:
+        items, credits = np.array(list(arguments), dtype=float).reshape(-1, 2).T
+        given, right = (
+            np.bincount(items.astype(np.intp), each, len(self.real)).astype(float)
+            for each in (None, credits)
+        )
+        return ArgumentCounts(given, given * self._credit, right)
+
+
+class DrawnArguments:
+    """The arguments of every drawn item, which take no verdict to count."""
+
+    def __init__(self, study: Study[Claim, Verdict]) -> None:
+        session = study.session
+        roles = {name: roles_of(cast("Item[Claim]", item)) for name, item in session.items.items()}
+        self.sizes: Floats = np.array(list(map(len, roles.values())), dtype=float)
+        self._numbers = {name: number for number, name in enumerate(roles)}
+        self._documents = numbered(item.doc_id for item in session.items.values())
+        systems = session.key_as(EventKey).systems
+        self.draws = {name: self._draw(system) for name, system in systems.items()}
+        uses = Counter(role for each in roles.values() for role in each)
+        self.all_roles = sorted(uses, key=lambda role: (-uses[role], role))
+        """The most used first."""
+        self.roles: Mapping[str, set[str]] = {
+            name: {role for item in system.items for role in roles[item]}
+            for name, system in systems.items()
+        }
+
+    def _draw(self, system: SystemDraw) -> WeightedItems:
+        parts = []
+        for stratum, drawn in system.draws.items():
+            items = np.array([self._numbers[name] for name in drawn], dtype=np.intp)
+            if sample := Sample(self.sizes[items], items, self._documents[items]):
+                parts.append(WeightedSample(system.populations[stratum], sample))
+        return WeightedItems.of(parts)
+
+
+def roles_of(item: Item[Claim]) -> list[str]:
+    return [argument.role for argument in numbered_arguments(item.content.event)]
+
+
+def _credits(said: tuple[Verdict, ...], arguments: int) -> list[float]:
+    wrong = [answer.wrong_arguments or () for answer in said if is_real(answer)]
+    right = (sum(place not in each for each in wrong) for place in range(1, arguments + 1))
+    return [count and count / _counting(said) for count in right]
+
+
+def _real(said: tuple[Verdict, ...]) -> float:
+    return sum(map(is_real, said)) / _counting(said) if _counting(said) else nan
+
+
+def _counting(said: tuple[Verdict, ...]) -> int:
+    return sum(answer.verdict != GARBLED for answer in said)
+
 
 NO_ROLES = Estimate.undefined("events with a source and a target are judged as a whole")
 _NO_ARGUMENTS = "no event that was judged real has an argument"

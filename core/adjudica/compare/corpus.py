@@ -1,0 +1,204 @@
+"""From annotators' files to paired spans: the steps that every span command starts with."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec import UNSET
+
+from adjudica.base.errors import InputError, listing
+from adjudica.base.hashes import Input, describe
+from adjudica.base.progress import Progress
+from adjudica.base.text import counted
+from adjudica.compare.mentions import DocumentMentions
+from adjudica.compare.pairs import Pairing, PartialOverlap, pair_up
+from adjudica.compare.settings import SpanSettings, Tokens
+from adjudica.io.spans.alignment import with_sentences
+from adjudica.io.spans.reading import Annotations, SpanOptions, read_annotations
+from adjudica.model.document import Document
+from adjudica.model.parse import Parse
+from adjudica.text.cache import model_parses, model_version
+from adjudica.text.sentences import sentence_starts
+
+MODEL = "en_core_web_sm"
+_OFFSETS: Tokens = "offsets"
+_NO_TOKENS = Parse.of((), has_heads=False)
+
+
+@dataclass(frozen=True)
+class SpanSources:
+    """Where the spans and parses come from, and which spans are compared."""
+
+    annotators: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    exports: Sequence[Path] = ()
+    """Files that hold several annotators each."""
+    options: SpanOptions = field(default_factory=SpanOptions)
+    model: str | None = None
+    """With neither this nor `parses`, MODEL parses the documents that bring no tokens."""
+    parses: Path | None = None
+    """A folder of CoNLL-U or Alpino files, which takes the model's place."""
+    same_label: bool = False
+    """Pair only spans whose labels are equal."""
+    encoding: str | None = None
+    """That of the files which are not Unicode, for the record."""
+    sheets: Sequence[str] = ()
+    missing: Sequence[str] | None = None
+    """Likewise."""
+
+    @property
+    def parser(self) -> bool:
+        """Whether one was asked for."""
+        return bool(self.model or self.parses)
+
+    def settings(self, tokens: Tokens | None = None) -> SpanSettings:
+        """`tokens` says where they came from, if from no parser."""
+        name, options = self.model or MODEL, self.options
+        return SpanSettings(
+            None if self.parses or tokens else f"{name} ({model_version(name)})",
+            list(options.labels),
+            self.same_label,
+            dict(options.columns),
+            self.encoding or UNSET,
+            layer=options.layer or UNSET,
+            feature=options.feature or UNSET,
+            tokens=tokens or UNSET,
+            sheets=list(self.sheets) or UNSET,
+            missing=UNSET if self.missing is None else list(self.missing),
+        )
+
+    def named_paths(self) -> list[tuple[str, Path]]:
+        named = [(name, path) for name, paths in self.annotators.items() for path in paths]
+        named += [("annotations", path) for path in self.exports]
+        others = {"documents": self.options.documents, "parses": self.parses}
+        return named + [(name, path) for name, path in others.items() if path]
+
+    def inputs(self) -> list[Input]:
+        return [describe(name, path) for name, path in self.named_paths()]
+
+
+@dataclass(frozen=True)
+class PairedCorpus:
+    annotations: Annotations
+    markups: Mapping[str, DocumentMentions]
+    """Of the documents that two annotators or more finished."""
+    pairing: Pairing
+    questions: Sequence[PartialOverlap]
+    warnings: Sequence[str]
+    settings: SpanSettings
+
+
+def read_and_pair(
+    sources: SpanSources, progress: Progress, by_offsets: bool = False
+) -> PairedCorpus:
+    """`by_offsets`, a token is all that lies between two edges of spans."""
+    annotations = read_sources(sources, progress)
+    texts = shared_texts(annotations)
+    parses, tokens = (
+        ({name: _cut_at_edges(name, annotations) for name in texts}, _OFFSETS)
+        if by_offsets
+        else parses_of(sources, annotations, texts, progress)
+    )
+    progress("Pairing spans", None)
+    markups = {}
+    for name, text in texts.items():
+        spans = {who: own[name] for who, own in annotations.spans.items() if name in own}
+        markups[name] = DocumentMentions(
+            Document(name, text, parses[name]), spans, sources.same_label
+        )
+    pairing, questions = pair_up(list(annotations.spans), markups, sources.same_label)
+    warnings = [*annotations.notices, *_doubts(sources, annotations, pairing, tokens)]
+    return PairedCorpus(
+        annotations, markups, pairing, questions, warnings, sources.settings(tokens)
+    )
+
+
+def read_sources(sources: SpanSources, progress: Progress) -> Annotations:
+    if not sources.annotators and not sources.exports:
+        raise InputError(
+            "There are no spans to read.",
+            remedy="Give --annotator NAME=PATH for each annotator, or --annotations PATH.",
+        )
+    return read_annotations(sources.annotators, sources.exports, sources.options, progress)
+
+
+def shared_texts(annotations: Annotations) -> dict[str, str]:
+    if len(annotations.spans) < 2:
+        found = listing(f"only {name!r}" for name in annotations.spans) or "none"
+        raise InputError(
+            f"Comparing spans takes two annotators. Found: {found}.",
+            remedy="Add another with --annotator NAME=PATH. If this path holds the whole team, "
+            "give it as --annotations PATH.",
+        )
+    finished = Counter(name for own in annotations.spans.values() for name in own)
+    if shared := sorted(name for name, count in finished.items() if count > 1):
+        return {name: annotations.texts[name] for name in shared}
+    examples = (f"{who} has {listing(own, 3) or 'none'}" for who, own in annotations.spans.items())
+    raise InputError(
+        f"No two annotators share a document: {'; '.join(examples)}.",
+        remedy="A document needs the same id, or the same file name, for every annotator.",
+    )
+
+
+def parses_of(
+    sources: SpanSources, read: Annotations, texts: Mapping[str, str], progress: Progress
+) -> tuple[dict[str, Parse], Tokens | None]:
+    """The files' own tokens will do, if all have them and no parser was asked for."""
+    if sources.parses:
+        from adjudica.io.parses import stored_parses
+
+        return stored_parses(sources.parses, texts, progress), None
+    given = own_tokens(read, texts)
+    if not sources.model and len(given) == len(texts):
+        return {name: with_sentences(own, texts[name]) for name, own in given.items()}, "files"
+    return model_parses(sources.model or MODEL, texts, progress, given), None
+
+
+def own_tokens(read: Annotations, names: Iterable[str]) -> dict[str, Parse]:
+    """Of the documents whose spans are made of their files' tokens."""
+    return {n: read.parses.get(n, _NO_TOKENS) for n in names if n in read.tokenised}
+
+
+def _cut_at_edges(name: str, read: Annotations) -> Parse:
+    text = read.texts[name]
+    spans = (span for own in read.spans.values() for span in own.get(name, ()))
+    sentences = sentence_starts(Document(name, text))
+    edges = sorted({*sentences, *(edge for s in spans for part in s.ranges for edge in part)})
+    numbers = [bisect_right(sentences, edge) - 1 for edge in edges[:-1]]
+    return Parse(edges[:-1], edges[1:], [0] * len(numbers), numbers, has_heads=False)
+
+
+def _doubts(
+    sources: SpanSources, annotations: Annotations, pairing: Pairing, tokens: Tokens | None
+) -> Iterator[str]:
+    for annotator, own in annotations.spans.items():
+        if absent := sorted(annotations.texts.keys() - own.keys()):
+            yield (
+                f"{annotator} is compared on at most {counted(len(own), 'document')} of "
+                f"{len(annotations.texts):,}, and does not have {listing(absent, 3)}."
+            )
+    if tokens == "files":
+        yield (
+            "Spans are compared on the files' own tokens. For matchers that use syntactic heads, "
+            f"add a model, as in --model {MODEL}."
+        )
+    elif not (tokens or pairing.has_heads) and (
+        sources.parses or not (sources.model or MODEL).startswith("blank:")
+    ):
+        yield (
+            "Some parses have no dependency trees with Universal Dependencies or English labels, "
+            "so spans are compared on tokens alone."
+        )
+
+
+def unused_parser(model: str | None, parses: object) -> list[str]:
+    """The warning for a parser that was asked for where only offsets are compared."""
+    option = "--model" if model else "--parses"
+    said = f"{option} is not used: that takes a --matcher such as dice-heads:0.8."
+    return [said] if model or parses else []
+
+
+def check_one_parser(model: str | None, parses: object) -> None:
+    if model and parses:
+        raise InputError("--parses takes the place of --model.", remedy="Give one of the two.")

@@ -1,0 +1,158 @@
+"""Every two annotators' spans, paired. All that scoring needs, in a form that a key can hold."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, product
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from adjudica.base.errors import InputError
+from adjudica.base.limits import PAIRS_IN_SENTENCE
+from adjudica.compare.mentions import HEADS, TOKENS, WORDS, DocumentMentions, Mention
+from adjudica.model.document import Document
+
+IDENTICAL = -1
+"""Stands for the question of a pair that raises none."""
+
+
+class PartialOverlap(NamedTuple):
+    """Two token sets that partly overlap, whichever annotators marked them."""
+
+    passage: int
+    spans: tuple[tuple[int, ...], tuple[int, ...]]
+    label: str | None
+    """The label of both, if labels must agree."""
+
+
+class PairCounts(Struct, frozen=True):
+    identical: int
+    partial: int
+    disjoint: int
+
+    @property
+    def total(self) -> int:
+        return self.identical + self.partial + self.disjoint
+
+
+@dataclass
+class AnnotatorPair:
+    """Two annotators, over the documents that both finished. Spans are numbered across both."""
+
+    annotators: Sequence[str]
+    documents: list[str] = field(default_factory=list)
+    sides: list[int] = field(default_factory=list)
+    """For each span, 0 if it is the first annotator's and 1 if the second's."""
+    passages: list[int] = field(default_factory=list)
+    labels: list[Sequence[str]] = field(default_factory=list)
+    overlapping: list[int] = field(default_factory=list)
+    """For each pair that shares a token, three numbers: its two spans and its question."""
+    disjoint: list[int] = field(default_factory=list)
+    """The passage of each pair that shares a sentence but no token."""
+
+    def pairs(self) -> tuple[list[int], list[int], list[int]]:
+        """Return the passage of every pair, by kind as in `PairCounts`."""
+        identical: list[int] = []
+        partial: list[int] = []
+        for span, question in zip(self.overlapping[::3], self.overlapping[2::3], strict=True):
+            (identical if question == IDENTICAL else partial).append(self.passages[span])
+        return identical, partial, self.disjoint
+
+
+@dataclass
+class Pairing:
+    comparisons: list[AnnotatorPair]
+    documents: list[str]
+    """The document of each passage."""
+    passages: list[int]
+    """The passage of each question."""
+    overlaps: dict[str, tuple[list[int], list[int]]]
+    """On each basis, for each question: the tokens in both spans, and the sum of their sizes."""
+
+    @property
+    def has_heads(self) -> bool:
+        return HEADS.keys() <= self.overlaps.keys()
+
+
+def pair_up(
+    annotators: Sequence[str], markups: Mapping[str, DocumentMentions], same_label: bool
+) -> tuple[Pairing, list[PartialOverlap]]:
+    pairer = _Pairer(same_label)
+    comparisons = [AnnotatorPair(names) for names in combinations(annotators, 2)]
+    for markup, comparison in product(markups.values(), comparisons):
+        if all(name in markup.mentions for name in comparison.annotators):
+            pairer.add(markup, comparison)
+    questions, homes = list(pairer.questions), [name for name, _ in pairer.passages]
+    has_heads = all(markup.document.parse.has_heads for markup in markups.values())
+    overlaps = {
+        basis: _overlaps(questions, [markups[name] for name in homes], basis)
+        for basis in (TOKENS, WORDS, *(HEADS if has_heads else ()))
+    }
+    return Pairing(comparisons, homes, [each.passage for each in questions], overlaps), questions
+
+
+class _Pairer:
+    """Numbers passages and questions as it meets them, so that a recurring one is one."""
+
+    def __init__(self, same_label: bool) -> None:
+        self.same_label = same_label
+        self.passages: dict[tuple[str, int], int] = {}
+        self.questions: dict[PartialOverlap, int] = {}
+
+    def add(self, markup: DocumentMentions, comparison: AnnotatorPair) -> None:
+        first, second = (markup.mentions[name] for name in comparison.annotators)
+        document, start = markup.document, len(comparison.sides)
+        comparison.documents.append(document.id)
+        comparison.sides += [0] * len(first) + [1] * len(second)
+        for mention in first + second:
+            place = (document.id, markup.passage_number(mention.tokens))
+            comparison.passages.append(self.passages.setdefault(place, len(self.passages)))
+            comparison.labels.append(mention.labels)
+        for i, j in _in_common_sentences(document, first, second):
+            a, b, passage = first[i], second[j], comparison.passages[start + i]
+            if self.same_label and a.labels != b.labels:
+                continue
+            if set(a.tokens).isdisjoint(b.tokens):
+                comparison.disjoint.append(passage)
+            else:
+                question = self._question(passage, a, b)
+                comparison.overlapping += [start + i, start + len(first) + j, question]
+
+    def _question(self, passage: int, a: Mention, b: Mention) -> int:
+        if a.tokens == b.tokens:
+            return IDENTICAL
+        spans = (min(a.tokens, b.tokens), max(a.tokens, b.tokens))
+        question = PartialOverlap(passage, spans, a.labels[0] if self.same_label else None)
+        return self.questions.setdefault(question, len(self.questions))
+
+
+def _in_common_sentences(
+    document: Document, first: Sequence[Mention], second: Sequence[Mention]
+) -> list[tuple[int, int]]:
+    touching: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, mentions in enumerate((first, second)):
+        for index, mention in enumerate(mentions):
+            for sentence in {document.parse.sentences[token] for token in mention.tokens}:
+                touching[sentence][side].append(index)
+    pairs: set[tuple[int, int]] = set()
+    for sentence, (left, right) in touching.items():
+        if len(left) * len(right) > PAIRS_IN_SENTENCE:
+            raise InputError(
+                f"Sentence {sentence + 1} of the document {document.id!r} has "
+                f"{len(left) * len(right):,} pairs of spans; the limit is {PAIRS_IN_SENTENCE:,}.",
+                remedy="Keep fewer spans with --label, or use a model that finds its sentences.",
+            )
+        pairs.update(product(left, right))
+    return sorted(pairs)
+
+
+def _overlaps(
+    questions: Sequence[PartialOverlap], homes: Sequence[DocumentMentions], basis: str
+) -> tuple[list[int], list[int]]:
+    shared, sizes = [], []
+    for question in questions:
+        a, b = (homes[question.passage].kept(tokens, basis) for tokens in question.spans)
+        shared.append(len(set(a).intersection(b)))
+        sizes.append(len(a) + len(b))
+    return shared, sizes

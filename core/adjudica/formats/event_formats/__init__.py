@@ -1,1 +1,0 @@
-"""Formats that hold events, a module to each."""

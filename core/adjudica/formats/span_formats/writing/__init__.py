@@ -1,1 +1,0 @@
-"""What the writers of span formats have in common."""

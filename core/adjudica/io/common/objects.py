@@ -1,0 +1,134 @@
+"""JSON objects whose fields are checked as they are read."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from adjudica.base.errors import InputError
+from adjudica.io.common.contract import SpanFormat
+from adjudica.io.common.spans import AnnotatedDocument, SpanContext
+from adjudica.io.files import JSON_LINES, File
+from adjudica.model.span import Range
+
+JSON = (".json", *JSON_LINES)
+# JSON can hold half of an emoji, which nothing after it could encode.
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_OFFSET = re.compile(r"[0-9]{1,12}(\.0+)?")
+_EMPTY: tuple[object, ...] = (None, "", [], {})
+
+
+@dataclass(frozen=True)
+class JsonObject:
+    fields: Mapping[str, object]
+    path: Path
+    line: int | None
+
+    @classmethod
+    def of(cls, value: object, path: Path, line: int | None) -> "JsonObject":
+        if not isinstance(value, dict):
+            raise InputError(f"{value!r:.40} should be a JSON object.", path=path, line=line)
+        return cls(value, path, line)
+
+    def __contains__(self, key: str) -> bool:
+        return self.fields.get(key) is not None
+
+    def error(self, problem: str) -> InputError:
+        return InputError(problem, path=self.path, line=self.line)
+
+    def child(self, value: object) -> "JsonObject":
+        return JsonObject.of(value, self.path, self.line)
+
+    def children(self, key: str) -> list["JsonObject"]:
+        return [self.child(value) for value in self.values(key)]
+
+    def values(self, key: str) -> list[object]:
+        """A list, which may be left out when it is empty."""
+        values = self.fields[key] if key in self else []
+        if not isinstance(values, list):
+            raise self.error(f'"{key}" should be a list.')
+        return values
+
+    def text(self, key: str) -> str:
+        text = self.fields.get(key)
+        if not isinstance(text, str):
+            raise self.error(f'"{key}" should be text.' if key in self else f'"{key}" is missing.')
+        return _SURROGATE.sub("\ufffd", text)
+
+    def name(self, *keys: str) -> str | None:
+        """The first of these fields that is there. Tools write ids and labels as numbers too."""
+        for key in filter(self.__contains__, keys):
+            if not isinstance(value := _whole(self.fields[key]), str | int):
+                raise self.error(f'"{key}" should be text or a whole number.')
+            return _SURROGATE.sub("\ufffd", str(value)).strip() or None
+        return None
+
+    def range(self, pair: object) -> Range:
+        match pair:
+            case [bool(), _] | [_, bool()]:
+                pass
+            case [int(start), int(end)]:
+                return start, end
+            case [start, end] if all(_OFFSET.fullmatch(str(each)) for each in (start, end)):
+                return int(float(str(start))), int(float(str(end)))
+        raise self.error(f"A span's start and end should be whole numbers, not {pair!r:.40}.")
+
+    def offsets(self, start: str = "start", end: str = "end") -> Range:
+        return self.range([self.fields.get(start), self.fields.get(end)])
+
+
+def _whole(value: object) -> object:
+    """pandas writes 7.0 in a column that has blanks. A longer number may have been rounded."""
+    is_exact = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    return int(value) if isinstance(value, float) and is_exact else value
+
+
+def other_fields(records: Iterable[JsonObject], *known: str) -> set[str]:
+    """Those that hold something, a tool's private ones aside."""
+    filled = {key for r in records for key, value in r.fields.items() if value not in _EMPTY}
+    return {f"field {key}" for key in filled.difference(known) if not key.startswith("_")}
+
+
+def write_objects(path: Path, records: Iterable[Mapping[str, object]]) -> None:
+    # Half of an emoji goes back as the escape that it came as.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.writelines(json.dumps(r, ensure_ascii=False, default=str) + "\n" for r in records)
+
+
+def objects_of(file: File) -> list[JsonObject]:
+    return [JsonObject.of(value, file.path, line) for line, value in file.parsed]
+
+
+def json_format(
+    name: str,
+    read: Callable[[Sequence[JsonObject], SpanContext], Iterable[AnnotatedDocument]],
+    fits: Callable[[JsonObject], bool],
+) -> SpanFormat:
+    """A format of JSON objects, which fits a file if it fits any of them."""
+    return SpanFormat(
+        name,
+        JSON,
+        lambda f, c: read(objects_of(f), c),
+        fits=lambda f: any(map(fits, objects_of(f))),
+    )
+
+
+_SEGMENTS = ("tokens", "words", "sentences", "sents", "paragraphs")
+
+
+def is_span(value: object) -> bool:
+    match value:
+        case [int(), int(), str()] | {"start": int(), "end": int()}:
+            return True
+        case {"start_offset": int(), "end_offset": int()} | {"ranges": [[int(), int()], *_]}:
+            return True
+    return False
+
+
+def note_other_spans(records: Iterable[JsonObject], context: SpanContext, *read: str) -> None:
+    for record in records:
+        for key, values in record.fields.items():
+            if isinstance(values, list) and key not in _SEGMENTS:
+                count = 0 if key in read else sum(map(is_span, values))
+                context.leave(record.path, record.line, f"in the field {key}", count)

@@ -1,0 +1,155 @@
+"""Events from any input: which reader takes it, and when too much of it is bad."""
+
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from msgspec import structs
+
+from adjudica.base.errors import InputError
+from adjudica.base.text import counted
+from adjudica.io.common.contract import EventFormat
+from adjudica.io.common.events import NO_DOCUMENT, EventContext, EventRecord, Layout
+from adjudica.io.common.json_records import is_json, is_lines, sample
+from adjudica.io.common.objects import JSON
+from adjudica.io.common.table_reading import Remarks, table_reading
+from adjudica.io.common.tables import see_inspect
+from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
+from adjudica.io.events.mapped import read_mapped
+from adjudica.io.events.records import finds, records_of
+from adjudica.io.files import FOLDER, File
+from adjudica.io.folders import files_in
+from adjudica.io.formats import gdelt, json_events, workbook
+from adjudica.io.registry import format_of
+from adjudica.io.tables.rows import open_grid
+
+_ON_DISK = (".parquet", *workbook.ENDINGS)
+_IN_FOLDERS = (*JSON, ".csv", ".tsv", ".tab", ".out", *_ON_DISK)
+_PLACES_IN_FILE = 2**32
+_OWN_FIELDS = ("text", "sentence_number", "code", "trigger", "score")
+
+
+def read_events(path: Path, context: EventContext) -> Iterator[EventRecord]:
+    """Every record, also one with no events. What cannot be read goes to `context.rejected`."""
+    file, rejected = listed_file(path, context.layout.owner), context.rejected
+    before = seen = len(rejected)
+    good = 0
+    for record in _remarked(file, context):
+        # A record that lost all of its events is no good one.
+        good += len(record.document.events) or len(rejected) == seen
+        seen = len(rejected)
+        yield record
+    bad = len(rejected) - before
+    if context.only is not None:
+        context.in_doubt |= bad > good
+    elif bad > good:
+        first = rejected[before]
+        problem = (
+            f"{first.reason}. In all, {bad:,} of {counted(bad + good, 'record')} cannot be read."
+        )
+        remedy = "Correct that, and check that it is the right file."
+        if first.reason.startswith(NO_DOCUMENT):
+            remedy = "Say where they are with --column doc_id=WHERE or --column text=WHERE."
+        raise InputError(problem, path=first.path, line=first.line, remedy=remedy)
+
+
+def _remarked(file: File, context: EventContext) -> Iterator[EventRecord]:
+    """Count the words that stand for no value, but not while the file is only being sampled."""
+    reading, remarks = table_reading(), context.remarks
+    records, aside = iter(_records(file, context)), Remarks()
+    if context.only is None:
+        reading.remarks[file.whose] = remarks
+    try:
+        reading.current = remarks
+        for record in records:
+            reading.current = aside
+            remarks.see_id(record.document.id)
+            yield record
+            reading.current = remarks
+    finally:
+        reading.current = aside if reading.current is remarks else reading.current
+
+
+def is_dyad_table(path: Path, layout: Layout) -> bool:
+    """Whether it is a plain table with a document, code, source and target."""
+    file = File.at(path, owner=layout.owner)
+    if layout.each or layout.roles or file.ending in (FOLDER, ".zip"):
+        return False
+    try:
+        if format_of(file, EventFormat):
+            return False
+        grid = open_grid(file, (*EVENT_FIELDS, TRIGGER, SCORE), layout.columns)
+        rows = list(islice(grid.records(), 1000 * grid.late_headers))
+        actors = [grid.places["source"], grid.places["target"]]
+    except InputError:
+        return False
+    cells = (cell for _, row in rows for place in actors for cell in row[place : place + 1])
+    return not any(cell.startswith(('{"', "[{", '["')) for cell in cells)
+
+
+def listed_file(path: Path, owner: str = "") -> File:
+    """With its members, if it is a folder or a zip."""
+    if not path.exists():
+        raise InputError("there is no such file or folder.", path=path, remedy="Check the name.")
+    if not path.is_dir() and path.suffix.lower() != ".zip":
+        return File.at(path, owner=owner)
+    if not (members := files_in(path)):
+        raise InputError("there are no files in it.", path=path, remedy="Check the name.")
+    return File.at(path, members, owner)
+
+
+def event_format(file: File, layout: Layout) -> EventFormat | None:
+    """The format that reads it, unless the user's own paths lead somewhere in it."""
+    form = format_of(file, EventFormat)
+    stated = [layout.each] if layout.each else list(layout.roles.values())
+    if form is json_events.FORMAT:
+        stated += [where for name, where in layout.columns.items() if name in _OWN_FIELDS]
+    if form and stated and (form is gdelt.FORMAT or is_json(file)):
+        return None if finds(records_of(file, layout), layout, stated) else form
+    return form or (json_events.FORMAT if not stated and _has_late_events(file) else None)
+
+
+def _has_late_events(file: File) -> bool:
+    """Our own lines may leave out "events" for as long as they have none."""
+    keys = {"doc_id", "id", "text", "sentence_number"}
+    values = [entry.value for entry in sample(file)]
+    if not values or not all(isinstance(v, dict) and v.keys() <= keys for v in values):
+        return False
+    return any('"events":' in line for line in (file.lines() if is_lines(file) else [file.text]))
+
+
+def _records(file: File, context: EventContext) -> Iterable[EventRecord]:
+    if form := event_format(file, context.layout):
+        return form.read(file, context)
+    if file.members:
+        return _of_members(file, context)
+    return read_mapped(records_of(file, context.layout), context)
+
+
+def event_files(folder: File) -> list[File]:
+    return [file for file in folder.members if file.ending in _IN_FOLDERS]
+
+
+@dataclass(frozen=True)
+class _Within:
+    """The wanted places of a folder, as one of its files counts them."""
+
+    places: Container[int]
+    base: int
+
+    def __contains__(self, place: object) -> bool:
+        return isinstance(place, int) and self.base + place in self.places
+
+
+def _of_members(folder: File, context: EventContext) -> Iterator[EventRecord]:
+    if not (files := event_files(folder)):
+        raise folder.error("none of its files holds events.", see_inspect(folder))
+    for index, file in enumerate(files):
+        if file.data is not None and file.ending in _ON_DISK:
+            raise file.error("a table of this kind cannot be read inside a zip.", "Unzip it.")
+        base = index * _PLACES_IN_FILE
+        own = replace(context, only=None if context.only is None else _Within(context.only, base))
+        # A copy, so that what was parsed of each file is let go.
+        for record in _records(replace(file, kept={}, owner=folder.owner), own):
+            yield structs.replace(record, place=base + record.place)

@@ -1,0 +1,16 @@
+"""WebAnno TSV 3, which INCEpTION writes too: a row for each token, a column for each feature."""
+
+from adjudica.io.common.contract import SpanFormat
+from adjudica.io.formats.webanno.reading import fits, read
+from adjudica.io.formats.webanno.writing import rewrite, write
+
+FORMAT = SpanFormat(
+    "WebAnno TSV",
+    (".tsv",),
+    read,
+    fits=fits,
+    one_document=True,
+    key="webanno",
+    write=write,
+    rewrite=rewrite,
+)

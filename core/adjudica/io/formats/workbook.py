@@ -1,0 +1,239 @@
+"""Spreadsheets' own files."""
+
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from xml.etree.ElementTree import Element
+
+from adjudica.base.errors import InputError, listing
+from adjudica.io.common.cells import as_text, flat
+from adjudica.io.common.contract import TableFormat
+from adjudica.io.common.table_reading import table_reading
+from adjudica.io.common.tables import (
+    TITLE_ROWS,
+    NumberedCells,
+    OutputTable,
+    RawTable,
+    TableRequest,
+    bare,
+    empty_file,
+)
+from adjudica.io.files import File, parse_xml
+from adjudica.io.folders import check_expansion
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+_ODF = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+class Merge(NamedTuple):
+    """Cells of one column that show as one. All count from 0."""
+
+    column: int
+    top: int
+    bottom: int
+
+
+class Worksheet:
+    def __init__(self, sheet: "CalamineSheet", hidden: bool, merges: Sequence[Merge]) -> None:
+        self.name, self.hidden, self._sheet, self._merges = sheet.name, hidden, sheet, merges
+
+    def __str__(self) -> str:
+        return f"{self.name} (hidden)" if self.hidden else self.name
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        """A merged cell counts in each of its rows, but a title is not spread over its columns."""
+        rows = [[*map(as_text, row)] for row in self._sheet.to_python(skip_empty_area=False)]
+        for column, top, bottom in self._merges:
+            for row in rows[top + 1 : bottom + 1]:
+                row[column : column + 1] = rows[top][column : column + 1]
+        return rows
+
+
+def worksheets(file: File) -> list[Worksheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    check_expansion(file.path)
+    try:
+        with CalamineWorkbook.from_path(file.path) as book:
+            sheets = [
+                (book.get_sheet_by_name(each.name), each.visible != SheetVisibleEnum.Visible)
+                for each in book.sheets_metadata
+                if each.typ == SheetTypeEnum.WorkSheet
+            ]
+    except CalamineError as error:
+        problem = f"this workbook does not open ({error})."
+        raise file.error(problem, "Save it again as .xlsx.") from None
+    odf = _odf_merges(file) if file.ending == ".ods" else {}
+    return [Worksheet(each, hidden, odf.get(each.name) or _merges(each)) for each, hidden in sheets]
+
+
+def _merges(sheet: "CalamineSheet") -> list[Merge]:
+    return [Merge(left, top, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
+
+
+def _odf_merges(file: File) -> dict[str, list[Merge]]:
+    """Calamine gives those of Excel's formats alone."""
+    with zipfile.ZipFile(file.path) as archive:
+        content = archive.read("content.xml")
+    if b"number-rows-spanned" not in content:
+        return {}
+    return {
+        table.get(f"{_ODF}name", ""): [
+            Merge(column, top, top + height - 1)
+            for top, row in _numbered(table.iter(f"{_ODF}table-row"), "rows")
+            for column, cell in _numbered(row, "columns")
+            if (height := _count(cell, "rows-spanned")) > 1
+        ]
+        for table in parse_xml(content, file.path).iter(f"{_ODF}table")
+    }
+
+
+def _numbered(elements: Iterable[Element], unit: str) -> Iterator[tuple[int, Element]]:
+    place = 0
+    for element in elements:
+        yield place, element
+        place += _count(element, f"{unit}-repeated")
+
+
+def _count(element: Element, what: str) -> int:
+    stated = element.get(f"{_ODF}number-{what}", "")
+    return int(stated) if stated.isdecimal() else 1
+
+
+ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_EVERY = "*"
+_SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
+
+
+class _SheetTable(NamedTuple):
+    sheet: Worksheet
+    line: int
+    """That of the header, or 0."""
+    headers: Sequence[str]
+    fit: tuple[bool, int]
+
+    @property
+    def width(self) -> int:
+        return max(sum(map(bool, row)) for row in self.sheet.rows[: self.line + TITLE_ROWS])
+
+
+def read(file: File, wanted: TableRequest) -> RawTable:
+    """Read the sheets that were asked for, or else the first visible one of those that fit best."""
+    sheets, reading = worksheets(file), table_reading()
+    named = _named(file, sheets)
+    visible = [each for each in sheets if not each.hidden]
+    tables = [table for each in named or visible if (table := _table(each, wanted))]
+    if sheets[1:]:
+        hint = f"Its sheets are {listing(sheets, 20)}. Choose with --sheet."
+        reading.hints[file.whose] = hint
+    if not tables:
+        raise empty_file(file)
+    best = max(tables, key=lambda table: table.fit)
+    alike = [t for t in tables if 2 * t.fit[1] > best.fit[1] or t.width >= best.width]
+    if not named:
+        asked = reading.sheets_of(file.owner)
+        stars = [option for option, name in asked.items() if name == _EVERY]
+        reading.sheets_met.update(stars)
+        if asked and not stars and alike[1:]:
+            raise _no_sheet(file, list(asked.values()))
+        tables = alike if stars else [best]
+        reading.other_sheets[file.whose] = "" if stars else _left_out(file, best, alike)
+    return _joined(file, wanted, tables)
+
+
+def _named(file: File, sheets: Sequence[Worksheet]) -> list[Worksheet]:
+    reading, by_name = table_reading(), {each.name.strip().casefold(): each for each in sheets}
+    asked = reading.sheets_of(file.owner)
+    found = {o: by_name[key] for o, n in asked.items() if (key := n.strip().casefold()) in by_name}
+    reading.sheets_met.update(found)
+    return [each for each in sheets if each in found.values()]
+
+
+def _no_sheet(file: File, names: Sequence[str]) -> InputError:
+    remedy = f"For this input alone, write --sheet {file.owner}:SHEET." if file.owner else None
+    return file.error(f"there is no sheet {listing(map(repr, names))}.", remedy)
+
+
+def _left_out(file: File, best: _SheetTable, alike: Sequence[_SheetTable]) -> str:
+    others = listing(repr(table.sheet.name) for table in alike if table is not best)
+    return others and (
+        f"{file.path}: only the sheet {best.sheet.name!r} was read, and not {others}. Choose with "
+        f"--sheet, once for each, or give --sheet '{_EVERY}' for all of these."
+    )
+
+
+def _table(sheet: Worksheet, wanted: TableRequest) -> _SheetTable | None:
+    rows = [(line, row) for line, row in enumerate(sheet.rows[:TITLE_ROWS], 1) if any(row)]
+    if not rows:
+        return None
+    if wanted.headerless:
+        return _SheetTable(sheet, 0, [], (True, len(sheet.rows)))
+    line, headers = max(rows, key=lambda each: wanted.fit(each[1]))
+    return _SheetTable(sheet, line, headers, wanted.fit(headers))
+
+
+def _joined(file: File, wanted: TableRequest, tables: Sequence[_SheetTable]) -> RawTable:
+    """One below the other, under the first one's headers. Lines are counted on through them."""
+    first, *rest = tables
+    orders = [None, *(_order(file, wanted, first, table) for table in rest)]
+    if rest:
+        names = listing(table.sheet.name for table in tables)
+        table_reading().hints[file.whose] = f"Lines are counted on through the sheets {names}."
+
+    def records() -> Iterator[NumberedCells]:
+        above = 0
+        for table, order in zip(tables, orders, strict=True):
+            for line, row in enumerate(table.sheet.rows[table.line :], above + table.line + 1):
+                yield line, ["" if at is None else row[at] for at in order] if order else row
+            above += len(table.sheet.rows)
+
+    return RawTable(wanted, first.headers, records, first.line)
+
+
+def _order(
+    file: File, wanted: TableRequest, first: _SheetTable, table: _SheetTable
+) -> list[int | None] | None:
+    """Where each of the first table's columns stands in another, unless in the same place."""
+    ours, theirs = ([*map(bare, each.headers)] for each in (first, table))
+    if ours == theirs:
+        return None
+    if odd := sorted(filter(wanted.may_take, {*ours} ^ {*theirs})):
+        spelled = {bare(header): header for header in (*first.headers, *table.headers)}
+        problem = (
+            f"of the sheets {first.sheet.name!r} and {table.sheet.name!r}, only one has the "
+            f"header {spelled[odd[0]]!r}."
+        )
+        raise file.error(problem, "Give them the same headers, or choose one with --sheet.")
+    return [theirs.index(header) if header and header in theirs else None for header in ours]
+
+
+def write(path: Path, table: OutputTable) -> None:
+    import xlsxwriter
+
+    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet(table.name)
+        # The text format keeps 020 whole even when somebody edits the cell.
+        text, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True})
+        for place, column in enumerate(table.columns):
+            sheet.set_column(place, place, 70 if column.endswith("text") else 18, text)
+            sheet.write_string(0, place, column, bold)
+        sheet.freeze_panes(1, 0)
+        plain = book.add_format()
+        for number, row in enumerate(table.rows, 1):
+            for place, value in enumerate(row):
+                cell = flat(value)
+                if number >= _SHEET_ROWS or len(cell) > _SHEET_CELL:
+                    problem = f"Row {number:,} is more than a workbook can hold."
+                    raise InputError(problem, remedy="Write the table as .csv or .jsonl.")
+                if type(value) in (int, float):
+                    sheet.write_number(number, place, value, plain)
+                elif cell:
+                    sheet.write_string(number, place, cell, text)
+
+
+FORMAT = TableFormat("workbook", ENDINGS, read, {".xlsx": write})

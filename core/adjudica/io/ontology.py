@@ -1,0 +1,226 @@
+"""An ontology's TOML file, read and drafted. Those in `data/` show the form."""
+
+import json
+import re
+import sys
+import tomllib
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from msgspec import Meta, Struct, ValidationError, convert
+from msgspec.structs import replace
+
+from adjudica.base.errors import InputError, listing
+from adjudica.base.outputs import replacing
+from adjudica.base.text import counted
+from adjudica.io.files import read_text
+from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
+
+BUILT_IN = {name: Path(__file__).parent / "data" / f"{name}.toml" for name in ("cameo", "plover")}
+AUTO = "auto"
+"""Stands for an ontology of the types that the events have."""
+
+ROLE_RULES = """An event is right when the passage reports an
+event of this type, and every argument has
+the role that it is given.
+
+An argument is wrong when it did not play that
+role, or when its words are far too few or
+too many. A missing one is no fault.
+
+There is no such event when it is of another
+type, or is negated or hypothetical and the
+claim does not say so.
+
+Garbled: the text is far from fluent."""
+
+_RULES = """Correct needs the right top-level code, source and target.
+Negated, failed, denied, hypothetical and generic events are incorrect.
+Garbled: the sentence is far from fluent."""
+_SLIPS = """
+What the whole file has, such as `rules`, belongs above the first [table].
+A code with a dot goes in quotes, as in "Conflict.Attack"."""
+_Entry = TypeVar("_Entry", bound=Struct)
+
+
+class _OntologyFile(Struct, forbid_unknown_fields=True):
+    """Named tables are converted one by one, as msgspec would not say which is wrong."""
+
+    name: Annotated[str, Meta(min_length=1)]
+    codes: Annotated[dict[str, object], Meta(min_length=1)]
+    rules: str | None = None
+    others: Annotated[str, Meta(min_length=1)] | None = None
+    related: tuple[tuple[str, ...], ...] = ()
+    recall_excludes: tuple[str, ...] = ()
+    merged: dict[str, object] = {}
+
+
+class _Subcode(Struct, forbid_unknown_fields=True):
+    label: str | None = None
+    goldstein: Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)] | None = None
+    guideline: str = ""
+
+
+class _Top(_Subcode):
+    subcodes: dict[str, object] = {}
+    roles: dict[str, str] | list[str] = {}
+
+
+class _Merged(Struct, forbid_unknown_fields=True):
+    codes: Annotated[list[str], Meta(min_length=1)]
+    label: str | None = None
+    guideline: str = ""
+
+
+def read_ontology(source: Path | str | Ontology | None = None) -> Ontology:
+    """Read an ontology file, or a built-in one by its name. The default is CAMEO."""
+    if isinstance(source, Ontology):
+        return source
+    if source == AUTO:
+        remedy = "Draft a file with `adjudica ontology`, and give that."
+        raise InputError("--ontology auto cannot be used here.", remedy=remedy)
+    path = source if isinstance(source, Path) else BUILT_IN[source or "cameo"]
+    text = read_text(path)
+    try:
+        return _ontology(_typed(tomllib.loads(text), _OntologyFile, "the file"))
+    except tomllib.TOMLDecodeError as error:
+        remedy = 'An ontology is a TOML file. Codes in lists go in quotes, as in ["05", "06"].'
+        raise InputError(f"not valid TOML: {error}", path=path, remedy=remedy) from error
+    except RecursionError as error:
+        raise InputError("nested too deeply to be an ontology", path=path) from error
+    except InputError as error:
+        raise InputError(error.problem, path=path, remedy=error.remedy) from error
+
+
+def _typed(table: object, kind: type[_Entry], place: str) -> _Entry:
+    try:
+        return convert(table, kind)
+    except ValidationError as error:
+        problem = str(error).replace(" | null", "").replace("`object`", "a table").replace("$.", "")
+        remedy = f"It can have: {listing(kind.__struct_fields__)}. Text and codes go in quotes."
+        slips = _SLIPS if "unknown field" in problem else ""
+        raise InputError(f"in {place}: {problem}", remedy=remedy + slips) from None
+
+
+def _ontology(file: _OntologyFile) -> Ontology:
+    tops = {top: _typed(entry, _Top, f"[codes.{top}]") for top, entry in file.codes.items()}
+    merged = {name: _merged(name, entry, tops) for name, entry in file.merged.items()}
+    _once([top for entry in merged.values() for top in entry.codes], "in `merged`")
+    stratum_of = {top: top for top in tops}
+    stratum_of |= {top: name for name, entry in merged.items() for top in entry.codes}
+    codes = tuple(code for top in tops for code in _codes(top, tops[top], stratum_of[top]))
+    _once([code.code.casefold() for code in codes], "among the codes, letter case aside")
+    related = [top for group in file.related for top in group]
+    _known(related, tops, "a group of `related`")
+    _once(related, "in `related`")
+    _known(file.recall_excludes, [code.code for code in codes], "`recall_excludes`")
+    entries = {name: merged.get(name) or tops[name] for name in stratum_of.values()}
+    strata = tuple(
+        Stratum(name, _label(entry, name), _one_line(entry.guideline))
+        for name, entry in entries.items()
+    )
+    if file.others and file.others not in entries:
+        strata += (Stratum(file.others, file.others, ""),)
+    with_roles = bool(file.others) or any(code.roles for code in codes)
+    if with_roles:  # Format 1 has no place for these, and only a session with roles shows them.
+        codes = tuple(
+            replace(c, guideline=_one_line(f"{tops[c.top].guideline} {c.guideline}")) for c in codes
+        )
+    rules = (ROLE_RULES if with_roles else _RULES) if file.rules is None else file.rules
+    rules = rules.replace("\r\n", "\n").strip()
+    return Ontology(
+        file.name, rules, codes, strata, file.related, file.recall_excludes, file.others
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _merged(name: str, table: object, tops: Collection[str]) -> _Merged:
+    entry = _typed(table, _Merged, place := f'[merged."{name}"]')
+    _known(entry.codes, tops, f"`codes` in {place}")
+    if name in tops and name not in entry.codes:
+        raise InputError(f"{place} has the name of a top-level code that it does not hold")
+    return entry
+
+
+def _codes(top: str, entry: _Top, stratum: str) -> Iterator[Code]:
+    subcodes = [
+        (code, _Subcode(own) if type(own) is str else _typed(own, _Subcode, f"the subcode {code}"))
+        for code, own in entry.subcodes.items()
+    ]
+    told = entry.roles if isinstance(entry.roles, dict) else dict.fromkeys(entry.roles, "")
+    roles = tuple(Role(name, _one_line(guideline)) for name, guideline in told.items())
+    for code, details in [(top, entry), *subcodes]:
+        if not code or code != code.strip():
+            raise InputError(f"the code {code!r} is empty or has space around it")
+        own = "" if details is entry else _one_line(details.guideline)
+        yield Code(code, _label(details, code), details.goldstein, top, stratum, roles, own)
+
+
+def _label(entry: _Subcode | _Merged, name: str) -> str:
+    return name if entry.label is None else entry.label
+
+
+def _known(codes: Sequence[str], known: Collection[str], place: str) -> None:
+    if unknown := [code for code in codes if code not in known]:
+        remedy = f"Choose from: {listing(known, 25)}"
+        raise InputError(f"{place} cannot hold {listing(unknown)}", remedy=remedy)
+
+
+def _once(codes: list[str], where: str) -> None:
+    if repeated := [code for code, count in Counter(codes).items() if count > 1]:
+        raise InputError(f"{listing(repeated)} appears more than once {where}")
+
+
+def write_draft(path: Path, ontology: Ontology, counts: Mapping[str, int]) -> None:
+    """Write an ontology of found types, with a blank for each guideline and each type's count."""
+    rare = [code.code for code in ontology.code_list if code.stratum == ontology.others]
+    lines = [
+        "# Fill in the guidelines that judges will see, and give this file as --ontology.",
+        f"name = {_string(path.stem)}",
+        f'rules = """\n{ontology.rules}\n"""',
+        "",
+        "# The stratum of any type that is not listed. Without this line, such a type is an error.",
+        f"others = {_string(ontology.others or '')}",
+    ]
+    if rare:
+        lines += ["", "# Rare types are drawn and scored as one."]
+        lines += [f"[merged.{_key(ontology.others or '')}]", "codes = ["]
+        lines += [*(f"    {_string(name)}," for name in rare), "]"]
+    for code in ontology.code_list:
+        lines += [
+            "",
+            f"[codes.{_key(code.code)}]  # {counted(counts[name_key(code.code)], 'event')}",
+        ]
+        lines += ['guideline = ""', *(f'roles.{_key(role.name)} = ""' for role in code.roles)]
+    with replacing(path) as draft:
+        draft.write_text("\n".join(lines) + "\n", "utf-8", errors="replace")
+
+
+def _string(text: str) -> str:
+    """A JSON string is a TOML string, once DEL is escaped too."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _key(text: str) -> str:
+    return text if re.fullmatch(r"[A-Za-z0-9_-]+", text) else _string(text)
+
+
+def subcode_guideline(ontology: Ontology, code: str) -> str:
+    """Its own, or the built-in one for a code of CAMEO. A top-level code has none."""
+    found = ontology.codes[code]
+    if found.code == found.top:
+        return ""
+    return found.guideline or (_of_cameo().get(code, "") if ontology.name == "CAMEO" else "")
+
+
+@cache
+def _of_cameo() -> dict[str, str]:
+    return tomllib.loads(
+        (Path(__file__).parent / "data" / "cameo_subcodes.toml").read_text("utf-8")
+    )

@@ -1,0 +1,89 @@
+"""A folder of parses made elsewhere, laid over the annotators' texts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from adjudica.base.errors import InputError
+from adjudica.base.progress import Progress
+from adjudica.io.common.contract import ParseFormat
+from adjudica.io.files import File
+from adjudica.io.registry import by_ending, format_of, formats
+from adjudica.model.parse import Parse, Token, Word
+from adjudica.model.span import Range
+
+
+def stored_parses(folder: Path, texts: Mapping[str, str], progress: Progress) -> dict[str, Parse]:
+    return {
+        name: Parse.of(_aligned(sentences, texts[name], path), has_heads)
+        for name, path, sentences, has_heads in _read(folder, texts, progress)
+    }
+
+
+def stored_phrases(
+    folder: Path, texts: Mapping[str, str], progress: Progress
+) -> dict[str, list[Range]]:
+    found: dict[str, list[Range]] = {name: [] for name in texts}
+    for name, path, sentences, _ in _read(folder, texts, progress):
+        for words, tokens in zip(sentences, _aligned(sentences, texts[name], path), strict=True):
+            written = (word for word in words if not all(map(_is_blank, word.form)))
+            parts = (tokens[at : at + word.phrase] for at, word in enumerate(written))
+            found[name] += [(part[0].start, part[-1].end) for part in parts if part]
+    return found
+
+
+def _read(
+    folder: Path, texts: Mapping[str, str], progress: Progress
+) -> Iterator[tuple[str, Path, Sequence[Sequence[Word]], bool]]:
+    if not folder.is_dir():
+        raise InputError("there is no such folder of parses.", path=folder)
+    # Looked up among what the folder holds, so that no document id leads outside it.
+    held = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    endings = [ending.rstrip("/") for form in formats(ParseFormat) for ending in form.endings]
+    for done, name in enumerate(texts):
+        progress("Reading parses", done / len(texts))
+        files = (File.at(held[name + ending]) for ending in endings if name + ending in held)
+        file = next((file for file in files if by_ending(file, ParseFormat)), None)
+        if file is None:
+            raise InputError(
+                f"there is no parse of the document {name!r}.",
+                path=folder,
+                remedy=f"Add {name}.conllu, {name}.xml, or a folder {name} of 1.xml, 2.xml, …",
+            )
+        # Where no format fits, the one of that ending says why.
+        form = format_of(file, ParseFormat) or by_ending(file, ParseFormat)[0]
+        yield name, file.path, *form.read(file)
+
+
+def _aligned(sentences: Sequence[Sequence[Word]], text: str, path: Path) -> list[list[Token]]:
+    """Give each word its offsets. The words must spell the whole text, white space aside."""
+    offsets = [offset for offset, character in enumerate(text) if not _is_blank(character)]
+    letters = "".join(text[offset] for offset in offsets)
+    aligned: list[list[Token]] = []
+    place = 0
+    for number, sentence in enumerate(sentences, start=1):
+        aligned.append([])
+        for word in sentence:
+            form = "".join(character for character in word.form if not _is_blank(character))
+            if not letters.startswith(form, place):
+                found = f"sentence {number} has {word.form!r}"
+                raise _mismatch(found, text, offsets[place:], path)
+            if form:
+                end = offsets[place + len(form) - 1] + 1
+                aligned[-1].append(Token(offsets[place], end, word.marks))
+            place += len(form)
+    if place < len(letters):
+        raise _mismatch("the parse ends", text, offsets[place:], path)
+    return aligned
+
+
+def _is_blank(character: str) -> bool:
+    return character.isspace() or character == "\ufeff"
+
+
+def _mismatch(found: str, text: str, rest: Sequence[int], path: Path) -> InputError:
+    where = f"has {text[rest[0] : rest[0] + 30]!r}, at character {rest[0]}" if rest else "has ended"
+    return InputError(
+        f"{found} where the annotated text {where}.",
+        path=path,
+        remedy="Parse the very text that was annotated. Only white space may differ.",
+    )

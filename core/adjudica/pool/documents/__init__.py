@@ -1,1 +1,0 @@
-"""The texts that events came from, in DuckDB."""

@@ -1,0 +1,158 @@
+"""What became of every row: used, or set aside with a reason."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from shlex import quote
+from typing import Protocol
+
+from duckdb import DuckDBPyConnection
+
+from adjudica.base.errors import InputError
+from adjudica.io.common.events import Rejected
+from adjudica.io.common.tables import ValueRows
+from adjudica.io.events.fields import MATCH_WITH, shared_ids
+from adjudica.reports.blocks import Cell, Section, Table
+
+MALFORMED = "malformed row"
+SET_ASIDE_COLUMNS = ("system", "file", "line", "reason", "detail")
+
+
+FileLine = tuple[Path, int | None]
+"""A file and a line."""
+
+
+class ReadFile(Protocol):
+    """One input of a system, whose rows are in the table `intake`."""
+
+    @property
+    def index(self) -> int: ...
+    @property
+    def system(self) -> str: ...
+    @property
+    def path(self) -> Path: ...
+    @property
+    def ids_from(self) -> str: ...
+    def rejected(self) -> Sequence[Rejected]: ...
+    def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]: ...
+
+
+@dataclass(frozen=True)
+class RowAccount:
+    """One system's rows."""
+
+    used: int
+    set_aside: dict[str, int]
+    """The count for each reason, largest first."""
+
+    @property
+    def read(self) -> int:
+        return self.used + sum(self.set_aside.values())
+
+    def __str__(self) -> str:
+        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in self.set_aside.items())
+        counts = f"{self.read:,} read, {self.used:,} used, {self.read - self.used:,} set aside"
+        return f"{counts} ({reasons})" if reasons else counts
+
+
+def take_accounts(
+    connection: DuckDBPyConnection, files: Sequence[ReadFile]
+) -> dict[str, RowAccount]:
+    counts: dict[str, Counter[str]] = {file.system: Counter() for file in files}
+    for index, reason, count in connection.execute(
+        "SELECT file, reason, count(*) FROM intake GROUP BY ALL ORDER BY ALL"
+    ).fetchall():
+        counts[files[index].system][reason or "used"] += count
+    for file in files:
+        counts[file.system] += Counter(MALFORMED for _ in file.rejected())
+    return {
+        system: RowAccount(own.pop("used", 0), dict(own.most_common()))
+        for system, own in counts.items()
+    }
+
+
+def unshared_documents(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> list[str]:
+    """Warn of systems with no document in common, which a wrong id column is the usual cause of."""
+    notices = []
+    for a, b in combinations(dict.fromkeys(file.system for file in files), 2):
+        if not _share_document(connection, files, a, b):
+            notices.append(
+                f"{a} and {b} share no document, so they may not have coded the same text.\n"
+                f"The ids are from {_id_column(files, a)} and {_id_column(files, b)}. "
+                + _matching_option(files, a, b)
+            )
+    return notices
+
+
+def _matching_option(files: Sequence[ReadFile], *pair: str) -> str:
+    first, second = ((name, next(f.path for f in files if f.system == name)) for name in pair)
+    if not (headers := shared_ids(first, second)):
+        return "If another column holds the id that they share, give --column doc_id=HEADER."
+    for_all = len(set(headers)) == 1 and {file.system for file in files} == set(pair)
+    columns = [f"{name}:doc_id={header}" for name, header in zip(pair, headers, strict=True)]
+    options = (
+        f"--column {quote(each)}" for each in ([f"doc_id={headers[0]}"] if for_all else columns)
+    )
+    return MATCH_WITH + " ".join(options)
+
+
+def _share_document(
+    connection: DuckDBPyConnection, files: Sequence[ReadFile], a: str, b: str
+) -> bool:
+    first, second = (
+        "SELECT doc_hash FROM intake WHERE file IN "
+        + str([file.index for file in files if file.system == system])
+        for system in (a, b)
+    )
+    # A few documents nearly always settle it, with no table of all of them.
+    return any(
+        connection.execute(f"{first} AND doc_hash IN ({second} {limit}) LIMIT 1").fetchone()
+        for limit in ("LIMIT 10000", "")
+    )
+
+
+def _id_column(files: Sequence[ReadFile], system: str) -> str:
+    file = next(file for file in files if file.system == system)
+    return file.ids_from
+
+
+def set_aside(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> ValueRows:
+    """A table of SET_ASIDE_COLUMNS."""
+    return (row for file in files for row in _set_aside(connection, files, file))
+
+
+def _set_aside(
+    connection: DuckDBPyConnection, files: Sequence[ReadFile], file: ReadFile
+) -> Iterator[list[object]]:
+    for path, line, reason in file.rejected():
+        yield [file.system, str(path), line, MALFORMED, reason]
+    rows = connection.execute(
+        f"""SELECT row, reason FROM intake WHERE file = {file.index} AND reason IS NOT NULL
+        ORDER BY row"""
+    ).fetchall()
+    places = file.places([row for row, _ in rows])
+    for row, reason in rows:
+        path, line = places[row]
+        yield [file.system, str(path), line, reason, ""]
+
+
+def read_section(accounts: Mapping[str, RowAccount], listed: Path | None = None) -> Section:
+    """`listed` is the file of the rows that were set aside."""
+    reasons = sum((Counter(account.set_aside) for account in accounts.values()), Counter[str]())
+    each = accounts.values()
+    rows: list[list[Cell]] = [
+        ["Read", *(account.read for account in each)],
+        ["Used", *(account.used for account in each)],
+        ["Set aside", *(account.read - account.used for account in each)],
+    ]
+    for reason, _ in reasons.most_common():
+        rows.append([f"- {reason}", *(account.set_aside.get(reason, 0) for account in each)])
+    note = f"Lines and reasons: {listed}" if listed and reasons else ""
+    return Section("Read", [Table("", ["Rows", *accounts], rows, note)])
+
+
+def error_at(file: ReadFile, row: int, problem: str, remedy: str) -> InputError:
+    path, line = file.places([row])[row]
+    return InputError(problem, path=path, line=line, remedy=remedy)

@@ -1,0 +1,142 @@
+"""Giving unlike systems' actors the same names."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import pycountry
+
+from adjudica.base.errors import InputError
+from adjudica.io.files import File
+from adjudica.io.tables.rows import Field, read_rows
+from adjudica.model.event import actor_parts
+
+_DATA = Path(__file__).parent / "data"
+_CLASSES = ("MNC", "NGO")
+"""Coders write these before their country as often as after it."""
+_CODE = re.compile(r"(?:[A-Z]{3}|---){1,8}")
+
+
+class _ActorVocabulary(NamedTuple):
+    actors: dict[str, str]
+    roles: dict[str, str]
+    silent: list[str]
+    countries: frozenset[str]
+
+
+def is_actor_code(text: str) -> bool:
+    return _CODE.fullmatch(text) is not None
+
+
+def spell(code: str, own: Mapping[str, str]) -> str | None:
+    """Write a code as "Role, Role (Actor)". `own` has the user's words, by code in lower case.
+
+    An unknown part stays as it is. But a word in capitals can look like a code (FRANCE, POLICE,
+    MILITANTS), so there is no answer unless most parts are known, or all when no actor leads.
+    """
+    words = _words()
+    if code[:3] in _CLASSES and code[3:6] in words.countries and _leading_actor(code, own)[0] == 3:
+        code = code[3:6] + code[:3] + code[6:]
+    length, actor = _leading_actor(code, own)
+    parts = [code[start : start + 3] for start in range(length, len(code), 3)]
+    roles = {
+        part: own.get(part.casefold()) or words.roles.get(part) or words.actors.get(part)
+        for part in parts
+        if part not in words.silent
+    }
+    unknown = sum(role is None for role in roles.values())
+    if unknown and (unknown * 2 >= len(code) // 3 or not (actor or code.startswith("---"))):
+        return None
+    agent = ", ".join(dict.fromkeys(role or part for part, role in roles.items()))
+    return f"{agent} ({actor})" if agent and actor else agent or actor
+
+
+def other_names(name: str) -> Sequence[str]:
+    """A country's adjectives and all its names, from any one of them."""
+    return _by_name().get(name.casefold(), ())
+
+
+@cache
+def _by_name() -> dict[str, list[str]]:
+    others = tomllib.loads((_DATA / "other_names.toml").read_text("utf-8"))
+    actors = _words().actors
+    return {
+        name.casefold(): [actors[code], *own]
+        for code, own in others.items()
+        for name in (*own, actors[code])
+    }
+
+
+def _leading_actor(code: str, own: Mapping[str, str]) -> tuple[int, str | None]:
+    for length in range(len(code), 0, -3):
+        start = code[:length]
+        if actor := own.get(start.casefold()) or _words().actors.get(start):
+            return length, actor
+    return 0, None
+
+
+@cache
+def _words() -> _ActorVocabulary:
+    data = tomllib.loads((_DATA / "actor_codes.toml").read_text("utf-8"))
+    countries = {c.alpha_3: getattr(c, "common_name", c.name) for c in pycountry.countries}
+    return _ActorVocabulary(
+        countries | data["actors"],
+        data["roles"],
+        data["silent"],
+        frozenset(countries.keys() - data["roles"].keys()),
+    )
+
+
+_COLUMNS = (
+    Field("actor", ("code", "from", "original"), required=True),
+    Field("display", ("display_name", "name", "to", "label"), required=True),
+)
+
+
+@dataclass(frozen=True)
+class ActorNames:
+    """What the judge sees for each actor. The keys of `names` are in lower case."""
+
+    names: Mapping[str, str] = field(default_factory=dict)
+    spell_codes: bool = False
+
+    @classmethod
+    def load(cls, path: Path | None, spell_codes: bool = False) -> Self:
+        """Read a table of `actor, display`, if there is one."""
+        names: dict[str, str] = {}
+        for line, row in read_rows(File.at(path, owner="actor-names"), _COLUMNS) if path else ():
+            actor, display = row["actor"], row["display"]
+            if not actor or not display:
+                raise InputError("a row needs both `actor` and `display`", path=path, line=line)
+            if (earlier := names.setdefault(actor.casefold(), display)) != display:
+                problem = f"{actor} is shown both as {earlier} and as {display}"
+                raise InputError(problem, path=path, line=line, remedy="Keep one of the rows.")
+        return cls(names, spell_codes)
+
+    def display(self, actor: str) -> str:
+        """Rename the whole actor if the table has it, or else its agent and actor apart."""
+        if self.spell_codes and actor.casefold() not in self.names:
+            actor = self._spelled(actor)
+        if whole := self.names.get(actor.casefold()):
+            return whole
+        first, *rest = (self.names.get(part.casefold(), part) for part in actor_parts(actor))
+        return f"{first} ({rest[0]})" if rest else first
+
+    def wordings(self, shown: str) -> list[list[str]]:
+        """How a sentence may name the actor of what is shown, and then its agent.
+
+        They follow from the screen alone, so marking them says nothing of the system.
+        """
+        parts = reversed(actor_parts(self._spelled(shown)))
+        found = [[part, *other_names(part)] for part in parts]
+        return [[*found[0], actor_parts(shown)[-1]], *found[1:]]
+
+    def _spelled(self, actor: str) -> str:
+        parts = actor_parts(actor)
+        # An agent from a column of its own, as in "MIL (ISR)", continues the actor's code.
+        code = "".join(reversed(parts))
+        return (all(map(is_actor_code, parts)) and spell(code, self.names)) or actor

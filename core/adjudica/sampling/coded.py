@@ -1,0 +1,148 @@
+"""A coded corpus as a file of our own, and as the tables that recall and actor coding read."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from adjudica.base.errors import InputError
+from adjudica.io.common.json_records import sample
+from adjudica.io.events.fields import OFFSETS
+from adjudica.io.events.marked import JsonFields, document_in, document_row, span_row
+from adjudica.io.files import JSON_LINES, File
+from adjudica.model.corpus import CodedCorpus
+from adjudica.model.document import Document
+from adjudica.model.event import DYAD, Argument, Event
+from adjudica.model.parse import Parse
+from adjudica.model.span import Span
+from adjudica.text.sentences import numbered, sentences_around
+
+_OF_A_READ_DOCUMENT = {"doc_id", "text", "events", "codes"}
+
+
+def is_coded(path: Path) -> bool:
+    """Whether its lines say what each document was read for, as an export's do."""
+    if path.suffix.lower() not in JSON_LINES or not path.is_file():
+        return False
+    first = [entry.value for entry in sample(File.at(path))[:1]]
+    return any(isinstance(each, dict) and each.keys() >= _OF_A_READ_DOCUMENT for each in first)
+
+
+def read_coded(path: Path) -> CodedCorpus:
+    documents: dict[str, Document] = {}
+    targeted: dict[str, tuple[str, ...]] = {}
+    for number, line in enumerate(File.at(path).lines(), 1):
+        if not line.strip():
+            continue
+        try:
+            document, codes = document_in(line)
+            if document.id in documents:
+                raise InputError(f"{document.id} is here twice.", remedy="Keep one line for it.")
+            for event in document.events:
+                _check(event, document.text)
+        except InputError as error:
+            raise InputError(error.problem, path=path, line=number, remedy=error.remedy) from None
+        documents[document.id] = with_numbers(document)
+        targeted |= {document.id: codes} if codes else {}
+    return CodedCorpus(list(documents.values()), targeted)
+
+
+def with_numbers(document: Document) -> Document:
+    return replace(document, parse=Parse.of_sentences(numbered(document), len(document.text)))
+
+
+def coded_lines(corpus: CodedCorpus) -> Iterator[JsonFields]:
+    """Sentences are stated only where a reader would cut or count them otherwise."""
+    for each in corpus.documents:
+        own = numbered(each)
+        is_usual = own == numbered(Document(each.id, each.text))
+        yield document_row(each, corpus.targeted.get(each.id, ()), {} if is_usual else own)
+
+
+def span_lines(corpus: CodedCorpus) -> Iterator[JsonFields]:
+    for each in corpus.documents:
+        spans = [span_row(span, each.text) for span in each.spans]
+        yield {"doc_id": each.id, "text": each.text, "spans": spans}
+
+
+def event_table(corpus: CodedCorpus, *, words_as_actors: bool) -> Iterator[JsonFields]:
+    """Offsets count from the start of a row's text, so an earlier antecedent's are negative."""
+    for document in corpus.documents:
+        numbers, text = numbered(document), document.text
+        starts = list(numbers)
+        for event in document.events:
+            actors = [_in_role(event, role) for role in DYAD]
+            spans = [part.span for part in (event.trigger, *actors) if part and part.span]
+            spans = spans or [part.span for part in event.parts if part.span]
+            edges = [edge for span in spans for edge in span.extent]
+            start, end = sentences_around(starts, len(text), min(edges), max(edges))
+            start += len(text[start:end]) - len(text[start:end].lstrip())
+            row: JsonFields = {
+                "doc_id": document.id,
+                "code": event.type,
+                "text": text[start:end].rstrip(),
+            }
+            row["sentence_number"] = numbers[starts[bisect_right(starts, start) - 1]]
+            for role, actor in zip(DYAD, actors, strict=True):
+                row |= _actor_cells(role, actor, start)
+                is_code = actor.mention or not actor.span
+                words = (actor.antecedent or actor.span or Span(())).words(text)
+                row[role] = actor.text if is_code else words if words_as_actors else None
+                row[f"{role}_mention"] = words or None
+            yield row
+
+
+def coverage_table(corpus: CodedCorpus) -> Iterator[JsonFields]:
+    for each in corpus.documents:
+        for code in corpus.targeted.get(each.id) or [None]:
+            yield {"doc_id": each.id, "code": code}
+
+
+def document_table(corpus: CodedCorpus) -> list[JsonFields]:
+    """Cut and counted as when they were dealt, as a system may know a sentence by number alone."""
+    documents, base = corpus.documents, corpus.sentence_base
+    if base is None:
+        return [{"doc_id": each.id, "text": each.text} for each in documents]
+    return [
+        {
+            "doc_id": each.id,
+            "sentence_number": number - 1 + base,
+            "text": each.words(place, place + 1).removesuffix("\n"),
+        }
+        for each in documents
+        for place, number in enumerate(each.parse.sentences)
+    ]
+
+
+def _in_role(event: Event, role: str) -> Argument:
+    found = [each for each in event.arguments if each.role.lower() == role]
+    if found[1:] or (event.trigger and event.arguments and not _has_actor(event)):
+        raise InputError(
+            f"An event of type {event.type} has other roles than one source and one target.",
+            remedy="Measure such events with `adjudica score events`.",
+        )
+    return found[0] if found else Argument(role, "")
+
+
+def _has_actor(event: Event) -> bool:
+    return any(each.role.lower() in DYAD for each in event.arguments)
+
+
+def _actor_cells(role: str, actor: Argument, origin: int) -> JsonFields:
+    spans = actor.span, actor.antecedent
+    edges = (at for s in spans for at in ([at - origin for at in s.extent] if s else [None] * 2))
+    cells: JsonFields = dict(zip((f"{role}_{name}" for name in OFFSETS), edges, strict=True))
+    return cells | ({f"{role}_proposed": actor.proposed} if actor.proposed else {})
+
+
+def _check(event: Event, text: str) -> None:
+    remedy = "Count start and end from 0 at the document's start."
+    if not any(part.span for part in event.parts):
+        raise InputError(f"an event of type {event.type} has no offsets.", remedy=remedy)
+    for part in event.parts:
+        words = (isinstance(part, Argument) and part.mention) or part.text
+        there = part.span.words(text) if part.span else words
+        if words.replace("…", " ").split() != there.replace("…", " ").split():
+            problem = f"the text has {there[:60]!r} where {words[:60]!r} is said to stand."
+            raise InputError(problem, remedy=remedy)

@@ -1,0 +1,256 @@
+"""The documents that events came from, loaded into DuckDB.
+
+`load_documents` makes the table `documents`, one row a document:
+
+    doc_id
+    pieces    the text, cut wherever a sentence might end; joined, they are the whole text
+    numbers   each piece's sentence number, from 1
+    wordings  each piece's letters and digits (see `wording`)
+    starts    where each piece's wording starts in `wording`, from 1
+    wording   the letters and digits of the whole text
+"""
+
+import json
+from collections.abc import Iterable
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from adjudica.base.database import literal, run
+from adjudica.base.errors import InputError
+from adjudica.base.progress import Progress
+from adjudica.io.common.contract import TextFormat
+from adjudica.io.files import File
+from adjudica.io.registry import format_of
+from adjudica.io.tables.sql import open_table
+from adjudica.model.document import Document
+from adjudica.model.parse import Parse
+from adjudica.sampling.fields import DOCUMENT_FIELDS, sentence_id_parts, whole_number, wording
+from adjudica.sampling.options import DOCUMENTS
+from adjudica.text.sentences import ABBREVIATIONS
+
+
+class DocumentSummary(NamedTuple):
+    base: int | None
+    """The number that the file gives a first sentence, or None if documents came whole."""
+    blank: int
+    """How many rows, files or sentences were left out for having no id or no text."""
+
+
+def load_texts(
+    connection: DuckDBPyConnection, path: Path, columns: dict[str, str], progress: Progress
+) -> DocumentSummary:
+    """Read texts in a format of their own, or a table of documents or sentences, into `texts`.
+
+    That table has `doc_id`, `number` and `text`: a row for each sentence, or with `number` NULL
+    for each whole document. A row may be there twice.
+    """
+    progress("Reading documents", None)
+    connection.execute("CREATE TABLE texts (doc_id VARCHAR, number INTEGER, text VARCHAR)")
+    if form := format_of(file := File.at(path), TextFormat):
+        _insert(connection, file, form)
+    else:
+        _insert_table(connection, path, columns, progress)
+    [(blank,)] = connection.execute(
+        r"""DELETE FROM texts
+        WHERE coalesce(doc_id, '') = '' OR NOT regexp_matches(coalesce(text, ''), '\S')"""
+    ).fetchall()
+    return DocumentSummary(_check(connection, path), blank)
+
+
+def _insert(connection: DuckDBPyConnection, file: File, form: TextFormat) -> None:
+    # Events name a document by its file alone, whichever sub-folder it is in.
+    nested = file.path.is_dir()
+    rows = ((d.id.rpartition("/")[2] if nested else d.id, d.text) for d in form.read(file))
+    doc_id, number = sentence_id_parts("entry[1]") if form.by_sentence else ("entry[1]", "NULL")
+    # One JSON parameter crosses into DuckDB far faster than a value at a time.
+    while batch := list(islice(rows, 5_000)):
+        connection.execute(
+            f"""INSERT INTO texts SELECT {doc_id}, {whole_number(number)}, entry[2]
+            FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
+            [json.dumps(batch)],
+        )
+
+
+def _insert_table(
+    connection: DuckDBPyConnection, path: Path, columns: dict[str, str], progress: Progress
+) -> None:
+    source = open_table(connection, File.at(path, owner=DOCUMENTS), DOCUMENT_FIELDS, columns)
+    sql = f"""INSERT INTO texts SELECT doc_id, {whole_number("sentence_number")}, text
+        FROM {source.view}"""
+    run(connection, sql, progress, "Reading documents")
+    for line, reason in source.rejected():
+        raise InputError(f"This row cannot be read: {reason}", path=path, line=line)
+
+
+def _check(connection: DuckDBPyConnection, path: Path) -> int | None:
+    """Refuse documents that are missing or ambiguous, and return their sentence base."""
+    [(count, lowest, unnumbered)] = connection.execute(
+        "SELECT count(*), min(number), min(doc_id) FILTER (number IS NULL) FROM texts"
+    ).fetchall()
+    if not count:
+        raise InputError(
+            "There are no documents here.",
+            path=path,
+            remedy="Give a folder of .txt files, PETRARCH's sentence XML, or a table of "
+            "doc_id and text.",
+        )
+    if lowest is not None:
+        if unnumbered is not None:
+            raise InputError(f"A sentence of document {unnumbered} has no number.", path=path)
+        return 0 if lowest == 0 else 1
+    twice = "SELECT doc_id FROM texts GROUP BY ALL HAVING min(hash(text)) < max(hash(text))"
+    for (doc_id,) in connection.execute(f"{twice} ORDER BY ALL LIMIT 1").fetchall():
+        raise InputError(
+            f"Document {doc_id} is here more than once, with different texts.",
+            path=path,
+            remedy="If each row is a sentence, add a sentence_number column.",
+        )
+    return None
+
+
+# SQL that cuts the table `texts` into pieces, each with the number of its sentence.
+# A document that comes in sentences has one piece for each. One that comes whole is cut more often
+# than its sentences are counted, so that a system that ends a sentence at "U.S." is followed too.
+_STOP = r"""[.!?…]["'”’»)\]]*\s+|[。！？]+[”」]?\s*"""
+_SHORT = "|".join(ABBREVIATIONS)
+_ABBREVIATION = rf"(^|[^\pL\pN'’])(\p{{Lu}}|{_SHORT})\. +$"
+_WRAPPED = r"[\pL,] *\r?\n *\p{Ll}"
+
+
+def cut_texts(connection: DuckDBPyConnection, base: int | None) -> None:
+    """Make the view `cut`: `doc_id`, `piece`, its `place`, and its sentence's `number` from 1.
+
+    `base` is the number that `texts` gives a first sentence, or None if documents came whole.
+    """
+    pieces = _cut_pieces() if base is None else _sentence_pieces(base)
+    connection.execute(f"CREATE VIEW cut AS {pieces}")
+
+
+def _sentence_pieces(base: int) -> str:
+    return f"""SELECT DISTINCT doc_id, number AS place, number + {1 - base} AS number,
+        text || chr(10) AS piece FROM texts"""
+
+
+def _cut_pieces() -> str:
+    cut = literal(rf"{_STOP}|\n\s*")
+    opens_sentence = rf"""CASE
+        WHEN regexp_matches(previous, '^\s*$') THEN place = 1
+        WHEN regexp_matches(previous, '\n\s*\n') THEN true
+        WHEN contains(previous, chr(10)) AND NOT wrapped THEN true
+        ELSE regexp_matches(previous, {literal(f"({_STOP})$")})
+            AND NOT regexp_matches(previous, {literal(_ABBREVIATION)})
+            AND NOT regexp_matches(piece, '^\p{{Ll}}') END"""
+    return rf"""
+        WITH split AS (
+            SELECT doc_id, regexp_matches(text, {literal(_WRAPPED)}) AS wrapped,
+                string_split(regexp_replace(text, {cut}, '\0' || chr(31), 'g'), chr(31)) AS pieces
+            FROM (SELECT DISTINCT doc_id, replace(text, chr(31), ' ') AS text FROM texts)
+        ), pairs AS (
+            SELECT doc_id, wrapped, unnest(range(1, len(pieces) + 1)) AS place,
+                unnest(pieces) AS piece, unnest(list_prepend('', pieces[:-2])) AS previous
+            FROM split
+        )
+        SELECT doc_id, place, piece,
+            count_if({opens_sentence}) OVER (PARTITION BY doc_id ORDER BY place)::INTEGER AS number
+        FROM pairs WHERE piece <> '' """
+
+
+_PIECES_AT_ONCE = 500_000
+
+
+def load_documents(
+    connection: DuckDBPyConnection, path: Path, columns: dict[str, str], progress: Progress
+) -> DocumentSummary:
+    """Read a folder of .txt, PETRARCH's sentence XML, or a table of documents or sentences."""
+    documents = load_texts(connection, path, columns, progress)
+    cut_texts(connection, documents.base)
+    run(connection, "CREATE TABLE pieces AS FROM cut", progress, "Finding sentences")
+    _gather(connection, progress)
+    connection.execute("DROP TABLE texts; DROP TABLE pieces")
+    return documents
+
+
+def _gather(connection: DuckDBPyConnection, progress: Progress) -> None:
+    """Collect each document's pieces, a share at a time, as lists cannot spill to disk."""
+    [(count,)] = connection.execute("SELECT count(*) FROM pieces").fetchall()
+    shares = count // _PIECES_AT_ONCE + 1
+    for share in range(shares):
+        progress("Indexing documents", share / shares)
+        connection.execute(f"""
+            {"INSERT INTO documents" if share else "CREATE TABLE documents AS"}
+            WITH worded AS (
+                SELECT *, {wording("piece")} AS letters FROM pieces
+                WHERE hash(doc_id) % {shares} = {share}
+            ), placed AS (
+                SELECT *, 1 - length(letters) + sum(length(letters)) OVER (
+                    PARTITION BY doc_id ORDER BY place, piece) AS start
+                FROM worded
+            ), gathered AS (
+                SELECT doc_id,
+                    list_sort(list({{place: place, piece: piece, number: number,
+                        letters: letters, start: start::INTEGER}})) AS parts
+                FROM placed GROUP BY doc_id
+            )
+            SELECT doc_id, [part.piece FOR part IN parts] AS pieces,
+                [part.number FOR part IN parts] AS numbers,
+                [part.letters FOR part IN parts] AS wordings,
+                [part.start FOR part IN parts] AS starts,
+                array_to_string(wordings, '') AS wording
+            FROM gathered""")
+
+
+def or_whole_document(rows: str) -> str:
+    """An event that names no sentence, as in GDELT, is judged in its whole document."""
+    whole = "coalesce(r.wording, if(r.number IS NULL, d.wording, NULL))"
+    return f"""SELECT r.* REPLACE ({whole} AS wording)
+        FROM ({rows}) r LEFT JOIN documents d USING (doc_id)"""
+
+
+def located(rows: str, by_number: bool) -> str:
+    """Add to `rows` (doc_id, number, wording) the `first` and `last` piece of each one's sentence.
+
+    Their number and wording become the document's. `first` is NULL where the sentence is absent.
+    Text decides, as systems number differently, but a number settles which of two equal sentences.
+    """
+    return f"""
+        WITH joined AS (
+            SELECT r.*, d.numbers, d.wordings, d.starts, d.doc_id IS NOT NULL AS has_document,
+                list_position(d.numbers, r.number) AS stated,
+                {by_number} OR r.wording IS NULL AS by_number,
+                CASE WHEN substr(d.wording, d.starts[stated], length(r.wording)) = r.wording
+                    THEN d.starts[stated]
+                    ELSE coalesce(d.starts[list_position(d.wordings, r.wording)],
+                        nullif(instr(d.wording, r.wording), 0)) END AS found
+            FROM ({rows}) r LEFT JOIN documents d USING (doc_id)
+        ), placed AS (
+            SELECT *,
+                if(by_number, stated, nullif(len([s FOR s IN starts IF s <= found]), 0)) AS first,
+                if(by_number, len([n FOR n IN numbers IF n <= number]),
+                    len([s FOR s IN starts IF s < found + length(wording)])) AS last
+            FROM joined
+        )
+        SELECT * EXCLUDE (numbers, wordings, starts) REPLACE (numbers[first] AS number,
+            array_to_string(wordings[first:last], '') AS wording)
+        FROM placed"""
+
+
+def read_documents(
+    connection: DuckDBPyConnection, names: Iterable[str] | None
+) -> dict[str, Document]:
+    """Those of these names, or all."""
+    query = "SELECT doc_id, pieces, numbers FROM documents"
+    if names is None:
+        rows = connection.execute(query)
+    else:
+        query += " WHERE doc_id IN (SELECT unnest(strings(?)))"
+        rows = connection.execute(query, [json.dumps(list(names))])
+    return {row[0]: _document(*row) for row in rows.fetchall()}
+
+
+def _document(name: str, pieces: list[str], numbers: list[int]) -> Document:
+    edges = [0, *accumulate(map(len, pieces))]
+    parse = Parse(edges[:-1], edges[1:], [0] * len(pieces), numbers, has_heads=False)
+    return Document(name, "".join(pieces), parse)

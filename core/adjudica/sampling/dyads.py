@@ -1,0 +1,207 @@
+"""Systems' events, read into DuckDB with an account of every row.
+
+Only a narrow `intake` is held, with a 64-bit fingerprint for each event, so that millions of rows
+take little memory. `load_events` leaves two views, each with one row for each distinct event.
+
+`pool` is instant, and has
+    system, file, row   whose event it is, and where; `file` and `row` together are unique
+    code, top, stratum  as the ontology spells them
+    fingerprint         equal for the same event, whoever produced it, on any machine
+    doc_hash            `hash(doc_id)`
+    sentence_number     from 1, or NULL; with documents, the document's own number
+    first, last         with documents, the pieces that hold the sentence (see `documents`)
+
+`events` reads the files again at each use, so copy what you need of it into a table. It adds
+    doc_id
+    sentence            VARCHAR that is equal for the same sentence of a document in all inputs
+    text                the system's own, or NULL
+    source, target      as shown: "Military (Iraq)", or '' if there is none
+    source_start, source_end, source_ref_start, source_ref_end  INTEGER or NULL
+    source_mention      the words that stand for the actor; or NULL
+    source_proposed     in corrected gold, the actor that the system proposed; or NULL
+    and the same seven for the target.
+"""
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from adjudica.base.database import run_together, streaming
+from adjudica.base.progress import Progress, silent
+from adjudica.io.events.fields import OFFSETS
+from adjudica.io.ontology import read_ontology
+from adjudica.model.document import Document
+from adjudica.model.event import DYAD, Argument, Event
+from adjudica.model.ontology import Ontology
+from adjudica.model.span import Span
+from adjudica.sampling import intake
+from adjudica.sampling.account import take_accounts, unshared_documents
+from adjudica.sampling.codes import check_codes, load_spellings
+from adjudica.sampling.documents import load_documents, read_documents
+from adjudica.sampling.fields import wording
+from adjudica.sampling.intake import Reason
+from adjudica.sampling.options import EventOptions, Systems, named_files, no_text
+from adjudica.sampling.pooled import Pool, PooledEvent
+from adjudica.sampling.sources import EventFile, open_event_file, require_column
+
+
+class LoadedEvents(Pool):
+    """Events of a source and a target, which DuckDB reads from their files."""
+
+    files: Sequence[EventFile]
+
+    def documents_named(self, systems: Collection[str]) -> frozenset[str]:
+        """Those in any row of these systems' files, used or not."""
+        return frozenset(
+            doc_id
+            for file in self.files
+            if file.system in systems
+            for (doc_id,) in self.connection.execute(
+                f"SELECT DISTINCT doc_id FROM ({file.sql}) WHERE doc_id IS NOT NULL"
+            ).fetchall()
+        )
+
+    def select(self, part: str | None) -> list[str]:
+        """For each file, the columns of `events` for a table with a part of `pool`, or for all."""
+        queries = []
+        for file in self.files:
+            own = f"FROM {part or 'pool'} WHERE file = {file.index}"
+            read = file.only(own) if part else file
+            queries.append(f"""SELECT *, {self._sentence()} AS sentence
+                FROM (SELECT * EXCLUDE (file, written, number, score) FROM ({read.sql}))
+                JOIN ({own}) USING (row)""")
+        return queries
+
+    def _sentence(self) -> str:
+        number = "'#' || sentence_number"
+        text = f"nullif({wording('text')}, '')"
+        numbered = all(file.has("sentence_number") for file in self.files)
+        if self.options.documents or numbered or not all(file.has("text") for file in self.files):
+            return f"coalesce({number}, {text})"
+        return f"coalesce({text}, {number})"
+
+
+def load_events(
+    connection: DuckDBPyConnection,
+    systems: Mapping[str, Sequence[Path]],
+    options: EventOptions,
+    progress: Progress = silent,
+    *,
+    for_judging: bool = False,
+    translated: Sequence[str] = (),
+    keep_repeats: bool = False,
+    ontology: Ontology | None = None,
+) -> LoadedEvents:
+    """Read each system's files into the views `pool` and `events`. Call once for a connection.
+
+    `for_judging` sets aside rows with no sentence to show. Rows of the `translated` systems are
+    found in the documents by their number, since their text is not the document's.
+    """
+    options.check(systems)
+    ontology = ontology or read_ontology(options.ontology)
+    files = _open_files(connection, systems, options)
+    for file in files:
+        _check_columns(file, options, for_judging, file.system in translated)
+    documents = (
+        load_documents(connection, options.documents, options.document_columns(), progress)
+        if options.documents
+        else None
+    )
+    spellings = load_spellings(connection, ontology, options.exclude_codes)
+    rules = intake.Rules(options, documents, for_judging, translated)
+    notices = [notice for file in files for notice in file.notices]
+    notices += intake.fill(connection, files, rules, progress)
+    notices += check_codes(connection, files, ontology, spellings, options.exclude_codes)
+    if not keep_repeats:
+        intake.mark_repeats(connection, files, progress)
+    accounts = take_accounts(connection, files)
+    notices += unshared_documents(connection, files)
+    loaded = LoadedEvents(connection, options, ontology, files, accounts, notices)
+    connection.execute(f"CREATE VIEW events AS {' UNION ALL '.join(loaded.select(None))}")
+    return loaded
+
+
+def _open_files(
+    connection: DuckDBPyConnection, systems: Systems, options: EventOptions
+) -> list[EventFile]:
+    return [
+        open_event_file(connection, index, name, path, options.layout(name))
+        for index, (name, path) in enumerate(named_files(systems))
+    ]
+
+
+def _check_columns(
+    file: EventFile, options: EventOptions, for_judging: bool, translated: bool
+) -> None:
+    or_documents = ", or give the text with --documents"
+    if translated:
+        require_column(file, "sentence_number", "finds a translated sentence in the original")
+    if for_judging and not options.documents:
+        if file.origins and not file.has("text"):
+            raise no_text(file.path)
+        require_column(file, "text", "judges need to see", or_documents)
+    if options.first_sentences and not options.documents:
+        require_column(file, "sentence_number", "--first-sentences needs", or_documents)
+    if not (file.has("text") or file.origins):
+        require_column(file, "sentence_number", "identifies a sentence that has no text")
+
+
+_PLACE = ", ".join(PooledEvent.__struct_fields__[1:])
+
+
+def drawn_events(loaded: LoadedEvents, progress: Progress) -> list[PooledEvent]:
+    """Each stratum's come in the order drawn."""
+    return fetch(loaded, "drawn", "stratum, rank, system", progress)
+
+
+def every_event(loaded: LoadedEvents) -> list[PooledEvent]:
+    return fetch(loaded, None, "file, row")
+
+
+def events_in(loaded: LoadedEvents, documents: Iterable[str]) -> list[PooledEvent]:
+    """With their repeats, which may have other offsets than the row that was kept."""
+    loaded.connection.execute(
+        f"""CREATE OR REPLACE TABLE chosen AS
+        WITH kept AS (FROM pool WHERE doc_hash IN (SELECT hash(unnest(strings(?))))),
+        repeats AS (FROM intake JOIN files USING (file) WHERE reason = {Reason.REPEAT.sql})
+        FROM kept UNION ALL
+        SELECT kept.* REPLACE (repeats.file AS file, repeats.row AS row)
+        FROM kept JOIN repeats USING (system, fingerprint)""",
+        [json.dumps(list(documents))],
+    )
+    return fetch(loaded, "chosen", "file, row")
+
+
+def documents_of(loaded: LoadedEvents, names: Iterable[str]) -> dict[str, Document]:
+    """None at all where no documents were given."""
+    return read_documents(loaded.connection, set(names)) if loaded.options.documents else {}
+
+
+def fetch(
+    loaded: LoadedEvents, part: str | None, order: str, progress: Progress = silent
+) -> list[PooledEvent]:
+    """`part` names a table that holds some rows of `pool`."""
+    queries = [f"SELECT *, {wording('text')} AS wording FROM ({q})" for q in loaded.select(part)]
+    loaded.connection.execute(f"CREATE OR REPLACE TABLE fetched AS {queries[0]} LIMIT 0")
+    inserts = [f"INSERT INTO fetched {query}" for query in queries]
+    with streaming(loaded.connection):
+        run_together(loaded.connection, inserts, progress, "Fetching the sentences")
+    parts = ["", *(f"_{name}" for name in (*OFFSETS, "mention", "proposed"))]
+    roles = ", ".join(f"({', '.join(role + part for part in parts)})" for role in DYAD)
+    query = f"SELECT code, [{roles}], {_PLACE} FROM fetched ORDER BY {order}"
+    return [
+        PooledEvent(Event(code, tuple(map(_argument, DYAD, arguments))), *place)
+        for code, arguments, *place in loaded.connection.execute(query).fetchall()
+    ]
+
+
+def _argument(role: str, cells: tuple[Any, ...]) -> Argument:
+    text, start, end, ref_start, ref_end, *rest = cells
+    return Argument(role, text, _span(start, end), _span(ref_start, ref_end), *rest)
+
+
+def _span(start: int | None, end: int | None) -> Span | None:
+    return None if start is None or end is None else Span(((start, end),))

@@ -1,0 +1,54 @@
+"""The columns of a table of documents, and the SQL that reads events' values."""
+
+from adjudica.io.common.tables import Field
+from adjudica.io.events.fields import DOC_ID, NUMBER, TEXT_NAMES
+from adjudica.model.event import SCORE_WORDS
+
+DOCUMENT_FIELDS = (
+    DOC_ID,
+    NUMBER,
+    Field("text", (*TEXT_NAMES, "content", "body", "document_text"), required=True),
+)
+
+
+def wording(text: str) -> str:
+    r"""A text's letters and digits in lower case: what tokenising or quoting it leaves alone.
+
+    `-LRB-` and its kin are a tokeniser's brackets, and `\n` an escaped line break. The commonest
+    marks go first because the pattern alone is four times slower.
+    """
+    squeezed = f"nfc_normalize({text})"
+    for mark in " ,.":
+        squeezed = f"replace({squeezed}, '{mark}', '')"
+    return rf"regexp_replace(lower({squeezed}), '-[lr][rsc]b-|\\n|[^\pL\pN]', '', 'g')"
+
+
+def whole_number(text: str) -> str:
+    return f"try_cast({text} AS INTEGER)"
+
+
+def score(text: str) -> str:
+    """As `io.common.json_records.number` reads one."""
+    words = " ".join(f"WHEN '{word}' THEN {value}" for word, value in SCORE_WORDS.items())
+    number = f"try_cast(replace(rtrim({text}, '%'), ',', '.') AS FLOAT)"
+    return f"CASE lower({text}) {words} ELSE {number} END"
+
+
+def sentence_id_parts(sentence_id: str) -> tuple[str, str]:
+    """The document and the number in a PETRARCH sentence id, such as AFP0808020625_4."""
+    doc_id, number = (f"regexp_extract({sentence_id}, '^(.*)_([^_]*)$', {n})" for n in (1, 2))
+    return f"coalesce(nullif({doc_id}, ''), {sentence_id})", number
+
+
+def actor(role: str) -> str:
+    """An actor with its agent, as `Military (Iraq)`, or '' if there is none.
+
+    An agent that the actor already spells out, as in `ISRMIL`, is not said twice.
+    """
+    agent = f"{role}_agent"
+    return f"""CASE
+        WHEN {role} IS NULL OR {role} = '---' THEN coalesce({agent}, '')
+        WHEN {agent} IS NULL OR starts_with({role}, {agent} || ' (') THEN {role}
+        WHEN regexp_full_match({role}, '([A-Z0-9~-]{{3}})+')
+            AND contains({role}, split_part({agent}, ';', 1)) THEN {role}
+        ELSE {agent} || ' (' || {role} || ')' END"""

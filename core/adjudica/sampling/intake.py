@@ -1,0 +1,211 @@
+"""The table `intake`: one narrow row for each row read, with its fingerprint or its fault."""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
+
+from duckdb import DuckDBPyConnection
+
+from adjudica.base.database import THREADS, literal, run, run_together, streaming
+from adjudica.base.progress import Progress
+from adjudica.sampling.account import ReadFile, error_at
+from adjudica.sampling.documents import DocumentSummary, located, or_whole_document
+from adjudica.sampling.fields import wording
+from adjudica.sampling.options import EventOptions
+from adjudica.sampling.sources import EventFile
+
+
+class Reason(Enum):
+    """Why a row is not used. A row gets the first that applies."""
+
+    BEFORE_FIRST = "sentence number too low"
+    NO_CODE = "no code"
+    UNKNOWN_CODE = "unknown code"
+    EXCLUDED = "excluded code"
+    NO_DOC_ID = "no document id"
+    NO_SENTENCE = "no sentence text or number"
+    NO_TEXT = "no sentence text"
+    NO_DOCUMENT = "document not found"
+    NOT_FOUND = "sentence not found in its document"
+    NO_NUMBER = "no sentence number"
+    TOO_LATE = "after the first sentences"
+    REPEAT = "repeat"
+
+    @property
+    def sql(self) -> str:
+        return f"'{self.value}'::reason"
+
+
+class Rules(NamedTuple):
+    options: EventOptions
+    documents: DocumentSummary | None
+    for_judging: bool
+    translated: Sequence[str]
+
+
+File = TypeVar("File", bound=ReadFile)
+_LOW_64 = f"{2**64 - 1}::UHUGEINT"
+
+
+def fill(
+    connection: DuckDBPyConnection, files: Sequence[EventFile], rules: Rules, progress: Progress
+) -> list[str]:
+    """Read every file into the intake, and return what the user should know of it."""
+    create_intake(connection, files)
+    bases = {system: _base(own[0], rules) for system, own in _by_system(files)}
+    _read(connection, files, rules, bases, progress)
+    notices = []
+    for system, own in _by_system(files):
+        early = _first_early(connection, own)
+        if early and rules.options.base_of(system) is None and bases[system] == 1:
+            connection.execute(f"DELETE FROM intake WHERE {_among(own)}")
+            _read(connection, own, rules, {system: 0}, progress)
+            early = _first_early(connection, own)
+            notices.append(
+                f"{system} has a sentence 0, so its sentences are taken to count from 0."
+            )
+        if early:
+            file, row = files[early[0]], early[1]
+            raise error_at(
+                file,
+                row,
+                "This sentence number is lower than a document's first.",
+                f"If sentences count from 0, give --sentence-base {system}:0.",
+            )
+    return notices
+
+
+def _base(file: EventFile, rules: Rules) -> int:
+    if (stated := rules.options.base_of(file.system)) is not None:
+        return stated
+    # PETRARCH copies a sentence's id from its input, so the two count alike.
+    counted_alike = file.has_sentence_ids and rules.documents and rules.documents.base == 0
+    return 0 if counted_alike else 1
+
+
+def create_intake(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> None:
+    reasons = ", ".join(literal(reason.value) for reason in Reason)
+    owners = ", ".join(f"({file.index}::USMALLINT, {literal(file.system)})" for file in files)
+    connection.execute(f"""
+        CREATE TYPE reason AS ENUM ({reasons});
+        CREATE TABLE files AS FROM (VALUES {owners}) AS owners(file, system);
+        CREATE TABLE intake (file USMALLINT, row BIGINT, spelling INTEGER, doc_hash UBIGINT,
+            number INTEGER, first INTEGER, last INTEGER, fingerprint UBIGINT, reason reason,
+            score FLOAT);
+        CREATE VIEW pool AS
+            SELECT system, file, row, code, top, stratum, fingerprint, doc_hash,
+                number AS sentence_number, first, last
+            FROM intake JOIN files USING (file) JOIN spellings ON spelling = id
+            WHERE reason IS NULL""")
+
+
+def _by_system(files: Sequence[File]) -> list[tuple[str, list[File]]]:
+    return [(system, list(own)) for system, own in groupby(files, attrgetter("system"))]
+
+
+def _among(files: Sequence[ReadFile]) -> str:
+    return f"file BETWEEN {files[0].index} AND {files[-1].index}"
+
+
+def _read(
+    connection: DuckDBPyConnection,
+    files: Sequence[EventFile],
+    rules: Rules,
+    bases: Mapping[str, int],
+    progress: Progress,
+) -> None:
+    # Each share would hold the documents in memory once more.
+    shares = files if rules.documents else _in_shares(files)
+    inserts = [f"INSERT INTO intake {_entries(each, rules, bases[each.system])}" for each in shares]
+    with streaming(connection):
+        run_together(connection, inserts, progress, "Reading the events")
+
+
+def _in_shares(files: Sequence[EventFile]) -> list[EventFile]:
+    """Give each file its part of the cores."""
+    sizes = [file.path.stat().st_size for file in files]
+    cores = (round(THREADS * size / (sum(sizes) or 1)) for size in sizes)
+    return [share for file, most in zip(files, cores, strict=True) for share in file.shares(most)]
+
+
+def _first_early(
+    connection: DuckDBPyConnection, files: Sequence[EventFile]
+) -> tuple[int, int] | None:
+    """The file and row of the first sentence number that is below its system's base."""
+    return connection.execute(
+        f"""SELECT file, row FROM intake WHERE {_among(files)}
+        AND reason = {Reason.BEFORE_FIRST.sql} ORDER BY ALL LIMIT 1"""
+    ).fetchone()
+
+
+def _entries(file: EventFile, rules: Rules, base: int) -> str:
+    rows = f"""
+        SELECT file, row, doc_id, source, target, written IS NULL AS no_code, id, code, excluded,
+            score, number::BIGINT + {1 - base} AS number, number < {base} AS early,
+            {wording("text")} AS wording
+        FROM ({file.sql}) r LEFT JOIN (SELECT * RENAME written AS known FROM spellings)
+            ON lower(written) = known"""
+    # A step of its own, because nullif computes its argument twice.
+    rows = f"SELECT * REPLACE (nullif(wording, '') AS wording) FROM ({rows})"
+    if rules.documents:
+        rows = or_whole_document(rows) if file.origins else rows
+        rows = located(rows, by_number=file.system in rules.translated)
+    # The number stays out where it is a system's own, as systems number differently.
+    sentence = "wording, number" if rules.documents else "coalesce(wording, '#' || number)"
+    actors = "lower(nfc_normalize(source)), lower(nfc_normalize(target))"
+    event = f"concat_ws(chr(31), doc_id, {sentence}, code, {actors})"
+    faults = " ".join(f"WHEN {test} THEN {reason.sql}" for reason, test in _faults(rules).items())
+    return f"""SELECT file, row, id, hash(doc_id), try_cast(number AS INTEGER),
+        {"first, last" if rules.documents else "NULL, NULL"},
+        (md5_number({event}) & {_LOW_64})::UBIGINT, CASE {faults} END, score FROM ({rows})"""
+
+
+def _faults(rules: Rules) -> dict[Reason, str]:
+    faults = {
+        Reason.BEFORE_FIRST: "early",
+        Reason.NO_CODE: "no_code",
+        Reason.UNKNOWN_CODE: "id IS NULL",
+        Reason.EXCLUDED: "excluded",
+        Reason.NO_DOC_ID: "doc_id IS NULL",
+    }
+    if rules.documents:
+        faults |= {Reason.NO_DOCUMENT: "NOT has_document", Reason.NOT_FOUND: "first IS NULL"}
+    elif rules.for_judging:
+        faults[Reason.NO_TEXT] = "wording IS NULL"
+    else:
+        faults[Reason.NO_SENTENCE] = "wording IS NULL AND number IS NULL"
+    if limit := rules.options.first_sentences:
+        faults |= {Reason.NO_NUMBER: "number IS NULL", Reason.TOO_LATE: f"number > {limit:d}"}
+    return faults
+
+
+def mark_repeats(
+    connection: DuckDBPyConnection, files: Sequence[ReadFile], progress: Progress
+) -> None:
+    """Keep the first of a system's equal rows, and set the others aside.
+
+    Equal sentences under different numbers are twins, not repeats: each after the first gets a
+    fingerprint of its own, by its place among them.
+    """
+    for system, own in _by_system(files):
+        usable = f"SELECT rowid AS entry, * FROM intake WHERE {_among(own)} AND reason IS NULL"
+        sql = f"""CREATE OR REPLACE TABLE alike AS
+            WITH alike AS (
+                SELECT *, coalesce(number, min(number) OVER (PARTITION BY fingerprint)) AS sentence
+                FROM ({usable}) SEMI JOIN (
+                    SELECT fingerprint FROM ({usable}) GROUP BY ALL HAVING count(*) > 1
+                ) USING (fingerprint)
+            )
+            SELECT entry, file, row, row_number() OVER same > 1 AS repeat,
+                dense_rank() OVER (PARTITION BY fingerprint ORDER BY sentence) AS twin
+            FROM alike
+            WINDOW same AS (PARTITION BY fingerprint, sentence ORDER BY number, file, row)"""
+        run(connection, sql, progress, f"Finding the repeats of {system}")
+        connection.execute(f"""
+            UPDATE intake SET reason = {Reason.REPEAT.sql}
+                WHERE rowid IN (SELECT entry FROM alike WHERE repeat);
+            UPDATE intake SET fingerprint = md5_number(fingerprint || '#' || twin) & {_LOW_64}
+                FROM alike WHERE intake.rowid = entry AND twin > 1;
+            DROP TABLE alike""")

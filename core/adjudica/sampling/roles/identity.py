@@ -1,0 +1,45 @@
+"""When two events are one: document, passage, type, trigger, and the set of roles and values."""
+
+import re
+import unicodedata
+from hashlib import blake2b
+
+from adjudica.model.event import Event
+from adjudica.model.ontology import name_key
+from adjudica.text.search import ONE_FORM
+
+_NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
+
+
+_NO_LETTER = re.compile(r"[\W_]+")
+
+
+def letters(text: str) -> bytes:
+    """What tokenising or quoting a passage leaves alone."""
+    if text.isascii():
+        return text.encode().translate(None, _NO_LETTERS).lower()
+    return _NO_LETTER.sub("", unicodedata.normalize("NFC", text).lower()).encode()
+
+
+def squeezed(text: str) -> str:
+    """A value keeps its punctuation, or 3.5 would be 35. Quotes and dashes have one form."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(ONE_FORM)
+    return "".join(text.lower().split())
+
+
+def claimed(event: Event) -> str:
+    """Equal for two events of one passage that say the same. It is part of format 2."""
+    values = [
+        f"{name_key(each.role)}\0{each.text}\0{claimed(each.nested) if each.nested else ''}"
+        for each in event.arguments
+    ]
+    head = f"{name_key(event.type)}\0{event.trigger.text if event.trigger else ''}"
+    # Squeezed as one string, which is much quicker than part by part.
+    head, *parts = squeezed("\1".join([head, *event.modifiers, *values])).split("\1")
+    return "\2".join([head, *sorted(set(parts))])
+
+
+def fingerprint(doc_id: str, passage: bytes, event: Event) -> bytes:
+    what = f"{doc_id}\3{claimed(event)}\3".encode(errors="replace")
+    return blake2b(what + passage, digest_size=8).digest()

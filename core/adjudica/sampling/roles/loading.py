@@ -1,0 +1,172 @@
+"""Scanned files as a pool, with the same tables that `sampling.dyads` describes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from shlex import quote
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from adjudica.base.errors import InputError, listing
+from adjudica.base.progress import Progress
+from adjudica.base.text import counted
+from adjudica.io.ontology import ROLE_RULES
+from adjudica.model.document import Document
+from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
+from adjudica.sampling.account import error_at, take_accounts, unshared_documents
+from adjudica.sampling.codes import Spelling, is_under, store_spellings
+from adjudica.sampling.intake import Reason, create_intake, mark_repeats
+from adjudica.sampling.options import EventOptions, no_text
+from adjudica.sampling.pooled import Pool
+from adjudica.sampling.roles.scan import REASONS, Scan
+
+OTHERS = "(other)"
+ENOUGH, SHARE = 20, 0.01
+"""A type is rare if it has neither so many events nor this share of them all."""
+MOST_STRATA, MOST_TYPES = 50, 2_000
+
+
+def count_types(scans: Iterable[Scan]) -> Counter[str]:
+    """By each spelling."""
+    counts: Counter[str] = Counter()
+    for scan in scans:
+        numbers = Counter(scan.type_numbers)
+        counts.update({written: numbers[number] for written, number in scan.types.items()})
+    return counts
+
+
+def type_spellings(scans: Iterable[Scan]) -> dict[str, str]:
+    """One for all systems, or a judge could tell them apart by it. By `name_key`."""
+    written = count_types(scans)
+    return {name_key(t): t for t in sorted(written, key=lambda t: (written[t], t.istitle(), t))}
+
+
+def role_spellings(scans: Iterable[Scan]) -> dict[str, str]:
+    written = {role for scan in scans for own in scan.roles.values() for role in own}
+    return {name_key(role): role for role in sorted(written, reverse=True)}
+
+
+def found_ontology(scans: Sequence[Scan], counts: Mapping[str, int]) -> Ontology:
+    """`counts` has the events of each type to list, by `name_key`. The commonest comes first."""
+    names, spelled = type_spellings(scans), role_spellings(scans)
+    roles: defaultdict[str, set[str]] = defaultdict(set)
+    for scan in scans:
+        for name, own in scan.roles.items():
+            roles[name_key(name)] |= own
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))[:MOST_TYPES]
+    least = min(ENOUGH, SHARE * sum(counts.values()))
+    common = [name for name in ranked[:MOST_STRATA] if counts[name] >= least]
+    common = ranked if len(ranked) == len(common) + 1 else common
+    codes = tuple(
+        Code(
+            names[name],
+            names[name],
+            None,
+            names[name],
+            names[name] if name in common else OTHERS,
+            tuple(map(Role, sorted({spelled[name_key(role)] for role in roles[name]}))),
+        )
+        for name in ranked
+    )
+    strata = dict.fromkeys([*(code.stratum for code in codes), OTHERS])
+    listed = tuple(Stratum(name, name, "") for name in strata)
+    return Ontology("Types found", ROLE_RULES, codes, listed, (), (), OTHERS)
+
+
+@dataclass(frozen=True)
+class RolePool(Pool):
+    files: Sequence[Scan]
+    documents: Mapping[str, Document] = field(default_factory=dict)
+    """Those given with --documents."""
+
+
+def load_roles(
+    connection: DuckDBPyConnection,
+    scans: Sequence[Scan],
+    options: EventOptions,
+    ontology: Ontology | None,
+    documents: Mapping[str, Document],
+    progress: Progress,
+) -> RolePool:
+    """Without an `ontology`, one is made of the types that are used."""
+    written = count_types(scans)
+    spelled = type_spellings(scans)
+    numbers = {name: n for n, name in enumerate(dict.fromkeys(map(name_key, written)))}
+    excluded = excluded_types(options.exclude_codes, written, ontology)
+    if ontology:
+        _check_known(scans, ontology, excluded)
+    store_spellings(connection, [])
+    create_intake(connection, scans)
+    for scan in scans:
+        if scan.reasons and scan.reasons.count(REASONS.index(Reason.NO_TEXT)) == len(scan.reasons):
+            raise no_text(scan.path)
+        _insert(connection, scan, numbers, excluded)
+    mark_repeats(connection, scans, progress)
+    query = "SELECT spelling, count(*) FROM intake WHERE reason IS NULL GROUP BY ALL"
+    used = dict(connection.execute(query).fetchall())
+    ontology = ontology or found_ontology(
+        scans, {t: used[n] for t, n in numbers.items() if n in used}
+    )
+    codes = {name: ontology.code(spelled[name]) for name in numbers}
+    store_spellings(
+        connection,
+        [Spelling(numbers[t], t, c.code, c.top, c.stratum, False) for t, c in codes.items() if c],
+    )
+    notices = list(dict.fromkeys(notice for scan in scans for notice in scan.context.notices))
+    notices += unshared_documents(connection, scans)
+    accounts = take_accounts(connection, scans)
+    return RolePool(connection, options, ontology, scans, accounts, notices, documents=documents)
+
+
+def _insert(
+    connection: DuckDBPyConnection, scan: Scan, numbers: Mapping[str, int], excluded: set[str]
+) -> None:
+    types = list(map(name_key, scan.types))
+    own, count = np.asarray(scan.type_numbers), len(scan.reasons)
+    left_out = np.array([name in excluded for name in types], bool)[own]
+    arrays = {
+        "row": np.arange(count),
+        "spelling": np.array([numbers[name] for name in types], np.int32)[own],
+        "doc_hash": np.repeat(scan.doc_hashes, np.diff(scan.first_rows, append=count)).view("u8"),
+        "fingerprint": np.frombuffer(scan.fingerprints, "<u8"),
+        "reason": np.where(left_out, len(REASONS), np.frombuffer(scan.reasons, "u1")),
+        "score": np.asarray(scan.scores),
+    }
+    reasons = ", ".join(reason.sql for reason in (*REASONS, Reason.EXCLUDED) if reason)
+    connection.register("arrays", arrays)
+    connection.execute(f"""INSERT INTO intake BY NAME
+        SELECT * REPLACE ([{reasons}][reason] AS reason), {scan.index} AS file FROM arrays""")
+    connection.unregister("arrays")
+
+
+def excluded_types(
+    asked: Sequence[str], written: Counter[str], ontology: Ontology | None
+) -> set[str]:
+    """The types to set aside, by `name_key`. A name that is nowhere is a typing slip."""
+    keys = {name_key(name): name.strip().casefold() for name in asked}
+    valid = [*written, *((*ontology.codes, *ontology.strata) if ontology else ())]
+    for name in sorted(keys[key] for key in keys.keys() - set(map(name_key, valid))):
+        remedy = f"The types are {listing(dict.fromkeys(valid), 20)}."
+        raise InputError(f"--exclude-code: there is no type {name!r}.", remedy=remedy)
+    names = {name.lower() for name in valid if name_key(name) in keys}
+    codes = {t: (ontology and ontology.listed(t)) or Code(t, t, None, t, t) for t in written}
+    return {name_key(name) for name, code in codes.items() if is_under(code, names)}
+
+
+def _check_known(scans: Sequence[Scan], ontology: Ontology, excluded: set[str]) -> None:
+    for name in ontology.codes:
+        if (other := ontology.listed(name_key(name))) and other.code != name:
+            problem = f"{ontology.name} has both {name!r} and {other.code!r}, which are one name."
+            raise InputError(problem, remedy="Keep one of them, or rename it with another word.")
+    for scan in scans:
+        counts = count_types([scan])
+        if unknown := [t for t in counts if not ontology.code(t) and name_key(t) not in excluded]:
+            names = listing((f"{t[:40]!r} ({counted(counts[t], 'event')})" for t in unknown), 6)
+            raise error_at(
+                scan,
+                scan.type_numbers.index(scan.types[unknown[0]]),
+                f"{ontology.name} has no type {names}.",
+                f"Correct the file, leave such events out with --exclude-code {quote(unknown[0])}, "
+                f"or give --ontology auto. The types are {listing(ontology.tops, 20)}.",
+            )

@@ -1,0 +1,157 @@
+"""One file of a system's events, as a stream of rows in DuckDB."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from adjudica.base.database import scratch_folder
+from adjudica.base.errors import InputError, listing
+from adjudica.io.common.events import EventContext, EventRecord, Layout, Rejected
+from adjudica.io.common.table_reading import table_reading
+from adjudica.io.events.fields import EVENT_FIELDS, OFFSETS, SCORE, TRIGGER
+from adjudica.io.events.reading import is_dyad_table, read_events
+from adjudica.io.files import File
+from adjudica.io.memory import write_rows
+from adjudica.io.tables.sql import TableView, open_table
+from adjudica.model.event import DYAD, SOURCE, TARGET, Event
+from adjudica.sampling.account import FileLine
+from adjudica.sampling.fields import actor, score, whole_number
+from adjudica.text.passages import passage_of
+from adjudica.text.search import Searchable
+from adjudica.text.sentences import sentence_starts
+
+_VIEWS = count()
+_FIELDS = (*EVENT_FIELDS, SCORE)
+
+
+@dataclass(frozen=True)
+class EventFile:
+    index: int
+    system: str
+    path: Path
+    source: TableView
+    connection: DuckDBPyConnection
+    origins: Sequence[FileLine] = ()
+    """Where each row came from, if they were taken out of nested records."""
+    unread: Sequence[Rejected] = ()
+    notices: Sequence[str] = ()
+
+    @property
+    def ids_from(self) -> str:
+        header = "" if self.origins else f"{self.source.present['doc_id']!r} in "
+        return header + self.path.name
+
+    def rejected(self) -> Sequence[Rejected]:
+        return [*self.unread, *(Rejected(self.path, *each) for each in self.source.rejected())]
+
+    def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]:
+        lines = self.source.lines(rows).items()
+        return {row: self.origins[n - 1] if self.origins else (self.path, n) for row, n in lines}
+
+    @property
+    def has_sentence_ids(self) -> bool:
+        """Whether its sentences are named as in the documents that the system was given."""
+        return self.source.grid.sentence_ids
+
+    def has(self, field: str) -> bool:
+        return field in self.source.present
+
+    def only(self, rows: str) -> "EventFile":
+        """Keep the rows that a query names."""
+        view = f"kept_rows_{next(_VIEWS)}"
+        self.connection.execute(f"CREATE VIEW {view} AS {rows}")
+        return replace(self, source=self.source.only(view))
+
+    def shares(self, most: int) -> list["EventFile"]:
+        return [replace(self, source=share) for share in self.source.shares(most)]
+
+    @property
+    def sql(self) -> str:
+        """Its rows, with whole numbers cast and each agent joined to its actor."""
+        actors = ", ".join(f"{actor(role)} AS {role}" for role in DYAD)
+        names = [f"{role}_{offset}" for role in DYAD for offset in OFFSETS]
+        offsets = ", ".join(f"{whole_number(name)} AS {name}" for name in names)
+        return f"""SELECT {self.index}::USMALLINT AS file, row, doc_id, code AS written, text,
+            {whole_number("sentence_number")} AS number, {actors}, {offsets},
+            source_mention, target_mention, source_proposed, target_proposed,
+            {score("score") if self.has("score") else "NULL::FLOAT"} AS score
+            FROM {self.source.view}"""
+
+
+def open_event_file(
+    connection: DuckDBPyConnection, index: int, system: str, path: Path, layout: Layout
+) -> EventFile:
+    if is_dyad_table(path, layout):
+        columns = {name: own for name, own in layout.columns.items() if name != TRIGGER.name}
+        source = open_table(connection, File.at(path, owner=layout.owner), _FIELDS, columns)
+        return EventFile(index, system, path, source, connection)
+    context, origins = EventContext(layout), list[FileLine]()
+    table = scratch_folder(connection) / f"events-{index}.jsonl"
+    write_rows(_dyads(read_events(path, context), origins), table)
+    if not origins:
+        raise InputError(
+            "there is no event here.", path=path, remedy=f"See `adjudica inspect {path}`."
+        )
+    source = open_table(connection, table, _FIELDS)
+    # The copy is no file of the user's, and its actors were counted as it was written.
+    context.remarks.missing += table_reading().remarks.pop((table, "")).missing
+    return EventFile(
+        index, system, path, source, connection, origins, context.rejected, context.notices
+    )
+
+
+def _dyads(
+    records: Iterable[EventRecord], origins: list[FileLine]
+) -> Iterator[Mapping[str, object]]:
+    """Each event as a table has it, with its passage for a text. It notes where each came from."""
+    for record in records:
+        document = record.document
+        text, starts = Searchable(document.text), sentence_starts(document)
+        for event in document.events:
+            if not is_dyad(event):
+                roles = listing(each.role for each in event.arguments)
+                problem = (
+                    f"this event has the roles {roles}, and only a source and a target will do."
+                )
+                remedy = (
+                    "Judge such events in a session of their own with `adjudica new events`, or "
+                    "measure them against gold with `adjudica score events`."
+                )
+                raise InputError(problem, path=record.path, line=record.line, remedy=remedy)
+            start, end = passage_of(event, text, starts)
+            row: dict[str, object] = dict.fromkeys(DYAD)
+            row |= {"doc_id": document.id, "code": event.type}
+            own = {
+                "text": document.text[start:end] or None,
+                "sentence_number": record.sentence_number,
+                "score": event.score,
+            }
+            row |= {name: value for name, value in own.items() if value is not None}
+            for each in event.arguments:
+                role = each.role.lower()
+                row[role] = each.text
+                if each.span:
+                    row[f"{role}_start"], row[f"{role}_end"] = (
+                        at - start for at in each.span.extent
+                    )
+            origins.append((record.path, record.line))
+            yield row
+
+
+def is_dyad(event: Event) -> bool:
+    """Whether it has at most a source and a target, which is all that a CAMEO session shows."""
+    roles = sorted(each.role.lower() for each in event.arguments)
+    return roles in ([], [SOURCE], [TARGET], [SOURCE, TARGET]) and not event.modifiers
+
+
+def require_column(file: EventFile, field: str, why: str, otherwise: str = "") -> None:
+    if not file.has(field):
+        where = "WHERE" if file.origins else "HEADER"
+        raise InputError(
+            f"There is no column for {field}, which {why}.",
+            path=file.path,
+            remedy=f"Name it with --column {file.system}:{field}={where}{otherwise}.",
+        )

@@ -1,1 +1,0 @@
-"""From documents to the items of a coding session."""

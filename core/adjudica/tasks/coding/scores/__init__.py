@@ -1,1 +1,0 @@
-"""What coders have found, and how far they agree."""

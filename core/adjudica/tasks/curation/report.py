@@ -1,0 +1,306 @@
+"""The report of a curation session."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from adjudica.base.errors import InputError, SessionError
+from adjudica.base.outputs import replacing
+from adjudica.base.progress import silent
+from adjudica.base.text import counted
+from adjudica.io.common.objects import write_objects
+from adjudica.io.common.table_reading import reading_tables
+from adjudica.io.files import decoding
+from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.spans.writing import write_corpus
+from adjudica.model.corpus import CodedCorpus
+from adjudica.model.estimate import Estimate
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    EstimateCell,
+    Paragraph,
+    Report,
+    Section,
+    Summary,
+    Table,
+)
+from adjudica.reports.opening import shares_plot, stated
+from adjudica.sampling.coded import coded_lines
+from adjudica.session.folder import Session
+from adjudica.session.results import ExportRow, ExportTable, Results
+from adjudica.stats.prf import PRF
+from adjudica.tasks.curation.event_kind import event_of
+from adjudica.tasks.curation.gold import GoldSpan
+from adjudica.tasks.curation.key import CurationKey, EventCurationKey, key_of
+from adjudica.tasks.curation.kind import CurationKind, chosen
+from adjudica.tasks.curation.scores import (
+    CurationStudy,
+    GoldCorpus,
+    against_gold,
+    corpus_of,
+    corrections,
+    faults,
+    kind_of,
+    upheld,
+)
+
+_MARKED = {
+    "span": ["start", "end", "label", "text", "ranges"],
+    "event": ["type", "trigger", "arguments", "modifiers"],
+}
+_CORRECTION = ["annotator", "doc_id", "start", "end", "fault", "had", "gold", "context"]
+_CONTEXT = 60
+
+
+def whose(session: Session) -> dict[str, ExportRow]:
+    owners = key_of(session).owners
+    return {item: {"annotators": names} for item, names in owners.items()}
+
+
+def provenance(study: CurationStudy) -> ExportTable:
+    return origins(study, corpus_of(study))
+
+
+def origins(study: CurationStudy, corpus: GoldCorpus) -> ExportTable:
+    columns = ["doc_id", *_MARKED[kind_of(study).noun], "basis", "annotators", "decided_by", "item"]
+    rows = [{name: row.get(name) for name in columns} for row in _origin_rows(study, corpus)]
+    return ExportTable(columns, rows, _left_out(corpus))
+
+
+def correction_list(study: CurationStudy) -> ExportTable:
+    key, corpus = key_of(study.session), corpus_of(study)
+    texts = {document.id: document.text for document in key.documents}
+    kind, rows = kind_of(study), []
+    for annotator, name, fault, had, gold in corrections(key, corpus, kind):
+        text, edges = texts[name], [edge for span in (*had, *gold) for edge in span.extent]
+        start, end = min(edges), max(edges)
+        context = " ".join(text[max(start - _CONTEXT, 0) : end + _CONTEXT].split())
+        said = ("; ".join(kind.said(span, text) for span in each) for each in (had, gold))
+        cells = annotator, name, start, end, fault, *said, context
+        rows.append(dict(zip(_CORRECTION, cells, strict=True)))
+    return ExportTable(_CORRECTION, rows, _left_out(corpus))
+
+
+def still_open(corpus: GoldCorpus) -> str:
+    counts = {
+        counted(len(corpus.undecided), "undecided site"): corpus.undecided,
+        f"{counted(len(corpus.disputed), 'site')} without the ruling it needs": corpus.disputed,
+        f"{counted(len(corpus.clashes), 'pair')} of overlapping additions": corpus.clashes,
+    }
+    return " and ".join(words for words, found in counts.items() if found)
+
+
+def _left_out(corpus: GoldCorpus) -> str:
+    return "" if corpus.is_whole else f"Left out: {still_open(corpus)}."
+
+
+def _origin_rows(study: CurationStudy, corpus: GoldCorpus) -> Iterator[ExportRow]:
+    key = key_of(study.session)
+    rulers = {ruling.item: ruling.who for ruling in study.rulings}
+    for document in key.documents:
+        name = document.id
+        marked = {who: set(own[name]) for who, own in key.marked.items() if name in own}
+        for each in corpus.gold[name]:
+            span, item = each.span, each.item and each.item.id
+            holders = [who for who, own in marked.items() if span in own]
+            curators = [*study.touched[item].answers] if item else [*each.by]
+            ruled = item and study.touched[item].ruling
+            yield kind_of(study).row(span, span.words(document.text)) | {
+                "doc_id": name,
+                "basis": _basis(each, len(holders), len(marked)),
+                "annotators": holders,
+                "decided_by": [rulers[item]] if item and ruled else curators,
+                "item": item,
+            }
+
+
+def _basis(settled: GoldSpan, holders: int, annotators: int) -> str:
+    if settled.basis == "site":
+        return "chosen" if holders else "edited"
+    if settled.basis == "added" or holders == annotators > 1:
+        return settled.basis
+    return "majority" if annotators > 1 else "only annotator"
+
+
+_SAME = {"span": "its offsets and label", "event": "its type and every argument, with offsets"}
+_FLATTERING = (
+    "These scores flatter: the gold was made from the annotators' own {noun}s, and what all of "
+    "them missed or got wrong alike is mostly still in it. A match needs {same}."
+)
+_ACCEPTED = {
+    "unanimous": "Each {noun} was accepted if all who finished its document gave {same}.",
+    "majority": "Each {noun} was accepted if all who finished its document gave {same}, "
+    "and a version of a site if more than half of them had it.",
+}
+_GROUPED = {
+    "span": "The other spans were grouped by overlap into sites.",
+    "event": "The other events were grouped into sites, at most one from each annotator: those "
+    "with overlapping triggers or, without triggers, with the same fillers, or with a related "
+    "type and one filler in common.",
+}
+_METHODS = (
+    "A curator saw each site in its sentence, "
+    "with the versions unnamed and shuffled. A site is decided by its ruling, or else by its "
+    "curators if they agree. An annotator is scored on the documents that they finished. "
+    "Intervals are 95% Clopper-Pearson on an effective count that allows for documents, or for "
+    "sentences where there are fewer than ten."
+)
+
+
+def score(study: CurationStudy) -> Report:
+    key, corpus = key_of(study.session), corpus_of(study)
+    kind = kind_of(study)
+    words = {"noun": kind.noun, "same": _SAME[kind.noun]}
+    scores, shares = against_gold(key, corpus), upheld(key, corpus, study.items)
+    made = Counter((each.annotator, each.fault) for each in corrections(key, corpus, kind))
+    by_fault = {name: {fault: made[name, fault] for fault in faults(kind)} for name in scores}
+    sites = _counts(study, corpus)
+    rows: list[list[Cell]] = [
+        [name, EstimateCell(own.precision), EstimateCell(own.recall), EstimateCell(own.f1)]
+        for name, own in scores.items()
+    ]
+    tables = [
+        Table(
+            "Against the gold",
+            ["Annotator", "Precision", "Recall", "F1"],
+            rows,
+            _FLATTERING.format(**words),
+        ),
+        Table(
+            "At the decided sites",
+            ["Annotator", "Their version stands"],
+            [[name, EstimateCell(share)] for name, share in shares.items()],
+        ),
+        Table(
+            "Corrections",
+            ["Annotator", *map(str.capitalize, faults(kind))],
+            [[name, *own.values()] for name, own in by_fault.items()],
+            "`adjudica export SESSION corrections` lists them, to hand back.",
+        ),
+    ]
+    data = {"sites": sites, "annotators": scores, "upheld": shares, "corrections": by_fault}
+    methods = _ACCEPTED[key.settings.accept].format(**words), _GROUPED[kind.noun], _METHODS
+    sections = [
+        Section("Gold", list(_standing(key, corpus, sites, kind))),
+        Section("Annotators", tables[not corpus.is_whole :]),
+        Section("Methods", [Paragraph(" ".join(methods))]),
+    ]
+    return Report("Curation", data, sections, finding=_finding(corpus, sites, kind, scores, shares))
+
+
+def _finding(
+    corpus: GoldCorpus,
+    sites: Mapping[str, int],
+    kind: CurationKind,
+    scores: Mapping[str, PRF],
+    upheld: Mapping[str, Estimate],
+) -> Summary:
+    size = f"{counted(sites['gold'], kind.noun)} in {counted(len(corpus.gold), 'document')}"
+    differed = counted(sites["total"], "site")
+    work = f"The annotators agreed on {sites['agreed']:,}, and differed at {differed}."
+    if not corpus.is_whole:
+        waiting = f"Still open: {still_open(corpus)}. Annotators are scored once none is."
+        chart = (
+            shares_plot("Sites at which their version stands", upheld) if corpus.decided else None
+        )
+        return Summary([f"The gold so far has {size}.", work], waiting, chart)
+    f1s = {name: own.f1 for name, own in scores.items()}
+    against = "; ".join(f"{name} {stated(f1)}" for name, f1 in f1s.items())
+    return Summary(
+        [f"The gold is finished: {size}.", work, f"F1 against it: {against}."],
+        "Those scores flatter, since the gold was made from the annotators' own work.",
+        shares_plot("F1 against the gold", f1s),
+    )
+
+
+def _counts(study: CurationStudy, corpus: GoldCorpus) -> dict[str, int]:
+    scheme, items = kind_of(study).scheme, study.items
+    taken = [(chosen(items[n], a), items[n].content.versions) for n, a in corpus.decided.items()]
+    return {
+        "agreed": sum(len(each.spans) for each in scheme.documents.values()),
+        "total": len(items),
+        "decided": len(corpus.decided),
+        "disputed": len(corpus.disputed),
+        "taken": sum(bool(spans) and spans in versions for spans, versions in taken),
+        "dropped": sum(not spans for spans, _ in taken),
+        "edited": sum(bool(spans) and spans not in versions for spans, versions in taken),
+        "agreed_removed": corpus.removed,
+        "added": sum(each.basis == "added" for own in corpus.gold.values() for each in own),
+        "gold": sum(map(len, corpus.gold.values())),
+    }
+
+
+def _standing(
+    key: CurationKey, corpus: GoldCorpus, sites: Mapping[str, int], kind: CurationKind
+) -> Iterator[Block]:
+    texts = {document.id: document.text for document in key.documents}
+    for name, spans in corpus.clashes:
+        both = " and ".join(f"“{kind.said(span, texts[name])}”" for span in spans)
+        remedy = "Have one of them removed, or remove it in `adjudica review`."
+        place = f"{name}, at character {spans[0].extent[0]:,}"
+        yield Paragraph(f"Different curators added {both} to {place}. {remedy}", warning=True)
+    names = {
+        "agreed": f"{kind.noun.capitalize()}s accepted as agreed",
+        "agreed_removed": "- changed or removed since",
+        "total": "Sites",
+        "taken": "- a version taken",
+        "dropped": f"- no {kind.noun}",
+        "edited": "- edited",
+        "added": f"{kind.noun.capitalize()}s added outside the sites",
+    }
+    yield Table("", ["", "Count"], [[words, sites[name]] for name, words in names.items()])
+
+
+RESULTS = Results(score, whose=whose, gold=provenance, tables={"corrections": correction_list})
+
+
+Unresolved = Literal["refuse", "drop"]
+
+
+def write_gold(
+    study: CurationStudy, path: Path, form: str | None, unresolved: Unresolved
+) -> tuple[ExportTable, list[str]]:
+    """With no `form`, it goes into the session's own copies of the inputs.
+
+    Returns where each span came from, and notices.
+    """
+    key, corpus = key_of(study.session), corpus_of(study)
+    if not corpus.is_whole and unresolved == "refuse":
+        raise SessionError(
+            f"The gold is not finished. Still open: {still_open(corpus)}.",
+            remedy="Settle them, or leave them out with --unresolved drop.",
+        )
+    gold = coded_gold(key, corpus)
+    if isinstance(key, EventCurationKey):
+        _write_events(path, form, gold)
+        return origins(study, corpus), []
+    folder, copies, settings = study.session.batches[0] / "key", key.copies, key.settings
+    annotators = {who: [folder / each for each in own] for who, own in copies.annotators.items()}
+    texts = folder / copies.documents if copies.documents else None
+    options = SpanOptions(
+        texts, settings.columns, settings.labels, settings.layer, settings.feature
+    )
+    with decoding(settings.encoding), reading_tables(settings.sheets, settings.missing):
+        read = read_annotations(annotators, [folder / e for e in copies.exports], options, silent)
+        notices = write_corpus(path, gold.documents, form, read, options)
+    return origins(study, corpus), notices
+
+
+def coded_gold(key: CurationKey, corpus: GoldCorpus) -> CodedCorpus:
+    own = [(each, [settled.span for settled in corpus.gold[each.id]]) for each in key.documents]
+    if not isinstance(key, EventCurationKey):
+        return CodedCorpus([replace(each, spans=tuple(gold)) for each, gold in own])
+    documents = [replace(each, events=tuple(map(event_of, gold))) for each, gold in own]
+    return replace(key.corpus, documents=documents)
+
+
+def _write_events(path: Path, form: str | None, gold: CodedCorpus) -> None:
+    if form not in (None, "jsonl") or path.suffix.lower() != ".jsonl":
+        remedy = "Name the output as in gold.jsonl, and leave out --format."
+        raise InputError("events are written as Adjudica's JSON Lines.", path=path, remedy=remedy)
+    with replacing(path) as draft:
+        write_objects(draft, coded_lines(gold))

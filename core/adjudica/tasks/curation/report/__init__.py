@@ -1,1 +1,0 @@
-"""The report, the tables and the corpus of a curation session."""

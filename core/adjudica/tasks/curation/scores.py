@@ -1,0 +1,173 @@
+"""The gold as it stands, and what is still open."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple, cast
+
+from msgspec.structs import replace
+
+from adjudica.compare.agreement import FEW_DOCUMENTS
+from adjudica.compare.tally import Units, equal
+from adjudica.io.spans.alignment import with_sentences
+from adjudica.model.estimate import Estimate
+from adjudica.model.span import Span
+from adjudica.session.records import RULING, Change, Item
+from adjudica.session.study import Study
+from adjudica.stats.intervals import proportion
+from adjudica.stats.prf import PRF, prf
+from adjudica.tasks.curation.gold import GoldSpan, amendments, gold_of
+from adjudica.tasks.curation.key import CurationKey
+from adjudica.tasks.curation.kind import CurationAnswer, CurationKind, Site, Version, chosen
+
+CurationStudy = Study[Site, CurationAnswer]
+
+
+class Clash(NamedTuple):
+    """Two overlapping spans that curators added, each without seeing the other's."""
+
+    doc_id: str
+    spans: tuple[Span, Span]
+
+
+class GoldCorpus(NamedTuple):
+    gold: Mapping[str, Sequence[GoldSpan]]
+    """Of every document. It has nothing from an open site or a clash."""
+    removed: int
+    """How many agreed spans were taken out."""
+    decided: Mapping[str, CurationAnswer]
+    undecided: Sequence[Item[Site]]
+    disputed: Sequence[Item[Site]]
+    """They await a ruling."""
+    clashes: Sequence[Clash]
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.undecided or self.disputed or self.clashes)
+
+
+def kind_of(study: CurationStudy) -> CurationKind:
+    return cast(CurationKind, study.session.kind)
+
+
+def corpus_of(study: CurationStudy) -> GoldCorpus:
+    decided: dict[str, CurationAnswer] = {}
+    undecided, disputed = [], []
+    sites: dict[str, list[tuple[Item[Site], CurationAnswer]]] = defaultdict(list)
+    parts: dict[str, list[Change[CurationAnswer]]] = defaultdict(list)
+    for item in study.items.values():
+        outcome = study.outcome(item)
+        for part in outcome.parts:
+            parts[part.answer.document or ""].append(part)
+        if outcome.awaits_ruling:
+            disputed.append(item)
+        elif outcome.deciding:
+            decided[item.id] = outcome.deciding[0]
+            sites[item.doc_id].append((item, decided[item.id]))
+        else:
+            undecided.append(item)
+    gold, removed, clashes = {}, 0, []
+    kind = kind_of(study)
+    for name, agreed in kind.scheme.documents.items():
+        settled = gold_of(agreed.spans, sites[name], parts[name])
+        own = [Clash(name, pair) for pair in _clashing(settled, parts[name], kind)]
+        gold[name] = [each for each in settled if not any(each.span in c.spans for c in own)]
+        removed += len(amendments(parts[name])[1].keys() & agreed.spans)
+        clashes += own
+    return GoldCorpus(gold, removed, decided, undecided, disputed, clashes)
+
+
+def _clashing(
+    gold: Sequence[GoldSpan], parts: Sequence[Change[CurationAnswer]], kind: CurationKind
+) -> Iterator[tuple[Span, Span]]:
+    ruled = {span for part in parts if part.chain == RULING for span in part.answer.marked}
+    added = [each for each in gold if each.basis == "added"]
+    for one, other in combinations(added, 2):
+        strangers = not {*one.by} & {*other.by} and not {one.span, other.span} <= ruled
+        if strangers and len(kind.groups([one.span, other.span])) == 1:
+            yield one.span, other.span
+
+
+UNFINISHED = "the gold is not finished"
+
+
+class AnnotatorCorrection(NamedTuple):
+    annotator: str
+    doc_id: str
+    fault: str
+    had: Version
+    gold: Version
+
+
+def against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, PRF]:
+    """Undefined until the end: the agreed spans come first, and would put everyone near 100%."""
+    gold = {name: [each.span for each in own] for name, own in corpus.gold.items()}
+    documents = [replace(d, parse=with_sentences(d.parse, d.text)) for d in key.documents]
+    scores = {}
+    for name, own in key.marked.items():
+        units = Units([each for each in documents if each.id in own])
+        tally = units.tally(own, gold, {doc: equal(own[doc], gold[doc]) for doc in own})
+        scores[name] = prf(tally.counts(*tally.labels))
+    if corpus.is_whole:
+        return scores
+    unknown = Estimate.undefined(UNFINISHED)
+    return {n: replace(s, precision=unknown, recall=unknown, f1=unknown) for n, s in scores.items()}
+
+
+def upheld(
+    key: CurationKey, corpus: GoldCorpus, items: Mapping[str, Item[Site]]
+) -> dict[str, Estimate]:
+    """The share of an annotator's decided sites at which the gold is their version.
+
+    Sites come in document order, so the interval counts the open ones both ways.
+    """
+    sites = Counter(who for site in key.owners.values() for owners in site for who in owners)
+    cases: dict[str, list[tuple[float, object]]] = {name: [] for name in key.marked}
+    by_sentence = len(key.documents) < FEW_DOCUMENTS
+    for name, answer in corpus.decided.items():
+        item = items[name]
+        unit = item.doc_id, by_sentence and item.content.offset
+        for version, owners in zip(item.content.versions, key.owners[name], strict=True):
+            for owner in owners:
+                cases[owner].append((float(version == chosen(item, answer)), unit))
+    return {
+        name: proportion([c[0] for c in own], [c[1] for c in own], "no site is decided").of_part(
+            len(own) / max(sites[name], 1)
+        )
+        for name, own in cases.items()
+    }
+
+
+def faults(kind: CurationKind) -> list[str]:
+    label, edges = kind.faults
+    return ["missed", "spurious", label, edges, f"{edges} and {label}"]
+
+
+def corrections(
+    key: CurationKey, corpus: GoldCorpus, kind: CurationKind
+) -> Iterator[AnnotatorCorrection]:
+    """Wherever an annotator differs from the gold, but for the places that are still open."""
+    pending: dict[str, set[Span]] = {name: set() for name in corpus.gold}
+    for item in (*corpus.undecided, *corpus.disputed):
+        pending[item.doc_id].update(*item.content.versions)
+    for name, spans in corpus.clashes:
+        pending[name].update(spans)
+    for annotator, own in key.marked.items():
+        for name, marked in own.items():
+            gold = {each.span for each in corpus.gold[name]}
+            differing = gold.symmetric_difference(marked) | pending[name]
+            for group in kind.groups(differing, [gold, {*marked}]):
+                if pending[name].isdisjoint(group):
+                    had = tuple(span for span in group if span not in gold)
+                    right = tuple(span for span in group if span in gold)
+                    yield AnnotatorCorrection(annotator, name, _fault(had, right, kind), had, right)
+
+
+def _fault(had: Sequence[Span], gold: Sequence[Span], kind: CurationKind) -> str:
+    missed, spurious, label, edges, both = faults(kind)
+    if not (had and gold):
+        return missed if gold else spurious
+    if {*map(kind.unlabelled, had)} == {*map(kind.unlabelled, gold)}:
+        return label
+    same = {span.label for span in had} == {span.label for span in gold}
+    return edges if same else both

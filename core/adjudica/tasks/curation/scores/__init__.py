@@ -1,1 +1,0 @@
-"""From decisions to the gold, and each annotator against it."""

@@ -1,1 +1,0 @@
-"""From inputs to items."""

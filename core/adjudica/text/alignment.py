@@ -1,0 +1,244 @@
+"""One text for a document, onto which spans are carried from any window or spelling of it."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from adjudica.model.document import Document
+from adjudica.model.span import Range
+from adjudica.text.normalize import Letters
+from adjudica.text.search import Searchable
+from adjudica.text.sentences import sentence_starts
+
+Ranges = tuple[Range, ...]
+Excerpt = tuple[str, int | None]
+"""A text, with its sentence number if the file gives one."""
+
+ALIKE = 30
+"""So many letters in a row are taken to be the same stretch of a document."""
+_MOST_WINDOWS = 2_000
+"""Looking for overlaps among more would take long, and so many are sentences."""
+_GAP = "\n\n"
+
+
+class _Stretch(NamedTuple):
+    own: Letters
+    number: int | None
+    start: int
+    """In the reference."""
+
+    def extent(self, first: int, stop: int) -> Range:
+        start, end = self.own.extent(max(first, 0), min(stop, len(self.own.letters)))
+        return self.start + start, self.start + end
+
+
+class ReferenceText:
+    """A document's excerpts in the order given, with windows that overlap joined."""
+
+    def __init__(self, excerpts: Iterable[Excerpt]) -> None:
+        self._excerpts = list(dict.fromkeys(each for each in excerpts if each[0].strip()))
+        texts = [text for text, _ in self._excerpts]
+        self.text = _GAP.join(p.own.text for p in self._pieces) if texts[1:] else "".join(texts)
+
+    def frame(self, text: str, number: int | None) -> "OffsetMap":
+        """How an excerpt lies on the reference."""
+        if text == self.text:
+            return Shifted(0, None)
+        own = Letters(text)
+        same = self._by_letters.get(own.letters, [])
+        same = [piece for piece in same if piece.number == number] or same
+        found = [(piece, 0) for piece in same] or list(self._find(own.letters))
+        within = tuple(piece.extent(at, at + len(own.letters)) for piece, at in found)
+        if len(found) > 1:
+            return OffsetMap(within)
+        if not found:
+            return _Partial(self, own, tuple(self._shared(own.letters)))
+        piece, at = found[0]
+        if piece.own.text == text:
+            return Shifted(piece.start, ((piece.start, piece.start + len(text)),))
+        return _Respelled(own, piece, at, within)
+
+    def places(self, words: str, within: Ranges | None) -> list[Ranges]:
+        """Every place at which some words stand."""
+        found = [(place,) for place in self._searchable.places(words)]
+        return [place for place in found if overlap(place, within)]
+
+    def closest(self, letters: str, first: int, stop: int) -> tuple[_Stretch, int] | None:
+        """Where some of a text's letters stand among the same neighbours, and by what shift."""
+        best, most = None, 0
+        for piece, at in self._find(letters[first:stop]):
+            held = piece.own.letters
+            before = _common(reversed(range(first)), letters, held, at - first)
+            after = _common(range(stop, len(letters)), letters, held, at - first)
+            to_the_ends = before == min(first, at) and after == min(
+                len(letters) - stop, len(held) - at - (stop - first)
+            )
+            run, shorter = before + after + stop - first, min(len(letters), len(held))
+            is_enough = before + after >= ALIKE or 3 * run >= 2 * shorter
+            if (is_enough or (to_the_ends and 2 * run >= ALIKE)) and 2 * run + to_the_ends > most:
+                best, most = (piece, at - first), 2 * run + to_the_ends
+        return best
+
+    def _shared(self, letters: str) -> Iterator[Range]:
+        """Roughly the stretches that a text has in common with the reference."""
+        size = min(ALIKE, 2 * len(letters) // 3)
+        for first in {*range(0, len(letters) - size, size or 1), len(letters) - size}:
+            for piece, at in self._find(letters[first : first + size]):
+                rest = len(letters) - first
+                yield piece.extent(at - min(first, 2 * size), at + min(rest, 3 * size))
+        for piece in self._pieces:
+            if 0 < len(held := piece.own.letters) < 2 * ALIKE and held in letters:
+                yield piece.extent(0, len(held))
+
+    def _find(self, letters: str) -> Iterator[tuple[_Stretch, int]]:
+        pieces, starts, joined = self._index
+        at = joined.find(letters) if letters else -1
+        while at >= 0:
+            number = bisect_right(starts, at) - 1
+            yield pieces[number], at - starts[number]
+            at = joined.find(letters, at + 1)
+
+    @cached_property
+    def _pieces(self) -> list[_Stretch]:
+        kept = _joined([(Letters(text), number) for text, number in self._excerpts])
+        starts = accumulate((len(own.text) + len(_GAP) for own, _ in kept), initial=0)
+        return [_Stretch(*each, start) for each, start in zip(kept, starts, strict=False)]
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[_Stretch]]:
+        pieces: dict[str, list[_Stretch]] = {}
+        for piece in self._pieces:
+            if piece.own.letters:
+                pieces.setdefault(piece.own.letters, []).append(piece)
+        return pieces
+
+    @cached_property
+    def _index(self) -> tuple[list[_Stretch], list[int], str]:
+        """Sorted, so that a tie falls the same way whatever the order of the file."""
+        pieces = sorted(self._pieces, key=lambda piece: (piece.own.letters, piece.number or 0))
+        texts = [piece.own.letters for piece in pieces]
+        return pieces, list(accumulate((len(t) + 1 for t in texts), initial=0)), " ".join(texts)
+
+    @cached_property
+    def _searchable(self) -> Searchable:
+        return Searchable(self.text)
+
+
+class OffsetMap:
+    """An excerpt whose offsets cannot be carried over, as when the document has it twice."""
+
+    is_foreign = False
+    """Whether a span that cannot be carried stands in text that the reference lacks."""
+
+    def __init__(self, within: Ranges | None) -> None:
+        self.within = within
+        """The parts of the reference that the excerpt covers. None is all of it."""
+
+    def carried(self, ranges: Ranges) -> Ranges | None:
+        return None
+
+
+class Shifted(OffsetMap):
+    """An excerpt that is spelled as the reference is."""
+
+    def __init__(self, shift: int, within: Ranges | None) -> None:
+        self.within, self._shift = within, shift
+
+    def carried(self, ranges: Ranges) -> Ranges:
+        shift = self._shift
+        return tuple([(start + shift, end + shift) for start, end in ranges]) if shift else ranges
+
+
+class _ByLetters(OffsetMap):
+    _own: Letters
+
+    def carried(self, ranges: Ranges) -> Ranges | None:
+        own, moved = self._own, []
+        for start, end in ranges:
+            first, stop = own.before(start), own.before(end)
+            if first == stop or not (found := self._place(first, stop)):
+                return None
+            piece, shift = found
+            a, b = piece.own.widened(first + shift, stop + shift, own.marks_around(start, end))
+            moved.append((piece.start + a, piece.start + b))
+        return tuple(moved)
+
+    def _place(self, first: int, stop: int) -> tuple[_Stretch, int] | None:
+        raise NotImplementedError
+
+
+class _Respelled(_ByLetters):
+    """An excerpt whose letters stand in one place of the reference."""
+
+    def __init__(self, own: Letters, piece: _Stretch, shift: int, within: Ranges) -> None:
+        self.within, self._own, self._found = within, own, (piece, shift)
+
+    def _place(self, first: int, stop: int) -> tuple[_Stretch, int]:
+        return self._found
+
+
+class _Partial(_ByLetters):
+    """An excerpt that runs across the reference's windows, or beyond them."""
+
+    is_foreign = True
+
+    def __init__(self, reference: ReferenceText, own: Letters, within: Ranges) -> None:
+        self.within, self._own, self._reference = within, own, reference
+
+    def _place(self, first: int, stop: int) -> tuple[_Stretch, int] | None:
+        return self._reference.closest(self._own.letters, first, stop)
+
+
+def overlap(a: Ranges | None, b: Ranges | None) -> bool:
+    """None is the whole document."""
+    if a is None or b is None:
+        return a != () and b != ()
+    return any(start < last and first < end for start, end in a for first, last in b)
+
+
+def _common(places: Iterable[int], letters: str, other: str, shift: int) -> int:
+    """For how many of these places the two texts go on alike. Some hundreds settle any tie."""
+    count = 0
+    for at in places:
+        if count > 10 * ALIKE or not 0 <= at + shift < len(other):
+            break
+        if letters[at] != other[at + shift]:
+            break
+        count += 1
+    return count
+
+
+def _joined(excerpts: list[tuple[Letters, int | None]]) -> list[tuple[Letters, int | None]]:
+    """Each excerpt that begins inside another goes into it."""
+    order = sorted(
+        range(len(excerpts)), key=lambda n: (excerpts[n][0].letters, excerpts[n][0].text)
+    )
+    firsts = {(excerpts[n][0].letters, excerpts[n][1]): n for n in reversed(order)}
+    kept = {n: excerpts[n][0] for n in reversed(firsts.values())}
+    everything = " ".join(own.letters for own in kept.values())
+    for number in list(kept) if 1 < len(kept) <= _MOST_WINDOWS else ():
+        head = kept[number].letters[:ALIKE]
+        if len(head) < ALIKE or everything.count(head) < 2:
+            continue
+        for other in kept:
+            if other != number and (whole := _continued(kept[other], kept[number])):
+                kept[other] = whole
+                del kept[number]
+                break
+    return [(kept[n], excerpts[n][1]) for n in sorted(kept)]
+
+
+def _continued(first: Letters, second: Letters) -> Letters | None:
+    a, b = first.letters, second.letters
+    if b in a:
+        # A headline may stand in the lead sentence too, and is another place.
+        return first if len(sentence_starts(Document("", first.text))) > 1 else None
+    at = a.find(b[:ALIKE], 1)
+    while at >= 0 and not b.startswith(a[at:]):
+        at = a.find(b[:ALIKE], at + 1)
+    if at < 0:
+        return None
+    end, start = first.extent(0, len(a))[1], second.extent(0, len(a) - at)[1]
+    return Letters(first.text[:end] + second.text[start:])

@@ -1,0 +1,76 @@
+import gzip
+import io
+import zipfile
+
+import pytest
+
+from adjudica.base import limits
+from adjudica.base.errors import AdjudicaError, InputError
+from adjudica.base.outputs import replacing
+from adjudica.io.files import parse_json, parse_xml, read_text
+from adjudica.io.folders import extract_zip, zip_members
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_keeps_its_line_ends_in_any_usual_encoding(tmp_path, encoding):
+    (path := tmp_path / "t.txt").write_bytes("“Zoë”\r\npaid €5\n".encode(encoding))
+    assert read_text(path) == "“Zoë”\r\npaid €5\n"
+
+
+@pytest.mark.parametrize("depth", [limits.NESTING + 5, 100_000])
+def test_nesting_past_the_limit_is_refused(depth):
+    with pytest.raises(InputError, match="nested"):
+        parse_json("[" * depth + "]" * depth, "t.json")
+    with pytest.raises(InputError, match="nested"):
+        parse_xml(b"<a>" * depth + b"</a>" * depth, "t.xml")
+
+
+def test_gzip_that_expands_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "WHOLE_FILE_MB", 1)
+    (path := tmp_path / "t.txt.gz").write_bytes(gzip.compress(b"x" * (2**20 + 1)))
+    with pytest.raises(InputError, match="may hold 1 MB"):
+        read_text(path)
+
+
+def test_xml_resolves_no_entity(tmp_path):
+    (private := tmp_path / "private.txt").write_text("private")
+    xml = f'<!DOCTYPE a [<!ENTITY e SYSTEM "{private.as_uri()}">]><a>&e;</a>'
+    with pytest.raises(InputError, match="entities are not read"):
+        parse_xml(xml.encode(), "t.xml")
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    def write():
+        with replacing(path) as draft:
+            draft.write_text("half")
+            raise OSError(28, "No space left on device")
+
+    (path := tmp_path / "t.txt").write_text("old")
+    with pytest.raises(AdjudicaError, match="No space left"):
+        write()
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("name", ["../out", "a/../../out", "/out", "..\\out", "C:\\out"])
+def test_an_archive_cannot_write_outside_its_folder(tmp_path, name):
+    (path := tmp_path / "t.zip").write_bytes(zipped({name: "x"}))
+    with pytest.raises(InputError, match="outside itself"):
+        extract_zip(path, tmp_path / "folder")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_inner_archives_are_read_and_count_towards_the_limit(tmp_path, monkeypatch):
+    inner = zipped({"a.txt": "x" * 6000})
+    (path := tmp_path / "t.zip").write_bytes(zipped({"one.zip": inner, "two.zip": inner}))
+    assert [str(name) for name, _ in zip_members(path)] == ["one.zip/a.txt", "two.zip/a.txt"]
+    monkeypatch.setattr(limits, "ARCHIVE_BYTES", 10_000)
+    with pytest.raises(InputError, match="expands past the limit"):
+        list(zip_members(path))

@@ -1,0 +1,155 @@
+import hashlib
+
+import pytest
+
+from adjudica.base.errors import InputError
+from adjudica.io.tables import sql
+from adjudica.model.event import actor_and_agent
+from adjudica.sampling import intake
+from adjudica.sampling.options import EventOptions
+from adjudica.tasks.events.key import EventKey
+from tests.core.tasks.events.pooling import event, many_events, pool, read, set_aside, write_rows
+
+
+def coded(*codes):
+    return [event(f"d{n}", code=code) for n, code in enumerate(codes)]
+
+
+def test_every_row_is_used_or_listed_with_its_line_and_reason(tmp_path):
+    rows = [
+        event(text="Two\nlines."),
+        event(source="IRAN", text="two  lines"),
+        event("d2", code="0211"),
+        event("d3", code=""),
+        event("", code="190"),
+        event("d4", text=""),
+        event("d5", 7),
+        event("d6", target=""),
+    ]
+    options = EventOptions(first_sentences=6, exclude_codes=["021"])
+    session = pool(tmp_path, {"a": rows}, options=options).session
+    assert len(session.items) == session.key_as(EventKey).systems["a"].used == 2
+    assert set_aside(session) == [
+        ("a", 4, "repeat"),
+        ("a", 5, "excluded code"),
+        ("a", 6, "no code"),
+        ("a", 7, "no document id"),
+        ("a", 8, "no sentence text"),
+        ("a", 9, "after the first sentences"),
+    ]
+
+
+def test_a_malformed_row_is_accounted_for(tmp_path):
+    path = write_rows(tmp_path / "a.csv", [event(f"d{n}") for n in range(20)])
+    path.write_text(path.read_text() + "d9,1,042,Iran,Iraq,Too,many,fields\n")
+    assert set_aside(pool(tmp_path, {"a": [path]}).session) == [("a", 22, "malformed row")]
+
+
+def test_the_fingerprint_is_md5_so_no_machine_or_version_changes_it(tmp_path):
+    [(fingerprint,)], _ = read(tmp_path, {"a": [event(text="Iran, at last!")]}, "fingerprint")
+    digest = hashlib.md5(b"d1\x1firanatlast\x1f042\x1firan\x1firaq").digest()
+    assert fingerprint == int.from_bytes(digest[:8], "little")
+
+
+def test_equal_sentences_under_different_numbers_are_different_events(tmp_path):
+    rows = [event(sentence_number=n, text="Iran visited Iraq.") for n in (5, 2, 5, "")]
+    found, loaded = read(tmp_path, {"a": rows}, "sentence_number, fingerprint")
+    assert [number for number, _ in found] == [5, 2]
+    assert len({fingerprint for _, fingerprint in found}) == 2
+    assert loaded.accounts["a"].set_aside == {"repeat": 2}
+
+
+@pytest.mark.parametrize(
+    ("source", "agent", "expected"),
+    [
+        ("Iraq", "Military", ("Military (Iraq)", "Iraq", "Military")),
+        ("Military (Iraq)", "", ("Military (Iraq)", "Iraq", "Military")),
+        ("Military (Iraq)", "Military", ("Military (Iraq)", "Iraq", "Military")),
+        ("ISRMIL", "MIL", ("ISRMIL", "ISRMIL", None)),
+        ("ISR", "MIL", ("MIL (ISR)", "ISR", "MIL")),
+        ("", "", ("", None, None)),
+    ],
+)
+def test_an_agent_is_said_once(tmp_path, source, agent, expected):
+    rows = [event(source=source, source_agent=agent)]
+    [(shown,)] = read(tmp_path, {"a": rows}, "source")[0]
+    assert (shown, *(part or None for part in actor_and_agent(shown))) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "codes", "notice"),
+    [
+        (["020", "20"], ["020", "20"], None),
+        (["08", "14", "190"], ["08", "14", "190"], None),
+        (["42", "190", "211"], ["042", "190", "0211"], "restored the codes of 2 rows"),
+        (["42.0", "190.0"], ["042", "190"], "restored"),
+        (["14", "18"], ["14", "18"], "read as top-level codes"),
+    ],
+)
+def test_codes_that_are_certain(tmp_path, written, codes, notice):
+    found, loaded = read(tmp_path, {"a": coded(*written)}, "code")
+    assert [code for (code,) in found] == codes
+    assert [notice in text for text in loaded.notices] == ([True] if notice else [])
+
+
+@pytest.mark.parametrize("written", [["20", "42"], ["20", "190"], ["20", "42", "010"], ["20.0"]])
+def test_a_code_that_may_have_lost_its_zero_is_refused_by_name(tmp_path, written):
+    with pytest.raises(InputError, match=r"\(20 or 020\)"):
+        read(tmp_path, {"a": coded(*written)}, "code")
+
+
+def test_an_unknown_code_is_named_and_can_be_left_out(tmp_path):
+    systems = {"a": coded("042", "13y", "13y")}
+    with pytest.raises(InputError, match=r"line 3: CAMEO has no code '13y' \(2 rows\)"):
+        read(tmp_path, systems, "code")
+    assert read(tmp_path, systems, "code", exclude_codes=["13y"])[0] == [("042",)]
+
+
+def test_a_stratum_or_top_level_code_is_excluded_with_its_subcodes(tmp_path):
+    systems = {"a": coded("010", "012", "180", "193", "042")}
+    assert read(tmp_path, systems, "code", exclude_codes=["01", "18/19"])[0] == [("042",)]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"exclude_codes": ["42"]}, "no code '42'"),
+        ({"columns": {"b:code": "x"}}, "no input is named 'b'"),
+        ({"columns": {"kode": "x"}}, "no field 'kode'"),
+        ({"sentence_bases": {"a": 1}}, "line 2: This sentence number is lower"),
+    ],
+)
+def test_a_slip_in_an_option_is_refused(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, {"a": [event(sentence_number=0)]}, "code", **options)
+
+
+def test_a_sentence_0_shows_that_a_system_counts_from_0(tmp_path):
+    rows = [event(sentence_number=n) for n in (2, 1, 0)]
+    found, loaded = read(tmp_path, {"a": rows, "b": rows[:2]}, "sentence_number", first_sentences=2)
+    assert found == [(2,), (1,), (2,), (1,)]
+    assert loaded.notices == ["a has a sentence 0, so its sentences are taken to count from 0."]
+
+
+def test_the_sentence_is_shared_when_only_one_system_numbers(tmp_path):
+    unnumbered = write_rows(tmp_path / "b.csv", [event()], without=["sentence_number"])
+    (first, second), _ = read(tmp_path, {"a": [event()], "b": [unnumbered]}, "sentence")
+    assert first == second
+
+
+def test_systems_that_share_no_document_get_a_warning(tmp_path):
+    _, loaded = read(tmp_path, {"a": [event("x")], "b": [event("y")]}, "code")
+    assert "a and b share no document" in loaded.notices[0]
+
+
+def test_a_file_read_in_shares_gives_the_session_of_one_read_whole(tmp_path, monkeypatch):
+    rows = [*many_events(40), event(text=""), *many_events(9), event(source=" NA ")]
+    systems = {"a": [write_rows(tmp_path / "a.csv", rows)]}
+    whole = pool(tmp_path, systems, "whole").session
+    monkeypatch.setattr(sql, "LARGE_BYTES", 0)
+    monkeypatch.setattr(sql, "_RUN", 4)
+    monkeypatch.setattr(intake, "THREADS", 3)
+    shared = pool(tmp_path, systems, "shared").session
+    assert (shared.items, shared.key_as(EventKey)) == (whole.items, whole.key_as(EventKey))
+    assert set_aside(shared) == set_aside(whole)
+    assert [line for _, line, _ in set_aside(shared)] == list(range(42, 52))

@@ -1,0 +1,76 @@
+from itertools import pairwise
+
+import pytest
+
+from adjudica.model.document import Document
+from adjudica.model.event import Argument, Event, Trigger
+from adjudica.text.passages import located, passage_of
+from adjudica.text.search import Searchable
+from adjudica.text.sentences import sentence_starts
+
+
+def sentences(text):
+    starts = [*sentence_starts(Document("d", text)), len(text)]
+    return [text[a:b].strip() for a, b in pairwise(starts)]
+
+
+def event(trigger, *values):
+    return Event("T", tuple(Argument("R", each) for each in values), trigger and Trigger(trigger))
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["Dr. Li met Gen. Orr of the U.S. Army.", "“Go!”", "He went."],
+        ["It cost 3.5 m. and more?", "Yes."],
+        ["they met .", "then they left ."],
+        ["雨が降った。", "帰った。"],
+        ["No stop at all"],
+    ],
+)
+def test_sentences(parts):
+    assert sentences(" ".join(parts)) == parts
+
+
+def test_a_line_break_ends_a_sentence_unless_it_only_wraps():
+    assert sentences("Title\n\nit went\non.\nNext") == ["Title", "it went\non.", "Next"]
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "found"),
+    [
+        ("ART", "The party had art.", ["art"]),
+        ("art", "The party.", []),
+        ("Iraq 's army", "Iraq’s  army left", ["Iraq’s  army"]),
+        ("35", "It was 3.5 m.", []),
+        ("東京", "彼は東京へ", ["東京"]),
+        ("izmir", "İstanbul ve İzmir", ["İzmir"]),
+        (" ", "a b", []),
+    ],
+)
+def test_words_are_found_whole_whatever_their_case_and_spacing(words, text, found):
+    assert [text[a:b] for a, b in Searchable(text).places(words)] == found
+
+
+TEXT = "Police hit a car. Rain fell. Rebels hit Goma. Ten died there. Goma mourned."
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        (event("hit", "Rebels", "Goma"), "Rebels hit Goma."),
+        (event("hit", "Police"), "Police hit a car."),
+        (event("died", "Ten", "Rebels"), "Rebels hit Goma. Ten died there."),
+        (event("shelled", "Rebels", "Kigali"), "Rebels hit Goma."),
+        (event("shelled", "Kigali"), TEXT),
+        (event(None, "Rebels"), TEXT),
+    ],
+)
+def test_the_passage_is_the_triggers_sentence_widened_to_its_arguments(claim, passage):
+    start, end = passage_of(claim, Searchable(TEXT), sentence_starts(Document("d", TEXT)))
+    assert TEXT[start:end].strip() == passage
+
+
+def test_an_argument_takes_the_place_nearest_to_its_trigger():
+    found = located(event("mourned", "Goma", "Kigali"), Searchable(TEXT))
+    assert [each.span and each.span.extent[0] for each in found.arguments] == [62, None]

@@ -1,0 +1,206 @@
+"""The span editor on a whole document, with the gold so far."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from textual.content import Content
+
+from adjudica.base.text import counted
+from adjudica.model.span import Range, Span
+from adjudica.session.author import Revision
+from adjudica.session.judging.editor import SpanEditor
+from adjudica.session.records import Answer, Item
+from adjudica.tasks.curation.draft import CurationDraft, GoldState
+from adjudica.tasks.curation.kind import Site, chosen
+from adjudica_tui.screens.dialogs import ListPicker
+from adjudica_tui.screens.editing.editor import EditorScreen
+from adjudica_tui.views.sites import DIGITS, SiteView
+from adjudica_tui.widgets.bars import Hint, plain
+from adjudica_tui.widgets.canvas import ASKED, OPEN, RuledSpan
+
+
+def document_picker(documents: Mapping[str, str], then: Callable[[str], object]) -> ListPicker:
+    names = sorted(documents)
+    rows = [f"{name} · {' '.join(documents[name][:80].split())}" for name in names]
+    return ListPicker("Which document?", rows, lambda place: then(names[place]))
+
+
+class DocumentEditor(EditorScreen):
+    """Enter saves and stays. `closed` is called as it closes, since decisions may have changed."""
+
+    def __init__(
+        self,
+        draft: CurationDraft,
+        documents: Mapping[str, str],
+        doc_id: str,
+        closed: Callable[[str], object],
+        site: Item[Site] | None = None,
+    ) -> None:
+        self._draft, self._documents, self._doc_id = draft, documents, doc_id
+        self._site, self._on_close = site, closed
+        self._saved, self._since = draft.standing(doc_id), time.monotonic()
+        super().__init__(
+            SpanEditor(documents[doc_id], self._saved.pieces), draft.kind.scheme.labels
+        )
+
+    @property
+    def home(self) -> Range | None:
+        return self._site.content.extent if self._site else None
+
+    def on_mount(self) -> None:
+        self.redraw()
+        if self.home:
+            self.canvas.reveal(self.home)
+
+    def title_bar(self) -> tuple[Content, Content]:
+        editor = self.editor
+        spans = counted(len({piece.span for piece in editor.pieces}), "span")
+        counts = f" · {spans} · {counted(len(self._saved.open), 'open site')}"
+        read = f"{self.canvas.in_sight[1] * 100 // max(len(editor.text), 1)}%"
+        state = plain(" NOT SAVED ", "bold reverse") + " " if self._is_changed else Content()
+        return plain("The gold so far", "bold") + counts, state + read
+
+    def own_keys(self) -> Sequence[Hint]:
+        leave = ("escape", "cancel" if self._is_changed else "close")
+        return [("enter", "save"), leave, ("↑ ↓", "scroll"), ("document", "other documents")]
+
+    def other_marks(self) -> list[RuledSpan]:
+        return [RuledSpan(Span((at,)), OPEN) for at in self._saved.open.values()]
+
+    def owner_of(self, span: Span) -> str:
+        return self._draft.owner_of(self._doc_id, span, None)
+
+    def other_key(self, action: str) -> None:
+        if action == "undo":
+            self.attempt(self._undo)
+        elif action in ("quit", "document") and self._is_changed:
+            self.status.refuse("Not yet. Enter saves your edits, and Esc cancels them.")
+        elif action == "quit":
+            self._close()
+        elif action == "document":
+            self.app.push_screen(document_picker(self._documents, self._open))
+
+    def save(self) -> None:
+        revisions = self._draft.revisions(self._doc_id, self._saved.pieces, self.editor.pieces)
+        if not revisions:
+            self.status.say("Nothing has changed.")
+        elif self.attempt(lambda: self._draft.save(revisions, time.monotonic() - self._since)):
+            self._reload()
+            self.status.say("Saved.")
+
+    def cancel(self) -> None:
+        if self._is_changed:
+            self._reload()
+            self.status.say("Your edits are cancelled.")
+        else:
+            self._close()
+
+    @property
+    def _is_changed(self) -> bool:
+        return {*self.editor.pieces} != {*self._saved.pieces}
+
+    def _undo(self) -> None:
+        before = self._saved
+        if self._draft.undo() is None:
+            self.status.say("There is nothing to undo.")
+            return
+        self._reload()
+        changed = sorted({*before.pieces} ^ {*self._saved.pieces})
+        if not changed:
+            self._close("Undone.")
+            return
+        self.canvas.reveal(changed[0].span.extent)
+        self.redraw()
+        self.status.say("Undone.")
+
+    def _reload(self) -> None:
+        self._saved, self._since = self._draft.standing(self._doc_id), time.monotonic()
+        selected = self.editor.current
+        self.editor = replace(self.editor, pieces=self._saved.pieces).selecting(selected)
+        self.earlier.clear()
+        self.redraw()
+
+    def _open(self, doc_id: str) -> None:
+        self.app.switch_screen(DocumentEditor(self._draft, self._documents, doc_id, self._on_close))
+
+    def _close(self, message: str = "") -> None:
+        self.app.pop_screen()
+        self._on_close(message)
+
+
+class SiteEditor(EditorScreen):
+    """Starts from the decision so far, or else from the first version that has a span."""
+
+    def __init__(
+        self,
+        draft: CurationDraft,
+        item: Item[Site],
+        document: str | None,
+        decide: Callable[[Answer, Sequence[Revision]], object],
+    ) -> None:
+        """A practice example comes without its document."""
+        self._draft, self._item, self._decide = draft, item, decide
+        site, self._is_practice = item.content, document is None
+        if document is None:
+            self._before, decided = GoldState((), {}), None
+            editor = SpanEditor(" " * site.offset + item.text, first=site.offset)
+        else:
+            self._before, decided = draft.standing(item.doc_id), draft.decision(item)
+            editor = SpanEditor(document, self._before.pieces)
+        spans = chosen(item, decided) if decided else next(filter(None, site.versions))
+        super().__init__(editor.taken(item.id, spans), draft.kind.scheme.labels)
+
+    @property
+    def home(self) -> Range:
+        return self._item.content.extent
+
+    def on_mount(self) -> None:
+        self.redraw()
+        self.canvas.reveal(self.home)
+
+    def title_bar(self) -> tuple[Content, Content]:
+        verdict = self._draft.verdict(self._item, self.editor.pieces)
+        others = f"and {counted(len(also), 'other change')}" if (also := self._also()) else ""
+        said = self._draft.kind.describe(self._item, verdict)
+        return plain("Enter saves ", "bold") + plain(said), plain(others, "bold")
+
+    def head(self, width: int) -> list[Content]:
+        verdict = self._draft.verdict(self._item, self.editor.pieces)
+        view = SiteView(self._draft.kind)
+        return [*view.versions(self._item, width, self.settings, verdict, letters=False), Content()]
+
+    def own_keys(self) -> Sequence[Hint]:
+        return [("1 2 …", "take a version"), ("enter", "save"), ("escape", "cancel")]
+
+    def other_marks(self) -> list[RuledSpan]:
+        others = (at for name, at in self._before.open.items() if name != self._item.id)
+        is_bare = all(piece.owner != self._item.id for piece in self.editor.pieces)
+        site = [RuledSpan(Span((self.home,)), ASKED._replace(words="italic"))] if is_bare else []
+        return [*site, *(RuledSpan(Span((at,)), OPEN) for at in others)]
+
+    def owner_of(self, span: Span) -> str:
+        item = self._item
+        return item.id if self._is_practice else self._draft.owner_of(item.doc_id, span, item)
+
+    def other_key(self, action: str) -> None:
+        versions = dict(zip(DIGITS, self._item.content.versions, strict=False))
+        if action in versions:
+            self.change(self.editor.taken(self._item.id, versions[action]))
+
+    def save(self) -> None:
+        verdict = self._draft.verdict(self._item, self.editor.pieces)
+        if not self.canvas.shows(self.home):
+            self.canvas.reveal(self.home)
+            self.status.refuse("Not yet: the site was off the screen. Enter again saves.")
+        elif self.attempt(lambda: self._decide(verdict, self._also())):
+            self.app.pop_screen()
+
+    def cancel(self) -> None:
+        self.app.pop_screen()
+
+    def _also(self) -> list[Revision]:
+        if self._is_practice:
+            return []
+        changes = self._draft.revisions(self._item.doc_id, self._before.pieces, self.editor.pieces)
+        return [each for each in changes if each.part or each.item != self._item.id]

@@ -1,0 +1,165 @@
+"""What the judge is asked about: a few rows, each a label and its text."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from textual.content import Content
+
+from adjudica_tui.widgets.bars import Panel, plain
+from adjudica_tui.widgets.excerpt import (
+    NEIGHBOUR_ROWS,
+    MarkedContent,
+    Window,
+    WrappedExcerpt,
+    edge,
+    shortened,
+)
+
+
+class ClaimPanel(Panel):
+    """A long row wraps under its own text, so the labels keep their column."""
+
+    _rows = Content()
+
+    def on_resize(self) -> None:
+        self.show_rows(self._rows)
+
+    def show_rows(self, rows: Content) -> None:
+        self._rows = rows
+        self.show(hanging(rows, self.size.width))
+
+
+def hanging(rows: Content, width: int) -> Content:
+    return Content("\n").join(_wrapped(row, width) for row in rows.split())
+
+
+def _wrapped(row: Content, width: int) -> Content:
+    _, _, text = row.plain.partition("  ")
+    indent = len(row) - len(text.lstrip())
+    if row.cell_length <= width or width <= indent:
+        return row
+    lines = (line.rstrip() for line in row[indent:].wrap(width - indent))
+    return row[:indent] + Content("\n" + " " * indent).join(lines)
+
+
+_ROOMY_HEIGHT = 14
+_BLANK_ROW = Content()
+
+
+class PassagePanel(Window):
+    """A sentence that fits starts on the same row for every item, so the eye need not search."""
+
+    _shown = "", MarkedContent(_BLANK_ROW, ()), ""
+    _jump_key = ""
+
+    def open(
+        self, before: str, sentence: MarkedContent, after: str, jump_key: str, *, keep_place: bool
+    ) -> None:
+        self._shown, self._jump_key = (before, sentence, after), jump_key
+        if not keep_place:
+            self.rewind()
+        self._draw()
+
+    def _draw(self) -> None:
+        width, height = self.size
+        self._excerpt = None
+        if width > 10:
+            excerpt = WrappedExcerpt(*self._shown, width)
+            draw = self._whole if len(excerpt) <= height else self._part
+            self.show(draw(excerpt, width, height))
+
+    def _whole(self, excerpt: WrappedExcerpt, width: int, height: int) -> list[Content]:
+        self._top = None
+        self.frame(excerpt, height)
+        spare = height - len(excerpt)
+        padded = height >= _ROOMY_HEIGHT and spare >= NEIGHBOUR_ROWS + 2
+        padding = [excerpt.barred(_BLANK_ROW)] * padded
+        lead = min(NEIGHBOUR_ROWS, spare)
+        own, after = excerpt.rows(0, len(excerpt)), excerpt.rows(len(excerpt), NEIGHBOUR_ROWS)
+        return [*excerpt.rows(-lead, lead), *padding, *own, *padding, *after]
+
+    def _part(self, excerpt: WrappedExcerpt, width: int, height: int) -> list[Content]:
+        rows = height - (height > 1)
+        top = self.frame(excerpt, rows)
+        above, below = excerpt.hidden(top, rows)
+        goes_on = top + rows < len(excerpt)
+        arrow = "↓" if below or (goes_on and not above) else "↑"
+        return [*excerpt.rows(top, rows), edge(arrow, below or above, True, self._jump_key, width)]
+
+
+_EDGES = 2
+"""A row above the passage and one below it, which say what is out of sight."""
+_STEADY_ROWS = 6
+"""A short claim is padded to this, so that the eye finds most passages on the same row."""
+_LEAST_TEXT, _GUIDELINE_ROWS = 4, 4
+_BLANK = Content()
+
+
+class MarkedPage(NamedTuple):
+    claim: Callable[[int, int, int], list[Content]]
+    """Its lines for a width, in so many rows if it can be, and in no more than so many."""
+    before: str
+    passage: MarkedContent
+    after: str
+    guideline: str
+    jump_key: str
+    whole_key: str
+
+
+class MarkedItem(Window):
+    _page: MarkedPage | None = None
+    _instead = _BLANK
+
+    def open(
+        self, page: MarkedPage | None, instead: Content = _BLANK, *, keep_place: bool = False
+    ) -> None:
+        self._page, self._instead = page, instead
+        if not keep_place:
+            self.rewind()
+        self._draw()
+
+    def _draw(self) -> None:
+        (width, height), page = self.size, self._page
+        self._excerpt = None
+        if page and width > 10:
+            self.show(self._lines(page, width, height))
+        else:
+            self.show([_BLANK, *shortened(self._instead, width, height or 1)])
+
+    def _lines(self, page: MarkedPage, width: int, height: int) -> list[Content]:
+        excerpt = self._excerpt = WrappedExcerpt(page.before, page.passage, page.after, width)
+        free = height - _EDGES
+        rows, most = (
+            max(free - min(len(excerpt), text), 3)
+            for text in (free // 2, max(free // 4, _LEAST_TEXT))
+        )
+        claim = page.claim(width, min(rows, most), most)
+        spare = free - len(claim) - min(len(excerpt), max(_LEAST_TEXT, free // 2))
+        guideline = _guideline(
+            page, width, min(spare, _GUIDELINE_ROWS if len(excerpt) <= free // 2 else 2)
+        )
+        spare = free - len(claim) - len(excerpt) - len(guideline)
+        if spare > 0:
+            claim = [_BLANK, *claim, *[_BLANK] * min(spare - 3, _STEADY_ROWS - len(claim) - 1)]
+        claim = claim[: max(free, 0)]
+        rows = min(max(free - len(claim) - len(guideline), 1), max(height - 1, 0))
+        top = self.frame(excerpt, rows)
+        above, below = excerpt.hidden(top, rows)
+        return [
+            *claim,
+            edge("↑", above, top > 0, page.jump_key, width),
+            *excerpt.rows(top, rows),
+            edge("↓", below, top + rows < len(excerpt), page.jump_key, width),
+            *guideline,
+        ]
+
+
+def _guideline(page: MarkedPage, width: int, rows: int) -> list[Content]:
+    if rows < 1 or not page.guideline:
+        return []
+    text = plain(page.guideline.replace("\n", " · "), "$foreground 60%")
+    lines = shortened(text, width, rows)
+    if lines[-1].plain.endswith("…"):
+        more = Content.assemble("… ", (page.whole_key, "bold $text-accent"), " for all")
+        lines[-1] = lines[-1][:-1].truncate(width - more.cell_length) + more
+    return lines
