@@ -19,7 +19,8 @@ from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.spans.build import create_span_session
 from adjudica.tasks.spans.report import score
-from benchmarks.measure import ADJUDICA, run, show
+from benchmarks.measure import run, show
+from tests.support.terminal import ADJUDICA
 
 POLNEAR = Path(__file__).parents[2] / "shared" / "data" / "spans" / "polnear"
 BRATIAA = Path(ADJUDICA).with_name("brat-iaa")

@@ -21,8 +21,8 @@ from adjudica.tasks.curation.gold import IdenticalSites
 from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen
 from adjudica.tasks.kinds import open_session
 from adjudica.text.lookup import Lookup
-from benchmarks.measure import ADJUDICA, run, show
-from tests.support.terminal import Terminal
+from benchmarks.measure import run, show
+from tests.support.terminal import ADJUDICA, Terminal
 
 NOVELS = Path(__file__).parents[2] / "shared/data/spans/novels"
 TAB, ENTER, DOWN = "\t", "\r", "\x1b[B"

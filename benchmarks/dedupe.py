@@ -11,8 +11,9 @@ from math import log10
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import ADJUDICA, Cost, run, show
+from benchmarks.measure import Cost, run, show
 from benchmarks.news import write_news
+from tests.support.terminal import ADJUDICA
 
 MEMORY_CAP = 2048
 PAPER_DOCUMENTS = 5_500_000

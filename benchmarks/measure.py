@@ -4,10 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 from typing import NamedTuple
-
-ADJUDICA = str(Path(sys.executable).with_name("adjudica"))
 
 
 class Cost(NamedTuple):

@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from adjudica.io.ontology import read_ontology
-from benchmarks.measure import ADJUDICA, Cost, run, show
+from benchmarks.measure import Cost, run, show
+from tests.support.terminal import ADJUDICA
 
 MEMORY_CAP = 1024
 

@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from benchmarks.measure import ADJUDICA, run, show
+from benchmarks.measure import run, show
 from benchmarks.pool import pool, write_events
+from tests.support.terminal import ADJUDICA
 
 RUNS = 3
 

@@ -17,7 +17,7 @@ from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.team import hand_over
 from adjudica.tasks.events.kind import Verdict
 from adjudica.text.lookup import Lookup
-from benchmarks.measure import ADJUDICA, run, show
+from benchmarks.measure import run, show
 from tests.support.sessions import (
     event_session,
     fill,
@@ -26,7 +26,7 @@ from tests.support.sessions import (
     role_session,
     word,
 )
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 
 ITEMS, ACTORS, STARTS, KEYS = 20_000, 55_000, 7, 100
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import ADJUDICA, run, show
+from benchmarks.measure import run, show
+from tests.support.terminal import ADJUDICA
 
 LABELS = ["PER", "ORG", "LOC", "MISC"]
 ANNOTATORS = ["first", "second", "third"]

@@ -1,16 +1,19 @@
-"""A program in a real pseudo-terminal, with its screen emulated. The tests use it too."""
+"""A program in a real pseudo-terminal, with its screen emulated."""
 
 import fcntl
 import os
 import select
 import struct
 import subprocess
+import sys
 import termios
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pyte
 
+ADJUDICA = str(Path(sys.executable).with_name("adjudica"))
 _ENVIRONMENT = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "ADJUDICA_KEY_GAP": "0"}
 """With no gap, every key of a burst counts."""
 

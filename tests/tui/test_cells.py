@@ -15,9 +15,9 @@ import adjudica
 from adjudica.io.tables import sql
 from adjudica.io.tables.rows import write_table
 from adjudica.sampling.roles import scan
-from benchmarks.measure import ADJUDICA
 from tests.core.io.events.samples import lines
 from tests.core.io.tables.workbooks import HEADER, event, workbook
+from tests.support.terminal import ADJUDICA
 
 NEW = ("new", "events", "s", "--judge=ann")
 ROWS = [event(1, "ZA", "NA"), event(2, " NA", "NULL"), event(3)]

@@ -9,10 +9,9 @@ import adjudica
 from adjudica.session.judging.desk import Desk
 from adjudica.session.ledger import Ledger
 from adjudica.tasks.coding.draft import CoderDraft
-from benchmarks import coding
-from benchmarks.measure import ADJUDICA
 from tests.core.tasks.coding.coders import SEIZING, SHELLING, TEXTS, finish, made
-from tests.support.terminal import Terminal
+from tests.support import coding
+from tests.support.terminal import ADJUDICA, Terminal
 
 pytestmark = pytest.mark.usefixtures("cli")
 PORT = {"port": TEXTS["port"]}

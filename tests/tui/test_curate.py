@@ -9,9 +9,8 @@ from adjudica.session.ledger import Ledger
 from adjudica.session.study import load_study
 from adjudica.tasks.curation.scores import corpus_of
 from adjudica.tasks.kinds import open_session
-from benchmarks.measure import ADJUDICA
 from tests.support.sessions import curation_session, long_curation
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 
 pytestmark = pytest.mark.usefixtures("cli")
 LEFT, RIGHT, ESC = "\x1b[D", "\x1b[C", "\x1b"

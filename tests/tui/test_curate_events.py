@@ -6,9 +6,8 @@ import adjudica
 from adjudica.session.study import load_study
 from adjudica.tasks.curation.scores import corpus_of
 from adjudica.tasks.kinds import open_session
-from benchmarks.measure import ADJUDICA
 from tests.core.tasks.curation.coded import ACCUSE, SHELL, SHELL_ALL, SPEAK, TEXTS
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 
 pytestmark = pytest.mark.usefixtures("cli")
 AGREED = ("112", "He", "the rebels", "Tilo")

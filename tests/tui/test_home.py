@@ -9,8 +9,7 @@ from adjudica.io.ontology import read_ontology, subcode_guideline
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.screens.home.plan import TASKS, Plan
-from benchmarks.measure import ADJUDICA
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 
 UP, DOWN = "\x1b[A", "\x1b[B"
 HEADER = "doc_id,aid,date,text,code,source,target\n"

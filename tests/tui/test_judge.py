@@ -12,11 +12,10 @@ from adjudica.session.ledger import Ledger
 from adjudica.tasks.events.kind import Verdict
 from adjudica_tui.views.view import labelled
 from adjudica_tui.widgets.panels import hanging
-from benchmarks.measure import ADJUDICA
 from tests.core.session.test_practice import training_file
 from tests.core.session.work import judge, verdicts
 from tests.support.sessions import event_session, word
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 
 pytestmark = pytest.mark.usefixtures("cli")
 LEFT, RIGHT = "\x1b[D", "\x1b[C"

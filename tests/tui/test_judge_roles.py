@@ -12,9 +12,8 @@ from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.study import load_study
 from adjudica.tasks.events.kind import Verdict
 from adjudica.tasks.results import sheet
-from benchmarks.measure import ADJUDICA
 from tests.support.sessions import role_event, role_session, word
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 from tests.tui.test_judge import LEFT, RIGHT, answers, judging
 
 pytestmark = pytest.mark.usefixtures("cli")

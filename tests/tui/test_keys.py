@@ -10,11 +10,10 @@ from adjudica.model.event import Argument, Event
 from adjudica.model.span import Span
 from adjudica.session.ledger import Ledger
 from adjudica.session.records import PracticeAnswer, Ruling, SignOff
-from benchmarks.measure import ADJUDICA
 from tests.core.session.test_practice import training_file
 from tests.core.session.work import judge, verdicts
 from tests.support.sessions import event_session, long_curation, role_event, role_session, word
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 from tests.tui.test_judge import answers
 
 pytestmark = pytest.mark.usefixtures("cli")

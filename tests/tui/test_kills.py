@@ -3,7 +3,7 @@
 import pytest
 
 from adjudica.tasks.kinds import KINDS, open_session
-from benchmarks.kills import FAULTS, new_command, trial
+from tests.support.kills import FAULTS, new_command, trial
 from tests.support.tasks import TASKS
 
 

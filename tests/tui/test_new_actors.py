@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 import adjudica
-from benchmarks.measure import ADJUDICA
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 
 TEXT = "Its army shelled the rebels and a village."
 EVENTS = f"""doc_id,sentence_number,code,source,target,text,source_start,source_end,target_mention

@@ -14,10 +14,9 @@ from adjudica.session.folder import FORMAT
 from adjudica.session.judging.desk import Desk
 from adjudica.tasks.events.kind import Verdict
 from adjudica.tasks.kinds import open_session
-from benchmarks.measure import ADJUDICA
 from tests.core.session.work import judge, rule, verdicts
 from tests.support.sessions import event_session
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 
 NOTE = "=SUM(A1) <script> [/b], é"
 

@@ -4,10 +4,9 @@ import pytest
 
 from adjudica.session.judging.desk import Desk
 from adjudica.session.study import load_study
-from benchmarks.measure import ADJUDICA
 from tests.core.session.work import judge
 from tests.support.sessions import event_session, word
-from tests.support.terminal import Terminal
+from tests.support.terminal import ADJUDICA, Terminal
 
 
 @pytest.fixture

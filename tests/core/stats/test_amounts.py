@@ -1,4 +1,4 @@
-"""Ratios and totals against plain loops, and a quick pass over benchmarks/roles.py."""
+"""Ratios and totals against plain loops, and a quick pass over the simulations of roles."""
 
 from collections import defaultdict
 
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import mean_difference, share_difference
 from adjudica.stats.intervals import clopper_pearson
-from benchmarks import roles
+from tests.support import roles
 
 ROWS = st.lists(
     st.tuples(st.integers(1, 50), st.integers(0, 8), st.lists(st.booleans(), max_size=6)),

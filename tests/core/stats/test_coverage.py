@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import coverage
+from tests.support import coverage
 
 RUNS = 300
 

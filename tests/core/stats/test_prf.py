@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from adjudica.stats.intervals import clopper_pearson
 from adjudica.stats.prf import prf
 from adjudica.stats.significance import paired
-from benchmarks import scoring
+from tests.support import scoring
 
 CLUSTERED = scoring.WORLDS["uneven, clustered"]
 

@@ -6,8 +6,8 @@ import adjudica
 from adjudica.session.judging.desk import Desk
 from adjudica.tasks.coding.draft import CoderDraft
 from adjudica.tasks.kinds import open_session
-from benchmarks.coding import long_document
 from tests.core.tasks.coding.coders import SEIZING, SHELLING, TEXTS, finish, made
+from tests.support.coding import long_document
 
 PORTS = dict.fromkeys("abcdef", TEXTS["port"])
 

@@ -4,9 +4,9 @@ from statistics import median
 
 import pytest
 
-from benchmarks import looks, simulation
-from benchmarks.assisted import assisted
-from benchmarks.simulation import called_different, run_design
+from tests.support import looks, simulation
+from tests.support.assisted import assisted
+from tests.support.simulation import called_different, run_design
 
 
 def test_a_budget_of_3800_is_as_exact_as_500_a_code():

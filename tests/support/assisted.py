@@ -1,0 +1,80 @@
+"""Seeded simulations of a precision that a score assists, through a real session."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from adjudica.model.event import ConfidenceScores
+from adjudica.sampling.draw import LIMITS
+from adjudica.tasks.events.key import EventKey
+from adjudica.tasks.events.scores.planning import assist
+from adjudica.tasks.events.scores.tallies import JudgedItems, overall_precision
+from tests.support.worlds import World, outcomes, study_at
+
+Scoring = Callable[[np.random.Generator, np.ndarray, float], np.ndarray]
+"""From whether a stratum's events are right, and its precision, to their scores."""
+_CODES = {"01": (24_000, 0.6), "04": (12_000, 0.8), "14": (6_000, 0.45)}
+
+
+def explaining(share: float) -> Scoring:
+    def scores(random, right, p):
+        return right + random.normal(0, (p * (1 - p) * (1 / share - 1)) ** 0.5, len(right))
+
+    return scores
+
+
+SCORINGS: dict[str, Scoring] = {
+    "explains 30%": explaining(0.3),
+    "reversed": lambda *given: -explaining(0.3)(*given),
+    "useless": lambda random, right, _: random.random(len(right)),
+    "useless and skewed": lambda random, right, _: random.lognormal(0, 1.5, len(right)),
+    "a verdict, 97% right": lambda random, right, _: right ^ (random.random(len(right)) < 0.03),
+}
+
+
+class Result(NamedTuple):
+    saved: float
+    """The share of judgments, from how the two estimates really varied."""
+    claimed: float
+    """The same, from what the report says was saved."""
+    bias: float
+    coverage: float
+
+
+def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str, Result]:
+    """Each run has new events and scores. The truth is the precision on text like this."""
+    world = World(folder / str(per_code), 1, 0, _CODES)
+    session, random = world.new("a", per_code=per_code), np.random.default_rng(1)
+    truth = np.average([p for _, p in _CODES.values()], weights=[n for n, _ in _CODES.values()])
+    plain, found = [], {name: [] for name in names}
+    for _ in range(runs):
+        right = {code: random.random(count) < p for code, (count, p) in _CODES.items()}
+        draws = session.key_as(EventKey).systems["a"].draws
+        truths = {i: ok for code in draws for i, ok in zip(draws[code], right[code], strict=False)}
+        judged = JudgedItems(study_at(session, (), outcomes(session, truths), 1))
+        tallies, key = judged.tallies()["a"], judged.key
+        plain.append(overall_precision(tallies).value)
+        for name, own in found.items():
+            scores = {c: SCORINGS[name](random, right[c], _CODES[c][1]) * 1.0 for c in right}
+            limits = np.quantile(np.concatenate([each[:2000] for each in scores.values()]), LIMITS)
+            scores = {code: each.clip(*limits) for code, each in scores.items()}
+            means = {code: each.mean() for code, each in scores.items()}
+            given = ConfidenceScores(
+                means, {code: each[:per_code] for code, each in scores.items()}
+            )
+            judged.key = replace(key, systems={"a": replace(key.systems["a"], scores=given)})
+            own.append(assist(judged, "a", tallies))
+    return {name: _result(own, plain, truth) for name, own in found.items()}
+
+
+def _result(found, plain, truth: float) -> Result:
+    values = np.array([each.precision.value for each in found])
+    return Result(
+        1 - np.mean((values - truth) ** 2) / np.mean((np.array(plain) - truth) ** 2),
+        np.mean([each.saved / (each.saved + each.precision.n) for each in found]),
+        np.mean(values) - truth,
+        np.mean([each.precision.low <= truth <= each.precision.high for each in found]),
+    )
