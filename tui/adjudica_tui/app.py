@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Literal
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.session.folder import Session
 from adjudica.session.judging.desk import Desk, PreviewDesk
-from adjudica.tasks.coding.kind import CodingKind
 from adjudica_tui.base import BaseApp, BaseScreen
 from adjudica_tui.console import has_terminal
-from adjudica_tui.screens.judge import JudgeScreen
 from adjudica_tui.settings import load_settings
+from adjudica_tui.views.kinds import view_of
 from adjudica_tui.widgets.bars import StatusLine
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class SessionApp(BaseApp[None]):
         super().__init__()
         self._desk_type = desk
         self._session, self._person, self._welcome = session, name, welcome
-        self._role = role
+        self._role, self._view = role, view_of(session.kind)
         self.held = ExitStack()
         """The journals that this app has open."""
         self.desk: Desk | None = None
@@ -70,19 +69,14 @@ class SessionApp(BaseApp[None]):
             self.desk = self.desk or self.held.enter_context(
                 self._desk_type(self._session, self._person)
             )
-            if isinstance(self._session.kind, CodingKind):
-                from adjudica.tasks.coding.draft import CoderDraft
-                from adjudica_tui.screens.coding.spans import coding_screen
-
-                welcome = " ".join(self.desk.notices) or welcome
-                return coding_screen(CoderDraft(self.desk), self.can_switch_role, welcome)
-            return JudgeScreen(self.desk, self.can_switch_role, welcome)
+            welcome = " ".join(self.desk.notices) or welcome
+            return self._view.judge_screen(self.desk, self.can_switch_role, welcome)
         # The dashboard's imports would slow a judge's start.
         from adjudica.session.judging.review import Review
         from adjudica_tui.screens.dashboard import DashboardScreen
 
         self._review = self._review or self.held.enter_context(Review(self._session, self._person))
-        return DashboardScreen(self._review, self.can_switch_role)
+        return DashboardScreen(self._view, self._review, self.can_switch_role)
 
 
 def run_session(session: Session, name: str, role: UserRole, welcome: str = "") -> SessionApp:

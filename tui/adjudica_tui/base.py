@@ -153,7 +153,7 @@ class BaseScreen(Screen[Any]):
 
     def heeds(self, key: events.Key, burst: Burst) -> bool:
         """Whether a key acts though it came within the key gap. None that saves or undoes may."""
-        return not (burst.is_text and (key.is_printable or key.key == "enter"))
+        return not burst.is_typing(key)
 
     def warn(self, message: str) -> None:
         """An error stays, as it says that something was not saved."""

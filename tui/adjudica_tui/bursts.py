@@ -73,10 +73,10 @@ class Burst:
         self.screens.append(screen)
         self.typed += key.is_printable
 
-    @property
-    def is_text(self) -> bool:
-        """Two keys may be rolled together. More are words, or repeats."""
-        return self.typed + self.goes_on > 2 or self.ignored > 0
+    def is_typing(self, key: Key) -> bool:
+        """Return whether a key is part of stray text. Two keys may be rolled together, not more."""
+        is_text = self.typed + self.goes_on > 2 or self.ignored > 0
+        return is_text and (key.is_printable or key.key == "enter")
 
     @property
     def is_pasted(self) -> bool:

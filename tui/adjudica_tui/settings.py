@@ -40,7 +40,11 @@ DEFAULT_KEYS = {
     "help": "?",
     "quit": "q",
 }
-_ROLE_KEYS = {f"digit_{digit}": digit for digit in "1234567890"} | {
+VERDICT_ACTIONS = ["yes", "no", "pick", "actor", "garbled"]
+VERDICT_ACTIONS += ["wrong_code", "wrong_source", "wrong_target", "wrong_modality"]
+DIGITS = [f"digit_{digit}" for digit in "1234567890"]
+"""The actions that type a digit, in the order of the keyboard."""
+_ROLE_KEYS = {action: action[-1] for action in DIGITS} | {
     "next_mark": "tab",
     "claim": "e",
 }
@@ -77,6 +81,10 @@ class Settings:
         """A key as it is written on screen. Keys that cannot be remapped stand for themselves."""
         key = self.keys.get(action, action)
         return format_key(key) if key in ("left", "right", "escape") else key
+
+    def remapped_digits(self) -> list[tuple[str, str]]:
+        """Return a line of help for each digit that another key stands in for."""
+        return [(name, f"the digit {name[-1]}") for name in DIGITS if self.label(name) != name[-1]]
 
     def role_action(self, key: str, character: str | None) -> str:
         """What a key does on an event with roles. One that cannot be remapped stands for itself."""

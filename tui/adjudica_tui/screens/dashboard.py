@@ -17,15 +17,13 @@ from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.oversight.progress import training_standings
 from adjudica.session.records import Item
 from adjudica.session.study import Study
-from adjudica.tasks.coding.draft import SupervisorCodingDraft
-from adjudica.tasks.coding.kind import CodingKind
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.bursts import Burst
 from adjudica_tui.render.blocks import draw_body
-from adjudica_tui.screens.coding.spans import coding_screen
 from adjudica_tui.screens.dialogs import ListPicker, ReaderScreen
-from adjudica_tui.screens.ruling import RulingScreen, SearchPicker
+from adjudica_tui.screens.ruling import SearchPicker
 from adjudica_tui.settings import bindings
+from adjudica_tui.views.view import View
 from adjudica_tui.widgets.bars import (
     KeyBar,
     Panel,
@@ -65,9 +63,9 @@ class DashboardScreen(BaseScreen):
             super().__init__()
             self.report, self.page, self.lines = report, page, lines
 
-    def __init__(self, review: Review, can_switch_role: bool) -> None:
+    def __init__(self, view: View, review: Review, can_switch_role: bool) -> None:
         super().__init__()
-        self._review, self._can_switch_role = review, can_switch_role
+        self._view, self._review, self._can_switch_role = view, review, can_switch_role
         self._top, self._tabs, self._sheet = TopBar(), Panel(id="tabs"), RenderedScroll()
         self._standing, self._status = Panel(id="standing"), StatusLine()
         self._sections: Sequence[Section] = ()
@@ -116,21 +114,15 @@ class DashboardScreen(BaseScreen):
         self._status.say("" if self._with_rulings else "Scores leave the rulings out.")
 
     async def action_queue(self) -> None:
-        await self.app.push_screen(self._ruling_screen())
-
-    def _ruling_screen(self, item: Item | None = None) -> BaseScreen:
-        if isinstance(self._review.study.session.kind, CodingKind):
-            return coding_screen(SupervisorCodingDraft(self._review, item))
-        return RulingScreen(self._review, item)
+        await self.app.push_screen(self._view.ruling_screen(self._review, None))
 
     async def action_search(self) -> None:
         def open_item(item: Item) -> None:
-            self.app.push_screen(self._ruling_screen(item))
+            self.app.push_screen(self._view.ruling_screen(self._review, item))
 
-        await self.app.push_screen(SearchPicker(self._review.study, open_item))
+        await self.app.push_screen(SearchPicker(self._review.study, self._view, open_item))
 
     async def action_sign_off(self) -> None:
-
         if self._review.study.session.training:
             await self.app.push_screen(SignOffPicker(self._review))
         else:

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from adjudica.base.text import counted
 from adjudica.session.author import Revision
 from adjudica.session.judging.desk import Desk, duration
-from adjudica.session.judging.practice import overruled
+from adjudica.session.judging.practice import PASS_MARK, Overruled, PracticeProgress, overruled
+from adjudica.session.kind import Kind
 from adjudica.session.records import Answer, Example, Item
-from adjudica.tasks.curation.draft import CuratorDraft
 from adjudica_tui.screens.item import ItemScreen
-from adjudica_tui.settings import bindings
-from adjudica_tui.views import view
+from adjudica_tui.settings import Settings, bindings
+from adjudica_tui.views.view import ItemView, labelled
 from adjudica_tui.widgets.bars import Hint, meter, plain
 
 _OF_REAL_ITEMS = {"skip", "note", "flag"}
@@ -28,21 +27,14 @@ class JudgeScreen(ItemScreen):
         Binding("enter", "go_on", priority=True),
     ]
 
-    def __init__(self, desk: Desk, can_switch_role: bool, welcome: str = "") -> None:
-        super().__init__(desk.session)
+    def __init__(self, view: ItemView, desk: Desk, can_switch_role: bool, welcome: str) -> None:
+        super().__init__(desk.session, view)
+        self.controls = view.judge_controls(self, desk)
         self._desk, self._can_switch_role = desk, can_switch_role
-        self._welcome = " ".join(desk.notices) or welcome
-        self._draft: CuratorDraft | None = None
+        self._welcome = welcome
         self._example: Example | None = None
         self._feedback: Content | None = None
         """While it shows, verdict keys do nothing, so practice cannot spill onto a real item."""
-
-    @property
-    def draft(self) -> CuratorDraft:
-        # A hand-over can bring a packet new sites while its curator works.
-        if self._draft is None or self._draft.session is not self._desk.session:
-            self._draft = CuratorDraft(self._desk)
-        return self._draft
 
     def on_mount(self) -> None:
         self.redraw()
@@ -57,6 +49,10 @@ class JudgeScreen(ItemScreen):
     def takes_verdict(self) -> bool:
         return super().takes_verdict and not self._feedback
 
+    @property
+    def is_practice(self) -> bool:
+        return self._example is not None
+
     def redraw(self) -> None:
         desk = self._desk
         if not self._feedback:
@@ -65,90 +61,61 @@ class JudgeScreen(ItemScreen):
         if self._example:
             self._show_practice(self._example)
             return
-        finished = view.finished(len(desk.queue), self.settings)
-        if self.curating and desk.queue:
-            key = self.settings.label("document")
-            finished += f"\n{key} reads a document with the gold so far, to change any of it."
+        finished = _finished_message(len(desk.queue), self.settings)
+        if desk.queue:
+            finished = self.controls.finished_message(finished)
         self.show_item(desk.item, finished, desk.answer if desk.item else None)
-        self.show_remarks(view.own(self.kind, desk.item, desk.answer) if desk.item else Content())
+        self.show_remarks(
+            _current_answer(self.kind, desk.item, desk.answer) if desk.item else Content()
+        )
         self._show_progress()
         moves = [("undo", "undo"), ("back forward", "move"), ("skip", "later"), ("note", "note")]
         moves += [("flag", "flag"), ("document", "document"), ("help", "help"), ("quit", "quit")]
-        verdicts = self.verdict_hints()
-        verdicts += [("repeat", "repeat the last")] if self.curating and desk.item else []
-        self.key_bar.show_keys(self.settings, verdicts, moves)
+        self.key_bar.show_keys(self.settings, self.controls.hints(), moves)
 
     def decide(self, item: Item, answer: Answer, also: Sequence[Revision] = ()) -> None:
         desk = self._desk
         if self._example:
             agreed = desk.practice.answer(self._example, answer, self.seconds)
             standing = desk.practice.standing(item.group)
-            self._feedback = view.practice(self.kind, self._example, answer, agreed, standing)
-            if self.marking:
-                self.status.say("")
+            self._feedback = _practice_feedback(self.kind, self._example, answer, agreed, standing)
+            self.status.say("")
         else:
             desk.decide(answer, self.seconds, also)
             message = f"Saved: {self.kind.describe(item, answer)}."
             if desk.item and desk.item.group != item.group:
                 message += f" Now on to {self.kind.title(desk.item.group)}."
-            self.status.say(self._with_repeats(message) if self.curating else message)
+            self.status.say(self.controls.saved_message(message))
         self.redraw()
-
-    async def press(self, key: events.Key) -> bool:
-        if self.curating and self.settings.site_action(key.key, key.character) == "repeat":
-            if self.takes_verdict and not self._example:
-                self.attempt(self._repeat)
-            return True
-        return await super().press(key)
-
-    def _repeat(self) -> None:
-        desk = self._desk
-        if not (repeats := self.draft.repeats()):
-            alike = "No undecided site of yours has the same words and versions as the last."
-            self.status.say(alike if desk.last_decided else "There is no decision to repeat yet.")
-            return
-        was_open = not desk.is_decided
-        desk.save(repeats, "repeat", self.seconds)
-        if was_open and desk.is_decided:
-            desk.skip()
-        undo = self.settings.label("undo")
-        self._moved(f"Repeated at {counted(len(repeats), 'site')}. {undo} takes that back.")
-
-    def _with_repeats(self, message: str) -> Content:
-        """On one line, as a second would take a row from the next site."""
-        count, key = len(self.draft.repeats()), self.settings.label("repeat")
-        offer = plain(f" {key} repeats it at {counted(count, 'site')}." if count else "", "bold")
-        room = self.app.size.width - 2 - offer.cell_length
-        return plain(message).truncate(room, ellipsis=True) + offer
 
     def action_go_on(self) -> None:
         if self._feedback:
             self._feedback = self.item = None
-            self._moved("")
+            self.announce("")
 
     def action_undo(self) -> None:
         def undo() -> None:
-            self._moved("Undone." if self._desk.undo() else "There is nothing to undo.")
+            self.announce("Undone." if self._desk.undo() else "There is nothing to undo.")
 
         self.attempt(undo)
 
     def action_step(self, by: int) -> None:
         self._desk.step(by)
-        self._moved("")
+        self.announce("")
 
     def action_skip(self) -> None:
         was_open = not self._desk.is_decided
         self._desk.skip()
-        self._moved("Left for later: it comes round again at the end." if was_open else "")
+        self.announce("Left for later: it comes round again at the end." if was_open else "")
 
     def action_flag(self) -> None:
         if self.attempt(lambda: self._desk.toggle_flag(self.seconds)):
-            self._moved("")
+            self.announce("")
 
     async def action_note(self) -> None:
         def save(note: str) -> None:
             self._desk.annotate(note, self.seconds)
-            self._moved("")
+            self.announce("")
 
         await self.ask_note("Your note on this item", self._desk.answer.note, save)
 
@@ -158,18 +125,16 @@ class JudgeScreen(ItemScreen):
 
         def load() -> None:
             found = overruled(desk.session.latest(), desk.judge)
-            page.append(view.rulings(self.kind, self.view, found))
+            page.append(_overruled_page(self.kind, self.view, found))
             if desk.session.packet_for:
                 page[0] += "\n\nLater rulings come when your supervisor refreshes this packet."
 
         if self.attempt(load):
-            await self.read("Where you were overruled", *page)
+            await self.show_page("Where you were overruled", *page)
 
     def other_keys(self) -> Sequence[Hint]:
         switch = ("switch_role", "the supervisor's desk; reports will say that you saw the scores")
-        repeat = ("repeat", "repeat your last decision on the same words and versions")
         return [
-            *([repeat] if self.curating else []),
             ("undo", "undo your last change, and go back to its item"),
             ("back", "the item before; a verdict key there replaces your verdict"),
             ("forward", "the item after"),
@@ -180,10 +145,6 @@ class JudgeScreen(ItemScreen):
             *([switch] if self._can_switch_role else []),
             ("quit", "quit; everything is already saved"),
         ]
-
-    def _moved(self, message: str) -> None:
-        self.status.say(message)
-        self.redraw()
 
     def _show_progress(self) -> None:
         desk = self._desk
@@ -210,5 +171,66 @@ class JudgeScreen(ItemScreen):
         )
         tally = f"round {now.round} · {now.agreed} of {counted(now.answered, 'answer')} agreed"
         self.top.show_ends(title, Content(f"{tally} · {now.size - now.answered} to go"))
-        keys = [("enter", "go on")] if self._feedback else self.verdict_hints()
+        keys = [("enter", "go on")] if self._feedback else self.controls.hints()
         self.key_bar.show_keys(self.settings, keys, [("help", "help"), ("quit", "quit")])
+
+
+def _describe_answer(kind: Kind, item: Item, answer: Answer) -> Content:
+    parts = [
+        plain(kind.describe(item, answer) if answer.verdict else "", "bold"),
+        plain("flagged" if answer.flagged else "", "bold $text-warning"),
+        plain(f"“{answer.note}”" if answer.note else "", "italic"),
+    ]
+    return Content(" · ").join(part for part in parts if part)
+
+
+def _current_answer(kind: Kind, item: Item, answer: Answer) -> Content:
+    text = _describe_answer(kind, item, answer)
+    return labelled({"You": text}) if text else text
+
+
+def _finished_message(items: int, settings: Settings) -> Content:
+    back, rulings, leave = map(settings.label, ("back", "overruled", "quit"))
+    if not items:
+        return Content(f"No item is assigned to you yet. {leave} quits.")
+    return Content.assemble(
+        (f"All done: {counted(items, 'item')} decided and saved.\n", "bold"),
+        f"{back} goes back over them, {rulings} shows where you were overruled, and {leave} quits.",
+    )
+
+
+def _practice_feedback(
+    kind: Kind, example: Example, given: Answer, agreed: bool, now: PracticeProgress
+) -> Content:
+    yours = kind.describe(example.item, given)
+    lines = [
+        plain("✓ Agreed.", "bold $text-success")
+        if agreed
+        else plain(f"✗ You said {yours}.", "bold $text-error"),
+        labelled({"Adjudicated": _describe_answer(kind, example.item, example.answer)}),
+    ]
+    if now.passed:
+        lines.append(plain("You have passed. The items after this one count.", "bold"))
+    elif now.answered >= now.size:
+        lines.append(plain(f"That round was under {float(PASS_MARK):.0%}, so another follows."))
+    return Content("\n").join(lines)
+
+
+def _overruled_page(kind: Kind, view: ItemView, overrulings: Sequence[Overruled]) -> Content:
+    entries = [
+        Content("\n").join(
+            [
+                view.sentence(item),
+                view.claim(item),
+                labelled(
+                    {
+                        "You": _describe_answer(kind, item, answer),
+                        "Ruling": _describe_answer(kind, item, ruling),
+                    }
+                ),
+            ]
+        )
+        for item, answer, ruling in overrulings
+    ]
+    nowhere = f"Nowhere so far. Rulings show here once you have finished their {kind.group_noun}."
+    return Content("\n\n").join(entries or [Content(nowhere)])

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import ClassVar
 
 from rich.table import Table
@@ -16,23 +15,22 @@ from adjudica.session.author import Revision
 from adjudica.session.judging.review import Review, concern, review_queue, searchable
 from adjudica.session.records import Answer, Item
 from adjudica.session.study import Outcome, Study
-from adjudica.tasks.curation.draft import SupervisorCurationDraft
 from adjudica_tui.screens.dialogs import Picker
 from adjudica_tui.screens.item import ItemScreen
 from adjudica_tui.settings import bindings
-from adjudica_tui.views.kinds import view_of
-from adjudica_tui.views.roles import RoleView
+from adjudica_tui.views.view import ItemView, View
 from adjudica_tui.widgets.bars import Hint, StatusLine, plain
+
+_FOLLOW_SECONDS = 0.5
 
 
 class SearchPicker(Picker):
     ROWS: ClassVar[int] = 10
 
-    def __init__(self, study: Study, open_item: Callable[[Item], object]) -> None:
+    def __init__(self, study: Study, view: View, open_item: Callable[[Item], object]) -> None:
         self._kind, self._open_item = study.session.kind, open_item
-        self._view = view_of(self._kind)
-        claim = "arguments, type" if isinstance(self._view, RoleView) else "actors, code"
-        super().__init__(f"Find an item by its text, {claim}, id, judge, verdict or note")
+        self._view, fields = view, view.search_fields
+        super().__init__(f"Find an item by its text, {fields}, id, judge, verdict or note")
         self._items = list(study.session.items.values())
         self._lookup = searchable(study)
 
@@ -56,9 +54,6 @@ class SearchPicker(Picker):
         self._open_item(self._items[place])
 
 
-_FOLLOW_SECONDS = 0.5
-
-
 class RulingScreen(ItemScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(["search"]),
@@ -66,16 +61,13 @@ class RulingScreen(ItemScreen):
         Binding("escape", "app.pop_screen", priority=True),
     ]
 
-    def __init__(self, review: Review, item: Item | None = None) -> None:
-        super().__init__(review.study.session)
+    def __init__(self, view: ItemView, review: Review, item: Item | None) -> None:
+        super().__init__(review.study.session, view)
+        self.controls = view.ruling_controls(self, review)
         self._review = review
         self._study = review.study
         self._queue = review_queue(self._study)
         self._open = item or next(iter(self._queue), None)
-
-    @cached_property
-    def draft(self) -> SupervisorCurationDraft:
-        return SupervisorCurationDraft(self._review)
 
     def on_mount(self) -> None:
         self.redraw()
@@ -96,7 +88,7 @@ class RulingScreen(ItemScreen):
         self.top.show_ends(where, Content(f"{len(self._queue):,} waiting"))
         moves = [("undo", "undo"), ("back forward", "move"), ("note", "say why")]
         moves += [("search", "search"), ("document", "document"), ("help", "help")]
-        self.key_bar.show_keys(self.settings, self.verdict_hints(), [*moves, ("escape", "back")])
+        self.key_bar.show_keys(self.settings, self.controls.hints(), [*moves, ("escape", "back")])
 
     def decide(self, item: Item, answer: Answer, also: Sequence[Revision] = ()) -> None:
         self._review.rule(self._study.outcome(item), answer, self.seconds, also)
@@ -105,8 +97,8 @@ class RulingScreen(ItemScreen):
 
     async def press(self, key: events.Key) -> bool:
         """Here the key that quits only leaves the queue, and is a move like any other."""
-        if self.marking and self.settings.role_action(key.key, key.character) == "quit":
-            return self.marking.holds()
+        if self.controls.action_of(key) == "quit":
+            return self.controls.blocks_leaving()
         return await super().press(key)
 
     def action_step(self, by: int) -> None:
@@ -139,7 +131,7 @@ class RulingScreen(ItemScreen):
         await self.ask_note(title, self._review.ruling(item).note, save)
 
     async def action_search(self) -> None:
-        await self.app.push_screen(SearchPicker(self._review.study, self._go_to))
+        await self.app.push_screen(SearchPicker(self._review.study, self.view, self._go_to))
 
     def other_keys(self) -> Sequence[Hint]:
         return [

@@ -15,13 +15,13 @@ from adjudica.tasks.actors.kind import (
     Participant,
 )
 from adjudica.text.lookup import Lookup
-from adjudica_tui.views.view import FIRST, FollowUp, VerdictChoice, View, labelled, marked
+from adjudica_tui.views.view import FIRST, FollowUp, ItemView, VerdictChoice, labelled, marked
 from adjudica_tui.widgets.bars import plain
 
 _NO_AGENT = "(no agent)"
 
 
-class ActorView(View[Participant]):
+class ActorView(ItemView[Participant]):
     rules = (
         "A code is a named actor, such as a person or a country, with an\n"
         "agent where the text describes a kind of people:\n"

@@ -18,13 +18,21 @@ from adjudica.tasks.events.kind import (
     Verdict,
 )
 from adjudica.text.lookup import Lookup
-from adjudica_tui.views.view import FIRST, SECOND, FollowUp, VerdictChoice, View, labelled, marked
+from adjudica_tui.views.view import (
+    FIRST,
+    SECOND,
+    FollowUp,
+    ItemView,
+    VerdictChoice,
+    labelled,
+    marked,
+)
 from adjudica_tui.widgets.bars import plain
 
 _STYLES = {SOURCE: FIRST, TARGET: SECOND}
 
 
-class EventView(View[Claim]):
+class EventView(ItemView[Claim]):
     choices = (
         VerdictChoice("yes", "correct", "correct, with the right subcode and specific actors"),
         VerdictChoice("no", "incorrect", "incorrect"),

@@ -1,12 +1,15 @@
 """An event with any roles: numbered arguments, and the same numbers in the text."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
+from textual import events
 from textual.content import Content
 
+from adjudica.base.text import printable_lines
+from adjudica.session.judging.desk import Desk
 from adjudica.session.records import Answer, Item
 from adjudica.tasks.events.kind import (
     CORRECT,
@@ -17,8 +20,17 @@ from adjudica.tasks.events.kind import (
     Verdict,
     numbered_arguments,
 )
+from adjudica_tui.base import after_escape
+from adjudica_tui.bursts import Burst
+from adjudica_tui.settings import DIGITS
 from adjudica_tui.views.role_claim import RoleClaimText, labels, marked_text
-from adjudica_tui.views.view import VerdictChoice, View
+from adjudica_tui.views.view import Controls, ItemView, PassageControls, VerdictChoice
+from adjudica_tui.widgets.bars import Hint
+from adjudica_tui.widgets.panels import MarkedItem, MarkedPage
+
+if TYPE_CHECKING:
+    from adjudica.session.judging.review import Review
+    from adjudica_tui.screens.item import ItemScreen
 
 _RULES = (
     "Does the text report this event? If so, does each numbered argument have that role in it? "
@@ -31,16 +43,19 @@ _SIGNS = (
 _WRAPPED = re.compile(r"(?<=\S)\n(?=[^\W\d])")
 """A line break within a paragraph, which was made for another width."""
 _VERDICTS = {"yes": CORRECT, "no": INCORRECT, "garbled": GARBLED}
+_MOVES = {"back", "forward", "skip", "search", "queue", "switch_role"}
+_WHILE_MARKING = {*DIGITS, "next_mark", "escape", "up", "down"}
 _CONTEXT, _SUMMARY_VALUE = 160, 24
 
 
-class RoleView(View[Claim]):
+class RoleView(ItemView[Claim]):
     choices = (
         VerdictChoice("yes", "all right", "the event is real, and every argument is right"),
         VerdictChoice("no", "no such event", "the text reports no such event"),
         VerdictChoice("garbled", "garbled", "garbled: the text is far from fluent"),
     )
     text_noun = "passage"
+    search_fields = "arguments, type"
 
     def __init__(self, kind: RoleEventKind) -> None:
         self._ontology = kind.ontology
@@ -76,6 +91,12 @@ class RoleView(View[Claim]):
 
     def respond(self, action: str, item: Item[Claim]) -> Answer:
         return Verdict(_VERDICTS[action])
+
+    def judge_controls(self, screen: "ItemScreen", desk: Desk) -> Controls:
+        return ArgumentControls(screen, self)
+
+    def ruling_controls(self, screen: "ItemScreen", review: "Review") -> Controls:
+        return ArgumentControls(screen, self)
 
 
 def _short(text: str) -> str:
@@ -113,3 +134,159 @@ class Marks:
         if any(each.startswith(number) for each in self.numbers):
             return replace(self, begun=number)
         return None
+
+
+class ArgumentControls(PassageControls):
+    """Marks wrong arguments by their numbers.
+
+    Unsaved marks hold the screen on their item, so that they can neither stray nor vanish.
+    """
+
+    css_classes = "slim-side"
+    panel: MarkedItem
+
+    def __init__(self, screen: "ItemScreen", view: RoleView) -> None:
+        super().__init__(screen)
+        self._view, self.panel, self.marks = view, MarkedItem(), Marks()
+        self._item: Item[Claim] | None = None
+
+    def show(self, item: Item[Any] | None, saved: Answer | None, placeholder: Content) -> None:
+        is_same = item == self._item
+        wrong = frozenset(saved.wrong_arguments or () if isinstance(saved, Verdict) else ())
+        if is_same and self.marks.unsaved:
+            self.marks = replace(self.marks, saved=wrong)
+        else:
+            count = len(numbered_arguments(item.content.event)) if item else 0
+            self.marks = Marks(count, wrong, wrong)
+        self._item = item
+        self.panel.open(self._page(item) if item else None, placeholder, keep_place=is_same)
+        if self.screen.is_wide:
+            guideline = self._view.guideline(item) if item else ""
+            self.screen.side_guideline.show(Content(printable_lines(guideline)))
+
+    def save(self, item: Item, answer: Answer) -> bool:
+        # Saving redraws the screen, by when the marks must be gone. A failure brings them back.
+        marks, self.marks = self.marks, self.marks.cleared()
+        if not (is_saved := super().save(item, answer)):
+            self.marks = marks
+        return is_saved
+
+    def heeds(self, key: events.Key, burst: Burst) -> bool:
+        """Accept digits and their Enter at any speed, unless other keys led up to them."""
+        if self.screen.takes_verdict and self.action_of(key) in (*DIGITS, "enter"):
+            return all(self.action_of(earlier) in _WHILE_MARKING for earlier in burst.keys[:-1])
+        return super().heeds(key, burst)
+
+    async def press(self, action: str, key: events.Key) -> bool:
+        if (item := self._item) is None or action == "next_mark":
+            return await super().press(action, key)
+        may_begin_with_escape = not action or key.key.startswith("alt+")
+        if may_begin_with_escape and self.marks.unsaved and after_escape(key) is not None:
+            self._clear()
+            await self.screen.press_rest(key)
+        elif action == "claim":
+            await self.screen.show_page(
+                "The whole claim", self._whole_claim(item), opened_by=action
+            )
+        else:
+            return self.screen.takes_verdict and self._mark(action, item)
+        return True
+
+    def blocks_leaving(self) -> bool:
+        if self.marks.unsaved:
+            self.screen.status.refuse(f"Not yet. {self._standing()}")
+        return self.marks.unsaved
+
+    def hints(self) -> list[Hint]:
+        hints = super().hints()
+        if numbers := self.marks.numbers:
+            digits = sorted({digit for number in numbers for digit in number})
+            keys = [self.screen.settings.label(f"digit_{digit}") for digit in digits]
+            label = _range(numbers) if keys == digits else "/".join(keys)
+            hints[2:2] = [(label, "wrong argument"), ("enter", "confirm")]
+        return hints
+
+    def help(self) -> list[Hint]:
+        return [
+            *super().help(),
+            ("1 2 …", "mark or unmark a wrong argument (01 02 … if there are ten)"),
+            *self.screen.settings.remapped_digits(),
+            ("enter", "the event is real, but the marked arguments are wrong"),
+            ("escape", "clear the marks that are not saved"),
+            ("next_mark", "jump to the next marked words that are off the screen"),
+            ("claim", "read the whole claim, with its guidelines"),
+        ]
+
+    def _mark(self, action: str, item: Item) -> bool:
+        marks = self.marks
+        if action in DIGITS:
+            self._type(action[-1])
+        elif action == "enter":
+            self._confirm(item)
+        elif marks.unsaved and action in ("escape", "undo"):
+            self._clear()
+        else:
+            contradicts = action in _VERDICTS and bool(marks.wrong or marks.begun)
+            return (contradicts or action in _MOVES) and self.blocks_leaving()
+        return True
+
+    def _clear(self) -> None:
+        self._change(self.marks.cleared())
+        self.screen.status.say("Back to the saved marks." if self.marks.saved else "Marks cleared.")
+
+    def _whole_claim(self, item: Item[Claim]) -> Content:
+        width = min(self.screen.app.size.width, 100) - 5
+        claim = self._view.claim_text(item, self.marks.wrong).whole(width)
+        guideline = Content(printable_lines(self._view.guideline(item)))
+        return Content("\n").join([*claim, Content(), guideline])
+
+    def _type(self, digit: str) -> None:
+        marks = self.marks
+        if typed := marks.typed(digit):
+            self._change(typed)
+            self.screen.status.say(self._standing())
+            return
+        self.marks = replace(marks, begun="")
+        known = f"The numbers here are {_range(marks.numbers)}." if marks.count else "It has none."
+        self.screen.status.refuse(f"This event has no argument {marks.begun}{digit}. {known}")
+
+    def _confirm(self, item: Item) -> None:
+        if self.marks.begun or not self.marks.wrong:
+            self.screen.status.refuse(self._standing())
+        elif self.require_read():
+            self.save(item, Verdict(INCORRECT, wrong_arguments=tuple(sorted(self.marks.wrong))))
+
+    def _standing(self) -> str:
+        marks = self.marks
+        if marks.begun:
+            return (
+                f"{marks.begun}… Type the rest of the number ({_range(marks.numbers)}). Esc clears."
+            )
+        if marks.wrong:
+            return f"Marked wrong: {marks.listed}. Enter confirms{', Esc clears' * marks.unsaved}."
+        back = " Esc brings the saved marks back." * marks.unsaved
+        return (
+            f"Nothing is marked. {self.screen.settings.label('yes')} says that all is right.{back}"
+        )
+
+    def _change(self, marks: Marks) -> None:
+        self.marks = marks
+        if self._item:
+            self.panel.open(self._page(self._item), keep_place=True)
+
+    def _page(self, item: Item[Claim]) -> MarkedPage:
+        content, claim = item.content, self._view.claim_text(item, self.marks.wrong)
+        jump_key, whole_key = map(self.screen.settings.label, ("next_mark", "claim"))
+        return MarkedPage(
+            lambda width, rows, most: claim.fitted(width, rows, most, whole_key),
+            content.before,
+            marked_text(item.text, content.event, self.marks.wrong),
+            content.after,
+            "" if self.screen.is_wide else self._view.guideline(item),
+            jump_key,
+            whole_key,
+        )
+
+
+def _range(numbers: Sequence[str]) -> str:
+    return "-".join(dict.fromkeys([numbers[0], numbers[-1]]))

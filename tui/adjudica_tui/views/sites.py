@@ -1,115 +1,45 @@
 """A site where annotators differ: its versions, unnamed and uncounted."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.content import Content
 
-from adjudica.model.event import Argument, Event, Trigger
+from adjudica.base.text import counted
 from adjudica.model.span import Span
+from adjudica.session.author import Revision
+from adjudica.session.judging.desk import Desk
+from adjudica.session.judging.review import Review
 from adjudica.session.records import Answer, Item
-from adjudica.tasks.curation.event_kind import EventCuration, event_of, filler
-from adjudica.tasks.curation.kind import NONE, CurationAnswer, CurationKind, Site, Version, words
+from adjudica.tasks.curation.draft import (
+    CurationDraft,
+    CuratorDraft,
+    GoldEventDraft,
+    SupervisorCurationDraft,
+)
+from adjudica.tasks.curation.event_kind import EventCuration
+from adjudica.tasks.curation.kind import NONE, CurationAnswer, CurationKind, Site, words
 from adjudica.text.lookup import Lookup
-from adjudica_tui.settings import Settings
-from adjudica_tui.views.view import FIRST, SECOND, FollowUp, VerdictChoice, View
-from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.excerpt import Lines
+from adjudica_tui.base import BaseScreen
+from adjudica_tui.settings import DIGITS, Settings
+from adjudica_tui.views.site_versions import event_version_lines, version_lines
+from adjudica_tui.views.view import SECOND, Controls, FollowUp, ItemView, VerdictChoice
+from adjudica_tui.widgets.bars import Hint, plain
+from adjudica_tui.widgets.canvas import OPEN, SETTLED, RuledSpan
+from adjudica_tui.widgets.site import SitePage, SitePanel
 
-_SIGN, _ODD_LABEL = "bold $text-accent", "bold reverse $text-warning"
-_RUNS = (10_000, 72, 60, 50, 42, 36, 30, 25, 21, 17)
-"""How far a run of words between two edges may be shortened, step by step."""
-_LONGEST_WORD = 16
+if TYPE_CHECKING:
+    from adjudica_tui.screens.item import ItemScreen
 
-VersionColumn = list[Content]
-"""A cell for each version."""
-
-
-def version_lines(item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
-    """Where a line cannot hold them, they go on together in another band."""
-    versions, room = item.content.versions, width - max(head.cell_length for head in heads)
-    for longest in _RUNS:
-        columns = list(_columns(item, longest))
-        if sum(map(_width, columns)) <= room:
-            break
-    lines: list[Content] = []
-    for number, band in enumerate(_bands(columns, room)):
-        lines += [Content()] * bool(number)
-        for place, head in enumerate(heads):
-            if versions[place]:
-                cells = (column[place].truncate(_width(column), pad=True) for column in band)
-                lines += (head + line for line in Lines(Content("").join(cells), room).first())
-            elif not number:
-                lines.append(head + plain("no span", "italic"))
-    return lines
-
-
-def _columns(item: Item[Site], longest: int) -> Iterator[VersionColumn]:
-    versions, offset = item.content.versions, item.content.offset
-    spans = {span for version in versions for span in version}
-    has_rival = {a for a in spans for b in spans if a.ranges == b.ranges and a.label != b.label}
-    cuts = sorted({edge for span in spans for part in span.ranges for edge in part})
-    for start, end in pairwise(cuts):
-        yield [_opening(version, start) for version in versions]
-        text = _shortened(item.text[start - offset : end - offset], longest)
-        inside = [any(a <= start < b for span in v for a, b in span.ranges) for v in versions]
-        style = "bold" if all(inside) else FIRST
-        yield [plain(text, style if marked else "dim") for marked in inside]
-        yield [_closing(version, end, has_rival) for version in versions]
-
-
-def _opening(version: Version, at: int) -> Content:
-    signs = ("~" if n else "[" for s in version for n, (a, _) in enumerate(s.ranges) if a == at)
-    return plain("".join(signs), _SIGN)
-
-
-def _closing(version: Version, at: int, has_rival: set[Span]) -> Content:
-    signs = []
-    for span in sorted(version, key=lambda span: -span.extent[0]):
-        if span.extent[1] == at:
-            label = plain(span.label, _ODD_LABEL if span in has_rival else "$text-accent")
-            signs += [plain("]", _SIGN), label]
-        elif any(end == at for _, end in span.ranges):
-            signs.append(plain("~", _SIGN))
-    return Content("").join(signs)
-
-
-def _shortened(text: str, longest: int) -> str:
-    """Its first and last words stay whole, unless they are very long."""
-    if len(text) <= longest:
-        return text
-    half = (longest - 3) // 2
-    most = max(half, _LONGEST_WORD)
-    spaces = [at for at in range(1, len(text) - 1) if text[at] == " "]
-    head = max((at for at in spaces if at <= half), default=min([*spaces[:1], most]))
-    ends = [len(text) - at - 1 for at in spaces]
-    tail = max((size for size in ends if size <= half), default=min([*ends[-1:], most]))
-    if len(text) <= head + tail + 3:
-        return text
-    return f"{text[:head]} … {text[-tail:]}"
-
-
-def _width(column: VersionColumn) -> int:
-    return max(cell.cell_length for cell in column)
-
-
-def _bands(columns: Sequence[VersionColumn], room: int) -> list[list[VersionColumn]]:
-    """A run of words stays with the signs on either side of it."""
-    bands: list[list[VersionColumn]] = []
-    for place in range(0, len(columns), 3):
-        run = columns[place : place + 3]
-        if not bands or sum(map(_width, [*bands[-1], *run])) > room:
-            bands.append([])
-        bands[-1] += run
-    return bands
-
-
-DIGITS = [f"digit_{digit}" for digit in "1234567890"]
-"""The actions that take the first ten versions."""
 _READER_WIDTH = 72
+_VERDICTS = {*DIGITS, "yes", "no", "none"}
+
+Decide = Callable[[Answer, Sequence[Revision]], object]
 
 
-class SiteView(View[Site]):
+class SiteView(ItemView[Site]):
     choices: Sequence[VerdictChoice] = (
         VerdictChoice("yes", "keep", "keep a span that only some marked"),
         VerdictChoice("no", "drop", "drop it"),
@@ -181,9 +111,32 @@ class SiteView(View[Site]):
         names = [f"{each.verdict}  {self._kind.describe(item, each)}" for each in answers]
         return FollowUp("Which version?", Lookup(names), lambda place, _: answers[place])
 
+    def judge_controls(self, screen: "ItemScreen", desk: Desk) -> Controls:
+        return CuratorControls(screen, self, desk)
 
-EventPart = Trigger | Argument
-_WORDS_BEFORE = 2
+    def ruling_controls(self, screen: "ItemScreen", review: Review) -> Controls:
+        return SiteControls(screen, self, SupervisorCurationDraft(review))
+
+    def site_editor(
+        self, draft: CurationDraft, site: Item[Site], document: str | None, decide: Decide
+    ) -> BaseScreen:
+        """Return the screen on which a site is edited and then decided."""
+        from adjudica_tui.screens.editing.curation import SiteEditor
+
+        return SiteEditor(draft, site, document, decide)
+
+    def document_editor(
+        self,
+        draft: CurationDraft,
+        documents: Mapping[str, str],
+        doc_id: str,
+        on_close: Callable[[str], object],
+        site: Item[Site] | None,
+    ) -> BaseScreen:
+        """Return the screen on which a document's gold so far is read and changed."""
+        from adjudica_tui.screens.editing.curation import DocumentEditor
+
+        return DocumentEditor(draft, documents, doc_id, on_close, site)
 
 
 class EventSiteView(SiteView):
@@ -209,56 +162,204 @@ class EventSiteView(SiteView):
         return "\n\n".join(f"{named(top)}: {told[top]}" for top in sorted(told) if told[top])
 
     def lines(self, item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
-        versions = [[*map(event_of, version)] for version in item.content.versions]
-        filled, lines = [version for version in versions if version], []
-        for head, version in zip(heads, versions, strict=True):
-            room = width - head.cell_length
-            own = [line for event in version for line in self._event(item, event, filled, room)]
-            first, *rest = own or [plain("no event", "italic")]
-            lines += [head + first, *(line.pad_left(head.cell_length) for line in rest)]
-        return lines
+        return event_version_lines(self._kind, item, heads, width)
 
-    def _event(
-        self, item: Item[Site], event: Event, versions: Sequence[Sequence[Event]], width: int
-    ) -> Iterator[Content]:
-        """Its type, then its parts, as many to a line as fit whole."""
-        claim = event.type, event.modifiers
-        is_common = all(any((e.type, e.modifiers) == claim for e in own) for own in versions)
-        name = " · ".join([self._kind.coding.named(event.type), *event.modifiers])
-        yield from Lines(plain(name, "bold" if is_common else FIRST), width).first()
-        rows: list[Content] = []
-        for part in event.parts:
-            cell = self._part(item, part, versions)
-            if rows and rows[-1].cell_length + 3 + cell.cell_length <= width - 2:
-                cell = rows.pop() + "   " + cell
-            rows.append(cell)
-        yield from (line.pad_left(2) for row in rows for line in Lines(row, width - 2).first())
+    def site_editor(
+        self, draft: CurationDraft, site: Item[Site], document: str | None, decide: Decide
+    ) -> BaseScreen:
+        from adjudica_tui.screens.coding.gold import GoldEventScreen
 
-    def _part(
-        self, item: Item[Site], part: EventPart, versions: Sequence[Sequence[Event]]
-    ) -> Content:
-        text = self._kind.reading(item).text
-        parts = [[each for event in own for each in event.parts] for own in versions]
-        role, words = (
-            (part.role, filler(part, text))
-            if isinstance(part, Argument)
-            else ("trigger", part.text)
-        )
-        is_common = all(part in own for own in parts)
-        shown = plain(f"{role} ", "$text-accent") + plain(words, "bold" if is_common else FIRST)
-        others = {span for own in parts for each in own for span in _spans(each)}
-        for span in _spans(part):
-            if any(other != span and other.words(text) == span.words(text) for other in others):
-                shown += plain(f" ({_where(span, text)})", "dim")
-        return shown
+        return GoldEventScreen(GoldEventDraft(draft, site.doc_id, site), decide)
+
+    def document_editor(
+        self,
+        draft: CurationDraft,
+        documents: Mapping[str, str],
+        doc_id: str,
+        on_close: Callable[[str], object],
+        site: Item[Site] | None,
+    ) -> BaseScreen:
+        from adjudica_tui.screens.coding.gold import GoldEventScreen
+
+        return GoldEventScreen(GoldEventDraft(draft, doc_id, None), None, on_close)
 
 
-def _spans(part: EventPart) -> list[Span]:
-    return [*filter(None, [part.span, part.antecedent if isinstance(part, Argument) else None])]
+class SiteControls(Controls):
+    """Shows a site, turns keys into decisions on it, and opens the editors."""
+
+    saving_actions = Controls.saving_actions | {"none", "repeat"}
+    document_help = "read the whole document with the gold so far, and change any of it"
+    css_classes = "slim-side"
+    panel: SitePanel
+
+    def __init__(self, screen: "ItemScreen", view: SiteView, draft: CurationDraft) -> None:
+        super().__init__(screen)
+        self._view, self._draft, self.panel = view, draft, SitePanel()
+        self._item: Item[Site] | None = None
+
+    def show(self, item: Item[Any] | None, saved: Answer | None, placeholder: Content) -> None:
+        self._item, page = item, None
+        if item:
+            versions = partial(
+                self._view.versions, item, settings=self.screen.settings, saved=saved
+            )
+            page = SitePage(item, versions, self._nearby_spans(item))
+        self.panel.open(page, placeholder)
+
+    def require_read(self) -> bool:
+        if not self.panel.is_read:
+            key = self.screen.settings.label("next_mark")
+            self.screen.status.refuse(
+                f"Not yet: some of this site is off the screen. {key} or ↓ shows it."
+            )
+        return self.panel.is_read
+
+    def action_of(self, key: events.Key) -> str:
+        return self.screen.settings.site_action(key.key, key.character)
+
+    async def press(self, action: str, key: events.Key) -> bool:
+        item = self._item
+        if action == "document" or (action == "edit" and item is None):
+            await self._edit_document()
+        elif item is None or not self.screen.takes_verdict:
+            return False
+        elif action == "edit":
+            await self._edit_site(item)
+        elif action == "next_mark":
+            self.panel.jump()
+        elif action in _VERDICTS:
+            self._decide(action, item)
+        else:
+            return False
+        return True
+
+    def hints(self) -> list[Hint]:
+        if self._item is None:
+            return []
+        return [*self._version_hints(self._item), ("none", "none"), ("edit", "edit")]
+
+    def help(self) -> list[Hint]:
+        return [
+            ("1 2 …", "take that version; 0 is the tenth"),
+            *self.screen.settings.remapped_digits(),
+            ("none", f"take none: the gold has no {self._view.noun} here"),
+            ("edit", f"edit this site's {self._view.noun}s, or those around it"),
+            ("next_mark", "page through a site that is taller than the screen"),
+            *super().help(),
+        ]
+
+    def _version_hints(self, item: Item[Site]) -> list[Hint]:
+        if "yes" in self._view.verdicts(item):
+            return [("yes", "keep"), ("no", "drop")]
+        count = len(item.content.versions)
+        keys = [self.screen.settings.label(action) for action in DIGITS[:count]]
+        are_digits = "1234567890".startswith("".join(keys))
+        hints = [(f"1-{min(count, 9)}" if are_digits else "/".join(keys[:9]), "take")]
+        return hints + [(DIGITS[9], "take 10")] * (count > 9) + [("pick", "any")] * (count > 10)
+
+    def _decide(self, action: str, item: Item[Site]) -> None:
+        verdicts, label = self._view.verdicts(item), self.screen.settings.label
+        if action not in verdicts:
+            keys = ", ".join(label(key) for key, _ in self._version_hints(item))
+            self.screen.status.refuse(f"The verdicts here are {keys} and {label('none')}.")
+        elif self.require_read():
+            self.save(item, verdicts[action])
+
+    async def _edit_site(self, item: Item[Site]) -> None:
+        screen = self.screen
+        if self.require_read() and (documents := screen.load_documents()) is not None:
+            document, decide = documents.get(item.doc_id), partial(screen.decide, item)
+            await screen.app.push_screen(
+                self._view.site_editor(self._draft, item, document, decide)
+            )
+
+    async def _edit_document(self) -> None:
+        from adjudica_tui.screens.editing.curation import document_picker
+
+        screen, item = self.screen, self._item
+        if (documents := screen.load_documents()) is None:
+            return
+
+        def edit(doc_id: str) -> None:
+            screen.app.push_screen(
+                self._view.document_editor(self._draft, documents, doc_id, screen.announce, item)
+            )
+
+        if item is None and documents and self._draft.session.items:
+            await screen.app.push_screen(document_picker(documents, edit))
+        elif item and item.doc_id in documents:
+            edit(item.doc_id)
+        else:
+            screen.status.say("There is no document to read here.")
+
+    def _nearby_spans(self, item: Item[Site]) -> list[RuledSpan]:
+        if not item.doc_id:
+            return []
+        draft, offset = self._draft, item.content.offset
+        pieces, sites = draft.standing(item.doc_id, (offset, offset + len(item.text)))
+        others = (RuledSpan(Span((at,)), OPEN) for at in draft.marks_of(sites.keys() - {item.id}))
+        return [*others, *(RuledSpan(piece.span, SETTLED) for piece in pieces)]
 
 
-def _where(span: Span, text: str) -> str:
-    """What tells the same words in two places apart."""
-    start = span.extent[0]
-    before = text[max(start - 60, 0) : start].split()[-_WORDS_BEFORE:]
-    return f"after “{' '.join(before)}”" if before else "at the start"
+class CuratorControls(SiteControls):
+    """Adds the key that repeats a decision at identical sites, which a supervisor lacks."""
+
+    _draft: CuratorDraft
+
+    def __init__(self, screen: "ItemScreen", view: SiteView, desk: Desk) -> None:
+        super().__init__(screen, view, CuratorDraft(desk))
+        self._desk = desk
+
+    def show(self, item: Item[Any] | None, saved: Answer | None, placeholder: Content) -> None:
+        self._refresh_draft()
+        super().show(item, saved, placeholder)
+
+    async def press(self, action: str, key: events.Key) -> bool:
+        if action != "repeat":
+            return await super().press(action, key)
+        if self._can_repeat:
+            self.screen.attempt(self._repeat)
+        return True
+
+    def hints(self) -> list[Hint]:
+        return super().hints() + [("repeat", "repeat the last")] * self._can_repeat
+
+    def help(self) -> list[Hint]:
+        repeat = ("repeat", "repeat your last decision on the same words and versions")
+        return [*super().help(), repeat]
+
+    def saved_message(self, message: str) -> Content:
+        """Offer the repeat on the same line, as a second would take a row from the next site."""
+        self._refresh_draft()
+        count, key = len(self._draft.repeats()), self.screen.settings.label("repeat")
+        offer = plain(f" {key} repeats it at {counted(count, 'site')}." if count else "", "bold")
+        room = self.screen.app.size.width - 2 - offer.cell_length
+        return plain(message).truncate(room, ellipsis=True) + offer
+
+    def finished_message(self, message: Content) -> Content:
+        key = self.screen.settings.label("document")
+        return message + f"\n{key} reads a document with the gold so far, to change any of it."
+
+    @property
+    def _can_repeat(self) -> bool:
+        return self.screen.takes_verdict and not self.screen.is_practice
+
+    def _refresh_draft(self) -> None:
+        """Follow a hand-over, which can bring a packet new sites while its curator works."""
+        if self._draft.session is not self._desk.session:
+            self._draft = CuratorDraft(self._desk)
+
+    def _repeat(self) -> None:
+        desk, screen = self._desk, self.screen
+        if not (repeats := self._draft.repeats()):
+            no_twin = "No undecided site of yours has the same words and versions as the last."
+            screen.status.say(
+                no_twin if desk.last_decided else "There is no decision to repeat yet."
+            )
+            return
+        was_open = not desk.is_decided
+        desk.save(repeats, "repeat", screen.seconds)
+        if was_open and desk.is_decided:
+            desk.skip()
+        undo = screen.settings.label("undo")
+        screen.announce(f"Repeated at {counted(len(repeats), 'site')}. {undo} takes that back.")

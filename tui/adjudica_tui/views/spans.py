@@ -7,7 +7,7 @@ from textual.content import Content
 
 from adjudica.session.records import Answer, Item
 from adjudica.tasks.spans.kind import MATCH, NO_MATCH, SpanPairContent
-from adjudica_tui.views.view import FIRST, SECOND, UNMARKED, VerdictChoice, View, labelled
+from adjudica_tui.views.view import FIRST, SECOND, UNMARKED, ItemView, VerdictChoice, labelled
 from adjudica_tui.widgets.bars import plain
 
 _STYLES = {"ab": "bold", "a": FIRST, "b": SECOND, "": UNMARKED}
@@ -16,7 +16,7 @@ _LONGEST_WHOLE = 130
 _LONGEST_RUN = 66
 
 
-class SpanView(View[SpanPairContent]):
+class SpanView(ItemView[SpanPairContent]):
     choices = (
         VerdictChoice("yes", "match", "match: both spans mark the same mention"),
         VerdictChoice("no", "no match", "no match: they overlap, but mark different things"),

@@ -1,20 +1,30 @@
-"""What a kind of task supplies to the judging and ruling screens."""
+"""What a task supplies to the screens: a view of its items, and the controls to decide them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple
 
+from textual import events
 from textual.content import Content
+from textual.widget import Widget
 
-from adjudica.base.text import counted, printable_lines
-from adjudica.session.judging.practice import PASS_MARK, Overruled, PracticeProgress
-from adjudica.session.kind import C, Kind
-from adjudica.session.records import Answer, Example, Item
+from adjudica.base.text import printable_lines
+from adjudica.session.judging.desk import Desk
+from adjudica.session.kind import C
+from adjudica.session.records import Answer, Item
 from adjudica.text.lookup import Lookup
-from adjudica_tui.settings import Settings
-from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.excerpt import MarkedContent, MarkPosition
+from adjudica_tui.base import BaseScreen
+from adjudica_tui.bursts import Burst
+from adjudica_tui.settings import DIGITS, VERDICT_ACTIONS
+from adjudica_tui.widgets.bars import Hint, Panel, plain
+from adjudica_tui.widgets.excerpt import MarkedContent, MarkPosition, Window
+from adjudica_tui.widgets.panels import ClaimPanel, PassagePanel
+from adjudica_tui.widgets.rows import ScrollingRows
+
+if TYPE_CHECKING:
+    from adjudica.session.judging.review import Review
+    from adjudica_tui.screens.item import ItemScreen
 
 # Each differs in more than colour, for judges who see none and terminals that show none.
 FIRST = "bold underline $text-primary"
@@ -23,7 +33,7 @@ UNMARKED = "dim"
 
 
 class VerdictChoice(NamedTuple):
-    """What a verdict key means, in the key bar and in the help."""
+    """What a verdict key means, in the key bar (`short`) and in the help (`long`)."""
 
     action: str
     short: str
@@ -32,7 +42,10 @@ class VerdictChoice(NamedTuple):
 
 @dataclass(frozen=True)
 class FollowUp:
-    """A pick from a list that a verdict needs. `then` gets the place picked and the toggle."""
+    """A list to pick from before a verdict is complete.
+
+    `then` gets the index that was picked and the state of the toggle.
+    """
 
     title: str
     options: Lookup
@@ -43,26 +56,52 @@ class FollowUp:
 
 
 class View(ABC, Generic[C]):
+    """All that the app and the dashboard know of a task.
+
+    A view imports its screens when they open, so that nobody waits for another's.
+    """
+
+    search_fields = "actors, code"
+    """What the supervisor's search names as the parts of a claim."""
+
+    @abstractmethod
+    def judge_screen(self, desk: Desk, can_switch_role: bool, welcome: str) -> BaseScreen:
+        """Return the screen on which a judge works."""
+
+    @abstractmethod
+    def ruling_screen(self, review: "Review", item: Item | None) -> BaseScreen:
+        """Return the screen on which a supervisor rules, at an item or the head of the queue."""
+
+    def summary(self, item: Item[C]) -> str | None:
+        """Return the claim on one line, or None if the kind's columns read well enough."""
+        return None
+
+
+class ItemView(View[C]):
+    """The view of a task whose items are shown one at a time and decided by a key."""
+
     choices: Sequence[VerdictChoice]
     rules: str
     text_noun = "sentence"
 
     @abstractmethod
     def claim(self, item: Item[C]) -> Content:
-        """What the judge is asked about."""
+        """Return what the judge is asked about."""
 
     @abstractmethod
-    def sentence(self, item: Item[C]) -> Content: ...
+    def sentence(self, item: Item[C]) -> Content:
+        """Return the item's text, with the words of the claim highlighted."""
 
     @abstractmethod
-    def guideline(self, item: Item[C]) -> str: ...
+    def guideline(self, item: Item[C]) -> str:
+        """Return the part of the guidelines that applies to an item."""
 
     @abstractmethod
     def respond(self, action: str, item: Item[C]) -> Answer | FollowUp:
-        """The verdict that a key gives, or what must be asked first."""
+        """Return the verdict that a key gives, or the question to ask first."""
 
     def passage(self, item: Item[C]) -> MarkedContent:
-        """The sentence, and the words in it that must be seen before a verdict."""
+        """Return the sentence, with the words in it that must be seen before a verdict."""
         sentence = self.sentence(item)
         marks = sorted(span[:2] for span in sentence.spans if span.style != UNMARKED)
         return MarkedContent(
@@ -70,12 +109,131 @@ class View(ABC, Generic[C]):
         )
 
     def in_document(self, item: Item[C]) -> Content:
-        """The item's text, to stand out in its whole document."""
+        """Return the item's text, styled to stand out in its whole document."""
         return Content.styled(printable_lines(item.text).strip(), SECOND)
 
-    def summary(self, item: Item[C]) -> str | None:
-        """The claim on one line, where the kind's columns would not read well."""
-        return None
+    def judge_controls(self, screen: "ItemScreen", desk: Desk) -> "Controls":
+        """Return the widgets and keys with which a judge decides."""
+        return SentenceControls(screen)
+
+    def ruling_controls(self, screen: "ItemScreen", review: "Review") -> "Controls":
+        """Return the widgets and keys with which a supervisor rules."""
+        return SentenceControls(screen)
+
+    def judge_screen(self, desk: Desk, can_switch_role: bool, welcome: str) -> BaseScreen:
+        from adjudica_tui.screens.judge import JudgeScreen
+
+        return JudgeScreen(self, desk, can_switch_role, welcome)
+
+    def ruling_screen(self, review: "Review", item: Item | None) -> BaseScreen:
+        from adjudica_tui.screens.ruling import RulingScreen
+
+        return RulingScreen(self, review, item)
+
+
+class Controls(ABC):
+    """The middle of an item screen: a task's widgets, and the keys that only it has."""
+
+    saving_actions = frozenset({*VERDICT_ACTIONS, *DIGITS, "undo", "flag"})
+    """The actions that a held or pasted key must never run."""
+    document_help = "read the whole document"
+    css_classes = ""
+    panel: ScrollingRows
+    """The widget that shows the item's text."""
+
+    def __init__(self, screen: "ItemScreen") -> None:
+        self.screen = screen
+
+    @abstractmethod
+    def show(self, item: Item | None, saved: Answer | None, placeholder: Content) -> None:
+        """Show an item with its saved answer, or the placeholder if there is no item."""
+
+    @abstractmethod
+    def require_read(self) -> bool:
+        """Return whether the marked text has been on the screen, and if not, tell the user."""
+
+    @abstractmethod
+    async def press(self, action: str, key: events.Key) -> bool:
+        """Handle a key ahead of the screen's bindings, and return whether it is used up."""
+
+    def widgets(self) -> Sequence[Widget]:
+        return [self.panel]
+
+    def action_of(self, key: events.Key) -> str:
+        return self.screen.settings.role_action(key.key, key.character)
+
+    def heeds(self, key: events.Key, burst: Burst) -> bool:
+        """Return whether a key acts although it came within the key gap."""
+        return self.action_of(key) not in self.saving_actions and not burst.is_typing(key)
+
+    def blocks_leaving(self) -> bool:
+        """Return whether unsaved work keeps the user on this item, and if so, tell them."""
+        return False
+
+    def save(self, item: Item, answer: Answer) -> bool:
+        """Save a verdict, and return whether that worked."""
+        return self.screen.attempt(lambda: self.screen.decide(item, answer))
+
+    def hints(self) -> list[Hint]:
+        """Return the key bar's entries for deciding the current item."""
+        return [(choice.action, choice.short) for choice in self.screen.view.choices]
+
+    def help(self) -> list[Hint]:
+        """Return the help page's entries for deciding an item."""
+        return [(choice.action, choice.long) for choice in self.screen.view.choices]
+
+    def saved_message(self, message: str) -> Content:
+        """Return the status line that follows a judge's verdict."""
+        return plain(message)
+
+    def finished_message(self, message: Content) -> Content:
+        """Return what a judge reads once every item is decided."""
+        return message
+
+
+class PassageControls(Controls):
+    """Controls over a passage with marked words, between which one key jumps."""
+
+    panel: Window
+
+    def require_read(self) -> bool:
+        if refusal := self.panel.demand_reading():
+            self.screen.status.refuse(refusal)
+        return not refusal
+
+    async def press(self, action: str, key: events.Key) -> bool:
+        if self.screen.item is None or action != "next_mark":
+            return False
+        if not self.panel.jump():
+            self.screen.status.say("No marked words are off the screen.")
+        return True
+
+
+class SentenceControls(PassageControls):
+    """The default: a claim, its sentence and its guideline, with no keys but the verdicts."""
+
+    panel: PassagePanel
+
+    def __init__(self, screen: "ItemScreen") -> None:
+        super().__init__(screen)
+        self._claim, self.panel = ClaimPanel(id="claim"), PassagePanel()
+        self._guideline = Panel(id="guideline")
+        self._item: Item | None = None
+
+    def widgets(self) -> Sequence[Widget]:
+        return [self._claim, self.panel, self._guideline]
+
+    def show(self, item: Item | None, saved: Answer | None, placeholder: Content) -> None:
+        view, is_same = self.screen.view, item is self._item
+        self._item = item
+        self._claim.show_rows(view.claim(item) if item else Content())
+        guideline = Content(printable_lines(view.guideline(item) if item else ""))
+        self._guideline.show(guideline)
+        self.screen.side_guideline.show(guideline)
+        before, after = (item.content.before, item.content.after) if item else ("", "")
+        passage = view.passage(item) if item else MarkedContent(placeholder, ())
+        jump_key = self.screen.settings.label("next_mark")
+        self.panel.open(before, passage, after, jump_key, keep_place=is_same)
 
 
 def marked(text: str, marks: Iterable[tuple[int, int, str]], styles: Mapping[str, str]) -> Content:
@@ -89,59 +247,3 @@ def labelled(rows: Mapping[str, Content]) -> Content:
     width = max(map(len, rows)) + 2
     lines = (Content.assemble((label.ljust(width), "dim"), text) for label, text in rows.items())
     return Content("\n").join(lines)
-
-
-def said(kind: Kind, item: Item, answer: Answer, between: str = " · ") -> Content:
-    parts = [
-        plain(kind.describe(item, answer) if answer.verdict else "", "bold"),
-        plain("flagged" if answer.flagged else "", "bold $text-warning"),
-        plain(f"“{answer.note}”" if answer.note else "", "italic"),
-    ]
-    return Content(between).join(part for part in parts if part)
-
-
-def own(kind: Kind, item: Item, answer: Answer) -> Content:
-    text = said(kind, item, answer)
-    return labelled({"You": text}) if text else text
-
-
-def finished(items: int, settings: Settings) -> Content:
-    back, rulings, leave = map(settings.label, ("back", "overruled", "quit"))
-    if not items:
-        return Content(f"No item is assigned to you yet. {leave} quits.")
-    return Content.assemble(
-        (f"All done: {counted(items, 'item')} decided and saved.\n", "bold"),
-        f"{back} goes back over them, {rulings} shows where you were overruled, and {leave} quits.",
-    )
-
-
-def practice(
-    kind: Kind, example: Example, given: Answer, agreed: bool, now: PracticeProgress
-) -> Content:
-    yours = kind.describe(example.item, given)
-    lines = [
-        plain("✓ Agreed.", "bold $text-success")
-        if agreed
-        else plain(f"✗ You said {yours}.", "bold $text-error"),
-        labelled({"Adjudicated": said(kind, example.item, example.answer)}),
-    ]
-    if now.passed:
-        lines.append(plain("You have passed. The items after this one count.", "bold"))
-    elif now.answered >= now.size:
-        lines.append(plain(f"That round was under {float(PASS_MARK):.0%}, so another follows."))
-    return Content("\n").join(lines)
-
-
-def rulings(kind: Kind, view: View, overruled: Sequence[Overruled]) -> Content:
-    entries = [
-        Content("\n").join(
-            [
-                view.sentence(item),
-                view.claim(item),
-                labelled({"You": said(kind, item, answer), "Ruling": said(kind, item, ruling)}),
-            ]
-        )
-        for item, answer, ruling in overruled
-    ]
-    nowhere = f"Nowhere so far. Rulings show here once you have finished their {kind.group_noun}."
-    return Content("\n\n").join(entries or [Content(nowhere)])

@@ -20,10 +20,10 @@ from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodin
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, spans_of
 from adjudica_tui.base import BaseApp
 from adjudica_tui.bursts import Burst
+from adjudica_tui.screens.coding import content
 from adjudica_tui.screens.dialogs import NotePrompt, ReaderScreen
 from adjudica_tui.screens.editing.editor import EditorScreen
-from adjudica_tui.views import coding as view
-from adjudica_tui.views.sites import DIGITS
+from adjudica_tui.settings import DIGITS
 from adjudica_tui.widgets.bars import Hint, KeyBar, key_table
 from adjudica_tui.widgets.rows import WrappedRows
 
@@ -90,20 +90,20 @@ class CodingScreen(EditorScreen):
         top = self.canvas.in_sight[0]
         at = finds.index(self.selected) if self.selected in finds else None
         above = sum(spans_of(each)[0].extent[0] < top for each in finds) if at is None else at - 1
-        remarks = view.remarks(self.draft, self.answer)
+        remarks = content.remarks(self.draft, self.answer)
         room = height - 1 - len(remarks)
         first = max(0, min(above, len(finds) - room))
         rows = [
-            view.listed(self.draft, self.editor.text, number, finds[number], number == at, width)
+            content.listed(self.draft, self.editor.text, number, finds[number], number == at, width)
             for number in range(first, min(first + room, len(finds)))
         ]
-        return [self.rule(view.count(self.kind, self.answer)), *remarks, *rows]
+        return [self.rule(content.count(self.kind, self.answer)), *remarks, *rows]
 
     def rule(self, title: Content) -> Content:
-        return view.rule(title, "" if self._shows_end else "↓ more text", self.panel_size[0])
+        return content.rule(title, "" if self._shows_end else "↓ more text", self.panel_size[0])
 
     def title_bar(self) -> tuple[Content, Content]:
-        return view.title_bar(self.draft, self.answer)
+        return content.title_bar(self.draft, self.answer)
 
     def own_keys(self) -> Sequence[Hint]:
         keys = [("undo", "undo"), ("p n", "move"), ("note", "note")]
@@ -119,7 +119,7 @@ class CodingScreen(EditorScreen):
         return []
 
     def show_help(self) -> None:
-        moves = view.moving_help(self.draft, self._can_switch_role)
+        moves = content.moving_help(self.draft, self._can_switch_role)
         tables = [key_table(self.settings, hints) for hints in (self.marking_help(), moves)]
         self.app.push_screen(
             ReaderScreen("Help", Content("\n\n").join([*tables, *self.more_help()]))
@@ -209,7 +209,9 @@ class CodingScreen(EditorScreen):
         draft, item = self.draft, self.draft.item
         if is_new or item is not self.item:
             self.item, self._since, self._has_seen_end = item, time.monotonic(), False
-            self.editor = SpanEditor(item.text if item else view.nothing_left(draft, self.settings))
+            self.editor = SpanEditor(
+                item.text if item else content.nothing_left(draft, self.settings)
+            )
             self._place = draft.place
             self.canvas.load(self.editor.text, self._place)
         self.answer = draft.answer
@@ -253,7 +255,7 @@ class CodingScreen(EditorScreen):
             back = [each for each in self.answer.finds if each not in before.finds]
             if back and self.item is item:
                 self.select(back[0])
-            self.status.say(f"Undone. This document has {view.count(self.kind, self.answer)}.")
+            self.status.say(f"Undone. This document has {content.count(self.kind, self.answer)}.")
 
         self.attempt(undo)
 
@@ -267,7 +269,7 @@ class CodingScreen(EditorScreen):
     def _show_rulings(self, draft: CoderDraft) -> None:
         found = overruled(draft.desk.session.latest(), draft.desk.judge)
         self.app.push_screen(
-            ReaderScreen("Where you were overruled", view.rulings(self.kind, found))
+            ReaderScreen("Where you were overruled", content.rulings(self.kind, found))
         )
 
     def _leave(self) -> None:

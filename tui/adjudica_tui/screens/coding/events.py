@@ -18,11 +18,10 @@ from adjudica.tasks.coding.form import TRIGGER, EventForm, fillers, pieces_of
 from adjudica.tasks.coding.kind import Annotation, EventCoding, spans_of
 from adjudica.text.lookup import Lookup
 from adjudica_tui.bursts import Burst
+from adjudica_tui.screens.coding import content
 from adjudica_tui.screens.coding.document import CodingScreen
 from adjudica_tui.screens.editing.editor import WordsPicker
 from adjudica_tui.screens.editing.jumping import MOVES
-from adjudica_tui.views import coding as view
-from adjudica_tui.views.coding import guideline, rule
 from adjudica_tui.widgets.bars import Hint, plain
 from adjudica_tui.widgets.canvas import FILLED, MARKED, SELECTED, RuledSpan, RuleStyle
 from adjudica_tui.widgets.excerpt import shortened
@@ -51,7 +50,7 @@ class TypeSearch:
             [
                 subcode_guideline(kind.ontology, t.code)
                 if t.code != t.top
-                else guideline(kind, t.code)
+                else content.guideline(kind, t.code)
                 for t in types
             ]
         )
@@ -80,9 +79,9 @@ class TypeSearch:
             else plain(f"  {self._names.names[place]}")
             for row, place in enumerate(self._found[first : first + _ROWS], first)
         ] or [plain("  Nothing matches.", "dim")]
-        told = plain(guideline(self._kind, self.code) if self.code else "", "dim")
+        told = plain(content.guideline(self._kind, self.code) if self.code else "", "dim")
         lines = [
-            rule(plain(f"Which type? {self._query}▏", "bold"), "", width),
+            content.rule(plain(f"Which type? {self._query}▏", "bold"), "", width),
             *(each.truncate(width, ellipsis=True) for each in listed),
             *[Content()] * (_ROWS - len(listed)),
             *shortened(told, width, _GUIDELINE_ROWS),
@@ -154,21 +153,21 @@ class EventScreen(CodingScreen):
             return self._search.rows(width)[-height:]
         if not (form := self._form):
             return super().panel_rows()
-        rows = view.rows(form, self.editor, *self.panel_size)
-        return [self.rule(view.title(form)), *rows]
+        rows = content.rows(form, self.editor, *self.panel_size)
+        return [self.rule(content.title(form)), *rows]
 
     def hints(self) -> Sequence[Sequence[Hint]]:
         if self._search:
             return KEYS
         if self._form:
-            return view.LAST_WORD_KEYS if self.found else view.FORM_KEYS
-        return [view.LIST_KEYS if self.item else [], self.own_keys()]
+            return content.LAST_WORD_KEYS if self.found else content.FORM_KEYS
+        return [content.LIST_KEYS if self.item else [], self.own_keys()]
 
     def marking_help(self) -> Sequence[Hint]:
-        return view.HELP
+        return content.HELP
 
     def more_help(self) -> list[Content]:
-        guideline = view.guideline(self._coding, self._form.code) if self._form else ""
+        guideline = content.guideline(self._coding, self._form.code) if self._form else ""
         return [Content(printable_lines(guideline))] if guideline else []
 
     def heeds(self, key: events.Key, burst: Burst) -> bool:
@@ -204,7 +203,7 @@ class EventScreen(CodingScreen):
 
     def pointed(self, pressed: Range, released: Range) -> None:
         if self.is_jumping:
-            if self._form and not self._search and view.question(self._form, self.editor):
+            if self._form and not self._search and content.question(self._form, self.editor):
                 super().pointed(pressed, released)
             return
         word = Span((pressed,))
@@ -269,7 +268,7 @@ class EventScreen(CodingScreen):
     def _ask(self, form: EventForm, editor: SpanEditor) -> None:
         """Go on to a new state of the event, and ask for the words that it wants next."""
         self._form, self.editor, self.found = form, editor, None
-        if question := view.question(form, editor):
+        if question := content.question(form, editor):
             self.ask_span(question, self._marked)
         else:
             self.end_jump()
@@ -295,7 +294,7 @@ class EventScreen(CodingScreen):
         elif name in ("up", "down", "pageup", "pagedown", " ") or action == "theme":
             return False
         elif is_letter or (self.found and name == "enter"):
-            return not view.question(form, self.editor)
+            return not content.question(form, self.editor)
         elif self.found and name in ("tab", "=", "+", *MOVES):
             self.land(self.found)
             return name == "tab" or self.act(name, action)
@@ -317,7 +316,7 @@ class EventScreen(CodingScreen):
             self._ask(*form.cleared(self.editor))
         elif name == "#":
             self._ask_type(lambda code: self._ask(*form.retyped(self.editor, code)))
-        elif name == "/" and view.question(form, self.editor):
+        elif name == "/" and content.question(form, self.editor):
             self.app.push_screen(WordsPicker(self._text, self.canvas.in_sight[0], self._take_found))
         elif name in ("=", "+", *MOVES):
             self._change_filler(form, name)

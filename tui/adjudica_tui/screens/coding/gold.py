@@ -13,7 +13,7 @@ from adjudica.session.records import Answer
 from adjudica.tasks.curation.draft import GoldEventDraft
 from adjudica_tui.screens.coding.events import EventScreen
 from adjudica_tui.screens.dialogs import ReaderScreen
-from adjudica_tui.views.sites import DIGITS
+from adjudica_tui.settings import DIGITS
 from adjudica_tui.widgets.bars import Hint, key_table, plain
 from adjudica_tui.widgets.canvas import OPEN, RuledSpan
 

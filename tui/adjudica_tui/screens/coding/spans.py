@@ -8,11 +8,9 @@ from textual import events
 
 from adjudica.model.span import Span
 from adjudica.session.judging.editor import Edge, EditedSpan, SpanEditor
-from adjudica.tasks.coding.draft import CodingDraft
-from adjudica.tasks.coding.kind import Annotation, EventCoding, SpanCoding
+from adjudica.tasks.coding.kind import Annotation, SpanCoding
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding.document import CodingScreen
-from adjudica_tui.screens.coding.events import EventScreen
 from adjudica_tui.screens.dialogs import ListPicker
 from adjudica_tui.screens.editing.jumping import EDITING_HELP
 from adjudica_tui.widgets.bars import Hint
@@ -54,10 +52,3 @@ class SpanScreen(CodingScreen):
         """A coder cannot make up a label."""
         labels = self.known_labels()
         return ListPicker(title, labels, lambda place: then(labels[place]))
-
-
-def coding_screen(
-    draft: CodingDraft, can_switch_role: bool = False, welcome: str = ""
-) -> CodingScreen:
-    screen = EventScreen if isinstance(draft.kind, EventCoding) else SpanScreen
-    return screen(draft, can_switch_role, welcome)

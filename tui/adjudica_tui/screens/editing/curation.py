@@ -15,7 +15,8 @@ from adjudica.tasks.curation.draft import CurationDraft, GoldState
 from adjudica.tasks.curation.kind import Site, chosen
 from adjudica_tui.screens.dialogs import ListPicker
 from adjudica_tui.screens.editing.editor import EditorScreen
-from adjudica_tui.views.sites import DIGITS, SiteView
+from adjudica_tui.settings import DIGITS
+from adjudica_tui.views.sites import SiteView
 from adjudica_tui.widgets.bars import Hint, plain
 from adjudica_tui.widgets.canvas import ASKED, OPEN, RuledSpan
 

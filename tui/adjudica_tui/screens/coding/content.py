@@ -1,0 +1,266 @@
+"""A document that is being coded: its title, and what is marked in it, in words."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from textual.content import Content
+
+from adjudica.base.text import counted
+from adjudica.io.ontology import subcode_guideline
+from adjudica.model.event import DYAD, Argument
+from adjudica.model.ontology import Role
+from adjudica.model.span import Span
+from adjudica.session.judging.desk import duration, short_duration
+from adjudica.session.judging.editor import SpanEditor
+from adjudica.session.judging.practice import Overruled
+from adjudica.session.judging.review import concern
+from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodingDraft
+from adjudica.tasks.coding.form import EventForm, antecedent_of, fillers
+from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingKind, EventCoding
+from adjudica_tui.settings import Settings
+from adjudica_tui.widgets.bars import Hint, flowed, meter, plain
+from adjudica_tui.widgets.excerpt import shortened
+
+_TYPE_WIDTH = 24
+
+
+def guideline(kind: EventCoding, code: str) -> str:
+    """A subcode's own comes first, as the end may be cut off."""
+    ontology, own = kind.ontology, kind.ontology.codes[code]
+    shared = ontology.strata[own.stratum].guideline
+    if ontology.has_roles:
+        return own.guideline or shared
+    return f"{subcode_guideline(ontology, code)} {shared}".strip()
+
+
+def brief(words: str, most: int = 28) -> str:
+    words = " ".join(words.split())
+    return f"{words[: most // 2]}…{words[1 - most // 2 :]}" if len(words) > most else words
+
+
+def count(kind: CodingKind, answer: CodingAnswer) -> Content:
+    return plain(counted(len(answer.finds), kind.noun) if answer.finds else f"no {kind.noun}s")
+
+
+def rule(title: Content, end: str, width: int) -> Content:
+    right = Content.styled(f" {end}" if end else "", "bold $text-accent")
+    left = Content.assemble(("─ ", "dim"), title, " ").truncate(width - right.cell_length)
+    return Content.assemble(
+        left, ("─" * (width - left.cell_length - right.cell_length), "dim"), right
+    )
+
+
+def described(kind: CodingKind, text: str, find: Annotation) -> Content:
+    if isinstance(find, Span):
+        return plain(f"{find.label} ", "bold") + plain(brief(find.words(text), 60))
+    coding = cast(EventCoding, kind)
+    parts = [plain(coding.named(find.type), "bold").truncate(_TYPE_WIDTH, ellipsis=True)]
+    parts += [plain(f"“{brief(find.trigger.text)}”")] if find.trigger else []
+    rest = list(find.arguments)
+    if not coding.ontology.has_roles:
+        parts.append(plain(" → ".join(_words(find.argument(role), text) or "—" for role in DYAD)))
+        rest = [each for each in rest if each.role not in DYAD]
+    parts += [plain(f"{each.role} ", "dim") + plain(_words(each, text)) for each in rest]
+    return Content("  ").join(parts)
+
+
+def _words(argument: Argument, text: str) -> str:
+    meant = argument.antecedent
+    return brief(argument.text) + (f" = {brief(meant.words(text))}" if meant else "")
+
+
+def listed(
+    draft: CodingDraft, text: str, place: int, find: Annotation, is_selected: bool, width: int
+) -> Content:
+    """For a supervisor, with the numbers of the coders who have it."""
+    head = f"{'▸' if is_selected else ' '}{place + 1:>2} "
+    if isinstance(draft, SupervisorCodingDraft):
+        versions = enumerate(draft.versions.values(), 1)
+        head = (
+            head[0] + f"[{''.join(str(n) if find in own.finds else '·' for n, own in versions)}] "
+        )
+    ink = "bold $text-warning" if is_selected else "dim"
+    return (plain(head, ink) + described(draft.kind, text, find)).truncate(width, ellipsis=True)
+
+
+def remarks(draft: CodingDraft, answer: CodingAnswer) -> list[Content]:
+    """One line, or none."""
+    said = [_remark("Your note", answer)] if answer.note else []
+    if isinstance(draft, SupervisorCodingDraft) and draft.seen:
+        for number, (who, own) in enumerate(draft.versions.items(), 1):
+            said.append(
+                _remark(f"{number} {who}: {draft.kind.describe(draft.seen.item, own)}", own)
+            )
+        said += [_remark(who, own) for who, own in draft.seen.remarks.items() if who]
+    return [plain(" │ ".join(said), "italic")] if said else []
+
+
+def _remark(who: str, answer: CodingAnswer) -> str:
+    return who + " · flagged" * answer.flagged + (f" “{answer.note}”" if answer.note else "")
+
+
+def title_bar(draft: CodingDraft, answer: CodingAnswer) -> tuple[Content, Content]:
+    where = Content()
+    if item := draft.item:
+        codes = ", ".join(map(draft.kind.title, item.content.codes))
+        where = plain(brief(item.doc_id, 24), "bold")
+        where += plain(f" · only {codes}", "bold $text-warning") if codes else ""
+    if isinstance(draft, SupervisorCodingDraft):
+        why = concern(draft.seen) if draft.seen else None
+        state = why or ("ruled" if answer.verdict else "needs no ruling")
+        return where + f" · {state}" if item else Content("Review"), Content(
+            f"{len(draft.queue):,} waiting"
+        )
+    desk = cast(CoderDraft, draft).desk
+    where += " · finished" * bool(answer.verdict) + " · flagged" * answer.flagged
+    total, left, pace = len(desk.queue), desk.left, desk.pace
+    overall = f" {total - left:,}/{total:,}"
+    if pace is not None and left:
+        overall += f" · {short_duration(pace)} · {duration(pace * left)} left"
+    return where or plain(desk.judge, "bold"), meter(total - left, total, 8) + overall
+
+
+def nothing_left(draft: CodingDraft, settings: Settings) -> str:
+    if not isinstance(draft, CoderDraft):
+        return "Nothing is waiting for a ruling."
+    rulings, leave = map(settings.label, ("overruled", "quit"))
+    if not (total := len(draft.desk.queue)):
+        return f"No document is assigned to you yet. {leave} quits."
+    return (
+        f"All done: {counted(total, 'document')} finished and saved.\n"
+        f"p goes back over them, {rulings} shows where you were overruled, and {leave} quits."
+    )
+
+
+def moving_help(draft: CodingDraft, can_switch_role: bool) -> list[Hint]:
+    shared = [
+        ("undo", "undo your last change, and go back to its document"),
+        ("p n", "the document before, and the next"),
+        ("space", "the next page; ↑ ↓ PgUp and PgDn scroll too"),
+        ("note", "write a note"),
+    ]
+    if isinstance(draft, SupervisorCodingDraft):
+        take = ("1 2 …", "keep just what that coder marked; [1·] says who has each")
+        return [("document", "rule that the list is right"), take, *shared]
+    switch = ("switch_role", "the supervisor's desk; reports will say that you saw the scores")
+    return [
+        ("document", "finish this document, with or without anything marked"),
+        ("skip", "leave it for later"),
+        *shared,
+        ("flag", "flag it for the supervisor, or take the flag away"),
+        ("overruled", "see where you were overruled, once your documents are done"),
+        *[switch] * can_switch_role,
+        ("quit", "quit; all that is listed is already saved"),
+    ]
+
+
+def rulings(kind: CodingKind, overruled: Sequence[Overruled]) -> Content:
+    entries = []
+    for item, answer, ruling in overruled:
+        own, right = cast(CodingAnswer, answer).finds, cast(CodingAnswer, ruling).finds
+        changes = [("Taken out", each) for each in own if each not in right]
+        changes += [("Added", each) for each in right if each not in own]
+        lines = [plain(f"{what}: ") + described(kind, item.text, each) for what, each in changes]
+        lines += [plain(f"“{ruling.note}”", "italic")] if ruling.note else []
+        entries.append(Content("\n").join([plain(item.doc_id, "bold"), *lines]))
+    nowhere = Content("Nowhere so far. Rulings show here once you have finished your documents.")
+    return Content("\n\n").join(entries or [nowhere])
+
+
+LIST_KEYS: list[Hint] = [
+    ("a", "add an event"),
+    ("next_mark", "select"),
+    ("edit", "edit"),
+    ("v", "copy"),
+    ("none", "delete"),
+    ("↑ ↓", "scroll"),
+    ("/", "find"),
+]
+FORM_KEYS: list[list[Hint]] = [
+    [
+        ("a-z", "a word"),
+        ("tab", "skip role"),
+        ("1-9", "role"),
+        ("=", "antecedent"),
+        ("⌫", "clear"),
+        ("enter", "save"),
+    ],
+    [
+        ("[ ] ← →", "edges"),
+        ("↑ ↓", "scroll"),
+        ("/", "find"),
+        ("#", "type"),
+        ("+", "another"),
+        ("help", "help"),
+        ("escape", "cancel"),
+    ],
+]
+LAST_WORD_KEYS: list[list[Hint]] = [
+    [("enter", "take the words that are offered"), ("a-z", "or choose the last word")],
+    [("↑ ↓", "scroll"), ("escape", "back")],
+]
+HELP: list[Hint] = [
+    ("a", "add an event: search for its type, then mark each role"),
+    ("next_mark", "select the next event, as → does; ← the one before"),
+    ("edit", "edit the selected event"),
+    ("v", "copy it, to change a role or its type"),
+    ("none", "delete it"),
+    ("", ""),
+    ("a-z", "in an event: the two letters under a role's first word,"),
+    ("", "then Enter for the phrase offered, or its last word's letter"),
+    ("mouse", "drag over a role's words, or click its first word"),
+    ("tab", "go on to the next role; a digit goes to that role"),
+    ("=", "give the words just marked an antecedent, anywhere in the text"),
+    ("/", "find the words by typing them"),
+    ("[ ] ← →", "move their start or end by a word; { } < > by a character"),
+    ("⌫", "clear them"),
+    ("+", "give their role more words, as for a second victim"),
+    ("#", "change the type"),
+    ("enter", "save the event, without the roles that are still empty"),
+]
+_PRONOUNS = {"he", "she", "it", "they", "we", "i", "you", "him", "her", "them", "us", "me", "who"}
+_PRONOUNS |= {"his", "its", "their", "our", "which"}
+
+
+def title(form: EventForm) -> Content:
+    return plain(f"{'Editing' if form.replaces else 'New'}: {form.kind.named(form.code)}", "bold")
+
+
+def question(form: EventForm, editor: SpanEditor) -> str:
+    """What words are wanted for, if any are."""
+    if form.wants == "antecedent" and (filler := form.filler(editor)):
+        return f"What “{brief(filler.span.words(editor.text))}” refers to"
+    if form.role is None:
+        return ""
+    return f"{'Another' if form.wants == 'another' else 'The'} {form.role.name.strip('()')}"
+
+
+def rows(form: EventForm, editor: SpanEditor, width: int, height: int) -> list[Content]:
+    cells = [_role(form, place, role, editor) for place, role in enumerate(form.roles)]
+    lines = flowed(cells, width, "   ").split("\n")
+    asked = next((n for n, line in enumerate(lines) if "▸" in line.plain), len(lines) - 1)
+    lines = lines[max(0, asked + 2 - height) :][: height - 1]
+    advice = _advice(form, editor) + plain(guideline(form.kind, form.code), "dim")
+    return [*lines, *(shortened(advice, width, room) if (room := height - 1 - len(lines)) else ())]
+
+
+def _advice(form: EventForm, editor: SpanEditor) -> Content:
+    filler = form.filler(editor)
+    words = filler.span.words(editor.text) if filler and not antecedent_of(filler, editor) else ""
+    if words.casefold() in _PRONOUNS and words != "US" and form.wants == "filler":
+        return plain(f"= says what “{words}” refers to. ", "bold $text-warning")
+    return plain(f"{form.role.guideline} " if form.role and form.role.guideline else "")
+
+
+def _role(form: EventForm, place: int, role: Role, editor: SpanEditor) -> Content:
+    values = []
+    for piece in fillers(role, editor):
+        meant = antecedent_of(piece, editor)
+        spans = [piece.span, meant.span] if meant else [piece.span]
+        values.append(" = ".join(brief(span.words(editor.text)) for span in spans))
+    is_asked = place == form.at and form.wants != "antecedent"
+    return Content.assemble(
+        (f"{'▸' if is_asked else ' '}{place + 1} ", "bold $text-accent"),
+        plain(role.name.strip("()"), "bold reverse" if is_asked else "dim"),
+        plain(f" {', '.join(values)}" if values else "", "bold"),
+    )

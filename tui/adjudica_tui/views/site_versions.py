@@ -1,0 +1,167 @@
+"""The versions of a site, laid out so that their differences stand out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from textual.content import Content
+
+from adjudica.model.event import Argument, Event, Trigger
+from adjudica.model.span import Span
+from adjudica.session.records import Item
+from adjudica.tasks.curation.event_kind import EventCuration, event_of, filler
+from adjudica.tasks.curation.kind import Site, Version
+from adjudica_tui.views.view import FIRST
+from adjudica_tui.widgets.bars import plain
+from adjudica_tui.widgets.excerpt import Lines
+
+_SIGN, _ODD_LABEL = "bold $text-accent", "bold reverse $text-warning"
+_RUNS = (10_000, 72, 60, 50, 42, 36, 30, 25, 21, 17)
+"""How far a run of words between two edges may be shortened, step by step."""
+_LONGEST_WORD = 16
+
+_WORDS_BEFORE = 2
+
+EventPart = Trigger | Argument
+VersionColumn = list[Content]
+"""A cell for each version."""
+
+
+def version_lines(item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
+    """Where a line cannot hold them, they go on together in another band."""
+    versions, room = item.content.versions, width - max(head.cell_length for head in heads)
+    for longest in _RUNS:
+        columns = list(_columns(item, longest))
+        if sum(map(_width, columns)) <= room:
+            break
+    lines: list[Content] = []
+    for number, band in enumerate(_bands(columns, room)):
+        lines += [Content()] * bool(number)
+        for place, head in enumerate(heads):
+            if versions[place]:
+                cells = (column[place].truncate(_width(column), pad=True) for column in band)
+                lines += (head + line for line in Lines(Content("").join(cells), room).first())
+            elif not number:
+                lines.append(head + plain("no span", "italic"))
+    return lines
+
+
+def _columns(item: Item[Site], longest: int) -> Iterator[VersionColumn]:
+    versions, offset = item.content.versions, item.content.offset
+    spans = {span for version in versions for span in version}
+    has_rival = {a for a in spans for b in spans if a.ranges == b.ranges and a.label != b.label}
+    cuts = sorted({edge for span in spans for part in span.ranges for edge in part})
+    for start, end in pairwise(cuts):
+        yield [_opening(version, start) for version in versions]
+        text = _shortened(item.text[start - offset : end - offset], longest)
+        inside = [any(a <= start < b for span in v for a, b in span.ranges) for v in versions]
+        style = "bold" if all(inside) else FIRST
+        yield [plain(text, style if marked else "dim") for marked in inside]
+        yield [_closing(version, end, has_rival) for version in versions]
+
+
+def _opening(version: Version, at: int) -> Content:
+    signs = ("~" if n else "[" for s in version for n, (a, _) in enumerate(s.ranges) if a == at)
+    return plain("".join(signs), _SIGN)
+
+
+def _closing(version: Version, at: int, has_rival: set[Span]) -> Content:
+    signs = []
+    for span in sorted(version, key=lambda span: -span.extent[0]):
+        if span.extent[1] == at:
+            label = plain(span.label, _ODD_LABEL if span in has_rival else "$text-accent")
+            signs += [plain("]", _SIGN), label]
+        elif any(end == at for _, end in span.ranges):
+            signs.append(plain("~", _SIGN))
+    return Content("").join(signs)
+
+
+def _shortened(text: str, longest: int) -> str:
+    """Its first and last words stay whole, unless they are very long."""
+    if len(text) <= longest:
+        return text
+    half = (longest - 3) // 2
+    most = max(half, _LONGEST_WORD)
+    spaces = [at for at in range(1, len(text) - 1) if text[at] == " "]
+    head = max((at for at in spaces if at <= half), default=min([*spaces[:1], most]))
+    ends = [len(text) - at - 1 for at in spaces]
+    tail = max((size for size in ends if size <= half), default=min([*ends[-1:], most]))
+    if len(text) <= head + tail + 3:
+        return text
+    return f"{text[:head]} … {text[-tail:]}"
+
+
+def _width(column: VersionColumn) -> int:
+    return max(cell.cell_length for cell in column)
+
+
+def _bands(columns: Sequence[VersionColumn], room: int) -> list[list[VersionColumn]]:
+    """A run of words stays with the signs on either side of it."""
+    bands: list[list[VersionColumn]] = []
+    for place in range(0, len(columns), 3):
+        run = columns[place : place + 3]
+        if not bands or sum(map(_width, [*bands[-1], *run])) > room:
+            bands.append([])
+        bands[-1] += run
+    return bands
+
+
+def event_version_lines(
+    kind: EventCuration, item: Item[Site], heads: Sequence[Content], width: int
+) -> list[Content]:
+    versions = [[*map(event_of, version)] for version in item.content.versions]
+    filled, lines = [version for version in versions if version], []
+    for head, version in zip(heads, versions, strict=True):
+        room = width - head.cell_length
+        own = [line for event in version for line in _event(kind, item, event, filled, room)]
+        first, *rest = own or [plain("no event", "italic")]
+        lines += [head + first, *(line.pad_left(head.cell_length) for line in rest)]
+    return lines
+
+
+def _event(
+    kind: EventCuration,
+    item: Item[Site],
+    event: Event,
+    versions: Sequence[Sequence[Event]],
+    width: int,
+) -> Iterator[Content]:
+    """Its type, then its parts, as many to a line as fit whole."""
+    claim = event.type, event.modifiers
+    is_common = all(any((e.type, e.modifiers) == claim for e in own) for own in versions)
+    name = " · ".join([kind.coding.named(event.type), *event.modifiers])
+    yield from Lines(plain(name, "bold" if is_common else FIRST), width).first()
+    rows: list[Content] = []
+    for part in event.parts:
+        cell = _part(kind, item, part, versions)
+        if rows and rows[-1].cell_length + 3 + cell.cell_length <= width - 2:
+            cell = rows.pop() + "   " + cell
+        rows.append(cell)
+    yield from (line.pad_left(2) for row in rows for line in Lines(row, width - 2).first())
+
+
+def _part(
+    kind: EventCuration, item: Item[Site], part: EventPart, versions: Sequence[Sequence[Event]]
+) -> Content:
+    text = kind.reading(item).text
+    parts = [[each for event in own for each in event.parts] for own in versions]
+    role, words = (
+        (part.role, filler(part, text)) if isinstance(part, Argument) else ("trigger", part.text)
+    )
+    is_common = all(part in own for own in parts)
+    shown = plain(f"{role} ", "$text-accent") + plain(words, "bold" if is_common else FIRST)
+    others = {span for own in parts for each in own for span in _spans(each)}
+    for span in _spans(part):
+        if any(other != span and other.words(text) == span.words(text) for other in others):
+            shown += plain(f" ({_where(span, text)})", "dim")
+    return shown
+
+
+def _spans(part: EventPart) -> list[Span]:
+    return [*filter(None, [part.span, part.antecedent if isinstance(part, Argument) else None])]
+
+
+def _where(span: Span, text: str) -> str:
+    """What tells the same words in two places apart."""
+    start = span.extent[0]
+    before = text[max(start - 60, 0) : start].split()[-_WORDS_BEFORE:]
+    return f"after “{' '.join(before)}”" if before else "at the start"
