@@ -1,16 +1,21 @@
 import json
+import subprocess
+import sys
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from msgspec import UNSET
 from rich.console import Console
 
 from adjudica.model.estimate import Estimate
-from adjudica.reports.blocks import Report
+from adjudica.reports.blocks import LateListing, Listing, Report, Table
 from adjudica.reports.cells import number
 from adjudica.reports.formats import render, to_json
+from adjudica.reports.html import to_fragment
 from adjudica_tui.render.blocks import draw
 from tests.core.reports.sample import AWKWARD, READS_AS, report
 
@@ -39,6 +44,40 @@ def test_text_never_becomes_markup(format):
     page = as_page(AWKWARD, format)
     assert set(page.tags) == set(as_page("plain", format).tags)
     assert READS_AS in page.text
+
+
+def test_text_stays_inside_attributes_and_the_listing():
+    text = f"\"' onfocus=x {{{{ 7 * 7 }}}} </select></svg> {AWKWARD}"
+
+    def page_with(text):
+        table = Table(text, ["Text", text], [[text, text]], text)
+        listing = LateListing(lambda: Listing(table, [text]))
+        return render(replace(report(text), listing=listing), "html")
+
+    page, harmless = Page(page_with(text)), Page(page_with("plain"))
+    assert (set(page.tags), page.attributes) == (set(harmless.tags), harmless.attributes)
+    assert page.tags.count("script") == 1
+    assert "\x1b" not in page_with(text)
+    soup, shown = BeautifulSoup(page_with(text), "html.parser"), text.replace(AWKWARD, READS_AS)
+    assert {tag["aria-label"] for tag in soup.select("svg, select")} == {shown}
+    assert [cell.text for cell in soup.select("#listing td")] == [shown, shown]
+    assert [option["value"] for option in soup.select("option[value]")] == sorted(shown.split("; "))
+
+
+def test_text_stays_text_in_a_notebook():
+    page = Page(to_fragment(report(AWKWARD)))
+    assert set(page.tags) == set(Page(to_fragment(report("plain"))).tags)
+    assert READS_AS in page.text
+
+
+def test_only_html_imports_the_template_engine():
+    script = (
+        "import sys; from adjudica.reports.formats import Report, render\n"
+        "for format in ('json', 'markdown', 'latex', 'html'):\n"
+        "    render(Report('', {}, []), format)\n"
+        "    assert ('jinja2' in sys.modules) == (format == 'html')"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_html_loads_nothing():
