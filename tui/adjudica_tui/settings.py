@@ -3,9 +3,9 @@
 import os
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
+from platformdirs import user_config_path
 from textual.binding import Binding
 from textual.keys import Keys, format_key
 
@@ -111,8 +111,7 @@ def load_settings() -> Settings:
 
 
 def _from_file() -> Settings:
-    home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    path = home / "adjudica" / "config.toml"
+    path = user_config_path("adjudica", appauthor=False) / "config.toml"
     if not os.access(path, os.F_OK):
         return Settings()
     import tomllib

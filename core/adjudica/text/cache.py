@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.outputs import replacing
@@ -21,7 +22,7 @@ def model_parses(
     model: str, texts: Mapping[str, str], progress: Progress, tokens: Mapping[str, Parse] = {}
 ) -> dict[str, Parse]:
     """A document that has `tokens` is parsed on those."""
-    folder = _home() / "adjudica" / "parses" / _fingerprint(model)
+    folder = user_cache_path("adjudica", appauthor=False) / "parses" / _fingerprint(model)
     keys = {name: repr((t, tokens[name])) if name in tokens else t for name, t in texts.items()}
     paths = {name: folder / f"{_digest(key)}.json" for name, key in keys.items()}
     parses = {name: parse for name, path in paths.items() if (parse := _read(path))}
@@ -54,10 +55,6 @@ def model_version(model: str) -> str:
         remedy=f"Install it with: python -m spacy download {model}\n"
         f"Or match on tokens alone, with no model: --model blank:{language}",
     )
-
-
-def _home() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 
 
 def _fingerprint(model: str) -> str:
