@@ -191,10 +191,6 @@ class Ledger:
 
     def _chain(self, record: Change) -> None:
         self.changed.add(record.item)
-        is_first = not (record.supersedes or record.part or record.item in self.heads)
-        if is_first and record.id not in self._superseded:
-            self.heads[record.item] = {record.chain: [record]}
-            return
         self._superseded.update(record.supersedes)
         if record.part:
             self._parts[record.id] = record

@@ -10,7 +10,6 @@ from msgspec.structs import replace as changed
 
 from adjudica.base.errors import StorageError
 from adjudica.session.folder import Session
-from adjudica.session.kind import Kind
 from adjudica.session.ledger import Ledger, current_answer, rival_judgments
 from adjudica.session.records import RULING, Asked, Change, Item, Record, Ruling, Said
 
@@ -72,22 +71,15 @@ class Outcome(Struct, Generic[Asked, Said], frozen=True):
 
 def _outcome(session: Session, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
     kind = session.kind
-    if not (said := session.machines and {w: chains[w] for w in session.machines if w in chains}):
-        return _judges_outcome(kind, item, chains)
-    answers = {who: current_answer(kind, heads) for who, heads in said.items()}
-    outcome = _judges_outcome(kind, item, {w: h for w, h in chains.items() if w not in said})
-    return changed(outcome, machines={w: a for w, a in answers.items() if kind.finished(a)})
-
-
-def _judges_outcome(kind: Kind, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
-    if len(chains) == 1 and RULING not in chains:
-        # Most items have one plain verdict, and a report's time goes on them.
-        [(who, heads)] = chains.items()
-        if len(heads) == 1 and not heads[0].part and kind.finished(only := heads[0].answer):
-            return Outcome(item, {who: only}, kind.credit(item, [only]))
-    answers, remarks, forks = {}, {}, {}
+    answers, remarks, forks, machines = {}, {}, {}, {}
+    parts: list[Change] = []
     for who in sorted(chains):
         answer = current_answer(kind, chains[who])
+        if who in session.machines:
+            if kind.finished(answer):
+                machines[who] = answer
+            continue
+        parts += [head for head in chains[who] if head.part]
         if kind.finished(answer):
             answers[who] = answer
             continue
@@ -101,8 +93,7 @@ def _judges_outcome(kind: Kind, item: Item, chains: Mapping[str, Sequence[Change
     credit = kind.credit(item, [ruling] if ruling else answers.values())
     several = answers.items() if len(answers) > 1 else ()
     canonical = {who: kind.canonical(item, answer) for who, answer in several}
-    parts = [head for heads in chains.values() for head in heads if head.part] or ()
-    return Outcome(item, answers, credit, canonical, ruling, remarks, forks, basis, parts)
+    return Outcome(item, answers, credit, canonical, ruling, remarks, forks, basis, parts, machines)
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,16 +48,20 @@ def session(tmp_path):
     return create_session(tmp_path / "s", Lists(), batch, Team(["ann", "bo"], double=1))
 
 
+def save_part(desk, name, part):
+    desk.save([Revision(desk.item.id, part, name)], "part", 1)
+
+
 def save(desk, *words):
     for word in words:
-        desk.save_part(word, Listed(words=(word,)), 1)
+        save_part(desk, word, Listed(words=(word,)))
 
 
 def test_an_unfinished_answer_resumes_from_its_parts(session):
     with Desk(session, "ann") as desk:
         save(desk, "b", "a", "c")
         desk.annotate("hard", 1)
-        desk.save_part("a", Listed(), 1)
+        save_part(desk, "a", Listed())
     assert not load_study(session).outcomes
     with Desk(session, "ann") as desk:
         assert (desk.item.id, desk.answer) == ("i0", Listed(words=("b", "c"), note="hard"))

@@ -159,10 +159,6 @@ class Desk(Closing):
         """Save verdicts and parts of any items as one step, and stay on the item."""
         self._revise(action, [*map(self._with_remarks, revisions)], seconds)
 
-    def save_part(self, name: str, part: Answer, seconds: float) -> None:
-        """Add or replace one part of the answer, and stay on the item. An empty one deletes it."""
-        self._revise("part", [Revision(self._current.id, part, name)], seconds)
-
     def annotate(self, note: str, seconds: float) -> None:
         if note.strip() != self.answer.note:
             self._remark("note", seconds, note=note.strip())
