@@ -7,7 +7,7 @@ import numpy as np
 from adjudica.stats.correction import corrected
 from adjudica.stats.intervals import Sample, WeightedSample
 from adjudica.stats.prf import prf
-from adjudica.stats.significance import difference, paired
+from adjudica.stats.significance import paired
 from tests.support.coverage import covers
 
 DOCUMENTS, SCORES = (3, 10, 50, 500), (0.02, 0.2, 0.5, 0.8, 0.98)
@@ -72,7 +72,7 @@ def rejections(world, documents, first, second, runs):
 
 def difference_coverage(world, documents, score, runs):
     found = _rivals(world, documents, score, 0.8 * score, runs)
-    return covers([difference(a, b, "f1") for a, b in found], 0.2 * score)
+    return covers([paired(a, b, "f1").figure for a, b in found], 0.2 * score)
 
 
 def corrected_coverage(world, documents, score, rescued, judged, runs):

@@ -29,7 +29,7 @@ def test_the_table_opens_with_the_answer_that_the_json_holds(cli):
     f1 = found["systems"]["tagger"]["trigger"]["f1"]["value"]
     opening = " ".join(cli(*BOTH).out.split("Argument F1")[0].split())
     assert f"tagger {f1:.1%}" in opening
-    assert "too little to tell" in opening
+    assert "which may be chance" in opening
     assert [each["name"] for each in found["signature"]["inputs"]] == ["gold", "tagger", "prompted"]
 
 

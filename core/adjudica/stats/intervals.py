@@ -16,6 +16,7 @@ Ints = NDArray[np.intp]
 TAIL = 0.025
 FEW_UNITS = 50
 """Below this many units, an interval that rests on large-sample theory is marked approximate."""
+_ENOUGH_CASES = 10
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,14 @@ def design_effect(parts: Sequence[WeightedSample]) -> float:
 def critical_value(units: float) -> float:
     """Return Student's t for a 95% interval whose variance was estimated from so many units."""
     return float(stdtrit(max(units - 1, 1), 1 - TAIL))
+
+
+def caution(cases: float) -> float:
+    """Return how much of the worst case to assume: all with no cases, and none from ten on.
+
+    A few successes or failures say little about how they cluster.
+    """
+    return max(0.0, 1 - float(cases) / _ENOUGH_CASES) ** 2
 
 
 def weighted_mean(parts: Sequence[WeightedSample]) -> float:

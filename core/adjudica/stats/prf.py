@@ -1,20 +1,25 @@
 """Precision, recall and F1 from counts by document, with intervals that allow for documents."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from adjudica.model.estimate import Estimate
-from adjudica.stats.intervals import FEW_UNITS, Ints, clopper_pearson, critical_value, squares
+from adjudica.stats.intervals import Floats, Ints
+from adjudica.stats.jackknife import as_share, jackknife, mean_ratio, share
 
 Counts = Ints
-"""A row for each document: its matches, its predictions and its gold."""
+"""A row for each document or sentence: its matches, its predictions and its gold."""
 
 NO_PREDICTIONS, NO_GOLD = "nothing was predicted", "the gold has none"
 NOTHING = "neither side has any"
 
 
 class PRF(Struct, frozen=True):
+    """Precision, recall and F1, and the totals behind them."""
+
     precision: Estimate
     recall: Estimate
     f1: Estimate
@@ -24,40 +29,33 @@ class PRF(Struct, frozen=True):
 
 
 def prf(counts: Counts) -> PRF:
-    matched, predicted, gold = counts.reshape(-1, 3).T
+    """Score counts. Rows may come in any order, and rows of zeros may be left out."""
+    counts = counts.reshape(-1, 3)
+    matched, predicted, gold = counts.T
     return PRF(
-        _share(matched, predicted, NO_PREDICTIONS),
-        _share(matched, gold, NO_GOLD),
-        _f1(matched, predicted + gold),
-        *(int(each.sum()) for each in (matched, predicted, gold)),
+        share(matched, predicted, NO_PREDICTIONS),
+        share(matched, gold, NO_GOLD),
+        mean_f1([counts]),
+        *counts.sum(axis=0).tolist(),
     )
 
 
-def _f1(matched: Ints, both: Ints) -> Estimate:
-    """A match is one case and not two. So F1 follows from the matches' share of all cases."""
-    share = _share(matched, both - matched, NOTHING)
-    if share.low is None or share.high is None:
-        return share
-    low, high = (2 * limit / (1 + limit) for limit in (share.low, share.high))
-    return replace(share, value=float(2 * matched.sum() / both.sum()), low=low, high=high)
+def mean_f1(comparisons: Sequence[Counts], reason: str = NOTHING) -> Estimate:
+    """Estimate the plain mean of several F1s, whose counts have the same rows in one order.
 
-
-def _share(right: Ints, tried: Ints, reason: str) -> Estimate:
-    if not (count := int(tried.sum())):
+    Comparisons in which neither side has anything are left out. A match is one case and not two,
+    so `n` counts distinct cases, and the interval follows from the matches' share of those.
+    """
+    if not (comparisons := [counts for counts in comparisons if counts.any()]):
         return Estimate.undefined(reason)
-    value = int(right.sum()) / count
-    limits = clopper_pearson(value, _effective_count(right, tried))
-    return Estimate(value, *limits, count, approximate=int(np.count_nonzero(tried)) < FEW_UNITS)
+    matched, predicted, gold = np.array(comparisons, dtype=float).T
+    terms = np.hstack([2 * matched, predicted + gold])
+    jaccard = as_share(jackknife(terms, _jaccard), predicted + gold - matched)
+    assert jaccard.low is not None and jaccard.high is not None  # noqa: PT018
+    low, high = (2 * bound / (1 + bound) for bound in (jaccard.low, jaccard.high))
+    return replace(jaccard, value=float(mean_ratio(terms.sum(axis=0))), low=low, high=high)
 
 
-def _effective_count(right: Ints, tried: Ints) -> float:
-    """It lies between the count of documents, less for unequal sizes, and that of cases."""
-    count, total = int(tried.sum()), int(right.sum())
-    documents = count**2 / squares(tried)
-    size, value = count / documents, total / count
-    # In whole numbers, so that the order of the documents cannot touch the last digit.
-    spread = int(right @ right) - 2 * value * int(right @ tried) + value**2 * int(tried @ tried)
-    # Few errors say little about how errors cluster, so imagine one document that is all errors.
-    effect = (max(spread, 0) + size**2) / (count * value * (1 - value) + size)
-    effect *= (critical_value(documents) / critical_value(count)) ** 2
-    return count / max(1, min(effect, size))
+def _jaccard(totals: Floats) -> Floats:
+    f1 = mean_ratio(totals)
+    return f1 / (2 - f1)

@@ -39,6 +39,6 @@ def compared(counts: Mapping[str, Counts], measure: str, seed: int) -> Iterator[
 def _differences(
     pairs: Sequence[tuple[Counts, Counts]], score: Metric, seed: int
 ) -> list[Difference]:
-    found = [paired(first, second, score, seed) for first, second in pairs]
+    found = [paired(first, second, score) for first, second in pairs]
     adjusted = iter(holm([p for _, p in found if p is not None]))
     return [Difference(figure, p, None if p is None else next(adjusted)) for figure, p in found]

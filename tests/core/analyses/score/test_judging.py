@@ -134,7 +134,7 @@ def test_unjudged_types_never_pass_for_judged(session):
     assert own.provisional
     assert (own.trigger.judged, own.trigger.uncovered) == (30, 30)
     assert (own.trigger.corrected.value, own.trigger.corrected.high) == (None, 1)
-    assert re.search(r"anything from 6\d.\d to 100.0% corrected so far", changes(found)[0])
+    assert re.search(r"anything from 5\d.\d to 100.0% corrected so far", changes(found)[0])
     done = judge(session, lambda item: item["code"] == "Meet" and "garbled").systems["mine"]
     assert not done.provisional
     assert done.trigger.corrected.value == pytest.approx(2 / 3)

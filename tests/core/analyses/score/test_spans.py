@@ -81,7 +81,7 @@ def test_systems_are_compared_document_by_document():
 
     found = score(corpus([ANN_LEE, BOB]), good=corpus([ANN_LEE, BOB]), poor=corpus([ANN, BOB]))
     [f1] = [each["f1"] for each in found["comparisons"]]
-    assert (f1["difference"]["value"], f1["p"]) == pytest.approx((0.5, 2 / 2**12))
+    assert (f1["difference"]["value"], f1["p"]) == pytest.approx((0.5, 2 * (2 / 3) ** 12))
     assert "good is ahead of poor by 50.0 points" in found.report.sections[0].blocks[0].text
 
 

@@ -22,14 +22,12 @@ _MATCHING = {
 }
 _SCORING = (
     "Counts were summed over documents. Intervals are 95% Clopper-Pearson on an effective count "
-    "that allows for cases from one document, and are approximate below 50 documents. That of F1 "
+    "from a delete-one-document jackknife, and are approximate below 50 documents. That of F1 "
     "follows from the matches' share of all distinct cases, which its n counts."
 )
 _TESTING = (
-    "Systems were compared by a two-sided randomisation test that swaps their outputs document by "
-    "document: exact where the ways are few, and else on 9,999 shuffles. Holm's correction runs "
-    "over the pairs of systems. A difference has a t interval on its variance by document. That "
-    "errs wide, so the test decides."
+    "Systems were compared by a two-sided paired t test on the same jackknife, which also gives "
+    "the interval of their difference. Holm's correction runs over the pairs of systems."
 )
 
 

@@ -59,13 +59,13 @@ def methods(scores: SpanScores, matcher: Matcher | None, parser: str | None) -> 
         )
     text += (
         "Counts were summed over labels and documents. Intervals are 95% Clopper-Pearson on an "
-        f"effective count that allows for spans from one {unit}. That of F1 follows from the "
+        f"effective count from a delete-one-{unit} jackknife. That of F1 follows from the "
         "matches' share of all distinct spans, which its n counts."
     )
     if scores.comparisons:
         text += (
-            " Systems were compared by a two-sided randomisation test that swaps their outputs "
-            f"{unit} by {unit}, with Holm's correction over the pairs of systems."
+            " Systems were compared by a two-sided paired t test on the same jackknife, "
+            "with Holm's correction over the pairs of systems."
         )
     return [Paragraph(text)]
 
