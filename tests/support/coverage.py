@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from adjudica.model.estimate import Estimate
+from adjudica.stats import jackknife
 from adjudica.stats.agreement import NAMES, agreement
-from adjudica.stats.bootstrap import resampled
 from adjudica.stats.contrasts import difference, ratio
 from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Sample, WeightedSample, unweighted, weighted
@@ -74,20 +74,18 @@ def ratios(n: int, p: float, together: int, runs: int) -> float:
     return _coverage(lambda random: ratio(*_two(random, n, p, together), "").figure, 1.25, runs)
 
 
-def bootstrap_shares(n: int, p: float, together: int, runs: int) -> float:
+def jackknife_shares(n: int, p: float, together: int, runs: int) -> float:
     def trial(random):
         right = _by_document(sample(random, n * together, p, together))
-        counts = np.column_stack([right, np.full(n, together)])
-        return resampled(counts, _quotient, n * together)
+        return jackknife.share(right, np.full(n, together), "")
 
     return _coverage(trial, p, runs)
 
 
-def bootstrap_ratios(n: int, p: float, together: int, runs: int) -> float:
+def jackknife_ratios(n: int, p: float, together: int, runs: int) -> float:
     def trial(random):
-        found = (_by_document(sample(random, n * together, q, together)) for q in (p, 0.5))
-        counts = np.column_stack(list(found))
-        return resampled(counts, _quotient, int(counts[:, 1].sum()), share=False)
+        right = (_by_document(sample(random, n * together, q, together)) for q in (p, 0.5))
+        return jackknife.ratio(*right, n, "")
 
     return _coverage(trial, p / 0.5, runs)
 
@@ -119,9 +117,5 @@ def _by_document(drawn: Sample):
     return np.bincount(drawn.documents, drawn.credits)
 
 
-def _quotient(totals):
-    return totals[..., 0] / totals[..., 1]
-
-
 ANY_SIZE = (proportions, half_credits, weighted_means)
-FROM_50_UNITS = (differences, ratios, bootstrap_shares, bootstrap_ratios)
+FROM_50_UNITS = (differences, ratios, jackknife_shares, jackknife_ratios)

@@ -17,8 +17,8 @@ from adjudica.compare.criteria import CODES, PRIMARY, Criterion
 from adjudica.compare.groups import EventGroup, EventGroups, collapse, matched
 from adjudica.model.estimate import Estimate
 from adjudica.sampling.coverage import Scope
-from adjudica.stats.bootstrap import resampled
-from adjudica.stats.intervals import Floats, proportion
+from adjudica.stats import jackknife
+from adjudica.stats.intervals import proportion
 
 
 class Search(NamedTuple):
@@ -169,14 +169,12 @@ def _mean(ratios: Sequence[RecallRatio], share: bool, reason: str) -> Estimate:
         for ratio in ratios
         for groups in (ratio.above, ratio.below)
     ]
-    documents = set().union(*columns)
+    if not (documents := set().union(*columns)):
+        return Estimate.undefined(reason)
     counts = np.array([[column.get(doc_id, 0) for doc_id in documents] for column in columns]).T
     n = sum(ratio.n for ratio in ratios)
-    return resampled(counts, _mean_of_ratios, n, share=share, reason=reason)
-
-
-def _mean_of_ratios(totals: Floats) -> Floats:
-    return np.asarray((totals[..., ::2] / totals[..., 1::2]).mean(axis=-1))
+    terms = counts[:, ::2], counts[:, 1::2]
+    return jackknife.share(*terms, reason) if share else jackknife.ratio(*terms, n, reason)
 
 
 Searches = Mapping[str, Mapping[str, Search]]
