@@ -49,7 +49,7 @@ def keystrokes(folder, rounds=30):
                 pressed = time.perf_counter()
                 terminal.send(key)
                 times[name].append(terminal.wait_for_bytes(answer) - pressed)
-    return {name: median(own) for name, own in times.items()}
+    return {name: median(seconds) for name, seconds in times.items()}
 
 
 def main():
@@ -71,8 +71,8 @@ def main():
             )
         for number, (name, way) in enumerate(ways.items() if most != 0 else ()):
             costs = keys_an_event(Path(folder, str(number)), sentences(most), *way)
-            figure = f"{median(costs):g} (most {max(costs)})"
-            show(f"median keys, {len(costs)} events: {name}", figure, "14")
+            cost = f"{median(costs):g} (most {max(costs)})"
+            show(f"median keys, {len(costs)} events: {name}", cost, "14")
 
 
 if __name__ == "__main__":

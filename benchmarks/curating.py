@@ -42,8 +42,8 @@ class Curator:
         self.labels = list(session.kind.scheme.labels)
         agreed = session.kind.scheme.documents
         self.editors = {
-            name: SpanEditor(session.documents[name], tuple(map(EditedSpan, each.spans)))
-            for name, each in agreed.items()
+            name: SpanEditor(session.documents[name], tuple(map(EditedSpan, document.spans)))
+            for name, document in agreed.items()
         }
         self.wanted = dict.fromkeys(session.items, ())
         for name, spans in gold.items():
@@ -66,7 +66,7 @@ class Curator:
             before, answer = self.keys, self.decide(item)
             costs[item.id] = self.keys - before
             alike = [*twins.repeating(item, answer, lambda name: name not in costs)]
-            right = (chosen(items[name], said) == self.wanted[name] for name, said, _ in alike)
+            right = (chosen(items[name], answer) == self.wanted[name] for name, answer, _ in alike)
             if repeat and alike and all(right):
                 self.press("*")
                 for place, (name, _, _) in enumerate(alike):
@@ -101,7 +101,7 @@ class Curator:
             if wrong or missing:
                 self.press(f"d{name}{ENTER}")
                 self.terminal.wait_for("The gold so far")
-                self.edit(editor.selecting(None), "", wrong, missing)
+                self.edit(editor.select(None), "", wrong, missing)
                 self.press(ENTER)
                 self.terminal.wait_for("Saved.")
                 self.press("q")
@@ -118,33 +118,33 @@ class Curator:
                 editor = self.reshape(editor, target)
             else:
                 self.press("x")
-                editor = editor.dropped()
+                editor = editor.drop()
         for span in missing:
             self.find(editor.text, span)
             self.press("a" + self.label_keys(span.label))
-            editor = editor.added(EditedSpan(span, owner))
+            editor = editor.add(EditedSpan(span, owner))
 
     def select(self, editor, piece):
         if editor.current == piece:
             return editor
-        if editor.current and editor.stepped(1).current == piece and piece.owner:
+        if editor.current and editor.select_next(1).current == piece and piece.owner:
             self.press(TAB)
         else:
             self.find(editor.text, piece.span)
-        return editor.selecting(piece)
+        return editor.select(piece)
 
     def reshape(self, editor, target):
         for side, edge in enumerate(("start", "end")):
             while gap := target.extent[side] - editor.current.span.extent[side]:
                 by = 1 if gap > 0 else -1
-                moved = editor.moved(edge, by)
+                moved = editor.move_edge(edge, by)
                 left = (target.extent[side] - moved.current.span.extent[side]) * by
                 unit = "word" if moved is not editor and left >= 0 else "character"
                 self.press([MOVES[edge, unit][by > 0]])
-                editor = editor.moved(edge, by, unit)
+                editor = editor.move_edge(edge, by, unit)
         if editor.current.span.label != target.label:
             self.press("r" + self.label_keys(target.label))
-        return editor.relabelled(target.label)
+        return editor.relabel(target.label)
 
     def label_keys(self, label):
         for size in range(len(label)):

@@ -99,7 +99,7 @@ def site_keystrokes(folder, baseline):
 
 
 def live(session, judged):
-    """How soon a verdict shows in the figures, and a key takes effect while they are recomputed."""
+    """Time a verdict until the dashboard shows it, and a key while that is recomputed."""
     delays, keys = [], []
     with (
         Terminal([ADJUDICA, "review", session.path, "--as", "lead"], (120, 40)) as desk,
@@ -168,7 +168,7 @@ def main():
         beside_bare(f"first item of {ITEMS:,}", lambda: start_up(judge[fresh], marker(0)), "2.5x")
         beside_bare("the same, nearly all judged", lambda: start_up(judge[done], marker(judged)))
         beside_bare("dashboard, with counts", lambda: start_up(review, "to rule on"), "5x")
-        beside_bare("dashboard, with every figure", lambda: start_up(review, "is right in"))
+        beside_bare("dashboard, with every estimate", lambda: start_up(review, "is right in"))
         beside_bare("full report", lambda: run([ADJUDICA, "report", done.path]).seconds, "5x")
         pressed = keystroke(BARE_COMMAND, 0)
         _ratio("key to next item", keystroke(judge[fresh], 0), pressed, "4x")
@@ -177,7 +177,7 @@ def main():
         role_keystrokes(folder, pressed)
         site_keystrokes(folder, pressed)
         delays, keys = live(done, judged)
-        show("verdict to the dashboard's figures, slowest", f"{max(delays):.2f} s", "under 1 s")
+        show("verdict to the dashboard's estimates, slowest", f"{max(delays):.2f} s", "under 1 s")
         _ratio("dashboard key while it recomputes, 9 in 10", quantiles(keys, n=10)[-1], pressed, "")
         _ratio(f"search of {ACTORS:,} actors, slowest letter", actor_search(), pressed, "")
 

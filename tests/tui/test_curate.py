@@ -55,7 +55,7 @@ def typed(session, keys, name="ann", ready="later"):
 
 def gold(session):
     spans = corpus_of(load_study(session)).gold["d"]
-    return [f"{each.span.words(session.documents['d'])} {each.span.label}" for each in spans]
+    return [f"{entry.span.words(session.documents['d'])} {entry.span.label}" for entry in spans]
 
 
 def digit(session, words):

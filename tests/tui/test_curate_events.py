@@ -31,7 +31,7 @@ def press(terminal, keys, then):
 
 
 def gold():
-    events = (each.span.event for each in corpus_of(load_study(open_session("s"))).gold["d"])
+    events = (entry.span.event for entry in corpus_of(load_study(open_session("s"))).gold["d"])
     return sorted((event.type, *(part.text for part in event.parts)) for event in events)
 
 

@@ -10,8 +10,8 @@ from textual.content import Content
 
 from adjudica.session.ledger import Ledger
 from adjudica.tasks.events.kind import Verdict
-from adjudica_tui.views.view import labelled
-from adjudica_tui.widgets.panels import hanging
+from adjudica_tui.views.view import labelled_rows
+from adjudica_tui.widgets.panels import hanging_indent
 from tests.core.session.test_practice import training_file
 from tests.core.session.work import judge, verdicts
 from tests.support.sessions import event_session, word
@@ -195,5 +195,5 @@ def test_the_home_screen_opens_the_demo():
 
 
 def test_a_long_claim_wraps_under_its_own_text():
-    claim = labelled({"Source": Content("one two three four"), "Event": Content("five")})
-    assert hanging(claim, 18).plain == "Source  one two\n        three four\nEvent   five"
+    claim = labelled_rows({"Source": Content("one two three four"), "Event": Content("five")})
+    assert hanging_indent(claim, 18).plain == "Source  one two\n        three four\nEvent   five"

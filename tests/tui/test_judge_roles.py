@@ -171,7 +171,9 @@ def test_a_supervisor_rules_by_digits_and_the_judge_reads_it(session):
         desk.send("\r1\r")
         desk.wait_for("Ruled: wrong 1 Attacker")
     rulings = {
-        name: each.ruling for name, each in load_study(session).outcomes.items() if each.ruling
+        name: outcome.ruling
+        for name, outcome in load_study(session).outcomes.items()
+        if outcome.ruling
     }
     assert rulings == {"i0": wrong(2, 3), "i1": YES, "i7": wrong(1)}
     with judging(session) as terminal:

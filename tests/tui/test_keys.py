@@ -60,7 +60,7 @@ def leave(terminal):
 
 
 def records(session, kind=object):
-    return [each for each in Ledger(session).records.values() if isinstance(each, kind)]
+    return [record for record in Ledger(session).records.values() if isinstance(record, kind)]
 
 
 @pytest.mark.parametrize(("task", "delay"), [("events", 0.25), ("roles", 0.5), ("curation", 0.66)])
@@ -129,7 +129,7 @@ def test_the_enter_that_confirms_digits_or_a_search_is_exempt(tmp_path, session)
     with opened(roles) as terminal:
         terminal.type(["13\r", "2\r1\r3\r"], PAUSE)
         leave(terminal)
-    assert [each.wrong_arguments for each in answers(roles, 3)] == [(1, 3), (2,), None]
+    assert [answer.wrong_arguments for answer in answers(roles, 3)] == [(1, 3), (2,), None]
     with opened(session) as terminal:
         terminal.type(["spessim\r", "c", "Odd Case\r"], PAUSE)
         leave(terminal)
@@ -217,8 +217,8 @@ def test_the_smallest_window_shows_the_sentence_and_wants_its_marks_in_sight(tmp
 @pytest.mark.parametrize("keys", ["y", "\r"])
 def test_a_verdict_key_leads_through_arguments_that_lie_far_apart(tmp_path, keys):
     text = ("and so on " * 300).join(["Ann ", "Bob ", "Cyd"])
-    found = [(name, text.index(name)) for name in ("Ann", "Bob", "Cyd")]
-    event = Event("Attack", tuple(Argument("Target", n, Span(((a, a + 3),))) for n, a in found))
+    offsets = [(name, text.index(name)) for name in ("Ann", "Bob", "Cyd")]
+    event = Event("Attack", tuple(Argument("Target", n, Span(((a, a + 3),))) for n, a in offsets))
     session = role_session(tmp_path / "s", [(text, event)])
     with opened(session, "[1:Ann]", size=(50, 16), env={}) as terminal:
         terminal.send("2" if keys == "\r" else "")

@@ -10,7 +10,7 @@ from adjudica.session.records import Item
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.spans.kind import SpanPairContent
 from adjudica_tui.views.spans import SpanView
-from adjudica_tui.views.view import FIRST, SECOND
+from adjudica_tui.views.view import PRIMARY_MARK, SECONDARY_MARK
 from tests.support.terminal import Terminal
 from tests.tui.test_judge import WATCHED
 
@@ -107,7 +107,11 @@ def test_the_view_tells_shared_words_from_each_sides_own():
     assert SpanView().claim(item).plain == "A  They [sic] shut\nB  shut [gap] down"
     sentence = SpanView().sentence(item)
     styles = {item.text[span.start : span.end]: span.style for span in sentence.spans}
-    assert (styles["They [sic] "], styles["shut"], styles["down"]) == (FIRST, "bold", SECOND)
+    assert (styles["They [sic] "], styles["shut"], styles["down"]) == (
+        PRIMARY_MARK,
+        "bold",
+        SECONDARY_MARK,
+    )
 
 
 @pytest.mark.parametrize(("words", "shortened"), [(20, False), (60, True)])

@@ -56,6 +56,6 @@ def test_the_queue_is_blind_and_one_key_rules(session):
         desk.send("/item7x\rn")
         desk.wait_for("Ruled: incorrect")
     outcomes = load_study(session).outcomes
-    rulings = {name: each.ruling.verdict for name, each in outcomes.items() if each.ruling}
+    rulings = {name: outcome.ruling.verdict for name, outcome in outcomes.items() if outcome.ruling}
     assert rulings == {"i0": "correct", "i2": "garbled", "i7": "incorrect"}
     assert outcomes["i2"].ruling.note == "Denied."

@@ -20,7 +20,10 @@ UserRole = Literal["judge", "supervisor"]
 
 
 class SessionApp(BaseApp[None]):
-    """Opens its first role before taking over the terminal, so that a refusal prints plainly."""
+    """The app of a judge or a supervisor.
+
+    It opens the first role before taking over the terminal, so that a refusal prints plainly.
+    """
 
     def __init__(
         self,
@@ -34,7 +37,7 @@ class SessionApp(BaseApp[None]):
         self._desk_type = desk
         self._session, self._person, self._welcome = session, name, welcome
         self._role, self._view = role, view_of(session.kind)
-        self.held = ExitStack()
+        self.journals = ExitStack()
         """The journals that this app has open."""
         self.desk: Desk | None = None
         self._review: Review | None = None
@@ -44,7 +47,7 @@ class SessionApp(BaseApp[None]):
         self.push_screen(self._first)
 
     def on_unmount(self) -> None:
-        self.held.close()
+        self.journals.close()
 
     @property
     def can_switch_role(self) -> bool:
@@ -66,7 +69,7 @@ class SessionApp(BaseApp[None]):
     def _open(self, role: UserRole) -> BaseScreen:
         welcome, self._welcome = self._welcome, ""
         if role == "judge":
-            self.desk = self.desk or self.held.enter_context(
+            self.desk = self.desk or self.journals.enter_context(
                 self._desk_type(self._session, self._person)
             )
             welcome = " ".join(self.desk.notices) or welcome
@@ -75,15 +78,18 @@ class SessionApp(BaseApp[None]):
         from adjudica.session.judging.review import Review
         from adjudica_tui.screens.dashboard import DashboardScreen
 
-        self._review = self._review or self.held.enter_context(Review(self._session, self._person))
+        self._review = self._review or self.journals.enter_context(
+            Review(self._session, self._person)
+        )
         return DashboardScreen(self._view, self._review, self.can_switch_role)
 
 
 def run_session(session: Session, name: str, role: UserRole, welcome: str = "") -> SessionApp:
+    """Run the app until its user quits, and return it with its journals closed."""
     app = SessionApp(session, name, role, welcome)
     # No keystroke should wait for the collector to walk the whole session.
     gc.freeze()
-    with app.held:
+    with app.journals:
         if not has_terminal():
             raise InputError("This command needs a terminal.", remedy="Over SSH, use `ssh -t`.")
         app.run()
@@ -95,5 +101,5 @@ def run_preview(session: Session) -> None:
     label = load_settings().label
     welcome = f"A preview: {label('back')} {label('forward')} move, and {label('quit')} goes back."
     app = SessionApp(session, session.judges[0], "judge", welcome, PreviewDesk)
-    with app.held:
+    with app.journals:
         app.run()

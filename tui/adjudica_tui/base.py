@@ -14,7 +14,7 @@ from textual.screen import Screen
 from textual.widget import AwaitMount
 
 from adjudica.base.errors import AdjudicaError
-from adjudica_tui.bursts import Burst, Pace, Watch
+from adjudica_tui.bursts import Burst, Heartbeat, KeyTimer
 from adjudica_tui.settings import DEFAULT_KEYS, THEMES, Settings, bindings, load_settings
 from adjudica_tui.widgets.bars import Panel, StatusLine
 
@@ -23,12 +23,14 @@ Result = TypeVar("Result")
 _AFTER_ESCAPE = dict(zip("¡™£¢∞§¶•ªº", "1234567890", strict=True)) | {"^": ""}
 _MODIFIER = re.compile(r"(.*\+)?(\w+_(shift|control|alt|super|hyper|meta|lock))")
 """Some terminals report Shift and its like as keys of their own."""
-_WAYS_OUT = ("ctrl+c", "ctrl+q")
+_QUIT_KEYS = ("ctrl+c", "ctrl+q")
 _SMALLEST = 50, 16
 _LAYOUT_POLLS, _POLL_SECONDS = 400, 0.005
 
 
 class BaseApp(App[Result]):
+    """An app that hands each key to its screen in order, and drops held or pasted ones."""
+
     CSS_PATH = Path(__file__).with_name("adjudica.tcss")
     ENABLE_COMMAND_PALETTE = False
     TITLE = "Adjudica"
@@ -47,37 +49,39 @@ class BaseApp(App[Result]):
             {name: keys[name] for name, key in DEFAULT_KEYS.items() if keys[name] != key}
         )
         self._leaving = False
-        self._watch, self._burst = Watch(), Burst()
-        self._pace = Pace(self.settings.key_gap / 1000, self._watch.awake_before)
+        self._heartbeat, self._burst = Heartbeat(), Burst()
+        self._key_timer = KeyTimer(self.settings.key_gap / 1000, self._heartbeat.awake_before)
 
     def on_load(self) -> None:
-        self._watch.start()
+        self._heartbeat.start()
 
     def on_mount(self) -> None:
-        self._pace.begin()
+        self._key_timer.begin()
 
     def on_unmount(self) -> None:
-        self._watch.end()
+        self._heartbeat.end()
 
     def post_message(self, message: Message) -> bool:
-        if _is_fresh_key(message):
-            self._pace.arrived(message)
+        if _is_new_key(message):
+            self._key_timer.record_arrival(message)
         return super().post_message(message)
 
     async def action_quit(self) -> None:
         self.leave()
 
     def leave(self) -> None:
+        """Quit, and ignore any keys that are still queued."""
         self._leaving = True
         self.exit()
 
     async def on_event(self, event: events.Event) -> None:
-        """Type at once. Textual would queue the text, and a quick Enter would overtake it."""
-        if isinstance(event, events.Key | events.Paste) and await self._taken(event):
+        """Handle keys at once. Textual would queue text, and a quick Enter would overtake it."""
+        if isinstance(event, events.Key | events.Paste) and await self._dispatch_input(event):
             return
         await super().on_event(event)
 
-    async def _taken(self, event: events.Key | events.Paste) -> bool:
+    async def _dispatch_input(self, event: events.Key | events.Paste) -> bool:
+        """Offer input to the screen, and return whether Textual's bindings must not see it."""
         screen = self.screen
         if not screen.is_mounted:
             # Whatever opened it could not wait for it, and keys typed ahead need its widgets.
@@ -90,24 +94,24 @@ class BaseApp(App[Result]):
                 break
             await asyncio.sleep(_POLL_SECONDS)
         if isinstance(event, events.Key):
-            return not _is_fresh_key(event) or await self._key_taken(screen, event)
+            return not _is_new_key(event) or await self._dispatch_key(screen, event)
         if not self._is_covered and not screen.type(event.text):
             screen.warn("A paste is ignored here. Nothing was saved.")
         return True
 
-    async def _key_taken(self, screen: "BaseScreen", key: events.Key) -> bool:
+    async def _dispatch_key(self, screen: "BaseScreen", key: events.Key) -> bool:
         typed = key.character if key.is_printable else None
-        self._lower(key)
-        hasty = await self._pace.is_hasty(key)
-        burst = self._burst = self._burst if hasty else Burst()
-        burst.add(key, screen, self._pace.is_followed(key))
-        if key.key in _WAYS_OUT:
+        self._ignore_caps_lock(key)
+        is_fast = await self._key_timer.is_too_fast(key)
+        burst = self._burst = self._burst if is_fast else Burst()
+        burst.add(key, screen, self._key_timer.is_followed(key))
+        if key.key in _QUIT_KEYS:
             return False
         if self._is_covered:
             leaves = "escape" if screen.is_modal else "quit"
-            if self.settings.role_action(key.key, key.character) != leaves:
+            if self.settings.judging_action(key.key, key.character) != leaves:
                 return True
-        if hasty and not screen.heeds(key, burst):
+        if is_fast and not screen.accepts_fast_key(key, burst):
             burst.ignored += 1
             screen.warn(burst.notice)
             return True
@@ -116,7 +120,7 @@ class BaseApp(App[Result]):
             screen.warn(burst.notice)
         return taken
 
-    def _lower(self, key: events.Key) -> None:
+    def _ignore_caps_lock(self, key: events.Key) -> None:
         """Make a capital its small letter, unless the user has given it an action of its own."""
         letter = key.key.removeprefix("shift+")
         if len(letter) == 1 and letter.isalpha() and key.key not in self.settings.keys.values():
@@ -125,23 +129,25 @@ class BaseApp(App[Result]):
     @property
     def _is_covered(self) -> bool:
         """Whether the notice to enlarge the window stands in for the work."""
-        shown = next(each for each in reversed(self.screen_stack) if not each.is_modal)
-        return isinstance(shown, RoomyScreen) and shown.too_small
+        shown = next(screen for screen in reversed(self.screen_stack) if not screen.is_modal)
+        return isinstance(shown, MinimumSizeScreen) and shown.too_small
 
 
-def _is_fresh_key(message: Message) -> TypeGuard[events.Key]:
+def _is_new_key(message: Message) -> TypeGuard[events.Key]:
     is_key = isinstance(message, events.Key) and not _MODIFIER.fullmatch(message.key)
     return is_key and not message.is_forwarded
 
 
 def after_escape(key: events.Key) -> str | None:
-    """What followed Escape so closely that the terminal's reader took the two for one key."""
+    """Return the character that came so soon after Escape that the two were read as one key."""
     if key.key.startswith("alt+"):
         return key.character
     return _AFTER_ESCAPE.get(key.character or "")
 
 
 class BaseScreen(Screen[Any]):
+    """A screen that may take keys ahead of its bindings, and reports failed saves."""
+
     @property
     def settings(self) -> Settings:
         return cast(BaseApp[Any], self.app).settings
@@ -151,19 +157,22 @@ class BaseScreen(Screen[Any]):
         """Whether it can tell what is in sight. Keys typed ahead wait for that."""
         return True
 
-    def heeds(self, key: events.Key, burst: Burst) -> bool:
-        """Whether a key acts though it came within the key gap. None that saves or undoes may."""
+    def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
+        """Return whether a key acts though it came within the key gap.
+
+        None that saves or undoes may.
+        """
         return not burst.is_typing(key)
 
     def warn(self, message: str) -> None:
-        """An error stays, as it says that something was not saved."""
+        """Show a warning, unless an error is up: that says that something was not saved."""
         for status in self.query(StatusLine).exclude(".error"):
             status.warn(message)
 
-    async def press_rest(self, key: events.Key) -> None:
-        """Press what followed Escape in a key that is both."""
-        if rest := after_escape(key):
-            alone = events.Key(rest, rest)
+    async def press_after_escape(self, key: events.Key) -> None:
+        """Press the character that followed Escape, where the two were read as one key."""
+        if character := after_escape(key):
+            alone = events.Key(character, character)
             alone.time = key.time
             await self.app.on_event(alone)
 
@@ -186,8 +195,8 @@ class BaseScreen(Screen[Any]):
         return True
 
 
-class RoomyScreen(BaseScreen):
-    """In a small window a notice takes its place, and no key but quit acts."""
+class MinimumSizeScreen(BaseScreen):
+    """A screen that a notice replaces in a small window, where no key but quit acts."""
 
     @property
     def too_small(self) -> bool:
@@ -195,7 +204,7 @@ class RoomyScreen(BaseScreen):
         return width < _SMALLEST[0] or height < _SMALLEST[1]
 
     def enlarge_notice(self) -> Panel:
-        """For `compose` to yield."""
+        """Return the notice, for `compose` to yield."""
         return Panel(f"Enlarge the window to {_SMALLEST[0]}x{_SMALLEST[1]} to go on.", id="tiny")
 
     def on_resize(self) -> None:

@@ -1,4 +1,4 @@
-"""Telling meant keys from held or pasted ones, which a terminal does by nothing but time."""
+"""Telling deliberate keys from held or pasted ones, which differ in nothing but their timing."""
 
 import asyncio
 import os
@@ -20,9 +20,19 @@ _HUNG_UP = 129
 now = time.perf_counter if sys.platform == "win32" else time.monotonic
 """The clock by which Textual stamps a key as it reads it."""
 
+_STALL = 0.1
+"""After so many seconds in which the process did not run, keys may have piled up unread."""
+_SIMULTANEOUS = 0.02
+_NETWORK_DELAY = 1.0
+"""A network can hold up the repeats of a key for so long."""
+_PASTE_KEYS, _PASTE_PAUSE = 8, 0.01
 
-class Watch(Thread):
-    """A thread, so that it goes on through a slow save, and stops when the key reader does."""
+
+class Heartbeat(Thread):
+    """Records when the process ran, and ends it when the terminal hangs up.
+
+    It is a thread, so that it goes on through a slow save, and stalls when the key reader does.
+    """
 
     def __init__(self) -> None:
         super().__init__(daemon=True)
@@ -41,17 +51,9 @@ class Watch(Thread):
         self._ended.set()
 
     def awake_before(self, moment: float) -> float:
-        """When the process last ran, leaving out the beat with which it may just have woken."""
+        """Return when the process last ran, ignoring a beat with which it may just have woken."""
         earlier = (beat for beat in reversed(self._beats.copy()) if beat < moment - _BEAT_SECONDS)
         return next(earlier, moment)
-
-
-_STALL = 0.1
-"""After so many seconds in which the process did not run, keys may have piled up unread."""
-_AT_ONCE = 0.02
-_HICCUP = 1.0
-"""A network can hold up the repeats of a key for so long."""
-_PASTE_KEYS, _PASTE_PAUSE = 8, 0.01
 
 
 @dataclass
@@ -60,22 +62,22 @@ class Burst:
 
     keys: list[Key] = field(default_factory=list)
     screens: list[object] = field(default_factory=list)
-    """Where each of them landed."""
+    """The screen on which each key landed."""
     typed: int = 0
-    """How many are characters."""
+    """How many of the keys are characters."""
     ignored: int = 0
-    goes_on: bool = False
+    has_follower: bool = False
     """Whether another key is known to have come with the last, sooner than fingers can."""
 
-    def add(self, key: Key, screen: object, goes_on: bool) -> None:
-        self.goes_on = goes_on
+    def add(self, key: Key, screen: object, has_follower: bool) -> None:
+        self.has_follower = has_follower
         self.keys.append(key)
         self.screens.append(screen)
         self.typed += key.is_printable
 
     def is_typing(self, key: Key) -> bool:
         """Return whether a key is part of stray text. Two keys may be rolled together, not more."""
-        is_text = self.typed + self.goes_on > 2 or self.ignored > 0
+        is_text = self.typed + self.has_follower > 2 or self.ignored > 0
         return is_text and (key.is_printable or key.key == "enter")
 
     @property
@@ -91,8 +93,8 @@ class Burst:
         return f"Too fast: {ignored} ignored (held or pasted?). Up to two may have counted."
 
 
-class Pace:
-    """Goes by when keys arrived, so that it does not matter how long each takes to handle."""
+class KeyTimer:
+    """Tells which keys came too fast, by their arrival and not by when they are handled."""
 
     def __init__(self, gap: float, awake_before: Callable[[float], float]) -> None:
         self._gap, self._awake_before = gap, awake_before
@@ -102,40 +104,43 @@ class Pace:
         self._excused = 0
 
     def begin(self) -> None:
-        """What was typed before there was anything to see is hasty too."""
+        """Start the clock, so that keys typed before there was anything to see are too fast."""
         self._last = now() - self._gap
 
-    def arrived(self, key: Key) -> None:
+    def record_arrival(self, key: Key) -> None:
         """Note a key that is yet to be handled."""
         self._arrivals.append(key.time)
 
     def is_followed(self, key: Key) -> bool:
-        return any(0 < time - key.time < _AT_ONCE for time in islice(self._arrivals, 2))
+        """Return whether another key arrived with this one, sooner than fingers can type."""
+        return any(0 < time - key.time < _SIMULTANEOUS for time in islice(self._arrivals, 2))
 
-    async def is_hasty(self, key: Key) -> bool:
-        """Ask once for each key, in order."""
+    async def is_too_fast(self, key: Key) -> bool:
+        """Return whether a key came within the gap. Call this once for each key, in order."""
         while self._arrivals and self._arrivals[0] < key.time:
             self._arrivals.popleft()
         if self._excused:
             self._excused -= 1
             return False
         last, self._last = self._last, key.time
-        hasty = self._gap > 0 and (key.time - last < self._gap or await self._only_late(key, last))
-        self._held = key.key if hasty and key.key == self._name else ""
+        is_fast = self._gap > 0 and (
+            key.time - last < self._gap or await self._was_delayed(key, last)
+        )
+        self._held = key.key if is_fast and key.key == self._name else ""
         self._name = key.key
-        return hasty
+        return is_fast
 
-    async def _only_late(self, key: Key, last: float) -> bool:
-        """Whether the pause before a key was the machine's. What follows the key tells."""
+    async def _was_delayed(self, key: Key, last: float) -> bool:
+        """Return whether the pause before a key was the machine's, going by the keys after it."""
         gap, awake = self._gap, self._awake_before(key.time)
-        resumes = key.key == self._held and key.time - last < _HICCUP
+        resumes = key.key == self._held and key.time - last < _NETWORK_DELAY
         if not resumes and key.time - awake < _STALL:
             return False
-        await asyncio.sleep(max(key.time + gap - now(), _AT_ONCE))
+        await asyncio.sleep(max(key.time + gap - now(), _SIMULTANEOUS))
         delays = [time - key.time for time in self._arrivals if time < key.time + gap]
         if resumes:
             return len(delays) > 1
-        piled = max(sum(delay < _AT_ONCE for delay in delays), 1)
+        piled = max(sum(delay < _SIMULTANEOUS for delay in delays), 1)
         soonest = max(awake, last + gap) + (piled - 1) * gap
         if soonest > key.time or len(delays) > piled + 1:
             return awake - last < gap

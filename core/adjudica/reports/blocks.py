@@ -16,14 +16,14 @@ from adjudica.base.version import __version__
 from adjudica.model.estimate import Estimate
 
 Unit = Literal["percent", "decimal", "count"]
-"""How a figure is written: 75.6%, 0.89, or 18,700 (an estimate, rounded to ten)."""
+"""How an estimate is written: 75.6%, 0.89, or 18,700 (a count, rounded to ten)."""
 
 
 @dataclass(frozen=True)
 class EstimateCell:
-    """A figure in a table cell or a plot."""
+    """An estimate in a table cell or a plot, with the unit to write it in."""
 
-    figure: Estimate
+    estimate: Estimate
     unit: Unit = "percent"
 
 
@@ -32,12 +32,16 @@ Cell = str | int | EstimateCell
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Running text, which a format sets off if it is a warning."""
+
     text: str
     warning: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of cells under a title, with a note below them."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -46,7 +50,7 @@ class Table:
 
 @dataclass(frozen=True)
 class IntervalPlot:
-    """Shares from 0 to 1 with their intervals: series name, then row label, then figure."""
+    """Proportions with their intervals, by series name and then by row label."""
 
     title: str
     series: Mapping[str, Mapping[str, Estimate]]
@@ -54,7 +58,7 @@ class IntervalPlot:
 
 @dataclass(frozen=True)
 class CurvePlot:
-    """Curves over x and y from 0 to 1: curve name, then its points."""
+    """Curves over x and y from 0 to 1, each as a name and its points."""
 
     title: str
     x_label: str
@@ -66,7 +70,7 @@ Block = Paragraph | Table | IntervalPlot | CurvePlot
 
 
 class ReportPart(NamedTuple):
-    """One piece of a report, for scripts and for readers."""
+    """One piece of a report: its JSON data for scripts, and its blocks for readers."""
 
     data: Mapping[str, object]
     blocks: Sequence[Block]
@@ -74,6 +78,8 @@ class ReportPart(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
+    """Blocks under a heading, which the dashboard shows as one tab."""
+
     title: str
     blocks: Sequence[Block]
     unblinds: bool = False
@@ -81,11 +87,11 @@ class Section:
 
 
 class Summary(NamedTuple):
-    """What a report has found, for somebody who reads no further."""
+    """A report's main result, for somebody who reads no further."""
 
     sentences: Sequence[str]
     caution: str = ""
-    """The one that matters most."""
+    """The caution that matters most."""
     chart: IntervalPlot | CurvePlot | None = None
 
 
@@ -98,7 +104,7 @@ class Listing(NamedTuple):
 
 
 class LateListing:
-    """Made only for a format that shows it, or for a report that is pickled."""
+    """A listing that is built only when a format shows it, or its report is pickled."""
 
     def __init__(self, make: Callable[[], Listing]) -> None:
         self.make = make
@@ -115,9 +121,9 @@ class Report:
     data: Mapping[str, Any]
     sections: Sequence[Section]
     standing: str = ""
-    """Whether the study has its answer yet, in a line that a dashboard keeps in view."""
+    """A line for the dashboard that says whether the study has its answer yet."""
     finding: Summary | None = None
-    """For `opening.led_by` to put first, once a session has added its own cautions."""
+    """The summary to open with, once a session has added its own cautions."""
     listing: LateListing | None = field(default=None, compare=False)
 
 
@@ -127,15 +133,18 @@ def signature(
     unlisted: Collection[str] = (),
     **identity: str | int,
 ) -> ReportPart:
-    """The JSON has all the settings, and the table those that are set and not `unlisted`."""
+    """Return the version, settings and input hashes that identify a result.
+
+    The JSON has all the settings, and the table those that are set and not `unlisted`.
+    """
     head = {"version": __version__, **identity}
     rows: list[list[Cell]] = [[name.capitalize(), str(value)] for name, value in head.items()]
     listed = {k: v for k, v in settings.items() if k not in unlisted and v not in (None, [], {})}
     if listed:
         rows.append(["Settings", ", ".join(f"{k}={json.dumps(v)}" for k, v in listed.items())])
     files = [{"name": i.name, "file": PurePath(i.path).name, "sha256": i.sha256} for i in inputs]
-    for name in dict.fromkeys(each.name for each in inputs):
-        own = (f"{each['file']} {each['sha256'][:12]}" for each in files if each["name"] == name)
-        rows.append([f"Input {name}", listing(own, 6)])
+    for name in dict.fromkeys(source.name for source in inputs):
+        hashes = (f"{file['file']} {file['sha256'][:12]}" for file in files if file["name"] == name)
+        rows.append([f"Input {name}", listing(hashes, 6)])
     table = Table("Signature", ["", "Value"], rows, "Each file is followed by its SHA-256's start.")
     return ReportPart({"signature": {**head, "settings": settings, "inputs": files}}, [table])

@@ -1,4 +1,4 @@
-"""A report as the text of a file."""
+"""A report as the text of a file: JSON and Markdown here, and the choice among all formats."""
 
 import json
 import re
@@ -17,12 +17,12 @@ from adjudica.reports.blocks import (
 from adjudica.reports.cells import (
     LEGEND,
     Notation,
-    has_figures,
+    has_estimates,
     numeric_columns,
+    tabulate_plots,
 )
 from adjudica.reports.html import to_html
 from adjudica.reports.latex import to_latex
-from adjudica.reports.undrawn import undrawn
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "\\`*_[]|~#$"}
@@ -30,10 +30,13 @@ _ESCAPES = str.maketrans(
 )
 _STARTS_LIST_OR_RULE = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
 
+FileFormat = Literal["json", "markdown", "html", "latex"]
+
 
 def to_markdown(report: Report) -> str:
+    """Return the report as Markdown, with its plots as tables."""
     parts = [f"# {_escape(report.title)}"]
-    if has_figures(report):
+    if has_estimates(report):
         parts.append(LEGEND)
     parts += [part for section in report.sections for part in _section(section)]
     return "\n\n".join(parts) + "\n"
@@ -41,7 +44,7 @@ def to_markdown(report: Report) -> str:
 
 def _section(section: Section) -> Iterator[str]:
     yield f"## {_escape(section.title)}"
-    for block in undrawn(section):
+    for block in tabulate_plots(section):
         if isinstance(block, Table):
             yield from _table(block)
         else:
@@ -76,9 +79,6 @@ def _escape(text: str) -> str:
     return printable(text).strip().translate(_ESCAPES)
 
 
-FileFormat = Literal["json", "markdown", "html", "latex"]
-
-
 def render(report: Report, format: FileFormat) -> str:
     """Return the whole file, ending in a line break."""
     if format == "json":
@@ -90,11 +90,11 @@ def to_json(report: Report) -> dict[str, Any]:
     """Return the report's data as values that strict JSON can hold."""
     data = {name: value for name, value in report.data.items() if value is not UNSET}
     # The standard library's coder, because msgspec's refuses a lone surrogate.
-    text = json.dumps(to_builtins(data, enc_hook=_plain), ensure_ascii=False)
+    text = json.dumps(to_builtins(data, enc_hook=_to_json_value), ensure_ascii=False)
     return dict(json.loads(text, parse_constant=lambda _: None))
 
 
-def _plain(value: object) -> object:
+def _to_json_value(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Real):

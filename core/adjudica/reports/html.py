@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from adjudica.base.text import printable, printable_lines
 from adjudica.reports import svg
 from adjudica.reports.blocks import CurvePlot, IntervalPlot, Paragraph, Report, Table
-from adjudica.reports.cells import LEGEND, Notation, cell_text, has_figures, numeric_columns
+from adjudica.reports.cells import LEGEND, Notation, cell_text, has_estimates, numeric_columns
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -26,7 +26,7 @@ def to_html(report: Report) -> str:
     return _render(
         "page.html",
         report=report,
-        legend=LEGEND if has_figures(report) else "",
+        legend=LEGEND if has_estimates(report) else "",
         listing=listing if listing and listing.table.rows else None,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),

@@ -4,8 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from adjudica.base.text import printable
 from adjudica.reports.blocks import Report, Section, Table
-from adjudica.reports.cells import LEGEND, FormattedEstimate, Notation, has_figures, numeric_columns
-from adjudica.reports.undrawn import undrawn
+from adjudica.reports.cells import (
+    LEGEND,
+    FormattedEstimate,
+    Notation,
+    has_estimates,
+    numeric_columns,
+    tabulate_plots,
+)
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
@@ -42,8 +48,9 @@ _LINE, _PAGE = 105, 44
 
 
 def to_latex(report: Report) -> str:
+    """Return the report as a whole LaTeX document, with its plots as tables."""
     parts = [rf"\section*{{{_escape(report.title)}}}"]
-    if has_figures(report):
+    if has_estimates(report):
         parts.append(_escape(LEGEND))
     body = "\n\n".join([*parts, *(p for section in report.sections for p in _section(section))])
     foreign = (rf"\orNumber{{{c}}}{{{ord(c):04X}}}" for c in sorted(set(body)) if not c.isascii())
@@ -53,7 +60,7 @@ def to_latex(report: Report) -> str:
 
 def _section(section: Section) -> Iterator[str]:
     yield rf"\subsection*{{{_escape(section.title)}}}"
-    for block in undrawn(section):
+    for block in tabulate_plots(section):
         if isinstance(block, Table):
             yield from _tables(block)
         else:
@@ -62,13 +69,13 @@ def _section(section: Section) -> Iterator[str]:
 
 
 def _tables(table: Table) -> Iterator[str]:
-    """One for each page that it fills."""
+    """Yield one LaTeX table for each page that the rows fill."""
     notation, numeric = Notation(table), numeric_columns(table)
     rows = [[notation.cell(cell) for cell in row] for row in table.rows]
     columns = list(zip(table.columns, *rows, strict=True))
     stacked = sum(_widths(columns, stacked=False)) > _LINE
     widths = _widths(columns, stacked)
-    fitted = _fitted(widths, numeric)
+    fitted = _fit_widths(widths, numeric)
     layout = "".join(
         rf"p{{{(room - 2) / _LINE:.2f}\linewidth}}" if room < width else "lr"[right]
         for room, width, right in zip(fitted, widths, numeric, strict=True)
@@ -92,15 +99,15 @@ def _widths(columns: Sequence[Sequence[str | FormattedEstimate]], stacked: bool)
     def width(cell: str | FormattedEstimate) -> int:
         if isinstance(cell, str) or not stacked:
             return len(str(cell))
-        return max(len(cell.value) + len(cell.basis) + 1, len(cell.interval))
+        return max(len(cell.value) + len(cell.sample_size) + 1, len(cell.interval))
 
     return [2 + max(map(width, column)) for column in columns]
 
 
-def _fitted(widths: Sequence[int], numeric: Sequence[bool]) -> list[int]:
-    """The columns of text wrap, the widest first, until the table fits the page."""
+def _fit_widths(widths: Sequence[int], numeric: Sequence[bool]) -> list[int]:
+    """Narrow the columns of text, the widest first, until the table fits the page."""
     fitted = [min(width, _LINE) for width in widths]
-    texts = [place for place, right in enumerate(numeric) if not right]
+    texts = [index for index, right in enumerate(numeric) if not right]
     while sum(fitted) > _LINE and fitted[widest := max(texts, key=fitted.__getitem__)] > 12:
         fitted[widest] -= 1
     return fitted

@@ -1,4 +1,4 @@
-"""The answer that a report opens with, in plain sentences."""
+"""The summary that a report opens with, and estimates as they read in its sentences."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,37 +14,47 @@ from adjudica.reports.blocks import (
     Summary,
     Unit,
 )
-from adjudica.reports.cells import number, write
+from adjudica.reports.cells import format_estimate, number
 
 ANSWER = "Answer"
 _UNBOUNDED = "on too little to tell which is better"
 
 
-def led_by(finding: Summary, report: Report) -> Report:
-    """The caution and the chart leave the sections that had them. The last one is the method."""
-    caution = Paragraph(finding.caution, warning=True)
-    blocks: list[Block] = [Paragraph("\n".join(finding.sentences))]
-    blocks += [caution] * bool(finding.caution) + ([finding.chart] if finding.chart else [])
-    rest = [replace(s, blocks=[b for b in s.blocks if b not in blocks]) for s in report.sections]
+def led_by(summary: Summary, report: Report) -> Report:
+    """Return the report with its summary as the first section.
+
+    The caution and the chart leave the sections that had them. The last section is taken for the
+    methods.
+    """
+    caution = Paragraph(summary.caution, warning=True)
+    blocks: list[Block] = [Paragraph("\n".join(summary.sentences))]
+    blocks += [caution] * bool(summary.caution) + ([summary.chart] if summary.chart else [])
+    remaining = [
+        replace(s, blocks=[b for b in s.blocks if b not in blocks]) for s in report.sections
+    ]
     methods = (b.text for b in report.sections[-1].blocks if isinstance(b, Paragraph))
-    said = {
-        "answer": [*finding.sentences, *filter(None, [finding.caution])],
+    summary_data = {
+        "answer": [*summary.sentences, *filter(None, [summary.caution])],
         "methods": " ".join(methods),
     }
-    sections = [Section(ANSWER, blocks), *(section for section in rest if section.blocks)]
-    return replace(report, data={**report.data, **said}, sections=sections, finding=None)
+    sections = [Section(ANSWER, blocks), *(section for section in remaining if section.blocks)]
+    return replace(report, data={**report.data, **summary_data}, sections=sections, finding=None)
 
 
-def stated(figure: Estimate, unit: Unit = "percent") -> str:
-    """As in a sentence: "75.6% (74.2 to 77.0)"."""
-    limits = write(EstimateCell(figure, unit)).interval.strip("≈[]*").replace(", ", " to ")
-    if figure.value is not None:
-        return f"{number(figure.value, unit)} ({limits})" if limits else number(figure.value, unit)
-    return f"anything from {limits}{'%' * (unit == 'percent')}" if limits else "not known"
+def stated(estimate: Estimate, unit: Unit = "percent") -> str:
+    """Write an estimate as it reads in a sentence: "75.6% (74.2 to 77.0)"."""
+    bounds = (
+        format_estimate(EstimateCell(estimate, unit)).interval.strip("≈[]*").replace(", ", " to ")
+    )
+    if estimate.value is not None:
+        return (
+            f"{number(estimate.value, unit)} ({bounds})" if bounds else number(estimate.value, unit)
+        )
+    return f"anything from {bounds}{'%' * (unit == 'percent')}" if bounds else "not known"
 
 
 def lead(names: Sequence[str], difference: Estimate, p: float | None) -> str:
-    """Who is ahead, by how much and how surely, from the first share less the second."""
+    """Say who is ahead, by how much and how surely. `difference` is the first less the second."""
     value, low, high = difference.value, difference.low, difference.high
     if value is None or low is None or high is None:
         return f"{' and '.join(names)} cannot be compared: {difference.reason}."
@@ -65,13 +75,15 @@ def lead(names: Sequence[str], difference: Estimate, p: float | None) -> str:
 
 
 def p_stated(p: float) -> str:
+    """Write a p-value to three decimals."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def points(share: float) -> str:
+    """Write a proportion as percentage points."""
     return number(share).removesuffix("%")
 
 
 def shares_plot(title: str, shares: Mapping[str, Estimate]) -> IntervalPlot:
-    """The chart of an answer: a row for each name."""
+    """Return the chart of a summary, with a row for each name."""
     return IntervalPlot(f"{title}, with 95% intervals", {title: shares})

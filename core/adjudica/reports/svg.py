@@ -80,7 +80,7 @@ def interval_chart(plot: IntervalPlot, notation: Notation) -> Chart:
         for number, estimates in enumerate(plot.series.values()):
             if estimate := estimates.get(label):
                 middle = y + _LINE_HEIGHT * (number + 0.75)
-                text = str(notation.figure(EstimateCell(estimate)))
+                text = str(notation.estimate(EstimateCell(estimate)))
                 chart.series.append(_bar(number, estimate, middle))
                 chart.labels.append(ChartLabel(_bar_x(1) + 16, middle, text, "soft"))
         y += _LINE_HEIGHT * (max(len(lines), len(plot.series)) + 0.5)

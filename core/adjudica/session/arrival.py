@@ -1,4 +1,4 @@
-"""When each item reached the judges, and which of them a judge has passed over."""
+"""When each item reached the judges, and which items a judge has skipped."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -8,62 +8,71 @@ from adjudica.session.study import Study
 
 
 class Arrivals:
-    """Batches are given by their numbers."""
+    """The number of the batch in which each item was first assigned, and every hand-over since."""
 
     def __init__(self, session: Session) -> None:
         self._rosters = session.rosters
         self.of_item: dict[str, int] = {}
         self.hand_overs: list[tuple[Mapping[str, Sequence[str]], Container[str]]] = []
-        """For each, the giver's items before it, and the items that it dealt anew."""
-        held: dict[str, list[str]] = {}
+        """For each hand-over, the giver's items before it, and the items that it reassigned."""
+        holders: dict[str, list[str]] = {}
         for number, roster in enumerate(session.rosters):
-            dealt = roster.assignments
-            again = dealt.keys() & held.keys()
-            if givers := {j for i in again for j in held[i] if j not in dealt[i]}:
-                own = {item: [j for j in judges if j in givers] for item, judges in held.items()}
-                self.hand_overs.append((own, dealt))
-            held |= dealt
-            self.of_item = dict.fromkeys(dealt, number) | self.of_item
+            assigned = roster.assignments
+            reassigned = assigned.keys() & holders.keys()
+            if givers := {j for i in reassigned for j in holders[i] if j not in assigned[i]}:
+                givers_before = {
+                    item: [j for j in judges if j in givers] for item, judges in holders.items()
+                }
+                self.hand_overs.append((givers_before, assigned))
+            holders |= assigned
+            self.of_item = dict.fromkeys(assigned, number) | self.of_item
 
-    def at_judge(self, item: str, judge: str) -> int:
+    def batch_for_judge(self, item: str, judge: str) -> int:
+        """Return the number of the batch that first assigned an item to a judge."""
         rosters = enumerate(self._rosters)
-        return next(number for number, each in rosters if judge in each.assignments.get(item, ()))
+        return next(
+            number for number, roster in rosters if judge in roster.assignments.get(item, ())
+        )
 
 
 @lru_cache(maxsize=1)
 def arrivals_in(session: Session) -> Arrivals:
-    """Kept, because the dashboard scores one session again after every verdict."""
+    """Return a session's arrivals. They are cached, as the dashboard scores after every verdict."""
     return Arrivals(session)
 
 
 def left_for_later(study: Study) -> set[str]:
-    """The items without a verdict that a judge has met, so that the judged are no fair sample.
+    """Return the items that a judge has met and left without a verdict.
 
-    A skip leaves no record. It shows as a gap before the judge's last verdict among the items of a
-    group that reached them together, and so does an empty row of an imported sheet. A hand-over
-    does not close the gap, since the item is as hard as it was.
+    With any of those, the judged items are no random sample. A skip leaves no record. It shows as a
+    gap before the judge's last verdict among the items of a group that reached them together, and
+    so does an empty row of an imported sheet. A hand-over does not close the gap, since the item is
+    as hard as it was.
     """
     if not study.is_provisional:
         return set()
-    passed = {name for name, each in study.touched.items() if each.remarks or each.forks}
-    passed.update(_gaps(study, study.session.assignments))
-    for held, dealt in arrivals_in(study.session).hand_overs:
-        passed.update(_gaps(study, held, since=dealt))
-    return passed - study.outcomes.keys()
+    skipped = {name for name, outcome in study.touched.items() if outcome.remarks or outcome.forks}
+    skipped.update(_skipped_items(study, study.session.assignments))
+    for assignments, reassigned in arrivals_in(study.session).hand_overs:
+        skipped.update(_skipped_items(study, assignments, reassigned=reassigned))
+    return skipped - study.outcomes.keys()
 
 
-def _gaps(
-    study: Study, held: Mapping[str, Sequence[str]], since: Container[str] = ()
+def _skipped_items(
+    study: Study, assignments: Mapping[str, Sequence[str]], reassigned: Container[str] = ()
 ) -> Iterator[str]:
-    """The verdicts on the items in `since` came when the judge no longer `held` the others."""
-    outcomes, items, batch = study.outcomes, study.items, arrivals_in(study.session).at_judge
+    """Yield the items that precede a verdict by their judge, and lack that judge's own.
+
+    Verdicts on `reassigned` items do not count, as the judge no longer had the others by then.
+    """
+    outcomes, items, batch = study.outcomes, study.items, arrivals_in(study.session).batch_for_judge
     unfinished = {items[name].group for name in items.keys() - outcomes.keys()}
     begun = set()
-    for name, item in reversed([each for each in items.items() if each[1].group in unfinished]):
+    for name, item in reversed([entry for entry in items.items() if entry[1].group in unfinished]):
         outcome = outcomes.get(name)
-        for judge in held.get(name, ()):
+        for judge in assignments.get(name, ()):
             run = judge, item.group, batch(name, judge)
-            if outcome and judge in outcome.answers and name not in since:
+            if outcome and judge in outcome.answers and name not in reassigned:
                 begun.add(run)
             elif run in begun:
                 yield name

@@ -1,4 +1,4 @@
-"""The one process that may write a journal, and what it has written."""
+"""The writer of one journal: it stores records in steps, and undoes them."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from adjudica.session.folder import Session
-from adjudica.session.ledger import Ledger, one_answer
+from adjudica.session.ledger import Ledger, merge_heads
 from adjudica.session.records import (
     BOOKMARK,
     TABLE,
@@ -25,8 +25,8 @@ from adjudica.store.database import JournalDB
 from adjudica.store.disk import reading
 
 
-class Closing:
-    """Holds a journal's lock until it is closed."""
+class JournalHolder:
+    """A context manager that holds a journal's lock until it is closed."""
 
     close: Callable[[], None]
 
@@ -38,13 +38,18 @@ class Closing:
 
 
 class Revision(NamedTuple):
+    """A new answer to an item, or to one named part of it."""
+
     item: str
     answer: Answer
     part: str = ""
 
 
-class Author(Closing):
-    """Its `ledger` has its own journal, copies of that, and those that it `follows`."""
+class Author(JournalHolder):
+    """The one process that may write a journal.
+
+    Its `ledger` has that journal, any copies of it, and the journals that it `follows`.
+    """
 
     def __init__(
         self, session: Session, journal: str, name: str, follows: Collection[str] = ()
@@ -61,10 +66,12 @@ class Author(Closing):
 
     @property
     def notices(self) -> list[str]:
+        """What the user should be told on opening the journal."""
         torn = "A record that was cut short while being saved was dropped. All before it are safe."
         return [torn] if self._database.journal.dropped_torn_line else []
 
     def stamp(self) -> Stamp:
+        """Return the fields that a new record by this author starts with."""
         return stamp(self._session.id, self.name)
 
     def store(self, records: Sequence[Record]) -> None:
@@ -78,10 +85,10 @@ class Author(Closing):
     def store_step(self, changes: Iterable[Change]) -> None:
         """Store changes that one undo takes back."""
         step = list(changes)
-        self.store([replace(each, step=step[0].id) for each in step] if step[1:] else step)
+        self.store([replace(change, step=step[0].id) for change in step] if step[1:] else step)
 
     def decide(self, revisions: Iterable[Revision], action: str, seconds: float) -> None:
-        """Replace what this judge says of some items, in one step."""
+        """Replace this judge's answers to some items, in one step."""
         self.store_step(
             Decision(
                 **self.stamp(),
@@ -97,30 +104,30 @@ class Author(Closing):
 
     @property
     def steps(self) -> Sequence[Sequence[Change]]:
-        """Those that have not been undone, oldest first."""
+        """The steps that have not been undone, oldest first."""
         return self._undoable
 
     def undo(self) -> str | None:
-        """Take back this journal's last step, even one of an earlier sitting. Returns its item."""
+        """Take back the last step, even one of an earlier sitting, and return its item."""
         if not self._undoable:
             return None
         step = self._undoable[-1]
-        self.store_step(map(self._reversed, step))
+        self.store_step(map(self._undo_record, step))
         return step[0].item
 
-    def _reversed(self, last: Change) -> Change:
+    def _undo_record(self, last: Change) -> Change:
         earlier = map(self.ledger.records.get, last.supersedes)
-        before = [each for each in earlier if isinstance(each, Change)]
+        before = [record for record in earlier if isinstance(record, Change)]
         undo = replace(
             last,
             **self.stamp(),
-            answer=one_answer(self._session.kind, before),
+            answer=merge_heads(self._session.kind, before),
             supersedes=self._heads(last.item, last.chain, last.part),
             action="undo",
             undoes=last.id,
             seconds=None,
         )
-        basis = [said for each in before if isinstance(each, Ruling) for said in each.basis]
+        basis = [entry for record in before if isinstance(record, Ruling) for entry in record.basis]
         return replace(undo, basis=basis) if isinstance(undo, Ruling) else undo
 
     def _heads(self, item: str, who: str, part: str) -> list[str]:

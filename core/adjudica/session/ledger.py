@@ -1,4 +1,8 @@
-"""The union of a session's journals, which no order of reading or merging can change."""
+"""A session's journals: their names, and their union, which no order of reading can change.
+
+An answer is a chain of records, each of which supersedes earlier ones. The records that nothing
+supersedes are the chain's heads.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -19,19 +23,21 @@ from adjudica.store.journal import JournalReader, JournalReplaced
 
 IMPORTS = "imports.jsonl"
 MERGES = "merges.jsonl"
-TAKEN_IN = (IMPORTS, MERGES)
+EXTERNAL_JOURNALS = (IMPORTS, MERGES)
+"""The journals that hold decisions made elsewhere."""
 SUPERVISORS = "supervisor-*.jsonl"
 EVERYONE = "[!.]*.jsonl"
 _FILE_NAME_BYTES = 255
 
 
 def journal_name(role: str, name: str) -> str:
+    """Return the file name of a judge's or supervisor's journal."""
     # Lower case, so that the same person has one journal on any file system.
     return f"{role}-{quote(name.casefold(), safe='')}.jsonl"
 
 
 def original_of(name: str, originals: Iterable[str]) -> str | None:
-    """The file that this one is, or is a copy of.
+    """Return the name of the file that this one is, or is a copy of.
 
     Sync tools add words of their own before the ending: `a (conflicted copy 2025-01-02).b`,
     `a.sync-conflict-20250102.b`, `a-LAPTOP.b`, `a (1).b`. The longest name that fits wins.
@@ -45,17 +51,22 @@ def original_of(name: str, originals: Iterable[str]) -> str | None:
 
 
 def journal_meant(name: str, judges: Iterable[str]) -> str:
-    """The name of a journal, from that of any copy of it. Supervisors are not known by name."""
-    return original_of(name, [*TAKEN_IN, *(journal_name("judge", each) for each in judges)]) or name
+    """Return a journal's name, given that of any copy. Supervisors are not known by name."""
+    return (
+        original_of(name, [*EXTERNAL_JOURNALS, *(journal_name("judge", judge) for judge in judges)])
+        or name
+    )
 
 
 def is_journal_copy(name: str, judges: Iterable[str]) -> bool:
+    """Return whether a file in the journals' folder is named as a sync tool's copy."""
     # No supervisor's own journal has a space, a bracket or, outside an escape, a capital.
     written = re.fullmatch(r"([a-z0-9_.~-]|%[0-9A-F]{2})+", name)
     return not written or journal_meant(name, judges) != name
 
 
 def checked_name(name: str) -> str:
+    """Return a person's name without outer spaces, or raise if it cannot name a journal."""
     name = name.strip()
     if not name or not name.isprintable():
         raise InputError(f"{name!r} cannot be a name.", remedy="Use visible characters.")
@@ -65,6 +76,7 @@ def checked_name(name: str) -> str:
 
 
 def checked_judges(names: Iterable[str]) -> list[str]:
+    """Return valid names that differ in more than case, or raise."""
     judges: dict[str, str] = {}
     for name in map(checked_name, names):
         if name.casefold() in judges:
@@ -79,19 +91,20 @@ def checked_judges(names: Iterable[str]) -> list[str]:
 
 
 def current_answer(kind: Kind, heads: Sequence[Change]) -> Answer:
-    """What the records that nothing supersedes say together, parts included."""
+    """Return the answer that a chain's heads give together, parts included."""
     if len(heads) == 1 and not heads[0].part:
         return heads[0].answer
-    whole = one_answer(kind, [head for head in heads if not head.part])
+    whole = merge_heads(kind, [head for head in heads if not head.part])
     parts = sorted((head for head in heads if head.part), key=attrgetter("part", "id"))
     joined: Answer = kind.joined(whole, [(head.part, head.answer) for head in parts])
     return joined
 
 
-def one_answer(kind: Kind, heads: Sequence[Change]) -> Answer:
-    """There are several heads after a fork, when one item was answered on two copies of a session.
+def merge_heads(kind: Kind, heads: Sequence[Change]) -> Answer:
+    """Merge the heads of one part into one answer.
 
-    If their judgments differ there is none until somebody decides again.
+    There are several after a fork, when an item was answered on two copies of a session. If their
+    judgments differ there is none until somebody decides again.
     """
     judgments = rival_judgments(kind, heads)
     return replace(
@@ -102,31 +115,33 @@ def one_answer(kind: Kind, heads: Sequence[Change]) -> Answer:
 
 
 def rival_judgments(kind: Kind, heads: Sequence[Change]) -> list[Answer]:
+    """Return the distinct judgments among some heads, in a fixed order."""
     return sorted({head.answer.judgment for head in heads} - {kind.answer_type()}, key=repr)
 
 
 def journal_files(session: Session) -> list[Path]:
     with reading(session.journals):
         return sorted(
-            each for each in session.journals.iterdir() if fnmatchcase(each.name, EVERYONE)
+            path for path in session.journals.iterdir() if fnmatchcase(path.name, EVERYONE)
         )
 
 
 class Ledger:
-    """Follows the journals whose names fit the patterns, and copies of them, reading what is new.
+    """The records of the journals whose names fit some patterns, and of any copies of them.
 
-    `own` has the caller's open journal, which is in memory already and need not be read again.
+    `loaded` has the caller's open journal, which is in memory already and need not be read again.
+    The files in `without` are left out.
     """
 
     def __init__(
         self,
         session: Session,
         journals: Collection[str] = (EVERYONE,),
-        own: Mapping[Path, Sequence[Record]] | None = None,
+        loaded: Mapping[Path, Sequence[Record]] | None = None,
         without: Collection[Path] = (),
     ) -> None:
-        self._session, self._journals, self._own = session, journals, own or {}
-        self._followed = dict.fromkeys([*self._own, *without], False)
+        self._session, self._journals, self._loaded = session, journals, loaded or {}
+        self._followed = dict.fromkeys([*self._loaded, *without], False)
         self._readers: dict[Path, JournalReader] = {}
         self._superseded: set[str] = set()
         self._parts: dict[str, Change] = {}
@@ -135,21 +150,23 @@ class Ledger:
         """By item, then by judge or RULING: the records that nothing supersedes."""
         self.changed: set[str] = set()
         """Items with new records, for the caller to take and clear."""
-        self._start()
+        self._reload()
 
     def refresh(self) -> None:
+        """Read the lines that are new. If a journal was replaced, read everything again."""
         for path in self._paths():
             reader = self._readers.setdefault(path, JournalReader(path))
             try:
                 entries = reader.read_new()
             except JournalReplaced:
-                self._start()
+                self._reload()
                 return
-            if documents := [each for entry in entries for each in entry.documents]:
+            if documents := [document for entry in entries for document in entry.documents]:
                 with reading(path):
                     self.add(parse_records(documents, self._session.kind.answer_type), path)
 
     def add(self, records: Iterable[Record], source: Path) -> None:
+        """Take in records, ignoring those that another copy has brought already."""
         for record in records:
             if record.session != self._session.id:
                 raise StorageError(
@@ -160,10 +177,13 @@ class Ledger:
             if record.id not in self.records:
                 self.records[record.id] = record
                 if isinstance(record, Change):
-                    self._chain(record)
+                    self._update_heads(record)
 
     def heads_of(self, item: str, who: str, part: str | None = None) -> list[Change]:
-        """Those of the whole answer, or of one part. The part "" is all that is in no other."""
+        """Return the heads of a whole answer, or of one part.
+
+        The part "" is all that is in no other.
+        """
         heads = self.heads.get(item, {}).get(who, [])
         return heads if part is None else [head for head in heads if head.part == part]
 
@@ -176,6 +196,7 @@ class Ledger:
         return current_answer(self._session.kind, self.heads_of(item, who))
 
     def decided_by(self, judge: str) -> set[str]:
+        """Return the items that a judge has finished."""
         kind = self._session.kind
         return {
             item
@@ -184,12 +205,12 @@ class Ledger:
         }
 
     def begun_by(self, judge: str) -> set[str]:
-        """The items that a judge has decided, or saved some part of the answer to."""
+        """Return the items that a judge has decided, or saved some part of the answer to."""
         blank = self._session.kind.answer_type()
         touched = (item for item, chains in self.heads.items() if judge in chains)
         return {item for item in touched if self.answer(item, judge).judgment != blank}
 
-    def _chain(self, record: Change) -> None:
+    def _update_heads(self, record: Change) -> None:
         self.changed.add(record.item)
         self._superseded.update(record.supersedes)
         if record.part:
@@ -201,14 +222,14 @@ class Ledger:
     def _paths(self) -> list[Path]:
         present = journal_files(self._session)
         for path in {*present} - self._followed.keys():
-            meant = journal_meant(path.name, self._session.judges)
-            self._followed[path] = any(fnmatchcase(meant, name) for name in self._journals)
+            original = journal_meant(path.name, self._session.judges)
+            self._followed[path] = any(fnmatchcase(original, name) for name in self._journals)
         return [path for path in present if self._followed[path]]
 
-    def _start(self) -> None:
+    def _reload(self) -> None:
         self.changed.update(self.heads)
         for state in (self._readers, self._superseded, self._parts, self.records, self.heads):
             state.clear()
-        for path, records in self._own.items():
+        for path, records in self._loaded.items():
             self.add(records, path)
         self.refresh()

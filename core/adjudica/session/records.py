@@ -1,4 +1,8 @@
-"""The records in a journal. Nothing is ever edited: a change supersedes what it replaces."""
+"""Items, answers, and the records of a journal.
+
+No record is ever edited: a change supersedes what it replaces. The fields of these structs are part
+of the session format.
+"""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -8,6 +12,12 @@ from typing import Any, Generic, Self, TypedDict
 from msgspec import Struct, convert
 from msgspec.structs import replace
 from typing_extensions import TypeVar
+
+TABLE = "records"
+RULING = ""
+"""Stands for the supervisors together, whose rulings on one item supersede each other."""
+BOOKMARK = "bookmark"
+"""The action that keeps a reader's place in a long item. No undo takes it back."""
 
 
 class Content(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -23,7 +33,7 @@ class _NoteAndFlag(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Answer(_NoteAndFlag, frozen=True):
-    """Everything that one person says of one item. None means not assessed."""
+    """One person's verdict, note and flag on one item. None means not assessed."""
 
     verdict: str | None = None
 
@@ -33,11 +43,11 @@ class Answer(_NoteAndFlag, frozen=True):
         return replace(self, note="", flagged=False)
 
 
-Asked = TypeVar("Asked", bound=Content, covariant=True, default=Content)
-Said = TypeVar("Said", bound=Answer, covariant=True, default=Answer)
+ContentT = TypeVar("ContentT", bound=Content, covariant=True, default=Content)
+AnswerT = TypeVar("AnswerT", bound=Answer, covariant=True, default=Answer)
 
 
-class Item(Struct, Generic[Asked], frozen=True, array_like=True):
+class Item(Struct, Generic[ContentT], frozen=True, array_like=True):
     """One question, frozen and blind: a judge may see or hold all of it."""
 
     id: str
@@ -49,35 +59,32 @@ class Item(Struct, Generic[Asked], frozen=True, array_like=True):
     """Sorts into judging order, also among items added later."""
     doc_id: str
     text: str
-    content: Asked
+    content: ContentT
 
 
-class Example(Struct, Generic[Asked, Said], frozen=True, array_like=True):
+class Example(Struct, Generic[ContentT, AnswerT], frozen=True, array_like=True):
     """An adjudicated item, to practise on."""
 
-    item: Item[Asked]
-    answer: Said
-
-
-TABLE = "records"
-RULING = ""
-"""Stands for the supervisors together, whose rulings on one item supersede each other."""
-BOOKMARK = "bookmark"
-"""The action that keeps a reader's place in a long item. No undo takes it back."""
+    item: Item[ContentT]
+    answer: AnswerT
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type", gc=False):
+    """What every line of a journal holds: its id, its session, its author and its time."""
+
     id: str
     session: str
     who: str
     at: str
-    """For people to read, and for pace. A clock never chooses the current verdict."""
+    """When it was made, for people and for pace. A clock never chooses the current verdict."""
 
 
-class Change(Record, Generic[Said], frozen=True, kw_only=True):
+class Change(Record, Generic[AnswerT], frozen=True, kw_only=True):
+    """A record that replaces an earlier answer, or gives the first."""
+
     item: str
-    answer: Said
-    """All that `who` now says of the item, or of this part of it: not just the difference."""
+    answer: AnswerT
+    """The whole new answer to the item or to this part of it, not just the difference."""
     supersedes: list[str]
     action: str
     """What was done: verdict, part, note, flag, undo or import."""
@@ -86,7 +93,7 @@ class Change(Record, Generic[Said], frozen=True, kw_only=True):
     part: str = ""
     """Names the part of an answer that is saved on its own, such as one event of a document."""
     step: str | None = None
-    """Equal in changes that were made as one, and are undone as one."""
+    """The id shared by changes that were made as one, and are undone as one."""
 
     @property
     def chain(self) -> str:
@@ -94,11 +101,13 @@ class Change(Record, Generic[Said], frozen=True, kw_only=True):
         return self.who
 
 
-class Decision(Change[Said], frozen=True, kw_only=True, tag="decision"):
-    pass
+class Decision(Change[AnswerT], frozen=True, kw_only=True, tag="decision"):
+    """A change by a judge."""
 
 
-class Ruling(Change[Said], frozen=True, kw_only=True, tag="ruling"):
+class Ruling(Change[AnswerT], frozen=True, kw_only=True, tag="ruling"):
+    """A change by a supervisor, whose verdict overrides the judges'."""
+
     basis: list[str]
     """The judges' verdicts and flags that it settled."""
 
@@ -107,26 +116,32 @@ class Ruling(Change[Said], frozen=True, kw_only=True, tag="ruling"):
         return RULING
 
 
-class PracticeAnswer(Record, Generic[Said], frozen=True, kw_only=True, tag="practice"):
+class PracticeAnswer(Record, Generic[AnswerT], frozen=True, kw_only=True, tag="practice"):
+    """A judge's answer to a training example."""
+
     item: str
     group: str
     round: int
-    answer: Said
+    answer: AnswerT
     agreed: bool
     seconds: float
 
 
 class SignOff(Record, frozen=True, kw_only=True, tag="sign-off"):
+    """A supervisor's leave for a judge to stop practising a group."""
+
     judge: str
     """Who may stop practising."""
     group: str
 
 
 class SawScores(Record, frozen=True, kw_only=True, tag="saw-scores"):
-    pass
+    """The record that a judge has opened the dashboard, and is no longer blind."""
 
 
 class Stamp(TypedDict):
+    """The fields of `Record`, as keyword arguments."""
+
     id: str
     session: str
     who: str
@@ -134,13 +149,14 @@ class Stamp(TypedDict):
 
 
 def stamp(session: str, who: str) -> Stamp:
-    """The fields that every new record starts with."""
+    """Return the fields that every new record starts with."""
     at = datetime.now(UTC).isoformat(timespec="milliseconds")
     return {"id": "r" + token_hex(10), "session": session, "who": who, "at": at}
 
 
 def parse_records(documents: Iterable[object], answer: type[Answer]) -> list[Record]:
-    answered: tuple[Any, ...] = (Decision, Ruling, PracticeAnswer)
-    decision, ruling, practised = (each[answer] for each in answered)
+    """Convert stored documents to records whose answers are of a task's own type."""
+    generic_types: tuple[Any, ...] = (Decision, Ruling, PracticeAnswer)
+    decision, ruling, practised = (record_type[answer] for record_type in generic_types)
     shape: Any = decision | ruling | practised | SignOff | SawScores
     return convert(list(documents), list[shape])

@@ -15,7 +15,7 @@ from adjudica.session.study import Study
 
 ExportRow = Mapping[str, object]
 Credits = NDArray[np.float64]
-"""One for each of a study's `outcomes`, and NaN for none."""
+"""The credit of each of a study's `outcomes`, and NaN where there is none."""
 
 
 class ExportTable(NamedTuple):
@@ -29,15 +29,17 @@ class ExportTable(NamedTuple):
 
 @dataclass(frozen=True)
 class Results(Generic[C, A]):
+    """How a task's study is scored and exported."""
+
     report: Callable[[Study[C, A]], Report]
-    """The kind's own figures and sections, of which the methods come last."""
+    """Builds the task's own estimates and sections, of which the methods come last."""
     headlines: Callable[[Study[C, A], Iterable[Credits]], list[dict[str, Estimate]]] | None = None
-    """The main figures under each of some other credits, where disagreements can earn a part."""
+    """Gives the main estimates under each of some other credits, for a sensitivity analysis."""
     rulings_note: str = ""
-    """A published figure to set beside the share of disagreements that earn credit."""
+    """A published result to set beside the share of disagreements that earn credit."""
     whose: Callable[[Session], Mapping[str, ExportRow]] | None = None
-    """By item id, the columns that say whose it is."""
+    """Gives the columns that say which system or annotator an item is from, by item id."""
     gold: Callable[[Study[C, A]], ExportTable] | None = None
-    """The gold set, if it is more than items with their verdicts."""
+    """Builds the gold set, if it is more than items with their verdicts."""
     tables: Mapping[str, Callable[[Study[C, A]], ExportTable]] = field(default_factory=dict)
     """More tables to export, by name."""

@@ -1,4 +1,4 @@
-"""A frozen view of who said what of each item: all that scoring and review read."""
+"""A frozen view of everyone's answers to each item: all that scoring and review read."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,30 +11,30 @@ from msgspec.structs import replace as changed
 from adjudica.base.errors import StorageError
 from adjudica.session.folder import Session
 from adjudica.session.ledger import Ledger, current_answer, rival_judgments
-from adjudica.session.records import RULING, Asked, Change, Item, Record, Ruling, Said
+from adjudica.session.records import RULING, AnswerT, Change, ContentT, Item, Record, Ruling
 
 
-class Outcome(Struct, Generic[Asked, Said], frozen=True):
-    """Where one item stands."""
+class Outcome(Struct, Generic[ContentT, AnswerT], frozen=True):
+    """Everyone's current answers to one item, and the credit that they come to."""
 
-    item: Item[Asked]
-    answers: Mapping[str, Said]
-    """Of the judges who have finished it."""
+    item: Item[ContentT]
+    answers: Mapping[str, AnswerT]
+    """The answers of the judges who have finished it."""
     credit: float | None
-    """From 0 to 1. None when no answer counts, or the kind gives no credit."""
+    """The credit from 0 to 1, or None when no answer counts or the kind gives no credit."""
     canonical: Mapping[str, Hashable | None] = {}
     """Each judge's answer in the form by which they agree, if there are several."""
-    ruling: Said | None = None
-    remarks: Mapping[str, Said] = {}
+    ruling: AnswerT | None = None
+    remarks: Mapping[str, AnswerT] = {}
     """Notes and flags of those who have not finished it."""
-    forks: Mapping[str, Sequence[Said]] = {}
+    forks: Mapping[str, Sequence[AnswerT]] = {}
     """Rival verdicts that one person gave on two copies of the session. They count for nothing."""
     basis: Sequence[str] = ()
     """What `standing` was when the ruling was made."""
-    parts: Sequence[Change[Said]] = ()
-    """Everyone's standing records of parts, whether or not they have finished."""
-    machines: Mapping[str, Said] = {}
-    """What models said, which enters nothing above."""
+    parts: Sequence[Change[AnswerT]] = ()
+    """Everyone's current records of parts, whether or not they have finished."""
+    machines: Mapping[str, AnswerT] = {}
+    """The answers of models, which enter none of the fields above."""
 
     @property
     def disputed(self) -> bool:
@@ -47,21 +47,21 @@ class Outcome(Struct, Generic[Asked, Said], frozen=True):
         return not self.ruling and (self.disputed or bool(self.forks))
 
     @property
-    def deciding(self) -> list[Said]:
-        """The ruling alone, or else the judges' answers."""
+    def deciding(self) -> list[AnswerT]:
+        """The answers that count: the ruling alone, or else the judges'."""
         return [self.ruling] if self.ruling else list(self.answers.values())
 
     @property
     def standing(self) -> list[str]:
         """Every verdict and flag as text. Rulings store it, so its form is fixed."""
         verdicts = [(judge, [answer]) for judge, answer in self.answers.items()]
-        said = [
+        lines = [
             f"{judge}: {' '.join(map(str, to_builtins(answer.judgment).values()))}"
             for judge, answers in [*verdicts, *self.forks.items()]
             for answer in answers
             if judge != RULING
         ]
-        return sorted(said + [f"{judge}: flag" for judge in self.flagged_by])
+        return sorted(lines + [f"{judge}: flag" for judge in self.flagged_by])
 
     @property
     def flagged_by(self) -> list[str]:
@@ -69,7 +69,7 @@ class Outcome(Struct, Generic[Asked, Said], frozen=True):
         return [judge for judge, answer in everyone if answer.flagged]
 
 
-def _outcome(session: Session, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
+def _build_outcome(session: Session, item: Item, chains: Mapping[str, Sequence[Change]]) -> Outcome:
     kind = session.kind
     answers, remarks, forks, machines = {}, {}, {}, {}
     parts: list[Change] = []
@@ -89,7 +89,7 @@ def _outcome(session: Session, item: Item, chains: Mapping[str, Sequence[Change]
             forks[who] = rivals
     ruling = answers.pop(RULING, None)
     rulings = (head for head in chains[RULING] if isinstance(head, Ruling)) if ruling else ()
-    basis = sorted({said for head in rulings for said in head.basis}) if ruling else ()
+    basis = sorted({entry for head in rulings for entry in head.basis}) if ruling else ()
     credit = kind.credit(item, [ruling] if ruling else answers.values())
     several = answers.items() if len(answers) > 1 else ()
     canonical = {who: kind.canonical(item, answer) for who, answer in several}
@@ -97,30 +97,37 @@ def _outcome(session: Session, item: Item, chains: Mapping[str, Sequence[Change]
 
 
 @dataclass(frozen=True, eq=False)
-class Study(Generic[Asked, Said]):
+class Study(Generic[ContentT, AnswerT]):
+    """A session with the outcomes of its items at one moment."""
+
     session: Session
-    touched: Mapping[str, Outcome[Asked, Said]]
-    """Every item that anybody has a record for."""
+    touched: Mapping[str, Outcome[ContentT, AnswerT]]
+    """The outcome of every item that anybody has a record for."""
     records: Sequence[Record]
 
     @property
-    def items(self) -> Mapping[str, Item[Asked]]:
-        return cast(Mapping[str, Item[Asked]], self.session.items)
+    def items(self) -> Mapping[str, Item[ContentT]]:
+        return cast(Mapping[str, Item[ContentT]], self.session.items)
 
     @cached_property
-    def outcomes(self) -> Mapping[str, Outcome[Asked, Said]]:
+    def outcomes(self) -> Mapping[str, Outcome[ContentT, AnswerT]]:
         """The items that have a verdict or a ruling, in judging order."""
-        found = map(self.touched.get, self.session.items)
-        return {each.item.id: each for each in found if each and (each.answers or each.ruling)}
+        ordered = map(self.touched.get, self.session.items)
+        return {
+            outcome.item.id: outcome
+            for outcome in ordered
+            if outcome and (outcome.answers or outcome.ruling)
+        }
 
     @cached_property
-    def first_outcomes(self) -> Sequence[Outcome[Asked, Said]]:
-        """Those of `outcomes` that repeat no earlier item."""
+    def first_outcomes(self) -> Sequence[Outcome[ContentT, AnswerT]]:
+        """The `outcomes` of the items that repeat no earlier item."""
         repeats = self.session.key.repeats
-        return [each for name, each in self.outcomes.items() if name not in repeats]
+        return [outcome for name, outcome in self.outcomes.items() if name not in repeats]
 
     @property
     def is_provisional(self) -> bool:
+        """Whether some item still has no verdict."""
         return len(self.outcomes) < len(self.session.items)
 
     @property
@@ -132,21 +139,24 @@ class Study(Generic[Asked, Said]):
     @property
     def rulings(self) -> list[Ruling]:
         """Every verdict that a supervisor has given, the oldest first."""
-        found = (r for r in self.records if isinstance(r, Ruling) and r.answer.verdict)
-        return sorted((r for r in found if not r.part), key=lambda ruling: ruling.at)
+        verdicts = (r for r in self.records if isinstance(r, Ruling) and r.answer.verdict)
+        return sorted((r for r in verdicts if not r.part), key=lambda ruling: ruling.at)
 
-    def outcome(self, item: Item[Asked]) -> Outcome[Asked, Said]:
+    def outcome(self, item: Item[ContentT]) -> Outcome[ContentT, AnswerT]:
+        """Return an item's outcome, which is empty if nobody has a record for it."""
         return self.touched.get(item.id) or Outcome(item, {}, None)
 
     def without_rulings(self) -> Self:
-        """The study as the paper scored it: each item earns the mean of its judges' verdicts."""
+        """Return the study as the paper scored it: each item earns the mean of its verdicts."""
         kind = self.session.kind
-        plain = {
-            name: changed(each, ruling=None, credit=kind.credit(each.item, each.answers.values()))
-            for name, each in self.touched.items()
-            if each.ruling
+        unruled = {
+            name: changed(
+                outcome, ruling=None, credit=kind.credit(outcome.item, outcome.answers.values())
+            )
+            for name, outcome in self.touched.items()
+            if outcome.ruling
         }
-        return replace(self, touched={**self.touched, **plain}) if plain else self
+        return replace(self, touched={**self.touched, **unruled}) if unruled else self
 
 
 class Tracker:
@@ -158,7 +168,7 @@ class Tracker:
         self.refresh()
 
     def refresh(self) -> bool:
-        """Bring `study` up to date, and say whether anything was new."""
+        """Bring `study` up to date, and return whether anything was new."""
         ledger, old = self.ledger, self.study
         # Journals first: a record read now can only be of an item whose batch already exists.
         ledger.refresh()
@@ -176,7 +186,7 @@ class Tracker:
                 remedy="A batch is missing. Restore the folder `batches` from the newest copy.",
             )
         fresh = {
-            item: _outcome(session, session.items[item], ledger.heads.get(item, {}))
+            item: _build_outcome(session, session.items[item], ledger.heads.get(item, {}))
             for item in ledger.changed
         }
         ledger.changed.clear()
@@ -185,4 +195,5 @@ class Tracker:
 
 
 def load_study(session: Session) -> Study:
+    """Read all of a session's journals into a study."""
     return Tracker(session, Ledger(session)).study

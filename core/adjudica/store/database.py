@@ -66,7 +66,7 @@ class JournalTable(Table):
 
 
 class JournalDB(TinyDB):
-    """Open with the journal's path and the name of whoever holds it; close to release it."""
+    """A TinyDB that takes a journal's path and its holder's name, and locks it until closed."""
 
     table_class = JournalTable
     default_storage_class = JournalStorage  # type: ignore[assignment]

@@ -1,4 +1,4 @@
-"""Files and folders that appear whole or not at all."""
+"""Checksummed JSON, errors of the disk as messages, and folders that appear whole or not at all."""
 
 import errno
 import glob
@@ -22,14 +22,18 @@ Value = TypeVar("Value")
 
 _BODY = len('{"crc32":"00000000","data":')
 
+_CANNOT_SYNC = {errno.EACCES, errno.EBADF, errno.EINVAL, errno.ENOTSUP}
+"""How Windows, and some network file systems, refuse to open or sync a folder."""
 
-def _head(body: bytes) -> bytes:
+
+def _checksum_prefix(body: bytes) -> bytes:
     return b'{"crc32":"%08x","data":' % zlib.crc32(body)
 
 
 def seal(value: object) -> bytes:
+    """Return a value as one line of JSON that carries its own checksum."""
     body = json.dumps(to_builtins(value), separators=(",", ":"), allow_nan=False).encode()
-    return _head(body) + body + b"}\n"
+    return _checksum_prefix(body) + body + b"}\n"
 
 
 def verified(line: bytes) -> bytes | None:
@@ -37,19 +41,16 @@ def verified(line: bytes) -> bytes | None:
     # Carriage returns come from copying a folder through a tool that rewrites line ends.
     line = line.rstrip(b"\r\n")
     body = line[_BODY:-1]
-    return body if line.endswith(b"}") and line[:_BODY] == _head(body) else None
+    return body if line.endswith(b"}") and line[:_BODY] == _checksum_prefix(body) else None
 
 
-def parse(body: bytes, shape: type[Value]) -> Value:
+def decode_json(body: bytes, shape: type[Value]) -> Value:
+    """Decode JSON into a type, even if it holds a lone surrogate."""
     try:
         return decode(body, type=shape)
     except DecodeError:
         # Half an emoji, as in a file's name or an imported note, is stored but is no Unicode.
         return convert(json.loads(body), shape)
-
-
-_CANNOT_SYNC = {errno.EACCES, errno.EBADF, errno.EINVAL, errno.ENOTSUP}
-"""How Windows, and some network file systems, refuse to open or sync a folder."""
 
 
 @contextmanager
@@ -67,6 +68,7 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read or validate `path` into a message."""
     try:
         yield
     except OSError as error:
@@ -87,6 +89,7 @@ def read_bytes(path: Path, start: int = 0) -> bytes:
 
 
 def read_sealed(path: Path, shape: type[Value]) -> Value:
+    """Read a file of one sealed line, or raise if its checksum does not match."""
     body = verified(read_bytes(path))
     if body is None:
         raise StorageError(
@@ -95,7 +98,7 @@ def read_sealed(path: Path, shape: type[Value]) -> Value:
             remedy="This file never changes once written, so restore it from any copy.",
         )
     with reading(path):
-        return parse(body, shape)
+        return decode_json(body, shape)
 
 
 def write_sealed(path: Path, value: object) -> None:
@@ -121,17 +124,19 @@ def sync(path: Path) -> None:
 
 
 def is_vacant(path: Path) -> bool:
-    """Whether it is a folder that its user would call empty."""
-    return path.is_dir() and all(each.is_file() and is_litter(each.name) for each in path.iterdir())
+    """Return whether a path is a folder that its user would call empty."""
+    return path.is_dir() and all(
+        entry.is_file() and is_litter(entry.name) for entry in path.iterdir()
+    )
 
 
-def _vacate(path: Path) -> None:
-    """Windows renames nothing onto a folder, even an empty one."""
+def _remove_if_empty(path: Path) -> None:
+    """Remove an empty folder, since Windows renames nothing onto one."""
     if is_vacant(path):
         with suppress(FileNotFoundError):
-            for each in path.iterdir():
-                if is_litter(each.name):
-                    each.unlink()
+            for entry in path.iterdir():
+                if is_litter(entry.name):
+                    entry.unlink()
             path.rmdir()
 
 
@@ -146,7 +151,7 @@ def building(path: Path) -> Iterator[Path]:
             yield draft
             for written in [*draft.rglob("*"), draft]:
                 sync(written)
-            _vacate(path)
+            _remove_if_empty(path)
             # Fails on a folder that holds anything, so nothing is ever replaced.
             draft.rename(path)
             sync(path.parent)

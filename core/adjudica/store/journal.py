@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from adjudica.base.errors import SessionError, StorageError
-from adjudica.store.disk import parse, read_bytes, seal, sync, verified, writing
+from adjudica.store.disk import decode_json, read_bytes, seal, sync, verified, writing
 
 # The session's folder decides who gets this far; within it the group shares the journals.
 MODE = 0o660
@@ -42,6 +42,7 @@ class JournalReader:
         self._tail = b""
 
     def read_new(self) -> list[JournalEntry]:
+        """Return the entries that have been appended since the last call."""
         data = read_bytes(self.path, self.end - len(self._tail))
         if not data.startswith(self._tail):
             raise JournalReplaced("changed while it was being read.", path=self.path)
@@ -54,7 +55,7 @@ class JournalReader:
         self.end += len(data) - len(self._tail) - len(self.torn)
         self._tail = data[: len(data) - len(self.torn)][-512:]
         # One call is several times faster than one for each line.
-        return parse(b"[" + b",".join(bodies) + b"]", list[JournalEntry])
+        return decode_json(b"[" + b",".join(bodies) + b"]", list[JournalEntry])
 
     def _damaged(self, line: bytes) -> bytes:
         lines = read_bytes(self.path).split(b"\n")
@@ -82,15 +83,18 @@ def lock_journal(path: Path, holder: str) -> FileLock:
 
 def set_aside(path: Path, lines: bytes) -> Path:
     """Keep what is about to leave a journal in a file beside it, in case a person can read it."""
-    kept = path.with_suffix(".dropped")
-    with os.fdopen(_open_or_create(kept), "ab") as file:
+    backup = path.with_suffix(".dropped")
+    with os.fdopen(_open_or_create(backup), "ab") as file:
         file.write(lines.removesuffix(b"\n") + b"\n")
-    sync(kept)
-    return kept
+    sync(backup)
+    return backup
 
 
 class Journal:
-    """The writer. When `append` returns, the entry is on disk; when it raises, nothing is."""
+    """A journal's writer.
+
+    When `append` returns, the entry is on disk; when it raises, nothing is.
+    """
 
     def __init__(self, path: Path, holder: str) -> None:
         self.path = path

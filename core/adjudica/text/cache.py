@@ -21,7 +21,10 @@ _SOURCES = ("text/heads.py", "model/parse.py", "text/pipeline.py")
 def model_parses(
     model: str, texts: Mapping[str, str], progress: Progress, tokens: Mapping[str, Parse] = {}
 ) -> dict[str, Parse]:
-    """A document that has `tokens` is parsed on those."""
+    """Return the parse of each text, from the cache or else by spaCy.
+
+    A document that has `tokens` is parsed on those.
+    """
     folder = user_cache_path("adjudica", appauthor=False) / "parses" / _fingerprint(model)
     keys = {name: repr((t, tokens[name])) if name in tokens else t for name, t in texts.items()}
     paths = {name: folder / f"{_digest(key)}.json" for name, key in keys.items()}
@@ -30,17 +33,17 @@ def model_parses(
         progress(f"Loading {model}", None)
         from adjudica.text.pipeline import parsed
 
-        done, total = 0, sum(map(len, missing.values())) or 1
+        parsed_characters, total = 0, sum(map(len, missing.values())) or 1
         for name, parse in parsed(model, missing, tokens):
             parses[name] = parse
             _write(paths[name], parse)
-            done += len(missing[name])
-            progress("Parsing", done / total)
+            parsed_characters += len(missing[name])
+            progress("Parsing", parsed_characters / total)
     return parses
 
 
 def model_version(model: str) -> str:
-    """Say which release a model's name stands for, without importing it."""
+    """Return the release that a model's name stands for, without importing it."""
     if model.startswith("blank:"):
         return f"spaCy {metadata.version('spacy')}"
     with suppress(metadata.PackageNotFoundError, ValueError):

@@ -8,26 +8,31 @@ from collections.abc import Sequence
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
-def _folded(text: str) -> str:
-    """Without case or accents, which nobody wants to type."""
+def _fold(text: str) -> str:
+    """Return a text without case or accents, which nobody wants to type."""
     bare = text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     return bare.casefold()
 
 
 class Lookup:
+    """A list of names that is searched by words, whatever their case and accents."""
+
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
-        self._keys = [_folded(name) for name in names]
+        self._keys = [_fold(name) for name in names]
 
-    def find(self, query: str, most: int = 200) -> Sequence[int]:
-        """The places of the names that hold every word: the name itself, then those it begins."""
-        words = _folded(query).split()
+    def find(self, query: str, limit: int = 200) -> Sequence[int]:
+        """Return the indices of the names that hold every word of a query.
+
+        An exact match comes first, and then the names that begin with the query.
+        """
+        words = _fold(query).split()
         keys, whole = self._keys, " ".join(words)
-        found: Sequence[int] = range(len(keys))
+        matches: Sequence[int] = range(len(keys))
         if not words:
-            return found
+            return matches
         for word in words:
-            found = [place for place in found if word in keys[place]]
-        begun = [place for place in found if keys[place].startswith(whole)]
-        best = heapq.nsmallest(most, begun, key=lambda place: keys[place] != whole)
-        return list(dict.fromkeys([*best, *found[:most]]))[:most]
+            matches = [index for index in matches if word in keys[index]]
+        prefixed = [index for index in matches if keys[index].startswith(whole)]
+        best = heapq.nsmallest(limit, prefixed, key=lambda index: keys[index] != whole)
+        return list(dict.fromkeys([*best, *matches[:limit]]))[:limit]

@@ -87,17 +87,17 @@ def test_html_loads_nothing():
     assert "src" not in page.attributes
 
 
-def test_json_has_the_figures_of_the_contract():
-    figure = json.loads(render(report(), "json"))["systems"]["first"]["precision"]
-    assert figure == {"value": 0.756, "low": 0.742, "high": 0.77, "n": 9500}
+def test_json_has_the_estimates_of_the_contract():
+    estimate = json.loads(render(report(), "json"))["systems"]["first"]["precision"]
+    assert estimate == {"value": 0.756, "low": 0.742, "high": 0.77, "n": 9500}
 
 
 def test_json_holds_plain_values_only():
-    figure = Estimate(np.float64(0.5), np.nan, np.float32("inf"), np.int64(3))
-    data = {"left out": UNSET, "figures": (figure,), "name": "caf\udce9 NaN", "flag": True}
+    estimate = Estimate(np.float64(0.5), np.nan, np.float32("inf"), np.int64(3))
+    data = {"left out": UNSET, "estimates": (estimate,), "name": "caf\udce9 NaN", "flag": True}
     plain = to_json(Report("", data, []))
-    figures = [{"value": 0.5, "low": None, "high": None, "n": 3}]
-    assert repr(plain) == repr({"figures": figures, "name": "caf\udce9 NaN", "flag": True})
+    estimates = [{"value": 0.5, "low": None, "high": None, "n": 3}]
+    assert repr(plain) == repr({"estimates": estimates, "name": "caf\udce9 NaN", "flag": True})
 
 
 @pytest.mark.parametrize("width", [50, 80, 200])
@@ -125,6 +125,6 @@ def test_rounding_never_claims_none_or_all(value, unit, written):
     assert number(value, unit) == written
 
 
-def test_a_vast_limit_is_cut_short():
+def test_a_vast_bound_is_cut_short():
     assert (number(1.4e22, "decimal"), number(-1.4e22)) == (">1,000,000", "<-1,000,000%")
     assert number(2e7, "count") == "20,000,000"

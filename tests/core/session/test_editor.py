@@ -12,7 +12,7 @@ TEXT = "Then Mr. Knightley's horse,\r\nBess, ran."
 
 def on(*parts, text=TEXT):
     ranges = tuple((text.index(part), text.index(part) + len(part)) for part in parts)
-    return SpanEditor(text).added(EditedSpan(Span(ranges, "X"), "site"))
+    return SpanEditor(text).add(EditedSpan(Span(ranges, "X"), "site"))
 
 
 def said(editor):
@@ -35,7 +35,7 @@ def said(editor):
     ],
 )
 def test_edges_move(start, move, expected):
-    assert said(on(start).moved(*move)) == [expected]
+    assert said(on(start).move_edge(*move)) == [expected]
 
 
 def test_accents_vowel_signs_and_joined_emoji_stay_in_their_word():
@@ -45,14 +45,14 @@ def test_accents_vowel_signs_and_joined_emoji_stay_in_their_word():
 
 def test_each_chinese_or_japanese_character_is_a_word():
     text = "NATO軍がテロ 2024年 정부군"
-    found = [text[a:b] for a, b in words_in(text, 0, len(text))]
-    assert found == ["NATO", *"軍がテロ", "2024", "年", "정부군"]
+    words = [text[a:b] for a, b in words_in(text, 0, len(text))]
+    assert words == ["NATO", *"軍がテロ", "2024", "年", "정부군"]
 
 
 def test_an_edge_leaves_the_words_before_a_gap_behind():
-    assert said(on("Then", "horse").moved("start", 1)) == ["horse"]
-    assert said(on("Then", "horse").moved("end", -1)) == ["Then"]
-    assert said(on("Then", "horse").moved("end", 1)) == ["Then … horse,"]
+    assert said(on("Then", "horse").move_edge("start", 1)) == ["horse"]
+    assert said(on("Then", "horse").move_edge("end", -1)) == ["Then"]
+    assert said(on("Then", "horse").move_edge("end", 1)) == ["Then … horse,"]
 
 
 def test_split_and_join_keep_label_and_owner():
@@ -60,32 +60,32 @@ def test_split_and_join_keep_label_and_owner():
     split = whole.split(TEXT.index("Knightley"))
     assert said(split) == ["Mr.", "Knightley"]
     assert {(piece.span.label, piece.owner) for piece in split.pieces} == {("X", "site")}
-    assert split.joined() == whole == whole.split(0)
-    assert on("Then").added(on("Bess").current).stepped(1).joined() == on("Then", "Bess")
+    assert split.join_next() == whole == whole.split(0)
+    assert on("Then").add(on("Bess").current).select_next(1).join_next() == on("Then", "Bess")
 
 
 def test_picking_again_goes_through_nested_spans():
-    editor = on("Mr. Knightley").added(on("Knightley").current).selecting(None)
-    inner = editor.picked(9, 18)
-    assert [e.current.span.extent for e in (inner, inner.picked(9, 18))] == [(9, 18), (5, 18)]
-    assert editor.picked(0, 4).current is None
+    editor = on("Mr. Knightley").add(on("Knightley").current).select(None)
+    inner = editor.select_at(9, 18)
+    assert [e.current.span.extent for e in (inner, inner.select_at(9, 18))] == [(9, 18), (5, 18)]
+    assert editor.select_at(0, 4).current is None
 
 
 def test_taking_replaces_only_that_owners_spans():
-    editor = on("Bess").added(EditedSpan(Span(((0, 4),))))
-    assert said(editor.taken("site", [Span(((5, 8),))])) == ["Then", "Mr."]
+    editor = on("Bess").add(EditedSpan(Span(((0, 4),))))
+    assert said(editor.replace_owned("site", [Span(((5, 8),))])) == ["Then", "Mr."]
 
 
 _EDITS = st.one_of(
     st.tuples(
-        st.just("moved"),
+        st.just("move_edge"),
         st.sampled_from(["start", "end"]),
         st.sampled_from([-1, 1]),
         st.sampled_from(["word", "character"]),
     ),
     st.tuples(st.just("split"), st.integers(0, len(TEXT))),
-    st.tuples(st.just("stepped"), st.sampled_from([-1, 1])),
-    st.just(("joined",)),
+    st.tuples(st.just("select_next"), st.sampled_from([-1, 1])),
+    st.just(("join_next",)),
 )
 
 

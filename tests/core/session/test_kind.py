@@ -80,7 +80,7 @@ def test_judges_agree_by_the_canonical_form_and_earn_no_credit(session, tmp_path
                 desk.decide(DONE, 1)
     merge(session, [packet.path])
     study = load_study(session)
-    assert [(each.disputed, each.credit) for each in study.outcomes.values()] == [
+    assert [(outcome.disputed, outcome.credit) for outcome in study.outcomes.values()] == [
         (False, None),
         (True, None),
     ]

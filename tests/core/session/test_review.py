@@ -51,8 +51,8 @@ def test_a_judge_sees_rulings_only_in_codes_that_they_have_finished(pair):
     rule(pair, "i1", "y")
     assert overruled(pair, "ann") == []
     judge(pair, "ann", "y")
-    [found] = overruled(pair, "ann")
-    assert (found.item.id, found.ruling.note) == ("i0", "It is denied.")
+    [overruling] = overruled(pair, "ann")
+    assert (overruling.item.id, overruling.ruling.note) == ("i0", "It is denied.")
 
 
 def test_search_finds_items_but_not_by_their_system(pair):
@@ -67,8 +67,8 @@ def test_the_sensitivity_table(pair):
     rule(pair, "i0", "y")
     rule(pair, "i2", "n")
     table = adjudica.report(pair.path)["sensitivity"]
-    found = [table[way]["secret-one"]["value"] for way in ("wrong", "half", "right", "ruled")]
-    assert found == pytest.approx([0.6, 0.8, 1, 0.8])
+    precisions = [table[way]["secret-one"]["value"] for way in ("wrong", "half", "right", "ruled")]
+    assert precisions == pytest.approx([0.6, 0.8, 1, 0.8])
     assert (table["ruled_correct"]["value"], table["ranking_holds"]) == (0.5, False)
 
 

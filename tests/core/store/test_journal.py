@@ -9,7 +9,7 @@ from adjudica.store.database import JournalDB
 from adjudica.store.journal import Journal, JournalEntry, JournalReader
 
 DOCUMENTS = [{"n": 1}, {"n": 2, "note": "é 東京\n"}, {"n": 3, "note": "the last"}]
-ENTRIES = [JournalEntry("t", [each]) for each in DOCUMENTS]
+ENTRIES = [JournalEntry("t", [document]) for document in DOCUMENTS]
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Shares with their intervals, as bars of text."""
+"""Plots as text: proportions with their intervals as bars, and curves on a grid."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -21,29 +21,37 @@ _MARKS = (
     ("+", "red"),
 )
 
+_NARROWEST, _WIDEST_BAR, _NAME_WIDTH = 13, 61, 24
 
-def mark(series: int) -> tuple[str, str]:
+_ROWS, _WIDEST, _MARGIN = 17, 81, 6
+_SHARED = ("*", "bold")
+
+GridPoint = tuple[int, int]
+
+
+def _series_marker(series: int) -> tuple[str, str]:
     return _MARKS[series % len(_MARKS)]
 
 
-_NARROWEST, _WIDEST_BAR, _NAME_WIDTH = 13, 61, 24
+class IntervalBars:
+    """An interval plot as a Rich renderable, which becomes a list in a narrow window."""
 
-
-class Bars:
     def __init__(self, plot: IntervalPlot, notation: Notation) -> None:
         self._grouped = len(plot.series) > 1
         self._rows = [
-            (printable(label), printable(name), index, figures[label])
+            (printable(label), printable(name), index, estimates[label])
             for label in row_labels(plot)
-            for index, (name, figures) in enumerate(plot.series.items())
-            if label in figures
+            for index, (name, estimates) in enumerate(plot.series.items())
+            if label in estimates
         ]
         names = [f"  {name}" if self._grouped else label for label, name, *_ in self._rows]
         self._names = Column("", names)
-        self._figures = Column("", [notation.figure(EstimateCell(row[-1])) for row in self._rows])
+        self._estimates = Column(
+            "", [notation.estimate(EstimateCell(row[-1])) for row in self._rows]
+        )
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        left, right = min(self._names.natural, _NAME_WIDTH), self._figures.unstacked
+        left, right = min(self._names.natural, _NAME_WIDTH), self._estimates.unstacked
         room = min(options.max_width - left - right - 2 * GAP, _WIDEST_BAR)
         if room < _NARROWEST:
             yield from self._as_list()
@@ -52,42 +60,38 @@ class Bars:
         width = room - (room - 1) % 4
         yield Text(" " * (left + GAP) + f"0%{'50%':^{width - 4}}"[: width - 4] + "100%", "dim")
         heading = None
-        for row, (label, _, index, figure) in enumerate(self._rows):
+        for row, (label, _, index, estimate) in enumerate(self._rows):
             if self._grouped and label != heading:
                 yield Text(heading := label)
             cells = [
                 self._names.lines(console, row, left),
-                [_bar(figure, index, width)],
-                self._figures.lines(console, row, right),
+                [_bar(estimate, index, width)],
+                self._estimates.lines(console, row, right),
             ]
             yield from side_by_side(cells, [left, width, right], console)
 
     def _as_list(self) -> RenderResult:
-        for (label, name, *_), written in zip(self._rows, self._figures.cells, strict=True):
-            yield Text(f"{label}, {name}: {written}" if self._grouped else f"{label}: {written}")
+        for (label, name, *_), text in zip(self._rows, self._estimates.cells, strict=True):
+            yield Text(f"{label}, {name}: {text}" if self._grouped else f"{label}: {text}")
 
 
-def _bar(figure: Estimate, series: int, width: int) -> Text:
-    def place(share: float) -> int:
+def _bar(estimate: Estimate, series: int, width: int) -> Text:
+    def column(share: float) -> int:
         return round(min(max(share, 0), 1) * (width - 1))
 
-    symbol, colour = mark(series)
+    symbol, colour = _series_marker(series)
     cells = [("·" if x % (width // 4) else "┊", "dim") for x in range(width)]
-    if figure.low is not None and figure.high is not None:
-        low, high = place(figure.low), place(figure.high)
+    if estimate.low is not None and estimate.high is not None:
+        low, high = column(estimate.low), column(estimate.high)
         cells[low : high + 1] = [("━", colour)] * (high + 1 - low)
-    if figure.value is not None:
-        cells[place(figure.value)] = (symbol, colour)
+    if estimate.value is not None:
+        cells[column(estimate.value)] = (symbol, colour)
     return Text.assemble(*cells)
 
 
-_ROWS, _WIDEST, _MARGIN = 17, 81, 6
-_SHARED = ("*", "bold")
+class CurveGrid:
+    """A curve plot as a Rich renderable."""
 
-GridPoint = tuple[int, int]
-
-
-class Curves:
     def __init__(self, plot: CurvePlot) -> None:
         self._plot, self._floor = plot, y_floor(plot)
 
@@ -103,7 +107,7 @@ class Curves:
             yield Text.assemble((axis, "dim"), *(cells.get((x, row), " ") for x in range(width)))
         yield from _x_axis(width)
         yield Text(" " * _MARGIN + printable(self._plot.x_label).center(width).rstrip(), "dim")
-        names = [(mark(index), name) for index, name in enumerate(self._plot.curves)]
+        names = [(_series_marker(index), name) for index, name in enumerate(self._plot.curves)]
         names += [(_SHARED, "several curves")] if _SHARED in cells.values() else []
         yield Text("   ").join(Text.assemble(sign, " ", printable(name)) for sign, name in names)
 
@@ -111,17 +115,17 @@ class Curves:
         trails: dict[GridPoint, tuple[str, str]] = {}
         points: dict[GridPoint, tuple[str, str]] = {}
         for index, curve in enumerate(self._plot.curves.values()):
-            places = [
+            cells = [
                 (round(x * (width - 1)), round((y - self._floor) / (1 - self._floor) * (_ROWS - 1)))
                 for x, y in curve
             ]
-            trails |= dict.fromkeys(_between(places), ("·", mark(index)[1]))
-            points |= {place: _SHARED if place in points else mark(index) for place in places}
+            trails |= dict.fromkeys(_interpolate(cells), ("·", _series_marker(index)[1]))
+            points |= {cell: _SHARED if cell in points else _series_marker(index) for cell in cells}
         return trails | points
 
 
-def _between(places: list[GridPoint]) -> Iterator[GridPoint]:
-    for (x0, y0), (x1, y1) in pairwise(places):
+def _interpolate(cells: list[GridPoint]) -> Iterator[GridPoint]:
+    for (x0, y0), (x1, y1) in pairwise(cells):
         for x in range(x0 + 1, x1):
             yield x, round(y0 + (y1 - y0) * (x - x0) / (x1 - x0))
 

@@ -21,20 +21,28 @@ _READABLE = 14
 
 @dataclass
 class Column:
+    """A column's cells, and the widths that they need.
+
+    `least` is the narrowest that reads, `unstacked` keeps each estimate on one line, and `natural`
+    wraps nothing.
+    """
+
     header: str
     cells: Sequence[str | FormattedEstimate]
     numeric: bool = False
 
     def __post_init__(self) -> None:
         texts = [cell for cell in self.cells if isinstance(cell, str)]
-        figures = [cell for cell in self.cells if isinstance(cell, FormattedEstimate)]
-        self._parts = [max((len(f[part]) for f in figures), default=0) for part in range(3)]
+        estimates = [cell for cell in self.cells if isinstance(cell, FormattedEstimate)]
+        self._parts = [max((len(cell[part]) for cell in estimates), default=0) for part in range(3)]
         value, interval, count = self._parts
         words = [word for text in (self.header, *texts) for word in text.split()]
         word = min(max(map(cell_len, words), default=1), _LONGEST_WORD)
         text = max(map(cell_len, texts), default=0)
-        self.least = max(word, min(text, _READABLE), value + 1 + count if figures else 0, interval)
-        self.unstacked = max(self.least, value + interval + count + 2 if figures else 0)
+        self.least = max(
+            word, min(text, _READABLE), value + 1 + count if estimates else 0, interval
+        )
+        self.unstacked = max(self.least, value + interval + count + 2 if estimates else 0)
         self.natural = max(self.unstacked, text, cell_len(self.header))
 
     def heading(self, console: Console, width: int) -> list[Text]:
@@ -46,10 +54,12 @@ class Column:
             return self._wrap(console, Text(cell), width)
         value, interval, count = self._parts
         if width >= self.unstacked:
-            rest = f" {cell.interval:<{interval}} {cell.basis:<{count}}"
-            lines = [Text.assemble(cell.value.rjust(value), (rest, "dim"))]
+            details = f" {cell.interval:<{interval}} {cell.sample_size:<{count}}"
+            lines = [Text.assemble(cell.value.rjust(value), (details, "dim"))]
         else:
-            lines = [Text.assemble(cell.value.rjust(value), (f" {cell.basis:<{count}}", "dim"))]
+            lines = [
+                Text.assemble(cell.value.rjust(value), (f" {cell.sample_size:<{count}}", "dim"))
+            ]
             lines += [Text(cell.interval, "dim")] if cell.interval else []
         return [Text(" " * (width - line.cell_len)) + line for line in lines]
 
@@ -61,7 +71,7 @@ class Column:
         return list(text.wrap(console, width, justify=justify, overflow="fold"))
 
 
-def span(widths: Sequence[int]) -> int:
+def _total_width(widths: Sequence[int]) -> int:
     return sum(widths) + GAP * (len(widths) - 1)
 
 
@@ -77,6 +87,8 @@ def side_by_side(
 
 
 class FittedTable:
+    """A table as a Rich renderable that loses no character at any width."""
+
     def __init__(self, table: Table, notation: Notation) -> None:
         self._rows = range(len(table.rows))
         self._columns = [
@@ -121,14 +133,14 @@ class FittedTable:
         yield from side_by_side(
             [column.heading(console, w) for column, w in sized], widths, console
         )
-        yield Text("─" * span(widths), "dim")
+        yield Text("─" * _total_width(widths), "dim")
         for row in self._rows:
             yield from side_by_side(
                 [column.lines(console, row, w) for column, w in sized], widths, console
             )
 
     def _as_records(self) -> Iterator[Text]:
-        """One cell to a line, for a window too narrow for any two columns."""
+        """Yield one cell to a line, for a window too narrow for any two columns."""
         for row in self._rows:
             yield Text()
             for column in self._columns:
@@ -136,17 +148,17 @@ class FittedTable:
 
 
 def _fits(columns: list[Column], width: int) -> bool:
-    return span([column.least for column in columns]) <= width
+    return _total_width([column.least for column in columns]) <= width
 
 
 def _widths(columns: list[Column], width: int) -> list[int]:
-    """Put figures on one line if all can be, then widen the narrowest columns that still wrap."""
+    """Put estimates on one line if all can be, then widen the narrowest columns that still wrap."""
     widths = [column.unstacked for column in columns]
     goals = [column.natural for column in columns]
-    if span(widths) > width:
+    if _total_width(widths) > width:
         widths = [column.least for column in columns]
         goals = [c.natural if c.least == c.unstacked else c.least for c in columns]
-    for _ in range(width - span(widths)):
+    for _ in range(width - _total_width(widths)):
         if wrapping := [index for index, goal in enumerate(goals) if widths[index] < goal]:
             widths[min(wrapping, key=widths.__getitem__)] += 1
     return widths

@@ -29,12 +29,12 @@ from adjudica_tui.widgets.bars import (
     Panel,
     StatusLine,
     TopBar,
-    flowed,
+    flow,
     key_table,
-    meter,
     plain,
+    progress_bar,
 )
-from adjudica_tui.widgets.rows import RenderedScroll, drawn
+from adjudica_tui.widgets.rows import RenderedScroll, render_strips
 
 _POLL_SECONDS = 0.1
 
@@ -47,7 +47,7 @@ class DashboardPage(NamedTuple):
 
 
 class DashboardScreen(BaseScreen):
-    """A thread scores a frozen study and posts the result, so that keys never wait for it."""
+    """The live report. A thread scores a frozen study and posts the result, so no key waits."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(["back"], "turn(-1)"),
@@ -59,6 +59,8 @@ class DashboardScreen(BaseScreen):
     ]
 
     class Scored(Message):
+        """A new report, with the lines of the tab that was open."""
+
         def __init__(self, report: Report, page: DashboardPage, lines: list[Strip]) -> None:
             super().__init__()
             self.report, self.page, self.lines = report, page, lines
@@ -66,7 +68,7 @@ class DashboardScreen(BaseScreen):
     def __init__(self, view: View, review: Review, can_switch_role: bool) -> None:
         super().__init__()
         self._view, self._review, self._can_switch_role = view, review, can_switch_role
-        self._top, self._tabs, self._sheet = TopBar(), Panel(id="tabs"), RenderedScroll()
+        self._top, self._tabs, self._body = TopBar(), Panel(id="tabs"), RenderedScroll()
         self._standing, self._status = Panel(id="standing"), StatusLine()
         self._sections: Sequence[Section] = ()
         self._tab = ""
@@ -76,7 +78,7 @@ class DashboardScreen(BaseScreen):
         self._scoring = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._top, self._standing, self._tabs, self._sheet, self._status, KeyBar())
+        yield from (self._top, self._standing, self._tabs, self._body, self._status, KeyBar())
 
     def on_mount(self) -> None:
         hints = [("back forward", "section"), ("queue", "rule"), ("search", "search")]
@@ -107,7 +109,7 @@ class DashboardScreen(BaseScreen):
             here = titles.index(self._tab) if self._tab in titles else 0
             self._tab = titles[(here + by) % len(titles)]
             self._show()
-            self._sheet.scroll_home(animate=False)
+            self._body.scroll_home(animate=False)
 
     def action_half_credit(self) -> None:
         self._with_rulings, self._scored = not self._with_rulings, None
@@ -145,7 +147,7 @@ class DashboardScreen(BaseScreen):
 
     @property
     def _page(self) -> DashboardPage:
-        return DashboardPage(self._tab, self._sheet.room)
+        return DashboardPage(self._tab, self._body.room)
 
     def _poll(self) -> None:
         try:
@@ -166,49 +168,58 @@ class DashboardScreen(BaseScreen):
         from adjudica.tasks.results import full_report
 
         report = full_report(study, with_rulings)
-        report = replace(report, sections=[each for each in report.sections if not each.unblinds])
+        report = replace(
+            report, sections=[section for section in report.sections if not section.unblinds]
+        )
         page = self._page
-        section = _titled(report.sections, page.title)
-        lines = drawn(draw_body(section), page.width)
+        section = _section_by_title(report.sections, page.title)
+        lines = render_strips(draw_body(section), page.width)
         self.post_message(self.Scored(report, page._replace(title=section.title), lines))
 
     def _show(self, lines: list[Strip] | None = None) -> None:
-        shown = _titled(self._sections, self._tab)
+        shown = _section_by_title(self._sections, self._tab)
         tabs = (
             plain(f" {section.title} ", "bold reverse" if section is shown else "")
             for section in self._sections
         )
-        self._tabs.show(flowed(tabs, self.size.width, ""))
-        self._sheet.show(lines or drawn(draw_body(shown), self._sheet.room))
+        self._tabs.show(flow(tabs, self.size.width, ""))
+        self._body.show(lines or render_strips(draw_body(shown), self._body.room))
 
     def _show_counts(self, study: Study) -> None:
         judged, total = len(study.outcomes), len(study.session.items)
         counts = f" {judged:,}/{total:,} judged · {len(review_queue(study)):,} to rule on"
-        self._top.show_ends(plain(study.session.path.name, "bold"), meter(judged, total) + counts)
+        self._top.show_ends(
+            plain(study.session.path.name, "bold"), progress_bar(judged, total) + counts
+        )
 
 
-def _titled(sections: Sequence[Section], title: str) -> Section:
+def _section_by_title(sections: Sequence[Section], title: str) -> Section:
     return next((section for section in sections if section.title == title), sections[0])
 
 
 class SignOffPicker(ListPicker):
+    """A list of the judges who are still in practice, of whom one is let through."""
+
     VERB = "sign off"
 
     def __init__(self, review: Review) -> None:
         standings = training_standings(review.study)
-        waiting = {place: now for place, now in standings.items() if not now.may_judge}
+        waiting = {
+            place: progress for place, progress in standings.items() if not progress.may_judge
+        }
         title = review.study.session.kind.title
         super().__init__(
             "Sign a judge off, to go on without having reached the pass mark",
             [
-                f"{judge} · {title(group)} · {now.agreed} of {now.answered} in round {now.round}"
-                for (judge, group), now in waiting.items()
+                f"{judge} · {title(group)} · "
+                f"{progress.agreed} of {progress.answered} in round {progress.round}"
+                for (judge, group), progress in waiting.items()
             ],
             lambda place: review.sign_off(*list(waiting)[place]),
         )
 
-    def heeds(self, key: events.Key, burst: Burst) -> bool:
-        """A paste that opened this on its way must not sign off whoever is first."""
+    def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
+        """Refuse the Enter of a paste that opened this, which would sign off whoever is first."""
         searched = bool(self.field.value.strip()) and self in burst.screens[:2]
         return key.key != "enter" or burst.screens[0] is self or searched
 

@@ -1,4 +1,4 @@
-"""Dialogs that pick from a list by typing to search."""
+"""Dialogs: a prompt for a note, lists that are searched by typing, and a page to read."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -23,6 +23,8 @@ from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, plain
 
 
 class PromptInput(Input):
+    """A text field whose editing keys stay in order with the letters around them."""
+
     # With priority, a quick Backspace stays in its place among the letters around it.
     BINDINGS: ClassVar[list[BindingType]] = [
         replace(binding, priority=True) for binding in Binding.make_bindings(Input.BINDINGS)
@@ -30,7 +32,10 @@ class PromptInput(Input):
 
 
 class Prompt(BaseScreen, ModalScreen[None]):
-    """Sits below the sentence. It saves before it closes, so a failed save loses no typing."""
+    """A text field below the sentence.
+
+    It saves before it closes, so a failed save loses no typing.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "accept", priority=True),
@@ -53,6 +58,7 @@ class Prompt(BaseScreen, ModalScreen[None]):
             yield KeyBar()
 
     def compose_rest(self) -> ComposeResult:
+        """Yield the widgets that a subclass adds under the field."""
         yield from ()
 
     def on_mount(self) -> None:
@@ -62,8 +68,8 @@ class Prompt(BaseScreen, ModalScreen[None]):
     def show_keys(self, hints: Sequence[Hint]) -> None:
         self.query_one(KeyBar).show_keys(self.settings, [*hints, ("escape", "cancel")])
 
-    def heeds(self, key: events.Key, burst: Burst) -> bool:
-        """Text may come at any speed, and so may the Enter that confirms it."""
+    def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
+        """Accept text at any speed, and the Enter that confirms it."""
         return True
 
     def type(self, text: str) -> bool:
@@ -71,11 +77,14 @@ class Prompt(BaseScreen, ModalScreen[None]):
         return True
 
     def finish(self, save: Callable[[], object]) -> None:
+        """Save and close, or stay open and show why nothing was saved."""
         if self.attempt(save):
             self.app.pop_screen()
 
 
 class NotePrompt(Prompt):
+    """A prompt for one line of text."""
+
     def __init__(self, title: str, note: str, save: Callable[[str], object]) -> None:
         super().__init__(title, note)
         self._save = save
@@ -83,8 +92,8 @@ class NotePrompt(Prompt):
     def on_mount(self) -> None:
         self.show_keys([("enter", "save")])
 
-    def heeds(self, key: events.Key, burst: Burst) -> bool:
-        """A paste that opened this on its way must not save itself as a note."""
+    def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
+        """Refuse the Enter of a paste that opened this, which would save itself as a note."""
         return key.key != "enter" or burst.screens[0] is self
 
     def action_accept(self) -> None:
@@ -92,7 +101,7 @@ class NotePrompt(Prompt):
 
 
 class Picker(Prompt):
-    """Subclasses say what is found for a query, how it reads, and what picking it does."""
+    """A list that is searched by typing. A subclass supplies its entries, by index."""
 
     ROWS: ClassVar[int] = 6
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -107,22 +116,26 @@ class Picker(Prompt):
         self._list = Panel(id="options")
         self._list.styles.height = self.ROWS
         self._query: str | None = None
-        self._found: Sequence[int] = ()
+        self._matches: Sequence[int] = ()
         self._cursor = 0
 
     def find(self, query: str) -> Sequence[int]:
+        """Return the indices of the entries that match a query, the best first."""
         raise NotImplementedError
 
-    def label(self, place: int) -> str:
+    def label(self, index: int) -> str:
+        """Return an entry as it reads in the list."""
         raise NotImplementedError
 
-    def pick(self, place: int) -> None:
+    def pick(self, index: int) -> None:
+        """Act on the entry that was chosen."""
         raise NotImplementedError
 
     def compose_rest(self) -> ComposeResult:
         yield self._list
 
     def restart(self, cursor: int = 0) -> None:
+        """Clear the query, and put the cursor on a row."""
         self.field.value = ""
         self.field.placeholder = "type to search"
         self._query = None
@@ -135,24 +148,26 @@ class Picker(Prompt):
         # Searching here, not on each letter, lets fast typing skip the searches that it outruns.
         if self._query != self.field.value:
             self._query = self.field.value
-            self._found, self._cursor = self.find(self._query), 0
-        self._cursor = max(0, min(self._cursor + by, len(self._found) - 1))
-        first = max(0, min(self._cursor - self.ROWS // 2, len(self._found) - self.ROWS))
+            self._matches, self._cursor = self.find(self._query), 0
+        self._cursor = max(0, min(self._cursor + by, len(self._matches) - 1))
+        first = max(0, min(self._cursor - self.ROWS // 2, len(self._matches) - self.ROWS))
         rows = [
-            plain(f"> {self.label(place)}", "bold reverse")
+            plain(f"> {self.label(index)}", "bold reverse")
             if row == self._cursor
-            else plain(f"  {self.label(place)}")
-            for row, place in enumerate(self._found[first : first + self.ROWS], first)
+            else plain(f"  {self.label(index)}")
+            for row, index in enumerate(self._matches[first : first + self.ROWS], first)
         ]
         self._list.show(Content("\n").join(rows or [plain("  Nothing matches.", "dim")]))
 
     def action_accept(self) -> None:
         self.action_move(0)
-        if self._found:
-            self.pick(self._found[self._cursor])
+        if self._matches:
+            self.pick(self._matches[self._cursor])
 
 
 class ListPicker(Picker):
+    """A picker over fixed names, which closes and passes on the index chosen."""
+
     VERB: ClassVar[str] = "pick"
 
     def __init__(self, title: str, names: Sequence[str], then: Callable[[int], object]) -> None:
@@ -166,16 +181,16 @@ class ListPicker(Picker):
     def find(self, query: str) -> Sequence[int]:
         return self._lookup.find(query)
 
-    def label(self, place: int) -> str:
-        return self._lookup.names[place]
+    def label(self, index: int) -> str:
+        return self._lookup.names[index]
 
-    def pick(self, place: int) -> None:
+    def pick(self, index: int) -> None:
         self.app.pop_screen()
-        self._then(place)
+        self._then(index)
 
 
 class VerdictPicker(Picker):
-    """Asks a view's questions until they add up to a verdict."""
+    """A picker that asks a view's questions until they add up to a verdict."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "flip", priority=True)]
 
@@ -190,11 +205,11 @@ class VerdictPicker(Picker):
     def find(self, query: str) -> Sequence[int]:
         return self._question.options.find(query)
 
-    def label(self, place: int) -> str:
-        return self._question.options.names[place]
+    def label(self, index: int) -> str:
+        return self._question.options.names[index]
 
-    def pick(self, place: int) -> None:
-        result = self._question.then(place, self._toggled)
+    def pick(self, index: int) -> None:
+        result = self._question.then(index, self._toggled)
         if isinstance(result, FollowUp):
             self._ask(result)
         else:
@@ -216,7 +231,7 @@ class VerdictPicker(Picker):
 
 
 class ReaderScreen(BaseScreen, ModalScreen[None]):
-    """Opens scrolled to its second part, if it has more than one."""
+    """A page of text, which opens scrolled to its second part if it has more than one."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,enter", "app.pop_screen", priority=True),
@@ -236,8 +251,8 @@ class ReaderScreen(BaseScreen, ModalScreen[None]):
             yield KeyBar()
 
     async def press(self, key: events.Key) -> bool:
-        """The key that opened the page closes it, where that key has no binding."""
-        if self.settings.role_action(key.key, key.character) != self._opened_by:
+        """Close the page on the key that opened it, where that key has no binding."""
+        if self.settings.judging_action(key.key, key.character) != self._opened_by:
             return False
         await self.app.pop_screen()
         return True

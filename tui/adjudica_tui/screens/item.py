@@ -14,7 +14,7 @@ from adjudica.base.text import printable_lines
 from adjudica.session.author import Revision
 from adjudica.session.folder import Session
 from adjudica.session.records import Answer, Item
-from adjudica_tui.base import RoomyScreen
+from adjudica_tui.base import MinimumSizeScreen
 from adjudica_tui.bursts import Burst
 from adjudica_tui.settings import VERDICT_ACTIONS, bindings
 from adjudica_tui.views.view import Controls, FollowUp, ItemView
@@ -23,7 +23,7 @@ from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, TopBar, k
 _WIDE, _TALL = 120, 22
 
 
-class ItemScreen(RoomyScreen):
+class ItemScreen(MinimumSizeScreen):
     """A screen that swaps the content of its widgets, so that no key can land between two items.
 
     It knows no task: its view supplies the `controls`, which are the widgets in the middle and the
@@ -37,8 +37,8 @@ class ItemScreen(RoomyScreen):
         *bindings(["undo", "skip", "note", "document", "help"]),
         *bindings(["back"], "step(-1)"),
         *bindings(["forward"], "step(1)"),
-        Binding("up,pageup", "read_on(-3)", priority=True),
-        Binding("down,pagedown", "read_on(3)", priority=True),
+        Binding("up,pageup", "scroll_rows(-3)", priority=True),
+        Binding("down,pagedown", "scroll_rows(3)", priority=True),
     ]
 
     controls: Controls
@@ -121,8 +121,8 @@ class ItemScreen(RoomyScreen):
         is_loaded = self.attempt(lambda: documents.update(self.session.latest().documents))
         return documents if is_loaded else None
 
-    def heeds(self, key: events.Key, burst: Burst) -> bool:
-        return self.controls.heeds(key, burst)
+    def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
+        return self.controls.accepts_fast_key(key, burst)
 
     async def press(self, key: events.Key) -> bool:
         return await self.controls.press(self.controls.action_of(key), key)
@@ -142,8 +142,8 @@ class ItemScreen(RoomyScreen):
         else:
             controls.save(item, response)
 
-    def action_read_on(self, rows: int) -> None:
-        self.controls.panel.read_on(rows)
+    def action_scroll_rows(self, rows: int) -> None:
+        self.controls.panel.scroll_rows(rows)
 
     async def ask_note(self, title: str, note: str, save: Callable[[str], object]) -> None:
         from adjudica_tui.screens.dialogs import NotePrompt

@@ -14,13 +14,15 @@ from adjudica.session.kind import Kind
 from adjudica.session.records import Answer, Example, Item
 from adjudica_tui.screens.item import ItemScreen
 from adjudica_tui.settings import Settings, bindings
-from adjudica_tui.views.view import ItemView, labelled
-from adjudica_tui.widgets.bars import Hint, meter, plain
+from adjudica_tui.views.view import ItemView, labelled_rows
+from adjudica_tui.widgets.bars import Hint, plain, progress_bar
 
 _OF_REAL_ITEMS = {"skip", "note", "flag"}
 
 
 class JudgeScreen(ItemScreen):
+    """The screen on which a judge practises, and then decides their queue."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(["flag", "overruled"]),
         *bindings(["quit", "switch_role"], "app.{}"),
@@ -34,7 +36,7 @@ class JudgeScreen(ItemScreen):
         self._welcome = welcome
         self._example: Example | None = None
         self._feedback: Content | None = None
-        """While it shows, verdict keys do nothing, so practice cannot spill onto a real item."""
+        """The last practice result. It blocks verdict keys, so none spills onto a real item."""
 
     def on_mount(self) -> None:
         self.redraw()
@@ -124,8 +126,8 @@ class JudgeScreen(ItemScreen):
         desk = self._desk
 
         def load() -> None:
-            found = overruled(desk.session.latest(), desk.judge)
-            page.append(_overruled_page(self.kind, self.view, found))
+            overrulings = overruled(desk.session.latest(), desk.judge)
+            page.append(_overruled_page(self.kind, self.view, overrulings))
             if desk.session.packet_for:
                 page[0] += "\n\nLater rulings come when your supervisor refreshes this packet."
 
@@ -149,28 +151,29 @@ class JudgeScreen(ItemScreen):
     def _show_progress(self) -> None:
         desk = self._desk
         total, left, pace = len(desk.queue), desk.left, desk.pace
-        where = plain(desk.judge, "bold")
+        title = plain(desk.judge, "bold")
         if desk.item:
-            done, size = desk.group_progress(desk.item.group)
-            place, count = desk.place_in_sentence
-            detail = f"  {done:,}/{size:,}" if size < total else ""
-            detail += f"  {place} of {count} in this {self.view.text_noun}" if count > 1 else ""
-            where = plain(self.kind.title(desk.item.group), "bold") + detail
+            decided, size = desk.group_progress(desk.item.group)
+            rank, count = desk.rank_in_sentence
+            detail = f"  {decided:,}/{size:,}" if size < total else ""
+            detail += f"  {rank} of {count} in this {self.view.text_noun}" if count > 1 else ""
+            title = plain(self.kind.title(desk.item.group), "bold") + detail
         overall = f" {total - left:,}/{total:,}"
         if pace is not None and left:
             overall += f" · {pace:.1f} s · {duration(pace * left)} left"
-        self.top.show_ends(where, meter(total - left, total, 8) + overall)
+        self.top.show_ends(title, progress_bar(total - left, total, 8) + overall)
 
     def _show_practice(self, example: Example) -> None:
         practice, group = self._desk.practice, example.item.group
-        now = practice.standing(group) if self._feedback else practice.round_under_way(group)
+        progress = practice.standing(group) if self._feedback else practice.current_round(group)
         self.show_item(example.item, saved=example.answer if self._feedback else None)
         self.show_remarks(self._feedback or Content())
         title = Content.assemble(
             (" PRACTICE ", "bold reverse"), plain(f" {self.kind.title(group)}")
         )
-        tally = f"round {now.round} · {now.agreed} of {counted(now.answered, 'answer')} agreed"
-        self.top.show_ends(title, Content(f"{tally} · {now.size - now.answered} to go"))
+        answers = counted(progress.answered, "answer")
+        tally = f"round {progress.round} · {progress.agreed} of {answers} agreed"
+        self.top.show_ends(title, Content(f"{tally} · {progress.size - progress.answered} to go"))
         keys = [("enter", "go on")] if self._feedback else self.controls.hints()
         self.key_bar.show_keys(self.settings, keys, [("help", "help"), ("quit", "quit")])
 
@@ -186,7 +189,7 @@ def _describe_answer(kind: Kind, item: Item, answer: Answer) -> Content:
 
 def _current_answer(kind: Kind, item: Item, answer: Answer) -> Content:
     text = _describe_answer(kind, item, answer)
-    return labelled({"You": text}) if text else text
+    return labelled_rows({"You": text}) if text else text
 
 
 def _finished_message(items: int, settings: Settings) -> Content:
@@ -200,18 +203,18 @@ def _finished_message(items: int, settings: Settings) -> Content:
 
 
 def _practice_feedback(
-    kind: Kind, example: Example, given: Answer, agreed: bool, now: PracticeProgress
+    kind: Kind, example: Example, answer: Answer, agreed: bool, progress: PracticeProgress
 ) -> Content:
-    yours = kind.describe(example.item, given)
+    description = kind.describe(example.item, answer)
     lines = [
         plain("✓ Agreed.", "bold $text-success")
         if agreed
-        else plain(f"✗ You said {yours}.", "bold $text-error"),
-        labelled({"Adjudicated": _describe_answer(kind, example.item, example.answer)}),
+        else plain(f"✗ You said {description}.", "bold $text-error"),
+        labelled_rows({"Adjudicated": _describe_answer(kind, example.item, example.answer)}),
     ]
-    if now.passed:
+    if progress.passed:
         lines.append(plain("You have passed. The items after this one count.", "bold"))
-    elif now.answered >= now.size:
+    elif progress.answered >= progress.size:
         lines.append(plain(f"That round was under {float(PASS_MARK):.0%}, so another follows."))
     return Content("\n").join(lines)
 
@@ -222,7 +225,7 @@ def _overruled_page(kind: Kind, view: ItemView, overrulings: Sequence[Overruled]
             [
                 view.sentence(item),
                 view.claim(item),
-                labelled(
+                labelled_rows(
                     {
                         "You": _describe_answer(kind, item, answer),
                         "Ruling": _describe_answer(kind, item, ruling),

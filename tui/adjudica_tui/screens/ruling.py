@@ -1,4 +1,4 @@
-"""The supervisor's queue: one item with every verdict on it, blind to whose item it is."""
+"""The supervisor's queue and search: one item with every verdict on it, blind to its system."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
@@ -25,6 +25,8 @@ _FOLLOW_SECONDS = 0.5
 
 
 class SearchPicker(Picker):
+    """A search of all the session's items, which opens the one chosen."""
+
     ROWS: ClassVar[int] = 10
 
     def __init__(self, study: Study, view: View, open_item: Callable[[Item], object]) -> None:
@@ -39,22 +41,24 @@ class SearchPicker(Picker):
         self.restart()
 
     def find(self, query: str) -> Sequence[int]:
-        found = self._lookup.find(query, most=len(self._items))
-        self.query_one(StatusLine).say(counted(len(found), "item"))
-        return found
+        matches = self._lookup.find(query, limit=len(self._items))
+        self.query_one(StatusLine).say(counted(len(matches), "item"))
+        return matches
 
-    def label(self, place: int) -> str:
-        item = self._items[place]
+    def label(self, index: int) -> str:
+        item = self._items[index]
         columns = (str(value)[:20] for value in self._kind.columns(item).values() if value)
         claim = self._view.summary(item) or " · ".join(columns) or item.doc_id
         return f"{claim} │ {item.text[:400]}"
 
-    def pick(self, place: int) -> None:
+    def pick(self, index: int) -> None:
         self.app.pop_screen()
-        self._open_item(self._items[place])
+        self._open_item(self._items[index])
 
 
 class RulingScreen(ItemScreen):
+    """The screen on which a supervisor rules on disagreements and flags."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(["search"]),
         *bindings(["quit", "queue"], "app.pop_screen"),
@@ -67,7 +71,7 @@ class RulingScreen(ItemScreen):
         self._review = review
         self._study = review.study
         self._queue = review_queue(self._study)
-        self._open = item or next(iter(self._queue), None)
+        self._open_item = item or next(iter(self._queue), None)
 
     def on_mount(self) -> None:
         self.redraw()
@@ -75,17 +79,17 @@ class RulingScreen(ItemScreen):
 
     def redraw(self) -> None:
         self._catch_up()
-        item = self._open
+        item = self._open_item
         ruling = self._study.outcome(item).ruling if item else None
         self.show_item(item, Content("Nothing is waiting for a ruling."), ruling)
         self.remarks.display = item is not None
-        where = plain("Review", "bold")
+        title = plain("Review", "bold")
         if item:
             outcome = self._study.outcome(item)
             self.remarks.update(self._side_by_side(outcome))
-            why = concern(outcome) or ("ruled" if outcome.ruling else "needs no ruling")
-            where = plain(self.kind.title(item.group), "bold") + f" · {why}"
-        self.top.show_ends(where, Content(f"{len(self._queue):,} waiting"))
+            state = concern(outcome) or ("ruled" if outcome.ruling else "needs no ruling")
+            title = plain(self.kind.title(item.group), "bold") + f" · {state}"
+        self.top.show_ends(title, Content(f"{len(self._queue):,} waiting"))
         moves = [("undo", "undo"), ("back forward", "move"), ("note", "say why")]
         moves += [("search", "search"), ("document", "document"), ("help", "help")]
         self.key_bar.show_keys(self.settings, self.controls.hints(), [*moves, ("escape", "back")])
@@ -96,7 +100,7 @@ class RulingScreen(ItemScreen):
         self.action_step(1)
 
     async def press(self, key: events.Key) -> bool:
-        """Here the key that quits only leaves the queue, and is a move like any other."""
+        """Treat the quit key as a move like any other, since here it only leaves the queue."""
         if self.controls.action_of(key) == "quit":
             return self.controls.blocks_leaving()
         return await super().press(key)
@@ -104,9 +108,9 @@ class RulingScreen(ItemScreen):
     def action_step(self, by: int) -> None:
         self._catch_up()
         orders = [item.order for item in self._queue]
-        here = self._open.order if self._open else ()
-        place = bisect_right(orders, here) if by > 0 else bisect_left(orders, here) - 1
-        self._go_to(self._queue[place % len(orders)] if orders else None)
+        here = self._open_item.order if self._open_item else ()
+        index = bisect_right(orders, here) if by > 0 else bisect_left(orders, here) - 1
+        self._go_to(self._queue[index % len(orders)] if orders else None)
 
     def action_skip(self) -> None:
         self.action_step(1)
@@ -115,12 +119,12 @@ class RulingScreen(ItemScreen):
         def undo() -> None:
             item = self._review.undo()
             self.status.say("Undone." if item else "There is nothing to undo.")
-            self._go_to(item or self._open)
+            self._go_to(item or self._open_item)
 
         self.attempt(undo)
 
     async def action_note(self) -> None:
-        if (item := self._open) is None:
+        if (item := self._open_item) is None:
             return
 
         def save(note: str) -> None:
@@ -144,7 +148,7 @@ class RulingScreen(ItemScreen):
         ]
 
     def _go_to(self, item: Item | None) -> None:
-        self._open = item
+        self._open_item = item
         self.redraw()
 
     def _catch_up(self) -> None:
@@ -153,18 +157,18 @@ class RulingScreen(ItemScreen):
             self._queue = review_queue(self._study)
 
     def _follow(self) -> None:
-        """The dashboard beneath keeps the study fresh. The open item stays where it is."""
+        """Take up the study that the dashboard beneath keeps fresh, and stay on the open item."""
         if self.is_active and self._study is not self._review.study:
             self._catch_up()
-            self._go_to(self._open or next(iter(self._queue), None))
+            self._go_to(self._open_item or next(iter(self._queue), None))
 
     def _side_by_side(self, outcome: Outcome) -> Table:
-        said = [*outcome.answers.items(), *outcome.remarks.items()]
-        said += [(who, rival) for who, rivals in outcome.forks.items() for rival in rivals]
-        said += [("", outcome.ruling)] if outcome.ruling else []
+        answers = [*outcome.answers.items(), *outcome.remarks.items()]
+        answers += [(who, rival) for who, rivals in outcome.forks.items() for rival in rivals]
+        answers += [("", outcome.ruling)] if outcome.ruling else []
         table = Table.grid(expand=True, padding=(0, 2))
         cells = []
-        for who, answer in said:
+        for who, answer in answers:
             table.add_column(ratio=1, overflow="fold")
             verdict = self.kind.describe(outcome.item, answer) + (" · flagged" * answer.flagged)
             cell = Text.assemble(

@@ -15,13 +15,22 @@ from adjudica.tasks.actors.kind import (
     Participant,
 )
 from adjudica.text.lookup import Lookup
-from adjudica_tui.views.view import FIRST, FollowUp, ItemView, VerdictChoice, labelled, marked
+from adjudica_tui.views.view import (
+    PRIMARY_MARK,
+    FollowUp,
+    ItemView,
+    VerdictChoice,
+    highlight,
+    labelled_rows,
+)
 from adjudica_tui.widgets.bars import plain
 
 _NO_AGENT = "(no agent)"
 
 
 class ActorView(ItemView[Participant]):
+    """Asks who a participant is, by a proposed code or a search of the dictionary."""
+
     rules = (
         "A code is a named actor, such as a person or a country, with an\n"
         "agent where the text describes a kind of people:\n"
@@ -43,16 +52,16 @@ class ActorView(ItemView[Participant]):
         self.choices = choices if self._shows_proposal else choices[1:3]
 
     def claim(self, item: Item[Participant]) -> Content:
-        rows = {"Participant": plain(item.content.mention, FIRST)}
+        rows = {"Participant": plain(item.content.mention, PRIMARY_MARK)}
         if item.content.refers_to:
             rows["Refers to"] = plain(item.content.refers_to)
         if self._shows_proposal:
             code = actor_code(*_proposal(item))
             rows["Proposed"] = plain(code, "bold") if code else plain("(not codable)", "italic")
-        return labelled(rows)
+        return labelled_rows(rows)
 
     def sentence(self, item: Item[Participant]) -> Content:
-        return marked(item.text, item.content.marks, {PARTICIPANT: FIRST})
+        return highlight(item.text, item.content.marks, {PARTICIPANT: PRIMARY_MARK})
 
     def guideline(self, item: Item[Participant]) -> str:
         return "Who is this? Give the named actor, and an agent if the text describes one."
@@ -69,9 +78,9 @@ class ActorView(ItemView[Participant]):
         return FollowUp("Which actor?", self._actors, lambda i, _: self._agent_question(names[i]))
 
     def _agent_question(self, actor: str) -> FollowUp:
-        def coded(place: int, _: bool) -> Answer:
+        def coded(index: int, _: bool) -> Answer:
             return ActorAnswer(
-                CODED, actor=actor, agent=self._agents.names[place] if place else None
+                CODED, actor=actor, agent=self._agents.names[index] if index else None
             )
 
         return FollowUp(f"Which agent of {actor}?", self._agents, coded)

@@ -19,20 +19,22 @@ from adjudica.tasks.events.kind import (
 )
 from adjudica.text.lookup import Lookup
 from adjudica_tui.views.view import (
-    FIRST,
-    SECOND,
+    PRIMARY_MARK,
+    SECONDARY_MARK,
     FollowUp,
     ItemView,
     VerdictChoice,
-    labelled,
-    marked,
+    highlight,
+    labelled_rows,
 )
 from adjudica_tui.widgets.bars import plain
 
-_STYLES = {SOURCE: FIRST, TARGET: SECOND}
+_STYLES = {SOURCE: PRIMARY_MARK, TARGET: SECONDARY_MARK}
 
 
 class EventView(ItemView[Claim]):
+    """Shows a source, a code and a target, and asks for the reason or the right subcode."""
+
     choices = (
         VerdictChoice("yes", "correct", "correct, with the right subcode and specific actors"),
         VerdictChoice("no", "incorrect", "incorrect"),
@@ -54,18 +56,20 @@ class EventView(ItemView[Claim]):
         code = self._ontology.codes[item.content.code]
         event = Content.assemble(plain(code.label, "bold"), plain(f"  {code.code}", "dim"))
         source, target = (
-            plain(each.text, _STYLES[each.role]) if each.text else plain("(none)", "italic")
-            for each in item.content.event.arguments
+            plain(argument.text, _STYLES[argument.role])
+            if argument.text
+            else plain("(none)", "italic")
+            for argument in item.content.event.arguments
         )
-        return labelled({"Source": source, "Event": event, "Target": target})
+        return labelled_rows({"Source": source, "Event": event, "Target": target})
 
     def sentence(self, item: Item[Claim]) -> Content:
-        return marked(item.text, cast(CodedClaim, item.content).marks, _STYLES)
+        return highlight(item.text, cast(CodedClaim, item.content).marks, _STYLES)
 
     def guideline(self, item: Item[Claim]) -> str:
         code, top = item.content.code, self._ontology.strata[item.group].guideline
-        own = subcode_guideline(self._ontology, code)
-        return f"{top}\n{code}: {own}".strip() if own else top
+        subcode = subcode_guideline(self._ontology, code)
+        return f"{top}\n{code}: {subcode}".strip() if subcode else top
 
     def respond(self, action: str, item: Item[Claim]) -> Answer | FollowUp:
         if action == "garbled":
@@ -77,15 +81,15 @@ class EventView(ItemView[Claim]):
             return self._subcode_question(item.content.code, too_general)
         return Verdict(CORRECT, subcode=item.content.code, specific=not too_general)
 
-    def _subcode_question(self, own: str, too_general: bool) -> FollowUp:
+    def _subcode_question(self, claimed: str, too_general: bool) -> FollowUp:
         # A system may give a bare top-level code, which the list of subcodes lacks.
-        offered = [code.code for code in self._ontology.subcodes(own)]
-        codes = offered if own in offered else [own, *offered]
+        offered = [code.code for code in self._ontology.subcodes(claimed)]
+        codes = offered if claimed in offered else [claimed, *offered]
         return FollowUp(
             "Which is the right subcode?",
             Lookup([f"{code} {self._ontology.codes[code].label}" for code in codes]),
-            lambda place, general: Verdict(CORRECT, subcode=codes[place], specific=not general),
-            start=codes.index(own),
+            lambda index, general: Verdict(CORRECT, subcode=codes[index], specific=not general),
+            start=codes.index(claimed),
             toggle="an actor is too general",
             toggled=too_general,
         )

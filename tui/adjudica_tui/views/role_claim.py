@@ -1,4 +1,4 @@
-"""An event's type, trigger and numbered arguments, in as few rows as there is room for."""
+"""An event with roles as text: its numbered arguments, and the same numbers in the passage."""
 
 import re
 from collections import defaultdict
@@ -14,15 +14,18 @@ from adjudica.model.event import Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Range
 from adjudica.tasks.events.kind import numbered_arguments
-from adjudica_tui.views.view import FIRST, SECOND
+from adjudica_tui.views.view import PRIMARY_MARK, SECONDARY_MARK
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.excerpt import MarkedContent, MarkPosition, shortened
+from adjudica_tui.widgets.excerpt import MarkedContent, MarkPosition, wrap_truncated
 
 WRONG = "bold strike $text-error"
 NUMBER = "bold $text-accent"
 TRIGGER = "trigger"
 
 _SPACE = re.compile(r"\s\s+|[^\S ]")
+
+_ABSENT, _WARNING = "not in the text", "italic $text-warning"
+_ALL, _GAP, _NARROWEST_COLUMN = 10_000, 2, 28
 
 
 class _NamedRange(NamedTuple):
@@ -40,59 +43,64 @@ class _NamedRange(NamedTuple):
         return first.start < second.start < first.end < second.end
 
 
-def labels(count: int) -> list[str]:
-    """All of one length, so that the keys of one number never begin another."""
+def argument_numbers(count: int) -> list[str]:
+    """Return the numbers of so many arguments, all of one length so that none begins another."""
     return [str(number).zfill(len(str(count))) for number in range(1, count + 1)]
 
 
-def marked_text(
+def bracket_event(
     text: str, event: Event, wrong: Collection[int] = (), context: int | None = None
 ) -> MarkedContent:
-    """With `context`, no more than so many characters are kept on each side of a mark."""
-    numbers = labels(len(numbered_arguments(event)))
-    marks = _marks(event, numbers)
+    """Return a text with an event's trigger and numbered arguments bracketed in it.
+
+    With `context`, no more than so many characters are kept on each side of a mark.
+    """
+    numbers = argument_numbers(len(numbered_arguments(event)))
+    marks = _marked_ranges(event, numbers)
     cuts = sorted({0, len(text), *(offset for mark in marks for offset in mark[:2])})
     shown, starts, ends = "", {}, {}
     for cut, following in pairwise([*cuts, len(text)]):
         for mark in (mark for mark in reversed(marks) if mark.end == cut):
-            shown += _closing(mark, marks)
+            shown += _closing_bracket(mark, marks)
             ends[mark] = len(shown)
         for mark in (mark for mark in marks if mark.start == cut):
             starts[mark] = len(shown)
-            shown += _opening(mark)
-        piece = _flowing(text[cut:following])
+            shown += _opening_bracket(mark)
+        piece = _reflow(text[cut:following])
         if context and not any(mark.start <= cut < mark.end for mark in marks):
-            piece = _elided(
+            piece = _elide(
                 piece, context * (cut > 0 or not marks), context * (following < len(text))
             )
         shown += piece
     struck = {numbers[number - 1] for number in wrong}
     spans = [span for m in marks for span in _styles(m, starts[m], ends[m], struck)]
-    places = [MarkPosition(name, starts[mark], ends[mark]) for mark in marks for name in mark.names]
+    positions = [
+        MarkPosition(name, starts[mark], ends[mark]) for mark in marks for name in mark.names
+    ]
     return MarkedContent(
-        Content(shown, spans), sorted(places, key=lambda p: (p.name != TRIGGER, p))
+        Content(shown, spans), sorted(positions, key=lambda p: (p.name != TRIGGER, p))
     )
 
 
-def _marks(event: Event, numbers: list[str]) -> list[_NamedRange]:
-    """The outermost first. A span with gaps has a mark for each of its parts."""
-    found: dict[Range, list[str]] = defaultdict(list)
+def _marked_ranges(event: Event, numbers: list[str]) -> list[_NamedRange]:
+    """Return the ranges to bracket, the outermost first. A span with gaps has one for each part."""
+    numbers_at: dict[Range, list[str]] = defaultdict(list)
     for number, argument in zip(numbers, numbered_arguments(event), strict=True):
-        for place in argument.span.ranges if argument.span else ():
-            found[place].append(number)
-    marks = [_NamedRange(*place, tuple(names)) for place, names in found.items()]
+        for extent in argument.span.ranges if argument.span else ():
+            numbers_at[extent].append(number)
+    marks = [_NamedRange(*extent, tuple(names)) for extent, names in numbers_at.items()]
     if event.trigger and event.trigger.span:
-        marks += [_NamedRange(*place, (TRIGGER,)) for place in event.trigger.span.ranges]
+        marks += [_NamedRange(*extent, (TRIGGER,)) for extent in event.trigger.span.ranges]
     filled = (mark for mark in marks if mark.start < mark.end)
     return sorted(filled, key=lambda mark: (mark.start, -mark.end, mark.is_trigger))
 
 
-def _opening(mark: _NamedRange) -> str:
+def _opening_bracket(mark: _NamedRange) -> str:
     return "«" if mark.is_trigger else f"[{','.join(mark.names)}:"
 
 
-def _closing(mark: _NamedRange, marks: list[_NamedRange]) -> str:
-    """Where two arguments overlap in part, a bare bracket would seem to close the other."""
+def _closing_bracket(mark: _NamedRange, marks: list[_NamedRange]) -> str:
+    """Return a closing bracket, numbered where a bare one would seem to close another argument."""
     if mark.is_trigger:
         return "»"
     crossed = any(mark.crosses(other) for other in marks if not other.is_trigger)
@@ -101,36 +109,35 @@ def _closing(mark: _NamedRange, marks: list[_NamedRange]) -> str:
 
 def _styles(mark: _NamedRange, start: int, end: int, struck: set[str]) -> list[Span]:
     if mark.is_trigger:
-        return [Span(start, end, SECOND)]
+        return [Span(start, end, SECONDARY_MARK)]
     if struck.issuperset(mark.names):
         return [Span(start, end, WRONG)]
-    return [Span(start, end, FIRST), Span(start, start + len(_opening(mark)), NUMBER)]
+    return [
+        Span(start, end, PRIMARY_MARK),
+        Span(start, start + len(_opening_bracket(mark)), NUMBER),
+    ]
 
 
-def _flowing(text: str) -> str:
+def _reflow(text: str) -> str:
     """Keep paragraphs, but not the line breaks of a text that was wrapped for another width."""
     if text.isprintable() and "  " not in text:
         return text
     return printable_lines(_SPACE.sub(lambda gap: "\n" if gap[0].count("\n") > 1 else " ", text))
 
 
-def _elided(text: str, head: int, tail: int) -> str:
+def _elide(text: str, head: int, tail: int) -> str:
     if len(text) <= head + tail + 20:
         return text
     start, end = text[:head].rpartition(" ")[0], text[len(text) - tail :].partition(" ")[2]
     return f"{start}{' ' * bool(head)}…{' ' * bool(tail)}{end}"
 
 
-_ABSENT, _WARNING = "not in the text", "italic $text-warning"
-_ALL, _GAP, _NARROWEST_COLUMN = 10_000, 2, 28
-
-
 class _ClaimLayout(NamedTuple):
     columns: int
     in_text: int = _ALL
-    """Lines for a value that the passage shows too."""
+    """The most lines for a value that the passage shows too."""
     other: int = _ALL
-    """Lines for one that only the claim shows."""
+    """The most lines for a value that only the claim shows."""
 
     @property
     def terse(self) -> bool:
@@ -139,23 +146,26 @@ class _ClaimLayout(NamedTuple):
 
 _SHORTENINGS = [(_ALL, _ALL), (2, _ALL), (1, _ALL), (1, 2), (1, 1)]
 _LAYOUTS = [_ClaimLayout(columns, *lines) for lines in _SHORTENINGS for columns in (1, 2)]
-"""The best first."""
+"""The layouts to try, the best first."""
 
 
 class RoleClaimText:
+    """An event's type, trigger and numbered arguments, in as few rows as there is room for."""
+
     def __init__(self, event: Event, ontology: Ontology, wrong: Collection[int] = ()) -> None:
         self._event, self._ontology, self._wrong = event, ontology, wrong
         self._arguments = numbered_arguments(event)
-        self._labels = labels(len(self._arguments))
+        self._labels = argument_numbers(len(self._arguments))
 
     def whole(self, width: int = _ALL) -> list[Content]:
-        return [*shortened(self._heading, width, _ALL), *self._columns(width, _ClaimLayout(1))]
+        """Return all of the claim, in one column."""
+        return [*wrap_truncated(self._heading, width, _ALL), *self._columns(width, _ClaimLayout(1))]
 
-    def fitted(self, width: int, rows: int, most: int, whole_key: str) -> list[Content]:
-        """In `rows` if that hides nothing but words of the passage, and else in up to `most`."""
-        heading = shortened(self._heading, width, max(most // 3, 1))
+    def fit(self, width: int, rows: int, max_rows: int, whole_key: str) -> list[Content]:
+        """Fit the claim in `rows` if that hides only words of the passage, else in `max_rows`."""
+        heading = wrap_truncated(self._heading, width, max(max_rows // 3, 1))
         widest = 2 if width >= 2 * _NARROWEST_COLUMN else 1
-        cut = len(heading) < len(shortened(self._heading, width, _ALL))
+        cut = len(heading) < len(wrap_truncated(self._heading, width, _ALL))
 
         @cache
         def lines(layout: _ClaimLayout, shown: int = _ALL) -> list[Content]:
@@ -167,17 +177,19 @@ class RoleClaimText:
                 *(line.truncate(width, ellipsis=True) for line in footer),
             ]
 
-        layouts = [each for each in _LAYOUTS if each.columns <= widest]
-        for layout in (each for each in layouts if each.other == _ALL):
+        layouts = [layout for layout in _LAYOUTS if layout.columns <= widest]
+        for layout in (option for option in layouts if option.other == _ALL):
             if len(self._arguments) >= rows * layout.columns:
                 continue
-            if len(found := lines(layout)) <= rows:
-                return found
-        readable = [lines(each) for each in layouts if not each.terse or each == _ClaimLayout(1, 1)]
-        for found in chain([min(readable, key=len)], map(lines, layouts)):
-            if len(found) <= most:
-                return found
-        return lines(_ClaimLayout(widest, 1, 1), max(most - len(heading) - 1, 1) * widest)
+            if len(candidate := lines(layout)) <= rows:
+                return candidate
+        readable = [
+            lines(option) for option in layouts if not option.terse or option == _ClaimLayout(1, 1)
+        ]
+        for candidate in chain([min(readable, key=len)], map(lines, layouts)):
+            if len(candidate) <= max_rows:
+                return candidate
+        return lines(_ClaimLayout(widest, 1, 1), max(max_rows - len(heading) - 1, 1) * widest)
 
     @property
     def _heading(self) -> Content:
@@ -185,9 +197,9 @@ class RoleClaimText:
         parts = [plain(event.type or "An event", "bold")]
         if code and code.label.casefold() != event.type.casefold():
             parts = [plain(code.label, "bold"), plain(event.type, "dim")]
-        parts += [plain(f"+{each}", "bold $text-warning") for each in event.modifiers]
+        parts += [plain(f"+{modifier}", "bold $text-warning") for modifier in event.modifiers]
         if event.trigger:
-            parts.append(plain(f"«{event.trigger.text}»", SECOND))
+            parts.append(plain(f"«{event.trigger.text}»", SECONDARY_MARK))
             parts += [] if event.trigger.span else [plain(f"({_ABSENT})", _WARNING)]
         if not self._arguments:
             parts.append(plain("(no arguments)", "italic"))
@@ -196,8 +208,10 @@ class RoleClaimText:
     def _columns(self, width: int, layout: _ClaimLayout, shown: int = _ALL) -> list[Content]:
         width = (width - _GAP * (layout.columns - 1)) // layout.columns
         arguments = self._arguments[:shown]
-        role = min(max((plain(each.role).cell_length for each in arguments), default=0), width // 2)
-        cells = [self._cell(place, width, role, layout) for place in range(len(arguments))]
+        role = min(
+            max((plain(argument.role).cell_length for argument in arguments), default=0), width // 2
+        )
+        cells = [self._cell(index, width, role, layout) for index in range(len(arguments))]
         if layout.columns == 1:
             return list(chain(*cells))
         sizes = list(map(len, cells))
@@ -205,25 +219,27 @@ class RoleClaimText:
         pairs = zip_longest(chain(*cells[:split]), chain(*cells[split:]), fillvalue=Content())
         return [left.truncate(width + _GAP, pad=True) + right for left, right in pairs]
 
-    def _cell(self, place: int, width: int, role_width: int, layout: _ClaimLayout) -> list[Content]:
-        argument, is_wrong, terse = self._arguments[place], place + 1 in self._wrong, layout.terse
-        most = layout.in_text if argument.span and not argument.nested else layout.other
+    def _cell(self, index: int, width: int, role_width: int, layout: _ClaimLayout) -> list[Content]:
+        argument, is_wrong, terse = self._arguments[index], index + 1 in self._wrong, layout.terse
+        max_lines = layout.in_text if argument.span and not argument.nested else layout.other
         number = Content.assemble(
-            ("✗ " if is_wrong else "  ", "bold $text-error"), (self._labels[place], NUMBER), " "
+            ("✗ " if is_wrong else "  ", "bold $text-error"), (self._labels[index], NUMBER), " "
         )
-        roles = shortened(
+        roles = wrap_truncated(
             plain(argument.role, "bold $text-error" if is_wrong else ""),
             role_width,
             1 if terse else _ALL,
         )
-        value = _value(argument, WRONG if is_wrong else FIRST if argument.span else "bold")
+        value = _argument_value(
+            argument, WRONG if is_wrong else PRIMARY_MARK if argument.span else "bold"
+        )
         if not argument.span:
             value = (
                 plain("*", _WARNING) + value
                 if terse
                 else value + " " + plain(f"({_ABSENT})", _WARNING)
             )
-        values = shortened(value, max(width - len(number) - role_width - _GAP, 4), most)
+        values = wrap_truncated(value, max(width - len(number) - role_width - _GAP, 4), max_lines)
         return [
             (Content(" " * len(number)) if row else number)
             + role.truncate(role_width + _GAP, pad=True)
@@ -237,30 +253,30 @@ class RoleClaimText:
             marked = [
                 self._labels[n - 1] for n in sorted(self._wrong) if n > len(self._labels) - left_out
             ]
-            more = counted(left_out, "more argument") + f" (✗ {', '.join(marked)})" * bool(marked)
-            parts.insert(0, plain(more, "bold $text-warning"))
-        if layout.terse and not all(each.span for each in self._arguments):
+            hidden = counted(left_out, "more argument") + f" (✗ {', '.join(marked)})" * bool(marked)
+            parts.insert(0, plain(hidden, "bold $text-warning"))
+        if layout.terse and not all(argument.span for argument in self._arguments):
             parts.append(plain(f"* {_ABSENT}", _WARNING))
         return Content("  ") + Content(" · ").join(parts)
 
 
-def _value(argument: Argument, style: str) -> Content:
+def _argument_value(argument: Argument, style: str) -> Content:
     if argument.nested:
-        said = plain(f"{argument.text} " * bool(argument.text)).stylize(
+        words = plain(f"{argument.text} " * bool(argument.text)).stylize(
             style, 0, len(argument.text)
         )
-        return said + plain(f"→ {_nested(argument.nested)}")
+        return words + plain(f"→ {_describe_nested(argument.nested)}")
     value = plain(" ".join(argument.text.split()), style)
     if argument.mention and argument.mention != argument.text:
         return value + plain(f" “{argument.mention}”")
     return value
 
 
-def _nested(event: Event) -> str:
+def _describe_nested(event: Event) -> str:
     def parts() -> Iterator[str]:
-        for each in numbered_arguments(event):
-            inner = f" → {_nested(each.nested)}" if each.nested else ""
-            yield f"{each.role}: {each.text}{inner}"
+        for argument in numbered_arguments(event):
+            inner = f" → {_describe_nested(argument.nested)}" if argument.nested else ""
+            yield f"{argument.role}: {argument.text}{inner}"
 
     name = " +".join([event.type, *event.modifiers])
     return f"{name}({', '.join(parts())})" if event.arguments else name

@@ -1,4 +1,4 @@
-"""An event with any roles: numbered arguments, and the same numbers in the text."""
+"""An event with any roles, and the keys that mark its wrong arguments."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -23,10 +23,10 @@ from adjudica.tasks.events.kind import (
 from adjudica_tui.base import after_escape
 from adjudica_tui.bursts import Burst
 from adjudica_tui.settings import DIGITS
-from adjudica_tui.views.role_claim import RoleClaimText, labels, marked_text
+from adjudica_tui.views.role_claim import RoleClaimText, argument_numbers, bracket_event
 from adjudica_tui.views.view import Controls, ItemView, PassageControls, VerdictChoice
 from adjudica_tui.widgets.bars import Hint
-from adjudica_tui.widgets.panels import MarkedItem, MarkedPage
+from adjudica_tui.widgets.panels import ClaimPage, ClaimPassagePanel
 
 if TYPE_CHECKING:
     from adjudica.session.judging.review import Review
@@ -49,6 +49,8 @@ _CONTEXT, _SUMMARY_VALUE = 160, 24
 
 
 class RoleView(ItemView[Claim]):
+    """Shows an event's numbered arguments, and asks which of them are wrong."""
+
     choices = (
         VerdictChoice("yes", "all right", "the event is real, and every argument is right"),
         VerdictChoice("no", "no such event", "the text reports no such event"),
@@ -68,25 +70,27 @@ class RoleView(ItemView[Claim]):
         return Content("\n").join(self.claim_text(item).whole())
 
     def sentence(self, item: Item[Claim]) -> Content:
-        return marked_text(item.text, item.content.event, context=_CONTEXT).text
+        return bracket_event(item.text, item.content.event, context=_CONTEXT).text
 
     def in_document(self, item: Item[Claim]) -> Content:
-        return marked_text(item.text, item.content.event).text
+        return bracket_event(item.text, item.content.event).text
 
     def summary(self, item: Item[Claim]) -> str:
         event = item.content.event
         trigger = f" «{event.trigger.text}»" if event.trigger else ""
-        arguments = (f"{each.role}: {_short(each.text)}" for each in numbered_arguments(event))
+        arguments = (
+            f"{argument.role}: {_truncate(argument.text)}" for argument in numbered_arguments(event)
+        )
         return " · ".join([" +".join([event.type, *event.modifiers]) + trigger, *arguments])
 
     def guideline(self, item: Item[Claim]) -> str:
-        """The type's, then a line for each role that the claim uses."""
+        """Return the type's guideline, then a line for each role that the claim uses."""
         event = item.content.event
         code, stratum = self._ontology.code(event.type), self._ontology.strata.get(item.group)
-        own = (code and code.guideline) or (stratum.guideline if stratum else "")
-        used = {each.role.casefold() for each in event.arguments}
+        of_type = (code and code.guideline) or (stratum.guideline if stratum else "")
+        used = {argument.role.casefold() for argument in event.arguments}
         roles = [role for role in (code.roles if code else ()) if role.name.casefold() in used]
-        lines = [own, *(f"{role.name}: {role.guideline}" for role in roles if role.guideline)]
+        lines = [of_type, *(f"{role.name}: {role.guideline}" for role in roles if role.guideline)]
         return "\n".join(" ".join(line.split()) for line in lines if line)
 
     def respond(self, action: str, item: Item[Claim]) -> Answer:
@@ -99,21 +103,23 @@ class RoleView(ItemView[Claim]):
         return ArgumentControls(screen, self)
 
 
-def _short(text: str) -> str:
+def _truncate(text: str) -> str:
     return text if len(text) <= _SUMMARY_VALUE else f"{text[: _SUMMARY_VALUE - 1]}…"
 
 
 @dataclass(frozen=True)
-class Marks:
+class ArgumentMarks:
+    """Which of an event's `count` arguments are marked wrong, and which were when it was saved."""
+
     count: int = 0
     saved: frozenset[int] = frozenset()
     wrong: frozenset[int] = frozenset()
-    begun: str = ""
+    prefix: str = ""
     """The first digits of a number that has more."""
 
     @property
     def numbers(self) -> list[str]:
-        return labels(self.count)
+        return argument_numbers(self.count)
 
     @property
     def listed(self) -> str:
@@ -121,18 +127,18 @@ class Marks:
 
     @property
     def unsaved(self) -> bool:
-        return bool(self.begun) or self.wrong != self.saved
+        return bool(self.prefix) or self.wrong != self.saved
 
     def cleared(self) -> Self:
-        return replace(self, wrong=self.saved, begun="")
+        return replace(self, wrong=self.saved, prefix="")
 
-    def typed(self, digit: str) -> Self | None:
-        """The marks after one more digit, or None if no argument has such a number."""
-        number = self.begun + digit
+    def with_digit(self, digit: str) -> Self | None:
+        """Return the marks after one more digit, or None if no argument has such a number."""
+        number = self.prefix + digit
         if number in self.numbers:
-            return replace(self, wrong=self.wrong ^ {int(number)}, begun="")
-        if any(each.startswith(number) for each in self.numbers):
-            return replace(self, begun=number)
+            return replace(self, wrong=self.wrong ^ {int(number)}, prefix="")
+        if any(label.startswith(number) for label in self.numbers):
+            return replace(self, prefix=number)
         return None
 
 
@@ -143,11 +149,11 @@ class ArgumentControls(PassageControls):
     """
 
     css_classes = "slim-side"
-    panel: MarkedItem
+    panel: ClaimPassagePanel
 
     def __init__(self, screen: "ItemScreen", view: RoleView) -> None:
         super().__init__(screen)
-        self._view, self.panel, self.marks = view, MarkedItem(), Marks()
+        self._view, self.panel, self.marks = view, ClaimPassagePanel(), ArgumentMarks()
         self._item: Item[Claim] | None = None
 
     def show(self, item: Item[Any] | None, saved: Answer | None, placeholder: Content) -> None:
@@ -157,7 +163,7 @@ class ArgumentControls(PassageControls):
             self.marks = replace(self.marks, saved=wrong)
         else:
             count = len(numbered_arguments(item.content.event)) if item else 0
-            self.marks = Marks(count, wrong, wrong)
+            self.marks = ArgumentMarks(count, wrong, wrong)
         self._item = item
         self.panel.open(self._page(item) if item else None, placeholder, keep_place=is_same)
         if self.screen.is_wide:
@@ -171,11 +177,11 @@ class ArgumentControls(PassageControls):
             self.marks = marks
         return is_saved
 
-    def heeds(self, key: events.Key, burst: Burst) -> bool:
+    def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
         """Accept digits and their Enter at any speed, unless other keys led up to them."""
         if self.screen.takes_verdict and self.action_of(key) in (*DIGITS, "enter"):
             return all(self.action_of(earlier) in _WHILE_MARKING for earlier in burst.keys[:-1])
-        return super().heeds(key, burst)
+        return super().accepts_fast_key(key, burst)
 
     async def press(self, action: str, key: events.Key) -> bool:
         if (item := self._item) is None or action == "next_mark":
@@ -183,7 +189,7 @@ class ArgumentControls(PassageControls):
         may_begin_with_escape = not action or key.key.startswith("alt+")
         if may_begin_with_escape and self.marks.unsaved and after_escape(key) is not None:
             self._clear()
-            await self.screen.press_rest(key)
+            await self.screen.press_after_escape(key)
         elif action == "claim":
             await self.screen.show_page(
                 "The whole claim", self._whole_claim(item), opened_by=action
@@ -194,7 +200,7 @@ class ArgumentControls(PassageControls):
 
     def blocks_leaving(self) -> bool:
         if self.marks.unsaved:
-            self.screen.status.refuse(f"Not yet. {self._standing()}")
+            self.screen.status.refuse(f"Not yet. {self._status_message()}")
         return self.marks.unsaved
 
     def hints(self) -> list[Hint]:
@@ -202,7 +208,7 @@ class ArgumentControls(PassageControls):
         if numbers := self.marks.numbers:
             digits = sorted({digit for number in numbers for digit in number})
             keys = [self.screen.settings.label(f"digit_{digit}") for digit in digits]
-            label = _range(numbers) if keys == digits else "/".join(keys)
+            label = _number_range(numbers) if keys == digits else "/".join(keys)
             hints[2:2] = [(label, "wrong argument"), ("enter", "confirm")]
         return hints
 
@@ -226,7 +232,7 @@ class ArgumentControls(PassageControls):
         elif marks.unsaved and action in ("escape", "undo"):
             self._clear()
         else:
-            contradicts = action in _VERDICTS and bool(marks.wrong or marks.begun)
+            contradicts = action in _VERDICTS and bool(marks.wrong or marks.prefix)
             return (contradicts or action in _MOVES) and self.blocks_leaving()
         return True
 
@@ -242,26 +248,29 @@ class ArgumentControls(PassageControls):
 
     def _type(self, digit: str) -> None:
         marks = self.marks
-        if typed := marks.typed(digit):
-            self._change(typed)
-            self.screen.status.say(self._standing())
+        if changed := marks.with_digit(digit):
+            self._change(changed)
+            self.screen.status.say(self._status_message())
             return
-        self.marks = replace(marks, begun="")
-        known = f"The numbers here are {_range(marks.numbers)}." if marks.count else "It has none."
-        self.screen.status.refuse(f"This event has no argument {marks.begun}{digit}. {known}")
+        self.marks = replace(marks, prefix="")
+        advice = (
+            f"The numbers here are {_number_range(marks.numbers)}."
+            if marks.count
+            else "It has none."
+        )
+        self.screen.status.refuse(f"This event has no argument {marks.prefix}{digit}. {advice}")
 
     def _confirm(self, item: Item) -> None:
-        if self.marks.begun or not self.marks.wrong:
-            self.screen.status.refuse(self._standing())
+        if self.marks.prefix or not self.marks.wrong:
+            self.screen.status.refuse(self._status_message())
         elif self.require_read():
             self.save(item, Verdict(INCORRECT, wrong_arguments=tuple(sorted(self.marks.wrong))))
 
-    def _standing(self) -> str:
+    def _status_message(self) -> str:
         marks = self.marks
-        if marks.begun:
-            return (
-                f"{marks.begun}… Type the rest of the number ({_range(marks.numbers)}). Esc clears."
-            )
+        if marks.prefix:
+            numbers = _number_range(marks.numbers)
+            return f"{marks.prefix}… Type the rest of the number ({numbers}). Esc clears."
         if marks.wrong:
             return f"Marked wrong: {marks.listed}. Enter confirms{', Esc clears' * marks.unsaved}."
         back = " Esc brings the saved marks back." * marks.unsaved
@@ -269,18 +278,18 @@ class ArgumentControls(PassageControls):
             f"Nothing is marked. {self.screen.settings.label('yes')} says that all is right.{back}"
         )
 
-    def _change(self, marks: Marks) -> None:
+    def _change(self, marks: ArgumentMarks) -> None:
         self.marks = marks
         if self._item:
             self.panel.open(self._page(self._item), keep_place=True)
 
-    def _page(self, item: Item[Claim]) -> MarkedPage:
+    def _page(self, item: Item[Claim]) -> ClaimPage:
         content, claim = item.content, self._view.claim_text(item, self.marks.wrong)
         jump_key, whole_key = map(self.screen.settings.label, ("next_mark", "claim"))
-        return MarkedPage(
-            lambda width, rows, most: claim.fitted(width, rows, most, whole_key),
+        return ClaimPage(
+            lambda width, rows, most: claim.fit(width, rows, most, whole_key),
             content.before,
-            marked_text(item.text, content.event, self.marks.wrong),
+            bracket_event(item.text, content.event, self.marks.wrong),
             content.after,
             "" if self.screen.is_wide else self._view.guideline(item),
             jump_key,
@@ -288,5 +297,5 @@ class ArgumentControls(PassageControls):
         )
 
 
-def _range(numbers: Sequence[str]) -> str:
+def _number_range(numbers: Sequence[str]) -> str:
     return "-".join(dict.fromkeys([numbers[0], numbers[-1]]))

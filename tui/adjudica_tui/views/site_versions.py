@@ -10,12 +10,12 @@ from adjudica.model.span import Span
 from adjudica.session.records import Item
 from adjudica.tasks.curation.event_kind import EventCuration, event_of, filler
 from adjudica.tasks.curation.kind import Site, Version
-from adjudica_tui.views.view import FIRST
+from adjudica_tui.views.view import PRIMARY_MARK
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.excerpt import Lines
+from adjudica_tui.widgets.excerpt import WrappedText
 
 _SIGN, _ODD_LABEL = "bold $text-accent", "bold reverse $text-warning"
-_RUNS = (10_000, 72, 60, 50, 42, 36, 30, 25, 21, 17)
+_RUN_LENGTHS = (10_000, 72, 60, 50, 42, 36, 30, 25, 21, 17)
 """How far a run of words between two edges may be shortened, step by step."""
 _LONGEST_WORD = 16
 
@@ -23,23 +23,28 @@ _WORDS_BEFORE = 2
 
 EventPart = Trigger | Argument
 VersionColumn = list[Content]
-"""A cell for each version."""
+"""One cell for each version."""
 
 
 def version_lines(item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
-    """Where a line cannot hold them, they go on together in another band."""
+    """Return the versions of spans, word under word, each behind its head.
+
+    Where a line cannot hold them, they go on together in another band.
+    """
     versions, room = item.content.versions, width - max(head.cell_length for head in heads)
-    for longest in _RUNS:
+    for longest in _RUN_LENGTHS:
         columns = list(_columns(item, longest))
         if sum(map(_width, columns)) <= room:
             break
     lines: list[Content] = []
     for number, band in enumerate(_bands(columns, room)):
         lines += [Content()] * bool(number)
-        for place, head in enumerate(heads):
-            if versions[place]:
-                cells = (column[place].truncate(_width(column), pad=True) for column in band)
-                lines += (head + line for line in Lines(Content("").join(cells), room).first())
+        for index, head in enumerate(heads):
+            if versions[index]:
+                cells = (column[index].truncate(_width(column), pad=True) for column in band)
+                lines += (
+                    head + line for line in WrappedText(Content("").join(cells), room).first()
+                )
             elif not number:
                 lines.append(head + plain("no span", "italic"))
     return lines
@@ -51,20 +56,20 @@ def _columns(item: Item[Site], longest: int) -> Iterator[VersionColumn]:
     has_rival = {a for a in spans for b in spans if a.ranges == b.ranges and a.label != b.label}
     cuts = sorted({edge for span in spans for part in span.ranges for edge in part})
     for start, end in pairwise(cuts):
-        yield [_opening(version, start) for version in versions]
-        text = _shortened(item.text[start - offset : end - offset], longest)
+        yield [_opening_signs(version, start) for version in versions]
+        text = _elide(item.text[start - offset : end - offset], longest)
         inside = [any(a <= start < b for span in v for a, b in span.ranges) for v in versions]
-        style = "bold" if all(inside) else FIRST
+        style = "bold" if all(inside) else PRIMARY_MARK
         yield [plain(text, style if marked else "dim") for marked in inside]
-        yield [_closing(version, end, has_rival) for version in versions]
+        yield [_closing_signs(version, end, has_rival) for version in versions]
 
 
-def _opening(version: Version, at: int) -> Content:
+def _opening_signs(version: Version, at: int) -> Content:
     signs = ("~" if n else "[" for s in version for n, (a, _) in enumerate(s.ranges) if a == at)
     return plain("".join(signs), _SIGN)
 
 
-def _closing(version: Version, at: int, has_rival: set[Span]) -> Content:
+def _closing_signs(version: Version, at: int, has_rival: set[Span]) -> Content:
     signs = []
     for span in sorted(version, key=lambda span: -span.extent[0]):
         if span.extent[1] == at:
@@ -75,8 +80,8 @@ def _closing(version: Version, at: int, has_rival: set[Span]) -> Content:
     return Content("").join(signs)
 
 
-def _shortened(text: str, longest: int) -> str:
-    """Its first and last words stay whole, unless they are very long."""
+def _elide(text: str, longest: int) -> str:
+    """Cut out the middle of a text. Its first and last words stay whole, unless very long."""
     if len(text) <= longest:
         return text
     half = (longest - 3) // 2
@@ -95,10 +100,10 @@ def _width(column: VersionColumn) -> int:
 
 
 def _bands(columns: Sequence[VersionColumn], room: int) -> list[list[VersionColumn]]:
-    """A run of words stays with the signs on either side of it."""
+    """Group columns into bands that fit, keeping each run of words with the signs around it."""
     bands: list[list[VersionColumn]] = []
-    for place in range(0, len(columns), 3):
-        run = columns[place : place + 3]
+    for index in range(0, len(columns), 3):
+        run = columns[index : index + 3]
         if not bands or sum(map(_width, [*bands[-1], *run])) > room:
             bands.append([])
         bands[-1] += run
@@ -108,51 +113,52 @@ def _bands(columns: Sequence[VersionColumn], room: int) -> list[list[VersionColu
 def event_version_lines(
     kind: EventCuration, item: Item[Site], heads: Sequence[Content], width: int
 ) -> list[Content]:
+    """Return the versions of events, each behind its head, with their differences underlined."""
     versions = [[*map(event_of, version)] for version in item.content.versions]
     filled, lines = [version for version in versions if version], []
     for head, version in zip(heads, versions, strict=True):
         room = width - head.cell_length
-        own = [line for event in version for line in _event(kind, item, event, filled, room)]
-        first, *rest = own or [plain("no event", "italic")]
+        rows = [line for event in version for line in _event_lines(kind, item, event, filled, room)]
+        first, *rest = rows or [plain("no event", "italic")]
         lines += [head + first, *(line.pad_left(head.cell_length) for line in rest)]
     return lines
 
 
-def _event(
+def _event_lines(
     kind: EventCuration,
     item: Item[Site],
     event: Event,
     versions: Sequence[Sequence[Event]],
     width: int,
 ) -> Iterator[Content]:
-    """Its type, then its parts, as many to a line as fit whole."""
+    """Yield an event's type, then its parts, as many to a line as fit whole."""
     claim = event.type, event.modifiers
-    is_common = all(any((e.type, e.modifiers) == claim for e in own) for own in versions)
+    is_common = all(any((e.type, e.modifiers) == claim for e in version) for version in versions)
     name = " · ".join([kind.coding.named(event.type), *event.modifiers])
-    yield from Lines(plain(name, "bold" if is_common else FIRST), width).first()
+    yield from WrappedText(plain(name, "bold" if is_common else PRIMARY_MARK), width).first()
     rows: list[Content] = []
     for part in event.parts:
-        cell = _part(kind, item, part, versions)
+        cell = _part_cell(kind, item, part, versions)
         if rows and rows[-1].cell_length + 3 + cell.cell_length <= width - 2:
             cell = rows.pop() + "   " + cell
         rows.append(cell)
-    yield from (line.pad_left(2) for row in rows for line in Lines(row, width - 2).first())
+    yield from (line.pad_left(2) for row in rows for line in WrappedText(row, width - 2).first())
 
 
-def _part(
+def _part_cell(
     kind: EventCuration, item: Item[Site], part: EventPart, versions: Sequence[Sequence[Event]]
 ) -> Content:
     text = kind.reading(item).text
-    parts = [[each for event in own for each in event.parts] for own in versions]
+    parts = [[other for event in version for other in event.parts] for version in versions]
     role, words = (
         (part.role, filler(part, text)) if isinstance(part, Argument) else ("trigger", part.text)
     )
-    is_common = all(part in own for own in parts)
-    shown = plain(f"{role} ", "$text-accent") + plain(words, "bold" if is_common else FIRST)
-    others = {span for own in parts for each in own for span in _spans(each)}
+    is_common = all(part in version_parts for version_parts in parts)
+    shown = plain(f"{role} ", "$text-accent") + plain(words, "bold" if is_common else PRIMARY_MARK)
+    others = {span for version_parts in parts for other in version_parts for span in _spans(other)}
     for span in _spans(part):
         if any(other != span and other.words(text) == span.words(text) for other in others):
-            shown += plain(f" ({_where(span, text)})", "dim")
+            shown += plain(f" ({_context_of(span, text)})", "dim")
     return shown
 
 
@@ -160,8 +166,8 @@ def _spans(part: EventPart) -> list[Span]:
     return [*filter(None, [part.span, part.antecedent if isinstance(part, Argument) else None])]
 
 
-def _where(span: Span, text: str) -> str:
-    """What tells the same words in two places apart."""
+def _context_of(span: Span, text: str) -> str:
+    """Return the context that tells the same words in two places apart."""
     start = span.extent[0]
     before = text[max(start - 60, 0) : start].split()[-_WORDS_BEFORE:]
     return f"after “{' '.join(before)}”" if before else "at the start"

@@ -1,4 +1,4 @@
-"""A site where annotators differ: its versions, unnamed and uncounted."""
+"""Curation: a site where annotators differ, and the keys and editors that decide it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -25,7 +25,7 @@ from adjudica.text.lookup import Lookup
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.settings import DIGITS, Settings
 from adjudica_tui.views.site_versions import event_version_lines, version_lines
-from adjudica_tui.views.view import SECOND, Controls, FollowUp, ItemView, VerdictChoice
+from adjudica_tui.views.view import SECONDARY_MARK, Controls, FollowUp, ItemView, VerdictChoice
 from adjudica_tui.widgets.bars import Hint, plain
 from adjudica_tui.widgets.canvas import OPEN, SETTLED, RuledSpan
 from adjudica_tui.widgets.site import SitePage, SitePanel
@@ -40,6 +40,8 @@ Decide = Callable[[Answer, Sequence[Revision]], object]
 
 
 class SiteView(ItemView[Site]):
+    """Shows the versions of the spans at a site, without whose they are or how many hold them."""
+
     choices: Sequence[VerdictChoice] = (
         VerdictChoice("yes", "keep", "keep a span that only some marked"),
         VerdictChoice("no", "drop", "drop it"),
@@ -57,14 +59,14 @@ class SiteView(ItemView[Site]):
         self._kind, self.noun = kind, kind.noun
 
     def verdicts(self, item: Item[Site]) -> Mapping[str, CurationAnswer]:
-        """By the action that gives each."""
+        """Return the possible verdicts, by the action that gives each."""
         versions = item.content.versions
         numbered = [CurationAnswer(str(number)) for number in range(1, len(versions) + 1)]
-        found = dict(zip(DIGITS, numbered, strict=False)) | {"none": CurationAnswer(NONE)}
+        verdicts = dict(zip(DIGITS, numbered, strict=False)) | {"none": CurationAnswer(NONE)}
         if len(versions) == 2 and () in versions:
             empty = versions.index(())
-            found |= {"yes": numbered[1 - empty], "no": numbered[empty]}
-        return found
+            verdicts |= {"yes": numbered[1 - empty], "no": numbered[empty]}
+        return verdicts
 
     def versions(
         self,
@@ -75,6 +77,7 @@ class SiteView(ItemView[Site]):
         *,
         letters: bool = True,
     ) -> list[Content]:
+        """Return the versions behind their keys, with a tick on the one that is saved."""
         verdicts, count = self.verdicts(item), len(item.content.versions)
         named = {verdicts[a].verdict: settings.label(a) for a in ("yes", "no") if a in verdicts}
         numbers = [str(number) for number in range(1, count + 1)]
@@ -87,7 +90,7 @@ class SiteView(ItemView[Site]):
         return self.lines(item, heads, width)
 
     def lines(self, item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
-        """The versions, each behind its head."""
+        """Lay out the versions, each behind its head."""
         return version_lines(item, heads, width)
 
     def claim(self, item: Item[Site]) -> Content:
@@ -95,7 +98,7 @@ class SiteView(ItemView[Site]):
 
     def sentence(self, item: Item[Site]) -> Content:
         start, end = (edge - item.content.offset for edge in item.content.extent)
-        return plain(item.text).stylize(SECOND, start, end)
+        return plain(item.text).stylize(SECONDARY_MARK, start, end)
 
     def guideline(self, item: Item[Site]) -> str:
         return ""
@@ -108,8 +111,8 @@ class SiteView(ItemView[Site]):
         if action != "pick":
             return self.verdicts(item)[action]
         answers = [CurationAnswer(str(n + 1)) for n in range(len(item.content.versions))]
-        names = [f"{each.verdict}  {self._kind.describe(item, each)}" for each in answers]
-        return FollowUp("Which version?", Lookup(names), lambda place, _: answers[place])
+        names = [f"{answer.verdict}  {self._kind.describe(item, answer)}" for answer in answers]
+        return FollowUp("Which version?", Lookup(names), lambda index, _: answers[index])
 
     def judge_controls(self, screen: "ItemScreen", desk: Desk) -> Controls:
         return CuratorControls(screen, self, desk)
@@ -140,6 +143,8 @@ class SiteView(ItemView[Site]):
 
 
 class EventSiteView(SiteView):
+    """Shows a site of events, which is edited on the coder's screen."""
+
     choices = (
         VerdictChoice("yes", "keep", "keep an event that only some coded"),
         *SiteView.choices[1:],
@@ -157,9 +162,11 @@ class EventSiteView(SiteView):
     def guideline(self, item: Item[Site]) -> str:
         ontology = self._kind.scheme.ontology
         codes = (ontology.codes[s.label] for version in item.content.versions for s in version)
-        told = {c.top: c.guideline or ontology.strata[c.stratum].guideline for c in codes}
+        guidelines = {c.top: c.guideline or ontology.strata[c.stratum].guideline for c in codes}
         named = self._kind.coding.named
-        return "\n\n".join(f"{named(top)}: {told[top]}" for top in sorted(told) if told[top])
+        return "\n\n".join(
+            f"{named(top)}: {guidelines[top]}" for top in sorted(guidelines) if guidelines[top]
+        )
 
     def lines(self, item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
         return event_version_lines(self._kind, item, heads, width)
@@ -215,7 +222,7 @@ class SiteControls(Controls):
         return self.panel.is_read
 
     def action_of(self, key: events.Key) -> str:
-        return self.screen.settings.site_action(key.key, key.character)
+        return self.screen.settings.editing_action(key.key, key.character)
 
     async def press(self, action: str, key: events.Key) -> bool:
         item = self._item

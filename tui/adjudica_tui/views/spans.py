@@ -7,16 +7,25 @@ from textual.content import Content
 
 from adjudica.session.records import Answer, Item
 from adjudica.tasks.spans.kind import MATCH, NO_MATCH, SpanPairContent
-from adjudica_tui.views.view import FIRST, SECOND, UNMARKED, ItemView, VerdictChoice, labelled
+from adjudica_tui.views.view import (
+    PRIMARY_MARK,
+    SECONDARY_MARK,
+    UNMARKED,
+    ItemView,
+    VerdictChoice,
+    labelled_rows,
+)
 from adjudica_tui.widgets.bars import plain
 
-_STYLES = {"ab": "bold", "a": FIRST, "b": SECOND, "": UNMARKED}
+_STYLES = {"ab": "bold", "a": PRIMARY_MARK, "b": SECONDARY_MARK, "": UNMARKED}
 _LONGEST_WHOLE = 130
 """Two lines at 80 columns."""
 _LONGEST_RUN = 66
 
 
 class SpanView(ItemView[SpanPairContent]):
+    """Asks whether two overlapping spans mark the same mention."""
+
     choices = (
         VerdictChoice("yes", "match", "match: both spans mark the same mention"),
         VerdictChoice("no", "no match", "no match: they overlap, but mark different things"),
@@ -30,7 +39,7 @@ class SpanView(ItemView[SpanPairContent]):
     )
 
     def claim(self, item: Item[SpanPairContent]) -> Content:
-        return labelled({side.upper(): _span(item, side) for side in "ab"})
+        return labelled_rows({side.upper(): _side_text(item, side) for side in "ab"})
 
     def sentence(self, item: Item[SpanPairContent]) -> Content:
         return Content("").join(plain(text, _STYLES[sides]) for sides, text in _runs(item))
@@ -46,7 +55,7 @@ class SpanView(ItemView[SpanPairContent]):
 
 
 def _runs(item: Item[SpanPairContent]) -> Iterator[tuple[str, str]]:
-    """The text in pieces, each with the sides that cover it."""
+    """Yield the text in pieces, each with the sides that cover it."""
     sides = [""] * len(item.text)
     for side in "ab":
         for start, end in item.content.spans[side].ranges:
@@ -55,8 +64,8 @@ def _runs(item: Item[SpanPairContent]) -> Iterator[tuple[str, str]]:
         yield covering, "".join(character for _, character in run)
 
 
-def _span(item: Item[SpanPairContent], side: str) -> Content:
-    """One side by itself. In a long one, the middle of each run is left to the sentence."""
+def _side_text(item: Item[SpanPairContent], side: str) -> Content:
+    """Return one side by itself. In a long one, the middle of each run is left to the sentence."""
     is_long = sum(end - start for start, end in item.content.spans[side].ranges) > _LONGEST_WHOLE
     pieces: list[Content] = []
     in_gap = False
@@ -67,13 +76,13 @@ def _span(item: Item[SpanPairContent], side: str) -> Content:
         if in_gap:
             pieces.append(plain(" [gap] ", "dim"))
             in_gap = False
-        pieces.append(plain(_shortened(text) if is_long else text, _STYLES[sides]))
+        pieces.append(plain(_elide(text) if is_long else text, _STYLES[sides]))
     if label := item.content.spans[side].label:
         pieces.append(plain(f"  {label}", "dim"))
     return Content("").join(pieces)
 
 
-def _shortened(text: str) -> str:
+def _elide(text: str) -> str:
     if len(text) <= _LONGEST_RUN:
         return text
     half = _LONGEST_RUN // 2

@@ -18,7 +18,7 @@ from adjudica_tui.base import BaseScreen
 from adjudica_tui.bursts import Burst
 from adjudica_tui.settings import DIGITS, VERDICT_ACTIONS
 from adjudica_tui.widgets.bars import Hint, Panel, plain
-from adjudica_tui.widgets.excerpt import MarkedContent, MarkPosition, Window
+from adjudica_tui.widgets.excerpt import ExcerptWindow, MarkedContent, MarkPosition
 from adjudica_tui.widgets.panels import ClaimPanel, PassagePanel
 from adjudica_tui.widgets.rows import ScrollingRows
 
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from adjudica_tui.screens.item import ItemScreen
 
 # Each differs in more than colour, for judges who see none and terminals that show none.
-FIRST = "bold underline $text-primary"
-SECOND = "bold reverse $text-warning"
+PRIMARY_MARK = "bold underline $text-primary"
+SECONDARY_MARK = "bold reverse $text-warning"
 UNMARKED = "dim"
 
 
@@ -110,7 +110,7 @@ class ItemView(View[C]):
 
     def in_document(self, item: Item[C]) -> Content:
         """Return the item's text, styled to stand out in its whole document."""
-        return Content.styled(printable_lines(item.text).strip(), SECOND)
+        return Content.styled(printable_lines(item.text).strip(), SECONDARY_MARK)
 
     def judge_controls(self, screen: "ItemScreen", desk: Desk) -> "Controls":
         """Return the widgets and keys with which a judge decides."""
@@ -160,9 +160,9 @@ class Controls(ABC):
         return [self.panel]
 
     def action_of(self, key: events.Key) -> str:
-        return self.screen.settings.role_action(key.key, key.character)
+        return self.screen.settings.judging_action(key.key, key.character)
 
-    def heeds(self, key: events.Key, burst: Burst) -> bool:
+    def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
         """Return whether a key acts although it came within the key gap."""
         return self.action_of(key) not in self.saving_actions and not burst.is_typing(key)
 
@@ -194,10 +194,10 @@ class Controls(ABC):
 class PassageControls(Controls):
     """Controls over a passage with marked words, between which one key jumps."""
 
-    panel: Window
+    panel: ExcerptWindow
 
     def require_read(self) -> bool:
-        if refusal := self.panel.demand_reading():
+        if refusal := self.panel.reveal_unread():
             self.screen.status.refuse(refusal)
         return not refusal
 
@@ -236,14 +236,18 @@ class SentenceControls(PassageControls):
         self.panel.open(before, passage, after, jump_key, keep_place=is_same)
 
 
-def marked(text: str, marks: Iterable[tuple[int, int, str]], styles: Mapping[str, str]) -> Content:
+def highlight(
+    text: str, marks: Iterable[tuple[int, int, str]], styles: Mapping[str, str]
+) -> Content:
+    """Return a text with each of its marked ranges in the style of its role."""
     sentence = plain(text)
     for start, end, role in marks:
         sentence = sentence.stylize(styles[role], start, end)
     return sentence
 
 
-def labelled(rows: Mapping[str, Content]) -> Content:
+def labelled_rows(rows: Mapping[str, Content]) -> Content:
+    """Return rows of text behind a column of dim labels."""
     width = max(map(len, rows)) + 2
     lines = (Content.assemble((label.ljust(width), "dim"), text) for label, text in rows.items())
     return Content("\n").join(lines)

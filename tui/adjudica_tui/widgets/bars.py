@@ -1,4 +1,4 @@
-"""The lines at the top and bottom of a screen."""
+"""The bars at the top and bottom of a screen, and the helpers that make their text."""
 
 from collections.abc import Collection, Iterable
 from itertools import chain
@@ -13,21 +13,22 @@ from adjudica_tui.widgets.rows import WrappedRows
 Hint = tuple[str, str]
 """An action, or a key that cannot be remapped, and what it does."""
 _SPARE = ("back forward", "document", "search", "flag", "note", "skip")
-"""The first to go from a full key bar."""
+"""The actions that a full key bar leaves to the help, in the order in which they go."""
 
 
 def plain(text: str, style: str = "") -> Content:
-    """Users' text as text: no markup, and no control character."""
+    """Return users' text as text: with no markup, and no control character."""
     return Content.styled(printable(text), style)
 
 
-def meter(done: int, total: int, width: int = 12) -> Content:
+def progress_bar(done: int, total: int, width: int = 12) -> Content:
+    """Return a progress bar."""
     filled = width * done // total if total else width
     return Content.assemble(("━" * filled, "$success"), ("─" * (width - filled), "dim"))
 
 
 class Panel(Static):
-    """Redraws only for new content, and lays out only for a new height: keystrokes stay cheap."""
+    """Text that keeps keys cheap: it redraws only for new content, and lays out for new heights."""
 
     def show(self, content: Content) -> None:
         if not (isinstance(self.content, Content) and content.is_same(self.content)):
@@ -41,13 +42,15 @@ class Panel(Static):
 
 
 class TopBar(Panel):
+    """The top line, with a title at its left and progress at its right."""
+
     def show_ends(self, left: Content, right: Content) -> None:
         room = self.app.size.width - 2 - right.cell_length
         self.show(left.truncate(max(room - 1, 0), ellipsis=True, pad=True) + " " + right)
 
 
 class StatusLine(Panel):
-    """What has just happened. An error stays until the next thing succeeds."""
+    """The line that says what has just happened. An error stays until the next thing succeeds."""
 
     def say(self, message: Content | str) -> None:
         self.remove_class("error")
@@ -67,30 +70,30 @@ class StatusLine(Panel):
 
 
 class KeyBar(WrappedRows):
-    """Keeps the lines that it has made, as some screens change their keys at every step."""
+    """The keys that work now. It caches its lines, as some screens change keys at every step."""
 
     def __init__(self, needed: Collection[str] = ()) -> None:
-        """The `needed` actions stay in a full bar, though other screens can spare them."""
+        """Keep the `needed` actions in a full bar, though other screens can spare them."""
         super().__init__()
-        self._spare = [each for each in _SPARE if each not in needed]
-        self._made: dict[tuple[int, tuple[tuple[Hint, ...], ...]], list[Content]] = {}
+        self._spare = [action for action in _SPARE if action not in needed]
+        self._cache: dict[tuple[int, tuple[tuple[Hint, ...], ...]], list[Content]] = {}
 
     def show_keys(self, settings: Settings, *rows: Iterable[Hint]) -> None:
         width, hints = wanted = self.app.size.width, tuple(map(tuple, rows))
-        if wanted not in self._made:
+        if wanted not in self._cache:
             lines = _key_lines(settings, [*map(list, hints)], width - 2, self._spare)
-            self._made[wanted] = lines.split("\n", allow_blank=True)
-        if len(self._made[wanted]) != len(self._rows):
-            self.styles.height = len(self._made[wanted])
-        self.show(self._made[wanted])
+            self._cache[wanted] = lines.split("\n", allow_blank=True)
+        if len(self._cache[wanted]) != len(self._rows):
+            self.styles.height = len(self._cache[wanted])
+        self.show(self._cache[wanted])
 
 
 def _key_lines(settings: Settings, rows: list[list[Hint]], width: int, spare: list[str]) -> Content:
-    """A line for each row. Where that takes over two, they run on, and leave keys to the help."""
+    """Return a line for each row. Where that takes over two, they run on and drop spare keys."""
 
     def lines(rows: Iterable[Iterable[Hint]]) -> Content:
-        each = (flowed((_hint(settings, *hint) for hint in row), width) for row in rows)
-        return Content("\n").join(each)
+        wrapped = (flow((_hint(settings, *hint) for hint in row), width) for row in rows)
+        return Content("\n").join(wrapped)
 
     hints = [hint for row in rows for hint in row]
     spare = spare if "help" in dict(hints) else []
@@ -106,8 +109,8 @@ def _hint(settings: Settings, actions: str, meaning: str) -> Content:
     return Content.assemble((keys, "bold $text-accent"), f" {meaning}")
 
 
-def flowed(pieces: Iterable[Content], width: int, gap: str = "  ") -> Content:
-    """Break lines between the pieces, never inside one."""
+def flow(pieces: Iterable[Content], width: int, gap: str = "  ") -> Content:
+    """Join pieces into lines, which break between the pieces and never inside one."""
     lines: list[Content] = []
     for piece in pieces:
         if lines and lines[-1].cell_length + len(gap) + piece.cell_length <= width:
@@ -118,7 +121,7 @@ def flowed(pieces: Iterable[Content], width: int, gap: str = "  ") -> Content:
 
 
 def key_table(settings: Settings, hints: Iterable[Hint]) -> Content:
-    """The keys of a help page, one to a line."""
+    """Return the keys of a help page, one to a line."""
     return Content("\n").join(
         Content.assemble((f"{settings.label(action):>7}  ", "bold $text-accent"), meaning)
         for action, meaning in hints

@@ -17,13 +17,22 @@ from adjudica.session.judging.editor import word_at, words_in
 from adjudica_tui.widgets.excerpt import line_starts
 from adjudica_tui.widgets.rows import WrappedRows
 
+_LETTERS = "asdfghjklqwertyuiopzxcvbnm"
+_TAGS = [*map("".join, product(_LETTERS, repeat=2))]
+_SHORT_TAGS = [*_LETTERS[:19], *(tag for tag in _TAGS if tag[0] in _LETTERS[19:])]
+"""Tags of one letter for the nearest words, and two for the rest. None begins another."""
+_LEAD = 3
+"""Rows of text kept above what is brought into sight."""
+_BAR_ROWS = 4
+"""The rows of the bars, by which the size is guessed for keys that come before the first layout."""
+
 
 class RuleStyle(NamedTuple):
-    """Each has its own characters, for those who see no colour."""
+    """How a span is drawn. Each style has its own characters, for those who see no colour."""
 
     rule: str
-    """Its start, middle and end."""
-    ink: str
+    """The characters of the rule's start, middle and end."""
+    rule_style: str
     words: str
 
 
@@ -33,18 +42,23 @@ ASKED = RuleStyle("^^^", "bold $text-warning", "bold reverse $text-warning")
 OPEN = RuleStyle("???", "$text-primary", "italic $text-primary")
 FILLED = RuleStyle("└─┘", "$text-success", "bold reverse $text-success")
 MARKED = RuleStyle("", "", "underline $text-success")
-"""With no rule, for where there are too many to rule them all."""
+"""A style with no rule, for where there are too many spans to rule them all."""
 _GAP = "~"
 _TAG, _TOUCHING_TAG = "bold reverse $text-accent", "bold underline $text-accent"
 
 
 class RuledSpan(NamedTuple):
+    """A span with the style to draw it in."""
+
     span: Span
-    look: RuleStyle
+    style: RuleStyle
 
 
-class Ruled:
-    """Offsets count in the document, in which the text starts at `offset`."""
+class RuledText:
+    """A wrapped text that draws rules under its spans.
+
+    Offsets count in the document, in which the text starts at `offset`.
+    """
 
     def __init__(self, text: str, width: int, offset: int = 0) -> None:
         self.width, self._offset = width, offset
@@ -63,32 +77,34 @@ class Ruled:
 
     def offset_at(self, row: int, column: int) -> int | None:
         line = self._line(row)
-        found = (n for n in range(len(line)) if cell_len(line[: n + 1]) > column)
-        return next((self.extent(row)[0] + n for n in found), None)
+        reaching = (n for n in range(len(line)) if cell_len(line[: n + 1]) > column)
+        return next((self.extent(row)[0] + n for n in reaching), None)
 
     def lines(self, row: int, marks: Iterable[RuledSpan]) -> list[Content]:
-        """A row of the text, and under it the rules of the spans that have an edge in it."""
+        """Return a row of the text, and under it the rules of the spans that have an edge in it."""
         line, (start, end) = self._line(row), self.extent(row)
         styles, rules = [], []
-        for span, look in marks:
+        for span, style in marks:
             for a, b in span.ranges:
                 if a < end and b > start:
                     left, right = max(a, start) - start, min(b, end) - start
-                    styles.append(Styled(left, right, look.words))
-                    if look.rule and (a >= start or b <= end):
-                        ends = _ends(span, look, (a, b), (start, end))
-                        rules.append((*self._rule(line, (left, right), ends, span.label), look.ink))
-        return [Content(line, styles), *_lanes(rules)]
+                    styles.append(Styled(left, right, style.words))
+                    if style.rule and (a >= start or b <= end):
+                        ends = _rule_characters(span, style, (a, b), (start, end))
+                        rules.append(
+                            (*self._rule(line, (left, right), ends, span.label), style.rule_style)
+                        )
+        return [Content(line, styles), *_pack_rules(rules)]
 
     def tags(self, row: int, tags: Mapping[int, str]) -> Content:
-        """A line with a few letters under some offsets of a row."""
+        """Return a line with a few letters under some offsets of a row."""
         line, (start, end) = self._line(row), self.extent(row)
         placed: list[tuple[int, str, str]] = []
         for at in (at for at in tags if start <= at < end):
             column = cell_len(line[: at - start])
             touches = placed and placed[-1][2] == _TAG and placed[-1][0] + len(tags[at]) == column
             placed.append((column, tags[at], _TOUCHING_TAG if touches else _TAG))
-        return next(_lanes(placed), Content())
+        return next(_pack_rules(placed), Content())
 
     def _line(self, row: int) -> str:
         return self._text[self._starts[row] : self._starts[row + 1]].replace("\n", " ")
@@ -104,59 +120,54 @@ class Ruled:
         return column - cell_len(label), label + rule
 
 
-def _ends(span: Span, look: RuleStyle, part: Range, row: Range) -> str:
-    first, middle, last = tuple(look.rule)
+def _rule_characters(span: Span, style: RuleStyle, part: Range, row: Range) -> str:
+    """Return a rule's three characters, for the part of a span that lies in one row."""
+    first, middle, last = tuple(style.rule)
     first = middle if part[0] < row[0] else first if part[0] == span.extent[0] else _GAP
     last = middle if part[1] > row[1] else last if part[1] == span.extent[1] else _GAP
     return first + middle + last
 
 
-def _lanes(rules: Sequence[tuple[int, str, str]]) -> Iterator[Content]:
-    """As few lines as keep the rules apart."""
+def _pack_rules(rules: Sequence[tuple[int, str, str]]) -> Iterator[Content]:
+    """Pack rules into as few lines as keep them apart."""
     lanes: list[str] = []
-    inks: list[list[Styled]] = []
+    styles: list[list[Styled]] = []
     reach: list[int] = []
-    for column, text, ink in sorted(rules):
+    for column, text, style in sorted(rules):
         lane = next((n for n, end in enumerate(reach) if end <= column), len(lanes))
         if lane == len(lanes):
             lanes.append("")
-            inks.append([])
+            styles.append([])
             reach.append(0)
         lanes[lane] += " " * (column - reach[lane]) + text
-        inks[lane].append(Styled(len(lanes[lane]) - len(text), len(lanes[lane]), ink))
+        styles[lane].append(Styled(len(lanes[lane]) - len(text), len(lanes[lane]), style))
         reach[lane] = column + cell_len(text)
-    return map(Content, lanes, inks)
-
-
-_LETTERS = "asdfghjklqwertyuiopzxcvbnm"
-_TAGS = [*map("".join, product(_LETTERS, repeat=2))]
-_SHORT_TAGS = [*_LETTERS[:19], *(tag for tag in _TAGS if tag[0] in _LETTERS[19:])]
-"""One letter for the nearest words. No tag is the start of another."""
-_LEAD = 3
-"""Rows of text kept above what is brought into sight."""
-_CHROME = 4
-"""The rows of the bars, by which the size is guessed for keys that come before the first layout."""
+    return map(Content, lanes, styles)
 
 
 @lru_cache(maxsize=4)
 def _words(text: str, start: int, end: int) -> list[Range]:
-    """Kept, as one stretch is tagged again for every role."""
+    """Return the words in a stretch. They are cached, as it is tagged again for every role."""
     return [*words_in(text, start, end)]
 
 
 class Canvas(WrappedRows):
-    """`pointed` gets the words at which the mouse went down and came up.
+    """The editor's text. `on_point` gets the words at which the mouse went down and came up.
 
     A text that is `spaced` keeps a line free under each row, so that tags move no word.
     """
 
     def __init__(
-        self, text: str, first: int, pointed: Callable[[Range, Range], object], spaced: bool = False
+        self,
+        text: str,
+        first: int,
+        on_point: Callable[[Range, Range], object],
+        spaced: bool = False,
     ) -> None:
         super().__init__()
-        self._text, self._first, self._pointed = text, first, pointed
+        self._text, self._first, self._on_point = text, first, on_point
         self._spaced = spaced
-        self._ruled: Ruled | None = None
+        self._ruled: RuledText | None = None
         self.top_offset = first
         """An offset in the top row, which a new width leaves in place."""
         self._head: Callable[[int], list[Content]] = lambda width: []
@@ -181,18 +192,20 @@ class Canvas(WrappedRows):
         marks: Sequence[RuledSpan],
         foot: Sequence[Content],
     ) -> None:
-        """`head` gives the lines that stand above the text, for a width. `foot` covers the last."""
+        """Draw the text with marks, under the lines that `head` gives for a width and behind
+        `foot`.
+        """
         self._head, self._marks, self._foot = head, marks, foot
         self._draw()
 
     @property
-    def in_sight(self) -> Range:
+    def visible_range(self) -> Range:
         rows = [row for row in self._row_at if row is not None] or [self._top]
         return self._lines.extent(rows[0])[0], self._lines.extent(rows[-1])[1]
 
     def shows(self, extent: Range) -> bool:
-        """Whether any of it is in sight."""
-        start, end = self.in_sight
+        """Return whether any of a range is in sight."""
+        start, end = self.visible_range
         return extent[0] < end and extent[1] > start
 
     def reveal(self, extent: Range) -> None:
@@ -200,18 +213,18 @@ class Canvas(WrappedRows):
         self._wanted = extent
         row = self._lines.row_of(extent[0])
         for lead in range(_LEAD, -1, -1):
-            start, end = self.in_sight
+            start, end = self.visible_range
             if start <= extent[0] and extent[1] <= end:
                 return
             self._start_at(row - lead)
 
-    def read_on(self, rows: int) -> None:
+    def scroll_rows(self, rows: int) -> None:
         self._wanted = None
         self._start_at(self._top + rows)
 
-    def turn(self, pages: int) -> None:
+    def scroll_pages(self, pages: int) -> None:
         shown = len({*self._row_at} - {None})
-        self.read_on(pages * max(shown - 1, 1))
+        self.scroll_rows(pages * max(shown - 1, 1))
 
     def tag_words(self, near: int, within: Range | None = None, short: bool = False) -> None:
         """Put letters under each word in sight, also after a scroll. The first may be `short`."""
@@ -222,7 +235,7 @@ class Canvas(WrappedRows):
             self._start_at(self._lines.row_of(near) - 1)
 
     def untag(self) -> None:
-        """From the next `open` on."""
+        """Remove the tags, from the next `open` on."""
         self._tagging = None
 
     def on_resize(self) -> None:
@@ -231,10 +244,10 @@ class Canvas(WrappedRows):
             self.reveal(self._wanted)
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self.read_on(1)
+        self.scroll_rows(1)
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self.read_on(-1)
+        self.scroll_rows(-1)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self._pressed = self._word_under(event)
@@ -242,19 +255,19 @@ class Canvas(WrappedRows):
     def on_mouse_up(self, event: events.MouseUp) -> None:
         pressed, self._pressed = self._pressed, None
         if pressed and (released := self._word_under(event)):
-            self._pointed(pressed, released)
+            self._on_point(pressed, released)
 
     def _word_under(self, event: events.MouseEvent) -> Range | None:
-        place = event.get_content_offset(self)
-        row = self._row_at[place.y] if place is not None and place.y < len(self._row_at) else None
-        at = None if place is None or row is None else self._lines.offset_at(row, place.x)
+        point = event.get_content_offset(self)
+        row = self._row_at[point.y] if point is not None and point.y < len(self._row_at) else None
+        at = None if point is None or row is None else self._lines.offset_at(row, point.x)
         return None if at is None or self._text[at].isspace() else word_at(self._text, at)
 
     @property
-    def _lines(self) -> Ruled:
+    def _lines(self) -> RuledText:
         width = self.size.width or self.app.size.width - 2
         if self._ruled is None or self._ruled.width != width:
-            self._ruled = Ruled(self._text[self._first :], width, self._first)
+            self._ruled = RuledText(self._text[self._first :], width, self._first)
         return self._ruled
 
     @property
@@ -267,7 +280,7 @@ class Canvas(WrappedRows):
 
     def _draw(self) -> None:
         ruled, top = self._lines, self._top
-        height = self.size.height or self.app.size.height - _CHROME
+        height = self.size.height or self.app.size.height - _BAR_ROWS
         rows = range(top, min(top + height, len(ruled)))
         start, end = ruled.extent(top)[0], ruled.extent(rows[-1])[1]
         marks = [
@@ -281,25 +294,25 @@ class Canvas(WrappedRows):
         self.tagged = self._tag((start, ruled.extent(last)[1]))
         tags = {word[0]: tag for tag, word in self.tagged.items()}
         for row in rows:
-            own = ruled.lines(row, marks)
+            row_lines = ruled.lines(row, marks)
             if self._tagging:
-                own = [own[0], ruled.tags(row, tags)]
-            elif self._spaced and len(own) == 1:
-                own.append(Content())
-            if row > top and len(lines) + len(own) > height:
+                row_lines = [row_lines[0], ruled.tags(row, tags)]
+            elif self._spaced and len(row_lines) == 1:
+                row_lines.append(Content())
+            if row > top and len(lines) + len(row_lines) > height:
                 break
-            lines += own
-            self._row_at += [row] * len(own)
+            lines += row_lines
+            self._row_at += [row] * len(row_lines)
         if self._foot:
             lines += [Content()] * (height - len(lines))
             lines[max(height - len(self._foot), 0) :] = self._foot
         self.show(lines)
 
-    def _tag(self, in_sight: Range) -> dict[str, Range]:
+    def _tag(self, visible_range: Range) -> dict[str, Range]:
         if not self._tagging:
             return {}
         (first, last), short = self._tagging
-        words = _words(self._text, max(in_sight[0], first), min(in_sight[1], last))
+        words = _words(self._text, max(visible_range[0], first), min(visible_range[1], last))
         # Two letters need two columns. Punctuation gives way, and an edge can be moved onto it.
         starts = {a for a, _ in words if self._text[a].isalnum()}
         spaced: list[Range] = []

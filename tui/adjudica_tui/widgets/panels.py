@@ -1,4 +1,4 @@
-"""What the judge is asked about: a few rows, each a label and its text."""
+"""The panels that show a claim and its passage: one under the other, or sharing their rows."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,16 +8,25 @@ from textual.content import Content
 from adjudica_tui.widgets.bars import Panel, plain
 from adjudica_tui.widgets.excerpt import (
     NEIGHBOUR_ROWS,
+    ExcerptWindow,
     MarkedContent,
-    Window,
     WrappedExcerpt,
-    edge,
-    shortened,
+    overflow_row,
+    wrap_truncated,
 )
+
+_ROOMY_HEIGHT = 14
+
+_EDGES = 2
+"""A row above the passage and one below it, which say what is out of sight."""
+_STEADY_ROWS = 6
+"""A short claim is padded to this, so that the eye finds most passages on the same row."""
+_LEAST_TEXT, _GUIDELINE_ROWS = 4, 4
+_BLANK = Content()
 
 
 class ClaimPanel(Panel):
-    """A long row wraps under its own text, so the labels keep their column."""
+    """Labelled rows. A long one wraps under its own text, so the labels keep their column."""
 
     _rows = Content()
 
@@ -26,14 +35,15 @@ class ClaimPanel(Panel):
 
     def show_rows(self, rows: Content) -> None:
         self._rows = rows
-        self.show(hanging(rows, self.size.width))
+        self.show(hanging_indent(rows, self.size.width))
 
 
-def hanging(rows: Content, width: int) -> Content:
-    return Content("\n").join(_wrapped(row, width) for row in rows.split())
+def hanging_indent(rows: Content, width: int) -> Content:
+    """Wrap labelled rows with a hanging indent."""
+    return Content("\n").join(_wrap_row(row, width) for row in rows.split())
 
 
-def _wrapped(row: Content, width: int) -> Content:
+def _wrap_row(row: Content, width: int) -> Content:
     _, _, text = row.plain.partition("  ")
     indent = len(row) - len(text.lstrip())
     if row.cell_length <= width or width <= indent:
@@ -42,14 +52,10 @@ def _wrapped(row: Content, width: int) -> Content:
     return row[:indent] + Content("\n" + " " * indent).join(lines)
 
 
-_ROOMY_HEIGHT = 14
-_BLANK_ROW = Content()
+class PassagePanel(ExcerptWindow):
+    """A sentence in its context. One that fits always starts on the same row, to spare the eye."""
 
-
-class PassagePanel(Window):
-    """A sentence that fits starts on the same row for every item, so the eye need not search."""
-
-    _shown = "", MarkedContent(_BLANK_ROW, ()), ""
+    _shown = "", MarkedContent(_BLANK, ()), ""
     _jump_key = ""
 
     def open(
@@ -73,10 +79,10 @@ class PassagePanel(Window):
         self.frame(excerpt, height)
         spare = height - len(excerpt)
         padded = height >= _ROOMY_HEIGHT and spare >= NEIGHBOUR_ROWS + 2
-        padding = [excerpt.barred(_BLANK_ROW)] * padded
+        padding = [excerpt.with_bar(_BLANK)] * padded
         lead = min(NEIGHBOUR_ROWS, spare)
-        own, after = excerpt.rows(0, len(excerpt)), excerpt.rows(len(excerpt), NEIGHBOUR_ROWS)
-        return [*excerpt.rows(-lead, lead), *padding, *own, *padding, *after]
+        passage, after = excerpt.rows(0, len(excerpt)), excerpt.rows(len(excerpt), NEIGHBOUR_ROWS)
+        return [*excerpt.rows(-lead, lead), *padding, *passage, *padding, *after]
 
     def _part(self, excerpt: WrappedExcerpt, width: int, height: int) -> list[Content]:
         rows = height - (height > 1)
@@ -84,20 +90,17 @@ class PassagePanel(Window):
         above, below = excerpt.hidden(top, rows)
         goes_on = top + rows < len(excerpt)
         arrow = "↓" if below or (goes_on and not above) else "↑"
-        return [*excerpt.rows(top, rows), edge(arrow, below or above, True, self._jump_key, width)]
+        return [
+            *excerpt.rows(top, rows),
+            overflow_row(arrow, below or above, True, self._jump_key, width),
+        ]
 
 
-_EDGES = 2
-"""A row above the passage and one below it, which say what is out of sight."""
-_STEADY_ROWS = 6
-"""A short claim is padded to this, so that the eye finds most passages on the same row."""
-_LEAST_TEXT, _GUIDELINE_ROWS = 4, 4
-_BLANK = Content()
+class ClaimPage(NamedTuple):
+    """All that is shown of an event with roles."""
 
-
-class MarkedPage(NamedTuple):
     claim: Callable[[int, int, int], list[Content]]
-    """Its lines for a width, in so many rows if it can be, and in no more than so many."""
+    """Gives the claim's lines for a width, a number of rows to aim for, and the most allowed."""
     before: str
     passage: MarkedContent
     after: str
@@ -106,14 +109,16 @@ class MarkedPage(NamedTuple):
     whole_key: str
 
 
-class MarkedItem(Window):
-    _page: MarkedPage | None = None
-    _instead = _BLANK
+class ClaimPassagePanel(ExcerptWindow):
+    """A claim, its passage and its guideline, which divide the height between them."""
+
+    _page: ClaimPage | None = None
+    _placeholder = _BLANK
 
     def open(
-        self, page: MarkedPage | None, instead: Content = _BLANK, *, keep_place: bool = False
+        self, page: ClaimPage | None, placeholder: Content = _BLANK, *, keep_place: bool = False
     ) -> None:
-        self._page, self._instead = page, instead
+        self._page, self._placeholder = page, placeholder
         if not keep_place:
             self.rewind()
         self._draw()
@@ -124,16 +129,16 @@ class MarkedItem(Window):
         if page and width > 10:
             self.show(self._lines(page, width, height))
         else:
-            self.show([_BLANK, *shortened(self._instead, width, height or 1)])
+            self.show([_BLANK, *wrap_truncated(self._placeholder, width, height or 1)])
 
-    def _lines(self, page: MarkedPage, width: int, height: int) -> list[Content]:
+    def _lines(self, page: ClaimPage, width: int, height: int) -> list[Content]:
         excerpt = self._excerpt = WrappedExcerpt(page.before, page.passage, page.after, width)
         free = height - _EDGES
-        rows, most = (
+        rows, max_rows = (
             max(free - min(len(excerpt), text), 3)
             for text in (free // 2, max(free // 4, _LEAST_TEXT))
         )
-        claim = page.claim(width, min(rows, most), most)
+        claim = page.claim(width, min(rows, max_rows), max_rows)
         spare = free - len(claim) - min(len(excerpt), max(_LEAST_TEXT, free // 2))
         guideline = _guideline(
             page, width, min(spare, _GUIDELINE_ROWS if len(excerpt) <= free // 2 else 2)
@@ -147,19 +152,19 @@ class MarkedItem(Window):
         above, below = excerpt.hidden(top, rows)
         return [
             *claim,
-            edge("↑", above, top > 0, page.jump_key, width),
+            overflow_row("↑", above, top > 0, page.jump_key, width),
             *excerpt.rows(top, rows),
-            edge("↓", below, top + rows < len(excerpt), page.jump_key, width),
+            overflow_row("↓", below, top + rows < len(excerpt), page.jump_key, width),
             *guideline,
         ]
 
 
-def _guideline(page: MarkedPage, width: int, rows: int) -> list[Content]:
+def _guideline(page: ClaimPage, width: int, rows: int) -> list[Content]:
     if rows < 1 or not page.guideline:
         return []
     text = plain(page.guideline.replace("\n", " · "), "$foreground 60%")
-    lines = shortened(text, width, rows)
+    lines = wrap_truncated(text, width, rows)
     if lines[-1].plain.endswith("…"):
-        more = Content.assemble("… ", (page.whole_key, "bold $text-accent"), " for all")
-        lines[-1] = lines[-1][:-1].truncate(width - more.cell_length) + more
+        suffix = Content.assemble("… ", (page.whole_key, "bold $text-accent"), " for all")
+        lines[-1] = lines[-1][:-1].truncate(width - suffix.cell_length) + suffix
     return lines

@@ -16,12 +16,14 @@ from textual.widget import Widget
 
 
 class WrappedRows(Widget):
+    """A widget of rows that are wrapped already, which repaints only those that change."""
+
     ALLOW_SELECT = False
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._rows: Sequence[Content] = ()
-        self._inks: dict[tuple[str | Style, ...], RichStyle] = {}
+        self._style_cache: dict[tuple[str | Style, ...], RichStyle] = {}
 
     def show(self, rows: Sequence[Content]) -> None:
         old, self._rows = self._rows, rows
@@ -32,7 +34,7 @@ class WrappedRows(Widget):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._inks.clear()
+        self._style_cache.clear()
 
     def render_line(self, y: int) -> Strip:
         row = self._rows[y] if y < len(self._rows) else Content()
@@ -40,23 +42,27 @@ class WrappedRows(Widget):
         cuts = sorted({0, len(text), *(offset for span in spans for offset in span[:2])})
         segments = [
             Segment(
-                text[start:end], self._ink(*(s.style for s in spans if s.start <= start < s.end))
+                text[start:end],
+                self._resolve_style(*(s.style for s in spans if s.start <= start < s.end)),
             )
             for start, end in pairwise(cuts)
         ]
-        return Strip(segments, row.cell_length).adjust_cell_length(self.size.width, self._ink())
+        return Strip(segments, row.cell_length).adjust_cell_length(
+            self.size.width, self._resolve_style()
+        )
 
-    def _ink(self, *styles: str | Style) -> RichStyle:
-        if styles not in self._inks:
-            parsed = (parse_style(each) if isinstance(each, str) else each for each in styles)
-            self._inks[styles] = sum(parsed, self.visual_style).rich_style
-        return self._inks[styles]
+    def _resolve_style(self, *styles: str | Style) -> RichStyle:
+        if styles not in self._style_cache:
+            parsed = (parse_style(style) if isinstance(style, str) else style for style in styles)
+            self._style_cache[styles] = sum(parsed, self.visual_style).rich_style
+        return self._style_cache[styles]
 
 
 class ScrollingRows(WrappedRows):
-    """Subclasses draw the part of something taller that is in sight."""
+    """Rows of which a subclass draws the part that is in sight."""
 
-    def read_on(self, rows: int) -> None:
+    def scroll_rows(self, rows: int) -> None:
+        """Scroll down by some rows, or up if they are negative."""
         raise NotImplementedError
 
     def _draw(self) -> None:
@@ -66,19 +72,21 @@ class ScrollingRows(WrappedRows):
         self._draw()
 
     def on_mouse_scroll_down(self) -> None:
-        self.read_on(1)
+        self.scroll_rows(1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.read_on(-1)
+        self.scroll_rows(-1)
 
 
-def drawn(renderable: RenderableType, width: int) -> list[Strip]:
-    """Touches no widget, so it can run beside the interface."""
+def render_strips(renderable: RenderableType, width: int) -> list[Strip]:
+    """Render a Rich renderable to lines. This touches no widget, so it can run in a thread."""
     console = Console(width=max(width, 20), markup=False, emoji=False, highlight=False)
     return Strip.from_lines(console.render_lines(renderable))
 
 
 class RenderedScroll(ScrollView, can_focus=True):
+    """A scrolling view of lines that are rendered already."""
+
     def __init__(self) -> None:
         super().__init__()
         self._lines: list[Strip] = []

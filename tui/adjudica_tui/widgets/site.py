@@ -9,8 +9,8 @@ from adjudica.model.span import Span
 from adjudica.session.records import Item
 from adjudica.tasks.curation.kind import Site
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.canvas import ASKED, Ruled, RuledSpan
-from adjudica_tui.widgets.excerpt import Lines, shortened
+from adjudica_tui.widgets.canvas import ASKED, RuledSpan, RuledText
+from adjudica_tui.widgets.excerpt import WrappedText, wrap_truncated
 from adjudica_tui.widgets.rows import ScrollingRows
 
 _BLANK, _BAR = Content(), Content.styled("▌ ", "$accent")
@@ -18,17 +18,22 @@ _STEADY_ROWS, _NEIGHBOUR_ROWS = 5, 2
 
 
 class SitePage(NamedTuple):
+    """All that is shown of a site."""
+
     item: Item[Site]
     versions: Callable[[int], list[Content]]
-    """Their lines for a width."""
+    """Gives the lines of the versions for a width."""
     nearby: Sequence[RuledSpan]
 
 
 class SitePanel(ScrollingRows):
-    """Context gives way first. A site that is still too tall scrolls."""
+    """A site's versions and sentence.
+
+    Context gives way first, and a site still too tall scrolls.
+    """
 
     _page: SitePage | None = None
-    _instead = _BLANK
+    _placeholder = _BLANK
     _top = 0
     _needed = 0
     """How many rows it takes to reach the end of the site."""
@@ -36,24 +41,25 @@ class SitePanel(ScrollingRows):
     """How many rows were in sight before the last scroll."""
     _width = 0
 
-    def open(self, page: SitePage | None, instead: Content) -> None:
+    def open(self, page: SitePage | None, placeholder: Content) -> None:
         if not (page and self._page and page.item is self._page.item):
             self._top = self._seen = 0
-        self._page, self._instead = page, instead
+        self._page, self._placeholder = page, placeholder
         self._draw()
 
     @property
     def is_read(self) -> bool:
+        """Whether all of the site has been in sight."""
         return bool(self._width) and max(self._seen, self._reach) >= self._needed
 
-    def read_on(self, rows: int) -> None:
+    def scroll_rows(self, rows: int) -> None:
         self._seen = max(self._seen, self._reach)
         self._top = max(self._top + min(rows, self.size.height - 1), 0)
         self._draw()
 
     def jump(self) -> None:
-        """A page down, or from the end back to the top."""
-        self.read_on(self.size.height if self._reach < self._needed else -self._top)
+        """Scroll a page down, or from the end back to the top."""
+        self.scroll_rows(self.size.height if self._reach < self._needed else -self._top)
 
     @property
     def _reach(self) -> int:
@@ -65,7 +71,7 @@ class SitePanel(ScrollingRows):
         if width != self._width:
             self._width, self._top, self._seen = width, 0, 0
         if page is None or width < 20:
-            self.show([_BLANK, *shortened(self._instead, width, height or 1)])
+            self.show([_BLANK, *wrap_truncated(self._placeholder, width, height or 1)])
             return
         lines = self._lines(page, width, height)
         if self._needed <= height:
@@ -73,12 +79,12 @@ class SitePanel(ScrollingRows):
             self.show(lines[:height])
             return
         self._top = min(self._top, self._needed - height + 1)
-        more = "↓ The site goes on" if self._reach < self._needed else "↑ The site begins above"
-        self.show([*lines[self._top : self._reach], plain(more, "bold $text-warning")])
+        notice = "↓ The site goes on" if self._reach < self._needed else "↑ The site begins above"
+        self.show([*lines[self._top : self._reach], plain(notice, "bold $text-warning")])
 
     def _lines(self, page: SitePage, width: int, height: int) -> list[Content]:
         site = page.item.content
-        ruled = Ruled(page.item.text, width - 2, site.offset)
+        ruled = RuledText(page.item.text, width - 2, site.offset)
         marks = [*page.nearby, *(RuledSpan(Span((at,)), ASKED) for at in site.marks)]
         first, last = ruled.row_of(site.extent[0]), ruled.row_of(site.extent[1] - 1)
 
@@ -96,13 +102,13 @@ class SitePanel(ScrollingRows):
             head[-1] = plain("  …", "dim")
         elif spare > len(after) + _NEIGHBOUR_ROWS:
             # The sentence then starts on the same row for most sites.
-            before = _dimmed(site.before, width)[-_NEIGHBOUR_ROWS:]
+            before = _context_lines(site.before, width)[-_NEIGHBOUR_ROWS:]
             padding = min(spare - 3, _STEADY_ROWS + 1 - len(head) - len(before))
             head = [_BLANK, *head, *[_BLANK] * padding, *before]
         self._needed = len(head) + len(body)
-        return [*head, *body, *after, *_dimmed(site.after, width)[:_NEIGHBOUR_ROWS]]
+        return [*head, *body, *after, *_context_lines(site.after, width)[:_NEIGHBOUR_ROWS]]
 
 
-def _dimmed(text: str, width: int) -> list[Content]:
-    lines = Lines(plain(text), width - 2).first() if text else []
+def _context_lines(text: str, width: int) -> list[Content]:
+    lines = WrappedText(plain(text), width - 2).first() if text else []
     return [Content.styled(f"  {line.plain}", "$foreground 45%") for line in lines]

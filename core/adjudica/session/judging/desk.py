@@ -1,4 +1,4 @@
-"""One judge at work: their queue, their place in it, and every change saved as it is made."""
+"""One judge at work: their queue, their position and pace, and every change saved at once."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,78 +9,92 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from adjudica.base.errors import SessionError
-from adjudica.session.author import Author, Closing, Revision
+from adjudica.session.author import Author, JournalHolder, Revision
 from adjudica.session.folder import Session
 from adjudica.session.judging.practice import Practice
 from adjudica.session.kind import Kind
-from adjudica.session.ledger import TAKEN_IN, journal_name, one_answer
+from adjudica.session.ledger import EXTERNAL_JOURNALS, journal_name, merge_heads
 from adjudica.session.records import Answer, Change, Decision, Item, Record
 
-RECENT = 200
-BREAK_SECONDS = 120
+_PACE_VERDICTS = 200
+"""How many of the latest verdicts set the pace."""
+_BREAK_SECONDS = 120
 """Longer than this on one item is taken for a break."""
-LONG_BREAK_SECONDS = 900
-"""So is longer than this between two saves, where an item is answered in parts."""
+_LONG_BREAK_SECONDS = 900
+"""The same limit between two saves, where an item is answered in parts."""
 
 
 def timed_verdicts(records: Iterable[Record], kind: Kind) -> dict[str, list[Decision]]:
-    """Each judge's verdicts that were given at the keyboard, oldest first and one for a step."""
-    decisions = (each for each in records if isinstance(each, Decision))
+    """Return each judge's verdicts given at the keyboard, oldest first and one for a step."""
+    decisions = (record for record in records if isinstance(record, Decision))
     steps = sorted(
-        (each for each in decisions if each.step in (None, each.id)), key=attrgetter("at")
+        (decision for decision in decisions if decision.step in (None, decision.id)),
+        key=attrgetter("at"),
     )
     verdicts = defaultdict(list)
-    for each in _summed(steps) if kind.joins_parts else steps:
-        if each.action == "verdict":
-            verdicts[each.who].append(each)
+    for step in _verdicts_with_total_time(steps) if kind.joins_parts else steps:
+        if step.action == "verdict":
+            verdicts[step.who].append(step)
     return verdicts
 
 
-def _summed(steps: Sequence[Decision]) -> list[Decision]:
-    """The standing verdict on each item, with the time of all the steps that went into it."""
+def _verdicts_with_total_time(steps: Sequence[Decision]) -> list[Decision]:
+    """Return the current verdict on each item, with the time of all the steps that led to it."""
     seconds: defaultdict[tuple[str, str], float] = defaultdict(float)
-    for each in steps:
-        if each.seconds and each.seconds <= LONG_BREAK_SECONDS:
-            seconds[each.who, each.item] += each.seconds
-    undone = {each.undoes for each in steps}
+    for step in steps:
+        if step.seconds and step.seconds <= _LONG_BREAK_SECONDS:
+            seconds[step.who, step.item] += step.seconds
+    undone = {step.undoes for step in steps}
     last = {(s.who, s.item): s for s in steps if s.action == "verdict" and s.id not in undone}
-    return [replace(each, seconds=seconds[place]) for place, each in last.items()]
+    return [replace(step, seconds=seconds[key]) for key, step in last.items()]
 
 
 def seconds_per_item(timings: Sequence[float], kind: Kind) -> float | None:
-    """The mean over recent verdicts. A median would ignore the hard items, which take the time."""
+    """Return the mean time of recent verdicts, or None if there are too few.
+
+    A median would ignore the hard items, which take the time.
+    """
     worked = [
-        seconds for seconds in timings[-RECENT:] if kind.joins_parts or seconds <= BREAK_SECONDS
+        seconds
+        for seconds in timings[-_PACE_VERDICTS:]
+        if kind.joins_parts or seconds <= _BREAK_SECONDS
     ]
     return sum(worked) / len(worked) if len(worked) >= 3 else None
 
 
 def short_duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds <= BREAK_SECONDS else f"{seconds / 60:.1f} min"
+    """Write the time that one item takes."""
+    return f"{seconds:.1f} s" if seconds <= _BREAK_SECONDS else f"{seconds / 60:.1f} min"
 
 
 def duration(seconds: float) -> str:
+    """Write a length of time in hours and minutes."""
     minutes = round(seconds / 60)
     if minutes < 60:
         return f"{minutes} min" if minutes else "under 1 min"
     return f"{minutes // 60:,} h {minutes % 60:02} min"
 
 
-class Desk(Closing):
-    """Opens neither the key nor another judge's journal. A change that raises changes nothing."""
+class Desk(JournalHolder):
+    """A judge's queue and journal. A change that raises changes nothing.
+
+    It opens neither the key nor another judge's journal.
+    """
 
     def __init__(self, session: Session, judge: str) -> None:
         self.session = session
         self.judge = session.judge_named(judge)
         with ExitStack() as stack:
-            author = Author(session, journal_name("judge", self.judge), self.judge, TAKEN_IN)
+            author = Author(
+                session, journal_name("judge", self.judge), self.judge, EXTERNAL_JOURNALS
+            )
             self._author, self._ledger = stack.enter_context(author), author.ledger
             self.practice = Practice(session, author)
             self._load_queue(session)
             self.position = self._next_undecided(-1)
-            """Past the last item when nothing is left."""
+            """The index of the open item, which is past the last when nothing is left."""
             self.close = stack.pop_all().close
-        self._timings = self._own_timings()
+        self._timings = self._load_timings()
         self.notices = author.notices
 
     @property
@@ -95,15 +109,16 @@ class Desk(Closing):
         return self._ledger.answer(item, self.judge)
 
     def awaits(self, item: str) -> bool:
-        """Whether an item is this judge's, and undecided."""
+        """Return whether an item is this judge's, and undecided."""
         return item in self._undecided
 
     @property
     def parts(self) -> list[Change]:
+        """This judge's current records of parts, on any item."""
         return [part for part in self._ledger.parts if part.chain == self.judge]
 
-    def standing(self, item: str) -> list[Change]:
-        """This judge's records of an item that nothing supersedes."""
+    def heads_of(self, item: str) -> list[Change]:
+        """Return this judge's records of an item that nothing supersedes."""
         return self._ledger.heads_of(item, self.judge)
 
     @property
@@ -113,21 +128,23 @@ class Desk(Closing):
         return next((first.item for first in firsts if first.action == "verdict"), None)
 
     @property
-    def next_undone(self) -> str | None:
+    def next_to_undo(self) -> str | None:
         """The item of the step that an undo would take back."""
         return self._author.steps[-1][0].item if self._author.steps else None
 
     @property
     def left(self) -> int:
+        """The number of undecided items."""
         return len(self._undecided)
 
     @property
     def pace(self) -> float | None:
+        """The seconds that an item has taken lately."""
         return seconds_per_item(self._timings, self.session.kind)
 
     @property
-    def place_in_sentence(self) -> tuple[int, int]:
-        """Which of the neighbouring items on the same sentence this is, and of how many."""
+    def rank_in_sentence(self) -> tuple[int, int]:
+        """The item's rank among its neighbours on the same sentence, and their number."""
         text, first, last = self._current.text, self.position, self.position
         while first > 0 and self.queue[first - 1].text == text:
             first -= 1
@@ -136,7 +153,7 @@ class Desk(Closing):
         return self.position - first + 1, last - first + 1
 
     def group_progress(self, group: str) -> tuple[int, int]:
-        """How many of this judge's items in the group are decided, and how many there are."""
+        """Return how many of this judge's items in a group are decided, and their total."""
         return self._sizes[group] - self._left_in[group], self._sizes[group]
 
     @property
@@ -151,8 +168,8 @@ class Desk(Closing):
         self.save([Revision(self._current.id, judgment), *also], "verdict", seconds)
         self._timings.append(seconds)
         if self.session.kind.joins_parts:
-            self._timings = self._own_timings()
-        self._follow_others()
+            self._timings = self._load_timings()
+        self._follow_reassignments()
         self.skip()
 
     def save(self, revisions: Iterable[Revision], action: str, seconds: float) -> None:
@@ -169,11 +186,12 @@ class Desk(Closing):
     def undo(self) -> bool:
         """Take back the last change and return to its item."""
         if item := self._author.undo():
-            self._count_changes()
+            self._update_progress()
             self.position = self._positions.get(item, self.position)
         return item is not None
 
     def open(self, item: str) -> None:
+        """Go to an item by its id, if it is in the queue."""
         self.position = self._positions.get(item, self.position)
 
     def skip(self) -> None:
@@ -181,6 +199,7 @@ class Desk(Closing):
         self.position = self._next_undecided(self.position)
 
     def step(self, by: int) -> None:
+        """Move back or forward in the queue, over decided items too."""
         last = len(self.queue) - bool(self._undecided)
         self.position = max(0, min(self.position + by, last))
 
@@ -190,9 +209,9 @@ class Desk(Closing):
             raise SessionError("No item is open.")
         return self.item
 
-    def _own_timings(self) -> list[float]:
+    def _load_timings(self) -> list[float]:
         verdicts = timed_verdicts(self._author.records, self.session.kind)[self.judge]
-        return [each.seconds or 0 for each in verdicts]
+        return [verdict.seconds or 0 for verdict in verdicts]
 
     def _with_remarks(self, revision: Revision) -> Revision:
         if revision.part:
@@ -202,15 +221,15 @@ class Desk(Closing):
 
     def _remark(self, action: str, seconds: float, **remarks: str | bool) -> None:
         item = self._current.id
-        own = one_answer(self.session.kind, self._ledger.heads_of(item, self.judge, ""))
-        self._revise(action, [Revision(item, replace(own, **remarks))], seconds)
+        answer = merge_heads(self.session.kind, self._ledger.heads_of(item, self.judge, ""))
+        self._revise(action, [Revision(item, replace(answer, **remarks))], seconds)
 
     def _revise(self, action: str, revisions: Iterable[Revision], seconds: float) -> None:
         self._ledger.refresh()
         self._author.decide(revisions, action, seconds)
-        self._count_changes()
+        self._update_progress()
 
-    def _count_changes(self) -> None:
+    def _update_progress(self) -> None:
         for name in self._ledger.changed & self._positions.keys():
             decided = self.session.kind.finished(self._ledger.answer(name, self.judge))
             if decided == (name in self._undecided):
@@ -218,7 +237,7 @@ class Desk(Closing):
                 self._left_in[self.session.items[name].group] += -1 if decided else 1
         self._ledger.changed.clear()
 
-    def _follow_others(self) -> None:
+    def _follow_reassignments(self) -> None:
         """Take up a hand-over or a top-up made while the judge works."""
         session = self.session.latest()
         if session is not self.session:
@@ -245,12 +264,16 @@ class Desk(Closing):
 
     def _next_undecided(self, after: int) -> int:
         size = len(self.queue)
-        ahead = (place % size for place in range(after + 1, after + 2 + size) if self._undecided)
-        return next((place for place in ahead if self.queue[place].id in self._undecided), size)
+        ahead = (
+            position % size for position in range(after + 1, after + 2 + size) if self._undecided
+        )
+        return next(
+            (position for position in ahead if self.queue[position].id in self._undecided), size
+        )
 
 
 class PreviewDesk(Desk):
-    """Takes no decision, since the session that it shows may yet be thrown away."""
+    """A desk that takes no decision, since its session may yet be thrown away."""
 
     def _revise(self, action: str, revisions: Iterable[Revision], seconds: float) -> None:
         raise SessionError("This is a preview.", remedy="Quit it, and choose Start.")

@@ -1,6 +1,7 @@
-"""Training: a judge practises each group on adjudicated examples before judging it.
+"""How a judge learns: by practice before each group, and from the rulings against them after it.
 
-Practice goes in rounds, so that a lucky start cannot end it. Its records never reach a score.
+Practice is on adjudicated examples. It goes in rounds, so that a lucky start cannot end it, and its
+records never reach a score.
 """
 
 from collections import defaultdict
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from adjudica.session.author import Author
 from adjudica.session.folder import Session
-from adjudica.session.ledger import SUPERVISORS, TAKEN_IN, Ledger, journal_name
+from adjudica.session.ledger import EXTERNAL_JOURNALS, SUPERVISORS, Ledger, journal_name
 from adjudica.session.records import RULING, Answer, Example, Item, PracticeAnswer, Record, SignOff
 
 PASS_MARK = Fraction(4, 5)
@@ -43,6 +44,7 @@ def examples_by_group(session: Session) -> dict[str, list[Example]]:
 
 
 def standing(records: Iterable[Record], judge: str, group: str, examples: int) -> PracticeProgress:
+    """Return a judge's progress in a group: the round that they passed, or else the latest."""
     rounds: dict[int, dict[str, bool]] = defaultdict(dict)
     signers = []
     for record in records:
@@ -60,7 +62,7 @@ def standing(records: Iterable[Record], judge: str, group: str, examples: int) -
 
 
 class Practice:
-    """One judge's way through the examples."""
+    """One judge's practice, which serves the examples and records the answers."""
 
     def __init__(self, session: Session, author: Author) -> None:
         self._kind, self._author = session.kind, author
@@ -73,48 +75,58 @@ class Practice:
         return standing(records, self._author.name, group, len(self._examples[group]))
 
     def due(self, group: str) -> Example | None:
-        """The example to answer next, or None when the judge may judge this group."""
+        """Return the example to answer next, or None when the judge may judge this group."""
         if group not in self._examples or group in self._cleared:
             return None
         self._sign_offs.refresh()
-        now = self.round_under_way(group)
-        if now.may_judge:
+        progress = self.current_round(group)
+        if progress.may_judge:
             self._cleared.add(group)
             return None
         examples = self._examples[group]
-        return examples[((now.round - 1) * now.size + now.answered) % len(examples)]
+        return examples[((progress.round - 1) * progress.size + progress.answered) % len(examples)]
 
-    def answer(self, example: Example, given: Answer, seconds: float) -> bool:
-        """Record a practice answer, and say whether it agrees with the adjudicated one."""
-        form, item = self._kind.canonical, example.item
-        agreed = form(item, given) == form(item, example.answer)
+    def answer(self, example: Example, answer: Answer, seconds: float) -> bool:
+        """Record a practice answer, and return whether it agrees with the adjudicated one."""
+        canonical, item = self._kind.canonical, example.item
+        agreed = canonical(item, answer) == canonical(item, example.answer)
         record = PracticeAnswer(
             **self._author.stamp(),
             item=item.id,
             group=item.group,
-            round=self.round_under_way(item.group).round,
-            answer=given,
+            round=self.current_round(item.group).round,
+            answer=answer,
             agreed=agreed,
             seconds=round(seconds, 2),
         )
         self._author.store([record])
         return agreed
 
-    def round_under_way(self, group: str) -> PracticeProgress:
-        now = self.standing(group)
-        failed = now.answered >= now.size and not now.passed
-        return now._replace(round=now.round + 1, answered=0, agreed=0) if failed else now
+    def current_round(self, group: str) -> PracticeProgress:
+        """Return the progress in the current round, which is a new one after a failure."""
+        progress = self.standing(group)
+        failed = progress.answered >= progress.size and not progress.passed
+        return (
+            progress._replace(round=progress.round + 1, answered=0, agreed=0)
+            if failed
+            else progress
+        )
 
 
 class Overruled(NamedTuple):
+    """An item on which the ruling differs from a judge's answer."""
+
     item: Item
     answer: Answer
     ruling: Answer
 
 
 def overruled(session: Session, judge: str) -> list[Overruled]:
-    """Only from groups that the judge has finished, where a ruling can steer no verdict."""
-    ledger = Ledger(session, [journal_name("judge", judge), *TAKEN_IN, SUPERVISORS])
+    """Return the items on which a judge was overruled.
+
+    Only groups that the judge has finished count, since there a ruling can steer no verdict.
+    """
+    ledger = Ledger(session, [journal_name("judge", judge), *EXTERNAL_JOURNALS, SUPERVISORS])
     decided = ledger.decided_by(judge)
     unfinished = {item.group for item in session.items_of(judge) if item.id not in decided}
     rulings = {name: ledger.answer(name, RULING) for name in ledger.decided_by(RULING)}
@@ -124,5 +136,9 @@ def overruled(session: Session, judge: str) -> list[Overruled]:
         for name, item in session.items.items()
         if name in decided and name in rulings and item.group not in unfinished
     ]
-    form = session.kind.canonical
-    return [each for each in ruled if form(each.item, each.answer) != form(each.item, each.ruling)]
+    canonical = session.kind.canonical
+    return [
+        case
+        for case in ruled
+        if canonical(case.item, case.answer) != canonical(case.item, case.ruling)
+    ]

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from msgspec.structs import replace
 
-from adjudica.session.author import Author, Closing, Revision
+from adjudica.session.author import Author, JournalHolder, Revision
 from adjudica.session.folder import Session
 from adjudica.session.ledger import EVERYONE, checked_name, journal_name
 from adjudica.session.records import (
@@ -23,7 +23,7 @@ from adjudica.text.lookup import Lookup
 
 
 def concern(outcome: Outcome) -> str | None:
-    """Why an item needs the supervisor, or None if it does not."""
+    """Return why an item needs the supervisor, or None if it does not."""
     if outcome.ruling:
         return "changed since the ruling" if outcome.standing != outcome.basis else None
     if outcome.forks:
@@ -34,32 +34,35 @@ def concern(outcome: Outcome) -> str | None:
 
 
 def review_queue(study: Study) -> list[Item]:
+    """Return the items that need the supervisor, in judging order."""
     waiting = [outcome.item for outcome in study.touched.values() if concern(outcome)]
     return sorted(waiting, key=lambda item: item.order)
 
 
 def searchable(study: Study) -> Lookup:
-    """Every item, in judging order, by all that is said in and of it, but not by whose it is."""
+    """Index every item, in judging order, by its text, answers and notes but not its system."""
     kind, entries = study.session.kind, []
     for item in study.session.items.values():
-        parts = [item.id, item.doc_id, item.text, *_words(kind.columns(item))]
+        parts = [item.id, item.doc_id, item.text, *_leaf_values(kind.columns(item))]
         if outcome := study.touched.get(item.id):
-            said = {**outcome.answers, **outcome.remarks, RULING: outcome.ruling}
-            for who, answer in said.items():
+            answers = {**outcome.answers, **outcome.remarks, RULING: outcome.ruling}
+            for who, answer in answers.items():
                 parts += [who or "ruled", answer.verdict or "", answer.note] if answer else []
         entries.append(" ".join(parts))
     return Lookup(entries)
 
 
-def _words(value: object) -> list[str]:
-    """The values in a column however deep, without the names of their fields."""
+def _leaf_values(value: object) -> list[str]:
+    """Return the values in a column however deep, without the names of their fields."""
     if isinstance(value, Mapping | list):
         inner = value.values() if isinstance(value, Mapping) else value
-        return [word for each in inner for word in _words(each)]
+        return [word for element in inner for word in _leaf_values(element)]
     return [] if value is None else [str(value)]
 
 
-class Review(Closing):
+class Review(JournalHolder):
+    """A supervisor's journal, beside a study that follows everyone's."""
+
     def __init__(self, session: Session, supervisor: str) -> None:
         session.require_owner()
         self.name = checked_name(supervisor)
@@ -67,7 +70,7 @@ class Review(Closing):
             journal = journal_name("supervisor", self.name)
             self._author = stack.enter_context(Author(session, journal, self.name, [EVERYONE]))
             self._tracker = Tracker(session, self._author.ledger)
-            self._own_up_to_scores(session)
+            self._record_unblinding(session)
             self.close = stack.pop_all().close
         self.notices = self._author.notices
 
@@ -76,28 +79,31 @@ class Review(Closing):
         return self._tracker.study
 
     def refresh(self) -> bool:
+        """Read what is new in the journals, and return whether there was any."""
         return self._tracker.refresh()
 
     def ruling(self, item: Item) -> Answer:
-        """The ruling so far, which may be no more than a note."""
+        """Return the ruling so far, which may be no more than a note."""
         return self._tracker.ledger.answer(item.id, RULING)
 
     @property
     def parts(self) -> list[Change]:
-        """Everyone's."""
+        """Everyone's current records of parts."""
         return self._tracker.ledger.parts
 
     def rule(
-        self, seen: Outcome, judgment: Answer, seconds: float, also: Iterable[Revision] = ()
+        self, outcome: Outcome, judgment: Answer, seconds: float, also: Iterable[Revision] = ()
     ) -> None:
         """Rule on an item as the supervisor saw it, so that a later verdict brings it back."""
-        answer = replace(judgment, note=self.ruling(seen.item).note)
-        first = self._record(Revision(seen.item.id, answer), "verdict", seen.standing, seconds)
-        self._store_step([first, *(self._edit(each, seconds) for each in also)])
+        answer = replace(judgment, note=self.ruling(outcome.item).note)
+        first = self._record(
+            Revision(outcome.item.id, answer), "verdict", outcome.standing, seconds
+        )
+        self._store_step([first, *(self._to_ruling(revision, seconds) for revision in also)])
 
     def save(self, revisions: Iterable[Revision], seconds: float) -> None:
         """Rule on any items and parts, in one step."""
-        self._store_step([self._edit(each, seconds) for each in revisions])
+        self._store_step([self._to_ruling(revision, seconds) for revision in revisions])
 
     def annotate(self, item: Item, note: str, seconds: float) -> None:
         answer = replace(self.ruling(item), note=note.strip())
@@ -114,7 +120,7 @@ class Review(Closing):
         """Let a judge go on to real items without having reached the pass mark."""
         self._store(SignOff(**self._author.stamp(), judge=judge, group=group))
 
-    def _edit(self, revision: Revision, seconds: float) -> Ruling:
+    def _to_ruling(self, revision: Revision, seconds: float) -> Ruling:
         if revision.part:
             return self._record(revision, "part", [], seconds)
         item = self.study.session.items[revision.item]
@@ -143,8 +149,8 @@ class Review(Closing):
         self._author.store([record])
         self.refresh()
 
-    def _own_up_to_scores(self, session: Session) -> None:
-        """A judge who has seen the scores is no longer blind, and the report must say so."""
+    def _record_unblinding(self, session: Session) -> None:
+        """Record that a judge has seen the scores, as the report must say they are not blind."""
         is_judge = self.name.casefold() in map(str.casefold, session.judges)
-        if is_judge and not any(isinstance(each, SawScores) for each in self._author.records):
+        if is_judge and not any(isinstance(record, SawScores) for record in self._author.records):
             self._store(SawScores(**self._author.stamp()))

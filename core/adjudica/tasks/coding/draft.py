@@ -13,7 +13,7 @@ from adjudica.base.hashes import keyed
 from adjudica.session.author import Revision
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review, review_queue
-from adjudica.session.ledger import one_answer
+from adjudica.session.ledger import merge_heads
 from adjudica.session.records import BOOKMARK, RULING, Change, Item
 from adjudica.session.study import Outcome
 from adjudica.tasks.coding.kind import (
@@ -29,7 +29,7 @@ from adjudica.tasks.coding.kind import (
 
 
 class CodingDraft(ABC):
-    """Every change is on disk when its method returns."""
+    """The annotations of the open document. Every change is on disk when its method returns."""
 
     kind: CodingKind
 
@@ -43,7 +43,7 @@ class CodingDraft(ABC):
 
     @property
     def place(self) -> int:
-        """Where to go on reading."""
+        """The offset at which to go on reading."""
         return 0
 
     @abstractmethod
@@ -63,30 +63,36 @@ class CodingDraft(ABC):
     @abstractmethod
     def _save(self, revisions: list[Revision], seconds: float) -> None: ...
 
-    def revise(self, finds: Iterable[Annotation], seconds: float) -> None:
-        """Make these all that is marked. Only the difference is written, as one step."""
-        old, new = {*self.answer.finds}, {*finds}
-        changes = [(REMOVED, each) for each in old - new] + [(ADDED, each) for each in new - old]
+    def revise(self, annotations: Iterable[Annotation], seconds: float) -> None:
+        """Replace the document's annotations. Only the difference is written, as one step."""
+        old, new = {*self.answer.finds}, {*annotations}
+        changes = [(REMOVED, annotation) for annotation in old - new] + [
+            (ADDED, annotation) for annotation in new - old
+        ]
         # A part is named by its content, so two copies of a session never overwrite each other's.
         revisions = [
-            Revision(self._open.id, coded(said, [each]), keyed(0, "part", to_builtins(each)))
-            for said, each in changes
+            Revision(
+                self._current.id,
+                coded(verdict, [annotation]),
+                keyed(0, "part", to_builtins(annotation)),
+            )
+            for verdict, annotation in changes
         ]
         if revisions:
             self._save(revisions, seconds)
 
     @property
-    def _open(self) -> Item[CodingContent]:
+    def _current(self) -> Item[CodingContent]:
         assert self.item
         return self.item
 
 
 class CoderDraft(CodingDraft):
-    """Opens on the unfinished document that was last worked on."""
+    """A coder's own work. It opens on the unfinished document that was last worked on."""
 
     def __init__(self, desk: Desk) -> None:
         self.desk, self.kind = desk, cast(CodingKind, desk.session.kind)
-        self._joined: tuple[list[Change], CodingAnswer] = [], CodingAnswer()
+        self._cached_answer: tuple[list[Change], CodingAnswer] = [], CodingAnswer()
         """The last answer with its records, as joining hundreds of them would slow a key."""
         if begun := [part for part in desk.parts if desk.awaits(part.item)]:
             desk.open(max(reversed(begun), key=attrgetter("at")).item)
@@ -97,30 +103,31 @@ class CoderDraft(CodingDraft):
 
     @property
     def answer(self) -> CodingAnswer:
-        standing = self.desk.standing(self.item.id) if self.item else []
-        if standing != self._joined[0]:
-            self._joined = (
-                standing,
-                cast(CodingAnswer, self.desk.answer) if standing else CodingAnswer(),
+        heads = self.desk.heads_of(self.item.id) if self.item else []
+        if heads != self._cached_answer[0]:
+            self._cached_answer = (
+                heads,
+                cast(CodingAnswer, self.desk.answer) if heads else CodingAnswer(),
             )
-        return self._joined[1]
+        return self._cached_answer[1]
 
     @property
     def place(self) -> int:
         is_open = self.item and not self.desk.is_decided
-        standing = self.desk.standing(self._open.id) if is_open else []
-        return max((cast(CodingAnswer, each.answer).place or 0 for each in standing), default=0)
+        heads = self.desk.heads_of(self._current.id) if is_open else []
+        return max((cast(CodingAnswer, head.answer).place or 0 for head in heads), default=0)
 
     def keep_place(self, offset: int, seconds: float) -> None:
+        """Save a bookmark at an offset."""
         self.desk.save(
-            [Revision(self._open.id, CodingAnswer(place=offset), BOOKMARK)], BOOKMARK, seconds
+            [Revision(self._current.id, CodingAnswer(place=offset), BOOKMARK)], BOOKMARK, seconds
         )
 
     def finish(self, seconds: float) -> None:
-        """The verdict repeats no part, but keeps whatever an import brought."""
-        whole = [each for each in self.desk.standing(self._open.id) if not each.part]
+        """Decide the document. The verdict repeats no part, but keeps what an import brought."""
+        whole = [head for head in self.desk.heads_of(self._current.id) if not head.part]
         self.desk.decide(
-            coded(DONE, cast(CodingAnswer, one_answer(self.kind, whole)).finds), seconds
+            coded(DONE, cast(CodingAnswer, merge_heads(self.kind, whole)).finds), seconds
         )
 
     def undo(self) -> bool:
@@ -137,7 +144,7 @@ class CoderDraft(CodingDraft):
 
 
 class SupervisorCodingDraft(CodingDraft):
-    """Until it is ruled on, a document has all that any of its coders marked."""
+    """A supervisor's ruling. Until it is given, a document has all that any coder marked."""
 
     def __init__(self, review: Review, item: Item | None = None) -> None:
         self._review, self.kind = review, cast(CodingKind, review.study.session.kind)
@@ -152,12 +159,12 @@ class SupervisorCodingDraft(CodingDraft):
 
     @property
     def item(self) -> Item[CodingContent] | None:
-        return self.seen.item if self.seen else None
+        return self.outcome.item if self.outcome else None
 
     @property
     def versions(self) -> Mapping[str, CodingAnswer]:
-        """By coder."""
-        return self.seen.answers if self.seen else {}
+        """The finished answers to the open document, by coder."""
+        return self.outcome.answers if self.outcome else {}
 
     @property
     def answer(self) -> CodingAnswer:
@@ -166,14 +173,16 @@ class SupervisorCodingDraft(CodingDraft):
         ruling = cast(CodingAnswer, self._review.ruling(self.item))
         if ruling.verdict:
             return ruling
-        everything = coded(None, (each for own in self.versions.values() for each in own.finds))
+        everything = coded(
+            None, (annotation for version in self.versions.values() for annotation in version.finds)
+        )
         outcome = self._outcome(self.item)
         parts = [(part.part, part.answer) for part in outcome.parts if part.chain == RULING]
         return replace(self.kind.joined(everything, parts), note=ruling.note)
 
     def finish(self, seconds: float) -> None:
-        assert self.seen
-        self._review.rule(self.seen, coded(DONE, self.answer.finds), seconds)
+        assert self.outcome
+        self._review.rule(self.outcome, coded(DONE, self.answer.finds), seconds)
         self.step(1)
 
     def undo(self) -> bool:
@@ -188,7 +197,7 @@ class SupervisorCodingDraft(CodingDraft):
         self._go_to(queue[place % len(queue)] if queue else None)
 
     def annotate(self, note: str, seconds: float) -> None:
-        self._review.annotate(self._open, note, seconds)
+        self._review.annotate(self._current, note, seconds)
 
     def _save(self, revisions: list[Revision], seconds: float) -> None:
         self._review.save(revisions, seconds)
@@ -197,7 +206,7 @@ class SupervisorCodingDraft(CodingDraft):
         return cast(Outcome[CodingContent, CodingAnswer], self._review.study.outcome(item))
 
     def _go_to(self, item: Item | None) -> None:
-        self.seen: Outcome[CodingContent, CodingAnswer] | None = (
+        self.outcome: Outcome[CodingContent, CodingAnswer] | None = (
             self._outcome(item) if item else None
         )
-        """As it was opened, so that a coder's later change brings it back."""
+        """The outcome as it was opened, so that a coder's later change brings it back."""

@@ -32,12 +32,16 @@ OUTSIDE = ""
 
 
 class GoldState(NamedTuple):
+    """A document's gold spans so far, and the sites that are still open."""
+
     pieces: tuple[EditedSpan, ...]
     open: Mapping[str, Range]
     """The sites with no decision that this person can see."""
 
 
 class CurationDraft(ABC):
+    """The gold so far as one person sees it, which turns their edits into revisions."""
+
     def __init__(self, session: Session, chain: str) -> None:
         self.session, self._chain = session, chain
         self.kind = cast(CurationKind, session.kind)
@@ -49,7 +53,7 @@ class CurationDraft(ABC):
 
     @abstractmethod
     def save(self, revisions: Sequence[Revision], seconds: float) -> None:
-        """Store them as one step."""
+        """Store revisions as one step."""
 
     @abstractmethod
     def undo(self) -> Item | None:
@@ -62,12 +66,13 @@ class CurationDraft(ABC):
         return self._by_document.get(doc_id, ())
 
     def standing(self, doc_id: str, within: Range | None = None) -> GoldState:
+        """Return the gold so far in a document, or in one stretch of it."""
         agreed = self.kind.scheme.documents[doc_id]
         start, end = within or (0, agreed.length)
         near = (s for s in agreed.spans if s.ranges[0][0] < end and s.ranges[-1][1] > start)
-        pieces = [EditedSpan(each.span) for each in gold_of(near, (), self._parts(doc_id))]
+        pieces = [EditedSpan(gold.span) for gold in gold_of(near, (), self._parts(doc_id))]
         undecided = {}
-        for extent, item in self._placed(doc_id):
+        for extent, item in self._site_extents(doc_id):
             if extent[0] < end and extent[1] > start:
                 if answer := self.decision(item):
                     pieces += (EditedSpan(span, item.id) for span in chosen(item, answer))
@@ -76,51 +81,61 @@ class CurationDraft(ABC):
         return GoldState(tuple(sorted(pieces)), undecided)
 
     def marks_of(self, sites: Iterable[str]) -> list[Range]:
+        """Return the ranges of text at which some sites are disputed."""
         return sorted({at for name in sites for at in self._items[name].content.marks})
 
     def owner_of(self, doc_id: str, span: Span, deciding: Item[Site] | None) -> str:
-        """A new span joins a site that it overlaps, but decides no open one unseen."""
-        near = (item for extent, item in self._placed(doc_id) if span.overlaps(Span((extent,))))
+        """Return the site that a new span joins, or `OUTSIDE`.
+
+        It joins a site that it overlaps, but never decides an open one that the curator is not
+        looking at.
+        """
+        near = (
+            item for extent, item in self._site_extents(doc_id) if span.overlaps(Span((extent,)))
+        )
         touched = [item for item in near if self.kind.joins(span, item)]
         if deciding and deciding in touched:
             return deciding.id
         return next((item.id for item in touched if self.decision(item)), OUTSIDE)
 
     def verdict(self, item: Item[Site], pieces: Iterable[EditedSpan]) -> CurationAnswer:
+        """Return the answer that gives a site the spans that it owns in the editor."""
         spans = tuple(piece.span for piece in pieces if piece.owner == item.id)
         return self.kind.checked(item, CurationAnswer.of(EDITED, spans))
 
     def revisions(
         self, doc_id: str, before: Collection[EditedSpan], after: Collection[EditedSpan]
     ) -> list[Revision]:
-        """The verdicts and amendments that an edit of a document comes to."""
-        gone, new = {*before} - {*after}, {*after} - {*before}
-        sites = sorted({piece.owner for piece in gone | new} - {OUTSIDE})
+        """Return the verdicts and amendments that an edit of a document comes to."""
+        removed, new = {*before} - {*after}, {*after} - {*before}
+        sites = sorted({piece.owner for piece in removed | new} - {OUTSIDE})
         verdicts = [Revision(name, self.verdict(self._items[name], after)) for name in sites]
-        own = [part for part in self._parts(doc_id) if part.chain == self._chain]
-        remove, add = (sorted(p.span for p in each if p.owner == OUTSIDE) for each in (gone, new))
-        keeper = next(iter(self.sites(doc_id) or self._items.values()))
-        return [*verdicts, *amending(keeper.id, doc_id, own, remove, add)]
+        earlier = [part for part in self._parts(doc_id) if part.chain == self._chain]
+        remove, add = (
+            sorted(p.span for p in pieces if p.owner == OUTSIDE) for pieces in (removed, new)
+        )
+        host_item = next(iter(self.sites(doc_id) or self._items.values()))
+        return [*verdicts, *amending(host_item.id, doc_id, earlier, remove, add)]
 
     def _parts(self, doc_id: str) -> list[Change[CurationAnswer]]:
         parts = cast(Iterable[Change[CurationAnswer]], self._all_parts())
         return [part for part in parts if part.answer.document == doc_id]
 
-    def _placed(self, doc_id: str) -> list[tuple[Range, Item[Site]]]:
+    def _site_extents(self, doc_id: str) -> list[tuple[Range, Item[Site]]]:
         if doc_id not in self._extents:
             self._extents[doc_id] = [(item.content.extent, item) for item in self.sites(doc_id)]
         return self._extents[doc_id]
 
     @cached_property
     def _by_document(self) -> Mapping[str, Sequence[Item[Site]]]:
-        found = defaultdict(list)
+        sites = defaultdict(list)
         for item in self._items.values():
-            found[item.doc_id].append(item)
-        return found
+            sites[item.doc_id].append(item)
+        return sites
 
 
 class CuratorDraft(CurationDraft):
-    """It has nothing of another curator's, nor of a supervisor's."""
+    """A curator's gold so far, which has nothing of another curator's or a supervisor's."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.session, desk.judge)
@@ -134,27 +149,27 @@ class CuratorDraft(CurationDraft):
         self._desk.save(revisions, "edit", seconds)
 
     def undo(self) -> Item | None:
-        name = self._desk.next_undone
+        name = self._desk.next_to_undo
         self._desk.undo()
         return self._items[name] if name else None
 
     def repeats(self) -> list[Revision]:
-        """The curator's last decision, at each of their undecided sites that is like it."""
+        """Return the curator's last decision for each of their undecided sites that is like it."""
         name = self._desk.last_decided
         if name is None or (answer := self.decision(self._items[name])) is None:
             return []
-        return list(self._twins.repeating(self._items[name], answer, self._desk.awaits))
+        return list(self._identical_sites.repeating(self._items[name], answer, self._desk.awaits))
 
     def _all_parts(self) -> Iterable[Change]:
         return self._desk.parts
 
     @cached_property
-    def _twins(self) -> IdenticalSites:
+    def _identical_sites(self) -> IdenticalSites:
         return IdenticalSites(self._items.values())
 
 
 class SupervisorCurationDraft(CurationDraft):
-    """Everyone's work. A site that curators dispute is open until it has a ruling."""
+    """The gold of everyone's work. A site that curators dispute is open until it has a ruling."""
 
     def __init__(self, review: Review) -> None:
         super().__init__(review.study.session, RULING)
@@ -177,7 +192,10 @@ class SupervisorCurationDraft(CurationDraft):
 
 
 class GoldEventDraft(coding.CodingDraft):
-    """A `site` that is being decided starts from its decision so far, or else from all versions."""
+    """A document's gold events as the coder's screen edits them, in memory until they are saved.
+
+    A `site` that is being decided starts from its decision so far, or else from all versions.
+    """
 
     def __init__(self, gold: CurationDraft, doc_id: str, site: Item[Site] | None) -> None:
         assert isinstance(gold.kind, EventCuration)
@@ -189,7 +207,7 @@ class GoldEventDraft(coding.CodingDraft):
         if site:
             decided = None if self._is_practice else gold.decision(site)
             versions = [chosen(site, decided)] if decided else site.content.versions
-            self._states = [self._taking(span for version in versions for span in version)]
+            self._states = [self._with_site_spans(span for version in versions for span in version)]
 
     @property
     def item(self) -> Item[CodingContent]:
@@ -201,8 +219,9 @@ class GoldEventDraft(coding.CodingDraft):
 
     @property
     def at_site(self) -> list[Event]:
-        own = (piece for piece in self._states[-1] if self.site and piece.owner == self.site.id)
-        return list(coded(None, (event_of(piece.span) for piece in own)).events)
+        """The events that belong to the site that is being decided."""
+        pieces = (piece for piece in self._states[-1] if self.site and piece.owner == self.site.id)
+        return list(coded(None, (event_of(piece.span) for piece in pieces)).events)
 
     @property
     def verdict(self) -> CurationAnswer:
@@ -211,31 +230,39 @@ class GoldEventDraft(coding.CodingDraft):
 
     @property
     def revisions(self) -> list[Revision]:
-        """All but the site's own verdict."""
+        """The changes to store, apart from the site's own verdict."""
         if self._is_practice:
             return []
         changes = self.gold.revisions(self._item.doc_id, self.before.pieces, self._states[-1])
-        return [each for each in changes if each.part or not self.site or each.item != self.site.id]
+        return [
+            revision
+            for revision in changes
+            if revision.part or not self.site or revision.item != self.site.id
+        ]
 
     def take(self, version: Iterable[Span]) -> None:
-        self._states.append(self._taking(version))
+        """Replace the site's events with one version's."""
+        self._states.append(self._with_site_spans(version))
 
-    def revise(self, finds: Iterable[Annotation], seconds: float) -> None:
-        """An event that takes another's place stays with its site, and keeps its actor codes."""
-        events, pieces = {each for each in finds if isinstance(each, Event)}, self._states[-1]
-        kept = {piece for piece in pieces if event_of(piece.span) in events}
-        old = next(iter(pieces - kept), None)
-        for event in events - {event_of(piece.span) for piece in kept}:
+    def revise(self, annotations: Iterable[Annotation], seconds: float) -> None:
+        """Replace the events. One that takes another's place keeps its site and its actor codes."""
+        events, pieces = (
+            {annotation for annotation in annotations if isinstance(annotation, Event)},
+            self._states[-1],
+        )
+        revised = {piece for piece in pieces if event_of(piece.span) in events}
+        old = next(iter(pieces - revised), None)
+        for event in events - {event_of(piece.span) for piece in revised}:
             span = PlacedEvent.of(with_codes(event, event_of(old.span)) if old else event)
-            kept.add(EditedSpan(span, old.owner if old else self._owner_of(span)))
-        self._states.append(frozenset(kept))
+            revised.add(EditedSpan(span, old.owner if old else self._owner_of(span)))
+        self._states.append(frozenset(revised))
 
     def undo(self) -> bool:
         if has_more := len(self._states) > 1:
             self._states.pop()
         return has_more
 
-    def _taking(self, spans: Iterable[Span]) -> frozenset[EditedSpan]:
+    def _with_site_spans(self, spans: Iterable[Span]) -> frozenset[EditedSpan]:
         assert self.site
         others = (piece for piece in self._states[-1] if piece.owner != self.site.id)
         return frozenset([*others, *(EditedSpan(span, self.site.id) for span in spans)])
@@ -250,10 +277,10 @@ class GoldEventDraft(coding.CodingDraft):
         self._save(self.revisions, seconds)
 
     def step(self, by: int) -> None:
-        """There is no other document."""
+        """Do nothing, as there is no other document."""
 
     def annotate(self, note: str, seconds: float) -> None:
-        """A note goes with a site, and is written there."""
+        """Do nothing, as a note goes with a site and is written there."""
 
     def _save(self, revisions: list[Revision], seconds: float) -> None:
         if revisions:

@@ -1,4 +1,4 @@
-"""A document that is being coded: its title, and what is marked in it, in words."""
+"""The text of the coding screens: lists of annotations, the event form, titles and help."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -18,154 +18,10 @@ from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodin
 from adjudica.tasks.coding.form import EventForm, antecedent_of, fillers
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingKind, EventCoding
 from adjudica_tui.settings import Settings
-from adjudica_tui.widgets.bars import Hint, flowed, meter, plain
-from adjudica_tui.widgets.excerpt import shortened
+from adjudica_tui.widgets.bars import Hint, flow, plain, progress_bar
+from adjudica_tui.widgets.excerpt import wrap_truncated
 
 _TYPE_WIDTH = 24
-
-
-def guideline(kind: EventCoding, code: str) -> str:
-    """A subcode's own comes first, as the end may be cut off."""
-    ontology, own = kind.ontology, kind.ontology.codes[code]
-    shared = ontology.strata[own.stratum].guideline
-    if ontology.has_roles:
-        return own.guideline or shared
-    return f"{subcode_guideline(ontology, code)} {shared}".strip()
-
-
-def brief(words: str, most: int = 28) -> str:
-    words = " ".join(words.split())
-    return f"{words[: most // 2]}…{words[1 - most // 2 :]}" if len(words) > most else words
-
-
-def count(kind: CodingKind, answer: CodingAnswer) -> Content:
-    return plain(counted(len(answer.finds), kind.noun) if answer.finds else f"no {kind.noun}s")
-
-
-def rule(title: Content, end: str, width: int) -> Content:
-    right = Content.styled(f" {end}" if end else "", "bold $text-accent")
-    left = Content.assemble(("─ ", "dim"), title, " ").truncate(width - right.cell_length)
-    return Content.assemble(
-        left, ("─" * (width - left.cell_length - right.cell_length), "dim"), right
-    )
-
-
-def described(kind: CodingKind, text: str, find: Annotation) -> Content:
-    if isinstance(find, Span):
-        return plain(f"{find.label} ", "bold") + plain(brief(find.words(text), 60))
-    coding = cast(EventCoding, kind)
-    parts = [plain(coding.named(find.type), "bold").truncate(_TYPE_WIDTH, ellipsis=True)]
-    parts += [plain(f"“{brief(find.trigger.text)}”")] if find.trigger else []
-    rest = list(find.arguments)
-    if not coding.ontology.has_roles:
-        parts.append(plain(" → ".join(_words(find.argument(role), text) or "—" for role in DYAD)))
-        rest = [each for each in rest if each.role not in DYAD]
-    parts += [plain(f"{each.role} ", "dim") + plain(_words(each, text)) for each in rest]
-    return Content("  ").join(parts)
-
-
-def _words(argument: Argument, text: str) -> str:
-    meant = argument.antecedent
-    return brief(argument.text) + (f" = {brief(meant.words(text))}" if meant else "")
-
-
-def listed(
-    draft: CodingDraft, text: str, place: int, find: Annotation, is_selected: bool, width: int
-) -> Content:
-    """For a supervisor, with the numbers of the coders who have it."""
-    head = f"{'▸' if is_selected else ' '}{place + 1:>2} "
-    if isinstance(draft, SupervisorCodingDraft):
-        versions = enumerate(draft.versions.values(), 1)
-        head = (
-            head[0] + f"[{''.join(str(n) if find in own.finds else '·' for n, own in versions)}] "
-        )
-    ink = "bold $text-warning" if is_selected else "dim"
-    return (plain(head, ink) + described(draft.kind, text, find)).truncate(width, ellipsis=True)
-
-
-def remarks(draft: CodingDraft, answer: CodingAnswer) -> list[Content]:
-    """One line, or none."""
-    said = [_remark("Your note", answer)] if answer.note else []
-    if isinstance(draft, SupervisorCodingDraft) and draft.seen:
-        for number, (who, own) in enumerate(draft.versions.items(), 1):
-            said.append(
-                _remark(f"{number} {who}: {draft.kind.describe(draft.seen.item, own)}", own)
-            )
-        said += [_remark(who, own) for who, own in draft.seen.remarks.items() if who]
-    return [plain(" │ ".join(said), "italic")] if said else []
-
-
-def _remark(who: str, answer: CodingAnswer) -> str:
-    return who + " · flagged" * answer.flagged + (f" “{answer.note}”" if answer.note else "")
-
-
-def title_bar(draft: CodingDraft, answer: CodingAnswer) -> tuple[Content, Content]:
-    where = Content()
-    if item := draft.item:
-        codes = ", ".join(map(draft.kind.title, item.content.codes))
-        where = plain(brief(item.doc_id, 24), "bold")
-        where += plain(f" · only {codes}", "bold $text-warning") if codes else ""
-    if isinstance(draft, SupervisorCodingDraft):
-        why = concern(draft.seen) if draft.seen else None
-        state = why or ("ruled" if answer.verdict else "needs no ruling")
-        return where + f" · {state}" if item else Content("Review"), Content(
-            f"{len(draft.queue):,} waiting"
-        )
-    desk = cast(CoderDraft, draft).desk
-    where += " · finished" * bool(answer.verdict) + " · flagged" * answer.flagged
-    total, left, pace = len(desk.queue), desk.left, desk.pace
-    overall = f" {total - left:,}/{total:,}"
-    if pace is not None and left:
-        overall += f" · {short_duration(pace)} · {duration(pace * left)} left"
-    return where or plain(desk.judge, "bold"), meter(total - left, total, 8) + overall
-
-
-def nothing_left(draft: CodingDraft, settings: Settings) -> str:
-    if not isinstance(draft, CoderDraft):
-        return "Nothing is waiting for a ruling."
-    rulings, leave = map(settings.label, ("overruled", "quit"))
-    if not (total := len(draft.desk.queue)):
-        return f"No document is assigned to you yet. {leave} quits."
-    return (
-        f"All done: {counted(total, 'document')} finished and saved.\n"
-        f"p goes back over them, {rulings} shows where you were overruled, and {leave} quits."
-    )
-
-
-def moving_help(draft: CodingDraft, can_switch_role: bool) -> list[Hint]:
-    shared = [
-        ("undo", "undo your last change, and go back to its document"),
-        ("p n", "the document before, and the next"),
-        ("space", "the next page; ↑ ↓ PgUp and PgDn scroll too"),
-        ("note", "write a note"),
-    ]
-    if isinstance(draft, SupervisorCodingDraft):
-        take = ("1 2 …", "keep just what that coder marked; [1·] says who has each")
-        return [("document", "rule that the list is right"), take, *shared]
-    switch = ("switch_role", "the supervisor's desk; reports will say that you saw the scores")
-    return [
-        ("document", "finish this document, with or without anything marked"),
-        ("skip", "leave it for later"),
-        *shared,
-        ("flag", "flag it for the supervisor, or take the flag away"),
-        ("overruled", "see where you were overruled, once your documents are done"),
-        *[switch] * can_switch_role,
-        ("quit", "quit; all that is listed is already saved"),
-    ]
-
-
-def rulings(kind: CodingKind, overruled: Sequence[Overruled]) -> Content:
-    entries = []
-    for item, answer, ruling in overruled:
-        own, right = cast(CodingAnswer, answer).finds, cast(CodingAnswer, ruling).finds
-        changes = [("Taken out", each) for each in own if each not in right]
-        changes += [("Added", each) for each in right if each not in own]
-        lines = [plain(f"{what}: ") + described(kind, item.text, each) for what, each in changes]
-        lines += [plain(f"“{ruling.note}”", "italic")] if ruling.note else []
-        entries.append(Content("\n").join([plain(item.doc_id, "bold"), *lines]))
-    nowhere = Content("Nowhere so far. Rulings show here once you have finished your documents.")
-    return Content("\n\n").join(entries or [nowhere])
-
 
 LIST_KEYS: list[Hint] = [
     ("a", "add an event"),
@@ -199,7 +55,7 @@ LAST_WORD_KEYS: list[list[Hint]] = [
     [("enter", "take the words that are offered"), ("a-z", "or choose the last word")],
     [("↑ ↓", "scroll"), ("escape", "back")],
 ]
-HELP: list[Hint] = [
+EVENT_HELP: list[Hint] = [
     ("a", "add an event: search for its type, then mark each role"),
     ("next_mark", "select the next event, as → does; ← the one before"),
     ("edit", "edit the selected event"),
@@ -222,26 +78,193 @@ _PRONOUNS = {"he", "she", "it", "they", "we", "i", "you", "him", "her", "them", 
 _PRONOUNS |= {"his", "its", "their", "our", "which"}
 
 
-def title(form: EventForm) -> Content:
+def guideline(kind: EventCoding, code: str) -> str:
+    """Return a type's guideline. A subcode's own comes first, as the end may be cut off."""
+    ontology, entry = kind.ontology, kind.ontology.codes[code]
+    shared = ontology.strata[entry.stratum].guideline
+    if ontology.has_roles:
+        return entry.guideline or shared
+    return f"{subcode_guideline(ontology, code)} {shared}".strip()
+
+
+def abbreviate(words: str, limit: int = 28) -> str:
+    """Put words on one line, and cut out the middle of long ones."""
+    words = " ".join(words.split())
+    return f"{words[: limit // 2]}…{words[1 - limit // 2 :]}" if len(words) > limit else words
+
+
+def annotation_count(kind: CodingKind, answer: CodingAnswer) -> Content:
+    return plain(counted(len(answer.finds), kind.noun) if answer.finds else f"no {kind.noun}s")
+
+
+def title_rule(title: Content, end: str, width: int) -> Content:
+    """Return a horizontal rule with a title at its left and a notice at its right."""
+    right = Content.styled(f" {end}" if end else "", "bold $text-accent")
+    left = Content.assemble(("─ ", "dim"), title, " ").truncate(width - right.cell_length)
+    return Content.assemble(
+        left, ("─" * (width - left.cell_length - right.cell_length), "dim"), right
+    )
+
+
+def describe_annotation(kind: CodingKind, text: str, annotation: Annotation) -> Content:
+    if isinstance(annotation, Span):
+        return plain(f"{annotation.label} ", "bold") + plain(abbreviate(annotation.words(text), 60))
+    coding = cast(EventCoding, kind)
+    parts = [plain(coding.named(annotation.type), "bold").truncate(_TYPE_WIDTH, ellipsis=True)]
+    parts += [plain(f"“{abbreviate(annotation.trigger.text)}”")] if annotation.trigger else []
+    arguments = list(annotation.arguments)
+    if not coding.ontology.has_roles:
+        parts.append(
+            plain(
+                " → ".join(
+                    _describe_argument(annotation.argument(role), text) or "—" for role in DYAD
+                )
+            )
+        )
+        arguments = [argument for argument in arguments if argument.role not in DYAD]
+    parts += [
+        plain(f"{argument.role} ", "dim") + plain(_describe_argument(argument, text))
+        for argument in arguments
+    ]
+    return Content("  ").join(parts)
+
+
+def _describe_argument(argument: Argument, text: str) -> str:
+    antecedent = argument.antecedent
+    return abbreviate(argument.text) + (
+        f" = {abbreviate(antecedent.words(text))}" if antecedent else ""
+    )
+
+
+def annotation_row(
+    draft: CodingDraft, text: str, index: int, annotation: Annotation, is_selected: bool, width: int
+) -> Content:
+    """Return an annotation's row in the list. A supervisor also sees which coders have it."""
+    head = f"{'▸' if is_selected else ' '}{index + 1:>2} "
+    if isinstance(draft, SupervisorCodingDraft):
+        versions = enumerate(draft.versions.values(), 1)
+        coders = (str(n) if annotation in version.finds else "·" for n, version in versions)
+        head = f"{head[0]}[{''.join(coders)}] "
+    style = "bold $text-warning" if is_selected else "dim"
+    return (plain(head, style) + describe_annotation(draft.kind, text, annotation)).truncate(
+        width, ellipsis=True
+    )
+
+
+def remarks(draft: CodingDraft, answer: CodingAnswer) -> list[Content]:
+    """Return the notes and flags on a document as one line, or as none."""
+    parts = [_remark("Your note", answer)] if answer.note else []
+    if isinstance(draft, SupervisorCodingDraft) and draft.outcome:
+        for number, (who, version) in enumerate(draft.versions.items(), 1):
+            parts.append(
+                _remark(
+                    f"{number} {who}: {draft.kind.describe(draft.outcome.item, version)}", version
+                )
+            )
+        parts += [_remark(who, version) for who, version in draft.outcome.remarks.items() if who]
+    return [plain(" │ ".join(parts), "italic")] if parts else []
+
+
+def _remark(who: str, answer: CodingAnswer) -> str:
+    return who + " · flagged" * answer.flagged + (f" “{answer.note}”" if answer.note else "")
+
+
+def title_bar(draft: CodingDraft, answer: CodingAnswer) -> tuple[Content, Content]:
+    """Return the left and the right of the top bar."""
+    where = Content()
+    if item := draft.item:
+        codes = ", ".join(map(draft.kind.title, item.content.codes))
+        where = plain(abbreviate(item.doc_id, 24), "bold")
+        where += plain(f" · only {codes}", "bold $text-warning") if codes else ""
+    if isinstance(draft, SupervisorCodingDraft):
+        why = concern(draft.outcome) if draft.outcome else None
+        state = why or ("ruled" if answer.verdict else "needs no ruling")
+        return where + f" · {state}" if item else Content("Review"), Content(
+            f"{len(draft.queue):,} waiting"
+        )
+    desk = cast(CoderDraft, draft).desk
+    where += " · finished" * bool(answer.verdict) + " · flagged" * answer.flagged
+    total, left, pace = len(desk.queue), desk.left, desk.pace
+    overall = f" {total - left:,}/{total:,}"
+    if pace is not None and left:
+        overall += f" · {short_duration(pace)} · {duration(pace * left)} left"
+    return where or plain(desk.judge, "bold"), progress_bar(total - left, total, 8) + overall
+
+
+def finished_message(draft: CodingDraft, settings: Settings) -> str:
+    if not isinstance(draft, CoderDraft):
+        return "Nothing is waiting for a ruling."
+    rulings, leave = map(settings.label, ("overruled", "quit"))
+    if not (total := len(draft.desk.queue)):
+        return f"No document is assigned to you yet. {leave} quits."
+    return (
+        f"All done: {counted(total, 'document')} finished and saved.\n"
+        f"p goes back over them, {rulings} shows where you were overruled, and {leave} quits."
+    )
+
+
+def navigation_help(draft: CodingDraft, can_switch_role: bool) -> list[Hint]:
+    shared = [
+        ("undo", "undo your last change, and go back to its document"),
+        ("p n", "the document before, and the next"),
+        ("space", "the next page; ↑ ↓ PgUp and PgDn scroll too"),
+        ("note", "write a note"),
+    ]
+    if isinstance(draft, SupervisorCodingDraft):
+        take = ("1 2 …", "keep just what that coder marked; [1·] says who has each")
+        return [("document", "rule that the list is right"), take, *shared]
+    switch = ("switch_role", "the supervisor's desk; reports will say that you saw the scores")
+    return [
+        ("document", "finish this document, with or without anything marked"),
+        ("skip", "leave it for later"),
+        *shared,
+        ("flag", "flag it for the supervisor, or take the flag away"),
+        ("overruled", "see where you were overruled, once your documents are done"),
+        *[switch] * can_switch_role,
+        ("quit", "quit; all that is listed is already saved"),
+    ]
+
+
+def overruled_page(kind: CodingKind, overrulings: Sequence[Overruled]) -> Content:
+    entries = []
+    for item, answer, ruling in overrulings:
+        coded, ruled = cast(CodingAnswer, answer).finds, cast(CodingAnswer, ruling).finds
+        changes = [("Taken out", annotation) for annotation in coded if annotation not in ruled]
+        changes += [("Added", annotation) for annotation in ruled if annotation not in coded]
+        lines = [
+            plain(f"{what}: ") + describe_annotation(kind, item.text, annotation)
+            for what, annotation in changes
+        ]
+        lines += [plain(f"“{ruling.note}”", "italic")] if ruling.note else []
+        entries.append(Content("\n").join([plain(item.doc_id, "bold"), *lines]))
+    nowhere = Content("Nowhere so far. Rulings show here once you have finished your documents.")
+    return Content("\n\n").join(entries or [nowhere])
+
+
+def form_title(form: EventForm) -> Content:
     return plain(f"{'Editing' if form.replaces else 'New'}: {form.kind.named(form.code)}", "bold")
 
 
-def question(form: EventForm, editor: SpanEditor) -> str:
-    """What words are wanted for, if any are."""
+def form_question(form: EventForm, editor: SpanEditor) -> str:
+    """Return what the form asks words for, or nothing if it is complete."""
     if form.wants == "antecedent" and (filler := form.filler(editor)):
-        return f"What “{brief(filler.span.words(editor.text))}” refers to"
+        return f"What “{abbreviate(filler.span.words(editor.text))}” refers to"
     if form.role is None:
         return ""
     return f"{'Another' if form.wants == 'another' else 'The'} {form.role.name.strip('()')}"
 
 
-def rows(form: EventForm, editor: SpanEditor, width: int, height: int) -> list[Content]:
-    cells = [_role(form, place, role, editor) for place, role in enumerate(form.roles)]
-    lines = flowed(cells, width, "   ").split("\n")
+def form_rows(form: EventForm, editor: SpanEditor, width: int, height: int) -> list[Content]:
+    """Return the form's roles with their fillers, above as much guideline as fits."""
+    cells = [_role_cell(form, place, role, editor) for place, role in enumerate(form.roles)]
+    lines = flow(cells, width, "   ").split("\n")
     asked = next((n for n, line in enumerate(lines) if "▸" in line.plain), len(lines) - 1)
     lines = lines[max(0, asked + 2 - height) :][: height - 1]
     advice = _advice(form, editor) + plain(guideline(form.kind, form.code), "dim")
-    return [*lines, *(shortened(advice, width, room) if (room := height - 1 - len(lines)) else ())]
+    return [
+        *lines,
+        *(wrap_truncated(advice, width, room) if (room := height - 1 - len(lines)) else ()),
+    ]
 
 
 def _advice(form: EventForm, editor: SpanEditor) -> Content:
@@ -252,15 +275,15 @@ def _advice(form: EventForm, editor: SpanEditor) -> Content:
     return plain(f"{form.role.guideline} " if form.role and form.role.guideline else "")
 
 
-def _role(form: EventForm, place: int, role: Role, editor: SpanEditor) -> Content:
+def _role_cell(form: EventForm, index: int, role: Role, editor: SpanEditor) -> Content:
     values = []
     for piece in fillers(role, editor):
-        meant = antecedent_of(piece, editor)
-        spans = [piece.span, meant.span] if meant else [piece.span]
-        values.append(" = ".join(brief(span.words(editor.text)) for span in spans))
-    is_asked = place == form.at and form.wants != "antecedent"
+        antecedent = antecedent_of(piece, editor)
+        spans = [piece.span, antecedent.span] if antecedent else [piece.span]
+        values.append(" = ".join(abbreviate(span.words(editor.text)) for span in spans))
+    is_asked = index == form.at and form.wants != "antecedent"
     return Content.assemble(
-        (f"{'▸' if is_asked else ' '}{place + 1} ", "bold $text-accent"),
+        (f"{'▸' if is_asked else ' '}{index + 1} ", "bold $text-accent"),
         plain(role.name.strip("()"), "bold reverse" if is_asked else "dim"),
         plain(f" {', '.join(values)}" if values else "", "bold"),
     )

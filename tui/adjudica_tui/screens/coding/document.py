@@ -32,7 +32,7 @@ _BOOKMARK_SECONDS = 3
 
 
 class CodingScreen(EditorScreen):
-    """One screen for every document, so that no key can land between two."""
+    """A document above its annotations. One screen serves all, so no key lands between two."""
 
     SPACED = True
 
@@ -43,14 +43,14 @@ class CodingScreen(EditorScreen):
         self.item: Item[CodingContent] | None = None
         self.answer = CodingAnswer()
         self._can_switch_role, self._welcome = can_switch_role, welcome
-        self._since, self._place, self._has_seen_end = time.monotonic(), 0, False
+        self._since, self._bookmark, self._has_seen_end = time.monotonic(), 0, False
 
     @property
     def selected(self) -> Annotation | None:
         raise NotImplementedError
 
-    def select(self, find: Annotation | None) -> None:
-        """Take up `answer`, with one of its events or spans selected."""
+    def select(self, annotation: Annotation | None) -> None:
+        """Show the current `answer`, with one of its events or spans selected."""
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -59,7 +59,7 @@ class CodingScreen(EditorScreen):
 
     def on_mount(self) -> None:
         self._open(self._welcome, is_new=True)
-        self.set_interval(_BOOKMARK_SECONDS, self._keep_place)
+        self.set_interval(_BOOKMARK_SECONDS, self._save_bookmark)
 
     def on_mouse_scroll_down(self) -> None:
         self.redraw()
@@ -85,32 +85,40 @@ class CodingScreen(EditorScreen):
         self.panel.show(self.panel_rows() if self.item else [])
 
     def panel_rows(self) -> list[Content]:
-        """What is marked so far, around the selected one or else around the text in sight."""
-        finds, (width, height) = self.answer.finds, self.panel_size
-        top = self.canvas.in_sight[0]
-        at = finds.index(self.selected) if self.selected in finds else None
-        above = sum(spans_of(each)[0].extent[0] < top for each in finds) if at is None else at - 1
+        """List the annotations around the selected one, or else around the text in sight."""
+        annotations, (width, height) = self.answer.finds, self.panel_size
+        top = self.canvas.visible_range[0]
+        at = annotations.index(self.selected) if self.selected in annotations else None
+        above = (
+            sum(spans_of(annotation)[0].extent[0] < top for annotation in annotations)
+            if at is None
+            else at - 1
+        )
         remarks = content.remarks(self.draft, self.answer)
         room = height - 1 - len(remarks)
-        first = max(0, min(above, len(finds) - room))
+        first = max(0, min(above, len(annotations) - room))
         rows = [
-            content.listed(self.draft, self.editor.text, number, finds[number], number == at, width)
-            for number in range(first, min(first + room, len(finds)))
+            content.annotation_row(
+                self.draft, self.editor.text, number, annotations[number], number == at, width
+            )
+            for number in range(first, min(first + room, len(annotations)))
         ]
-        return [self.rule(content.count(self.kind, self.answer)), *remarks, *rows]
+        return [self.rule(content.annotation_count(self.kind, self.answer)), *remarks, *rows]
 
     def rule(self, title: Content) -> Content:
-        return content.rule(title, "" if self._shows_end else "↓ more text", self.panel_size[0])
+        return content.title_rule(
+            title, "" if self._shows_end else "↓ more text", self.panel_size[0]
+        )
 
     def title_bar(self) -> tuple[Content, Content]:
         return content.title_bar(self.draft, self.answer)
 
-    def own_keys(self) -> Sequence[Hint]:
+    def task_keys(self) -> Sequence[Hint]:
         keys = [("undo", "undo"), ("p n", "move"), ("note", "note")]
         if isinstance(self.draft, SupervisorCodingDraft):
             return [("document", "rule"), ("1 2 …", "take a coder's"), *keys, ("escape", "back")]
-        done = [("document", "done")] if self.item else []
-        return [*done, *keys, ("flag", "flag"), ("help", "help"), ("quit", "quit")]
+        finish = [("document", "done")] if self.item else []
+        return [*finish, *keys, ("flag", "flag"), ("help", "help"), ("quit", "quit")]
 
     def marking_help(self) -> Sequence[Hint]:
         raise NotImplementedError
@@ -119,33 +127,33 @@ class CodingScreen(EditorScreen):
         return []
 
     def show_help(self) -> None:
-        moves = content.moving_help(self.draft, self._can_switch_role)
+        moves = content.navigation_help(self.draft, self._can_switch_role)
         tables = [key_table(self.settings, hints) for hints in (self.marking_help(), moves)]
         self.app.push_screen(
             ReaderScreen("Help", Content("\n\n").join([*tables, *self.more_help()]))
         )
 
-    def offered(self, word: Range) -> Range:
+    def suggest_span(self, word: Range) -> Range:
         phrases = self.item.content.phrases if self.item else ()
         around = [(a, b) for a, b in phrases if a <= word[0] and word[1] <= b]
         return max(around, key=lambda phrase: phrase[1] - phrase[0], default=word)
 
-    def heeds(self, key: events.Key, burst: Burst) -> bool:
-        is_saving = self.settings.site_action(key.key, key.character) in _SAVING
-        return super().heeds(key, burst) and (self.is_jumping or not is_saving)
+    def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
+        is_saving = self.settings.editing_action(key.key, key.character) in _SAVING
+        return super().accepts_fast_key(key, burst) and (self.is_jumping or not is_saving)
 
     async def press(self, key: events.Key) -> bool:
-        if not self.is_jumping and self.settings.site_action(key.key, None) == "switch_role":
-            self._keep_place()
+        if not self.is_jumping and self.settings.editing_action(key.key, None) == "switch_role":
+            self._save_bookmark()
             await self.app.run_action("switch_role" if self._is_coder else "pop_screen")
             return True
         return await super().press(key)
 
-    def act(self, name: str, action: str) -> bool:
-        """The keys that a user has chosen come before those that cannot be changed."""
+    def intercept_key(self, name: str, action: str) -> bool:
+        """Handle the coder's keys. Those that a user has chosen come before the fixed ones."""
         if self.is_jumping:
             return False
-        if handle := self._by_action(action):
+        if handle := self._handler_for(action):
             handle()
         elif name in ("p", "n"):
             self._move(lambda: self.draft.step(1 if name == "n" else -1))
@@ -153,7 +161,7 @@ class CodingScreen(EditorScreen):
             return self.item is None and name != "escape" and action != "theme"
         return True
 
-    def _by_action(self, action: str) -> Callable[[], object] | None:
+    def _handler_for(self, action: str) -> Callable[[], object] | None:
         draft = self.draft
         always = {"undo": self._undo, "quit": self._leave, "help": self.show_help}
         handlers: dict[str, Callable[[], object]] = {**always}
@@ -165,9 +173,9 @@ class CodingScreen(EditorScreen):
             handlers["skip"] = lambda: self._move(draft.desk.skip)
             handlers["flag"] = lambda: self.store(draft.desk.toggle_flag, self.selected)
         if isinstance(draft, SupervisorCodingDraft):
-            for digit, own in zip(DIGITS, draft.versions.values(), strict=False):
+            for digit, version in zip(DIGITS, draft.versions.values(), strict=False):
                 if action == digit:
-                    return partial(self.revise, own.finds, None)
+                    return partial(self.revise, version.finds, None)
         return handlers.get(action)
 
     def save(self) -> None:
@@ -180,12 +188,13 @@ class CodingScreen(EditorScreen):
         else:
             self._leave()
 
-    def revise(self, finds: Iterable[Annotation], selected: Annotation | None) -> bool:
-        """Save these as all that is marked, and say whether that worked."""
-        return self.store(lambda seconds: self.draft.revise(finds, seconds), selected)
+    def revise(self, annotations: Iterable[Annotation], selected: Annotation | None) -> bool:
+        """Replace the document's annotations, and return whether they were saved."""
+        return self.store(lambda seconds: self.draft.revise(annotations, seconds), selected)
 
     def store(self, change: Callable[[float], object], selected: Annotation | None) -> bool:
-        self._keep_place()
+        """Save a change and show its result, and return whether that worked."""
+        self._save_bookmark()
         if not self.attempt(lambda: self._timed(change)):
             return False
         self.answer = self.draft.answer
@@ -198,10 +207,10 @@ class CodingScreen(EditorScreen):
 
     @property
     def _shows_end(self) -> bool:
-        return self.canvas.in_sight[1] >= len(self.editor.text.rstrip())
+        return self.canvas.visible_range[1] >= len(self.editor.text.rstrip())
 
     def _timed(self, change: Callable[[float], object]) -> None:
-        """Each save has the seconds since the last, so that they add up to the document's."""
+        """Run a save with the seconds since the last, so that they add up to the document's."""
         change(time.monotonic() - self._since)
         self._since = time.monotonic()
 
@@ -210,30 +219,30 @@ class CodingScreen(EditorScreen):
         if is_new or item is not self.item:
             self.item, self._since, self._has_seen_end = item, time.monotonic(), False
             self.editor = SpanEditor(
-                item.text if item else content.nothing_left(draft, self.settings)
+                item.text if item else content.finished_message(draft, self.settings)
             )
-            self._place = draft.place
-            self.canvas.load(self.editor.text, self._place)
+            self._bookmark = draft.place
+            self.canvas.load(self.editor.text, self._bookmark)
         self.answer = draft.answer
         self.select(None)
         self.status.say(message)
 
-    def _keep_place(self) -> None:
-        draft, place = self.draft, self.canvas.top_offset
-        if isinstance(draft, CoderDraft) and self.item and place != self._place:
+    def _save_bookmark(self) -> None:
+        draft, offset = self.draft, self.canvas.top_offset
+        if isinstance(draft, CoderDraft) and self.item and offset != self._bookmark:
             # Whatever stops this will stop the next event too, and be told of then.
             with suppress(AdjudicaError):
-                self._timed(lambda seconds: draft.keep_place(place, seconds))
-            self._place = place
+                self._timed(lambda seconds: draft.keep_place(offset, seconds))
+            self._bookmark = offset
 
     def _move(self, move: Callable[[], object]) -> None:
-        self._keep_place()
+        self._save_bookmark()
         move()
         self._open("There is no other document that way." * (self.draft.item is self.item))
 
     def _finish(self) -> None:
         if not (self._has_seen_end or self._shows_end):
-            self.canvas.turn(1)
+            self.canvas.scroll_pages(1)
             self.redraw()
             self.status.refuse("Not yet: the document goes on. Read to its end, then press again.")
             return
@@ -245,17 +254,21 @@ class CodingScreen(EditorScreen):
 
     def _undo(self) -> None:
         before, item = self.answer, self.item
-        self._keep_place()
+        self._save_bookmark()
 
         def undo() -> None:
             if not self.draft.undo():
                 self.status.say("There is nothing to undo.")
                 return
             self._open()
-            back = [each for each in self.answer.finds if each not in before.finds]
-            if back and self.item is item:
-                self.select(back[0])
-            self.status.say(f"Undone. This document has {content.count(self.kind, self.answer)}.")
+            restored = [
+                annotation for annotation in self.answer.finds if annotation not in before.finds
+            ]
+            if restored and self.item is item:
+                self.select(restored[0])
+            self.status.say(
+                f"Undone. This document has {content.annotation_count(self.kind, self.answer)}."
+            )
 
         self.attempt(undo)
 
@@ -267,13 +280,13 @@ class CodingScreen(EditorScreen):
         self.app.push_screen(NotePrompt("Your note on this document", self.answer.note, save))
 
     def _show_rulings(self, draft: CoderDraft) -> None:
-        found = overruled(draft.desk.session.latest(), draft.desk.judge)
+        overrulings = overruled(draft.desk.session.latest(), draft.desk.judge)
         self.app.push_screen(
-            ReaderScreen("Where you were overruled", content.rulings(self.kind, found))
+            ReaderScreen("Where you were overruled", content.overruled_page(self.kind, overrulings))
         )
 
     def _leave(self) -> None:
-        self._keep_place()
+        self._save_bookmark()
         if self._is_coder:
             cast(BaseApp[None], self.app).leave()
         else:

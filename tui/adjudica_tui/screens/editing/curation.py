@@ -1,4 +1,4 @@
-"""The span editor on a whole document, with the gold so far."""
+"""The span editor for a curator: on one site, or on a whole document with the gold so far."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -24,22 +24,25 @@ from adjudica_tui.widgets.canvas import ASKED, OPEN, RuledSpan
 def document_picker(documents: Mapping[str, str], then: Callable[[str], object]) -> ListPicker:
     names = sorted(documents)
     rows = [f"{name} · {' '.join(documents[name][:80].split())}" for name in names]
-    return ListPicker("Which document?", rows, lambda place: then(names[place]))
+    return ListPicker("Which document?", rows, lambda index: then(names[index]))
 
 
 class DocumentEditor(EditorScreen):
-    """Enter saves and stays. `closed` is called as it closes, since decisions may have changed."""
+    """An editor of a whole document, in which Enter saves and stays.
+
+    `on_close` gets a message for the screen beneath, whose decisions may have changed.
+    """
 
     def __init__(
         self,
         draft: CurationDraft,
         documents: Mapping[str, str],
         doc_id: str,
-        closed: Callable[[str], object],
+        on_close: Callable[[str], object],
         site: Item[Site] | None = None,
     ) -> None:
         self._draft, self._documents, self._doc_id = draft, documents, doc_id
-        self._site, self._on_close = site, closed
+        self._site, self._on_close = site, on_close
         self._saved, self._since = draft.standing(doc_id), time.monotonic()
         super().__init__(
             SpanEditor(documents[doc_id], self._saved.pieces), draft.kind.scheme.labels
@@ -58,11 +61,11 @@ class DocumentEditor(EditorScreen):
         editor = self.editor
         spans = counted(len({piece.span for piece in editor.pieces}), "span")
         counts = f" · {spans} · {counted(len(self._saved.open), 'open site')}"
-        read = f"{self.canvas.in_sight[1] * 100 // max(len(editor.text), 1)}%"
+        progress = f"{self.canvas.visible_range[1] * 100 // max(len(editor.text), 1)}%"
         state = plain(" NOT SAVED ", "bold reverse") + " " if self._is_changed else Content()
-        return plain("The gold so far", "bold") + counts, state + read
+        return plain("The gold so far", "bold") + counts, state + progress
 
-    def own_keys(self) -> Sequence[Hint]:
+    def task_keys(self) -> Sequence[Hint]:
         leave = ("escape", "cancel" if self._is_changed else "close")
         return [("enter", "save"), leave, ("↑ ↓", "scroll"), ("document", "other documents")]
 
@@ -118,8 +121,8 @@ class DocumentEditor(EditorScreen):
     def _reload(self) -> None:
         self._saved, self._since = self._draft.standing(self._doc_id), time.monotonic()
         selected = self.editor.current
-        self.editor = replace(self.editor, pieces=self._saved.pieces).selecting(selected)
-        self.earlier.clear()
+        self.editor = replace(self.editor, pieces=self._saved.pieces).select(selected)
+        self.history.clear()
         self.redraw()
 
     def _open(self, doc_id: str) -> None:
@@ -131,7 +134,10 @@ class DocumentEditor(EditorScreen):
 
 
 class SiteEditor(EditorScreen):
-    """Starts from the decision so far, or else from the first version that has a span."""
+    """An editor of one site.
+
+    It starts from the decision so far, or the first version with a span.
+    """
 
     def __init__(
         self,
@@ -140,7 +146,7 @@ class SiteEditor(EditorScreen):
         document: str | None,
         decide: Callable[[Answer, Sequence[Revision]], object],
     ) -> None:
-        """A practice example comes without its document."""
+        """Open a site, whose `document` is None in a practice example."""
         self._draft, self._item, self._decide = draft, item, decide
         site, self._is_practice = item.content, document is None
         if document is None:
@@ -150,7 +156,7 @@ class SiteEditor(EditorScreen):
             self._before, decided = draft.standing(item.doc_id), draft.decision(item)
             editor = SpanEditor(document, self._before.pieces)
         spans = chosen(item, decided) if decided else next(filter(None, site.versions))
-        super().__init__(editor.taken(item.id, spans), draft.kind.scheme.labels)
+        super().__init__(editor.replace_owned(item.id, spans), draft.kind.scheme.labels)
 
     @property
     def home(self) -> Range:
@@ -162,16 +168,18 @@ class SiteEditor(EditorScreen):
 
     def title_bar(self) -> tuple[Content, Content]:
         verdict = self._draft.verdict(self._item, self.editor.pieces)
-        others = f"and {counted(len(also), 'other change')}" if (also := self._also()) else ""
-        said = self._draft.kind.describe(self._item, verdict)
-        return plain("Enter saves ", "bold") + plain(said), plain(others, "bold")
+        others = (
+            f"and {counted(len(also), 'other change')}" if (also := self._other_revisions()) else ""
+        )
+        description = self._draft.kind.describe(self._item, verdict)
+        return plain("Enter saves ", "bold") + plain(description), plain(others, "bold")
 
     def head(self, width: int) -> list[Content]:
         verdict = self._draft.verdict(self._item, self.editor.pieces)
         view = SiteView(self._draft.kind)
         return [*view.versions(self._item, width, self.settings, verdict, letters=False), Content()]
 
-    def own_keys(self) -> Sequence[Hint]:
+    def task_keys(self) -> Sequence[Hint]:
         return [("1 2 …", "take a version"), ("enter", "save"), ("escape", "cancel")]
 
     def other_marks(self) -> list[RuledSpan]:
@@ -187,21 +195,21 @@ class SiteEditor(EditorScreen):
     def other_key(self, action: str) -> None:
         versions = dict(zip(DIGITS, self._item.content.versions, strict=False))
         if action in versions:
-            self.change(self.editor.taken(self._item.id, versions[action]))
+            self.change(self.editor.replace_owned(self._item.id, versions[action]))
 
     def save(self) -> None:
         verdict = self._draft.verdict(self._item, self.editor.pieces)
         if not self.canvas.shows(self.home):
             self.canvas.reveal(self.home)
             self.status.refuse("Not yet: the site was off the screen. Enter again saves.")
-        elif self.attempt(lambda: self._decide(verdict, self._also())):
+        elif self.attempt(lambda: self._decide(verdict, self._other_revisions())):
             self.app.pop_screen()
 
     def cancel(self) -> None:
         self.app.pop_screen()
 
-    def _also(self) -> list[Revision]:
+    def _other_revisions(self) -> list[Revision]:
         if self._is_practice:
             return []
         changes = self._draft.revisions(self._item.doc_id, self._before.pieces, self.editor.pieces)
-        return [each for each in changes if each.part or each.item != self._item.id]
+        return [revision for revision in changes if revision.part or revision.item != self._item.id]
