@@ -14,7 +14,7 @@ from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 from adjudica.base.text import printable
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.options import ReadOptions
 from adjudica.model.span import Span
 from adjudica.session.judging.editor import EditedSpan, SpanEditor
 from adjudica.tasks.curation.gold import IdenticalSites
@@ -22,6 +22,7 @@ from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen
 from adjudica.tasks.kinds import open_session
 from adjudica.text.lookup import Lookup
 from benchmarks.measure import run, show
+from tests.support.reading import read_spans
 from tests.support.terminal import ADJUDICA, Terminal
 
 NOVELS = Path(__file__).parents[2] / "shared/data/spans/novels"
@@ -178,7 +179,7 @@ def curate(novels, path, repeat):
     annotators = [f"--annotator={name}={novels / name}" for name in ("first", "second")]
     options = ["--column", "tag=ner", "--judge", "kim", "--seed", "1"]
     run([ADJUDICA, "new", "curation", path, *annotators, *options])
-    final = read_annotations({"final": [novels / "final"]}, [], SpanOptions(columns={"tag": "ner"}))
+    final = read_spans({"final": [novels / "final"]}, [], ReadOptions(columns={"tag": "ner"}))
     gold = {name: set(spans) for name, spans in final.spans["final"].items()}
     session = open_session(path)
     with Terminal([ADJUDICA, "judge", path, "--as", "kim"]) as terminal:

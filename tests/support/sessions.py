@@ -24,6 +24,7 @@ from adjudica.tasks.events.kind import (
     Verdict,
 )
 from adjudica.tasks.kinds import open_session
+from tests.support.reading import file_at
 
 CAMEO = read_ontology()
 SYSTEMS = ("secret-one", "secret-two")
@@ -71,7 +72,7 @@ def event_session(path, count, judges=("ann",), double=0.0, strata=1, texts=(), 
         path,
         EventKind(CAMEO, EventKindOptions()),
         Batch(items, key=key),
-        Team(judges, double, **team),
+        _team(judges, double, **team),
     )
 
 
@@ -104,7 +105,7 @@ def role_session(path, events, judges=("ann",), double=0.0, **team):
     }
     key = EventKey(settings=EventSettings(per_code=500), inputs=(), seed=987654321, systems=systems)
     kind = RoleEventKind(ATTACKS, EventKindOptions())
-    return create_session(path, kind, Batch(items, key=key), Team(judges, double, **team))
+    return create_session(path, kind, Batch(items, key=key), _team(judges, double, **team))
 
 
 def curation_session(path, texts, annotators, judges=("ann",), **options):
@@ -142,3 +143,7 @@ def fill(session, judge, items, times=1):
                 right = Verdict("correct", item.content.code, True)
                 answer = right if chance.random() < 0.7 else Verdict("incorrect")
                 author.decide([Revision(item.id, answer)], "verdict", 6.0)
+
+
+def _team(judges, double, group=None, training=None):
+    return Team(judges, double, group, training and file_at(training))

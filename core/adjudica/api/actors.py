@@ -6,7 +6,6 @@ from typing import Unpack
 
 from adjudica.api.arguments import checked
 from adjudica.api.call import calling
-from adjudica.api.options import event_options
 from adjudica.api.overview import overview, team_of
 from adjudica.api.people import resolve
 from adjudica.api.values import Data, EventReading, People, Result
@@ -41,12 +40,12 @@ def new_actors(
             session_path(session),
             coders.tables(words_as_actors=False),
             team_of(call, judges, double, group, training),
-            actors=call.one(actors, "actors", "actor"),
-            agents=call.file(agents, "agents", "agent"),
-            options=coders.completed(event_options(call, **reading)),
+            actors=call.file(actors, "actors", "actor"),
+            agents=call.optional_file(agents, "agents", "agent"),
+            options=coders.completed(call.options),
             covered=coders.read,
             hide_proposal=hide_proposal,
             seed=seed,
             progress=progress,
         )
-        return call.result(overview(made.session, made.summary), warnings=made.warnings)
+        return call.result(overview(made.session, made.summary))

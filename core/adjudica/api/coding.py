@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from adjudica.api.arguments import check_positive, checked
-from adjudica.api.call import calling, listed, path_of
-from adjudica.api.options import ontology_of
+from adjudica.api.call import calling, of_documents, path_of
 from adjudica.api.overview import overview, team_of
 from adjudica.api.values import Data, FilePath, FileReading, Result
 from adjudica.base.progress import Progress, silent
@@ -40,19 +39,17 @@ def new_coding(
     """
     check_positive(first_sentences=first_sentences, sample=sample)
     check_one_parser(model, parses)
-    with calling(reading) as call:
-        brief = CodingRequest(
-            call.one(documents, "documents", "doc_id", "text"),
-            ontology_of(ontology),
-            listed(labels),
-            first_sentences,
-            {name.removeprefix("documents:"): header for name, header in (columns or {}).items()},
-            model,
-            path_of(parses),
-            sample,
-        )
+    with calling(
+        reading,
+        documents=documents,
+        ontology=ontology,
+        labels=labels,
+        first_sentences=first_sentences,
+        columns=of_documents(columns),
+    ) as call:
+        brief = CodingRequest(call.options, model, path_of(parses), sample)
         team = team_of(call, judges, double, group, None)
         made = create_coding_session(
             session_path(session), brief, team, seed=seed, progress=progress
         )
-        return call.result(overview(made.session, made.summary), warnings=made.warnings)
+        return call.result(overview(made.session, made.summary))

@@ -13,23 +13,24 @@ from adjudica.analyses.corpus.keywords import (
     read_keywords,
     write_keywords,
 )
-from adjudica.analyses.corpus.loading import DocumentSource
 from adjudica.analyses.corpus.target import (
     TargetedDraw,
+    keyword_diagnostics,
     keyword_summary,
-    keyword_warnings,
     select_documents,
     target_summary,
 )
 from adjudica.api.arguments import check_positive, checked
-from adjudica.api.call import Call, calling, counts, listed
-from adjudica.api.options import covered_lists, event_options, ontology_of
+from adjudica.api.call import calling, counts, listed, of_documents
+from adjudica.api.options import covered_lists
 from adjudica.api.people import document_lists, resolve
 from adjudica.api.values import CodeReading, Data, FilePath, FileReading, People, Result
 from adjudica.base.hashes import new_seed
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
-from adjudica.io.ontology import read_ontology
+from adjudica.io.events.fields import check_event_options
+from adjudica.io.ontology import required_ontology
+from adjudica.io.sources import Source, paths_among
 from adjudica.io.tables.rows import check_ending
 
 
@@ -48,13 +49,14 @@ def corpus_dedupe(
 
     The others go to `output`. `dropped`, by default beside it, says what covered each.
     """
-    with calling(reading) as call:
-        corpus = _corpus(call, documents, columns, first_sentences)
-        kept = _table(output, [corpus.path])
-        covers = _table(dropped or kept.with_stem(f"{kept.stem}.dropped"), [corpus.path, kept])
+    how = {"columns": of_documents(columns), "first_sentences": first_sentences}
+    with calling(reading, documents=documents, **how) as call:
+        check_event_options(corpus := call.options, ())
+        kept = _table(output, [corpus.documents])
+        covers = _table(dropped or kept.with_stem(f"{kept.stem}.dropped"), [corpus.documents, kept])
         done = dedupe(corpus, kept, covers, progress)
         report = counts("Documents", {"kept": done.kept, "dropped": done.dropped})
-        return call.result(report, dropped_file=str(covers), warnings=done.warnings)
+        return call.result(report, done.diagnostics, dropped_file=str(covers))
 
 
 @checked
@@ -76,14 +78,14 @@ def corpus_keywords(
     Without `codes`, they are those that the first gold coder found in `fewer_than` documents.
     """
     check_positive(fewer_than=fewer_than, per_code=per_code)
-    with calling(reading) as call:
+    with calling(reading, documents=documents) as call:
         humans = resolve(call, gold, "gold")
         events = humans.tables(), call.named(systems, "systems")
         coders = Coders(*events, covered_lists(call, covered), humans.coverage())
-        options = humans.completed(event_options(call, documents=documents, **reading))
+        options = humans.completed(call.options)
         table = _table(
             output,
-            [options.documents, *chain(*coders.covered.values())],
+            [options.documents, *(file.source for file in chain(*coders.covered.values()))],
             [*humans.paths, *chain(*coders.systems.values())],
         )
         found = find_keywords(
@@ -92,7 +94,7 @@ def corpus_keywords(
         write_keywords(table, found)
         words = {each.code: [score.stem for score in each.keywords] for each in found.codes}
         summary = keyword_summary(found, coders)
-        return call.result(summary, keywords=words, warnings=keyword_warnings(found))
+        return call.result(summary, keyword_diagnostics(found), keywords=words)
 
 
 @checked
@@ -117,31 +119,24 @@ def corpus_target(
     """
     check_positive(per_code=per_code)
     seed = new_seed() if seed is None else seed
-    with calling(reading) as call:
-        corpus = _corpus(call, documents, columns, first_sentences)
-        words, excluded = call.one(keywords, "keywords"), document_lists(call, exclude, "exclude")
-        table = _table(output, [corpus.path, words, *excluded])
+    how = {"columns": of_documents(columns), "first_sentences": first_sentences}
+    with calling(reading, documents=documents, ontology=ontology, **how) as call:
+        check_event_options(corpus := call.options, ())
+        words, excluded = call.file(keywords, "keywords"), document_lists(call, exclude, "exclude")
+        table = _table(output, [corpus.documents, *(file.source for file in (words, *excluded))])
         draw = TargetedDraw(
-            read_keywords(words, read_ontology(ontology_of(ontology))), seed, per_code, excluded
+            read_keywords(words, required_ontology(corpus)), seed, per_code, excluded
         )
         chosen = select_documents(corpus, draw, table, progress)
         drawn = {each.code: list(each.documents) for each in chosen.codes}
         summary = target_summary(chosen, seed)
-        return call.result(summary, documents=drawn, seed=seed, warnings=chosen.warnings)
+        return call.result(summary, chosen.diagnostics, documents=drawn, seed=seed)
 
 
-def _corpus(
-    call: Call, documents: Data, columns: Mapping[str, str] | None, first_sentences: int | None
-) -> DocumentSource:
-    named = {f"documents:{k.removeprefix('documents:')}": v for k, v in (columns or {}).items()}
-    options = event_options(call, columns=named, first_sentences=first_sentences)
-    options.check(())
-    path = call.one(documents, "documents", "doc_id", "text")
-    return DocumentSource(path, options.document_columns(), first_sentences)
-
-
-def _table(output: FilePath, inputs: Sequence[Path | None], events: Sequence[Path] = ()) -> Path:
+def _table(
+    output: FilePath, inputs: Sequence[Source | None], events: Sequence[Source] = ()
+) -> Path:
     path = Path(output).expanduser()
     check_ending(path)
-    check_outputs([path], events, inputs)
+    check_outputs([path], paths_among(events), paths_among(inputs))
     return path

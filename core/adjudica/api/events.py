@@ -6,7 +6,7 @@ from typing import Literal, Unpack
 
 from adjudica.api.arguments import checked
 from adjudica.api.call import calling
-from adjudica.api.options import draw_size, event_options
+from adjudica.api.options import draw_size
 from adjudica.api.overview import overview, team_of
 from adjudica.api.values import Data, EventReading, Result
 from adjudica.base.errors import InputError
@@ -58,12 +58,11 @@ def new_events(
         size, order or ("document" if conditions else "shuffled"), conditions, ask_subcode
     )
     with calling(reading) as call:
-        files, options = call.named(systems, "systems"), event_options(call, **reading)
+        files, options = call.named(systems, "systems"), call.options
         if dry_run:
             report, doubts = compare_event_designs(files, options, design, double, progress)
-            return call.result(report, warnings=doubts)
-        kept = list(call.held)
-        names = call.file(actor_names, "actor_names", "actor", "display")
+            return call.result(report, doubts)
+        names = call.optional_file(actor_names, "actor_names", "actor", "display")
         made = create_event_session(
             session_path(session),
             files,
@@ -72,7 +71,6 @@ def new_events(
             design=design,
             display=Display(plain_text, names, spell_actors),
             seed=seed,
-            kept=kept,
             progress=progress,
         )
-        return call.result(overview(made.session, made.summary), warnings=made.warnings)
+        return call.result(overview(made.session, made.summary))

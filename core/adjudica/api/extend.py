@@ -8,7 +8,7 @@ from msgspec import UNSET
 
 from adjudica.api.arguments import checked
 from adjudica.api.call import calling, listed
-from adjudica.api.options import draw_size, event_options
+from adjudica.api.options import draw_size
 from adjudica.api.overview import overview
 from adjudica.api.values import Data, EventReading, FileReading, Result
 from adjudica.base.errors import InputError
@@ -51,11 +51,10 @@ def extend(
         raise InputError(f"{margin:g} is no margin.", remedy="Give 0.02, or 2, for two points.")
     opened = open_session(session)
     key = extendable_key(opened)
-    with calling(_as_before(key, reading, systems or {})) as call:
-        call.tables.sheets_met.update(key.settings.sheets or ())  # Not all are read again.
-        files, options = call.named(systems, "systems"), event_options(call, **reading)
-        kept = list(call.held)
-        names = call.file(actor_names, "actor_names", "actor", "display")
+    with calling(reading, **_as_before(key, reading, systems or {})) as call:
+        call.log.used_sheets.update(key.settings.sheets or ())  # Not all are read again.
+        files, options = call.named(systems, "systems"), call.options
+        names = call.optional_file(actor_names, "actor_names", "actor", "display")
         made = extend_event_session(
             opened,
             # Nobody asks for half of the scale each way, so from there on a margin is in points.
@@ -63,10 +62,9 @@ def extend(
             systems=files,
             options=options,
             display=Display(plain_text, names, spell_actors),
-            kept=kept,
             progress=progress,
         )
-        return call.result(overview(made.session, made.summary), warnings=made.warnings)
+        return call.result(overview(made.session, made.summary))
 
 
 def _as_before(key: EventKey, given: FileReading, systems: Iterable[str]) -> FileReading:

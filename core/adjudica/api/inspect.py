@@ -10,12 +10,11 @@ from adjudica.analyses.inspect.findings import Inspection, InspectRequest
 from adjudica.analyses.inspect.identify import identify
 from adjudica.analyses.inspect.report import inspect_session, report
 from adjudica.api.arguments import checked
-from adjudica.api.call import Call, calling, listed
-from adjudica.api.options import event_options
-from adjudica.api.people import resolve
+from adjudica.api.call import calling, listed
+from adjudica.api.people import resolve, session_at
 from adjudica.api.values import Data, FileReading, Result
-from adjudica.sampling.options import DOCUMENTS
-from adjudica.session.folder import named_session
+from adjudica.io.options import DOCUMENTS
+from adjudica.io.sources import MemorySource, source_path
 from adjudica.tasks.kinds import open_session
 
 
@@ -38,37 +37,28 @@ def inspect(
         each if each.startswith(f"{DOCUMENTS}:") else each.rpartition(":")[2]
         for each in listed(reading.get("sheets") or ())
     ]
-    with calling({**reading, "sheets": sheets}) as call:
-        file = call.one(path, "data")
-        if session := named_session(file):
-            people = resolve(call, file, "path").sources.items()
+    with calling(
+        reading, sheets=sheets, documents=documents, each=each, columns=columns, roles=roles
+    ) as call:
+        file = call.source(path, "data")
+        if session := session_at(file):
+            people = resolve(call, source_path(file), "path").sources.items()
             works = {name: each.work for name, own in people for each in own if each.work}
             return call.result(report(str(file), inspect_session(open_session(session[0]), works)))
-        given = event_options(call, documents=documents, each=each, columns=columns, roles=roles)
+        given = call.options
         names = [*given.each, *(key.rpartition(":")[0] for key in (*given.columns, *given.roles))]
         layout = given.layout(next((name for name in names if name not in ("", DOCUMENTS)), ""))
-        found = identify(
-            InspectRequest(
-                file,
-                dataclasses.replace(layout, owner=""),
-                given.documents,
-                given.document_columns(),
-                reading.get("encoding"),
-                sheets,
-                call.tables.missing,
-            )
-        )
-        return call.result(report(call.relabelled(str(file)), _for_memory(call, found)))
+        found = identify(InspectRequest(file, dataclasses.replace(layout, owner=""), given))
+        if isinstance(file, MemorySource) or isinstance(given.documents, MemorySource):
+            found = _for_memory(found)
+        return call.result(report(str(file), found))
 
 
-def _for_memory(call: Call, found: Inspection) -> Inspection:
+def _for_memory(found: Inspection) -> Inspection:
     """No command can name data in memory."""
-    if not call.held:
-        return found
-    faults = [replace(fault, file=call.relabelled(fault.file)) for fault in found.set_aside]
     advice = found.advice
     if found.command:
         advice = 'Give it to `new_events`, with the keywords in "options".'
         advice = advice if found.kind == "events" else "Give it to `agree`."
         advice += " It needs `documents` too." * found.needs_documents
-    return replace(found, set_aside=faults, advice=advice, command=None)
+    return replace(found, advice=advice, command=None)

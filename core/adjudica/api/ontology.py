@@ -7,13 +7,13 @@ from typing import Unpack
 
 from adjudica.api.arguments import checked
 from adjudica.api.call import calling
-from adjudica.api.options import event_options
 from adjudica.api.values import Data, FilePath, FileReading, Result
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
 from adjudica.io.ontology import write_draft
+from adjudica.io.sources import paths_among, source_path
 from adjudica.model.ontology import name_key
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.sampling.roles.loading import count_types, found_ontology
@@ -37,19 +37,18 @@ def ontology(
     The result has the "events" and "roles" of each of the "types".
     """
     path = Path(output).expanduser()
-    with calling(reading) as call:
-        files = [file for data in events for file in call.files(data, "events")]
-        check_outputs([path], files)
+    with calling(reading, each=each, columns=columns, roles=roles) as call:
+        files = [file for data in events for file in call.sources(data, "events")]
+        check_outputs([path], paths_among(files))
         if path.exists():
             remedy = "Choose another name, or delete it."
             raise InputError("this exists, and may hold guidelines.", path=path, remedy=remedy)
-        options = event_options(call, each=each, columns=columns, roles=roles)
-        scans = scan_files({"events": files}, options, {}, progress)
+        scans = scan_files({"events": files}, call.options, {}, progress)
         counts: Counter[str] = Counter()
         for name, count in count_types(scans).items():
             counts[name_key(name)] += count
         if not counts:
-            raise InputError("there is no event here.", path=files[0])
+            raise InputError("there is no event here.", path=source_path(files[0]))
         found = found_ontology(scans, counts)
         write_draft(path, found, counts)
         listed = [
@@ -59,6 +58,6 @@ def ontology(
         note = f"The file has {counted(len(listed), 'type')}." if listed[_SHOWN:] else ""
         table = Table("", ["Type", "Events", "Roles"], rows, note)
         types = {name: {"events": n, "roles": own} for name, n, own in listed}
-        doubts = [notice for scan in scans for notice in scan.context.notices]
+        doubts = [notice for scan in scans for notice in scan.context.diagnostics]
         report = Report("", {"types": types}, [Section("Types found", [table])])
-        return call.result(report, warnings=doubts)
+        return call.result(report, doubts)

@@ -31,4 +31,4 @@ def overview(session: Session, summary: Report | None = None) -> Report:
 def team_of(
     call: Call, judges: Iterable[str], double: float, group: str | None, training: Data | None
 ) -> Team:
-    return Team(listed(judges), float(double), group, call.file(training, "training"))
+    return Team(listed(judges), float(double), group, call.optional_file(training, "training"))

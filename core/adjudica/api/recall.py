@@ -9,13 +9,14 @@ from adjudica.analyses.recall.coders import RecallOptions
 from adjudica.analyses.recall.measurement import measuring
 from adjudica.api.arguments import checked
 from adjudica.api.call import calling, listed, path_of
-from adjudica.api.options import covered_lists, draw_size, event_options
+from adjudica.api.options import covered_lists, draw_size
 from adjudica.api.overview import team_of
 from adjudica.api.people import resolve
 from adjudica.api.values import Data, EventReading, FilePath, People, Result
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import Progress, silent
+from adjudica.io.sources import paths_among
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import check_new
 from adjudica.session.folder import session_path
@@ -59,7 +60,7 @@ def recall(
             raise InputError("--judge and --per-code go with --session.")
         humans, machines = resolve(call, gold, "gold"), resolve(call, systems, "systems")
         humans.warn_of_words()
-        how = humans.completed(stated := event_options(call, **reading))
+        how = humans.completed(stated := call.options)
         codes = covered_codes if isinstance(covered_codes, Mapping) else {"": covered_codes}
         options = RecallOptions(
             covered=covered_lists(call, covered),
@@ -69,14 +70,17 @@ def recall(
             criterion=criterion,
             proposer=proposer,
             all_codes=all_codes,
-            actor_names=call.file(actor_names, "actor_names", "actor", "display"),
+            actor_names=call.optional_file(actor_names, "actor_names", "actor", "display"),
             spell_actors=spell_actors,
         )
         missed, unused = path_of(unmatched), path_of(set_aside)
+        names = paths_among([options.actor_names.source]) if options.actor_names else []
         check_outputs(
             [missed, unused],
-            [*humans.paths, *machines.paths, path_of(reading.get("ontology")), options.actor_names],
-            chain([how.documents], *options.covered.values()),
+            [*humans.paths, *machines.paths, path_of(reading.get("ontology")), *names],
+            paths_among(
+                [how.documents, *(file.source for file in chain(*options.covered.values()))]
+            ),
         )
         with measuring(humans.tables(), machines.tables(), options, how, progress) as measured:
             report = measured.report(list_unmatched)
@@ -86,7 +90,5 @@ def recall(
                 measured.write_set_aside(unused)
             if not session:
                 return call.result(report)
-            made = measured.create_session(
-                session_path(session), team, Design(size or DrawSize()), seed
-            )
-        return call.result(report, made.warnings)
+            measured.create_session(session_path(session), team, Design(size or DrawSize()), seed)
+        return call.result(report)

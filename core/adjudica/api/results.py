@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, Unpack, cast, get_args
 
 from adjudica.api.arguments import check_choice, checked
-from adjudica.api.call import calling, counts, path_of
+from adjudica.api.call import calling, path_of
 from adjudica.api.values import Data, FilePath, FileReading, Result, Rows
 from adjudica.base.errors import InputError, listing
 from adjudica.io.tables.rows import write_table
@@ -132,7 +132,7 @@ def import_decisions(
     """
     with calling(reading) as call:
         done = importing.import_decisions(
-            open_session(session), call.one(file, "file"), columns, judge
+            open_session(session), call.file(file, "file"), columns, judge
         )
-        numbers = {name: n for name, n in done._asdict().items() if name != "warnings"}
-        return call.result(counts("Rows", numbers), done.warnings)
+        numbers = {name: n for name, n in done._asdict().items() if name != "diagnostics"}
+        return call.counts("Rows", numbers, done.diagnostics)

@@ -8,8 +8,8 @@ from adjudica.analyses.score.events.judging import JudgingRequest
 from adjudica.analyses.score.events.run import score_against_gold
 from adjudica.analyses.score.leniency import choose
 from adjudica.api.arguments import checked
-from adjudica.api.call import calling, path_of
-from adjudica.api.options import draw_size, event_options
+from adjudica.api.call import calling
+from adjudica.api.options import draw_size
 from adjudica.api.overview import overview, team_of
 from adjudica.api.people import resolve
 from adjudica.api.values import EventReading, FilePath, People, Result
@@ -54,11 +54,11 @@ def score_events(
             check_new(judging.path, team)
         elif team.judges or size or double is not None:
             raise InputError("--judge, --per-code, --budget and --double go with --session.")
-        leniency = choose(matcher, model, path_of(parses))
+        leniency = choose(matcher, model, call.optional_file(parses, "parses"))
         report, made = score_against_gold(
             resolve(call, gold, "gold").untargeted().events(),
             resolve(call, systems, "systems").untargeted().events(),
-            event_options(call, **reading),
+            call.options,
             leniency,
             seed or 0,
             judging,
@@ -67,4 +67,4 @@ def score_events(
         unused = [] if leniency else unused_parser(model, parses)
         if not made:
             return call.result(report, unused)
-        return call.result(report, [*unused, *made.warnings], **overview(made.session).data)
+        return call.result(report, unused, **overview(made.session).data)

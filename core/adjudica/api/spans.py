@@ -50,7 +50,7 @@ def new_spans(
             seed=seed,
             progress=progress,
         )
-        return call.result(overview(made.session, made.summary), warnings=made.warnings)
+        return call.result(overview(made.session, made.summary))
 
 
 @checked
@@ -81,7 +81,7 @@ def new_curation(
             made = create_event_curation(path, sources, team, accept, seed, progress)
         else:
             made = create_curation_session(path, sources, team, accept, seed, progress)
-        return call.result(overview(made.session, made.summary), made.warnings)
+        return call.result(overview(made.session, made.summary))
 
 
 @checked

@@ -7,6 +7,7 @@ from adjudica.api.arguments import plain
 from adjudica.api.call import calling, counts, listed
 from adjudica.api.overview import overview
 from adjudica.api.values import Data, Result
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.session import team
 from adjudica.session.folder import Session
 from adjudica.session.judging.practice import examples_by_group
@@ -31,7 +32,7 @@ def team_hand_over(
     lost = before.doubled - after.doubled if len(after.active_judges) < 2 else 0
     alone = f"With one judge left, {lost:,} fewer items have two. See `adjudica team add`."
     with calling() as call:
-        return call.result(overview(after), warnings=[alone] if lost else [])
+        return call.result(overview(after), [Diagnostic("one-judge-left", alone)] if lost else [])
 
 
 def team_double(session: str | Path, share: float) -> Result:
@@ -42,10 +43,10 @@ def team_double(session: str | Path, share: float) -> Result:
 def team_train(session: str | Path, file: Data, *, encoding: str | None = None) -> Result:
     """Have each judge practise on exported examples first. The result counts them by group."""
     with calling({"encoding": encoding}) as call:
-        trained = team.set_training(_owned(session), call.one(file, "file"))
+        trained = team.set_training(_owned(session), call.file(file, "file"))
         examples, title = examples_by_group(trained), trained.kind.title
         sizes = {title(group): len(examples.get(group, ())) for group in trained.groups}
-        return call.result(counts("Examples", sizes))
+        return call.counts("Examples", sizes)
 
 
 def team_sign_off(

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Protocol, Self, TypedDict
 
-from adjudica.io.common.cells import flat
+from adjudica.base.diagnostics import Diagnostic, messages
+from adjudica.io.cells import flat
 from adjudica.reports.blocks import Report, Section, Table
 from adjudica.reports.formats import to_json
 from adjudica.reports.html import to_fragment
@@ -83,13 +84,17 @@ class Result(dict[str, Any]):
     """What `--format json` prints. In a notebook it shows as the report's tables."""
 
     report: Report
-    warnings: Sequence[str]
+    diagnostics: Sequence[Diagnostic]
 
     @classmethod
-    def of(cls, report: Report, warnings: Sequence[str] = ()) -> Self:
+    def of(cls, report: Report, diagnostics: Sequence[Diagnostic] = ()) -> Self:
         result = cls(to_json(report))
-        result.report, result.warnings = report, warnings
+        result.report, result.diagnostics = report, diagnostics
         return result
+
+    @property
+    def warnings(self) -> list[str]:
+        return messages(self.diagnostics)
 
     def _repr_html_(self) -> str:
         return to_fragment(self.report)

@@ -57,11 +57,6 @@ def streaming(connection: DuckDBPyConnection) -> Iterator[None]:
     connection.execute("RESET disabled_optimizers")
 
 
-def scratch_folder(connection: DuckDBPyConnection) -> Path:
-    [(folder,)] = connection.execute("SELECT current_setting('temp_directory')").fetchall()
-    return Path(folder)
-
-
 def quote(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
 

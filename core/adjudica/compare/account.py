@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from adjudica.base.text import counted
 from adjudica.compare.corpus import PairedCorpus
-from adjudica.io.spans.reading import Annotations
+from adjudica.model.corpus import Corpus
 from adjudica.reports.blocks import Cell, Section, Table
 
 _UNSHARED = "is in a document that nobody else has"
@@ -22,19 +22,17 @@ class SetAsideRow(Struct, frozen=True, kw_only=True):
     reason: str
 
 
-def unread_rows(read: Annotations) -> list[SetAsideRow]:
-    return [
-        SetAsideRow(file=str(path), line=line, reason=why) for path, line, why in read.set_aside
-    ]
+def unread_rows(read: Corpus) -> list[SetAsideRow]:
+    return [SetAsideRow(file=str(path), line=line, reason=why) for path, line, why in read.rejected]
 
 
-def unread_note(read: Annotations) -> str:
-    if not read.set_aside:
+def unread_note(read: Corpus) -> str:
+    if not read.rejected:
         return ""
-    path, line, reason = read.set_aside[0]
+    path, line, reason = read.rejected[0]
     place, count = (
         f"{path}, line {line}" if line else path,
-        counted(len(read.set_aside), "entry", "entries"),
+        counted(len(read.rejected), "entry", "entries"),
     )
     return f"Reading left out {count}, first {place}: {reason.rstrip('.')}."
 

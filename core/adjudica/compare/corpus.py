@@ -8,15 +8,20 @@ from pathlib import Path
 
 from msgspec import UNSET
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.hashes import Input, describe
+from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.compare.mentions import DocumentMentions
 from adjudica.compare.pairs import Pairing, PartialOverlap, pair_up
 from adjudica.compare.settings import SpanSettings, Tokens
+from adjudica.io.files import File
+from adjudica.io.loading import load
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import EVERYONE, NamedSources, Source, describe
 from adjudica.io.spans.alignment import with_sentences
-from adjudica.io.spans.reading import Annotations, SpanOptions, read_annotations
+from adjudica.model.corpus import Corpus
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.text.cache import model_parses, model_version
@@ -31,26 +36,25 @@ _NO_TOKENS = Parse.of((), has_heads=False)
 class SpanSources:
     """Where the spans and parses come from, and which spans are compared."""
 
-    annotators: Mapping[str, Sequence[Path]] = field(default_factory=dict)
-    exports: Sequence[Path] = ()
+    annotators: NamedSources = field(default_factory=dict)
+    exports: Sequence[Source] = ()
     """Files that hold several annotators each."""
-    options: SpanOptions = field(default_factory=SpanOptions)
+    options: ReadOptions = field(default_factory=ReadOptions)
     model: str | None = None
     """With neither this nor `parses`, MODEL parses the documents that bring no tokens."""
     parses: Path | None = None
     """A folder of CoNLL-U or Alpino files, which takes the model's place."""
     same_label: bool = False
     """Pair only spans whose labels are equal."""
-    encoding: str | None = None
-    """That of the files which are not Unicode, for the record."""
-    sheets: Sequence[str] = ()
-    missing: Sequence[str] | None = None
-    """Likewise."""
 
     @property
     def parser(self) -> bool:
         """Whether one was asked for."""
         return bool(self.model or self.parses)
+
+    @property
+    def parses_folder(self) -> File | None:
+        return File.at(self.parses, self.options) if self.parses else None
 
     def settings(self, tokens: Tokens | None = None) -> SpanSettings:
         """`tokens` says where they came from, if from no parser."""
@@ -60,15 +64,19 @@ class SpanSources:
             list(options.labels),
             self.same_label,
             dict(options.columns),
-            self.encoding or UNSET,
+            options.encoding or UNSET,
             layer=options.layer or UNSET,
             feature=options.feature or UNSET,
             tokens=tokens or UNSET,
-            sheets=list(self.sheets) or UNSET,
-            missing=UNSET if self.missing is None else list(self.missing),
+            sheets=list(options.sheets) or UNSET,
+            missing=UNSET if options.missing is None else list(options.missing),
         )
 
-    def named_paths(self) -> list[tuple[str, Path]]:
+    @property
+    def by_name(self) -> NamedSources:
+        return {**self.annotators, EVERYONE: self.exports}
+
+    def named_paths(self) -> list[tuple[str, Source]]:
         named = [(name, path) for name, paths in self.annotators.items() for path in paths]
         named += [("annotations", path) for path in self.exports]
         others = {"documents": self.options.documents, "parses": self.parses}
@@ -80,12 +88,12 @@ class SpanSources:
 
 @dataclass(frozen=True)
 class PairedCorpus:
-    annotations: Annotations
+    annotations: Corpus
     markups: Mapping[str, DocumentMentions]
     """Of the documents that two annotators or more finished."""
     pairing: Pairing
     questions: Sequence[PartialOverlap]
-    warnings: Sequence[str]
+    diagnostics: Sequence[Diagnostic]
     settings: SpanSettings
 
 
@@ -108,22 +116,17 @@ def read_and_pair(
             Document(name, text, parses[name]), spans, sources.same_label
         )
     pairing, questions = pair_up(list(annotations.spans), markups, sources.same_label)
-    warnings = [*annotations.notices, *_doubts(sources, annotations, pairing, tokens)]
+    warnings = [*annotations.diagnostics, *_doubts(sources, annotations, pairing, tokens)]
     return PairedCorpus(
         annotations, markups, pairing, questions, warnings, sources.settings(tokens)
     )
 
 
-def read_sources(sources: SpanSources, progress: Progress) -> Annotations:
-    if not sources.annotators and not sources.exports:
-        raise InputError(
-            "There are no spans to read.",
-            remedy="Give --annotator NAME=PATH for each annotator, or --annotations PATH.",
-        )
-    return read_annotations(sources.annotators, sources.exports, sources.options, progress)
+def read_sources(sources: SpanSources, progress: Progress) -> Corpus:
+    return load(sources.by_name, sources.options, "spans", progress=progress)
 
 
-def shared_texts(annotations: Annotations) -> dict[str, str]:
+def shared_texts(annotations: Corpus) -> dict[str, str]:
     if len(annotations.spans) < 2:
         found = listing(f"only {name!r}" for name in annotations.spans) or "none"
         raise InputError(
@@ -142,25 +145,25 @@ def shared_texts(annotations: Annotations) -> dict[str, str]:
 
 
 def parses_of(
-    sources: SpanSources, read: Annotations, texts: Mapping[str, str], progress: Progress
+    sources: SpanSources, read: Corpus, texts: Mapping[str, str], progress: Progress
 ) -> tuple[dict[str, Parse], Tokens | None]:
     """The files' own tokens will do, if all have them and no parser was asked for."""
-    if sources.parses:
+    if folder := sources.parses_folder:
         from adjudica.io.parses import stored_parses
 
-        return stored_parses(sources.parses, texts, progress), None
+        return stored_parses(folder, texts, progress), None
     given = own_tokens(read, texts)
     if not sources.model and len(given) == len(texts):
         return {name: with_sentences(own, texts[name]) for name, own in given.items()}, "files"
     return model_parses(sources.model or MODEL, texts, progress, given), None
 
 
-def own_tokens(read: Annotations, names: Iterable[str]) -> dict[str, Parse]:
+def own_tokens(read: Corpus, names: Iterable[str]) -> dict[str, Parse]:
     """Of the documents whose spans are made of their files' tokens."""
     return {n: read.parses.get(n, _NO_TOKENS) for n in names if n in read.tokenised}
 
 
-def _cut_at_edges(name: str, read: Annotations) -> Parse:
+def _cut_at_edges(name: str, read: Corpus) -> Parse:
     text = read.texts[name]
     spans = (span for own in read.spans.values() for span in own.get(name, ()))
     sentences = sentence_starts(Document(name, text))
@@ -170,33 +173,38 @@ def _cut_at_edges(name: str, read: Annotations) -> Parse:
 
 
 def _doubts(
-    sources: SpanSources, annotations: Annotations, pairing: Pairing, tokens: Tokens | None
-) -> Iterator[str]:
+    sources: SpanSources, annotations: Corpus, pairing: Pairing, tokens: Tokens | None
+) -> Iterator[Diagnostic]:
     for annotator, own in annotations.spans.items():
         if absent := sorted(annotations.texts.keys() - own.keys()):
-            yield (
+            yield Diagnostic(
+                "missing-documents",
                 f"{annotator} is compared on at most {counted(len(own), 'document')} of "
-                f"{len(annotations.texts):,}, and does not have {listing(absent, 3)}."
+                f"{len(annotations.texts):,}, and does not have {listing(absent, 3)}.",
             )
     if tokens == "files":
-        yield (
+        yield Diagnostic(
+            "own-tokens",
             "Spans are compared on the files' own tokens. For matchers that use syntactic heads, "
-            f"add a model, as in --model {MODEL}."
+            f"add a model, as in --model {MODEL}.",
+            "--model",
         )
     elif not (tokens or pairing.has_heads) and (
         sources.parses or not (sources.model or MODEL).startswith("blank:")
     ):
-        yield (
+        yield Diagnostic(
+            "no-heads",
             "Some parses have no dependency trees with Universal Dependencies or English labels, "
-            "so spans are compared on tokens alone."
+            "so spans are compared on tokens alone.",
+            "--model",
         )
 
 
-def unused_parser(model: str | None, parses: object) -> list[str]:
+def unused_parser(model: str | None, parses: object) -> list[Diagnostic]:
     """The warning for a parser that was asked for where only offsets are compared."""
     option = "--model" if model else "--parses"
     said = f"{option} is not used: that takes a --matcher such as dice-heads:0.8."
-    return [said] if model or parses else []
+    return [Diagnostic("unused-parser", said, "--matcher")] if model or parses else []
 
 
 def check_one_parser(model: str | None, parses: object) -> None:

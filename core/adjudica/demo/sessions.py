@@ -9,11 +9,13 @@ from msgspec.structs import replace
 
 from adjudica.compare.corpus import SpanSources
 from adjudica.io.common.events import EventContext
+from adjudica.io.common.tables import Field
 from adjudica.io.events.reading import read_events
-from adjudica.io.tables.rows import Field, read_rows
+from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
+from adjudica.io.tables.rows import read_rows
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.span import Span
-from adjudica.sampling.options import EventOptions
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.folder import Session
@@ -41,7 +43,7 @@ def build_events(path: Path) -> Session:
         path,
         {name: [EVENTS_DATA / f"{name}.csv"] for name in EVENT_SYSTEMS},
         Team(["you", "simulated"], double=1.0),
-        options=EventOptions(documents=EVENTS_DATA / "news.csv"),
+        options=ReadOptions(documents=EVENTS_DATA / "news.csv"),
         seed=EVENTS_SEED,
     ).session
     store_decisions(session, _simulated_verdicts(session))
@@ -53,7 +55,9 @@ def _simulated_verdicts(session: Session) -> Iterator[tuple[str, str, Answer]]:
         (item.doc_id, *session.kind.columns(item).values()): item.id
         for item in session.items.values()
     }
-    for _, row in read_rows(EVENTS_DATA / "simulated.csv", [*map(Field, _EVENT + _ANSWER)]):
+    for _, row in read_rows(
+        File.at(EVENTS_DATA / "simulated.csv", ReadOptions()), [*map(Field, _EVENT + _ANSWER)]
+    ):
         answer = replace(session.kind.parse(row), note=row["note"] or "")
         yield ids[tuple(row[name] for name in _EVENT)], "simulated", answer
 
@@ -69,7 +73,7 @@ def build_roles(path: Path) -> Session:
         path,
         {name: [ROLES_DATA / f"{name}.jsonl"] for name in ROLE_SYSTEMS},
         Team(["you", "simulated"], double=1.0),
-        options=EventOptions(ontology=ROLES_DATA / "ontology.toml"),
+        options=ReadOptions(ontology=ROLES_DATA / "ontology.toml"),
         seed=ROLES_SEED,
     ).session
     store_decisions(session, _simulated_role_verdicts(session))
@@ -120,7 +124,9 @@ def build_curation(path: Path) -> Session:
 
 def _simulated_matches(session: Session) -> Iterator[tuple[str, str, Answer]]:
     """The simulated judge accepts the pairs that were written to mark one mention."""
-    rows = read_rows(SPANS_DATA / "matches.csv", [Field("one"), Field("other")])
+    rows = read_rows(
+        File.at(SPANS_DATA / "matches.csv", ReadOptions()), [Field("one"), Field("other")]
+    )
     matches = {frozenset(row.values()) for _, row in rows}
     for item in session.items.values():
         texts = frozenset(session.kind.columns(item).values())
@@ -135,7 +141,7 @@ def build_coding(path: Path) -> Session:
     """Make the session. "you" has every document to code, and "simulated" has finished them all."""
     team = Team(["you", "simulated"], double=1.0)
     session = create_coding_session(
-        path, CodingRequest(EVENTS_DATA / "news.csv"), team, seed=CODING_SEED
+        path, CodingRequest(ReadOptions(documents=EVENTS_DATA / "news.csv")), team, seed=CODING_SEED
     ).session
     answers = (
         (item.id, "simulated", session.kind.checked(item, CodingAnswer(DONE, tuple(_events(item)))))
@@ -148,7 +154,7 @@ def build_coding(path: Path) -> Session:
 def _events(item: Item[CodingContent]) -> Iterator[Event]:
     """The simulated coder marks what the sample's made-up parser found."""
     fields = [Field(name) for name in ("doc_id", "sentence_number", "code", *_OFFSETS)]
-    for _, row in read_rows(EVENTS_DATA / "parser.csv", fields):
+    for _, row in read_rows(File.at(EVENTS_DATA / "parser.csv", ReadOptions()), fields):
         if row["doc_id"] == item.doc_id and all(row.values()):
             start = item.content.starts[int(str(row["sentence_number"])) - 1]
             a, b, c, d = (start + int(str(row[name])) for name in _OFFSETS)

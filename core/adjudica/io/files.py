@@ -1,6 +1,5 @@
 """A user's file, on disk or in a zip, as bytes, text, lines or JSON records."""
 
-import codecs
 import gzip
 import io
 import json
@@ -8,7 +7,6 @@ import logging
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -19,8 +17,10 @@ from xml.etree.ElementTree import Element, ParseError
 import msgspec
 
 from adjudica.base import limits
-from adjudica.base.errors import InputError, listing
-from adjudica.base.held import is_held
+from adjudica.base.errors import InputError
+from adjudica.io.cells import CellCleaner
+from adjudica.io.options import OwnedFile, ReadOptions
+from adjudica.io.sources import MemorySource, Source, source_path
 
 _DEFAULT = "windows-1252"
 _ANY_BYTES = "latin-1"
@@ -30,53 +30,11 @@ _SAVE = "Save it again as UTF-8 text"
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file.
 
 
-@dataclass(frozen=True)
-class Decoding:
-    encoding: str | None = None
-    doubtful: set[str] = field(default_factory=set)
-    """The files that may have been read in the wrong encoding."""
-
-    @property
-    def warnings(self) -> list[str]:
-        files = listing(sorted(self.doubtful), 3)
-        warning = (
-            f"{files}: over {limits.DECODED_MB} MB, so read as {self.encoding} with no check for "
-            "Unicode. If accents look wrong, change or leave out --encoding."
-            if self.encoding
-            else f"{files}: not UTF-8, so read as Windows-1252. If accents look wrong, name the "
-            "encoding with --encoding, such as cp1250. With utf-8, it finds a stray byte."
-        )
-        return [warning] if files else []
-
-
-_CURRENT: ContextVar[Decoding] = ContextVar("decoding")
-
-
-@contextmanager
-def decoding(encoding: str | None) -> Iterator[Decoding]:
-    """Within the block, files that are not Unicode are read in this encoding."""
-    try:
-        "".encode(encoding or _DEFAULT)  # Unlike a look-up, this refuses base64 and its kin.
-    except (LookupError, ValueError):
-        remedy = "Give a name such as utf-8, cp1250, cp1251, mac-roman or shift-jis."
-        raise InputError(f"--encoding: {encoding!r} is no known encoding.", remedy=remedy) from None
-    token = _CURRENT.set(Decoding(codecs.lookup(encoding).name if encoding else None))
-    try:
-        yield _CURRENT.get()
-    finally:
-        _CURRENT.reset(token)
-
-
-def decode(data: bytes, path: Path | str) -> str:
-    return text_and_encoding(data, path)[0]
-
-
-def text_and_encoding(data: bytes, path: Path | str) -> tuple[str, str]:
-    """By its byte-order mark, else as UTF-8, else in the encoding given. Line ends are kept."""
+def decode(data: bytes, path: Path | str, options: ReadOptions) -> tuple[str, str]:
+    """Return the text and its encoding: by a byte-order mark, else UTF-8, else the one given."""
     from bs4.dammit import UnicodeDammit
 
-    current = _CURRENT.get(Decoding())
-    other = current.encoding or _DEFAULT
+    other = options.codec or _DEFAULT
     uncopied = cast(bytes, memoryview(data))  # Else cutting off a byte-order mark copies it all.
     found = UnicodeDammit(uncopied, user_encodings=["utf-8", other, _ANY_BYTES])
     text, taken = found.unicode_markup or "", found.original_encoding or "utf-8"
@@ -86,21 +44,11 @@ def text_and_encoding(data: bytes, path: Path | str) -> tuple[str, str]:
     if taken == _ANY_BYTES or marked not in (None, taken):
         line = str(data, marked or other, "replace").partition("\ufffd")[0].count("\n") + 1
         remedy = f"{_SAVE}." if marked else f"{_SAVE}, or name its encoding with --encoding."
-        names = marked or current.encoding or "UTF-8 or Windows-1252"
+        names = marked or options.codec or "UTF-8 or Windows-1252"
         raise InputError(f"this is not {names} text.", path=path, line=line, remedy=remedy)
     if taken == _DEFAULT:
-        current.doubtful.add(str(path))
+        options.log.unsure_encoding.add(str(path))
     return text, taken
-
-
-def assumed_encoding(path: Path) -> str:
-    """That of a file too large to decode whole. A copy of data in memory is always UTF-8."""
-    if is_held(path):
-        return "utf-8"
-    current = _CURRENT.get(Decoding())
-    if current.encoding not in (None, "utf-8"):
-        current.doubtful.add(str(path))
-    return current.encoding or "utf-8"
 
 
 _AGAIN = "Correct it, or export the file again."
@@ -184,8 +132,9 @@ class File:
     """What a message calls it."""
     name: PurePosixPath
     """From the folder or zip that it was found in."""
+    options: ReadOptions
     data: bytes | None = None
-    """The content of a file in a zip."""
+    """The content of a file in a zip, or of data in memory."""
     members: Sequence["File"] = ()
     """The files in a folder or zip, once they are listed."""
     kept: dict[str, list[JsonRecord]] = field(default_factory=dict, compare=False, repr=False)
@@ -194,14 +143,37 @@ class File:
     """Those of its first JSON records, once they are parsed."""
     owner: str = ""
     """The input that it is read as, by which --sheet may name it."""
+    memory: MemorySource | None = None
 
     @classmethod
-    def at(cls, path: Path, members: Sequence["File"] = (), owner: str = "") -> "File":
-        return cls(path, PurePosixPath(path.name), members=members, owner=owner)
+    def at(
+        cls, source: Source, options: ReadOptions, owner: str = "", members: Sequence["File"] = ()
+    ) -> "File":
+        name = PurePosixPath(source.name)
+        if isinstance(source, Path):
+            return cls(source, name, options, members=members, owner=owner)
+        return cls(source_path(source), name, options, source.data, owner=owner, memory=source)
 
     @property
-    def whose(self) -> tuple[Path, str]:
+    def log_key(self) -> OwnedFile:
         return self.path, self.owner
+
+    @property
+    def in_memory(self) -> bool:
+        return self.memory is not None
+
+    @property
+    def source(self) -> Source:
+        return self.memory or self.path
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if self.data is None else len(self.data)
+
+    def new_cleaner(self) -> CellCleaner:
+        """Return a cleaner for one reading of the cells, whose counts replace any in the log."""
+        cleaner = self.options.log.cells[self.log_key] = CellCleaner(self.options.missing)
+        return cleaner
 
     @cached_property
     def ending(self) -> str:
@@ -252,16 +224,19 @@ class File:
     @cached_property
     def text(self) -> str:
         """With its line ends untouched, so that offsets hold."""
-        text, self.encoding = text_and_encoding(self.read(), self.path)
+        text, self.encoding = decode(self.read(), self.path, self.options)
         return text
 
     @cached_property
     def encoding(self) -> str:
         """The text is not kept: several tables' would not fit in memory beside DuckDB."""
-        data = self._up_to(limits.DECODED_MB)
-        return (
-            assumed_encoding(self.path) if data is None else text_and_encoding(data, self.path)[1]
-        )
+        if self.in_memory:
+            return "utf-8"
+        if (data := self._up_to(limits.DECODED_MB)) is not None:
+            return decode(data, self.path, self.options)[1]
+        if self.options.codec not in (None, "utf-8"):
+            self.options.log.unsure_encoding.add(str(self.path))
+        return self.options.codec or "utf-8"
 
     def lines(self, own_ends: bool = True) -> Iterator[str]:
         """Stream a file of any size as lines, with their ends or, twice as fast, a line feed."""
@@ -288,7 +263,9 @@ class File:
             yield from self.parsed
             return
         streamed = self.ending in JSON_LINES
-        text = "" if streamed else decode(self.read(), self.path)  # Too large to keep.
+        text = (
+            "" if streamed else decode(self.read(), self.path, self.options)[0]
+        )  # Too large to keep.
         lines = enumerate(self.lines() if streamed else text.split("\n"), 1)
         filled = (each for each in lines if each[1].strip())
         head = list(islice(filled, 2))
@@ -305,12 +282,4 @@ class File:
 
 
 def read_text(path: Path) -> str:
-    return File.at(path).text
-
-
-def text_lines(path: Path) -> Iterator[str]:
-    return File.at(path).lines()
-
-
-def json_records(path: Path) -> Iterator[tuple[int, Any]]:
-    return File.at(path).records()
+    return File.at(path, ReadOptions()).text

@@ -7,12 +7,14 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn, TypeGuard
 
 from adjudica.base import limits
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import is_litter
 from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import Source
 
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 Members = Iterator[tuple[PurePosixPath, bytes]]
@@ -69,7 +71,7 @@ class _ZipReader:
 
 def zip_members(path: Path, depth: int | None = 0) -> Members:
     """Every file with its content. One in an inner archive is named as "inner.zip/name"."""
-    with File.at(path).open() as file:
+    with File.at(path, ReadOptions()).open() as file:
         yield from _ZipReader(path).members(file, depth)
 
 
@@ -90,11 +92,14 @@ _BULK = (".ser", ".log")
 """Most of a project's export, and of no use here."""
 
 
-def files_in(path: Path) -> list[File]:
+def files_in(path: Path, options: ReadOptions) -> list[File]:
     """Every file in a folder or zip, and in the zips inside it, but no hidden one."""
     if not path.is_dir():
-        return unwrapped([below(file) for file in _unzipped(File.at(path))])
-    files = (File(each, PurePosixPath(*each.relative_to(path).parts)) for each in paths_in(path))
+        return unwrapped([below(file) for file in _unzipped(File.at(path, options))])
+    files = (
+        File(inner, PurePosixPath(*inner.relative_to(path).parts), options)
+        for inner in paths_in(path)
+    )
     return [
         each
         for file in sorted(files, key=lambda file: file.name)
@@ -129,7 +134,7 @@ def _refuse(error: OSError) -> NoReturn:
 
 def _unzipped(archive: File) -> list[File]:
     files = (
-        File(archive.path / name, archive.name / name, data)
+        File(archive.path / name, archive.name / name, archive.options, data)
         for name, data in zip_members(archive.path)
         if all(map(_is_shown, name.parts)) and name.suffix not in _BULK
     )
@@ -138,3 +143,19 @@ def _unzipped(archive: File) -> list[File]:
 
 def _is_shown(name: str) -> bool:
     return not (name.startswith((".", "__MACOSX", "~$")) or is_litter(name))
+
+
+def open_source(source: Source, options: ReadOptions, owner: str = "") -> File:
+    """Return an input as a file, with its members if it is a folder or a zip."""
+    if isinstance(source, Path) and not source.exists():
+        raise InputError("there is no such file or folder.", path=source, remedy="Check the name.")
+    if not is_container(source):
+        return File.at(source, options, owner)
+    if not (members := files_in(source, options)):
+        raise InputError("there are no files in it.", path=source, remedy="Check the name.")
+    return File.at(source, options, owner, members)
+
+
+def is_container(source: Source) -> TypeGuard[Path]:
+    """Say whether an input is a folder or a zip."""
+    return isinstance(source, Path) and (source.is_dir() or source.suffix.lower() == ".zip")

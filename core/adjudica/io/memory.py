@@ -1,9 +1,8 @@
-"""Rows, data frames and spaCy Docs, written as JSON Lines so that they are read as a file is."""
+"""Rows, data frames and spaCy Docs, encoded as JSON Lines so that they are read as a file is."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from io import IOBase
-from pathlib import Path
 from typing import Any
 
 from msgspec.json import Encoder
@@ -43,36 +42,38 @@ def as_rows(data: Any, keys: Sequence[str]) -> Iterable[object]:
     return [data] if is_one or not isinstance(data, Iterable) else data
 
 
-def write_frame(frame: Any, path: Path) -> None:
+def encode_frame(frame: Any, label: str) -> bytes:
+    """Return a pandas or Polars frame as JSON Lines. Errors call it `label`."""
     if "polars" in _library(frame):
         # JSON cannot hold these, and Polars panics over them.
         types = frame.lazy().collect_schema().items()
         opaque = [name for name, dtype in types if re.search(r"\b(Binary|Object)\b", str(dtype))]
-        frame.lazy().drop(opaque).sink_ndjson(path)
-        return
+        return str(frame.lazy().drop(opaque).collect().write_ndjson()).encode()
     try:
         # A named index, as after set_index or groupby, is a column like any other.
         named = [name for name in frame.index.names if name and name not in frame.columns]
         frame = frame.reset_index(named) if named else frame
         periods = [name for name, dtype in frame.dtypes.items() if dtype.name.startswith("period")]
         frame = frame.astype(dict.fromkeys(periods, "string")) if periods else frame
-        frame.to_json(path, orient="records", lines=True, date_format="iso", double_precision=15)
+        lines = frame.to_json(orient="records", lines=True, date_format="iso", double_precision=15)
+        return str(lines).encode()
     except (ValueError, OverflowError) as error:
-        raise InputError(f"this frame cannot be read ({error}).", path=path) from None
+        raise InputError(f"this frame cannot be read ({error}).", path=label) from None
 
 
-def write_rows(rows: Iterable[object], path: Path) -> None:
-    encode = Encoder(enc_hook=_builtin).encode
-    with path.open("wb") as file:
-        for number, row in enumerate(rows, 1):
-            record = row if isinstance(row, dict) else _record(row, number - 1)
-            if not isinstance(record, Mapping):
-                raise InputError(f"{row!r:.40} is no row.", path=path, line=number, remedy=_FORMS)
-            try:
-                file.write(encode(record) + b"\n")
-            except (TypeError, UnicodeError, RecursionError) as error:
-                problem = f"this row cannot be read ({error})."
-                raise InputError(problem, path=path, line=number, remedy=_FORMS) from None
+def encode_rows(rows: Iterable[object], label: str) -> bytes:
+    """Return mappings, named tuples, Series or Docs as JSON Lines. Errors call them `label`."""
+    encode, lines = Encoder(enc_hook=_builtin).encode, bytearray()
+    for number, row in enumerate(rows, 1):
+        record = row if isinstance(row, dict) else _record(row, number - 1)
+        if not isinstance(record, Mapping):
+            raise InputError(f"{row!r:.40} is no row.", path=label, line=number, remedy=_FORMS)
+        try:
+            lines += encode(record) + b"\n"
+        except (TypeError, UnicodeError, RecursionError) as error:
+            problem = f"this row cannot be read ({error})."
+            raise InputError(problem, path=label, line=number, remedy=_FORMS) from None
+    return bytes(lines)
 
 
 def _library(data: object) -> set[str]:

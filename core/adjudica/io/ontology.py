@@ -16,7 +16,8 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import replacing
 from adjudica.base.text import counted
-from adjudica.io.files import read_text
+from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
 from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 
 BUILT_IN = {name: Path(__file__).parent / "data" / f"{name}.toml" for name in ("cameo", "plover")}
@@ -75,15 +76,18 @@ class _Merged(Struct, forbid_unknown_fields=True):
     guideline: str = ""
 
 
-def read_ontology(source: Path | str | Ontology | None = None) -> Ontology:
+def read_ontology(source: File | Path | str | Ontology | None = None) -> Ontology:
     """Read an ontology file, or a built-in one by its name. The default is CAMEO."""
     if isinstance(source, Ontology):
         return source
     if source == AUTO:
         remedy = "Draft a file with `adjudica ontology`, and give that."
         raise InputError("--ontology auto cannot be used here.", remedy=remedy)
-    path = source if isinstance(source, Path) else BUILT_IN[source or "cameo"]
-    text = read_text(path)
+    if not isinstance(source, File):
+        source = File.at(
+            source if isinstance(source, Path) else BUILT_IN[source or "cameo"], ReadOptions()
+        )
+    path, text = source.path, source.text
     try:
         return _ontology(_typed(tomllib.loads(text), _OntologyFile, "the file"))
     except tomllib.TOMLDecodeError as error:
@@ -93,6 +97,17 @@ def read_ontology(source: Path | str | Ontology | None = None) -> Ontology:
         raise InputError("nested too deeply to be an ontology", path=path) from error
     except InputError as error:
         raise InputError(error.problem, path=path, remedy=error.remedy) from error
+
+
+def stated_ontology(options: ReadOptions) -> Ontology | None:
+    """Read the ontology that the options name. Return None if they leave it to the events."""
+    return None if options.ontology in (None, AUTO) else required_ontology(options)
+
+
+def required_ontology(options: ReadOptions) -> Ontology:
+    """Read the ontology that the options name, or else CAMEO."""
+    source = options.ontology
+    return read_ontology(File.at(source, options) if isinstance(source, Path) else source)
 
 
 def _typed(table: object, kind: type[_Entry], place: str) -> _Entry:

@@ -12,7 +12,7 @@ from adjudica.model.parse import Parse, Token, Word
 from adjudica.model.span import Range
 
 
-def stored_parses(folder: Path, texts: Mapping[str, str], progress: Progress) -> dict[str, Parse]:
+def stored_parses(folder: File, texts: Mapping[str, str], progress: Progress) -> dict[str, Parse]:
     return {
         name: Parse.of(_aligned(sentences, texts[name], path), has_heads)
         for name, path, sentences, has_heads in _read(folder, texts, progress)
@@ -20,7 +20,7 @@ def stored_parses(folder: Path, texts: Mapping[str, str], progress: Progress) ->
 
 
 def stored_phrases(
-    folder: Path, texts: Mapping[str, str], progress: Progress
+    folder: File, texts: Mapping[str, str], progress: Progress
 ) -> dict[str, list[Range]]:
     found: dict[str, list[Range]] = {name: [] for name in texts}
     for name, path, sentences, _ in _read(folder, texts, progress):
@@ -32,21 +32,25 @@ def stored_phrases(
 
 
 def _read(
-    folder: Path, texts: Mapping[str, str], progress: Progress
+    folder: File, texts: Mapping[str, str], progress: Progress
 ) -> Iterator[tuple[str, Path, Sequence[Sequence[Word]], bool]]:
-    if not folder.is_dir():
-        raise InputError("there is no such folder of parses.", path=folder)
+    if not folder.path.is_dir():
+        raise InputError("there is no such folder of parses.", path=folder.path)
     # Looked up among what the folder holds, so that no document id leads outside it.
-    held = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    held = {path.relative_to(folder.path).as_posix(): path for path in folder.path.rglob("*")}
     endings = [ending.rstrip("/") for form in formats(ParseFormat) for ending in form.endings]
     for done, name in enumerate(texts):
         progress("Reading parses", done / len(texts))
-        files = (File.at(held[name + ending]) for ending in endings if name + ending in held)
+        files = (
+            File.at(held[name + ending], folder.options)
+            for ending in endings
+            if name + ending in held
+        )
         file = next((file for file in files if by_ending(file, ParseFormat)), None)
         if file is None:
             raise InputError(
                 f"there is no parse of the document {name!r}.",
-                path=folder,
+                path=folder.path,
                 remedy=f"Add {name}.conllu, {name}.xml, or a folder {name} of 1.xml, 2.xml, …",
             )
         # Where no format fits, the one of that ending says why.

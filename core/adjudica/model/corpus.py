@@ -1,17 +1,25 @@
-"""The documents that somebody has finished, with what they marked and what they read for."""
+"""A corpus: documents, with what each annotator or system found in them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.model.document import Document
+from adjudica.model.event import Event
 from adjudica.model.ontology import Ontology
+from adjudica.model.parse import Parse
+from adjudica.model.span import Span
 
 
-class CodedCorpus(Struct, frozen=True, omit_defaults=True):
-    """Sessions store these fields."""
+class FinishedDocuments(Struct, frozen=True, omit_defaults=True):
+    """The documents that one person has finished in a session. Sessions store these fields."""
 
     documents: Sequence[Document]
     """Those in which nothing was found too. With events, a token of the parse is a sentence."""
@@ -24,14 +32,14 @@ class CodedCorpus(Struct, frozen=True, omit_defaults=True):
     """What the documents' file called a first sentence, or None if they came uncut."""
 
 
-def coverage_of(corpora: Collection[CodedCorpus]) -> CodedCorpus:
+def coverage_of(corpora: Collection[FinishedDocuments]) -> FinishedDocuments:
     """All of their documents, with no events, each read for whatever any of them was read for."""
     documents, wanted = {}, defaultdict(list)
     for corpus in corpora:
         for each in corpus.documents:
             documents[each.id] = replace(each, events=())
             wanted[each.id].append(corpus.targeted.get(each.id, ()))
-    return CodedCorpus(
+    return FinishedDocuments(
         list(documents.values()),
         {name: tuple(sorted(set().union(*own))) for name, own in wanted.items() if all(own)},
         next((each.ontology for each in corpora if each.ontology), None),
@@ -40,3 +48,89 @@ def coverage_of(corpora: Collection[CodedCorpus]) -> CodedCorpus:
             (each.sentence_base for each in corpora if each.sentence_base is not None), default=None
         ),
     )
+
+
+class Rejected(NamedTuple):
+    """A record, or an event or span of one, that cannot be used, and why."""
+
+    path: Path
+    line: int | None
+    reason: str
+
+
+class DocumentRecord(Struct, frozen=True, gc=False):
+    """A document, or a window or sentence of one, with its events.
+
+    Spans count code points of the document's text, which is as a person would read it. That text
+    is empty where the file has none, and its `parse` has the sentences where the file gives them.
+    With no text, spans are as the file states them, and nothing has checked them.
+    """
+
+    document: Document
+    place: int
+    """Grows down the input, and is the same each time that it is read."""
+    path: Path
+    line: int | None
+    sentence_number: int | None = None
+    """As the file states it."""
+
+
+@dataclass
+class Annotations:
+    """The part of a corpus that is one annotator's or system's."""
+
+    name: str
+    path: Path
+    """Its first input, for messages."""
+    documents: dict[str, list[DocumentRecord]] = field(default_factory=dict)
+    """Each document's records, in which sentences count from 1.
+
+    A document in which nothing was found is here too. One that they never had is absent.
+    """
+    rejected: list[Rejected] = field(default_factory=list)
+    excluded: Counter[str] = field(default_factory=Counter)
+    """How many events the options leave out, by reason."""
+    lacked_text: bool = False
+    """Whether some record came without its text."""
+
+    def records(self) -> Iterator[DocumentRecord]:
+        return (record for records in self.documents.values() for record in records)
+
+    def events(self) -> Iterator[Event]:
+        return (event for record in self.records() for event in record.document.events)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    """What `load` makes of any inputs, whatever their formats."""
+
+    annotators: Mapping[str, Annotations]
+    documents: Mapping[str, Document]
+    """The texts that all annotators share, with no spans or events.
+
+    Spans always count in these. Events count in their own records' texts, and these are only
+    the documents that were given apart or came with a session.
+    """
+    rejected: Sequence[Rejected]
+    diagnostics: Sequence[Diagnostic]
+    finished: FinishedDocuments = field(default_factory=lambda: FinishedDocuments(()))
+    """What the sessions among the inputs know of their documents."""
+    tokenised: Collection[str] = ()
+    """The documents in which somebody's spans are made of their file's tokens."""
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        return {doc_id: document.text for doc_id, document in self.documents.items()}
+
+    @cached_property
+    def parses(self) -> dict[str, Parse]:
+        """The tokens of the documents whose files bring their own."""
+        return {doc_id: d.parse for doc_id, d in self.documents.items() if d.parse.starts}
+
+    @cached_property
+    def spans(self) -> dict[str, dict[str, list[Span]]]:
+        """The distinct spans in sorted order, by annotator and then by document."""
+        return {
+            name: {record.document.id: [*record.document.spans] for record in annotations.records()}
+            for name, annotations in self.annotators.items()
+        }

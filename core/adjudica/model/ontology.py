@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 
 from msgspec import Struct, field
@@ -139,3 +139,9 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
     @cached_property
     def _keyed(self) -> dict[str, Code]:
         return {name_key(name): code for name, code in self.codes.items()}
+
+
+def is_under(code: Code, names: Collection[str]) -> bool:
+    """Whether a code is one of `names` or below one, as 0211 is below 021 and 02."""
+    parents = [code.code[:n] for n in range(len(code.top), len(code.code)) if code.code.isdigit()]
+    return any(name.lower() in names for name in (code.code, code.top, code.stratum, *parents))

@@ -10,10 +10,14 @@ from typing import Protocol
 
 from duckdb import DuckDBPyConnection
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
-from adjudica.io.common.events import Rejected
 from adjudica.io.common.tables import ValueRows
-from adjudica.io.events.fields import MATCH_WITH, shared_ids
+from adjudica.io.events.fields import shared_ids
+from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import Source
+from adjudica.model.corpus import Rejected
 from adjudica.reports.blocks import Cell, Section, Table
 
 MALFORMED = "malformed row"
@@ -33,6 +37,8 @@ class ReadFile(Protocol):
     def system(self) -> str: ...
     @property
     def path(self) -> Path: ...
+    @property
+    def source(self) -> Source: ...
     @property
     def ids_from(self) -> str: ...
     def rejected(self) -> Sequence[Rejected]: ...
@@ -73,29 +79,32 @@ def take_accounts(
     }
 
 
-def unshared_documents(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> list[str]:
+def unshared_documents(
+    connection: DuckDBPyConnection, files: Sequence[ReadFile], options: ReadOptions
+) -> Iterator[Diagnostic]:
     """Warn of systems with no document in common, which a wrong id column is the usual cause of."""
-    notices = []
     for a, b in combinations(dict.fromkeys(file.system for file in files), 2):
         if not _share_document(connection, files, a, b):
-            notices.append(
+            option = _matching_option(files, options, a, b)
+            remedy = "If another column holds the id that they share, give --column doc_id=HEADER."
+            yield Diagnostic(
+                "unshared-documents",
                 f"{a} and {b} share no document, so they may not have coded the same text.\n"
                 f"The ids are from {_id_column(files, a)} and {_id_column(files, b)}. "
-                + _matching_option(files, a, b)
+                + (f"They match with: {option}" if option else remedy),
+                option,
             )
-    return notices
 
 
-def _matching_option(files: Sequence[ReadFile], *pair: str) -> str:
-    first, second = ((name, next(f.path for f in files if f.system == name)) for name in pair)
-    if not (headers := shared_ids(first, second)):
-        return "If another column holds the id that they share, give --column doc_id=HEADER."
-    for_all = len(set(headers)) == 1 and {file.system for file in files} == set(pair)
-    columns = [f"{name}:doc_id={header}" for name, header in zip(pair, headers, strict=True)]
-    options = (
-        f"--column {quote(each)}" for each in ([f"doc_id={headers[0]}"] if for_all else columns)
-    )
-    return MATCH_WITH + " ".join(options)
+def _matching_option(files: Sequence[ReadFile], options: ReadOptions, *pair: str) -> str | None:
+    """Return any --column options under which two systems would share documents."""
+    sources = {file.system: file.source for file in reversed(files)}
+    if not (headers := shared_ids(*(File.at(sources[name], options, name) for name in pair))):
+        return None
+    if len(set(headers)) == 1 and sources.keys() == set(pair):
+        return f"--column {quote(f'doc_id={headers[0]}')}"
+    columns = (f"{name}:doc_id={header}" for name, header in zip(pair, headers, strict=True))
+    return " ".join(f"--column {quote(column)}" for column in columns)
 
 
 def _share_document(

@@ -6,16 +6,21 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from adjudica.base.database import connect
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress
-from adjudica.io.events.reading import is_dyad_table
-from adjudica.io.ontology import AUTO, read_ontology
+from adjudica.io.documents import given_documents
+from adjudica.io.events.fields import check_event_options
+from adjudica.io.events.reading import is_dyad_table, named_files
+from adjudica.io.files import File
+from adjudica.io.ontology import AUTO, read_ontology, stated_ontology
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.codes import OtherCodes
-from adjudica.sampling.dyads import load_events
-from adjudica.sampling.options import EventOptions, Systems, named_files
+from adjudica.sampling.dyads import pool_dyads
 from adjudica.sampling.pooled import Pool
 from adjudica.sampling.roles.loading import count_types, load_roles
-from adjudica.sampling.roles.scan import given_documents, scan_files
+from adjudica.sampling.roles.scan import scan_files
 
 _NOT_CAMEO = (
     "CAMEO has the codes of {:,} of {:,} events, so the types are taken as they are found.\n"
@@ -25,8 +30,8 @@ _NOT_CAMEO = (
 
 @contextmanager
 def pooling(
-    systems: Systems,
-    options: EventOptions,
+    systems: NamedSources,
+    options: ReadOptions,
     progress: Progress,
     *,
     translated: Sequence[str] = (),
@@ -34,9 +39,8 @@ def pooling(
     with_roles: bool | None = None,
 ) -> Iterator[Pool]:
     """Read events for judging. A session that grows says which `ontology` and which way it has."""
-    options.check(systems)
-    if not ontology and options.ontology not in (None, AUTO):
-        ontology = read_ontology(options.ontology)
+    check_event_options(options, systems)
+    ontology = ontology or stated_ontology(options)
     if with_roles is None and (options.ontology == AUTO or (ontology and ontology.has_roles)):
         with_roles = True
     with ExitStack() as stack:
@@ -49,14 +53,14 @@ def pooling(
 
 class _PoolReader(NamedTuple):
     held: ExitStack
-    systems: Systems
-    options: EventOptions
+    systems: NamedSources
+    options: ReadOptions
     ontology: Ontology | None
     translated: Sequence[str]
     progress: Progress
 
     def as_dyads(self) -> Pool:
-        return load_events(
+        return pool_dyads(
             self.held.enter_context(connect()),
             self.systems,
             self.options,
@@ -72,7 +76,8 @@ class _PoolReader(NamedTuple):
         It simply reads them: counting their codes first would cost each a second scan.
         """
         files = named_files(self.systems)
-        if not all(is_dyad_table(path, self.options.layout(name)) for name, path in files):
+        options = self.options
+        if not all(is_dyad_table(File.at(s, options, n), options.layout(n)) for n, s in files):
             return None
         try:
             return self.as_dyads()
@@ -95,7 +100,8 @@ class _PoolReader(NamedTuple):
             if dyads and ontology == cameo:
                 return self.as_dyads()
             if dyads and not ontology and any(map(str.isdecimal, counts)):
-                notices.append(_NOT_CAMEO.format(known, counts.total()))
+                message = _NOT_CAMEO.format(known, counts.total())
+                notices.append(Diagnostic("not-cameo", message, "--ontology cameo"))
         connection = self.held.enter_context(connect())
         pool = load_roles(connection, scans, self.options, ontology, documents, self.progress)
-        return replace(pool, notices=[*notices, *pool.notices])
+        return replace(pool, diagnostics=[*notices, *pool.diagnostics])

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
-from adjudica.model.ontology import Code, Ontology
+from adjudica.model.ontology import Code, Ontology, is_under
 from adjudica.sampling.sources import EventFile
 
 _KEEP_ZEROS = "Save the file again with the code column as text, so that 020 keeps its zero."
@@ -57,19 +58,13 @@ def store_spellings(connection: DuckDBPyConnection, spellings: Sequence[Spelling
     )
 
 
-def is_under(code: Code, names: Collection[str]) -> bool:
-    """Whether a code is one of `names` or below one, as 0211 is below 021 and 02."""
-    parents = [code.code[:n] for n in range(len(code.top), len(code.code)) if code.code.isdigit()]
-    return any(name.lower() in names for name in (code.code, code.top, code.stratum, *parents))
-
-
 def check_codes(
     connection: DuckDBPyConnection,
     files: Sequence[EventFile],
     ontology: Ontology,
     spellings: Sequence[Spelling],
     excluded: Sequence[str],
-) -> list[str]:
+) -> list[Diagnostic]:
     """Refuse codes that are unknown or may have lost a zero, and return notices of the rest."""
     used: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for index, spelling, count, unknown in connection.execute(
@@ -83,7 +78,7 @@ def check_codes(
     _check_excluded(excluded, ontology, {written for own in used.values() for written in own})
     zeros_kept = {f.system for f in files if any(w.startswith("0") for w in used[f.index])}
     return [
-        f"{file.path}: {notice}"
+        notice
         for file in files
         for notice in _check_zeros(file, used[file.index], ontology, file.system in zeros_kept)
     ]
@@ -132,7 +127,7 @@ def _valid_codes(ontology: Ontology) -> str:
 
 def _check_zeros(
     file: EventFile, used: Counter[str], ontology: Ontology, zeros_kept: bool
-) -> list[str]:
+) -> list[Diagnostic]:
     """Decide whether "20" is 20 or 020, by the company that it keeps.
 
     A code with a zero in front shows that zeros survived, and a "42" for 042 that they did not.
@@ -148,11 +143,14 @@ def _check_zeros(
         raise InputError(problem, path=file.path, remedy=_KEEP_ZEROS)
     if lost:
         rows = counted(sum(used[written] for written in lost), "row")
-        return [f"restored the codes of {rows} that were saved as numbers ({examples})."]
+        message = f"restored the codes of {rows} that were saved as numbers ({examples})."
+        return [Diagnostic("restored-zeros", f"{file.path}: {message}")]
     if zeros_kept or not doubtful:
         return []
     problem = f"no code starts with a zero, so leading zeros may have been lost. {ambiguous}"
     if any(ontology.codes[found[0]].top != found[0] for found in codes.values()):
         remedy = f"{_KEEP_ZEROS} If none was lost, write these codes in full: 200 for 20."
         raise InputError(problem, path=file.path, remedy=remedy)
-    return [f"{problem} All were read as top-level codes."]
+    return [
+        Diagnostic("ambiguous-codes", f"{file.path}: {problem} All were read as top-level codes.")
+    ]

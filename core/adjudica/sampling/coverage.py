@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.hashes import text_files
+from adjudica.io.common.tables import Field
 from adjudica.io.events.fields import DOC_ID
-from adjudica.io.files import File
-from adjudica.io.tables.rows import Field, read_rows
+from adjudica.io.files import FOLDER, File
+from adjudica.io.sources import text_files
+from adjudica.io.tables.rows import read_rows
 from adjudica.model.ontology import Ontology
 
 
@@ -49,25 +50,25 @@ class Coverage:
 
 
 def stated_coverage(
-    listed: Sequence[Path],
-    read: Sequence[Path],
+    listed: Sequence[File],
+    read: Sequence[File],
     codes: frozenset[str],
     id_header: str,
     ontology: Ontology,
 ) -> Coverage | None:
     """What a coder covered, by the user's lists and their session's. Both must have a document."""
-    said, known = (_coverage(paths, codes, id_header, ontology) for paths in (listed, read))
+    said, known = (_coverage(files, codes, id_header, ontology) for files in (listed, read))
     return said.within(known) if said and known else said or known
 
 
 def _coverage(
-    paths: Sequence[Path], codes: frozenset[str], id_header: str, ontology: Ontology
+    files: Sequence[File], codes: frozenset[str], id_header: str, ontology: Ontology
 ) -> Coverage | None:
-    if not paths:
+    if not files:
         return None
     sets: defaultdict[str | None, set[str]] = defaultdict(set)
-    for path in paths:
-        for doc_id, top in _read(path, id_header, ontology):
+    for file in files:
+        for doc_id, top in _read(file, id_header, ontology):
             sets[top].add(doc_id)
     targeted = {
         top: Scope(frozenset(sets[top]), frozenset([top])) for top in ontology.tops if top in sets
@@ -81,15 +82,16 @@ def covered_codes(written: Sequence[str] | None, ontology: Ontology) -> frozense
     return frozenset(top for code in written for top in _tops(code, ontology))
 
 
-def _read(path: Path, id_header: str, ontology: Ontology) -> Sequence[tuple[str, str | None]]:
+def _read(file: File, id_header: str, ontology: Ontology) -> Sequence[tuple[str, str | None]]:
     """Each listed document, with the code that it was targeted for or None."""
     entries: list[tuple[str, str | None]] = []
-    if path.is_dir():
-        entries += ((file.stem, None) for file in text_files(path))
+    path = file.path
+    if file.ending == FOLDER:
+        entries += ((text.stem, None) for text in text_files(path))
     else:
         # A list may name its ids as the coder's events do, but need not.
         ids = Field("doc_id", (id_header, *DOC_ID.aliases), required=True)
-        for line, row in read_rows(File.at(path, owner="covered"), (ids, Field("code"))):
+        for line, row in read_rows(file, (ids, Field("code"))):
             doc_id, code = row["doc_id"], row["code"]
             if not doc_id:
                 raise InputError("This row has no document id.", path=path, line=line)

@@ -5,9 +5,10 @@ matter, a larger draw contains a smaller one, and systems that share an event of
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from adjudica.base.database import literal
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.hashes import keyed
 from adjudica.model.event import ConfidenceScores
 from adjudica.sampling.intake import Reason
@@ -78,13 +79,12 @@ def drawn_scores(loaded: Pool) -> dict[str, ConfidenceScores]:
     return found
 
 
-def unused_scores(loaded: Pool, without: Collection[str]) -> list[str]:
-    """A notice for each of the systems left `without` scores that gives some."""
-    return [
-        f"{system} has a score for only some of its events, so there is no assisted precision."
-        for system in _scoring(loaded)
-        if system in without
-    ]
+def unused_scores(loaded: Pool, without: Collection[str]) -> Iterator[Diagnostic]:
+    """Warn of each of the systems left `without` scores that gives some."""
+    for system in _scoring(loaded):
+        if system in without:
+            problem = f"{system} has a score for only some of its events"
+            yield Diagnostic("partial-scores", f"{problem}, so there is no assisted precision.")
 
 
 def _scoring(loaded: Pool) -> list[str]:

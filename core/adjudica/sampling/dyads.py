@@ -1,7 +1,7 @@
 """Systems' events, read into DuckDB with an account of every row.
 
 Only a narrow `intake` is held, with a 64-bit fingerprint for each event, so that millions of rows
-take little memory. `load_events` leaves two views, each with one row for each distinct event.
+take little memory. `pool_dyads` leaves two views, each with one row for each distinct event.
 
 `pool` is instant, and has
     system, file, row   whose event it is, and where; `file` and `row` together are unique
@@ -23,16 +23,20 @@ take little memory. `load_events` leaves two views, each with one row for each d
 """
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from adjudica.base.database import run_together, streaming
 from adjudica.base.progress import Progress, silent
-from adjudica.io.events.fields import OFFSETS
-from adjudica.io.ontology import read_ontology
+from adjudica.io.documents import load_documents, read_documents
+from adjudica.io.events.fields import OFFSETS, check_event_options
+from adjudica.io.events.reading import named_files, no_text
+from adjudica.io.ontology import required_ontology
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources
+from adjudica.io.tables.expressions import wording
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
@@ -40,10 +44,7 @@ from adjudica.model.span import Span
 from adjudica.sampling import intake
 from adjudica.sampling.account import take_accounts, unshared_documents
 from adjudica.sampling.codes import check_codes, load_spellings
-from adjudica.sampling.documents import load_documents, read_documents
-from adjudica.sampling.fields import wording
 from adjudica.sampling.intake import Reason
-from adjudica.sampling.options import EventOptions, Systems, named_files, no_text
 from adjudica.sampling.pooled import Pool, PooledEvent
 from adjudica.sampling.sources import EventFile, open_event_file, require_column
 
@@ -84,10 +85,10 @@ class LoadedEvents(Pool):
         return f"coalesce({text}, {number})"
 
 
-def load_events(
+def pool_dyads(
     connection: DuckDBPyConnection,
-    systems: Mapping[str, Sequence[Path]],
-    options: EventOptions,
+    systems: NamedSources,
+    options: ReadOptions,
     progress: Progress = silent,
     *,
     for_judging: bool = False,
@@ -100,41 +101,37 @@ def load_events(
     `for_judging` sets aside rows with no sentence to show. Rows of the `translated` systems are
     found in the documents by their number, since their text is not the document's.
     """
-    options.check(systems)
-    ontology = ontology or read_ontology(options.ontology)
+    check_event_options(options, systems)
+    ontology = ontology or required_ontology(options)
     files = _open_files(connection, systems, options)
     for file in files:
         _check_columns(file, options, for_judging, file.system in translated)
-    documents = (
-        load_documents(connection, options.documents, options.document_columns(), progress)
-        if options.documents
-        else None
-    )
+    documents = load_documents(connection, options, progress) if options.documents else None
     spellings = load_spellings(connection, ontology, options.exclude_codes)
     rules = intake.Rules(options, documents, for_judging, translated)
-    notices = [notice for file in files for notice in file.notices]
+    notices = [notice for file in files for notice in file.diagnostics]
     notices += intake.fill(connection, files, rules, progress)
     notices += check_codes(connection, files, ontology, spellings, options.exclude_codes)
     if not keep_repeats:
         intake.mark_repeats(connection, files, progress)
     accounts = take_accounts(connection, files)
-    notices += unshared_documents(connection, files)
+    notices += unshared_documents(connection, files, options)
     loaded = LoadedEvents(connection, options, ontology, files, accounts, notices)
     connection.execute(f"CREATE VIEW events AS {' UNION ALL '.join(loaded.select(None))}")
     return loaded
 
 
 def _open_files(
-    connection: DuckDBPyConnection, systems: Systems, options: EventOptions
+    connection: DuckDBPyConnection, systems: NamedSources, options: ReadOptions
 ) -> list[EventFile]:
     return [
-        open_event_file(connection, index, name, path, options.layout(name))
-        for index, (name, path) in enumerate(named_files(systems))
+        open_event_file(connection, index, name, source, options)
+        for index, (name, source) in enumerate(named_files(systems))
     ]
 
 
 def _check_columns(
-    file: EventFile, options: EventOptions, for_judging: bool, translated: bool
+    file: EventFile, options: ReadOptions, for_judging: bool, translated: bool
 ) -> None:
     or_documents = ", or give the text with --documents"
     if translated:

@@ -9,11 +9,13 @@ from typing import NamedTuple, TypeVar
 from duckdb import DuckDBPyConnection
 
 from adjudica.base.database import THREADS, literal, run, run_together, streaming
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress
+from adjudica.io import loading
+from adjudica.io.documents import DocumentSummary, located, or_whole_document
+from adjudica.io.options import ReadOptions
+from adjudica.io.tables.expressions import wording
 from adjudica.sampling.account import ReadFile, error_at
-from adjudica.sampling.documents import DocumentSummary, located, or_whole_document
-from adjudica.sampling.fields import wording
-from adjudica.sampling.options import EventOptions
 from adjudica.sampling.sources import EventFile
 
 
@@ -23,14 +25,14 @@ class Reason(Enum):
     BEFORE_FIRST = "sentence number too low"
     NO_CODE = "no code"
     UNKNOWN_CODE = "unknown code"
-    EXCLUDED = "excluded code"
+    EXCLUDED = loading.EXCLUDED
     NO_DOC_ID = "no document id"
     NO_SENTENCE = "no sentence text or number"
     NO_TEXT = "no sentence text"
     NO_DOCUMENT = "document not found"
     NOT_FOUND = "sentence not found in its document"
     NO_NUMBER = "no sentence number"
-    TOO_LATE = "after the first sentences"
+    TOO_LATE = loading.TOO_LATE
     REPEAT = "repeat"
 
     @property
@@ -39,19 +41,19 @@ class Reason(Enum):
 
 
 class Rules(NamedTuple):
-    options: EventOptions
+    options: ReadOptions
     documents: DocumentSummary | None
     for_judging: bool
     translated: Sequence[str]
 
 
-File = TypeVar("File", bound=ReadFile)
+AnyFile = TypeVar("AnyFile", bound=ReadFile)
 _LOW_64 = f"{2**64 - 1}::UHUGEINT"
 
 
 def fill(
     connection: DuckDBPyConnection, files: Sequence[EventFile], rules: Rules, progress: Progress
-) -> list[str]:
+) -> list[Diagnostic]:
     """Read every file into the intake, and return what the user should know of it."""
     create_intake(connection, files)
     bases = {system: _base(own[0], rules) for system, own in _by_system(files)}
@@ -63,9 +65,8 @@ def fill(
             connection.execute(f"DELETE FROM intake WHERE {_among(own)}")
             _read(connection, own, rules, {system: 0}, progress)
             early = _first_early(connection, own)
-            notices.append(
-                f"{system} has a sentence 0, so its sentences are taken to count from 0."
-            )
+            message = f"{system} has a sentence 0, so its sentences are taken to count from 0."
+            notices.append(Diagnostic("sentence-base", message, "--sentence-base"))
         if early:
             file, row = files[early[0]], early[1]
             raise error_at(
@@ -101,7 +102,7 @@ def create_intake(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> 
             WHERE reason IS NULL""")
 
 
-def _by_system(files: Sequence[File]) -> list[tuple[str, list[File]]]:
+def _by_system(files: Sequence[AnyFile]) -> list[tuple[str, list[AnyFile]]]:
     return [(system, list(own)) for system, own in groupby(files, attrgetter("system"))]
 
 
@@ -125,7 +126,7 @@ def _read(
 
 def _in_shares(files: Sequence[EventFile]) -> list[EventFile]:
     """Give each file its part of the cores."""
-    sizes = [file.path.stat().st_size for file in files]
+    sizes = [file.table.grid.wanted.file.size for file in files]
     cores = (round(THREADS * size / (sum(sizes) or 1)) for size in sizes)
     return [share for file, most in zip(files, cores, strict=True) for share in file.shares(most)]
 

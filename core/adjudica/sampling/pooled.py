@@ -7,11 +7,12 @@ from typing import Self
 from duckdb import DuckDBPyConnection
 from msgspec import Struct
 
+from adjudica.base.diagnostics import Diagnostic
+from adjudica.io.options import ReadOptions
 from adjudica.model.document import Document, Passage
 from adjudica.model.event import Event
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.account import ReadFile, RowAccount
-from adjudica.sampling.options import EventOptions
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,12 @@ class Pool:
     """The events of some systems, usable while `connection` is open."""
 
     connection: DuckDBPyConnection
-    options: EventOptions
+    options: ReadOptions
     ontology: Ontology
     files: Sequence[ReadFile]
     accounts: Mapping[str, RowAccount]
     """Rows read, used and set aside, by system, in the order given."""
-    notices: Sequence[str]
-    """What the user should be warned of."""
+    diagnostics: Sequence[Diagnostic]
     population: str = "pool"
     """The table of the events to count and draw from."""
 

@@ -7,18 +7,21 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import scratch_folder
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.events import EventContext, EventRecord, Layout, Rejected
-from adjudica.io.common.table_reading import table_reading
+from adjudica.io.common.events import EventContext
+from adjudica.io.common.tables import see_inspect
 from adjudica.io.events.fields import EVENT_FIELDS, OFFSETS, SCORE, TRIGGER
 from adjudica.io.events.reading import is_dyad_table, read_events
 from adjudica.io.files import File
-from adjudica.io.memory import write_rows
+from adjudica.io.memory import encode_rows
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import MemorySource, Source, source_path
+from adjudica.io.tables.expressions import actor, score, whole_number
 from adjudica.io.tables.sql import TableView, open_table
+from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.event import DYAD, SOURCE, TARGET, Event
 from adjudica.sampling.account import FileLine
-from adjudica.sampling.fields import actor, score, whole_number
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
@@ -31,42 +34,46 @@ _FIELDS = (*EVENT_FIELDS, SCORE)
 class EventFile:
     index: int
     system: str
-    path: Path
-    source: TableView
+    source: Source
+    table: TableView
     connection: DuckDBPyConnection
     origins: Sequence[FileLine] = ()
     """Where each row came from, if they were taken out of nested records."""
     unread: Sequence[Rejected] = ()
-    notices: Sequence[str] = ()
+    diagnostics: Sequence[Diagnostic] = ()
+
+    @property
+    def path(self) -> Path:
+        return source_path(self.source)
 
     @property
     def ids_from(self) -> str:
-        header = "" if self.origins else f"{self.source.present['doc_id']!r} in "
+        header = "" if self.origins else f"{self.table.present['doc_id']!r} in "
         return header + self.path.name
 
     def rejected(self) -> Sequence[Rejected]:
-        return [*self.unread, *(Rejected(self.path, *each) for each in self.source.rejected())]
+        return [*self.unread, *(Rejected(self.path, *each) for each in self.table.rejected())]
 
     def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]:
-        lines = self.source.lines(rows).items()
+        lines = self.table.lines(rows).items()
         return {row: self.origins[n - 1] if self.origins else (self.path, n) for row, n in lines}
 
     @property
     def has_sentence_ids(self) -> bool:
         """Whether its sentences are named as in the documents that the system was given."""
-        return self.source.grid.sentence_ids
+        return self.table.grid.sentence_ids
 
     def has(self, field: str) -> bool:
-        return field in self.source.present
+        return field in self.table.present
 
     def only(self, rows: str) -> "EventFile":
         """Keep the rows that a query names."""
         view = f"kept_rows_{next(_VIEWS)}"
         self.connection.execute(f"CREATE VIEW {view} AS {rows}")
-        return replace(self, source=self.source.only(view))
+        return replace(self, table=self.table.only(view))
 
     def shares(self, most: int) -> list["EventFile"]:
-        return [replace(self, source=share) for share in self.source.shares(most)]
+        return [replace(self, table=share) for share in self.table.shares(most)]
 
     @property
     def sql(self) -> str:
@@ -78,33 +85,34 @@ class EventFile:
             {whole_number("sentence_number")} AS number, {actors}, {offsets},
             source_mention, target_mention, source_proposed, target_proposed,
             {score("score") if self.has("score") else "NULL::FLOAT"} AS score
-            FROM {self.source.view}"""
+            FROM {self.table.view}"""
 
 
 def open_event_file(
-    connection: DuckDBPyConnection, index: int, system: str, path: Path, layout: Layout
+    connection: DuckDBPyConnection, index: int, system: str, source: Source, options: ReadOptions
 ) -> EventFile:
-    if is_dyad_table(path, layout):
-        columns = {name: own for name, own in layout.columns.items() if name != TRIGGER.name}
-        source = open_table(connection, File.at(path, owner=layout.owner), _FIELDS, columns)
-        return EventFile(index, system, path, source, connection)
-    context, origins = EventContext(layout), list[FileLine]()
-    table = scratch_folder(connection) / f"events-{index}.jsonl"
-    write_rows(_dyads(read_events(path, context), origins), table)
+    """Open a table where it lies. Events in any other form become the rows of one."""
+    layout, file = options.layout(system), File.at(source, options, system)
+    if is_dyad_table(file, layout):
+        columns = {name: where for name, where in layout.columns.items() if name != TRIGGER.name}
+        table = open_table(connection, file, _FIELDS, columns)
+        return EventFile(index, system, source, table, connection)
+    context, origins = EventContext(layout, options=options), list[FileLine]()
+    rows = encode_rows(_dyads(read_events(source, context), origins), str(source))
     if not origins:
-        raise InputError(
-            "there is no event here.", path=path, remedy=f"See `adjudica inspect {path}`."
-        )
-    source = open_table(connection, table, _FIELDS)
-    # The copy is no file of the user's, and its actors were counted as it was written.
-    context.remarks.missing += table_reading().remarks.pop((table, "")).missing
+        raise file.error("there is no event here.", see_inspect(file))
+    # With a log of its own, as the actors in these rows were counted when they were first read.
+    apart = ReadOptions(missing=options.missing)
+    table = open_table(connection, File.at(MemorySource("", "rows.jsonl", rows), apart), _FIELDS)
+    for cells in apart.log.cells.values():
+        context.cells.missing += cells.missing
     return EventFile(
-        index, system, path, source, connection, origins, context.rejected, context.notices
+        index, system, source, table, connection, origins, context.rejected, context.diagnostics
     )
 
 
 def _dyads(
-    records: Iterable[EventRecord], origins: list[FileLine]
+    records: Iterable[DocumentRecord], origins: list[FileLine]
 ) -> Iterator[Mapping[str, object]]:
     """Each event as a table has it, with its passage for a text. It notes where each came from."""
     for record in records:

@@ -1,5 +1,6 @@
 """A session's folder, written. A session appears in one rename, and so does each change to it."""
 
+import dataclasses
 import json
 import os
 import re
@@ -9,16 +10,17 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from adjudica.base import held
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import SessionError
-from adjudica.base.hashes import named_beside
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import Source
 from adjudica.io.tables.rows import write_table
-from adjudica.session.folder import MANIFEST, Key, Manifest, Roster, Session
+from adjudica.session.folder import DIAGNOSTICS, FORMAT, MANIFEST, Key, Manifest, Roster, Session
 from adjudica.session.records import Answer, Example, Item
 from adjudica.store.disk import building, write_sealed, writing
 
@@ -36,7 +38,7 @@ class Batch:
     """The whole text of the items' documents."""
     key: Key[Any] | None = None
     """Replaces the key so far."""
-    key_files: Mapping[str, Path] = field(default_factory=dict)
+    key_files: Mapping[str, Source] = field(default_factory=dict)
     """Files to keep beside the key, by name."""
     set_aside: tuple[Sequence[str], Iterable[Sequence[object] | Mapping[str, object]]] | None = None
     """The columns and rows of the input that was not used."""
@@ -45,8 +47,17 @@ class Batch:
     """Documents that have no item, and are for judges to read all the same."""
     rulings: Mapping[str, Answer] | None = None
     """Replaces those that a packet shows its judge."""
-    format: int = 1
-    """The oldest format whose readers would take it right."""
+    diagnostics: Sequence[Diagnostic] = ()
+    """The doubts that arose in making it, which stay with its key."""
+    paths_read: Collection[Path] = ()
+    """Every file or folder that went into it, on which no export may write."""
+
+    def with_log(self, options: ReadOptions, *diagnostics: Diagnostic) -> Self:
+        """Add these diagnostics to the log of its inputs, and return it with all of that log."""
+        options.log.diagnostics += diagnostics
+        return dataclasses.replace(
+            self, diagnostics=options.diagnostics(), paths_read=options.log.paths
+        )
 
 
 def lay_out(
@@ -69,8 +80,8 @@ def append_batch(session: Session, batch: Batch, roster: Roster) -> Session:
             path=session.path,
             remedy="Nothing was written. Run this command again.",
         )
-    if batch.format > session.manifest.format:
-        _raise_format(session.path / MANIFEST, batch.format)
+    if session.manifest.format < FORMAT:
+        _raise_format(session.path / MANIFEST, FORMAT)
     with building(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
         _write_batch(draft, batch, roster)
         first = session.batches[0].stat()
@@ -119,13 +130,20 @@ def _write_batch(folder: Path, batch: Batch, roster: Roster) -> None:
         write_sealed(folder / "rulings.json", batch.rulings)
     if batch.key is not None:
         (folder / "key").mkdir()
-        inputs = [replace(each, path=held.label(each.path)) for each in batch.key.inputs]
-        write_sealed(folder / "key" / "key.json", replace(batch.key, inputs=inputs))
-        if others := sorted(named_beside(inputs)):
-            write_sealed(folder / ALSO_READ, others)
-        if batch.set_aside:
-            columns, rows = batch.set_aside
-            write_table(folder / SET_ASIDE, columns, held.labelled(rows))
-        for name, source in batch.key_files.items():
-            (copy := folder / "key" / name).parent.mkdir(parents=True, exist_ok=True)
+        _write_key(folder, batch, batch.key)
+
+
+def _write_key(folder: Path, batch: Batch, key: Key[Any]) -> None:
+    write_sealed(folder / "key" / "key.json", key)
+    if others := {str(path.absolute()) for path in batch.paths_read} - {i.path for i in key.inputs}:
+        write_sealed(folder / ALSO_READ, sorted(others))
+    if batch.diagnostics:
+        write_sealed(folder / DIAGNOSTICS, batch.diagnostics)
+    if batch.set_aside:
+        write_table(folder / SET_ASIDE, *batch.set_aside)
+    for name, source in batch.key_files.items():
+        (copy := folder / "key" / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(source, Path):
             shutil.copyfile(source, copy)
+        else:
+            copy.write_bytes(source.data)

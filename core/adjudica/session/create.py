@@ -15,10 +15,11 @@ from msgspec import to_builtins
 
 from adjudica.base.errors import InputError, SessionError
 from adjudica.base.hashes import keyed
+from adjudica.io.files import File
 from adjudica.reports.blocks import Report
 from adjudica.session.batches import Batch, append_batch, lay_out, set_access
 from adjudica.session.examples import read_examples
-from adjudica.session.folder import Manifest, Roster, Session
+from adjudica.session.folder import FORMAT, Manifest, Roster, Session
 from adjudica.session.kind import Kind
 from adjudica.session.ledger import checked_judges
 from adjudica.session.records import Item
@@ -95,7 +96,7 @@ class Team:
     """The share of items that a second judge also sees."""
     group: str | None = None
     """A Unix group that may read items and write journals."""
-    training: Path | None = None
+    training: File | None = None
     """Examples that each judge practises on first."""
 
 
@@ -105,8 +106,6 @@ class CreatedSession(NamedTuple):
     session: Session
     summary: Report
     """What was read, set aside and put into it."""
-    warnings: Sequence[str]
-    """Doubts about the input, and whatever would tell a judge whose an item is."""
 
 
 def check_new(path: Path, team: Team) -> None:
@@ -144,8 +143,7 @@ def create_session(path: Path, kind: Kind, batch: Batch, team: Team) -> Session:
     assignments = assign(items, {}, judges, team.double, batch.key.seed)
     if team.training:
         batch = replace(batch, training=read_examples(team.training, kind, items))
-    version = max(kind.needed_format, batch.format)
-    manifest = Manifest(version, secrets.token_hex(8), kind.name, to_builtins(kind.options))
+    manifest = Manifest(FORMAT, secrets.token_hex(8), kind.name, to_builtins(kind.options))
     with building(path) as draft:
         roster = Roster(judges, judges, team.double, assignments)
         lay_out(draft, manifest, kind.reference, batch, roster)

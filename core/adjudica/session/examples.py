@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 
 from msgspec import ValidationError, convert, to_builtins
 
 from adjudica.base.errors import InputError
-from adjudica.io.files import json_records
+from adjudica.io.files import File
 from adjudica.session.kind import Kind
 from adjudica.session.records import Answer, Example, Item
 
@@ -23,17 +22,17 @@ def example_row(kind: Kind, item: Item, answer: Answer) -> Mapping[str, object]:
     return dict(zip(COLUMNS, to_builtins(values), strict=True))
 
 
-def read_examples(path: Path, kind: Kind, live: Iterable[Item]) -> list[Example]:
+def read_examples(file: File, kind: Kind, live: Iterable[Item]) -> list[Example]:
     """Leaves out any that would give a live item away."""
     asked = {_question(kind, item) for item in live}
     counts: Counter[str] = Counter()
     examples: dict[str, Example] = {}
-    for line, row in json_records(path):
+    for line, row in file.records():
         example = _example(row, kind)
         if example is None:
             raise InputError(
                 f"this is no training example for this session's {kind.name}.",
-                path=path,
+                path=file.path,
                 line=line,
                 remedy="Write the file with `adjudica export SESSION training -o FILE.jsonl`, "
                 "from a session of the same kind and ontology.",
@@ -45,7 +44,7 @@ def read_examples(path: Path, kind: Kind, live: Iterable[Item]) -> list[Example]
     if not examples:
         raise InputError(
             "it holds no example that is not also an item of this session.",
-            path=path,
+            path=file.path,
             remedy="Train on a session that was drawn from other documents.",
         )
     return [examples[name] for name in sorted(examples)]

@@ -18,6 +18,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from msgspec import Struct, convert
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import SessionError, StorageError, listing
 from adjudica.base.hashes import Input
 from adjudica.session.kind import Kind, Kinds
@@ -26,6 +27,7 @@ from adjudica.store.disk import Value, read_bytes, read_sealed, reading
 
 FORMAT = 2
 HOME = Path("sessions")
+DIAGNOSTICS = "key/diagnostics.json"
 MANIFEST = "session.json"
 PARTS = ("items", "team", "documents", "training", "rulings")
 """The files of a batch."""
@@ -231,6 +233,13 @@ class Session:
             self.require_owner()
             self._keys[shape] = read_sealed(self.key_folders[-1] / "key.json", shape)
         return cast(Value, self._keys[shape])
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """The doubts that arose when its inputs were last read."""
+        self.require_owner()
+        path = self.key_folders[-1].parent / DIAGNOSTICS
+        return read_sealed(path, list[Diagnostic]) if path.exists() else []
 
     def earlier_keys(self, shape: type[Value]) -> list[Value]:
         """Those that the present one replaced, the oldest first. `check` names any that is lost."""

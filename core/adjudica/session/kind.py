@@ -35,8 +35,6 @@ class Kind(ABC, Generic[C, A]):
     details: ClassVar[tuple[str, ...]] = ()
     """The fields of an answer, beside verdict and note, that are exported and imported."""
     also_imported: ClassVar[tuple[str, ...]] = ()
-    format: ClassVar[int] = 1
-    """The oldest format that can hold such a session, and so the one that it is written in."""
     joins_parts: ClassVar[bool] = False
     """Whether parts make up the answer, so that an import replaces them and an item is long."""
     has_categories: ClassVar[bool] = True
@@ -45,11 +43,6 @@ class Kind(ABC, Generic[C, A]):
 
     def __init__(self, reference: Struct | None = None, options: Struct | None = None) -> None:
         self.reference, self.options = reference or Empty(), options or Empty()
-
-    @property
-    def needed_format(self) -> int:
-        """For this session's reference and options."""
-        return self.format
 
     @abstractmethod
     def columns(self, item: Item[C]) -> Mapping[str, object]:

@@ -1,9 +1,9 @@
 """Changes to the team of a live session. They move open work only, never a decision."""
 
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 
 from adjudica.base.errors import SessionError
+from adjudica.io.files import File
 from adjudica.session.author import Author
 from adjudica.session.batches import Batch, append_batch
 from adjudica.session.create import assign, check_share
@@ -27,7 +27,7 @@ def add_machine(session: Session, name: str) -> Session:
     """Add a model. It is given no items, and a release that took it for a judge is shut out."""
     machine = checked_judges([*session.judges, *session.machines, name])[-1]
     roster = Roster(session.judges, session.active_judges, session.double, {}, machines=[machine])
-    return append_batch(session, Batch(format=2), roster)
+    return append_batch(session, Batch(), roster)
 
 
 def raise_double(session: Session, share: float) -> Session:
@@ -61,9 +61,9 @@ def hand_over(session: Session, giver: str, taker: str, groups: Collection[str] 
     return _change(session, session.judges, active, session.double, moved)
 
 
-def set_training(session: Session, path: Path) -> Session:
+def set_training(session: Session, file: File) -> Session:
     session.require_owner()
-    examples = read_examples(path, session.kind, session.items.values())
+    examples = read_examples(file, session.kind, session.items.values())
     roster = Roster(session.judges, session.active_judges, session.double, {})
     return append_batch(session, Batch(training=examples), roster)
 

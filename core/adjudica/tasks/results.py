@@ -1,6 +1,11 @@
 """What each kind of task makes of a study."""
 
-from adjudica.reports.blocks import Report
+import dataclasses
+
+from msgspec import structs
+
+from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic, messages
+from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session.folder import Session
 from adjudica.session.oversight import report as oversight
 from adjudica.session.results import ExportTable, Results
@@ -13,7 +18,22 @@ from adjudica.tasks.spans.kind import SpanPairKind
 
 
 def full_report(study: Study, with_rulings: bool = True) -> Report:
-    return oversight.full_report(study, _results(study.session), with_rulings)
+    """Return a session's report, with the doubts of its making in a section before the last."""
+    report = oversight.full_report(study, _results(study.session), with_rulings)
+    diagnostics = [_blind(d) if study.is_provisional else d for d in study.session.diagnostics]
+    warnings = [Paragraph(message, warning=True) for message in messages(diagnostics)]
+    *sections, last = report.sections
+    sections += [Section("Input warnings", warnings)] if warnings else []
+    data = {**report.data, "diagnostics": diagnostics}
+    return dataclasses.replace(report, data=data, sections=[*sections, last])
+
+
+def _blind(diagnostic: Diagnostic) -> Diagnostic:
+    """Say that a cue gives the systems away, but not whose it is: a supervisor may judge too."""
+    if diagnostic.code != BLINDING_CUE:
+        return diagnostic
+    topic, *_, remedy = diagnostic.message.splitlines()
+    return structs.replace(diagnostic, message=f"{topic.removesuffix(':')}. {remedy}")
 
 
 def sheet(session: Session, what: str, judge: str | None = None) -> ExportTable:

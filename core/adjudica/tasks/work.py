@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, cast
 
 from adjudica.base.errors import SessionError, listing
 from adjudica.base.text import counted
-from adjudica.model.corpus import CodedCorpus
+from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.event import DYAD
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow
@@ -29,7 +29,7 @@ class Work(NamedTuple):
 
     noun: str
     """What was marked: "event" or "span"."""
-    corpus: CodedCorpus | None
+    corpus: FinishedDocuments | None
     """None for actor codes that were added to a table, which does not say what was read."""
     table: Sequence[ExportRow] | None = None
     """Events with their actor codes. The `corpus` then has none."""

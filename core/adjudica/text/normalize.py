@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from adjudica.model.span import Range
 
+ONE_FORM = str.maketrans("‘’“”‐‑–", "''\"\"---")
 _RUN = re.compile(r"[^ ]+")
 
 
@@ -75,3 +76,23 @@ def _is_mark(character: str) -> bool:
 
 def _ink(text: str) -> int:
     return len("".join(text.split()))
+
+
+_NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
+
+
+_NO_LETTER = re.compile(r"[\W_]+")
+
+
+def letters(text: str) -> bytes:
+    """What tokenising or quoting a passage leaves alone."""
+    if text.isascii():
+        return text.encode().translate(None, _NO_LETTERS).lower()
+    return _NO_LETTER.sub("", unicodedata.normalize("NFC", text).lower()).encode()
+
+
+def squeezed(text: str) -> str:
+    """A value keeps its punctuation, or 3.5 would be 35. Quotes and dashes have one form."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(ONE_FORM)
+    return "".join(text.lower().split())

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from adjudica.model.span import Range, Span
+from adjudica.text.normalize import ONE_FORM
 
-ONE_FORM = str.maketrans("‘’“”‐‑–", "''\"\"---")
 _INK, _LETTER = re.compile(r"\S"), re.compile(r"[^\W_]")
 _UNSPACED = 0x0E00
 """From Thai on come the scripts that put no space between words."""

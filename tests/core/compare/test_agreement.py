@@ -86,7 +86,7 @@ def test_an_empty_document_counts_and_a_missing_one_does_not(tmp_path):
     assert f1 == {"bare": None, "both": 1, "empty": 0}
     assert pair["documents"]["empty"]["precision"]["reason"]
     assert [row["doc_id"] for row in data["set_aside"]] == ["lone"]
-    assert data["warnings"][0].endswith("3 documents of 4, and does not have lone.")
+    assert data["diagnostics"][0]["message"].endswith("3 documents of 4, and does not have lone.")
 
 
 def test_two_annotators_of_three_may_share_nothing(tmp_path):

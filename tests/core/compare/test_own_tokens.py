@@ -19,7 +19,7 @@ def test_no_model_is_used_or_named(annotators):
     parse = corpus.markups["d"].document.parse
     assert (len(parse.starts), parse.sentences[-1], parse.has_heads) == (250, 49, False)
     assert corpus.settings.model is None
-    assert "--model" in corpus.warnings[0]
+    assert "--model" in corpus.diagnostics[0].message
 
 
 def test_a_model_parses_the_given_tokens(annotators, need_model):

@@ -3,11 +3,11 @@ import pytest
 
 from adjudica.base.database import connect
 from adjudica.io.common.contract import Format
-from adjudica.io.common.events import Layout
-from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
 from adjudica.io.registry import FORMATS, format_of
 from adjudica.sampling.sources import open_event_file
 from tests.core.io.spans.samples import EXPECTED, FILES, quotes, read_each, write, zipped
+from tests.support.reading import file_at
 
 NAMED = {
     "news.ann": (FILES["news.ann"], "brat"),
@@ -25,7 +25,7 @@ NAMED = {
 @pytest.mark.parametrize("name", NAMED)
 def test_a_file_is_known_by_its_formats_name(tmp_path, name):
     content, expected = NAMED[name]
-    assert format_of(File.at(write(tmp_path, {name: content}) / name), Format).name == expected
+    assert format_of(file_at(write(tmp_path, {name: content}) / name), Format).name == expected
 
 
 def test_no_two_formats_share_a_name():
@@ -37,7 +37,7 @@ def test_the_ending_chooses_before_a_tab_among_the_first_bytes(tmp_path):
     duckdb.sql(row).write_parquet(str(path := tmp_path / "t.parquet"), compression="uncompressed")
     assert b"\t" in path.read_bytes()[:200]
     with connect() as connection:
-        file = open_event_file(connection, 0, "a", path, Layout())
+        file = open_event_file(connection, 0, "a", path, ReadOptions())
         assert connection.sql(file.sql).select("doc_id, written").fetchall() == [("d\t1", "042")]
 
 

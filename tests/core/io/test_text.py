@@ -5,8 +5,11 @@ from bs4 import dammit
 
 import adjudica
 from adjudica.base import limits
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
-from adjudica.io.files import decode, decoding, text_lines
+from adjudica.io.files import File, decode
+from adjudica.io.options import ReadOptions
+from tests.support.reading import file_at
 
 
 @pytest.fixture(autouse=True)
@@ -17,12 +20,20 @@ def _no_detector_and_no_log(monkeypatch, caplog):
 
 
 def test_one_warning_names_every_file_that_was_not_unicode():
-    with decoding(None) as state:
-        assert decode("é".encode(), "fine.csv") == decode("é".encode("utf-16"), "wide.csv") == "é"
-        assert decode(b"", "empty.csv") == decode(b"\xef\xbb\xbf", "marked.csv") == ""
-        assert state.warnings == []
-        assert [decode(b"\xe9", name) for name in ("a.csv", "b.csv", "a.csv")] == ["é"] * 3
-    [warning] = state.warnings
+    options = ReadOptions(encoding=None)
+    assert (
+        decode("é".encode(), "fine.csv", options)[0]
+        == decode("é".encode("utf-16"), "wide.csv", options)[0]
+        == "é"
+    )
+    assert (
+        decode(b"", "empty.csv", options)[0]
+        == decode(b"\xef\xbb\xbf", "marked.csv", options)[0]
+        == ""
+    )
+    assert messages(options.diagnostics()) == []
+    assert [decode(b"\xe9", name, options)[0] for name in ("a.csv", "b.csv", "a.csv")] == ["é"] * 3
+    [warning] = messages(options.diagnostics())
     assert warning.startswith("a.csv, b.csv: ")
     assert "Windows-1252" in warning
     assert "--encoding" in warning
@@ -33,9 +44,11 @@ def test_one_warning_names_every_file_that_was_not_unicode():
     [("cp1250", "Rząd"), ("Windows-1252", "€"), ("latin-1", "é"), ("shift-jis", "東京")],
 )
 def test_a_given_encoding_is_for_files_that_are_not_unicode(name, text):
-    with decoding(name) as state:
-        assert decode(text.encode(name), "a") == decode(text.encode(), "b") == text
-    assert state.warnings == []
+    options = ReadOptions(encoding=name)
+    assert (
+        decode(text.encode(name), "a", options)[0] == decode(text.encode(), "b", options)[0] == text
+    )
+    assert messages(options.diagnostics()) == []
 
 
 @pytest.mark.parametrize(
@@ -48,29 +61,29 @@ def test_a_given_encoding_is_for_files_that_are_not_unicode(name, text):
     ],
 )
 def test_no_other_encoding_is_guessed(name, data, message):
-    with decoding(name), pytest.raises(InputError, match=message):
-        decode(data, "a.csv")
+    with pytest.raises(InputError, match=message):
+        decode(data, "a.csv", ReadOptions(encoding=name))
 
 
 @pytest.mark.parametrize("name", ["klingon", "base64"])
 def test_an_unknown_encoding_is_refused(name):
-    with pytest.raises(InputError, match=f"--encoding: '{name}'"), decoding(name):
-        pass
+    with pytest.raises(InputError, match=f"--encoding: '{name}'"):
+        ReadOptions(encoding=name)
 
 
 def test_the_first_accent_may_come_late(tmp_path):
     (path := tmp_path / "t.csv").write_bytes((b"x" * 1023 + b"\n") * 21 * 1024 + b"\xe9")
-    assert list(text_lines(path))[-1] == "é"
+    assert list(file_at(path).lines())[-1] == "é"
 
 
 def test_a_file_too_large_to_decode_whole_is_taken_as_told(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "DECODED_MB", 0)
     (path := tmp_path / "t.csv").write_bytes("Rząd".encode("cp1250"))
     with pytest.raises(InputError, match=r"not utf-8.\n.*--encoding"):
-        list(text_lines(path))
-    with decoding("cp1250") as state:
-        assert list(text_lines(path)) == ["Rząd"]
-    [warning] = state.warnings
+        list(file_at(path).lines())
+    options = ReadOptions(encoding="cp1250")
+    assert list(File.at(path, options).lines()) == ["Rząd"]
+    [warning] = messages(options.diagnostics())
     assert "t.csv: over 0 MB, so read as cp1250" in warning
 
 

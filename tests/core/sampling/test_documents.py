@@ -1,7 +1,7 @@
 import pytest
 
 from adjudica.base.errors import InputError
-from adjudica.sampling.options import EventOptions
+from adjudica.io.options import ReadOptions
 from tests.core.tasks.events.pooling import event, pool, set_aside, write_rows
 
 SENTENCES = [
@@ -50,7 +50,7 @@ def test_one_sentence_however_a_system_writes_or_numbers_it(tmp_path, form):
             event(sentence_number=9, text=""),
         ],
     }
-    session = pool(tmp_path, systems, options=EventOptions(form(tmp_path))).session
+    session = pool(tmp_path, systems, options=ReadOptions(documents=form(tmp_path))).session
     [item] = session.items.values()
     assert [item.content.before, item.text, item.content.after] == SENTENCES[:3]
     assert list(session.documents) == ["d1"]
@@ -64,7 +64,7 @@ def test_one_sentence_however_a_system_writes_or_numbers_it(tmp_path, form):
 
 def shown(folder, document, rows, **options):
     path = write_rows(folder / "documents.csv", [{"doc_id": "d1", "text": document}])
-    session = pool(folder, {"a": rows}, options=EventOptions(path, **options)).session
+    session = pool(folder, {"a": rows}, options=ReadOptions(documents=path, **options)).session
     return sorted((item.content.before, item.text) for item in session.items.values())
 
 
@@ -110,4 +110,4 @@ def test_first_sentences_are_the_documents_not_the_systems(tmp_path):
 def test_a_document_with_two_texts_is_refused(tmp_path):
     path = write_rows(tmp_path / "documents.csv", [{"doc_id": "d1", "text": t} for t in "ab"])
     with pytest.raises(InputError, match="d1 is here more than once"):
-        pool(tmp_path, {"a": [event()]}, options=EventOptions(path))
+        pool(tmp_path, {"a": [event()]}, options=ReadOptions(documents=path))

@@ -2,7 +2,7 @@ import json
 import random
 
 from adjudica.base.database import connect
-from adjudica.sampling.fields import wording
+from adjudica.io.tables.expressions import wording
 
 DEFINITION = r"""regexp_replace(
     replace(replace(replace(lower(nfc_normalize(text)), ' ', ''), ',', ''), '.', ''),

@@ -2,11 +2,12 @@ import hashlib
 
 import pytest
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
+from adjudica.io.options import ReadOptions
 from adjudica.io.tables import sql
 from adjudica.model.event import actor_and_agent
 from adjudica.sampling import intake
-from adjudica.sampling.options import EventOptions
 from adjudica.tasks.events.key import EventKey
 from tests.core.tasks.events.pooling import event, many_events, pool, read, set_aside, write_rows
 
@@ -26,7 +27,7 @@ def test_every_row_is_used_or_listed_with_its_line_and_reason(tmp_path):
         event("d5", 7),
         event("d6", target=""),
     ]
-    options = EventOptions(first_sentences=6, exclude_codes=["021"])
+    options = ReadOptions(first_sentences=6, exclude_codes=["021"])
     session = pool(tmp_path, {"a": rows}, options=options).session
     assert len(session.items) == session.key_as(EventKey).systems["a"].used == 2
     assert set_aside(session) == [
@@ -89,7 +90,7 @@ def test_an_agent_is_said_once(tmp_path, source, agent, expected):
 def test_codes_that_are_certain(tmp_path, written, codes, notice):
     found, loaded = read(tmp_path, {"a": coded(*written)}, "code")
     assert [code for (code,) in found] == codes
-    assert [notice in text for text in loaded.notices] == ([True] if notice else [])
+    assert [notice in text for text in messages(loaded.diagnostics)] == ([True] if notice else [])
 
 
 @pytest.mark.parametrize("written", [["20", "42"], ["20", "190"], ["20", "42", "010"], ["20.0"]])
@@ -128,7 +129,9 @@ def test_a_sentence_0_shows_that_a_system_counts_from_0(tmp_path):
     rows = [event(sentence_number=n) for n in (2, 1, 0)]
     found, loaded = read(tmp_path, {"a": rows, "b": rows[:2]}, "sentence_number", first_sentences=2)
     assert found == [(2,), (1,), (2,), (1,)]
-    assert loaded.notices == ["a has a sentence 0, so its sentences are taken to count from 0."]
+    assert messages(loaded.diagnostics) == [
+        "a has a sentence 0, so its sentences are taken to count from 0."
+    ]
 
 
 def test_the_sentence_is_shared_when_only_one_system_numbers(tmp_path):
@@ -139,7 +142,7 @@ def test_the_sentence_is_shared_when_only_one_system_numbers(tmp_path):
 
 def test_systems_that_share_no_document_get_a_warning(tmp_path):
     _, loaded = read(tmp_path, {"a": [event("x")], "b": [event("y")]}, "code")
-    assert "a and b share no document" in loaded.notices[0]
+    assert "a and b share no document" in messages(loaded.diagnostics)[0]
 
 
 def test_a_file_read_in_shares_gives_the_session_of_one_read_whole(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 import adjudica
 from adjudica.base.errors import StorageError
 from adjudica.io.folders import files_in
+from adjudica.io.options import ReadOptions
 from adjudica.session import team
 from adjudica.session.batches import Batch
 from adjudica.session.create import extend_session
@@ -147,4 +148,4 @@ def test_litter_is_no_input(tmp_path):
     strew(folder)
     zipped = Path(shutil.make_archive(str(tmp_path / "texts"), "zip", folder))
     for path in (folder, zipped):
-        assert [str(file.name) for file in files_in(path)] == ["a.txt"]
+        assert [str(file.name) for file in files_in(path, ReadOptions())] == ["a.txt"]

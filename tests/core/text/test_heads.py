@@ -1,11 +1,11 @@
 import pytest
 
 from adjudica.base.progress import silent
-from adjudica.io.files import File
 from adjudica.io.formats import alpino
 from adjudica.model.parse import CORE, HEAD, TOP
 from adjudica.text.cache import model_parses
 from adjudica.text.heads import Node, dependency_marks
+from tests.support.reading import file_at
 
 
 def heads(tree, mark=HEAD):
@@ -55,7 +55,7 @@ def test_the_rule_finds_alpinos_heads(shared, need_model):
     trees = [
         tree
         for path in (shared / "parses" / "alpino").glob("*.xml")
-        for tree in alpino.read(File.at(path))[0]
+        for tree in alpino.read(file_at(path))[0]
     ]
     docs = (
         Doc(nlp.vocab, [w.form for w in tree], sent_starts=[n == 0 for n in range(len(tree))])

@@ -8,10 +8,11 @@ import typer
 from typer import Argument, Option
 
 import adjudica
+from adjudica.base.diagnostics import messages
 from adjudica.base.text import counted
 from adjudica.session.folder import HOME, Session
 from adjudica.tasks.kinds import open_session
-from adjudica_tui.console import has_terminal, say, tell
+from adjudica_tui.console import has_terminal, say, tell, warn
 from adjudica_tui.options.shared import SessionName
 from adjudica_tui.render.created import announce, judge_command
 
@@ -84,8 +85,7 @@ def _kept(trial: "Trial", start: bool) -> "Seat | None":
     from adjudica_tui.screens.home.start import Seat
 
     session = trial.keep()
-    if trial.warnings:
-        tell(trial.warnings)
+    warn(*messages(session.diagnostics))
     say(f"This command makes the same session:\n  {trial.plan.command}")
     announce(session)
     return Seat(session, session.judges[0], "judge") if start and session.items else None

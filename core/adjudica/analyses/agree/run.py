@@ -24,7 +24,7 @@ def corpus_agreement(
     """Return precision, recall and F1 for each two annotators, also by label and document.
 
     `matcher` is a name such as "dice-heads:0.8", which is the default where there are heads.
-    Doubts about the input are in the report's data, as "warnings".
+    Doubts about the input are in the report's data, as "diagnostics".
     """
     asked = None if matcher is None else Matcher.named(matcher)
     by_offsets = asked == Matcher(OFFSETS)
@@ -48,7 +48,7 @@ def corpus_agreement(
     ]
     unused = unused_parser(sources.model, sources.parses) if by_offsets else []
     data = asdict(found) | asdict(team)
-    data |= {"set_aside": set_aside_rows(corpus), "warnings": [*corpus.warnings, *unused]}
+    data |= {"set_aside": set_aside_rows(corpus), "diagnostics": [*corpus.diagnostics, *unused]}
     sections = [section for section in sections if section.blocks]
     finding = tables.finding(found, team, two_ways, "" if asked else _UNTESTED)
     return led_by(

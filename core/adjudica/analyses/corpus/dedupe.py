@@ -11,7 +11,6 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.loading import (
-    DocumentSource,
     batches,
     count,
     insert_numbers,
@@ -20,8 +19,10 @@ from adjudica.analyses.corpus.loading import (
     stream,
 )
 from adjudica.base.database import connect, run
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
+from adjudica.io.options import ReadOptions
 from adjudica.io.tables.rows import write_table
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
@@ -192,12 +193,10 @@ _DROPPED_COLUMNS = ("doc_id", "covered_by", "shared_trigrams", "trigrams", "cove
 class Deduped(NamedTuple):
     kept: int
     dropped: int
-    warnings: list[str]
+    diagnostics: list[Diagnostic]
 
 
-def dedupe(
-    corpus: DocumentSource, kept: Path, dropped: Path, progress: Progress = silent
-) -> Deduped:
+def dedupe(corpus: ReadOptions, kept: Path, dropped: Path, progress: Progress = silent) -> Deduped:
     """Write the documents that no other covers to `kept`, and what covers the rest to `dropped`."""
     with connect() as connection:
         in_sentences, warnings = load_corpus(connection, corpus, progress)
@@ -206,13 +205,14 @@ def dedupe(
         _write_kept(connection, corpus, kept, in_sentences)
         write_table(dropped, _DROPPED_COLUMNS, _dropped(connection))
         if short := count(connection, "ranked WHERE size = 0"):
-            warnings.append(f"Kept {counted(short, 'document')} too short to have a trigram.")
+            message = f"Kept {counted(short, 'document')} too short to have a trigram."
+            warnings.append(Diagnostic("short-documents", message))
         covered = count(connection, "covers")
         return Deduped(count(connection, "ranked") - covered, covered, warnings)
 
 
 def _write_kept(
-    connection: DuckDBPyConnection, corpus: DocumentSource, path: Path, in_sentences: bool
+    connection: DuckDBPyConnection, corpus: ReadOptions, path: Path, in_sentences: bool
 ) -> None:
     """Sentences stay rows under their own numbers, as events may refer to those."""
     if in_sentences:

@@ -11,35 +11,37 @@ from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.loading import count, load_stems
 from adjudica.base.database import connect, literal, run
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.hashes import text_files
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
-from adjudica.io.files import File
+from adjudica.io.common.tables import Field
+from adjudica.io.events.fields import DOCUMENT_FIELDS
+from adjudica.io.files import FOLDER, File
 from adjudica.io.ontology import read_ontology
-from adjudica.io.tables.rows import Field, read_rows, write_table
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources, text_files
+from adjudica.io.tables.rows import read_rows, write_table
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.account import RowAccount
 from adjudica.sampling.coverage import stated_coverage
-from adjudica.sampling.dyads import LoadedEvents, load_events
-from adjudica.sampling.fields import DOCUMENT_FIELDS
-from adjudica.sampling.options import EventOptions, Systems
+from adjudica.sampling.dyads import LoadedEvents, pool_dyads
 
 
 @dataclass(frozen=True)
 class Coders:
-    gold: Systems
-    systems: Systems
-    covered: Systems = field(default_factory=dict)
+    gold: NamedSources
+    systems: NamedSources
+    covered: Mapping[str, Sequence[File]] = field(default_factory=dict)
     """Lists of the documents that a coder read, by name, or "" for every gold coder."""
-    read: Systems = field(default_factory=dict)
+    read: Mapping[str, Sequence[File]] = field(default_factory=dict)
     """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
 
     @property
-    def events(self) -> Systems:
+    def events(self) -> NamedSources:
         return {**self.gold, **self.systems}
 
-    def lists(self, coder: str) -> list[Path]:
+    def lists(self, coder: str) -> list[File]:
         """A coder with no list read every document."""
         common = self.covered.get("", ()) if coder in self.gold else ()
         return [*common, *self.covered.get(coder, ())]
@@ -56,7 +58,7 @@ class Coders:
             )
 
 
-def load_coverage(loaded: LoadedEvents, coders: Coders) -> list[str]:
+def load_coverage(loaded: LoadedEvents, coders: Coders) -> list[Diagnostic]:
     """From `documents` and `pool`, make `covered` (coder, doc_id) and `coded` (those and event).
 
     An event counts under its own code and its top-level one. As in recall, gold keeps only those
@@ -93,7 +95,7 @@ def _list_documents(loaded: LoadedEvents, coder: str, coders: Coders) -> None:
     )
 
 
-def _check(connection: DuckDBPyConnection, coder: str) -> list[str]:
+def _check(connection: DuckDBPyConnection, coder: str) -> list[Diagnostic]:
     listed, covered, coded, lacking = (
         count(connection, f"{table} WHERE coder = {literal(coder)}")
         for table in (
@@ -120,7 +122,7 @@ def _check(connection: DuckDBPyConnection, coder: str) -> list[str]:
         f"Left out {counted(outside, 'event')} of {coder} outside --covered.": outside,
         f"Left out {counted(lacking, 'event')} of {coder} with an actor not coded.": lacking,
     }
-    return [warning for warning, applies in warnings.items() if applies]
+    return [Diagnostic("uncovered-events", message) for message in warnings if warnings[message]]
 
 
 def documents_read(connection: DuckDBPyConnection) -> dict[str, int]:
@@ -200,25 +202,26 @@ _CODE = Field("code", ("cameo_code", "event_code"), required=True)
 _KEYWORD = Field("keyword", ("word", "stem"), required=True)
 
 
-def listed_documents(paths: Iterable[Path], header: str) -> list[str | None]:
+def listed_documents(files: Iterable[File], header: str) -> list[str | None]:
     """The ids in some tables or folders of .txt.
 
     `header` is that of the corpus's own ids, which a list may use as well as the usual ones.
     """
     field = Field("doc_id", (header, *_DOC_ID.aliases), required=True)
-    return [doc_id for path in paths for doc_id in _doc_ids(path, field)]
+    return [doc_id for file in files for doc_id in _doc_ids(file, field)]
 
 
-def _doc_ids(path: Path, field: Field) -> Iterable[str | None]:
-    if path.is_dir():
-        return (file.stem for file in text_files(path))
-    return (row["doc_id"] for _, row in read_rows(File.at(path, owner="exclude"), [field]))
+def _doc_ids(file: File, field: Field) -> Iterable[str | None]:
+    if file.ending == FOLDER:
+        return (text.stem for text in text_files(file.path))
+    return (row["doc_id"] for _, row in read_rows(file, [field]))
 
 
-def read_keywords(path: Path, ontology: Ontology) -> dict[str, list[str]]:
+def read_keywords(file: File, ontology: Ontology) -> dict[str, list[str]]:
     """Each code's keywords, in the file's order. One that is listed twice has twice the turns."""
     keywords: dict[str, list[str]] = {}
-    for line, row in read_rows(File.at(path, owner="keywords"), [_CODE, _KEYWORD]):
+    path = file.path
+    for line, row in read_rows(file, [_CODE, _KEYWORD]):
         code, keyword = row["code"], row["keyword"]
         if not code or not keyword or len(keyword.split()) > 1:
             raise InputError("A row needs a code and one word.", path=path, line=line)
@@ -271,11 +274,11 @@ class KeywordResults(NamedTuple):
     documents: dict[str, int]
     """How many documents each coder read."""
     accounts: Mapping[str, RowAccount]
-    warnings: list[str]
+    diagnostics: list[Diagnostic]
 
 
 def find_keywords(
-    coders: Coders, options: EventOptions, wanted: KeywordRequest, progress: Progress = silent
+    coders: Coders, options: ReadOptions, wanted: KeywordRequest, progress: Progress = silent
 ) -> KeywordResults:
     """`options` must name the documents. The codes that recall leaves out are left out here."""
     coders.check()
@@ -287,7 +290,7 @@ def find_keywords(
         )
     options = replace(options, exclude_codes=[*ontology.recall_excludes, *options.exclude_codes])
     with connect() as connection:
-        loaded = load_events(connection, coders.events, options, progress)
+        loaded = pool_dyads(connection, coders.events, options, progress)
         warnings = load_coverage(loaded, coders)
         documents = documents_read(connection)
         in_gold = documents_by_code(connection, next(iter(coders.gold), None))
@@ -310,7 +313,7 @@ def find_keywords(
         )
         for top in dict.fromkeys(tops)
     ]
-    return KeywordResults(codes, documents, loaded.accounts, [*loaded.notices, *warnings])
+    return KeywordResults(codes, documents, loaded.accounts, [*loaded.diagnostics, *warnings])
 
 
 def write_keywords(path: Path, found: KeywordResults) -> None:

@@ -4,10 +4,8 @@
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,17 +14,18 @@ from duckdb import DuckDBPyConnection
 from numpy.typing import ArrayLike
 
 from adjudica.base.database import run
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.io.common.contract import TextFormat
 from adjudica.io.common.tables import RawTable, bare
-from adjudica.io.files import File
+from adjudica.io.documents import cut_texts, documents_file, load_texts
+from adjudica.io.events.fields import DOCUMENT_FIELDS
+from adjudica.io.options import ReadOptions
 from adjudica.io.registry import format_of
+from adjudica.io.tables.expressions import whole_number
 from adjudica.io.tables.rows import open_grid, whole_rows
-from adjudica.sampling.documents import cut_texts, load_texts
-from adjudica.sampling.fields import DOCUMENT_FIELDS, whole_number
-from adjudica.sampling.options import DOCUMENTS
 
 _ROWS_AT_ONCE = 1_000
 
@@ -61,29 +60,21 @@ def insert_numbers(connection: DuckDBPyConnection, table: str, **columns: ArrayL
 _SENTENCES_AT_ONCE = 500_000
 
 
-@dataclass(frozen=True)
-class DocumentSource:
-    """Where documents are, and how to read them."""
-
-    path: Path
-    """A folder of .txt, PETRARCH's sentence XML, or a table of documents or sentences."""
-    columns: Mapping[str, str] = field(default_factory=dict)
-    first_sentences: int | None = None
-
-
 class LoadedCorpus(NamedTuple):
     in_sentences: bool
     """Whether the documents came in sentences. Those that are used then stay in `texts`."""
-    warnings: list[str]
+    diagnostics: list[Diagnostic]
     """About input that did not reach the corpus."""
 
 
 def load_corpus(
-    connection: DuckDBPyConnection, corpus: DocumentSource, progress: Progress
+    connection: DuckDBPyConnection, corpus: ReadOptions, progress: Progress
 ) -> LoadedCorpus:
-    documents = load_texts(connection, corpus.path, dict(corpus.columns), progress)
+    documents = load_texts(connection, corpus, progress)
     blank = counted(documents.blank, "document" if documents.base is None else "sentence")
-    warnings = [f"Left out {blank} with no id or no text."] if documents.blank else []
+    warnings = [Diagnostic("blank-documents", f"Left out {blank} with no id or no text.")] * bool(
+        documents.blank
+    )
     if documents.base is None:
         cut_texts(connection, None)
         sql = f"CREATE TABLE corpus AS {_whole_texts(corpus.first_sentences)}"
@@ -95,12 +86,15 @@ def load_corpus(
         if late := count(
             connection, f"(SELECT 1 FROM texts GROUP BY doc_id HAVING min(number) > {last:d})"
         ):
-            warnings.append(
+            message = (
                 f"Left out {counted(late, 'document')} with no sentence among the first {first}."
             )
+            warnings.append(Diagnostic("late-documents", message, "--first-sentences"))
         connection.execute("DELETE FROM texts WHERE number > ?", [last])
         if not count(connection, "texts"):
-            raise InputError(f"No sentence is among the first {first}.", path=corpus.path)
+            raise InputError(
+                f"No sentence is among the first {first}.", path=documents_file(corpus).path
+            )
     _join_sentences(connection, progress)
     return LoadedCorpus(True, warnings)
 
@@ -134,16 +128,16 @@ _CELL_ROWS_AT_ONCE = 5_000
 
 
 def load_other_columns(
-    connection: DuckDBPyConnection, corpus: DocumentSource, own: Sequence[str]
+    connection: DuckDBPyConnection, corpus: ReadOptions, own: Sequence[str]
 ) -> list[str]:
     """Give their headers, which differ from the `own`, and fill the table `others`.
 
     It has `doc_id`, `number` and `cells`, a JSON list. Of equal rows, it has the first.
     """
     connection.execute("CREATE TABLE others (doc_id VARCHAR, number INTEGER, cells VARCHAR)")
-    if format_of(file := File.at(corpus.path, owner=DOCUMENTS), TextFormat):
+    if format_of(file := documents_file(corpus), TextFormat):
         return []
-    grid = open_grid(file, DOCUMENT_FIELDS, corpus.columns)
+    grid = open_grid(file, DOCUMENT_FIELDS, corpus.document_columns())
     rows = whole_rows(grid)
     width = max(n for n, header in enumerate(grid.headers, 1) if header.strip())
     places = [n for n in range(width) if n not in grid.places.values()]

@@ -11,12 +11,16 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.keywords import Coders, KeywordResults, listed_documents
-from adjudica.analyses.corpus.loading import DocumentSource, count, load_corpus, load_stems, stem
+from adjudica.analyses.corpus.loading import count, load_corpus, load_stems, stem
 from adjudica.base.database import connect, literal, run
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import keyed
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
+from adjudica.io.documents import documents_file
+from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
 from adjudica.io.tables.rows import write_table
 from adjudica.reports.blocks import Block, Paragraph, Report, Section, Table
 
@@ -27,7 +31,7 @@ class TargetedDraw:
     """By code: stems, or words that are stemmed here."""
     seed: int
     per_code: int = 100
-    exclude: Sequence[Path] = ()
+    exclude: Sequence[File] = ()
     """Lists of documents that may not be drawn."""
 
 
@@ -43,19 +47,20 @@ class Selection(NamedTuple):
     codes: list[CodeSelection]
     eligible: int
     excluded: int
-    warnings: list[str]
+    diagnostics: list[Diagnostic]
 
 
 def select_documents(
-    corpus: DocumentSource, draw: TargetedDraw, output: Path, progress: Progress = silent
+    corpus: ReadOptions, draw: TargetedDraw, output: Path, progress: Progress = silent
 ) -> Selection:
     """Write a row for each document and code that it was drawn for."""
     with connect() as connection:
         listed = listed_documents(draw.exclude, corpus.columns.get("doc_id", "doc_id"))
-        warnings = load_corpus(connection, corpus, progress).warnings
+        warnings = load_corpus(connection, corpus, progress).diagnostics
         excluded = _exclude(connection, listed)
         if draw.exclude and not excluded:
-            warnings.append("--exclude names none of the documents.")
+            message = "--exclude names none of the documents."
+            warnings.append(Diagnostic("unused-exclusion", message, "--exclude"))
         load_stems(connection, progress)
         stems = _stems_of(connection, draw.keywords)
         _match(connection, {each for own in stems.values() for each in own}, progress)
@@ -63,7 +68,7 @@ def select_documents(
         if not any(code.documents for code in codes):
             raise InputError(
                 "No document that may be drawn has any of the keywords.",
-                path=corpus.path,
+                path=documents_file(corpus).path,
                 remedy="Keywords match words that are in lower case in the text.",
             )
         _write(connection, codes, output)
@@ -151,11 +156,14 @@ def keyword_summary(found: KeywordResults, coders: Coders) -> Report:
     return Report("Keywords", {}, [Section("Keywords", blocks)])
 
 
-def keyword_warnings(found: KeywordResults) -> list[str]:
+def keyword_diagnostics(found: KeywordResults) -> list[Diagnostic]:
     if bare := [each.code for each in found.codes if not each.keywords]:
         advice = "Add rows of code and keyword to the file by hand."
-        return [*found.warnings, f"No word qualifies for {listing(bare, 20)}. {advice}"]
-    return found.warnings
+        return [
+            *found.diagnostics,
+            Diagnostic("no-keywords", f"No word qualifies for {listing(bare, 20)}. {advice}"),
+        ]
+    return found.diagnostics
 
 
 def target_summary(selection: Selection, seed: int) -> Report:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace as replace_fields
 from itertools import islice
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -20,21 +19,26 @@ from adjudica.analyses.inspect.findings import (
     excerpt,
     faults,
 )
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.io.common.contract import ParseFormat, TextFormat
 from adjudica.io.common.events import EventContext
 from adjudica.io.common.json_records import is_json
+from adjudica.io.documents import documents_file
+from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.events.reading import read_events
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, WhichTagsError
+from adjudica.io.loading import load
 from adjudica.io.ontology import read_ontology
+from adjudica.io.options import DOCUMENTS
 from adjudica.io.registry import format_of
-from adjudica.io.spans.reading import Annotations, SpanOptions, read_annotations
+from adjudica.io.sources import EVERYONE
 from adjudica.io.tables.rows import read_rows
+from adjudica.model.corpus import Corpus
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
-from adjudica.sampling.fields import DOCUMENT_FIELDS
 
 _SPANS_SHOWN = 4
 
@@ -65,12 +69,12 @@ def inspect_spans(request: InspectRequest, name: str) -> Inspection:
             "documents": len(found.texts),
             "annotators": len(annotators),
             "spans": labels.total(),
-            "set_aside": len(found.set_aside),
+            "set_aside": len(found.rejected),
         },
         types={label: count for label, count in labels.most_common() if label},
         annotators=annotators if has_several else {},
         first=list(islice(first, SHOWN)),
-        set_aside=faults(found.set_aside),
+        set_aside=faults(found.rejected),
         advice="This measures how well the annotators agree. To settle their differences into "
         "gold, put `new curation gold --judge me` in the place of `agree`."
         if has_several
@@ -78,7 +82,7 @@ def inspect_spans(request: InspectRequest, name: str) -> Inspection:
         command=findings.agree(
             request, has_several, has_tokens=len(found.tokenised) == len(found.texts)
         ),
-        warnings=found.notices,
+        diagnostics=found.diagnostics,
     )
 
 
@@ -94,7 +98,9 @@ def _with_first(request: InspectRequest, name: str, choices: Sequence[str]) -> I
     )
     if not found.annotators:
         warning += f" If each is an annotator's: {findings.agree_on_columns(request, choices)}"
-    return replace(found, warnings=[warning, *found.warnings])
+    return replace(
+        found, diagnostics=[Diagnostic("several-tag-sets", warning, "--column"), *found.diagnostics]
+    )
 
 
 def offsets_alone(request: InspectRequest, name: str, rows: int, has_several: bool) -> Inspection:
@@ -109,15 +115,15 @@ def offsets_alone(request: InspectRequest, name: str, rows: int, has_several: bo
     )
 
 
-def _read(request: InspectRequest) -> Annotations:
+def _read(request: InspectRequest) -> Corpus:
     """As an export that names its annotators, or else as one person's work."""
-    own = {f"documents:{field}": header for field, header in request.document_columns.items()}
-    options = SpanOptions(request.documents, {**request.layout.columns, **own})
+    of_documents = {f"{DOCUMENTS}:{k}": at for k, at in request.options.document_columns().items()}
+    options = replace_fields(request.options, columns={**request.layout.columns, **of_documents})
     try:
-        return read_annotations({}, [request.path], options)
+        return load({EVERYONE: [request.source]}, options, "spans")
     except InputError as of_several:
         try:
-            return read_annotations({findings.name_of(request.path): [request.path]}, [], options)
+            return load({findings.name_of(request.path): [request.source]}, options, "spans")
         except InputError as of_one:
             # `inspect` has no --annotations to follow such advice with.
             raise (of_several if "--annotations" in str(of_one) else of_one) from None
@@ -129,9 +135,9 @@ def _span_words(text: str, span: Span) -> QuotedWords:
     )
 
 
-def documents_in(path: Path, columns: Mapping[str, str]) -> Iterator[Document]:
+def documents_in(file: File, columns: Mapping[str, str]) -> Iterator[Document]:
     """A document may come in parts, which share its id."""
-    if not (form := format_of(file := File.at(path), TextFormat)):
+    if not (form := format_of(file, TextFormat)):
         for _, row in read_rows(file, DOCUMENT_FIELDS, columns):
             yield Document(row["doc_id"] or "", row["text"] or "")
         return
@@ -140,14 +146,10 @@ def documents_in(path: Path, columns: Mapping[str, str]) -> Iterator[Document]:
         yield Document(story or each.id, each.text)
 
 
-def document_ids(path: Path, columns: Mapping[str, str]) -> set[str]:
-    return {document.id for document in documents_in(path, columns)}
-
-
 def inspect_documents(request: InspectRequest, name: str) -> Inspection:
     ids, words = set(), 0
     first: list[ExampleRecord] = []
-    for document in documents_in(request.path, request.layout.columns):
+    for document in documents_in(File.at(request.source, request.options), request.layout.columns):
         ids.add(document.id)
         words += len(document.text.split())
         first += [ExampleRecord(document.id, excerpt(document.text))] if len(first) < SHOWN else []
@@ -197,8 +199,8 @@ MOST_RECORDS = 50_000
 
 
 def inspect_events(request: InspectRequest, name: str) -> Inspection:
-    context = EventContext(layout := request.layout)
-    records = read_events(request.path, context)
+    context = EventContext(layout := request.layout, options=request.options)
+    records = read_events(request.source, context)
     types, roles, counts = Counter[str](), Counter[str](), Counter[str]()
     ids, without_text = set(), set()
     full: list[ExampleRecord] = []
@@ -216,7 +218,7 @@ def inspect_events(request: InspectRequest, name: str) -> Inspection:
             # An event with arguments says more about whether the file was read right.
             if len(examples := full if event.arguments else bare) < SHOWN:
                 examples.append(_example(document, event))
-    needs_documents = 2 * counts["without_text"] > types.total() and not request.documents
+    needs_documents = 2 * counts["without_text"] > types.total() and not request.options.documents
     options = ProposedOptions(layout.each, layout.columns, layout.roles, tuple(_strays(types)))
     return Inspection(
         kind="events",
@@ -237,7 +239,10 @@ def inspect_events(request: InspectRequest, name: str) -> Inspection:
         needs_documents=needs_documents,
         advice=_advice(types.total(), min(without_text) if needs_documents else None),
         command=findings.new_events(request, options, needs_documents) if types else None,
-        warnings=[*context.notices, *_doubts(request, options, without_text, needs_documents)],
+        diagnostics=[
+            *context.diagnostics,
+            *_doubts(request, options, without_text, needs_documents),
+        ],
     )
 
 
@@ -255,15 +260,24 @@ def _advice(events: int, lacks_text: str | None) -> str:
 
 def _doubts(
     request: InspectRequest, options: ProposedOptions, lacking: set[str], is_said: bool
-) -> Iterator[str]:
+) -> Iterator[Diagnostic]:
     if options.exclude_codes:
-        yield f"Most codes are CAMEO's, and these are not: {listing(options.exclude_codes)}."
-    if request.documents:
-        lacking = lacking - document_ids(request.documents, request.document_columns)
+        yield Diagnostic(
+            "unknown-codes",
+            f"Most codes are CAMEO's, and these are not: {listing(options.exclude_codes)}.",
+            "--exclude-code",
+        )
+    if request.options.documents:
+        given = documents_in(documents_file(request.options), request.options.document_columns())
+        lacking = lacking - {document.id for document in given}
     if lacking and not is_said:
-        place = request.documents or request.path
+        place = request.options.documents or request.path
         named = listing(sorted(lacking), 3)
-        yield f"{place} has no text for {len(lacking):,} of the documents: {named}."
+        yield Diagnostic(
+            "no-text",
+            f"{place} has no text for {len(lacking):,} of the documents: {named}.",
+            "--documents",
+        )
 
 
 def _strays(types: Mapping[str, int]) -> list[str]:

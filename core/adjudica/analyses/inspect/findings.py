@@ -9,8 +9,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.compare.corpus import MODEL
-from adjudica.io.common.events import Layout
+from adjudica.io.options import Layout, ReadOptions
+from adjudica.io.sources import Source, source_path
 from adjudica.session.folder import free_name
 
 SHOWN = 3
@@ -18,13 +20,13 @@ SHOWN = 3
 
 
 class InspectRequest(NamedTuple):
-    path: Path
+    source: Source
     layout: Layout
-    documents: Path | None = None
-    document_columns: Mapping[str, str] = {}
-    encoding: str | None = None
-    sheets: Sequence[str] = ()
-    missing: Sequence[str] | None = None
+    options: ReadOptions
+
+    @property
+    def path(self) -> Path:
+        return source_path(self.source)
 
 
 class QuotedWords(Struct, frozen=True, omit_defaults=True):
@@ -91,7 +93,7 @@ class Inspection(Struct, frozen=True, kw_only=True):
     needs_documents: bool = False
     advice: str = ""
     command: str | None = None
-    warnings: Sequence[str] = ()
+    diagnostics: Sequence[Diagnostic] = ()
 
 
 def faults(entries: Iterable[tuple[Path, int | None, str]]) -> list[UnreadRecord]:
@@ -150,10 +152,12 @@ def name_of(path: Path) -> str:
 
 
 def _common(request: InspectRequest, needs_documents: bool) -> list[str]:
-    documents = request.documents or (TEXTS if needs_documents else None)
+    documents = request.options.documents or (TEXTS if needs_documents else None)
     words = ["--documents", str(documents)] if documents else []
-    for field, header in request.document_columns.items():
+    for field, header in request.options.document_columns().items():
         words += ["--column", f"documents:{field}={header}"]
-    words += [word for sheet in request.sheets for word in ("--sheet", sheet)]
-    words += [] if request.missing is None else ["--missing", ",".join(request.missing)]
-    return words + (["--encoding", request.encoding] if request.encoding else [])
+    words += [word for sheet in request.options.sheets for word in ("--sheet", sheet)]
+    words += (
+        [] if request.options.missing is None else ["--missing", ",".join(request.options.missing)]
+    )
+    return words + (["--encoding", request.options.encoding] if request.options.encoding else [])

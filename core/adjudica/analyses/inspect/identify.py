@@ -18,25 +18,29 @@ from adjudica.analyses.inspect.contents import (
 )
 from adjudica.analyses.inspect.findings import Inspection, InspectRequest, faults
 from adjudica.analyses.inspect.proposal import outline, proposals
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.io.common.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
-from adjudica.io.common.events import UNTYPED, EventContext, Layout
+from adjudica.io.common.events import UNTYPED, EventContext
 from adjudica.io.common.json_records import is_json, is_lines, sample
 from adjudica.io.common.tables import TableRequest, bare, see_inspect
-from adjudica.io.events.reading import event_files, event_format, is_dyad_table, listed_file
+from adjudica.io.events.fields import DOCUMENT_FIELDS
+from adjudica.io.events.reading import event_files, event_format, is_dyad_table
 from adjudica.io.events.records import RecordSource, records_of
 from adjudica.io.files import File
+from adjudica.io.folders import open_source
 from adjudica.io.formats import docbin, json_events
 from adjudica.io.formats.brat import events as brat_events
+from adjudica.io.options import ReadOptions
 from adjudica.io.registry import format_of
+from adjudica.io.sources import Source
 from adjudica.io.spans import offset_table
-from adjudica.sampling.fields import DOCUMENT_FIELDS
 
 _FOLDERS = "brat or BioNLP files, an annotation tool's export, tables, JSON, parses or .txt files"
 
 
 def identify(request: InspectRequest) -> Inspection:
-    file, layout = listed_file(request.path), request.layout
+    file, layout = open_source(request.source, request.options), request.layout
     if file.ending in docbin.FORMAT.endings:  # Formats of events would try it as text.
         return inspect_spans(request, docbin.FORMAT.name)
     if form := event_format(file, layout):
@@ -51,15 +55,15 @@ def identify(request: InspectRequest) -> Inspection:
     return (None if layout.each else _known(request, file)) or _records(request, file)
 
 
-def holds_only_events(path: Path, layout: Layout) -> bool:
+def holds_only_events(source: Source, options: ReadOptions, name: str) -> bool:
     """Whether it is sure to be events, and cannot be read as spans."""
     with suppress(InputError):
-        file = listed_file(path, layout.owner)
+        file, layout = open_source(source, options, name), options.layout(name)
         if any(map(_span_format, file.members[:200] or [file])):
             return False
         forms = (event_format(each, layout) for each in (file, *event_files(file)[:1]))
         form = next(filter(None, forms), None)
-        return form is not brat_events.FORMAT if form else is_dyad_table(path, layout)
+        return form is not brat_events.FORMAT if form else is_dyad_table(file, layout)
     return False
 
 
@@ -116,7 +120,7 @@ def _span_format(file: File) -> SpanFormat | None:
     """Span formats parse all of a file to tell, so JSON is asked by its first records."""
     if is_json(file):
         first = [(e.line or 0, e.value) for e in sample(file)]
-        file = File(file.path, file.name.with_suffix(".json"), file.data)
+        file = File(file.path, file.name.with_suffix(".json"), file.options, file.data)
         file.parsed = [each for each in first if isinstance(each[1], dict)]
     return format_of(file, SpanFormat)
 
@@ -130,7 +134,11 @@ def _folder(request: InspectRequest, folder: File) -> Inspection:
             if error.path is None or not (inner := Path(error.path)).is_file():
                 raise
             # What `agree` would advise is no option of `inspect`.
-            remedy = see_inspect(File.at(inner)) if "--annot" in str(error) else error.remedy
+            remedy = (
+                see_inspect(File.at(inner, request.options))
+                if "--annot" in str(error)
+                else error.remedy
+            )
             raise InputError(error.problem, path=inner, line=error.line, remedy=remedy) from None
     parsed = [(file, form) for file in folder.members if (form := format_of(file, ParseFormat))]
     if parsed:
@@ -144,12 +152,13 @@ def _folder(request: InspectRequest, folder: File) -> Inspection:
         except InputError as error:
             refusal = error
         else:
-            pooled = f"Its {len(files):,} files are read as the output of one system."
-            return replace(found, warnings=[*found.warnings, *[pooled] * (len(files) > 1)])
+            message = f"Its {len(files):,} files are read as the output of one system."
+            pooled = [Diagnostic("pooled-files", message)] * (len(files) > 1)
+            return replace(found, diagnostics=[*found.diagnostics, *pooled])
     if folder.path.is_dir() and sum(file.ending == ".txt" for file in folder.members) > len(files):
         found = inspect_documents(request, "folder of texts")
         others = f"It also holds {listing((file.name for file in files), 3)}. Inspect each alone."
-        return replace(found, warnings=[others] if files else [])
+        return replace(found, diagnostics=[Diagnostic("other-files", others)] if files else [])
     raise refusal
 
 
@@ -183,7 +192,7 @@ def _offsets(request: InspectRequest, records: RecordSource, keys: list[str]) ->
     if not wanted.fit(keys)[0]:
         return None
     places = wanted.places(keys, None)
-    if request.documents:
+    if request.options.documents:
         return inspect_spans(request, name)
     with suppress(InputError):
         return inspect_spans(request, name)

@@ -9,12 +9,13 @@ from statistics import fmean
 from typing import NamedTuple
 
 from adjudica.analyses.inspect.findings import SampledPath
-from adjudica.io.common.cells import as_text
-from adjudica.io.common.events import EventContext, Layout, UnreadableError
-from adjudica.io.common.json_events import WORDS, fillers
+from adjudica.io.cells import CellCleaner, as_text
+from adjudica.io.common.events import EventContext, UnreadableError
+from adjudica.io.common.json_events import WORDS, ValueReader
 from adjudica.io.common.json_records import unfenced
 from adjudica.io.common.tables import bare
 from adjudica.io.events.records import ANY_ROLE, RecordSource, each_of, first_events, places_of
+from adjudica.io.options import Layout
 
 _VALUES, _DEPTH, _WIDTH, _MOST = 2, 7, 60, 200
 
@@ -179,7 +180,7 @@ def _words(values: Iterable[object]) -> list[str]:
     found: list[str] = []
     for value in values:
         with suppress(UnreadableError):
-            found += [words for words, _ in fillers(value, "")]
+            found += [words for words, _ in ValueReader("", CellCleaner()).fillers(value)]
     return found
 
 

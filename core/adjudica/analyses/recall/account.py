@@ -7,6 +7,7 @@ from itertools import combinations
 from msgspec import Struct, to_builtins
 
 from adjudica.analyses.recall.coders import CoderEvent, CoderEvents, RecallOptions, distinct
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
 from adjudica.base.hashes import Input
 from adjudica.base.text import counted
@@ -100,9 +101,9 @@ def signed(loaded: LoadedEvents, options: RecallOptions, inputs: Sequence[Input]
 _ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
 
 
-def cautions(loaded: LoadedEvents, coders: CoderEvents, options: RecallOptions) -> list[str]:
+def cautions(loaded: LoadedEvents, coders: CoderEvents, options: RecallOptions) -> list[Diagnostic]:
     expected = _ASKED_FOR | {Reason.NO_DOCUMENT.value} if options.documents_are_read else _ASKED_FOR
-    found = [*loaded.notices, *_lost_rows(loaded, expected), *_uncovered(loaded, coders)]
+    found = [*loaded.diagnostics, *_lost_rows(loaded, expected), *_uncovered(loaded, coders)]
     found += _lacking_actors(coders)
     found += _recut(loaded, coders) if options.documents_are_read else ()
     for a, b in combinations(coders.events, 2):
@@ -111,74 +112,91 @@ def cautions(loaded: LoadedEvents, coders: CoderEvents, options: RecallOptions) 
     return found
 
 
-def _lost_rows(loaded: LoadedEvents, expected: set[str]) -> Iterator[str]:
+def _lost_rows(loaded: LoadedEvents, expected: set[str]) -> Iterator[Diagnostic]:
     for name, account in loaded.accounts.items():
         lost = {why: n for why, n in account.set_aside.items() if why not in expected}
         if lost:
             reasons = ", ".join(f"{why}: {count:,}" for why, count in lost.items())
-            yield (
+            yield Diagnostic(
+                "rows-set-aside",
                 f"{counted(sum(lost.values()), 'row')} of {name} could not be used ({reasons}). "
-                "--set-aside FILE lists them."
+                "--set-aside FILE lists them.",
+                "--set-aside",
             )
 
 
-def _uncovered(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[str]:
+def _uncovered(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
     for name in coders.coverage:
         if outside := loaded.accounts[name].used - distinct(coders.covered(name)):
-            yield (
+            yield Diagnostic(
+                "uncovered-events",
                 f"Left out: {counted(outside, 'event')} of {name}, outside the documents and codes "
-                "that this coder is said to have covered."
+                "that this coder is said to have covered.",
+                "--covered",
             )
     for name in coders.systems:
         if not coders.events[name]:
-            yield f"{name} has no event in any covered document. Check the document ids."
+            yield Diagnostic(
+                "uncovered-events",
+                f"{name} has no event in any covered document. Check the document ids.",
+                "--covered",
+            )
 
 
-def _recut(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[str]:
+def _recut(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
     """A targeted list holds whole texts, and so has lost any sentence numbers of its corpus."""
     scopes = [scope for own in coders.coverage.values() for scope in own.targeted.values()]
     unquoted = {file.system for file in loaded.files if not file.has("text")}
     for name in coders.systems:
         events = coders.events[name] if name in unquoted else ()
         if any(scope.holds(each.doc_id, each.top) for each in events for scope in scopes):
-            yield (
+            yield Diagnostic(
+                "recut-sentences",
                 f"{name} gives sentences by number alone, and the targeted documents were cut into "
-                "sentences anew. If its corpus came cut already, give that as --documents."
+                "sentences anew. If its corpus came cut already, give that as --documents.",
+                "--documents",
             )
 
 
-def _lacking_actors(coders: CoderEvents) -> Iterator[str]:
+def _lacking_actors(coders: CoderEvents) -> Iterator[Diagnostic]:
     for name in coders.systems:
         if lacking := distinct(each for each in coders.events[name] if not each.has_every_actor):
-            yield (
+            yield Diagnostic(
+                "lacking-actors",
                 f"An actor is not coded in {counted(lacking, 'event')} of {name}. Gold keeps no "
-                "such event, so by actor code these count as found by no human."
+                "such event, so by actor code these count as found by no human.",
             )
 
 
 def _unlike(
     a: str, first: Sequence[CoderEvent], b: str, second: Sequence[CoderEvent]
-) -> Iterator[str]:
+) -> Iterator[Diagnostic]:
     if _actors(first).isdisjoint(_actors(second)):
-        yield (
+        yield Diagnostic(
+            "unlike-actors",
             f"{a} and {b} have no actor in common. If they write actors differently, "
-            "give --actor-names or --spell-actors."
+            "give --actor-names or --spell-actors.",
         )
     ours, theirs = _places(first), _places(second)
     shared = ours.keys() & theirs.keys()
     if moved := sum(ours[sentence].isdisjoint(theirs[sentence]) for sentence in shared):
-        yield (
+        yield Diagnostic(
+            "unlike-sentences",
             f"{a} and {b} give different numbers to {moved:,} of the "
             f"{counted(len(shared), 'sentence')} that both quote, and events there cannot match. "
-            "Give --documents, or --sentence-base if one of them counts from 0."
+            "Give --documents, or --sentence-base if one of them counts from 0.",
         )
     elif cut := _cut_differently(first, second):
-        yield (
+        yield Diagnostic(
+            "unlike-sentences",
             f"In {counted(cut, 'sentence')} of {a}, {b} quotes more or less of the text, and "
-            "events there cannot match. Give sentence numbers in both files, or --documents."
+            "events there cannot match. Give sentence numbers in both files, or --documents.",
         )
     elif {event.place for event in first}.isdisjoint(event.place for event in second):
-        yield f"{a} and {b} have no sentence in common. Check the sentence numbers or texts."
+        yield Diagnostic(
+            "unshared-sentences",
+            f"{a} and {b} have no sentence in common. Check the sentence numbers or texts.",
+        )
 
 
 def _cut_differently(first: Sequence[CoderEvent], second: Sequence[CoderEvent]) -> int:

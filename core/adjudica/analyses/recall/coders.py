@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import Self
 
 from msgspec.structs import asdict
@@ -12,6 +11,7 @@ from msgspec.structs import asdict
 from adjudica.base.errors import InputError, listing
 from adjudica.compare.criteria import CRITERIA
 from adjudica.compare.fillers import Actor
+from adjudica.io.files import File
 from adjudica.model.event import DYAD
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.actors.names import ActorNames
@@ -58,9 +58,9 @@ def distinct(findings: Iterable[CoderEvent]) -> int:
 
 @dataclass(frozen=True)
 class RecallOptions:
-    covered: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    covered: Mapping[str, Sequence[File]] = field(default_factory=dict)
     """Tables of the documents that a gold coder covered, by name, or "" for every coder."""
-    read: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    read: Mapping[str, Sequence[File]] = field(default_factory=dict)
     """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
     documents_are_read: bool = False
     """Whether the documents are just those that were read, so that a system has many others."""
@@ -72,12 +72,12 @@ class RecallOptions:
     """The system whose proposed actors the gold holds. Needed only among several systems."""
     all_codes: bool = False
     """Keep the codes that the ontology leaves out of recall."""
-    actor_names: Path | None = None
+    actor_names: File | None = None
     """A table of `actor, display` that renames actors before they are compared."""
     spell_actors: bool = False
     """Spell out CAMEO actor codes such as ISRMIL before actors are compared."""
 
-    def lists_of(self, name: str) -> list[Path]:
+    def lists_of(self, name: str) -> list[File]:
         return [*self.covered.get("", ()), *self.covered.get(name, ())]
 
     def codes_of(self, name: str, ontology: Ontology) -> frozenset[str]:

@@ -16,21 +16,19 @@ from adjudica.analyses.recall.unmatched import UnmatchedEvent, unmatched
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input
-from adjudica.base.held import labelled
 from adjudica.base.progress import Progress
 from adjudica.compare.criteria import CRITERIA
-from adjudica.io.ontology import read_ontology
+from adjudica.io.ontology import required_ontology
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources, describe
 from adjudica.io.tables.rows import write_table
 from adjudica.reports.blocks import Report
 from adjudica.sampling.account import SET_ASIDE_COLUMNS, set_aside
 from adjudica.sampling.actors.names import ActorNames
 from adjudica.sampling.coverage import stated_coverage
-from adjudica.sampling.dyads import LoadedEvents, load_events
-from adjudica.sampling.options import EventOptions, Systems
+from adjudica.sampling.dyads import LoadedEvents, pool_dyads
 from adjudica.session.create import CreatedSession, Team
 from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
-
-_AS_GIVEN = EventOptions()
 
 
 @dataclass(frozen=True)
@@ -60,9 +58,7 @@ class Measurement:
         write_table(path, UnmatchedEvent.__struct_fields__, map(astuple, self.unmatched))
 
     def write_set_aside(self, path: Path) -> None:
-        write_table(
-            path, SET_ASIDE_COLUMNS, labelled(set_aside(self.loaded.connection, self.loaded.files))
-        )
+        write_table(path, SET_ASIDE_COLUMNS, set_aside(self.loaded.connection, self.loaded.files))
 
     def create_session(
         self, path: Path, team: Team, design: Design, seed: int | None
@@ -92,14 +88,14 @@ class Measurement:
 
 @contextmanager
 def measuring(
-    gold: Systems,
-    systems: Systems,
+    gold: NamedSources,
+    systems: NamedSources,
     options: RecallOptions,
-    reading: EventOptions,
+    reading: ReadOptions,
     progress: Progress,
 ) -> Iterator[Measurement]:
     options.check(gold, systems)
-    ontology = read_ontology(reading.ontology)
+    ontology = required_ontology(reading)
     stated = {
         name: stated_coverage(
             options.lists_of(name),
@@ -116,16 +112,17 @@ def measuring(
         reading = replace(reading, exclude_codes=list(excluded))
     files = {**gold, **systems}
     with connect() as connection, ThreadPoolExecutor(1) as hasher:
-        loaded = load_events(connection, files, reading, progress)
+        loaded = pool_dyads(connection, files, reading, progress)
         inputs = hasher.submit(_inputs, files, options, reading)
         progress("Matching", None)
         coders = read_coders(loaded, stated, options, names)
         yield Measurement(loaded, coders, options, inputs.result())
 
 
-def _inputs(files: Systems, options: RecallOptions, reading: EventOptions) -> list[Input]:
+def _inputs(files: NamedSources, options: RecallOptions, reading: ReadOptions) -> list[Input]:
     lists = {f"covered {name}".strip(): paths for name, paths in options.covered.items()}
     lists |= {f"read by {name}": paths for name, paths in options.read.items()}
     if options.actor_names:
         lists["actor names"] = [options.actor_names]
-    return reading.inputs(files) + _AS_GIVEN.inputs(lists)
+    listed = (describe(name, file.source, "events") for name in lists for file in lists[name])
+    return [*reading.inputs(files), *listed]

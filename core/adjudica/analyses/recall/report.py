@@ -18,6 +18,7 @@ from adjudica.analyses.recall.scores import (
     recall_scores,
 )
 from adjudica.analyses.recall.unmatched import UnmatchedEvent, written
+from adjudica.base.diagnostics import messages
 from adjudica.base.hashes import Input
 from adjudica.base.text import counted
 from adjudica.compare.criteria import CRITERIA, DOCUMENT, PRIMARY, SENTENCE, Criterion
@@ -239,8 +240,9 @@ def build_report(
         account.rows_read(loaded, coders),
         account.signed(loaded, options, inputs),
     ]
-    assumed, warnings = account.assumptions(coders, options), cautions(loaded, coders, options)
-    data = asdict(scores) | {"assumptions": assumed, "warnings": warnings}
+    assumed, diagnostics = account.assumptions(coders, options), cautions(loaded, coders, options)
+    warnings = messages(diagnostics)
+    data = asdict(scores) | {"assumptions": assumed, "diagnostics": diagnostics}
     data |= {name: value for part in parts for name, value in part.data.items()}
     sections = RecallTables(scores, coders, CRITERIA[options.criterion]).sections()
     if notes := [Paragraph(text, warning=True) for text in (*warnings, *assumed)]:

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.compare.corpus import MODEL, check_one_parser
 from adjudica.compare.matchers import DICE, EXACT, NO_PUNCTUATION, OFFSETS, Matcher
+from adjudica.io.files import File
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.session.folder import session_path
@@ -25,10 +27,10 @@ class FuzzyMatcher:
     matcher: Matcher
     model: str | None
     """None where the parses are stored."""
-    parses: Path | None = None
+    parses: File | None = None
     session: str | None = None
     """The span session that recommends the matcher."""
-    notices: tuple[str, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
     _parsed: dict[str, Parse] = field(default_factory=dict)
 
     @property
@@ -52,7 +54,7 @@ class FuzzyMatcher:
         self._parsed.update((texts[name], parse) for name, parse in parses.items())
 
 
-def choose(given: str | Path | None, model: str | None, parses: Path | None) -> FuzzyMatcher | None:
+def choose(given: str | Path | None, model: str | None, parses: File | None) -> FuzzyMatcher | None:
     """`given` is a matcher's name, or a span session's. None stands for equality."""
     check_one_parser(model, parses)
     if given is None or str(given).strip().lower() in (EXACT, OFFSETS):
@@ -75,7 +77,7 @@ def _named(name: str) -> Matcher:
         raise InputError(error.problem, remedy=remedy) from None
 
 
-def _recommended(name: str | Path, model: str | None, parses: Path | None) -> FuzzyMatcher:
+def _recommended(name: str | Path, model: str | None, parses: File | None) -> FuzzyMatcher:
     session = open_session(name)
     session.require_owner()
     if not isinstance(session.kind, SpanPairKind):
@@ -90,17 +92,17 @@ def _recommended(name: str | Path, model: str | None, parses: Path | None) -> Fu
     chosen = _with_parser(scorer.best(scorer.candidates()), model, parses, own)
     done, items = len(study.outcomes), len(session.items)
     doubt = f"{name} has {done:,} of {items:,} items judged, so its matcher may yet change."
-    notices = (doubt,) if done < items else ()
+    notices = (Diagnostic("unfinished-matcher", doubt),) if done < items else ()
     return FuzzyMatcher(chosen.matcher, chosen.model, parses, session.path.name, notices)
 
 
 def _with_parser(
-    matcher: Matcher, model: str | None, parses: Path | None, usual: str
+    matcher: Matcher, model: str | None, parses: File | None, usual: str
 ) -> FuzzyMatcher:
     """Tokens alone need only the rules of the `usual` model's language."""
     if parses:
-        if not parses.is_dir():
-            raise InputError("there is no such folder of parses.", path=parses)
+        if not parses.path.is_dir():
+            raise InputError("there is no such folder of parses.", path=parses.path)
         return FuzzyMatcher(matcher, None, parses)
     language = re.match(r"([a-z]{2})_(core|dep|ent)_", usual)
     model = model or (f"blank:{language[1]}" if language and not matcher.needs_heads else usual)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from adjudica.io.common.events import EventContext, EventRecord
+from adjudica.io.common.events import EventContext
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.common.tables import OutputTable, RawTable, TableRequest
 from adjudica.io.files import File
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.parse import Word
 
@@ -55,7 +56,7 @@ class TextFormat(Format):
 
 @dataclass(frozen=True)
 class EventFormat(Format):
-    read: Callable[[File, EventContext], Iterable[EventRecord]]
+    read: Callable[[File, EventContext], Iterable[DocumentRecord]]
 
 
 @dataclass(frozen=True)

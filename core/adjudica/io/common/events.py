@@ -2,45 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from pathlib import Path
-from typing import Literal, NamedTuple
 
-from msgspec import Struct
-
-from adjudica.io.common.table_reading import Remarks
-from adjudica.model.document import Document
+from adjudica.base.diagnostics import Diagnostic
+from adjudica.io.cells import CellCleaner
+from adjudica.io.options import Layout, ReadOptions
+from adjudica.model.corpus import Rejected
 from adjudica.model.span import Span
 
 _NO_WORD = re.compile(r"-[lr][rsc]b-|[\W_]")
 UNTYPED = "Event"
 """The type of an event that has none."""
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where the user says that things stand. WHERE is a header, a column number or a JMESPath."""
-
-    each: str | None = None
-    """Leads from a record to its events."""
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """The WHERE of each field."""
-    roles: Mapping[str, str] = field(default_factory=dict)
-    """The WHERE of each role."""
-    side: Literal["system", "gold"] = "system"
-    """Which events to take from a file that holds predictions beside gold."""
-    owner: str = field(default="", compare=False)
-    """The name of the system or coder."""
-
-
-class Rejected(NamedTuple):
-    """A record, or one event of it, that cannot be read."""
-
-    path: Path
-    line: int | None
-    reason: str
 
 
 class UnreadableError(Exception):
@@ -56,32 +30,22 @@ NO_DOCUMENT = "no document"
 
 @dataclass
 class EventContext:
+    """How one input's events are to be read, and what its reader has to report."""
+
     layout: Layout = field(default_factory=Layout)
     only: Container[int] | None = None
     """The places of the records that are wanted. A reader need not parse the others."""
+    options: ReadOptions = field(default_factory=ReadOptions)
     rejected: list[Rejected] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    """What the user should be warned of."""
-    remarks: Remarks = field(default_factory=Remarks)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
     in_doubt: bool = False
     """Whether the wanted records would have been refused or warned of, were they the whole file."""
 
+    def __post_init__(self) -> None:
+        self.cells = CellCleaner(self.options.missing)
 
-class EventRecord(Struct, frozen=True, gc=False):
-    """A document, or a window or sentence of one, with its events.
-
-    Spans count code points of the document's text, which is as a person would read it. That text
-    is empty where the file has none, and its `parse` has the sentences where the file gives them.
-    With no text, spans are as the file states them, and nothing has checked them.
-    """
-
-    document: Document
-    place: int
-    """Grows down the input, and is the same each time that it is read."""
-    path: Path
-    line: int | None
-    sentence_number: int | None = None
-    """As the file states it."""
+    def warn(self, code: str, message: str, option: str | None = None) -> None:
+        self.diagnostics.append(Diagnostic(code, message, option))
 
 
 def document_id(stated: str | int | None, text: str) -> str:

@@ -5,17 +5,15 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
-from math import isfinite
 from pathlib import Path
 from typing import cast
 
 import msgspec
 
 from adjudica.base.errors import InputError
-from adjudica.io.common.cells import as_text, tidy
-from adjudica.io.common.events import NOT_JSON, EventContext, Rejected, UnreadableError
+from adjudica.io.common.events import NOT_JSON, EventContext, UnreadableError
 from adjudica.io.files import JSON_LINES, File, JsonRecord, parse_json
-from adjudica.model.event import SCORE_WORDS
+from adjudica.model.corpus import Rejected
 
 SAMPLE = 200
 """How many records are looked at, to tell what a file is."""
@@ -199,20 +197,3 @@ class Where:
             return cast(Callable[[object], object], jmespath.compile(self.stated).search)
         except (ValueError, RecursionError):
             return None
-
-
-def scalar(value: object) -> str | None:
-    """One value as text, out of any lists that hold only it."""
-    while isinstance(value, list) and len(value) == 1:
-        [value] = value
-    return None if isinstance(value, list | dict) else tidy(as_text(value))
-
-
-def number(value: object) -> float | None:
-    """A model's verdict is 1 or 0. None for such as "high": no event is lost for its score."""
-    written = (scalar(value) or "").lower()
-    try:
-        found = float(SCORE_WORDS.get(written, written.removesuffix("%").replace(",", ".")))
-    except ValueError:
-        return None
-    return found if isfinite(found) else None

@@ -184,9 +184,10 @@ def placed_by_edges(
         result.append(marks := placed(work.text, work.marks, path, way))
         moved += bool(own) and [m.ranges for m in marks] != [m.ranges for m in work.marks]
     if moved:
-        context.notices.append(
+        context.warn(
+            "guessed-offsets",
             f"{path}: in {counted(moved, 'document')} the offsets count emoji, accents or line "
-            "ends their own way. With no quotes to check, they are read as word edges suggest."
+            "ends their own way. With no quotes to check, they are read as word edges suggest.",
         )
     return result
 

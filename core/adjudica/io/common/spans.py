@@ -5,18 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
+from adjudica.model.corpus import Rejected
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.model.span import Range
-
-
-class SetAside(NamedTuple):
-    """Something in a file that is not used, and why."""
-
-    path: Path
-    line: int | None
-    reason: str
 
 
 class RawSpan(NamedTuple):
@@ -82,19 +77,18 @@ class LayerUse:
 
 @dataclass
 class SpanContext:
-    documents: Path | None
+    """How some inputs' spans are to be read, and what their readers have to report."""
+
+    options: ReadOptions
     find_text: Callable[[str], tuple[str, str] | None]
-    """Gives the id and text of a document in `documents`."""
+    """Gives the id and text of a document in the option `documents`."""
     files: Mapping[Path, File] = field(default_factory=dict)
     """Those of the folder or zip that is being read."""
     columns: dict[str, str] = field(default_factory=dict)
     owner: str = ""
     """The annotator whose files are being read."""
-    layer: str | None = None
-    feature: str | None = None
-    """Which layer holds the spans, and which of its features their label."""
-    set_aside: list[SetAside] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    set_aside: list[Rejected] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
     uncurated: set[str] = field(default_factory=set)
     """What the files hold beside the spans that are read, such as "relations" or "layer POS"."""
     curated: set[str] = field(default_factory=set)
@@ -108,5 +102,8 @@ class SpanContext:
         """A file may be read for several annotators. What any of them counts as 0 is read."""
         self.unread[path, place, what] = min(count, self.unread.get((path, place, what), count))
 
+    def warn(self, code: str, message: str, option: str | None = None) -> None:
+        self.diagnostics.append(Diagnostic(code, message, option))
+
     def skip(self, path: Path, line: int | None, reason: str) -> None:
-        self.set_aside.append(SetAside(path, line, reason))
+        self.set_aside.append(Rejected(path, line, reason))

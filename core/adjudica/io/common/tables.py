@@ -99,6 +99,8 @@ def are_names(cells: Sequence[str]) -> bool:
 
 
 def see_inspect(file: File) -> str:
+    if file.in_memory:
+        return "To see what it holds, run: `adjudica.inspect(data)`"
     return f"To see what it holds, run: adjudica inspect {shlex.quote(str(file.path))}"
 
 

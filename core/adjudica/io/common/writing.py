@@ -10,6 +10,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, StorageError
 from adjudica.io.common.offsets import BOM, tidy_ranges
 from adjudica.io.common.spans import RawSpan, RevisedDocument, TokenSpan
@@ -109,10 +110,10 @@ def refusal(
     )
 
 
-def losses(document: Document, lost: Sequence[str]) -> list[str]:
+def losses(document: Document, lost: Sequence[str]) -> list[Diagnostic]:
     """The notice that names everything which went with a span."""
     notice = f"Document {document.id}: removed with the spans that they need: {'; '.join(lost)}."
-    return [notice] if lost else []
+    return [Diagnostic("removed-links", notice)] if lost else []
 
 
 def layer_for(
@@ -133,7 +134,7 @@ def layer_for(
 
 def neighbour(file: File, name: str, files: Mapping[Path, File]) -> File | None:
     path = file.path.with_name(name)
-    return files.get(path) or (File.at(path) if path.is_file() else None)
+    return files.get(path) or (File.at(path, file.options) if path.is_file() else None)
 
 
 def own_ending(file: File, ending: str) -> str:

@@ -1,12 +1,13 @@
 """The columns of a table of events, with their usual headers."""
 
 import re
+from collections.abc import Collection
 from itertools import islice, product
-from pathlib import Path
 
-from adjudica.base.errors import InputError
+from adjudica.base.errors import InputError, listing
 from adjudica.io.common.tables import Field
 from adjudica.io.files import File
+from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.tables.rows import open_grid
 
 OFFSETS = ("start", "end", "ref_start", "ref_end")
@@ -26,6 +27,11 @@ CODE = Field(
     required=True,
 )
 TEXT_NAMES = ("sentence_text", "sentence")
+DOCUMENT_FIELDS = (
+    DOC_ID,
+    NUMBER,
+    Field("text", (*TEXT_NAMES, "content", "body", "document_text"), required=True),
+)
 
 
 def _actor_fields(role: str, gdelt: str) -> list[Field]:
@@ -62,8 +68,6 @@ ANY_FIELDS = tuple(
 """Of events with any roles, where no one field is needed."""
 
 
-MATCH_WITH = "They match with: "
-"""Stands before the options, in a warning."""
 _ROWS = 20_000
 _NAMED_AS_ID = re.compile(r"(?i)id\b|id_|url|link|doc|story|article|file")
 _OF_SOMETHING_ELSE = re.compile(r"(?i)event|sent|date|time|year")
@@ -71,9 +75,9 @@ _NO_ID = re.compile(r"\D*|-?\d*[.,]\d+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*")
 """Words, measures and dates, which tables of different documents share too."""
 
 
-def shared_ids(first: tuple[str, Path], second: tuple[str, Path]) -> tuple[str, str] | None:
-    """Given each table's owner and path, return its header. Only the first rows are compared."""
-    one, other = (_candidates(*each) for each in (first, second))
+def shared_ids(first: File, second: File) -> tuple[str, str] | None:
+    """Return each table's header of the ids that they share, judging by their first rows."""
+    one, other = _candidates(first), _candidates(second)
 
     def fit(headers: tuple[str, str]) -> tuple[int, int]:
         a, b = one[headers[0]], other[headers[1]]
@@ -85,9 +89,9 @@ def shared_ids(first: tuple[str, Path], second: tuple[str, Path]) -> tuple[str, 
     return best if best and fit(best)[1] else None
 
 
-def _candidates(owner: str, path: Path) -> dict[str, set[str]]:
+def _candidates(file: File) -> dict[str, set[str]]:
     try:
-        grid = open_grid(File.at(path, owner=owner), ANY_FIELDS, None)
+        grid = open_grid(file, ANY_FIELDS, None)
         rows = [cells for _, cells in islice(grid.records(), _ROWS)]
         taken = {place for field, place in grid.places.items() if field != "doc_id"}
     except (InputError, OSError):
@@ -100,3 +104,32 @@ def _candidates(owner: str, path: Path) -> dict[str, set[str]]:
         if values and could_be and place not in taken and not _OF_SOMETHING_ELSE.search(header):
             found[header.strip()] = values
     return found
+
+
+def check_event_options(options: ReadOptions, names: Collection[str]) -> None:
+    """Refuse an option that names no system or no field, and would be silently ignored."""
+    for key in options.columns:
+        owner, _, name = key.rpartition(":")
+        _check_owner(owner, [*names, DOCUMENTS], "--column")
+        fields = [f.name for f in (DOCUMENT_FIELDS if owner == DOCUMENTS else EVENT_FIELDS)]
+        fields[4:4] = () if owner == DOCUMENTS else (TRIGGER.name, SCORE.name)
+        if name not in fields:
+            raise InputError(
+                f"--column: there is no field {name!r}.",
+                remedy=f"Write FIELD=HEADER, where FIELD is one of {listing(fields, 20)}.",
+            )
+    for key in options.roles:
+        _check_owner(key.rpartition(":")[0], names, "--role")
+    for owner in options.each:
+        _check_owner(owner, names, "--each")
+    for owner, base in options.sentence_bases.items():
+        _check_owner(owner, names, "--sentence-base")
+        if base not in (0, 1):
+            raise InputError(f"Sentences count from 0 or 1, not from {base}.")
+
+
+def _check_owner(owner: str, names: Collection[str], option: str) -> None:
+    if owner and owner not in names:
+        raise InputError(
+            f"{option}: no input is named {owner!r}.", remedy=f"The names are {listing(names)}."
+        )

@@ -6,19 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.events import (
-    BAD_EVENT,
-    UNTYPED,
-    EventContext,
-    EventRecord,
-    Layout,
-    Rejected,
-    UnreadableError,
-    document_id,
-)
-from adjudica.io.common.json_events import arguments_of, fillers, trigger_of
-from adjudica.io.common.json_records import number, scalar
-from adjudica.io.common.table_reading import table_reading
+from adjudica.io.cells import CellCleaner
+from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError, document_id
+from adjudica.io.common.json_events import ValueReader
 from adjudica.io.common.tables import see_inspect
 from adjudica.io.common.tokens import rejoined
 from adjudica.io.events.records import (
@@ -31,6 +21,8 @@ from adjudica.io.events.records import (
     places_of,
 )
 from adjudica.io.files import JsonRecord
+from adjudica.io.options import Layout
+from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.span import Span
@@ -43,7 +35,7 @@ PassageKey = tuple[str, str, int | None, bool]
 """A document's id, its text, the sentence number, and whether the text has to be joined."""
 
 
-def read_mapped(records: RecordSource, context: EventContext) -> Iterator[EventRecord]:
+def read_mapped(records: RecordSource, context: EventContext) -> Iterator[DocumentRecord]:
     file, layout = records.file, context.layout
     if not records.first:
         raise file.error(
@@ -53,25 +45,29 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[EventR
     check_stated(records, layout)
     _check_enough(records, places, layout)
     if "code" not in places.fields:
-        context.notices.append(
+        context.warn(
+            "untyped-events",
             f'{file.path}: no type is given, so every event is an "{UNTYPED}". If the file has '
-            "types, say where with --column code=WHERE."
+            "types, say where with --column code=WHERE.",
+            "--column",
         )
     if records.headers and "doc_id" not in places.fields:
-        context.notices.append(
+        context.warn(
+            "no-document-ids",
             f"{file.path}: there is no column for doc_id, so each text is its own document. If "
-            "one names the documents, give --column doc_id=HEADER."
+            "one names the documents, give --column doc_id=HEADER.",
+            "--column",
         )
     unseen = {f"--role {r}={p.where.stated}": p for r, p in places.roles.items()}
     unseen |= {f"--column {n}={w}": places.fields[n] for n, w in layout.columns.items()}
     has_events, reject = False, partial(_reject, records, context)
     for entry in records.all(context):
-        for passage, events in _passages(entry, places, unseen, reject, layout.side == "gold"):
+        for passage, events in _passages(entry, places, unseen, reject, context):
             doc_id, text, sentence, joins = passage
             text, found = rejoined(text, events) if joins else (text, tuple(events))
             has_events = has_events or bool(found)
             document = Document(doc_id, text, events=found)
-            yield EventRecord(document, entry.place, file.path, entry.line, sentence)
+            yield DocumentRecord(document, entry.place, file.path, entry.line, sentence)
     if context.only is None:
         _check_found(records, context, list(unseen), has_events)
     elif unseen or not has_events:
@@ -128,7 +124,9 @@ def _check_found(
     ):
         raise file.error(f"nothing is found by {listing(fields)}.", see_inspect(file))
     if unseen:
-        context.notices.append(f"{file.path}: nothing is found by {listing(unseen)}.")
+        context.warn(
+            "unused-role", f"{file.path}: nothing is found by {listing(unseen)}.", "--role"
+        )
 
 
 def _passages(
@@ -136,7 +134,7 @@ def _passages(
     places: FieldPaths,
     unseen: dict[str, FieldPath],
     reject: Callable[[JsonRecord, Exception], None],
-    is_gold: bool,
+    context: EventContext,
 ) -> Iterator[tuple[PassageKey, list[Event]]]:
     """A record's events, by the text that they are in: usually one for all."""
     record, passages = entry.value, defaultdict[PassageKey, list[Event]](list)
@@ -153,10 +151,11 @@ def _passages(
             return places.fields[name].find(value, record) if name in places.fields else None
 
         try:
-            passage = _passage(find, entry.key)
+            passage = _passage(find, entry.key, context.cells)
             text = _NO_PLACES if isinstance(find("text"), list) else passage[1]
-            others = _roles(places, value, record, text)
-            event = _event(find, text, others, is_gold) if values else None
+            reader = ValueReader(text, context.cells)
+            others = _roles(places, value, record, reader)
+            event = _event(find, reader, others, context.layout.side == "gold") if values else None
             if values and places.each and not event:
                 raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")
             passages[passage] += [event] if event else []
@@ -165,56 +164,65 @@ def _passages(
     yield from passages.items()
 
 
-def _roles(places: FieldPaths, event: object, record: object, text: str) -> Iterator[Argument]:
+def _roles(
+    places: FieldPaths, event: object, record: object, reader: ValueReader
+) -> Iterator[Argument]:
     for role, place in places.roles.items():
         found = place.find(event, record)
-        yield from arguments_of(found if role == ANY_ROLE else {role: found}, text)
+        yield from reader.arguments(found if role == ANY_ROLE else {role: found})
 
 
-def _passage(find: FieldLookup, key: str | None) -> PassageKey:
+def _passage(find: FieldLookup, key: str | None, cells: CellCleaner) -> PassageKey:
     given = find("text")
     if isinstance(given, list):
-        text = " ".join(words for words, _ in fillers(given, ""))
+        text = " ".join(words for words, _ in ValueReader("", cells).fillers(given))
     else:
-        text = scalar(given) or ""
+        text = cells.scalar(given) or ""
         text = given if text and isinstance(given, str) else text
     joins = isinstance(given, list) or " ##" in text
     return (
-        document_id(scalar(find("doc_id")) or key, text),
+        document_id(cells.scalar(find("doc_id")) or key, text),
         text,
-        _whole(find("sentence_number")),
+        _whole(cells.number(find("sentence_number"))),
         joins,
     )
 
 
-def _event(find: FieldLookup, text: str, given: Iterator[Argument], is_gold: bool) -> Event | None:
+def _event(
+    find: FieldLookup, reader: ValueReader, given: Iterator[Argument], is_gold: bool
+) -> Event | None:
     """None for a row that holds only its document."""
-    actors = (actor for role in DYAD for actor in _actors(role, find, text, is_gold))
-    arguments = (*actors, *arguments_of(find("arguments"), text), *given)
+    cells = reader.cells
+    actors = (actor for role in DYAD for actor in _actors(role, find, reader, is_gold))
+    arguments = (*actors, *reader.arguments(find("arguments")), *given)
     code = find("code")
-    named = (words for words, _ in fillers(code, text))
-    kind = next(named, None) if isinstance(code, list | dict) else scalar(code)
-    trigger = trigger_of(find("trigger"), text)
+    named = (words for words, _ in reader.fillers(code))
+    kind = next(named, None) if isinstance(code, list | dict) else cells.scalar(code)
+    trigger = reader.trigger(find("trigger"))
     if not (kind or trigger or arguments):
         return None
-    return Event(kind or UNTYPED, arguments, trigger, score=number(find("score")))
+    return Event(kind or UNTYPED, arguments, trigger, score=cells.number(find("score")))
 
 
-def _actors(role: str, find: FieldLookup, text: str, is_gold: bool) -> Iterator[Argument]:
+def _actors(role: str, find: FieldLookup, reader: ValueReader, is_gold: bool) -> Iterator[Argument]:
     """A person may have marked an actor that has no code yet."""
-    value = find(role)
+    value, text, cells = find(role), reader.text, reader.cells
     if isinstance(value, list | dict):
-        yield from (Argument(role, *each) for each in fillers(value, text))
-    elif name := _with_agent(actor := scalar(value), scalar(find(f"{role}_agent"))):
-        if actor in table_reading().doubtful:
-            table_reading().current.kept[actor] += 1
-        span, antecedent = (_span(find, each, text) for each in (role, f"{role}_ref"))
-        mention = scalar(find(f"{role}_mention")) or (text[slice(*span.extent)] if span else None)
+        yield from (Argument(role, *each) for each in reader.fillers(value))
+    elif name := _with_agent(actor := cells.scalar(value), cells.scalar(find(f"{role}_agent"))):
+        if actor in cells.doubtful:
+            cells.kept[actor] += 1
+        span, antecedent = (_span(find, prefix, reader) for prefix in (role, f"{role}_ref"))
+        mention = cells.scalar(find(f"{role}_mention")) or (
+            text[slice(*span.extent)] if span else None
+        )
         mention = None if mention == name else mention or None
-        yield Argument(role, name, span, antecedent, mention, scalar(find(f"{role}_proposed")))
+        yield Argument(
+            role, name, span, antecedent, mention, cells.scalar(find(f"{role}_proposed"))
+        )
     elif is_gold:
-        span, antecedent = (_span(find, each, text) for each in (role, f"{role}_ref"))
-        if words := scalar(find(f"{role}_mention")) or (span.words(text) if span else ""):
+        span, antecedent = (_span(find, prefix, reader) for prefix in (role, f"{role}_ref"))
+        if words := cells.scalar(find(f"{role}_mention")) or (span.words(text) if span else ""):
             yield Argument(role, words, span, antecedent)
 
 
@@ -228,13 +236,15 @@ def _with_agent(actor: str | None, agent: str | None) -> str | None:
     return actor if is_spelled else f"{agent} ({actor})"
 
 
-def _span(find: FieldLookup, prefix: str, text: str) -> Span | None:
-    start, end = _whole(find(f"{prefix}_start")), _whole(find(f"{prefix}_end"))
-    if start is None or end is None or not 0 <= start < end or 0 < len(text) < end:
+def _span(find: FieldLookup, prefix: str, reader: ValueReader) -> Span | None:
+    start, end = (
+        _whole(reader.cells.number(find(f"{prefix}_{edge}"))) for edge in ("start", "end")
+    )
+    if start is None or end is None or not 0 <= start < end or 0 < len(reader.text) < end:
         return None
     return Span(((start, end),))
 
 
-def _whole(value: object) -> int | None:
-    found = None if value is None else number(value)
-    return int(found) if found is not None and found.is_integer() and abs(found) < 2**31 else None
+def _whole(number: float | None) -> int | None:
+    is_whole = number is not None and number.is_integer() and abs(number) < 2**31
+    return int(number or 0) if is_whole else None

@@ -1,6 +1,7 @@
 """Events from any input: which reader takes it, and when too much of it is bad."""
 
 from collections.abc import Container, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -10,19 +11,21 @@ from msgspec import structs
 from adjudica.base.errors import InputError
 from adjudica.base.text import counted
 from adjudica.io.common.contract import EventFormat
-from adjudica.io.common.events import NO_DOCUMENT, EventContext, EventRecord, Layout
+from adjudica.io.common.events import NO_DOCUMENT, EventContext
 from adjudica.io.common.json_records import is_json, is_lines, sample
 from adjudica.io.common.objects import JSON
-from adjudica.io.common.table_reading import Remarks, table_reading
 from adjudica.io.common.tables import see_inspect
 from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
 from adjudica.io.events.mapped import read_mapped
 from adjudica.io.events.records import finds, records_of
 from adjudica.io.files import FOLDER, File
-from adjudica.io.folders import files_in
+from adjudica.io.folders import open_source
 from adjudica.io.formats import gdelt, json_events, workbook
+from adjudica.io.options import Layout
 from adjudica.io.registry import format_of
+from adjudica.io.sources import NamedSources, Source
 from adjudica.io.tables.rows import open_grid
+from adjudica.model.corpus import DocumentRecord
 
 _ON_DISK = (".parquet", *workbook.ENDINGS)
 _IN_FOLDERS = (*JSON, ".csv", ".tsv", ".tab", ".out", *_ON_DISK)
@@ -30,12 +33,15 @@ _PLACES_IN_FILE = 2**32
 _OWN_FIELDS = ("text", "sentence_number", "code", "trigger", "score")
 
 
-def read_events(path: Path, context: EventContext) -> Iterator[EventRecord]:
+def read_events(source: Source, context: EventContext) -> Iterator[DocumentRecord]:
     """Every record, also one with no events. What cannot be read goes to `context.rejected`."""
-    file, rejected = listed_file(path, context.layout.owner), context.rejected
+    file, rejected = open_source(source, context.options, context.layout.owner), context.rejected
     before = seen = len(rejected)
     good = 0
-    for record in _remarked(file, context):
+    if context.only is None:
+        context.cells = file.new_cleaner()
+    for record in _records(file, context):
+        context.cells.see_id(record.document.id)
         # A record that lost all of its events is no good one.
         good += len(record.document.events) or len(rejected) == seen
         seen = len(rejected)
@@ -54,26 +60,8 @@ def read_events(path: Path, context: EventContext) -> Iterator[EventRecord]:
         raise InputError(problem, path=first.path, line=first.line, remedy=remedy)
 
 
-def _remarked(file: File, context: EventContext) -> Iterator[EventRecord]:
-    """Count the words that stand for no value, but not while the file is only being sampled."""
-    reading, remarks = table_reading(), context.remarks
-    records, aside = iter(_records(file, context)), Remarks()
-    if context.only is None:
-        reading.remarks[file.whose] = remarks
-    try:
-        reading.current = remarks
-        for record in records:
-            reading.current = aside
-            remarks.see_id(record.document.id)
-            yield record
-            reading.current = remarks
-    finally:
-        reading.current = aside if reading.current is remarks else reading.current
-
-
-def is_dyad_table(path: Path, layout: Layout) -> bool:
+def is_dyad_table(file: File, layout: Layout) -> bool:
     """Whether it is a plain table with a document, code, source and target."""
-    file = File.at(path, owner=layout.owner)
     if layout.each or layout.roles or file.ending in (FOLDER, ".zip"):
         return False
     try:
@@ -86,17 +74,6 @@ def is_dyad_table(path: Path, layout: Layout) -> bool:
         return False
     cells = (cell for _, row in rows for place in actors for cell in row[place : place + 1])
     return not any(cell.startswith(('{"', "[{", '["')) for cell in cells)
-
-
-def listed_file(path: Path, owner: str = "") -> File:
-    """With its members, if it is a folder or a zip."""
-    if not path.exists():
-        raise InputError("there is no such file or folder.", path=path, remedy="Check the name.")
-    if not path.is_dir() and path.suffix.lower() != ".zip":
-        return File.at(path, owner=owner)
-    if not (members := files_in(path)):
-        raise InputError("there are no files in it.", path=path, remedy="Check the name.")
-    return File.at(path, members, owner)
 
 
 def event_format(file: File, layout: Layout) -> EventFormat | None:
@@ -119,7 +96,7 @@ def _has_late_events(file: File) -> bool:
     return any('"events":' in line for line in (file.lines() if is_lines(file) else [file.text]))
 
 
-def _records(file: File, context: EventContext) -> Iterable[EventRecord]:
+def _records(file: File, context: EventContext) -> Iterable[DocumentRecord]:
     if form := event_format(file, context.layout):
         return form.read(file, context)
     if file.members:
@@ -142,14 +119,30 @@ class _Within:
         return isinstance(place, int) and self.base + place in self.places
 
 
-def _of_members(folder: File, context: EventContext) -> Iterator[EventRecord]:
+def _of_members(folder: File, context: EventContext) -> Iterator[DocumentRecord]:
     if not (files := event_files(folder)):
         raise folder.error("none of its files holds events.", see_inspect(folder))
     for index, file in enumerate(files):
         if file.data is not None and file.ending in _ON_DISK:
             raise file.error("a table of this kind cannot be read inside a zip.", "Unzip it.")
         base = index * _PLACES_IN_FILE
-        own = replace(context, only=None if context.only is None else _Within(context.only, base))
+        part = copy(context)
+        part.only = None if context.only is None else _Within(context.only, base)
         # A copy, so that what was parsed of each file is let go.
-        for record in _records(replace(file, kept={}, owner=folder.owner), own):
+        for record in _records(replace(file, kept={}, owner=folder.owner), part):
             yield structs.replace(record, place=base + record.place)
+
+
+def named_files(systems: NamedSources) -> list[tuple[str, Source]]:
+    if not systems or not all(systems.values()):
+        raise InputError("There are no events to read.", remedy="Give --system NAME=FILE.")
+    return [(name, path) for name, paths in systems.items() for path in paths]
+
+
+def no_text(path: Path) -> InputError:
+    return InputError(
+        "these events come without their text, which judges need to see.",
+        path=path,
+        remedy="Give it with --documents: a folder of .txt files, or a table of doc_id and text.\n"
+        "If this file has it under another name, give --column text=WHERE.",
+    )

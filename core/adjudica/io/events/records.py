@@ -7,14 +7,16 @@ from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.cells import unguard
-from adjudica.io.common.events import BAD_ROW, EventContext, Layout, Rejected, UnreadableError
+from adjudica.io.cells import unguard
+from adjudica.io.common.events import BAD_ROW, EventContext, UnreadableError
 from adjudica.io.common.json_records import SAMPLE, Where, entries, is_json, sample, value_of
 from adjudica.io.common.tables import Field, NumberedCells, RawTable, are_names, bare, see_inspect
 from adjudica.io.events.fields import ANY_FIELDS
 from adjudica.io.files import File, JsonRecord
 from adjudica.io.formats.json_events import listed
+from adjudica.io.options import Layout
 from adjudica.io.tables.rows import open_grid
+from adjudica.model.corpus import Rejected
 from adjudica.model.event import DYAD
 
 

@@ -25,7 +25,7 @@ def read(file: File) -> tuple[list[list[Word]], bool]:
 
 def _files(file: File) -> list[File]:
     paths = file.path.glob("[!.]*.xml") if file.ending == FOLDER else [file.path]
-    return [*map(File.at, sorted(paths, key=_natural_order))]
+    return [File.at(path, file.options) for path in sorted(paths, key=_natural_order)]
 
 
 def _natural_order(path: Path) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from adjudica.base import limits
 from adjudica.base.errors import InputError
-from adjudica.io.common.cells import flat, guard, unquote
+from adjudica.io.cells import flat, guard, unquote
 from adjudica.io.common.contract import OTHER, TableFormat
 from adjudica.io.common.tables import (
     TITLE_ROWS,

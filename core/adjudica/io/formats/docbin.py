@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adjudica.base.errors import listing
-from adjudica.io.common.cells import columns_of
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.spans import (
     AnnotatedDocument,
@@ -27,6 +26,7 @@ from adjudica.io.common.writing import (
 )
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, which_tags
+from adjudica.io.options import options_for
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
@@ -43,7 +43,7 @@ _LAYERS = {"TAG": "tags", "POS": "parts of speech", "LEMMA": "lemmas", "DEP": "d
 
 def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     docs = _docs(file)
-    layer = _layer(file, docs, context.columns.get(TAG) or context.layer)
+    layer = _layer(file, docs, context.columns.get(TAG) or context.options.layer)
     context.uncurated |= {f"layer {name}" for name in _filled(docs) if name != layer}
     context.curated.add(f"layer {layer}")
     for name in _filled(docs):
@@ -156,8 +156,8 @@ def rewrite(path: Path, revised: Sequence[RevisedDocument], context: SpanContext
     for sheet, document in revised:
         assert sheet.file
         if (key := (sheet.path, sheet.annotator)) not in opened:
-            columns, own = columns_of(context.columns, ["", key[1] or ""]), _docs(sheet.file)
-            opened[key] = own, _layer(sheet.file, own, columns.get(TAG) or context.layer)
+            columns, own = options_for(context.columns, key[1] or ""), _docs(sheet.file)
+            opened[key] = own, _layer(sheet.file, own, columns.get(TAG) or context.options.layer)
         own, layer = opened[key]
         docs.append(own[(sheet.line or 1) - 1])
         _revise(docs[-1], layer, sheet, document)

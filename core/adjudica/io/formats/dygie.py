@@ -5,10 +5,11 @@ from itertools import chain
 
 from msgspec import Struct
 
-from adjudica.io.common.events import BAD_EVENT, EventRecord, UnreadableError
+from adjudica.io.cells import CellCleaner
+from adjudica.io.common.events import BAD_EVENT, UnreadableError
 from adjudica.io.common.json_events import Fields, Id, RecordReader, json_events, typed
-from adjudica.io.common.json_records import number
 from adjudica.io.common.tokens import Joined
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 
 
@@ -24,19 +25,19 @@ def fits(record: Fields) -> bool:
     return has_events and "doc_key" in record and "sentences" in record
 
 
-def parse(reading: RecordReader) -> EventRecord:
+def parse(reading: RecordReader) -> DocumentRecord:
     record = reading.fields(_DygieRecord)
     joined = Joined([*chain(*record.sentences)])
     chosen = (
         record.predicted_events if reading.takes("predicted_events", "events") else record.events
     )
-    events = reading.events(chain(*chosen or ()), partial(_event, joined))
+    events = reading.events(chain(*chosen or ()), partial(_event, reading.context.cells, joined))
     sentences = joined.sentences(map(len, record.sentences))
     return reading.record(record.doc_key, joined.text, events, sentences)
 
 
-def _event(joined: Joined, value: object) -> Event:
-    parts = [_part(each) for each in typed(value, list[list[object]])]
+def _event(cells: CellCleaner, joined: Joined, value: object) -> Event:
+    parts = [_part(cells, part) for part in typed(value, list[list[object]])]
     if not parts:
         raise UnreadableError(f"{BAD_EVENT}: it has no trigger")
     (first, last, kind, score), *rest = parts
@@ -44,13 +45,13 @@ def _event(joined: Joined, value: object) -> Event:
     return Event(kind, tuple(arguments), Trigger(*joined.words(first, last + 1)), score=score)
 
 
-def _part(value: list[object]) -> tuple[int, int, str, float | None]:
+def _part(cells: CellCleaner, value: list[object]) -> tuple[int, int, str, float | None]:
     """A trigger is one token, or a range in some forks. Predictions end in a softmax score."""
     match value:
         case [int(first), int(last), str(label), *scores]:
-            return first, last, label, number(scores[-1:])
+            return first, last, label, cells.number(scores[-1:])
         case [int(first), str(label), *scores]:
-            return first, first, label, number(scores[-1:])
+            return first, first, label, cells.number(scores[-1:])
     raise UnreadableError(f"{BAD_EVENT}: {value!r:.40} is not offsets and a label")
 
 

@@ -1,23 +1,16 @@
 """GDELT's event files: no header, and an article's URL in place of its text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from adjudica.io.common.cells import tidy
 from adjudica.io.common.contract import OTHER, EventFormat
-from adjudica.io.common.events import (
-    BAD_ROW,
-    NO_DOCUMENT,
-    EventContext,
-    EventRecord,
-    Rejected,
-    UnreadableError,
-)
+from adjudica.io.common.events import BAD_ROW, NO_DOCUMENT, EventContext, UnreadableError
 from adjudica.io.common.json_records import is_text
 from adjudica.io.common.tables import TableRequest
 from adjudica.io.files import File
 from adjudica.io.formats import delimited
+from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import SOURCE, TARGET, Argument, Event
 
@@ -46,7 +39,7 @@ def _is_event(cells: Sequence[str]) -> bool:
     return len(day) >= 8 and day[:6] == month[:6]
 
 
-def read(file: File, context: EventContext) -> Iterator[EventRecord]:
+def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
     grid = delimited.read(file, TableRequest(file, (), {}, headerless=True))
     if len(grid.headers) == _WITHOUT_URL:
         problem = "GDELT's files from before April 2013 name no article, so there is none to read."
@@ -56,12 +49,16 @@ def read(file: File, context: EventContext) -> Iterator[EventRecord]:
     for line, cells in grid.records():
         if (context.only is None or line in context.only) and any(map(str.strip, cells)):
             try:
-                yield EventRecord(_document(cells, own_id), line, file.path, line)
+                yield DocumentRecord(
+                    _document(cells, own_id, context.cells.tidy), line, file.path, line
+                )
             except UnreadableError as error:
                 context.rejected.append(Rejected(file.path, line, str(error)))
 
 
-def _document(cells: Sequence[str], own_id: int | None) -> Document:
+def _document(
+    cells: Sequence[str], own_id: int | None, tidy: Callable[[str], str | None]
+) -> Document:
     width = next((n for n in _WIDTHS if len(cells) >= n and not any(cells[n:])), None)
     if width is None:
         raise UnreadableError(f"{BAD_ROW}: {len(cells)} cells, where GDELT has 58 or 61")

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from adjudica.base.errors import listing
-from adjudica.io.common.cells import columns_of
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.objects import (
     JSON,
@@ -31,6 +30,7 @@ from adjudica.io.formats.tags.schemes import (
     span_count,
     which_tags,
 )
+from adjudica.io.options import options_for
 
 INFO = "dataset_info.json"
 """Where the datasets library keeps the names of numbered tags."""
@@ -114,7 +114,7 @@ def rewrite(path: Path, corpus: Sequence[RevisedDocument], context: SpanContext)
     for sheet, _ in corpus:
         assert sheet.file
         if (key := (sheet.path, sheet.annotator)) not in tables:
-            columns = columns_of(context.columns, ["", sheet.annotator or ""])
+            columns = options_for(context.columns, sheet.annotator or "")
             tables[key] = _table(sheet.file, next(iter(sheet.beside), None), columns)
         given.append((tables[key], tables[key].records[sheet.line]))
     tags = retagged(corpus, [table.tagged(record) for table, record in given])
@@ -139,9 +139,9 @@ def _numbers(
     names = numbered[0].names or ()
     is_shared = all(t.names == names and t.file.ending in JSON for t, _ in given)
     if is_shared and set().union(*tags) <= {*names}:
-        context.notices.append(f"The tags are numbers, named by the input's {INFO}.")
+        context.warn("numbered-tags", f"The tags are numbers, named by the input's {INFO}.")
         return {name: number for number, name in enumerate(names)}
-    context.notices.append("The rows are JSON Lines, with the tags' names in place of numbers.")
+    context.warn("named-tags", "The rows are JSON Lines, with the tags' names in place of numbers.")
     return {}
 
 
@@ -216,7 +216,7 @@ def _names(file: File, info: File | None) -> dict[str, Sequence[str]]:
     described = [value for _, value in info.parsed] if info else []
     if file.ending == ".parquet":
         for entry in _query(file, "parquet_kv_metadata({}) WHERE key = 'huggingface'"):
-            match parse_json(decode(entry["value"], file.path), file.path):
+            match parse_json(decode(entry["value"], file.path, file.options)[0], file.path):
                 case {"info": own}:
                     described.append(own)
     names: dict[str, Sequence[str]] = {}

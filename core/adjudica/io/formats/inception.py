@@ -1,5 +1,6 @@
 """A project exported from INCEpTION or WebAnno: annotation/DOCUMENT/USER.tsv, or the like."""
 
+import dataclasses
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -47,7 +48,7 @@ def _sheets(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     usable = _FINISHED if _FINISHED in states.values() else _IN_PROGRESS
     if usable != _FINISHED:
         notice = f"{folder.path}: nothing is marked finished, so work in progress is used."
-        context.notices.append(notice)
+        context.warn("unfinished-work", notice)
     for file in folder.members:
         work, user = _WORK.search(str(file.name)), file.name.stem
         if not work or user in _NOBODY:
@@ -71,7 +72,9 @@ def _sheets(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
 
 def _count(file: File, form: SpanFormat | None, context: SpanContext) -> int:
     """Read apart, as neither its layers nor its faults bear on the result."""
-    apart = SpanContext(None, context.find_text, layer=context.layer)
+    apart = SpanContext(
+        dataclasses.replace(context.options, documents=None, feature=None), context.find_text
+    )
     with suppress(InputError):
         return sum(len(sheet.marks) for sheet in form.read(file, apart)) if form else 0
     return 0

@@ -6,44 +6,28 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
-from adjudica.io.common.cells import quoted_words
+from adjudica.io.cells import CellCleaner
 from adjudica.io.common.contract import EventFormat
-from adjudica.io.common.events import (
-    BAD_EVENT,
-    BAD_RECORD,
-    UNTYPED,
-    EventContext,
-    EventRecord,
-    Rejected,
-    UnreadableError,
-)
+from adjudica.io.common.events import BAD_EVENT, BAD_RECORD, UNTYPED, EventContext, UnreadableError
 from adjudica.io.common.json_events import (
     ENDINGS,
     Fields,
     Id,
     RecordReader,
+    ValueReader,
     any_record,
-    arguments_of,
     holds,
     parsed,
     placed,
     read_with,
     stated_id,
-    trigger_of,
     typed,
 )
-from adjudica.io.common.json_records import (
-    is_lines,
-    number,
-    sample,
-    scalar,
-    unfenced,
-    value_of,
-    wanted_lines,
-)
-from adjudica.io.common.table_reading import table_reading
+from adjudica.io.common.json_records import is_lines, sample, unfenced, value_of, wanted_lines
 from adjudica.io.files import File, JsonRecord
+from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
@@ -125,23 +109,23 @@ def _is_event(record: Fields) -> bool:
     return "events" not in record and isinstance(record.get("arguments"), list | dict)
 
 
-def read(file: File, context: EventContext) -> Iterator[EventRecord]:
-    context.notices += _unread(file)
+def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
+    context.diagnostics += _unread(file)
     if stated_id(file, context) or holds(file, "predicted_events") or not is_lines(file):
         yield from read_with(_loose, file, context)
         return
     decode, path = msgspec.json.Decoder(_JsonDocument).decode, file.path
-    suspect = table_reading().empty | table_reading().doubtful
+    suspect = context.cells.empty | context.cells.doubtful
     for place, line in wanted_lines(file, context):
         try:
             usual = decode(line)
             text, doc_id = usual.text or usual.sentence, str(usual.doc_id).strip()
-            events = tuple([_event(event, text, suspect) for event in usual.events])
+            events = tuple([_event(event, text, suspect, context.cells) for event in usual.events])
         except (msgspec.DecodeError, RecursionError, UnreadableError):
             doc_id = ""
         if doc_id:
             document = Document(doc_id, text, events=events)
-            yield EventRecord(document, place, path, place, usual.sentence_number)
+            yield DocumentRecord(document, place, path, place, usual.sentence_number)
             continue
         try:
             entry = JsonRecord(place, place, value_of(line))
@@ -152,7 +136,7 @@ def read(file: File, context: EventContext) -> Iterator[EventRecord]:
                 yield record
 
 
-def _unread(file: File) -> Iterator[str]:
+def _unread(file: File) -> Iterator[Diagnostic]:
     """Events may keep their type, trigger or arguments under keys of their own."""
     records = (entry.value for entry in sample(file) if isinstance(entry.value, dict))
     events = [
@@ -165,21 +149,27 @@ def _unread(file: File) -> Iterator[str]:
     keys = dict.fromkeys(key for event, _ in events for key in event).keys()
     others = [key for key in keys if key not in (*_LooseEvent.__struct_fields__, "id", "event_id")]
     if others and keys.isdisjoint(("arguments", "args")):
-        yield (
+        yield Diagnostic(
+            "unread-arguments",
             f'{file.path}: its events have no "arguments", and {listing(others, 6)} went unread. '
-            "Name each role with --role ROLE=KEY."
+            "Name each role with --role ROLE=KEY.",
+            "--role",
         )
     elif keys.isdisjoint(_TRIGGERS):
         quoted = [k for k in others if any(_is_in(text, event.get(k)) for event, text in events)]
         if quoted:
-            yield (
+            yield Diagnostic(
+                "unread-trigger",
                 f'{file.path}: its events have no "trigger", and {listing(quoted, 6)} went unread. '
-                "If one is the trigger, say so with --column trigger=KEY."
+                "If one is the trigger, say so with --column trigger=KEY.",
+                "--column",
             )
     if others and keys.isdisjoint(_TYPES):
-        yield (
+        yield Diagnostic(
+            "untyped-events",
             f'{file.path}: its events have no "type", so each is an "{UNTYPED}". If it is among '
-            f"{listing(others, 6)}, say so with --column code=KEY."
+            f"{listing(others, 6)}, say so with --column code=KEY.",
+            "--column",
         )
 
 
@@ -188,7 +178,7 @@ def _is_in(text: str, value: object) -> bool:
     return isinstance(words, str) and bool(words.strip()) and words in text
 
 
-def _event(event: _JsonEvent, text: str, suspect: frozenset[str]) -> Event:  # noqa: C901
+def _event(event: _JsonEvent, text: str, suspect: frozenset[str], cells: CellCleaner) -> Event:  # noqa: C901
     """Gives what `_loose_event` would. It is written out, as it may run a million times."""
     if not (kind := event.type.strip() or event.event_type.strip()):
         raise UnreadableError
@@ -198,7 +188,7 @@ def _event(event: _JsonEvent, text: str, suspect: frozenset[str]) -> Event:  # n
             role, words, start, end = each.role.strip(), each.text.strip(), each.start, each.end
             if not role:
                 raise UnreadableError
-            if words in suspect and not quoted_words(words, text):
+            if words in suspect and not cells.quote(words, text):
                 continue
             if start is None:
                 arguments.append(Argument(role, words))
@@ -211,12 +201,12 @@ def _event(event: _JsonEvent, text: str, suspect: frozenset[str]) -> Event:  # n
             if not role.strip():
                 raise UnreadableError
             for filler in [value] if isinstance(value, str) else value or ():
-                if (words := filler.strip()) not in suspect or quoted_words(words, text):
+                if (words := filler.strip()) not in suspect or cells.quote(words, text):
                     arguments.append(Argument(role.strip(), words))
     given, trigger = event.trigger, None
     if isinstance(given, _JsonTrigger):
         words, start, end = given.text.strip(), given.start, given.end
-        if words in suspect and not quoted_words(words, text):
+        if words in suspect and not cells.quote(words, text):
             pass
         elif (
             start is not None
@@ -227,12 +217,12 @@ def _event(event: _JsonEvent, text: str, suspect: frozenset[str]) -> Event:  # n
             trigger = Trigger(words, Span(((start, end),)))
         else:
             trigger = Trigger(*placed(text, given.text, start, end))
-    elif given and ((words := given.strip()) not in suspect or quoted_words(words, text)):
+    elif given and ((words := given.strip()) not in suspect or cells.quote(words, text)):
         trigger = Trigger(words)
     return Event(kind, tuple(arguments), trigger, event.modifiers, event.score)
 
 
-def _loose(reading: RecordReader) -> EventRecord:
+def _loose(reading: RecordReader) -> DocumentRecord:
     record, value = reading.fields(_LooseRecord), reading.entry.value
     text = record.text or (record.sentence if isinstance(record.sentence, str) else "")
     predicted = reading.takes("predicted_events", "events")
@@ -240,9 +230,9 @@ def _loose(reading: RecordReader) -> EventRecord:
     is_event = is_event and reading.fields(_LooseEvent) != _LooseEvent()
     events = reading.events(
         [value] if is_event else listed(record.predicted_events if predicted else record.events),
-        partial(_loose_event, text),
+        partial(_loose_event, reading.values(text)),
     )
-    ids = (scalar(each) for each in (record.doc_id, record.document_id, record.id))
+    ids = map(reading.context.cells.scalar, (record.doc_id, record.document_id, record.id))
     return reading.record(next(filter(None, ids), None), text, events, None, record.sentence_number)
 
 
@@ -270,19 +260,19 @@ def _by_type(value: dict[str, object]) -> list[object]:
     return [value] if is_event or len(lists) < len(value) or len(events) < len(pairs) else events
 
 
-def _loose_event(text: str, value: object) -> Event:
+def _loose_event(values: ValueReader, value: object) -> Event:
     event = typed(value, _LooseEvent)
     given = event.trigger or event.trigger_text or event.trigger_word or event.event_trigger
-    inside = scalar(given.get("type")) if isinstance(given, dict) else None
+    inside = values.cells.scalar(given.get("type")) if isinstance(given, dict) else None
     stated = (event.type, event.event_type, event.code, inside)
     kinds = (str(each).strip() for each in stated if each is not None)
-    kind, trigger = next(filter(None, kinds), ""), trigger_of(given, text)
-    arguments = tuple(arguments_of(event.arguments or event.args, text))
+    kind, trigger = next(filter(None, kinds), ""), values.trigger(given)
+    arguments = tuple(values.arguments(event.arguments or event.args))
     if not (kind or trigger or arguments):
         raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")
     marks = event.modifiers or ()
-    marks = tuple(filter(None, [scalar(marks)])) if isinstance(marks, str) else marks
-    return Event(kind or UNTYPED, arguments, trigger, marks, number(event.score))
+    marks = tuple(filter(None, [values.cells.scalar(marks)])) if isinstance(marks, str) else marks
+    return Event(kind or UNTYPED, arguments, trigger, marks, values.cells.number(event.score))
 
 
 FORMAT = EventFormat("Adjudica events", ENDINGS, read, fits=partial(any_record, fits))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from adjudica.io.common.cells import as_text
+from adjudica.io.cells import as_text
 from adjudica.io.common.contract import TableFormat
 from adjudica.io.common.tables import NumberedCells, OutputTable, RawTable, TableRequest, empty_file
 from adjudica.io.files import JSON_LINES, File

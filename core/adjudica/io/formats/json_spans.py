@@ -64,9 +64,10 @@ def rewrite(path: Path, revised: Sequence[RevisedDocument], context: SpanContext
         linked += [document.id] * (is_changed and any(map(rows[-1].get, _LINKS)))
     write_objects(path, rows)
     if linked:
-        context.notices.append(
+        context.warn(
+            "stale-links",
             "Relations and events are copied as they were, and may point to spans that changed, "
-            f"in {listing(linked, 20)}."
+            f"in {listing(linked, 20)}.",
         )
 
 

@@ -93,8 +93,9 @@ def text_of(
     if document := _document(value, context):
         return document
     remedy = (
-        f"It is not among the texts in {context.documents}. Add it under the same file name."
-        if context.documents
+        f"It is not among the texts in {context.options.documents}. "
+        "Add it under the same file name."
+        if context.options.documents
         else "Save the texts in a folder under their file names, and give it with --documents."
     )
     problem = f"This task holds only the address of its text, which is not fetched: {value:.200}"
@@ -186,9 +187,11 @@ def _chosen(found: Sequence[_TaskAnnotation], context: SpanContext) -> tuple[str
     if not (key := context.columns.get("text")):
         key = shown[0] if shown else shown_field([(each.data, ()) for each in found], "", context)
         if shown[1:]:
-            context.notices.append(
+            context.warn(
+                "several-texts",
                 f"{found[0].task.path}: the spans are on {counted(len(shown), 'text')}, "
-                f"{listing(shown)}. Those on {key} are read. --column text=FIELD chooses."
+                f"{listing(shown)}. Those on {key} are read. --column text=FIELD chooses.",
+                "--column",
             )
     return key, {name for name, field in fields.items() if field == key or not shown[1:]}
 

@@ -4,17 +4,18 @@ from functools import partial
 
 from msgspec import Struct
 
-from adjudica.io.common.events import UNTYPED, EventRecord
+from adjudica.io.common.events import UNTYPED
 from adjudica.io.common.json_events import (
     Fields,
     Id,
     RecordReader,
-    arguments_of,
+    ValueReader,
     json_events,
     offset,
     placed,
     typed,
 )
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Event, Trigger
 
 
@@ -43,20 +44,20 @@ def fits(record: Fields) -> bool:
     return "document_id" in record and record.get("extractions", True) in (None, [])
 
 
-def parse(reading: RecordReader) -> EventRecord:
+def parse(reading: RecordReader) -> DocumentRecord:
     record = reading.fields(_LangextractRecord)
     text = record.text or ""
-    events = reading.events(record.extractions, partial(_event, text))
+    events = reading.events(record.extractions, partial(_event, reading.values(text)))
     return reading.record(record.document_id, text, events)
 
 
-def _event(text: str, value: object) -> Event:
+def _event(values: ValueReader, value: object) -> Event:
     found = typed(value, _Extraction)
     place = found.char_interval or _Interval()
     words, span = placed(
-        text, found.extraction_text or "", offset(place.start_pos), offset(place.end_pos)
+        values.text, found.extraction_text or "", offset(place.start_pos), offset(place.end_pos)
     )
-    arguments = tuple(arguments_of(found.attributes, text))
+    arguments = tuple(values.arguments(found.attributes))
     return Event(
         found.extraction_class.strip() or UNTYPED,
         arguments,

@@ -28,14 +28,14 @@ def layer_name(type_name: str) -> str:
 
 def is_read(type_name: str, context: SpanContext) -> bool:
     names = full_name(type_name).casefold(), layer_name(type_name).casefold()
-    return not context.layer or context.layer.casefold() in names
+    return not context.options.layer or context.options.layer.casefold() in names
 
 
 def label_feature(names: Iterable[str], context: SpanContext) -> str | None:
     """The one asked for, else one with a label's usual name, else the first that is no note."""
     by_name = {name.casefold(): name for name in names}
-    if context.feature:
-        return by_name.get(context.feature.rpartition(":")[2].casefold())
+    if context.options.feature:
+        return by_name.get(context.options.feature.rpartition(":")[2].casefold())
     others = (name for name in sorted(by_name) if not _NO_LABELS.search(name))
     return next((by_name[name] for name in (*_LABELS, *others) if name in by_name), None)
 
@@ -43,7 +43,7 @@ def label_feature(names: Iterable[str], context: SpanContext) -> str | None:
 def label_source(features: Mapping[str, str], context: SpanContext) -> str | None:
     """The feature that one span's label is read from."""
     filled = [name for name, value in features.items() if value]
-    return label_feature(filled if context.feature else _candidates(features), context)
+    return label_feature(filled if context.options.feature else _candidates(features), context)
 
 
 def label_of(type_name: str, features: Mapping[str, str], context: SpanContext) -> str:
@@ -100,10 +100,12 @@ def settled(sheets: list[AnnotatedDocument], context: SpanContext) -> list[Annot
         if use.taken:
             others = use.features - use.taken
             context.uncurated |= {f"feature {other} of {layer_name(name)}" for other in others}
-        if not context.feature and len(use.candidates) > 1:
-            context.notices.append(
+        if not context.options.feature and len(use.candidates) > 1:
+            context.warn(
+                "several-features",
                 f"Layer {layer_name(name)} has the features {listing(sorted(use.candidates))}. "
-                f"Labels are taken from {' or '.join(sorted(use.taken))}. --feature NAME chooses."
+                f"Labels are taken from {' or '.join(sorted(use.taken))}. --feature NAME chooses.",
+                "--feature",
             )
     if not left_out:
         return sheets
@@ -116,11 +118,11 @@ def settled(sheets: list[AnnotatedDocument], context: SpanContext) -> list[Annot
 def _chosen(context: SpanContext) -> dict[str, LayerUse]:
     read = {name: use for name, use in context.layers.items() if is_read(name, context)}
     nothing = "These files hold no layer of WebAnno TSV or UIMA. Leave the option out."
-    if context.layer and not read:
+    if context.options.layer and not read:
         names = sorted(set(map(layer_name, context.layers)))
         remedy = f"The span layers are {listing(names, 40)}." if names else nothing
-        raise InputError(f"--layer: there is no layer {context.layer!r}.", remedy=remedy)
-    if not context.feature:
+        raise InputError(f"--layer: there is no layer {context.options.layer!r}.", remedy=remedy)
+    if not context.options.feature:
         return read
     if having := {name: use for name, use in read.items() if label_feature(use.features, context)}:
         return having
@@ -128,5 +130,5 @@ def _chosen(context: SpanContext) -> dict[str, LayerUse]:
         f"{layer_name(name)} has {listing(sorted(use.features), 40) or 'none'}."
         for name, use in sorted(read.items())
     ]
-    problem = f"--feature: there is no feature {context.feature!r}."
+    problem = f"--feature: there is no feature {context.options.feature!r}."
     raise InputError(problem, remedy=" ".join(offers) or nothing)

@@ -4,10 +4,10 @@ from functools import partial
 
 from msgspec import Struct
 
-from adjudica.io.common.events import UNTYPED, EventRecord, span_at
-from adjudica.io.common.json_events import Fields, Id, RecordReader, json_events, typed
-from adjudica.io.common.json_records import scalar
+from adjudica.io.common.events import UNTYPED, span_at
+from adjudica.io.common.json_events import Fields, Id, RecordReader, ValueReader, json_events, typed
 from adjudica.io.common.tokens import is_tokenised, rejoined
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event
 
 _TYPE = "incident_type"
@@ -28,20 +28,22 @@ def fits(record: Fields) -> bool:
     return in_gold or "pred_templates" in record or "gold_templates" in record
 
 
-def parse(reading: RecordReader) -> EventRecord:
+def parse(reading: RecordReader) -> DocumentRecord:
     record = reading.fields(_MucRecord)
     gold = record.templates if record.gold_templates is None else record.gold_templates
     predicted = reading.takes("pred_templates", "gold_templates", "templates")
     text = record.doctext or ""
-    events = reading.events(record.pred_templates if predicted else gold, partial(_event, text))
+    events = reading.events(
+        record.pred_templates if predicted else gold, partial(_event, reading.values(text))
+    )
     if record.templates is None and (is_tokenised(text) or not text):
         text, events = rejoined(text, events)
     return reading.record(record.docid, text, events)
 
 
-def _event(text: str, value: object) -> Event:
+def _event(values: ValueReader, value: object) -> Event:
     slots = typed(value, dict[str, object])
-    kind = scalar(slots.get(_TYPE)) or UNTYPED
+    kind = values.cells.scalar(slots.get(_TYPE)) or UNTYPED
     arguments = []
     for role, filled in slots.items():
         if role == _TYPE or not isinstance(filled, list | str):
@@ -52,7 +54,7 @@ def _event(text: str, value: object) -> Event:
             starts = {w.strip(): at for w, at in pairs if w.strip()}
             if starts:
                 words, *aliases = starts
-                span = span_at(text, words, starts[words])
+                span = span_at(values.text, words, starts[words])
                 arguments.append(Argument(role, words, span, aliases=tuple(aliases)))
     return Event(kind, tuple(arguments))
 

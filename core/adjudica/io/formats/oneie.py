@@ -9,10 +9,11 @@ from functools import partial
 
 from msgspec import Struct
 
-from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventRecord, UnreadableError
+from adjudica.io.cells import CellCleaner
+from adjudica.io.common.events import BAD_EVENT, UNTYPED, UnreadableError
 from adjudica.io.common.json_events import Fields, Id, RecordReader, json_events, offset, typed
-from adjudica.io.common.json_records import number
 from adjudica.io.common.tokens import Joined
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
 
@@ -80,17 +81,19 @@ def fits(record: Fields) -> bool:
     return False
 
 
-def parse(reading: RecordReader) -> EventRecord:
+def parse(reading: RecordReader) -> DocumentRecord:
     record = reading.fields(_OneieRecord)
-    joined = Joined(record.tokens)
+    joined, cells = Joined(record.tokens), reading.context.cells
     if reading.takes("graph", "event_mentions"):
         graph = record.graph or _PredictedGraph()
-        events = reading.events(range(len(graph.triggers)), partial(_of_graph, joined, graph))
+        events = reading.events(
+            range(len(graph.triggers)), partial(_of_graph, cells, joined, graph)
+        )
     elif reading.takes("events", "event_mentions") and _has_predictions(record):
         events = reading.events(record.events, partial(_predicted, joined))
     else:
         entities = {str(e.id): e for e in record.entity_mentions or () if e.id is not None}
-        events = reading.events(record.event_mentions, partial(_mentioned, joined, entities))
+        events = reading.events(record.event_mentions, partial(_mentioned, cells, joined, entities))
     part = record.sent_id if record.wnd_id is None else record.wnd_id
     place = None if record.doc_id is None else re.search(r"(?:^|[-_])(\d{1,9})$", str(part))
     parse = joined.sentences(_lengths(record))
@@ -111,7 +114,9 @@ def _lengths(record: _OneieRecord) -> list[int]:
     return [len(record.tokens)] if record.sent_id is not None and record.wnd_id is None else []
 
 
-def _mentioned(joined: Joined, entities: Mapping[str, _OneieMention], value: object) -> Event:
+def _mentioned(
+    cells: CellCleaner, joined: Joined, entities: Mapping[str, _OneieMention], value: object
+) -> Event:
     event = typed(value, _OneieEvent)
     arguments = []
     for each in event.arguments or ():
@@ -122,7 +127,10 @@ def _mentioned(joined: Joined, entities: Mapping[str, _OneieMention], value: obj
         arguments.append(Argument(each.role, *words))
     trigger = Trigger(*event.trigger.words(joined))
     return Event(
-        event.event_type.strip() or UNTYPED, tuple(arguments), trigger, score=number(event.score)
+        event.event_type.strip() or UNTYPED,
+        tuple(arguments),
+        trigger,
+        score=cells.number(event.score),
     )
 
 
@@ -133,7 +141,7 @@ def _predicted(joined: Joined, value: object) -> Event:
     return Event(event.trigger.label, tuple(arguments), trigger)
 
 
-def _of_graph(joined: Joined, graph: _PredictedGraph, index: int) -> Event:
+def _of_graph(cells: CellCleaner, joined: Joined, graph: _PredictedGraph, index: int) -> Event:
     arguments = []
     for role in graph.roles:
         if role.first == index:
@@ -143,7 +151,7 @@ def _of_graph(joined: Joined, graph: _PredictedGraph, index: int) -> Event:
             arguments.append(Argument(role.label, *joined.words(entity.first, entity.second)))
     own = graph.triggers[index]
     trigger = Trigger(*joined.words(own.first, own.second))
-    return Event(own.label, tuple(arguments), trigger, score=number(own.more))
+    return Event(own.label, tuple(arguments), trigger, score=cells.number(own.more))
 
 
 FORMAT = json_events("OneIE, TextEE or WikiEvents", parse, fits)

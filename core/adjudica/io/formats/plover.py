@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from adjudica.io.common.events import EventRecord
-from adjudica.io.common.json_events import Fields, Id, RecordReader, fillers, json_events, typed
+from adjudica.io.common.json_events import Fields, Id, RecordReader, json_events, typed
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import SOURCE, TARGET, Argument, Event, Trigger
 from adjudica.model.span import Span
 
@@ -40,16 +40,17 @@ def fits(record: Fields) -> bool:
     return False
 
 
-def parse(reading: RecordReader) -> EventRecord | None:
+def parse(reading: RecordReader) -> DocumentRecord | None:
     record, fields = reading.fields(_PloverRecord), reading.fields(dict[str, object])
     if record.event == _HEADER:
         return None
     text = record.text or ""
+    values = reading.values(text)
     details = {"location": record.event_loc} | {role: fields.get(role) for role in _DETAILS}
     arguments = (
         *_actors(SOURCE, record.source),
         *_actors(TARGET, record.target),
-        *(Argument(role, *each) for role in details for each in fillers(details[role], text)),
+        *(Argument(role, *each) for role in details for each in values.fillers(details[role])),
     )
     words = " ".join((record.event_text or "").split())
     trigger = Trigger(words, _scattered(words, text)) if words else None

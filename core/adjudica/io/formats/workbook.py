@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from xml.etree.ElementTree import Element
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.cells import as_text, flat
+from adjudica.io.cells import as_text, flat
 from adjudica.io.common.contract import TableFormat
-from adjudica.io.common.table_reading import table_reading
 from adjudica.io.common.tables import (
     TITLE_ROWS,
     NumberedCells,
@@ -124,33 +123,33 @@ class _SheetTable(NamedTuple):
 
 def read(file: File, wanted: TableRequest) -> RawTable:
     """Read the sheets that were asked for, or else the first visible one of those that fit best."""
-    sheets, reading = worksheets(file), table_reading()
+    sheets, log = worksheets(file), file.options.log
     named = _named(file, sheets)
     visible = [each for each in sheets if not each.hidden]
     tables = [table for each in named or visible if (table := _table(each, wanted))]
     if sheets[1:]:
         hint = f"Its sheets are {listing(sheets, 20)}. Choose with --sheet."
-        reading.hints[file.whose] = hint
+        log.hints[file.log_key] = hint
     if not tables:
         raise empty_file(file)
     best = max(tables, key=lambda table: table.fit)
     alike = [t for t in tables if 2 * t.fit[1] > best.fit[1] or t.width >= best.width]
     if not named:
-        asked = reading.sheets_of(file.owner)
+        asked = file.options.sheets_of(file.owner)
         stars = [option for option, name in asked.items() if name == _EVERY]
-        reading.sheets_met.update(stars)
+        log.used_sheets.update(stars)
         if asked and not stars and alike[1:]:
             raise _no_sheet(file, list(asked.values()))
         tables = alike if stars else [best]
-        reading.other_sheets[file.whose] = "" if stars else _left_out(file, best, alike)
+        log.unread_sheets[file.log_key] = "" if stars else _left_out(file, best, alike)
     return _joined(file, wanted, tables)
 
 
 def _named(file: File, sheets: Sequence[Worksheet]) -> list[Worksheet]:
-    reading, by_name = table_reading(), {each.name.strip().casefold(): each for each in sheets}
-    asked = reading.sheets_of(file.owner)
+    by_name = {each.name.strip().casefold(): each for each in sheets}
+    asked = file.options.sheets_of(file.owner)
     found = {o: by_name[key] for o, n in asked.items() if (key := n.strip().casefold()) in by_name}
-    reading.sheets_met.update(found)
+    file.options.log.used_sheets.update(found)
     return [each for each in sheets if each in found.values()]
 
 
@@ -183,7 +182,7 @@ def _joined(file: File, wanted: TableRequest, tables: Sequence[_SheetTable]) -> 
     orders = [None, *(_order(file, wanted, first, table) for table in rest)]
     if rest:
         names = listing(table.sheet.name for table in tables)
-        table_reading().hints[file.whose] = f"Lines are counted on through the sheets {names}."
+        file.options.log.hints[file.log_key] = f"Lines are counted on through the sheets {names}."
 
     def records() -> Iterator[NumberedCells]:
         above = 0

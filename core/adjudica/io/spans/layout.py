@@ -8,7 +8,7 @@ from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.objects import JSON
 from adjudica.io.common.spans import AnnotatedDocument, SpanContext
 from adjudica.io.files import File
-from adjudica.io.folders import below, files_in, unwrapped
+from adjudica.io.folders import below, files_in, is_container, unwrapped
 from adjudica.io.formats import doccano, hugging_face, json_spans, label_studio, prodigy, workbook
 from adjudica.io.formats.brat.reading import side_by_side
 from adjudica.io.formats.inception import count_projects
@@ -16,6 +16,7 @@ from adjudica.io.formats.tags import columns
 from adjudica.io.formats.tags.columns import layout_of, saved_as_table
 from adjudica.io.formats.tags.schemes import TAG
 from adjudica.io.registry import by_ending, format_of, formats
+from adjudica.io.sources import Source
 from adjudica.io.spans.offset_table import is_table, read_table
 
 CURATOR = "CURATION_USER"
@@ -70,17 +71,18 @@ _TABLES = (*JSON, ".csv", ".tsv", ".tab", *workbook.ENDINGS, ".parquet", ".gz")
 _TEXT = ".txt"
 
 
-def read_source(path: Path, several: bool, context: SpanContext) -> list[AnnotatedDocument]:
+def read_source(source: Source, several: bool, context: SpanContext) -> list[AnnotatedDocument]:
     """Read a file, folder or zip. If it holds `several` annotators, its layout may name them."""
-    if not path.exists():
-        raise InputError("There is no such file or folder.", path=path)
-    if not path.is_dir() and path.suffix.lower() != ".zip":
-        return _read_lone_file(File.at(path), context)
-    files = [file for file in files_in(path) if file.path != context.documents]
+    options = context.options
+    if isinstance(source, Path) and not source.exists():
+        raise InputError("There is no such file or folder.", path=source)
+    if not is_container(source):
+        return _read_lone_file(File.at(source, options), context)
+    files = [file for file in files_in(source, options) if file.path != options.documents]
     context.files = {file.path: file for file in files}
     if several and count_projects(files) != 1:
-        return _read_team(path, files, context)
-    return list(_read_folder(File.at(path, files), context))
+        return _read_team(source, files, context)
+    return list(_read_folder(File.at(source, options, members=files), context))
 
 
 def may_be_read(path: Path) -> bool:
@@ -98,7 +100,8 @@ def _read_team(path: Path, files: Sequence[File], context: SpanContext) -> list[
     sheets = []
     for top, members in folders.items():
         name = top.removesuffix(".zip")
-        folder = File.at(path / top, members if name == top else unwrapped(members))
+        members = members if name == top else unwrapped(members)
+        folder = File.at(path / top, context.options, members=members)
         sheets += of_one(name, list(_read_folder(folder, context)), folder.path)
     has_folders = bool(sheets)
     if not has_folders and (sheets := side_by_side(files, context)):
@@ -194,7 +197,7 @@ def _format_of_field(file: File, field: str) -> SpanFormat:
 
 def _read_lone_file(file: File, context: SpanContext) -> list[AnnotatedDocument]:
     if file.name.suffix.lower() not in _TABLES and Path(file.name.stem).suffix.lower() in JSON:
-        file = File(file.path, PurePosixPath(file.name.stem))  # As in spans.json.txt.
+        file = File(file.path, PurePosixPath(file.name.stem), file.options)  # As in spans.json.txt.
     sheets = _read_file(file, context)
     if (form := _format(file, context)) and form.one_document:
         # Such a file is as often named after its annotator as after its document.
@@ -219,6 +222,6 @@ def _sheets_in(file: File, context: SpanContext) -> list[AnnotatedDocument]:
             raise file.error("This JSON holds no spans.", FORMS)
     elif file.name.suffix.lower() not in _TABLES and not _is_text_table(file, context):
         raise file.error("This is no kind of file that holds spans.", FORMS)
-    if file.data is not None:
+    if file.data is not None and not file.in_memory:
         raise file.error("A table cannot be read inside a zip.", "Unzip it.")
     return read_table(file, context)

@@ -12,12 +12,14 @@ from pathlib import Path
 from adjudica.base.errors import InputError
 from adjudica.io.common.contract import TextFormat
 from adjudica.io.common.offsets import best_placement
-from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SetAside, SpanContext
-from adjudica.io.common.tables import TITLE_ROWS, TableRequest, are_names
+from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
+from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, are_names
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
+from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.registry import format_of
-from adjudica.io.tables.rows import Field, read_rows
+from adjudica.io.tables.rows import read_rows
+from adjudica.model.corpus import Rejected
 
 ID_HEADERS = ("document", "document_id", "doc", "file", "filename", "article_id", "pmcid", "pmid")
 _FIELDS = (
@@ -29,8 +31,8 @@ _FIELDS = (
 class GivenTexts:
     """Read on first use, since most formats bring their own texts."""
 
-    def __init__(self, path: Path | None, columns: Mapping[str, str]) -> None:
-        self._path, self._columns = path, columns
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
 
     def find(self, name: str) -> tuple[str, str] | None:
         """The id and text of the document that a file calls `name`."""
@@ -40,7 +42,9 @@ class GivenTexts:
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        return _read(File.at(self._path, owner="documents"), self._columns) if self._path else {}
+        if not (source := self._options.documents):
+            return {}
+        return _read(File.at(source, self._options, DOCUMENTS), self._options.document_columns())
 
     @cached_property
     def _short_names(self) -> dict[str, list[str]]:
@@ -102,7 +106,7 @@ def is_table(file: File, context: SpanContext) -> bool:
 def read_table(file: File, context: SpanContext) -> list[AnnotatedDocument]:
     """People edit tables, so a bad row is set aside. Mostly bad rows mean a wrong column."""
     groups: dict[tuple[str | None, str, str], list[tuple[int, OffsetRow]]] = defaultdict(list)
-    faults: list[SetAside] = []
+    faults: list[Rejected] = []
     columns = {name: at for name, at in context.columns.items() if name not in (TAG, TOKEN)}
     file = replace(file, owner=context.owner)
     path, rows = file.path, list(read_rows(file, FIELDS, columns))
@@ -110,7 +114,7 @@ def read_table(file: File, context: SpanContext) -> list[AnnotatedDocument]:
         if document := _document(row, path, context):
             groups[row["annotator"], *document].append((line, row))
         else:
-            faults.append(SetAside(path, line, f"There is no document {row['doc_id'] or ''!r}."))
+            faults.append(Rejected(path, line, f"There is no document {row['doc_id'] or ''!r}."))
     sheets = []
     for (annotator, doc_id, text), group in groups.items():
         marks = _marks(text, group, path, faults)
@@ -128,14 +132,16 @@ def read_table(file: File, context: SpanContext) -> list[AnnotatedDocument]:
         )
     if faults:
         context.set_aside += faults
-        context.notices.append(f"{path}: {len(faults):,} of {len(rows):,} rows cannot be used.")
+        context.warn(
+            "unusable-rows", f"{path}: {len(faults):,} of {len(rows):,} rows cannot be used."
+        )
     return sheets
 
 
 def _document(row: OffsetRow, path: Path, context: SpanContext) -> tuple[str, str] | None:
     if not row["doc_id"]:
         return None
-    if context.documents:
+    if context.options.documents:
         return context.find_text(row["doc_id"])
     if not row["text"] or _is_only_quote(row):
         raise InputError(
@@ -162,7 +168,7 @@ def _offset(cell: str | None) -> int | None:
 
 
 def _marks(
-    text: str, rows: list[tuple[int, OffsetRow]], path: Path, faults: list[SetAside]
+    text: str, rows: list[tuple[int, OffsetRow]], path: Path, faults: list[Rejected]
 ) -> list[RawSpan]:
     """The spans of the rows that fit the text. Rows that share a span_id stand or fall together."""
     placement = best_placement(text, list(_fragments(text, rows)))
@@ -176,7 +182,7 @@ def _marks(
     for lines in spans.values():
         if bad := [line for line in lines if line not in fitting]:
             reason = reasons.get(bad[0], "The start and end should be plain whole numbers from 0.")
-            faults += [SetAside(path, line, reason) for line in lines]
+            faults += [Rejected(path, line, reason) for line in lines]
         else:
             ranges = [part for line in lines for part in fitting[line].ranges]
             marks.append(fitting[lines[0]]._replace(ranges=ranges))

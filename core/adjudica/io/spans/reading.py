@@ -4,61 +4,39 @@ import gc
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.progress import Progress, silent
+from adjudica.base.progress import Progress
 from adjudica.base.text import counted
-from adjudica.io.common.cells import columns_of
 from adjudica.io.common.offsets import MarkedText, countings, cuts, misfit, tidy_ranges
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
-from adjudica.io.common.spans import SetAside as SetAside
 from adjudica.io.formats.layers import settled
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
+from adjudica.io.options import DOCUMENTS, ReadOptions
+from adjudica.io.sources import EVERYONE, MemorySource, NamedSources, Source, source_path
 from adjudica.io.spans.alignment import common_text, common_tokens, identified, is_tokenised, mover
 from adjudica.io.spans.layout import FORMS, of_one, of_several, read_source
 from adjudica.io.spans.offset_table import FIELDS, GivenTexts
+from adjudica.model.corpus import Annotations, Corpus, DocumentRecord
+from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
 
 
-@dataclass(frozen=True)
-class SpanOptions:
-    """What every command that reads spans can be told about their files."""
+@dataclass(frozen=True, kw_only=True)
+class SpanCorpus(Corpus):
+    """A corpus of spans, with what it takes to write them back into the files that they came in."""
 
-    documents: Path | None = None
-    """A folder of .txt or a table of doc_id and text, for formats that hold offsets alone."""
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """The header of a field in a table of offsets, by "FIELD" or "NAME:FIELD"."""
-    labels: Sequence[str] = ()
-    """Keep only spans with these labels. Empty keeps all."""
-    layer: str | None = None
-    feature: str | None = None
-    """In WebAnno TSV and UIMA: the layer to read, and its feature that holds the label."""
-
-
-@dataclass(frozen=True)
-class Annotations:
-    texts: Mapping[str, str]
-    """Each document's text, by its id."""
-    spans: Mapping[str, Mapping[str, Sequence[Span]]]
-    """By annotator, then document: distinct spans in sorted order.
-
-    A document that an annotator left empty is here with no spans. One they never had is absent.
-    """
-    set_aside: Sequence[SetAside] = ()
-    notices: Sequence[str] = ()
-    """What the user should be warned of."""
-    parses: Mapping[str, Parse] = field(default_factory=dict)
-    """Of the documents whose files bring their own tokens."""
-    originals: Mapping[str, AnnotatedDocument] = field(default_factory=dict)
+    originals: Mapping[str, AnnotatedDocument]
     """Each document as the first annotator who has it gave it, in the order given."""
-    uncurated: Sequence[str] = ()
+    uncurated: Sequence[str]
     """What else the files hold, such as relations or other layers."""
-    tokenised: Collection[str] = ()
-    """The documents in which somebody's spans are made of their file's tokens."""
-    beside: Mapping[Path, Sequence[Path]] = field(default_factory=dict)
+    beside: Mapping[Path, Sequence[Path]]
     """The files that were read along with each, such as its text."""
 
 
@@ -67,15 +45,15 @@ _FEWEST_CUT, _SHARE_CUT = 3, 0.25
 _FEWEST_EMPTY = 5
 
 
-def unread(context: SpanContext) -> Iterator[str]:
+def unread(context: SpanContext) -> Iterator[Diagnostic]:
     counts: Counter[str] = Counter()
     for (_, _, what), count in context.unread.items():
         counts[what] += count
     if parts := [f"{counted(count, 'span')} {what}" for what, count in (+counts).most_common()]:
-        yield f"Not read: {listing(parts)}."
+        yield Diagnostic("unread-spans", f"Not read: {listing(parts)}.")
 
 
-def cut_words(sheets: Sequence[AnnotatedDocument]) -> Iterator[str]:
+def cut_words(sheets: Sequence[AnnotatedDocument]) -> Iterator[Diagnostic]:
     by_annotator: dict[str | None, list[AnnotatedDocument]] = defaultdict(list)
     for sheet in sheets:
         if not is_tokenised(sheet):
@@ -88,11 +66,12 @@ def cut_words(sheets: Sequence[AnnotatedDocument]) -> Iterator[str]:
             sheet, [mark, *_] = worst[0]
             (start, end), *_ = mark.ranges
             place = f"{sheet.path}, line {mark.line}" if mark.line else sheet.path
-            yield (
+            yield Diagnostic(
+                "cut-words",
                 f"Offsets cut through words in {count:,} of {annotator}'s {counted(total, 'span')}"
                 f", such as {sheet.text[start:end][:60]!r} in {place}. They may count another way, "
                 "or belong to another version of the text. Offsets count characters from 0, and "
-                "the end is the first one after the span."
+                "the end is the first one after the span.",
             )
 
 
@@ -115,34 +94,36 @@ def idle_members(
     idle = listed - working
     out = idle - done if len(working) > 1 else set()
     if out:
-        context.notices.append(
+        context.warn(
+            "idle-annotators",
             f"Left out for marking nothing at all: {listing(sorted(out))}. The tool exports "
-            "members who never worked. To count one, name each with --annotator NAME=PATH."
+            "members who never worked. To count one, name each with --annotator NAME=PATH.",
+            "--annotator",
         )
     if working and (kept := idle - out):
-        context.notices.append(
+        context.warn(
+            "empty-annotators",
             f"{listing(sorted(kept))} marked nothing at all, which counts against the others' "
-            "spans. To leave someone out, name the others with --annotator NAME=PATH."
+            "spans. To leave someone out, name the others with --annotator NAME=PATH.",
+            "--annotator",
         )
-    context.notices += _unopened([s for s in sheets if s.annotator in working])
+    context.diagnostics += _unopened([s for s in sheets if s.annotator in working])
     return out
 
 
-def _unopened(sheets: Sequence[AnnotatedDocument]) -> Iterator[str]:
+def _unopened(sheets: Sequence[AnnotatedDocument]) -> Iterator[Diagnostic]:
     """An export may hold every document for each member, however far they came."""
     marked = {sheet.text for sheet in sheets if sheet.marks}
     own = [sheet for sheet in sheets if not sheet.is_done and sheet.text in marked]
     sizes = Counter(sheet.annotator for sheet in own)
     for annotator, empty in Counter(sheet.annotator for sheet in own if not sheet.marks).items():
         if empty >= max(_FEWEST_EMPTY, sizes[annotator] / 2):
-            yield (
+            yield Diagnostic(
+                "unopened-documents",
                 f"{annotator} marked nothing in {empty:,} of the {sizes[annotator]:,} documents "
                 "that have spans, and may not have opened them. If so, export only the documents "
-                "that were approved or finished."
+                "that were approved or finished.",
             )
-
-
-_DOCUMENTS = "documents"
 
 
 @contextmanager
@@ -158,44 +139,49 @@ def _uncollected() -> Iterator[None]:
 
 
 @_uncollected()
-def read_annotations(
-    annotators: Mapping[str, Sequence[Path]],
-    exports: Sequence[Path],
-    options: SpanOptions,
-    progress: Progress = silent,
-) -> Annotations:
-    """Read each named annotator's files or folders, and `exports` that name their own."""
-    _check_columns(options.columns, annotators)
-    texts = GivenTexts(options.documents, columns_of(options.columns, [_DOCUMENTS]))
-    context = SpanContext(
-        options.documents, texts.find, layer=options.layer, feature=options.feature
-    )
-    sources: list[tuple[str | None, Path]] = [
-        (name, path) for name, paths in annotators.items() for path in paths
-    ]
-    sources += [(None, path) for path in exports]
+def load_spans(sources: NamedSources, options: ReadOptions, progress: Progress) -> SpanCorpus:
+    """Read each annotator's spans. The sources under EVERYONE name their own annotators."""
+    names = [name for name in sources if name != EVERYONE]
+    inputs = [(name, source) for name in (*names, EVERYONE) for source in sources.get(name, ())]
+    if not inputs:
+        remedy = "Give --annotator NAME=PATH for each annotator, or --annotations PATH."
+        raise InputError("There are no spans to read.", remedy=remedy)
+    _check_columns(options.columns, names)
+    context = SpanContext(options, GivenTexts(options).find)
     sheets: list[AnnotatedDocument] = []
-    for done, (name, path) in enumerate(sources):
-        progress("Reading annotations", done / len(sources))
-        context.columns = columns_of(options.columns, ["", name or ""])
-        context.owner = name or ""
-        found = read_source(path, name is None, context)
-        if not found:
+    for done, (name, source) in enumerate(inputs):
+        progress("Reading annotations", done / len(inputs))
+        context.columns, context.owner, path = options.columns_of(name), name, source_path(source)
+        if not (read := _read(source, name, context)):
             raise _nothing_in(path, context)
-        sheets += of_one(name, found, path) if name else of_several(found, path, context)
-    idle = idle_members(sheets, {s.annotator or "" for s in sheets} - set(annotators), context)
+        sheets += of_one(name, read, path) if name else of_several(read, path, context)
+    idle = idle_members(sheets, {s.annotator or "" for s in sheets} - set(names), context)
     sheets = _labelled(settled(sheets, context), options.labels, context)
-    context.notices += [*unread(context), *cut_words(sheets)]
+    context.diagnostics += [*unread(context), *cut_words(sheets)]
     return _assembled([sheet for sheet in sheets if sheet.annotator not in idle], context)
+
+
+def _read(source: Source, name: str, context: SpanContext) -> list[AnnotatedDocument]:
+    if not (isinstance(source, MemorySource) and source.finished):
+        return read_source(source, name == EVERYONE, context)
+    return [
+        AnnotatedDocument(
+            document.text,
+            [RawSpan(span.ranges, span.label) for span in document.spans],
+            source_path(source),
+            doc_id=document.id,
+        )
+        for document in source.finished.documents
+    ]
 
 
 def _check_columns(columns: Mapping[str, str], names: Collection[str]) -> None:
     """Refuse an option that would be silently ignored."""
     for key in columns:
         owner, _, field = key.rpartition(":")
-        owners = [*names, _DOCUMENTS]
+        owners = [*names, DOCUMENTS]
         fields = (
-            ["doc_id", "text"] if owner == _DOCUMENTS else [*(f.name for f in FIELDS), TAG, TOKEN]
+            ["doc_id", "text"] if owner == DOCUMENTS else [*(f.name for f in FIELDS), TAG, TOKEN]
         )
         if owner and owner not in owners:
             raise InputError(f"--column: {owner!r} is none of {listing(owners)}.")
@@ -226,7 +212,7 @@ def _labelled(
     if not wanted:
         if len(layers) > 1:
             notice = f"Spans of the layers {listing(layers)} are pooled. --layer LAYER keeps one."
-            context.notices.append(notice)
+            context.warn("pooled-layers", notice, "--layer")
         return sheets
     context.uncurated |= {
         f"label {m.label}" for s in sheets for m in s.marks if not {m.label, m.layer} & {*wanted}
@@ -237,39 +223,47 @@ def _labelled(
     ]
 
 
-def _assembled(sheets: Sequence[AnnotatedDocument], context: SpanContext) -> Annotations:
+def _assembled(sheets: Sequence[AnnotatedDocument], context: SpanContext) -> SpanCorpus:
     documents: dict[str, list[AnnotatedDocument]] = defaultdict(list)
     for doc_id, sheet in identified(sheets):
         documents[doc_id].append(sheet)
     texts = {doc_id: common_text(doc_id, documents[doc_id]) for doc_id in sorted(documents)}
-    spans: dict[str, dict[str, list[Span]]] = {sheet.annotator or "": {} for sheet in sheets}
-    repeated = []
-    for doc_id, text in texts.items():
-        for sheet in documents[doc_id]:
-            own = spans[sheet.annotator or ""]
-            if doc_id in own:
-                repeated.append(f"{doc_id} by {sheet.annotator}")
-            own[doc_id] = sorted(
-                dict.fromkeys([*own.get(doc_id, ()), *_spans(sheet, text, context)])
-            )
-    if repeated:
-        context.notices.append(
-            f"In {counted(len(repeated), 'case')} an annotator has a document more than once, "
-            f"and the spans are pooled: {listing(repeated, 3)}."
-        )
-    context.notices += _misnamed(texts, documents)
     parses = _parses(documents, texts, context)
-    originals = {name: own[0] for name, own in documents.items()}
-    return Annotations(
-        texts,
-        spans,
-        context.set_aside,
-        context.notices,
-        parses,
-        originals,
-        sorted(context.uncurated - context.curated),
-        {name for name, own in documents.items() if any(map(is_tokenised, own))},
-        {sheet.path: [file.path for file in sheet.beside] for sheet in sheets if sheet.beside},
+    common = {
+        doc_id: Document(doc_id, text, parses[doc_id])
+        if doc_id in parses
+        else Document(doc_id, text)
+        for doc_id, text in texts.items()
+    }
+    annotators: dict[str, Annotations] = {}
+    for sheet in sheets:
+        annotators.setdefault(sheet.annotator or "", Annotations(sheet.annotator or "", sheet.path))
+    repeated = []
+    for doc_id, document in common.items():
+        for sheet in documents[doc_id]:
+            records = annotators[sheet.annotator or ""].documents
+            spans = _spans(sheet, document.text, context)
+            if doc_id in records:
+                repeated.append(f"{doc_id} by {sheet.annotator}")
+                spans += records[doc_id][0].document.spans
+            marked = replace(document, spans=tuple(sorted(dict.fromkeys(spans))))
+            records[doc_id] = [DocumentRecord(marked, 0, sheet.path, sheet.line)]
+    if repeated:
+        context.warn(
+            "repeated-documents",
+            f"In {counted(len(repeated), 'case')} an annotator has a document more than once, "
+            f"and the spans are pooled: {listing(repeated, 3)}.",
+        )
+    context.diagnostics += _misnamed(texts, documents)
+    return SpanCorpus(
+        annotators=annotators,
+        documents=common,
+        rejected=context.set_aside,
+        diagnostics=context.diagnostics,
+        tokenised={name for name, read in documents.items() if any(map(is_tokenised, read))},
+        originals={name: read[0] for name, read in documents.items()},
+        uncurated=sorted(context.uncurated - context.curated),
+        beside={s.path: [file.path for file in s.beside] for s in sheets if s.beside},
     )
 
 
@@ -280,16 +274,17 @@ def _parses(
 ) -> dict[str, Parse]:
     found = {name: common_tokens(own, texts[name]) for name, own in documents.items()}
     if recut := [name for name, (_, differ) in found.items() if differ]:
-        context.notices.append(
+        context.warn(
+            "different-tokens",
             f"The annotators' tokens differ in {counted(len(recut), 'document')}, and are cut "
-            f"wherever anyone's are: {listing(recut, 3)}."
+            f"wherever anyone's are: {listing(recut, 3)}.",
         )
     return {name: parse for name, (parse, _) in found.items() if parse}
 
 
 def _misnamed(
     texts: Mapping[str, str], documents: Mapping[str, Sequence[AnnotatedDocument]]
-) -> list[str]:
+) -> list[Diagnostic]:
     """Warn of one text that annotators have under different ids, as it drops out of every score."""
     ids: dict[str, str] = {}
     twins = []
@@ -299,7 +294,7 @@ def _misnamed(
         if ours.isdisjoint(theirs):
             twins.append(f"{first} and {doc_id}")
     notice = f"These are the same text under two ids, and are not compared: {listing(twins, 3)}."
-    return [notice] if twins else []
+    return [Diagnostic("misnamed-documents", notice)] if twins else []
 
 
 def _is_tidy(text: str, start: int, end: int) -> bool:

@@ -8,15 +8,17 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import replacing
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
+from adjudica.io.options import ReadOptions
 from adjudica.io.registry import formats
 from adjudica.io.spans.alignment import moved_parse, mover
 from adjudica.io.spans.layout import may_be_read
 from adjudica.io.spans.offset_table import GivenTexts
-from adjudica.io.spans.reading import Annotations, SpanOptions
+from adjudica.io.spans.reading import SpanCorpus
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 
@@ -29,8 +31,8 @@ def write_corpus(
     path: Path,
     documents: Sequence[Document],
     key: str | None,
-    read: Annotations,
-    options: SpanOptions,
+    read: SpanCorpus,
+    options: ReadOptions,
 ) -> list[str]:
     """Write in the format of this `key`, or with none as it was `read`. Returns notices."""
     if key and key not in WRITERS:
@@ -46,14 +48,11 @@ def write_corpus(
     if not key and path.suffix.lower() not in (own.endings if own else ()):
         key = _BY_ENDING.get(path.suffix.lower())
     if not key and own and own.rewrite:
-        texts = GivenTexts(options.documents, {})
-        context = SpanContext(
-            options.documents, texts.find, layer=options.layer, feature=options.feature
-        )
+        context = SpanContext(options, GivenTexts(options).find)
         context.columns = dict(options.columns)  # Everyone's, as sheets may be anyone's.
         with _draft(path, own) as draft:
             own.rewrite(draft, list(map(_revised, sheets, documents)), context)
-        return context.notices
+        return messages(context.diagnostics)
     form = WRITERS[key] if key else own or WRITERS[_USUAL]
     with _draft(path, form) as draft:
         assert form.write
@@ -65,7 +64,7 @@ def write_corpus(
     return notices
 
 
-def _is_read(document: Document, read: Annotations) -> bool:
+def _is_read(document: Document, read: SpanCorpus) -> bool:
     return read.texts.get(document.id) == document.text
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import replacing
-from adjudica.io.common.cells import SPACE, as_text, unguard
+from adjudica.io.cells import SPACE, as_text, unguard
 from adjudica.io.common.contract import TableFormat
-from adjudica.io.common.table_reading import table_reading
 from adjudica.io.common.tables import Field as Field
 from adjudica.io.common.tables import NumberedCells, OutputTable, RawTable, TableRequest, empty_file
 from adjudica.io.files import File
@@ -31,10 +30,9 @@ def open_grid(
 
 
 def read_rows(
-    path: Path | File, fields: Sequence[Field], columns: Mapping[str, str] | None = None
+    file: File, fields: Sequence[Field], columns: Mapping[str, str] | None = None
 ) -> Iterator[FieldRow]:
     """Give the rows that hold something, and refuse a malformed one."""
-    file = path if isinstance(path, File) else File.at(path)
     grid = open_grid(file, fields, columns)
     yield from rows_of(grid, list(grid.records()) if grid.late_headers else grid.records())
     for line, reason in grid.rejected:
@@ -59,12 +57,12 @@ def whole_rows(grid: RawTable) -> Iterator[tuple[dict[str, str | None], Sequence
 
 
 def rows_of(grid: RawTable, records: Iterable[NumberedCells]) -> Iterator[FieldRow]:
-    fields, places, reading = grid.wanted.fields, grid.places, table_reading()
+    fields, places, cleaner = grid.wanted.fields, grid.places, grid.wanted.file.new_cleaner()
     present = [(f.name, places[f.name], f.verbatim) for f in fields if f.name in places]
     blank = dict.fromkeys(field.name for field in fields)
-    width, remarks = len(grid.headers), reading.anew(grid.wanted.file.whose)
+    width = len(grid.headers)
     header = [(place, grid.headers[place].strip(SPACE)) for place in places.values()]
-    suspect = reading.empty | reading.doubtful
+    suspect = cleaner.empty | cleaner.doubtful
     for line, cells in records:
         if any(map(str.strip, cells[width:])):
             grid.rejected.append((line, f"{len(cells)} cells under {width} headers"))
@@ -77,14 +75,14 @@ def rows_of(grid: RawTable, records: Iterable[NumberedCells]) -> Iterator[FieldR
                 row[name] = cell if verbatim and cell else None
                 continue
             if word in suspect and not verbatim:
-                if word in reading.empty:
-                    remarks.missing[word] += 1
+                if word in cleaner.empty:
+                    cleaner.missing[word] += 1
                     continue
                 if name in DYAD:
-                    remarks.kept[word] += 1
+                    cleaner.kept[word] += 1
             row[name], is_filled = cell if verbatim else word, True
         if doc_id := row.get("doc_id"):
-            remarks.see_id(doc_id)
+            cleaner.see_id(doc_id)
         # Files that were joined repeat their header.
         if is_filled and any(cells[place].strip(SPACE) != name for place, name in header):
             yield line, row

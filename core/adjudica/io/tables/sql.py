@@ -1,17 +1,15 @@
 """A user's table as a view in DuckDB.
 
-DuckDB scans a large, regular file where it lies. Any other is read row by row into a regular copy,
+DuckDB scans a large, regular file where it lies. Any other is read row by row into a table,
 so untidy input is interpreted in one place and both ways give the same rows.
 """
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import compress, count, islice
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
 import duckdb
@@ -19,10 +17,17 @@ import msgspec
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from adjudica.base import limits
-from adjudica.base.database import file_literal, literal, quote, scratch_folder
-from adjudica.io.common.cells import SPACE, trim_sql, unguard_sql, unquote_sql
-from adjudica.io.common.table_reading import DIGITS_HELD, LONG_NUMBER, MOST_IDS, table_reading
+from adjudica.base.database import literal, quote
+from adjudica.io.cells import (
+    DIGITS_HELD,
+    LONG_NUMBER,
+    MOST_IDS,
+    SPACE,
+    CellCleaner,
+    trim_sql,
+    unguard_sql,
+    unquote_sql,
+)
 from adjudica.io.common.tables import Field, RawTable
 from adjudica.io.files import File
 from adjudica.io.tables.rows import open_grid, rows_of
@@ -41,7 +46,7 @@ class Survey(NamedTuple):
 
 def tidied(grid: RawTable, sql: str, untidy: Collection[str]) -> str:
     """The rows of a query of raw cells that hold something, and are no repeated header."""
-    empty, places = _listed(table_reading().empty), grid.places
+    empty, places = _listed(CellCleaner(grid.wanted.file.options.missing).empty), grid.places
     sql = _trimmed(grid, sql, untidy)
     sql = _step(sql, lambda c: f"if({c} IN {empty}, NULL, {c})", _plain(grid, untidy))
     header = " AND ".join(
@@ -55,11 +60,11 @@ def tidied(grid: RawTable, sql: str, untidy: Collection[str]) -> str:
 
 def survey(connection: DuckDBPyConnection, grid: RawTable, sql: str) -> Survey:
     """Read every cell of a query once, and take remarks of them."""
-    reading, plain = table_reading(), _plain(grid, grid.places)
+    cleaner, plain = grid.wanted.file.new_cleaner(), _plain(grid, grid.places)
     rows, untidy, ids = 0, set[str](), list[str]()
     tallies = {name: Counter[str]() for name in plain}
     for occurrences, long_ids, trimmed, words in connection.execute(
-        _survey_sql(grid, sql)
+        _survey_sql(grid, sql, cleaner.empty | cleaner.doubtful)
     ).fetchall():
         rows += occurrences
         ids += long_ids or ()
@@ -67,23 +72,22 @@ def survey(connection: DuckDBPyConnection, grid: RawTable, sql: str) -> Survey:
         for name, word in zip(plain, words or (), strict=False):
             if word is not None:
                 tallies[name][word] += occurrences
-    remarks = reading.anew(grid.wanted.file.whose)
-    remarks.long_ids.update(sorted(ids)[:MOST_IDS])
+    cleaner.long_ids.update(sorted(ids)[:MOST_IDS])
     for name, tally in tallies.items():
         for word in sorted(tally.keys() - {""}):
-            if word in reading.empty:
-                remarks.missing[word] += tally[word]
+            if word in cleaner.empty:
+                cleaner.missing[word] += tally[word]
             elif name in DYAD:
-                remarks.kept[word] += tally[word]
-    return Survey(rows, untidy | {name for name in plain if reading.empty & tallies[name].keys()})
+                cleaner.kept[word] += tally[word]
+    return Survey(rows, untidy | {name for name in plain if cleaner.empty & tallies[name].keys()})
 
 
-def _survey_sql(grid: RawTable, sql: str) -> str:
+def _survey_sql(grid: RawTable, sql: str, words: Collection[str]) -> str:
     """Rows in groups, by the words that stand for no value in them. Most have none.
 
     A `histogram` for each field would make DuckDB keep a copy of the table.
     """
-    words, cells = table_reading().empty | table_reading().doubtful, [*map(quote, grid.places)]
+    cells = [*map(quote, grid.places)]
     longest, plain = max(len(word.encode()) for word in words), _plain(grid, grid.places)
     tests = {c: f"strlen({c}) <= {longest} AND {c} IN {_listed(words)}" for c in map(quote, plain)}
     found = ", ".join(f"if({test}, {cell}, NULL)" for cell, test in tests.items())
@@ -118,6 +122,7 @@ def _listed(words: Iterable[str]) -> str:
 LARGE_BYTES = 2**20
 _RUN = 2**13
 """How many rows on end go to one share."""
+_BATCH_BYTES = 4 * 2**20
 _VIEWS = count()
 
 
@@ -155,13 +160,12 @@ class TableView:
 
 def open_table(
     connection: DuckDBPyConnection,
-    path: Path | File,
+    file: File,
     fields: Sequence[Field],
     columns: Mapping[str, str] | None = None,
 ) -> TableView:
-    file = path if isinstance(path, File) else File.at(path)
     grid = open_grid(file, fields, columns)
-    scan = _scan(connection, grid) if file.path.stat().st_size > LARGE_BYTES else None
+    scan = _scan(connection, grid) if file.data is None and file.size > LARGE_BYTES else None
     raw, found = scan or (_copy(connection, grid), None)
     if grid.late_headers:
         found = survey(connection, grid, raw)
@@ -181,25 +185,39 @@ def open_table(
 
 
 def _copy(connection: DuckDBPyConnection, grid: RawTable) -> str:
-    """Copy the cells to where DuckDB can scan them. `row` is then the line."""
+    """Copy the cells into a table, and return the query of its fields. `row` is then the line."""
     records: Iterable[tuple[int, Sequence[str | None]]] = grid.records()
     if not grid.late_headers:  # Else no cell's field is known yet, and SQL tidies them.
         rows = rows_of(grid, grid.records())
         records = ((line, [row[name] for name in grid.places]) for line, row in rows)
-    objects = ({"row": line, "cells": cells} for line, cells in records)
-    with NamedTemporaryFile(dir=scratch_folder(connection), delete=False) as copy:
-        while batch := list(islice(objects, 20)):
-            try:
-                copy.write(msgspec.json.Encoder().encode_lines(batch))
-            except UnicodeEncodeError:  # JSON can hold half of an emoji, and DuckDB cannot.
-                lines = (json.dumps(each, ensure_ascii=False) + "\n" for each in batch)
-                copy.write("".join(lines).encode(errors="replace"))
+    table = f"cells_{next(_VIEWS)}"
+    connection.execute(f"CREATE TABLE {table} (row BIGINT, cells VARCHAR[])")
+    # One JSON parameter crosses into DuckDB far faster than a value at a time.
+    for batch in _json_batches({"row": line, "cells": cells} for line, cells in records):
+        connection.execute(
+            f"""INSERT INTO {table} SELECT unnest(
+                from_json(?, '[{{"row": "BIGINT", "cells": ["VARCHAR"]}}]'), max_depth := 2)""",
+            [batch],
+        )
     grid.records = lambda: iter(())  # Let go of a workbook's cells.
     places = grid.places if grid.late_headers else dict(zip(grid.places, count()))
     cells = ", ".join(f"cells[{place + 1}] AS {quote(name)}" for name, place in places.items())
-    return f"""SELECT row, {cells} FROM read_json({file_literal(Path(copy.name))},
-        columns = {{row: 'BIGINT', cells: 'VARCHAR[]'}}, format = 'newline_delimited',
-        hive_partitioning = false, maximum_object_size = {2 * limits.ROW_BYTES})"""
+    return f"SELECT row, {cells} FROM {table}"
+
+
+def _json_batches(rows: Iterator[object]) -> Iterator[str]:
+    """Yield JSON arrays of the rows, each of a few megabytes however long the rows are."""
+    batch = bytearray()
+    while some := list(islice(rows, 20)):
+        try:
+            array = msgspec.json.encode(some)
+        except UnicodeEncodeError:  # JSON can hold half of an emoji, and DuckDB cannot.
+            array = json.dumps(some, ensure_ascii=False).encode(errors="replace")
+        batch += b"," + array[1:-1]
+        if len(batch) > _BATCH_BYTES:
+            yield f"[{batch[1:].decode()}]"
+            batch.clear()
+    yield f"[{batch[1:].decode()}]"
 
 
 def _scan(connection: DuckDBPyConnection, grid: RawTable) -> tuple[str, Survey] | None:

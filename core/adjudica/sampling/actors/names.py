@@ -11,8 +11,9 @@ from typing import NamedTuple, Self
 import pycountry
 
 from adjudica.base.errors import InputError
+from adjudica.io.common.tables import Field
 from adjudica.io.files import File
-from adjudica.io.tables.rows import Field, read_rows
+from adjudica.io.tables.rows import read_rows
 from adjudica.model.event import actor_parts
 
 _DATA = Path(__file__).parent / "data"
@@ -105,16 +106,20 @@ class ActorNames:
     spell_codes: bool = False
 
     @classmethod
-    def load(cls, path: Path | None, spell_codes: bool = False) -> Self:
+    def load(cls, file: File | None, spell_codes: bool = False) -> Self:
         """Read a table of `actor, display`, if there is one."""
+        if not file:
+            return cls({}, spell_codes)
         names: dict[str, str] = {}
-        for line, row in read_rows(File.at(path, owner="actor-names"), _COLUMNS) if path else ():
+        for line, row in read_rows(file, _COLUMNS):
             actor, display = row["actor"], row["display"]
             if not actor or not display:
-                raise InputError("a row needs both `actor` and `display`", path=path, line=line)
+                raise InputError(
+                    "a row needs both `actor` and `display`", path=file.path, line=line
+                )
             if (earlier := names.setdefault(actor.casefold(), display)) != display:
                 problem = f"{actor} is shown both as {earlier} and as {display}"
-                raise InputError(problem, path=path, line=line, remedy="Keep one of the rows.")
+                raise InputError(problem, path=file.path, line=line, remedy="Keep one of the rows.")
         return cls(names, spell_codes)
 
     def display(self, actor: str) -> str:

@@ -14,9 +14,10 @@ from adjudica.base.parallel import parallel_map
 from adjudica.base.progress import Progress
 from adjudica.model.document import Document
 from adjudica.model.event import Event
-from adjudica.sampling.roles.identity import fingerprint, letters
+from adjudica.sampling.roles.identity import fingerprint
 from adjudica.sampling.roles.loading import RolePool
 from adjudica.sampling.roles.scan import Scan
+from adjudica.text.normalize import letters
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts

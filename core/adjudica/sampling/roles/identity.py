@@ -1,31 +1,10 @@
 """When two events are one: document, passage, type, trigger, and the set of roles and values."""
 
-import re
-import unicodedata
 from hashlib import blake2b
 
 from adjudica.model.event import Event
 from adjudica.model.ontology import name_key
-from adjudica.text.search import ONE_FORM
-
-_NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
-
-
-_NO_LETTER = re.compile(r"[\W_]+")
-
-
-def letters(text: str) -> bytes:
-    """What tokenising or quoting a passage leaves alone."""
-    if text.isascii():
-        return text.encode().translate(None, _NO_LETTERS).lower()
-    return _NO_LETTER.sub("", unicodedata.normalize("NFC", text).lower()).encode()
-
-
-def squeezed(text: str) -> str:
-    """A value keeps its punctuation, or 3.5 would be 35. Quotes and dashes have one form."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(ONE_FORM)
-    return "".join(text.lower().split())
+from adjudica.text.normalize import squeezed
 
 
 def claimed(event: Event) -> str:

@@ -11,13 +11,15 @@ from duckdb import DuckDBPyConnection
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
+from adjudica.io.events.reading import no_text
+from adjudica.io.loading import excluded_types
 from adjudica.io.ontology import ROLE_RULES
+from adjudica.io.options import ReadOptions
 from adjudica.model.document import Document
 from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 from adjudica.sampling.account import error_at, take_accounts, unshared_documents
-from adjudica.sampling.codes import Spelling, is_under, store_spellings
+from adjudica.sampling.codes import Spelling, store_spellings
 from adjudica.sampling.intake import Reason, create_intake, mark_repeats
-from adjudica.sampling.options import EventOptions, no_text
 from adjudica.sampling.pooled import Pool
 from adjudica.sampling.roles.scan import REASONS, Scan
 
@@ -84,7 +86,7 @@ class RolePool(Pool):
 def load_roles(
     connection: DuckDBPyConnection,
     scans: Sequence[Scan],
-    options: EventOptions,
+    options: ReadOptions,
     ontology: Ontology | None,
     documents: Mapping[str, Document],
     progress: Progress,
@@ -113,8 +115,8 @@ def load_roles(
         connection,
         [Spelling(numbers[t], t, c.code, c.top, c.stratum, False) for t, c in codes.items() if c],
     )
-    notices = list(dict.fromkeys(notice for scan in scans for notice in scan.context.notices))
-    notices += unshared_documents(connection, scans)
+    notices = list(dict.fromkeys(d for scan in scans for d in scan.context.diagnostics))
+    notices += unshared_documents(connection, scans, options)
     accounts = take_accounts(connection, scans)
     return RolePool(connection, options, ontology, scans, accounts, notices, documents=documents)
 
@@ -138,20 +140,6 @@ def _insert(
     connection.execute(f"""INSERT INTO intake BY NAME
         SELECT * REPLACE ([{reasons}][reason] AS reason), {scan.index} AS file FROM arrays""")
     connection.unregister("arrays")
-
-
-def excluded_types(
-    asked: Sequence[str], written: Counter[str], ontology: Ontology | None
-) -> set[str]:
-    """The types to set aside, by `name_key`. A name that is nowhere is a typing slip."""
-    keys = {name_key(name): name.strip().casefold() for name in asked}
-    valid = [*written, *((*ontology.codes, *ontology.strata) if ontology else ())]
-    for name in sorted(keys[key] for key in keys.keys() - set(map(name_key, valid))):
-        remedy = f"The types are {listing(dict.fromkeys(valid), 20)}."
-        raise InputError(f"--exclude-code: there is no type {name!r}.", remedy=remedy)
-    names = {name.lower() for name in valid if name_key(name) in keys}
-    codes = {t: (ontology and ontology.listed(t)) or Code(t, t, None, t, t) for t in written}
-    return {name_key(name) for name, code in codes.items() if is_under(code, names)}
 
 
 def _check_known(scans: Sequence[Scan], ontology: Ontology, excluded: set[str]) -> None:

@@ -11,29 +11,27 @@ from math import nan
 from pathlib import Path
 from typing import Self
 
-from msgspec.structs import replace
-
-from adjudica.base.database import connect
 from adjudica.base.parallel import run_in_shards
 from adjudica.base.progress import Progress, silent
-from adjudica.io.common.events import EventContext, EventRecord, Layout, Rejected
-from adjudica.io.common.table_reading import table_reading
-from adjudica.io.events.reading import read_events
+from adjudica.io.common.events import EventContext
+from adjudica.io.events.fields import check_event_options
+from adjudica.io.events.reading import named_files, read_events
 from adjudica.io.files import JSON_LINES, File
+from adjudica.io.loading import with_given_text
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources, Source, source_path
+from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
-from adjudica.model.event import Argument, Trigger
-from adjudica.model.span import Span
 from adjudica.sampling.account import FileLine
-from adjudica.sampling.documents import load_documents, read_documents
 from adjudica.sampling.intake import Reason
-from adjudica.sampling.options import EventOptions, Systems, named_files
-from adjudica.sampling.roles.identity import fingerprint, letters, squeezed
+from adjudica.sampling.roles.identity import fingerprint
 from adjudica.sampling.sources import is_dyad
-from adjudica.text.passages import passage_of, with_spans
+from adjudica.text.normalize import letters
+from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
 
-EventReader = Callable[[EventContext], Iterable[EventRecord]]
+EventReader = Callable[[EventContext], Iterable[DocumentRecord]]
 
 REASONS = [None, Reason.NO_TEXT, Reason.NO_DOCUMENT, Reason.NOT_FOUND, Reason.TOO_LATE]
 """By the number that a scan keeps for each event."""
@@ -46,15 +44,17 @@ class Scan:
         self,
         index: int,
         system: str,
-        path: Path,
+        source: Source,
         read: EventReader,
-        layout: Layout,
+        options: ReadOptions,
         documents: Mapping[str, Document],
         base: int,
     ) -> None:
-        self.index, self.system, self.path, self.ids_from = index, system, path, path.name
+        self.index, self.system, self.source = index, system, source
+        self.path = source_path(source)
+        self.ids_from = self.path.name
         self._read, self._documents, self._base = read, documents, base
-        self.context = EventContext(layout)
+        self.context = EventContext(options.layout(system), options=options)
         self.types: dict[str, int] = {}
         """Each type as written, with its number."""
         self.roles: defaultdict[str, set[str]] = defaultdict(set)
@@ -82,7 +82,7 @@ class Scan:
                 self._take(record, first_sentences)
         return self
 
-    def _take(self, record: EventRecord, first_sentences: int | None) -> None:
+    def _take(self, record: DocumentRecord, first_sentences: int | None) -> None:
         document, fault = record.document, 0
         if not document.text or document.text.isspace():
             document, fault = self.with_text(record)
@@ -101,27 +101,24 @@ class Scan:
             late = first_sentences and self._number(record, starts, start) > first_sentences
             self.reasons.append(fault or (REASONS.index(Reason.TOO_LATE) if late else 0))
 
-    def _number(self, record: EventRecord, starts: Sequence[int], start: int) -> int:
+    def _number(self, record: DocumentRecord, starts: Sequence[int], start: int) -> int:
         stated = record.sentence_number
         return bisect_right(starts, start) + (0 if stated is None else stated - self._base)
 
-    def with_text(self, record: EventRecord) -> tuple[Document, int]:
+    def with_text(self, record: DocumentRecord) -> tuple[Document, int]:
         """Its document, with text from --documents if it has none; and the number of any fault."""
         own = record.document
         if own.text.strip():
             return own, 0
         if not (given := self._documents.get(own.id)):
             return own, REASONS.index(Reason.NO_DOCUMENT if self._documents else Reason.NO_TEXT)
-        if record.sentence_number is None:
-            return _checked(replace(given, events=own.events)), 0
-        number, sentences = record.sentence_number + 1 - self._base, given.parse.sentences
-        text = given.words(bisect_right(sentences, number - 1), bisect_right(sentences, number))
-        fault = 0 if text else REASONS.index(Reason.NOT_FOUND)
-        return _checked(replace(own, text=text.strip())), fault
+        stated = record.sentence_number
+        document = with_given_text(own, given, None if stated is None else stated + 1 - self._base)
+        return document, 0 if document.text else REASONS.index(Reason.NOT_FOUND)
 
-    def again(self, places: Collection[int]) -> Iterator[tuple[int, EventRecord]]:
+    def again(self, places: Collection[int]) -> Iterator[tuple[int, DocumentRecord]]:
         """Read some records once more, each with the row of its first event."""
-        records = self._read(EventContext(self.context.layout, places))
+        records = self._read(EventContext(self.context.layout, places, self.context.options))
         for record in islice((each for each in records if each.place in places), len(places)):
             yield self.first_rows[bisect_right(self.record_places, record.place) - 1], record
 
@@ -133,42 +130,21 @@ class Scan:
         return {row: (self._paths[at], self._lines[at] or None) for row, at in records.items()}
 
 
-def _checked(document: Document) -> Document:
-    """Drop offsets that were given without a text, where this one does not bear them out."""
-
-    def fitting(part: Trigger | Argument) -> Span | None:
-        ranges = part.span.ranges if part.span else ()
-        words = "".join(document.text[start:end] for start, end in ranges)
-        return part.span if squeezed(words) == squeezed(part.text) else None
-
-    events = (
-        with_spans(event, [fitting(part) for part in event.parts]) for event in document.events
-    )
-    return replace(document, events=tuple(events))
-
-
 LARGE_BYTES = 16 * 2**20
 
 
-def given_documents(options: EventOptions, progress: Progress) -> dict[str, Document]:
-    if not options.documents:
-        return {}
-    with connect() as connection:
-        load_documents(connection, options.documents, options.document_columns(), progress)
-        return read_documents(connection, None)
-
-
 def scan_files(
-    systems: Systems, options: EventOptions, documents: Mapping[str, Document], progress: Progress
+    systems: NamedSources,
+    options: ReadOptions,
+    documents: Mapping[str, Document],
+    progress: Progress,
 ) -> list[Scan]:
     """A large file of JSON Lines is scanned in parts, side by side. Each then counts as a file."""
-    options.check(systems)
+    check_event_options(options, systems)
     scans = []
-    for name, path in named_files(systems):
-        scan = partial(
-            Scan, 0, name, path, partial(read_events, path), options.layout(name), documents
-        )
-        base, lines = options.base_of(name), 0 if documents else _lines_if_large(path)
+    for name, source in named_files(systems):
+        scan = partial(Scan, 0, name, source, partial(read_events, source), options, documents)
+        base, lines = options.base_of(name), 0 if documents else _lines_if_large(source)
         run = partial(_scan_part, lines, options.first_sentences, progress)
         parts = run_in_shards(partial(run, partial(scan, 1 if base is None else base)), bool(lines))
         if any(part.context.in_doubt for part in parts):
@@ -176,21 +152,21 @@ def scan_files(
             lines, parts = 0, [run(partial(scan, 1 if base is None else base), 0, 1)]
         if base is None and any(part.needs_base_0 for part in parts):
             parts = run_in_shards(partial(run, partial(scan, 0)), bool(lines))
-        remarks = table_reading().anew((path, name))
+        cleaner = File.at(source, options, name).new_cleaner()
         for part in parts:
-            remarks.add(part.context.remarks)
+            cleaner.add(part.context.cells)
         scans += parts
     for index, each in enumerate(scans):
         each.index = index
     return scans
 
 
-def _lines_if_large(path: Path) -> int:
+def _lines_if_large(path: Source) -> int:
     """An estimate, which only sets where the file is cut."""
-    if path.suffix.lower() not in JSON_LINES or not path.is_file():
+    if not isinstance(path, Path) or path.suffix.lower() not in JSON_LINES or not path.is_file():
         return 0
     size = path.stat().st_size
-    with File.at(path).open() as file:
+    with path.open("rb") as file:
         return size * file.read(2**20).count(b"\n") // 2**20 if size > LARGE_BYTES else 0
 
 

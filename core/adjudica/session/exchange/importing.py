@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.text import counted
-from adjudica.io.common.cells import yes_or_no
-from adjudica.io.tables.rows import Field, read_rows
+from adjudica.io.cells import yes_or_no
+from adjudica.io.common.tables import Field
+from adjudica.io.files import File
+from adjudica.io.tables.rows import read_rows
 from adjudica.session.author import Author
 from adjudica.session.folder import Session
 from adjudica.session.kind import ImportRow, Kind
@@ -24,11 +27,11 @@ class Imported(NamedTuple):
     replaced: int
     unchanged: int
     without_verdict: int
-    warnings: Sequence[str] = ()
+    diagnostics: Sequence[Diagnostic] = ()
 
 
 def import_decisions(
-    session: Session, path: Path, columns: Mapping[str, str] | None = None, judge: str | None = None
+    session: Session, file: File, columns: Mapping[str, str] | None = None, judge: str | None = None
 ) -> Imported:
     session.require_owner()
     judge = None if judge is None else session.judge_named(judge, or_machine=True)
@@ -41,7 +44,8 @@ def import_decisions(
     ]
     answers: dict[tuple[str, str], Answer] = {}
     blank, has_details = 0, False
-    for line, cells in read_rows(path, fields, columns):
+    path = file.path
+    for line, cells in read_rows(file, fields, columns):
         if not cells["verdict"]:
             blank += 1
             continue
@@ -63,7 +67,7 @@ def import_decisions(
         _check_own(session, path, judge, [item for item, _ in answers])
     rows = ((item, who, answer) for (item, who), answer in answers.items())
     warnings = [] if has_details else _lacking_parts(session.kind)
-    return store_decisions(session, rows)._replace(without_verdict=blank, warnings=warnings)
+    return store_decisions(session, rows)._replace(without_verdict=blank, diagnostics=warnings)
 
 
 def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer]]) -> Imported:
@@ -93,11 +97,15 @@ def _answer(kind: Kind[Any, Answer], item: Item, cells: ImportRow) -> Answer:
     return kind.checked(item, replace(kind.parse(cells), note=cells["note"] or ""))
 
 
-def _lacking_parts(kind: Kind[Any, Answer]) -> list[str]:
+def _lacking_parts(kind: Kind[Any, Answer]) -> list[Diagnostic]:
     """Where parts are the whole answer, a misnamed column would pass for finding nothing."""
     return [
-        f"No row has {name}, so each counts as read with none. If they are under another header, "
-        f"import again with --column {name}=HEADER."
+        Diagnostic(
+            "empty-column",
+            f"No row has {name}, so each counts as read with none. If they are under another "
+            f"header, import again with --column {name}=HEADER.",
+            "--column",
+        )
         for name in (kind.details if kind.joins_parts else ())
     ]
 

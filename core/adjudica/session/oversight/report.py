@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import cast
 
 from adjudica.base.text import counted
-from adjudica.io.common.cells import flat
+from adjudica.io.cells import flat
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Cell,

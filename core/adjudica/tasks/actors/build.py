@@ -10,17 +10,19 @@ from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import item_id, keyed, new_seed
 from adjudica.base.progress import Progress, silent
+from adjudica.io.common.tables import Field
 from adjudica.io.events.fields import OFFSETS
-from adjudica.io.files import File, text_lines
-from adjudica.io.tables.rows import Field, read_rows
-from adjudica.model.corpus import CodedCorpus
+from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources
+from adjudica.io.tables.rows import read_rows
+from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Passage
 from adjudica.model.event import Argument, actor_and_agent
 from adjudica.model.span import Range
 from adjudica.reports.blocks import Report
 from adjudica.sampling.account import SET_ASIDE_COLUMNS, error_at, read_section, set_aside
-from adjudica.sampling.dyads import LoadedEvents, documents_of, every_event, load_events
-from adjudica.sampling.options import EventOptions, Systems
+from adjudica.sampling.dyads import LoadedEvents, documents_of, every_event, pool_dyads
 from adjudica.sampling.pooled import PooledEvent
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
@@ -30,15 +32,15 @@ from adjudica.tasks.actors.kind import PARTICIPANT, ActorKind, ActorOptions, Dic
 from adjudica.text.search import find_once, mention, place_of
 
 
-def read_names(path: Path, part: str) -> list[str]:
+def read_names(file: File, part: str) -> list[str]:
     """Read a .txt of one name a line, or a table with a column for `part`, actor or agent."""
-    if path.suffix.lower() == ".txt":
-        names = {line.strip() for line in text_lines(path)}
+    if file.name.suffix.lower() == ".txt":
+        names = {line.strip() for line in file.lines()}
     else:
         field = Field(part, (f"{part}_name", f"{part}s", "name"), required=True)
-        names = {row[part] or "" for _, row in read_rows(File.at(path, owner=f"{part}s"), [field])}
+        names = {row[part] or "" for _, row in read_rows(file, [field])}
     if not (names := names - {""}):
-        raise InputError(f"there is no {part} here.", path=path, remedy="Give one name a line.")
+        raise file.error(f"there is no {part} here.", "Give one name a line.")
     return sorted(names, key=lambda name: (name.casefold(), name))
 
 
@@ -118,13 +120,13 @@ def _item(
 
 def create_actor_session(
     path: Path,
-    events: Systems,
+    events: NamedSources,
     team: Team,
     *,
-    actors: Path,
-    agents: Path | None,
-    options: EventOptions,
-    covered: Mapping[str, CodedCorpus] | None = None,
+    actors: File,
+    agents: File | None,
+    options: ReadOptions,
+    covered: Mapping[str, FinishedDocuments] | None = None,
     hide_proposal: bool = False,
     seed: int | None = None,
     progress: Progress = silent,
@@ -137,7 +139,7 @@ def create_actor_session(
     )
     with connect() as connection:
         # Events that have no proposals yet look alike, though their participants differ.
-        loaded = load_events(
+        loaded = pool_dyads(
             connection, events, options, progress, for_judging=True, keep_repeats=True
         )
         found = find_participants(loaded, seed)
@@ -156,12 +158,14 @@ def create_actor_session(
         )
         items = list(found.items.values()) if hide_proposal else list(_with_proposals(found))
         unused = SET_ASIDE_COLUMNS, set_aside(connection, loaded.files)
-        batch = Batch(items, found.documents, key, set_aside=unused)
+        batch = Batch(items, found.documents, key, set_aside=unused).with_log(
+            options, *loaded.diagnostics
+        )
         session = create_session(
             path, ActorKind(dictionary, ActorOptions(hide_proposal)), batch, team
         )
     read = read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)
-    return CreatedSession(session, Report("", {}, [read]), loaded.notices)
+    return CreatedSession(session, Report("", {}, [read]))
 
 
 def _with_proposals(found: Participants) -> Iterator[Item]:

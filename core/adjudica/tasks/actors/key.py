@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from adjudica.model.corpus import CodedCorpus
-from adjudica.sampling.options import ReadSettings
+from adjudica.io.options import ReadSettings
+from adjudica.model.corpus import FinishedDocuments
 from adjudica.session.folder import Key
 
 ActorCode = tuple[str, str]
@@ -17,5 +17,5 @@ class ActorKey(Key[ReadSettings], frozen=True, kw_only=True):
     events: Sequence[GoldRow]
     proposals: Mapping[str, ActorCode]
     """By item."""
-    read: Mapping[str, CodedCorpus] = {}
+    read: Mapping[str, FinishedDocuments] = {}
     """The documents that each coder finished, with no events, where that is known."""

@@ -1,32 +1,35 @@
 """Making a session in which documents are dealt to coders."""
 
+import dataclasses
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from heapq import nsmallest
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 
 from adjudica.base.database import connect
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.hashes import describe, item_id, keyed, new_seed
+from adjudica.base.hashes import item_id, keyed, new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
 from adjudica.compare.corpus import MODEL
 from adjudica.io.common.contract import TextFormat
+from adjudica.io.common.tables import Field
+from adjudica.io.documents import DocumentSummary, documents_file, load_documents, read_documents
+from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.files import File
-from adjudica.io.ontology import read_ontology
+from adjudica.io.ontology import required_ontology
+from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.registry import format_of
-from adjudica.io.tables.rows import Field, read_rows
+from adjudica.io.tables.rows import read_rows
 from adjudica.model.document import Document
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Range
 from adjudica.reports.blocks import Paragraph, Report, Section
-from adjudica.sampling.documents import DocumentSummary, load_documents, read_documents
-from adjudica.sampling.fields import DOCUMENT_FIELDS
-from adjudica.sampling.options import DOCUMENTS
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.folder import Key
@@ -45,13 +48,11 @@ from adjudica.text.cache import model_version
 CODE = "code"
 
 
-def read_texts(
-    path: Path, columns: Mapping[str, str], progress: Progress
-) -> tuple[list[Document], DocumentSummary]:
+def read_texts(options: ReadOptions, progress: Progress) -> tuple[list[Document], DocumentSummary]:
     """Sentences are cut as for systems' events. Also says what the file was like."""
     with connect() as connection:
-        own = {field: header for field, header in columns.items() if field != CODE}
-        loaded = load_documents(connection, path, own, progress)
+        columns = {key: at for key, at in options.columns.items() if key != f"{DOCUMENTS}:{CODE}"}
+        loaded = load_documents(connection, dataclasses.replace(options, columns=columns), progress)
         return [each for _, each in sorted(read_documents(connection, None).items())], loaded
 
 
@@ -64,21 +65,20 @@ def sentences(document: Document, most: int | None) -> tuple[dict[int, int], int
     return {start: number for start, number in numbers.items() if start < end}, end
 
 
-def targets(
-    path: Path, columns: Mapping[str, str], ontology: Ontology
-) -> dict[str, tuple[str, ...]]:
+def targets(file: File, ontology: Ontology) -> dict[str, tuple[str, ...]]:
     """By document. One that is also listed without a code is read for all."""
-    file = File.at(path, owner=DOCUMENTS)
     if format_of(file, TextFormat):
         return {}
     found: dict[str, set[str | None]] = {}
-    for line, row in read_rows(file, [*DOCUMENT_FIELDS, Field(CODE)], columns):
+    for line, row in read_rows(
+        file, [*DOCUMENT_FIELDS, Field(CODE)], file.options.document_columns()
+    ):
         written = row[CODE]
         tops = [code for code in ontology.restore(written or "") if code in ontology.tops]
         if written and not tops:
             raise InputError(
                 f"a document is read for a top-level code, and {written[:40]!r} is none.",
-                path=path,
+                path=file.path,
                 line=line,
                 remedy=f"{ontology.name} has {listing(ontology.tops, 20)}. If the column holds "
                 "something else, rename it.",
@@ -95,11 +95,11 @@ _WORD = re.compile(r"\w+(?:[-.]\w+)*")
 
 
 def phrases_in(
-    texts: Mapping[str, str], parser: str | Path | None, progress: Progress
+    texts: Mapping[str, str], parser: str | File | None, progress: Progress
 ) -> dict[str, list[Range]]:
     """`parser` is a spaCy model or a folder of parses. Names are found without either."""
     found: dict[str, list[Range]] = {}
-    if isinstance(parser, Path):
+    if isinstance(parser, File):
         from adjudica.io.parses import stored_phrases
 
         found = stored_phrases(parser, texts, progress)
@@ -125,9 +125,10 @@ def _names(text: str) -> list[Range]:
     return names
 
 
-_NO_MODEL = (
+_NO_MODEL = Diagnostic(
+    "no-model",
     f"{MODEL} is not installed, so coders are offered names only, and no other phrases. "
-    f"For the next session: python -m spacy download {MODEL}"
+    f"For the next session: python -m spacy download {MODEL}",
 )
 
 
@@ -135,11 +136,8 @@ _NO_MODEL = (
 class CodingRequest:
     """What coders read, and what they mark."""
 
-    documents: Path
-    ontology: Path | str | None = None
-    labels: Sequence[str] = ()
-    first_sentences: int | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)
+    options: ReadOptions
+    """Its `documents` are read for its `ontology`, or else for its `labels`."""
     model: str | None = None
     parses: Path | None = None
     sample: int | None = None
@@ -158,31 +156,35 @@ def create_coding_session(
     seed, kind = new_seed() if seed is None else seed, _kind(brief)
     model = None if brief.parses else brief.model or (MODEL if find_spec(MODEL) else None)
     version = model and f"{model} {model_version(model)}"
-    documents, (base, blank) = read_texts(brief.documents, brief.columns, progress)
+    documents, (base, blank) = read_texts(brief.options, progress)
     if brief.sample:
         documents = nsmallest(brief.sample, documents, lambda each: keyed(seed, "sample", each.id))
-    items = _items(documents, brief, kind, brief.parses or model, seed, progress)
-    files = {"documents": brief.documents, "ontology": brief.ontology}
+    parser = File.at(brief.parses, brief.options) if brief.parses else model
+    items = _items(documents, brief, kind, parser, seed, progress)
     key = Key(
-        settings=CodingSettings(brief.first_sentences, version, dict(brief.columns), base),
-        inputs=[describe(n, file, n) for n, file in files.items() if isinstance(file, Path)],
+        settings=CodingSettings(
+            brief.options.first_sentences, version, brief.options.document_columns(), base
+        ),
+        inputs=brief.options.inputs({}),
         seed=seed,
     )
-    session = create_session(path, kind, Batch(items, key=key), team)
-    warnings = [] if model or brief.parses else [_NO_MODEL]
+    doubts = [] if model or brief.parses else [_NO_MODEL]
     if blank:
-        warnings.append(f"Left out for having no id or no text: {counted(blank, 'row')}.")
+        message = f"Left out for having no id or no text: {counted(blank, 'row')}."
+        doubts.append(Diagnostic("blank-documents", message))
     if late := len(documents) - len(items):
-        warnings.append(f"Left out for lacking their first sentences: {counted(late, 'document')}.")
-    return CreatedSession(session, _summary(items, kind), warnings)
+        message = f"Left out for lacking their first sentences: {counted(late, 'document')}."
+        doubts.append(Diagnostic("late-documents", message, "--first-sentences"))
+    batch = Batch(items, key=key).with_log(brief.options, *doubts)
+    return CreatedSession(create_session(path, kind, batch, team), _summary(items, kind))
 
 
 def _kind(brief: CodingRequest) -> CodingKind:
-    if not brief.labels:
-        return EventCoding(read_ontology(brief.ontology))
-    if brief.ontology:
+    if not brief.options.labels:
+        return EventCoding(required_ontology(brief.options))
+    if brief.options.ontology:
         raise InputError("--ontology is for events, and --label for spans.", remedy="Give one.")
-    if not all(labels := tuple(dict.fromkeys(label.strip() for label in brief.labels))):
+    if not all(labels := tuple(dict.fromkeys(label.strip() for label in brief.options.labels))):
         raise InputError("A label cannot be empty.", remedy="Name it, as in --label PER.")
     return SpanCoding(SpanLabels(labels))
 
@@ -191,17 +193,17 @@ def _items(
     documents: Sequence[Document],
     brief: CodingRequest,
     kind: CodingKind,
-    parser: str | Path | None,
+    parser: str | File | None,
     seed: int,
     progress: Progress,
 ) -> list[Item[CodingContent]]:
     """In random order, so that those finished at any moment are a sample of their group."""
     ontology = kind.ontology if isinstance(kind, EventCoding) else None
-    codes = targets(brief.documents, brief.columns, ontology) if ontology else {}
-    cuts = {each.id: sentences(each, brief.first_sentences) for each in documents}
+    codes = targets(documents_file(brief.options), ontology) if ontology else {}
+    cuts = {each.id: sentences(each, brief.options.first_sentences) for each in documents}
     texts = {each.id: each.text[: cuts[each.id][1]] for each in documents if cuts[each.id][0]}
     if not texts:
-        raise InputError("no document has its first sentences.", path=brief.documents)
+        raise documents_file(brief.options).error("no document has its first sentences.")
     # A stored parse is of the whole document.
     whole = {each.id: each.text for each in documents if each.id in texts}
     phrases = phrases_in(whole if brief.parses else texts, parser, progress)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from adjudica.model.corpus import CodedCorpus
+from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.session.folder import Key
@@ -36,10 +36,10 @@ def finished_documents(study: CodingStudy, coder: str | None) -> list[FinishedDo
     ]
 
 
-def corpus_of(study: CodingStudy, coder: str | None) -> CodedCorpus:
+def corpus_of(study: CodingStudy, coder: str | None) -> FinishedDocuments:
     """The finished documents, for a next step to read."""
     finished, kind = finished_documents(study, coder), study.session.kind
-    return CodedCorpus(
+    return FinishedDocuments(
         [each.document for each in finished],
         {document.id: codes for document, codes in finished if codes},
         kind.ontology if isinstance(kind, EventCoding) else None,

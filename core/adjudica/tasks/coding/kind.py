@@ -137,7 +137,6 @@ class SpanLabels(Struct, frozen=True):
 
 
 class CodingKind(Kind[CodingContent, CodingAnswer]):
-    format = 2
     content_type, answer_type = CodingContent, CodingAnswer
     verdicts = (DONE,)
     joins_parts = True

@@ -5,6 +5,7 @@ from typing import cast
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
+from adjudica.io.events.coded import coded_lines, span_lines
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -16,7 +17,6 @@ from adjudica.reports.blocks import (
     Table,
 )
 from adjudica.reports.opening import shares_plot, stated
-from adjudica.sampling.coded import coded_lines, span_lines
 from adjudica.session.results import ExportTable, Results
 from adjudica.tasks.coding.gold import CodingStudy, corpus_of
 from adjudica.tasks.coding.kind import CodingKind, EventCoding

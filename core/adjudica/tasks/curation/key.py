@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from adjudica.model.corpus import CodedCorpus
+from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
 from adjudica.session.folder import Key, Session
 from adjudica.tasks.curation.event_kind import EventCuration
@@ -46,7 +46,7 @@ class CurationKey(Key[CurationSettings], frozen=True, kw_only=True):
 
 class EventCurationKey(CurationKey, frozen=True, kw_only=True):
     marked: Mapping[str, Mapping[str, tuple[PlacedEvent, ...]]]
-    corpus: CodedCorpus
+    corpus: FinishedDocuments
     """How the `documents` were read. It does not hold them again."""
 
 

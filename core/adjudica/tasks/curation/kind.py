@@ -108,7 +108,6 @@ class _ImportedSpan(Struct):
 
 class CurationKind(Kind[Site, CurationAnswer]):
     name = "curation"
-    format = 2
     content_type: type[Site] = Site
     answer_type = CurationAnswer
     reference_type: ClassVar[type[CurationScheme]] = CurationScheme

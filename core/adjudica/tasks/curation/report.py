@@ -12,11 +12,12 @@ from adjudica.base.outputs import replacing
 from adjudica.base.progress import silent
 from adjudica.base.text import counted
 from adjudica.io.common.objects import write_objects
-from adjudica.io.common.table_reading import reading_tables
-from adjudica.io.files import decoding
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.events.coded import coded_lines
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import EVERYONE
+from adjudica.io.spans.reading import load_spans
 from adjudica.io.spans.writing import write_corpus
-from adjudica.model.corpus import CodedCorpus
+from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
@@ -29,7 +30,6 @@ from adjudica.reports.blocks import (
     Table,
 )
 from adjudica.reports.opening import shares_plot, stated
-from adjudica.sampling.coded import coded_lines
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow, ExportTable, Results
 from adjudica.stats.prf import PRF
@@ -281,24 +281,30 @@ def write_gold(
     folder, copies, settings = study.session.batches[0] / "key", key.copies, key.settings
     annotators = {who: [folder / each for each in own] for who, own in copies.annotators.items()}
     texts = folder / copies.documents if copies.documents else None
-    options = SpanOptions(
-        texts, settings.columns, settings.labels, settings.layer, settings.feature
+    options = ReadOptions(
+        documents=texts,
+        columns=settings.columns,
+        labels=settings.labels,
+        layer=settings.layer,
+        feature=settings.feature,
+        encoding=settings.encoding,
+        sheets=settings.sheets,
+        missing=settings.missing,
     )
-    with decoding(settings.encoding), reading_tables(settings.sheets, settings.missing):
-        read = read_annotations(annotators, [folder / e for e in copies.exports], options, silent)
-        notices = write_corpus(path, gold.documents, form, read, options)
-    return origins(study, corpus), notices
+    sources = {**annotators, EVERYONE: [folder / export for export in copies.exports]}
+    read = load_spans(sources, options, silent)
+    return origins(study, corpus), write_corpus(path, gold.documents, form, read, options)
 
 
-def coded_gold(key: CurationKey, corpus: GoldCorpus) -> CodedCorpus:
+def coded_gold(key: CurationKey, corpus: GoldCorpus) -> FinishedDocuments:
     own = [(each, [settled.span for settled in corpus.gold[each.id]]) for each in key.documents]
     if not isinstance(key, EventCurationKey):
-        return CodedCorpus([replace(each, spans=tuple(gold)) for each, gold in own])
+        return FinishedDocuments([replace(each, spans=tuple(gold)) for each, gold in own])
     documents = [replace(each, events=tuple(map(event_of, gold))) for each, gold in own]
     return replace(key.corpus, documents=documents)
 
 
-def _write_events(path: Path, form: str | None, gold: CodedCorpus) -> None:
+def _write_events(path: Path, form: str | None, gold: FinishedDocuments) -> None:
     if form not in (None, "jsonl") or path.suffix.lower() != ".jsonl":
         remedy = "Name the output as in gold.jsonl, and leave out --format."
         raise InputError("events are written as Adjudica's JSON Lines.", path=path, remedy=remedy)

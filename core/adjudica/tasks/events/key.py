@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
+from adjudica.io.options import ReadSettings
 from adjudica.model.estimate import Estimate
 from adjudica.model.event import ConfidenceScores
-from adjudica.sampling.options import ReadSettings
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.folder import Key
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
-from adjudica.io.common.cells import yes_or_no
+from adjudica.io.cells import yes_or_no
 from adjudica.model.event import SOURCE, TARGET, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
@@ -79,10 +79,6 @@ class EventKind(Kind[Claim, Verdict]):
     def __init__(self, ontology: Ontology, options: EventKindOptions) -> None:
         super().__init__(ontology, options)
         self.ontology, self.asks_subcode = ontology, options.ask_subcode
-
-    @property
-    def needed_format(self) -> int:
-        return 2 if any(code.guideline for code in self.ontology.code_list) else self.format
 
     def columns(self, item: Item[Claim]) -> Mapping[str, object]:
         event = item.content.event
@@ -161,7 +157,6 @@ class RoleEventKind(EventKind):
     """Events with a trigger and any roles, of which a judge can find some wrong."""
 
     name = "role-events"
-    format = 2
     content_type = RoleClaim
     group_noun = "type"
     details = ("wrong_arguments",)

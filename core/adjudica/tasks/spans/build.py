@@ -103,8 +103,10 @@ def create_span_session(
     sampled = _sample(corpus.pairing, sample_sentences, seed)
     settings = replace(corpus.settings, sample_sentences=sample_sentences)
     batch = _batch(corpus, sampled, seed, settings, sources.inputs())
-    session = create_session(path, SpanPairKind(), batch, team)
-    return CreatedSession(session, created(corpus, sampled, session), corpus.warnings)
+    session = create_session(
+        path, SpanPairKind(), batch.with_log(sources.options, *corpus.diagnostics), team
+    )
+    return CreatedSession(session, created(corpus, sampled, session))
 
 
 def _sample(pairing: Pairing, wanted: int | None, seed: int) -> list[int]:

@@ -2,8 +2,10 @@
 
 import re
 
-from adjudica.io.tables.rows import Field, read_rows
+from adjudica.io.common.tables import Field
+from adjudica.io.tables.rows import read_rows
 from tests.core.tasks.events.pooling import write_rows
+from tests.support.reading import file_at
 
 
 def write_corpus(folder, texts, name="corpus.csv"):
@@ -11,7 +13,10 @@ def write_corpus(folder, texts, name="corpus.csv"):
 
 
 def rows_of(path, *columns):
-    return [tuple(row.values()) for _, row in read_rows(path, [Field(name) for name in columns])]
+    return [
+        tuple(row.values())
+        for _, row in read_rows(file_at(path), [Field(name) for name in columns])
+    ]
 
 
 def numbered(start, end):

@@ -9,15 +9,16 @@ from hypothesis import strategies as st
 from adjudica.analyses.corpus import dedupe as covers
 from adjudica.analyses.corpus import loading
 from adjudica.analyses.corpus.dedupe import dedupe
-from adjudica.analyses.corpus.loading import DocumentSource
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
+from adjudica.io.options import ReadOptions
 from tests.core.analyses.corpus.corpora import brute_force, numbered, rows_of, write_corpus
 from tests.core.tasks.events.pooling import write_rows
 
 
 def run(path, **options):
     kept, dropped = path.with_name("kept.csv"), path.with_name("dropped.csv")
-    return dedupe(DocumentSource(path, **options), kept, dropped), kept, dropped
+    return dedupe(ReadOptions(documents=path, **options), kept, dropped), kept, dropped
 
 
 def found(folder, texts, **options):
@@ -116,7 +117,7 @@ def test_short_and_blank_documents_are_accounted_for(tmp_path):
     result, _, _ = run(
         write_corpus(tmp_path, {"a": "Hi there", "b": "Hi there", "c": " ", "": "x"})
     )
-    assert result == (
+    assert (*result[:2], messages(result.diagnostics)) == (
         2,
         0,
         [
@@ -163,9 +164,13 @@ def test_a_corpus_without_early_sentences_is_refused(tmp_path):
 
 def test_a_document_without_early_sentences_is_accounted_for(tmp_path):
     rows = [{"doc_id": f"d{n}", "sentence_number": n, "text": numbered(0, 5)} for n in (2, 3)]
-    corpus = DocumentSource(write_rows(tmp_path / "sentences.csv", rows), first_sentences=2)
+    corpus = ReadOptions(documents=write_rows(tmp_path / "sentences.csv", rows), first_sentences=2)
     result = dedupe(corpus, tmp_path / "kept.csv", tmp_path / "dropped.csv")
-    assert result == (1, 0, ["Left out 1 document with no sentence among the first 2."])
+    assert (*result[:2], messages(result.diagnostics)) == (
+        1,
+        0,
+        ["Left out 1 document with no sentence among the first 2."],
+    )
 
 
 def test_other_columns_are_carried_over(tmp_path):
@@ -173,7 +178,7 @@ def test_other_columns_are_carried_over(tmp_path):
         "url,id,body,Text,\n'=b,b,one two three four,NA,\n\nc,c,one two three,x,\n"
         'a1,a,five six seven,"p, q",\na2,a,five six seven,,\n'
     )
-    _, kept, _ = run(path, columns={"text": "body"})
+    _, kept, _ = run(path, columns={"documents:text": "body"})
     assert kept.read_text("utf-8-sig").splitlines() == [
         "doc_id,text,url,Text_4",
         'a,five six seven,a1,"p, q"',
@@ -187,6 +192,6 @@ def test_each_sentence_keeps_its_own_values_with_their_types(tmp_path):
         {"doc_id": "a", "sentence_number": 2, "text": "Four five.", "tags": ["x"]},
     ]
     (path := tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    dedupe(DocumentSource(path), kept := tmp_path / "kept.jsonl", tmp_path / "dropped.csv")
+    dedupe(ReadOptions(documents=path), kept := tmp_path / "kept.jsonl", tmp_path / "dropped.csv")
     blank = {"year": None, "tags": None}
     assert [*map(json.loads, kept.read_text().splitlines())] == [blank | row for row in rows]

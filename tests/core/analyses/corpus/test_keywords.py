@@ -10,10 +10,12 @@ from adjudica.analyses.corpus.keywords import (
     find_keywords,
     harvest,
 )
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
-from adjudica.sampling.options import EventOptions
+from adjudica.io.options import ReadOptions
 from tests.core.analyses.corpus.corpora import write_corpus
 from tests.core.tasks.events.pooling import event, write_rows
+from tests.support.reading import file_at
 
 
 def search(folder, texts, gold=None, systems=None, covered=None, wanted=None, **options):
@@ -26,10 +28,10 @@ def search(folder, texts, gold=None, systems=None, covered=None, wanted=None, **
         }
 
     lists = {
-        name: [write_rows(folder / f"read-{name}.csv", rows)]
+        name: [file_at(write_rows(folder / f"read-{name}.csv", rows))]
         for name, rows in (covered or {}).items()
     }
-    options = EventOptions(write_corpus(folder, texts), **options)
+    options = ReadOptions(documents=write_corpus(folder, texts), **options)
     return find_keywords(
         Coders(files(gold), files(systems), lists), options, wanted or KeywordRequest(["14"])
     )
@@ -101,7 +103,7 @@ def test_each_coder_is_scored_on_the_random_documents_that_it_read(tmp_path):
     listed = [{"doc_id": f"d{n}", "code": ""} for n in [*range(20), 500]]
     found = search(tmp_path, texts, gold, covered={"": [*listed, {"doc_id": "d60", "code": "14"}]})
     assert (values(found), found.documents) == ({"march": 4}, {"x": 20})
-    assert found.warnings == [
+    assert messages(found.diagnostics) == [
         "--covered names 1 document of x with no text here.",
         "Left out 1 event of x outside --covered.",
     ]
@@ -126,12 +128,12 @@ def test_table_10_gives_the_papers_eleven_less_common_codes(tmp_path):
 def test_gold_keeps_only_events_with_both_actors_as_in_recall(tmp_path):
     rows = [event(f"d{n}", 1, "141", text="") | {"target": "Iran" * (n < 3)} for n in range(10)]
     events = [write_rows(tmp_path / "events.csv", rows)]
-    options = EventOptions(write_corpus(tmp_path, corpus(40, march=range(10))))
+    options = ReadOptions(documents=write_corpus(tmp_path, corpus(40, march=range(10))))
     found = find_keywords(Coders({"ann": events}, {"sys": events}), options, KeywordRequest(["14"]))
     [code] = found.codes
     assert code.gold_documents == 3
     assert [(score.coder, score.with_event) for score in code.keywords] == [("sys", 10)]
-    assert found.warnings == ["Left out 7 events of ann with an actor not coded."]
+    assert messages(found.diagnostics) == ["Left out 7 events of ann with an actor not coded."]
 
 
 def test_harvest_takes_each_best_and_then_the_top_level_codes_next():

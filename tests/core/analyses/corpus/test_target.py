@@ -5,19 +5,21 @@ from collections import Counter
 import pytest
 
 from adjudica.analyses.corpus.keywords import read_keywords
-from adjudica.analyses.corpus.loading import DocumentSource
 from adjudica.analyses.corpus.target import TargetedDraw, select_documents
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import keyed
 from adjudica.io.ontology import read_ontology
+from adjudica.io.options import ReadOptions
 from tests.core.analyses.corpus.corpora import write_corpus
 from tests.core.tasks.events.pooling import write_rows
+from tests.support.reading import file_at
 
 WORDS = [f"w{n}x" for n in range(25)]
 
 
 def select(folder, texts, keywords, seed=1, **choices):
-    corpus = DocumentSource(write_corpus(folder, texts))
+    choices["exclude"] = [*map(file_at, choices.get("exclude", ()))]
+    corpus = ReadOptions(documents=write_corpus(folder, texts))
     return select_documents(corpus, TargetedDraw(keywords, seed, **choices), folder / "drawn.csv")
 
 
@@ -78,7 +80,10 @@ def test_drawing_nothing_is_an_error(tmp_path):
 def test_keywords_as_a_spreadsheet_saves_them(tmp_path):
     path = tmp_path / "keywords.csv"
     path.write_text("Code;Keyword\n6;Export\n20;fled\n06;troop\n")
-    assert read_keywords(path, read_ontology()) == {"06": ["export", "troop"], "20": ["fled"]}
+    assert read_keywords(file_at(path), read_ontology()) == {
+        "06": ["export", "troop"],
+        "20": ["fled"],
+    }
 
 
 @pytest.mark.parametrize("row", ["14,tear gas", "14,", "141,riot"])
@@ -86,4 +91,4 @@ def test_a_bad_keyword_row_is_named(tmp_path, row):
     path = tmp_path / "keywords.csv"
     path.write_text(f"code,keyword\n14,riot\n{row}\n")
     with pytest.raises(InputError, match="line 3"):
-        read_keywords(path, read_ontology())
+        read_keywords(file_at(path), read_ontology())

@@ -4,13 +4,15 @@ import csv
 
 from adjudica.analyses.recall.coders import CoderEvent, RecallOptions
 from adjudica.analyses.recall.measurement import measuring
+from adjudica.base.diagnostics import messages
 from adjudica.base.progress import silent
 from adjudica.compare.fillers import Actor
+from adjudica.io.options import ReadOptions
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.span import Span
 from adjudica.reports.formats import to_json
-from adjudica.sampling.options import EventOptions
 from adjudica.sampling.pooled import PooledEvent
+from tests.support.reading import file_at
 
 
 def event(source="Iraq", target="Iran", top="05", at=(), target_at=(), doc_id="d"):
@@ -43,13 +45,14 @@ def files(folder, coders):
 def scored(folder, gold, systems=None, reading=None, **options):
     """The report's JSON. `covered` maps a coder to rows of doc_id and code."""
     covered = {
-        name: [write(folder / f"covered-{name}.csv", rows)]
+        name: [file_at(write(folder / f"covered-{name}.csv", rows))]
         for name, rows in options.pop("covered", {}).items()
     }
     stated = RecallOptions(covered=covered, **options)
     inputs = files(folder, gold), files(folder, systems or {})
-    with measuring(*inputs, stated, reading or EventOptions(), silent) as measurement:
-        return to_json(measurement.report())
+    with measuring(*inputs, stated, reading or ReadOptions(), silent) as measurement:
+        report = measurement.report()
+    return to_json(report) | {"warnings": messages(report.data["diagnostics"])}
 
 
 def listed(*doc_ids, code=""):

@@ -1,7 +1,7 @@
 import pytest
 
 from adjudica.base.errors import InputError
-from adjudica.sampling.options import EventOptions
+from adjudica.io.options import ReadOptions
 from tests.core.analyses.recall.coding import counts, listed, row, scored
 
 
@@ -22,7 +22,7 @@ def test_a_covered_document_may_hold_no_event(tmp_path):
 
 @pytest.mark.parametrize("header", ["doc_id", "aid"])
 def test_a_list_may_name_its_ids_as_the_events_do(tmp_path, header):
-    gold, reading = {"ann": [row(aid="a1")]}, EventOptions(columns={"doc_id": "aid"})
+    gold, reading = {"ann": [row(aid="a1")]}, ReadOptions(columns={"doc_id": "aid"})
     data = scored(tmp_path, gold, {}, reading, covered={"": [{header: "a1"}, {header: "a2"}]})
     assert counts(data["documents"]["ann"]["random"]["04"]["share"]) == (1, 2)
 

@@ -4,8 +4,9 @@ import pytest
 
 from adjudica.analyses.recall.coders import EVENTS_IN_SENTENCE
 from adjudica.base.errors import InputError
-from adjudica.sampling.options import EventOptions
+from adjudica.io.options import ReadOptions
 from tests.core.analyses.recall.coding import counts, row, scored, write
+from tests.support.reading import file_at
 
 
 def absolute(data, criterion="primary", gold="ann", system="sys"):
@@ -117,7 +118,9 @@ def test_actor_codes_can_be_spelled_out_and_renamed(tmp_path):
     assert absolute(data)["value"] == 0
     assert any("no actor in common" in warning for warning in data["warnings"])
     names = write(tmp_path / "names.csv", [{"actor": "Persia", "display": "Iran"}])
-    data = scored(tmp_path, {"ann": gold}, {"sys": system}, spell_actors=True, actor_names=names)
+    data = scored(
+        tmp_path, {"ann": gold}, {"sys": system}, spell_actors=True, actor_names=file_at(names)
+    )
     assert (absolute(data)["value"], data["warnings"]) == (1, [])
 
 
@@ -127,7 +130,7 @@ def test_sentences_numbered_differently_are_warned_of_and_documents_settle_them(
     [warning] = scored(tmp_path, *coders)["warnings"]
     assert "different numbers to 1 of the 1 sentence" in warning
     documents = write(tmp_path / "documents.csv", [{"doc_id": "d1", "text": f"It rained. {text}"}])
-    data = scored(tmp_path, *coders, EventOptions(documents=documents))
+    data = scored(tmp_path, *coders, ReadOptions(documents=documents))
     assert (absolute(data)["value"], data["warnings"]) == (1, [])
 
 

@@ -2,8 +2,9 @@
 
 import json
 
-from adjudica.io.common.events import EventContext, Layout
+from adjudica.io.common.events import EventContext
 from adjudica.io.events.reading import read_events
+from adjudica.io.options import Layout
 
 TEXT = "Rebels shelled Goma."
 

@@ -3,12 +3,14 @@ import json
 import duckdb
 import pytest
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
-from adjudica.io.common.events import Layout
 from adjudica.io.events.fields import EVENT_FIELDS
 from adjudica.io.events.reading import is_dyad_table
+from adjudica.io.options import Layout
 from adjudica.io.tables.rows import read_rows, write_table
 from tests.core.io.events.samples import TEXT, claims, events, lines, read
+from tests.support.reading import file_at
 
 CLAIM = ("Attack", "shelled", [("By", "Rebels")])
 BY_NUMBER = {"columns": {"text": "1", "code": "2", "trigger": "3"}, "roles": {"By": "4"}}
@@ -54,7 +56,7 @@ def test_an_events_own_text_and_id_are_not_its_documents(tmp_path):
     )
     assert (found.document.id, found.document.text) == ("d1", TEXT)
     assert found.document.events[0].type == "Event"
-    assert "--column code=" in context.notices[0]
+    assert "--column code=" in messages(context.diagnostics)[0]
 
 
 def test_parquet_lists_and_arguments_that_name_their_roles(tmp_path):
@@ -105,7 +107,7 @@ DYAD = {"doc_id": "d", "code": "042", "source": "A", "target": "B"}
 )
 def test_which_tables_are_dyads(tmp_path, content, layout, expected):
     path = lines(tmp_path / ("a.jsonl" if content[0] == "{" else "a.csv"), content)
-    assert is_dyad_table(path, Layout(**layout)) is expected
+    assert is_dyad_table(file_at(path), Layout(**layout)) is expected
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,9 @@ def test_an_option_that_leads_nowhere_is_named(tmp_path, layout, message):
         read(lines(tmp_path / "a.jsonl", NESTED), **layout)
 
 
-@pytest.mark.parametrize("reader", [read, lambda path: list(read_rows(path, EVENT_FIELDS))])
+@pytest.mark.parametrize(
+    "reader", [read, lambda path: list(read_rows(file_at(path), EVENT_FIELDS))]
+)
 @pytest.mark.parametrize(("name", "row"), [("a.jsonl", NESTED), ("a.tsv", f"{TEXT * 4}\tshelled")])
 def test_no_header_is_asked_of_a_file_that_has_none(tmp_path, reader, name, row):
     with pytest.raises(InputError, match="adjudica inspect") as refusal:

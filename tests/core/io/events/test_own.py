@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
 from tests.core.io.events.samples import TEXT, claims, events, lines, plain, read
 
@@ -126,7 +127,7 @@ def test_half_an_emoji_is_replaced(tmp_path):
 
 def test_arguments_under_other_keys_are_not_dropped_in_silence(tmp_path):
     path = lines(tmp_path / "a.jsonl", RECORD | {"events": [{"type": "Attack", "by": "Rebels"}]})
-    assert "by went unread" in read(path)[1].notices[0]
+    assert "by went unread" in messages(read(path)[1].diagnostics)[0]
     assert claims(path, roles={"Attacker": "by"}) == [("Attack", None, [("Attacker", "Rebels")])]
 
 
@@ -161,7 +162,9 @@ def test_an_event_may_fill_a_role(tmp_path, arguments):
     ],
 )
 def test_a_part_under_an_unknown_key_is_not_lost_in_silence(tmp_path, event, advice):
-    notices = read(lines(tmp_path / "a.jsonl", RECORD | {"events": [event]}))[1].notices
+    notices = messages(
+        read(lines(tmp_path / "a.jsonl", RECORD | {"events": [event]}))[1].diagnostics
+    )
     assert [advice in notice for notice in notices] == [True] * bool(advice)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import mkdtemp
 
-from adjudica.io.spans.reading import SpanOptions
+from adjudica.io.options import ReadOptions
 from adjudica.io.spans.writing import write_corpus
 from adjudica.model.document import Document
 from adjudica.model.span import Span
@@ -27,7 +27,7 @@ def export(read, parent, gold=None, key=None, **options):
         for doc_id, spans in first.items()
     ]
     folder = new_folder(parent) / "gold"
-    return folder, write_corpus(folder, documents, key, read, SpanOptions(**options))
+    return folder, write_corpus(folder, documents, key, read, ReadOptions(**options))
 
 
 def curated(path, *gold, **options):

@@ -4,7 +4,8 @@ import io
 import json
 import zipfile
 
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.options import ReadOptions
+from tests.support.reading import read_spans
 
 TEXT = "Rain 🌧 fell.\nRoads were shut."
 EXPECTED = [("🌧 fell", "Event"), ("were shut", "Event")]
@@ -97,11 +98,11 @@ def lines(*records):
 def read_each(*paths, **options):
     """Read the paths as the annotators a, b and so on."""
     annotators = {name: [path] for name, path in zip("abc", paths, strict=False)}
-    return read_annotations(annotators, [], SpanOptions(**options))
+    return read_spans(annotators, [], ReadOptions(**options))
 
 
 def read_export(path, **options):
-    return read_annotations({}, [path], SpanOptions(**options))
+    return read_spans({}, [path], ReadOptions(**options))
 
 
 def quotes(annotations, annotator="a"):

@@ -2,8 +2,9 @@
 
 import pytest
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.options import ReadOptions
 from tests.core.io.spans.samples import (
     BRAT,
     EXPECTED,
@@ -20,6 +21,7 @@ from tests.core.io.spans.samples import (
     write,
     zipped,
 )
+from tests.support.reading import read_spans
 
 SAVED = {
     "plain": str.encode,
@@ -73,7 +75,7 @@ def test_fragments_are_ordered_and_joined_where_they_touch(read):
 def test_a_span_of_white_space_is_set_aside(read):
     result = read("news.ann", BRAT + "T3\tEvent 4 5\t \n")
     assert quotes(result) == EXPECTED
-    assert [entry.line for entry in result.set_aside] == [4]
+    assert [entry.line for entry in result.rejected] == [4]
 
 
 def test_decomposed_accents_and_decimal_points_change_nothing(read):
@@ -86,7 +88,7 @@ def test_grouped_offsets_are_read_unless_they_may_be_decimals(read, mark):
     rows = f"doc_id;start;end\nnews;1{mark}200;1{mark}204\nnews;0;1\nnews;1,000;1204\n"
     result = read("a.csv", rows, "x " * 600 + "Rain")
     assert quotes(result) == [("x", ""), ("Rain", "")]
-    assert [entry.line for entry in result.set_aside] == [4]
+    assert [entry.line for entry in result.rejected] == [4]
 
 
 def test_webanno_with_carriage_returns_alone_is_not_taken_for_empty(read):
@@ -143,7 +145,7 @@ def test_xmi_resolves_no_entity(read, tmp_path):
 
 def test_a_layer_can_be_asked_for_like_a_label(read):
     two = XMI.replace('Span xmi:id="2"', 'Cue xmi:id="2"')
-    assert "Cue, Span are pooled" in read("news.xmi", two).notices[0]
+    assert "Cue, Span are pooled" in messages(read("news.xmi", two).diagnostics)[0]
     assert quotes(read("news.xmi", two, labels=["Cue"])) == EXPECTED[:1]
 
 
@@ -155,7 +157,7 @@ def test_prodigy_keeps_accepted_tasks_and_tells_sessions_from_people(tmp_path):
     write(tmp_path, {"people.jsonl": people, "days.jsonl": lines(*days)})
     result = read_export(tmp_path / "people.jsonl")
     assert sizes(result) == {"x": (1, 2), "y": (1, 2)}
-    assert [entry.line for entry in result.set_aside] == [3]
+    assert [entry.line for entry in result.rejected] == [3]
     assert sizes(read_each(tmp_path / "days.jsonl")) == {"a": (2, 4)}
 
 
@@ -172,8 +174,8 @@ def test_a_table_sets_bad_rows_aside_and_takes_a_blank_one_as_empty(tmp_path):
     options = {"documents": tmp_path / "d.jsonl", "columns": {"start": "From"}}
     result = read_export(tmp_path / "a.csv", **options)
     assert sizes(result) == {"x": (1, 1), "y": (1, 0)}
-    assert [entry.line for entry in result.set_aside] == [4, 5]
-    assert "2 of 4 rows" in result.notices[0]
+    assert [entry.line for entry in result.rejected] == [4, 5]
+    assert "2 of 4 rows" in messages(result.diagnostics)[0]
 
 
 def test_the_order_of_rows_does_not_order_the_annotators(tmp_path):
@@ -215,7 +217,7 @@ def test_a_project_gives_finished_work_if_it_has_any(tmp_path, x, y, used, notic
     result = read_export(write(tmp_path, {"p.zip": project(x=x, y=y)}) / "p.zip")
     assert {name: quotes(result, name) for name in result.spans} == dict.fromkeys(used, EXPECTED)
     assert list(result.texts) == ["news"]
-    *others, unread = result.notices
+    *others, unread = messages(result.diagnostics)
     assert len(others) == notices
     assert "2 spans in the curated version" in unread
     assert ("2 spans in unfinished documents" in unread) == (used != "xy")
@@ -232,7 +234,7 @@ def test_a_project_gives_finished_work_if_it_has_any(tmp_path, x, y, used, notic
 def test_label_studio_csv_as_a_spreadsheet_leaves_it(tmp_path, top):
     regions = '"[{""start"": 0, ""end"": 3, ""labels"": [""PER""]}]"'
     (path := tmp_path / "export.csv").write_text(f"{top}1,ann,7,{regions},Ann left\n")
-    found = read_annotations({}, [path], SpanOptions())
+    found = read_spans({}, [path], ReadOptions())
     assert [span.ranges for span in found.spans["ann"]["7"]] == [((0, 3),)]
 
 
@@ -241,5 +243,5 @@ def test_a_damaged_cell_of_label_studio_csv_is_no_empty_document(tmp_path):
     rows = f"1,ann,7,{regions},Ann left\n2,bo,7,,Ann left\n3,cy,7,#NAME?,Ann left\n"
     (path := tmp_path / "export.csv").write_text(f"annotation_id,annotator,id,label,text\n{rows}")
     with pytest.raises(InputError) as refused:
-        read_annotations({}, [path], SpanOptions())
+        read_spans({}, [path], ReadOptions())
     assert refused.value.line == 4

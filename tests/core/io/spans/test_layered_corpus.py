@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from web_anno_tsv import open_web_anno_tsv
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
 from adjudica.model.span import Span
 from tests.core.io.spans.curating import curated, export, new_folder
@@ -72,7 +73,9 @@ def layered(request, tsv, cas):
 def test_a_layer_and_feature_are_chosen_in_any_case(layered):
     read = read_each(layered, layer="NAME", feature="Mood")
     assert quotes(read)[0] == ("Ann", "glad")
-    assert read.notices == ["Not read: 1 span in the layer Act."] * (layered.suffix == ".tsv")
+    assert messages(read.diagnostics) == ["Not read: 1 span in the layer Act."] * (
+        layered.suffix == ".tsv"
+    )
     assert {"relations Knows", "feature kind of Name"} <= set(read.uncurated)
     assert len(read.parses["d"].starts) in (4, 5)
     full = "webanno.custom.name" if layered.suffix == ".tsv" else "custom.name"
@@ -82,7 +85,10 @@ def test_a_layer_and_feature_are_chosen_in_any_case(layered):
 
 def test_a_guessed_feature_is_named_and_tokens_are_no_spans(layered):
     read = read_each(layered)
-    assert "features kind, mood. Labels are taken from kind. --feature" in read.notices[0]
+    assert (
+        "features kind, mood. Labels are taken from kind. --feature"
+        in messages(read.diagnostics)[0]
+    )
     assert {label for _, label in quotes(read)} <= {"PER", "Meet"}
 
 

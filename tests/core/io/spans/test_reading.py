@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.options import ReadOptions
 from tests.core.io.spans.samples import (
     BRAT,
     EXPECTED,
@@ -24,6 +25,7 @@ from tests.core.io.spans.samples import (
     write,
     zipped,
 )
+from tests.support.reading import read_spans
 
 OWN = RECORDS["own"]
 BRAT_FILES = {"news.ann": BRAT, "news.txt": TEXT}
@@ -94,8 +96,8 @@ def test_numbers_of_separate_projects_give_way_to_the_text(tmp_path):
 def test_a_repeated_document_and_a_renamed_one_are_pointed_out(tmp_path):
     read = pair(tmp_path, [OWN, OWN], [OWN | {"doc_id": "other"}])
     assert quotes(read) == EXPECTED
-    assert "news by a" in read.notices[0]
-    assert "not compared: news and other" in read.notices[1]
+    assert "news by a" in messages(read.diagnostics)[0]
+    assert "not compared: news and other" in messages(read.diagnostics)[1]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +126,7 @@ def test_linked_folders_are_followed(tmp_path):
 def test_annotators_inside_an_export_are_never_pooled(tmp_path):
     both = lines(OWN | {"annotator": "x"}, OWN | {"annotator": "y", "spans": []})
     path = write(tmp_path, {"team/both.jsonl": both}) / "team/both.jsonl"
-    assert sizes(read_annotations({"y": [path]}, [], SpanOptions())) == {"y": (1, 0)}
+    assert sizes(read_spans({"y": [path]}, [], ReadOptions())) == {"y": (1, 0)}
     with pytest.raises(InputError, match="several annotators: x, y"):
         read_each(path)
     with pytest.raises(InputError, match="several annotators: x, y"):
@@ -147,8 +149,8 @@ def test_wrong_options_are_answered_with_the_right_ones(tmp_path):
 
 def test_brat_needs_no_heavy_library(tmp_path):
     script = """import sys, pathlib
-from adjudica.io.spans.reading import SpanOptions, read_annotations
-read_annotations({"a": [pathlib.Path(sys.argv[1])]}, [], SpanOptions())
+from adjudica.io.loading import ReadOptions as Options, load
+load({"a": [pathlib.Path(sys.argv[1])]}, Options(), "spans")
 print(*sys.modules)"""
     command = [sys.executable, "-c", script, write(tmp_path, BRAT_FILES)]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()

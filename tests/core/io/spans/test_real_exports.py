@@ -7,8 +7,10 @@ import zipfile
 import cassis
 import pytest
 
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.base.diagnostics import messages
+from adjudica.io.options import ReadOptions
 from tests.core.io.spans.samples import quotes, read_each, read_export, sizes
+from tests.support.reading import read_spans
 
 
 @pytest.fixture
@@ -19,8 +21,8 @@ def data(shared):
 def test_polnear_has_the_known_content_spans(data):
     read = read_export(data / "polnear", labels=["Content"])
     assert sizes(read) == {"4b22": (24, 617), "4e07": (23, 541), "5fec": (24, 696)}
-    assert not read.set_aside
-    assert not read.notices
+    assert not read.rejected
+    assert not messages(read.diagnostics)
 
 
 def test_webanno_fixtures_give_the_spans_of_their_xmi_twins(data):
@@ -53,7 +55,7 @@ def test_evidence_inference_spans_are_the_quoted_passages(data):
         rows = {(row["UserID"], row["Annotations"].strip()) for row in csv.DictReader(file)}
     assert {(name, text) for name in read.spans for text, _ in quotes(read, name)} == rows
     assert len(read.spans) == 6
-    assert not read.set_aside
+    assert not read.rejected
 
 
 def test_inception_project_agrees_with_cassis(data):
@@ -71,7 +73,7 @@ def test_inception_project_agrees_with_cassis(data):
         for user, own in read.spans.items()
     }
     assert found == expected
-    assert sorted(entry.path.stem for entry in read.set_aside) == ["CURATION_USER", "zesch"]
+    assert sorted(entry.path.stem for entry in read.rejected) == ["CURATION_USER", "zesch"]
 
 
 def _parts_of_speech(archive):
@@ -85,7 +87,7 @@ def _parts_of_speech(archive):
 def test_webanno_project_with_only_its_curation_readable(data):
     read = read_export(data / "project_export/webanno_3_6_1_curated.zip")
     assert quotes(read, "CURATION_USER") == [("This", "Chunk")]
-    assert [entry.path.name for entry in read.set_aside] == ["admin.txt"]
+    assert [entry.path.name for entry in read.rejected] == ["admin.txt"]
 
 
 @pytest.mark.parametrize(
@@ -111,5 +113,5 @@ def test_label_studio_projects_meet_on_their_texts(data):
 
 def test_older_doccano_names_its_users(data):
     novels = sorted((data / "doccano").glob("novels_*"))
-    read = read_annotations({}, novels, SpanOptions())
+    read = read_spans({}, novels, ReadOptions())
     assert sizes(read) == {"1": (27, 484), "2": (27, 423), "3": (27, 475)}

@@ -6,8 +6,10 @@ import json
 import duckdb
 import pytest
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.options import ReadOptions
+from tests.support.reading import read_spans
 
 WORDS = ["Ann", "Lee", "Bo", "met", "#", "Rome"]
 FOUND = [("Ann Lee", "PER"), ("Bo", "PER"), ("Rome", "LOC")]
@@ -18,7 +20,7 @@ CLEAN = "".join(f"{word}\t{tag}\n" for word, tag in zip(WORDS, IOB2, strict=True
 def read(*paths, **columns):
     named = {name: [path] for name, path in zip("abc", paths, strict=False)}
     columns = {key.replace("_", ":"): where for key, where in columns.items()}
-    return read_annotations(named, [], SpanOptions(columns=columns))
+    return read_spans(named, [], ReadOptions(columns=columns))
 
 
 def found(annotations, who="a"):
@@ -58,7 +60,7 @@ def test_every_scheme(tmp_path, tags):
 def test_a_blank_line_closes_a_span_and_strays_are_counted(tmp_path):
     annotations = read(saved(tmp_path / "d.tsv", "a\tB\nb\tI\n\nc\tI\nd\tO\ne\tI\n"))
     assert found(annotations) == [("a b", ""), ("c", ""), ("e", "")]
-    assert "2 spans opened by an I- tag" in annotations.notices[0]
+    assert "2 spans opened by an I- tag" in messages(annotations.diagnostics)[0]
 
 
 SAVED = {
@@ -132,7 +134,7 @@ def test_tokens_that_are_cut_differently_are_aligned(tmp_path):
     assert found(both, "b") == [("Ann", "PER"), ("Rome", "LOC")]
     assert len(keys(both, "a") & keys(both, "b")) == 1
     assert both.parses["one"].starts == [0, 3, 6, 9]
-    assert "tokens differ" in both.notices[0]
+    assert "tokens differ" in messages(both.diagnostics)[0]
 
 
 def test_other_words_are_an_error(tmp_path):
@@ -221,5 +223,5 @@ def test_label_studio_csv_reads_as_its_json(tmp_path, shared):
         writer.writeheader()
         for task in tasks:
             writer.writerow({k: json.dumps(v) if type(v) is list else v for k, v in task.items()})
-    ours, theirs = (read_annotations({}, [each], SpanOptions()) for each in (path, source))
+    ours, theirs = (read_spans({}, [each], ReadOptions()) for each in (path, source))
     assert (ours.texts, ours.spans) == (theirs.texts, theirs.spans)

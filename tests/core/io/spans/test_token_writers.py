@@ -13,22 +13,38 @@ from spacy.tokens import Span as DocSpan
 
 from adjudica.base.errors import InputError
 from adjudica.io.common.spans import AnnotatedDocument
-from adjudica.io.spans.reading import Annotations, SpanOptions, read_annotations
+from adjudica.io.options import ReadOptions
+from adjudica.io.spans.reading import SpanCorpus
 from adjudica.io.spans.writing import write_corpus
 from adjudica.model.document import Document
 from adjudica.model.span import Span
+from tests.support.reading import read_spans
 
 OUT = {"bio": "out", "jsonl": "out.jsonl", "docbin": "out.spacy"}
-PLAIN = SpanOptions()
+PLAIN = ReadOptions()
 
 
 def read(path, options=PLAIN):
-    return read_annotations({"a": [path]}, [], options)
+    return read_spans({"a": [path]}, [], options)
 
 
 def written(folder, key, *documents):
     originals = {d.id: AnnotatedDocument(d.text, [], folder) for d in documents}
-    write_corpus(folder / OUT[key], documents, key, Annotations({}, {}, originals=originals), PLAIN)
+    write_corpus(
+        folder / OUT[key],
+        documents,
+        key,
+        SpanCorpus(
+            annotators={},
+            documents={},
+            rejected=(),
+            diagnostics=(),
+            originals=originals,
+            uncurated=(),
+            beside={},
+        ),
+        PLAIN,
+    )
     return folder / OUT[key]
 
 
@@ -127,7 +143,7 @@ def test_only_the_curated_column_and_labels_change(tmp_path, old, new, gap):
     form = "\ufeffw|x|ner|y\r\n# a note\r\nAnn|O|{}|O\r\nO|O|{}|O\r\nBo|O|{}|O\r\n\r\nRome|O|{}|O"
     form = form.replace("|", gap)
     (source := tmp_path / "d.conll").write_bytes(form.format(*old.split()).encode())
-    options = SpanOptions(columns={"a:tag": "ner"}, labels=["PER"])
+    options = ReadOptions(columns={"a:tag": "ner"}, labels=["PER"])
     out = rewritten(source, tmp_path / "out", [("Ann O", "PER"), ("Bo", "PER")], options)
     assert (out / "d.conll").read_bytes() == form.format(*new.split()).encode()
 
@@ -142,7 +158,7 @@ def test_given_tokens_and_sentences_are_not_changed(tmp_path, words, problem):
 
 
 def test_novels_come_back_byte_for_byte(tmp_path, shared):
-    source, options = shared / "spans/novels/final", SpanOptions(columns={"tag": "m_ner"})
+    source, options = shared / "spans/novels/final", ReadOptions(columns={"tag": "m_ner"})
     before = read(source, options)
     own = [Document(n, text, spans=tuple(before.spans["a"][n])) for n, text in before.texts.items()]
     write_corpus(tmp_path / "out", own, None, before, options)
@@ -158,7 +174,7 @@ def test_json_lines_keep_their_other_fields(tmp_path):
     record = {"doc_id": "d", "meta": {"year": 1}, "text": "Ann in Rome", "spans": kept}
     dropped = {"start": 4, "end": 6, "label": "PER"}
     (source := tmp_path / "a.jsonl").write_text(json.dumps(record | {"spans": [*kept, dropped]}))
-    out = rewritten(source, tmp_path / "b.jsonl", [("Ann", "PER")], SpanOptions(labels=["PER"]))
+    out = rewritten(source, tmp_path / "b.jsonl", [("Ann", "PER")], ReadOptions(labels=["PER"]))
     assert json.loads(out.read_text()) == record
 
 
@@ -180,7 +196,7 @@ def test_a_docbin_keeps_all_else(tmp_path):
     DocBin(docs=[doc]).to_disk(source := tmp_path / "a.spacy")
     with pytest.raises(InputError, match="several sets of spans: ents, sc"):
         read(source)
-    spans, options = [("Ann", "PER"), ("Rome", "LOC")], SpanOptions(layer="ents")
+    spans, options = [("Ann", "PER"), ("Rome", "LOC")], ReadOptions(layer="ents")
     [new] = opened(rewritten(source, tmp_path / "b.spacy", spans, options))
     assert [(e.text, e.label_, e.kb_id_) for e in new.ents] == [
         ("Ann", "PER", "Q1"),

@@ -6,8 +6,9 @@ import json
 
 import pytest
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
-from adjudica.io.spans.reading import SpanOptions
+from adjudica.io.options import ReadOptions
 from adjudica.io.spans.writing import write_corpus
 from adjudica.model.document import Document
 from tests.core.io.spans.samples import XMI, lines, quotes, read_each, read_export, write
@@ -41,7 +42,7 @@ def test_word_edges_show_how_doccano_counted(read, top, counted_as):
     label = [[8 + counted_as, 27 + counted_as, "Event"]]
     found = read({"id": 1, "text": top + TEXT, "label": label})
     assert quotes(found) == BLOCKED
-    assert bool(found.notices) == (counted_as != len(top))
+    assert bool(messages(found.diagnostics)) == (counted_as != len(top))
 
 
 def test_a_text_without_word_edges_is_counted_like_the_rest_of_its_file(read):
@@ -68,7 +69,7 @@ def test_spans_left_over_from_an_import_are_named_and_can_be_chosen(read, fields
     record = {"id": 1, "text": TEXT, **fields}
     found = read(record)
     assert quotes(found) == BLOCKED
-    assert found.notices == [f"Not read: 1 span in the field {left}."]
+    assert messages(found.diagnostics) == [f"Not read: 1 span in the field {left}."]
     assert quotes(read(record | {"answer": "accept"}, columns={"tag": left}))[0][0] == "Dockers"
 
 
@@ -84,7 +85,7 @@ def members(folder, **labels):
 def test_a_member_who_marked_nothing_is_left_out_unless_named(tmp_path):
     found = read_export(members(tmp_path, admin=[], ann=LABEL, bo=LABEL))
     assert list(found.spans) == ["ann", "bo"]
-    assert "Left out for marking nothing at all: admin." in found.notices[0]
+    assert "Left out for marking nothing at all: admin." in messages(found.diagnostics)[0]
     named = read_each(*sorted(tmp_path.iterdir()))
     assert [quotes(named, name) for name in "abc"] == [[], BLOCKED, BLOCKED]
 
@@ -92,7 +93,7 @@ def test_a_member_who_marked_nothing_is_left_out_unless_named(tmp_path):
 def test_one_of_two_who_marked_nothing_stays_with_a_warning(tmp_path):
     found = read_export(members(tmp_path, admin=[], ann=LABEL))
     assert list(found.spans) == ["admin", "ann"]
-    assert "admin marked nothing at all" in found.notices[0]
+    assert "admin marked nothing at all" in messages(found.diagnostics)[0]
 
 
 def test_a_member_who_stopped_early_is_named(tmp_path):
@@ -101,7 +102,9 @@ def test_a_member_who_stopped_early_is_named(tmp_path):
             *({"id": n, "text": f"{TEXT} {n}", "label": LABEL * (n < done)} for n in range(8))
         )
 
-    [notice] = read_export(write(tmp_path, {"ann.jsonl": work(8), "bo.jsonl": work(2)})).notices
+    [notice] = messages(
+        read_export(write(tmp_path, {"ann.jsonl": work(8), "bo.jsonl": work(2)})).diagnostics
+    )
     assert "bo marked nothing in 6 of the 8" in notice
 
 
@@ -142,7 +145,7 @@ def test_of_two_texts_in_a_task_one_is_read(read):
     other = {"to_name": "title", "value": {"start": 0, "end": 4, "labels": ["Place"]}}
     record["annotations"][0]["result"].append(other)
     assert quotes(read(record)) == BLOCKED
-    assert "Not read: 1 span on title." in read(record).notices
+    assert "Not read: 1 span on title." in messages(read(record).diagnostics)
     assert quotes(read(record, columns={"text": "title"})) == [("Port", "Place")]
 
 
@@ -159,21 +162,25 @@ def test_of_two_texts_in_a_task_one_is_read(read):
     ],
 )
 def test_unread_spans_in_json_are_counted(read, record, said):
-    assert read(record).notices == [f"Not read: 1 span {said}."]
+    assert messages(read(record).diagnostics) == [f"Not read: 1 span {said}."]
 
 
 def test_unread_tags_are_counted_unless_another_annotator_has_them(tmp_path, read):
     path = write(tmp_path, {"a.conll": "Ann B-PER B-X\nLee I-PER B-X\n"}) / "a.conll"
-    assert read_each(path, columns={"tag": "2"}).notices == ["Not read: 2 spans in column 3."]
-    assert not read_each(path, path, columns={"a:tag": "2", "b:tag": "3"}).notices
+    assert messages(read_each(path, columns={"tag": "2"}).diagnostics) == [
+        "Not read: 2 spans in column 3."
+    ]
+    assert not messages(read_each(path, path, columns={"a:tag": "2", "b:tag": "3"}).diagnostics)
     row = {"tokens": ["Ann"], "ner": ["B-PER"], "pred": ["B-LOC"]}
-    assert read(row, columns={"tag": "ner"}).notices == ["Not read: 1 span in the field pred."]
+    assert messages(read(row, columns={"tag": "ner"}).diagnostics) == [
+        "Not read: 1 span in the field pred."
+    ]
 
 
 def test_spans_in_another_view_are_counted(tmp_path):
     xmi = XMI.replace("</xmi:XMI>", '<cas:View sofa="9" members="4"/></xmi:XMI>')
     found = read_each(write(tmp_path, {"a.xmi": xmi}) / "a.xmi")
-    assert "Not read: 1 span in other views." in found.notices
+    assert "Not read: 1 span in other views." in messages(found.diagnostics)
 
 
 @pytest.mark.parametrize(("shift", "warnings"), [(0, 0), (2, 1)])
@@ -186,12 +193,14 @@ def test_offsets_that_cut_words_get_a_warning(tmp_path, shift, warnings):
         "a.jsonl": lines({"text": TEXT, "spans": [{"start": a, "end": b} for a, b in ranges]}),
     }
     for name in ("d.ann", "a.csv", "a.jsonl"):
-        notices = read_each(write(tmp_path, files) / name, documents=tmp_path).notices
+        notices = messages(read_each(write(tmp_path, files) / name, documents=tmp_path).diagnostics)
         assert sum("cut through words in 3 of a's 3 spans" in n for n in notices) == warnings
 
 
 def test_one_span_that_another_count_would_mend_gets_a_warning(read):
-    [notice] = read({"text": f"🚢🚢 {TEXT}", "spans": [{"start": 13, "end": 32}]}).notices
+    [notice] = messages(
+        read({"text": f"🚢🚢 {TEXT}", "spans": [{"start": 13, "end": 32}]}).diagnostics
+    )
     assert "'ocked the harbour b'" in notice
 
 
@@ -220,7 +229,7 @@ def test_a_corpus_keeps_the_words_that_doccanos_members_marked(cli, tmp_path):
 def test_a_corpus_is_written_even_if_its_inputs_read_otherwise(read, tmp_path):
     found, path = read({"id": 1, "text": TEXT, "label": LABEL}), tmp_path / "gold.jsonl"
     documents = [Document("other", TEXT, spans=tuple(found.spans["a"]["1"]))]
-    assert write_corpus(path, documents, None, found, SpanOptions())
+    assert write_corpus(path, documents, None, found, ReadOptions())
     assert quotes(read_each(path)) == BLOCKED
 
 

@@ -14,9 +14,12 @@ from adjudica.base import limits
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.io import files
-from adjudica.io.common.table_reading import reading_tables
+from adjudica.io.common.tables import Field
+from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
 from adjudica.io.tables import sql
-from adjudica.io.tables.rows import Field, read_rows, write_table, writers
+from adjudica.io.tables.rows import read_rows, write_table, writers
+from tests.support.reading import file_at
 
 FIELDS = [Field("doc_id", ("story",), required=True), Field("code", required=True), Field("text")]
 HEADER = ["doc_id", "code", "text"]
@@ -30,9 +33,9 @@ def saved(rows=ROWS, header=HEADER, **dialect):
     return text.getvalue()
 
 
-def in_duckdb(path):
+def in_duckdb(path, options=None):
     with connect() as connection:
-        table = sql.open_table(connection, path, FIELDS)
+        table = sql.open_table(connection, File.at(path, options or ReadOptions()), FIELDS)
         rows = connection.execute(f"SELECT row, doc_id, code, text FROM {table.view}").fetchall()
         lines = table.lines([row for row, *_ in rows])
         return [(lines[row], cells) for row, *cells in rows], list(table.rejected())
@@ -47,7 +50,7 @@ def read(tmp_path, monkeypatch):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        rows = [(line, list(cells.values())) for line, cells in read_rows(path, FIELDS)]
+        rows = [(line, list(cells.values())) for line, cells in read_rows(file_at(path), FIELDS)]
         assert in_duckdb(path) == (rows, [])
         return [cells for _, cells in rows]
 
@@ -153,7 +156,7 @@ def test_only_some_rows(tmp_path, monkeypatch, large):
     monkeypatch.setattr(sql, "LARGE_BYTES", large)
     (path := tmp_path / "t.csv").write_text(saved())
     with connect() as connection:
-        table = sql.open_table(connection, path, FIELDS)
+        table = sql.open_table(connection, file_at(path), FIELDS)
         connection.execute(f"CREATE TABLE last AS SELECT max(row) AS row FROM {table.view}")
         assert connection.table(table.only("last").view)["doc_id"].fetchall() == [("d3",)]
 
@@ -164,7 +167,7 @@ def test_shares_have_every_row_once(tmp_path, monkeypatch, large, count):
     monkeypatch.setattr(sql, "_RUN", 2)
     (path := tmp_path / "t.csv").write_text(saved([*ROWS, HEADER, [" d4", "NA", "'=x"]] * 3))
     with connect() as connection:
-        table = sql.open_table(connection, path, FIELDS)
+        table = sql.open_table(connection, file_at(path), FIELDS)
         whole, *shares = (connection.table(t.view).fetchall() for t in [table, *table.shares(3)])
     assert (len(whole), len(shares), all(shares)) == (12, count, True)
     assert sorted(row for share in shares for row in share) == whole
@@ -274,11 +277,11 @@ def test_a_scan_gives_the_rows_lines_and_warnings_of_a_small_file(tmp_path, monk
 
     def outcome(large):
         monkeypatch.setattr(sql, "LARGE_BYTES", large)
-        with reading_tables() as reading:
-            try:
-                return in_duckdb(path), reading.warnings
-            except InputError as error:
-                return str(error)
+        options = ReadOptions()
+        try:
+            return in_duckdb(path, options), options.diagnostics()
+        except InputError as error:
+            return str(error)
 
     for seed in range(100):
         path.write_bytes(untidy_file(random.Random(seed)))

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 import adjudica
-from adjudica.sampling.options import EventOptions
+from adjudica.io.options import ReadOptions
 from adjudica.session.create import Team
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.tasks.actors.build import create_actor_session
 from adjudica.tasks.actors.kind import ActorAnswer
 from tests.core.tasks.events.pooling import write_rows
+from tests.support.reading import file_at
 
 PUBLISHED = {
     ("uncoded", ""): {
@@ -46,9 +47,9 @@ def report_of(folder: Path, cases):
         folder / "s",
         {"gold": [write_rows(folder / "gold.csv", rows)]},
         Team(["ann", "bo"]),
-        actors=folder / "actors.txt",
+        actors=file_at(folder / "actors.txt"),
         agents=None,
-        options=EventOptions(),
+        options=ReadOptions(),
     ).session
     decisions = [
         (item.id, judge, ActorAnswer("coded" if actor else "not-codable", actor=actor, agent=agent))

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import adjudica
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.options import ReadOptions
 from tests.core.tasks.curation.curating import make, taking
+from tests.support.reading import read_spans
 
 pytestmark = pytest.mark.filterwarnings("ignore::adjudica.AdjudicaWarning")
 
@@ -49,7 +50,7 @@ def letters(text, ranges):
 
 
 def spans_in(path, **options):
-    read = read_annotations({"gold": [path]}, [], SpanOptions(**options))
+    read = read_spans({"gold": [path]}, [], ReadOptions(**options))
     return {
         (name, letters(read.texts[name], span.ranges), span.label)
         for name, own in read.spans["gold"].items()

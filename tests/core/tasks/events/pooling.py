@@ -5,8 +5,8 @@ import random
 from pathlib import Path
 
 from adjudica.base.database import connect
-from adjudica.sampling.dyads import load_events
-from adjudica.sampling.options import EventOptions
+from adjudica.io.options import ReadOptions
+from adjudica.sampling.dyads import pool_dyads
 from adjudica.session.create import Team
 from adjudica.tasks.events.build.create import create_event_session
 from adjudica.tasks.events.key import EventKey
@@ -52,7 +52,7 @@ def pool(folder, systems, name="session", seed=1, **choices):
 def read(folder, systems, columns, /, **options):
     """The chosen columns of the `events` view, and what was loaded."""
     with connect() as connection:
-        loaded = load_events(connection, _files(folder, systems), EventOptions(**options))
+        loaded = pool_dyads(connection, _files(folder, systems), ReadOptions(**options))
         query = f"SELECT {columns} FROM events ORDER BY file, row"
         return connection.execute(query).fetchall(), loaded
 

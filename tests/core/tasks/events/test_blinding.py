@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 from scipy.stats import fisher_exact
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.hashes import item_id
 from adjudica.io.ontology import read_ontology
 from adjudica.sampling.actors.names import ActorNames
@@ -30,7 +31,7 @@ def events(name, count=30, **fields):
 def warned(**systems):
     items = [item for own in systems.values() for item in own]
     draws = {name: {item.id for item in own} for name, own in systems.items()}
-    return "\n".join(giveaways(items, draws, CAMEO))
+    return "\n".join(messages(giveaways(items, draws, CAMEO)))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from adjudica.base.errors import InputError
 from adjudica.sampling.actors.names import ActorNames
 from adjudica.tasks.events.build.items import plain_sentence
+from tests.support.reading import file_at
 
 FORMS = {
     "Troops (about 40) left, officials said; none stayed.": [
@@ -128,7 +129,7 @@ def test_a_table_renames_actors_agents_and_parts_of_codes(tmp_path):
         "PERREB": "Shining Path",
         "Iraq": "Iraq",
     }
-    names = ActorNames.load(path, spell_codes=True)
+    names = ActorNames.load(file_at(path), spell_codes=True)
     assert {actor: names.display(actor) for actor in shown} == shown
 
 
@@ -140,4 +141,4 @@ def test_an_unclear_table_is_refused(tmp_path, rows, message):
     path = tmp_path / "names.csv"
     path.write_text("actor,display\n" + rows)
     with pytest.raises(InputError, match=message):
-        ActorNames.load(path)
+        ActorNames.load(file_at(path))

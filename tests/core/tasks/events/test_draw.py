@@ -4,14 +4,15 @@ from collections import Counter
 import pytest
 
 from adjudica.base.database import connect
+from adjudica.io.options import ReadOptions
 from adjudica.sampling.draw import draw
-from adjudica.sampling.dyads import events_in, load_events
-from adjudica.sampling.options import EventOptions
+from adjudica.sampling.dyads import events_in, pool_dyads
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import Team
 from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
 from adjudica.tasks.events.key import EventKey
 from tests.core.tasks.events.pooling import drawn, event, many_events, pool, write_rows
+from tests.support.reading import file_at
 
 TEN = Design(DrawSize(per_code=10))
 
@@ -43,7 +44,7 @@ def test_every_event_is_as_likely_to_be_drawn(tmp_path):
     path = write_rows(tmp_path / "a.csv", many_events(20, codes=["042"]))
     times = Counter()
     with connect() as connection:
-        loaded = load_events(connection, {"a": [path]}, EventOptions())
+        loaded = pool_dyads(connection, {"a": [path]}, ReadOptions())
         for seed in range(100):
             draw(loaded, {"a": {"04": 10}}, seed)
             times.update(connection.execute("SELECT row FROM drawn").fetchall())
@@ -126,7 +127,7 @@ def test_display_changes_the_look_but_no_id(tmp_path):
     }
     names = write_rows(tmp_path / "names.csv", [{"actor": "PLO", "display": "The P.L.O."}])
     raw = pool(tmp_path, systems, "raw").session
-    plain = pool(tmp_path, systems, "plain", display=Display(True, names, True)).session
+    plain = pool(tmp_path, systems, "plain", display=Display(True, file_at(names), True)).session
     [item] = plain.items.values()
     assert list(raw.items) == [item.id]
     assert item.text == "Israel didn't go (yet)."
@@ -136,7 +137,7 @@ def test_display_changes_the_look_but_no_id(tmp_path):
 def test_a_session_of_some_loaded_events(tmp_path):
     path = write_rows(tmp_path / "a.csv", many_events(30))
     with connect() as connection:
-        loaded = load_events(connection, {"a": [path]}, EventOptions())
+        loaded = pool_dyads(connection, {"a": [path]}, ReadOptions())
         some = loaded.narrowed(("a", each.fingerprint) for each in events_in(loaded, ["d0"]))
         pooled = create_from_loaded(tmp_path / "s", some, Team(["ann"]), subset="some")
     assert pooled.session.key_as(EventKey).systems["a"].populations == {

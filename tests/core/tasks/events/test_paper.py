@@ -2,7 +2,8 @@
 
 import pytest
 
-from adjudica.tasks.events.report.results import headlines, score
+from adjudica.tasks.events.report.results import score
+from adjudica.tasks.events.scores.study import headlines
 from adjudica.tasks.events.scores.tallies import JudgedItems
 from tests.core.tasks.events.studies import events, paper_study, study_of
 from tests.support.accent import SYSTEMS

@@ -92,7 +92,7 @@ def test_nothing_is_repeated_before_judging_begins(tmp_path):
     session = world.new("a")
     adjudica.extend(session.path, systems=world.rows("b"))
     session = load_study(session).session
-    assert (len(session.items), session.manifest.format) == (80, 1)
+    assert (len(session.items), session.key.repeats) == (80, {})
 
 
 def test_judges_who_split_the_systems_between_them_leave_the_ranking_open(tmp_path):

@@ -11,6 +11,7 @@ import pytest
 
 import adjudica
 from adjudica.sampling.roles import scan
+from adjudica.session.folder import FORMAT
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.events.pooling import event as dyad
@@ -171,7 +172,7 @@ def test_nested_cameo_events_make_todays_session_with_the_items_of_a_table():
     nested = [attack("042", word, **roles) | {"score": 0.5} for word in ("visited", "report")]
     session = new("nested", a=[record(*nested, text=row["text"], doc_id=row["doc_id"])])
     new("table", a=[row])
-    assert (session.manifest.format, session.manifest.kind) == (1, "events")
+    assert (session.manifest.format, session.manifest.kind) == (FORMAT, "events")
     assert items("nested") == items("table")
     assert items("table")[0]["arguments"] == [{"role": r, "text": t} for r, t in roles.items()]
 
@@ -270,7 +271,10 @@ def test_gdelt_is_judged_as_cameo_in_the_whole_document_at_its_url(shared):
     path = shared / "events" / "gdelt2_events.csv"
     urls = {line.rpartition("\t")[2] for line in path.read_text().splitlines()}
     session = new(a=path, documents=dict.fromkeys(urls, TEXT))
-    assert (session.manifest.format, {item.text for item in session.items.values()}) == (1, {TEXT})
+    assert (session.manifest.kind, {item.text for item in session.items.values()}) == (
+        "events",
+        {TEXT},
+    )
     assert len(session.items) + session.key_as(EventKey).systems["a"].set_aside["repeat"] == 100
 
 

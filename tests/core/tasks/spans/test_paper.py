@@ -6,9 +6,10 @@ from adjudica.analyses.agree.run import corpus_agreement
 from adjudica.base.progress import silent
 from adjudica.compare.corpus import SpanSources, read_and_pair
 from adjudica.compare.matchers import Matcher, as_arrays
-from adjudica.io.spans.reading import SpanOptions, read_annotations
+from adjudica.io.options import ReadOptions
 from adjudica.reports.formats import to_json
 from tests.core.tasks.spans.corpora import figures, judge, scored, session_of, sources, write_spans
+from tests.support.reading import read_spans
 
 # Table 5, from a threshold of 1 down to 0.
 ON_HEADS = [79, 79, 82, 85, 89, 89, 70, 69, 67, 67, 66, 66, 62, 56, 54, 44, 39, 34, 34, 34, 28]
@@ -111,7 +112,7 @@ def test_tables_1_and_2_in_dutch(tmp_path, need_model):
 @pytest.fixture
 def polnear(shared):
     paths = {name: [shared / "spans" / "polnear" / name] for name in ("4b22", "5fec")}
-    return SpanSources(paths, options=SpanOptions(labels=["Content"]), model="blank:en")
+    return SpanSources(paths, options=ReadOptions(labels=["Content"]), model="blank:en")
 
 
 def test_polnear_on_tokens(polnear):
@@ -122,7 +123,7 @@ def test_polnear_on_tokens(polnear):
 
 
 def test_polnear_on_characters(polnear, tmp_path):
-    read = read_annotations(polnear.annotators, (), polnear.options, silent)
+    read = read_spans(polnear.annotators, (), polnear.options)
     for name, text in read.texts.items():
         paragraphs = ("".join(line.split()) for line in text.splitlines())
         lines = ("".join(f"{n}\t{c}\n" for n, c in enumerate(p, start=1)) for p in paragraphs if p)

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal, NamedTuple
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from adjudica.base.diagnostics import messages
 from adjudica.base.errors import AdjudicaError
 from adjudica.base.text import counted, printable_lines
 from adjudica_tui.screens.dialogs import NotePrompt, Picker, ReaderScreen
@@ -200,11 +201,11 @@ class MakingScreen(Menu):
             ),
             ("Make the session, to be judged later", partial(self.app.exit, Step(trial, "keep"))),
         ]
-        if count := trial.warnings.count("Warning: "):
-            page = Content(printable_lines(trial.warnings))
+        if warnings := messages(trial.diagnostics):
+            page = Content(printable_lines("\n\n".join(warnings)))
             choices.append(
                 (
-                    f"Read {counted(count, 'warning')}",
+                    f"Read {counted(len(warnings), 'warning')}",
                     lambda: self.app.push_screen(ReaderScreen("Warnings", page)),
                 )
             )

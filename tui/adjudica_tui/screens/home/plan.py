@@ -1,6 +1,7 @@
 """A session that is being put together, as the command that would make it."""
 
 import asyncio
+import json
 import re
 import shlex
 import shutil
@@ -11,15 +12,14 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
+from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import new_seed
 from adjudica.base.text import counted
-from adjudica.io.events.fields import MATCH_WITH
 from adjudica.session.create import check_free
 from adjudica.session.folder import Session, free_name, session_path
 from adjudica.session.judging.desk import duration
 from adjudica.store.disk import sync, writing
-from adjudica.tasks.events.build.blinding import CODES, FORM
 from adjudica.tasks.kinds import open_session
 
 
@@ -132,7 +132,10 @@ class Plan:
 class Trial(NamedTuple):
     plan: Plan
     session: Session
-    warnings: str
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return self.session.diagnostics
 
     @property
     def cost(self) -> str:
@@ -149,16 +152,17 @@ class Trial(NamedTuple):
 
     @property
     def remedies(self) -> dict[str, str]:
-        """Options that the warnings advise, each with what it is for."""
+        """The options that the diagnostics advise and that need no value, each with its purpose."""
+        options = {(d.code, d.option) for d in self.diagnostics if d.option}
         hiding = " ".join(
             option
-            for option, topic in (("--plain-text", FORM), ("--spell-actors", CODES))
-            if topic.remedy in self.warnings and option not in self.plan.options
+            for option in ("--plain-text", "--spell-actors")
+            if (BLINDING_CUE, option) in options and option not in self.plan.options
         )
-        found = {hiding: "Judges can tell the systems apart: add"} if hiding else {}
-        return found | dict.fromkeys(
-            re.findall(f"{MATCH_WITH}(.+)", self.warnings),
-            "The systems share no document: make them match with",
+        matching = sorted(option for code, option in options if code == "unshared-documents")
+        remedies = {hiding: "Judges can tell the systems apart: add"} if hiding else {}
+        return remedies | dict.fromkeys(
+            matching, "The systems share no document: make them match with"
         )
 
     def keep(self) -> Session:
@@ -174,17 +178,19 @@ class Trial(NamedTuple):
 
 
 async def tried(plan: Plan, path: Path) -> Trial:
-    """In a process of its own, so that the screen stays alive and Escape can end it."""
+    """Run the plan's command in its own process, so that the screen lives and Escape can end it."""
     check_free(session_path(plan.name))
-    command = sys.executable, "-m", "adjudica_tui", *plan.arguments(str(path))
+    command = sys.executable, "-m", "adjudica_tui.screens.home.trial", *plan.arguments(str(path))
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE
+        *command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
     )
     try:
-        said = (await process.communicate())[1].decode(errors="replace").strip()
+        output, _ = await process.communicate()
     finally:
         if process.returncode is None:
             process.kill()
+    if error := json.loads(output or "null"):
+        raise InputError(**error)
     if process.returncode or not path.exists():
-        raise InputError(said.removeprefix("Error: ") or "These options make no session.")
-    return Trial(plan, open_session(path), said)
+        raise InputError("These options make no session.")
+    return Trial(plan, open_session(path))

@@ -6,11 +6,12 @@ from shlex import quote
 
 from msgspec import Struct
 
-from adjudica.analyses.score.events.reading import Side
 from adjudica.analyses.score.events.scores import SystemEventScores
 from adjudica.analyses.score.events.values import AlignedEvent
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
+from adjudica.model.corpus import Annotations
 from adjudica.sampling.intake import Reason
 
 OUTSIDE, MALFORMED = "outside the gold's documents", "malformed"
@@ -39,12 +40,14 @@ class EventAccount(Struct, frozen=True):
     malformed: Sequence[Malformed]
 
 
-def take_account(side: Side, gold: Side, scored: Sequence[AlignedEvent]) -> EventAccount:
+def take_account(
+    side: Annotations, gold: Annotations, scored: Sequence[AlignedEvent]
+) -> EventAccount:
     sizes = {n: sum(len(r.document.events) for r in own) for n, own in side.documents.items()}
     outside = [size for name, size in sizes.items() if name not in gold.documents]
     repeats = sum(sizes.values()) - sum(outside) - len(scored)
     others = {OUTSIDE: sum(outside), Reason.REPEAT.value: repeats, MALFORMED: len(side.rejected)}
-    set_aside, shared = side.set_aside + Counter(others), len(sizes) - len(outside)
+    set_aside, shared = side.excluded + Counter(others), len(sizes) - len(outside)
     loose = [value for event in scored for value in event.values if not value.ranges]
     return EventAccount(
         documents=shared,
@@ -59,12 +62,12 @@ def take_account(side: Side, gold: Side, scored: Sequence[AlignedEvent]) -> Even
     )
 
 
-def check_shared(gold: Side, system: Side) -> None:
+def check_shared(gold: Annotations, system: Annotations) -> None:
     if not gold.documents.keys().isdisjoint(system.documents):
         return
     if not system.documents:
         remedy = "Check that it is the right file."
-        raise InputError(f"{system.name} has no document.", path=system.paths[0], remedy=remedy)
+        raise InputError(f"{system.name} has no document.", path=system.path, remedy=remedy)
     unnamed = [s for s in (gold, system) if all(n.startswith(_BY_TEXT) for n in s.documents)]
     ids = (
         f"{side.name} has " + ("no ids" if side in unnamed else listing(sorted(side.documents), 3))
@@ -80,39 +83,42 @@ def check_shared(gold: Side, system: Side) -> None:
         remedy = "Their texts differ. Give both sides a doc_id, or name one: --column doc_id=WHERE."
     raise InputError(
         f"{system.name} shares no document with the gold: {'; '.join(ids)}.",
-        path=system.paths[0],
+        path=system.path,
         remedy=remedy,
     )
 
 
-def doubts(side: Side, account: EventAccount, gold: Side) -> Iterator[str]:
-    yield from side.notices
+def doubts(side: Annotations, account: EventAccount, gold: Annotations) -> Iterator[Diagnostic]:
     name = side.name
     if side.rejected:
         path, line, reason = side.rejected[0]
-        yield (
+        yield Diagnostic(
+            "unreadable-records",
             f"{name}: {counted(len(side.rejected), 'record or event', 'records or events')} could "
-            f"not be read. The first is in {path}{f', line {line}' if line else ''}: {reason}."
+            f"not be read. The first is in {path}{f', line {line}' if line else ''}: {reason}.",
         )
     if lacking := sorted(gold.documents.keys() - side.documents.keys()):
-        yield (
+        yield Diagnostic(
+            "missing-documents",
             f"{name} lacks {len(lacking):,} of the gold's {len(gold.documents):,} documents "
-            f"({listing(lacking, 3)}). There it counts as predicting nothing."
+            f"({listing(lacking, 3)}). There it counts as predicting nothing.",
         )
     if outside := sorted(side.documents.keys() - gold.documents.keys()):
-        yield (
+        yield Diagnostic(
+            "extra-documents",
             f"{name} has {counted(len(outside), 'document')} that the gold does not "
             f"({listing(outside, 3)}). Set aside: "
-            f"{counted(account.set_aside.get(OUTSIDE, 0), 'event')}."
+            f"{counted(account.set_aside.get(OUTSIDE, 0), 'event')}.",
         )
     if account.outside_text:
-        yield (
+        yield Diagnostic(
+            "foreign-text",
             f"{name} has {counted(account.outside_text, 'event')} in text that the other side's "
-            "records of that document do not hold. Nothing can match there."
+            "records of that document do not hold. Nothing can match there.",
         )
 
 
-def unshared_names(name: str, scores: SystemEventScores) -> Iterator[str]:
+def unshared_names(name: str, scores: SystemEventScores) -> Iterator[Diagnostic]:
     """Another scheme of names would pass for a system that is always wrong."""
     kinds = {"type": {t: each.head for t, each in scores.types.items()}, "role": scores.roles}
     for noun, found in kinds.items():
@@ -121,14 +127,16 @@ def unshared_names(name: str, scores: SystemEventScores) -> Iterator[str]:
             [n for n, f in found.items() if f.gold],
         )
         if own and gold and set(own).isdisjoint(gold):
-            yield (
+            yield Diagnostic(
+                "unshared-names",
                 f"{name} has no {noun} that the gold has: {listing(own, 3)} against "
-                f"{listing(gold, 3)}. Names must be equal, case aside."
+                f"{listing(gold, 3)}. Names must be equal, case aside.",
             )
     numbered = {t.lstrip("0"): t for t, f in kinds["type"].items() if f.gold and t.isdecimal()}
     strays = (t for t, f in kinds["type"].items() if not f.gold and t.lstrip("0") in numbered)
     if pairs := [f"{t} against {numbered[t.lstrip('0')]}" for t in strays]:
-        yield (
+        yield Diagnostic(
+            "lost-zeros",
             f"{name} has types that differ from the gold's only in leading zeros, and so match "
-            f"nothing: {listing(pairs, 3)}. If a spreadsheet dropped the zeros, put them back."
+            f"nothing: {listing(pairs, 3)}. If a spreadsheet dropped the zeros, put them back.",
         )

@@ -11,16 +11,17 @@ from msgspec.structs import replace
 
 from adjudica.analyses.score.events.measurement import FalsePositive, Measured
 from adjudica.analyses.score.events.pairing import MatchState
-from adjudica.analyses.score.events.reading import Side
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input, item_id
 from adjudica.base.progress import Progress
-from adjudica.io.common.events import EventContext, EventRecord, Layout
+from adjudica.io.common.events import EventContext
+from adjudica.io.events.reading import no_text
+from adjudica.io.options import ReadOptions
+from adjudica.model.corpus import Annotations, DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.options import EventOptions, no_text
 from adjudica.sampling.roles.identity import claimed
 from adjudica.sampling.roles.loading import load_roles
 from adjudica.sampling.roles.scan import Scan
@@ -53,7 +54,7 @@ class JudgingRequest:
 def create_judging(
     judging: JudgingRequest,
     measured: Measured,
-    options: EventOptions,
+    options: ReadOptions,
     ontology: Ontology | None,
     documents: Mapping[str, Document],
     inputs: Sequence[Input],
@@ -66,11 +67,11 @@ def create_judging(
     for side in measured.systems:
         if own := measured.unmatched[side.name]:
             read = partial(_given, _records(own, side, measured.gold))
-            scan = Scan(len(scans), side.name, side.paths[0], read, Layout(), {}, 1)
+            scan = Scan(len(scans), side.name, side.path, read, ReadOptions(), {}, 1)
             scans.append(scan.run(None, progress))
     with connect() as connection:
         # What the options leave out is gone already.
-        pool = load_roles(connection, scans, EventOptions(), ontology, documents, progress)
+        pool = load_roles(connection, scans, ReadOptions(), ontology, documents, progress)
 
         def keyed(batch: Batch) -> Batch:
             key = cast(EventKey, batch.key)
@@ -93,11 +94,13 @@ def create_judging(
         )
 
 
-def _given(records: Sequence[EventRecord], _: EventContext) -> Sequence[EventRecord]:
+def _given(records: Sequence[DocumentRecord], _: EventContext) -> Sequence[DocumentRecord]:
     return records
 
 
-def _records(unmatched: Sequence[FalsePositive], system: Side, gold: Side) -> list[EventRecord]:
+def _records(
+    unmatched: Sequence[FalsePositive], system: Annotations, gold: Annotations
+) -> list[DocumentRecord]:
     """First every text of their documents, without its events, for a judge to read around in."""
     names = dict.fromkeys(each.placed.record.document.id for each in unmatched)
     texts = (record for name in names for record in system.documents[name] if record.document.text)
@@ -106,7 +109,7 @@ def _records(unmatched: Sequence[FalsePositive], system: Side, gold: Side) -> li
     return [replace(record, place=place) for place, record in enumerate(records)]
 
 
-def _record(unmatched: FalsePositive, gold: Side) -> EventRecord:
+def _record(unmatched: FalsePositive, gold: Annotations) -> DocumentRecord:
     """One for each event. Where the system has no text, the judge reads the gold's."""
     record, event = unmatched.placed.record, unmatched.placed.event
     document = record.document

@@ -19,7 +19,6 @@ from adjudica.analyses.score.events.account import (
 from adjudica.analyses.score.events.lenient import paired_leniently
 from adjudica.analyses.score.events.pairing import MatchState, pair_events
 from adjudica.analyses.score.events.placing import sides
-from adjudica.analyses.score.events.reading import Side
 from adjudica.analyses.score.events.scores import (
     Head,
     Names,
@@ -31,9 +30,11 @@ from adjudica.analyses.score.events.tally import EventTally
 from adjudica.analyses.score.events.templates import allowed_types, pair_templates
 from adjudica.analyses.score.events.values import AlignedEvent, AlignedEvents, type_key
 from adjudica.analyses.score.leniency import FuzzyMatcher
+from adjudica.base.diagnostics import Diagnostic, merge_equal
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
+from adjudica.model.corpus import Annotations
 from adjudica.model.ontology import name_key
 
 
@@ -44,7 +45,7 @@ class EventScores(Struct, frozen=True):
     comparisons: Sequence[SystemComparison]
     counts: Mapping[str, EventAccount]
     """The gold's come first."""
-    warnings: Sequence[str]
+    diagnostics: Sequence[Diagnostic]
 
 
 class FalsePositive(NamedTuple):
@@ -57,21 +58,22 @@ class FalsePositive(NamedTuple):
 @dataclass(frozen=True)
 class Measured:
     scores: EventScores
-    gold: Side
-    systems: Sequence[Side]
+    gold: Annotations
+    systems: Sequence[Annotations]
     unmatched: Mapping[str, Sequence[FalsePositive]]
 
 
 def measure(
-    gold: Side,
-    systems: Sequence[Side],
+    gold: Annotations,
+    systems: Sequence[Annotations],
     leniency: FuzzyMatcher | None,
     seed: int,
     progress: Progress,
+    of_reading: Sequence[Diagnostic] = (),
 ) -> Measured:
     if not any(True for _ in gold.events()):
         remedy = "Check that it is the right file, and that no option leaves all of them out."
-        raise InputError("the gold has no events.", path=gold.paths[0], remedy=remedy)
+        raise InputError("the gold has no events.", path=gold.path, remedy=remedy)
     for system in systems:
         check_shared(gold, system)
     head, warnings = _head(gold, systems)
@@ -105,47 +107,57 @@ def measure(
         states = (each for own in paired.values() for each in own.states)
         every = map(FalsePositive, predicted, states)
         unmatched[name] = [each for each in every if MatchState.FALSE_POSITIVE in each.states]
+    warnings += of_reading
     warnings += [text for s in (gold, *systems) for text in doubts(s, counts[s.name], gold)]
     warnings += [text for name, own in scores.items() for text in unshared_names(name, own)]
-    warnings += leniency.notices if leniency else ()
+    warnings += leniency.diagnostics if leniency else ()
     progress("Comparing", None)
     compared = list(comparisons(tallies, head, seed))
     matcher = str(leniency.matcher) if leniency else "exact"
-    said = list(dict.fromkeys(warnings))
+    said = merge_equal(warnings)
     return Measured(
         EventScores(head, matcher, scores, compared, counts, said), gold, systems, unmatched
     )
 
 
-def _head(gold: Side, systems: Sequence[Side]) -> tuple[Head, list[str]]:
+def _head(gold: Annotations, systems: Sequence[Annotations]) -> tuple[Head, list[Diagnostic]]:
     """All are scored one way, so that they can be compared. Also return any warnings."""
     have = {s.name: Counter(bool(e.trigger) for e in s.events()) for s in (gold, *systems)}
     if have[gold.name][False] > have[gold.name][True]:
         some = any(own[True] for own in have.values())
         why = "The gold's events mostly have no trigger, so all events are scored as templates."
-        return "template", [why] if some else []
+        return "template", [Diagnostic("scored-as-templates", why)] if some else []
     if without := [name for name, own in have.items() if own[False] and not own[True]]:
         why = f"No event of {listing(without)} has a trigger, so all are scored as templates."
         apart = " Score the other systems apart to get their trigger figures."
-        return "template", [why + apart * (len(without) < len(systems))]
+        return "template", [
+            Diagnostic("scored-as-templates", why + apart * (len(without) < len(systems)))
+        ]
     return "trigger", [
-        f"{name} has {counted(own[False], 'event')} with no trigger. For triggers, such an event "
-        "matches only another of its type that has none."
+        Diagnostic(
+            "no-trigger",
+            f"{name} has {counted(own[False], 'event')} with no trigger. For triggers, such "
+            "an event matches only another of its type that has none.",
+        )
         for name, own in have.items()
         if own[False]
     ]
 
 
-def _textless(name: str, documents: Iterable[AlignedEvents]) -> Iterator[str]:
+def _textless(name: str, documents: Iterable[AlignedEvents]) -> Iterator[Diagnostic]:
     texts = Counter(bool(own.reference.text) for own in documents if own.gold and own.predicted)
     remedy = "Give it with --documents: a folder of .txt files, or a table of doc_id and text."
     if texts[False] and not texts[True]:
         raise InputError(f"--matcher needs the text, which {name}'s events lack.", remedy=remedy)
     if texts[False]:
-        yield f"{name} is matched exactly in {counted(texts[False], 'document')} with no text."
+        yield Diagnostic(
+            "no-text",
+            f"{name} is matched exactly in {counted(texts[False], 'document')} with no text.",
+            "--documents",
+        )
 
 
-def _names(everyone: Sequence[Side]) -> Names:
+def _names(everyone: Sequence[Annotations]) -> Names:
     types: dict[str, str] = {}
     roles: dict[str, str] = {}
     for side in everyone:

@@ -10,13 +10,14 @@ from adjudica.analyses.score.events.values import (
     plain,
     type_key,
 )
-from adjudica.io.common.events import EventRecord
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.ontology import name_key
-from adjudica.sampling.roles.identity import claimed, squeezed
+from adjudica.sampling.roles.identity import claimed
 from adjudica.text.alignment import OffsetMap, Ranges, ReferenceText, Shifted
+from adjudica.text.normalize import squeezed
 
-EventRecords = Sequence[EventRecord]
+EventRecords = Sequence[DocumentRecord]
 
 _SENTENCE = 2**32
 """The room that a sentence is given when only its number is known."""
@@ -54,7 +55,7 @@ def _contents(template: AlignedEvent) -> tuple[object, ...]:
     return template.type, sorted((v.role, v.words, v.text, v.aliases) for v in template.values)
 
 
-def _frame(record: EventRecord, reference: ReferenceText, by_number: bool) -> OffsetMap:
+def _frame(record: DocumentRecord, reference: ReferenceText, by_number: bool) -> OffsetMap:
     text, number = record.document.text, record.sentence_number
     if by_number:
         start = (number or 0) * _SENTENCE
@@ -65,7 +66,11 @@ def _frame(record: EventRecord, reference: ReferenceText, by_number: bool) -> Of
 
 
 def _placed(
-    event: Event, record: EventRecord, frame: OffsetMap, reference: ReferenceText, templates: bool
+    event: Event,
+    record: DocumentRecord,
+    frame: OffsetMap,
+    reference: ReferenceText,
+    templates: bool,
 ) -> AlignedEvent:
     trigger = _NO_TRIGGER if templates else event.trigger or _NO_TRIGGER
     head, first = _value(TRIGGER, trigger, record, frame, reference)
@@ -87,7 +92,7 @@ def _placed(
 def _value(
     role: str,
     part: Trigger | Argument,
-    record: EventRecord,
+    record: DocumentRecord,
     frame: OffsetMap,
     reference: ReferenceText,
 ) -> tuple[Value, Hashable]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from adjudica.analyses.score.events.measurement import EventScores
 from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.text import counted
+from adjudica.io.options import ReadOptions
 from adjudica.reports.blocks import Paragraph
-from adjudica.sampling.options import EventOptions
 
 _MATCHING = {
     "trigger": "Predictions and gold were matched one to one, as many as possible. A trigger "
@@ -32,14 +32,14 @@ _TESTING = (
 
 
 def methods(
-    scores: EventScores, leniency: FuzzyMatcher | None, options: EventOptions
+    scores: EventScores, leniency: FuzzyMatcher | None, options: ReadOptions
 ) -> list[Paragraph]:
     statistics = f"{_SCORING} {_TESTING}" if scores.comparisons else _SCORING
     return [Paragraph(" ".join(_matching(scores, leniency, options))), Paragraph(statistics)]
 
 
 def _matching(
-    scores: EventScores, leniency: FuzzyMatcher | None, options: EventOptions
+    scores: EventScores, leniency: FuzzyMatcher | None, options: ReadOptions
 ) -> Iterator[str]:
     gold = next(iter(scores.counts.values()))
     yield (

@@ -9,6 +9,7 @@ from adjudica.analyses.score.events.account import EventAccount
 from adjudica.analyses.score.events.measurement import EventScores
 from adjudica.analyses.score.events.scores import ARGUMENT
 from adjudica.analyses.score.tables import by_label, differences, f1_found, prf_cells
+from adjudica.base.diagnostics import messages
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -32,7 +33,7 @@ _FILLERS = "The fillers of the paired templates alone, with no credit for a type
 def score_report(scores: EventScores, methods: Sequence[Block], signed: ReportPart) -> Report:
     measures = _measures(scores)
     roles = {name: own.roles for name, own in scores.systems.items()}
-    warnings = [Paragraph(text, warning=True) for text in scores.warnings]
+    warnings = [Paragraph(text, warning=True) for text in messages(scores.diagnostics)]
     parts: dict[str, Sequence[Block]] = {
         "Scores": [*(_overall(scores, each) for each in measures), *warnings],
         "Comparisons": [_compared(scores, each) for each in measures if scores.comparisons],
@@ -61,7 +62,7 @@ def _finding(scores: EventScores) -> Summary:
         said += f1_found(f"{measure.capitalize()} F1{under}", own, exact, tests)
     shares = {name: each.head.f1 for name, each in systems.items()}
     chart = shares_plot(f"{scores.measure.capitalize()} F1", shares)
-    return Summary(said, next(iter(scores.warnings), ""), chart)
+    return Summary(said, next(iter(messages(scores.diagnostics)), ""), chart)
 
 
 def _overall(scores: EventScores, measure: str) -> Table:

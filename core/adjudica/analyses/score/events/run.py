@@ -1,30 +1,29 @@
 """`score events`, from files to a report and perhaps a session."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec import to_builtins
 
 from adjudica.analyses.score.events.judging import JudgingRequest, create_judging
 from adjudica.analyses.score.events.measurement import measure
 from adjudica.analyses.score.events.prose import methods
-from adjudica.analyses.score.events.reading import read_sides
+from adjudica.analyses.score.events.reading import load_sides
 from adjudica.analyses.score.events.report import score_report
 from adjudica.analyses.score.leniency import FuzzyMatcher
 from adjudica.base.errors import InputError
-from adjudica.base.hashes import Input, describe
+from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress, silent
-from adjudica.io.ontology import AUTO, read_ontology
+from adjudica.io.ontology import stated_ontology
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources, Source, describe
 from adjudica.reports.blocks import Report, signature
-from adjudica.sampling.options import EventOptions, Systems
-from adjudica.sampling.roles.scan import given_documents
 from adjudica.session.create import CreatedSession
 
 
 def score_against_gold(
-    gold: Systems,
-    systems: Systems,
-    options: EventOptions,
+    gold: NamedSources,
+    systems: NamedSources,
+    options: ReadOptions,
     leniency: FuzzyMatcher | None = None,
     seed: int = 0,
     judging: JudgingRequest | None = None,
@@ -34,27 +33,26 @@ def score_against_gold(
     if options.ontology and not (judging or options.exclude_codes):
         remedy = "Scores compare types by their names. Leave it out."
         raise InputError("--ontology is only for --session and --exclude-code.", remedy=remedy)
-    ontology = None if options.ontology in (None, AUTO) else read_ontology(options.ontology)
-    documents = given_documents(options, progress)
-    truth, others = read_sides(gold, systems, options, documents, ontology, progress)
+    ontology = stated_ontology(options)
+    corpus, truth, others = load_sides(gold, systems, options, progress)
     if options.documents and not (judging or any(s.lacked_text for s in (truth, *others))):
         raise InputError("--documents: every record has its own text.", remedy="Leave it out.")
-    measured = measure(truth, others, leniency, seed, progress)
+    measured = measure(truth, others, leniency, seed, progress, corpus.diagnostics)
     inputs = _inputs({**gold, **systems}, options, leniency)
     settings = {"matcher": measured.scores.matcher, "parser": leniency and leniency.parser}
     signed = signature(settings | to_builtins(options.settings()), inputs, seed=seed)
     report = score_report(measured.scores, methods(measured.scores, leniency, options), signed)
     if not judging:
         return report, None
-    made = create_judging(judging, measured, options, ontology, documents, inputs, progress)
+    made = create_judging(judging, measured, options, ontology, corpus.documents, inputs, progress)
     return report, made
 
 
 def _inputs(
-    files: Systems, options: EventOptions, leniency: FuzzyMatcher | None
+    files: NamedSources, options: ReadOptions, leniency: FuzzyMatcher | None
 ) -> Sequence[Input]:
     """A folder is hashed by all that it holds, since brat keeps its events beside the texts."""
     named: list[tuple[str, object]] = [(n, path) for n, own in files.items() for path in own]
     named += [("documents", options.documents), ("ontology", options.ontology)]
-    named.append(("parses", leniency and leniency.parses))
-    return [describe(name, path) for name, path in named if isinstance(path, Path)]
+    named.append(("parses", leniency and leniency.parses and leniency.parses.path))
+    return [describe(name, path) for name, path in named if isinstance(path, Source)]

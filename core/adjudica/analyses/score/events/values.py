@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from adjudica.io.common.events import EventRecord
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Event
 from adjudica.model.ontology import name_key
 from adjudica.text.alignment import Ranges, ReferenceText
@@ -41,7 +41,7 @@ class AlignedEvent(Struct, frozen=True, gc=False):
     event: Event
     arguments: list[int]
     """Which of the event's arguments each value after the head is."""
-    record: EventRecord
+    record: DocumentRecord
 
 
 class AlignedEvents(Struct, frozen=True):

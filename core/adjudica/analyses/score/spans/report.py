@@ -6,10 +6,11 @@ from msgspec.structs import asdict
 
 from adjudica.analyses.score.spans.scores import SpanScores
 from adjudica.analyses.score.tables import differences, f1_found, prf_cells
+from adjudica.base.diagnostics import messages
 from adjudica.base.text import counted
 from adjudica.compare.account import unread_note, unread_rows
 from adjudica.compare.matchers import EXACT, Matcher
-from adjudica.io.spans.reading import Annotations
+from adjudica.model.corpus import Corpus
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -27,9 +28,9 @@ _MOST_LABELS = 40
 
 
 def span_report(
-    scores: SpanScores, read: Annotations, methods: Sequence[Block], signed: ReportPart
+    scores: SpanScores, read: Corpus, methods: Sequence[Block], signed: ReportPart
 ) -> Report:
-    warnings = [Paragraph(text, warning=True) for text in scores.warnings]
+    warnings = [Paragraph(text, warning=True) for text in messages(scores.diagnostics)]
     tested = differences("F1", scores.comparisons, scores.interval_unit)
     counts: list[list[Cell]] = [
         [name, len(own), sum(map(len, own.values()))] for name, own in read.spans.items()
@@ -76,7 +77,7 @@ def _finding(scores: SpanScores) -> Summary:
     exact = {name: each.exact.overall for name, each in scores.systems.items() if each.exact}
     chart = shares_plot(title, {name: each.f1 for name, each in own.items()})
     said = f1_found(title, own, exact, scores.comparisons)
-    return Summary(said, next(iter(scores.warnings), ""), chart)
+    return Summary(said, next(iter(messages(scores.diagnostics)), ""), chart)
 
 
 def _overall(scores: SpanScores) -> Table:

@@ -6,17 +6,18 @@ from pathlib import Path
 from adjudica.analyses.score.leniency import FuzzyMatcher, choose
 from adjudica.analyses.score.spans.report import methods, span_report
 from adjudica.analyses.score.spans.scores import scores
-from adjudica.analyses.score.spans.sides import Named, Sides, both_sides, read_sides
+from adjudica.analyses.score.spans.sides import Sides, both_sides, read_sides
 from adjudica.base.progress import Progress
 from adjudica.compare.corpus import SpanSources, own_tokens, parses_of, unused_parser
+from adjudica.io.sources import NamedSources
 from adjudica.io.spans.alignment import with_sentences
 from adjudica.model.document import Document
 from adjudica.reports.blocks import Report, signature
 
 
 def score_against_gold(
-    gold: Named,
-    systems: Named,
+    gold: NamedSources,
+    systems: NamedSources,
     reading: SpanSources,
     matcher: str | Path | None,
     seed: int,
@@ -24,13 +25,13 @@ def score_against_gold(
 ) -> Report:
     """`reading` says how to read both. `seed` is that of the tests' shuffles."""
     sources = both_sides(gold, systems, reading)
-    leniency = choose(matcher, sources.model, sources.parses)
+    leniency = choose(matcher, sources.model, sources.parses_folder)
     sides = read_sides(sources, list(gold), progress)
     documents, parser = _documents(sides, sources, leniency, progress)
     progress("Scoring", None)
     chosen = leniency.matcher if leniency else None
-    notices = leniency.notices if leniency else unused_parser(sources.model, sources.parses)
-    sides = sides._replace(warnings=[*sides.warnings, *notices])
+    notices = leniency.diagnostics if leniency else unused_parser(sources.model, sources.parses)
+    sides = sides._replace(diagnostics=[*sides.diagnostics, *notices])
     found, options = scores(sides, documents, chosen, seed), sources.options
     settings = {
         "matcher": found.matcher,
@@ -39,9 +40,9 @@ def score_against_gold(
         "columns": dict(options.columns),
         "layer": options.layer,
         "feature": options.feature,
-        "encoding": sources.encoding,
-        **({"sheets": list(sources.sheets)} if sources.sheets else {}),
-        **({} if sources.missing is None else {"missing": list(sources.missing)}),
+        "encoding": options.encoding,
+        **({"sheets": list(options.sheets)} if options.sheets else {}),
+        **({} if options.missing is None else {"missing": list(options.missing)}),
     }
     signed = signature(settings, sources.inputs(), seed=seed)
     return span_report(found, sides.read, methods(found, chosen, parser), signed)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from adjudica.analyses.score.comparisons import SystemComparison, compared
 from adjudica.analyses.score.spans.matches import lenient, unlabelled
 from adjudica.analyses.score.spans.sides import Sides
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.compare.matchers import EXACT, Matcher
 from adjudica.compare.tally import Partners, SpansByDocument, SpanTally, Units, equal
 from adjudica.model.document import Document
@@ -31,7 +32,7 @@ class SpanScores(Struct, frozen=True):
     documents: int
     systems: Mapping[str, SystemSpanScores]
     comparisons: Sequence[SystemComparison]
-    warnings: Sequence[str]
+    diagnostics: Sequence[Diagnostic]
 
 
 def scores(
@@ -60,4 +61,4 @@ def scores(
             systems[name] = replace(found, exact=systems[name])
     comparisons = list(compared(counts, "span", seed))
     matching = str(matcher or EXACT)
-    return SpanScores(matching, units.name, len(documents), systems, comparisons, sides.warnings)
+    return SpanScores(matching, units.name, len(documents), systems, comparisons, sides.diagnostics)

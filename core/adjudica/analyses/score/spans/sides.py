@@ -2,29 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.compare.corpus import SpanSources, read_sources
 from adjudica.compare.tally import SpansByDocument
-from adjudica.io.spans.reading import Annotations
+from adjudica.io.sources import NamedSources
+from adjudica.model.corpus import Corpus
 from adjudica.model.span import Span
-
-Named = Mapping[str, Sequence[Path]]
 
 
 class Sides(NamedTuple):
-    read: Annotations
+    read: Corpus
     gold: SpansByDocument
     systems: Mapping[str, SpansByDocument]
     """Of the gold's documents alone."""
-    warnings: Sequence[str]
+    diagnostics: Sequence[Diagnostic]
 
 
-def both_sides(gold: Named, systems: Named, sources: SpanSources) -> SpanSources:
+def both_sides(gold: NamedSources, systems: NamedSources, sources: SpanSources) -> SpanSources:
     if not gold or not systems:
         remedy = "Give --gold NAME=PATH and at least one --system NAME=PATH."
         raise InputError("Scoring takes a gold and a system.", remedy=remedy)
@@ -50,10 +49,10 @@ def read_sides(sources: SpanSources, golds: Sequence[str], progress: Progress) -
         if name not in golds:
             systems[name] = {doc_id: own[doc_id] for doc_id in gold if doc_id in own}
             warnings += _doubts(name, own, gold)
-    return Sides(read, dict(sorted(gold.items())), systems, [*warnings, *read.notices])
+    return Sides(read, dict(sorted(gold.items())), systems, [*warnings, *read.diagnostics])
 
 
-def _doubts(name: str, own: SpansByDocument, gold: SpansByDocument) -> list[str]:
+def _doubts(name: str, own: SpansByDocument, gold: SpansByDocument) -> list[Diagnostic]:
     lacks, extra = sorted(gold.keys() - own.keys()), sorted(own.keys() - gold.keys())
     if len(lacks) == len(gold):
         raise InputError(
@@ -61,10 +60,17 @@ def _doubts(name: str, own: SpansByDocument, gold: SpansByDocument) -> list[str]
             f"gold {listing(gold, 3)}.",
             remedy="A document needs the same id, or the same file name, on both sides.",
         )
-    doubts = {
-        f"{name} lacks {counted(len(lacks), 'document')} of the gold, whose spans count as "
-        f"missed: {listing(lacks, 3)}.": lacks,
-        f"{name} has {counted(len(extra), 'document')} that the gold lacks, left out of its "
-        f"scores: {listing(extra, 3)}.": extra,
-    }
-    return [doubt for doubt, found in doubts.items() if found]
+    doubts = []
+    if lacks:
+        message = (
+            f"{name} lacks {counted(len(lacks), 'document')} of the gold, whose spans count as "
+            f"missed: {listing(lacks, 3)}."
+        )
+        doubts.append(Diagnostic("missing-documents", message))
+    if extra:
+        message = (
+            f"{name} has {counted(len(extra), 'document')} that the gold lacks, left out of its "
+            f"scores: {listing(extra, 3)}."
+        )
+        doubts.append(Diagnostic("extra-documents", message))
+    return doubts

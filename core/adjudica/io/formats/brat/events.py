@@ -7,18 +7,12 @@ from pathlib import Path
 
 from adjudica.base import limits
 from adjudica.io.common.contract import EventFormat
-from adjudica.io.common.events import (
-    BAD_EVENT,
-    BAD_ROW,
-    EventContext,
-    EventRecord,
-    Rejected,
-    UnreadableError,
-)
+from adjudica.io.common.events import BAD_EVENT, BAD_ROW, EventContext, UnreadableError
 from adjudica.io.common.offsets import BOM, best_placement
 from adjudica.io.common.spans import RawSpan
 from adjudica.io.files import FOLDER, File
-from adjudica.io.formats.brat import OTHER, beside, counted_text, mark_of
+from adjudica.io.formats.brat.reading import OTHER, beside, counted_text, mark_of
+from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
@@ -33,7 +27,7 @@ def fits(file: File) -> bool:
     return file.ending != FOLDER or any(each.ending in _ENDINGS for each in file.members)
 
 
-def read(top: File, context: EventContext) -> Iterator[EventRecord]:
+def read(top: File, context: EventContext) -> Iterator[DocumentRecord]:
     files = {file.path: file for file in top.members or [top]}
     documents: dict[Path, File] = {}
     for ending in _ENDINGS:
@@ -47,12 +41,12 @@ def read(top: File, context: EventContext) -> Iterator[EventRecord]:
 
 def _record(
     file: File, files: Mapping[Path, File], place: int, context: EventContext
-) -> EventRecord:
+) -> DocumentRecord:
     parts = [file] if file.ending == ".ann" else [beside(file, e, files) for e in (".a1", ".a2")]
     text = counted_text(found) if (found := beside(file, ".txt", files)) else ""
     standoff = _Standoff(text, [*filter(None, parts)] or [file], context)
     document = Document(file.doc_id, text.removeprefix(BOM), events=tuple(standoff.events()))
-    return EventRecord(document, place, file.path, None)
+    return DocumentRecord(document, place, file.path, None)
 
 
 class _Standoff:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
 from adjudica.io.common.offsets import placed
 from adjudica.io.common.spans import RevisedDocument, SpanContext
@@ -124,15 +125,16 @@ def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContex
         settings |= {path.with_name(f.name.name): f for f in sheet.beside if f.ending == ".conf"}
     for path, file in settings.items():
         write_document(path.parent, path.stem, path.suffix, file.read())
-    context.notices += _undeclared(corpus, settings.values())
+    context.diagnostics += _undeclared(corpus, settings.values())
 
 
-def _undeclared(corpus: Sequence[RevisedDocument], settings: Iterable[File]) -> list[str]:
+def _undeclared(corpus: Sequence[RevisedDocument], settings: Iterable[File]) -> list[Diagnostic]:
     texts = [file.text for file in settings if file.name.name == "annotation.conf"]
     known = {word for text in texts for word in text.split()}
     known |= {mark.label for sheet, _ in corpus for mark in sheet.marks}
     new = sorted({span.label for _, document in corpus for span in document.spans} - known)
-    return [f"Add these new labels to annotation.conf: {listing(new)}."] if texts and new else []
+    message = f"Add these new labels to annotation.conf: {listing(new)}."
+    return [Diagnostic("undeclared-labels", message)] if texts and new else []
 
 
 def _line(name: str, span: Span, document: Document) -> str:
@@ -175,7 +177,9 @@ def _revised(file: File, revised: RevisedDocument, context: SpanContext) -> str:
         if old.ranges != new.ranges
     }
     if recounted:
-        context.notices.append(f"Document {document.id}: offsets now count as brat does.")
+        context.warn(
+            "recounted-offsets", f"Document {document.id}: offsets now count as brat does."
+        )
     spans = {names[place]: span for place, span in (recounted | changed).items()}
     for place in recounted | changed:
         lines[numbers[place]] = _line(names[place], spans[names[place]], document) + ending
@@ -185,7 +189,7 @@ def _revised(file: File, revised: RevisedDocument, context: SpanContext) -> str:
     lines = {n: x for n, x in lines.items() if not ((m := UNCUT.fullmatch(x)) and m[1] in stale)}
     heirs = {names[place]: names[heir] for place, heir in merged.items()}
     gone = {names[place]: named(marks[place], sheet.text) for place in removed}
-    context.notices += losses(document, relinked(lines, heirs, gone))
+    context.diagnostics += losses(document, relinked(lines, heirs, gone))
     _retype_events(lines, {names[at]: (marks[at].label, new.label) for at, new in changed.items()})
     fresh = {f"T{number}": span for number, span in enumerate(added, _last("T", before) + 1)}
     new = [_line(name, span, document) for name, span in fresh.items()]

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.cells import columns_of
 from adjudica.io.common.contract import OTHER, SpanFormat
 from adjudica.io.common.offsets import BOM
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
@@ -32,6 +31,7 @@ from adjudica.io.formats.tags.schemes import (
     span_count,
     which_tags,
 )
+from adjudica.io.options import options_for
 from adjudica.model.document import Document
 
 DOCUMENT_START = "-DOCSTART-"
@@ -280,7 +280,7 @@ def write(folder: Path, documents: Sequence[Document]) -> None:
 
 def rewrite(folder: Path, revised: Sequence[RevisedDocument], context: SpanContext) -> None:
     given = [(sheet.file, sheet.annotator or "") for sheet, _ in revised if sheet.file]
-    tables = [rows_of(file, columns_of(context.columns, ["", who])) for file, who in given]
+    tables = [rows_of(file, options_for(context.columns, who)) for file, who in given]
     tags = retagged(revised, [rows.tagged for rows in tables])
     for (file, _), (_, document), rows, own in zip(given, revised, tables, tags, strict=True):
         content = encoded_like(file, _with_tags(file, rows, own))

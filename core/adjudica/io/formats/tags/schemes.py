@@ -153,9 +153,10 @@ class Tagged:
 
 def note_strays(count: int, where: object, context: SpanContext) -> None:
     if count:
-        context.notices.append(
+        context.warn(
+            "stray-inside-tags",
             f"{where}: {counted(count, 'span')} opened by an I- tag with nothing to continue, "
-            "as conlleval reads it. In IOB1 that is the rule."
+            "as conlleval reads it. In IOB1 that is the rule.",
         )
 
 

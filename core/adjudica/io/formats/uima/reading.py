@@ -124,7 +124,7 @@ def _marks(each: Structure, file: File, context: SpanContext) -> Iterator[RawSpa
     if each.is_relation:
         context.uncurated.add(f"relations {layer_name(name)}")
         return
-    is_asked_for = context.layer and is_read(name, context)
+    is_asked_for = context.options.layer and is_read(name, context)
     if not is_asked_for and (_is_segment(each, _TOKEN) or _is_segment(each, _SENTENCE)):
         return
     met(name, [*features, *dict(each.lists)], context)

@@ -177,7 +177,7 @@ class CasDraft:
             )
         if _CONTROL.search(span.label):
             raise refusal(document, span, "its label has a control character", "Rename the label")
-        known = context.layers[layer.type_name].features if context.feature else ()
+        known = context.layers[layer.type_name].features if context.options.feature else ()
         feature = layer.feature or label_feature(known, context)
         label = relabelled(layer.type_name, features, feature, span, document, context)
         begin, end = (str(self._units(point)) for point in span.extent)
@@ -291,7 +291,7 @@ def _revised(
     links.follow(heirs)
     notes = _other_features([each for each in cas.members if each.id in heirs], context)
     lost = links.lost + [f"feature {feature} of {names[key]}" for key, feature in notes]
-    context.notices += losses(document, lost)
+    context.diagnostics += losses(document, lost)
     return draft.finished(links)
 
 

@@ -35,6 +35,7 @@ from adjudica.io.formats.webanno.reading import (
     mark_of,
     table_of,
 )
+from adjudica.io.options import ReadOptions
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 
@@ -47,7 +48,8 @@ _USUAL = TsvLayer(
 def write(folder: Path, documents: Sequence[Document]) -> None:
     for document in documents:
         editor = TsvEditor(
-            table_of("\n".join(_blank(document)) + "\n", File.at(folder)), document.text
+            table_of("\n".join(_blank(document)) + "\n", File.at(folder, ReadOptions())),
+            document.text,
         )
         for span in sorted(document.spans):
             each = editor.add(_USUAL)
@@ -107,7 +109,7 @@ def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContex
 
 
 def _is_curated(layer: TsvLayer, context: SpanContext) -> bool:
-    has_feature = not context.feature or bool(label_feature(layer.features, context))
+    has_feature = not context.options.feature or bool(label_feature(layer.features, context))
     return layer.kind != RELATIONS and is_read(layer.type_name, context) and has_feature
 
 
@@ -153,7 +155,7 @@ def _revised(
         for feature in each.features
         if feature not in (label_source(each.features, context), "referenceRelation")
     ]
-    context.notices += losses(document, editor.remove(heirs, name) + lost)
+    context.diagnostics += losses(document, editor.remove(heirs, name) + lost)
     return editor.text()
 
 
@@ -176,10 +178,10 @@ def _label(
 
 def _new_layer(context: SpanContext) -> TsvLayer:
     """For a layer that only other annotators used, of which just the name is known."""
-    name = context.layer or _USUAL.type_name
+    name = context.options.layer or _USUAL.type_name
     if is_read(_USUAL.type_name, context) and label_feature(_USUAL.columns, context):
         return _USUAL
-    feature = (context.feature or "value").rpartition(":")[2]
+    feature = (context.options.feature or "value").rpartition(":")[2]
     return TsvLayer(SPANS, name if "." in name else f"webanno.custom.{name}", (feature,), 0)
 
 

@@ -10,14 +10,15 @@ from msgspec.structs import replace
 
 from adjudica.base.hashes import new_seed
 from adjudica.base.progress import Progress, silent
-from adjudica.compare.corpus import SpanSources, parses_of, read_sources, shared_texts
+from adjudica.compare.corpus import SpanSources, parses_of, shared_texts
 from adjudica.io.folders import paths_in
+from adjudica.io.sources import Source, source_path
 from adjudica.io.spans.layout import may_be_read
-from adjudica.io.spans.reading import Annotations
+from adjudica.io.spans.reading import SpanCorpus, load_spans
 from adjudica.model.document import Document
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
-from adjudica.tasks.curation.build.event_reading import EventSources, read_annotators
+from adjudica.tasks.curation.build.event_reading import EventSources, align_events
 from adjudica.tasks.curation.build.sites import lone_documents, sort_out, summary
 from adjudica.tasks.curation.event_kind import AgreedEvents, EventCuration, EventScheme
 from adjudica.tasks.curation.key import (
@@ -30,24 +31,24 @@ from adjudica.tasks.curation.key import (
 from adjudica.tasks.curation.kind import AgreedSpans, CurationKind, CurationScheme, PlacedEvent
 
 
-def copies_of(sources: SpanSources, read: Annotations) -> tuple[InputCopies, dict[str, Path]]:
+def copies_of(sources: SpanSources, read: SpanCorpus) -> tuple[InputCopies, dict[str, Source]]:
     """The place of each input in the key, and the file that belongs at each place."""
-    files: dict[str, Path] = {}
+    files: dict[str, Source] = {}
     texts = sources.options.documents
 
-    def members(path: Path, name: str) -> Iterator[tuple[str, Path]]:
-        if not path.is_dir():
+    def members(path: Source, name: str) -> Iterator[tuple[str, Source]]:
+        if not (isinstance(path, Path) and path.is_dir()):
             yield name, path
-            yield from ((file.name, file) for file in read.beside.get(path, ()))
+            yield from ((file.name, file) for file in read.beside.get(source_path(path), ()))
             return
         for file in paths_in(path):
             if file != texts and may_be_read(file) and file.is_file():
                 yield f"{name}/{file.relative_to(path).as_posix()}", file
 
     @cache
-    def copy(path: Path) -> str:
+    def copy(path: Source) -> str:
         # A link keeps its own name, which may say what format and document it is.
-        name = path.resolve().name if path.name in ("", "..") else path.name
+        name = source_path(path).resolve().name if path.name in ("", "..") else path.name
         folder = f"inputs/{len(files) + 1}"
         files.update({f"{folder}/{place}": file for place, file in members(path, name)})
         return f"{folder}/{name}"
@@ -68,7 +69,7 @@ def create_curation_session(
     """Accept the agreed spans, and make an item of every other site."""
     check_new(path, team)
     seed = new_seed() if seed is None else seed
-    read = read_sources(sources, progress)
+    read = load_spans(sources.by_name, sources.options, progress)
     shared_texts(read)
     # Curation needs no parser. One that is asked for gives the sentences, and an export's tokens.
     parses = parses_of(sources, read, read.texts, progress)[0] if sources.parser else read.parses
@@ -89,9 +90,9 @@ def create_curation_session(
             options.layer,
             options.feature,
             sources.settings().model if sources.parser else None,
-            sources.encoding,
-            tuple(sources.sheets),
-            sources.missing,
+            options.encoding,
+            tuple(options.sheets),
+            options.missing,
         ),
         inputs=sources.inputs(),
         seed=seed,
@@ -103,11 +104,11 @@ def create_curation_session(
     labels = Counter(s.label for own in read.spans.values() for each in own.values() for s in each)
     agreed = {each.id: AgreedSpans(len(each.text), found.agreed[each.id]) for each in documents}
     scheme = CurationScheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed)
-    unused = ("file", "line", "reason"), [(str(path), *rest) for path, *rest in read.set_aside]
+    unused = ("file", "line", "reason"), [(str(path), *rest) for path, *rest in read.rejected]
     batch = Batch(found.items, read.texts, key, files, set_aside=unused, to_read=read.texts)
+    batch = batch.with_log(options, *read.diagnostics, *lone_documents(read.spans, "span"))
     session = create_session(path, CurationKind(scheme), batch, team)
-    warnings = [*read.notices, *lone_documents(read.spans, "span")]
-    return CreatedSession(session, summary(session, read.spans, len(read.set_aside)), warnings)
+    return CreatedSession(session, summary(session, read.spans, len(read.rejected)))
 
 
 def create_event_curation(
@@ -121,7 +122,7 @@ def create_event_curation(
     """Accept the agreed events, and make an item of every other site."""
     check_new(path, team)
     seed = new_seed() if seed is None else seed
-    read, options = read_annotators(sources, progress), sources.options
+    read, options = align_events(sources.load(progress), sources.options), sources.options
     documents, scheme = read.corpus.documents, EventScheme((), {}, read.coding.ontology)
     marked = {
         who: {name: tuple(sorted({*map(PlacedEvent.of, events)})) for name, events in own.items()}
@@ -155,6 +156,6 @@ def create_event_curation(
     texts = {each.id: each.text for each in documents}
     unused = ("file", "line", "reason"), [(str(file), *rest) for file, *rest in read.rejected]
     batch = Batch(found.items, texts, key, set_aside=unused, to_read=texts)
+    batch = batch.with_log(options, *read.diagnostics, *lone_documents(marked, "event"))
     session = create_session(path, EventCuration(replace(scheme, documents=agreed)), batch, team)
-    warnings = [*read.notices, *lone_documents(marked, "event")]
-    return CreatedSession(session, summary(session, marked, len(read.rejected)), warnings)
+    return CreatedSession(session, summary(session, marked, len(read.rejected)))

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
-from adjudica.io.common.events import EventRecord
+from adjudica.io.events.coded import with_numbers
+from adjudica.model.corpus import DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
-from adjudica.sampling.coded import with_numbers
 from adjudica.text.alignment import OffsetMap, ReferenceText, Shifted
 from adjudica.text.passages import located, with_spans
 from adjudica.text.search import Searchable
@@ -24,7 +24,9 @@ class Text(NamedTuple):
     reference: ReferenceText
 
 
-def common_texts(records: Iterable[EventRecord], given: Mapping[str, Document]) -> dict[str, Text]:
+def common_texts(
+    records: Iterable[DocumentRecord], given: Mapping[str, Document]
+) -> dict[str, Text]:
     """A document that is not `given` is made of its records' texts, which may be sentences."""
     by_document = defaultdict(list)
     for record in records:
@@ -36,7 +38,7 @@ def common_texts(records: Iterable[EventRecord], given: Mapping[str, Document]) 
     return texts
 
 
-def carried(record: EventRecord, text: Text) -> list[Event]:
+def carried(record: DocumentRecord, text: Text) -> list[Event]:
     """Each with offsets from the start of the common text."""
     own, frame = _frame(record, text)
     words, events = Searchable(own), []
@@ -61,7 +63,7 @@ def carried(record: EventRecord, text: Text) -> list[Event]:
     return events
 
 
-def _assembled(records: Sequence[EventRecord]) -> Document:
+def _assembled(records: Sequence[DocumentRecord]) -> Document:
     first = records[0]
     excerpts = dict.fromkeys(
         (r.document.text, r.sentence_number) for r in records if r.document.text
@@ -85,7 +87,7 @@ def _assembled(records: Sequence[EventRecord]) -> Document:
     return replace(document, parse=Parse.of_sentences(numbers, len(reference.text)))
 
 
-def _frame(record: EventRecord, text: Text) -> tuple[str, OffsetMap]:
+def _frame(record: DocumentRecord, text: Text) -> tuple[str, OffsetMap]:
     """The text in which a record's offsets count. Its number settles which of two equal ones."""
     own, document, parse = record.document.text, text.document, text.document.parse
     if record.sentence_number in parse.sentences:

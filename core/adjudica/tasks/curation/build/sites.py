@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from msgspec import to_builtins
 from msgspec.structs import astuple, replace
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
 from adjudica.base.hashes import item_id, keyed
 from adjudica.base.progress import Progress
@@ -121,12 +122,13 @@ def sort_out(
     return found
 
 
-def lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[str]:
-    finished = Counter(name for own in marked.values() for name in own)
+def lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[Diagnostic]:
+    finished = Counter(name for documents in marked.values() for name in documents)
     if lone := [name for name, count in finished.items() if count == 1]:
-        yield (
+        yield Diagnostic(
+            "lone-documents",
             f"Only one annotator finished {counted(len(lone), 'document')}, whose {noun}s are "
-            f"accepted as they are: {listing(lone, 3)}."
+            f"accepted as they are: {listing(lone, 3)}.",
         )
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
+from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic
 from adjudica.base.text import printable
 from adjudica.model.event import actor_parts
 from adjudica.model.ontology import Ontology
@@ -22,6 +23,11 @@ class Topic(NamedTuple):
 
     name: str
     remedy: str
+
+    @property
+    def option(self) -> str | None:
+        """The option with which the remedy opens, if it does."""
+        return self.remedy.split()[0] if self.remedy.startswith("--") else None
 
 
 FORM = Topic("The form of the sentences", "--plain-text shows every sentence in one form.")
@@ -159,7 +165,7 @@ class _CueContrast(NamedTuple):
 
 def giveaways(
     items: Iterable[Item[Claim]], draws: Mapping[str, Collection[str]], ontology: Ontology
-) -> list[str]:
+) -> list[Diagnostic]:
     """Return a warning for each kind of cue that gives a system away, with examples and remedy.
 
     `draws` has each system's item ids. An item drawn for both of two systems betrays neither, so
@@ -220,10 +226,11 @@ def _log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-def _warning(topic: Topic, contrasts: list[_CueContrast]) -> str:
+def _warning(topic: Topic, contrasts: list[_CueContrast]) -> Diagnostic:
     lines = [f"{topic.name} tells the systems apart:"]
     for cue, example, own, other in contrasts[:_LINES]:
         lines.append(f"  {cue.name}: {own}, {other}" + (example and f", as in: {example}"))
     if len(contrasts) > _LINES:
         lines.append(f"  and {len(contrasts) - _LINES} more")
-    return "\n".join(map(printable, [*lines, topic.remedy]))
+    message = "\n".join(map(printable, [*lines, topic.remedy]))
+    return Diagnostic(BLINDING_CUE, message, topic.option)

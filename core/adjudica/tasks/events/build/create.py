@@ -2,20 +2,25 @@
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import cast
 
 from msgspec.structs import asdict, replace
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import item_id, new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
+from adjudica.io.files import File
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources, source_path
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.sampling.account import SET_ASIDE_COLUMNS, read_section, set_aside
 from adjudica.sampling.actors.names import ActorNames
@@ -28,7 +33,6 @@ from adjudica.sampling.draw import (
     unused_scores,
 )
 from adjudica.sampling.dyads import LoadedEvents, documents_of, drawn_events
-from adjudica.sampling.options import EventOptions, Systems
 from adjudica.sampling.pooled import Pool, PooledEvent
 from adjudica.sampling.roles.drawn import DrawnEvent, read_drawn
 from adjudica.sampling.roles.loading import RolePool
@@ -127,33 +131,33 @@ class Display:
 
     plain_text: bool = False
     """Show every sentence in one untokenised form."""
-    actor_names: Path | None = None
+    actor_names: File | None = None
     """A table of `actor, display`."""
     spell_actors: bool = False
     """Spell out CAMEO actor codes such as ISRMIL."""
 
 
-_AS_GIVEN, _USUAL_DESIGN, _AS_WRITTEN = EventOptions(), Design(), Display()
+_USUAL_DESIGN, _AS_WRITTEN = Design(), Display()
 
 
 def create_event_session(
     path: Path,
-    systems: Systems,
+    systems: NamedSources,
     team: Team,
     *,
-    options: EventOptions = _AS_GIVEN,
+    options: ReadOptions | None = None,
     design: Design = _USUAL_DESIGN,
     display: Display = _AS_WRITTEN,
     seed: int | None = None,
-    kept: Collection[Path] = (),
     progress: Progress = silent,
 ) -> CreatedSession:
     """Draw events from each system's files, and make a session of them at `path`.
 
     The same files and seed give the same session. Without a seed, a secret one is chosen. The
-    session holds a copy of the inputs that are to be `kept`.
+    session holds a copy of the inputs that came in memory.
     """
     check_new(path, team)
+    options = options or ReadOptions()
     key = first_key(systems, options, design, display, seed)
     with (
         loading(systems, options, design.conditions, progress) as loaded,
@@ -161,7 +165,7 @@ def create_event_session(
     ):
         inputs = hasher.submit(options.inputs, systems)
         batch = first_batch(loaded, key, progress)
-        batch = keeping(batch, inputs.result(), kept, 1)
+        batch = keeping(batch, inputs.result(), chain(*systems.values(), [options.documents]), 1)
         return _create(path, loaded, batch, team, design)
 
 
@@ -191,28 +195,30 @@ def create_from_loaded(
         )
     if finished:
         return _create(path, loaded, finished(batch), team, design)
-    systems = {name: [f.path for f in loaded.files if f.system == name] for name in loaded.accounts}
+    systems = {
+        name: [f.source for f in loaded.files if f.system == name] for name in loaded.accounts
+    }
     return _create(
         path, loaded, keeping(batch, loaded.options.inputs(systems), (), 1), team, design
     )
 
 
 def compare_event_designs(
-    systems: Systems, options: EventOptions, design: Design, double: float, progress: Progress
-) -> tuple[Report, Sequence[str]]:
+    systems: NamedSources, options: ReadOptions, design: Design, double: float, progress: Progress
+) -> tuple[Report, Sequence[Diagnostic]]:
     """Read the events, and show what each design would cost and give. Also return warnings."""
     from adjudica.tasks.events.build.dry_run import compare_designs  # SciPy is slow to import.
 
     with loading(systems, options, design.conditions, progress) as loaded:
         designs = compare_designs(count_populations(loaded), design.size, double)
         sections = [read_section(loaded.accounts), *designs.sections]
-        return Report(designs.title, designs.data, sections), loaded.notices
+        return Report(designs.title, designs.data, sections), loaded.diagnostics
 
 
 @contextmanager
 def loading(
-    systems: Systems,
-    options: EventOptions,
+    systems: NamedSources,
+    options: ReadOptions,
     conditions: bool,
     progress: Progress,
     kind: EventKind | None = None,
@@ -239,13 +245,13 @@ def loading(
         for name, account in loaded.accounts.items():
             if not account.used:
                 problem = f"{name} has no event to judge. Rows: {account}."
-                raise InputError(problem, path=systems[name][0])
+                raise InputError(problem, path=source_path(systems[name][0]))
         yield loaded
 
 
 def first_key(
     systems: Iterable[str],
-    options: EventOptions,
+    options: ReadOptions,
     design: Design,
     display: Display,
     seed: int | None,
@@ -286,7 +292,7 @@ def ordered(batch: Batch) -> Batch:
     key = cast(EventKey, batch.key)
     if key.settings.order != "rounds":
         return batch
-    return dataclasses.replace(batch, items=in_rounds(batch.items, key.systems), format=2)
+    return dataclasses.replace(batch, items=in_rounds(batch.items, key.systems))
 
 
 def drawn_batch(
@@ -335,17 +341,18 @@ def _create(path: Path, loaded: Pool, batch: Batch, team: Team, design: Design) 
     kind = (RoleEventKind if with_roles else EventKind)(
         loaded.ontology, EventKindOptions(design.ask_subcode)
     )
-    session = create_session(path, kind, batch, team)
+    doubts = diagnose_draw(loaded, cast(EventKey, batch.key), batch.items)
+    session = create_session(path, kind, batch.with_log(loaded.options, *doubts), team)
     read = read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)
     summary = Report("", {}, [read, drawn_section(session)])
-    return CreatedSession(session, summary, warnings_for(loaded, session))
+    return CreatedSession(session, summary)
 
 
-def warnings_for(loaded: Pool, session: Session) -> list[str]:
-    systems = session.key_as(EventKey).systems
-    draws = {name: system.items for name, system in systems.items()}
+def diagnose_draw(loaded: Pool, key: EventKey, items: Iterable[Item]) -> list[Diagnostic]:
+    """Return the doubts about the input, and whatever would tell a judge whose an item is."""
+    draws = {name: system.items for name, system in key.systems.items()}
     return [
-        *loaded.notices,
-        *unused_scores(loaded, [name for name, own in systems.items() if not own.scores]),
-        *giveaways(cast(Iterable[Item[Claim]], session.items.values()), draws, loaded.ontology),
+        *loaded.diagnostics,
+        *unused_scores(loaded, [name for name, system in key.systems.items() if not system.scores]),
+        *giveaways(cast(Iterable[Item[Claim]], items), draws, loaded.ontology),
     ]

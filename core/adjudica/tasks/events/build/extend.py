@@ -6,22 +6,24 @@ item's id depends only on the seed and the event, every verdict so far keeps its
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from math import ceil
-from pathlib import Path
 from typing import NamedTuple, cast
 
 from msgspec.structs import asdict, replace
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, SessionError, listing
 from adjudica.base.hashes import item_id, keyed
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import NamedSources
 from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
 from adjudica.sampling.account import read_section
 from adjudica.sampling.actors.names import ActorNames
 from adjudica.sampling.draw import StratumCounts, count_populations, count_shared
-from adjudica.sampling.options import EventOptions, Systems
 from adjudica.sampling.pooled import Pool
 from adjudica.sampling.roles.loading import RolePool
 from adjudica.sampling.sizes import DrawSize
@@ -33,11 +35,11 @@ from adjudica.session.study import Study, load_study
 from adjudica.tasks.events.build.create import (
     Display,
     among_waiting,
+    diagnose_draw,
     drawn_batch,
     drawn_section,
     loading,
     ordered,
-    warnings_for,
 )
 from adjudica.tasks.events.build.inputs import join_inputs, keeping
 from adjudica.tasks.events.key import EventKey, SystemDraw
@@ -139,10 +141,11 @@ def _by_group(items: Iterable[Item]) -> defaultdict[str, list[Item]]:
     return groups
 
 
-_NO_OPTIONS, _AS_BEFORE = EventOptions(), Display()
-_FROZEN = (
+_AS_BEFORE = Display()
+_FROZEN = Diagnostic(
+    "frozen-items",
     "Items that the session already had keep their look, since judges may have seen them.\n"
-    "If judging has not begun, make the session anew with the same options for every system."
+    "If judging has not begun, make the session anew with the same options for every system.",
 )
 
 
@@ -156,10 +159,9 @@ def extend_event_session(
     session: Session,
     *,
     size: DrawSize | Margin | None = None,
-    systems: Systems | None = None,
-    options: EventOptions = _NO_OPTIONS,
+    systems: NamedSources | None = None,
+    options: ReadOptions | None = None,
     display: Display = _AS_BEFORE,
-    kept: Collection[Path] = (),
     progress: Progress = silent,
 ) -> CreatedSession:
     """Raise every system's draw to `size`, add `systems`, or both.
@@ -168,7 +170,9 @@ def extend_event_session(
     it. `display` applies to new items: old ones are frozen.
     """
     old, study = extendable_key(session), cast("Study[Claim, Verdict]", load_study(session))
-    systems, options, inputs = join_inputs(session, systems or {}, options, progress)
+    systems, options, inputs = join_inputs(
+        session, systems or {}, options or ReadOptions(), progress
+    )
     added = [name for name in systems if name not in old.systems]
     budgets = {}
     if isinstance(size, Margin):
@@ -189,16 +193,23 @@ def extend_event_session(
         now = cast(EventKey, batch.key).systems
         _check_contains_old(old, now)
         changes = [changes_section(loaded, populations, name, list(old.systems)) for name in added]
+        items = {item.id: item for item in batch.items} | dict(session.items)
+        doubts = diagnose_draw(loaded, cast(EventKey, batch.key), items.values())
+        doubts += [_FROZEN] * (styled != old) + _unhidden(study, now, added)
+        batch = batch.with_log(options, *doubts)
         if added or any(now[name].draws != own.draws for name, own in old.systems.items()):
-            batch = keeping(batch, inputs, kept, len(session.batches) + 1)
+            batch = keeping(
+                batch,
+                inputs,
+                chain(*systems.values(), [options.documents]),
+                len(session.batches) + 1,
+            )
             session = extend_session(
                 session, _queued(study, _additions(study, batch, added), added)
             )
         read = [read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)] if added else []
         sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
-        warnings = warnings_for(loaded, session) + ([_FROZEN] if styled != old else [])
-        warnings += _unhidden(study, session, added)
-    return CreatedSession(session, Report("", {}, sections), warnings)
+    return CreatedSession(session, Report("", {}, sections))
 
 
 def _additions(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
@@ -215,7 +226,7 @@ def _additions(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
         repeats={**old.repeats, **{again.id: first for first, again in repeats.items()}},
         judged_before=[*old.judged_before, sorted(since)],
     )
-    return dataclasses.replace(batch, items=[*new, *repeats.values()], key=key, format=2)
+    return dataclasses.replace(batch, items=[*new, *repeats.values()], key=key)
 
 
 def _queued(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
@@ -225,17 +236,19 @@ def _queued(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
     return dataclasses.replace(batch, items=among_waiting(batch.items, study))
 
 
-def _unhidden(before: Study, session: Session, added: Sequence[str]) -> list[str]:
+def _unhidden(
+    before: Study, systems: Mapping[str, SystemDraw], added: Sequence[str]
+) -> list[Diagnostic]:
     """A stratum that the added systems alone have gives them away, whatever is mixed in."""
-    systems = session.key_as(EventKey).systems
     old = {stratum for name, own in systems.items() if name not in added for stratum in own.draws}
     alone = [s for name in added for s in systems[name].draws if s not in old]
     if not (alone and before.outcomes):
         return []
-    return [
+    message = (
         f"No earlier system has events in {listing(dict.fromkeys(alone), 6)}, so a judge who knows "
         "of the addition can tell whose those items are.\nKeep it from the judges."
-    ]
+    )
+    return [Diagnostic("unhidden-items", message)]
 
 
 def extendable_key(session: Session) -> EventKey:
@@ -261,7 +274,7 @@ def _styled(key: EventKey, display: Display) -> EventKey:
     return replace(key, settings=settings, actor_names=names)
 
 
-def _planned(key: EventKey, size: DrawSize | None, options: EventOptions) -> EventKey:
+def _planned(key: EventKey, size: DrawSize | None, options: ReadOptions) -> EventKey:
     plan = [*key.plan, *([size] if size else [])]
     changes = asdict(plan[-1]) | asdict(options.settings()) | {"top_ups": len(plan) - 1}
     return replace(key, plan=plan, settings=replace(key.settings, **changes))

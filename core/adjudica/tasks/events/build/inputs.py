@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import to_builtins
@@ -11,29 +11,32 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress
-from adjudica.sampling.options import EventOptions, ReadSettings, Systems
+from adjudica.io.events.fields import check_event_options
+from adjudica.io.options import ReadOptions, ReadSettings
+from adjudica.io.sources import MemorySource, NamedSources, describe
 from adjudica.session.batches import Batch
 from adjudica.session.folder import Session
 from adjudica.tasks.events.key import EventKey
 
 
-def keeping(batch: Batch, inputs: Sequence[Input], kept: Collection[Path], number: int) -> Batch:
-    """Give a batch's key its inputs. The batch of this `number` holds a copy of those `kept`."""
+def keeping(batch: Batch, inputs: Sequence[Input], sources: Iterable[object], number: int) -> Batch:
+    """Give a batch's key its inputs. The batch of this `number` keeps the `sources` in memory."""
     assert batch.key
-    copies = {str(path.absolute()): path for path in kept}
+    kept = [source for source in sources if isinstance(source, MemorySource)]
+    names = {(source.label, describe("", source).sha256): source.name for source in kept}
     inputs = [
-        replace(each, path=f"batches/{number:04}/key/{copies[each.path].name}", kept=True)
-        if each.path in copies
-        else each
-        for each in inputs
+        replace(entry, path=f"batches/{number:04}/key/{name}", kept=True)
+        if (name := names.get((entry.path, entry.sha256)))
+        else entry
+        for entry in inputs
     ]
-    files = {path.name: path for path in kept}
+    files = {source.name: source for source in kept}
     return dataclasses.replace(batch, key=replace(batch.key, inputs=inputs), key_files=files)
 
 
 def join_inputs(
-    session: Session, given: Systems, options: EventOptions, progress: Progress
-) -> tuple[Systems, EventOptions, list[Input]]:
+    session: Session, given: NamedSources, options: ReadOptions, progress: Progress
+) -> tuple[NamedSources, ReadOptions, list[Input]]:
     """A session's inputs together with those `given` now, if none of its own has changed.
 
     An old system's name, the documents or the ontology may be given again, to say where they moved.
@@ -45,8 +48,8 @@ def join_inputs(
         paths[each.role, each.name].append(
             session.path / each.path if each.kept else Path(each.path)
         )
-    systems = {name: paths["events", name] for name in key.systems} | dict(given)
-    stored = EventOptions(
+    systems = {**{name: paths["events", name] for name in key.systems}, **given}
+    stored = ReadOptions(
         documents=next(iter(paths["documents", "documents"]), None),
         ontology=next(iter(paths["ontology", "ontology"]), None),
         **{
@@ -55,7 +58,9 @@ def join_inputs(
             if k in ReadSettings.__struct_fields__
         },
     )
-    options = stored.extended(options, [name for name in given if name not in key.systems])
+    added = [name for name in given if name not in key.systems]
+    check_event_options(options, added)
+    options = stored.extended(options, added)
     _check_present(systems, options)
     inputs = options.inputs(systems)
     _check_unchanged(key.inputs, inputs)
@@ -63,7 +68,7 @@ def join_inputs(
     return systems, options, [copies.get(each.path, each) for each in inputs]
 
 
-def _check_present(systems: Systems, options: EventOptions) -> None:
+def _check_present(systems: NamedSources, options: ReadOptions) -> None:
     places = {path: f"--system {name}=FILE" for name, paths in systems.items() for path in paths}
     others = {options.documents: "--documents PATH", options.ontology: "--ontology FILE"}
     for path, option in (places | others).items():

@@ -15,12 +15,13 @@ from adjudica.model.ontology import name_key
 from adjudica.model.span import Span
 from adjudica.sampling.actors.names import ActorNames
 from adjudica.sampling.roles.drawn import Drawn, DrawnEvent
-from adjudica.sampling.roles.identity import claimed, letters, squeezed
+from adjudica.sampling.roles.identity import claimed
 from adjudica.sampling.roles.loading import RolePool, role_spellings, type_spellings
 from adjudica.session.records import Item
 from adjudica.tasks.events.build.items import OFFSETS_NEEDED, plain_sentence
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import RoleClaim
+from adjudica.text.normalize import letters, squeezed
 from adjudica.text.passages import located, moved, with_spans
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts

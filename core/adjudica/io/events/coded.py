@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -11,7 +10,7 @@ from adjudica.io.common.json_records import sample
 from adjudica.io.events.fields import OFFSETS
 from adjudica.io.events.marked import JsonFields, document_in, document_row, span_row
 from adjudica.io.files import JSON_LINES, File
-from adjudica.model.corpus import CodedCorpus
+from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.parse import Parse
@@ -21,18 +20,18 @@ from adjudica.text.sentences import numbered, sentences_around
 _OF_A_READ_DOCUMENT = {"doc_id", "text", "events", "codes"}
 
 
-def is_coded(path: Path) -> bool:
-    """Whether its lines say what each document was read for, as an export's do."""
-    if path.suffix.lower() not in JSON_LINES or not path.is_file():
+def is_coded(file: File) -> bool:
+    """Say whether its lines state what each document was read for, as an export's do."""
+    if file.name.suffix.lower() not in JSON_LINES or not (file.in_memory or file.path.is_file()):
         return False
-    first = [entry.value for entry in sample(File.at(path))[:1]]
-    return any(isinstance(each, dict) and each.keys() >= _OF_A_READ_DOCUMENT for each in first)
+    first = [record.value for record in sample(file)[:1]]
+    return any(isinstance(value, dict) and value.keys() >= _OF_A_READ_DOCUMENT for value in first)
 
 
-def read_coded(path: Path) -> CodedCorpus:
+def read_coded(file: File) -> FinishedDocuments:
     documents: dict[str, Document] = {}
     targeted: dict[str, tuple[str, ...]] = {}
-    for number, line in enumerate(File.at(path).lines(), 1):
+    for number, line in enumerate(file.lines(), 1):
         if not line.strip():
             continue
         try:
@@ -42,17 +41,17 @@ def read_coded(path: Path) -> CodedCorpus:
             for event in document.events:
                 _check(event, document.text)
         except InputError as error:
-            raise InputError(error.problem, path=path, line=number, remedy=error.remedy) from None
+            raise file.error(error.problem, error.remedy, number) from None
         documents[document.id] = with_numbers(document)
         targeted |= {document.id: codes} if codes else {}
-    return CodedCorpus(list(documents.values()), targeted)
+    return FinishedDocuments(list(documents.values()), targeted)
 
 
 def with_numbers(document: Document) -> Document:
     return replace(document, parse=Parse.of_sentences(numbered(document), len(document.text)))
 
 
-def coded_lines(corpus: CodedCorpus) -> Iterator[JsonFields]:
+def coded_lines(corpus: FinishedDocuments) -> Iterator[JsonFields]:
     """Sentences are stated only where a reader would cut or count them otherwise."""
     for each in corpus.documents:
         own = numbered(each)
@@ -60,13 +59,13 @@ def coded_lines(corpus: CodedCorpus) -> Iterator[JsonFields]:
         yield document_row(each, corpus.targeted.get(each.id, ()), {} if is_usual else own)
 
 
-def span_lines(corpus: CodedCorpus) -> Iterator[JsonFields]:
+def span_lines(corpus: FinishedDocuments) -> Iterator[JsonFields]:
     for each in corpus.documents:
         spans = [span_row(span, each.text) for span in each.spans]
         yield {"doc_id": each.id, "text": each.text, "spans": spans}
 
 
-def event_table(corpus: CodedCorpus, *, words_as_actors: bool) -> Iterator[JsonFields]:
+def event_table(corpus: FinishedDocuments, *, words_as_actors: bool) -> Iterator[JsonFields]:
     """Offsets count from the start of a row's text, so an earlier antecedent's are negative."""
     for document in corpus.documents:
         numbers, text = numbered(document), document.text
@@ -93,13 +92,13 @@ def event_table(corpus: CodedCorpus, *, words_as_actors: bool) -> Iterator[JsonF
             yield row
 
 
-def coverage_table(corpus: CodedCorpus) -> Iterator[JsonFields]:
+def coverage_table(corpus: FinishedDocuments) -> Iterator[JsonFields]:
     for each in corpus.documents:
         for code in corpus.targeted.get(each.id) or [None]:
             yield {"doc_id": each.id, "code": code}
 
 
-def document_table(corpus: CodedCorpus) -> list[JsonFields]:
+def document_table(corpus: FinishedDocuments) -> list[JsonFields]:
     """Cut and counted as when they were dealt, as a system may know a sentence by number alone."""
     documents, base = corpus.documents, corpus.sentence_base
     if base is None:

@@ -18,17 +18,18 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import literal, run
+from adjudica.base.database import connect, literal, run
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.io.common.contract import TextFormat
+from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.files import File
+from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.registry import format_of
+from adjudica.io.tables.expressions import sentence_id_parts, whole_number, wording
 from adjudica.io.tables.sql import open_table
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
-from adjudica.sampling.fields import DOCUMENT_FIELDS, sentence_id_parts, whole_number, wording
-from adjudica.sampling.options import DOCUMENTS
 from adjudica.text.sentences import ABBREVIATIONS
 
 
@@ -40,7 +41,7 @@ class DocumentSummary(NamedTuple):
 
 
 def load_texts(
-    connection: DuckDBPyConnection, path: Path, columns: dict[str, str], progress: Progress
+    connection: DuckDBPyConnection, options: ReadOptions, progress: Progress
 ) -> DocumentSummary:
     """Read texts in a format of their own, or a table of documents or sentences, into `texts`.
 
@@ -49,15 +50,15 @@ def load_texts(
     """
     progress("Reading documents", None)
     connection.execute("CREATE TABLE texts (doc_id VARCHAR, number INTEGER, text VARCHAR)")
-    if form := format_of(file := File.at(path), TextFormat):
+    if form := format_of(file := documents_file(options), TextFormat):
         _insert(connection, file, form)
     else:
-        _insert_table(connection, path, columns, progress)
+        _insert_table(connection, file, progress)
     [(blank,)] = connection.execute(
         r"""DELETE FROM texts
         WHERE coalesce(doc_id, '') = '' OR NOT regexp_matches(coalesce(text, ''), '\S')"""
     ).fetchall()
-    return DocumentSummary(_check(connection, path), blank)
+    return DocumentSummary(_check(connection, file.path), blank)
 
 
 def _insert(connection: DuckDBPyConnection, file: File, form: TextFormat) -> None:
@@ -74,15 +75,13 @@ def _insert(connection: DuckDBPyConnection, file: File, form: TextFormat) -> Non
         )
 
 
-def _insert_table(
-    connection: DuckDBPyConnection, path: Path, columns: dict[str, str], progress: Progress
-) -> None:
-    source = open_table(connection, File.at(path, owner=DOCUMENTS), DOCUMENT_FIELDS, columns)
+def _insert_table(connection: DuckDBPyConnection, file: File, progress: Progress) -> None:
+    source = open_table(connection, file, DOCUMENT_FIELDS, file.options.document_columns())
     sql = f"""INSERT INTO texts SELECT doc_id, {whole_number("sentence_number")}, text
         FROM {source.view}"""
     run(connection, sql, progress, "Reading documents")
     for line, reason in source.rejected():
-        raise InputError(f"This row cannot be read: {reason}", path=path, line=line)
+        raise InputError(f"This row cannot be read: {reason}", path=file.path, line=line)
 
 
 def _check(connection: DuckDBPyConnection, path: Path) -> int | None:
@@ -162,15 +161,29 @@ _PIECES_AT_ONCE = 500_000
 
 
 def load_documents(
-    connection: DuckDBPyConnection, path: Path, columns: dict[str, str], progress: Progress
+    connection: DuckDBPyConnection, options: ReadOptions, progress: Progress
 ) -> DocumentSummary:
-    """Read a folder of .txt, PETRARCH's sentence XML, or a table of documents or sentences."""
-    documents = load_texts(connection, path, columns, progress)
+    """Read the option `documents` into the table of that name."""
+    documents = load_texts(connection, options, progress)
     cut_texts(connection, documents.base)
     run(connection, "CREATE TABLE pieces AS FROM cut", progress, "Finding sentences")
     _gather(connection, progress)
     connection.execute("DROP TABLE texts; DROP TABLE pieces")
     return documents
+
+
+def given_documents(options: ReadOptions, progress: Progress) -> dict[str, Document]:
+    """Return the documents of the option `documents`, if it is given, cut into sentences."""
+    if not options.documents:
+        return {}
+    with connect() as connection:
+        load_documents(connection, options, progress)
+        return read_documents(connection, None)
+
+
+def documents_file(options: ReadOptions) -> File:
+    assert options.documents
+    return File.at(options.documents, options, DOCUMENTS)
 
 
 def _gather(connection: DuckDBPyConnection, progress: Progress) -> None:

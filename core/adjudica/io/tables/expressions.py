@@ -1,14 +1,6 @@
-"""The columns of a table of documents, and the SQL that reads events' values."""
+"""The SQL that reads the values of events and documents out of their cells."""
 
-from adjudica.io.common.tables import Field
-from adjudica.io.events.fields import DOC_ID, NUMBER, TEXT_NAMES
 from adjudica.model.event import SCORE_WORDS
-
-DOCUMENT_FIELDS = (
-    DOC_ID,
-    NUMBER,
-    Field("text", (*TEXT_NAMES, "content", "body", "document_text"), required=True),
-)
 
 
 def wording(text: str) -> str:
@@ -28,7 +20,7 @@ def whole_number(text: str) -> str:
 
 
 def score(text: str) -> str:
-    """As `io.common.json_records.number` reads one."""
+    """As `CellCleaner.number` reads one."""
     words = " ".join(f"WHEN '{word}' THEN {value}" for word, value in SCORE_WORDS.items())
     number = f"try_cast(replace(rtrim({text}, '%'), ',', '.') AS FLOAT)"
     return f"CASE lower({text}) {words} ELSE {number} END"

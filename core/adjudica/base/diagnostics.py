@@ -1,0 +1,35 @@
+"""Doubts about an input that did not stop the work, as data that programs can act on."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+BLINDING_CUE = "blinding-cue"
+"""The code of one that says how to tell whose an item is, which no judge may read."""
+
+
+class Diagnostic(Struct, frozen=True, omit_defaults=True):
+    """One thing that the user should know of an input. Sessions store these fields."""
+
+    code: str
+    """Names the kind of doubt, and stays the same when the wording changes."""
+    message: str
+    option: str | None = None
+    """The option that settles it, with its value where that is known, as a shell would take it."""
+    count: int = 1
+    """How many times it arose."""
+
+
+def merge_equal(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Return each distinct diagnostic once, with its total count, in the order first met."""
+    counts: Counter[Diagnostic] = Counter()
+    for diagnostic in diagnostics:
+        counts[replace(diagnostic, count=1)] += diagnostic.count
+    return [replace(diagnostic, count=count) for diagnostic, count in counts.items()]
+
+
+def messages(diagnostics: Iterable[Diagnostic]) -> list[str]:
+    """Return the distinct messages, in the order first met."""
+    return list(dict.fromkeys(diagnostic.message for diagnostic in diagnostics))

@@ -1,0 +1,211 @@
+"""The one way from inputs to a corpus. Only `sampling` streams them, to hold millions."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from adjudica.base.errors import InputError, listing
+from adjudica.base.progress import Progress, silent
+from adjudica.io.common.events import EventContext, document_id
+from adjudica.io.events.coded import is_coded, read_coded
+from adjudica.io.events.fields import check_event_options
+from adjudica.io.events.reading import named_files, read_events
+from adjudica.io.files import File
+from adjudica.io.ontology import stated_ontology
+from adjudica.io.options import Layout, ReadOptions
+from adjudica.io.sources import MemorySource, NamedSources, Source, source_path
+from adjudica.io.spans.reading import load_spans
+from adjudica.model.corpus import (
+    Annotations,
+    Corpus,
+    DocumentRecord,
+    FinishedDocuments,
+    coverage_of,
+)
+from adjudica.model.document import Document
+from adjudica.model.event import DYAD, Argument, Event, Trigger
+from adjudica.model.ontology import Code, Ontology, is_under, name_key
+from adjudica.model.span import Span
+from adjudica.text.normalize import squeezed
+from adjudica.text.passages import passage_of, with_spans
+from adjudica.text.search import Searchable
+from adjudica.text.sentences import sentence_starts
+
+CorpusKind = Literal["events", "spans"]
+EXCLUDED, TOO_LATE = "excluded code", "after the first sentences"
+"""The reasons for which the options leave an event out."""
+
+
+def load(
+    sources: NamedSources,
+    options: ReadOptions,
+    kind: CorpusKind,
+    *,
+    gold: Collection[str] = (),
+    progress: Progress = silent,
+) -> Corpus:
+    """Read the events or the spans of some annotators or systems, in any format.
+
+    A source is a file, a folder, a zip, data in memory or a session's work. Where a file holds
+    predictions beside gold, the names in `gold` take the gold and the others the predictions.
+    """
+    if kind == "spans":
+        return load_spans(sources, options, progress)
+    return _load_events(sources, options, gold, progress)
+
+
+def _load_events(
+    sources: NamedSources, options: ReadOptions, gold: Collection[str], progress: Progress
+) -> Corpus:
+    """Read each name's events. Of a file with predictions beside gold, `gold` take the gold."""
+    from adjudica.io.documents import given_documents  # DuckDB is slow to import.
+
+    check_event_options(options, sources)
+    documents = given_documents(options, progress)
+    annotators: dict[str, Annotations] = {}
+    sessions, diagnostics = [], []
+    for name, source in named_files(sources):
+        progress(f"Reading {source.name}", None)
+        annotations = annotators.setdefault(name, Annotations(name, source_path(source)))
+        layout = options.layout(name, "gold" if name in gold else "system")
+        if finished := finished_documents(source, options):
+            sessions.append(finished)
+            records = _session_records(finished, source_path(source), layout)
+        else:
+            context = EventContext(layout, options=options)
+            records = _counted_from_one(list(read_events(source, context)), options.base_of(name))
+            annotations.rejected += context.rejected
+            diagnostics += context.diagnostics
+        for record in records:
+            if not record.document.text.strip():
+                annotations.lacked_text = True
+                record = _completed(record, documents)
+            annotations.documents.setdefault(record.document.id, []).append(record)
+    _apply_exclusions(annotators.values(), options)
+    finished = coverage_of(sessions)
+    return Corpus(
+        annotators=annotators,
+        documents=documents | {document.id: document for document in finished.documents},
+        rejected=[entry for annotations in annotators.values() for entry in annotations.rejected],
+        diagnostics=diagnostics,
+        finished=finished,
+    )
+
+
+def finished_documents(source: Source, options: ReadOptions) -> FinishedDocuments | None:
+    """Return the documents of a session or of its export, or None for any other input."""
+    if isinstance(source, MemorySource) and source.finished:
+        return source.finished
+    return read_coded(file) if is_coded(file := File.at(source, options)) else None
+
+
+def _session_records(
+    finished: FinishedDocuments, path: Path, layout: Layout
+) -> list[DocumentRecord]:
+    """With `--column doc_id=text`, each text is its own document, as in a file with no ids."""
+    documents = finished.documents
+    if layout.columns.get("doc_id") == "text":
+        documents = [replace(d, id=document_id(None, d.text)) for d in documents]
+    return [DocumentRecord(document, n, path, None) for n, document in enumerate(documents)]
+
+
+def _counted_from_one(records: list[DocumentRecord], base: int | None) -> list[DocumentRecord]:
+    """With no `base` stated, a file counts its sentences from 0 if it has a sentence 0."""
+    if base == 1 or (base is None and all(record.sentence_number != 0 for record in records)):
+        return records
+    return [
+        record if (n := record.sentence_number) is None else replace(record, sentence_number=n + 1)
+        for record in records
+    ]
+
+
+def _completed(record: DocumentRecord, documents: Mapping[str, Document]) -> DocumentRecord:
+    """A coded actor's offsets stay, since a code is not the words that stand there."""
+    if (given := documents.get(record.document.id)) is None:
+        return replace(record, document=replace(record.document, text=""))
+    document = with_given_text(record.document, given, record.sentence_number, coded_roles=DYAD)
+    return replace(record, document=document)
+
+
+def with_given_text(
+    document: Document, given: Document, sentence: int | None, coded_roles: Collection[str] = ()
+) -> Document:
+    """Give a document that has no text that of `given`, or of one of its sentences.
+
+    Offsets that the text does not bear out are dropped, except those of the `coded_roles`.
+    """
+    if sentence is None:
+        document = replace(given, events=document.events)
+    else:
+        numbers = given.parse.sentences
+        text = given.words(bisect_right(numbers, sentence - 1), bisect_right(numbers, sentence))
+        document = replace(document, text=text.strip())
+
+    def checked_span(part: Trigger | Argument) -> Span | None:
+        if isinstance(part, Argument) and part.role in coded_roles:
+            return part.span if part.span and part.span.extent[1] <= len(document.text) else None
+        ranges = part.span.ranges if part.span else ()
+        words = "".join(document.text[start:end] for start, end in ranges)
+        return part.span if squeezed(words) == squeezed(part.text) else None
+
+    events = (with_spans(event, [*map(checked_span, event.parts)]) for event in document.events)
+    return replace(document, events=tuple(events))
+
+
+def _apply_exclusions(annotators: Collection[Annotations], options: ReadOptions) -> None:
+    if options.exclude_codes:
+        written = Counter(e.type for annotations in annotators for e in annotations.events())
+        excluded = excluded_types(options.exclude_codes, written, stated_ontology(options))
+        for annotations in annotators:
+            _keep_events(annotations, EXCLUDED, partial(_of_other_types, excluded))
+    for annotations in annotators if options.first_sentences else ():
+        _keep_events(annotations, TOO_LATE, partial(_early, options.first_sentences or 0))
+
+
+def excluded_types(
+    asked: Sequence[str], written: Counter[str], ontology: Ontology | None
+) -> set[str]:
+    """The types to set aside, by `name_key`. A name that is nowhere is a typing slip."""
+    keys = {name_key(name): name.strip().casefold() for name in asked}
+    valid = [*written, *((*ontology.codes, *ontology.strata) if ontology else ())]
+    for name in sorted(keys[key] for key in keys.keys() - set(map(name_key, valid))):
+        remedy = f"The types are {listing(dict.fromkeys(valid), 20)}."
+        raise InputError(f"--exclude-code: there is no type {name!r}.", remedy=remedy)
+    names = {name.lower() for name in valid if name_key(name) in keys}
+    codes = {t: (ontology and ontology.listed(t)) or Code(t, t, None, t, t) for t in written}
+    return {name_key(name) for name, code in codes.items() if is_under(code, names)}
+
+
+def _keep_events(
+    annotations: Annotations, reason: str, kept: Callable[[DocumentRecord], Iterable[Event]]
+) -> None:
+    for records in annotations.documents.values():
+        for number, record in enumerate(records):
+            events = tuple(kept(record))
+            if lost := len(record.document.events) - len(events):
+                annotations.excluded[reason] += lost
+                records[number] = replace(record, document=replace(record.document, events=events))
+
+
+def _of_other_types(excluded: set[str], record: DocumentRecord) -> Iterator[Event]:
+    return (event for event in record.document.events if name_key(event.type) not in excluded)
+
+
+def _early(most: int, record: DocumentRecord) -> Iterator[Event]:
+    document, number = record.document, record.sentence_number
+    text, starts = Searchable(document.text), sentence_starts(document)
+    for event in document.events:
+        if number is None and not (event.trigger and document.text):
+            raise InputError(
+                "--first-sentences cannot tell in which sentence this event stands.",
+                path=record.path,
+                line=record.line,
+                remedy="It needs a sentence number, or a trigger and a text. Leave the option out.",
+            )
+        if bisect_right(starts, passage_of(event, text, starts)[0]) + (number or 1) - 1 <= most:
+            yield event

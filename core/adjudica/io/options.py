@@ -1,0 +1,239 @@
+"""How inputs are to be read, and the log of what reading them had to assume."""
+
+import codecs
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, Self
+
+from msgspec import UNSET, Struct, UnsetType
+
+from adjudica.base import limits
+from adjudica.base.diagnostics import Diagnostic, merge_equal, messages
+from adjudica.base.errors import InputError, listing
+from adjudica.base.hashes import Input
+from adjudica.io.cells import CellCleaner
+from adjudica.io.sources import NamedSources, Source, describe
+from adjudica.model.ontology import Ontology
+
+DOCUMENTS = "documents"
+"""Stands for the table of documents where a system's name would, as in `documents:text`."""
+Side = Literal["system", "gold"]
+OwnedFile = tuple[Path, str]
+"""A file, and the name of the input that it is read as."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the user says that things stand. WHERE is a header, a column number or a JMESPath."""
+
+    each: str | None = None
+    """Leads from a record to its events."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The WHERE of each field."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The WHERE of each role."""
+    side: Side = "system"
+    """Which events to take from a file that holds predictions beside gold."""
+    owner: str = field(default="", compare=False)
+    """The name of the system or coder."""
+
+
+class ReadSettings(Struct, frozen=True, kw_only=True):
+    """What a key or a signature keeps of the options: all but the paths, which are inputs."""
+
+    columns: Mapping[str, str] = {}
+    sentence_bases: Mapping[str, int] = {}
+    first_sentences: int | None = None
+    exclude_codes: Sequence[str] = ()
+    encoding: str | UnsetType = UNSET
+    each: Mapping[str, str] | UnsetType = UNSET
+    roles: Mapping[str, str] | UnsetType = UNSET
+    sheets: Sequence[str] | UnsetType = UNSET
+    missing: Sequence[str] | UnsetType = UNSET
+
+
+@dataclass
+class ReadLog:
+    """What one command's readers have met. A file's latest reading replaces any before it."""
+
+    paths: list[Path] = field(default_factory=list)
+    """Every file or folder that the command was told to read."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    unsure_encoding: set[str] = field(default_factory=set)
+    """The files that may have been read in the wrong encoding."""
+    cells: dict[OwnedFile, CellCleaner] = field(default_factory=dict)
+    unread_sheets: dict[OwnedFile, str] = field(default_factory=dict)
+    used_sheets: set[str] = field(default_factory=set)
+    hints: dict[OwnedFile, str] = field(default_factory=dict)
+    """What is worth saying only if the file is refused."""
+
+    def by_file(self) -> Iterator[tuple[Path, Diagnostic]]:
+        for (path, _), message in self.unread_sheets.items():
+            if message:
+                yield path, Diagnostic("unread-sheets", message, "--sheet")
+        for (path, _), cells in self.cells.items():
+            yield from ((path, diagnostic) for diagnostic in cells.diagnostics(path))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """All that a command can be told about its inputs. Copies made by `replace` share the log."""
+
+    documents: Source | None = None
+    """A folder of .txt, PETRARCH's sentence XML, or a table of documents or sentences."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Where a field stands, by "FIELD" for every input or "NAME:FIELD" for one."""
+    encoding: str | None = None
+    """That of the files which are not Unicode."""
+    sheets: Sequence[str] = ()
+    """Each is SHEET or NAME:SHEET. A sheet's own name cannot hold a colon."""
+    missing: Sequence[str] | None = None
+    """The words that stand for no value, if not the usual ones."""
+
+    each: Mapping[str, str] = field(default_factory=dict)
+    """The path from a record to its events, by system, or "" for every system."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """Where a role stands, by "ROLE" for every system or "NAME:ROLE" for one."""
+    sentence_bases: Mapping[str, int] = field(default_factory=dict)
+    """Whether a system counts sentences from 0 or 1, by its name, or "" for every system."""
+    first_sentences: int | None = None
+    """Set aside events after this many sentences of a document."""
+    exclude_codes: Sequence[str] = ()
+    """Set aside events of these codes or strata, subcodes included."""
+    ontology: Path | str | Ontology | None = None
+    """A file, a built-in one's name, "auto" or a session's own. None leaves it to the codes."""
+
+    labels: Sequence[str] = ()
+    """Keep only spans with these labels. Empty keeps all."""
+    layer: str | None = None
+    feature: str | None = None
+    """In WebAnno TSV and UIMA: the layer to read, and its feature that holds the label."""
+
+    log: ReadLog = field(default_factory=ReadLog, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(
+                self.encoding or "utf-8"
+            )  # Unlike a look-up, this refuses base64 and its kin.
+        except (LookupError, ValueError):
+            problem = f"--encoding: {self.encoding!r} is no known encoding."
+            remedy = "Give a name such as utf-8, cp1250, cp1251, mac-roman or shift-jis."
+            raise InputError(problem, remedy=remedy) from None
+
+    @property
+    def codec(self) -> str | None:
+        """The standard name of `encoding`."""
+        return codecs.lookup(self.encoding).name if self.encoding else None
+
+    def columns_of(self, name: str) -> dict[str, str]:
+        """Return the columns that were given for one input; with "", those for every input."""
+        return options_for(self.columns, name)
+
+    def document_columns(self) -> dict[str, str]:
+        prefix = f"{DOCUMENTS}:"
+        return {k.removeprefix(prefix): v for k, v in self.columns.items() if k.startswith(prefix)}
+
+    def layout(self, name: str, side: Side = "system") -> Layout:
+        path = self.each.get(name, self.each.get(""))
+        return Layout(path, self.columns_of(name), options_for(self.roles, name), side, name)
+
+    def id_header(self, name: str) -> str:
+        return self.columns_of(name).get("doc_id", "doc_id")
+
+    def base_of(self, name: str) -> int | None:
+        return self.sentence_bases.get(name, self.sentence_bases.get(""))
+
+    def sheets_of(self, name: str) -> dict[str, str]:
+        """Return the sheets to read of one input, by their options. Its own replace the rest."""
+        parts = [(option, *option.rpartition(":")[::2]) for option in self.sheets]
+        named = {option: sheet for option, owner, sheet in parts if owner.strip() == name}
+        return named or {option: sheet for option, owner, sheet in parts if not owner}
+
+    def extended(self, more: "ReadOptions", added: Collection[str]) -> Self:
+        """Return a session's options, with `more` for reading the systems `added` to it."""
+        for name in ("documents", "ontology"):
+            if getattr(more, name) and not getattr(self, name):
+                raise InputError(f"The session was made without --{name}, and cannot gain it.")
+        if more.first_sentences not in (None, self.first_sentences):
+            raise InputError("--first-sentences cannot change once a session is made.")
+        bases = {n: base for n in added if (base := more.base_of(n)) is not None}
+        return replace(
+            self,
+            documents=more.documents or self.documents,
+            columns={**self.columns, **_options_under(more.columns, added)},
+            sentence_bases={**self.sentence_bases, **bases},
+            exclude_codes=list(dict.fromkeys([*self.exclude_codes, *more.exclude_codes])),
+            each={**self.each, **{n: e for n in added if (e := more.layout(n).each)}},
+            roles={**self.roles, **_options_under(more.roles, added)},
+            encoding=more.encoding or self.encoding,
+            sheets=more.sheets or self.sheets,
+            missing=self.missing if more.missing is None else more.missing,
+            ontology=more.ontology or self.ontology,
+            log=more.log,
+        )
+
+    def settings(self) -> ReadSettings:
+        return ReadSettings(
+            columns=dict(self.columns),
+            sentence_bases=dict(self.sentence_bases),
+            first_sentences=self.first_sentences,
+            exclude_codes=list(self.exclude_codes),
+            encoding=self.encoding or UNSET,
+            each=dict(self.each) or UNSET,
+            roles=dict(self.roles) or UNSET,
+            sheets=list(self.sheets) or UNSET,
+            missing=UNSET if self.missing is None else list(self.missing),
+        )
+
+    def inputs(self, systems: NamedSources) -> list[Input]:
+        """Describe systems' events, with any documents and ontology, as a session's key does."""
+        named = [("events", name, source) for name in systems for source in systems[name]]
+        others = {DOCUMENTS: self.documents, "ontology": self.ontology}
+        named += [
+            (role, role, value) for role, value in others.items() if isinstance(value, Source)
+        ]
+        return [describe(name, source, role) for role, name, source in named]
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """Return all that the log has to say so far."""
+        unused_sheets = (
+            Diagnostic(
+                "unused-sheet",
+                f"--sheet {option} was not used: no workbook that it is for has such a sheet.",
+                "--sheet",
+            )
+            for option in self.sheets
+            if option not in self.log.used_sheets
+        )
+        by_file = (diagnostic for _, diagnostic in self.log.by_file())
+        return merge_equal([*self._of_encoding(), *by_file, *unused_sheets, *self.log.diagnostics])
+
+    def advice(self, path: Path | str | None) -> list[str]:
+        """Return what was assumed that may explain an error in this file, or in none."""
+        hints = [(file, diagnostic.message) for file, diagnostic in self.log.by_file()]
+        hints += [(file, hint) for (file, _), hint in self.log.hints.items()]
+        relevant = (hint for file, hint in hints if not path or file == Path(path))
+        return [*messages(self._of_encoding()), *dict.fromkeys(relevant)]
+
+    def _of_encoding(self) -> list[Diagnostic]:
+        files = listing(sorted(self.log.unsure_encoding), 3)
+        message = (
+            f"{files}: over {limits.DECODED_MB} MB, so read as {self.codec} with no check for "
+            "Unicode. If accents look wrong, change or leave out --encoding."
+            if self.encoding
+            else f"{files}: not UTF-8, so read as Windows-1252. If accents look wrong, name the "
+            "encoding with --encoding, such as cp1250. With utf-8, it finds a stray byte."
+        )
+        return [Diagnostic("assumed-encoding", message, "--encoding")] if files else []
+
+
+def options_for(values: Mapping[str, str], name: str) -> dict[str, str]:
+    """Return the values for every input, in the order given, unless the named one has its own."""
+    parts = [(*key.rpartition(":")[::2], value) for key, value in values.items()]
+    return {key: value for wanted in ("", name) for owner, key, value in parts if owner == wanted}
+
+
+def _options_under(values: Mapping[str, str], names: Collection[str]) -> dict[str, str]:
+    return {f"{n}:{key}": value for n in names for key, value in options_for(values, n).items()}
