@@ -1,8 +1,12 @@
-"""A text as its letters and digits, which case, accents, spacing and punctuation leave alone."""
+"""Forms of a text that case, spacing, punctuation and tokenising leave alone.
+
+Fingerprints and document ids rest on `letters` and `squeezed`, so stored sessions do too.
+"""
 
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 
@@ -84,11 +88,11 @@ _NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NO_LETTER = re.compile(r"[\W_]+")
 
 
-def letters(text: str) -> bytes:
-    """What tokenising or quoting a passage leaves alone."""
-    if text.isascii():
-        return text.encode().translate(None, _NO_LETTERS).lower()
-    return _NO_LETTER.sub("", unicodedata.normalize("NFC", text).lower()).encode()
+def letters(text: str, fold: Callable[[str], str] = str.casefold) -> str:
+    """Return a text's letters and digits, after `fold` has removed their case."""
+    if text.isascii():  # Bytes are several times quicker, and every pooled passage comes here.
+        return fold(text).encode().translate(None, _NO_LETTERS).decode()
+    return _NO_LETTER.sub("", fold(unicodedata.normalize("NFC", text)))
 
 
 def squeezed(text: str) -> str:

@@ -16,6 +16,7 @@ from adjudica.io.common.json_records import unfenced
 from adjudica.io.common.tables import bare
 from adjudica.io.events.records import ANY_ROLE, RecordSource, each_of, first_events, places_of
 from adjudica.io.options import Layout
+from adjudica.text.normalize import letters
 
 _VALUES, _DEPTH, _WIDTH, _MOST = 2, 7, 60, 200
 
@@ -168,7 +169,7 @@ def _layout(records: RecordSource, given: Layout) -> Layout | None:
 
 
 def _letters(value: object) -> str:
-    return "".join(filter(str.isalnum, " ".join(_words([value])).casefold()))
+    return letters(" ".join(_words([value])))
 
 
 def _is_document_id(key: str) -> bool:

@@ -1,7 +1,6 @@
 """What readers of events are given, and what they hand back."""
 
 import re
-import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -11,8 +10,9 @@ from adjudica.io.cells import CellCleaner
 from adjudica.io.options import Layout, ReadOptions
 from adjudica.model.corpus import Rejected
 from adjudica.model.span import Span
+from adjudica.text.normalize import letters
 
-_NO_WORD = re.compile(r"-[lr][rsc]b-|[\W_]")
+_BRACKET_TOKEN = re.compile(r"-[lr][rsc]b-")
 UNTYPED = "Event"
 """The type of an event that has none."""
 
@@ -54,7 +54,7 @@ def document_id(stated: str | int | None, text: str) -> str:
         return name
     if not text.strip():
         raise UnreadableError(f"{NO_DOCUMENT}: it has neither a doc_id nor a text")
-    words = _NO_WORD.sub("", unicodedata.normalize("NFC", text).casefold())
+    words = letters(text, lambda cased: _BRACKET_TOKEN.sub("", cased.casefold()))
     return f"text-{blake2b(words.encode(), digest_size=6).hexdigest()}"
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
 from adjudica.io.files import File
+from adjudica.text.normalize import letters
 
 TITLE_ROWS = 50
 """How far down a file its header is looked for."""
@@ -105,7 +106,7 @@ def see_inspect(file: File) -> str:
 
 
 def bare(header: str) -> str:
-    return "".join(filter(str.isalnum, header[:200].casefold()))
+    return letters(header[:200])
 
 
 @dataclass

@@ -12,6 +12,7 @@ from adjudica.io.common.events import BAD_EVENT, UnreadableError
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.parse import Parse, Token
 from adjudica.model.span import Span
+from adjudica.text.normalize import letters
 
 _Part = TypeVar("_Part", Argument, Trigger)
 _SPELLED = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
@@ -62,8 +63,8 @@ class Joined:
         words, sought = join_words(stated), _squeezed(stated)
         if words in self.text or not sought:
             return words
-        letters, firsts, stops = self._letters
-        for found in re.finditer(re.escape(sought), letters):
+        joined, firsts, stops = self._letters
+        for found in re.finditer(re.escape(sought), joined):
             if found.start() in firsts and found.end() in stops:
                 own = self.place(firsts[found.start()], stops[found.end()])[0]
                 return (
@@ -128,7 +129,7 @@ def _form(token: str) -> str:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(filter(str.isalnum, "".join(map(_form, text.split())).casefold()))
+    return letters("".join(map(_form, text.split())))
 
 
 def _links(before: str, mark: str, after: str) -> bool:

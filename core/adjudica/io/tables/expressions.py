@@ -4,7 +4,7 @@ from adjudica.model.event import SCORE_WORDS
 
 
 def wording(text: str) -> str:
-    r"""A text's letters and digits in lower case: what tokenising or quoting it leaves alone.
+    r"""Return the SQL of a text's `letters`, without the marks that tokenisers write as letters.
 
     `-LRB-` and its kin are a tokeniser's brackets, and `\n` an escaped line break. The commonest
     marks go first because the pattern alone is four times slower.

@@ -17,7 +17,6 @@ from adjudica.model.event import Event
 from adjudica.sampling.roles.identity import fingerprint
 from adjudica.sampling.roles.loading import RolePool
 from adjudica.sampling.roles.scan import Scan
-from adjudica.text.normalize import letters
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
@@ -86,7 +85,7 @@ def _places(scan: Scan, rows: Sequence[int], documents: ArrayLike) -> set[int]:
 def _drawn(scan: Scan, document: Document, event: Event, stratum: str, hashed: int) -> DrawnEvent:
     start, end = passage_of(event, Searchable(document.text), sentence_starts(document))
     passage = document.text[start:end]
-    if fingerprint(document.id, letters(passage), event) != hashed.to_bytes(8, "little"):
+    if fingerprint(document.id, passage, event) != hashed.to_bytes(8, "little"):
         raise _changed(scan)
     return DrawnEvent(scan.system, stratum, hashed, document.id, event, passage, start)
 

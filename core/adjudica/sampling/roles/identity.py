@@ -4,7 +4,7 @@ from hashlib import blake2b
 
 from adjudica.model.event import Event
 from adjudica.model.ontology import name_key
-from adjudica.text.normalize import squeezed
+from adjudica.text.normalize import letters, squeezed
 
 
 def claimed(event: Event) -> str:
@@ -19,6 +19,6 @@ def claimed(event: Event) -> str:
     return "\2".join([head, *sorted(set(parts))])
 
 
-def fingerprint(doc_id: str, passage: bytes, event: Event) -> bytes:
+def fingerprint(doc_id: str, passage: str, event: Event) -> bytes:
     what = f"{doc_id}\3{claimed(event)}\3".encode(errors="replace")
-    return blake2b(what + passage, digest_size=8).digest()
+    return blake2b(what + letters(passage, str.lower).encode(), digest_size=8).digest()

@@ -26,7 +26,6 @@ from adjudica.sampling.account import FileLine
 from adjudica.sampling.intake import Reason
 from adjudica.sampling.roles.identity import fingerprint
 from adjudica.sampling.sources import is_dyad
-from adjudica.text.normalize import letters
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
@@ -91,7 +90,7 @@ class Scan:
         text, starts = Searchable(document.text), sentence_starts(document)
         for event in document.events:
             start, end = passage_of(event, text, starts)
-            self.fingerprints += fingerprint(document.id, letters(text.text[start:end]), event)
+            self.fingerprints += fingerprint(document.id, text.text[start:end], event)
             self.type_numbers.append(self.types.setdefault(event.type, len(self.types)))
             self.scores.append(nan if event.score is None else event.score)
             roles = self.roles[event.type]

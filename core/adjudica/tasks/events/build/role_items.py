@@ -161,7 +161,7 @@ def _quoted(part: Trigger | Argument, text: str) -> str:
 
 
 def _fullest(text: str) -> tuple[int, bool, int, str]:
-    return -len(letters(text)), text.islower(), len(text), text
+    return -len(letters(text, str.lower).encode()), text.islower(), len(text), text
 
 
 def _plainest(each: DrawnEvent) -> tuple[object, ...]:
