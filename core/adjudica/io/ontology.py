@@ -99,6 +99,21 @@ def read_ontology(source: File | Path | str | Ontology | None = None) -> Ontolog
         raise InputError(error.problem, path=path, remedy=error.remedy) from error
 
 
+def count_known(ontology: Ontology, types: Mapping[str, int], only_dyads: bool) -> int:
+    """Count the events whose types an ontology has, given the count of each type as written.
+
+    Small numbers are many a classifier's labels. So a code may have lost its leading zero only
+    where every event has just a source and a target.
+    """
+    is_known = ontology.restore if only_dyads else ontology.find
+    return sum(count for written, count in types.items() if is_known(written))
+
+
+def fits_ontology(ontology: Ontology, types: Mapping[str, int], only_dyads: bool) -> bool:
+    """Say whether events are of an ontology, such as CAMEO: it must have most of their types."""
+    return 2 * count_known(ontology, types, only_dyads) > sum(types.values())
+
+
 def stated_ontology(options: ReadOptions) -> Ontology | None:
     """Read the ontology that the options name. Return None if they leave it to the events."""
     return None if options.ontology in (None, AUTO) else required_ontology(options)

@@ -12,7 +12,7 @@ from adjudica.io.documents import given_documents
 from adjudica.io.events.fields import check_event_options
 from adjudica.io.events.reading import is_dyad_table, named_files
 from adjudica.io.files import File
-from adjudica.io.ontology import AUTO, read_ontology, stated_ontology
+from adjudica.io.ontology import AUTO, count_known, fits_ontology, read_ontology, stated_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources
 from adjudica.model.ontology import Ontology
@@ -94,13 +94,11 @@ class _PoolReader(NamedTuple):
         if not always_roles:
             cameo, counts = read_ontology(), count_types(scans)
             dyads = all(scan.only_dyads for scan in scans)
-            # Small numbers are many a classifier's labels, and CAMEO's only with its two roles.
-            known = sum(n for t, n in counts.items() if (cameo.restore if dyads else cameo.find)(t))
-            ontology = ontology or (cameo if 2 * known > counts.total() else None)
+            ontology = ontology or (cameo if fits_ontology(cameo, counts, dyads) else None)
             if dyads and ontology == cameo:
                 return self.as_dyads()
             if dyads and not ontology and any(map(str.isdecimal, counts)):
-                message = _NOT_CAMEO.format(known, counts.total())
+                message = _NOT_CAMEO.format(count_known(cameo, counts, dyads), counts.total())
                 notices.append(Diagnostic("not-cameo", message, "--ontology cameo"))
         connection = self.held.enter_context(connect())
         pool = load_roles(connection, scans, self.options, ontology, documents, self.progress)

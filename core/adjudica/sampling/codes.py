@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
+from adjudica.io.ontology import fits_ontology
 from adjudica.model.ontology import Code, Ontology, is_under
 from adjudica.sampling.sources import EventFile
 
@@ -94,11 +95,12 @@ def _unknown_codes(
     ).fetchall()
     code, row, _ = found[0]
     names = listing((f"{code[:40]!r} ({counted(count, 'row')})" for code, _, count in found), 6)
-    [(most,)] = connection.execute(
-        "SELECT count_if(reason = 'unknown code') >= count(spelling) FROM intake"
+    types = connection.execute(
+        """SELECT coalesce(written, ''), count(*) FROM intake LEFT JOIN spellings ON spelling = id
+        WHERE reason IS DISTINCT FROM 'no code' AND (code IS NOT NULL OR id IS NULL) GROUP BY ALL"""
     ).fetchall()
     path, line = file.places([row])[row]
-    return (OtherCodes if most else InputError)(
+    return (InputError if fits_ontology(ontology, dict(types), True) else OtherCodes)(
         f"{ontology.name} has no code {names}.",
         path=path,
         line=line,

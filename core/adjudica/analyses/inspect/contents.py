@@ -30,7 +30,7 @@ from adjudica.io.events.reading import read_events
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, WhichTagsError
 from adjudica.io.loading import load
-from adjudica.io.ontology import read_ontology
+from adjudica.io.ontology import fits_ontology, read_ontology
 from adjudica.io.options import DOCUMENTS
 from adjudica.io.registry import format_of
 from adjudica.io.sources import EVERYONE
@@ -286,7 +286,7 @@ def _strays(types: Mapping[str, int]) -> list[str]:
         return []
     cameo = read_ontology()
     strays = [code for code in types if not cameo.restore(code)]
-    return strays if 2 * sum(types[code] for code in strays) < sum(types.values()) else []
+    return strays if fits_ontology(cameo, types, only_dyads=True) else []
 
 
 def _example(document: Document, event: Event) -> ExampleRecord:

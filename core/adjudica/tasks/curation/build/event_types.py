@@ -1,12 +1,12 @@
 """The ontology of some annotators' events, and their events in its spelling."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.ontology import ROLE_RULES, read_ontology
+from adjudica.io.ontology import ROLE_RULES, fits_ontology, read_ontology
 from adjudica.model.event import Event
 from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 from adjudica.tasks.coding.kind import DYAD_ROLES, EventCoding
@@ -17,9 +17,9 @@ _ALL = "events"
 def usual_ontology(events: Sequence[Event]) -> Ontology:
     """CAMEO, if it has most of the types and all of the roles."""
     cameo, roles = read_ontology(), {name_key(each.role) for e in events for each in e.arguments}
-    known = sum(bool(cameo.restore(event.type)) for event in events)
-    is_cameo = 2 * known >= len(events) and roles <= {role.name for role in DYAD_ROLES}
-    return cameo if is_cameo else found_ontology(events)
+    only_dyads = roles <= {role.name for role in DYAD_ROLES}
+    is_cameo = only_dyads and fits_ontology(cameo, Counter(e.type for e in events), only_dyads)
+    return cameo if is_cameo or not events else found_ontology(events)
 
 
 def found_ontology(events: Sequence[Event]) -> Ontology:
