@@ -4,12 +4,13 @@ import gzip
 import io
 import json
 import logging
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, NamedTuple, cast
 from xml.etree.ElementTree import Element, ParseError
@@ -114,6 +115,8 @@ def _too_deep(path: Path | str, line: int | None) -> InputError:
 FOLDER = "/"
 """The ending of a folder, or of a zip whose files are listed."""
 JSON_LINES = (".jsonl", ".ndjson")
+JSON_REMARKS = ("```", "//", "#")
+"""They open the lines around JSON that was pasted from a chat, or edited by hand."""
 
 
 class JsonRecord(NamedTuple):
@@ -257,28 +260,51 @@ class File:
         """Its records, kept so that formats can look at them in turn."""
         return list(self.records())
 
+    @cached_property
+    def first_lines(self) -> list[str]:
+        """A few that hold something, or none if the first is one value too long to stream."""
+        self.encoding  # noqa: B018 (a file that is no text is refused here, and not let through)
+        filled = (line for line in self.lines() if line.strip())
+        lines: list[str] = []
+        try:
+            for line in islice((line for line in filled if not line.startswith(JSON_REMARKS)), 5):
+                lines.append(line.rstrip())
+        except InputError:
+            if lines:
+                raise
+        return lines
+
+    @cached_property
+    def is_json_lines(self) -> bool:
+        """Whether its JSON is a value on each line, and not one value in all.
+
+        The ending alone cannot say: tools write JSON Lines into .json, and one indented value
+        into .jsonl.
+        """
+        first, *rest = self.first_lines or [""]
+        if not rest or re.fullmatch(r"\s*(\[\s*(\{.*)?|\{)", first):
+            return False
+        if first.endswith(("[", "{", ",")) and not _is_object(first.removesuffix(",")):
+            return all(map(_is_object, rest[:2]))  # It opens one value, unless it was cut short.
+        has_object = any(_is_object(line.removesuffix(",")) for line in (first.lstrip(), *rest))
+        return has_object or self.ending in JSON_LINES
+
     def records(self) -> Iterator[tuple[int, Any]]:
-        """Each value of JSON Lines with its line, or each element of one array with its place."""
+        """Yield each value of JSON Lines with its line, or each of one array with its place."""
         if "parsed" in vars(self):
             yield from self.parsed
-            return
-        streamed = self.ending in JSON_LINES
-        text = (
-            "" if streamed else decode(self.read(), self.path, self.options)[0]
-        )  # Too large to keep.
-        lines = enumerate(self.lines() if streamed else text.split("\n"), 1)
-        filled = (each for each in lines if each[1].strip())
-        head = list(islice(filled, 2))
-        first = head[0][1].strip() if len(head) > 1 else "["
-        # Tools write JSON Lines into .json, and one indented value into .jsonl.
-        if first[0] + first[-1] == "{}" or (streamed and first[-1] not in "[{,"):
-            for number, line in chain(head, filled):
-                if len(line) > limits.ROW_BYTES:
-                    raise self.too_long(number)
-                yield number, parse_json(line, self.path, number)
-        elif head:
-            value = parse_json(text or self.text, self.path)
-            yield from enumerate(value, 1) if isinstance(value, list) else [(head[0][0], value)]
+        elif self.is_json_lines:
+            for number, line in enumerate(self.lines(), 1):
+                if line.strip():
+                    yield number, parse_json(line, self.path, number)
+        elif (text := decode(self.read(), self.path, self.options)[0]).strip():  # It is not kept.
+            value = parse_json(text, self.path)
+            start = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
+            yield from enumerate(value, 1) if isinstance(value, list) else [(start, value)]
+
+
+def _is_object(line: str) -> bool:
+    return line.startswith("{") and line.endswith("}")
 
 
 def read_text(path: Path) -> str:

@@ -9,6 +9,7 @@ from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.outputs import replacing
 from adjudica.io.files import parse_json, parse_xml, read_text
 from adjudica.io.folders import extract_zip, zip_members
+from tests.support.reading import file_at
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -74,3 +75,22 @@ def test_inner_archives_are_read_and_count_towards_the_limit(tmp_path, monkeypat
     monkeypatch.setattr(limits, "ARCHIVE_BYTES", 10_000)
     with pytest.raises(InputError, match="expands past the limit"):
         list(zip_members(path))
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize(
+    ("text", "is_lines"),
+    [
+        ('{"a": 1}\n{"a": 2}\n', True),
+        ('{"a": 1},\n{"a": 2},\n', True),
+        ('```json\n{"a": 1}\n{"a": 2}\n```\n', True),
+        ('{"a": 1,\n{"a": 2}\n{"a": 3}\n', True),
+        ('{"a": 1}\n', False),
+        ('[\n{"a": 1},\n{"a": 2}\n]\n', False),
+        ('{\n  "a": 1\n}\n', False),
+        ('{"documents": [\n{"a": 1},\n{"a": 2}\n]}\n', False),
+    ],
+)
+def test_the_content_says_whether_json_is_lines(tmp_path, name, text, is_lines):
+    (tmp_path / name).write_text(text)
+    assert file_at(tmp_path / name).is_json_lines is is_lines

@@ -22,7 +22,7 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.io.common.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
 from adjudica.io.common.events import UNTYPED, EventContext
-from adjudica.io.common.json_records import is_json, is_lines, sample
+from adjudica.io.common.json_records import is_json, sample
 from adjudica.io.common.tables import TableRequest, bare, see_inspect
 from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.events.reading import event_files, event_format, is_dyad_table
@@ -240,5 +240,5 @@ def _unknown(records: RecordSource) -> Inspection:
 
 def _name(file: File) -> str:
     if is_json(file):
-        return "JSON Lines" if is_lines(file) else "JSON"
+        return "JSON Lines" if file.is_json_lines else "JSON"
     return form.name if (form := format_of(file, TableFormat)) else "table"

@@ -12,15 +12,13 @@ import msgspec
 
 from adjudica.base.errors import InputError
 from adjudica.io.common.events import NOT_JSON, EventContext, UnreadableError
-from adjudica.io.files import JSON_LINES, File, JsonRecord, parse_json
+from adjudica.io.files import JSON_LINES, JSON_REMARKS, File, JsonRecord, parse_json
 from adjudica.model.corpus import Rejected
 
 SAMPLE = 200
 """How many records are looked at, to tell what a file is."""
 _WRAPPERS = ("documents", "docs", "data", "results", "records", "items", "examples")
 _BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", "/")
-_REMARKS = ("```", "//", "#")
-"""Lines around JSON that was pasted from a chat, or edited by hand."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HALF = re.compile(r"\\u[dD][89a-fA-F]")
 _FENCE = re.compile(r"```(?:json\w*)?(.*?)```", re.DOTALL | re.IGNORECASE)
@@ -33,30 +31,7 @@ def is_text(file: File) -> bool:
 def is_json(file: File) -> bool:
     if file.ending in (".json", *JSON_LINES, *_BINARY):
         return is_text(file)
-    return bool(re.match(r'\{\s*("|$)|\[\s*(\{|$)', "".join(_head(file) or ["["])))
-
-
-def is_lines(file: File) -> bool:
-    """Tools write JSON Lines into .json, and one indented value into .jsonl."""
-    head = _head(file)
-    if len(head) < 2 or re.fullmatch(r"\[\s*(\{.*)?|\{", head[0]):
-        return False
-    return any(line.startswith("{") and line.endswith(("}", "},")) for line in head)
-
-
-def _head(file: File) -> list[str]:
-    """The first lines that hold something. One whole value may be a line too long to stream."""
-    file.encoding  # noqa: B018 (a file that is no text is refused here, and not let through below)
-    head: list[str] = []
-    try:
-        for line in islice(
-            (e for e in file.lines() if e.strip() and not e.startswith(_REMARKS)), 5
-        ):
-            head.append(line.rstrip())
-    except InputError:
-        if head:
-            raise
-    return head
+    return bool(re.match(r'\{\s*("|$)|\[\s*(\{|$)', "".join(file.first_lines or ["["])))
 
 
 def wanted_lines(file: File, context: EventContext) -> Iterator[tuple[int, str]]:
@@ -65,13 +40,13 @@ def wanted_lines(file: File, context: EventContext) -> Iterator[tuple[int, str]]
         if (
             (only is None or number in only)
             and not line.isspace()
-            and not line.startswith(_REMARKS)
+            and not line.startswith(JSON_REMARKS)
         ):
             yield number, line
 
 
 def entries(file: File, context: EventContext) -> Iterator[JsonRecord]:
-    if not is_lines(file):
+    if not file.is_json_lines:
         yield from (e for e in _whole(file) if context.only is None or e.place in context.only)
         return
     for number, line in wanted_lines(file, context):

@@ -12,7 +12,7 @@ from adjudica.base.errors import InputError
 from adjudica.base.text import counted
 from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.events import NO_DOCUMENT, EventContext
-from adjudica.io.common.json_records import is_json, is_lines, sample
+from adjudica.io.common.json_records import is_json, sample
 from adjudica.io.common.objects import JSON
 from adjudica.io.common.tables import see_inspect
 from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
@@ -93,7 +93,9 @@ def _has_late_events(file: File) -> bool:
     values = [entry.value for entry in sample(file)]
     if not values or not all(isinstance(v, dict) and v.keys() <= keys for v in values):
         return False
-    return any('"events":' in line for line in (file.lines() if is_lines(file) else [file.text]))
+    return any(
+        '"events":' in line for line in (file.lines() if file.is_json_lines else [file.text])
+    )
 
 
 def _records(file: File, context: EventContext) -> Iterable[DocumentRecord]:

@@ -25,7 +25,7 @@ from adjudica.io.common.json_events import (
     stated_id,
     typed,
 )
-from adjudica.io.common.json_records import is_lines, sample, unfenced, value_of, wanted_lines
+from adjudica.io.common.json_records import sample, unfenced, value_of, wanted_lines
 from adjudica.io.files import File, JsonRecord
 from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
@@ -111,7 +111,7 @@ def _is_event(record: Fields) -> bool:
 
 def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
     context.diagnostics += _unread(file)
-    if stated_id(file, context) or holds(file, "predicted_events") or not is_lines(file):
+    if stated_id(file, context) or holds(file, "predicted_events") or not file.is_json_lines:
         yield from read_with(_loose, file, context)
         return
     decode, path = msgspec.json.Decoder(_JsonDocument).decode, file.path
