@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -141,6 +141,7 @@ def json_events(name: str, parse: Parser, fits: Callable[[Fields], bool]) -> Eve
 
 WORDS = ("text", "value", "mention", "name", "word", "span", "argument", "entity", "argument_text")
 """The keys under which an object keeps its words, best first."""
+_WORD_KEYS = frozenset(WORDS)
 _STARTS = ("start", "begin", "start_char", "char_start", "start_offset", "offset")
 _ENDS = ("end", "end_char", "char_end", "end_offset")
 _ROLES = ("role", "role_type", "argument_role", "label", "type", "name")
@@ -148,104 +149,116 @@ RoleFiller = tuple[str, Span | None]
 
 
 class ValueReader:
-    """Reads what fills a role, in any of the many ways in which JSON says it, within one text."""
+    """Reads what fills a role, in any of the many ways in which JSON says it, within one text.
+
+    It may run for millions of arguments, so it makes lists and no generators.
+    """
 
     def __init__(self, text: str, cells: CellCleaner) -> None:
         self.text, self.cells = text, cells
 
-    def fillers(self, value: object) -> Iterator[RoleFiller]:
-        """The words in a string, in an object with text and offsets, or in lists of either."""
+    def fillers(self, value: object) -> list[RoleFiller]:
+        """Return the words in a string, in an object with text and offsets, or in lists of them."""
+        if isinstance(value, dict):
+            return self._object_fillers(value)
         if isinstance(value, list):
-            for each in value:
-                yield from self.fillers(each)
-        elif isinstance(value, dict):
-            yield from self._object_fillers(value)
-        elif words := self.cells.quote(as_text(value), self.text):
-            yield words, None
+            return [filler for inner in value for filler in self.fillers(inner)]
+        words = self.cells.quote(as_text(value), self.text)
+        return [(words, None)] if words else []
 
     def trigger(self, value: object) -> Trigger | None:
-        """A trigger in several parts is one, with gaps."""
-        parts = list(self.fillers(value))
+        """Return a value as a trigger. One in several parts has gaps."""
+        if len(parts := self.fillers(value)) < 2:
+            return Trigger(*parts[0]) if parts else None
         ranges = sorted({span.extent for _, span in parts if span})
         span = Span(tuple(ranges)) if len(ranges) == len(parts) else None
         if span:
             parts.sort(key=lambda part: part[1] or span)
-        return Trigger(" ".join(words for words, _ in parts), span) if parts else None
+        return Trigger(" ".join(words for words, _ in parts), span)
 
-    def arguments(self, value: object) -> Iterator[Argument]:
-        """From an object of roles, or a list of objects that each name theirs."""
-        if isinstance(value, dict):
+    def arguments(self, value: object) -> list[Argument]:
+        """Return the arguments in an object of roles, or in a list of objects that name theirs."""
+        arguments = []
+        if isinstance(value, list):
+            for named in value:
+                arguments += self._named_arguments(named)
+        elif isinstance(value, dict):
             for role, filled in value.items():
-                yield from self._role_arguments(role, filled)
-        elif isinstance(value, list):
-            for each in value:
-                yield from self._named_argument(each)
+                arguments += self._role_arguments(role, filled)
         elif value not in (None, ""):
             raise UnreadableError(f"{BAD_EVENT}: its arguments are {value!r:.40}, with no roles")
+        return arguments
 
-    def _named_argument(self, value: object) -> Iterator[Argument]:
+    def _named_arguments(self, value: object) -> list[Argument]:
         if not isinstance(value, dict):
-            raise UnreadableError(f"{BAD_EVENT}: the argument {value!r:.40} has no role")
-        key = next((key for key in _ROLES if isinstance(value.get(key), str)), None)
-        if key is None and value.keys().isdisjoint(WORDS):
-            yield from self.arguments(value)
-            return
-        if key is None or not value[key].strip():
-            raise UnreadableError(f"{BAD_EVENT}: the argument {value!r:.40} has no role")
-        aliases = tuple(words for words, _ in self.fillers(value.get("aliases")))
-        rest = {name: each for name, each in value.items() if name != key}
-        antecedent = self._antecedent(value.get("antecedent"))
-        for each in self._role_arguments(value[key], rest, aliases):
-            yield replace(each, antecedent=antecedent) if antecedent else each
+            raise _no_role(value)
+        for key in _ROLES:
+            if isinstance(role := value.get(key), str):
+                break
+        else:
+            if value.keys().isdisjoint(WORDS):
+                return self.arguments(value)
+            raise _no_role(value)
+        if not role.strip():
+            raise _no_role(value)
+        filled = value.copy()
+        del filled[key]
+        arguments = self._role_arguments(role, filled)
+        if aliases := value.get("aliases"):
+            mentions = tuple(words for words, _ in self.fillers(aliases))
+            arguments = [replace(argument, aliases=mentions) for argument in arguments]
+        if isinstance(antecedent := value.get("antecedent"), dict) and "start" in antecedent:
+            span = next((span for _, span in self.fillers(antecedent)), None)
+            arguments = [replace(argument, antecedent=span) for argument in arguments]
+        return arguments
 
-    def _antecedent(self, value: object) -> Span | None:
-        has_place = isinstance(value, dict) and "start" in value
-        return next((span for _, span in self.fillers(value)), None) if has_place else None
-
-    def _role_arguments(
-        self, role: str, value: object, aliases: tuple[str, ...] = ()
-    ) -> Iterator[Argument]:
+    def _role_arguments(self, role: str, value: object) -> list[Argument]:
         if isinstance(value, list):
-            for each in value:
-                yield from self._role_arguments(role, each, aliases)
-            return
-        inner = self._inner_event(value)
-        trigger = inner and inner.trigger
+            return [argument for inner in value for argument in self._role_arguments(role, inner)]
+        is_event = isinstance(value, dict) and _WORD_KEYS.isdisjoint(value)
+        nested = self._nested_event(cast(Fields, value)) if is_event else None
+        trigger = nested and nested.trigger
+        role, arguments = role.strip(), []
         for words, span in [(trigger.text, trigger.span)] if trigger else self.fillers(value):
-            if not role.strip():
-                raise UnreadableError(f"{BAD_EVENT}: the argument {words!r:.40} has no role")
-            yield Argument(role.strip(), words, span, aliases=aliases, nested=inner)
+            if not role:
+                raise _no_role(words)
+            arguments.append(Argument(role, words, span, nested=nested))
+        return arguments
 
-    def _inner_event(self, value: object) -> Event | None:
-        """An event that fills a role, for which its trigger stands."""
-        if not isinstance(value, dict) or not value.keys().isdisjoint(WORDS):
+    def _nested_event(self, value: Fields) -> Event | None:
+        """Return the event that fills a role, for which its trigger stands."""
+        event = inner if isinstance(inner := value.get("event"), dict) else value
+        if not (trigger := self.trigger(event.get("trigger"))):
             return None
-        own = value["event"] if isinstance(value.get("event"), dict) else value
-        if not (trigger := self.trigger(own.get("trigger"))):
-            return None
-        kind = as_text(_first(own, ("type", "event_type"))).strip() or UNTYPED
-        return Event(kind, tuple(self.arguments(_first(own, ("arguments", "args")))), trigger)
+        kind = as_text(_first(event, ("type", "event_type"))).strip() or UNTYPED
+        return Event(kind, tuple(self.arguments(_first(event, ("arguments", "args")))), trigger)
 
-    def _object_fillers(self, value: Mapping[str, object]) -> Iterator[RoleFiller]:
+    def _object_fillers(self, value: Fields) -> list[RoleFiller]:
         match value.get("span"):
             case [int(), int()] as pair:
                 value = {"start": pair[0], "end": pair[1], **value, "span": None}
+        text, words = self.text, _first(value, WORDS)
         start, end = _first(value, _STARTS), _first(value, _ENDS)
-        words = _first(value, WORDS)
+        if isinstance(words, str):
+            is_value = self.cells.quote(words, text)
+            return [placed(text, words, offset(start), offset(end))] if is_value else []
         if isinstance(words, list) and isinstance(start, list) and len(words) == len(start):
-            for each, its_start in zip(words, start, strict=True):
-                yield from self._object_fillers({"text": each, "start": its_start})
-        elif isinstance(words, str):
-            if self.cells.quote(words, self.text):
-                yield placed(self.text, words, offset(start), offset(end))
-        elif words is not None:
-            yield from self.fillers(words)
-        elif (first := offset(start)) is not None and (last := offset(end)) is not None:
-            if not 0 <= first < last <= len(self.text):
+            return self.fillers(
+                [{"text": w, "start": s} for w, s in zip(words, start, strict=True)]
+            )
+        if words is not None:
+            return self.fillers(words)
+        if (first := offset(start)) is not None and (last := offset(end)) is not None:
+            if not 0 <= first < last <= len(text):
                 raise UnreadableError(f"{BAD_EVENT}: there is no text at {first} to {last}")
-            yield placed(self.text, self.text[first:last], first, last)
-        elif value and value.keys().isdisjoint(WORDS):
+            return [placed(text, text[first:last], first, last)]
+        if value and _WORD_KEYS.isdisjoint(value):
             raise UnreadableError(f'{BAD_EVENT}: {value!r:.40} has no "text"')
+        return []
+
+
+def _no_role(argument: object) -> UnreadableError:
+    return UnreadableError(f"{BAD_EVENT}: the argument {argument!r:.40} has no role")
 
 
 def placed(text: str, words: str, start: int | None, end: int | None) -> RoleFiller:
@@ -256,10 +269,15 @@ def placed(text: str, words: str, start: int | None, end: int | None) -> RoleFil
     return bare, span
 
 
-def _first(value: Mapping[str, object], keys: tuple[str, ...]) -> object:
-    return next((value[key] for key in keys if value.get(key) is not None), None)
+def _first(value: Fields, keys: tuple[str, ...]) -> object:
+    for key in keys:
+        if (present := value.get(key)) is not None:
+            return present
+    return None
 
 
 def offset(value: object) -> int | None:
+    if type(value) is int and abs(value) < 10**11:
+        return value
     digits = as_text(value)
     return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) < 13 else None

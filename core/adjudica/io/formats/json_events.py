@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-import msgspec
 from msgspec import Struct
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
-from adjudica.io.cells import CellCleaner
 from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.events import BAD_EVENT, BAD_RECORD, UNTYPED, EventContext, UnreadableError
 from adjudica.io.common.json_events import (
@@ -18,61 +16,19 @@ from adjudica.io.common.json_events import (
     RecordReader,
     ValueReader,
     any_record,
-    holds,
-    parsed,
-    placed,
     read_with,
-    stated_id,
     typed,
 )
-from adjudica.io.common.json_records import sample, unfenced, value_of, wanted_lines
-from adjudica.io.files import File, JsonRecord
-from adjudica.model.corpus import DocumentRecord, Rejected
-from adjudica.model.document import Document
-from adjudica.model.event import Argument, Event, Trigger
-from adjudica.model.span import Span
+from adjudica.io.common.json_records import sample, unfenced
+from adjudica.io.files import File
+from adjudica.model.corpus import DocumentRecord
+from adjudica.model.event import Event
 
 _TYPES = ("type", "event_type", "code")
 _TRIGGERS = ("trigger", "trigger_text", "trigger_word", "event_trigger")
 
 
-class _JsonTrigger(Struct, gc=False, forbid_unknown_fields=True):
-    text: str
-    start: int | None = None
-    end: int | None = None
-
-
-class _JsonArgument(Struct, gc=False, forbid_unknown_fields=True):
-    role: str
-    text: str
-    start: int | None = None
-    end: int | None = None
-
-
-class _JsonEvent(Struct, gc=False):
-    type: str = ""
-    event_type: str = ""
-    arguments: list[_JsonArgument] | dict[str, str | list[str] | None] | None = None
-    args: None = None
-    trigger_text: None = None
-    trigger_word: None = None
-    event_trigger: None = None
-    trigger: _JsonTrigger | str | None = None
-    score: float | None = None
-    modifiers: tuple[str, ...] = ()
-
-
-class _JsonDocument(Struct, gc=False):
-    """The usual line, which is decoded in one step."""
-
-    doc_id: str | int
-    events: list[_JsonEvent]
-    text: str = ""
-    sentence: str = ""
-    sentence_number: int | None = None
-
-
-class _LooseEvent(Struct):
+class _JsonEvent(Struct):
     type: Id = None
     event_type: Id = None
     code: Id = None
@@ -86,7 +42,7 @@ class _LooseEvent(Struct):
     modifiers: tuple[str, ...] | str | None = None
 
 
-class _LooseRecord(Struct):
+class _JsonDocument(Struct):
     doc_id: Id | float = None
     document_id: Id = None
     id: object = None
@@ -111,29 +67,7 @@ def _is_event(record: Fields) -> bool:
 
 def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
     context.diagnostics += _unread(file)
-    if stated_id(file, context) or holds(file, "predicted_events") or not file.is_json_lines:
-        yield from read_with(_loose, file, context)
-        return
-    decode, path = msgspec.json.Decoder(_JsonDocument).decode, file.path
-    suspect = context.cells.empty | context.cells.doubtful
-    for place, line in wanted_lines(file, context):
-        try:
-            usual = decode(line)
-            text, doc_id = usual.text or usual.sentence, str(usual.doc_id).strip()
-            events = tuple([_event(event, text, suspect, context.cells) for event in usual.events])
-        except (msgspec.DecodeError, RecursionError, UnreadableError):
-            doc_id = ""
-        if doc_id:
-            document = Document(doc_id, text, events=events)
-            yield DocumentRecord(document, place, path, place, usual.sentence_number)
-            continue
-        try:
-            entry = JsonRecord(place, place, value_of(line))
-        except UnreadableError as error:
-            context.rejected.append(Rejected(path, place, str(error)))
-        else:
-            if record := parsed(RecordReader(file, context, entry), _loose):
-                yield record
+    yield from read_with(_parse_record, file, context)
 
 
 def _unread(file: File) -> Iterator[Diagnostic]:
@@ -147,7 +81,7 @@ def _unread(file: File) -> Iterator[Diagnostic]:
         if isinstance(event, dict)
     ]
     keys = dict.fromkeys(key for event, _ in events for key in event).keys()
-    others = [key for key in keys if key not in (*_LooseEvent.__struct_fields__, "id", "event_id")]
+    others = [key for key in keys if key not in (*_JsonEvent.__struct_fields__, "id", "event_id")]
     if others and keys.isdisjoint(("arguments", "args")):
         yield Diagnostic(
             "unread-arguments",
@@ -178,59 +112,15 @@ def _is_in(text: str, value: object) -> bool:
     return isinstance(words, str) and bool(words.strip()) and words in text
 
 
-def _event(event: _JsonEvent, text: str, suspect: frozenset[str], cells: CellCleaner) -> Event:  # noqa: C901
-    """Gives what `_loose_event` would. It is written out, as it may run a million times."""
-    if not (kind := event.type.strip() or event.event_type.strip()):
-        raise UnreadableError
-    arguments = []
-    if isinstance(event.arguments, list):
-        for each in event.arguments:
-            role, words, start, end = each.role.strip(), each.text.strip(), each.start, each.end
-            if not role:
-                raise UnreadableError
-            if words in suspect and not cells.quote(words, text):
-                continue
-            if start is None:
-                arguments.append(Argument(role, words))
-            elif start >= 0 and end == start + len(words) and text[start:end] == words:
-                arguments.append(Argument(role, words, Span(((start, end),))))
-            else:
-                arguments.append(Argument(role, *placed(text, each.text, start, end)))
-    elif event.arguments:
-        for role, value in event.arguments.items():
-            if not role.strip():
-                raise UnreadableError
-            for filler in [value] if isinstance(value, str) else value or ():
-                if (words := filler.strip()) not in suspect or cells.quote(words, text):
-                    arguments.append(Argument(role.strip(), words))
-    given, trigger = event.trigger, None
-    if isinstance(given, _JsonTrigger):
-        words, start, end = given.text.strip(), given.start, given.end
-        if words in suspect and not cells.quote(words, text):
-            pass
-        elif (
-            start is not None
-            and start >= 0
-            and end == start + len(words)
-            and text[start:end] == words
-        ):
-            trigger = Trigger(words, Span(((start, end),)))
-        else:
-            trigger = Trigger(*placed(text, given.text, start, end))
-    elif given and ((words := given.strip()) not in suspect or cells.quote(words, text)):
-        trigger = Trigger(words)
-    return Event(kind, tuple(arguments), trigger, event.modifiers, event.score)
-
-
-def _loose(reading: RecordReader) -> DocumentRecord:
-    record, value = reading.fields(_LooseRecord), reading.entry.value
+def _parse_record(reading: RecordReader) -> DocumentRecord:
+    record, value = reading.fields(_JsonDocument), reading.entry.value
     text = record.text or (record.sentence if isinstance(record.sentence, str) else "")
     predicted = reading.takes("predicted_events", "events")
     is_event = isinstance(value, dict) and not predicted and "events" not in value
-    is_event = is_event and reading.fields(_LooseEvent) != _LooseEvent()
+    is_event = is_event and reading.fields(_JsonEvent) != _JsonEvent()
     events = reading.events(
         [value] if is_event else listed(record.predicted_events if predicted else record.events),
-        partial(_loose_event, reading.values(text)),
+        partial(_parse_event, reading.values(text)),
     )
     ids = map(reading.context.cells.scalar, (record.doc_id, record.document_id, record.id))
     return reading.record(next(filter(None, ids), None), text, events, None, record.sentence_number)
@@ -256,17 +146,18 @@ def _by_type(value: dict[str, object]) -> list[object]:
         for kind, each in pairs
         if isinstance(each, dict) and not each.keys().isdisjoint((*_TRIGGERS, "arguments", "args"))
     ]
-    is_event = not value.keys().isdisjoint(_LooseEvent.__struct_fields__)
+    is_event = not value.keys().isdisjoint(_JsonEvent.__struct_fields__)
     return [value] if is_event or len(lists) < len(value) or len(events) < len(pairs) else events
 
 
-def _loose_event(values: ValueReader, value: object) -> Event:
-    event = typed(value, _LooseEvent)
+def _parse_event(values: ValueReader, value: object) -> Event:
+    event = typed(value, _JsonEvent)
     given = event.trigger or event.trigger_text or event.trigger_word or event.event_trigger
     inside = values.cells.scalar(given.get("type")) if isinstance(given, dict) else None
-    stated = (event.type, event.event_type, event.code, inside)
-    kinds = (str(each).strip() for each in stated if each is not None)
-    kind, trigger = next(filter(None, kinds), ""), values.trigger(given)
+    kind, trigger = "", values.trigger(given)
+    for stated in (event.type, event.event_type, event.code, inside):
+        if stated is not None and (kind := str(stated).strip()):
+            break
     arguments = tuple(values.arguments(event.arguments or event.args))
     if not (kind or trigger or arguments):
         raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")

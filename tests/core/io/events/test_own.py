@@ -54,7 +54,7 @@ ARGUMENTS = st.lists(MENTION.map(lambda each: each | {"role": "R"})) | st.dictio
 
 
 @given(st.none() | WORDS | MENTION, ARGUMENTS, st.sampled_from([TEXT, ""]))
-def test_the_quick_road_and_the_loose_one_agree(tmp_path_factory, trigger, arguments, text):
+def test_json_lines_and_one_value_give_the_same_events(tmp_path_factory, trigger, arguments, text):
     event = {"type": "T", "trigger": trigger, "arguments": arguments, "score": 0.5}
     records = [{key: "d", "text": text, "events": [event]} for key in ("doc_id", "id")]
     quick, loose = events(lines(tmp_path_factory.mktemp("roads") / "a.jsonl", *records))
