@@ -54,11 +54,11 @@ ARGUMENTS = st.lists(MENTION.map(lambda each: each | {"role": "R"})) | st.dictio
 
 
 @given(st.none() | WORDS | MENTION, ARGUMENTS, st.sampled_from([TEXT, ""]))
-def test_json_lines_and_one_value_give_the_same_events(tmp_path_factory, trigger, arguments, text):
+def test_either_name_of_the_id_gives_the_same_events(tmp_path_factory, trigger, arguments, text):
     event = {"type": "T", "trigger": trigger, "arguments": arguments, "score": 0.5}
     records = [{key: "d", "text": text, "events": [event]} for key in ("doc_id", "id")]
-    quick, loose = events(lines(tmp_path_factory.mktemp("roads") / "a.jsonl", *records))
-    assert quick == loose
+    by_doc_id, by_id = events(lines(tmp_path_factory.mktemp("ids") / "a.jsonl", *records))
+    assert by_doc_id == by_id
 
 
 def test_offsets_that_miss_their_words_give_no_span(tmp_path):

@@ -11,8 +11,8 @@ from adjudica.io.ontology import read_ontology
 from adjudica.sampling.actors.names import ActorNames
 from adjudica.session.records import Item
 from adjudica.tasks.events.build.blinding import CueShare, fisher_p, giveaways
-from adjudica.tasks.events.build.items import plain_sentence
 from adjudica.tasks.events.kind import CodedClaim
+from adjudica.text.detokenize import detokenize
 
 CAMEO = read_ontology()
 SENTENCE = "Police arrested two students, officials said."
@@ -138,9 +138,7 @@ def test_the_remedies_remove_the_cues_that_name_them(shared):
 
     def remedied(item):
         actors = {role: names.display(getattr(item.content, role)) for role in ("source", "target")}
-        return replace(
-            item, text=plain_sentence(item.text), content=replace(item.content, **actors)
-        )
+        return replace(item, text=detokenize(item.text), content=replace(item.content, **actors))
 
     accent, petrarch = ([*map(remedied, real(shared, name))] for name in (ACCENT, PETRARCH))
     warnings = warned(accent=accent, petrarch=petrarch)

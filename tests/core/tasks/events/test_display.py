@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from adjudica.base.errors import InputError
 from adjudica.sampling.actors.names import ActorNames
-from adjudica.tasks.events.build.items import plain_sentence
+from adjudica.text.detokenize import detokenize
 from tests.support.reading import file_at
 
 FORMS = {
@@ -42,7 +42,7 @@ FORMS = {
     ("plain", "form"), [(plain, form) for plain in FORMS for form in [plain, *FORMS[plain]]]
 )
 def test_every_form_gives_the_same_sentence(plain, form):
-    assert plain_sentence(form) == plain
+    assert detokenize(form) == plain
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_every_form_gives_the_same_sentence(plain, form):
     ],
 )
 def test_plain_text_is_left_alone(text):
-    assert plain_sentence(text) == text
+    assert detokenize(text) == text
 
 
 PIECES = [
@@ -77,8 +77,8 @@ PIECES = [
 @settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES)).map("".join) | st.text())
 def test_a_second_pass_changes_nothing(text):
-    plain = plain_sentence(text)
-    assert plain_sentence(plain) == plain
+    plain = detokenize(text)
+    assert detokenize(plain) == plain
 
 
 @pytest.mark.parametrize(

@@ -45,8 +45,8 @@ from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.tasks.events.build.blinding import giveaways
 from adjudica.tasks.events.build.inputs import keeping
-from adjudica.tasks.events.build.items import build_items
-from adjudica.tasks.events.build.role_items import build_role_items, whole_documents
+from adjudica.tasks.events.build.items import DyadItemBuilder
+from adjudica.tasks.events.build.role_items import RoleItemBuilder, whole_documents
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
 from adjudica.tasks.events.kind import Claim, EventKind, EventKindOptions, RoleEventKind
 
@@ -325,13 +325,17 @@ def _items(
     if isinstance(loaded, RolePool):
         drawn = read_drawn(loaded, progress)
         progress("Making items", None)
-        return drawn.events, build_role_items(drawn, loaded, key), whole_documents(drawn, loaded)
+        return (
+            drawn.events,
+            RoleItemBuilder(drawn, loaded, key).items(),
+            whole_documents(drawn, loaded),
+        )
     assert isinstance(loaded, LoadedEvents)
     events = drawn_events(loaded, progress)
     progress("Making items", None)
     documents = documents_of(loaded, (each.doc_id for each in events))
     texts = {name: document.text for name, document in documents.items()}
-    return events, build_items(events, documents, loaded.ontology, key), texts
+    return events, DyadItemBuilder(events, documents, loaded.ontology, key).items(), texts
 
 
 def _create(path: Path, loaded: Pool, batch: Batch, team: Team, design: Design) -> CreatedSession:

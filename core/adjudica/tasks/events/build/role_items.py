@@ -1,14 +1,11 @@
 """Drawn events with roles as blind items, which look the same whichever system wrote them."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from msgspec.structs import replace
 
-from adjudica.base.hashes import item_id, keyed
-from adjudica.base.parallel import parallel_map
 from adjudica.model.document import Document, Passage
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.ontology import name_key
@@ -17,35 +14,37 @@ from adjudica.sampling.actors.names import ActorNames
 from adjudica.sampling.roles.drawn import Drawn, DrawnEvent
 from adjudica.sampling.roles.identity import claimed
 from adjudica.sampling.roles.loading import RolePool, role_spellings, type_spellings
-from adjudica.session.records import Item
-from adjudica.tasks.events.build.items import OFFSETS_NEEDED, plain_sentence
+from adjudica.tasks.events.build.items import ItemBuilder
 from adjudica.tasks.events.key import EventKey
-from adjudica.tasks.events.kind import RoleClaim
+from adjudica.tasks.events.kind import Claim, RoleClaim
 from adjudica.text.normalize import letters, squeezed
 from adjudica.text.passages import located, moved, with_spans
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
 
 
-def build_role_items(drawn: Drawn, pool: RolePool, key: EventKey) -> list[Item[RoleClaim]]:
-    same: defaultdict[str, list[DrawnEvent]] = defaultdict(list)
-    for each in drawn.events:
-        same[item_id(key.seed, each.fingerprint)].append(each)
-    strata = {name: index for index, name in enumerate(pool.ontology.strata)}
-    look, by_offsets = _CommonSpelling(pool, key), _all_give_offsets(drawn.events)
-    contexts = cache(lambda name: _DocumentTexts(drawn.texts[name], pool.documents.get(name)))
+class RoleItemBuilder(ItemBuilder[DrawnEvent]):
+    """For events with any roles."""
 
-    def item(name: str) -> Item[RoleClaim]:
-        each = min(same[name], key=_plainest) if same[name][1:] else same[name][0]
-        passage, start = contexts(each.doc_id).around(each.passage)
-        before, text, after = map(look.tidied, passage)
-        event = moved(each.event, each.passage, each.offset, Searchable(text))
-        claim = RoleClaim(look.claim(event, text, by_offsets), before=before, after=after)
-        place = (each.doc_id, *start) if key.settings.order == "document" else ()
-        order = strata[each.stratum], *place, keyed(key.seed, "order", name)
-        return Item(name, each.stratum, each.stratum, order, each.doc_id, text, claim)
+    def __init__(self, drawn: Drawn, pool: RolePool, key: EventKey) -> None:
+        super().__init__(drawn.events, pool.ontology, key)
+        self._spelling = _CommonSpelling(pool, self.names, self.tidy)
+        self._texts = cache(
+            lambda name: _DocumentTexts(drawn.texts[name], pool.documents.get(name))
+        )
 
-    return parallel_map(item, list(same), least=5_000)
+    def has_offsets(self, event: DrawnEvent) -> list[bool]:
+        return [bool(part.span) for part in event.event.parts]
+
+    def plainness(self, event: DrawnEvent) -> tuple[object, ...]:
+        return _fullest(event.passage), repr(replace(event.event, score=None))
+
+    def question(self, event: DrawnEvent) -> tuple[str, Claim, tuple[int, int]]:
+        passage, position = self._texts(event.doc_id).around(event.passage)
+        before, text, after = map(self.tidy, passage)
+        placed = moved(event.event, event.passage, event.offset, Searchable(text))
+        shown = self._spelling.claim(placed, text, self.by_offsets)
+        return text, RoleClaim(shown, before=before, after=after), position
 
 
 def whole_documents(drawn: Drawn, pool: RolePool) -> dict[str, str]:
@@ -90,9 +89,8 @@ class _DocumentTexts:
 class _CommonSpelling:
     """One spelling for each type, role and value, since a system's own would give it away."""
 
-    def __init__(self, pool: RolePool, key: EventKey) -> None:
-        self._plain = key.settings.plain_text
-        self._names = ActorNames(key.actor_names, key.settings.spell_actors)
+    def __init__(self, pool: RolePool, names: ActorNames, tidy: Callable[[str], str]) -> None:
+        self._names, self._tidy = names, tidy
         listed = (role.name for code in pool.ontology.code_list for role in code.roles)
         self._roles: dict[str, str] = {}
         self._types: dict[str, str] = {}
@@ -103,9 +101,6 @@ class _CommonSpelling:
             self._types |= type_spellings(own)
         self._roles |= {name_key(role): role for role in listed}
         self._types |= {name_key(name): name for name in pool.ontology.codes}
-
-    def tidied(self, text: str) -> str:
-        return plain_sentence(text) if self._plain else " ".join(text.split())
 
     def claim(self, event: Event, text: str, by_offsets: bool) -> Event:
         """With its arguments in the order of the text, then those that the text does not hold."""
@@ -127,7 +122,7 @@ class _CommonSpelling:
         """Only what a judge is shown, with each argument once."""
         arguments: dict[str, Argument] = {}
         for each in event.arguments:
-            role, value = self._roles.get(name_key(each.role), each.role), self.tidied(each.text)
+            role, value = self._roles.get(name_key(each.role), each.role), self._tidy(each.text)
             inner = each.nested and self._bare(each.nested, spans=False)
             shown = self._names.display(value)
             span = each.span if spans and shown == value else None
@@ -135,7 +130,7 @@ class _CommonSpelling:
             if value:
                 arguments.setdefault(identity, Argument(role, shown, span, nested=inner))
         own, kind = event.trigger, self._types.get(name_key(event.type), event.type)
-        trigger = own and Trigger(self.tidied(own.text), own.span if spans else None)
+        trigger = own and Trigger(self._tidy(own.text), own.span if spans else None)
         in_order = tuple(arguments[identity] for identity in sorted(arguments))
         modifiers = tuple(sorted(map(str.capitalize, event.modifiers)))
         return Event(kind, in_order, trigger, modifiers)
@@ -162,14 +157,3 @@ def _quoted(part: Trigger | Argument, text: str) -> str:
 
 def _fullest(text: str) -> tuple[int, bool, int, str]:
     return -len(letters(text, str.lower).encode()), text.islower(), len(text), text
-
-
-def _plainest(each: DrawnEvent) -> tuple[object, ...]:
-    """Choose among the ways that systems wrote one event by the writing alone, not the writer."""
-    return _fullest(each.passage), repr(replace(each.event, score=None))
-
-
-def _all_give_offsets(events: Sequence[DrawnEvent]) -> bool:
-    parts = [(e.system, p) for e in events for p in e.event.parts]
-    total, given = Counter(s for s, _ in parts), Counter(s for s, part in parts if part.span)
-    return all(given[system] >= OFFSETS_NEEDED * count for system, count in total.items())
