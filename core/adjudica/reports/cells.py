@@ -20,7 +20,7 @@ from adjudica.reports.blocks import (
 )
 
 DASH, APPROXIMATE, PARTIAL = "—", "≈", "*"
-LEGEND = "Each figure is followed by its 95% interval and by n, the count that it rests on."
+LEGEND = "Each estimate is followed by its 95% interval and by n, the count that it rests on."
 
 _PARTIAL_NOTE = "Of the part judged so far. The interval allows any value for the rest."
 _FLOAT_NOISE = 1e-12

@@ -120,6 +120,7 @@ def rival_judgments(kind: Kind, heads: Sequence[Change]) -> list[Answer]:
 
 
 def journal_files(session: Session) -> list[Path]:
+    """Return the paths of all journals and their copies, in order of name."""
     with reading(session.journals):
         return sorted(
             path for path in session.journals.iterdir() if fnmatchcase(path.name, EVERYONE)

@@ -83,6 +83,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_bytes(path: Path, start: int = 0) -> bytes:
+    """Read a file from an offset on, with any failure as a message."""
     with reading(path), path.open("rb") as file:
         file.seek(start)
         return file.read()
@@ -102,6 +103,7 @@ def read_sealed(path: Path, shape: type[Value]) -> Value:
 
 
 def write_sealed(path: Path, value: object) -> None:
+    """Write a value as one sealed line. It is atomic only inside `building`."""
     path.write_bytes(seal(value))
 
 

@@ -153,7 +153,7 @@ class DashboardScreen(BaseScreen):
         try:
             self._review.refresh()
         except AdjudicaError as error:
-            self._status.fail(f"These figures are no longer live. {error}")
+            self._status.fail(f"These estimates are no longer live. {error}")
             return
         study = self._review.study
         if self.is_active and study is not self._counted:

@@ -15,15 +15,15 @@ function holds(cell, value) {
 function show(limit) {
   const words = search.value.toLowerCase().split(/\s+/);
   const chosen = choices.filter((choice) => choice.selectedIndex > 0);
-  let found = 0;
-  for (const each of rows) {
+  let matches = 0;
+  for (const entry of rows) {
     const fits =
-      words.every((word) => each.words.includes(word)) &&
-      chosen.every((choice) => holds(each.cells[choice.dataset.column], choice.value));
-    each.row.hidden = !fits || ++found > limit;
+      words.every((word) => entry.words.includes(word)) &&
+      chosen.every((choice) => holds(entry.cells[choice.dataset.column], choice.value));
+    entry.row.hidden = !fits || ++matches > limit;
   }
-  count.value = `${found.toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;
-  more.hidden = found <= limit;
+  count.value = `${matches.toLocaleString("en")} of ${rows.length.toLocaleString("en")}`;
+  more.hidden = matches <= limit;
   more.onclick = () => show(limit + 5 * PAGE);
 }
 

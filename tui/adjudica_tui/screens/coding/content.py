@@ -107,6 +107,7 @@ def title_rule(title: Content, end: str, width: int) -> Content:
 
 
 def describe_annotation(kind: CodingKind, text: str, annotation: Annotation) -> Content:
+    """Return a span or an event on one line."""
     if isinstance(annotation, Span):
         return plain(f"{annotation.label} ", "bold") + plain(abbreviate(annotation.words(text), 60))
     coding = cast(EventCoding, kind)
@@ -204,6 +205,7 @@ def finished_message(draft: CodingDraft, settings: Settings) -> str:
 
 
 def navigation_help(draft: CodingDraft, can_switch_role: bool) -> list[Hint]:
+    """Return the help for the keys that finish, leave or move between documents."""
     shared = [
         ("undo", "undo your last change, and go back to its document"),
         ("p n", "the document before, and the next"),
@@ -226,6 +228,7 @@ def navigation_help(draft: CodingDraft, can_switch_role: bool) -> list[Hint]:
 
 
 def overruled_page(kind: CodingKind, overrulings: Sequence[Overruled]) -> Content:
+    """Return what the supervisor took out of, or added to, each of a coder's documents."""
     entries = []
     for item, answer, ruling in overrulings:
         coded, ruled = cast(CodingAnswer, answer).finds, cast(CodingAnswer, ruling).finds

@@ -22,6 +22,7 @@ from adjudica_tui.widgets.canvas import ASKED, OPEN, RuledSpan
 
 
 def document_picker(documents: Mapping[str, str], then: Callable[[str], object]) -> ListPicker:
+    """Return a list of the documents, which passes on the id of the one chosen."""
     names = sorted(documents)
     rows = [f"{name} · {' '.join(documents[name][:80].split())}" for name in names]
     return ListPicker("Which document?", rows, lambda index: then(names[index]))
