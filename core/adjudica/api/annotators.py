@@ -15,7 +15,8 @@ from adjudica.tasks.curation.build.event_reading import EventSources
 
 _OF_EVENTS = ("events", "each", "roles", "ontology")
 _OF_SPANS = {"labels": "label", "same_label": "same-label"}
-_OF_SPANS |= {name: name for name in ("layer", "feature", "model", "parses")}
+_OF_SPANS |= {name: name for name in ("layer", "feature")}
+_OF_PARSERS = {name: name for name in ("model", "parses")}
 
 
 def annotators_of(call: Call, reading: SpanReading) -> tuple[Resolved, list[Source]]:
@@ -30,12 +31,16 @@ def annotators_of(call: Call, reading: SpanReading) -> tuple[Resolved, list[Sour
     return Resolved(call, sources), [path for path in given if path not in sessions]
 
 
-def annotators_sources(call: Call, reading: MarkReading) -> SpanSources | EventSources:
+def annotators_sources(
+    call: Call, reading: MarkReading, *, parses_events: bool = False
+) -> SpanSources | EventSources:
+    """Tell spans from events. With `parses_events`, events may come with a parser too."""
     people, exports = annotators_of(call, reading)
     if not (any(map(reading.get, _OF_EVENTS)) or _has_events(people, call.options)):
         return span_sources(call, people.spans(), exports, reading)
-    for name in filter(reading.get, _OF_SPANS):
-        problem = f"--{_OF_SPANS[name]} is for spans, and these are events."
+    refused = _OF_SPANS if parses_events else _OF_SPANS | _OF_PARSERS
+    for name in filter(reading.get, refused):
+        problem = f"--{refused[name]} is for spans, and these are events."
         raise InputError(problem, remedy="Leave it out.")
     if exports:
         remedy = "Give each one's events with --annotator NAME=PATH."

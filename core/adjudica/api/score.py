@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
-from adjudica.analyses.score.events.judging import JudgingRequest
-from adjudica.analyses.score.events.run import score_against_gold
-from adjudica.analyses.score.leniency import choose
+from adjudica.analyses.score.events import score_events_against_gold
+from adjudica.analyses.score.judging import JudgingRequest
+from adjudica.analyses.score.matcher import choose_matcher
 from adjudica.api.arguments import checked
 from adjudica.api.call import calling
 from adjudica.api.options import draw_size
@@ -54,17 +54,17 @@ def score_events(
             check_new(judging.path, team)
         elif team.judges or size or double is not None:
             raise InputError("--judge, --per-code, --budget and --double go with --session.")
-        leniency = choose(matcher, model, call.optional_file(parses, "parses"))
-        report, made = score_against_gold(
+        fuzzy = choose_matcher(matcher, model, call.optional_file(parses, "parses"))
+        report, made = score_events_against_gold(
             resolve(call, gold, "gold").untargeted().events(),
             resolve(call, systems, "systems").untargeted().events(),
             call.options,
-            leniency,
+            fuzzy,
             seed or 0,
             judging,
             progress,
         )
-        unused = [] if leniency else unused_parser(model, parses)
+        unused = [] if fuzzy else unused_parser(model, parses)
         if not made:
             return call.result(report, unused)
         return call.result(report, unused, **overview(made.session).data)

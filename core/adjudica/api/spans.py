@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from adjudica.analyses.agree.events import event_agreement
-from adjudica.analyses.agree.run import corpus_agreement
-from adjudica.analyses.score.spans.run import score_against_gold
+from adjudica.analyses.agree.spans import span_agreement
+from adjudica.analyses.score.matcher import choose_matcher
+from adjudica.analyses.score.spans import score_spans_against_gold
 from adjudica.api.annotators import annotators_of, annotators_sources, span_sources
 from adjudica.api.arguments import check_choice, check_positive, checked
 from adjudica.api.call import calling
@@ -15,6 +16,7 @@ from adjudica.api.people import resolve
 from adjudica.api.values import Data, MarkReading, People, Result, SpanFiles, SpanReading
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress, silent
+from adjudica.compare.corpus import unused_parser
 from adjudica.session.folder import session_path
 from adjudica.tasks.curation.build.create import create_curation_session, create_event_curation
 from adjudica.tasks.curation.build.event_reading import EventSources
@@ -88,20 +90,19 @@ def new_curation(
 def agree(
     *, matcher: str | None = None, progress: Progress = silent, **reading: Unpack[MarkReading]
 ) -> Result:
-    """Measure precision, recall and F1 between annotators' spans, or F1 between their events.
+    """Measure precision, recall and F1 between annotators' spans, or between their events.
 
     Give `annotators`, a mapping from each name to their work, or `annotations` that name theirs.
     `matcher` is a name such as "exact" or "dice-heads:0.8".
     """
     with calling(reading) as call:
-        sources = annotators_sources(call, reading)
+        sources = annotators_sources(call, reading, parses_events=True)
         if not isinstance(sources, EventSources):
-            return call.result(corpus_agreement(sources, matcher, progress))
-        if matcher:
-            raise InputError(
-                "--matcher is for spans, and these are events.", remedy="Leave it out."
-            )
-        return call.result(event_agreement(sources, progress))
+            return call.result(span_agreement(sources, matcher, progress))
+        model, parses = reading.get("model"), reading.get("parses")
+        fuzzy = choose_matcher(matcher, model, call.optional_file(parses, "parses"))
+        report = event_agreement(sources, fuzzy, progress)
+        return call.result(report, [] if fuzzy else unused_parser(model, parses))
 
 
 @checked
@@ -122,4 +123,4 @@ def score_spans(
     with calling(reading) as call:
         sides = resolve(call, gold, "gold").spans(), resolve(call, systems, "systems").spans()
         sources = span_sources(call, {}, [], reading)
-        return call.result(score_against_gold(*sides, sources, matcher, seed, progress))
+        return call.result(score_spans_against_gold(*sides, sources, matcher, seed, progress))

@@ -6,16 +6,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
-from adjudica.compare.mentions import DocumentMentions
-from adjudica.compare.pairs import Pairing, PartialOverlap, pair_up
-from adjudica.compare.settings import SpanSettings, Tokens
+from adjudica.compare.pairs import (
+    DocumentMentions,
+    Pairing,
+    PartialOverlap,
+    SpanSettings,
+    Tokens,
+    pair_up,
+)
 from adjudica.io.files import File
 from adjudica.io.loading import load
 from adjudica.io.options import ReadOptions
@@ -24,6 +29,7 @@ from adjudica.io.spans.alignment import with_sentences
 from adjudica.model.corpus import Corpus
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
+from adjudica.reports.blocks import Cell, Section, Table
 from adjudica.text.cache import model_parses, model_version
 from adjudica.text.sentences import sentence_starts
 
@@ -210,3 +216,61 @@ def unused_parser(model: str | None, parses: object) -> list[Diagnostic]:
 def check_one_parser(model: str | None, parses: object) -> None:
     if model and parses:
         raise InputError("--parses takes the place of --model.", remedy="Give one of the two.")
+
+
+_UNSHARED = "is in a document that nobody else has"
+
+
+class SetAsideRow(Struct, frozen=True, kw_only=True):
+    file: str | None = None
+    line: int | None = None
+    annotator: str | None = None
+    doc_id: str | None = None
+    offsets: str | None = None
+    label: str | None = None
+    reason: str
+
+
+def unread_rows(read: Corpus) -> list[SetAsideRow]:
+    return [SetAsideRow(file=str(path), line=line, reason=why) for path, line, why in read.rejected]
+
+
+def unread_note(read: Corpus) -> str:
+    if not read.rejected:
+        return ""
+    path, line, reason = read.rejected[0]
+    place, count = (
+        f"{path}, line {line}" if line else path,
+        counted(len(read.rejected), "entry", "entries"),
+    )
+    return f"Reading left out {count}, first {place}: {reason.rstrip('.')}."
+
+
+def set_aside_rows(corpus: PairedCorpus) -> list[SetAsideRow]:
+    """What the readers left out, then every span that they read and that is not compared."""
+    rows = unread_rows(corpus.annotations)
+    unused = [(name, *each) for name, own in corpus.markups.items() for each in own.unused]
+    for annotator, own in corpus.annotations.spans.items():
+        lone = sorted(own.keys() - corpus.markups.keys())
+        unused += [(name, annotator, span, _UNSHARED) for name in lone for span in own[name]]
+    for name, who, span, why in unused:
+        at = ";".join(f"{start} {end}" for start, end in span.ranges)
+        row = SetAsideRow(annotator=who, doc_id=name, offsets=at, label=span.label, reason=why)
+        rows.append(row)
+    return rows
+
+
+def read_section(corpus: PairedCorpus, note: str = "") -> Section:
+    """`note` says where to find what was set aside, and shows only if anything was."""
+    spans, aside = corpus.annotations.spans, set_aside_rows(corpus)
+    reasons = Counter((row.reason, row.annotator) for row in aside if row.annotator)
+    markups = corpus.markups.values()
+    rows: list[list[Cell]] = [
+        ["Documents", *map(len, spans.values())],
+        ["Spans read", *(sum(map(len, own.values())) for own in spans.values())],
+        ["Used", *(sum(len(each.mentions.get(who, ())) for each in markups) for who in spans)],
+    ]
+    for reason in dict.fromkeys(reason for reason, _ in reasons):
+        rows.append([f"Set aside: {reason}", *(reasons[reason, who] for who in spans)])
+    note = f"{unread_note(corpus.annotations)} {note if aside else ''}".strip()
+    return Section("Read", [Table("", ["", *spans], rows, note)])

@@ -1,6 +1,7 @@
 """Rules that decide whether two partly overlapping spans match."""
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Self
 
@@ -9,7 +10,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from adjudica.base.errors import InputError, listing
-from adjudica.compare.mentions import HEADS, TOKENS, WORDS
+from adjudica.compare.pairs import HEADS, TOKENS, WORDS, DocumentMentions
+from adjudica.model.document import Document
+from adjudica.text.alignment import Ranges
 
 Bools = NDArray[np.bool_]
 Overlaps = dict[str, NDArray[np.int64]]
@@ -91,3 +94,24 @@ def paper_default(has_heads: bool) -> Matcher:
 
 def as_arrays(overlaps: dict[str, tuple[list[int], list[int]]]) -> Overlaps:
     return {basis: np.array(rows, dtype=np.int64) for basis, rows in overlaps.items()}
+
+
+SpanPair = tuple[Ranges, Ranges]
+
+
+def accepted_pairs(
+    matcher: Matcher, document: Document, pairs: Sequence[SpanPair]
+) -> set[SpanPair]:
+    """Spans on the same tokens always match, and those with none in common never do."""
+    basis = DICE.get(matcher.name) or (WORDS if matcher.name == NO_PUNCTUATION else TOKENS)
+    markup = DocumentMentions(document, {}, by_label=False)
+    tokens = {span: set(document.parse.tokens_in(span)) for pair in pairs for span in pair}
+    kept = {span: set(markup.kept(own, basis)) for span, own in tokens.items()}
+    shared = [len(kept[a] & kept[b]) for a, b in pairs]
+    sizes = [len(kept[a]) + len(kept[b]) for a, b in pairs]
+    decisions = matcher.decide(as_arrays({basis: (shared, sizes)})).tolist()
+    return {
+        (a, b)
+        for (a, b), decision in zip(pairs, decisions, strict=True)
+        if tokens[a] & tokens[b] and (decision or tokens[a] == tokens[b])
+    }

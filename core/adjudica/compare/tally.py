@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from adjudica.compare.agreement import FEW_DOCUMENTS
+from adjudica.compare.spans import FEW_DOCUMENTS
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 from adjudica.stats.prf import Counts

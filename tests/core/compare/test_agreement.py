@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 from msgspec import to_builtins
 from scipy.optimize import linear_sum_assignment
 
-from adjudica.analyses.agree.run import corpus_agreement
+from adjudica.analyses.agree.spans import span_agreement
 from adjudica.base.errors import InputError
-from adjudica.compare.agreement import OverlapGraphs
 from adjudica.compare.matchers import Matcher
-from adjudica.compare.mentions import DocumentMentions
-from adjudica.compare.pairs import pair_up
+from adjudica.compare.pairs import DocumentMentions, pair_up
+from adjudica.compare.spans import OverlapGraphs
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse, Token
 from adjudica.model.span import Span
@@ -23,7 +22,7 @@ TEXT = "a b c d e f"
 
 
 def compared(tmp_path, texts, spans, matcher="dice-tokens:0.5", **options):
-    return to_json(corpus_agreement(sources(tmp_path, texts, spans, **options), matcher))
+    return to_json(span_agreement(sources(tmp_path, texts, spans, **options), matcher))
 
 
 def in_memory(documents, matcher):

@@ -5,7 +5,9 @@ from itertools import combinations
 
 from msgspec import to_builtins
 
+from adjudica.analyses.score.matcher import FuzzyMatcher
 from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Paragraph, Report, Section, signature
@@ -16,7 +18,11 @@ from adjudica.tasks.coding.scores import CoderPair, pair_of
 from adjudica.tasks.curation.build.event_reading import Compared, EventSources, align_events
 
 
-def event_agreement(sources: EventSources, progress: Progress) -> Report:
+def event_agreement(
+    sources: EventSources, fuzzy: FuzzyMatcher | None, progress: Progress
+) -> Report:
+    if fuzzy:
+        raise InputError("--matcher is for spans, and these are events.", remedy="Leave it out.")
     read = align_events(sources.load(progress), sources.options)
     pairs, diagnostics = list(_pairs(read)), list(read.diagnostics)
     if read.rejected:

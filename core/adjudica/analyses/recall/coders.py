@@ -9,8 +9,7 @@ from typing import Self
 from msgspec.structs import asdict
 
 from adjudica.base.errors import InputError, listing
-from adjudica.compare.criteria import CRITERIA
-from adjudica.compare.fillers import Actor
+from adjudica.compare.criteria import CRITERIA, Actor
 from adjudica.io.files import File
 from adjudica.model.event import DYAD
 from adjudica.model.ontology import Ontology

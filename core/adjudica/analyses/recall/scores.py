@@ -13,8 +13,15 @@ from msgspec.structs import asdict
 
 from adjudica.analyses.recall.account import Frequencies, frequencies
 from adjudica.analyses.recall.coders import CoderEvents
-from adjudica.compare.criteria import CODES, PRIMARY, Criterion
-from adjudica.compare.groups import EventGroup, EventGroups, collapse, matched
+from adjudica.compare.criteria import (
+    CODES,
+    PRIMARY,
+    Criterion,
+    EventGroup,
+    EventGroups,
+    collapse,
+    match_groups,
+)
 from adjudica.model.estimate import Estimate
 from adjudica.sampling.coverage import Scope
 from adjudica.stats import jackknife
@@ -93,7 +100,7 @@ class CriterionMatches:
     def _search(self, groups: EventGroups, name: str) -> Search:
         if coverage := self.coders.coverage.get(name):
             groups = within(groups, coverage.random)
-        return Search(flat(groups), matched(groups, self.groups[name], self.criterion))
+        return Search(flat(groups), match_groups(groups, self.groups[name], self.criterion))
 
 
 def flat(groups: EventGroups) -> list[EventGroup]:

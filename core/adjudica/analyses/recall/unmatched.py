@@ -7,9 +7,7 @@ from msgspec import Struct
 
 from adjudica.analyses.recall.coders import CoderEvent
 from adjudica.analyses.recall.scores import CriterionMatches
-from adjudica.compare.criteria import Criterion
-from adjudica.compare.fillers import agreements
-from adjudica.compare.groups import EventGroup, in_order
+from adjudica.compare.criteria import Criterion, EventGroup, agreements, in_order
 from adjudica.sampling.dyads import LoadedEvents, documents_of
 
 EVERY_HUMAN = "every human"

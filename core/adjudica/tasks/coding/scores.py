@@ -8,9 +8,15 @@ from itertools import combinations
 import numpy as np
 from msgspec import Struct
 
-from adjudica.compare.criteria import DOCUMENT, PRIMARY, SENTENCE, Criterion
-from adjudica.compare.fillers import Actor
-from adjudica.compare.groups import collapse, matched
+from adjudica.compare.criteria import (
+    DOCUMENT,
+    PRIMARY,
+    SENTENCE,
+    Actor,
+    Criterion,
+    collapse,
+    match_groups,
+)
 from adjudica.model.estimate import Estimate
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
@@ -128,7 +134,7 @@ def _as_recall(
         collapse((_claim(e, item, ontology) for e in own.events if counts(e, ontology)), criterion)
         for own in (a, b)
     )
-    shared = len(matched(first, second, criterion))
+    shared = len(match_groups(first, second, criterion))
     return shared, sum(map(len, first.values())), sum(map(len, second.values()))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
-from adjudica.compare.agreement import FEW_DOCUMENTS
+from adjudica.compare.spans import FEW_DOCUMENTS
 from adjudica.compare.tally import Units, equal
 from adjudica.io.spans.alignment import with_sentences
 from adjudica.model.estimate import Estimate

@@ -9,11 +9,22 @@ from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input, item_id, keyed, new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
-from adjudica.compare.account import SetAsideRow, read_section, set_aside_rows
-from adjudica.compare.corpus import PairedCorpus, SpanSources, read_and_pair
-from adjudica.compare.mentions import HEADS, DocumentMentions
-from adjudica.compare.pairs import PairCounts, Pairing, PartialOverlap
-from adjudica.compare.settings import SpanSettings
+from adjudica.compare.corpus import (
+    PairedCorpus,
+    SetAsideRow,
+    SpanSources,
+    read_and_pair,
+    read_section,
+    set_aside_rows,
+)
+from adjudica.compare.pairs import (
+    HEADS,
+    DocumentMentions,
+    PairCounts,
+    Pairing,
+    PartialOverlap,
+    SpanSettings,
+)
 from adjudica.model.document import Document
 from adjudica.reports.blocks import Report, Section, Table
 from adjudica.session.batches import SET_ASIDE, Batch

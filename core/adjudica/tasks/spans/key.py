@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from adjudica.compare.pairs import Pairing
-from adjudica.compare.settings import SpanSettings
+from adjudica.compare.pairs import Pairing, SpanSettings
 from adjudica.session.folder import Key
 
 

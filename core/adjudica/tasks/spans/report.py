@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import asdict
 
 from adjudica.base.text import counted
-from adjudica.compare import prose
-from adjudica.compare.agreement_tables import by_document, by_label, overall
+from adjudica.compare import report
 from adjudica.compare.matchers import THRESHOLDS
+from adjudica.compare.report import document_tables, label_tables, overall_blocks
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
@@ -199,14 +199,17 @@ _DOCUMENTS_SHOWN = 5
 def score(study: Study) -> Report:
     found, key = scores(study), study.session.key_as(SpanKey)
     agreement = found.corpus_agreement
-    breakdown = [*by_label(agreement), *by_document(agreement, _DOCUMENTS_SHOWN)]
-    pairing = prose.pairing(key.settings, key.pairing.has_heads)
+    breakdown = [*label_tables(agreement), *document_tables(agreement, _DOCUMENTS_SHOWN)]
+    pairing = report.pairing_method(key.settings, key.pairing.has_heads)
     parts = [
         Section("Matchers", list(matchers(found))),
         Section("Thresholds", [thresholds(found)] if found.recommended else []),
         Section("Mistakes", [mistakes(found)] if found.mistakes else []),
-        Section("Annotators", [*overall(agreement), *breakdown]),
-        Section("Methods", [pairing, prose.SCORING, prose.agreement(agreement.interval_unit)]),
+        Section("Annotators", [*overall_blocks(agreement), *breakdown]),
+        Section(
+            "Methods",
+            [pairing, report.SCORING_METHOD, report.agreement_method(agreement.interval_unit)],
+        ),
     ]
     sections = [part for part in parts if part.blocks]
     return Report("Span matching", asdict(found), sections, finding=finding(found))

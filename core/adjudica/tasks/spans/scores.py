@@ -11,7 +11,6 @@ from msgspec.structs import asdict, replace
 
 from adjudica.base.hashes import keyed
 from adjudica.base.text import counted
-from adjudica.compare.agreement import OverlapGraph, OverlapGraphs, SpanAgreement, share
 from adjudica.compare.matchers import (
     DICE,
     NO_PUNCTUATION,
@@ -22,6 +21,7 @@ from adjudica.compare.matchers import (
     paper_default,
 )
 from adjudica.compare.pairs import PairCounts
+from adjudica.compare.spans import OverlapGraph, OverlapGraphs, SpanAgreement, share
 from adjudica.model.estimate import Estimate
 from adjudica.reports.cells import number
 from adjudica.session.folder import Session

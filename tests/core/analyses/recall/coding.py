@@ -6,7 +6,7 @@ from adjudica.analyses.recall.coders import CoderEvent, RecallOptions
 from adjudica.analyses.recall.measurement import measuring
 from adjudica.base.diagnostics import messages
 from adjudica.base.progress import silent
-from adjudica.compare.fillers import Actor
+from adjudica.compare.criteria import Actor
 from adjudica.io.options import ReadOptions
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.span import Span

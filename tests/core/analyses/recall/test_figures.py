@@ -7,7 +7,7 @@ from adjudica.analyses.recall.scores import (
     relative,
     share_found,
 )
-from adjudica.compare.groups import EventGroup
+from adjudica.compare.criteria import EventGroup
 from tests.core.analyses.recall.coding import event
 
 RUNS = 300

@@ -6,14 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adjudica.analyses.recall.scores import flat
-from adjudica.compare.criteria import CODES, PRIMARY, SENTENCE
-from adjudica.compare.fillers import agreements
-from adjudica.compare.groups import collapse, matched
+from adjudica.compare.criteria import CODES, PRIMARY, SENTENCE, agreements, collapse, match_groups
 from tests.core.analyses.recall.coding import event
 
 
 def matches(own, others, criterion=PRIMARY):
-    return matched(collapse(own, criterion), collapse(others, criterion), criterion)
+    return match_groups(collapse(own, criterion), collapse(others, criterion), criterion)
 
 
 def sources(events, criterion=PRIMARY):

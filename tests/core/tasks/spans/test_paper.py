@@ -2,7 +2,7 @@
 
 import pytest
 
-from adjudica.analyses.agree.run import corpus_agreement
+from adjudica.analyses.agree.spans import span_agreement
 from adjudica.base.progress import silent
 from adjudica.compare.corpus import SpanSources, read_and_pair
 from adjudica.compare.matchers import Matcher, as_arrays
@@ -116,7 +116,7 @@ def polnear(shared):
 
 
 def test_polnear_on_tokens(polnear):
-    [pair] = to_json(corpus_agreement(polnear, "exact"))["annotator_pairs"]
+    [pair] = to_json(span_agreement(polnear, "exact"))["annotator_pairs"]
     assert pair["spans"] == {"4b22": 617, "5fec": 696}
     assert (pair["pairs"]["identical"], pair["pairs"]["partial"]) == (456, 149)
     assert pair["f1"]["value"] == pair["exact_f1"]["value"] == pytest.approx(2 * 456 / (617 + 696))
@@ -129,6 +129,6 @@ def test_polnear_on_characters(polnear, tmp_path):
         lines = ("".join(f"{n}\t{c}\n" for n, c in enumerate(p, start=1)) for p in paragraphs if p)
         (tmp_path / f"{name}.conllu").write_text("\n".join(lines) + "\n")
     given = SpanSources(polnear.annotators, options=polnear.options, parses=tmp_path)
-    [pair] = to_json(corpus_agreement(given, "exact"))["annotator_pairs"]
+    [pair] = to_json(span_agreement(given, "exact"))["annotator_pairs"]
     assert (pair["pairs"]["identical"], pair["pairs"]["partial"]) == (448, 157)
     assert round(pair["exact_f1"]["value"], 3) == 0.682

@@ -9,12 +9,12 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from adjudica.analyses.score.events.measurement import FalsePositive, Measured
-from adjudica.analyses.score.events.pairing import MatchState
+from adjudica.analyses.score.event_scores import FalsePositive, Measured
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input, item_id
 from adjudica.base.progress import Progress
+from adjudica.compare.events import MatchState
 from adjudica.io.common.events import EventContext
 from adjudica.io.events.reading import no_text
 from adjudica.io.options import ReadOptions

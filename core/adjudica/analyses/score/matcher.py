@@ -54,7 +54,9 @@ class FuzzyMatcher:
         self._parsed.update((texts[name], parse) for name, parse in parses.items())
 
 
-def choose(given: str | Path | None, model: str | None, parses: File | None) -> FuzzyMatcher | None:
+def choose_matcher(
+    given: str | Path | None, model: str | None, parses: File | None
+) -> FuzzyMatcher | None:
     """`given` is a matcher's name, or a span session's. None stands for equality."""
     check_one_parser(model, parses)
     if given is None or str(given).strip().lower() in (EXACT, OFFSETS):

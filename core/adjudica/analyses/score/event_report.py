@@ -5,11 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict
 
-from adjudica.analyses.score.events.account import EventAccount
-from adjudica.analyses.score.events.measurement import EventScores
-from adjudica.analyses.score.events.scores import ARGUMENT
-from adjudica.analyses.score.tables import by_label, differences, f1_found, prf_cells
+from adjudica.analyses.score.comparisons import (
+    describe_f1,
+    difference_table,
+    f1_by_label_tables,
+    prf_cells,
+)
+from adjudica.analyses.score.event_account import EventAccount
+from adjudica.analyses.score.event_scores import EventScores
+from adjudica.analyses.score.matcher import FuzzyMatcher
 from adjudica.base.diagnostics import messages
+from adjudica.base.text import counted
+from adjudica.compare.events import ARGUMENT
+from adjudica.io.options import ReadOptions
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -30,7 +38,7 @@ _NOTES = {
 _FILLERS = "The fillers of the paired templates alone, with no credit for a type."
 
 
-def score_report(scores: EventScores, methods: Sequence[Block], signed: ReportPart) -> Report:
+def event_report(scores: EventScores, methods: Sequence[Block], signed: ReportPart) -> Report:
     measures = _measures(scores)
     roles = {name: own.roles for name, own in scores.systems.items()}
     warnings = [Paragraph(text, warning=True) for text in messages(scores.diagnostics)]
@@ -38,7 +46,7 @@ def score_report(scores: EventScores, methods: Sequence[Block], signed: ReportPa
         "Scores": [*(_overall(scores, each) for each in measures), *warnings],
         "Comparisons": [_compared(scores, each) for each in measures if scores.comparisons],
         "By type": [table for each in measures for table in _by_type(scores, each)],
-        "By role": list(by_label("Argument F1", "Role", roles)),
+        "By role": list(f1_by_label_tables("Argument F1", "Role", roles)),
         "Read": [_read(scores.counts, scores.measure == "trigger")],
         "Methods": [*methods, *signed.blocks],
     }
@@ -59,7 +67,7 @@ def _finding(scores: EventScores) -> Summary:
         own = {name: each.of(measure) for name, each in systems.items()}
         exact = {name: each.exact.of(measure) for name, each in systems.items() if each.exact}
         tests = [each for each in scores.comparisons if each.measure == measure]
-        said += f1_found(f"{measure.capitalize()} F1{under}", own, exact, tests)
+        said += describe_f1(f"{measure.capitalize()} F1{under}", own, exact, tests)
     shares = {name: each.head.f1 for name, each in systems.items()}
     chart = shares_plot(f"{scores.measure.capitalize()} F1", shares)
     return Summary(said, next(iter(messages(scores.diagnostics)), ""), chart)
@@ -77,7 +85,7 @@ def _overall(scores: EventScores, measure: str) -> Table:
 
 def _compared(scores: EventScores, measure: str) -> Table:
     own = [each for each in scores.comparisons if each.measure == measure]
-    return differences(f"{measure.capitalize()} F1", own)
+    return difference_table(f"{measure.capitalize()} F1", own)
 
 
 def _by_type(scores: EventScores, measure: str) -> Iterator[Table]:
@@ -85,7 +93,7 @@ def _by_type(scores: EventScores, measure: str) -> Iterator[Table]:
         name: {kind: each.of(measure) for kind, each in own.types.items()}
         for name, own in scores.systems.items()
     }
-    return by_label(f"{measure.capitalize()} F1", "Type", found)
+    return f1_by_label_tables(f"{measure.capitalize()} F1", "Type", found)
 
 
 def _read(counts: Mapping[str, EventAccount], has_places: bool) -> Table:
@@ -102,3 +110,59 @@ def _read(counts: Mapping[str, EventAccount], has_places: bool) -> Table:
     if has_places and any(account.without_offsets for account in each):
         rows.append(["Values with no offsets", *(account.without_offsets for account in each)])
     return Table("", ["", *counts], rows)
+
+
+_MATCHING = {
+    "trigger": "Predictions and gold were matched one to one, as many as possible. A trigger "
+    "needed its place and its type, and an argument its place, its role and its event's type. "
+    "Where either side had no offsets, words were compared without case, punctuation and "
+    "articles, within the text that both records cover. Any listed mention of a gold entity "
+    "stood for it. A repeated event counted once, an event inside another counted as an argument "
+    "by its trigger, and marks such as negation were not compared.",
+    "template": "Each document's templates of equal type were paired one to one so that most "
+    "fillers matched. The type counted as one filler. A filler needed its role and any mention of "
+    "a gold entity, compared without case, punctuation and articles. Repeats counted each time. "
+    "Argument scores are those of the fillers without the types.",
+}
+_SCORING = (
+    "Counts were summed over documents. Intervals are 95% Clopper-Pearson on an effective count "
+    "from a delete-one-document jackknife, and are approximate below 50 documents. That of F1 "
+    "follows from the matches' share of all distinct cases, which its n counts."
+)
+_TESTING = (
+    "Systems were compared by a two-sided paired t test on the same jackknife, which also gives "
+    "the interval of their difference. Holm's correction runs over the pairs of systems."
+)
+
+
+def event_methods(
+    scores: EventScores, leniency: FuzzyMatcher | None, options: ReadOptions
+) -> list[Paragraph]:
+    statistics = f"{_SCORING} {_TESTING}" if scores.comparisons else _SCORING
+    return [
+        Paragraph(" ".join(_describe_matching(scores, leniency, options))),
+        Paragraph(statistics),
+    ]
+
+
+def _describe_matching(
+    scores: EventScores, leniency: FuzzyMatcher | None, options: ReadOptions
+) -> Iterator[str]:
+    gold = next(iter(scores.counts.values()))
+    yield (
+        f"Systems were scored on the gold's {counted(gold.documents, 'document')}, and one that a "
+        "system lacked counted as no predictions."
+    )
+    if first := options.first_sentences:
+        yield f"Only the first {counted(first, 'sentence')} of each document counted."
+    if excluded := options.exclude_codes:
+        yield f"These types were left out: {', '.join(excluded)}."
+    yield _MATCHING[scores.measure]
+    if leniency:
+        yield (
+            "Except in the figures marked exact, two spans that overlap also count as a match if "
+            f"{leniency.matcher.rule}. Parses came from {leniency.parser}. A value with no offsets "
+            "stood wherever the text holds it."
+        )
+    if leniency and leniency.session:
+        yield f"That matcher agreed best with the judges of the session {leniency.session}."

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from msgspec import UNSET
 
 from adjudica.base.text import counted
-from adjudica.compare.agreement import Matches, PairAgreement, Shares, SpanAgreement
+from adjudica.compare.pairs import SpanSettings
+from adjudica.compare.spans import Matches, PairAgreement, Shares, SpanAgreement
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Block, EstimateCell, Paragraph, Table
 
@@ -13,17 +14,17 @@ _MEASURES = ("Precision", "Recall", "F1")
 DOCUMENTS_SHOWN = 30
 
 
-def overall(found: SpanAgreement) -> Iterator[Block]:
-    yield matching(found)
-    yield from by_pair(found)
+def overall_blocks(found: SpanAgreement) -> Iterator[Block]:
+    yield matcher_paragraph(found)
+    yield from pair_tables(found)
 
 
-def matching(found: SpanAgreement) -> Paragraph:
+def matcher_paragraph(found: SpanAgreement) -> Paragraph:
     matcher = found.matcher
     return Paragraph(f"Under {matcher}, two overlapping spans match when {matcher.rule}.")
 
 
-def by_pair(found: SpanAgreement) -> Iterator[Table]:
+def pair_tables(found: SpanAgreement) -> Iterator[Table]:
     for pair in found.annotator_pairs:
         a, b = pair.annotators
         rows = [
@@ -44,10 +45,10 @@ def by_pair(found: SpanAgreement) -> Iterator[Table]:
         )
         yield Table(f"{a} and {b}", ["Measure", "Value"], rows, note)
     if len(found.annotator_pairs) > 1:
-        yield pooled_pairs(found)
+        yield pooled_table(found)
 
 
-def pooled_pairs(found: SpanAgreement) -> Table:
+def pooled_table(found: SpanAgreement) -> Table:
     rows = [("F1", EstimateCell(found.f1)), ("Exact-match F1", EstimateCell(found.exact_f1))]
     if has_labels(found):
         rows.insert(1, ("F1 with labels", EstimateCell(found.labelled_f1)))
@@ -58,7 +59,7 @@ def has_labels(found: SpanAgreement) -> bool:
     return len({label for pair in found.annotator_pairs for label in pair.labels}) > 1
 
 
-def by_label(found: SpanAgreement) -> Iterator[Block]:
+def label_tables(found: SpanAgreement) -> Iterator[Block]:
     for pair in found.annotator_pairs:
         if len(pair.labels) > 1:
             rows = [
@@ -70,7 +71,7 @@ def by_label(found: SpanAgreement) -> Iterator[Block]:
             yield Table(title, ["Label", *_MEASURES, "Exact F1"], rows, note)
 
 
-def by_document(found: SpanAgreement, most: int = DOCUMENTS_SHOWN) -> Iterator[Block]:
+def document_tables(found: SpanAgreement, most: int = DOCUMENTS_SHOWN) -> Iterator[Block]:
     for pair in found.annotator_pairs:
         if len(pair.documents) > 1:
             order = sorted(pair.documents.items(), key=lambda each: lowest_first(each[1].f1))
@@ -88,3 +89,48 @@ def _shares(
     own: Shares | Matches | PairAgreement,
 ) -> tuple[EstimateCell, EstimateCell, EstimateCell]:
     return EstimateCell(own.precision), EstimateCell(own.recall), EstimateCell(own.f1)
+
+
+SCORING_METHOD = Paragraph(
+    "A matcher's score S is the share of judged partial pairs on which it agrees with the judge; "
+    "where two judges disagree it gets half. A pair that recurs among annotators was asked once "
+    "and counts each time. The full score adds identical and disjoint pairs as agreements. The "
+    "cross-validated score chooses the matcher on nine tenths of the sentences and scores it on "
+    "the rest, in turn. Intervals are 95% Clopper-Pearson on an effective count that allows for "
+    "pairs from one sentence; sentences that a span runs across count as one. Heads and tokens "
+    "are compared at their best thresholds by an exact two-sided sign test on distinct pairs."
+)
+
+
+def pairing_method(settings: SpanSettings, has_heads: bool) -> Paragraph:
+    return Paragraph(" ".join(_describe_pairing(settings, has_heads)))
+
+
+def agreement_method(unit: str) -> Paragraph:
+    return Paragraph(
+        "For agreement between annotators, spans were matched one to one, as many as possible. "
+        "Identical spans always match and disjoint ones never do. Intervals are 95% "
+        f"Clopper-Pearson on an effective count that allows for spans from one {unit}. Those of "
+        "single documents assume that the spans of a sentence stand or fall together."
+    )
+
+
+def _describe_pairing(settings: SpanSettings, has_heads: bool) -> Iterator[str]:
+    found = "Tokens, sentences and syntactic heads" if has_heads else "Tokens and sentences"
+    if settings.tokens == "offsets":
+        yield "Texts were cut into tokens at every edge of a span, and into sentences by rule."
+    else:
+        files = "the annotators' files" if settings.tokens else "stored parses"
+        yield f"{found} came from {settings.model or files}."
+    if labels := settings.labels:
+        yield f"Only spans labelled {' or '.join(labels)} were read."
+    yield (
+        "For each two annotators, over the documents that both finished, every two spans that "
+        "touch a common sentence were paired as sets of tokens,"
+    )
+    yield "if their labels were equal." if settings.same_label else "whatever their labels."
+    if sample := settings.sample_sentences:
+        yield (
+            "For judging, sentences were drawn at random until they included "
+            f"{counted(sample, 'sentence')} with partly overlapping pairs, or all were drawn."
+        )

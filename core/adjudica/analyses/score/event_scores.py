@@ -1,41 +1,123 @@
-"""Scoring each system against the gold."""
+"""From tallies to figures. Field names and their order are the JSON's."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from adjudica.analyses.score.comparisons import SystemComparison
-from adjudica.analyses.score.events.account import (
+from adjudica.analyses.score.comparisons import SystemComparison, compare_systems
+from adjudica.analyses.score.event_account import (
     EventAccount,
     check_shared,
-    doubts,
+    diagnose_side,
     take_account,
     unshared_names,
 )
-from adjudica.analyses.score.events.lenient import paired_leniently
-from adjudica.analyses.score.events.pairing import MatchState, pair_events
-from adjudica.analyses.score.events.placing import sides
-from adjudica.analyses.score.events.scores import (
-    Head,
-    Names,
-    SystemEventScores,
-    comparisons,
-    system_scores,
-)
-from adjudica.analyses.score.events.tally import EventTally
-from adjudica.analyses.score.events.templates import allowed_types, pair_templates
-from adjudica.analyses.score.events.values import AlignedEvent, AlignedEvents, type_key
-from adjudica.analyses.score.leniency import FuzzyMatcher
+from adjudica.analyses.score.matcher import FuzzyMatcher
 from adjudica.base.diagnostics import Diagnostic, merge_equal
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
+from adjudica.compare.events import (
+    ARGUMENT,
+    Accepts,
+    EventTally,
+    MatchState,
+    Measures,
+    Paired,
+    SystemEventScores,
+    allowed_types,
+    pair_events,
+    pair_templates,
+)
+from adjudica.compare.matchers import SpanPair, accepted_pairs
+from adjudica.compare.placing import AlignedEvent, AlignedEvents, align_document, type_key
 from adjudica.model.corpus import Annotations
 from adjudica.model.ontology import name_key
+from adjudica.stats.prf import Counts, prf
+
+Head = Literal["trigger", "template"]
+_NONE: Counts = np.zeros((0, 3), np.intp)
+
+
+class Names(Struct, frozen=True):
+    """How each type and role is spelled, by its lower case. The gold's commonest come first."""
+
+    types: Mapping[str, str]
+    roles: Mapping[str, str]
+
+
+def system_scores(tally: EventTally, head: Head, names: Names) -> SystemEventScores:
+    heads, arguments = tally.by_type(tally.heads), tally.by_type(tally.arguments)
+    types = {
+        name: _measures(head, heads[key], arguments.get(key, _NONE))
+        for key, name in names.types.items()
+        if key in heads
+    }
+    by_role = tally.by_role()
+    roles = {name: prf(by_role[key]) for key, name in names.roles.items() if key in by_role}
+    whole = _measures(head, tally.counts(tally.heads), tally.counts(tally.arguments))
+    return SystemEventScores(
+        trigger=whole.trigger,
+        template=whole.template,
+        argument=whole.argument,
+        types=types,
+        roles=roles,
+    )
+
+
+def comparisons(
+    tallies: Mapping[str, EventTally], head: Head, seed: int
+) -> Iterator[SystemComparison]:
+    for measure in (head, ARGUMENT):
+        counts = {
+            name: tally.counts(tally.heads if measure == head else tally.arguments)
+            for name, tally in tallies.items()
+        }
+        yield from compare_systems(counts, measure, seed)
+
+
+def _measures(head: Head, heads: Counts, arguments: Counts) -> Measures:
+    return Measures(**{head: prf(heads)}, argument=prf(arguments))
+
+
+PairEvents = Callable[[AlignedEvents, Accepts | None], Paired]
+
+
+def paired_leniently(
+    leniency: FuzzyMatcher,
+    documents: Mapping[str, AlignedEvents],
+    pair: PairEvents,
+    exact: Mapping[str, Paired],
+    progress: Progress,
+) -> dict[str, Paired]:
+    """Only a document with spans that overlap in part is parsed."""
+    asked = {
+        name: questions
+        for name, sides in documents.items()
+        if not exact[name].is_perfect and (questions := _questions(sides, pair))
+    }
+    paired = dict(exact)
+    for parsed in leniency.documents({n: documents[n].reference.text for n in asked}, progress):
+        if found := accepted_pairs(leniency.matcher, parsed, asked[parsed.id]):
+            paired[parsed.id] = pair(documents[parsed.id], found.__contains__)
+    return paired
+
+
+def _questions(sides: AlignedEvents, pair: PairEvents) -> list[SpanPair]:
+    asked: set[SpanPair] = set()
+
+    def note(spans: SpanPair) -> bool:
+        asked.add(spans)
+        return False
+
+    if sides.reference.text:
+        pair(sides, note)
+    return sorted(asked)
 
 
 class EventScores(Struct, frozen=True):
@@ -85,7 +167,7 @@ def measure(
         name = system.name
         progress(f"Matching {name}", None)
         documents = {
-            each: sides(gold.documents[each], system.documents.get(each, ()), templates)
+            each: align_document(gold.documents[each], system.documents.get(each, ()), templates)
             for each in sorted(gold.documents)
         }
         paired = {each: pair(own, None) for each, own in documents.items()}
@@ -108,7 +190,7 @@ def measure(
         every = map(FalsePositive, predicted, states)
         unmatched[name] = [each for each in every if MatchState.FALSE_POSITIVE in each.states]
     warnings += of_reading
-    warnings += [text for s in (gold, *systems) for text in doubts(s, counts[s.name], gold)]
+    warnings += [text for s in (gold, *systems) for text in diagnose_side(s, counts[s.name], gold)]
     warnings += [text for name, own in scores.items() for text in unshared_names(name, own)]
     warnings += leniency.diagnostics if leniency else ()
     progress("Comparing", None)

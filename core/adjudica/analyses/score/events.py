@@ -2,14 +2,24 @@
 
 from collections.abc import Sequence
 
+from msgspec import to_builtins
+
+from adjudica.analyses.score.event_report import event_methods, event_report
+from adjudica.analyses.score.event_scores import measure
+from adjudica.analyses.score.judging import JudgingRequest, create_judging
+from adjudica.analyses.score.matcher import FuzzyMatcher
 from adjudica.base.errors import InputError, listing
-from adjudica.base.progress import Progress
+from adjudica.base.hashes import Input
+from adjudica.base.progress import Progress, silent
 from adjudica.io.events.reading import event_format
 from adjudica.io.folders import open_source
 from adjudica.io.loading import load
+from adjudica.io.ontology import stated_ontology
 from adjudica.io.options import DOCUMENTS, ReadOptions
-from adjudica.io.sources import NamedSources, source_path
+from adjudica.io.sources import NamedSources, Source, describe, source_path
 from adjudica.model.corpus import Annotations, Corpus
+from adjudica.reports.blocks import Report, signature
+from adjudica.session.create import CreatedSession
 
 
 def load_sides(
@@ -74,3 +84,43 @@ def _check_used(files: NamedSources, options: ReadOptions, sides: Sequence[Annot
                 path=source_path(paths[0][1]),
                 remedy=f"Leave it out, or see the paths with: adjudica inspect {paths[0][1]}",
             )
+
+
+def score_events_against_gold(
+    gold: NamedSources,
+    systems: NamedSources,
+    options: ReadOptions,
+    leniency: FuzzyMatcher | None = None,
+    seed: int = 0,
+    judging: JudgingRequest | None = None,
+    progress: Progress = silent,
+) -> tuple[Report, CreatedSession | None]:
+    """`seed` is that of the tests' shuffles."""
+    if options.ontology and not (judging or options.exclude_codes):
+        remedy = "Scores compare types by their names. Leave it out."
+        raise InputError("--ontology is only for --session and --exclude-code.", remedy=remedy)
+    ontology = stated_ontology(options)
+    corpus, truth, others = load_sides(gold, systems, options, progress)
+    if options.documents and not (judging or any(s.lacked_text for s in (truth, *others))):
+        raise InputError("--documents: every record has its own text.", remedy="Leave it out.")
+    measured = measure(truth, others, leniency, seed, progress, corpus.diagnostics)
+    inputs = _inputs({**gold, **systems}, options, leniency)
+    settings = {"matcher": measured.scores.matcher, "parser": leniency and leniency.parser}
+    signed = signature(settings | to_builtins(options.settings()), inputs, seed=seed)
+    report = event_report(
+        measured.scores, event_methods(measured.scores, leniency, options), signed
+    )
+    if not judging:
+        return report, None
+    made = create_judging(judging, measured, options, ontology, corpus.documents, inputs, progress)
+    return report, made
+
+
+def _inputs(
+    files: NamedSources, options: ReadOptions, leniency: FuzzyMatcher | None
+) -> Sequence[Input]:
+    """A folder is hashed by all that it holds, since brat keeps its events beside the texts."""
+    named: list[tuple[str, object]] = [(n, path) for n, own in files.items() for path in own]
+    named += [("documents", options.documents), ("ontology", options.ontology)]
+    named.append(("parses", leniency and leniency.parses and leniency.parses.path))
+    return [describe(name, path) for name, path in named if isinstance(path, Source)]

@@ -6,11 +6,11 @@ from shlex import quote
 
 from msgspec import Struct
 
-from adjudica.analyses.score.events.scores import SystemEventScores
-from adjudica.analyses.score.events.values import AlignedEvent
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
+from adjudica.compare.events import SystemEventScores
+from adjudica.compare.placing import AlignedEvent
 from adjudica.model.corpus import Annotations
 from adjudica.sampling.intake import Reason
 
@@ -88,7 +88,9 @@ def check_shared(gold: Annotations, system: Annotations) -> None:
     )
 
 
-def doubts(side: Annotations, account: EventAccount, gold: Annotations) -> Iterator[Diagnostic]:
+def diagnose_side(
+    side: Annotations, account: EventAccount, gold: Annotations
+) -> Iterator[Diagnostic]:
     name = side.name
     if side.rejected:
         path, line, reason = side.rejected[0]

@@ -1,1 +1,0 @@
-"""Spans against gold."""
