@@ -19,7 +19,9 @@ from adjudica.stats.intervals import (
     Ints,
     Sample,
     WeightedSample,
+    caution,
     clopper_pearson,
+    clustering_effect,
     critical_value,
     item_weights,
     squares,
@@ -75,6 +77,11 @@ class RatioSample(NamedTuple):
         """What one unit of each item counts for in the ratio."""
         return self.draw.weights / self.draw.sum(self.tried)
 
+    @property
+    def effective_units(self) -> float:
+        """Kish's number of equally weighted units that these are worth."""
+        return 1 / float(self.unit_weights**2 @ self.tried[self.draw.items])
+
     def residuals(self, centre: float) -> Floats:
         items = self.draw.items
         return self.unit_weights * (self.right[items] - centre * self.tried[items])
@@ -108,6 +115,7 @@ def total(
     """Return the population's total with a gamma interval, which is skewed as counts are.
 
     The interval leaves room for one more document unlike those seen, whose items hold `most`.
+    That room shrinks to half as the items that hold some of the amount reach ten.
     """
     if not draw:
         return Estimate.undefined(reason)
@@ -117,6 +125,7 @@ def total(
     step = squares(sizes) / sizes.sum()
     residuals = draw.weights * (held - value / draw.weights.sum())
     widening = critical_value(max(sizes.sum() / step, 3)) / critical_value(np.inf)
+    step *= (1 + caution(int(np.count_nonzero(held)))) / 2
     variance = squares(draw.by_document(residuals)) * widening**2 + step**2
     low = _gamma(value, variance, TAIL) if value else 0
     high = _gamma(value + step, variance, 1 - TAIL)
@@ -136,15 +145,13 @@ def mean(draw: WeightedItems, amounts: Floats, reason: str) -> Estimate:
 def _effective_count(ratio: RatioSample) -> float:
     """It lies between the count of documents and that of units, both less for unequal weights."""
     weights, tried = ratio.unit_weights, ratio.tried[ratio.draw.items]
-    unit_count = 1 / float(weights**2 @ tried)
-    document_count = 1 / squares(ratio.draw.by_document(weights * tried))
-    worst = unit_count / document_count
-    # Few errors say little about how errors cluster, so one imagined event takes the worst case.
-    imagined = float(weights**4 @ tried**2) * unit_count
-    independent = ratio.value * (1 - ratio.value) / unit_count
-    effect = (ratio.variance + imagined * worst) / (independent + imagined)
-    effect *= (critical_value(document_count) / critical_value(unit_count)) ** 2
-    return unit_count / max(1, min(effect, worst))
+    unit_count = ratio.effective_units
+    return unit_count / clustering_effect(
+        ratio.value,
+        variances=(ratio.variance, ratio.value * (1 - ratio.value) / unit_count),
+        counts=(1 / squares(ratio.draw.by_document(weights * tried)), unit_count),
+        one_error=float(weights**4 @ tried**2) * unit_count,
+    )
 
 
 def _gamma(centre: float, variance: float, quantile: float) -> float:

@@ -16,7 +16,8 @@ Ints = NDArray[np.intp]
 TAIL = 0.025
 FEW_UNITS = 50
 """Below this many units, an interval that rests on large-sample theory is marked approximate."""
-_ENOUGH_CASES = 10
+ENOUGH_CASES = 10
+"""From so many successes and failures, a sample's own variance is trusted."""
 
 
 @dataclass(frozen=True)
@@ -109,14 +110,36 @@ def design_effect(parts: Sequence[WeightedSample]) -> float:
     weights = item_weights(parts)
     weights /= weights.sum()
     residuals = weights * np.concatenate([sample.credits - sample.mean for _, sample in parts])
+    # A document pulls its stratum's mean towards itself, so measure from the others' mean.
+    sizes = [len(sample) for _, sample in parts]
+    totals = np.repeat(sizes, sizes)
+    together = np.concatenate([np.bincount(s.documents)[s.documents] for _, s in parts])
+    deleted = residuals * (totals - 1) / np.maximum(totals - together, 1)
     item_count = 1 / squares(weights)
-    document_count = 1 / squares(np.bincount(documents, weights))
-    worst = item_count / document_count
-    # Few errors say little about how errors cluster, so one imagined error takes the worst case.
-    imagined = squares(weights**2) * item_count
-    seen = squares(np.bincount(documents, residuals))
-    effect = (seen + imagined * worst) / (squares(residuals) + imagined)
-    effect *= (critical_value(document_count) / critical_value(item_count)) ** 2
+    return clustering_effect(
+        weighted_mean(parts),
+        variances=(squares(np.bincount(documents, deleted)), squares(residuals)),
+        counts=(1 / squares(np.bincount(documents, weights)), item_count),
+        one_error=squares(weights**2) * item_count,
+    )
+
+
+def clustering_effect(
+    share: float, variances: tuple[float, float], counts: tuple[float, float], one_error: float
+) -> float:
+    """Return a share's design effect from its variances and effective counts.
+
+    Each pair is by document and then by case. `one_error` is the variance that an error adds.
+    """
+    (clustered, independent), (documents, cases) = variances, counts
+    worst = cases / documents
+    # Few errors say little about how errors cluster, so an imagined error takes the worst case.
+    imagined = one_error * caution(min(share, 1 - share) * cases)
+    if not independent + imagined:
+        return max(1, worst)
+    clustered += imagined * worst + outlier_step(share, documents) ** 2
+    effect = clustered / (independent + imagined)
+    effect *= (critical_value(documents) / critical_value(cases)) ** 2
     return max(1, min(effect, worst))
 
 
@@ -130,7 +153,17 @@ def caution(cases: float) -> float:
 
     A few successes or failures say little about how they cluster.
     """
-    return max(0.0, 1 - float(cases) / _ENOUGH_CASES) ** 2
+    return max(0.0, 1 - float(cases) / ENOUGH_CASES) ** 2
+
+
+def outlier_step(share: float, documents: float) -> float:
+    """Return the scale of what one unusual document does to a share.
+
+    Real corpora hold a few documents on which a system or an annotator fails badly, and a sample
+    without them shows too little variance. So every variance gains a squared step. The constants
+    are empirical: benchmarks/intervals.py measures what they cost and cover.
+    """
+    return 2 * share * (1 - share) / (documents + 10)
 
 
 def weighted_mean(parts: Sequence[WeightedSample]) -> float:

@@ -21,6 +21,7 @@ from adjudica.stats.intervals import (
     caution,
     clopper_pearson,
     critical_value,
+    outlier_step,
 )
 
 Statistic = Callable[[Floats], Floats]
@@ -30,7 +31,7 @@ _ROUNDING_ERROR = 1e-24
 _MOST_GAIN = 2
 """Documents that vary less than independent cases would may count for so many times the cases."""
 _LEAST_STEPS = 2
-"""A difference's standard error is at least so many steps. See `_step`."""
+"""A difference's standard error is at least so many steps. See `outlier_step`."""
 
 
 class Jackknife(NamedTuple):
@@ -75,7 +76,7 @@ def as_share(estimate: Jackknife, trials: Floats) -> Estimate:
     cases = len(totals) ** 2 / float((1 / totals).sum())
     size = documents
     if variance:
-        size = value * (1 - value) / (variance + _step(value, documents) ** 2)
+        size = value * (1 - value) / (variance + outlier_step(value, documents) ** 2)
         size *= (critical_value(cases) / critical_value(documents)) ** 2
         doubt = caution(min(value, 1 - value) * cases)
         size = max(documents, min(size, _MOST_GAIN * cases, documents / doubt if doubt else inf))
@@ -100,7 +101,7 @@ def ratio(numerators: ArrayLike, denominators: ArrayLike, n: int, reason: str) -
     if variance and value:
         # The ratio is the odds of a share, so it takes that share's interval.
         documents = _effective_documents(denominators)
-        size = value * (1 + value) ** 2 / (variance + (value * _step(0.5, documents)) ** 2)
+        size = value * (1 + value) ** 2 / (variance + (value * outlier_step(0.5, documents)) ** 2)
         size *= (critical_value(inf) / critical_value(documents)) ** 2
         least, most = clopper_pearson(value / (1 + value), max(size, 1 + value))
         low, high = min(low, least / (1 - least)), max(high, most / (1 - most))
@@ -124,7 +125,7 @@ def paired_difference(first: ArrayLike, second: ArrayLike, reason: str) -> Contr
         return Contrast(Estimate(value, -1, 1, n, approximate=True), 1.0)
     units = min(_effective_documents(side[:, 1:]) for side in sides)
     totals = [_sum(side).tolist() for side in sides]
-    step = _step(sum(successes / trials for successes, trials in totals) / 2, units)
+    step = outlier_step(sum(successes / trials for successes, trials in totals) / 2, units)
     error = max(sqrt(variance + step**2), _LEAST_STEPS * step, _ROUNDING_ERROR)
     margin = critical_value(units) * error
     p = 2 * float(stdtr(max(units - 1, 1), -abs(value) / error))
@@ -145,16 +146,6 @@ def mean_ratio(totals: Floats) -> Floats:
     """Return the mean of the ratios of the first half of the totals to the second."""
     half = totals.shape[-1] // 2
     return np.asarray((totals[..., :half] / totals[..., half:]).sum(axis=-1) / half)
-
-
-def _step(share: float, documents: float) -> float:
-    """Return the scale of what one unusual document does to a share.
-
-    Real corpora hold a few documents on which a system or an annotator fails badly, and a sample
-    without them shows too little variance. So every variance gains a squared step. The constants
-    are empirical: benchmarks/intervals.py measures what they cost and cover.
-    """
-    return 2 * share * (1 - share) / (documents + 10)
 
 
 def _effective_documents(trials: Floats) -> float:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import mean_difference, share_difference
 from adjudica.stats.intervals import clopper_pearson
+from tests.core.stats.test_intervals import bootstrap_width, clustered, width
 from tests.support import roles
 
 ROWS = st.lists(
@@ -87,3 +88,11 @@ def test_equal_systems_are_seldom_called_different(shared):
 
 def test_a_real_gap_is_found():
     assert roles.called_different(500, 0.8, 1, 0, runs=50, gap=0.2)["argument precision"] > 0.9
+
+
+def test_a_total_is_little_wider_than_scipys_bootstrap():
+    verdicts, documents = clustered([0.8] * 3)
+    verdicts[:2, documents % 3 == 0] = False
+    ratio = ratio_of([(1, d, [*units]) for d, units in zip(documents, verdicts.T, strict=True)])
+    expected = bootstrap_width(lambda rows: ratio.right[rows].sum())
+    assert 1 < width(total(ratio.draw, ratio.right, "", most=ratio.tried)) / expected < 1.5

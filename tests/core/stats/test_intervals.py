@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import to_builtins
+from scipy.stats import bootstrap
 from statsmodels.stats.proportion import proportion_confint
 
 from adjudica.stats.intervals import Sample, WeightedSample, proportion, weighted
@@ -83,3 +84,35 @@ def test_every_interval_has_width_and_holds_its_value(rows):
     figure = proportion(*zip(*rows, strict=True))
     assert 0 <= figure.low <= figure.value <= figure.high <= 1
     assert figure.low < figure.high
+
+
+def clustered(shares, seed=1):
+    """Return the verdicts on ten events in each of 24 documents, at each of these shares."""
+    chances = np.random.default_rng(seed).random((len(shares), 240))
+    return chances < np.array(shares)[:, None], np.repeat(np.arange(24), 10)
+
+
+def width(estimate):
+    return estimate.high - estimate.low
+
+
+def bootstrap_width(statistic):
+    """Return the width of SciPy's interval for a statistic of the rows of 24 documents."""
+
+    def of_documents(documents):
+        return statistic((10 * documents[:, None] + np.arange(10)).ravel())
+
+    result = bootstrap([np.arange(24)], of_documents, n_resamples=1000, rng=1)
+    return result.confidence_interval.high - result.confidence_interval.low
+
+
+def test_twenty_errors_are_trusted_to_show_how_errors_cluster():
+    credits, documents = np.arange(240) % 11 > 0, np.arange(240) // 30
+    assert width(proportion(credits, documents)) == pytest.approx(width(proportion(credits)))
+
+
+def test_a_clustered_share_is_little_wider_than_scipys_bootstrap():
+    (easy, hard), documents = clustered([0.9, 0.5])
+    credits = np.where(documents % 3, easy, hard)
+    expected = bootstrap_width(lambda rows: credits[rows].mean())
+    assert 1 < width(proportion(credits, documents)) / expected < 1.3
