@@ -11,9 +11,11 @@ from adjudica.model.estimate import Estimate
 from adjudica.stats.amounts import RatioSample, WeightedItems
 from adjudica.stats.estimate import SKEWED, StratifiedMean, scaled
 from adjudica.stats.intervals import (
+    ENOUGH_CASES,
     Floats,
     Sample,
     WeightedSample,
+    caution,
     item_weights,
     squares,
     weighted_mean,
@@ -58,18 +60,28 @@ def difference(
     """Compare two weighted means that have verdicts in a common stratum, by a score test.
 
     Residuals are taken about each stratum's pooled mean. About their own means, three right
-    answers against three wrong ones would show no variance at all.
+    answers against three wrong ones would show no variance at all. But then a real gap counts as
+    noise, so the centres move to each side's own level as its successes and failures reach ten.
     """
     sides = first, second
     pooled = {
         name: Sample.pooled(
             [p.sample for s in sides if name in s.strata for p in s.strata[name][0]]
         )
-        for name in {*first.begun, *second.begun}
+        for name in dict.fromkeys([*first.begun, *second.begun])
     }
+    pooled = dict(zip(pooled, _collapsed(list(pooled.values())), strict=True))
     about = [pooled[name] for s in sides for name, each in s.strata.items() for _ in each.parts]
     parts = [*scaled(first.parts, 1 / first.size), *scaled(second.parts, -1 / second.size)]
-    noise = _noise(parts, [each.mean for each in about], [each.smoothed for each in about])
+    doubt = max(_doubt(first.parts), _doubt(second.parts))
+    centres = np.array([sample.mean for sample in about])
+    for side, means in zip(sides, np.split(centres, [len(first.parts)]), strict=True):
+        weights, sizes = np.array([(weight, len(sample)) for weight, sample in side.parts]).T
+        expected = np.average(means, weights=weights)
+        # The mix of strata varies on text like this too, which tells where most events are judged.
+        mix = np.sqrt(np.minimum(1, sizes / weights)) * (means - expected)
+        means += (1 - doubt) * (weighted_mean(side.parts) - expected - mix)
+    noise = _noise(parts, centres.tolist(), [each.smoothed for each in about], doubt)
     shift = shifting(WeightedItems.of(parts))
     known = first.covered * weighted_mean(first.parts)
     known -= second.covered * weighted_mean(second.parts) + shift.offset
@@ -103,8 +115,8 @@ def ratio(
     )
     offset, noise = _of_counts(first.parts, 1 / above, second.parts, 1 / below, shifting)
     factor, centre = exp(min(noise.margin(any_look), 50)), above / below / exp(offset)
-    low = centre / factor * below / (below + second.unknown)
-    high = centre * factor * (above + first.unknown) / above
+    least, most = centre * below / (below + second.unknown), centre * (1 + first.unknown / above)
+    low, high = least / factor, most * factor
     value = _total(a.filled) / _total(b.filled) / exp(offset)
     figure = replace(noise.figure(0, low, high), covered=min(first.covered, second.covered))
     scale = 2 / (above + below)
@@ -129,7 +141,10 @@ def share_difference(
     right, tried = first.right[both.items], first.tried[both.items]
     centre, count = (first.value + second.value) / 2, float(tried.sum())
     smoothed = (centre * count + 0.5) / (count + 1)
-    noise = clustered(both, right - centre * tried, np.sqrt(tried * smoothed * (1 - smoothed)))
+    doubt = max(caution(min(s.value, 1 - s.value) * s.effective_units) for s in sides)
+    levels = np.repeat([side.value for side in sides], [len(side.draw) for side in sides])
+    deviations = right - (doubt * centre + (1 - doubt) * levels) * tried
+    noise = clustered(both, deviations, np.sqrt(tried * smoothed * (1 - smoothed)), doubt)
     # One verdict can turn all the units of an item.
     noise = noise._replace(
         correction=noise.correction * sqrt(squares(tried) / count),
@@ -151,7 +166,10 @@ def mean_difference(first: WeightedItems, second: WeightedItems, amounts: Floats
     ]
     one, other = (side.sum(amounts) for side in sides)
     both = _opposed(*sides)
-    noise = clustered(both, amounts[both.items] - (one + other) / 2, np.zeros(len(both)))
+    doubt = caution(min(len(side.holding(amounts)) for side in sides))
+    levels = np.repeat([one, other], [len(first), len(second)])
+    deviations = amounts[both.items] - doubt * (one + other) / 2 - (1 - doubt) * levels
+    noise = clustered(both, deviations, np.zeros(len(both)), doubt)
     value, margin = one - other, noise.margin(False)
     return Contrast(noise.figure(value, value - margin, value + margin), noise.p(abs(value), False))
 
@@ -175,10 +193,9 @@ def _of_counts(
     """
     parts = [*scaled(first, one), *scaled(second, -other)]
     means = [sample.mean for _, sample in parts]
-    noise, draw = (
-        _noise(parts, means, [sample.smoothed for _, sample in parts]),
-        WeightedItems.of(parts),
-    )
+    about = [pool for side in (first, second) for pool in _collapsed([s for _, s in side])]
+    doubt, draw = max(_doubt(first), _doubt(second)), WeightedItems.of(parts)
+    noise = _noise(parts, [pool.mean for pool in about], [pool.smoothed for pool in about], doubt)
     credits = np.concatenate([sample.credits for _, sample in parts])
     centres = np.repeat(means, [len(sample) for _, sample in parts])
     undrawn = np.sqrt(np.maximum(0, 1 - 1 / item_weights([*first, *second])))
@@ -197,13 +214,24 @@ def _opposed(first: WeightedItems, second: WeightedItems) -> WeightedItems:
 
 
 def _noise(
-    parts: WeightedSamples, centres: Sequence[float], shares: Sequence[float]
+    parts: WeightedSamples, centres: Sequence[float], shares: Sequence[float], doubt: float
 ) -> StandardError:
     credits = np.concatenate([sample.credits for _, sample in parts])
     sizes = [len(sample) for _, sample in parts]
     share: Floats = np.repeat(shares, sizes)
     deviations = credits - np.repeat(centres, sizes)
-    return clustered(WeightedItems.of(parts), deviations, np.sqrt(share * (1 - share)))
+    return clustered(WeightedItems.of(parts), deviations, np.sqrt(share * (1 - share)), doubt)
+
+
+def _collapsed(strata: Sequence[Sample]) -> list[Sample]:
+    """Replace each stratum that is too small to show its variance with the pool of all such."""
+    pool = Sample.pooled([sample for sample in strata if len(sample) < ENOUGH_CASES])
+    return [pool if len(sample) < ENOUGH_CASES else sample for sample in strata]
+
+
+def _doubt(parts: WeightedSamples) -> float:
+    weights, share = item_weights(parts), weighted_mean(parts)
+    return caution(min(share, 1 - share) * weights.sum() ** 2 / squares(weights))
 
 
 def _clipped(value: float | None) -> float | None:

@@ -64,11 +64,13 @@ class StandardError(NamedTuple):
         return max(self.documents - 1, 1)
 
 
-def clustered(sample: WeightedItems, deviations: Floats, spreads: Floats) -> StandardError:
+def clustered(
+    sample: WeightedItems, deviations: Floats, spreads: Floats, doubt: float = 1
+) -> StandardError:
     """Sum residuals by document before squaring, so that what both sides share cancels.
 
     Items that happen to vary less than their `spreads` imply are given that much variance anyway,
-    as if the items of a document were always judged alike.
+    as if the items of a document were judged alike to the degree `doubt`.
     """
     weights = sample.weights
     residuals = weights * deviations
@@ -76,11 +78,17 @@ def clustered(sample: WeightedItems, deviations: Floats, spreads: Floats) -> Sta
     shortfall = max(0, expected - squares(np.bincount(sample.items, residuals)))
     _, distinct = np.unique(sample.items, return_index=True)
     by_document = np.bincount(sample.documents[distinct])
-    together = squares(by_document) / len(distinct)
+    together = 1 + doubt * (squares(by_document) / len(distinct) - 1)
     variance = squares(np.bincount(sample.documents, residuals)) + together * shortfall
+    # Residuals about fitted levels understate the variance where a few documents weigh most.
+    documents = int(np.count_nonzero(by_document))
+    loads = np.bincount(sample.documents, np.abs(weights))
+    effective = max(float(loads.sum()) ** 2 / squares(loads), 2)
+    widening = critical_value(effective) / critical_value(max(documents, 2))
+    variance *= 1 + (1 - doubt) * ((widening * effective / (effective - 1)) ** 2 - 1)
     return StandardError(
         error=sqrt(max(variance, np.finfo(float).eps)),
         correction=sqrt(together) * float(np.abs(weights).max()) / 2,
         items=len(distinct),
-        documents=int(np.count_nonzero(by_document)),
+        documents=documents,
     )

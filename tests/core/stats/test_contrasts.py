@@ -8,7 +8,7 @@ from adjudica.stats import contrasts
 from adjudica.stats.contrasts import ratio
 from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Sample, WeightedSample
-from tests.core.stats.test_intervals import independent
+from tests.core.stats.test_intervals import bootstrap_width, clustered, independent, width
 
 
 def alone(*samples, events=10**9):
@@ -82,3 +82,22 @@ def test_counts_vary_by_chance_even_when_every_event_is_judged_and_correct():
     )
     assert p > 0.4
     assert ratio(*(alone(each, events=100 * len(each)) for each in samples), "").p < 0.01
+
+
+def in_strata(credits, documents, strata, first):
+    """Return a system whose every event is judged, in so many strata."""
+    groups = np.array_split(np.random.default_rng(1).permutation(len(credits)), strata)
+    return StratifiedMean.whole(
+        WeightedSample(len(rows), Sample(credits[rows] * 1.0, first + rows, documents[rows]))
+        for rows in groups
+    )
+
+
+@pytest.mark.parametrize("strata", [1, 80])
+def test_neither_a_large_gap_nor_tiny_strata_pass_for_noise(strata):
+    (good, poor), documents = clustered([0.7, 0.15])
+    systems = in_strata(good, documents, strata, 0), in_strata(poor, documents, strata, 240)
+    expected = bootstrap_width(lambda rows: good[rows].mean() - poor[rows].mean())
+    assert 1 < width(difference(*systems).figure) / expected < 1.5
+    expected = bootstrap_width(lambda rows: poor[rows].sum() / good[rows].sum())
+    assert 1 < width(ratio(*systems[::-1], "").figure) / expected < 1.5

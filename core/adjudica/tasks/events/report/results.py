@@ -33,7 +33,7 @@ _SCORING = (
     "document, with no finite-population correction."
 )
 _TESTING = (
-    "Systems are compared by a two-sided score test with a continuity correction, which takes in "
+    "Systems are compared by a two-sided t test with a continuity correction, which takes in "
     "the covariance from shared items and documents. Holm's correction runs over each pair's {0}s."
 )
 _UNFINISHED = (
