@@ -1,7 +1,7 @@
 """Differences and ratios of two stratified estimates whose samples share items and documents."""
 
 from collections.abc import Callable, Sequence
-from math import exp, sqrt
+from math import exp, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -119,10 +119,7 @@ def ratio(
     low, high = least / factor, most * factor
     value = _total(a.filled) / _total(b.filled) / exp(offset)
     figure = replace(noise.figure(0, low, high), covered=min(first.covered, second.covered))
-    scale = 2 / (above + below)
-    offset, noise = _of_counts(first.parts, scale, second.parts, scale, shifting)
-    gap = _total(first.parts) - _total(second.parts) - offset / scale
-    p = noise.p(scale * max(gap - second.unknown, -gap - first.unknown), any_look)
+    p = noise.p(max(log(least), -log(most)), any_look)
     return Contrast(figure.showing(None if a.is_skewed or b.is_skewed else value, SKEWED), p)
 
 

@@ -101,3 +101,11 @@ def test_neither_a_large_gap_nor_tiny_strata_pass_for_noise(strata):
     assert 1 < width(difference(*systems).figure) / expected < 1.5
     expected = bootstrap_width(lambda rows: poor[rows].sum() / good[rows].sum())
     assert 1 < width(ratio(*systems[::-1], "").figure) / expected < 1.5
+
+
+@pytest.mark.parametrize("any_look", [False, True])
+def test_a_ratio_excludes_one_just_when_its_test_rejects(any_look):
+    for right in range(31):
+        systems = alone(independent(right, 30)), alone(independent(10, 30, 30))
+        estimate, p = ratio(*systems, "", any_look=any_look)
+        assert (p < 0.05) == (not estimate.low <= 1 <= estimate.high)
