@@ -1,0 +1,402 @@
+"""Whether 95% intervals are honest and narrow, by resampling the documents of real corpora.
+
+python -m benchmarks.intervals [--runs 1000] [--only scores] [--cases]
+
+A corpus stands for the population, so its own value is the truth. The true range holds the middle
+95% of the estimates. A case counts where the corpus and the average sample both have ten
+successes and ten failures.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from adjudica.model.estimate import Estimate
+from adjudica.stats import jackknife
+from adjudica.stats.agreement import NAMES, agreement
+from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
+from adjudica.stats.contrasts import Contrast, difference, mean_difference, ratio, share_difference
+from adjudica.stats.correction import corrected
+from adjudica.stats.estimate import StratifiedMean, StratumSample
+from adjudica.stats.intervals import Sample, WeightedSample, weighted
+from adjudica.stats.prf import mean_f1, prf
+from adjudica.stats.significance import paired
+from benchmarks import corpora
+
+SIZES, ENOUGH, PER_CODE = (20, 50, 200), 10, 30
+METRICS = "precision", "recall", "f1"
+_MEASURES = "trigger", "template", "argument", "overall"
+
+
+class Case(NamedTuple):
+    """One estimate on one corpus."""
+
+    interval: str
+    name: str
+    documents: int
+    rarer: float
+    """The successes or the failures in the whole corpus, whichever are fewer."""
+    estimate: Callable[[np.ndarray], Estimate | Contrast]
+    """Takes the numbers of the documents in a sample."""
+    null: float = 0
+    """The value that its test is against."""
+
+
+class Result(NamedTuple):
+    coverage: float
+    width: float
+    """The median, over the true range."""
+    contradictions: int
+
+
+def measure(case, size, runs):
+    random, truth = np.random.default_rng(1), _contrast(case.estimate(np.arange(case.documents)))
+    samples = np.sort(random.integers(case.documents, size=(runs, size)))
+    results = (_contrast(case.estimate(sample)) for sample in samples)
+    rows = [(e.value, e.low, e.high, p) for e, p in results if e.value is not None]
+    values, lows, highs, ps = np.array(rows, dtype=float).T
+    true_range = np.ptp(np.quantile(values, [0.025, 0.975]))
+    excluded = (lows > case.null) | (highs < case.null)
+    return Result(
+        np.mean((lows <= truth[0].value) & (truth[0].value <= highs)),
+        np.median(highs - lows) / true_range,
+        np.count_nonzero((excluded != (ps < 0.05)) & ~np.isnan(ps)),
+    )
+
+
+def _contrast(result):
+    return result if isinstance(result, Contrast) else Contrast(result, None)
+
+
+def _on_rows(function, *arrays):
+    return lambda sample: function(*(array[sample] for array in arrays))
+
+
+def _rarer(counts, metric="precision"):
+    matched, predicted, gold = counts.sum(axis=0)
+    trials = {"precision": predicted, "recall": gold, "f1": predicted + gold - matched}[metric]
+    return min(matched, trials - matched)
+
+
+def _scored(*names):
+    """Yield each corpus's name, a path to a score, and every system's counts of it."""
+    for name in names:
+        by_path = defaultdict(dict)
+        for (system, *path), counts in getattr(corpora, name)().items():
+            by_path[tuple(path)][system] = counts
+        yield from ((name, path, systems) for path, systems in by_path.items())
+
+
+def scores():
+    """Scores against gold, and the differences between systems."""
+    for corpus, path, systems in _scored("llm", "muc4", "polnear"):
+        whole, label = path[0] in _MEASURES, f"{corpus} {' '.join(path)}"
+        for metric in METRICS if whole else ["f1"]:
+            for system, counts in systems.items():
+                estimate = _on_rows(lambda rows, m=metric: getattr(prf(rows), m), counts)
+                interval = f"{metric}, {corpus}" if whole else "f1 by type, role or label"
+                rarer = _rarer(counts, metric)
+                yield Case(interval, f"{label} {system}", len(counts), rarer, estimate)
+            for (one, a), (other, b) in combinations(systems.items() if whole else (), 2):
+                estimate = _on_rows(partial(paired, score=metric), a, b)
+                rarer, name = min(_rarer(a, metric), _rarer(b, metric)), f"{label} {one}-{other}"
+                yield Case(f"difference in {metric}, {corpus}", name, len(a), rarer, estimate)
+
+
+def means():
+    """An annotator's mean F1, and recall's means and ratios, with a system as the other human."""
+    for corpus, path, systems in _scored("llm", "muc4", "polnear"):
+        for (one, a), (other, b) in combinations(systems.items(), 2):
+            if path[0] in _MEASURES:
+                rarer, both = min(_rarer(a, "recall"), _rarer(b, "recall")), np.dstack([a, b])
+                functions = {
+                    "mean F1": lambda c: mean_f1([c[..., 0], c[..., 1]]),
+                    "mean recall": lambda c: jackknife.share(c[:, 0], c[:, 2], ""),
+                    "relative recall": lambda c: jackknife.ratio(c[:, 0, 1], c[:, 0, 0], 1, ""),
+                }
+                for interval, function in functions.items():
+                    name = f"{corpus} {path[0]} {one}, {other}"
+                    yield Case(interval, name, len(a), rarer, _on_rows(function, both))
+
+
+class Output(NamedTuple):
+    """A system's events, in order of their documents. Events that systems share have one id."""
+
+    documents: np.ndarray
+    ids: np.ndarray
+    codes: np.ndarray
+    right: np.ndarray
+    tried: np.ndarray
+    """1 for a verdict on the event, or else the number of its arguments."""
+
+    def resampled(self, sample):
+        """Return the events of these documents. One that is taken twice counts as two."""
+        starts, ends = (np.searchsorted(self.documents, sample, side) for side in ("left", "right"))
+        documents = np.repeat(np.arange(len(sample)), ends - starts)
+        rows = np.arange(len(documents)) + (ends - np.cumsum(ends - starts))[documents]
+        ids = documents * (self.ids_per_document) + self.ids[rows]
+        return Output(documents, ids, self.codes[rows], self.right[rows], self.tried[rows])
+
+    ids_per_document = 200
+
+    def strata(self, per_code=None):
+        """Judge every event, or a random draw of each code, weighted by the code's events."""
+        random, strata = np.random.default_rng(self.ids.sum()), []
+        for code in np.unique(self.codes):
+            events = np.flatnonzero(self.codes == code)
+            drawn = random.permutation(events)[:per_code]
+            sample = Sample(self.right[drawn], self.ids[drawn], self.documents[drawn])
+            strata.append(WeightedSample(len(events), sample))
+        return strata
+
+    @property
+    def rarer(self):
+        return min(self.right.sum(), (self.tried - self.right).sum())
+
+
+def _output(rows):
+    documents, ids, codes, right, tried = np.array(sorted(rows)).T
+    return Output(*(column.astype(np.intp) for column in (documents, ids, codes)), right, tried)
+
+
+def _judged_by_gold(corpus, measure):
+    """Return each system's events, which are right where they match the gold."""
+    rows = defaultdict(list)
+    typed = [systems for _, path, systems in _scored(corpus) if path[::2] == ("types", measure)]
+    for code, systems in enumerate(typed):
+        for system, counts in systems.items():
+            for document, (matched, predicted, _) in enumerate(counts):
+                rows[system] += [(document, code, n < matched) for n in range(predicted)]
+    return {
+        system: _output(
+            (document, 60 * side + n % 60, code, right, 1.0)
+            for n, (document, code, right) in enumerate(sorted(events))
+        )
+        for side, (system, events) in enumerate(rows.items())
+    }
+
+
+def _verdicts():
+    """Yield each corpus's name, its number of documents, and its systems' judged events."""
+    triples = corpora.clausie().items()
+    yield (
+        "clausie",
+        500,
+        {
+            name: _output((d, n % Output.ids_per_document, 0, right, 1.0) for d, n, right in rows)
+            for name, rows in triples
+        },
+    )
+    for corpus, measure in ("llm", "trigger"), ("muc4", "template"), ("casie", "trigger"):
+        documents = len(next(iter(getattr(corpora, corpus)().values())))
+        yield corpus, documents, _judged_by_gold(corpus, measure)
+
+
+def _on_events(function, *outputs):
+    def estimate(sample):
+        drawn = [output.resampled(sample) for output in outputs]
+        defined = all(output.tried.any() for output in drawn)
+        return function(*drawn) if defined else Estimate.undefined("")
+
+    return estimate
+
+
+def _only(output, codes):
+    return Output(*(column[np.isin(output.codes, codes)] for column in output))
+
+
+def _precision(output, per_code=None):
+    # The truth is of every event, and the whole corpus is the one sample without a repeat.
+    return weighted(output.strata(per_code), "")
+
+
+def _macro(output):
+    return weighted([WeightedSample(1, sample) for _, sample in output.strata()], "")
+
+
+def _stratified(output):
+    strata = zip(np.unique(output.codes).tolist(), output.strata(), strict=True)
+    return StratifiedMean({code: StratumSample([part]) for code, part in strata})
+
+
+def sessions():
+    """What a finished session reports. Matcher scores and judges' shares are plain precisions."""
+    for corpus, documents, outputs in _verdicts():
+        for system, output in outputs.items():
+            case = partial(Case, name=f"{corpus} {system}", documents=documents)
+            yield case("precision", rarer=output.rarer, estimate=_on_events(_precision, output))
+            codes = {code: _only(output, [code]) for code in np.unique(output.codes)}
+            common = {code: events for code, events in codes.items() if events.rarer >= 5}
+            if len(common) > 1:
+                for code, events in common.items():
+                    name, estimate = f"{corpus} {system} {code}", _on_events(_precision, events)
+                    yield Case("precision of a code", name, documents, events.rarer, estimate)
+                events = _only(output, list(common))
+                rarer = min(events.rarer for events in common.values()) * len(common)
+                yield case("macro precision", rarer=rarer, estimate=_on_events(_macro, events))
+        for (one, a), (other, b) in combinations(outputs.items(), 2):
+            case = partial(Case, name=f"{corpus} {one}-{other}", documents=documents)
+            case = partial(case, rarer=min(a.rarer, b.rarer))
+            yield case("difference in precision", estimate=_on_events(_difference, a, b))
+            yield case("relative yield", estimate=_on_events(_relative_yield, a, b), null=1)
+
+
+def _difference(first, second):
+    return difference(_stratified(first), _stratified(second)).read(False)
+
+
+def _relative_yield(first, second):
+    return ratio(_stratified(first), _stratified(second), "")
+
+
+def _arguments(counts, events, side):
+    """Deal each document's arguments to its events in turn, since counts do not say whose."""
+    rows = []
+    for document, ((right, tried, _), size) in enumerate(zip(counts, events, strict=True)):
+        for n in range(size):
+            dealt = (float(len(range(n, count, size))) for count in (right, tried))
+            rows.append((document, 60 * side + n, 0, *dealt))
+    return _output(rows)
+
+
+def _ratio_samples(*outputs):
+    right, tried = np.zeros((2, max(output.ids.max() for output in outputs) + 1))
+    for output in outputs:
+        right[output.ids], tried[output.ids] = output.right, output.tried
+    weights = (np.full(len(output.ids), 1 / len(output.ids)) for output in outputs)
+    draws = map(WeightedItems, weights, *zip(*((o.ids, o.documents) for o in outputs), strict=True))
+    return [RatioSample(draw, right, tried) for draw in draws]
+
+
+def _argument_precision(output):
+    return share(*_ratio_samples(output), "")
+
+
+def _correct_arguments(output):
+    [(draw, right, tried)] = _ratio_samples(output)
+    return total(draw, right, "", most=tried)
+
+
+def _arguments_an_event(output):
+    [(draw, _, tried)] = _ratio_samples(output)
+    return mean(draw, tried, "")
+
+
+def _argument_difference(first, second):
+    return share_difference(*_ratio_samples(first, second)).read(False)
+
+
+def _mean_difference(first, second):
+    one, other = _ratio_samples(first, second)
+    return mean_difference(one.draw, other.draw, one.tried)
+
+
+def arguments():
+    """What a finished session reports of events with roles."""
+    for corpus, path, systems in _scored("muc4", "casie"):
+        if path[0] not in ("argument", "roles"):
+            continue
+        counts, outputs = getattr(corpora, corpus)(), {}
+        whole = path[0] == "argument"
+        for side, (system, rows) in enumerate(systems.items()):
+            events = counts.get((system, "trigger"))
+            if events is None:
+                events = counts[system, "template"] - counts[system, "argument"]
+            outputs[system] = output = _arguments(rows, events[:, 1], side)
+            functions = {
+                "argument precision" if whole else "precision of a role": _argument_precision
+            }
+            if whole:
+                functions["estimated correct arguments"] = _correct_arguments
+                functions["arguments an event"] = _arguments_an_event
+            for interval, function in functions.items():
+                name, estimate = f"{corpus} {system} {path[-1]}", _on_events(function, output)
+                yield Case(interval, name, len(rows), output.rarer, estimate)
+        for (one, a), (other, b) in combinations(outputs.items(), 2):
+            interval = f"difference in {'argument precision' if whole else 'a role'}"
+            name, rarer = f"{corpus} {one}-{other} {path[-1]}", min(a.rarer, b.rarer)
+            yield Case(interval, name, len(rows), rarer, _on_events(_argument_difference, a, b))
+            if whole:
+                estimate = _on_events(_mean_difference, a, b)
+                yield Case("difference in arguments an event", name, len(rows), rarer, estimate)
+
+
+def _corrected(output):
+    """Take code 0 for the predictions that the gold matches, and judge all the others."""
+    matched = np.bincount(output.documents, output.codes == 0)
+    before = jackknife.share(matched, np.bincount(output.documents), "")
+    return corrected(before, matched.sum(), _only(output, [1]).strata(), 0, "")
+
+
+def corrections():
+    """ClausIE's other systems, against a gold of the right triples that any second system has."""
+    _, documents, outputs = next(_verdicts())
+    for system, output in outputs.items():
+        gold = {
+            key
+            for name, other in outputs.items()
+            for *key, right in zip(other.documents, other.ids, other.right, strict=True)
+            for key in [tuple(key)]
+            if right and name != system
+        }
+        codes = [key not in gold for key in zip(output.documents, output.ids, strict=True)]
+        estimate = _on_events(_corrected, output._replace(codes=np.array(codes, np.intp)))
+        yield Case("corrected precision", f"clausie {system}", documents, output.rarer, estimate)
+
+
+def _agreement(coefficient, output):
+    ratings = [{"a": a, "b": b} for a, b in zip(output.codes, output.right, strict=True)]
+    return agreement(ratings, (0, 1), output.documents.tolist())[coefficient]
+
+
+def agreements():
+    """People against GPT-4, on answers that cluster by question."""
+    questions, people, model = corpora.nq301().T
+    output = _output((q, 0, a, b, 1) for q, a, b in zip(questions, people, model, strict=True))
+    for name in NAMES:
+        estimate = _on_events(partial(_agreement, name), output)
+        yield Case(name, "nq301", questions.max() + 1, np.sum(people != model), estimate)
+
+
+PARTS = {
+    part.__name__: part for part in (scores, means, sessions, arguments, corrections, agreements)
+}
+
+
+def show(cases, runs, every_case):
+    results = defaultdict(dict)
+    for case in cases:
+        for size in SIZES:
+            if case.rarer * min(1, size / case.documents) >= ENOUGH:
+                results[case.interval][case.name, size] = measure(case, size, runs)
+    for interval, by_case in results.items():
+        coverages, widths, contradictions = np.array(list(by_case.values())).T
+        print(
+            f"{interval:<36}{len(by_case):>4} cases  covers {coverages.min():.1%} to "
+            f"{coverages.max():.1%}  width {widths.min():.2f} to {widths.max():.2f}  "
+            f"contradictions {contradictions.sum():.0f}",
+            flush=True,
+        )
+        for (name, size), (coverage, width, _) in by_case.items():
+            if every_case or coverage < 0.93 or width > 1.5:
+                print(f"    {name}, {size} documents: {coverage:.1%}, {width:.2f}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=1000, help="for each case")
+    parser.add_argument("--only", choices=PARTS, action="append")
+    parser.add_argument("--cases", action="store_true", help="list those that meet the targets too")
+    options = parser.parse_args()
+    print("Targets: coverage of 93% or more, a width of 1.5 at most, and no contradiction.")
+    for name in options.only or PARTS:
+        show(PARTS[name](), options.runs, options.cases)
+
+
+if __name__ == "__main__":
+    main()
