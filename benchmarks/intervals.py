@@ -21,11 +21,10 @@ from adjudica.stats import jackknife
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import Contrast, difference, mean_difference, ratio, share_difference
-from adjudica.stats.correction import corrected
-from adjudica.stats.estimate import StratifiedMean, StratumSample
 from adjudica.stats.intervals import Sample, WeightedSample, weighted
 from adjudica.stats.prf import mean_f1, prf
 from adjudica.stats.significance import paired
+from adjudica.stats.stratified import StratifiedMean, StratumSample, corrected
 from benchmarks import corpora
 
 SIZES, ENOUGH, PER_CODE = (20, 50, 200), 10, 30

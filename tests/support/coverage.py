@@ -8,8 +8,8 @@ from adjudica.model.estimate import Estimate
 from adjudica.stats import jackknife
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.contrasts import difference, ratio
-from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Sample, WeightedSample, unweighted, weighted
+from adjudica.stats.stratified import StratifiedMean
 
 SIZES, SHARES = (10, 50, 500), (0.02, 0.5, 0.98)
 ALIKE = 0.5

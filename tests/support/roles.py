@@ -12,8 +12,8 @@ import numpy as np
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import difference, share_difference
-from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Sample, WeightedSample, weighted
+from adjudica.stats.stratified import StratifiedMean
 from tests.support.coverage import ALIKE, covers
 
 POPULATIONS, SAMPLED = np.array([6000, 3000, 1000]), np.array([0.2, 0.3, 0.5])

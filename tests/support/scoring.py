@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adjudica.stats.correction import corrected
 from adjudica.stats.intervals import Sample, WeightedSample
 from adjudica.stats.prf import prf
 from adjudica.stats.significance import paired
+from adjudica.stats.stratified import corrected
 from tests.support.coverage import covers
 
 DOCUMENTS, SCORES = (3, 10, 50, 500), (0.02, 0.2, 0.5, 0.8, 0.98)

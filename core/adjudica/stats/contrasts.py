@@ -1,27 +1,168 @@
 """Differences and ratios of two stratified estimates whose samples share items and documents."""
 
 from collections.abc import Callable, Sequence
-from math import exp, log, sqrt
-from typing import NamedTuple
+from dataclasses import dataclass
+from math import exp, hypot, log, log1p, sqrt
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec.structs import replace
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from adjudica.model.estimate import Estimate
 from adjudica.stats.amounts import RatioSample, WeightedItems
-from adjudica.stats.estimate import SKEWED, StratifiedMean, scaled
 from adjudica.stats.intervals import (
     ENOUGH_CASES,
+    FEW_UNITS,
+    TAIL,
     Floats,
+    Ints,
     Sample,
     WeightedSample,
     caution,
+    critical_value,
     item_weights,
     squares,
     weighted_mean,
 )
-from adjudica.stats.shift import Shifting, unshifted
-from adjudica.stats.standard_error import StandardError, clustered
+from adjudica.stats.stratified import SKEWED, StratifiedMean, scaled
+
+
+class Shift(NamedTuple):
+    """What the time of judging adds to a weighted sum."""
+
+    offset: float = 0
+    variance: float = 0
+
+
+Shifting = Callable[[WeightedItems], Shift]
+
+
+def unshifted(_: WeightedItems) -> Shift:
+    return Shift()
+
+
+@dataclass(frozen=True)
+class Repeats:
+    eras: Ints
+    """For each judged item, how many extensions came before its verdict."""
+    strata: Ints
+    """For each judged item."""
+    first: Ints
+    again: Ints
+    """The numbers of the items that were judged twice over, and of their repeats."""
+
+    def of(self, amounts: Floats) -> Shifting:
+        """`amounts` has a value for each judged item, or NaN."""
+        changes = amounts[self.again] - amounts[self.first]
+        if not (usable := ~np.isnan(changes)).any():
+            return unshifted
+        kept = Repeats(self.eras, self.strata, self.first[usable], self.again[usable])
+        return lambda contrast: kept._shift(contrast, changes[usable])
+
+    def _shift(self, contrast: WeightedItems, changes: Floats) -> Shift:
+        """Refer each era's verdicts to earlier ones, by the repeats of their own stratum if any."""
+        loads = np.zeros((self.eras.max() + 1, self.strata.max() + 1))
+        np.add.at(loads, (self.eras[contrast.items], self.strata[contrast.items]), contrast.weights)
+        offset = variance = 0.0
+        for era in range(len(loads) - 1, 0, -1):
+            if not (own := self.eras[self.again] == era).any():
+                continue
+            strata, seen = self.strata[self.again[own]], changes[own]
+            counts = np.bincount(strata, minlength=loads.shape[1])
+            weights = loads[era, strata] / counts[strata] + loads[era, counts == 0].sum() / len(
+                seen
+            )
+            offset += float(weights @ seen)
+            # One imagined change, so that a few equal verdicts do not pass for no shift.
+            variance += squares(weights) * (squares(seen - seen.mean()) + 1) / len(seen)
+            np.add.at(loads, (self.eras[self.first[own]], strata), weights)
+        return Shift(offset, variance)
+
+
+# Tests and margins that hold however often they are read: the normal mixture boundary.
+# It is that of Howard and others (2021), on an estimated standard error as in Waudby-Smith and
+# others (2024). The estimate may grow more exact at any pace, as long as its samples only grow.
+_SPREAD = 0.15
+"""Of the differences that the mixture expects. It is fixed beforehand, or the guarantee is lost."""
+
+
+def boundary(error: float) -> float:
+    """Return the multiple of the standard error that no look crosses, 95 times in 100."""
+    information = (_SPREAD / error) ** 2
+    return sqrt((1 + 1 / information) * (log1p(information) - 2 * log(2 * TAIL)))
+
+
+def p_at_any_look(z: float, error: float) -> float:
+    """Return one over the mixture's likelihood ratio, for a difference of `z` standard errors."""
+    information = (_SPREAD / error) ** 2
+    return exp(min(0, log1p(information) - z**2 / (1 + 1 / information)) / 2)
+
+
+_FAR = 1e-300
+
+
+class StandardError(NamedTuple):
+    """A weighted sum's standard error, and its continuity correction: half its largest step."""
+
+    error: float
+    correction: float
+    items: int
+    documents: int
+
+    def p(self, observed: float, any_look: bool) -> float:
+        excess = observed - self.correction
+        if excess <= 0:
+            return 1.0
+        tail = float(stdtr(self._freedom, -excess / self.error))
+        return p_at_any_look(float(ndtri(max(tail, _FAR))), self.error) if any_look else 2 * tail
+
+    def margin(self, any_look: bool) -> float:
+        if not any_look:
+            return critical_value(self.documents) * self.error + self.correction
+        tail = max(float(ndtr(-boundary(self.error))), 1e-100)
+        return self.correction - float(stdtrit(self._freedom, tail)) * self.error
+
+    def plus(self, variance: float) -> Self:
+        return self._replace(error=hypot(self.error, sqrt(variance)))
+
+    def figure(self, value: float, low: float, high: float) -> Estimate:
+        return Estimate(value, low, high, self.items, approximate=self.documents < FEW_UNITS)
+
+    @property
+    def _freedom(self) -> int:
+        return max(self.documents - 1, 1)
+
+
+def clustered(
+    sample: WeightedItems, deviations: Floats, spreads: Floats, doubt: float = 1
+) -> StandardError:
+    """Sum residuals by document before squaring, so that what both sides share cancels.
+
+    Items that happen to vary less than their `spreads` imply are given that much variance anyway,
+    as if the items of a document were judged alike to the degree `doubt`.
+    """
+    weights = sample.weights
+    residuals = weights * deviations
+    expected = squares(np.bincount(sample.items, weights * spreads))
+    shortfall = max(0, expected - squares(np.bincount(sample.items, residuals)))
+    _, distinct = np.unique(sample.items, return_index=True)
+    by_document = np.bincount(sample.documents[distinct])
+    together = 1 + doubt * (squares(by_document) / len(distinct) - 1)
+    variance = squares(np.bincount(sample.documents, residuals)) + together * shortfall
+    # Residuals about fitted levels understate the variance where a few documents weigh most.
+    documents = int(np.count_nonzero(by_document))
+    loads = np.bincount(sample.documents, np.abs(weights))
+    effective = max(float(loads.sum()) ** 2 / squares(loads), 2)
+    widening = critical_value(effective) / critical_value(max(documents, 2))
+    variance *= 1 + (1 - doubt) * ((widening * effective / (effective - 1)) ** 2 - 1)
+    return StandardError(
+        error=sqrt(max(variance, np.finfo(float).eps)),
+        correction=sqrt(together) * float(np.abs(weights).max()) / 2,
+        items=len(distinct),
+        documents=documents,
+    )
+
 
 WeightedSamples = Sequence[WeightedSample]
 

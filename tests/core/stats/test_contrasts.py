@@ -6,8 +6,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportions
 
 from adjudica.stats import contrasts
 from adjudica.stats.contrasts import ratio
-from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Sample, WeightedSample
+from adjudica.stats.stratified import StratifiedMean
 from tests.core.stats.test_intervals import bootstrap_width, clustered, independent, width
 
 

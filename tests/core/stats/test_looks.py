@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from adjudica.stats.standard_error import boundary, p_at_any_look
+from adjudica.stats.contrasts import boundary, p_at_any_look
 
 
 @pytest.mark.parametrize(("z", "error"), [(3, 0.1), (4, 0.01), (2.5, 0.2)])

@@ -16,9 +16,9 @@ from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.stats.agreement import agreement
 from adjudica.stats.contrasts import difference
-from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Sample, numbered, proportion
 from adjudica.stats.intervals import WeightedSample as Stratum
+from adjudica.stats.stratified import StratifiedMean
 
 _NOTHING = "no item has verdicts from the model and from a judge"
 _NOTE = (

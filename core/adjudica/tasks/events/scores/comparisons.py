@@ -12,14 +12,16 @@ from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.model.estimate import Estimate
 from adjudica.stats.contrasts import (
+    Repeats,
     ShareDifference,
+    Shifting,
     difference,
     mean_difference,
     ratio,
     share_difference,
+    unshifted,
 )
 from adjudica.stats.intervals import Floats, Ints
-from adjudica.stats.shift import Repeats, Shifting, unshifted
 from adjudica.stats.significance import holm
 from adjudica.tasks.events.scores.roles import ArgumentCounts, RoleScores
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from adjudica.model.estimate import Estimate
 from adjudica.session.arrival import left_for_later
 from adjudica.session.study import Outcome, Study
-from adjudica.stats.correction import corrected
 from adjudica.stats.intervals import Sample, WeightedSample, numbered
+from adjudica.stats.stratified import corrected
 from adjudica.tasks.events.key import EventKey, GoldPrecision, ScoredSystem, UnmatchedValues
 from adjudica.tasks.events.kind import CORRECT, GARBLED, Claim, Verdict
 from adjudica.tasks.events.scores.tallies import NO_VERDICTS

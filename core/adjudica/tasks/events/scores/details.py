@@ -15,8 +15,8 @@ from adjudica.session.oversight.report import is_closed, notes_of
 from adjudica.session.records import Change
 from adjudica.session.study import Outcome, Study
 from adjudica.stats.agreement import NAMES, agreement
-from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Floats, Ints, Sample, weighted_mean
+from adjudica.stats.stratified import StratifiedMean
 from adjudica.tasks.events.kind import (
     CORRECT,
     GARBLED,

@@ -11,8 +11,8 @@ from adjudica.base.errors import InputError
 from adjudica.model.estimate import Estimate
 from adjudica.sampling.sizes import StratumSizes, top_ups
 from adjudica.session.study import Study
-from adjudica.stats.assisted import LEAST_VERDICTS, ScoredSample, help_of
 from adjudica.stats.intervals import clopper_pearson, design_effect, effective_count, weighted_mean
+from adjudica.stats.stratified import LEAST_VERDICTS, ScoredSample, help_of
 from adjudica.tasks.events.kind import Claim, Verdict
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
 

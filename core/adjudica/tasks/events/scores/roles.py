@@ -14,8 +14,8 @@ from adjudica.model.estimate import Estimate
 from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
-from adjudica.stats.estimate import StratifiedMean
 from adjudica.stats.intervals import Floats, Sample, WeightedSample, numbered
+from adjudica.stats.stratified import StratifiedMean
 from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import GARBLED, Claim, Verdict, is_real, numbered_arguments
 from adjudica.tasks.events.scores.tallies import (

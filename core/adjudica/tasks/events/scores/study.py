@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from adjudica.model.estimate import Estimate
 from adjudica.session.results import Credits
 from adjudica.session.study import Study
-from adjudica.stats.contrasts import Contrast, difference, ratio
-from adjudica.stats.estimate import StratifiedMean
-from adjudica.stats.shift import Shifting
+from adjudica.stats.contrasts import Contrast, Shifting, difference, ratio
+from adjudica.stats.stratified import StratifiedMean
 from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
 from adjudica.tasks.events.scores.comparisons import (
     AlwaysValid,

@@ -13,9 +13,9 @@ from adjudica.model.estimate import Estimate
 from adjudica.session.arrival import arrivals_in, left_for_later
 from adjudica.session.folder import Session
 from adjudica.session.study import Study
-from adjudica.stats.estimate import StratifiedMean, StratumSample
+from adjudica.stats.contrasts import Repeats
 from adjudica.stats.intervals import Floats, Ints, Sample, WeightedSample, numbered
-from adjudica.stats.shift import Repeats
+from adjudica.stats.stratified import StratifiedMean, StratumSample
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, Verdict
 

@@ -1,0 +1,212 @@
+"""A stratified mean, at any moment of a study: some of its weight may have no verdict yet."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import hypot
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from adjudica.model.estimate import Estimate
+from adjudica.stats.intervals import (
+    Floats,
+    Ints,
+    WeightedSample,
+    clopper_pearson,
+    squares,
+    weighted,
+    weighted_mean,
+)
+
+SKEWED = "the judged items are unlike the rest, so there are only limits"
+_NEGLIGIBLE = 0.01
+"""So small a share cannot move a value by half a point unless it differs by fifty."""
+
+
+class StratumSample(NamedTuple):
+    """One stratum: the parts that have verdicts, and the weight of what has none."""
+
+    parts: Sequence[WeightedSample]
+    unknown: float = 0
+    unlike: float = 0
+    """How much of the unknown is of another kind than the parts, such as a version's changes."""
+
+    @property
+    def weight(self) -> float:
+        return sum(part.weight for part in self.parts) + self.unknown
+
+    def weighing(self, weight: float) -> Self:
+        factor = weight / self.weight if self.weight else 0
+        return type(self)(scaled(self.parts, factor), self.unknown * factor, self.unlike * factor)
+
+
+@dataclass(frozen=True)
+class StratifiedMean:
+    """Its value is of the strata that have verdicts, and its interval of all of them."""
+
+    strata: Mapping[Hashable, StratumSample]
+
+    @classmethod
+    def whole(cls, parts: Iterable[WeightedSample]) -> Self:
+        """Of finished strata, a part each."""
+        return cls({place: StratumSample([part]) for place, part in enumerate(parts)})
+
+    @cached_property
+    def parts(self) -> list[WeightedSample]:
+        return [part for each in self.strata.values() for part in each.parts]
+
+    @cached_property
+    def filled(self) -> list[WeightedSample]:
+        """The parts, standing for the whole of their strata."""
+        return [
+            part
+            for each in self.strata.values()
+            for part in (
+                StratumSample(each.parts).weighing(each.weight) if each.unknown else each
+            ).parts
+        ]
+
+    @cached_property
+    def size(self) -> float:
+        return sum(each.weight for each in self.strata.values())
+
+    @cached_property
+    def unknown(self) -> float:
+        return sum(each.unknown for each in self.strata.values())
+
+    @property
+    def covered(self) -> float:
+        return (self.size - self.unknown) / self.size if self.parts else 0
+
+    @property
+    def begun(self) -> list[Hashable]:
+        return [name for name, each in self.strata.items() if each.parts]
+
+    @property
+    def is_skewed(self) -> bool:
+        """Whether a value would be biased by what is still to judge."""
+        unlike = sum(each.unlike for each in self.strata.values())
+        return unlike > _NEGLIGIBLE * sum(part.weight for part in self.filled)
+
+    def only(self, strata: Iterable[Hashable]) -> Self:
+        return type(self)({name: self.strata[name] for name in strata})
+
+    def figure(self, reason: str) -> Estimate:
+        known = weighted(self.parts, reason)
+        if not (self.unknown and self.parts):
+            return known
+        return self.showing(known.of_part(self.covered), weighted_mean(self.filled))
+
+    def total(self, reason: str) -> Estimate:
+        """The sum of weight x mean."""
+        share, begun = self.figure(reason), sum(part.weight for part in self.filled)
+        value = share.value and share.value * begun
+        return self.showing(share.scaled(self.size), value)
+
+    def showing(self, limits: Estimate, value: float | None) -> Estimate:
+        return limits.showing(None if self.is_skewed else value, SKEWED)
+
+
+def scaled(parts: Iterable[WeightedSample], factor: float) -> list[WeightedSample]:
+    return [WeightedSample(weight * factor, sample) for weight, sample in parts]
+
+
+# A precision made more exact by a score that every event has: a control variate within strata.
+# This is prediction-powered inference (Angelopoulos and others 2023), with the slope fitted.
+LEAST_VERDICTS = 30
+
+
+class ScoredSample(NamedTuple):
+    """The judged items of one part of a stratum."""
+
+    weights: Floats
+    """What each counts for in the overall precision."""
+    errors: Floats
+    """Each one's credit less the stratum's precision, and 0 if it is garbled."""
+    excess: Floats
+    """Each one's score less the mean score of all the stratum's events."""
+    documents: Ints
+    judged_share: float
+    """Of the events that the part stands for."""
+
+
+class ControlVariate(NamedTuple):
+    offset: float
+    """To add to the plain estimate."""
+    variance: float
+    """As a share of the plain estimate's."""
+    explained: float
+    """The share of the variance that would go if the events were endless."""
+
+    def applied(self, plain: float, effective: float, count: int) -> Estimate:
+        """`effective` is the count that the plain interval rests on."""
+        value = min(1, max(0, plain + self.offset))
+        return Estimate(value, *clopper_pearson(value, effective / self.variance), count)
+
+
+def help_of(parts: Sequence[ScoredSample]) -> ControlVariate:
+    weights, errors, excess, documents = (
+        np.concatenate([part[field] for part in parts]) for field in range(4)
+    )
+    sizes = np.array([len(part.weights) for part in parts])
+    which = np.repeat(np.arange(len(parts)), sizes)
+
+    def centred(values: Floats) -> Floats:
+        means: Floats = np.bincount(which, values) / sizes
+        return values - means[which]
+
+    def by_document(values: Floats) -> float:
+        return squares(np.bincount(documents, weights * values))
+
+    scores, errors = centred(excess), centred(errors)
+    slopes = _slopes(scores, errors, (sizes / np.maximum(sizes - 1, 1))[which])
+    # One imagined miss on both sides, so that a score that has been right so far is not trusted.
+    miss = float(np.mean(weights**2))
+    plain = by_document(errors) + miss
+    left = (by_document(centred(errors - slopes * excess)) + miss) / plain
+    judged = np.repeat([part.judged_share for part in parts], sizes)
+    # The events' own mean score varies on text like this, the more so the fewer they are.
+    of_events = by_document(slopes * scores * np.sqrt(judged)) / plain
+    return ControlVariate(-float(weights @ (slopes * excess)), left + of_events, max(0, 1 - left))
+
+
+def _slopes(scores: Floats, errors: Floats, inflation: Floats) -> Floats:
+    """For each item the slope that the others give, so that no item corrects itself.
+
+    It is shrunk by what chance alone would show, which keeps a useless score from costing much.
+    """
+    xx, xy, yy = (
+        float(a @ b) - inflation * a * b
+        for a, b in ((scores, scores), (scores, errors), (errors, errors))
+    )
+    freedom = float((1 / inflation[inflation > 1]).sum()) - 2
+    usable = (xx > 1e-9 * squares(scores)) & (np.abs(xy) > 0) & (freedom > 0)
+    xx, xy, yy = (np.where(usable, each, 1) for each in (xx, xy, yy))
+    chance = (xx * yy / xy**2 - 1) / max(freedom, 1)
+    return np.where(usable, xy / xx * np.clip(1 - chance, 0, 1), 0)
+
+
+def corrected(
+    precision: Estimate, matched: int, judged: Sequence[WeightedSample], unjudged: int, reason: str
+) -> Estimate:
+    """`judged` weighs each stratum by its unmatched predictions, and credits the sampled ones.
+
+    The `unjudged` are those of the other strata. They stay wrong in the estimate, and its interval
+    allows for all of them being right. The uncertainty of the precision and that of the verdicts
+    are added in squares, each side apart (Zou and Donner's method of recovered variances).
+    """
+    base, count = precision.value, precision.n
+    if base is None or precision.low is None or precision.high is None or not (judged or unjudged):
+        return precision
+    rate, wrong = weighted(judged, reason), count - matched
+    if rate.value is None or rate.low is None or rate.high is None:
+        return rate
+    covered = sum(weight for weight, _ in judged)
+    value = min(1, (matched + sum(weight * sample.mean for weight, sample in judged)) / count)
+    least, most = covered * rate.low / wrong, covered * rate.high / wrong
+    share, room = covered * rate.value / wrong, unjudged / wrong
+    below = hypot((1 - least) * (base - precision.low), (1 - base) * (share - least))
+    above = hypot((1 - share - room) * (precision.high - base), (1 - base) * (most - share))
+    low, high = max(precision.low, value - below), min(1, value + (1 - base) * room + above)
+    return Estimate(value, low, high, count, approximate=precision.approximate)
