@@ -14,10 +14,10 @@ def main() -> None:
     runs = parser.parse_args().runs
     with tempfile.TemporaryDirectory() as folder:
         for per_code in (15, 50, 200):
-            for name, each in assisted(Path(folder), per_code, runs).items():
+            for name, result in assisted(Path(folder), per_code, runs).items():
                 text = (
-                    f"saves {each.saved:.1%}, claims {each.claimed:.1%}, "
-                    f"bias {100 * each.bias:+.2f}, covers {each.coverage:.1%}"
+                    f"saves {result.saved:.1%}, claims {result.claimed:.1%}, "
+                    f"bias {100 * result.bias:+.2f}, covers {result.coverage:.1%}"
                 )
                 show(f"{3 * per_code} verdicts, {name}", text)
 

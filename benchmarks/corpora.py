@@ -56,7 +56,7 @@ def _score_rows(gold, systems, key, **options):
 
 @cache
 def llm():
-    """Two language models' triggers in 20 documents of WikiEvents."""
+    """Return the counts of two language models' triggers in 20 documents of WikiEvents."""
     gold, *outputs = (
         _json_lines(f"events/llm/wikievents_{name}.jsonl") for name in ("gold", "llama", "qwen")
     )
@@ -68,14 +68,14 @@ def llm():
 
 @cache
 def casie():
-    """Predictions that a script made from the gold of 40 windows of CASIE."""
+    """Return the counts of predictions that a script made from the gold of 40 windows of CASIE."""
     gold, system = (_json_lines(f"events/textee_casie{end}.jsonl") for end in ("", "_perturbed"))
     return _score_rows(gold, {"perturbed": system}, "wnd_id")
 
 
 @cache
 def muc4():
-    """Three systems' templates in MUC-4's 200 test documents."""
+    """Return the counts of three systems' templates in MUC-4's 200 test documents."""
     files = {"dygie": "dygie_muc_preds.out", "ge": "ge_output.json", "nyu": "nyu_output.json"}
     outputs = {n: json.loads((DATA / "events/muc4" / f).read_bytes()) for n, f in files.items()}
     with TemporaryDirectory() as folder:
@@ -91,7 +91,7 @@ def muc4():
 
 @cache
 def polnear():
-    """Two annotators' spans against a third's, in the 23 articles of PolNeAR that all have."""
+    """Return the counts of two annotators' spans against a third's, in 23 PolNeAR articles."""
     folder = DATA / "spans/polnear"
 
     def score(names):

@@ -30,7 +30,7 @@ def main() -> None:
     cases = product((50, 200), (0.5, 0.75, 0.95), (0.2, 0.6, 0.9), (1, 5))
     results = {case: agreements(*case, runs) for case in cases}
     for name in NAMES:
-        _show_lowest(name, {case: each[name] for case, each in results.items()})
+        _show_lowest(name, {case: result[name] for case, result in results.items()})
 
 
 if __name__ == "__main__":

@@ -62,12 +62,12 @@ def measure(folder: Path, count: int) -> tuple[Cost, Cost]:
     ours = run([ADJUDICA, "corpus", "dedupe", news, "-o", kept, "--dropped", dropped])
     exact = doc_ids(dropped)
     theirs = run([sys.executable, "-c", DATASKETCH, news, kept, dropped])
-    found = doc_ids(dropped)
+    dropped_ids = doc_ids(dropped)
     for name, cost in (("adjudica", ours), ("datasketch", theirs)):
         show(f"{name}, {count:,} documents", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
     show("  near duplicates", f"{len(exact):,}")
-    show("  of those, missed by datasketch", f"{len(exact - found):,}")
-    show("  found by datasketch alone", f"{len(found - exact):,}", "0")
+    show("  of those, missed by datasketch", f"{len(exact - dropped_ids):,}")
+    show("  found by datasketch alone", f"{len(dropped_ids - exact):,}", "0")
     return ours, theirs
 
 

@@ -24,10 +24,12 @@ from adjudica.stats.contrasts import Contrast, difference, mean_difference, rati
 from adjudica.stats.intervals import Sample, WeightedSample, weighted
 from adjudica.stats.prf import mean_f1, prf
 from adjudica.stats.significance import paired
-from adjudica.stats.stratified import StratifiedMean, StratumSample, corrected
+from adjudica.stats.stratified import StratifiedMean, StratumSample, corrected_precision
 from benchmarks import corpora
 
-SIZES, ENOUGH, PER_CODE = (20, 50, 200), 10, 30
+SIZES, ENOUGH = (20, 50, 200), 10
+_IDS_A_DOCUMENT, _IDS_A_SYSTEM = 200, 60
+"""No document has more events than these, of all systems and of one."""
 METRICS = "precision", "recall", "f1"
 _MEASURES = "trigger", "template", "argument", "overall"
 
@@ -92,7 +94,7 @@ def _scored(*names):
 
 
 def scores():
-    """Scores against gold, and the differences between systems."""
+    """Yield the cases of scores against gold, and of the differences between systems."""
     for corpus, path, systems in _scored("llm", "muc4", "polnear"):
         whole, label = path[0] in _MEASURES, f"{corpus} {' '.join(path)}"
         for metric in METRICS if whole else ["f1"]:
@@ -108,7 +110,7 @@ def scores():
 
 
 def means():
-    """An annotator's mean F1, and recall's means and ratios, with a system as the other human."""
+    """Yield the cases of mean F1, mean recall and relative recall, with systems as annotators."""
     for corpus, path, systems in _scored("llm", "muc4", "polnear"):
         for (one, a), (other, b) in combinations(systems.items(), 2):
             if path[0] in _MEASURES:
@@ -138,20 +140,14 @@ class Output(NamedTuple):
         starts, ends = (np.searchsorted(self.documents, sample, side) for side in ("left", "right"))
         documents = np.repeat(np.arange(len(sample)), ends - starts)
         rows = np.arange(len(documents)) + (ends - np.cumsum(ends - starts))[documents]
-        ids = documents * (self.ids_per_document) + self.ids[rows]
+        ids = documents * _IDS_A_DOCUMENT + self.ids[rows]
         return Output(documents, ids, self.codes[rows], self.right[rows], self.tried[rows])
 
-    ids_per_document = 200
-
-    def strata(self, per_code=None):
-        """Judge every event, or a random draw of each code, weighted by the code's events."""
-        random, strata = np.random.default_rng(self.ids.sum()), []
-        for code in np.unique(self.codes):
-            events = np.flatnonzero(self.codes == code)
-            drawn = random.permutation(events)[:per_code]
-            sample = Sample(self.right[drawn], self.ids[drawn], self.documents[drawn])
-            strata.append(WeightedSample(len(events), sample))
-        return strata
+    def strata(self):
+        """Return each code's verdicts, weighted by its number of events."""
+        masks = (self.codes == code for code in np.unique(self.codes))
+        samples = (Sample(self.right[m], self.ids[m], self.documents[m]) for m in masks)
+        return [WeightedSample(len(sample), sample) for sample in samples]
 
     @property
     def rarer(self):
@@ -173,7 +169,7 @@ def _judged_by_gold(corpus, measure):
                 rows[system] += [(document, code, n < matched) for n in range(predicted)]
     return {
         system: _output(
-            (document, 60 * side + n % 60, code, right, 1.0)
+            (document, _IDS_A_SYSTEM * side + n % _IDS_A_SYSTEM, code, right, 1.0)
             for n, (document, code, right) in enumerate(sorted(events))
         )
         for side, (system, events) in enumerate(rows.items())
@@ -187,7 +183,7 @@ def _verdicts():
         "clausie",
         500,
         {
-            name: _output((d, n % Output.ids_per_document, 0, right, 1.0) for d, n, right in rows)
+            name: _output((d, n % _IDS_A_DOCUMENT, 0, right, 1.0) for d, n, right in rows)
             for name, rows in triples
         },
     )
@@ -209,9 +205,8 @@ def _only(output, codes):
     return Output(*(column[np.isin(output.codes, codes)] for column in output))
 
 
-def _precision(output, per_code=None):
-    # The truth is of every event, and the whole corpus is the one sample without a repeat.
-    return weighted(output.strata(per_code), "")
+def _precision(output):
+    return weighted(output.strata(), "")
 
 
 def _macro(output):
@@ -224,7 +219,7 @@ def _stratified(output):
 
 
 def sessions():
-    """What a finished session reports. Matcher scores and judges' shares are plain precisions."""
+    """Yield the cases of a session in which every event is judged."""
     for corpus, documents, outputs in _verdicts():
         for system, output in outputs.items():
             case = partial(Case, name=f"{corpus} {system}", documents=documents)
@@ -259,7 +254,7 @@ def _arguments(counts, events, side):
     for document, ((right, tried, _), size) in enumerate(zip(counts, events, strict=True)):
         for n in range(size):
             dealt = (float(len(range(n, count, size))) for count in (right, tried))
-            rows.append((document, 60 * side + n, 0, *dealt))
+            rows.append((document, _IDS_A_SYSTEM * side + n, 0, *dealt))
     return _output(rows)
 
 
@@ -296,7 +291,7 @@ def _mean_difference(first, second):
 
 
 def arguments():
-    """What a finished session reports of events with roles."""
+    """Yield the cases of such a session on events with roles."""
     for corpus, path, systems in _scored("muc4", "casie"):
         if path[0] not in ("argument", "roles"):
             continue
@@ -329,22 +324,17 @@ def _corrected(output):
     """Take code 0 for the predictions that the gold matches, and judge all the others."""
     matched = np.bincount(output.documents, output.codes == 0)
     before = jackknife.share(matched, np.bincount(output.documents), "")
-    return corrected(before, matched.sum(), _only(output, [1]).strata(), 0, "")
+    return corrected_precision(before, matched.sum(), _only(output, [1]).strata(), 0, "")
 
 
 def corrections():
-    """ClausIE's other systems, against a gold of the right triples that any second system has."""
+    """Yield the cases of corrected precision. The gold is the other systems' right triples."""
     _, documents, outputs = next(_verdicts())
+    keys = {name: o.documents * _IDS_A_DOCUMENT + o.ids for name, o in outputs.items()}
     for system, output in outputs.items():
-        gold = {
-            key
-            for name, other in outputs.items()
-            for *key, right in zip(other.documents, other.ids, other.right, strict=True)
-            for key in [tuple(key)]
-            if right and name != system
-        }
-        codes = [key not in gold for key in zip(output.documents, output.ids, strict=True)]
-        estimate = _on_events(_corrected, output._replace(codes=np.array(codes, np.intp)))
+        gold = np.concatenate([keys[n][o.right > 0] for n, o in outputs.items() if n != system])
+        codes = np.isin(keys[system], gold, invert=True).astype(np.intp)
+        estimate = _on_events(_corrected, output._replace(codes=codes))
         yield Case("corrected precision", f"clausie {system}", documents, output.rarer, estimate)
 
 
@@ -354,7 +344,7 @@ def _agreement(coefficient, output):
 
 
 def agreements():
-    """People against GPT-4, on answers that cluster by question."""
+    """Yield the cases of people's agreement with GPT-4, on answers that cluster by question."""
     questions, people, model = corpora.nq301().T
     output = _output((q, 0, a, b, 1) for q, a, b in zip(questions, people, model, strict=True))
     for name in NAMES:

@@ -21,9 +21,9 @@ def main():
     tasks, seen = options.task or TASKS, Counter()
     for task in tasks:
         with TemporaryDirectory() as folder:
-            own = trial(Path(folder), TASKS[task], options.kills / len(tasks), judges=8)
-        show(f"{task}, faults", f"{sum(own[fault] for fault in FAULTS):,}", "0")
-        seen.update(own)
+            counts = trial(Path(folder), TASKS[task], options.kills / len(tasks), judges=8)
+        show(f"{task}, faults", f"{sum(counts[fault] for fault in FAULTS):,}", "0")
+        seen.update(counts)
     for name in [*(name for name in seen if name not in FAULTS), *FAULTS]:
         show(name, f"{seen[name]:,}", "0" if name in FAULTS else "")
 

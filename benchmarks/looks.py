@@ -32,8 +32,8 @@ def _show_looks(folder: Path, runs: int) -> None:
 
 def _show_moments(folder: Path, runs: int) -> None:
     for stages in (plain, in_rounds, topped_up, extended, extended_by_code):
-        for done, found in at_moments(folder, stages, 50, 10 * runs).items():
-            for name, (coverage, bias, given) in found.items():
+        for done, results in at_moments(folder, stages, 50, 10 * runs).items():
+            for name, (coverage, bias, given) in results.items():
                 text = f"{coverage:.1%}, {100 * bias:+.2f} points, a value in {given:.0%}"
                 show(f"{stages.__name__}, {done:.0%} done, {name}", text, "93%, under 0.5")
 

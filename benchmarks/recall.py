@@ -45,11 +45,14 @@ def main() -> None:
             write_gold(folder / f"{coder}.csv", system, given.gold, coder)
             command += ["--gold", f"coder{coder}={folder / f'{coder}.csv'}"]
         costs = [(pool(folder / f"session{n}", [system]), run(command)) for n in range(RUNS)]
-        found = json.loads(report.read_text())["mean_recall"]["system"]["absolute"]
+        absolute = json.loads(report.read_text())["mean_recall"]["system"]["absolute"]
     pooling, recall = map(min, zip(*costs, strict=True))
     for label, cost in (("new events", pooling), ("recall", recall)):
         show(f"{label}, {given.events:,} events", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
-    show(f"recall of {found['n']:,} gold events, made to be two in three", f"{found['value']:.1%}")
+    show(
+        f"recall of {absolute['n']:,} gold events, made to be two in three",
+        f"{absolute['value']:.1%}",
+    )
     show("time, against pooling", f"{recall.seconds / pooling.seconds:.2f}x", "2x or less")
 
 

@@ -40,19 +40,19 @@ def _write(path, events, error, seed):
     random = np.random.default_rng(seed)
     with path.open("w", encoding="utf-8") as file:
         for number in range(events // 5):
-            text, found = "", []
+            text, written = "", []
             for sentence in range(5):
                 words = [f"Group {number}", "attacked", f"the town of Place{sentence}"]
                 parts = []
-                for each in words:
-                    cut = 4 * (each.startswith("the") and random.random() < error)
-                    start, text = len(text) + cut, f"{text}{each} "
-                    parts.append({"text": each[cut:], "start": start, "end": len(text) - 1})
+                for word in words:
+                    cut = 4 * (word.startswith("the") and random.random() < error)
+                    start, text = len(text) + cut, f"{text}{word} "
+                    parts.append({"text": word[cut:], "start": start, "end": len(text) - 1})
                 text += "on a Monday, according to the people who live there. "
                 kind = f"Type{(number + sentence + (random.random() < error)) % 30}"
                 arguments = [{"role": "Agent", **parts[0]}, {"role": "Place", **parts[2]}]
-                found.append({"type": kind, "trigger": parts[1], "arguments": arguments})
-            print(json.dumps({"doc_id": number, "text": text, "events": found}), file=file)
+                written.append({"type": kind, "trigger": parts[1], "arguments": arguments})
+            print(json.dumps({"doc_id": number, "text": text, "events": written}), file=file)
 
 
 def speed(events):

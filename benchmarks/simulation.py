@@ -35,7 +35,7 @@ def _show_designs(runs: int) -> None:
 
 
 def _show_tests(runs: int) -> None:
-    populations = {name: each.population for name, each in SYSTEMS["ACCENT"].items()}
+    populations = {name: stratum.population for name, stratum in SYSTEMS["ACCENT"].items()}
     draws = {"500 of one code": {"03": 500}, "budget": budget_sizes(populations, BUDGET, FLOOR)}
     for label, sizes in draws.items():
         for shared in (0, 0.5, 0.98):

@@ -8,9 +8,10 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from msgspec import to_builtins
 from tinydb import TinyDB
 
-from adjudica.session.records import TABLE, new_record
+from adjudica.session.records import TABLE, Decision, stamp
 from adjudica.store.database import JournalDB
 from benchmarks.measure import show
 
@@ -19,7 +20,8 @@ STORED = 20_000
 
 def decision():
     answer = {"verdict": "correct", "subcode": "042", "specific": True}
-    return new_record("0" * 16, "decision", "ann", item="i" * 17, answer=answer, supersedes=[])
+    fields = {"item": "i" * 17, "answer": answer, "supersedes": [], "action": "verdict"}
+    return to_builtins(Decision(**stamp("0" * 16, "ann"), **fields))
 
 
 def insert_seconds(database):

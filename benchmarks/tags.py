@@ -50,11 +50,11 @@ def write_corpus(folder: Path, tokens: int) -> None:
             words = [f"w{rng.randrange(20_000)}" for _ in range(SENTENCE)]
             starts = rng.sample(range(0, SENTENCE, 4), 2)
             spans = [(start, rng.randint(1, 3), rng.choice(LABELS)) for start in starts]
-            for own in lines.values():
-                own += [*map("\t".join, zip(words, tags(spans, rng), strict=True)), ""]
-        for name, own in lines.items():
+            for rows in lines.values():
+                rows += [*map("\t".join, zip(words, tags(spans, rng), strict=True)), ""]
+        for name, rows in lines.items():
             (folder / name).mkdir(parents=True, exist_ok=True)
-            (folder / name / f"d{number:05}.tsv").write_text("\n".join(own) + "\n")
+            (folder / name / f"d{number:05}.tsv").write_text("\n".join(rows) + "\n")
 
 
 def curate(folder: Path) -> float:
@@ -73,11 +73,11 @@ def score(folder: Path) -> None:
         [sys.executable, "-c", SEQEVAL, gold, system, theirs],
     ]
     rounds = [[run(command).seconds for command in commands] for _ in range(RUNS)]
-    own, baseline = map(median, zip(*rounds, strict=True))
+    adjudica_seconds, baseline = map(median, zip(*rounds, strict=True))
     f1 = json.loads(ours.read_text())["systems"]["s"]["overall"]["f1"]["value"]
     assert abs(f1 - json.loads(theirs.read_text())) < 1e-9, "seqeval has another F1"
     label = f"score spans, {folder.name} tokens, against seqeval's {baseline:.1f} s"
-    show(label, f"{own:.1f} s, {own / baseline:.2f}x", "1x")
+    show(label, f"{adjudica_seconds:.1f} s, {adjudica_seconds / baseline:.2f}x", "1x")
 
 
 def main() -> None:

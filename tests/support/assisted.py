@@ -49,7 +49,7 @@ def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str
     world = World(folder / str(per_code), 1, 0, _CODES)
     session, random = world.new("a", per_code=per_code), np.random.default_rng(1)
     truth = np.average([p for _, p in _CODES.values()], weights=[n for n, _ in _CODES.values()])
-    plain, found = [], {name: [] for name in names}
+    plain, results = [], {name: [] for name in names}
     for _ in range(runs):
         right = {code: random.random(count) < p for code, (count, p) in _CODES.items()}
         draws = session.key_as(EventKey).systems["a"].draws
@@ -57,24 +57,26 @@ def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str
         judged = JudgedItems(study_at(session, (), outcomes(session, truths), 1))
         tallies, key = judged.tallies()["a"], judged.key
         plain.append(overall_precision(tallies).value)
-        for name, own in found.items():
+        for name, assisted_runs in results.items():
             scores = {c: SCORINGS[name](random, right[c], _CODES[c][1]) * 1.0 for c in right}
-            limits = np.quantile(np.concatenate([each[:2000] for each in scores.values()]), LIMITS)
-            scores = {code: each.clip(*limits) for code, each in scores.items()}
-            means = {code: each.mean() for code, each in scores.items()}
+            limits = np.quantile(
+                np.concatenate([values[:2000] for values in scores.values()]), LIMITS
+            )
+            scores = {code: values.clip(*limits) for code, values in scores.items()}
+            means = {code: values.mean() for code, values in scores.items()}
             given = ConfidenceScores(
-                means, {code: each[:per_code] for code, each in scores.items()}
+                means, {code: values[:per_code] for code, values in scores.items()}
             )
             judged.key = replace(key, systems={"a": replace(key.systems["a"], scores=given)})
-            own.append(assist(judged, "a", tallies))
-    return {name: _result(own, plain, truth) for name, own in found.items()}
+            assisted_runs.append(assist(judged, "a", tallies))
+    return {name: _result(assisted_runs, plain, truth) for name, assisted_runs in results.items()}
 
 
-def _result(found, plain, truth: float) -> Result:
-    values = np.array([each.precision.value for each in found])
+def _result(runs, plain, truth: float) -> Result:
+    values = np.array([run.precision.value for run in runs])
     return Result(
         1 - np.mean((values - truth) ** 2) / np.mean((np.array(plain) - truth) ** 2),
-        np.mean([each.saved / (each.saved + each.precision.n) for each in found]),
+        np.mean([run.saved / (run.saved + run.precision.n) for run in runs]),
         np.mean(values) - truth,
-        np.mean([each.precision.low <= truth <= each.precision.high for each in found]),
+        np.mean([run.precision.low <= truth <= run.precision.high for run in runs]),
     )

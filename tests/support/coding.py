@@ -24,14 +24,14 @@ CAMEO = {name: f"{n:02}" for n, name in enumerate(_IN_ORDER.split(), 3)} | {"CON
 
 def sentences(most=None):
     """Those whose first source and first target stand in the text as whole words."""
-    found = {}
+    by_id = {}
     for row in json.loads(SENTENCES.read_text("utf-8")):
         text = row.get("text", "").strip()
         actors = [_first_actor(row.get(role)) for role in DYAD]
         places = [re.search(rf"\b{re.escape(words)}(?!\w)", text) for words in actors if words]
         if len(places) == 2 and all(places):
-            found[row["id"]] = text, row["event"], [place.span() for place in places]
-    return dict(list(found.items())[:: len(found) // (most or len(found))])
+            by_id[row["id"]] = text, row["event"], [place.span() for place in places]
+    return dict(list(by_id.items())[:: len(by_id) // (most or len(by_id))])
 
 
 def _first_actor(listed):
@@ -91,8 +91,8 @@ class Coder:
         """How far below the cursor a type is, if it is in sight."""
         lines = self._lines
         cursor = next(n for n, line in enumerate(lines) if line.startswith(" > "))
-        found = (n for n, line in enumerate(lines) if line[3:].strip(" …") == name[:75].strip())
-        return next((n - cursor for n in found if n >= cursor), None)
+        rows = (n for n, line in enumerate(lines) if line[3:].strip(" …") == name[:75].strip())
+        return next((n - cursor for n in rows if n >= cursor), None)
 
     def _tag(self, text, offset):
         lines, at = self._lines, 0
@@ -138,7 +138,7 @@ def keys_an_event(folder, wanted, ontology="cameo", by_words=False):
             coder.press("d", f" {done + 1}/{len(texts)}")
     for row in adjudica.export(folder, "events", judge="ann"):
         [event] = row["events"]
-        places = [(each["start"], each["end"]) for each in event["arguments"]]
+        places = [(argument["start"], argument["end"]) for argument in event["arguments"]]
         assert (event["type"], places) == meant.pop(row["doc_id"]), row
     assert not meant
     return costs
@@ -158,7 +158,9 @@ def long_document(folder, words=5000, events=200):
     places = zip(re.finditer(r"North\d+", text), re.finditer(r"Town\d+", text), strict=True)
     with Desk(session, "ann") as desk:
         draft = CoderDraft(desk)
-        for found in list(places)[:events]:
-            own = [Argument(r, m[0], Span((m.span(),))) for r, m in zip(DYAD, found, strict=True)]
-            draft.revise([*draft.answer.events, session.kind.event("194", own, None)], 20)
+        for matches in list(places)[:events]:
+            arguments = [
+                Argument(r, m[0], Span((m.span(),))) for r, m in zip(DYAD, matches, strict=True)
+            ]
+            draft.revise([*draft.answer.events, session.kind.event("194", arguments, None)], 20)
     return session

@@ -26,9 +26,9 @@ def sample(random: np.random.Generator, n: int, p: float, together: int = 1, fir
     return Sample((chance < p).astype(float), first + np.arange(n), first + documents)
 
 
-def covers(figures: Iterable[Estimate], truth: float) -> float:
+def covers(estimates: Iterable[Estimate], truth: float) -> float:
     """Return the share of the defined figures whose interval holds the truth."""
-    return np.mean([f.low <= truth <= f.high for f in figures if f.value is not None])
+    return np.mean([f.low <= truth <= f.high for f in estimates if f.value is not None])
 
 
 def _coverage(trial: Trial, truth: float, runs: int) -> float:
@@ -66,12 +66,12 @@ def weighted_means(n: int, p: float, together: int, runs: int) -> float:
 
 def differences(n: int, p: float, together: int, runs: int) -> float:
     return _coverage(
-        lambda random: difference(*_two(random, n, p, together)).read(False).figure, p / 5, runs
+        lambda random: difference(*_two(random, n, p, together)).read(False).estimate, p / 5, runs
     )
 
 
 def ratios(n: int, p: float, together: int, runs: int) -> float:
-    return _coverage(lambda random: ratio(*_two(random, n, p, together), "").figure, 1.25, runs)
+    return _coverage(lambda random: ratio(*_two(random, n, p, together), "").estimate, 1.25, runs)
 
 
 def jackknife_shares(n: int, p: float, together: int, runs: int) -> float:
@@ -103,14 +103,14 @@ def agreements(n: int, p: float, kappa: float, together: int, runs: int) -> dict
     percent = 1 - (1 - kappa) * split
     truths = dict.fromkeys(NAMES, kappa)
     truths |= {"percent": percent, "gwet_ac1": (percent - split) / (1 - split)}
-    return {name: covers((each[name] for each in results), truths[name]) for name in NAMES}
+    return {name: covers((result[name] for result in results), truths[name]) for name in NAMES}
 
 
 def _two(random, n, p, together):
     size = n * together
     shares = enumerate((p, 0.8 * p))
     samples = (sample(random, size, q, together, k * size) for k, q in shares)
-    return (StratifiedMean.whole([WeightedSample(100 * size, each)]) for each in samples)
+    return (StratifiedMean.whole([WeightedSample(100 * size, drawn)]) for drawn in samples)
 
 
 def _by_document(drawn: Sample):

@@ -108,8 +108,8 @@ class Trial:
     def _counts(self, name):
         """Of decided items, as the top line has given them since the judge started."""
         pattern = rf" ([\d,]+)/{len(self.queues[name]):,}\b".encode()
-        found = re.findall(pattern, self.terminals[name].output)
-        return [int(count.replace(b",", b"")) for count in found]
+        counts = re.findall(pattern, self.terminals[name].output)
+        return [int(count.replace(b",", b"")) for count in counts]
 
     def _merged(self):
         return Ledger(self.session, [MERGES]).records

@@ -64,8 +64,8 @@ def _pair(study: Study) -> SystemPair:
 
 def _is_alarm(study: Study) -> bool:
     pair = _pair(study)
-    found = pair.read(pair.overall, pair.comparable)
-    return found.p is not None and (found.always_valid or found).p < 0.05
+    test = pair.read(pair.overall, pair.comparable)
+    return test.p is not None and (test.always_valid or test).p < 0.05
 
 
 def alarms_at_any_look(
@@ -76,16 +76,16 @@ def alarms_at_any_look(
     for _, sessions, truths, _ in _runs(folder, stages, 0.5, worlds, runs, codes):
         judged = outcomes(sessions[-1], truths)
         steps = list(pairwise([None, *sessions]))[stages is extended :]
-        each = looks // len(steps)
+        looks_a_step = looks // len(steps)
         studies = (
             study_at(
                 now,
                 before.items if before else (),
                 judged,
-                (look + 1) / (each + (not before)) - 1e-9 * (stages is extended),
+                (look + 1) / (looks_a_step + (not before)) - 1e-9 * (stages is extended),
             )
             for before, now in steps
-            for look in range(each)
+            for look in range(looks_a_step)
         )
         alarms.append(any(map(_is_alarm, studies)))
     return np.mean(alarms)
@@ -97,20 +97,25 @@ def at_moments(folder, stages: Stages, worlds: int, runs: int) -> dict[float, di
     for world, sessions, truths, random in _runs(folder, stages, 0.7, worlds, runs):
         session = reshuffled(sessions[-1], random)
         judged, before = outcomes(sessions[-1], truths), sessions[-2].items if sessions[1:] else ()
-        for done, own in seen.items():
+        for done, by_name in seen.items():
             pair = _pair(study_at(session, before, judged, done))
             begun = world.precision("b", pair.second.precision.begun)
-            own["precision"].append((overall_precision(pair.second), world.precision("b"), begun))
-            own["difference"].append((pair.read(pair.overall, pair.comparable).difference, 0, 0))
+            by_name["precision"].append(
+                (overall_precision(pair.second), world.precision("b"), begun)
+            )
+            by_name["difference"].append(
+                (pair.read(pair.overall, pair.comparable).difference, 0, 0)
+            )
     return {
-        done: {name: _verdict(cases) for name, cases in own.items()} for done, own in seen.items()
+        done: {name: _verdict(cases) for name, cases in by_name.items()}
+        for done, by_name in seen.items()
     }
 
 
 def _verdict(cases: Sequence) -> tuple[float, float, float]:
     """Coverage, bias, and how often there is a value."""
-    errors = [figure.value - begun for figure, _, begun in cases if figure.value is not None]
-    covered = [figure.low <= truth <= figure.high for figure, truth, _ in cases]
+    errors = [estimate.value - begun for estimate, _, begun in cases if estimate.value is not None]
+    covered = [estimate.low <= truth <= estimate.high for estimate, truth, _ in cases]
     return np.mean(covered), np.mean(errors or [0]), len(errors) / len(cases)
 
 
@@ -161,7 +166,7 @@ def _accent_in_rounds(folder: Path) -> tuple[Session, dict[str, float]]:
         draws = {
             s: [f"{name}{s}-{n}" for n in range(min(500, strata[s].population))] for s in strata
         }
-        systems[name] = SystemDraw({s: each.population for s, each in strata.items()}, draws)
+        systems[name] = SystemDraw({s: stratum.population for s, stratum in strata.items()}, draws)
         for stratum, drawn in draws.items():
             claim = CodedClaim(f"{stratum[:2]}0", "A", "B", marks=(), before="", after="")
             orders = ((stratum, f"{random.random()}") for _ in drawn)

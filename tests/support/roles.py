@@ -19,7 +19,7 @@ from tests.support.coverage import ALIKE, covers
 POPULATIONS, SAMPLED = np.array([6000, 3000, 1000]), np.array([0.2, 0.3, 0.5])
 _TILTS, _TYPICAL_SIZES = np.array([0.3, -0.4, -0.6]), np.array([2.0, 1.2, 3.5])
 MOST, REAL, IN_ROLE = 12, 0.8, 0.3
-FIGURES = (
+ESTIMATES = (
     "event precision",
     "argument precision",
     "one role",
@@ -40,7 +40,7 @@ class Events(NamedTuple):
 
     def parts(self, items, credits):
         within = (items[self.strata[items] == stratum] for stratum in range(len(POPULATIONS)))
-        samples = (Sample(credits[each], each, self.documents[each]) for each in within)
+        samples = (Sample(credits[rows], rows, self.documents[rows]) for rows in within)
         return [WeightedSample(*pair) for pair in zip(POPULATIONS, samples, strict=True) if pair[1]]
 
     def ratio(self, items, role=False):
@@ -70,17 +70,17 @@ def events(random, n, p, together):
     )
 
 
-def figures(drawn):
+def estimates(drawn):
     items = np.arange(len(drawn.strata))
     ratio, sizes = drawn.ratio(items), drawn.given.sum(1) * 1.0
-    found = (
+    results = (
         weighted(drawn.parts(items, drawn.real * 1.0), ""),
         share(ratio, ""),
         share(drawn.ratio(items, role=True), ""),
         mean(ratio.draw, sizes, ""),
         total(ratio.draw, ratio.right, "", most=sizes),
     )
-    return dict(zip(FIGURES, found, strict=True))
+    return dict(zip(ESTIMATES, results, strict=True))
 
 
 @cache
@@ -93,37 +93,41 @@ def truths(p):
     right = (given * (p + min(p, 1 - p) * (_TILTS[:, None] - 0.3 * (sizes > 3)))).sum()
     precision = right / given.sum()
     values = REAL, precision, precision, given.sum() / POPULATIONS.sum(), REAL * right
-    return dict(zip(FIGURES, values, strict=True))
+    return dict(zip(ESTIMATES, values, strict=True))
 
 
 def coverage(n, p, together, runs):
     random = np.random.default_rng(1)
-    found = [figures(events(random, n, p, together)) for _ in range(runs)]
-    return {name: covers((each[name] for each in found), truths(p)[name]) for name in FIGURES}
+    results = [estimates(events(random, n, p, together)) for _ in range(runs)]
+    return {
+        name: covers((result[name] for result in results), truths(p)[name]) for name in ESTIMATES
+    }
 
 
 def two_systems(random, n, p, other, together, shared):
     """Return the events of both, and each one's items. They share documents, and some events."""
     first, second = events(random, n, p, together), events(random, n, other, together)
-    own = np.arange(len(first.strata))
-    theirs = np.where(random.random(len(own)) < shared, own, own + len(own))
-    return Events(*map(np.concatenate, zip(first, second, strict=True))), own, theirs
+    first_items = np.arange(len(first.strata))
+    second_items = np.where(
+        random.random(len(first_items)) < shared, first_items, first_items + len(first_items)
+    )
+    return Events(*map(np.concatenate, zip(first, second, strict=True))), first_items, second_items
 
 
 def contrasts(drawn, *sides):
     real = (StratifiedMean.whole(drawn.parts(side, drawn.real * 1.0)) for side in sides)
-    found = {"event precision": difference(*real).read(False)}
+    tests = {"event precision": difference(*real).read(False)}
     for name in ("argument precision", "one role"):
         ratios = [drawn.ratio(side, role=name == "one role") for side in sides]
         if all(ratio.defined for ratio in ratios):
-            found[name] = share_difference(*ratios).read(False)
-    return found
+            tests[name] = share_difference(*ratios).read(False)
+    return tests
 
 
 def called_different(n, p, together, shared, runs, gap=0):
     random = np.random.default_rng(1)
     tests = [contrasts(*two_systems(random, n, p, p - gap, together, shared)) for _ in range(runs)]
-    return {name: np.mean([t[name].p < 0.05 for t in tests if name in t]) for name in FIGURES[:3]}
+    return {name: np.mean([t[name].p < 0.05 for t in tests if name in t]) for name in ESTIMATES[:3]}
 
 
 def difference_coverage(n, p, together, runs):
@@ -131,10 +135,10 @@ def difference_coverage(n, p, together, runs):
     tests = [contrasts(*two_systems(random, n, p, 0.8 * p, together, 0)) for _ in range(runs)]
     return {
         f"difference in {name}": covers(
-            (test[name].figure for test in tests if name in test),
+            (test[name].estimate for test in tests if name in test),
             truths(p)[name] - truths(0.8 * p)[name],
         )
-        for name in FIGURES[1:3]
+        for name in ESTIMATES[1:3]
     }
 
 
@@ -152,7 +156,7 @@ def agreement_coverage(n, p, together, runs, kappa=0.6):
     percent = 1 - (1 - kappa) * split
     true = dict.fromkeys(NAMES, kappa)
     true |= {"percent": percent, "gwet_ac1": (percent - split) / (1 - split)}
-    return {f"argument {m}": covers((each[m] for each in results), true[m]) for m in NAMES}
+    return {f"argument {m}": covers((result[m] for result in results), true[m]) for m in NAMES}
 
 
 def _even(random, n, p, together):

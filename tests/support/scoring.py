@@ -7,11 +7,11 @@ import numpy as np
 from adjudica.stats.intervals import Sample, WeightedSample
 from adjudica.stats.prf import prf
 from adjudica.stats.significance import paired
-from adjudica.stats.stratified import corrected
+from adjudica.stats.stratified import corrected_precision
 from tests.support.coverage import covers
 
 DOCUMENTS, SCORES = (3, 10, 50, 500), (0.02, 0.2, 0.5, 0.8, 0.98)
-FIGURES = ("precision", "recall", "f1")
+METRICS = ("precision", "recall", "f1")
 
 
 class World(NamedTuple):
@@ -44,35 +44,35 @@ def _lengths(random, world, documents):
 
 def _system(random, world, lengths, gold, score):
     """Its precision, recall and F1 are all `score`. Where it misses much, it invents much."""
-    found = _chances(random, score, world.alike, len(gold))
-    matched = random.binomial(gold, found)
-    return np.column_stack([matched, matched + random.poisson(lengths * (1 - found)), gold])
+    chances = _chances(random, score, world.alike, len(gold))
+    matched = random.binomial(gold, chances)
+    return np.column_stack([matched, matched + random.poisson(lengths * (1 - chances)), gold])
 
 
 def coverage(world, documents, score, runs):
     """The least among precision, recall and F1."""
     random = np.random.default_rng(1)
-    found = [
+    results = [
         prf(_system(random, world, *_lengths(random, world, documents), score)) for _ in range(runs)
     ]
-    return min(covers([getattr(each, name) for each in found], score) for name in FIGURES)
+    return min(covers([getattr(result, name) for result in results], score) for name in METRICS)
 
 
 def _rivals(world, documents, first, second, runs):
     random = np.random.default_rng(2)
     for _ in range(runs):
         shared = _lengths(random, world, documents)
-        yield [_system(random, world, *shared, own) for own in (first, second)]
+        yield [_system(random, world, *shared, score) for score in (first, second)]
 
 
 def rejections(world, documents, first, second, runs):
-    found = (paired(a, b, "f1") for a, b in _rivals(world, documents, first, second, runs))
-    return np.mean([p is not None and p < 0.05 for _, p in found])
+    tests = (paired(a, b, "f1") for a, b in _rivals(world, documents, first, second, runs))
+    return np.mean([p is not None and p < 0.05 for _, p in tests])
 
 
 def difference_coverage(world, documents, score, runs):
-    found = _rivals(world, documents, score, 0.8 * score, runs)
-    return covers([paired(a, b, "f1").figure for a, b in found], 0.2 * score)
+    rivals = _rivals(world, documents, score, 0.8 * score, runs)
+    return covers([paired(a, b, "f1").estimate for a, b in rivals], 0.2 * score)
 
 
 def corrected_coverage(world, documents, score, rescued, judged, runs):
@@ -87,10 +87,12 @@ def corrected_coverage(world, documents, score, rescued, judged, runs):
         strata = random.choice(3, len(where), p=[0.7, 0.2, 0.1])
         parts = []
         for stratum, size in enumerate(judged):
-            own = random.permutation(np.flatnonzero(strata == stratum))
-            if len(drawn := own[:size]):
-                parts.append(WeightedSample(len(own), Sample(right[drawn], drawn, where[drawn])))
+            unmatched = random.permutation(np.flatnonzero(strata == stratum))
+            if len(drawn := unmatched[:size]):
+                parts.append(
+                    WeightedSample(len(unmatched), Sample(right[drawn], drawn, where[drawn]))
+                )
         before, unjudged = prf(counts), len(where) - sum(weight for weight, _ in parts)
-        return corrected(before.precision, before.matched, parts, unjudged, "")
+        return corrected_precision(before.precision, before.matched, parts, unjudged, "")
 
     return covers((trial() for _ in range(runs)), score + (1 - score) * rescued)

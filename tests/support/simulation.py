@@ -54,19 +54,19 @@ def topped_up(populations: StratumSizes, judge: Judge) -> SystemTallies:
 
 def run_design(design: Design, system: str, runs: int, together: int = 1) -> Result:
     """Study one of the paper's systems many times, with `together` events a document."""
-    populations = {name: each.population for name, each in SYSTEMS[system].items()}
-    precisions = {name: each.precision for name, each in SYSTEMS[system].items()}
+    populations = {name: stratum.population for name, stratum in SYSTEMS[system].items()}
+    precisions = {name: stratum.precision for name, stratum in SYSTEMS[system].items()}
     truth = np.average(list(precisions.values()), weights=list(populations.values()))
     random = np.random.default_rng(1)
     studies = (
         design(populations, _judge(random, populations, precisions, together)) for _ in range(runs)
     )
-    figures: list[Estimate] = [overall_precision(each) for each in studies]
+    estimates: list[Estimate] = [overall_precision(study) for study in studies]
     return Result(
-        items=np.mean([figure.n for figure in figures]),
-        margin=np.mean([(figure.high - figure.low) / 2 for figure in figures]),
-        bias=np.mean([figure.value for figure in figures]) - truth,
-        coverage=covers(figures, truth),
+        items=np.mean([estimate.n for estimate in estimates]),
+        margin=np.mean([(estimate.high - estimate.low) / 2 for estimate in estimates]),
+        bias=np.mean([estimate.value for estimate in estimates]) - truth,
+        coverage=covers(estimates, truth),
     )
 
 
@@ -79,21 +79,21 @@ def called_different(
     """
     populations = {name: SYSTEMS["ACCENT"][name].population for name in sizes}
     random = np.random.default_rng(1)
-    found = 0
+    rejections = 0
     for _ in range(runs):
         first, second = {}, {}
         for place, (name, size) in enumerate(sizes.items()):
             p, start = SYSTEMS["ACCENT"][name].precision, 3 * place * _LONGEST_DRAW
-            own = p - 0.2 * shared
+            unshared = p - 0.2 * shared
             both = sample(random, random.binomial(size, shared), p, together, start)
             for side, (samples, q) in enumerate(
-                [(first, own), (second, own - gap / (1 - shared))], 1
+                [(first, unshared), (second, unshared - gap / (1 - shared))], 1
             ):
                 rest = sample(random, size - len(both), q, together, start + side * _LONGEST_DRAW)
                 samples[name] = Sample.pooled([both, rest])
         pair = SystemPair("AB", _tallies(populations, first), _tallies(populations, second))
-        found += pair.read(pair.overall, pair.comparable).p < 0.05
-    return found / runs
+        rejections += pair.read(pair.overall, pair.comparable).p < 0.05
+    return rejections / runs
 
 
 def _judge(

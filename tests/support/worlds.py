@@ -39,10 +39,12 @@ class World:
             for number in range(count):
                 is_shared, document = number < shared * count, number % (count // 2)
                 chance = precision + _SHARED_BONUS * is_shared + _BY_DOCUMENT * (-1) ** document
-                for name, own in self.events.items():
+                for name, events in self.events.items():
                     text = f"Sentence {code} {number} of {'both' if is_shared else name}."
-                    own.append(Event(f"d{code}-{document}", f"{code}0", text, chance))
-        self._chances = {each.text: each.chance for own in self.events.values() for each in own}
+                    events.append(Event(f"d{code}-{document}", f"{code}0", text, chance))
+        self._chances = {
+            event.text: event.chance for events in self.events.values() for event in events
+        }
 
     def new(self, systems: str, **options) -> Session:
         rows = self.rows(systems)
@@ -57,7 +59,7 @@ class World:
         return open_session(self.path)
 
     def precision(self, system: str, strata: Iterable[str] = CODES) -> float:
-        return np.mean([each.chance for each in self.events[system] if each.code[:2] in strata])
+        return np.mean([event.chance for event in self.events[system] if event.code[:2] in strata])
 
     def truths(self, session: Session, random) -> dict[str, bool]:
         """By item. A repeat is as right as the item that it repeats."""

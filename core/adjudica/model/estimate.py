@@ -23,18 +23,19 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
         return cls(None, None, None, n, reason)
 
     def of_part(self, covered: float) -> Self:
-        """For a share measured on so much of the whole: count the rest both ways."""
+        """Widen the interval of a share that was measured on only `covered` of the whole."""
         if covered >= 1 or self.low is None or self.high is None:
             return self
         low, high = covered * self.low, covered * self.high + 1 - covered
         return replace(self, low=low, high=high, covered=covered)
 
     def scaled(self, factor: float) -> Self:
+        """Multiply the point value and the bounds by a positive factor."""
         value, low, high = (x and x * factor for x in (self.value, self.low, self.high))
         return replace(self, value=value, low=low, high=high)
 
-    def showing(self, value: float | None, reason: str | None = None) -> Self:
-        """With another value, which the interval takes in, or with its limits alone."""
+    def with_value(self, value: float | None, reason: str | None = None) -> Self:
+        """Replace the point value and stretch the bounds to hold it. None leaves only bounds."""
         if self.low is None or self.high is None:
             return self
         if value is None:

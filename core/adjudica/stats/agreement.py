@@ -34,20 +34,20 @@ _IMAGINED: dict[Pattern, float] = dict.fromkeys([(0, 0), (0, 1), (1, 0), (1, 1)]
 
 
 class _Linearised(NamedTuple):
-    """An estimate, and how far one more item of each pattern would move it."""
+    """Holds an estimate, and how far one more item of each pattern would move it."""
 
     value: float
     influence: Floats
 
 
 class _RatingTable:
-    """Patterns as arrays: `counts`, `sizes` and `agreeing` by pattern, the others by rating."""
+    """Holds `counts`, `sizes` and `agreeing` by pattern, and the other arrays by rating."""
 
     def __init__(self, patterns: Mapping[Pattern, float], categories: int) -> None:
         self.categories = categories
         self.counts = np.array(list(patterns.values()), dtype=float)
         self.sizes = np.array([len(pattern) for pattern in patterns])
-        self.agreeing = np.array([_agreeing(pattern) for pattern in patterns])
+        self.agreeing = np.array([_pairwise_agreement(pattern) for pattern in patterns])
         self.paired = (self.sizes > 1).astype(float)
         self.category: Ints = np.concatenate(list(patterns))
         self.pattern = np.repeat(np.arange(len(patterns)), self.sizes)
@@ -70,7 +70,7 @@ def agreement(
     categories: Collection[Hashable] | None = None,
     clusters: Sequence[Hashable] | None = None,
 ) -> dict[str, Estimate]:
-    """Return the figures in `NAMES` from each item's categories by judge.
+    """Return the coefficients in `NAMES` from each item's categories by judge.
 
     `categories` is all that a judge could choose, which AC1 depends on; `clusters` is each item's
     document. As in Gwet's irrCAC, an item rated once counts towards chance in Fleiss' kappa and
@@ -80,20 +80,24 @@ def agreement(
     if not shared:
         return dict.fromkeys(NAMES, Estimate.undefined("no item has two judges' verdicts"))
     patterns, used = _patterns(ratings)
-    agreeing = np.array([_agreeing(tuple(ratings[place].values())) for place in shared])
+    agreeing = np.array([_pairwise_agreement(tuple(ratings[place].values())) for place in shared])
     documents = numbered(clusters[place] if clusters else place for place in shared)
     sample = Sample(agreeing, np.array(shared), documents)
 
     effect = design_effect([WeightedSample(1, sample)])
     padded = {p: patterns[p] / effect + _IMAGINED.get(p, 0) for p in [*patterns, *_IMAGINED]}
     seen, widened = (
-        _RatingTable(each, max(used, len(categories or ()))) for each in (patterns, padded)
+        _RatingTable(counts, max(used, len(categories or ()))) for counts in (patterns, padded)
     )
-    figures = {"percent": unweighted(sample, "")}
-    figures |= {name: _figure(rule, seen, widened, len(shared)) for name, rule in _RULES.items()}
+    estimates = {"percent": unweighted(sample, "")}
+    estimates |= {
+        name: _estimate(rule, seen, widened, len(shared)) for name, rule in _RULES.items()
+    }
     if len({judge for place in shared for judge in ratings[place]}) > 2:
-        figures["cohen_kappa"] = Estimate.undefined("more than two judges share items", len(shared))
-    return figures
+        estimates["cohen_kappa"] = Estimate.undefined(
+            "more than two judges share items", len(shared)
+        )
+    return estimates
 
 
 def _patterns(ratings: Sequence[Mapping[str, Hashable]]) -> tuple[Counter[Pattern], int]:
@@ -105,13 +109,13 @@ def _patterns(ratings: Sequence[Mapping[str, Hashable]]) -> tuple[Counter[Patter
     return Counter(sorted(filter(None, patterns))), len(uses)
 
 
-def _agreeing(given: tuple[Hashable, ...]) -> float:
+def _pairwise_agreement(categories: tuple[Hashable, ...]) -> float:
     """Return the share of an item's pairs of judges who agree."""
-    size = len(given)
-    return (sum(map(given.count, given)) - size) / max(1, size * (size - 1))
+    size = len(categories)
+    return (sum(map(categories.count, categories)) - size) / max(1, size * (size - 1))
 
 
-def _figure(
+def _estimate(
     rule: Callable[[_RatingTable], _Linearised | None],
     table: _RatingTable,
     padded: _RatingTable,
@@ -126,7 +130,7 @@ def _figure(
     return Estimate(estimate.value, low, high, n, approximate=n < FEW_UNITS)
 
 
-def _corrected(observed: _Linearised, chance: _Linearised) -> _Linearised | None:
+def _chance_corrected(observed: _Linearised, chance: _Linearised) -> _Linearised | None:
     if chance.value > 1 - 1e-12:
         return None
     value = (observed.value - chance.value) / (1 - chance.value)
@@ -140,12 +144,14 @@ def _cohen(table: _RatingTable) -> _Linearised | None:
     weights = table.counts * table.paired / (table.counts @ table.paired)
     of_first, of_second = (np.bincount(c, weights, table.categories + 1) for c in (first, second))
     twice, influence = table.mean(of_second[first] + of_first[second], table.paired)
-    return _corrected(table.mean(table.agreeing, table.paired), _Linearised(twice / 2, influence))
+    return _chance_corrected(
+        table.mean(table.agreeing, table.paired), _Linearised(twice / 2, influence)
+    )
 
 
 def _fleiss(table: _RatingTable) -> _Linearised | None:
     chance = table.collision(np.ones_like(table.counts))
-    return _corrected(table.mean(table.agreeing, table.paired), chance)
+    return _chance_corrected(table.mean(table.agreeing, table.paired), chance)
 
 
 def _krippendorff(table: _RatingTable) -> _Linearised | None:
@@ -153,7 +159,7 @@ def _krippendorff(table: _RatingTable) -> _Linearised | None:
     value, influence = table.collision(weights)
     # Alpha takes its two ratings without replacement.
     chance = _Linearised(value - (1 - value) / (table.counts @ weights - 1), influence)
-    return _corrected(table.mean(table.agreeing, weights), chance)
+    return _chance_corrected(table.mean(table.agreeing, weights), chance)
 
 
 def _gwet(table: _RatingTable) -> _Linearised | None:
@@ -161,7 +167,7 @@ def _gwet(table: _RatingTable) -> _Linearised | None:
         return None
     value, influence = table.collision(np.ones_like(table.counts))
     chance = _Linearised((1 - value) / others, -influence / others)
-    return _corrected(table.mean(table.agreeing, table.paired), chance)
+    return _chance_corrected(table.mean(table.agreeing, table.paired), chance)
 
 
 _RULES = dict(zip(NAMES[1:], [_cohen, _fleiss, _krippendorff, _gwet], strict=True))

@@ -38,6 +38,7 @@ class WeightedItems:
 
     @classmethod
     def of(cls, parts: Sequence[WeightedSample]) -> Self:
+        """Pool strata, dividing each one's weight among its items."""
         pooled = Sample.pooled([sample for _, sample in parts])
         return cls(item_weights(parts) if parts else np.empty(0), pooled.items, pooled.documents)
 
@@ -45,9 +46,9 @@ class WeightedItems:
         return len(self.items)
 
     def holding(self, amounts: Floats) -> Self:
-        """The items that have some of an amount, with the weights that they had."""
-        kept = amounts[self.items] > 0
-        return type(self)(self.weights[kept], self.items[kept], self.documents[kept])
+        """Return the items that have some of an amount, with the weights that they had."""
+        nonzero = amounts[self.items] > 0
+        return type(self)(self.weights[nonzero], self.items[nonzero], self.documents[nonzero])
 
     def sum(self, amounts: Floats) -> float:
         return float(self.weights @ amounts[self.items])
@@ -74,12 +75,12 @@ class RatioSample(NamedTuple):
 
     @property
     def unit_weights(self) -> Floats:
-        """What one unit of each item counts for in the ratio."""
+        """Return what one unit of each item counts for in the ratio."""
         return self.draw.weights / self.draw.sum(self.tried)
 
     @property
     def effective_units(self) -> float:
-        """Kish's number of equally weighted units that these are worth."""
+        """Return Kish's number of equally weighted units that these are worth."""
         return 1 / float(self.unit_weights**2 @ self.tried[self.draw.items])
 
     def residuals(self, centre: float) -> Floats:
@@ -88,25 +89,25 @@ class RatioSample(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """Linearised."""
+        """Return the linearised variance, with residuals summed by document."""
         return squares(self.draw.by_document(self.residuals(self.value)))
 
-    def narrowed(self) -> Self:
-        """Without the items that hold no unit, and so say nothing."""
+    def without_empty(self) -> Self:
+        """Drop the items that hold no unit, and so say nothing."""
         return self._replace(draw=self.draw.holding(self.tried))
 
 
 def share(ratio: RatioSample, reason: str, units: Floats | None = None) -> Estimate:
     """Return a weighted ratio with its Korn-Graubard interval.
 
-    `units` gives each item's whole units for the figure's count, where `tried` is fractional.
+    `units` gives each item's whole units for the reported count, where `tried` is fractional.
     """
     if not ratio.defined:
         return Estimate.undefined(reason)
-    ratio = ratio.narrowed()
+    ratio = ratio.without_empty()
     count = round((ratio.tried if units is None else units)[ratio.draw.items].sum())
-    limits = clopper_pearson(ratio.value, _effective_count(ratio))
-    return Estimate(ratio.value, *limits, count, approximate=len(ratio.draw) < FEW_UNITS)
+    bounds = clopper_pearson(ratio.value, _effective_count(ratio))
+    return Estimate(ratio.value, *bounds, count, approximate=len(ratio.draw) < FEW_UNITS)
 
 
 def total(
@@ -119,13 +120,13 @@ def total(
     """
     if not draw:
         return Estimate.undefined(reason)
-    value, held = draw.sum(amounts), amounts[draw.items]
-    ceilings = np.maximum(held if most is None else most[draw.items], 1)
+    value, observed = draw.sum(amounts), amounts[draw.items]
+    ceilings = np.maximum(observed if most is None else most[draw.items], 1)
     sizes = draw.by_document(draw.weights * ceilings)
     step = squares(sizes) / sizes.sum()
-    residuals = draw.weights * (held - value / draw.weights.sum())
+    residuals = draw.weights * (observed - value / draw.weights.sum())
     widening = critical_value(max(sizes.sum() / step, 3)) / critical_value(np.inf)
-    step *= (1 + caution(int(np.count_nonzero(held)))) / 2
+    step *= (1 + caution(int(np.count_nonzero(observed)))) / 2
     variance = squares(draw.by_document(residuals)) * widening**2 + step**2
     low = _gamma(value, variance, TAIL) if value else 0
     high = _gamma(value + step, variance, 1 - TAIL)
@@ -135,6 +136,7 @@ def total(
 
 
 def mean(draw: WeightedItems, amounts: Floats, reason: str) -> Estimate:
+    """Return the population's mean amount for an item, with the interval of `total`."""
     if not draw:
         return Estimate.undefined(reason)
     return total(
@@ -143,7 +145,7 @@ def mean(draw: WeightedItems, amounts: Floats, reason: str) -> Estimate:
 
 
 def _effective_count(ratio: RatioSample) -> float:
-    """It lies between the count of documents and that of units, both less for unequal weights."""
+    """Return a count between that of documents and that of units, less for unequal weights."""
     weights, tried = ratio.unit_weights, ratio.tried[ratio.draw.items]
     unit_count = ratio.effective_units
     return unit_count / clustering_effect(

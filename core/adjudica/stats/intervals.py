@@ -22,7 +22,10 @@ ENOUGH_CASES = 10
 
 @dataclass(frozen=True)
 class Sample:
-    """Credits from 0 to 1. Samples that are used together number items and documents alike."""
+    """Holds credits from 0 to 1.
+
+    Samples that are used together number items and documents alike.
+    """
 
     credits: Floats
     items: Ints
@@ -40,8 +43,8 @@ class Sample:
         return len(self.credits)
 
     def among(self, items: Ints) -> Self:
-        kept = np.isin(self.items, items)
-        return type(self)(self.credits[kept], self.items[kept], self.documents[kept])
+        selected = np.isin(self.items, items)
+        return type(self)(self.credits[selected], self.items[selected], self.documents[selected])
 
     @property
     def total(self) -> float:
@@ -53,7 +56,7 @@ class Sample:
 
     @property
     def smoothed(self) -> float:
-        """The mean, kept off 0 and 1 so that a few equal verdicts do not pass for no variance."""
+        """Return the mean, kept off 0 and 1 so that a few equal verdicts still show variance."""
         return (self.total + 0.5) / (len(self) + 1)
 
 
@@ -76,6 +79,7 @@ def proportion(
 
 
 def unweighted(sample: Sample, reason: str) -> Estimate:
+    """Return a sample's mean credit, which is undefined for `reason` if it is empty."""
     return weighted([WeightedSample(1, sample)] if sample else [], reason)
 
 
@@ -89,12 +93,13 @@ def weighted(parts: Sequence[WeightedSample], reason: str) -> Estimate:
 
 
 def effective_count(parts: Sequence[WeightedSample]) -> float:
+    """Return the number of independent verdicts that these strata are worth."""
     count = sum(len(sample) for _, sample in parts)
     return min(_independent_count(parts) / design_effect(parts), count)
 
 
 def clopper_pearson(share: float, count: float) -> tuple[float, float]:
-    """Return the exact limits of a share of `count` trials. Neither need be whole."""
+    """Return the exact bounds of a share of `count` trials. Neither need be whole."""
     right, wrong = share * count, (1 - share) * count
     low = betaincinv(right, wrong + 1, TAIL) if right > 0 else 0
     high = betaincinv(right + 1, wrong, 1 - TAIL) if wrong > 0 else 1
@@ -184,6 +189,7 @@ def numbered(values: Iterable[Hashable]) -> Ints:
 
 
 def squares(values: NDArray[np.number]) -> float:
+    """Return the sum of squares."""
     return float(np.square(values).sum())
 
 

@@ -9,6 +9,14 @@ from adjudica.stats.contrasts import Contrast
 from adjudica.stats.jackknife import paired_difference
 from adjudica.stats.prf import Counts
 
+Metric = Literal["precision", "recall", "f1"]
+_TERMS: dict[Metric, list[list[int]]] = {
+    "precision": [[1, 0], [0, 1], [0, 0]],
+    "recall": [[1, 0], [0, 0], [0, 1]],
+    "f1": [[2, 0], [0, 1], [0, 1]],
+}
+"""What a match, a prediction and a gold case each add to the numerator and the denominator."""
+
 
 def sign_test(wins: int, losses: int) -> float:
     """Return the exact two-sided p that wins and losses are equally likely. All ties give 1."""
@@ -25,16 +33,6 @@ def holm(ps: Sequence[float]) -> list[float]:
         highest = max(highest, (len(ps) - rank) * ps[place])
         adjusted[place] = min(1.0, highest)
     return adjusted
-
-
-Metric = Literal["precision", "recall", "f1"]
-
-_TERMS: dict[Metric, list[list[int]]] = {
-    "precision": [[1, 0], [0, 1], [0, 0]],
-    "recall": [[1, 0], [0, 0], [0, 1]],
-    "f1": [[2, 0], [0, 1], [0, 1]],
-}
-"""What a match, a prediction and a gold case each add to the numerator and the denominator."""
 
 
 def paired(first: Counts, second: Counts, score: Metric) -> Contrast:

@@ -1,4 +1,8 @@
-"""A stratified mean, at any moment of a study: some of its weight may have no verdict yet."""
+"""Estimators on stratified samples of verdicts, at any moment of a study.
+
+They are the stratified mean, some of whose weight may have no verdict yet, its improvement by a
+score that every event has, and a precision against gold that verdicts correct.
+"""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,9 +23,11 @@ from adjudica.stats.intervals import (
     weighted_mean,
 )
 
-SKEWED = "the judged items are unlike the rest, so there are only limits"
+SKEWED = "the judged items are unlike the rest, so there are only bounds"
 _NEGLIGIBLE = 0.01
 """So small a share cannot move a value by half a point unless it differs by fifty."""
+LEAST_VERDICTS = 30
+"""A control variate needs so many verdicts to fit its slope."""
 
 
 class StratumSample(NamedTuple):
@@ -36,85 +42,88 @@ class StratumSample(NamedTuple):
     def weight(self) -> float:
         return sum(part.weight for part in self.parts) + self.unknown
 
-    def weighing(self, weight: float) -> Self:
+    def with_weight(self, weight: float) -> Self:
+        """Rescale the stratum to a total weight."""
         factor = weight / self.weight if self.weight else 0
-        return type(self)(scaled(self.parts, factor), self.unknown * factor, self.unlike * factor)
+        return type(self)(
+            scale_weights(self.parts, factor), self.unknown * factor, self.unlike * factor
+        )
 
 
 @dataclass(frozen=True)
 class StratifiedMean:
-    """Its value is of the strata that have verdicts, and its interval of all of them."""
+    """A weighted mean whose value is of the strata with verdicts, and its interval of all."""
 
     strata: Mapping[Hashable, StratumSample]
 
     @classmethod
     def whole(cls, parts: Iterable[WeightedSample]) -> Self:
-        """Of finished strata, a part each."""
+        """Build the mean of finished strata, which are one part each."""
         return cls({place: StratumSample([part]) for place, part in enumerate(parts)})
 
     @cached_property
     def parts(self) -> list[WeightedSample]:
-        return [part for each in self.strata.values() for part in each.parts]
+        return [part for stratum in self.strata.values() for part in stratum.parts]
 
     @cached_property
     def filled(self) -> list[WeightedSample]:
-        """The parts, standing for the whole of their strata."""
+        """Return the parts, reweighted to stand for the whole of their strata."""
         return [
             part
-            for each in self.strata.values()
+            for stratum in self.strata.values()
             for part in (
-                StratumSample(each.parts).weighing(each.weight) if each.unknown else each
+                StratumSample(stratum.parts).with_weight(stratum.weight)
+                if stratum.unknown
+                else stratum
             ).parts
         ]
 
     @cached_property
     def size(self) -> float:
-        return sum(each.weight for each in self.strata.values())
+        return sum(stratum.weight for stratum in self.strata.values())
 
     @cached_property
     def unknown(self) -> float:
-        return sum(each.unknown for each in self.strata.values())
+        return sum(stratum.unknown for stratum in self.strata.values())
 
     @property
     def covered(self) -> float:
+        """Return the share of the weight that verdicts speak for."""
         return (self.size - self.unknown) / self.size if self.parts else 0
 
     @property
     def begun(self) -> list[Hashable]:
-        return [name for name, each in self.strata.items() if each.parts]
+        return [name for name, stratum in self.strata.items() if stratum.parts]
 
     @property
     def is_skewed(self) -> bool:
         """Whether a value would be biased by what is still to judge."""
-        unlike = sum(each.unlike for each in self.strata.values())
+        unlike = sum(stratum.unlike for stratum in self.strata.values())
         return unlike > _NEGLIGIBLE * sum(part.weight for part in self.filled)
 
     def only(self, strata: Iterable[Hashable]) -> Self:
         return type(self)({name: self.strata[name] for name in strata})
 
-    def figure(self, reason: str) -> Estimate:
+    def estimate(self, reason: str) -> Estimate:
+        """Return the mean, whose interval allows any value where there is no verdict."""
         known = weighted(self.parts, reason)
         if not (self.unknown and self.parts):
             return known
-        return self.showing(known.of_part(self.covered), weighted_mean(self.filled))
+        return self.with_value(known.of_part(self.covered), weighted_mean(self.filled))
 
     def total(self, reason: str) -> Estimate:
-        """The sum of weight x mean."""
-        share, begun = self.figure(reason), sum(part.weight for part in self.filled)
+        """Return the sum over strata of weight times mean."""
+        share, begun = self.estimate(reason), sum(part.weight for part in self.filled)
         value = share.value and share.value * begun
-        return self.showing(share.scaled(self.size), value)
+        return self.with_value(share.scaled(self.size), value)
 
-    def showing(self, limits: Estimate, value: float | None) -> Estimate:
-        return limits.showing(None if self.is_skewed else value, SKEWED)
+    def with_value(self, bounds: Estimate, value: float | None) -> Estimate:
+        """Give bounds a point value, unless that would be biased."""
+        return bounds.with_value(None if self.is_skewed else value, SKEWED)
 
 
-def scaled(parts: Iterable[WeightedSample], factor: float) -> list[WeightedSample]:
+def scale_weights(parts: Iterable[WeightedSample], factor: float) -> list[WeightedSample]:
     return [WeightedSample(weight * factor, sample) for weight, sample in parts]
-
-
-# A precision made more exact by a score that every event has: a control variate within strata.
-# This is prediction-powered inference (Angelopoulos and others 2023), with the slope fitted.
-LEAST_VERDICTS = 30
 
 
 class ScoredSample(NamedTuple):
@@ -132,6 +141,8 @@ class ScoredSample(NamedTuple):
 
 
 class ControlVariate(NamedTuple):
+    """What a score does to a plain estimate and to its variance."""
+
     offset: float
     """To add to the plain estimate."""
     variance: float
@@ -139,13 +150,17 @@ class ControlVariate(NamedTuple):
     explained: float
     """The share of the variance that would go if the events were endless."""
 
-    def applied(self, plain: float, effective: float, count: int) -> Estimate:
-        """`effective` is the count that the plain interval rests on."""
+    def apply(self, plain: float, effective: float, count: int) -> Estimate:
+        """Return the assisted estimate. The plain interval rests on the count `effective`."""
         value = min(1, max(0, plain + self.offset))
         return Estimate(value, *clopper_pearson(value, effective / self.variance), count)
 
 
-def help_of(parts: Sequence[ScoredSample]) -> ControlVariate:
+def fit_control_variate(parts: Sequence[ScoredSample]) -> ControlVariate:
+    """Fit a score as a control variate within strata.
+
+    This is prediction-powered inference (Angelopoulos and others 2023), with the slope fitted.
+    """
     weights, errors, excess, documents = (
         np.concatenate([part[field] for part in parts]) for field in range(4)
     )
@@ -172,7 +187,7 @@ def help_of(parts: Sequence[ScoredSample]) -> ControlVariate:
 
 
 def _slopes(scores: Floats, errors: Floats, inflation: Floats) -> Floats:
-    """For each item the slope that the others give, so that no item corrects itself.
+    """Return for each item the slope that the others give, so that no item corrects itself.
 
     It is shrunk by what chance alone would show, which keeps a useless score from costing much.
     """
@@ -182,17 +197,18 @@ def _slopes(scores: Floats, errors: Floats, inflation: Floats) -> Floats:
     )
     freedom = float((1 / inflation[inflation > 1]).sum()) - 2
     usable = (xx > 1e-9 * squares(scores)) & (np.abs(xy) > 0) & (freedom > 0)
-    xx, xy, yy = (np.where(usable, each, 1) for each in (xx, xy, yy))
+    xx, xy, yy = (np.where(usable, moment, 1) for moment in (xx, xy, yy))
     chance = (xx * yy / xy**2 - 1) / max(freedom, 1)
     return np.where(usable, xy / xx * np.clip(1 - chance, 0, 1), 0)
 
 
-def corrected(
+def corrected_precision(
     precision: Estimate, matched: int, judged: Sequence[WeightedSample], unjudged: int, reason: str
 ) -> Estimate:
-    """`judged` weighs each stratum by its unmatched predictions, and credits the sampled ones.
+    """Raise a precision against gold by the verdicts on a sample of the unmatched predictions.
 
-    The `unjudged` are those of the other strata. They stay wrong in the estimate, and its interval
+    `judged` weighs each stratum by its unmatched predictions, and credits the sampled ones. The
+    `unjudged` are those of the other strata. They stay wrong in the estimate, and its interval
     allows for all of them being right. The uncertainty of the precision and that of the verdicts
     are added in squares, each side apart (Zou and Donner's method of recovered variances).
     """

@@ -28,9 +28,11 @@ def test_all_36_published_figures_are_reproduced(shared):
         rows = [item["ratings"] for item in example["items"] for _ in range(item.get("count", 1))]
         figures = agreement(by_judge(rows))
         for name, expected in example["expected"].items():
-            figure = figures[name.removesuffix("_nominal")]
-            assert figure.value == pytest.approx(expected, abs=example["tolerance"]), example["id"]
-            assert figure.low < figure.value < figure.high
+            estimate = figures[name.removesuffix("_nominal")]
+            assert estimate.value == pytest.approx(expected, abs=example["tolerance"]), example[
+                "id"
+            ]
+            assert estimate.low < estimate.value < estimate.high
             checked += 1
     assert checked == 36
 
@@ -38,10 +40,10 @@ def test_all_36_published_figures_are_reproduced(shared):
 def test_cohens_kappa_and_its_interval_agree_with_statsmodels():
     rows = noisy_ratings(3000, 2, 4)
     expected = inter_rater.cohens_kappa(inter_rater.to_table(rows)[0])
-    figure = agreement(by_judge(rows))["cohen_kappa"]
-    assert figure.value == pytest.approx(expected.kappa)
-    assert figure.low == pytest.approx(expected.kappa_low, abs=0.001)
-    assert figure.high == pytest.approx(expected.kappa_upp, abs=0.001)
+    estimate = agreement(by_judge(rows))["cohen_kappa"]
+    assert estimate.value == pytest.approx(expected.kappa)
+    assert estimate.low == pytest.approx(expected.kappa_low, abs=0.001)
+    assert estimate.high == pytest.approx(expected.kappa_upp, abs=0.001)
 
 
 def test_fleiss_kappa_agrees_with_statsmodels():
@@ -63,14 +65,14 @@ def test_without_shared_items_everything_is_undefined(ratings):
     figures = agreement(ratings)
     assert tuple(figures) == NAMES
     assert all(
-        figure.value is None and "two judges" in figure.reason for figure in figures.values()
+        estimate.value is None and "two judges" in estimate.reason for estimate in figures.values()
     )
 
 
 def test_one_category_leaves_only_percent_and_ac1():
     ratings = by_judge(["yy"] * 60)
     figures = agreement(ratings, categories="yn")
-    defined = {name for name, figure in figures.items() if figure.value is not None}
+    defined = {name for name, estimate in figures.items() if estimate.value is not None}
     assert defined == {"percent", "gwet_ac1"}
     assert figures["gwet_ac1"].low < figures["gwet_ac1"].value == 1
     assert "one category" in figures["cohen_kappa"].reason
@@ -85,9 +87,9 @@ def test_cohens_kappa_needs_the_same_two_judges():
 
 @pytest.mark.parametrize("rows", [["yy", "nn"] * 30, ["yn", "ny"] * 30, ["yn"]])
 def test_extremes_keep_a_width(rows):
-    for figure in agreement(by_judge(rows)).values():
-        assert -1 <= figure.low <= figure.value <= figure.high <= 1
-        assert figure.high - figure.low > 0.02
+    for estimate in agreement(by_judge(rows)).values():
+        assert -1 <= estimate.low <= estimate.value <= estimate.high <= 1
+        assert estimate.high - estimate.low > 0.02
 
 
 def test_fewer_than_50_items_are_approximate():

@@ -29,26 +29,26 @@ def ratio_of(rows):
 
 @given(ROWS)
 def test_a_ratio_and_its_variance_equal_a_loop_over_single_units(rows):
-    units = [(weight, document, right) for weight, document, each in rows for right in each]
+    units = [(weight, document, right) for weight, document, verdicts in rows for right in verdicts]
     size = sum(weight for weight, _, _ in units)
     value = sum(weight for weight, _, right in units if right) / size
     residuals = defaultdict(float)
     for weight, document, right in units:
         residuals[document] += weight * (right - value) / size
     ratio = ratio_of(rows)
-    figure = share(ratio, "")
-    assert (figure.value, figure.n) == (pytest.approx(value), len(units))
-    assert ratio.variance == pytest.approx(sum(each**2 for each in residuals.values()))
-    assert 0 <= figure.low <= figure.value <= figure.high <= 1
-    assert figure.high > figure.low
+    estimate = share(ratio, "")
+    assert (estimate.value, estimate.n) == (pytest.approx(value), len(units))
+    assert ratio.variance == pytest.approx(sum(residual**2 for residual in residuals.values()))
+    assert 0 <= estimate.low <= estimate.value <= estimate.high <= 1
+    assert estimate.high > estimate.low
 
 
 @given(ROWS)
 def test_totals_and_means_are_weighted_and_never_certain(rows):
     ratio = ratio_of(rows)
     expected = sum(weight * sum(units) for weight, _, units in rows)
-    found = total(ratio.draw, ratio.right, "", most=ratio.tried)
-    assert 0 <= found.low <= found.value == expected < found.high
+    estimate = total(ratio.draw, ratio.right, "", most=ratio.tried)
+    assert 0 <= estimate.low <= estimate.value == expected < estimate.high
     average = mean(ratio.draw, ratio.right, "").value
     assert average == pytest.approx(expected / sum(weight for weight, *_ in rows))
 
@@ -56,15 +56,15 @@ def test_totals_and_means_are_weighted_and_never_certain(rows):
 @given(ROWS)
 def test_a_draw_does_not_differ_from_itself(rows):
     ratio = ratio_of(rows)
-    figure, p = share_difference(ratio, ratio).read(any_look=False)
-    assert figure.low < figure.value == 0 < figure.high
+    estimate, p = share_difference(ratio, ratio).read(any_look=False)
+    assert estimate.low < estimate.value == 0 < estimate.high
     assert p == mean_difference(ratio.draw, ratio.draw, ratio.tried).p == 1
 
 
 @pytest.mark.parametrize("copies", [1, 4])
 def test_units_that_are_always_judged_alike_count_once(copies):
-    figure = share(ratio_of([(1, n, [n < 70] * copies) for n in range(100)]), "")
-    assert (figure.low, figure.high) == pytest.approx(clopper_pearson(0.7, 100), abs=1e-3)
+    estimate = share(ratio_of([(1, n, [n < 70] * copies) for n in range(100)]), "")
+    assert (estimate.low, estimate.high) == pytest.approx(clopper_pearson(0.7, 100), abs=1e-3)
 
 
 def test_nothing_to_count_is_undefined():

@@ -20,19 +20,19 @@ def difference(first, second):
 
 
 def test_independent_samples_give_the_two_proportion_test():
-    figure, p = difference(alone(independent(3750, 5000)), alone(independent(3660, 5000, 5000)))
-    assert figure.value == pytest.approx(0.018)
+    estimate, p = difference(alone(independent(3750, 5000)), alone(independent(3660, 5000, 5000)))
+    assert estimate.value == pytest.approx(0.018)
     # The continuity correction takes half an item off the difference.
     assert p == pytest.approx(proportions_ztest([3749.75, 3660.25], [5000] * 2)[1], rel=0.01)
-    assert figure.low > 0
+    assert estimate.low > 0
 
 
 @pytest.mark.parametrize("right", [0, 30, 50])
 def test_a_sample_does_not_differ_from_itself(right):
     same = alone(independent(right, 50))
-    figure, p = difference(same, same)
+    estimate, p = difference(same, same)
     assert p == 1
-    assert figure.low < figure.value == 0 < figure.high
+    assert estimate.low < estimate.value == 0 < estimate.high
 
 
 def test_shared_items_cancel():
@@ -50,38 +50,38 @@ def test_shared_documents_cancel():
 
 @pytest.mark.parametrize(("first", "second"), [((2, 2), (0, 2)), ((5, 5), (450, 500))])
 def test_a_few_equal_verdicts_prove_nothing(first, second):
-    figure, p = difference(alone(independent(*first)), alone(independent(*second, 10)))
+    estimate, p = difference(alone(independent(*first)), alone(independent(*second, 10)))
     assert p > 0.1
-    assert figure.low < 0
+    assert estimate.low < 0
 
 
 def test_a_ratio_agrees_with_statsmodels():
     first, second = alone(independent(380, 500), events=3e9), alone(independent(230, 500, 500))
-    figure = ratio(first, second, "").figure
+    estimate = ratio(first, second, "").estimate
     expected = confint_proportions_2indep(380, 500, 230, 500, compare="ratio", method="log")
-    assert figure.value == pytest.approx(3 * 380 / 230)
-    assert (figure.low, figure.high) == pytest.approx(3 * np.array(expected), rel=0.005)
-    assert not figure.approximate
+    assert estimate.value == pytest.approx(3 * 380 / 230)
+    assert (estimate.low, estimate.high) == pytest.approx(3 * np.array(expected), rel=0.005)
+    assert not estimate.approximate
 
 
 def test_a_ratio_over_nothing_is_undefined_and_one_of_nothing_has_width():
     some, none = alone(independent(5, 10)), alone(independent(0, 10, 10))
-    assert ratio(some, none, "none right").figure.reason == "none right"
-    figure = ratio(none, some, "").figure
-    assert figure.low == figure.value == 0
-    assert figure.high > 0.5
-    assert figure.approximate
+    assert ratio(some, none, "none right").estimate.reason == "none right"
+    estimate = ratio(none, some, "").estimate
+    assert estimate.low == estimate.value == 0
+    assert estimate.high > 0.5
+    assert estimate.approximate
 
 
 def test_counts_vary_by_chance_even_when_every_event_is_judged_and_correct():
     samples = independent(100, 100), independent(110, 110, 100)
-    figure, p = ratio(*(alone(each, events=len(each)) for each in samples), "")
+    estimate, p = ratio(*(alone(sample, events=len(sample)) for sample in samples), "")
     # The logarithm of a ratio of two Poisson counts has the variance 1/a + 1/b.
-    assert np.log(figure.high / figure.low) / 2 == pytest.approx(
+    assert np.log(estimate.high / estimate.low) / 2 == pytest.approx(
         1.97 * (1 / 100 + 1 / 110) ** 0.5, 0.03
     )
     assert p > 0.4
-    assert ratio(*(alone(each, events=100 * len(each)) for each in samples), "").p < 0.01
+    assert ratio(*(alone(sample, events=100 * len(sample)) for sample in samples), "").p < 0.01
 
 
 def in_strata(credits, documents, strata, first):
@@ -98,9 +98,9 @@ def test_neither_a_large_gap_nor_tiny_strata_pass_for_noise(strata):
     (good, poor), documents = clustered([0.7, 0.15])
     systems = in_strata(good, documents, strata, 0), in_strata(poor, documents, strata, 240)
     expected = bootstrap_width(lambda rows: good[rows].mean() - poor[rows].mean())
-    assert 1 < width(difference(*systems).figure) / expected < 1.5
+    assert 1 < width(difference(*systems).estimate) / expected < 1.5
     expected = bootstrap_width(lambda rows: poor[rows].sum() / good[rows].sum())
-    assert 1 < width(ratio(*systems[::-1], "").figure) / expected < 1.5
+    assert 1 < width(ratio(*systems[::-1], "").estimate) / expected < 1.5
 
 
 @pytest.mark.parametrize("any_look", [False, True])

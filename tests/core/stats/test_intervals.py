@@ -14,20 +14,20 @@ def independent(right, n, first=0):
     return Sample((np.arange(n) < right).astype(float), numbers, numbers)
 
 
-def limits(figure):
-    return figure.low, figure.high
+def bounds(estimate):
+    return estimate.low, estimate.high
 
 
 @pytest.mark.parametrize(("right", "n"), [(0, 10), (1, 10), (10, 10), (1, 1), (301, 500)])
 def test_whole_credits_give_clopper_pearson(right, n):
-    figure = proportion([1] * right + [0] * (n - right))
-    assert (figure.value, figure.n) == (right / n, n)
-    assert limits(figure) == pytest.approx(proportion_confint(right, n, method="beta"))
+    estimate = proportion([1] * right + [0] * (n - right))
+    assert (estimate.value, estimate.n) == (right / n, n)
+    assert bounds(estimate) == pytest.approx(proportion_confint(right, n, method="beta"))
 
 
 def test_half_a_credit_counts_as_half_a_success():
-    figure = proportion([1] * 7 + [0.5] + [0] * 2)
-    assert limits(figure) == pytest.approx(proportion_confint(7.5, 10, method="beta"))
+    estimate = proportion([1] * 7 + [0.5] + [0] * 2)
+    assert bounds(estimate) == pytest.approx(proportion_confint(7.5, 10, method="beta"))
 
 
 def test_nothing_to_count_is_undefined_with_its_reason():
@@ -43,9 +43,9 @@ def test_nothing_to_count_is_undefined_with_its_reason():
 @pytest.mark.parametrize("right", [0, 12, 40])
 def test_documents_judged_alike_throughout_count_once(right):
     documents = [1] * right + [0] * (40 - right)
-    figure = proportion(np.repeat(documents, 5), np.repeat(range(40), 5))
-    assert figure.n == 200
-    assert limits(figure) == pytest.approx(limits(proportion(documents)))
+    estimate = proportion(np.repeat(documents, 5), np.repeat(range(40), 5))
+    assert estimate.n == 200
+    assert bounds(estimate) == pytest.approx(bounds(proportion(documents)))
 
 
 def test_documents_never_narrow_an_interval():
@@ -54,12 +54,12 @@ def test_documents_never_narrow_an_interval():
 
 
 def test_one_document_counts_as_one_item():
-    figure = proportion([1, 1, 1, 0], ["d"] * 4)
-    assert limits(figure) == pytest.approx(proportion_confint(0.75, 1, method="beta"))
+    estimate = proportion([1, 1, 1, 0], ["d"] * 4)
+    assert bounds(estimate) == pytest.approx(proportion_confint(0.75, 1, method="beta"))
 
 
 def test_weighted_strata_give_korn_graubard():
-    figure = weighted(
+    estimate = weighted(
         [
             WeightedSample(900, independent(400, 500)),
             WeightedSample(100, independent(150, 500, 500)),
@@ -67,23 +67,23 @@ def test_weighted_strata_give_korn_graubard():
         "",
     )
     count = 0.75 * 0.25 / (0.9**2 * 0.8 * 0.2 / 500 + 0.1**2 * 0.3 * 0.7 / 500)
-    assert (figure.value, figure.n) == (pytest.approx(0.75), 1000)
+    assert (estimate.value, estimate.n) == (pytest.approx(0.75), 1000)
     expected = proportion_confint(0.75 * count, count, method="beta")
-    assert limits(figure) == pytest.approx(expected, abs=1e-4)
+    assert bounds(estimate) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_heavy_stratum_with_two_equal_verdicts_is_not_taken_for_certain():
-    figure = weighted(
+    estimate = weighted(
         [WeightedSample(1, independent(2, 2)), WeightedSample(1, independent(250, 500, 2))], ""
     )
-    assert figure.high - figure.low > 0.4
+    assert estimate.high - estimate.low > 0.4
 
 
 @given(st.lists(st.tuples(st.sampled_from([0, 0.5, 1]), st.integers(0, 4)), min_size=1))
 def test_every_interval_has_width_and_holds_its_value(rows):
-    figure = proportion(*zip(*rows, strict=True))
-    assert 0 <= figure.low <= figure.value <= figure.high <= 1
-    assert figure.low < figure.high
+    estimate = proportion(*zip(*rows, strict=True))
+    assert 0 <= estimate.low <= estimate.value <= estimate.high <= 1
+    assert estimate.low < estimate.high
 
 
 def clustered(shares, seed=1):

@@ -17,15 +17,15 @@ CLUSTERED = scoring.WORLDS["uneven, clustered"]
 
 
 def test_one_case_a_document_gives_the_exact_interval():
-    found = prf(np.array([[1, 1, 1]] * 30 + [[0, 1, 0]] * 30))
-    assert (found.precision.low, found.precision.high) == pytest.approx(clopper_pearson(0.5, 60))
-    assert (found.f1.value, found.recall.value) == (2 / 3, 1)
-    assert (found.precision.approximate, found.recall.approximate) == (False, True)
+    scores = prf(np.array([[1, 1, 1]] * 30 + [[0, 1, 0]] * 30))
+    assert (scores.precision.low, scores.precision.high) == pytest.approx(clopper_pearson(0.5, 60))
+    assert (scores.f1.value, scores.recall.value) == (2 / 3, 1)
+    assert (scores.precision.approximate, scores.recall.approximate) == (False, True)
 
 
 def test_nothing_to_count_is_undefined():
-    found = prf(np.array([[0, 0, 3]]))
-    assert (found.precision.value, found.recall.value, found.f1.value) == (None, 0, 0)
+    scores = prf(np.array([[0, 0, 3]]))
+    assert (scores.precision.value, scores.recall.value, scores.f1.value) == (None, 0, 0)
     assert paired(np.array([[0, 0, 3]]), np.array([[1, 1, 3]]), "precision").p is None
 
 
@@ -75,7 +75,7 @@ def test_a_clean_sweep_gets_the_sign_test(documents):
 
 def test_documents_without_variance_are_bounded_by_their_count():
     rows = np.array([[5, 10, 10]] * 20)
-    precision, same = prf(rows).precision, paired(rows, rows, "f1").figure
+    precision, same = prf(rows).precision, paired(rows, rows, "f1").estimate
     assert (precision.low, precision.high) == pytest.approx(clopper_pearson(0.5, 20))
     assert -same.low == same.high == pytest.approx(clopper_pearson(0, 20)[1])
 
@@ -83,7 +83,7 @@ def test_documents_without_variance_are_bounded_by_their_count():
 def test_one_differing_document_does_not_make_two_systems_level():
     rows = np.array([[n % 7 + 3, 10, 12] for n in range(20)])
     changed = np.vstack([[4, 10, 12], rows[1:]])
-    assert paired(rows, changed, "f1").figure.high > 0.1
+    assert paired(rows, changed, "f1").estimate.high > 0.1
 
 
 def test_a_few_right_predictions_prove_nothing():
@@ -117,7 +117,7 @@ def test_real_documents_get_little_more_width_than_scipys_bootstrap(systems):
         return np.subtract.reduce([2 * m / (p + g) for m, p, g in totals])
 
     low, high = bootstrap([np.arange(20)], statistic, n_resamples=2000, rng=1).confidence_interval
-    estimate = paired(*systems, "f1").figure if systems[1:] else prf(*systems).f1
+    estimate = paired(*systems, "f1").estimate if systems[1:] else prf(*systems).f1
     assert 1 < (estimate.high - estimate.low) / (high - low) < 1.5
     assert estimate.low < (low + high) / 2 < estimate.high
 

@@ -45,53 +45,60 @@ class DoubleJudgedItem(NamedTuple):
 
 
 class Leniency(Struct, frozen=True):
+    """How often a judge and the others gave credit, and how often the judge was the kinder."""
+
     own: Estimate
     others: Estimate
     more_lenient: Estimate
 
 
 class RushedRun(Struct, frozen=True):
+    """A run of verdicts that one judge gave too fast to have read the items."""
+
     judge: str
     at: str
     items: list[str]
 
 
-def shared_items(study: Study) -> list[DoubleJudgedItem]:
+def double_judged_items(study: Study) -> list[DoubleJudgedItem]:
+    """Return the items on which two or more verdicts can be compared."""
     category = study.session.kind.category
     shared = (
         DoubleJudgedItem(
-            each.item, {j: category(f) for j, f in each.canonical.items() if f is not None}
+            outcome.item, {j: category(f) for j, f in outcome.canonical.items() if f is not None}
         )
-        for each in study.first_outcomes
-        if each.canonical
+        for outcome in study.first_outcomes
+        if outcome.canonical
     )
-    return [each for each in shared if len(each.categories) > 1]
+    return [rated for rated in shared if len(rated.categories) > 1]
 
 
-def agreement_table(figures: Mapping[str, Estimate]) -> Table:
-    return agreements_table("Agreement between judges", {"All items": figures})
+def agreement_table(estimates: Mapping[str, Estimate]) -> Table:
+    return agreements_table("Agreement between judges", {"All items": estimates})
 
 
 def agreements_table(
     title: str, columns: Mapping[str, Mapping[str, Estimate]], note: str = ""
 ) -> Table:
+    """Tabulate every agreement coefficient, with a column for each set of items."""
     rows: list[list[Cell]] = [
-        [label, *(EstimateCell(figures[name], unit) for figures in columns.values())]
+        [label, *(EstimateCell(estimates[name], unit) for estimates in columns.values())]
         for name, (label, unit) in _MEASURES.items()
     ]
     return Table(title, ["Measure", *columns], rows, note)
 
 
 def judge_agreement(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
+    """Report agreement between judges, overall and by group."""
     kind = study.session.kind
 
-    def figures(items: Sequence[DoubleJudgedItem]) -> dict[str, Estimate]:
-        ratings = [each.categories for each in items]
-        return agreement(ratings, kind.categories, [each.item.doc_id for each in items])
+    def coefficients(items: Sequence[DoubleJudgedItem]) -> dict[str, Estimate]:
+        ratings = [rated.categories for rated in items]
+        return agreement(ratings, kind.categories, [rated.item.doc_id for rated in items])
 
-    overall = figures(shared)
+    overall = coefficients(shared)
     groups = {
-        group: figures([each for each in shared if each.item.group == group])
+        group: coefficients([rated for rated in shared if rated.item.group == group])
         for group in study.session.groups
     }
     data = {"agreement": overall, f"agreement_by_{json_noun(kind)}": groups}
@@ -100,35 +107,37 @@ def judge_agreement(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportP
     blocks: list[Block] = [agreement_table(overall)]
     if len(groups) > 1:
         title = f"Agreement by {kind.group_noun}"
-        two_judges = len({judge for each in shared for judge in each.categories}) == 2
+        two_judges = len({judge for rated in shared for judge in rated.categories}) == 2
         names = [n for n in _MEASURES if n != ("fleiss_kappa" if two_judges else "cohen_kappa")]
         rows: list[list[Cell]] = [
-            [group, *(EstimateCell(each[name], _MEASURES[name][1]) for name in names)]
-            for group, each in groups.items()
+            [group, *(EstimateCell(estimates[name], _MEASURES[name][1]) for name in names)]
+            for group, estimates in groups.items()
         ]
         columns = [kind.group_noun.capitalize(), *(_MEASURES[name][0] for name in names)]
-        shares = {kind.title(group): each["percent"] for group, each in groups.items()}
+        shares = {kind.title(group): estimates["percent"] for group, estimates in groups.items()}
         blocks += [IntervalPlot(title, {"Percent agreement": shares}), Table(title, columns, rows)]
     return ReportPart(data, blocks)
 
 
 def leniency(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
-    """Only shared items compare judges fairly, since each has other groups to themselves."""
+    """Report leniency on shared items, since each judge also has groups to themselves."""
     if (positive := study.session.kind.credited) is None:
         return ReportPart({}, [])
     data = {}
     rows: list[list[Cell]] = []
     for judge in study.session.judges:
-        own, others, documents = [], [], []
+        credited, others, documents = [], [], []
         for item, categories in shared:
             if judge in categories:
                 answers = study.outcomes[item.id].answers
-                said = {who: answers[who].verdict == positive for who in categories}
-                own.append(float(said.pop(judge)))
-                others.append(sum(said.values()) / len(said))
+                is_positive = {who: answers[who].verdict == positive for who in categories}
+                credited.append(float(is_positive.pop(judge)))
+                others.append(sum(is_positive.values()) / len(is_positive))
                 documents.append(item.doc_id)
-        kinder = [float(a > b) for a, b in zip(own, others, strict=True) if a != b]
-        shares = [proportion(each, documents, "no shared item") for each in (own, others)]
+        kinder = [float(a > b) for a, b in zip(credited, others, strict=True) if a != b]
+        shares = [
+            proportion(credits, documents, "no shared item") for credits in (credited, others)
+        ]
         shares.append(proportion(kinder, reason="no disagreement"))
         data[judge] = Leniency(*shares)
         rows.append([judge, *map(EstimateCell, shares)])
@@ -139,9 +148,12 @@ def leniency(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
 
 
 def rushed_runs(study: Study) -> ReportPart:
+    """Report the runs of verdicts that each took under a second."""
     runs = []
     for judge, records in sorted(timed_verdicts(study.records, study.session.kind).items()):
-        for rushed, group in groupby(records, lambda each: (each.seconds or 0) < RUSHED_SECONDS):
+        for rushed, group in groupby(
+            records, lambda record: (record.seconds or 0) < RUSHED_SECONDS
+        ):
             if rushed and len(run := list(group)) >= RUSHED_RUN:
                 runs.append(RushedRun(judge, run[0].at, [record.item for record in run]))
     rule = f"{RUSHED_RUN} or more verdicts in a row, each in under {RUSHED_SECONDS} s"

@@ -29,6 +29,8 @@ _NOTE = (
 
 
 class ModelCase(NamedTuple):
+    """An item that a model and the judges both decided, with their categories."""
+
     item: Item
     model: Hashable
     judges: Sequence[Hashable]
@@ -37,6 +39,8 @@ class ModelCase(NamedTuple):
 
 
 class ModelAgreement(Struct, frozen=True):
+    """How a model agrees with the judges, beside how they agree with each other."""
+
     agreement: Estimate
     cohen_kappa: Estimate
     bias: Estimate
@@ -45,15 +49,18 @@ class ModelAgreement(Struct, frozen=True):
 
 
 def machines(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
+    """Report each model's agreement and bias, overall and by group."""
     kind, data = study.session.kind, {}
     blocks: list[Block] = []
     for name in study.session.machines:
         cases = list(_cases(study, name))
-        overall = _fit(kind, cases, shared)
+        overall = _model_agreement(kind, cases, shared)
         groups = {
-            group: _fit(kind, own, [each for each in shared if each.item.group == group])
+            group: _model_agreement(
+                kind, group_cases, [rated for rated in shared if rated.item.group == group]
+            )
             for group in study.session.groups
-            if (own := [case for case in cases if case.item.group == group])
+            if (group_cases := [case for case in cases if case.item.group == group])
         }
         data[name] = asdict(overall) | {f"{json_noun(kind)}s": groups}
         blocks += _tables(name, kind, {**(groups if len(groups) > 1 else {}), "All": overall})
@@ -62,24 +69,29 @@ def machines(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
 
 def _cases(study: Study, machine: str) -> Iterator[ModelCase]:
     kind = study.session.kind
-    for each in (each for each in study.first_outcomes if machine in each.machines):
-        said = each.machines[machine]
-        model, *judges = (kind.canonical(each.item, answer) for answer in (said, *each.deciding))
+    for outcome in (outcome for outcome in study.first_outcomes if machine in outcome.machines):
+        model_answer = outcome.machines[machine]
+        model, *judges = (
+            kind.canonical(outcome.item, answer) for answer in (model_answer, *outcome.deciding)
+        )
         if judges := [kind.category(form) for form in judges if form is not None]:
             # A model that finds garbled what a judge could read has got it wrong.
-            credits = kind.credit(each.item, [said]) or 0, each.credit
+            credits = kind.credit(outcome.item, [model_answer]) or 0, outcome.credit
             yield ModelCase(
-                each.item, said.verdict if model is None else kind.category(model), judges, credits
+                outcome.item,
+                model_answer.verdict if model is None else kind.category(model),
+                judges,
+                credits,
             )
 
 
-def _fit(
+def _model_agreement(
     kind: Kind, cases: Sequence[ModelCase], shared: Sequence[DoubleJudgedItem]
 ) -> ModelAgreement:
     documents = [case.item.doc_id for case in cases]
     alike = [case.judges.count(case.model) / len(case.judges) for case in cases]
     pairs = [{"model": case.model, "judge": case.judges[0]} for case in cases]
-    among = [each.categories for each in shared], kind.categories, [s.item.doc_id for s in shared]
+    among = [rated.categories for rated in shared], kind.categories, [s.item.doc_id for s in shared]
     return ModelAgreement(
         proportion(alike, documents, _NOTHING),
         agreement(pairs, kind.categories, documents)["cohen_kappa"],
@@ -94,10 +106,10 @@ def _bias(kind: Kind, cases: Sequence[ModelCase]) -> Estimate:
     count, documents = len(cases), numbered(case.item.doc_id for case in cases)
     credits = np.array([case.credits for case in cases], dtype=float).T
     model, judges = (
-        StratifiedMean.whole([Stratum(1, Sample(each, np.arange(count), documents))])
-        for each in credits
+        StratifiedMean.whole([Stratum(1, Sample(side, np.arange(count), documents))])
+        for side in credits
     )
-    return difference(model, judges).read(any_look=False).figure
+    return difference(model, judges).read(any_look=False).estimate
 
 
 def _tables(name: str, kind: Kind, fits: Mapping[str, ModelAgreement]) -> Iterator[Block]:

@@ -18,6 +18,8 @@ JudgeAndGroup = tuple[str, str]
 
 
 class Workload(Struct, frozen=True):
+    """The decisions made and left, of a judge or in a group."""
+
     decided: int
     left: int
     seconds_left: int | None
@@ -26,6 +28,8 @@ class Workload(Struct, frozen=True):
 
 
 class TrainingProgress(Struct, frozen=True):
+    """How far a judge is with the practice for one group."""
+
     judge: str
     group: str
     round: int
@@ -37,11 +41,12 @@ class TrainingProgress(Struct, frozen=True):
 
 
 def json_noun(kind: Kind) -> str:
-    """To a script an event's type is its code, so that one script reads every event report."""
+    """Return the JSON's word for a group. A type is a code there, so one script reads all."""
     return "code" if kind.group_noun == "type" else kind.group_noun
 
 
 def progress(study: Study) -> ReportPart:
+    """Report the work done and left, by judge and by group."""
     session = study.session
     done, left = _count(study)
     paces = {
@@ -60,11 +65,11 @@ def progress(study: Study) -> ReportPart:
     groups = {group: summary(product(session.judges, [group])) for group in session.groups}
     noun = session.kind.group_noun
     data = {"items": len(session.items), "judged": len(study.outcomes), "judges": judges}
-    rows = [[name, *_cells(each), _pace(paces.get(name))] for name, each in judges.items()]
+    rows = [[name, *_cells(workload), _pace(paces.get(name))] for name, workload in judges.items()]
     columns = ["Decided", "Left", "Done", "Time left"]
     blocks: list[Block] = [Table("Progress by judge", ["Judge", *columns, "Pace"], rows)]
     if len(groups) > 1:
-        rows = [[session.kind.title(name), *_cells(each)] for name, each in groups.items()]
+        rows = [[session.kind.title(name), *_cells(workload)] for name, workload in groups.items()]
         blocks.append(Table(f"Progress by {noun}", [noun.capitalize(), *columns], rows))
     return ReportPart({"progress": data | {f"{json_noun(session.kind)}s": groups}}, blocks)
 
@@ -85,7 +90,7 @@ def training(study: Study) -> ReportPart:
 
 
 def training_standings(study: Study) -> dict[JudgeAndGroup, PracticeProgress]:
-    """For each judge and each group that they must practise."""
+    """Return the progress of each judge in each group that they must practise."""
     session = study.session
     if not (examples := examples_by_group(session)):
         return {}
@@ -105,7 +110,9 @@ def training_standings(study: Study) -> dict[JudgeAndGroup, PracticeProgress]:
 
 def _count(study: Study) -> tuple[Counter[JudgeAndGroup], Counter[JudgeAndGroup]]:
     items, touched = study.items, study.touched
-    done = Counter((judge, each.item.group) for each in touched.values() for judge in each.answers)
+    done = Counter(
+        (judge, outcome.item.group) for outcome in touched.values() for judge in outcome.answers
+    )
     left = Counter(
         (judge, items[name].group)
         for name, judges in study.session.assignments.items()
@@ -118,7 +125,7 @@ def _count(study: Study) -> tuple[Counter[JudgeAndGroup], Counter[JudgeAndGroup]
 def _seconds_left(
     left: Mapping[JudgeAndGroup, int], paces: Mapping[str, float | None]
 ) -> int | None:
-    """Unknown until every judge with open work has shown a pace."""
+    """Return the time left, or None until every judge with open work has shown a pace."""
     seconds = 0.0
     for (judge, _), count in left.items():
         pace = paces.get(judge)

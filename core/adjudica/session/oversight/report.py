@@ -40,18 +40,19 @@ def is_closed(study: Study, outcome: Outcome) -> bool:
 
 
 def notes_of(outcome: Outcome) -> list[str]:
-    said = {**outcome.answers, **outcome.remarks, "ruling": outcome.ruling}
-    return [f"{who}: {answer.note}" for who, answer in said.items() if answer and answer.note]
+    answers = {**outcome.answers, **outcome.remarks, "ruling": outcome.ruling}
+    return [f"{who}: {answer.note}" for who, answer in answers.items() if answer and answer.note]
 
 
 def judged_items(study: Study, whose: Mapping[str, ExportRow]) -> Listing:
+    """List the judged items, naming the owner of those that are closed."""
     kind = study.session.kind
     names = [*next(iter(whose.values()), {})]
     owners, noun = [name.capitalize() for name in names], kind.group_noun.capitalize()
     rows: list[list[Cell]] = []
-    for each in study.first_outcomes:
-        item, closed = each.item, is_closed(study, each)
-        verdicts = dict.fromkeys(kind.describe(item, answer) for answer in each.deciding)
+    for outcome in study.first_outcomes:
+        item, closed = outcome.item, is_closed(study, outcome)
+        verdicts = dict.fromkeys(kind.describe(item, answer) for answer in outcome.deciding)
         text = item.text if len(item.text) <= _LONGEST else f"{item.text[:_LONGEST]}…"
         rows.append(
             [
@@ -60,8 +61,8 @@ def judged_items(study: Study, whose: Mapping[str, ExportRow]) -> Listing:
                 "; ".join(verdicts),
                 *(flat(whose[item.id][name]) if closed else _OPEN for name in names),
                 item.group,
-                "; ".join([*each.answers, *["ruling"] * bool(each.ruling)]),
-                " / ".join(notes_of(each)),
+                "; ".join([*outcome.answers, *["ruling"] * bool(outcome.ruling)]),
+                " / ".join(notes_of(outcome)),
             ]
         )
     columns = ["Text", "Asked", "Verdict", *owners, noun, "Judges", "Notes"]
@@ -72,13 +73,13 @@ def judged_items(study: Study, whose: Mapping[str, ExportRow]) -> Listing:
 _WEAK_KAPPA = 0.6
 
 
-def cautions(study: Study, own: Iterable[str] = ()) -> ReportPart:
-    """`own` are those that the kind of task has found."""
+def cautions(study: Study, task_cautions: Iterable[str] = ()) -> ReportPart:
+    """Report the cautions that any session can have, followed by the task's."""
     session = study.session
-    lookers = {each.who.casefold() for each in study.records if isinstance(each, SawScores)}
+    lookers = {record.who.casefold() for record in study.records if isinstance(record, SawScores)}
     saw_scores = [judge for judge in session.judges if judge.casefold() in lookers]
-    forks = sum(bool(each.forks) and not each.ruling for each in study.touched.values())
-    stale = sum(bool(concern(each)) for each in study.touched.values() if each.ruling)
+    forks = sum(bool(outcome.forks) and not outcome.ruling for outcome in study.touched.values())
+    stale = sum(bool(concern(outcome)) for outcome in study.touched.values() if outcome.ruling)
     notes = [f'The judge "{judge}" saw the scores.' for judge in saw_scores]
     if forks:
         notes.append(
@@ -87,18 +88,18 @@ def cautions(study: Study, own: Iterable[str] = ()) -> ReportPart:
         )
     if stale:
         notes.append(f"A verdict or flag has changed since {counted(stale, 'ruling')}.")
-    notes += own
+    notes += task_cautions
     data = {"cautions": notes, "saw_scores": saw_scores, "provisional": study.is_provisional}
     return ReportPart(data, [Paragraph(note, warning=True) for note in notes])
 
 
-def foremost(
+def main_caution(
     study: Study,
     notes: Sequence[str],
     agreement: Mapping[str, Estimate],
     sensitivity: Sensitivity | None,
 ) -> str:
-    """What most limits a report whose task found nothing to warn of."""
+    """Return the main caution for a report whose task found nothing to warn of."""
     agreed, kappa = agreement["percent"], agreement["fleiss_kappa"]
     if notes:
         return notes[0]
@@ -110,22 +111,25 @@ def foremost(
         return (
             f"The judges agree on {number(agreed.value or 0)} of {counted(agreed.n, 'item')} "
             f"(Fleiss' kappa {number(kappa.value, 'decimal')}), so other judges might give other "
-            "figures."
+            "results."
         )
     return ""
 
 
-def so_far(study: Study, shared: Sized) -> ReportPart:
-    """Figures on the judges describe the items that they have shared, and no others."""
+def provisional_agreement(study: Study, shared: Sized) -> ReportPart:
+    """Warn that estimates on the judges describe only the items that they have shared so far."""
     waiting = study.awaiting_second
     text = (
-        f"Provisional: these figures are of the items judged twice so far. {waiting:,} more are to "
-        "come, and may be easier or harder."
+        f"Provisional: these estimates are of the items judged twice so far. {waiting:,} more are "
+        "to come, and may be easier or harder."
     )
     return ReportPart({}, [Paragraph(text, warning=True)] if waiting and shared else [])
 
 
-def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Estimate]) -> ReportPart:
+def describe_judging(
+    study: Study, with_rulings: bool, agreed: Mapping[str, Estimate]
+) -> ReportPart:
+    """Describe how the items were judged, for the Methods."""
     session, outcomes = study.session, study.outcomes.values()
     repeats = counted(len(session.key.repeats), "item")
     judges = {judge for outcome in outcomes for judge in outcome.answers}
@@ -135,7 +139,7 @@ def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Estimate]) ->
     of_which = "them" if compared == doubled else f"the {compared:,} whose verdicts can be compared"
     sentences = [
         f"Items were shown without their origin. Of {counted(len(session.items), 'item')}, "
-        f"{sum(bool(each.answers) for each in outcomes):,} have been judged, by "
+        f"{sum(bool(outcome.answers) for outcome in outcomes):,} have been judged, by "
         f"{counted(len(judges), 'judge')}.",
         f"A random {session.double * 100:g}% were set for a second judge, and {doubled:,} have "
         "two or more verdicts, on which agreement is measured."
@@ -164,7 +168,7 @@ def judging(study: Study, with_rulings: bool, agreed: Mapping[str, Estimate]) ->
 
 
 def in_document_order(study: Study) -> str:
-    """For a task whose judged items are no sample of the rest."""
+    """Return the caution for an unfinished task whose judged items are no random sample."""
     judged, items = len(study.outcomes), len(study.items)
     return (
         f"Provisional: {judged:,} of {counted(items, 'item')} are judged, in document order. The "
@@ -173,19 +177,22 @@ def in_document_order(study: Study) -> str:
 
 
 def full_report(study: Study, results: Results, with_rulings: bool = True) -> Report:
-    """A kind may add "cautions" to its data, and a section "Judges", to join the shared ones."""
+    """Join a task's report with the sections that all sessions share.
+
+    A task may add "cautions" to its data, and a section "Judges", to join the shared ones.
+    """
     session = study.session
     session.require_owner()
     scores = results.report(study if with_rulings else study.without_rulings())
     first, *rest, methods = scores.sections
     categorical = session.kind.has_categories
-    shared = judges.shared_items(study) if categorical else []
+    shared = judges.double_judged_items(study) if categorical else []
     settings = {**session.key.settings, **session.manifest.options, "double": session.double}
     signed = signature(settings, session.key.inputs, session=session.id, seed=session.seed)
     data = dict(scores.data)
-    own = {each.title: [ReportPart({}, each.blocks)] for each in rest}
-    unblinding = {each.title for each in rest if each.unblinds}
-    on_judges = own.pop("Judges", [])
+    task_parts = {section.title: [ReportPart({}, section.blocks)] for section in rest}
+    unblinding = {section.title for section in rest if section.unblinds}
+    on_judges = task_parts.pop("Judges", [])
     agreement = judges.judge_agreement(study, shared)
     agreed = cast(Mapping[str, Estimate], agreement.data["agreement"])
     parts = {
@@ -193,9 +200,9 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
             cautions(study, data.pop("cautions", ())),
             ReportPart({}, first.blocks),
         ],
-        **own,
+        **task_parts,
         "Judges": [
-            *([so_far(study, shared), agreement] if categorical else []),
+            *([provisional_agreement(study, shared), agreement] if categorical else []),
             *on_judges,
             judges.leniency(study, shared),
             *([machines(study, shared)] if categorical else []),
@@ -205,7 +212,7 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
         "Progress": [progress.progress(study), progress.training(study)],
         methods.title: [
             ReportPart({}, methods.blocks),
-            judging(study, with_rulings, agreed),
+            describe_judging(study, with_rulings, agreed),
             signed,
         ],
     }
@@ -221,5 +228,7 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     report = Report(scores.title, data, sections, scores.standing, listing=LateListing(listing))
     if not (finding := scores.finding):
         return report
-    caution = finding.caution or foremost(study, data["cautions"], agreed, data.get("sensitivity"))
+    caution = finding.caution or main_caution(
+        study, data["cautions"], agreed, data.get("sensitivity")
+    )
     return led_by(finding._replace(caution=caution), report)

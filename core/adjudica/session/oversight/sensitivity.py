@@ -17,38 +17,43 @@ from adjudica.stats.intervals import Floats, clopper_pearson, numbered, proporti
 
 
 class Projection:
-    """An item with one verdict is disputed as often as those with two that are like it: that have
-    the same owners, and the same verdict from their first judge.
+    """Projects disagreements from the items with two verdicts to those with one.
+
+    An item is disputed as often as those with the same owners and the same first verdict.
     """
 
     def __init__(self, study: Study, whose: Mapping[str, ExportRow]) -> None:
         kind, outcomes = study.session.kind, list(study.outcomes.values())
         repeats = study.session.key.repeats
 
-        def credit(each: Outcome) -> float | None:
-            return kind.credit(each.item, each.answers.values()) if each.ruling else each.credit
+        def credit(outcome: Outcome) -> float | None:
+            return (
+                kind.credit(outcome.item, outcome.answers.values())
+                if outcome.ruling
+                else outcome.credit
+            )
 
-        def first(each: Outcome) -> float | None:
-            counting = [who for who, form in each.canonical.items() if form is not None]
-            if len(counting) < 2 or each.item.id in repeats:
+        def first(outcome: Outcome) -> float | None:
+            counting = [who for who, form in outcome.canonical.items() if form is not None]
+            if len(counting) < 2 or outcome.item.id in repeats:
                 return None
-            judges = [*study.session.assignments[each.item.id], *counting]
+            judges = [*study.session.assignments[outcome.item.id], *counting]
             judge = next(judge for judge in judges if judge in counting)
-            return kind.credit(each.item, [each.answers[judge]])
+            return kind.credit(outcome.item, [outcome.answers[judge]])
 
         self.credits = np.array(list(map(credit, outcomes)), dtype=float)
         """Without the rulings."""
         self._first = np.array(
-            [first(each) if each.canonical else None for each in outcomes], float
+            [first(outcome) if outcome.canonical else None for outcome in outcomes], float
         )
         self._twice = ~np.isnan(self._first)
         self._split = (self.credits > 0) & (self.credits < 1)
-        self._owners = numbered(_owners(whose.get(each.item.id, {})) for each in outcomes)
+        self._owners = numbered(_owners(whose.get(outcome.item.id, {})) for outcome in outcomes)
         self.doubled = int(self._twice.sum())
         self.disputes = [outcomes[at] for at in np.flatnonzero(self._split & self._twice)]
 
     def counting(self, dispute: int) -> list[Credits]:
-        """With disputes earning 0 or 1: at the rates seen, and at their low and high limits."""
+        """Return credits with disputes earning 0 or 1, at the rates seen and at their bounds."""
         known = np.where(self._split, dispute, self.credits)
         at_risk = ~self._twice & (self.credits == 1 - dispute)
         rates = self._rates(self._first == 1 - dispute)[self._owners].T
@@ -62,18 +67,18 @@ class Projection:
             return share, *clopper_pearson(share, count)
 
         owners = range(self._owners.max(initial=-1) + 1)
-        return np.array([rate(like & (self._owners == each)) for each in owners]).reshape(-1, 3)
+        return np.array([rate(like & (self._owners == owner)) for owner in owners]).reshape(-1, 3)
 
 
 def _owners(row: ExportRow) -> tuple[object, ...]:
-    return tuple(tuple(each) if isinstance(each, list) else each for each in row.values())
+    return tuple(tuple(cell) if isinstance(cell, list) else cell for cell in row.values())
 
 
 NamedEstimates = Mapping[str, Estimate]
 
 
 class Sensitivity(Struct, frozen=True):
-    """The main figures, under each way of counting disagreements."""
+    """The main estimates, under each way of counting disagreements."""
 
     disagreements: int
     double_judged: int
@@ -86,69 +91,84 @@ class Sensitivity(Struct, frozen=True):
 
 
 def sensitivity(study: Study, results: Results) -> ReportPart:
-    """Takes the study with its rulings, whichever way the rest of the report is scored."""
+    """Report how the estimates move with the way that disagreements count.
+
+    It takes the study with its rulings, whichever way the rest of the report is scored.
+    """
     if not results.headlines:
         return ReportPart({}, [])
-    seen = Projection(study, results.whose(study.session) if results.whose else {})
-    as_ruled = np.array([each.credit for each in study.outcomes.values()], dtype=float)
-    variants = [seen.credits, as_ruled, *seen.counting(0), *seen.counting(1)]
+    projection = Projection(study, results.whose(study.session) if results.whose else {})
+    as_ruled = np.array([outcome.credit for outcome in study.outcomes.values()], dtype=float)
+    variants = [projection.credits, as_ruled, *projection.counting(0), *projection.counting(1)]
     half, ruled, *projected = results.headlines(study, variants)
-    wrong, right = _joined(*projected[:3]), _joined(*projected[3:])
-    upheld = [each.credit for each in seen.disputes if each.ruling and each.credit is not None]
+    wrong, right = _widen_by_rates(*projected[:3]), _widen_by_rates(*projected[3:])
+    upheld = [
+        outcome.credit
+        for outcome in projection.disputes
+        if outcome.ruling and outcome.credit is not None
+    ]
     share = proportion(upheld, reason="no disagreement has been ruled on")
-    holds = _ranking_holds([wrong, half, right, ruled]) if seen.doubled else None
-    found = Sensitivity(len(seen.disputes), seen.doubled, wrong, half, right, ruled, share, holds)
-    blocks = _blocks(found, study.session.kind.verdicts, results.rulings_note)
-    return ReportPart({"sensitivity": found}, blocks if seen.disputes else [])
+    holds = _ranking_holds([wrong, half, right, ruled]) if projection.doubled else None
+    result = Sensitivity(
+        len(projection.disputes), projection.doubled, wrong, half, right, ruled, share, holds
+    )
+    blocks = _blocks(result, study.session.kind.verdicts, results.rulings_note)
+    return ReportPart({"sensitivity": result}, blocks if projection.disputes else [])
 
 
-def _joined(likely: NamedEstimates, least: NamedEstimates, most: NamedEstimates) -> NamedEstimates:
-    """Add in squares how far each figure moves between the limits of the disagreement rates."""
+def _widen_by_rates(
+    likely: NamedEstimates, least: NamedEstimates, most: NamedEstimates
+) -> NamedEstimates:
+    """Add in squares how far each estimate moves between the bounds of the dispute rates."""
 
-    def widened(name: str, figure: Estimate) -> Estimate:
-        value, low, high = figure.value, figure.low, figure.high
+    def widened(name: str, estimate: Estimate) -> Estimate:
+        value, low, high = estimate.value, estimate.low, estimate.high
         if value is None or low is None or high is None:
-            return figure
-        ends = [value, *(each[name].value or 0 for each in (least, most))]
+            return estimate
+        ends = [value, *(variant[name].value or 0 for variant in (least, most))]
         below, above = hypot(value - low, value - min(ends)), hypot(high - value, max(ends) - value)
-        return replace(figure, low=max(0, value - below), high=min(1, value + above))
+        return replace(estimate, low=max(0, value - below), high=min(1, value + above))
 
-    return {name: widened(name, figure) for name, figure in likely.items()}
+    return {name: widened(name, estimate) for name, estimate in likely.items()}
 
 
-def _blocks(found: Sensitivity, verdicts: tuple[str, ...], rulings_note: str) -> list[Block]:
+def _blocks(result: Sensitivity, verdicts: tuple[str, ...], rulings_note: str) -> list[Block]:
     ways = {
-        verdicts[1]: found.wrong,
-        "half": found.half,
-        verdicts[0]: found.right,
-        "as ruled": found.ruled,
+        verdicts[1]: result.wrong,
+        "half": result.half,
+        verdicts[0]: result.right,
+        "as ruled": result.ruled,
     }
     rows: list[list[Cell]] = [
-        [label, *map(EstimateCell, each.values())] for label, each in ways.items()
+        [label, *map(EstimateCell, estimates.values())] for label, estimates in ways.items()
     ]
     note = (
         f"The rows {verdicts[1]} and {verdicts[0]} take an item with one verdict to be disputed as "
-        f"often as the like of it among the {counted(found.double_judged, 'item')} with two."
+        f"often as the like of it among the {counted(result.double_judged, 'item')} with two."
     )
-    title = f"Sensitivity to {counted(found.disagreements, 'disagreement')}"
-    row: list[Cell] = [f"Disagreements ruled {verdicts[0]}", EstimateCell(found.ruled_correct)]
+    title = f"Sensitivity to {counted(result.disagreements, 'disagreement')}"
+    row: list[Cell] = [f"Disagreements ruled {verdicts[0]}", EstimateCell(result.ruled_correct)]
     blocks: list[Block] = [
-        Table(title, ["Counted as", *found.half], rows, note),
+        Table(title, ["Counted as", *result.half], rows, note),
         Table("Rulings", ["", "Share"], [row], rulings_note),
     ]
-    if found.ranking_holds is not None:
-        verdict = "holds" if found.ranking_holds else "does not hold"
+    if result.ranking_holds is not None:
+        verdict = "holds" if result.ranking_holds else "does not hold"
         text = (
             f"The order of these estimates {verdict} across these ways of counting disagreements."
         )
-        blocks.insert(1, Paragraph(text, warning=not found.ranking_holds))
+        blocks.insert(1, Paragraph(text, warning=not result.ranking_holds))
     return blocks
 
 
 def _ranking_holds(scores: Iterable[NamedEstimates]) -> bool | None:
-    """None while there is nothing to rank."""
+    """Say whether every variant gives one order, or None while there is nothing to rank."""
     orders = set()
-    for figures in scores:
-        values = [round(each.value, 12) for each in figures.values() if each.value is not None]
+    for estimates in scores:
+        values = [
+            round(estimate.value, 12)
+            for estimate in estimates.values()
+            if estimate.value is not None
+        ]
         orders.add(tuple((a > b) - (a < b) for a, b in combinations(values, 2)))
     return None if () in orders else len(orders) == 1

@@ -28,7 +28,7 @@ def test_the_answer_compares_systems_only_in_the_codes_that_both_have(tmp_path):
         "A is right in 70.0% (60.0 to 78.8) of its 100 events in 1 code.",
         "B is right in 70.0% (63.1 to 76.3) of its 200 events in 2 codes.",
         "In the 1 code that both have (14), A has 70.0% and B has 50.0%, so A is ahead of B by "
-        "20.0 points (5.8 to 34.2), more than chance would give (p = 0.005).",
+        "20.0 points (5.8 to 34.2), more than chance would give (p = 0.006).",
     ]
     assert "No item has two verdicts" in found["answer"][3]
     answer, *_, methods = found.report.sections

@@ -1,1 +1,1 @@
-"""From figures to blocks."""
+"""The report of an event study."""

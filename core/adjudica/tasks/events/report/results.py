@@ -15,10 +15,10 @@ from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
 from adjudica.tasks.events.report import roles, tables
 from adjudica.tasks.events.report.summary import (
     corrected_section,
-    finding,
-    on_judges,
+    coverage_warnings,
+    judge_cautions,
     ranking_line,
-    unfinished,
+    summarize,
 )
 from adjudica.tasks.events.report.tables import ScoresBySystem, conditions
 from adjudica.tasks.events.scores.corrected import corrected_scores
@@ -29,7 +29,7 @@ _SCORING = (
     "judged items, garbled ones aside. Overall precision weights {0}s by the system's number of "
     "events in them; macro precision is their plain mean. Estimated correct events are that number "
     "times credit over judged items, garbled ones included. Intervals are 95% Clopper-Pearson, or "
-    "Korn-Graubard for weighted figures, on an effective count that allows for events from one "
+    "Korn-Graubard for weighted means, on an effective count that allows for events from one "
     "document, with no finite-population correction."
 )
 _TESTING = (
@@ -65,17 +65,18 @@ _ROLE_SCORING = (
 
 
 def methods(systems: ScoresBySystem, settings: EventSettings, kind: EventKind) -> Iterator[Block]:
+    """Describe the draw, the judging and the scoring, as a paper would."""
     yield Paragraph(" ".join(_drawing(systems, settings, kind.group_noun)))
     yield Paragraph(" ".join(_judging(settings, kind)))
     yield Paragraph(" ".join(_scoring(kind, systems, settings)).format(kind.group_noun))
 
 
 def _scoring(kind: EventKind, systems: ScoresBySystem, settings: EventSettings) -> Iterator[str]:
-    compared, provisional = len(systems) > 1, any(each.provisional for each in systems.values())
+    compared, provisional = len(systems) > 1, any(system.provisional for system in systems.values())
     yield _SCORING
     if provisional:
         yield _UNFINISHED
-    if any(each.judgments_saved is not None for each in systems.values()):
+    if any(system.judgments_saved is not None for system in systems.values()):
         yield _ASSISTED
     if has_roles := isinstance(kind, RoleEventKind):
         yield _ROLE_SCORING
@@ -106,7 +107,7 @@ def _drawing(systems: ScoresBySystem, settings: EventSettings, stratum: str) -> 
 
 
 def _design(systems: ScoresBySystem, noun: str, stratum: str) -> str:
-    """Read from the draws themselves, which top-ups may have taken past the first settings."""
+    """Describe the draws as they are, since top-ups may have passed the first settings."""
     codes = [code for system in systems.values() for code in system.codes.values()]
     partial = {code.sampled for code in codes if code.sampled < code.population}
     if not partial:
@@ -139,18 +140,22 @@ def _judging(settings: EventSettings, kind: EventKind) -> Iterator[str]:
 
 
 def score(study: Study[Claim, Verdict]) -> Report:
-    found, kind = scores(study), cast(EventKind, study.session.kind)
+    """Build the report of an event session."""
+    study_scores, kind = scores(study), cast(EventKind, study.session.kind)
     settings, corrected = study.session.key_as(EventKey).settings, corrected_scores(study)
-    has_roles, systems = isinstance(kind, RoleEventKind), found.systems
-    own = roles.sections(found, kind) if has_roles else _coded(found, kind)
+    has_roles, systems = isinstance(kind, RoleEventKind), study_scores.systems
+    blocks_by_title = (
+        roles.sections(study_scores, kind) if has_roles else _cameo_sections(study_scores, kind)
+    )
     waiting = (
-        Paragraph(text, True) for text in unfinished(systems, kind.group_noun, settings.order)
+        Paragraph(text, True)
+        for text in coverage_warnings(systems, kind.group_noun, settings.order)
     )
     parts = {
-        "Precision": [*own.pop("Precision"), *waiting],
-        "Conditions": own.pop("Conditions"),
-        "What to fix": tables.sources(systems, kind),
-        **own,
+        "Precision": [*blocks_by_title.pop("Precision"), *waiting],
+        "Conditions": blocks_by_title.pop("Conditions"),
+        "What to fix": tables.error_sources(systems, kind),
+        **blocks_by_title,
         "Planning": tables.planning(systems, kind.group_noun),
     }
     sections = [
@@ -161,26 +166,29 @@ def score(study: Study[Claim, Verdict]) -> Report:
     ]
     return Report(
         "Precision of events and their arguments" if has_roles else "Event precision",
-        asdict(found)
-        | {"cautions": [*on_judges(found), *roles.cautions(found)], "corrected": corrected},
-        [each for each in sections if each.blocks],
-        ranking_line(found.ranking),
-        finding(found, kind, settings, corrected),
+        asdict(study_scores)
+        | {
+            "cautions": [*judge_cautions(study_scores), *roles.cautions(study_scores)],
+            "corrected": corrected,
+        },
+        [section for section in sections if section.blocks],
+        ranking_line(study_scores.ranking),
+        summarize(study_scores, kind, settings, corrected),
     )
 
 
-def _coded(found: StudyScores, kind: EventKind) -> dict[str, Iterable[Block]]:
+def _cameo_sections(study_scores: StudyScores, kind: EventKind) -> dict[str, Iterable[Block]]:
     return {
-        "Precision": tables.precision(found.systems, kind),
-        "Conditions": conditions(found, kind.group_noun),
-        "Correct events": tables.correct_events(found, kind),
-        "Comparisons": tables.comparisons(found.comparisons, kind),
-        "Subcodes": tables.subcodes(found, kind),
-        "Errors": tables.errors(found.systems),
+        "Precision": tables.precision(study_scores.systems, kind),
+        "Conditions": conditions(study_scores, kind.group_noun),
+        "Correct events": tables.correct_events(study_scores, kind),
+        "Comparisons": tables.comparisons(study_scores.comparisons, kind),
+        "Subcodes": tables.subcodes(study_scores, kind),
+        "Errors": tables.errors(study_scores.systems),
     }
 
 
-def _whose(session: Session) -> dict[str, ExportRow]:
+def _item_owners(session: Session) -> dict[str, ExportRow]:
     key = session.key_as(EventKey)
     systems: dict[str, list[str]] = {item: [] for item in session.items}
     for name, system in key.systems.items():
@@ -189,5 +197,5 @@ def _whose(session: Session) -> dict[str, ExportRow]:
     return {item: {"systems": systems[key.repeats.get(item, item)]} for item in systems}
 
 
-RESULTS = Results(score, headlines, "The ACCENT study saw about 43%.", _whose)
-ROLE_RESULTS = Results(score, headlines, whose=_whose)
+RESULTS = Results(score, headlines, "The ACCENT study saw about 43%.", _item_owners)
+ROLE_RESULTS = Results(score, headlines, whose=_item_owners)

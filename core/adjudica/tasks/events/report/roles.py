@@ -26,8 +26,9 @@ _NOT_GIVEN = Estimate.undefined("the system's draw has no argument in this role"
 
 
 def sections(scores: StudyScores, kind: EventKind) -> dict[str, Iterable[Block]]:
+    """Return the blocks of each section, by its title."""
     systems = scores.systems
-    # With one stratum, a table by type would only repeat the overall figure.
+    # With one stratum, a table by type would only repeat the overall estimate.
     several = any(len(system.codes) > 1 for system in systems.values())
     return {
         "Precision": _precision(systems, kind),
@@ -41,15 +42,15 @@ def sections(scores: StudyScores, kind: EventKind) -> dict[str, Iterable[Block]]
 
 
 def cautions(scores: StudyScores) -> list[str]:
-    """One for all pairs, so that many systems do not bury the figures."""
+    """Warn of unequal numbers of arguments, once for all pairs so as not to bury the results."""
     if not scores.argument_imbalances:
         return []
-    names = {name for each in scores.argument_imbalances for name in each.systems}
+    names = {name for imbalance in scores.argument_imbalances for name in imbalance.systems}
     means = {name: s.arguments_per_event.value or 0 for name, s in scores.systems.items()}
     ranked = sorted((name for name in means if name in names), key=lambda name: -means[name])
-    given = ", ".join(f"{name} {number(means[name], 'decimal')}" for name in ranked)
+    listed = ", ".join(f"{name} {number(means[name], 'decimal')}" for name in ranked)
     return [
-        f"The systems differ in arguments an event: {given}. Leaving arguments out raises "
+        f"The systems differ in arguments an event: {listed}. Leaving arguments out raises "
         "precision, so compare their estimated correct arguments too."
     ]
 
@@ -110,11 +111,11 @@ def _roles(systems: ScoresBySystem) -> Iterator[Block]:
     for names in in_pairs(systems):
         shown = [systems[name] for name in names]
         rows: list[list[Cell]] = [
-            [role, *(EstimateCell(each.roles.get(role, _NOT_GIVEN)) for each in shown)]
-            for role in dict.fromkeys(role for each in shown for role in each.roles)
+            [role, *(EstimateCell(system.roles.get(role, _NOT_GIVEN)) for system in shown)]
+            for role in dict.fromkeys(role for system in shown for role in system.roles)
         ]
         if rows:
-            rows.append(["All", *(EstimateCell(each.argument_precision) for each in shown)])
+            rows.append(["All", *(EstimateCell(system.argument_precision) for system in shown)])
             yield Table("Argument precision by role", ["Role", *names], rows)
 
 
@@ -131,8 +132,8 @@ def _comparisons(scores: StudyScores, kind: EventKind, by_type: bool) -> Iterato
         ]
         columns = ["Role", "Difference", "p", "p (Holm)"]
         yield Table(f"Argument precision by role of {pair_name(names)}", columns, rows)
-    for measure, found in measures.items() if by_type else ():
-        yield from tables.comparisons(found, kind, f"{measure} precision")
+    for measure, comparisons in measures.items() if by_type else ():
+        yield from tables.comparisons(comparisons, kind, f"{measure} precision")
 
 
 def _overall(measures: Mapping[str, Sequence[StratumComparison]]) -> Iterator[Block]:

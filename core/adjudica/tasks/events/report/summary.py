@@ -1,4 +1,7 @@
-"""The answer of an event study: each system's figure, who is ahead, and how surely."""
+"""The answer of an event study: each system's precision, who is ahead, and how surely.
+
+The cautions and the section on corrected precision are here too.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -29,42 +32,46 @@ _OBSTACLES = {
 
 
 def ranking_line(ranking: Ranking | None) -> str:
+    """Say whether the ranking is settled, and what it lacks if not."""
     if ranking is None:
         return ""
     if ranking.settled:
         return f"Ranking settled: {' > '.join(ranking.order)}."
-    said = [_OBSTACLES[ranking.obstacle]] if ranking.obstacle in _OBSTACLES else []
+    clauses = [_OBSTACLES[ranking.obstacle]] if ranking.obstacle in _OBSTACLES else []
     if more := ranking.more_judgments:
-        said.append(
-            f"about {_roughly(more):,} more {'judgment' if more == 1 else 'judgments'} needed"
+        clauses.append(
+            f"about {_round_count(more):,} more {'judgment' if more == 1 else 'judgments'} needed"
         )
     if ranking.more_to_draw:
-        said.append(f"`extend` must add {_roughly(ranking.more_to_draw):,}")
-    return f"Ranking not settled: {'; '.join(said)}."
+        clauses.append(f"`extend` must add {_round_count(ranking.more_to_draw):,}")
+    return f"Ranking not settled: {'; '.join(clauses)}."
 
 
-def _roughly(count: int) -> int:
+def _round_count(count: int) -> int:
     return int(float(f"{count:.2g}"))
 
 
-def foremost(scores: StudyScores, noun: str) -> str:
-    """The caution that matters most, if one of these does."""
+def main_caution(scores: StudyScores, noun: str) -> str:
+    """Return the caution that matters most, or an empty string."""
     systems = scores.systems.values()
-    for each in scores.judge_confounds:
-        if not each.measured:
-            return _confounded(each)
+    for confound in scores.judge_confounds:
+        if not confound.measured:
+            return _describe_confound(confound)
     if not any(system.provisional for system in systems):
         return ""
     judged, drawn = sum(s.judged for s in systems), sum(s.sampled for s in systems)
-    said = [f"Provisional: {_at_least(judged / drawn)} of the draw is judged."]
+    sentences = [f"Provisional: {_at_least(judged / drawn)} of the draw is judged."]
     if not all(system.random_sample for system in systems):
-        said.append("The rest may differ, and the intervals count it both ways.")
+        sentences.append("The rest may differ, and the intervals count it both ways.")
     elif any(system.precision.covered < 1 for system in systems):
-        said.append(f"Values are of the {noun}s begun. Intervals allow any value for the rest.")
-    return " ".join([*said, ranking_line(scores.ranking)]).strip()
+        sentences.append(
+            f"Values are of the {noun}s begun. Intervals allow any value for the rest."
+        )
+    return " ".join([*sentences, ranking_line(scores.ranking)]).strip()
 
 
-def unfinished(systems: ScoresBySystem, noun: str, order: Order) -> Iterator[str]:
+def coverage_warnings(systems: ScoresBySystem, noun: str, order: Order) -> Iterator[str]:
+    """Say how much of each system's output the verdicts speak for, where that is not all."""
     for name, system in systems.items():
         lacking = [c for c, s in system.codes.items() if s.population and not s.precision.n]
         without = f" {noun.capitalize()}s without a precision: {listing(lacking, 6)}." * bool(
@@ -82,19 +89,20 @@ def unfinished(systems: ScoresBySystem, noun: str, order: Order) -> Iterator[str
                 "judged, such as those that it shares with another system."
             )
         elif lacking and not system.provisional:
-            yield f"{name}'s overall figures cover {covered} of its events.{without}"
+            yield f"{name}'s overall estimates cover {covered} of its events.{without}"
     if not all(system.random_sample for system in systems.values()):
         why = "Items come in document order" if order == "document" else "Items were left for later"
         yield f"{why}, so intervals count those without a verdict both ways, and there is no test."
 
 
 def _at_least(share: float) -> str:
-    """Rounded down, so that nearly all never reads as all."""
+    """Format a share rounded down, so that nearly all never reads as all."""
     return "all" if share > 1 - 1e-12 else f"{min(int(share * 1000 + 1e-9), 999) / 10:g}%"
 
 
-def on_judges(scores: StudyScores) -> Iterator[str]:
-    yield from map(_confounded, scores.judge_confounds)
+def judge_cautions(scores: StudyScores) -> Iterator[str]:
+    """Warn where a difference between systems may be one between judges."""
+    yield from map(_describe_confound, scores.judge_confounds)
     for test in scores.comparisons:
         if isinstance(test, OverallComparison) and abs(test.judging_shift or 0) >= 0.005:
             first, second = test.systems
@@ -107,21 +115,21 @@ def on_judges(scores: StudyScores) -> Iterator[str]:
             )
 
 
-def _confounded(found: Confound) -> str:
+def _describe_confound(confound: Confound) -> str:
     def went(name: str, judges: Sequence[str]) -> str:
         return f"{name}'s went more to {listing(judges)}"
 
     sides = " and ".join(
-        went(*each) for each in zip(found.systems, found.judges, strict=True) if each[1]
+        went(*side) for side in zip(confound.systems, confound.judges, strict=True) if side[1]
     )
-    rest = (
+    remedy = (
         "Repeated items measure that, and the comparison allows for it."
-        if found.measured
+        if confound.measured
         else "No repeated item measures that. `adjudica team double` has both judge the same items."
     )
     return (
-        f"The items of {' and '.join(found.systems)} had different judges: {sides}. A difference "
-        f"between the systems may be one between the judges. {rest}"
+            f"The items of {' and '.join(confound.systems)} had different judges: {sides}. "
+        f"A difference between the systems may be one between the judges. {remedy}"
     )
 
 
@@ -135,47 +143,48 @@ _METHOD = (
 )
 
 
-def corrected_section(found: CorrectedScores | UnsetType) -> Section:
-    """It has no blocks unless `score events` made the session."""
-    return Section(TITLE, [] if isinstance(found, UnsetType) else list(_blocks(found)))
+def corrected_section(scores: CorrectedScores | UnsetType) -> Section:
+    """Return the section on corrected precision, which only `score events` sessions fill."""
+    return Section(TITLE, [] if isinstance(scores, UnsetType) else list(_blocks(scores)))
 
 
-def changes(found: CorrectedScores) -> list[str]:
-    """A sentence for each measure that has been corrected."""
+def changes(scores: CorrectedScores) -> list[str]:
+    """Return a sentence for each measure that has been corrected."""
     sentences = []
-    for measure, own in _measures(found).items():
+    for measure, by_system in _measures(scores).items():
         changed = (
-            _change(name, each, found.systems[name].provisional) for name, each in own.items()
+            _change(name, precision, scores.systems[name].provisional)
+            for name, precision in by_system.items()
         )
-        if said := list(filter(None, changed)):
-            sentences.append(f"{measure.capitalize()} precision: {'; '.join(said)}.")
+        if clauses := list(filter(None, changed)):
+            sentences.append(f"{measure.capitalize()} precision: {'; '.join(clauses)}.")
     return sentences
 
 
-def _measures(found: CorrectedScores) -> dict[str, dict[str, CorrectedPrecision]]:
-    arguments = {name: own.argument for name, own in found.systems.items()}
-    has_arguments = any(each.uncorrected.n for each in arguments.values())
-    return {found.measure: found.heads} | ({"argument": arguments} if has_arguments else {})
+def _measures(scores: CorrectedScores) -> dict[str, dict[str, CorrectedPrecision]]:
+    arguments = {name: system.argument for name, system in scores.systems.items()}
+    has_arguments = any(precision.uncorrected.n for precision in arguments.values())
+    return {scores.measure: scores.heads} | ({"argument": arguments} if has_arguments else {})
 
 
-def _blocks(found: CorrectedScores) -> Iterator[Block]:
-    systems, measures = found.systems, _measures(found)
-    if waiting := [name for name, own in systems.items() if own.provisional]:
+def _blocks(scores: CorrectedScores) -> Iterator[Block]:
+    systems, measures = scores.systems, _measures(scores)
+    if waiting := [name for name, system in systems.items() if system.provisional]:
         yield Paragraph(f"Judging is not done for {', '.join(waiting)}.", warning=True)
-    matcher = "" if found.matcher == "exact" else f", under {found.matcher}"
-    for measure, own in measures.items():
-        yield _table(f"{measure.capitalize()}s{matcher}", own)
-    yield Paragraph(_METHOD.format(head="trigger" if found.measure == "trigger" else "type"))
+    matcher = "" if scores.matcher == "exact" else f", under {scores.matcher}"
+    for measure, by_system in measures.items():
+        yield _table(f"{measure.capitalize()}s{matcher}", by_system)
+    yield Paragraph(_METHOD.format(head="trigger" if scores.measure == "trigger" else "type"))
 
 
-def _change(name: str, each: CorrectedPrecision, provisional: bool) -> str | None:
-    if (before := each.uncorrected.value) is None or each.corrected.low is None:
+def _change(name: str, precision: CorrectedPrecision, provisional: bool) -> str | None:
+    if (before := precision.uncorrected.value) is None or precision.corrected.low is None:
         return None
     so_far = " so far" if provisional else ""
-    return f"{name} {number(before)} against gold, {stated(each.corrected)} corrected{so_far}"
+    return f"{name} {number(before)} against gold, {stated(precision.corrected)} corrected{so_far}"
 
 
-def _table(title: str, found: Mapping[str, CorrectedPrecision]) -> Table:
+def _table(title: str, by_system: Mapping[str, CorrectedPrecision]) -> Table:
     rows: list[list[Cell]] = [
         [
             name,
@@ -183,55 +192,63 @@ def _table(title: str, found: Mapping[str, CorrectedPrecision]) -> Table:
             EstimateCell(c.corrected),
             f"{c.judged:,} of {c.unmatched:,}",
         ]
-        for name, c in found.items()
+        for name, c in by_system.items()
     ]
     notes = []
-    if lacking := [f"{n} {c.uncovered:,}" for n, c in found.items() if c.judged and c.uncovered]:
+    if lacking := [
+        f"{n} {c.uncovered:,}" for n, c in by_system.items() if c.judged and c.uncovered
+    ]:
         notes.append(
             f"No verdict speaks yet for some of the unmatched ({', '.join(lacking)}). "
             "The interval allows for all of them being wrong, or right."
         )
-    if repeats := [f"{name} {c.repeats:,}" for name, c in found.items() if c.repeats]:
+    if repeats := [f"{name} {c.repeats:,}" for name, c in by_system.items() if c.repeats]:
         notes.append(f"Repeats, which no verdict can put right: {', '.join(repeats)}.")
     columns = ["System", "Against gold", "Corrected", "Unmatched judged"]
     return Table(title, columns, rows, " ".join(notes))
 
 
-def finding(
+def summarize(
     scores: StudyScores,
     kind: EventKind,
     settings: EventSettings,
     corrected: CorrectedScores | UnsetType,
 ) -> Summary:
+    """Return the report's opening: its sentences, its main caution and its plot."""
     systems, noun = scores.systems, kind.group_noun
     if not any(system.judged for system in systems.values()):
         drawn = (
             f"{s.sampled:,} of {name}'s {s.population:,} events" for name, s in systems.items()
         )
         return Summary([f"Nothing is judged yet. The draw holds {listing(drawn)}."])
-    caution = foremost(scores, noun)
-    if corrected is not UNSET and (said := changes(corrected)):
-        shares = {name: each.corrected for name, each in corrected.heads.items()}
-        return Summary(said, caution, shares_plot("Corrected precision", shares))
+    caution = main_caution(scores, noun)
+    if corrected is not UNSET and (sentences := changes(corrected)):
+        shares = {name: precision.corrected for name, precision in corrected.heads.items()}
+        return Summary(sentences, caution, shares_plot("Corrected precision", shares))
     if scores.conditions is not UNSET:
-        shares = {name: each.precision for name, each in scores.conditions.items()}
+        shares = {name: condition.precision for name, condition in scores.conditions.items()}
         return Summary([*_conditions(scores.conditions)], caution, shares_plot("Precision", shares))
     alike = have_same_strata(systems)
     right = "wholly right" if isinstance(kind, RoleEventKind) else "right"
-    said = [f"Of {settings.subset}:"] if settings.subset else []
-    said += [_own(name, system, right, None if alike else noun) for name, system in systems.items()]
+    sentences = [f"Of {settings.subset}:"] if settings.subset else []
+    sentences += [
+        _describe_precision(name, system, right, None if alike else noun)
+        for name, system in systems.items()
+    ]
     tests = list(_neighbours(scores))
-    said += [_compared(test, systems, noun) for test in tests]
+    sentences += [_describe_comparison(test, systems, noun) for test in tests]
     if alike or len(tests) != 1 or tests[0].precisions is UNSET or not tests[0].codes:
         shares = {name: system.precision for name, system in systems.items()}
         title = "Precision" if alike else f"Precision, each system in its own {noun}s"
-        return Summary(said, caution, shares_plot(title, shares))
+        return Summary(sentences, caution, shares_plot(title, shares))
     shares = dict(zip(tests[0].systems, tests[0].precisions, strict=True))
-    return Summary(said, caution, shares_plot(f"Precision in the {noun}s that both have", shares))
+    return Summary(
+        sentences, caution, shares_plot(f"Precision in the {noun}s that both have", shares)
+    )
 
 
-def _own(name: str, system: SystemScores, right: str, noun: str | None) -> str:
-    """`noun` names the strata, where the systems differ in them."""
+def _describe_precision(name: str, system: SystemScores, right: str, noun: str | None) -> str:
+    """State a system's precision. `noun` names the strata, where the systems differ in them."""
     if system.precision.low is None:
         return f"{name} has no precision: {system.precision.reason}."
     where = f" in {counted(len(system.strata), noun)}" if noun else ""
@@ -241,7 +258,7 @@ def _own(name: str, system: SystemScores, right: str, noun: str | None) -> str:
 
 
 def _neighbours(scores: StudyScores) -> Iterator[OverallComparison]:
-    """The test of each system against the next in the ranking."""
+    """Yield the test of each system against the next in the ranking."""
     tests = {
         frozenset(t.systems): t for t in scores.comparisons if isinstance(t, OverallComparison)
     }
@@ -250,27 +267,37 @@ def _neighbours(scores: StudyScores) -> Iterator[OverallComparison]:
     )
 
 
-def _compared(test: OverallComparison, systems: Mapping[str, SystemScores], noun: str) -> str:
+def _describe_comparison(
+    test: OverallComparison, systems: Mapping[str, SystemScores], noun: str
+) -> str:
     decides = test.always_valid or test
     ahead = lead(test.systems, decides.difference, decides.p)
     if abs(test.judging_shift or 0) >= 0.0005:
         ahead += " That allows for a shift in judging, which repeated items measured."
-    own, other = (systems[name].strata for name in test.systems)
-    if own == other or not (test.codes and test.precisions):
+    first_strata, second_strata = (systems[name].strata for name in test.systems)
+    if first_strata == second_strata or not (test.codes and test.precisions):
         return ahead
     # An unfinished test's interval also speaks for the shared strata that are not begun.
-    shared = [code for code in own if code in other] if test.provisional else test.codes
+    shared = (
+        [code for code in first_strata if code in second_strata] if test.provisional else test.codes
+    )
     first, second = (
-        f"{name} has {stated(each) if each.value is None else number(each.value)}"
-        for name, each in zip(test.systems, test.precisions, strict=True)
+        f"{name} has {stated(precision) if precision.value is None else number(precision.value)}"
+        for name, precision in zip(test.systems, test.precisions, strict=True)
     )
     where = f"In the {counted(len(shared), noun)} that both have ({listing(shared, 6)})"
     return f"{where}, {first} and {second}, so {ahead}"
 
 
-def _conditions(found: Mapping[str, Condition]) -> Iterator[str]:
-    for name, each in found.items():
+def _conditions(conditions: Mapping[str, Condition]) -> Iterator[str]:
+    for name, condition in conditions.items():
         lost = ""
-        if each.loss is not UNSET and each.loss.value is not None and each.loss.covered == 1:
-            lost = f", and loses {stated(each.loss)} of {next(iter(found))}'s correct events"
-        yield f"{name} has a precision of {stated(each.precision)}{lost}."
+        if (
+            condition.loss is not UNSET
+            and condition.loss.value is not None
+            and condition.loss.covered == 1
+        ):
+            lost = (
+                f", and loses {stated(condition.loss)} of {next(iter(conditions))}'s correct events"
+            )
+        yield f"{name} has a precision of {stated(condition.precision)}{lost}."

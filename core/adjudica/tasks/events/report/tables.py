@@ -1,4 +1,4 @@
-"""The event report's figures, laid out to be read."""
+"""The tables and plots of an event report."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -42,11 +42,11 @@ def by_stratum(
     kind: EventKind,
     overall: str = "All",
 ) -> Iterator[Table]:
-    """Set one figure of every stratum side by side for the systems, with the overall one last."""
+    """Tabulate one estimate by stratum, with systems side by side and the overall row last."""
     for names in in_pairs(systems):
         shown = [systems[name] for name in names]
         rows: list[list[Cell]] = [
-            [kind.title(code), *(cell(each.codes[code]) for each in shown)]
+            [kind.title(code), *(cell(system.codes[code]) for system in shown)]
             for code in shown[0].codes
         ]
         label = f"{overall} (provisional)" if any(s.provisional for s in shown) else overall
@@ -83,7 +83,7 @@ def precision(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
 
 
 def unlike_strata(systems: ScoresBySystem, kind: EventKind) -> str:
-    """To end the note under figures that stand side by side, but are of different things."""
+    """Return a note for a table whose systems have different strata, or an empty string."""
     if have_same_strata(systems):
         return ""
     counts = ", ".join(f"{name} {len(system.strata)}" for name, system in systems.items())
@@ -104,7 +104,7 @@ def assisted(systems: ScoresBySystem) -> Iterator[Block]:
         for name, s in systems.items()
         if s.judgments_saved is not None
     ]
-    note = "The plain figure would need so many more judgments to be as exact as the assisted one."
+    note = "The plain estimate needs so many more judgments to be as precise as the assisted one."
     if rows:
         columns = ["System", "Plain", "Assisted", "Judgments saved"]
         yield Table("Precision with the help of the events' scores", columns, rows, note)
@@ -116,8 +116,8 @@ def correct_events(scores: StudyScores, kind: EventKind) -> Iterator[Block]:
         title, lambda s: EstimateCell(s.estimated_correct, "count"), systems, kind
     )
     rows: list[list[Cell]] = [
-        [pair_name(each.systems), EstimateCell(each.ratio, "decimal"), basis(each)]
-        for each in scores.relative_yield
+        [pair_name(relative.systems), EstimateCell(relative.ratio, "decimal"), basis(relative)]
+        for relative in scores.relative_yield
     ]
     nouns = f"{kind.group_noun}s"
     note = f"The first system's correct events for each of the second's, in {nouns} that both have."
@@ -141,22 +141,22 @@ def comparisons(
 
 
 def test_note(test: OverallComparison, noun: str) -> str:
-    """What an overall test rests on, and how it may be read."""
-    said = [f"{noun}s in the overall test: {basis(test)}."]
+    """Say what an overall test rests on, and how it may be read."""
+    sentences = [f"{noun}s in the overall test: {basis(test)}."]
     if test.reason == NOT_AT_RANDOM:
-        said.append(f"There is no overall test, as {NOT_AT_RANDOM}.")
+        sentences.append(f"There is no overall test, as {NOT_AT_RANDOM}.")
     if test.provisional:
-        said.append("Intervals and tests hold at every look, so the study may stop on them.")
+        sentences.append("Intervals and tests hold at every look, so the study may stop on them.")
     elif test.always_valid is not UNSET:
         gap, p = (
             cell_text(EstimateCell(test.always_valid.difference)),
             p_stated(test.always_valid.p or 0),
         )
-        said.append(
+        sentences.append(
             f"The draw was topped up, so what decides is the result that holds at every look: "
             f"{gap}, {p}."
         )
-    return " ".join(said)
+    return " ".join(sentences)
 
 
 def subcodes(scores: StudyScores, kind: EventKind) -> Iterator[Block]:
@@ -192,9 +192,10 @@ def errors(systems: ScoresBySystem) -> Iterator[Block]:
 
 
 def planning(systems: ScoresBySystem, noun: str) -> Iterator[Block]:
+    """Tabulate the judgments that each margin still needs."""
     columns = ["System", *(f"±{margin:.0%}" for margin in MARGINS)]
     rows = [
-        [name, *(_needed(need, system.sampled) for need in system.planning)]
+        [name, *(_format_need(need, system.sampled) for need in system.planning)]
         for name, system in systems.items()
         if system.planning
     ]
@@ -217,7 +218,7 @@ def planning(systems: ScoresBySystem, noun: str) -> Iterator[Block]:
     yield Table("More judgments needed for a margin on overall precision", columns, rows, note)
 
 
-def _needed(need: Need, sampled: int) -> str:
+def _format_need(need: Need, sampled: int) -> str:
     if not (need.more_judgments and need.budget):
         return "too few events" if need.more_judgments is None else "reached"
     new = need.budget - sampled
@@ -226,7 +227,7 @@ def _needed(need: Need, sampled: int) -> str:
 
 def _subcode_agreement(agreed: SubcodeAgreement, kind: EventKind) -> Table:
     cohen = agreed.cohen_kappa.value is not None
-    groups = {kind.title(code): each for code, each in agreed.codes.items()}
+    groups = {kind.title(code): coefficients for code, coefficients in agreed.codes.items()}
     rows: list[list[Cell]] = [
         [
             label,
@@ -242,26 +243,35 @@ def _subcode_agreement(agreed: SubcodeAgreement, kind: EventKind) -> Table:
 
 def _confusions(system: str, confusions: Sequence[SubcodeConfusion], kind: EventKind) -> Table:
     rows: list[list[Cell]] = []
-    for each in confusions[:CONFUSIONS_SHOWN]:
-        codes = kind.ontology.codes[each.system_subcode], kind.ontology.codes[each.correct_subcode]
+    for confusion in confusions[:CONFUSIONS_SHOWN]:
+        codes = (
+            kind.ontology.codes[confusion.system_subcode],
+            kind.ontology.codes[confusion.correct_subcode],
+        )
         scores = " → ".join("none" if c.goldstein is None else f"{c.goldstein:g}" for c in codes)
-        rows.append([*(f"{code.code} {code.label}" for code in codes), scores, each.count])
+        rows.append([*(f"{code.code} {code.label}" for code in codes), scores, confusion.count])
     columns = ["System's subcode", "Right subcode", "Goldstein", "Events"]
     return Table(f"Subcodes most often confused: {system}", columns, rows)
 
 
 def basis(result: OverallComparison | RelativeYield) -> str:
+    """List the strata that a comparison rests on."""
     codes = ", ".join(result.codes) or "none"
     return f"{codes} (provisional)" if result.provisional else codes
 
 
 def conditions(scores: StudyScores, noun: str) -> Iterator[Block]:
-    found, tests = scores.conditions, scores.condition_tests
-    if found is UNSET or tests is UNSET:
+    by_name, tests = scores.conditions, scores.condition_tests
+    if by_name is UNSET or tests is UNSET:
         return
     rows: list[list[Cell]] = [
-        [name, _exact(each.correct), each.total, EstimateCell(each.precision)]
-        for name, each in found.items()
+        [
+            name,
+            _format_credit(condition.correct),
+            condition.total,
+            EstimateCell(condition.precision),
+        ]
+        for name, condition in by_name.items()
     ]
     columns = ["Condition", "Correct", "Total", "Precision"]
     note = f"Every event counts alike here, whatever its {noun}. Garbled items are left out."
@@ -269,12 +279,12 @@ def conditions(scores: StudyScores, noun: str) -> Iterator[Block]:
         note += f" Not all are judged, so precision weights each {noun} by its number of events."
     yield Table("Precision by condition", columns, rows, note)
     rows = [
-        [name, EstimateCell(each.loss), p_value(each.loss_p)]
-        for name, each in found.items()
-        if each.loss is not UNSET and each.loss_p is not UNSET
+        [name, EstimateCell(condition.loss), p_value(condition.loss_p)]
+        for name, condition in by_name.items()
+        if condition.loss is not UNSET and condition.loss_p is not UNSET
     ]
     if rows:
-        title = f"Correct events lost against {next(iter(found))}"
+        title = f"Correct events lost against {next(iter(by_name))}"
         yield Table(title, ["Condition", "Lost", "p"], rows)
     rows = [
         [pair_name(t.conditions), EstimateCell(t.difference), p_value(t.p), p_value(t.p_holm)]
@@ -282,19 +292,21 @@ def conditions(scores: StudyScores, noun: str) -> Iterator[Block]:
     ]
     if rows:
         yield Table("Differences in precision", ["Conditions", "Difference", "p", "p (Holm)"], rows)
-    for names in in_pairs(found):
-        shown = [{**found[name].codes, "All": found[name]} for name in names]
-        rows = [[code, *(c for each in shown for c in _cells(each[code]))] for code in shown[0]]
+    for names in in_pairs(by_name):
+        shown = [{**by_name[name].codes, "All": by_name[name]} for name in names]
+        rows = [
+            [code, *(c for by_code in shown for c in _cells(by_code[code]))] for code in shown[0]
+        ]
         columns = [noun.capitalize(), *(column for name in names for column in (name, "Precision"))]
         yield Table(f"Correct of total by {noun}: {', '.join(names)}", columns, rows)
 
 
 def _cells(share: ConditionPrecision) -> list[Cell]:
-    fraction = f"{_exact(share.correct)}/{share.total:,}"
+    fraction = f"{_format_credit(share.correct)}/{share.total:,}"
     return [fraction, EstimateCell(share.precision) if share.total else ""]
 
 
-def _exact(credit: float) -> str:
+def _format_credit(credit: float) -> str:
     """Write a sum of credits, which disagreements can leave fractional."""
     return f"{credit:,.1f}".removesuffix(".0")
 
@@ -302,11 +314,12 @@ def _exact(credit: float) -> str:
 _NOTES_SHOWN, _LONGEST = 10, 400
 
 
-def sources(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
+def error_sources(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
+    """Tabulate each system's largest sources of error."""
     for name, system in systems.items():
         rows: list[list[Cell]] = [
-            [kind.title(each.code), each.fault, EstimateCell(each.events, "count")]
-            for each in system.error_sources
+            [kind.title(source.code), source.fault, EstimateCell(source.events, "count")]
+            for source in system.error_sources
         ]
         columns = [kind.group_noun.capitalize(), "Fault", "Estimated events"]
         note = f"Of its {system.population:,} events. The largest estimates tend to be too high."
@@ -316,21 +329,25 @@ def sources(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
 
 def examples(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
     for name, system in systems.items():
-        for each in system.error_sources:
-            yield from _listed(f"{name}, {kind.title(each.code)}, {each.fault}", each.examples)
-        shown = {example.item for each in system.error_sources for example in each.examples}
-        noted = [each for each in system.noted_items if each.item not in shown]
-        some = f" (the first {_NOTES_SHOWN} of {len(noted):,})" * (len(noted) > _NOTES_SHOWN)
-        yield from _listed(f"{name}, other items with a note{some}", noted[:_NOTES_SHOWN], True)
+        for source in system.error_sources:
+            yield from _quote_examples(
+                f"{name}, {kind.title(source.code)}, {source.fault}", source.examples
+            )
+        shown = {example.item for source in system.error_sources for example in source.examples}
+        noted = [example for example in system.noted_items if example.item not in shown]
+        truncation = f" (the first {_NOTES_SHOWN} of {len(noted):,})" * (len(noted) > _NOTES_SHOWN)
+        yield from _quote_examples(
+            f"{name}, other items with a note{truncation}", noted[:_NOTES_SHOWN], True
+        )
 
 
-def _listed(
-    title: str, found: Sequence[ErrorExample], with_verdict: bool = False
+def _quote_examples(
+    title: str, examples: Sequence[ErrorExample], with_verdict: bool = False
 ) -> Iterator[Block]:
     lines = [f"{title}:"]
-    for each in found:
-        lines += [f"“{shorten(each.text, _LONGEST, placeholder=' …')}”"]
-        lines += [f"→ {' '.join(each.event.split())}{f' ({each.verdict})' * with_verdict}"]
-        lines += [f"Note by {' '.join(note.split())}" for note in each.notes]
-    if found:
+    for example in examples:
+        lines += [f"“{shorten(example.text, _LONGEST, placeholder=' …')}”"]
+        lines += [f"→ {' '.join(example.event.split())}{f' ({example.verdict})' * with_verdict}"]
+        lines += [f"Note by {' '.join(note.split())}" for note in example.notes]
+    if examples:
         yield Paragraph("\n".join(lines))

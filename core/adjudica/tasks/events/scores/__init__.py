@@ -1,1 +1,1 @@
-"""The figures of an event study."""
+"""The estimates of an event study."""

@@ -1,4 +1,4 @@
-"""Tests between two systems, and their relative yield."""
+"""Comparisons of two systems: precision, relative yield, arguments, and confounding by judges."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,12 +14,12 @@ from adjudica.model.estimate import Estimate
 from adjudica.stats.contrasts import (
     Repeats,
     ShareDifference,
-    Shifting,
+    ShiftEstimator,
     difference,
     mean_difference,
+    no_shift,
     ratio,
     share_difference,
-    unshifted,
 )
 from adjudica.stats.intervals import Floats, Ints
 from adjudica.stats.significance import holm
@@ -32,11 +32,15 @@ _WAITING = "a system has no verdicts here"
 
 
 class AlwaysValid(Struct, frozen=True):
+    """A difference and its p from a confidence sequence, which holds at every look."""
+
     difference: Estimate
     p: float | None
 
 
 class StratumComparison(Struct, frozen=True):
+    """The first system's precision less the second's, in one stratum."""
+
     systems: Sequence[str]
     code: str
     difference: Estimate
@@ -45,10 +49,12 @@ class StratumComparison(Struct, frozen=True):
     reason: str | UnsetType | None = UNSET
     """Why there is no p."""
     always_valid: AlwaysValid | UnsetType = UNSET
-    """What holds at every look. Until all is judged, so do the figures above."""
+    """What holds at every look. Until all is judged, so do the estimates above."""
 
 
 class OverallComparison(StratumComparison, frozen=True, kw_only=True):
+    """The first system's precision less the second's, over the strata that both have."""
+
     codes: Sequence[str]
     provisional: bool
     precisions: Sequence[Estimate] | UnsetType = UNSET
@@ -67,7 +73,7 @@ class RelativeYield(Struct, frozen=True):
 
 
 class ReportedDifference(NamedTuple):
-    """A gap, as it may be told at this moment."""
+    """A difference as it may be reported at this moment of the study."""
 
     difference: Estimate
     p: float | None
@@ -83,23 +89,23 @@ class SystemPair:
     first: SystemTallies
     second: SystemTallies
     topped_up: bool = False
-    shifting: Shifting = unshifted
+    shifting: ShiftEstimator = no_shift
 
     @cached_property
     def common(self) -> list[str]:
-        """The strata in which both have events."""
+        """Return the strata in which both have events."""
         first, second = self.first.strata, self.second.strata
         return [s for s in first if first[s].population and second[s].population]
 
     @cached_property
     def comparable(self) -> list[str]:
-        """Those in which both have a precision, or may yet get one."""
+        """Return the strata in which both have a precision, or may yet get one."""
         first, second = self.first.precision.strata, self.second.precision.strata
         return [s for s in self.common if s in first and s in second]
 
     @cached_property
     def begun(self) -> list[str]:
-        """Those in which both have a precision."""
+        """Return the strata in which both have a precision."""
         both = {*self.first.precision.begun} & {*self.second.precision.begun}
         return [s for s in self.comparable if s in both]
 
@@ -121,22 +127,22 @@ class SystemPair:
     def read(
         self, gap: ShareDifference | None, strata: Sequence[str], reason: str = _WAITING
     ) -> ReportedDifference:
-        """`reason` says why there is no gap."""
+        """Test a difference as the study's state allows. `reason` says why there may be none."""
         if gap is None:
             return ReportedDifference(Estimate.undefined(reason), None, reason)
-        figure, p = gap.read(any_look=self.is_provisional)
+        estimate, p = gap.read(any_look=self.is_provisional)
         if not self.is_random(strata):
-            return ReportedDifference(figure, None, NOT_AT_RANDOM)
+            return ReportedDifference(estimate, None, NOT_AT_RANDOM)
         looked_at = self.is_provisional or self.topped_up
         return ReportedDifference(
-            figure, p, UNSET, AlwaysValid(*gap.read(any_look=True)) if looked_at else UNSET
+            estimate, p, UNSET, AlwaysValid(*gap.read(any_look=True)) if looked_at else UNSET
         )
 
 
 def pair_of(
     names: Sequence[str], judged: JudgedItems, tallies: Mapping[str, SystemTallies], credits: Floats
 ) -> SystemPair:
-    """`tallies` are of these `credits`."""
+    """Pair two systems, whose `tallies` are of these `credits`."""
     first, second = (tallies[name] for name in names)
     return SystemPair(
         names, first, second, bool(judged.key.settings.top_ups), judged.repeats.of(credits)
@@ -153,14 +159,14 @@ def comparisons(
     `gap` compares something other than precision over some strata, or fails for `reason`.
     """
     whole = pair.overall if gap is None or not pair.begun else gap(pair.comparable)
-    figure, p, why, valid = pair.read(
+    estimate, p, why, valid = pair.read(
         whole, pair.comparable, reason if pair.begun else pair.first.nothing_shared
     )
     rows: list[StratumComparison] = [
         OverallComparison(
             pair.names,
             "all",
-            figure,
+            estimate,
             p,
             p,
             why,
@@ -174,28 +180,29 @@ def comparisons(
         )
     ]
     tests = {s: pair.read((gap or pair.gap)([s]), [s], reason) for s in pair.begun}
-    adjusted = corrected(tests, len(pair.comparable) if pair.is_provisional else 0)
+    adjusted = holm_adjusted(tests, len(pair.comparable) if pair.is_provisional else 0)
     for stratum in pair.common:
-        figure, p, why, valid = tests.get(stratum) or pair.read(None, ())
+        estimate, p, why, valid = tests.get(stratum) or pair.read(None, ())
         rows.append(
-            StratumComparison(pair.names, stratum, figure, p, adjusted.get(stratum), why, valid)
+            StratumComparison(pair.names, stratum, estimate, p, adjusted.get(stratum), why, valid)
         )
     return rows
 
 
-def relative_yield(pair: SystemPair, shifting: Shifting) -> RelativeYield:
+def relative_yield(pair: SystemPair, shifting: ShiftEstimator) -> RelativeYield:
+    """Estimate the ratio of two systems' correct events, in the strata that both have."""
     first, second = (side.correct.only(pair.common) for side in (pair.first, pair.second))
     ready = [s for s in pair.common if s in first.begun and s in second.begun]
     reason = f"{pair.names[1]} has no correct events" if ready else pair.first.nothing_shared
-    found = ratio(first, second, reason, any_look=pair.is_provisional, shifting=shifting)
-    return RelativeYield(pair.names, found.figure, ready, pair.is_provisional)
+    contrast = ratio(first, second, reason, any_look=pair.is_provisional, shifting=shifting)
+    return RelativeYield(pair.names, contrast.estimate, ready, pair.is_provisional)
 
 
-def corrected(tests: Mapping[Name, ReportedDifference], to_come: int = 0) -> dict[Name, float]:
-    """Holm's p for each test that could be made, among at least so many as are `to_come`."""
-    made = {name: test.p for name, test in tests.items() if test.p is not None}
-    waiting = [1.0] * (to_come - len(made))
-    return dict(zip(made, holm([*made.values(), *waiting]), strict=False))
+def holm_adjusted(tests: Mapping[Name, ReportedDifference], to_come: int = 0) -> dict[Name, float]:
+    """Return Holm's p for each test that could be made, among at least `to_come` tests."""
+    p_values = {name: test.p for name, test in tests.items() if test.p is not None}
+    waiting = [1.0] * (to_come - len(p_values))
+    return dict(zip(p_values, holm([*p_values.values(), *waiting]), strict=False))
 
 
 _NOTABLE_SHARE = 0.25
@@ -204,6 +211,8 @@ _STANDARD_ERRORS = 3
 
 
 class Confound(Struct, frozen=True):
+    """Two systems whose items went to different judges."""
+
     systems: Sequence[str]
     judges: Sequence[Sequence[str]]
     """For each system, those who had more of its items than of the other's."""
@@ -211,53 +220,60 @@ class Confound(Struct, frozen=True):
     """Whether repeated items have shown how the judging differs."""
 
 
-def confound(pair: SystemPair, judged: JudgedItems) -> Confound | None:
-    """Only within a stratum, since each has a judge of its own in any case."""
+def find_confound(pair: SystemPair, judged: JudgedItems) -> Confound | None:
+    """Find judges who had more of one system's items, within a stratum.
+
+    Across strata it does not matter, since each has a judge of its own in any case.
+    """
     leaning: tuple[set[str], set[str]] = set(), set()
     for stratum in pair.begun:
         first, second = (judged.draws[name][stratum] for name in pair.names)
-        for own, other, side in (first, second, 1), (second, first, -1):
+        for items, other, side in (first, second, 1), (second, first, -1):
             # The verdicts on shared items cancel, whoever gave them.
-            for judge, gap in _gaps(judged, np.setdiff1d(own, other, assume_unique=True), other):
+            for judge, gap in _judge_imbalances(
+                judged, np.setdiff1d(items, other, assume_unique=True), other
+            ):
                 leaning[gap * side < 0].add(judge)
     if not any(leaning):
         return None
     repeated = np.concatenate([judged.repeats.first, judged.repeats.again])
     is_shifted = pair.overall is not None and pair.overall.shift is not None
     # Repeats say nothing of a judge who had no part in them.
-    measured = is_shifted and leaning[0] | leaning[1] <= _verdicts(judged, repeated).keys()
-    return Confound(pair.names, [sorted(each) for each in leaning], measured)
+    measured = is_shifted and leaning[0] | leaning[1] <= _credit_by_judge(judged, repeated).keys()
+    return Confound(pair.names, [sorted(judges) for judges in leaning], measured)
 
 
-def _gaps(judged: JudgedItems, one: Ints, other: Ints) -> Iterator[tuple[str, float]]:
-    """The judges whose share of two sets of items differs by much, and by more than chance."""
-    if not len(one):
+def _judge_imbalances(judged: JudgedItems, items: Ints, other: Ints) -> Iterator[tuple[str, float]]:
+    """Yield the judges whose share of two sets of items differs much, and beyond chance."""
+    if not len(items):
         return
-    first, second = _verdicts(judged, one), _verdicts(judged, other)
+    first, second = _credit_by_judge(judged, items), _credit_by_judge(judged, other)
     for judge in first | second:
-        gap = first[judge] / len(one) - second[judge] / len(other)
-        share = (first[judge] + second[judge]) / (len(one) + len(other))
-        error = sqrt(max(0, share * (1 - share)) * (1 / len(one) + 1 / len(other)))
+        gap = first[judge] / len(items) - second[judge] / len(other)
+        share = (first[judge] + second[judge]) / (len(items) + len(other))
+        error = sqrt(max(0, share * (1 - share)) * (1 / len(items) + 1 / len(other)))
         if abs(gap) > max(_NOTABLE_SHARE, _STANDARD_ERRORS * error):
             yield judge, gap
 
 
-def _verdicts(judged: JudgedItems, items: Ints) -> dict[str, float]:
-    """How much of these items' credit each judge gave."""
+def _credit_by_judge(judged: JudgedItems, items: Ints) -> dict[str, float]:
+    """Return how much of these items' credit each judge gave."""
     teams = Counter(map(judged.teams.__getitem__, items.tolist()))
-    given: defaultdict[str, float] = defaultdict(float)
+    credit_by_judge: defaultdict[str, float] = defaultdict(float)
     for team, count in teams.items():
         for judge in team:
-            given[judge] += count / len(team)
-    return given
+            credit_by_judge[judge] += count / len(team)
+    return credit_by_judge
 
 
 _LACKING = "a system has no judged argument here"
 _NOTABLE_FACTOR = 1.2
-"""Arguments an event that differ by this factor move the figures, whether by chance or not."""
+"""Arguments an event that differ by this factor move the estimates, by chance or not."""
 
 
 class RoleComparison(Struct, frozen=True):
+    """The first system's precision less the second's, in one role."""
+
     systems: Sequence[str]
     role: str
     difference: Estimate
@@ -279,35 +295,41 @@ class Imbalance(Struct, frozen=True):
 def argument_comparisons(
     pair: SystemPair, roles: RoleScores, repeats: Repeats
 ) -> list[StratumComparison]:
-    return comparisons(pair, partial(_gap, roles.assessed.arguments, pair, repeats), _LACKING)
+    return comparisons(
+        pair, partial(_argument_difference, roles.assessed.arguments, pair, repeats), _LACKING
+    )
 
 
 def role_comparisons(pair: SystemPair, roles: RoleScores, repeats: Repeats) -> list[RoleComparison]:
-    """One for each role that both systems give, over the strata of the overall test."""
-    given, strata = roles.given, pair.comparable
-    shared = [r for r in given.all_roles if all(r in given.roles[name] for name in pair.names)]
-    gaps = {role: _gap(roles.assessed.role(role), pair, repeats, strata) for role in shared}
+    """Test each role that both systems give, over the strata of the overall test."""
+    drawn, strata = roles.given, pair.comparable
+    shared = [r for r in drawn.all_roles if all(r in drawn.roles[name] for name in pair.names)]
+    gaps = {
+        role: _argument_difference(roles.assessed.role(role), pair, repeats, strata)
+        for role in shared
+    }
     tests = {role: pair.read(gap, strata, _LACKING) for role, gap in gaps.items()}
-    adjusted = corrected(tests, len(tests) if pair.is_provisional else 0)
+    adjusted = holm_adjusted(tests, len(tests) if pair.is_provisional else 0)
     return [
-        RoleComparison(pair.names, role, figure, p, adjusted.get(role), reason, always_valid)
-        for role, (figure, p, reason, always_valid) in tests.items()
+        RoleComparison(pair.names, role, estimate, p, adjusted.get(role), reason, always_valid)
+        for role, (estimate, p, reason, always_valid) in tests.items()
     ]
 
 
 def imbalances(pairs: Iterable[Sequence[str]], roles: RoleScores) -> list[Imbalance]:
+    """Return the pairs that differ in arguments an event, significantly or by much."""
     draws, sizes = roles.given.draws, roles.given.sizes
     means = {name: draw.sum(sizes) / draw.weights.sum() for name, draw in draws.items() if draw}
-    found = []
+    unequal = []
     for pair in (pair for pair in pairs if means.keys() >= set(pair)):
         more, fewer = sorted(pair, key=lambda name: -means[name])
-        figure, p = mean_difference(draws[more], draws[fewer], sizes)
+        estimate, p = mean_difference(draws[more], draws[fewer], sizes)
         if (p is not None and p < 0.05) or means[more] > _NOTABLE_FACTOR * means[fewer]:
-            found.append(Imbalance((more, fewer), figure, p))
-    return found
+            unequal.append(Imbalance((more, fewer), estimate, p))
+    return unequal
 
 
-def _gap(
+def _argument_difference(
     counts: ArgumentCounts, pair: SystemPair, repeats: Repeats, strata: Sequence[str]
 ) -> ShareDifference | None:
     first, second = (side.precision.only(strata) for side in (pair.first, pair.second))
@@ -319,10 +341,14 @@ def _gap(
     gap = share_difference(*ratios, counts.given, repeats.of)
     if not (first.unknown or second.unknown):
         return gap
-    one, other, shift = counts.covered(first), counts.covered(second), gap.shift or 0
+    first_covered, second_covered, shift = (
+        counts.covered(first),
+        counts.covered(second),
+        gap.shift or 0,
+    )
     is_skewed = any(side.is_skewed for side in begun)
     return gap._replace(
         value=None if is_skewed else filled[0].value - filled[1].value - shift,
-        known=one * ratios[0].value - other * ratios[1].value - shift,
-        unknown=(1 - one, 1 - other),
+        known=first_covered * ratios[0].value - second_covered * ratios[1].value - shift,
+        unknown=(1 - first_covered, 1 - second_covered),
     )

@@ -15,7 +15,7 @@ from adjudica.model.estimate import Estimate
 from adjudica.session.arrival import left_for_later
 from adjudica.session.study import Outcome, Study
 from adjudica.stats.intervals import Sample, WeightedSample, numbered
-from adjudica.stats.stratified import corrected
+from adjudica.stats.stratified import corrected_precision
 from adjudica.tasks.events.key import EventKey, GoldPrecision, ScoredSystem, UnmatchedValues
 from adjudica.tasks.events.kind import CORRECT, GARBLED, Claim, Verdict
 from adjudica.tasks.events.scores.tallies import NO_VERDICTS
@@ -27,7 +27,7 @@ _NEGLIGIBLE = 0.005
 
 
 class CorrectedPrecision(Struct, frozen=True):
-    """The counts are of triggers, fillers or arguments."""
+    """A precision before and after correction. Counts are of triggers, fillers or arguments."""
 
     uncorrected: Estimate
     corrected: Estimate
@@ -40,6 +40,8 @@ class CorrectedPrecision(Struct, frozen=True):
 
 
 class CorrectedSystem(Struct, frozen=True, kw_only=True):
+    """One system's corrected precisions."""
+
     trigger: CorrectedPrecision | UnsetType = UNSET
     template: CorrectedPrecision | UnsetType = UNSET
     argument: CorrectedPrecision
@@ -47,42 +49,48 @@ class CorrectedSystem(Struct, frozen=True, kw_only=True):
 
 
 class CorrectedScores(Struct, frozen=True):
+    """Every system's corrected precisions, and how its predictions were matched."""
+
     measure: str
     matcher: str
     systems: Mapping[str, CorrectedSystem]
 
     @property
     def heads(self) -> dict[str, CorrectedPrecision]:
-        """Each system's correction of its triggers, or of its templates."""
-        return {n: each for n, own in self.systems.items() if (each := own.trigger or own.template)}
+        """Return each system's corrected precision of triggers, or of templates."""
+        return {
+            n: head
+            for n, system in self.systems.items()
+            if (head := system.trigger or system.template)
+        }
 
 
 def corrected_scores(study: Study[Claim, Verdict]) -> CorrectedScores | UnsetType:
-    """Unset unless `score events` made the session."""
+    """Correct each system's precision, or return UNSET unless `score events` made the session."""
     key = study.session.key_as(EventKey)
     if isinstance(scored := key.against_gold, UnsetType):
         return UNSET
     outcomes, passed = study.outcomes, left_for_later(study)
     names = [outcome.item.doc_id for outcome in outcomes.values()]
     documents = dict(zip(names, numbered(names).tolist(), strict=True))
-    first = _of_template if scored.measure == "template" else _of_head
+    head_credits = _template_credits if scored.measure == "template" else _head_credits
 
-    def system(own: ScoredSystem) -> CorrectedSystem:
+    def system(scored_system: ScoredSystem) -> CorrectedSystem:
         judged: dict[str, list[tuple[Outcome[Claim, Verdict], UnmatchedValues]]] = {}
-        for item in filter(outcomes.__contains__, sorted(own.items)):
+        for item in filter(outcomes.__contains__, sorted(scored_system.items)):
             judged.setdefault(outcomes[item].item.group, []).append(
-                (outcomes[item], own.items[item])
+                (outcomes[item], scored_system.items[item])
             )
         gaps: dict[str, list[UnmatchedValues]] = {}
-        for item in passed & own.items.keys():
-            gaps.setdefault(study.items[item].group, []).append(own.items[item])
-        head = _correction(own.head, judged, gaps, first, documents)
-        argument = _correction(own.argument, judged, gaps, _of_arguments, documents)
-        if provisional := sum(map(len, judged.values())) < len(own.items):
-            head, argument = _so_far(head), _so_far(argument)
+        for item in passed & scored_system.items.keys():
+            gaps.setdefault(study.items[item].group, []).append(scored_system.items[item])
+        head = _correction(scored_system.head, judged, gaps, head_credits, documents)
+        argument = _correction(scored_system.argument, judged, gaps, _argument_credits, documents)
+        if provisional := sum(map(len, judged.values())) < len(scored_system.items):
+            head, argument = _withhold_value(head), _withhold_value(argument)
         return CorrectedSystem(**{scored.measure: head}, argument=argument, provisional=provisional)
 
-    systems = {name: system(own) for name, own in scored.systems.items()}
+    systems = {name: system(scored_system) for name, scored_system in scored.systems.items()}
     return CorrectedScores(scored.measure, scored.matcher, systems)
 
 
@@ -93,18 +101,18 @@ def _correction(
     credits: CreditRule,
     documents: Mapping[str, int],
 ) -> CorrectedPrecision:
-    """`gaps` are the items left for later, for whose like the verdicts cannot speak."""
+    """Correct one precision. `gaps` are skipped items, for whose like no verdict speaks."""
     parts, count = [], 0
     for stratum, size in sorted(baseline.open.items()):
         cases = [
             (credit, documents[outcome.item.doc_id])
-            for outcome, own in judged.get(stratum, ())
-            for credit in credits([v for v in outcome.deciding if v.verdict != GARBLED], own)
+            for outcome, values in judged.get(stratum, ())
+            for credit in credits([v for v in outcome.deciding if v.verdict != GARBLED], values)
         ]
         if cases:
             earned, where = zip(*cases, strict=True)
             numbers = count + np.arange(len(cases))
-            skipped = sum(1 for own in gaps.get(stratum, ()) for _ in credits([], own))
+            skipped = sum(1 for values in gaps.get(stratum, ()) for _ in credits([], values))
             covered = size * len(cases) // (len(cases) + skipped)
             parts.append(
                 WeightedSample(covered, Sample(np.array(earned), numbers, np.array(where)))
@@ -112,35 +120,35 @@ def _correction(
             count += len(cases)
     before, matched, unmatched = baseline.precision, baseline.matched, sum(baseline.open.values())
     uncovered = unmatched - int(sum(weight for weight, _ in parts))
-    after = corrected(before, matched, parts, uncovered, NO_VERDICTS)
+    after = corrected_precision(before, matched, parts, uncovered, NO_VERDICTS)
     repeats = before.n - matched - unmatched
     return CorrectedPrecision(before, after, matched, unmatched, repeats, count, uncovered)
 
 
-def _so_far(found: CorrectedPrecision) -> CorrectedPrecision:
-    """Counting what is still to judge as wrong would bias the value, so only the limits stand."""
-    count = found.uncorrected.n
-    if found.uncovered <= _NEGLIGIBLE * count:
-        return found
+def _withhold_value(precision: CorrectedPrecision) -> CorrectedPrecision:
+    """Keep only the bounds, since counting what is still to judge as wrong would bias the value."""
+    count = precision.uncorrected.n
+    if precision.uncovered <= _NEGLIGIBLE * count:
+        return precision
     reason = "no verdict speaks yet for some of the unmatched"
-    return replace(found, corrected=found.corrected.showing(None, reason))
+    return replace(precision, corrected=precision.corrected.with_value(None, reason))
 
 
-def _of_head(verdicts: Sequence[Verdict], own: UnmatchedValues) -> Iterator[float]:
-    """An item that every judge found garbled earns nothing."""
-    yield from [fmean([*map(_is_real, verdicts)] or [0])] * own.heads
+def _head_credits(verdicts: Sequence[Verdict], unmatched: UnmatchedValues) -> Iterator[float]:
+    """Yield the credit of each unmatched trigger or type. A garbled item earns none."""
+    yield from [fmean([*map(_is_real, verdicts)] or [0])] * unmatched.heads
 
 
-def _of_arguments(verdicts: Sequence[Verdict], own: UnmatchedValues) -> Iterator[float]:
-    for number in own.arguments:
+def _argument_credits(verdicts: Sequence[Verdict], unmatched: UnmatchedValues) -> Iterator[float]:
+    for number in unmatched.arguments:
         yield fmean(
             [_is_real(v) and number not in (v.wrong_arguments or ()) for v in verdicts] or [0]
         )
 
 
-def _of_template(verdicts: Sequence[Verdict], own: UnmatchedValues) -> Iterator[float]:
-    yield from _of_head(verdicts, own)
-    yield from _of_arguments(verdicts, own)
+def _template_credits(verdicts: Sequence[Verdict], unmatched: UnmatchedValues) -> Iterator[float]:
+    yield from _head_credits(verdicts, unmatched)
+    yield from _argument_credits(verdicts, unmatched)
 
 
 def _is_real(verdict: Verdict) -> bool:

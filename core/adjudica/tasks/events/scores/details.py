@@ -1,4 +1,7 @@
-"""What judges say beside the verdict: subcodes, actor specificity and the reasons for errors."""
+"""What judges say beside the verdict: subcodes, actor specificity and the sources of errors.
+
+Agreement on subcodes, events and arguments is here too.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -35,6 +38,8 @@ NO_REASONS = "no incorrect verdict has a reason"
 
 
 class SubcodeConfusion(Struct, frozen=True):
+    """How often judges corrected one subcode to another."""
+
     system_subcode: str
     correct_subcode: str
     count: int
@@ -43,6 +48,8 @@ class SubcodeConfusion(Struct, frozen=True):
 
 
 class AgreementCoefficients(Struct, frozen=True):
+    """The agreement between judges, by each coefficient."""
+
     percent: Estimate
     cohen_kappa: Estimate
     fleiss_kappa: Estimate
@@ -51,18 +58,24 @@ class AgreementCoefficients(Struct, frozen=True):
 
 
 class SubcodeAgreement(AgreementCoefficients, frozen=True):
+    """Agreement on subcodes, overall and by code."""
+
     codes: Mapping[str, AgreementCoefficients]
 
 
 class Details:
-    """Each judged item's credit for every detail: the mean over the answers that assess it."""
+    """Gives each judged item a credit for every detail: the mean of the answers that assess it."""
 
     def __init__(self, judged: JudgedItems, ontology: Ontology) -> None:
         self._judged, self._ontology = judged, ontology
         # Thousands of items have the same code and answers, so each such case is worked out once.
         cases: dict[tuple[str, tuple[Verdict, ...]], int] = {}
-        said = ((each.item.content.code, tuple(each.deciding)) for each in judged.outcomes)
-        self._case: Ints = np.array([cases.setdefault(s, len(cases)) for s in said], dtype=np.intp)
+        item_cases = (
+            (outcome.item.content.code, tuple(outcome.deciding)) for outcome in judged.outcomes
+        )
+        self._case: Ints = np.array(
+            [cases.setdefault(s, len(cases)) for s in item_cases], dtype=np.intp
+        )
         self._cases = list(cases)
         self._right = self._credits(CORRECT, lambda c, a: a.subcode == c if a.subcode else None)
 
@@ -99,31 +112,33 @@ class Details:
 
 
 def subcode_agreement(judged: JudgedItems) -> SubcodeAgreement:
-    """On whether the subcode is right, where two judges found an event correct and assessed it."""
+    """Measure agreement on the subcode, where two judges assessed it in a correct event."""
     rated: dict[str, list[tuple[Mapping[str, bool], str]]] = {name: [] for name in judged.strata}
-    for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
-        said = {who: a.subcode for who, a in each.answers.items() if a.verdict == CORRECT}
-        ratings = {who: code == each.item.content.code for who, code in said.items() if code}
+    for outcome in (outcome for outcome in judged.first_outcomes if len(outcome.answers) > 1):
+        subcodes = {who: a.subcode for who, a in outcome.answers.items() if a.verdict == CORRECT}
+        ratings = {who: code == outcome.item.content.code for who, code in subcodes.items() if code}
         if len(ratings) > 1:
-            rated[each.item.group].append((ratings, each.item.doc_id))
+            rated[outcome.item.group].append((ratings, outcome.item.doc_id))
 
-    def figures(*strata: str) -> dict[str, Estimate]:
+    def coefficients(*strata: str) -> dict[str, Estimate]:
         pairs = [pair for name in strata for pair in rated[name]]
-        return agreement([said for said, _ in pairs], (True, False), [doc for _, doc in pairs])
+        return agreement([rating for rating, _ in pairs], (True, False), [doc for _, doc in pairs])
 
-    codes = {name: AgreementCoefficients(**figures(name)) for name in rated}
-    return SubcodeAgreement(**figures(*rated), codes=codes)
+    codes = {name: AgreementCoefficients(**coefficients(name)) for name in rated}
+    return SubcodeAgreement(**coefficients(*rated), codes=codes)
 
 
 def _mean(assessments: Iterable[bool | None]) -> float:
-    given = [assessment for assessment in assessments if assessment is not None]
-    return sum(given) / len(given) if given else nan
+    assessed = [assessment for assessment in assessments if assessment is not None]
+    return sum(assessed) / len(assessed) if assessed else nan
 
 
 LARGEST, EXAMPLES = 5, 2
 
 
 class ErrorExample(Struct, frozen=True):
+    """A judged item, as the report quotes it."""
+
     item: str
     text: str
     event: str
@@ -132,6 +147,8 @@ class ErrorExample(Struct, frozen=True):
 
 
 class ErrorSource(Struct, frozen=True):
+    """One fault in one stratum, and the estimated number of events that have it."""
+
     code: str
     fault: str
     events: Estimate
@@ -140,28 +157,32 @@ class ErrorSource(Struct, frozen=True):
 
 
 class ErrorAnalysis:
+    """Finds each system's largest sources of error, with examples."""
+
     def __init__(self, study: Study[Claim, Verdict], judged: JudgedItems) -> None:
         self._study, self._judged = study, judged
         self._shares: dict[str, Floats] = defaultdict(lambda: np.zeros(len(judged.outcomes)))
         """By fault, the share of each item's verdicts that find it."""
         with_note = {r.item for r in study.records if isinstance(r, Change) and r.answer.note}
         self._noted = {n for n in judged.among(with_note).tolist() if notes_of(judged.outcomes[n])}
-        has_roles, found = isinstance(study.session.kind, RoleEventKind), cache(_faults)
+        has_roles, faults_of = isinstance(study.session.kind, RoleEventKind), cache(_faults)
         for number in np.flatnonzero(judged.credits != 1).tolist():
-            each = judged.outcomes[number]
-            roles = tuple(roles_of(each.item)) if has_roles else None
-            for fault, share in found(tuple(each.deciding), roles):
+            outcome = judged.outcomes[number]
+            roles = tuple(roles_of(outcome.item)) if has_roles else None
+            for fault, share in faults_of(tuple(outcome.deciding), roles):
                 self._shares[fault][number] += share
 
     def sources(self, name: str, system: SystemTallies) -> list[ErrorSource]:
         estimates = {
-            (code, fault): StratifiedMean({code: tally.known(sample).weighing(tally.population)})
+            (code, fault): StratifiedMean({code: tally.known(sample).with_weight(tally.population)})
             for fault, shares in self._shares.items()
             for code, tally in system.strata.items()
             if (sample := self._judged.sample(shares, tally.correct.items)).total
         }
         sizes = {
-            at: own.size * weighted_mean(own.filled) for at, own in estimates.items() if own.parts
+            at: mean.size * weighted_mean(mean.filled)
+            for at, mean in estimates.items()
+            if mean.parts
         }
         largest = sorted(sizes, key=lambda at: (-sizes[at], at))[:LARGEST]
         return [
@@ -175,12 +196,12 @@ class ErrorAnalysis:
         ]
 
     def noted(self, name: str) -> list[ErrorExample]:
-        """The system's items that a judge wrote a note on."""
-        drawn = (n for own in self._judged.draws[name].values() for n in own.tolist())
+        """Return the system's items that a judge wrote a note on."""
+        drawn = (n for items in self._judged.draws[name].values() for n in items.tolist())
         return list(self._shown(self._judged.outcomes[n] for n in drawn if n in self._noted))
 
     def _examples(self, name: str, code: str, fault: str) -> list[ErrorExample]:
-        """The clearest first: those that every judge found, and of them those with a note."""
+        """Return the clearest examples: found by every judge, and if possible with a note."""
         drawn, shares, outcomes = (
             self._judged.draws[name][code],
             self._shares[fault],
@@ -191,17 +212,19 @@ class ErrorAnalysis:
         return list(islice(self._shown(outcomes[n] for n in faulty), EXAMPLES))
 
     def _shown(self, outcomes: Iterator[Outcome]) -> Iterator[ErrorExample]:
-        """An example says whose an item is, so none is of one that is still to be decided."""
+        """Quote only closed items, since an example says whose an item is."""
         kind = self._study.session.kind
-        for each in outcomes:
-            if is_closed(self._study, each):
-                item, said = each.item, each.deciding
-                verdict = "; ".join(dict.fromkeys(kind.describe(item, answer) for answer in said))
-                yield ErrorExample(item.id, item.text, kind.asked(item), verdict, notes_of(each))
+        for outcome in outcomes:
+            if is_closed(self._study, outcome):
+                item, answers = outcome.item, outcome.deciding
+                verdict = "; ".join(
+                    dict.fromkeys(kind.describe(item, answer) for answer in answers)
+                )
+                yield ErrorExample(item.id, item.text, kind.asked(item), verdict, notes_of(outcome))
 
 
-def _faults(said: tuple[Verdict, ...], roles: tuple[str, ...] | None) -> list[tuple[str, float]]:
-    """Each fault that a verdict finds, with that verdict's share. `roles` is None for CAMEO."""
+def _faults(answers: tuple[Verdict, ...], roles: tuple[str, ...] | None) -> list[tuple[str, float]]:
+    """Return each fault with its verdict's share of the item. `roles` is None for CAMEO."""
 
     def of(answer: Verdict) -> set[str]:
         if answer.verdict != INCORRECT:
@@ -210,7 +233,7 @@ def _faults(said: tuple[Verdict, ...], roles: tuple[str, ...] | None) -> list[tu
             return {f"wrong {answer.reason}" if answer.reason else "incorrect, no reason given"}
         return {f"wrong {roles[n - 1]}" for n in answer.wrong_arguments or ()} or {"no such event"}
 
-    counting = [answer for answer in said if answer.verdict != GARBLED]
+    counting = [answer for answer in answers if answer.verdict != GARBLED]
     if not counting:
         return [("garbled text", 1)]
     return [(fault, 1 / len(counting)) for answer in counting for fault in sorted(of(answer))]
@@ -223,29 +246,29 @@ Rated = list[tuple[dict[str, bool], str]]
 
 
 def event_agreement(judged: JudgedItems) -> AgreementCoefficients:
-    """On whether the event is real."""
+    """Measure agreement on whether the event is real."""
     rated: Rated = []
-    for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
-        said = {who: is_real(a) for who, a in each.answers.items() if a.verdict != GARBLED}
-        if len(said) > 1:
-            rated.append((said, each.item.doc_id))
-    return _figures(rated, "no item has two judges' verdicts")
+    for outcome in (outcome for outcome in judged.first_outcomes if len(outcome.answers) > 1):
+        ratings = {who: is_real(a) for who, a in outcome.answers.items() if a.verdict != GARBLED}
+        if len(ratings) > 1:
+            rated.append((ratings, outcome.item.doc_id))
+    return _coefficients(rated, "no item has two judges' verdicts")
 
 
 def argument_agreement(judged: JudgedItems) -> AgreementCoefficients:
-    """On whether each argument is right, where two judges found the event real."""
+    """Measure agreement on each argument, where two judges found the event real."""
     rated: Rated = []
-    for each in (each for each in judged.first_outcomes if len(each.answers) > 1):
-        wrong = {who: a.wrong_arguments or () for who, a in each.answers.items() if is_real(a)}
+    for outcome in (outcome for outcome in judged.first_outcomes if len(outcome.answers) > 1):
+        wrong = {who: a.wrong_arguments or () for who, a in outcome.answers.items() if is_real(a)}
         if len(wrong) > 1:
             rated += [
-                ({who: place not in marked for who, marked in wrong.items()}, each.item.doc_id)
-                for place, _ in enumerate(roles_of(each.item), 1)
+                ({who: place not in marked for who, marked in wrong.items()}, outcome.item.doc_id)
+                for place, _ in enumerate(roles_of(outcome.item), 1)
             ]
-    return _figures(rated, "no event with arguments was found real by two judges")
+    return _coefficients(rated, "no event with arguments was found real by two judges")
 
 
-def _figures(rated: Rated, reason: str) -> AgreementCoefficients:
+def _coefficients(rated: Rated, reason: str) -> AgreementCoefficients:
     if not rated:
         return AgreementCoefficients(**dict.fromkeys(NAMES, Estimate.undefined(reason)))
     ratings, documents = zip(*rated, strict=True)

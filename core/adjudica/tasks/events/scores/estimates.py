@@ -1,4 +1,4 @@
-"""One system's figures, by stratum and overall."""
+"""One system's estimates, by stratum and overall."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,16 +20,18 @@ from adjudica.tasks.events.scores.details import (
     SubcodeConfusion,
 )
 from adjudica.tasks.events.scores.planning import Need, assist, plan
-from adjudica.tasks.events.scores.roles import NO_ROLES, RoleFigures, RoleScores
+from adjudica.tasks.events.scores.roles import NO_ROLES, RoleEstimates, RoleScores
 from adjudica.tasks.events.scores.tallies import (
     JudgedItems,
     SystemTallies,
     overall_precision,
-    why_none,
+    undefined_reason,
 )
 
 
 class CodeScores(Struct, frozen=True):
+    """One system's counts and estimates in one stratum."""
+
     population: int
     sampled: int
     judged: int
@@ -44,6 +46,8 @@ class CodeScores(Struct, frozen=True):
 
 
 class SystemScores(Struct, frozen=True):
+    """One system's counts and estimates. Field names and their order are the JSON's."""
+
     population: int
     sampled: int
     judged: int
@@ -75,8 +79,8 @@ class SystemScores(Struct, frozen=True):
 
     @property
     def strata(self) -> list[str]:
-        """Those in which it has events."""
-        return [code for code, each in self.codes.items() if each.population]
+        """Return the strata in which the system has events."""
+        return [code for code, scores in self.codes.items() if scores.population]
 
 
 def estimates(
@@ -87,7 +91,8 @@ def estimates(
     faults: ErrorAnalysis,
     roles: RoleScores | None,
 ) -> SystemScores:
-    reason = why_none(system.population, system.judged)
+    """Compute every estimate of one system."""
+    reason = undefined_reason(system.population, system.judged)
     garbled = judged.samples(np.isnan(judged.credits).astype(float), name)
     subcodes, assistance = details.subcodes(name), assist(judged, name, system)
     codes = {
@@ -107,15 +112,16 @@ def estimates(
         / max(system.population, 1),
         random_sample=all(tally.is_random for tally in system.strata.values()),
         precision=overall_precision(system),
-        macro_precision=system.macro(credits).figure(reason),
+        macro_precision=system.macro(credits).estimate(reason),
         estimated_correct=system.correct.total(reason),
-        garbled_rate=system.of_draw(garbled).figure(reason),
+        garbled_rate=system.of_draw(garbled).estimate(reason),
         codes=codes,
-        subcode_correctness=system.macro(subcodes).figure(NO_SUBCODES),
+        subcode_correctness=system.macro(subcodes).estimate(NO_SUBCODES),
         subcode_confusions=details.confusions(name),
-        actor_specificity=system.of_draw(details.specificity(name)).figure(NO_ACTORS),
+        actor_specificity=system.of_draw(details.specificity(name)).estimate(NO_ACTORS),
         error_reasons={
-            each: system.of_draw(details.blamed(each, name)).figure(NO_REASONS) for each in REASONS
+            fault: system.of_draw(details.blamed(fault, name)).estimate(NO_REASONS)
+            for fault in REASONS
         },
         skewed=system.precision.is_skewed,
         planning=plan(system, assistance, judged.key.settings.order == "rounds"),
@@ -123,7 +129,7 @@ def estimates(
         judgments_saved=assistance.saved,
         error_sources=faults.sources(name, system),
         noted_items=faults.noted(name),
-        **asdict(roles.figures(name) if roles else RoleFigures()),
+        **asdict(roles.estimates(name) if roles else RoleEstimates()),
     )
 
 
@@ -134,7 +140,7 @@ def _stratum(
     event: Estimate = NO_ROLES,
     argument: Estimate = NO_ROLES,
 ) -> CodeScores:
-    own, tally = system.only([code]), system.strata[code]
+    alone, tally = system.only([code]), system.strata[code]
     judged = len(tally.correct)
     return CodeScores(
         population=tally.population,
@@ -143,9 +149,9 @@ def _stratum(
         provisional=not tally.is_finished,
         garbled=judged - len(tally.precision),
         credit=tally.correct.total,
-        precision=overall_precision(own),
-        estimated_correct=own.correct.total(why_none(tally.population, judged)),
-        subcode_correctness=own.macro({code: subcodes}).figure(NO_SUBCODES),
+        precision=overall_precision(alone),
+        estimated_correct=alone.correct.total(undefined_reason(tally.population, judged)),
+        subcode_correctness=alone.macro({code: subcodes}).estimate(NO_SUBCODES),
         event_precision=event,
         argument_precision=argument,
     )

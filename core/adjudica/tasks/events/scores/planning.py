@@ -1,4 +1,7 @@
-"""How large a draw a margin needs. Verdicts so far size it; populations alone place it."""
+"""A precision assisted by scores, and how large a draw a margin needs.
+
+Verdicts so far size a draw, and populations alone place it.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from math import ceil, inf
@@ -12,15 +15,17 @@ from adjudica.model.estimate import Estimate
 from adjudica.sampling.sizes import StratumSizes, top_ups
 from adjudica.session.study import Study
 from adjudica.stats.intervals import clopper_pearson, design_effect, effective_count, weighted_mean
-from adjudica.stats.stratified import LEAST_VERDICTS, ScoredSample, help_of
+from adjudica.stats.stratified import LEAST_VERDICTS, ScoredSample, fit_control_variate
 from adjudica.tasks.events.kind import Claim, Verdict
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
 
 
 class Assistance(NamedTuple):
+    """A precision that the events' scores assist, and what they saved."""
+
     precision: Estimate
     saved: int | None = None
-    """How many more judgments the plain figure would need to be as exact."""
+    """How many more judgments the plain estimate would need to be as exact."""
     explained: float = 0
 
 
@@ -28,36 +33,39 @@ UNASSISTED = Assistance(Estimate.undefined("not every event has a score"))
 
 
 def assist(judged: JudgedItems, name: str, system: SystemTallies) -> Assistance:
+    """Estimate a system's precision with its events' scores as a control variate."""
     if judged.key.systems[name].scores is None:
         return UNASSISTED
     plain = system.precision
     count = sum(len(part.sample) for part in plain.parts)
     if count < LEAST_VERDICTS:
         return Assistance(Estimate.undefined(f"a score needs {LEAST_VERDICTS} verdicts", count))
-    found = help_of(list(_parts(judged, name, system)))
-    known = found.applied(weighted_mean(plain.parts), effective_count(plain.parts), count)
-    value = min(1, max(0, weighted_mean(plain.filled) + found.offset))
-    figure = plain.showing(known.of_part(plain.covered), value)
-    return Assistance(figure, max(0, round(count / found.variance - count)), found.explained)
+    variate = fit_control_variate(list(_parts(judged, name, system)))
+    known = variate.apply(weighted_mean(plain.parts), effective_count(plain.parts), count)
+    value = min(1, max(0, weighted_mean(plain.filled) + variate.offset))
+    estimate = plain.with_value(known.of_part(plain.covered), value)
+    return Assistance(estimate, max(0, round(count / variate.variance - count)), variate.explained)
 
 
 def _parts(judged: JudgedItems, name: str, system: SystemTallies) -> Iterator[ScoredSample]:
-    """A score can speak for a stratum's mean only where the verdicts speak for all of it."""
-    own = judged.key.systems[name]
-    assert own.scores
+    """Yield the scored samples. A score counts only where verdicts speak for its whole stratum."""
+    system_draw = judged.key.systems[name]
+    assert system_draw.scores
     covered = system.precision.size - system.precision.unknown
     excess = np.zeros(len(judged.outcomes))
     for stratum in map(str, system.precision.begun):
         tally = system.strata[stratum]
-        precision, every = tally.known_precision, tally.known_correct
-        if not every.unknown:
-            for item, score in zip(own.draws[stratum], own.scores.draws[stratum], strict=True):
+        precision, correct = tally.known_precision, tally.known_correct
+        if not correct.unknown:
+            for item, score in zip(
+                system_draw.draws[stratum], system_draw.scores.draws[stratum], strict=True
+            ):
                 if item in judged.numbers:
-                    excess[judged.numbers[item]] = score - own.scores.means[stratum]
+                    excess[judged.numbers[item]] = score - system_draw.scores.means[stratum]
         errors = np.nan_to_num(judged.credits - weighted_mean(precision.parts))
-        usable = sum(w * np.mean(~np.isnan(judged.credits[s.items])) for w, s in every.parts)
+        usable = sum(w * np.mean(~np.isnan(judged.credits[s.items])) for w, s in correct.parts)
         scale = (precision.weight - precision.unknown) / usable / covered
-        for weight, sample in every.parts:
+        for weight, sample in correct.parts:
             items, weights = sample.items, np.full(len(sample), scale * weight / len(sample))
             share = min(1, len(sample) / weight)
             yield ScoredSample(weights, errors[items], excess[items], sample.documents, share)
@@ -75,6 +83,7 @@ class Need(Struct, frozen=True):
 
 
 def half_width(share: float, count: float) -> float:
+    """Return the margin of a share on an effective count."""
     low, high = clopper_pearson(share, count)
     return (high - low) / 2
 
@@ -101,7 +110,7 @@ class Forecast:
             name: weight**2 * precisions[name] * (1 - precisions[name])
             for name, weight in weights.items()
         }
-        self._variances = {name: (1 - explained) * each for name, each in variances.items()}
+        self._variances = {name: (1 - explained) * variance for name, variance in variances.items()}
         self._of_events = explained * sum(v / populations[name] for name, v in variances.items())
         self._worth, self._explained = worth, explained
 
@@ -181,7 +190,7 @@ def budgets(
 def plan(
     system: SystemTallies, assistance: Assistance = UNASSISTED, in_rounds: bool = False
 ) -> list[Need]:
-    """`in_rounds`, the margin narrows with every verdict, so the draw need not be finished."""
+    """Return what each margin needs. A draw judged `in_rounds` need not be finished for it."""
     if not system.population:
         return []
     now = _present_margin(system, assistance)
@@ -209,7 +218,7 @@ def _forecast(system: SystemTallies, explained: float = 0) -> Forecast:
 
 
 def _present_margin(system: SystemTallies, assistance: Assistance) -> float:
-    figure = overall_precision(system) if assistance.saved is None else assistance.precision
-    if system.precision.unknown or figure.low is None or figure.high is None:
+    estimate = overall_precision(system) if assistance.saved is None else assistance.precision
+    if system.precision.unknown or estimate.low is None or estimate.high is None:
         return inf
-    return (figure.high - figure.low) / 2
+    return (estimate.high - estimate.low) / 2

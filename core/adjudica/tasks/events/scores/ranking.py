@@ -19,6 +19,8 @@ Obstacle = Literal["no verdicts", "too few", "too close", "not at random", "judg
 
 
 class Ranking(Struct, frozen=True):
+    """The systems' order, whether it is settled, and what stands in the way."""
+
     order: Sequence[str]
     """The most precise first, as the verdicts stand."""
     settled: bool
@@ -30,7 +32,10 @@ class Ranking(Struct, frozen=True):
 
 
 def ranking(pairs: Sequence[SystemPair], confounds: Sequence[Confound], left: int) -> Ranking:
-    """Every pair must be told apart, with Holm's correction. `left` items have no verdict."""
+    """Rank the systems, and settle it if every pair differs after Holm's correction.
+
+    `left` items have no verdict.
+    """
     names = list(dict.fromkeys(name for pair in pairs for name in pair.names))
     gaps = [gap for pair in pairs if (gap := pair.overall)]
     if len(gaps) < len(pairs):
@@ -38,7 +43,7 @@ def ranking(pairs: Sequence[SystemPair], confounds: Sequence[Confound], left: in
     wins = Counter(p.names[_lead(gap) < 0] for p, gap in zip(pairs, gaps, strict=True))
     order = sorted(names, key=lambda name: -wins[name])
     ps = [g.read(p.is_provisional or p.topped_up).p or 0 for p, g in zip(pairs, gaps, strict=True)]
-    if any(not each.measured for each in confounds):
+    if any(not confound.measured for confound in confounds):
         return Ranking(order, False, None, obstacle="judges")
     if not (unsettled := [at for at, p in enumerate(holm(ps)) if p >= 2 * TAIL]):
         # Pairs are compared on the strata that they share, so they can go in a circle.
@@ -90,7 +95,7 @@ class _Outlook:
         ]
         # Shared items and documents are taken to count as they have so far.
         self._variance = self._after(0)[0]
-        self._scale = gap.noise.error**2 / self._variance
+        self._scale = gap.standard_error.error**2 / self._variance
 
     def need(self, left: int) -> int | None:
         if self._settles(*self._after(left), any_look=self._pair.topped_up or not left):
@@ -109,25 +114,25 @@ class _Outlook:
         return left + more + 1 if more < len(sizes) else None
 
     def _after(self, judgments: int) -> tuple[float, float]:
-        """The variance, and how much of the gap the items without a verdict could take back."""
+        """Return the variance, and how much of the gap the unjudged items could take back."""
         variance = unknown = 0.0
         for weight, spread, judged, waiting, passed, stake in self._cells:
             reached = int(np.searchsorted(waiting, judgments))
             if count := judged + reached:
                 variance += weight**2 * spread / count
                 # A judge comes back to skipped items last.
-                held = min(passed, len(waiting) - reached)
-                unknown += weight * stake * held / (count + held)
+                skipped = min(passed, len(waiting) - reached)
+                unknown += weight * stake * skipped / (count + skipped)
             else:
                 unknown += weight / 2
         return variance, unknown
 
     def _settles(self, variance: float, unknown: float, any_look: bool = True) -> bool:
-        now, error = self._gap.noise, sqrt(self._scale * variance)
+        now, error = self._gap.standard_error, sqrt(self._scale * variance)
         growth = max(1, self._variance / variance)
         documents = round(now.documents * max(growth, 1 / (1 - max(self._gap.unknown))))
-        noise = now._replace(error=error, correction=now.correction / growth, documents=documents)
-        return noise.p(abs(_lead(self._gap)) - unknown, any_look) < self._level
+        future = now._replace(error=error, correction=now.correction / growth, documents=documents)
+        return future.p(abs(_lead(self._gap)) - unknown, any_look) < self._level
 
 
 def _cells(tally: StratumTally, total: int, leads: bool) -> list[_PartVariance]:
@@ -137,12 +142,12 @@ def _cells(tally: StratumTally, total: int, leads: bool) -> list[_PartVariance]:
         return [_PartVariance(weight, spread, tally.sampled, np.empty(0, np.intp), 0, stake)]
     return [
         _PartVariance(
-            weight * each.size / tally.sampled,
+            weight * piece.size / tally.sampled,
             spread,
-            len(each.judged),
-            each.waiting,
-            each.passed,
+            len(piece.judged),
+            piece.waiting,
+            piece.passed,
             stake,
         )
-        for each in tally.pieces
+        for piece in tally.pieces
     ]

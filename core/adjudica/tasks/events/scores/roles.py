@@ -1,4 +1,4 @@
-"""One system's figures for events with roles: are the events real, and their arguments right?"""
+"""One system's estimates for events with roles: are the events real, and their arguments right?"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,7 +22,7 @@ from adjudica.tasks.events.scores.tallies import (
     JudgedItems,
     SystemTallies,
     overall_precision,
-    why_none,
+    undefined_reason,
 )
 
 
@@ -38,30 +38,30 @@ class ArgumentCounts(NamedTuple):
         return RatioSample(WeightedItems.of(events), self.right, self.tried)
 
     def unknown(self, events: StratifiedMean) -> float:
-        """The arguments of the events with no verdict, if they give as many as the others."""
+        """Return the arguments of the unjudged events, if they give as many as the others."""
         draw = WeightedItems.of(events.parts)
         return events.unknown * draw.sum(self.given) / float(draw.weights.sum())
 
     def covered(self, events: StratifiedMean) -> float:
-        """The least share of real events' arguments that the verdicts speak for."""
+        """Return the least share of real events' arguments that the verdicts speak for."""
         tried = WeightedItems.of(events.parts).sum(self.tried)
         return tried / (tried + self.unknown(events))
 
 
 class ArgumentVerdicts:
-    """Means over each item's deciding verdicts, garbled ones aside."""
+    """Holds the means of each item's deciding verdicts, garbled ones aside."""
 
     def __init__(self, judged: JudgedItems) -> None:
-        said = [tuple(outcome.deciding) for outcome in judged.outcomes]
+        verdicts = [tuple(outcome.deciding) for outcome in judged.outcomes]
         # Thousands of items have the same verdicts, so each such case is worked out once.
         credits = cache(_credits)
-        self.real: Floats = np.array(list(map(cache(_real), said)), dtype=float)
+        self.real: Floats = np.array(list(map(cache(_real_share), verdicts)), dtype=float)
         """NaN for a garbled item."""
         self._credit = np.nan_to_num(self.real)
         self._by_role: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for number, outcome in enumerate(judged.outcomes):
             roles = roles_of(outcome.item)
-            for role, right in zip(roles, credits(said[number], len(roles)), strict=True):
+            for role, right in zip(roles, credits(verdicts[number], len(roles)), strict=True):
                 self._by_role[role].append((number, right))
         self.arguments = self._counts(row for rows in self._by_role.values() for row in rows)
 
@@ -71,8 +71,8 @@ class ArgumentVerdicts:
     def _counts(self, arguments: Iterable[tuple[int, float]]) -> ArgumentCounts:
         items, credits = np.array(list(arguments), dtype=float).reshape(-1, 2).T
         given, right = (
-            np.bincount(items.astype(np.intp), each, len(self.real)).astype(float)
-            for each in (None, credits)
+            np.bincount(items.astype(np.intp), weights, len(self.real)).astype(float)
+            for weights in (None, credits)
         )
         return ArgumentCounts(given, given * self._credit, right)
 
@@ -88,7 +88,7 @@ class DrawnArguments:
         self._documents = numbered(item.doc_id for item in session.items.values())
         systems = session.key_as(EventKey).systems
         self.draws = {name: self._draw(system) for name, system in systems.items()}
-        uses = Counter(role for each in roles.values() for role in each)
+        uses = Counter(role for item_roles in roles.values() for role in item_roles)
         self.all_roles = sorted(uses, key=lambda role: (-uses[role], role))
         """The most used first."""
         self.roles: Mapping[str, set[str]] = {
@@ -109,18 +109,22 @@ def roles_of(item: Item[Claim]) -> list[str]:
     return [argument.role for argument in numbered_arguments(item.content.event)]
 
 
-def _credits(said: tuple[Verdict, ...], arguments: int) -> list[float]:
-    wrong = [answer.wrong_arguments or () for answer in said if is_real(answer)]
-    right = (sum(place not in each for each in wrong) for place in range(1, arguments + 1))
-    return [count and count / _counting(said) for count in right]
+def _credits(verdicts: tuple[Verdict, ...], arguments: int) -> list[float]:
+    wrong = [answer.wrong_arguments or () for answer in verdicts if is_real(answer)]
+    right = (sum(place not in marked for marked in wrong) for place in range(1, arguments + 1))
+    return [count and count / _count_ungarbled(verdicts) for count in right]
 
 
-def _real(said: tuple[Verdict, ...]) -> float:
-    return sum(map(is_real, said)) / _counting(said) if _counting(said) else nan
+def _real_share(verdicts: tuple[Verdict, ...]) -> float:
+    return (
+        sum(map(is_real, verdicts)) / _count_ungarbled(verdicts)
+        if _count_ungarbled(verdicts)
+        else nan
+    )
 
 
-def _counting(said: tuple[Verdict, ...]) -> int:
-    return sum(answer.verdict != GARBLED for answer in said)
+def _count_ungarbled(verdicts: tuple[Verdict, ...]) -> int:
+    return sum(answer.verdict != GARBLED for answer in verdicts)
 
 
 NO_ROLES = Estimate.undefined("events with a source and a target are judged as a whole")
@@ -128,7 +132,9 @@ _NO_ARGUMENTS = "no event that was judged real has an argument"
 _NO_SUCH_ROLE = "no event that was judged real has this role"
 
 
-class RoleFigures(Struct, frozen=True):
+class RoleEstimates(Struct, frozen=True):
+    """A system's estimates for events with roles, which are undefined for other events."""
+
     event_precision: Estimate = NO_ROLES
     argument_precision: Estimate = NO_ROLES
     roles: Mapping[str, Estimate] = {}
@@ -137,21 +143,23 @@ class RoleFigures(Struct, frozen=True):
 
 
 class RoleScores:
+    """Scores each system's events and arguments."""
+
     def __init__(self, study: Study[Claim, Verdict], judged: JudgedItems) -> None:
         self.assessed, self.given = ArgumentVerdicts(judged), DrawnArguments(study)
         self.real = judged.tallies(self.assessed.real)
         """Each system's tallies, with credit for every real event."""
 
     def precisions(self, name: str, stratum: str | None = None) -> tuple[Estimate, Estimate]:
-        """Of events and of arguments."""
+        """Return the precision of events and that of arguments, overall or in one stratum."""
         system = self.real[name] if stratum is None else self.real[name].only([stratum])
         return overall_precision(system), _share(system, self.assessed.arguments, _NO_ARGUMENTS)
 
-    def figures(self, name: str) -> RoleFigures:
+    def estimates(self, name: str) -> RoleEstimates:
         system = self.real[name]
-        reason = why_none(system.population, system.judged)
-        roles = (each for each in self.given.all_roles if each in self.given.roles[name])
-        return RoleFigures(
+        reason = undefined_reason(system.population, system.judged)
+        roles = (role for role in self.given.all_roles if role in self.given.roles[name])
+        return RoleEstimates(
             *self.precisions(name),
             {role: _share(system, self.assessed.role(role), _NO_SUCH_ROLE) for role in roles},
             mean(self.given.draws[name], self.given.sizes, reason),
@@ -161,16 +169,18 @@ class RoleScores:
 
 def _share(system: SystemTallies, counts: ArgumentCounts, reason: str) -> Estimate:
     events = system.precision
-    reason = reason if events.parts else why_none(system.population, system.judged)
+    reason = reason if events.parts else undefined_reason(system.population, system.judged)
     known = share(counts.over(events.parts), reason, counts.given)
     if not events.unknown or known.value is None:
         return known
-    return events.showing(known.of_part(counts.covered(events)), counts.over(events.filled).value)
+    return events.with_value(
+        known.of_part(counts.covered(events)), counts.over(events.filled).value
+    )
 
 
 def _right_arguments(events: StratifiedMean, counts: ArgumentCounts, reason: str) -> Estimate:
     known = total(WeightedItems.of(events.parts), counts.right, reason, most=counts.given)
     if not events.unknown or known.high is None:
         return known
-    limits = replace(known, high=known.high + counts.unknown(events), covered=events.covered)
-    return events.showing(limits, WeightedItems.of(events.filled).sum(counts.right))
+    bounds = replace(known, high=known.high + counts.unknown(events), covered=events.covered)
+    return events.with_value(bounds, WeightedItems.of(events.filled).sum(counts.right))

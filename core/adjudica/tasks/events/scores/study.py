@@ -1,4 +1,4 @@
-"""From a study to its figures. Field names and their order are the JSON's."""
+"""Every estimate of an event study. Field names and their order are the JSON's."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from adjudica.model.estimate import Estimate
 from adjudica.session.results import Credits
 from adjudica.session.study import Study
-from adjudica.stats.contrasts import Contrast, Shifting, difference, ratio
+from adjudica.stats.contrasts import Contrast, ShiftEstimator, difference, ratio
 from adjudica.stats.stratified import StratifiedMean
 from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
 from adjudica.tasks.events.scores.comparisons import (
@@ -24,8 +24,8 @@ from adjudica.tasks.events.scores.comparisons import (
     SystemPair,
     argument_comparisons,
     comparisons,
-    confound,
-    corrected,
+    find_confound,
+    holm_adjusted,
     imbalances,
     pair_of,
     relative_yield,
@@ -54,7 +54,7 @@ from adjudica.tasks.events.scores.tallies import (
 
 
 class ConditionPrecision(Struct, frozen=True):
-    """The counts are of judged items. The precision is of all events, each counting alike."""
+    """Counts of judged items, and the precision of all events with each counting alike."""
 
     correct: float
     total: int
@@ -62,6 +62,8 @@ class ConditionPrecision(Struct, frozen=True):
 
 
 class Condition(ConditionPrecision, frozen=True, kw_only=True):
+    """A condition's precision, and its loss against the first condition."""
+
     loss: Estimate | UnsetType = UNSET
     """Of correct events, against the first condition."""
     loss_p: float | UnsetType | None = UNSET
@@ -69,6 +71,8 @@ class Condition(ConditionPrecision, frozen=True, kw_only=True):
 
 
 class ConditionTest(Struct, frozen=True):
+    """The first condition's precision less the second's."""
+
     conditions: Sequence[str]
     difference: Estimate
     p: float | None
@@ -77,17 +81,20 @@ class ConditionTest(Struct, frozen=True):
     always_valid: AlwaysValid | UnsetType = UNSET
 
 
-def conditions(systems: Mapping[str, SystemTallies], shifting: Shifting) -> dict[str, Condition]:
-    baseline, found = next(iter(systems.values())), {}
+def conditions(
+    systems: Mapping[str, SystemTallies], shifting: ShiftEstimator
+) -> dict[str, Condition]:
+    """Score each condition, with the first as the baseline."""
+    baseline, by_name = next(iter(systems.values())), {}
     for name, system in systems.items():
         loss, p = (UNSET, UNSET) if system is baseline else _loss(system, baseline, shifting)
         codes = {code: ConditionPrecision(*_share(system.only([code]))) for code in system.strata}
-        found[name] = Condition(*_share(system), loss=loss, loss_p=p, codes=codes)
-    return found
+        by_name[name] = Condition(*_share(system), loss=loss, loss_p=p, codes=codes)
+    return by_name
 
 
 def condition_tests(pairs: Iterable[SystemPair]) -> list[ConditionTest]:
-    """Unlike a comparison of systems, these take in the codes that one side lacks."""
+    """Test each pair of conditions. Unlike for systems, codes that one side lacks count."""
     tests = {}
     for pair in (pair for pair in pairs if pair.begun or not pair.is_provisional):
         first, second = _precision(pair.first), _precision(pair.second)
@@ -96,15 +103,15 @@ def condition_tests(pairs: Iterable[SystemPair]) -> list[ConditionTest]:
         if first.parts and second.parts:
             gap = difference(first, second, pair.shifting)
             tests[tuple(pair.names)] = pair.read(gap, list(pair.first.strata))
-    adjusted = corrected(tests)
+    adjusted = holm_adjusted(tests)
     return [
-        ConditionTest(names, figure, p, adjusted.get(names), reason, always_valid)
-        for names, (figure, p, reason, always_valid) in tests.items()
+        ConditionTest(names, estimate, p, adjusted.get(names), reason, always_valid)
+        for names, (estimate, p, reason, always_valid) in tests.items()
     ]
 
 
 def _precision(system: SystemTallies) -> StratifiedMean:
-    """A plain share once every event is judged, and otherwise weighted to stand for that."""
+    """Return a plain share once every event is judged, and else one weighted to stand for it."""
     if system.judged < system.population:
         return system.precision
     return system.of_draw({code: tally.precision for code, tally in system.strata.items()})
@@ -112,22 +119,26 @@ def _precision(system: SystemTallies) -> StratifiedMean:
 
 def _share(system: SystemTallies) -> tuple[float, int, Estimate]:
     samples = [tally.precision for tally in system.strata.values()]
-    correct, total = sum(each.total for each in samples), sum(map(len, samples))
-    return correct, total, _precision(system).figure(NO_VERDICTS)
+    correct, total = sum(sample.total for sample in samples), sum(map(len, samples))
+    return correct, total, _precision(system).estimate(NO_VERDICTS)
 
 
-def _loss(condition: SystemTallies, baseline: SystemTallies, shifting: Shifting) -> Contrast:
-    """Unlike the relative yield, this counts the codes that one side lost altogether."""
+def _loss(condition: SystemTallies, baseline: SystemTallies, shifting: ShiftEstimator) -> Contrast:
+    """Estimate the correct events lost. Unlike in relative yield, codes lost altogether count."""
     pair = SystemPair((), condition, baseline)
-    kept, first = condition.correct, baseline.correct
-    reason = "the first condition has no correct events" if kept.parts else baseline.nothing_shared
-    share, p = ratio(kept, first, reason, any_look=pair.is_provisional, shifting=shifting)
+    correct, first = condition.correct, baseline.correct
+    reason = (
+        "the first condition has no correct events" if correct.parts else baseline.nothing_shared
+    )
+    share, p = ratio(correct, first, reason, any_look=pair.is_provisional, shifting=shifting)
     value, low, high = (x if x is None else 1 - x for x in (share.value, share.high, share.low))
     lost = replace(share, value=value, low=low, high=high)
     return Contrast(lost, p if pair.is_random(list(baseline.strata)) else None)
 
 
 class StudyScores(Struct, frozen=True):
+    """Every system's estimates, and the comparisons between them."""
+
     systems: Mapping[str, SystemScores]
     comparisons: Sequence[StratumComparison]
     relative_yield: Sequence[RelativeYield]
@@ -145,22 +156,22 @@ class StudyScores(Struct, frozen=True):
 
 
 def scores(study: Study[Claim, Verdict]) -> StudyScores:
-    """Return every figure, from whatever has been judged so far."""
+    """Return every estimate, from whatever has been judged so far."""
     judged = judged_in(study)
     tallies, details = (
         judged.tallies(),
         Details(judged, cast(EventKind, study.session.kind).ontology),
     )
     pairs = [pair_of(names, judged, tallies, judged.credits) for names in combinations(tallies, 2)]
-    confounds = [each for pair in pairs if (each := confound(pair, judged))]
+    confounds = [confounded for pair in pairs if (confounded := find_confound(pair, judged))]
     of_counts = judged.repeats.of(np.nan_to_num(judged.credits))
     as_conditions = judged.key.settings.conditions
     roles = RoleScores(study, judged) if isinstance(study.session.kind, RoleEventKind) else None
     faults = ErrorAnalysis(study, judged)
-    found = StudyScores(
+    result = StudyScores(
         {
-            name: estimates(name, each, judged, details, faults, roles)
-            for name, each in tallies.items()
+            name: estimates(name, system, judged, details, faults, roles)
+            for name, system in tallies.items()
         },
         [row for pair in pairs for row in comparisons(pair)],
         [relative_yield(pair, of_counts) for pair in pairs],
@@ -170,14 +181,14 @@ def scores(study: Study[Claim, Verdict]) -> StudyScores:
         conditions(tallies, of_counts) if as_conditions else UNSET,
         condition_tests(pairs) if as_conditions else UNSET,
     )
-    return _with_roles(found, roles, judged) if roles else found
+    return _with_roles(result, roles, judged) if roles else result
 
 
-def _with_roles(found: StudyScores, roles: RoleScores, judged: JudgedItems) -> StudyScores:
-    names, repeats = list(combinations(found.systems, 2)), judged.repeats
-    pairs = [pair_of(each, judged, roles.real, roles.assessed.real) for each in names]
+def _with_roles(result: StudyScores, roles: RoleScores, judged: JudgedItems) -> StudyScores:
+    names, repeats = list(combinations(result.systems, 2)), judged.repeats
+    pairs = [pair_of(pair_names, judged, roles.real, roles.assessed.real) for pair_names in names]
     return replace(
-        found,
+        result,
         event_comparisons=[row for pair in pairs for row in comparisons(pair)],
         argument_comparisons=[r for p in pairs for r in argument_comparisons(p, roles, repeats)],
         role_comparisons=[row for p in pairs for row in role_comparisons(p, roles, repeats)],
@@ -192,4 +203,6 @@ def headlines(
 ) -> list[dict[str, Estimate]]:
     """Return each system's overall precision, in each variant."""
     tallies = map(judged_in(study).tallies, variants)
-    return [{name: overall_precision(own) for name, own in each.items()} for each in tallies]
+    return [
+        {name: overall_precision(system) for name, system in variant.items()} for variant in tallies
+    ]

@@ -24,6 +24,8 @@ _EXPECTED = 5
 
 
 class DrawPart(NamedTuple):
+    """Items of a draw that are estimated together, and how far their judging is."""
+
     size: int
     judged: Ints
     """The numbers of its judged items."""
@@ -36,12 +38,17 @@ class DrawPart(NamedTuple):
 
 
 class DrawPartitioner:
+    """Cuts an unfinished draw into parts whose judged items stand for the rest."""
+
     def __init__(self, study: Study, numbers: Mapping[str, int]) -> None:
         self._study, self._numbers = study, numbers
         self._key = study.session.key_as(EventKey)
 
     def pieces(self, system: str, stratum: str) -> list[DrawPart]:
-        """Until a top-up's pieces all have verdicts, the draw before it speaks for the stratum."""
+        """Return a stratum's parts.
+
+        Until a top-up's are all begun, the earlier draw speaks for it.
+        """
         drawn = self._key.systems[system].draws[stratum]
         if self._key.settings.order == "document":
             piece = self._piece(drawn)
@@ -57,12 +64,14 @@ class DrawPartitioner:
         return whole
 
     def _cut(self, drawn: Sequence[str]) -> list[DrawPart]:
-        """By batch, and within one by who drew an item."""
+        """Cut a draw by batch, and within a batch by who drew each item."""
         batches: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         batch_of, owners = arrivals_in(self._study.session).of_item, self._owners
         for item in drawn:
             batches[batch_of[item]][owners[item]].append(item)
-        cells = (cell for own in batches.values() for cell in self._merged(list(own.values())))
+        cells = (
+            cell for by_owner in batches.values() for cell in self._merged(list(by_owner.values()))
+        )
         return list(map(self._piece, cells))
 
     def _merged(self, cells: list[list[str]]) -> list[list[str]]:
@@ -105,7 +114,7 @@ class DrawPartitioner:
 
     @cached_property
     def _owners(self) -> Mapping[str, int]:
-        """A bit for each system that drew an item."""
+        """Return for each item a mask, with a bit for each system that drew it."""
         owners: dict[str, int] = defaultdict(int)
         for place, system in enumerate(self._key.systems.values()):
             for item in system.items:
@@ -115,9 +124,9 @@ class DrawPartitioner:
 
 @lru_cache(maxsize=1)
 def _earlier_sizes(session: Session) -> list[dict[str, dict[str, int]]]:
-    """Before each extension, by system and stratum."""
+    """Return the draw's sizes before each extension, by system and stratum."""
     keys = session.earlier_keys(EventKey)
-    return [{name: own.sizes for name, own in key.systems.items()} for key in keys]
+    return [{name: system.sizes for name, system in key.systems.items()} for key in keys]
 
 
 NO_VERDICTS = "no verdicts yet"
@@ -155,19 +164,19 @@ class StratumTally:
                 unknown += piece.size
                 unlike += 0 if piece.is_alike else piece.size
                 continue
-            each = piece.size / (len(piece.judged) + piece.passed)
-            unknown += each * piece.passed
-            if own := sample if len(self.pieces) == 1 else sample.among(piece.judged):
-                parts.append(WeightedSample(each * len(own), own))
+            weight = piece.size / (len(piece.judged) + piece.passed)
+            unknown += weight * piece.passed
+            if in_piece := sample.among(piece.judged):
+                parts.append(WeightedSample(weight * len(in_piece), in_piece))
         return StratumSample(parts, unknown, unlike) if parts else StratumSample([], self.sampled)
 
     @cached_property
     def known_precision(self) -> StratumSample:
-        return self.known(self.precision).weighing(self.population)
+        return self.known(self.precision).with_weight(self.population)
 
     @cached_property
     def known_correct(self) -> StratumSample:
-        return self.known(self.correct).weighing(self.population)
+        return self.known(self.correct).with_weight(self.population)
 
 
 @dataclass(frozen=True)
@@ -202,39 +211,41 @@ class SystemTallies:
 
     @cached_property
     def precision(self) -> StratifiedMean:
-        """Weighted by population, without garbled items and the strata that have no others."""
-        return _estimate({name: each.known_precision for name, each in self.strata.items()})
+        """Return the mean credit weighted by population, without garbled items."""
+        return _estimate({name: tally.known_precision for name, tally in self.strata.items()})
 
     @cached_property
     def correct(self) -> StratifiedMean:
-        """Weighted by population, with every judged item."""
-        return _estimate({name: each.known_correct for name, each in self.strata.items()})
+        """Return the mean credit weighted by population, with every judged item."""
+        return _estimate({name: tally.known_correct for name, tally in self.strata.items()})
 
     def macro(self, samples: Mapping[str, Sample]) -> StratifiedMean:
-        """The plain mean of strata."""
-        return _estimate({s: self.strata[s].known(own).weighing(1) for s, own in samples.items()})
+        """Return the plain mean of strata."""
+        return _estimate(
+            {s: self.strata[s].known(sample).with_weight(1) for s, sample in samples.items()}
+        )
 
     def of_draw(self, samples: Mapping[str, Sample]) -> StratifiedMean:
-        """With every drawn item counting alike."""
+        """Return the mean in which every drawn item counts alike."""
         if not self.is_finished:
-            return _estimate({s: self.strata[s].known(own) for s, own in samples.items()})
+            return _estimate({s: self.strata[s].known(sample) for s, sample in samples.items()})
         pooled = Sample.pooled(list(samples.values()))
         return StratifiedMean.whole([WeightedSample(1, pooled)] if pooled else [])
 
 
 def overall_precision(system: SystemTallies) -> Estimate:
-    return system.precision.figure(why_none(system.population, system.judged))
+    return system.precision.estimate(undefined_reason(system.population, system.judged))
 
 
-def why_none(population: int, judged: int) -> str:
-    """Why there would be no figure."""
+def undefined_reason(population: int, judged: int) -> str:
+    """Return the reason to give if an estimate is undefined."""
     if not population:
         return "the system has no events here"
     return "every judged item is garbled" if judged else NO_VERDICTS
 
 
 def _estimate(strata: Mapping[str, StratumSample]) -> StratifiedMean:
-    return StratifiedMean({name: each for name, each in strata.items() if each.weight})
+    return StratifiedMean({name: stratum for name, stratum in strata.items() if stratum.weight})
 
 
 class JudgedItems:
@@ -244,14 +255,14 @@ class JudgedItems:
         self.outcomes = list(study.outcomes.values())
         self.first_outcomes = study.first_outcomes
         self.key = key = study.session.key_as(EventKey)
-        self.credits = np.array([each.credit for each in self.outcomes], dtype=float)
+        self.credits = np.array([outcome.credit for outcome in self.outcomes], dtype=float)
         self.numbers = {item: number for number, item in enumerate(study.outcomes)}
         self._documents = numbered(outcome.item.doc_id for outcome in self.outcomes)
         self._noun = study.session.kind.group_noun
-        present = {s for own in key.systems.values() for s, n in own.populations.items() if n}
+        present = {s for system in key.systems.values() for s, n in system.populations.items() if n}
         self.strata = [s for s in study.session.groups if s in present]
         self.draws = {
-            name: {each: self.among(system.draws.get(each, ())) for each in self.strata}
+            name: {stratum: self.among(system.draws.get(stratum, ())) for stratum in self.strata}
             for name, system in key.systems.items()
         }
         """By system and stratum, the numbers of the judged items in that system's own draw."""
@@ -291,8 +302,8 @@ class JudgedItems:
 
     @cached_property
     def teams(self) -> list[tuple[str, ...]]:
-        """Who judged each item."""
-        return [tuple(each.answers) for each in self.outcomes]
+        """Return who judged each item."""
+        return [tuple(outcome.answers) for outcome in self.outcomes]
 
     @cached_property
     def repeats(self) -> Repeats:
@@ -306,15 +317,16 @@ class JudgedItems:
             if again in numbers and first in numbers
         ]
         first, again = np.array(pairs, np.intp).reshape(-1, 2).T
-        strata = numbered(each.item.group for each in self.outcomes if pairs)
+        strata = numbered(outcome.item.group for outcome in self.outcomes if pairs)
         return Repeats(eras, strata, first, again)
 
     def among(self, items: Iterable[str]) -> Ints:
+        """Return the numbers of those of these items that are judged, in order."""
         numbers = self.numbers
         return np.sort(np.array([numbers[item] for item in items if item in numbers], np.intp))
 
 
 @lru_cache(maxsize=1)
 def judged_in(study: Study[Claim, Verdict]) -> JudgedItems:
-    """Kept, because one report asks twice."""
+    """Return a study's judged items, cached because one report asks twice."""
     return JudgedItems(study)
