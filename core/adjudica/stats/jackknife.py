@@ -43,8 +43,11 @@ class Jackknife(NamedTuple):
 
 def jackknife(counts: Floats, statistic: Statistic) -> Jackknife:
     """Return a statistic of the column totals, with its delete-one-document variance."""
-    rows = counts[counts.any(axis=1)]
-    totals = _sum(rows)
+    # Sums down a few long columns are several times faster when each column is contiguous.
+    columns = np.ascontiguousarray(counts.T)
+    rows = columns.compress(columns.any(axis=0), axis=1).T
+    totals = rows.sum(axis=0)
+    # Sorted, so that the order of the documents cannot touch the last digit.
     with np.errstate(divide="ignore", invalid="ignore"):
         value, replicates = float(statistic(totals)), np.sort(statistic(totals - rows))
     if len(rows) < 2 or not np.isfinite(replicates).all():
@@ -72,7 +75,7 @@ def as_share(estimate: Jackknife, trials: Floats) -> Estimate:
     they show no variance. The statistic weighs each column of `trials` alike.
     """
     value, variance = estimate
-    totals, documents = _sum(trials), _effective_documents(trials)
+    totals, documents = trials.sum(axis=0), _effective_documents(trials)
     cases = len(totals) ** 2 / float((1 / totals).sum())
     size = documents
     if variance:
@@ -124,7 +127,7 @@ def paired_difference(first: ArrayLike, second: ArrayLike, reason: str) -> Contr
     if not isfinite(variance):
         return Contrast(Estimate(value, -1, 1, n, approximate=True), 1.0)
     units = min(_effective_documents(side[:, 1:]) for side in sides)
-    totals = [_sum(side).tolist() for side in sides]
+    totals = [side.sum(axis=0).tolist() for side in sides]
     step = outlier_step(sum(successes / trials for successes, trials in totals) / 2, units)
     error = max(sqrt(variance + step**2), _LEAST_STEPS * step, _ROUNDING_ERROR)
     margin = critical_value(units) * error
@@ -150,22 +153,18 @@ def mean_ratio(totals: Floats) -> Floats:
 
 def _effective_documents(trials: Floats) -> float:
     """Return Kish's number of equal documents that these unequal ones are worth."""
-    weights = (trials / _sum(trials)).sum(axis=1)
-    return float(trials.shape[1] ** 2 / _sum(weights[weights > 0] ** 2))
-
-
-def _sum(values: Floats) -> Floats:
-    """Add up rows in sorted order, so that their own order cannot touch the last digit."""
-    return np.asarray(np.sort(values, axis=0).sum(axis=0))
+    weights = 1 / trials.sum(axis=0)
+    # The products of whole counts add up exactly, in any order.
+    return float(len(weights) ** 2 / (weights @ (trials.T @ trials) @ weights))
 
 
 def _columns(counts: ArrayLike) -> Floats:
-    values = np.asarray(counts, dtype=float)
+    values = np.asarray(counts, dtype=float, order="F")
     return values[:, None] if values.ndim == 1 else values
 
 
 def _has_cases(counts: Floats) -> bool:
-    return bool(counts.size and counts.any(axis=0).all())
+    return bool(counts.size) and all(counts.sum(axis=0).tolist())
 
 
 def _documents(counts: Floats) -> int:

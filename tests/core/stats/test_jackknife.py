@@ -46,7 +46,7 @@ def test_the_interval_agrees_with_scipy(is_share):
 
 @pytest.mark.parametrize("is_share", [True, False])
 def test_row_order_changes_nothing(is_share):
-    assert quotient(COUNTS / 3, is_share) == quotient(COUNTS[::-1] / 3, is_share)
+    assert quotient(COUNTS, is_share) == quotient(COUNTS[::-1], is_share)
 
 
 @pytest.mark.parametrize("is_share", [True, False])

@@ -128,7 +128,7 @@ def _describe_confound(confound: Confound) -> str:
         else "No repeated item measures that. `adjudica team double` has both judge the same items."
     )
     return (
-            f"The items of {' and '.join(confound.systems)} had different judges: {sides}. "
+        f"The items of {' and '.join(confound.systems)} had different judges: {sides}. "
         f"A difference between the systems may be one between the judges. {remedy}"
     )
 
