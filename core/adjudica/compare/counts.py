@@ -1,0 +1,170 @@
+"""Matches, predictions and gold items, counted by unit and label in a form that adds up.
+
+The unit is what intervals and tests treat as independent: the document, or the sentence where
+there are under ten documents. Sentences are cut by rule from the text alone, so that no parser,
+matcher or file format changes them.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Generic, Literal, Self, TypeVar
+
+import numpy as np
+
+from adjudica.compare.assignment import Bools, Edges, assign, components, group_positions
+from adjudica.model.document import Document
+from adjudica.stats.intervals import Ints
+from adjudica.stats.prf import PRF, Counts, prf
+from adjudica.text.sentences import sentence_starts
+
+Label = TypeVar("Label", bound=Hashable)
+Key = TypeVar("Key", bound=Hashable)
+Unit = Literal["document", "sentence"]
+
+FEW_DOCUMENTS = 10
+"""Fewer say too little about how documents vary."""
+INTERVAL_METHOD = (
+    "Intervals are 95% Clopper-Pearson on an effective count from a jackknife that deletes one "
+    "document at a time, or one sentence where fewer than ten documents are compared. That of F1 "
+    "follows from the matches' share of all distinct cases, which its n counts."
+)
+
+
+def interval_unit(documents: int) -> Unit:
+    """Choose the unit for a comparison of so many documents."""
+    return "sentence" if documents < FEW_DOCUMENTS else "document"
+
+
+def sentence_finder(text: str) -> Callable[[int], int]:
+    """Return a function from an offset of the text to the number of its sentence."""
+    return partial(bisect_right, sentence_starts(Document("", text)))
+
+
+@dataclass(frozen=True)
+class Tally(Generic[Label]):
+    """The outcome of a comparison. Each array has a row for each item of either side."""
+
+    doc_ids: Sequence[str]
+    """All the documents that were compared, also those that hold no item."""
+    label_names: Sequence[Label]
+    has_sentences: bool
+    """If not, the unit is the document however few there are."""
+    places: Ints
+    """The item's document, sentence and label, each by number."""
+    counts: Counts
+    """What the item adds to the matches, the predictions and the gold."""
+
+    @staticmethod
+    def sum(tallies: "Sequence[Tally[Label]]") -> "Tally[Label]":
+        """Pool comparisons, which may have different documents and labels."""
+        doc_ids: dict[str, int] = {}
+        labels: dict[Label, int] = {}
+        places = []
+        for tally in tallies:
+            documents, sentences, label_numbers = tally.places.T
+            documents = _renumber(tally.doc_ids, doc_ids)[documents]
+            label_numbers = _renumber(tally.label_names, labels)[label_numbers]
+            places.append(np.column_stack([documents, sentences, label_numbers]))
+        has_sentences = all(tally.has_sentences for tally in tallies)
+        counts = np.concatenate([tally.counts for tally in tallies])
+        return Tally(list(doc_ids), list(labels), has_sentences, np.concatenate(places), counts)
+
+    @property
+    def unit(self) -> Unit:
+        return interval_unit(len(self.doc_ids)) if self.has_sentences else "document"
+
+    def prf(self) -> PRF:
+        return prf(self.by_unit())
+
+    def by_unit(self) -> Counts:
+        """Return a row for each unit that holds an item."""
+        return _sum_rows(self.counts, *self._number_units())
+
+    def where(self, wanted: Callable[[Label], object]) -> Self:
+        """Keep the items with some labels, and all the documents."""
+        is_wanted = np.array([bool(wanted(label)) for label in self.label_names], dtype=bool)
+        return self._select(is_wanted[self.places[:, 2]])
+
+    def by_label(self, key: Callable[[Label], Key]) -> dict[Key, Self]:
+        """Split the items by some key of their labels."""
+        numbers: dict[Key, int] = {}
+        keys = _renumber([*map(key, self.label_names)], numbers)[self.places[:, 2]]
+        names = list(numbers)
+        return {names[number]: self._select(rows) for number, rows in group_positions(keys)}
+
+    def by_document(self) -> dict[str, Self]:
+        """Split into the tallies that each document would have if it were compared alone."""
+        rows, parts = dict(group_positions(self.places[:, 0])), {}
+        for number, doc_id in enumerate(self.doc_ids):
+            part = self._select(rows.get(number, np.arange(0)))
+            parts[doc_id] = replace(part, doc_ids=[doc_id], places=part.places * [0, 1, 1])
+        return parts
+
+    def _select(self, rows: Bools | Ints) -> Self:
+        return replace(self, places=self.places[rows], counts=self.counts[rows])
+
+    def _number_units(self) -> tuple[Ints, int]:
+        """Return the unit of each item, and how many units there are."""
+        documents, sentences, _ = self.places.T
+        keys = documents if self.unit == "document" else sentences * len(self.doc_ids) + documents
+        distinct, units = np.unique(keys, return_inverse=True)
+        return units, len(distinct)
+
+
+def align_units(tallies: Sequence[Tally[Any]]) -> list[Counts]:
+    """Return each tally's counts on the same units in one order, for a paired test or a mean."""
+    units, size = Tally.sum(tallies)._number_units()
+    parts = np.split(units, np.cumsum([len(tally.counts) for tally in tallies])[:-1])
+    return [_sum_rows(tally.counts, part, size) for tally, part in zip(tallies, parts, strict=True)]
+
+
+class Items(Generic[Label]):
+    """What two sides have in some documents, numbered in the order in which it is added."""
+
+    def __init__(self, doc_ids: Sequence[str], has_sentences: bool) -> None:
+        self.doc_ids, self.has_sentences = doc_ids, has_sentences
+        self._labels: dict[Label, int] = {}
+        self._cells: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self._cells) // 4
+
+    def add(self, document: int, sentence: int, label: Label, is_gold: bool) -> None:
+        """Add an item to the document of that number. All are added before any is counted."""
+        labels = self._labels
+        self._cells += document, sentence, labels.setdefault(label, len(labels)), is_gold
+
+    def count(self, edges: Edges, among: Bools | None = None) -> Tally[Label]:
+        """Match the items, or those `among` them, one to one along the edges, and count.
+
+        Items that edges connect all count in the first of their sentences. So a match has one
+        unit, whichever side is the gold and however the assignment breaks a tie.
+        """
+        places, is_gold = self._table[:, :3].copy(), self._table[:, 3]
+        if among is not None:
+            edges = edges.select(among[edges.gold] & among[edges.predicted])
+        sentences = places[:, 1]
+        if (sentences[edges.gold] != sentences[edges.predicted]).any():
+            groups, firsts = components(edges, len(self)), np.full(len(self), sentences.max())
+            np.minimum.at(firsts, groups, sentences)
+            places[:, 1] = firsts[groups]
+        counts = np.column_stack([np.zeros_like(is_gold), 1 - is_gold, is_gold])
+        counts[assign(edges).predicted, 0] = 1
+        tally = Tally(self.doc_ids, list(self._labels), self.has_sentences, places, counts)
+        return tally if among is None else tally._select(among)
+
+    @cached_property
+    def _table(self) -> Ints:
+        return np.array(self._cells, dtype=np.intp).reshape(-1, 4)
+
+
+def _renumber(names: Sequence[Key], numbers: dict[Key, int]) -> Ints:
+    """Return the number of each name, after giving the next ones to new names."""
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.intp)
+
+
+def _sum_rows(counts: Counts, units: Ints, size: int) -> Counts:
+    columns = [np.bincount(units, column, size) for column in counts.T]
+    return np.column_stack(columns).astype(np.intp)
