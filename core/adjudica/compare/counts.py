@@ -1,45 +1,19 @@
-"""Matches, predictions and gold items, counted by unit and label in a form that adds up.
+"""Matches, predictions and gold items, counted by unit and label in a form that adds up."""
 
-The unit is what intervals and tests treat as independent: the document, or the sentence where
-there are under ten documents. Sentences are cut by rule from the text alone, so that no parser,
-matcher or file format changes them.
-"""
-
-from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Any, Generic, Literal, Self, TypeVar
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
 from adjudica.compare.assignment import Bools, Edges, assign, components, group_positions
-from adjudica.model.document import Document
+from adjudica.compare.units import Unit, interval_unit
 from adjudica.stats.intervals import Ints
 from adjudica.stats.prf import PRF, Counts, prf
-from adjudica.text.sentences import sentence_starts
 
 Label = TypeVar("Label", bound=Hashable)
 Key = TypeVar("Key", bound=Hashable)
-Unit = Literal["document", "sentence"]
-
-FEW_DOCUMENTS = 10
-"""Fewer say too little about how documents vary."""
-INTERVAL_METHOD = (
-    "Intervals are 95% Clopper-Pearson on an effective count from a jackknife that deletes one "
-    "document at a time, or one sentence where fewer than ten documents are compared. That of F1 "
-    "follows from the matches' share of all distinct cases, which its n counts."
-)
-
-
-def interval_unit(documents: int) -> Unit:
-    """Choose the unit for a comparison of so many documents."""
-    return "sentence" if documents < FEW_DOCUMENTS else "document"
-
-
-def sentence_finder(text: str) -> Callable[[int], int]:
-    """Return a function from an offset of the text to the number of its sentence."""
-    return partial(bisect_right, sentence_starts(Document("", text)))
 
 
 @dataclass(frozen=True)
@@ -99,7 +73,9 @@ class Tally(Generic[Label]):
         rows, parts = dict(group_positions(self.places[:, 0])), {}
         for number, doc_id in enumerate(self.doc_ids):
             part = self._select(rows.get(number, np.arange(0)))
-            parts[doc_id] = replace(part, doc_ids=[doc_id], places=part.places * [0, 1, 1])
+            parts[doc_id] = replace(
+                part, doc_ids=[doc_id], places=part.places * np.array([0, 1, 1])
+            )
         return parts
 
     def _select(self, rows: Bools | Ints) -> Self:

@@ -1,321 +1,441 @@
-"""Which of a document's predictions find a partner in the gold."""
+"""The match rules for triggers, arguments and templates, and the scores that they give.
 
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from enum import IntEnum
-from typing import NamedTuple
+A trigger needs its place and type, and an argument its place, role and event type. Templates have
+no trigger: those of equal type are paired so that most fillers match, and the type counts as one.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from operator import itemgetter
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import UNSET, Struct, UnsetType
-from scipy.optimize import linear_sum_assignment
+from msgspec.structs import asdict, replace
 
-from adjudica.compare.bipartite import largest_matching
-from adjudica.compare.matchers import Bools, SpanPair
-from adjudica.compare.placing import EITHER, TRIGGER, AlignedEvent, AlignedEvents, Value, plain
-from adjudica.stats.intervals import Ints
-from adjudica.stats.prf import PRF, Counts
+from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.errors import InputError, listing
+from adjudica.base.progress import Progress, silent
+from adjudica.base.text import counted
+from adjudica.compare.assignment import Edges, assign
+from adjudica.compare.counts import Items, Tally
+from adjudica.compare.matchers import FuzzyMatcher, SpanPair
+from adjudica.compare.placing import (
+    TRIGGER,
+    AlignedEvent,
+    AlignedEvents,
+    EventValue,
+    align_document,
+    allowed_types,
+    normalize_words,
+    type_key,
+)
+from adjudica.compare.units import interval_unit
+from adjudica.model.corpus import Annotations
+from adjudica.model.ontology import name_key
+from adjudica.stats.prf import PRF
 from adjudica.text.alignment import Ranges, ReferenceText, overlap
 
+MainMeasure = Literal["trigger", "template"]
+ARGUMENT = "argument"
+Slot = tuple[str, str]
+"""An event's type and a role."""
 Accepts = Callable[[SpanPair], bool]
 """A matcher's decision on two spans that overlap."""
-Label = tuple[str, str]
-"""An event's type and a role."""
+Links = list[list[int]]
+"""For each predicted value of a document, the numbers of the gold values that it may match."""
 
+_ANY_TYPE = ""
 _BUCKET = 64
 """Characters. Spans are looked up by the stretches of this length that they touch."""
 
 
-class MatchState(IntEnum):
-    MATCHED = 0
-    FALSE_POSITIVE = 1
-    """The gold has nothing like it."""
-    SURPLUS = 2
-    """It says again what another prediction has said, or has matched."""
+class Measures(Struct, frozen=True, kw_only=True):
+    """The scores of triggers or of templates, and of arguments. The fields are the JSON's."""
 
-
-class Paired(NamedTuple):
-    states: list[list[MatchState]]
-    """For each value of each predicted event."""
-    gold_types: list[str]
-    """Of each gold event. One that allows several has its partner's, or else the first."""
+    trigger: PRF | UnsetType = UNSET
+    template: PRF | UnsetType = UNSET
+    argument: PRF
 
     @property
-    def is_perfect(self) -> bool:
-        return not any(map(any, self.states))
+    def main(self) -> PRF:
+        scores = self.trigger or self.template
+        assert isinstance(scores, PRF)
+        return scores
+
+    def of(self, measure: str) -> PRF:
+        return self.argument if measure == ARGUMENT else self.main
 
 
-class GoldValues:
-    """Gold values, numbered, and looked up by what a prediction can share with them."""
+class EventScores(Measures, frozen=True, kw_only=True):
+    """One side's events against another's: overall, by type and by role."""
+
+    types: Mapping[str, Measures]
+    roles: Mapping[str, PRF]
+    exact: "EventScores | UnsetType" = UNSET
+    """The same under equality, where the others are a matcher's."""
+
+
+class Spellings(NamedTuple):
+    """How each type and role is written, by its key. The first side's commonest come first."""
+
+    types: Mapping[str, str]
+    roles: Mapping[str, str]
+
+
+def find_spellings(sides: Iterable[Annotations]) -> Spellings:
+    types: dict[str, str] = {}
+    roles: dict[str, str] = {}
+    for side in sides:
+        for written in _commonest_first(event.type for event in side.events()):
+            for name in allowed_types(written):
+                types.setdefault(type_key(name), name)
+        for name in _commonest_first(a.role for event in side.events() for a in event.arguments):
+            roles.setdefault(name_key(name), name)
+    return Spellings(types, roles)
+
+
+def _commonest_first(names: Iterable[str]) -> list[str]:
+    counts = Counter(names)
+    return sorted(counts, key=lambda name: (-counts[name], name))
+
+
+def choose_measure(
+    gold: Annotations, systems: Sequence[Annotations], gold_name: str = "the gold"
+) -> tuple[MainMeasure, list[Diagnostic]]:
+    """Choose triggers or templates for all the systems, so that they can be compared."""
+    triggered = {s.name: Counter(bool(e.trigger) for e in s.events()) for s in (gold, *systems)}
+    if triggered[gold.name][False] > triggered[gold.name][True]:
+        has_any = any(counts[True] for counts in triggered.values())
+        why = f"Most events of {gold_name} have no trigger, so all are scored as templates."
+        return "template", [Diagnostic("scored-as-templates", why)] if has_any else []
+    if without := [
+        name for name, counts in triggered.items() if counts[False] and not counts[True]
+    ]:
+        why = f"No event of {listing(without)} has a trigger, so all are scored as templates."
+        if len(without) < len(systems):
+            why += " Score the other systems apart to get their trigger scores."
+        return "template", [Diagnostic("scored-as-templates", why)]
+    return "trigger", [
+        Diagnostic(
+            "no-trigger",
+            f"{name} has {counted(counts[False], 'event')} with no trigger. For triggers, such "
+            "an event matches only another of its type that has none.",
+        )
+        for name, counts in triggered.items()
+        if counts[False]
+    ]
+
+
+class _GoldIndex:
+    """A document's gold values, numbered, and looked up by what a prediction can share."""
 
     def __init__(
         self,
-        values: Sequence[tuple[Label, Value]],
+        values: Sequence[tuple[Slot, EventValue]],
         reference: ReferenceText,
         accepts: Accepts | None,
     ) -> None:
         self._values, self._reference, self._accepts = [v for _, v in values], reference, accepts
-        self._equal: defaultdict[tuple[Label, Ranges | str], list[int]] = defaultdict(list)
-        self._aliases: defaultdict[tuple[Label, str], list[int]] = defaultdict(list)
-        self._near: defaultdict[tuple[Label, int], list[tuple[int, Ranges]]] = defaultdict(list)
+        self._equal: defaultdict[tuple[Slot, Ranges | str], list[int]] = defaultdict(list)
+        self._aliases: defaultdict[tuple[Slot, str], list[int]] = defaultdict(list)
+        self._near: defaultdict[tuple[Slot, int], list[tuple[int, Ranges]]] = defaultdict(list)
         self._all_placed = all(value.ranges for value in self._values)
-        for number, (label, value) in enumerate(values):
-            self._equal[label, value.words].append(number)
+        for number, (slot, value) in enumerate(values):
+            for words in _wordings(value):
+                self._equal[slot, words].append(number)
             if value.ranges:
-                self._equal[label, value.ranges].append(number)
+                self._equal[slot, value.ranges].append(number)
             for alias in value.aliases:
-                self._aliases[label, plain(alias)].append(number)
+                self._aliases[slot, normalize_words(alias)].append(number)
             if accepts:
-                others = (at for each in value.aliases for at in reference.places(each, None))
-                for place in (*self._places(value), *others):
+                elsewhere = (at for alias in value.aliases for at in reference.places(alias, None))
+                for place in (*value.places(reference), *elsewhere):
                     for bucket in _buckets(place):
-                        self._near[label, bucket].append((number, place))
+                        self._near[slot, bucket].append((number, place))
 
-    def partners(self, label: Label, value: Value) -> list[int]:
-        found = [*self._equal.get((label, value.ranges), ())] if value.ranges else []
-        if found and not self._reference.text:
+    def candidates(self, slot: Slot, value: EventValue) -> list[int]:
+        """Return the gold values that a predicted one may match."""
+        numbers = [*self._equal.get((slot, value.ranges), ())] if value.ranges else []
+        if numbers and not self._reference.text:
             # With no text to check them by, equal offsets may count in different sentences.
-            found = [number for number in found if self._values[number].words == value.words]
+            numbers = [number for number in numbers if _same_words(self._values[number], value)]
         if not (value.ranges and self._all_placed):
-            for number in self._equal.get((label, value.words), ()):
-                gold = self._values[number]
-                if not (gold.ranges and value.ranges) and overlap(gold.within, value.within):
-                    found.append(number)
+            numbers += self._by_words(slot, value)
         if self._aliases:
-            found += self._aliases.get((label, value.words), ())
-        return [*found, *self._accepted(label, value, found)] if self._accepts else found
+            numbers += (
+                n for words in _wordings(value) for n in self._aliases.get((slot, words), ())
+            )
+        if self._accepts:
+            numbers += list(self._by_matcher(slot, value, self._accepts, numbers))
+        return numbers
 
-    def _accepted(self, label: Label, value: Value, known: Sequence[int]) -> Iterator[int]:
-        for place in self._places(value):
-            near = {each for n in _buckets(place) for each in self._near.get((label, n), ())}
-            for number, other in sorted(near):
-                is_new = number not in known and overlap(place, other)
-                if is_new and self._accepts and self._accepts((other, place)):
+    def _by_words(self, slot: Slot, value: EventValue) -> Iterator[int]:
+        """Words decide where either value has no offsets."""
+        for words in _wordings(value):
+            for number in self._equal.get((slot, words), ()):
+                gold = self._values[number]
+                is_equal = not (gold.ranges and value.ranges) and _same_words(gold, value)
+                if is_equal and overlap(gold.within, value.within):
                     yield number
 
-    def _places(self, value: Value) -> list[Ranges]:
-        return [value.ranges] if value.ranges else self._reference.places(value.text, value.within)
+    def _by_matcher(
+        self, slot: Slot, value: EventValue, accepts: Accepts, known: Sequence[int]
+    ) -> Iterator[int]:
+        for place in value.places(self._reference):
+            near = {entry for n in _buckets(place) for entry in self._near.get((slot, n), ())}
+            for number, other in sorted(near):
+                if number not in known and overlap(place, other) and accepts((other, place)):
+                    yield number
 
 
-def pair_events(sides: AlignedEvents, accepts: Accepts | None) -> Paired:
-    """Triggers by type and place, and arguments by event type, role and place."""
-    values = [((event.type, value.role), value) for event in sides.gold for value in event.values]
-    gold = GoldValues(values, sides.reference, accepts)
-    edges = [gold.partners((e.type, v.role), v) for e in sides.predicted for v in e.values]
-    found = states_of(edges, largest_matching(edges))
-    states = iter(_contested(sides, edges) if MatchState.SURPLUS in found else found)
-    return Paired(
-        [[next(states) for _ in event.values] for event in sides.predicted],
-        [event.type for event in sides.gold],
-    )
+def _wordings(value: EventValue) -> tuple[str, ...]:
+    return (value.words, normalize_words(value.mention)) if value.mention else (value.words,)
 
 
-def _contested(sides: AlignedEvents, edges: Sequence[Sequence[int]]) -> list[MatchState]:
-    """Where several predictions want one gold value, say who gets it and who only repeats it.
-
-    That changes no score, only what a judge can put right. The event whose trigger fits comes
-    first. The same argument in another event is a claim of its own.
-    """
-    owners = [number for number, event in enumerate(sides.gold) for _ in event.values]
-    events = [event for event in sides.predicted for _ in event.values]
-    heads: list[int] = []
-    triggers: dict[int, set[Hashable]] = {}
-    for event in sides.predicted:
-        head, value = len(heads), event.values[0]
-        triggers[head] = {*(owners[n] for n in edges[head])} or {value.ranges or value.words}
-        heads += [head] * len(event.values)
-
-    def rank(number: int) -> tuple[bool, bool, str, str]:
-        fits = any(owners[each] in triggers[heads[number]] for each in edges[number])
-        event = events[number]
-        return not fits, not edges[heads[number]], repr(event.event), event.record.document.text
-
-    order = sorted((number for number, own in enumerate(edges) if own), key=rank)
-    partners = largest_matching([edges[number] for number in order])
-    holders = {gold: order[place] for place, gold in partners.items()}
-    states = [MatchState.FALSE_POSITIVE] * len(edges)
-    for place, number in enumerate(order):
-        own = triggers[heads[number]]
-        if place in partners:
-            states[number] = MatchState.MATCHED
-        elif any(own & triggers[heads[holders[each]]] for each in edges[number]):
-            states[number] = MatchState.SURPLUS
-    return states
-
-
-def states_of(edges: Sequence[Sequence[int]], partners: Container[int]) -> list[MatchState]:
-    matched, unmatched, surplus = MatchState
-    return [
-        matched if number in partners else surplus if own else unmatched
-        for number, own in enumerate(edges)
-    ]
+def _same_words(a: EventValue, b: EventValue) -> bool:
+    """Two coded actors need the same code. Plain words may equal a code or its mention."""
+    if a.words == b.words:
+        return True
+    return not (a.mention and b.mention) and (a.words in _wordings(b) or b.words in _wordings(a))
 
 
 def _buckets(place: Ranges) -> range:
     return range(place[0][0] // _BUCKET, place[-1][1] // _BUCKET + 1)
 
 
-Edges = list[list[int]]
-"""For each filler of a predicted template, the gold fillers that it could match."""
+def _link_values(document: AlignedEvents, templates: bool, accepts: Accepts | None) -> Links:
+    """Apply the rule to one document. Templates' types are left to `_pair_templates`."""
 
-_ANY_TYPE = ""
+    def slots(events: Sequence[AlignedEvent]) -> list[tuple[Slot, EventValue]]:
+        return [((_ANY_TYPE if templates else e.type, v.role), v) for e in events for v in e.values]
 
-
-def pair_templates(sides: AlignedEvents, accepts: Accepts | None) -> Paired:
-    """Pair templates of equal type so that most fillers match. The type is one of them."""
-    options = [dict(own) for own in _options(sides, accepts)]
-    gains = np.zeros((len(sides.predicted), len(sides.gold)))
-    for row, own in enumerate(options):
-        for column, edges in own.items():
-            # Of two pairings with as many matches, take the one with more of them in the roles.
-            gains[row, column] = 1 + len(largest_matching(edges)) * (1 + 1e-6)
-    types = [allowed_types(event.type)[0] for event in sides.gold]
-    paired: dict[int, list[MatchState]] = {}
-    taken: set[int] = set()
-    rows, columns = linear_sum_assignment(gains, maximize=True)
-    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-        if column in options[row]:
-            partners = largest_matching(options[row][column])
-            paired[row] = [MatchState.MATCHED, *states_of(options[row][column], partners)]
-            types[column] = sides.predicted[row].type
-            taken.update(partners.values())
-    states = [
-        paired.get(row) or _unpaired(event, list(options[row].values()), taken)
-        for row, event in enumerate(sides.predicted)
+    index = _GoldIndex(slots(document.gold), document.reference, accepts)
+    return [
+        [] if templates and value.role == TRIGGER else index.candidates(slot, value)
+        for slot, value in slots(document.predicted)
     ]
-    _mark_repeats(sides.predicted, states)
-    return Paired(states, types)
 
 
-def allowed_types(kind: str) -> list[str]:
-    """Gold may allow several, as in `attack / bombing`."""
-    return list(dict.fromkeys([*map(str.strip, kind.split(EITHER)), kind]))
+def value_numbers(events: Sequence[AlignedEvent]) -> list[range]:
+    """Return the numbers that each event's values have among those of its side of a document."""
+    numbers, start = [], 0
+    for event in events:
+        numbers.append(range(start, start := start + len(event.values)))
+    return numbers
 
 
-def _options(sides: AlignedEvents, accepts: Accepts | None) -> Iterator[list[tuple[int, Edges]]]:
-    """For each predicted template, the gold ones that it may be paired with."""
-    owners = [number for number, event in enumerate(sides.gold) for _ in event.values[1:]]
-    values = [((_ANY_TYPE, v.role), v) for event in sides.gold for v in event.values[1:]]
-    gold = GoldValues(values, sides.reference, accepts)
-    allowed = [allowed_types(event.type) for event in sides.gold]
-    for event in sides.predicted:
-        edges = [gold.partners((_ANY_TYPE, value.role), value) for value in event.values[1:]]
-        yield [
-            (column, [[number for number in own if owners[number] == column] for own in edges])
-            for column, types in enumerate(allowed)
-            if event.type in types
+class TemplatePair(NamedTuple):
+    """A gold template and a predicted one of a type that it allows, by their numbers."""
+
+    gold: int
+    predicted: int
+    links: Links
+    """For each value of the predicted one, those of this gold one that it may match."""
+
+
+def template_pairs(document: AlignedEvents, links: Links) -> Iterator[TemplatePair]:
+    """Yield the pairs of a document's templates that may be made."""
+    allowed = [allowed_types(template.type) for template in document.gold]
+    gold_values = value_numbers(document.gold)
+    for predicted, values in enumerate(value_numbers(document.predicted)):
+        for gold, numbers in enumerate(gold_values):
+            if document.predicted[predicted].type in allowed[gold]:
+                fillers = ([n for n in links[value] if n in numbers] for value in values[1:])
+                yield TemplatePair(gold, predicted, [[numbers[0]], *fillers])
+
+
+def _pair_templates(
+    documents: Mapping[str, AlignedEvents], links: Mapping[str, Links]
+) -> dict[str, list[TemplatePair]]:
+    """Pair each document's templates one to one, so that most values match."""
+    options = [(n, pair) for n in documents for pair in template_pairs(documents[n], links[n])]
+    # Every option gets values of its own, so that one assignment counts the matches of them all.
+    values: dict[tuple[int, bool, int], int] = {}
+    value_edges = Edges.of(
+        (
+            values.setdefault((option, True, gold), len(values)),
+            values.setdefault((option, False, predicted), len(values)),
+        )
+        for option, (_, pair) in enumerate(options)
+        for predicted, candidates in enumerate(pair.links)
+        for gold in candidates
+    )
+    option_of = np.array([option for option, _, _ in values], dtype=np.intp)
+    fillers = np.bincount(option_of[assign(value_edges).gold], minlength=len(options)) - 1
+    templates: dict[tuple[str, bool, int], int] = {}
+    by_edge = {
+        (
+            templates.setdefault((doc_id, True, pair.gold), len(templates)),
+            templates.setdefault((doc_id, False, pair.predicted), len(templates)),
+        ): (doc_id, pair)
+        for doc_id, pair in options
+    }
+    # Of two pairings with as many matches, take the one with more of them in the roles.
+    chosen = assign(Edges.of(by_edge), 1 + fillers * (1 + 1e-6))
+    pairs: dict[str, list[TemplatePair]] = {doc_id: [] for doc_id in documents}
+    for doc_id, pair in map(by_edge.__getitem__, chosen.pairs()):
+        pairs[doc_id].append(pair)
+    return pairs
+
+
+class EventMatching:
+    """Which of one side's values may match which of the other's under one rule, and the counts."""
+
+    def __init__(
+        self,
+        documents: Mapping[str, AlignedEvents],
+        measure: MainMeasure,
+        links: Mapping[str, Links],
+    ) -> None:
+        self.documents, self.measure, self.links = documents, measure, links
+        self.template_pairs = _pair_templates(documents, links) if measure == "template" else {}
+
+    def tally(self, measure: str) -> Tally[Slot]:
+        """Return the counts of the arguments, or else of the triggers or templates."""
+        if measure == "template":
+            return self._all_values
+        return self._all_values.where(lambda slot: (slot[1] == TRIGGER) != (measure == ARGUMENT))
+
+    def scores(self, spellings: Spellings) -> EventScores:
+        main, arguments = self.tally(self.measure), self.tally(ARGUMENT)
+
+        def measures(main: Tally[Slot], arguments: Tally[Slot]) -> Measures:
+            return Measures(**{self.measure: main.prf()}, argument=arguments.prf())
+
+        by_type, arguments_by_type = main.by_label(itemgetter(0)), arguments.by_label(itemgetter(0))
+        by_role, nothing = arguments.by_label(itemgetter(1)), arguments.where(lambda _: False)
+        types = {
+            name: measures(by_type[key], arguments_by_type.get(key, nothing))
+            for key, name in spellings.types.items()
+            if key in by_type
+        }
+        roles = {
+            name: by_role[key].prf() for key, name in spellings.roles.items() if key in by_role
+        }
+        return EventScores(**asdict(measures(main, arguments)), types=types, roles=roles)
+
+    def with_false_positives(self) -> list[str]:
+        """Return the documents in which some predicted value has no match."""
+        matched, predicted, _ = self._all_values.counts.T
+        numbers = np.unique(self._all_values.places[predicted > matched, 0])
+        return [self._all_values.doc_ids[number] for number in numbers.tolist()]
+
+    def paired_links(self, doc_id: str) -> Links:
+        """Return a document's links, of templates only those between paired ones."""
+        if self.measure != "template":
+            return self.links[doc_id]
+        paired = {pair.predicted: pair.links for pair in self.template_pairs[doc_id]}
+        return [
+            candidates
+            for number, template in enumerate(self.documents[doc_id].predicted)
+            for candidates in paired.get(number) or [[] for _ in template.values]
         ]
 
+    @cached_property
+    def _all_values(self) -> Tally[Slot]:
+        # A template belongs to its whole document, and to no sentence of it.
+        by_sentence = False
+        items: Items[Slot] = Items(list(self.documents), by_sentence)
+        edges: list[tuple[int, int]] = []
+        for number, (doc_id, document) in enumerate(self.documents.items()):
+            sentence_of = document.sentence_finder() if by_sentence else None
+            starts = []
+            for events, types, is_gold in (
+                (document.gold, self._gold_types(doc_id), True),
+                (document.predicted, [event.type for event in document.predicted], False),
+            ):
+                starts.append(len(items))
+                for event, kind in zip(events, types, strict=True):
+                    for value in event.values:
+                        sentence = sentence_of(value) if sentence_of else 0
+                        items.add(number, sentence, (kind, value.role), is_gold)
+            links = enumerate(self.paired_links(doc_id), starts[1])
+            edges += [(starts[0] + gold, at) for at, candidates in links for gold in candidates]
+        return items.count(Edges.of(edges))
 
-def _unpaired(
-    template: AlignedEvent, options: Sequence[Edges], taken: set[int]
-) -> list[MatchState]:
-    """One with nothing new to say tells again of an incident that another has found."""
-    fillers = [
-        MatchState.FALSE_POSITIVE
-        if all(taken.isdisjoint(edges[n]) for edges in options)
-        else MatchState.SURPLUS
-        for n in range(len(template.values) - 1)
-    ]
-    return [
-        MatchState.SURPLUS
-        if options and MatchState.FALSE_POSITIVE not in fillers
-        else MatchState.FALSE_POSITIVE,
-        *fillers,
-    ]
-
-
-def _mark_repeats(templates: Sequence[AlignedEvent], states: Sequence[list[MatchState]]) -> None:
-    """What equal templates say, or one says twice, stays open once at most."""
-    said: set[Hashable] = set()
-    for wanted in (MatchState.MATCHED, MatchState.FALSE_POSITIVE):
-        for template, own in zip(templates, states, strict=True):
-            for number, value in enumerate(template.values):
-                claim = template.identity, value.role, value.words
-                if own[number] == wanted:
-                    if wanted == MatchState.FALSE_POSITIVE and claim in said:
-                        own[number] = MatchState.SURPLUS
-                    said.add(claim)
-
-
-_GOLD = 3
-_TO_COUNTS = np.array([[1, 1, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1]])
-"""From each state of a prediction, and from a gold value."""
+    def _gold_types(self, doc_id: str) -> list[str]:
+        """A template that allows several types counts under its partner's, or else its first."""
+        document = self.documents[doc_id]
+        if self.measure != "template":
+            return [event.type for event in document.gold]
+        types = [allowed_types(template.type)[0] for template in document.gold]
+        for pair in self.template_pairs[doc_id]:
+            types[pair.gold] = document.predicted[pair.predicted].type
+        return types
 
 
-class EventTally:
-    """A row for each trigger, template type and argument of both sides."""
+class EventComparison(NamedTuple):
+    """The scores of one side against another, with the matching behind them."""
 
-    def __init__(self, documents: Iterable[tuple[AlignedEvents, Paired]], templates: bool) -> None:
-        types: dict[str, int] = {}
-        roles, rows = {TRIGGER: 0}, array("q")
-        self._count = 0
-        for number, (sides, paired) in enumerate(documents):
-            self._count += 1
-            for event, name, states in _events(sides, paired):
-                kind = types.setdefault(name, len(types))
-                for value, state in zip(event.values, states, strict=True):
-                    rows.extend((number, kind, roles.setdefault(value.role, len(roles)), state))
-        self._documents, self._types, self._roles, self._states = np.array(rows).reshape(-1, 4).T
-        self._type_names, self._role_names = list(types), list(roles)
-        self.arguments: Bools = self._roles > 0
-        self.heads: Bools = self.arguments | True if templates else ~self.arguments
-        """What the first measure counts: triggers, or templates' types and fillers."""
-
-    def counts(self, among: Bools) -> Counts:
-        """With a row for every document of the gold."""
-        return self._counts(self._documents[among], self._states[among], self._count)
-
-    def by_type(self, among: Bools) -> dict[str, Counts]:
-        return {self._type_names[n]: counts for n, counts in self._grouped(self._types, among)}
-
-    def by_role(self) -> dict[str, Counts]:
-        return {self._role_names[n]: own for n, own in self._grouped(self._roles, self.arguments)}
-
-    def _grouped(self, labels: Ints, among: Bools) -> Iterator[tuple[int, Counts]]:
-        rows = np.flatnonzero(among)
-        rows = rows[np.argsort(labels[rows], kind="stable")]
-        found, starts = np.unique(labels[rows], return_index=True)
-        for label, own in zip(found.tolist(), np.split(rows, starts[1:]), strict=False):
-            distinct, numbers = np.unique(self._documents[own], return_inverse=True)
-            yield label, self._counts(numbers, self._states[own], len(distinct))
-
-    @staticmethod
-    def _counts(documents: Ints, states: Ints, size: int) -> Counts:
-        by_state = np.bincount(4 * documents + states, minlength=4 * size).reshape(-1, 4)
-        return np.asarray(by_state @ _TO_COUNTS)
+    scores: EventScores
+    matching: EventMatching
+    """Under the matcher, if there is one."""
+    diagnostics: Sequence[Diagnostic]
 
 
-def _events(
-    sides: AlignedEvents, paired: Paired
-) -> Iterator[tuple[AlignedEvent, str, Sequence[int]]]:
-    """Each with the type that it counts under, and the states of its values."""
-    for event, name in zip(sides.gold, paired.gold_types, strict=True):
-        yield event, name, [_GOLD] * len(event.values)
-    for event, states in zip(sides.predicted, paired.states, strict=True):
-        yield event, event.type, states
+def compare_events(
+    gold: Annotations,
+    predicted: Annotations,
+    measure: MainMeasure,
+    spellings: Spellings,
+    fuzzy: FuzzyMatcher | None = None,
+    progress: Progress = silent,
+) -> EventComparison:
+    """Score events on the gold's documents, under equality and under any `fuzzy` matcher."""
+    templates = measure == "template"
+    documents = {
+        doc_id: align_document(records, predicted.documents.get(doc_id, ()), templates)
+        for doc_id, records in sorted(gold.documents.items())
+    }
+    links = {doc_id: _link_values(d, templates, None) for doc_id, d in documents.items()}
+    exact = EventMatching(documents, measure, links)
+    if not fuzzy:
+        return EventComparison(exact.scores(spellings), exact, [])
+    diagnostics = list(_check_texts(predicted.name, documents.values()))
+    matching = EventMatching(documents, measure, links | _fuzzy_links(exact, fuzzy, progress))
+    scores = replace(matching.scores(spellings), exact=exact.scores(spellings))
+    return EventComparison(scores, matching, diagnostics)
 
 
-ARGUMENT = "argument"
+def _fuzzy_links(exact: EventMatching, fuzzy: FuzzyMatcher, progress: Progress) -> dict[str, Links]:
+    """Link again the documents that the matcher can change. Only those are parsed."""
+    documents, templates = exact.documents, exact.measure == "template"
+    questions = {
+        doc_id: pairs
+        for doc_id in exact.with_false_positives()
+        if (pairs := _partial_overlaps(documents[doc_id], templates))
+    }
+    texts = {doc_id: documents[doc_id].reference.text for doc_id in questions}
+    return {
+        parsed.id: _link_values(documents[parsed.id], templates, accepted.__contains__)
+        for parsed in fuzzy.parse(texts, progress)
+        if (accepted := fuzzy.matcher.accepted_spans(parsed, questions[parsed.id]))
+    }
 
 
-class Measures(Struct, frozen=True, kw_only=True):
-    trigger: PRF | UnsetType = UNSET
-    template: PRF | UnsetType = UNSET
-    argument: PRF
+def _partial_overlaps(document: AlignedEvents, templates: bool) -> list[SpanPair]:
+    """Return the pairs of spans about which the rule would ask a matcher."""
+    asked: set[SpanPair] = set()
 
-    @property
-    def head(self) -> PRF:
-        found = self.trigger or self.template
-        assert isinstance(found, PRF)
-        return found
+    def note(spans: SpanPair) -> bool:
+        asked.add(spans)
+        return False
 
-    def of(self, measure: str) -> PRF:
-        return self.argument if measure == ARGUMENT else self.head
+    if document.reference.text:
+        _link_values(document, templates, note)
+    return sorted(asked)
 
 
-class SystemEventScores(Measures, frozen=True, kw_only=True):
-    types: Mapping[str, Measures]
-    roles: Mapping[str, PRF]
-    exact: "SystemEventScores | UnsetType" = UNSET
-    """Where the others are a matcher's."""
+def _check_texts(name: str, documents: Iterable[AlignedEvents]) -> Iterator[Diagnostic]:
+    has_text = Counter(bool(d.reference.text) for d in documents if d.gold and d.predicted)
+    if has_text[False] and not has_text[True]:
+        remedy = "Give it with --documents: a folder of .txt files, or a table of doc_id and text."
+        raise InputError(f"--matcher needs the text, which {name}'s events lack.", remedy=remedy)
+    if has_text[False]:
+        yield Diagnostic(
+            "no-text",
+            f"{name} is matched exactly in {counted(has_text[False], 'document')} with no text.",
+            "--documents",
+        )

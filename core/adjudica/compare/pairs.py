@@ -12,6 +12,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.base.errors import InputError
 from adjudica.base.limits import PAIRS_IN_SENTENCE
+from adjudica.compare.units import sentence_finder
 from adjudica.model.document import Document
 from adjudica.model.parse import CORE, HEAD, TOP
 from adjudica.model.span import Span
@@ -93,17 +94,33 @@ class DocumentMentions:
                 joined.update(range(sentences[tokens[0]] + 1, sentences[tokens[-1]] + 1))
         return list(accumulate(int(each not in joined) for each in range(sentences[-1] + 1)))
 
-    def kept(self, tokens: Iterable[int], basis: str) -> list[int]:
-        """Return those of the tokens that count on this basis."""
-        if basis == TOKENS:
-            return list(tokens)
-        if basis == WORDS:
-            return [n for n in tokens if not _is_punctuation(self.document.words(n, n + 1))]
-        marks, wanted = self.document.parse.marks, HEADS[basis]
-        return [token for token in tokens if marks[token] & wanted]
 
-    def kept_words(self, tokens: Iterable[int], basis: str) -> str:
-        return " ".join(self.document.words(n, n + 1) for n in self.kept(tokens, basis))
+def mention_sentences(document: Document, mentions: Iterable[Mention]) -> list[int]:
+    """Number the sentence in which each mention starts, as units are cut and not as parsed."""
+    sentence_at = sentence_finder(document.text)
+    return [sentence_at(document.parse.starts[mention.tokens[0]]) for mention in mentions]
+
+
+def tokens_on_basis(document: Document, tokens: Iterable[int], basis: str) -> list[int]:
+    """Return those of the tokens that count on this basis."""
+    if basis == TOKENS:
+        return list(tokens)
+    if basis == WORDS:
+        return [n for n in tokens if not _is_punctuation(document.words(n, n + 1))]
+    marks, wanted = document.parse.marks, HEADS[basis]
+    return [token for token in tokens if marks[token] & wanted]
+
+
+def words_on_basis(document: Document, tokens: Iterable[int], basis: str) -> str:
+    return " ".join(document.words(n, n + 1) for n in tokens_on_basis(document, tokens, basis))
+
+
+def overlap_sizes(
+    document: Document, first: Iterable[int], second: Iterable[int], basis: str
+) -> tuple[int, int]:
+    """Count, on a basis, the tokens that are in both spans and the sum of their sizes."""
+    a, b = tokens_on_basis(document, first, basis), tokens_on_basis(document, second, basis)
+    return len(set(a).intersection(b)), len(a) + len(b)
 
 
 def _is_punctuation(word: str) -> bool:
@@ -248,9 +265,5 @@ def _in_common_sentences(
 def _overlaps(
     questions: Sequence[PartialOverlap], homes: Sequence[DocumentMentions], basis: str
 ) -> tuple[list[int], list[int]]:
-    shared, sizes = [], []
-    for question in questions:
-        a, b = (homes[question.passage].kept(tokens, basis) for tokens in question.spans)
-        shared.append(len(set(a).intersection(b)))
-        sizes.append(len(a) + len(b))
-    return shared, sizes
+    sizes = [overlap_sizes(homes[q.passage].document, *q.spans, basis) for q in questions]
+    return [shared for shared, _ in sizes], [total for _, total in sizes]

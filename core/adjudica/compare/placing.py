@@ -1,12 +1,13 @@
-"""Events as they are compared: each trigger and argument with its plain words and its place."""
+"""Two sides' events laid on one text, each trigger and argument with its words and its place."""
 
 import string
 import unicodedata
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
+from adjudica.compare.units import sentence_finder
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.ontology import name_key
@@ -15,12 +16,16 @@ from adjudica.text.normalize import squeezed
 
 TRIGGER = ""
 """The role of a trigger, or of a template's type."""
-EITHER = " / "
-"""Between the types that a gold template allows."""
+_TYPE_SEPARATOR = " / "
 _ARTICLES = frozenset(("a", "an", "the"))
+_SENTENCE_ROOM = 2**32
+"""The offsets that a sentence is given when only its number is known."""
+_NO_TRIGGER, _ANYWHERE = Trigger(""), OffsetMap(None)
 
 
-class Value(Struct, frozen=True, gc=False):
+class EventValue(Struct, frozen=True, gc=False):
+    """A trigger, a template's type or an argument, as it is compared."""
+
     role: str
     """Its `name_key`."""
     text: str
@@ -31,17 +36,28 @@ class Value(Struct, frozen=True, gc=False):
     within: Ranges | None
     """Where it can stand: None is anywhere, and no range at all is outside the reference."""
     aliases: tuple[str, ...] = ()
+    mention: str | None = None
+    """The words that stand in the document, where `text` is a code."""
+
+    def places(self, reference: ReferenceText) -> list[Ranges]:
+        """Return its place, or else every place at which the text has its words."""
+        if self.ranges:
+            return [self.ranges]
+        return reference.places(self.mention or self.text, self.within)
 
 
 class AlignedEvent(Struct, frozen=True, gc=False):
+    """An event with its values placed in the reference text."""
+
     type: str
     """Its `type_key`."""
-    values: list[Value]
-    """The head, then the arguments."""
+    values: list[EventValue]
+    """The trigger, which is blank for a template, and then the arguments."""
     identity: Hashable
+    """Equal for an event and its repeats."""
     event: Event
     arguments: list[int]
-    """Which of the event's arguments each value after the head is."""
+    """Which of the event's arguments each value after the trigger is."""
     record: DocumentRecord
 
 
@@ -52,9 +68,27 @@ class AlignedEvents(Struct, frozen=True):
     gold: list[AlignedEvent]
     predicted: list[AlignedEvent]
 
+    def sentence_finder(self) -> Callable[[EventValue], int]:
+        """Return a function that numbers a value's sentence, or gives 0 if it has none."""
+        sentence_at = sentence_finder(self.reference.text)
+
+        def find(value: EventValue) -> int:
+            if not (ranges := next(iter(value.places(self.reference)), value.within)):
+                return 0
+            start = ranges[0][0]
+            return sentence_at(start) if self.reference.text else start // _SENTENCE_ROOM
+
+        return find
+
 
 def type_key(name: str) -> str:
-    return EITHER.join(map(name_key, name.split(EITHER)))
+    """Return the form in which two spellings of a type, or of a choice of types, are equal."""
+    return _TYPE_SEPARATOR.join(map(name_key, name.split(_TYPE_SEPARATOR)))
+
+
+def allowed_types(name: str) -> list[str]:
+    """Return the types that a gold template allows: several, as in `attack / bombing`, or one."""
+    return list(dict.fromkeys([*map(str.strip, name.split(_TYPE_SEPARATOR)), name]))
 
 
 class _NoPunctuation(dict[int, int | None]):
@@ -68,115 +102,107 @@ _NO_PUNCTUATION = _NoPunctuation()
 
 
 @lru_cache(maxsize=2**16)
-def plain(text: str) -> str:
-    """A value that is nothing but punctuation or an article keeps it."""
+def normalize_words(text: str) -> str:
+    """Remove case, spaces, punctuation and articles, unless the text has nothing else."""
     lower = unicodedata.normalize("NFC", text).casefold()
     words = lower.translate(_NO_PUNCTUATION).split()
     return "".join([word for word in words if word not in _ARTICLES] or words or lower.split())
 
 
-EventRecords = Sequence[DocumentRecord]
-
-_SENTENCE = 2**32
-"""The room that a sentence is given when only its number is known."""
-_NO_TRIGGER, _ANYWHERE = Trigger(""), OffsetMap(None)
-
-
-def align_document(gold: EventRecords, predicted: EventRecords, templates: bool) -> AlignedEvents:
-    """The reference is the gold's text, or else the system's.
+def align_document(
+    gold: Sequence[DocumentRecord], predicted: Sequence[DocumentRecord], templates: bool
+) -> AlignedEvents:
+    """Place both sides' events in the gold's text, or in the system's if the gold has none.
 
     Repeated events count once. Templates have no place to tell a repeat by, so all of them count.
     """
-    records = [*gold, *predicted]
+    all_records = [*gold, *predicted]
     by_number = (
         not templates
-        and all(record.sentence_number is not None for record in records)
-        and not all(record.document.text for record in records)
+        and all(record.sentence_number is not None for record in all_records)
+        and not all(record.document.text for record in all_records)
     )
     texts = gold if any(record.document.text for record in gold) else predicted
     excerpts = () if by_number else ((r.document.text, r.sentence_number) for r in texts)
     reference = ReferenceText(excerpts)
 
-    def placed(own: EventRecords) -> list[AlignedEvent]:
-        events = []
-        for record in own:
-            if found := record.document.events:
-                frame = _ANYWHERE if templates else _frame(record, reference, by_number)
-                events += [_placed(e, record, frame, reference, templates) for e in found]
-        return sorted(events, key=_contents) if templates else _once(events, reference)
+    def align(records: Sequence[DocumentRecord]) -> list[AlignedEvent]:
+        aligned = []
+        for record in records:
+            if events := record.document.events:
+                offsets = _ANYWHERE if templates else _offset_map(record, reference, by_number)
+                aligned += [_align_event(e, record, offsets, reference, templates) for e in events]
+        if templates:
+            return sorted(aligned, key=_template_order)
+        return _drop_repeats(aligned, reference)
 
-    return AlignedEvents(reference, placed(gold), placed(predicted))
+    return AlignedEvents(reference, align(gold), align(predicted))
 
 
-def _contents(template: AlignedEvent) -> tuple[object, ...]:
+def _template_order(template: AlignedEvent) -> tuple[object, ...]:
     """Pairings may tie, and the order of the file must not choose among them."""
-    return template.type, sorted((v.role, v.words, v.text, v.aliases) for v in template.values)
+    values = ((v.role, v.words, v.text, v.aliases, v.mention or "") for v in template.values)
+    return template.type, sorted(values)
 
 
-def _frame(record: DocumentRecord, reference: ReferenceText, by_number: bool) -> OffsetMap:
+def _offset_map(record: DocumentRecord, reference: ReferenceText, by_number: bool) -> OffsetMap:
     text, number = record.document.text, record.sentence_number
     if by_number:
-        start = (number or 0) * _SENTENCE
-        return Shifted(start, ((start, start + _SENTENCE),))
+        start = (number or 0) * _SENTENCE_ROOM
+        return Shifted(start, ((start, start + _SENTENCE_ROOM),))
     if text:
         return reference.frame(text, number)
     return Shifted(0, None) if number is None else _ANYWHERE
 
 
-def _placed(
+def _align_event(
     event: Event,
     record: DocumentRecord,
-    frame: OffsetMap,
+    offsets: OffsetMap,
     reference: ReferenceText,
     templates: bool,
 ) -> AlignedEvent:
     trigger = _NO_TRIGGER if templates else event.trigger or _NO_TRIGGER
-    head, first = _value(TRIGGER, trigger, record, frame, reference)
-    values, numbers, keys = [head], [], set()
+    first, trigger_key = _align_value(TRIGGER, trigger, record, offsets, reference)
+    values, numbers, keys = [first], [], set()
     for number, argument in enumerate(event.arguments):
         if argument.text:
-            value, place = _value(name_key(argument.role), argument, record, frame, reference)
-            nested = argument.nested
-            inner = nested and _placed(nested, record, frame, reference, templates).identity
-            key = value.role, place, inner
-            if templates or key not in keys:
-                keys.add(key)
+            role, nested = name_key(argument.role), argument.nested
+            value, place = _align_value(role, argument, record, offsets, reference)
+            inner = nested and _align_event(nested, record, offsets, reference, templates).identity
+            if templates or (role, place, inner) not in keys:
+                keys.add((role, place, inner))
                 values.append(value)
                 numbers.append(number)
     kind, modifiers = type_key(event.type), frozenset(map(str.casefold, event.modifiers))
-    return AlignedEvent(
-        kind, values, (kind, first, modifiers, frozenset(keys)), event, numbers, record
-    )
+    identity = kind, trigger_key, modifiers, frozenset(keys)
+    return AlignedEvent(kind, values, identity, event, numbers, record)
 
 
-def _value(
+def _align_value(
     role: str,
     part: Trigger | Argument,
     record: DocumentRecord,
-    frame: OffsetMap,
+    offsets: OffsetMap,
     reference: ReferenceText,
-) -> tuple[Value, Hashable]:
-    """Also what tells it from another value of its role."""
-    words, text = plain(part.text), record.document.text
-    aliases = part.aliases if isinstance(part, Argument) else ()
-    ranges = frame.carried(part.span.ranges) if part.span else None
-    if ranges and reference.text and not text and not _fits(part.text, ranges, reference.text):
-        ranges = None
+) -> tuple[EventValue, Hashable]:
+    """Return the value, and a key that tells it from another value of its role."""
+    words, text = normalize_words(part.text), record.document.text
+    aliases, mention = (part.aliases, None) if isinstance(part, Argument) else ((), None)
+    ranges = offsets.carried(part.span.ranges) if part.span else None
+    # Offsets that came without a text may count in another.
+    if ranges and reference.text and not text:
+        there = "".join(reference.text[start:end] for start, end in ranges)
+        ranges = ranges if squeezed(there) == squeezed(mention or part.text) else None
     if ranges:
-        ranges = tuple(_closed(ranges, reference.text)) if ranges[1:] else ranges
-        return Value(role, part.text, words, ranges, ranges, aliases), ranges
-    if part.span and frame.is_foreign and any(map(str.isalnum, part.text)):
-        return Value(role, part.text, words, None, (), aliases), (text, part.span)
-    return Value(role, part.text, words, None, frame.within, aliases), words
+        ranges = tuple(_close_blank_gaps(ranges, reference.text)) if ranges[1:] else ranges
+        return EventValue(role, part.text, words, ranges, ranges, aliases, mention), ranges
+    if part.span and offsets.is_foreign and any(map(str.isalnum, part.text)):
+        return EventValue(role, part.text, words, None, (), aliases, mention), (text, part.span)
+    return EventValue(role, part.text, words, None, offsets.within, aliases, mention), words
 
 
-def _fits(words: str, ranges: Ranges, text: str) -> bool:
-    """Offsets that came without a text may count in another."""
-    return squeezed("".join(text[start:end] for start, end in ranges)) == squeezed(words)
-
-
-def _closed(ranges: Ranges, text: str) -> Iterator[tuple[int, int]]:
-    """White space is no gap."""
+def _close_blank_gaps(ranges: Ranges, text: str) -> Iterator[tuple[int, int]]:
     start, end = ranges[0]
     for first, last in ranges[1:]:
         if first != end and not text[end:first].isspace():
@@ -186,32 +212,33 @@ def _closed(ranges: Ranges, text: str) -> Iterator[tuple[int, int]]:
     yield start, end
 
 
-def _once(events: list[AlignedEvent], reference: ReferenceText) -> list[AlignedEvent]:
-    same: dict[Hashable, list[AlignedEvent]] = {}
+def _drop_repeats(events: list[AlignedEvent], reference: ReferenceText) -> list[AlignedEvent]:
+    equal: dict[Hashable, list[AlignedEvent]] = {}
     for event in events:
-        same.setdefault(event.identity, []).append(event)
-    if len(same) == len(events):
+        equal.setdefault(event.identity, []).append(event)
+    if len(equal) == len(events):
         return events
-    return [event for group in same.values() for event in _distinct(group, reference)]
+    return [event for group in equal.values() for event in _distinct_events(group, reference)]
 
 
-def _distinct(group: list[AlignedEvent], reference: ReferenceText) -> Iterator[AlignedEvent]:
+def _distinct_events(equal: list[AlignedEvent], reference: ReferenceText) -> Iterator[AlignedEvent]:
     """With no offsets, equal events are as many as the places that their trigger can have."""
 
-    def places(event: AlignedEvent) -> Sequence[Hashable]:
-        head = event.values[0]
-        if head.ranges or not group[1:]:
-            return [head.ranges]
-        own = head.within or (head.within == () and event.record.document.text)
-        return reference.places(head.text, head.within) or [own]
+    def places_of(event: AlignedEvent) -> Sequence[Hashable]:
+        trigger = event.values[0]
+        if trigger.ranges or not equal[1:]:
+            return [trigger.ranges]
+        window = trigger.within or (trigger.within == () and event.record.document.text)
+        return trigger.places(reference) or [window]
+
+    def fewest_places_first(
+        option: tuple[Sequence[Hashable], AlignedEvent],
+    ) -> tuple[int, str, str]:
+        places, event = option
+        return len(places), event.record.document.text, repr(event.event)
 
     taken: set[Hashable] = set()
-    options = [(places(event), event) for event in group]
-    for own, event in sorted(options, key=lambda each: (len(each[0]), _text(each[1]))):
-        if free := [place for place in own if place not in taken]:
+    for places, event in sorted(((places_of(e), e) for e in equal), key=fewest_places_first):
+        if free := [place for place in places if place not in taken]:
             taken.add(free[0])
             yield event
-
-
-def _text(event: AlignedEvent) -> tuple[str, str]:
-    return event.record.document.text, repr(event.event)

@@ -1,17 +1,20 @@
 """Agreement between annotators, as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec import UNSET
 
 from adjudica.base.text import counted
+from adjudica.compare.agreement import Matches, PairAgreement, Shares, SpanAgreement
 from adjudica.compare.pairs import SpanSettings
-from adjudica.compare.spans import Matches, PairAgreement, Shares, SpanAgreement
 from adjudica.model.estimate import Estimate
-from adjudica.reports.blocks import Block, EstimateCell, Paragraph, Table
+from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, Table
+from adjudica.reports.cells import DASH
+from adjudica.stats.prf import PRF
 
-_MEASURES = ("Precision", "Recall", "F1")
+METRICS = ("Precision", "Recall", "F1")
 DOCUMENTS_SHOWN = 30
+_MOST_ROWS, _SIDE_BY_SIDE = 25, 3
 
 
 def overall_blocks(found: SpanAgreement) -> Iterator[Block]:
@@ -28,7 +31,7 @@ def pair_tables(found: SpanAgreement) -> Iterator[Table]:
     for pair in found.annotator_pairs:
         a, b = pair.annotators
         rows = [
-            *zip(_MEASURES, _shares(pair), strict=True),
+            *zip(METRICS, prf_cells(pair), strict=True),
             *([("F1 with labels", EstimateCell(pair.labelled_f1))] if len(pair.labels) > 1 else []),
             ("Exact-match F1", EstimateCell(pair.exact_f1)),
         ]
@@ -63,32 +66,32 @@ def label_tables(found: SpanAgreement) -> Iterator[Block]:
     for pair in found.annotator_pairs:
         if len(pair.labels) > 1:
             rows = [
-                (label or "(none)", *_shares(own), EstimateCell(own.exact_f1))
+                (label or "(none)", *prf_cells(own), EstimateCell(own.exact_f1))
                 for label, own in pair.labels.items()
             ]
             title = f"{' and '.join(pair.annotators)}, by label"
             note = "Here a match needs the label on both spans."
-            yield Table(title, ["Label", *_MEASURES, "Exact F1"], rows, note)
+            yield Table(title, ["Label", *METRICS, "Exact F1"], rows, note)
 
 
 def document_tables(found: SpanAgreement, most: int = DOCUMENTS_SHOWN) -> Iterator[Block]:
     for pair in found.annotator_pairs:
         if len(pair.documents) > 1:
             order = sorted(pair.documents.items(), key=lambda each: lowest_first(each[1].f1))
-            rows = [(name, *_shares(own)) for name, own in order[:most]]
+            rows = [(name, *prf_cells(own)) for name, own in order[:most]]
             title = f"{' and '.join(pair.annotators)}, by document, lowest F1 first"
             note = f"JSON output has all {len(order):,} documents." if len(order) > most else ""
-            yield Table(title, ["Document", *_MEASURES], rows, note)
+            yield Table(title, ["Document", *METRICS], rows, note)
 
 
 def lowest_first(f1: Estimate) -> tuple[bool, float]:
     return f1.value is None, f1.value or 0
 
 
-def _shares(
-    own: Shares | Matches | PairAgreement,
+def prf_cells(
+    scores: PRF | Shares | Matches | PairAgreement,
 ) -> tuple[EstimateCell, EstimateCell, EstimateCell]:
-    return EstimateCell(own.precision), EstimateCell(own.recall), EstimateCell(own.f1)
+    return EstimateCell(scores.precision), EstimateCell(scores.recall), EstimateCell(scores.f1)
 
 
 SCORING_METHOD = Paragraph(
@@ -134,3 +137,26 @@ def _describe_pairing(settings: SpanSettings, has_heads: bool) -> Iterator[str]:
             "For judging, sentences were drawn at random until they included "
             f"{counted(sample, 'sentence')} with partly overlapping pairs, or all were drawn."
         )
+
+
+def f1_by_label_tables(
+    title: str, noun: str, found: Mapping[str, Mapping[str, PRF]]
+) -> Iterator[Table]:
+    """F1 side by side, the gold's commonest labels first."""
+    sizes: dict[str, tuple[int, int]] = {}
+    for own in found.values():
+        for label, each in own.items():
+            sizes[label] = max(sizes.get(label, (0, 0)), (each.gold, each.predicted))
+    labels = sorted((n for n in sizes if any(sizes[n])), key=sizes.__getitem__, reverse=True)
+    rest, names = len(labels) - _MOST_ROWS, list(found)
+    note = f"JSON output has {counted(rest, f'more {noun.lower()}')}." if rest > 0 else ""
+    for start in range(0, len(names) if labels else 0, _SIDE_BY_SIDE):
+        shown = names[start : start + _SIDE_BY_SIDE]
+        rows: list[list[Cell]] = [
+            [
+                label,
+                *(EstimateCell(found[n][label].f1) if label in found[n] else DASH for n in shown),
+            ]
+            for label in labels[:_MOST_ROWS]
+        ]
+        yield Table(title, [noun, *shown], rows, note)

@@ -1,191 +1,156 @@
-"""Precision, recall and F1 between annotators, with spans matched one to one.
+"""The match rules for spans: equal offsets, or overlapping sets of tokens under a matcher."""
 
-Each figure is a share of spans that found a partner: the second annotator's for precision, the
-first's for recall, and both's for F1. So each takes the interval of a clustered proportion.
-"""
-
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import UNSET, Struct, UnsetType
-from msgspec.structs import asdict
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from adjudica.compare.matchers import Bools, Matcher, as_arrays
-from adjudica.compare.pairs import AnnotatorPair, PairCounts, Pairing
-from adjudica.model.estimate import Estimate
-from adjudica.stats.intervals import Floats, Ints, Sample, clopper_pearson, numbered, unweighted
+from adjudica.compare.assignment import Bools, Edges, assign
+from adjudica.compare.counts import Items, Tally
+from adjudica.compare.matchers import Matcher
+from adjudica.compare.pairs import DocumentMentions, Mention, mention_sentences
+from adjudica.compare.units import interval_unit, sentence_finder
+from adjudica.model.document import Document
+from adjudica.model.span import Span
 
-FEW_DOCUMENTS = 10
-"""Fewer say too little about how documents vary, so intervals then go by sentence."""
-_NO_SPANS = "there are no spans to count"
+SpansByDocument = Mapping[str, Sequence[Span]]
 
 
-class Shares(Struct, frozen=True):
-    precision: Estimate
-    recall: Estimate
-    f1: Estimate
+def count_equal_spans(
+    texts: Mapping[str, str], gold: SpansByDocument, predicted: SpansByDocument
+) -> Tally[str]:
+    """Match spans that have equal offsets and labels, in the documents of `texts`."""
+    items: Items[str] = Items(list(texts), interval_unit(len(texts)) == "sentence")
+    edges = []
+    for document, (doc_id, text) in enumerate(texts.items()):
+        sentence_at = sentence_finder(text if items.has_sentences else "")
+        numbers = {span: number for number, span in enumerate(gold[doc_id], len(items))}
+        for spans, is_gold in ((gold[doc_id], True), (predicted.get(doc_id, ()), False)):
+            if not is_gold:
+                edges += [(numbers[s], n) for n, s in enumerate(spans, len(items)) if s in numbers]
+            for span in spans:
+                items.add(document, sentence_at(span.ranges[0][0]), span.label, is_gold)
+    return items.count(Edges.of(edges))
 
 
-class Matches(Struct, frozen=True):
-    spans: Mapping[str, int]
-    matches: int
-    precision: Estimate
-    recall: Estimate
-    f1: Estimate
-    exact_f1: Estimate
+def without_labels(spans: SpansByDocument) -> SpansByDocument:
+    """Remove the labels, so that spans which are stacked on one place become one."""
+    return {n: list(dict.fromkeys(Span(span.ranges) for span in spans[n])) for n in spans}
 
 
-class PairAgreement(Struct, frozen=True):
-    annotators: Sequence[str]
-    pairs: PairCounts
-    spans: Mapping[str, int]
-    matches: int
-    precision: Estimate
-    recall: Estimate
-    f1: Estimate
-    exact_f1: Estimate
-    labelled_f1: Estimate
-    labels: Mapping[str, Matches]
-    documents: Mapping[str, Shares]
-    judge_f1: Estimate | UnsetType = UNSET
-    """In a session: with the judges' verdicts in the matcher's place."""
-    sample_f1: Estimate | UnsetType = UNSET
-    """Where only a sample is judged: the matcher's F1 on that sample."""
+class SpanNode(NamedTuple):
+    """One side's spans on one set of tokens."""
+
+    document: int
+    sentence: int
+    is_gold: bool
+    labels: Sequence[str]
 
 
-class SpanAgreement(Struct, frozen=True):
-    matcher: Matcher
-    interval_unit: str
-    f1: Estimate
-    exact_f1: Estimate
-    labelled_f1: Estimate
-    annotator_pairs: Sequence[PairAgreement]
+class SpanGraph:
+    """Two sides' spans as sets of tokens, with edges between those that overlap.
 
+    Its methods take a mask of the edges that a matcher, or a judge, has `accepted`.
+    """
 
-class OverlapGraph:
-    """Two annotators' spans, joined where they overlap."""
+    def __init__(self, doc_ids: Sequence[str], nodes: Sequence[SpanNode], edges: Edges) -> None:
+        self.doc_ids, self.nodes, self.edges = doc_ids, nodes, edges
 
-    def __init__(self, comparison: AnnotatorPair, clusters: Ints) -> None:
-        self.comparison = comparison
-        self.passages = np.array(comparison.passages, dtype=np.intp)
-        self.clusters = clusters[self.passages]
-        self.everything = np.ones(len(self.passages), dtype=bool)
-        second = np.array(comparison.sides, dtype=bool)
-        self.counted = second, ~second, self.everything
-        """The spans that count for precision, recall and F1."""
-        edges = np.array(comparison.overlapping, dtype=np.intp).reshape(-1, 3)
-        self.left, self.right, self.questions = edges.T
+    def count_by_place(self, accepted: Bools, among: Bools | None = None) -> Tally[str]:
+        """Match the spans, or those `among` them, whatever their labels."""
+        return self._places.count(self.edges.select(accepted), among)
 
-    def matched(self, accepted: Bools, among: Bools) -> Floats:
-        """Return 1 for each span that has a partner."""
-        found = np.zeros(len(among))
-        found[np.concatenate(self.partners(accepted, among))] = 1
-        return found
+    def count_with_labels(self, accepted: Bools) -> Tally[str]:
+        """Match spans that share a label. A span with several counts once for each."""
+        return self._labelled.items.count(self._labelled.accepted(accepted))
 
-    def partners(self, accepted: Bools, among: Bools) -> tuple[Ints, Ints]:
-        """Match as many spans as possible, and return the two sides of the matches."""
-        # An identical pair's question is -1, which finds the True at the end.
-        usable = np.append(accepted, True)[self.questions] & among[self.left] & among[self.right]
-        size, ends = len(among), (self.left[usable], self.right[usable])
-        if not usable.any():
-            return ends
-        edges = csr_array((np.ones(usable.sum()), ends), shape=(size, size))
-        partners = maximum_bipartite_matching(edges, perm_type="column")
-        return np.flatnonzero(partners >= 0), partners[partners >= 0].astype(np.intp)
-
-    def sample(self, matched: Floats, among: Bools) -> Sample:
-        return Sample(matched[among], np.flatnonzero(among), self.clusters[among])
-
-    def figures(self, accepted: Bools, among: Bools) -> Matches:
-        matched, exact = (self.matched(each, among) for each in (accepted, accepted & False))
-        second, first, both = (self.sample(matched, own & among) for own in self.counted)
-        spans = dict(zip(self.comparison.annotators, (len(first), len(second)), strict=True))
-        shares = map(share, (second, first, both, self.sample(exact, among)))
-        return Matches(spans, int(first.total), *shares)
-
-    def overall(self, accepted: Bools) -> Sample:
-        return self.sample(self.matched(accepted, self.everything), self.everything)
-
-    def by_label(self, accepted: Bools) -> dict[str, Sample]:
-        """A span with several labels counts once for each."""
-        return {n: self.sample(self.matched(accepted, own), own) for n, own in self.labels.items()}
-
-    def with_labels(self, accepted: Bools) -> Sample:
-        return Sample.pooled(list(self.by_label(accepted).values()))
+    def confusions(self, accepted: Bools) -> Iterator[tuple[str, str]]:
+        """Yield the labels of spans that match by place, and that their labels left unmatched."""
+        matched = set(np.concatenate(assign(self._labelled.accepted(accepted))).tolist())
+        spare: dict[int, list[str]] = defaultdict(list)
+        for (node, label), number in self._labelled.numbers.items():
+            if number not in matched:
+                spare[node].append(label)
+        is_spare = np.isin(np.arange(len(self.nodes)), list(spare))
+        usable = accepted & is_spare[self.edges.gold] & is_spare[self.edges.predicted]
+        for first, second in assign(self.edges.select(usable)).pairs():
+            for one, other in zip(spare[first], spare[second], strict=False):
+                yield min(one, other), max(one, other)
 
     @cached_property
-    def labels(self) -> dict[str, Bools]:
-        """For each label, which spans have it."""
-        masks: dict[str, Bools] = defaultdict(lambda: ~self.everything)
-        for span, labels in enumerate(self.comparison.labels):
+    def _places(self) -> Items[str]:
+        items: Items[str] = Items(self.doc_ids, has_sentences=True)
+        for document, sentence, is_gold, _ in self.nodes:
+            items.add(document, sentence, "", is_gold)
+        return items
+
+    @cached_property
+    def _labelled(self) -> "_LabelledGraph":
+        return _LabelledGraph(self)
+
+
+class _LabelledGraph:
+    """A graph with an item for each label of each span."""
+
+    def __init__(self, graph: SpanGraph) -> None:
+        self.items: Items[str] = Items(graph.doc_ids, has_sentences=True)
+        self.numbers: dict[tuple[int, str], int] = {}
+        numbers = self.numbers
+        for node, (document, sentence, is_gold, labels) in enumerate(graph.nodes):
             for label in labels:
-                masks[label][span] = True
-        return dict(sorted(masks.items()))
+                numbers[node, label] = len(numbers)
+                self.items.add(document, sentence, label, is_gold)
+        origins = {
+            (numbers[gold, label], numbers[predicted, label]): edge
+            for edge, (gold, predicted) in enumerate(graph.edges.pairs())
+            for label in graph.nodes[gold].labels
+            if (predicted, label) in numbers
+        }
+        self._edges, self._origins = Edges.of(origins), np.fromiter(origins.values(), np.intp)
+
+    def accepted(self, by_place: Bools) -> Edges:
+        return self._edges.select(by_place[self._origins])
 
 
-class OverlapGraphs:
-    """The graph of every two annotators, to be scored under any matcher."""
-
-    def __init__(self, pairing: Pairing) -> None:
-        self.overlaps = as_arrays(pairing.overlaps)
-        self._documents = numbered(pairing.documents)
-        self._numbers = {name: n for n, name in enumerate(dict.fromkeys(pairing.documents))}
-        shared = [len(each.documents) for each in pairing.comparisons if each.documents]
-        self.unit = "document" if min(shared) >= FEW_DOCUMENTS else "sentence"
-        clusters = self._documents if self.unit == "document" else np.arange(len(self._documents))
-        self.each = [OverlapGraph(each, clusters) for each in pairing.comparisons]
-
-    def under(self, matcher: Matcher) -> SpanAgreement:
-        accepted = matcher.decide(self.overlaps)
-        f1, exact_f1 = self._pooled_f1(accepted), self._pooled_f1(accepted & False)
-        labelled = {graph: graph.with_labels(accepted) for graph in self.each}
-        pairs = [self._compare(graph, accepted, own) for graph, own in labelled.items()]
-        labelled_f1 = share(Sample.pooled(list(labelled.values())))
-        return SpanAgreement(matcher, self.unit, f1, exact_f1, labelled_f1, pairs)
-
-    def _pooled_f1(self, accepted: Bools) -> Estimate:
-        return share(Sample.pooled([graph.overall(accepted) for graph in self.each]))
-
-    def _compare(self, graph: OverlapGraph, accepted: Bools, labelled: Sample) -> PairAgreement:
-        comparison, matched = graph.comparison, graph.matched(accepted, graph.everything)
-        names = comparison.documents
-        columns = (self.by_document(names, [(graph, matched, own)]) for own in graph.counted)
-        counts = PairCounts(*map(len, comparison.pairs()))
-        labels = {label: graph.figures(accepted, own) for label, own in graph.labels.items()}
-        documents = dict(zip(names, map(Shares, *columns), strict=True))
-        overall = asdict(graph.figures(accepted, graph.everything))
-        overall["labelled_f1"] = share(labelled)
-        return PairAgreement(
-            comparison.annotators, counts, **overall, labels=labels, documents=documents
+def link_spans(
+    documents: Sequence[Document],
+    gold: SpansByDocument,
+    predicted: SpansByDocument,
+    matcher: Matcher,
+) -> tuple[SpanGraph, Bools]:
+    """Return the graph of two sides' spans in parsed documents, and the edges that match."""
+    nodes: list[SpanNode] = []
+    edges: list[tuple[int, int]] = []
+    accepted: list[bool] = []
+    by_sentence = interval_unit(len(documents)) == "sentence"
+    for number, document in enumerate(documents):
+        sides = {"gold": gold[document.id], "predicted": predicted.get(document.id, ())}
+        first, second = DocumentMentions(document, sides, by_label=False).mentions.values()
+        pairs, start = list(_overlapping_extents(first, second)), len(nodes)
+        edges += [(start + i, start + len(first) + j) for i, j in pairs]
+        accepted += matcher.accepts(
+            document, [(first[i].tokens, second[j].tokens) for i, j in pairs]
         )
-
-    def by_document(
-        self, names: Sequence[str], counted: Sequence[tuple[OverlapGraph, Floats, Bools]]
-    ) -> Sequence[Estimate]:
-        """One document is too small to show how its errors cluster, so take the worst case."""
-        # The last bin stays empty, for documents in which nobody marked anything.
-        bins = len(self._numbers) + 1
-        passages = np.concatenate([graph.passages[own] for graph, _, own in counted])
-        credits = np.concatenate([matched[own] for _, matched, own in counted])
-        in_passage = np.bincount(passages, minlength=len(self._documents))
-        sums = zip(
-            np.bincount(self._documents[passages], credits, bins).tolist(),
-            np.bincount(self._documents[passages], minlength=bins).tolist(),
-            np.bincount(self._documents, in_passage**2, bins).tolist(),
-            strict=True,
-        )
-        figures = [
-            Estimate(found / n, *clopper_pearson(found / n, n**2 / squares), n)
-            if n
-            else Estimate.undefined(_NO_SPANS)
-            for found, n, squares in sums
-        ]
-        return [figures[self._numbers.get(name, -1)] for name in names]
+        both = first + second
+        sentences = mention_sentences(document, both) if by_sentence else [0] * len(both)
+        for place, (mention, sentence) in enumerate(zip(both, sentences, strict=True)):
+            nodes.append(SpanNode(number, sentence, place < len(first), mention.labels))
+    graph = SpanGraph([document.id for document in documents], nodes, Edges.of(edges))
+    return graph, np.array(accepted, dtype=bool)
 
 
-def share(sample: Sample) -> Estimate:
-    return unweighted(sample, _NO_SPANS)
+def _overlapping_extents(
+    first: Sequence[Mention], second: Sequence[Mention]
+) -> Iterable[tuple[int, int]]:
+    """Yield the pairs of sorted mentions in which one starts within the other."""
+    starts = [[mention.tokens[0] for mention in side] for side in (first, second)]
+    for i, (tokens, _) in enumerate(first):
+        for j in range(bisect_left(starts[1], tokens[0]), bisect_left(starts[1], tokens[-1] + 1)):
+            yield i, j
+    for j, (tokens, _) in enumerate(second):
+        low, high = bisect_left(starts[0], tokens[0] + 1), bisect_left(starts[0], tokens[-1] + 1)
+        for i in range(low, high):
+            yield i, j

@@ -9,9 +9,9 @@ from scipy.optimize import linear_sum_assignment
 
 from adjudica.analyses.agree.spans import span_agreement
 from adjudica.base.errors import InputError
+from adjudica.compare.agreement import OverlapGraphs
 from adjudica.compare.matchers import Matcher
 from adjudica.compare.pairs import DocumentMentions, pair_up
-from adjudica.compare.spans import OverlapGraphs
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse, Token
 from adjudica.model.span import Span

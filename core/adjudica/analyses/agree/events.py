@@ -5,11 +5,11 @@ from itertools import combinations
 
 from msgspec import to_builtins
 
-from adjudica.analyses.score.matcher import FuzzyMatcher
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
+from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.reports.blocks import Paragraph, Report, Section, signature
 from adjudica.reports.opening import led_by
 from adjudica.tasks.coding.kind import DONE, coded

@@ -8,6 +8,8 @@ from msgspec.structs import asdict
 
 from adjudica.base.progress import Progress, silent
 from adjudica.compare import report
+from adjudica.compare.agreement import OverlapGraph, OverlapGraphs, SpanAgreement, share
+from adjudica.compare.assignment import Bools
 from adjudica.compare.corpus import (
     SpanSources,
     read_and_pair,
@@ -15,7 +17,7 @@ from adjudica.compare.corpus import (
     set_aside_rows,
     unused_parser,
 )
-from adjudica.compare.matchers import OFFSETS, Bools, Matcher, paper_default
+from adjudica.compare.matchers import OFFSETS, Matcher, paper_default
 from adjudica.compare.report import (
     DOCUMENTS_SHOWN,
     document_tables,
@@ -26,7 +28,6 @@ from adjudica.compare.report import (
     pair_tables,
     pooled_table,
 )
-from adjudica.compare.spans import OverlapGraph, OverlapGraphs, SpanAgreement, share
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,

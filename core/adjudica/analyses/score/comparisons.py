@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec import Struct
 
-from adjudica.base.text import counted
+from adjudica.compare.counts import Tally, align_units
+from adjudica.compare.units import Unit
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Cell, EstimateCell, Table
 from adjudica.reports.cells import DASH, number
@@ -15,8 +16,15 @@ from adjudica.stats.prf import PRF, Counts
 from adjudica.stats.significance import Metric, holm, paired
 from adjudica.tasks.events.report.tables import p_value, pair_name
 
+TEST_METHOD = (
+    "Systems were compared by a two-sided paired t test on the same jackknife, which also gives "
+    "the interval of their difference. Holm's correction runs over the pairs of systems."
+)
+
 
 class Difference(Struct, frozen=True):
+    """A difference in one metric, with its p before and after Holm's correction."""
+
     difference: Estimate
     p: float | None
     p_holm: float | None
@@ -32,26 +40,19 @@ class SystemComparison(Struct, frozen=True):
     f1: Difference
 
 
-def compare_systems(
-    counts: Mapping[str, Counts], measure: str, seed: int
-) -> Iterator[SystemComparison]:
-    """Holm's correction runs over the pairs of systems, for each figure apart."""
-    pairs = list(combinations(counts, 2))
-    sides = [(counts[first], counts[second]) for first, second in pairs]
-    columns = [_differences(sides, score, seed) for score in get_args(Metric)]
+def compare_systems(tallies: Mapping[str, Tally[Any]], measure: str) -> Iterator[SystemComparison]:
+    """Test every two systems. Holm's correction runs over the pairs, for each metric apart."""
+    pairs = list(combinations(tallies, 2))
+    counts = [align_units([tallies[first], tallies[second]]) for first, second in pairs]
+    columns = [_test_differences(counts, metric) for metric in get_args(Metric)]
     for pair, precision, recall, f1 in zip(pairs, *columns, strict=True):
         yield SystemComparison(pair, measure, precision, recall, f1)
 
 
-def _differences(
-    pairs: Sequence[tuple[Counts, Counts]], score: Metric, seed: int
-) -> list[Difference]:
-    found = [paired(first, second, score) for first, second in pairs]
-    adjusted = iter(holm([p for _, p in found if p is not None]))
-    return [Difference(figure, p, None if p is None else next(adjusted)) for figure, p in found]
-
-
-_MOST_ROWS, _SIDE_BY_SIDE = 25, 3
+def _test_differences(pairs: Sequence[Sequence[Counts]], metric: Metric) -> list[Difference]:
+    tests = [paired(first, second, metric) for first, second in pairs]
+    adjusted = iter(holm([p for _, p in tests if p is not None]))
+    return [Difference(estimate, p, None if p is None else next(adjusted)) for estimate, p in tests]
 
 
 def describe_f1(
@@ -77,13 +78,7 @@ def _value(found: PRF) -> str:
     return DASH if found.f1.value is None else number(found.f1.value)
 
 
-def prf_cells(found: PRF) -> list[Cell]:
-    return [EstimateCell(found.precision), EstimateCell(found.recall), EstimateCell(found.f1)]
-
-
-def difference_table(
-    title: str, comparisons: Sequence[SystemComparison], unit: str = "document"
-) -> Table:
+def difference_table(title: str, comparisons: Sequence[SystemComparison], unit: Unit) -> Table:
     columns = ["Systems", "Difference", "p", "Holm"][: 4 if comparisons[1:] else 3]
     rows: list[list[Cell]] = []
     for each in comparisons:
@@ -91,26 +86,3 @@ def difference_table(
         row: list[Cell] = [pair_name(each.systems), EstimateCell(f1.difference)]
         rows.append([*row, p_value(f1.p), p_value(f1.p_holm)][: len(columns)])
     return Table(title, columns, rows, f"The first less the second. n counts {unit}s.")
-
-
-def f1_by_label_tables(
-    title: str, noun: str, found: Mapping[str, Mapping[str, PRF]]
-) -> Iterator[Table]:
-    """F1 side by side, the gold's commonest labels first."""
-    sizes: dict[str, tuple[int, int]] = {}
-    for own in found.values():
-        for label, each in own.items():
-            sizes[label] = max(sizes.get(label, (0, 0)), (each.gold, each.predicted))
-    labels = sorted((n for n in sizes if any(sizes[n])), key=sizes.__getitem__, reverse=True)
-    rest, names = len(labels) - _MOST_ROWS, list(found)
-    note = f"JSON output has {counted(rest, f'more {noun.lower()}')}." if rest > 0 else ""
-    for start in range(0, len(names) if labels else 0, _SIDE_BY_SIDE):
-        shown = names[start : start + _SIDE_BY_SIDE]
-        rows: list[list[Cell]] = [
-            [
-                label,
-                *(EstimateCell(found[n][label].f1) if label in found[n] else DASH for n in shown),
-            ]
-            for label in labels[:_MOST_ROWS]
-        ]
-        yield Table(title, [noun, *shown], rows, note)

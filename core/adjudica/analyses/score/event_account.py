@@ -1,4 +1,4 @@
-"""What became of each side's events, and what the user should doubt."""
+"""The results of `score events`: what became of each side's events, and what to doubt."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,11 +6,13 @@ from shlex import quote
 
 from msgspec import Struct
 
+from adjudica.analyses.score.comparisons import SystemComparison
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
-from adjudica.compare.events import SystemEventScores
+from adjudica.compare.events import EventScores, MainMeasure
 from adjudica.compare.placing import AlignedEvent
+from adjudica.compare.units import Unit
 from adjudica.model.corpus import Annotations
 from adjudica.sampling.intake import Reason
 
@@ -40,7 +42,20 @@ class EventAccount(Struct, frozen=True):
     malformed: Sequence[Malformed]
 
 
-def take_account(
+class EventResults(Struct, frozen=True):
+    """All that the command finds. The fields are the JSON's."""
+
+    measure: MainMeasure
+    matcher: str
+    interval_unit: Unit
+    systems: Mapping[str, EventScores]
+    comparisons: Sequence[SystemComparison]
+    counts: Mapping[str, EventAccount]
+    """The gold's come first."""
+    diagnostics: Sequence[Diagnostic]
+
+
+def count_events(
     side: Annotations, gold: Annotations, scored: Sequence[AlignedEvent]
 ) -> EventAccount:
     sizes = {n: sum(len(r.document.events) for r in own) for n, own in side.documents.items()}
@@ -120,9 +135,9 @@ def diagnose_side(
         )
 
 
-def unshared_names(name: str, scores: SystemEventScores) -> Iterator[Diagnostic]:
+def unshared_names(name: str, scores: EventScores) -> Iterator[Diagnostic]:
     """Another scheme of names would pass for a system that is always wrong."""
-    kinds = {"type": {t: each.head for t, each in scores.types.items()}, "role": scores.roles}
+    kinds = {"type": {t: each.main for t, each in scores.types.items()}, "role": scores.roles}
     for noun, found in kinds.items():
         own, gold = (
             [n for n, f in found.items() if f.predicted],

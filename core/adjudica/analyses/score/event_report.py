@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import asdict
 
 from adjudica.analyses.score.comparisons import (
+    TEST_METHOD,
     describe_f1,
     difference_table,
-    f1_by_label_tables,
-    prf_cells,
 )
-from adjudica.analyses.score.event_account import EventAccount
-from adjudica.analyses.score.event_scores import EventScores
-from adjudica.analyses.score.matcher import FuzzyMatcher
+from adjudica.analyses.score.event_account import EventAccount, EventResults
 from adjudica.base.diagnostics import messages
 from adjudica.base.text import counted
 from adjudica.compare.events import ARGUMENT
+from adjudica.compare.matchers import FuzzyMatcher
+from adjudica.compare.report import f1_by_label_tables, prf_cells
+from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.options import ReadOptions
 from adjudica.reports.blocks import (
     Block,
@@ -38,7 +38,7 @@ _NOTES = {
 _FILLERS = "The fillers of the paired templates alone, with no credit for a type."
 
 
-def event_report(scores: EventScores, methods: Sequence[Block], signed: ReportPart) -> Report:
+def event_report(scores: EventResults, methods: Sequence[Block], signed: ReportPart) -> Report:
     measures = _measures(scores)
     roles = {name: own.roles for name, own in scores.systems.items()}
     warnings = [Paragraph(text, warning=True) for text in messages(scores.diagnostics)]
@@ -55,12 +55,12 @@ def event_report(scores: EventScores, methods: Sequence[Block], signed: ReportPa
     return led_by(_finding(scores), report)
 
 
-def _measures(scores: EventScores) -> list[str]:
+def _measures(scores: EventResults) -> list[str]:
     has_arguments = any(s.argument.f1.value is not None for s in scores.systems.values())
     return [scores.measure, ARGUMENT] if has_arguments else [scores.measure]
 
 
-def _finding(scores: EventScores) -> Summary:
+def _finding(scores: EventResults) -> Summary:
     under, systems = "" if scores.matcher == "exact" else f" under {scores.matcher}", scores.systems
     said = []
     for measure in _measures(scores):
@@ -68,12 +68,12 @@ def _finding(scores: EventScores) -> Summary:
         exact = {name: each.exact.of(measure) for name, each in systems.items() if each.exact}
         tests = [each for each in scores.comparisons if each.measure == measure]
         said += describe_f1(f"{measure.capitalize()} F1{under}", own, exact, tests)
-    shares = {name: each.head.f1 for name, each in systems.items()}
+    shares = {name: each.main.f1 for name, each in systems.items()}
     chart = shares_plot(f"{scores.measure.capitalize()} F1", shares)
     return Summary(said, next(iter(messages(scores.diagnostics)), ""), chart)
 
 
-def _overall(scores: EventScores, measure: str) -> Table:
+def _overall(scores: EventResults, measure: str) -> Table:
     rows: list[list[Cell]] = []
     for name, own in scores.systems.items():
         rows.append([name, *prf_cells(own.of(measure))])
@@ -83,12 +83,12 @@ def _overall(scores: EventScores, measure: str) -> Table:
     return Table(f"{measure.capitalize()}s", ["System", "Precision", "Recall", "F1"], rows, note)
 
 
-def _compared(scores: EventScores, measure: str) -> Table:
+def _compared(scores: EventResults, measure: str) -> Table:
     own = [each for each in scores.comparisons if each.measure == measure]
-    return difference_table(f"{measure.capitalize()} F1", own)
+    return difference_table(f"{measure.capitalize()} F1", own, scores.interval_unit)
 
 
-def _by_type(scores: EventScores, measure: str) -> Iterator[Table]:
+def _by_type(scores: EventResults, measure: str) -> Iterator[Table]:
     found = {
         name: {kind: each.of(measure) for kind, each in own.types.items()}
         for name, own in scores.systems.items()
@@ -124,29 +124,21 @@ _MATCHING = {
     "a gold entity, compared without case, punctuation and articles. Repeats counted each time. "
     "Argument scores are those of the fillers without the types.",
 }
-_SCORING = (
-    "Counts were summed over documents. Intervals are 95% Clopper-Pearson on an effective count "
-    "from a delete-one-document jackknife, and are approximate below 50 documents. That of F1 "
-    "follows from the matches' share of all distinct cases, which its n counts."
-)
-_TESTING = (
-    "Systems were compared by a two-sided paired t test on the same jackknife, which also gives "
-    "the interval of their difference. Holm's correction runs over the pairs of systems."
-)
 
 
 def event_methods(
-    scores: EventScores, leniency: FuzzyMatcher | None, options: ReadOptions
+    scores: EventResults, fuzzy: FuzzyMatcher | None, options: ReadOptions
 ) -> list[Paragraph]:
-    statistics = f"{_SCORING} {_TESTING}" if scores.comparisons else _SCORING
+    statistics = f"Counts were summed over documents. {INTERVAL_METHOD}"
+    statistics += f" {TEST_METHOD}" if scores.comparisons else ""
     return [
-        Paragraph(" ".join(_describe_matching(scores, leniency, options))),
+        Paragraph(" ".join(_describe_matching(scores, fuzzy, options))),
         Paragraph(statistics),
     ]
 
 
 def _describe_matching(
-    scores: EventScores, leniency: FuzzyMatcher | None, options: ReadOptions
+    scores: EventResults, fuzzy: FuzzyMatcher | None, options: ReadOptions
 ) -> Iterator[str]:
     gold = next(iter(scores.counts.values()))
     yield (
@@ -158,11 +150,11 @@ def _describe_matching(
     if excluded := options.exclude_codes:
         yield f"These types were left out: {', '.join(excluded)}."
     yield _MATCHING[scores.measure]
-    if leniency:
+    if fuzzy:
         yield (
             "Except in the figures marked exact, two spans that overlap also count as a match if "
-            f"{leniency.matcher.rule}. Parses came from {leniency.parser}. A value with no offsets "
+            f"{fuzzy.matcher.rule}. Parses came from {fuzzy.parser}. A value with no offsets "
             "stood wherever the text holds it."
         )
-    if leniency and leniency.session:
-        yield f"That matcher agreed best with the judges of the session {leniency.session}."
+    if fuzzy and fuzzy.session:
+        yield f"That matcher agreed best with the judges of the session {fuzzy.session}."

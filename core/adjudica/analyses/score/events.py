@@ -1,16 +1,28 @@
-"""Loading the gold and the systems, and refusing names and options that cannot be meant."""
+"""`score events`: from the gold's and the systems' files to a report, and perhaps a session."""
 
 from collections.abc import Sequence
 
 from msgspec import to_builtins
 
+from adjudica.analyses.score.comparisons import compare_systems
+from adjudica.analyses.score.event_account import (
+    EventAccount,
+    EventResults,
+    check_shared,
+    count_events,
+    diagnose_side,
+    unshared_names,
+)
 from adjudica.analyses.score.event_report import event_methods, event_report
-from adjudica.analyses.score.event_scores import measure
-from adjudica.analyses.score.judging import JudgingRequest, create_judging
-from adjudica.analyses.score.matcher import FuzzyMatcher
+from adjudica.analyses.score.false_positives import FalsePositive, find_false_positives
+from adjudica.analyses.score.judging import JudgingRequest, ScoredEvents, create_judging
+from adjudica.base.diagnostics import merge_equal
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress, silent
+from adjudica.compare.counts import Tally
+from adjudica.compare.events import ARGUMENT, Slot, choose_measure, compare_events, find_spellings
+from adjudica.compare.matchers import EXACT, FuzzyMatcher
 from adjudica.io.events.reading import event_format
 from adjudica.io.folders import open_source
 from adjudica.io.loading import load
@@ -22,18 +34,97 @@ from adjudica.reports.blocks import Report, signature
 from adjudica.session.create import CreatedSession
 
 
-def load_sides(
+def score_events_against_gold(
+    gold: NamedSources,
+    systems: NamedSources,
+    options: ReadOptions,
+    fuzzy: FuzzyMatcher | None = None,
+    seed: int = 0,
+    judging: JudgingRequest | None = None,
+    progress: Progress = silent,
+) -> tuple[Report, CreatedSession | None]:
+    """Score each system, and make any session for judging. `seed` only enters the signature."""
+    if options.ontology and not (judging or options.exclude_codes):
+        remedy = "Scores compare types by their names. Leave it out."
+        raise InputError("--ontology is only for --session and --exclude-code.", remedy=remedy)
+    ontology = stated_ontology(options)
+    corpus, truth, others = _load_sides(gold, systems, options, progress)
+    if options.documents and not (judging or any(s.lacked_text for s in (truth, *others))):
+        raise InputError("--documents: every record has its own text.", remedy="Leave it out.")
+    results, unmatched = _score(corpus, truth, others, fuzzy, bool(judging), progress)
+    inputs = _inputs({**gold, **systems}, options, fuzzy)
+    settings = {"matcher": results.matcher, "parser": fuzzy and fuzzy.parser}
+    signed = signature(settings | to_builtins(options.settings()), inputs, seed=seed)
+    report = event_report(results, event_methods(results, fuzzy, options), signed)
+    if not judging:
+        return report, None
+    scored = ScoredEvents(results, truth, others, unmatched)
+    texts = corpus.documents
+    return report, create_judging(judging, scored, options, ontology, texts, inputs, progress)
+
+
+def _score(
+    corpus: Corpus,
+    gold: Annotations,
+    systems: Sequence[Annotations],
+    fuzzy: FuzzyMatcher | None,
+    for_judging: bool,
+    progress: Progress,
+) -> tuple[EventResults, dict[str, list[FalsePositive]]]:
+    """Return the results and, `for_judging`, each system's false positives."""
+    measure, diagnostics = choose_measure(gold, systems)
+    spellings = find_spellings([gold, *systems])
+    tallies: dict[str, dict[str, Tally[Slot]]] = {measure: {}, ARGUMENT: {}}
+    scores, unmatched, accounts = {}, {}, dict[str, EventAccount]()
+    for system in systems:
+        name = system.name
+        progress(f"Matching {name}", None)
+        comparison = compare_events(gold, system, measure, spellings, fuzzy, progress)
+        scores[name], matching = comparison.scores, comparison.matching
+        diagnostics += comparison.diagnostics
+        for kind, by_system in tallies.items():
+            by_system[name] = matching.tally(kind)
+        documents = matching.documents.values()
+        if not accounts:
+            accounts[gold.name] = count_events(gold, gold, [e for d in documents for e in d.gold])
+        accounts[name] = count_events(system, gold, [e for d in documents for e in d.predicted])
+        unmatched[name] = list(find_false_positives(matching)) if for_judging else []
+    diagnostics += corpus.diagnostics
+    for side in (gold, *systems):
+        diagnostics += diagnose_side(side, accounts[side.name], gold)
+    for name in scores:
+        diagnostics += unshared_names(name, scores[name])
+    diagnostics += fuzzy.diagnostics if fuzzy else ()
+    progress("Comparing", None)
+    results = EventResults(
+        measure,
+        str(fuzzy.matcher) if fuzzy else EXACT,
+        tallies[measure][systems[0].name].unit,
+        scores,
+        [test for kind in tallies for test in compare_systems(tallies[kind], kind)],
+        accounts,
+        merge_equal(diagnostics),
+    )
+    return results, unmatched
+
+
+def _load_sides(
     gold: NamedSources, systems: NamedSources, options: ReadOptions, progress: Progress
 ) -> tuple[Corpus, Annotations, list[Annotations]]:
     """Load all inputs, and return their corpus, its gold as one, and its systems."""
     _check_names(gold, systems)
     corpus = load({**gold, **systems}, options, "events", gold=gold, progress=progress)
     _check_used({**gold, **systems}, options, list(corpus.annotators.values()))
-    truth = _joined([corpus.annotators[name] for name in gold])
+    truth = _join_golds([corpus.annotators[name] for name in gold])
+    if not any(True for _ in truth.events()):
+        remedy = "Check that it is the right file, and that no option leaves all of them out."
+        raise InputError("the gold has no events.", path=truth.path, remedy=remedy)
+    for name in systems:
+        check_shared(truth, corpus.annotators[name])
     return corpus, truth, [corpus.annotators[name] for name in systems]
 
 
-def _joined(golds: Sequence[Annotations]) -> Annotations:
+def _join_golds(golds: Sequence[Annotations]) -> Annotations:
     """Several names are parts of one gold. Two opinions of a document would count twice."""
     whole = Annotations(" + ".join(side.name for side in golds), golds[0].path)
     for number, side in enumerate(golds):
@@ -86,41 +177,11 @@ def _check_used(files: NamedSources, options: ReadOptions, sides: Sequence[Annot
             )
 
 
-def score_events_against_gold(
-    gold: NamedSources,
-    systems: NamedSources,
-    options: ReadOptions,
-    leniency: FuzzyMatcher | None = None,
-    seed: int = 0,
-    judging: JudgingRequest | None = None,
-    progress: Progress = silent,
-) -> tuple[Report, CreatedSession | None]:
-    """`seed` is that of the tests' shuffles."""
-    if options.ontology and not (judging or options.exclude_codes):
-        remedy = "Scores compare types by their names. Leave it out."
-        raise InputError("--ontology is only for --session and --exclude-code.", remedy=remedy)
-    ontology = stated_ontology(options)
-    corpus, truth, others = load_sides(gold, systems, options, progress)
-    if options.documents and not (judging or any(s.lacked_text for s in (truth, *others))):
-        raise InputError("--documents: every record has its own text.", remedy="Leave it out.")
-    measured = measure(truth, others, leniency, seed, progress, corpus.diagnostics)
-    inputs = _inputs({**gold, **systems}, options, leniency)
-    settings = {"matcher": measured.scores.matcher, "parser": leniency and leniency.parser}
-    signed = signature(settings | to_builtins(options.settings()), inputs, seed=seed)
-    report = event_report(
-        measured.scores, event_methods(measured.scores, leniency, options), signed
-    )
-    if not judging:
-        return report, None
-    made = create_judging(judging, measured, options, ontology, corpus.documents, inputs, progress)
-    return report, made
-
-
 def _inputs(
-    files: NamedSources, options: ReadOptions, leniency: FuzzyMatcher | None
+    files: NamedSources, options: ReadOptions, fuzzy: FuzzyMatcher | None
 ) -> Sequence[Input]:
     """A folder is hashed by all that it holds, since brat keeps its events beside the texts."""
     named: list[tuple[str, object]] = [(n, path) for n, own in files.items() for path in own]
     named += [("documents", options.documents), ("ontology", options.ontology)]
-    named.append(("parses", leniency and leniency.parses and leniency.parses.path))
+    named.append(("parses", fuzzy and fuzzy.parses and fuzzy.parses.path))
     return [describe(name, path) for name, path in named if isinstance(path, Source)]

@@ -9,12 +9,12 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from adjudica.analyses.score.event_scores import FalsePositive, Measured
+from adjudica.analyses.score.event_account import EventResults
+from adjudica.analyses.score.false_positives import FalsePositive, MatchState
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input, item_id
 from adjudica.base.progress import Progress
-from adjudica.compare.events import MatchState
 from adjudica.io.common.events import EventContext
 from adjudica.io.events.reading import no_text
 from adjudica.io.options import ReadOptions
@@ -51,22 +51,32 @@ class JudgingRequest:
     seed: int | None
 
 
+@dataclasses.dataclass(frozen=True)
+class ScoredEvents:
+    """What a session is made from."""
+
+    results: EventResults
+    gold: Annotations
+    systems: Sequence[Annotations]
+    unmatched: Mapping[str, Sequence[FalsePositive]]
+
+
 def create_judging(
     judging: JudgingRequest,
-    measured: Measured,
+    scored: ScoredEvents,
     options: ReadOptions,
     ontology: Ontology | None,
     documents: Mapping[str, Document],
     inputs: Sequence[Input],
     progress: Progress,
 ) -> CreatedSession:
-    if not any(measured.unmatched.values()):
+    if not any(scored.unmatched.values()):
         problem = "There is nothing to judge: every prediction matches the gold, or repeats one."
         raise InputError(problem, remedy="Leave out --session.")
     scans: list[Scan] = []
-    for side in measured.systems:
-        if own := measured.unmatched[side.name]:
-            read = partial(_given, _records(own, side, measured.gold))
+    for side in scored.systems:
+        if own := scored.unmatched[side.name]:
+            read = partial(_given, _records(own, side, scored.gold))
             scan = Scan(len(scans), side.name, side.path, read, ReadOptions(), {}, 1)
             scans.append(scan.run(None, progress))
     with connect() as connection:
@@ -77,11 +87,11 @@ def create_judging(
             key = cast(EventKey, batch.key)
             ids = {scan.system: _item_ids(scan, key.seed) for scan in scans}
             systems = {
-                name: _system(measured, name, ids.get(name, ()), batch, pool.ontology)
-                for name in measured.unmatched
+                name: _system(scored, name, ids.get(name, ()), batch, pool.ontology)
+                for name in scored.unmatched
             }
-            scored = AgainstGold(measured.scores.measure, measured.scores.matcher, systems)
-            return dataclasses.replace(batch, key=replace(key, against_gold=scored, inputs=inputs))
+            against = AgainstGold(scored.results.measure, scored.results.matcher, systems)
+            return dataclasses.replace(batch, key=replace(key, against_gold=against, inputs=inputs))
 
         return create_from_loaded(
             judging.path,
@@ -102,7 +112,7 @@ def _records(
     unmatched: Sequence[FalsePositive], system: Annotations, gold: Annotations
 ) -> list[DocumentRecord]:
     """First every text of their documents, without its events, for a judge to read around in."""
-    names = dict.fromkeys(each.placed.record.document.id for each in unmatched)
+    names = dict.fromkeys(each.aligned.record.document.id for each in unmatched)
     texts = (record for name in names for record in system.documents[name] if record.document.text)
     records = [replace(each, document=replace(each.document, events=())) for each in texts]
     records += [_record(each, gold) for each in unmatched]
@@ -111,7 +121,7 @@ def _records(
 
 def _record(unmatched: FalsePositive, gold: Annotations) -> DocumentRecord:
     """One for each event. Where the system has no text, the judge reads the gold's."""
-    record, event = unmatched.placed.record, unmatched.placed.event
+    record, event = unmatched.aligned.record, unmatched.aligned.event
     document = record.document
     if not document.text:
         own = gold.documents[document.id]
@@ -139,15 +149,15 @@ def _item_ids(scan: Scan, seed: int) -> list[str]:
 
 
 def _system(
-    measured: Measured, name: str, ids: Sequence[str], batch: Batch, ontology: Ontology
+    scored: ScoredEvents, name: str, ids: Sequence[str], batch: Batch, ontology: Ontology
 ) -> ScoredSystem:
-    key, scores = cast(EventKey, batch.key), measured.scores.systems[name]
+    key, scores = cast(EventKey, batch.key), scored.results.systems[name]
     drawn = key.systems[name].items if ids else set()
     shown = {item.id: cast(RoleClaim, item.content).event for item in batch.items}
     heads, arguments = Counter[str](), Counter[str]()
     items: dict[str, UnmatchedValues] = {}
-    for item, each in zip(ids, measured.unmatched[name], strict=True):
-        code = ontology.code(each.placed.event.type)
+    for item, each in zip(ids, scored.unmatched[name], strict=True):
+        code = ontology.code(each.aligned.event.type)
         assert code
         head = int(each.states[0] == MatchState.FALSE_POSITIVE)
         heads[code.stratum] += head
@@ -157,9 +167,9 @@ def _system(
             before = items.get(item, UnmatchedValues(0, ()))
             numbers = (*before.arguments, *_numbers(each, shown[item]))
             items[item] = UnmatchedValues(before.heads + head, tuple(sorted(numbers)))
-    if measured.scores.measure == "template":
+    if scored.results.measure == "template":
         heads += arguments
-    first, second = scores.head, scores.argument
+    first, second = scores.main, scores.argument
     return ScoredSystem(
         GoldPrecision(first.precision, first.matched, dict(+heads)),
         GoldPrecision(second.precision, second.matched, dict(+arguments)),
@@ -169,11 +179,11 @@ def _system(
 
 def _numbers(unmatched: FalsePositive, shown: Event) -> Iterator[int]:
     """Those under which a judge sees the open arguments."""
-    placed, states = unmatched
+    aligned, states = unmatched
     numbers = {_said(each): number for number, each in enumerate(shown.arguments, 1)}
-    for index, state in zip(placed.arguments, states[1:], strict=True):
+    for index, state in zip(aligned.arguments, states[1:], strict=True):
         if state == MatchState.FALSE_POSITIVE:
-            yield numbers[_said(placed.event.arguments[index])]
+            yield numbers[_said(aligned.event.arguments[index])]
 
 
 def _said(argument: Argument) -> str:

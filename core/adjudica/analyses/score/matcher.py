@@ -1,57 +1,20 @@
 """A span matcher in place of equality, and the parses that it needs."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
-from adjudica.base.progress import Progress
 from adjudica.compare.corpus import MODEL, check_one_parser
-from adjudica.compare.matchers import DICE, EXACT, NO_PUNCTUATION, OFFSETS, Matcher
+from adjudica.compare.matchers import DICE, EXACT, NO_PUNCTUATION, OFFSETS, FuzzyMatcher, Matcher
 from adjudica.io.files import File
-from adjudica.model.document import Document
-from adjudica.model.parse import Parse
 from adjudica.session.folder import session_path
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.spans.key import SpanKey
 from adjudica.tasks.spans.kind import SpanPairKind
 from adjudica.tasks.spans.scores import MatcherScorer
-from adjudica.text.cache import model_parses, model_version
-
-
-@dataclass(frozen=True)
-class FuzzyMatcher:
-    matcher: Matcher
-    model: str | None
-    """None where the parses are stored."""
-    parses: File | None = None
-    session: str | None = None
-    """The span session that recommends the matcher."""
-    diagnostics: tuple[Diagnostic, ...] = ()
-    _parsed: dict[str, Parse] = field(default_factory=dict)
-
-    @property
-    def parser(self) -> str:
-        return f"{self.model} ({model_version(self.model)})" if self.model else "stored parses"
-
-    def documents(self, texts: Mapping[str, str], progress: Progress) -> list[Document]:
-        """Parsed, and each text only once."""
-        self._parse({n: text for n, text in texts.items() if text not in self._parsed}, progress)
-        return [Document(name, text, self._parsed[text]) for name, text in texts.items()]
-
-    def _parse(self, texts: Mapping[str, str], progress: Progress) -> None:
-        if self.parses:
-            from adjudica.io.parses import stored_parses
-
-            parses = stored_parses(self.parses, texts, progress)
-        else:
-            parses = model_parses(self.model or MODEL, texts, progress)
-        if self.matcher.needs_heads and not all(parse.has_heads for parse in parses.values()):
-            raise self.matcher.lacks_heads()
-        self._parsed.update((texts[name], parse) for name, parse in parses.items())
+from adjudica.text.cache import model_version
 
 
 def choose_matcher(

@@ -7,15 +7,14 @@ from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
-from adjudica.compare.spans import FEW_DOCUMENTS
-from adjudica.compare.tally import Units, equal
-from adjudica.io.spans.alignment import with_sentences
+from adjudica.compare.spans import count_equal_spans
+from adjudica.compare.units import interval_unit
 from adjudica.model.estimate import Estimate
 from adjudica.model.span import Span
 from adjudica.session.records import RULING, Change, Item
 from adjudica.session.study import Study
 from adjudica.stats.intervals import proportion
-from adjudica.stats.prf import PRF, prf
+from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.gold import GoldSpan, amendments, gold_of
 from adjudica.tasks.curation.key import CurationKey
 from adjudica.tasks.curation.kind import CurationAnswer, CurationKind, Site, Version, chosen
@@ -102,12 +101,10 @@ class AnnotatorCorrection(NamedTuple):
 def against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, PRF]:
     """Undefined until the end: the agreed spans come first, and would put everyone near 100%."""
     gold = {name: [each.span for each in own] for name, own in corpus.gold.items()}
-    documents = [replace(d, parse=with_sentences(d.parse, d.text)) for d in key.documents]
     scores = {}
-    for name, own in key.marked.items():
-        units = Units([each for each in documents if each.id in own])
-        tally = units.tally(own, gold, {doc: equal(own[doc], gold[doc]) for doc in own})
-        scores[name] = prf(tally.counts(*tally.labels))
+    for name, marked in key.marked.items():
+        texts = {document.id: document.text for document in key.documents if document.id in marked}
+        scores[name] = count_equal_spans(texts, gold, marked).prf()
     if corpus.is_whole:
         return scores
     unknown = Estimate.undefined(UNFINISHED)
@@ -123,7 +120,7 @@ def upheld(
     """
     sites = Counter(who for site in key.owners.values() for owners in site for who in owners)
     cases: dict[str, list[tuple[float, object]]] = {name: [] for name in key.marked}
-    by_sentence = len(key.documents) < FEW_DOCUMENTS
+    by_sentence = interval_unit(len(key.documents)) == "sentence"
     for name, answer in corpus.decided.items():
         item = items[name]
         unit = item.doc_id, by_sentence and item.content.offset

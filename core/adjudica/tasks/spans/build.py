@@ -24,6 +24,7 @@ from adjudica.compare.pairs import (
     Pairing,
     PartialOverlap,
     SpanSettings,
+    words_on_basis,
 )
 from adjudica.model.document import Document
 from adjudica.reports.blocks import Report, Section, Table
@@ -150,7 +151,7 @@ def _batch(
             asked.append(number)
             for span in sides(markup.document, question, seed):
                 for basis, words in heads.items():
-                    words.append(markup.kept_words(span, basis))
+                    words.append(words_on_basis(markup.document, span, basis))
     key = SpanKey(
         settings=settings,
         inputs=inputs,

@@ -11,17 +11,17 @@ from msgspec.structs import asdict, replace
 
 from adjudica.base.hashes import keyed
 from adjudica.base.text import counted
+from adjudica.compare.agreement import OverlapGraph, OverlapGraphs, SpanAgreement, share
+from adjudica.compare.assignment import Bools
 from adjudica.compare.matchers import (
     DICE,
     NO_PUNCTUATION,
     RANDOM,
     THRESHOLDS,
-    Bools,
     Matcher,
     paper_default,
 )
 from adjudica.compare.pairs import PairCounts
-from adjudica.compare.spans import OverlapGraph, OverlapGraphs, SpanAgreement, share
 from adjudica.model.estimate import Estimate
 from adjudica.reports.cells import number
 from adjudica.session.folder import Session

@@ -4,7 +4,7 @@ import pytest
 
 import adjudica
 from adjudica import InputError
-from adjudica.analyses.score import matcher
+from adjudica.compare import matchers
 from tests.core.analyses.score.scoring import TEXT, at, counts, event, record, score, triple
 
 GOLD = [record(event("Attack", at("attacked"), Place=at("the old town of Goma")))]
@@ -52,13 +52,13 @@ def test_heads(need_model):
 
 
 def test_only_documents_in_doubt_are_parsed_and_tokens_need_no_model(monkeypatch):
-    asked, parse = [], matcher.model_parses
+    asked, parse = [], matchers.model_parses
 
     def noting(model, texts, progress):
         asked.append((model, list(texts)))
         return parse(model, texts, progress)
 
-    monkeypatch.setattr(matcher, "model_parses", noting)
+    monkeypatch.setattr(matchers, "model_parses", noting)
     gold = [*GOLD, {**GOLD[0], "doc_id": "apart"}]
     system = predicting(at("Goma")) + predicting(at("Bukavu"), doc_id="apart")
     score(gold, system, matcher="dice-tokens:0.5")

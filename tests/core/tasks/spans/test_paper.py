@@ -6,6 +6,7 @@ from adjudica.analyses.agree.spans import span_agreement
 from adjudica.base.progress import silent
 from adjudica.compare.corpus import SpanSources, read_and_pair
 from adjudica.compare.matchers import Matcher, as_arrays
+from adjudica.compare.pairs import words_on_basis
 from adjudica.io.options import ReadOptions
 from adjudica.reports.formats import to_json
 from tests.core.tasks.spans.corpora import figures, judge, scored, session_of, sources, write_spans
@@ -99,7 +100,9 @@ def test_tables_1_and_2_in_dutch(tmp_path, need_model):
     corpus = read_and_pair(given, silent)
     assert corpus.pairing.documents == list(DUTCH)
     markup = corpus.markups["table-2"]
-    heads = [markup.kept_words(markup.mentions[who][0].tokens, "heads") for who in "ab"]
+    heads = [
+        words_on_basis(markup.document, markup.mentions[who][0].tokens, "heads") for who in "ab"
+    ]
     assert heads == [
         "president heeft Vergadering van Verenigde Naties toegesproken",
         "Vergadering van Verenigde Naties",
