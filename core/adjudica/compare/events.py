@@ -336,7 +336,7 @@ class EventMatching:
     @cached_property
     def _all_values(self) -> Tally[Slot]:
         # A template belongs to its whole document, and to no sentence of it.
-        by_sentence = False
+        by_sentence = self.measure == "trigger" and interval_unit(len(self.documents)) == "sentence"
         items: Items[Slot] = Items(list(self.documents), by_sentence)
         edges: list[tuple[int, int]] = []
         for number, (doc_id, document) in enumerate(self.documents.items()):

@@ -237,3 +237,21 @@ def test_codes_that_lost_their_zeros_are_warned_of():
 
     [warning] = score(coded("042", "190"), coded(42, 190))["warnings"]
     assert "leading zeros, and so match nothing: 42 against 042." in warning
+
+
+def test_under_ten_documents_sentences_are_the_unit():
+    sentence = "Rebels attacked Goma. "
+
+    def attacks(text, skipped):
+        found = (at("attacked", n, text) for n in range(text.count("attacked")) if n not in skipped)
+        return [event("Attack", trigger) for trigger in found]
+
+    long = sentence * 30
+    joined = score(*([record(*attacks(long, s), text=long)] for s in ((), range(0, 30, 3))))
+    apart = score(
+        [record(*attacks(sentence, ()), text=sentence, doc_id=n) for n in range(30)],
+        [record(*attacks(sentence, [n % 3]), text=sentence, doc_id=n) for n in range(30)],
+    )
+    assert (joined["interval_unit"], apart["interval_unit"]) == ("sentence", "document")
+    assert counts(joined, "trigger") == (20, 20, 30)
+    assert joined["systems"] == apart["systems"]
