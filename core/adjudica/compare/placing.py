@@ -188,7 +188,7 @@ def _align_value(
 ) -> tuple[EventValue, Hashable]:
     """Return the value, and a key that tells it from another value of its role."""
     words, text = normalize_words(part.text), record.document.text
-    aliases, mention = (part.aliases, None) if isinstance(part, Argument) else ((), None)
+    aliases, mention = (part.aliases, part.mention) if isinstance(part, Argument) else ((), None)
     ranges = offsets.carried(part.span.ranges) if part.span else None
     # Offsets that came without a text may count in another.
     if ranges and reference.text and not text:

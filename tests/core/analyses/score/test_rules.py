@@ -255,3 +255,21 @@ def test_under_ten_documents_sentences_are_the_unit():
     assert (joined["interval_unit"], apart["interval_unit"]) == ("sentence", "document")
     assert counts(joined, "trigger") == (20, 20, 30)
     assert joined["systems"] == apart["systems"]
+
+
+@pytest.mark.parametrize(
+    ("source", "matched"),
+    [("the army", 1), ("Military (Congo)", 1), ("Rebels", 0), ({"code": "Rebel (Congo)"}, 0)],
+)
+def test_a_coded_actor_matches_its_code_or_its_words(tmp_path, source, matched):
+    def export(name, actor):
+        row = record(event("190", source=at("the army") | actor), codes=[])
+        del row["events"][0]["trigger"]
+        (tmp_path / name).write_text(json.dumps(row))
+        return tmp_path / name
+
+    gold = export("gold.jsonl", {"code": "Military (Congo)"})
+    is_coded = isinstance(source, dict)
+    system = export("mine.jsonl", source) if is_coded else [record(event("190", source=source))]
+    assert counts(score(gold, system), "argument") == (matched, 1, 1)
+    assert counts(score(system, gold), "argument") == (matched, 1, 1)
