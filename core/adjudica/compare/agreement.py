@@ -1,37 +1,38 @@
-"""Precision, recall and F1 between annotators, with spans matched one to one.
+"""Agreement between annotators on spans. The structs' fields are the JSON's.
 
-Each figure is a share of spans that found a partner: the second annotator's for precision, the
-first's for recall, and both's for F1. So each takes the interval of a clustered proportion.
+The first annotator of a pair takes the gold's place, so recall is the share of their spans that
+found a partner, and precision that of the second's.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import UNSET, Struct, UnsetType
-from msgspec.structs import asdict
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from adjudica.compare.assignment import Bools
+from adjudica.compare.assignment import Bools, Edges
+from adjudica.compare.counts import Tally, align_units
 from adjudica.compare.matchers import Matcher, as_arrays
-from adjudica.compare.pairs import AnnotatorPair, PairCounts, Pairing
+from adjudica.compare.pairs import IDENTICAL, AnnotatorPair, PairCounts, Pairing
+from adjudica.compare.spans import SpanGraph, SpanNode
+from adjudica.compare.units import Unit
 from adjudica.model.estimate import Estimate
-from adjudica.stats.intervals import Floats, Ints, Sample, clopper_pearson, numbered, unweighted
-
-FEW_DOCUMENTS = 10
-"""Fewer say too little about how documents vary, so intervals then go by sentence."""
-_NO_SPANS = "there are no spans to count"
+from adjudica.stats.prf import PRF, mean_f1, prf
 
 
-class Shares(Struct, frozen=True):
+class DocumentAgreement(Struct, frozen=True):
+    """Two annotators in one document, by place alone."""
+
     precision: Estimate
     recall: Estimate
     f1: Estimate
 
 
-class Matches(Struct, frozen=True):
+class LabelAgreement(Struct, frozen=True):
+    """Two annotators on the spans that have one label."""
+
     spans: Mapping[str, int]
     matches: int
     precision: Estimate
@@ -41,6 +42,8 @@ class Matches(Struct, frozen=True):
 
 
 class PairAgreement(Struct, frozen=True):
+    """Two annotators, by place alone unless a field says otherwise."""
+
     annotators: Sequence[str]
     pairs: PairCounts
     spans: Mapping[str, int]
@@ -50,8 +53,10 @@ class PairAgreement(Struct, frozen=True):
     f1: Estimate
     exact_f1: Estimate
     labelled_f1: Estimate
-    labels: Mapping[str, Matches]
-    documents: Mapping[str, Shares]
+    labelled: PRF
+    interval_unit: Unit
+    labels: Mapping[str, LabelAgreement]
+    documents: Mapping[str, DocumentAgreement]
     judge_f1: Estimate | UnsetType = UNSET
     """In a session: with the judges' verdicts in the matcher's place."""
     sample_f1: Estimate | UnsetType = UNSET
@@ -59,134 +64,154 @@ class PairAgreement(Struct, frozen=True):
 
 
 class SpanAgreement(Struct, frozen=True):
+    """Every pair of annotators under one matcher, and all pairs pooled."""
+
     matcher: Matcher
-    interval_unit: str
+    interval_unit: Unit
     f1: Estimate
     exact_f1: Estimate
     labelled_f1: Estimate
     annotator_pairs: Sequence[PairAgreement]
 
 
-class OverlapGraph:
-    """Two annotators' spans, joined where they overlap."""
+class MeanF1(Struct, frozen=True):
+    """The plain mean over an annotator's pairs."""
 
-    def __init__(self, comparison: AnnotatorPair, clusters: Ints) -> None:
-        self.comparison = comparison
-        self.passages = np.array(comparison.passages, dtype=np.intp)
-        self.clusters = clusters[self.passages]
-        self.everything = np.ones(len(self.passages), dtype=bool)
-        second = np.array(comparison.sides, dtype=bool)
-        self.counted = second, ~second, self.everything
-        """The spans that count for precision, recall and F1."""
-        edges = np.array(comparison.overlapping, dtype=np.intp).reshape(-1, 3)
-        self.left, self.right, self.questions = edges.T
-
-    def matched(self, accepted: Bools, among: Bools) -> Floats:
-        """Return 1 for each span that has a partner."""
-        found = np.zeros(len(among))
-        found[np.concatenate(self.partners(accepted, among))] = 1
-        return found
-
-    def partners(self, accepted: Bools, among: Bools) -> tuple[Ints, Ints]:
-        """Match as many spans as possible, and return the two sides of the matches."""
-        # An identical pair's question is -1, which finds the True at the end.
-        usable = np.append(accepted, True)[self.questions] & among[self.left] & among[self.right]
-        size, ends = len(among), (self.left[usable], self.right[usable])
-        if not usable.any():
-            return ends
-        edges = csr_array((np.ones(usable.sum()), ends), shape=(size, size))
-        partners = maximum_bipartite_matching(edges, perm_type="column")
-        return np.flatnonzero(partners >= 0), partners[partners >= 0].astype(np.intp)
-
-    def sample(self, matched: Floats, among: Bools) -> Sample:
-        return Sample(matched[among], np.flatnonzero(among), self.clusters[among])
-
-    def figures(self, accepted: Bools, among: Bools) -> Matches:
-        matched, exact = (self.matched(each, among) for each in (accepted, accepted & False))
-        second, first, both = (self.sample(matched, own & among) for own in self.counted)
-        spans = dict(zip(self.comparison.annotators, (len(first), len(second)), strict=True))
-        shares = map(share, (second, first, both, self.sample(exact, among)))
-        return Matches(spans, int(first.total), *shares)
-
-    def overall(self, accepted: Bools) -> Sample:
-        return self.sample(self.matched(accepted, self.everything), self.everything)
-
-    def by_label(self, accepted: Bools) -> dict[str, Sample]:
-        """A span with several labels counts once for each."""
-        return {n: self.sample(self.matched(accepted, own), own) for n, own in self.labels.items()}
-
-    def with_labels(self, accepted: Bools) -> Sample:
-        return Sample.pooled(list(self.by_label(accepted).values()))
-
-    @cached_property
-    def labels(self) -> dict[str, Bools]:
-        """For each label, which spans have it."""
-        masks: dict[str, Bools] = defaultdict(lambda: ~self.everything)
-        for span, labels in enumerate(self.comparison.labels):
-            for label in labels:
-                masks[label][span] = True
-        return dict(sorted(masks.items()))
+    f1: Estimate
+    labelled_f1: Estimate
 
 
-class OverlapGraphs:
+class LabelConfusion(Struct, frozen=True):
+    """How often spans that match by place have these two labels."""
+
+    labels: tuple[str, str]
+    count: int
+
+
+class PooledF1(Struct, frozen=True):
+    """The F1 of all pairs of annotators together."""
+
+    f1: Estimate
+
+
+class TeamAgreement(Struct, frozen=True):
+    """The whole team, by annotator, label and document."""
+
+    annotators: Mapping[str, MeanF1]
+    label_confusions: Sequence[LabelConfusion]
+    """The commonest first."""
+    labels: Mapping[str, PooledF1]
+    documents: Mapping[str, PooledF1]
+
+
+class PairGraph(SpanGraph):
+    """The graph of two annotators' paired spans, in which each edge asks one question."""
+
+    def __init__(self, pair: AnnotatorPair, pairing: Pairing) -> None:
+        numbers = {doc_id: number for number, doc_id in enumerate(pair.documents)}
+        documents = (numbers[pairing.documents[passage]] for passage in pair.passages)
+        is_first = (not side for side in pair.sides)
+        nodes = map(SpanNode, documents, pair.sentences or pair.passages, is_first, pair.labels)
+        first, second, self.questions = np.array(pair.overlapping, dtype=np.intp).reshape(-1, 3).T
+        super().__init__(pair.documents, list(nodes), Edges(first, second))
+        self.pair = pair
+
+    def accepted(self, answers: Bools) -> Bools:
+        """Turn an answer to each question into one for each edge. Identical spans always match."""
+        accepted = np.asarray(self.questions == IDENTICAL)
+        accepted[~accepted] = answers[self.questions[~accepted]]
+        return accepted
+
+
+class _Tallies(NamedTuple):
+    by_place: Tally[str]
+    labelled: Tally[str]
+
+
+class TeamGraphs:
     """The graph of every two annotators, to be scored under any matcher."""
 
     def __init__(self, pairing: Pairing) -> None:
         self.overlaps = as_arrays(pairing.overlaps)
-        self._documents = numbered(pairing.documents)
-        self._numbers = {name: n for n, name in enumerate(dict.fromkeys(pairing.documents))}
-        shared = [len(each.documents) for each in pairing.comparisons if each.documents]
-        self.unit = "document" if min(shared) >= FEW_DOCUMENTS else "sentence"
-        clusters = self._documents if self.unit == "document" else np.arange(len(self._documents))
-        self.each = [OverlapGraph(each, clusters) for each in pairing.comparisons]
+        self.graphs = [PairGraph(pair, pairing) for pair in pairing.comparisons]
+        self._exact = self._count(np.zeros(len(pairing.passages), dtype=bool))
 
-    def under(self, matcher: Matcher) -> SpanAgreement:
-        accepted = matcher.decide(self.overlaps)
-        f1, exact_f1 = self._pooled_f1(accepted), self._pooled_f1(accepted & False)
-        labelled = {graph: graph.with_labels(accepted) for graph in self.each}
-        pairs = [self._compare(graph, accepted, own) for graph, own in labelled.items()]
-        labelled_f1 = share(Sample.pooled(list(labelled.values())))
-        return SpanAgreement(matcher, self.unit, f1, exact_f1, labelled_f1, pairs)
-
-    def _pooled_f1(self, accepted: Bools) -> Estimate:
-        return share(Sample.pooled([graph.overall(accepted) for graph in self.each]))
-
-    def _compare(self, graph: OverlapGraph, accepted: Bools, labelled: Sample) -> PairAgreement:
-        comparison, matched = graph.comparison, graph.matched(accepted, graph.everything)
-        names = comparison.documents
-        columns = (self.by_document(names, [(graph, matched, own)]) for own in graph.counted)
-        counts = PairCounts(*map(len, comparison.pairs()))
-        labels = {label: graph.figures(accepted, own) for label, own in graph.labels.items()}
-        documents = dict(zip(names, map(Shares, *columns), strict=True))
-        overall = asdict(graph.figures(accepted, graph.everything))
-        overall["labelled_f1"] = share(labelled)
-        return PairAgreement(
-            comparison.annotators, counts, **overall, labels=labels, documents=documents
+    def agreement(self, matcher: Matcher) -> SpanAgreement:
+        """Score each pair of annotators, and all of them pooled."""
+        tallies = self._count(matcher.decide(self.overlaps))
+        by_place, labelled = map(Tally.sum, zip(*tallies, strict=True))
+        exact = Tally.sum([pair.by_place for pair in self._exact])
+        pairs = list(map(_pair_agreement, self.graphs, tallies, self._exact))
+        return SpanAgreement(
+            matcher, by_place.unit, _f1(by_place), _f1(exact), _f1(labelled), pairs
         )
 
-    def by_document(
-        self, names: Sequence[str], counted: Sequence[tuple[OverlapGraph, Floats, Bools]]
-    ) -> Sequence[Estimate]:
-        """One document is too small to show how its errors cluster, so take the worst case."""
-        # The last bin stays empty, for documents in which nobody marked anything.
-        bins = len(self._numbers) + 1
-        passages = np.concatenate([graph.passages[own] for graph, _, own in counted])
-        credits = np.concatenate([matched[own] for _, matched, own in counted])
-        in_passage = np.bincount(passages, minlength=len(self._documents))
-        sums = zip(
-            np.bincount(self._documents[passages], credits, bins).tolist(),
-            np.bincount(self._documents[passages], minlength=bins).tolist(),
-            np.bincount(self._documents, in_passage**2, bins).tolist(),
-            strict=True,
+    def team_agreement(self, matcher: Matcher) -> TeamAgreement:
+        """Average each annotator's pairs, and pool all pairs by label and by document."""
+        answers = matcher.decide(self.overlaps)
+        tallies = self._count(answers)
+        by_annotator: dict[str, list[_Tallies]] = defaultdict(list)
+        confusions: Counter[tuple[str, str]] = Counter()
+        for graph, pair in zip(self.graphs, tallies, strict=True):
+            confusions.update(graph.confusions(graph.accepted(answers)))
+            for name in graph.pair.annotators:
+                by_annotator[name].append(pair)
+        means = {
+            name: MeanF1(*(mean_f1(align_units(part)) for part in zip(*pairs, strict=True)))
+            for name, pairs in by_annotator.items()
+        }
+        by_place, labelled = map(Tally.sum, zip(*tallies, strict=True))
+        labels, documents = labelled.by_label(str), by_place.by_document()
+        return TeamAgreement(
+            means,
+            [
+                LabelConfusion(*row)
+                for row in sorted(confusions.items(), key=lambda c: (-c[1], c[0]))
+            ],
+            {label: PooledF1(_f1(labels[label])) for label in sorted(labels)},
+            {doc_id: PooledF1(_in_document(documents[doc_id]).f1) for doc_id in sorted(documents)},
         )
-        figures = [
-            Estimate(found / n, *clopper_pearson(found / n, n**2 / squares), n)
-            if n
-            else Estimate.undefined(_NO_SPANS)
-            for found, n, squares in sums
-        ]
-        return [figures[self._numbers.get(name, -1)] for name in names]
+
+    def _count(self, answers: Bools) -> list[_Tallies]:
+        masks = ((graph, graph.accepted(answers)) for graph in self.graphs)
+        return [_Tallies(g.count_by_place(mask), g.count_with_labels(mask)) for g, mask in masks]
 
 
-def share(sample: Sample) -> Estimate:
-    return unweighted(sample, _NO_SPANS)
+def _pair_agreement(graph: PairGraph, tallies: _Tallies, exact: _Tallies) -> PairAgreement:
+    def columns(
+        tally: Tally[str], exact: Tally[str]
+    ) -> tuple[dict[str, int], int, Estimate, Estimate, Estimate, Estimate]:
+        scores = tally.prf()
+        spans = dict(zip(graph.pair.annotators, (scores.gold, scores.predicted), strict=True))
+        return spans, scores.matched, scores.precision, scores.recall, scores.f1, _f1(exact)
+
+    labelled = tallies.labelled.prf()
+    labels, exact_labels = tallies.labelled.by_label(str), exact.labelled.by_label(str)
+    return PairAgreement(
+        graph.pair.annotators,
+        PairCounts(*map(len, graph.pair.pairs())),
+        *columns(tallies.by_place, exact.by_place),
+        labelled.f1,
+        labelled,
+        tallies.by_place.unit,
+        {
+            name: LabelAgreement(*columns(labels[name], exact_labels[name]))
+            for name in sorted(labels)
+        },
+        {doc_id: _in_document(tally) for doc_id, tally in tallies.by_place.by_document().items()},
+    )
+
+
+def _f1(tally: Tally[str]) -> Estimate:
+    return mean_f1([tally.by_unit()])
+
+
+def _in_document(tally: Tally[str]) -> DocumentAgreement:
+    return _score_rows(tuple(sorted(map(tuple, tally.by_unit().tolist()))))
+
+
+@lru_cache(maxsize=2**12)
+def _score_rows(rows: tuple[tuple[int, ...], ...]) -> DocumentAgreement:
+    """Cached, because a corpus of short documents has the same few counts over and over."""
+    scores = prf(np.array(rows, dtype=np.intp))
+    return DocumentAgreement(scores.precision, scores.recall, scores.f1)

@@ -86,6 +86,15 @@ class DocumentMentions:
         return self._passages[self.document.parse.sentences[tokens[0]]]
 
     @cached_property
+    def sentences(self) -> dict[str, list[int]]:
+        """The sentence in which each mention starts, as units are cut and not as it is parsed."""
+        sentence_at, starts = sentence_finder(self.document.text), self.document.parse.starts
+        return {
+            annotator: [sentence_at(starts[tokens[0]]) for tokens, _ in mentions]
+            for annotator, mentions in self.mentions.items()
+        }
+
+    @cached_property
     def _passages(self) -> list[int]:
         sentences = self.document.parse.sentences
         joined: set[int] = set()
@@ -93,12 +102,6 @@ class DocumentMentions:
             for tokens, _ in mentions:
                 joined.update(range(sentences[tokens[0]] + 1, sentences[tokens[-1]] + 1))
         return list(accumulate(int(each not in joined) for each in range(sentences[-1] + 1)))
-
-
-def mention_sentences(document: Document, mentions: Iterable[Mention]) -> list[int]:
-    """Number the sentence in which each mention starts, as units are cut and not as parsed."""
-    sentence_at = sentence_finder(document.text)
-    return [sentence_at(document.parse.starts[mention.tokens[0]]) for mention in mentions]
 
 
 def tokens_on_basis(document: Document, tokens: Iterable[int], basis: str) -> list[int]:
@@ -165,6 +168,8 @@ class AnnotatorPair:
     """For each pair that shares a token, three numbers: its two spans and its question."""
     disjoint: list[int] = field(default_factory=list)
     """The passage of each pair that shares a sentence but no token."""
+    sentences: list[int] = field(default_factory=list)
+    """For each span, its sentence as units are cut. Early sessions have only the passages."""
 
     def pairs(self) -> tuple[list[int], list[int], list[int]]:
         """Return the passage of every pair, by kind as in `PairCounts`."""
@@ -220,6 +225,7 @@ class _Pairer:
         document, start = markup.document, len(comparison.sides)
         comparison.documents.append(document.id)
         comparison.sides += [0] * len(first) + [1] * len(second)
+        comparison.sentences += (n for who in comparison.annotators for n in markup.sentences[who])
         for mention in first + second:
             place = (document.id, markup.passage_number(mention.tokens))
             comparison.passages.append(self.passages.setdefault(place, len(self.passages)))

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from adjudica.compare.assignment import Bools, Edges, assign
 from adjudica.compare.counts import Items, Tally
 from adjudica.compare.matchers import Matcher
-from adjudica.compare.pairs import DocumentMentions, Mention, mention_sentences
+from adjudica.compare.pairs import DocumentMentions, Mention
 from adjudica.compare.units import interval_unit, sentence_finder
 from adjudica.model.document import Document
 from adjudica.model.span import Span
@@ -128,16 +129,17 @@ def link_spans(
     by_sentence = interval_unit(len(documents)) == "sentence"
     for number, document in enumerate(documents):
         sides = {"gold": gold[document.id], "predicted": predicted.get(document.id, ())}
-        first, second = DocumentMentions(document, sides, by_label=False).mentions.values()
+        markup = DocumentMentions(document, sides, by_label=False)
+        first, second = markup.mentions.values()
         pairs, start = list(_overlapping_extents(first, second)), len(nodes)
         edges += [(start + i, start + len(first) + j) for i, j in pairs]
         accepted += matcher.accepts(
             document, [(first[i].tokens, second[j].tokens) for i, j in pairs]
         )
-        both = first + second
-        sentences = mention_sentences(document, both) if by_sentence else [0] * len(both)
-        for place, (mention, sentence) in enumerate(zip(both, sentences, strict=True)):
-            nodes.append(SpanNode(number, sentence, place < len(first), mention.labels))
+        for side, mentions in markup.mentions.items():
+            sentences = markup.sentences[side] if by_sentence else repeat(0)
+            for mention, sentence in zip(mentions, sentences, strict=False):
+                nodes.append(SpanNode(number, sentence, side == "gold", mention.labels))
     graph = SpanGraph([document.id for document in documents], nodes, Edges.of(edges))
     return graph, np.array(accepted, dtype=bool)
 

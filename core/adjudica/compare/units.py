@@ -17,9 +17,8 @@ Unit = Literal["document", "sentence"]
 FEW_DOCUMENTS = 10
 """Fewer say too little about how documents vary."""
 INTERVAL_METHOD = (
-    "Intervals are 95% Clopper-Pearson on an effective count from a jackknife that deletes one "
-    "document at a time, or one sentence where fewer than ten documents are compared. That of F1 "
-    "follows from the matches' share of all distinct cases, which its n counts."
+    "Intervals are 95% Clopper-Pearson on an effective count from a jackknife over documents, or "
+    "over sentences under ten documents. The n of F1 counts a matched pair once."
 )
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from adjudica.analyses.agree.spans import span_agreement
 from adjudica.base.errors import InputError
-from adjudica.compare.agreement import OverlapGraphs
+from adjudica.compare.agreement import TeamGraphs
 from adjudica.compare.matchers import Matcher
 from adjudica.compare.pairs import DocumentMentions, pair_up
 from adjudica.model.document import Document
@@ -35,7 +35,7 @@ def in_memory(documents, matcher):
         built[str(name)] = DocumentMentions(Document(str(name), "x" * 12, parse), by_name, False)
     pairing, _ = pair_up(["a", "b"], built, False)
     return to_builtins(
-        OverlapGraphs(pairing).under(Matcher.named(matcher)).annotator_pairs[0], enc_hook=float
+        TeamGraphs(pairing).agreement(Matcher.named(matcher)).annotator_pairs[0], enc_hook=float
     )
 
 

@@ -1,15 +1,12 @@
-"""Figures of the whole team. Field names and their order are the JSON's."""
+"""`agree` on spans: from annotators' files to a report that has the team on one screen."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
-from msgspec import Struct, to_builtins
+from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from adjudica.base.progress import Progress, silent
-from adjudica.compare import report
-from adjudica.compare.agreement import OverlapGraph, OverlapGraphs, SpanAgreement, share
-from adjudica.compare.assignment import Bools
+from adjudica.compare.agreement import PooledF1, SpanAgreement, TeamAgreement, TeamGraphs
 from adjudica.compare.corpus import (
     SpanSources,
     read_and_pair,
@@ -19,6 +16,7 @@ from adjudica.compare.corpus import (
 )
 from adjudica.compare.matchers import OFFSETS, Matcher, paper_default
 from adjudica.compare.report import (
+    AGREEMENT_METHOD,
     DOCUMENTS_SHOWN,
     document_tables,
     has_labels,
@@ -26,6 +24,7 @@ from adjudica.compare.report import (
     lowest_first,
     matcher_paragraph,
     pair_tables,
+    pairing_method,
     pooled_table,
 )
 from adjudica.model.estimate import Estimate
@@ -41,171 +40,14 @@ from adjudica.reports.blocks import (
 )
 from adjudica.reports.cells import DASH, number
 from adjudica.reports.opening import led_by, shares_plot, stated
-from adjudica.stats.intervals import Sample, WeightedSample, weighted
-
-
-class MeanF1(Struct, frozen=True):
-    """Over an annotator's pairs, which count alike."""
-
-    f1: Estimate
-    labelled_f1: Estimate
-
-
-class LabelConfusion(Struct, frozen=True):
-    labels: tuple[str, str]
-    count: int
-
-
-class PooledF1(Struct, frozen=True):
-    f1: Estimate
-
-
-class TeamAgreement(Struct, frozen=True):
-    annotators: Mapping[str, MeanF1]
-    label_confusions: Sequence[LabelConfusion]
-    """The commonest first."""
-    labels: Mapping[str, PooledF1]
-    documents: Mapping[str, PooledF1]
-
-
-def team_figures(graphs: OverlapGraphs, matcher: Matcher) -> TeamAgreement:
-    accepted = matcher.decide(graphs.overlaps)
-    pairs: dict[str, list[tuple[Sample, Sample]]] = defaultdict(list)
-    labels: dict[str, list[Sample]] = defaultdict(list)
-    confused: Counter[tuple[str, str]] = Counter()
-    counted = []
-    for graph in graphs.each:
-        overall, by_label = graph.overall(accepted), graph.by_label(accepted)
-        confused.update(_confusions(graph, accepted, by_label))
-        counted.append((graph, overall.credits, graph.everything))
-        both = overall, Sample.pooled(list(by_label.values()))
-        for name in graph.comparison.annotators:
-            pairs[name].append(both)
-        for label, sample in by_label.items():
-            labels[label].append(sample)
-    names = sorted({name for graph in graphs.each for name in graph.comparison.documents})
-    return TeamAgreement(
-        {name: MeanF1(*map(_mean, zip(*own, strict=True))) for name, own in pairs.items()},
-        [LabelConfusion(*each) for each in sorted(confused.items(), key=lambda c: (-c[1], c[0]))],
-        {label: PooledF1(share(Sample.pooled(labels[label]))) for label in sorted(labels)},
-        dict(zip(names, map(PooledF1, graphs.by_document(names, counted)), strict=True)),
-    )
-
-
-def _mean(samples: Sequence[Sample]) -> Estimate:
-    return weighted(
-        [WeightedSample(1, each) for each in samples if each], "no shared document has a span"
-    )
-
-
-def _confusions(
-    graph: OverlapGraph, accepted: Bools, by_label: Mapping[str, Sample]
-) -> Iterator[tuple[str, str]]:
-    """Among the spans that their labels leave without a partner, those that match by place."""
-    spare: dict[int, list[str]] = defaultdict(list)
-    for label, sample in by_label.items():
-        for span in sample.items[sample.credits == 0].tolist():
-            spare[span].append(label)
-    among = ~graph.everything
-    among[list(spare)] = True
-    for first, second in zip(*graph.partners(accepted, among), strict=True):
-        for one, other in zip(spare[first], spare[second], strict=False):
-            yield min(one, other), max(one, other)
-
 
 _CONFUSIONS_FIRST, _CONFUSIONS_SHOWN = 3, 20
 _MOST_CHARTED = 4
 """A larger team's matrix takes the room of a chart on the first screen."""
-
-
-def finding(found: SpanAgreement, team: TeamAgreement, two_ways: bool, caution: str) -> Summary:
-    """`two_ways` is whether there is an F1 with labels and another without."""
-    f1, labelled = stated(found.f1), stated(found.labelled_f1)
-    if two_ways:
-        said = [f"F1 with labels is {labelled}, and by place alone {f1}."]
-    else:
-        said = [f"F1{' with labels' if has_labels(found) else ''} is {f1}."]
-    if found.exact_f1.value != found.f1.value:
-        said.append(
-            f"That is under {found.matcher}. Exact matches alone give {stated(found.exact_f1)}."
-        )
-    if commonest := team.label_confusions[:_CONFUSIONS_FIRST]:
-        named = "; ".join(f"{_both(each.labels)} ({each.count:,})" for each in commonest)
-        said.append(f"Labels most often confused: {named}.")
-    if len(team.annotators) > _MOST_CHARTED:
-        return Summary(said, caution)
-    if len(team.annotators) > 2:
-        means = {name: own.f1 for name, own in team.annotators.items()}
-        return Summary(
-            said, caution, shares_plot("Each annotator's mean F1 with the others", means)
-        )
-    shares = {"By place": found.f1} | (
-        {} if found.exact_f1.value == found.f1.value else {"Exactly": found.exact_f1}
-    )
-    return Summary(
-        said,
-        caution,
-        shares_plot("F1", shares | ({"With labels": found.labelled_f1} if two_ways else {})),
-    )
-
-
-def matrix(found: SpanAgreement, team: TeamAgreement, two_ways: bool) -> Table:
-    """Annotators head the columns by number, so that ten fit a terminal."""
-    cells: dict[tuple[str, str], Estimate] = {}
-    for pair in found.annotator_pairs:
-        first, second = pair.annotators
-        cells[first, second] = pair.f1
-        cells[second, first] = pair.labelled_f1 if two_ways else pair.f1
-    names, means = list(team.annotators), ["Mean", "With labels"][: 1 + two_ways]
-    digits = 1 if len(names) <= 6 else 0
-    rows: list[list[Cell]] = []
-    for place, (name, own) in enumerate(team.annotators.items(), 1):
-        figures = [*(cells.get((name, other)) for other in names), own.f1, own.labelled_f1]
-        row = [_short(each, digits) if each else "" for each in figures[: len(names) + len(means)]]
-        rows.append([f"{place} {name}", *row])
-    note = "Above the diagonal by place alone, and below it with labels." if two_ways else ""
-    columns = ["F1, %", *(str(place) for place in range(1, len(names) + 1)), *means]
-    return Table("", columns, rows, note)
-
-
-def _short(figure: Estimate, digits: int) -> str:
-    if figure.value is None:
-        return DASH
-    whole = min(max(round(100 * figure.value), figure.value > 0), 100 - (figure.value < 1))
-    return number(figure.value).removesuffix("%") if digits else f"{whole:d}"
-
-
-def pairs_and_means(found: SpanAgreement, team: TeamAgreement, two_ways: bool) -> Iterator[Table]:
-    measures = ["F1", "With labels"][: 1 + two_ways]
-    pairs = {" and ".join(p.annotators): (p.f1, p.labelled_f1) for p in found.annotator_pairs}
-    means = {name: (own.f1, own.labelled_f1) for name, own in team.annotators.items()}
-    for noun, each in {"Mean of": means, "Pair": pairs}.items():
-        rows: list[list[Cell]] = [
-            [name, *map(EstimateCell, own[: len(measures)])] for name, own in each.items()
-        ]
-        yield Table("", [noun, *measures], rows)
-    yield pooled_table(found)
-
-
-def confusions(team: TeamAgreement) -> Iterator[Table]:
-    every = team.label_confusions
-    rows: list[list[Cell]] = [[_both(c.labels), c.count] for c in every[:_CONFUSIONS_SHOWN]]
-    note = "Spans that match by place alone, summed over the pairs of annotators."
-    note += f" JSON output has all {len(every):,}." if every[_CONFUSIONS_SHOWN:] else ""
-    if rows:
-        yield Table("Label confusions", ["Labels", "Count"], rows, note)
-
-
-def pooled(noun: str, figures: Mapping[str, PooledF1]) -> Iterator[Table]:
-    order = sorted(figures, key=lambda name: lowest_first(figures[name].f1))
-    rows = [(name or "(none)", EstimateCell(figures[name].f1)) for name in order[:DOCUMENTS_SHOWN]]
-    note = f"JSON output has all {len(order):,}, and each pair's."
-    if order[1:]:
-        yield Table(f"All pairs, by {noun}, lowest F1 first", [noun.capitalize(), "F1"], rows, note)
-
-
-def _both(labels: tuple[str, str]) -> str:
-    return " and ".join(label or "(none)" for label in labels)
+_UNTESTED = (
+    "No matcher was chosen, so this is a default from a study of Dutch news. "
+    "`adjudica new spans` finds the one that suits these spans."
+)
 
 
 def span_agreement(
@@ -223,51 +65,125 @@ def span_agreement(
     chosen = asked or paper_default(has_heads)
     if chosen.needs_heads and not has_heads:
         raise chosen.lacks_heads()
-    graphs = OverlapGraphs(corpus.pairing)
-    found, team = graphs.under(chosen), team_figures(graphs, chosen)
+    graphs = TeamGraphs(corpus.pairing)
+    agreement, team = graphs.agreement(chosen), graphs.team_agreement(chosen)
+    two_ways = has_labels(agreement) and not sources.same_label
     signed = signature(to_builtins(settings), sources.inputs(), unlisted=settings.__struct_fields__)
-    described = [
-        report.pairing_method(settings, has_heads),
-        report.agreement_method(found.interval_unit),
-    ]
-    two_ways = has_labels(found) and not sources.same_label
-    parts = _details(found, team, two_ways)
-    opening = [matrix(found, team, two_ways)] if len(team.annotators) > 2 else []
+    opening = [_matrix(agreement, team, two_ways)] if len(team.annotators) > 2 else []
+    details = _details(agreement, team, two_ways)
     sections = [
-        Section("Agreement", [*opening, matcher_paragraph(found)]),
-        *(Section(title, list(blocks)) for title, blocks in parts.items()),
+        Section("Agreement", [*opening, matcher_paragraph(agreement)]),
+        *(Section(title, list(blocks)) for title, blocks in details.items()),
         read_section(corpus, 'JSON output lists all, as "set_aside".'),
-        Section("Methods", [*described, *signed.blocks]),
+        Section("Methods", [pairing_method(settings, has_heads), AGREEMENT_METHOD, *signed.blocks]),
     ]
     unused = unused_parser(sources.model, sources.parses) if by_offsets else []
-    data = asdict(found) | asdict(team)
+    data = asdict(agreement) | asdict(team)
     data |= {"set_aside": set_aside_rows(corpus), "diagnostics": [*corpus.diagnostics, *unused]}
     sections = [section for section in sections if section.blocks]
-    summary = finding(found, team, two_ways, "" if asked else _UNTESTED)
-    return led_by(
-        summary, Report("Agreement between annotators", {**data, **signed.data}, sections)
-    )
+    report = Report("Agreement between annotators", {**data, **signed.data}, sections)
+    return led_by(_summary(agreement, team, two_ways, "" if asked else _UNTESTED), report)
+
+
+def _summary(
+    agreement: SpanAgreement, team: TeamAgreement, two_ways: bool, caution: str
+) -> Summary:
+    """`two_ways` is whether there is an F1 with labels and another without."""
+    f1, exact, labelled = agreement.f1, agreement.exact_f1, agreement.labelled_f1
+    if two_ways:
+        sentences = [f"F1 with labels is {stated(labelled)}, and by place alone {stated(f1)}."]
+    else:
+        sentences = [f"F1{' with labels' if has_labels(agreement) else ''} is {stated(f1)}."]
+    shares = {"By place": f1}
+    if exact.value != f1.value:
+        shares["Exactly"] = exact
+        sentences.append(
+            f"That is under {agreement.matcher}. Exact matches alone give {stated(exact)}."
+        )
+    if commonest := team.label_confusions[:_CONFUSIONS_FIRST]:
+        named = "; ".join(f"{_join_labels(c.labels)} ({c.count:,})" for c in commonest)
+        sentences.append(f"Labels most often confused: {named}.")
+    if len(team.annotators) > _MOST_CHARTED:
+        return Summary(sentences, caution)
+    if len(team.annotators) > 2:
+        means = {name: mean.f1 for name, mean in team.annotators.items()}
+        chart = shares_plot("Each annotator's mean F1 with the others", means)
+    else:
+        chart = shares_plot("F1", shares | ({"With labels": labelled} if two_ways else {}))
+    return Summary(sentences, caution, chart)
 
 
 def _details(
-    found: SpanAgreement, team: TeamAgreement, two_ways: bool
+    agreement: SpanAgreement, team: TeamAgreement, two_ways: bool
 ) -> dict[str, Iterable[Block]]:
-    """A team's are pooled, as each pair's own would run to many pages."""
+    """A team's tables are pooled, as each pair's own would run to many pages."""
     if len(team.annotators) == 2:
-        labels = [*label_tables(found), *confusions(team)]
         return {
-            "Figures": pair_tables(found),
-            "Labels": labels,
-            "Documents": document_tables(found),
+            "Scores": pair_tables(agreement),
+            "Labels": [*label_tables(agreement), *_confusion_table(team)],
+            "Documents": document_tables(agreement),
         }
     return {
-        "Figures": pairs_and_means(found, team, two_ways),
-        "Labels": [*pooled("label", team.labels), *confusions(team)],
-        "Documents": pooled("document", team.documents),
+        "Scores": _team_tables(agreement, team, two_ways),
+        "Labels": [*_pooled_by("label", team.labels), *_confusion_table(team)],
+        "Documents": _pooled_by("document", team.documents),
     }
 
 
-_UNTESTED = (
-    "No matcher was chosen, so this is a default from a study of Dutch news. "
-    "`adjudica new spans` finds the one that suits these spans."
-)
+def _matrix(agreement: SpanAgreement, team: TeamAgreement, two_ways: bool) -> Table:
+    """Annotators head the columns by number, so that ten fit a terminal."""
+    cells: dict[tuple[str, str], Estimate] = {}
+    for pair in agreement.annotator_pairs:
+        first, second = pair.annotators
+        cells[first, second] = pair.f1
+        cells[second, first] = pair.labelled_f1 if two_ways else pair.f1
+    names, means = list(team.annotators), ["Mean", "With labels"][: 1 + two_ways]
+    digits = 1 if len(names) <= 6 else 0
+    rows: list[list[Cell]] = []
+    for place, (name, mean) in enumerate(team.annotators.items(), 1):
+        f1s = [*(cells.get((name, other)) for other in names), mean.f1, mean.labelled_f1]
+        row = [_percent(f1, digits) if f1 else "" for f1 in f1s[: len(names) + len(means)]]
+        rows.append([f"{place} {name}", *row])
+    note = "Above the diagonal by place alone, and below it with labels." if two_ways else ""
+    columns = ["F1, %", *(str(place) for place in range(1, len(names) + 1)), *means]
+    return Table("", columns, rows, note)
+
+
+def _percent(estimate: Estimate, digits: int) -> str:
+    if (value := estimate.value) is None:
+        return DASH
+    whole = min(max(round(100 * value), value > 0), 100 - (value < 1))
+    return number(value).removesuffix("%") if digits else f"{whole:d}"
+
+
+def _team_tables(agreement: SpanAgreement, team: TeamAgreement, two_ways: bool) -> Iterator[Table]:
+    measures = ["F1", "With labels"][: 1 + two_ways]
+    pairs = {" and ".join(p.annotators): (p.f1, p.labelled_f1) for p in agreement.annotator_pairs}
+    means = {name: (mean.f1, mean.labelled_f1) for name, mean in team.annotators.items()}
+    for noun, by_name in {"Mean of": means, "Pair": pairs}.items():
+        rows: list[list[Cell]] = [
+            [name, *map(EstimateCell, f1s[: len(measures)])] for name, f1s in by_name.items()
+        ]
+        yield Table("", [noun, *measures], rows)
+    yield pooled_table(agreement)
+
+
+def _confusion_table(team: TeamAgreement) -> Iterator[Table]:
+    confusions = team.label_confusions
+    rows = [(_join_labels(c.labels), c.count) for c in confusions[:_CONFUSIONS_SHOWN]]
+    note = "Spans that match by place alone, summed over the pairs of annotators."
+    note += f" JSON output has all {len(confusions):,}." if confusions[_CONFUSIONS_SHOWN:] else ""
+    if rows:
+        yield Table("Label confusions", ["Labels", "Count"], rows, note)
+
+
+def _pooled_by(noun: str, pooled: Mapping[str, PooledF1]) -> Iterator[Table]:
+    order = sorted(pooled, key=lambda name: lowest_first(pooled[name].f1))
+    rows = [(name or "(none)", EstimateCell(pooled[name].f1)) for name in order[:DOCUMENTS_SHOWN]]
+    note = f"JSON output has all {len(order):,}, and each pair's."
+    if order[1:]:
+        yield Table(f"All pairs, by {noun}, lowest F1 first", [noun.capitalize(), "F1"], rows, note)
+
+
+def _join_labels(labels: tuple[str, str]) -> str:
+    return " and ".join(label or "(none)" for label in labels)

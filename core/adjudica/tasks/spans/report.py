@@ -5,9 +5,15 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import asdict
 
 from adjudica.base.text import counted
-from adjudica.compare import report
 from adjudica.compare.matchers import THRESHOLDS
-from adjudica.compare.report import document_tables, label_tables, overall_blocks
+from adjudica.compare.report import (
+    AGREEMENT_METHOD,
+    document_tables,
+    label_tables,
+    matcher_paragraph,
+    pair_tables,
+    pairing_method,
+)
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
@@ -35,7 +41,16 @@ from adjudica.tasks.spans.scores import (
 )
 
 UNTESTED = "Until a pair is judged, the matcher is a default from a study of Dutch news."
-_MISTAKES_SHOWN = 20
+_SCORING_METHOD = Paragraph(
+    "A matcher's score S is the share of judged partial pairs on which it agrees with the judge; "
+    "where two judges disagree it gets half. A pair that recurs among annotators was asked once "
+    "and counts each time. The full score adds identical and disjoint pairs as agreements. The "
+    "cross-validated score chooses the matcher on nine tenths of the sentences and scores it on "
+    "the rest, in turn. Intervals are 95% Clopper-Pearson on an effective count that allows for "
+    "pairs from one sentence; sentences that a span runs across count as one. Heads and tokens "
+    "are compared at their best thresholds by an exact two-sided sign test on distinct pairs."
+)
+_MISTAKES_SHOWN, _DOCUMENTS_SHOWN = 20, 5
 _MOST_WORDS = 36
 _CURVES = {"dice-heads": "On heads", "dice-tokens": "On tokens"}
 
@@ -193,22 +208,19 @@ def _decimal(figure: Estimate) -> EstimateCell:
     return EstimateCell(figure, "decimal")
 
 
-_DOCUMENTS_SHOWN = 5
-
-
 def score(study: Study) -> Report:
     found, key = scores(study), study.session.key_as(SpanKey)
     agreement = found.corpus_agreement
     breakdown = [*label_tables(agreement), *document_tables(agreement, _DOCUMENTS_SHOWN)]
-    pairing = report.pairing_method(key.settings, key.pairing.has_heads)
+    pairing = pairing_method(key.settings, key.pairing.has_heads)
     parts = [
         Section("Matchers", list(matchers(found))),
         Section("Thresholds", [thresholds(found)] if found.recommended else []),
         Section("Mistakes", [mistakes(found)] if found.mistakes else []),
-        Section("Annotators", [*overall_blocks(agreement), *breakdown]),
+        Section("Annotators", [matcher_paragraph(agreement), *pair_tables(agreement), *breakdown]),
         Section(
             "Methods",
-            [pairing, report.SCORING_METHOD, report.agreement_method(agreement.interval_unit)],
+            [pairing, _SCORING_METHOD, AGREEMENT_METHOD],
         ),
     ]
     sections = [part for part in parts if part.blocks]

@@ -11,8 +11,9 @@ from msgspec.structs import asdict, replace
 
 from adjudica.base.hashes import keyed
 from adjudica.base.text import counted
-from adjudica.compare.agreement import OverlapGraph, OverlapGraphs, SpanAgreement, share
+from adjudica.compare.agreement import PairGraph, SpanAgreement, TeamGraphs
 from adjudica.compare.assignment import Bools
+from adjudica.compare.counts import align_units
 from adjudica.compare.matchers import (
     DICE,
     NO_PUNCTUATION,
@@ -21,13 +22,14 @@ from adjudica.compare.matchers import (
     Matcher,
     paper_default,
 )
-from adjudica.compare.pairs import PairCounts
+from adjudica.compare.pairs import IDENTICAL, TOKENS, PairCounts
 from adjudica.model.estimate import Estimate
 from adjudica.reports.cells import number
 from adjudica.session.folder import Session
 from adjudica.session.results import Credits
 from adjudica.session.study import Study
 from adjudica.stats.intervals import Floats, Sample, unweighted
+from adjudica.stats.prf import mean_f1
 from adjudica.stats.significance import sign_test
 from adjudica.tasks.spans.key import SpanKey
 from adjudica.tasks.spans.kind import MATCH, NO_MATCH
@@ -41,7 +43,7 @@ class MatcherDecisions:
     def __init__(self, session: Session) -> None:
         key = session.key_as(SpanKey)
         self.pairing = key.pairing
-        self.graphs = OverlapGraphs(self.pairing)
+        self.team = TeamGraphs(self.pairing)
         self.items = key.items
         self.heads = key.heads
         self.questions = np.array(key.questions, dtype=np.intp)
@@ -56,10 +58,10 @@ class MatcherDecisions:
         self.decisions = self._decisions(random)
         """Whether each matcher finds a match. The random one has the mean of its runs."""
         self._count_pairs()
-        self.agreement_under = cache(self.graphs.under)
+        self.agreement_under = cache(self.team.agreement)
 
     def _decisions(self, random: np.random.Generator) -> dict[Matcher, Floats]:
-        overlaps = {name: rows[:, self.questions] for name, rows in self.graphs.overlaps.items()}
+        overlaps = {name: rows[:, self.questions] for name, rows in self.team.overlaps.items()}
         families = [name for name, basis in DICE.items() if basis in overlaps]
         matchers = [Matcher(name, threshold) for name in families for threshold in THRESHOLDS]
         tosses = random.integers(2, size=(_RANDOM_RUNS, len(self.items)))
@@ -193,27 +195,27 @@ def _limits(figure: Estimate) -> tuple[float, float, float]:
 def judged_agreement(scorer: MatcherScorer, matcher: Matcher) -> SpanAgreement:
     """Return the whole corpus's agreement under a matcher, and beside it the judges' F1."""
     trial = scorer.trial
-    found = trial.agreement_under(matcher)
+    agreement = trial.agreement_under(matcher)
     credits = np.full(len(trial.pairing.passages), np.nan)
     credits[trial.questions] = scorer.credits
     pairs = []
-    for graph, pair in zip(trial.graphs.each, found.annotator_pairs, strict=True):
-        among = trial.sampled[graph.passages]
+    for graph, pair in zip(trial.team.graphs, agreement.annotator_pairs, strict=True):
+        among = trial.sampled[graph.pair.passages]
         if not trial.sampled.all():
-            matched = graph.matched(matcher.decide(trial.graphs.overlaps), among)
-            pair = replace(pair, sample_f1=share(graph.sample(matched, among)))
+            tally = graph.count_by_place(graph.accepted(matcher.decide(trial.team.overlaps)), among)
+            pair = replace(pair, sample_f1=tally.prf().f1)
         pairs.append(replace(pair, judge_f1=_judge_f1(graph, credits, among)))
-    return replace(found, annotator_pairs=pairs)
+    return replace(agreement, annotator_pairs=pairs)
 
 
-def _judge_f1(graph: OverlapGraph, credits: Floats, among: Bools) -> Estimate:
+def _judge_f1(graph: PairGraph, credits: Floats, among: Bools) -> Estimate:
     def f1(unjudged: float) -> Estimate:
         known = np.nan_to_num(credits, nan=unjudged)
         # A pair on which the judges are split counts half: a match in one run of two.
-        matched = (graph.matched(known > 0.5, among) + graph.matched(known >= 0.5, among)) / 2
-        return share(graph.sample(matched, among))
+        runs = [graph.count_by_place(graph.accepted(a), among) for a in (known > 0.5, known >= 0.5)]
+        return mean_f1([np.mean(align_units(runs), axis=0)])
 
-    asked = graph.questions[(graph.questions >= 0) & among[graph.left]]
+    asked = graph.questions[(graph.questions != IDENTICAL) & among[graph.edges.gold]]
     least, waiting = f1(0), int(np.isnan(credits[asked]).sum())
     if not waiting:
         return least
@@ -313,9 +315,9 @@ def _duel(scorer: MatcherScorer) -> HeadsAgainstTokens:
 
 
 def _mistakes(session: Session, scorer: MatcherScorer, matcher: Matcher) -> Iterator[Mistake]:
-    trial, basis = scorer.trial, DICE.get(matcher.name, "tokens")
+    trial, basis = scorer.trial, DICE.get(matcher.name, TOKENS)
     heads = trial.heads.get(basis) or trial.heads.get("heads")
-    shared, sizes = trial.graphs.overlaps[basis][:, trial.questions]
+    shared, sizes = trial.team.overlaps[basis][:, trial.questions]
     dice = 2 * shared / np.maximum(sizes, 1)
     for index in scorer.judged[scorer.agreements(matcher) < 0.5].tolist():
         item = session.items[trial.items[index]]

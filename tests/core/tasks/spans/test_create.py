@@ -69,7 +69,8 @@ def test_a_sample_keeps_its_share_of_the_pairs_that_need_no_judge(tmp_path):
     assert 20 <= identical <= 60
     [pair] = data["corpus_agreement"]["annotator_pairs"]
     assert pair["judge_f1"]["value"] == pytest.approx(identical / (identical + 40))
-    assert (pair["sample_f1"]["n"], pair["f1"]["n"]) == (2 * (identical + 40), 400)
+    # A matched pair is one case, and a partial pair that does not match is two.
+    assert (pair["sample_f1"]["n"], pair["f1"]["n"]) == (identical + 2 * 40, 300)
 
 
 def test_spans_that_cannot_be_used_are_listed(tmp_path):
