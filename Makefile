@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint reference
 
 demo: .venv/app.done
 	$(BIN)/adjudica demo
@@ -14,6 +14,9 @@ lint: .venv/lint.done
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/app.done
+	$(BIN)/python docs/make_reference.py
 
 .venv/app.done: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -11,22 +11,26 @@ from adjudica.base.errors import AdjudicaError, AdjudicaWarning, InputError, Ses
 from adjudica.base.version import __version__
 
 if TYPE_CHECKING:
-    from adjudica.api.actors import new_actors
-    from adjudica.api.coding import new_coding
+    from adjudica.api.coding import new_actors, new_coding
     from adjudica.api.corpus import corpus_dedupe, corpus_keywords, corpus_target
     from adjudica.api.demo import new_demo
-    from adjudica.api.events import new_events
-    from adjudica.api.extend import extend
-    from adjudica.api.inspect import inspect
-    from adjudica.api.ontology import ontology
-    from adjudica.api.ratings import agreement
-    from adjudica.api.recall import recall
-    from adjudica.api.report import report
+    from adjudica.api.events import extend, new_events
+    from adjudica.api.inspect import inspect, ontology
+    from adjudica.api.report import agreement, report
     from adjudica.api.results import export, import_decisions
-    from adjudica.api.score import score_events
-    from adjudica.api.sessions import check, merge, pack, unpack
+    from adjudica.api.score import recall, score_events
+    from adjudica.api.sessions import (
+        check,
+        merge,
+        pack,
+        team_add,
+        team_double,
+        team_hand_over,
+        team_sign_off,
+        team_train,
+        unpack,
+    )
     from adjudica.api.spans import agree, new_curation, new_spans, score_spans
-    from adjudica.api.team import team_add, team_double, team_hand_over, team_sign_off, team_train
 else:
 
     def __getattr__(name: str) -> object:
@@ -38,26 +42,24 @@ else:
 
 
 _FUNCTIONS = {
-    "adjudica.api.coding": ["new_coding"],
+    "adjudica.api.coding": ["new_actors", "new_coding"],
     "adjudica.api.corpus": ["corpus_dedupe", "corpus_keywords", "corpus_target"],
-    "adjudica.api.actors": ["new_actors"],
-    "adjudica.api.events": ["new_events"],
-    "adjudica.api.extend": ["extend"],
-    "adjudica.api.inspect": ["inspect"],
-    "adjudica.api.score": ["score_events"],
-    "adjudica.api.ontology": ["ontology"],
-    "adjudica.api.ratings": ["agreement"],
-    "adjudica.api.recall": ["recall"],
-    "adjudica.api.report": ["report"],
-    "adjudica.api.results": ["export", "import_decisions"],
-    "adjudica.api.sessions": ["check", "merge", "pack", "unpack"],
     "adjudica.api.demo": ["new_demo"],
-    "adjudica.api.team": [
+    "adjudica.api.events": ["extend", "new_events"],
+    "adjudica.api.inspect": ["inspect", "ontology"],
+    "adjudica.api.report": ["agreement", "report"],
+    "adjudica.api.results": ["export", "import_decisions"],
+    "adjudica.api.score": ["recall", "score_events"],
+    "adjudica.api.sessions": [
+        "check",
+        "merge",
+        "pack",
         "team_add",
         "team_double",
         "team_hand_over",
         "team_sign_off",
         "team_train",
+        "unpack",
     ],
     "adjudica.api.spans": ["agree", "new_curation", "new_spans", "score_spans"],
 }

@@ -10,35 +10,17 @@ import typer
 
 from adjudica.base.errors import AdjudicaError, AdjudicaWarning
 from adjudica.base.version import __version__
-from adjudica_tui.commands import (
-    agree,
-    corpus,
-    exchange,
-    extend,
-    inspect,
-    new_actors,
-    new_coding,
-    new_events,
-    new_spans,
-    ontology,
-    recall,
-    results,
-    score,
-    team,
-    work,
-)
+from adjudica_tui.commands import create, manage, reports, work
+from adjudica_tui.commands.derive import DerivingGroup
 from adjudica_tui.console import fail, has_terminal, say
 
-app = typer.Typer(pretty_exceptions_enable=False)
-new = typer.Typer(help="Build a session.", no_args_is_help=True)
-for kind in (new_events, new_spans, new_actors, new_coding):
-    new.add_typer(kind.app)
-app.add_typer(new, name="new")
-for module in (work, inspect, ontology, results, extend, exchange, agree, recall):
+app = typer.Typer(cls=DerivingGroup, pretty_exceptions_enable=False)
+for module in (work, reports, create, manage):
     app.add_typer(module.app)
-app.add_typer(score.app, name="score")
-app.add_typer(team.app, name="team")
-app.add_typer(corpus.app, name="corpus")
+app.add_typer(create.new, name="new")
+app.add_typer(reports.score, name="score")
+app.add_typer(manage.team, name="team")
+app.add_typer(create.corpus, name="corpus")
 
 
 @app.callback(invoke_without_command=True)

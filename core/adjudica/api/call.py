@@ -11,29 +11,36 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
-from adjudica.api.arguments import check_positive, plain
+from adjudica.api.options import Columns
+from adjudica.api.public import to_builtin
 from adjudica.api.values import Data, FilePath, Result
 from adjudica.base.diagnostics import Diagnostic, merge_equal, messages
-from adjudica.base.errors import AdjudicaWarning, InputError
+from adjudica.base.errors import AdjudicaWarning, InputError, listing
 from adjudica.io.files import File
 from adjudica.io.memory import as_rows, encode_frame, encode_rows, is_frame
 from adjudica.io.ontology import AUTO, BUILT_IN
 from adjudica.io.options import DOCUMENTS, ReadLog, ReadOptions
 from adjudica.io.sources import MemorySource, Source
 from adjudica.reports.blocks import Cell, Report, Section, Table
+from adjudica.sampling.sizes import DrawSize
+from adjudica.session.create import Team
+from adjudica.session.folder import Session, session_name
 
 
 class Call:
     """Turns a function's arguments into sources and `options`, and its report into a result."""
 
-    def __init__(self, reading: Mapping[str, Any]) -> None:
-        """`reading` has those of the function's arguments that say how inputs are read."""
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        self.arguments = arguments
         self._in_memory = 0
         self.log = ReadLog()
-        self.options = self._read_options(reading)
+        self.options = self._read_options(arguments)
 
     def sources(self, data: Data | None, argument: str, keys: Sequence[str] = ()) -> list[Source]:
-        """`keys` are the columns of a table that may come as a mapping, or as a list if one."""
+        """Return an argument's sources.
+
+        `keys` are the columns of a table that may come as a mapping.
+        """
         if data is None:
             return []
         if isinstance(data, str | PathLike):
@@ -76,6 +83,14 @@ class Call:
     def optional_file(self, data: Data | None, argument: str, *keys: str) -> File | None:
         return None if data is None else self.file(data, argument, *keys)
 
+    def team(self) -> Team:
+        """Return the team of a new session, from `judges`, `double`, `group` and `training`."""
+        judges, double, group, training = map(
+            self.arguments.get, ("judges", "double", "group", "training")
+        )
+        share = Team.double if double is None else float(double)
+        return Team(as_list(judges or ()), share, group, self.optional_file(training, "training"))
+
     def result(self, report: Report, doubts: Iterable[Diagnostic] = (), **more: object) -> Result:
         """Return a report with `more` data, and with all of the call's diagnostics."""
         diagnostics = self._warn([*report.data.get("diagnostics", ()), *doubts])
@@ -105,37 +120,39 @@ class Call:
         stem = "-".join(re.findall(r"[A-Za-z0-9]+", label))[:60]
         return MemorySource(label, f"{stem}-{self._in_memory}.jsonl", data)
 
-    def _read_options(self, reading: Mapping[str, Any]) -> ReadOptions:
-        check_positive(first_sentences=reading.get("first_sentences"))
-        documents, each, missing = map(reading.get, ("documents", "each", "missing"))
-        bases = reading.get("sentence_bases")
+    def _read_options(self, arguments: Mapping[str, Any]) -> ReadOptions:
+        documents, each, missing = map(arguments.get, ("documents", "each", "missing"))
+        bases = arguments.get("sentence_bases")
         bases = bases if isinstance(bases, Mapping) else {"": bases}
         return ReadOptions(
             documents=None
             if documents is None
             else self.source(documents, "documents", "doc_id", "text"),
-            columns={name: str(where) for name, where in (reading.get("columns") or {}).items()},
-            encoding=reading.get("encoding"),
-            sheets=listed(reading.get("sheets") or ()),
-            missing=None if missing is None else listed(missing),
+            columns={name: str(where) for name, where in (arguments.get("columns") or {}).items()},
+            encoding=arguments.get("encoding"),
+            sheets=as_list(arguments.get("sheets") or ()),
+            missing=None if missing is None else as_list(missing),
             each={"": each} if isinstance(each, str) else each or {},
-            roles={role: str(where) for role, where in (reading.get("roles") or {}).items()},
+            roles={role: str(where) for role, where in (arguments.get("roles") or {}).items()},
             sentence_bases={
-                name: plain("sentence_bases", n, int) for name, n in bases.items() if n is not None
+                name: to_builtin("sentence_bases", n, int)
+                for name, n in bases.items()
+                if n is not None
             },
-            first_sentences=reading.get("first_sentences"),
-            exclude_codes=listed(reading.get("exclude_codes") or ()),
-            ontology=_ontology_source(reading.get("ontology")),
-            labels=listed(reading.get("labels") or ()),
-            layer=reading.get("layer"),
-            feature=reading.get("feature"),
+            first_sentences=arguments.get("first_sentences"),
+            exclude_codes=as_list(arguments.get("exclude_codes") or ()),
+            ontology=_ontology_source(arguments.get("ontology")),
+            labels=as_list(arguments.get("labels") or ()),
+            layer=arguments.get("layer"),
+            feature=arguments.get("feature"),
             log=self.log,
         )
 
 
 @contextmanager
-def calling(reading: Mapping[str, Any] | None = None, **more: object) -> Iterator[Call]:
-    call = Call({**(reading or {}), **more})
+def open_call(arguments: Mapping[str, Any], **overrides: object) -> Iterator[Call]:
+    """Begin a call from the function's `locals()`, among which it finds the reading options."""
+    call = Call({**arguments, **overrides})
     try:
         yield call
     except InputError as error:
@@ -152,14 +169,14 @@ def _ontology_source(given: FilePath | None) -> Path | str | None:
     return name if path and name in (*BUILT_IN, AUTO) and not path.is_file() else path
 
 
-def of_documents(columns: Mapping[str, str] | None) -> dict[str, str]:
+def as_document_columns(columns: Columns) -> dict[str, str | int]:
     """Mark every column as one of the documents, for a command that reads no other table."""
     prefix = f"{DOCUMENTS}:"
     return {prefix + key.removeprefix(prefix): at for key, at in (columns or {}).items()}
 
 
 def _callers_level() -> int:
-    """How far up the stack the first line outside this package is."""
+    """Return how far up the stack the first line outside this package is."""
     stack = traceback.walk_stack(sys._getframe(1))
     modules = (frame.f_globals.get("__name__", "") for frame, _ in stack)
     return 1 + len(list(takewhile(lambda name: name.startswith("adjudica."), modules)))
@@ -169,12 +186,43 @@ def path_of(file: FilePath | None) -> Path | None:
     return None if file is None else Path(file).expanduser()
 
 
-def listed(names: Iterable[str]) -> list[str]:
-    """A lone string is one name, and not a list of letters."""
+def as_list(names: Iterable[str]) -> list[str]:
+    """Return names as a list. A lone string is one name, and not a list of letters."""
     return [names] if isinstance(names, str) else [str(name) for name in names]
 
 
 def counts(title: str, values: Mapping[str, Cell]) -> Report:
-    """A result that is a few named values."""
+    """Return a report that is a few named values."""
     rows: list[list[Cell]] = [[name.replace("_", " "), value] for name, value in values.items()]
     return Report(title, values, [Section(title, [Table("", ["", "Value"], rows)])])
+
+
+def overview(session: Session, summary: Report | None = None) -> Report:
+    """Return a report of who has what in a session, after any summary of how it was made."""
+    judges = {}
+    for judge in session.judges:
+        places = [team.index(judge) for team in session.assignments.values() if judge in team]
+        judges[judge] = {"primary": places.count(0), "second": len(places) - places.count(0)}
+    name, summary = session_name(session.path), summary or Report("", {}, [])
+    data = {"session": name, "items": len(session.assignments), "double_judged": session.doubled}
+    rows: list[list[Cell]] = [[judge, *judges[judge].values()] for judge in judges]
+    note = f"Models: {listing(session.machines)}." if session.machines else ""
+    table = Table(name, ["Judge", "As primary judge", "As second"], rows, note)
+    sections = [*summary.sections, Section("Judges", [table])]
+    team = {"judges": judges, "machines": session.machines}
+    return Report(summary.title, {**data, **team, **summary.data}, sections)
+
+
+def draw_size(per_code: int | str | None, budget: int | None, least: int | None) -> DrawSize | None:
+    """Return the size of draw that the options ask for, if they ask for any."""
+    if per_code is not None and budget:
+        raise InputError("Give --per-code or --budget, not both.")
+    if budget:
+        return DrawSize(None, int(budget), int(least or DrawSize().min_per_code))
+    if least:
+        raise InputError("--min-per-code goes with --budget.", remedy="Did you mean --per-code?")
+    if per_code is None:
+        return None
+    if not (str(per_code).isdecimal() or str(per_code).lower() == "all"):
+        raise InputError(f"--per-code takes a number or `all`, not {per_code!r}.")
+    return DrawSize(int(per_code) if str(per_code).isdecimal() else None)

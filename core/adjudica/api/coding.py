@@ -1,55 +1,123 @@
-"""Making a session in which people code documents from scratch."""
+"""Making a session in which people code documents from scratch, or code their events' actors."""
 
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Unpack
-
-from adjudica.api.arguments import check_positive, checked
-from adjudica.api.call import calling, of_documents, path_of
-from adjudica.api.overview import overview, team_of
-from adjudica.api.values import Data, FilePath, FileReading, Result
-from adjudica.base.progress import Progress, silent
+from adjudica.api.call import as_document_columns, open_call, overview, path_of
+from adjudica.api.options import (
+    ActorDictionary,
+    AgentDictionary,
+    CodedEvents,
+    Columns,
+    Documents,
+    Double,
+    Each,
+    Encoding,
+    ExcludeCodes,
+    FirstSentences,
+    HideProposal,
+    Judges,
+    MarkLabels,
+    Missing,
+    Model,
+    OnProgress,
+    OntologyName,
+    Parses,
+    Roles,
+    SampleDocuments,
+    Seed,
+    SentenceBases,
+    SessionName,
+    Sheets,
+    SourceDocuments,
+    Training,
+    UnixGroup,
+)
+from adjudica.api.people import resolve_people
+from adjudica.api.public import public
+from adjudica.api.values import Result
+from adjudica.base.progress import silent
 from adjudica.compare.corpus import check_one_parser
 from adjudica.session.folder import session_path
+from adjudica.tasks.actors.build import create_actor_session
 from adjudica.tasks.coding.build import CodingRequest, create_coding_session
 
 
-@checked
+@public
 def new_coding(
-    session: str | Path,
+    session: SessionName,
     *,
-    documents: Data,
-    judges: Iterable[str],
-    ontology: FilePath | None = None,
-    labels: Iterable[str] = (),
-    double: float = 0.1,
-    first_sentences: int | None = None,
-    sample: int | None = None,
-    columns: Mapping[str, str] | None = None,
-    model: str | None = None,
-    parses: FilePath | None = None,
-    seed: int | None = None,
-    group: str | None = None,
-    progress: Progress = silent,
-    **reading: Unpack[FileReading],
+    documents: SourceDocuments,
+    judges: Judges,
+    ontology: OntologyName = None,
+    labels: MarkLabels = (),
+    first_sentences: FirstSentences = None,
+    sample: SampleDocuments = None,
+    double: Double = 0.1,
+    seed: Seed = None,
+    group: UnixGroup = None,
+    columns: Columns = None,
+    model: Model = None,
+    parses: Parses = None,
+    encoding: Encoding = None,
+    sheets: Sheets = (),
+    missing: Missing = None,
+    progress: OnProgress = silent,
 ) -> Result:
-    """Deal documents to coders, who mark the events of an `ontology`, or spans with `labels`.
+    """Deal documents to coders, who mark the events of an ontology, or labelled spans.
 
-    A document that is listed with a "code" is read for that top-level code alone.
+    A document that is listed with a `code`, as `corpus_target` lists them, is read for that
+    top-level code alone. Return what `new_events` does.
     """
-    check_positive(first_sentences=first_sentences, sample=sample)
     check_one_parser(model, parses)
-    with calling(
-        reading,
-        documents=documents,
-        ontology=ontology,
-        labels=labels,
-        first_sentences=first_sentences,
-        columns=of_documents(columns),
-    ) as call:
+    with open_call(locals(), columns=as_document_columns(columns)) as call:
         brief = CodingRequest(call.options, model, path_of(parses), sample)
-        team = team_of(call, judges, double, group, None)
+        team = call.team()
         made = create_coding_session(
             session_path(session), brief, team, seed=seed, progress=progress
+        )
+        return call.result(overview(made.session, made.summary))
+
+
+@public
+def new_actors(
+    session: SessionName,
+    *,
+    events: CodedEvents,
+    actors: ActorDictionary,
+    judges: Judges,
+    agents: AgentDictionary = None,
+    hide_proposal: HideProposal = False,
+    double: Double = 0.1,
+    seed: Seed = None,
+    training: Training = None,
+    group: UnixGroup = None,
+    documents: Documents = None,
+    each: Each = None,
+    columns: Columns = None,
+    roles: Roles = None,
+    sentence_bases: SentenceBases = None,
+    first_sentences: FirstSentences = None,
+    exclude_codes: ExcludeCodes = (),
+    ontology: OntologyName = None,
+    encoding: Encoding = None,
+    sheets: Sheets = (),
+    missing: Missing = None,
+    progress: OnProgress = silent,
+) -> Result:
+    """Have judges accept or correct the actor code of each participant in some coders' events.
+
+    Return what `new_events` does.
+    """
+    with open_call(locals()) as call:
+        coders = resolve_people(call, events, "events")
+        made = create_actor_session(
+            session_path(session),
+            coders.tables(words_as_actors=False),
+            call.team(),
+            actors=call.file(actors, "actors", "actor"),
+            agents=call.optional_file(agents, "agents", "agent"),
+            options=coders.completed(call.options),
+            covered=coders.read,
+            hide_proposal=hide_proposal,
+            seed=seed,
+            progress=progress,
         )
         return call.result(overview(made.session, made.summary))

@@ -1,11 +1,9 @@
 """Sample sessions."""
 
-from typing import Literal
-
-from adjudica.api.call import counts
-from adjudica.api.overview import overview
+from adjudica.api.call import counts, overview
+from adjudica.api.options import DemoKind
+from adjudica.api.public import public
 from adjudica.api.values import Result
-from adjudica.base.errors import InputError, listing
 from adjudica.demo import sessions
 from adjudica.session.folder import HOME
 from adjudica.tasks.kinds import open_session
@@ -19,9 +17,8 @@ _BUILDERS = {
 }
 
 
-def new_demo(
-    kind: Literal["events", "roles", "spans", "curation", "coding", "files"] = "events",
-) -> Result:
+@public
+def new_demo(kind: DemoKind = "events") -> Result:
     """Make a session on made-up text under sessions/, unless it is there. Its judge is "you".
 
     "files" makes none, but copies the demos' inputs to demo-files/.
@@ -33,8 +30,5 @@ def new_demo(
                 {"folder": str(sessions.FOLDER), "files": ", ".join(sessions.copy_out())},
             )
         )
-    if kind not in _BUILDERS:
-        remedy = f"Use one of {listing([*_BUILDERS, 'files'])}."
-        raise InputError(f"There is no demo {kind!r}.", remedy=remedy)
     path = HOME / ("demo" if kind == "events" else f"demo-{kind}")
     return Result.of(overview(open_session(path) if path.exists() else _BUILDERS[kind](path)))

@@ -37,8 +37,8 @@ class Contribution(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Resolved:
-    """Each method writes the work in the form that one family of commands reads."""
+class PeopleSources:
+    """Each person's inputs, which the methods give as sources for one family of commands."""
 
     call: Call
     sources: Mapping[str, Sequence[Contribution]]
@@ -49,21 +49,28 @@ class Resolved:
 
     @property
     def works(self) -> list[Work]:
-        return [each.work for own in self.sources.values() for each in own if each.work]
+        return [part.work for parts in self.sources.values() for part in parts if part.work]
 
     @cached_property
     def read(self) -> dict[str, FinishedDocuments]:
-        """The documents of those for whom every input says which were read."""
-        found = {n: [s.work and s.work.corpus for s in own] for n, own in self.sources.items()}
+        """The documents that each person read, if every input of theirs says which those are."""
+        finished = {
+            n: [s.work and s.work.corpus for s in parts] for n, parts in self.sources.items()
+        }
         return {
-            n: coverage_of([*filter(None, own)]) for n, own in found.items() if own and all(own)
+            n: coverage_of([*filter(None, documents)])
+            for n, documents in finished.items()
+            if documents and all(documents)
         }
 
     def spans(self) -> dict[str, list[Source]]:
         return self._files("span", lambda work: coded.span_lines(_corpus(work)))
 
     def tables(self, *, words_as_actors: bool = True) -> dict[str, list[Source]]:
-        """Of sources and targets. An actor that has no code is its words, or else blank."""
+        """Return events as tables of source and target.
+
+        An actor with no code is its words, or blank.
+        """
         return self._files(
             "event",
             lambda work: (
@@ -79,15 +86,17 @@ class Resolved:
         return {
             name: [
                 self.call.open(
-                    self.call.from_rows(coded.coverage_table(own), f"the documents read by {name}"),
+                    self.call.from_rows(
+                        coded.coverage_table(documents), f"the documents read by {name}"
+                    ),
                     "covered",
                 )
             ]
-            for name, own in self.read.items()
+            for name, documents in self.read.items()
         }
 
     def completed(self, options: ReadOptions) -> ReadOptions:
-        """With the sessions' ontology and documents, where the user gives none."""
+        """Return the options, with the sessions' ontology and documents where none are given."""
         read = coverage_of(self.read.values())
         options = replace(options, ontology=options.ontology or read.ontology)
         is_known = read.is_whole and self.read.keys() == self.sources.keys()
@@ -96,17 +105,17 @@ class Resolved:
         label = f"the documents of {listing(self.sources)}"
         return replace(options, documents=self.call.from_rows(coded.document_table(read), label))
 
-    def untargeted(self) -> "Resolved":
-        """Without the documents that were read for some codes only."""
-        sources = {n: [*map(self._untargeted, own)] for n, own in self.sources.items()}
+    def untargeted(self) -> "PeopleSources":
+        """Leave out the documents that were read for some codes only."""
+        sources = {n: [*map(self._untargeted, parts)] for n, parts in self.sources.items()}
         return replace(self, sources=sources)
 
     def warn_of_words(self) -> None:
-        """Where actors are compared by code."""
+        """Warn of those whose actors have no codes, for a command that compares codes."""
         lacking = [
             name
-            for name, own in self.sources.items()
-            if any(each.work and _lacks_codes(each.work) for each in own)
+            for name, parts in self.sources.items()
+            if any(part.work and _lacks_codes(part.work) for part in parts)
         ]
         if lacking:
             message = (
@@ -124,7 +133,7 @@ class Resolved:
             "read for some codes only."
         )
         self.call.log.diagnostics.append(Diagnostic("targeted-documents", message))
-        documents = [each for each in work.corpus.documents if each.id not in targeted]
+        documents = [document for document in work.corpus.documents if document.id not in targeted]
         table = work.table and [row for row in work.table if row["doc_id"] not in targeted]
         corpus = structs.replace(work.corpus, documents=documents, targeted={})
         return source._replace(work=work._replace(corpus=corpus, table=table))
@@ -132,51 +141,51 @@ class Resolved:
     def _files(
         self, noun: str, rows: Callable[[Work], Iterable[object]], as_table: bool = False
     ) -> dict[str, list[Source]]:
-        """Work that comes to no rows has no file."""
+        """Return each person's sources. Work that comes to no rows has none."""
         files: dict[str, list[Source]] = {name: [] for name in self.sources}
-        for name, own in self.sources.items():
-            for path, work, label in own:
+        for name, parts in self.sources.items():
+            for path, work, label in parts:
                 if not work:
                     files[name].append(path)
                 elif work.noun != noun:
                     problem = f"this holds {work.noun}s, and {noun}s are needed here."
                     remedy = f"`adjudica score {work.noun}s` measures against them."
                     raise InputError(problem, path=source_path(path), remedy=remedy)
-                elif found := list(rows(work)):
-                    source = self.call.from_rows(found, label)
+                elif records := list(rows(work)):
+                    source = self.call.from_rows(records, label)
                     finished = None if as_table or work.table else work.corpus
                     files[name].append(replace(source, finished=finished))
-            if own and not files[name]:
+            if parts and not files[name]:
                 remedy = "Only finished documents count, and for scores no targeted ones."
-                raise InputError(f"{own[0].label} has no {noun} to use.", remedy=remedy)
+                raise InputError(f"{parts[0].label} has no {noun} to use.", remedy=remedy)
         return files
 
 
-def resolve(call: Call, people: People | None, argument: str) -> Resolved:
+def resolve_people(call: Call, people: People | None, argument: str) -> PeopleSources:
     named = {EVERYONE: people} if isinstance(people, str | PathLike) else people
     studies = cache(lambda path: load_study(open_session(path)))
     sources: dict[str, list[Contribution]] = {}
     for name, paths in call.named(named, argument).items():
         sources |= {name: []} if name and name not in sources else {}
         for path in paths:
-            if found := session_at(path):
-                for who, source in _of_session(call, studies(found[0]), name, found[1]):
+            if session := session_at(path):
+                for who, source in _of_session(call, studies(session[0]), name, session[1]):
                     sources.setdefault(who, []).append(source)
             elif name:
                 sources[name].append(_of_file(call, path))
             else:
                 remedy = f'A file needs a name, as in {argument}={{"first": "first.csv"}}.'
                 raise InputError("there is no session here.", path=source_path(path), remedy=remedy)
-    return Resolved(call, sources)
+    return PeopleSources(call, sources)
 
 
 def document_lists(call: Call, data: Data | None, argument: str) -> list[File]:
-    """A session stands for all of its documents, finished or not."""
+    """Return lists of documents. A session stands for all of its own, finished or not."""
 
     def listed(path: Source) -> Source:
-        if not (found := session_at(path)):
+        if not (named := session_at(path)):
             return path
-        session = open_session(found[0])
+        session = open_session(named[0])
         names = sorted({*session.documents, *(item.doc_id for item in session.items.values())})
         return call.from_rows(({"doc_id": name} for name in names), session_name(session.path))
 
@@ -217,6 +226,17 @@ def _corpus(work: Work) -> FinishedDocuments:
 
 
 def _lacks_codes(work: Work) -> bool:
-    events = (e for each in (work.corpus.documents if work.corpus else ()) for e in each.events)
+    events = (
+        e for document in (work.corpus.documents if work.corpus else ()) for e in document.events
+    )
     actors = [a for event in events for a in event.arguments if a.role in DYAD]
-    return bool(actors) and not any(each.mention for each in actors)
+    return bool(actors) and not any(actor.mention for actor in actors)
+
+
+def covered_lists(call: Call, covered: Mapping[str, Data] | Data | None) -> dict[str, list[File]]:
+    """Return the lists of covered documents by coder, with "" for every gold coder."""
+    if covered is None or isinstance(covered, Mapping):
+        lists = call.named(covered, "covered")
+    else:
+        lists = {"": call.sources(covered, "covered")}
+    return {name: [call.open(source, "covered") for source in lists[name]] for name in lists}

@@ -1,18 +1,40 @@
-"""A session's report. It is apart from the exports, so that it waits for no file format."""
+"""A session's report, and agreement on ratings from anywhere. Neither waits for a file format."""
 
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from typing import Any, cast
 
+from adjudica.api.options import HalfCredit, Ratings, SessionName
+from adjudica.api.public import public
 from adjudica.api.values import Result
+from adjudica.io.memory import frame_rows, is_frame, is_missing
+from adjudica.reports.blocks import Report, Section
+from adjudica.session.oversight.judges import agreement_table
 from adjudica.session.study import load_study
+from adjudica.stats import agreement as measures
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import full_report
 
 
-def report(session: str | Path, *, half_credit: bool = False) -> Result:
-    """Give a session's scores, agreement and progress, at any point of it.
-
-    With `half_credit`, rulings are left out and a disagreement earns one half.
-    """
+@public
+def report(session: SessionName, *, half_credit: HalfCredit = False) -> Result:
+    """Return a session's scores, agreement and progress, which hold at any point of it."""
     opened = open_session(session)
     opened.require_owner()
     return Result.of(full_report(load_study(opened), with_rulings=not half_credit))
+
+
+@public
+def agreement(ratings: Ratings) -> Result:
+    """Return percent agreement, Cohen's and Fleiss' kappa, Krippendorff's alpha and Gwet's AC1.
+
+    None, NaN or "" is a missing rating. The keys are those of a report's `agreement`.
+    """
+    items = frame_rows(ratings) if is_frame(ratings) else cast(Iterable[Any], ratings)
+    rows = [row.items() if isinstance(row, Mapping) else enumerate(row) for row in items]
+    by_judge = [{str(judge): rating for judge, rating in row if _is_given(rating)} for row in rows]
+    estimates = measures.agreement(by_judge)
+    return Result.of(Report("", estimates, [Section("Agreement", [agreement_table(estimates)])]))
+
+
+def _is_given(rating: object) -> bool:
+    return not is_missing(rating) and rating != ""

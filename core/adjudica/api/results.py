@@ -1,13 +1,27 @@
 """Taking results out of a session, and decisions into it."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Unpack, cast, get_args
+from typing import Literal, cast
 
-from adjudica.api.arguments import check_choice, checked
-from adjudica.api.call import calling, path_of
-from adjudica.api.values import Data, FilePath, FileReading, Result, Rows
-from adjudica.base.errors import InputError, listing
+from adjudica.api.call import open_call, path_of
+from adjudica.api.options import (
+    Columns,
+    CorpusFormat,
+    DecisionTable,
+    Encoding,
+    ExportCoder,
+    ExportJudge,
+    ExportKind,
+    ExportOutput,
+    ImportJudge,
+    Missing,
+    SessionName,
+    Sheets,
+    UnresolvedSites,
+)
+from adjudica.api.public import public
+from adjudica.api.values import Result, Rows
+from adjudica.base.errors import InputError
 from adjudica.io.tables.rows import write_table
 from adjudica.session.exchange import importing
 from adjudica.session.exchange.archive import write_archive
@@ -19,45 +33,29 @@ from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import sheet
 
-What = Literal[
-    "items",
-    "decisions",
-    "history",
-    "gold",
-    "training",
-    "archive",
-    "corpus",
-    "corrections",
-    "events",
-    "spans",
-]
 _ONLY_ENDING = {"training": ".jsonl", "events": ".jsonl", "spans": ".jsonl", "archive": ".zip"}
 
 
+@public
 def export(
-    session: str | Path,
-    what: What,
+    session: SessionName,
+    what: ExportKind,
     *,
-    output: FilePath | None = None,
-    judge: str | None = None,
-    coder: str | None = None,
-    format: str | None = None,
-    unresolved: Literal["refuse", "drop"] = "refuse",
+    output: ExportOutput = None,
+    judge: ExportJudge = None,
+    coder: ExportCoder = None,
+    format: CorpusFormat = None,
+    unresolved: UnresolvedSites = "refuse",
 ) -> Rows:
-    """Give a session's rows, and write them to any `output`. An archive is only written.
+    """Return a session's rows as dictionaries, and write them to any `output`.
 
-    `judge` narrows items, which are then blind, or decisions. `coder` narrows actors' gold.
-    A coding session's "events" or "spans" are those of `judge`, or else the settled ones.
-    A curated corpus is written in the format that came in, or in `format`. Its rows say where
+    An archive is only written. A coding session's "events" or "spans" are those of `judge`, or else
+    the settled ones. A curated "corpus" is written in the format that came in; its rows say where
     each span came from, and are written beside it.
     """
-    if what not in get_args(What):
-        remedy = f"Use one of {listing(get_args(What))}."
-        raise InputError(f"There is no table {what!r}.", remedy=remedy)
     if judge and what not in ("items", "decisions", "events", "spans"):
         remedy = "--judge goes with items, decisions, events or spans, and not with --history."
         raise InputError("These options do not go together.", remedy=remedy)
-    check_choice("unresolved", unresolved, ["refuse", "drop"])
     if what != "corpus" and (format or unresolved != "refuse"):
         remedy = "--format and --unresolved go with corpus. A table's ending says its format."
         raise InputError("These options do not go together.", remedy=remedy)
@@ -116,23 +114,24 @@ def _rows(table: ExportTable) -> Rows:
     return rows
 
 
-@checked
+@public
 def import_decisions(
-    session: str | Path,
-    file: Data,
+    session: SessionName,
+    file: DecisionTable,
     *,
-    judge: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    **reading: Unpack[FileReading],
+    judge: ImportJudge = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    sheets: Sheets = (),
+    missing: Missing = None,
 ) -> Result:
-    """Take in a table of item, judge and verdict: all rows or none.
+    """Take in decisions that were made elsewhere: all rows or none.
 
-    With a `judge`, all rows are theirs and need not say so.
-    The result counts the rows that were added, replaced, unchanged and without a verdict.
+    Return the counts of rows `added`, `replaced`, `unchanged` and `without_verdict`.
     """
-    with calling(reading) as call:
-        done = importing.import_decisions(
-            open_session(session), call.file(file, "file"), columns, judge
+    with open_call(locals()) as call:
+        imported = importing.import_decisions(
+            open_session(session), call.file(file, "file"), call.options.columns, judge
         )
-        numbers = {name: n for name, n in done._asdict().items() if name != "diagnostics"}
-        return call.counts("Rows", numbers, done.diagnostics)
+        numbers = {name: n for name, n in imported._asdict().items() if name != "diagnostics"}
+        return call.counts("Rows", numbers, imported.diagnostics)

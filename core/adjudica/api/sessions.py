@@ -1,43 +1,65 @@
-"""Moving a session between machines, and verifying it."""
+"""Looking after a live session: its team, its packets and its soundness."""
 
-from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from adjudica.api.call import counts
-from adjudica.api.overview import overview
-from adjudica.api.values import FilePath, Result
+from adjudica.api.call import as_list, counts, open_call, overview
+from adjudica.api.options import (
+    Archive,
+    Double,
+    Encoding,
+    Examples,
+    Giver,
+    IsMachine,
+    JudgeName,
+    OnlyCodes,
+    PacketOutput,
+    Packets,
+    Repair,
+    SessionName,
+    Supervisor,
+    Taker,
+)
+from adjudica.api.public import public
+from adjudica.api.values import Result
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.reports.blocks import Paragraph, Report, Section
+from adjudica.session import team
 from adjudica.session.exchange import archive as archives
 from adjudica.session.exchange import check as checks
 from adjudica.session.exchange import packets
 from adjudica.session.exchange.exports import check_session_output
-from adjudica.session.folder import session_path
+from adjudica.session.folder import Session, session_path
+from adjudica.session.judging.practice import examples_by_group
 from adjudica.session.ledger import Ledger
 from adjudica.tasks.kinds import KINDS, open_session
 
 
-def pack(session: str | Path, *, judge: str, output: FilePath) -> Result:
+@public
+def pack(session: SessionName, *, judge: JudgeName, output: PacketOutput) -> Result:
     """Write a blind copy for one judge to take to another machine, or refresh one."""
     opened, folder = open_session(session), Path(output).expanduser()
     check_session_output(opened, folder)
     return Result.of(overview(packets.pack(opened, judge, folder)))
 
 
-def merge(session: str | Path, folders: FilePath | Iterable[FilePath]) -> Result:
+@public
+def merge(session: SessionName, folders: Packets) -> Result:
     """Take in the work in packets, and count the new "records". Order and repeats do not matter."""
     given = [folders] if isinstance(folders, str | PathLike) else folders
     paths = [Path(folder).expanduser() for folder in given]
     return Result.of(counts("Merged", {"records": packets.merge(open_session(session), paths)}))
 
 
-def unpack(archive: FilePath, session: str | Path) -> Result:
+@public
+def unpack(archive: Archive, session: SessionName) -> Result:
     """Open an archived session under a new name."""
     opened = archives.unpack(Path(archive).expanduser(), session_path(session), KINDS)
     return Result.of(overview(opened))
 
 
-def check(session: str | Path, *, repair: bool = False) -> Result:
+@public
+def check(session: SessionName, *, repair: Repair = False) -> Result:
     """Verify a session. Each of its "problems" says how to recover; with none it is "sound".
 
     `repair` first moves damaged lines out of the journals, and keeps the rest. It also takes in
@@ -51,6 +73,57 @@ def check(session: str | Path, *, repair: bool = False) -> Result:
         data |= {"items": len(opened.items), "records": len(Ledger(opened).records)}
         data["cut_short"] = [str(path) for path in checks.torn_journals(opened)]
         copies = checks.journal_copies(opened) | dict.fromkeys(checks.unread_copies(opened), ())
-        data["conflicted_copies"] = {str(path): len(own) for path, own in copies.items()}
+        data["conflicted_copies"] = {str(path): len(records) for path, records in copies.items()}
     blocks = [Paragraph(text, warning=True) for text in problems] or [Paragraph("It is sound.")]
     return Result.of(Report("", data, [Section(str(opened.path), blocks)]))
+
+
+@public
+def team_add(session: SessionName, name: JudgeName, *, machine: IsMachine = False) -> Result:
+    """Add a judge, who gets work through `team_hand_over`, `team_double` and `extend`."""
+    add = team.add_machine if machine else team.add_judge
+    return Result.of(overview(add(_open_as_owner(session), name)))
+
+
+@public
+def team_hand_over(
+    session: SessionName, *, giver: Giver, taker: Taker, codes: OnlyCodes = ()
+) -> Result:
+    """Give one judge's undecided items, of some codes or all, to another."""
+    before = _open_as_owner(session)
+    after = team.hand_over(before, giver, taker, as_list(codes))
+    lost = before.doubled - after.doubled if len(after.active_judges) < 2 else 0
+    alone = f"With one judge left, {lost:,} fewer items have two. See `adjudica team add`."
+    with open_call({}) as call:
+        return call.result(overview(after), [Diagnostic("one-judge-left", alone)] if lost else [])
+
+
+@public
+def team_double(session: SessionName, share: Double) -> Result:
+    """Raise the share of items that a second judge also sees."""
+    return Result.of(overview(team.raise_double(_open_as_owner(session), share)))
+
+
+@public
+def team_train(session: SessionName, file: Examples, *, encoding: Encoding = None) -> Result:
+    """Have each judge practise on exported examples first, and return their counts by group."""
+    with open_call(locals()) as call:
+        trained = team.set_training(_open_as_owner(session), call.file(file, "file"))
+        examples, title = examples_by_group(trained), trained.kind.title
+        sizes = {title(group): len(examples.get(group, ())) for group in trained.groups}
+        return call.counts("Examples", sizes)
+
+
+@public
+def team_sign_off(
+    session: SessionName, *, judge: JudgeName, supervisor: Supervisor, codes: OnlyCodes = ()
+) -> Result:
+    """Let a judge go on to real items without the pass mark, and return the groups concerned."""
+    titles = team.sign_off(_open_as_owner(session), supervisor, judge, as_list(codes))
+    return Result.of(counts("Signed off", dict.fromkeys(titles, judge)))
+
+
+def _open_as_owner(name: str | Path) -> Session:
+    session = open_session(name)
+    session.require_owner()
+    return session

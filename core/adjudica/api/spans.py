@@ -1,53 +1,145 @@
-"""Comparing annotators' spans, with judges or without."""
+"""Comparing annotators' spans or events, with judges or without."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Unpack, get_args
 
 from adjudica.analyses.agree.events import event_agreement
 from adjudica.analyses.agree.spans import span_agreement
+from adjudica.analyses.inspect.identify import holds_only_events
 from adjudica.analyses.score.matcher import choose_matcher
 from adjudica.analyses.score.spans import score_spans_against_gold
-from adjudica.api.annotators import annotators_of, annotators_sources, span_sources
-from adjudica.api.arguments import check_choice, check_positive, checked
-from adjudica.api.call import calling
-from adjudica.api.overview import overview, team_of
-from adjudica.api.people import resolve
-from adjudica.api.values import Data, MarkReading, People, Result, SpanFiles, SpanReading
+from adjudica.api.call import Call, open_call, overview, path_of
+from adjudica.api.options import (
+    AcceptRule,
+    AgreementMatcher,
+    Annotators,
+    AsEvents,
+    Columns,
+    Documents,
+    Double,
+    Each,
+    Encoding,
+    Feature,
+    Gold,
+    Judges,
+    KeepLabels,
+    Layer,
+    Missing,
+    Model,
+    OnProgress,
+    OntologyName,
+    Parses,
+    Roles,
+    SameLabel,
+    SampleSentences,
+    ScoredSystems,
+    ScoringMatcher,
+    Seed,
+    SessionName,
+    Sheets,
+    TeamExports,
+    Training,
+    UnixGroup,
+    option_of,
+)
+from adjudica.api.people import PeopleSources, resolve_people
+from adjudica.api.public import public
+from adjudica.api.values import Result
 from adjudica.base.errors import InputError
-from adjudica.base.progress import Progress, silent
-from adjudica.compare.corpus import unused_parser
-from adjudica.session.folder import session_path
+from adjudica.base.progress import silent
+from adjudica.compare.corpus import SpanSources, check_one_parser, unused_parser
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import EVERYONE, NamedSources, Source, source_path
+from adjudica.session.folder import named_session, session_path
 from adjudica.tasks.curation.build.create import create_curation_session, create_event_curation
 from adjudica.tasks.curation.build.event_reading import EventSources
-from adjudica.tasks.curation.key import Accept
 from adjudica.tasks.spans.build import create_span_session
 
+_OF_EVENTS = ("events", "each", "roles", "ontology")
+_OF_SPANS = {"labels": KeepLabels, "same_label": SameLabel, "layer": Layer, "feature": Feature}
+_OF_PARSERS = {"model": Model, "parses": Parses}
 
-@checked
+
+def annotators_of(call: Call) -> tuple[PeopleSources, list[Source]]:
+    """Return the named annotators and those of sessions, and the exports that name their own."""
+    given = call.sources(call.arguments.get("annotations"), "annotations")
+    sessions = [path for path in given if isinstance(path, Path) and named_session(path)]
+    sources = dict(resolve_people(call, call.arguments.get("annotators"), "annotators").sources)
+    in_sessions = resolve_people(call, {EVERYONE: sessions} if sessions else {}, "annotations")
+    for name, contributions in in_sessions.sources.items():
+        sources[name] = [*sources.get(name, ()), *contributions]
+    return PeopleSources(call, sources), [path for path in given if path not in sessions]
+
+
+def annotators_sources(call: Call, *, parses_events: bool = False) -> SpanSources | EventSources:
+    """Tell spans from events. With `parses_events`, events may come with a parser too."""
+    people, exports = annotators_of(call)
+    if not (any(map(call.arguments.get, _OF_EVENTS)) or _has_events(people, call.options)):
+        return span_sources(call, people.spans(), exports)
+    refused = {**_OF_SPANS, **({} if parses_events else _OF_PARSERS)}
+    for name in filter(call.arguments.get, refused):
+        problem = f"{option_of(refused[name]).flags(name)[0]} is for spans, and these are events."
+        raise InputError(problem, remedy="Leave it out.")
+    if exports:
+        remedy = "Give each one's events with --annotator NAME=PATH."
+        raise InputError(
+            "a file of events names no annotators.", path=source_path(exports[0]), remedy=remedy
+        )
+    return EventSources(people.events(), call.options)
+
+
+def span_sources(call: Call, annotators: NamedSources, exports: list[Source]) -> SpanSources:
+    check_one_parser(model := call.arguments.get("model"), parses := call.arguments.get("parses"))
+    same_label = bool(call.arguments.get("same_label"))
+    return SpanSources(annotators, exports, call.options, model, path_of(parses), same_label)
+
+
+def _has_events(people: PeopleSources, options: ReadOptions) -> bool:
+    """Say whether the inputs hold events. A session knows; among files alone, the first decides."""
+    if people.works:
+        return people.works[0].noun == "event"
+    firsts = [
+        (name, contributions[0].source)
+        for name, contributions in people.sources.items()
+        if contributions
+    ][:1]
+    return any(holds_only_events(path, options, name) for name, path in firsts)
+
+
+@public
 def new_spans(
-    session: str | Path,
+    session: SessionName,
     *,
-    judges: Iterable[str],
-    sample_sentences: int | None = None,
-    double: float = 0.1,
-    seed: int | None = None,
-    training: Data | None = None,
-    group: str | None = None,
-    progress: Progress = silent,
-    **reading: Unpack[SpanReading],
+    judges: Judges,
+    annotators: Annotators = None,
+    annotations: TeamExports = None,
+    sample_sentences: SampleSentences = None,
+    same_label: SameLabel = False,
+    double: Double = 0.1,
+    seed: Seed = None,
+    training: Training = None,
+    group: UnixGroup = None,
+    documents: Documents = None,
+    columns: Columns = None,
+    labels: KeepLabels = (),
+    layer: Layer = None,
+    feature: Feature = None,
+    model: Model = None,
+    parses: Parses = None,
+    encoding: Encoding = None,
+    sheets: Sheets = (),
+    missing: Missing = None,
+    progress: OnProgress = silent,
 ) -> Result:
     """Pair annotators' overlapping spans, to learn which matcher decides as a judge does.
 
-    Give `annotators`, a mapping from each name to their work, or `annotations` that name theirs.
+    Give `annotators` or `annotations`. Return what `new_events` does.
     """
-    check_positive(sample_sentences=sample_sentences)
-    with calling(reading) as call:
-        people, exports = annotators_of(call, reading)
+    with open_call(locals()) as call:
+        people, exports = annotators_of(call)
         made = create_span_session(
             session_path(session),
-            span_sources(call, people.spans(), exports, reading),
-            team_of(call, judges, double, group, training),
+            span_sources(call, people.spans(), exports),
+            call.team(),
             sample_sentences=sample_sentences,
             seed=seed,
             progress=progress,
@@ -55,30 +147,41 @@ def new_spans(
         return call.result(overview(made.session, made.summary))
 
 
-@checked
+@public
 def new_curation(
-    session: str | Path,
+    session: SessionName,
     *,
-    judges: Iterable[str],
-    accept: Accept = "unanimous",
-    double: float = 0,
-    seed: int | None = None,
-    training: Data | None = None,
-    group: str | None = None,
-    progress: Progress = silent,
-    **reading: Unpack[MarkReading],
+    judges: Judges,
+    annotators: Annotators = None,
+    annotations: TeamExports = None,
+    accept: AcceptRule = "unanimous",
+    double: Double = 0,
+    seed: Seed = None,
+    training: Training = None,
+    group: UnixGroup = None,
+    documents: Documents = None,
+    columns: Columns = None,
+    labels: KeepLabels = (),
+    layer: Layer = None,
+    feature: Feature = None,
+    model: Model = None,
+    parses: Parses = None,
+    encoding: Encoding = None,
+    sheets: Sheets = (),
+    missing: Missing = None,
+    events: AsEvents = False,
+    each: Each = None,
+    roles: Roles = None,
+    ontology: OntologyName = None,
+    progress: OnProgress = silent,
 ) -> Result:
     """Accept the spans or events that annotators agree on, and make an item of every other site.
 
-    Give `annotators`, a mapping from each name to their work, or `annotations` that name theirs.
-    `events` takes those of files that hold spans too.
+    Give `annotators` or `annotations`. Return what `new_events` does.
     """
-    check_choice("accept", accept, get_args(Accept))
-    if reading.get("same_label"):
-        raise InputError("Curation always compares labels.", remedy="Leave out --same-label.")
-    with calling(reading) as call:
-        path, sources = session_path(session), annotators_sources(call, reading)
-        team = team_of(call, judges, double, group, training)
+    with open_call(locals()) as call:
+        path, sources = session_path(session), annotators_sources(call)
+        team = call.team()
         if isinstance(sources, EventSources):
             made = create_event_curation(path, sources, team, accept, seed, progress)
         else:
@@ -86,41 +189,69 @@ def new_curation(
         return call.result(overview(made.session, made.summary))
 
 
-@checked
+@public
 def agree(
-    *, matcher: str | None = None, progress: Progress = silent, **reading: Unpack[MarkReading]
+    *,
+    annotators: Annotators = None,
+    annotations: TeamExports = None,
+    matcher: AgreementMatcher = None,
+    same_label: SameLabel = False,
+    documents: Documents = None,
+    columns: Columns = None,
+    labels: KeepLabels = (),
+    layer: Layer = None,
+    feature: Feature = None,
+    model: Model = None,
+    parses: Parses = None,
+    encoding: Encoding = None,
+    sheets: Sheets = (),
+    missing: Missing = None,
+    events: AsEvents = False,
+    each: Each = None,
+    roles: Roles = None,
+    ontology: OntologyName = None,
+    progress: OnProgress = silent,
 ) -> Result:
     """Measure precision, recall and F1 between annotators' spans, or between their events.
 
-    Give `annotators`, a mapping from each name to their work, or `annotations` that name theirs.
-    `matcher` is a name such as "exact" or "dice-heads:0.8".
+    Give `annotators` or `annotations`. Return the report.
     """
-    with calling(reading) as call:
-        sources = annotators_sources(call, reading, parses_events=True)
+    with open_call(locals()) as call:
+        sources = annotators_sources(call, parses_events=True)
         if not isinstance(sources, EventSources):
             return call.result(span_agreement(sources, matcher, progress))
-        model, parses = reading.get("model"), reading.get("parses")
         fuzzy = choose_matcher(matcher, model, call.optional_file(parses, "parses"))
         report = event_agreement(sources, fuzzy, progress)
         return call.result(report, [] if fuzzy else unused_parser(model, parses))
 
 
-@checked
+@public
 def score_spans(
     *,
-    gold: People,
-    systems: People,
-    matcher: str | Path | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-    **reading: Unpack[SpanFiles],
+    gold: Gold,
+    systems: ScoredSystems,
+    matcher: ScoringMatcher = None,
+    seed: Seed = None,
+    documents: Documents = None,
+    columns: Columns = None,
+    labels: KeepLabels = (),
+    layer: Layer = None,
+    feature: Feature = None,
+    model: Model = None,
+    parses: Parses = None,
+    encoding: Encoding = None,
+    sheets: Sheets = (),
+    missing: Missing = None,
+    progress: OnProgress = silent,
 ) -> Result:
     """Measure precision, recall and F1 of systems' spans against gold, also by label.
 
-    `matcher` is a name such as "dice-tokens:0.8", or a span session, which stands for the matcher
-    that it recommends. With none, offsets must be equal.
+    Return the report.
     """
-    with calling(reading) as call:
-        sides = resolve(call, gold, "gold").spans(), resolve(call, systems, "systems").spans()
-        sources = span_sources(call, {}, [], reading)
-        return call.result(score_spans_against_gold(*sides, sources, matcher, seed, progress))
+    with open_call(locals()) as call:
+        sides = (
+            resolve_people(call, gold, "gold").spans(),
+            resolve_people(call, systems, "systems").spans(),
+        )
+        sources = span_sources(call, {}, [])
+        return call.result(score_spans_against_gold(*sides, sources, matcher, seed or 0, progress))

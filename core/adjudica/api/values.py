@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any, Protocol, Self, TypedDict
+from typing import Any, Protocol, Self
 
 from adjudica.base.diagnostics import Diagnostic, messages
 from adjudica.io.cells import flat
@@ -25,59 +25,6 @@ Data = FilePath | Frame | Iterable[Any]
 """A path or several, a data frame, spaCy Docs, or an iterable of mappings."""
 People = Mapping[str, Data] | FilePath
 """Each one's work by name, where a session will do for a path; or a session, for all in it."""
-
-
-class FileReading(TypedDict, total=False):
-    """The keywords of every function that reads a table."""
-
-    encoding: str | None
-    sheets: Iterable[str]
-    missing: Iterable[str] | None
-
-
-class CodeReading(FileReading, total=False):
-    each: str | Mapping[str, str] | None
-    columns: Mapping[str, str | int] | None
-    roles: Mapping[str, str | int] | None
-    sentence_bases: int | Mapping[str, int] | None
-    first_sentences: int | None
-    exclude_codes: Iterable[str]
-    ontology: FilePath | None
-
-
-class EventReading(CodeReading, total=False):
-    """The keywords of every function that reads events."""
-
-    documents: Data | None
-
-
-class SpanFiles(FileReading, total=False):
-    """The keywords of every function that reads spans."""
-
-    documents: Data | None
-    columns: Mapping[str, str] | None
-    labels: Iterable[str]
-    layer: str | None
-    feature: str | None
-    model: str | None
-    parses: FilePath | None
-
-
-class SpanReading(SpanFiles, total=False):
-    """Those of the functions that compare annotators."""
-
-    annotators: People | None
-    annotations: Data | None
-    same_label: bool
-
-
-class MarkReading(SpanReading, total=False):
-    """Those of the functions that compare annotators' events too."""
-
-    events: bool
-    each: str | Mapping[str, str] | None
-    roles: Mapping[str, str | int] | None
-    ontology: FilePath | None
 
 
 class Result(dict[str, Any]):

@@ -1,27 +1,22 @@
 import inspect
 import json
 import pickle
+import pydoc
+import re
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import typer
 
 import adjudica
 from adjudica_tui.cli import app
+from adjudica_tui.commands.derive import whole_command
 
 FUNCTIONS = [name for name in adjudica.__all__ if name.islower() and name[0] != "_"]
 RENAMED = {"import": "import_decisions", "demo": "new_demo"}
-OPTIONS = {
-    **{"system": "systems", "judge": "judges", "annotator": "annotators", "column": "columns"},
-    **{"label": "labels", "code": "codes", "exclude_code": "exclude_codes", "role": "roles"},
-    **{
-        "sentence_base": "sentence_bases",
-        "file": "documents",
-        "name": "supervisor",
-        "paths": "events",
-    },
-}
 
 
 def commands(group=None, prefix=""):
@@ -30,19 +25,34 @@ def commands(group=None, prefix=""):
         if hasattr(command, "commands"):
             yield from commands(command, f"{name}_")
         elif name not in ("judge", "review"):
-            yield RENAMED.get(name, name), command
+            yield RENAMED.get(name, name), whole_command(command)
 
 
 @pytest.mark.parametrize(("name", "command"), list(commands()))
 def test_each_command_has_a_function_with_its_options(name, command):
     function = getattr(adjudica, name)
     keywords = set(inspect.signature(function).parameters)
-    if reading := function.__annotations__.get("reading"):
-        keywords |= set(reading.__args__[0].__annotations__)
-    options = {each.name for each in command.params} - {"format", "output", "full", "history"}
-    assert {each for each in options if not {each, OPTIONS.get(each)} & keywords} == set()
+    options = {option.name for option in command.params}
+    assert options - {"format", "output", "full", "history"} <= keywords
+    assert keywords - {"progress"} <= options
     assert function.__doc__
     assert name in FUNCTIONS
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_help_names_and_explains_each_argument(name):
+    function = getattr(adjudica, name)
+    text = pydoc.render_doc(function, renderer=pydoc.plaintext)
+    assert "Annotated" not in text
+    for parameter in inspect.signature(function).parameters.values():
+        assert parameter.kind is not parameter.VAR_KEYWORD
+        assert re.search(rf"(?m)^ +{parameter.name}: \S+ \S", text), parameter.name
+
+
+def test_the_reference_is_made_from_the_docstrings():
+    docs = Path(__file__).parents[3] / "docs"
+    reference = runpy.run_path(str(docs / "make_reference.py"))["reference"]()
+    assert (docs / "reference.md").read_text("utf-8") == reference, "Run `make reference`."
 
 
 def test_importing_the_package_loads_no_heavy_library():

@@ -2,18 +2,19 @@
 
 import secrets
 import shutil
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 import adjudica
+from adjudica.api.options import DemoKind, option_of
 from adjudica.base.diagnostics import messages
 from adjudica.base.text import counted
 from adjudica.session.folder import HOME, Session
 from adjudica.tasks.kinds import open_session
+from adjudica_tui.commands.derive import session_argument
 from adjudica_tui.console import has_terminal, say, tell, warn
-from adjudica_tui.options.shared import SessionName
 from adjudica_tui.render.created import announce, judge_command
 
 if TYPE_CHECKING:
@@ -27,9 +28,7 @@ DEMO_JUDGE = "you"
 
 @app.command()
 def demo(
-    kind: Annotated[
-        Literal["events", "roles", "spans", "curation", "coding", "files"], Argument()
-    ] = "events",
+    kind: Annotated[DemoKind, Argument(help=option_of(DemoKind).help)] = "events",
 ) -> None:
     """Build a sample session on made-up text, and open it. `files` writes the sample inputs."""
     if kind == "files":
@@ -41,7 +40,7 @@ def demo(
 
 @app.command()
 def judge(
-    session: SessionName,
+    session: Annotated[str, session_argument()],
     name: Annotated[str, Option("--as", metavar="NAME", help="Which judge you are.")],
 ) -> None:
     """Judge, starting at your first undecided item."""
@@ -51,7 +50,7 @@ def judge(
 
 @app.command()
 def review(
-    session: SessionName,
+    session: Annotated[str, session_argument()],
     name: Annotated[str, Option("--as", metavar="NAME", help="Your name, for your rulings.")],
 ) -> None:
     """Follow the judges live, and rule on disagreements and flags."""

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal, NamedTuple
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from adjudica.api.options import SessionName, option_of
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import AdjudicaError
 from adjudica.base.text import counted, printable_lines
@@ -43,9 +44,9 @@ class FilePicker(Picker):
         head, slash, part = query.rpartition("/")
         try:
             folder = Path(head + slash).expanduser()
-            found = [each for each in folder.iterdir() if _fits(each.name, part)]
-            found.sort(key=lambda each: (each.name != part, each.name.casefold()))
-            self._entries = [(each.name + "/" * each.is_dir(), each) for each in found[:_MOST]]
+            paths = [path for path in folder.iterdir() if _fits(path.name, part)]
+            paths.sort(key=lambda path: (path.name != part, path.name.casefold()))
+            self._entries = [(path.name + "/" * path.is_dir(), path) for path in paths[:_MOST]]
         except (OSError, RuntimeError):
             self._entries = []
             return []
@@ -129,7 +130,7 @@ class MakingScreen(Menu):
         yield self._text("Judges", "judges", "Their names, with commas between")
         if task.command == "events":
             yield self._text("Events for each code and system", "per_code", "A number, or all")
-        yield self._text("Session name", "name", "A name, or a path")
+        yield self._text("Session name", "name", option_of(SessionName).help)
         yield self._text("Other options", "options", f"As in `adjudica new {task.command} --help`")
         yield "Go on, to see the items and the hours", self._draw
 

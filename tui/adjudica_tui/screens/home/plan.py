@@ -12,6 +12,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
+from adjudica.api.options import Annotators, Documents, Judges, Systems, option_of
 from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import new_seed
@@ -21,6 +22,10 @@ from adjudica.session.folder import Session, free_name, session_path
 from adjudica.session.judging.desk import duration
 from adjudica.store.disk import sync, writing
 from adjudica.tasks.kinds import open_session
+
+
+def _flag(alias: object, argument: str) -> str:
+    return option_of(alias).flags(argument)[0]
 
 
 class Task(NamedTuple):
@@ -37,21 +42,21 @@ TASKS = (
     Task(
         "events",
         "Judge systems' events, to see which is right more often",
-        "--system",
+        _flag(Systems, "systems"),
         "a system's events",
         20,
     ),
     Task(
         "curation",
         "Settle annotators' disagreements into a gold corpus",
-        "--annotator",
+        _flag(Annotators, "annotators"),
         "an annotator's work, or the whole team's",
         10,
     ),
     Task(
         "spans",
         "Judge overlapping spans, to choose a matcher",
-        "--annotator",
+        _flag(Annotators, "annotators"),
         "an annotator's spans, or the whole team's",
         10,
     ),
@@ -86,12 +91,12 @@ class Plan:
             raise InputError(f"In the other options: {error}.") from None
         words = ["new", self.task.command, session]
         words += self._inputs()
-        words += ["--documents", str(self.documents)] * bool(self.documents)
+        words += [_flag(Documents, "documents"), str(self.documents)] * bool(self.documents)
         words += [
             word
             for name in self.judges.split(",")
             if name.strip()
-            for word in ("--judge", name.strip())
+            for word in (_flag(Judges, "judges"), name.strip())
         ]
         given = {word.partition("=")[0] for word in typed}
         usual = {"--seed": str(self.seed)}

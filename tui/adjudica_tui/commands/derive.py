@@ -1,0 +1,161 @@
+"""Commands whose options are derived from the public function that they call.
+
+A group lists a command by its handler's docstring alone. Its function is imported only when the
+command is chosen, so that a judge never waits for DuckDB or SciPy.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from inspect import Parameter, Signature, signature, unwrap
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import typer
+from typer.core import TyperGroup
+
+import adjudica
+from adjudica.api.options import Option, SessionName, option_of
+from adjudica.base.outputs import check_outputs
+from adjudica_tui.commands.forms import SPELLINGS
+from adjudica_tui.console import progress_bar
+
+Handler = Callable[..., None]
+"""Is given an `Invocation`, and then any options of its own, declared as for Typer."""
+_TEXTS = ("documents", "covered")
+"""In a folder that is given as one of these, only the .txt files are inputs."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A public function, with the arguments that a command line gave for it."""
+
+    function: Callable[..., Any]
+    arguments: Mapping[str, Any]
+
+    def run(self, **overrides: object) -> Any:
+        """Call the function, with a progress bar if it reports progress."""
+        arguments, parameters = {**self.arguments, **overrides}, signature(self.function).parameters
+        variadic = [name for name, p in parameters.items() if p.kind is Parameter.VAR_POSITIONAL]
+        positional = arguments.pop(variadic[0]) if variadic else ()
+        if "progress" not in parameters:
+            return self.function(*positional, **arguments)
+        with progress_bar() as progress:
+            return self.function(*positional, **arguments, progress=progress)
+
+    def check_output(self, output: Path | None, *other_inputs: Path | None) -> None:
+        """Refuse to write on a file that the arguments name."""
+        files = {name: value for name, value in self.arguments.items() if name not in _TEXTS}
+        texts = [self.arguments.get(name) for name in _TEXTS]
+        check_outputs([output], [*_paths_in(files), *other_inputs], _paths_in(texts))
+
+
+@dataclass(frozen=True)
+class DerivedCommand:
+    """Stands for a command in its group until it is chosen."""
+
+    handler: Handler
+    required: Collection[str]
+    """Arguments that the command needs, though the function does not."""
+
+    def build(self, name: str) -> Any:
+        """Return the whole command, with the function's options and then the handler's."""
+        function = getattr(adjudica, self.handler.__name__)
+        taken = [p for p in signature(unwrap(function)).parameters.values() if p.name != "progress"]
+        extra = list(signature(self.handler).parameters.values())[1:]
+
+        def run(**values: Any) -> None:
+            arguments = {
+                p.name: _parse(p, values[p.name]) for p in taken if values[p.name] not in (None, [])
+            }
+            self.handler(Invocation(function, arguments), **{p.name: values[p.name] for p in extra})
+
+        derived = (_for_typer(p, p.name in self.required) for p in taken)
+        parameters = [p.replace(kind=Parameter.KEYWORD_ONLY) for p in (*derived, *extra)]
+        vars(run)["__signature__"] = Signature(parameters)  # Typer reads this and the annotations.
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        app = typer.Typer(add_completion=False)
+        app.command(name, help=self.handler.__doc__)(run)
+        return typer.main.get_command(app)
+
+
+class DerivingGroup(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command and whole_command(command), rest
+
+
+def whole_command(command: Any) -> Any:
+    """Return a group's command with its options, which are derived now if they are to be."""
+    derived = getattr(command.callback, "derived", None)
+    return derived.build(command.name) if derived else command
+
+
+def command_for(
+    app: typer.Typer, name: str, required: Collection[str] = ()
+) -> Callable[[Handler], Handler]:
+    """Make a handler the command `name`, with the options of the function that it is named for."""
+
+    def register(handler: Handler) -> Handler:
+        def listed() -> None: ...
+
+        vars(listed)["derived"] = DerivedCommand(handler, required)
+        app.command(name, help=handler.__doc__)(listed)
+        return handler
+
+    return register
+
+
+def session_argument() -> Any:
+    """Return Typer's argument for a session, which a shell can complete."""
+    option = option_of(SessionName)
+    return typer.Argument(metavar=option.metavar, help=option.help, autocompletion=_session_names)
+
+
+def _session_names() -> list[str]:
+    from adjudica.session.folder import stored_sessions
+
+    return [path.name for path in stored_sessions()]
+
+
+def _for_typer(parameter: Parameter, is_required: bool) -> Parameter:
+    option = option_of(parameter.annotation)
+    shape: Any = SPELLINGS[option.form].shape if option.form else get_args(parameter.annotation)[0]
+    shape = Literal[tuple(option.choices)] if option.choices else shape
+    default = Parameter.empty if is_required else parameter.default
+    if default in (None, ()):
+        shape, default = shape | None, None
+    return parameter.replace(
+        annotation=Annotated[shape, _typer_info(parameter, option)],
+        default=default,
+        kind=Parameter.KEYWORD_ONLY,
+    )
+
+
+def _typer_info(parameter: Parameter, option: Option) -> Any:
+    if parameter.annotation is SessionName:
+        return session_argument()
+    shown: dict[str, Any] = {
+        "metavar": option.metavar,
+        "help": option.help,
+        "case_sensitive": False,
+    }
+    if parameter.kind is not Parameter.KEYWORD_ONLY:
+        return typer.Argument(**shown)
+    flags = option.flags(parameter.name)
+    return typer.Option(
+        *flags, **shown, min=option.minimum, max=option.maximum, rich_help_panel=option.group
+    )
+
+
+def _parse(parameter: Parameter, words: object) -> object:
+    option = option_of(parameter.annotation)
+    flag = option.flags(parameter.name)[0]
+    return SPELLINGS[option.form].parse(words, flag) if option.form else words
+
+
+def _paths_in(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            yield from _paths_in(inner)

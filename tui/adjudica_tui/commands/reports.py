@@ -1,0 +1,135 @@
+"""The commands that print a report: of a session, of scores, of agreement, or of a file."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from adjudica.base.text import counted
+from adjudica.session.folder import session_path
+from adjudica.tasks.kinds import open_session
+from adjudica_tui.commands.derive import DerivingGroup, Invocation, command_for
+from adjudica_tui.console import say, tell, warn
+from adjudica_tui.render.created import judge_command
+
+app = typer.Typer()
+score = typer.Typer(cls=DerivingGroup, help="Score systems against gold.", no_args_is_help=True)
+
+ReportFormat = Annotated[
+    Literal["table", "json", "markdown", "html", "latex"] | None,
+    typer.Option(
+        "--format", case_sensitive=False, help="Default: by the ending of -o, else table."
+    ),
+]
+ReportOutput = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write here, not to the screen."),
+]
+Full = Annotated[
+    bool, typer.Option("--full", help="Print it all. A terminal otherwise gets the first screen.")
+]
+
+
+@command_for(app, "report")
+def report(
+    invocation: Invocation,
+    format: ReportFormat = None,
+    output: ReportOutput = None,
+    full: Full = False,
+) -> None:
+    """Print scores, agreement and progress. Correct at any point of a session."""
+    from adjudica_tui.render.output import emit
+
+    if output:
+        from adjudica.session.exchange.exports import check_session_output
+
+        check_session_output(open_session(invocation.arguments["session"]), output)
+    emit(invocation.run().report, format, output, full)
+
+
+@command_for(app, "agree")
+def agree(
+    invocation: Invocation,
+    format: ReportFormat = None,
+    output: ReportOutput = None,
+    full: Full = False,
+) -> None:
+    """Measure precision, recall and F1 between annotators' spans or events."""
+    _print_report(invocation, format, output, full)
+
+
+@command_for(score, "events")
+def score_events(
+    invocation: Invocation,
+    format: ReportFormat = None,
+    output: ReportOutput = None,
+    full: Full = False,
+) -> None:
+    """Measure precision, recall and F1 of triggers or templates, and of arguments."""
+    _print_report(invocation, format, output, full)
+    _announce_session(invocation, "that the gold does not match")
+
+
+@command_for(score, "spans")
+def score_spans(
+    invocation: Invocation,
+    format: ReportFormat = None,
+    output: ReportOutput = None,
+    full: Full = False,
+) -> None:
+    """Measure precision, recall and F1 of spans, also by label."""
+    _print_report(invocation, format, output, full)
+
+
+@command_for(app, "recall")
+def recall(
+    invocation: Invocation,
+    format: ReportFormat = None,
+    output: ReportOutput = None,
+    full: Full = False,
+) -> None:
+    """Measure how many human-coded events each system, and each other human, finds."""
+    _print_report(invocation, format, output, full)
+    for path in filter(None, map(invocation.arguments.get, ("unmatched", "set_aside"))):
+        tell(f"Wrote {path}")
+    _announce_session(invocation, "that no human coded")
+
+
+@command_for(app, "inspect")
+def inspect(
+    invocation: Invocation, format: ReportFormat = None, output: ReportOutput = None
+) -> None:
+    """Say what a file is, show how it is read, and print a command to go on with."""
+    from adjudica_tui.render.output import chosen_format, emit
+
+    format = chosen_format(format, output)
+    invocation.check_output(output)
+    result = invocation.run()
+    warn(*result.warnings)
+    if output or format != "table" or not result["command"]:
+        emit(result.report, format, output)
+        return
+    # A report breaks its lines to fit, and a broken command cannot be pasted.
+    *sections, last = result.report.sections
+    sections.append(replace(last, blocks=last.blocks[:-1]))
+    emit(replace(result.report, sections=sections), format, None)
+    say(f"\n{result['command']}")
+
+
+def _print_report(
+    invocation: Invocation, format: ReportFormat, output: ReportOutput, full: Full
+) -> None:
+    from adjudica_tui.render.output import chosen_format, emit
+
+    format, matcher = chosen_format(format, output), invocation.arguments.get("matcher")
+    invocation.check_output(output, session_path(matcher) if matcher else None)
+    result = invocation.run()
+    emit(result.report, format, output, full, result.warnings)
+
+
+def _announce_session(invocation: Invocation, which_items: str) -> None:
+    if name := invocation.arguments.get("session"):
+        session = open_session(name)
+        tell(f"{session.path}: {counted(len(session.items), 'item')} {which_items}.")
+        tell(f"Start with: {judge_command(session, session.active_judges[0])}")
