@@ -1,8 +1,11 @@
 """Keeping users' text harmless on a terminal."""
 
+import re
+
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0)]
 _DIRECTION_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _SURROGATES = range(0xD800, 0xE000)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _VISIBLE = (
     dict.fromkeys([*_CONTROLS, *_DIRECTION_OVERRIDES, *_SURROGATES], "\ufffd")
     | {code: chr(0x2400 + code) for code in range(0x20)}
@@ -18,6 +21,16 @@ def printable(text: str) -> str:
 def printable_lines(text: str) -> str:
     """Like `printable`, but keep the line breaks."""
     return "\n".join(map(printable, text.split("\n")))
+
+
+def replace_surrogates(text: str) -> str:
+    """Replace each half of an emoji, which JSON can hold but nothing after it could encode."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def shorten(text: str) -> str:
+    """Cut the middle out of a text that is too long to quote in a message."""
+    return text if len(text) <= 60 else f"{text[:30]}…{text[-29:]}"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

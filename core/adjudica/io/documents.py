@@ -23,7 +23,7 @@ from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.io.common.contract import TextFormat
 from adjudica.io.events.fields import DOCUMENT_FIELDS
-from adjudica.io.files import File
+from adjudica.io.files import FOLDER, File
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.registry import format_of
 from adjudica.io.tables.expressions import sentence_id_parts, whole_number, wording
@@ -63,7 +63,7 @@ def load_texts(
 
 def _insert(connection: DuckDBPyConnection, file: File, form: TextFormat) -> None:
     # Events name a document by its file alone, whichever sub-folder it is in.
-    nested = file.path.is_dir()
+    nested = file.ending == FOLDER
     rows = ((d.id.rpartition("/")[2] if nested else d.id, d.text) for d in form.read(file))
     doc_id, number = sentence_id_parts("entry[1]") if form.by_sentence else ("entry[1]", "NULL")
     # One JSON parameter crosses into DuckDB far faster than a value at a time.

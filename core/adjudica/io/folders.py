@@ -147,13 +147,18 @@ def _is_shown(name: str) -> bool:
 
 def open_source(source: Source, options: ReadOptions, owner: str = "") -> File:
     """Return an input as a file, with its members if it is a folder or a zip."""
-    if isinstance(source, Path) and not source.exists():
-        raise InputError("there is no such file or folder.", path=source, remedy="Check the name.")
+    check_exists(source)
     if not is_container(source):
         return File.at(source, options, owner)
     if not (members := files_in(source, options)):
         raise InputError("there are no files in it.", path=source, remedy="Check the name.")
     return File.at(source, options, owner, members)
+
+
+def check_exists(source: Source) -> None:
+    """Refuse a path that leads to nothing."""
+    if isinstance(source, Path) and not source.exists():
+        raise InputError("there is no such file or folder.", path=source, remedy="Check the name.")
 
 
 def is_container(source: Source) -> TypeGuard[Path]:

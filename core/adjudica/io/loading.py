@@ -163,8 +163,9 @@ def _apply_exclusions(annotators: Collection[Annotations], options: ReadOptions)
         excluded = excluded_types(options.exclude_codes, written, stated_ontology(options))
         for annotations in annotators:
             _keep_events(annotations, EXCLUDED, partial(_of_other_types, excluded))
-    for annotations in annotators if options.first_sentences else ():
-        _keep_events(annotations, TOO_LATE, partial(_early, options.first_sentences or 0))
+    if options.first_sentences:
+        for annotations in annotators:
+            _keep_events(annotations, TOO_LATE, partial(_early, options.first_sentences))
 
 
 def excluded_types(
@@ -173,9 +174,9 @@ def excluded_types(
     """The types to set aside, by `name_key`. A name that is nowhere is a typing slip."""
     keys = {name_key(name): name.strip().casefold() for name in asked}
     valid = [*written, *((*ontology.codes, *ontology.strata) if ontology else ())]
-    for name in sorted(keys[key] for key in keys.keys() - set(map(name_key, valid))):
+    if unknown := [keys[key] for key in keys.keys() - set(map(name_key, valid))]:
         remedy = f"The types are {listing(dict.fromkeys(valid), 20)}."
-        raise InputError(f"--exclude-code: there is no type {name!r}.", remedy=remedy)
+        raise InputError(f"--exclude-code: there is no type {min(unknown)!r}.", remedy=remedy)
     names = {name.lower() for name in valid if name_key(name) in keys}
     codes = {t: (ontology and ontology.listed(t)) or Code(t, t, None, t, t) for t in written}
     return {name_key(name) for name, code in codes.items() if is_under(code, names)}

@@ -114,9 +114,8 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         try:
-            "".encode(
-                self.encoding or "utf-8"
-            )  # Unlike a look-up, this refuses base64 and its kin.
+            # Unlike a look-up, this refuses base64 and its kin.
+            "".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
             problem = f"--encoding: {self.encoding!r} is no known encoding."
             remedy = "Give a name such as utf-8, cp1250, cp1251, mac-roman or shift-jis."

@@ -29,10 +29,7 @@ class Node(NamedTuple):
 
 def dependency_marks(nodes: Sequence[Node]) -> list[int]:
     """Return each word's marks. Words that no root leads to have none."""
-    children: list[list[int]] = [[] for _ in nodes]
-    for index, node in enumerate(nodes):
-        if node.parent is not None:
-            children[node.parent].append(index)
+    children = _list_children(nodes)
     parts = [_is_name_part(node, nodes) for node in nodes]
     marks = [0] * len(nodes)
     waiting = [(index, 0) for index, node in enumerate(nodes) if node.parent is None]
@@ -85,10 +82,7 @@ _TRAILING = {"flat", "fixed", "goeswith", "nummod"}
 
 def phrase_lengths(nodes: Sequence[Node]) -> list[int]:
     """For each word, that of the longest phrase which opens with it, or 0."""
-    children: list[list[int]] = [[] for _ in nodes]
-    for index, node in enumerate(nodes):
-        if node.parent is not None:
-            children[node.parent].append(index)
+    children = _list_children(nodes)
 
     def start(index: int) -> int:
         while earlier := [n for n in children[index] if n < index and leads(n, index)]:
@@ -107,3 +101,11 @@ def phrase_lengths(nodes: Sequence[Node]) -> list[int]:
             first = start(index)
             lengths[first] = max(lengths[first], last + 1 - first)
     return lengths
+
+
+def _list_children(nodes: Sequence[Node]) -> list[list[int]]:
+    children: list[list[int]] = [[] for _ in nodes]
+    for index, node in enumerate(nodes):
+        if node.parent is not None:
+            children[node.parent].append(index)
+    return children

@@ -27,17 +27,11 @@ def parsed(
     has_heads = "nsubj" in nlp.pipe_labels.get("parser", ())
     for name in (name for name in texts if name in tokens):
         yield name, _on_tokens(nlp, texts[name], tokens[name], has_heads)
-    pieces = (
-        (paragraph, (name, offset))
-        for name, text in texts.items()
-        if name not in tokens
-        for offset, paragraph in _paragraphs(name, text, nlp.max_length)
-    )
-    docs = nlp.pipe(pieces, as_tuples=True, batch_size=_BATCH)
-    for name, paragraphs in groupby(docs, key=lambda each: each[1][0]):
+    untokenised = {name: text for name, text in texts.items() if name not in tokens}
+    for name, paragraphs in _parse_paragraphs(nlp, untokenised):
         sentences = (
             sentence
-            for doc, (_, offset) in paragraphs
+            for doc, offset in paragraphs
             for sentence in _sentences(doc, offset, has_heads)
         )
         yield name, Parse.of(sentences, has_heads)
@@ -45,21 +39,28 @@ def parsed(
 
 def phrases(model: str, texts: Mapping[str, str]) -> Iterator[tuple[str, list[Range]]]:
     """Yield each document's noun phrases. A model with no parser finds none."""
-    nlp = _load(model)
+    for name, paragraphs in _parse_paragraphs(_load(model), texts):
+        found = [
+            (offset + doc[at].idx, offset + doc[at : at + length].end_char)
+            for doc, offset in paragraphs
+            for at, length in enumerate(phrase_lengths(_nodes(doc[:])))
+            if length
+        ]
+        yield name, found
+
+
+def _parse_paragraphs(
+    nlp: Language, texts: Mapping[str, str]
+) -> Iterator[tuple[str, Iterator[tuple[Doc, int]]]]:
+    """Yield each document's name with its parsed paragraphs and their offsets."""
     pieces = (
         (paragraph, (name, offset))
         for name, text in texts.items()
         for offset, paragraph in _paragraphs(name, text, nlp.max_length)
     )
     docs = nlp.pipe(pieces, as_tuples=True, batch_size=_BATCH)
-    for name, paragraphs in groupby(docs, key=lambda each: each[1][0]):
-        found = [
-            (offset + doc[at].idx, offset + doc[at : at + length].end_char)
-            for doc, (_, offset) in paragraphs
-            for at, length in enumerate(phrase_lengths(_nodes(doc[:])))
-            if length
-        ]
-        yield name, found
+    for name, paragraphs in groupby(docs, key=lambda pair: pair[1][0]):
+        yield name, ((doc, offset) for doc, (_, offset) in paragraphs)
 
 
 def _on_tokens(nlp: Language, text: str, given: Parse, has_heads: bool) -> Parse:

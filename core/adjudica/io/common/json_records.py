@@ -11,6 +11,7 @@ from typing import cast
 import msgspec
 
 from adjudica.base.errors import InputError
+from adjudica.base.text import replace_surrogates
 from adjudica.io.common.events import NOT_JSON, EventContext, UnreadableError
 from adjudica.io.files import JSON_LINES, JSON_REMARKS, File, JsonRecord, parse_json
 from adjudica.model.corpus import Rejected
@@ -19,7 +20,6 @@ SAMPLE = 200
 """How many records are looked at, to tell what a file is."""
 _WRAPPERS = ("documents", "docs", "data", "results", "records", "items", "examples")
 _BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", "/")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _HALF = re.compile(r"\\u[dD][89a-fA-F]")
 _FENCE = re.compile(r"```(?:json\w*)?(.*?)```", re.DOTALL | re.IGNORECASE)
 
@@ -84,7 +84,7 @@ def _whole_characters(value: object, text: str) -> object:
     """JSON can hold half of an emoji, which nothing after it could encode."""
     if not _HALF.search(text):
         return value
-    return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+    return json.loads(replace_surrogates(json.dumps(value, ensure_ascii=False)))
 
 
 def _whole(file: File) -> list[JsonRecord]:

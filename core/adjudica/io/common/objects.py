@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from adjudica.base.errors import InputError
+from adjudica.base.text import replace_surrogates
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.spans import AnnotatedDocument, SpanContext
 from adjudica.io.files import JSON_LINES, File
 from adjudica.model.span import Range
 
 JSON = (".json", *JSON_LINES)
-# JSON can hold half of an emoji, which nothing after it could encode.
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _OFFSET = re.compile(r"[0-9]{1,12}(\.0+)?")
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 
@@ -54,14 +53,14 @@ class JsonObject:
         text = self.fields.get(key)
         if not isinstance(text, str):
             raise self.error(f'"{key}" should be text.' if key in self else f'"{key}" is missing.')
-        return _SURROGATE.sub("\ufffd", text)
+        return replace_surrogates(text)
 
     def name(self, *keys: str) -> str | None:
         """The first of these fields that is there. Tools write ids and labels as numbers too."""
         for key in filter(self.__contains__, keys):
             if not isinstance(value := _whole(self.fields[key]), str | int):
                 raise self.error(f'"{key}" should be text or a whole number.')
-            return _SURROGATE.sub("\ufffd", str(value)).strip() or None
+            return replace_surrogates(str(value)).strip() or None
         return None
 
     def range(self, pair: object) -> Range:

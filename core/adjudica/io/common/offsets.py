@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError
-from adjudica.base.text import counted
+from adjudica.base.text import counted, shorten
 from adjudica.io.common.spans import RawSpan, SpanContext
 from adjudica.model.span import Range
 
 BOM = "\ufeff"
+WORD = re.compile(rf"[^\s{BOM}]+")
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+"""A line with its end. `splitlines` would also cut at separators that a text may hold."""
 ACCENT = "[\u0300-\u036f]"
 """One that is stored apart from its letter."""
 _ASTRAL = "[\U00010000-\U0010ffff]"
@@ -111,7 +114,8 @@ def _place(text: str, marks: Sequence[RawSpan], counting: Counting) -> Placement
         if mark.quote is not None:
             found = " ".join([text[start:end] for start, end in ranges])
             if found != mark.quote and _bare(found) != _bare(mark.quote):
-                fault = f"The text at {_offsets(mark)} is {_cut(found)}, not {_cut(mark.quote)}."
+                actual, stated = shorten(found), shorten(mark.quote)
+                fault = f"The text at {_offsets(mark)} is {actual!r}, not {stated!r}."
                 placement.faults.append((mark, fault))
                 continue
         placement.marks.append(RawSpan(ranges, mark.label, mark.line, None, mark.layer))
@@ -125,10 +129,6 @@ def _bare(quote: str) -> str:
 
 def _offsets(mark: RawSpan) -> str:
     return ", ".join(f"{start} to {end}" for start, end in mark.ranges)
-
-
-def _cut(quote: str) -> str:
-    return repr(quote if len(quote) <= 60 else f"{quote[:30]}…{quote[-29:]}")
 
 
 # Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese put no space between words, and Korean

@@ -39,12 +39,8 @@ class TableRequest:
     """Whether every row is wanted as a record, for a reader that goes by column numbers."""
 
     def __post_init__(self) -> None:
-        names = [field.name for field in self.fields]
-        for name in self.columns.keys() - names:
-            raise InputError(
-                f"--column: there is no field {name!r}.",
-                remedy=f"Write FIELD=HEADER, where FIELD is one of {listing(names, 20)}.",
-            )
+        for name in self.columns:
+            check_field_name(name, [field.name for field in self.fields])
 
     def fit(self, cells: Sequence[str]) -> tuple[bool, int]:
         """How much a row looks like the header: whether it has all that is needed, and how much."""
@@ -92,6 +88,15 @@ class TableRequest:
             if free and field.name not in given:
                 found[field.name] = by_name[free[0]]
         return found
+
+
+def check_field_name(name: str, valid: Sequence[str]) -> None:
+    """Refuse a --column option that names no field."""
+    if name not in valid:
+        raise InputError(
+            f"--column: there is no field {name!r}.",
+            remedy=f"Write FIELD=HEADER, where FIELD is one of {listing(valid, 20)}.",
+        )
 
 
 def are_names(cells: Sequence[str]) -> bool:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, StorageError
-from adjudica.io.common.offsets import BOM, tidy_ranges
+from adjudica.base.text import shorten
+from adjudica.io.common.offsets import BOM, WORD, tidy_ranges
 from adjudica.io.common.spans import RawSpan, RevisedDocument, TokenSpan
 from adjudica.io.files import File
 from adjudica.model.document import Document
@@ -88,15 +89,12 @@ def _overlaps(gone: dict[int, Span], fresh: Sequence[Span]) -> Iterator[tuple[in
         while waiting and waiting[-1].extent[0] < old.extent[1]:
             near.append(waiting.pop())
         near = [new for new in near if new.extent[1] > old.extent[0]]
-        for new in near:
-            if any(a < d and c < b for a, b in old.ranges for c, d in new.ranges):
-                yield place, new
+        yield from ((place, new) for new in near if old.overlaps(new))
 
 
 def named(span: Span | RawSpan, text: str) -> str:
     words = " … ".join(" ".join(text[start:end].split()) for start, end in span.ranges)
-    words = words if len(words) <= 60 else f"{words[:30]}…{words[-29:]}"
-    return f"{words!r} ({span.label or 'no label'})"
+    return f"{shorten(words)!r} ({span.label or 'no label'})"
 
 
 def refusal(
@@ -191,14 +189,11 @@ def _safe(part: str) -> str:
     )
 
 
-_WORD = re.compile(rf"[^\s{BOM}]+")
-
-
 def parse_of(text: str, tokens: Iterable[Range], sentence_starts: Iterable[int]) -> Parse | None:
     """White space is no part of a token, and of tokens that overlap the first is kept."""
     starts, kept, reached = sorted(sentence_starts), [], 0
     for start, end in sorted(tokens, key=lambda token: (token[0], -token[1])):
-        if start >= reached and (words := list(_WORD.finditer(text, start, end))):
+        if start >= reached and (words := list(WORD.finditer(text, start, end))):
             kept.append(Token(words[0].start(), words[-1].end(), 0))
             reached = end
     sentences = groupby(kept, lambda token: bisect_right(starts, token.start))
@@ -222,7 +217,7 @@ def sentences_of(document: Document) -> list[list[Range]]:
 
 def _plain(text: str, first: int, last: int) -> Iterator[Range]:
     """Words between white space, with the punctuation at their ends split off."""
-    for word in _WORD.finditer(text, first, last):
+    for word in WORD.finditer(text, first, last):
         start, end = word.span()
         while start < end - 1 and unicodedata.category(text[start])[0] == "P":
             yield start, (start := start + 1)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import islice, product
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.tables import Field
+from adjudica.io.common.tables import Field, check_field_name
 from adjudica.io.files import File
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.tables.rows import open_grid
@@ -113,11 +113,7 @@ def check_event_options(options: ReadOptions, names: Collection[str]) -> None:
         _check_owner(owner, [*names, DOCUMENTS], "--column")
         fields = [f.name for f in (DOCUMENT_FIELDS if owner == DOCUMENTS else EVENT_FIELDS)]
         fields[4:4] = () if owner == DOCUMENTS else (TRIGGER.name, SCORE.name)
-        if name not in fields:
-            raise InputError(
-                f"--column: there is no field {name!r}.",
-                remedy=f"Write FIELD=HEADER, where FIELD is one of {listing(fields, 20)}.",
-            )
+        check_field_name(name, fields)
     for key in options.roles:
         _check_owner(key.rpartition(":")[0], names, "--role")
     for owner in options.each:

@@ -24,7 +24,7 @@ from adjudica.io.files import JsonRecord
 from adjudica.io.options import Layout
 from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
-from adjudica.model.event import DYAD, Argument, Event
+from adjudica.model.event import DYAD, Argument, Event, actor_code
 from adjudica.model.span import Span
 
 _ACTOR_CODE = re.compile(r"([A-Z0-9~-]{3})+")
@@ -233,7 +233,7 @@ def _with_agent(actor: str | None, agent: str | None) -> str | None:
     if agent is None or actor.startswith(f"{agent} ("):
         return actor
     is_spelled = _ACTOR_CODE.fullmatch(actor) and agent.partition(";")[0] in actor
-    return actor if is_spelled else f"{agent} ({actor})"
+    return actor if is_spelled else actor_code(actor, agent)
 
 
 def _span(find: FieldLookup, prefix: str, reader: ValueReader) -> Span | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from adjudica.base.errors import listing
+from adjudica.base.text import replace_surrogates
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.objects import (
     JSON,
@@ -36,7 +37,6 @@ INFO = "dataset_info.json"
 """Where the datasets library keeps the names of numbered tags."""
 _TOKENS = ("tokens", "words")
 _TAG_FIELD = re.compile(r"tag|label|ner|pred|bio|iob", re.IGNORECASE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def fits(file: File) -> bool:
@@ -189,8 +189,8 @@ def _words(record: JsonObject, key: str) -> list[str]:
     words: list[Any] = record.values(key)
     if words and not _are(str, words):
         raise record.error(f'"{key}" should be a list of texts.')
-    is_broken = _SURROGATE.search("".join(words))
-    return [_SURROGATE.sub("\ufffd", word) for word in words] if is_broken else words
+    text = "".join(words)  # One check of the row is quicker than one of each word.
+    return words if replace_surrogates(text) == text else list(map(replace_surrogates, words))
 
 
 def _tags(file: File, record: JsonObject, key: str, names: Sequence[str] | None) -> list[str]:

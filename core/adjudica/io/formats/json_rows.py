@@ -6,6 +6,7 @@ from pathlib import Path
 
 from adjudica.io.cells import as_text
 from adjudica.io.common.contract import TableFormat
+from adjudica.io.common.objects import write_objects
 from adjudica.io.common.tables import NumberedCells, OutputTable, RawTable, TableRequest, empty_file
 from adjudica.io.files import JSON_LINES, File
 
@@ -56,8 +57,7 @@ def _objects(table: OutputTable) -> Iterator[dict[str, object]]:
 
 
 def write_lines(path: Path, table: OutputTable) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        file.writelines(json.dumps(each, ensure_ascii=False) + "\n" for each in _objects(table))
+    write_objects(path, _objects(table))
 
 
 def write_tinydb(path: Path, table: OutputTable) -> None:

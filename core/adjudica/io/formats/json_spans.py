@@ -14,6 +14,7 @@ from adjudica.io.common.objects import (
 )
 from adjudica.io.common.offsets import placed
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, RevisedDocument, SpanContext
+from adjudica.io.events.marked import span_row
 from adjudica.model.document import Document
 from adjudica.model.span import Range
 
@@ -92,13 +93,7 @@ def _spans(
     document: Document, old: Mapping[tuple[tuple[Range, ...], str], dict[str, object]]
 ) -> list[dict[str, object]]:
     """A span that was there before keeps its other fields."""
-    spans = []
-    for span in document.spans:
-        label = {"label": span.label} if span.label else {}
-        words = " ".join(document.text[start:end] for start, end in span.ranges)
-        new = {**_place(span.ranges), **label, "text": words}
-        spans.append(old.get((span.ranges, span.label), new))
-    return spans
+    return [old.get((s.ranges, s.label)) or span_row(s, document.text) for s in document.spans]
 
 
 def _place(ranges: Sequence[Range]) -> dict[str, object]:

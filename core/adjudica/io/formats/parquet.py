@@ -26,10 +26,10 @@ def read(file: File, wanted: TableRequest) -> RawTable:
     def records() -> Iterator[NumberedCells]:
         return ((n, [cell or "" for cell in row]) for n, row in enumerate(rows(scan), 1))
 
-    table = f"read_parquet({file_literal(file.path)}, hive_partitioning = false)"
-    columns = [(name, kind) for name, kind, *_ in rows(f"DESCRIBE FROM {table}")]
+    source = f"read_parquet({file_literal(file.path)}, hive_partitioning = false)"
+    columns = [(name, kind) for name, kind, *_ in rows(f"DESCRIBE FROM {source}")]
     cells = ", ".join(_as_text(f"#{n}", kind) for n, (_, kind) in enumerate(columns, 1))
-    scan = f"(SELECT {cells} FROM {table})"
+    scan = f"(SELECT {cells} FROM {source})"
     return RawTable(wanted, [name for name, _ in columns], records, scan=lambda: scan)
 
 

@@ -8,14 +8,12 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, zip_longest
 
 from adjudica.base.errors import InputError
-from adjudica.io.common.offsets import BOM
+from adjudica.io.common.offsets import BOM, WORD
 from adjudica.io.common.spans import AnnotatedDocument
 from adjudica.io.formats import docbin, hugging_face
 from adjudica.io.formats.tags import columns
 from adjudica.model.parse import Parse
 from adjudica.model.span import Range
-
-_WORD = re.compile(rf"[^\s{BOM}]+")
 
 
 def is_unspaced(sheet: AnnotatedDocument) -> bool:
@@ -154,7 +152,7 @@ def _are_level(source: str, target: str) -> bool:
 
 def _word_starts(text: str) -> tuple[list[int], list[int]]:
     """In the text, and among its characters that are no white space."""
-    words = [word.span() for word in _WORD.finditer(text)]
+    words = [word.span() for word in WORD.finditer(text)]
     sizes = (end - start for start, end in words)
     return [start for start, _ in words], list(accumulate(sizes, initial=0))
 

@@ -1,6 +1,7 @@
 """Finding the files behind a path, whose they are, and the format of each."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from adjudica.base.errors import InputError, listing
@@ -8,7 +9,7 @@ from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.objects import JSON
 from adjudica.io.common.spans import AnnotatedDocument, SpanContext
 from adjudica.io.files import File
-from adjudica.io.folders import below, files_in, is_container, unwrapped
+from adjudica.io.folders import below, check_exists, files_in, is_container, unwrapped
 from adjudica.io.formats import doccano, hugging_face, json_spans, label_studio, prodigy, workbook
 from adjudica.io.formats.brat.reading import side_by_side
 from adjudica.io.formats.inception import count_projects
@@ -74,8 +75,7 @@ _TEXT = ".txt"
 def read_source(source: Source, several: bool, context: SpanContext) -> list[AnnotatedDocument]:
     """Read a file, folder or zip. If it holds `several` annotators, its layout may name them."""
     options = context.options
-    if isinstance(source, Path) and not source.exists():
-        raise InputError("There is no such file or folder.", path=source)
+    check_exists(source)
     if not is_container(source):
         return _read_lone_file(File.at(source, options), context)
     files = [file for file in files_in(source, options) if file.path != options.documents]
@@ -197,7 +197,7 @@ def _format_of_field(file: File, field: str) -> SpanFormat:
 
 def _read_lone_file(file: File, context: SpanContext) -> list[AnnotatedDocument]:
     if file.name.suffix.lower() not in _TABLES and Path(file.name.stem).suffix.lower() in JSON:
-        file = File(file.path, PurePosixPath(file.name.stem), file.options)  # As in spans.json.txt.
+        file = replace(file, name=PurePosixPath(file.name.stem))  # As in spans.json.txt.
     sheets = _read_file(file, context)
     if (form := _format(file, context)) and form.one_document:
         # Such a file is as often named after its annotator as after its document.

@@ -15,6 +15,7 @@ from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.io.common.offsets import MarkedText, countings, cuts, misfit, tidy_ranges
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
+from adjudica.io.common.tables import check_field_name
 from adjudica.io.formats.layers import settled
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
 from adjudica.io.options import DOCUMENTS, ReadOptions
@@ -185,11 +186,7 @@ def _check_columns(columns: Mapping[str, str], names: Collection[str]) -> None:
         )
         if owner and owner not in owners:
             raise InputError(f"--column: {owner!r} is none of {listing(owners)}.")
-        if field not in fields:
-            raise InputError(
-                f"--column: there is no field {field!r}.",
-                remedy=f"Write FIELD=HEADER, where FIELD is one of {listing(fields)}.",
-            )
+        check_field_name(field, fields)
 
 
 def _nothing_in(path: Path, context: SpanContext) -> InputError:

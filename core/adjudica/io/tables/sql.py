@@ -180,29 +180,33 @@ def open_table(
         return name
 
     present = {name: grid.headers[place].strip() for name, place in grid.places.items()}
-    lines = partial(_lines, grid, cache(partial(_offset, grid, scan[1].rows if scan else None)))
+    # The offset costs a pass over the file, and only a message needs it.
+    line_offset = cache(partial(_offset, grid, scan[1].rows if scan else None))
+    lines = partial(_lines, grid, line_offset)
     return TableView(view_of(""), present, lines, grid, view_of, bool(scan))
 
 
 def _copy(connection: DuckDBPyConnection, grid: RawTable) -> str:
     """Copy the cells into a table, and return the query of its fields. `row` is then the line."""
-    records: Iterable[tuple[int, Sequence[str | None]]] = grid.records()
-    if not grid.late_headers:  # Else no cell's field is known yet, and SQL tidies them.
+    records: Iterable[tuple[int, Sequence[str | None]]]
+    if grid.late_headers:  # No cell's field is known yet, so SQL will clean the cells.
+        records = grid.records()
+    else:
         rows = rows_of(grid, grid.records())
         records = ((line, [row[name] for name in grid.places]) for line, row in rows)
-    table = f"cells_{next(_VIEWS)}"
-    connection.execute(f"CREATE TABLE {table} (row BIGINT, cells VARCHAR[])")
+    cell_table = f"cells_{next(_VIEWS)}"
+    connection.execute(f"CREATE TABLE {cell_table} (row BIGINT, cells VARCHAR[])")
     # One JSON parameter crosses into DuckDB far faster than a value at a time.
     for batch in _json_batches({"row": line, "cells": cells} for line, cells in records):
         connection.execute(
-            f"""INSERT INTO {table} SELECT unnest(
+            f"""INSERT INTO {cell_table} SELECT unnest(
                 from_json(?, '[{{"row": "BIGINT", "cells": ["VARCHAR"]}}]'), max_depth := 2)""",
             [batch],
         )
     grid.records = lambda: iter(())  # Let go of a workbook's cells.
     places = grid.places if grid.late_headers else dict(zip(grid.places, count()))
     cells = ", ".join(f"cells[{place + 1}] AS {quote(name)}" for name, place in places.items())
-    return f"SELECT row, {cells} FROM {table}"
+    return f"SELECT row, {cells} FROM {cell_table}"
 
 
 def _json_batches(rows: Iterator[object]) -> Iterator[str]:
@@ -224,16 +228,16 @@ def _scan(connection: DuckDBPyConnection, grid: RawTable) -> tuple[str, Survey] 
     """The query and what its cells hold, if DuckDB can read the file."""
     if not grid.scan:
         return None
-    table = f"{grid.scan()} AS cells({', '.join(f'c{n}' for n in range(len(grid.headers)))})"
+    source = f"{grid.scan()} AS cells({', '.join(f'c{n}' for n in range(len(grid.headers)))})"
     cells = ", ".join(f"c{place} AS {quote(name)}" for name, place in grid.places.items())
     try:
-        found = survey(connection, grid, f"SELECT {cells} FROM {table}")
+        found = survey(connection, grid, f"SELECT {cells} FROM {source}")
     except duckdb.InvalidInputException:
         return None
     # A quote that it misreads above the body leaves it with no row, and no error.
     if not found.rows:
         return None
-    return f"SELECT row_number() OVER () AS row, {cells} FROM {table}", found
+    return f"SELECT row_number() OVER () AS row, {cells} FROM {source}", found
 
 
 def _offset(grid: RawTable, scanned: int | None) -> int | None:

@@ -73,9 +73,8 @@ def beside(file: File, ending: str, files: Mapping[Path, File]) -> File | None:
 def counted_text(file: File) -> str:
     """brat counts a byte-order mark as a character."""
     data = file.read()
-    return (BOM if data.startswith(codecs.BOM_UTF8) else "") + decode(
-        data, file.path, file.options
-    )[0]
+    text, _ = decode(data, file.path, file.options)
+    return BOM + text if data.startswith(codecs.BOM_UTF8) else text
 
 
 def _given_text(file: File, doc_id: str, context: SpanContext) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
 from adjudica.io.common.contract import OTHER, SpanFormat
-from adjudica.io.common.offsets import BOM
+from adjudica.io.common.offsets import BOM, LINE
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.common.tables import bare
 from adjudica.io.common.writing import encoded_like, tokens_of, write_document
@@ -122,10 +122,8 @@ def _given(file: File, layout: TagLayout, field: str, columns: Mapping[str, str]
     if re.fullmatch("[0-9]{1,4}", where) and 0 < int(where) <= layout.width:
         return int(where) - 1
     for spelling in (str, bare):
-        if (
-            len(found := [n for n, name in enumerate(names) if spelling(name) == spelling(where)])
-            == 1
-        ):
+        found = [n for n, name in enumerate(names) if spelling(name) == spelling(where)]
+        if len(found) == 1:
             return found[0]
     remedy = f"Give a header or a number from 1. The columns are {listing(names)}."
     raise file.error(f"There is no column {where!r} for --column {field}.", remedy)
@@ -231,7 +229,6 @@ _OWN_ENDINGS = (
     ".bilou",
 )
 SHARED_ENDINGS = (".tsv", ".tab", ".txt", ".ner", ".train", ".dev", ".test", ".testa", ".testb")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def fits(file: File) -> bool:
@@ -288,7 +285,7 @@ def rewrite(folder: Path, revised: Sequence[RevisedDocument], context: SpanConte
 
 
 def _with_tags(file: File, rows: TagRows, tags: Sequence[str]) -> str:
-    lines = _LINE.findall(file.text.removeprefix(BOM))
+    lines = LINE.findall(file.text.removeprefix(BOM))
     tabbed = re.compile(rf"(?:[^\t]*\t){{{rows.tag}}} *")
     spaced = re.compile(rf"[ \t]*(?:[^ \t]+[ \t]+){{{rows.tag}}}")
     for token, (old, new) in enumerate(zip(rows.tagged.tags, tags, strict=True)):

@@ -135,9 +135,6 @@ def _marks(each: Structure, file: File, context: SpanContext) -> Iterator[RawSpa
             yield RawSpan([_extent(each, file)], label, layer=layer_name(name))
 
 
-# UIMA CAS XMI.
-# It is read as plain XML because files often travel without their type system, and dkpro-cassis
-# then drops every custom layer.
 XMI = "http://www.omg.org/XMI"
 _ID = f"{{{XMI}}}id"
 _CAS = "{http:///uima/cas.ecore}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from adjudica.io.common.offsets import UTF_16, placed
+from adjudica.io.common.offsets import LINE, UTF_16, placed
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.io.common.writing import parse_of
 from adjudica.io.files import File
@@ -77,7 +77,7 @@ class TsvTable(NamedTuple):
 
 
 def table_of(text: str, file: File) -> TsvTable:
-    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    lines = LINE.findall(text)
     if not text.startswith("#FORMAT=WebAnno TSV 3"):
         raise file.error("Only version 3 of WebAnno TSV can be read.", line=1)
     layers, width = [], 0

@@ -47,10 +47,8 @@ _USUAL = TsvLayer(
 
 def write(folder: Path, documents: Sequence[Document]) -> None:
     for document in documents:
-        editor = TsvEditor(
-            table_of("\n".join(_blank(document)) + "\n", File.at(folder, ReadOptions())),
-            document.text,
-        )
+        blank = "\n".join(_blank(document)) + "\n"
+        editor = TsvEditor(table_of(blank, File.at(folder, ReadOptions())), document.text)
         for span in sorted(document.spans):
             each = editor.add(_USUAL)
             each.values[1] = escaped_value(span.label) or "*"
