@@ -131,6 +131,8 @@ def layer_for(
 
 
 def neighbour(file: File, name: str, files: Mapping[Path, File]) -> File | None:
+    if file.in_memory:  # Its path is only a label, beside which lies the working folder.
+        return None
     path = file.path.with_name(name)
     return files.get(path) or (File.at(path, file.options) if path.is_file() else None)
 

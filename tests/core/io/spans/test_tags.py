@@ -9,6 +9,7 @@ import pytest
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
 from adjudica.io.options import ReadOptions
+from adjudica.io.sources import MemorySource
 from tests.support.reading import read_spans
 
 WORDS = ["Ann", "Lee", "Bo", "met", "#", "Rome"]
@@ -200,6 +201,12 @@ def test_numbered_tags_need_their_names(tmp_path):
         read(path)
     saved(tmp_path / "dataset_info.json", json.dumps(INFO))
     assert found(read(path)) == found(read(tmp_path)) == FOUND
+
+
+def test_rows_in_memory_take_no_names_from_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(saved(tmp_path / "dataset_info.json", json.dumps(INFO)).parent)
+    with pytest.raises(InputError, match="are numbers"):
+        read(MemorySource("rows", "rows.jsonl", json.dumps(NUMBERED).encode()))
 
 
 def test_parquet_brings_its_names(tmp_path):
