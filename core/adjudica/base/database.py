@@ -1,4 +1,4 @@
-"""A private DuckDB for one command."""
+"""A private DuckDB database for one command, and the quoting of text for its SQL."""
 
 import glob
 import os
@@ -17,12 +17,15 @@ from adjudica.base.progress import Progress
 
 _MEMORY = "600MB"
 THREADS = min(os.cpu_count() or 1, 4)
-"""Each thread needs its share of the memory."""
+"""The number of threads is capped, as each needs its share of the memory."""
 
 
 @contextmanager
 def connect() -> Iterator[DuckDBPyConnection]:
-    """What does not fit in memory goes to a temporary folder, which is removed afterwards."""
+    """Open a database in memory for the length of a block.
+
+    What does not fit in memory goes to a temporary folder, which is removed afterwards.
+    """
     with TemporaryDirectory(prefix="adjudica-") as folder:
         settings: dict[str, str | bool | int | float | list[str]] = {
             "memory_limit": _MEMORY,
@@ -38,7 +41,7 @@ def connect() -> Iterator[DuckDBPyConnection]:
                 connection.execute(
                     """CREATE MACRO strings(list) AS from_json(list, '["VARCHAR"]')"""
                 )
-                yield _with_progress(connection)
+                yield _enable_progress(connection)
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             raise StorageError(
                 f"The work ran out of room: {str(error).splitlines()[0]}",
@@ -57,16 +60,18 @@ def streaming(connection: DuckDBPyConnection) -> Iterator[None]:
     connection.execute("RESET disabled_optimizers")
 
 
-def quote(identifier: str) -> str:
-    return '"' + identifier.replace('"', '""') + '"'
+def quote_identifier(name: str) -> str:
+    """Quote the name of a table or a column for SQL."""
+    return '"' + name.replace('"', '""') + '"'
 
 
 def literal(text: str) -> str:
+    """Quote a text as an SQL string."""
     return "'" + text.replace("'", "''") + "'"
 
 
 def file_literal(path: Path) -> str:
-    """A file's name in SQL, where it would otherwise be a pattern or an address."""
+    """Quote a file's name for SQL, where it would otherwise be a pattern or an address."""
     return literal(glob.escape(str(path.absolute())))
 
 
@@ -81,8 +86,10 @@ def run_together(
     """Execute statements side by side: one that numbers a file's rows uses only one core."""
     progress(stage, None)
     with ExitStack() as stack:
-        more = [_with_progress(stack.enter_context(connection.cursor())) for _ in statements[1:]]
-        cursors = [connection, *more]
+        extra_cursors = [
+            _enable_progress(stack.enter_context(connection.cursor())) for _ in statements[1:]
+        ]
+        cursors = [connection, *extra_cursors]
         workers = stack.enter_context(ThreadPoolExecutor(THREADS))
         jobs = [workers.submit(c.execute, sql) for c, sql in zip(cursors, statements, strict=True)]
         try:
@@ -101,7 +108,7 @@ def run_together(
         job.result()
 
 
-def _with_progress(connection: DuckDBPyConnection) -> DuckDBPyConnection:
+def _enable_progress(connection: DuckDBPyConnection) -> DuckDBPyConnection:
     return connection.execute(
         "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
     )

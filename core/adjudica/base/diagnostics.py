@@ -1,4 +1,4 @@
-"""Doubts about an input that did not stop the work, as data that programs can act on."""
+"""Warnings about an input that did not stop the work, as data that programs can act on."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,14 +7,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 BLINDING_CUE = "blinding-cue"
-"""The code of one that says how to tell whose an item is, which no judge may read."""
+"""The code of a diagnostic that reveals whose item is whose, which no judge may read."""
 
 
 class Diagnostic(Struct, frozen=True, omit_defaults=True):
     """One thing that the user should know of an input. Sessions store these fields."""
 
     code: str
-    """Names the kind of doubt, and stays the same when the wording changes."""
+    """A name for the kind of problem, which stays the same when the wording changes."""
     message: str
     option: str | None = None
     """The option that settles it, with its value where that is known, as a shell would take it."""

@@ -22,7 +22,7 @@ class AdjudicaError(Exception):
         super().__init__(f"{message}\n{remedy}" if remedy else message)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """So that it comes back whole from another process."""
+        """Keep the keyword arguments when the error is pickled for another process."""
         return partial(type(self), path=self.path, line=self.line, remedy=self.remedy), (
             self.problem,
         )
@@ -41,11 +41,11 @@ class StorageError(SessionError):
 
 
 class AdjudicaWarning(UserWarning):
-    """A doubt about the input, which did not stop the work."""
+    """A problem with the input that did not stop the work."""
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:
     """Name the first few values, for a message that offers the valid ones."""
     names = [str(value) for value in values]
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    remainder = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + remainder

@@ -11,22 +11,26 @@ from msgspec import Struct
 
 
 def new_seed() -> int:
+    """Draw a random seed that JSON and spreadsheets hold exactly."""
     return secrets.randbelow(10**15)
 
 
 def keyed(seed: int, purpose: str, *parts: object) -> str:
-    """A random-looking sort key that depends only on its arguments, on any machine."""
+    """Return a random-looking sort key that depends only on its arguments, on any machine."""
     return hashlib.blake2b(json.dumps([seed, purpose, *parts]).encode(), digest_size=8).hexdigest()
 
 
 def item_id(seed: int, *parts: object) -> str:
+    """Return an id that reveals nothing of the item's parts to someone without the seed."""
     # The letter keeps a spreadsheet from reading an id such as 12e345 as a number.
     return "i" + keyed(seed, "item", *parts)
 
 
 class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An input of a session or a result, with the digest of its content."""
+
     role: str = ""
-    """Of an input to events: "events", "documents" or "ontology"."""
+    """For an event task, what the input holds: "events", "documents" or "ontology"."""
     name: str
     path: str
     sha256: str

@@ -1,4 +1,4 @@
-"""Writing a file in one step, and refusing a bad name for it before the work is done."""
+"""Writing a file atomically, and refusing a bad output path before the work is done."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -8,23 +8,36 @@ from pathlib import Path
 from adjudica.base.errors import InputError, StorageError
 
 _NEVER_READ = (".md", ".markdown", ".html", ".htm")
-_OF_A_SESSION = ("session.json", "reference.json", "batches", "journals")
+_SESSION_FILES = ("session.json", "reference.json", "batches", "journals")
+
+_JUNK_NAMES = {".ds_store", "__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
 
 
 def check_outputs(
     outputs: Iterable[Path | None], inputs: Iterable[Path | None], texts: Iterable[Path | None] = ()
 ) -> None:
-    """The files in a folder are inputs too. In one of `texts`, those are its .txt files alone."""
-    read, documents = ({path.resolve() for path in own if path} for own in (inputs, texts))
-    taken = read | documents
+    """Refuse an output that is unwritable, or would overwrite an input or a session's file.
+
+    The files in an input folder are inputs too. In a folder of `texts`, only the .txt files are.
+    """
+    input_paths, text_paths = (
+        {path.resolve() for path in paths if path} for paths in (inputs, texts)
+    )
+    taken = input_paths | text_paths
     for output in filter(None, outputs):
         ending = output.suffix.lower()
-        folders = read | documents if ending == ".txt" else set() if ending in _NEVER_READ else read
+        folders = (
+            input_paths | text_paths
+            if ending == ".txt"
+            else set()
+            if ending in _NEVER_READ
+            else input_paths
+        )
         is_within = output.is_file() and not folders.isdisjoint(output.resolve().parents)
         if output.resolve() in taken or is_within:
             remedy = "Choose another name."
             raise InputError("this command already uses that file.", path=output, remedy=remedy)
-        if _is_of_a_session(output.resolve()):
+        if _is_session_file(output.resolve()):
             raise InputError(
                 "that file is part of a session.", path=output, remedy="Choose another name."
             )
@@ -34,15 +47,15 @@ def check_outputs(
         taken.add(output.resolve())
 
 
-def _is_of_a_session(file: Path) -> bool:
-    """An input may name a session by a short name, which is no path to compare."""
-    owned = (path.parent for path in (file, *file.parents) if path.name in _OF_A_SESSION)
-    return any(all(os.path.exists(folder / name) for name in _OF_A_SESSION) for folder in owned)  # noqa: PTH110
+def _is_session_file(file: Path) -> bool:
+    """Look on disk, as an input may name a session by a short name, which is no path."""
+    folders = (path.parent for path in (file, *file.parents) if path.name in _SESSION_FILES)
+    return any(all(os.path.exists(folder / name) for name in _SESSION_FILES) for folder in folders)  # noqa: PTH110
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Give a file to write, which takes the place of `path` only if the block succeeds."""
+    """Yield a temporary file, which replaces `path` only if the block succeeds."""
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         draft.touch()
@@ -59,8 +72,6 @@ def replacing(path: Path) -> Iterator[Path]:
         ) from None
 
 
-_NAMES = {".ds_store", "__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
-
-
 def is_litter(name: str) -> bool:
-    return name.startswith("._") or name.lower() in _NAMES
+    """Say whether a file is one that an operating system leaves in folders by itself."""
+    return name.startswith("._") or name.lower() in _JUNK_NAMES

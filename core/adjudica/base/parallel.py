@@ -10,41 +10,43 @@ from typing import Any, TypeVar
 Value = TypeVar("Value")
 Result = TypeVar("Result")
 
-_MOST = 4
+_MAX_SHARDS = 4
 _work: Callable[[int, int], Any]
 
 
 def run_in_shards(work: Callable[[int, int], Result], worthwhile: bool = True) -> list[Result]:
-    """Call `work(share, shares)` for every share, side by side where the system can fork safely.
+    """Call `work(shard, shards)` for every shard, in parallel where the system can fork safely.
 
     Any other way to start a process would run the caller's own script again.
     """
-    forks = worthwhile and sys.platform == "linux" and not current_process().daemon
-    shares = min(len(os.sched_getaffinity(0)), _MOST) if forks else 1
-    if shares == 1:
+    can_fork = worthwhile and sys.platform == "linux" and not current_process().daemon
+    shards = min(len(os.sched_getaffinity(0)), _MAX_SHARDS) if can_fork else 1
+    if shards == 1:
         return [work(0, 1)]
-    with ProcessPoolExecutor(shares - 1, get_context("fork"), _inherit, (work,)) as workers:
-        others = [workers.submit(_run, share, shares) for share in range(1, shares)]
-        return [work(0, shares), *(each.result() for each in others)]
+    with ProcessPoolExecutor(shards - 1, get_context("fork"), _set_work, (work,)) as workers:
+        futures = [workers.submit(_run_shard, shard, shards) for shard in range(1, shards)]
+        return [work(0, shards), *(future.result() for future in futures)]
 
 
 def parallel_map(
     work: Callable[[Value], Result], values: Sequence[Value], least: int
 ) -> list[Result]:
-    """Like `map`, but in shares if there are at `least` so many values."""
+    """Map `work` over the values, in parallel if there are at `least` so many."""
 
-    def part(share: int, shares: int) -> list[Result]:
-        start, end = (len(values) * edge // shares for edge in (share, share + 1))
+    def map_shard(shard: int, shards: int) -> list[Result]:
+        start, end = (len(values) * edge // shards for edge in (shard, shard + 1))
         return list(map(work, values[start:end]))
 
-    return [each for results in run_in_shards(part, len(values) >= least) for each in results]
+    return [
+        result for results in run_in_shards(map_shard, len(values) >= least) for result in results
+    ]
 
 
-def _inherit(work: Callable[[int, int], Any]) -> None:
-    """A forked process gets this without pickling, which a closure would not survive."""
+def _set_work(work: Callable[[int, int], Any]) -> None:
+    """Store the work in a forked process, which avoids pickling: a closure would not survive it."""
     global _work
     _work = work
 
 
-def _run(share: int, shares: int) -> Any:
-    return _work(share, shares)
+def _run_shard(shard: int, shards: int) -> Any:
+    return _work(shard, shards)

@@ -7,4 +7,4 @@ Progress = Callable[[str, float | None], None]
 
 
 def silent(stage: str, share: float | None) -> None:
-    """The progress callback of a caller that does not care."""
+    """Ignore the progress, for a caller that does not show it."""

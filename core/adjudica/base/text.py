@@ -1,4 +1,4 @@
-"""Keeping users' text harmless on a terminal."""
+"""Making users' text safe to show or encode, and wording counts and quotes for messages."""
 
 import re
 
@@ -19,7 +19,7 @@ def printable(text: str) -> str:
 
 
 def printable_lines(text: str) -> str:
-    """Like `printable`, but keep the line breaks."""
+    """Replace control characters as `printable` does, but keep the line breaks."""
     return "\n".join(map(printable, text.split("\n")))
 
 
@@ -34,5 +34,5 @@ def shorten(text: str) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """Write "1 item" or "1,200 items"."""
+    """Return a count with its noun, as in "1 item" or "1,200 items"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

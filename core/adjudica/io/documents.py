@@ -32,144 +32,33 @@ from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.text.sentences import ABBREVIATIONS
 
+_STOP = r"""[.!?…]["'”’»)\]]*\s+|[。！？]+[”」]?\s*"""
+_ABBREVIATION_WORDS = "|".join(ABBREVIATIONS)
+_ABBREVIATION = rf"(^|[^\pL\pN'’])(\p{{Lu}}|{_ABBREVIATION_WORDS})\. +$"
+_WRAPPED = r"[\pL,] *\r?\n *\p{Ll}"
+
+_PIECES_AT_ONCE = 500_000
+
 
 class DocumentSummary(NamedTuple):
+    """What loading the documents showed about their file."""
+
     base: int | None
     """The number that the file gives a first sentence, or None if documents came whole."""
     blank: int
     """How many rows, files or sentences were left out for having no id or no text."""
 
 
-def load_texts(
-    connection: DuckDBPyConnection, options: ReadOptions, progress: Progress
-) -> DocumentSummary:
-    """Read texts in a format of their own, or a table of documents or sentences, into `texts`.
-
-    That table has `doc_id`, `number` and `text`: a row for each sentence, or with `number` NULL
-    for each whole document. A row may be there twice.
-    """
-    progress("Reading documents", None)
-    connection.execute("CREATE TABLE texts (doc_id VARCHAR, number INTEGER, text VARCHAR)")
-    if form := format_of(file := documents_file(options), TextFormat):
-        _insert(connection, file, form)
-    else:
-        _insert_table(connection, file, progress)
-    [(blank,)] = connection.execute(
-        r"""DELETE FROM texts
-        WHERE coalesce(doc_id, '') = '' OR NOT regexp_matches(coalesce(text, ''), '\S')"""
-    ).fetchall()
-    return DocumentSummary(_check(connection, file.path), blank)
-
-
-def _insert(connection: DuckDBPyConnection, file: File, form: TextFormat) -> None:
-    # Events name a document by its file alone, whichever sub-folder it is in.
-    nested = file.ending == FOLDER
-    rows = ((d.id.rpartition("/")[2] if nested else d.id, d.text) for d in form.read(file))
-    doc_id, number = sentence_id_parts("entry[1]") if form.by_sentence else ("entry[1]", "NULL")
-    # One JSON parameter crosses into DuckDB far faster than a value at a time.
-    while batch := list(islice(rows, 5_000)):
-        connection.execute(
-            f"""INSERT INTO texts SELECT {doc_id}, {whole_number(number)}, entry[2]
-            FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
-            [json.dumps(batch)],
-        )
-
-
-def _insert_table(connection: DuckDBPyConnection, file: File, progress: Progress) -> None:
-    source = open_table(connection, file, DOCUMENT_FIELDS, file.options.document_columns())
-    sql = f"""INSERT INTO texts SELECT doc_id, {whole_number("sentence_number")}, text
-        FROM {source.view}"""
-    run(connection, sql, progress, "Reading documents")
-    for line, reason in source.rejected():
-        raise InputError(f"This row cannot be read: {reason}", path=file.path, line=line)
-
-
-def _check(connection: DuckDBPyConnection, path: Path) -> int | None:
-    """Refuse documents that are missing or ambiguous, and return their sentence base."""
-    [(count, lowest, unnumbered)] = connection.execute(
-        "SELECT count(*), min(number), min(doc_id) FILTER (number IS NULL) FROM texts"
-    ).fetchall()
-    if not count:
-        raise InputError(
-            "There are no documents here.",
-            path=path,
-            remedy="Give a folder of .txt files, PETRARCH's sentence XML, or a table of "
-            "doc_id and text.",
-        )
-    if lowest is not None:
-        if unnumbered is not None:
-            raise InputError(f"A sentence of document {unnumbered} has no number.", path=path)
-        return 0 if lowest == 0 else 1
-    twice = "SELECT doc_id FROM texts GROUP BY ALL HAVING min(hash(text)) < max(hash(text))"
-    for (doc_id,) in connection.execute(f"{twice} ORDER BY ALL LIMIT 1").fetchall():
-        raise InputError(
-            f"Document {doc_id} is here more than once, with different texts.",
-            path=path,
-            remedy="If each row is a sentence, add a sentence_number column.",
-        )
-    return None
-
-
-# SQL that cuts the table `texts` into pieces, each with the number of its sentence.
-# A document that comes in sentences has one piece for each. One that comes whole is cut more often
-# than its sentences are counted, so that a system that ends a sentence at "U.S." is followed too.
-_STOP = r"""[.!?…]["'”’»)\]]*\s+|[。！？]+[”」]?\s*"""
-_SHORT = "|".join(ABBREVIATIONS)
-_ABBREVIATION = rf"(^|[^\pL\pN'’])(\p{{Lu}}|{_SHORT})\. +$"
-_WRAPPED = r"[\pL,] *\r?\n *\p{Ll}"
-
-
-def cut_texts(connection: DuckDBPyConnection, base: int | None) -> None:
-    """Make the view `cut`: `doc_id`, `piece`, its `place`, and its sentence's `number` from 1.
-
-    `base` is the number that `texts` gives a first sentence, or None if documents came whole.
-    """
-    pieces = _cut_pieces() if base is None else _sentence_pieces(base)
-    connection.execute(f"CREATE VIEW cut AS {pieces}")
-
-
-def _sentence_pieces(base: int) -> str:
-    return f"""SELECT DISTINCT doc_id, number AS place, number + {1 - base} AS number,
-        text || chr(10) AS piece FROM texts"""
-
-
-def _cut_pieces() -> str:
-    cut = literal(rf"{_STOP}|\n\s*")
-    opens_sentence = rf"""CASE
-        WHEN regexp_matches(previous, '^\s*$') THEN place = 1
-        WHEN regexp_matches(previous, '\n\s*\n') THEN true
-        WHEN contains(previous, chr(10)) AND NOT wrapped THEN true
-        ELSE regexp_matches(previous, {literal(f"({_STOP})$")})
-            AND NOT regexp_matches(previous, {literal(_ABBREVIATION)})
-            AND NOT regexp_matches(piece, '^\p{{Ll}}') END"""
-    return rf"""
-        WITH split AS (
-            SELECT doc_id, regexp_matches(text, {literal(_WRAPPED)}) AS wrapped,
-                string_split(regexp_replace(text, {cut}, '\0' || chr(31), 'g'), chr(31)) AS pieces
-            FROM (SELECT DISTINCT doc_id, replace(text, chr(31), ' ') AS text FROM texts)
-        ), pairs AS (
-            SELECT doc_id, wrapped, unnest(range(1, len(pieces) + 1)) AS place,
-                unnest(pieces) AS piece, unnest(list_prepend('', pieces[:-2])) AS previous
-            FROM split
-        )
-        SELECT doc_id, place, piece,
-            count_if({opens_sentence}) OVER (PARTITION BY doc_id ORDER BY place)::INTEGER AS number
-        FROM pairs WHERE piece <> '' """
-
-
-_PIECES_AT_ONCE = 500_000
-
-
 def load_documents(
     connection: DuckDBPyConnection, options: ReadOptions, progress: Progress
 ) -> DocumentSummary:
     """Read the option `documents` into the table of that name."""
-    documents = load_texts(connection, options, progress)
-    cut_texts(connection, documents.base)
+    summary = load_texts(connection, options, progress)
+    cut_texts(connection, summary.base)
     run(connection, "CREATE TABLE pieces AS FROM cut", progress, "Finding sentences")
-    _gather(connection, progress)
+    _index_documents(connection, progress)
     connection.execute("DROP TABLE texts; DROP TABLE pieces")
-    return documents
+    return summary
 
 
 def given_documents(options: ReadOptions, progress: Progress) -> dict[str, Document]:
@@ -182,51 +71,69 @@ def given_documents(options: ReadOptions, progress: Progress) -> dict[str, Docum
 
 
 def documents_file(options: ReadOptions) -> File:
+    """Return the file or folder of the option `documents`, which must be given."""
     assert options.documents
     return File.at(options.documents, options, DOCUMENTS)
 
 
-def _gather(connection: DuckDBPyConnection, progress: Progress) -> None:
-    """Collect each document's pieces, a share at a time, as lists cannot spill to disk."""
-    [(count,)] = connection.execute("SELECT count(*) FROM pieces").fetchall()
-    shares = count // _PIECES_AT_ONCE + 1
-    for share in range(shares):
-        progress("Indexing documents", share / shares)
-        connection.execute(f"""
-            {"INSERT INTO documents" if share else "CREATE TABLE documents AS"}
-            WITH worded AS (
-                SELECT *, {wording("piece")} AS letters FROM pieces
-                WHERE hash(doc_id) % {shares} = {share}
-            ), placed AS (
-                SELECT *, 1 - length(letters) + sum(length(letters)) OVER (
-                    PARTITION BY doc_id ORDER BY place, piece) AS start
-                FROM worded
-            ), gathered AS (
-                SELECT doc_id,
-                    list_sort(list({{place: place, piece: piece, number: number,
-                        letters: letters, start: start::INTEGER}})) AS parts
-                FROM placed GROUP BY doc_id
-            )
-            SELECT doc_id, [part.piece FOR part IN parts] AS pieces,
-                [part.number FOR part IN parts] AS numbers,
-                [part.letters FOR part IN parts] AS wordings,
-                [part.start FOR part IN parts] AS starts,
-                array_to_string(wordings, '') AS wording
-            FROM gathered""")
+def load_texts(
+    connection: DuckDBPyConnection, options: ReadOptions, progress: Progress
+) -> DocumentSummary:
+    """Read texts in a format of their own, or a table of documents or sentences, into `texts`.
+
+    That table has `doc_id`, `number` and `text`: a row for each sentence, or with `number` NULL
+    for each whole document. A row may be there twice.
+    """
+    progress("Reading documents", None)
+    connection.execute("CREATE TABLE texts (doc_id VARCHAR, number INTEGER, text VARCHAR)")
+    if file_format := format_of(file := documents_file(options), TextFormat):
+        _insert_texts(connection, file, file_format)
+    else:
+        _insert_table(connection, file, progress)
+    [(blank,)] = connection.execute(
+        r"""DELETE FROM texts
+        WHERE coalesce(doc_id, '') = '' OR NOT regexp_matches(coalesce(text, ''), '\S')"""
+    ).fetchall()
+    return DocumentSummary(_check_texts(connection, file.path), blank)
+
+
+def cut_texts(connection: DuckDBPyConnection, base: int | None) -> None:
+    """Make the view `cut`: `doc_id`, `piece`, its `place`, and its sentence's `number` from 1.
+
+    `base` is the number that `texts` gives a first sentence, or None if documents came whole. A
+    document that comes in sentences has one piece for each. One that comes whole is cut more often
+    than its sentences are counted, so that a system that ends a sentence at "U.S." is followed too.
+    """
+    pieces = _split_pieces_sql() if base is None else _sentence_pieces_sql(base)
+    connection.execute(f"CREATE VIEW cut AS {pieces}")
+
+
+def read_documents(
+    connection: DuckDBPyConnection, names: Iterable[str] | None
+) -> dict[str, Document]:
+    """Fetch the named documents from the table `documents`, or with None all of them."""
+    query = "SELECT doc_id, pieces, numbers FROM documents"
+    if names is None:
+        rows = connection.execute(query)
+    else:
+        query += " WHERE doc_id IN (SELECT unnest(strings(?)))"
+        rows = connection.execute(query, [json.dumps(list(names))])
+    return {row[0]: _build_document(*row) for row in rows.fetchall()}
 
 
 def or_whole_document(rows: str) -> str:
-    """An event that names no sentence, as in GDELT, is judged in its whole document."""
+    """Return SQL that gives a row with no sentence, as in GDELT, its whole document's wording."""
     whole = "coalesce(r.wording, if(r.number IS NULL, d.wording, NULL))"
     return f"""SELECT r.* REPLACE ({whole} AS wording)
         FROM ({rows}) r LEFT JOIN documents d USING (doc_id)"""
 
 
 def located(rows: str, by_number: bool) -> str:
-    """Add to `rows` (doc_id, number, wording) the `first` and `last` piece of each one's sentence.
+    """Return SQL that adds the `first` and `last` piece of each row's sentence to `rows`.
 
-    Their number and wording become the document's. `first` is NULL where the sentence is absent.
-    Text decides, as systems number differently, but a number settles which of two equal sentences.
+    The rows have doc_id, number and wording, and the last two become the document's. `first` is
+    NULL where the sentence is absent. Text decides, as systems number differently, but a number
+    settles which of two equal sentences is meant.
     """
     return f"""
         WITH joined AS (
@@ -250,20 +157,116 @@ def located(rows: str, by_number: bool) -> str:
         FROM placed"""
 
 
-def read_documents(
-    connection: DuckDBPyConnection, names: Iterable[str] | None
-) -> dict[str, Document]:
-    """Those of these names, or all."""
-    query = "SELECT doc_id, pieces, numbers FROM documents"
-    if names is None:
-        rows = connection.execute(query)
-    else:
-        query += " WHERE doc_id IN (SELECT unnest(strings(?)))"
-        rows = connection.execute(query, [json.dumps(list(names))])
-    return {row[0]: _document(*row) for row in rows.fetchall()}
+def _insert_texts(connection: DuckDBPyConnection, file: File, file_format: TextFormat) -> None:
+    # Events name a document by its file alone, whichever sub-folder it is in.
+    nested = file.ending == FOLDER
+    rows = ((d.id.rpartition("/")[2] if nested else d.id, d.text) for d in file_format.read(file))
+    doc_id, number = (
+        sentence_id_parts("entry[1]") if file_format.by_sentence else ("entry[1]", "NULL")
+    )
+    # One JSON parameter crosses into DuckDB far faster than a value at a time.
+    while batch := list(islice(rows, 5_000)):
+        connection.execute(
+            f"""INSERT INTO texts SELECT {doc_id}, {whole_number(number)}, entry[2]
+            FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
+            [json.dumps(batch)],
+        )
 
 
-def _document(name: str, pieces: list[str], numbers: list[int]) -> Document:
+def _insert_table(connection: DuckDBPyConnection, file: File, progress: Progress) -> None:
+    table = open_table(connection, file, DOCUMENT_FIELDS, file.options.document_columns())
+    sql = f"""INSERT INTO texts SELECT doc_id, {whole_number("sentence_number")}, text
+        FROM {table.view}"""
+    run(connection, sql, progress, "Reading documents")
+    for line, reason in table.rejected():
+        raise InputError(f"This row cannot be read: {reason}", path=file.path, line=line)
+
+
+def _check_texts(connection: DuckDBPyConnection, path: Path) -> int | None:
+    """Refuse documents that are missing or ambiguous, and return their sentence base."""
+    [(count, lowest, unnumbered)] = connection.execute(
+        "SELECT count(*), min(number), min(doc_id) FILTER (number IS NULL) FROM texts"
+    ).fetchall()
+    if not count:
+        raise InputError(
+            "There are no documents here.",
+            path=path,
+            remedy="Give a folder of .txt files, PETRARCH's sentence XML, or a table of "
+            "doc_id and text.",
+        )
+    if lowest is not None:
+        if unnumbered is not None:
+            raise InputError(f"A sentence of document {unnumbered} has no number.", path=path)
+        return 0 if lowest == 0 else 1
+    duplicates = "SELECT doc_id FROM texts GROUP BY ALL HAVING min(hash(text)) < max(hash(text))"
+    for (doc_id,) in connection.execute(f"{duplicates} ORDER BY ALL LIMIT 1").fetchall():
+        raise InputError(
+            f"Document {doc_id} is here more than once, with different texts.",
+            path=path,
+            remedy="If each row is a sentence, add a sentence_number column.",
+        )
+    return None
+
+
+def _sentence_pieces_sql(base: int) -> str:
+    return f"""SELECT DISTINCT doc_id, number AS place, number + {1 - base} AS number,
+        text || chr(10) AS piece FROM texts"""
+
+
+def _split_pieces_sql() -> str:
+    cut = literal(rf"{_STOP}|\n\s*")
+    opens_sentence = rf"""CASE
+        WHEN regexp_matches(previous, '^\s*$') THEN place = 1
+        WHEN regexp_matches(previous, '\n\s*\n') THEN true
+        WHEN contains(previous, chr(10)) AND NOT wrapped THEN true
+        ELSE regexp_matches(previous, {literal(f"({_STOP})$")})
+            AND NOT regexp_matches(previous, {literal(_ABBREVIATION)})
+            AND NOT regexp_matches(piece, '^\p{{Ll}}') END"""
+    return rf"""
+        WITH split AS (
+            SELECT doc_id, regexp_matches(text, {literal(_WRAPPED)}) AS wrapped,
+                string_split(regexp_replace(text, {cut}, '\0' || chr(31), 'g'), chr(31)) AS pieces
+            FROM (SELECT DISTINCT doc_id, replace(text, chr(31), ' ') AS text FROM texts)
+        ), pairs AS (
+            SELECT doc_id, wrapped, unnest(range(1, len(pieces) + 1)) AS place,
+                unnest(pieces) AS piece, unnest(list_prepend('', pieces[:-2])) AS previous
+            FROM split
+        )
+        SELECT doc_id, place, piece,
+            count_if({opens_sentence}) OVER (PARTITION BY doc_id ORDER BY place)::INTEGER AS number
+        FROM pairs WHERE piece <> '' """
+
+
+def _index_documents(connection: DuckDBPyConnection, progress: Progress) -> None:
+    """Collect each document's pieces, a batch at a time, as lists cannot spill to disk."""
+    [(count,)] = connection.execute("SELECT count(*) FROM pieces").fetchall()
+    batches = count // _PIECES_AT_ONCE + 1
+    for batch in range(batches):
+        progress("Indexing documents", batch / batches)
+        connection.execute(f"""
+            {"INSERT INTO documents" if batch else "CREATE TABLE documents AS"}
+            WITH worded AS (
+                SELECT *, {wording("piece")} AS letters FROM pieces
+                WHERE hash(doc_id) % {batches} = {batch}
+            ), placed AS (
+                SELECT *, 1 - length(letters) + sum(length(letters)) OVER (
+                    PARTITION BY doc_id ORDER BY place, piece) AS start
+                FROM worded
+            ), gathered AS (
+                SELECT doc_id,
+                    list_sort(list({{place: place, piece: piece, number: number,
+                        letters: letters, start: start::INTEGER}})) AS parts
+                FROM placed GROUP BY doc_id
+            )
+            SELECT doc_id, [part.piece FOR part IN parts] AS pieces,
+                [part.number FOR part IN parts] AS numbers,
+                [part.letters FOR part IN parts] AS wordings,
+                [part.start FOR part IN parts] AS starts,
+                array_to_string(wordings, '') AS wording
+            FROM gathered""")
+
+
+def _build_document(name: str, pieces: list[str], numbers: list[int]) -> Document:
     edges = [0, *accumulate(map(len, pieces))]
     parse = Parse(edges[:-1], edges[1:], [0] * len(pieces), numbers, has_heads=False)
     return Document(name, "".join(pieces), parse)

@@ -1,4 +1,4 @@
-"""A user's file, on disk or in a zip, as bytes, text, lines or JSON records."""
+"""A user's file, on disk, in a zip or in memory, read as bytes, text, lines, JSON or XML."""
 
 import gzip
 import io
@@ -23,100 +23,19 @@ from adjudica.io.cells import CellCleaner
 from adjudica.io.options import OwnedFile, ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
 
-_DEFAULT = "windows-1252"
+_FALLBACK_ENCODING = "windows-1252"
 _ANY_BYTES = "latin-1"
-"""It never fails, so with it last the library neither asks a detector nor replaces characters."""
-_SAVE = "Save it again as UTF-8 text"
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file.
-
-
-def decode(data: bytes, path: Path | str, options: ReadOptions) -> tuple[str, str]:
-    """Return the text and its encoding: by a byte-order mark, else UTF-8, else the one given."""
-    from bs4.dammit import UnicodeDammit
-
-    other = options.codec or _DEFAULT
-    uncopied = cast(bytes, memoryview(data))  # Else cutting off a byte-order mark copies it all.
-    found = UnicodeDammit(uncopied, user_encodings=["utf-8", other, _ANY_BYTES])
-    text, taken = found.unicode_markup or "", found.original_encoding or "utf-8"
-    marked = found.detector.sniffed_encoding
-    if "\0" in text[:100]:
-        raise InputError("this is not text in a known encoding.", path=path, remedy=f"{_SAVE}.")
-    if taken == _ANY_BYTES or marked not in (None, taken):
-        line = str(data, marked or other, "replace").partition("\ufffd")[0].count("\n") + 1
-        remedy = f"{_SAVE}." if marked else f"{_SAVE}, or name its encoding with --encoding."
-        names = marked or options.codec or "UTF-8 or Windows-1252"
-        raise InputError(f"this is not {names} text.", path=path, line=line, remedy=remedy)
-    if taken == _DEFAULT:
-        options.log.unsure_encoding.add(str(path))
-    return text, taken
-
-
-_AGAIN = "Correct it, or export the file again."
-
-
-def parse_json(text: str, path: Path | str, line: int | None = None) -> Any:
-    try:
-        try:
-            value = msgspec.json.decode(text)
-        except msgspec.DecodeError:
-            # Slower, but it takes NaN and half an emoji, as Python writes.
-            value = json.loads(text, parse_constant=_constant)
-    except json.JSONDecodeError as error:
-        problem = f"this is not JSON ({error.msg}, at column {error.colno})."
-        raise InputError(problem, path=path, line=line or error.lineno, remedy=_AGAIN) from None
-    except (RecursionError, ValueError):
-        raise _too_deep(path, line) from None
-    if text.count("[") + text.count("{") > limits.NESTING and _is_too_deep(value, _json_children):
-        raise _too_deep(path, line)
-    return value
-
-
-def parse_xml(data: bytes, path: Path | str) -> Element:
-    """From bytes, since XML declares its own encoding."""
-    from defusedxml import DefusedXmlException, ElementTree
-
-    try:
-        root: Element = ElementTree.fromstring(data)
-    except DefusedXmlException:
-        remedy = "Write out their text, and remove the <!ENTITY> lines."
-        raise InputError("XML entities are not read.", path=path, remedy=remedy) from None
-    except (ParseError, LookupError, ValueError) as error:
-        line = error.position[0] if isinstance(error, ParseError) else None
-        raise InputError(
-            f"this is not XML ({error}).", path=path, line=line, remedy=_AGAIN
-        ) from None
-    if _is_too_deep(root, iter):
-        raise _too_deep(path, None)
-    return root
-
-
-def _constant(name: str) -> float | None:
-    """NaN is how pandas writes no value."""
-    return None if name == "NaN" else float(name)
-
-
-def _json_children(value: Any) -> Iterable[Any]:
-    return value.values() if type(value) is dict else value if type(value) is list else ()
-
-
-def _is_too_deep(root: Any, children: Callable[[Any], Iterable[Any]]) -> bool:
-    level = [root]
-    for _ in range(limits.NESTING + 1):
-        level = [child for node in level for child in children(node)]
-    return bool(level)
-
-
-def _too_deep(path: Path | str, line: int | None) -> InputError:
-    problem = f"this is nested over {limits.NESTING} deep, or holds a number without end."
-    return InputError(problem, path=path, line=line, remedy="Check that it is the right file.")
-
+"""Tried last, it never fails, so the library neither asks a detector nor replaces characters."""
+_SAVE_AS_UTF8 = "Save it again as UTF-8 text"
+_CORRECT_OR_EXPORT = "Correct it, or export the file again."
 
 FOLDER = "/"
 """The ending of a folder, or of a zip whose files are listed."""
 JSON_LINES = (".jsonl", ".ndjson")
-JSON_REMARKS = ("```", "//", "#")
-"""They open the lines around JSON that was pasted from a chat, or edited by hand."""
+JSON_COMMENTS = ("```", "//", "#")
+"""The starts of the lines around JSON that was pasted from a chat, or edited by hand."""
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file.
 
 
 class JsonRecord(NamedTuple):
@@ -131,19 +50,23 @@ class JsonRecord(NamedTuple):
 
 @dataclass
 class File:
+    """An input file or folder, with the options by which it is to be read."""
+
     path: Path
-    """What a message calls it."""
+    """What a message calls it. It is on disk only if `data` is None."""
     name: PurePosixPath
-    """From the folder or zip that it was found in."""
+    """Its path inside the folder or zip that it was found in."""
     options: ReadOptions
     data: bytes | None = None
     """The content of a file in a zip, or of data in memory."""
     members: Sequence["File"] = ()
     """The files in a folder or zip, once they are listed."""
-    kept: dict[str, list[JsonRecord]] = field(default_factory=dict, compare=False, repr=False)
-    """JSON records that were parsed already."""
+    cached_records: dict[str, list[JsonRecord]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    """The JSON records that were parsed already: the "sample", or the "whole" file."""
     keys: set[str] = field(default_factory=set, compare=False, repr=False)
-    """Those of its first JSON records, once they are parsed."""
+    """The keys of its first JSON records, once they are parsed."""
     owner: str = ""
     """The input that it is read as, by which --sheet may name it."""
     memory: MemorySource | None = None
@@ -152,6 +75,7 @@ class File:
     def at(
         cls, source: Source, options: ReadOptions, owner: str = "", members: Sequence["File"] = ()
     ) -> "File":
+        """Return a source as a file, without opening it."""
         name = PurePosixPath(source.name)
         if isinstance(source, Path):
             return cls(source, name, options, members=members, owner=owner)
@@ -159,6 +83,7 @@ class File:
 
     @property
     def log_key(self) -> OwnedFile:
+        """The key under which the log keeps what reading it had to assume."""
         return self.path, self.owner
 
     @property
@@ -167,6 +92,7 @@ class File:
 
     @property
     def source(self) -> Source:
+        """The path or the data in memory that it came from."""
         return self.memory or self.path
 
     @property
@@ -180,19 +106,22 @@ class File:
 
     @cached_property
     def ending(self) -> str:
-        own = PurePosixPath(self.name.name.lower().removesuffix(".gz")).suffix
-        return FOLDER if self.members or (self.data is None and self.path.is_dir()) else own
+        """Its suffix in lower case, ignoring .gz, or FOLDER."""
+        suffix = PurePosixPath(self.name.name.lower().removesuffix(".gz")).suffix
+        return FOLDER if self.members or (self.data is None and self.path.is_dir()) else suffix
 
     @property
     def doc_id(self) -> str:
-        """Tools name an export of news.txt either news.tsv or news.txt.tsv."""
+        """The id of its document. Tools name an export of news.txt news.tsv or news.txt.tsv."""
         folders = [part for part in self.name.parent.parts if not part.endswith(".zip")]
         return "/".join([*folders, self.name.stem.removesuffix(".txt")])
 
     def error(self, problem: str, remedy: str | None = None, line: int | None = None) -> InputError:
+        """Return an error about this file, for the caller to raise."""
         return InputError(problem, path=self.path, line=line, remedy=remedy)
 
     def too_long(self, line: int) -> InputError:
+        """Return the error for a row that is over the size limit."""
         remedy = "Check that the file has one record a line, and that its quotes are closed."
         return self.error(
             f"this row is over the limit of {limits.ROW_BYTES >> 20} MB.", remedy, line
@@ -200,7 +129,7 @@ class File:
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        """Its bytes, unpacked if its name ends in .gz."""
+        """Open its bytes, unpacked if its name ends in .gz."""
         opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         try:
             with opener(self.path, "rb") if self.data is None else io.BytesIO(self.data) as stream:
@@ -211,7 +140,7 @@ class File:
             remedy = "Check the name and its access."
             raise self.error(f"cannot read it: {error.strerror}.", remedy) from None
 
-    def _up_to(self, megabytes: int) -> bytes | None:
+    def _read_up_to(self, megabytes: int) -> bytes | None:
         with self.open() as stream:
             if isinstance(stream, io.BufferedReader) and self.path.stat().st_size > megabytes << 20:
                 return None
@@ -219,35 +148,39 @@ class File:
         return None if sum(map(len, blocks)) > megabytes * 2**20 else b"".join(blocks)
 
     def read(self) -> bytes:
-        if (data := self._up_to(limits.WHOLE_FILE_MB)) is None:
+        """Return all its bytes, and refuse a file that is over the size limit."""
+        if (data := self._read_up_to(limits.WHOLE_FILE_MB)) is None:
             problem = f"a file of this kind may hold {limits.WHOLE_FILE_MB} MB, and this is more."
             raise self.error(problem, "Split it, or give a table as CSV or Parquet.")
         return data
 
     @cached_property
     def text(self) -> str:
-        """With its line ends untouched, so that offsets hold."""
+        """Its whole text, with the line ends untouched so that offsets hold."""
         text, self.encoding = decode(self.read(), self.path, self.options)
         return text
 
     @cached_property
     def encoding(self) -> str:
-        """The text is not kept: several tables' would not fit in memory beside DuckDB."""
+        """Its encoding. The text is not kept, as several tables' would not fit beside DuckDB."""
         if self.in_memory:
             return "utf-8"
-        if (data := self._up_to(limits.DECODED_MB)) is not None:
+        if (data := self._read_up_to(limits.DECODED_MB)) is not None:
             return decode(data, self.path, self.options)[1]
         if self.options.codec not in (None, "utf-8"):
             self.options.log.unsure_encoding.add(str(self.path))
         return self.options.codec or "utf-8"
 
-    def lines(self, own_ends: bool = True) -> Iterator[str]:
+    def lines(self, keep_ends: bool = True) -> Iterator[str]:
         """Stream a file of any size as lines, with their ends or, twice as fast, a line feed."""
-        number, most, ends = 0, limits.ROW_BYTES, "" if own_ends else None
-        with self.open() as stream, io.TextIOWrapper(stream, self.encoding, newline=ends) as text:
+        number, limit, newline = 0, limits.ROW_BYTES, "" if keep_ends else None
+        with (
+            self.open() as stream,
+            io.TextIOWrapper(stream, self.encoding, newline=newline) as text,
+        ):
             try:
-                for number, line in enumerate(iter(partial(text.readline, most), ""), 1):
-                    if len(line) == most:
+                for number, line in enumerate(iter(partial(text.readline, limit), ""), 1):
+                    if len(line) == limit:
                         raise self.too_long(number)
                     yield line.removeprefix("\ufeff") if number == 1 else line
             except UnicodeError:
@@ -262,12 +195,12 @@ class File:
 
     @cached_property
     def first_lines(self) -> list[str]:
-        """A few that hold something, or none if the first is one value too long to stream."""
+        """Its first few non-blank lines, or none if the first is one value too long to stream."""
         self.encoding  # noqa: B018 (a file that is no text is refused here, and not let through)
         filled = (line for line in self.lines() if line.strip())
         lines: list[str] = []
         try:
-            for line in islice((line for line in filled if not line.startswith(JSON_REMARKS)), 5):
+            for line in islice((line for line in filled if not line.startswith(JSON_COMMENTS)), 5):
                 lines.append(line.rstrip())
         except InputError:
             if lines:
@@ -281,12 +214,16 @@ class File:
         The ending alone cannot say: tools write JSON Lines into .json, and one indented value
         into .jsonl.
         """
-        first, *rest = self.first_lines or [""]
-        if not rest or re.fullmatch(r"\s*(\[\s*(\{.*)?|\{)", first):
+        first, *following = self.first_lines or [""]
+        if not following or re.fullmatch(r"\s*(\[\s*(\{.*)?|\{)", first):
             return False
         if first.endswith(("[", "{", ",")) and not _is_object(first.removesuffix(",")):
-            return all(map(_is_object, rest[:2]))  # It opens one value, unless it was cut short.
-        has_object = any(_is_object(line.removesuffix(",")) for line in (first.lstrip(), *rest))
+            return all(
+                map(_is_object, following[:2])
+            )  # It opens one value, unless it was cut short.
+        has_object = any(
+            _is_object(line.removesuffix(",")) for line in (first.lstrip(), *following)
+        )
         return has_object or self.ending in JSON_LINES
 
     def records(self) -> Iterator[tuple[int, Any]]:
@@ -303,9 +240,97 @@ class File:
             yield from enumerate(value, 1) if isinstance(value, list) else [(start, value)]
 
 
-def _is_object(line: str) -> bool:
-    return line.startswith("{") and line.endswith("}")
+def decode(data: bytes, path: Path | str, options: ReadOptions) -> tuple[str, str]:
+    """Return the text and its encoding: by a byte-order mark, else UTF-8, else the one given."""
+    from bs4.dammit import UnicodeDammit
+
+    fallback = options.codec or _FALLBACK_ENCODING
+    uncopied = cast(bytes, memoryview(data))  # Else cutting off a byte-order mark copies it all.
+    detected = UnicodeDammit(uncopied, user_encodings=["utf-8", fallback, _ANY_BYTES])
+    text, encoding = detected.unicode_markup or "", detected.original_encoding or "utf-8"
+    bom_encoding = detected.detector.sniffed_encoding
+    if "\0" in text[:100]:
+        raise InputError(
+            "this is not text in a known encoding.", path=path, remedy=f"{_SAVE_AS_UTF8}."
+        )
+    if encoding == _ANY_BYTES or bom_encoding not in (None, encoding):
+        line = str(data, bom_encoding or fallback, "replace").partition("\ufffd")[0].count("\n") + 1
+        remedy = (
+            f"{_SAVE_AS_UTF8}."
+            if bom_encoding
+            else f"{_SAVE_AS_UTF8}, or name its encoding with --encoding."
+        )
+        names = bom_encoding or options.codec or "UTF-8 or Windows-1252"
+        raise InputError(f"this is not {names} text.", path=path, line=line, remedy=remedy)
+    if encoding == _FALLBACK_ENCODING:
+        options.log.unsure_encoding.add(str(path))
+    return text, encoding
+
+
+def parse_json(text: str, path: Path | str, line: int | None = None) -> Any:
+    """Parse a JSON value, and refuse one that is malformed or nested too deeply."""
+    try:
+        try:
+            value = msgspec.json.decode(text)
+        except msgspec.DecodeError:
+            # Slower, but it takes NaN and half an emoji, as Python writes.
+            value = json.loads(text, parse_constant=_parse_constant)
+    except json.JSONDecodeError as error:
+        problem = f"this is not JSON ({error.msg}, at column {error.colno})."
+        raise InputError(
+            problem, path=path, line=line or error.lineno, remedy=_CORRECT_OR_EXPORT
+        ) from None
+    except (RecursionError, ValueError):
+        raise _too_deep_error(path, line) from None
+    if text.count("[") + text.count("{") > limits.NESTING and _is_too_deep(value, _json_children):
+        raise _too_deep_error(path, line)
+    return value
+
+
+def parse_xml(data: bytes, path: Path | str) -> Element:
+    """Parse XML safely. It takes bytes, since XML declares its own encoding."""
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        root: Element = ElementTree.fromstring(data)
+    except DefusedXmlException:
+        remedy = "Write out their text, and remove the <!ENTITY> lines."
+        raise InputError("XML entities are not read.", path=path, remedy=remedy) from None
+    except (ParseError, LookupError, ValueError) as error:
+        line = error.position[0] if isinstance(error, ParseError) else None
+        raise InputError(
+            f"this is not XML ({error}).", path=path, line=line, remedy=_CORRECT_OR_EXPORT
+        ) from None
+    if _is_too_deep(root, iter):
+        raise _too_deep_error(path, None)
+    return root
 
 
 def read_text(path: Path) -> str:
+    """Return the text of a file that no reading option applies to."""
     return File.at(path, ReadOptions()).text
+
+
+def _parse_constant(name: str) -> float | None:
+    """Read NaN as None, as that is how pandas writes a missing value."""
+    return None if name == "NaN" else float(name)
+
+
+def _json_children(value: Any) -> Iterable[Any]:
+    return value.values() if type(value) is dict else value if type(value) is list else ()
+
+
+def _is_too_deep(root: Any, children: Callable[[Any], Iterable[Any]]) -> bool:
+    level = [root]
+    for _ in range(limits.NESTING + 1):
+        level = [child for node in level for child in children(node)]
+    return bool(level)
+
+
+def _too_deep_error(path: Path | str, line: int | None) -> InputError:
+    problem = f"this is nested over {limits.NESTING} deep, or holds a number without end."
+    return InputError(problem, path=path, line=line, remedy="Check that it is the right file.")
+
+
+def _is_object(line: str) -> bool:
+    return line.startswith("{") and line.endswith("}")

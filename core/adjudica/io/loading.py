@@ -1,4 +1,4 @@
-"""The one way from inputs to a corpus. Only `sampling` streams them, to hold millions."""
+"""Loading any inputs as a corpus. Only `sampling` streams them instead, to handle millions."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress, silent
 from adjudica.io.common.events import EventContext, document_id
-from adjudica.io.events.coded import is_coded, read_coded
+from adjudica.io.events.coded import is_session_export, read_session_export
 from adjudica.io.events.fields import check_event_options
 from adjudica.io.events.reading import named_files, read_events
 from adjudica.io.files import File
@@ -59,10 +59,58 @@ def load(
     return _load_events(sources, options, gold, progress)
 
 
+def finished_documents(source: Source, options: ReadOptions) -> FinishedDocuments | None:
+    """Return the documents of a session or of its export, or None for any other input."""
+    if isinstance(source, MemorySource) and source.finished:
+        return source.finished
+    return (
+        read_session_export(file) if is_session_export(file := File.at(source, options)) else None
+    )
+
+
+def with_given_text(
+    document: Document, source: Document, sentence: int | None, coded_roles: Collection[str] = ()
+) -> Document:
+    """Give a document that has no text that of `source`, or of one of its sentences.
+
+    Offsets that the text does not bear out are dropped, except those of the `coded_roles`.
+    """
+    if sentence is None:
+        document = replace(source, events=document.events)
+    else:
+        numbers = source.parse.sentences
+        text = source.words(bisect_right(numbers, sentence - 1), bisect_right(numbers, sentence))
+        document = replace(document, text=text.strip())
+
+    def checked_span(part: Trigger | Argument) -> Span | None:
+        if isinstance(part, Argument) and part.role in coded_roles:
+            return part.span if part.span and part.span.extent[1] <= len(document.text) else None
+        ranges = part.span.ranges if part.span else ()
+        words = "".join(document.text[start:end] for start, end in ranges)
+        return part.span if squeezed(words) == squeezed(part.text) else None
+
+    events = (with_spans(event, [*map(checked_span, event.parts)]) for event in document.events)
+    return replace(document, events=tuple(events))
+
+
+def excluded_types(
+    requested: Sequence[str], type_counts: Counter[str], ontology: Ontology | None
+) -> set[str]:
+    """Return the `name_key` of each type to exclude. A name that occurs nowhere is an error."""
+    keys = {name_key(name): name.strip().casefold() for name in requested}
+    valid = [*type_counts, *((*ontology.codes, *ontology.strata) if ontology else ())]
+    if unknown := [keys[key] for key in keys.keys() - set(map(name_key, valid))]:
+        remedy = f"The types are {listing(dict.fromkeys(valid), 20)}."
+        raise InputError(f"--exclude-code: there is no type {min(unknown)!r}.", remedy=remedy)
+    names = {name.lower() for name in valid if name_key(name) in keys}
+    codes = {t: (ontology and ontology.listed(t)) or Code(t, t, None, t, t) for t in type_counts}
+    return {name_key(name) for name, code in codes.items() if is_under(code, names)}
+
+
 def _load_events(
     sources: NamedSources, options: ReadOptions, gold: Collection[str], progress: Progress
 ) -> Corpus:
-    """Read each name's events. Of a file with predictions beside gold, `gold` take the gold."""
+    """Read each annotator's or system's events, with their texts and without the excluded ones."""
     from adjudica.io.documents import given_documents  # DuckDB is slow to import.
 
     check_event_options(options, sources)
@@ -78,44 +126,42 @@ def _load_events(
             records = _session_records(finished, source_path(source), layout)
         else:
             context = EventContext(layout, options=options)
-            records = _counted_from_one(list(read_events(source, context)), options.base_of(name))
+            records = _renumber_sentences(list(read_events(source, context)), options.base_of(name))
             annotations.rejected += context.rejected
             diagnostics += context.diagnostics
         for record in records:
             if not record.document.text.strip():
                 annotations.lacked_text = True
-                record = _completed(record, documents)
+                record = _fill_in_text(record, documents)
             annotations.documents.setdefault(record.document.id, []).append(record)
     _apply_exclusions(annotators.values(), options)
     finished = coverage_of(sessions)
     return Corpus(
         annotators=annotators,
         documents=documents | {document.id: document for document in finished.documents},
-        rejected=[entry for annotations in annotators.values() for entry in annotations.rejected],
+        rejected=[
+            rejection for annotations in annotators.values() for rejection in annotations.rejected
+        ],
         diagnostics=diagnostics,
         finished=finished,
     )
 
 
-def finished_documents(source: Source, options: ReadOptions) -> FinishedDocuments | None:
-    """Return the documents of a session or of its export, or None for any other input."""
-    if isinstance(source, MemorySource) and source.finished:
-        return source.finished
-    return read_coded(file) if is_coded(file := File.at(source, options)) else None
-
-
 def _session_records(
     finished: FinishedDocuments, path: Path, layout: Layout
 ) -> list[DocumentRecord]:
-    """With `--column doc_id=text`, each text is its own document, as in a file with no ids."""
+    """Return a session's documents as records.
+
+    With `--column doc_id=text`, each text is its own document, as in a file with no ids.
+    """
     documents = finished.documents
     if layout.columns.get("doc_id") == "text":
         documents = [replace(d, id=document_id(None, d.text)) for d in documents]
     return [DocumentRecord(document, n, path, None) for n, document in enumerate(documents)]
 
 
-def _counted_from_one(records: list[DocumentRecord], base: int | None) -> list[DocumentRecord]:
-    """With no `base` stated, a file counts its sentences from 0 if it has a sentence 0."""
+def _renumber_sentences(records: list[DocumentRecord], base: int | None) -> list[DocumentRecord]:
+    """Number the sentences from 1. With no `base`, a file counts from 0 if it has a sentence 0."""
     if base == 1 or (base is None and all(record.sentence_number != 0 for record in records)):
         return records
     return [
@@ -124,80 +170,46 @@ def _counted_from_one(records: list[DocumentRecord], base: int | None) -> list[D
     ]
 
 
-def _completed(record: DocumentRecord, documents: Mapping[str, Document]) -> DocumentRecord:
-    """A coded actor's offsets stay, since a code is not the words that stand there."""
-    if (given := documents.get(record.document.id)) is None:
-        return replace(record, document=replace(record.document, text=""))
-    document = with_given_text(record.document, given, record.sentence_number, coded_roles=DYAD)
-    return replace(record, document=document)
+def _fill_in_text(record: DocumentRecord, documents: Mapping[str, Document]) -> DocumentRecord:
+    """Give a record the text of its document.
 
-
-def with_given_text(
-    document: Document, given: Document, sentence: int | None, coded_roles: Collection[str] = ()
-) -> Document:
-    """Give a document that has no text that of `given`, or of one of its sentences.
-
-    Offsets that the text does not bear out are dropped, except those of the `coded_roles`.
+    A coded actor's offsets stay, since a code is not the words that stand there.
     """
-    if sentence is None:
-        document = replace(given, events=document.events)
-    else:
-        numbers = given.parse.sentences
-        text = given.words(bisect_right(numbers, sentence - 1), bisect_right(numbers, sentence))
-        document = replace(document, text=text.strip())
-
-    def checked_span(part: Trigger | Argument) -> Span | None:
-        if isinstance(part, Argument) and part.role in coded_roles:
-            return part.span if part.span and part.span.extent[1] <= len(document.text) else None
-        ranges = part.span.ranges if part.span else ()
-        words = "".join(document.text[start:end] for start, end in ranges)
-        return part.span if squeezed(words) == squeezed(part.text) else None
-
-    events = (with_spans(event, [*map(checked_span, event.parts)]) for event in document.events)
-    return replace(document, events=tuple(events))
+    if (source := documents.get(record.document.id)) is None:
+        return replace(record, document=replace(record.document, text=""))
+    document = with_given_text(record.document, source, record.sentence_number, coded_roles=DYAD)
+    return replace(record, document=document)
 
 
 def _apply_exclusions(annotators: Collection[Annotations], options: ReadOptions) -> None:
     if options.exclude_codes:
-        written = Counter(e.type for annotations in annotators for e in annotations.events())
-        excluded = excluded_types(options.exclude_codes, written, stated_ontology(options))
+        type_counts = Counter(e.type for annotations in annotators for e in annotations.events())
+        excluded = excluded_types(options.exclude_codes, type_counts, stated_ontology(options))
         for annotations in annotators:
-            _keep_events(annotations, EXCLUDED, partial(_of_other_types, excluded))
+            _filter_events(annotations, EXCLUDED, partial(_events_not_excluded, excluded))
     if options.first_sentences:
         for annotations in annotators:
-            _keep_events(annotations, TOO_LATE, partial(_early, options.first_sentences))
+            _filter_events(
+                annotations, TOO_LATE, partial(_events_in_first_sentences, options.first_sentences)
+            )
 
 
-def excluded_types(
-    asked: Sequence[str], written: Counter[str], ontology: Ontology | None
-) -> set[str]:
-    """The types to set aside, by `name_key`. A name that is nowhere is a typing slip."""
-    keys = {name_key(name): name.strip().casefold() for name in asked}
-    valid = [*written, *((*ontology.codes, *ontology.strata) if ontology else ())]
-    if unknown := [keys[key] for key in keys.keys() - set(map(name_key, valid))]:
-        remedy = f"The types are {listing(dict.fromkeys(valid), 20)}."
-        raise InputError(f"--exclude-code: there is no type {min(unknown)!r}.", remedy=remedy)
-    names = {name.lower() for name in valid if name_key(name) in keys}
-    codes = {t: (ontology and ontology.listed(t)) or Code(t, t, None, t, t) for t in written}
-    return {name_key(name) for name, code in codes.items() if is_under(code, names)}
-
-
-def _keep_events(
-    annotations: Annotations, reason: str, kept: Callable[[DocumentRecord], Iterable[Event]]
+def _filter_events(
+    annotations: Annotations, reason: str, select: Callable[[DocumentRecord], Iterable[Event]]
 ) -> None:
     for records in annotations.documents.values():
         for number, record in enumerate(records):
-            events = tuple(kept(record))
-            if lost := len(record.document.events) - len(events):
-                annotations.excluded[reason] += lost
+            events = tuple(select(record))
+            if dropped := len(record.document.events) - len(events):
+                annotations.excluded[reason] += dropped
                 records[number] = replace(record, document=replace(record.document, events=events))
 
 
-def _of_other_types(excluded: set[str], record: DocumentRecord) -> Iterator[Event]:
+def _events_not_excluded(excluded: set[str], record: DocumentRecord) -> Iterator[Event]:
     return (event for event in record.document.events if name_key(event.type) not in excluded)
 
 
-def _early(most: int, record: DocumentRecord) -> Iterator[Event]:
+def _events_in_first_sentences(limit: int, record: DocumentRecord) -> Iterator[Event]:
     document, number = record.document, record.sentence_number
     text, starts = Searchable(document.text), sentence_starts(document)
     for event in document.events:
@@ -208,5 +220,5 @@ def _early(most: int, record: DocumentRecord) -> Iterator[Event]:
                 line=record.line,
                 remedy="It needs a sentence number, or a trigger and a text. Leave the option out.",
             )
-        if bisect_right(starts, passage_of(event, text, starts)[0]) + (number or 1) - 1 <= most:
+        if bisect_right(starts, passage_of(event, text, starts)[0]) + (number or 1) - 1 <= limit:
             yield event

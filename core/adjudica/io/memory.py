@@ -9,33 +9,38 @@ from msgspec.json import Encoder
 
 from adjudica.base.errors import InputError
 
-_FORMS = "Give a path, a pandas or Polars frame, spaCy Docs, or an iterable of mappings."
+_ACCEPTED_INPUTS = "Give a path, a pandas or Polars frame, spaCy Docs, or an iterable of mappings."
 
 
 def is_frame(data: object) -> bool:
-    return bool(_library(data) & {"pandas", "polars"}) and hasattr(type(data), "columns")
+    """Say whether the data is a pandas or Polars frame."""
+    return bool(_packages_of(data) & {"pandas", "polars"}) and hasattr(type(data), "columns")
 
 
 def is_doc(data: object) -> bool:
-    return "spacy" in _library(data) and hasattr(data, "user_data")
+    """Say whether the data is a spaCy Doc."""
+    return "spacy" in _packages_of(data) and hasattr(data, "user_data")
 
 
 def is_missing(value: Any) -> bool:
-    """None, NaN, and pandas' NA and NaT."""
+    """Say whether a value is None, NaN, or pandas' NA or NaT."""
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
 def frame_rows(frame: Any) -> Iterable[Mapping[str, object]]:
-    polars = "polars" in _library(frame)
-    return list(frame.lazy().collect().to_dicts() if polars else frame.to_dict("records"))
+    """Return the rows of a pandas or Polars frame as mappings."""
+    is_polars = "polars" in _packages_of(frame)
+    return list(frame.lazy().collect().to_dicts() if is_polars else frame.to_dict("records"))
 
 
 def as_rows(data: Any, keys: Sequence[str]) -> Iterable[object]:
-    """With two `keys`, a mapping or a pandas Series is a table of those columns."""
+    """Return any data as rows. With two `keys`, a mapping or Series is a table of those columns."""
     if len(keys) == 2 and hasattr(data, "items"):
         return [dict(zip(keys, pair, strict=True)) for pair in data.items()]
     if isinstance(data, Mapping):
-        sizes = {len(each) if isinstance(each, list | tuple) else None for each in data.values()}
+        sizes = {
+            len(column) if isinstance(column, list | tuple) else None for column in data.values()
+        }
         if len(sizes) == 1 and None not in sizes:  # Columns, as `to_dict("list")` gives them.
             return [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
     is_one = isinstance(data, Mapping | IOBase | bytes) or is_doc(data)
@@ -44,7 +49,7 @@ def as_rows(data: Any, keys: Sequence[str]) -> Iterable[object]:
 
 def encode_frame(frame: Any, label: str) -> bytes:
     """Return a pandas or Polars frame as JSON Lines. Errors call it `label`."""
-    if "polars" in _library(frame):
+    if "polars" in _packages_of(frame):
         # JSON cannot hold these, and Polars panics over them.
         types = frame.lazy().collect_schema().items()
         opaque = [name for name, dtype in types if re.search(r"\b(Binary|Object)\b", str(dtype))]
@@ -63,40 +68,42 @@ def encode_frame(frame: Any, label: str) -> bytes:
 
 def encode_rows(rows: Iterable[object], label: str) -> bytes:
     """Return mappings, named tuples, Series or Docs as JSON Lines. Errors call them `label`."""
-    encode, lines = Encoder(enc_hook=_builtin).encode, bytearray()
+    encode, lines = Encoder(enc_hook=_to_builtin).encode, bytearray()
     for number, row in enumerate(rows, 1):
-        record = row if isinstance(row, dict) else _record(row, number - 1)
+        record = row if isinstance(row, dict) else _as_record(row, number - 1)
         if not isinstance(record, Mapping):
-            raise InputError(f"{row!r:.40} is no row.", path=label, line=number, remedy=_FORMS)
+            raise InputError(
+                f"{row!r:.40} is no row.", path=label, line=number, remedy=_ACCEPTED_INPUTS
+            )
         try:
             lines += encode(record) + b"\n"
         except (TypeError, UnicodeError, RecursionError) as error:
             problem = f"this row cannot be read ({error})."
-            raise InputError(problem, path=label, line=number, remedy=_FORMS) from None
+            raise InputError(problem, path=label, line=number, remedy=_ACCEPTED_INPUTS) from None
     return bytes(lines)
 
 
-def _library(data: object) -> set[str]:
-    """Asked of the class, so that nobody waits for a library that they do not use."""
-    return {each.__module__.partition(".")[0] for each in type(data).__mro__}
+def _packages_of(data: object) -> set[str]:
+    """Return the packages that define its class and bases, which needs no slow import."""
+    return {base.__module__.partition(".")[0] for base in type(data).__mro__}
 
 
-def _record(row: Any, place: int) -> object:
+def _as_record(row: Any, place: int) -> object:
     if is_doc(row):
-        return _of_doc(row, place)
-    if "pandas" in _library(row) and hasattr(row, "items"):  # A Series, from `iterrows`.
+        return _doc_record(row, place)
+    if "pandas" in _packages_of(row) and hasattr(row, "items"):  # A Series, from `iterrows`.
         return dict(row.items())
     return row._asdict() if hasattr(row, "_asdict") else row
 
 
-def _of_doc(doc: Any, place: int) -> Mapping[str, object]:
+def _doc_record(doc: Any, place: int) -> Mapping[str, object]:
     spans = (*doc.ents, *(span for group in doc.spans.values() for span in group))
-    marked = [{"start": s.start_char, "end": s.end_char, "label": s.label_} for s in spans]
-    name = {"doc_id": doc.user_data["doc_id"]} if "doc_id" in doc.user_data else {"id": place}
-    return {**name, "text": doc.text, "spans": marked}
+    span_records = [{"start": s.start_char, "end": s.end_char, "label": s.label_} for s in spans]
+    identity = {"doc_id": doc.user_data["doc_id"]} if "doc_id" in doc.user_data else {"id": place}
+    return {**identity, "text": doc.text, "spans": span_records}
 
 
-def _builtin(value: Any) -> object:
+def _to_builtin(value: Any) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "tolist"):  # NumPy's arrays and numbers.

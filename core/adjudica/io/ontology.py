@@ -1,4 +1,4 @@
-"""An ontology's TOML file, read and drafted. Those in `data/` show the form."""
+"""Reading and drafting an ontology's TOML file. Those in `data/` show the format."""
 
 import json
 import re
@@ -22,7 +22,7 @@ from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 
 BUILT_IN = {name: Path(__file__).parent / "data" / f"{name}.toml" for name in ("cameo", "plover")}
 AUTO = "auto"
-"""Stands for an ontology of the types that the events have."""
+"""The name that asks for an ontology made of the types that the events have."""
 
 ROLE_RULES = """An event is right when the passage reports an
 event of this type, and every argument has
@@ -38,17 +38,17 @@ claim does not say so.
 
 Garbled: the text is far from fluent."""
 
-_RULES = """Correct needs the right top-level code, source and target.
+_DYAD_RULES = """Correct needs the right top-level code, source and target.
 Negated, failed, denied, hypothetical and generic events are incorrect.
 Garbled: the sentence is far from fluent."""
-_SLIPS = """
+_COMMON_MISTAKES = """
 What the whole file has, such as `rules`, belongs above the first [table].
 A code with a dot goes in quotes, as in "Conflict.Attack"."""
-_Entry = TypeVar("_Entry", bound=Struct)
+_Table = TypeVar("_Table", bound=Struct)
 
 
 class _OntologyFile(Struct, forbid_unknown_fields=True):
-    """Named tables are converted one by one, as msgspec would not say which is wrong."""
+    """The top level. Named tables are converted one by one, as msgspec would not name a bad one."""
 
     name: Annotated[str, Meta(min_length=1)]
     codes: Annotated[dict[str, object], Meta(min_length=1)]
@@ -65,12 +65,12 @@ class _Subcode(Struct, forbid_unknown_fields=True):
     guideline: str = ""
 
 
-class _Top(_Subcode):
+class _TopCode(_Subcode):
     subcodes: dict[str, object] = {}
     roles: dict[str, str] | list[str] = {}
 
 
-class _Merged(Struct, forbid_unknown_fields=True):
+class _MergedStratum(Struct, forbid_unknown_fields=True):
     codes: Annotated[list[str], Meta(min_length=1)]
     label: str | None = None
     guideline: str = ""
@@ -89,7 +89,7 @@ def read_ontology(source: File | Path | str | Ontology | None = None) -> Ontolog
         )
     path, text = source.path, source.text
     try:
-        return _ontology(_typed(tomllib.loads(text), _OntologyFile, "the file"))
+        return _build_ontology(_convert_table(tomllib.loads(text), _OntologyFile, "the file"))
     except tomllib.TOMLDecodeError as error:
         remedy = 'An ontology is a TOML file. Codes in lists go in quotes, as in ["05", "06"].'
         raise InputError(f"not valid TOML: {error}", path=path, remedy=remedy) from error
@@ -97,6 +97,17 @@ def read_ontology(source: File | Path | str | Ontology | None = None) -> Ontolog
         raise InputError("nested too deeply to be an ontology", path=path) from error
     except InputError as error:
         raise InputError(error.problem, path=path, remedy=error.remedy) from error
+
+
+def stated_ontology(options: ReadOptions) -> Ontology | None:
+    """Read the ontology that the options name. Return None if they leave it to the events."""
+    return None if options.ontology in (None, AUTO) else required_ontology(options)
+
+
+def required_ontology(options: ReadOptions) -> Ontology:
+    """Read the ontology that the options name, or else CAMEO."""
+    source = options.ontology
+    return read_ontology(File.at(source, options) if isinstance(source, Path) else source)
 
 
 def count_known(ontology: Ontology, types: Mapping[str, int], only_dyads: bool) -> int:
@@ -114,52 +125,78 @@ def fits_ontology(ontology: Ontology, types: Mapping[str, int], only_dyads: bool
     return 2 * count_known(ontology, types, only_dyads) > sum(types.values())
 
 
-def stated_ontology(options: ReadOptions) -> Ontology | None:
-    """Read the ontology that the options name. Return None if they leave it to the events."""
-    return None if options.ontology in (None, AUTO) else required_ontology(options)
+def write_draft(path: Path, ontology: Ontology, counts: Mapping[str, int]) -> None:
+    """Write an ontology of the observed types, with blank guidelines and each type's count."""
+    rare = [code.code for code in ontology.code_list if code.stratum == ontology.others]
+    lines = [
+        "# Fill in the guidelines that judges will see, and give this file as --ontology.",
+        f"name = {_toml_string(path.stem)}",
+        f'rules = """\n{ontology.rules}\n"""',
+        "",
+        "# The stratum of any type that is not listed. Without this line, such a type is an error.",
+        f"others = {_toml_string(ontology.others or '')}",
+    ]
+    if rare:
+        lines += ["", "# Rare types are drawn and scored as one."]
+        lines += [f"[merged.{_toml_key(ontology.others or '')}]", "codes = ["]
+        lines += [*(f"    {_toml_string(name)}," for name in rare), "]"]
+    for code in ontology.code_list:
+        lines += [
+            "",
+            f"[codes.{_toml_key(code.code)}]  # {counted(counts[name_key(code.code)], 'event')}",
+        ]
+        lines += ['guideline = ""', *(f'roles.{_toml_key(role.name)} = ""' for role in code.roles)]
+    with replacing(path) as draft:
+        draft.write_text("\n".join(lines) + "\n", "utf-8", errors="replace")
 
 
-def required_ontology(options: ReadOptions) -> Ontology:
-    """Read the ontology that the options name, or else CAMEO."""
-    source = options.ontology
-    return read_ontology(File.at(source, options) if isinstance(source, Path) else source)
+def subcode_guideline(ontology: Ontology, code: str) -> str:
+    """Return a subcode's guideline, or the built-in one for CAMEO. A top-level code has none."""
+    subcode = ontology.codes[code]
+    if subcode.code == subcode.top:
+        return ""
+    return subcode.guideline or (
+        _cameo_subcode_guidelines().get(code, "") if ontology.name == "CAMEO" else ""
+    )
 
 
-def _typed(table: object, kind: type[_Entry], place: str) -> _Entry:
+def _convert_table(table: object, kind: type[_Table], place: str) -> _Table:
     try:
         return convert(table, kind)
     except ValidationError as error:
         problem = str(error).replace(" | null", "").replace("`object`", "a table").replace("$.", "")
         remedy = f"It can have: {listing(kind.__struct_fields__)}. Text and codes go in quotes."
-        slips = _SLIPS if "unknown field" in problem else ""
-        raise InputError(f"in {place}: {problem}", remedy=remedy + slips) from None
+        hints = _COMMON_MISTAKES if "unknown field" in problem else ""
+        raise InputError(f"in {place}: {problem}", remedy=remedy + hints) from None
 
 
-def _ontology(file: _OntologyFile) -> Ontology:
-    tops = {top: _typed(entry, _Top, f"[codes.{top}]") for top, entry in file.codes.items()}
-    merged = {name: _merged(name, entry, tops) for name, entry in file.merged.items()}
-    _once([top for entry in merged.values() for top in entry.codes], "in `merged`")
+def _build_ontology(file: _OntologyFile) -> Ontology:
+    tops = {
+        top: _convert_table(table, _TopCode, f"[codes.{top}]") for top, table in file.codes.items()
+    }
+    merged = {name: _parse_merged(name, table, tops) for name, table in file.merged.items()}
+    _check_unique([top for table in merged.values() for top in table.codes], "in `merged`")
     stratum_of = {top: top for top in tops}
-    stratum_of |= {top: name for name, entry in merged.items() for top in entry.codes}
-    codes = tuple(code for top in tops for code in _codes(top, tops[top], stratum_of[top]))
-    _once([code.code.casefold() for code in codes], "among the codes, letter case aside")
+    stratum_of |= {top: name for name, table in merged.items() for top in table.codes}
+    codes = tuple(code for top in tops for code in _expand_codes(top, tops[top], stratum_of[top]))
+    _check_unique([code.code.casefold() for code in codes], "among the codes, letter case aside")
     related = [top for group in file.related for top in group]
-    _known(related, tops, "a group of `related`")
-    _once(related, "in `related`")
-    _known(file.recall_excludes, [code.code for code in codes], "`recall_excludes`")
-    entries = {name: merged.get(name) or tops[name] for name in stratum_of.values()}
+    _check_known(related, tops, "a group of `related`")
+    _check_unique(related, "in `related`")
+    _check_known(file.recall_excludes, [code.code for code in codes], "`recall_excludes`")
+    stratum_tables = {name: merged.get(name) or tops[name] for name in stratum_of.values()}
     strata = tuple(
-        Stratum(name, _label(entry, name), _one_line(entry.guideline))
-        for name, entry in entries.items()
+        Stratum(name, _label(table, name), _one_line(table.guideline))
+        for name, table in stratum_tables.items()
     )
-    if file.others and file.others not in entries:
+    if file.others and file.others not in stratum_tables:
         strata += (Stratum(file.others, file.others, ""),)
     with_roles = bool(file.others) or any(code.roles for code in codes)
     if with_roles:  # Format 1 has no place for these, and only a session with roles shows them.
         codes = tuple(
             replace(c, guideline=_one_line(f"{tops[c.top].guideline} {c.guideline}")) for c in codes
         )
-    rules = (ROLE_RULES if with_roles else _RULES) if file.rules is None else file.rules
+    rules = (ROLE_RULES if with_roles else _DYAD_RULES) if file.rules is None else file.rules
     rules = rules.replace("\r\n", "\n").strip()
     return Ontology(
         file.name, rules, codes, strata, file.related, file.recall_excludes, file.others
@@ -170,87 +207,59 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _merged(name: str, table: object, tops: Collection[str]) -> _Merged:
-    entry = _typed(table, _Merged, place := f'[merged."{name}"]')
-    _known(entry.codes, tops, f"`codes` in {place}")
-    if name in tops and name not in entry.codes:
+def _parse_merged(name: str, table: object, tops: Collection[str]) -> _MergedStratum:
+    merged = _convert_table(table, _MergedStratum, place := f'[merged."{name}"]')
+    _check_known(merged.codes, tops, f"`codes` in {place}")
+    if name in tops and name not in merged.codes:
         raise InputError(f"{place} has the name of a top-level code that it does not hold")
-    return entry
+    return merged
 
 
-def _codes(top: str, entry: _Top, stratum: str) -> Iterator[Code]:
+def _expand_codes(top: str, table: _TopCode, stratum: str) -> Iterator[Code]:
     subcodes = [
-        (code, _Subcode(own) if type(own) is str else _typed(own, _Subcode, f"the subcode {code}"))
-        for code, own in entry.subcodes.items()
+        (
+            code,
+            _Subcode(guideline)
+            if type(guideline) is str
+            else _convert_table(guideline, _Subcode, f"the subcode {code}"),
+        )
+        for code, guideline in table.subcodes.items()
     ]
-    told = entry.roles if isinstance(entry.roles, dict) else dict.fromkeys(entry.roles, "")
-    roles = tuple(Role(name, _one_line(guideline)) for name, guideline in told.items())
-    for code, details in [(top, entry), *subcodes]:
+    guidelines = table.roles if isinstance(table.roles, dict) else dict.fromkeys(table.roles, "")
+    roles = tuple(Role(name, _one_line(text)) for name, text in guidelines.items())
+    for code, details in [(top, table), *subcodes]:
         if not code or code != code.strip():
             raise InputError(f"the code {code!r} is empty or has space around it")
-        own = "" if details is entry else _one_line(details.guideline)
-        yield Code(code, _label(details, code), details.goldstein, top, stratum, roles, own)
+        value = "" if details is table else _one_line(details.guideline)
+        yield Code(code, _label(details, code), details.goldstein, top, stratum, roles, value)
 
 
-def _label(entry: _Subcode | _Merged, name: str) -> str:
-    return name if entry.label is None else entry.label
+def _label(table: _Subcode | _MergedStratum, name: str) -> str:
+    return name if table.label is None else table.label
 
 
-def _known(codes: Sequence[str], known: Collection[str], place: str) -> None:
+def _check_known(codes: Sequence[str], known: Collection[str], place: str) -> None:
     if unknown := [code for code in codes if code not in known]:
         remedy = f"Choose from: {listing(known, 25)}"
         raise InputError(f"{place} cannot hold {listing(unknown)}", remedy=remedy)
 
 
-def _once(codes: list[str], where: str) -> None:
+def _check_unique(codes: list[str], where: str) -> None:
     if repeated := [code for code, count in Counter(codes).items() if count > 1]:
         raise InputError(f"{listing(repeated)} appears more than once {where}")
 
 
-def write_draft(path: Path, ontology: Ontology, counts: Mapping[str, int]) -> None:
-    """Write an ontology of found types, with a blank for each guideline and each type's count."""
-    rare = [code.code for code in ontology.code_list if code.stratum == ontology.others]
-    lines = [
-        "# Fill in the guidelines that judges will see, and give this file as --ontology.",
-        f"name = {_string(path.stem)}",
-        f'rules = """\n{ontology.rules}\n"""',
-        "",
-        "# The stratum of any type that is not listed. Without this line, such a type is an error.",
-        f"others = {_string(ontology.others or '')}",
-    ]
-    if rare:
-        lines += ["", "# Rare types are drawn and scored as one."]
-        lines += [f"[merged.{_key(ontology.others or '')}]", "codes = ["]
-        lines += [*(f"    {_string(name)}," for name in rare), "]"]
-    for code in ontology.code_list:
-        lines += [
-            "",
-            f"[codes.{_key(code.code)}]  # {counted(counts[name_key(code.code)], 'event')}",
-        ]
-        lines += ['guideline = ""', *(f'roles.{_key(role.name)} = ""' for role in code.roles)]
-    with replacing(path) as draft:
-        draft.write_text("\n".join(lines) + "\n", "utf-8", errors="replace")
-
-
-def _string(text: str) -> str:
-    """A JSON string is a TOML string, once DEL is escaped too."""
+def _toml_string(text: str) -> str:
+    """Quote a text for TOML, which takes a JSON string once DEL is escaped too."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _key(text: str) -> str:
-    return text if re.fullmatch(r"[A-Za-z0-9_-]+", text) else _string(text)
-
-
-def subcode_guideline(ontology: Ontology, code: str) -> str:
-    """Its own, or the built-in one for a code of CAMEO. A top-level code has none."""
-    found = ontology.codes[code]
-    if found.code == found.top:
-        return ""
-    return found.guideline or (_of_cameo().get(code, "") if ontology.name == "CAMEO" else "")
+def _toml_key(text: str) -> str:
+    return text if re.fullmatch(r"[A-Za-z0-9_-]+", text) else _toml_string(text)
 
 
 @cache
-def _of_cameo() -> dict[str, str]:
+def _cameo_subcode_guidelines() -> dict[str, str]:
     return tomllib.loads(
         (Path(__file__).parent / "data" / "cameo_subcodes.toml").read_text("utf-8")
     )

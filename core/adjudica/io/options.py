@@ -17,7 +17,7 @@ from adjudica.io.sources import NamedSources, Source, describe
 from adjudica.model.ontology import Ontology
 
 DOCUMENTS = "documents"
-"""Stands for the table of documents where a system's name would, as in `documents:text`."""
+"""The name of the documents where a system's name would stand, as in `documents:text`."""
 Side = Literal["system", "gold"]
 OwnedFile = tuple[Path, str]
 """A file, and the name of the input that it is read as."""
@@ -25,10 +25,10 @@ OwnedFile = tuple[Path, str]
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the user says that things stand. WHERE is a header, a column number or a JMESPath."""
+    """Where the user says that fields are. Each WHERE is a header, column number or JMESPath."""
 
     each: str | None = None
-    """Leads from a record to its events."""
+    """The path from a record to its events."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """The WHERE of each field."""
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Layout:
 
 
 class ReadSettings(Struct, frozen=True, kw_only=True):
-    """What a key or a signature keeps of the options: all but the paths, which are inputs."""
+    """The options that a key or a signature stores: all but the paths, which are inputs."""
 
     columns: Mapping[str, str] = {}
     sentence_bases: Mapping[str, int] = {}
@@ -55,7 +55,7 @@ class ReadSettings(Struct, frozen=True, kw_only=True):
 
 @dataclass
 class ReadLog:
-    """What one command's readers have met. A file's latest reading replaces any before it."""
+    """What one command's readers had to assume. A file's latest reading replaces any earlier."""
 
     paths: list[Path] = field(default_factory=list)
     """Every file or folder that the command was told to read."""
@@ -69,6 +69,7 @@ class ReadLog:
     """What is worth saying only if the file is refused."""
 
     def by_file(self) -> Iterator[tuple[Path, Diagnostic]]:
+        """Yield the diagnostics about single files, each with its file's path."""
         for (path, _), message in self.unread_sheets.items():
             if message:
                 yield path, Diagnostic("unread-sheets", message, "--sheet")
@@ -85,9 +86,9 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     """Where a field stands, by "FIELD" for every input or "NAME:FIELD" for one."""
     encoding: str | None = None
-    """That of the files which are not Unicode."""
+    """The encoding of the files that are not Unicode."""
     sheets: Sequence[str] = ()
-    """Each is SHEET or NAME:SHEET. A sheet's own name cannot hold a colon."""
+    """The sheets to read, each as SHEET or NAME:SHEET. A sheet's name cannot hold a colon."""
     missing: Sequence[str] | None = None
     """The words that stand for no value, if not the usual ones."""
 
@@ -131,17 +132,21 @@ class ReadOptions:
         return options_for(self.columns, name)
 
     def document_columns(self) -> dict[str, str]:
+        """Return the columns that were given for the table of documents."""
         prefix = f"{DOCUMENTS}:"
         return {k.removeprefix(prefix): v for k, v in self.columns.items() if k.startswith(prefix)}
 
     def layout(self, name: str, side: Side = "system") -> Layout:
+        """Return where one system's events, fields and roles are."""
         path = self.each.get(name, self.each.get(""))
         return Layout(path, self.columns_of(name), options_for(self.roles, name), side, name)
 
     def id_header(self, name: str) -> str:
+        """Return the header under which one input has its document ids."""
         return self.columns_of(name).get("doc_id", "doc_id")
 
     def base_of(self, name: str) -> int | None:
+        """Return the number that a system gives its first sentence, if that was stated."""
         return self.sentence_bases.get(name, self.sentence_bases.get(""))
 
     def sheets_of(self, name: str) -> dict[str, str]:
@@ -150,30 +155,31 @@ class ReadOptions:
         named = {option: sheet for option, owner, sheet in parts if owner.strip() == name}
         return named or {option: sheet for option, owner, sheet in parts if not owner}
 
-    def extended(self, more: "ReadOptions", added: Collection[str]) -> Self:
-        """Return a session's options, with `more` for reading the systems `added` to it."""
+    def extended(self, update: "ReadOptions", added: Collection[str]) -> Self:
+        """Return a session's options, with `update` for reading the systems `added` to it."""
         for name in ("documents", "ontology"):
-            if getattr(more, name) and not getattr(self, name):
+            if getattr(update, name) and not getattr(self, name):
                 raise InputError(f"The session was made without --{name}, and cannot gain it.")
-        if more.first_sentences not in (None, self.first_sentences):
+        if update.first_sentences not in (None, self.first_sentences):
             raise InputError("--first-sentences cannot change once a session is made.")
-        bases = {n: base for n in added if (base := more.base_of(n)) is not None}
+        bases = {n: base for n in added if (base := update.base_of(n)) is not None}
         return replace(
             self,
-            documents=more.documents or self.documents,
-            columns={**self.columns, **_options_under(more.columns, added)},
+            documents=update.documents or self.documents,
+            columns={**self.columns, **_prefix_options(update.columns, added)},
             sentence_bases={**self.sentence_bases, **bases},
-            exclude_codes=list(dict.fromkeys([*self.exclude_codes, *more.exclude_codes])),
-            each={**self.each, **{n: e for n in added if (e := more.layout(n).each)}},
-            roles={**self.roles, **_options_under(more.roles, added)},
-            encoding=more.encoding or self.encoding,
-            sheets=more.sheets or self.sheets,
-            missing=self.missing if more.missing is None else more.missing,
-            ontology=more.ontology or self.ontology,
-            log=more.log,
+            exclude_codes=list(dict.fromkeys([*self.exclude_codes, *update.exclude_codes])),
+            each={**self.each, **{n: e for n in added if (e := update.layout(n).each)}},
+            roles={**self.roles, **_prefix_options(update.roles, added)},
+            encoding=update.encoding or self.encoding,
+            sheets=update.sheets or self.sheets,
+            missing=self.missing if update.missing is None else update.missing,
+            ontology=update.ontology or self.ontology,
+            log=update.log,
         )
 
     def settings(self) -> ReadSettings:
+        """Return the options that a session's key or a signature stores."""
         return ReadSettings(
             columns=dict(self.columns),
             sentence_bases=dict(self.sentence_bases),
@@ -189,14 +195,14 @@ class ReadOptions:
     def inputs(self, systems: NamedSources) -> list[Input]:
         """Describe systems' events, with any documents and ontology, as a session's key does."""
         named = [("events", name, source) for name in systems for source in systems[name]]
-        others = {DOCUMENTS: self.documents, "ontology": self.ontology}
+        shared = {DOCUMENTS: self.documents, "ontology": self.ontology}
         named += [
-            (role, role, value) for role, value in others.items() if isinstance(value, Source)
+            (role, role, value) for role, value in shared.items() if isinstance(value, Source)
         ]
         return [describe(name, source, role) for role, name, source in named]
 
     def diagnostics(self) -> list[Diagnostic]:
-        """Return all that the log has to say so far."""
+        """Return the diagnostics of everything that was read so far."""
         unused_sheets = (
             Diagnostic(
                 "unused-sheet",
@@ -207,16 +213,18 @@ class ReadOptions:
             if option not in self.log.used_sheets
         )
         by_file = (diagnostic for _, diagnostic in self.log.by_file())
-        return merge_equal([*self._of_encoding(), *by_file, *unused_sheets, *self.log.diagnostics])
+        return merge_equal(
+            [*self._encoding_diagnostics(), *by_file, *unused_sheets, *self.log.diagnostics]
+        )
 
     def advice(self, path: Path | str | None) -> list[str]:
         """Return what was assumed that may explain an error in this file, or in none."""
         hints = [(file, diagnostic.message) for file, diagnostic in self.log.by_file()]
         hints += [(file, hint) for (file, _), hint in self.log.hints.items()]
         relevant = (hint for file, hint in hints if not path or file == Path(path))
-        return [*messages(self._of_encoding()), *dict.fromkeys(relevant)]
+        return [*messages(self._encoding_diagnostics()), *dict.fromkeys(relevant)]
 
-    def _of_encoding(self) -> list[Diagnostic]:
+    def _encoding_diagnostics(self) -> list[Diagnostic]:
         files = listing(sorted(self.log.unsure_encoding), 3)
         message = (
             f"{files}: over {limits.DECODED_MB} MB, so read as {self.codec} with no check for "
@@ -231,8 +239,8 @@ class ReadOptions:
 def options_for(values: Mapping[str, str], name: str) -> dict[str, str]:
     """Return the values for every input, in the order given, unless the named one has its own."""
     parts = [(*key.rpartition(":")[::2], value) for key, value in values.items()]
-    return {key: value for wanted in ("", name) for owner, key, value in parts if owner == wanted}
+    return {key: value for scope in ("", name) for owner, key, value in parts if owner == scope}
 
 
-def _options_under(values: Mapping[str, str], names: Collection[str]) -> dict[str, str]:
+def _prefix_options(values: Mapping[str, str], names: Collection[str]) -> dict[str, str]:
     return {f"{n}:{key}": value for n in names for key, value in options_for(values, n).items()}

@@ -1,4 +1,4 @@
-"""A folder of parses made elsewhere, laid over the annotators' texts."""
+"""Reading a folder of parses made elsewhere, and aligning them with the annotators' texts."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,38 +13,46 @@ from adjudica.model.span import Range
 
 
 def stored_parses(folder: File, texts: Mapping[str, str], progress: Progress) -> dict[str, Parse]:
+    """Return each document's parse from the folder, with offsets into its text."""
     return {
-        name: Parse.of(_aligned(sentences, texts[name], path), has_heads)
-        for name, path, sentences, has_heads in _read(folder, texts, progress)
+        name: Parse.of(_align_words(sentences, texts[name], path), has_heads)
+        for name, path, sentences, has_heads in _read_parse_files(folder, texts, progress)
     }
 
 
 def stored_phrases(
     folder: File, texts: Mapping[str, str], progress: Progress
 ) -> dict[str, list[Range]]:
-    found: dict[str, list[Range]] = {name: [] for name in texts}
-    for name, path, sentences, _ in _read(folder, texts, progress):
-        for words, tokens in zip(sentences, _aligned(sentences, texts[name], path), strict=True):
-            written = (word for word in words if not all(map(_is_blank, word.form)))
-            parts = (tokens[at : at + word.phrase] for at, word in enumerate(written))
-            found[name] += [(part[0].start, part[-1].end) for part in parts if part]
-    return found
+    """Return the ranges of each document's noun phrases, from its parse in the folder."""
+    phrases: dict[str, list[Range]] = {name: [] for name in texts}
+    for name, path, sentences, _ in _read_parse_files(folder, texts, progress):
+        for words, tokens in zip(
+            sentences, _align_words(sentences, texts[name], path), strict=True
+        ):
+            visible = (word for word in words if not all(map(_is_blank, word.form)))
+            parts = (tokens[at : at + word.phrase] for at, word in enumerate(visible))
+            phrases[name] += [(part[0].start, part[-1].end) for part in parts if part]
+    return phrases
 
 
-def _read(
+def _read_parse_files(
     folder: File, texts: Mapping[str, str], progress: Progress
 ) -> Iterator[tuple[str, Path, Sequence[Sequence[Word]], bool]]:
     if not folder.path.is_dir():
         raise InputError("there is no such folder of parses.", path=folder.path)
     # Looked up among what the folder holds, so that no document id leads outside it.
-    held = {path.relative_to(folder.path).as_posix(): path for path in folder.path.rglob("*")}
-    endings = [ending.rstrip("/") for form in formats(ParseFormat) for ending in form.endings]
+    paths = {path.relative_to(folder.path).as_posix(): path for path in folder.path.rglob("*")}
+    endings = [
+        ending.rstrip("/")
+        for parse_format in formats(ParseFormat)
+        for ending in parse_format.endings
+    ]
     for done, name in enumerate(texts):
         progress("Reading parses", done / len(texts))
         files = (
-            File.at(held[name + ending], folder.options)
+            File.at(paths[name + ending], folder.options)
             for ending in endings
-            if name + ending in held
+            if name + ending in paths
         )
         file = next((file for file in files if by_ending(file, ParseFormat)), None)
         if file is None:
@@ -54,11 +62,11 @@ def _read(
                 remedy=f"Add {name}.conllu, {name}.xml, or a folder {name} of 1.xml, 2.xml, …",
             )
         # Where no format fits, the one of that ending says why.
-        form = format_of(file, ParseFormat) or by_ending(file, ParseFormat)[0]
-        yield name, file.path, *form.read(file)
+        parse_format = format_of(file, ParseFormat) or by_ending(file, ParseFormat)[0]
+        yield name, file.path, *parse_format.read(file)
 
 
-def _aligned(sentences: Sequence[Sequence[Word]], text: str, path: Path) -> list[list[Token]]:
+def _align_words(sentences: Sequence[Sequence[Word]], text: str, path: Path) -> list[list[Token]]:
     """Give each word its offsets. The words must spell the whole text, white space aside."""
     offsets = [offset for offset, character in enumerate(text) if not _is_blank(character)]
     letters = "".join(text[offset] for offset in offsets)
@@ -69,14 +77,14 @@ def _aligned(sentences: Sequence[Sequence[Word]], text: str, path: Path) -> list
         for word in sentence:
             form = "".join(character for character in word.form if not _is_blank(character))
             if not letters.startswith(form, place):
-                found = f"sentence {number} has {word.form!r}"
-                raise _mismatch(found, text, offsets[place:], path)
+                problem = f"sentence {number} has {word.form!r}"
+                raise _mismatch_error(problem, text, offsets[place:], path)
             if form:
                 end = offsets[place + len(form) - 1] + 1
                 aligned[-1].append(Token(offsets[place], end, word.marks))
             place += len(form)
     if place < len(letters):
-        raise _mismatch("the parse ends", text, offsets[place:], path)
+        raise _mismatch_error("the parse ends", text, offsets[place:], path)
     return aligned
 
 
@@ -84,10 +92,14 @@ def _is_blank(character: str) -> bool:
     return character.isspace() or character == "\ufeff"
 
 
-def _mismatch(found: str, text: str, rest: Sequence[int], path: Path) -> InputError:
-    where = f"has {text[rest[0] : rest[0] + 30]!r}, at character {rest[0]}" if rest else "has ended"
+def _mismatch_error(problem: str, text: str, remaining: Sequence[int], path: Path) -> InputError:
+    where = (
+        f"has {text[remaining[0] : remaining[0] + 30]!r}, at character {remaining[0]}"
+        if remaining
+        else "has ended"
+    )
     return InputError(
-        f"{found} where the annotated text {where}.",
+        f"{problem} where the annotated text {where}.",
         path=path,
         remedy="Parse the very text that was annotated. Only white space may differ.",
     )

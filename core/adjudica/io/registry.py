@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from adjudica.io.common.contract import OTHER, Format
+from adjudica.io.common.contract import ANY_ENDING, Format
 from adjudica.io.files import File
 from adjudica.io.formats import (
     alpino,
@@ -72,14 +72,19 @@ F = TypeVar("F", bound=Format)
 
 
 def formats(kind: type[F]) -> list[F]:
-    return [form for form in FORMATS if isinstance(form, kind)]
+    """Return all formats of one kind, in the order in which they are tried."""
+    return [candidate for candidate in FORMATS if isinstance(candidate, kind)]
 
 
 def by_ending(file: File, kind: type[F]) -> list[F]:
-    named = [form for form in formats(kind) if file.ending in form.endings]
-    return named or [form for form in formats(kind) if OTHER in form.endings]
+    """Return the formats of one kind that take files with this one's ending."""
+    matching = [candidate for candidate in formats(kind) if file.ending in candidate.endings]
+    return matching or [candidate for candidate in formats(kind) if ANY_ENDING in candidate.endings]
 
 
 def format_of(file: File, kind: type[F]) -> F | None:
-    """The ending chooses first, so no format looks into a file of another's."""
-    return next((form for form in by_ending(file, kind) if form.fits(file)), None)
+    """Return the first format of one kind that fits a file.
+
+    The ending chooses first, so no format looks into a file of another's.
+    """
+    return next((candidate for candidate in by_ending(file, kind) if candidate.fits(file)), None)

@@ -9,6 +9,9 @@ from pathlib import Path
 from adjudica.base.hashes import Input
 from adjudica.model.corpus import FinishedDocuments
 
+EVERYONE = ""
+"""The name of an input that names its own annotators, such as an export of a whole team."""
+
 
 @dataclass(frozen=True, eq=False)
 class MemorySource:
@@ -29,8 +32,6 @@ class MemorySource:
 Source = Path | MemorySource
 NamedSources = Mapping[str, Sequence[Source]]
 """The inputs of each system or annotator, by name."""
-EVERYONE = ""
-"""The name of an input that names its own annotators, such as an export of a whole team."""
 
 
 def source_path(source: Source) -> Path:
@@ -61,6 +62,7 @@ def describe(name: str, source: Source, role: str = "") -> Input:
 
 
 def text_files(folder: Path) -> list[Path]:
+    """Return the .txt files below a folder in sorted order, without hidden ones."""
     return sorted(file for file in folder.rglob("[!.]*") if file.suffix.lower() == ".txt")
 
 

@@ -22,7 +22,7 @@ class FinishedDocuments(Struct, frozen=True, omit_defaults=True):
     """The documents that one person has finished in a session. Sessions store these fields."""
 
     documents: Sequence[Document]
-    """Those in which nothing was found too. With events, a token of the parse is a sentence."""
+    """All of them, with or without annotations. With events, a parse's token is a sentence."""
     targeted: Mapping[str, tuple[str, ...]] = {}
     """The top-level codes of each document that was not read for all."""
     ontology: Ontology | None = None
@@ -33,19 +33,24 @@ class FinishedDocuments(Struct, frozen=True, omit_defaults=True):
 
 
 def coverage_of(corpora: Collection[FinishedDocuments]) -> FinishedDocuments:
-    """All of their documents, with no events, each read for whatever any of them was read for."""
-    documents, wanted = {}, defaultdict(list)
+    """Return all their documents without events, each read for the union of their codes."""
+    documents, codes_read = {}, defaultdict(list)
     for corpus in corpora:
-        for each in corpus.documents:
-            documents[each.id] = replace(each, events=())
-            wanted[each.id].append(corpus.targeted.get(each.id, ()))
+        for document in corpus.documents:
+            documents[document.id] = replace(document, events=())
+            codes_read[document.id].append(corpus.targeted.get(document.id, ()))
     return FinishedDocuments(
         list(documents.values()),
-        {name: tuple(sorted(set().union(*own))) for name, own in wanted.items() if all(own)},
-        next((each.ontology for each in corpora if each.ontology), None),
-        bool(corpora) and all(each.is_whole for each in corpora),
+        {
+            name: tuple(sorted(set().union(*codes)))
+            for name, codes in codes_read.items()
+            if all(codes)
+        },
+        next((corpus.ontology for corpus in corpora if corpus.ontology), None),
+        bool(corpora) and all(corpus.is_whole for corpus in corpora),
         min(
-            (each.sentence_base for each in corpora if each.sentence_base is not None), default=None
+            (corpus.sentence_base for corpus in corpora if corpus.sentence_base is not None),
+            default=None,
         ),
     )
 
@@ -68,11 +73,11 @@ class DocumentRecord(Struct, frozen=True, gc=False):
 
     document: Document
     place: int
-    """Grows down the input, and is the same each time that it is read."""
+    """Its position in the input, which increases and is the same on every reading."""
     path: Path
     line: int | None
     sentence_number: int | None = None
-    """As the file states it."""
+    """The sentence's number, as the file states it."""
 
 
 @dataclass
@@ -94,9 +99,11 @@ class Annotations:
     """Whether some record came without its text."""
 
     def records(self) -> Iterator[DocumentRecord]:
+        """Iterate over the records of all documents."""
         return (record for records in self.documents.values() for record in records)
 
     def events(self) -> Iterator[Event]:
+        """Iterate over the events of all documents."""
         return (event for record in self.records() for event in record.document.events)
 
 
@@ -120,6 +127,7 @@ class Corpus:
 
     @cached_property
     def texts(self) -> dict[str, str]:
+        """The text of each document, by id."""
         return {doc_id: document.text for doc_id, document in self.documents.items()}
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A text, with what somebody found in it."""
+"""A document: a text with its parse and its annotations."""
 
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
@@ -21,6 +21,8 @@ class Passage(NamedTuple):
 
 
 class Document(Struct, frozen=True):
+    """A text with its tokens, and the spans or events that were annotated in it."""
+
     id: str
     text: str
     parse: Parse = _UNPARSED
@@ -28,11 +30,12 @@ class Document(Struct, frozen=True):
     events: tuple[Event, ...] = ()
 
     def words(self, start: int, stop: int) -> str:
-        """The text of the tokens from `start` up to `stop`."""
+        """Return the text of the tokens from `start` up to `stop`."""
         parse = self.parse
         return self.text[parse.starts[start] : parse.ends[stop - 1]] if start < stop else ""
 
     def passage(self, start: int, stop: int) -> Passage:
+        """Return the tokens from `start` up to `stop`, with a sentence of context on each side."""
         sentences = self.parse.sentences
         first = bisect_left(sentences, sentences[start] - 1)
         end = bisect_right(sentences, sentences[stop - 1] + 1)

@@ -16,6 +16,9 @@ SCORE_WORDS = {
 }
 """A model's verdicts and grades, where they stand for a score."""
 
+_AGENT_THEN_ACTOR = re.compile(r"([^()]*[^() ]) *\((.+)\)")
+_LAST_BRACKETS = re.compile(r"(.+) \(([^()]+)\)")
+
 
 class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):
     """The words that report an event."""
@@ -25,6 +28,8 @@ class Trigger(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Argument(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A participant of an event, in a role."""
+
     role: str
     text: str
     """What fills the role: words, or a code such as `Military (Iraq)`. It may be empty."""
@@ -42,41 +47,41 @@ class Argument(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An occurrence of some type that a text reports, with its trigger and arguments."""
+
     type: str
     arguments: tuple[Argument, ...] = ()
     trigger: Trigger | None = None
     modifiers: tuple[str, ...] = ()
-    """Such as Negation or Speculation."""
+    """Its attributes, such as Negation or Speculation."""
     score: float | None = None
     """A system's confidence."""
 
     @property
     def parts(self) -> tuple[Trigger | Argument, ...]:
-        """Any trigger, then the arguments."""
+        """The trigger, if there is one, and then the arguments."""
         return (self.trigger, *self.arguments) if self.trigger else self.arguments
 
     def argument(self, role: str) -> Argument:
-        """The first in this role, or an empty one."""
-        return next((each for each in self.arguments if each.role == role), Argument(role, ""))
+        """Return the first argument in this role, or an empty one."""
+        return next(
+            (argument for argument in self.arguments if argument.role == role), Argument(role, "")
+        )
 
 
 class ConfidenceScores(Struct, frozen=True):
     """The `score` of a system that gives one for every event."""
 
     means: Mapping[str, float]
-    """Of all of each stratum's events."""
+    """The mean score of all events in each stratum."""
     draws: Mapping[str, Sequence[float]]
-    """Of those drawn, in their order."""
-
-
-_CODE = re.compile(r"([^()]*[^() ]) *\((.+)\)")
-_AGENT = re.compile(r"(.+) \(([^()]+)\)")
+    """The scores of each stratum's sampled events, in the order of their draw."""
 
 
 def actor_parts(actor: str) -> tuple[str, ...]:
     """Split "Military (Iraq)" into its agent and actor. Any other name is one part."""
-    both = _AGENT.fullmatch(actor)
-    return both.groups() if both else (actor,)
+    match = _LAST_BRACKETS.fullmatch(actor)
+    return match.groups() if match else (actor,)
 
 
 def actor_code(actor: str | None, agent: str | None) -> str:
@@ -86,5 +91,5 @@ def actor_code(actor: str | None, agent: str | None) -> str:
 
 def actor_and_agent(code: str) -> tuple[str, str]:
     """Undo `actor_code`. An actor's name may have brackets of its own: `Rebel (Congo (DRC))`."""
-    both = _CODE.fullmatch(code)
-    return (both[2], both[1]) if both else (code, "")
+    match = _AGENT_THEN_ACTOR.fullmatch(code)
+    return (match[2], match[1]) if match else (code, "")

@@ -9,23 +9,27 @@ from msgspec import Struct, field
 
 _JOINER = re.compile(r"(?<=[^\W_])[\s_.:-]+(?=[^\W_])")
 
-
-@lru_cache(maxsize=2**12)
-def name_key(name: str) -> str:
-    """Equal for `Transfer-Money`, `transfer_money` and `TransferMoney`, but not for 1.1 and 11."""
-    folded = unicodedata.normalize("NFC", name).casefold()
-
-    def kept(joiner: re.Match[str]) -> str:
-        return "." if (folded[joiner.start() - 1] + folded[joiner.end()]).isdigit() else ""
-
-    return "".join(_JOINER.sub(kept, folded).split())
-
-
 # A code that went through a numeric column: no zero in front, and perhaps ".0" behind.
 _NUMBER = re.compile(r"([1-9][0-9]*|0)(?:[.,]0+)?")
 
 
+@lru_cache(maxsize=2**12)
+def name_key(name: str) -> str:
+    """Normalise a type or role name for comparison.
+
+    `Transfer-Money`, `transfer_money` and `TransferMoney` have one key, but 1.1 and 11 do not.
+    """
+    folded = unicodedata.normalize("NFC", name).casefold()
+
+    def separator(joiner: re.Match[str]) -> str:
+        return "." if (folded[joiner.start() - 1] + folded[joiner.end()]).isdigit() else ""
+
+    return "".join(_JOINER.sub(separator, folded).split())
+
+
 class Role(Struct, frozen=True):
+    """An argument role, with the guideline that judges see."""
+
     name: str
     guideline: str = ""
 
@@ -40,7 +44,7 @@ class Code(Struct, frozen=True, omit_defaults=True):
     stratum: str
     roles: tuple[Role, ...] = ()
     guideline: str = ""
-    """Its own, where it shares a stratum."""
+    """The code's own guideline, where it shares a stratum with others."""
 
 
 class Stratum(Struct, frozen=True):
@@ -52,7 +56,10 @@ class Stratum(Struct, frozen=True):
 
 
 class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
-    """Codes and strata are in the order of the ontology's file. Sessions store these fields."""
+    """The event types of a task, with their strata and guidelines.
+
+    Codes and strata are in the order of the ontology's file. Sessions store these fields.
+    """
 
     name: str
     rules: str
@@ -65,14 +72,16 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
 
     @cached_property
     def codes(self) -> dict[str, Code]:
+        """Every code, by name."""
         return {code.code: code for code in self.code_list}
 
     @cached_property
     def strata(self) -> dict[str, Stratum]:
+        """Every stratum, by name."""
         return {stratum.name: stratum for stratum in self.stratum_list}
 
     @cached_property
-    def _as_numbers(self) -> dict[str, list[str]]:
+    def _by_number(self) -> dict[str, list[str]]:
         """The codes that each number could be, shortest first."""
         numbers: dict[str, list[str]] = {}
         for code in sorted(self.codes, key=len):
@@ -81,6 +90,7 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
 
     @cached_property
     def tops(self) -> list[str]:
+        """The top-level codes, in the file's order."""
         return list(dict.fromkeys(code.top for code in self.code_list))
 
     @cached_property
@@ -89,21 +99,22 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
         return bool(self.others) or any(code.roles for code in self.code_list)
 
     def title(self, stratum: str) -> str:
+        """Return a stratum's name with its label, unless the two are the same."""
         label = self.strata[stratum].label
         return stratum if label.casefold() == stratum.casefold() else f"{stratum} {label}"
 
     def find(self, text: str) -> Code | None:
         """Look a code up, whatever its letter case and the space around it."""
-        return self._folded.get(text.strip().casefold())
+        return self._by_folded_name.get(text.strip().casefold())
 
     def listed(self, text: str) -> Code | None:
-        """Like `find`, however the words of a type are joined."""
-        return self.find(text) or self._keyed.get(name_key(text))
+        """Look a code up as `find` does, and also however the words of a type are joined."""
+        return self.find(text) or self._by_name_key.get(name_key(text))
 
     def code(self, text: str) -> Code | None:
-        """Like `listed`, but with a place for any type that `others` takes in."""
-        found = self.listed(text)
-        return Code(text, text, None, text, self.others) if self.others and not found else found
+        """Look a code up as `listed` does, and put an unlisted type into the stratum `others`."""
+        code = self.listed(text)
+        return Code(text, text, None, text, self.others) if self.others and not code else code
 
     def restore(self, text: str) -> tuple[str, ...]:
         """Return every code that `text` could be, had a spreadsheet removed leading zeros.
@@ -111,10 +122,10 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
         In CAMEO "42" can only be 042, "20" is 20 or 020, and "020" is itself. The code as written
         comes first, and an unknown code gives nothing.
         """
-        found = self.find(text)
-        candidates = [found.code] if found else []
+        exact = self.find(text)
+        candidates = [exact.code] if exact else []
         if number := _NUMBER.fullmatch(text.strip()):
-            candidates += self._as_numbers.get(number[1], ())
+            candidates += self._by_number.get(number[1], ())
         return tuple(dict.fromkeys(candidates))
 
     def related(self, top: str) -> tuple[str, ...]:
@@ -122,26 +133,28 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
         return next((group for group in self.related_groups if top in group), (top,))
 
     def subcodes(self, code: str) -> list[Code]:
-        """Return what a correct event's code can be put right to: its stratum's, then related."""
-        own = self.codes[code]
-        merged = [other.top for other in self.codes.values() if other.stratum == own.stratum]
-        return list(self._below(dict.fromkeys([own.top, *merged, *self.related(own.top)])))
+        """Return the codes that a correct event can be recoded to: its stratum's, then related."""
+        current = self.codes[code]
+        merged = [other.top for other in self.codes.values() if other.stratum == current.stratum]
+        return list(
+            self._subcodes_of(dict.fromkeys([current.top, *merged, *self.related(current.top)]))
+        )
 
-    def _below(self, tops: Iterable[str]) -> Iterable[Code]:
+    def _subcodes_of(self, tops: Iterable[str]) -> Iterable[Code]:
         for top in tops:
             below = [code for code in self.codes.values() if code.top == top != code.code]
             yield from below or [self.codes[top]]
 
     @cached_property
-    def _folded(self) -> dict[str, Code]:
+    def _by_folded_name(self) -> dict[str, Code]:
         return {name.casefold(): code for name, code in self.codes.items()}
 
     @cached_property
-    def _keyed(self) -> dict[str, Code]:
+    def _by_name_key(self) -> dict[str, Code]:
         return {name_key(name): code for name, code in self.codes.items()}
 
 
 def is_under(code: Code, names: Collection[str]) -> bool:
-    """Whether a code is one of `names` or below one, as 0211 is below 021 and 02."""
+    """Say whether a code is one of `names` or below one, as 0211 is below 021 and 02."""
     parents = [code.code[:n] for n in range(len(code.top), len(code.code)) if code.code.isdigit()]
     return any(name.lower() in names for name in (code.code, code.top, code.stratum, *parents))

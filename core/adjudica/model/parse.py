@@ -7,13 +7,13 @@ from typing import NamedTuple, Self
 from adjudica.model.span import Range
 
 HEAD, CORE, TOP = 1, 2, 4
-"""A token's marks: a head; one that is no preposition or adverb; one near the top of its tree."""
+"""The flags in `marks`: a head; one that is no preposition or adverb; one high in its tree."""
 
 TOP_LEVELS = 3
 
 
 def head_marks(is_core: bool, level: int) -> int:
-    """Mark a head that stands `level` phrases below its sentence's main verb."""
+    """Return the flags of a head that stands `level` phrases below its sentence's main verb."""
     return HEAD | (CORE if is_core else 0) | (TOP if level < TOP_LEVELS else 0)
 
 
@@ -27,16 +27,18 @@ class Word(NamedTuple):
 
 
 class Token(NamedTuple):
+    """A token's offsets in its text, and its head flags."""
+
     start: int
     end: int
     marks: int
 
 
 class Parse(NamedTuple):
-    """Each list has a value for every token.
+    """A document's tokens as parallel lists, each with a value for every token.
 
-    Spans are compared on words, and white space is no token. Events need only sentences, so there
-    a token is all up to the next place at which a sentence might end.
+    Spans are compared on words, and white space is no token. Events need only sentences, so there a
+    token is all up to the next place at which a sentence might end.
     """
 
     starts: list[int]
@@ -47,6 +49,7 @@ class Parse(NamedTuple):
 
     @classmethod
     def of(cls, sentences: Iterable[Sequence[Token]], has_heads: bool) -> Self:
+        """Build a parse from the tokens of each sentence. Empty sentences are skipped."""
         parse = cls([], [], [], [], has_heads)
         for number, sentence in enumerate(filter(None, sentences)):
             for token in sentence:
@@ -58,24 +61,24 @@ class Parse(NamedTuple):
 
     @classmethod
     def of_sentences(cls, numbers: Mapping[int, int], length: int) -> Self:
-        """With a token for each sentence. `numbers` are theirs, by where they start."""
+        """Build a parse with one token for each sentence, given their numbers by start offset."""
         starts = sorted(numbers)
-        marks, own = [0] * len(starts), [numbers[start] for start in starts]
-        return cls(starts, [*starts[1:], length], marks, own, has_heads=False)
+        marks, sentences = [0] * len(starts), [numbers[start] for start in starts]
+        return cls(starts, [*starts[1:], length], marks, sentences, has_heads=False)
 
     def tokens_in(self, ranges: Iterable[Range]) -> tuple[int, ...]:
         """Return the positions of the tokens that have any character in these ranges."""
-        found: set[int] = set()
+        tokens: set[int] = set()
         for start, end in ranges:
             if start < end:
-                found.update(range(bisect_right(self.ends, start), bisect_left(self.starts, end)))
-        return tuple(sorted(found))
+                tokens.update(range(bisect_right(self.ends, start), bisect_left(self.starts, end)))
+        return tuple(sorted(tokens))
 
     def ranges_of(self, tokens: Sequence[int]) -> list[Range]:
         """Return one range for each run of neighbouring tokens."""
-        held = set(tokens)
-        starts = [self.starts[token] for token in tokens if token - 1 not in held]
-        ends = [self.ends[token] for token in tokens if token + 1 not in held]
+        chosen = set(tokens)
+        starts = [self.starts[token] for token in tokens if token - 1 not in chosen]
+        ends = [self.ends[token] for token in tokens if token + 1 not in chosen]
         return list(zip(starts, ends, strict=True))
 
     def around(self, tokens: Sequence[int]) -> tuple[int, int]:

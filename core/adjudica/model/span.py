@@ -5,44 +5,47 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 
 Range = tuple[int, int]
-"""Code points from the first up to, but not including, the second."""
+"""A start and an exclusive end, in code points."""
 
 
 class Span(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
+    """One or more ranges of a text, with a label."""
+
     ranges: tuple[Range, ...]
-    """In text order, and apart from each other. There are several if the span has gaps."""
+    """Disjoint ranges in text order. There are several if the span is discontinuous."""
     label: str = ""
 
     @property
     def extent(self) -> Range:
-        """From its start to its end, with any gaps."""
+        """The range from its start to its end, gaps included."""
         return self.ranges[0][0], self.ranges[-1][1]
 
     def overlaps(self, other: "Span") -> bool:
-        """Whether they share a character."""
+        """Say whether the two spans share a character."""
         return any(a < d and c < b for a, b in self.ranges for c, d in other.ranges)
 
     def words(self, text: str) -> str:
+        """Return the text that the span covers, with an ellipsis for each gap."""
         return " … ".join(text[start:end] for start, end in self.ranges)
 
 
 def overlapping(spans: Collection[Span]) -> Iterator[list[Span]]:
     """Group spans that share a character, directly or through others. A gap joins nothing."""
-    leaders = {span: span for span in spans}
+    parents = {span: span for span in spans}
 
-    def leader(span: Span) -> Span:
-        while leaders[span] != span:
-            leaders[span] = leaders[leaders[span]]
-            span = leaders[span]
+    def root(span: Span) -> Span:
+        while parents[span] != span:
+            parents[span] = parents[parents[span]]
+            span = parents[span]
         return span
 
     reach, last = -1, Span(())
-    parts = sorted((part, each) for each in spans for part in each.ranges)
+    parts = sorted((part, span) for span in spans for part in span.ranges)
     for (start, end), span in parts:
         if start < reach:
-            leaders[leader(span)] = leader(last)
+            parents[root(span)] = root(last)
         reach, last = max(reach, end), span
     groups: dict[Span, list[Span]] = {}
     for span in sorted(spans):
-        groups.setdefault(leader(span), []).append(span)
+        groups.setdefault(root(span), []).append(span)
     yield from groups.values()

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable
 
-_LAYERS = 20
+_MAX_PASSES = 20
 _BRACKETS = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
 _Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 _SPELLING: list[_Rule] = [
@@ -35,14 +35,17 @@ _WRAPPED = re.compile(r"“?([^“”]*(?:“[^“”]*”[^“”]*)*)”?")
 def detokenize(text: str) -> str:
     """Return a sentence as a person would type it, whether it came tokenised, escaped or plain."""
     # Undoing one layer can bare the next, as with an escaped quote around a sentence.
-    for _ in range(_LAYERS):
-        before, text = text, _apply(_SPACING, _straighten_quotes(_apply(_SPELLING, text).strip()))
+    for _ in range(_MAX_PASSES):
+        before, text = (
+            text,
+            _apply_rules(_SPACING, _straighten_quotes(_apply_rules(_SPELLING, text).strip())),
+        )
         if text == before:
             break
     return text
 
 
-def _apply(rules: list[_Rule], text: str) -> str:
+def _apply_rules(rules: list[_Rule], text: str) -> str:
     for pattern, replacement in rules:
         text = re.sub(pattern, replacement, text)
     return text

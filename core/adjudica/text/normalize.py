@@ -1,6 +1,6 @@
-"""Forms of a text that case, spacing, punctuation and tokenising leave alone.
+"""Normal forms of a text, which ignore case, spacing, punctuation or tokenisation.
 
-Fingerprints and document ids rest on `letters` and `squeezed`, so stored sessions do too.
+Fingerprints and document ids rest on these forms, so stored sessions do too.
 """
 
 import re
@@ -15,14 +15,19 @@ from adjudica.model.span import Range
 ONE_FORM = str.maketrans("‘’“”‐‑–", "''\"\"---")
 _RUN = re.compile(r"[^ ]+")
 
+_NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
+
+
+_NO_LETTER = re.compile(r"[\W_]+")
+
 
 class _Folding(dict[int, str]):
-    """One character for one, with a space for all that is no letter or digit."""
+    """A translation table that folds case and accents, and blanks all but letters and digits."""
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
         parts = unicodedata.normalize("NFD", character)
-        bare = parts[0] if all(map(_is_mark, parts[1:])) else character
+        bare = parts[0] if all(map(_is_combining, parts[1:])) else character
         self[code] = bare.casefold()[0] if character.isalnum() else " "
         return self[code]
 
@@ -31,36 +36,38 @@ _FOLDING = _Folding()
 
 
 class Letters:
+    """A text reduced to its letters and digits, with a map back to the text's offsets."""
+
     def __init__(self, text: str) -> None:
         self.text, self._folded = text, text.translate(_FOLDING)
         self.letters = self._folded.replace(" ", "")
 
     def before(self, offset: int) -> int:
-        """How many letters stand before an offset of the text."""
+        """Count the letters that stand before an offset of the text."""
         starts, counts = self._runs
         run = bisect_right(starts, offset) - 1
         return min(counts[run] + offset - starts[run], counts[run + 1]) if run >= 0 else 0
 
     def extent(self, first: int, stop: int) -> Range:
-        """Where these letters stand in the text, with any accent on the last."""
+        """Return where these letters stand in the text, with any accent on the last."""
         end = self._offset(stop - 1) + 1
-        while end < len(self.text) and _is_mark(self.text[end]):
+        while end < len(self.text) and _is_combining(self.text[end]):
             end += 1
         return self._offset(first), end
 
     def marks_around(self, start: int, end: int) -> tuple[int, int]:
-        """How much punctuation a range has before its first letter, and after its last."""
+        """Count the punctuation in a range before its first letter, and after its last."""
         first, last = self.extent(self.before(start), self.before(end))
-        return _ink(self.text[start:first]), _ink(self.text[last:end])
+        return _count_non_space(self.text[start:first]), _count_non_space(self.text[last:end])
 
-    def widened(self, first: int, stop: int, marks: tuple[int, int]) -> Range:
-        """The extent of some letters, with so much of the punctuation on either side."""
+    def widened(self, first: int, stop: int, punctuation: tuple[int, int]) -> Range:
+        """Return the range of some letters, with so many punctuation marks on either side."""
         start, end = self.extent(first, stop)
         floor = self.extent(first - 1, first)[1] if first else 0
         ceiling = self._offset(stop) if stop < len(self.letters) else len(self.text)
         before = [at for at in range(floor, start) if not self.text[at].isspace()][::-1]
         after = [at + 1 for at in range(end, ceiling) if not self.text[at].isspace()]
-        return [start, *before[: marks[0]]][-1], [end, *after[: marks[1]]][-1]
+        return [start, *before[: punctuation[0]]][-1], [end, *after[: punctuation[1]]][-1]
 
     def _offset(self, letter: int) -> int:
         starts, counts = self._runs
@@ -74,20 +81,6 @@ class Letters:
         return starts, list(accumulate(map(len, self._folded.split()), initial=0))
 
 
-def _is_mark(character: str) -> bool:
-    return unicodedata.category(character)[0] == "M"
-
-
-def _ink(text: str) -> int:
-    return len("".join(text.split()))
-
-
-_NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
-
-
-_NO_LETTER = re.compile(r"[\W_]+")
-
-
 def letters(text: str, fold: Callable[[str], str] = str.casefold) -> str:
     """Return a text's letters and digits, after `fold` has removed their case."""
     if text.isascii():  # Bytes are several times quicker, and every pooled passage comes here.
@@ -96,7 +89,15 @@ def letters(text: str, fold: Callable[[str], str] = str.casefold) -> str:
 
 
 def squeezed(text: str) -> str:
-    """A value keeps its punctuation, or 3.5 would be 35. Quotes and dashes have one form."""
+    """Remove case and spaces, and unify quotes and dashes. Punctuation stays: 3.5 is not 35."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(ONE_FORM)
     return "".join(text.lower().split())
+
+
+def _is_combining(character: str) -> bool:
+    return unicodedata.category(character)[0] == "M"
+
+
+def _count_non_space(text: str) -> int:
+    return len("".join(text.split()))

@@ -19,35 +19,38 @@ def located(event: Event, text: Searchable) -> Event:
     """
     parts = event.parts
     places = [[p.span.extent] if p.span else text.places(p.text) for p in parts]
-    found = [own for own in places if own]
-    if not found:
+    candidates = [options for options in places if options]
+    if not candidates:
         return event
-    anchors = places[0] if event.trigger and places[0] else min(found, key=len)
-    anchor = min(anchors[:50], key=lambda at: sum(min(_gap(at, p) for p in own) for own in found))
+    anchors = places[0] if event.trigger and places[0] else min(candidates, key=len)
+    anchor = min(
+        anchors[:50],
+        key=lambda at: sum(min(_gap(at, p) for p in options) for options in candidates),
+    )
     spans = [
-        part.span or (Span((min(own, key=partial(_gap, anchor)),)) if own else None)
-        for part, own in zip(parts, places, strict=True)
+        part.span or (Span((min(options, key=partial(_gap, anchor)),)) if options else None)
+        for part, options in zip(parts, places, strict=True)
     ]
     return with_spans(event, spans)
 
 
 def with_spans(event: Event, spans: Sequence[Span | None]) -> Event:
-    """`spans` are those of any trigger, then of the arguments."""
-    rest = iter(spans)
-    trigger = event.trigger and replace(event.trigger, span=next(rest))
-    arguments = tuple(replace(each, span=next(rest)) for each in event.arguments)
+    """Return the event with these spans: that of any trigger, then those of the arguments."""
+    remaining = iter(spans)
+    trigger = event.trigger and replace(event.trigger, span=next(remaining))
+    arguments = tuple(replace(argument, span=next(remaining)) for argument in event.arguments)
     return replace(event, trigger=trigger, arguments=arguments)
 
 
 def passage_of(event: Event, text: Searchable, starts: Sequence[int]) -> Range:
-    """The trigger's sentence, widened to take in the arguments. With no trigger, the whole text."""
+    """Return the trigger's sentence, widened to the arguments, or else the whole text."""
     length = len(text.text)
     if not event.trigger or len(starts) == 1:
         return 0, length
     start, end = length, 0
     for part in event.parts:  # With no calls, as this may run a million times.
         if not part.span:
-            spans = [each.span.extent for each in located(event, text).parts if each.span]
+            spans = [placed.span.extent for placed in located(event, text).parts if placed.span]
             start, end = min(spans, default=(0, 0))[0], max((b for _, b in spans), default=length)
             break
         ranges = part.span.ranges
@@ -68,9 +71,9 @@ def moved(event: Event, source: str, offset: int, target: Searchable) -> Event:
 
     spans = []
     for part in event.parts:
-        given = part.span.ranges if part.span and part.span.extent[0] >= offset else ()
-        ranges = tuple(place for each in given if (place := move(*each)))
-        spans.append(Span(ranges) if ranges and len(ranges) == len(given) else None)
+        old_ranges = part.span.ranges if part.span and part.span.extent[0] >= offset else ()
+        ranges = tuple(place for old in old_ranges if (place := move(*old)))
+        spans.append(Span(ranges) if ranges and len(ranges) == len(old_ranges) else None)
     return with_spans(event, spans)
 
 

@@ -1,4 +1,4 @@
-"""Finding words in a text that may spell them with other case, spacing or quotation marks."""
+"""Finding words and actors in a text that may differ in case, spacing or quotation marks."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,30 +8,32 @@ from itertools import pairwise
 from adjudica.model.span import Range, Span
 from adjudica.text.normalize import ONE_FORM
 
-_INK, _LETTER = re.compile(r"\S"), re.compile(r"[^\W_]")
+_NON_SPACE, _LETTER = re.compile(r"\S"), re.compile(r"[^\W_]")
 _UNSPACED = 0x0E00
 """From Thai on come the scripts that put no space between words."""
 
 
 class Searchable:
+    """A text in which words are found whatever their case, spacing and quotation marks."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 
     def places(self, words: str, whole: bool = True) -> list[Range]:
-        """Every place of some words. Unless they must be `whole`, it may cut a word."""
+        """Find every occurrence of some words. Unless they must be `whole`, one may cut a word."""
         for folded, offsets, sought in self._views(words):
-            found = [
-                (offsets[at], offsets[at + len(sought) - 1] + 1) for at in _all(sought, folded)
+            matches = [
+                (offsets[at], offsets[at + len(sought) - 1] + 1) for at in _find_all(sought, folded)
             ]
-            if found := [at for at in found if not (whole and any(map(self._cuts_word, at)))]:
-                return found
+            if matches := [at for at in matches if not (whole and any(map(self._cuts_word, at)))]:
+                return matches
         return []
 
     def passage(self, quoted: str) -> Range | None:
-        """Where a passage stands, whatever has become of its punctuation."""
+        """Find a quoted passage, whatever has become of its punctuation."""
         if (start := self.text.find(quoted)) >= 0:
             return start, start + len(quoted)
-        (letters, offsets), sought = self._letters, _kept(quoted, _LETTER)[0]
+        (letters, offsets), sought = self._letters, _filter_characters(quoted, _LETTER)[0]
         if not sought or (first := letters.find(sought)) < 0:
             return None
         start, end = offsets[first], offsets[first + len(sought) - 1] + 1
@@ -42,9 +44,12 @@ class Searchable:
         return start, end
 
     def _views(self, words: str) -> Iterator[tuple[str, "range | list[int]", str]]:
-        """The second is slow to make, and seldom needed."""
+        """Yield forms of the text and the words to search in.
+
+        The second is slow, and seldom used.
+        """
         yield self._folded, range(len(self.text)), _fold(words.strip())
-        yield *self._ink, _kept(words, _INK)[0]
+        yield *self._without_spaces, _filter_characters(words, _NON_SPACE)[0]
 
     def _cuts_word(self, at: int) -> bool:
         pair = self.text[at - 1 : at + 1] if at else ""
@@ -55,25 +60,25 @@ class Searchable:
         return _fold(self.text)
 
     @cached_property
-    def _ink(self) -> tuple[str, list[int]]:
-        return _kept(self.text, _INK)
+    def _without_spaces(self) -> tuple[str, list[int]]:
+        return _filter_characters(self.text, _NON_SPACE)
 
     @cached_property
     def _letters(self) -> tuple[str, list[int]]:
-        return _kept(self.text, _LETTER)
+        return _filter_characters(self.text, _LETTER)
 
 
 def _fold(text: str) -> str:
-    """One character for one, so that offsets hold: İ alone grows in lower case."""
+    """Fold case one character for one, so that offsets hold: İ alone grows in lower case."""
     return text.lower() if text.isascii() else text.replace("İ", "i").lower().translate(ONE_FORM)
 
 
-def _kept(text: str, character: re.Pattern[str]) -> tuple[str, list[int]]:
-    offsets = [found.start() for found in character.finditer(text)]
+def _filter_characters(text: str, character: re.Pattern[str]) -> tuple[str, list[int]]:
+    offsets = [match.start() for match in character.finditer(text)]
     return "".join(map(_fold(text).__getitem__, offsets)), offsets
 
 
-def _all(sought: str, text: str) -> Iterator[int]:
+def _find_all(sought: str, text: str) -> Iterator[int]:
     at = text.find(sought) if sought else -1
     while at >= 0:
         yield at
@@ -85,7 +90,7 @@ def _is_punctuation(character: str) -> bool:
 
 
 def mention(text: str | None, span: Span | None) -> str | None:
-    """The words that a system's offsets point at, if they point at whole words of its text."""
+    """Return the words at a system's offsets, if those enclose whole words of its text."""
     start, end = span.extent if span else (0, 0)
     if text is None or not 0 <= start < end <= len(text):
         return None
@@ -94,56 +99,62 @@ def mention(text: str | None, span: Span | None) -> str | None:
 
 
 def place_of(span: Span | None, text: str | None, shown: str) -> Range | None:
-    """Where the words at a span of a system's own text stand in the sentence that is shown."""
+    """Find the words at a span of a system's own text in the sentence that is shown."""
     if not span or not (words := mention(text, span)):
         return None
     return span.extent if shown == text else find_once(words, shown)
 
 
 def find_once(words: str, sentence: str) -> Range | None:
-    """Where words stand in a sentence, whatever their case and spacing, if in just one place."""
+    """Find words in a sentence, whatever their case and spacing, if they occur exactly once."""
     folded, sought = sentence.lower(), re.findall(r"\w+", words.lower())
     if not sought or sought[0] not in folded or len(folded) != len(sentence):
         return None
-    found = list(re.finditer(r"\b" + r"\W+".join(sought) + r"\b", folded))
-    return found[0].span() if len(found) == 1 else None
+    matches = list(re.finditer(r"\b" + r"\W+".join(sought) + r"\b", folded))
+    return matches[0].span() if len(matches) == 1 else None
 
 
 def find_actors(
     wordings: Mapping[str, Sequence[Sequence[str]]], sentence: str
 ) -> dict[str, list[Range]]:
-    """Where each role's actor stands, or else its agent. `wordings` has the names of each in turn.
+    """Find each role's actor in a sentence, or else its agent.
 
-    Words that would do for two roles are marked for neither.
+    `wordings` has each role's names for the actor and then for the agent. Words that would do for
+    two roles are returned for neither.
     """
-    found = {role: [_places(names, sentence) for names in own] for role, own in wordings.items()}
+    matches = {
+        role: [_find_names(names, sentence) for names in parts] for role, parts in wordings.items()
+    }
 
-    def own_places(role: str) -> list[Range]:
-        theirs = [at for other in found if other != role for part in found[other] for at in part]
+    def unambiguous(role: str) -> list[Range]:
+        taken = [at for other in matches if other != role for part in matches[other] for at in part]
         free = (
-            [at for at in part if not any(_overlap(at, t) for t in theirs)] for part in found[role]
+            [at for at in part if not any(_overlap(at, t) for t in taken)] for part in matches[role]
         )
         actors, *agents = free
         ends = {start - 1: end for part in agents for start, end in part}
         return [(start, ends.get(end, end)) for start, end in actors] or next(iter(agents), [])
 
-    return {role: own_places(role) for role in found}
+    return {role: unambiguous(role) for role in matches}
 
 
-def _places(names: Sequence[str], sentence: str) -> list[Range]:
-    """Letter case counts in a short name in capitals, or "US" would be found in "told us"."""
+def _find_names(names: Sequence[str], sentence: str) -> list[Range]:
+    """Find every occurrence of any of these names, preferring the longest.
+
+    Letter case counts in a short name in capitals, or "US" would be found in "told us".
+    """
     patterns = []
     for name in sorted(set(names), key=lambda name: (-len(name), name)):
-        if (words := re.findall(r"\w+", name)) and _may_hold(sentence, words):
+        if (words := re.findall(r"\w+", name)) and _may_contain(sentence, words):
             is_short = name.isupper() and len("".join(words)) < 4
             pattern = r"\W+".join(words)
             patterns.append(pattern if is_short else f"(?i:{pattern}s?)")
-    found = re.finditer(rf"\b(?:{'|'.join(patterns)})\b", sentence) if patterns else ()
-    return [each.span() for each in found]
+    matches = re.finditer(rf"\b(?:{'|'.join(patterns)})\b", sentence) if patterns else ()
+    return [match.span() for match in matches]
 
 
-def _may_hold(sentence: str, words: Sequence[str]) -> bool:
-    """Spares compiling a pattern, which is slow. Outside ASCII, only that knows what case is."""
+def _may_contain(sentence: str, words: Sequence[str]) -> bool:
+    """Check cheaply before a slow pattern is compiled. Outside ASCII, only a pattern knows case."""
     if not (sentence.isascii() and all(map(str.isascii, words))):
         return True
     folded = sentence.lower()
@@ -155,6 +166,6 @@ def _overlap(one: Range, other: Range) -> bool:
 
 
 def marks(ranges: Mapping[str, Sequence[Range]]) -> tuple[tuple[int, int, str], ...]:
-    """Each role's ranges in text order, or none if any overlap and one must be wrong."""
-    found = sorted((*span, role) for role, spans in ranges.items() for span in spans)
-    return () if any(a[1] > b[0] for a, b in pairwise(found)) else tuple(found)
+    """Return each role's ranges in text order, or none if any overlap and one must be wrong."""
+    highlights = sorted((*span, role) for role, spans in ranges.items() for span in spans)
+    return () if any(a[1] > b[0] for a, b in pairwise(highlights)) else tuple(highlights)

@@ -1,4 +1,7 @@
-"""Sentences by rule, for text that no parser has seen. Format 2's fingerprints rest on it."""
+"""Sentence splitting by rule, for text that no parser has seen.
+
+The fingerprints in sessions of format 2 rest on it.
+"""
 
 import re
 from bisect import bisect_right
@@ -12,9 +15,9 @@ ABBREVIATIONS = (
     "Mrs|Gen|Col|Maj|Sgt|Adm|Sen|Rep|Gov|Rev|Jan|Feb|Aug|Sep|Oct|Nov|Dec",
     "Prof|Capt|Sept",
 )
-"""By length, which a look-behind needs."""
+"""They are grouped by length, as a look-behind needs a fixed width."""
 
-_WHOLE_WORD = "".join(rf"(?<!(?<![\w'’])(?i:{each})\.)" for each in (r"[^\W\d]", *ABBREVIATIONS))
+_WHOLE_WORD = "".join(rf"(?<!(?<![\w'’])(?i:{word})\.)" for word in (r"[^\W\d]", *ABBREVIATIONS))
 # One class of characters in front lets the engine skip from stop to stop.
 _BREAK = re.compile(
     rf"""[.!?…。！？\n] (?: (?<=[.!?…]) {_WHOLE_WORD} ["'”’»)\]]* \s+
@@ -24,7 +27,7 @@ _BREAK = re.compile(
 
 
 def sentence_starts(document: Document) -> Sequence[int]:
-    """Those of its parse, if it has one. The first is 0."""
+    """Return the offset of each sentence, from the parse if there is one. The first is 0."""
     parse, text = document.parse, document.text
     starts = [0]
     if parse.starts:
@@ -34,21 +37,16 @@ def sentence_starts(document: Document) -> Sequence[int]:
         ]
     for gap in _BREAK.finditer(text):
         start = gap.end()
-        if not text[start].islower() or _ends_anyway(gap):
+        if not text[start].islower() or _ends_before_lower_case(gap):
             starts.append(start)
     return starts
 
 
-def numbered(document: Document) -> dict[int, int]:
-    """The number of each sentence, from 1, by its start. A parse must count them so."""
+def sentence_numbers(document: Document) -> dict[int, int]:
+    """Return each sentence's number by its start offset. Numbers, a parse's too, count from 1."""
     parse, starts = document.parse, sentence_starts(document)
     numbers = dict.fromkeys(parse.sentences) if parse.starts else range(1, len(starts) + 1)
     return dict(zip(starts, numbers, strict=True))
-
-
-def _ends_anyway(gap: re.Match[str]) -> bool:
-    """Before a small letter, only a blank line does, or a stop in a text that has no capitals."""
-    return gap[0].count("\n") > 1 or (gap[0][0] != "\n" and gap.string[:2000].islower())
 
 
 def sentences_around(starts: Sequence[int], length: int, start: int, end: int) -> Range:
@@ -56,3 +54,8 @@ def sentences_around(starts: Sequence[int], length: int, start: int, end: int) -
     following = bisect_right(starts, max(start, end - 1))
     stop = starts[following] if following < len(starts) else length
     return starts[bisect_right(starts, start) - 1], stop
+
+
+def _ends_before_lower_case(gap: re.Match[str]) -> bool:
+    """Accept only a blank line, or a full stop in a text that has no capitals."""
+    return gap[0].count("\n") > 1 or (gap[0][0] != "\n" and gap.string[:2000].islower())

@@ -49,7 +49,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     (path := tmp_path / "t.txt").write_text("old")
     with pytest.raises(AdjudicaError, match="No space left"):
         write()
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
 def zipped(members):

@@ -16,7 +16,9 @@ from tests.support.reading import file_at
 def _no_detector_and_no_log(monkeypatch, caplog):
     monkeypatch.setattr(dammit, "_chardet_dammit", lambda _: pytest.fail("A detector was asked."))
     yield
-    assert not [each for each in caplog.get_records("call") if each.levelno >= logging.WARNING]
+    assert not [
+        record for record in caplog.get_records("call") if record.levelno >= logging.WARNING
+    ]
 
 
 def test_one_warning_names_every_file_that_was_not_unicode():
@@ -90,5 +92,5 @@ def test_a_file_too_large_to_decode_whole_is_taken_as_told(tmp_path, monkeypatch
 def test_a_large_copy_of_data_in_memory_is_unicode(monkeypatch):
     monkeypatch.setattr(limits, "DECODED_MB", 0)
     rows = [{"text": "Rząd fell.", "events": [{"type": "Fall", "arguments": {"Who": "Rząd"}}]}]
-    found = adjudica.inspect(rows, encoding="cp1250")
-    assert (found["first"][0]["text"], found["warnings"]) == ("Rząd fell.", [])
+    result = adjudica.inspect(rows, encoding="cp1250")
+    assert (result["first"][0]["text"], result["warnings"]) == ("Rząd fell.", [])

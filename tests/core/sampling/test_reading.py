@@ -150,7 +150,7 @@ def test_a_file_read_in_shares_gives_the_session_of_one_read_whole(tmp_path, mon
     systems = {"a": [write_rows(tmp_path / "a.csv", rows)]}
     whole = pool(tmp_path, systems, "whole").session
     monkeypatch.setattr(sql, "LARGE_BYTES", 0)
-    monkeypatch.setattr(sql, "_RUN", 4)
+    monkeypatch.setattr(sql, "_SHARD_ROWS", 4)
     monkeypatch.setattr(intake, "THREADS", 3)
     shared = pool(tmp_path, systems, "shared").session
     assert (shared.items, shared.key_as(EventKey)) == (whole.items, whole.key_as(EventKey))

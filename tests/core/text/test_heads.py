@@ -13,7 +13,7 @@ def heads(tree, mark=HEAD):
     rows = [word.split("/") for word in tree.split()]
     nodes = [Node(pos, rel, int(up) - 1 if int(up) else None) for _, pos, rel, up in rows]
     marks = dependency_marks(nodes)
-    return " ".join(row[0] for row, own in zip(rows, marks, strict=True) if own & mark)
+    return " ".join(row[0] for row, flags in zip(rows, marks, strict=True) if flags & mark)
 
 
 UNIVERSAL = (
@@ -66,13 +66,13 @@ def test_the_rule_finds_alpinos_heads(shared, need_model):
     assert len(trees) == 200
     for mark, least in {HEAD: 0.97, CORE: 0.96, TOP: 0.94}.items():
         both = sum(bool(a & b & mark) for a, b in zip(ours, theirs, strict=True))
-        assert 2 * both / sum(bool(each & mark) for each in ours + theirs) >= least
+        assert 2 * both / sum(bool(flag & mark) for flag in ours + theirs) >= least
 
 
 def test_the_english_model(need_model):
     text = "A headline\r\n\r\nThe  president has refused to address the United Nations in May."
     parse = model_parses(need_model("en_core_web_sm"), {"d": text}, silent)["d"]
     words = [text[start:end] for start, end in zip(parse.starts, parse.ends, strict=True)]
-    found = [word for word, marks in zip(words, parse.marks, strict=True) if marks & HEAD]
-    assert " ".join(found) == "headline president has refused address United Nations in"
+    head_words = [word for word, marks in zip(words, parse.marks, strict=True) if marks & HEAD]
+    assert " ".join(head_words) == "headline president has refused address United Nations in"
     assert parse.sentences == [0] * 2 + [1] * 12

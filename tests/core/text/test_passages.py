@@ -15,7 +15,7 @@ def sentences(text):
 
 
 def event(trigger, *values):
-    return Event("T", tuple(Argument("R", each) for each in values), trigger and Trigger(trigger))
+    return Event("T", tuple(Argument("R", value) for value in values), trigger and Trigger(trigger))
 
 
 @pytest.mark.parametrize(
@@ -72,5 +72,8 @@ def test_the_passage_is_the_triggers_sentence_widened_to_its_arguments(claim, pa
 
 
 def test_an_argument_takes_the_place_nearest_to_its_trigger():
-    found = located(event("mourned", "Goma", "Kigali"), Searchable(TEXT))
-    assert [each.span and each.span.extent[0] for each in found.arguments] == [62, None]
+    placed = located(event("mourned", "Goma", "Kigali"), Searchable(TEXT))
+    assert [argument.span and argument.span.extent[0] for argument in placed.arguments] == [
+        62,
+        None,
+    ]

@@ -1,4 +1,4 @@
-"""What a format module declares. Its class says what the files hold."""
+"""What a format module declares. The class of a format says what its files hold."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,43 +12,51 @@ from adjudica.model.corpus import DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.parse import Word
 
-OTHER = "*"
-"""Stands for every ending that no format of the same class has."""
+ANY_ENDING = "*"
+"""The ending that stands for every one that no other format of the same class has."""
 
 
 @dataclass(frozen=True)
 class Format:
+    """A file format, and how to recognise its files."""
+
     name: str
-    """As a user would call it."""
+    """Its name, as a user would call it."""
     endings: Sequence[str]
     fits: Callable[[File], bool] = field(default=lambda _: True, kw_only=True)
-    """Asked only of a file with one of the endings."""
+    """Says whether a file is of this format. It is asked only of one with a listed ending."""
 
 
 @dataclass(frozen=True)
 class TableFormat(Format):
+    """A format of tables, such as CSV or Parquet."""
+
     read: Callable[[File, TableRequest], RawTable]
     writers: Mapping[str, Callable[[Path, OutputTable], None]] = field(default_factory=dict)
-    """By ending."""
+    """The writer for each ending that can be written."""
 
 
 @dataclass(frozen=True)
 class SpanFormat(Format):
+    """A format of documents with annotated spans."""
+
     read: Callable[[File, SpanContext], Iterable[AnnotatedDocument]]
     key: str = field(default="", kw_only=True)
     """What `export corpus --format` calls it, if it can be written."""
     write: Callable[[Path, Sequence[Document]], None] | None = field(default=None, kw_only=True)
-    """Makes a file of the documents' spans, or fills a folder if each is a file."""
+    """Writes the documents' spans to a file, or into a folder if each document is a file."""
     rewrite: Callable[[Path, Sequence[RevisedDocument], SpanContext], None] | None = field(
         default=None, kw_only=True
     )
-    """Likewise, but keeps all else that the sheets' files hold. It adds to the notices."""
+    """Writes as `write` does, but keeps all else that the original files hold."""
     one_document: bool = False
     """Whether each file is a document, named by the file."""
 
 
 @dataclass(frozen=True)
 class TextFormat(Format):
+    """A format of plain documents or sentences."""
+
     read: Callable[[File], Iterable[Document]]
     by_sentence: bool = False
     """Whether each text is a sentence, with an id such as STORY_4."""
@@ -56,10 +64,14 @@ class TextFormat(Format):
 
 @dataclass(frozen=True)
 class EventFormat(Format):
+    """A format of documents with events."""
+
     read: Callable[[File, EventContext], Iterable[DocumentRecord]]
 
 
 @dataclass(frozen=True)
 class ParseFormat(Format):
+    """A format of syntactic parses."""
+
     read: Callable[[File], tuple[list[list[Word]], bool]]
     """Gives the sentences, and whether they have trees or are only tokenised."""

@@ -1,4 +1,4 @@
-"""What readers of events are given, and what they hand back."""
+"""What every reader of events shares: its context, document ids and reasons for rejection."""
 
 import re
 from collections.abc import Container
@@ -16,16 +16,15 @@ _BRACKET_TOKEN = re.compile(r"-[lr][rsc]b-")
 UNTYPED = "Event"
 """The type of an event that has none."""
 
-
-class UnreadableError(Exception):
-    """Sets one record or event aside. It reads as one of the phrases below, a colon and detail."""
-
-
 NOT_JSON = "not JSON"
 BAD_RECORD = "malformed record"
 BAD_EVENT = "malformed event"
 BAD_ROW = "malformed row"
 NO_DOCUMENT = "no document"
+
+
+class UnreadableError(Exception):
+    """Rejects one record or event. Its message is one of the reasons above, a colon and detail."""
 
 
 @dataclass
@@ -45,11 +44,12 @@ class EventContext:
         self.cells = CellCleaner(self.options.missing)
 
     def warn(self, code: str, message: str, option: str | None = None) -> None:
+        """Add a diagnostic."""
         self.diagnostics.append(Diagnostic(code, message, option))
 
 
 def document_id(stated: str | int | None, text: str) -> str:
-    """With no id a text is its own document, however it was spaced, cased or tokenised."""
+    """Return the stated id, or else a hash of the text that ignores spacing, case and tokens."""
     if stated is not None and (name := str(stated).strip()) and name != text.strip():
         return name
     if not text.strip():
@@ -59,7 +59,7 @@ def document_id(stated: str | int | None, text: str) -> str:
 
 
 def span_at(text: str, words: str, start: int | None, end: int | None = None) -> Span | None:
-    """The place that a file states, if the words really stand there."""
+    """Return the span that a file states, if the words really stand there."""
     if start is None or start < 0 or not words:
         return None
     end = start + len(words) if end is None else end

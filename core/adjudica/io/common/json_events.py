@@ -1,4 +1,4 @@
-"""What every JSON format of events does around its own reading of one record."""
+"""What the JSON formats of events share: reading records, and the many forms of an argument."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from adjudica.io.cells import CellCleaner, as_text
-from adjudica.io.common.contract import OTHER, EventFormat
+from adjudica.io.common.contract import ANY_ENDING, EventFormat
 from adjudica.io.common.events import (
     BAD_EVENT,
     BAD_RECORD,
@@ -19,7 +19,7 @@ from adjudica.io.common.events import (
     document_id,
     span_at,
 )
-from adjudica.io.common.json_records import Where, entries, sample
+from adjudica.io.common.json_records import Where, read_json_records, sample
 from adjudica.io.common.objects import JSON
 from adjudica.io.files import File, JsonRecord
 from adjudica.model.corpus import DocumentRecord, Rejected
@@ -29,57 +29,61 @@ from adjudica.model.parse import Parse
 from adjudica.model.span import Span
 
 T = TypeVar("T")
-ENDINGS = (*JSON, OTHER)
+ENDINGS = (*JSON, ANY_ENDING)
 Id = str | int | None
 Fields = Mapping[str, object]
 
-
-def typed(value: object, shape: type[T], phrase: str = BAD_EVENT) -> T:
-    try:
-        return msgspec.convert(value, shape, strict=False)
-    except msgspec.ValidationError as error:
-        detail = (
-            str(error).replace("`", "").replace(" - at $.", ", at ").replace(" - at $", ", at ")
-        )
-        raise UnreadableError(f"{phrase}: {detail[0].lower()}{detail[1:]}") from None
+WORDS = ("text", "value", "mention", "name", "word", "span", "argument", "entity", "argument_text")
+"""The keys under which an object keeps its words, best first."""
+_TEXT_KEY_SET = frozenset(WORDS)
+_START_KEYS = ("start", "begin", "start_char", "char_start", "start_offset", "offset")
+_END_KEYS = ("end", "end_char", "char_end", "end_offset")
+_ROLE_KEYS = ("role", "role_type", "argument_role", "label", "type", "name")
+RoleFiller = tuple[str, Span | None]
 
 
 @dataclass
 class RecordReader:
-    """One record of a file, as it is being read."""
+    """The reader of one JSON record, on which a format's parser calls."""
 
     file: File
     context: EventContext
-    entry: JsonRecord
-    own_id: Where | None = None
+    json_record: JsonRecord
+    id_path: Where | None = None
     """Where the user says that the document's id is."""
 
     def fields(self, shape: type[T]) -> T:
-        return typed(self.entry.value, shape, BAD_RECORD)
+        """Return the record converted to a type."""
+        return convert_value(self.json_record.value, shape, BAD_RECORD)
 
     def values(self, text: str) -> "ValueReader":
+        """Return a reader for the triggers and arguments in the record's text."""
         return ValueReader(text, self.context.cells)
 
-    def takes(self, predicted: str, *gold: str) -> bool:
-        """Whether the predictions are wanted, given their key and gold's.
+    def wants_predictions(self, predicted: str, *gold: str) -> bool:
+        """Say whether to read the predictions, given their key and the keys of the gold.
 
         The file is asked and not the record, or gold would stand in for a missing prediction.
         """
-        if self.context.layout.side == "gold" and any(holds(self.file, key) for key in gold):
+        if self.context.layout.side == "gold" and any(_has_key(self.file, key) for key in gold):
             return False
-        return holds(self.file, predicted)
+        return _has_key(self.file, predicted)
 
-    def events(self, values: Iterable[T] | None, make: Callable[[T], Event]) -> tuple[Event, ...]:
+    def events(
+        self, values: Iterable[T] | None, parse_event: Callable[[T], Event]
+    ) -> tuple[Event, ...]:
+        """Parse each value as an event, and reject those that cannot be read."""
         events = []
         for value in values or ():
             try:
-                events.append(make(value))
+                events.append(parse_event(value))
             except UnreadableError as error:
                 self.reject(error)
         return tuple(events)
 
     def reject(self, error: UnreadableError) -> None:
-        self.context.rejected.append(Rejected(self.file.path, self.entry.line, str(error)))
+        """Report this record, or one of its events, as unreadable."""
+        self.context.rejected.append(Rejected(self.file.path, self.json_record.line, str(error)))
 
     def record(
         self,
@@ -89,67 +93,27 @@ class RecordReader:
         parse: Parse | None = None,
         number: int | None = None,
     ) -> DocumentRecord:
-        entry = self.entry
-        doc_id = self.context.cells.scalar(self.own_id.find(entry.value)) if self.own_id else doc_id
-        name = document_id(entry.key if doc_id is None else doc_id, text)
+        """Return the parsed document, with its id and its position in the file."""
+        json_record = self.json_record
+        doc_id = (
+            self.context.cells.scalar(self.id_path.find(json_record.value))
+            if self.id_path
+            else doc_id
+        )
+        name = document_id(json_record.key if doc_id is None else doc_id, text)
         document = (
             Document(name, text, parse, (), events)
             if parse
             else Document(name, text, events=events)
         )
-        return DocumentRecord(document, entry.place, self.file.path, entry.line, number)
+        return DocumentRecord(document, json_record.place, self.file.path, json_record.line, number)
 
 
 Parser = Callable[[RecordReader], DocumentRecord | None]
 
 
-def stated_id(file: File, context: EventContext) -> Where | None:
-    """A --column that finds nothing here was meant for another system's table."""
-    if stated := context.layout.columns.get("doc_id"):
-        where, cells = Where(stated), CellCleaner(context.options.missing)
-        if any(cells.scalar(where.find(entry.value)) for entry in sample(file)):
-            return where
-    return None
-
-
-def parsed(reading: RecordReader, parse: Parser) -> DocumentRecord | None:
-    try:
-        return parse(reading)
-    except UnreadableError as error:
-        reading.reject(error)
-        return None
-
-
-def read_with(parse: Parser, file: File, context: EventContext) -> Iterator[DocumentRecord]:
-    own_id = stated_id(file, context)
-    for entry in entries(file, context):
-        if record := parsed(RecordReader(file, context, entry, own_id), parse):
-            yield record
-
-
-def any_record(fits: Callable[[Fields], bool], file: File) -> bool:
-    return any(isinstance(entry.value, dict) and fits(entry.value) for entry in sample(file))
-
-
-def holds(file: File, key: str) -> bool:
-    return bool(sample(file)) and key in file.keys
-
-
-def json_events(name: str, parse: Parser, fits: Callable[[Fields], bool]) -> EventFormat:
-    return EventFormat(name, ENDINGS, partial(read_with, parse), fits=partial(any_record, fits))
-
-
-WORDS = ("text", "value", "mention", "name", "word", "span", "argument", "entity", "argument_text")
-"""The keys under which an object keeps its words, best first."""
-_WORD_KEYS = frozenset(WORDS)
-_STARTS = ("start", "begin", "start_char", "char_start", "start_offset", "offset")
-_ENDS = ("end", "end_char", "char_end", "end_offset")
-_ROLES = ("role", "role_type", "argument_role", "label", "type", "name")
-RoleFiller = tuple[str, Span | None]
-
-
 class ValueReader:
-    """Reads what fills a role, in any of the many ways in which JSON says it, within one text.
+    """A reader of triggers and arguments in one text, in the many forms that JSON gives them.
 
     It may run for millions of arguments, so it makes lists and no generators.
     """
@@ -191,16 +155,16 @@ class ValueReader:
 
     def _named_arguments(self, value: object) -> list[Argument]:
         if not isinstance(value, dict):
-            raise _no_role(value)
-        for key in _ROLES:
+            raise _no_role_error(value)
+        for key in _ROLE_KEYS:
             if isinstance(role := value.get(key), str):
                 break
         else:
             if value.keys().isdisjoint(WORDS):
                 return self.arguments(value)
-            raise _no_role(value)
+            raise _no_role_error(value)
         if not role.strip():
-            raise _no_role(value)
+            raise _no_role_error(value)
         filled = value.copy()
         del filled[key]
         arguments = self._role_arguments(role, filled)
@@ -215,13 +179,13 @@ class ValueReader:
     def _role_arguments(self, role: str, value: object) -> list[Argument]:
         if isinstance(value, list):
             return [argument for inner in value for argument in self._role_arguments(role, inner)]
-        is_event = isinstance(value, dict) and _WORD_KEYS.isdisjoint(value)
+        is_event = isinstance(value, dict) and _TEXT_KEY_SET.isdisjoint(value)
         nested = self._nested_event(cast(Fields, value)) if is_event else None
         trigger = nested and nested.trigger
         role, arguments = role.strip(), []
         for words, span in [(trigger.text, trigger.span)] if trigger else self.fillers(value):
             if not role:
-                raise _no_role(words)
+                raise _no_role_error(words)
             arguments.append(Argument(role, words, span, nested=nested))
         return arguments
 
@@ -230,54 +194,114 @@ class ValueReader:
         event = inner if isinstance(inner := value.get("event"), dict) else value
         if not (trigger := self.trigger(event.get("trigger"))):
             return None
-        kind = as_text(_first(event, ("type", "event_type"))).strip() or UNTYPED
-        return Event(kind, tuple(self.arguments(_first(event, ("arguments", "args")))), trigger)
+        kind = as_text(_first_value(event, ("type", "event_type"))).strip() or UNTYPED
+        return Event(
+            kind, tuple(self.arguments(_first_value(event, ("arguments", "args")))), trigger
+        )
 
     def _object_fillers(self, value: Fields) -> list[RoleFiller]:
         match value.get("span"):
             case [int(), int()] as pair:
                 value = {"start": pair[0], "end": pair[1], **value, "span": None}
-        text, words = self.text, _first(value, WORDS)
-        start, end = _first(value, _STARTS), _first(value, _ENDS)
+        text, words = self.text, _first_value(value, WORDS)
+        start, end = _first_value(value, _START_KEYS), _first_value(value, _END_KEYS)
         if isinstance(words, str):
             is_value = self.cells.quote(words, text)
-            return [placed(text, words, offset(start), offset(end))] if is_value else []
+            return (
+                [trim_filler(text, words, parse_offset(start), parse_offset(end))]
+                if is_value
+                else []
+            )
         if isinstance(words, list) and isinstance(start, list) and len(words) == len(start):
             return self.fillers(
                 [{"text": w, "start": s} for w, s in zip(words, start, strict=True)]
             )
         if words is not None:
             return self.fillers(words)
-        if (first := offset(start)) is not None and (last := offset(end)) is not None:
+        if (first := parse_offset(start)) is not None and (last := parse_offset(end)) is not None:
             if not 0 <= first < last <= len(text):
                 raise UnreadableError(f"{BAD_EVENT}: there is no text at {first} to {last}")
-            return [placed(text, text[first:last], first, last)]
-        if value and _WORD_KEYS.isdisjoint(value):
+            return [trim_filler(text, text[first:last], first, last)]
+        if value and _TEXT_KEY_SET.isdisjoint(value):
             raise UnreadableError(f'{BAD_EVENT}: {value!r:.40} has no "text"')
         return []
 
 
-def _no_role(argument: object) -> UnreadableError:
-    return UnreadableError(f"{BAD_EVENT}: the argument {argument!r:.40} has no role")
+def json_event_format(name: str, parse: Parser, fits: Callable[[Fields], bool]) -> EventFormat:
+    """Return a format of JSON events, given its parser and its test of one record."""
+    return EventFormat(name, ENDINGS, partial(parse_records, parse), fits=partial(any_record, fits))
 
 
-def placed(text: str, words: str, start: int | None, end: int | None) -> RoleFiller:
-    """Without the spaces around the words."""
-    span, bare = span_at(text, words, start, end), words.strip()
-    if span and bare != words:
-        span = span_at(text, bare, span.extent[0] + words.index(bare))
-    return bare, span
+def parse_records(parse: Parser, file: File, context: EventContext) -> Iterator[DocumentRecord]:
+    """Parse each JSON record of a file, and reject those that cannot be read."""
+    id_path = _find_id_path(file, context)
+    for json_record in read_json_records(file, context):
+        if record := _parse_or_reject(RecordReader(file, context, json_record, id_path), parse):
+            yield record
 
 
-def _first(value: Fields, keys: tuple[str, ...]) -> object:
-    for key in keys:
-        if (present := value.get(key)) is not None:
-            return present
+def convert_value(value: object, shape: type[T], reason: str = BAD_EVENT) -> T:
+    """Convert a JSON value to a type, or raise an `UnreadableError` that starts with `reason`."""
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError as error:
+        detail = (
+            str(error).replace("`", "").replace(" - at $.", ", at ").replace(" - at $", ", at ")
+        )
+        raise UnreadableError(f"{reason}: {detail[0].lower()}{detail[1:]}") from None
+
+
+def _find_id_path(file: File, context: EventContext) -> Where | None:
+    """Return the path of --column doc_id. One that finds nothing was meant for another system."""
+    if stated := context.layout.columns.get("doc_id"):
+        where, cells = Where(stated), CellCleaner(context.options.missing)
+        if any(cells.scalar(where.find(json_record.value)) for json_record in sample(file)):
+            return where
     return None
 
 
-def offset(value: object) -> int | None:
+def _parse_or_reject(reader: RecordReader, parse: Parser) -> DocumentRecord | None:
+    try:
+        return parse(reader)
+    except UnreadableError as error:
+        reader.reject(error)
+        return None
+
+
+def any_record(fits: Callable[[Fields], bool], file: File) -> bool:
+    """Say whether any of a file's first records fits."""
+    return any(
+        isinstance(json_record.value, dict) and fits(json_record.value)
+        for json_record in sample(file)
+    )
+
+
+def _has_key(file: File, key: str) -> bool:
+    return bool(sample(file)) and key in file.keys
+
+
+def trim_filler(text: str, words: str, start: int | None, end: int | None) -> RoleFiller:
+    """Return words without the spaces around them, and their span if the offsets fit the text."""
+    span, stripped = span_at(text, words, start, end), words.strip()
+    if span and stripped != words:
+        span = span_at(text, stripped, span.extent[0] + words.index(stripped))
+    return stripped, span
+
+
+def parse_offset(value: object) -> int | None:
+    """Return a JSON value as an offset, or None if it is no whole number of a plausible size."""
     if type(value) is int and abs(value) < 10**11:
         return value
     digits = as_text(value)
     return int(digits) if digits.removeprefix("-").isdecimal() and len(digits) < 13 else None
+
+
+def _no_role_error(argument: object) -> UnreadableError:
+    return UnreadableError(f"{BAD_EVENT}: the argument {argument!r:.40} has no role")
+
+
+def _first_value(value: Fields, keys: tuple[str, ...]) -> object:
+    for key in keys:
+        if (present := value.get(key)) is not None:
+            return present
+    return None

@@ -1,4 +1,7 @@
-"""The records of a JSON file under any ending, where a bad line costs only itself."""
+"""The records of a JSON file under any ending, and the paths that lead into them.
+
+A line that is not JSON is rejected alone, and the rest of the file is read.
+"""
 
 import json
 import re
@@ -13,104 +16,149 @@ import msgspec
 from adjudica.base.errors import InputError
 from adjudica.base.text import replace_surrogates
 from adjudica.io.common.events import NOT_JSON, EventContext, UnreadableError
-from adjudica.io.files import JSON_LINES, JSON_REMARKS, File, JsonRecord, parse_json
+from adjudica.io.files import JSON_COMMENTS, JSON_LINES, File, JsonRecord, parse_json
 from adjudica.model.corpus import Rejected
 
-SAMPLE = 200
+SAMPLE_RECORDS = 200
 """How many records are looked at, to tell what a file is."""
-_WRAPPERS = ("documents", "docs", "data", "results", "records", "items", "examples")
+_WRAPPER_KEYS = ("documents", "docs", "data", "results", "records", "items", "examples")
 _BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", "/")
-_HALF = re.compile(r"\\u[dD][89a-fA-F]")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _FENCE = re.compile(r"```(?:json\w*)?(.*?)```", re.DOTALL | re.IGNORECASE)
 
 
-def is_text(file: File) -> bool:
-    return file.ending not in _BINARY
+class Where:
+    """A user's path into a record: a key, a column number or a JMESPath expression."""
 
+    def __init__(self, stated: str) -> None:
+        self.stated = stated
 
-def is_json(file: File) -> bool:
-    if file.ending in (".json", *JSON_LINES, *_BINARY):
-        return is_text(file)
-    return bool(re.match(r'\{\s*("|$)|\[\s*(\{|$)', "".join(file.first_lines or ["["])))
+    def find(self, value: object) -> object:
+        """Return the value at the path, or None.
 
-
-def wanted_lines(file: File, context: EventContext) -> Iterator[tuple[int, str]]:
-    only = context.only
-    for number, line in enumerate(file.lines(own_ends=False), 1):
-        if (
-            (only is None or number in only)
-            and not line.isspace()
-            and not line.startswith(JSON_REMARKS)
-        ):
-            yield number, line
-
-
-def entries(file: File, context: EventContext) -> Iterator[JsonRecord]:
-    if not file.is_json_lines:
-        yield from (e for e in _whole(file) if context.only is None or e.place in context.only)
-        return
-    for number, line in wanted_lines(file, context):
+        A key is tried first, as one may be no expression.
+        """
+        if isinstance(value, dict) and (self.stated in value or self.stated.isidentifier()):
+            return value.get(self.stated)
+        if isinstance(value, list) and self.stated.isdecimal():
+            return dict(enumerate(value, 1)).get(int(self.stated))
         try:
-            yield JsonRecord(number, number, value_of(line))
+            return self._search(value) if self._search else None
+        except (ValueError, TypeError):  # A function in it met a value of another type.
+            return None
+
+    @property
+    def is_expression(self) -> bool:
+        """Whether the path is valid JMESPath."""
+        return self._search is not None
+
+    @cached_property
+    def _search(self) -> Callable[[object], object] | None:
+        import jmespath
+
+        try:
+            return cast(Callable[[object], object], jmespath.compile(self.stated).search)
+        except (ValueError, RecursionError):
+            return None
+
+
+def read_json_records(file: File, context: EventContext) -> Iterator[JsonRecord]:
+    """Yield the records that the context selects, and reject each line that is not JSON."""
+    if not file.is_json_lines:
+        yield from (
+            e for e in _read_whole_json(file) if context.only is None or e.place in context.only
+        )
+        return
+    for number, line in _selected_lines(file, context):
+        try:
+            yield JsonRecord(number, number, parse_value(line))
         except UnreadableError as error:
             context.rejected.append(Rejected(file.path, number, str(error)))
 
 
 def sample(file: File) -> list[JsonRecord]:
-    """The first records, kept so that formats can look at them in turn."""
-    if "sample" not in file.kept:
-        file.kept["sample"] = (
-            [*islice(entries(file, EventContext()), SAMPLE)] if is_json(file) else []
+    """Return a file's first records, which are cached so that each format can look at them."""
+    if "sample" not in file.cached_records:
+        file.cached_records["sample"] = (
+            [*islice(read_json_records(file, EventContext()), SAMPLE_RECORDS)]
+            if is_json(file)
+            else []
         )
-        file.keys = {k for e in file.kept["sample"] if isinstance(e.value, dict) for k in e.value}
-    return file.kept["sample"]
+        file.keys = {
+            k for e in file.cached_records["sample"] if isinstance(e.value, dict) for k in e.value
+        }
+    return file.cached_records["sample"]
 
 
-def value_of(text: str) -> object:
+def is_text(file: File) -> bool:
+    """Say whether a file's ending allows it to be text."""
+    return file.ending not in _BINARY
+
+
+def is_json(file: File) -> bool:
+    """Say whether a file holds JSON, by its ending or else by its first lines."""
+    if file.ending in (".json", *JSON_LINES, *_BINARY):
+        return is_text(file)
+    return bool(re.match(r'\{\s*("|$)|\[\s*(\{|$)', "".join(file.first_lines or ["["])))
+
+
+def _selected_lines(file: File, context: EventContext) -> Iterator[tuple[int, str]]:
+    only = context.only
+    for number, line in enumerate(file.lines(keep_ends=False), 1):
+        if (
+            (only is None or number in only)
+            and not line.isspace()
+            and not line.startswith(JSON_COMMENTS)
+        ):
+            yield number, line
+
+
+def parse_value(text: str) -> object:
+    """Parse one line or cell as JSON, ignoring a trailing comma, or raise `UnreadableError`."""
     try:
-        return _whole_characters(parse_json(text.strip().removesuffix(","), Path()), text)
+        return _without_surrogates(parse_json(text.strip().removesuffix(","), Path()), text)
     except InputError as error:
         detail = error.problem.removeprefix("this is not JSON").strip(" ().")
         raise UnreadableError(f"{NOT_JSON}: {detail}") from None
 
 
 def unfenced(answer: str) -> object:
-    """The JSON in a language model's answer."""
+    """Parse the JSON in a language model's answer, which may stand in a code fence."""
     fenced = _FENCE.search(answer)
-    return value_of(fenced[1] if fenced else answer)
+    return parse_value(fenced[1] if fenced else answer)
 
 
-def _whole_characters(value: object, text: str) -> object:
-    """JSON can hold half of an emoji, which nothing after it could encode."""
-    if not _HALF.search(text):
+def _without_surrogates(value: object, text: str) -> object:
+    """Replace any half of an emoji in a value that was parsed from `text`."""
+    if not _ESCAPED_SURROGATE.search(text):
         return value
     return json.loads(replace_surrogates(json.dumps(value, ensure_ascii=False)))
 
 
-def _whole(file: File) -> list[JsonRecord]:
-    if "whole" not in file.kept:
+def _read_whole_json(file: File) -> list[JsonRecord]:
+    if "whole" not in file.cached_records:
         text = re.sub(r"(?m)^(```|//|#).*", "", file.text)
-        value = _whole_characters(parse_json(text, file.path), text) if text.strip() else []
-        keys, records = _records(value)
-        lines = _lines(text.encode(), keys, len(records))
-        file.kept["whole"] = [
+        value = _without_surrogates(parse_json(text, file.path), text) if text.strip() else []
+        keys, records = _unwrap_records(value)
+        lines = _record_lines(text.encode(), keys, len(records))
+        file.cached_records["whole"] = [
             JsonRecord(place, line, record, key)
             for place, (line, (key, record)) in enumerate(zip(lines, records, strict=True), 1)
         ]
-    return file.kept["whole"]
+    return file.cached_records["whole"]
 
 
-def _records(value: object) -> tuple[list[str] | None, list[tuple[str | None, object]]]:
-    """The keys that lead to the records, or None if the value is one, and the records."""
+def _unwrap_records(value: object) -> tuple[list[str] | None, list[tuple[str | None, object]]]:
+    """Return the keys that lead to the records, or None if the value is one, and the records."""
     if isinstance(value, list):
-        return [], [(None, each) for each in value]
+        return [], [(None, record) for record in value]
     if isinstance(value, dict) and value and "text" not in value:
-        for key in _WRAPPERS:
+        for key in _WRAPPER_KEYS:
             if isinstance(value.get(key), list):
-                return [key], _records(value[key])[1]
+                return [key], _unwrap_records(value[key])[1]
         if _is_keyed(value):
-            [(name, first), *others] = value.items()
-            is_tinydb = not others and _is_keyed(first) and all(map(str.isdecimal, first))
+            [(name, first), *other_tables] = value.items()
+            is_tinydb = not other_tables and _is_keyed(first) and all(map(str.isdecimal, first))
             return (
                 ([name], [(None, v) for v in first.values()])
                 if is_tinydb
@@ -120,13 +168,13 @@ def _records(value: object) -> tuple[list[str] | None, list[tuple[str | None, ob
 
 
 def _is_keyed(value: dict[str, object]) -> bool:
-    """Whether nearly all of its values are objects with the same keys."""
-    objects = [each for each in value.values() if isinstance(each, dict)]
-    return sum(not objects[0].keys().isdisjoint(each) for each in objects) > 0.9 * len(value)
+    """Say whether nearly all of its values are objects with the same keys."""
+    objects = [inner for inner in value.values() if isinstance(inner, dict)]
+    return sum(not objects[0].keys().isdisjoint(inner) for inner in objects) > 0.9 * len(value)
 
 
-def _lines(data: bytes, keys: list[str] | None, count: int) -> list[int | None]:
-    """The line on which each record starts."""
+def _record_lines(data: bytes, keys: list[str] | None, count: int) -> list[int | None]:
+    """Return the line on which each record starts."""
     if keys is None:
         return [data.count(b"\n", 0, len(data) - len(data.lstrip())) + 1]
     try:
@@ -143,32 +191,3 @@ def _lines(data: bytes, keys: list[str] | None, count: int) -> list[int | None]:
         end, line = start + len(part), line + data.count(b"\n", last, start)
         lines.append(line)
     return lines if len(lines) == count else [None] * count
-
-
-class Where:
-    def __init__(self, stated: str) -> None:
-        self.stated = stated
-
-    def find(self, value: object) -> object:
-        """A key comes first, as one such as `event type` is no expression."""
-        if isinstance(value, dict) and (self.stated in value or self.stated.isidentifier()):
-            return value.get(self.stated)
-        if isinstance(value, list) and self.stated.isdecimal():
-            return dict(enumerate(value, 1)).get(int(self.stated))
-        try:
-            return self._search(value) if self._search else None
-        except (ValueError, TypeError):  # A function in it met a value of another type.
-            return None
-
-    @property
-    def is_expression(self) -> bool:
-        return self._search is not None
-
-    @cached_property
-    def _search(self) -> Callable[[object], object] | None:
-        import jmespath
-
-        try:
-            return cast(Callable[[object], object], jmespath.compile(self.stated).search)
-        except (ValueError, RecursionError):
-            return None

@@ -1,4 +1,4 @@
-"""What readers of spans are given and what they hand back."""
+"""What every reader of spans shares: its context, and the documents that it returns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -37,19 +37,19 @@ class AnnotatedDocument(NamedTuple):
     """One annotator's work on one document, with offsets in code points that fit the text."""
 
     text: str
-    marks: Sequence[RawSpan]
+    spans: Sequence[RawSpan]
     path: Path
     line: int | None = None
     annotator: str | None = None
     doc_id: str | None = None
     serial: str | None = None
-    """In place of a `doc_id`: a tool's own number, which another export may not share."""
+    """A tool's own number in place of a `doc_id`, which another export may not share."""
     rebuilt: bool = False
     """Whether the format lost the white space between sentences."""
     parse: Parse | None = None
     """The file's own tokens and sentences."""
     file: File | None = None
-    form: str = ""
+    format_name: str = ""
     """The name of its format."""
     beside: Sequence[File] = ()
     """Files that belong with it, such as its text or its tool's settings."""
@@ -58,21 +58,23 @@ class AnnotatedDocument(NamedTuple):
 
 
 class RevisedDocument(NamedTuple):
-    """A document to write back, beside the sheet that it came in as."""
+    """A curated document to write back, with the annotator's original."""
 
-    sheet: AnnotatedDocument
-    """Its marks are those of the curated layer and labels, which the document's spans replace."""
+    original: AnnotatedDocument
+    """Its spans are those of the curated layer and labels, which the document's replace."""
     document: Document
-    """On the sheet's own text."""
+    """The curated spans, on the original's text."""
 
 
 @dataclass
 class LayerUse:
+    """The features that one layer of WebAnno or UIMA has in the files that were read."""
+
     features: set[str] = field(default_factory=set)
     candidates: set[str] = field(default_factory=set)
     """The features that could hold a label."""
     taken: set[str] = field(default_factory=set)
-    """Those that a label was read from."""
+    """The features that a label was read from."""
 
 
 @dataclass
@@ -83,27 +85,33 @@ class SpanContext:
     find_text: Callable[[str], tuple[str, str] | None]
     """Gives the id and text of a document in the option `documents`."""
     files: Mapping[Path, File] = field(default_factory=dict)
-    """Those of the folder or zip that is being read."""
+    """The files of the folder or zip that is being read."""
     columns: dict[str, str] = field(default_factory=dict)
     owner: str = ""
     """The annotator whose files are being read."""
-    set_aside: list[Rejected] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     uncurated: set[str] = field(default_factory=set)
     """What the files hold beside the spans that are read, such as "relations" or "layer POS"."""
     curated: set[str] = field(default_factory=set)
-    """Likewise what is read: in a shared file, one annotator's column lies beside another's."""
+    """What is read, in the same words: a shared file has one annotator's column beside another's.
+    """
     layers: dict[str, LayerUse] = field(default_factory=dict)
     """The span layers that were met, by their full names."""
     unread: dict[tuple[Path, object, str], int] = field(default_factory=dict)
     """How many spans are not read: by file, place in it, and words such as "in predictions"."""
 
-    def leave(self, path: Path, place: object, what: str, count: int) -> None:
-        """A file may be read for several annotators. What any of them counts as 0 is read."""
+    def count_unread(self, path: Path, place: object, what: str, count: int) -> None:
+        """Record how many spans at one place in a file are not read.
+
+        A file may be read for several annotators, so the lowest count holds.
+        """
         self.unread[path, place, what] = min(count, self.unread.get((path, place, what), count))
 
     def warn(self, code: str, message: str, option: str | None = None) -> None:
+        """Add a diagnostic."""
         self.diagnostics.append(Diagnostic(code, message, option))
 
-    def skip(self, path: Path, line: int | None, reason: str) -> None:
-        self.set_aside.append(Rejected(path, line, reason))
+    def reject(self, path: Path, line: int | None, reason: str) -> None:
+        """Reject a file, a document or a span, with the reason."""
+        self.rejected.append(Rejected(path, line, reason))

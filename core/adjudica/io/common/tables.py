@@ -1,4 +1,4 @@
-"""A table as its format gives it, and the columns that a reader wants of it."""
+"""A table as its format gives it, and how the wanted fields are found among its headers."""
 
 import re
 import shlex
@@ -20,6 +20,8 @@ ValueRows = Iterable[Sequence[object]]
 
 
 class Field(NamedTuple):
+    """A column that a reader looks for, under its name or an alias."""
+
     name: str
     aliases: Sequence[str] = ()
     """Other usual headers, best first."""
@@ -43,86 +45,65 @@ class TableRequest:
             check_field_name(name, [field.name for field in self.fields])
 
     def fit(self, cells: Sequence[str]) -> tuple[bool, int]:
-        """How much a row looks like the header: whether it has all that is needed, and how much."""
-        found = self._places(cells)
-        return not self._missing(found), len(found)
+        """Score a row as the header: whether it has all required fields, and how many it has."""
+        matches = self._match_headers(cells)
+        return not self._missing_fields(matches), len(matches)
 
     def may_take(self, header: str) -> bool:
-        return bool(self._places([header]))
+        """Say whether a header could be that of a requested field."""
+        return bool(self._match_headers([header]))
 
     def places(
         self, headers: Sequence[str], line: int | None, nested: bool = False
     ) -> dict[str, int]:
-        """The index of each field that the table has."""
-        found = self._places(headers)
-        if missing := self._missing(found):
+        """Return the index of each field that the table has. Refuse a missing or ambiguous one."""
+        matches = self._match_headers(headers)
+        if missing := self._missing_fields(matches):
             names = [f"{n} ({self.columns[n]!r})" if n in self.columns else n for n in missing]
             shown = listing((header[:30] for header in headers if header.strip()), 30)
             problem = f"there is no column for {listing(names)}. The headers are: {shown}."
             remedy = f"Add it, or say which it is with --column {missing[0]}=HEADER."
             if nested:
                 remedy = "Its records are nested, and only their top keys are columns."
-            elif len(found) < 2 and not are_names(headers):
+            elif len(matches) < 2 and not looks_like_header(headers):
                 problem = f"there is no header, so no column for {listing(names)}."
                 remedy = "Add a first row that names the columns."
             raise self.file.error(problem, f"{remedy}\n{see_inspect(self.file)}", line)
-        for name, places in found.items():
-            if len(places) > 1:
-                problem = f"columns {places[0] + 1} and {places[1] + 1} could both be {name}."
+        for name, indexes in matches.items():
+            if len(indexes) > 1:
+                problem = f"columns {indexes[0] + 1} and {indexes[1] + 1} could both be {name}."
                 raise self.file.error(problem, "Rename or remove one of them.", line)
-        return {name: places[0] for name, places in found.items()}
+        return {name: indexes[0] for name, indexes in matches.items()}
 
-    def _missing(self, found: Mapping[str, list[int]]) -> list[str]:
+    def _missing_fields(self, matches: Mapping[str, list[int]]) -> list[str]:
         needed = (f.name for f in self.fields if f.required or f.name in self.columns)
-        return [name for name in needed if name not in found]
+        return [name for name in needed if name not in matches]
 
-    def _places(self, headers: Sequence[str]) -> dict[str, list[int]]:
+    def _match_headers(self, headers: Sequence[str]) -> dict[str, list[int]]:
         by_name: dict[str, list[int]] = {}
         for index, header in enumerate(headers):
             by_name.setdefault(bare(header), []).append(index)
-        given = {name: bare(header) for name, header in self.columns.items()}
-        found = {name: by_name[header] for name, header in given.items() if header in by_name}
+        stated = {name: bare(header) for name, header in self.columns.items()}
+        matches = {name: by_name[header] for name, header in stated.items() if header in by_name}
         for field in self.fields:
             usual = [bare(name) for name in (field.name, *field.aliases)]
-            free = [name for name in usual if name in by_name and name not in given.values()]
-            if free and field.name not in given:
-                found[field.name] = by_name[free[0]]
-        return found
-
-
-def check_field_name(name: str, valid: Sequence[str]) -> None:
-    """Refuse a --column option that names no field."""
-    if name not in valid:
-        raise InputError(
-            f"--column: there is no field {name!r}.",
-            remedy=f"Write FIELD=HEADER, where FIELD is one of {listing(valid, 20)}.",
-        )
-
-
-def are_names(cells: Sequence[str]) -> bool:
-    """Whether a row could be a header: it holds no number and no sentence."""
-    return not any(len(cell) > 60 or _NUMBER.fullmatch(cell.strip()) for cell in cells)
-
-
-def see_inspect(file: File) -> str:
-    if file.in_memory:
-        return "To see what it holds, run: `adjudica.inspect(data)`"
-    return f"To see what it holds, run: adjudica inspect {shlex.quote(str(file.path))}"
-
-
-def bare(header: str) -> str:
-    return letters(header[:200])
+            free = [name for name in usual if name in by_name and name not in stated.values()]
+            if free and field.name not in stated:
+                matches[field.name] = by_name[free[0]]
+        return matches
 
 
 @dataclass
 class RawTable:
+    """A table's headers and uncleaned rows, as its format reads them."""
+
     wanted: TableRequest
     headers: Sequence[str]
     records: Callable[[], Iterator[NumberedCells]]
     header_line: int | None = None
     late_headers: bool = False
     """Whether `headers` grows as `records` are read, which can then be done only once."""
-    guarded: bool = False
+    escapes_formulas: bool = False
     """Whether an apostrophe may have been put before a formula."""
     sentence_ids: bool = False
     """Whether sentences are named as in the system's input."""
@@ -137,8 +118,13 @@ class RawTable:
     def __post_init__(self) -> None:
         self.rejected: list[tuple[int, str]] = []
 
+    @property
+    def file(self) -> File:
+        return self.wanted.file
+
     @cached_property
     def places(self) -> dict[str, int]:
+        """The column index of each requested field that the table has."""
         return self.wanted.places(self.headers, self.header_line, self.nested)
 
 
@@ -150,5 +136,32 @@ class OutputTable(NamedTuple):
     rows: ValueRows
 
 
-def empty_file(file: File) -> InputError:
+def check_field_name(name: str, valid: Sequence[str]) -> None:
+    """Refuse a --column option that names no field."""
+    if name not in valid:
+        raise InputError(
+            f"--column: there is no field {name!r}.",
+            remedy=f"Write FIELD=HEADER, where FIELD is one of {listing(valid, 20)}.",
+        )
+
+
+def looks_like_header(cells: Sequence[str]) -> bool:
+    """Say whether a row could be a header: it holds no number and no sentence."""
+    return not any(len(cell) > 60 or _NUMBER.fullmatch(cell.strip()) for cell in cells)
+
+
+def see_inspect(file: File) -> str:
+    """Return the advice to run `inspect` on a file."""
+    if file.in_memory:
+        return "To see what it holds, run: `adjudica.inspect(data)`"
+    return f"To see what it holds, run: adjudica inspect {shlex.quote(str(file.path))}"
+
+
+def bare(header: str) -> str:
+    """Normalise a header for comparison, so that case, spaces and punctuation do not count."""
+    return letters(header[:200])
+
+
+def empty_file_error(file: File) -> InputError:
+    """Return the error for a table with no rows at all."""
     return file.error("the file is empty.", "Give a table with a header row.")

@@ -1,4 +1,4 @@
-"""What the gold changes in a file, so that all else in it can stay."""
+"""What the writers of spans share: what the gold changes in a file, file names and tokens."""
 
 import hashlib
 import re
@@ -13,145 +13,17 @@ from typing import NamedTuple
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, StorageError
 from adjudica.base.text import shorten
-from adjudica.io.common.offsets import BOM, WORD, tidy_ranges
+from adjudica.io.common.offsets import BOM, WORD, normalize_ranges
 from adjudica.io.common.spans import RawSpan, RevisedDocument, TokenSpan
 from adjudica.io.files import File
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse, Token
 from adjudica.model.span import Range, Span
 
-Homes = dict[str, Counter[str | None]]
+LabelLayers = dict[str, Counter[str | None]]
 """How often each label is on each layer."""
 
-
-class Changes(NamedTuple):
-    """Marks are known by their place among those of the file."""
-
-    changed: dict[int, Span]
-    merged: dict[int, int]
-    """Each that is now a part of another, which takes over what points to it."""
-    removed: set[int]
-    added: list[Span]
-
-
-def homes_of(corpus: Iterable[RevisedDocument]) -> Homes:
-    homes: Homes = defaultdict(Counter)
-    for sheet, _ in corpus:
-        for mark in sheet.marks:
-            homes[mark.label][mark.layer] += 1
-    return dict(homes)
-
-
-def changes(marks: Sequence[RawSpan], revised: RevisedDocument, homes: Homes) -> Changes:
-    """`marks` are the file's, those of labels that were not curated among them."""
-    sheet, document = revised
-    curated = {(mark.layer, mark.label) for mark in sheet.marks}
-    spans = [Span(tuple(tidy_ranges(mark, sheet.text)), mark.label) for mark in marks]
-    gold = set(document.spans)
-    fresh = sorted(gold - set(spans))
-    gone = {
-        place: span
-        for place, (mark, span) in enumerate(zip(marks, spans, strict=True))
-        if span.ranges and span not in gold and (mark.layer, mark.label) in curated
-    }
-    offers: dict[int, list[Span]] = defaultdict(list)
-    for place, new in _overlaps(gone, fresh):
-        if new.label not in homes or marks[place].layer in homes[new.label]:
-            offers[place].append(new)
-    claims: dict[Span, list[int]] = defaultdict(list)
-    for place, offered in sorted(offers.items()):
-        likeness = [_likeness(gone[place], new) for new in offered]
-        if likeness.count(max(likeness)) == 1:
-            claims[offered[likeness.index(max(likeness))]].append(place)
-    changed, merged = dict[int, Span](), dict[int, int]()
-    for new, places in claims.items():
-        best = max(_likeness(gone[place], new) for place in places)
-        first, *rest = (place for place in places if _likeness(gone[place], new) == best)
-        parts = sorted(gone[place].extent for place in (first, *rest))
-        apart = all(a[1] <= b[0] for a, b in pairwise(parts))
-        one_layer = all(marks[place].layer == marks[first].layer for place in rest)
-        if one_layer and (apart or all(gone[place] == gone[first] for place in rest)):
-            changed[first] = new
-            merged |= dict.fromkeys(rest, first)
-    removed = gone.keys() - changed.keys() - merged.keys()
-    return Changes(changed, merged, removed, sorted({*fresh} - {*changed.values()}))
-
-
-def _likeness(old: Span, new: Span) -> tuple[bool, bool]:
-    return old.ranges == new.ranges, old.label == new.label
-
-
-def _overlaps(gone: dict[int, Span], fresh: Sequence[Span]) -> Iterator[tuple[int, Span]]:
-    """In one sweep, as a gold may change every span of a long document."""
-    waiting = sorted(fresh, key=lambda span: span.extent, reverse=True)
-    near: list[Span] = []
-    for place, old in sorted(gone.items(), key=lambda entry: entry[1].extent):
-        while waiting and waiting[-1].extent[0] < old.extent[1]:
-            near.append(waiting.pop())
-        near = [new for new in near if new.extent[1] > old.extent[0]]
-        yield from ((place, new) for new in near if old.overlaps(new))
-
-
-def named(span: Span | RawSpan, text: str) -> str:
-    words = " … ".join(" ".join(text[start:end].split()) for start, end in span.ranges)
-    return f"{shorten(words)!r} ({span.label or 'no label'})"
-
-
-def refusal(
-    document: Document, span: Span, why: str, remedy: str = "", able: str = "jsonl"
-) -> InputError:
-    """`able` names the formats that can hold the span."""
-    name = named(span, document.text)
-    return InputError(
-        f"Document {document.id}: the span {name} cannot be written, as {why}.",
-        remedy=f"{remedy or 'Change the span'}, or export with --format {able}.",
-    )
-
-
-def losses(document: Document, lost: Sequence[str]) -> list[Diagnostic]:
-    """The notice that names everything which went with a span."""
-    notice = f"Document {document.id}: removed with the spans that they need: {'; '.join(lost)}."
-    return [Diagnostic("removed-links", notice)] if lost else []
-
-
-def layer_for(
-    span: Span, document: Document, homes: Homes, layers: Iterable[str | None]
-) -> str | None:
-    """That of a new span: where its label is in use, or the only one. None if there is none."""
-    names = sorted(filter(None, set(layers)))
-    if span.label in homes:
-        return homes[span.label].most_common(1)[0][0]
-    if span.label in names:
-        return span.label
-    used = sorted({name for home in homes.values() for name in home if name})
-    if len(names := used or names) > 1:
-        why = f"it could belong to any of the layers {', '.join(names)}"
-        raise refusal(document, span, why, "Curate one layer at a time with --layer")
-    return names[0] if names else None
-
-
-def neighbour(file: File, name: str, files: Mapping[Path, File]) -> File | None:
-    if file.in_memory:  # Its path is only a label, beside which lies the working folder.
-        return None
-    path = file.path.with_name(name)
-    return files.get(path) or (File.at(path, file.options) if path.is_file() else None)
-
-
-def own_ending(file: File, ending: str) -> str:
-    """INCEpTION knows the document news.txt again by the name news.txt.tsv."""
-    return f".txt{ending}" if file.name.stem.endswith(".txt") else ending
-
-
-def encoded_like(file: File, text: str) -> bytes:
-    """In the file's encoding and with its byte-order mark, or as UTF-8 if that cannot hold it."""
-    mark = BOM.encode(file.encoding, "ignore")
-    try:
-        return (mark if file.read().startswith(mark) else b"") + text.encode(file.encoding)
-    except UnicodeEncodeError:
-        return text.encode()
-
-
-_LONGEST = 200
+_MAX_NAME_BYTES = 200
 # What some system refuses, and what would make the reader pass over the file.
 _UNSAFE = re.compile(
     r'[\x00-\x1f\x7f\\/:*?"<>|]|^[.~]|^_(?=_MACOSX)|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)$).',
@@ -159,11 +31,155 @@ _UNSAFE = re.compile(
 )
 
 
+class Changes(NamedTuple):
+    """What the gold does to a file's spans, each of which is known by its index in the file."""
+
+    changed: dict[int, Span]
+    merged: dict[int, int]
+    """For each span that was merged away, the span that takes over its links."""
+    removed: set[int]
+    added: list[Span]
+
+
+def count_label_layers(corpus: Iterable[RevisedDocument]) -> LabelLayers:
+    """Count how often each label is on each layer in the original documents."""
+    label_layers: LabelLayers = defaultdict(Counter)
+    for original, _ in corpus:
+        for raw_span in original.spans:
+            label_layers[raw_span.label][raw_span.layer] += 1
+    return dict(label_layers)
+
+
+def diff_spans(
+    raw_spans: Sequence[RawSpan], revised: RevisedDocument, label_layers: LabelLayers
+) -> Changes:
+    """Match a file's spans to the gold's, so that a span that was edited keeps its links.
+
+    `raw_spans` are all of the file's, including those of labels that were not curated.
+    """
+    original, document = revised
+    curated = {(raw_span.layer, raw_span.label) for raw_span in original.spans}
+    spans = [
+        Span(tuple(normalize_ranges(raw_span, original.text)), raw_span.label)
+        for raw_span in raw_spans
+    ]
+    gold = set(document.spans)
+    new_spans = sorted(gold - set(spans))
+    old_spans = {
+        place: span
+        for place, (raw_span, span) in enumerate(zip(raw_spans, spans, strict=True))
+        if span.ranges and span not in gold and (raw_span.layer, raw_span.label) in curated
+    }
+    candidates: dict[int, list[Span]] = defaultdict(list)
+    for place, new in _overlapping_pairs(old_spans, new_spans):
+        if new.label not in label_layers or raw_spans[place].layer in label_layers[new.label]:
+            candidates[place].append(new)
+    claims: dict[Span, list[int]] = defaultdict(list)
+    for place, options in sorted(candidates.items()):
+        likeness = [_similarity(old_spans[place], new) for new in options]
+        if likeness.count(max(likeness)) == 1:
+            claims[options[likeness.index(max(likeness))]].append(place)
+    changed, merged = dict[int, Span](), dict[int, int]()
+    for new, places in claims.items():
+        best = max(_similarity(old_spans[place], new) for place in places)
+        first, *tied = (place for place in places if _similarity(old_spans[place], new) == best)
+        parts = sorted(old_spans[place].extent for place in (first, *tied))
+        apart = all(a[1] <= b[0] for a, b in pairwise(parts))
+        one_layer = all(raw_spans[place].layer == raw_spans[first].layer for place in tied)
+        if one_layer and (apart or all(old_spans[place] == old_spans[first] for place in tied)):
+            changed[first] = new
+            merged |= dict.fromkeys(tied, first)
+    removed = old_spans.keys() - changed.keys() - merged.keys()
+    return Changes(changed, merged, removed, sorted({*new_spans} - {*changed.values()}))
+
+
+def _similarity(old: Span, new: Span) -> tuple[bool, bool]:
+    return old.ranges == new.ranges, old.label == new.label
+
+
+def _overlapping_pairs(
+    old_spans: dict[int, Span], new_spans: Sequence[Span]
+) -> Iterator[tuple[int, Span]]:
+    """Pair overlapping spans in one sweep, as a gold may change every span of a long document."""
+    waiting = sorted(new_spans, key=lambda span: span.extent, reverse=True)
+    near: list[Span] = []
+    for place, old in sorted(old_spans.items(), key=lambda item: item[1].extent):
+        while waiting and waiting[-1].extent[0] < old.extent[1]:
+            near.append(waiting.pop())
+        near = [new for new in near if new.extent[1] > old.extent[0]]
+        yield from ((place, new) for new in near if old.overlaps(new))
+
+
+def describe_span(span: Span | RawSpan, text: str) -> str:
+    """Return a span's words and label, for a message."""
+    words = " … ".join(" ".join(text[start:end].split()) for start, end in span.ranges)
+    return f"{shorten(words)!r} ({span.label or 'no label'})"
+
+
+def unwritable_error(
+    document: Document, span: Span, why: str, remedy: str = "", other_formats: str = "jsonl"
+) -> InputError:
+    """Return the error for a span that cannot be written, and name formats that can hold it."""
+    name = describe_span(span, document.text)
+    return InputError(
+        f"Document {document.id}: the span {name} cannot be written, as {why}.",
+        remedy=f"{remedy or 'Change the span'}, or export with --format {other_formats}.",
+    )
+
+
+def report_lost_links(document: Document, lost: Sequence[str]) -> list[Diagnostic]:
+    """Return a diagnostic that names everything which was removed along with a span."""
+    message = f"Document {document.id}: removed with the spans that they need: {'; '.join(lost)}."
+    return [Diagnostic("removed-links", message)] if lost else []
+
+
+def layer_for(
+    span: Span, document: Document, label_layers: LabelLayers, layers: Iterable[str | None]
+) -> str | None:
+    """Choose a new span's layer: where its label is in use, or the only one, or else None."""
+    names = sorted(filter(None, set(layers)))
+    if span.label in label_layers:
+        return label_layers[span.label].most_common(1)[0][0]
+    if span.label in names:
+        return span.label
+    used = sorted({name for counts in label_layers.values() for name in counts if name})
+    if len(names := used or names) > 1:
+        why = f"it could belong to any of the layers {', '.join(names)}"
+        raise unwritable_error(document, span, why, "Curate one layer at a time with --layer")
+    return names[0] if names else None
+
+
+def find_sibling(file: File, name: str, files: Mapping[Path, File]) -> File | None:
+    """Return the file of this name in the same folder or zip, if there is one."""
+    if file.in_memory:  # Its path is only a label, beside which lies the working folder.
+        return None
+    path = file.path.with_name(name)
+    return files.get(path) or (File.at(path, file.options) if path.is_file() else None)
+
+
+def output_ending(file: File, ending: str) -> str:
+    """Keep a .txt before the ending, as INCEpTION knows news.txt again by the name news.txt.tsv."""
+    return f".txt{ending}" if file.name.stem.endswith(".txt") else ending
+
+
+def encode_like(file: File, text: str) -> bytes:
+    """Encode text as the file is, with its byte-order mark, or as UTF-8 if that cannot hold it."""
+    bom = BOM.encode(file.encoding, "ignore")
+    try:
+        return (bom if file.read().startswith(bom) else b"") + text.encode(file.encoding)
+    except UnicodeEncodeError:
+        return text.encode()
+
+
 def write_document(folder: Path, doc_id: str, ending: str, content: str | bytes) -> Path:
-    """A slash in the id makes a sub-folder, from which the id is read again."""
+    """Write a document's file into a folder, under a safe name that is made from its id.
+
+    A slash in the id makes a sub-folder, from which the id is read again.
+    """
     parts = doc_id.split("/")
     names = [
-        _safe(part) for part in (parts if all(part.strip(".") for part in parts) else [doc_id])
+        _safe_file_name(part)
+        for part in (parts if all(part.strip(".") for part in parts) else [doc_id])
     ]
     path = folder.joinpath(*names[:-1], names[-1] + ending)
     try:
@@ -181,44 +197,57 @@ def write_document(folder: Path, doc_id: str, ending: str, content: str | bytes)
     return path
 
 
-def _safe(part: str) -> str:
+def _safe_file_name(part: str) -> str:
     name = _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", part) or "%"
     data = name.encode(errors="replace")
-    if len(data) <= _LONGEST:
+    if len(data) <= _MAX_NAME_BYTES:
         return data.decode()
+    start = data[: _MAX_NAME_BYTES - 20].decode(errors="ignore")
+    return f"{start}-{hashlib.sha256(data).hexdigest()[:12]}"
+
+
+def parse_from_tokens(
+    text: str, tokens: Iterable[Range], sentence_starts: Iterable[int]
+) -> Parse | None:
+    """Build a parse from a file's token ranges, or return None if there are none.
+
+    White space is no part of a token, and of tokens that overlap the first is kept.
+    """
+    starts, accepted, reached = sorted(sentence_starts), [], 0
+    for start, end in sorted(tokens, key=lambda token: (token[0], -token[1])):
+        if start >= reached and (words := list(WORD.finditer(text, start, end))):
+            accepted.append(Token(words[0].start(), words[-1].end(), 0))
+            reached = end
+    sentences = groupby(accepted, lambda token: bisect_right(starts, token.start))
     return (
-        f"{data[: _LONGEST - 20].decode(errors='ignore')}-{hashlib.sha256(data).hexdigest()[:12]}"
+        Parse.of([list(sentence) for _, sentence in sentences], has_heads=False)
+        if accepted
+        else None
     )
 
 
-def parse_of(text: str, tokens: Iterable[Range], sentence_starts: Iterable[int]) -> Parse | None:
-    """White space is no part of a token, and of tokens that overlap the first is kept."""
-    starts, kept, reached = sorted(sentence_starts), [], 0
-    for start, end in sorted(tokens, key=lambda token: (token[0], -token[1])):
-        if start >= reached and (words := list(WORD.finditer(text, start, end))):
-            kept.append(Token(words[0].start(), words[-1].end(), 0))
-            reached = end
-    sentences = groupby(kept, lambda token: bisect_right(starts, token.start))
-    return Parse.of([list(own) for _, own in sentences], has_heads=False) if kept else None
+def tokenize_sentences(document: Document) -> list[list[Range]]:
+    """Return the token ranges of each sentence.
 
-
-def sentences_of(document: Document) -> list[list[Range]]:
-    """Its own tokens, and plain ones for what they leave out. With none, a line is a sentence."""
+    What the document's own tokens leave out is split by rule. With none, a line is a sentence.
+    """
     text, parse = document.text, document.parse
     if not parse.starts:
-        lines = (list(_plain(text, *line.span())) for line in re.finditer(r"[^\r\n]+", text))
+        lines = (list(_split_tokens(text, *line.span())) for line in re.finditer(r"[^\r\n]+", text))
         return list(filter(None, lines))
     sentences: dict[int, list[Range]] = {}
     reached = 0
     for start, end, number in zip(parse.starts, parse.ends, parse.sentences, strict=True):
-        sentences.setdefault(number, []).extend([*_plain(text, reached, start), (start, end)])
+        sentences.setdefault(number, []).extend(
+            [*_split_tokens(text, reached, start), (start, end)]
+        )
         reached = end
-    sentences[parse.sentences[-1]] += _plain(text, reached, len(text))
+    sentences[parse.sentences[-1]] += _split_tokens(text, reached, len(text))
     return list(sentences.values())
 
 
-def _plain(text: str, first: int, last: int) -> Iterator[Range]:
-    """Words between white space, with the punctuation at their ends split off."""
+def _split_tokens(text: str, first: int, last: int) -> Iterator[Range]:
+    """Yield words between white space, with the punctuation at their ends split off."""
     for word in WORD.finditer(text, first, last):
         start, end = word.span()
         while start < end - 1 and unicodedata.category(text[start])[0] == "P":
@@ -229,12 +258,17 @@ def _plain(text: str, first: int, last: int) -> Iterator[Range]:
         yield from ((point, point + 1) for point in range(end, word.end()))
 
 
-def cannot_hold(document: Document, span: Span, fault: str, form: str, able: str) -> InputError:
-    return refusal(document, span, f"it {fault}, which {form} cannot hold", able=able)
+def unsupported_error(
+    document: Document, span: Span, fault: str, format_name: str, other_formats: str
+) -> InputError:
+    """Return the error for a span of a kind that a format cannot hold."""
+    return unwritable_error(
+        document, span, f"it {fault}, which {format_name} cannot hold", other_formats=other_formats
+    )
 
 
-def tokens_of(document: Document) -> Parse:
-    """Its own. Or else plain ones, cut at the edges of its spans."""
+def tokenize_document(document: Document) -> Parse:
+    """Return a document's own tokens, or else tokens by rule that are cut at its spans' edges."""
     spans = () if document.parse.starts else document.spans
     edges = sorted({edge for span in spans for part in span.ranges for edge in part})
 
@@ -242,33 +276,53 @@ def tokens_of(document: Document) -> Parse:
         inside = edges[bisect_right(edges, start) : bisect_left(edges, end)]
         return (Token(*pair, 0) for pair in pairwise([start, *inside, end]))
 
-    cut = ([piece for token in own for piece in pieces(*token)] for own in sentences_of(document))
+    cut = (
+        [piece for token in sentence for piece in pieces(*token)]
+        for sentence in tokenize_sentences(document)
+    )
     return Parse.of(cut, has_heads=False)
 
 
-def runs_of(
-    document: Document, spans: Iterable[Span], starts: Sequence[int], ends: Sequence[int], form: str
+def to_token_spans(
+    document: Document,
+    spans: Iterable[Span],
+    starts: Sequence[int],
+    ends: Sequence[int],
+    format_name: str,
 ) -> dict[Span, TokenSpan]:
-    """In text order."""
-    runs = {}
+    """Convert spans to token positions, in text order. Refuse one with a gap or a split token."""
+    token_spans = {}
     for span in sorted(spans):
         if len(span.ranges) > 1:
-            raise cannot_hold(document, span, "has a gap", form, "brat or jsonl")
+            raise unsupported_error(document, span, "has a gap", format_name, "brat or jsonl")
         start, end = span.extent
         first, stop = bisect_right(ends, start), bisect_left(starts, end)
         if first >= stop or (starts[first], ends[stop - 1]) != (start, end):
-            raise cannot_hold(
-                document, span, "starts or ends inside a token", form, "brat, webanno or jsonl"
+            raise unsupported_error(
+                document,
+                span,
+                "starts or ends inside a token",
+                format_name,
+                "brat, webanno or jsonl",
             )
-        runs[span] = TokenSpan(first, stop, span.label)
-    return runs
+        token_spans[span] = TokenSpan(first, stop, span.label)
+    return token_spans
 
 
-def overlap(runs: dict[Span, TokenSpan]) -> tuple[Span, Span] | None:
-    return next(((a, b) for a, b in pairwise(runs) if runs[b].start < runs[a].stop), None)
+def find_overlap(token_spans: dict[Span, TokenSpan]) -> tuple[Span, Span] | None:
+    """Return the first two of these sorted spans that share a token, if any do."""
+    return next(
+        ((a, b) for a, b in pairwise(token_spans) if token_spans[b].start < token_spans[a].stop),
+        None,
+    )
 
 
-def refuse_overlap(document: Document, runs: dict[Span, TokenSpan], form: str) -> None:
-    if pair := overlap(runs):
-        fault = f"overlaps {named(pair[0], document.text)}"
-        raise cannot_hold(document, pair[1], fault, form, "docbin, brat, webanno or jsonl")
+def refuse_overlap(
+    document: Document, token_spans: dict[Span, TokenSpan], format_name: str
+) -> None:
+    """Refuse overlapping spans, for a format that cannot hold them."""
+    if pair := find_overlap(token_spans):
+        fault = f"overlaps {describe_span(pair[0], document.text)}"
+        raise unsupported_error(
+            document, pair[1], fault, format_name, "docbin, brat, webanno or jsonl"
+        )

@@ -1,4 +1,4 @@
-"""A coded corpus as a file of our own, and as the tables that recall and actor coding read."""
+"""Finished documents as an export in JSON Lines, and as tables for recall and actor coding."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,38 +8,39 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError
 from adjudica.io.common.json_records import sample
 from adjudica.io.events.fields import OFFSETS
-from adjudica.io.events.marked import JsonFields, document_in, document_row, span_row
+from adjudica.io.events.marked import JsonFields, document_row, parse_document, span_row
 from adjudica.io.files import JSON_LINES, File
 from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
-from adjudica.text.sentences import numbered, sentences_around
+from adjudica.text.sentences import sentence_numbers, sentences_around
 
-_OF_A_READ_DOCUMENT = {"doc_id", "text", "events", "codes"}
+_EXPORT_KEYS = {"doc_id", "text", "events", "codes"}
 
 
-def is_coded(file: File) -> bool:
+def is_session_export(file: File) -> bool:
     """Say whether its lines state what each document was read for, as an export's do."""
     if file.name.suffix.lower() not in JSON_LINES or not (file.in_memory or file.path.is_file()):
         return False
     first = [record.value for record in sample(file)[:1]]
-    return any(isinstance(value, dict) and value.keys() >= _OF_A_READ_DOCUMENT for value in first)
+    return any(isinstance(value, dict) and value.keys() >= _EXPORT_KEYS for value in first)
 
 
-def read_coded(file: File) -> FinishedDocuments:
+def read_session_export(file: File) -> FinishedDocuments:
+    """Read a session's export strictly: any malformed line or misplaced event is an error."""
     documents: dict[str, Document] = {}
     targeted: dict[str, tuple[str, ...]] = {}
     for number, line in enumerate(file.lines(), 1):
         if not line.strip():
             continue
         try:
-            document, codes = document_in(line)
+            document, codes = parse_document(line)
             if document.id in documents:
                 raise InputError(f"{document.id} is here twice.", remedy="Keep one line for it.")
             for event in document.events:
-                _check(event, document.text)
+                _check_offsets(event, document.text)
         except InputError as error:
             raise file.error(error.problem, error.remedy, number) from None
         documents[document.id] = with_numbers(document)
@@ -48,30 +49,42 @@ def read_coded(file: File) -> FinishedDocuments:
 
 
 def with_numbers(document: Document) -> Document:
-    return replace(document, parse=Parse.of_sentences(numbered(document), len(document.text)))
+    """Give a document a parse with one numbered token for each sentence."""
+    return replace(
+        document, parse=Parse.of_sentences(sentence_numbers(document), len(document.text))
+    )
 
 
 def coded_lines(corpus: FinishedDocuments) -> Iterator[JsonFields]:
-    """Sentences are stated only where a reader would cut or count them otherwise."""
-    for each in corpus.documents:
-        own = numbered(each)
-        is_usual = own == numbered(Document(each.id, each.text))
-        yield document_row(each, corpus.targeted.get(each.id, ()), {} if is_usual else own)
+    """Yield a row for each document, with its events.
+
+    Sentences are stated only where a reader would cut or count them otherwise.
+    """
+    for document in corpus.documents:
+        numbers = sentence_numbers(document)
+        is_usual = numbers == sentence_numbers(Document(document.id, document.text))
+        yield document_row(
+            document, corpus.targeted.get(document.id, ()), {} if is_usual else numbers
+        )
 
 
 def span_lines(corpus: FinishedDocuments) -> Iterator[JsonFields]:
-    for each in corpus.documents:
-        spans = [span_row(span, each.text) for span in each.spans]
-        yield {"doc_id": each.id, "text": each.text, "spans": spans}
+    """Yield a row for each document, with its spans."""
+    for document in corpus.documents:
+        spans = [span_row(span, document.text) for span in document.spans]
+        yield {"doc_id": document.id, "text": document.text, "spans": spans}
 
 
 def event_table(corpus: FinishedDocuments, *, words_as_actors: bool) -> Iterator[JsonFields]:
-    """Offsets count from the start of a row's text, so an earlier antecedent's are negative."""
+    """Yield a row for each event, with its sentences and its source and target.
+
+    Offsets count from the start of a row's text, so an earlier antecedent's are negative.
+    """
     for document in corpus.documents:
-        numbers, text = numbered(document), document.text
+        numbers, text = sentence_numbers(document), document.text
         starts = list(numbers)
         for event in document.events:
-            actors = [_in_role(event, role) for role in DYAD]
+            actors = [_sole_argument(event, role) for role in DYAD]
             spans = [part.span for part in (event.trigger, *actors) if part and part.span]
             spans = spans or [part.span for part in event.parts if part.span]
             edges = [edge for span in spans for edge in span.extent]
@@ -93,39 +106,43 @@ def event_table(corpus: FinishedDocuments, *, words_as_actors: bool) -> Iterator
 
 
 def coverage_table(corpus: FinishedDocuments) -> Iterator[JsonFields]:
-    for each in corpus.documents:
-        for code in corpus.targeted.get(each.id) or [None]:
-            yield {"doc_id": each.id, "code": code}
+    """Yield a row for each code that a document was read for, or one with None for all codes."""
+    for document in corpus.documents:
+        for code in corpus.targeted.get(document.id) or [None]:
+            yield {"doc_id": document.id, "code": code}
 
 
 def document_table(corpus: FinishedDocuments) -> list[JsonFields]:
-    """Cut and counted as when they were dealt, as a system may know a sentence by number alone."""
+    """Return the documents as rows, split and numbered as they were for the coders.
+
+    A system may know a sentence by its number alone.
+    """
     documents, base = corpus.documents, corpus.sentence_base
     if base is None:
-        return [{"doc_id": each.id, "text": each.text} for each in documents]
+        return [{"doc_id": document.id, "text": document.text} for document in documents]
     return [
         {
-            "doc_id": each.id,
+            "doc_id": document.id,
             "sentence_number": number - 1 + base,
-            "text": each.words(place, place + 1).removesuffix("\n"),
+            "text": document.words(place, place + 1).removesuffix("\n"),
         }
-        for each in documents
-        for place, number in enumerate(each.parse.sentences)
+        for document in documents
+        for place, number in enumerate(document.parse.sentences)
     ]
 
 
-def _in_role(event: Event, role: str) -> Argument:
-    found = [each for each in event.arguments if each.role.lower() == role]
-    if found[1:] or (event.trigger and event.arguments and not _has_actor(event)):
+def _sole_argument(event: Event, role: str) -> Argument:
+    arguments = [argument for argument in event.arguments if argument.role.lower() == role]
+    if arguments[1:] or (event.trigger and event.arguments and not _has_actor(event)):
         raise InputError(
             f"An event of type {event.type} has other roles than one source and one target.",
             remedy="Measure such events with `adjudica score events`.",
         )
-    return found[0] if found else Argument(role, "")
+    return arguments[0] if arguments else Argument(role, "")
 
 
 def _has_actor(event: Event) -> bool:
-    return any(each.role.lower() in DYAD for each in event.arguments)
+    return any(argument.role.lower() in DYAD for argument in event.arguments)
 
 
 def _actor_cells(role: str, actor: Argument, origin: int) -> JsonFields:
@@ -135,13 +152,13 @@ def _actor_cells(role: str, actor: Argument, origin: int) -> JsonFields:
     return cells | ({f"{role}_proposed": actor.proposed} if actor.proposed else {})
 
 
-def _check(event: Event, text: str) -> None:
+def _check_offsets(event: Event, text: str) -> None:
     remedy = "Count start and end from 0 at the document's start."
     if not any(part.span for part in event.parts):
         raise InputError(f"an event of type {event.type} has no offsets.", remedy=remedy)
     for part in event.parts:
         words = (isinstance(part, Argument) and part.mention) or part.text
-        there = part.span.words(text) if part.span else words
-        if words.replace("…", " ").split() != there.replace("…", " ").split():
-            problem = f"the text has {there[:60]!r} where {words[:60]!r} is said to stand."
+        actual = part.span.words(text) if part.span else words
+        if words.replace("…", " ").split() != actual.replace("…", " ").split():
+            problem = f"the text has {actual[:60]!r} where {words[:60]!r} is said to stand."
             raise InputError(problem, remedy=remedy)

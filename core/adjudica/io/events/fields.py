@@ -1,4 +1,4 @@
-"""The columns of a table of events, with their usual headers."""
+"""The columns of a table of events: their usual headers, and the options that name them."""
 
 import re
 from collections.abc import Collection
@@ -17,7 +17,7 @@ DOC_ID = Field(
     ("document_id", "story_id", "article_id", "document", "doc", "story", "article", "id"),
     required=True,
 )
-NUMBER = Field(
+SENTENCE_NUMBER = Field(
     "sentence_number",
     ("sentence_num", "sentence_no", "sentence_id", "sentence_index", "sent_num", "sent_id"),
 )
@@ -29,81 +29,24 @@ CODE = Field(
 TEXT_NAMES = ("sentence_text", "sentence")
 DOCUMENT_FIELDS = (
     DOC_ID,
-    NUMBER,
+    SENTENCE_NUMBER,
     Field("text", (*TEXT_NAMES, "content", "body", "document_text"), required=True),
 )
 
-
-def _actor_fields(role: str, gdelt: str) -> list[Field]:
-    names = [f"{role}_{ending}" for ending in ("name", "actor", "actor_name", "code", "text")]
-    return [
-        Field(role, (*names, f"{gdelt}_name", f"{gdelt}_code"), required=True),
-        Field(f"{role}_agent", (f"{role}_agent_name",)),
-        Field(f"{role}_mention", (f"{role}_text",)),
-        Field(f"{role}_proposed"),
-        *(Field(f"{role}_{offset}") for offset in OFFSETS),
-    ]
-
-
-EVENT_FIELDS = (
-    DOC_ID,
-    NUMBER,
-    CODE,
-    Field("text", TEXT_NAMES),
-    *_actor_fields("source", "actor1"),
-    *_actor_fields("target", "actor2"),
-)
 TRIGGER = Field("trigger", ("trigger_text", "trigger_word", "event_trigger"))
 SCORE = Field("score", ("confidence",))
 
-_MORE_NAMES = {
+_EXTRA_ALIASES = {
     "doc_id": ("doc_key", "source_url"),
     "code": ("type",),
     "text": ("context", "content", "doctext", "passage"),
 }
-ANY_FIELDS = tuple(
-    Field(each.name, (*each.aliases, *_MORE_NAMES.get(each.name, ())))
-    for each in (*EVENT_FIELDS[:4], TRIGGER, SCORE, *EVENT_FIELDS[4:], Field("arguments"))
-)
-"""Of events with any roles, where no one field is needed."""
 
-
-_ROWS = 20_000
+_SAMPLE_ROWS = 20_000
 _NAMED_AS_ID = re.compile(r"(?i)id\b|id_|url|link|doc|story|article|file")
-_OF_SOMETHING_ELSE = re.compile(r"(?i)event|sent|date|time|year")
+_NOT_A_DOCUMENT = re.compile(r"(?i)event|sent|date|time|year")
 _NO_ID = re.compile(r"\D*|-?\d*[.,]\d+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*")
 """Words, measures and dates, which tables of different documents share too."""
-
-
-def shared_ids(first: File, second: File) -> tuple[str, str] | None:
-    """Return each table's header of the ids that they share, judging by their first rows."""
-    one, other = _candidates(first), _candidates(second)
-
-    def fit(headers: tuple[str, str]) -> tuple[int, int]:
-        a, b = one[headers[0]], other[headers[1]]
-        named, shared = sum(bool(_NAMED_AS_ID.search(h)) for h in headers), len(a & b)
-        is_enough = shared >= (0.1 if named == 2 else 0.8) * min(len(a), len(b))
-        return (named, shared) if is_enough else (-1, 0)
-
-    best = max(product(one, other), key=fit, default=None)
-    return best if best and fit(best)[1] else None
-
-
-def _candidates(file: File) -> dict[str, set[str]]:
-    try:
-        grid = open_grid(file, ANY_FIELDS, None)
-        rows = [cells for _, cells in islice(grid.records(), _ROWS)]
-        taken = {place for field, place in grid.places.items() if field != "doc_id"}
-    except (InputError, OSError):
-        return {}  # It is no table, and the caller's general advice will do.
-    found = {}
-    for place, header in enumerate(grid.headers):
-        values = {cells[place].strip() for cells in rows if place < len(cells)} - {""}
-        is_named = bool(_NAMED_AS_ID.search(header))
-        could_be = is_named or (len(values) > 1 and not any(map(_NO_ID.fullmatch, values)))
-        if values and could_be and place not in taken and not _OF_SOMETHING_ELSE.search(header):
-            found[header.strip()] = values
-    return found
 
 
 def check_event_options(options: ReadOptions, names: Collection[str]) -> None:
@@ -124,8 +67,65 @@ def check_event_options(options: ReadOptions, names: Collection[str]) -> None:
             raise InputError(f"Sentences count from 0 or 1, not from {base}.")
 
 
+def shared_ids(first: File, second: File) -> tuple[str, str] | None:
+    """Return each table's header of the ids that they share, judging by their first rows."""
+    first_ids, second_ids = _id_candidates(first), _id_candidates(second)
+
+    def fit(headers: tuple[str, str]) -> tuple[int, int]:
+        a, b = first_ids[headers[0]], second_ids[headers[1]]
+        named, shared = sum(bool(_NAMED_AS_ID.search(h)) for h in headers), len(a & b)
+        is_enough = shared >= (0.1 if named == 2 else 0.8) * min(len(a), len(b))
+        return (named, shared) if is_enough else (-1, 0)
+
+    best = max(product(first_ids, second_ids), key=fit, default=None)
+    return best if best and fit(best)[1] else None
+
+
+def _actor_fields(role: str, gdelt: str) -> list[Field]:
+    names = [f"{role}_{ending}" for ending in ("name", "actor", "actor_name", "code", "text")]
+    return [
+        Field(role, (*names, f"{gdelt}_name", f"{gdelt}_code"), required=True),
+        Field(f"{role}_agent", (f"{role}_agent_name",)),
+        Field(f"{role}_mention", (f"{role}_text",)),
+        Field(f"{role}_proposed"),
+        *(Field(f"{role}_{offset}") for offset in OFFSETS),
+    ]
+
+
+def _id_candidates(file: File) -> dict[str, set[str]]:
+    try:
+        table = open_grid(file, ANY_FIELDS, None)
+        rows = [cells for _, cells in islice(table.records(), _SAMPLE_ROWS)]
+        taken = {place for field, place in table.places.items() if field != "doc_id"}
+    except (InputError, OSError):
+        return {}  # It is no table, and the caller's general advice will do.
+    candidates = {}
+    for place, header in enumerate(table.headers):
+        values = {cells[place].strip() for cells in rows if place < len(cells)} - {""}
+        is_named = bool(_NAMED_AS_ID.search(header))
+        could_be = is_named or (len(values) > 1 and not any(map(_NO_ID.fullmatch, values)))
+        if values and could_be and place not in taken and not _NOT_A_DOCUMENT.search(header):
+            candidates[header.strip()] = values
+    return candidates
+
+
 def _check_owner(owner: str, names: Collection[str], option: str) -> None:
     if owner and owner not in names:
         raise InputError(
             f"{option}: no input is named {owner!r}.", remedy=f"The names are {listing(names)}."
         )
+
+
+EVENT_FIELDS = (
+    DOC_ID,
+    SENTENCE_NUMBER,
+    CODE,
+    Field("text", TEXT_NAMES),
+    *_actor_fields("source", "actor1"),
+    *_actor_fields("target", "actor2"),
+)
+ANY_FIELDS = tuple(
+    Field(field.name, (*field.aliases, *_EXTRA_ALIASES.get(field.name, ())))
+    for field in (*EVENT_FIELDS[:4], TRIGGER, SCORE, *EVENT_FIELDS[4:], Field("arguments"))
+)
+"""The fields of events with any roles, of which none is required."""

@@ -1,4 +1,4 @@
-"""Events from any table or JSON, by the user's --each, --column and --role."""
+"""Reading events from any table or JSON, by the user's --each, --column and --role."""
 
 import re
 from collections import defaultdict
@@ -10,14 +10,14 @@ from adjudica.io.cells import CellCleaner
 from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError, document_id
 from adjudica.io.common.json_events import ValueReader
 from adjudica.io.common.tables import see_inspect
-from adjudica.io.common.tokens import rejoined
+from adjudica.io.common.tokens import detokenize_events
 from adjudica.io.events.records import (
     ANY_ROLE,
     FieldPath,
     FieldPaths,
     RecordSource,
-    check_stated,
-    events_in,
+    check_paths,
+    find_events,
     places_of,
 )
 from adjudica.io.files import JsonRecord
@@ -28,72 +28,77 @@ from adjudica.model.event import DYAD, Argument, Event, actor_code
 from adjudica.model.span import Span
 
 _ACTOR_CODE = re.compile(r"([A-Z0-9~-]{3})+")
-_NO_PLACES = " "
-"""Stands for a text of tokens, in which no offset can be trusted to count characters."""
+_NO_OFFSETS = " "
+"""A stand-in for a text of tokens, in which no offset can be trusted to count characters."""
 FieldLookup = Callable[[str], object]
 PassageKey = tuple[str, str, int | None, bool]
 """A document's id, its text, the sentence number, and whether the text has to be joined."""
 
 
 def read_mapped(records: RecordSource, context: EventContext) -> Iterator[DocumentRecord]:
+    """Yield the documents and events of a file that has no format of its own."""
     file, layout = records.file, context.layout
     if not records.first:
         raise file.error(
             "the file is empty, or has only a header.", "Check that it is the right file."
         )
-    places = places_of(records, layout)
-    check_stated(records, layout)
-    _check_enough(records, places, layout)
-    if "code" not in places.fields:
+    paths = places_of(records, layout)
+    check_paths(records, layout)
+    _check_required_fields(records, paths, layout)
+    if "code" not in paths.fields:
         context.warn(
             "untyped-events",
             f'{file.path}: no type is given, so every event is an "{UNTYPED}". If the file has '
             "types, say where with --column code=WHERE.",
             "--column",
         )
-    if records.headers and "doc_id" not in places.fields:
+    if records.headers and "doc_id" not in paths.fields:
         context.warn(
             "no-document-ids",
             f"{file.path}: there is no column for doc_id, so each text is its own document. If "
             "one names the documents, give --column doc_id=HEADER.",
             "--column",
         )
-    unseen = {f"--role {r}={p.where.stated}": p for r, p in places.roles.items()}
-    unseen |= {f"--column {n}={w}": places.fields[n] for n, w in layout.columns.items()}
+    unused = {f"--role {r}={p.where.stated}": p for r, p in paths.roles.items()}
+    unused |= {f"--column {n}={w}": paths.fields[n] for n, w in layout.columns.items()}
     has_events, reject = False, partial(_reject, records, context)
-    for entry in records.all(context):
-        for passage, events in _passages(entry, places, unseen, reject, context):
-            doc_id, text, sentence, joins = passage
-            text, found = rejoined(text, events) if joins else (text, tuple(events))
-            has_events = has_events or bool(found)
-            document = Document(doc_id, text, events=found)
-            yield DocumentRecord(document, entry.place, file.path, entry.line, sentence)
+    for json_record in records.all(context):
+        for passage, events in _events_by_passage(json_record, paths, unused, reject, context):
+            doc_id, text, sentence, is_tokenised = passage
+            text, document_events = (
+                detokenize_events(text, events) if is_tokenised else (text, tuple(events))
+            )
+            has_events = has_events or bool(document_events)
+            document = Document(doc_id, text, events=document_events)
+            yield DocumentRecord(document, json_record.place, file.path, json_record.line, sentence)
     if context.only is None:
-        _check_found(records, context, list(unseen), has_events)
-    elif unseen or not has_events:
+        _check_options_used(records, context, list(unused), has_events)
+    elif unused or not has_events:
         context.in_doubt = True
 
 
 def _reject(
-    records: RecordSource, context: EventContext, entry: JsonRecord, error: Exception
+    records: RecordSource, context: EventContext, json_record: JsonRecord, error: Exception
 ) -> None:
-    context.rejected.append(Rejected(records.file.path, entry.line, str(error)))
+    context.rejected.append(Rejected(records.file.path, json_record.line, str(error)))
 
 
-def _check_enough(records: RecordSource, places: FieldPaths, layout: Layout) -> None:
-    has = places.fields
-    is_told = places.roles or layout.each or "trigger" in has or "arguments" in has
-    missing = [] if is_told else [name for name in ("code", *DYAD) if name not in has]
-    if "doc_id" not in has and "text" not in has and not records.first[0].key:
+def _check_required_fields(records: RecordSource, paths: FieldPaths, layout: Layout) -> None:
+    fields = paths.fields
+    has_roles = paths.roles or layout.each or "trigger" in fields or "arguments" in fields
+    missing = [] if has_roles else [name for name in ("code", *DYAD) if name not in fields]
+    if "doc_id" not in fields and "text" not in fields and not records.first[0].key:
         missing.insert(0, "text")
     if missing:
-        raise _refusal(records, missing)
+        raise _missing_fields_error(records, missing)
 
 
-def _refusal(records: RecordSource, missing: list[str]) -> InputError:
+def _missing_fields_error(records: RecordSource, missing: list[str]) -> InputError:
     file, first = records.file, records.first[0].value
-    flat = isinstance(first, dict) and not any(isinstance(v, list | dict) for v in first.values())
-    keys = list(first) if flat and isinstance(first, dict) else []
+    is_flat = isinstance(first, dict) and not any(
+        isinstance(v, list | dict) for v in first.values()
+    )
+    keys = list(first) if is_flat and isinstance(first, dict) else []
     headers = keys if records.headers is None else records.headers
     if headers:
         shown = listing((header[:30] for header in headers if header.strip()), 30)
@@ -113,106 +118,115 @@ def _refusal(records: RecordSource, missing: list[str]) -> InputError:
     return file.error(problem, f"{remedy}\n{see_inspect(file)}")
 
 
-def _check_found(
-    records: RecordSource, context: EventContext, unseen: list[str], has_events: bool
+def _check_options_used(
+    records: RecordSource, context: EventContext, unused: list[str], has_events: bool
 ) -> None:
-    file, each = records.file, context.layout.each
-    if each and not has_events and not context.rejected:
-        raise file.error(f"--each {each} leads to no events.", see_inspect(file))
-    if fields := [option for option in unseen if option.startswith("--column")] or (
-        unseen if len(unseen) == len(context.layout.roles) else []
+    file, events_path = records.file, context.layout.each
+    if events_path and not has_events and not context.rejected:
+        raise file.error(f"--each {events_path} leads to no events.", see_inspect(file))
+    if fields := [option for option in unused if option.startswith("--column")] or (
+        unused if len(unused) == len(context.layout.roles) else []
     ):
         raise file.error(f"nothing is found by {listing(fields)}.", see_inspect(file))
-    if unseen:
+    if unused:
         context.warn(
-            "unused-role", f"{file.path}: nothing is found by {listing(unseen)}.", "--role"
+            "unused-role", f"{file.path}: nothing is found by {listing(unused)}.", "--role"
         )
 
 
-def _passages(
-    entry: JsonRecord,
-    places: FieldPaths,
-    unseen: dict[str, FieldPath],
+def _events_by_passage(
+    json_record: JsonRecord,
+    paths: FieldPaths,
+    unused: dict[str, FieldPath],
     reject: Callable[[JsonRecord, Exception], None],
     context: EventContext,
 ) -> Iterator[tuple[PassageKey, list[Event]]]:
-    """A record's events, by the text that they are in: usually one for all."""
-    record, passages = entry.value, defaultdict[PassageKey, list[Event]](list)
+    """Yield a record's events, grouped by the text that they are in: usually one for all."""
+    record, passages = json_record.value, defaultdict[PassageKey, list[Event]](list)
     try:
-        values = events_in(record, places.each)
+        values = find_events(record, paths.events)
     except UnreadableError as error:
-        reject(entry, error)
+        reject(json_record, error)
         return
     for value in values or [record]:
-        for option in [o for o, place in unseen.items() if place.find(value, record) is not None]:
-            del unseen[option]
+        for option in [o for o, path in unused.items() if path.find(value, record) is not None]:
+            del unused[option]
 
         def find(name: str, value: object = value) -> object:
-            return places.fields[name].find(value, record) if name in places.fields else None
+            return paths.fields[name].find(value, record) if name in paths.fields else None
 
         try:
-            passage = _passage(find, entry.key, context.cells)
-            text = _NO_PLACES if isinstance(find("text"), list) else passage[1]
+            passage = _read_passage(find, json_record.key, context.cells)
+            text = _NO_OFFSETS if isinstance(find("text"), list) else passage[1]
             reader = ValueReader(text, context.cells)
-            others = _roles(places, value, record, reader)
-            event = _event(find, reader, others, context.layout.side == "gold") if values else None
-            if values and places.each and not event:
+            role_arguments = _read_roles(paths, value, record, reader)
+            event = (
+                _read_event(find, reader, role_arguments, context.layout.side == "gold")
+                if values
+                else None
+            )
+            if values and paths.events and not event:
                 raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")
             passages[passage] += [event] if event else []
         except UnreadableError as error:
-            reject(entry, error)
+            reject(json_record, error)
     yield from passages.items()
 
 
-def _roles(
-    places: FieldPaths, event: object, record: object, reader: ValueReader
+def _read_roles(
+    paths: FieldPaths, event: object, record: object, reader: ValueReader
 ) -> Iterator[Argument]:
-    for role, place in places.roles.items():
-        found = place.find(event, record)
-        yield from reader.arguments(found if role == ANY_ROLE else {role: found})
+    for role, path in paths.roles.items():
+        value = path.find(event, record)
+        yield from reader.arguments(value if role == ANY_ROLE else {role: value})
 
 
-def _passage(find: FieldLookup, key: str | None, cells: CellCleaner) -> PassageKey:
-    given = find("text")
-    if isinstance(given, list):
-        text = " ".join(words for words, _ in ValueReader("", cells).fillers(given))
+def _read_passage(find: FieldLookup, key: str | None, cells: CellCleaner) -> PassageKey:
+    value = find("text")
+    if isinstance(value, list):
+        text = " ".join(words for words, _ in ValueReader("", cells).fillers(value))
     else:
-        text = cells.scalar(given) or ""
-        text = given if text and isinstance(given, str) else text
-    joins = isinstance(given, list) or " ##" in text
+        text = cells.scalar(value) or ""
+        text = value if text and isinstance(value, str) else text
+    is_tokenised = isinstance(value, list) or " ##" in text
     return (
         document_id(cells.scalar(find("doc_id")) or key, text),
         text,
-        _whole(cells.number(find("sentence_number"))),
-        joins,
+        _as_integer(cells.number(find("sentence_number"))),
+        is_tokenised,
     )
 
 
-def _event(
-    find: FieldLookup, reader: ValueReader, given: Iterator[Argument], is_gold: bool
+def _read_event(
+    find: FieldLookup, reader: ValueReader, role_arguments: Iterator[Argument], is_gold: bool
 ) -> Event | None:
-    """None for a row that holds only its document."""
+    """Return the event of a row, or None for a row that holds only its document."""
     cells = reader.cells
-    actors = (actor for role in DYAD for actor in _actors(role, find, reader, is_gold))
-    arguments = (*actors, *reader.arguments(find("arguments")), *given)
+    actors = (actor for role in DYAD for actor in _read_actors(role, find, reader, is_gold))
+    arguments = (*actors, *reader.arguments(find("arguments")), *role_arguments)
     code = find("code")
-    named = (words for words, _ in reader.fillers(code))
-    kind = next(named, None) if isinstance(code, list | dict) else cells.scalar(code)
+    names = (words for words, _ in reader.fillers(code))
+    event_type = next(names, None) if isinstance(code, list | dict) else cells.scalar(code)
     trigger = reader.trigger(find("trigger"))
-    if not (kind or trigger or arguments):
+    if not (event_type or trigger or arguments):
         return None
-    return Event(kind or UNTYPED, arguments, trigger, score=cells.number(find("score")))
+    return Event(event_type or UNTYPED, arguments, trigger, score=cells.number(find("score")))
 
 
-def _actors(role: str, find: FieldLookup, reader: ValueReader, is_gold: bool) -> Iterator[Argument]:
-    """A person may have marked an actor that has no code yet."""
+def _read_actors(
+    role: str, find: FieldLookup, reader: ValueReader, is_gold: bool
+) -> Iterator[Argument]:
+    """Yield the source or the target.
+
+    In gold, a person may have marked one that has no code yet.
+    """
     value, text, cells = find(role), reader.text, reader.cells
     if isinstance(value, list | dict):
-        yield from (Argument(role, *each) for each in reader.fillers(value))
+        yield from (Argument(role, *filler) for filler in reader.fillers(value))
     elif name := _with_agent(actor := cells.scalar(value), cells.scalar(find(f"{role}_agent"))):
         if actor in cells.doubtful:
-            cells.kept[actor] += 1
-        span, antecedent = (_span(find, prefix, reader) for prefix in (role, f"{role}_ref"))
+            cells.doubtful_actors[actor] += 1
+        span, antecedent = (_read_span(find, prefix, reader) for prefix in (role, f"{role}_ref"))
         mention = cells.scalar(find(f"{role}_mention")) or (
             text[slice(*span.extent)] if span else None
         )
@@ -221,13 +235,13 @@ def _actors(role: str, find: FieldLookup, reader: ValueReader, is_gold: bool) ->
             role, name, span, antecedent, mention, cells.scalar(find(f"{role}_proposed"))
         )
     elif is_gold:
-        span, antecedent = (_span(find, prefix, reader) for prefix in (role, f"{role}_ref"))
+        span, antecedent = (_read_span(find, prefix, reader) for prefix in (role, f"{role}_ref"))
         if words := cells.scalar(find(f"{role}_mention")) or (span.words(text) if span else ""):
             yield Argument(role, words, span, antecedent)
 
 
 def _with_agent(actor: str | None, agent: str | None) -> str | None:
-    """As `Military (Iraq)`. An agent that the actor spells out, as in ISRMIL, is not said twice."""
+    """Join them as `Military (Iraq)`, unless the actor spells the agent out, as in ISRMIL."""
     if actor is None or actor == "---":
         return agent
     if agent is None or actor.startswith(f"{agent} ("):
@@ -236,15 +250,15 @@ def _with_agent(actor: str | None, agent: str | None) -> str | None:
     return actor if is_spelled else actor_code(actor, agent)
 
 
-def _span(find: FieldLookup, prefix: str, reader: ValueReader) -> Span | None:
+def _read_span(find: FieldLookup, prefix: str, reader: ValueReader) -> Span | None:
     start, end = (
-        _whole(reader.cells.number(find(f"{prefix}_{edge}"))) for edge in ("start", "end")
+        _as_integer(reader.cells.number(find(f"{prefix}_{edge}"))) for edge in ("start", "end")
     )
     if start is None or end is None or not 0 <= start < end or 0 < len(reader.text) < end:
         return None
     return Span(((start, end),))
 
 
-def _whole(number: float | None) -> int | None:
+def _as_integer(number: float | None) -> int | None:
     is_whole = number is not None and number.is_integer() and abs(number) < 2**31
     return int(number or 0) if is_whole else None

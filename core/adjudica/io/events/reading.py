@@ -1,4 +1,4 @@
-"""Events from any input: which reader takes it, and when too much of it is bad."""
+"""Reading events from any input: choosing its reader, and refusing it if most of it is bad."""
 
 from collections.abc import Container, Iterable, Iterator
 from copy import copy
@@ -17,7 +17,7 @@ from adjudica.io.common.objects import JSON
 from adjudica.io.common.tables import see_inspect
 from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
 from adjudica.io.events.mapped import read_mapped
-from adjudica.io.events.records import finds, records_of
+from adjudica.io.events.records import finds_any, records_of
 from adjudica.io.files import FOLDER, File
 from adjudica.io.folders import open_source
 from adjudica.io.formats import gdelt, json_events, workbook
@@ -27,21 +27,35 @@ from adjudica.io.sources import NamedSources, Source
 from adjudica.io.tables.rows import open_grid
 from adjudica.model.corpus import DocumentRecord
 
-_ON_DISK = (".parquet", *workbook.ENDINGS)
-_IN_FOLDERS = (*JSON, ".csv", ".tsv", ".tab", ".out", *_ON_DISK)
+_DISK_ONLY_ENDINGS = (".parquet", *workbook.ENDINGS)
+_EVENT_FILE_ENDINGS = (*JSON, ".csv", ".tsv", ".tab", ".out", *_DISK_ONLY_ENDINGS)
 _PLACES_IN_FILE = 2**32
-_OWN_FIELDS = ("text", "sentence_number", "code", "trigger", "score")
+_NATIVE_FIELDS = ("text", "sentence_number", "code", "trigger", "score")
+
+
+@dataclass(frozen=True)
+class _ShiftedPlaces:
+    """The wanted places of a folder, as one of its files counts them."""
+
+    places: Container[int]
+    base: int
+
+    def __contains__(self, place: object) -> bool:
+        return isinstance(place, int) and self.base + place in self.places
 
 
 def read_events(source: Source, context: EventContext) -> Iterator[DocumentRecord]:
-    """Every record, also one with no events. What cannot be read goes to `context.rejected`."""
+    """Yield every record, with or without events.
+
+    What cannot be read goes to `context.rejected`.
+    """
     file, rejected = open_source(source, context.options, context.layout.owner), context.rejected
     before = seen = len(rejected)
     good = 0
     if context.only is None:
         context.cells = file.new_cleaner()
-    for record in _records(file, context):
-        context.cells.see_id(record.document.id)
+    for record in _read_records(file, context):
+        context.cells.record_id(record.document.id)
         # A record that lost all of its events is no good one.
         good += len(record.document.events) or len(rejected) == seen
         seen = len(rejected)
@@ -61,15 +75,15 @@ def read_events(source: Source, context: EventContext) -> Iterator[DocumentRecor
 
 
 def is_dyad_table(file: File, layout: Layout) -> bool:
-    """Whether it is a plain table with a document, code, source and target."""
+    """Say whether a file is a plain table with a document, code, source and target."""
     if layout.each or layout.roles or file.ending in (FOLDER, ".zip"):
         return False
     try:
         if format_of(file, EventFormat):
             return False
-        grid = open_grid(file, (*EVENT_FIELDS, TRIGGER, SCORE), layout.columns)
-        rows = list(islice(grid.records(), 1000 * grid.late_headers))
-        actors = [grid.places["source"], grid.places["target"]]
+        table = open_grid(file, (*EVENT_FIELDS, TRIGGER, SCORE), layout.columns)
+        rows = list(islice(table.records(), 1000 * table.late_headers))
+        actors = [table.places["source"], table.places["target"]]
     except InputError:
         return False
     cells = (cell for _, row in rows for place in actors for cell in row[place : place + 1])
@@ -77,20 +91,42 @@ def is_dyad_table(file: File, layout: Layout) -> bool:
 
 
 def event_format(file: File, layout: Layout) -> EventFormat | None:
-    """The format that reads it, unless the user's own paths lead somewhere in it."""
-    form = format_of(file, EventFormat)
+    """Return the format that reads a file, unless the user's own paths lead somewhere in it."""
+    file_format = format_of(file, EventFormat)
     stated = [layout.each] if layout.each else list(layout.roles.values())
-    if form is json_events.FORMAT:
-        stated += [where for name, where in layout.columns.items() if name in _OWN_FIELDS]
-    if form and stated and (form is gdelt.FORMAT or is_json(file)):
-        return None if finds(records_of(file, layout), layout, stated) else form
-    return form or (json_events.FORMAT if not stated and _has_late_events(file) else None)
+    if file_format is json_events.FORMAT:
+        stated += [where for name, where in layout.columns.items() if name in _NATIVE_FIELDS]
+    if file_format and stated and (file_format is gdelt.FORMAT or is_json(file)):
+        return None if finds_any(records_of(file, layout), layout, stated) else file_format
+    return file_format or (json_events.FORMAT if not stated and _has_late_events(file) else None)
+
+
+def event_files(folder: File) -> list[File]:
+    """Return the files of a folder or zip that may hold events."""
+    return [file for file in folder.members if file.ending in _EVENT_FILE_ENDINGS]
+
+
+def named_files(systems: NamedSources) -> list[tuple[str, Source]]:
+    """Return each source with its system's name, and refuse a system that has none."""
+    if not systems or not all(systems.values()):
+        raise InputError("There are no events to read.", remedy="Give --system NAME=FILE.")
+    return [(name, source) for name, sources in systems.items() for source in sources]
+
+
+def no_text(path: Path) -> InputError:
+    """Return the error for events that come without their text."""
+    return InputError(
+        "these events come without their text, which judges need to see.",
+        path=path,
+        remedy="Give it with --documents: a folder of .txt files, or a table of doc_id and text.\n"
+        "If this file has it under another name, give --column text=WHERE.",
+    )
 
 
 def _has_late_events(file: File) -> bool:
-    """Our own lines may leave out "events" for as long as they have none."""
+    """Look past the sample, as Adjudica's lines may leave out "events" while they have none."""
     keys = {"doc_id", "id", "text", "sentence_number"}
-    values = [entry.value for entry in sample(file)]
+    values = [json_record.value for json_record in sample(file)]
     if not values or not all(isinstance(v, dict) and v.keys() <= keys for v in values):
         return False
     return any(
@@ -98,53 +134,25 @@ def _has_late_events(file: File) -> bool:
     )
 
 
-def _records(file: File, context: EventContext) -> Iterable[DocumentRecord]:
-    if form := event_format(file, context.layout):
-        return form.read(file, context)
+def _read_records(file: File, context: EventContext) -> Iterable[DocumentRecord]:
+    if file_format := event_format(file, context.layout):
+        return file_format.read(file, context)
     if file.members:
-        return _of_members(file, context)
+        return _read_folder(file, context)
     return read_mapped(records_of(file, context.layout), context)
 
 
-def event_files(folder: File) -> list[File]:
-    return [file for file in folder.members if file.ending in _IN_FOLDERS]
-
-
-@dataclass(frozen=True)
-class _Within:
-    """The wanted places of a folder, as one of its files counts them."""
-
-    places: Container[int]
-    base: int
-
-    def __contains__(self, place: object) -> bool:
-        return isinstance(place, int) and self.base + place in self.places
-
-
-def _of_members(folder: File, context: EventContext) -> Iterator[DocumentRecord]:
+def _read_folder(folder: File, context: EventContext) -> Iterator[DocumentRecord]:
     if not (files := event_files(folder)):
         raise folder.error("none of its files holds events.", see_inspect(folder))
     for index, file in enumerate(files):
-        if file.data is not None and file.ending in _ON_DISK:
+        if file.data is not None and file.ending in _DISK_ONLY_ENDINGS:
             raise file.error("a table of this kind cannot be read inside a zip.", "Unzip it.")
         base = index * _PLACES_IN_FILE
-        part = copy(context)
-        part.only = None if context.only is None else _Within(context.only, base)
+        file_context = copy(context)
+        file_context.only = None if context.only is None else _ShiftedPlaces(context.only, base)
         # A copy, so that what was parsed of each file is let go.
-        for record in _records(replace(file, kept={}, owner=folder.owner), part):
+        for record in _read_records(
+            replace(file, cached_records={}, owner=folder.owner), file_context
+        ):
             yield structs.replace(record, place=base + record.place)
-
-
-def named_files(systems: NamedSources) -> list[tuple[str, Source]]:
-    if not systems or not all(systems.values()):
-        raise InputError("There are no events to read.", remedy="Give --system NAME=FILE.")
-    return [(name, path) for name, paths in systems.items() for path in paths]
-
-
-def no_text(path: Path) -> InputError:
-    return InputError(
-        "these events come without their text, which judges need to see.",
-        path=path,
-        remedy="Give it with --documents: a folder of .txt files, or a table of doc_id and text.\n"
-        "If this file has it under another name, give --column text=WHERE.",
-    )

@@ -7,8 +7,14 @@ from msgspec import Struct
 
 from adjudica.io.cells import CellCleaner
 from adjudica.io.common.events import BAD_EVENT, UnreadableError
-from adjudica.io.common.json_events import Fields, Id, RecordReader, json_events, typed
-from adjudica.io.common.tokens import Joined
+from adjudica.io.common.json_events import (
+    Fields,
+    Id,
+    RecordReader,
+    convert_value,
+    json_event_format,
+)
+from adjudica.io.common.tokens import DetokenizedText
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 
@@ -25,28 +31,37 @@ def fits(record: Fields) -> bool:
     return has_events and "doc_key" in record and "sentences" in record
 
 
-def parse(reading: RecordReader) -> DocumentRecord:
-    record = reading.fields(_DygieRecord)
-    joined = Joined([*chain(*record.sentences)])
+def parse(reader: RecordReader) -> DocumentRecord:
+    record = reader.fields(_DygieRecord)
+    tokens = DetokenizedText([*chain(*record.sentences)])
     chosen = (
-        record.predicted_events if reading.takes("predicted_events", "events") else record.events
+        record.predicted_events
+        if reader.wants_predictions("predicted_events", "events")
+        else record.events
     )
-    events = reading.events(chain(*chosen or ()), partial(_event, reading.context.cells, joined))
-    sentences = joined.sentences(map(len, record.sentences))
-    return reading.record(record.doc_key, joined.text, events, sentences)
+    events = reader.events(
+        chain(*chosen or ()), partial(_parse_event, reader.context.cells, tokens)
+    )
+    sentences = tokens.sentences(map(len, record.sentences))
+    return reader.record(record.doc_key, tokens.text, events, sentences)
 
 
-def _event(cells: CellCleaner, joined: Joined, value: object) -> Event:
-    parts = [_part(cells, part) for part in typed(value, list[list[object]])]
+def _parse_event(cells: CellCleaner, tokens: DetokenizedText, value: object) -> Event:
+    parts = [_parse_part(cells, part) for part in convert_value(value, list[list[object]])]
     if not parts:
         raise UnreadableError(f"{BAD_EVENT}: it has no trigger")
-    (first, last, kind, score), *rest = parts
-    arguments = (Argument(role, *joined.words(start, end + 1)) for start, end, role, _ in rest)
-    return Event(kind, tuple(arguments), Trigger(*joined.words(first, last + 1)), score=score)
+    (first, last, event_type, score), *argument_parts = parts
+    arguments = (
+        Argument(role, *tokens.words(start, end + 1)) for start, end, role, _ in argument_parts
+    )
+    return Event(event_type, tuple(arguments), Trigger(*tokens.words(first, last + 1)), score=score)
 
 
-def _part(cells: CellCleaner, value: list[object]) -> tuple[int, int, str, float | None]:
-    """A trigger is one token, or a range in some forks. Predictions end in a softmax score."""
+def _parse_part(cells: CellCleaner, value: list[object]) -> tuple[int, int, str, float | None]:
+    """Return the first and last token, the label and the score of a trigger or argument.
+
+    A trigger is one token, or a range in some forks. Predictions end in a softmax score.
+    """
     match value:
         case [int(first), int(last), str(label), *scores]:
             return first, last, label, cells.number(scores[-1:])
@@ -55,4 +70,4 @@ def _part(cells: CellCleaner, value: list[object]) -> tuple[int, int, str, float
     raise UnreadableError(f"{BAD_EVENT}: {value!r:.40} is not offsets and a label")
 
 
-FORMAT = json_events("DyGIE++", parse, fits)
+FORMAT = json_event_format("DyGIE++", parse, fits)

@@ -13,70 +13,81 @@ from adjudica.io.files import FOLDER, File, parse_json
 from adjudica.io.formats import uima, webanno
 
 _SETTINGS = re.compile(r"exportedproject\d*\.json")
-_WORK = re.compile(r"(?:^|/)(?:annotation|curation)/([^/]+)/(?:[^/]+\.zip/)?[^/]+$")
-_FORMS = (webanno.FORMAT, uima.XMI, uima.JSON)
+_ANNOTATION_FILE = re.compile(r"(?:^|/)(?:annotation|curation)/([^/]+)/(?:[^/]+\.zip/)?[^/]+$")
+_FORMATS = (webanno.FORMAT, uima.XMI, uima.JSON)
 _FINISHED, _IN_PROGRESS = "FINISHED", "INPROGRESS"
 _NOBODY = ("INITIAL_CAS", "TypeSystem")
 
 
 def count_projects(files: Sequence[File]) -> int:
+    """Count the project exports among some files, by their settings files."""
     return sum(1 for file in files if _SETTINGS.fullmatch(file.name.name))
 
 
 def read(folder: File, context: SpanContext) -> list[AnnotatedDocument]:
-    if sheets := list(_sheets(folder, context)):
-        return sheets
+    if annotated_docs := list(_read_documents(folder, context)):
+        return annotated_docs
     remedy = "Export it again with WebAnno TSV 3 or UIMA CAS XMI as the secondary format."
     raise folder.error("This project holds no annotations in a form that can be read.", remedy)
 
 
-def _states(folder: File) -> dict[tuple[object, ...], str]:
-    """By document and user. Versions write IN_PROGRESS or INPROGRESS."""
+def _read_states(folder: File) -> dict[tuple[object, ...], str]:
+    """Return the state of each document and user. Versions write IN_PROGRESS or INPROGRESS."""
     states: dict[tuple[object, ...], str] = {}
     for file in folder.members:
         if _SETTINGS.fullmatch(file.name.name):
             settings = JsonObject.of(parse_json(file.text, file.path), file.path, None)
-            for work in settings.children("annotation_documents"):
-                state = (work.name("state") or "").replace("_", "")
-                states[work.name("name"), work.name("user")] = state
+            for annotation in settings.children("annotation_documents"):
+                state = (annotation.name("state") or "").replace("_", "")
+                states[annotation.name("name"), annotation.name("user")] = state
     return states
 
 
-def _sheets(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
-    states = _states(folder)
+def _read_documents(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
+    states = _read_states(folder)
     # In a document that is not finished, a missing span may only mean that someone stopped halfway.
     usable = _FINISHED if _FINISHED in states.values() else _IN_PROGRESS
     if usable != _FINISHED:
-        notice = f"{folder.path}: nothing is marked finished, so work in progress is used."
-        context.warn("unfinished-work", notice)
+        message = f"{folder.path}: nothing is marked finished, so work in progress is used."
+        context.warn("unfinished-work", message)
     for file in folder.members:
-        work, user = _WORK.search(str(file.name)), file.name.stem
-        if not work or user in _NOBODY:
+        match, user = _ANNOTATION_FILE.search(str(file.name)), file.name.stem
+        if not match or user in _NOBODY:
             continue
-        form = next((f for f in _FORMS if file.ending == f.endings[0] and f.fits(file)), None)
-        if states.get((work[1], user), usable) != usable:
-            context.skip(file.path, None, "The annotator has not marked this document finished.")
-            context.leave(file.path, None, "in unfinished documents", _count(file, form, context))
-        elif form:
-            [sheet] = form.read(file, context)
-            yield sheet._replace(
+        span_format = next(
+            (f for f in _FORMATS if file.ending == f.endings[0] and f.fits(file)), None
+        )
+        if states.get((match[1], user), usable) != usable:
+            context.reject(file.path, None, "The annotator has not marked this document finished.")
+            context.count_unread(
+                file.path, None, "in unfinished documents", _count_spans(file, span_format, context)
+            )
+        elif span_format:
+            [annotated] = span_format.read(file, context)
+            yield annotated._replace(
                 annotator=user,
-                doc_id=work[1].removesuffix(".txt"),
+                doc_id=match[1].removesuffix(".txt"),
                 file=file,
-                form=form.name,
+                format_name=span_format.name,
                 is_done=usable == _FINISHED,
             )
         else:
-            context.skip(file.path, None, "This is neither WebAnno TSV 3 nor UIMA XMI or JSON.")
+            context.reject(file.path, None, "This is neither WebAnno TSV 3 nor UIMA XMI or JSON.")
 
 
-def _count(file: File, form: SpanFormat | None, context: SpanContext) -> int:
-    """Read apart, as neither its layers nor its faults bear on the result."""
-    apart = SpanContext(
+def _count_spans(file: File, span_format: SpanFormat | None, context: SpanContext) -> int:
+    """Count a file's spans in a scratch context, as its layers and faults do not bear on the
+    result.
+    """
+    scratch = SpanContext(
         dataclasses.replace(context.options, documents=None, feature=None), context.find_text
     )
     with suppress(InputError):
-        return sum(len(sheet.marks) for sheet in form.read(file, apart)) if form else 0
+        return (
+            sum(len(annotated.spans) for annotated in span_format.read(file, scratch))
+            if span_format
+            else 0
+        )
     return 0
 
 

@@ -10,10 +10,10 @@ from adjudica.io.common.json_events import (
     Id,
     RecordReader,
     ValueReader,
-    json_events,
-    offset,
-    placed,
-    typed,
+    convert_value,
+    json_event_format,
+    parse_offset,
+    trim_filler,
 )
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Event, Trigger
@@ -44,25 +44,28 @@ def fits(record: Fields) -> bool:
     return "document_id" in record and record.get("extractions", True) in (None, [])
 
 
-def parse(reading: RecordReader) -> DocumentRecord:
-    record = reading.fields(_LangextractRecord)
+def parse(reader: RecordReader) -> DocumentRecord:
+    record = reader.fields(_LangextractRecord)
     text = record.text or ""
-    events = reading.events(record.extractions, partial(_event, reading.values(text)))
-    return reading.record(record.document_id, text, events)
+    events = reader.events(record.extractions, partial(_parse_event, reader.values(text)))
+    return reader.record(record.document_id, text, events)
 
 
-def _event(values: ValueReader, value: object) -> Event:
-    found = typed(value, _Extraction)
-    place = found.char_interval or _Interval()
-    words, span = placed(
-        values.text, found.extraction_text or "", offset(place.start_pos), offset(place.end_pos)
+def _parse_event(values: ValueReader, value: object) -> Event:
+    extraction = convert_value(value, _Extraction)
+    interval = extraction.char_interval or _Interval()
+    words, span = trim_filler(
+        values.text,
+        extraction.extraction_text or "",
+        parse_offset(interval.start_pos),
+        parse_offset(interval.end_pos),
     )
-    arguments = tuple(values.arguments(found.attributes))
+    arguments = tuple(values.arguments(extraction.attributes))
     return Event(
-        found.extraction_class.strip() or UNTYPED,
+        extraction.extraction_class.strip() or UNTYPED,
         arguments,
         Trigger(words, span) if words else None,
     )
 
 
-FORMAT = json_events("langextract", parse, fits)
+FORMAT = json_event_format("langextract", parse, fits)

@@ -5,8 +5,15 @@ from functools import partial
 from msgspec import Struct
 
 from adjudica.io.common.events import UNTYPED, span_at
-from adjudica.io.common.json_events import Fields, Id, RecordReader, ValueReader, json_events, typed
-from adjudica.io.common.tokens import is_tokenised, rejoined
+from adjudica.io.common.json_events import (
+    Fields,
+    Id,
+    RecordReader,
+    ValueReader,
+    convert_value,
+    json_event_format,
+)
+from adjudica.io.common.tokens import detokenize_events, looks_tokenised
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event
 
@@ -28,35 +35,39 @@ def fits(record: Fields) -> bool:
     return in_gold or "pred_templates" in record or "gold_templates" in record
 
 
-def parse(reading: RecordReader) -> DocumentRecord:
-    record = reading.fields(_MucRecord)
+def parse(reader: RecordReader) -> DocumentRecord:
+    record = reader.fields(_MucRecord)
     gold = record.templates if record.gold_templates is None else record.gold_templates
-    predicted = reading.takes("pred_templates", "gold_templates", "templates")
+    predicted = reader.wants_predictions("pred_templates", "gold_templates", "templates")
     text = record.doctext or ""
-    events = reading.events(
-        record.pred_templates if predicted else gold, partial(_event, reading.values(text))
+    events = reader.events(
+        record.pred_templates if predicted else gold, partial(_parse_template, reader.values(text))
     )
-    if record.templates is None and (is_tokenised(text) or not text):
-        text, events = rejoined(text, events)
-    return reading.record(record.docid, text, events)
+    if record.templates is None and (looks_tokenised(text) or not text):
+        text, events = detokenize_events(text, events)
+    return reader.record(record.docid, text, events)
 
 
-def _event(values: ValueReader, value: object) -> Event:
-    slots = typed(value, dict[str, object])
-    kind = values.cells.scalar(slots.get(_TYPE)) or UNTYPED
+def _parse_template(values: ValueReader, value: object) -> Event:
+    slots = convert_value(value, dict[str, object])
+    event_type = values.cells.scalar(slots.get(_TYPE)) or UNTYPED
     arguments = []
     for role, filled in slots.items():
         if role == _TYPE or not isinstance(filled, list | str):
             continue
         for entity in [filled] if isinstance(filled, str) else filled:
-            mentions = typed([entity] if isinstance(entity, str) else entity, list[_MucMention])
-            pairs = [(each, None) if isinstance(each, str) else each for each in mentions]
+            mentions = convert_value(
+                [entity] if isinstance(entity, str) else entity, list[_MucMention]
+            )
+            pairs = [
+                (mention, None) if isinstance(mention, str) else mention for mention in mentions
+            ]
             starts = {w.strip(): at for w, at in pairs if w.strip()}
             if starts:
                 words, *aliases = starts
                 span = span_at(values.text, words, starts[words])
                 arguments.append(Argument(role, words, span, aliases=tuple(aliases)))
-    return Event(kind, tuple(arguments))
+    return Event(event_type, tuple(arguments))
 
 
-FORMAT = json_events("MUC templates", parse, fits)
+FORMAT = json_event_format("MUC templates", parse, fits)

@@ -11,8 +11,15 @@ from msgspec import Struct
 
 from adjudica.io.cells import CellCleaner
 from adjudica.io.common.events import BAD_EVENT, UNTYPED, UnreadableError
-from adjudica.io.common.json_events import Fields, Id, RecordReader, json_events, offset, typed
-from adjudica.io.common.tokens import Joined
+from adjudica.io.common.json_events import (
+    Fields,
+    Id,
+    RecordReader,
+    convert_value,
+    json_event_format,
+    parse_offset,
+)
+from adjudica.io.common.tokens import DetokenizedText
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
@@ -28,8 +35,10 @@ class _OneieMention(Struct):
     start: object = None
     end: object = None
 
-    def words(self, joined: Joined, stated: str | None = None) -> tuple[str, Span | None]:
-        return joined.words(offset(self.start) or 0, offset(self.end) or 0, stated or self.text)
+    def words(self, tokens: DetokenizedText, stated: str | None = None) -> tuple[str, Span | None]:
+        return tokens.words(
+            parse_offset(self.start) or 0, parse_offset(self.end) or 0, stated or self.text
+        )
 
 
 class _OneieEvent(Struct):
@@ -45,7 +54,7 @@ class _LabelledTuple(Struct, array_like=True):
     first: int
     second: int
     label: str
-    more: object = None
+    extra: object = None
     """A score from OneIE, or the words from TextEE."""
 
 
@@ -81,32 +90,37 @@ def fits(record: Fields) -> bool:
     return False
 
 
-def parse(reading: RecordReader) -> DocumentRecord:
-    record = reading.fields(_OneieRecord)
-    joined, cells = Joined(record.tokens), reading.context.cells
-    if reading.takes("graph", "event_mentions"):
+def parse(reader: RecordReader) -> DocumentRecord:
+    record = reader.fields(_OneieRecord)
+    tokens, cells = DetokenizedText(record.tokens), reader.context.cells
+    if reader.wants_predictions("graph", "event_mentions"):
         graph = record.graph or _PredictedGraph()
-        events = reading.events(
-            range(len(graph.triggers)), partial(_of_graph, cells, joined, graph)
+        events = reader.events(
+            range(len(graph.triggers)), partial(_parse_graph_event, cells, tokens, graph)
         )
-    elif reading.takes("events", "event_mentions") and _has_predictions(record):
-        events = reading.events(record.events, partial(_predicted, joined))
+    elif reader.wants_predictions("events", "event_mentions") and _has_predictions(record):
+        events = reader.events(record.events, partial(_parse_prediction, tokens))
     else:
         entities = {str(e.id): e for e in record.entity_mentions or () if e.id is not None}
-        events = reading.events(record.event_mentions, partial(_mentioned, cells, joined, entities))
+        events = reader.events(
+            record.event_mentions, partial(_parse_mention, cells, tokens, entities)
+        )
     part = record.sent_id if record.wnd_id is None else record.wnd_id
     place = None if record.doc_id is None else re.search(r"(?:^|[-_])(\d{1,9})$", str(part))
-    parse = joined.sentences(_lengths(record))
+    parse = tokens.sentences(_sentence_lengths(record))
     doc_id = part if record.doc_id is None else record.doc_id
-    return reading.record(doc_id, joined.text, events, parse, int(place[1]) if place else None)
+    return reader.record(doc_id, tokens.text, events, parse, int(place[1]) if place else None)
 
 
 def _has_predictions(record: _OneieRecord) -> bool:
     return record.events is not None or record.event_mentions is None
 
 
-def _lengths(record: _OneieRecord) -> list[int]:
-    """WikiEvents gives each sentence as its tokens and its text. OneIE's record is one."""
+def _sentence_lengths(record: _OneieRecord) -> list[int]:
+    """Return the number of tokens in each sentence, if the record tells.
+
+    WikiEvents gives each sentence as its tokens and its text. OneIE's record is one.
+    """
     sentences = record.sentences if isinstance(record.sentences, list) else []
     lengths = [len(e[0]) for e in sentences if isinstance(e, list) and e and isinstance(e[0], list)]
     if lengths and sum(lengths) == len(record.tokens):
@@ -114,18 +128,21 @@ def _lengths(record: _OneieRecord) -> list[int]:
     return [len(record.tokens)] if record.sent_id is not None and record.wnd_id is None else []
 
 
-def _mentioned(
-    cells: CellCleaner, joined: Joined, entities: Mapping[str, _OneieMention], value: object
+def _parse_mention(
+    cells: CellCleaner,
+    tokens: DetokenizedText,
+    entities: Mapping[str, _OneieMention],
+    value: object,
 ) -> Event:
-    event = typed(value, _OneieEvent)
+    event = convert_value(value, _OneieEvent)
     arguments = []
-    for each in event.arguments or ():
-        if not each.role.strip():
+    for argument in event.arguments or ():
+        if not argument.role.strip():
             raise UnreadableError(f"{BAD_EVENT}: an argument has no role")
-        entity = each if each.end else entities.get(str(each.entity_id), each)
-        words = entity.words(joined, each.text)
-        arguments.append(Argument(each.role, *words))
-    trigger = Trigger(*event.trigger.words(joined))
+        entity = argument if argument.end else entities.get(str(argument.entity_id), argument)
+        words = entity.words(tokens, argument.text)
+        arguments.append(Argument(argument.role, *words))
+    trigger = Trigger(*event.trigger.words(tokens))
     return Event(
         event.event_type.strip() or UNTYPED,
         tuple(arguments),
@@ -134,24 +151,26 @@ def _mentioned(
     )
 
 
-def _predicted(joined: Joined, value: object) -> Event:
-    event = typed(value, _Predicted)
-    arguments = (Argument(a.label, *joined.words(a.first, a.second)) for a in event.arguments)
-    trigger = Trigger(*joined.words(event.trigger.first, event.trigger.second))
+def _parse_prediction(tokens: DetokenizedText, value: object) -> Event:
+    event = convert_value(value, _Predicted)
+    arguments = (Argument(a.label, *tokens.words(a.first, a.second)) for a in event.arguments)
+    trigger = Trigger(*tokens.words(event.trigger.first, event.trigger.second))
     return Event(event.trigger.label, tuple(arguments), trigger)
 
 
-def _of_graph(cells: CellCleaner, joined: Joined, graph: _PredictedGraph, index: int) -> Event:
+def _parse_graph_event(
+    cells: CellCleaner, tokens: DetokenizedText, graph: _PredictedGraph, index: int
+) -> Event:
     arguments = []
     for role in graph.roles:
         if role.first == index:
             if not 0 <= role.second < len(graph.entities):
                 raise UnreadableError(f"{BAD_EVENT}: there is no entity {role.second}")
             entity = graph.entities[role.second]
-            arguments.append(Argument(role.label, *joined.words(entity.first, entity.second)))
-    own = graph.triggers[index]
-    trigger = Trigger(*joined.words(own.first, own.second))
-    return Event(own.label, tuple(arguments), trigger, score=cells.number(own.more))
+            arguments.append(Argument(role.label, *tokens.words(entity.first, entity.second)))
+    node = graph.triggers[index]
+    trigger = Trigger(*tokens.words(node.first, node.second))
+    return Event(node.label, tuple(arguments), trigger, score=cells.number(node.extra))
 
 
-FORMAT = json_events("OneIE, TextEE or WikiEvents", parse, fits)
+FORMAT = json_event_format("OneIE, TextEE or WikiEvents", parse, fits)

@@ -8,8 +8,11 @@ from adjudica.io.common.tables import NumberedCells, RawTable, TableRequest
 from adjudica.io.files import File
 
 
-def read(file: File, wanted: TableRequest) -> RawTable:
-    """One query spells the values as text, whether the file is scanned or read row by row."""
+def read(file: File, request: TableRequest) -> RawTable:
+    """Open a Parquet file as a table.
+
+    One query spells the values as text, whether the file is scanned or read row by row.
+    """
     import duckdb
 
     from adjudica.base.database import connect, file_literal
@@ -28,13 +31,13 @@ def read(file: File, wanted: TableRequest) -> RawTable:
 
     source = f"read_parquet({file_literal(file.path)}, hive_partitioning = false)"
     columns = [(name, kind) for name, kind, *_ in rows(f"DESCRIBE FROM {source}")]
-    cells = ", ".join(_as_text(f"#{n}", kind) for n, (_, kind) in enumerate(columns, 1))
+    cells = ", ".join(_as_text_sql(f"#{n}", kind) for n, (_, kind) in enumerate(columns, 1))
     scan = f"(SELECT {cells} FROM {source})"
-    return RawTable(wanted, [name for name, _ in columns], records, scan=lambda: scan)
+    return RawTable(request, [name for name, _ in columns], records, scan=lambda: scan)
 
 
-def _as_text(column: str, kind: str) -> str:
-    """As `cells.as_text` has it. pandas keeps whole numbers as floats once one is missing."""
+def _as_text_sql(column: str, kind: str) -> str:
+    """Spell a column as `cells.as_text` would. With a blank, pandas keeps integers as floats."""
     if kind in ("FLOAT", "DOUBLE"):
         whole = f"if({column} = floor({column}), try_cast({column} AS HUGEINT)::VARCHAR, NULL)"
         return f"if(isnan({column}), NULL, coalesce({whole}, {column}::VARCHAR))"

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from adjudica.io.common.json_events import Fields, Id, RecordReader, json_events, typed
+from adjudica.io.common.json_events import (
+    Fields,
+    Id,
+    RecordReader,
+    convert_value,
+    json_event_format,
+)
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import SOURCE, TARGET, Argument, Event, Trigger
 from adjudica.model.span import Span
@@ -40,40 +46,47 @@ def fits(record: Fields) -> bool:
     return False
 
 
-def parse(reading: RecordReader) -> DocumentRecord | None:
-    record, fields = reading.fields(_PloverRecord), reading.fields(dict[str, object])
+def parse(reader: RecordReader) -> DocumentRecord | None:
+    record, fields = reader.fields(_PloverRecord), reader.fields(dict[str, object])
     if record.event == _HEADER:
         return None
     text = record.text or ""
-    values = reading.values(text)
+    values = reader.values(text)
     details = {"location": record.event_loc} | {role: fields.get(role) for role in _DETAILS}
     arguments = (
-        *_actors(SOURCE, record.source),
-        *_actors(TARGET, record.target),
-        *(Argument(role, *each) for role in details for each in values.fillers(details[role])),
+        *_parse_actors(SOURCE, record.source),
+        *_parse_actors(TARGET, record.target),
+        *(Argument(role, *filler) for role in details for filler in values.fillers(details[role])),
     )
     words = " ".join((record.event_text or "").split())
-    trigger = Trigger(words, _scattered(words, text)) if words else None
-    return reading.record(record.id, text, (Event(record.event.strip(), arguments, trigger),))
+    trigger = Trigger(words, _find_trigger_span(words, text)) if words else None
+    return reader.record(record.id, text, (Event(record.event.strip(), arguments, trigger),))
 
 
-def _actors(role: str, value: object) -> Iterator[Argument]:
-    for each in value if isinstance(value, list) else [value]:
-        actor = _PloverActor(each) if isinstance(each, str | None) else typed(each, _PloverActor)
+def _parse_actors(role: str, value: object) -> Iterator[Argument]:
+    for item in value if isinstance(value, list) else [value]:
+        actor = (
+            _PloverActor(item)
+            if isinstance(item, str | None)
+            else convert_value(item, _PloverActor)
+        )
         if name := (actor.actor_text or "").strip() or (actor.code or "") + (actor.sector or ""):
             yield Argument(role, name)
 
 
-def _scattered(words: str, text: str) -> Span | None:
-    """An event's text lists the words that report it, and leaves out those between them."""
+def _find_trigger_span(words: str, text: str) -> Span | None:
+    """Find a trigger's words in order, as a span that may have gaps.
+
+    An event's text lists the words that report it, and leaves out those between them.
+    """
     ranges: list[tuple[int, int]] = []
     for part in [words] if words in text else words.split():
         after = ranges[-1][1] if ranges else 0
-        if not (found := re.compile(rf"(?<!\w){re.escape(part)}(?!\w)").search(text, after)):
+        if not (match := re.compile(rf"(?<!\w){re.escape(part)}(?!\w)").search(text, after)):
             return None
-        adjoins = ranges and text[after : found.start()] == " "
-        ranges.append((ranges.pop()[0] if adjoins else found.start(), found.end()))
+        adjoins = ranges and text[after : match.start()] == " "
+        ranges.append((ranges.pop()[0] if adjoins else match.start(), match.end()))
     return Span(tuple(ranges))
 
 
-FORMAT = json_events("PLOVER", parse, fits)
+FORMAT = json_event_format("PLOVER", parse, fits)

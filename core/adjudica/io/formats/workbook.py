@@ -1,4 +1,4 @@
-"""Spreadsheets' own files."""
+"""Excel and OpenDocument workbooks: choosing among their sheets, and writing .xlsx."""
 
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from adjudica.io.common.tables import (
     RawTable,
     TableRequest,
     bare,
-    empty_file,
+    empty_file_error,
 )
 from adjudica.io.files import File, parse_xml
 from adjudica.io.folders import check_expansion
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_ALL_SHEETS = "*"
+_SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
 
 
 class Merge(NamedTuple):
@@ -37,6 +41,8 @@ class Merge(NamedTuple):
 
 
 class Worksheet:
+    """One sheet of a workbook, whose cells are read on first use."""
+
     def __init__(self, sheet: "CalamineSheet", hidden: bool, merges: Sequence[Merge]) -> None:
         self.name, self.hidden, self._sheet, self._merges = sheet.name, hidden, sheet, merges
 
@@ -45,7 +51,10 @@ class Worksheet:
 
     @cached_property
     def rows(self) -> list[list[str]]:
-        """A merged cell counts in each of its rows, but a title is not spread over its columns."""
+        """Its cells as text.
+
+        A merged cell counts in each of its rows, but only in its first column.
+        """
         rows = [[*map(as_text, row)] for row in self._sheet.to_python(skip_empty_area=False)]
         for column, top, bottom in self._merges:
             for row in rows[top + 1 : bottom + 1]:
@@ -53,66 +62,10 @@ class Worksheet:
         return rows
 
 
-def worksheets(file: File) -> list[Worksheet]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    check_expansion(file.path)
-    try:
-        with CalamineWorkbook.from_path(file.path) as book:
-            sheets = [
-                (book.get_sheet_by_name(each.name), each.visible != SheetVisibleEnum.Visible)
-                for each in book.sheets_metadata
-                if each.typ == SheetTypeEnum.WorkSheet
-            ]
-    except CalamineError as error:
-        problem = f"this workbook does not open ({error})."
-        raise file.error(problem, "Save it again as .xlsx.") from None
-    odf = _odf_merges(file) if file.ending == ".ods" else {}
-    return [Worksheet(each, hidden, odf.get(each.name) or _merges(each)) for each, hidden in sheets]
-
-
-def _merges(sheet: "CalamineSheet") -> list[Merge]:
-    return [Merge(left, top, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
-
-
-def _odf_merges(file: File) -> dict[str, list[Merge]]:
-    """Calamine gives those of Excel's formats alone."""
-    with zipfile.ZipFile(file.path) as archive:
-        content = archive.read("content.xml")
-    if b"number-rows-spanned" not in content:
-        return {}
-    return {
-        table.get(f"{_ODF}name", ""): [
-            Merge(column, top, top + height - 1)
-            for top, row in _numbered(table.iter(f"{_ODF}table-row"), "rows")
-            for column, cell in _numbered(row, "columns")
-            if (height := _count(cell, "rows-spanned")) > 1
-        ]
-        for table in parse_xml(content, file.path).iter(f"{_ODF}table")
-    }
-
-
-def _numbered(elements: Iterable[Element], unit: str) -> Iterator[tuple[int, Element]]:
-    place = 0
-    for element in elements:
-        yield place, element
-        place += _count(element, f"{unit}-repeated")
-
-
-def _count(element: Element, what: str) -> int:
-    stated = element.get(f"{_ODF}number-{what}", "")
-    return int(stated) if stated.isdecimal() else 1
-
-
-ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_EVERY = "*"
-_SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
-
-
 class _SheetTable(NamedTuple):
     sheet: Worksheet
     line: int
-    """That of the header, or 0."""
+    """The line of the header, or 0."""
     headers: Sequence[str]
     fit: tuple[bool, int]
 
@@ -121,97 +74,32 @@ class _SheetTable(NamedTuple):
         return max(sum(map(bool, row)) for row in self.sheet.rows[: self.line + TITLE_ROWS])
 
 
-def read(file: File, wanted: TableRequest) -> RawTable:
+def read(file: File, request: TableRequest) -> RawTable:
     """Read the sheets that were asked for, or else the first visible one of those that fit best."""
-    sheets, log = worksheets(file), file.options.log
-    named = _named(file, sheets)
-    visible = [each for each in sheets if not each.hidden]
-    tables = [table for each in named or visible if (table := _table(each, wanted))]
+    sheets, log = _open_worksheets(file), file.options.log
+    named = _requested_sheets(file, sheets)
+    visible = [sheet for sheet in sheets if not sheet.hidden]
+    tables = [table for sheet in named or visible if (table := _find_table(sheet, request))]
     if sheets[1:]:
         hint = f"Its sheets are {listing(sheets, 20)}. Choose with --sheet."
         log.hints[file.log_key] = hint
     if not tables:
-        raise empty_file(file)
+        raise empty_file_error(file)
     best = max(tables, key=lambda table: table.fit)
     alike = [t for t in tables if 2 * t.fit[1] > best.fit[1] or t.width >= best.width]
     if not named:
         asked = file.options.sheets_of(file.owner)
-        stars = [option for option, name in asked.items() if name == _EVERY]
+        stars = [option for option, name in asked.items() if name == _ALL_SHEETS]
         log.used_sheets.update(stars)
         if asked and not stars and alike[1:]:
-            raise _no_sheet(file, list(asked.values()))
+            raise _no_sheet_error(file, list(asked.values()))
         tables = alike if stars else [best]
-        log.unread_sheets[file.log_key] = "" if stars else _left_out(file, best, alike)
-    return _joined(file, wanted, tables)
-
-
-def _named(file: File, sheets: Sequence[Worksheet]) -> list[Worksheet]:
-    by_name = {each.name.strip().casefold(): each for each in sheets}
-    asked = file.options.sheets_of(file.owner)
-    found = {o: by_name[key] for o, n in asked.items() if (key := n.strip().casefold()) in by_name}
-    file.options.log.used_sheets.update(found)
-    return [each for each in sheets if each in found.values()]
-
-
-def _no_sheet(file: File, names: Sequence[str]) -> InputError:
-    remedy = f"For this input alone, write --sheet {file.owner}:SHEET." if file.owner else None
-    return file.error(f"there is no sheet {listing(map(repr, names))}.", remedy)
-
-
-def _left_out(file: File, best: _SheetTable, alike: Sequence[_SheetTable]) -> str:
-    others = listing(repr(table.sheet.name) for table in alike if table is not best)
-    return others and (
-        f"{file.path}: only the sheet {best.sheet.name!r} was read, and not {others}. Choose with "
-        f"--sheet, once for each, or give --sheet '{_EVERY}' for all of these."
-    )
-
-
-def _table(sheet: Worksheet, wanted: TableRequest) -> _SheetTable | None:
-    rows = [(line, row) for line, row in enumerate(sheet.rows[:TITLE_ROWS], 1) if any(row)]
-    if not rows:
-        return None
-    if wanted.headerless:
-        return _SheetTable(sheet, 0, [], (True, len(sheet.rows)))
-    line, headers = max(rows, key=lambda each: wanted.fit(each[1]))
-    return _SheetTable(sheet, line, headers, wanted.fit(headers))
-
-
-def _joined(file: File, wanted: TableRequest, tables: Sequence[_SheetTable]) -> RawTable:
-    """One below the other, under the first one's headers. Lines are counted on through them."""
-    first, *rest = tables
-    orders = [None, *(_order(file, wanted, first, table) for table in rest)]
-    if rest:
-        names = listing(table.sheet.name for table in tables)
-        file.options.log.hints[file.log_key] = f"Lines are counted on through the sheets {names}."
-
-    def records() -> Iterator[NumberedCells]:
-        above = 0
-        for table, order in zip(tables, orders, strict=True):
-            for line, row in enumerate(table.sheet.rows[table.line :], above + table.line + 1):
-                yield line, ["" if at is None else row[at] for at in order] if order else row
-            above += len(table.sheet.rows)
-
-    return RawTable(wanted, first.headers, records, first.line)
-
-
-def _order(
-    file: File, wanted: TableRequest, first: _SheetTable, table: _SheetTable
-) -> list[int | None] | None:
-    """Where each of the first table's columns stands in another, unless in the same place."""
-    ours, theirs = ([*map(bare, each.headers)] for each in (first, table))
-    if ours == theirs:
-        return None
-    if odd := sorted(filter(wanted.may_take, {*ours} ^ {*theirs})):
-        spelled = {bare(header): header for header in (*first.headers, *table.headers)}
-        problem = (
-            f"of the sheets {first.sheet.name!r} and {table.sheet.name!r}, only one has the "
-            f"header {spelled[odd[0]]!r}."
-        )
-        raise file.error(problem, "Give them the same headers, or choose one with --sheet.")
-    return [theirs.index(header) if header and header in theirs else None for header in ours]
+        log.unread_sheets[file.log_key] = "" if stars else _unread_sheets_message(file, best, alike)
+    return _concatenate(file, request, tables)
 
 
 def write(path: Path, table: OutputTable) -> None:
+    """Write a table as one sheet of an .xlsx file, with text that stays text."""
     import xlsxwriter
 
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
@@ -233,6 +121,131 @@ def write(path: Path, table: OutputTable) -> None:
                     sheet.write_number(number, place, value, plain)
                 elif cell:
                     sheet.write_string(number, place, cell, text)
+
+
+def _open_worksheets(file: File) -> list[Worksheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    check_expansion(file.path)
+    try:
+        with CalamineWorkbook.from_path(file.path) as book:
+            sheets = [
+                (book.get_sheet_by_name(sheet.name), sheet.visible != SheetVisibleEnum.Visible)
+                for sheet in book.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet
+            ]
+    except CalamineError as error:
+        problem = f"this workbook does not open ({error})."
+        raise file.error(problem, "Save it again as .xlsx.") from None
+    odf = _odf_merges(file) if file.ending == ".ods" else {}
+    return [
+        Worksheet(sheet, hidden, odf.get(sheet.name) or _excel_merges(sheet))
+        for sheet, hidden in sheets
+    ]
+
+
+def _excel_merges(sheet: "CalamineSheet") -> list[Merge]:
+    return [Merge(left, top, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
+
+
+def _odf_merges(file: File) -> dict[str, list[Merge]]:
+    """Read the merged cells of an .ods file, as Calamine gives those of Excel's formats alone."""
+    with zipfile.ZipFile(file.path) as archive:
+        content = archive.read("content.xml")
+    if b"number-rows-spanned" not in content:
+        return {}
+    return {
+        table.get(f"{_ODF}name", ""): [
+            Merge(column, top, top + height - 1)
+            for top, row in _with_positions(table.iter(f"{_ODF}table-row"), "rows")
+            for column, cell in _with_positions(row, "columns")
+            if (height := _odf_count(cell, "rows-spanned")) > 1
+        ]
+        for table in parse_xml(content, file.path).iter(f"{_ODF}table")
+    }
+
+
+def _with_positions(elements: Iterable[Element], unit: str) -> Iterator[tuple[int, Element]]:
+    place = 0
+    for element in elements:
+        yield place, element
+        place += _odf_count(element, f"{unit}-repeated")
+
+
+def _odf_count(element: Element, what: str) -> int:
+    stated = element.get(f"{_ODF}number-{what}", "")
+    return int(stated) if stated.isdecimal() else 1
+
+
+def _requested_sheets(file: File, sheets: Sequence[Worksheet]) -> list[Worksheet]:
+    by_name = {sheet.name.strip().casefold(): sheet for sheet in sheets}
+    asked = file.options.sheets_of(file.owner)
+    matches = {
+        o: by_name[key] for o, n in asked.items() if (key := n.strip().casefold()) in by_name
+    }
+    file.options.log.used_sheets.update(matches)
+    return [sheet for sheet in sheets if sheet in matches.values()]
+
+
+def _no_sheet_error(file: File, names: Sequence[str]) -> InputError:
+    remedy = f"For this input alone, write --sheet {file.owner}:SHEET." if file.owner else None
+    return file.error(f"there is no sheet {listing(map(repr, names))}.", remedy)
+
+
+def _unread_sheets_message(file: File, best: _SheetTable, alike: Sequence[_SheetTable]) -> str:
+    unread = listing(repr(table.sheet.name) for table in alike if table is not best)
+    return unread and (
+        f"{file.path}: only the sheet {best.sheet.name!r} was read, and not {unread}. Choose with "
+        f"--sheet, once for each, or give --sheet '{_ALL_SHEETS}' for all of these."
+    )
+
+
+def _find_table(sheet: Worksheet, request: TableRequest) -> _SheetTable | None:
+    rows = [(line, row) for line, row in enumerate(sheet.rows[:TITLE_ROWS], 1) if any(row)]
+    if not rows:
+        return None
+    if request.headerless:
+        return _SheetTable(sheet, 0, [], (True, len(sheet.rows)))
+    line, headers = max(rows, key=lambda row: request.fit(row[1]))
+    return _SheetTable(sheet, line, headers, request.fit(headers))
+
+
+def _concatenate(file: File, request: TableRequest, tables: Sequence[_SheetTable]) -> RawTable:
+    """Stack the tables under the first one's headers. Lines are counted on through them."""
+    first, *following = tables
+    orders = [None, *(_column_order(file, request, first, table) for table in following)]
+    if following:
+        names = listing(table.sheet.name for table in tables)
+        file.options.log.hints[file.log_key] = f"Lines are counted on through the sheets {names}."
+
+    def records() -> Iterator[NumberedCells]:
+        above = 0
+        for table, order in zip(tables, orders, strict=True):
+            for line, row in enumerate(table.sheet.rows[table.line :], above + table.line + 1):
+                yield line, ["" if at is None else row[at] for at in order] if order else row
+            above += len(table.sheet.rows)
+
+    return RawTable(request, first.headers, records, first.line)
+
+
+def _column_order(
+    file: File, request: TableRequest, first: _SheetTable, table: _SheetTable
+) -> list[int | None] | None:
+    """Return where the first table's columns stand in another, or None if in the same places."""
+    first_keys, other_keys = ([*map(bare, part.headers)] for part in (first, table))
+    if first_keys == other_keys:
+        return None
+    if odd := sorted(filter(request.may_take, {*first_keys} ^ {*other_keys})):
+        spelled = {bare(header): header for header in (*first.headers, *table.headers)}
+        problem = (
+            f"of the sheets {first.sheet.name!r} and {table.sheet.name!r}, only one has the "
+            f"header {spelled[odd[0]]!r}."
+        )
+        raise file.error(problem, "Give them the same headers, or choose one with --sheet.")
+    return [
+        other_keys.index(header) if header and header in other_keys else None
+        for header in first_keys
+    ]
 
 
 FORMAT = TableFormat("workbook", ENDINGS, read, {".xlsx": write})

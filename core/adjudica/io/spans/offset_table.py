@@ -1,4 +1,4 @@
-"""A table with a row for each span."""
+"""A table with a row of offsets for each span, and the separate texts that they point into."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ from adjudica.base.errors import InputError
 from adjudica.io.common.contract import TextFormat
 from adjudica.io.common.offsets import best_placement
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
-from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, are_names
+from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, looks_like_header
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
 from adjudica.io.options import DOCUMENTS, ReadOptions
@@ -22,57 +22,10 @@ from adjudica.io.tables.rows import read_rows
 from adjudica.model.corpus import Rejected
 
 ID_HEADERS = ("document", "document_id", "doc", "file", "filename", "article_id", "pmcid", "pmid")
-_FIELDS = (
+_TEXT_FIELDS = (
     Field("doc_id", (*ID_HEADERS, "id"), required=True),
     Field("text", ("content", "body", "document_text"), required=True, verbatim=True),
 )
-
-
-class GivenTexts:
-    """Read on first use, since most formats bring their own texts."""
-
-    def __init__(self, options: ReadOptions) -> None:
-        self._options = options
-
-    def find(self, name: str) -> tuple[str, str] | None:
-        """The id and text of the document that a file calls `name`."""
-        name = name.removesuffix(".txt")
-        ids = [name] if name in self._texts else self._short_names.get(name, [])
-        return (ids[0], self._texts[ids[0]]) if len(ids) == 1 else None
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        if not (source := self._options.documents):
-            return {}
-        return _read(File.at(source, self._options, DOCUMENTS), self._options.document_columns())
-
-    @cached_property
-    def _short_names(self) -> dict[str, list[str]]:
-        """Tables often leave out a file's folder or prefix: 32174 for txt/PMC32174.txt."""
-        ids: dict[str, list[str]] = {}
-        for doc_id in self._texts:
-            name = doc_id.rpartition("/")[2]
-            for short in {name, re.sub(r"^[A-Za-z_-]+(?=\d+$)", "", name)}:
-                ids.setdefault(short, []).append(doc_id)
-        return ids
-
-
-def _read(file: File, columns: Mapping[str, str]) -> dict[str, str]:
-    texts: dict[str, str] = {}
-    if (form := format_of(file, TextFormat)) and not form.by_sentence:
-        texts = {document.id: document.text for document in form.read(file)}
-    else:
-        for line, row in read_rows(file, _FIELDS, columns):
-            doc_id, text = (row["doc_id"] or "").removesuffix(".txt"), row["text"] or ""
-            if doc_id and texts.setdefault(doc_id, text) != text:
-                problem = f"Document {doc_id} is here more than once, with different texts."
-                remedy = "Offsets count from the start of a document, so give each one whole."
-                raise file.error(problem, remedy, line)
-    if not texts:
-        remedy = "Give a folder of .txt files, or a table of doc_id and text."
-        raise file.error("There are no documents here.", remedy)
-    return texts
-
 
 FIELDS = (
     Field("doc_id", ID_HEADERS, required=True),
@@ -92,35 +45,60 @@ _GROUPED = re.compile(r"(?!\d+[.,]000$)([1-9]\d{0,2}(?:[.,\s'’]\d{3}){1,3})")
 OffsetRow = Mapping[str, str | None]
 
 
-def is_table(file: File, context: SpanContext) -> bool:
-    """Whether a line near its top is a header with a start and an end."""
-    fields = [field for field in FIELDS if field.name in ("start", "end")]
-    given = {f.name: context.columns[f.name] for f in fields if f.name in context.columns}
-    wanted = TableRequest(file, fields, given)
-    with suppress(InputError):
-        rows = [re.split("[\t,;|]", line[:2000]) for line in islice(file.lines(), TITLE_ROWS)]
-        return any(len(cells) > 2 and wanted.fit(cells)[0] and are_names(cells) for cells in rows)
-    return False
+class TextLookup:
+    """The texts of the option `documents`, read on first use as most formats bring their own."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+
+    def find(self, name: str) -> tuple[str, str] | None:
+        """Return the id and text of the document that a file calls `name`."""
+        name = name.removesuffix(".txt")
+        ids = [name] if name in self._texts else self._short_names.get(name, [])
+        return (ids[0], self._texts[ids[0]]) if len(ids) == 1 else None
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        if not (source := self._options.documents):
+            return {}
+        return _read_texts(
+            File.at(source, self._options, DOCUMENTS), self._options.document_columns()
+        )
+
+    @cached_property
+    def _short_names(self) -> dict[str, list[str]]:
+        """The ids by short name, as tables often drop a folder or prefix: 32174 for PMC32174."""
+        ids: dict[str, list[str]] = {}
+        for doc_id in self._texts:
+            name = doc_id.rpartition("/")[2]
+            for short in {name, re.sub(r"^[A-Za-z_-]+(?=\d+$)", "", name)}:
+                ids.setdefault(short, []).append(doc_id)
+        return ids
 
 
-def read_table(file: File, context: SpanContext) -> list[AnnotatedDocument]:
-    """People edit tables, so a bad row is set aside. Mostly bad rows mean a wrong column."""
+def read_offset_table(file: File, context: SpanContext) -> list[AnnotatedDocument]:
+    """Read the spans of a table, by annotator and document.
+
+    People edit tables, so a bad row is set aside. Mostly bad rows mean a wrong column.
+    """
     groups: dict[tuple[str | None, str, str], list[tuple[int, OffsetRow]]] = defaultdict(list)
     faults: list[Rejected] = []
     columns = {name: at for name, at in context.columns.items() if name not in (TAG, TOKEN)}
     file = replace(file, owner=context.owner)
     path, rows = file.path, list(read_rows(file, FIELDS, columns))
     for line, row in rows:
-        if document := _document(row, path, context):
+        if document := _find_document(row, path, context):
             groups[row["annotator"], *document].append((line, row))
         else:
             faults.append(Rejected(path, line, f"There is no document {row['doc_id'] or ''!r}."))
-    sheets = []
+    annotated_docs = []
     for (annotator, doc_id, text), group in groups.items():
-        marks = _marks(text, group, path, faults)
+        spans = _read_spans(text, group, path, faults)
         # Someone whose every row is bad did not leave the document empty.
-        if marks or any(_is_blank(row) for _, row in group):
-            sheets.append(AnnotatedDocument(text, marks, path, group[0][0], annotator, doc_id))
+        if spans or any(_is_blank(row) for _, row in group):
+            annotated_docs.append(
+                AnnotatedDocument(text, spans, path, group[0][0], annotator, doc_id)
+            )
     faults.sort(key=lambda fault: fault.line or 0)
     if 2 * len(faults) > len(rows):
         raise InputError(
@@ -131,14 +109,44 @@ def read_table(file: File, context: SpanContext) -> list[AnnotatedDocument]:
             "Check --documents, and name columns with --column FIELD=HEADER.",
         )
     if faults:
-        context.set_aside += faults
+        context.rejected += faults
         context.warn(
             "unusable-rows", f"{path}: {len(faults):,} of {len(rows):,} rows cannot be used."
         )
-    return sheets
+    return annotated_docs
 
 
-def _document(row: OffsetRow, path: Path, context: SpanContext) -> tuple[str, str] | None:
+def is_offset_table(file: File, context: SpanContext) -> bool:
+    """Say whether a line near a file's top is a header with a start and an end."""
+    fields = [field for field in FIELDS if field.name in ("start", "end")]
+    stated = {f.name: context.columns[f.name] for f in fields if f.name in context.columns}
+    request = TableRequest(file, fields, stated)
+    with suppress(InputError):
+        rows = [re.split("[\t,;|]", line[:2000]) for line in islice(file.lines(), TITLE_ROWS)]
+        return any(
+            len(cells) > 2 and request.fit(cells)[0] and looks_like_header(cells) for cells in rows
+        )
+    return False
+
+
+def _read_texts(file: File, columns: Mapping[str, str]) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    if (text_format := format_of(file, TextFormat)) and not text_format.by_sentence:
+        texts = {document.id: document.text for document in text_format.read(file)}
+    else:
+        for line, row in read_rows(file, _TEXT_FIELDS, columns):
+            doc_id, text = (row["doc_id"] or "").removesuffix(".txt"), row["text"] or ""
+            if doc_id and texts.setdefault(doc_id, text) != text:
+                problem = f"Document {doc_id} is here more than once, with different texts."
+                remedy = "Offsets count from the start of a document, so give each one whole."
+                raise file.error(problem, remedy, line)
+    if not texts:
+        remedy = "Give a folder of .txt files, or a table of doc_id and text."
+        raise file.error("There are no documents here.", remedy)
+    return texts
+
+
+def _find_document(row: OffsetRow, path: Path, context: SpanContext) -> tuple[str, str] | None:
     if not row["doc_id"]:
         return None
     if context.options.documents:
@@ -153,45 +161,48 @@ def _document(row: OffsetRow, path: Path, context: SpanContext) -> tuple[str, st
 
 
 def _is_only_quote(row: OffsetRow) -> bool:
-    start, end = _offset(row["start"]), _offset(row["end"])
+    start, end = _parse_offset(row["start"]), _parse_offset(row["end"])
     return bool(start and end and end - start == len(row["text"] or ""))
 
 
 def _is_blank(row: OffsetRow) -> bool:
-    """Such a row says that the annotator had the document and marked nothing."""
+    """Detect a row with no offsets, which says that the annotator had the document but no span."""
     return not (row["start"] or row["end"])
 
 
-def _offset(cell: str | None) -> int | None:
+def _parse_offset(cell: str | None) -> int | None:
     match = _OFFSET.fullmatch(cell or "") or _GROUPED.fullmatch(cell or "")
     return int(re.sub(r"\D", "", match[1])) if match else None
 
 
-def _marks(
+def _read_spans(
     text: str, rows: list[tuple[int, OffsetRow]], path: Path, faults: list[Rejected]
 ) -> list[RawSpan]:
-    """The spans of the rows that fit the text. Rows that share a span_id stand or fall together."""
-    placement = best_placement(text, list(_fragments(text, rows)))
-    fitting = {mark.line: mark for mark in placement.marks}
-    reasons = {mark.line: reason for mark, reason in placement.faults}
-    spans: dict[object, list[int]] = defaultdict(list)
+    """Return the spans of the rows that fit the text.
+
+    Rows that share a span_id stand or fall together.
+    """
+    placement = best_placement(text, list(_row_spans(text, rows)))
+    fitting = {span.line: span for span in placement.spans}
+    reasons = {span.line: reason for span, reason in placement.faults}
+    span_lines: dict[object, list[int]] = defaultdict(list)
     for line, row in rows:
         if not _is_blank(row):
-            spans[(row["span_id"], row["label"]) if row["span_id"] else line].append(line)
-    marks = []
-    for lines in spans.values():
+            span_lines[(row["span_id"], row["label"]) if row["span_id"] else line].append(line)
+    spans = []
+    for lines in span_lines.values():
         if bad := [line for line in lines if line not in fitting]:
             reason = reasons.get(bad[0], "The start and end should be plain whole numbers from 0.")
             faults += [Rejected(path, line, reason) for line in lines]
         else:
             ranges = [part for line in lines for part in fitting[line].ranges]
-            marks.append(fitting[lines[0]]._replace(ranges=ranges))
-    return marks
+            spans.append(fitting[lines[0]]._replace(ranges=ranges))
+    return spans
 
 
-def _fragments(text: str, rows: list[tuple[int, OffsetRow]]) -> Iterator[RawSpan]:
+def _row_spans(text: str, rows: list[tuple[int, OffsetRow]]) -> Iterator[RawSpan]:
     for line, row in rows:
-        start, end = _offset(row["start"]), _offset(row["end"])
+        start, end = _parse_offset(row["start"]), _parse_offset(row["end"])
         # A column called text holds the document in some tables, and the span in others.
         quote = row["quote"] or (row["text"] if row["text"] != text else None)
         if start is not None and end is not None:

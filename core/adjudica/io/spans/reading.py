@@ -1,4 +1,4 @@
-"""Reading annotators' spans from whatever their tool exported."""
+"""Loading annotators' spans from whatever their tool exported, with checks of their quality."""
 
 import gc
 from collections import Counter, defaultdict
@@ -13,20 +13,41 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import counted
-from adjudica.io.common.offsets import MarkedText, countings, cuts, misfit, tidy_ranges
+from adjudica.io.common.offsets import (
+    TextWithSpans,
+    count_word_cuts,
+    measure_misfit,
+    normalize_ranges,
+    possible_units,
+)
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.io.common.tables import check_field_name
-from adjudica.io.formats.layers import settled
+from adjudica.io.formats.layers import apply_layer_options
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.sources import EVERYONE, MemorySource, NamedSources, Source, source_path
-from adjudica.io.spans.alignment import common_text, common_tokens, identified, is_tokenised, mover
-from adjudica.io.spans.layout import FORMS, of_one, of_several, read_source
-from adjudica.io.spans.offset_table import FIELDS, GivenTexts
+from adjudica.io.spans.alignment import (
+    assign_ids,
+    common_text,
+    common_tokens,
+    is_tokenised,
+    range_mapper,
+)
+from adjudica.io.spans.layout import (
+    SUPPORTED_FORMATS,
+    read_source,
+    select_annotator,
+    select_named_annotators,
+)
+from adjudica.io.spans.offset_table import FIELDS, TextLookup
 from adjudica.model.corpus import Annotations, Corpus, DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
+
+# People cut a word in a few spans of a hundred. Offsets that slid do in most.
+_MIN_CUT, _MIN_CUT_SHARE = 3, 0.25
+_MIN_EMPTY = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,95 +62,9 @@ class SpanCorpus(Corpus):
     """The files that were read along with each, such as its text."""
 
 
-# People cut a word in a few spans of a hundred. Offsets that slid do in most.
-_FEWEST_CUT, _SHARE_CUT = 3, 0.25
-_FEWEST_EMPTY = 5
-
-
-def unread(context: SpanContext) -> Iterator[Diagnostic]:
-    counts: Counter[str] = Counter()
-    for (_, _, what), count in context.unread.items():
-        counts[what] += count
-    if parts := [f"{counted(count, 'span')} {what}" for what, count in (+counts).most_common()]:
-        yield Diagnostic("unread-spans", f"Not read: {listing(parts)}.")
-
-
-def cut_words(sheets: Sequence[AnnotatedDocument]) -> Iterator[Diagnostic]:
-    by_annotator: dict[str | None, list[AnnotatedDocument]] = defaultdict(list)
-    for sheet in sheets:
-        if not is_tokenised(sheet):
-            by_annotator[sheet.annotator].append(sheet)
-    for annotator, own in by_annotator.items():
-        found = [(s, cut) for s in own if (cut := [m for m in s.marks if cuts(s.text, m)])]
-        count, total = sum(len(cut) for _, cut in found), sum(len(s.marks) for s in own)
-        is_common = count >= max(_FEWEST_CUT, _SHARE_CUT * total)
-        if worst := found if is_common else [each for each in found if _has_slid(*each)]:
-            sheet, [mark, *_] = worst[0]
-            (start, end), *_ = mark.ranges
-            place = f"{sheet.path}, line {mark.line}" if mark.line else sheet.path
-            yield Diagnostic(
-                "cut-words",
-                f"Offsets cut through words in {count:,} of {annotator}'s {counted(total, 'span')}"
-                f", such as {sheet.text[start:end][:60]!r} in {place}. They may count another way, "
-                "or belong to another version of the text. Offsets count characters from 0, and "
-                "the end is the first one after the span.",
-            )
-
-
-def _has_slid(sheet: AnnotatedDocument, cut: Sequence[RawSpan]) -> bool:
-    """One document may, among many that are sound: most spans cut, or none if counted otherwise."""
-    if len(cut) >= max(2 * _FEWEST_CUT, len(sheet.marks) / 2) or len(cut) == len(sheet.marks) > 1:
-        return True
-    if sum(cuts(sheet.text, mark) for mark in cut) < 2:
-        return False
-    work = MarkedText(sheet.text, sheet.marks)
-    return any(not any(misfit(work, way)) for way in countings(sheet.text)[1:])
-
-
-def idle_members(
-    sheets: Sequence[AnnotatedDocument], listed: set[str], context: SpanContext
-) -> set[str]:
-    """Those to leave out, of the annotators that an export `listed`. The others get a warning."""
-    working = {sheet.annotator for sheet in sheets if sheet.marks}
-    done = {sheet.annotator for sheet in sheets if sheet.is_done}
-    idle = listed - working
-    out = idle - done if len(working) > 1 else set()
-    if out:
-        context.warn(
-            "idle-annotators",
-            f"Left out for marking nothing at all: {listing(sorted(out))}. The tool exports "
-            "members who never worked. To count one, name each with --annotator NAME=PATH.",
-            "--annotator",
-        )
-    if working and (kept := idle - out):
-        context.warn(
-            "empty-annotators",
-            f"{listing(sorted(kept))} marked nothing at all, which counts against the others' "
-            "spans. To leave someone out, name the others with --annotator NAME=PATH.",
-            "--annotator",
-        )
-    context.diagnostics += _unopened([s for s in sheets if s.annotator in working])
-    return out
-
-
-def _unopened(sheets: Sequence[AnnotatedDocument]) -> Iterator[Diagnostic]:
-    """An export may hold every document for each member, however far they came."""
-    marked = {sheet.text for sheet in sheets if sheet.marks}
-    own = [sheet for sheet in sheets if not sheet.is_done and sheet.text in marked]
-    sizes = Counter(sheet.annotator for sheet in own)
-    for annotator, empty in Counter(sheet.annotator for sheet in own if not sheet.marks).items():
-        if empty >= max(_FEWEST_EMPTY, sizes[annotator] / 2):
-            yield Diagnostic(
-                "unopened-documents",
-                f"{annotator} marked nothing in {empty:,} of the {sizes[annotator]:,} documents "
-                "that have spans, and may not have opened them. If so, export only the documents "
-                "that were approved or finished.",
-            )
-
-
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """The collector would walk a million tokens again and again, and find nothing to free."""
+def _without_gc() -> Iterator[None]:
+    """Pause the collector, which would walk a million tokens again and again and free nothing."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -139,7 +74,7 @@ def _uncollected() -> Iterator[None]:
             gc.enable()
 
 
-@_uncollected()
+@_without_gc()
 def load_spans(sources: NamedSources, options: ReadOptions, progress: Progress) -> SpanCorpus:
     """Read each annotator's spans. The sources under EVERYONE name their own annotators."""
     names = [name for name in sources if name != EVERYONE]
@@ -148,21 +83,33 @@ def load_spans(sources: NamedSources, options: ReadOptions, progress: Progress) 
         remedy = "Give --annotator NAME=PATH for each annotator, or --annotations PATH."
         raise InputError("There are no spans to read.", remedy=remedy)
     _check_columns(options.columns, names)
-    context = SpanContext(options, GivenTexts(options).find)
-    sheets: list[AnnotatedDocument] = []
+    context = SpanContext(options, TextLookup(options).find)
+    annotated_docs: list[AnnotatedDocument] = []
     for done, (name, source) in enumerate(inputs):
         progress("Reading annotations", done / len(inputs))
         context.columns, context.owner, path = options.columns_of(name), name, source_path(source)
-        if not (read := _read(source, name, context)):
-            raise _nothing_in(path, context)
-        sheets += of_one(name, read, path) if name else of_several(read, path, context)
-    idle = idle_members(sheets, {s.annotator or "" for s in sheets} - set(names), context)
-    sheets = _labelled(settled(sheets, context), options.labels, context)
-    context.diagnostics += [*unread(context), *cut_words(sheets)]
-    return _assembled([sheet for sheet in sheets if sheet.annotator not in idle], context)
+        if not (source_docs := _read_annotated(source, name, context)):
+            raise _no_annotations_error(path, context)
+        annotated_docs += (
+            select_annotator(name, source_docs, path)
+            if name
+            else select_named_annotators(source_docs, path, context)
+        )
+    idle = _find_idle_annotators(
+        annotated_docs,
+        {annotated.annotator or "" for annotated in annotated_docs} - set(names),
+        context,
+    )
+    annotated_docs = _filter_labels(
+        apply_layer_options(annotated_docs, context), options.labels, context
+    )
+    context.diagnostics += [*_report_unread(context), *_report_cut_words(annotated_docs)]
+    return _build_corpus(
+        [annotated for annotated in annotated_docs if annotated.annotator not in idle], context
+    )
 
 
-def _read(source: Source, name: str, context: SpanContext) -> list[AnnotatedDocument]:
+def _read_annotated(source: Source, name: str, context: SpanContext) -> list[AnnotatedDocument]:
     if not (isinstance(source, MemorySource) and source.finished):
         return read_source(source, name == EVERYONE, context)
     return [
@@ -189,43 +136,66 @@ def _check_columns(columns: Mapping[str, str], names: Collection[str]) -> None:
         check_field_name(field, fields)
 
 
-def _nothing_in(path: Path, context: SpanContext) -> InputError:
-    skipped = [entry for entry in context.set_aside if entry.path.is_relative_to(path)]
-    remedy = f"{skipped[0].path} was set aside: {skipped[0].reason}" if skipped else FORMS
+def _no_annotations_error(path: Path, context: SpanContext) -> InputError:
+    skipped = [rejection for rejection in context.rejected if rejection.path.is_relative_to(path)]
+    remedy = (
+        f"{skipped[0].path} was set aside: {skipped[0].reason}" if skipped else SUPPORTED_FORMATS
+    )
     return InputError("There are no annotations here.", path=path, remedy=remedy)
 
 
-def _labelled(
-    sheets: list[AnnotatedDocument], wanted: Sequence[str], context: SpanContext
+def _filter_labels(
+    annotated_docs: list[AnnotatedDocument], selected: Sequence[str], context: SpanContext
 ) -> list[AnnotatedDocument]:
-    """Keep the spans with a wanted label or on a wanted layer."""
-    labels = Counter(mark.label for sheet in sheets for mark in sheet.marks if mark.label)
-    layers = sorted({mark.layer for sheet in sheets for mark in sheet.marks if mark.layer})
+    """Keep the spans whose label or layer is among the `selected`."""
+    labels = Counter(
+        raw_span.label
+        for annotated in annotated_docs
+        for raw_span in annotated.spans
+        if raw_span.label
+    )
+    layers = sorted(
+        {
+            raw_span.layer
+            for annotated in annotated_docs
+            for raw_span in annotated.spans
+            if raw_span.layer
+        }
+    )
     valid = dict.fromkeys([*layers, *(label for label, _ in labels.most_common())])
-    for label in wanted:
+    for label in selected:
         if label not in valid:
             remedy = f"The labels are {listing(valid, 40)}." if valid else "No span has a label."
             raise InputError(f"No span has the label {label!r}.", remedy=remedy)
-    if not wanted:
+    if not selected:
         if len(layers) > 1:
-            notice = f"Spans of the layers {listing(layers)} are pooled. --layer LAYER keeps one."
-            context.warn("pooled-layers", notice, "--layer")
-        return sheets
+            message = f"Spans of the layers {listing(layers)} are pooled. --layer LAYER keeps one."
+            context.warn("pooled-layers", message, "--layer")
+        return annotated_docs
     context.uncurated |= {
-        f"label {m.label}" for s in sheets for m in s.marks if not {m.label, m.layer} & {*wanted}
+        f"label {raw_span.label}"
+        for annotated in annotated_docs
+        for raw_span in annotated.spans
+        if not {raw_span.label, raw_span.layer} & {*selected}
     }
     return [
-        sheet._replace(marks=[m for m in sheet.marks if m.label in wanted or m.layer in wanted])
-        for sheet in sheets
+        annotated._replace(
+            spans=[
+                raw_span
+                for raw_span in annotated.spans
+                if raw_span.label in selected or raw_span.layer in selected
+            ]
+        )
+        for annotated in annotated_docs
     ]
 
 
-def _assembled(sheets: Sequence[AnnotatedDocument], context: SpanContext) -> SpanCorpus:
+def _build_corpus(annotated_docs: Sequence[AnnotatedDocument], context: SpanContext) -> SpanCorpus:
     documents: dict[str, list[AnnotatedDocument]] = defaultdict(list)
-    for doc_id, sheet in identified(sheets):
-        documents[doc_id].append(sheet)
+    for doc_id, annotated in assign_ids(annotated_docs):
+        documents[doc_id].append(annotated)
     texts = {doc_id: common_text(doc_id, documents[doc_id]) for doc_id in sorted(documents)}
-    parses = _parses(documents, texts, context)
+    parses = _common_parses(documents, texts, context)
     common = {
         doc_id: Document(doc_id, text, parses[doc_id])
         if doc_id in parses
@@ -233,53 +203,191 @@ def _assembled(sheets: Sequence[AnnotatedDocument], context: SpanContext) -> Spa
         for doc_id, text in texts.items()
     }
     annotators: dict[str, Annotations] = {}
-    for sheet in sheets:
-        annotators.setdefault(sheet.annotator or "", Annotations(sheet.annotator or "", sheet.path))
+    for annotated in annotated_docs:
+        annotators.setdefault(
+            annotated.annotator or "", Annotations(annotated.annotator or "", annotated.path)
+        )
     repeated = []
     for doc_id, document in common.items():
-        for sheet in documents[doc_id]:
-            records = annotators[sheet.annotator or ""].documents
-            spans = _spans(sheet, document.text, context)
+        for annotated in documents[doc_id]:
+            records = annotators[annotated.annotator or ""].documents
+            spans = _normalize_spans(annotated, document.text, context)
             if doc_id in records:
-                repeated.append(f"{doc_id} by {sheet.annotator}")
+                repeated.append(f"{doc_id} by {annotated.annotator}")
                 spans += records[doc_id][0].document.spans
-            marked = replace(document, spans=tuple(sorted(dict.fromkeys(spans))))
-            records[doc_id] = [DocumentRecord(marked, 0, sheet.path, sheet.line)]
+            with_spans = replace(document, spans=tuple(sorted(dict.fromkeys(spans))))
+            records[doc_id] = [DocumentRecord(with_spans, 0, annotated.path, annotated.line)]
     if repeated:
         context.warn(
             "repeated-documents",
             f"In {counted(len(repeated), 'case')} an annotator has a document more than once, "
             f"and the spans are pooled: {listing(repeated, 3)}.",
         )
-    context.diagnostics += _misnamed(texts, documents)
+    context.diagnostics += _report_misnamed(texts, documents)
     return SpanCorpus(
         annotators=annotators,
         documents=common,
-        rejected=context.set_aside,
+        rejected=context.rejected,
         diagnostics=context.diagnostics,
-        tokenised={name for name, read in documents.items() if any(map(is_tokenised, read))},
-        originals={name: read[0] for name, read in documents.items()},
+        tokenised={
+            name for name, versions in documents.items() if any(map(is_tokenised, versions))
+        },
+        originals={name: versions[0] for name, versions in documents.items()},
         uncurated=sorted(context.uncurated - context.curated),
-        beside={s.path: [file.path for file in s.beside] for s in sheets if s.beside},
+        beside={
+            annotated.path: [file.path for file in annotated.beside]
+            for annotated in annotated_docs
+            if annotated.beside
+        },
     )
 
 
-def _parses(
+def _common_parses(
     documents: Mapping[str, Sequence[AnnotatedDocument]],
     texts: Mapping[str, str],
     context: SpanContext,
 ) -> dict[str, Parse]:
-    found = {name: common_tokens(own, texts[name]) for name, own in documents.items()}
-    if recut := [name for name, (_, differ) in found.items() if differ]:
+    tokens = {name: common_tokens(versions, texts[name]) for name, versions in documents.items()}
+    if recut := [name for name, (_, differ) in tokens.items() if differ]:
         context.warn(
             "different-tokens",
             f"The annotators' tokens differ in {counted(len(recut), 'document')}, and are cut "
             f"wherever anyone's are: {listing(recut, 3)}.",
         )
-    return {name: parse for name, (parse, _) in found.items() if parse}
+    return {name: parse for name, (parse, _) in tokens.items() if parse}
 
 
-def _misnamed(
+def _normalize_spans(annotated: AnnotatedDocument, text: str, context: SpanContext) -> list[Span]:
+    move, is_same = range_mapper(annotated.text, text), annotated.text == text
+    spans = []
+    for raw_span in annotated.spans:
+        if is_same and len(raw_span.ranges) == 1 and _is_trimmed(text, *raw_span.ranges[0]):
+            spans.append(Span((raw_span.ranges[0],), raw_span.label))
+        elif ranges := normalize_ranges(raw_span, annotated.text):
+            spans.append(Span(tuple(map(move, ranges)), raw_span.label))
+        else:
+            context.reject(annotated.path, raw_span.line, "The span is empty, or only white space.")
+    return spans
+
+
+def _is_trimmed(text: str, start: int, end: int) -> bool:
+    """Check quickly for a span that needs no trimming, as most of a large corpus's do not."""
+    return start < end and text[start].isalnum() and text[end - 1].isalnum()
+
+
+def _report_unread(context: SpanContext) -> Iterator[Diagnostic]:
+    counts: Counter[str] = Counter()
+    for (_, _, what), count in context.unread.items():
+        counts[what] += count
+    if parts := [f"{counted(count, 'span')} {what}" for what, count in (+counts).most_common()]:
+        yield Diagnostic("unread-spans", f"Not read: {listing(parts)}.")
+
+
+def _report_cut_words(annotated_docs: Sequence[AnnotatedDocument]) -> Iterator[Diagnostic]:
+    by_annotator: dict[str | None, list[AnnotatedDocument]] = defaultdict(list)
+    for annotated in annotated_docs:
+        if not is_tokenised(annotated):
+            by_annotator[annotated.annotator].append(annotated)
+    for annotator, their_docs in by_annotator.items():
+        with_cuts = [
+            (annotated, cut)
+            for annotated in their_docs
+            if (
+                cut := [
+                    raw_span
+                    for raw_span in annotated.spans
+                    if count_word_cuts(annotated.text, raw_span)
+                ]
+            )
+        ]
+        count, total = (
+            sum(len(cut) for _, cut in with_cuts),
+            sum(len(annotated.spans) for annotated in their_docs),
+        )
+        is_common = count >= max(_MIN_CUT, _MIN_CUT_SHARE * total)
+        if (
+            worst := with_cuts
+            if is_common
+            else [pair for pair in with_cuts if _has_shifted_offsets(*pair)]
+        ):
+            annotated, [raw_span, *_] = worst[0]
+            (start, end), *_ = raw_span.ranges
+            example = annotated.text[start:end][:60]
+            place = f"{annotated.path}, line {raw_span.line}" if raw_span.line else annotated.path
+            yield Diagnostic(
+                "cut-words",
+                f"Offsets cut through words in {count:,} of {annotator}'s {counted(total, 'span')}"
+                f", such as {example!r} in {place}. They may count another way, "
+                "or belong to another version of the text. Offsets count characters from 0, and "
+                "the end is the first one after the span.",
+            )
+
+
+def _find_idle_annotators(
+    annotated_docs: Sequence[AnnotatedDocument], listed: set[str], context: SpanContext
+) -> set[str]:
+    """Return the annotators of an export to leave out for having no spans, and warn of them all."""
+    working = {annotated.annotator for annotated in annotated_docs if annotated.spans}
+    finished = {annotated.annotator for annotated in annotated_docs if annotated.is_done}
+    idle = listed - working
+    excluded = idle - finished if len(working) > 1 else set()
+    if excluded:
+        context.warn(
+            "idle-annotators",
+            f"Left out for marking nothing at all: {listing(sorted(excluded))}. The tool exports "
+            "members who never worked. To count one, name each with --annotator NAME=PATH.",
+            "--annotator",
+        )
+    if working and (included := idle - excluded):
+        context.warn(
+            "empty-annotators",
+            f"{listing(sorted(included))} marked nothing at all, which counts against the others' "
+            "spans. To leave someone out, name the others with --annotator NAME=PATH.",
+            "--annotator",
+        )
+    context.diagnostics += _report_unopened(
+        [annotated for annotated in annotated_docs if annotated.annotator in working]
+    )
+    return excluded
+
+
+def _has_shifted_offsets(annotated: AnnotatedDocument, cut: Sequence[RawSpan]) -> bool:
+    """Detect a document in which most spans cut words, or none would in other units."""
+    if (
+        len(cut) >= max(2 * _MIN_CUT, len(annotated.spans) / 2)
+        or len(cut) == len(annotated.spans) > 1
+    ):
+        return True
+    if sum(count_word_cuts(annotated.text, raw_span) for raw_span in cut) < 2:
+        return False
+    document = TextWithSpans(annotated.text, annotated.spans)
+    return any(
+        not any(measure_misfit(document, units)) for units in possible_units(annotated.text)[1:]
+    )
+
+
+def _report_unopened(annotated_docs: Sequence[AnnotatedDocument]) -> Iterator[Diagnostic]:
+    """Warn of many empty documents, as an export may hold every document for each member."""
+    texts_with_spans = {annotated.text for annotated in annotated_docs if annotated.spans}
+    unfinished = [
+        annotated
+        for annotated in annotated_docs
+        if not annotated.is_done and annotated.text in texts_with_spans
+    ]
+    sizes = Counter(annotated.annotator for annotated in unfinished)
+    for annotator, empty in Counter(
+        annotated.annotator for annotated in unfinished if not annotated.spans
+    ).items():
+        if empty >= max(_MIN_EMPTY, sizes[annotator] / 2):
+            yield Diagnostic(
+                "unopened-documents",
+                f"{annotator} marked nothing in {empty:,} of the {sizes[annotator]:,} documents "
+                "that have spans, and may not have opened them. If so, export only the documents "
+                "that were approved or finished.",
+            )
+
+
+def _report_misnamed(
     texts: Mapping[str, str], documents: Mapping[str, Sequence[AnnotatedDocument]]
 ) -> list[Diagnostic]:
     """Warn of one text that annotators have under different ids, as it drops out of every score."""
@@ -287,26 +395,10 @@ def _misnamed(
     twins = []
     for doc_id, text in texts.items():
         first = ids.setdefault(text, doc_id)
-        ours, theirs = ({sheet.annotator for sheet in documents[key]} for key in (doc_id, first))
-        if ours.isdisjoint(theirs):
+        annotators, first_annotators = (
+            {annotated.annotator for annotated in documents[key]} for key in (doc_id, first)
+        )
+        if annotators.isdisjoint(first_annotators):
             twins.append(f"{first} and {doc_id}")
-    notice = f"These are the same text under two ids, and are not compared: {listing(twins, 3)}."
-    return [Diagnostic("misnamed-documents", notice)] if twins else []
-
-
-def _is_tidy(text: str, start: int, end: int) -> bool:
-    """Most spans are, and a large corpus has very many."""
-    return start < end and text[start].isalnum() and text[end - 1].isalnum()
-
-
-def _spans(sheet: AnnotatedDocument, text: str, context: SpanContext) -> list[Span]:
-    move, is_same = mover(sheet.text, text), sheet.text == text
-    spans = []
-    for mark in sheet.marks:
-        if is_same and len(mark.ranges) == 1 and _is_tidy(text, *mark.ranges[0]):
-            spans.append(Span((mark.ranges[0],), mark.label))
-        elif ranges := tidy_ranges(mark, sheet.text):
-            spans.append(Span(tuple(map(move, ranges)), mark.label))
-        else:
-            context.skip(sheet.path, mark.line, "The span is empty, or only white space.")
-    return spans
+    message = f"These are the same text under two ids, and are not compared: {listing(twins, 3)}."
+    return [Diagnostic("misnamed-documents", message)] if twins else []

@@ -9,31 +9,32 @@ def wording(text: str) -> str:
     `-LRB-` and its kin are a tokeniser's brackets, and `\n` an escaped line break. The commonest
     marks go first because the pattern alone is four times slower.
     """
-    squeezed = f"nfc_normalize({text})"
+    normalized = f"nfc_normalize({text})"
     for mark in " ,.":
-        squeezed = f"replace({squeezed}, '{mark}', '')"
-    return rf"regexp_replace(lower({squeezed}), '-[lr][rsc]b-|\\n|[^\pL\pN]', '', 'g')"
+        normalized = f"replace({normalized}, '{mark}', '')"
+    return rf"regexp_replace(lower({normalized}), '-[lr][rsc]b-|\\n|[^\pL\pN]', '', 'g')"
 
 
 def whole_number(text: str) -> str:
+    """Return the SQL of a cell as an integer, or NULL if it is none."""
     return f"try_cast({text} AS INTEGER)"
 
 
 def score(text: str) -> str:
-    """As `CellCleaner.number` reads one."""
+    """Return the SQL of a cell as a score, as `CellCleaner.number` reads one."""
     words = " ".join(f"WHEN '{word}' THEN {value}" for word, value in SCORE_WORDS.items())
     number = f"try_cast(replace(rtrim({text}, '%'), ',', '.') AS FLOAT)"
     return f"CASE lower({text}) {words} ELSE {number} END"
 
 
 def sentence_id_parts(sentence_id: str) -> tuple[str, str]:
-    """The document and the number in a PETRARCH sentence id, such as AFP0808020625_4."""
+    """Return the SQL of the document and the number in a PETRARCH id, such as AFP0808020625_4."""
     doc_id, number = (f"regexp_extract({sentence_id}, '^(.*)_([^_]*)$', {n})" for n in (1, 2))
     return f"coalesce(nullif({doc_id}, ''), {sentence_id})", number
 
 
 def actor(role: str) -> str:
-    """An actor with its agent, as `Military (Iraq)`, or '' if there is none.
+    """Return the SQL of an actor with its agent, as `Military (Iraq)`, or '' if there is none.
 
     An agent that the actor already spells out, as in `ISRMIL`, is not said twice.
     """

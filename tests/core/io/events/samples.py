@@ -11,7 +11,7 @@ TEXT = "Rebels shelled Goma."
 
 def lines(path, *records):
     """A string is written as it is."""
-    written = (each if isinstance(each, str) else json.dumps(each) for each in records)
+    written = (record if isinstance(record, str) else json.dumps(record) for record in records)
     path.write_text("".join(f"{line}\n" for line in written), encoding="utf-8")
     return path
 
@@ -34,7 +34,7 @@ def events(path, **layout):
 
 def plain(event):
     trigger = event.trigger and event.trigger.text
-    return event.type, trigger, [(each.role, each.text) for each in event.arguments]
+    return event.type, trigger, [(argument.role, argument.text) for argument in event.arguments]
 
 
 def claims(path, **layout):

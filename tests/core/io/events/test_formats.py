@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from adjudica.base.errors import InputError
-from adjudica.io.common.tokens import Joined, join_words
+from adjudica.io.common.tokens import DetokenizedText, join_words
 from tests.core.io.events.samples import TEXT, claims, events, lines, plain, read
 
 TOKENS = ["Rebels", "shelled", "Goma", "-LRB-", "DRC", "-RRB-", "."]
@@ -30,7 +30,7 @@ def test_tokens_are_joined_for_reading(tokens, text):
 
 
 def test_words_that_differ_from_their_tokens_get_no_span():
-    assert Joined(TOKENS).place(1, 2, "bombed") == ("bombed", None)
+    assert DetokenizedText(TOKENS).place(1, 2, "bombed") == ("bombed", None)
 
 
 @pytest.mark.parametrize(
@@ -58,9 +58,9 @@ def test_words_that_differ_from_their_tokens_get_no_span():
 )
 def test_oneie_and_its_kin(tmp_path, fields):
     record = {"doc_id": "d", "sent_id": "d-4", "tokens": TOKENS, **fields}
-    [found], _ = read(lines(tmp_path / "a.json", record))
-    assert (found.document.id, found.sentence_number, found.document.text) == ("d", 4, JOINED)
-    [event] = found.document.events
+    [parsed], _ = read(lines(tmp_path / "a.json", record))
+    assert (parsed.document.id, parsed.sentence_number, parsed.document.text) == ("d", 4, JOINED)
+    [event] = parsed.document.events
     assert (plain(event), event.arguments[0].span.extent) == (CLAIM, (15, 25))
 
 
@@ -83,9 +83,9 @@ def test_a_muc_filler_is_one_argument_in_the_words_of_the_text(tmp_path):
     record["pred_templates"] = [{"incident_type": "*", "Target": []}]
     path = lines(tmp_path / "a.out", {"30001": record})
     assert claims(path) == [("*", None, [])]
-    [found], _ = read(path, side="gold")
-    [event] = found.document.events
-    assert (found.document.id, found.document.text) == ("30001", "the u.s. embassy fell.")
+    [parsed], _ = read(path, side="gold")
+    [event] = parsed.document.events
+    assert (parsed.document.id, parsed.document.text) == ("30001", "the u.s. embassy fell.")
     assert plain(event) == ("attack / bombing", None, [("Target", "u.s. embassy")])
     assert event.arguments[0].aliases == ("embassy",)
 
@@ -99,14 +99,14 @@ def test_gtt_gold_keeps_its_offsets(tmp_path):
 
 
 def test_langextract(tmp_path):
-    found = {
+    parsed = {
         "extraction_class": "attack",
         "extraction_text": "shelled",
         "char_interval": {"start_pos": "n/a"},
     }
-    found["attributes"] = {"place": ["Goma", "Sake"], "dead": 3, "when": None}
+    parsed["attributes"] = {"place": ["Goma", "Sake"], "dead": 3, "when": None}
     path = lines(
-        tmp_path / "a.jsonl", {"document_id": "doc_1", "text": TEXT, "extractions": [found]}
+        tmp_path / "a.jsonl", {"document_id": "doc_1", "text": TEXT, "extractions": [parsed]}
     )
     assert claims(path) == [
         ("attack", "shelled", [("place", "Goma"), ("place", "Sake"), ("dead", "3")])
@@ -136,7 +136,7 @@ def test_gdelt_as_it_is_downloaded(tmp_path, width):
     records, context = read(path)
     assert {record.document.id for record in records} == {"http://example.org/a,b"}
     assert claims(path) == [("042", None, [("source", "OBAMA"), ("target", "IRQ")])] * 2
-    assert [each.line for each in context.rejected] == [2]
+    assert [rejection.line for rejection in context.rejected] == [2]
 
 
 def test_gdelt_without_urls_says_so(tmp_path):
@@ -174,7 +174,7 @@ def test_brat_sets_aside_an_event_that_points_nowhere_or_to_itself(tmp_path):
         archive.writestr("all/d.txt", TEXT)
     [record], context = read(path)
     assert (record.document.id, len(record.document.events)) == ("d", 2)
-    assert [each.line for each in context.rejected] == [8, 9]
+    assert [rejection.line for rejection in context.rejected] == [8, 9]
 
 
 def test_predictions_without_their_entities_name_the_missing_file(tmp_path):
@@ -203,10 +203,10 @@ def test_predictions_without_their_entities_name_the_missing_file(tmp_path):
     ],
 )
 def test_public_files_give_their_counts(shared, name, records, count, arguments):
-    found, context = read(shared / "events" / name)
-    own = [event for record in found for event in record.document.events]
-    assert (len(found), len(own), context.rejected) == (records, count, [])
-    assert arguments in (None, sum(len(event.arguments) for event in own))
+    parsed, context = read(shared / "events" / name)
+    all_events = [event for record in parsed for event in record.document.events]
+    assert (len(parsed), len(all_events), context.rejected) == (records, count, [])
+    assert arguments in (None, sum(len(event.arguments) for event in all_events))
 
 
 def test_public_gold_and_marks(shared):

@@ -51,11 +51,11 @@ def test_paths_are_looked_up_in_the_event_and_then_its_record(tmp_path):
 
 def test_an_events_own_text_and_id_are_not_its_documents(tmp_path):
     record = {"id": "d1", "text": TEXT, "found": NESTED["runs"][0]["found"]}
-    [found], context = read(
+    [parsed], context = read(
         lines(tmp_path / "a.json", record), each="found", columns={"trigger": "text"}
     )
-    assert (found.document.id, found.document.text) == ("d1", TEXT)
-    assert found.document.events[0].type == "Event"
+    assert (parsed.document.id, parsed.document.text) == ("d1", TEXT)
+    assert parsed.document.events[0].type == "Event"
     assert "--column code=" in messages(context.diagnostics)[0]
 
 
@@ -70,10 +70,10 @@ def test_parquet_lists_and_arguments_that_name_their_roles(tmp_path):
 def test_a_list_of_tokens_is_joined_with_its_values(tmp_path):
     record = {"words": ["Go", "##ma", "fell", "."], "triples": [["Go ##ma", "fell"]]}
     columns = {"text": "words", "trigger": "2"}
-    [found], _ = read(
+    [parsed], _ = read(
         lines(tmp_path / "a.json", record), each="triples", columns=columns, roles={"A": "1"}
     )
-    assert (found.document.text, found.document.events[0].arguments[0].text) == (
+    assert (parsed.document.text, parsed.document.events[0].arguments[0].text) == (
         "Goma fell.",
         "Goma",
     )
@@ -85,7 +85,7 @@ def test_a_dyad_table_gives_sources_and_targets(tmp_path):
     first, second = events(lines(tmp_path / "a.csv", header, *rows))
     source, target = first.arguments
     assert (source.text, source.span.extent, source.mention) == ("Rebel (Congo)", (0, 6), "Rebels")
-    assert (target.text, [each.text for each in second.arguments]) == ("GOV", ["CODREB"])
+    assert (target.text, [argument.text for argument in second.arguments]) == ("GOV", ["CODREB"])
 
 
 DYAD = {"doc_id": "d", "code": "042", "source": "A", "target": "B"}

@@ -48,7 +48,7 @@ def test_loose_forms_give_the_same_event(tmp_path, record, copies):
 WORDS = st.sampled_from(["Rebels", " Goma", "Goma.", "", "N/A", "elsewhere"])
 OFFSET = st.none() | st.integers(-5, 25) | st.sampled_from([0, 6, 14, 15, 19, 20])
 MENTION = st.fixed_dictionaries({"text": WORDS, "start": OFFSET, "end": OFFSET})
-ARGUMENTS = st.lists(MENTION.map(lambda each: each | {"role": "R"})) | st.dictionaries(
+ARGUMENTS = st.lists(MENTION.map(lambda value: value | {"role": "R"})) | st.dictionaries(
     st.sampled_from("AB"), st.none() | WORDS | st.lists(WORDS)
 )
 
@@ -63,7 +63,7 @@ def test_either_name_of_the_id_gives_the_same_events(tmp_path_factory, trigger, 
 
 def test_offsets_that_miss_their_words_give_no_span(tmp_path):
     triggers = [{"text": "shelled", "start": start, "end": start + 7} for start in (7, 8)]
-    record = RECORD | {"events": [EVENT | {"trigger": each} for each in triggers]}
+    record = RECORD | {"events": [EVENT | {"trigger": value} for value in triggers]}
     right, wrong = events(lines(tmp_path / "a.jsonl", record))
     assert (right.trigger.span.extent, wrong.trigger.span) == ((7, 14), None)
 
@@ -175,6 +175,6 @@ def test_an_empty_role_is_set_aside(tmp_path):
 
 
 def test_a_lone_modifier_needs_no_list(tmp_path):
-    record = RECORD | {"events": [EVENT | {"modifiers": each} for each in ("Negation", "N/A")]}
-    found = events(lines(tmp_path / "a.jsonl", record))
-    assert [event.modifiers for event in found] == [("Negation",), ()]
+    record = RECORD | {"events": [EVENT | {"modifiers": value} for value in ("Negation", "N/A")]}
+    parsed = events(lines(tmp_path / "a.jsonl", record))
+    assert [event.modifiers for event in parsed] == [("Negation",), ()]

@@ -117,5 +117,6 @@ def quotes(annotations, annotator="a"):
 def sizes(annotations):
     """Each annotator's number of documents and of spans."""
     return {
-        name: (len(own), sum(map(len, own.values()))) for name, own in annotations.spans.items()
+        name: (len(documents), sum(map(len, documents.values())))
+        for name, documents in annotations.spans.items()
     }

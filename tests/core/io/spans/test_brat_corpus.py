@@ -103,8 +103,8 @@ def test_real_files_come_back_alike_or_with_no_loose_end(shared, tmp_path, name)
 def test_pybrat_opens_what_is_written(story):
     gold = [Span(((0, 3), (12, 14)), "PER"), Span(((18, 26),), "LOC")]
     for key in ("brat", None):
-        [found] = BratParser().parse(export(read_each(story), story.parent, gold, key)[0])
-        assert {(e.mention, e.type) for e in found.entities} == {
+        [parsed] = BratParser().parse(export(read_each(story), story.parent, gold, key)[0])
+        assert {(e.mention, e.type) for e in parsed.entities} == {
             ("Ann Bo", "PER"),
             ("New York", "LOC"),
         }

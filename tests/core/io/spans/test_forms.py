@@ -137,8 +137,8 @@ def test_a_fault_is_named_with_its_place(read, name, content, message):
 
 
 def test_xmi_resolves_no_entity(read, tmp_path):
-    own = write(tmp_path, {"own.txt": "Leaked"}) / "own.txt"
-    declared = XMI.replace("?>", f'?><!DOCTYPE x [<!ENTITY e SYSTEM "{own.as_uri()}">]>')
+    target = write(tmp_path, {"own.txt": "Leaked"}) / "own.txt"
+    declared = XMI.replace("?>", f'?><!DOCTYPE x [<!ENTITY e SYSTEM "{target.as_uri()}">]>')
     with pytest.raises(InputError, match="entities"):
         read("news.xmi", declared.replace(">Event<", ">&e;<"))
 
@@ -234,8 +234,8 @@ def test_a_project_gives_finished_work_if_it_has_any(tmp_path, x, y, used, notic
 def test_label_studio_csv_as_a_spreadsheet_leaves_it(tmp_path, top):
     regions = '"[{""start"": 0, ""end"": 3, ""labels"": [""PER""]}]"'
     (path := tmp_path / "export.csv").write_text(f"{top}1,ann,7,{regions},Ann left\n")
-    found = read_spans({}, [path], ReadOptions())
-    assert [span.ranges for span in found.spans["ann"]["7"]] == [((0, 3),)]
+    corpus = read_spans({}, [path], ReadOptions())
+    assert [span.ranges for span in corpus.spans["ann"]["7"]] == [((0, 3),)]
 
 
 def test_a_damaged_cell_of_label_studio_csv_is_no_empty_document(tmp_path):

@@ -188,7 +188,7 @@ def test_slots_and_lists_of_labels_are_rewritten(tmp_path, ending):
     getattr(made, f"to_{ending}")(path := tmp_path / f"d.{ending}")
     text, notices = curated(path, ("met", "C"), ("Bo", "E"), ("et B", "F"))
     met, *others = opened(text, types).select("custom.Act")
-    assert [each.label.elements for each in (met, *others)] == [["C"], ["F"], ["E"]]
+    assert [structure.label.elements for structure in (met, *others)] == [["C"], ["F"], ["E"]]
     assert [(s.role, s.target.get_covered_text()) for s in met.who.elements] == [("two", "Bo")]
     assert "slot one from 'met'" in notices
 
@@ -214,9 +214,15 @@ def test_dkpro_tokens_and_chains_hold_on_to_their_spans(tmp_path, ending):
     )
     getattr(made, f"to_{ending}")(path := tmp_path / f"d.{ending}")
     back = opened(curated(path, ("met", "V"), layer="pos")[0], types)
-    assert [each.pos and each.pos.PosValue for each in back.select(token.name)] == [None, "V"]
+    assert [structure.pos and structure.pos.PosValue for structure in back.select(token.name)] == [
+        None,
+        "V",
+    ]
     back = opened(curated(path, ("met", "P"), ("her", "P"), layer="CoreferenceLink")[0], types)
-    assert {each.first.get_covered_text() for each in back.select(chain.name)} == {"met", "her"}
+    assert {structure.first.get_covered_text() for structure in back.select(chain.name)} == {
+        "met",
+        "her",
+    }
 
 
 def test_web_anno_tsv_opens_what_is_written(tmp_path):
@@ -224,8 +230,8 @@ def test_web_anno_tsv_opens_what_is_written(tmp_path):
     gold = [*read.spans["a"]["d"], Span(((TEXT.index("ere"), TEXT.index("ut.")),), "Part")]
     for key in ("webanno", None):
         with open_web_anno_tsv(export(read, tmp_path, gold, key)[0] / "d.tsv") as sentences:
-            found = {(a.text, a.label) for each in sentences for a in each.annotations}
-        assert found == {*EXPECTED, ("ere sh", "Part")}
+            parsed = {(a.text, a.label) for structure in sentences for a in structure.annotations}
+        assert parsed == {*EXPECTED, ("ere sh", "Part")}
 
 
 def test_real_files_come_back_byte_for_byte(shared, tmp_path):

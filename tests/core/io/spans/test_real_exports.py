@@ -68,11 +68,11 @@ def test_inception_project_agrees_with_cassis(data):
                 user, ranges = _parts_of_speech(zipfile.ZipFile(io.BytesIO(project.read(name))))
                 expected.setdefault(user, {})[name.split("/")[2].removesuffix(".txt")] = ranges
     del expected["zesch"]  # Still in progress.
-    found = {
-        user: {doc_id: {span.ranges[0] for span in spans} for doc_id, spans in own.items()}
-        for user, own in read.spans.items()
+    actual = {
+        user: {doc_id: {span.ranges[0] for span in spans} for doc_id, spans in documents.items()}
+        for user, documents in read.spans.items()
     }
-    assert found == expected
+    assert actual == expected
     assert sorted(entry.path.stem for entry in read.rejected) == ["CURATION_USER", "zesch"]
 
 

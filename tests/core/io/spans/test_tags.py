@@ -13,7 +13,7 @@ from adjudica.io.sources import MemorySource
 from tests.support.reading import read_spans
 
 WORDS = ["Ann", "Lee", "Bo", "met", "#", "Rome"]
-FOUND = [("Ann Lee", "PER"), ("Bo", "PER"), ("Rome", "LOC")]
+EXPECTED = [("Ann Lee", "PER"), ("Bo", "PER"), ("Rome", "LOC")]
 IOB2 = ["B-PER", "I-PER", "B-PER", "O", "O", "B-LOC"]
 CLEAN = "".join(f"{word}\t{tag}\n" for word, tag in zip(WORDS, IOB2, strict=True))
 
@@ -24,7 +24,7 @@ def read(*paths, **columns):
     return read_spans(named, [], ReadOptions(columns=columns))
 
 
-def found(annotations, who="a"):
+def quoted_spans(annotations, who="a"):
     return [
         (annotations.texts[name][slice(*span.extent)], span.label)
         for name, spans in annotations.spans[who].items()
@@ -33,8 +33,8 @@ def found(annotations, who="a"):
 
 
 def keys(annotations, who, labelled=True):
-    own = annotations.spans[who]
-    return {(name, s.ranges, labelled and s.label) for name in own for s in own[name]}
+    documents = annotations.spans[who]
+    return {(name, s.ranges, labelled and s.label) for name in documents for s in documents[name]}
 
 
 def saved(path, text, encoding="utf-8"):
@@ -55,12 +55,12 @@ def saved(path, text, encoding="utf-8"):
 )
 def test_every_scheme(tmp_path, tags):
     text = "".join(f"{word} {tag}\n" for word, tag in zip(WORDS, tags.split(), strict=True))
-    assert found(read(saved(tmp_path / "d.conll", text))) == FOUND
+    assert quoted_spans(read(saved(tmp_path / "d.conll", text))) == EXPECTED
 
 
 def test_a_blank_line_closes_a_span_and_strays_are_counted(tmp_path):
     annotations = read(saved(tmp_path / "d.tsv", "a\tB\nb\tI\n\nc\tI\nd\tO\ne\tI\n"))
-    assert found(annotations) == [("a b", ""), ("c", ""), ("e", "")]
+    assert quoted_spans(annotations) == [("a b", ""), ("c", ""), ("e", "")]
     assert "2 spans opened by an I- tag" in messages(annotations.diagnostics)[0]
 
 
@@ -83,7 +83,7 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_however_it_was_saved(tmp_path, way, ending):
     annotations = read(saved(tmp_path / "a" / f"d{ending}", SAVED[way]).parent)
-    assert (annotations.texts, found(annotations)) == ({"d": " ".join(WORDS)}, FOUND)
+    assert (annotations.texts, quoted_spans(annotations)) == ({"d": " ".join(WORDS)}, EXPECTED)
 
 
 def test_a_spreadsheets_quotes_and_encoding(tmp_path):
@@ -124,7 +124,7 @@ def test_several_tag_columns_are_a_question(tmp_path):
     with pytest.raises(InputError, match="The columns are w, pos, one, two"):
         read(path, tag="5")
     both = read(path, path, a_tag="one", b_tag="4")
-    assert (found(both), found(both, "b")) == ([("Ann", "PER")], [("ran", "ACT")])
+    assert (quoted_spans(both), quoted_spans(both, "b")) == ([("Ann", "PER")], [("ran", "ACT")])
     assert "column pos" in both.uncurated
 
 
@@ -132,7 +132,7 @@ def test_tokens_that_are_cut_differently_are_aligned(tmp_path):
     one = saved(tmp_path / "one.tsv", "Ann's\tB-PER\nin\tO\nRome\tB-LOC\n")
     two = saved(tmp_path / "two.tsv", "Ann\tB-PER\n's\tO\n\nin\tO\nRome\tB-LOC\n")
     both = read(one, two)
-    assert found(both, "b") == [("Ann", "PER"), ("Rome", "LOC")]
+    assert quoted_spans(both, "b") == [("Ann", "PER"), ("Rome", "LOC")]
     assert len(keys(both, "a") & keys(both, "b")) == 1
     assert both.parses["one"].starts == [0, 3, 6, 9]
     assert "tokens differ" in messages(both.diagnostics)[0]
@@ -147,7 +147,7 @@ def test_other_words_are_an_error(tmp_path):
 def test_tag_files_beside_brat_files_are_not_read(tmp_path):
     for name, text in {"d.txt": "Ann ran", "d.ann": "T1\tX 0 3\tAnn\n", "d.conll": CLEAN}.items():
         saved(tmp_path / name, text)
-    assert found(read(tmp_path)) == [("Ann", "X")]
+    assert quoted_spans(read(tmp_path)) == [("Ann", "X")]
 
 
 @pytest.mark.parametrize(
@@ -156,8 +156,8 @@ def test_tag_files_beside_brat_files_are_not_read(tmp_path):
 def test_a_table_of_offsets_may_have_tags_for_labels(tmp_path, header, columns):
     text = f"doc_id\t{header}\tlabel\ttext\nd\t0\t3\tB-PER\tAnn ran\nd\t4\t7\tO\tAnn ran\n"
     path = saved(tmp_path / "t.tsv", text)
-    assert found(read(path, **columns)) == found(read(tmp_path, **columns))
-    assert found(read(path, **columns)) == [("Ann", "B-PER"), ("ran", "O")]
+    assert quoted_spans(read(path, **columns)) == quoted_spans(read(tmp_path, **columns))
+    assert quoted_spans(read(path, **columns)) == [("Ann", "B-PER"), ("ran", "O")]
 
 
 def test_novels(shared):
@@ -176,7 +176,7 @@ def test_barner(shared, labelled, f1):
 def test_conll_eval(shared):
     both = read(*[shared / "spans/conll_eval/Emma.tsv"] * 2, a_tag="2", b_tag="3")
     gold, system = keys(both, "a"), keys(both, "b")
-    assert [round(100 * len(gold & system) / len(own), 2) for own in (system, gold)] == [
+    assert [round(100 * len(gold & system) / len(side), 2) for side in (system, gold)] == [
         68.89,
         12.02,
     ]
@@ -191,7 +191,7 @@ def test_hugging_face_rows(tmp_path):
     rows = [{"tokens": WORDS, "pos_tags": ["NN"] * 6, "ner_tags": IOB2}] * 2
     lines = saved(tmp_path / "a.jsonl", "\n".join(map(json.dumps, rows)))
     both = read(lines, saved(tmp_path / "b.json", json.dumps(rows, indent=1)))
-    assert found(both) == found(both, "b") == FOUND * 2
+    assert quoted_spans(both) == quoted_spans(both, "b") == EXPECTED * 2
     assert both.uncurated == ["field pos_tags"]
 
 
@@ -200,7 +200,7 @@ def test_numbered_tags_need_their_names(tmp_path):
     with pytest.raises(InputError, match=r"(?s)are numbers.*dataset_info.json"):
         read(path)
     saved(tmp_path / "dataset_info.json", json.dumps(INFO))
-    assert found(read(path)) == found(read(tmp_path)) == FOUND
+    assert quoted_spans(read(path)) == quoted_spans(read(tmp_path)) == EXPECTED
 
 
 def test_rows_in_memory_take_no_names_from_the_working_folder(tmp_path, monkeypatch):
@@ -213,7 +213,7 @@ def test_parquet_brings_its_names(tmp_path):
     rows, path = saved(tmp_path / "a.jsonl", json.dumps(NUMBERED)), tmp_path / "a.parquet"
     names = f"KV_METADATA {{huggingface: '{json.dumps({'info': INFO})}'}}"
     duckdb.sql(f"COPY (FROM '{rows}') TO '{path}' (FORMAT parquet, {names})")
-    assert (list(read(path).texts), found(read(path))) == (["7"], FOUND)
+    assert (list(read(path).texts), quoted_spans(read(path))) == (["7"], EXPECTED)
 
 
 def test_a_row_with_too_few_tags(tmp_path):
@@ -230,5 +230,5 @@ def test_label_studio_csv_reads_as_its_json(tmp_path, shared):
         writer.writeheader()
         for task in tasks:
             writer.writerow({k: json.dumps(v) if type(v) is list else v for k, v in task.items()})
-    ours, theirs = (read_spans({}, [each], ReadOptions()) for each in (path, source))
+    ours, theirs = (read_spans({}, [export], ReadOptions()) for export in (path, source))
     assert (ours.texts, ours.spans) == (theirs.texts, theirs.spans)

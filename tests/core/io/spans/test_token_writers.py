@@ -52,8 +52,8 @@ def rewritten(source, out, spans, options=PLAIN):
     """With `spans` as pairs of words and label."""
     before = read(source, options)
     [(name, text)] = before.texts.items()
-    own = (Span(((text.index(w), text.index(w) + len(w)),), label) for w, label in spans)
-    write_corpus(out, [Document(name, text, spans=tuple(own))], None, before, options)
+    gold_spans = (Span(((text.index(w), text.index(w) + len(w)),), label) for w, label in spans)
+    write_corpus(out, [Document(name, text, spans=tuple(gold_spans))], None, before, options)
     return out
 
 
@@ -68,13 +68,13 @@ def documents(draw, key):
     letters = [place for place, letter in enumerate(text) if not letter.isspace()]
     places = st.lists(st.sampled_from(letters), min_size=2, max_size=4, unique=True).map(sorted)
     spans = set()
-    for own in draw(st.lists(places, max_size=4)):
-        has_gap = key == "jsonl" and len(own) == 4 and own[1] + 1 < own[2]
-        parts = [own[:2], own[2:]] if has_gap else [own]
+    for ranges in draw(st.lists(places, max_size=4)):
+        has_gap = key == "jsonl" and len(ranges) == 4 and ranges[1] + 1 < ranges[2]
+        parts = [ranges[:2], ranges[2:]] if has_gap else [ranges]
         span = Span(
             tuple((p[0], p[-1] + 1) for p in parts), draw(st.sampled_from(["A", "B-x", ""]))
         )
-        if key != "bio" or all(s.extent[1] <= own[0] or s.extent[0] > own[-1] for s in spans):
+        if key != "bio" or all(s.extent[1] <= ranges[0] or s.extent[0] > ranges[-1] for s in spans):
             spans.add(span)
     return Document("d 1", text, spans=tuple(sorted(spans)))
 
@@ -160,8 +160,10 @@ def test_given_tokens_and_sentences_are_not_changed(tmp_path, words, problem):
 def test_novels_come_back_byte_for_byte(tmp_path, shared):
     source, options = shared / "spans/novels/final", ReadOptions(columns={"tag": "m_ner"})
     before = read(source, options)
-    own = [Document(n, text, spans=tuple(before.spans["a"][n])) for n, text in before.texts.items()]
-    write_corpus(tmp_path / "out", own, None, before, options)
+    unchanged = [
+        Document(n, text, spans=tuple(before.spans["a"][n])) for n, text in before.texts.items()
+    ]
+    write_corpus(tmp_path / "out", unchanged, None, before, options)
     for path in source.iterdir():
         assert (tmp_path / "out" / path.name).read_bytes() == path.read_bytes()
 

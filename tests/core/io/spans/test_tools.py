@@ -40,9 +40,9 @@ def task(data, *values, **more):
 )
 def test_word_edges_show_how_doccano_counted(read, top, counted_as):
     label = [[8 + counted_as, 27 + counted_as, "Event"]]
-    found = read({"id": 1, "text": top + TEXT, "label": label})
-    assert quotes(found) == BLOCKED
-    assert bool(messages(found.diagnostics)) == (counted_as != len(top))
+    result = read({"id": 1, "text": top + TEXT, "label": label})
+    assert quotes(result) == BLOCKED
+    assert bool(messages(result.diagnostics)) == (counted_as != len(top))
 
 
 def test_a_text_without_word_edges_is_counted_like_the_rest_of_its_file(read):
@@ -67,9 +67,9 @@ def test_a_text_without_word_edges_is_counted_like_the_rest_of_its_file(read):
 )
 def test_spans_left_over_from_an_import_are_named_and_can_be_chosen(read, fields, left):
     record = {"id": 1, "text": TEXT, **fields}
-    found = read(record)
-    assert quotes(found) == BLOCKED
-    assert messages(found.diagnostics) == [f"Not read: 1 span in the field {left}."]
+    result = read(record)
+    assert quotes(result) == BLOCKED
+    assert messages(result.diagnostics) == [f"Not read: 1 span in the field {left}."]
     assert quotes(read(record | {"answer": "accept"}, columns={"tag": left}))[0][0] == "Dockers"
 
 
@@ -78,22 +78,24 @@ def test_tags_under_the_name_labels_are_not_doccanos(read):
 
 
 def members(folder, **labels):
-    records = {n: {"id": 1, "text": TEXT, "spans": SEED, "label": own} for n, own in labels.items()}
+    records = {
+        n: {"id": 1, "text": TEXT, "spans": SEED, "label": values} for n, values in labels.items()
+    }
     return write(folder, {f"{name}.jsonl": lines(record) for name, record in records.items()})
 
 
 def test_a_member_who_marked_nothing_is_left_out_unless_named(tmp_path):
-    found = read_export(members(tmp_path, admin=[], ann=LABEL, bo=LABEL))
-    assert list(found.spans) == ["ann", "bo"]
-    assert "Left out for marking nothing at all: admin." in messages(found.diagnostics)[0]
+    result = read_export(members(tmp_path, admin=[], ann=LABEL, bo=LABEL))
+    assert list(result.spans) == ["ann", "bo"]
+    assert "Left out for marking nothing at all: admin." in messages(result.diagnostics)[0]
     named = read_each(*sorted(tmp_path.iterdir()))
     assert [quotes(named, name) for name in "abc"] == [[], BLOCKED, BLOCKED]
 
 
 def test_one_of_two_who_marked_nothing_stays_with_a_warning(tmp_path):
-    found = read_export(members(tmp_path, admin=[], ann=LABEL))
-    assert list(found.spans) == ["admin", "ann"]
-    assert "admin marked nothing at all" in messages(found.diagnostics)[0]
+    result = read_export(members(tmp_path, admin=[], ann=LABEL))
+    assert list(result.spans) == ["admin", "ann"]
+    assert "admin marked nothing at all" in messages(result.diagnostics)[0]
 
 
 def test_a_member_who_stopped_early_is_named(tmp_path):
@@ -179,8 +181,8 @@ def test_unread_tags_are_counted_unless_another_annotator_has_them(tmp_path, rea
 
 def test_spans_in_another_view_are_counted(tmp_path):
     xmi = XMI.replace("</xmi:XMI>", '<cas:View sofa="9" members="4"/></xmi:XMI>')
-    found = read_each(write(tmp_path, {"a.xmi": xmi}) / "a.xmi")
-    assert "Not read: 1 span in other views." in messages(found.diagnostics)
+    result = read_each(write(tmp_path, {"a.xmi": xmi}) / "a.xmi")
+    assert "Not read: 1 span in other views." in messages(result.diagnostics)
 
 
 @pytest.mark.parametrize(("shift", "warnings"), [(0, 0), (2, 1)])
@@ -220,22 +222,22 @@ def test_a_table_may_be_excels_unicode_text(tmp_path):
 def test_a_corpus_keeps_the_words_that_doccanos_members_marked(cli, tmp_path):
     record = {"id": 1, "text": f"🚢🚢\r\n{TEXT}", "spans": SEED, "label": [[13, 32, "Event"]]}
     team = {"admin": record | {"label": []}, "ann": record, "bo": record}
-    write(tmp_path / "team", {f"{name}.jsonl": lines(own) for name, own in team.items()})
+    write(tmp_path / "team", {f"{name}.jsonl": lines(values) for name, values in team.items()})
     cli("new", "curation", "s", "--annotations", "team", "--judge", "cy")
     cli("export", "s", "corpus", "-o", "gold.jsonl")
     assert quotes(read_each(tmp_path / "gold.jsonl")) == BLOCKED
 
 
 def test_a_corpus_is_written_even_if_its_inputs_read_otherwise(read, tmp_path):
-    found, path = read({"id": 1, "text": TEXT, "label": LABEL}), tmp_path / "gold.jsonl"
-    documents = [Document("other", TEXT, spans=tuple(found.spans["a"]["1"]))]
-    assert write_corpus(path, documents, None, found, ReadOptions())
+    result, path = read({"id": 1, "text": TEXT, "label": LABEL}), tmp_path / "gold.jsonl"
+    documents = [Document("other", TEXT, spans=tuple(result.spans["a"]["1"]))]
+    assert write_corpus(path, documents, None, result, ReadOptions())
     assert quotes(read_each(path)) == BLOCKED
 
 
 def test_numbers_may_be_as_pandas_or_a_form_writes_them(read):
-    found = read({"id": 7.0, "text": TEXT, "label": [["8", "27", "Event"]]})
-    assert (list(found.texts), quotes(found)) == (["7"], BLOCKED)
+    result = read({"id": 7.0, "text": TEXT, "label": [["8", "27", "Event"]]})
+    assert (list(result.texts), quotes(result)) == (["7"], BLOCKED)
 
 
 def test_offsets_survive_accents_that_were_taken_apart(read):

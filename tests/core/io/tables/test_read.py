@@ -18,7 +18,7 @@ from adjudica.io.common.tables import Field
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.io.tables import sql
-from adjudica.io.tables.rows import read_rows, write_table, writers
+from adjudica.io.tables.rows import read_rows, table_writers, write_table
 from tests.support.reading import file_at
 
 FIELDS = [Field("doc_id", ("story",), required=True), Field("code", required=True), Field("text")]
@@ -164,7 +164,7 @@ def test_only_some_rows(tmp_path, monkeypatch, large):
 @pytest.mark.parametrize(("large", "count"), [(0, 3), (2**20, 1)])
 def test_shares_have_every_row_once(tmp_path, monkeypatch, large, count):
     monkeypatch.setattr(sql, "LARGE_BYTES", large)
-    monkeypatch.setattr(sql, "_RUN", 2)
+    monkeypatch.setattr(sql, "_SHARD_ROWS", 2)
     (path := tmp_path / "t.csv").write_text(saved([*ROWS, HEADER, [" d4", "NA", "'=x"]] * 3))
     with connect() as connection:
         table = sql.open_table(connection, file_at(path), FIELDS)
@@ -181,7 +181,7 @@ def test_lines_are_counted_across_the_blocks_of_a_file(read, end):
     assert rows == [["d1", "020", text], ["d2", "042", "y"]]
 
 
-@pytest.mark.parametrize("ending", writers())
+@pytest.mark.parametrize("ending", table_writers())
 def test_what_is_written_reads_back(read, tmp_path, ending):
     texts = ["=SUM(A1)", "'=x", "-1", "two\nlines", "a\ttab", '"quoted"', "<script>[/b] 東京"]
     rows = [["d", "020", text] for text in texts]
@@ -272,8 +272,8 @@ def untidy_file(chance):
 
 
 def test_a_scan_gives_the_rows_lines_and_warnings_of_a_small_file(tmp_path, monkeypatch):
-    path, scans, scan = tmp_path / "t.csv", [], sql._scan
-    monkeypatch.setattr(sql, "_scan", lambda *given: scans.append(scan(*given)) or scans[-1])
+    path, scans, scan = tmp_path / "t.csv", [], sql._try_scan
+    monkeypatch.setattr(sql, "_try_scan", lambda *given: scans.append(scan(*given)) or scans[-1])
 
     def outcome(large):
         monkeypatch.setattr(sql, "LARGE_BYTES", large)

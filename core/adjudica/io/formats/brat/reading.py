@@ -1,4 +1,4 @@
-"""The spans of a .ann file, and the text that they are on."""
+"""Reading the spans of a .ann file, and the text that they are on."""
 
 import codecs
 import re
@@ -6,125 +6,141 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from adjudica.io.common.offsets import BOM, placed
+from adjudica.io.common.offsets import BOM, place_spans
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
-from adjudica.io.common.writing import neighbour
+from adjudica.io.common.writing import find_sibling
 from adjudica.io.files import File, decode
 from adjudica.model.span import Range
 
 RANGES = r"\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*"
 UNCUT = re.compile(rf"#\S*\tUncut (T\S*)\t({RANGES})\s*")
+"""A comment that keeps a span's ranges from before they were split at line breaks."""
 _ON_ONE_LINE = re.compile(r"\S(?:[^\n\v\f\r\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
-
-def ranges_of(offsets: str) -> list[Range]:
-    return [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
-
-
-def offsets_of(ranges: Iterable[Range]) -> str:
-    return ";".join(f"{start} {end}" for start, end in ranges)
-
-
-def cut(ranges: Iterable[Range], text: str) -> list[Range]:
-    return [part.span() for each in ranges for part in _ON_ONE_LINE.finditer(text, *each)]
-
-
-def uncut(marks: Sequence[RawSpan], lines: Sequence[str], text: str) -> list[RawSpan]:
-    """A comment no longer counts once its span has been moved in brat."""
-    comments = {m[1]: ranges_of(m[2]) for m in map(UNCUT.fullmatch, lines) if m}
-    whole = (comments.get(lines[(mark.line or 1) - 1].partition("\t")[0]) for mark in marks)
-    return [
-        mark._replace(ranges=ranges) if ranges and cut(ranges, text) == mark.ranges else mark
-        for mark, ranges in zip(marks, whole, strict=True)
-    ]
-
-
 _SPAN = re.compile(rf"T\S*\t(\S+) ({RANGES})(?:\t(.*))?")
-OTHER = re.compile(r"[REAMN#*]\S*\t")
+OTHER_ANNOTATION = re.compile(r"[REAMN#*]\S*\t")
 KINDS = {"R": "relation", "*": "relation", "E": "event", "A": "attribute", "M": "attribute"}
 KINDS |= {"N": "normalisation", "#": "note"}
 NAME = "brat"
-_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+_CONFIG_FILES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
 def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
-    yield sheet_of(file, file.doc_id, beside(file, ".txt", context.files), context)
+    yield _read_document(file, file.doc_id, find_with_ending(file, ".txt", context.files), context)
 
 
-def sheet_of(
+def read_side_by_side(files: Sequence[File], context: SpanContext) -> list[AnnotatedDocument]:
+    """Read files named DOC_ANNOTATOR.ann, if any two of them have a text in common.
+
+    Otherwise return nothing, as doc_1 and doc_2 are one annotator's documents.
+    """
+    annotations = [file for file in files if file.ending == ".ann" and len(file.name.parts) == 1]
+    names = [(file, _split_name(file, context)) for file in annotations]
+    annotated_docs = [_read_annotator_file(file, *parts, context) for file, parts in names if parts]
+    texts = Counter((s.doc_id, *s.text.removeprefix(BOM).split()) for s in annotated_docs)
+    if max(texts.values(), default=0) < 2:
+        return []
+    for file in (file for file, parts in names if not parts):
+        context.reject(file.path, None, "This file is not named DOC_ANNOTATOR.ann.")
+    return annotated_docs
+
+
+def parse_ranges(offsets: str) -> list[Range]:
+    """Parse offsets such as "0 5;9 12"."""
+    return [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
+
+
+def format_ranges(ranges: Iterable[Range]) -> str:
+    return ";".join(f"{start} {end}" for start, end in ranges)
+
+
+def split_at_line_breaks(ranges: Iterable[Range], text: str) -> list[Range]:
+    """Split ranges at line breaks, as a span in brat cannot hold one."""
+    return [part.span() for extent in ranges for part in _ON_ONE_LINE.finditer(text, *extent)]
+
+
+def restore_split_spans(spans: Sequence[RawSpan], lines: Sequence[str], text: str) -> list[RawSpan]:
+    """Give spans that were split at line breaks the ranges in their Uncut comments.
+
+    A comment no longer counts once its span has been moved in brat.
+    """
+    comments = {m[1]: parse_ranges(m[2]) for m in map(UNCUT.fullmatch, lines) if m}
+    whole = (comments.get(lines[(span.line or 1) - 1].partition("\t")[0]) for span in spans)
+    return [
+        span._replace(ranges=ranges)
+        if ranges and split_at_line_breaks(ranges, text) == span.ranges
+        else span
+        for span, ranges in zip(spans, whole, strict=True)
+    ]
+
+
+def _read_document(
     file: File, doc_id: str, text_file: File | None, context: SpanContext
 ) -> AnnotatedDocument:
-    text = counted_text(text_file) if text_file else _given_text(file, doc_id, context)
+    text = read_brat_text(text_file) if text_file else _look_up_text(file, doc_id, context)
     lines = file.text.split("\n")
-    marks = uncut(placed(text, list(_marks(file)), file.path), lines, text)
-    links = (line for line in lines if OTHER.match(line) and not UNCUT.fullmatch(line))
+    spans = restore_split_spans(place_spans(text, list(_read_spans(file)), file.path), lines, text)
+    links = (line for line in lines if OTHER_ANNOTATION.match(line) and not UNCUT.fullmatch(line))
     context.uncurated |= {f"{KINDS[line[0]]}s" for line in links}
-    settings = (neighbour(file, name, context.files) for name in _SETTINGS)
-    others = list(filter(None, [text_file, *settings]))
+    settings = (find_sibling(file, name, context.files) for name in _CONFIG_FILES)
+    companions = list(filter(None, [text_file, *settings]))
     return AnnotatedDocument(
-        text, marks, file.path, doc_id=doc_id, file=file, form=NAME, beside=others
+        text, spans, file.path, doc_id=doc_id, file=file, format_name=NAME, beside=companions
     )
 
 
-def beside(file: File, ending: str, files: Mapping[Path, File]) -> File | None:
-    return neighbour(file, file.path.with_suffix(ending).name, files)
+def find_with_ending(file: File, ending: str, files: Mapping[Path, File]) -> File | None:
+    """Return the file of the same name with another ending, if there is one."""
+    return find_sibling(file, file.path.with_suffix(ending).name, files)
 
 
-def counted_text(file: File) -> str:
-    """brat counts a byte-order mark as a character."""
+def read_brat_text(file: File) -> str:
+    """Return a text file with any byte-order mark, which brat counts as a character."""
     data = file.read()
     text, _ = decode(data, file.path, file.options)
     return BOM + text if data.startswith(codecs.BOM_UTF8) else text
 
 
-def _given_text(file: File, doc_id: str, context: SpanContext) -> str:
-    if document := context.find_text(doc_id):
-        return document[1]
-    remedy = "Put it beside this file, or give its folder with --documents."
-    raise file.error(f"Its text, {file.name.stem}.txt, is missing.", remedy)
-
-
-def mark_of(line: str, number: int) -> RawSpan | None:
+def parse_span_line(line: str, number: int) -> RawSpan | None:
+    """Parse a line as a text-bound annotation, or return None if it is none."""
     if not (span := _SPAN.fullmatch(line.rstrip())):
         return None
-    ranges, quote = ranges_of(span[2]), span[3]
+    ranges, quote = parse_ranges(span[2]), span[3]
     size = sum(end - start + 1 for start, end in ranges) - 1
     # brat takes as much as the offsets cover, and lets a remark follow.
     has_remark = quote and quote[size : size + 1] == "\t"
     return RawSpan(ranges, span[1], number, quote[:size] if has_remark else quote)
 
 
-def _marks(file: File) -> Iterator[RawSpan]:
+def _look_up_text(file: File, doc_id: str, context: SpanContext) -> str:
+    if document := context.find_text(doc_id):
+        return document[1]
+    remedy = "Put it beside this file, or give its folder with --documents."
+    raise file.error(f"Its text, {file.name.stem}.txt, is missing.", remedy)
+
+
+def _read_spans(file: File) -> Iterator[RawSpan]:
     # Not splitlines(), which also cuts at separators that a quote may hold.
     for number, line in enumerate(file.text.split("\n"), 1):
-        if mark := mark_of(line, number):
-            yield mark
-        elif line.strip() and not OTHER.match(line):
+        if span := parse_span_line(line, number):
+            yield span
+        elif line.strip() and not OTHER_ANNOTATION.match(line):
             remedy = "A span reads T1, a tab, LABEL START END, a tab, and its text."
             raise file.error("This line is not a brat annotation.", remedy, number)
 
 
-def side_by_side(files: Sequence[File], context: SpanContext) -> list[AnnotatedDocument]:
-    """None unless two have a text in common: doc_1 and doc_2 are one annotator's documents."""
-    annotations = [file for file in files if file.ending == ".ann" and len(file.name.parts) == 1]
-    names = [(file, _names(file, context)) for file in annotations]
-    sheets = [_sheet(file, *both, context) for file, both in names if both]
-    texts = Counter((s.doc_id, *s.text.removeprefix(BOM).split()) for s in sheets)
-    if max(texts.values(), default=0) < 2:
-        return []
-    for file in (file for file, both in names if not both):
-        context.skip(file.path, None, "This file is not named DOC_ANNOTATOR.ann.")
-    return sheets
-
-
-def _names(file: File, context: SpanContext) -> tuple[str, str] | None:
-    """Either may hold an underscore. The name of a text decides, and else the last one."""
+def _split_name(file: File, context: SpanContext) -> tuple[str, str] | None:
+    """Split a name into document and annotator: where a text's name says, or else at the last _."""
     stem = file.name.stem
     cuts = [(stem[:at], stem[at + 1 :]) for at in range(len(stem) - 2, 0, -1) if stem[at] == "_"]
-    with_text = (cut for cut in cuts if neighbour(file, f"{cut[0]}.txt", context.files))
+    with_text = (cut for cut in cuts if find_sibling(file, f"{cut[0]}.txt", context.files))
     return next(with_text, cuts[0] if cuts else None)
 
 
-def _sheet(file: File, doc_id: str, annotator: str, context: SpanContext) -> AnnotatedDocument:
-    text = beside(file, ".txt", context.files) or neighbour(file, f"{doc_id}.txt", context.files)
-    return sheet_of(file, doc_id, text, context)._replace(annotator=annotator)
+def _read_annotator_file(
+    file: File, doc_id: str, annotator: str, context: SpanContext
+) -> AnnotatedDocument:
+    text = find_with_ending(file, ".txt", context.files) or find_sibling(
+        file, f"{doc_id}.txt", context.files
+    )
+    return _read_document(file, doc_id, text, context)._replace(annotator=annotator)

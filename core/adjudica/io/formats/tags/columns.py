@@ -11,213 +11,40 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.contract import OTHER, SpanFormat
+from adjudica.io.common.contract import ANY_ENDING, SpanFormat
 from adjudica.io.common.offsets import BOM, LINE
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.common.tables import bare
-from adjudica.io.common.writing import encoded_like, tokens_of, write_document
+from adjudica.io.common.writing import encode_like, tokenize_document, write_document
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import (
     OUTSIDE,
     TAG,
     TOKEN,
-    Tagged,
+    TaggedTokens,
     TagScheme,
-    encoded,
-    flat_runs,
+    ambiguous_tags_error,
+    count_spans,
+    encode_tags,
     is_tag,
-    note_strays,
-    retagged,
-    span_count,
-    which_tags,
+    retag_documents,
+    to_flat_token_spans,
+    warn_of_stray_tags,
 )
 from adjudica.io.options import options_for
 from adjudica.model.document import Document
 
 DOCUMENT_START = "-DOCSTART-"
-TAGS = "A tag is O, or B, I, E, S, L or U, alone or with a hyphen and a label, as in B-PER."
+TAG_SYNTAX = "A tag is O, or B, I, E, S, L or U, alone or with a hyphen and a label, as in B-PER."
 _SAMPLE_LINES, _SAMPLE_ROWS = 2000, 60
 _WORD = re.compile(r"[^ \t\r\n]+")
 _TOKEN_HEADERS = ("token", "tokens", "word", "words", "form", "text")
 _MISSPELT = re.compile(r"[o0]|[BIESLU][-_].*|[bi]-.*")
 
-
-class TagLayout(NamedTuple):
-    tabbed: bool
-    width: int
-    header: Sequence[str]
-    tags: Sequence[int]
-    """The columns that hold tags, from 0."""
-    rows: Sequence[Sequence[str]]
-    """The first few."""
-
-    def name(self, column: int) -> str:
-        """What --column can call it."""
-        name = self.header[column] if column < len(self.header) else ""
-        is_clear = name and not name.isdecimal() and self.header.count(name) == 1
-        return name if is_clear else str(column + 1)
-
-    @property
-    def has_offsets(self) -> bool:
-        """Then it is a table of spans, whatever its labels look like."""
-        names = " ".join(self.header).lower()
-        return bool(re.search("start|begin", names) and re.search("end|stop", names))
-
-
-def cells_of(line: str, tabbed: bool) -> list[str]:
-    if tabbed and "\t" in line:
-        return [cell.strip() for cell in line.split("\t")]
-    return _WORD.findall(line)
-
-
-def _sample(file: File) -> list[str]:
-    """A comment may well end in "I", so such lines speak only if there are no others."""
-    plain: list[str] = []
-    comments: list[str] = []
-    for line in islice(file.lines(), _SAMPLE_LINES):
-        if line.strip() and not line.startswith(DOCUMENT_START):
-            (plain if line[0] != "#" or "\t" in line else comments).append(line)
-        if len(plain) == _SAMPLE_ROWS:
-            break
-    return plain or comments[:_SAMPLE_ROWS]
-
-
-def layout_of(file: File) -> TagLayout:
-    lines = _sample(file)
-    tabbed = 2 * sum("\t" in line.strip() for line in lines) > len(lines)
-    rows = [cells_of(line, tabbed) for line in lines]
-    rows = [row for row in rows if not row[0].startswith("#") or any(map(is_tag, row))]
-    [(width, _)] = Counter(map(len, rows)).most_common(1) or [(0, 0)]
-    counts = Counter(n for row in rows for n, cell in enumerate(row[:width]) if is_tag(cell))
-    tags = sorted(n for n, count in counts.items() if 2 * count > len(rows) - 1 and width > 1)
-    tags = [n for n in tags if n] or tags  # A first column of "I" and "O" may be words.
-    tops = [cell for n, cell in enumerate(rows[0]) if n in tags or not tags] if rows else []
-    if tops and not any(is_tag(cell) or _MISSPELT.fullmatch(cell) for cell in tops):
-        return TagLayout(tabbed, width, rows[0], tags, rows[1:])
-    return TagLayout(tabbed, width, (), tags, rows)
-
-
-def chosen(file: File, layout: TagLayout, columns: Mapping[str, str]) -> tuple[int, int]:
-    """The columns of the tokens and of the tags."""
-    token = _given(file, layout, TOKEN, columns)
-    tag = _given(file, layout, TAG, columns)
-    if tag is None:
-        found = [column for column in layout.tags if column != token]
-        if not found:
-            raise file.error("No column holds tags.", TAGS)
-        if len(found) > 1:
-            raise which_tags(file, "tag columns", [layout.name(column) for column in found])
-        tag = found[0]
-    token = _tokens(layout, tag) if token is None else token
-    if token == tag:
-        remedy = "Name another for one of them with --column token=WHERE or --column tag=WHERE."
-        raise file.error(f"Column {layout.name(tag)} cannot be both tokens and tags.", remedy)
-    return token, tag
-
-
-def _given(file: File, layout: TagLayout, field: str, columns: Mapping[str, str]) -> int | None:
-    if (where := columns.get(field)) is None:
-        return None
-    names = [layout.name(column) for column in range(layout.width)]
-    if re.fullmatch("[0-9]{1,4}", where) and 0 < int(where) <= layout.width:
-        return int(where) - 1
-    for spelling in (str, bare):
-        found = [n for n, name in enumerate(names) if spelling(name) == spelling(where)]
-        if len(found) == 1:
-            return found[0]
-    remedy = f"Give a header or a number from 1. The columns are {listing(names)}."
-    raise file.error(f"There is no column {where!r} for --column {field}.", remedy)
-
-
-def _tokens(layout: TagLayout, tag: int) -> int:
-    """The column with a usual header, or else the first that numbers nothing."""
-    others = [n for n in range(layout.width) if n != tag and n not in layout.tags]
-    named = [n for n in others if bare(layout.name(n)) in _TOKEN_HEADERS]
-    worded = [n for n in others if not all("".join(r[n : n + 1]).isdecimal() for r in layout.rows)]
-    return [*named, *worded, *others, 0][0]
-
-
 # What a spreadsheet makes of a token with a quote or a comma. Any other quote is a token's own.
 _QUOTED = re.compile(r'"(?=.*[",].*")((?:[^"]|"")+)"')
 
-
-class TagRows(NamedTuple):
-    layout: TagLayout
-    token: int
-    tag: int
-    tagged: Tagged
-    others: list[int]
-    """For each line that is no token, how many tokens came before it."""
-
-    def line_of(self, token: int) -> int:
-        return token + bisect_right(self.others, token) + 1
-
-
-def rows_of(file: File, columns: Mapping[str, str]) -> TagRows:
-    layout = layout_of(file)
-    token, tag = chosen(file, layout, columns)
-    text = file.text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
-    separator, width = "\t" if layout.tabbed else None, layout.width
-    words: list[str] = []
-    tags: list[str] = []
-    breaks: list[int] = []
-    others: list[int] = []
-    known: dict[str, str] = {}
-    for line in text.split("\n"):
-        cells = line.split(separator)
-        # Nearly every line is a whole row with a tag that was seen before.
-        if not (
-            len(cells) == width
-            and (own := known.get(cells[tag]))
-            and (word := cells[token])
-            and word != DOCUMENT_START
-        ):
-            row = _row(file, line, len(words) + len(others) + 1, layout, token, tag) if line else ()
-            if not row:
-                others.append(len(words))
-                breaks += [len(words)] * (row is not None)
-                continue
-            word, own = row[0], known.setdefault(row[1], row[1])
-        words.append(word)
-        tags.append(own)
-    if '""' in text or ',"' in text or '",' in text:
-        words = [_unquoted(word) if word[:1] == '"' else word for word in words]
-    return TagRows(layout, token, tag, Tagged(words, tags, breaks), others)
-
-
-def spans_in(file: File, layout: TagLayout, column: int) -> int:
-    separator = "\t" if layout.tabbed else None
-    return span_count(
-        cells[column] if len(cells := line.split(separator)) == layout.width else OUTSIDE
-        for line in file.text.splitlines()
-    )
-
-
-def _row(
-    file: File, line: str, number: int, layout: TagLayout, token: int, tag: int
-) -> tuple[str, str] | tuple[()] | None:
-    """A word and its tag, nothing where a sentence ends, and None for a line to pass over."""
-    cells = cells_of(line, layout.tabbed)
-    if not line.strip() or DOCUMENT_START in (cells[0], *cells[token : token + 1]):
-        return ()
-    is_whole = len(cells) > max(token, tag) if "\t" in line else len(cells) == layout.width
-    if is_whole and is_tag(cells[tag]):
-        return (cells[token], cells[tag]) if cells[token] or cells[tag] != OUTSIDE else ()
-    if line.startswith("#") or cells == layout.header:
-        return None
-    if not is_whole:
-        remedy = "Give each token a line with all columns. If tokens hold spaces, use tabs."
-        problem = f"The rows have {layout.width} columns, and this one has {len(cells)}."
-        raise file.error(problem, remedy, number)
-    raise file.error(f"{cells[tag][:40]!r} in column {layout.name(tag)} is no tag.", TAGS, number)
-
-
-def _unquoted(word: str) -> str:
-    match = _QUOTED.fullmatch(word) if len(word) < 200 else None
-    return match[1].replace('""', '"') if match else word
-
-
-_OWN_ENDINGS = (
+_TAG_ENDINGS = (
     ".conll",
     ".conll03",
     ".bio",
@@ -230,14 +57,66 @@ _OWN_ENDINGS = (
 )
 SHARED_ENDINGS = (".tsv", ".tab", ".txt", ".ner", ".train", ".dev", ".test", ".testa", ".testb")
 
+_LOOKALIKE_LINES = 60
+_QUOTED_TAGS = "every tag stands in quotes"
+_CAUSES = {
+    "\t": _QUOTED_TAGS,
+    " ": _QUOTED_TAGS,
+    ",": "commas part its columns",
+    ";": "semicolons part its columns",
+}
+_SAVE_AS_TSV = (
+    "Save it as a .tsv with tabs between the columns and no quotes around the cells: a token on "
+    "each line, and an empty line after each sentence."
+)
+
+
+class TagLayout(NamedTuple):
+    """How a file of tag columns is laid out, as its first lines show."""
+
+    tabbed: bool
+    width: int
+    header: Sequence[str]
+    tags: Sequence[int]
+    """The columns that hold tags, from 0."""
+    rows: Sequence[Sequence[str]]
+    """The first few rows below any header."""
+
+    def name(self, column: int) -> str:
+        """Return what --column can call a column."""
+        name = self.header[column] if column < len(self.header) else ""
+        is_clear = name and not name.isdecimal() and self.header.count(name) == 1
+        return name if is_clear else str(column + 1)
+
+    @property
+    def has_offsets(self) -> bool:
+        """Whether the header names a start and an end, which makes it a table of spans."""
+        names = " ".join(self.header).lower()
+        return bool(re.search("start|begin", names) and re.search("end|stop", names))
+
+
+class TagRows(NamedTuple):
+    """A file's tokens and tags, with what it takes to find each token's line."""
+
+    layout: TagLayout
+    token: int
+    tag: int
+    tagged: TaggedTokens
+    other_lines: list[int]
+    """For each line that is no token, how many tokens came before it."""
+
+    def line_of(self, token: int) -> int:
+        """Return the line on which a token stands."""
+        return token + bisect_right(self.other_lines, token) + 1
+
 
 def fits(file: File) -> bool:
-    if file.ending in _OWN_ENDINGS:
+    if file.ending in _TAG_ENDINGS:
         return True
     if file.ending not in SHARED_ENDINGS:
         return False
     try:
-        layout = layout_of(file)
+        layout = detect_layout(file)
     except InputError:  # Whoever needs this file will say what is wrong with it.
         return False
     tags = [tag for row in layout.rows for n, tag in enumerate(row) if n in layout.tags]
@@ -248,24 +127,25 @@ def fits(file: File) -> bool:
 
 
 def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
-    rows = rows_of(file, context.columns)
+    rows = _read_rows(file, context.columns)
     layout = rows.layout
-    others = set(range(layout.width)) - {rows.token, rows.tag}
-    context.uncurated |= {f"column {layout.name(column)}" for column in others}
+    other_columns = set(range(layout.width)) - {rows.token, rows.tag}
+    context.uncurated |= {f"column {layout.name(column)}" for column in other_columns}
     context.curated.add(f"column {layout.name(rows.tag)}")
     for column in {*layout.tags} - {rows.token}:
-        count = 0 if column == rows.tag else spans_in(file, layout, column)
-        context.leave(file.path, None, f"in column {layout.name(column)}", count)
+        count = 0 if column == rows.tag else _count_column_spans(file, layout, column)
+        context.count_unread(file.path, None, f"in column {layout.name(column)}", count)
     where = f"{file.path}, column {layout.name(rows.tag)}" if len(layout.tags) > 1 else file.path
-    note_strays(rows.tagged.strays, where, context)
-    yield rows.tagged.sheet(file.path, rows.line_of)._replace(doc_id=file.doc_id)
+    warn_of_stray_tags(rows.tagged.strays, where, context)
+    yield rows.tagged.to_document(file.path, rows.line_of)._replace(doc_id=file.doc_id)
 
 
 def write(folder: Path, documents: Sequence[Document]) -> None:
+    """Write each document as a .tsv file of tokens and IOB2 tags."""
     for document in documents:
-        parse = tokens_of(document)
-        runs = flat_runs(document, document.spans, parse)
-        tags = encoded(list(runs.values()), len(parse.starts), TagScheme.IOB2, ())
+        parse = tokenize_document(document)
+        runs = to_flat_token_spans(document, document.spans, parse)
+        tags = encode_tags(list(runs.values()), len(parse.starts), TagScheme.IOB2, ())
         lines = []
         for place, (start, end, tag) in enumerate(zip(parse.starts, parse.ends, tags, strict=True)):
             # A blank line would close the span, so sentences that share one are joined.
@@ -276,15 +156,183 @@ def write(folder: Path, documents: Sequence[Document]) -> None:
 
 
 def rewrite(folder: Path, revised: Sequence[RevisedDocument], context: SpanContext) -> None:
-    given = [(sheet.file, sheet.annotator or "") for sheet, _ in revised if sheet.file]
-    tables = [rows_of(file, options_for(context.columns, who)) for file, who in given]
-    tags = retagged(revised, [rows.tagged for rows in tables])
-    for (file, _), (_, document), rows, own in zip(given, revised, tables, tags, strict=True):
-        content = encoded_like(file, _with_tags(file, rows, own))
+    """Write the gold's tags into copies of the original files, and keep all else as it is."""
+    files = [(original.file, original.annotator or "") for original, _ in revised if original.file]
+    tables = [
+        _read_rows(file, options_for(context.columns, annotator)) for file, annotator in files
+    ]
+    tags = retag_documents(revised, [rows.tagged for rows in tables])
+    for (file, _), (_, document), rows, new_tags in zip(files, revised, tables, tags, strict=True):
+        content = encode_like(file, _replace_tags(file, rows, new_tags))
         write_document(folder, document.id, file.ending, content)
 
 
-def _with_tags(file: File, rows: TagRows, tags: Sequence[str]) -> str:
+def _split_line(line: str, tabbed: bool) -> list[str]:
+    if tabbed and "\t" in line:
+        return [cell.strip() for cell in line.split("\t")]
+    return _WORD.findall(line)
+
+
+def detect_layout(file: File) -> TagLayout:
+    """Find a file's separator, header and tag columns from its first lines."""
+    lines = _sample_lines(file)
+    tabbed = 2 * sum("\t" in line.strip() for line in lines) > len(lines)
+    rows = [_split_line(line, tabbed) for line in lines]
+    rows = [row for row in rows if not row[0].startswith("#") or any(map(is_tag, row))]
+    [(width, _)] = Counter(map(len, rows)).most_common(1) or [(0, 0)]
+    counts = Counter(n for row in rows for n, cell in enumerate(row[:width]) if is_tag(cell))
+    tags = sorted(n for n, count in counts.items() if 2 * count > len(rows) - 1 and width > 1)
+    tags = [n for n in tags if n] or tags  # A first column of "I" and "O" may be words.
+    tops = [cell for n, cell in enumerate(rows[0]) if n in tags or not tags] if rows else []
+    if tops and not any(is_tag(cell) or _MISSPELT.fullmatch(cell) for cell in tops):
+        return TagLayout(tabbed, width, rows[0], tags, rows[1:])
+    return TagLayout(tabbed, width, (), tags, rows)
+
+
+def _choose_columns(file: File, layout: TagLayout, columns: Mapping[str, str]) -> tuple[int, int]:
+    """Return the columns of the tokens and of the tags."""
+    token = _stated_column(file, layout, TOKEN, columns)
+    tag = _stated_column(file, layout, TAG, columns)
+    if tag is None:
+        candidates = [column for column in layout.tags if column != token]
+        if not candidates:
+            raise file.error("No column holds tags.", TAG_SYNTAX)
+        if len(candidates) > 1:
+            raise ambiguous_tags_error(
+                file, "tag columns", [layout.name(column) for column in candidates]
+            )
+        tag = candidates[0]
+    token = _guess_token_column(layout, tag) if token is None else token
+    if token == tag:
+        remedy = "Name another for one of them with --column token=WHERE or --column tag=WHERE."
+        raise file.error(f"Column {layout.name(tag)} cannot be both tokens and tags.", remedy)
+    return token, tag
+
+
+def _read_rows(file: File, columns: Mapping[str, str]) -> TagRows:
+    layout = detect_layout(file)
+    token, tag = _choose_columns(file, layout, columns)
+    text = file.text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+    separator, width = "\t" if layout.tabbed else None, layout.width
+    words: list[str] = []
+    tags: list[str] = []
+    breaks: list[int] = []
+    other_lines: list[int] = []
+    seen_tags: dict[str, str] = {}
+    for line in text.split("\n"):
+        cells = line.split(separator)
+        # Nearly every line is a whole row with a tag that was seen before.
+        if not (
+            len(cells) == width
+            and (row_tag := seen_tags.get(cells[tag]))
+            and (word := cells[token])
+            and word != DOCUMENT_START
+        ):
+            row = (
+                _parse_row(file, line, len(words) + len(other_lines) + 1, layout, token, tag)
+                if line
+                else ()
+            )
+            if not row:
+                other_lines.append(len(words))
+                breaks += [len(words)] * (row is not None)
+                continue
+            word, row_tag = row[0], seen_tags.setdefault(row[1], row[1])
+        words.append(word)
+        tags.append(row_tag)
+    if '""' in text or ',"' in text or '",' in text:
+        words = [_unquote_token(word) if word[:1] == '"' else word for word in words]
+    return TagRows(layout, token, tag, TaggedTokens(words, tags, breaks), other_lines)
+
+
+def _count_column_spans(file: File, layout: TagLayout, column: int) -> int:
+    separator = "\t" if layout.tabbed else None
+    return count_spans(
+        cells[column] if len(cells := line.split(separator)) == layout.width else OUTSIDE
+        for line in file.text.splitlines()
+    )
+
+
+def spreadsheet_tags_error(file: File) -> InputError | None:
+    """Return a clearer error for an unreadable file, if it holds tags that a spreadsheet saved."""
+    with suppress(InputError, csv.Error):
+        if detect_layout(file).tags:
+            return None
+        lines = list(islice(filter(str.strip, file.lines()), _LOOKALIKE_LINES))
+        for separator, cause in _CAUSES.items():
+            if _have_tag_column(list(csv.reader(lines, delimiter=separator))):
+                return file.error(f"This looks like tokens with tags, but {cause}.", _SAVE_AS_TSV)
+    return None
+
+
+def _sample_lines(file: File) -> list[str]:
+    """Return the first rows.
+
+    A comment may end in "I", so comments count only if nothing else does.
+    """
+    plain: list[str] = []
+    comments: list[str] = []
+    for line in islice(file.lines(), _SAMPLE_LINES):
+        if line.strip() and not line.startswith(DOCUMENT_START):
+            (plain if line[0] != "#" or "\t" in line else comments).append(line)
+        if len(plain) == _SAMPLE_ROWS:
+            break
+    return plain or comments[:_SAMPLE_ROWS]
+
+
+def _stated_column(
+    file: File, layout: TagLayout, field: str, columns: Mapping[str, str]
+) -> int | None:
+    if (where := columns.get(field)) is None:
+        return None
+    names = [layout.name(column) for column in range(layout.width)]
+    if re.fullmatch("[0-9]{1,4}", where) and 0 < int(where) <= layout.width:
+        return int(where) - 1
+    for spelling in (str, bare):
+        matches = [n for n, name in enumerate(names) if spelling(name) == spelling(where)]
+        if len(matches) == 1:
+            return matches[0]
+    remedy = f"Give a header or a number from 1. The columns are {listing(names)}."
+    raise file.error(f"There is no column {where!r} for --column {field}.", remedy)
+
+
+def _guess_token_column(layout: TagLayout, tag: int) -> int:
+    """Return the column with a usual header, or else the first that numbers nothing."""
+    candidates = [n for n in range(layout.width) if n != tag and n not in layout.tags]
+    named = [n for n in candidates if bare(layout.name(n)) in _TOKEN_HEADERS]
+    worded = [
+        n for n in candidates if not all("".join(r[n : n + 1]).isdecimal() for r in layout.rows)
+    ]
+    return [*named, *worded, *candidates, 0][0]
+
+
+def _parse_row(
+    file: File, line: str, number: int, layout: TagLayout, token: int, tag: int
+) -> tuple[str, str] | tuple[()] | None:
+    """Return a word and its tag, () where a sentence ends, or None for a line to skip."""
+    cells = _split_line(line, layout.tabbed)
+    if not line.strip() or DOCUMENT_START in (cells[0], *cells[token : token + 1]):
+        return ()
+    is_whole = len(cells) > max(token, tag) if "\t" in line else len(cells) == layout.width
+    if is_whole and is_tag(cells[tag]):
+        return (cells[token], cells[tag]) if cells[token] or cells[tag] != OUTSIDE else ()
+    if line.startswith("#") or cells == layout.header:
+        return None
+    if not is_whole:
+        remedy = "Give each token a line with all columns. If tokens hold spaces, use tabs."
+        problem = f"The rows have {layout.width} columns, and this one has {len(cells)}."
+        raise file.error(problem, remedy, number)
+    raise file.error(
+        f"{cells[tag][:40]!r} in column {layout.name(tag)} is no tag.", TAG_SYNTAX, number
+    )
+
+
+def _unquote_token(word: str) -> str:
+    match = _QUOTED.fullmatch(word) if len(word) < 200 else None
+    return match[1].replace('""', '"') if match else word
+
+
+def _replace_tags(file: File, rows: TagRows, tags: Sequence[str]) -> str:
     lines = LINE.findall(file.text.removeprefix(BOM))
     tabbed = re.compile(rf"(?:[^\t]*\t){{{rows.tag}}} *")
     spaced = re.compile(rf"[ \t]*(?:[^ \t]+[ \t]+){{{rows.tag}}}")
@@ -297,9 +345,16 @@ def _with_tags(file: File, rows: TagRows, tags: Sequence[str]) -> str:
     return "".join(lines)
 
 
+def _have_tag_column(rows: list[list[str]]) -> bool:
+    if not rows or TagLayout(False, len(rows[0]), rows[0], (), ()).has_offsets:
+        return False
+    columns = ([row[n].strip() for row in rows if n < len(row)] for n in range(1, len(rows[0])))
+    return any(OUTSIDE in cells and 2 * sum(map(is_tag, cells)) > len(rows) for cells in columns)
+
+
 FORMAT = SpanFormat(
     "Tag columns",
-    (*_OWN_ENDINGS, ".tsv", OTHER),
+    (*_TAG_ENDINGS, ".tsv", ANY_ENDING),
     read,
     one_document=True,
     fits=fits,
@@ -307,36 +362,3 @@ FORMAT = SpanFormat(
     write=write,
     rewrite=rewrite,
 )
-
-
-_LOOKALIKE_LINES = 60
-_QUOTES = "every tag stands in quotes"
-_CAUSES = {
-    "\t": _QUOTES,
-    " ": _QUOTES,
-    ",": "commas part its columns",
-    ";": "semicolons part its columns",
-}
-_REMEDY = (
-    "Save it as a .tsv with tabs between the columns and no quotes around the cells: a token on "
-    "each line, and an empty line after each sentence."
-)
-
-
-def saved_as_table(file: File) -> InputError | None:
-    """The better error for a file that could not be read, if it is such a one."""
-    with suppress(InputError, csv.Error):
-        if layout_of(file).tags:
-            return None
-        lines = list(islice(filter(str.strip, file.lines()), _LOOKALIKE_LINES))
-        for separator, cause in _CAUSES.items():
-            if _hold_tags(list(csv.reader(lines, delimiter=separator))):
-                return file.error(f"This looks like tokens with tags, but {cause}.", _REMEDY)
-    return None
-
-
-def _hold_tags(rows: list[list[str]]) -> bool:
-    if not rows or TagLayout(False, len(rows[0]), rows[0], (), ()).has_offsets:
-        return False
-    columns = ([row[n].strip() for row in rows if n < len(row)] for n in range(1, len(rows[0])))
-    return any(OUTSIDE in cells and 2 * sum(map(is_tag, cells)) > len(rows) for cells in columns)

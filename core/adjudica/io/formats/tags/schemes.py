@@ -18,7 +18,7 @@ from adjudica.io.common.spans import (
     SpanContext,
     TokenSpan,
 )
-from adjudica.io.common.writing import cannot_hold, refuse_overlap, runs_of
+from adjudica.io.common.writing import refuse_overlap, to_token_spans, unsupported_error
 from adjudica.io.files import File
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
@@ -26,6 +26,11 @@ from adjudica.model.span import Span
 
 OUTSIDE = "O"
 _TAG = re.compile(r"O|[BIESLU](?:-\S.*)?")
+
+TAG, TOKEN = "tag", "token"
+"""The fields of --column."""
+
+_NAME = "tag columns"
 
 
 class TagScheme(Enum):
@@ -37,37 +42,83 @@ class TagScheme(Enum):
     BILOU = "BLU"
 
 
+class WhichTagsError(InputError):
+    """A file has several sets of spans, and the user has not said which to read."""
+
+    choices: Sequence[str] = ()
+
+
+class TaggedTokens:
+    """Words with their tags. Their text has a space between words, and a sentence on each line."""
+
+    def __init__(self, words: Sequence[str], tags: Sequence[str], breaks: Sequence[int] = ()):
+        self.words, self.tags = list(map(str.strip, words)), tags
+        self.edges = sorted({0, *breaks, len(words)})
+        self.breaks = set(self.edges)
+        self.token_spans, self.strays = decode_tags(tags, self.breaks)
+
+    @cached_property
+    def rows(self) -> Parse:
+        """A parse with a token for every word, even a blank one."""
+        sizes = list(map(len, self.words))
+        starts = list(accumulate([size + 1 for size in sizes], initial=0))[:-1]
+        sentences: list[int] = []
+        for number, (start, stop) in enumerate(pairwise(self.edges)):
+            sentences += [number] * (stop - start)
+        return Parse(starts, list(map(add, starts, sizes)), [0] * len(sizes), sentences, False)
+
+    def to_document(self, path: Path, line_of: Callable[[int], int | None]) -> AnnotatedDocument:
+        """Return the text and its spans. `line_of` gives the line of a token."""
+        words, parse = self.words, self.rows
+        text = "\n".join([" ".join(words[start:stop]) for start, stop in pairwise(self.edges)])
+        starts, ends = parse.starts, parse.ends
+        raw_spans = [
+            RawSpan([(starts[a], ends[b - 1])], label, line_of(a))
+            for a, b, label in self.token_spans
+        ]
+        if not all(words):
+            starts, ends, zeros, sentences = (list(compress(column, words)) for column in parse[:4])
+            parse = Parse(starts, ends, zeros, sentences, False)
+        return AnnotatedDocument(text, raw_spans, path, rebuilt=True, parse=parse)
+
+
 def is_tag(cell: str) -> bool:
+    """Say whether a cell is a tag in any of the schemes."""
     return _TAG.fullmatch(cell) is not None
 
 
-def decoded(tags: Sequence[str], breaks: Collection[int]) -> tuple[list[TokenSpan], int]:
-    """The spans, and how many open with a tag that continues. `breaks` are sentences' starts."""
-    runs: list[TokenSpan] = []
+def decode_tags(tags: Sequence[str], breaks: Collection[int]) -> tuple[list[TokenSpan], int]:
+    """Return the spans, and how many open with a tag that continues one.
+
+    `breaks` are the positions at which sentences start.
+    """
+    token_spans: list[TokenSpan] = []
     parts = {tag: (tag[0] in "IEL", tag[0] in "BI", tag[2:]) for tag in set(tags)}
     strays, start, stop, label, is_open = 0, 0, 0, "", False
     for place in compress(count(), map(OUTSIDE.__ne__, tags)):
-        continues, stays_open, own = parts[tags[place]]
-        if not (continues and is_open and place == stop and own == label and place not in breaks):
+        continues, stays_open, tag_label = parts[tags[place]]
+        if not (
+            continues and is_open and place == stop and tag_label == label and place not in breaks
+        ):
             if stop:
-                runs.append(TokenSpan(start, stop, label))
-            start, label = place, own
+                token_spans.append(TokenSpan(start, stop, label))
+            start, label = place, tag_label
             strays += continues
         stop, is_open = place + 1, stays_open
     if stop:
-        runs.append(TokenSpan(start, stop, label))
-    return runs, strays
+        token_spans.append(TokenSpan(start, stop, label))
+    return token_spans, strays
 
 
-def span_count(cells: Iterable[str]) -> int:
-    """Of a column that is not read, and so may hold anything."""
+def count_spans(cells: Iterable[str]) -> int:
+    """Count the spans in a column that is not read, and so may hold anything."""
     cells = list(cells)
     tags = {cell: tag if is_tag(tag := cell.strip()) else OUTSIDE for cell in set(cells)}
-    return len(decoded(list(map(tags.__getitem__, cells)), ())[0])
+    return len(decode_tags(list(map(tags.__getitem__, cells)), ())[0])
 
 
-def scheme_of(tags: Sequence[str]) -> TagScheme | None:
-    """None if no token is in a span."""
+def detect_scheme(tags: Sequence[str]) -> TagScheme | None:
+    """Return the scheme of some tags, or None if no token is in a span."""
     letters = {tag[0] for tag in set(tags)} - {OUTSIDE}
     if letters & {"L", "U"}:
         return TagScheme.BILOU
@@ -80,13 +131,13 @@ def scheme_of(tags: Sequence[str]) -> TagScheme | None:
     return TagScheme.IOB1 if letters else None
 
 
-def encoded(
-    runs: Sequence[TokenSpan], size: int, scheme: TagScheme, breaks: Collection[int]
+def encode_tags(
+    token_spans: Sequence[TokenSpan], size: int, scheme: TagScheme, breaks: Collection[int]
 ) -> list[str]:
-    """The runs must be in order, and apart."""
+    """Return a tag for each of `size` tokens. The spans must be sorted and disjoint."""
     tags = [OUTSIDE] * size
     first, last, only = scheme.value
-    for start, stop, label in runs:
+    for start, stop, label in token_spans:
         ending = f"-{label}" if label else ""
         tags[start:stop] = [f"I{ending}"] * (stop - start)
         tags[stop - 1] = last + ending
@@ -98,17 +149,8 @@ def encoded(
     return tags
 
 
-TAG, TOKEN = "tag", "token"
-"""The fields of --column."""
-
-
-class WhichTagsError(InputError):
-    """A file has several sets of spans, and the user has not said which to read."""
-
-    choices: Sequence[str] = ()
-
-
-def which_tags(file: File, what: str, choices: Sequence[str]) -> WhichTagsError:
+def ambiguous_tags_error(file: File, what: str, choices: Sequence[str]) -> WhichTagsError:
+    """Return the error that asks the user to choose among several sets of tags."""
     error = WhichTagsError(
         f"There are several {what}: {listing(choices)}.",
         path=file.path,
@@ -119,39 +161,8 @@ def which_tags(file: File, what: str, choices: Sequence[str]) -> WhichTagsError:
     return error
 
 
-class Tagged:
-    """The text has a space between words, and a sentence on each line."""
-
-    def __init__(self, words: Sequence[str], tags: Sequence[str], breaks: Sequence[int] = ()):
-        self.words, self.tags = list(map(str.strip, words)), tags
-        self.edges = sorted({0, *breaks, len(words)})
-        self.breaks = set(self.edges)
-        self.runs, self.strays = decoded(tags, self.breaks)
-
-    @cached_property
-    def rows(self) -> Parse:
-        """With a token for every word, even a blank one."""
-        sizes = list(map(len, self.words))
-        starts = list(accumulate([size + 1 for size in sizes], initial=0))[:-1]
-        sentences: list[int] = []
-        for number, (start, stop) in enumerate(pairwise(self.edges)):
-            sentences += [number] * (stop - start)
-        return Parse(starts, list(map(add, starts, sizes)), [0] * len(sizes), sentences, False)
-
-    def sheet(self, path: Path, line_of: Callable[[int], int | None]) -> AnnotatedDocument:
-        words, parse = self.words, self.rows
-        text = "\n".join([" ".join(words[start:stop]) for start, stop in pairwise(self.edges)])
-        starts, ends = parse.starts, parse.ends
-        marks = [
-            RawSpan([(starts[a], ends[b - 1])], label, line_of(a)) for a, b, label in self.runs
-        ]
-        if not all(words):
-            starts, ends, zeros, sentences = (list(compress(each, words)) for each in parse[:4])
-            parse = Parse(starts, ends, zeros, sentences, False)
-        return AnnotatedDocument(text, marks, path, rebuilt=True, parse=parse)
-
-
-def note_strays(count: int, where: object, context: SpanContext) -> None:
+def warn_of_stray_tags(count: int, where: object, context: SpanContext) -> None:
+    """Warn of spans that were opened by an I- tag, if there are any."""
     if count:
         context.warn(
             "stray-inside-tags",
@@ -160,40 +171,44 @@ def note_strays(count: int, where: object, context: SpanContext) -> None:
         )
 
 
-_NAME = "tag columns"
-
-
-def retagged(corpus: Sequence[RevisedDocument], given: Sequence[Tagged]) -> list[list[str]]:
-    """Each document's, in its own scheme, or in the usual one if it had no spans."""
-    schemes = [scheme_of(tagged.tags) for tagged in given]
+def retag_documents(
+    corpus: Sequence[RevisedDocument], originals: Sequence[TaggedTokens]
+) -> list[list[str]]:
+    """Return each document's new tags, in its own scheme, or the commonest if it had no spans."""
+    schemes = [detect_scheme(tagged.tags) for tagged in originals]
     [(usual, _)] = Counter(filter(None, schemes)).most_common(1) or [(TagScheme.IOB2, 0)]
     return [
-        _tags(revised, tagged, scheme or usual)
-        for revised, tagged, scheme in zip(corpus, given, schemes, strict=True)
+        _retag(revised, tagged, scheme or usual)
+        for revised, tagged, scheme in zip(corpus, originals, schemes, strict=True)
     ]
 
 
-def _tags(revised: RevisedDocument, tagged: Tagged, scheme: TagScheme) -> list[str]:
-    (sheet, document), parse = revised, tagged.rows
-    curated = {mark.label for mark in sheet.marks}
-    kept = [
+def to_flat_token_spans(
+    document: Document, spans: Iterable[Span], parse: Parse
+) -> dict[Span, TokenSpan]:
+    """Convert spans to token positions, and refuse any that tags cannot hold."""
+    token_spans = to_token_spans(document, spans, parse.starts, parse.ends, _NAME)
+    refuse_overlap(document, token_spans, _NAME)
+    for span in token_spans:
+        if re.search(r"\s", span.label):
+            other_formats = "docbin, webanno or jsonl"
+            raise unsupported_error(
+                document, span, "has white space in its label", _NAME, other_formats
+            )
+    return token_spans
+
+
+def _retag(revised: RevisedDocument, tagged: TaggedTokens, scheme: TagScheme) -> list[str]:
+    (original, document), parse = revised, tagged.rows
+    curated = {raw_span.label for raw_span in original.spans}
+    uncurated = [
         Span(((parse.starts[start], parse.ends[stop - 1]),), label)
-        for start, stop, label in tagged.runs
+        for start, stop, label in tagged.token_spans
         if label not in curated
     ]
-    runs = flat_runs(document, {*document.spans, *kept}, parse)
-    for span, run in runs.items():
-        if parse.sentences[run.start] != parse.sentences[run.stop - 1]:
-            able = "bio, which joins the two sentences"
-            raise cannot_hold(document, span, "crosses a blank line", _NAME, able)
-    return encoded(list(runs.values()), len(tagged.tags), scheme, tagged.breaks)
-
-
-def flat_runs(document: Document, spans: Iterable[Span], parse: Parse) -> dict[Span, TokenSpan]:
-    runs = runs_of(document, spans, parse.starts, parse.ends, _NAME)
-    refuse_overlap(document, runs, _NAME)
-    for span in runs:
-        if re.search(r"\s", span.label):
-            able = "docbin, webanno or jsonl"
-            raise cannot_hold(document, span, "has white space in its label", _NAME, able)
-    return runs
+    token_spans = to_flat_token_spans(document, {*document.spans, *uncurated}, parse)
+    for span, token_span in token_spans.items():
+        if parse.sentences[token_span.start] != parse.sentences[token_span.stop - 1]:
+            other_formats = "bio, which joins the two sentences"
+            raise unsupported_error(document, span, "crosses a blank line", _NAME, other_formats)
+    return encode_tags(list(token_spans.values()), len(tagged.tags), scheme, tagged.breaks)

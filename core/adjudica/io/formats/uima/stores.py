@@ -9,7 +9,16 @@ from xml.parsers import expat
 from xml.sax.saxutils import escape
 
 from adjudica.io.files import File
-from adjudica.io.formats.uima.reading import ALL, STRINGS, VIEW, XMI, Cas, by_id, is_array, root_of
+from adjudica.io.formats.uima.reading import (
+    STRINGS,
+    STRUCTURES,
+    VIEW,
+    XMI,
+    Cas,
+    is_array,
+    parse_json_root,
+    structures_by_id,
+)
 
 _ATTRIBUTE = r"""\s+([^\s=]+)\s*=\s*("[^"]*"|'[^']*')"""
 _TAG = re.compile(rf"<([^\s/>]+)((?:{_ATTRIBUTE})*)\s*(/?)>", re.ASCII)
@@ -17,9 +26,11 @@ _QUOTED = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _BYTES = "latin-1"
 """A character for each byte, whatever the encoding. What is added is plain ASCII, names aside."""
 
+_USE_OTHER_FORMAT = "Export with --format."
+
 
 class XmlEditor:
-    """Of a file that `parse_xml` has accepted."""
+    """An editor of the root's children that keeps all other bytes, for XML that has been parsed."""
 
     def __init__(self, data: bytes) -> None:
         self._source = source = data.decode(_BYTES)
@@ -39,71 +50,36 @@ class XmlEditor:
         self.elements = [source[start:end] for start, end in self._places]
 
     def prefix(self, namespace: str) -> str | None:
-        """The one that the root gives it."""
-        head, name = self._source[: self._places[0][0]], re.escape(_raw(namespace))
-        found = re.search(rf"""xmlns:([^\s=]+)\s*=\s*["']{name}["']""", head, re.ASCII)
-        return found[1] if found else None
+        """Return the prefix that the root gives a namespace."""
+        head, name = self._source[: self._places[0][0]], re.escape(_as_bytes(namespace))
+        match = re.search(rf"""xmlns:([^\s=]+)\s*=\s*["']{name}["']""", head, re.ASCII)
+        return match[1] if match else None
 
     def data(self, elements: Sequence[str], before: int) -> bytes:
-        """With these in place of its own. Any more go in front of the one at `before`."""
+        """Return the file with these elements in place of its own.
+
+        Extra ones go before `before`.
+        """
         added = elements[len(self._places) :]
         pieces, reached = [], 0
         for place, (start, end) in enumerate(self._places):
             gap, element = self._source[reached:start], elements[place]
             indent = gap[len(gap.rstrip(" \t\r\n")) :]
-            own = [*(added if place == before else ()), *filter(None, [element])]
-            pieces += [gap.removesuffix(indent), *(indent + each for each in own)]
+            written = [*(added if place == before else ()), *filter(None, [element])]
+            pieces += [gap.removesuffix(indent), *(indent + markup for markup in written)]
             reached = end
         return "".join([*pieces, self._source[reached:]]).encode(_BYTES)
 
 
-def new_element(name: str, attributes: Mapping[str, str]) -> str:
-    return with_attributes(f"<{_raw(name)}/>", attributes)
-
-
-def with_attributes(element: str, values: Mapping[str, str]) -> str:
-    """An empty value takes the attribute away."""
-    tag = _TAG.match(element)
-    assert tag
-    own = {match[1]: match[0] for match in re.finditer(_ATTRIBUTE, tag[2], re.ASCII)}
-    for name, value in values.items():
-        own[_raw(name)] = f' {_raw(name)}="{_escaped(value)}"' if value else ""
-    return element[: tag.start(2)] + "".join(own.values()) + element[tag.end(2) :]
-
-
-def with_children(element: str, name: str, values: Sequence[str]) -> str:
-    """With these as the values of a feature that takes several."""
-    tag, name = _TAG.match(element), _raw(name)
-    assert tag
-    old = rf"\s*<{re.escape(name)}\s*(/>|>[^<]*</{re.escape(name)}\s*>)"
-    rest = f"</{tag[1]}>" if tag[5] else re.sub(old, "", element[tag.end() :])
-    children = "".join(f"<{name}>{_escaped(value)}</{name}>" for value in values)
-    return f"{element[: tag.end(2)]}>{children}{rest}"
-
-
-def _raw(name: str) -> str:
-    return name.encode().decode(_BYTES)
-
-
-def _escaped(value: str) -> str:
-    return escape(value, _QUOTED).encode("ascii", "xmlcharrefreplace").decode()
-
-
-_AGAIN = "Export with --format."
-
-
-def _free_ids(cas: Cas) -> Iterator[str]:
-    taken = (int(each.id) for each in cas.structures if re.fullmatch("[0-9]{1,18}", each.id))
-    return map(str, count(max(taken, default=0) + 1))
-
-
 class XmiStore:
+    """The `Store` of a CAS that was saved as XMI."""
+
     def __init__(self, file: File, cas: Cas) -> None:
         if b"\0" in (data := file.read())[:100]:
-            raise file.error("XMI in UTF-16 cannot be written back.", _AGAIN)
+            raise file.error("XMI in UTF-16 cannot be written back.", _USE_OTHER_FORMAT)
         self._cas, self._markup, self._ids = cas, XmlEditor(data), _free_ids(cas)
         self._elements = list(self._markup.elements)
-        self._places = {each.id: place for place, each in enumerate(cas.structures)}
+        self._places = {structure.id: place for place, structure in enumerate(cas.structures)}
         self._added: list[str] = []
 
     def new_id(self) -> str:
@@ -116,39 +92,51 @@ class XmiStore:
         attributes = {} if prefix else {"xmlns:gold": namespace}
         attributes |= {f"{self._markup.prefix(XMI) or 'xmi'}:id": key, "sofa": self._cas.sofa}
         self._places[key] = len(self._elements)
-        self._elements.append(new_element(f"{prefix or 'gold'}:{name}", attributes))
+        self._elements.append(_new_element(f"{prefix or 'gold'}:{name}", attributes))
         self._added.append(key)
 
     def set(self, key: str, features: Mapping[str, str]) -> None:
         place = self._places[key]
-        self._elements[place] = with_attributes(self._elements[place], features)
+        self._elements[place] = _with_attributes(self._elements[place], features)
 
     def point(self, key: str, features: Mapping[str, str]) -> None:
         self.set(key, features)
 
     def set_values(self, key: str, feature: str, values: Sequence[str]) -> None:
         place = self._places[key]
-        self._elements[place] = with_children(self._elements[place], feature, values)
+        self._elements[place] = _with_children(self._elements[place], feature, values)
 
     def data(self, hidden: Collection[str], deleted: Collection[str]) -> bytes:
-        elements, ours = self._elements, rf"""\ssofa\s*=\s*["']{re.escape(self._cas.sofa)}["']"""
-        for place, each in enumerate(self._cas.structures):
-            if each.type_name == "uima.cas.View":
-                members = [k for k in each.features.get("members", "").split() if k not in hidden]
-                members += self._added if re.search(ours, elements[place]) else []
-                elements[place] = with_attributes(elements[place], {"members": " ".join(members)})
-            elif each.id in deleted:
+        elements, main_view = (
+            self._elements,
+            rf"""\ssofa\s*=\s*["']{re.escape(self._cas.sofa)}["']""",
+        )
+        for place, structure in enumerate(self._cas.structures):
+            if structure.type_name == "uima.cas.View":
+                members = [
+                    k for k in structure.features.get("members", "").split() if k not in hidden
+                ]
+                members += self._added if re.search(main_view, elements[place]) else []
+                elements[place] = _with_attributes(elements[place], {"members": " ".join(members)})
+            elif structure.id in deleted:
                 elements[place] = ""
         return self._markup.data(elements, self._places[self._cas.sofa])
 
 
 class JsonStore:
+    """The `Store` of a CAS that was saved as JSON."""
+
     def __init__(self, file: File, cas: Cas) -> None:
-        root = root_of(file)
+        root = parse_json_root(file)
         self._root = cast(dict[str, Any], root.fields)
-        self._all = {key: cast(dict[str, Any], each.fields) for key, each in by_id(root).items()}
-        if not all(re.fullmatch("[0-9]{1,18}", key) for key in self._all):
-            raise file.error("Its ids are no numbers, so it cannot be written back.", _AGAIN)
+        self._structures = {
+            key: cast(dict[str, Any], structure.fields)
+            for key, structure in structures_by_id(root).items()
+        }
+        if not all(re.fullmatch("[0-9]{1,18}", key) for key in self._structures):
+            raise file.error(
+                "Its ids are no numbers, so it cannot be written back.", _USE_OTHER_FORMAT
+            )
         self._sofa, self._ids = int(cas.sofa), _free_ids(cas)
         self._indent = 2 if "\n" in file.text.strip() else None
         self._added: list[int] = []
@@ -157,37 +145,43 @@ class JsonStore:
         return next(self._ids)
 
     def add(self, key: str, type_name: str) -> None:
-        self._all[key] = {"%ID": int(key), "%TYPE": type_name, "@sofa": self._sofa}
+        self._structures[key] = {"%ID": int(key), "%TYPE": type_name, "@sofa": self._sofa}
         self._added.append(int(key))
 
     def set(self, key: str, features: Mapping[str, str]) -> None:
-        own = self._all[key]
+        fields = self._structures[key]
         for name, value in features.items():
-            own[name] = int(value) if name in ("begin", "end") else _typed(value, own.get(name))
+            fields[name] = (
+                int(value) if name in ("begin", "end") else _restore_type(value, fields.get(name))
+            )
             if not value:
-                del own[name]
+                del fields[name]
 
     def point(self, key: str, features: Mapping[str, str]) -> None:
-        own = self._all[key]
+        fields = self._structures[key]
         for name, value in features.items():
-            if is_array(old := self._all.get(str(own.get(f"@{name}")), {})):
+            if is_array(old := self._structures.get(str(fields.get(f"@{name}")), {})):
                 old["%ELEMENTS"] = list(map(int, value.split()))
             elif value:
-                own[f"@{name}"] = int(value)
+                fields[f"@{name}"] = int(value)
             else:
-                own.pop(f"@{name}", None)
+                fields.pop(f"@{name}", None)
 
     def set_values(self, key: str, feature: str, values: Sequence[str]) -> None:
-        """In an array of its own, as the old one may be shared."""
+        """Put the values in a new array, as the old one may be shared."""
         array = self.new_id()
-        self._all[array] = {"%ID": int(array), "%TYPE": STRINGS, "%ELEMENTS": list(values)}
-        self._all[key][f"@{feature}"] = int(array)
+        self._structures[array] = {"%ID": int(array), "%TYPE": STRINGS, "%ELEMENTS": list(values)}
+        self._structures[key][f"@{feature}"] = int(array)
 
     def data(self, hidden: Collection[str], deleted: Collection[str]) -> bytes:
-        kept = {key: each for key, each in self._all.items() if key not in deleted}
-        for array in filter(is_array, kept.values()):
+        remaining = {
+            key: structure for key, structure in self._structures.items() if key not in deleted
+        }
+        for array in filter(is_array, remaining.values()):
             array["%ELEMENTS"] = [k for k in array.get("%ELEMENTS") or () if str(k) not in deleted]
-        self._root[ALL] = kept if isinstance(self._root[ALL], dict) else list(kept.values())
+        self._root[STRUCTURES] = (
+            remaining if isinstance(self._root[STRUCTURES], dict) else list(remaining.values())
+        )
         view = self._root.setdefault("%VIEWS", {}).setdefault(VIEW, {"%SOFA": self._sofa})
         members = [key for key in view.get("%MEMBERS") or () if str(key) not in hidden]
         view["%MEMBERS"] = members + self._added
@@ -195,7 +189,50 @@ class JsonStore:
         return text.encode(errors="backslashreplace")
 
 
-def _typed(value: str, old: object) -> object:
-    """A label from a feature that holds numbers or flags goes back as one."""
+def _new_element(name: str, attributes: Mapping[str, str]) -> str:
+    return _with_attributes(f"<{_as_bytes(name)}/>", attributes)
+
+
+def _with_attributes(element: str, values: Mapping[str, str]) -> str:
+    """Return an element with these attributes set. An empty value removes the attribute."""
+    tag = _TAG.match(element)
+    assert tag
+    attributes = {match[1]: match[0] for match in re.finditer(_ATTRIBUTE, tag[2], re.ASCII)}
+    for name, value in values.items():
+        attributes[_as_bytes(name)] = (
+            f' {_as_bytes(name)}="{_escape_value(value)}"' if value else ""
+        )
+    return element[: tag.start(2)] + "".join(attributes.values()) + element[tag.end(2) :]
+
+
+def _with_children(element: str, name: str, values: Sequence[str]) -> str:
+    """Return an element with these as the values of a feature that takes several."""
+    tag, name = _TAG.match(element), _as_bytes(name)
+    assert tag
+    old = rf"\s*<{re.escape(name)}\s*(/>|>[^<]*</{re.escape(name)}\s*>)"
+    remainder = f"</{tag[1]}>" if tag[5] else re.sub(old, "", element[tag.end() :])
+    children = "".join(f"<{name}>{_escape_value(value)}</{name}>" for value in values)
+    return f"{element[: tag.end(2)]}>{children}{remainder}"
+
+
+def _as_bytes(name: str) -> str:
+    return name.encode().decode(_BYTES)
+
+
+def _escape_value(value: str) -> str:
+    return escape(value, _QUOTED).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _free_ids(cas: Cas) -> Iterator[str]:
+    taken = (
+        int(structure.id)
+        for structure in cas.structures
+        if re.fullmatch("[0-9]{1,18}", structure.id)
+    )
+    return map(str, count(max(taken, default=0) + 1))
+
+
+def _restore_type(value: str, old: object) -> object:
+    """Convert a label back to a number or a flag, if its feature held one."""
     is_literal = re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?|true|false", value)
     return json.loads(value) if is_literal and isinstance(old, int | float) else value

@@ -6,162 +6,174 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from adjudica.io.common.offsets import utf_16
+from adjudica.io.common.offsets import utf_16_converter
 from adjudica.io.common.spans import RevisedDocument, SpanContext
 from adjudica.io.common.writing import (
-    Homes,
-    changes,
-    homes_of,
+    LabelLayers,
+    count_label_layers,
+    describe_span,
+    diff_spans,
     layer_for,
-    losses,
-    named,
-    own_ending,
-    refusal,
+    output_ending,
+    report_lost_links,
+    unwritable_error,
     write_document,
 )
 from adjudica.io.files import File
 from adjudica.io.formats.layers import (
-    full_name,
+    full_layer_name,
     label_feature,
     label_source,
     layer_name,
-    relabelled,
+    relabel,
 )
-from adjudica.io.formats.uima.reading import Cas, Store, Structure, spans_of
+from adjudica.io.formats.uima.reading import Cas, Store, Structure, read_spans
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 
-_ENDS = ("Governor", "Dependent")
-_CHAIN = ("first", "next")
-OF_A_TOKEN = {"POS": "pos", "Lemma": "lemma", "Stem": "stem", "MorphologicalFeatures": "morph"}
-
-
-class CasLinks:
-    """Without the type system only these names are known to hold ids, and not numbers."""
-
-    def __init__(self, structures: Sequence[Structure], name: Callable[[str], str]) -> None:
-        self._all = {each.id: each for each in structures if each.id}
-        self._name = name
-        self.edits: dict[str, dict[str, str]] = {}
-        self.gone: set[str] = set()
-        self.lost: list[str] = []
-
-    def follow(self, heirs: Mapping[str, str | None]) -> None:
-        """Take these spans out, and give their links to their heirs."""
-        self.gone |= heirs.keys()
-        for each in self._all.values():
-            if each.is_relation:
-                self._relation(each, heirs)
-            elif not each.offsets and each.features.get("target") in heirs:
-                if heir := heirs[each.features["target"]]:
-                    self._set(each, "target", heir)
-                else:
-                    self.gone.add(each.id)
-            elif each.type_name.endswith(".Token"):
-                for key in (key for key in OF_A_TOKEN.values() if each.features.get(key) in heirs):
-                    self._set(each, key, "")
-        for each in self._all.values():
-            self._slots(each)
-            self._chain(each, heirs)
-
-    def still_named(self) -> set[str]:
-        """Those that an unknown feature may point to. They leave the view, but not the file."""
-        named: set[str] = set()
-        waiting = [
-            each.features | self.edits.get(each.id, {})
-            for each in self._all.values()
-            if each.id not in self.gone
-        ]
-        while waiting:
-            ids = {key for value in waiting.pop().values() for key in _ids(value)}
-            for key in (ids & self.gone) - named:
-                named.add(key)
-                waiting.append(self._all[key].features)
-        return named
-
-    def _set(self, each: Structure, feature: str, value: str) -> None:
-        self.edits.setdefault(each.id, {})[feature] = value
-
-    def _relation(self, each: Structure, heirs: Mapping[str, str | None]) -> None:
-        old = [each.features.get(key, "") for key in _ENDS]
-        new = [heirs.get(end, end) for end in old]
-        if new == old:
-            return
-        if None in new or (new[0] == new[1] and old[0] != old[1]):
-            self.gone.add(each.id)
-            source, target = map(self._name, old)
-            self.lost.append(f"relation {layer_name(each.type_name)} from {source} to {target}")
-        else:
-            for key, end in zip(_ENDS, new, strict=True):
-                self._set(each, key, end or "")
-
-    def _slots(self, host: Structure) -> None:
-        for feature, value in host.features.items():
-            slots = [self._all.get(key) for key in _ids(value)]
-            links = [s for s in slots if s and not s.offsets and "target" in s.features]
-            if not links or len(links) < len(slots):
-                continue
-            dead = [link for link in links if {link.id, host.id} & self.gone]
-            for link in dead:
-                role, target = link.features.get("role", feature), link.features["target"]
-                self.lost.append(f"slot {role} from {self._name(host.id)} to {self._name(target)}")
-                self.gone.add(link.id)
-            if dead:
-                self._set(host, feature, " ".join(link.id for link in links if link not in dead))
-
-    def _chain(self, each: Structure, heirs: Mapping[str, str | None]) -> None:
-        for feature in _CHAIN if each.id not in self.gone else ():
-            following, passed = each.features.get(feature, ""), set()
-            while following in heirs and following not in passed:
-                self.lost.append(f"the chain's link at {self._name(following)}")
-                passed.add(following)
-                following = self._all[following].features.get("next", "")
-            if passed:
-                self._set(each, feature, following)
-                if feature == "first" and not following:
-                    self.gone.add(each.id)
-
-
-def _ids(value: str) -> list[str]:
-    return value.split() if value.replace(" ", "").isdecimal() else []
-
+_RELATION_ENDS = ("Governor", "Dependent")
+_CHAIN_FEATURES = ("first", "next")
+_TOKEN_FEATURES = {"POS": "pos", "Lemma": "lemma", "Stem": "stem", "MorphologicalFeatures": "morph"}
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
+StoreOpener = Callable[[File, Cas], Store]
+
+
+class CasLinks:
+    """The edits that removing spans makes to relations, slots and chains.
+
+    Without the type system, only the features named here are known to hold ids and not numbers.
+    """
+
+    def __init__(self, structures: Sequence[Structure], name: Callable[[str], str]) -> None:
+        self._structures = {structure.id: structure for structure in structures if structure.id}
+        self._name = name
+        self.edits: dict[str, dict[str, str]] = {}
+        self.deleted: set[str] = set()
+        self.lost: list[str] = []
+
+    def remove_spans(self, successors: Mapping[str, str | None]) -> None:
+        """Remove these spans, and pass their links to their successors."""
+        self.deleted |= successors.keys()
+        for structure in self._structures.values():
+            if structure.is_relation:
+                self._update_relation(structure, successors)
+            elif not structure.offsets and structure.features.get("target") in successors:
+                if successor := successors[structure.features["target"]]:
+                    self._set(structure, "target", successor)
+                else:
+                    self.deleted.add(structure.id)
+            elif structure.type_name.endswith(".Token"):
+                for key in (
+                    key
+                    for key in _TOKEN_FEATURES.values()
+                    if structure.features.get(key) in successors
+                ):
+                    self._set(structure, key, "")
+        for structure in self._structures.values():
+            self._update_slots(structure)
+            self._update_chain(structure, successors)
+
+    def still_referenced(self) -> set[str]:
+        """Return the removed ids that an unknown feature may point to. They only leave the view."""
+        referenced: set[str] = set()
+        waiting = [
+            structure.features | self.edits.get(structure.id, {})
+            for structure in self._structures.values()
+            if structure.id not in self.deleted
+        ]
+        while waiting:
+            ids = {key for value in waiting.pop().values() for key in _parse_ids(value)}
+            for key in (ids & self.deleted) - referenced:
+                referenced.add(key)
+                waiting.append(self._structures[key].features)
+        return referenced
+
+    def _set(self, structure: Structure, feature: str, value: str) -> None:
+        self.edits.setdefault(structure.id, {})[feature] = value
+
+    def _update_relation(self, structure: Structure, successors: Mapping[str, str | None]) -> None:
+        old = [structure.features.get(key, "") for key in _RELATION_ENDS]
+        new = [successors.get(end, end) for end in old]
+        if new == old:
+            return
+        if None in new or (new[0] == new[1] and old[0] != old[1]):
+            self.deleted.add(structure.id)
+            source, target = map(self._name, old)
+            self.lost.append(
+                f"relation {layer_name(structure.type_name)} from {source} to {target}"
+            )
+        else:
+            for key, end in zip(_RELATION_ENDS, new, strict=True):
+                self._set(structure, key, end or "")
+
+    def _update_slots(self, host: Structure) -> None:
+        for feature, value in host.features.items():
+            slots = [self._structures.get(key) for key in _parse_ids(value)]
+            links = [s for s in slots if s and not s.offsets and "target" in s.features]
+            if not links or len(links) < len(slots):
+                continue
+            dead = [link for link in links if {link.id, host.id} & self.deleted]
+            for link in dead:
+                role, target = link.features.get("role", feature), link.features["target"]
+                self.lost.append(f"slot {role} from {self._name(host.id)} to {self._name(target)}")
+                self.deleted.add(link.id)
+            if dead:
+                self._set(host, feature, " ".join(link.id for link in links if link not in dead))
+
+    def _update_chain(self, structure: Structure, successors: Mapping[str, str | None]) -> None:
+        for feature in _CHAIN_FEATURES if structure.id not in self.deleted else ():
+            following, passed = structure.features.get(feature, ""), set()
+            while following in successors and following not in passed:
+                self.lost.append(f"the chain's link at {self._name(following)}")
+                passed.add(following)
+                following = self._structures[following].features.get("next", "")
+            if passed:
+                self._set(structure, feature, following)
+                if feature == "first" and not following:
+                    self.deleted.add(structure.id)
+
 
 class CasLayer(NamedTuple):
+    """A span type, and how it holds its label."""
+
     type_name: str
     feature: str | None
-    """The one that holds the label."""
+    """The feature that holds the label."""
     takes_several: bool
 
 
-def layer_of(each: Structure, context: SpanContext) -> CasLayer:
-    source = label_source(each.features | dict(each.lists), context)
-    return CasLayer(full_name(each.type_name), source, source in dict(each.lists))
-
-
 class CasDraft:
+    """A CAS whose spans are being changed to the gold's."""
+
     def __init__(self, cas: Cas, store: Store, document: Document, context: SpanContext) -> None:
         self._cas, self._store, self._document, self._context = cas, store, document, context
-        self._units = utf_16(cas.text)
-        self._types = {each.type_name for each in cas.structures}
-        self._lists = {each.id: each.lists for each in cas.structures}
+        self._units = utf_16_converter(cas.text)
+        self._types = {structure.type_name for structure in cas.structures}
+        self._lists = {structure.id: structure.lists for structure in cas.structures}
         self._placed: dict[str, tuple[CasLayer, tuple[str, str]]] = {}
 
-    def drop_value(self, each: Structure, label: str) -> None:
-        feature = next(name for name, value in each.lists if value == label)
-        self._lists[each.id] = left = [x for x in self._lists[each.id] if x != (feature, label)]
-        self._store.set_values(each.id, feature, [value for key, value in left if key == feature])
+    def drop_value(self, structure: Structure, label: str) -> None:
+        """Remove one label from an annotation that has several."""
+        feature = next(name for name, value in structure.lists if value == label)
+        self._lists[structure.id] = left = [
+            x for x in self._lists[structure.id] if x != (feature, label)
+        ]
+        self._store.set_values(
+            structure.id, feature, [value for key, value in left if key == feature]
+        )
 
-    def change(self, each: Structure, usual: CasLayer, span: Span) -> None:
-        own = layer_of(each, self._context)
-        self._write(each.id, own if own.feature else usual, each.features, span)
+    def change(self, structure: Structure, usual: CasLayer, span: Span) -> None:
+        """Give an annotation a span's offsets and label."""
+        layer = _layer_of(structure, self._context)
+        self._write(structure.id, layer if layer.feature else usual, structure.features, span)
 
     def add(self, layer: CasLayer, span: Span) -> None:
+        """Add an annotation for a span."""
         if not re.fullmatch(r"[^\W\d]\w*(\.\w+)*", layer.type_name):
             why = f"{layer.type_name!r} is no name of a UIMA type"
-            raise refusal(self._document, span, why, "Export the files again")
+            raise unwritable_error(self._document, span, why, "Export the files again")
         self._store.add(key := self._store.new_id(), layer.type_name)
         self._write(key, layer, {}, span)
         # INCEpTION shows a link only as a part of a chain.
@@ -172,14 +184,16 @@ class CasDraft:
     def _write(self, key: str, layer: CasLayer, features: dict[str, str], span: Span) -> None:
         document, context = self._document, self._context
         if len(span.ranges) > 1:
-            raise refusal(
+            raise unwritable_error(
                 document, span, "UIMA holds no span with a gap", "Split the span", "brat or jsonl"
             )
         if _CONTROL.search(span.label):
-            raise refusal(document, span, "its label has a control character", "Rename the label")
+            raise unwritable_error(
+                document, span, "its label has a control character", "Rename the label"
+            )
         known = context.layers[layer.type_name].features if context.options.feature else ()
         feature = layer.feature or label_feature(known, context)
-        label = relabelled(layer.type_name, features, feature, span, document, context)
+        label = relabel(layer.type_name, features, feature, span, document, context)
         begin, end = (str(self._units(point)) for point in span.extent)
         self._placed[key] = layer, (begin, end)
         self._store.set(key, {"begin": begin, "end": end})
@@ -188,116 +202,136 @@ class CasDraft:
         else:
             self._store.set(key, label)
 
-    def finished(self, links: CasLinks) -> bytes:
-        offsets = {each.id: each.offsets for each in self._cas.structures}
+    def to_bytes(self, links: CasLinks) -> bytes:
+        """Apply the edits of the links, and return the file."""
+        offsets = {structure.id: structure.offsets for structure in self._cas.structures}
         offsets |= {key: extent for key, (_, extent) in self._placed.items()}
-        self._attach(links)
-        for each in (each for each in self._cas.structures if each.id not in links.gone):
-            if edits := links.edits.get(each.id, {}):
-                self._store.point(each.id, edits)
+        self._attach_to_tokens(links)
+        for structure in (
+            structure for structure in self._cas.structures if structure.id not in links.deleted
+        ):
+            if edits := links.edits.get(structure.id, {}):
+                self._store.point(structure.id, edits)
             # A relation stands where its dependent does.
-            dependent = (each.features | edits).get("Dependent", "")
+            dependent = (structure.features | edits).get("Dependent", "")
             if (dependent in self._placed or "Dependent" in edits) and (
                 at := offsets.get(dependent)
             ):
-                self._store.set(each.id, {"begin": at[0], "end": at[1]})
-        return self._store.data(links.gone, links.gone - links.still_named())
+                self._store.set(structure.id, {"begin": at[0], "end": at[1]})
+        return self._store.data(links.deleted, links.deleted - links.still_referenced())
 
-    def _attach(self, links: CasLinks) -> None:
-        """DKPro's token points to the part of speech or lemma that stands on it."""
+    def _attach_to_tokens(self, links: CasLinks) -> None:
+        """Point each DKPro token to the part of speech or lemma that stands on it."""
         standing = {
-            (extent, OF_A_TOKEN[name]): key
+            (extent, _TOKEN_FEATURES[name]): key
             for key, (layer, extent) in self._placed.items()
-            if (name := layer_name(layer.type_name)) in OF_A_TOKEN and ".dkpro." in layer.type_name
+            if (name := layer_name(layer.type_name)) in _TOKEN_FEATURES
+            and ".dkpro." in layer.type_name
         }
         for token in self._cas.structures if standing else ():
             if token.offsets and token.type_name.endswith(".segmentation.type.Token"):
-                for feature in OF_A_TOKEN.values():
+                for feature in _TOKEN_FEATURES.values():
                     key = standing.get((token.offsets, feature), "")
                     if key or token.features.get(feature) in self._placed:
                         links.edits.setdefault(token.id, {})[feature] = key
 
 
-Opener = Callable[[File, Cas], Store]
-
-
 def rewrite(
     ending: str,
-    cas_of: Callable[[File], Cas],
-    opened: Opener,
+    parse_cas: Callable[[File], Cas],
+    open_store: StoreOpener,
     folder: Path,
     corpus: Sequence[RevisedDocument],
     context: SpanContext,
 ) -> None:
-    files, homes = [sheet.file for sheet, _ in corpus if sheet.file], homes_of(corpus)
-    layers = _layers(files, cas_of, context)
+    """Write the gold into copies of the original files, and keep all other structures."""
+    files, label_layers = (
+        [original.file for original, _ in corpus if original.file],
+        count_label_layers(corpus),
+    )
+    layers = _usual_layers(files, parse_cas, context)
     for file, revised in zip(files, corpus, strict=True):
-        content = _revised(file, cas_of(file), opened, revised, homes, layers, context)
-        write_document(folder, revised.document.id, own_ending(file, ending), content)
-    for types in [file for sheet, _ in corpus for file in sheet.beside][:1]:
+        content = _revise_file(
+            file, parse_cas(file), open_store, revised, label_layers, layers, context
+        )
+        write_document(folder, revised.document.id, output_ending(file, ending), content)
+    for types in [file for original, _ in corpus for file in original.beside][:1]:
         write_document(folder, types.name.stem, types.name.suffix, types.read())
 
 
-def _layers(
-    files: Sequence[File], cas_of: Callable[[File], Cas], context: SpanContext
-) -> dict[str | None, CasLayer]:
-    """How each layer most often holds its label."""
-    seen: Counter[CasLayer] = Counter()
-    for file in files:
-        cas = cas_of(file)
-        for each, _ in spans_of(cas.members, cas.text, file, context):
-            seen[layer_of(each, context)] += 1
-    ranked = sorted(seen, key=lambda layer: (bool(layer.feature), seen[layer]))
-    return {layer_name(layer.type_name): layer for layer in ranked}
-
-
-def _revised(
+def _revise_file(
     file: File,
     cas: Cas,
-    opened: Opener,
+    open_store: StoreOpener,
     revised: RevisedDocument,
-    homes: Homes,
+    label_layers: LabelLayers,
     layers: dict[str | None, CasLayer],
     context: SpanContext,
 ) -> bytes:
     document = revised.document
-    found = spans_of(cas.members, cas.text, file, context)
-    changed, merged, removed, added = changes([mark for _, mark in found], revised, homes)
+    pairs = read_spans(cas.members, cas.text, file, context)
+    changed, merged, removed, added = diff_spans(
+        [raw_span for _, raw_span in pairs], revised, label_layers
+    )
     if not (changed or removed or added):
         return file.read()
-    draft = CasDraft(cas, opened(file, cas), document, context)
+    draft = CasDraft(cas, open_store(file, cas), document, context)
     # Where a feature takes several labels, one annotation is several spans.
-    staying = Counter(each.id for each, _ in found)
-    heirs: dict[str, str | None] = {}
+    staying = Counter(structure.id for structure, _ in pairs)
+    successors: dict[str, str | None] = {}
     for place in (*sorted(removed), *merged, *changed):
-        each, mark = found[place]
-        staying[each.id] -= 1
-        if staying[each.id]:
-            draft.drop_value(each, mark.label)
+        structure, raw_span = pairs[place]
+        staying[structure.id] -= 1
+        if staying[structure.id]:
+            draft.drop_value(structure, raw_span.label)
             added += [changed[place]] if place in changed else []
         elif place in changed:
-            draft.change(each, layers[mark.layer], changed[place])
+            draft.change(structure, layers[raw_span.layer], changed[place])
         else:
-            heir = found[merged[place]][0].id if place in merged else None
-            heirs[each.id] = heir
+            successor = pairs[merged[place]][0].id if place in merged else None
+            successors[structure.id] = successor
     for span in added:
-        if not (layer := layers.get(layer_for(span, document, homes, layers))):
+        if not (layer := layers.get(layer_for(span, document, label_layers, layers))):
             why = "the first annotator's files do not show which type it has"
-            raise refusal(document, span, why, "Put another annotator first")
+            raise unwritable_error(document, span, why, "Put another annotator first")
         draft.add(layer, span)
-    names = {each.id: named(mark, cas.text) for each, mark in found}
-    kinds = {each.id: f"a {layer_name(each.type_name)}" for each in cas.structures}
+    names = {structure.id: describe_span(raw_span, cas.text) for structure, raw_span in pairs}
+    kinds = {structure.id: f"a {layer_name(structure.type_name)}" for structure in cas.structures}
     links = CasLinks(cas.structures, lambda key: names.get(key) or kinds.get(key, key))
-    links.follow(heirs)
-    notes = _other_features([each for each in cas.members if each.id in heirs], context)
+    links.remove_spans(successors)
+    notes = _other_features(
+        [structure for structure in cas.members if structure.id in successors], context
+    )
     lost = links.lost + [f"feature {feature} of {names[key]}" for key, feature in notes]
-    context.diagnostics += losses(document, lost)
-    return draft.finished(links)
+    context.diagnostics += report_lost_links(document, lost)
+    return draft.to_bytes(links)
+
+
+def _layer_of(structure: Structure, context: SpanContext) -> CasLayer:
+    source = label_source(structure.features | dict(structure.lists), context)
+    return CasLayer(full_layer_name(structure.type_name), source, source in dict(structure.lists))
+
+
+def _parse_ids(value: str) -> list[str]:
+    return value.split() if value.replace(" ", "").isdecimal() else []
+
+
+def _usual_layers(
+    files: Sequence[File], parse_cas: Callable[[File], Cas], context: SpanContext
+) -> dict[str | None, CasLayer]:
+    """Return how each layer most often holds its label."""
+    seen: Counter[CasLayer] = Counter()
+    for file in files:
+        cas = parse_cas(file)
+        for structure, _ in read_spans(cas.members, cas.text, file, context):
+            seen[_layer_of(structure, context)] += 1
+    ranked = sorted(seen, key=lambda layer: (bool(layer.feature), seen[layer]))
+    return {layer_name(layer.type_name): layer for layer in ranked}
 
 
 def _other_features(spans: Sequence[Structure], context: SpanContext) -> Iterator[tuple[str, str]]:
-    for each in spans:
-        source = layer_of(each, context).feature
-        for feature, value in each.features.items():
+    for structure in spans:
+        source = _layer_of(structure, context).feature
+        for feature, value in structure.features.items():
             if feature != source and not re.fullmatch(r"[\d ]*|false", value):
-                yield each.id, feature
+                yield structure.id, feature

@@ -1,15 +1,15 @@
-"""The text, tokens and spans of a WebAnno TSV file."""
+"""Reading the text, tokens and spans of a WebAnno TSV file."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from adjudica.io.common.offsets import LINE, UTF_16, placed
+from adjudica.io.common.offsets import LINE, UTF_16, place_spans
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
-from adjudica.io.common.writing import parse_of
+from adjudica.io.common.writing import parse_from_tokens
 from adjudica.io.files import File
-from adjudica.io.formats.layers import is_read, label_of, layer_name, met
+from adjudica.io.formats.layers import is_selected, label_of, layer_name, record_layer
 
 SPANS, CHAINS, RELATIONS = "SP", "CH", "RL"
 _HEADER = re.compile(r"#T_(SP|CH|RL)=([^|]*)\|?(.*)")
@@ -19,8 +19,13 @@ _NUMBERED = re.compile(r"((?:\\.|[^\\])*?)(?:\[(\d+)\])?")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _LETTERS = {character: letter for letter, character in _ESCAPES.items()}
 
+_MAX_SPACE = 1_000_000
+"""White space between sentences, all told. It takes memory, but no room in the file."""
+
 
 class TsvLayer(NamedTuple):
+    """A layer that the header declares, whose columns start at the cell `first`."""
+
     kind: str
     type_name: str
     columns: tuple[str, ...]
@@ -29,20 +34,24 @@ class TsvLayer(NamedTuple):
 
     @property
     def slots(self) -> list[int]:
+        """The column of each slot's roles. That of its targets follows."""
         return [at for at, name in enumerate(self.columns[:-1]) if name.startswith("ROLE_")]
 
     @property
     def features(self) -> dict[str, int]:
+        """The column of each feature that is no slot."""
         slots = {*self.slots, *(at + 1 for at in self.slots)}
         return {name: at for at, name in enumerate(self.columns) if name and at not in slots}
 
 
 @dataclass(eq=False)
 class TokenRow:
+    """The row of a token, or of a part of one."""
+
     id: str
     start: int
     end: int
-    """In UTF-16 units."""
+    """Like `start`, it counts UTF-16 units."""
     text: str
     cells: list[str]
     line: int
@@ -51,11 +60,14 @@ class TokenRow:
 
     @property
     def is_token(self) -> bool:
+        """Whether it is a whole token, and not a part of one."""
         return "." not in self.id
 
 
 @dataclass(eq=False)
 class TsvAnnotation:
+    """A span, a relation or a link of a chain, with the rows that it stands on."""
+
     layer: TsvLayer
     values: list[str]
     """One for each column, as written but for the number."""
@@ -65,18 +77,62 @@ class TsvAnnotation:
 
     @property
     def features(self) -> dict[str, str]:
+        """The unescaped value of each feature that has one."""
         values = {name: self.values[at] for name, at in self.layer.features.items()}
-        return {name: unescaped(value) for name, value in values.items() if value not in ("*", "_")}
+        return {name: unescape(value) for name, value in values.items() if value not in ("*", "_")}
 
 
 class TsvTable(NamedTuple):
+    """A parsed file."""
+
     lines: list[str]
-    """With their ends."""
+    """Its lines, with their ends."""
     layers: list[TsvLayer]
     rows: list[TokenRow]
 
 
-def table_of(text: str, file: File) -> TsvTable:
+def fits(file: File) -> bool:
+    return file.text.startswith("#FORMAT=WebAnno")
+
+
+def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
+    _, layers, rows = parse_table(file.text, file)
+    text = _rebuild_text(rows, file)
+    filled = [row for row in rows if row.text]
+    units = list(
+        zip(
+            filled,
+            place_spans(text, list(map(_token_span, filled)), file.path, UTF_16),
+            strict=True,
+        )
+    )
+    tokens = [unit.ranges[0] for row, unit in units if row.is_token]
+    parse = parse_from_tokens(
+        text, tokens, [unit.ranges[0][0] for row, unit in units if row.sentence]
+    )
+    spans = []
+    for layer in layers:
+        if layer.kind == RELATIONS:
+            context.uncurated.add(f"relations {layer_name(layer.type_name)}")
+            continue
+        record_layer(layer.type_name, layer.features, context)
+        if layer.slots:
+            context.uncurated.add(f"slots of {layer_name(layer.type_name)}")
+        if is_selected(layer.type_name, context):
+            spans += [
+                to_raw_span(annotation, context) for annotation in layer_annotations(layer, rows)
+            ]
+        else:
+            what = f"in the layer {layer_name(layer.type_name)}"
+            context.count_unread(
+                file.path, layer.type_name, what, len(layer_annotations(layer, rows))
+            )
+    spans = place_spans(text, spans, file.path, UTF_16)
+    yield AnnotatedDocument(text, spans, file.path, doc_id=file.doc_id, rebuilt=True, parse=parse)
+
+
+def parse_table(text: str, file: File) -> TsvTable:
+    """Parse the layers and rows of WebAnno TSV 3. Errors name `file`."""
     lines = LINE.findall(text)
     if not text.startswith("#FORMAT=WebAnno TSV 3"):
         raise file.error("Only version 3 of WebAnno TSV can be read.", line=1)
@@ -87,15 +143,54 @@ def table_of(text: str, file: File) -> TsvTable:
     rows, pending = [], []
     for number, line in enumerate((line.rstrip("\r\n") for line in lines), 1):
         if line.startswith("#Text="):
-            pending.append(unescaped(line.removeprefix("#Text=")))
+            pending.append(unescape(line.removeprefix("#Text=")))
         elif line.strip() and not line.startswith("#"):
-            rows.append(_row(line, number, width, file))
+            rows.append(_parse_row(line, number, width, file))
             if pending:
                 rows[-1].sentence, pending = "\n".join(pending).strip(), []
     return TsvTable(lines, layers, rows)
 
 
-def _row(line: str, number: int, width: int, file: File) -> TokenRow:
+def layer_annotations(layer: TsvLayer, rows: Sequence[TokenRow]) -> list[TsvAnnotation]:
+    """Return the annotations of one layer.
+
+    A span of several tokens is repeated on each of them, under one number.
+    """
+    annotations: dict[object, TsvAnnotation] = {}
+    link = layer.features.get("referenceRelation")
+    for row in rows:
+        for place, annotation in enumerate(_stacked_annotations(layer, row)):
+            key = annotation.number if layer.kind == SPANS else None
+            if layer.kind == CHAINS and link is not None:  # ->n-m is link m of chain n.
+                key = annotation.values[link].partition("->")[2].rpartition("->")[2]
+            annotations.setdefault(key or (row, place), annotation).rows.append(row)
+    return list(annotations.values())
+
+
+def unescape(value: str) -> str:
+    return re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[1]), value) if "\\" in value else value
+
+
+def escape_value(value: str) -> str:
+    """Escape a feature's value for its cell."""
+    return re.sub(r"[\\\[\]|_;*\t\n\r]|->", _escape, value)
+
+
+def escape_text(text: str) -> str:
+    """Escape a sentence for its #Text line."""
+    return re.sub(r"[\\\x00-\x0a\x0c-\x1f]", _escape, text)
+
+
+def to_raw_span(annotation: TsvAnnotation, context: SpanContext) -> RawSpan:
+    """Return an annotation as a labelled span, with offsets in UTF-16 units."""
+    extent = min(row.start for row in annotation.rows), max(row.end for row in annotation.rows)
+    label = label_of(annotation.layer.type_name, annotation.features, context)
+    return RawSpan(
+        [extent], label, annotation.rows[0].line, layer=layer_name(annotation.layer.type_name)
+    )
+
+
+def _parse_row(line: str, number: int, width: int, file: File) -> TokenRow:
     match = _ROW.fullmatch(line)
     cells = match[5].split("\t") if match else []
     if not match or len(cells) < width or not all(cells[:width]):
@@ -104,20 +199,7 @@ def _row(line: str, number: int, width: int, file: File) -> TokenRow:
     return TokenRow(match[1], int(match[2]), int(match[3]), match[4], cells, number)
 
 
-def annotations_of(layer: TsvLayer, rows: Sequence[TokenRow]) -> list[TsvAnnotation]:
-    """A span of several tokens is repeated on each of them, under one number."""
-    found: dict[object, TsvAnnotation] = {}
-    link = layer.features.get("referenceRelation")
-    for row in rows:
-        for place, each in enumerate(_stack(layer, row)):
-            key = each.number if layer.kind == SPANS else None
-            if layer.kind == CHAINS and link is not None:  # ->n-m is link m of chain n.
-                key = each.values[link].partition("->")[2].rpartition("->")[2]
-            found.setdefault(key or (row, place), each).rows.append(row)
-    return list(found.values())
-
-
-def _stack(layer: TsvLayer, row: TokenRow) -> Iterator[TsvAnnotation]:
+def _stacked_annotations(layer: TsvLayer, row: TokenRow) -> Iterator[TsvAnnotation]:
     cells = row.cells[layer.first : layer.first + len(layer.columns)]
     if cells.count("_") == len(cells):
         return
@@ -125,79 +207,30 @@ def _stack(layer: TsvLayer, row: TokenRow) -> Iterator[TsvAnnotation]:
     # A number among the targets is the target's.
     targets = {at + 1 for at in layer.slots}
     for place in range(max(map(len, stacks))):
-        each = TsvAnnotation(layer, [])
+        annotation = TsvAnnotation(layer, [])
         for at, stack in enumerate(stacks):
             value = stack[place] if place < len(stack) else "_" if at + 1 in targets else "*"
             if layer.kind != RELATIONS and at not in targets and (m := _NUMBERED.fullmatch(value)):
-                value, each.number = m[1], each.number or m[2]
-            each.values.append(value)
-        yield each
-
-
-def unescaped(value: str) -> str:
-    return re.sub(r"\\(.)", lambda m: _ESCAPES.get(m[1], m[1]), value) if "\\" in value else value
-
-
-def escaped_value(value: str) -> str:
-    return re.sub(r"[\\\[\]|_;*\t\n\r]|->", _escape, value)
-
-
-def escaped_text(text: str) -> str:
-    return re.sub(r"[\\\x00-\x0a\x0c-\x1f]", _escape, text)
+                value, annotation.number = m[1], annotation.number or m[2]
+            annotation.values.append(value)
+        yield annotation
 
 
 def _escape(match: re.Match[str]) -> str:
     return "\\" + _LETTERS.get(match[0], match[0])
 
 
-_MOST_SPACE = 1_000_000
-"""White space between sentences, all told. It takes memory, but no room in the file."""
+def _token_span(row: TokenRow) -> RawSpan:
+    """Return a row as a span that quotes its text.
 
-
-def fits(file: File) -> bool:
-    return file.text.startswith("#FORMAT=WebAnno")
-
-
-def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
-    _, layers, rows = table_of(file.text, file)
-    text = _text(rows, file)
-    filled = [row for row in rows if row.text]
-    units = list(
-        zip(filled, placed(text, list(map(_unit, filled)), file.path, UTF_16), strict=True)
-    )
-    tokens = [unit.ranges[0] for row, unit in units if row.is_token]
-    parse = parse_of(text, tokens, [unit.ranges[0][0] for row, unit in units if row.sentence])
-    marks = []
-    for layer in layers:
-        if layer.kind == RELATIONS:
-            context.uncurated.add(f"relations {layer_name(layer.type_name)}")
-            continue
-        met(layer.type_name, layer.features, context)
-        if layer.slots:
-            context.uncurated.add(f"slots of {layer_name(layer.type_name)}")
-        if is_read(layer.type_name, context):
-            marks += [mark_of(each, context) for each in annotations_of(layer, rows)]
-        else:
-            what = f"in the layer {layer_name(layer.type_name)}"
-            context.leave(file.path, layer.type_name, what, len(annotations_of(layer, rows)))
-    marks = placed(text, marks, file.path, UTF_16)
-    yield AnnotatedDocument(text, marks, file.path, doc_id=file.doc_id, rebuilt=True, parse=parse)
-
-
-def mark_of(each: TsvAnnotation, context: SpanContext) -> RawSpan:
-    extent = min(row.start for row in each.rows), max(row.end for row in each.rows)
-    label = label_of(each.layer.type_name, each.features, context)
-    return RawSpan([extent], label, each.rows[0].line, layer=layer_name(each.layer.type_name))
-
-
-def _unit(row: TokenRow) -> RawSpan:
-    """Some writers escape a token's text and some do not, so a backslash proves nothing."""
+    Some writers escape a token's text and some do not, so a backslash proves nothing.
+    """
     return RawSpan([(row.start, row.end)], "", row.line, None if "\\" in row.text else row.text)
 
 
-def _text(rows: Sequence[TokenRow], file: File) -> str:
+def _rebuild_text(rows: Sequence[TokenRow], file: File) -> str:
     """Put each sentence at its first token's offset. The file omits what stood between them."""
-    pieces, length, spare = [], 0, _MOST_SPACE
+    pieces, length, spare = [], 0, _MAX_SPACE
     for row in rows:
         if row.sentence is None:
             continue
