@@ -14,7 +14,6 @@ from adjudica.io.common.objects import (
 )
 from adjudica.io.common.offsets import place_spans
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, RevisedDocument, SpanContext
-from adjudica.io.events.marked import span_row
 from adjudica.model.document import Document
 from adjudica.model.span import Range
 
@@ -100,7 +99,13 @@ def _span_rows(
     document: Document, old: Mapping[tuple[tuple[Range, ...], str], dict[str, object]]
 ) -> list[dict[str, object]]:
     """Return the spans as JSON objects. A span that was there before keeps its other fields."""
-    return [old.get((s.ranges, s.label)) or span_row(s, document.text) for s in document.spans]
+    rows = []
+    for span in document.spans:
+        label = {"label": span.label} if span.label else {}
+        words = " ".join(document.text[start:end] for start, end in span.ranges)
+        new = {**_offset_fields(span.ranges), **label, "text": words}
+        rows.append(old.get((span.ranges, span.label), new))
+    return rows
 
 
 def _offset_fields(ranges: Sequence[Range]) -> dict[str, object]:
