@@ -10,7 +10,7 @@ DECODED_MB = 100
 """A larger table is not decoded whole, so its encoding is assumed and not detected."""
 
 NESTING = 100
-"""Depth of JSON values and XML elements."""
+"""The depth of JSON values and XML elements."""
 
 ARCHIVE_BYTES = 2 * 2**30
 """What one archive may expand to, archives inside it included."""

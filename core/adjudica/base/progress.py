@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 Progress = Callable[[str, float | None], None]
-"""Called with the current stage and the share of it done, or None when that is unknown."""
+"""A callback that gets the current stage and the share of it done, or None if that is unknown."""
 
 
 def silent(stage: str, share: float | None) -> None:

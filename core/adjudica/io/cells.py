@@ -20,7 +20,7 @@ SPREADSHEET_DIGITS = 15
 
 MISSING = ("NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN")
 MAYBE_MISSING = ("None", "none", "NONE", "nan", "<NA>")
-"""Programs and language models write these for no value, but a text may hold them too."""
+"""Words that programs and language models write for no value, but that a text may hold too."""
 
 
 SPACE = " \t\r\n\xa0"

@@ -5,7 +5,7 @@
     doc_id
     pieces    the text, cut wherever a sentence might end; joined, they are the whole text
     numbers   each piece's sentence number, from 1
-    wordings  each piece's letters and digits (see `wording`)
+    wordings  each piece's letters and digits, in lower case
     starts    where each piece's wording starts in `wording`, from 1
     wording   the letters and digits of the whole text
 """

@@ -27,7 +27,7 @@ _ZIP_ERRORS = (
 Members = Iterator[tuple[PurePosixPath, bytes]]
 
 _SKIPPED_ENDINGS = (".ser", ".log")
-"""These are most of a project's export, and of no use here."""
+"""The endings of files that make up most of a project's export, and are of no use here."""
 
 
 @dataclass

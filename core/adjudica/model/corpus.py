@@ -22,7 +22,7 @@ class FinishedDocuments(Struct, frozen=True, omit_defaults=True):
     """The documents that one person has finished in a session. Sessions store these fields."""
 
     documents: Sequence[Document]
-    """All of them, with or without annotations. With events, a parse's token is a sentence."""
+    """The documents, also those with no annotation. With events, a parse's token is a sentence."""
     targeted: Mapping[str, tuple[str, ...]] = {}
     """The top-level codes of each document that was not read for all."""
     ontology: Ontology | None = None

@@ -16,7 +16,7 @@ _PARTICLES = {"compound", "prt"}
 _NO_PHRASE = {"punct", "case", "mark", "cc", "preconj", "conj", "parataxis"}
 """Dependents that stand outside the phrase of the word that they hang on."""
 _CLAUSE_DEPENDENTS = {"cop", "aux", "nsubj", "csubj", "expl", "obl", "advcl", "advmod", "iobj"}
-"""Under a copula these hang on the predicate, though they are the clause's."""
+"""Dependents that hang on the predicate under a copula, though they belong to the clause."""
 _SAME_LEVEL = {"aux", "auxpass", "cop", "case", "conj", "pobj", "pcomp", "parataxis"}
 
 _NOUNS = {"NOUN", "PROPN", "PRON"}

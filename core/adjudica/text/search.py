@@ -10,7 +10,7 @@ from adjudica.text.normalize import ONE_FORM
 
 _NON_SPACE, _LETTER = re.compile(r"\S"), re.compile(r"[^\W_]")
 _UNSPACED = 0x0E00
-"""From Thai on come the scripts that put no space between words."""
+"""The code point of Thai, from which on come the scripts that put no space between words."""
 
 
 class Searchable:

@@ -15,7 +15,7 @@ ABBREVIATIONS = (
     "Mrs|Gen|Col|Maj|Sgt|Adm|Sen|Rep|Gov|Rev|Jan|Feb|Aug|Sep|Oct|Nov|Dec",
     "Prof|Capt|Sept",
 )
-"""They are grouped by length, as a look-behind needs a fixed width."""
+"""Words whose full stop ends no sentence, grouped by length as a look-behind needs."""
 
 _WHOLE_WORD = "".join(rf"(?<!(?<![\w'’])(?i:{word})\.)" for word in (r"[^\W\d]", *ABBREVIATIONS))
 # One class of characters in front lets the engine skip from stop to stop.

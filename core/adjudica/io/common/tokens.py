@@ -30,7 +30,7 @@ _OPENING = {*"([{$£¿¡\u201c\u2018", "``"}
 _CLOSING = {*".,;:!?%)]}…\u201d\u2019", "...", "''", "n't", "n\u2019t"}
 _CLOSING |= {mark + clitic for mark in _APOSTROPHES for clitic in _CLITICS}
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
-"""Chinese and Japanese put no space between words."""
+"""The characters of Chinese and Japanese, which put no space between words."""
 _TOKENISED = re.compile(r"\s##\w|\s[,.](?:\s|$)")
 
 

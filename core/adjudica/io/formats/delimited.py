@@ -29,7 +29,7 @@ _SAMPLE_LINES = 20_000
 _HEADER_LINES = 20
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _FENCE = "```"
-"""It stands around a table that was pasted from a chat."""
+"""The line that stands around a table which was pasted from a chat."""
 
 
 def read(file: File, request: TableRequest) -> RawTable:

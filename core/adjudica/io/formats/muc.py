@@ -19,7 +19,7 @@ from adjudica.model.event import Argument, Event
 
 _TYPE = "incident_type"
 _MucMention = str | tuple[str, int]
-"""Gold gives each mention's offset too."""
+"""A mention's words, in gold with its offset."""
 
 
 class _MucRecord(Struct):

@@ -23,9 +23,9 @@ from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
 
 _ENDINGS = (".ann", ".a2", ".a1")
-"""Of the files of one document, the first that is there stands for it."""
+"""The endings of one document's files. The first that is there stands for the document."""
 _NUMBERED = ("a", "arg", "argument")
-"""Arg1 and Arg2 are two roles, where Theme and Theme2 are one."""
+"""The roles whose numbers count: Arg1 and Arg2 are two roles, where Theme and Theme2 are one."""
 
 
 class _Standoff:

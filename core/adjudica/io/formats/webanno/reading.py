@@ -20,7 +20,7 @@ _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _LETTERS = {character: letter for letter, character in _ESCAPES.items()}
 
 _MAX_SPACE = 1_000_000
-"""White space between sentences, all told. It takes memory, but no room in the file."""
+"""The limit on all white space between sentences, which takes memory but no room in the file."""
 
 
 class TsvLayer(NamedTuple):
@@ -70,9 +70,9 @@ class TsvAnnotation:
 
     layer: TsvLayer
     values: list[str]
-    """One for each column, as written but for the number."""
+    """The value in each column, as written but without the number."""
     number: str | None = None
-    """Tells it from others on its rows. In a chain, it is the chain's."""
+    """The number that tells it from others on its rows. In a chain, it is the chain's."""
     rows: list[TokenRow] = field(default_factory=list)
 
     @property
