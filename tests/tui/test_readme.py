@@ -29,7 +29,7 @@ def test_each_question_has_commands_that_run_on_the_demo_files(cli):
 
 def test_every_link_in_the_manual_leads_somewhere():
     pages = {
-        page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        page: page.read_text("utf-8") for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
     }
     for page, text in pages.items():
         for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
