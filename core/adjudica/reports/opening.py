@@ -17,6 +17,8 @@ from adjudica.reports.blocks import (
 from adjudica.reports.cells import format_estimate, number
 
 ANSWER = "Answer"
+LEVEL_MARGIN = 0.02
+"""Two systems are level only if the interval of their difference lies within this."""
 _UNBOUNDED = "on too little to tell which is better"
 
 
@@ -60,8 +62,11 @@ def lead(names: Sequence[str], difference: Estimate, p: float | None) -> str:
         return f"{' and '.join(names)} cannot be compared: {difference.reason}."
     is_bounded = low > -1 or high < 1
     if abs(value) < 1e-12:
-        within = f"to within {points(max(-low, high))} points" if is_bounded else _UNBOUNDED
-        return f"{' and '.join(names)} are level, {within}."
+        both, widest = " and ".join(names), max(-low, high)
+        if widest <= LEVEL_MARGIN:
+            return f"{both} are level, to within {points(widest)} points."
+        gap = f"but may differ by up to {points(widest)} points" if is_bounded else _UNBOUNDED
+        return f"{both} score the same, {gap}."
     if value < 0:
         names, value, low, high = names[::-1], -value, -high, -low
     ahead = f"{names[0]} is ahead of {names[1]} by {points(value)} points"

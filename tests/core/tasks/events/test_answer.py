@@ -42,7 +42,7 @@ def test_the_answer_compares_systems_only_in_the_codes_that_both_have(tmp_path):
     ("drawn", "words"),
     [
         (events("AB", "04", undecided=3), "Nothing is judged yet"),
-        (events("AB", "04", 3, 2), "A and B are level"),
+        (events("AB", "04", 3, 2), "A and B score the same"),
         (events("A", "04", 5, 5) + events("B", "04", 6, 4), "B is ahead of A by 10.0 points"),
         (events("A", "04", 5) + events("B", "01", 5), "A and B cannot be compared"),
         (events("A", "04", 5, undecided=5), "Provisional: 50% of the draw is judged."),
@@ -67,10 +67,20 @@ def test_two_systems_with_the_same_codes_are_compared_without_a_list_of_them(tmp
     assert answer[4].startswith("In the 1 code that both have (04), B has 70.0% and C has 20.0%")
 
 
-@pytest.mark.parametrize(("gap", "words"), [(0, "A and B are level"), (-0.1, "by 10.0 points")])
+@pytest.mark.parametrize(
+    ("gap", "words"), [(0, "A and B score the same"), (-0.1, "by 10.0 points")]
+)
 def test_an_interval_that_rules_out_nothing_is_said_in_words(gap, words):
     said = lead("AB", Estimate(gap, -1, 1, 4), 0.75)
     assert said.endswith(f"{words}, on too little to tell which is better.")
+
+
+@pytest.mark.parametrize(
+    ("margin", "words"),
+    [(0.02, "are level, to within 2.0"), (0.021, "score the same, but may differ by up to 2.1")],
+)
+def test_systems_are_level_only_within_two_points(margin, words):
+    assert lead("AB", Estimate(0, -0.01, margin, 900), 1) == f"A and B {words} points."
 
 
 def test_the_methods_count_only_the_items_that_agreement_is_of(tmp_path):
