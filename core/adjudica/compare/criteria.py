@@ -1,4 +1,7 @@
-"""The five ways in which two events can count as one."""
+"""Recall's five criteria: the match rules for events that have a source and a target.
+
+Each coder's matching events first collapse into groups, and the groups are matched one to one.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,9 +11,10 @@ from operator import attrgetter
 from typing import Any, Generic, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from typing_extensions import TypeVar
 
+from adjudica.compare.assignment import Edges, assign
+from adjudica.compare.counts import Items, Tally
 from adjudica.model.event import Argument, actor_and_agent
 from adjudica.model.span import Range
 
@@ -31,16 +35,17 @@ class Actor(NamedTuple):
         return cls(*actor_and_agent(whole), whole, shown)
 
     def placed(self, argument: Argument) -> Self:
-        """Files write a missing span as blanks, as -1 twice or as 0 twice. None is a place.
+        """Return it with the offsets of an argument.
 
-        An antecedent that lies before the sentence from which offsets count has lower ones.
+        Files write a missing span as blanks, as -1 twice or as 0 twice, and none of those is a
+        place. An antecedent that lies before the sentence from which offsets count has lower ones.
         """
         extents = [span.extent for span in (argument.span, argument.antecedent) if span]
         offsets = tuple((start, end) for start, end in extents if -1 != start < end)
         return self._replace(offsets=offsets) if offsets else self
 
     def fits(self, other: Self) -> bool:
-        """`Iraq` fits `Military (Iraq)`, but `Rebel (Iraq)` does not.
+        """Say whether the codes match: `Iraq` fits `Military (Iraq)`, but `Rebel (Iraq)` does not.
 
         A name can have brackets of its own, so `Congo (DRC)` fits `Rebel (Congo (DRC))` too.
         """
@@ -48,7 +53,7 @@ class Actor(NamedTuple):
         return fitting and bool(self.whole)
 
     def fits_or_coincides(self, other: Self) -> bool:
-        return self.fits(other) or any(each in other.offsets for each in self.offsets)
+        return self.fits(other) or any(place in other.offsets for place in self.offsets)
 
     def conflicts(self, other: Self) -> bool:
         return (
@@ -74,21 +79,23 @@ class Matchable(Protocol):
         """What it sorts by, so that the order of rows can decide nothing."""
 
 
-def agreements(a: Matchable, b: Matchable, by_offsets: bool) -> Iterator[bool]:
-    """Whether each argument matches. Place and type are for the caller to compare."""
+def actors_match(a: Matchable, b: Matchable, by_offsets: bool) -> Iterator[bool]:
+    """Say of each argument whether it matches. Place and type are for the caller to compare."""
     return map(Actor.fits_or_coincides if by_offsets else Actor.fits, a.fillers, b.fillers)
 
 
-def conflict(a: Matchable, b: Matchable) -> bool:
-    """Whether the two give any argument different agents."""
+def agents_conflict(a: Matchable, b: Matchable) -> bool:
+    """Say whether the two give any argument different agents."""
     return any(map(Actor.conflicts, a.fillers, b.fillers))
 
 
 MatchScope = tuple[str, str, str]
-"""A document, sentence and family of codes. Only events of one cell can match."""
+"""A document, sentence and family of codes. Only events of one scope can match."""
 
 
 class Criterion(NamedTuple):
+    """One way in which two events can count as one."""
+
     name: str
     label: str
     actors: Literal["offsets or codes", "codes"] | None = None
@@ -99,7 +106,7 @@ class Criterion(NamedTuple):
     def by_offsets(self) -> bool:
         return self.actors == "offsets or codes"
 
-    def cell(self, event: Matchable) -> MatchScope:
+    def scope(self, event: Matchable) -> MatchScope:
         return event.doc_id, "" if self.whole_document else event.sentence, event.family
 
 
@@ -109,17 +116,19 @@ PROPOSED = Criterion("proposed", "Actors coded right", "offsets or codes", only_
 SENTENCE = Criterion("sentence", "Type in sentence")
 DOCUMENT = Criterion("document", "Type in document", whole_document=True)
 
-CRITERIA = {each.name: each for each in (PRIMARY, CODES, PROPOSED, SENTENCE, DOCUMENT)}
+CRITERIA = {
+    criterion.name: criterion for criterion in (PRIMARY, CODES, PROPOSED, SENTENCE, DOCUMENT)
+}
 
 
-Found = TypeVar("Found", bound=Matchable, covariant=True, default=Any)
+EventT = TypeVar("EventT", bound=Matchable, covariant=True, default=Any)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class EventGroup(Generic[Found]):
+class EventGroup(Generic[EventT]):
     """Events of one coder that count as one, in sorted order."""
 
-    events: Sequence[Found]
+    events: Sequence[EventT]
     top: str
     """The smallest of their top-level codes."""
 
@@ -128,26 +137,28 @@ class EventGroup(Generic[Found]):
         return self.events[0].doc_id
 
 
-EventGroups = Mapping[MatchScope, Sequence[EventGroup[Found]]]
+EventGroups = Mapping[MatchScope, Sequence[EventGroup[EventT]]]
 
 
-def in_order(events: Iterable[Found]) -> list[Found]:
+def sort_events(events: Iterable[EventT]) -> list[EventT]:
     return sorted(events, key=attrgetter("content"))
 
 
-def collapse(events: Iterable[Found], criterion: Criterion) -> EventGroups[Found]:
-    cells: defaultdict[MatchScope, list[Found]] = defaultdict(list)
-    for event in in_order(events):
-        cells[criterion.cell(event)].append(event)
+def collapse(events: Iterable[EventT], criterion: Criterion) -> EventGroups[EventT]:
+    """Join one coder's matching events into groups."""
+    by_scope: defaultdict[MatchScope, list[EventT]] = defaultdict(list)
+    for event in sort_events(events):
+        by_scope[criterion.scope(event)].append(event)
     return {
-        cell: [
-            EventGroup(part, min(event.top for event in part)) for part in _parts(own, criterion)
+        scope: [
+            EventGroup(part, min(event.top for event in part))
+            for part in _cluster(in_scope, criterion)
         ]
-        for cell, own in cells.items()
+        for scope, in_scope in by_scope.items()
     }
 
 
-def _parts(events: list[Found], criterion: Criterion) -> list[list[Found]]:
+def _cluster(events: list[EventT], criterion: Criterion) -> list[list[EventT]]:
     """Join matching events in sorted order, unless that brings conflicting agents together."""
     if len(events) == 1 or not criterion.actors:
         return [events]
@@ -155,52 +166,71 @@ def _parts(events: list[Found], criterion: Criterion) -> list[list[Found]]:
     parts = {index: [index] for index in leaders}
     refused = set()
     for a, b in combinations(range(len(events)), 2):
-        kept, joined = sorted((leaders[a], leaders[b]))
-        settled = kept == joined or (kept, joined) in refused
-        if settled or not _alike(events[a], events[b], criterion):
+        leader, follower = sorted((leaders[a], leaders[b]))
+        is_decided = leader == follower or (leader, follower) in refused
+        if is_decided or not _are_one_event(events[a], events[b], criterion):
             continue
-        if any(conflict(events[x], events[y]) for x, y in product(parts[kept], parts[joined])):
-            refused.add((kept, joined))
+        if any(
+            agents_conflict(events[x], events[y])
+            for x, y in product(parts[leader], parts[follower])
+        ):
+            refused.add((leader, follower))
             continue
-        for index in parts[joined]:
-            leaders[index] = kept
-        parts[kept] += parts.pop(joined)
+        for index in parts[follower]:
+            leaders[index] = leader
+        parts[leader] += parts.pop(follower)
     return [[events[index] for index in sorted(part)] for part in parts.values()]
 
 
-def _alike(a: Matchable, b: Matchable, criterion: Criterion) -> bool:
+def _are_one_event(a: Matchable, b: Matchable, criterion: Criterion) -> bool:
     """A missing actor matches nothing, yet a coder's repeats of such an event are one."""
-    repeat = [each.whole for each in a.fillers] == [each.whole for each in b.fillers]
-    return repeat or all(agreements(a, b, criterion.by_offsets))
+    repeat = [actor.whole for actor in a.fillers] == [actor.whole for actor in b.fillers]
+    return repeat or all(actors_match(a, b, criterion.by_offsets))
 
 
 def match_groups(
-    own: EventGroups[Found], others: EventGroups, criterion: Criterion
-) -> set[EventGroup[Found]]:
-    """Those of `own` that have a partner in `others`, when as many as possible have."""
-    return {
-        group
-        for cell, groups in own.items()
-        if cell in others
-        for group in _matched_in_cell(groups, others[cell], criterion)
-    }
-
-
-def _matched_in_cell(
-    own: Sequence[EventGroup], others: Sequence[EventGroup], criterion: Criterion
-) -> Sequence[EventGroup]:
-    if len(own) == 1:
-        return own if any(_match(own[0], other, criterion) for other in others) else []
-    fits = np.array([[_match(a, b, criterion) for b in others] for a in own])
-    same_code = np.array([[a.top == b.top for b in others] for a in own])
+    sought: EventGroups[EventT], others: EventGroups, criterion: Criterion
+) -> set[EventGroup[EventT]]:
+    """Return the `sought` groups that have a partner in `others`, when as many as possible have."""
+    shared = {scope: groups for scope, groups in others.items() if scope in sought}
+    groups, edges = [*flatten(sought), *flatten(shared)], _link_groups(sought, shared, criterion)
+    same_code = np.array([groups[a].top == groups[b].top for a, b in edges.pairs()], dtype=float)
     # Equal codes only break ties: all of them together are worth less than one more pair.
-    worth = fits * (len(own) + 1 + same_code)
-    pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
-    return [own[int(a)] for a, b in pairs if fits[a, b]]
+    winners = assign(edges, len(groups) + same_code)
+    return {groups[number] for number in winners.gold.tolist()}
 
 
-def _match(a: EventGroup, b: EventGroup, criterion: Criterion) -> bool:
+def count_groups(
+    doc_ids: Sequence[str], first: EventGroups, second: EventGroups, criterion: Criterion
+) -> Tally[str]:
+    """Match two coders' groups in these documents, with the first in the gold's place."""
+    items: Items[str] = Items(doc_ids, has_sentences=not criterion.whole_document)
+    documents, sentences = {doc_id: n for n, doc_id in enumerate(doc_ids)}, dict[str, int]()
+    for side, is_gold in ((first, True), (second, False)):
+        for (doc_id, sentence, _), groups in side.items():
+            number = sentences.setdefault(sentence, len(sentences))
+            for group in groups:
+                items.add(documents[doc_id], number, group.top, is_gold)
+    return items.count(_link_groups(first, second, criterion))
+
+
+def flatten(groups: EventGroups[EventT]) -> list[EventGroup[EventT]]:
+    return [group for in_scope in groups.values() for group in in_scope]
+
+
+def _link_groups(first: EventGroups, second: EventGroups, criterion: Criterion) -> Edges:
+    """Groups are numbered as `flatten` orders them, the first coder's before the second's."""
+    numbers = {group: n for n, group in enumerate([*flatten(first), *flatten(second)])}
+    return Edges.of(
+        (numbers[a], numbers[b])
+        for scope, groups in first.items()
+        for a, b in product(groups, second.get(scope, ()))
+        if _groups_match(a, b, criterion)
+    )
+
+
+def _groups_match(a: EventGroup, b: EventGroup, criterion: Criterion) -> bool:
     pairs = product(a.events, b.events)
     return not criterion.actors or any(
-        all(agreements(x, y, criterion.by_offsets)) for x, y in pairs
+        all(actors_match(x, y, criterion.by_offsets)) for x, y in pairs
     )

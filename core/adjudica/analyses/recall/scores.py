@@ -20,6 +20,7 @@ from adjudica.compare.criteria import (
     EventGroup,
     EventGroups,
     collapse,
+    flatten,
     match_groups,
 )
 from adjudica.model.estimate import Estimate
@@ -71,7 +72,7 @@ class CriterionMatches:
     def by_any_human(self, system: str) -> Search:
         searches = self.by_humans(system).values()
         sought = {group for search in searches for group in search.sought}
-        ordered = [group for group in flat(self.groups[system]) if group in sought]
+        ordered = [group for group in flatten(self.groups[system]) if group in sought]
         return Search(ordered, set().union(*(search.found for search in searches)))
 
     def targeted(self, gold: str, top: str, system: str) -> Search:
@@ -100,11 +101,7 @@ class CriterionMatches:
     def _search(self, groups: EventGroups, name: str) -> Search:
         if coverage := self.coders.coverage.get(name):
             groups = within(groups, coverage.random)
-        return Search(flat(groups), match_groups(groups, self.groups[name], self.criterion))
-
-
-def flat(groups: EventGroups) -> list[EventGroup]:
-    return [group for own in groups.values() for group in own]
+        return Search(flatten(groups), match_groups(groups, self.groups[name], self.criterion))
 
 
 def within(groups: EventGroups, scope: Scope) -> EventGroups:
@@ -356,7 +353,7 @@ def _system_events(comparison: CriterionMatches, system: str, codes: Sequence[st
     scopes = [own.random for own in comparison.coders.coverage.values()]
     counts = Counter(
         group.top
-        for group in flat(comparison.groups[system])
+        for group in flatten(comparison.groups[system])
         if any(scope.holds(group.doc_id, group.top) for scope in scopes)
     )
     return SystemEvents(counts.total(), {top: EventCount(counts[top]) for top in codes})

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from adjudica.analyses.recall.coders import CoderEvent
 from adjudica.analyses.recall.scores import CriterionMatches
-from adjudica.compare.criteria import Criterion, EventGroup, agreements, in_order
+from adjudica.compare.criteria import Criterion, EventGroup, actors_match, sort_events
 from adjudica.sampling.dyads import LoadedEvents, documents_of
 
 EVERY_HUMAN = "every human"
@@ -31,7 +31,7 @@ def unmatched(loaded: LoadedEvents, comparison: CriterionMatches) -> list[Unmatc
     texts = _texts(loaded, coders.events)
     by_document: defaultdict[tuple[str, str], list[CoderEvent]] = defaultdict(list)
     for name, events in coders.events.items():
-        for event in in_order(events):
+        for event in sort_events(events):
             by_document[name, event.doc_id].append(event)
     rows = []
     for coder, missed_by, others, group in _misses(comparison):
@@ -80,7 +80,7 @@ def _differences(a: CoderEvent, b: CoderEvent, criterion: Criterion) -> list[str
     }
     if criterion.actors:
         roles = (argument.role for argument in a.event.arguments)
-        same |= zip(roles, agreements(a, b, criterion.by_offsets), strict=True)
+        same |= zip(roles, actors_match(a, b, criterion.by_offsets), strict=True)
     return [part for part, alike in same.items() if not alike]
 
 
@@ -92,7 +92,7 @@ def _texts(
     loaded: LoadedEvents, events: Mapping[str, Sequence[CoderEvent]]
 ) -> dict[tuple[str, str], str]:
     """Each sentence from the documents, or else as the first coder who has it quotes it."""
-    every = [event for own in events.values() for event in in_order(own)]
+    every = [event for own in events.values() for event in sort_events(own)]
     if documents := documents_of(loaded, (event.doc_id for event in every)):
         return {event.place: event.passage(documents).text.strip() for event in reversed(every)}
     return {event.place: event.text for event in reversed(every) if event.text}

@@ -5,8 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adjudica.analyses.recall.scores import flat
-from adjudica.compare.criteria import CODES, PRIMARY, SENTENCE, agreements, collapse, match_groups
+from adjudica.compare.criteria import (
+    CODES,
+    PRIMARY,
+    SENTENCE,
+    actors_match,
+    collapse,
+    flatten,
+    match_groups,
+)
 from tests.core.analyses.recall.coding import event
 
 
@@ -15,7 +22,7 @@ def matches(own, others, criterion=PRIMARY):
 
 
 def sources(events, criterion=PRIMARY):
-    groups = flat(collapse(events, criterion))
+    groups = flatten(collapse(events, criterion))
     return [[each.fillers[0].shown for each in group.events] for group in groups]
 
 
@@ -91,7 +98,7 @@ def most_pairs(own, others):
     paired = (
         1 + most_pairs(rest, [each for each in others if each is not other])
         for other in others
-        if any(all(agreements(a, b, True)) for a in first.events for b in other.events)
+        if any(all(actors_match(a, b, True)) for a in first.events for b in other.events)
     )
     return max([most_pairs(rest, others), *paired])
 
@@ -99,13 +106,13 @@ def most_pairs(own, others):
 @settings(max_examples=150)
 @given(EVENTS, EVENTS)
 def test_as_many_groups_match_as_can_in_either_direction(own, others):
-    most = most_pairs(flat(collapse(own, PRIMARY)), flat(collapse(others, PRIMARY)))
+    most = most_pairs(flatten(collapse(own, PRIMARY)), flatten(collapse(others, PRIMARY)))
     assert len(matches(own, others)) == len(matches(others, own)) == most
 
 
 @given(EVENTS)
 def test_groups_hold_every_event_once_and_one_agent_in_a_role(events):
-    groups = flat(collapse(events, PRIMARY))
+    groups = flatten(collapse(events, PRIMARY))
     assert Counter(each for group in groups for each in group.events) == Counter(events)
     for group in groups:
         assert len({each.fillers[0].agent for each in group.events} - {""}) <= 1
