@@ -22,6 +22,7 @@ from adjudica.base.diagnostics import messages
 from adjudica.base.hashes import Input
 from adjudica.base.text import counted
 from adjudica.compare.criteria import CRITERIA, DOCUMENT, PRIMARY, SENTENCE, Criterion
+from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -193,7 +194,7 @@ _METHOD = (
     "An actor matched by its offsets, those of its antecedent, or its code. A coder's matching "
     "events counted as one, and were matched one to one. Only documents that a human covered "
     "counted: {covered}. Recall is the mean over the humans' gold, and relative recall divides it "
-    "by that of the other humans on the same gold."
+    f"by that of the other humans on the same gold. {INTERVAL_METHOD}"
 )
 
 

@@ -1,10 +1,10 @@
 """Every figure of every criterion, overall and by top-level code."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
+from itertools import islice, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +23,11 @@ from adjudica.compare.criteria import (
     flatten,
     match_groups,
 )
+from adjudica.compare.units import FEW_DOCUMENTS, interval_unit
 from adjudica.model.estimate import Estimate
 from adjudica.sampling.coverage import Scope
 from adjudica.stats import jackknife
-from adjudica.stats.intervals import proportion
+from adjudica.stats.prf import Counts, mean_f1
 
 
 class Search(NamedTuple):
@@ -34,6 +35,14 @@ class Search(NamedTuple):
 
     sought: Sequence[EventGroup]
     found: set[EventGroup]
+    documents: Set[str] = frozenset()
+    """Those that were searched."""
+    has_sentences: bool = False
+    """Whether a group belongs to one sentence, as it does under most criteria."""
+
+    @property
+    def matched(self) -> list[EventGroup]:
+        return [group for group in self.sought if group in self.found]
 
     @property
     def missed(self) -> list[EventGroup]:
@@ -58,27 +67,33 @@ class CriterionMatches:
         """For each gold coder, the search for their groups by each other human and each system."""
         return {
             gold: {
-                name: self._search(self._as_gold(self.groups[gold]), name)
+                name: self._search(self._as_gold(self.groups[gold]), name, coverage.random)
                 for name in self.groups
                 if name != gold
             }
-            for gold in self.coders.coverage
+            for gold, coverage in self.coders.coverage.items()
         }
 
     def by_humans(self, system: str) -> dict[str, Search]:
         """Each human's search for a system's groups."""
-        return {gold: self._search(self.groups[system], gold) for gold in self.coders.coverage}
+        return {
+            gold: self._search(self.groups[system], gold, coverage.random)
+            for gold, coverage in self.coders.coverage.items()
+        }
 
     def by_any_human(self, system: str) -> Search:
         searches = self.by_humans(system).values()
         sought = {group for search in searches for group in search.sought}
         ordered = [group for group in flatten(self.groups[system]) if group in sought]
-        return Search(ordered, set().union(*(search.found for search in searches)))
+        matched = {group for search in searches for group in search.found}
+        documents = {doc_id for search in searches for doc_id in search.documents}
+        return Search(ordered, matched, documents, not self.criterion.whole_document)
 
     def targeted(self, gold: str, top: str, system: str) -> Search:
         """A system's search for a human's groups in the documents targeted for one code."""
-        events = self.coders.gold(gold, self.coders.coverage[gold].targeted[top])
-        return self._search(self._as_gold(collapse(events, self.criterion)), system)
+        scope = self.coders.coverage[gold].targeted[top]
+        groups = collapse(self.coders.gold(gold, scope), self.criterion)
+        return self._search(self._as_gold(groups), system, scope)
 
     def obstacle(self, gold: str, name: str) -> str | None:
         """Why the criterion cannot be applied to `name`'s recall of `gold`, if it cannot."""
@@ -98,10 +113,15 @@ class CriterionMatches:
             return groups
         return _only(groups, lambda group: any(event.as_proposed for event in group.events))
 
-    def _search(self, groups: EventGroups, name: str) -> Search:
+    def _search(self, groups: EventGroups, name: str, scope: Scope) -> Search:
+        documents = scope.documents
         if coverage := self.coders.coverage.get(name):
-            groups = within(groups, coverage.random)
-        return Search(flatten(groups), match_groups(groups, self.groups[name], self.criterion))
+            groups, documents = (
+                within(groups, coverage.random),
+                documents & coverage.random.documents,
+            )
+        matched = match_groups(groups, self.groups[name], self.criterion)
+        return Search(flatten(groups), matched, documents, not self.criterion.whole_document)
 
 
 def within(groups: EventGroups, scope: Scope) -> EventGroups:
@@ -116,69 +136,77 @@ NO_EVENTS = "there is no event to find in what both covered"
 
 
 class RecallRatio(NamedTuple):
-    above: Sequence[EventGroup]
-    below: Sequence[EventGroup]
+    """The groups that a coder found, over those that other humans found."""
+
+    numerator: Sequence[EventGroup]
+    denominator: Sequence[EventGroup]
     n: int
     """The events that it rests on."""
+    searches: Sequence[Search]
 
 
 def share_found(search: Search) -> Estimate:
-    credits = [group in search.found for group in search.sought]
-    return proportion(credits, (group.doc_id for group in search.sought), NO_EVENTS)
+    return mean_share([search])
 
 
 def mean_share(searches: Sequence[Search]) -> Estimate:
-    """The plain mean of the shares found, as the paper averages over annotators."""
-    if len(searches) == 1:
-        return share_found(searches[0])
-    ratios = [RecallRatio(_found(each), each.sought, len(each.sought)) for each in searches]
-    return _mean(ratios, share=True, reason="one of the averaged shares is undefined")
+    """Estimate the plain mean of the shares found, as the paper averages over annotators."""
+    counts = _count_by_unit(searches, [part for s in searches for part in (s.matched, s.sought)])
+    reason = "one of the averaged shares is undefined" if searches[1:] else NO_EVENTS
+    return jackknife.share(counts[:, ::2], counts[:, 1::2], reason)
 
 
-def pooled_share(searches: Sequence[Search]) -> Estimate:
-    """Found over sought in all. Over both directions between two coders, this is their F1."""
-    found = [group for search in searches for group in _found(search)]
+def pooled_f1(searches: Sequence[Search]) -> Estimate:
+    """Estimate coders' F1 from their searches for each other's groups.
+
+    Each match is found twice, once from either side.
+    """
+    matched = [group for search in searches for group in search.matched]
     sought = [group for search in searches for group in search.sought]
-    return _mean([RecallRatio(found, sought, len(sought))], share=True, reason=NO_EVENTS)
+    counts = _count_by_unit(searches, [matched, sought])
+    return mean_f1([np.divide(counts[:, [0, 1, 1]], 2)], NO_EVENTS)
 
 
-def against_humans(search: Search, humans: Iterable[Search]) -> RecallRatio:
-    """Events found for each that a human found, among the events that both had the chance to.
+def against_humans(search: Search, humans: Sequence[Search]) -> RecallRatio:
+    """Set a coder against the humans, on the events that both had the chance to find.
 
     With several humans, each is set against the coder on their own part and the counts are added.
     """
-    own = set(search.sought)
-    shared = [(human, [group for group in human.sought if group in own]) for human in humans]
+    sought = set(search.sought)
+    shared = [(human, [group for group in human.sought if group in sought]) for human in humans]
     return RecallRatio(
         [group for _, groups in shared for group in groups if group in search.found],
         [group for human, groups in shared for group in groups if group in human.found],
         len({group for _, groups in shared for group in groups}),
+        humans,
     )
 
 
-def relative(ratios: Sequence[RecallRatio]) -> Estimate:
-    """Relative recall on one gold, or its plain mean over several."""
+def relative_recall(ratios: Sequence[RecallRatio]) -> Estimate:
+    """Estimate relative recall on one gold, or its plain mean over several."""
     if not all(ratio.n for ratio in ratios):
         return Estimate.undefined("no other human covered these events")
-    return _mean(ratios, share=False, reason="the other human found none of these events")
+    searches = [search for ratio in ratios for search in ratio.searches]
+    counts = _count_by_unit(
+        searches, [part for r in ratios for part in (r.numerator, r.denominator)]
+    )
+    n, reason = sum(ratio.n for ratio in ratios), "the other human found none of these events"
+    return jackknife.ratio(counts[:, ::2], counts[:, 1::2], n, reason)
 
 
-def _found(search: Search) -> list[EventGroup]:
-    return [group for group in search.sought if group in search.found]
-
-
-def _mean(ratios: Sequence[RecallRatio], share: bool, reason: str) -> Estimate:
-    columns = [
-        Counter(group.doc_id for group in groups)
-        for ratio in ratios
-        for groups in (ratio.above, ratio.below)
+def _count_by_unit(searches: Sequence[Search], columns: Sequence[Sequence[EventGroup]]) -> Counts:
+    """Count some lists of groups, with a row for each unit of these searches that has any."""
+    # Enough documents settle it, so no more than that of each search need be gathered.
+    documents = {doc for search in searches for doc in islice(search.documents, FEW_DOCUMENTS)}
+    by_sentence = interval_unit(len(documents)) == "sentence" and all(
+        search.has_sentences for search in searches
+    )
+    counts = [
+        Counter((group.doc_id, by_sentence and group.events[0].sentence) for group in groups)
+        for groups in columns
     ]
-    if not (documents := set().union(*columns)):
-        return Estimate.undefined(reason)
-    counts = np.array([[column.get(doc_id, 0) for doc_id in documents] for column in columns]).T
-    n = sum(ratio.n for ratio in ratios)
-    terms = counts[:, ::2], counts[:, 1::2]
-    return jackknife.share(*terms, reason) if share else jackknife.ratio(*terms, n, reason)
+    rows = [[column[unit] for column in counts] for unit in set().union(*counts)]
+    return np.array(rows, dtype=np.intp).reshape(-1, len(columns))
 
 
 Searches = Mapping[str, Mapping[str, Search]]
@@ -260,8 +288,8 @@ def _by_code(search: Search) -> defaultdict[str, Search]:
     sought: defaultdict[str, list[EventGroup]] = defaultdict(list)
     for group in search.sought:
         sought[group.top].append(group)
-    parts = {top: Search(groups, search.found) for top, groups in sought.items()}
-    return defaultdict(lambda: Search([], set()), parts)
+    parts = {top: search._replace(sought=groups) for top, groups in sought.items()}
+    return defaultdict(lambda: search._replace(sought=[]), parts)
 
 
 def _criterion(comparison: CriterionMatches, codes: Sequence[str]) -> CriterionScores:
@@ -301,7 +329,9 @@ class _RecallScorer(NamedTuple):
         own = [self.searches[gold][name] for gold in golds]
         ratios = [against_humans(self.searches[gold][name], self._humans(gold)) for gold in golds]
         alone = len(self.searches) == 1
-        return Recall(mean_share(own), Estimate.undefined(ONE_HUMAN) if alone else relative(ratios))
+        return Recall(
+            mean_share(own), Estimate.undefined(ONE_HUMAN) if alone else relative_recall(ratios)
+        )
 
     def _agreement(self) -> tuple[Estimate, Estimate]:
         pairs = [pair for pair in permutations(self.searches, 2) if self._overlap(*pair)]
@@ -310,7 +340,7 @@ class _RecallScorer(NamedTuple):
             apart = ONE_HUMAN if len(self.searches) == 1 else "the humans share no document"
             return (Estimate.undefined(obstacle or apart),) * 2
         searches = [self.searches[gold][other] for gold, other in pairs]
-        return mean_share(searches), pooled_share(searches)
+        return mean_share(searches), pooled_f1(searches)
 
     def _humans(self, gold: str) -> list[Search]:
         return [search for name, search in self.searches[gold].items() if name in self.searches]

@@ -4,7 +4,7 @@ from adjudica.analyses.recall.scores import (
     Search,
     against_humans,
     mean_share,
-    relative,
+    relative_recall,
     share_found,
 )
 from adjudica.compare.criteria import EventGroup
@@ -34,7 +34,7 @@ def test_intervals_cover_the_truth_when_documents_differ():
         figures = [
             (share_found(system), 0.2),
             (mean_share([system, human]), 0.35),
-            (relative([against_humans(system, [human])]), 0.4),
+            (relative_recall([against_humans(system, [human])]), 0.4),
         ]
         covered += [figure.low <= truth <= figure.high for figure, truth in figures]
     assert all(covered / RUNS >= 0.93), covered / RUNS
