@@ -439,3 +439,27 @@ def _check_texts(name: str, documents: Iterable[AlignedEvents]) -> Iterator[Diag
             f"{name} is matched exactly in {counted(has_text[False], 'document')} with no text.",
             "--documents",
         )
+
+
+def unshared_names(
+    name: str, scores: EventScores, gold_name: str = "the gold"
+) -> Iterator[Diagnostic]:
+    """Warn of another scheme of names, which would pass for a side that is always wrong."""
+    types = {label: measures.main for label, measures in scores.types.items()}
+    for noun, by_label in {"type": types, "role": scores.roles}.items():
+        predicted = [label for label in by_label if by_label[label].predicted]
+        gold = [label for label in by_label if by_label[label].gold]
+        if predicted and gold and set(predicted).isdisjoint(gold):
+            yield Diagnostic(
+                "unshared-names",
+                f"{name} has no {noun} that {gold_name} has: {listing(predicted, 3)} against "
+                f"{listing(gold, 3)}. Names must be equal, case aside.",
+            )
+    numeric = {t.lstrip("0"): t for t in types if types[t].gold and t.isdecimal()}
+    strays = (t for t in types if not types[t].gold and t.lstrip("0") in numeric)
+    if pairs := [f"{t} against {numeric[t.lstrip('0')]}" for t in strays]:
+        yield Diagnostic(
+            "lost-zeros",
+            f"{name} has types that differ from {gold_name}'s only in leading zeros, and so match "
+            f"nothing: {listing(pairs, 3)}. If a spreadsheet dropped the zeros, put them back.",
+        )

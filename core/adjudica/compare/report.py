@@ -1,6 +1,6 @@
 """The tables and Methods text that the reports on agreement and on scores share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import UNSET
 
@@ -11,6 +11,7 @@ from adjudica.compare.agreement import (
     PairAgreement,
     SpanAgreement,
 )
+from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.pairs import SpanSettings
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.model.estimate import Estimate
@@ -24,6 +25,19 @@ AGREEMENT_METHOD = Paragraph(
     "For agreement between annotators, spans were matched one to one, as many as possible. "
     f"Identical spans always match and disjoint ones never do. {INTERVAL_METHOD}"
 )
+_EVENT_RULES = {
+    "trigger": "Predictions and gold were matched one to one, as many as possible. A trigger "
+    "needed its place and its type, and an argument its place, its role and its event's type. "
+    "Where either side had no offsets, words were compared without case, punctuation and "
+    "articles, within the text that both records cover. Any listed mention of a gold entity "
+    "stood for it. A repeated event counted once, an event inside another counted as an argument "
+    "by its trigger, and marks such as negation were not compared.",
+    "template": "Each document's templates of equal type were paired one to one so that most "
+    "fillers matched. The type counted as one filler. A filler needed its role and any mention of "
+    "a gold entity, compared without case, punctuation and articles. Repeats counted each time. "
+    "Argument scores are those of the fillers without the types. A template belongs to no "
+    "sentence, so its intervals always go by document.",
+}
 _MOST_ROWS, _SIDE_BY_SIDE = 25, 3
 
 
@@ -145,3 +159,19 @@ def pairing_method(settings: SpanSettings, has_heads: bool) -> Paragraph:
             f"{counted(sample, 'sentence')} with partly overlapping pairs, or all were drawn."
         )
     return Paragraph(text)
+
+
+def event_method(measures: Iterable[str], fuzzy: FuzzyMatcher | None) -> str:
+    """Say how events were matched, by "trigger" or as a "template"."""
+    sentences = [_EVENT_RULES[measure] for measure in measures]
+    if fuzzy:
+        sentences.append(
+            "Except in the scores marked exact, two spans that overlap also counted as a match if "
+            f"{fuzzy.matcher.rule}. Parses came from {fuzzy.parser}. A value with no offsets "
+            "stood wherever the text holds it."
+        )
+    if fuzzy and fuzzy.session:
+        sentences.append(
+            f"That matcher agreed best with the judges of the session {fuzzy.session}."
+        )
+    return " ".join(sentences)

@@ -1,51 +1,135 @@
-"""Agreement between coders' events, as a coding session's report measures it."""
+"""`agree` on events: each two annotators, compared as `score events` compares a system and gold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from msgspec import to_builtins
 
-from adjudica.base.diagnostics import Diagnostic
-from adjudica.base.errors import InputError
+from adjudica.base.diagnostics import Diagnostic, merge_equal, messages
+from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
-from adjudica.base.text import counted
-from adjudica.compare.matchers import FuzzyMatcher
-from adjudica.reports.blocks import Paragraph, Report, Section, signature
+from adjudica.compare.coders import (
+    EventCoderPair,
+    compare_event_coders,
+    dyad_method,
+    pair_table,
+    summarize_pairs,
+)
+from adjudica.compare.corpus import unread_note
+from adjudica.compare.events import ARGUMENT
+from adjudica.compare.matchers import EXACT, FuzzyMatcher
+from adjudica.compare.report import METRICS, event_method, f1_by_label_tables, prf_cells
+from adjudica.compare.units import INTERVAL_METHOD
+from adjudica.io.ontology import AUTO, stated_ontology
+from adjudica.io.options import ReadOptions
+from adjudica.io.sources import describe
+from adjudica.model.corpus import Annotations, Corpus
+from adjudica.model.ontology import Ontology
+from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table, signature
 from adjudica.reports.opening import led_by
-from adjudica.tasks.coding.kind import DONE, coded
-from adjudica.tasks.coding.report import agreed, matching_rule, pair_table
-from adjudica.tasks.coding.scores import CoderPair, pair_of
-from adjudica.tasks.curation.build.event_reading import Compared, EventSources, align_events
+from adjudica.tasks.curation.build.event_reading import EventSources
+from adjudica.tasks.curation.build.event_types import usual_ontology
 
 
 def event_agreement(
     sources: EventSources, fuzzy: FuzzyMatcher | None, progress: Progress
 ) -> Report:
-    if fuzzy:
-        raise InputError("--matcher is for spans, and these are events.", remedy="Leave it out.")
-    read = align_events(sources.load(progress), sources.options)
-    pairs, diagnostics = list(_pairs(read)), list(read.diagnostics)
-    if read.rejected:
-        path, line, reason = read.rejected[0]
-        left_out = counted(len(read.rejected), "entry", "entries")
-        message = f"Reading left out {left_out}, first {path}, line {line}: {reason}."
-        diagnostics.append(Diagnostic("unreadable-records", message))
-    events = (e for documents in read.events.values() for d in documents.values() for e in d)
-    if any(argument.mention for event in events for argument in event.arguments):
-        message = "Actor codes are not compared here. `adjudica recall` compares them."
-        diagnostics.append(Diagnostic("actor-codes-ignored", message))
-    signed = signature(to_builtins(sources.options.settings()), sources.inputs())
-    sections = [
-        Section("Agreement", [pair_table(pairs)]),
-        Section("Methods", [Paragraph(matching_rule(read.coding)), *signed.blocks]),
-    ]
-    data = {"coder_pairs": pairs, "diagnostics": diagnostics, **signed.data}
-    return led_by(agreed(pairs), Report("Agreement between coders", data, sections))
+    """Return precision, recall and F1 for each two annotators, also by type and role."""
+    corpus = sources.load(progress)
+    ontology = _dyad_ontology(corpus, sources.options)
+    pairs, diagnostics = [], [*corpus.diagnostics, *(fuzzy.diagnostics if fuzzy else ())]
+    for first, second in _pairs_sharing_documents(corpus):
+        progress(f"Matching {first.name} and {second.name}", None)
+        pair, doubts = compare_event_coders(first, second, ontology, fuzzy, progress)
+        pairs.append(pair)
+        diagnostics += doubts
+    if note := unread_note(corpus):
+        diagnostics.append(Diagnostic("unreadable-records", note))
+    matcher, inputs = str(fuzzy.matcher) if fuzzy else EXACT, sources.inputs()
+    inputs += [describe("parses", fuzzy.parses.path)] if fuzzy and fuzzy.parses else []
+    settings = {"matcher": matcher, "parser": fuzzy.parser} if fuzzy else {}
+    signed = signature(settings | to_builtins(sources.options.settings()), inputs)
+    warnings = [Paragraph(text, warning=True) for text in messages(diagnostics)]
+    parts: dict[str, Sequence[Block]] = {
+        "Agreement": [pair_table(pairs), *_measure_tables(pairs), *warnings],
+        "By type": list(_type_tables(pairs)),
+        "By role": list(
+            f1_by_label_tables("Argument F1", "Role", {_name(p): p.roles for p in pairs})
+        ),
+        "Methods": [_methods(pairs, ontology, fuzzy), *signed.blocks],
+    }
+    sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
+    data = {"matcher": matcher, "coder_pairs": pairs, "diagnostics": merge_equal(diagnostics)}
+    summary = summarize_pairs(pairs)._replace(caution=next(iter(messages(diagnostics)), ""))
+    return led_by(summary, Report("Agreement between coders", {**data, **signed.data}, sections))
 
 
-def _pairs(read: Compared) -> Iterator[CoderPair]:
-    items = read.readings()
-    for (a, first), (b, second) in combinations(read.events.items(), 2):
-        shared = (name for name in items if name in first and name in second)
-        if both := [(items[n], coded(DONE, first[n]), coded(DONE, second[n])) for n in shared]:
-            yield pair_of((a, b), both, read.coding)
+def _dyad_ontology(corpus: Corpus, options: ReadOptions) -> Ontology | None:
+    """Return the events' ontology, if it is one of sources and targets, such as CAMEO."""
+    if options.ontology == AUTO:
+        return None
+    events = [event for annotations in corpus.annotators.values() for event in annotations.events()]
+    ontology = stated_ontology(options) or corpus.finished.ontology or usual_ontology(events)
+    return None if ontology.has_roles else ontology
+
+
+def _pairs_sharing_documents(corpus: Corpus) -> list[tuple[Annotations, Annotations]]:
+    everyone = corpus.annotators
+    if len(everyone) < 2:
+        raise InputError(
+            f"Comparing events takes two annotators. Found: {listing(everyone) or 'none'}.",
+            remedy="Add another with --annotator NAME=PATH.",
+        )
+    pairs = combinations(everyone.values(), 2)
+    if sharing := [(a, b) for a, b in pairs if not a.documents.keys().isdisjoint(b.documents)]:
+        return sharing
+    examples = (f"{a.name} has {listing(a.documents, 3) or 'none'}" for a in everyone.values())
+    raise InputError(
+        f"No two annotators share a document: {'; '.join(examples)}.",
+        remedy="A document needs the same id for every annotator. In a coding session, "
+        "`adjudica team double` gives documents a second coder.",
+    )
+
+
+def _name(pair: EventCoderPair) -> str:
+    return " and ".join(pair.coders)
+
+
+def _by_measure(pairs: Sequence[EventCoderPair]) -> dict[str, list[EventCoderPair]]:
+    """Return the pairs that have each measure. Some may have triggers and others templates."""
+    measures = {
+        "trigger": [pair for pair in pairs if pair.trigger],
+        "template": [pair for pair in pairs if pair.template],
+        ARGUMENT: [pair for pair in pairs if pair.argument.f1.value is not None],
+    }
+    return {measure: having for measure, having in measures.items() if having}
+
+
+def _measure_tables(pairs: Sequence[EventCoderPair]) -> Iterator[Table]:
+    note = (
+        "Recall is the share of the first coder's that match, and precision that of the second's."
+    )
+    for measure, having in _by_measure(pairs).items():
+        rows: list[list[Cell]] = []
+        for pair in having:
+            rows.append([_name(pair), *prf_cells(getattr(pair, measure))])
+            if pair.exact:
+                rows.append([f"{_name(pair)}, exact", *prf_cells(pair.exact.of(measure))])
+        yield Table(f"{measure.capitalize()}s", ["Coders", *METRICS], rows, note)
+
+
+def _type_tables(pairs: Sequence[EventCoderPair]) -> Iterator[Table]:
+    for measure, having in _by_measure(pairs).items():
+        columns = {_name(p): {t: p.types[t].of(measure) for t in p.types} for p in having}
+        yield from f1_by_label_tables(f"{measure.capitalize()} F1", "Type", columns)
+
+
+def _methods(
+    pairs: Sequence[EventCoderPair], ontology: Ontology | None, fuzzy: FuzzyMatcher | None
+) -> Paragraph:
+    sentences = ["Each two coders were compared on the documents that both have."]
+    if ontology:
+        sentences += [dyad_method(ontology), "The other scores follow the next rule."]
+    measures = [measure for measure in _by_measure(pairs) if measure != ARGUMENT]
+    sentences += ["The first coder took the gold's place.", event_method(measures, fuzzy)]
+    return Paragraph(" ".join([*sentences, INTERVAL_METHOD]))

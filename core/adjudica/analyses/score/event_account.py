@@ -133,27 +133,3 @@ def diagnose_side(
             f"{name} has {counted(account.outside_text, 'event')} in text that the other side's "
             "records of that document do not hold. Nothing can match there.",
         )
-
-
-def unshared_names(name: str, scores: EventScores) -> Iterator[Diagnostic]:
-    """Another scheme of names would pass for a system that is always wrong."""
-    kinds = {"type": {t: each.main for t, each in scores.types.items()}, "role": scores.roles}
-    for noun, found in kinds.items():
-        own, gold = (
-            [n for n, f in found.items() if f.predicted],
-            [n for n, f in found.items() if f.gold],
-        )
-        if own and gold and set(own).isdisjoint(gold):
-            yield Diagnostic(
-                "unshared-names",
-                f"{name} has no {noun} that the gold has: {listing(own, 3)} against "
-                f"{listing(gold, 3)}. Names must be equal, case aside.",
-            )
-    numbered = {t.lstrip("0"): t for t, f in kinds["type"].items() if f.gold and t.isdecimal()}
-    strays = (t for t, f in kinds["type"].items() if not f.gold and t.lstrip("0") in numbered)
-    if pairs := [f"{t} against {numbered[t.lstrip('0')]}" for t in strays]:
-        yield Diagnostic(
-            "lost-zeros",
-            f"{name} has types that differ from the gold's only in leading zeros, and so match "
-            f"nothing: {listing(pairs, 3)}. If a spreadsheet dropped the zeros, put them back.",
-        )

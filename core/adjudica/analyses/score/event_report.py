@@ -15,7 +15,7 @@ from adjudica.base.diagnostics import messages
 from adjudica.base.text import counted
 from adjudica.compare.events import ARGUMENT
 from adjudica.compare.matchers import FuzzyMatcher
-from adjudica.compare.report import f1_by_label_tables, prf_cells
+from adjudica.compare.report import event_method, f1_by_label_tables, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.options import ReadOptions
 from adjudica.reports.blocks import (
@@ -112,20 +112,6 @@ def _read(counts: Mapping[str, EventAccount], has_places: bool) -> Table:
     return Table("", ["", *counts], rows)
 
 
-_MATCHING = {
-    "trigger": "Predictions and gold were matched one to one, as many as possible. A trigger "
-    "needed its place and its type, and an argument its place, its role and its event's type. "
-    "Where either side had no offsets, words were compared without case, punctuation and "
-    "articles, within the text that both records cover. Any listed mention of a gold entity "
-    "stood for it. A repeated event counted once, an event inside another counted as an argument "
-    "by its trigger, and marks such as negation were not compared.",
-    "template": "Each document's templates of equal type were paired one to one so that most "
-    "fillers matched. The type counted as one filler. A filler needed its role and any mention of "
-    "a gold entity, compared without case, punctuation and articles. Repeats counted each time. "
-    "Argument scores are those of the fillers without the types.",
-}
-
-
 def event_methods(
     scores: EventResults, fuzzy: FuzzyMatcher | None, options: ReadOptions
 ) -> list[Paragraph]:
@@ -149,12 +135,4 @@ def _describe_matching(
         yield f"Only the first {counted(first, 'sentence')} of each document counted."
     if excluded := options.exclude_codes:
         yield f"These types were left out: {', '.join(excluded)}."
-    yield _MATCHING[scores.measure]
-    if fuzzy:
-        yield (
-            "Except in the figures marked exact, two spans that overlap also count as a match if "
-            f"{fuzzy.matcher.rule}. Parses came from {fuzzy.parser}. A value with no offsets "
-            "stood wherever the text holds it."
-        )
-    if fuzzy and fuzzy.session:
-        yield f"That matcher agreed best with the judges of the session {fuzzy.session}."
+    yield event_method([scores.measure], fuzzy)

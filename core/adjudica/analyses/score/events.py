@@ -11,7 +11,6 @@ from adjudica.analyses.score.event_account import (
     check_shared,
     count_events,
     diagnose_side,
-    unshared_names,
 )
 from adjudica.analyses.score.event_report import event_methods, event_report
 from adjudica.analyses.score.false_positives import FalsePositive, find_false_positives
@@ -21,7 +20,14 @@ from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress, silent
 from adjudica.compare.counts import Tally
-from adjudica.compare.events import ARGUMENT, Slot, choose_measure, compare_events, find_spellings
+from adjudica.compare.events import (
+    ARGUMENT,
+    Slot,
+    choose_measure,
+    compare_events,
+    find_spellings,
+    unshared_names,
+)
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
 from adjudica.io.events.reading import event_format
 from adjudica.io.folders import open_source

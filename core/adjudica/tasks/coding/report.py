@@ -5,65 +5,52 @@ from typing import cast
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import counted
+from adjudica.compare.coders import CoderPair, dyad_method, pair_table, summarize_pairs
+from adjudica.compare.report import event_method
+from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.events.coded import coded_lines, span_lines
 from adjudica.reports.blocks import (
     Block,
     Cell,
-    EstimateCell,
     Paragraph,
     Report,
     Section,
     Summary,
     Table,
 )
-from adjudica.reports.opening import shares_plot, stated
 from adjudica.session.results import ExportTable, Results
 from adjudica.tasks.coding.gold import CodingStudy, corpus_of
 from adjudica.tasks.coding.kind import CodingKind, EventCoding
-from adjudica.tasks.coding.scores import TITLES, CoderPair, CoderYield, pairs, yields
+from adjudica.tasks.coding.scores import CoderYield, compare_coders, count_yields
 
 _BLIND = (
     "Each coder read their documents in random order, and saw no other coder's work and no "
-    "system's. Only finished documents count, and rulings enter none of these figures."
-)
-_INTERVALS = (
-    "Matching is one to one. Intervals are 95% Clopper-Pearson on an effective count that allows "
-    "for documents."
+    "system's. Only finished documents count, and rulings enter none of these scores."
 )
 
 
 def score(study: CodingStudy) -> Report:
     kind = cast(CodingKind, study.session.kind)
-    found, compared = yields(study, kind), list(pairs(study, kind))
+    found, compared = count_yields(study, kind), list(compare_coders(study, kind))
     total, teams = len(study.items), study.session.assignments
     done = sum({*teams[name]} <= each.answers.keys() for name, each in study.outcomes.items())
     data = {"documents": {"total": total, "finished": done}}
     state = f"{done:,} of {counted(total, 'document')} finished by all of their coders."
     state = f"Provisional: {state}" if done < total else state
+    methods = f"{_BLIND} {_matching_method(kind, compared)} {INTERVAL_METHOD}"
     sections = [
         Section(f"{kind.noun.capitalize()}s", list(_found(found, kind))),
         Section("Judges", [pair_table(compared)]),
-        Section("Methods", [Paragraph(f"{_BLIND} {matching_rule(kind)}")]),
+        Section("Methods", [Paragraph(methods)]),
     ]
     marked = listing(f"{name} {own.marked:,}" for name, own in found.items())
-    sentences, _, chart = agreed(compared)
+    sentences, _, chart = summarize_pairs(compared)
     said = [state] * (done == total) + [
         f"{kind.noun.capitalize()}s in finished documents: {marked}."
     ]
     finding = Summary([*said, *sentences], state * (done < total), chart)
     everything = data | {"coders": found, "coder_pairs": compared}
     return Report("Coding", everything, sections, state, finding)
-
-
-def agreed(compared: Sequence[CoderPair]) -> Summary:
-    known = {" and ".join(pair.coders): pair for pair in compared if pair.f1.value is not None}
-    if not known:
-        return Summary(["No two coders have anything to compare yet."])
-    said = [
-        f"{names} agree with an F1 of {stated(pair.f1)}, on {counted(pair.documents, 'document')}."
-        for names, pair in known.items()
-    ]
-    return Summary(said, chart=shares_plot("F1", {names: pair.f1 for names, pair in known.items()}))
 
 
 def _found(found: Mapping[str, CoderYield], kind: CodingKind) -> Iterator[Block]:
@@ -80,39 +67,14 @@ def _found(found: Mapping[str, CoderYield], kind: CodingKind) -> Iterator[Block]
         yield Table(f"{things} by {by}", [by.capitalize(), *found], rows, note)
 
 
-def pair_table(compared: Sequence[CoderPair]) -> Block:
-    if not compared:
-        return Paragraph("No document has two coders. `adjudica team double` gives some a second.")
-    rows: list[list[Cell]] = [
-        [
-            " and ".join(pair.coders),
-            pair.documents,
-            TITLES[name],
-            EstimateCell(each.f1),
-            f"{each.matched:,} of {each.first:,} and {each.second:,}",
-        ]
-        for pair in compared
-        for name, each in pair.criteria.items()
-    ]
-    columns = ["Coders", "Documents", "Criterion", "F1", "Matched"]
-    return Table("Coders against each other", columns, rows, "On the documents that both finished.")
-
-
-def matching_rule(kind: CodingKind) -> str:
-    return f"{_rule(kind)} {_INTERVALS}"
-
-
-def _rule(kind: CodingKind) -> str:
+def _matching_method(kind: CodingKind, pairs: Sequence[CoderPair]) -> str:
     if not isinstance(kind, EventCoding):
-        return "Two spans match on their offsets and label."
-    if kind.ontology.has_roles:
-        return "Triggers match on place and type, and arguments on place, role and event type."
-    excluded = ", ".join(kind.ontology.recall_excludes)
+        return "Spans were matched one to one, by their offsets and label."
+    if not kind.ontology.has_roles:
+        return dyad_method(kind.ontology)
+    measures = dict.fromkeys(next(iter(pair.criteria)) for pair in pairs)
     return (
-        "Events match as in recall: on sentence, top-level code or related group, source and "
-        "target. Actors have no codes yet, so they match by the offsets of their words or "
-        "antecedents alone. A coder's matching events count as one. F1 leaves out events that lack "
-        f"a source or a target{f', and the codes {excluded}' if excluded else ''}."
+        f"The first coder of a pair took the gold's place. {event_method(measures, None)}".strip()
     )
 
 
