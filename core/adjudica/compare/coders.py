@@ -217,14 +217,23 @@ def _dyads(record: DocumentRecord, text: _CommonText, ontology: Ontology) -> Ite
 
 
 def _actor(argument: Argument, text: str, offsets: OffsetMap) -> Actor:
-    """Its place stands in for a code."""
+    """An actor that has no code goes by its words, or by those of its antecedent."""
 
     def carry(span: Span | None) -> Span | None:
         ranges = offsets.carried(span.ranges) if span else None
         return Span(ranges) if ranges else None
 
-    argument = replace(argument, span=carry(argument.span), antecedent=carry(argument.antecedent))
-    return Actor("", "", repr(argument.span), argument.text).placed(argument)
+    code, span, antecedent = argument.text, argument.span, argument.antecedent
+    if (
+        span
+        and antecedent
+        and not argument.mention
+        and squeezed(span.words(text)) == squeezed(code)
+    ):
+        code = antecedent.words(text) if antecedent.extent[0] >= 0 else code
+    return Actor.parse(code).placed(
+        replace(argument, span=carry(span), antecedent=carry(antecedent))
+    )
 
 
 def summarize_pairs(pairs: Sequence[CoderPair]) -> Summary:
