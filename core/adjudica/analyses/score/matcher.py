@@ -1,4 +1,4 @@
-"""A span matcher in place of equality, and the parses that it needs."""
+"""Choosing the matcher that `--matcher` names, or that a span session recommends."""
 
 import re
 from pathlib import Path
@@ -18,23 +18,27 @@ from adjudica.text.cache import model_version
 
 
 def choose_matcher(
-    given: str | Path | None, model: str | None, parses: File | None
+    name: str | Path | None, model: str | None, parses: File | None, *, for_spans: bool = False
 ) -> FuzzyMatcher | None:
-    """`given` is a matcher's name, or a span session's. None stands for equality."""
+    """Return the matcher of this name or span session, or None for plain equality.
+
+    `for_spans`, "exact" is the matcher of equal tokens, as it is in `agree`.
+    """
     check_one_parser(model, parses)
-    if given is None or str(given).strip().lower() in (EXACT, OFFSETS):
+    spelled = str(name).strip().lower()
+    if name is None or spelled == OFFSETS or (spelled == EXACT and not for_spans):
         return None
-    is_named = str(given).strip().lower().partition(":")[0] in (*DICE, NO_PUNCTUATION)
-    if isinstance(given, str) and (is_named or not _is_session(given)):
-        return _with_parser(_named(given), model, parses, MODEL)
-    return _recommended(given, model, parses)
+    is_matcher = spelled.partition(":")[0] in (*DICE, NO_PUNCTUATION, EXACT)
+    if isinstance(name, str) and (is_matcher or not _is_session(name)):
+        return _with_parser(_parse_matcher(name), model, parses, MODEL)
+    return _recommended_by(name, model, parses)
 
 
 def _is_session(name: str) -> bool:
     return bool(name.strip()) and session_path(name).exists()
 
 
-def _named(name: str) -> Matcher:
+def _parse_matcher(name: str) -> Matcher:
     try:
         return Matcher.named(name)
     except InputError as error:
@@ -42,7 +46,7 @@ def _named(name: str) -> Matcher:
         raise InputError(error.problem, remedy=remedy) from None
 
 
-def _recommended(name: str | Path, model: str | None, parses: File | None) -> FuzzyMatcher:
+def _recommended_by(name: str | Path, model: str | None, parses: File | None) -> FuzzyMatcher:
     session = open_session(name)
     session.require_owner()
     if not isinstance(session.kind, SpanPairKind):
@@ -53,8 +57,8 @@ def _recommended(name: str | Path, model: str | None, parses: File | None) -> Fu
     if not scorer.verdicts.total:
         remedy = "Judge some first, or name a matcher such as dice-tokens:0.8."
         raise InputError("no pair is judged yet.", path=session.path, remedy=remedy)
-    own = (session.key_as(SpanKey).settings.model or MODEL).rsplit(" (", 1)[0]
-    chosen = _with_parser(scorer.best(scorer.candidates()), model, parses, own)
+    session_model = (session.key_as(SpanKey).settings.model or MODEL).rsplit(" (", 1)[0]
+    chosen = _with_parser(scorer.best(scorer.candidates()), model, parses, session_model)
     done, items = len(study.outcomes), len(session.items)
     doubt = f"{name} has {done:,} of {items:,} items judged, so its matcher may yet change."
     notices = (Diagnostic("unfinished-matcher", doubt),) if done < items else ()
@@ -62,15 +66,15 @@ def _recommended(name: str | Path, model: str | None, parses: File | None) -> Fu
 
 
 def _with_parser(
-    matcher: Matcher, model: str | None, parses: File | None, usual: str
+    matcher: Matcher, model: str | None, parses: File | None, default: str
 ) -> FuzzyMatcher:
-    """Tokens alone need only the rules of the `usual` model's language."""
+    """Tokens alone need only the rules of the `default` model's language."""
     if parses:
         if not parses.path.is_dir():
             raise InputError("there is no such folder of parses.", path=parses.path)
         return FuzzyMatcher(matcher, None, parses)
-    language = re.match(r"([a-z]{2})_(core|dep|ent)_", usual)
-    model = model or (f"blank:{language[1]}" if language and not matcher.needs_heads else usual)
+    language = re.match(r"([a-z]{2})_(core|dep|ent)_", default)
+    model = model or (f"blank:{language[1]}" if language and not matcher.needs_heads else default)
     if matcher.needs_heads and model.startswith("blank:"):
         raise matcher.lacks_heads()
     model_version(model)

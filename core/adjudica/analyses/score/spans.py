@@ -98,7 +98,7 @@ def score_spans_against_gold(
     """Score each system, read as `reading` says. `seed` only enters the signature."""
     _check_names(gold, systems)
     sources = replace(reading, annotators={**gold, **systems})
-    fuzzy = choose_matcher(matcher, sources.model, sources.parses_folder)
+    fuzzy = choose_matcher(matcher, sources.model, sources.parses_folder, for_spans=True)
     sides = _read_sides(sources, list(gold), progress)
     documents, parser = _parse(sides, sources, fuzzy, progress) if fuzzy else ([], None)
     progress("Scoring", None)
@@ -242,7 +242,8 @@ def _methods(results: SpanResults, matcher: Matcher | None, parser: str | None) 
 def _summary(results: SpanResults) -> Summary:
     overall = {name: scores.overall for name, scores in results.systems.items()}
     exact = {name: scores.exact.overall for name, scores in results.systems.items() if scores.exact}
-    title = f"F1 under {results.matcher}" if exact else "F1"
+    rule = "on equal tokens" if results.matcher == EXACT else f"under {results.matcher}"
+    title = f"F1 {rule}" if exact else "F1"
     chart = shares_plot(title, {name: scores.f1 for name, scores in overall.items()})
     sentences = describe_f1(title, overall, exact, results.comparisons)
     return Summary(sentences, next(iter(messages(results.diagnostics)), ""), chart)
