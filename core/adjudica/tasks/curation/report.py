@@ -11,6 +11,9 @@ from adjudica.base.errors import InputError, SessionError
 from adjudica.base.outputs import replacing
 from adjudica.base.progress import silent
 from adjudica.base.text import counted
+from adjudica.compare.events import EventScores
+from adjudica.compare.report import METRICS, prf_cells
+from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.common.objects import write_objects
 from adjudica.io.events.coded import coded_lines
 from adjudica.io.options import ReadOptions
@@ -43,6 +46,7 @@ from adjudica.tasks.curation.scores import (
     against_gold,
     corpus_of,
     corrections,
+    events_against_gold,
     faults,
     kind_of,
     upheld,
@@ -146,8 +150,7 @@ _METHODS = (
     "A curator saw each site in its sentence, "
     "with the versions unnamed and shuffled. A site is decided by its ruling, or else by its "
     "curators if they agree. An annotator is scored on the documents that they finished. "
-    "Intervals are 95% Clopper-Pearson on an effective count that allows for documents, or for "
-    "sentences where there are fewer than ten."
+    f"{INTERVAL_METHOD}"
 )
 
 
@@ -159,14 +162,11 @@ def score(study: CurationStudy) -> Report:
     made = Counter((each.annotator, each.fault) for each in corrections(key, corpus, kind))
     by_fault = {name: {fault: made[name, fault] for fault in faults(kind)} for name in scores}
     sites = _counts(study, corpus)
-    rows: list[list[Cell]] = [
-        [name, EstimateCell(own.precision), EstimateCell(own.recall), EstimateCell(own.f1)]
-        for name, own in scores.items()
-    ]
+    rows: list[list[Cell]] = [[name, *prf_cells(scores[name])] for name in scores]
     tables = [
         Table(
             "Against the gold",
-            ["Annotator", "Precision", "Recall", "F1"],
+            ["Annotator", *METRICS],
             rows,
             _FLATTERING.format(**words),
         ),
@@ -182,7 +182,15 @@ def score(study: CurationStudy) -> Report:
             "`adjudica export SESSION corrections` lists them, to hand back.",
         ),
     ]
-    data = {"sites": sites, "annotators": scores, "upheld": shares, "corrections": by_fault}
+    data: dict[str, object] = {
+        "sites": sites,
+        "annotators": scores,
+        "upheld": shares,
+        "corrections": by_fault,
+    }
+    if isinstance(key, EventCurationKey) and corpus.is_whole:
+        data["events"] = by_part = events_against_gold(key, corpus)
+        tables.insert(1, _parts_table(by_part))
     methods = _ACCEPTED[key.settings.accept].format(**words), _GROUPED[kind.noun], _METHODS
     sections = [
         Section("Gold", list(_standing(key, corpus, sites, kind))),
@@ -190,6 +198,19 @@ def score(study: CurationStudy) -> Report:
         Section("Methods", [Paragraph(" ".join(methods))]),
     ]
     return Report("Curation", data, sections, finding=_finding(corpus, sites, kind, scores, shares))
+
+
+def _parts_table(scores: Mapping[str, EventScores]) -> Table:
+    rows: list[list[Cell]] = [
+        [name, title, *prf_cells(part)]
+        for name, parts in scores.items()
+        for title, part in (
+            ("Triggers" if parts.trigger else "Templates", parts.main),
+            ("Arguments", parts.argument),
+        )
+    ]
+    note = "As `adjudica score events` matches them."
+    return Table("Parts of events against the gold", ["Annotator", "", *METRICS], rows, note)
 
 
 def _finding(

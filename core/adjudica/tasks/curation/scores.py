@@ -1,20 +1,24 @@
 """The gold as it stands, and what is still open."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
-from adjudica.compare.spans import count_equal_spans
+from adjudica.compare.coders import annotations_of
+from adjudica.compare.events import EventScores, choose_measure, compare_events, find_spellings
+from adjudica.compare.spans import SpansByDocument, count_equal_spans
 from adjudica.compare.units import interval_unit
+from adjudica.model.corpus import Annotations
 from adjudica.model.estimate import Estimate
 from adjudica.model.span import Span
 from adjudica.session.records import RULING, Change, Item
 from adjudica.session.study import Study
 from adjudica.stats.intervals import proportion
 from adjudica.stats.prf import PRF
+from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.gold import GoldSpan, amendments, gold_of
 from adjudica.tasks.curation.key import CurationKey
 from adjudica.tasks.curation.kind import CurationAnswer, CurationKind, Site, Version, chosen
@@ -99,8 +103,11 @@ class AnnotatorCorrection(NamedTuple):
 
 
 def against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, PRF]:
-    """Undefined until the end: the agreed spans come first, and would put everyone near 100%."""
-    gold = {name: [each.span for each in own] for name, own in corpus.gold.items()}
+    """Score each annotator's spans, or whole events, on the documents that they finished.
+
+    That is undefined until the end: agreed spans come first, and would put everyone near 100%.
+    """
+    gold = {doc_id: [settled.span for settled in spans] for doc_id, spans in corpus.gold.items()}
     scores = {}
     for name, marked in key.marked.items():
         texts = {document.id: document.text for document in key.documents if document.id in marked}
@@ -109,6 +116,24 @@ def against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, PRF]:
         return scores
     unknown = Estimate.undefined(UNFINISHED)
     return {n: replace(s, precision=unknown, recall=unknown, f1=unknown) for n, s in scores.items()}
+
+
+def events_against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, EventScores]:
+    """Score each annotator's triggers or templates and arguments, as `score events` does."""
+    gold = {doc_id: [settled.span for settled in spans] for doc_id, spans in corpus.gold.items()}
+
+    def as_events(name: str, spans: SpansByDocument, doc_ids: Container[str]) -> Annotations:
+        documents = (document for document in key.documents if document.id in doc_ids)
+        return annotations_of(
+            name, (replace(d, events=tuple(map(event_of, spans[d.id]))) for d in documents)
+        )
+
+    scores = {}
+    for name, marked in key.marked.items():
+        sides = as_events("", gold, marked), as_events(name, marked, marked)
+        measure, _ = choose_measure(sides[0], sides[1:])
+        scores[name] = compare_events(*sides, measure, find_spellings(sides)).scores
+    return scores
 
 
 def upheld(
