@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple, cast
 
@@ -10,13 +11,13 @@ from msgspec.structs import replace
 from adjudica.compare.coders import annotations_of
 from adjudica.compare.events import EventScores, choose_measure, compare_events, find_spellings
 from adjudica.compare.spans import SpansByDocument, count_equal_spans
-from adjudica.compare.units import interval_unit
+from adjudica.compare.units import interval_unit, sentence_finder
 from adjudica.model.corpus import Annotations
 from adjudica.model.estimate import Estimate
 from adjudica.model.span import Span
 from adjudica.session.records import RULING, Change, Item
 from adjudica.session.study import Study
-from adjudica.stats.intervals import proportion
+from adjudica.stats import jackknife
 from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.gold import GoldSpan, amendments, gold_of
@@ -144,20 +145,23 @@ def upheld(
     Sites come in document order, so the interval counts the open ones both ways.
     """
     sites = Counter(who for site in key.owners.values() for owners in site for who in owners)
-    cases: dict[str, list[tuple[float, object]]] = {name: [] for name in key.marked}
-    by_sentence = interval_unit(len(key.documents)) == "sentence"
+    texts = {document.id: document.text for document in key.documents}
+    sentence_finders = cache(lambda doc_id: sentence_finder(texts[doc_id]))
+    by_sentence = {who: interval_unit(len(key.marked[who])) == "sentence" for who in key.marked}
+    outcomes: dict[str, dict[object, list[bool]]] = {who: defaultdict(list) for who in key.marked}
     for name, answer in corpus.decided.items():
         item = items[name]
-        unit = item.doc_id, by_sentence and item.content.offset
+        start = min(span.extent[0] for version in item.content.versions for span in version)
         for version, owners in zip(item.content.versions, key.owners[name], strict=True):
-            for owner in owners:
-                cases[owner].append((float(version == chosen(item, answer)), unit))
-    return {
-        name: proportion([c[0] for c in own], [c[1] for c in own], "no site is decided").of_part(
-            len(own) / max(sites[name], 1)
-        )
-        for name, own in cases.items()
-    }
+            for who in owners:
+                unit = item.doc_id, by_sentence[who] and sentence_finders(item.doc_id)(start)
+                outcomes[who][unit].append(version == chosen(item, answer))
+    shares = {}
+    for who, units in outcomes.items():
+        stands, decided = [*map(sum, units.values())], [*map(len, units.values())]
+        estimate = jackknife.share(stands, decided, "no site is decided")
+        shares[who] = estimate.of_part(sum(decided) / max(sites[who], 1))
+    return shares
 
 
 def faults(kind: CurationKind) -> list[str]:
