@@ -41,7 +41,7 @@ from adjudica.text.alignment import OffsetMap, ReferenceText, Shifted
 from adjudica.text.normalize import letters, squeezed
 from adjudica.text.passages import located
 from adjudica.text.search import Searchable
-from adjudica.text.sentences import numbered
+from adjudica.text.sentences import sentence_numbers
 
 NO_DOCUMENT = "no document is finished by both"
 _DYAD_CRITERIA = (PRIMARY, SENTENCE, DOCUMENT)
@@ -177,7 +177,7 @@ class _CommonText:
         fuller = max(sides, key=lambda side: sum(map(len, {r.document.text for r in side})))
         self._reference = ReferenceText((r.document.text, r.sentence_number) for r in fuller)
         whole = (r.document for r in fuller if r.document.text == self._reference.text)
-        numbers = numbered(next(whole, Document("", self._reference.text)))
+        numbers = sentence_numbers(next(whole, Document("", self._reference.text)))
         self._starts, self._numbers = list(numbers), list(numbers.values())
 
     def offset_map(self, record: DocumentRecord) -> OffsetMap:

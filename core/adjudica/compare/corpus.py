@@ -1,4 +1,4 @@
-"""From annotators' files to paired spans: the steps that every span command starts with."""
+"""From annotators' files to paired spans, and what a user is told of those that were set aside."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -55,7 +55,7 @@ class SpanSources:
 
     @property
     def parser(self) -> bool:
-        """Whether one was asked for."""
+        """Whether a parser was asked for."""
         return bool(self.model or self.parses)
 
     @property
@@ -63,7 +63,7 @@ class SpanSources:
         return File.at(self.parses, self.options) if self.parses else None
 
     def settings(self, tokens: Tokens | None = None) -> SpanSettings:
-        """`tokens` says where they came from, if from no parser."""
+        """Return what a key or signature keeps. `tokens` is their source, if that is no parser."""
         name, options = self.model or MODEL, self.options
         return SpanSettings(
             None if self.parses or tokens else f"{name} ({model_version(name)})",
@@ -94,6 +94,8 @@ class SpanSources:
 
 @dataclass(frozen=True)
 class PairedCorpus:
+    """Annotators' spans as they were read, and as they were paired."""
+
     annotations: Corpus
     markups: Mapping[str, DocumentMentions]
     """Of the documents that two annotators or more finished."""
@@ -106,7 +108,7 @@ class PairedCorpus:
 def read_and_pair(
     sources: SpanSources, progress: Progress, by_offsets: bool = False
 ) -> PairedCorpus:
-    """`by_offsets`, a token is all that lies between two edges of spans."""
+    """Read, tokenise and pair spans. `by_offsets`, a token is all between two edges of spans."""
     annotations = read_sources(sources, progress)
     texts = shared_texts(annotations)
     parses, tokens = (
@@ -117,14 +119,14 @@ def read_and_pair(
     progress("Pairing spans", None)
     markups = {}
     for name, text in texts.items():
-        spans = {who: own[name] for who, own in annotations.spans.items() if name in own}
+        spans = {who: marked[name] for who, marked in annotations.spans.items() if name in marked}
         markups[name] = DocumentMentions(
             Document(name, text, parses[name]), spans, sources.same_label
         )
     pairing, questions = pair_up(list(annotations.spans), markups, sources.same_label)
-    warnings = [*annotations.diagnostics, *_doubts(sources, annotations, pairing, tokens)]
+    diagnostics = [*annotations.diagnostics, *_diagnose(sources, annotations, pairing, tokens)]
     return PairedCorpus(
-        annotations, markups, pairing, questions, warnings, sources.settings(tokens)
+        annotations, markups, pairing, questions, diagnostics, sources.settings(tokens)
     )
 
 
@@ -133,17 +135,20 @@ def read_sources(sources: SpanSources, progress: Progress) -> Corpus:
 
 
 def shared_texts(annotations: Corpus) -> dict[str, str]:
+    """Return the texts of the documents that two annotators or more finished."""
     if len(annotations.spans) < 2:
-        found = listing(f"only {name!r}" for name in annotations.spans) or "none"
+        names = listing(f"only {name!r}" for name in annotations.spans) or "none"
         raise InputError(
-            f"Comparing spans takes two annotators. Found: {found}.",
+            f"Comparing spans takes two annotators. Found: {names}.",
             remedy="Add another with --annotator NAME=PATH. If this path holds the whole team, "
             "give it as --annotations PATH.",
         )
-    finished = Counter(name for own in annotations.spans.values() for name in own)
+    finished = Counter(name for marked in annotations.spans.values() for name in marked)
     if shared := sorted(name for name, count in finished.items() if count > 1):
         return {name: annotations.texts[name] for name in shared}
-    examples = (f"{who} has {listing(own, 3) or 'none'}" for who, own in annotations.spans.items())
+    examples = (
+        f"{who} has {listing(marked, 3) or 'none'}" for who, marked in annotations.spans.items()
+    )
     raise InputError(
         f"No two annotators share a document: {'; '.join(examples)}.",
         remedy="A document needs the same id, or the same file name, for every annotator.",
@@ -151,41 +156,44 @@ def shared_texts(annotations: Corpus) -> dict[str, str]:
 
 
 def parses_of(
-    sources: SpanSources, read: Corpus, texts: Mapping[str, str], progress: Progress
+    sources: SpanSources, corpus: Corpus, texts: Mapping[str, str], progress: Progress
 ) -> tuple[dict[str, Parse], Tokens | None]:
-    """The files' own tokens will do, if all have them and no parser was asked for."""
+    """Parse the texts.
+
+    The files' own tokens will do, if all have them and no parser was asked for.
+    """
     if folder := sources.parses_folder:
         from adjudica.io.parses import stored_parses
 
         return stored_parses(folder, texts, progress), None
-    given = own_tokens(read, texts)
-    if not sources.model and len(given) == len(texts):
-        return {name: with_sentences(own, texts[name]) for name, own in given.items()}, "files"
-    return model_parses(sources.model or MODEL, texts, progress, given), None
+    tokens = file_tokens(corpus, texts)
+    if not sources.model and len(tokens) == len(texts):
+        return {name: with_sentences(parse, texts[name]) for name, parse in tokens.items()}, "files"
+    return model_parses(sources.model or MODEL, texts, progress, tokens), None
 
 
-def own_tokens(read: Corpus, names: Iterable[str]) -> dict[str, Parse]:
-    """Of the documents whose spans are made of their files' tokens."""
-    return {n: read.parses.get(n, _NO_TOKENS) for n in names if n in read.tokenised}
+def file_tokens(corpus: Corpus, names: Iterable[str]) -> dict[str, Parse]:
+    """Return the tokens of the documents whose spans are made of their files' tokens."""
+    return {n: corpus.parses.get(n, _NO_TOKENS) for n in names if n in corpus.tokenised}
 
 
-def _cut_at_edges(name: str, read: Corpus) -> Parse:
-    text = read.texts[name]
-    spans = (span for own in read.spans.values() for span in own.get(name, ()))
+def _cut_at_edges(name: str, corpus: Corpus) -> Parse:
+    text = corpus.texts[name]
+    spans = (span for marked in corpus.spans.values() for span in marked.get(name, ()))
     sentences = sentence_starts(Document(name, text))
     edges = sorted({*sentences, *(edge for s in spans for part in s.ranges for edge in part)})
     numbers = [bisect_right(sentences, edge) - 1 for edge in edges[:-1]]
     return Parse(edges[:-1], edges[1:], [0] * len(numbers), numbers, has_heads=False)
 
 
-def _doubts(
+def _diagnose(
     sources: SpanSources, annotations: Corpus, pairing: Pairing, tokens: Tokens | None
 ) -> Iterator[Diagnostic]:
-    for annotator, own in annotations.spans.items():
-        if absent := sorted(annotations.texts.keys() - own.keys()):
+    for annotator, marked in annotations.spans.items():
+        if absent := sorted(annotations.texts.keys() - marked.keys()):
             yield Diagnostic(
                 "missing-documents",
-                f"{annotator} is compared on at most {counted(len(own), 'document')} of "
+                f"{annotator} is compared on at most {counted(len(marked), 'document')} of "
                 f"{len(annotations.texts):,}, and does not have {listing(absent, 3)}.",
             )
     if tokens == "files":
@@ -207,10 +215,10 @@ def _doubts(
 
 
 def unused_parser(model: str | None, parses: object) -> list[Diagnostic]:
-    """The warning for a parser that was asked for where only offsets are compared."""
+    """Return the warning for a parser that was asked for where only offsets are compared."""
     option = "--model" if model else "--parses"
-    said = f"{option} is not used: that takes a --matcher such as dice-heads:0.8."
-    return [Diagnostic("unused-parser", said, "--matcher")] if model or parses else []
+    message = f"{option} is not used: that takes a --matcher such as dice-heads:0.8."
+    return [Diagnostic("unused-parser", message, "--matcher")] if model or parses else []
 
 
 def check_one_parser(model: str | None, parses: object) -> None:
@@ -222,6 +230,8 @@ _UNSHARED = "is in a document that nobody else has"
 
 
 class SetAsideRow(Struct, frozen=True, kw_only=True):
+    """An entry that could not be read, or a span that is not compared."""
+
     file: str | None = None
     line: int | None = None
     annotator: str | None = None
@@ -231,28 +241,30 @@ class SetAsideRow(Struct, frozen=True, kw_only=True):
     reason: str
 
 
-def unread_rows(read: Corpus) -> list[SetAsideRow]:
-    return [SetAsideRow(file=str(path), line=line, reason=why) for path, line, why in read.rejected]
+def unread_rows(corpus: Corpus) -> list[SetAsideRow]:
+    return [
+        SetAsideRow(file=str(path), line=line, reason=why) for path, line, why in corpus.rejected
+    ]
 
 
-def unread_note(read: Corpus) -> str:
-    if not read.rejected:
+def unread_note(corpus: Corpus) -> str:
+    if not corpus.rejected:
         return ""
-    path, line, reason = read.rejected[0]
+    path, line, reason = corpus.rejected[0]
     place, count = (
         f"{path}, line {line}" if line else path,
-        counted(len(read.rejected), "entry", "entries"),
+        counted(len(corpus.rejected), "entry", "entries"),
     )
     return f"Reading left out {count}, first {place}: {reason.rstrip('.')}."
 
 
 def set_aside_rows(corpus: PairedCorpus) -> list[SetAsideRow]:
-    """What the readers left out, then every span that they read and that is not compared."""
+    """List what the readers left out, and then every span that was read but not compared."""
     rows = unread_rows(corpus.annotations)
-    unused = [(name, *each) for name, own in corpus.markups.items() for each in own.unused]
-    for annotator, own in corpus.annotations.spans.items():
-        lone = sorted(own.keys() - corpus.markups.keys())
-        unused += [(name, annotator, span, _UNSHARED) for name in lone for span in own[name]]
+    unused = [(name, *row) for name, markup in corpus.markups.items() for row in markup.unused]
+    for annotator, marked in corpus.annotations.spans.items():
+        lone = sorted(marked.keys() - corpus.markups.keys())
+        unused += [(name, annotator, span, _UNSHARED) for name in lone for span in marked[name]]
     for name, who, span, why in unused:
         at = ";".join(f"{start} {end}" for start, end in span.ranges)
         row = SetAsideRow(annotator=who, doc_id=name, offsets=at, label=span.label, reason=why)
@@ -261,14 +273,14 @@ def set_aside_rows(corpus: PairedCorpus) -> list[SetAsideRow]:
 
 
 def read_section(corpus: PairedCorpus, note: str = "") -> Section:
-    """`note` says where to find what was set aside, and shows only if anything was."""
+    """Count what was read and used. `note` says where to find anything that was set aside."""
     spans, aside = corpus.annotations.spans, set_aside_rows(corpus)
     reasons = Counter((row.reason, row.annotator) for row in aside if row.annotator)
     markups = corpus.markups.values()
     rows: list[list[Cell]] = [
         ["Documents", *map(len, spans.values())],
-        ["Spans read", *(sum(map(len, own.values())) for own in spans.values())],
-        ["Used", *(sum(len(each.mentions.get(who, ())) for each in markups) for who in spans)],
+        ["Spans read", *(sum(map(len, marked.values())) for marked in spans.values())],
+        ["Used", *(sum(len(markup.mentions.get(who, ())) for markup in markups) for who in spans)],
     ]
     for reason in dict.fromkeys(reason for reason, _ in reasons):
         rows.append([f"Set aside: {reason}", *(reasons[reason, who] for who in spans)])

@@ -1,4 +1,7 @@
-"""Every two annotators' spans, paired. All that scoring needs, in a form that a key can hold."""
+"""Annotators' spans as sets of tokens, and every two annotators' paired, as a key can hold them.
+
+Judging loads a key, so this module must not import NumPy.
+"""
 
 import unicodedata
 from collections import defaultdict
@@ -21,6 +24,8 @@ Tokens = Literal["files", "offsets"]
 
 
 class SpanSettings(Struct, frozen=True):
+    """How spans were read and paired, as a key or a signature keeps it."""
+
     model: str | None
     """With its version. None stands for stored parses, or for `tokens`."""
     labels: Sequence[str]
@@ -52,6 +57,8 @@ class Mention(NamedTuple):
 
 
 class Unused(NamedTuple):
+    """A span that is not compared, and why."""
+
     annotator: str
     span: Span
     reason: str
@@ -63,9 +70,9 @@ class DocumentMentions:
     def __init__(self, document: Document, spans: Mapping[str, Sequence[Span]], by_label: bool):
         self.document = document
         self.unused: list[Unused] = []
-        self.mentions = {who: self._stacked(who, own, by_label) for who, own in spans.items()}
+        self.mentions = {who: self._stack(who, marked, by_label) for who, marked in spans.items()}
 
-    def _stacked(self, annotator: str, spans: Sequence[Span], by_label: bool) -> list[Mention]:
+    def _stack(self, annotator: str, spans: Sequence[Span], by_label: bool) -> list[Mention]:
         stacks: dict[tuple[tuple[int, ...], str], set[str]] = {}
         for span in spans:
             tokens = self.document.parse.tokens_in(span.ranges)
@@ -101,7 +108,7 @@ class DocumentMentions:
         for mentions in self.mentions.values():
             for tokens, _ in mentions:
                 joined.update(range(sentences[tokens[0]] + 1, sentences[tokens[-1]] + 1))
-        return list(accumulate(int(each not in joined) for each in range(sentences[-1] + 1)))
+        return list(accumulate(int(n not in joined) for n in range(sentences[-1] + 1)))
 
 
 def tokens_on_basis(document: Document, tokens: Iterable[int], basis: str) -> list[int]:
@@ -145,6 +152,8 @@ class PartialOverlap(NamedTuple):
 
 
 class PairCounts(Struct, frozen=True):
+    """How many pairs of spans have the same tokens, some in common, or none."""
+
     identical: int
     partial: int
     disjoint: int
@@ -182,6 +191,8 @@ class AnnotatorPair:
 
 @dataclass
 class Pairing:
+    """All that is needed to score every two annotators under any matcher."""
+
     comparisons: list[AnnotatorPair]
     documents: list[str]
     """The document of each passage."""
@@ -198,6 +209,7 @@ class Pairing:
 def pair_up(
     annotators: Sequence[str], markups: Mapping[str, DocumentMentions], same_label: bool
 ) -> tuple[Pairing, list[PartialOverlap]]:
+    """Pair every two annotators' spans, and list the distinct pairs that overlap in part."""
     pairer = _Pairer(same_label)
     comparisons = [AnnotatorPair(names) for names in combinations(annotators, 2)]
     for markup, comparison in product(markups.values(), comparisons):
@@ -209,7 +221,9 @@ def pair_up(
         basis: _overlaps(questions, [markups[name] for name in homes], basis)
         for basis in (TOKENS, WORDS, *(HEADS if has_heads else ()))
     }
-    return Pairing(comparisons, homes, [each.passage for each in questions], overlaps), questions
+    return Pairing(
+        comparisons, homes, [question.passage for question in questions], overlaps
+    ), questions
 
 
 class _Pairer:

@@ -38,59 +38,59 @@ class ReferenceText:
     """A document's excerpts in the order given, with windows that overlap joined."""
 
     def __init__(self, excerpts: Iterable[Excerpt]) -> None:
-        self._excerpts = list(dict.fromkeys(each for each in excerpts if each[0].strip()))
+        self._excerpts = list(dict.fromkeys(excerpt for excerpt in excerpts if excerpt[0].strip()))
         texts = [text for text, _ in self._excerpts]
         self.text = _GAP.join(p.own.text for p in self._pieces) if texts[1:] else "".join(texts)
 
     def frame(self, text: str, number: int | None) -> "OffsetMap":
-        """How an excerpt lies on the reference."""
+        """Return the map from an excerpt's offsets to the reference's."""
         if text == self.text:
             return Shifted(0, None)
-        own = Letters(text)
-        same = self._by_letters.get(own.letters, [])
+        excerpt = Letters(text)
+        same = self._by_letters.get(excerpt.letters, [])
         same = [piece for piece in same if piece.number == number] or same
-        found = [(piece, 0) for piece in same] or list(self._find(own.letters))
-        within = tuple(piece.extent(at, at + len(own.letters)) for piece, at in found)
-        if len(found) > 1:
+        hits = [(piece, 0) for piece in same] or list(self._find(excerpt.letters))
+        within = tuple(piece.extent(at, at + len(excerpt.letters)) for piece, at in hits)
+        if len(hits) > 1:
             return OffsetMap(within)
-        if not found:
-            return _Partial(self, own, tuple(self._shared(own.letters)))
-        piece, at = found[0]
+        if not hits:
+            return _Partial(self, excerpt, tuple(self._shared(excerpt.letters)))
+        piece, at = hits[0]
         if piece.own.text == text:
             return Shifted(piece.start, ((piece.start, piece.start + len(text)),))
-        return _Respelled(own, piece, at, within)
+        return _Respelled(excerpt, piece, at, within)
 
     def places(self, words: str, within: Ranges | None) -> list[Ranges]:
-        """Every place at which some words stand."""
-        found = [(place,) for place in self._searchable.places(words)]
-        return [place for place in found if overlap(place, within)]
+        """Return every place at which some words stand."""
+        places = [(place,) for place in self._searchable.places(words)]
+        return [place for place in places if overlap(place, within)]
 
     def closest(self, letters: str, first: int, stop: int) -> tuple[_Stretch, int] | None:
-        """Where some of a text's letters stand among the same neighbours, and by what shift."""
+        """Find the stretch, and the shift, at which some letters have the same neighbours."""
         best, most = None, 0
         for piece, at in self._find(letters[first:stop]):
-            held = piece.own.letters
-            before = _common(reversed(range(first)), letters, held, at - first)
-            after = _common(range(stop, len(letters)), letters, held, at - first)
+            stretch = piece.own.letters
+            before = _common_run(reversed(range(first)), letters, stretch, at - first)
+            after = _common_run(range(stop, len(letters)), letters, stretch, at - first)
             to_the_ends = before == min(first, at) and after == min(
-                len(letters) - stop, len(held) - at - (stop - first)
+                len(letters) - stop, len(stretch) - at - (stop - first)
             )
-            run, shorter = before + after + stop - first, min(len(letters), len(held))
+            run, shorter = before + after + stop - first, min(len(letters), len(stretch))
             is_enough = before + after >= ALIKE or 3 * run >= 2 * shorter
             if (is_enough or (to_the_ends and 2 * run >= ALIKE)) and 2 * run + to_the_ends > most:
                 best, most = (piece, at - first), 2 * run + to_the_ends
         return best
 
     def _shared(self, letters: str) -> Iterator[Range]:
-        """Roughly the stretches that a text has in common with the reference."""
+        """Yield roughly the stretches that a text has in common with the reference."""
         size = min(ALIKE, 2 * len(letters) // 3)
         for first in {*range(0, len(letters) - size, size or 1), len(letters) - size}:
             for piece, at in self._find(letters[first : first + size]):
                 rest = len(letters) - first
                 yield piece.extent(at - min(first, 2 * size), at + min(rest, 3 * size))
         for piece in self._pieces:
-            if 0 < len(held := piece.own.letters) < 2 * ALIKE and held in letters:
-                yield piece.extent(0, len(held))
+            if 0 < len(stretch := piece.own.letters) < 2 * ALIKE and stretch in letters:
+                yield piece.extent(0, len(stretch))
 
     def _find(self, letters: str) -> Iterator[tuple[_Stretch, int]]:
         pieces, starts, joined = self._index
@@ -102,9 +102,9 @@ class ReferenceText:
 
     @cached_property
     def _pieces(self) -> list[_Stretch]:
-        kept = _joined([(Letters(text), number) for text, number in self._excerpts])
-        starts = accumulate((len(own.text) + len(_GAP) for own, _ in kept), initial=0)
-        return [_Stretch(*each, start) for each, start in zip(kept, starts, strict=False)]
+        windows = _join_windows([(Letters(text), number) for text, number in self._excerpts])
+        starts = accumulate((len(window.text) + len(_GAP) for window, _ in windows), initial=0)
+        return [_Stretch(*window, start) for window, start in zip(windows, starts, strict=False)]
 
     @cached_property
     def _by_letters(self) -> dict[str, list[_Stretch]]:
@@ -127,7 +127,10 @@ class ReferenceText:
 
 
 class OffsetMap:
-    """An excerpt whose offsets cannot be carried over, as when the document has it twice."""
+    """Carries an excerpt's offsets to the reference text.
+
+    This base class carries none, as when the document has the excerpt twice.
+    """
 
     is_foreign = False
     """Whether a span that cannot be carried stands in text that the reference lacks."""
@@ -137,6 +140,7 @@ class OffsetMap:
         """The parts of the reference that the excerpt covers. None is all of it."""
 
     def carried(self, ranges: Ranges) -> Ranges | None:
+        """Return the ranges in the reference, or None if they cannot be placed."""
         return None
 
 
@@ -152,16 +156,16 @@ class Shifted(OffsetMap):
 
 
 class _ByLetters(OffsetMap):
-    _own: Letters
+    _excerpt: Letters
 
     def carried(self, ranges: Ranges) -> Ranges | None:
-        own, moved = self._own, []
+        excerpt, moved = self._excerpt, []
         for start, end in ranges:
-            first, stop = own.before(start), own.before(end)
-            if first == stop or not (found := self._place(first, stop)):
+            first, stop = excerpt.before(start), excerpt.before(end)
+            if first == stop or not (place := self._place(first, stop)):
                 return None
-            piece, shift = found
-            a, b = piece.own.widened(first + shift, stop + shift, own.marks_around(start, end))
+            piece, shift = place
+            a, b = piece.own.widened(first + shift, stop + shift, excerpt.marks_around(start, end))
             moved.append((piece.start + a, piece.start + b))
         return tuple(moved)
 
@@ -172,8 +176,8 @@ class _ByLetters(OffsetMap):
 class _Respelled(_ByLetters):
     """An excerpt whose letters stand in one place of the reference."""
 
-    def __init__(self, own: Letters, piece: _Stretch, shift: int, within: Ranges) -> None:
-        self.within, self._own, self._found = within, own, (piece, shift)
+    def __init__(self, excerpt: Letters, piece: _Stretch, shift: int, within: Ranges) -> None:
+        self.within, self._excerpt, self._found = within, excerpt, (piece, shift)
 
     def _place(self, first: int, stop: int) -> tuple[_Stretch, int]:
         return self._found
@@ -184,22 +188,25 @@ class _Partial(_ByLetters):
 
     is_foreign = True
 
-    def __init__(self, reference: ReferenceText, own: Letters, within: Ranges) -> None:
-        self.within, self._own, self._reference = within, own, reference
+    def __init__(self, reference: ReferenceText, excerpt: Letters, within: Ranges) -> None:
+        self.within, self._excerpt, self._reference = within, excerpt, reference
 
     def _place(self, first: int, stop: int) -> tuple[_Stretch, int] | None:
-        return self._reference.closest(self._own.letters, first, stop)
+        return self._reference.closest(self._excerpt.letters, first, stop)
 
 
 def overlap(a: Ranges | None, b: Ranges | None) -> bool:
-    """None is the whole document."""
+    """Say whether two places share a character. None is the whole document."""
     if a is None or b is None:
         return a != () and b != ()
     return any(start < last and first < end for start, end in a for first, last in b)
 
 
-def _common(places: Iterable[int], letters: str, other: str, shift: int) -> int:
-    """For how many of these places the two texts go on alike. Some hundreds settle any tie."""
+def _common_run(places: Iterable[int], letters: str, other: str, shift: int) -> int:
+    """Count for how many of these places the two texts go on alike.
+
+    Some hundreds settle any tie.
+    """
     count = 0
     for at in places:
         if count > 10 * ALIKE or not 0 <= at + shift < len(other):
@@ -210,27 +217,27 @@ def _common(places: Iterable[int], letters: str, other: str, shift: int) -> int:
     return count
 
 
-def _joined(excerpts: list[tuple[Letters, int | None]]) -> list[tuple[Letters, int | None]]:
-    """Each excerpt that begins inside another goes into it."""
+def _join_windows(excerpts: list[tuple[Letters, int | None]]) -> list[tuple[Letters, int | None]]:
+    """Merge each excerpt that begins inside another into that one."""
     order = sorted(
         range(len(excerpts)), key=lambda n: (excerpts[n][0].letters, excerpts[n][0].text)
     )
     firsts = {(excerpts[n][0].letters, excerpts[n][1]): n for n in reversed(order)}
-    kept = {n: excerpts[n][0] for n in reversed(firsts.values())}
-    everything = " ".join(own.letters for own in kept.values())
-    for number in list(kept) if 1 < len(kept) <= _MOST_WINDOWS else ():
-        head = kept[number].letters[:ALIKE]
+    windows = {n: excerpts[n][0] for n in reversed(firsts.values())}
+    everything = " ".join(window.letters for window in windows.values())
+    for number in list(windows) if 1 < len(windows) <= _MOST_WINDOWS else ():
+        head = windows[number].letters[:ALIKE]
         if len(head) < ALIKE or everything.count(head) < 2:
             continue
-        for other in kept:
-            if other != number and (whole := _continued(kept[other], kept[number])):
-                kept[other] = whole
-                del kept[number]
+        for other in windows:
+            if other != number and (whole := _extend_window(windows[other], windows[number])):
+                windows[other] = whole
+                del windows[number]
                 break
-    return [(kept[n], excerpts[n][1]) for n in sorted(kept)]
+    return [(windows[n], excerpts[n][1]) for n in sorted(windows)]
 
 
-def _continued(first: Letters, second: Letters) -> Letters | None:
+def _extend_window(first: Letters, second: Letters) -> Letters | None:
     a, b = first.letters, second.letters
     if b in a:
         # A headline may stand in the lead sentence too, and is another place.

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from msgspec import Struct, to_builtins
 
-from adjudica.analyses.recall.coders import CoderEvent, CoderEvents, RecallOptions, distinct
+from adjudica.analyses.recall.coders import CoderEvent, CoderEvents, RecallOptions, count_distinct
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
 from adjudica.base.hashes import Input
@@ -21,6 +21,8 @@ from adjudica.stats.intervals import clopper_pearson
 
 
 class RowCounts(Struct, frozen=True):
+    """What became of one coder's rows."""
+
     used: int
     set_aside: Mapping[str, int]
     read: int
@@ -28,11 +30,12 @@ class RowCounts(Struct, frozen=True):
     lacking_an_actor: int
 
 
-def assumptions(coders: CoderEvents, options: RecallOptions) -> list[str]:
-    said = []
-    if names := [name for name, own in coders.coverage.items() if own.assumed]:
+def describe_assumptions(coders: CoderEvents, options: RecallOptions) -> list[str]:
+    """Say what had to be assumed about the documents and codes that were covered."""
+    sentences = []
+    if names := [name for name, coverage in coders.coverage.items() if coverage.assumed]:
         count = counted(len(coders.coverage[names[0]].random.documents), "document")
-        said.append(
+        sentences.append(
             f"Assumed: {listing(names)} covered the {count} named in "
             f"{'any of their files' if len(names) > 1 else 'their file'}. So a document in which "
             "no human found an event is left out, with the systems' events in it. "
@@ -40,46 +43,48 @@ def assumptions(coders: CoderEvents, options: RecallOptions) -> list[str]:
         )
     stated = options.covered_codes
     if "" not in stated and (names := [n for n in names if n not in stated]):
-        said.append(
+        sentences.append(
             f"Assumed: {listing(names)} looked for every code. If not, give --covered-codes."
         )
-    return said
+    return sentences
 
 
-def coverage(coders: CoderEvents) -> ReportPart:
+def coverage_part(coders: CoderEvents) -> ReportPart:
     data = {
         name: {
-            "documents": len(own.random.documents),
-            "codes": sorted(own.random.codes),
-            "targeted": {top: len(scope.documents) for top, scope in own.targeted.items()},
-            "assumed": own.assumed,
+            "documents": len(covered.random.documents),
+            "codes": sorted(covered.random.codes),
+            "targeted": {top: len(scope.documents) for top, scope in covered.targeted.items()},
+            "assumed": covered.assumed,
         }
-        for name, own in coders.coverage.items()
+        for name, covered in coders.coverage.items()
     }
-    every = set(coders.ontology.tops)
+    all_codes = set(coders.ontology.tops)
     rows: list[list[Cell]] = [
         [
             name,
-            len(own.random.documents),
-            "all" if own.random.codes == every else ", ".join(sorted(own.random.codes)),
-            sum(len(scope.documents) for scope in own.targeted.values()),
-            "assumed" if own.assumed else "stated",
+            len(covered.random.documents),
+            "all" if covered.random.codes == all_codes else ", ".join(sorted(covered.random.codes)),
+            sum(len(scope.documents) for scope in covered.targeted.values()),
+            "assumed" if covered.assumed else "stated",
         ]
-        for name, own in coders.coverage.items()
+        for name, covered in coders.coverage.items()
     ]
     table = Table("Coverage", ["Gold", "Documents", "For codes", "Targeted", "Source"], rows)
     return ReportPart({"coverage": data}, [table])
 
 
-def rows_read(loaded: LoadedEvents, coders: CoderEvents) -> ReportPart:
+def rows_part(loaded: LoadedEvents, coders: CoderEvents) -> ReportPart:
     data = {}
-    for name, own in loaded.accounts.items():
+    for name, account in loaded.accounts.items():
         covered = coders.covered(name)
-        lacking = distinct(event for event in covered if not event.has_every_actor)
-        data[name] = RowCounts(own.used, own.set_aside, own.read, distinct(covered), lacking)
+        lacking = count_distinct(event for event in covered if not event.has_every_actor)
+        data[name] = RowCounts(
+            account.used, account.set_aside, account.read, count_distinct(covered), lacking
+        )
     rows: list[list[Cell]] = [
-        ["In coverage", *(own.covered for own in data.values())],
-        ["- with an actor not coded", *(own.lacking_an_actor for own in data.values())],
+        ["In coverage", *(counts.covered for counts in data.values())],
+        ["- with an actor not coded", *(counts.lacking_an_actor for counts in data.values())],
     ]
     note = "An event with an actor not coded is dropped from gold, and kept for a system."
     blocks = [*read_section(loaded.accounts).blocks, Table("", ["Events", *data], rows, note)]
@@ -88,7 +93,9 @@ def rows_read(loaded: LoadedEvents, coders: CoderEvents) -> ReportPart:
     return ReportPart({"rows": data}, blocks)
 
 
-def signed(loaded: LoadedEvents, options: RecallOptions, inputs: Sequence[Input]) -> ReportPart:
+def signature_part(
+    loaded: LoadedEvents, options: RecallOptions, inputs: Sequence[Input]
+) -> ReportPart:
     settings = to_builtins(loaded.options.settings()) | {
         "covered_codes": dict(options.covered_codes),
         "criterion": options.criterion,
@@ -101,18 +108,25 @@ def signed(loaded: LoadedEvents, options: RecallOptions, inputs: Sequence[Input]
 _ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
 
 
-def cautions(loaded: LoadedEvents, coders: CoderEvents, options: RecallOptions) -> list[Diagnostic]:
+def diagnose_inputs(
+    loaded: LoadedEvents, coders: CoderEvents, options: RecallOptions
+) -> list[Diagnostic]:
+    """Return the doubts about the inputs that could change recall."""
     expected = _ASKED_FOR | {Reason.NO_DOCUMENT.value} if options.documents_are_read else _ASKED_FOR
-    found = [*loaded.diagnostics, *_lost_rows(loaded, expected), *_uncovered(loaded, coders)]
-    found += _lacking_actors(coders)
-    found += _recut(loaded, coders) if options.documents_are_read else ()
+    diagnostics = [
+        *loaded.diagnostics,
+        *_check_lost_rows(loaded, expected),
+        *_check_coverage(loaded, coders),
+    ]
+    diagnostics += _check_lacking_actors(coders)
+    diagnostics += _check_recut_sentences(loaded, coders) if options.documents_are_read else ()
     for a, b in combinations(coders.events, 2):
         if a in coders.coverage and coders.events[a] and coders.events[b]:
-            found += _unlike(a, coders.events[a], b, coders.events[b])
-    return found
+            diagnostics += _check_comparable(a, coders.events[a], b, coders.events[b])
+    return diagnostics
 
 
-def _lost_rows(loaded: LoadedEvents, expected: set[str]) -> Iterator[Diagnostic]:
+def _check_lost_rows(loaded: LoadedEvents, expected: set[str]) -> Iterator[Diagnostic]:
     for name, account in loaded.accounts.items():
         lost = {why: n for why, n in account.set_aside.items() if why not in expected}
         if lost:
@@ -125,9 +139,9 @@ def _lost_rows(loaded: LoadedEvents, expected: set[str]) -> Iterator[Diagnostic]
             )
 
 
-def _uncovered(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
+def _check_coverage(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
     for name in coders.coverage:
-        if outside := loaded.accounts[name].used - distinct(coders.covered(name)):
+        if outside := loaded.accounts[name].used - count_distinct(coders.covered(name)):
             yield Diagnostic(
                 "uncovered-events",
                 f"Left out: {counted(outside, 'event')} of {name}, outside the documents and codes "
@@ -143,13 +157,13 @@ def _uncovered(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic
             )
 
 
-def _recut(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
+def _check_recut_sentences(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
     """A targeted list holds whole texts, and so has lost any sentence numbers of its corpus."""
-    scopes = [scope for own in coders.coverage.values() for scope in own.targeted.values()]
+    scopes = [scope for covered in coders.coverage.values() for scope in covered.targeted.values()]
     unquoted = {file.system for file in loaded.files if not file.has("text")}
     for name in coders.systems:
         events = coders.events[name] if name in unquoted else ()
-        if any(scope.holds(each.doc_id, each.top) for each in events for scope in scopes):
+        if any(scope.holds(event.doc_id, event.top) for event in events for scope in scopes):
             yield Diagnostic(
                 "recut-sentences",
                 f"{name} gives sentences by number alone, and the targeted documents were cut into "
@@ -158,9 +172,11 @@ def _recut(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
             )
 
 
-def _lacking_actors(coders: CoderEvents) -> Iterator[Diagnostic]:
+def _check_lacking_actors(coders: CoderEvents) -> Iterator[Diagnostic]:
     for name in coders.systems:
-        if lacking := distinct(each for each in coders.events[name] if not each.has_every_actor):
+        if lacking := count_distinct(
+            event for event in coders.events[name] if not event.has_every_actor
+        ):
             yield Diagnostic(
                 "lacking-actors",
                 f"An actor is not coded in {counted(lacking, 'event')} of {name}. Gold keeps no "
@@ -168,7 +184,7 @@ def _lacking_actors(coders: CoderEvents) -> Iterator[Diagnostic]:
             )
 
 
-def _unlike(
+def _check_comparable(
     a: str, first: Sequence[CoderEvent], b: str, second: Sequence[CoderEvent]
 ) -> Iterator[Diagnostic]:
     if _actors(first).isdisjoint(_actors(second)):
@@ -177,16 +193,16 @@ def _unlike(
             f"{a} and {b} have no actor in common. If they write actors differently, "
             "give --actor-names or --spell-actors.",
         )
-    ours, theirs = _places(first), _places(second)
-    shared = ours.keys() & theirs.keys()
-    if moved := sum(ours[sentence].isdisjoint(theirs[sentence]) for sentence in shared):
+    first_keys, second_keys = _sentence_keys(first), _sentence_keys(second)
+    shared = first_keys.keys() & second_keys.keys()
+    if moved := sum(first_keys[sentence].isdisjoint(second_keys[sentence]) for sentence in shared):
         yield Diagnostic(
             "unlike-sentences",
             f"{a} and {b} give different numbers to {moved:,} of the "
             f"{counted(len(shared), 'sentence')} that both quote, and events there cannot match. "
             "Give --documents, or --sentence-base if one of them counts from 0.",
         )
-    elif cut := _cut_differently(first, second):
+    elif cut := _count_cut_differently(first, second):
         yield Diagnostic(
             "unlike-sentences",
             f"In {counted(cut, 'sentence')} of {a}, {b} quotes more or less of the text, and "
@@ -199,14 +215,14 @@ def _unlike(
         )
 
 
-def _cut_differently(first: Sequence[CoderEvent], second: Sequence[CoderEvent]) -> int:
-    """Of the first's sentences that go by their wording: those that the second only overlaps."""
-    theirs = defaultdict(set)
+def _count_cut_differently(first: Sequence[CoderEvent], second: Sequence[CoderEvent]) -> int:
+    """Count the first coder's quoted sentences that the second's only overlap."""
+    quoted = defaultdict(set)
     for event in second:
-        theirs[event.doc_id].add(event.sentence)
+        quoted[event.doc_id].add(event.sentence)
     return sum(
-        sentence not in theirs[doc_id]
-        and any(sentence in other or other in sentence for other in theirs[doc_id])
+        sentence not in quoted[doc_id]
+        and any(sentence in other or other in sentence for other in quoted[doc_id])
         for doc_id, sentence in {event.place for event in first}
         if not sentence.startswith("#")
     )
@@ -216,8 +232,8 @@ def _actors(events: Sequence[CoderEvent]) -> set[str]:
     return {filler.actor for event in events for filler in event.fillers} - {""}
 
 
-def _places(events: Sequence[CoderEvent]) -> dict[tuple[str, str], set[str]]:
-    """For each quoted sentence, spacing aside, the keys that it goes by."""
+def _sentence_keys(events: Sequence[CoderEvent]) -> dict[tuple[str, str], set[str]]:
+    """Return the keys that each quoted sentence goes by, whatever its spacing."""
     places = defaultdict(set)
     for event in events:
         if event.text:
@@ -226,28 +242,35 @@ def _places(events: Sequence[CoderEvent]) -> dict[tuple[str, str], set[str]]:
 
 
 class Frequency(Struct, frozen=True):
+    """The documents that hold an event of some code."""
+
     count: int
     share: Estimate
 
 
 class Frequencies(Struct, frozen=True):
+    """The frequency of each code, in the random and in the targeted documents."""
+
     random: Mapping[str, Frequency]
     targeted: Mapping[str, Frequency]
 
 
-def frequencies(coders: CoderEvents, gold: str, codes: Sequence[str]) -> Frequencies:
-    own = coders.coverage[gold]
-    targeted = {top: _count(coders, gold, scope, [top])[top] for top, scope in own.targeted.items()}
-    return Frequencies(_count(coders, gold, own.random, codes), targeted)
+def count_frequencies(coders: CoderEvents, gold: str, codes: Sequence[str]) -> Frequencies:
+    covered = coders.coverage[gold]
+    targeted = {
+        top: _count_documents(coders, gold, scope, [top])[top]
+        for top, scope in covered.targeted.items()
+    }
+    return Frequencies(_count_documents(coders, gold, covered.random, codes), targeted)
 
 
-def _count(
+def _count_documents(
     coders: CoderEvents, gold: str, scope: Scope, codes: Sequence[str]
 ) -> dict[str, Frequency]:
     holding: dict[str, set[str]] = {top: set() for top in codes if top in scope.codes}
     for event in coders.gold(gold, scope):
         holding[event.top].add(event.doc_id)
-    return {top: _frequency(len(own), len(scope.documents)) for top, own in holding.items()}
+    return {top: _frequency(len(doc_ids), len(scope.documents)) for top, doc_ids in holding.items()}
 
 
 def _frequency(count: int, total: int) -> Frequency:

@@ -32,9 +32,9 @@ class CoderEvent(PooledEvent, frozen=True):
     @classmethod
     def of(cls, pooled: PooledEvent, family: str, filler: Callable[[str | None], Actor]) -> Self:
         arguments = pooled.event.arguments
-        fillers = tuple(filler(each.text).placed(each) for each in arguments)
-        kept = all(filler(each.text).whole == filler(each.proposed).whole for each in arguments)
-        return cls(**asdict(pooled), family=family, fillers=fillers, as_proposed=kept)
+        fillers = tuple(filler(argument.text).placed(argument) for argument in arguments)
+        unchanged = all(filler(a.text).whole == filler(a.proposed).whole for a in arguments)
+        return cls(**asdict(pooled), family=family, fillers=fillers, as_proposed=unchanged)
 
     @property
     def place(self) -> tuple[str, str]:
@@ -42,7 +42,7 @@ class CoderEvent(PooledEvent, frozen=True):
 
     @property
     def has_every_actor(self) -> bool:
-        return all(each.actor for each in self.fillers)
+        return all(filler.actor for filler in self.fillers)
 
     @property
     def content(self) -> tuple[object, ...]:
@@ -50,21 +50,26 @@ class CoderEvent(PooledEvent, frozen=True):
         return self.doc_id, self.sentence, *claim, self.text or "", self.fingerprint
 
 
-def distinct(findings: Iterable[CoderEvent]) -> int:
+def count_distinct(events: Iterable[CoderEvent]) -> int:
     """Count events as the reader does, to which a repeated row is no new event."""
-    return len({each.fingerprint for each in findings})
+    return len({event.fingerprint for event in events})
 
 
 @dataclass(frozen=True)
 class RecallOptions:
+    """The options of `recall` that do not concern reading."""
+
     covered: Mapping[str, Sequence[File]] = field(default_factory=dict)
     """Tables of the documents that a gold coder covered, by name, or "" for every coder."""
     read: Mapping[str, Sequence[File]] = field(default_factory=dict)
-    """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
+    """The same tables, as a coder's session knows them. `covered` can then only narrow them."""
     documents_are_read: bool = False
     """Whether the documents are just those that were read, so that a system has many others."""
     covered_codes: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The top-level codes that a gold coder looked for, likewise. The default is all of them."""
+    """The top-level codes that a gold coder looked for, by name or "".
+
+    The default is all of them.
+    """
     criterion: str = "primary"
     """The criterion of the tables by code, and of what counts as unmatched."""
     proposer: str | None = None
@@ -96,8 +101,8 @@ class RecallOptions:
         _check_among("--criterion", [self.criterion], CRITERIA, "criterion")
 
 
-def _check_among(option: str, given: Collection[str], valid: Collection[str], noun: str) -> None:
-    for name in sorted(given):
+def _check_among(option: str, names: Collection[str], valid: Collection[str], noun: str) -> None:
+    for name in sorted(names):
         if name not in valid:
             remedy = f"Choose from {listing(valid)}." if valid else None
             raise InputError(f"{option}: there is no {noun} named {name!r}.", remedy=remedy)
@@ -123,11 +128,12 @@ class CoderEvents:
     ontology: Ontology
 
     def gold(self, name: str, scope: Scope) -> list[CoderEvent]:
-        own = self.events[name]
-        return [each for each in own if each.has_every_actor and scope.holds(each.doc_id, each.top)]
+        """Return a human's events within a scope that have both actors."""
+        events = self.events[name]
+        return [e for e in events if e.has_every_actor and scope.holds(e.doc_id, e.top)]
 
     def covered(self, name: str) -> Sequence[CoderEvent]:
-        """A human's events within their own coverage, or a system's within anybody's documents."""
+        """Return a human's events in their coverage, or a system's in anybody's documents."""
         if name not in self.coverage:
             return self.events[name]
         scopes = self.coverage[name].scopes
@@ -140,17 +146,22 @@ def read_coders(
     options: RecallOptions,
     names: ActorNames,
 ) -> CoderEvents:
-    """`stated` has every gold coder, with None for one whose documents must be assumed."""
-    coverage = _completed(loaded, stated, options)
-    documents = {doc for own in coverage.values() for s in own.scopes for doc in s.documents}
+    """Fetch everybody's events in the covered documents.
+
+    `stated` has every gold coder, with None for one whose documents must be assumed.
+    """
+    coverage = _assume_coverage(loaded, stated, options)
+    documents = {
+        doc for covered in coverage.values() for s in covered.scopes for doc in s.documents
+    }
     filler = cache(lambda written: Actor.parse(names.display(written) if written else ""))
     events: dict[str, list[CoderEvent]] = {name: [] for name in loaded.accounts}
-    for each in events_in(loaded, sorted(documents)):
-        events[each.system].append(
-            CoderEvent.of(each, loaded.ontology.related(each.top)[0], filler)
+    for pooled in events_in(loaded, sorted(documents)):
+        events[pooled.system].append(
+            CoderEvent.of(pooled, loaded.ontology.related(pooled.top)[0], filler)
         )
-    for name, own in events.items():
-        _check_crowding(name, own)
+    for name, coded in events.items():
+        _check_crowding(name, coded)
     systems = [name for name in events if name not in coverage]
     lacking = {file.system for file in loaded.files if not all(map(file.has, _PROPOSALS))}
     proposer = options.proposer or (systems[0] if len(systems) == 1 else None)
@@ -159,17 +170,17 @@ def read_coders(
     )
 
 
-def _completed(
+def _assume_coverage(
     loaded: LoadedEvents, stated: Mapping[str, Coverage | None], options: RecallOptions
 ) -> dict[str, Coverage]:
     """Coders with no list are taken to have read the same documents: all that their files name.
 
     A coder's own rows would not do, as they leave out each document where that coder saw nothing.
     """
-    named = loaded.documents_named([name for name, own in stated.items() if own is None])
+    named = loaded.documents_named([name for name, coverage in stated.items() if coverage is None])
     return {
-        name: own or Coverage(Scope(named, options.codes_of(name, loaded.ontology)), {}, True)
-        for name, own in stated.items()
+        name: coverage or Coverage(Scope(named, options.codes_of(name, loaded.ontology)), {}, True)
+        for name, coverage in stated.items()
     }
 
 

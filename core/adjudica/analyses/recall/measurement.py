@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from adjudica.analyses.recall.coders import CoderEvents, RecallOptions, read_coders
 from adjudica.analyses.recall.report import build_report
 from adjudica.analyses.recall.scores import CriterionMatches
-from adjudica.analyses.recall.unmatched import UnmatchedEvent, unmatched
+from adjudica.analyses.recall.unmatched import UnmatchedEvent, find_unmatched
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input
@@ -52,7 +52,7 @@ class Measurement:
 
     @cached_property
     def unmatched(self) -> list[UnmatchedEvent]:
-        return unmatched(self.loaded, self.comparisons[self.options.criterion])
+        return find_unmatched(self.loaded, self.comparisons[self.options.criterion])
 
     def write_unmatched(self, path: Path) -> None:
         write_table(path, UnmatchedEvent.__struct_fields__, map(astuple, self.unmatched))

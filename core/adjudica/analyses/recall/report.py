@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from adjudica.analyses.recall import account
-from adjudica.analyses.recall.account import cautions
+from adjudica.analyses.recall.account import diagnose_inputs
 from adjudica.analyses.recall.coders import CoderEvents, RecallOptions
 from adjudica.analyses.recall.scores import (
     CriterionMatches,
@@ -17,7 +17,7 @@ from adjudica.analyses.recall.scores import (
     RecallScores,
     recall_scores,
 )
-from adjudica.analyses.recall.unmatched import UnmatchedEvent, written
+from adjudica.analyses.recall.unmatched import UnmatchedEvent, format_event
 from adjudica.base.diagnostics import messages
 from adjudica.base.hashes import Input
 from adjudica.base.text import counted
@@ -41,6 +41,8 @@ _RELATIVE = "Relative: divided by the other human's recall of the same gold. It 
 
 
 class RecallTables(NamedTuple):
+    """The sections of the report that hold scores."""
+
     scores: RecallScores
     coders: CoderEvents
     criterion: Criterion
@@ -55,8 +57,8 @@ class RecallTables(NamedTuple):
             "Documents with an event of each code": self._documents(),
             "Random and targeted documents": self._targeted(),
         }
-        blocks = {title: list(own) for title, own in parts.items()}
-        return [Section(title, own) for title, own in blocks.items() if own]
+        blocks = {title: list(part) for title, part in parts.items()}
+        return [Section(title, part) for title, part in blocks.items() if part]
 
     @property
     def _golds(self) -> list[str]:
@@ -67,14 +69,14 @@ class RecallTables(NamedTuple):
         return self.scores.criteria[self.criterion.name]
 
     def _overall(self) -> Iterator[Block]:
-        criteria = [(CRITERIA[name].label, own) for name, own in self.scores.criteria.items()]
+        criteria = [(CRITERIA[name].label, scores) for name, scores in self.scores.criteria.items()]
         for system in self.coders.systems:
             views = {
-                f"{system} against {gold}": [own.recall[gold][system] for _, own in criteria]
+                f"{system} against {gold}": [scores.recall[gold][system] for _, scores in criteria]
                 for gold in self._golds
             }
             if len(views) > 1:
-                means = [own.mean_recall[system] for _, own in criteria]
+                means = [scores.mean_recall[system] for _, scores in criteria]
                 views = {f"{system}, mean over the gold coders": means} | views
             for title, recalls in views.items():
                 pairs = zip(criteria, recalls, strict=True)
@@ -98,24 +100,26 @@ class RecallTables(NamedTuple):
             return
         criteria = self.scores.criteria
         rows: list[list[Cell]] = [
-            [CRITERIA[name].label, EstimateCell(own.human_recall), EstimateCell(own.human_f1)]
-            for name, own in criteria.items()
+            [CRITERIA[name].label, EstimateCell(scores.human_recall), EstimateCell(scores.human_f1)]
+            for name, scores in criteria.items()
         ]
         yield Table("", ["Criterion", "Mean recall", "F1"], rows)
         rows = [
             [gold, other, EstimateCell(recall.absolute)]
-            for gold, own in self._chosen.recall.items()
-            for other, recall in own.items()
+            for gold, recalls in self._chosen.recall.items()
+            for other, recall in recalls.items()
             if other in self._golds
         ]
         yield Table(self.criterion.label, ["Gold", "Found by", "Recall"], rows)
         shown = (PRIMARY, SENTENCE, DOCUMENT)
-        columns = [self._with_all(criteria[each.name]) for each in shown]
+        columns = [self._with_all(criteria[criterion.name]) for criterion in shown]
         rows = [
-            [code, *(EstimateCell(own[code].human_recall) for own in columns)]
+            [code, *(EstimateCell(column[code].human_recall) for column in columns)]
             for code in columns[0]
         ]
-        yield Table("Mean recall by code", ["Code", *(each.label for each in shown)], rows)
+        yield Table(
+            "Mean recall by code", ["Code", *(criterion.label for criterion in shown)], rows
+        )
 
     def _by_code(self) -> Iterator[Block]:
         codes = self._with_all(self._chosen)
@@ -124,36 +128,44 @@ class RecallTables(NamedTuple):
             counts = dict(zip(codes, (*events.codes.values(), events), strict=True))
             for gold in self._golds:
                 rows = [
-                    [code, counts[code].count, *self._recall(own.recall[gold][system])]
-                    for code, own in codes.items()
+                    [code, counts[code].count, *self._recall(scores.recall[gold][system])]
+                    for code, scores in codes.items()
                 ]
                 columns = ["Code", "System events", *self._recall_columns]
                 yield Table(f"{system} against {gold}", columns, rows)
         if self.coders.systems:
             series = {
-                system: {code: own.mean_recall[system].absolute for code, own in codes.items()}
+                system: {
+                    code: scores.mean_recall[system].absolute for code, scores in codes.items()
+                }
                 for system in self.coders.systems
             }
             yield IntervalPlot("Absolute recall, mean over the gold coders", series)
 
     def _found(self) -> Iterator[Block]:
         rows: list[list[Cell]] = []
-        for system, own in self.scores.found_by_humans.items():
-            rows += ([system, gold, EstimateCell(share)] for gold, share in own.gold.items())
+        for system, shares in self.scores.found_by_humans.items():
+            rows += ([system, gold, EstimateCell(share)] for gold, share in shares.gold.items())
             if len(self._golds) > 1:
-                rows.append([system, "any of them", EstimateCell(own.union)])
+                rows.append([system, "any of them", EstimateCell(shares.union)])
         note = "Actors match by code alone. An event that no human coded may still be right."
         if rows:
             yield Table("", ["System", "Found by", "Share"], rows, note)
 
     def _documents(self) -> Iterator[Block]:
-        counts = [own.random for own in self.scores.documents.values()]
+        counts = [frequencies.random for frequencies in self.scores.documents.values()]
         rows: list[list[Cell]] = [
-            [self._label(top), *(own[top].count if top in own else "n/a" for own in counts)]
+            [
+                self._label(top),
+                *(column[top].count if top in column else "n/a" for column in counts),
+            ]
             for top in self._chosen.codes
         ]
         rows.append(
-            ["Covered", *(len(own.random.documents) for own in self.coders.coverage.values())]
+            [
+                "Covered",
+                *(len(coverage.random.documents) for coverage in self.coders.coverage.values()),
+            ]
         )
         yield Table("", ["Code", *self._golds], rows)
 
@@ -164,7 +176,10 @@ class RecallTables(NamedTuple):
             rows: list[list[Cell]] = [
                 [
                     self._label(top),
-                    *(EstimateCell(own[top].share) if top in own else "n/a" for own in sets),
+                    *(
+                        EstimateCell(frequencies[top].share) if top in frequencies else "n/a"
+                        for frequencies in sets
+                    ),
                 ]
                 for top in codes
             ]
@@ -181,8 +196,10 @@ class RecallTables(NamedTuple):
                 yield Table(f"Absolute recall of {system} against {gold}", columns, rows)
 
     def _with_all(self, scores: CriterionScores) -> dict[str, Recalls]:
-        """The scores of each code by its label, then the overall ones."""
-        return {self._label(top): own for top, own in scores.codes.items()} | {"All": scores}
+        """Return the scores of each code by its label, and then the overall ones."""
+        return {self._label(top): recalls for top, recalls in scores.codes.items()} | {
+            "All": scores
+        }
 
     def _label(self, top: str) -> str:
         label = self.coders.ontology.codes[top].label
@@ -198,20 +215,20 @@ _METHOD = (
 )
 
 
-def finding(scores: RecallScores, cautions: Sequence[str]) -> Summary:
-    ranked = sorted(scores.mean_recall.items(), key=lambda each: -(each[1].absolute.value or 0))
-    said = [_found(name, own) for name, own in ranked]
-    shares = {name: own.absolute for name, own in ranked}
+def _summary(scores: RecallScores, cautions: Sequence[str]) -> Summary:
+    ranked = sorted(scores.mean_recall.items(), key=lambda row: -(row[1].absolute.value or 0))
+    sentences = [_describe_recall(name, recall) for name, recall in ranked]
+    shares = {name: recall.absolute for name, recall in ranked}
     if scores.human_recall.value is not None:
-        said.append(f"One human finds {stated(scores.human_recall)} of another's events.")
+        sentences.append(f"One human finds {stated(scores.human_recall)} of another's events.")
         shares["(a human)"] = scores.human_recall
-    said = said or [f"There is no recall to give: {scores.human_recall.reason}."]
+    sentences = sentences or [f"There is no recall to give: {scores.human_recall.reason}."]
     return Summary(
-        said, next(iter(cautions), ""), shares_plot("Recall", shares) if shares else None
+        sentences, next(iter(cautions), ""), shares_plot("Recall", shares) if shares else None
     )
 
 
-def _found(name: str, recall: Recall) -> str:
+def _describe_recall(name: str, recall: Recall) -> str:
     if recall.absolute.value is None:
         return f"{name} has no recall: {recall.absolute.reason}."
     relative = f", or {stated(recall.relative)} of what a human finds" * (
@@ -220,10 +237,10 @@ def _found(name: str, recall: Recall) -> str:
     return f"{name} finds {stated(recall.absolute)} of the gold events{relative}."
 
 
-def method(coders: CoderEvents) -> Paragraph:
+def _methods(coders: CoderEvents) -> Paragraph:
     covered = (
-        f"{counted(len(own.random.documents), 'document')} for {name}"
-        for name, own in coders.coverage.items()
+        f"{counted(len(coverage.random.documents), 'document')} for {name}"
+        for name, coverage in coders.coverage.items()
     )
     return Paragraph(_METHOD.format(covered=f"{', '.join(covered)}, beside any targeted ones"))
 
@@ -237,11 +254,14 @@ def build_report(
 ) -> Report:
     coders, scores = comparisons[PRIMARY.name].coders, recall_scores(comparisons)
     parts = [
-        account.coverage(coders),
-        account.rows_read(loaded, coders),
-        account.signed(loaded, options, inputs),
+        account.coverage_part(coders),
+        account.rows_part(loaded, coders),
+        account.signature_part(loaded, options, inputs),
     ]
-    assumed, diagnostics = account.assumptions(coders, options), cautions(loaded, coders, options)
+    assumed, diagnostics = (
+        account.describe_assumptions(coders, options),
+        diagnose_inputs(loaded, coders, options),
+    )
     warnings = messages(diagnostics)
     data = asdict(scores) | {"assumptions": assumed, "diagnostics": diagnostics}
     data |= {name: value for part in parts for name, value in part.data.items()}
@@ -252,14 +272,14 @@ def build_report(
         data["unmatched"] = unmatched
         sections.append(Section("Unmatched events", _unmatched_tables(unmatched)))
     inputs_read = (block for part in parts for block in part.blocks)
-    sections.append(Section("Methods", [method(coders), *inputs_read]))
-    return led_by(finding(scores, [*warnings, *assumed]), Report("Event recall", data, sections))
+    sections.append(Section("Methods", [_methods(coders), *inputs_read]))
+    return led_by(_summary(scores, [*warnings, *assumed]), Report("Event recall", data, sections))
 
 
 def _unmatched_tables(unmatched: Sequence[UnmatchedEvent]) -> list[Block]:
     tables: list[Block] = []
-    for (coder, missed_by), own in groupby(unmatched, lambda row: (row.coder, row.missed_by)):
-        rows: list[list[Cell]] = [[_claim(row), row.text, row.near_misses] for row in own]
+    for (coder, missed_by), events in groupby(unmatched, lambda row: (row.coder, row.missed_by)):
+        rows: list[list[Cell]] = [[_claim(row), row.text, row.near_misses] for row in events]
         title = f"Coded by {coder}, missed by {missed_by}"
         tables.append(Table(title, ["Event", "Sentence", "Near misses"], rows))
     return tables or [Paragraph("Every event has a match.")]
@@ -267,4 +287,4 @@ def _unmatched_tables(unmatched: Sequence[UnmatchedEvent]) -> list[Block]:
 
 def _claim(row: UnmatchedEvent) -> str:
     place = row.doc_id if row.sentence_number is None else f"{row.doc_id} #{row.sentence_number}"
-    return f"{place}: {written(row.code, row.source, row.target)}"
+    return f"{place}: {format_event(row.code, row.source, row.target)}"

@@ -1,4 +1,7 @@
-"""Every figure of every criterion, overall and by top-level code."""
+"""Recall under every criterion, overall and by top-level code.
+
+The structs' fields are the JSON's.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
@@ -11,7 +14,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from adjudica.analyses.recall.account import Frequencies, frequencies
+from adjudica.analyses.recall.account import Frequencies, count_frequencies
 from adjudica.analyses.recall.coders import CoderEvents
 from adjudica.compare.criteria import (
     CODES,
@@ -51,6 +54,8 @@ class Search(NamedTuple):
 
 @dataclass(frozen=True)
 class CriterionMatches:
+    """Everybody's events, collapsed and matched under one criterion."""
+
     coders: CoderEvents
     criterion: Criterion
 
@@ -58,9 +63,11 @@ class CriterionMatches:
     def groups(self) -> Mapping[str, EventGroups]:
         """Everyone's groups. A human's are those of the random set."""
         coders = self.coders
-        events = {name: coders.gold(name, own.random) for name, own in coders.coverage.items()}
+        events = {
+            name: coders.gold(name, coverage.random) for name, coverage in coders.coverage.items()
+        }
         events |= {name: list(coders.events[name]) for name in coders.systems}
-        return {name: collapse(own, self.criterion) for name, own in events.items()}
+        return {name: collapse(coded, self.criterion) for name, coded in events.items()}
 
     @cached_property
     def recalled(self) -> Mapping[str, Mapping[str, Search]]:
@@ -75,13 +82,14 @@ class CriterionMatches:
         }
 
     def by_humans(self, system: str) -> dict[str, Search]:
-        """Each human's search for a system's groups."""
+        """Return each human's search for a system's groups."""
         return {
             gold: self._search(self.groups[system], gold, coverage.random)
             for gold, coverage in self.coders.coverage.items()
         }
 
     def by_any_human(self, system: str) -> Search:
+        """Return the search for a system's groups by all the humans together."""
         searches = self.by_humans(system).values()
         sought = {group for search in searches for group in search.sought}
         ordered = [group for group in flatten(self.groups[system]) if group in sought]
@@ -90,13 +98,13 @@ class CriterionMatches:
         return Search(ordered, matched, documents, not self.criterion.whole_document)
 
     def targeted(self, gold: str, top: str, system: str) -> Search:
-        """A system's search for a human's groups in the documents targeted for one code."""
+        """Return a system's search for a human's groups in the documents targeted for one code."""
         scope = self.coders.coverage[gold].targeted[top]
         groups = collapse(self.coders.gold(gold, scope), self.criterion)
         return self._search(self._as_gold(groups), system, scope)
 
     def obstacle(self, gold: str, name: str) -> str | None:
-        """Why the criterion cannot be applied to `name`'s recall of `gold`, if it cannot."""
+        """Say why the criterion cannot be applied to `name`'s recall of `gold`, if it cannot."""
         coders = self.coders
         if not self.criterion.only_as_proposed:
             return None
@@ -111,25 +119,31 @@ class CriterionMatches:
     def _as_gold(self, groups: EventGroups) -> EventGroups:
         if not self.criterion.only_as_proposed:
             return groups
-        return _only(groups, lambda group: any(event.as_proposed for event in group.events))
+        return _filter_groups(
+            groups, lambda group: any(event.as_proposed for event in group.events)
+        )
 
     def _search(self, groups: EventGroups, name: str, scope: Scope) -> Search:
         documents = scope.documents
         if coverage := self.coders.coverage.get(name):
             groups, documents = (
-                within(groups, coverage.random),
+                _within_scope(groups, coverage.random),
                 documents & coverage.random.documents,
             )
         matched = match_groups(groups, self.groups[name], self.criterion)
         return Search(flatten(groups), matched, documents, not self.criterion.whole_document)
 
 
-def within(groups: EventGroups, scope: Scope) -> EventGroups:
-    return _only(groups, lambda group: scope.holds(group.doc_id, group.top))
+def _within_scope(groups: EventGroups, scope: Scope) -> EventGroups:
+    return _filter_groups(groups, lambda group: scope.holds(group.doc_id, group.top))
 
 
-def _only(groups: EventGroups, keep: Callable[[EventGroup], bool]) -> EventGroups:
-    return {cell: kept for cell, own in groups.items() if (kept := list(filter(keep, own)))}
+def _filter_groups(groups: EventGroups, keep: Callable[[EventGroup], bool]) -> EventGroups:
+    return {
+        scope: chosen
+        for scope, in_scope in groups.items()
+        if (chosen := list(filter(keep, in_scope)))
+    }
 
 
 NO_EVENTS = "there is no event to find in what both covered"
@@ -215,11 +229,15 @@ ONE_HUMAN = "needs a second gold coder"
 
 
 class Recall(Struct, frozen=True):
+    """The share of the gold that was found, and that divided by the other humans' share."""
+
     absolute: Estimate
     relative: Estimate
 
 
 class Recalls(Struct, frozen=True):
+    """Everybody's recall of each gold, and the humans' agreement."""
+
     recall: Mapping[str, Mapping[str, Recall]]
     """By gold coder, then by whoever sought their events."""
     mean_recall: Mapping[str, Recall]
@@ -228,6 +246,8 @@ class Recalls(Struct, frozen=True):
 
 
 class EventCount(Struct, frozen=True):
+    """A number of groups of events."""
+
     count: int
 
 
@@ -238,6 +258,8 @@ class SystemEvents(EventCount, frozen=True):
 
 
 class CriterionScores(Recalls, frozen=True):
+    """The recalls under one criterion, overall and by code."""
+
     codes: Mapping[str, Recalls]
     system_events: Mapping[str, SystemEvents]
     targeted: Mapping[str, Mapping[str, Mapping[str, Estimate]]]
@@ -252,11 +274,13 @@ class SystemCoverage(Struct, frozen=True):
 
 
 class FoundByHumans(SystemCoverage, frozen=True):
+    """The share of a system's events that humans found, overall and by code."""
+
     codes: Mapping[str, SystemCoverage]
 
 
 class RecallScores(Recalls, frozen=True):
-    """Its own recalls are those of the primary criterion."""
+    """All that `recall` finds. The recalls at the top are those of the primary criterion."""
 
     criteria: Mapping[str, CriterionScores]
     found_by_humans: Mapping[str, FoundByHumans]
@@ -266,21 +290,27 @@ class RecallScores(Recalls, frozen=True):
 def recall_scores(comparisons: Mapping[str, CriterionMatches]) -> RecallScores:
     coders = comparisons[PRIMARY.name].coders
     codes = _codes_in_use(coders)
-    criteria = {name: _criterion(comparison, codes) for name, comparison in comparisons.items()}
+    criteria = {
+        name: _score_criterion(comparison, codes) for name, comparison in comparisons.items()
+    }
     primary = criteria[PRIMARY.name]
     return RecallScores(
         *(primary.recall, primary.mean_recall, primary.human_recall, primary.human_f1),
         criteria,
         {name: _found_by_humans(comparisons[CODES.name], name, codes) for name in coders.systems},
-        {gold: frequencies(coders, gold, codes) for gold in coders.coverage},
+        {gold: count_frequencies(coders, gold, codes) for gold in coders.coverage},
     )
 
 
 def _codes_in_use(coders: CoderEvents) -> list[str]:
-    """The top-level codes that were targeted, or that a human looked for and anybody found."""
-    found = {event.top for events in coders.events.values() for event in events}
+    """Return the top-level codes that were targeted, or that were looked for and occur."""
+    occurring = {event.top for events in coders.events.values() for event in events}
     coverages = coders.coverage.values()
-    used = {top for own in coverages for top in (*own.targeted, *(own.random.codes & found))}
+    used = {
+        top
+        for coverage in coverages
+        for top in (*coverage.targeted, *(coverage.random.codes & occurring))
+    }
     return [top for top in coders.ontology.tops if top in used]
 
 
@@ -292,20 +322,22 @@ def _by_code(search: Search) -> defaultdict[str, Search]:
     return defaultdict(lambda: search._replace(sought=[]), parts)
 
 
-def _criterion(comparison: CriterionMatches, codes: Sequence[str]) -> CriterionScores:
+def _score_criterion(comparison: CriterionMatches, codes: Sequence[str]) -> CriterionScores:
     split = {
-        gold: {name: _by_code(search) for name, search in own.items()}
-        for gold, own in comparison.recalled.items()
+        gold: {name: _by_code(search) for name, search in searches.items()}
+        for gold, searches in comparison.recalled.items()
     }
 
     def of_code(top: str) -> Searches:
-        return {gold: {name: own[name][top] for name in own} for gold, own in split.items()}
+        return {
+            gold: {name: by_name[name][top] for name in by_name} for gold, by_name in split.items()
+        }
 
     return CriterionScores(
         **asdict(_RecallScorer(comparison, comparison.recalled).recalls()),
         codes={top: _RecallScorer(comparison, of_code(top)).recalls() for top in codes},
         system_events={s: _system_events(comparison, s, codes) for s in comparison.coders.systems},
-        targeted=_targeted(comparison),
+        targeted=_targeted_recalls(comparison),
     )
 
 
@@ -317,7 +349,10 @@ class _RecallScorer(NamedTuple):
         searches, coders = self.searches, self.comparison.coders
         golds = [gold for gold in searches if coders.coverage[gold].random.documents] or [*searches]
         return Recalls(
-            {gold: {n: self._recall([gold], n) for n in own} for gold, own in searches.items()},
+            {
+                gold: {n: self._recall([gold], n) for n in by_name}
+                for gold, by_name in searches.items()
+            },
             {name: self._recall(golds, name) for name in coders.systems},
             *self._agreement(),
         )
@@ -326,11 +361,12 @@ class _RecallScorer(NamedTuple):
         for gold in golds:
             if obstacle := self.comparison.obstacle(gold, name):
                 return Recall(Estimate.undefined(obstacle), Estimate.undefined(obstacle))
-        own = [self.searches[gold][name] for gold in golds]
+        searches = [self.searches[gold][name] for gold in golds]
         ratios = [against_humans(self.searches[gold][name], self._humans(gold)) for gold in golds]
         alone = len(self.searches) == 1
         return Recall(
-            mean_share(own), Estimate.undefined(ONE_HUMAN) if alone else relative_recall(ratios)
+            mean_share(searches),
+            Estimate.undefined(ONE_HUMAN) if alone else relative_recall(ratios),
         )
 
     def _agreement(self) -> tuple[Estimate, Estimate]:
@@ -353,8 +389,8 @@ class _RecallScorer(NamedTuple):
 def _found_by_humans(
     comparison: CriterionMatches, system: str, codes: Sequence[str]
 ) -> FoundByHumans:
-    each, union = comparison.by_humans(system), comparison.by_any_human(system)
-    split, split_union = {g: _by_code(s) for g, s in each.items()}, _by_code(union)
+    by_gold, union = comparison.by_humans(system), comparison.by_any_human(system)
+    split, split_union = {g: _by_code(s) for g, s in by_gold.items()}, _by_code(union)
 
     by_code = {
         top: SystemCoverage(
@@ -362,25 +398,27 @@ def _found_by_humans(
         )
         for top in codes
     }
-    return FoundByHumans({g: share_found(each[g]) for g in each}, share_found(union), by_code)
+    return FoundByHumans({g: share_found(by_gold[g]) for g in by_gold}, share_found(union), by_code)
 
 
-def _targeted(comparison: CriterionMatches) -> dict[str, dict[str, dict[str, Estimate]]]:
-    def figure(gold: str, top: str, system: str) -> Estimate:
+def _targeted_recalls(comparison: CriterionMatches) -> dict[str, dict[str, dict[str, Estimate]]]:
+    def estimate(gold: str, top: str, system: str) -> Estimate:
         if obstacle := comparison.obstacle(gold, system):
             return Estimate.undefined(obstacle)
         return share_found(comparison.targeted(gold, top, system))
 
     systems = comparison.coders.systems
     return {
-        gold: {top: {name: figure(gold, top, name) for name in systems} for top in own.targeted}
-        for gold, own in comparison.coders.coverage.items()
-        if own.targeted
+        gold: {
+            top: {name: estimate(gold, top, name) for name in systems} for top in coverage.targeted
+        }
+        for gold, coverage in comparison.coders.coverage.items()
+        if coverage.targeted
     }
 
 
 def _system_events(comparison: CriterionMatches, system: str, codes: Sequence[str]) -> SystemEvents:
-    scopes = [own.random for own in comparison.coders.coverage.values()]
+    scopes = [coverage.random for coverage in comparison.coders.coverage.values()]
     counts = Counter(
         group.top
         for group in flatten(comparison.groups[system])

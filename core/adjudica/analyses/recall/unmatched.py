@@ -14,6 +14,8 @@ EVERY_HUMAN = "every human"
 
 
 class UnmatchedEvent(Struct, frozen=True):
+    """A row of the table of unmatched events."""
+
     coder: str
     missed_by: str
     doc_id: str
@@ -25,8 +27,8 @@ class UnmatchedEvent(Struct, frozen=True):
     near_misses: str
 
 
-def unmatched(loaded: LoadedEvents, comparison: CriterionMatches) -> list[UnmatchedEvent]:
-    """In the random set: gold events that someone missed, and system events that no human coded."""
+def find_unmatched(loaded: LoadedEvents, comparison: CriterionMatches) -> list[UnmatchedEvent]:
+    """List the random set's missed gold events, and the system events that no human coded."""
     coders = comparison.coders
     texts = _texts(loaded, coders.events)
     by_document: defaultdict[tuple[str, str], list[CoderEvent]] = defaultdict(list)
@@ -34,16 +36,16 @@ def unmatched(loaded: LoadedEvents, comparison: CriterionMatches) -> list[Unmatc
         for event in sort_events(events):
             by_document[name, event.doc_id].append(event)
     rows = []
-    for coder, missed_by, others, group in _misses(comparison):
+    for coder, missed_by, seekers, group in _misses(comparison):
         # The first with the most agents says best what the group is.
-        event = max(group.events, key=lambda e: sum(bool(each.agent) for each in e.fillers))
+        event = max(group.events, key=lambda e: sum(bool(actor.agent) for actor in e.fillers))
         near = (
-            f"{name}: {written(other.event.type, *(each.shown for each in other.fillers))} [{gap}]"
-            for name in others
+            f"{name}: {format_event(other.event.type, *(a.shown for a in other.fillers))} [{gap}]"
+            for name in seekers
             for other in by_document[name, group.doc_id]
-            if (gap := _gap(group, other, comparison.criterion, name in coders.coverage))
+            if (gap := _near_miss(group, other, comparison.criterion, name in coders.coverage))
         )
-        source, target = (each.shown for each in event.fillers)
+        source, target = (actor.shown for actor in event.fillers)
         claim = event.doc_id, event.sentence_number, event.event.type, source, target
         beside = texts.get(event.place, ""), "; ".join(dict.fromkeys(near))
         rows.append(UnmatchedEvent(coder, missed_by, *claim, *beside))
@@ -61,8 +63,10 @@ def _misses(comparison: CriterionMatches) -> Iterator[tuple[str, str, Sequence[s
         yield from ((system, EVERY_HUMAN, humans, group) for group in missed)
 
 
-def _gap(group: EventGroup, other: CoderEvent, criterion: Criterion, is_gold: bool) -> str | None:
-    """What keeps `other` from matching, if it is in the same sentence or differs in no more."""
+def _near_miss(
+    group: EventGroup, other: CoderEvent, criterion: Criterion, is_gold: bool
+) -> str | None:
+    """Say what keeps `other` from matching, if it is in the same sentence or differs in no more."""
     gaps = min((_differences(event, other, criterion) for event in group.events), key=len)
     if "sentence" in gaps and len(gaps) > 1:
         return None
@@ -84,15 +88,15 @@ def _differences(a: CoderEvent, b: CoderEvent, criterion: Criterion) -> list[str
     return [part for part, alike in same.items() if not alike]
 
 
-def written(code: str, *actors: str) -> str:
+def format_event(code: str, *actors: str) -> str:
     return f"{code} {' → '.join(actor or '(none)' for actor in actors)}"
 
 
 def _texts(
     loaded: LoadedEvents, events: Mapping[str, Sequence[CoderEvent]]
 ) -> dict[tuple[str, str], str]:
-    """Each sentence from the documents, or else as the first coder who has it quotes it."""
-    every = [event for own in events.values() for event in sort_events(own)]
-    if documents := documents_of(loaded, (event.doc_id for event in every)):
-        return {event.place: event.passage(documents).text.strip() for event in reversed(every)}
-    return {event.place: event.text for event in reversed(every) if event.text}
+    """Return each sentence from the documents, or else as the first coder who has it quotes it."""
+    ordered = [event for coded in events.values() for event in sort_events(coded)]
+    if documents := documents_of(loaded, (event.doc_id for event in ordered)):
+        return {event.place: event.passage(documents).text.strip() for event in reversed(ordered)}
+    return {event.place: event.text for event in reversed(ordered) if event.text}

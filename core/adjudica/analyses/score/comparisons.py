@@ -1,4 +1,4 @@
-"""Every two systems, tested on the same documents."""
+"""Paired tests between systems, and what the reports on events and on spans say of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
@@ -31,7 +31,7 @@ class Difference(Struct, frozen=True):
 
 
 class SystemComparison(Struct, frozen=True):
-    """The first system less the second."""
+    """The first system's scores less the second's."""
 
     systems: tuple[str, str]
     measure: str
@@ -61,28 +61,28 @@ def describe_f1(
     exact: Mapping[str, PRF],
     comparisons: Sequence[SystemComparison],
 ) -> list[str]:
-    """Each system's F1, the best first, and how far each leads the next."""
+    """Give each system's F1, the best first, and how far each leads the next."""
     ranked = sorted(scores, key=lambda name: -(scores[name].f1.value or 0))
     values = (
         f"{name} {stated(scores[name].f1)}"
         + (f", exact {_value(exact[name])}" if name in exact else "")
         for name in ranked
     )
-    tests = {frozenset(each.systems): each for each in comparisons}
+    tests = {frozenset(test.systems): test for test in comparisons}
     neighbours = (tests[frozenset(pair)] for pair in pairwise(ranked))
-    leads = (lead(each.systems, each.f1.difference, each.f1.p_holm) for each in neighbours)
+    leads = (lead(test.systems, test.f1.difference, test.f1.p_holm) for test in neighbours)
     return [f"{title}: {'; '.join(values)}.", *leads]
 
 
-def _value(found: PRF) -> str:
-    return DASH if found.f1.value is None else number(found.f1.value)
+def _value(scores: PRF) -> str:
+    return DASH if scores.f1.value is None else number(scores.f1.value)
 
 
 def difference_table(title: str, comparisons: Sequence[SystemComparison], unit: Unit) -> Table:
     columns = ["Systems", "Difference", "p", "Holm"][: 4 if comparisons[1:] else 3]
     rows: list[list[Cell]] = []
-    for each in comparisons:
-        f1 = each.f1
-        row: list[Cell] = [pair_name(each.systems), EstimateCell(f1.difference)]
+    for comparison in comparisons:
+        f1 = comparison.f1
+        row: list[Cell] = [pair_name(comparison.systems), EstimateCell(f1.difference)]
         rows.append([*row, p_value(f1.p), p_value(f1.p_holm)][: len(columns)])
     return Table(title, columns, rows, f"The first less the second. n counts {unit}s.")

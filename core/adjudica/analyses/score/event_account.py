@@ -22,14 +22,18 @@ _BY_TEXT = "text-"
 
 
 class Malformed(Struct, frozen=True):
+    """A record or event that could not be read."""
+
     file: str
     line: int | None
     reason: str
 
 
 class EventAccount(Struct, frozen=True):
+    """What became of one side's documents and events."""
+
     documents: int
-    """Of the gold's."""
+    """How many of the gold's it has."""
     documents_lacking: int
     documents_outside: int
     read: int
@@ -58,11 +62,13 @@ class EventResults(Struct, frozen=True):
 def count_events(
     side: Annotations, gold: Annotations, scored: Sequence[AlignedEvent]
 ) -> EventAccount:
-    sizes = {n: sum(len(r.document.events) for r in own) for n, own in side.documents.items()}
+    sizes = {
+        n: sum(len(r.document.events) for r in records) for n, records in side.documents.items()
+    }
     outside = [size for name, size in sizes.items() if name not in gold.documents]
     repeats = sum(sizes.values()) - sum(outside) - len(scored)
-    others = {OUTSIDE: sum(outside), Reason.REPEAT.value: repeats, MALFORMED: len(side.rejected)}
-    set_aside, shared = side.excluded + Counter(others), len(sizes) - len(outside)
+    unscored = {OUTSIDE: sum(outside), Reason.REPEAT.value: repeats, MALFORMED: len(side.rejected)}
+    set_aside, shared = side.excluded + Counter(unscored), len(sizes) - len(outside)
     loose = [value for event in scored for value in event.values if not value.ranges]
     return EventAccount(
         documents=shared,
@@ -78,6 +84,7 @@ def count_events(
 
 
 def check_shared(gold: Annotations, system: Annotations) -> None:
+    """Refuse a system that has none of the gold's documents."""
     if not gold.documents.keys().isdisjoint(system.documents):
         return
     if not system.documents:

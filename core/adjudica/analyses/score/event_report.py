@@ -1,4 +1,4 @@
-"""Scores against gold, as a report that opens with the answer."""
+"""The report of `score events`, which opens with the answer and ends with its methods."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,95 +38,100 @@ _NOTES = {
 _FILLERS = "The fillers of the paired templates alone, with no credit for a type."
 
 
-def event_report(scores: EventResults, methods: Sequence[Block], signed: ReportPart) -> Report:
-    measures = _measures(scores)
-    roles = {name: own.roles for name, own in scores.systems.items()}
-    warnings = [Paragraph(text, warning=True) for text in messages(scores.diagnostics)]
+def event_report(results: EventResults, methods: Sequence[Block], signed: ReportPart) -> Report:
+    measures = _measures(results)
+    roles = {name: system.roles for name, system in results.systems.items()}
+    warnings = [Paragraph(text, warning=True) for text in messages(results.diagnostics)]
     parts: dict[str, Sequence[Block]] = {
-        "Scores": [*(_overall(scores, each) for each in measures), *warnings],
-        "Comparisons": [_compared(scores, each) for each in measures if scores.comparisons],
-        "By type": [table for each in measures for table in _by_type(scores, each)],
+        "Scores": [*(_overall_table(results, measure) for measure in measures), *warnings],
+        "Comparisons": [
+            _comparison_table(results, measure) for measure in measures if results.comparisons
+        ],
+        "By type": [table for measure in measures for table in _type_tables(results, measure)],
         "By role": list(f1_by_label_tables("Argument F1", "Role", roles)),
-        "Read": [_read(scores.counts, scores.measure == "trigger")],
+        "Read": [_reading_table(results.counts, results.measure == "trigger")],
         "Methods": [*methods, *signed.blocks],
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
-    report = Report("Events against gold", {**asdict(scores), **signed.data}, sections)
-    return led_by(_finding(scores), report)
+    report = Report("Events against gold", {**asdict(results), **signed.data}, sections)
+    return led_by(_summary(results), report)
 
 
-def _measures(scores: EventResults) -> list[str]:
-    has_arguments = any(s.argument.f1.value is not None for s in scores.systems.values())
-    return [scores.measure, ARGUMENT] if has_arguments else [scores.measure]
+def _measures(results: EventResults) -> list[str]:
+    has_arguments = any(s.argument.f1.value is not None for s in results.systems.values())
+    return [results.measure, ARGUMENT] if has_arguments else [results.measure]
 
 
-def _finding(scores: EventResults) -> Summary:
-    under, systems = "" if scores.matcher == "exact" else f" under {scores.matcher}", scores.systems
-    said = []
-    for measure in _measures(scores):
-        own = {name: each.of(measure) for name, each in systems.items()}
-        exact = {name: each.exact.of(measure) for name, each in systems.items() if each.exact}
-        tests = [each for each in scores.comparisons if each.measure == measure]
-        said += describe_f1(f"{measure.capitalize()} F1{under}", own, exact, tests)
-    shares = {name: each.main.f1 for name, each in systems.items()}
-    chart = shares_plot(f"{scores.measure.capitalize()} F1", shares)
-    return Summary(said, next(iter(messages(scores.diagnostics)), ""), chart)
+def _summary(results: EventResults) -> Summary:
+    under, systems = (
+        "" if results.matcher == "exact" else f" under {results.matcher}",
+        results.systems,
+    )
+    sentences = []
+    for measure in _measures(results):
+        overall = {name: system.of(measure) for name, system in systems.items()}
+        exact = {name: system.exact.of(measure) for name, system in systems.items() if system.exact}
+        tests = [test for test in results.comparisons if test.measure == measure]
+        sentences += describe_f1(f"{measure.capitalize()} F1{under}", overall, exact, tests)
+    shares = {name: system.main.f1 for name, system in systems.items()}
+    chart = shares_plot(f"{results.measure.capitalize()} F1", shares)
+    return Summary(sentences, next(iter(messages(results.diagnostics)), ""), chart)
 
 
-def _overall(scores: EventResults, measure: str) -> Table:
+def _overall_table(results: EventResults, measure: str) -> Table:
     rows: list[list[Cell]] = []
-    for name, own in scores.systems.items():
-        rows.append([name, *prf_cells(own.of(measure))])
-        if own.exact:
-            rows.append([f"{name}, exact", *prf_cells(own.exact.of(measure))])
-    note = _FILLERS if (scores.measure, measure) == ("template", ARGUMENT) else _NOTES[measure]
+    for name, system in results.systems.items():
+        rows.append([name, *prf_cells(system.of(measure))])
+        if system.exact:
+            rows.append([f"{name}, exact", *prf_cells(system.exact.of(measure))])
+    note = _FILLERS if (results.measure, measure) == ("template", ARGUMENT) else _NOTES[measure]
     return Table(f"{measure.capitalize()}s", ["System", "Precision", "Recall", "F1"], rows, note)
 
 
-def _compared(scores: EventResults, measure: str) -> Table:
-    own = [each for each in scores.comparisons if each.measure == measure]
-    return difference_table(f"{measure.capitalize()} F1", own, scores.interval_unit)
+def _comparison_table(results: EventResults, measure: str) -> Table:
+    tests = [test for test in results.comparisons if test.measure == measure]
+    return difference_table(f"{measure.capitalize()} F1", tests, results.interval_unit)
 
 
-def _by_type(scores: EventResults, measure: str) -> Iterator[Table]:
-    found = {
-        name: {kind: each.of(measure) for kind, each in own.types.items()}
-        for name, own in scores.systems.items()
+def _type_tables(results: EventResults, measure: str) -> Iterator[Table]:
+    columns = {
+        name: {kind: measures.of(measure) for kind, measures in system.types.items()}
+        for name, system in results.systems.items()
     }
-    return f1_by_label_tables(f"{measure.capitalize()} F1", "Type", found)
+    return f1_by_label_tables(f"{measure.capitalize()} F1", "Type", columns)
 
 
-def _read(counts: Mapping[str, EventAccount], has_places: bool) -> Table:
-    each = counts.values()
-    reasons = sum((Counter(account.set_aside) for account in each), Counter[str]())
+def _reading_table(counts: Mapping[str, EventAccount], has_places: bool) -> Table:
+    accounts = counts.values()
+    reasons = sum((Counter(account.set_aside) for account in accounts), Counter[str]())
     rows: list[list[Cell]] = [
-        ["Documents of the gold", *(account.documents for account in each)],
-        ["Other documents", *(account.documents_outside for account in each)],
-        ["Events read", *(account.read for account in each)],
+        ["Documents of the gold", *(account.documents for account in accounts)],
+        ["Other documents", *(account.documents_outside for account in accounts)],
+        ["Events read", *(account.read for account in accounts)],
     ]
     for reason in reasons:
-        rows.append([f"- {reason}", *(account.set_aside.get(reason, 0) for account in each)])
-    rows.append(["Events scored", *(account.scored for account in each)])
-    if has_places and any(account.without_offsets for account in each):
-        rows.append(["Values with no offsets", *(account.without_offsets for account in each)])
+        rows.append([f"- {reason}", *(account.set_aside.get(reason, 0) for account in accounts)])
+    rows.append(["Events scored", *(account.scored for account in accounts)])
+    if has_places and any(account.without_offsets for account in accounts):
+        rows.append(["Values with no offsets", *(account.without_offsets for account in accounts)])
     return Table("", ["", *counts], rows)
 
 
 def event_methods(
-    scores: EventResults, fuzzy: FuzzyMatcher | None, options: ReadOptions
+    results: EventResults, fuzzy: FuzzyMatcher | None, options: ReadOptions
 ) -> list[Paragraph]:
     statistics = f"Counts were summed over documents. {INTERVAL_METHOD}"
-    statistics += f" {TEST_METHOD}" if scores.comparisons else ""
+    statistics += f" {TEST_METHOD}" if results.comparisons else ""
     return [
-        Paragraph(" ".join(_describe_matching(scores, fuzzy, options))),
+        Paragraph(" ".join(_describe_matching(results, fuzzy, options))),
         Paragraph(statistics),
     ]
 
 
 def _describe_matching(
-    scores: EventResults, fuzzy: FuzzyMatcher | None, options: ReadOptions
+    results: EventResults, fuzzy: FuzzyMatcher | None, options: ReadOptions
 ) -> Iterator[str]:
-    gold = next(iter(scores.counts.values()))
+    gold = next(iter(results.counts.values()))
     yield (
         f"Systems were scored on the gold's {counted(gold.documents, 'document')}, and one that a "
         "system lacked counted as no predictions."
@@ -135,4 +140,4 @@ def _describe_matching(
         yield f"Only the first {counted(first, 'sentence')} of each document counted."
     if excluded := options.exclude_codes:
         yield f"These types were left out: {', '.join(excluded)}."
-    yield event_method([scores.measure], fuzzy)
+    yield event_method([results.measure], fuzzy)

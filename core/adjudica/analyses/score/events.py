@@ -54,17 +54,17 @@ def score_events_against_gold(
         remedy = "Scores compare types by their names. Leave it out."
         raise InputError("--ontology is only for --session and --exclude-code.", remedy=remedy)
     ontology = stated_ontology(options)
-    corpus, truth, others = _load_sides(gold, systems, options, progress)
-    if options.documents and not (judging or any(s.lacked_text for s in (truth, *others))):
+    corpus, truth, outputs = _load_sides(gold, systems, options, progress)
+    if options.documents and not (judging or any(s.lacked_text for s in (truth, *outputs))):
         raise InputError("--documents: every record has its own text.", remedy="Leave it out.")
-    results, unmatched = _score(corpus, truth, others, fuzzy, bool(judging), progress)
+    results, unmatched = _score(corpus, truth, outputs, fuzzy, bool(judging), progress)
     inputs = _inputs({**gold, **systems}, options, fuzzy)
     settings = {"matcher": results.matcher, "parser": fuzzy and fuzzy.parser}
     signed = signature(settings | to_builtins(options.settings()), inputs, seed=seed)
     report = event_report(results, event_methods(results, fuzzy, options), signed)
     if not judging:
         return report, None
-    scored = ScoredEvents(results, truth, others, unmatched)
+    scored = ScoredEvents(results, truth, outputs, unmatched)
     texts = corpus.documents
     return report, create_judging(judging, scored, options, ontology, texts, inputs, progress)
 
@@ -149,8 +149,8 @@ def _join_golds(golds: Sequence[Annotations]) -> Annotations:
 
 
 def _check_names(gold: NamedSources, systems: NamedSources) -> None:
-    for given, what in ((gold, "gold"), (systems, "system")):
-        if not given or not all(given.values()):
+    for sources, what in ((gold, "gold"), (systems, "system")):
+        if not sources or not all(sources.values()):
             raise InputError(f"There is no {what} to score.", remedy=f"Give --{what} NAME=PATH.")
     if both := [name for name in systems if name in gold]:
         raise InputError(
@@ -167,11 +167,13 @@ def _check_used(files: NamedSources, options: ReadOptions, sides: Sequence[Annot
     if options.document_columns() and not options.documents:
         raise InputError(f"--column {DOCUMENTS}:FIELD goes with --documents.")
     columns = (key for key in options.columns if not key.startswith(f"{DOCUMENTS}:"))
-    given = [("--each", owner) for owner in options.each]
-    given += [("--role", key.rpartition(":")[0]) for key in options.roles]
-    given += [("--column", key.rpartition(":")[0]) for key in columns if not key.endswith("doc_id")]
-    for option, owner in dict.fromkeys(given):
-        paths = [(n, path) for n, own in files.items() for path in own if owner in ("", n)]
+    layout_options = [("--each", owner) for owner in options.each]
+    layout_options += [("--role", key.rpartition(":")[0]) for key in options.roles]
+    layout_options += [
+        ("--column", key.rpartition(":")[0]) for key in columns if not key.endswith("doc_id")
+    ]
+    for option, owner in dict.fromkeys(layout_options):
+        paths = [(n, path) for n, sources in files.items() for path in sources if owner in ("", n)]
         forms = [
             event_format(open_source(path, options), options.layout(name)) for name, path in paths
         ]
@@ -187,7 +189,9 @@ def _inputs(
     files: NamedSources, options: ReadOptions, fuzzy: FuzzyMatcher | None
 ) -> Sequence[Input]:
     """A folder is hashed by all that it holds, since brat keeps its events beside the texts."""
-    named: list[tuple[str, object]] = [(n, path) for n, own in files.items() for path in own]
+    named: list[tuple[str, object]] = [
+        (n, path) for n, sources in files.items() for path in sources
+    ]
     named += [("documents", options.documents), ("ontology", options.ontology)]
     named.append(("parses", fuzzy and fuzzy.parses and fuzzy.parses.path))
     return [describe(name, path) for name, path in named if isinstance(path, Source)]

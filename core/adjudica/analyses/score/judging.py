@@ -70,24 +70,25 @@ def create_judging(
     inputs: Sequence[Input],
     progress: Progress,
 ) -> CreatedSession:
+    """Make a session of the systems' false positives, with the scores that its verdicts correct."""
     if not any(scored.unmatched.values()):
         problem = "There is nothing to judge: every prediction matches the gold, or repeats one."
         raise InputError(problem, remedy="Leave out --session.")
     scans: list[Scan] = []
     for side in scored.systems:
-        if own := scored.unmatched[side.name]:
-            read = partial(_given, _records(own, side, scored.gold))
+        if unmatched := scored.unmatched[side.name]:
+            read = partial(_read_records, _records(unmatched, side, scored.gold))
             scan = Scan(len(scans), side.name, side.path, read, ReadOptions(), {}, 1)
             scans.append(scan.run(None, progress))
     with connect() as connection:
         # What the options leave out is gone already.
         pool = load_roles(connection, scans, ReadOptions(), ontology, documents, progress)
 
-        def keyed(batch: Batch) -> Batch:
+        def add_scores(batch: Batch) -> Batch:
             key = cast(EventKey, batch.key)
             ids = {scan.system: _item_ids(scan, key.seed) for scan in scans}
             systems = {
-                name: _system(scored, name, ids.get(name, ()), batch, pool.ontology)
+                name: _scored_system(scored, name, ids.get(name, ()), batch, pool.ontology)
                 for name in scored.unmatched
             }
             against = AgainstGold(scored.results.measure, scored.results.matcher, systems)
@@ -100,55 +101,58 @@ def create_judging(
             subset=SUBSET,
             design=judging.design,
             seed=judging.seed,
-            finished=keyed,
+            finished=add_scores,
         )
 
 
-def _given(records: Sequence[DocumentRecord], _: EventContext) -> Sequence[DocumentRecord]:
+def _read_records(records: Sequence[DocumentRecord], _: EventContext) -> Sequence[DocumentRecord]:
     return records
 
 
 def _records(
     unmatched: Sequence[FalsePositive], system: Annotations, gold: Annotations
 ) -> list[DocumentRecord]:
-    """First every text of their documents, without its events, for a judge to read around in."""
-    names = dict.fromkeys(each.aligned.record.document.id for each in unmatched)
+    """Return the documents' texts, which give a judge context, and a record for each event."""
+    names = dict.fromkeys(event.aligned.record.document.id for event in unmatched)
     texts = (record for name in names for record in system.documents[name] if record.document.text)
-    records = [replace(each, document=replace(each.document, events=())) for each in texts]
-    records += [_record(each, gold) for each in unmatched]
+    records = [replace(record, document=replace(record.document, events=())) for record in texts]
+    records += [_record(event, gold) for event in unmatched]
     return [replace(record, place=place) for place, record in enumerate(records)]
 
 
 def _record(unmatched: FalsePositive, gold: Annotations) -> DocumentRecord:
-    """One for each event. Where the system has no text, the judge reads the gold's."""
+    """Return a record of this event alone.
+
+    Where the system has no text, the judge reads the gold's.
+    """
     record, event = unmatched.aligned.record, unmatched.aligned.event
     document = record.document
     if not document.text:
-        own = gold.documents[document.id]
-        same = [each for each in own if each.sentence_number == record.sentence_number]
-        texts = dict.fromkeys(each.document.text for each in same or own if each.document.text)
+        records = gold.documents[document.id]
+        same = [r for r in records if r.sentence_number == record.sentence_number]
+        texts = dict.fromkeys(r.document.text for r in same or records if r.document.text)
         if not texts:
             raise no_text(record.path)
         document = Document(document.id, "\n\n".join(texts))
         spans = [
-            p.span if p.span and _holds(document, p.span.extent, p.text) else None
+            p.span if p.span and _has_words_at(document, p.span.extent, p.text) else None
             for p in event.parts
         ]
         event = with_spans(event, spans)
     return replace(record, document=replace(document, events=(event,)))
 
 
-def _holds(document: Document, extent: tuple[int, int], words: str) -> bool:
+def _has_words_at(document: Document, extent: tuple[int, int], words: str) -> bool:
     return document.text[slice(*extent)] == words
 
 
 def _item_ids(scan: Scan, seed: int) -> list[str]:
-    """The item that each of its events would be."""
-    prints = (scan.fingerprints[at : at + 8] for at in range(0, len(scan.fingerprints), 8))
-    return [item_id(seed, int.from_bytes(each, "little")) for each in prints]
+    """Return the item that each event of the scan would be."""
+    fingerprints = (scan.fingerprints[at : at + 8] for at in range(0, len(scan.fingerprints), 8))
+    return [item_id(seed, int.from_bytes(fingerprint, "little")) for fingerprint in fingerprints]
 
 
-def _system(
+def _scored_system(
     scored: ScoredEvents, name: str, ids: Sequence[str], batch: Batch, ontology: Ontology
 ) -> ScoredSystem:
     key, scores = cast(EventKey, batch.key), scored.results.systems[name]
@@ -156,16 +160,16 @@ def _system(
     shown = {item.id: cast(RoleClaim, item.content).event for item in batch.items}
     heads, arguments = Counter[str](), Counter[str]()
     items: dict[str, UnmatchedValues] = {}
-    for item, each in zip(ids, scored.unmatched[name], strict=True):
-        code = ontology.code(each.aligned.event.type)
+    for item, event in zip(ids, scored.unmatched[name], strict=True):
+        code = ontology.code(event.aligned.event.type)
         assert code
-        head = int(each.states[0] == MatchState.FALSE_POSITIVE)
+        head = int(event.states[0] == MatchState.FALSE_POSITIVE)
         heads[code.stratum] += head
-        arguments[code.stratum] += each.states[1:].count(MatchState.FALSE_POSITIVE)
+        arguments[code.stratum] += event.states[1:].count(MatchState.FALSE_POSITIVE)
         if item in drawn:
             # Events that differ only in their offsets are one item, whose verdict is for them all.
             before = items.get(item, UnmatchedValues(0, ()))
-            numbers = (*before.arguments, *_numbers(each, shown[item]))
+            numbers = (*before.arguments, *_argument_numbers(event, shown[item]))
             items[item] = UnmatchedValues(before.heads + head, tuple(sorted(numbers)))
     if scored.results.measure == "template":
         heads += arguments
@@ -177,15 +181,17 @@ def _system(
     )
 
 
-def _numbers(unmatched: FalsePositive, shown: Event) -> Iterator[int]:
-    """Those under which a judge sees the open arguments."""
+def _argument_numbers(unmatched: FalsePositive, shown: Event) -> Iterator[int]:
+    """Yield the numbers under which a judge sees the unmatched arguments."""
     aligned, states = unmatched
-    numbers = {_said(each): number for number, each in enumerate(shown.arguments, 1)}
+    numbers = {
+        _argument_key(argument): number for number, argument in enumerate(shown.arguments, 1)
+    }
     for index, state in zip(aligned.arguments, states[1:], strict=True):
         if state == MatchState.FALSE_POSITIVE:
-            yield numbers[_said(aligned.event.arguments[index])]
+            yield numbers[_argument_key(aligned.event.arguments[index])]
 
 
-def _said(argument: Argument) -> str:
+def _argument_key(argument: Argument) -> str:
     """An item shows the gaps in a span as dots."""
     return claimed(Event("", (argument,))).replace("…", "")

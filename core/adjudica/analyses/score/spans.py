@@ -22,7 +22,7 @@ from adjudica.base.progress import Progress
 from adjudica.base.text import counted
 from adjudica.compare.corpus import (
     SpanSources,
-    own_tokens,
+    file_tokens,
     parses_of,
     read_sources,
     unread_note,
@@ -174,7 +174,7 @@ def _parse(
 ) -> tuple[list[Document], str]:
     """Return the gold's documents with their parses, and where those came from."""
     texts, needs_heads = sides.texts, fuzzy.matcher.needs_heads
-    parses, parser = own_tokens(sides.corpus, texts), "the files themselves"
+    parses, parser = file_tokens(sides.corpus, texts), "the files themselves"
     if sources.parser or needs_heads or len(parses) < len(texts):
         parses, _ = parses_of(replace(sources, model=fuzzy.model), sides.corpus, texts, progress)
         parser = fuzzy.parser

@@ -15,6 +15,8 @@ CodingStudy = Study[CodingContent, CodingAnswer]
 
 
 class FinishedDocument(NamedTuple):
+    """A document with what was marked in it, and the codes that it was read for."""
+
     document: Document
     """The text that was read, with offsets from its start. Its parse has a token a sentence."""
     codes: tuple[str, ...]
@@ -22,25 +24,28 @@ class FinishedDocument(NamedTuple):
 
 
 def finished_documents(study: CodingStudy, coder: str | None) -> list[FinishedDocument]:
-    """One coder's, by id, those finished empty among them. Rulings change nothing here.
+    """Return one coder's documents by id, those finished empty among them, whatever was ruled.
 
-    With no `coder`, those that are settled: by a ruling, or by all who have finished them.
+    With no `coder`, return those that are settled: by a ruling, or by all who have finished them.
     """
     who = coder and study.session.judge_named(coder, or_machine=True)
     outcomes = sorted(study.touched.values(), key=lambda outcome: outcome.item.doc_id)
     answers = (
-        (each.item, answers_of(each).get(who) if who else _settled(each)) for each in outcomes
+        (outcome.item, answers_of(outcome).get(who) if who else _settled_answer(outcome))
+        for outcome in outcomes
     )
     return [
-        FinishedDocument(_document(item, own), item.content.codes) for item, own in answers if own
+        FinishedDocument(_document(item, answer), item.content.codes)
+        for item, answer in answers
+        if answer
     ]
 
 
 def corpus_of(study: CodingStudy, coder: str | None) -> FinishedDocuments:
-    """The finished documents, for a next step to read."""
+    """Return the finished documents, for a next step to read."""
     finished, kind = finished_documents(study, coder), study.session.kind
     return FinishedDocuments(
-        [each.document for each in finished],
+        [entry.document for entry in finished],
         {document.id: codes for document, codes in finished if codes},
         kind.ontology if isinstance(kind, EventCoding) else None,
         is_whole=True,
@@ -49,11 +54,11 @@ def corpus_of(study: CodingStudy, coder: str | None) -> FinishedDocuments:
 
 
 def answers_of(outcome: Outcome[CodingContent, CodingAnswer]) -> dict[str, CodingAnswer]:
-    """Of all who have finished it, models too."""
+    """Return the answers of all who have finished a document, models too."""
     return {**outcome.answers, **outcome.machines}
 
 
-def _settled(outcome: Outcome[CodingContent, CodingAnswer]) -> CodingAnswer | None:
+def _settled_answer(outcome: Outcome[CodingContent, CodingAnswer]) -> CodingAnswer | None:
     return None if outcome.awaits_ruling else next(iter(outcome.deciding), None)
 
 

@@ -31,40 +31,42 @@ _BLIND = (
 
 def score(study: CodingStudy) -> Report:
     kind = cast(CodingKind, study.session.kind)
-    found, compared = count_yields(study, kind), list(compare_coders(study, kind))
+    yields, pairs = count_yields(study, kind), list(compare_coders(study, kind))
     total, teams = len(study.items), study.session.assignments
-    done = sum({*teams[name]} <= each.answers.keys() for name, each in study.outcomes.items())
-    data = {"documents": {"total": total, "finished": done}}
-    state = f"{done:,} of {counted(total, 'document')} finished by all of their coders."
-    state = f"Provisional: {state}" if done < total else state
-    methods = f"{_BLIND} {_matching_method(kind, compared)} {INTERVAL_METHOD}"
+    finished = sum(
+        {*teams[name]} <= outcome.answers.keys() for name, outcome in study.outcomes.items()
+    )
+    data = {"documents": {"total": total, "finished": finished}}
+    state = f"{finished:,} of {counted(total, 'document')} finished by all of their coders."
+    state = f"Provisional: {state}" if finished < total else state
+    methods = f"{_BLIND} {_matching_method(kind, pairs)} {INTERVAL_METHOD}"
     sections = [
-        Section(f"{kind.noun.capitalize()}s", list(_found(found, kind))),
-        Section("Judges", [pair_table(compared)]),
+        Section(f"{kind.noun.capitalize()}s", list(_yield_tables(yields, kind))),
+        Section("Judges", [pair_table(pairs)]),
         Section("Methods", [Paragraph(methods)]),
     ]
-    marked = listing(f"{name} {own.marked:,}" for name, own in found.items())
-    sentences, _, chart = summarize_pairs(compared)
-    said = [state] * (done == total) + [
+    marked = listing(f"{name} {coder.marked:,}" for name, coder in yields.items())
+    sentences, _, chart = summarize_pairs(pairs)
+    opening = [state] * (finished == total) + [
         f"{kind.noun.capitalize()}s in finished documents: {marked}."
     ]
-    finding = Summary([*said, *sentences], state * (done < total), chart)
-    everything = data | {"coders": found, "coder_pairs": compared}
+    finding = Summary([*opening, *sentences], state * (finished < total), chart)
+    everything = data | {"coders": yields, "coder_pairs": pairs}
     return Report("Coding", everything, sections, state, finding)
 
 
-def _found(found: Mapping[str, CoderYield], kind: CodingKind) -> Iterator[Block]:
+def _yield_tables(yields: Mapping[str, CoderYield], kind: CodingKind) -> Iterator[Block]:
     things = f"{kind.noun.capitalize()}s"
     rows: list[list[Cell]] = [
-        [n, y.documents, y.empty, y.marked, y.begun] for n, y in found.items()
+        [n, y.documents, y.empty, y.marked, y.begun] for n, y in yields.items()
     ]
     columns = ["Coder", "Documents finished", "Of those, empty", things, "Begun"]
     yield Table("", columns, rows, f"{things} of a document count once it is finished.")
-    if types := sorted({name for own in found.values() for name in own.types}):
+    if types := sorted({name for coder in yields.values() for name in coder.types}):
         by, named = ("type", kind.named) if isinstance(kind, EventCoding) else ("label", str)
-        rows = [[named(t), *(own.types.get(t, 0) for own in found.values())] for t in types]
-        note = "A document with two coders counts for each." if len(found) > 1 else ""
-        yield Table(f"{things} by {by}", [by.capitalize(), *found], rows, note)
+        rows = [[named(t), *(coder.types.get(t, 0) for coder in yields.values())] for t in types]
+        note = "A document with two coders counts for each." if len(yields) > 1 else ""
+        yield Table(f"{things} by {by}", [by.capitalize(), *yields], rows, note)
 
 
 def _matching_method(kind: CodingKind, pairs: Sequence[CoderPair]) -> str:
@@ -79,7 +81,7 @@ def _matching_method(kind: CodingKind, pairs: Sequence[CoderPair]) -> str:
 
 
 def documents(study: CodingStudy, what: str, coder: str | None) -> ExportTable:
-    """`what` is "events" or "spans". A document that is read for some codes only names them."""
+    """Export the "events" or "spans". A document that is read for some codes only names them."""
     kind = study.session.kind
     if not isinstance(kind, CodingKind):
         remedy = "`export items` and `export gold` write what this session has."
@@ -91,7 +93,7 @@ def documents(study: CodingStudy, what: str, coder: str | None) -> ExportTable:
     session = study.session
     who = coder and session.judge_named(coder, or_machine=True)
     wanted = session.items_of(who) if who else study.items.values()
-    left = len({item.doc_id for item in wanted} - {each.id for each in corpus.documents})
+    left = len({item.doc_id for item in wanted} - {document.id for document in corpus.documents})
     why = "not finished" if coder else "not finished, or coded differently and not ruled on"
     notice = f"Left out as {why}: {counted(left, 'document')}." if left else ""
     columns = dict.fromkeys(["doc_id", "text", what, *(name for row in rows for name in row)])

@@ -52,23 +52,29 @@ class CoderYield(Struct, frozen=True):
 
 
 def count_yields(study: CodingStudy, kind: CodingKind) -> dict[str, CoderYield]:
-    found, finished = {}, [answers_of(each) for each in study.touched.values()]
+    yields, finished = {}, [answers_of(outcome) for outcome in study.touched.values()]
     for coder in (*study.session.judges, *study.session.machines):
-        answers = [own[coder] for own in finished if coder in own]
-        types = Counter(_type(each, kind) for answer in answers for each in answer.finds)
+        answers = [by_coder[coder] for by_coder in finished if coder in by_coder]
+        types = Counter(
+            _type(annotation, kind) for answer in answers for annotation in answer.finds
+        )
         begun = sum(
-            any(part.chain == coder and part.answer.verdict == ADDED for part in each.parts)
-            for each in study.touched.values()
-            if coder not in each.answers
+            any(part.chain == coder and part.answer.verdict == ADDED for part in outcome.parts)
+            for outcome in study.touched.values()
+            if coder not in outcome.answers
         )
         empty = sum(not answer.finds for answer in answers)
-        found[coder] = CoderYield(
+        yields[coder] = CoderYield(
             len(answers), empty, begun, types.total(), dict(sorted(types.items()))
         )
-    return found
+    return yields
 
 
-def _type(find: Annotation, kind: CodingKind) -> str:
-    if isinstance(find, Span):
-        return find.label
-    return kind.ontology.codes[find.type].top if isinstance(kind, EventCoding) else find.type
+def _type(annotation: Annotation, kind: CodingKind) -> str:
+    if isinstance(annotation, Span):
+        return annotation.label
+    return (
+        kind.ontology.codes[annotation.type].top
+        if isinstance(kind, EventCoding)
+        else annotation.type
+    )

@@ -1,4 +1,4 @@
-"""The report of a curation session."""
+"""The report of a curation session, and its exports."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -49,7 +49,7 @@ from adjudica.tasks.curation.scores import (
     events_against_gold,
     faults,
     kind_of,
-    upheld,
+    upheld_shares,
 )
 
 _MARKED = {
@@ -60,16 +60,16 @@ _CORRECTION = ["annotator", "doc_id", "start", "end", "fault", "had", "gold", "c
 _CONTEXT = 60
 
 
-def whose(session: Session) -> dict[str, ExportRow]:
+def _version_owners(session: Session) -> dict[str, ExportRow]:
     owners = key_of(session).owners
     return {item: {"annotators": names} for item, names in owners.items()}
 
 
 def provenance(study: CurationStudy) -> ExportTable:
-    return origins(study, corpus_of(study))
+    return _provenance_table(study, corpus_of(study))
 
 
-def origins(study: CurationStudy, corpus: GoldCorpus) -> ExportTable:
+def _provenance_table(study: CurationStudy, corpus: GoldCorpus) -> ExportTable:
     columns = ["doc_id", *_MARKED[kind_of(study).noun], "basis", "annotators", "decided_by", "item"]
     rows = [{name: row.get(name) for name in columns} for row in _origin_rows(study, corpus)]
     return ExportTable(columns, rows, _left_out(corpus))
@@ -83,19 +83,20 @@ def correction_list(study: CurationStudy) -> ExportTable:
         text, edges = texts[name], [edge for span in (*had, *gold) for edge in span.extent]
         start, end = min(edges), max(edges)
         context = " ".join(text[max(start - _CONTEXT, 0) : end + _CONTEXT].split())
-        said = ("; ".join(kind.said(span, text) for span in each) for each in (had, gold))
-        cells = annotator, name, start, end, fault, *said, context
+        versions = ("; ".join(kind.said(span, text) for span in version) for version in (had, gold))
+        cells = annotator, name, start, end, fault, *versions, context
         rows.append(dict(zip(_CORRECTION, cells, strict=True)))
     return ExportTable(_CORRECTION, rows, _left_out(corpus))
 
 
 def still_open(corpus: GoldCorpus) -> str:
+    """Say in words what keeps the gold from being finished."""
     counts = {
         counted(len(corpus.undecided), "undecided site"): corpus.undecided,
         f"{counted(len(corpus.disputed), 'site')} without the ruling it needs": corpus.disputed,
         f"{counted(len(corpus.clashes), 'pair')} of overlapping additions": corpus.clashes,
     }
-    return " and ".join(words for words, found in counts.items() if found)
+    return " and ".join(words for words, pending in counts.items() if pending)
 
 
 def _left_out(corpus: GoldCorpus) -> str:
@@ -107,15 +108,19 @@ def _origin_rows(study: CurationStudy, corpus: GoldCorpus) -> Iterator[ExportRow
     rulers = {ruling.item: ruling.who for ruling in study.rulings}
     for document in key.documents:
         name = document.id
-        marked = {who: set(own[name]) for who, own in key.marked.items() if name in own}
-        for each in corpus.gold[name]:
-            span, item = each.span, each.item and each.item.id
-            holders = [who for who, own in marked.items() if span in own]
-            curators = [*study.touched[item].answers] if item else [*each.by]
+        marked = {
+            who: set(by_document[name])
+            for who, by_document in key.marked.items()
+            if name in by_document
+        }
+        for settled in corpus.gold[name]:
+            span, item = settled.span, settled.item and settled.item.id
+            holders = [who for who, spans in marked.items() if span in spans]
+            curators = [*study.touched[item].answers] if item else [*settled.by]
             ruled = item and study.touched[item].ruling
             yield kind_of(study).row(span, span.words(document.text)) | {
                 "doc_id": name,
-                "basis": _basis(each, len(holders), len(marked)),
+                "basis": _basis(settled, len(holders), len(marked)),
                 "annotators": holders,
                 "decided_by": [rulers[item]] if item and ruled else curators,
                 "item": item,
@@ -158,10 +163,14 @@ def score(study: CurationStudy) -> Report:
     key, corpus = key_of(study.session), corpus_of(study)
     kind = kind_of(study)
     words = {"noun": kind.noun, "same": _SAME[kind.noun]}
-    scores, shares = against_gold(key, corpus), upheld(key, corpus, study.items)
-    made = Counter((each.annotator, each.fault) for each in corrections(key, corpus, kind))
-    by_fault = {name: {fault: made[name, fault] for fault in faults(kind)} for name in scores}
-    sites = _counts(study, corpus)
+    scores, shares = against_gold(key, corpus), upheld_shares(key, corpus, study.items)
+    fault_counts = Counter(
+        (correction.annotator, correction.fault) for correction in corrections(key, corpus, kind)
+    )
+    by_fault = {
+        name: {fault: fault_counts[name, fault] for fault in faults(kind)} for name in scores
+    }
+    sites = _count_sites(study, corpus)
     rows: list[list[Cell]] = [[name, *prf_cells(scores[name])] for name in scores]
     tables = [
         Table(
@@ -178,7 +187,7 @@ def score(study: CurationStudy) -> Report:
         Table(
             "Corrections",
             ["Annotator", *map(str.capitalize, faults(kind))],
-            [[name, *own.values()] for name, own in by_fault.items()],
+            [[name, *counts.values()] for name, counts in by_fault.items()],
             "`adjudica export SESSION corrections` lists them, to hand back.",
         ),
     ]
@@ -193,11 +202,11 @@ def score(study: CurationStudy) -> Report:
         tables.insert(1, _parts_table(by_part))
     methods = _ACCEPTED[key.settings.accept].format(**words), _GROUPED[kind.noun], _METHODS
     sections = [
-        Section("Gold", list(_standing(key, corpus, sites, kind))),
+        Section("Gold", list(_gold_blocks(key, corpus, sites, kind))),
         Section("Annotators", tables[not corpus.is_whole :]),
         Section("Methods", [Paragraph(" ".join(methods))]),
     ]
-    return Report("Curation", data, sections, finding=_finding(corpus, sites, kind, scores, shares))
+    return Report("Curation", data, sections, finding=_summary(corpus, sites, kind, scores, shares))
 
 
 def _parts_table(scores: Mapping[str, EventScores]) -> Table:
@@ -213,7 +222,7 @@ def _parts_table(scores: Mapping[str, EventScores]) -> Table:
     return Table("Parts of events against the gold", ["Annotator", "", *METRICS], rows, note)
 
 
-def _finding(
+def _summary(
     corpus: GoldCorpus,
     sites: Mapping[str, int],
     kind: CurationKind,
@@ -229,7 +238,7 @@ def _finding(
             shares_plot("Sites at which their version stands", upheld) if corpus.decided else None
         )
         return Summary([f"The gold so far has {size}.", work], waiting, chart)
-    f1s = {name: own.f1 for name, own in scores.items()}
+    f1s = {name: annotator.f1 for name, annotator in scores.items()}
     against = "; ".join(f"{name} {stated(f1)}" for name, f1 in f1s.items())
     return Summary(
         [f"The gold is finished: {size}.", work, f"F1 against it: {against}."],
@@ -238,11 +247,11 @@ def _finding(
     )
 
 
-def _counts(study: CurationStudy, corpus: GoldCorpus) -> dict[str, int]:
+def _count_sites(study: CurationStudy, corpus: GoldCorpus) -> dict[str, int]:
     scheme, items = kind_of(study).scheme, study.items
     taken = [(chosen(items[n], a), items[n].content.versions) for n, a in corpus.decided.items()]
     return {
-        "agreed": sum(len(each.spans) for each in scheme.documents.values()),
+        "agreed": sum(len(agreed.spans) for agreed in scheme.documents.values()),
         "total": len(items),
         "decided": len(corpus.decided),
         "disputed": len(corpus.disputed),
@@ -250,12 +259,14 @@ def _counts(study: CurationStudy, corpus: GoldCorpus) -> dict[str, int]:
         "dropped": sum(not spans for spans, _ in taken),
         "edited": sum(bool(spans) and spans not in versions for spans, versions in taken),
         "agreed_removed": corpus.removed,
-        "added": sum(each.basis == "added" for own in corpus.gold.values() for each in own),
+        "added": sum(
+            settled.basis == "added" for spans in corpus.gold.values() for settled in spans
+        ),
         "gold": sum(map(len, corpus.gold.values())),
     }
 
 
-def _standing(
+def _gold_blocks(
     key: CurationKey, corpus: GoldCorpus, sites: Mapping[str, int], kind: CurationKind
 ) -> Iterator[Block]:
     texts = {document.id: document.text for document in key.documents}
@@ -276,7 +287,9 @@ def _standing(
     yield Table("", ["", "Count"], [[words, sites[name]] for name, words in names.items()])
 
 
-RESULTS = Results(score, whose=whose, gold=provenance, tables={"corrections": correction_list})
+RESULTS = Results(
+    score, whose=_version_owners, gold=provenance, tables={"corrections": correction_list}
+)
 
 
 Unresolved = Literal["refuse", "drop"]
@@ -285,9 +298,9 @@ Unresolved = Literal["refuse", "drop"]
 def write_gold(
     study: CurationStudy, path: Path, form: str | None, unresolved: Unresolved
 ) -> tuple[ExportTable, list[str]]:
-    """With no `form`, it goes into the session's own copies of the inputs.
+    """Write the gold corpus, and return where each span came from, with any notices.
 
-    Returns where each span came from, and notices.
+    With no `form`, it goes into the session's own copies of the inputs.
     """
     key, corpus = key_of(study.session), corpus_of(study)
     if not corpus.is_whole and unresolved == "refuse":
@@ -298,9 +311,11 @@ def write_gold(
     gold = coded_gold(key, corpus)
     if isinstance(key, EventCurationKey):
         _write_events(path, form, gold)
-        return origins(study, corpus), []
+        return _provenance_table(study, corpus), []
     folder, copies, settings = study.session.batches[0] / "key", key.copies, key.settings
-    annotators = {who: [folder / each for each in own] for who, own in copies.annotators.items()}
+    annotators = {
+        who: [folder / copy for copy in paths] for who, paths in copies.annotators.items()
+    }
     texts = folder / copies.documents if copies.documents else None
     options = ReadOptions(
         documents=texts,
@@ -314,14 +329,18 @@ def write_gold(
     )
     sources = {**annotators, EVERYONE: [folder / export for export in copies.exports]}
     read = load_spans(sources, options, silent)
-    return origins(study, corpus), write_corpus(path, gold.documents, form, read, options)
+    return _provenance_table(study, corpus), write_corpus(path, gold.documents, form, read, options)
 
 
 def coded_gold(key: CurationKey, corpus: GoldCorpus) -> FinishedDocuments:
-    own = [(each, [settled.span for settled in corpus.gold[each.id]]) for each in key.documents]
+    """Return the gold as a corpus, for a next step to read."""
+    pairs = [
+        (document, [settled.span for settled in corpus.gold[document.id]])
+        for document in key.documents
+    ]
     if not isinstance(key, EventCurationKey):
-        return FinishedDocuments([replace(each, spans=tuple(gold)) for each, gold in own])
-    documents = [replace(each, events=tuple(map(event_of, gold))) for each, gold in own]
+        return FinishedDocuments([replace(d, spans=tuple(gold)) for d, gold in pairs])
+    documents = [replace(d, events=tuple(map(event_of, gold))) for d, gold in pairs]
     return replace(key.corpus, documents=documents)
 
 

@@ -1,4 +1,4 @@
-"""The gold as it stands, and what is still open."""
+"""The gold as it stands, what is still open, and each annotator's scores against it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -35,6 +35,8 @@ class Clash(NamedTuple):
 
 
 class GoldCorpus(NamedTuple):
+    """The gold so far, with the sites that are decided and those that are not."""
+
     gold: Mapping[str, Sequence[GoldSpan]]
     """Of every document. It has nothing from an open site or a clash."""
     removed: int
@@ -74,18 +76,18 @@ def corpus_of(study: CurationStudy) -> GoldCorpus:
     kind = kind_of(study)
     for name, agreed in kind.scheme.documents.items():
         settled = gold_of(agreed.spans, sites[name], parts[name])
-        own = [Clash(name, pair) for pair in _clashing(settled, parts[name], kind)]
-        gold[name] = [each for each in settled if not any(each.span in c.spans for c in own)]
+        overlaps = [Clash(name, pair) for pair in _find_clashes(settled, parts[name], kind)]
+        gold[name] = [s for s in settled if not any(s.span in c.spans for c in overlaps)]
         removed += len(amendments(parts[name])[1].keys() & agreed.spans)
-        clashes += own
+        clashes += overlaps
     return GoldCorpus(gold, removed, decided, undecided, disputed, clashes)
 
 
-def _clashing(
+def _find_clashes(
     gold: Sequence[GoldSpan], parts: Sequence[Change[CurationAnswer]], kind: CurationKind
 ) -> Iterator[tuple[Span, Span]]:
     ruled = {span for part in parts if part.chain == RULING for span in part.answer.marked}
-    added = [each for each in gold if each.basis == "added"]
+    added = [settled for settled in gold if settled.basis == "added"]
     for one, other in combinations(added, 2):
         strangers = not {*one.by} & {*other.by} and not {one.span, other.span} <= ruled
         if strangers and len(kind.groups([one.span, other.span])) == 1:
@@ -96,6 +98,8 @@ UNFINISHED = "the gold is not finished"
 
 
 class AnnotatorCorrection(NamedTuple):
+    """A place at which an annotator differs from the gold."""
+
     annotator: str
     doc_id: str
     fault: str
@@ -137,10 +141,10 @@ def events_against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, Event
     return scores
 
 
-def upheld(
+def upheld_shares(
     key: CurationKey, corpus: GoldCorpus, items: Mapping[str, Item[Site]]
 ) -> dict[str, Estimate]:
-    """The share of an annotator's decided sites at which the gold is their version.
+    """Estimate the share of each annotator's decided sites at which the gold is their version.
 
     Sites come in document order, so the interval counts the open ones both ways.
     """
@@ -172,15 +176,15 @@ def faults(kind: CurationKind) -> list[str]:
 def corrections(
     key: CurationKey, corpus: GoldCorpus, kind: CurationKind
 ) -> Iterator[AnnotatorCorrection]:
-    """Wherever an annotator differs from the gold, but for the places that are still open."""
+    """Yield every place at which an annotator differs from the gold, but for those still open."""
     pending: dict[str, set[Span]] = {name: set() for name in corpus.gold}
     for item in (*corpus.undecided, *corpus.disputed):
         pending[item.doc_id].update(*item.content.versions)
     for name, spans in corpus.clashes:
         pending[name].update(spans)
-    for annotator, own in key.marked.items():
-        for name, marked in own.items():
-            gold = {each.span for each in corpus.gold[name]}
+    for annotator, by_document in key.marked.items():
+        for name, marked in by_document.items():
+            gold = {settled.span for settled in corpus.gold[name]}
             differing = gold.symmetric_difference(marked) | pending[name]
             for group in kind.groups(differing, [gold, {*marked}]):
                 if pending[name].isdisjoint(group):

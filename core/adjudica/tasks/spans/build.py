@@ -38,14 +38,16 @@ from adjudica.tasks.spans.kind import SpanPairContent, SpanPairKind
 GROUP = "pairs"
 
 
-def sides(document: Document, question: PartialOverlap, seed: int) -> list[tuple[int, ...]]:
+def _shuffle_sides(
+    document: Document, question: PartialOverlap, seed: int
+) -> list[tuple[int, ...]]:
     """Return the two spans as A and B, in an order that chance alone decides."""
     return sorted(
         question.spans, key=lambda span: keyed(seed, "side", document.id, question.spans, span)
     )
 
 
-def as_item(markup: DocumentMentions, question: PartialOverlap, seed: int) -> Item:
+def _make_item(markup: DocumentMentions, question: PartialOverlap, seed: int) -> Item:
     document, parse = markup.document, markup.document.parse
     tokens = [token for span in question.spans for token in span]
     first, last = parse.sentences[min(tokens)], parse.sentences[max(tokens)]
@@ -54,7 +56,7 @@ def as_item(markup: DocumentMentions, question: PartialOverlap, seed: int) -> It
     # Whole tokens, since a habit of taking in a space would give an annotator away.
     a, b = (
         tuple((left - start, right - start) for left, right in parse.ranges_of(span))
-        for span in sides(document, question, seed)
+        for span in _shuffle_sides(document, question, seed)
     )
     label = question.label or ""
     content = SpanPairContent(a, b, label, label, before=passage.before, after=passage.after)
@@ -65,17 +67,19 @@ def as_item(markup: DocumentMentions, question: PartialOverlap, seed: int) -> It
     return Item(name, GROUP, block, order, document.id, passage.text, content)
 
 
-def created(corpus: PairedCorpus, sampled: Collection[int], session: Session) -> Report:
+def _creation_report(corpus: PairedCorpus, sampled: Collection[int], session: Session) -> Report:
     chosen = set(sampled)
     counts = {
-        " and ".join(each.annotators): PairCounts(
-            *(sum(passage in chosen for passage in passages) for passages in each.pairs())
+        " and ".join(pair.annotators): PairCounts(
+            *(sum(passage in chosen for passage in passages) for passages in pair.pairs())
         )
-        for each in corpus.pairing.comparisons
+        for pair in corpus.pairing.comparisons
     }
-    rows = [(names, own.identical, own.partial, own.disjoint) for names, own in counts.items()]
+    rows = [
+        (names, count.identical, count.partial, count.disjoint) for names, count in counts.items()
+    ]
     notes = ["Only partial pairs are judged."]
-    if len(session.items) < sum(own.partial for own in counts.values()):
+    if len(session.items) < sum(count.partial for count in counts.values()):
         notes.append("One that recurs is asked once.")
     if len(chosen) < len(corpus.pairing.documents):
         notes.append(
@@ -118,7 +122,7 @@ def create_span_session(
     session = create_session(
         path, SpanPairKind(), batch.with_log(sources.options, *corpus.diagnostics), team
     )
-    return CreatedSession(session, created(corpus, sampled, session))
+    return CreatedSession(session, _creation_report(corpus, sampled, session))
 
 
 def _sample(pairing: Pairing, wanted: int | None, seed: int) -> list[int]:
@@ -147,9 +151,9 @@ def _batch(
     for number, question in enumerate(corpus.questions):
         if question.passage in chosen:
             markup = corpus.markups[pairing.documents[question.passage]]
-            items.append(as_item(markup, question, seed))
+            items.append(_make_item(markup, question, seed))
             asked.append(number)
-            for span in sides(markup.document, question, seed):
+            for span in _shuffle_sides(markup.document, question, seed):
                 for basis, words in heads.items():
                     words.append(words_on_basis(markup.document, span, basis))
     key = SpanKey(

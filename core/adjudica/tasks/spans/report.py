@@ -37,7 +37,7 @@ from adjudica.tasks.spans.scores import (
     MatcherScore,
     SpanStudyScores,
     headline,
-    scores,
+    score_study,
 )
 
 UNTESTED = "Until a pair is judged, the matcher is a default from a study of Dutch news."
@@ -55,54 +55,60 @@ _MOST_WORDS = 36
 _CURVES = {"dice-heads": "On heads", "dice-tokens": "On tokens"}
 
 
-def finding(found: SpanStudyScores) -> Summary:
-    agreed = f"the annotators' F1 is {stated(found.corpus_agreement.f1)}"
-    if not (best := found.recommended):
-        default = f"Under {found.corpus_agreement.matcher}, {agreed}."
+def _summary(results: SpanStudyScores) -> Summary:
+    agreed = f"the annotators' F1 is {stated(results.corpus_agreement.f1)}"
+    if not (best := results.recommended):
+        default = f"Under {results.corpus_agreement.matcher}, {agreed}."
         return Summary(
             ["No pair has been judged yet, so no matcher can be recommended.", default], UNTESTED
         )
     score = best.score if best.cross_validated.value is None else best.cross_validated
     how = "" if score is best.score else ", cross-validated"
-    said = [
+    sentences = [
         f"Recommended: {best}. Two overlapping spans match when {best.rule}.",
         f"That agrees with the judges on {stated(score)} of {counted(score.n, 'pair')}{how}.",
         f"Under it, {agreed}.",
     ]
-    shares = {str(each): each.cross_validated if how else each.score for each in found.best}
-    return Summary(said, next(_cautions(found), ""), shares_plot("Each family's best", shares))
+    shares = {
+        str(matcher): matcher.cross_validated if how else matcher.score for matcher in results.best
+    }
+    return Summary(
+        sentences, next(_cautions(results), ""), shares_plot("Each family's best", shares)
+    )
 
 
-def matchers(found: SpanStudyScores) -> Iterator[Block]:
-    if found.recommended:
-        yield from (Paragraph(text, warning=True) for text in _cautions(found))
-        yield from (_recommendation(found.recommended), _results(found))
-        if found.heads_against_tokens:
-            yield _duel(found.heads_against_tokens)
-        yield _curves(found)
-    yield _pairs(found)
+def _matcher_blocks(results: SpanStudyScores) -> Iterator[Block]:
+    if results.recommended:
+        yield from (Paragraph(text, warning=True) for text in _cautions(results))
+        yield from (_recommendation(results.recommended), _matcher_table(results))
+        if results.heads_against_tokens:
+            yield _describe_sign_test(results.heads_against_tokens)
+        yield _curves(results)
+    yield _pair_table(results)
 
 
-def thresholds(found: SpanStudyScores) -> Table:
+def _threshold_table(results: SpanStudyScores) -> Table:
     titles = _CURVES | {"dice-core-heads": "On core heads", "dice-top-heads": "On top heads"}
-    columns = {title: own for name, title in titles.items() if (own := _family(found, name))}
+    columns = {
+        title: family for name, title in titles.items() if (family := _family(results, name))
+    }
     rows: list[list[Cell]] = [
-        [f"{level:.2f}", *(_decimal(own[level].score) for own in columns.values())]
+        [f"{level:.2f}", *(_decimal(family[level].score) for family in columns.values())]
         for level in map(float, reversed(THRESHOLDS))
     ]
     return Table("Score S at each threshold", ["Dice", *columns], rows)
 
 
-def mistakes(found: SpanStudyScores) -> Table:
-    wrong, chosen = found.mistakes, found.corpus_agreement.matcher
+def _mistake_table(results: SpanStudyScores) -> Table:
+    wrong, chosen = results.mistakes, results.corpus_agreement.matcher
     with_heads = wrong[0].a_heads is not None
     rows = []
-    for each in wrong[:_MISTAKES_SHOWN]:
+    for mistake in wrong[:_MISTAKES_SHOWN]:
         for remark, text, heads in (
-            (each.verdict.replace("-", " "), f"A: {_short(each.a_text)}", each.a_heads),
-            (f"Dice {each.dice:.2f}", f"B: {_short(each.b_text)}", each.b_heads),
+            (mistake.verdict.replace("-", " "), f"A: {_shorten(mistake.a_text)}", mistake.a_heads),
+            (f"Dice {mistake.dice:.2f}", f"B: {_shorten(mistake.b_text)}", mistake.b_heads),
         ):
-            rows.append([remark, text, *([] if heads is None else [_short(heads) or "(none)"])])
+            rows.append([remark, text, *([] if heads is None else [_shorten(heads) or "(none)"])])
     title = f"{counted(len(wrong), 'distinct pair')} that {chosen} gets wrong"
     note = "… is a gap in a span, and […] stands for words left out here."
     if wrong[_MISTAKES_SHOWN:]:
@@ -110,7 +116,7 @@ def mistakes(found: SpanStudyScores) -> Table:
     return Table(title, ["Judged", "Spans", *(["Heads"] if with_heads else [])], rows, note)
 
 
-def _short(text: str) -> str:
+def _shorten(text: str) -> str:
     """Keep both ends, since that is where two spans usually differ."""
     words = text.split()
     if len(words) > _MOST_WORDS:
@@ -118,14 +124,14 @@ def _short(text: str) -> str:
     return " ".join(words)
 
 
-def _cautions(found: SpanStudyScores) -> Iterator[str]:
-    judged, partial = found.judged.total, found.pairs.partial
+def _cautions(results: SpanStudyScores) -> Iterator[str]:
+    judged, partial = results.judged.total, results.pairs.partial
     if judged < partial:
         yield (
             f"Provisional: {judged:,} of {counted(partial, 'partial pair')} are judged, in "
             "document order. The intervals count the rest both ways, and there is no test."
         )
-    if not (found.judged.match and found.judged.no_match):
+    if not (results.judged.match and results.judged.no_match):
         yield "Until some pairs are judged a match and some not, the threshold says little."
     elif judged < FEW_UNITS:
         yield "On so few pairs, another matcher may well be better."
@@ -133,29 +139,37 @@ def _cautions(found: SpanStudyScores) -> Iterator[str]:
 
 def _recommendation(best: BestMatcher) -> Table:
     named = {"Cross-validated S": best.cross_validated, "S": best.score, "S full": best.full_score}
-    rows = [(title, _decimal(figure)) for title, figure in named.items()]
+    rows = [(title, _decimal(estimate)) for title, estimate in named.items()]
     note = "Quote the cross-validated score: S flatters a matcher that was chosen on these pairs."
     return Table(f"Agreement of {best} with the judges", ["Measure", "Score"], rows, note)
 
 
-def _results(found: SpanStudyScores) -> Table:
-    rows = [_result(each.name, each) for each in found.matchers if each.threshold is None]
-    for best in found.best:
-        curve, top = _curve(found, best.name), best.score.value or 0
+def _matcher_table(results: SpanStudyScores) -> Table:
+    rows = [
+        _matcher_row(matcher.name, matcher)
+        for matcher in results.matchers
+        if matcher.threshold is None
+    ]
+    for best in results.best:
+        curve, top = _curve(results, best.name), best.score.value or 0
         tied = [level for level, score in curve if abs(score - top) < 1e-12]
-        rows.append(_result(f"{best.name} {_levels(tied)}", best))
-    rows += (_result(f"{name} 1", own[1]) for name in _CURVES if (own := _family(found, name)))
-    rows.append(_result("any Dice 0", _family(found, "dice-tokens")[0]))
+        rows.append(_matcher_row(f"{best.name} {_format_thresholds(tied)}", best))
+    rows += (
+        _matcher_row(f"{name} 1", family[1])
+        for name in _CURVES
+        if (family := _family(results, name))
+    )
+    rows.append(_matcher_row("any Dice 0", _family(results, "dice-tokens")[0]))
     note = "The baselines, each family at its best thresholds, and the extremes."
     return Table("Matchers compared", ["Matcher", "S", "S full", "Cross-validated"], rows, note)
 
 
-def _result(title: str, scored: MatcherScore) -> list[Cell]:
+def _matcher_row(title: str, scored: MatcherScore) -> list[Cell]:
     validated = _decimal(scored.cross_validated) if isinstance(scored, BestMatcher) else ""
     return [title, _decimal(scored.score), _decimal(scored.full_score), validated]
 
 
-def _levels(tied: Sequence[float]) -> str:
+def _format_thresholds(tied: Sequence[float]) -> str:
     """Write thresholds, with each run of neighbours as its first and last."""
     steps = [round(level * 20) for level in tied]
     firsts = [step for step in steps if step - 1 not in steps]
@@ -164,7 +178,7 @@ def _levels(tied: Sequence[float]) -> str:
     return ", ".join(f"{a / 20:g}" if a == b else f"{a / 20:g}–{b / 20:g}" for a, b in runs)
 
 
-def _duel(duel: HeadsAgainstTokens) -> Paragraph:
+def _describe_sign_test(duel: HeadsAgainstTokens) -> Paragraph:
     heads, tokens = duel.matchers
     p = "p < 0.001" if duel.p < 0.001 else f"p = {duel.p:.3f}"
     finding = "They differ" if duel.p < 0.05 else "That does not show that either is better"
@@ -175,13 +189,13 @@ def _duel(duel: HeadsAgainstTokens) -> Paragraph:
     )
 
 
-def _curves(found: SpanStudyScores) -> CurvePlot:
-    curves = {title: own for name, title in _CURVES.items() if (own := _curve(found, name))}
+def _curves(results: SpanStudyScores) -> CurvePlot:
+    curves = {title: curve for name, title in _CURVES.items() if (curve := _curve(results, name))}
     return CurvePlot("Agreement with the judges by threshold", "Dice threshold", "S", curves)
 
 
-def _pairs(found: SpanStudyScores) -> Table:
-    pairs, judged = found.pairs, found.judged
+def _pair_table(results: SpanStudyScores) -> Table:
+    pairs, judged = results.pairs, results.judged
     rest = {"- judges split": judged.split, "- not judged yet": pairs.partial - judged.total}
     rows = [
         ("All", pairs.total),
@@ -195,28 +209,28 @@ def _pairs(found: SpanStudyScores) -> Table:
     return Table("Pairs of spans", ["Pairs", "Count"], rows)
 
 
-def _family(found: SpanStudyScores, name: str) -> dict[float, MatcherScore]:
-    """By threshold, lowest first."""
-    return {float(each.threshold or 0): each for each in found.matchers if each.name == name}
+def _family(results: SpanStudyScores, name: str) -> dict[float, MatcherScore]:
+    """Return a family's matchers by threshold, the lowest first."""
+    return {float(m.threshold or 0): m for m in results.matchers if m.name == name}
 
 
-def _curve(found: SpanStudyScores, name: str) -> list[tuple[float, float]]:
-    return [(level, each.score.value or 0.0) for level, each in _family(found, name).items()]
+def _curve(results: SpanStudyScores, name: str) -> list[tuple[float, float]]:
+    return [(level, scored.score.value or 0.0) for level, scored in _family(results, name).items()]
 
 
-def _decimal(figure: Estimate) -> EstimateCell:
-    return EstimateCell(figure, "decimal")
+def _decimal(estimate: Estimate) -> EstimateCell:
+    return EstimateCell(estimate, "decimal")
 
 
 def score(study: Study) -> Report:
-    found, key = scores(study), study.session.key_as(SpanKey)
-    agreement = found.corpus_agreement
+    results, key = score_study(study), study.session.key_as(SpanKey)
+    agreement = results.corpus_agreement
     breakdown = [*label_tables(agreement), *document_tables(agreement, _DOCUMENTS_SHOWN)]
     pairing = pairing_method(key.settings, key.pairing.has_heads)
     parts = [
-        Section("Matchers", list(matchers(found))),
-        Section("Thresholds", [thresholds(found)] if found.recommended else []),
-        Section("Mistakes", [mistakes(found)] if found.mistakes else []),
+        Section("Matchers", list(_matcher_blocks(results))),
+        Section("Thresholds", [_threshold_table(results)] if results.recommended else []),
+        Section("Mistakes", [_mistake_table(results)] if results.mistakes else []),
         Section("Annotators", [matcher_paragraph(agreement), *pair_tables(agreement), *breakdown]),
         Section(
             "Methods",
@@ -224,7 +238,7 @@ def score(study: Study) -> Report:
         ),
     ]
     sections = [part for part in parts if part.blocks]
-    return Report("Span matching", asdict(found), sections, finding=finding(found))
+    return Report("Span matching", asdict(results), sections, finding=_summary(results))
 
 
-RESULTS = Results(score, lambda study, variants: [headline(study, each) for each in variants])
+RESULTS = Results(score, lambda study, variants: [headline(study, credits) for credits in variants])

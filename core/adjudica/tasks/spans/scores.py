@@ -1,4 +1,4 @@
-"""Every figure of a span study, from whatever has been judged so far."""
+"""The scores of a span study, from whatever has been judged so far."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,7 @@ _RANDOM_RUNS = 3
 
 
 class MatcherDecisions:
-    """Arrays have a value for each item, in the order of `items`."""
+    """What every matcher decides. Arrays have a value for each item, in the order of `items`."""
 
     def __init__(self, session: Session) -> None:
         key = session.key_as(SpanKey)
@@ -49,7 +49,7 @@ class MatcherDecisions:
         self.questions = np.array(key.questions, dtype=np.intp)
         self.passages = np.array(self.pairing.passages, dtype=np.intp)[self.questions]
         self.sampled = np.isin(np.arange(len(self.pairing.documents)), key.sampled)
-        recurring = Counter(q for each in self.pairing.comparisons for q in each.overlapping[2::3])
+        recurring = Counter(q for pair in self.pairing.comparisons for q in pair.overlapping[2::3])
         self.weights = np.array([recurring[question] for question in key.questions])
         """How many pairs each item stands for."""
         random = np.random.default_rng(int(keyed(session.seed, "matchers"), 16))
@@ -72,8 +72,11 @@ class MatcherDecisions:
 
     def _count_pairs(self) -> None:
         kinds = zip(*(comparison.pairs() for comparison in self.pairing.comparisons), strict=True)
-        every = [np.array([passage for own in kind for passage in own], np.intp) for kind in kinds]
-        passages = [each[self.sampled[each]] for each in every]
+        by_kind = [
+            np.array([passage for of_pair in kind for passage in of_pair], np.intp)
+            for kind in kinds
+        ]
+        passages = [of_kind[self.sampled[of_kind]] for of_kind in by_kind]
         self.counts = PairCounts(*map(len, passages))
         partial = np.repeat([0.0, 1.0, 0.0], [*map(len, passages)])
         sample = Sample(partial, np.arange(len(partial)), np.concatenate(passages))
@@ -81,8 +84,11 @@ class MatcherDecisions:
 
 
 @lru_cache(maxsize=1)
-def trial_of(session: Session) -> MatcherDecisions:
-    """Kept, because the dashboard scores one session again after every verdict."""
+def matcher_decisions(session: Session) -> MatcherDecisions:
+    """Return the session's decisions.
+
+    They are cached, as the dashboard scores after every verdict.
+    """
     return MatcherDecisions(session)
 
 
@@ -103,10 +109,14 @@ class Verdicts(Struct, frozen=True):
 
 
 class MatcherScorer:
+    """Scores matchers against the judges' verdicts."""
+
     def __init__(self, study: Study, credits: Credits | None = None) -> None:
-        self.trial = trial = trial_of(study.session)
-        given = (each.credit for each in study.outcomes.values()) if credits is None else credits
-        by_item = dict(zip(study.outcomes, given, strict=True))
+        self.trial = trial = matcher_decisions(study.session)
+        in_order = (
+            (outcome.credit for outcome in study.outcomes.values()) if credits is None else credits
+        )
+        by_item = dict(zip(study.outcomes, in_order, strict=True))
         self.credits = np.array(list(map(by_item.get, trial.items)), dtype=float)
         """How far the judges find each item a match, and NaN where they have not said."""
         self.judged = np.flatnonzero(~np.isnan(self.credits))
@@ -114,26 +124,26 @@ class MatcherScorer:
         self._pairs = np.repeat(np.arange(len(self.judged)), self._weights)
         self._passages = trial.passages[self.judged]
         self._agreements: dict[Matcher, Floats] = {}
-        match, no_match = (int(self._weights[self._credits == each].sum()) for each in (1, 0))
+        match, no_match = (int(self._weights[self._credits == credit].sum()) for credit in (1, 0))
         self.verdicts = Verdicts(match, no_match, len(self._pairs) - match - no_match)
         waiting = int(trial.weights[[item not in by_item for item in trial.items]].sum())
         self.covered = len(self._pairs) / (len(self._pairs) + waiting) if waiting else 1
         """Pairs come in document order, so the judged ones speak for themselves alone."""
 
     def candidates(self, family: str | None = None) -> list[Matcher]:
-        """The matchers of one family, or all that could be recommended."""
+        """Return the matchers of one family, or all that could be recommended."""
         matchers = [matcher for matcher in self.trial.decisions if matcher.name != RANDOM]
         return [matcher for matcher in matchers if family in (None, matcher.name)]
 
     def agreements(self, matcher: Matcher) -> Floats:
-        """What the matcher earns on each judged item."""
+        """Return what the matcher earns on each judged item."""
         if matcher not in self._agreements:
             decisions = self.trial.decisions[matcher][self.judged]
             self._agreements[matcher] = 1 - self._credits + decisions * (2 * self._credits - 1)
         return self._agreements[matcher]
 
     def score(self, matcher: Matcher) -> Estimate:
-        return self._figure(self.agreements(matcher))
+        return self._estimate(self.agreements(matcher))
 
     def best(self, matchers: Sequence[Matcher]) -> Matcher:
         return _best(matchers, np.array([self.agreements(m) @ self._weights for m in matchers]))
@@ -149,10 +159,12 @@ class MatcherScorer:
             [np.bincount(folds, self.agreements(m) * self._weights) for m in matchers]
         )
         earned = np.empty(len(folds))
-        for fold, own in enumerate(totals.T):
+        for fold, in_fold in enumerate(totals.T):
             held_out: Bools = folds == fold
-            earned[held_out] = self.agreements(_best(matchers, totals.sum(axis=1) - own))[held_out]
-        return self._figure(earned)
+            earned[held_out] = self.agreements(_best(matchers, totals.sum(axis=1) - in_fold))[
+                held_out
+            ]
+        return self._estimate(earned)
 
     def full_score(self, score: Estimate) -> Estimate:
         """Add the identical and disjoint pairs, on which no matcher can err.
@@ -162,7 +174,10 @@ class MatcherScorer:
         """
         if score.value is None:
             return Estimate.undefined(UNJUDGED)
-        (s, s_low, s_high), (p, p_low, p_high) = _limits(score), _limits(self.trial.partial_share)
+        (s, s_low, s_high), (p, p_low, p_high) = (
+            _value_and_bounds(score),
+            _value_and_bounds(self.trial.partial_share),
+        )
         value = 1 - p * (1 - s)
         # Both factors are estimates, so their margins add in quadrature.
         low = value - hypot(p * (s - s_low), (1 - s) * (p_high - p))
@@ -173,7 +188,7 @@ class MatcherScorer:
             value, max(0, low), min(1, high), count, covered=1 - p * (1 - score.covered)
         )
 
-    def _figure(self, earned: Floats) -> Estimate:
+    def _estimate(self, earned: Floats) -> Estimate:
         sample = Sample(earned[self._pairs], self._pairs, self._passages[self._pairs])
         return unweighted(sample, UNJUDGED).of_part(self.covered)
 
@@ -185,11 +200,11 @@ def _best(matchers: Sequence[Matcher], totals: Floats) -> Matcher:
     return tied[len(tied) // 2]
 
 
-def _limits(figure: Estimate) -> tuple[float, float, float]:
-    assert figure.value is not None
-    assert figure.low is not None
-    assert figure.high is not None
-    return figure.value, figure.low, figure.high
+def _value_and_bounds(estimate: Estimate) -> tuple[float, float, float]:
+    assert estimate.value is not None
+    assert estimate.low is not None
+    assert estimate.high is not None
+    return estimate.value, estimate.low, estimate.high
 
 
 def judged_agreement(scorer: MatcherScorer, matcher: Matcher) -> SpanAgreement:
@@ -219,7 +234,7 @@ def _judge_f1(graph: PairGraph, credits: Floats, among: Bools) -> Estimate:
     least, waiting = f1(0), int(np.isnan(credits[asked]).sum())
     if not waiting:
         return least
-    low, high = (number(figure.value or 0) for figure in (least, f1(1)))
+    low, high = (number(estimate.value or 0) for estimate in (least, f1(1)))
     reason = f"With {counted(waiting, 'pair')} still to judge, it will lie from {low} to {high}"
     return Estimate.undefined(reason, least.n)
 
@@ -228,11 +243,15 @@ _RIVALS = ("dice-heads", "dice-tokens")
 
 
 class MatcherScore(Matcher, frozen=True, kw_only=True):
+    """A matcher with its S and its full score."""
+
     score: Estimate
     full_score: Estimate
 
 
 class BestMatcher(MatcherScore, frozen=True, kw_only=True):
+    """The best of some matchers, with the cross-validated score of choosing so."""
+
     cross_validated: Estimate
 
 
@@ -259,6 +278,8 @@ class Mistake(Struct, frozen=True):
 
 
 class SpanStudyScores(Struct, frozen=True):
+    """All that a span session's report finds. The fields are the JSON's."""
+
     pairs: PairCounts
     judged: Verdicts
     matchers: Sequence[MatcherScore]
@@ -272,17 +293,23 @@ class SpanStudyScores(Struct, frozen=True):
     """Under the recommended matcher, or the paper's until there is one. So are the mistakes."""
 
 
-def scores(study: Study) -> SpanStudyScores:
+def score_study(study: Study) -> SpanStudyScores:
     scorer = MatcherScorer(study)
     has_heads, started = scorer.trial.pairing.has_heads, scorer.verdicts.total > 0
     chosen = scorer.best(scorer.candidates()) if started else paper_default(has_heads)
     return SpanStudyScores(
         scorer.trial.counts,
         scorer.verdicts,
-        [_scored(scorer, matcher) for matcher in scorer.trial.decisions],
+        [_score_matcher(scorer, matcher) for matcher in scorer.trial.decisions],
         _best_matcher(scorer, scorer.candidates()) if started else None,
-        [_best_matcher(scorer, own) for own in map(scorer.candidates, DICE) if started and own],
-        _duel(scorer) if started and has_heads and not study.is_provisional else None,
+        [
+            _best_matcher(scorer, family)
+            for family in map(scorer.candidates, DICE)
+            if started and family
+        ],
+        _test_heads_against_tokens(scorer)
+        if started and has_heads and not study.is_provisional
+        else None,
         list(_mistakes(study.session, scorer, chosen)),
         judged_agreement(scorer, chosen),
     )
@@ -292,10 +319,10 @@ def headline(study: Study, credits: Credits) -> dict[str, Estimate]:
     """Return the best score on heads and on tokens."""
     scorer = MatcherScorer(study, credits)
     families = {name: scorer.candidates(name) for name in _RIVALS}
-    return {name: scorer.score(scorer.best(own)) for name, own in families.items() if own}
+    return {name: scorer.score(scorer.best(family)) for name, family in families.items() if family}
 
 
-def _scored(scorer: MatcherScorer, matcher: Matcher) -> MatcherScore:
+def _score_matcher(scorer: MatcherScorer, matcher: Matcher) -> MatcherScore:
     score = scorer.score(matcher)
     return MatcherScore(
         matcher.name, matcher.threshold, score=score, full_score=scorer.full_score(score)
@@ -303,11 +330,11 @@ def _scored(scorer: MatcherScorer, matcher: Matcher) -> MatcherScore:
 
 
 def _best_matcher(scorer: MatcherScorer, matchers: Sequence[Matcher]) -> BestMatcher:
-    scored = _scored(scorer, scorer.best(matchers))
+    scored = _score_matcher(scorer, scorer.best(matchers))
     return BestMatcher(**asdict(scored), cross_validated=scorer.cross_validated(matchers))
 
 
-def _duel(scorer: MatcherScorer) -> HeadsAgainstTokens:
+def _test_heads_against_tokens(scorer: MatcherScorer) -> HeadsAgainstTokens:
     heads, tokens = (scorer.best(scorer.candidates(name)) for name in _RIVALS)
     lead = scorer.agreements(heads) - scorer.agreements(tokens)
     wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
