@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from adjudica.demo.sessions import SPANS_DATA
+from adjudica.demo import SPANS_DATA
 
 AGREE = ["agree", *(f"--annotator={name}={SPANS_DATA / name}" for name in ("first", "second"))]
 PARSES = f"--parses={SPANS_DATA / 'parses'}"

@@ -14,7 +14,7 @@ import pytest
 import adjudica
 from adjudica.io.tables import sql
 from adjudica.io.tables.rows import write_table
-from adjudica.sampling.roles import scan
+from adjudica.sampling import scan
 from tests.core.io.events.samples import lines
 from tests.core.io.tables.workbooks import HEADER, event, workbook
 from tests.support.terminal import ADJUDICA

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from adjudica.demo.sessions import SPANS_DATA
+from adjudica.demo import SPANS_DATA
 from adjudica.session.ledger import Ledger
 from adjudica.session.records import Item
 from adjudica.tasks.kinds import open_session

@@ -1,19 +1,19 @@
 """Sample sessions."""
 
+from adjudica import demo
 from adjudica.api.call import counts, overview
 from adjudica.api.options import DemoKind
 from adjudica.api.public import public
 from adjudica.api.values import Result
-from adjudica.demo import sessions
 from adjudica.session.folder import HOME
 from adjudica.tasks.kinds import open_session
 
 _BUILDERS = {
-    "events": sessions.build_events,
-    "roles": sessions.build_roles,
-    "spans": sessions.build_spans,
-    "curation": sessions.build_curation,
-    "coding": sessions.build_coding,
+    "events": demo.build_events,
+    "roles": demo.build_roles,
+    "spans": demo.build_spans,
+    "curation": demo.build_curation,
+    "coding": demo.build_coding,
 }
 
 
@@ -27,7 +27,7 @@ def new_demo(kind: DemoKind = "events") -> Result:
         return Result.of(
             counts(
                 "Demo files",
-                {"folder": str(sessions.FOLDER), "files": ", ".join(sessions.copy_out())},
+                {"folder": str(demo.FOLDER), "files": ", ".join(demo.copy_out())},
             )
         )
     path = HOME / ("demo" if kind == "events" else f"demo-{kind}")

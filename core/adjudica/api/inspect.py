@@ -35,8 +35,8 @@ from adjudica.io.options import DOCUMENTS
 from adjudica.io.sources import MemorySource, paths_among, source_path
 from adjudica.model.ontology import name_key
 from adjudica.reports.blocks import Cell, Report, Section, Table
-from adjudica.sampling.roles.loading import count_types, found_ontology
-from adjudica.sampling.roles.scan import scan_files
+from adjudica.sampling.roles import count_types, found_ontology
+from adjudica.sampling.scan import scan_files
 from adjudica.tasks.kinds import open_session
 
 

@@ -51,7 +51,7 @@ from adjudica.io.options import ReadOptions
 from adjudica.io.sources import EVERYONE, NamedSources, Source, source_path
 from adjudica.session.folder import named_session, session_path
 from adjudica.tasks.curation.build.create import create_curation_session, create_event_curation
-from adjudica.tasks.curation.build.event_reading import EventSources
+from adjudica.tasks.curation.build.events import EventSources
 from adjudica.tasks.spans.build import create_span_session
 
 _OF_EVENTS = ("events", "each", "roles", "ontology")

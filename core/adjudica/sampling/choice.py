@@ -18,9 +18,9 @@ from adjudica.io.sources import NamedSources
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.codes import OtherCodes
 from adjudica.sampling.dyads import pool_dyads
-from adjudica.sampling.pooled import Pool
-from adjudica.sampling.roles.loading import count_types, load_roles
-from adjudica.sampling.roles.scan import scan_files
+from adjudica.sampling.pool import Pool
+from adjudica.sampling.roles import count_types, load_roles
+from adjudica.sampling.scan import scan_files
 
 _NOT_CAMEO = (
     "CAMEO has the codes of {:,} of {:,} events, so the types are taken as they are found.\n"

@@ -12,7 +12,7 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.hashes import keyed
 from adjudica.model.event import ConfidenceScores
 from adjudica.sampling.intake import Reason
-from adjudica.sampling.pooled import Pool
+from adjudica.sampling.pool import Pool
 
 StratumCounts = dict[str, dict[str, int]]
 """A number of events for each system and stratum."""

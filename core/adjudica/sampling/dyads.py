@@ -42,10 +42,9 @@ from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
 from adjudica.sampling import intake
-from adjudica.sampling.account import take_accounts, unshared_documents
 from adjudica.sampling.codes import check_codes, load_spellings
 from adjudica.sampling.intake import Reason
-from adjudica.sampling.pooled import Pool, PooledEvent
+from adjudica.sampling.pool import Pool, PooledEvent, take_accounts, unshared_documents
 from adjudica.sampling.sources import EventFile, open_event_file, require_column
 
 

@@ -15,7 +15,7 @@ from adjudica.io import loading
 from adjudica.io.documents import DocumentSummary, located, or_whole_document
 from adjudica.io.options import ReadOptions
 from adjudica.io.tables.expressions import wording
-from adjudica.sampling.account import ReadFile, error_at
+from adjudica.sampling.pool import ReadFile, error_at
 from adjudica.sampling.sources import EventFile
 
 

@@ -21,7 +21,7 @@ from adjudica.io.tables.expressions import actor, score, whole_number
 from adjudica.io.tables.sql import TableView, open_table
 from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.event import DYAD, SOURCE, TARGET, Event
-from adjudica.sampling.account import FileLine
+from adjudica.sampling.pool import FileLine
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts

@@ -2,11 +2,8 @@
 
 import os
 import secrets
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from math import floor
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -14,77 +11,14 @@ from typing import NamedTuple
 from msgspec import to_builtins
 
 from adjudica.base.errors import InputError, SessionError
-from adjudica.base.hashes import keyed
 from adjudica.io.files import File
 from adjudica.reports.blocks import Report
 from adjudica.session.batches import Batch, append_batch, lay_out, set_access
-from adjudica.session.examples import read_examples
 from adjudica.session.folder import FORMAT, Manifest, Roster, Session
 from adjudica.session.kind import Kind
 from adjudica.session.ledger import checked_judges
-from adjudica.session.records import Item
+from adjudica.session.team import assign, check_share, read_examples
 from adjudica.store.disk import building, is_vacant, writing
-
-Assignments = dict[str, list[str]]
-
-
-def assign(
-    items: Sequence[Item],
-    standing: Mapping[str, list[str]],
-    judges: Sequence[str],
-    double: float,
-    seed: int,
-) -> Assignments:
-    """Complete the standing assignments. None of them is ever taken away."""
-    assignments = dict(standing)
-    _choose_primaries(items, assignments, judges)
-    if len(judges) > 1:
-        _choose_seconds(items, assignments, judges, Fraction(str(double)), seed)
-    return assignments
-
-
-def _choose_primaries(
-    items: Sequence[Item], assignments: Assignments, judges: Sequence[str]
-) -> None:
-    load = Counter(judge for assigned in assignments.values() for judge in assigned)
-    # The largest block first, each to the least loaded judge, ends close to even.
-    for block in sorted(_grouped(items, lambda item: item.block), key=len, reverse=True):
-        new = [item.id for item in block if item.id not in assignments]
-        holders = Counter(assignments[item.id][0] for item in block if item.id in assignments)
-        primary = min(judges, key=lambda judge: (-holders[judge], load[judge]))
-        assignments.update({item: [primary] for item in new})
-        load[primary] += len(new)
-
-
-def _choose_seconds(
-    items: Sequence[Item],
-    assignments: Assignments,
-    judges: Sequence[str],
-    share: Fraction,
-    seed: int,
-) -> None:
-    pairings = Counter(tuple(assigned) for assigned in assignments.values())
-    owed = Fraction(1, 2)
-    for group in _grouped(items, lambda item: item.group):
-        # The remainder carries over, or many small groups would each round down to nothing.
-        owed += share * len(group)
-        wanted = floor(owed)
-        owed -= wanted
-        single = [item.id for item in group if len(assignments[item.id]) == 1]
-        single.sort(key=lambda item: keyed(seed, "double", item))
-        for item in single[: max(0, wanted - (len(group) - len(single)))]:
-            [primary] = assignments[item]
-            pairs = [(primary, judge) for judge in judges if judge != primary]
-            pair = min(pairs, key=pairings.__getitem__)
-            assignments[item] = list(pair)
-            pairings[pair] += 1
-
-
-def _grouped(items: Iterable[Item], by: Callable[[Item], str]) -> list[list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[by(item)].append(item)
-    return list(groups.values())
 
 
 @dataclass(frozen=True)
@@ -124,13 +58,6 @@ def check_free(path: Path) -> None:
             "this already exists, and a session is never made over anything.",
             path=path,
             remedy="Choose another name, or add to a session with `adjudica extend`.",
-        )
-
-
-def check_share(double: float) -> None:
-    if not 0 <= double <= 1:
-        raise InputError(
-            f"{double} is no share of the items.", remedy="Give a number from 0 to 1, such as 0.1."
         )
 
 

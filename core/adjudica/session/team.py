@@ -1,16 +1,146 @@
 """Changes to the team of a live session. They move open work only, never a decision."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from math import floor
 
-from adjudica.base.errors import SessionError
+from msgspec import ValidationError, convert, to_builtins
+
+from adjudica.base.errors import InputError, SessionError
+from adjudica.base.hashes import keyed
 from adjudica.io.files import File
 from adjudica.session.author import Author
 from adjudica.session.batches import Batch, append_batch
-from adjudica.session.create import assign, check_share
-from adjudica.session.examples import read_examples
 from adjudica.session.folder import Roster, Session
+from adjudica.session.kind import Kind
 from adjudica.session.ledger import Ledger, checked_judges, checked_name, journal_name
-from adjudica.session.records import SignOff
+from adjudica.session.records import Answer, Example, Item, SignOff
+
+EXAMPLES_PER_GROUP = 100
+"""As many as the ACCENT study trained on for each code."""
+
+EXAMPLE_COLUMNS = ("kind", "item", "group", "text", "content", "answer")
+
+
+def example_row(kind: Kind, item: Item, answer: Answer) -> Mapping[str, object]:
+    values = (kind.name, item.id, item.group, item.text, item.content, answer)
+    return dict(zip(EXAMPLE_COLUMNS, to_builtins(values), strict=True))
+
+
+def read_examples(file: File, kind: Kind, live: Iterable[Item]) -> list[Example]:
+    """Leaves out any that would give a live item away."""
+    asked = {_question(kind, item) for item in live}
+    counts: Counter[str] = Counter()
+    examples: dict[str, Example] = {}
+    for line, row in file.records():
+        example = _example(row, kind)
+        if example is None:
+            raise InputError(
+                f"this is no training example for this session's {kind.name}.",
+                path=file.path,
+                line=line,
+                remedy="Write the file with `adjudica export SESSION training -o FILE.jsonl`, "
+                "from a session of the same kind and ontology.",
+            )
+        item = example.item
+        if _question(kind, item) not in asked and counts[item.group] < EXAMPLES_PER_GROUP:
+            counts[item.group] += 1
+            examples[item.id] = example
+    if not examples:
+        raise InputError(
+            "it holds no example that is not also an item of this session.",
+            path=file.path,
+            remedy="Train on a session that was drawn from other documents.",
+        )
+    return [examples[name] for name in sorted(examples)]
+
+
+def _example(row: object, kind: Kind) -> Example | None:
+    match row:
+        case {"kind": kind.name, "item": name, "group": group, "text": str(text), **rest}:
+            with suppress(ValidationError, InputError):
+                content = convert(rest.get("content"), kind.content_type)
+                answer = convert(rest.get("answer"), kind.answer_type)
+                item = Item(str(name), str(group), "", (), "", text, content)
+                if kind.is_verdict(answer.verdict or "") and kind.fits(item):
+                    return Example(item, kind.checked(item, answer))
+    return None
+
+
+def _question(kind: Kind, item: Item) -> tuple[str, ...]:
+    # Sorted, because the sides of a span pair come in random order.
+    return item.text, *sorted(map(str, kind.columns(item).values()))
+
+
+Assignments = dict[str, list[str]]
+
+
+def assign(
+    items: Sequence[Item],
+    standing: Mapping[str, list[str]],
+    judges: Sequence[str],
+    double: float,
+    seed: int,
+) -> Assignments:
+    """Complete the standing assignments. None of them is ever taken away."""
+    assignments = dict(standing)
+    _choose_primaries(items, assignments, judges)
+    if len(judges) > 1:
+        _choose_seconds(items, assignments, judges, Fraction(str(double)), seed)
+    return assignments
+
+
+def _choose_primaries(
+    items: Sequence[Item], assignments: Assignments, judges: Sequence[str]
+) -> None:
+    load = Counter(judge for assigned in assignments.values() for judge in assigned)
+    # The largest block first, each to the least loaded judge, ends close to even.
+    for block in sorted(_grouped(items, lambda item: item.block), key=len, reverse=True):
+        new = [item.id for item in block if item.id not in assignments]
+        holders = Counter(assignments[item.id][0] for item in block if item.id in assignments)
+        primary = min(judges, key=lambda judge: (-holders[judge], load[judge]))
+        assignments.update({item: [primary] for item in new})
+        load[primary] += len(new)
+
+
+def _choose_seconds(
+    items: Sequence[Item],
+    assignments: Assignments,
+    judges: Sequence[str],
+    share: Fraction,
+    seed: int,
+) -> None:
+    pairings = Counter(tuple(assigned) for assigned in assignments.values())
+    owed = Fraction(1, 2)
+    for group in _grouped(items, lambda item: item.group):
+        # The remainder carries over, or many small groups would each round down to nothing.
+        owed += share * len(group)
+        wanted = floor(owed)
+        owed -= wanted
+        single = [item.id for item in group if len(assignments[item.id]) == 1]
+        single.sort(key=lambda item: keyed(seed, "double", item))
+        for item in single[: max(0, wanted - (len(group) - len(single)))]:
+            [primary] = assignments[item]
+            pairs = [(primary, judge) for judge in judges if judge != primary]
+            pair = min(pairs, key=pairings.__getitem__)
+            assignments[item] = list(pair)
+            pairings[pair] += 1
+
+
+def _grouped(items: Iterable[Item], by: Callable[[Item], str]) -> list[list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[by(item)].append(item)
+    return list(groups.values())
+
+
+def check_share(double: float) -> None:
+    if not 0 <= double <= 1:
+        raise InputError(
+            f"{double} is no share of the items.", remedy="Give a number from 0 to 1, such as 0.1."
+        )
 
 
 def add_judge(session: Session, name: str) -> Session:

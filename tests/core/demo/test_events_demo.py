@@ -1,6 +1,6 @@
 import pytest
 
-from adjudica.demo.sessions import build_events
+from adjudica.demo import build_events
 from adjudica.session.study import load_study
 from adjudica.tasks.events.build.blinding import giveaways
 from adjudica.tasks.events.key import EventKey

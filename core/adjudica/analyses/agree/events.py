@@ -27,8 +27,7 @@ from adjudica.model.corpus import Annotations, Corpus
 from adjudica.model.ontology import Ontology
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table, signature
 from adjudica.reports.opening import led_by
-from adjudica.tasks.curation.build.event_reading import EventSources
-from adjudica.tasks.curation.build.event_types import usual_ontology
+from adjudica.tasks.curation.build.events import EventSources, usual_ontology
 
 
 def event_agreement(

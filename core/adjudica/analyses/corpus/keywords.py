@@ -23,9 +23,9 @@ from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources, text_files
 from adjudica.io.tables.rows import read_rows, write_table
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.account import RowAccount
 from adjudica.sampling.coverage import stated_coverage
 from adjudica.sampling.dyads import LoadedEvents, pool_dyads
+from adjudica.sampling.pool import RowAccount
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from adjudica.base.hashes import Input
 from adjudica.base.text import counted
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Cell, Paragraph, ReportPart, Table, signature
-from adjudica.sampling.account import read_section
 from adjudica.sampling.coverage import Scope
 from adjudica.sampling.dyads import LoadedEvents
 from adjudica.sampling.intake import Reason
+from adjudica.sampling.pool import read_section
 from adjudica.stats.intervals import clopper_pearson
 
 

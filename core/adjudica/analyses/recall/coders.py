@@ -13,10 +13,10 @@ from adjudica.compare.criteria import CRITERIA, Actor
 from adjudica.io.files import File
 from adjudica.model.event import DYAD
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.coverage import Coverage, Scope, covered_codes
 from adjudica.sampling.dyads import LoadedEvents, events_in
-from adjudica.sampling.pooled import PooledEvent
+from adjudica.sampling.pool import PooledEvent
 
 
 class CoderEvent(PooledEvent, frozen=True):

@@ -23,10 +23,10 @@ from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources, describe
 from adjudica.io.tables.rows import write_table
 from adjudica.reports.blocks import Report
-from adjudica.sampling.account import SET_ASIDE_COLUMNS, set_aside
-from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.coverage import stated_coverage
 from adjudica.sampling.dyads import LoadedEvents, pool_dyads
+from adjudica.sampling.pool import SET_ASIDE_COLUMNS, set_aside
 from adjudica.session.create import CreatedSession, Team
 from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
 

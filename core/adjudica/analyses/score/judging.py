@@ -22,9 +22,8 @@ from adjudica.model.corpus import Annotations, DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.roles.identity import claimed
-from adjudica.sampling.roles.loading import load_roles
-from adjudica.sampling.roles.scan import Scan
+from adjudica.sampling.roles import load_roles
+from adjudica.sampling.scan import Scan, claimed
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team
 from adjudica.tasks.events.build.create import Design, create_from_loaded

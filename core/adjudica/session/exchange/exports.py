@@ -8,7 +8,7 @@ from msgspec import to_builtins
 
 from adjudica.base.errors import InputError, SessionError, listing
 from adjudica.io.folders import paths_in
-from adjudica.session import examples
+from adjudica.session import team
 from adjudica.session.batches import ALSO_READ
 from adjudica.session.folder import Session
 from adjudica.session.kind import Kind
@@ -111,8 +111,8 @@ def training(study: Study) -> ExportTable:
     if not settled:
         raise SessionError("No verdict is settled yet.", remedy="Judge some items first.")
     settled.sort(key=lambda pair: _basis(pair[0]) == "one judge")
-    rows = [examples.example_row(kind, outcome.item, answer) for outcome, answer in settled]
-    return ExportTable(examples.COLUMNS, rows)
+    rows = [team.example_row(kind, outcome.item, answer) for outcome, answer in settled]
+    return ExportTable(team.EXAMPLE_COLUMNS, rows)
 
 
 def _settled(study: Study) -> Iterator[tuple[Outcome, Answer]]:

@@ -21,9 +21,8 @@ from adjudica.model.document import Passage
 from adjudica.model.event import Argument, actor_and_agent
 from adjudica.model.span import Range
 from adjudica.reports.blocks import Report
-from adjudica.sampling.account import SET_ASIDE_COLUMNS, error_at, read_section, set_aside
 from adjudica.sampling.dyads import LoadedEvents, documents_of, every_event, pool_dyads
-from adjudica.sampling.pooled import PooledEvent
+from adjudica.sampling.pool import SET_ASIDE_COLUMNS, PooledEvent, error_at, read_section, set_aside
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.records import Item

@@ -11,7 +11,7 @@ from adjudica.io.options import ReadOptions
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.span import Span
 from adjudica.reports.formats import to_json
-from adjudica.sampling.pooled import PooledEvent
+from adjudica.sampling.pool import PooledEvent
 from tests.support.reading import file_at
 
 

@@ -8,7 +8,7 @@ from scipy.stats import fisher_exact
 from adjudica.base.diagnostics import messages
 from adjudica.base.hashes import item_id
 from adjudica.io.ontology import read_ontology
-from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.actors import ActorNames
 from adjudica.session.records import Item
 from adjudica.tasks.events.build.blinding import CueShare, fisher_p, giveaways
 from adjudica.tasks.events.kind import CodedClaim

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adjudica.base.errors import InputError
-from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.actors import ActorNames
 from adjudica.text.detokenize import detokenize
 from tests.support.reading import file_at
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import adjudica
-from adjudica.sampling.roles import scan
+from adjudica.sampling import scan
 from adjudica.session.folder import FORMAT
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session

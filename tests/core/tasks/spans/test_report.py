@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from adjudica.demo.sessions import build_spans
+from adjudica.demo import build_spans
 from adjudica.reports.formats import render
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session

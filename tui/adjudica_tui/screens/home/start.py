@@ -14,8 +14,7 @@ from adjudica.tasks.kinds import open_session
 from adjudica_tui.app import UserRole
 from adjudica_tui.base import BaseApp
 from adjudica_tui.screens.dialogs import NotePrompt
-from adjudica_tui.screens.home.making import MakingScreen, Step
-from adjudica_tui.screens.home.menu import Menu, MenuEntry
+from adjudica_tui.screens.home.making import MakingScreen, Menu, MenuEntry, Step
 from adjudica_tui.screens.home.plan import TASKS, Plan, Task, Trial
 from adjudica_tui.settings import bindings
 

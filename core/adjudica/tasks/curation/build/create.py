@@ -18,7 +18,7 @@ from adjudica.io.spans.reading import SpanCorpus, load_spans
 from adjudica.model.document import Document
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
-from adjudica.tasks.curation.build.event_reading import EventSources, align_events
+from adjudica.tasks.curation.build.events import EventSources, align_events
 from adjudica.tasks.curation.build.sites import lone_documents, sort_out, summary
 from adjudica.tasks.curation.event_kind import AgreedEvents, EventCuration, EventScheme
 from adjudica.tasks.curation.key import (

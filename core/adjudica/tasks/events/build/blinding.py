@@ -13,7 +13,7 @@ from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic
 from adjudica.base.text import printable
 from adjudica.model.event import actor_parts
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.actors.names import is_actor_code
+from adjudica.sampling.actors import is_actor_code
 from adjudica.session.records import Item
 from adjudica.tasks.events.kind import Claim, RoleClaim
 

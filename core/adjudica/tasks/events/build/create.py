@@ -15,15 +15,14 @@ from msgspec.structs import asdict, replace
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
-from adjudica.base.hashes import item_id, new_seed
+from adjudica.base.hashes import Input, item_id, new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import counted
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
-from adjudica.io.sources import NamedSources, source_path
+from adjudica.io.sources import MemorySource, NamedSources, describe, source_path
 from adjudica.reports.blocks import Cell, Report, Section, Table
-from adjudica.sampling.account import SET_ASIDE_COLUMNS, read_section, set_aside
-from adjudica.sampling.actors.names import ActorNames
+from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.choice import pooling
 from adjudica.sampling.draw import (
     StratumCounts,
@@ -33,9 +32,8 @@ from adjudica.sampling.draw import (
     unused_scores,
 )
 from adjudica.sampling.dyads import LoadedEvents, documents_of, drawn_events
-from adjudica.sampling.pooled import Pool, PooledEvent
-from adjudica.sampling.roles.drawn import DrawnEvent, read_drawn
-from adjudica.sampling.roles.loading import RolePool
+from adjudica.sampling.pool import SET_ASIDE_COLUMNS, Pool, PooledEvent, read_section, set_aside
+from adjudica.sampling.roles import DrawnEvent, RolePool, read_drawn
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.arrival import left_for_later
 from adjudica.session.batches import SET_ASIDE, Batch
@@ -44,9 +42,7 @@ from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.tasks.events.build.blinding import giveaways
-from adjudica.tasks.events.build.inputs import keeping
-from adjudica.tasks.events.build.items import DyadItemBuilder
-from adjudica.tasks.events.build.role_items import RoleItemBuilder, whole_documents
+from adjudica.tasks.events.build.items import DyadItemBuilder, RoleItemBuilder, whole_documents
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
 from adjudica.tasks.events.kind import Claim, EventKind, EventKindOptions, RoleEventKind
 
@@ -336,6 +332,21 @@ def _items(
     documents = documents_of(loaded, (each.doc_id for each in events))
     texts = {name: document.text for name, document in documents.items()}
     return events, DyadItemBuilder(events, documents, loaded.ontology, key).items(), texts
+
+
+def keeping(batch: Batch, inputs: Sequence[Input], sources: Iterable[object], number: int) -> Batch:
+    """Give a batch's key its inputs. The batch of this `number` keeps the `sources` in memory."""
+    assert batch.key
+    kept = [source for source in sources if isinstance(source, MemorySource)]
+    names = {(source.label, describe("", source).sha256): source.name for source in kept}
+    inputs = [
+        replace(entry, path=f"batches/{number:04}/key/{name}", kept=True)
+        if (name := names.get((entry.path, entry.sha256)))
+        else entry
+        for entry in inputs
+    ]
+    files = {source.name: source for source in kept}
+    return dataclasses.replace(batch, key=replace(batch.key, inputs=inputs), key_files=files)
 
 
 def _create(path: Path, loaded: Pool, batch: Batch, team: Team, design: Design) -> CreatedSession:

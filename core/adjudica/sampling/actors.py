@@ -16,7 +16,7 @@ from adjudica.io.files import File
 from adjudica.io.tables.rows import read_rows
 from adjudica.model.event import actor_parts
 
-_DATA = Path(__file__).parent / "data"
+_DATA = Path(__file__).parent / "actor_data"
 _CLASSES = ("MNC", "NGO")
 """Coders write these before their country as often as after it."""
 _CODE = re.compile(r"(?:[A-Z]{3}|---){1,8}")

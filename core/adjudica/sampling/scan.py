@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from hashlib import blake2b
 from itertools import islice
 from math import nan
 from pathlib import Path
@@ -22,13 +23,33 @@ from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources, Source, source_path
 from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
-from adjudica.sampling.account import FileLine
+from adjudica.model.event import Event
+from adjudica.model.ontology import name_key
 from adjudica.sampling.intake import Reason
-from adjudica.sampling.roles.identity import fingerprint
+from adjudica.sampling.pool import FileLine
 from adjudica.sampling.sources import is_dyad
+from adjudica.text.normalize import letters, squeezed
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
+
+
+def claimed(event: Event) -> str:
+    """Equal for two events of one passage that say the same. It is part of format 2."""
+    values = [
+        f"{name_key(each.role)}\0{each.text}\0{claimed(each.nested) if each.nested else ''}"
+        for each in event.arguments
+    ]
+    head = f"{name_key(event.type)}\0{event.trigger.text if event.trigger else ''}"
+    # Squeezed as one string, which is much quicker than part by part.
+    head, *parts = squeezed("\1".join([head, *event.modifiers, *values])).split("\1")
+    return "\2".join([head, *sorted(set(parts))])
+
+
+def fingerprint(doc_id: str, passage: str, event: Event) -> bytes:
+    what = f"{doc_id}\3{claimed(event)}\3".encode(errors="replace")
+    return blake2b(what + letters(passage, str.lower).encode(), digest_size=8).digest()
+
 
 EventReader = Callable[[EventContext], Iterable[DocumentRecord]]
 

@@ -1,14 +1,15 @@
-"""What became of every row: used, or set aside with a reason."""
+"""What every way of reading events leaves behind, for counting, drawing and accounting."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from shlex import quote
-from typing import Protocol
+from typing import Protocol, Self
 
 from duckdb import DuckDBPyConnection
+from msgspec import Struct
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
@@ -18,6 +19,9 @@ from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source
 from adjudica.model.corpus import Rejected
+from adjudica.model.document import Document, Passage
+from adjudica.model.event import Event
+from adjudica.model.ontology import Ontology
 from adjudica.reports.blocks import Cell, Section, Table
 
 MALFORMED = "malformed row"
@@ -165,3 +169,53 @@ def read_section(accounts: Mapping[str, RowAccount], listed: Path | None = None)
 def error_at(file: ReadFile, row: int, problem: str, remedy: str) -> InputError:
     path, line = file.places([row])[row]
     return InputError(problem, path=path, line=line, remedy=remedy)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The events of some systems, usable while `connection` is open."""
+
+    connection: DuckDBPyConnection
+    options: ReadOptions
+    ontology: Ontology
+    files: Sequence[ReadFile]
+    accounts: Mapping[str, RowAccount]
+    """Rows read, used and set aside, by system, in the order given."""
+    diagnostics: Sequence[Diagnostic]
+    population: str = "pool"
+    """The table of the events to count and draw from."""
+
+    def narrowed(self, events: Iterable[tuple[str, int]]) -> Self:
+        """Only these events, each given by its system and fingerprint, are counted and drawn."""
+        self.connection.execute(
+            """CREATE OR REPLACE TABLE subset AS FROM pool SEMI JOIN (
+                SELECT unnest(?) AS system, unnest(?::UBIGINT[]) AS fingerprint
+            ) USING (system, fingerprint)""",
+            [list(column) for column in zip(*events, strict=True)],
+        )
+        return replace(self, population="subset")
+
+
+class PooledEvent(Struct, frozen=True):
+    """An event, whose it is and where it stands. `reading` describes the fields."""
+
+    event: Event
+    system: str
+    file: int
+    row: int
+    fingerprint: int
+    top: str
+    stratum: str
+    doc_id: str
+    sentence: str
+    sentence_number: int | None
+    text: str | None
+    wording: str | None
+    first: int
+    last: int
+
+    def passage(self, documents: Mapping[str, Document]) -> Passage:
+        """Its sentence from the documents if there are any, or else as the system quotes it."""
+        if documents:
+            return documents[self.doc_id].passage(self.first - 1, self.last)
+        return Passage("", self.text or "", "")

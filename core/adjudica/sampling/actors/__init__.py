@@ -1,1 +1,0 @@
-"""Actors as a judge should see them, whichever system coded them."""

@@ -1,1 +1,0 @@
-"""Events with any roles. Python reads them, and DuckDB counts and draws them as it does others."""
