@@ -1,8 +1,10 @@
 """Matches, predictions and gold items, counted by unit and label in a form that adds up."""
 
-from collections.abc import Callable, Hashable, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from itertools import count
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -101,16 +103,26 @@ class Items(Generic[Label]):
 
     def __init__(self, doc_ids: Sequence[str], has_sentences: bool) -> None:
         self.doc_ids, self.has_sentences = doc_ids, has_sentences
-        self._labels: dict[Label, int] = {}
-        self._cells: list[int] = []
+        self._numbers: defaultdict[Label, int] = defaultdict(count().__next__)
+        self._columns = [array("q") for _ in range(4)]
 
     def __len__(self) -> int:
-        return len(self._cells) // 4
+        return len(self._columns[0])
 
-    def add(self, document: int, sentence: int, label: Label, is_gold: bool) -> None:
-        """Add an item to the document of that number. All are added before any is counted."""
-        labels = self._labels
-        self._cells += document, sentence, labels.setdefault(label, len(labels)), is_gold
+    def add(
+        self, document: int, is_gold: bool, labels: Sequence[Label], sentences: Iterable[int] = ()
+    ) -> int:
+        """Add some of one side's items in a document, and return the number of the first.
+
+        `sentences` is read only if the items have sentences. Add all before counting any.
+        """
+        first, size = len(self), len(labels)
+        documents, sentence_numbers, label_numbers, sides = self._columns
+        documents.extend([document] * size)
+        sentence_numbers.extend(sentences if self.has_sentences else [0] * size)
+        label_numbers.extend(map(self._numbers.__getitem__, labels))
+        sides.extend([is_gold] * size)
+        return first
 
     def count(self, edges: Edges, among: Bools | None = None) -> Tally[Label]:
         """Match the items, or those `among` them, one to one along the edges, and count.
@@ -118,7 +130,8 @@ class Items(Generic[Label]):
         Items that edges connect all count in the first of their sentences. So a match has one
         unit, whichever side is the gold and however the assignment breaks a tie.
         """
-        places, is_gold = self._table[:, :3].copy(), self._table[:, 3]
+        table = np.array(self._columns, dtype=np.intp).T
+        places, is_gold = table[:, :3], table[:, 3]
         if among is not None:
             edges = edges.select(among[edges.gold] & among[edges.predicted])
         sentences = places[:, 1]
@@ -128,12 +141,8 @@ class Items(Generic[Label]):
             places[:, 1] = firsts[groups]
         counts = np.column_stack([np.zeros_like(is_gold), 1 - is_gold, is_gold])
         counts[assign(edges).predicted, 0] = 1
-        tally = Tally(self.doc_ids, list(self._labels), self.has_sentences, places, counts)
+        tally = Tally(self.doc_ids, list(self._numbers), self.has_sentences, places, counts)
         return tally if among is None else tally._select(among)
-
-    @cached_property
-    def _table(self) -> Ints:
-        return np.array(self._cells, dtype=np.intp).reshape(-1, 4)
 
 
 def _renumber(names: Sequence[Key], numbers: dict[Key, int]) -> Ints:

@@ -209,8 +209,8 @@ def count_groups(
     for side, is_gold in ((first, True), (second, False)):
         for (doc_id, sentence, _), groups in side.items():
             number = sentences.setdefault(sentence, len(sentences))
-            for group in groups:
-                items.add(documents[doc_id], number, group.top, is_gold)
+            tops = [group.top for group in groups]
+            items.add(documents[doc_id], is_gold, tops, [number] * len(tops))
     return items.count(_link_groups(first, second, criterion))
 
 

@@ -143,8 +143,9 @@ class _GoldIndex:
         self._near: defaultdict[tuple[Slot, int], list[tuple[int, Ranges]]] = defaultdict(list)
         self._all_placed = all(value.ranges for value in self._values)
         for number, (slot, value) in enumerate(values):
-            for words in _wordings(value):
-                self._equal[slot, words].append(number)
+            self._equal[slot, value.words].append(number)
+            if value.mention:
+                self._equal[slot, normalize_words(value.mention)].append(number)
             if value.ranges:
                 self._equal[slot, value.ranges].append(number)
             for alias in value.aliases:
@@ -203,6 +204,11 @@ def _same_words(a: EventValue, b: EventValue) -> bool:
 
 def _buckets(place: Ranges) -> range:
     return range(place[0][0] // _BUCKET, place[-1][1] // _BUCKET + 1)
+
+
+def _slots(events: Sequence[AlignedEvent], types: Sequence[str]) -> list[Slot]:
+    pairs = zip(events, types, strict=True)
+    return [(kind, value.role) for event, kind in pairs for value in event.values]
 
 
 def _link_values(document: AlignedEvents, templates: bool, accepts: Accepts | None) -> Links:
@@ -340,19 +346,13 @@ class EventMatching:
         items: Items[Slot] = Items(list(self.documents), by_sentence)
         edges: list[tuple[int, int]] = []
         for number, (doc_id, document) in enumerate(self.documents.items()):
-            sentence_of = document.sentence_finder() if by_sentence else None
-            starts = []
-            for events, types, is_gold in (
-                (document.gold, self._gold_types(doc_id), True),
-                (document.predicted, [event.type for event in document.predicted], False),
-            ):
-                starts.append(len(items))
-                for event, kind in zip(events, types, strict=True):
-                    for value in event.values:
-                        sentence = sentence_of(value) if sentence_of else 0
-                        items.add(number, sentence, (kind, value.role), is_gold)
-            links = enumerate(self.paired_links(doc_id), starts[1])
-            edges += [(starts[0] + gold, at) for at, candidates in links for gold in candidates]
+            gold, predicted = document.gold, document.predicted
+            gold_slots = _slots(gold, self._gold_types(doc_id))
+            first_gold = items.add(number, True, gold_slots, document.sentences(gold))
+            slots = _slots(predicted, [event.type for event in predicted])
+            first = items.add(number, False, slots, document.sentences(predicted))
+            links = enumerate(self.paired_links(doc_id), first)
+            edges += [(first_gold + n, value) for value, candidates in links for n in candidates]
         return items.count(Edges.of(edges))
 
     def _gold_types(self, doc_id: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import string
 import unicodedata
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
@@ -68,17 +68,14 @@ class AlignedEvents(Struct, frozen=True):
     gold: list[AlignedEvent]
     predicted: list[AlignedEvent]
 
-    def sentence_finder(self) -> Callable[[EventValue], int]:
-        """Return a function that numbers a value's sentence, or gives 0 if it has none."""
-        sentence_at = sentence_finder(self.reference.text)
-
-        def find(value: EventValue) -> int:
-            if not (ranges := next(iter(value.places(self.reference)), value.within)):
-                return 0
-            start = ranges[0][0]
-            return sentence_at(start) if self.reference.text else start // _SENTENCE_ROOM
-
-        return find
+    def sentences(self, events: Sequence[AlignedEvent]) -> Iterator[int]:
+        """Yield the number of the sentence of each value of these events, or 0 if it has none."""
+        text, sentence_at = self.reference.text, sentence_finder(self.reference.text)
+        for value in (value for event in events for value in event.values):
+            if ranges := next(iter(value.places(self.reference)), value.within):
+                yield sentence_at(ranges[0][0]) if text else ranges[0][0] // _SENTENCE_ROOM
+            else:
+                yield 0
 
 
 def type_key(name: str) -> str:

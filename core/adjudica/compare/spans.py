@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import count, groupby, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -27,14 +27,19 @@ def count_equal_spans(
     items: Items[str] = Items(list(texts), interval_unit(len(texts)) == "sentence")
     edges = []
     for document, (doc_id, text) in enumerate(texts.items()):
-        sentence_at = sentence_finder(text if items.has_sentences else "")
-        numbers = {span: number for number, span in enumerate(gold[doc_id], len(items))}
-        for spans, is_gold in ((gold[doc_id], True), (predicted.get(doc_id, ()), False)):
-            if not is_gold:
-                edges += [(numbers[s], n) for n, s in enumerate(spans, len(items)) if s in numbers]
-            for span in spans:
-                items.add(document, sentence_at(span.ranges[0][0]), span.label, is_gold)
+        sides = {True: gold[doc_id], False: predicted.get(doc_id, ())}
+        first_gold, first_predicted = (
+            items.add(document, is_gold, [span.label for span in spans], _sentences(text, spans))
+            for is_gold, spans in sides.items()
+        )
+        numbers = dict(zip(sides[True], count(first_gold)))
+        partners = enumerate(map(numbers.get, sides[False]), first_predicted)
+        edges += [(partner, number) for number, partner in partners if partner is not None]
     return items.count(Edges.of(edges))
+
+
+def _sentences(text: str, spans: Iterable[Span]) -> Iterator[int]:
+    yield from map(sentence_finder(text), (span.extent[0] for span in spans))
 
 
 def without_labels(spans: SpansByDocument) -> SpansByDocument:
@@ -83,10 +88,7 @@ class SpanGraph:
 
     @cached_property
     def _places(self) -> Items[str]:
-        items: Items[str] = Items(self.doc_ids, has_sentences=True)
-        for document, sentence, is_gold, _ in self.nodes:
-            items.add(document, sentence, "", is_gold)
-        return items
+        return _as_items(self.doc_ids, ((node, "") for node in self.nodes))
 
     @cached_property
     def _labelled(self) -> "_LabelledGraph":
@@ -97,13 +99,11 @@ class _LabelledGraph:
     """A graph with an item for each label of each span."""
 
     def __init__(self, graph: SpanGraph) -> None:
-        self.items: Items[str] = Items(graph.doc_ids, has_sentences=True)
-        self.numbers: dict[tuple[int, str], int] = {}
-        numbers = self.numbers
-        for node, (document, sentence, is_gold, labels) in enumerate(graph.nodes):
-            for label in labels:
-                numbers[node, label] = len(numbers)
-                self.items.add(document, sentence, label, is_gold)
+        nodes = graph.nodes
+        labelled = [(number, label) for number, node in enumerate(nodes) for label in node.labels]
+        self.items = _as_items(graph.doc_ids, ((nodes[n], label) for n, label in labelled))
+        self.numbers = numbers = dict(zip(labelled, count()))
+        """The item of each node and label."""
         origins = {
             (numbers[gold, label], numbers[predicted, label]): edge
             for edge, (gold, predicted) in enumerate(graph.edges.pairs())
@@ -114,6 +114,14 @@ class _LabelledGraph:
 
     def accepted(self, by_place: Bools) -> Edges:
         return self._edges.select(by_place[self._origins])
+
+
+def _as_items(doc_ids: Sequence[str], labelled: Iterable[tuple[SpanNode, str]]) -> Items[str]:
+    items: Items[str] = Items(doc_ids, has_sentences=True)
+    for side, run in groupby(labelled, lambda pair: (pair[0].document, pair[0].is_gold)):
+        nodes, labels = zip(*run, strict=True)
+        items.add(*side, labels, [node.sentence for node in nodes])
+    return items
 
 
 def link_spans(

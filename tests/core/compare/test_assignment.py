@@ -40,7 +40,7 @@ def test_counts_by_sentence_do_not_depend_on_which_side_is_gold(pairs, sentences
     def count(gold, edges):
         items = Items(["d"], has_sentences=True)
         for number, sentence in enumerate(sentences):
-            items.add(0, sentence, "", number in gold)
+            items.add(0, number in gold, [""], [sentence])
         return items.count(edges).by_unit()
 
     edges = Edges.of(pairs)
@@ -52,7 +52,7 @@ def one_match_and_one_miss_in(doc_ids, label):
     items = Items(doc_ids, has_sentences=True)
     for document in range(len(doc_ids)):
         for sentence, is_gold in ((1, True), (1, False), (2, True)):
-            items.add(document, sentence, label, is_gold)
+            items.add(document, is_gold, [label], [sentence])
     return items.count(Edges.of((3 * n, 3 * n + 1) for n in range(len(doc_ids))))
 
 

@@ -254,3 +254,26 @@ def test_a_span_session_s_agreement_equals_agree(tmp_path, documents):
     agreed = adjudica.agree(annotators=exports, model="blank:en")
     assert all(reported[name] == agreed[name] for name in ("f1", "labelled_f1", "exact_f1"))
     assert agreed["annotator_pairs"][0].items() <= reported["annotator_pairs"][0].items()
+
+
+def test_cameo_events_agree_between_whole_texts_and_quoted_sentences():
+    """One coder has offsets in the document, and the other has words in single sentences."""
+
+    def dyad(code, source, target):
+        arguments = [source | {"role": "source"}, target | {"role": "target"}]
+        return {"type": code, "arguments": arguments}
+
+    port, goma = marked([(15, 27)]), marked([(56, 60)])
+    whole = [dyad("190", marked([(0, 6)]), port), dyad("190", marked([(29, 37)]), goma)]
+    quoted = {
+        TEXT[:28]: dyad("180", {"text": "Rebels"}, {"text": "the old port"}),
+        TEXT[29:61]: dyad("190", {"text": "Goma"}, {"text": "The army"}),
+    }
+    annotators = {
+        "a": [{"doc_id": "d", "text": TEXT, "events": whole}],
+        "b": [{"doc_id": "d", "text": text, "events": [event]} for text, event in quoted.items()],
+    }
+    for order in (annotators, dict(reversed(annotators.items()))):
+        [pair] = adjudica.agree(annotators=order)["coder_pairs"]
+        counts = {name: (c["matched"], c["first"]) for name, c in pair["criteria"].items()}
+        assert counts == {"primary": (1, 2), "sentence": (2, 2), "document": (1, 1)}

@@ -95,6 +95,7 @@ def _score(
             accounts[gold.name] = count_events(gold, gold, [e for d in documents for e in d.gold])
         accounts[name] = count_events(system, gold, [e for d in documents for e in d.predicted])
         unmatched[name] = list(find_false_positives(matching)) if for_judging else []
+        del comparison, matching, documents  # They are large, and the next system has its own.
     diagnostics += corpus.diagnostics
     for side in (gold, *systems):
         diagnostics += diagnose_side(side, accounts[side.name], gold)
