@@ -14,7 +14,6 @@ from adjudica.compare.counts import Items, Tally
 from adjudica.compare.matchers import Matcher
 from adjudica.compare.pairs import DocumentMentions, Mention
 from adjudica.compare.units import interval_unit, sentence_finder
-from adjudica.model.document import Document
 from adjudica.model.span import Span
 
 SpansByDocument = Mapping[str, Sequence[Span]]
@@ -125,30 +124,24 @@ def _as_items(doc_ids: Sequence[str], labelled: Iterable[tuple[SpanNode, str]]) 
 
 
 def link_spans(
-    documents: Sequence[Document],
-    gold: SpansByDocument,
-    predicted: SpansByDocument,
-    matcher: Matcher,
+    markups: Sequence[DocumentMentions], gold: str, system: str, matcher: Matcher
 ) -> tuple[SpanGraph, Bools]:
-    """Return the graph of two sides' spans in parsed documents, and the edges that match."""
+    """Return the graph of two named sides' spans in some documents, and the edges that match."""
     nodes: list[SpanNode] = []
     edges: list[tuple[int, int]] = []
     accepted: list[bool] = []
-    by_sentence = interval_unit(len(documents)) == "sentence"
-    for number, document in enumerate(documents):
-        sides = {"gold": gold[document.id], "predicted": predicted.get(document.id, ())}
-        markup = DocumentMentions(document, sides, by_label=False)
-        first, second = markup.mentions.values()
+    by_sentence = interval_unit(len(markups)) == "sentence"
+    for number, markup in enumerate(markups):
+        first, second = markup.mentions[gold], markup.mentions[system]
         pairs, start = list(_overlapping_extents(first, second)), len(nodes)
         edges += [(start + i, start + len(first) + j) for i, j in pairs]
-        accepted += matcher.accepts(
-            document, [(first[i].tokens, second[j].tokens) for i, j in pairs]
-        )
-        for side, mentions in markup.mentions.items():
+        tokens = [(first[i].tokens, second[j].tokens) for i, j in pairs]
+        accepted += matcher.accepts(markup.document, tokens)
+        for side in (gold, system):
             sentences = markup.sentences[side] if by_sentence else repeat(0)
-            for mention, sentence in zip(mentions, sentences, strict=False):
-                nodes.append(SpanNode(number, sentence, side == "gold", mention.labels))
-    graph = SpanGraph([document.id for document in documents], nodes, Edges.of(edges))
+            placed = zip(markup.mentions[side], sentences, strict=False)
+            nodes += [SpanNode(number, n, side == gold, labels) for (_, labels), n in placed]
+    graph = SpanGraph([markup.document.id for markup in markups], nodes, Edges.of(edges))
     return graph, np.array(accepted, dtype=bool)
 
 

@@ -31,6 +31,7 @@ from adjudica.compare.corpus import (
 )
 from adjudica.compare.counts import Tally
 from adjudica.compare.matchers import EXACT, FuzzyMatcher, Matcher
+from adjudica.compare.pairs import DocumentMentions
 from adjudica.compare.report import METRICS, prf_cells
 from adjudica.compare.spans import SpansByDocument, count_equal_spans, link_spans, without_labels
 from adjudica.compare.units import INTERVAL_METHOD, Unit, interval_unit
@@ -53,6 +54,8 @@ from adjudica.reports.opening import led_by, shares_plot
 from adjudica.stats.prf import PRF
 
 _MOST_LABELS = 40
+_GOLD = ""
+"""Stands for all the parts of the gold. No system can have this name."""
 
 
 class SpanScores(Struct, frozen=True):
@@ -185,13 +188,18 @@ def _parse(
 
 def _score(sides: _Sides, documents: Sequence[Document], matcher: Matcher | None) -> SpanResults:
     texts, gold_places = sides.texts, without_labels(sides.gold)
+    everyone = {_GOLD: sides.gold, **sides.systems}
+    markups = [
+        DocumentMentions(d, {n: everyone[n].get(d.id, ()) for n in everyone}, by_label=False)
+        for d in documents
+    ]
     scores, tallies = {}, {}
     for name, predicted in sides.systems.items():
         tallies[name] = count_equal_spans(texts, sides.gold, predicted)
         by_place = count_equal_spans(texts, gold_places, without_labels(predicted))
         scores[name] = _span_scores(tallies[name], by_place)
         if matcher:
-            graph, accepted = link_spans(documents, sides.gold, predicted, matcher)
+            graph, accepted = link_spans(markups, _GOLD, name, matcher)
             tallies[name] = graph.count_with_labels(accepted)
             scores[name] = _span_scores(tallies[name], graph.count_by_place(accepted), scores[name])
     comparisons, unit = list(compare_systems(tallies, "span")), interval_unit(len(texts))
