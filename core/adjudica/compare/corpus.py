@@ -36,6 +36,7 @@ from adjudica.text.sentences import sentence_starts
 MODEL = "en_core_web_sm"
 _OFFSETS: Tokens = "offsets"
 _NO_TOKENS = Parse.of((), has_heads=False)
+_UNSHARED = "is in a document that nobody else has"
 
 
 @dataclass(frozen=True)
@@ -224,9 +225,6 @@ def unused_parser(model: str | None, parses: object) -> list[Diagnostic]:
 def check_one_parser(model: str | None, parses: object) -> None:
     if model and parses:
         raise InputError("--parses takes the place of --model.", remedy="Give one of the two.")
-
-
-_UNSHARED = "is in a document that nobody else has"
 
 
 class SetAsideRow(Struct, frozen=True, kw_only=True):

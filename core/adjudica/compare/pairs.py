@@ -21,6 +21,13 @@ from adjudica.model.parse import CORE, HEAD, TOP
 from adjudica.model.span import Span
 
 Tokens = Literal["files", "offsets"]
+TOKENS, WORDS = "tokens", "words"
+HEADS = {"heads": HEAD, "core-heads": CORE, "top-heads": TOP}
+"""With TOKENS and WORDS, the bases on which two spans can be compared."""
+NO_TOKENS = "covers no token"
+REPEATED = "covers the same tokens as another span"
+IDENTICAL = -1
+"""Stands for the question of a pair that raises none."""
 
 
 class SpanSettings(Struct, frozen=True):
@@ -39,14 +46,6 @@ class SpanSettings(Struct, frozen=True):
     """Where they came from, if from no parser."""
     sheets: Sequence[str] | UnsetType = UNSET
     missing: Sequence[str] | UnsetType = UNSET
-
-
-TOKENS, WORDS = "tokens", "words"
-HEADS = {"heads": HEAD, "core-heads": CORE, "top-heads": TOP}
-"""With TOKENS and WORDS, the bases on which two spans can be compared."""
-
-NO_TOKENS = "covers no token"
-REPEATED = "covers the same tokens as another span"
 
 
 class Mention(NamedTuple):
@@ -136,10 +135,6 @@ def overlap_sizes(
 def _is_punctuation(word: str) -> bool:
     # Unicode files the backtick under symbols, but in a text it opens a quotation.
     return not word.isalnum() and all(c == "`" or unicodedata.category(c)[0] == "P" for c in word)
-
-
-IDENTICAL = -1
-"""Stands for the question of a pair that raises none."""
 
 
 class PartialOverlap(NamedTuple):

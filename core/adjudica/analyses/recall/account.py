@@ -19,6 +19,8 @@ from adjudica.sampling.intake import Reason
 from adjudica.sampling.pool import read_section
 from adjudica.stats.intervals import clopper_pearson
 
+_ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
+
 
 class RowCounts(Struct, frozen=True):
     """What became of one coder's rows."""
@@ -103,9 +105,6 @@ def signature_part(
         "spell_actors": options.spell_actors,
     }
     return signature(settings, inputs, unlisted=[name for name in settings if not settings[name]])
-
-
-_ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
 
 
 def diagnose_inputs(

@@ -18,6 +18,10 @@ from adjudica.sampling.coverage import Coverage, Scope, covered_codes
 from adjudica.sampling.dyads import LoadedEvents, events_in
 from adjudica.sampling.pool import PooledEvent
 
+EVENTS_IN_SENTENCE = 500
+"""Of one coder. Matching compares every two, so more than this is refused."""
+_PROPOSALS = [f"{role}_proposed" for role in DYAD]
+
 
 class CoderEvent(PooledEvent, frozen=True):
     """A coder's event, with what recall works out once for all its comparisons."""
@@ -106,12 +110,6 @@ def _check_among(option: str, names: Collection[str], valid: Collection[str], no
         if name not in valid:
             remedy = f"Choose from {listing(valid)}." if valid else None
             raise InputError(f"{option}: there is no {noun} named {name!r}.", remedy=remedy)
-
-
-EVENTS_IN_SENTENCE = 500
-"""Of one coder. Matching compares every two, so more than this is refused."""
-
-_PROPOSALS = [f"{role}_proposed" for role in DYAD]
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,13 @@ from adjudica.reports.opening import led_by, shares_plot, stated
 from adjudica.sampling.dyads import LoadedEvents
 
 _RELATIVE = "Relative: divided by the other human's recall of the same gold. It can pass 100%."
+_METHOD = (
+    "Two events matched on document, sentence, top-level code or related group, source and target. "
+    "An actor matched by its offsets, those of its antecedent, or its code. A coder's matching "
+    "events counted as one, and were matched one to one. Only documents that a human covered "
+    "counted: {covered}. Recall is the mean over the humans' gold, and relative recall divides it "
+    f"by that of the other humans on the same gold. {INTERVAL_METHOD}"
+)
 
 
 class RecallTables(NamedTuple):
@@ -204,15 +211,6 @@ class RecallTables(NamedTuple):
     def _label(self, top: str) -> str:
         label = self.coders.ontology.codes[top].label
         return top if label == top else f"{top} {label}"
-
-
-_METHOD = (
-    "Two events matched on document, sentence, top-level code or related group, source and target. "
-    "An actor matched by its offsets, those of its antecedent, or its code. A coder's matching "
-    "events counted as one, and were matched one to one. Only documents that a human covered "
-    "counted: {covered}. Recall is the mean over the humans' gold, and relative recall divides it "
-    f"by that of the other humans on the same gold. {INTERVAL_METHOD}"
-)
 
 
 def _summary(scores: RecallScores, cautions: Sequence[str]) -> Summary:

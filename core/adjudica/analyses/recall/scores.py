@@ -32,6 +32,9 @@ from adjudica.sampling.coverage import Scope
 from adjudica.stats import jackknife
 from adjudica.stats.prf import Counts, mean_f1
 
+NO_EVENTS = "there is no event to find in what both covered"
+ONE_HUMAN = "needs a second gold coder"
+
 
 class Search(NamedTuple):
     """One coder's groups that another had the chance to find, and those that they did find."""
@@ -146,9 +149,6 @@ def _filter_groups(groups: EventGroups, keep: Callable[[EventGroup], bool]) -> E
     }
 
 
-NO_EVENTS = "there is no event to find in what both covered"
-
-
 class RecallRatio(NamedTuple):
     """The groups that a coder found, over those that other humans found."""
 
@@ -224,8 +224,6 @@ def _count_by_unit(searches: Sequence[Search], columns: Sequence[Sequence[EventG
 
 
 Searches = Mapping[str, Mapping[str, Search]]
-
-ONE_HUMAN = "needs a second gold coder"
 
 
 class Recall(Struct, frozen=True):

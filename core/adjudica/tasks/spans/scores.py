@@ -35,6 +35,9 @@ from adjudica.tasks.spans.key import SpanKey
 from adjudica.tasks.spans.kind import MATCH, NO_MATCH
 
 _RANDOM_RUNS = 3
+FOLDS = 10
+UNJUDGED = "no pair has been judged"
+_RIVALS = ("dice-heads", "dice-tokens")
 
 
 class MatcherDecisions:
@@ -90,10 +93,6 @@ def matcher_decisions(session: Session) -> MatcherDecisions:
     They are cached, as the dashboard scores after every verdict.
     """
     return MatcherDecisions(session)
-
-
-FOLDS = 10
-UNJUDGED = "no pair has been judged"
 
 
 class Verdicts(Struct, frozen=True):
@@ -237,9 +236,6 @@ def _judge_f1(graph: PairGraph, credits: Floats, among: Bools) -> Estimate:
     low, high = (number(estimate.value or 0) for estimate in (least, f1(1)))
     reason = f"With {counted(waiting, 'pair')} still to judge, it will lie from {low} to {high}"
     return Estimate.undefined(reason, least.n)
-
-
-_RIVALS = ("dice-heads", "dice-tokens")
 
 
 class MatcherScore(Matcher, frozen=True, kw_only=True):
