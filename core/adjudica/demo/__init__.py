@@ -31,7 +31,9 @@ from adjudica.tasks.spans.kind import MATCH, NO_MATCH
 
 EVENTS_DATA = Path(__file__).parent / "events_data"
 EVENT_SYSTEMS = ("parser", "patterns")
-EVENTS_SEED = 1
+SEED = 1
+_TEAM = Team(("you", "simulated"), double=1.0)
+"""Both judges have every item, and "simulated" has already answered them all."""
 
 _EVENT = ("doc_id", "code", "source", "target")
 _ANSWER = ("verdict", "subcode", "specific", "reason", "note")
@@ -42,9 +44,9 @@ def build_events(path: Path) -> Session:
     session = create_event_session(
         path,
         {name: [EVENTS_DATA / f"{name}.csv"] for name in EVENT_SYSTEMS},
-        Team(["you", "simulated"], double=1.0),
+        _TEAM,
         options=ReadOptions(documents=EVENTS_DATA / "news.csv"),
-        seed=EVENTS_SEED,
+        seed=SEED,
     ).session
     store_decisions(session, _simulated_verdicts(session))
     return session
@@ -64,7 +66,6 @@ def _simulated_verdicts(session: Session) -> Iterator[tuple[str, str, Answer]]:
 
 ROLES_DATA = Path(__file__).parent / "roles_data"
 ROLE_SYSTEMS = ("tagger", "prompted")
-ROLES_SEED = 1
 
 
 def build_roles(path: Path) -> Session:
@@ -72,9 +73,9 @@ def build_roles(path: Path) -> Session:
     session = create_event_session(
         path,
         {name: [ROLES_DATA / f"{name}.jsonl"] for name in ROLE_SYSTEMS},
-        Team(["you", "simulated"], double=1.0),
+        _TEAM,
         options=ReadOptions(ontology=ROLES_DATA / "ontology.toml"),
-        seed=ROLES_SEED,
+        seed=SEED,
     ).session
     store_decisions(session, _simulated_role_verdicts(session))
     return session
@@ -101,7 +102,6 @@ def _happening(event: Event) -> tuple[str, str]:
 
 SPANS_DATA = Path(__file__).parent / "spans_data"
 ANNOTATORS = ("first", "second")
-SPANS_SEED = 1
 
 
 def build_spans(path: Path) -> Session:
@@ -109,17 +109,14 @@ def build_spans(path: Path) -> Session:
     sources = SpanSources(
         {name: [SPANS_DATA / name] for name in ANNOTATORS}, parses=SPANS_DATA / "parses"
     )
-    team = Team(["you", "simulated"], double=1.0)
-    session = create_span_session(path, sources, team, seed=SPANS_SEED).session
+    session = create_span_session(path, sources, _TEAM, seed=SEED).session
     store_decisions(session, _simulated_matches(session))
     return session
 
 
 def build_curation(path: Path) -> Session:
     sources = SpanSources({name: [SPANS_DATA / name] for name in ANNOTATORS})
-    return create_curation_session(
-        path, sources, Team(["you"], double=0.0), seed=SPANS_SEED
-    ).session
+    return create_curation_session(path, sources, Team(["you"], double=0.0), seed=SEED).session
 
 
 def _simulated_matches(session: Session) -> Iterator[tuple[str, str, Answer]]:
@@ -133,15 +130,13 @@ def _simulated_matches(session: Session) -> Iterator[tuple[str, str, Answer]]:
         yield item.id, "simulated", Answer(MATCH if texts in matches else NO_MATCH)
 
 
-CODING_SEED = 1
 _OFFSETS = [f"{role}_{edge}" for role in DYAD for edge in ("start", "end")]
 
 
 def build_coding(path: Path) -> Session:
     """Make the session. "you" has every document to code, and "simulated" has finished them all."""
-    team = Team(["you", "simulated"], double=1.0)
     session = create_coding_session(
-        path, CodingRequest(ReadOptions(documents=EVENTS_DATA / "news.csv")), team, seed=CODING_SEED
+        path, CodingRequest(ReadOptions(documents=EVENTS_DATA / "news.csv")), _TEAM, seed=SEED
     ).session
     answers = (
         (item.id, "simulated", session.kind.checked(item, CodingAnswer(DONE, tuple(_events(item)))))
@@ -157,8 +152,8 @@ def _events(item: Item[CodingContent]) -> Iterator[Event]:
     for _, row in read_rows(File.at(EVENTS_DATA / "parser.csv", ReadOptions()), fields):
         if row["doc_id"] == item.doc_id and all(row.values()):
             start = item.content.starts[int(str(row["sentence_number"])) - 1]
-            a, b, c, d = (start + int(str(row[name])) for name in _OFFSETS)
-            places = zip(DYAD, [(a, b), (c, d)], strict=True)
+            offsets = tuple(start + int(str(row[name])) for name in _OFFSETS)
+            places = zip(DYAD, [(offsets[0], offsets[1]), (offsets[2], offsets[3])], strict=True)
             yield Event(str(row["code"]), tuple(Argument(r, "", Span((at,))) for r, at in places))
 
 

@@ -28,7 +28,7 @@ class Scope(NamedTuple):
 @dataclass(frozen=True)
 class Coverage:
     random: Scope
-    """The main set, which all overall figures come from."""
+    """The main set, which all overall estimates come from."""
     targeted: Mapping[str, Scope]
     """By top-level code, the documents that were picked and read for that code."""
     assumed: bool = False

@@ -54,7 +54,7 @@ def count_shared(loaded: Pool, a: str, b: str) -> Counter[str]:
 
 
 LIMITS = 0.02, 0.98
-"""Scores beyond these quantiles are drawn in, or a few that no draw holds could move the mean."""
+"""Scores beyond these quantiles are clipped, or a few that no draw holds could move the mean."""
 
 
 def drawn_scores(loaded: Pool) -> dict[str, ConfidenceScores]:

@@ -1,7 +1,7 @@
 """Scanned files as a pool, with the same tables that `sampling.dyads` describes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from shlex import quote
@@ -68,20 +68,27 @@ def found_ontology(scans: Sequence[Scan], counts: Mapping[str, int]) -> Ontology
     least = min(ENOUGH, SHARE * sum(counts.values()))
     common = [name for name in ranked[:MOST_STRATA] if counts[name] >= least]
     common = ranked if len(ranked) == len(common) + 1 else common
-    codes = tuple(
-        Code(
-            names[name],
-            names[name],
-            None,
-            names[name],
-            names[name] if name in common else OTHERS,
-            tuple(map(Role, sorted({spelled[name_key(role)] for role in roles[name]}))),
-        )
-        for name in ranked
+    return build_ontology(
+        {names[name]: {spelled[name_key(role)] for role in roles[name]} for name in ranked},
+        OTHERS,
+        common={names[name] for name in common},
     )
-    strata = dict.fromkeys([*(code.stratum for code in codes), OTHERS])
-    listed = tuple(Stratum(name, name, "") for name in strata)
-    return Ontology("Types found", ROLE_RULES, codes, listed, (), (), OTHERS)
+
+
+def build_ontology(
+    roles: Mapping[str, set[str]], shared_stratum: str, common: Container[str] = ()
+) -> Ontology:
+    """Return a flat ontology of the types in `roles`, in that order.
+
+    Each `common` type is a stratum by itself. The others go into `shared_stratum`.
+    """
+    codes = []
+    for name, role_names in roles.items():
+        stratum = name if name in common else shared_stratum
+        codes.append(Code(name, name, None, name, stratum, tuple(map(Role, sorted(role_names)))))
+    names = dict.fromkeys([*(code.stratum for code in codes), shared_stratum])
+    strata = tuple(Stratum(name, name, "") for name in names)
+    return Ontology("Types found", ROLE_RULES, tuple(codes), strata, (), (), shared_stratum)
 
 
 @dataclass(frozen=True)

@@ -78,15 +78,15 @@ class Scan:
         self.types: dict[str, int] = {}
         """Each type as written, with its number."""
         self.roles: defaultdict[str, set[str]] = defaultdict(set)
-        """By type."""
+        """The roles seen with each type."""
         self.only_dyads = True
         self.needs_base_0 = False
         """Whether a sentence 0 was met where the number mattered."""
         self.fingerprints, self.type_numbers, self.reasons = bytearray(), array("i"), bytearray()
         self.scores = array("f")
-        """For each event."""
+        """These four arrays have an entry for each event."""
         self.first_rows, self.doc_hashes = array("q"), array("q")
-        """For each record."""
+        """These, and the three below, have an entry for each record."""
         self.record_places, self._lines, self._paths = array("q"), array("q"), list[Path]()
 
     def run(self, first_sentences: int | None, progress: Progress) -> Self:

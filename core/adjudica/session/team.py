@@ -1,10 +1,11 @@
 """Changes to the team of a live session. They move open work only, never a decision."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import floor
+from typing import Literal
 
 from msgspec import ValidationError, convert, to_builtins
 
@@ -97,7 +98,7 @@ def _choose_primaries(
 ) -> None:
     load = Counter(judge for assigned in assignments.values() for judge in assigned)
     # The largest block first, each to the least loaded judge, ends close to even.
-    for block in sorted(_grouped(items, lambda item: item.block), key=len, reverse=True):
+    for block in sorted(group_items(items, "block").values(), key=len, reverse=True):
         new = [item.id for item in block if item.id not in assignments]
         holders = Counter(assignments[item.id][0] for item in block if item.id in assignments)
         primary = min(judges, key=lambda judge: (-holders[judge], load[judge]))
@@ -114,7 +115,7 @@ def _choose_seconds(
 ) -> None:
     pairings = Counter(tuple(assigned) for assigned in assignments.values())
     owed = Fraction(1, 2)
-    for group in _grouped(items, lambda item: item.group):
+    for group in group_items(items, "group").values():
         # The remainder carries over, or many small groups would each round down to nothing.
         owed += share * len(group)
         wanted = floor(owed)
@@ -129,11 +130,14 @@ def _choose_seconds(
             pairings[pair] += 1
 
 
-def _grouped(items: Iterable[Item], by: Callable[[Item], str]) -> list[list[Item]]:
+def group_items(
+    items: Iterable[Item], by: Literal["group", "block"]
+) -> defaultdict[str, list[Item]]:
+    """Group items by their "group" or their "block", keeping their order."""
     groups = defaultdict(list)
     for item in items:
-        groups[by(item)].append(item)
-    return list(groups.values())
+        groups[getattr(item, by)].append(item)
+    return groups
 
 
 def check_share(double: float) -> None:

@@ -1,4 +1,15 @@
-"""Removing near duplicates from a corpus."""
+"""Removing near duplicates from a corpus.
+
+B covers A when it ranks above A and holds more than 80% of A's distinct trigrams.
+
+If a covered document can spare s trigrams, its cover holds at least one of any s + 1 of them. So
+it is compared only with the holders of its s + 1 rarest, which are its probes. Rarity is counted
+among the documents that rank above it. Most documents have s + 1 trigrams that none of those
+holds, and get no probe at all.
+
+Hashes of trigrams only narrow the search: a collision can add a candidate, but never hide one.
+The trigrams themselves decide.
+"""
 
 import json
 import unicodedata
@@ -51,12 +62,6 @@ def trigrams(text: str) -> set[tuple[str, str, str]]:
     return set(zip(words, words[1:], words[2:], strict=False))
 
 
-# Ranking documents, and choosing the trigrams through which each one's cover must be found.
-# If a covered document can spare s trigrams, its cover holds at least one of any s + 1 of them. So
-# it is compared only with the holders of its s + 1 rarest, which are its probes. Rarity is counted
-# among the documents that rank above it. Most documents have s + 1 trigrams that none of those
-# holds, and get no probe at all.
-# Trigrams are hashed here. Two that collide can add a candidate, but never hide one.
 _BITS = 1024
 
 _STEPS = {
@@ -120,9 +125,6 @@ def _hash_trigrams(connection: DuckDBPyConnection, progress: Progress) -> None:
         done += len(rows)
 
 
-# The exact search for documents that another document covers.
-# B covers A when it ranks above A and holds more than 80% of A's distinct trigrams. Hashes only
-# narrow the search (see `probes`). The trigrams themselves decide.
 _GROWTH = 4
 
 
@@ -216,10 +218,8 @@ def _write_kept(
 ) -> None:
     """Sentences stay rows under their own numbers, as events may refer to those."""
     if in_sentences:
-        columns, rows = (
-            ["doc_id", "sentence_number", "text"],
-            "doc_id, number, text, cells FROM texts",
-        )
+        columns = ["doc_id", "sentence_number", "text"]
+        rows = "doc_id, number, text, cells FROM texts"
     else:
         columns, rows = ["doc_id", "text"], "doc_id, text, cells FROM corpus"
     others = load_other_columns(connection, corpus, columns)

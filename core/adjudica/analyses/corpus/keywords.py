@@ -163,14 +163,16 @@ def score_stems(connection: DuckDBPyConnection, coder: str, least: int) -> list[
     Those are (doc_id, stem), (coder, doc_id) and (coder, doc_id, event), each without repeats.
     """
     rows = connection.execute(
-        f"""WITH own AS (SELECT doc_id FROM covered WHERE coder = $coder),
-            found AS (SELECT doc_id, event FROM coded WHERE coder = $coder)
-        SELECT event, stem, with_both, with_stem, with_event, (SELECT count(*) FROM own) AS total
+        f"""WITH coder_documents AS (SELECT doc_id FROM covered WHERE coder = $coder),
+            coder_events AS (SELECT doc_id, event FROM coded WHERE coder = $coder)
+        SELECT event, stem, with_both, with_stem, with_event,
+            (SELECT count(*) FROM coder_documents) AS total
         FROM (SELECT event, stem, count(*) AS with_both
-                FROM found JOIN held USING (doc_id) GROUP BY ALL)
+                FROM coder_events JOIN doc_stems USING (doc_id) GROUP BY ALL)
             JOIN (SELECT stem, count(*) AS with_stem
-                FROM held SEMI JOIN own USING (doc_id) GROUP BY ALL) USING (stem)
-            JOIN (SELECT event, count(*) AS with_event FROM found GROUP BY ALL) USING (event)
+                FROM doc_stems SEMI JOIN coder_documents USING (doc_id) GROUP BY ALL) USING (stem)
+            JOIN (SELECT event, count(*) AS with_event
+                FROM coder_events GROUP BY ALL) USING (event)
         WHERE with_both >= $least
             AND with_both * total >= {LEAST_SCORE} * with_stem * with_event""",
         {"coder": coder, "least": least},
@@ -343,4 +345,5 @@ def _hold_stems(connection: DuckDBPyConnection, first: int | None, progress: Pro
         SELECT doc_id, array_to_string({pieces}, '') AS text
         FROM documents SEMI JOIN covered USING (doc_id)""")
     load_stems(connection, progress)
-    run(connection, "CREATE TABLE held AS SELECT DISTINCT * FROM stems", progress, "Counting words")
+    sql = "CREATE TABLE doc_stems AS SELECT DISTINCT * FROM stems"
+    run(connection, sql, progress, "Counting words")

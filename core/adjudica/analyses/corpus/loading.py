@@ -72,9 +72,9 @@ def load_corpus(
 ) -> LoadedCorpus:
     documents = load_texts(connection, corpus, progress)
     blank = counted(documents.blank, "document" if documents.base is None else "sentence")
-    warnings = [Diagnostic("blank-documents", f"Left out {blank} with no id or no text.")] * bool(
-        documents.blank
-    )
+    warnings = []
+    if documents.blank:
+        warnings.append(Diagnostic("blank-documents", f"Left out {blank} with no id or no text."))
     if documents.base is None:
         cut_texts(connection, None)
         sql = f"CREATE TABLE corpus AS {_whole_texts(corpus.first_sentences)}"

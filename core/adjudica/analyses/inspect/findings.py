@@ -109,6 +109,10 @@ def excerpt(text: str, around: int = 0, width: int = 220) -> str:
     return " ".join(["…"] * cut_before + kept + ["…"] * cut_after)
 
 
+def truncate(text: str, width: int = 60) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
 TEXTS = "TEXTS"
 """Stands for documents that the user has yet to name."""
 

@@ -185,10 +185,8 @@ def _offsets(request: InspectRequest, records: RecordSource, keys: list[str]) ->
     fields = {field.name: field for field in offset_table.FIELDS}
     if not request.layout.columns.keys() <= fields.keys() or "trigger" in map(bare, keys):
         return None
-    wanted, name = (
-        TableRequest(records.file, offset_table.FIELDS, request.layout.columns),
-        _name(records.file),
-    )
+    wanted = TableRequest(records.file, offset_table.FIELDS, request.layout.columns)
+    name = _name(records.file)
     if not wanted.fit(keys)[0]:
         return None
     places = wanted.places(keys, None)

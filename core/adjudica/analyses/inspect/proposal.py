@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from adjudica.analyses.inspect.findings import SampledPath
+from adjudica.analyses.inspect.findings import SampledPath, truncate
 from adjudica.io.cells import CellCleaner, as_text
 from adjudica.io.common.events import EventContext, UnreadableError
 from adjudica.io.common.json_events import WORDS, ValueReader
@@ -18,7 +18,9 @@ from adjudica.io.events.records import ANY_ROLE, RecordSource, each_of, first_ev
 from adjudica.io.options import Layout
 from adjudica.text.normalize import letters
 
-_VALUES, _DEPTH, _WIDTH, _MOST = 2, 7, 60, 200
+_SAMPLE_VALUES = 2
+_MAX_DEPTH = 7
+_MAX_PATHS = 200
 
 
 def step(path: str, key: str) -> str:
@@ -35,12 +37,11 @@ def outline(records: RecordSource) -> list[SampledPath]:
         leaves = _leaves(entry.value, "") if records.headers is None else _cells(entry.value)
         for path, value in leaves:
             seen = values.setdefault(path, {})
-            if len(seen) < _VALUES and (text := " ".join(as_text(value).split())):
-                seen[text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…"] = None
+            if len(seen) < _SAMPLE_VALUES and (text := " ".join(as_text(value).split())):
+                seen[truncate(text)] = None
     headers = {str(n): header.strip() for n, header in enumerate(records.headers or (), 1)}
-    return [SampledPath(path, headers.get(path), list(seen)) for path, seen in values.items()][
-        :_MOST
-    ]
+    paths = [SampledPath(path, headers.get(path), list(seen)) for path, seen in values.items()]
+    return paths[:_MAX_PATHS]
 
 
 def _cells(row: object) -> Iterator[tuple[str, object]]:
@@ -49,7 +50,7 @@ def _cells(row: object) -> Iterator[tuple[str, object]]:
 
 
 def _leaves(value: object, path: str, depth: int = 0) -> Iterator[tuple[str, object]]:
-    if isinstance(value, dict) and depth < _DEPTH:
+    if isinstance(value, dict) and depth < _MAX_DEPTH:
         for key, each in value.items():
             yield from _leaves(each, step(path, key), depth + 1)
     elif isinstance(value, list) and any(isinstance(each, dict) for each in value):

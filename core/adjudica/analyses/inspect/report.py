@@ -8,7 +8,13 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from adjudica.analyses.inspect.findings import ExampleRecord, Inspection, QuotedWords, SampledPath
+from adjudica.analyses.inspect.findings import (
+    ExampleRecord,
+    Inspection,
+    QuotedWords,
+    SampledPath,
+    truncate,
+)
 from adjudica.base.errors import listing
 from adjudica.base.text import counted
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table
@@ -51,7 +57,7 @@ def _summary(found: Inspection) -> Iterator[Block]:
 
 
 def _tallied(tally: Mapping[str, int]) -> str:
-    return listing((f"{_cut(name)} ({count:,})" for name, count in tally.items()), _NAMES)
+    return listing((f"{truncate(name)} ({count:,})" for name, count in tally.items()), _NAMES)
 
 
 def _set_aside(found: Inspection) -> Iterator[Block]:
@@ -85,7 +91,7 @@ def _grouped(paths: Sequence[SampledPath]) -> Iterator[str]:
         top, mark, rest = each.where.rpartition("[].")
         line = f"  {rest}: {' | '.join(each.values)}"
         groups.setdefault(f"{top}[]" if mark else "record", []).append(
-            _cut(line, max(78, len(rest) + 20))
+            truncate(line, max(78, len(rest) + 20))
         )
     for top, lines in groups.items():
         yield from (f"In each {top}", *lines)
@@ -98,7 +104,7 @@ def _lines(example: ExampleRecord) -> Iterator[str]:
     width = min(max((len(_label(part)) for part in parts), default=0), 24)
     for part in parts:
         nested = f" (the event {part.event})" if part.event else ""
-        words = _cut(re.sub(r"\s+", " ", part.text), 74 - width)
+        words = truncate(re.sub(r"\s+", " ", part.text), 74 - width)
         yield f"  {_label(part):{width}}  {words}{nested}"
     if example.text:
         yield f"Text: {example.text}"
@@ -106,10 +112,6 @@ def _lines(example: ExampleRecord) -> Iterator[str]:
 
 def _label(part: QuotedWords) -> str:
     return "trigger" if part.role is None else part.role or "span"
-
-
-def _cut(text: str, width: int = 60) -> str:
-    return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
 def _next(found: Inspection) -> Iterator[Block]:

@@ -30,12 +30,23 @@ from adjudica.tasks.actors.kind import ActorAnswer, ActorKind, Participant
 
 _CHANGES = {
     "uncoded": ["correct", "actor_added", "actor_and_agent_added"],
-    "actor": ["correct", "agent_added", "actor_changed", "actor_changed_and_agent_added"],
-    "agent_and_actor": ["correct", "actor_changed", "agent_changed", "both_changed"],
+    "actor": [
+        "correct",
+        "agent_added",
+        "actor_changed",
+        "actor_changed_and_agent_added",
+        "removed",
+    ],
+    "agent_and_actor": [
+        "correct",
+        "actor_changed",
+        "agent_changed",
+        "both_changed",
+        "agent_removed",
+        "removed",
+    ],
 }
-_CHANGES["actor"] += ["removed"]
-_CHANGES["agent_and_actor"] += ["agent_removed", "removed"]
-_ACCORDS = ["unchanged", "corrected", "added", "differ_on_agent", "differ_on_actor"]
+"""The corrections that each form of proposal can get."""
 
 
 class CorrectionCount(Struct, frozen=True):
@@ -62,7 +73,7 @@ def scores(study: Study[Participant, ActorAnswer]) -> ActorScores:
     return ActorScores(
         _share([case for own in cases.values() for case in own], "correct", waiting.total()),
         {form: _counts(own, _CHANGES[form], waiting[form]) for form, own in cases.items()},
-        _counts(_accords(study), _ACCORDS, study.awaiting_second),
+        _counts(_accords(study), list(_ACCORD_TITLES), study.awaiting_second),
     )
 
 

@@ -202,6 +202,11 @@ class EventCoding(CodingKind):
         wanted = item.content.codes
         return [code for code in self.ontology.code_list if not wanted or code.top in wanted]
 
+    def find_type(self, written: str) -> Code | None:
+        """Look up a type by its name, or by a code that may have lost its leading zero."""
+        ontology = self.ontology
+        return ontology.listed(written) or ontology.find([*ontology.restore(written), ""][0])
+
     def roles(self, code: str) -> Sequence[Role]:
         """An ontology that lists roles has triggers too."""
         return self.ontology.codes[code].roles if self.ontology.has_roles else DYAD_ROLES
@@ -253,7 +258,7 @@ class EventCoding(CodingKind):
 
     def _type(self, item: Item[CodingContent], written: str) -> str:
         ontology = self.ontology
-        found = ontology.listed(written) or ontology.find([*ontology.restore(written), ""][0])
+        found = self.find_type(written)
         if not found:
             remedy = f"Its types are {listing(ontology.tops, 20)}, with any subcodes."
             raise InputError(f"{ontology.name} has no type {written!r}.", remedy=remedy)

@@ -120,10 +120,8 @@ class EventCuration(CurationKind):
         """A practice example comes without its document."""
         if document := self.scheme.documents.get(item.doc_id):
             return document.reading
-        text, content = (
-            " " * item.content.offset + item.text,
-            CodingContent((0,), (1,), before="", after=""),
-        )
+        text = " " * item.content.offset + item.text
+        content = CodingContent((0,), (1,), before="", after="")
         return Item(item.id, item.group, item.block, item.order, item.doc_id, text, content)
 
     def _likeness(self, a: Event, b: Event) -> int:

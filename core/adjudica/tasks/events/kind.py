@@ -224,10 +224,8 @@ def _numbers(cells: ImportRow) -> tuple[int, ...] | None:
 
 
 def _wrong(item: Item[Claim], answer: Verdict) -> tuple[int, ...] | None:
-    numbers, count = (
-        sorted(set(answer.wrong_arguments or ())),
-        len(numbered_arguments(item.content.event)),
-    )
+    numbers = sorted(set(answer.wrong_arguments or ()))
+    count = len(numbered_arguments(item.content.event))
     if numbers and answer.verdict == CORRECT:
         remedy = "Make the verdict incorrect, or empty that cell."
         raise InputError("a correct event cannot have wrong_arguments.", remedy=remedy)

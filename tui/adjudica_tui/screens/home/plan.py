@@ -119,9 +119,10 @@ class Plan:
     def advice_on(self, error: str) -> list[str]:
         """What a command's error leaves unsaid to someone who filled in the form."""
         alone = "A path on its own is read as the whole team's. If it is one person's, add another."
-        return [alone] * self.has_team_path + ["Options go under “Other options”."] * (
-            " --" in error
-        )
+        advice = [alone] if self.has_team_path else []
+        if " --" in error:
+            advice.append("Options go under “Other options”.")
+        return advice
 
     def _inputs(self) -> list[str]:
         option = self.task.option

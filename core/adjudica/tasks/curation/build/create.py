@@ -1,7 +1,7 @@
 """Making a session of the places where annotators differ."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import cast
@@ -12,13 +12,15 @@ from adjudica.base.hashes import new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.compare.corpus import SpanSources, parses_of, shared_texts
 from adjudica.io.folders import paths_in
+from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source, source_path
 from adjudica.io.spans.layout import may_be_read
 from adjudica.io.spans.reading import SpanCorpus, load_spans
 from adjudica.model.document import Document
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
-from adjudica.tasks.curation.build.events import EventSources, align_events
+from adjudica.session.records import Item
+from adjudica.tasks.curation.build.events import Compared, EventSources, align_events
 from adjudica.tasks.curation.build.sites import lone_documents, sort_out, summary
 from adjudica.tasks.curation.event_kind import AgreedEvents, EventCuration, EventScheme
 from adjudica.tasks.curation.key import (
@@ -83,16 +85,12 @@ def create_curation_session(
     copies, files = copies_of(sources, read)
     options = sources.options
     key = CurationKey(
-        settings=CurationSettings(
-            accept,
-            list(options.labels),
-            dict(options.columns),
-            options.layer,
-            options.feature,
-            sources.settings().model if sources.parser else None,
-            options.encoding,
-            tuple(options.sheets),
-            options.missing,
+        settings=replace(
+            _common_settings(accept, options),
+            labels=list(options.labels),
+            layer=options.layer,
+            feature=options.feature,
+            model=sources.settings().model if sources.parser else None,
         ),
         inputs=sources.inputs(),
         seed=seed,
@@ -104,11 +102,7 @@ def create_curation_session(
     labels = Counter(s.label for own in read.spans.values() for each in own.values() for s in each)
     agreed = {each.id: AgreedSpans(len(each.text), found.agreed[each.id]) for each in documents}
     scheme = CurationScheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed)
-    unused = ("file", "line", "reason"), [(str(path), *rest) for path, *rest in read.rejected]
-    batch = Batch(found.items, read.texts, key, files, set_aside=unused, to_read=read.texts)
-    batch = batch.with_log(options, *read.diagnostics, *lone_documents(read.spans, "span"))
-    session = create_session(path, CurationKind(scheme), batch, team)
-    return CreatedSession(session, summary(session, read.spans, len(read.rejected)))
+    return _create(path, CurationKind(scheme), found.items, key, read, options, team, files)
 
 
 def create_event_curation(
@@ -134,17 +128,7 @@ def create_event_curation(
         for name, item in read.readings().items()
     }
     key = EventCurationKey(
-        settings=CurationSettings(
-            accept,
-            (),
-            dict(options.columns),
-            None,
-            None,
-            None,
-            options.encoding,
-            tuple(options.sheets),
-            options.missing,
-        ),
+        settings=_common_settings(accept, options),
         inputs=sources.inputs(),
         seed=seed,
         documents=documents,
@@ -153,9 +137,39 @@ def create_event_curation(
         copies=InputCopies({}, (), None),
         corpus=replace(read.corpus, documents=()),
     )
-    texts = {each.id: each.text for each in documents}
-    unused = ("file", "line", "reason"), [(str(file), *rest) for file, *rest in read.rejected]
-    batch = Batch(found.items, texts, key, set_aside=unused, to_read=texts)
-    batch = batch.with_log(options, *read.diagnostics, *lone_documents(marked, "event"))
-    session = create_session(path, EventCuration(replace(scheme, documents=agreed)), batch, team)
-    return CreatedSession(session, summary(session, marked, len(read.rejected)))
+    kind = EventCuration(replace(scheme, documents=agreed))
+    return _create(path, kind, found.items, key, read, options, team, {})
+
+
+def _common_settings(accept: Accept, options: ReadOptions) -> CurationSettings:
+    """Return the settings that apply to both spans and events."""
+    return CurationSettings(
+        accept,
+        labels=(),
+        columns=dict(options.columns),
+        layer=None,
+        feature=None,
+        model=None,
+        encoding=options.encoding,
+        sheets=tuple(options.sheets),
+        missing=options.missing,
+    )
+
+
+def _create(
+    path: Path,
+    kind: CurationKind,
+    items: Sequence[Item],
+    key: CurationKey,
+    corpus: SpanCorpus | Compared,
+    options: ReadOptions,
+    team: Team,
+    key_files: Mapping[str, Source],
+) -> CreatedSession:
+    texts = {document.id: document.text for document in key.documents}
+    rejected = [(str(file), line, reason) for file, line, reason in corpus.rejected]
+    set_aside = ("file", "line", "reason"), rejected
+    batch = Batch(items, texts, key, key_files, set_aside=set_aside, to_read=texts)
+    batch = batch.with_log(options, *corpus.diagnostics, *lone_documents(key.marked, kind.noun))
+    session = create_session(path, kind, batch, team)
+    return CreatedSession(session, summary(session, key.marked, len(rejected)))

@@ -13,15 +13,16 @@ from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress
 from adjudica.io.events.coded import with_numbers
 from adjudica.io.loading import load
-from adjudica.io.ontology import AUTO, ROLE_RULES, fits_ontology, read_ontology, stated_ontology
+from adjudica.io.ontology import AUTO, fits_ontology, read_ontology, stated_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources, describe
 from adjudica.model.corpus import Corpus, DocumentRecord, FinishedDocuments, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
-from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
+from adjudica.model.ontology import Ontology, name_key
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
+from adjudica.sampling.roles import build_ontology
 from adjudica.session.records import Item
 from adjudica.tasks.coding.kind import DYAD_ROLES, EVERY_CODE, CodingContent, EventCoding
 from adjudica.text.alignment import OffsetMap, ReferenceText, Shifted
@@ -157,15 +158,13 @@ def found_ontology(events: Sequence[Event]) -> Ontology:
     for event in events:
         name = types.setdefault(name_key(event.type), event.type)
         own[name].update(spelled.setdefault(name_key(a.role), a.role) for a in event.arguments)
-    codes = (Code(n, n, None, n, _ALL, tuple(map(Role, sorted(own[n])))) for n in sorted(own))
-    strata = (Stratum(_ALL, _ALL, ""),)
-    return Ontology("Types found", ROLE_RULES, tuple(codes), strata, (), (), _ALL)
+    return build_ontology(dict(sorted(own.items())), _ALL)
 
 
 def respelled(event: Event, coding: EventCoding) -> Event:
     """In the form in which two annotators' events can be equal, and neither shows whose it is."""
     ontology = coding.ontology
-    found = ontology.listed(event.type) or ontology.find([*ontology.restore(event.type), ""][0])
+    found = coding.find_type(event.type)
     if not found:
         remedy = "Correct it, or give --ontology auto to take the types as they are."
         raise InputError(f"{ontology.name} has no type {event.type!r}.", remedy=remedy)

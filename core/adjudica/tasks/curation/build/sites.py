@@ -67,10 +67,8 @@ def site_items(
     for number, owners in enumerate(sites):
         first, last = Site(0, tuple(owners), before="", after="").extent
         start, end = sentences_around(starts, len(text), first, last)
-        start, end = (
-            max(start, _word_edge(text, first - REACH)),
-            min(end, _word_edge(text, last + REACH)),
-        )
+        start = max(start, _word_edge(text, first - REACH))
+        end = min(end, _word_edge(text, last + REACH))
         earlier = starts[max(bisect_right(starts, start - 1) - 1, 0)]
         later = sentences_around(starts, len(text), end, end + 1)[1]
         spans = sorted({span for version in owners for span in version})

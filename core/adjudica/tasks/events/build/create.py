@@ -1,7 +1,7 @@
 """Making a session in which systems' events are judged blind."""
 
 import dataclasses
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -41,6 +41,7 @@ from adjudica.session.create import CreatedSession, Team, check_new, create_sess
 from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study
+from adjudica.session.team import group_items
 from adjudica.tasks.events.build.blinding import giveaways
 from adjudica.tasks.events.build.items import DyadItemBuilder, RoleItemBuilder, whole_documents
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
@@ -79,14 +80,12 @@ _USUAL, _LEAST = 5, 4
 
 
 def in_rounds(items: Iterable[Item], systems: Mapping[str, SystemDraw]) -> list[Item]:
-    """A stratum's turn grows with its weight, which narrows the overall figures soonest."""
+    """A stratum's turn grows with its weight, which narrows the overall estimates soonest."""
     weights: Counter[str] = Counter()
     for system in systems.values():
         total = sum(system.populations.values())
         weights.update({name: 10**6 * size // total for name, size in system.populations.items()})
-    strata = defaultdict(list)
-    for item in sorted(items, key=attrgetter("order")):
-        strata[item.group].append(item)
+    strata = group_items(sorted(items, key=attrgetter("order")), "group")
     mean = weights.total() / len(weights)
     return [
         replace(item, order=(place // turn, *item.order))

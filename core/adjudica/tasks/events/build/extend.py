@@ -6,7 +6,7 @@ item's id depends only on the seed and the event, every verdict so far keeps its
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from math import ceil
 from pathlib import Path
@@ -34,6 +34,7 @@ from adjudica.session.create import CreatedSession, extend_session
 from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study, load_study
+from adjudica.session.team import group_items
 from adjudica.tasks.events.build.create import (
     Display,
     among_waiting,
@@ -157,8 +158,6 @@ def changes_section(
     return Section(f"From {old} to {new}", [table])
 
 
-# Old items to judge again, among which a new system's items hide.
-# They also show how far the judging has shifted since the old systems' items were judged.
 _LEAST_SHARE = 0.25
 """Repeats for each new item, where a version changes little. A wholly new system has twice that."""
 
@@ -171,7 +170,7 @@ def repeats_for(study: Study, items: Sequence[Item], added: set[str]) -> dict[st
     """
     session = study.session
     new = Counter(item.group for item in items if item.id in added and item.id not in session.items)
-    old = _by_group(item for item in items if item.id in session.items)
+    old = group_items((item for item in items if item.id in session.items), "group")
     share = max(_LEAST_SHARE, new.total() / max(len(added), 1) / 2)
 
     def judged(group: str) -> Iterator[Item]:
@@ -196,13 +195,6 @@ def repeats_for(study: Study, items: Sequence[Item], added: set[str]) -> dict[st
 def _again(item: Item, seed: int, batch: int) -> Item:
     name = item_id(seed, "repeat", batch, item.id)
     return replace(item, id=name, order=(*item.order[:-1], keyed(seed, "order", name)))
-
-
-def _by_group(items: Iterable[Item]) -> defaultdict[str, list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[item.group].append(item)
-    return groups
 
 
 _AS_BEFORE = Display()
@@ -268,9 +260,8 @@ def extend_event_session(
                 chain(*systems.values(), [options.documents]),
                 len(session.batches) + 1,
             )
-            session = extend_session(
-                session, _queued(study, _additions(study, batch, added), added)
-            )
+            batch = _queued(study, _additions(study, batch, added), added)
+            session = extend_session(session, batch)
         read = [read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)] if added else []
         sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
     return CreatedSession(session, Report("", {}, sections))
