@@ -15,7 +15,7 @@ RECORD = {"doc_id": "d1", "text": TEXT, "events": [EVENT]}
 SLOTS = [{"role": "Attacker", "text": "Rebels"}]
 
 
-def found(cli, *arguments):
+def inspection(cli, *arguments):
     return json.loads(cli("inspect", *arguments, "--format", "json").out)
 
 
@@ -54,7 +54,7 @@ def test_the_command_works_for_any_name_and_a_second_time(cli, tmp_path):
 )
 def test_an_unknown_file_gets_options_that_were_tried(cli, tmp_path, record):
     path = lines(tmp_path / ("a.csv" if isinstance(record, str) else "a.jsonl"), record)
-    result = found(cli, path)
+    result = inspection(cli, path)
     assert result["proposed"]
     assert (result["types"], result["roles"]) == ({"Attack": 1}, {"Attacker": 1})
     assert result["first"][0]["trigger"]["text"] == "shelled"
@@ -63,7 +63,7 @@ def test_an_unknown_file_gets_options_that_were_tried(cli, tmp_path, record):
 
 def test_a_table_without_a_header_goes_by_numbers(cli, tmp_path):
     rows = f"{TEXT}\tRebels\tshelled\tAttack", f"{OTHER}\tPolice\tarrested\tJustice"
-    result = found(cli, path := lines(tmp_path / "a.tsv", *rows))
+    result = inspection(cli, path := lines(tmp_path / "a.tsv", *rows))
     columns = {"text": "1", "code": "4", "trigger": "3"}
     assert result["options"] == {"columns": columns, "roles": {"Arg1": "2"}}
     assert result["paths"][1] == {"where": "2", "header": None, "values": ["Rebels", "Police"]}
@@ -72,16 +72,17 @@ def test_a_table_without_a_header_goes_by_numbers(cli, tmp_path):
 
 @pytest.mark.parametrize(("name", "count"), [("phee/dev.json", 208), ("carb_gold.tsv", 300)])
 def test_public_files_of_no_known_format_get_a_working_command(cli, shared, name, count):
-    assert found(cli, shared / "events" / name)["counts"]["events"] == count
+    assert inspection(cli, shared / "events" / name)["counts"]["events"] == count
     assert follow(cli, shared / "events" / name) > 0.95 * count
 
 
 def test_it_says_when_documents_are_needed_and_which_are_missing(cli, tmp_path):
     path = lines(tmp_path / "a.jsonl", *({"doc_id": name, "events": [EVENT]} for name in "ab"))
-    assert "--documents TEXTS" in found(cli, path)["command"]
+    assert "--documents TEXTS" in inspection(cli, path)["command"]
     texts = lines(tmp_path / "texts.csv", "doc_id,text", f"a,{TEXT}")
     assert (
-        "no text for 1 of the documents: b" in found(cli, path, "--documents", texts)["warnings"][0]
+        "no text for 1 of the documents: b"
+        in inspection(cli, path, "--documents", texts)["warnings"][0]
     )
     assert follow(cli, path, "--documents", texts) == 1
 
@@ -93,7 +94,7 @@ def test_a_stray_among_cameo_codes_is_excluded_by_the_command(cli, tmp_path):
 
 def test_two_annotators_get_a_command_for_agreement(cli, tmp_path):
     write(tmp_path, {f"team/{name}.jsonl": FILES["own.jsonl"] for name in ("ann", "bob")})
-    result = found(cli, "team")
+    result = inspection(cli, "team")
     assert (result["kind"], list(result["annotators"])) == ("spans", ["ann", "bob"])
     assert "F1" in cli(*shlex.split(result["command"])[1:], "--model", "blank:en").out
 
@@ -112,7 +113,7 @@ def test_two_annotators_get_a_command_for_agreement(cli, tmp_path):
 )
 def test_it_tells_other_kinds_of_file(cli, tmp_path, name, content, kind):
     write(tmp_path, {name: content})
-    assert found(cli, name)["kind"] == kind
+    assert inspection(cli, name)["kind"] == kind
     assert "What it is" in cli("inspect", name).out
 
 
@@ -156,7 +157,7 @@ def test_rows_in_memory_give_the_keywords_for_new_events(tmp_path):
 )
 def test_keys_of_its_own_beside_events_get_a_command_that_reads_them(cli, tmp_path, record):
     path = lines(tmp_path / "a.jsonl", record)
-    assert found(cli, path)["types"] == {"Attack": 1}
+    assert inspection(cli, path)["types"] == {"Attack": 1}
     assert follow(cli, path) == 1
 
 
@@ -165,6 +166,6 @@ def test_a_team_s_spans_lead_on_to_curation_too(cli):
         Path("team", name).mkdir(parents=True)
         Path("team", name, "d.txt").write_text("Ann Lee left.")
         Path("team", name, "d.ann").write_text(f"T1\tPER 0 {end}\t{'Ann Lee'[:end]}\n")
-    found = json.loads(cli("inspect", "team", "--format", "json").out)
-    new, old = re.findall("`(.+?)`", found["advice"])
-    assert "1 site to decide" in cli(*shlex.split(found["command"].replace(old, new))[1:]).out
+    inspection = json.loads(cli("inspect", "team", "--format", "json").out)
+    new, old = re.findall("`(.+?)`", inspection["advice"])
+    assert "1 site to decide" in cli(*shlex.split(inspection["command"].replace(old, new))[1:]).out

@@ -1,4 +1,4 @@
-"""A sample session: two made-up systems' events in made-up news, and a simulated second judge."""
+"""Sample sessions of every task, on made-up texts and with a simulated second judge."""
 
 import shutil
 from collections.abc import Iterator
@@ -35,12 +35,31 @@ SEED = 1
 _TEAM = Team(("you", "simulated"), double=1.0)
 """Both judges have every item, and "simulated" has already answered them all."""
 
-_EVENT = ("doc_id", "code", "source", "target")
-_ANSWER = ("verdict", "subcode", "specific", "reason", "note")
+_EVENT_COLUMNS = ("doc_id", "code", "source", "target")
+_ANSWER_COLUMNS = ("verdict", "subcode", "specific", "reason", "note")
+
+
+ROLES_DATA = Path(__file__).parent / "roles_data"
+ROLE_SYSTEMS = ("tagger", "prompted")
+
+
+SPANS_DATA = Path(__file__).parent / "spans_data"
+ANNOTATORS = ("first", "second")
+
+
+_OFFSET_COLUMNS = [f"{role}_{edge}" for role in DYAD for edge in ("start", "end")]
+
+
+FOLDER = Path("demo-files")
+_INPUTS = {
+    EVENTS_DATA: ("news.csv", "parser.csv", "patterns.csv"),
+    ROLES_DATA: ("gold.jsonl", "prompted.jsonl", "tagger.jsonl"),
+    SPANS_DATA: ("first", "second", "parses"),
+}
 
 
 def build_events(path: Path) -> Session:
-    """Make the session. "you" has every item to judge, and "simulated" has judged them all."""
+    """Make a session for judging two systems' CAMEO events."""
     session = create_event_session(
         path,
         {name: [EVENTS_DATA / f"{name}.csv"] for name in EVENT_SYSTEMS},
@@ -58,18 +77,15 @@ def _simulated_verdicts(session: Session) -> Iterator[tuple[str, str, Answer]]:
         for item in session.items.values()
     }
     for _, row in read_rows(
-        File.at(EVENTS_DATA / "simulated.csv", ReadOptions()), [*map(Field, _EVENT + _ANSWER)]
+        File.at(EVENTS_DATA / "simulated.csv", ReadOptions()),
+        [*map(Field, _EVENT_COLUMNS + _ANSWER_COLUMNS)],
     ):
         answer = replace(session.kind.parse(row), note=row["note"] or "")
-        yield ids[tuple(row[name] for name in _EVENT)], "simulated", answer
-
-
-ROLES_DATA = Path(__file__).parent / "roles_data"
-ROLE_SYSTEMS = ("tagger", "prompted")
+        yield ids[tuple(row[name] for name in _EVENT_COLUMNS)], "simulated", answer
 
 
 def build_roles(path: Path) -> Session:
-    """Make the session. "you" has every item to judge, and "simulated" has judged them all."""
+    """Make a session for judging two systems' events with roles."""
     session = create_event_session(
         path,
         {name: [ROLES_DATA / f"{name}.jsonl"] for name in ROLE_SYSTEMS},
@@ -82,30 +98,28 @@ def build_roles(path: Path) -> Session:
 
 
 def _simulated_role_verdicts(session: Session) -> Iterator[tuple[str, str, Verdict]]:
-    """The simulated judge accepts what the texts were written to say."""
+    """Yield verdicts that accept what the texts were written to say."""
     records = read_events(ROLES_DATA / "gold.jsonl", EventContext())
-    gold = {_happening(event): event for record in records for event in record.document.events}
+    gold = {_event_key(event): event for record in records for event in record.document.events}
     for item in session.items.values():
         event = cast(RoleClaim, item.content).event
         verdict = Verdict(INCORRECT)
-        if real := gold.get(_happening(event)):
-            right = {(each.role, each.text) for each in real.arguments}
+        if gold_event := gold.get(_event_key(event)):
+            right = {(argument.role, argument.text) for argument in gold_event.arguments}
             numbered = enumerate(event.arguments, 1)
-            wrong = tuple(n for n, each in numbered if (each.role, each.text) not in right)
+            wrong = tuple(
+                n for n, argument in numbered if (argument.role, argument.text) not in right
+            )
             verdict = Verdict(INCORRECT, wrong_arguments=wrong) if wrong else Verdict(CORRECT)
         yield item.id, "simulated", verdict
 
 
-def _happening(event: Event) -> tuple[str, str]:
+def _event_key(event: Event) -> tuple[str, str]:
     return event.type, event.parts[0].text
 
 
-SPANS_DATA = Path(__file__).parent / "spans_data"
-ANNOTATORS = ("first", "second")
-
-
 def build_spans(path: Path) -> Session:
-    """Make the session. "you" has every pair to judge, and "simulated" has judged them all."""
+    """Make a session for judging pairs of overlapping spans."""
     sources = SpanSources(
         {name: [SPANS_DATA / name] for name in ANNOTATORS}, parses=SPANS_DATA / "parses"
     )
@@ -115,12 +129,13 @@ def build_spans(path: Path) -> Session:
 
 
 def build_curation(path: Path) -> Session:
+    """Make a session for settling two annotators' spans, with one curator."""
     sources = SpanSources({name: [SPANS_DATA / name] for name in ANNOTATORS})
     return create_curation_session(path, sources, Team(["you"], double=0.0), seed=SEED).session
 
 
 def _simulated_matches(session: Session) -> Iterator[tuple[str, str, Answer]]:
-    """The simulated judge accepts the pairs that were written to mark one mention."""
+    """Yield verdicts that accept the pairs that were written to mark one mention."""
     rows = read_rows(
         File.at(SPANS_DATA / "matches.csv", ReadOptions()), [Field("one"), Field("other")]
     )
@@ -130,43 +145,36 @@ def _simulated_matches(session: Session) -> Iterator[tuple[str, str, Answer]]:
         yield item.id, "simulated", Answer(MATCH if texts in matches else NO_MATCH)
 
 
-_OFFSETS = [f"{role}_{edge}" for role in DYAD for edge in ("start", "end")]
-
-
 def build_coding(path: Path) -> Session:
-    """Make the session. "you" has every document to code, and "simulated" has finished them all."""
+    """Make a session for coding events in documents."""
     session = create_coding_session(
         path, CodingRequest(ReadOptions(documents=EVENTS_DATA / "news.csv")), _TEAM, seed=SEED
     ).session
     answers = (
-        (item.id, "simulated", session.kind.checked(item, CodingAnswer(DONE, tuple(_events(item)))))
+        (
+            item.id,
+            "simulated",
+            session.kind.checked(item, CodingAnswer(DONE, tuple(_simulated_events(item)))),
+        )
         for item in cast(dict[str, Item[CodingContent]], session.items).values()
     )
     store_decisions(session, answers)
     return session
 
 
-def _events(item: Item[CodingContent]) -> Iterator[Event]:
-    """The simulated coder marks what the sample's made-up parser found."""
-    fields = [Field(name) for name in ("doc_id", "sentence_number", "code", *_OFFSETS)]
+def _simulated_events(item: Item[CodingContent]) -> Iterator[Event]:
+    """Yield what the sample's made-up parser found in a document."""
+    fields = [Field(name) for name in ("doc_id", "sentence_number", "code", *_OFFSET_COLUMNS)]
     for _, row in read_rows(File.at(EVENTS_DATA / "parser.csv", ReadOptions()), fields):
         if row["doc_id"] == item.doc_id and all(row.values()):
             start = item.content.starts[int(str(row["sentence_number"])) - 1]
-            offsets = tuple(start + int(str(row[name])) for name in _OFFSETS)
+            offsets = tuple(start + int(str(row[name])) for name in _OFFSET_COLUMNS)
             places = zip(DYAD, [(offsets[0], offsets[1]), (offsets[2], offsets[3])], strict=True)
             yield Event(str(row["code"]), tuple(Argument(r, "", Span((at,))) for r, at in places))
 
 
-FOLDER = Path("demo-files")
-_INPUTS = {
-    EVENTS_DATA: ("news.csv", "parser.csv", "patterns.csv"),
-    ROLES_DATA: ("gold.jsonl", "prompted.jsonl", "tagger.jsonl"),
-    SPANS_DATA: ("first", "second", "parses"),
-}
-
-
 def copy_out() -> list[str]:
-    """Return their names in `FOLDER`. One that is there already is left as it is."""
+    """Copy the sample inputs into `FOLDER`, and return their names. Existing files are kept."""
     with writing(FOLDER):
         FOLDER.mkdir(exist_ok=True)
         for folder, names in _INPUTS.items():

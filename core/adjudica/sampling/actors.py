@@ -1,4 +1,4 @@
-"""Giving unlike systems' actors the same names."""
+"""Giving the actors of different systems the same display names, and spelling out actor codes."""
 
 import re
 import tomllib
@@ -17,9 +17,15 @@ from adjudica.io.tables.rows import read_rows
 from adjudica.model.event import actor_parts
 
 _DATA = Path(__file__).parent / "actor_data"
-_CLASSES = ("MNC", "NGO")
+_ORGANISATION_CLASSES = ("MNC", "NGO")
 """Coders write these before their country as often as after it."""
 _CODE = re.compile(r"(?:[A-Z]{3}|---){1,8}")
+
+
+_COLUMNS = (
+    Field("actor", ("code", "from", "original"), required=True),
+    Field("display", ("display_name", "name", "to", "label"), required=True),
+)
 
 
 class _ActorVocabulary(NamedTuple):
@@ -27,75 +33,6 @@ class _ActorVocabulary(NamedTuple):
     roles: dict[str, str]
     silent: list[str]
     countries: frozenset[str]
-
-
-def is_actor_code(text: str) -> bool:
-    return _CODE.fullmatch(text) is not None
-
-
-def spell(code: str, own: Mapping[str, str]) -> str | None:
-    """Write a code as "Role, Role (Actor)". `own` has the user's words, by code in lower case.
-
-    An unknown part stays as it is. But a word in capitals can look like a code (FRANCE, POLICE,
-    MILITANTS), so there is no answer unless most parts are known, or all when no actor leads.
-    """
-    words = _words()
-    if code[:3] in _CLASSES and code[3:6] in words.countries and _leading_actor(code, own)[0] == 3:
-        code = code[3:6] + code[:3] + code[6:]
-    length, actor = _leading_actor(code, own)
-    parts = [code[start : start + 3] for start in range(length, len(code), 3)]
-    roles = {
-        part: own.get(part.casefold()) or words.roles.get(part) or words.actors.get(part)
-        for part in parts
-        if part not in words.silent
-    }
-    unknown = sum(role is None for role in roles.values())
-    if unknown and (unknown * 2 >= len(code) // 3 or not (actor or code.startswith("---"))):
-        return None
-    agent = ", ".join(dict.fromkeys(role or part for part, role in roles.items()))
-    return f"{agent} ({actor})" if agent and actor else agent or actor
-
-
-def other_names(name: str) -> Sequence[str]:
-    """A country's adjectives and all its names, from any one of them."""
-    return _by_name().get(name.casefold(), ())
-
-
-@cache
-def _by_name() -> dict[str, list[str]]:
-    others = tomllib.loads((_DATA / "other_names.toml").read_text("utf-8"))
-    actors = _words().actors
-    return {
-        name.casefold(): [actors[code], *own]
-        for code, own in others.items()
-        for name in (*own, actors[code])
-    }
-
-
-def _leading_actor(code: str, own: Mapping[str, str]) -> tuple[int, str | None]:
-    for length in range(len(code), 0, -3):
-        start = code[:length]
-        if actor := own.get(start.casefold()) or _words().actors.get(start):
-            return length, actor
-    return 0, None
-
-
-@cache
-def _words() -> _ActorVocabulary:
-    data = tomllib.loads((_DATA / "actor_codes.toml").read_text("utf-8"))
-    countries = {c.alpha_3: getattr(c, "common_name", c.name) for c in pycountry.countries}
-    return _ActorVocabulary(
-        countries | data["actors"],
-        data["roles"],
-        data["silent"],
-        frozenset(countries.keys() - data["roles"].keys()),
-    )
-
-
-_COLUMNS = (
-    Field("actor", ("code", "from", "original"), required=True),
-    Field("display", ("display_name", "name", "to", "label"), required=True),
-)
 
 
 @dataclass(frozen=True)
@@ -125,23 +62,93 @@ class ActorNames:
     def display(self, actor: str) -> str:
         """Rename the whole actor if the table has it, or else its agent and actor apart."""
         if self.spell_codes and actor.casefold() not in self.names:
-            actor = self._spelled(actor)
+            actor = self._spell_out(actor)
         if whole := self.names.get(actor.casefold()):
             return whole
         first, *rest = (self.names.get(part.casefold(), part) for part in actor_parts(actor))
         return f"{first} ({rest[0]})" if rest else first
 
-    def wordings(self, shown: str) -> list[list[str]]:
-        """How a sentence may name the actor of what is shown, and then its agent.
+    def wordings(self, display_name: str) -> list[list[str]]:
+        """Return the ways in which a sentence may name a displayed actor, and then its agent.
 
         They follow from the screen alone, so marking them says nothing of the system.
         """
-        parts = reversed(actor_parts(self._spelled(shown)))
-        found = [[part, *other_names(part)] for part in parts]
-        return [[*found[0], actor_parts(shown)[-1]], *found[1:]]
+        parts = reversed(actor_parts(self._spell_out(display_name)))
+        aliases = [[part, *other_names(part)] for part in parts]
+        return [[*aliases[0], actor_parts(display_name)[-1]], *aliases[1:]]
 
-    def _spelled(self, actor: str) -> str:
+    def _spell_out(self, actor: str) -> str:
         parts = actor_parts(actor)
         # An agent from a column of its own, as in "MIL (ISR)", continues the actor's code.
         code = "".join(reversed(parts))
-        return (all(map(is_actor_code, parts)) and spell(code, self.names)) or actor
+        return (all(map(is_actor_code, parts)) and spell_out_code(code, self.names)) or actor
+
+
+def is_actor_code(text: str) -> bool:
+    """Return whether the text has the form of a CAMEO actor code, such as ISRMIL."""
+    return _CODE.fullmatch(text) is not None
+
+
+def spell_out_code(code: str, user_names: Mapping[str, str]) -> str | None:
+    """Write a code as "Role, Role (Actor)". `user_names` has names by code in lower case.
+
+    An unknown part stays as it is. But a word in capitals can look like a code (FRANCE, POLICE,
+    MILITANTS), so there is no answer unless most parts are known, or all when no actor leads.
+    """
+    vocabulary = _vocabulary()
+    if (
+        code[:3] in _ORGANISATION_CLASSES
+        and code[3:6] in vocabulary.countries
+        and _leading_actor(code, user_names)[0] == 3
+    ):
+        code = code[3:6] + code[:3] + code[6:]
+    length, actor = _leading_actor(code, user_names)
+    parts = [code[start : start + 3] for start in range(length, len(code), 3)]
+    roles = {
+        part: user_names.get(part.casefold())
+        or vocabulary.roles.get(part)
+        or vocabulary.actors.get(part)
+        for part in parts
+        if part not in vocabulary.silent
+    }
+    unknown = sum(role is None for role in roles.values())
+    if unknown and (unknown * 2 >= len(code) // 3 or not (actor or code.startswith("---"))):
+        return None
+    agent = ", ".join(dict.fromkeys(role or part for part, role in roles.items()))
+    return f"{agent} ({actor})" if agent and actor else agent or actor
+
+
+def other_names(name: str) -> Sequence[str]:
+    """Return a country's adjectives and all its names, given any one of them."""
+    return _country_aliases().get(name.casefold(), ())
+
+
+@cache
+def _country_aliases() -> dict[str, list[str]]:
+    aliases_by_code = tomllib.loads((_DATA / "other_names.toml").read_text("utf-8"))
+    actors = _vocabulary().actors
+    return {
+        name.casefold(): [actors[code], *aliases]
+        for code, aliases in aliases_by_code.items()
+        for name in (*aliases, actors[code])
+    }
+
+
+def _leading_actor(code: str, user_names: Mapping[str, str]) -> tuple[int, str | None]:
+    for length in range(len(code), 0, -3):
+        start = code[:length]
+        if actor := user_names.get(start.casefold()) or _vocabulary().actors.get(start):
+            return length, actor
+    return 0, None
+
+
+@cache
+def _vocabulary() -> _ActorVocabulary:
+    data = tomllib.loads((_DATA / "actor_codes.toml").read_text("utf-8"))
+    countries = {c.alpha_3: getattr(c, "common_name", c.name) for c in pycountry.countries}
+    return _ActorVocabulary(
+        countries | data["actors"],
+        data["roles"],
+        data["silent"],
+        frozenset(countries.keys() - data["roles"].keys()),
+    )

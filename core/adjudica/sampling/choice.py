@@ -16,7 +16,7 @@ from adjudica.io.ontology import AUTO, count_known, fits_ontology, read_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.codes import OtherCodes
+from adjudica.sampling.codes import ForeignCodesError
 from adjudica.sampling.dyads import pool_dyads
 from adjudica.sampling.pool import Pool
 from adjudica.sampling.roles import count_types, load_roles
@@ -29,7 +29,7 @@ _NOT_CAMEO = (
 
 
 @contextmanager
-def pooling(
+def open_pool(
     systems: NamedSources,
     options: ReadOptions,
     progress: Progress,
@@ -38,30 +38,33 @@ def pooling(
     ontology: Ontology | None = None,
     with_roles: bool | None = None,
 ) -> Iterator[Pool]:
-    """Read events for judging. A session that grows says which `ontology` and which way it has."""
+    """Read events for judging, by source and target where possible and otherwise with roles.
+
+    A session that is being extended fixes the `ontology` and `with_roles`.
+    """
     check_event_options(options, systems)
     ontology = ontology or stated_ontology(options)
     if with_roles is None and (options.ontology == AUTO or (ontology and ontology.has_roles)):
         with_roles = True
     with ExitStack() as stack:
-        reading = _PoolReader(stack, systems, options, ontology, translated, progress)
+        reader = _PoolReader(stack, systems, options, ontology, translated, progress)
         if with_roles is None:
-            yield reading.as_tables() or reading.as_found()
+            yield reader.try_dyad_tables() or reader.scan_and_read()
         else:
-            yield reading.as_found(always_roles=True) if with_roles else reading.as_dyads()
+            yield reader.scan_and_read(always_roles=True) if with_roles else reader.read_dyads()
 
 
 class _PoolReader(NamedTuple):
-    held: ExitStack
+    stack: ExitStack
     systems: NamedSources
     options: ReadOptions
     ontology: Ontology | None
     translated: Sequence[str]
     progress: Progress
 
-    def as_dyads(self) -> Pool:
+    def read_dyads(self) -> Pool:
         return pool_dyads(
-            self.held.enter_context(connect()),
+            self.stack.enter_context(connect()),
             self.systems,
             self.options,
             self.progress,
@@ -70,8 +73,8 @@ class _PoolReader(NamedTuple):
             ontology=self.ontology,
         )
 
-    def as_tables(self) -> Pool | None:
-        """None unless all are tables of known codes, sources and targets.
+    def try_dyad_tables(self) -> Pool | None:
+        """Return the pool, or None unless all inputs are tables of known codes and actors.
 
         It simply reads them: counting their codes first would cost each a second scan.
         """
@@ -80,26 +83,27 @@ class _PoolReader(NamedTuple):
         if not all(is_dyad_table(File.at(s, options, n), options.layout(n)) for n, s in files):
             return None
         try:
-            return self.as_dyads()
-        except OtherCodes:
+            return self.read_dyads()
+        except ForeignCodesError:
             if self.ontology:
                 raise
-        self.held.close()
+        self.stack.close()
         return None
 
-    def as_found(self, always_roles: bool = False) -> Pool:
+    def scan_and_read(self, always_roles: bool = False) -> Pool:
+        """Scan the inputs, and pool them as dyads if they are CAMEO's, or else with roles."""
         documents = given_documents(self.options, self.progress)
         scans = scan_files(self.systems, self.options, documents, self.progress)
-        ontology, notices = self.ontology, []
+        ontology, diagnostics = self.ontology, []
         if not always_roles:
             cameo, counts = read_ontology(), count_types(scans)
             dyads = all(scan.only_dyads for scan in scans)
             ontology = ontology or (cameo if fits_ontology(cameo, counts, dyads) else None)
             if dyads and ontology == cameo:
-                return self.as_dyads()
+                return self.read_dyads()
             if dyads and not ontology and any(map(str.isdecimal, counts)):
                 message = _NOT_CAMEO.format(count_known(cameo, counts, dyads), counts.total())
-                notices.append(Diagnostic("not-cameo", message, "--ontology cameo"))
-        connection = self.held.enter_context(connect())
+                diagnostics.append(Diagnostic("not-cameo", message, "--ontology cameo"))
+        connection = self.stack.enter_context(connect())
         pool = load_roles(connection, scans, self.options, ontology, documents, self.progress)
-        return replace(pool, diagnostics=[*notices, *pool.diagnostics])
+        return replace(pool, diagnostics=[*diagnostics, *pool.diagnostics])

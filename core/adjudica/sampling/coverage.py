@@ -27,6 +27,8 @@ class Scope(NamedTuple):
 
 @dataclass(frozen=True)
 class Coverage:
+    """What one coder read: a random set of documents, and sets targeted at single codes."""
+
     random: Scope
     """The main set, which all overall estimates come from."""
     targeted: Mapping[str, Scope]
@@ -38,15 +40,17 @@ class Coverage:
         return [self.random, *self.targeted.values()]
 
     def within(self, read: "Coverage") -> "Coverage":
-        """Only the documents that were `read`, and for the code that they are listed with."""
+        """Keep the documents that were `read`, each for the code that it is listed with."""
 
-        def narrowed(scope: Scope, top: str) -> Scope:
-            own = read.targeted[top].documents if top in read.targeted else frozenset()
-            return scope._replace(documents=scope.documents & (read.random.documents | own))
+        def restrict(scope: Scope, top: str) -> Scope:
+            targeted_ids = read.targeted[top].documents if top in read.targeted else frozenset()
+            return scope._replace(
+                documents=scope.documents & (read.random.documents | targeted_ids)
+            )
 
-        targeted = {top: narrowed(scope, top) for top, scope in self.targeted.items()}
-        kept = {top: scope for top, scope in targeted.items() if scope.documents}
-        return Coverage(narrowed(self.random, ""), kept)
+        targeted = {top: restrict(scope, top) for top, scope in self.targeted.items()}
+        nonempty = {top: scope for top, scope in targeted.items() if scope.documents}
+        return Coverage(restrict(self.random, ""), nonempty)
 
 
 def stated_coverage(
@@ -56,19 +60,28 @@ def stated_coverage(
     id_header: str,
     ontology: Ontology,
 ) -> Coverage | None:
-    """What a coder covered, by the user's lists and their session's. Both must have a document."""
-    said, known = (_coverage(files, codes, id_header, ontology) for files in (listed, read))
-    return said.within(known) if said and known else said or known
+    """Return a coder's coverage from the user's lists and from their session, if either exists.
+
+    Given both, a document must be in both.
+    """
+    from_lists, from_session = (
+        _read_coverage(files, codes, id_header, ontology) for files in (listed, read)
+    )
+    return (
+        from_lists.within(from_session)
+        if from_lists and from_session
+        else from_lists or from_session
+    )
 
 
-def _coverage(
+def _read_coverage(
     files: Sequence[File], codes: frozenset[str], id_header: str, ontology: Ontology
 ) -> Coverage | None:
     if not files:
         return None
     sets: defaultdict[str | None, set[str]] = defaultdict(set)
     for file in files:
-        for doc_id, top in _read(file, id_header, ontology):
+        for doc_id, top in _read_entries(file, id_header, ontology):
             sets[top].add(doc_id)
     targeted = {
         top: Scope(frozenset(sets[top]), frozenset([top])) for top in ontology.tops if top in sets
@@ -77,13 +90,16 @@ def _coverage(
 
 
 def covered_codes(written: Sequence[str] | None, ontology: Ontology) -> frozenset[str]:
+    """Return the top-level codes that `written` names, or all of them for None."""
     if written is None:
         return frozenset(ontology.tops)
-    return frozenset(top for code in written for top in _tops(code, ontology))
+    return frozenset(top for code in written for top in _parse_top_codes(code, ontology))
 
 
-def _read(file: File, id_header: str, ontology: Ontology) -> Sequence[tuple[str, str | None]]:
-    """Each listed document, with the code that it was targeted for or None."""
+def _read_entries(
+    file: File, id_header: str, ontology: Ontology
+) -> Sequence[tuple[str, str | None]]:
+    """Return each listed document, with the code that it was targeted for or None."""
     entries: list[tuple[str, str | None]] = []
     path = file.path
     if file.ending == FOLDER:
@@ -95,25 +111,27 @@ def _read(file: File, id_header: str, ontology: Ontology) -> Sequence[tuple[str,
             doc_id, code = row["doc_id"], row["code"]
             if not doc_id:
                 raise InputError("This row has no document id.", path=path, line=line)
-            tops: Iterable[str | None] = _tops(code, ontology, path, line) if code else [None]
+            tops: Iterable[str | None] = (
+                _parse_top_codes(code, ontology, path, line) if code else [None]
+            )
             entries += ((doc_id, top) for top in tops)
     if not entries:
         raise InputError("There are no documents here.", path=path)
     return entries
 
 
-def _tops(
+def _parse_top_codes(
     written: str, ontology: Ontology, path: Path | None = None, line: int | None = None
 ) -> list[str]:
-    """The top-level codes that a code or stratum names. Only 06 can be meant by a 6."""
+    """Return the top-level codes that a code or stratum names. A 6 can only mean 06."""
     names = {written.strip(), *ontology.restore(written)}
-    every = ontology.tops
-    tops = [top for top in every if top in names or ontology.codes[top].stratum in names]
+    all_tops = ontology.tops
+    tops = [top for top in all_tops if top in names or ontology.codes[top].stratum in names]
     if not tops:
         raise InputError(
             f"Coverage goes by top-level codes, and {written[:40]!r} is none of {ontology.name}'s.",
             path=path,
             line=line,
-            remedy=f"They are {listing(every, 20)}.",
+            remedy=f"They are {listing(all_tops, 20)}.",
         )
     return tops

@@ -44,8 +44,10 @@ from adjudica.model.span import Span
 from adjudica.sampling import intake
 from adjudica.sampling.codes import check_codes, load_spellings
 from adjudica.sampling.intake import Reason
-from adjudica.sampling.pool import Pool, PooledEvent, take_accounts, unshared_documents
+from adjudica.sampling.pool import Pool, PooledEvent, count_rows, unshared_documents
 from adjudica.sampling.sources import EventFile, open_event_file, require_column
+
+_LOCATION_COLUMNS = ", ".join(PooledEvent.__struct_fields__[1:])
 
 
 class LoadedEvents(Pool):
@@ -54,7 +56,7 @@ class LoadedEvents(Pool):
     files: Sequence[EventFile]
 
     def documents_named(self, systems: Collection[str]) -> frozenset[str]:
-        """Those in any row of these systems' files, used or not."""
+        """Return the document ids in any row of these systems' files, used or not."""
         return frozenset(
             doc_id
             for file in self.files
@@ -64,18 +66,21 @@ class LoadedEvents(Pool):
             ).fetchall()
         )
 
-    def select(self, part: str | None) -> list[str]:
-        """For each file, the columns of `events` for a table with a part of `pool`, or for all."""
+    def select(self, table: str | None) -> list[str]:
+        """Return a query for each file, with the columns of `events`.
+
+        `table` holds the wanted rows of `pool`, and None selects them all.
+        """
         queries = []
         for file in self.files:
-            own = f"FROM {part or 'pool'} WHERE file = {file.index}"
-            read = file.only(own) if part else file
-            queries.append(f"""SELECT *, {self._sentence()} AS sentence
-                FROM (SELECT * EXCLUDE (file, written, number, score) FROM ({read.sql}))
-                JOIN ({own}) USING (row)""")
+            rows = f"FROM {table or 'pool'} WHERE file = {file.index}"
+            subset = file.only(rows) if table else file
+            queries.append(f"""SELECT *, {self._sentence_sql()} AS sentence
+                FROM (SELECT * EXCLUDE (file, written, number, score) FROM ({subset.sql}))
+                JOIN ({rows}) USING (row)""")
         return queries
 
-    def _sentence(self) -> str:
+    def _sentence_sql(self) -> str:
         number = "'#' || sentence_number"
         text = f"nullif({wording('text')}, '')"
         numbered = all(file.has("sentence_number") for file in self.files)
@@ -107,17 +112,17 @@ def pool_dyads(
         _check_columns(file, options, for_judging, file.system in translated)
     documents = load_documents(connection, options, progress) if options.documents else None
     spellings = load_spellings(connection, ontology, options.exclude_codes)
-    rules = intake.Rules(options, documents, for_judging, translated)
-    notices = [notice for file in files for notice in file.diagnostics]
-    notices += intake.fill(connection, files, rules, progress)
-    notices += check_codes(connection, files, ontology, spellings, options.exclude_codes)
+    rules = intake.IntakeRules(options, documents, for_judging, translated)
+    diagnostics = [diagnostic for file in files for diagnostic in file.diagnostics]
+    diagnostics += intake.fill_intake(connection, files, rules, progress)
+    diagnostics += check_codes(connection, files, ontology, spellings, options.exclude_codes)
     if not keep_repeats:
         intake.mark_repeats(connection, files, progress)
-    accounts = take_accounts(connection, files)
-    notices += unshared_documents(connection, files, options)
-    loaded = LoadedEvents(connection, options, ontology, files, accounts, notices)
-    connection.execute(f"CREATE VIEW events AS {' UNION ALL '.join(loaded.select(None))}")
-    return loaded
+    accounts = count_rows(connection, files)
+    diagnostics += unshared_documents(connection, files, options)
+    pool = LoadedEvents(connection, options, ontology, files, accounts, diagnostics)
+    connection.execute(f"CREATE VIEW events AS {' UNION ALL '.join(pool.select(None))}")
+    return pool
 
 
 def _open_files(
@@ -145,21 +150,19 @@ def _check_columns(
         require_column(file, "sentence_number", "identifies a sentence that has no text")
 
 
-_PLACE = ", ".join(PooledEvent.__struct_fields__[1:])
+def drawn_events(pool: LoadedEvents, progress: Progress) -> list[PooledEvent]:
+    """Return the drawn events, each stratum's in the order drawn."""
+    return _fetch_events(pool, "drawn", "stratum, rank, system", progress)
 
 
-def drawn_events(loaded: LoadedEvents, progress: Progress) -> list[PooledEvent]:
-    """Each stratum's come in the order drawn."""
-    return fetch(loaded, "drawn", "stratum, rank, system", progress)
+def all_events(pool: LoadedEvents) -> list[PooledEvent]:
+    """Return every event of the pool, in file order."""
+    return _fetch_events(pool, None, "file, row")
 
 
-def every_event(loaded: LoadedEvents) -> list[PooledEvent]:
-    return fetch(loaded, None, "file, row")
-
-
-def events_in(loaded: LoadedEvents, documents: Iterable[str]) -> list[PooledEvent]:
-    """With their repeats, which may have other offsets than the row that was kept."""
-    loaded.connection.execute(
+def events_in(pool: LoadedEvents, documents: Iterable[str]) -> list[PooledEvent]:
+    """Return the events in these documents, with their repeats, which may have other offsets."""
+    pool.connection.execute(
         f"""CREATE OR REPLACE TABLE chosen AS
         WITH kept AS (FROM pool WHERE doc_hash IN (SELECT hash(unnest(strings(?))))),
         repeats AS (FROM intake JOIN files USING (file) WHERE reason = {Reason.REPEAT.sql})
@@ -168,29 +171,29 @@ def events_in(loaded: LoadedEvents, documents: Iterable[str]) -> list[PooledEven
         FROM kept JOIN repeats USING (system, fingerprint)""",
         [json.dumps(list(documents))],
     )
-    return fetch(loaded, "chosen", "file, row")
+    return _fetch_events(pool, "chosen", "file, row")
 
 
-def documents_of(loaded: LoadedEvents, names: Iterable[str]) -> dict[str, Document]:
-    """None at all where no documents were given."""
-    return read_documents(loaded.connection, set(names)) if loaded.options.documents else {}
+def documents_of(pool: LoadedEvents, names: Iterable[str]) -> dict[str, Document]:
+    """Return the named documents, or nothing if the pool was read without documents."""
+    return read_documents(pool.connection, set(names)) if pool.options.documents else {}
 
 
-def fetch(
-    loaded: LoadedEvents, part: str | None, order: str, progress: Progress = silent
+def _fetch_events(
+    pool: LoadedEvents, table: str | None, order: str, progress: Progress = silent
 ) -> list[PooledEvent]:
-    """`part` names a table that holds some rows of `pool`."""
-    queries = [f"SELECT *, {wording('text')} AS wording FROM ({q})" for q in loaded.select(part)]
-    loaded.connection.execute(f"CREATE OR REPLACE TABLE fetched AS {queries[0]} LIMIT 0")
+    """Read events again from their files. `table` holds the wanted rows of `pool`."""
+    queries = [f"SELECT *, {wording('text')} AS wording FROM ({q})" for q in pool.select(table)]
+    pool.connection.execute(f"CREATE OR REPLACE TABLE fetched AS {queries[0]} LIMIT 0")
     inserts = [f"INSERT INTO fetched {query}" for query in queries]
-    with streaming(loaded.connection):
-        run_together(loaded.connection, inserts, progress, "Fetching the sentences")
+    with streaming(pool.connection):
+        run_together(pool.connection, inserts, progress, "Fetching the sentences")
     parts = ["", *(f"_{name}" for name in (*OFFSETS, "mention", "proposed"))]
-    roles = ", ".join(f"({', '.join(role + part for part in parts)})" for role in DYAD)
-    query = f"SELECT code, [{roles}], {_PLACE} FROM fetched ORDER BY {order}"
+    roles = ", ".join(f"({', '.join(role + table for table in parts)})" for role in DYAD)
+    query = f"SELECT code, [{roles}], {_LOCATION_COLUMNS} FROM fetched ORDER BY {order}"
     return [
         PooledEvent(Event(code, tuple(map(_argument, DYAD, arguments))), *place)
-        for code, arguments, *place in loaded.connection.execute(query).fetchall()
+        for code, arguments, *place in pool.connection.execute(query).fetchall()
     ]
 
 

@@ -15,7 +15,7 @@ from adjudica.io import loading
 from adjudica.io.documents import DocumentSummary, located, or_whole_document
 from adjudica.io.options import ReadOptions
 from adjudica.io.tables.expressions import wording
-from adjudica.sampling.pool import ReadFile, error_at
+from adjudica.sampling.pool import InputFile, error_at
 from adjudica.sampling.sources import EventFile
 
 
@@ -40,33 +40,40 @@ class Reason(Enum):
         return f"'{self.value}'::reason"
 
 
-class Rules(NamedTuple):
+class IntakeRules(NamedTuple):
+    """What decides whether a row can be used."""
+
     options: ReadOptions
     documents: DocumentSummary | None
     for_judging: bool
     translated: Sequence[str]
 
 
-AnyFile = TypeVar("AnyFile", bound=ReadFile)
+AnyFile = TypeVar("AnyFile", bound=InputFile)
 _LOW_64 = f"{2**64 - 1}::UHUGEINT"
 
 
-def fill(
-    connection: DuckDBPyConnection, files: Sequence[EventFile], rules: Rules, progress: Progress
+def fill_intake(
+    connection: DuckDBPyConnection,
+    files: Sequence[EventFile],
+    rules: IntakeRules,
+    progress: Progress,
 ) -> list[Diagnostic]:
-    """Read every file into the intake, and return what the user should know of it."""
+    """Read every file into the table `intake`, and return the diagnostics."""
     create_intake(connection, files)
-    bases = {system: _base(own[0], rules) for system, own in _by_system(files)}
-    _read(connection, files, rules, bases, progress)
-    notices = []
-    for system, own in _by_system(files):
-        early = _first_early(connection, own)
+    bases = {
+        system: _sentence_base(system_files[0], rules) for system, system_files in _by_system(files)
+    }
+    _insert_rows(connection, files, rules, bases, progress)
+    diagnostics = []
+    for system, system_files in _by_system(files):
+        early = _first_row_below_base(connection, system_files)
         if early and rules.options.base_of(system) is None and bases[system] == 1:
-            connection.execute(f"DELETE FROM intake WHERE {_among(own)}")
-            _read(connection, own, rules, {system: 0}, progress)
-            early = _first_early(connection, own)
+            connection.execute(f"DELETE FROM intake WHERE {_files_filter_sql(system_files)}")
+            _insert_rows(connection, system_files, rules, {system: 0}, progress)
+            early = _first_row_below_base(connection, system_files)
             message = f"{system} has a sentence 0, so its sentences are taken to count from 0."
-            notices.append(Diagnostic("sentence-base", message, "--sentence-base"))
+            diagnostics.append(Diagnostic("sentence-base", message, "--sentence-base"))
         if early:
             file, row = files[early[0]], early[1]
             raise error_at(
@@ -75,10 +82,10 @@ def fill(
                 "This sentence number is lower than a document's first.",
                 f"If sentences count from 0, give --sentence-base {system}:0.",
             )
-    return notices
+    return diagnostics
 
 
-def _base(file: EventFile, rules: Rules) -> int:
+def _sentence_base(file: EventFile, rules: IntakeRules) -> int:
     if (stated := rules.options.base_of(file.system)) is not None:
         return stated
     # PETRARCH copies a sentence's id from its input, so the two count alike.
@@ -86,7 +93,8 @@ def _base(file: EventFile, rules: Rules) -> int:
     return 0 if counted_alike else 1
 
 
-def create_intake(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> None:
+def create_intake(connection: DuckDBPyConnection, files: Sequence[InputFile]) -> None:
+    """Create the empty table `intake`, the table `files` and the view `pool`."""
     reasons = ", ".join(literal(reason.value) for reason in Reason)
     owners = ", ".join(f"({file.index}::USMALLINT, {literal(file.system)})" for file in files)
     connection.execute(f"""
@@ -103,45 +111,53 @@ def create_intake(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> 
 
 
 def _by_system(files: Sequence[AnyFile]) -> list[tuple[str, list[AnyFile]]]:
-    return [(system, list(own)) for system, own in groupby(files, attrgetter("system"))]
+    return [
+        (system, list(system_files))
+        for system, system_files in groupby(files, attrgetter("system"))
+    ]
 
 
-def _among(files: Sequence[ReadFile]) -> str:
+def _files_filter_sql(files: Sequence[InputFile]) -> str:
     return f"file BETWEEN {files[0].index} AND {files[-1].index}"
 
 
-def _read(
+def _insert_rows(
     connection: DuckDBPyConnection,
     files: Sequence[EventFile],
-    rules: Rules,
+    rules: IntakeRules,
     bases: Mapping[str, int],
     progress: Progress,
 ) -> None:
     # Each share would hold the documents in memory once more.
-    shares = files if rules.documents else _in_shares(files)
-    inserts = [f"INSERT INTO intake {_entries(each, rules, bases[each.system])}" for each in shares]
+    shares = files if rules.documents else _split_into_shards(files)
+    inserts = [
+        f"INSERT INTO intake {_intake_rows_sql(shard, rules, bases[shard.system])}"
+        for shard in shares
+    ]
     with streaming(connection):
         run_together(connection, inserts, progress, "Reading the events")
 
 
-def _in_shares(files: Sequence[EventFile]) -> list[EventFile]:
+def _split_into_shards(files: Sequence[EventFile]) -> list[EventFile]:
     """Give each file its part of the cores."""
     sizes = [file.table.grid.wanted.file.size for file in files]
     cores = (round(THREADS * size / (sum(sizes) or 1)) for size in sizes)
-    return [share for file, most in zip(files, cores, strict=True) for share in file.shares(most)]
+    return [
+        shard for file, n_cores in zip(files, cores, strict=True) for shard in file.shares(n_cores)
+    ]
 
 
-def _first_early(
+def _first_row_below_base(
     connection: DuckDBPyConnection, files: Sequence[EventFile]
 ) -> tuple[int, int] | None:
-    """The file and row of the first sentence number that is below its system's base."""
+    """Return the file and row of the first sentence number that is below its system's base."""
     return connection.execute(
-        f"""SELECT file, row FROM intake WHERE {_among(files)}
+        f"""SELECT file, row FROM intake WHERE {_files_filter_sql(files)}
         AND reason = {Reason.BEFORE_FIRST.sql} ORDER BY ALL LIMIT 1"""
     ).fetchone()
 
 
-def _entries(file: EventFile, rules: Rules, base: int) -> str:
+def _intake_rows_sql(file: EventFile, rules: IntakeRules, base: int) -> str:
     rows = f"""
         SELECT file, row, doc_id, source, target, written IS NULL AS no_code, id, code, excluded,
             score, number::BIGINT + {1 - base} AS number, number < {base} AS early,
@@ -157,13 +173,15 @@ def _entries(file: EventFile, rules: Rules, base: int) -> str:
     sentence = "wording, number" if rules.documents else "coalesce(wording, '#' || number)"
     actors = "lower(nfc_normalize(source)), lower(nfc_normalize(target))"
     event = f"concat_ws(chr(31), doc_id, {sentence}, code, {actors})"
-    faults = " ".join(f"WHEN {test} THEN {reason.sql}" for reason, test in _faults(rules).items())
+    faults = " ".join(
+        f"WHEN {test} THEN {reason.sql}" for reason, test in _rejection_tests(rules).items()
+    )
     return f"""SELECT file, row, id, hash(doc_id), try_cast(number AS INTEGER),
         {"first, last" if rules.documents else "NULL, NULL"},
         (md5_number({event}) & {_LOW_64})::UBIGINT, CASE {faults} END, score FROM ({rows})"""
 
 
-def _faults(rules: Rules) -> dict[Reason, str]:
+def _rejection_tests(rules: IntakeRules) -> dict[Reason, str]:
     faults = {
         Reason.BEFORE_FIRST: "early",
         Reason.NO_CODE: "no_code",
@@ -183,15 +201,16 @@ def _faults(rules: Rules) -> dict[Reason, str]:
 
 
 def mark_repeats(
-    connection: DuckDBPyConnection, files: Sequence[ReadFile], progress: Progress
+    connection: DuckDBPyConnection, files: Sequence[InputFile], progress: Progress
 ) -> None:
     """Keep the first of a system's equal rows, and set the others aside.
 
     Equal sentences under different numbers are twins, not repeats: each after the first gets a
     fingerprint of its own, by its place among them.
     """
-    for system, own in _by_system(files):
-        usable = f"SELECT rowid AS entry, * FROM intake WHERE {_among(own)} AND reason IS NULL"
+    for system, system_files in _by_system(files):
+        of_system = _files_filter_sql(system_files)
+        usable = f"SELECT rowid AS entry, * FROM intake WHERE {of_system} AND reason IS NULL"
         sql = f"""CREATE OR REPLACE TABLE alike AS
             WITH alike AS (
                 SELECT *, coalesce(number, min(number) OVER (PARTITION BY fingerprint)) AS sentence

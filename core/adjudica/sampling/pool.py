@@ -1,4 +1,4 @@
-"""What every way of reading events leaves behind, for counting, drawing and accounting."""
+"""The pool of systems' events to draw from, with an account of every row used or set aside."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -29,10 +29,10 @@ SET_ASIDE_COLUMNS = ("system", "file", "line", "reason", "detail")
 
 
 FileLine = tuple[Path, int | None]
-"""A file and a line."""
+"""A file and a line in it."""
 
 
-class ReadFile(Protocol):
+class InputFile(Protocol):
     """One input of a system, whose rows are in the table `intake`."""
 
     @property
@@ -51,7 +51,7 @@ class ReadFile(Protocol):
 
 @dataclass(frozen=True)
 class RowAccount:
-    """One system's rows."""
+    """How many of one system's rows were used, and why the others were set aside."""
 
     used: int
     set_aside: dict[str, int]
@@ -67,110 +67,6 @@ class RowAccount:
         return f"{counts} ({reasons})" if reasons else counts
 
 
-def take_accounts(
-    connection: DuckDBPyConnection, files: Sequence[ReadFile]
-) -> dict[str, RowAccount]:
-    counts: dict[str, Counter[str]] = {file.system: Counter() for file in files}
-    for index, reason, count in connection.execute(
-        "SELECT file, reason, count(*) FROM intake GROUP BY ALL ORDER BY ALL"
-    ).fetchall():
-        counts[files[index].system][reason or "used"] += count
-    for file in files:
-        counts[file.system] += Counter(MALFORMED for _ in file.rejected())
-    return {
-        system: RowAccount(own.pop("used", 0), dict(own.most_common()))
-        for system, own in counts.items()
-    }
-
-
-def unshared_documents(
-    connection: DuckDBPyConnection, files: Sequence[ReadFile], options: ReadOptions
-) -> Iterator[Diagnostic]:
-    """Warn of systems with no document in common, which a wrong id column is the usual cause of."""
-    for a, b in combinations(dict.fromkeys(file.system for file in files), 2):
-        if not _share_document(connection, files, a, b):
-            option = _matching_option(files, options, a, b)
-            remedy = "If another column holds the id that they share, give --column doc_id=HEADER."
-            yield Diagnostic(
-                "unshared-documents",
-                f"{a} and {b} share no document, so they may not have coded the same text.\n"
-                f"The ids are from {_id_column(files, a)} and {_id_column(files, b)}. "
-                + (f"They match with: {option}" if option else remedy),
-                option,
-            )
-
-
-def _matching_option(files: Sequence[ReadFile], options: ReadOptions, *pair: str) -> str | None:
-    """Return any --column options under which two systems would share documents."""
-    sources = {file.system: file.source for file in reversed(files)}
-    if not (headers := shared_ids(*(File.at(sources[name], options, name) for name in pair))):
-        return None
-    if len(set(headers)) == 1 and sources.keys() == set(pair):
-        return f"--column {quote(f'doc_id={headers[0]}')}"
-    columns = (f"{name}:doc_id={header}" for name, header in zip(pair, headers, strict=True))
-    return " ".join(f"--column {quote(column)}" for column in columns)
-
-
-def _share_document(
-    connection: DuckDBPyConnection, files: Sequence[ReadFile], a: str, b: str
-) -> bool:
-    first, second = (
-        "SELECT doc_hash FROM intake WHERE file IN "
-        + str([file.index for file in files if file.system == system])
-        for system in (a, b)
-    )
-    # A few documents nearly always settle it, with no table of all of them.
-    return any(
-        connection.execute(f"{first} AND doc_hash IN ({second} {limit}) LIMIT 1").fetchone()
-        for limit in ("LIMIT 10000", "")
-    )
-
-
-def _id_column(files: Sequence[ReadFile], system: str) -> str:
-    file = next(file for file in files if file.system == system)
-    return file.ids_from
-
-
-def set_aside(connection: DuckDBPyConnection, files: Sequence[ReadFile]) -> ValueRows:
-    """A table of SET_ASIDE_COLUMNS."""
-    return (row for file in files for row in _set_aside(connection, files, file))
-
-
-def _set_aside(
-    connection: DuckDBPyConnection, files: Sequence[ReadFile], file: ReadFile
-) -> Iterator[list[object]]:
-    for path, line, reason in file.rejected():
-        yield [file.system, str(path), line, MALFORMED, reason]
-    rows = connection.execute(
-        f"""SELECT row, reason FROM intake WHERE file = {file.index} AND reason IS NOT NULL
-        ORDER BY row"""
-    ).fetchall()
-    places = file.places([row for row, _ in rows])
-    for row, reason in rows:
-        path, line = places[row]
-        yield [file.system, str(path), line, reason, ""]
-
-
-def read_section(accounts: Mapping[str, RowAccount], listed: Path | None = None) -> Section:
-    """`listed` is the file of the rows that were set aside."""
-    reasons = sum((Counter(account.set_aside) for account in accounts.values()), Counter[str]())
-    each = accounts.values()
-    rows: list[list[Cell]] = [
-        ["Read", *(account.read for account in each)],
-        ["Used", *(account.used for account in each)],
-        ["Set aside", *(account.read - account.used for account in each)],
-    ]
-    for reason, _ in reasons.most_common():
-        rows.append([f"- {reason}", *(account.set_aside.get(reason, 0) for account in each)])
-    note = f"Lines and reasons: {listed}" if listed and reasons else ""
-    return Section("Read", [Table("", ["Rows", *accounts], rows, note)])
-
-
-def error_at(file: ReadFile, row: int, problem: str, remedy: str) -> InputError:
-    path, line = file.places([row])[row]
-    return InputError(problem, path=path, line=line, remedy=remedy)
-
-
 @dataclass(frozen=True)
 class Pool:
     """The events of some systems, usable while `connection` is open."""
@@ -178,7 +74,7 @@ class Pool:
     connection: DuckDBPyConnection
     options: ReadOptions
     ontology: Ontology
-    files: Sequence[ReadFile]
+    files: Sequence[InputFile]
     accounts: Mapping[str, RowAccount]
     """Rows read, used and set aside, by system, in the order given."""
     diagnostics: Sequence[Diagnostic]
@@ -186,7 +82,7 @@ class Pool:
     """The table of the events to count and draw from."""
 
     def narrowed(self, events: Iterable[tuple[str, int]]) -> Self:
-        """Only these events, each given by its system and fingerprint, are counted and drawn."""
+        """Return a pool of only these events, each given by its system and fingerprint."""
         self.connection.execute(
             """CREATE OR REPLACE TABLE subset AS FROM pool SEMI JOIN (
                 SELECT unnest(?) AS system, unnest(?::UBIGINT[]) AS fingerprint
@@ -197,7 +93,7 @@ class Pool:
 
 
 class PooledEvent(Struct, frozen=True):
-    """An event, whose it is and where it stands. `reading` describes the fields."""
+    """An event with its system and its location. `sampling.dyads` describes the fields."""
 
     event: Event
     system: str
@@ -215,7 +111,111 @@ class PooledEvent(Struct, frozen=True):
     last: int
 
     def passage(self, documents: Mapping[str, Document]) -> Passage:
-        """Its sentence from the documents if there are any, or else as the system quotes it."""
+        """Return its sentence from the documents if there are any, or as the system quotes it."""
         if documents:
             return documents[self.doc_id].passage(self.first - 1, self.last)
         return Passage("", self.text or "", "")
+
+
+def count_rows(connection: DuckDBPyConnection, files: Sequence[InputFile]) -> dict[str, RowAccount]:
+    """Return each system's counts of used and set-aside rows."""
+    counts: dict[str, Counter[str]] = {file.system: Counter() for file in files}
+    for index, reason, count in connection.execute(
+        "SELECT file, reason, count(*) FROM intake GROUP BY ALL ORDER BY ALL"
+    ).fetchall():
+        counts[files[index].system][reason or "used"] += count
+    for file in files:
+        counts[file.system] += Counter(MALFORMED for _ in file.rejected())
+    return {
+        system: RowAccount(reasons.pop("used", 0), dict(reasons.most_common()))
+        for system, reasons in counts.items()
+    }
+
+
+def unshared_documents(
+    connection: DuckDBPyConnection, files: Sequence[InputFile], options: ReadOptions
+) -> Iterator[Diagnostic]:
+    """Warn of systems with no document in common, which a wrong id column is the usual cause of."""
+    for a, b in combinations(dict.fromkeys(file.system for file in files), 2):
+        if not _share_document(connection, files, a, b):
+            option = _suggest_id_columns(files, options, a, b)
+            remedy = "If another column holds the id that they share, give --column doc_id=HEADER."
+            yield Diagnostic(
+                "unshared-documents",
+                f"{a} and {b} share no document, so they may not have coded the same text.\n"
+                f"The ids are from {_id_column(files, a)} and {_id_column(files, b)}. "
+                + (f"They match with: {option}" if option else remedy),
+                option,
+            )
+
+
+def _suggest_id_columns(files: Sequence[InputFile], options: ReadOptions, *pair: str) -> str | None:
+    """Return any --column options under which two systems would share documents."""
+    sources = {file.system: file.source for file in reversed(files)}
+    if not (headers := shared_ids(*(File.at(sources[name], options, name) for name in pair))):
+        return None
+    if len(set(headers)) == 1 and sources.keys() == set(pair):
+        return f"--column {quote(f'doc_id={headers[0]}')}"
+    columns = (f"{name}:doc_id={header}" for name, header in zip(pair, headers, strict=True))
+    return " ".join(f"--column {quote(column)}" for column in columns)
+
+
+def _share_document(
+    connection: DuckDBPyConnection, files: Sequence[InputFile], a: str, b: str
+) -> bool:
+    first, second = (
+        "SELECT doc_hash FROM intake WHERE file IN "
+        + str([file.index for file in files if file.system == system])
+        for system in (a, b)
+    )
+    # A few documents nearly always settle it, with no table of all of them.
+    return any(
+        connection.execute(f"{first} AND doc_hash IN ({second} {limit}) LIMIT 1").fetchone()
+        for limit in ("LIMIT 10000", "")
+    )
+
+
+def _id_column(files: Sequence[InputFile], system: str) -> str:
+    file = next(file for file in files if file.system == system)
+    return file.ids_from
+
+
+def set_aside(connection: DuckDBPyConnection, files: Sequence[InputFile]) -> ValueRows:
+    """Yield every unused row, with the cells that `SET_ASIDE_COLUMNS` names."""
+    return (row for file in files for row in _file_set_aside_rows(connection, files, file))
+
+
+def _file_set_aside_rows(
+    connection: DuckDBPyConnection, files: Sequence[InputFile], file: InputFile
+) -> Iterator[list[object]]:
+    for path, line, reason in file.rejected():
+        yield [file.system, str(path), line, MALFORMED, reason]
+    rows = connection.execute(
+        f"""SELECT row, reason FROM intake WHERE file = {file.index} AND reason IS NOT NULL
+        ORDER BY row"""
+    ).fetchall()
+    places = file.places([row for row, _ in rows])
+    for row, reason in rows:
+        path, line = places[row]
+        yield [file.system, str(path), line, reason, ""]
+
+
+def read_section(accounts: Mapping[str, RowAccount], set_aside_path: Path | None = None) -> Section:
+    """Return the table of rows read and used. `set_aside_path` is the file that lists the rest."""
+    reasons = sum((Counter(account.set_aside) for account in accounts.values()), Counter[str]())
+    columns = accounts.values()
+    rows: list[list[Cell]] = [
+        ["Read", *(account.read for account in columns)],
+        ["Used", *(account.used for account in columns)],
+        ["Set aside", *(account.read - account.used for account in columns)],
+    ]
+    for reason, _ in reasons.most_common():
+        rows.append([f"- {reason}", *(account.set_aside.get(reason, 0) for account in columns)])
+    note = f"Lines and reasons: {set_aside_path}" if set_aside_path and reasons else ""
+    return Section("Read", [Table("", ["Rows", *accounts], rows, note)])
+
+
+def error_at(file: InputFile, row: int, problem: str, remedy: str) -> InputError:
+    """Return an error that points to the file and line of a row."""
+    path, line = file.places([row])[row]
+    return InputError(problem, path=path, line=line, remedy=remedy)

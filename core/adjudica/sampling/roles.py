@@ -1,4 +1,7 @@
-"""Scanned files as a pool, with the same tables that `sampling.dyads` describes."""
+"""The pool of events with any roles, the ontology inferred from them, and their drawn passages.
+
+The pool has the tables that `sampling.dyads` describes, but is filled from scans.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -25,20 +28,128 @@ from adjudica.model.event import Event
 from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 from adjudica.sampling.codes import Spelling, store_spellings
 from adjudica.sampling.intake import Reason, create_intake, mark_repeats
-from adjudica.sampling.pool import Pool, error_at, take_accounts, unshared_documents
+from adjudica.sampling.pool import Pool, count_rows, error_at, unshared_documents
 from adjudica.sampling.scan import REASONS, Scan, fingerprint
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
 
-OTHERS = "(other)"
-ENOUGH, SHARE = 20, 0.01
+OTHER_STRATUM = "(other)"
+COMMON_COUNT, COMMON_SHARE = 20, 0.01
 """A type is rare if it has neither so many events nor this share of them all."""
-MOST_STRATA, MOST_TYPES = 50, 2_000
+MAX_STRATA, MAX_TYPES = 50, 2_000
+
+
+_MAX_RECORDS = 2_000
+"""The most records to read again for one document. More mean that the ids name no documents."""
+
+
+@dataclass(frozen=True)
+class RolePool(Pool):
+    """A pool of events with triggers and any roles."""
+
+    files: Sequence[Scan]
+    documents: Mapping[str, Document] = field(default_factory=dict)
+    """The documents given with --documents."""
+
+
+class DrawnEvent(NamedTuple):
+    """A drawn event with the passage that it stands in."""
+
+    system: str
+    stratum: str
+    fingerprint: int
+    doc_id: str
+    event: Event
+    passage: str
+    """The passage as the system has it."""
+    offset: int
+    """Where the passage starts in the text in which the event's spans count."""
+
+
+class DrawnSample(NamedTuple):
+    """The drawn events, and the texts of their documents."""
+
+    events: list[DrawnEvent]
+    """The events, each stratum's in the order drawn."""
+    texts: Mapping[str, Sequence[Sequence[Document]]]
+    """By document, then by file: its distinct texts, such as windows, in the file's order."""
+
+
+def load_roles(
+    connection: DuckDBPyConnection,
+    scans: Sequence[Scan],
+    options: ReadOptions,
+    ontology: Ontology | None,
+    documents: Mapping[str, Document],
+    progress: Progress,
+) -> RolePool:
+    """Make a pool of scanned files. Without an `ontology`, one is inferred from the used types."""
+    written = count_types(scans)
+    spellings = type_spellings(scans)
+    numbers = {name: n for n, name in enumerate(dict.fromkeys(map(name_key, written)))}
+    excluded = excluded_types(options.exclude_codes, written, ontology)
+    if ontology:
+        _check_known(scans, ontology, excluded)
+    store_spellings(connection, [])
+    create_intake(connection, scans)
+    for scan in scans:
+        if scan.reasons and scan.reasons.count(REASONS.index(Reason.NO_TEXT)) == len(scan.reasons):
+            raise no_text(scan.path)
+        _insert_scan(connection, scan, numbers, excluded)
+    mark_repeats(connection, scans, progress)
+    query = "SELECT spelling, count(*) FROM intake WHERE reason IS NULL GROUP BY ALL"
+    used = dict(connection.execute(query).fetchall())
+    ontology = ontology or found_ontology(
+        scans, {t: used[n] for t, n in numbers.items() if n in used}
+    )
+    codes = {name: ontology.code(spellings[name]) for name in numbers}
+    store_spellings(
+        connection,
+        [Spelling(numbers[t], t, c.code, c.top, c.stratum, False) for t, c in codes.items() if c],
+    )
+    diagnostics = list(dict.fromkeys(d for scan in scans for d in scan.context.diagnostics))
+    diagnostics += unshared_documents(connection, scans, options)
+    accounts = count_rows(connection, scans)
+    return RolePool(
+        connection, options, ontology, scans, accounts, diagnostics, documents=documents
+    )
+
+
+def read_drawn(pool: RolePool, progress: Progress) -> DrawnSample:
+    """Read the drawn events again from their files, with the texts around them."""
+    progress("Fetching the passages", None)
+    query = "SELECT file, row, stratum, fingerprint FROM drawn ORDER BY stratum, rank, system"
+    drawn = {(file, row): rest for file, row, *rest in pool.connection.execute(query).fetchall()}
+    documents = pool.connection.execute("SELECT DISTINCT doc_hash FROM drawn").fetchnumpy()
+
+    def read(scan: Scan) -> tuple[dict[int, DrawnEvent], list[Document]]:
+        rows = [row for file, row in drawn if file == scan.index]
+        events, texts = {}, []
+        for first, record in scan.reread(_records_to_reread(scan, rows, documents["doc_hash"])):
+            document = scan.with_text(record)[0]
+            texts.append(replace(document, events=()))
+            for row, event in enumerate(document.events, first):
+                if (scan.index, row) in drawn:
+                    events[row] = _drawn_event(scan, document, event, *drawn[scan.index, row])
+        if len(events) < len(rows):
+            raise _file_changed_error(scan)
+        return events, texts
+
+    is_large = sum(account.read for account in pool.accounts.values()) > 100_000
+    results = parallel_map(read, pool.files, least=2) if is_large else list(map(read, pool.files))
+    texts: defaultdict[str, dict[tuple[str, Path], dict[str, Document]]] = defaultdict(dict)
+    for scan, (_, scan_texts) in zip(pool.files, results, strict=True):
+        for text in scan_texts:
+            texts[text.id].setdefault((scan.system, scan.path), {}).setdefault(text.text, text)
+    by_file = {
+        name: [[*by_text.values()] for by_text in files.values()] for name, files in texts.items()
+    }
+    return DrawnSample([results[file][0][row] for file, row in drawn], by_file)
 
 
 def count_types(scans: Iterable[Scan]) -> Counter[str]:
-    """By each spelling."""
+    """Count the events under each spelling of a type."""
     counts: Counter[str] = Counter()
     for scan in scans:
         numbers = Counter(scan.type_numbers)
@@ -47,30 +158,34 @@ def count_types(scans: Iterable[Scan]) -> Counter[str]:
 
 
 def type_spellings(scans: Iterable[Scan]) -> dict[str, str]:
-    """One for all systems, or a judge could tell them apart by it. By `name_key`."""
-    written = count_types(scans)
-    return {name_key(t): t for t in sorted(written, key=lambda t: (written[t], t.istitle(), t))}
+    """Choose one spelling for each type, by `name_key`, so that it cannot reveal the system."""
+    counts = count_types(scans)
+    return {name_key(t): t for t in sorted(counts, key=lambda t: (counts[t], t.istitle(), t))}
 
 
 def role_spellings(scans: Iterable[Scan]) -> dict[str, str]:
-    written = {role for scan in scans for own in scan.roles.values() for role in own}
+    """Choose one spelling for each role, by `name_key`."""
+    written = {role for scan in scans for type_roles in scan.roles.values() for role in type_roles}
     return {name_key(role): role for role in sorted(written, reverse=True)}
 
 
 def found_ontology(scans: Sequence[Scan], counts: Mapping[str, int]) -> Ontology:
-    """`counts` has the events of each type to list, by `name_key`. The commonest comes first."""
-    names, spelled = type_spellings(scans), role_spellings(scans)
+    """Return an ontology of the scanned types, the commonest first.
+
+    `counts` has the number of events of each type to list, by `name_key`.
+    """
+    names, role_names = type_spellings(scans), role_spellings(scans)
     roles: defaultdict[str, set[str]] = defaultdict(set)
     for scan in scans:
-        for name, own in scan.roles.items():
-            roles[name_key(name)] |= own
-    ranked = sorted(counts, key=lambda name: (-counts[name], name))[:MOST_TYPES]
-    least = min(ENOUGH, SHARE * sum(counts.values()))
-    common = [name for name in ranked[:MOST_STRATA] if counts[name] >= least]
+        for name, type_roles in scan.roles.items():
+            roles[name_key(name)] |= type_roles
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))[:MAX_TYPES]
+    min_count = min(COMMON_COUNT, COMMON_SHARE * sum(counts.values()))
+    common = [name for name in ranked[:MAX_STRATA] if counts[name] >= min_count]
     common = ranked if len(ranked) == len(common) + 1 else common
     return build_ontology(
-        {names[name]: {spelled[name_key(role)] for role in roles[name]} for name in ranked},
-        OTHERS,
+        {names[name]: {role_names[name_key(role)] for role in roles[name]} for name in ranked},
+        OTHER_STRATUM,
         common={names[name] for name in common},
     )
 
@@ -91,60 +206,15 @@ def build_ontology(
     return Ontology("Types found", ROLE_RULES, tuple(codes), strata, (), (), shared_stratum)
 
 
-@dataclass(frozen=True)
-class RolePool(Pool):
-    files: Sequence[Scan]
-    documents: Mapping[str, Document] = field(default_factory=dict)
-    """Those given with --documents."""
-
-
-def load_roles(
-    connection: DuckDBPyConnection,
-    scans: Sequence[Scan],
-    options: ReadOptions,
-    ontology: Ontology | None,
-    documents: Mapping[str, Document],
-    progress: Progress,
-) -> RolePool:
-    """Without an `ontology`, one is made of the types that are used."""
-    written = count_types(scans)
-    spelled = type_spellings(scans)
-    numbers = {name: n for n, name in enumerate(dict.fromkeys(map(name_key, written)))}
-    excluded = excluded_types(options.exclude_codes, written, ontology)
-    if ontology:
-        _check_known(scans, ontology, excluded)
-    store_spellings(connection, [])
-    create_intake(connection, scans)
-    for scan in scans:
-        if scan.reasons and scan.reasons.count(REASONS.index(Reason.NO_TEXT)) == len(scan.reasons):
-            raise no_text(scan.path)
-        _insert(connection, scan, numbers, excluded)
-    mark_repeats(connection, scans, progress)
-    query = "SELECT spelling, count(*) FROM intake WHERE reason IS NULL GROUP BY ALL"
-    used = dict(connection.execute(query).fetchall())
-    ontology = ontology or found_ontology(
-        scans, {t: used[n] for t, n in numbers.items() if n in used}
-    )
-    codes = {name: ontology.code(spelled[name]) for name in numbers}
-    store_spellings(
-        connection,
-        [Spelling(numbers[t], t, c.code, c.top, c.stratum, False) for t, c in codes.items() if c],
-    )
-    notices = list(dict.fromkeys(d for scan in scans for d in scan.context.diagnostics))
-    notices += unshared_documents(connection, scans, options)
-    accounts = take_accounts(connection, scans)
-    return RolePool(connection, options, ontology, scans, accounts, notices, documents=documents)
-
-
-def _insert(
+def _insert_scan(
     connection: DuckDBPyConnection, scan: Scan, numbers: Mapping[str, int], excluded: set[str]
 ) -> None:
     types = list(map(name_key, scan.types))
-    own, count = np.asarray(scan.type_numbers), len(scan.reasons)
-    left_out = np.array([name in excluded for name in types], bool)[own]
+    type_numbers, count = np.asarray(scan.type_numbers), len(scan.reasons)
+    left_out = np.array([name in excluded for name in types], bool)[type_numbers]
     arrays = {
         "row": np.arange(count),
-        "spelling": np.array([numbers[name] for name in types], np.int32)[own],
+        "spelling": np.array([numbers[name] for name in types], np.int32)[type_numbers],
         "doc_hash": np.repeat(scan.doc_hashes, np.diff(scan.first_rows, append=count)).view("u8"),
         "fingerprint": np.frombuffer(scan.fingerprints, "<u8"),
         "reason": np.where(left_out, len(REASONS), np.frombuffer(scan.reasons, "u1")),
@@ -175,74 +245,24 @@ def _check_known(scans: Sequence[Scan], ontology: Ontology, excluded: set[str]) 
             )
 
 
-_MOST_RECORDS = 2_000
-"""Of one document, beyond those with a drawn event. More mean that the ids name no documents."""
-
-
-class DrawnEvent(NamedTuple):
-    system: str
-    stratum: str
-    fingerprint: int
-    doc_id: str
-    event: Event
-    passage: str
-    """As the system has it."""
-    offset: int
-    """Where that starts in the text in which the event's spans count."""
-
-
-class Drawn(NamedTuple):
-    events: list[DrawnEvent]
-    """Each stratum's come in the order drawn."""
-    texts: Mapping[str, Sequence[Sequence[Document]]]
-    """By document, then by file: its distinct texts, such as windows, in the file's order."""
-
-
-def read_drawn(pool: RolePool, progress: Progress) -> Drawn:
-    progress("Fetching the passages", None)
-    query = "SELECT file, row, stratum, fingerprint FROM drawn ORDER BY stratum, rank, system"
-    wanted = {(file, row): rest for file, row, *rest in pool.connection.execute(query).fetchall()}
-    documents = pool.connection.execute("SELECT DISTINCT doc_hash FROM drawn").fetchnumpy()
-
-    def read(scan: Scan) -> tuple[dict[int, DrawnEvent], list[Document]]:
-        rows = [row for file, row in wanted if file == scan.index]
-        events, texts = {}, []
-        for first, record in scan.again(_places(scan, rows, documents["doc_hash"])):
-            document = scan.with_text(record)[0]
-            texts.append(replace(document, events=()))
-            for row, event in enumerate(document.events, first):
-                if (scan.index, row) in wanted:
-                    events[row] = _drawn(scan, document, event, *wanted[scan.index, row])
-        if len(events) < len(rows):
-            raise _changed(scan)
-        return events, texts
-
-    is_large = sum(account.read for account in pool.accounts.values()) > 100_000
-    found = parallel_map(read, pool.files, least=2) if is_large else list(map(read, pool.files))
-    texts: defaultdict[str, dict[tuple[str, Path], dict[str, Document]]] = defaultdict(dict)
-    for scan, (_, own) in zip(pool.files, found, strict=True):
-        for each in own:
-            texts[each.id].setdefault((scan.system, scan.path), {}).setdefault(each.text, each)
-    by_file = {name: [[*own.values()] for own in files.values()] for name, files in texts.items()}
-    return Drawn([found[file][0][row] for file, row in wanted], by_file)
-
-
-def _places(scan: Scan, rows: Sequence[int], documents: ArrayLike) -> set[int]:
-    """Those of the records that hold a drawn event, or another part of a drawn document."""
+def _records_to_reread(scan: Scan, rows: Sequence[int], documents: ArrayLike) -> set[int]:
+    """Return the positions of the records that hold a drawn event or part of a drawn document."""
     hashes, places = np.asarray(scan.doc_hashes).view("u8"), np.asarray(scan.record_places)
     names, counts = np.unique(hashes, return_counts=True)
-    whole = np.isin(hashes, np.intersect1d(documents, names[counts <= _MOST_RECORDS]))
+    whole = np.isin(hashes, np.intersect1d(documents, names[counts <= _MAX_RECORDS]))
     holding = np.searchsorted(scan.first_rows, np.array(rows, np.int64), side="right") - 1
     return {*places[whole].tolist(), *places[holding].tolist()}
 
 
-def _drawn(scan: Scan, document: Document, event: Event, stratum: str, hashed: int) -> DrawnEvent:
+def _drawn_event(
+    scan: Scan, document: Document, event: Event, stratum: str, hashed: int
+) -> DrawnEvent:
     start, end = passage_of(event, Searchable(document.text), sentence_starts(document))
     passage = document.text[start:end]
     if fingerprint(document.id, passage, event) != hashed.to_bytes(8, "little"):
-        raise _changed(scan)
+        raise _file_changed_error(scan)
     return DrawnEvent(scan.system, stratum, hashed, document.id, event, passage, start)
 
 
-def _changed(scan: Scan) -> InputError:
+def _file_changed_error(scan: Scan) -> InputError:
     return InputError("it changed while it was read.", path=scan.path, remedy="Run this again.")

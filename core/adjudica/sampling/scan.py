@@ -1,4 +1,8 @@
-"""One pass over a file, which keeps a few numbers for each event and none of its text."""
+"""One pass over a file of events, which keeps a fingerprint and a few numbers for each.
+
+Two events are the same if they agree in document, passage, type, trigger, and the set of roles and
+values.
+"""
 
 import sys
 from array import array
@@ -33,32 +37,17 @@ from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
 
-
-def claimed(event: Event) -> str:
-    """Equal for two events of one passage that say the same. It is part of format 2."""
-    values = [
-        f"{name_key(each.role)}\0{each.text}\0{claimed(each.nested) if each.nested else ''}"
-        for each in event.arguments
-    ]
-    head = f"{name_key(event.type)}\0{event.trigger.text if event.trigger else ''}"
-    # Squeezed as one string, which is much quicker than part by part.
-    head, *parts = squeezed("\1".join([head, *event.modifiers, *values])).split("\1")
-    return "\2".join([head, *sorted(set(parts))])
-
-
-def fingerprint(doc_id: str, passage: str, event: Event) -> bytes:
-    what = f"{doc_id}\3{claimed(event)}\3".encode(errors="replace")
-    return blake2b(what + letters(passage, str.lower).encode(), digest_size=8).digest()
-
-
 EventReader = Callable[[EventContext], Iterable[DocumentRecord]]
 
 REASONS = [None, Reason.NO_TEXT, Reason.NO_DOCUMENT, Reason.NOT_FOUND, Reason.TOO_LATE]
-"""By the number that a scan keeps for each event."""
+"""The reasons for setting an event aside, indexed by the number that a scan keeps."""
+
+
+LARGE_BYTES = 16 * 2**20
 
 
 class Scan:
-    """An event's `row` is its place among the file's events, from 0."""
+    """What one pass keeps of a file. An event's `row` is its index in the file, from 0."""
 
     def __init__(
         self,
@@ -90,6 +79,7 @@ class Scan:
         self.record_places, self._lines, self._paths = array("q"), array("q"), list[Path]()
 
     def run(self, first_sentences: int | None, progress: Progress) -> Self:
+        """Read the file, and return this scan."""
         for number, record in enumerate(self._read(self.context)):
             if not number % 20_000:
                 progress(f"Reading {self.path.name}", None)
@@ -99,10 +89,10 @@ class Scan:
             self._lines.append(record.line or 0)
             self._paths.append(record.path)
             if record.document.events:
-                self._take(record, first_sentences)
+                self._add_events(record, first_sentences)
         return self
 
-    def _take(self, record: DocumentRecord, first_sentences: int | None) -> None:
+    def _add_events(self, record: DocumentRecord, first_sentences: int | None) -> None:
         document, fault = record.document, 0
         if not document.text or document.text.isspace():
             document, fault = self.with_text(record)
@@ -115,31 +105,42 @@ class Scan:
             self.type_numbers.append(self.types.setdefault(event.type, len(self.types)))
             self.scores.append(nan if event.score is None else event.score)
             roles = self.roles[event.type]
-            for each in event.arguments:
-                roles.add(each.role)
+            for argument in event.arguments:
+                roles.add(argument.role)
             self.only_dyads = self.only_dyads and is_dyad(event)
-            late = first_sentences and self._number(record, starts, start) > first_sentences
+            late = (
+                first_sentences and self._sentence_number(record, starts, start) > first_sentences
+            )
             self.reasons.append(fault or (REASONS.index(Reason.TOO_LATE) if late else 0))
 
-    def _number(self, record: DocumentRecord, starts: Sequence[int], start: int) -> int:
+    def _sentence_number(self, record: DocumentRecord, starts: Sequence[int], start: int) -> int:
         stated = record.sentence_number
         return bisect_right(starts, start) + (0 if stated is None else stated - self._base)
 
     def with_text(self, record: DocumentRecord) -> tuple[Document, int]:
-        """Its document, with text from --documents if it has none; and the number of any fault."""
-        own = record.document
-        if own.text.strip():
-            return own, 0
-        if not (given := self._documents.get(own.id)):
-            return own, REASONS.index(Reason.NO_DOCUMENT if self._documents else Reason.NO_TEXT)
+        """Return a record's document and an index into `REASONS`.
+
+        A document with no text takes it from --documents.
+        """
+        original = record.document
+        if original.text.strip():
+            return original, 0
+        if not (supplied := self._documents.get(original.id)):
+            return original, REASONS.index(
+                Reason.NO_DOCUMENT if self._documents else Reason.NO_TEXT
+            )
         stated = record.sentence_number
-        document = with_given_text(own, given, None if stated is None else stated + 1 - self._base)
+        document = with_given_text(
+            original, supplied, None if stated is None else stated + 1 - self._base
+        )
         return document, 0 if document.text else REASONS.index(Reason.NOT_FOUND)
 
-    def again(self, places: Collection[int]) -> Iterator[tuple[int, DocumentRecord]]:
+    def reread(self, places: Collection[int]) -> Iterator[tuple[int, DocumentRecord]]:
         """Read some records once more, each with the row of its first event."""
         records = self._read(EventContext(self.context.layout, places, self.context.options))
-        for record in islice((each for each in records if each.place in places), len(places)):
+        for record in islice(
+            (candidate for candidate in records if candidate.place in places), len(places)
+        ):
             yield self.first_rows[bisect_right(self.record_places, record.place) - 1], record
 
     def rejected(self) -> Sequence[Rejected]:
@@ -150,16 +151,16 @@ class Scan:
         return {row: (self._paths[at], self._lines[at] or None) for row, at in records.items()}
 
 
-LARGE_BYTES = 16 * 2**20
-
-
 def scan_files(
     systems: NamedSources,
     options: ReadOptions,
     documents: Mapping[str, Document],
     progress: Progress,
 ) -> list[Scan]:
-    """A large file of JSON Lines is scanned in parts, side by side. Each then counts as a file."""
+    """Scan every system's files.
+
+    A large file of JSON Lines is scanned in parallel parts, each of which then counts as a file.
+    """
     check_event_options(options, systems)
     scans = []
     for name, source in named_files(systems):
@@ -176,13 +177,32 @@ def scan_files(
         for part in parts:
             cleaner.add(part.context.cells)
         scans += parts
-    for index, each in enumerate(scans):
-        each.index = index
+    for index, numbered_scan in enumerate(scans):
+        numbered_scan.index = index
     return scans
 
 
+def claimed(event: Event) -> str:
+    """Return a string that is equal for two events that say the same. It is part of format 2."""
+    values = [
+        f"{name_key(argument.role)}\0{argument.text}\0"
+        + (claimed(argument.nested) if argument.nested else "")
+        for argument in event.arguments
+    ]
+    head = f"{name_key(event.type)}\0{event.trigger.text if event.trigger else ''}"
+    # Squeezed as one string, which is much quicker than part by part.
+    head, *parts = squeezed("\1".join([head, *event.modifiers, *values])).split("\1")
+    return "\2".join([head, *sorted(set(parts))])
+
+
+def fingerprint(doc_id: str, passage: str, event: Event) -> bytes:
+    """Return 8 bytes that are equal for the same event in the same passage of a document."""
+    prefix = f"{doc_id}\3{claimed(event)}\3".encode(errors="replace")
+    return blake2b(prefix + letters(passage, str.lower).encode(), digest_size=8).digest()
+
+
 def _lines_if_large(path: Source) -> int:
-    """An estimate, which only sets where the file is cut."""
+    """Estimate a large file's lines, to decide where to cut it. Return 0 for any other file."""
     if not isinstance(path, Path) or path.suffix.lower() not in JSON_LINES or not path.is_file():
         return 0
     size = path.stat().st_size
@@ -195,11 +215,11 @@ def _scan_part(
     first_sentences: int | None,
     progress: Progress,
     new_scan: Callable[[], Scan],
-    share: int,
-    shares: int,
+    shard: int,
+    n_shards: int,
 ) -> Scan:
     scan = new_scan()
-    if shares > 1:
-        end = lines * (share + 1) // shares if share + 1 < shares else sys.maxsize
-        scan.context.only = range(lines * share // shares, end)
-    return scan.run(first_sentences, silent if share else progress)
+    if n_shards > 1:
+        end = lines * (shard + 1) // n_shards if shard + 1 < n_shards else sys.maxsize
+        scan.context.only = range(lines * shard // n_shards, end)
+    return scan.run(first_sentences, silent if shard else progress)

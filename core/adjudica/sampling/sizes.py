@@ -1,7 +1,7 @@
 """How many events to draw from each stratum.
 
-Populations alone place a draw. Placing it by early verdicts would bias the estimates, because a
-stratum that looked uniform by chance would never get the items that put it right.
+The allocation depends on the populations alone. Using early verdicts would bias the estimates,
+because a stratum that looked uniform by chance would never get the items that put it right.
 """
 
 import heapq
@@ -16,13 +16,36 @@ StratumSizes = Mapping[str, int]
 """A number of events for each stratum."""
 
 
+class DrawSize(Struct, frozen=True):
+    """How many events are drawn."""
+
+    per_code: int | None = 500
+    """The events for each stratum and system. None takes all, unless there is a budget."""
+    budget: int | None = None
+    """In place of `per_code`: the events for each system, spread to narrow its interval most."""
+    min_per_code: int = 50
+    """What a budget gives each stratum at least."""
+
+    def __post_init__(self) -> None:
+        if any(n is not None and n < 1 for n in (self.per_code, self.budget)):
+            raise InputError("A draw needs at least one event.")
+
+    def by_stratum(
+        self, populations: Mapping[str, int], already: Mapping[str, int] | None = None
+    ) -> dict[str, int]:
+        """Return how many events to draw from each stratum, and no fewer than `already` drawn."""
+        if self.budget is None:
+            return equal_sizes(populations, self.per_code, already)
+        return budget_sizes(populations, self.budget, self.min_per_code, already)
+
+
 def equal_sizes(
     populations: StratumSizes, per_code: int | None, already: StratumSizes | None = None
 ) -> dict[str, int]:
     """Take `per_code` from each stratum, or all (None), but no fewer than `already` drawn."""
-    wanted = max(populations.values(), default=0) if per_code is None else per_code
+    target = max(populations.values(), default=0) if per_code is None else per_code
     return {
-        stratum: min(population, max(wanted, (already or {}).get(stratum, 0)))
+        stratum: min(population, max(target, (already or {}).get(stratum, 0)))
         for stratum, population in populations.items()
     }
 
@@ -35,10 +58,11 @@ def budget_sizes(
     A larger budget never takes fewer from a stratum, and no draw shrinks to meet a smaller one.
     """
     floor = max(1, min_per_code)
-    least = sum(equal_sizes(populations, floor).values())
-    if budget < least:
+    min_budget = sum(equal_sizes(populations, floor).values())
+    if budget < min_budget:
         raise InputError(
-            f"A budget of {budget:,} cannot give each code {floor:,} items: that takes {least:,}.",
+            f"A budget of {budget:,} cannot give each code {floor:,} items: "
+            f"that takes {min_budget:,}.",
             remedy="Raise --budget or lower --min-per-code.",
         )
     if budget >= sum(populations.values()):
@@ -65,25 +89,3 @@ def top_ups(populations: StratumSizes, sizes: StratumSizes) -> Iterator[str]:
         if size < populations[stratum]:
             heapq.heappush(steps, step(stratum, size))
         yield stratum
-
-
-class DrawSize(Struct, frozen=True):
-    """How many events are drawn."""
-
-    per_code: int | None = 500
-    """For each stratum and system. None takes all, unless there is a budget."""
-    budget: int | None = None
-    """In place of `per_code`: the events for each system, spread to narrow its interval most."""
-    min_per_code: int = 50
-    """What a budget gives each stratum at least."""
-
-    def __post_init__(self) -> None:
-        if any(n is not None and n < 1 for n in (self.per_code, self.budget)):
-            raise InputError("A draw needs at least one event.")
-
-    def by_stratum(
-        self, populations: Mapping[str, int], already: Mapping[str, int] | None = None
-    ) -> dict[str, int]:
-        if self.budget is None:
-            return equal_sizes(populations, self.per_code, already)
-        return budget_sizes(populations, self.budget, self.min_per_code, already)

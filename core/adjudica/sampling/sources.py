@@ -32,6 +32,8 @@ _FIELDS = (*EVENT_FIELDS, SCORE)
 
 @dataclass(frozen=True)
 class EventFile:
+    """One input of a system, opened as a table of codes, sources and targets."""
+
     index: int
     system: str
     source: Source
@@ -52,7 +54,7 @@ class EventFile:
         return header + self.path.name
 
     def rejected(self) -> Sequence[Rejected]:
-        return [*self.unread, *(Rejected(self.path, *each) for each in self.table.rejected())]
+        return [*self.unread, *(Rejected(self.path, *entry) for entry in self.table.rejected())]
 
     def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]:
         lines = self.table.lines(rows).items()
@@ -77,7 +79,7 @@ class EventFile:
 
     @property
     def sql(self) -> str:
-        """Its rows, with whole numbers cast and each agent joined to its actor."""
+        """The query for its rows, with integers cast and each agent joined to its actor."""
         actors = ", ".join(f"{actor(role)} AS {role}" for role in DYAD)
         names = [f"{role}_{offset}" for role in DYAD for offset in OFFSETS]
         offsets = ", ".join(f"{whole_number(name)} AS {name}" for name in names)
@@ -98,29 +100,31 @@ def open_event_file(
         table = open_table(connection, file, _FIELDS, columns)
         return EventFile(index, system, source, table, connection)
     context, origins = EventContext(layout, options=options), list[FileLine]()
-    rows = encode_rows(_dyads(read_events(source, context), origins), str(source))
+    rows = encode_rows(_dyad_rows(read_events(source, context), origins), str(source))
     if not origins:
         raise file.error("there is no event here.", see_inspect(file))
     # With a log of its own, as the actors in these rows were counted when they were first read.
-    apart = ReadOptions(missing=options.missing)
-    table = open_table(connection, File.at(MemorySource("", "rows.jsonl", rows), apart), _FIELDS)
-    for cells in apart.log.cells.values():
+    row_options = ReadOptions(missing=options.missing)
+    table = open_table(
+        connection, File.at(MemorySource("", "rows.jsonl", rows), row_options), _FIELDS
+    )
+    for cells in row_options.log.cells.values():
         context.cells.missing += cells.missing
     return EventFile(
         index, system, source, table, connection, origins, context.rejected, context.diagnostics
     )
 
 
-def _dyads(
+def _dyad_rows(
     records: Iterable[DocumentRecord], origins: list[FileLine]
 ) -> Iterator[Mapping[str, object]]:
-    """Each event as a table has it, with its passage for a text. It notes where each came from."""
+    """Yield each event as a table row with its passage, and append its location to `origins`."""
     for record in records:
         document = record.document
         text, starts = Searchable(document.text), sentence_starts(document)
         for event in document.events:
             if not is_dyad(event):
-                roles = listing(each.role for each in event.arguments)
+                roles = listing(argument.role for argument in event.arguments)
                 problem = (
                     f"this event has the roles {roles}, and only a source and a target will do."
                 )
@@ -132,30 +136,31 @@ def _dyads(
             start, end = passage_of(event, text, starts)
             row: dict[str, object] = dict.fromkeys(DYAD)
             row |= {"doc_id": document.id, "code": event.type}
-            own = {
+            optional = {
                 "text": document.text[start:end] or None,
                 "sentence_number": record.sentence_number,
                 "score": event.score,
             }
-            row |= {name: value for name, value in own.items() if value is not None}
-            for each in event.arguments:
-                role = each.role.lower()
-                row[role] = each.text
-                if each.span:
+            row |= {name: value for name, value in optional.items() if value is not None}
+            for argument in event.arguments:
+                role = argument.role.lower()
+                row[role] = argument.text
+                if argument.span:
                     row[f"{role}_start"], row[f"{role}_end"] = (
-                        at - start for at in each.span.extent
+                        at - start for at in argument.span.extent
                     )
             origins.append((record.path, record.line))
             yield row
 
 
 def is_dyad(event: Event) -> bool:
-    """Whether it has at most a source and a target, which is all that a CAMEO session shows."""
-    roles = sorted(each.role.lower() for each in event.arguments)
+    """Return whether an event has at most a source and a target, as a CAMEO session shows."""
+    roles = sorted(argument.role.lower() for argument in event.arguments)
     return roles in ([], [SOURCE], [TARGET], [SOURCE, TARGET]) and not event.modifiers
 
 
 def require_column(file: EventFile, field: str, why: str, otherwise: str = "") -> None:
+    """Raise InputError if the file lacks a column. `why` and `otherwise` go into the message."""
     if not file.has(field):
         where = "WHERE" if file.origins else "HEADER"
         raise InputError(

@@ -1,4 +1,4 @@
-"""A session's folder, written. A session appears in one rename, and so does each change to it."""
+"""Writing a session's folder. A session appears in one rename, and so does each change to it."""
 
 import dataclasses
 import json
@@ -46,9 +46,9 @@ class Batch:
     to_read: Collection[str] = ()
     """Documents that have no item, and are for judges to read all the same."""
     rulings: Mapping[str, Answer] | None = None
-    """Replaces those that a packet shows its judge."""
+    """Replaces the rulings that a packet shows its judge."""
     diagnostics: Sequence[Diagnostic] = ()
-    """The doubts that arose in making it, which stay with its key."""
+    """The diagnostics from making it, which are stored with its key."""
     paths_read: Collection[Path] = ()
     """Every file or folder that went into it, on which no export may write."""
 
@@ -60,7 +60,7 @@ class Batch:
         )
 
 
-def lay_out(
+def write_session(
     folder: Path, manifest: Manifest, reference: Struct, batch: Batch, roster: Roster
 ) -> None:
     """Fill a draft folder with a new session."""
@@ -81,7 +81,7 @@ def append_batch(session: Session, batch: Batch, roster: Roster) -> Session:
             remedy="Nothing was written. Run this command again.",
         )
     if session.manifest.format < FORMAT:
-        _raise_format(session.path / MANIFEST, FORMAT)
+        _upgrade_format(session.path / MANIFEST, FORMAT)
     with building(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
         _write_batch(draft, batch, roster)
         first = session.batches[0].stat()
@@ -103,8 +103,8 @@ def set_access(folder: Path, group: int | None) -> None:
         path.chmod(0o770 | stat.S_ISGID if path == folder / "journals" else mode)
 
 
-def _raise_format(manifest: Path, version: int) -> None:
-    """In place, since one digit cannot be half written, and the file keeps its access."""
+def _upgrade_format(manifest: Path, version: int) -> None:
+    """Edit in place: one digit cannot be half written, and the file keeps its permissions."""
     with writing(manifest), manifest.open("r+b") as file:
         digit = re.search(rb'"format"\s*:\s*', file.read())
         assert digit
@@ -135,8 +135,10 @@ def _write_batch(folder: Path, batch: Batch, roster: Roster) -> None:
 
 def _write_key(folder: Path, batch: Batch, key: Key[Any]) -> None:
     write_sealed(folder / "key" / "key.json", key)
-    if others := {str(path.absolute()) for path in batch.paths_read} - {i.path for i in key.inputs}:
-        write_sealed(folder / ALSO_READ, sorted(others))
+    if also_read := {str(path.absolute()) for path in batch.paths_read} - {
+        i.path for i in key.inputs
+    }:
+        write_sealed(folder / ALSO_READ, sorted(also_read))
     if batch.diagnostics:
         write_sealed(folder / DIAGNOSTICS, batch.diagnostics)
     if batch.set_aside:

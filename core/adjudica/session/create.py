@@ -13,11 +13,11 @@ from msgspec import to_builtins
 from adjudica.base.errors import InputError, SessionError
 from adjudica.io.files import File
 from adjudica.reports.blocks import Report
-from adjudica.session.batches import Batch, append_batch, lay_out, set_access
+from adjudica.session.batches import Batch, append_batch, set_access, write_session
 from adjudica.session.folder import FORMAT, Manifest, Roster, Session
 from adjudica.session.kind import Kind
 from adjudica.session.ledger import checked_judges
-from adjudica.session.team import assign, check_share, read_examples
+from adjudica.session.team import assign_judges, check_share, read_examples
 from adjudica.store.disk import building, is_vacant, writing
 
 
@@ -51,6 +51,7 @@ def check_new(path: Path, team: Team) -> None:
 
 
 def check_free(path: Path) -> None:
+    """Raise SessionError unless the path is unused or an empty folder."""
     with writing(path):
         taken = path.exists() and not is_vacant(path)
     if taken:
@@ -62,18 +63,18 @@ def check_free(path: Path) -> None:
 
 
 def create_session(path: Path, kind: Kind, batch: Batch, team: Team) -> Session:
-    """`batch` must have a key."""
+    """Write a new session whose first batch is `batch`, which must have a key."""
     assert batch.key
     check_new(path, team)
     judges = checked_judges(team.judges)
     items = sorted(batch.items, key=attrgetter("order"))
-    assignments = assign(items, {}, judges, team.double, batch.key.seed)
+    assignments = assign_judges(items, {}, judges, team.double, batch.key.seed)
     if team.training:
         batch = replace(batch, training=read_examples(team.training, kind, items))
     manifest = Manifest(FORMAT, secrets.token_hex(8), kind.name, to_builtins(kind.options))
     with building(path) as draft:
         roster = Roster(judges, judges, team.double, assignments)
-        lay_out(draft, manifest, kind.reference, batch, roster)
+        write_session(draft, manifest, kind.reference, batch, roster)
         set_access(draft, _group_id(team.group))
     return Session(path, {kind.name: type(kind)})
 
@@ -82,9 +83,9 @@ def extend_session(session: Session, batch: Batch) -> Session:
     """Add the items that the session lacks, assign them, and replace the key if one is given."""
     new = [item for item in batch.items if item.id not in session.items]
     items = sorted([*session.items.values(), *new], key=attrgetter("order"))
-    standing, active = session.assignments, session.active_judges
-    assignments = assign(items, standing, active, session.double, session.seed)
-    changed = {item: judges for item, judges in assignments.items() if judges != standing.get(item)}
+    existing, active = session.assignments, session.active_judges
+    assignments = assign_judges(items, existing, active, session.double, session.seed)
+    changed = {item: judges for item, judges in assignments.items() if judges != existing.get(item)}
     roster = Roster(session.judges, active, session.double, changed)
     return append_batch(session, replace(batch, items=new), roster)
 

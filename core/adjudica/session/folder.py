@@ -1,4 +1,4 @@
-"""A session's folder, read.
+"""Reading a session's folder.
 
 session.json        format, id, kind and options
 reference.json      what judging looks things up in, such as the ontology
@@ -29,51 +29,21 @@ FORMAT = 2
 HOME = Path("sessions")
 DIAGNOSTICS = "key/diagnostics.json"
 MANIFEST = "session.json"
-PARTS = ("items", "team", "documents", "training", "rulings")
+BATCH_FILES = ("items", "team", "documents", "training", "rulings")
 """The files of a batch."""
 
 
-def session_path(name: str | Path) -> Path:
-    """A bare name lives under sessions/, unless only the current folder has such a session."""
-    path = Path(name).expanduser()
-    bare = isinstance(name, str) and name == path.name and name != ".."
-    if not bare or (os.path.exists(path / MANIFEST) and not os.path.exists(HOME / name)):  # noqa: PTH110
-        return path
-    return HOME / name
-
-
-def named_session(given: Path) -> tuple[Path, str] | None:
-    """The session that SESSION or SESSION:CODER names, with any coder. A file comes first."""
-    if os.path.exists(given):  # noqa: PTH110
-        return (given, "") if os.path.exists(given / MANIFEST) else None  # noqa: PTH110
-    for name, coder in (str(given), ""), str(given).rpartition(":")[::2]:
-        if name and os.path.exists((path := session_path(name)) / MANIFEST):  # noqa: PTH110
-            return path, coder
-    return None
-
-
-def session_name(path: Path) -> str:
-    """The shortest name that `session_path` turns into this path."""
-    name = path.name if path.parent == HOME else str(path)
-    return name if session_path(name) == path else f"./{name}"
-
-
-def free_name() -> str:
-    """A name to suggest for a new session."""
-    names = (f"pilot{number if number > 1 else ''}" for number in count(1))
-    return next(name for name in names if not session_path(name).exists())
-
-
-def stored_sessions(home: Path = HOME) -> list[Path]:
-    return sorted(found.parent for found in home.glob(f"[!.]*/{MANIFEST}"))
+Settings = TypeVar("Settings")
 
 
 class Manifest(Struct, frozen=True, omit_defaults=True):
+    """The contents of session.json."""
+
     format: int
     id: str
     kind: str
     options: Mapping[str, object]
-    """The kind reads these."""
+    """The options of its kind, which the kind parses."""
     packet_for: str | None = None
 
 
@@ -98,9 +68,6 @@ class Roster(Struct, frozen=True, omit_defaults=True):
     """Models that it adds. Their verdicts are imported, and only compared with the judges'."""
 
 
-Settings = TypeVar("Settings")
-
-
 class Key(Struct, Generic[Settings], frozen=True, kw_only=True):
     """What judges may not know. Each kind adds what it scores with."""
 
@@ -109,6 +76,214 @@ class Key(Struct, Generic[Settings], frozen=True, kw_only=True):
     seed: int
     repeats: Mapping[str, str] = {}
     """Items that ask an earlier one again, with its id. They enter neither credit nor agreement."""
+
+
+class Session:
+    """The items and assignments of a session as they stood when it was opened."""
+
+    def __init__(self, path: Path, kinds: Kinds) -> None:
+        self.path, self.kinds = path, kinds
+        self.manifest = _read_manifest(path, kinds)
+        self.id, self.packet_for = self.manifest.id, self.manifest.packet_for
+        self.journals = path / "journals"
+        self.batches = self._list_batches()
+        self.assignments: dict[str, list[str]] = {}
+        """Each item's judges, primary first."""
+        self.rosters = list(self._read_batch_files("team", Roster))
+        self.machines = [name for team in self.rosters for name in team.machines]
+        for team in self.rosters:
+            self.assignments.update(team.assignments)
+            self.judges, self.active_judges, self.double = team.judges, team.active, team.double
+        self._keys: dict[object, Any] = {}
+
+    def latest(self) -> "Session":
+        """Return this session, or a fresh view if it has been extended or reassigned since."""
+        return self if self._list_batches() == self.batches else Session(self.path, self.kinds)
+
+    @cached_property
+    def kind(self) -> Kind:
+        kind = self.kinds[self.manifest.kind]
+        reference = read_sealed(self.path / "reference.json", kind.reference_type)
+        with reading(self.path / MANIFEST):
+            return kind(reference, convert(self.manifest.options, kind.options_type))
+
+    @cached_property
+    def items(self) -> dict[str, Item]:
+        """The items by id, in judging order."""
+        shape: Any = Item[self.kind.content_type]  # type: ignore[name-defined]
+        items = [item for batch in self._read_batch_files("items", list[shape]) for item in batch]
+        return {item.id: item for item in sorted(items, key=attrgetter("order"))}
+
+    @cached_property
+    def groups(self) -> list[str]:
+        return list(dict.fromkeys(item.group for item in self.items.values()))
+
+    @cached_property
+    def documents(self) -> dict[str, str]:
+        parts = self._read_batch_files("documents", dict[str, str])
+        return {name: text for part in parts for name, text in part.items()}
+
+    @cached_property
+    def training(self) -> list[Example]:
+        """The newest set of examples."""
+        shape: Any = Example[self.kind.content_type, self.kind.answer_type]  # type: ignore[name-defined]
+        return [[], *self._read_batch_files("training", list[shape])][-1]
+
+    @cached_property
+    def rulings(self) -> dict[str, Answer]:
+        """In a packet, the rulings that overruled its judge when it was last packed, by item."""
+        shape: Any = dict[str, self.kind.answer_type]  # type: ignore[name-defined]
+        return [{}, *self._read_batch_files("rulings", shape)][-1]
+
+    @cached_property
+    def key_folders(self) -> list[Path]:
+        """The key folders that were written, oldest first, even if they are gone."""
+        return [
+            batch / "key"
+            for batch, keyed in zip(
+                self.batches, [team.keyed for team in self.rosters], strict=True
+            )
+            if not self.packet_for and (_had_key(batch) if keyed is None else keyed)
+        ]
+
+    @property
+    def key(self) -> Key[Mapping[str, object]]:
+        """The part of the key that every kind has."""
+        return self.key_as(Key[Mapping[str, object]])
+
+    def key_as(self, key_type: type[Value]) -> Value:
+        """Return the newest key, decoded as this type. Only the owner may read it."""
+        if key_type not in self._keys:
+            self.require_owner()
+            self._keys[key_type] = read_sealed(self.key_folders[-1] / "key.json", key_type)
+        return cast(Value, self._keys[key_type])
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """The diagnostics from when its inputs were last read."""
+        self.require_owner()
+        path = self.key_folders[-1].parent / DIAGNOSTICS
+        return read_sealed(path, list[Diagnostic]) if path.exists() else []
+
+    def earlier_keys(self, key_type: type[Value]) -> list[Value]:
+        """Return the replaced keys, oldest first. A lost one is skipped, and `check` names it."""
+        paths = (folder / "key.json" for folder in self.key_folders[:-1])
+        return [read_sealed(path, key_type) for path in paths if path.exists()]
+
+    @property
+    def doubled(self) -> int:
+        """How many items have a second judge."""
+        return sum(len(judges) > 1 for judges in self.assignments.values())
+
+    @property
+    def seed(self) -> int:
+        return self.key.seed
+
+    @property
+    def is_owned(self) -> bool:
+        """Whether this user can read the key."""
+        return any(os.access(folder, os.R_OK | os.X_OK) for folder in self.key_folders)
+
+    def require_owner(self) -> None:
+        """Raise an error unless the key is present and this user can read it."""
+        if self.packet_for:
+            raise SessionError(
+                "this is a judge's packet, which holds no key.",
+                path=self.path,
+                remedy="Send it to the session's owner, who takes it in with `adjudica merge`.",
+            )
+        if not self.key_folders[-1].is_dir():
+            raise missing_key_error(self.key_folders[-1])
+        if not self.is_owned:
+            raise SessionError(
+                "only the session's owner may do this, and its key is not readable by you.",
+                path=self.path,
+                remedy="Judges use `adjudica judge`. Ask the owner for anything else.",
+            )
+
+    def judge_named(self, name: str, or_machine: bool = False) -> str:
+        """Return a judge's name as the session spells it, or raise SessionError."""
+        for judge in [*self.judges, *self.machines] if or_machine else self.judges:
+            if judge.casefold() == name.strip().casefold():
+                return judge
+        raise SessionError(
+            f"{name!r} is a model, whose verdicts come in by `adjudica import`."
+            if name.strip().casefold() in map(str.casefold, self.machines)
+            else f"{name!r} is not a judge of this session.",
+            remedy=f"Its judges are {listing(self.judges)}.",
+        )
+
+    def group_named(self, name: str) -> str:
+        """Return a group's name as the session spells it, or raise SessionError."""
+        for group in self.groups:
+            if name.strip().casefold() in [group.casefold(), *group.casefold().split("/")]:
+                return group
+        raise SessionError(
+            f"This session has no {self.kind.group_noun} {name!r}.",
+            remedy=f"It has {listing(self.groups, 30)}.",
+        )
+
+    def items_of(self, judge: str) -> list[Item]:
+        """Return a judge's items in judging order. A model has all but the repeats."""
+        if judge in self.machines:
+            repeats = self.key.repeats
+            return [item for item in self.items.values() if item.id not in repeats]
+        return [item for item in self.items.values() if judge in self.assignments[item.id]]
+
+    def _list_batches(self) -> list[Path]:
+        folder = self.path / "batches"
+        batches = sorted(path for path in folder.glob("[0-9]*") if path.name.isdecimal())
+        expected = [folder / f"{number + 1:04}" for number in range(len(batches) or 1)]
+        for batch in expected:
+            if batch not in batches:
+                raise StorageError("is missing.", path=batch, remedy="Restore it from any copy.")
+        return batches
+
+    def _read_batch_files(self, name: str, shape: type[Value]) -> Iterator[Value]:
+        """Read a file of each batch. Items and team are required, so that a loss is noticed."""
+        for batch in self.batches:
+            path = batch / f"{name}.json"
+            if name in ("items", "team") or path.exists():
+                yield read_sealed(path, shape)
+
+
+def session_path(name: str | Path) -> Path:
+    """Return a session's path.
+
+    A bare name is under sessions/, unless only the current folder has such a session.
+    """
+    path = Path(name).expanduser()
+    bare = isinstance(name, str) and name == path.name and name != ".."
+    if not bare or (os.path.exists(path / MANIFEST) and not os.path.exists(HOME / name)):  # noqa: PTH110
+        return path
+    return HOME / name
+
+
+def named_session(reference: Path) -> tuple[Path, str] | None:
+    """Return the session and any coder that SESSION or SESSION:CODER names. A file comes first."""
+    if os.path.exists(reference):  # noqa: PTH110
+        return (reference, "") if os.path.exists(reference / MANIFEST) else None  # noqa: PTH110
+    for name, coder in (str(reference), ""), str(reference).rpartition(":")[::2]:
+        if name and os.path.exists((path := session_path(name)) / MANIFEST):  # noqa: PTH110
+            return path, coder
+    return None
+
+
+def session_name(path: Path) -> str:
+    """Return the shortest name that `session_path` turns into this path."""
+    name = path.name if path.parent == HOME else str(path)
+    return name if session_path(name) == path else f"./{name}"
+
+
+def suggest_session_name() -> str:
+    """Return a name that no session has yet."""
+    names = (f"pilot{number if number > 1 else ''}" for number in count(1))
+    return next(name for name in names if not session_path(name).exists())
+
+
+def stored_sessions(home: Path = HOME) -> list[Path]:
+    """Return the paths of the sessions in a folder."""
+    return sorted(manifest.parent for manifest in home.glob(f"[!.]*/{MANIFEST}"))
 
 
 def _read_manifest(path: Path, kinds: Kinds) -> Manifest:
@@ -142,178 +317,14 @@ def _read_manifest(path: Path, kinds: Kinds) -> Manifest:
 
 
 def _had_key(batch: Path) -> bool:
-    """Only a change to the team comes without one, and that brings no item."""
+    """Infer whether an old batch had a key. Only a team change has none, and it adds no item."""
     first = batch.name == "0001"
     return first or (batch / "key").is_dir() or bool(read_sealed(batch / "items.json", list[Any]))
 
 
-def missing_key(folder: Path) -> StorageError:
+def missing_key_error(folder: Path) -> StorageError:
     return StorageError(
         "is missing. It says whose each item is, and no other batch's key stands in for it.",
         path=folder,
         remedy="Restore it from a copy of the session. Only the session's owner can copy it.",
     )
-
-
-class Session:
-    """The items and assignments of a session as they stood when it was opened."""
-
-    def __init__(self, path: Path, kinds: Kinds) -> None:
-        self.path, self.kinds = path, kinds
-        self.manifest = _read_manifest(path, kinds)
-        self.id, self.packet_for = self.manifest.id, self.manifest.packet_for
-        self.journals = path / "journals"
-        self.batches = self._list_batches()
-        self.assignments: dict[str, list[str]] = {}
-        """Each item's judges, primary first."""
-        self.rosters = list(self._parts("team", Roster))
-        self.machines = [name for team in self.rosters for name in team.machines]
-        for team in self.rosters:
-            self.assignments.update(team.assignments)
-            self.judges, self.active_judges, self.double = team.judges, team.active, team.double
-        self._keys: dict[object, Any] = {}
-
-    def latest(self) -> "Session":
-        """This session, or a fresh view if it has been extended or reassigned since."""
-        return self if self._list_batches() == self.batches else Session(self.path, self.kinds)
-
-    @cached_property
-    def kind(self) -> Kind:
-        kind = self.kinds[self.manifest.kind]
-        reference = read_sealed(self.path / "reference.json", kind.reference_type)
-        with reading(self.path / MANIFEST):
-            return kind(reference, convert(self.manifest.options, kind.options_type))
-
-    @cached_property
-    def items(self) -> dict[str, Item]:
-        """By id, in judging order."""
-        shape: Any = Item[self.kind.content_type]  # type: ignore[name-defined]
-        items = [item for batch in self._parts("items", list[shape]) for item in batch]
-        return {item.id: item for item in sorted(items, key=attrgetter("order"))}
-
-    @cached_property
-    def groups(self) -> list[str]:
-        return list(dict.fromkeys(item.group for item in self.items.values()))
-
-    @cached_property
-    def documents(self) -> dict[str, str]:
-        parts = self._parts("documents", dict[str, str])
-        return {name: text for part in parts for name, text in part.items()}
-
-    @cached_property
-    def training(self) -> list[Example]:
-        """The newest set of examples."""
-        shape: Any = Example[self.kind.content_type, self.kind.answer_type]  # type: ignore[name-defined]
-        return [[], *self._parts("training", list[shape])][-1]
-
-    @cached_property
-    def rulings(self) -> dict[str, Answer]:
-        """In a packet, by item: those that overruled its judge when it was last packed."""
-        shape: Any = dict[str, self.kind.answer_type]  # type: ignore[name-defined]
-        return [{}, *self._parts("rulings", shape)][-1]
-
-    @cached_property
-    def key_folders(self) -> list[Path]:
-        """Those that the session was written with, oldest first, even if they are gone."""
-        return [
-            batch / "key"
-            for batch, keyed in zip(
-                self.batches, [team.keyed for team in self.rosters], strict=True
-            )
-            if not self.packet_for and (_had_key(batch) if keyed is None else keyed)
-        ]
-
-    @property
-    def key(self) -> Key[Mapping[str, object]]:
-        """The part of the key that every kind has."""
-        return self.key_as(Key[Mapping[str, object]])
-
-    def key_as(self, shape: type[Value]) -> Value:
-        if shape not in self._keys:
-            self.require_owner()
-            self._keys[shape] = read_sealed(self.key_folders[-1] / "key.json", shape)
-        return cast(Value, self._keys[shape])
-
-    @property
-    def diagnostics(self) -> list[Diagnostic]:
-        """The doubts that arose when its inputs were last read."""
-        self.require_owner()
-        path = self.key_folders[-1].parent / DIAGNOSTICS
-        return read_sealed(path, list[Diagnostic]) if path.exists() else []
-
-    def earlier_keys(self, shape: type[Value]) -> list[Value]:
-        """Those that the present one replaced, the oldest first. `check` names any that is lost."""
-        paths = (folder / "key.json" for folder in self.key_folders[:-1])
-        return [read_sealed(path, shape) for path in paths if path.exists()]
-
-    @property
-    def doubled(self) -> int:
-        """How many items have a second judge."""
-        return sum(len(judges) > 1 for judges in self.assignments.values())
-
-    @property
-    def seed(self) -> int:
-        return self.key.seed
-
-    @property
-    def is_owned(self) -> bool:
-        return any(os.access(folder, os.R_OK | os.X_OK) for folder in self.key_folders)
-
-    def require_owner(self) -> None:
-        if self.packet_for:
-            raise SessionError(
-                "this is a judge's packet, which holds no key.",
-                path=self.path,
-                remedy="Send it to the session's owner, who takes it in with `adjudica merge`.",
-            )
-        if not self.key_folders[-1].is_dir():
-            raise missing_key(self.key_folders[-1])
-        if not self.is_owned:
-            raise SessionError(
-                "only the session's owner may do this, and its key is not readable by you.",
-                path=self.path,
-                remedy="Judges use `adjudica judge`. Ask the owner for anything else.",
-            )
-
-    def judge_named(self, name: str, or_machine: bool = False) -> str:
-        """The judge's name as the session spells it."""
-        for judge in [*self.judges, *self.machines] if or_machine else self.judges:
-            if judge.casefold() == name.strip().casefold():
-                return judge
-        raise SessionError(
-            f"{name!r} is a model, whose verdicts come in by `adjudica import`."
-            if name.strip().casefold() in map(str.casefold, self.machines)
-            else f"{name!r} is not a judge of this session.",
-            remedy=f"Its judges are {listing(self.judges)}.",
-        )
-
-    def group_named(self, name: str) -> str:
-        for group in self.groups:
-            if name.strip().casefold() in [group.casefold(), *group.casefold().split("/")]:
-                return group
-        raise SessionError(
-            f"This session has no {self.kind.group_noun} {name!r}.",
-            remedy=f"It has {listing(self.groups, 30)}.",
-        )
-
-    def items_of(self, judge: str) -> list[Item]:
-        if judge in self.machines:
-            repeats = self.key.repeats
-            return [item for item in self.items.values() if item.id not in repeats]
-        return [item for item in self.items.values() if judge in self.assignments[item.id]]
-
-    def _list_batches(self) -> list[Path]:
-        folder = self.path / "batches"
-        batches = sorted(each for each in folder.glob("[0-9]*") if each.name.isdecimal())
-        expected = [folder / f"{number + 1:04}" for number in range(len(batches) or 1)]
-        for batch in expected:
-            if batch not in batches:
-                raise StorageError("is missing.", path=batch, remedy="Restore it from any copy.")
-        return batches
-
-    def _parts(self, name: str, shape: type[Value]) -> Iterator[Value]:
-        """Items and team stand in every batch, so that a lost file cannot pass for no change."""
-        for batch in self.batches:
-            path = batch / f"{name}.json"
-            if name in ("items", "team") or path.exists():
-                yield read_sealed(path, shape)

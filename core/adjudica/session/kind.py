@@ -22,7 +22,7 @@ class Empty(Struct, frozen=True):
 
 
 class Kind(ABC, Generic[C, A]):
-    """Generic in what its items ask and in what its judges answer."""
+    """A kind of task, generic in what its items ask and in what its judges answer."""
 
     name: ClassVar[str]
     content_type: type[C]
@@ -46,21 +46,21 @@ class Kind(ABC, Generic[C, A]):
 
     @abstractmethod
     def columns(self, item: Item[C]) -> Mapping[str, object]:
-        """An item's blind columns, beside its id, document and text."""
+        """Return an item's blind columns, beside its id, document and text."""
 
     def last_columns(self, item: Item[C]) -> Mapping[str, object]:
-        """More of them, which end an exported row so that no released column moves."""
+        """Return the columns that end an exported row, so that no released column moves."""
         return {}
 
     @abstractmethod
     def fits(self, item: Item[C]) -> bool:
-        """Whether an item from another session can be shown in this one."""
+        """Return whether an item from another session can be shown in this one."""
 
     def is_verdict(self, word: str) -> bool:
         return word in self.verdicts
 
     def spelled_out(self, item: Item[C], yes: bool, cells: ImportRow) -> ImportRow:
-        """The cells that an imported verdict of yes or no stands for, or raise InputError."""
+        """Return the cells that an imported yes or no stands for, or raise InputError."""
         return {"verdict": self.verdicts[0 if yes else 1]}
 
     def parse(self, cells: ImportRow) -> A:
@@ -76,7 +76,7 @@ class Kind(ABC, Generic[C, A]):
         return answer
 
     def finished(self, answer: A) -> bool:
-        """Whether an answer decides its item. Until it does, the item stays in the queue."""
+        """Return whether an answer decides its item. Until then, the item stays in the queue."""
         return answer.verdict is not None
 
     def joined(self, answer: A, parts: Sequence[tuple[str, A]]) -> A:
@@ -84,45 +84,49 @@ class Kind(ABC, Generic[C, A]):
         return answer
 
     def canonical(self, item: Item[C], answer: A) -> Hashable | None:
-        """What two judges must share to agree. None stays out of agreement and credit."""
+        """Return what two judges must share to agree. None stays out of agreement and credit."""
         return answer.verdict
 
     def category(self, canonical: Hashable) -> Hashable:
-        """What the agreement coefficients compare, where that is coarser."""
+        """Return what the agreement coefficients compare, which may be coarser than `canonical`."""
         return canonical
 
     @property
     def categories(self) -> Sequence[Hashable]:
-        """Those that chance agreement counts on, even if nobody has used them."""
+        """The categories that chance agreement counts on, even if nobody has used them."""
         return self.verdicts[:2]
 
     def credit(self, item: Item[C], answers: Iterable[A]) -> float | None:
-        """The share of the answers that earn credit."""
-        said = [each.verdict for each in answers if self.canonical(item, each) is not None]
-        return said.count(self.credited) / len(said) if said and self.credited else None
+        """Return the share of the answers that earn credit, or None if none counts."""
+        verdicts = [
+            answer.verdict for answer in answers if self.canonical(item, answer) is not None
+        ]
+        return verdicts.count(self.credited) / len(verdicts) if verdicts and self.credited else None
 
     def cell(self, value: object) -> object:
-        """A detail of an answer, in the form that an import reads."""
+        """Return a detail of an answer in the form that an import reads."""
         return ";".join(map(str, value)) if isinstance(value, tuple) else value
 
     def title(self, group: str) -> str:
+        """Return a group's name for display."""
         return group.capitalize()
 
     def asked(self, item: Item[C]) -> str:
-        """What an item asks about its text, in a line."""
+        """Say in one line what an item asks about its text."""
         cells = self.columns(item).items()
         return " · ".join(
             f"{name}: {value}" for name, value in cells if isinstance(value, str) and value
         )
 
     def describe(self, item: Item[C], answer: A) -> str:
-        """An answer's verdict and details in a few words."""
+        """Describe an answer's verdict and details in a few words."""
         return (answer.verdict or "undecided").replace("-", " ")
 
 
 Kinds = Mapping[str, type[Kind]]
-"""By the name that a session stores."""
+"""The kinds of task, by the name that a session stores."""
 
 
 def within(item: Item, ranges: Iterable[tuple[int, int]]) -> bool:
+    """Return whether all the ranges lie within an item's text."""
     return all(0 <= offset <= len(item.text) for pair in ranges for offset in pair)

@@ -1,4 +1,7 @@
-"""Changes to the team of a live session. They move open work only, never a decision."""
+"""A session's team: assigning items to judges, changing the team, and its training examples.
+
+A change to the team of a live session moves open work only, never a decision.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -25,18 +28,22 @@ EXAMPLES_PER_GROUP = 100
 EXAMPLE_COLUMNS = ("kind", "item", "group", "text", "content", "answer")
 
 
+Assignments = dict[str, list[str]]
+
+
 def example_row(kind: Kind, item: Item, answer: Answer) -> Mapping[str, object]:
+    """Return a settled item as a row of the training file."""
     values = (kind.name, item.id, item.group, item.text, item.content, answer)
     return dict(zip(EXAMPLE_COLUMNS, to_builtins(values), strict=True))
 
 
 def read_examples(file: File, kind: Kind, live: Iterable[Item]) -> list[Example]:
-    """Leaves out any that would give a live item away."""
-    asked = {_question(kind, item) for item in live}
+    """Read training examples, leaving out any that would give away the answer to a `live` item."""
+    live_questions = {_question_key(kind, item) for item in live}
     counts: Counter[str] = Counter()
     examples: dict[str, Example] = {}
     for line, row in file.records():
-        example = _example(row, kind)
+        example = _parse_example(row, kind)
         if example is None:
             raise InputError(
                 f"this is no training example for this session's {kind.name}.",
@@ -46,7 +53,10 @@ def read_examples(file: File, kind: Kind, live: Iterable[Item]) -> list[Example]
                 "from a session of the same kind and ontology.",
             )
         item = example.item
-        if _question(kind, item) not in asked and counts[item.group] < EXAMPLES_PER_GROUP:
+        if (
+            _question_key(kind, item) not in live_questions
+            and counts[item.group] < EXAMPLES_PER_GROUP
+        ):
             counts[item.group] += 1
             examples[item.id] = example
     if not examples:
@@ -58,7 +68,7 @@ def read_examples(file: File, kind: Kind, live: Iterable[Item]) -> list[Example]
     return [examples[name] for name in sorted(examples)]
 
 
-def _example(row: object, kind: Kind) -> Example | None:
+def _parse_example(row: object, kind: Kind) -> Example | None:
     match row:
         case {"kind": kind.name, "item": name, "group": group, "text": str(text), **rest}:
             with suppress(ValidationError, InputError):
@@ -70,23 +80,20 @@ def _example(row: object, kind: Kind) -> Example | None:
     return None
 
 
-def _question(kind: Kind, item: Item) -> tuple[str, ...]:
+def _question_key(kind: Kind, item: Item) -> tuple[str, ...]:
     # Sorted, because the sides of a span pair come in random order.
     return item.text, *sorted(map(str, kind.columns(item).values()))
 
 
-Assignments = dict[str, list[str]]
-
-
-def assign(
+def assign_judges(
     items: Sequence[Item],
-    standing: Mapping[str, list[str]],
+    existing: Mapping[str, list[str]],
     judges: Sequence[str],
     double: float,
     seed: int,
 ) -> Assignments:
-    """Complete the standing assignments. None of them is ever taken away."""
-    assignments = dict(standing)
+    """Complete the existing assignments. None of them is ever taken away."""
+    assignments = dict(existing)
     _choose_primaries(items, assignments, judges)
     if len(judges) > 1:
         _choose_seconds(items, assignments, judges, Fraction(str(double)), seed)
@@ -141,6 +148,7 @@ def group_items(
 
 
 def check_share(double: float) -> None:
+    """Raise InputError unless the double-judged share is from 0 to 1."""
     if not 0 <= double <= 1:
         raise InputError(
             f"{double} is no share of the items.", remedy="Give a number from 0 to 1, such as 0.1."
@@ -151,10 +159,10 @@ def add_judge(session: Session, name: str) -> Session:
     """Add a judge, or take back one who handed everything over."""
     checked_judges([*session.machines, name])
     active = checked_judges([*session.active_judges, name])
-    known = {judge.casefold(): judge for judge in [*active, *session.judges]}
-    judge = known[active[-1].casefold()]
+    spellings = {judge.casefold(): judge for judge in [*active, *session.judges]}
+    judge = spellings[active[-1].casefold()]
     judges = list(dict.fromkeys([*session.judges, judge]))
-    return _change(session, judges, [*session.active_judges, judge], session.double)
+    return _update_team(session, judges, [*session.active_judges, judge], session.double)
 
 
 def add_machine(session: Session, name: str) -> Session:
@@ -165,6 +173,7 @@ def add_machine(session: Session, name: str) -> Session:
 
 
 def raise_double(session: Session, share: float) -> Session:
+    """Raise the share of items that a second judge also sees."""
     check_share(share)
     if share <= session.double:
         raise SessionError(
@@ -175,7 +184,7 @@ def raise_double(session: Session, share: float) -> Session:
         raise SessionError(
             "Double judging needs two judges.", remedy="Add one with `adjudica team add`."
         )
-    return _change(session, session.judges, session.active_judges, share)
+    return _update_team(session, session.judges, session.active_judges, share)
 
 
 def hand_over(session: Session, giver: str, taker: str, groups: Collection[str] = ()) -> Session:
@@ -188,14 +197,15 @@ def hand_over(session: Session, giver: str, taker: str, groups: Collection[str] 
     active = list(dict.fromkeys([*staying, taker]))
     begun = Ledger(session).begun_by(giver)
     moved = {
-        item.id: _replaced(session.assignments[item.id], giver, [taker, *active])
+        item.id: _replace_judge(session.assignments[item.id], giver, [taker, *active])
         for item in session.items_of(giver)
         if item.id not in begun and (not groups or item.group in groups)
     }
-    return _change(session, session.judges, active, session.double, moved)
+    return _update_team(session, session.judges, active, session.double, moved)
 
 
 def set_training(session: Session, file: File) -> Session:
+    """Replace the session's training examples with those in a file."""
     session.require_owner()
     examples = read_examples(file, session.kind, session.items.values())
     roster = Roster(session.judges, session.active_judges, session.double, {})
@@ -203,7 +213,7 @@ def set_training(session: Session, file: File) -> Session:
 
 
 def sign_off(session: Session, supervisor: str, judge: str, groups: Collection[str]) -> list[str]:
-    """Excuse a judge from the practice of some groups, or all. Returns their titles."""
+    """Excuse a judge from the practice of some groups, or all, and return their titles."""
     judge, supervisor = session.judge_named(judge), checked_name(supervisor)
     if not session.training:
         raise SessionError("This session has no training.", remedy="Nobody needs a sign-off.")
@@ -213,22 +223,24 @@ def sign_off(session: Session, supervisor: str, judge: str, groups: Collection[s
     return [session.kind.title(group) for group in groups]
 
 
-def _replaced(judges: Sequence[str], giver: str, candidates: Sequence[str]) -> list[str]:
-    """Nobody judges an item twice: if the taker has it, a third judge steps in, or nobody does."""
+def _replace_judge(judges: Sequence[str], giver: str, candidates: Sequence[str]) -> list[str]:
+    """Replace a judge on one item by the first candidate who does not have it yet, if any."""
     stand_in = next((judge for judge in candidates if judge not in judges), None)
     replaced = [stand_in if judge == giver else judge for judge in judges]
     return [judge for judge in replaced if judge]
 
 
-def _change(
+def _update_team(
     session: Session,
     judges: list[str],
     active: list[str],
     double: float,
     moved: Mapping[str, list[str]] | None = None,
 ) -> Session:
-    standing = {**session.assignments, **(moved or {})}
-    assignments = assign(list(session.items.values()), standing, active, double, session.seed)
+    existing = {**session.assignments, **(moved or {})}
+    assignments = assign_judges(
+        list(session.items.values()), existing, active, double, session.seed
+    )
     changed = {
         item: team for item, team in assignments.items() if team != session.assignments[item]
     }

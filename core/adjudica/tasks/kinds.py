@@ -27,4 +27,5 @@ KINDS: Kinds = {
 
 
 def open_session(name: str | Path) -> Session:
+    """Open a session of any kind, by its name or path."""
     return Session(session_path(name), KINDS)

@@ -1,4 +1,4 @@
-"""What each kind of task makes of a study."""
+"""The report and the exports of a session, whatever its kind of task."""
 
 import dataclasses
 
@@ -18,9 +18,11 @@ from adjudica.tasks.spans.kind import SpanPairKind
 
 
 def full_report(study: Study, with_rulings: bool = True) -> Report:
-    """Return a session's report, with the doubts of its making in a section before the last."""
+    """Return a session's report, with its input diagnostics in a section before the last."""
     report = oversight.full_report(study, _results(study.session), with_rulings)
-    diagnostics = [_blind(d) if study.is_provisional else d for d in study.session.diagnostics]
+    diagnostics = [
+        _hide_system(d) if study.is_provisional else d for d in study.session.diagnostics
+    ]
     warnings = [Paragraph(message, warning=True) for message in messages(diagnostics)]
     *sections, last = report.sections
     sections += [Section("Input warnings", warnings)] if warnings else []
@@ -28,7 +30,7 @@ def full_report(study: Study, with_rulings: bool = True) -> Report:
     return dataclasses.replace(report, data=data, sections=[*sections, last])
 
 
-def _blind(diagnostic: Diagnostic) -> Diagnostic:
+def _hide_system(diagnostic: Diagnostic) -> Diagnostic:
     """Say that a cue gives the systems away, but not whose it is: a supervisor may judge too."""
     if diagnostic.code != BLINDING_CUE:
         return diagnostic
@@ -37,13 +39,14 @@ def _blind(diagnostic: Diagnostic) -> Diagnostic:
 
 
 def sheet(session: Session, what: str, judge: str | None = None) -> ExportTable:
+    """Return the table that `adjudica export` calls `what`."""
     from adjudica.session.exchange import exports
 
-    return exports.sheet(session, _results(session), what, judge)
+    return exports.export_table(session, _results(session), what, judge)
 
 
 def _results(session: Session) -> Results:
-    """Imported on use, so that no report waits for another task's libraries."""
+    """Import a task's results on use, so that no report waits for another task's libraries."""
     session.require_owner()
     match session.kind:
         case EventKind():

@@ -25,7 +25,7 @@ GOLD = "gold"
 
 
 class Work(NamedTuple):
-    """One person's."""
+    """The events or spans that one person made in a session."""
 
     noun: str
     """What was marked: "event" or "span"."""
@@ -37,6 +37,7 @@ class Work(NamedTuple):
 
 
 def workers(session: Session) -> list[str]:
+    """Return the names under which a session has events or spans."""
     session.require_owner()
     match session.kind:
         case CodingKind():
@@ -53,11 +54,11 @@ def workers(session: Session) -> list[str]:
 
 
 def worker_named(session: Session, name: str, *, or_only: bool) -> str:
-    """`or_only`, any name will do for the one result that a session has."""
+    """Return a name as the session spells it. With `or_only`, any name matches a sole result."""
     names = workers(session)
-    for each in (*names, *session.machines) if isinstance(session.kind, CodingKind) else names:
-        if each.casefold() == name.casefold():
-            return each
+    for candidate in (*names, *session.machines) if isinstance(session.kind, CodingKind) else names:
+        if candidate.casefold() == name.casefold():
+            return candidate
     if or_only and len(names) == 1:
         return names[0]
     raise SessionError(
@@ -69,24 +70,27 @@ def worker_named(session: Session, name: str, *, or_only: bool) -> str:
 
 
 def work_of(study: Study, who: str) -> Work:
+    """Return one person's work in a coding, curation or actor session."""
     kind = study.session.kind
     if isinstance(kind, CodingKind):
-        return _coded(study, kind, who)
+        return _coding_work(study, kind, who)
     return (
-        _curated(cast(CurationStudy, study), kind)
+        _curation_work(cast(CurationStudy, study), kind)
         if isinstance(kind, CurationKind)
-        else _actors(study, who)
+        else _actor_work(study, who)
     )
 
 
-def _coded(study: Study[Any, Any], kind: CodingKind, who: str) -> Work:
+def _coding_work(study: Study[Any, Any], kind: CodingKind, who: str) -> Work:
     corpus = coders_corpus(study, who)
-    left = {item.doc_id for item in study.session.items_of(who)} - {d.id for d in corpus.documents}
-    notice = f"Left out as not finished by {who}: {counted(len(left), 'document')}."
-    return Work(kind.noun, corpus, notice=notice if left else "")
+    unfinished = {item.doc_id for item in study.session.items_of(who)} - {
+        d.id for d in corpus.documents
+    }
+    notice = f"Left out as not finished by {who}: {counted(len(unfinished), 'document')}."
+    return Work(kind.noun, corpus, notice=notice if unfinished else "")
 
 
-def _curated(study: CurationStudy, kind: CurationKind) -> Work:
+def _curation_work(study: CurationStudy, kind: CurationKind) -> Work:
     if not (corpus := corpus_of(study)).is_whole:
         raise SessionError(
             f"its gold is not finished. Still open: {still_open(corpus)}.",
@@ -96,7 +100,7 @@ def _curated(study: CurationStudy, kind: CurationKind) -> Work:
     return Work(kind.noun, coded_gold(key_of(study.session), corpus))
 
 
-def _actors(study: Study[Any, Any], who: str) -> Work:
+def _actor_work(study: Study[Any, Any], who: str) -> Work:
     key = study.session.key_as(ActorKey)
     rows = [row for row in corrected_gold(study).rows if row["coder"] == who]
     if waiting := sum(row["coder"] == who for row in key.events) - len(rows):

@@ -2,7 +2,7 @@ import pytest
 
 from adjudica.demo import build_events
 from adjudica.session.study import load_study
-from adjudica.tasks.events.build.blinding import giveaways
+from adjudica.tasks.events.build.blinding import diagnose_blinding
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.scores.study import scores
 
@@ -22,7 +22,7 @@ def draws(session):
 
 def test_the_systems_share_some_events_and_nothing_tells_them_apart(session, draws):
     assert (len(draws["parser"]), len(draws["patterns"]), len(session.items)) == (42, 40, 64)
-    assert giveaways(session.items.values(), draws, session.kind.ontology) == []
+    assert diagnose_blinding(session.items.values(), draws, session.kind.ontology) == []
 
 
 def test_every_item_has_context_and_both_actors_marked(session):
@@ -42,5 +42,5 @@ def test_only_the_simulated_judge_has_judged_and_its_answers_are_valid(session):
 
 def test_one_system_is_clearly_the_better(session):
     study = load_study(session)
-    parser, patterns = (each.precision.value for each in scores(study).systems.values())
+    parser, patterns = (system.precision.value for system in scores(study).systems.values())
     assert parser > 0.7 > 0.55 > patterns

@@ -10,7 +10,7 @@ from adjudica.sampling.sizes import DrawSize, budget_sizes, equal_sizes
 from adjudica.tasks.events.build.dry_run import compare_designs
 from tests.support.accent import SYSTEMS
 
-ACCENT = {name: each.population for name, each in SYSTEMS["ACCENT"].items()}
+ACCENT = {name: stratum.population for name, stratum in SYSTEMS["ACCENT"].items()}
 POPULATIONS = st.dictionaries(st.sampled_from("abcde"), st.integers(0, 500), min_size=1)
 
 

@@ -54,10 +54,10 @@ def test_the_fingerprint_is_md5_so_no_machine_or_version_changes_it(tmp_path):
 
 def test_equal_sentences_under_different_numbers_are_different_events(tmp_path):
     rows = [event(sentence_number=n, text="Iran visited Iraq.") for n in (5, 2, 5, "")]
-    found, loaded = read(tmp_path, {"a": rows}, "sentence_number, fingerprint")
-    assert [number for number, _ in found] == [5, 2]
-    assert len({fingerprint for _, fingerprint in found}) == 2
-    assert loaded.accounts["a"].set_aside == {"repeat": 2}
+    rows_read, pool = read(tmp_path, {"a": rows}, "sentence_number, fingerprint")
+    assert [number for number, _ in rows_read] == [5, 2]
+    assert len({fingerprint for _, fingerprint in rows_read}) == 2
+    assert pool.accounts["a"].set_aside == {"repeat": 2}
 
 
 @pytest.mark.parametrize(
@@ -88,9 +88,9 @@ def test_an_agent_is_said_once(tmp_path, source, agent, expected):
     ],
 )
 def test_codes_that_are_certain(tmp_path, written, codes, notice):
-    found, loaded = read(tmp_path, {"a": coded(*written)}, "code")
-    assert [code for (code,) in found] == codes
-    assert [notice in text for text in messages(loaded.diagnostics)] == ([True] if notice else [])
+    rows_read, pool = read(tmp_path, {"a": coded(*written)}, "code")
+    assert [code for (code,) in rows_read] == codes
+    assert [notice in text for text in messages(pool.diagnostics)] == ([True] if notice else [])
 
 
 @pytest.mark.parametrize("written", [["20", "42"], ["20", "190"], ["20", "42", "010"], ["20.0"]])
@@ -127,9 +127,11 @@ def test_a_slip_in_an_option_is_refused(tmp_path, options, message):
 
 def test_a_sentence_0_shows_that_a_system_counts_from_0(tmp_path):
     rows = [event(sentence_number=n) for n in (2, 1, 0)]
-    found, loaded = read(tmp_path, {"a": rows, "b": rows[:2]}, "sentence_number", first_sentences=2)
-    assert found == [(2,), (1,), (2,), (1,)]
-    assert messages(loaded.diagnostics) == [
+    rows_read, pool = read(
+        tmp_path, {"a": rows, "b": rows[:2]}, "sentence_number", first_sentences=2
+    )
+    assert rows_read == [(2,), (1,), (2,), (1,)]
+    assert messages(pool.diagnostics) == [
         "a has a sentence 0, so its sentences are taken to count from 0."
     ]
 
@@ -141,8 +143,8 @@ def test_the_sentence_is_shared_when_only_one_system_numbers(tmp_path):
 
 
 def test_systems_that_share_no_document_get_a_warning(tmp_path):
-    _, loaded = read(tmp_path, {"a": [event("x")], "b": [event("y")]}, "code")
-    assert "a and b share no document" in messages(loaded.diagnostics)[0]
+    _, pool = read(tmp_path, {"a": [event("x")], "b": [event("y")]}, "code")
+    assert "a and b share no document" in messages(pool.diagnostics)[0]
 
 
 def test_a_file_read_in_shares_gives_the_session_of_one_read_whole(tmp_path, monkeypatch):

@@ -49,4 +49,5 @@ def announce(session: Session) -> None:
 
 
 def judge_command(session: Session, judge: str) -> str:
+    """Return the shell command with which a judge starts on a session."""
     return shlex.join(["adjudica", "judge", session_name(session.path), "--as", judge])

@@ -33,7 +33,7 @@ _FILE_WIDTH = 100
 
 
 def chosen_format(format: OutputFormat | None, output: Path | None) -> OutputFormat:
-    """Settle the format. Call it before long work, so that a refusal comes at once."""
+    """Return the output's format. Call it before long work, so that a refusal comes at once."""
     ending = output.suffix.lower() if output else ""
     if format or not ending:
         return format or "table"
@@ -53,13 +53,16 @@ def emit(
     full: bool = True,
     warnings: Sequence[str] = (),
 ) -> None:
-    """Unless it is to be `full`, a terminal gets one screen. Warnings not shown there follow."""
+    """Write a report to a file or stdout, followed by the warnings that it did not show.
+
+    Unless `full`, a terminal gets one screen of it.
+    """
     format, shown = chosen_format(format, output), list[Section]()
     if output:
         from adjudica.base.outputs import replacing
 
         with replacing(output) as temporary:
-            temporary.write_text(_text(report, format), encoding="utf-8")
+            temporary.write_text(_render_text(report, format), encoding="utf-8")
         tell(f"Wrote {output}")
     elif format != "table":
         sys.stdout.write(render(report, format))
@@ -74,10 +77,10 @@ def emit(
 
 
 def _first_screen(report: Report) -> list[Section]:
-    """The answer's sentences, and as many more blocks as fit above the prompt."""
+    """Return the summary's sentences, and as many more blocks as fit above the prompt."""
     answer, *rest = report.sections
-    said = [block for block in answer.blocks if isinstance(block, Paragraph)]
-    shown = [Section(report.title, said)]
+    paragraphs = [block for block in answer.blocks if isinstance(block, Paragraph)]
+    shown = [Section(report.title, paragraphs)]
 
     def fits(sections: list[Section]) -> bool:
         return len(out.render_lines(_with_contents(sections, report), pad=False)) < out.height
@@ -105,7 +108,7 @@ def _with_contents(shown: Sequence[Section], report: Report) -> Group:
     return Group(*parts, Text(f"--full shows all: {printable(names)}.", "dim"))
 
 
-def _text(report: Report, format: OutputFormat) -> str:
+def _render_text(report: Report, format: OutputFormat) -> str:
     if format != "table":
         return render(report, format)
     file = io.StringIO()

@@ -22,12 +22,12 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.loading import (
-    batches,
-    count,
+    count_rows,
+    fetch_batches,
     insert_numbers,
     load_corpus,
     load_other_columns,
-    stream,
+    stream_rows,
 )
 from adjudica.base.database import connect, run
 from adjudica.base.diagnostics import Diagnostic
@@ -37,29 +37,6 @@ from adjudica.io.options import ReadOptions
 from adjudica.io.tables.rows import write_table
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
-
-
-class _Spacing(dict[int, str]):
-    """A table for `str.translate` that leaves only words and spaces, filled as it is used."""
-
-    def __missing__(self, point: int) -> str:
-        character = chr(point)
-        # Marks belong to words, as the vowels of Hindi do, though `\w` leaves them out.
-        if unicodedata.category(character)[0] not in "LMN":
-            character = " "
-        elif unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS):
-            character = f" {character} "
-        self[point] = character
-        return character
-
-
-_SPACING = _Spacing()
-
-
-def trigrams(text: str) -> set[tuple[str, str, str]]:
-    """A word is a run of letters and digits in any case, or one Chinese or Japanese character."""
-    words = unicodedata.normalize("NFC", text).casefold().translate(_SPACING).split()
-    return set(zip(words, words[1:], words[2:], strict=False))
 
 
 _BITS = 1024
@@ -91,8 +68,86 @@ _STEPS = {
 }
 
 
+_GROWTH = 4
+
+
+_DROPPED_COLUMNS = ("doc_id", "covered_by", "shared_trigrams", "trigrams", "cover_kept")
+
+
+class _Spacing(dict[int, str]):
+    """A table for `str.translate` that leaves only words and spaces, filled as it is used."""
+
+    def __missing__(self, point: int) -> str:
+        character = chr(point)
+        # Marks belong to words, as the vowels of Hindi do, though `\w` leaves them out.
+        if unicodedata.category(character)[0] not in "LMN":
+            character = " "
+        elif unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS):
+            character = f" {character} "
+        self[point] = character
+        return character
+
+
+_SPACING = _Spacing()
+
+
+class DedupeResult(NamedTuple):
+    """How many documents were kept and dropped."""
+
+    kept: int
+    dropped: int
+    diagnostics: list[Diagnostic]
+
+
+def dedupe(
+    options: ReadOptions, kept: Path, dropped: Path, progress: Progress = silent
+) -> DedupeResult:
+    """Write the documents that no other covers to `kept`, and what covers the rest to `dropped`."""
+    with connect() as connection:
+        in_sentences, diagnostics = load_corpus(connection, options, progress)
+        find_covers(connection, progress)
+        progress("Writing documents", None)
+        _write_kept(connection, options, kept, in_sentences)
+        write_table(dropped, _DROPPED_COLUMNS, _dropped_rows(connection))
+        if short := count_rows(connection, "ranked WHERE size = 0"):
+            message = f"Kept {counted(short, 'document')} too short to have a trigram."
+            diagnostics.append(Diagnostic("short-documents", message))
+        covered = count_rows(connection, "covers")
+        return DedupeResult(count_rows(connection, "ranked") - covered, covered, diagnostics)
+
+
+def find_covers(connection: DuckDBPyConnection, progress: Progress) -> None:
+    """From the table `corpus`, make `ranked` (see `choose_probes`) and the view `covers`.
+
+    That has the `rank` of each covered document, that of its highest `cover`, and how many
+    trigrams are `shared`.
+    """
+    choose_probes(connection, progress)
+    connection.execute("""
+        CREATE TABLE compared (rank INTEGER, cover INTEGER, shared INTEGER);
+        CREATE VIEW covers AS SELECT rank, min(cover) AS cover, arg_min(shared, cover) AS shared
+            FROM compared JOIN ranked USING (rank) WHERE size - shared <= spare GROUP BY rank""")
+    # A story that was printed k times would make k * k pairs. So holders are tried from the top,
+    # more in each round, and a probe ends once its holders rank below a cover already found.
+    start, end, number = 0, 1, 1
+    while count_rows(connection, "probes"):
+        run(connection, _pairs_sql(start, end), progress, f"Round {number}: pairing documents")
+        _compare(connection, progress, f"Round {number}: comparing documents")
+        _end_probes(connection, end)
+        start, end, number = end, end * _GROWTH, number + 1
+
+
+def trigrams(text: str) -> set[tuple[str, str, str]]:
+    """Return a text's word trigrams.
+
+    A word is a run of letters and digits in any case, or one Chinese or Japanese character.
+    """
+    words = unicodedata.normalize("NFC", text).casefold().translate(_SPACING).split()
+    return set(zip(words, words[1:], words[2:], strict=False))
+
+
 def choose_probes(connection: DuckDBPyConnection, progress: Progress) -> None:
-    """From the table `corpus`, make these.
+    """Make these tables from the table `corpus`.
 
     ranked   a document's `rank` from 1, `doc_id`, `doc` (its rowid in `corpus`), `size` (its
              distinct trigrams), and how many of those a cover may lack (`spare`)
@@ -111,45 +166,21 @@ def _hash_trigrams(connection: DuckDBPyConnection, progress: Progress) -> None:
     connection.execute("""
         CREATE TABLE hashed (doc INTEGER, gram BIGINT);
         CREATE TABLE sizes (doc INTEGER, size INTEGER)""")
-    done, total = 0, count(connection, "corpus")
-    for rows in batches(connection, "SELECT rowid, text FROM corpus"):
+    done, total = 0, count_rows(connection, "corpus")
+    for rows in fetch_batches(connection, "SELECT rowid, text FROM corpus"):
         progress("Finding trigrams", done / total)
         docs, sizes, grams = [], [], array("q")
         for doc, text in rows:
-            own = trigrams(text)
+            doc_trigrams = trigrams(text)
             docs.append(doc)
-            sizes.append(len(own))
-            grams.extend(map(hash, own))
+            sizes.append(len(doc_trigrams))
+            grams.extend(map(hash, doc_trigrams))
         insert_numbers(connection, "sizes", doc=docs, size=sizes)
         insert_numbers(connection, "hashed", doc=np.repeat(docs, sizes), gram=grams)
         done += len(rows)
 
 
-_GROWTH = 4
-
-
-def find_covers(connection: DuckDBPyConnection, progress: Progress) -> None:
-    """From the table `corpus`, make `ranked` (see `choose_probes`) and the view `covers`.
-
-    That has the `rank` of each covered document, that of its highest `cover`, and how many
-    trigrams are `shared`.
-    """
-    choose_probes(connection, progress)
-    connection.execute("""
-        CREATE TABLE compared (rank INTEGER, cover INTEGER, shared INTEGER);
-        CREATE VIEW covers AS SELECT rank, min(cover) AS cover, arg_min(shared, cover) AS shared
-            FROM compared JOIN ranked USING (rank) WHERE size - shared <= spare GROUP BY rank""")
-    # A story that was printed k times would make k * k pairs. So holders are tried from the top,
-    # more in each round, and a probe ends once its holders rank below a cover already found.
-    start, end, number = 0, 1, 1
-    while count(connection, "probes"):
-        run(connection, _pairs(start, end), progress, f"Round {number}: pairing documents")
-        _compare(connection, progress, f"Round {number}: comparing documents")
-        _end_probes(connection, end)
-        start, end, number = end, end * _GROWTH, number + 1
-
-
-def _pairs(start: int, end: int) -> str:
+def _pairs_sql(start: int, end: int) -> str:
     """Pair each probe's document with its holders in these places.
 
     A bit that is set for A and not for B is a trigram that B lacks, which rules out most pairs.
@@ -171,8 +202,8 @@ def _compare(connection: DuckDBPyConnection, progress: Progress, stage: str) -> 
         )
         SELECT pairs.rank, cover, a.text, b.text
         FROM pairs JOIN texts a ON a.rank = pairs.rank JOIN texts b ON b.rank = cover"""
-    done, total = 0, count(connection, "pairs")
-    for rows in batches(connection, sql):
+    done, total = 0, count_rows(connection, "pairs")
+    for rows in fetch_batches(connection, sql):
         progress(stage, done / total)
         ranks, covers, texts, cover_texts = zip(*rows, strict=True)
         shared = [len(trigrams(a) & trigrams(b)) for a, b in zip(texts, cover_texts, strict=True)]
@@ -189,52 +220,28 @@ def _end_probes(connection: DuckDBPyConnection, place: int) -> None:
         ) p JOIN holders h USING (gram) WHERE h.place = {place} AND h.rank < p.bound""")
 
 
-_DROPPED_COLUMNS = ("doc_id", "covered_by", "shared_trigrams", "trigrams", "cover_kept")
-
-
-class Deduped(NamedTuple):
-    kept: int
-    dropped: int
-    diagnostics: list[Diagnostic]
-
-
-def dedupe(corpus: ReadOptions, kept: Path, dropped: Path, progress: Progress = silent) -> Deduped:
-    """Write the documents that no other covers to `kept`, and what covers the rest to `dropped`."""
-    with connect() as connection:
-        in_sentences, warnings = load_corpus(connection, corpus, progress)
-        find_covers(connection, progress)
-        progress("Writing documents", None)
-        _write_kept(connection, corpus, kept, in_sentences)
-        write_table(dropped, _DROPPED_COLUMNS, _dropped(connection))
-        if short := count(connection, "ranked WHERE size = 0"):
-            message = f"Kept {counted(short, 'document')} too short to have a trigram."
-            warnings.append(Diagnostic("short-documents", message))
-        covered = count(connection, "covers")
-        return Deduped(count(connection, "ranked") - covered, covered, warnings)
-
-
 def _write_kept(
-    connection: DuckDBPyConnection, corpus: ReadOptions, path: Path, in_sentences: bool
+    connection: DuckDBPyConnection, options: ReadOptions, path: Path, in_sentences: bool
 ) -> None:
-    """Sentences stay rows under their own numbers, as events may refer to those."""
+    """Write the kept documents. Sentences keep their rows and numbers, for events refer to them."""
     if in_sentences:
         columns = ["doc_id", "sentence_number", "text"]
         rows = "doc_id, number, text, cells FROM texts"
     else:
         columns, rows = ["doc_id", "text"], "doc_id, text, cells FROM corpus"
-    others = load_other_columns(connection, corpus, columns)
+    others = load_other_columns(connection, options, columns)
     covered = "SELECT doc_id FROM covers JOIN ranked USING (rank)"
     sql = f"""SELECT {rows} LEFT JOIN others USING (doc_id{", number" * in_sentences})
         ANTI JOIN ({covered}) USING (doc_id) ORDER BY ALL"""
-    kept = (
-        [*own, *(json.loads(cells) if cells else [None] * len(others))]
-        for *own, cells in stream(connection, sql)
+    kept_rows = (
+        [*leading, *(json.loads(cells) if cells else [None] * len(others))]
+        for *leading, cells in stream_rows(connection, sql)
     )
-    write_table(path, [*columns, *others], kept)
+    write_table(path, [*columns, *others], kept_rows)
 
 
-def _dropped(connection: DuckDBPyConnection) -> Iterator[tuple[object, ...]]:
+def _dropped_rows(connection: DuckDBPyConnection) -> Iterator[tuple[object, ...]]:
     sql = """SELECT a.doc_id, b.doc_id, shared, a.size,
             if(cover IN (SELECT rank FROM covers), 'no', 'yes')
         FROM covers JOIN ranked a USING (rank) JOIN ranked b ON b.rank = cover ORDER BY ALL"""
-    return stream(connection, sql)
+    return stream_rows(connection, sql)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.analyses.corpus.loading import count, load_stems
+from adjudica.analyses.corpus.loading import count_rows, load_stems
 from adjudica.base.database import connect, literal, run
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
@@ -27,26 +27,44 @@ from adjudica.sampling.coverage import stated_coverage
 from adjudica.sampling.dyads import LoadedEvents, pool_dyads
 from adjudica.sampling.pool import RowAccount
 
+MIN_SCORE = 2
+MIN_SYSTEM_DOCUMENTS = 10
+MIN_HUMAN_DOCUMENTS = 5
+
+
+_DOC_ID = DOCUMENT_FIELDS[0]
+_CODE = Field("code", ("cameo_code", "event_code"), required=True)
+_KEYWORD = Field("keyword", ("word", "stem"), required=True)
+
+
+_COLUMNS = (
+    *("code", "keyword", "score", "coder", "event_code"),
+    *("with_both", "with_keyword", "with_event", "documents"),
+)
+
 
 @dataclass(frozen=True)
 class Coders:
+    """The gold coders and systems whose events give keywords, and what each one read."""
+
     gold: NamedSources
     systems: NamedSources
     covered: Mapping[str, Sequence[File]] = field(default_factory=dict)
     """Lists of the documents that a coder read, by name, or "" for every gold coder."""
     read: Mapping[str, Sequence[File]] = field(default_factory=dict)
-    """Likewise, as a coder's session knows them. `covered` can then only narrow them."""
+    """The same lists from a coder's session. `covered` can then only narrow them."""
 
     @property
     def events(self) -> NamedSources:
         return {**self.gold, **self.systems}
 
     def lists(self, coder: str) -> list[File]:
-        """A coder with no list read every document."""
+        """Return a coder's lists of documents. A coder with none read every document."""
         common = self.covered.get("", ()) if coder in self.gold else ()
         return [*common, *self.covered.get(coder, ())]
 
     def check(self) -> None:
+        """Raise InputError if there are no events, or if names clash or are unknown."""
         if not self.events:
             raise InputError("There are no events to read.", remedy="Give --gold or --system.")
         if both := self.gold.keys() & self.systems.keys():
@@ -56,89 +74,6 @@ class Coders:
                 f"--covered: no input is named {listing(sorted(unknown))}.",
                 remedy=f"The names are {listing(self.events)}.",
             )
-
-
-def load_coverage(loaded: LoadedEvents, coders: Coders) -> list[Diagnostic]:
-    """From `documents` and `pool`, make `covered` (coder, doc_id) and `coded` (those and event).
-
-    An event counts under its own code and its top-level one. As in recall, gold keeps only those
-    with both actors coded. Returns warnings.
-    """
-    loaded.connection.execute(
-        """CREATE TABLE lacking AS SELECT system AS coder, doc_id, file, row FROM events
-        WHERE list_contains(?::VARCHAR[], system) AND '' IN (source, target)""",
-        [list(coders.gold)],
-    )
-    loaded.connection.execute("""
-        CREATE TABLE listed (coder VARCHAR, doc_id VARCHAR);
-        CREATE VIEW covered AS FROM listed SEMI JOIN documents USING (doc_id);
-        CREATE VIEW coded AS SELECT DISTINCT coder, doc_id, unnest([code, top]) AS event
-            FROM covered JOIN pool ON hash(doc_id) = doc_hash AND system = coder
-            ANTI JOIN lacking USING (file, row)""")
-    warnings = []
-    for coder in coders.events:
-        _list_documents(loaded, coder, coders)
-        warnings += _check(loaded.connection, coder)
-    return warnings
-
-
-def _list_documents(loaded: LoadedEvents, coder: str, coders: Coders) -> None:
-    connection, lists = loaded.connection, (coders.lists(coder), coders.read.get(coder, ()))
-    stated = stated_coverage(*lists, frozenset(), loaded.options.id_header(coder), loaded.ontology)
-    if stated is None:
-        connection.execute("INSERT INTO listed SELECT ?, doc_id FROM documents", [coder])
-        return
-    # Targeted documents stay out: they were picked by keywords, and read for one code only.
-    connection.execute(
-        """INSERT INTO listed SELECT ?, unnest(strings(?))""",
-        [coder, json.dumps(list(stated.random.documents))],
-    )
-
-
-def _check(connection: DuckDBPyConnection, coder: str) -> list[Diagnostic]:
-    listed, covered, coded, lacking = (
-        count(connection, f"{table} WHERE coder = {literal(coder)}")
-        for table in (
-            "listed",
-            "covered",
-            "coded",
-            "lacking SEMI JOIN covered USING (coder, doc_id)",
-        )
-    )
-    if not covered:
-        raise InputError(
-            f"--covered names none of the documents for {coder}.",
-            remedy="List the randomly chosen documents by doc_id, with no code beside them.",
-        )
-    outside = count(
-        connection,
-        f"""pool ANTI JOIN covered ON hash(doc_id) = doc_hash AND system = coder
-        WHERE system = {literal(coder)}""",
-    )
-    absent = listed - covered
-    warnings = {
-        f"No event of {coder} is in the documents.": not coded,
-        f"--covered names {counted(absent, 'document')} of {coder} with no text here.": absent,
-        f"Left out {counted(outside, 'event')} of {coder} outside --covered.": outside,
-        f"Left out {counted(lacking, 'event')} of {coder} with an actor not coded.": lacking,
-    }
-    return [Diagnostic("uncovered-events", message) for message in warnings if warnings[message]]
-
-
-def documents_read(connection: DuckDBPyConnection) -> dict[str, int]:
-    """How many documents each coder read."""
-    return dict(connection.execute("SELECT coder, count(*) FROM covered GROUP BY ALL").fetchall())
-
-
-def documents_by_code(connection: DuckDBPyConnection, coder: str | None) -> dict[str, int]:
-    """In how many documents a coder found each code."""
-    sql = "SELECT event, count(*) FROM coded WHERE coder = ? GROUP BY ALL"
-    return dict(connection.execute(sql, [coder]).fetchall())
-
-
-LEAST_SCORE = 2
-LEAST_FOR_SYSTEM = 10
-LEAST_FOR_HUMAN = 5
 
 
 class StemScore(NamedTuple):
@@ -157,8 +92,171 @@ class StemScore(NamedTuple):
         return Fraction(self.with_both * self.documents, self.with_stem * self.with_event)
 
 
-def score_stems(connection: DuckDBPyConnection, coder: str, least: int) -> list[StemScore]:
-    """The scores that pass both minimums, from `held`, `covered` and `coded`.
+@dataclass(frozen=True)
+class KeywordRequest:
+    """Which codes to find keywords for, and how many for each."""
+
+    codes: Sequence[str] = ()
+    """The top-level codes. With none, the less common codes are taken."""
+    fewer_than: int = 40
+    """A code is less common when the first gold coder found it in fewer documents than this."""
+    keywords: int = 25
+
+
+class CodeKeywords(NamedTuple):
+    """The keywords chosen for one top-level code."""
+
+    code: str
+    label: str
+    gold_documents: int | None
+    keywords: list[StemScore]
+
+
+class KeywordResults(NamedTuple):
+    """The keywords of every code, with an account of the input."""
+
+    codes: list[CodeKeywords]
+    documents: dict[str, int]
+    """How many documents each coder read."""
+    accounts: Mapping[str, RowAccount]
+    diagnostics: list[Diagnostic]
+
+
+def find_keywords(
+    coders: Coders, options: ReadOptions, request: KeywordRequest, progress: Progress = silent
+) -> KeywordResults:
+    """Find the stems that best predict each code.
+
+    `options` must name the documents. The codes that recall leaves out are left out here.
+    """
+    coders.check()
+    ontology = read_ontology(options.ontology)
+    requested = [parse_top_code(code, ontology) for code in request.codes]
+    if not requested and not coders.gold:
+        raise InputError(
+            "The less common codes are found from the gold.", remedy="Give --gold, or --code."
+        )
+    options = replace(options, exclude_codes=[*ontology.recall_excludes, *options.exclude_codes])
+    with connect() as connection:
+        pool = pool_dyads(connection, coders.events, options, progress)
+        diagnostics = load_coverage(pool, coders)
+        documents = documents_read(connection)
+        in_gold = documents_by_code(connection, next(iter(coders.gold), None))
+        tops = requested or [t for t in ontology.tops if in_gold.get(t, 0) < request.fewer_than]
+        if not tops:
+            raise InputError(
+                f"Every code is in {request.fewer_than} or more gold documents.",
+                remedy="Raise --fewer-than, or give --code.",
+            )
+        _index_stems(connection, options.first_sentences, progress)
+        scores = _score_all_coders(connection, coders, progress)
+    codes = [
+        CodeKeywords(
+            top,
+            ontology.codes[top].label,
+            in_gold.get(top, 0) if coders.gold else None,
+            select_keywords(
+                (s for s in scores if ontology.codes[s.event].top == top), top, request.keywords
+            ),
+        )
+        for top in dict.fromkeys(tops)
+    ]
+    return KeywordResults(codes, documents, pool.accounts, [*pool.diagnostics, *diagnostics])
+
+
+def write_keywords(path: Path, results: KeywordResults) -> None:
+    """Write one row for each code and keyword, with the counts behind its score."""
+    rows = (
+        [
+            *(code.code, s.stem, round(float(s.value), 3), s.coder, s.event),
+            *(s.with_both, s.with_stem, s.with_event, s.documents),
+        ]
+        for code in results.codes
+        for s in code.keywords
+    )
+    write_table(path, _COLUMNS, rows)
+
+
+def load_coverage(pool: LoadedEvents, coders: Coders) -> list[Diagnostic]:
+    """Make the views `covered` (coder, doc_id) and `coded` (those and event).
+
+    An event counts under its own code and its top-level one. As in recall, gold keeps only those
+    with both actors coded. Return the diagnostics.
+    """
+    pool.connection.execute(
+        """CREATE TABLE lacking AS SELECT system AS coder, doc_id, file, row FROM events
+        WHERE list_contains(?::VARCHAR[], system) AND '' IN (source, target)""",
+        [list(coders.gold)],
+    )
+    pool.connection.execute("""
+        CREATE TABLE listed (coder VARCHAR, doc_id VARCHAR);
+        CREATE VIEW covered AS FROM listed SEMI JOIN documents USING (doc_id);
+        CREATE VIEW coded AS SELECT DISTINCT coder, doc_id, unnest([code, top]) AS event
+            FROM covered JOIN pool ON hash(doc_id) = doc_hash AND system = coder
+            ANTI JOIN lacking USING (file, row)""")
+    diagnostics = []
+    for coder in coders.events:
+        _list_documents(pool, coder, coders)
+        diagnostics += _check_coverage(pool.connection, coder)
+    return diagnostics
+
+
+def _list_documents(pool: LoadedEvents, coder: str, coders: Coders) -> None:
+    connection, lists = pool.connection, (coders.lists(coder), coders.read.get(coder, ()))
+    stated = stated_coverage(*lists, frozenset(), pool.options.id_header(coder), pool.ontology)
+    if stated is None:
+        connection.execute("INSERT INTO listed SELECT ?, doc_id FROM documents", [coder])
+        return
+    # Targeted documents stay out: they were picked by keywords, and read for one code only.
+    connection.execute(
+        """INSERT INTO listed SELECT ?, unnest(strings(?))""",
+        [coder, json.dumps(list(stated.random.documents))],
+    )
+
+
+def _check_coverage(connection: DuckDBPyConnection, coder: str) -> list[Diagnostic]:
+    listed, covered, coded, lacking = (
+        count_rows(connection, f"{table} WHERE coder = {literal(coder)}")
+        for table in (
+            "listed",
+            "covered",
+            "coded",
+            "lacking SEMI JOIN covered USING (coder, doc_id)",
+        )
+    )
+    if not covered:
+        raise InputError(
+            f"--covered names none of the documents for {coder}.",
+            remedy="List the randomly chosen documents by doc_id, with no code beside them.",
+        )
+    outside = count_rows(
+        connection,
+        f"""pool ANTI JOIN covered ON hash(doc_id) = doc_hash AND system = coder
+        WHERE system = {literal(coder)}""",
+    )
+    absent = listed - covered
+    problems = {
+        f"No event of {coder} is in the documents.": not coded,
+        f"--covered names {counted(absent, 'document')} of {coder} with no text here.": absent,
+        f"Left out {counted(outside, 'event')} of {coder} outside --covered.": outside,
+        f"Left out {counted(lacking, 'event')} of {coder} with an actor not coded.": lacking,
+    }
+    return [Diagnostic("uncovered-events", message) for message in problems if problems[message]]
+
+
+def documents_read(connection: DuckDBPyConnection) -> dict[str, int]:
+    """Count the documents that each coder read."""
+    return dict(connection.execute("SELECT coder, count(*) FROM covered GROUP BY ALL").fetchall())
+
+
+def documents_by_code(connection: DuckDBPyConnection, coder: str | None) -> dict[str, int]:
+    """Count the documents in which a coder found each code."""
+    sql = "SELECT event, count(*) FROM coded WHERE coder = ? GROUP BY ALL"
+    return dict(connection.execute(sql, [coder]).fetchall())
+
+
+def score_stems(connection: DuckDBPyConnection, coder: str, min_documents: int) -> list[StemScore]:
+    """Return the scores that pass both minimums, from `doc_stems`, `covered` and `coded`.
 
     Those are (doc_id, stem), (coder, doc_id) and (coder, doc_id, event), each without repeats.
     """
@@ -174,38 +272,33 @@ def score_stems(connection: DuckDBPyConnection, coder: str, least: int) -> list[
             JOIN (SELECT event, count(*) AS with_event
                 FROM coder_events GROUP BY ALL) USING (event)
         WHERE with_both >= $least
-            AND with_both * total >= {LEAST_SCORE} * with_stem * with_event""",
-        {"coder": coder, "least": least},
+            AND with_both * total >= {MIN_SCORE} * with_stem * with_event""",
+        {"coder": coder, "least": min_documents},
     ).fetchall()
     return [StemScore(coder, *row) for row in rows]
 
 
-def harvest(scores: Iterable[StemScore], top: str, count: int) -> list[StemScore]:
+def select_keywords(scores: Iterable[StemScore], top: str, count: int) -> list[StemScore]:
     """Choose keywords from the scores of a top-level code and its subcodes.
 
     First comes each coder's best stem for each of those codes, then the best of the rest for the
     top-level code, whoever's they are.
     """
     ordered = sorted(scores, key=lambda s: (-s.value, -s.with_both, s.stem, s.event, s.coder))
-    best = _firsts(ordered, [(score.coder, score.event) for score in ordered])
+    best = _first_per_key(ordered, [(score.coder, score.event) for score in ordered])
     candidates = best + [score for score in ordered if score.event == top]
-    return _firsts(candidates, [score.stem for score in candidates])[:count]
+    return _first_per_key(candidates, [score.stem for score in candidates])[:count]
 
 
-def _firsts(scores: Sequence[StemScore], keys: Sequence[object]) -> list[StemScore]:
+def _first_per_key(scores: Sequence[StemScore], keys: Sequence[object]) -> list[StemScore]:
     firsts: dict[object, StemScore] = {}
     for key, score in zip(keys, scores, strict=True):
         firsts.setdefault(key, score)
     return list(firsts.values())
 
 
-_DOC_ID = DOCUMENT_FIELDS[0]
-_CODE = Field("code", ("cameo_code", "event_code"), required=True)
-_KEYWORD = Field("keyword", ("word", "stem"), required=True)
-
-
 def listed_documents(files: Iterable[File], header: str) -> list[str | None]:
-    """The ids in some tables or folders of .txt.
+    """Return the document ids in some tables or folders of .txt.
 
     `header` is that of the corpus's own ids, which a list may use as well as the usual ones.
     """
@@ -220,23 +313,23 @@ def _doc_ids(file: File, field: Field) -> Iterable[str | None]:
 
 
 def read_keywords(file: File, ontology: Ontology) -> dict[str, list[str]]:
-    """Each code's keywords, in the file's order. One that is listed twice has twice the turns."""
+    """Return each code's keywords in file order. One that is listed twice has twice the turns."""
     keywords: dict[str, list[str]] = {}
     path = file.path
     for line, row in read_rows(file, [_CODE, _KEYWORD]):
         code, keyword = row["code"], row["keyword"]
         if not code or not keyword or len(keyword.split()) > 1:
             raise InputError("A row needs a code and one word.", path=path, line=line)
-        keywords.setdefault(top_code(code, ontology, path, line), []).append(keyword.lower())
+        keywords.setdefault(parse_top_code(code, ontology, path, line), []).append(keyword.lower())
     if not keywords:
         raise InputError("There are no keywords here.", path=path)
     return keywords
 
 
-def top_code(
+def parse_top_code(
     text: str, ontology: Ontology, path: Path | None = None, line: int | None = None
 ) -> str:
-    """The top-level code that `text` is, even if a spreadsheet took its leading zero."""
+    """Return the top-level code that `text` is, even if a spreadsheet took its leading zero."""
     tops = ontology.tops
     for code in ontology.restore(text):
         if code in tops:
@@ -249,97 +342,18 @@ def top_code(
     )
 
 
-_COLUMNS = (
-    *("code", "keyword", "score", "coder", "event_code"),
-    *("with_both", "with_keyword", "with_event", "documents"),
-)
-
-
-@dataclass(frozen=True)
-class KeywordRequest:
-    codes: Sequence[str] = ()
-    """With none, the less common codes."""
-    fewer_than: int = 40
-    """A code is less common when the first gold coder found it in fewer documents than this."""
-    keywords: int = 25
-
-
-class CodeKeywords(NamedTuple):
-    code: str
-    label: str
-    gold_documents: int | None
-    keywords: list[StemScore]
-
-
-class KeywordResults(NamedTuple):
-    codes: list[CodeKeywords]
-    documents: dict[str, int]
-    """How many documents each coder read."""
-    accounts: Mapping[str, RowAccount]
-    diagnostics: list[Diagnostic]
-
-
-def find_keywords(
-    coders: Coders, options: ReadOptions, wanted: KeywordRequest, progress: Progress = silent
-) -> KeywordResults:
-    """`options` must name the documents. The codes that recall leaves out are left out here."""
-    coders.check()
-    ontology = read_ontology(options.ontology)
-    asked = [top_code(code, ontology) for code in wanted.codes]
-    if not asked and not coders.gold:
-        raise InputError(
-            "The less common codes are found from the gold.", remedy="Give --gold, or --code."
-        )
-    options = replace(options, exclude_codes=[*ontology.recall_excludes, *options.exclude_codes])
-    with connect() as connection:
-        loaded = pool_dyads(connection, coders.events, options, progress)
-        warnings = load_coverage(loaded, coders)
-        documents = documents_read(connection)
-        in_gold = documents_by_code(connection, next(iter(coders.gold), None))
-        tops = asked or [t for t in ontology.tops if in_gold.get(t, 0) < wanted.fewer_than]
-        if not tops:
-            raise InputError(
-                f"Every code is in {wanted.fewer_than} or more gold documents.",
-                remedy="Raise --fewer-than, or give --code.",
-            )
-        _hold_stems(connection, options.first_sentences, progress)
-        scores = _scores(connection, coders, progress)
-    codes = [
-        CodeKeywords(
-            top,
-            ontology.codes[top].label,
-            in_gold.get(top, 0) if coders.gold else None,
-            harvest(
-                (s for s in scores if ontology.codes[s.event].top == top), top, wanted.keywords
-            ),
-        )
-        for top in dict.fromkeys(tops)
-    ]
-    return KeywordResults(codes, documents, loaded.accounts, [*loaded.diagnostics, *warnings])
-
-
-def write_keywords(path: Path, found: KeywordResults) -> None:
-    rows = (
-        [
-            *(each.code, s.stem, round(float(s.value), 3), s.coder, s.event),
-            *(s.with_both, s.with_stem, s.with_event, s.documents),
-        ]
-        for each in found.codes
-        for s in each.keywords
-    )
-    write_table(path, _COLUMNS, rows)
-
-
-def _scores(connection: DuckDBPyConnection, coders: Coders, progress: Progress) -> list[StemScore]:
+def _score_all_coders(
+    connection: DuckDBPyConnection, coders: Coders, progress: Progress
+) -> list[StemScore]:
     scores = []
     for done, coder in enumerate(coders.events):
         progress("Scoring words", done / len(coders.events))
-        least = LEAST_FOR_HUMAN if coder in coders.gold else LEAST_FOR_SYSTEM
-        scores += score_stems(connection, coder, least)
+        min_documents = MIN_HUMAN_DOCUMENTS if coder in coders.gold else MIN_SYSTEM_DOCUMENTS
+        scores += score_stems(connection, coder, min_documents)
     return scores
 
 
-def _hold_stems(connection: DuckDBPyConnection, first: int | None, progress: Progress) -> None:
+def _index_stems(connection: DuckDBPyConnection, first: int | None, progress: Progress) -> None:
     pieces = f"pieces[:len([n FOR n IN numbers IF n <= {first:d}])]" if first else "pieces"
     connection.execute(f"""CREATE VIEW corpus AS
         SELECT doc_id, array_to_string({pieces}, '') AS text

@@ -1,4 +1,4 @@
-"""A corpus in DuckDB, cut to its documents' first sentences if need be.
+"""Loading a corpus into DuckDB, with its other columns and the stems of its words.
 
 `load_corpus` leaves the table `corpus`, with the `doc_id` and the whole `text` of each document.
 """
@@ -30,140 +30,10 @@ from adjudica.io.tables.rows import open_grid, whole_rows
 _ROWS_AT_ONCE = 1_000
 
 
-def count(connection: DuckDBPyConnection, rows: str) -> int:
-    """The number of rows in a table, which a WHERE clause may follow."""
-    [(number,)] = connection.execute(f"SELECT count(*) FROM {rows}").fetchall()
-    return int(number)
-
-
-def batches(connection: DuckDBPyConnection, sql: str) -> Iterator[list[tuple[Any, ...]]]:
-    """A query's rows, on a cursor of their own so that the connection stays free."""
-    with connection.cursor() as cursor:
-        cursor.execute(sql)
-        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-            yield rows
-
-
-def stream(connection: DuckDBPyConnection, sql: str) -> Iterator[tuple[Any, ...]]:
-    for rows in batches(connection, sql):
-        yield from rows
-
-
-def insert_numbers(connection: DuckDBPyConnection, table: str, **columns: ArrayLike) -> None:
-    """As arrays, which cross into DuckDB far faster than parameters."""
-    arrays = {name: np.asarray(values, np.int64) for name, values in columns.items()}
-    connection.register("arrays", arrays)
-    connection.execute(f"INSERT INTO {table} BY NAME FROM arrays")
-    connection.unregister("arrays")
-
-
 _SENTENCES_AT_ONCE = 500_000
 
 
-class LoadedCorpus(NamedTuple):
-    in_sentences: bool
-    """Whether the documents came in sentences. Those that are used then stay in `texts`."""
-    diagnostics: list[Diagnostic]
-    """About input that did not reach the corpus."""
-
-
-def load_corpus(
-    connection: DuckDBPyConnection, corpus: ReadOptions, progress: Progress
-) -> LoadedCorpus:
-    documents = load_texts(connection, corpus, progress)
-    blank = counted(documents.blank, "document" if documents.base is None else "sentence")
-    warnings = []
-    if documents.blank:
-        warnings.append(Diagnostic("blank-documents", f"Left out {blank} with no id or no text."))
-    if documents.base is None:
-        cut_texts(connection, None)
-        sql = f"CREATE TABLE corpus AS {_whole_texts(corpus.first_sentences)}"
-        run(connection, sql, progress, "Reading documents")
-        connection.execute("DROP TABLE texts")
-        return LoadedCorpus(False, warnings)
-    if first := corpus.first_sentences:
-        last = first + documents.base - 1
-        if late := count(
-            connection, f"(SELECT 1 FROM texts GROUP BY doc_id HAVING min(number) > {last:d})"
-        ):
-            message = (
-                f"Left out {counted(late, 'document')} with no sentence among the first {first}."
-            )
-            warnings.append(Diagnostic("late-documents", message, "--first-sentences"))
-        connection.execute("DELETE FROM texts WHERE number > ?", [last])
-        if not count(connection, "texts"):
-            raise InputError(
-                f"No sentence is among the first {first}.", path=documents_file(corpus).path
-            )
-    _join_sentences(connection, progress)
-    return LoadedCorpus(True, warnings)
-
-
-def _whole_texts(first_sentences: int | None) -> str:
-    whole = "SELECT DISTINCT doc_id, text FROM texts"
-    if not first_sentences:
-        return whole
-    ends = f"""SELECT doc_id, sum(length(piece))::INTEGER AS characters FROM cut
-        WHERE number <= {first_sentences:d} GROUP BY doc_id"""
-    return rf"""SELECT doc_id, regexp_replace(left(text, characters), '\s+$', '') AS text
-        FROM ({whole}) JOIN ({ends}) USING (doc_id)"""
-
-
-def _join_sentences(connection: DuckDBPyConnection, progress: Progress) -> None:
-    """Join a share of the documents at a time, as a text being joined cannot spill to disk."""
-    shares = count(connection, "texts") // _SENTENCES_AT_ONCE + 1
-    # In order of share, so that reading one share skips the others.
-    sql = f"""CREATE OR REPLACE TABLE texts AS
-        SELECT DISTINCT hash(doc_id) % {shares} AS share, * FROM texts ORDER BY share"""
-    run(connection, sql, progress, "Sorting sentences")
-    connection.execute("CREATE TABLE corpus (doc_id VARCHAR, text VARCHAR)")
-    for share in range(shares):
-        progress("Joining sentences", share / shares)
-        connection.execute(f"""INSERT INTO corpus
-            SELECT doc_id, string_agg(text, chr(10) ORDER BY number, text) FROM texts
-            WHERE share = {share} GROUP BY doc_id""")
-
-
 _CELL_ROWS_AT_ONCE = 5_000
-
-
-def load_other_columns(
-    connection: DuckDBPyConnection, corpus: ReadOptions, own: Sequence[str]
-) -> list[str]:
-    """Give their headers, which differ from the `own`, and fill the table `others`.
-
-    It has `doc_id`, `number` and `cells`, a JSON list. Of equal rows, it has the first.
-    """
-    connection.execute("CREATE TABLE others (doc_id VARCHAR, number INTEGER, cells VARCHAR)")
-    if format_of(file := documents_file(corpus), TextFormat):
-        return []
-    grid = open_grid(file, DOCUMENT_FIELDS, corpus.document_columns())
-    rows = whole_rows(grid)
-    width = max(n for n, header in enumerate(grid.headers, 1) if header.strip())
-    places = [n for n in range(width) if n not in grid.places.values()]
-    entries = (
-        (row["doc_id"], row["sentence_number"], json.dumps([cells[n] for n in places]))
-        for row, cells in rows
-        if row["text"]
-    )
-    while places and (batch := list(islice(entries, _CELL_ROWS_AT_ONCE))):
-        connection.execute(
-            f"""INSERT INTO others SELECT entry[1], {whole_number("entry[2]")}, entry[3]
-            FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
-            [json.dumps(batch)],
-        )
-    connection.execute("""DELETE FROM others
-        WHERE rowid NOT IN (SELECT min(rowid) FROM others GROUP BY doc_id, number)""")
-    return _headers(grid, places, own)
-
-
-def _headers(grid: RawTable, places: Sequence[int], own: Sequence[str]) -> list[str]:
-    headers = list(own)
-    for place in places:
-        header = grid.headers[place].strip()
-        is_taken = header in headers or bare(header) in map(bare, own)
-        headers.append(f"{header or 'column'}_{place + 1}" if is_taken or not header else header)
-    return headers[len(own) :]
 
 
 # Function words only. The usual long lists hold keywords of the paper: "would", "given", "amid".
@@ -187,7 +57,143 @@ _CONTRACTION = r"^.*n[''’]t$|[''’](s|d|m|ll|re|ve)$"
 _WORDS_AT_ONCE = 20_000
 
 
-def stem(words: Sequence[str]) -> list[str]:
+class LoadedCorpus(NamedTuple):
+    """How a corpus was read."""
+
+    in_sentences: bool
+    """Whether the documents came in sentences. Those that are used then stay in `texts`."""
+    diagnostics: list[Diagnostic]
+    """The diagnostics of input that did not reach the corpus."""
+
+
+def load_corpus(
+    connection: DuckDBPyConnection, options: ReadOptions, progress: Progress
+) -> LoadedCorpus:
+    """Make the table `corpus`, cut to the documents' first sentences if the options ask."""
+    documents = load_texts(connection, options, progress)
+    blank = counted(documents.blank, "document" if documents.base is None else "sentence")
+    diagnostics = []
+    if documents.blank:
+        diagnostics.append(
+            Diagnostic("blank-documents", f"Left out {blank} with no id or no text.")
+        )
+    if documents.base is None:
+        cut_texts(connection, None)
+        sql = f"CREATE TABLE corpus AS {_whole_texts_sql(options.first_sentences)}"
+        run(connection, sql, progress, "Reading documents")
+        connection.execute("DROP TABLE texts")
+        return LoadedCorpus(False, diagnostics)
+    if first := options.first_sentences:
+        last = first + documents.base - 1
+        if late := count_rows(
+            connection, f"(SELECT 1 FROM texts GROUP BY doc_id HAVING min(number) > {last:d})"
+        ):
+            message = (
+                f"Left out {counted(late, 'document')} with no sentence among the first {first}."
+            )
+            diagnostics.append(Diagnostic("late-documents", message, "--first-sentences"))
+        connection.execute("DELETE FROM texts WHERE number > ?", [last])
+        if not count_rows(connection, "texts"):
+            raise InputError(
+                f"No sentence is among the first {first}.", path=documents_file(options).path
+            )
+    _join_sentences(connection, progress)
+    return LoadedCorpus(True, diagnostics)
+
+
+def count_rows(connection: DuckDBPyConnection, rows: str) -> int:
+    """Return the number of rows in a table, which a WHERE clause may follow."""
+    [(number,)] = connection.execute(f"SELECT count(*) FROM {rows}").fetchall()
+    return int(number)
+
+
+def fetch_batches(connection: DuckDBPyConnection, sql: str) -> Iterator[list[tuple[Any, ...]]]:
+    """Yield a query's rows in batches, on a separate cursor so that the connection stays free."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql)
+        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            yield rows
+
+
+def stream_rows(connection: DuckDBPyConnection, sql: str) -> Iterator[tuple[Any, ...]]:
+    for rows in fetch_batches(connection, sql):
+        yield from rows
+
+
+def insert_numbers(connection: DuckDBPyConnection, table: str, **columns: ArrayLike) -> None:
+    """Insert integer columns as arrays, which cross into DuckDB far faster than parameters."""
+    arrays = {name: np.asarray(values, np.int64) for name, values in columns.items()}
+    connection.register("arrays", arrays)
+    connection.execute(f"INSERT INTO {table} BY NAME FROM arrays")
+    connection.unregister("arrays")
+
+
+def _whole_texts_sql(first_sentences: int | None) -> str:
+    whole = "SELECT DISTINCT doc_id, text FROM texts"
+    if not first_sentences:
+        return whole
+    ends = f"""SELECT doc_id, sum(length(piece))::INTEGER AS characters FROM cut
+        WHERE number <= {first_sentences:d} GROUP BY doc_id"""
+    return rf"""SELECT doc_id, regexp_replace(left(text, characters), '\s+$', '') AS text
+        FROM ({whole}) JOIN ({ends}) USING (doc_id)"""
+
+
+def _join_sentences(connection: DuckDBPyConnection, progress: Progress) -> None:
+    """Join a share of the documents at a time, as a text being joined cannot spill to disk."""
+    n_shards = count_rows(connection, "texts") // _SENTENCES_AT_ONCE + 1
+    # In order of share, so that reading one share skips the others.
+    sql = f"""CREATE OR REPLACE TABLE texts AS
+        SELECT DISTINCT hash(doc_id) % {n_shards} AS share, * FROM texts ORDER BY share"""
+    run(connection, sql, progress, "Sorting sentences")
+    connection.execute("CREATE TABLE corpus (doc_id VARCHAR, text VARCHAR)")
+    for share in range(n_shards):
+        progress("Joining sentences", share / n_shards)
+        connection.execute(f"""INSERT INTO corpus
+            SELECT doc_id, string_agg(text, chr(10) ORDER BY number, text) FROM texts
+            WHERE share = {share} GROUP BY doc_id""")
+
+
+def load_other_columns(
+    connection: DuckDBPyConnection, options: ReadOptions, reserved: Sequence[str]
+) -> list[str]:
+    """Fill the table `others`, and return its headers, which differ from the `reserved` ones.
+
+    It has `doc_id`, `number` and `cells`, a JSON list. Of equal rows, it has the first.
+    """
+    connection.execute("CREATE TABLE others (doc_id VARCHAR, number INTEGER, cells VARCHAR)")
+    if format_of(file := documents_file(options), TextFormat):
+        return []
+    grid = open_grid(file, DOCUMENT_FIELDS, options.document_columns())
+    rows = whole_rows(grid)
+    width = max(n for n, header in enumerate(grid.headers, 1) if header.strip())
+    places = [n for n in range(width) if n not in grid.places.values()]
+    entries = (
+        (row["doc_id"], row["sentence_number"], json.dumps([cells[n] for n in places]))
+        for row, cells in rows
+        if row["text"]
+    )
+    while places and (batch := list(islice(entries, _CELL_ROWS_AT_ONCE))):
+        connection.execute(
+            f"""INSERT INTO others SELECT entry[1], {whole_number("entry[2]")}, entry[3]
+            FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
+            [json.dumps(batch)],
+        )
+    connection.execute("""DELETE FROM others
+        WHERE rowid NOT IN (SELECT min(rowid) FROM others GROUP BY doc_id, number)""")
+    return _unique_headers(grid, places, reserved)
+
+
+def _unique_headers(grid: RawTable, places: Sequence[int], reserved: Sequence[str]) -> list[str]:
+    headers = list(reserved)
+    for place in places:
+        header = grid.headers[place].strip()
+        is_taken = header in headers or bare(header) in map(bare, reserved)
+        headers.append(f"{header or 'column'}_{place + 1}" if is_taken or not header else header)
+    return headers[len(reserved) :]
+
+
+def stem_words(words: Sequence[str]) -> list[str]:
+    """Return the English Snowball stem of each word."""
     stems: list[str] = snowballstemmer.stemmer("english").stemWords(words)
     return stems
 
@@ -209,7 +215,7 @@ def load_stems(connection: DuckDBPyConnection, progress: Progress) -> None:
         FROM (SELECT DISTINCT token FROM tokens)
         WHERE token = lower(token) AND regexp_matches(word, '\p{{Ll}}')"""
     run(connection, sql, progress, "Finding words")
-    total = count(connection, "vocabulary")
+    total = count_rows(connection, "vocabulary")
     for start in range(0, total, _WORDS_AT_ONCE):
         progress("Stemming words", start / total)
         _stem_batch(connection, start)
@@ -224,5 +230,5 @@ def _stem_batch(connection: DuckDBPyConnection, start: int) -> None:
     connection.execute(
         """INSERT INTO lexicon SELECT entry[1], entry[2]
         FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
-        [json.dumps(list(zip(words, stem(list(words.values())), strict=True)))],
+        [json.dumps(list(zip(words, stem_words(list(words.values())), strict=True)))],
     )

@@ -1,4 +1,4 @@
-"""Drawing documents that are likely to hold a rare code, by its keywords."""
+"""Drawing documents by keywords for a rare code, and the summaries of keywords and of the draw."""
 
 import json
 from collections import Counter
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.keywords import Coders, KeywordResults, listed_documents
-from adjudica.analyses.corpus.loading import count, load_corpus, load_stems, stem
+from adjudica.analyses.corpus.loading import count_rows, load_corpus, load_stems, stem_words
 from adjudica.base.database import connect, literal, run
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
@@ -27,6 +27,8 @@ from adjudica.reports.blocks import Block, Paragraph, Report, Section, Table
 
 @dataclass(frozen=True)
 class TargetedDraw:
+    """The keywords to draw documents by, and how many to draw for each code."""
+
     keywords: Mapping[str, Sequence[str]]
     """By code: stems, or words that are stemmed here."""
     seed: int
@@ -36,6 +38,8 @@ class TargetedDraw:
 
 
 class CodeSelection(NamedTuple):
+    """The documents drawn for one code."""
+
     code: str
     documents: dict[str, str]
     """The stem that each document was drawn for, in the order drawn."""
@@ -44,6 +48,8 @@ class CodeSelection(NamedTuple):
 
 
 class Selection(NamedTuple):
+    """The documents drawn for every code, and how many were eligible or excluded."""
+
     codes: list[CodeSelection]
     eligible: int
     excluded: int
@@ -51,28 +57,34 @@ class Selection(NamedTuple):
 
 
 def select_documents(
-    corpus: ReadOptions, draw: TargetedDraw, output: Path, progress: Progress = silent
+    options: ReadOptions, draw: TargetedDraw, output: Path, progress: Progress = silent
 ) -> Selection:
     """Write a row for each document and code that it was drawn for."""
     with connect() as connection:
-        listed = listed_documents(draw.exclude, corpus.columns.get("doc_id", "doc_id"))
-        warnings = load_corpus(connection, corpus, progress).diagnostics
+        listed = listed_documents(draw.exclude, options.columns.get("doc_id", "doc_id"))
+        diagnostics = load_corpus(connection, options, progress).diagnostics
         excluded = _exclude(connection, listed)
         if draw.exclude and not excluded:
             message = "--exclude names none of the documents."
-            warnings.append(Diagnostic("unused-exclusion", message, "--exclude"))
+            diagnostics.append(Diagnostic("unused-exclusion", message, "--exclude"))
         load_stems(connection, progress)
-        stems = _stems_of(connection, draw.keywords)
-        _match(connection, {each for own in stems.values() for each in own}, progress)
-        codes = [_select(connection, code, own, draw) for code, own in stems.items()]
+        stems = _stem_keywords(connection, draw.keywords)
+        _find_matches(
+            connection,
+            {keyword for code_stems in stems.values() for keyword in code_stems},
+            progress,
+        )
+        codes = [
+            _draw_for_code(connection, code, code_stems, draw) for code, code_stems in stems.items()
+        ]
         if not any(code.documents for code in codes):
             raise InputError(
                 "No document that may be drawn has any of the keywords.",
-                path=documents_file(corpus).path,
+                path=documents_file(options).path,
                 remedy="Keywords match words that are in lower case in the text.",
             )
-        _write(connection, codes, output)
-        return Selection(codes, count(connection, "corpus"), excluded, warnings)
+        _write_selection(connection, codes, output)
+        return Selection(codes, count_rows(connection, "corpus"), excluded, diagnostics)
 
 
 def _exclude(connection: DuckDBPyConnection, listed: Sequence[str | None]) -> int:
@@ -81,28 +93,28 @@ def _exclude(connection: DuckDBPyConnection, listed: Sequence[str | None]) -> in
     return int(number)
 
 
-def _stems_of(
+def _stem_keywords(
     connection: DuckDBPyConnection, keywords: Mapping[str, Sequence[str]]
 ) -> dict[str, list[str]]:
-    """A stem of the corpus stands as it is, since stemming "agre" again would give "agr"."""
-    words = sorted({word for own in keywords.values() for word in own})
+    """Stem the keywords. A stem of the corpus stays, since stemming "agre" again gives "agr"."""
+    words = sorted({word for code_words in keywords.values() for word in code_words})
     sql = "SELECT DISTINCT stem, stem FROM lexicon WHERE stem IN (SELECT unnest(?))"
-    stems = dict(zip(words, stem(words), strict=True))
+    stems = dict(zip(words, stem_words(words), strict=True))
     stems.update(connection.execute(sql, [words]).fetchall())
-    return {code: [stems[word] for word in own] for code, own in keywords.items()}
+    return {code: [stems[word] for word in code_words] for code, code_words in keywords.items()}
 
 
-def _match(connection: DuckDBPyConnection, stems: Iterable[str], progress: Progress) -> None:
+def _find_matches(connection: DuckDBPyConnection, stems: Iterable[str], progress: Progress) -> None:
     sql = f"""CREATE TABLE matches AS SELECT DISTINCT * FROM stems
         WHERE stem IN ({", ".join(map(literal, stems))})"""
     run(connection, sql, progress, "Finding keywords")
 
 
-def _select(
+def _draw_for_code(
     connection: DuckDBPyConnection, code: str, stems: Sequence[str], draw: TargetedDraw
 ) -> CodeSelection:
     """Go through the documents in random order, each taking a keyword off the target list."""
-    left = Counter(islice(cycle(stems), draw.per_code))
+    remaining = Counter(islice(cycle(stems), draw.per_code))
     # While a stem is on the list, every document with it is drawn: only its first few can matter.
     candidates = connection.execute(
         """SELECT doc_id, list(stem) FROM (
@@ -110,19 +122,21 @@ def _select(
             WHERE stem IN (SELECT unnest($stems))
             QUALIFY row_number() OVER (PARTITION BY stem ORDER BY place) <= $most
         ) GROUP BY doc_id, place ORDER BY place""",
-        {"salt": keyed(draw.seed, "target", code), "stems": list(left), "most": draw.per_code},
+        {"salt": keyed(draw.seed, "target", code), "stems": list(remaining), "most": draw.per_code},
     ).fetchall()
     drawn = {}
-    for doc_id, own in candidates:
-        if matching := [each for each in own if left[each]]:
+    for doc_id, doc_stems in candidates:
+        if matching := [keyword for keyword in doc_stems if remaining[keyword]]:
             drawn[doc_id] = min(
                 matching, key=lambda s: keyed(draw.seed, "keyword", code, doc_id, s)
             )
-            left[drawn[doc_id]] -= 1
-    return CodeSelection(code, drawn, list(+left))
+            remaining[drawn[doc_id]] -= 1
+    return CodeSelection(code, drawn, list(+remaining))
 
 
-def _write(connection: DuckDBPyConnection, codes: Sequence[CodeSelection], path: Path) -> None:
+def _write_selection(
+    connection: DuckDBPyConnection, codes: Sequence[CodeSelection], path: Path
+) -> None:
     sql = """SELECT doc_id, text FROM corpus
         WHERE doc_id IN (SELECT unnest(strings(?)))"""
     drawn = [doc_id for code in codes for doc_id in code.documents]
@@ -135,20 +149,21 @@ def _write(connection: DuckDBPyConnection, codes: Sequence[CodeSelection], path:
     write_table(path, ["doc_id", "code", "keyword", "text"], rows)
 
 
-def keyword_summary(found: KeywordResults, coders: Coders) -> Report:
+def keyword_summary(results: KeywordResults, coders: Coders) -> Report:
+    """Return the report of the events read and the keywords found for each code."""
     blocks: list[Block] = []
-    for coder, account in found.accounts.items():
+    for coder, account in results.accounts.items():
         read = "Read" if coders.lists(coder) else "With no --covered, taken to have read all"
-        documents = counted(found.documents[coder], "document")
+        documents = counted(results.documents[coder], "document")
         blocks.append(Paragraph(f"Events of {coder}: {account}. {read} {documents}."))
     rows = [
         (
-            f"{each.code} {each.label}",
-            "" if each.gold_documents is None else each.gold_documents,
-            len(each.keywords),
-            ", ".join(score.stem for score in each.keywords[:3]),
+            f"{code.code} {code.label}",
+            "" if code.gold_documents is None else code.gold_documents,
+            len(code.keywords),
+            ", ".join(score.stem for score in code.keywords[:3]),
         )
-        for each in found.codes
+        for code in results.codes
     ]
     first = next(iter(coders.gold), None)
     note = f"Gold is the number of documents in which {first} found the code." if first else ""
@@ -156,18 +171,20 @@ def keyword_summary(found: KeywordResults, coders: Coders) -> Report:
     return Report("Keywords", {}, [Section("Keywords", blocks)])
 
 
-def keyword_diagnostics(found: KeywordResults) -> list[Diagnostic]:
-    if bare := [each.code for each in found.codes if not each.keywords]:
+def keyword_diagnostics(results: KeywordResults) -> list[Diagnostic]:
+    """Return the search's diagnostics, with one for any codes that got no keyword."""
+    if empty := [code.code for code in results.codes if not code.keywords]:
         advice = "Add rows of code and keyword to the file by hand."
         return [
-            *found.diagnostics,
-            Diagnostic("no-keywords", f"No word qualifies for {listing(bare, 20)}. {advice}"),
+            *results.diagnostics,
+            Diagnostic("no-keywords", f"No word qualifies for {listing(empty, 20)}. {advice}"),
         ]
-    return found.diagnostics
+    return results.diagnostics
 
 
 def target_summary(selection: Selection, seed: int) -> Report:
-    rows = [(each.code, len(each.documents), listing(each.unused, 5)) for each in selection.codes]
+    """Return the report of how many documents were drawn for each code."""
+    rows = [(code.code, len(code.documents), listing(code.unused, 5)) for code in selection.codes]
     eligible = counted(selection.eligible, "document")
     note = f"Drawn from {eligible} ({selection.excluded:,} others excluded). Seed: {seed}"
     table = Table("", ("Code", "Documents", "Keywords that ran out of documents"), rows, note)

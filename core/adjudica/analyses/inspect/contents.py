@@ -1,4 +1,4 @@
-"""The counts and first events of a file, read as `new events` would read it."""
+"""Counting a file's contents and quoting its first records, read as the commands would read it."""
 
 import csv
 from collections import Counter
@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from adjudica.analyses.inspect import findings
 from adjudica.analyses.inspect.findings import (
-    SHOWN,
+    N_EXAMPLES,
     ExampleRecord,
     Inspection,
     InspectRequest,
     ProposedOptions,
     QuotedWords,
     excerpt,
-    faults,
+    unread_records,
 )
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
@@ -43,123 +43,149 @@ from adjudica.model.span import Span
 _SPANS_SHOWN = 4
 
 
-def inspect_spans(request: InspectRequest, name: str) -> Inspection:
+MAX_RECORDS = 50_000
+"""A look into a file should not take minutes."""
+
+
+def inspect_spans(request: InspectRequest, format_name: str) -> Inspection:
+    """Describe a file of spans, and suggest the command that measures their agreement."""
     try:
-        found = _read(request)
+        corpus = _load_spans(request)
     except WhichTagsError as error:
-        return _with_first(request, name, error.choices)
-    spans = [(by, doc, own) for by, docs in found.spans.items() for doc, own in docs.items()]
-    labels = Counter(span.label for _, _, own in spans for span in own)
-    annotators = {by: sum(map(len, docs.values())) for by, docs in found.spans.items()}
+        return _inspect_one_tag_set(request, format_name, error.choices)
+    spans = [
+        (annotator, doc, doc_spans)
+        for annotator, docs in corpus.spans.items()
+        for doc, doc_spans in docs.items()
+    ]
+    labels = Counter(span.label for _, _, doc_spans in spans for span in doc_spans)
+    annotators = {
+        annotator: sum(map(len, docs.values())) for annotator, docs in corpus.spans.items()
+    }
     shared = Counter(doc for _, doc, _ in spans)
     has_several = max(shared.values(), default=0) > 1
     first = (
         ExampleRecord(
             doc,
-            excerpt(found.texts[doc], own[0].extent[0]),
-            spans=[_span_words(found.texts[doc], span) for span in own[:_SPANS_SHOWN]],
+            excerpt(corpus.texts[doc], doc_spans[0].extent[0]),
+            spans=[_quote_span(corpus.texts[doc], span) for span in doc_spans[:_SPANS_SHOWN]],
         )
-        for _, doc, own in spans
-        if own
+        for _, doc, doc_spans in spans
+        if doc_spans
     )
     return Inspection(
         kind="spans",
-        format=name,
+        format=format_name,
         counts={
-            "documents": len(found.texts),
+            "documents": len(corpus.texts),
             "annotators": len(annotators),
             "spans": labels.total(),
-            "set_aside": len(found.rejected),
+            "set_aside": len(corpus.rejected),
         },
         types={label: count for label, count in labels.most_common() if label},
         annotators=annotators if has_several else {},
-        first=list(islice(first, SHOWN)),
-        set_aside=faults(found.rejected),
+        first=list(islice(first, N_EXAMPLES)),
+        set_aside=unread_records(corpus.rejected),
         advice="This measures how well the annotators agree. To settle their differences into "
         "gold, put `new curation gold --judge me` in the place of `agree`."
         if has_several
         else "Agreement takes two annotators of one document. For OTHER put a second one's file:",
-        command=findings.agree(
-            request, has_several, has_tokens=len(found.tokenised) == len(found.texts)
+        command=findings.agree_command(
+            request, has_several, has_tokens=len(corpus.tokenised) == len(corpus.texts)
         ),
-        diagnostics=found.diagnostics,
+        diagnostics=corpus.diagnostics,
     )
 
 
-def _with_first(request: InspectRequest, name: str, choices: Sequence[str]) -> Inspection:
+def _inspect_one_tag_set(
+    request: InspectRequest, format_name: str, choices: Sequence[str]
+) -> Inspection:
     """Show one set of tags and say so, where `agree` would ask."""
     shown = next((choice for choice in choices if choice.startswith("ner")), choices[0])
     columns = {**request.layout.columns, TAG: shown}
     layout = replace_fields(request.layout, columns=columns)
-    found = inspect_spans(request._replace(layout=layout), name)
+    inspection = inspect_spans(request._replace(layout=layout), format_name)
     warning = (
         f"There are several sets of tags: {listing(choices)}. This shows {shown}, and "
         "--column tag=WHERE chooses another."
     )
-    if not found.annotators:
-        warning += f" If each is an annotator's: {findings.agree_on_columns(request, choices)}"
+    if not inspection.annotators:
+        warning += (
+            f" If each is an annotator's: {findings.agree_on_columns_command(request, choices)}"
+        )
     return replace(
-        found, diagnostics=[Diagnostic("several-tag-sets", warning, "--column"), *found.diagnostics]
+        inspection,
+        diagnostics=[Diagnostic("several-tag-sets", warning, "--column"), *inspection.diagnostics],
     )
 
 
-def offsets_alone(request: InspectRequest, name: str, rows: int, has_several: bool) -> Inspection:
+def inspect_bare_offsets(
+    request: InspectRequest, format_name: str, rows: int, has_several: bool
+) -> Inspection:
+    """Describe a table of span offsets that comes without its texts."""
     return Inspection(
         kind="spans",
-        format=name,
+        format=format_name,
         counts={"rows": rows},
         needs_documents=True,
         advice=f"These offsets come without their texts, so --documents is needed. For "
-        f"{findings.TEXTS} put a folder of .txt files, or a table of doc_id and text.",
-        command=findings.agree(request, has_several, needs_documents=True),
+        f"{findings.TEXTS_PLACEHOLDER} put a folder of .txt files, or a table of doc_id and text.",
+        command=findings.agree_command(request, has_several, needs_documents=True),
     )
 
 
-def _read(request: InspectRequest) -> Corpus:
-    """As an export that names its annotators, or else as one person's work."""
+def _load_spans(request: InspectRequest) -> Corpus:
+    """Read an export that names its annotators, or else one person's work."""
     of_documents = {f"{DOCUMENTS}:{k}": at for k, at in request.options.document_columns().items()}
     options = replace_fields(request.options, columns={**request.layout.columns, **of_documents})
     try:
         return load({EVERYONE: [request.source]}, options, "spans")
     except InputError as of_several:
         try:
-            return load({findings.name_of(request.path): [request.source]}, options, "spans")
+            return load({findings.suggest_name(request.path): [request.source]}, options, "spans")
         except InputError as of_one:
             # `inspect` has no --annotations to follow such advice with.
             raise (of_several if "--annotations" in str(of_one) else of_one) from None
 
 
-def _span_words(text: str, span: Span) -> QuotedWords:
+def _quote_span(text: str, span: Span) -> QuotedWords:
     return QuotedWords(
         " ".join(text[start:end] for start, end in span.ranges), span.label, *span.extent
     )
 
 
-def documents_in(file: File, columns: Mapping[str, str]) -> Iterator[Document]:
-    """A document may come in parts, which share its id."""
+def iter_documents(file: File, columns: Mapping[str, str]) -> Iterator[Document]:
+    """Yield a file's documents. One may come in parts, which share its id."""
     if not (form := format_of(file, TextFormat)):
         for _, row in read_rows(file, DOCUMENT_FIELDS, columns):
             yield Document(row["doc_id"] or "", row["text"] or "")
         return
-    for each in form.read(file):
-        story = each.id.rpartition("_")[0] if form.by_sentence else ""
-        yield Document(story or each.id, each.text)
+    for document in form.read(file):
+        story = document.id.rpartition("_")[0] if form.by_sentence else ""
+        yield Document(story or document.id, document.text)
 
 
-def inspect_documents(request: InspectRequest, name: str) -> Inspection:
+def inspect_documents(request: InspectRequest, format_name: str) -> Inspection:
+    """Describe a file or folder of texts with no annotation."""
     ids, words = set(), 0
     first: list[ExampleRecord] = []
-    for document in documents_in(File.at(request.source, request.options), request.layout.columns):
+    for document in iter_documents(
+        File.at(request.source, request.options), request.layout.columns
+    ):
         ids.add(document.id)
         words += len(document.text.split())
-        first += [ExampleRecord(document.id, excerpt(document.text))] if len(first) < SHOWN else []
+        first += (
+            [ExampleRecord(document.id, excerpt(document.text))] if len(first) < N_EXAMPLES else []
+        )
     advice = "It holds texts and no annotation. Give it as --documents, beside events or spans."
     counts = {"documents": len(ids), "words": words}
-    return Inspection(kind="documents", format=name, counts=counts, first=first, advice=advice)
+    return Inspection(
+        kind="documents", format=format_name, counts=counts, first=first, advice=advice
+    )
 
 
 def is_prose(file: File) -> bool:
-    """A .txt may be a table too, but then most of its lines are cut alike."""
+    """Return whether a file is running text. In a table, most lines split into as many cells."""
     if file.ending not in (".txt", ".md", "") or is_json(file):
         return False
     lines = list(islice(filter(str.strip, file.lines()), 200))
@@ -187,25 +213,22 @@ def inspect_parses(files: list[File], form: ParseFormat) -> Inspection:
     sentences = [(file, words) for file in files for words in form.read(file)[0]]
     first = [
         ExampleRecord(file.doc_id, excerpt(" ".join(word.form for word in words)))
-        for file, words in sentences[:SHOWN]
+        for file, words in sentences[:N_EXAMPLES]
     ]
     counts = {"sentences": len(sentences), "words": sum(len(words) for _, words in sentences)}
     advice = "Name such files by their documents, and give their folder to `agree` as --parses."
     return Inspection(kind="parses", format=form.name, counts=counts, first=first, advice=advice)
 
 
-MOST_RECORDS = 50_000
-"""A look into a file should not take minutes."""
-
-
-def inspect_events(request: InspectRequest, name: str) -> Inspection:
+def inspect_events(request: InspectRequest, format_name: str) -> Inspection:
+    """Describe a file of events, and suggest the command that makes a session of them."""
     context = EventContext(layout := request.layout, options=request.options)
     records = read_events(request.source, context)
     types, roles, counts = Counter[str](), Counter[str](), Counter[str]()
     ids, without_text = set(), set()
-    full: list[ExampleRecord] = []
-    bare: list[ExampleRecord] = []
-    for record in islice(records, MOST_RECORDS):
+    with_arguments: list[ExampleRecord] = []
+    without_arguments: list[ExampleRecord] = []
+    for record in islice(records, MAX_RECORDS):
         document = record.document
         counts["records"] += 1
         ids.add(document.id)
@@ -216,13 +239,18 @@ def inspect_events(request: InspectRequest, name: str) -> Inspection:
                 without_text.add(document.id)
                 counts["without_text"] += 1
             # An event with arguments says more about whether the file was read right.
-            if len(examples := full if event.arguments else bare) < SHOWN:
+            if (
+                len(examples := with_arguments if event.arguments else without_arguments)
+                < N_EXAMPLES
+            ):
                 examples.append(_example(document, event))
     needs_documents = 2 * counts["without_text"] > types.total() and not request.options.documents
-    options = ProposedOptions(layout.each, layout.columns, layout.roles, tuple(_strays(types)))
+    options = ProposedOptions(
+        layout.each, layout.columns, layout.roles, tuple(_non_cameo_codes(types))
+    )
     return Inspection(
         kind="events",
-        format=name,
+        format=format_name,
         complete=next(records, None) is None,
         counts={
             "records": counts["records"],
@@ -233,15 +261,15 @@ def inspect_events(request: InspectRequest, name: str) -> Inspection:
         },
         types=dict(types.most_common()),
         roles=dict(roles.most_common()),
-        first=[*full, *bare][:SHOWN],
-        set_aside=faults(context.rejected),
+        first=[*with_arguments, *without_arguments][:N_EXAMPLES],
+        set_aside=unread_records(context.rejected),
         options=options,
         needs_documents=needs_documents,
         advice=_advice(types.total(), min(without_text) if needs_documents else None),
-        command=findings.new_events(request, options, needs_documents) if types else None,
+        command=findings.new_events_command(request, options, needs_documents) if types else None,
         diagnostics=[
             *context.diagnostics,
-            *_doubts(request, options, without_text, needs_documents),
+            *_diagnose_events(request, options, without_text, needs_documents),
         ],
     )
 
@@ -252,14 +280,14 @@ def _advice(events: int, lacks_text: str | None) -> str:
     if lacks_text is None:
         return "To judge these events blind, with one more --system for each that you compare:"
     return (
-        f"These events come without their text, so --documents is needed. For {findings.TEXTS} "
-        "put a table of doc_id and text, a folder of .txt files named by id, or PETRARCH's "
-        f"input XML. One of the ids is {lacks_text}"
+        "These events come without their text, so --documents is needed. For "
+        f"{findings.TEXTS_PLACEHOLDER} put a table of doc_id and text, a folder of .txt files "
+        f"named by id, or PETRARCH's input XML. One of the ids is {lacks_text}"
     )
 
 
-def _doubts(
-    request: InspectRequest, options: ProposedOptions, lacking: set[str], is_said: bool
+def _diagnose_events(
+    request: InspectRequest, options: ProposedOptions, lacking: set[str], already_advised: bool
 ) -> Iterator[Diagnostic]:
     if options.exclude_codes:
         yield Diagnostic(
@@ -268,9 +296,11 @@ def _doubts(
             "--exclude-code",
         )
     if request.options.documents:
-        given = documents_in(documents_file(request.options), request.options.document_columns())
-        lacking = lacking - {document.id for document in given}
-    if lacking and not is_said:
+        documents = iter_documents(
+            documents_file(request.options), request.options.document_columns()
+        )
+        lacking = lacking - {document.id for document in documents}
+    if lacking and not already_advised:
         place = request.options.documents or request.path
         named = listing(sorted(lacking), 3)
         yield Diagnostic(
@@ -280,13 +310,13 @@ def _doubts(
         )
 
 
-def _strays(types: Mapping[str, int]) -> list[str]:
-    """Among CAMEO's codes, any other would stop `new events`."""
+def _non_cameo_codes(types: Mapping[str, int]) -> list[str]:
+    """Return the few codes of a CAMEO file that are not CAMEO's, which would stop `new events`."""
     if not any(map(str.isdecimal, types)):
         return []
     cameo = read_ontology()
-    strays = [code for code in types if not cameo.restore(code)]
-    return strays if fits_ontology(cameo, types, only_dyads=True) else []
+    unknown = [code for code in types if not cameo.restore(code)]
+    return unknown if fits_ontology(cameo, types, only_dyads=True) else []
 
 
 def _example(document: Document, event: Event) -> ExampleRecord:
@@ -296,13 +326,13 @@ def _example(document: Document, event: Event) -> ExampleRecord:
         document.id,
         excerpt(document.text, next((place for place in places if place >= 0), 0)),
         event.type,
-        _words(event.trigger) if event.trigger else None,
-        [*map(_words, event.arguments)],
+        _quote_part(event.trigger) if event.trigger else None,
+        [*map(_quote_part, event.arguments)],
         event.modifiers,
     )
 
 
-def _words(part: Trigger | Argument) -> QuotedWords:
+def _quote_part(part: Trigger | Argument) -> QuotedWords:
     start, end = part.span.extent if part.span else (None, None)
     if isinstance(part, Trigger):
         return QuotedWords(part.text, None, start, end)

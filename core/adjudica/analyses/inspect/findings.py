@@ -1,4 +1,7 @@
-"""What was found in a file. Its fields are the keys of `inspect`'s JSON."""
+"""What `inspect` finds in a file, and the commands that it suggests next.
+
+The fields of these structs are the keys of its JSON.
+"""
 
 import re
 import shlex
@@ -13,13 +16,19 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.compare.corpus import MODEL
 from adjudica.io.options import Layout, ReadOptions
 from adjudica.io.sources import Source, source_path
-from adjudica.session.folder import free_name
+from adjudica.session.folder import suggest_session_name
 
-SHOWN = 3
+N_EXAMPLES = 3
 """How many events or documents are shown as read."""
 
 
+TEXTS_PLACEHOLDER = "TEXTS"
+"""Stands for documents that the user has yet to name."""
+
+
 class InspectRequest(NamedTuple):
+    """The file to inspect, and the options with which to read it."""
+
     source: Source
     layout: Layout
     options: ReadOptions
@@ -30,6 +39,8 @@ class InspectRequest(NamedTuple):
 
 
 class QuotedWords(Struct, frozen=True, omit_defaults=True):
+    """The words of a trigger, an argument or a span, with any offsets."""
+
     text: str
     role: str | None = None
     start: int | None = None
@@ -52,6 +63,8 @@ class ExampleRecord(Struct, frozen=True, omit_defaults=True):
 
 
 class UnreadRecord(Struct, frozen=True):
+    """A record that could not be read, and why."""
+
     file: str
     line: int | None
     reason: str
@@ -66,7 +79,7 @@ class SampledPath(Struct, frozen=True):
 
 
 class ProposedOptions(Struct, frozen=True, omit_defaults=True):
-    """The keywords with which `new_events` reads the file as it was read here."""
+    """The keywords with which `new_events_command` reads the file as it was read here."""
 
     each: str | None = None
     columns: Mapping[str, str] = {}
@@ -75,13 +88,15 @@ class ProposedOptions(Struct, frozen=True, omit_defaults=True):
 
 
 class Inspection(Struct, frozen=True, kw_only=True):
+    """What a file is and holds, and what to do with it next."""
+
     kind: Literal["events", "spans", "documents", "parses", "table", "unknown"]
     format: str
     counts: Mapping[str, int]
     complete: bool = True
     """False if only the start of a long file was read."""
     types: Mapping[str, int] = {}
-    """Of events, or the labels of spans."""
+    """The count of each event type or span label."""
     roles: Mapping[str, int] = {}
     annotators: Mapping[str, int] = {}
     first: Sequence[ExampleRecord] = ()
@@ -96,67 +111,73 @@ class Inspection(Struct, frozen=True, kw_only=True):
     diagnostics: Sequence[Diagnostic] = ()
 
 
-def faults(entries: Iterable[tuple[Path, int | None, str]]) -> list[UnreadRecord]:
+def unread_records(entries: Iterable[tuple[Path, int | None, str]]) -> list[UnreadRecord]:
     return [UnreadRecord(str(path), line, reason) for path, line, reason in entries]
 
 
 def excerpt(text: str, around: int = 0, width: int = 220) -> str:
-    """Whole words, on one line."""
+    """Return about `width` characters around an offset, as whole words on one line."""
     start = 0 if len(text) <= width else max(0, min(around - width // 3, len(text) - width))
     words = text[start : start + width].split()
     cut_before, cut_after = start > 0, start + width < len(text)
-    kept = words[cut_before : len(words) - cut_after] or words
-    return " ".join(["…"] * cut_before + kept + ["…"] * cut_after)
+    whole_words = words[cut_before : len(words) - cut_after] or words
+    return " ".join(["…"] * cut_before + whole_words + ["…"] * cut_after)
 
 
 def truncate(text: str, width: int = 60) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
-TEXTS = "TEXTS"
-"""Stands for documents that the user has yet to name."""
-
-
-def new_events(request: InspectRequest, options: ProposedOptions, needs_documents: bool) -> str:
-    words = ["--system", f"{name_of(request.path)}={request.path}"]
+def new_events_command(
+    request: InspectRequest, options: ProposedOptions, needs_documents: bool
+) -> str:
+    """Return the command that makes a session of the file's events."""
+    words = ["--system", f"{suggest_name(request.path)}={request.path}"]
     if options.each:
         # A colon would otherwise end the name of a system.
-        words += ["--each", f"{name_of(request.path)}:" * (":" in options.each) + options.each]
+        words += ["--each", f"{suggest_name(request.path)}:" * (":" in options.each) + options.each]
     for option, pairs in (("--column", options.columns), ("--role", options.roles)):
         words += [word for pair in pairs.items() for word in (option, "=".join(pair))]
     words += [word for code in options.exclude_codes for word in ("--exclude-code", code)]
-    words += _common(request, needs_documents)
-    return shlex.join(["adjudica", "new", "events", free_name(), *words, "--judge", "me"])
+    words += _read_arguments(request, needs_documents)
+    return shlex.join(
+        ["adjudica", "new", "events", suggest_session_name(), *words, "--judge", "me"]
+    )
 
 
-def agree(
+def agree_command(
     request: InspectRequest,
     has_several: bool,
     needs_documents: bool = False,
     has_tokens: bool = False,
 ) -> str:
+    """Return the command that measures agreement on the file's spans."""
     path = str(request.path)
-    words = ["--annotator", f"{name_of(request.path)}={path}", "--annotator", "other=OTHER"]
+    words = ["--annotator", f"{suggest_name(request.path)}={path}", "--annotator", "other=OTHER"]
     words = ["--annotations", path] if has_several else words
     words += [w for pair in request.layout.columns.items() for w in ("--column", "=".join(pair))]
     words += [] if has_tokens or find_spec(MODEL) else ["--model", "blank:en"]
-    return shlex.join(["adjudica", "agree", *words, *_common(request, needs_documents)])
+    return shlex.join(["adjudica", "agree", *words, *_read_arguments(request, needs_documents)])
 
 
-def agree_on_columns(request: InspectRequest, columns: Sequence[str]) -> str:
+def agree_on_columns_command(request: InspectRequest, columns: Sequence[str]) -> str:
+    """Return the command that compares tag columns as if each were an annotator's."""
     words = []
     for number, column in enumerate(columns, 1):
         words += ["--annotator", f"a{number}={request.path}", "--column", f"a{number}:tag={column}"]
-    return shlex.join(["adjudica", "agree", *words, *_common(request, needs_documents=False)])
+    return shlex.join(
+        ["adjudica", "agree", *words, *_read_arguments(request, needs_documents=False)]
+    )
 
 
-def name_of(path: Path) -> str:
+def suggest_name(path: Path) -> str:
+    """Return a name for a system or annotator, made from the name of its file."""
     name = re.sub(r"[^A-Za-z0-9_]+", "-", path.name.partition(".")[0])[:24].strip("-")
     return "mine" if name in ("", "documents", "other") else name
 
 
-def _common(request: InspectRequest, needs_documents: bool) -> list[str]:
-    documents = request.options.documents or (TEXTS if needs_documents else None)
+def _read_arguments(request: InspectRequest, needs_documents: bool) -> list[str]:
+    documents = request.options.documents or (TEXTS_PLACEHOLDER if needs_documents else None)
     words = ["--documents", str(documents)] if documents else []
     for field, header in request.options.document_columns().items():
         words += ["--column", f"documents:{field}={header}"]

@@ -23,46 +23,7 @@ _MAX_DEPTH = 7
 _MAX_PATHS = 200
 
 
-def step(path: str, key: str) -> str:
-    """The JMESPath one key further on."""
-    name = (
-        key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key, ensure_ascii=False)
-    )
-    return f"{path}.{name}" if path else name
-
-
-def outline(records: RecordSource) -> list[SampledPath]:
-    values: dict[str, dict[str, None]] = {}
-    for entry in records.first:
-        leaves = _leaves(entry.value, "") if records.headers is None else _cells(entry.value)
-        for path, value in leaves:
-            seen = values.setdefault(path, {})
-            if len(seen) < _SAMPLE_VALUES and (text := " ".join(as_text(value).split())):
-                seen[truncate(text)] = None
-    headers = {str(n): header.strip() for n, header in enumerate(records.headers or (), 1)}
-    paths = [SampledPath(path, headers.get(path), list(seen)) for path, seen in values.items()]
-    return paths[:_MAX_PATHS]
-
-
-def _cells(row: object) -> Iterator[tuple[str, object]]:
-    if isinstance(row, dict):
-        yield from ((key, cell) for key, cell in row.items() if key.isdecimal())
-
-
-def _leaves(value: object, path: str, depth: int = 0) -> Iterator[tuple[str, object]]:
-    if isinstance(value, dict) and depth < _MAX_DEPTH:
-        for key, each in value.items():
-            yield from _leaves(each, step(path, key), depth + 1)
-    elif isinstance(value, list) and any(isinstance(each, dict) for each in value):
-        for each in value:
-            yield from _leaves(each, f"{path}[]", depth + 1)
-    else:
-        while isinstance(value, list) and len(value) < 2:
-            value = value[0] if value else None
-        yield path or "@", value
-
-
-_RECORDS = 2000
+_SAMPLE_RECORDS = 2000
 """Enough to meet the rarer roles."""
 _EVENTS = re.compile("event|extract|predict|relation|triple|frame|template")
 _TYPE = re.compile("type|label|class|categor|kind|code|^event$")
@@ -88,19 +49,59 @@ class CandidateColumn(NamedTuple):
         return self.quoted >= (0.4 if self.name else 0.2)
 
 
-def proposals(records: RecordSource, given: Layout) -> Iterator[Layout]:
-    """Best first. Each keeps what the user gave, and has yet to be tried."""
-    records = records._replace(first=list(islice(records.all(EventContext()), _RECORDS)))
-    for each in [given.each] if given.each else _lists(records):
-        if layout := _layout(records, Layout(each, given.columns, given.roles)):
+def child_path(path: str, key: str) -> str:
+    """Return the JMESPath of a key under this path."""
+    name = (
+        key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else json.dumps(key, ensure_ascii=False)
+    )
+    return f"{path}.{name}" if path else name
+
+
+def outline(records: RecordSource) -> list[SampledPath]:
+    """List the paths or columns in the first records, each with sample values."""
+    values: dict[str, dict[str, None]] = {}
+    for entry in records.first:
+        leaves = _leaves(entry.value, "") if records.headers is None else _cells(entry.value)
+        for path, value in leaves:
+            seen = values.setdefault(path, {})
+            if len(seen) < _SAMPLE_VALUES and (text := " ".join(as_text(value).split())):
+                seen[truncate(text)] = None
+    headers = {str(n): header.strip() for n, header in enumerate(records.headers or (), 1)}
+    paths = [SampledPath(path, headers.get(path), list(seen)) for path, seen in values.items()]
+    return paths[:_MAX_PATHS]
+
+
+def _cells(row: object) -> Iterator[tuple[str, object]]:
+    if isinstance(row, dict):
+        yield from ((key, cell) for key, cell in row.items() if key.isdecimal())
+
+
+def _leaves(value: object, path: str, depth: int = 0) -> Iterator[tuple[str, object]]:
+    if isinstance(value, dict) and depth < _MAX_DEPTH:
+        for key, child in value.items():
+            yield from _leaves(child, child_path(path, key), depth + 1)
+    elif isinstance(value, list) and any(isinstance(child, dict) for child in value):
+        for child in value:
+            yield from _leaves(child, f"{path}[]", depth + 1)
+    else:
+        while isinstance(value, list) and len(value) < 2:
+            value = value[0] if value else None
+        yield path or "@", value
+
+
+def propose_layouts(records: RecordSource, user_layout: Layout) -> Iterator[Layout]:
+    """Yield untried layouts, the likeliest first. Each keeps what the user gave."""
+    records = records._replace(first=list(islice(records.all(EventContext()), _SAMPLE_RECORDS)))
+    for each in [user_layout.each] if user_layout.each else _event_list_paths(records):
+        if layout := _guess_layout(records, Layout(each, user_layout.columns, user_layout.roles)):
             yield layout
 
 
-def _lists(records: RecordSource) -> list[str | None]:
-    """The paths that may lead to events. None is the record itself."""
+def _event_list_paths(records: RecordSource) -> list[str | None]:
+    """Return the paths that may lead to events. None stands for the record itself."""
     ranks: dict[str | None, tuple[int, int]] = {None: (1, 0)}
     for entry in records.first[:200]:
-        for path, key, item in _nested(_parts(entry.value, records), ""):
+        for path, key, item in _nested_items(_record_fields(entry.value, records), ""):
             names = [bare(name) for name in item] if isinstance(item, dict) else []
             signs = [bool(_EVENTS.search(key.lower()))] * 2 + ["event" in key.lower()]
             signs += [any(map(pattern.search, names)) for pattern in (_TYPE, _TRIGGER)]
@@ -109,68 +110,72 @@ def _lists(records: RecordSource) -> list[str | None]:
     return sorted(ranks, key=ranks.__getitem__, reverse=True)[:6]
 
 
-def _nested(parts: Mapping[str, object], path: str) -> Iterator[tuple[str, str, object]]:
+def _nested_items(parts: Mapping[str, object], path: str) -> Iterator[tuple[str, str, object]]:
     for key, value in parts.items():
-        here = step(path, key)
+        here = child_path(path, key)
         if isinstance(value, str) and "{" in value[:200]:
             with suppress(UnreadableError):
                 yield here, "events", unfenced(value)
         elif isinstance(value, dict) and here.count(".") < 5:
-            yield from _nested(value, here)
+            yield from _nested_items(value, here)
         elif isinstance(value, list):
             for item in value[:5]:
                 if isinstance(item, dict | list):
                     yield f"{here}[]" if "[" in here else here, key, item
                 if isinstance(item, dict) and here.count(".") < 5:
-                    yield from _nested(item, f"{here}[]")
+                    yield from _nested_items(item, f"{here}[]")
 
 
-def _parts(value: object, records: RecordSource) -> dict[str, object]:
-    """By key, or else by number. A table's row has both."""
+def _record_fields(value: object, records: RecordSource) -> dict[str, object]:
+    """Return a record's values by key, or else by number. A table's row has both."""
     if isinstance(value, list):
-        return {str(number): each for number, each in enumerate(value, 1)}
+        return {str(number): cell for number, cell in enumerate(value, 1)}
     if not isinstance(value, dict):
         return {}
     return {k: v for k, v in value.items() if k and not (records.headers and k.isdecimal())}
 
 
-def _layout(records: RecordSource, given: Layout) -> Layout | None:
-    usual = places_of(records, given).fields
-    columns = dict(given.columns)
-    each = each_of(records, given)
+def _guess_layout(records: RecordSource, user_layout: Layout) -> Layout | None:
+    recognised = places_of(records, user_layout).fields
+    columns = dict(user_layout.columns)
+    each = each_of(records, user_layout)
     pairs = first_events(records, each)
-    if "text" not in usual and (text := _text(records)):
+    if "text" not in recognised and (text := _guess_text_path(records)):
         columns["text"] = text
-    place = places_of(records, Layout(given.each, columns)).fields.get("text")
+    place = places_of(records, Layout(user_layout.each, columns)).fields.get("text")
     texts = [_letters(place.find(*pair)) if place else "" for pair in pairs]
-    keys = {key: None for entry in records.first for key in _parts(entry.value, records)}
-    if "doc_id" not in usual and (doc_id := next(filter(_is_document_id, keys), None)):
+    keys = {key: None for entry in records.first for key in _record_fields(entry.value, records)}
+    if "doc_id" not in recognised and (doc_id := next(filter(_is_document_id, keys), None)):
         columns["doc_id"] = doc_id
-    placed = {name: place.where.stated for name, place in usual.items()} | columns
+    placed = {name: place.where.stated for name, place in recognised.items()} | columns
     # An event's own "text" or "id" is free, though its record's key of that name is not.
     taken = {w for n, w in placed.items() if not (each and n in ("text", "doc_id"))}
-    events = [{} if each and e is record else _parts(e, records) for e, record in pairs]
-    free = [c for c in _columns(events, texts) if c.where not in taken]
-    if "code" not in usual and (code := _type(free)):
+    events = [{} if each and e is record else _record_fields(e, records) for e, record in pairs]
+    free = [c for c in _candidate_columns(events, texts) if c.where not in taken]
+    if "code" not in recognised and (code := _guess_type(free)):
         columns["code"] = code.where
         free.remove(code)
-    if "trigger" not in usual and (trigger := _trigger(free)):
+    if "trigger" not in recognised and (trigger := _guess_trigger(free)):
         columns["trigger"] = trigger.where
         free.remove(trigger)
-    is_dyad = "source" in usual and "target" in usual
-    if "arguments" in usual or is_dyad or given.roles:
-        return Layout(given.each, columns, given.roles)
+    is_dyad = "source" in recognised and "target" in recognised
+    if "arguments" in recognised or is_dyad or user_layout.roles:
+        return Layout(user_layout.each, columns, user_layout.roles)
     free += [
         c
-        for c in _columns(events, texts)
+        for c in _candidate_columns(events, texts)
         if c.where in (placed.get("source"), placed.get("target"))
     ]
-    roles = _roles(free)
-    return Layout(given.each, columns, roles) if roles or "trigger" in {*usual, *columns} else None
+    roles = _guess_roles(free)
+    return (
+        Layout(user_layout.each, columns, roles)
+        if roles or "trigger" in {*recognised, *columns}
+        else None
+    )
 
 
 def _letters(value: object) -> str:
-    return letters(" ".join(_words([value])))
+    return letters(" ".join(_filler_texts([value])))
 
 
 def _is_document_id(key: str) -> bool:
@@ -178,21 +183,21 @@ def _is_document_id(key: str) -> bool:
     return bool(_ID.search(name) and re.match("doc|art|story|file|url|pm|sent|news|paper", name))
 
 
-def _words(values: Iterable[object]) -> list[str]:
-    found: list[str] = []
+def _filler_texts(values: Iterable[object]) -> list[str]:
+    texts: list[str] = []
     for value in values:
         with suppress(UnreadableError):
-            found += [words for words, _ in ValueReader("", CellCleaner()).fillers(value)]
-    return found
+            texts += [words for words, _ in ValueReader("", CellCleaner()).fillers(value)]
+    return texts
 
 
-def _text(records: RecordSource) -> str | None:
-    """The place of the longest prose, as a string or as tokens."""
+def _guess_text_path(records: RecordSource) -> str | None:
+    """Return the path of the longest prose, which may be a string or tokens."""
     lengths: dict[str, list[int]] = {}
     for entry in records.first[:200]:
-        parts = _parts(entry.value, records)
+        parts = _record_fields(entry.value, records)
         inner = {
-            step(step("", key), k): v
+            child_path(child_path("", key), k): v
             for key, d in parts.items()
             if isinstance(d, dict)
             for k, v in d.items()
@@ -200,32 +205,34 @@ def _text(records: RecordSource) -> str | None:
         for where, value in (parts | inner).items():
             if isinstance(value, str) and "{" not in value[:200]:
                 lengths.setdefault(where, []).append(len(value.split()) or len(value) // 2)
-            elif isinstance(value, list) and all(isinstance(each, str) for each in value):
+            elif isinstance(value, list) and all(isinstance(token, str) for token in value):
                 lengths.setdefault(where, []).append(len(value) - 1)
     best = max(lengths, key=lambda where: sum(lengths[where]), default=None)
     return best if best and fmean(lengths[best]) >= _SENTENCE_WORDS - 1 else None
 
 
-def _columns(
+def _candidate_columns(
     events: Sequence[Mapping[str, object]], texts: Sequence[str]
 ) -> Iterator[CandidateColumn]:
     for key in {key: None for event in events for key in event if key.isprintable()}:
         pairs = [
             (event[key], text) for event, text in zip(events, texts, strict=True) if key in event
         ]
-        held = [
+        is_quoted = [
             len(words) > 1 and _letters(words) in text
             for value, text in pairs[:300]
-            for words in _words([value])
+            for words in _filler_texts([value])
             if any(map(str.isalpha, words))
         ]
         values = [value for value, _ in pairs]
         name = "" if key.isdecimal() else bare(key)
-        yield CandidateColumn(key, name, values, _words(values), fmean(held) if held else 0)
+        yield CandidateColumn(
+            key, name, values, _filler_texts(values), fmean(is_quoted) if is_quoted else 0
+        )
 
 
-def _type(columns: Sequence[CandidateColumn]) -> CandidateColumn | None:
-    """By its name, or as the column of a few labels that are not the text's words."""
+def _guess_type(columns: Sequence[CandidateColumn]) -> CandidateColumn | None:
+    """Pick the type's column by name, or as the one with a few labels that are not in the text."""
     labels = [
         c for c in columns if c.words and all(isinstance(v, str | int | None) for v in c.values)
     ]
@@ -236,8 +243,8 @@ def _type(columns: Sequence[CandidateColumn]) -> CandidateColumn | None:
     return next(named, None) or min(unnamed, key=lambda c: len(set(c.words)), default=None)
 
 
-def _trigger(columns: Sequence[CandidateColumn]) -> CandidateColumn | None:
-    """By its name, or among numbered columns as the one that is most often in lower case."""
+def _guess_trigger(columns: Sequence[CandidateColumn]) -> CandidateColumn | None:
+    """Pick the trigger's column by name, or as the numbered one most often in lower case."""
     quoted = [column for column in columns if column.in_text]
     most = max((len(column.words) for column in quoted), default=0)
     unnamed = [c for c in quoted if not c.name and len(c.words) > 0.9 * most and len(quoted) > 1]
@@ -250,7 +257,7 @@ def _trigger(columns: Sequence[CandidateColumn]) -> CandidateColumn | None:
     return next(named, best if best and verb_like(best) > 0.7 else None)
 
 
-def _roles(columns: Sequence[CandidateColumn]) -> dict[str, str]:
+def _guess_roles(columns: Sequence[CandidateColumn]) -> dict[str, str]:
     roles: dict[str, str] = {}
     for column in columns:
         is_id = column.name == "id" or column.where.lower().endswith("_id")
@@ -263,10 +270,10 @@ def _roles(columns: Sequence[CandidateColumn]) -> dict[str, str]:
 
 
 def _names_roles(values: Sequence[object]) -> bool:
-    """Whether they are objects from roles to words, or lists of objects with a role."""
+    """Return whether values map roles to words, or are lists of objects with a role."""
     for value in values:
         if isinstance(value, dict) and value:
-            has_words = any(map(str.isalpha, "".join(_words(value.values()))))
+            has_words = any(map(str.isalpha, "".join(_filler_texts(value.values()))))
             return has_words and value.keys().isdisjoint((*WORDS, "start"))
         if isinstance(value, list) and value and isinstance(value[0], dict):
             return any("role" in key for key in value[0])

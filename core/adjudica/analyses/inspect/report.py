@@ -1,4 +1,4 @@
-"""Findings as blocks."""
+"""The report of `inspect`, and the inspection of a session's events or spans."""
 
 import re
 import shlex
@@ -22,74 +22,78 @@ from adjudica.session.folder import Session, session_name
 from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.work import Work
 
-_NAMES, _FAULTS, _PATHS = 15, 5, 40
+_MAX_NAMES, _MAX_UNREAD, _MAX_PATHS = 15, 5, 40
 _BOOKKEEPING = re.compile(r"\w\.(start|end|\w+_id)$")
 """Offsets and ids beside a value's text, which no option has to name."""
 _KINDS = {"table": "a plain table", "unknown": "records of no known kind"}
 
 
-def report(name: str, found: Inspection) -> Report:
+def report(name: str, inspection: Inspection) -> Report:
+    """Lay out an inspection as a report with this title."""
     sections = [
-        Section("What it is", list(_summary(found))),
-        Section("Set aside", list(_set_aside(found))),
-        Section("What it holds", list(_paths(found))),
-        Section("As read", [Paragraph("\n".join(_lines(each))) for each in found.first]),
-        Section("Next", list(_next(found))),
+        Section("What it is", list(_summary(inspection))),
+        Section("Set aside", list(_set_aside(inspection))),
+        Section("What it holds", list(_paths(inspection))),
+        Section(
+            "As read",
+            [Paragraph("\n".join(_example_lines(example))) for example in inspection.first],
+        ),
+        Section("Next", list(_next_steps(inspection))),
     ]
-    return Report(name, asdict(found), [section for section in sections if section.blocks])
+    return Report(name, asdict(inspection), [section for section in sections if section.blocks])
 
 
-def _summary(found: Inspection) -> Iterator[Block]:
-    counts = [counted(n, name[:-1]) for name, n in found.counts.items() if name != "set_aside"]
-    if aside := found.counts.get("set_aside"):
+def _summary(inspection: Inspection) -> Iterator[Block]:
+    counts = [counted(n, name[:-1]) for name, n in inspection.counts.items() if name != "set_aside"]
+    if aside := inspection.counts.get("set_aside"):
         counts.append(f"{aside:,} set aside")
-    kind = _KINDS.get(found.kind, found.kind).capitalize()
-    start = "" if found.complete else "The file is long. At its start: "
-    yield Paragraph(f"{kind}: {found.format}\n{start}{', '.join(counts)}")
-    kinds = "Labels" if found.kind == "spans" else "Types"
+    kind = _KINDS.get(inspection.kind, inspection.kind).capitalize()
+    start = "" if inspection.complete else "The file is long. At its start: "
+    yield Paragraph(f"{kind}: {inspection.format}\n{start}{', '.join(counts)}")
+    kinds = "Labels" if inspection.kind == "spans" else "Types"
     for title, tally in (
-        ("Annotators", found.annotators),
-        (kinds, found.types),
-        ("Roles", found.roles),
+        ("Annotators", inspection.annotators),
+        (kinds, inspection.types),
+        ("Roles", inspection.roles),
     ):
         if tally:
-            yield Paragraph(f"{title}: {_tallied(tally)}")
+            yield Paragraph(f"{title}: {_format_counts(tally)}")
 
 
-def _tallied(tally: Mapping[str, int]) -> str:
-    return listing((f"{truncate(name)} ({count:,})" for name, count in tally.items()), _NAMES)
+def _format_counts(counts: Mapping[str, int]) -> str:
+    return listing((f"{truncate(name)} ({count:,})" for name, count in counts.items()), _MAX_NAMES)
 
 
-def _set_aside(found: Inspection) -> Iterator[Block]:
+def _set_aside(inspection: Inspection) -> Iterator[Block]:
     lines = [
-        f"{Path(fault.file).name}{f', line {fault.line}' if fault.line else ''}: {fault.reason}"
-        for fault in found.set_aside[:_FAULTS]
+        f"{Path(record.file).name}{f', line {record.line}' if record.line else ''}: {record.reason}"
+        for record in inspection.set_aside[:_MAX_UNREAD]
     ]
-    if (more := len(found.set_aside) - _FAULTS) > 0:
-        lines.append(f"and {more:,} more, which --format json lists")
+    if (n_unlisted := len(inspection.set_aside) - _MAX_UNREAD) > 0:
+        lines.append(f"and {n_unlisted:,} more, which --format json lists")
     if lines:
         yield Paragraph("\n".join(lines))
 
 
-def _paths(found: Inspection) -> Iterator[Block]:
-    paths = [each for each in found.paths if not _BOOKKEEPING.search(each.where)][:_PATHS]
-    more = len(found.paths) - len(paths)
-    note = f"and {more:,} more, which --format json lists" if more else ""
-    if paths and all(each.where.isdecimal() for each in paths):
+def _paths(inspection: Inspection) -> Iterator[Block]:
+    paths = [path for path in inspection.paths if not _BOOKKEEPING.search(path.where)][:_MAX_PATHS]
+    n_unlisted = len(inspection.paths) - len(paths)
+    note = f"and {n_unlisted:,} more, which --format json lists" if n_unlisted else ""
+    if paths and all(path.where.isdecimal() for path in paths):
         rows: list[list[Cell]] = [
-            [f"{each.where} {each.header or ''}".strip(), " | ".join(each.values)] for each in paths
+            [f"{path.where} {path.header or ''}".strip(), " | ".join(path.values)] for path in paths
         ]
         yield Table("", ["Column", "Sample values"], rows, note)
     elif paths:
-        yield Paragraph("\n".join([*_grouped(paths), note]).strip())
+        yield Paragraph("\n".join([*_group_paths(paths), note]).strip())
 
 
-def _grouped(paths: Sequence[SampledPath]) -> Iterator[str]:
-    """Under the list that they are in, as an event's paths are written from there."""
+def _group_paths(paths: Sequence[SampledPath]) -> Iterator[str]:
+    """Yield paths under the list that they are in, as an event's paths are written from there."""
     groups: dict[str, list[str]] = {}
-    for each in paths:
-        top, mark, rest = each.where.rpartition("[].")
-        line = f"  {rest}: {' | '.join(each.values)}"
+    for path in paths:
+        top, mark, rest = path.where.rpartition("[].")
+        line = f"  {rest}: {' | '.join(path.values)}"
         groups.setdefault(f"{top}[]" if mark else "record", []).append(
             truncate(line, max(78, len(rest) + 20))
         )
@@ -97,7 +101,7 @@ def _grouped(paths: Sequence[SampledPath]) -> Iterator[str]:
         yield from (f"In each {top}", *lines)
 
 
-def _lines(example: ExampleRecord) -> Iterator[str]:
+def _example_lines(example: ExampleRecord) -> Iterator[str]:
     marks = f" ({', '.join(example.modifiers)})" if example.modifiers else ""
     yield f"{example.type}{marks}, in {example.doc_id}" if example.type else example.doc_id
     parts = [*filter(None, [example.trigger]), *(example.arguments or example.spans or ())]
@@ -114,16 +118,17 @@ def _label(part: QuotedWords) -> str:
     return "trigger" if part.role is None else part.role or "span"
 
 
-def _next(found: Inspection) -> Iterator[Block]:
-    if found.proposed:
+def _next_steps(inspection: Inspection) -> Iterator[Block]:
+    if inspection.proposed:
         yield Paragraph(
             "The options below are a guess, with which the file was read as shown. Check the "
             "events, and give `inspect` other options to try those."
         )
-    yield from map(Paragraph, filter(None, [found.advice, found.command]))
+    yield from map(Paragraph, filter(None, [inspection.advice, inspection.command]))
 
 
 def inspect_session(session: Session, works: Mapping[str, Work]) -> Inspection:
+    """Describe the events or spans that people made in a session."""
     noun = next(iter(works.values())).noun
     types = {name: list(_types(work)) for name, work in works.items()}
     finished = Counter(name for work in works.values() for name in _documents(work))
@@ -132,17 +137,19 @@ def inspect_session(session: Session, works: Mapping[str, Work]) -> Inspection:
         kind="events" if noun == "event" else "spans",
         format=f"{session.kind.name.replace('-', ' ')} session",
         counts={"documents": len(finished), f"{noun}s": sum(map(len, types.values()))},
-        types=dict(Counter(each for own in types.values() for each in own).most_common()),
-        roles=dict(Counter(each.role for event in events for each in event.arguments)),
-        annotators={name: len(own) for name, own in types.items()},
+        types=dict(
+            Counter(name for type_names in types.values() for name in type_names).most_common()
+        ),
+        roles=dict(Counter(argument.role for event in events for argument in event.arguments)),
+        annotators={name: len(type_names) for name, type_names in types.items()},
         advice="The session will do wherever a command takes gold or annotators.",
-        command=_next_step(session, works, is_doubled=finished.total() > len(finished)),
+        command=_session_command(session, works, is_doubled=finished.total() > len(finished)),
     )
 
 
 def _documents(work: Work) -> set[str]:
     if work.corpus:
-        return {each.id for each in work.corpus.documents}
+        return {document.id for document in work.corpus.documents}
     return {str(row["doc_id"]) for row in work.table or ()}
 
 
@@ -153,7 +160,7 @@ def _types(work: Work) -> Iterator[str]:
         yield from (span.label for span in document.spans)
 
 
-def _next_step(session: Session, works: Mapping[str, Work], is_doubled: bool) -> str:
+def _session_command(session: Session, works: Mapping[str, Work], is_doubled: bool) -> str:
     name, work = shlex.quote(session_name(session.path)), next(iter(works.values()))
     if isinstance(session.kind, ActorKind):
         return f"adjudica recall --gold {name} --system NAME=FILE"

@@ -9,7 +9,7 @@ from adjudica.base.outputs import is_litter, replacing
 from adjudica.io.folders import extract_zip
 from adjudica.session.batches import set_access
 from adjudica.session.create import check_free
-from adjudica.session.exchange.check import damage, problems, unread_copies
+from adjudica.session.exchange.check import find_damage, problems, unread_copies
 from adjudica.session.folder import MANIFEST, Session
 from adjudica.session.kind import Kinds
 from adjudica.session.ledger import journal_files
@@ -17,16 +17,17 @@ from adjudica.store.disk import building
 
 
 def write_archive(session: Session, path: Path) -> None:
+    """Write the whole session as a zip file, unless it is damaged."""
     session.require_owner()
     # `unpack` would refuse it, perhaps when it is the only copy left.
-    for error in damage(session):
+    for error in find_damage(session):
         raise error
     # Journals go first: every record in them then has its item in a batch that is listed later.
-    journals = {each: each.read_bytes() for each in journal_files(session)}
+    journals = {file: file.read_bytes() for file in journal_files(session)}
     files = [session.path / MANIFEST, session.path / "reference.json"]
     session = session.latest()
     copies = unread_copies(session)
-    files += [each for batch in session.batches for each in _contents(batch, copies)]
+    files += [file for batch in session.batches for file in _walk(batch, copies)]
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         draft.chmod(0o600)
         archive.mkdir("journals", 0o700)
@@ -37,6 +38,7 @@ def write_archive(session: Session, path: Path) -> None:
 
 
 def unpack(archive: Path, path: Path, kinds: Kinds) -> Session:
+    """Restore a session from an archive to `path`, and verify it."""
     check_free(path)
     with building(path) as draft:
         extract_zip(archive, draft)
@@ -44,23 +46,23 @@ def unpack(archive: Path, path: Path, kinds: Kinds) -> Session:
         (draft / "journals").mkdir(exist_ok=True)
         set_access(draft, None)
         try:
-            whole = not problems(Session(draft, kinds))
+            is_intact = not problems(Session(draft, kinds))
         except SessionError as error:
-            raise _unusable(archive, error.problem) from None
-        if not whole:
-            raise _unusable(archive, "some of its files are damaged.")
+            raise _unusable_archive_error(archive, error.problem) from None
+        if not is_intact:
+            raise _unusable_archive_error(archive, "some of its files are damaged.")
     return Session(path, kinds)
 
 
-def _contents(folder: Path, without: Container[Path]) -> Iterator[Path]:
+def _walk(folder: Path, without: Container[Path]) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if not is_litter(path.name) and path not in without:
             yield path
-            yield from _contents(path, without) if path.is_dir() else ()
+            yield from _walk(path, without) if path.is_dir() else ()
 
 
 def _unwrap(folder: Path) -> None:
-    """A file manager zips a session under the name of its folder."""
+    """Remove the outer folder in which a file manager zips a session."""
     top, *others = [*folder.iterdir()] or [folder]
     if not others and (top / MANIFEST).exists():
         top = top.rename(folder / ".wrapper")
@@ -69,7 +71,7 @@ def _unwrap(folder: Path) -> None:
         top.rmdir()
 
 
-def _unusable(archive: Path, why: str) -> InputError:
+def _unusable_archive_error(archive: Path, why: str) -> InputError:
     return InputError(
         f"this archive does not open: {why}",
         path=archive,

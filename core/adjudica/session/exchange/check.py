@@ -6,7 +6,7 @@ from pathlib import Path
 from adjudica.base.errors import SessionError, StorageError, listing
 from adjudica.base.outputs import is_litter, replacing
 from adjudica.session.author import Author
-from adjudica.session.folder import MANIFEST, PARTS, Session, missing_key
+from adjudica.session.folder import BATCH_FILES, MANIFEST, Session, missing_key_error
 from adjudica.session.ledger import MERGES, Ledger, is_journal_copy, journal_files, original_of
 from adjudica.session.records import Record
 from adjudica.session.study import load_study
@@ -15,20 +15,20 @@ from adjudica.store.journal import MODE, JournalReader, lock_journal, set_aside
 
 
 def unread_copies(session: Session) -> dict[Path, Path]:
-    """Copies of anything but a journal, each with the file or folder that is read instead."""
+    """Map each conflicted copy, apart from journals, to the file or folder that is read instead."""
     names = {session.path: [MANIFEST, "reference.json", "batches", "journals"]}
     names[session.path / "batches"] = [batch.name for batch in session.batches]
     for batch in session.batches:
-        names[batch] = ["key", *(f"{part}.json" for part in PARTS)]
+        names[batch] = ["key", *(f"{part}.json" for part in BATCH_FILES)]
         if session.is_owned and (batch / "key").is_dir():
             names[batch / "key"] = ["key.json"]
-    return dict(pair for folder, own in names.items() for pair in _copies_in(folder, own))
+    return dict(pair for folder, expected in names.items() for pair in _copies_in(folder, expected))
 
 
-def disagreements(session: Session, of: Path | None = None) -> Iterator[StorageError]:
-    """A copy that holds nothing of its own does no harm."""
+def copy_conflicts(session: Session, of: Path | None = None) -> Iterator[StorageError]:
+    """Yield an error for each conflicted copy that holds something that its original lacks."""
     for copy, original in unread_copies(session).items():
-        if of not in (None, original) or _is_within(copy, original):
+        if of not in (None, original) or _is_contained_in(copy, original):
             continue
         remedy = f"Keep the right one as {original.name}, and move the other out of the session."
         if original == session.journals:
@@ -38,17 +38,22 @@ def disagreements(session: Session, of: Path | None = None) -> Iterator[StorageE
 
 
 def journal_copies(session: Session) -> dict[Path, list[Record]]:
-    """Copies of journals, each with the records that would be lost with it."""
-    every = set(journal_files(session))
-    copies = sorted(path for path in every if is_journal_copy(path.name, session.judges))
-    kept = Ledger(session, without=copies).records if copies else {}
-    held = {copy: Ledger(session, without=every - {copy}).records for copy in copies}
-    return {copy: [own[name] for name in own if name not in kept] for copy, own in held.items()}
+    """Return the copies of journals, each with the records that would be lost with it."""
+    journals = set(journal_files(session))
+    copies = sorted(path for path in journals if is_journal_copy(path.name, session.judges))
+    in_originals = Ledger(session, without=copies).records if copies else {}
+    by_copy = {copy: Ledger(session, without=journals - {copy}).records for copy in copies}
+    return {
+        copy: [records[name] for name in records if name not in in_originals]
+        for copy, records in by_copy.items()
+    }
 
 
 def absorb_copies(session: Session) -> None:
     """Store what only copies of journals hold, so that they can be deleted."""
-    records = {each.id: each for own in journal_copies(session).values() for each in own}
+    records = {
+        record.id: record for unique in journal_copies(session).values() for record in unique
+    }
     if records:
         with Author(session, MERGES, "A merge") as author:
             author.store(list(records.values()))
@@ -57,52 +62,54 @@ def absorb_copies(session: Session) -> None:
 def _copies_in(folder: Path, names: Collection[str]) -> Iterator[tuple[Path, Path]]:
     for path in sorted(folder.iterdir()):
         original = original_of(path.name, names)
-        if original and original != path.name and _is_like(path, original):
+        if original and original != path.name and _looks_like_copy(path, original):
             yield path, folder / original
 
 
-def _is_like(path: Path, original: str) -> bool:
-    """A user's own file may have a name that a copy could have."""
+def _looks_like_copy(path: Path, original: str) -> bool:
+    """Check the contents too, since a user's own file may have a name that a copy could have."""
     if path.is_dir() or "." not in original:
         return path.is_dir() and "." not in original
     data = read_bytes(path)
     return b'"format":' in data if original == MANIFEST else verified(data) is not None
 
 
-def _is_within(copy: Path, original: Path) -> bool:
+def _is_contained_in(copy: Path, original: Path) -> bool:
     if copy.is_dir():
         inside = (path for path in copy.iterdir() if not is_litter(path.name))
-        return all(_is_within(path, original / path.name) for path in inside)
+        return all(_is_contained_in(path, original / path.name) for path in inside)
     return original.is_file() and read_bytes(original).startswith(read_bytes(copy))
 
 
 def problems(session: Session) -> list[SessionError]:
-    """Everything that stops the session from opening whole, each with its remedy."""
-    return [*disagreements(session), *damage(session)]
+    """Return everything that stops the session from opening whole, each with its remedy."""
+    return [*copy_conflicts(session), *find_damage(session)]
 
 
-def damage(session: Session) -> list[SessionError]:
-    """Those problems that lie in the files that are read, and so would pass to a copy of them."""
-    found: list[SessionError] = []
-    found += [missing_key(folder) for folder in session.key_folders if not folder.is_dir()]
+def find_damage(session: Session) -> list[SessionError]:
+    """Return the problems in the files that are read, which would pass to a copy of them."""
+    errors: list[SessionError] = []
+    errors += [missing_key_error(folder) for folder in session.key_folders if not folder.is_dir()]
     for path in _sealed_files(session):
         try:
             read_sealed(path, object)
         except StorageError as error:
-            found.append(error)
-    found += [
-        _journal_error(path, lines) for path in journal_files(session) if (lines := _damaged(path))
+            errors.append(error)
+    errors += [
+        _journal_error(path, lines)
+        for path in journal_files(session)
+        if (lines := _damaged_lines(path))
     ]
-    if not found:
+    if not errors:
         try:
             load_study(session)
         except StorageError as error:
-            found.append(error)
-    return found
+            errors.append(error)
+    return errors
 
 
 def torn_journals(session: Session) -> list[Path]:
-    """Those that end in a record which was never acknowledged. They need no repair."""
+    """Return the journals that end in an unacknowledged record. They need no repair."""
     readers = [JournalReader(path) for path in journal_files(session)]
     for reader in readers:
         reader.read_new()
@@ -115,7 +122,7 @@ def repair(session: Session) -> dict[Path, int]:
     Returns how many lines went to which file.
     """
     moved = {}
-    for path in filter(_damaged, journal_files(session)):
+    for path in filter(_damaged_lines, journal_files(session)):
         lock = lock_journal(path, f"The writer of {path.name}")
         try:
             lines = [line for line in read_bytes(path).split(b"\n") if line.strip()]
@@ -135,13 +142,13 @@ def repair(session: Session) -> dict[Path, int]:
 def _sealed_files(session: Session) -> Iterator[Path]:
     yield session.path / "reference.json"
     for batch in session.batches:
-        parts = (batch / f"{part}.json" for part in PARTS)
+        parts = (batch / f"{part}.json" for part in BATCH_FILES)
         yield from sorted({batch / "items.json", *filter(Path.exists, parts)})
     if session.is_owned:
         yield from (folder / "key.json" for folder in session.key_folders if folder.is_dir())
 
 
-def _damaged(journal: Path) -> list[int]:
+def _damaged_lines(journal: Path) -> list[int]:
     *lines, _unfinished = read_bytes(journal).split(b"\n")
     return [number for number, line in enumerate(lines, 1) if line.strip() and not verified(line)]
 

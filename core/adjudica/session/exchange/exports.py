@@ -1,4 +1,4 @@
-"""A session as tables."""
+"""Exporting a session's items, decisions, history, gold and training examples as tables."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,26 +18,32 @@ from adjudica.session.study import Outcome, Study, load_study
 from adjudica.store.disk import read_sealed
 
 
-def sheet(session: Session, results: Results, what: str, judge: str | None = None) -> ExportTable:
-    """One of items, decisions, history, gold and training. `judge` narrows the first two."""
+def export_table(
+    session: Session, results: Results, what: str, judge: str | None = None
+) -> ExportTable:
+    """Return the table called `what`. `judge` narrows items and decisions to one judge's."""
     session.require_owner()
     if what == "items":
-        return items(session, results, judge)
+        return items_table(session, results, judge)
     study = load_study(session)
     if what == "decisions":
-        return decisions(study, judge)
-    tables = {"history": history, "gold": results.gold or gold, "training": training}
+        return decisions_table(study, judge)
+    tables = {
+        "history": history_table,
+        "gold": results.gold or gold_table,
+        "training": training_table,
+    }
     if not (table := (tables | {**results.tables}).get(what)):
         raise InputError(f"Only a curation session has {what}.")
     return table(study)
 
 
-def items(session: Session, results: Results, judge: str | None = None) -> ExportTable:
-    """One row an item in judging order. For one judge, nothing says whose or whose else it is."""
+def items_table(session: Session, results: Results, judge: str | None = None) -> ExportTable:
+    """List the items in judging order. One judge's list names neither systems nor other judges."""
     kind = session.kind
     if judge:
-        own = session.items_of(session.judge_named(judge, or_machine=True))
-        return ExportTable(_item_columns(session), [_item_row(kind, item) for item in own])
+        assigned = session.items_of(session.judge_named(judge, or_machine=True))
+        return ExportTable(_item_columns(session), [_item_row(kind, item) for item in assigned])
     whose = results.whose(session) if results.whose else {}
     rows = [
         {
@@ -52,8 +58,8 @@ def items(session: Session, results: Results, judge: str | None = None) -> Expor
     return ExportTable(list(rows[0]) if rows else _item_columns(session), rows)
 
 
-def decisions(study: Study, judge: str | None = None) -> ExportTable:
-    """Each judge's current verdicts, in the columns that an import reads."""
+def decisions_table(study: Study, judge: str | None = None) -> ExportTable:
+    """List each judge's current verdicts, in the columns that an import reads."""
     judge = judge and study.session.judge_named(judge, or_machine=True)
     rows = [
         {"item": item, "judge": who, **_answer_row(study.session.kind, answer)}
@@ -65,8 +71,8 @@ def decisions(study: Study, judge: str | None = None) -> ExportTable:
     return ExportTable(["item", "judge", *_answer_columns(study.session.kind)], rows)
 
 
-def history(study: Study) -> ExportTable:
-    """Every record ever written, changes, rulings and practice included."""
+def history_table(study: Study) -> ExportTable:
+    """List every record ever written, including changes, rulings and practice."""
     kind = study.session.kind
     columns = ["id", "at", "who", "type", "action", "item", *_answer_columns(kind), "flagged"]
     columns += ["seconds", "supersedes", "undoes", "group", "round", "agreed", "judge"]
@@ -74,40 +80,42 @@ def history(study: Study) -> ExportTable:
     rows: list[ExportRow] = []
     for record in sorted(study.records, key=lambda record: record.at):
         values = to_builtins(record)
-        said = values.get("answer", {})
-        values |= {name: kind.cell(getattr(cast(Change, record).answer, name)) for name in said}
+        answer_fields = values.get("answer", {})
+        values |= {
+            name: kind.cell(getattr(cast(Change, record).answer, name)) for name in answer_fields
+        }
         rows.append({name: values.get(name) for name in columns})
     return ExportTable(columns, rows)
 
 
-def gold(study: Study) -> ExportTable:
-    """The items whose verdict is settled, by a ruling or by all of their judges."""
+def gold_table(study: Study) -> ExportTable:
+    """List the items whose verdict is settled, by a ruling or by all of their judges."""
     kind = study.session.kind
     rows = [
         _item_row(kind, outcome.item, {**_answer_row(kind, answer), "basis": _basis(outcome)})
-        for outcome, answer in _settled(study)
+        for outcome, answer in _settled_answers(study)
     ]
     columns = _item_columns(study.session, *_answer_columns(kind), "basis")
     return ExportTable(columns, rows)
 
 
-def of_coder(gold: ExportTable, coder: str | None) -> ExportTable:
-    """One coder's part of an actor session's gold. `recall` would take a mixture for one coder."""
-    coders = list(dict.fromkeys(row["coder"] for row in gold.rows if "coder" in row))
+def of_coder(table: ExportTable, coder: str | None) -> ExportTable:
+    """Keep one coder's part of an actor session's gold. `recall` would take a mixture for one."""
+    coders = list(dict.fromkeys(row["coder"] for row in table.rows if "coder" in row))
     if coder is None and len(coders) <= 1:
-        return gold
+        return table
     if coder not in coders:
         raise InputError(
             f"This gold set holds the events of {listing(coders) or 'no named coder'}.",
             remedy="Export one at a time with --coder NAME." if coders else "Leave out --coder.",
         )
-    return gold._replace(rows=[row for row in gold.rows if row["coder"] == coder])
+    return table._replace(rows=[row for row in table.rows if row["coder"] == coder])
 
 
-def training(study: Study) -> ExportTable:
-    """Settled items as examples, those that rest on one judge last."""
+def training_table(study: Study) -> ExportTable:
+    """List the settled items as examples, with those that rest on one judge last."""
     kind = study.session.kind
-    settled = [(o, a) for o, a in _settled(study) if kind.canonical(o.item, a) is not None]
+    settled = [(o, a) for o, a in _settled_answers(study) if kind.canonical(o.item, a) is not None]
     if not settled:
         raise SessionError("No verdict is settled yet.", remedy="Judge some items first.")
     settled.sort(key=lambda pair: _basis(pair[0]) == "one judge")
@@ -115,15 +123,15 @@ def training(study: Study) -> ExportTable:
     return ExportTable(team.EXAMPLE_COLUMNS, rows)
 
 
-def _settled(study: Study) -> Iterator[tuple[Outcome, Answer]]:
-    """A detail on which the judges differ is left blank."""
+def _settled_answers(study: Study) -> Iterator[tuple[Outcome, Answer]]:
+    """Yield each settled item with its answer. A detail on which the judges differ is blank."""
     kind = study.session.kind
     for outcome in study.first_outcomes:
         answers = outcome.deciding
         answers = [a for a in answers if kind.canonical(outcome.item, a) is not None] or answers
         if not outcome.awaits_ruling:
-            given = {name: {getattr(a, name) for a in answers} - {None} for name in kind.details}
-            shared = {name: each.pop() for name, each in given.items() if len(each) == 1}
+            details = {name: {getattr(a, name) for a in answers} - {None} for name in kind.details}
+            shared = {name: values.pop() for name, values in details.items() if len(values) == 1}
             note = " / ".join(answer.note for answer in answers if answer.note)
             yield outcome, kind.answer_type(answers[0].verdict, note=note, **shared)
 
@@ -134,15 +142,15 @@ def _basis(outcome: Outcome) -> str:
     return "agreement" if len(outcome.answers) > 1 else "one judge"
 
 
-def _item_columns(session: Session, *more: str) -> list[str]:
+def _item_columns(session: Session, *extra: str) -> list[str]:
     if not (item := next(iter(session.items.values()), None)):
-        return ["item", "doc_id", "text", *more]
-    return list(_item_row(session.kind, item, dict.fromkeys(more)))
+        return ["item", "doc_id", "text", *extra]
+    return list(_item_row(session.kind, item, dict.fromkeys(extra)))
 
 
-def _item_row(kind: Kind, item: Item, more: ExportRow | None = None) -> ExportRow:
+def _item_row(kind: Kind, item: Item, extra: ExportRow | None = None) -> ExportRow:
     start = {"item": item.id, "doc_id": item.doc_id, "text": item.text}
-    return {**start, **kind.columns(item), **(more or {}), **kind.last_columns(item)}
+    return {**start, **kind.columns(item), **(extra or {}), **kind.last_columns(item)}
 
 
 def _answer_columns(kind: Kind) -> list[str]:
@@ -154,25 +162,28 @@ def _answer_row(kind: Kind, answer: Answer) -> ExportRow:
 
 
 def check_session_output(session: Session, output: Path) -> None:
-    """A slip of the shell's completion must not overwrite a journal or show judges the key."""
+    """Refuse an output that is inside the session or is one of its inputs.
+
+    A slip of the shell's completion must not overwrite a journal or show judges the key.
+    """
     target = output.resolve()
     if target.is_relative_to(session.path.resolve()):
         raise InputError("this is inside the session.", path=output, remedy="Write it elsewhere.")
     if not target.is_file() or not session.is_owned or session.packet_for:
         return
-    inputs = [*(each.path for each in session.key.inputs), *_also_read(session)]
-    if any(_holds(Path(each), target) for each in inputs):
+    inputs = [*(entry.path for entry in session.key.inputs), *_also_read(session)]
+    if any(_contains_file(Path(path), target) for path in inputs):
         remedy = "Choose another name."
         raise InputError("the session was built from this file.", path=output, remedy=remedy)
 
 
 def _also_read(session: Session) -> list[str]:
     lists = (batch / ALSO_READ for batch in session.batches)
-    return [path for each in lists if each.exists() for path in read_sealed(each, list[str])]
+    return [path for file in lists if file.exists() for path in read_sealed(file, list[str])]
 
 
-def _holds(given: Path, target: Path) -> bool:
-    """A folder also holds what its links lead to."""
-    if target.is_relative_to(given.resolve()):
+def _contains_file(source: Path, target: Path) -> bool:
+    """Return whether a source is or holds the target, which in a folder may be through a link."""
+    if target.is_relative_to(source.resolve()):
         return True
-    return given.is_dir() and any(file.resolve() == target for file in paths_in(given))
+    return source.is_dir() and any(file.resolve() == target for file in paths_in(source))

@@ -33,6 +33,7 @@ class Imported(NamedTuple):
 def import_decisions(
     session: Session, file: File, columns: Mapping[str, str] | None = None, judge: str | None = None
 ) -> Imported:
+    """Validate every row of a table of verdicts, and then store them all in one write."""
     session.require_owner()
     judge = None if judge is None else session.judge_named(judge, or_machine=True)
     fields = [
@@ -51,11 +52,11 @@ def import_decisions(
             continue
         has_details |= any(cells[name] for name in session.kind.details)
         try:
-            place = _place(session, cells, judge)
-            answer = _answer(session.kind, session.items[place[0]], cells)
-            if answers.setdefault(place, answer) != answer:
+            item, who = _parse_item_and_judge(session, cells, judge)
+            answer = _parse_answer(session.kind, session.items[item], cells)
+            if answers.setdefault((item, who), answer) != answer:
                 raise InputError(
-                    f"an earlier row gives {place[1]} another verdict on {place[0]}.",
+                    f"an earlier row gives {who} another verdict on {item}.",
                     remedy="Keep one of the two.",
                 )
         except AdjudicaError as error:
@@ -64,10 +65,10 @@ def import_decisions(
     if not answers:
         raise InputError("no row has a verdict.", path=path, remedy="Fill in the verdict column.")
     if judge:
-        _check_own(session, path, judge, [item for item, _ in answers])
+        _check_assigned_to(session, path, judge, [item for item, _ in answers])
     rows = ((item, who, answer) for (item, who), answer in answers.items())
-    warnings = [] if has_details else _lacking_parts(session.kind)
-    return store_decisions(session, rows)._replace(without_verdict=blank, diagnostics=warnings)
+    diagnostics = [] if has_details else _diagnose_empty_columns(session.kind)
+    return store_decisions(session, rows)._replace(without_verdict=blank, diagnostics=diagnostics)
 
 
 def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer]]) -> Imported:
@@ -91,14 +92,14 @@ def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer
     return Imported(len(records) - replaced, replaced, unchanged, 0)
 
 
-def _answer(kind: Kind[Any, Answer], item: Item, cells: ImportRow) -> Answer:
+def _parse_answer(kind: Kind[Any, Answer], item: Item, cells: ImportRow) -> Answer:
     if (yes := yes_or_no(cells["verdict"] or "")) is not None:
         cells = {**cells, **kind.spelled_out(item, yes, cells)}
     return kind.checked(item, replace(kind.parse(cells), note=cells["note"] or ""))
 
 
-def _lacking_parts(kind: Kind[Any, Answer]) -> list[Diagnostic]:
-    """Where parts are the whole answer, a misnamed column would pass for finding nothing."""
+def _diagnose_empty_columns(kind: Kind[Any, Answer]) -> list[Diagnostic]:
+    """Warn where parts are the whole answer, since a misnamed column would pass for no findings."""
     return [
         Diagnostic(
             "empty-column",
@@ -110,20 +111,20 @@ def _lacking_parts(kind: Kind[Any, Answer]) -> list[Diagnostic]:
     ]
 
 
-def _check_own(session: Session, path: Path, judge: str, items: Sequence[str]) -> None:
-    """A blind export does not say whose it is, so a wrong name shows only in its items."""
-    own = {item.id for item in session.items_of(judge)}
-    others = sum(item not in own for item in items)
-    if 2 * others > len(items):
+def _check_assigned_to(session: Session, path: Path, judge: str, items: Sequence[str]) -> None:
+    """Refuse items that are mostly another's, which is the only sign of a wrong --judge."""
+    assigned = {item.id for item in session.items_of(judge)}
+    n_unassigned = sum(item not in assigned for item in items)
+    if 2 * n_unassigned > len(items):
         raise InputError(
-            f"{others:,} of these {counted(len(items), 'item')} are not {judge}'s.",
+            f"{n_unassigned:,} of these {counted(len(items), 'item')} are not {judge}'s.",
             path=path,
             remedy=f"Check the name. If {judge} did judge them, say so in a judge column, and "
             "leave out --judge. Nothing was imported.",
         )
 
 
-def _place(session: Session, cells: ImportRow, judge: str | None) -> tuple[str, str]:
+def _parse_item_and_judge(session: Session, cells: ImportRow, judge: str | None) -> tuple[str, str]:
     item = (cells["item"] or "").lower()
     if item not in session.items:
         raise InputError(

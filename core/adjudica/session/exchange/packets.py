@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import SessionError
 from adjudica.session.author import Author
-from adjudica.session.batches import Batch, append_batch, lay_out, set_access
+from adjudica.session.batches import Batch, append_batch, set_access, write_session
 from adjudica.session.create import check_free
-from adjudica.session.exchange.check import disagreements
+from adjudica.session.exchange.check import copy_conflicts
 from adjudica.session.folder import MANIFEST, Roster, Session
 from adjudica.session.judging.practice import overruled
 from adjudica.session.ledger import EVERYONE, MERGES, Ledger
@@ -31,10 +31,12 @@ def pack(session: Session, judge: str, path: Path) -> Session:
     assigned = {item.id: _only(judge, session.assignments[item.id]) for item in items}
     records = [record for record in ledger.records.values() if _concerns(record, judge)]
     # Not the records, which name the supervisor and quote the other judges.
-    rulings = {each.item.id: each.ruling for each in overruled(session, judge)}
+    rulings = {overruling.item.id: overruling.ruling for overruling in overruled(session, judge)}
     if (path / MANIFEST).exists():
-        packet = _refresh(Session(path, session.kinds), session, judge, items, assigned, rulings)
-        _take_in(packet, records)
+        packet = _update_packet(
+            Session(path, session.kinds), session, judge, items, assigned, rulings
+        )
+        _store_new_records(packet, records)
         return packet
     check_free(path)
     itemless = session.documents.keys() - {item.doc_id for item in session.items.values()}
@@ -47,11 +49,11 @@ def pack(session: Session, judge: str, path: Path) -> Session:
     )
     manifest = replace(session.manifest, packet_for=judge)
     with building(path) as draft:
-        lay_out(
+        write_session(
             draft, manifest, session.kind.reference, batch, Roster([judge], [judge], 0, assigned)
         )
         set_access(draft, None)
-        _take_in(Session(draft, session.kinds), records)
+        _store_new_records(Session(draft, session.kinds), records)
     return Session(path, session.kinds)
 
 
@@ -61,11 +63,13 @@ def merge(session: Session, paths: Sequence[Path]) -> int:
         session.require_owner()
     records: list[Record] = []
     for path in paths:
-        records += _work_in(_same_session(Session(path, session.kinds), session), session)
-    return _take_in(session, records)
+        records += _records_to_merge(
+            _require_same_session(Session(path, session.kinds), session), session
+        )
+    return _store_new_records(session, records)
 
 
-def _refresh(
+def _update_packet(
     packet: Session,
     session: Session,
     judge: str,
@@ -73,13 +77,15 @@ def _refresh(
     assigned: dict[str, list[str]],
     rulings: dict[str, Answer],
 ) -> Session:
-    if _same_session(packet, session).packet_for != judge:
+    if _require_same_session(packet, session).packet_for != judge:
         raise SessionError(
             f"this is not {judge}'s packet.", path=packet.path, remedy="Choose another folder."
         )
-    wanted: dict[str, list[str]] = {name: [] for name in packet.items}
-    wanted |= assigned
-    changed = {name: who for name, who in wanted.items() if who != packet.assignments.get(name)}
+    assignments: dict[str, list[str]] = {name: [] for name in packet.items}
+    assignments |= assigned
+    changed = {
+        name: who for name, who in assignments.items() if who != packet.assignments.get(name)
+    }
     training = session.training if session.training != packet.training else None
     ruled = rulings if rulings != packet.rulings else None
     if not changed and training is None and ruled is None:
@@ -89,7 +95,7 @@ def _refresh(
     return append_batch(packet, batch, Roster([judge], [judge], 0, changed))
 
 
-def _same_session(other: Session, session: Session) -> Session:
+def _require_same_session(other: Session, session: Session) -> Session:
     if other.id != session.id:
         raise SessionError(
             f"this comes from another session than {session.path}.",
@@ -99,9 +105,9 @@ def _same_session(other: Session, session: Session) -> Session:
     return other
 
 
-def _work_in(source: Session, session: Session) -> list[Record]:
-    """A packet speaks for its judge alone, and nothing may name an item that is not here."""
-    for unread in disagreements(source, source.journals):
+def _records_to_merge(source: Session, session: Session) -> list[Record]:
+    """Return a copy's records. A packet speaks for its judge alone, and only on known items."""
+    for unread in copy_conflicts(source, source.journals):
         raise unread
     judge = source.packet_for or session.packet_for
     records = Ledger(source).records.values()
@@ -118,10 +124,10 @@ def _work_in(source: Session, session: Session) -> list[Record]:
     return taken
 
 
-def _take_in(session: Session, records: Iterable[Record]) -> int:
+def _store_new_records(session: Session, records: Iterable[Record]) -> int:
     with Author(session, MERGES, "A merge", [EVERYONE]) as author:
-        known = author.ledger.records
-        new = {record.id: record for record in records if record.id not in known}
+        stored = author.ledger.records
+        new = {record.id: record for record in records if record.id not in stored}
         author.store(list(new.values()))
     return len(new)
 

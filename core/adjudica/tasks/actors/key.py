@@ -14,8 +14,10 @@ GoldRow = Mapping[str, str | int | None]
 
 
 class ActorKey(Key[ReadSettings], frozen=True, kw_only=True):
+    """The key of an actor session."""
+
     events: Sequence[GoldRow]
     proposals: Mapping[str, ActorCode]
-    """By item."""
+    """The proposed code of each item."""
     read: Mapping[str, FinishedDocuments] = {}
     """The documents that each coder finished, with no events, where that is known."""

@@ -15,6 +15,8 @@ PARTICIPANT = "participant"
 
 
 class Participant(Content, frozen=True):
+    """A source or target to be coded, with any code that a system proposed."""
+
     mention: str
     marks: tuple[tuple[int, int, str], ...]
     proposed_actor: str | None = None
@@ -24,28 +26,36 @@ class Participant(Content, frozen=True):
 
 
 class ActorAnswer(Answer, frozen=True):
+    """The actor and agent that a judge chose."""
+
     actor: str | None = None
     agent: str | None = None
 
 
-class Dictionary(Struct, frozen=True):
+class ActorDictionary(Struct, frozen=True):
+    """The actors and agents that judges choose from."""
+
     actors: Sequence[str]
     agents: Sequence[str]
 
 
 class ActorOptions(Struct, frozen=True):
+    """The options that an actor session stores in its manifest."""
+
     hide_proposal: bool = False
 
 
 class ActorKind(Kind[Participant, ActorAnswer]):
+    """Giving actor codes to the participants of events."""
+
     name = "actors"
     content_type, answer_type = Participant, ActorAnswer
-    reference_type, options_type = Dictionary, ActorOptions
+    reference_type, options_type = ActorDictionary, ActorOptions
     verdicts = (CODED, NOT_CODABLE)
     credited = CODED
     details = ("actor", "agent")
 
-    def __init__(self, dictionary: Dictionary, options: ActorOptions) -> None:
+    def __init__(self, dictionary: ActorDictionary, options: ActorOptions) -> None:
         super().__init__(dictionary, options)
         self.dictionary, self.hides_proposal = dictionary, options.hide_proposal
 
@@ -61,7 +71,7 @@ class ActorKind(Kind[Participant, ActorAnswer]):
         return all(role == PARTICIPANT and within(item, [(a, b)]) for a, b, role in marks)
 
     def spelled_out(self, item: Item[Participant], yes: bool, cells: ImportRow) -> ImportRow:
-        """Either is said of the proposal, so a no does not mean that nothing can be coded."""
+        """Read yes or no as a verdict on the proposal. A no does not mean "not codable"."""
         if cells["actor"]:
             return {"verdict": CODED}
         if not yes:
@@ -79,8 +89,8 @@ class ActorKind(Kind[Participant, ActorAnswer]):
             return ActorAnswer(NOT_CODABLE, note=answer.note)
         if not answer.actor and not answer.agent:
             raise InputError("a coded participant has no actor.", remedy="Fill in its actor.")
-        actor = self._spelled("actor", answer.actor, item.content.proposed_actor)
-        agent = self._spelled("agent", answer.agent, item.content.proposed_agent)
+        actor = self._look_up("actor", answer.actor, item.content.proposed_actor)
+        agent = self._look_up("agent", answer.agent, item.content.proposed_agent)
         return ActorAnswer(CODED, actor, agent, note=answer.note)
 
     @property
@@ -98,8 +108,8 @@ class ActorKind(Kind[Participant, ActorAnswer]):
         parts = {"actor": self.dictionary.actors, "agent": self.dictionary.agents}
         return {part: {name.casefold(): name for name in names} for part, names in parts.items()}
 
-    def _spelled(self, part: str, written: str | None, proposed: str | None) -> str | None:
-        """A proposal can be accepted even where the dictionary lacks it."""
+    def _look_up(self, part: str, written: str | None, proposed: str | None) -> str | None:
+        """Return a name as the dictionary spells it. A proposal is accepted even if unlisted."""
         if not written or written == proposed:
             return written or None
         if written.casefold() not in self._names[part]:

@@ -49,12 +49,32 @@ _CHANGES = {
 """The corrections that each form of proposal can get."""
 
 
+_GOLD_COLUMNS = ["coder", "doc_id", "sentence_number", "code", *DYAD, "text"]
+_GOLD_COLUMNS += [f"{role}_{part}" for role in DYAD for part in ("proposed", *OFFSETS)]
+_PROPOSAL_TITLES = {
+    "uncoded": "Uncoded",
+    "actor": "Named actor",
+    "agent_and_actor": "Agent and actor",
+}
+_AGREEMENT_TITLES = {
+    "unchanged": "Agreed: the proposal stands",
+    "corrected": "Agreed: the proposal corrected",
+    "added": "Agreed: a code where none was proposed",
+    "differ_on_agent": "Disagreed on the agent alone",
+    "differ_on_actor": "Disagreed on the actor",
+}
+
+
 class CorrectionCount(Struct, frozen=True):
+    """How many participants had one outcome, and their estimated share."""
+
     count: int
     share: Estimate
 
 
 class ActorScores(Struct, frozen=True):
+    """How often the proposals were right, how they were corrected, and how judges agreed."""
+
     proposal_correct: Estimate
     corrections: Mapping[str, Mapping[str, CorrectionCount]]
     """By the form of the proposal, then by what changed."""
@@ -67,18 +87,31 @@ class _ActorCase(NamedTuple):
 
 
 def scores(study: Study[Participant, ActorAnswer]) -> ActorScores:
-    """Participants come in document order, so each share counts those still to come both ways."""
-    cases, session = _corrections(study), study.session
-    waiting = Counter(_form(_proposal(study, i)) for i in session.items if i not in study.outcomes)
+    """Estimate the shares.
+
+    Participants come in document order, so each interval allows for the unjudged ones to go either
+    way.
+    """
+    cases, session = _correction_cases(study), study.session
+    waiting = Counter(
+        _proposal_form(_proposal(study, i)) for i in session.items if i not in study.outcomes
+    )
     return ActorScores(
-        _share([case for own in cases.values() for case in own], "correct", waiting.total()),
-        {form: _counts(own, _CHANGES[form], waiting[form]) for form, own in cases.items()},
-        _counts(_accords(study), list(_ACCORD_TITLES), study.awaiting_second),
+        _estimate_share(
+            [case for form_cases in cases.values() for case in form_cases],
+            "correct",
+            waiting.total(),
+        ),
+        {
+            form: _count_labels(form_cases, _CHANGES[form], waiting[form])
+            for form, form_cases in cases.items()
+        },
+        _count_labels(_agreement_cases(study), list(_AGREEMENT_TITLES), study.awaiting_second),
     )
 
 
 def final_answers(study: Study[Participant, ActorAnswer]) -> dict[str, ActorAnswer]:
-    """Each judged participant's ruling, or else its primary judge's answer."""
+    """Return each judged participant's ruling, or else its primary judge's answer."""
     final = {}
     for name, outcome in study.outcomes.items():
         judges = [*study.session.assignments[name], *outcome.answers]
@@ -87,12 +120,12 @@ def final_answers(study: Study[Participant, ActorAnswer]) -> dict[str, ActorAnsw
     return final
 
 
-def change(proposed: ActorCode, given: ActorCode) -> str:
+def classify_correction(proposed: ActorCode, chosen: ActorCode) -> str:
     """Name what turned a proposal into the judge's code."""
-    (actor, agent), (new_actor, new_agent) = proposed, given
-    if proposed == given:
+    (actor, agent), (new_actor, new_agent) = proposed, chosen
+    if proposed == chosen:
         return "correct"
-    if not any(given):
+    if not any(chosen):
         return "removed"
     if not any(proposed):
         return "actor_and_agent_added" if new_agent else "actor_added"
@@ -105,33 +138,38 @@ def change(proposed: ActorCode, given: ActorCode) -> str:
     return "agent_changed" if new_agent else "agent_removed"
 
 
-def _corrections(study: Study[Participant, ActorAnswer]) -> dict[str, list[_ActorCase]]:
+def _correction_cases(study: Study[Participant, ActorAnswer]) -> dict[str, list[_ActorCase]]:
     cases: dict[str, list[_ActorCase]] = {kind: [] for kind in _CHANGES}
     for name, answer in final_answers(study).items():
         proposed, document = _proposal(study, name), study.session.items[name].doc_id
-        cases[_form(proposed)].append(_ActorCase(change(proposed, _code(answer)), document))
+        cases[_proposal_form(proposed)].append(
+            _ActorCase(classify_correction(proposed, _answer_code(answer)), document)
+        )
     return cases
 
 
-def _form(proposed: ActorCode) -> str:
+def _proposal_form(proposed: ActorCode) -> str:
     actor, agent = proposed
     return "agent_and_actor" if agent else "actor" if actor else "uncoded"
 
 
-def _accords(study: Study[Participant, ActorAnswer]) -> list[_ActorCase]:
+def _agreement_cases(study: Study[Participant, ActorAnswer]) -> list[_ActorCase]:
     return [
         _ActorCase(
-            _accord(_proposal(study, name), {*map(_code, each.answers.values())}), each.item.doc_id
+            _classify_agreement(
+                _proposal(study, name), {*map(_answer_code, outcome.answers.values())}
+            ),
+            outcome.item.doc_id,
         )
-        for name, each in study.outcomes.items()
-        if len(each.answers) > 1
+        for name, outcome in study.outcomes.items()
+        if len(outcome.answers) > 1
     ]
 
 
-def _accord(proposed: ActorCode, given: set[ActorCode]) -> str:
-    if len(given) > 1:
-        return "differ_on_actor" if len({actor for actor, _ in given}) > 1 else "differ_on_agent"
-    if given == {proposed}:
+def _classify_agreement(proposed: ActorCode, chosen: set[ActorCode]) -> str:
+    if len(chosen) > 1:
+        return "differ_on_actor" if len({actor for actor, _ in chosen}) > 1 else "differ_on_agent"
+    if chosen == {proposed}:
         return "unchanged"
     return "corrected" if any(proposed) else "added"
 
@@ -141,75 +179,69 @@ def _proposal(study: Study[Participant, ActorAnswer], item: str) -> ActorCode:
     return actor.casefold(), agent.casefold()
 
 
-def _code(answer: ActorAnswer) -> ActorCode:
+def _answer_code(answer: ActorAnswer) -> ActorCode:
     return (answer.actor or "").casefold(), (answer.agent or "").casefold()
 
 
-def _counts(
+def _count_labels(
     cases: Sequence[_ActorCase], labels: Sequence[str], waiting: int
 ) -> Mapping[str, CorrectionCount]:
     return {
         label: CorrectionCount(
-            sum(case.label == label for case in cases), _share(cases, label, waiting)
+            sum(case.label == label for case in cases), _estimate_share(cases, label, waiting)
         )
         for label in labels
     }
 
 
-def _share(cases: Sequence[_ActorCase], label: str, waiting: int) -> Estimate:
+def _estimate_share(cases: Sequence[_ActorCase], label: str, waiting: int) -> Estimate:
     hits = [float(case.label == label) for case in cases]
     share = proportion(hits, [case.doc_id for case in cases], "no such participant is judged yet")
     return share.of_part(len(cases) / max(len(cases) + waiting, 1))
 
 
-_COLUMNS = ["coder", "doc_id", "sentence_number", "code", *DYAD, "text"]
-_COLUMNS += [f"{role}_{part}" for role in DYAD for part in ("proposed", *OFFSETS)]
-_PROPOSALS = {"uncoded": "Uncoded", "actor": "Named actor", "agent_and_actor": "Agent and actor"}
-_ACCORD_TITLES = {
-    "unchanged": "Agreed: the proposal stands",
-    "corrected": "Agreed: the proposal corrected",
-    "added": "Agreed: a code where none was proposed",
-    "differ_on_agent": "Disagreed on the agent alone",
-    "differ_on_actor": "Disagreed on the actor",
-}
-
-
-def score(study: Study[Participant, ActorAnswer]) -> Report:
-    found = scores(study)
+def build_report(study: Study[Participant, ActorAnswer]) -> Report:
+    """Return the report of an actor session."""
+    results = scores(study)
     rows: list[list[Cell]] = [
-        [_PROPOSALS[kind], change.replace("_", " "), each.count, EstimateCell(each.share)]
-        for kind, own in found.corrections.items()
-        for change, each in own.items()
+        [_PROPOSAL_TITLES[kind], change.replace("_", " "), tally.count, EstimateCell(tally.share)]
+        for kind, changes in results.corrections.items()
+        for change, tally in changes.items()
     ]
     pairs: list[list[Cell]] = [
-        [_ACCORD_TITLES[name], each.count, EstimateCell(each.share)]
-        for name, each in found.double_judged.items()
+        [_AGREEMENT_TITLES[name], tally.count, EstimateCell(tally.share)]
+        for name, tally in results.double_judged.items()
     ]
     tables = [
         Table(
             "",
             ["", "All participants"],
-            [["Proposal correct", EstimateCell(found.proposal_correct)]],
+            [["Proposal correct", EstimateCell(results.proposal_correct)]],
         ),
         Table("Corrections", ["Proposal", "Outcome", "Count", "Share of its kind"], rows),
         Table("Participants with two judges", ["", "Count", "Share"], pairs),
     ]
     sections = [Section("Codes", tables), _methods(study)]
-    return Report("Actor coding", asdict(found), sections, finding=_finding(study, found))
+    return Report("Actor coding", asdict(results), sections, finding=_summary(study, results))
 
 
-def _finding(study: Study[Participant, ActorAnswer], found: ActorScores) -> Summary:
-    if not (share := found.proposal_correct).n:
+def _summary(study: Study[Participant, ActorAnswer], results: ActorScores) -> Summary:
+    if not (share := results.proposal_correct).n:
         return Summary([f"None of {counted(len(study.items), 'participant')} is judged yet."])
-    said = [f"The proposed code is right for {stated(share)} of {counted(share.n, 'participant')}."]
+    sentences = [
+        f"The proposed code is right for {stated(share)} of {counted(share.n, 'participant')}."
+    ]
     changes = Counter[str]()
-    for own in found.corrections.values():
-        changes.update({name: each.count for name, each in own.items() if name != "correct"})
+    for tallies in results.corrections.values():
+        changes.update({name: tally.count for name, tally in tallies.items() if name != "correct"})
     for name, count in (+changes).most_common(1):
-        said.append(f"The commonest correction is “{name.replace('_', ' ')}”, for {count:,}.")
-    shares = {_PROPOSALS[form]: own["correct"].share for form, own in found.corrections.items()}
+        sentences.append(f"The commonest correction is “{name.replace('_', ' ')}”, for {count:,}.")
+    shares = {
+        _PROPOSAL_TITLES[form]: tallies["correct"].share
+        for form, tallies in results.corrections.items()
+    }
     chart = shares_plot("Proposals that are right", shares)
-    return Summary(said, in_document_order(study), chart)
+    return Summary(sentences, in_document_order(study), chart)
 
 
 def _methods(study: Study[Participant, ActorAnswer]) -> Section:
@@ -228,7 +260,10 @@ def _methods(study: Study[Participant, ActorAnswer]) -> Section:
 
 
 def corrected_gold(study: Study[Participant, ActorAnswer]) -> ExportTable:
-    """A participant that is not codable is blank. An event that awaits a verdict is left out."""
+    """Return the events with their corrected codes.
+
+    A participant that is not codable is blank, and an event that awaits a verdict is left out.
+    """
     key = study.session.key_as(ActorKey)
     codes = {name: actor_code(a.actor, a.agent) for name, a in final_answers(study).items()}
     rows = []
@@ -238,10 +273,10 @@ def corrected_gold(study: Study[Participant, ActorAnswer]) -> ExportTable:
             for role in DYAD:
                 row[role] = codes.get(str(event[role]), "")
                 row[f"{role}_proposed"] = actor_code(*key.proposals.get(str(event[role]), ("", "")))
-            rows.append({name: row[name] for name in _COLUMNS})
+            rows.append({name: row[name] for name in _GOLD_COLUMNS})
     waiting = len(key.events) - len(rows)
-    notice = f"Left out: {counted(waiting, 'event')} with a participant that is not yet judged."
-    return ExportTable(_COLUMNS, rows, notice if waiting else "")
+    note = f"Left out: {counted(waiting, 'event')} with a participant that is not yet judged."
+    return ExportTable(_GOLD_COLUMNS, rows, note if waiting else "")
 
 
-RESULTS = Results(score, gold=corrected_gold)
+RESULTS = Results(build_report, gold=corrected_gold)

@@ -48,81 +48,7 @@ from adjudica.text.cache import model_version
 CODE = "code"
 
 
-def read_texts(options: ReadOptions, progress: Progress) -> tuple[list[Document], DocumentSummary]:
-    """Sentences are cut as for systems' events. Also says what the file was like."""
-    with connect() as connection:
-        columns = {key: at for key, at in options.columns.items() if key != f"{DOCUMENTS}:{CODE}"}
-        loaded = load_documents(connection, dataclasses.replace(options, columns=columns), progress)
-        return [each for _, each in sorted(read_documents(connection, None).items())], loaded
-
-
-def sentences(document: Document, most: int | None) -> tuple[dict[int, int], int]:
-    """The number of each sentence by its start, and where the last that is wanted ends."""
-    pieces = zip(document.parse.starts, document.parse.sentences, strict=True)
-    numbers = {next(own)[0]: number for number, own in groupby(pieces, lambda piece: piece[1])}
-    unread = [start for start, number in numbers.items() if most and number > most]
-    end = min(unread, default=len(document.text))
-    return {start: number for start, number in numbers.items() if start < end}, end
-
-
-def targets(file: File, ontology: Ontology) -> dict[str, tuple[str, ...]]:
-    """By document. One that is also listed without a code is read for all."""
-    if format_of(file, TextFormat):
-        return {}
-    found: dict[str, set[str | None]] = {}
-    for line, row in read_rows(
-        file, [*DOCUMENT_FIELDS, Field(CODE)], file.options.document_columns()
-    ):
-        written = row[CODE]
-        tops = [code for code in ontology.restore(written or "") if code in ontology.tops]
-        if written and not tops:
-            raise InputError(
-                f"a document is read for a top-level code, and {written[:40]!r} is none.",
-                path=file.path,
-                line=line,
-                remedy=f"{ontology.name} has {listing(ontology.tops, 20)}. If the column holds "
-                "something else, rename it.",
-            )
-        found.setdefault(row["doc_id"] or "", set()).add(tops[0] if tops else None)
-    return {
-        name: tuple(top for top in ontology.tops if top in own)
-        for name, own in found.items()
-        if None not in own
-    }
-
-
 _WORD = re.compile(r"\w+(?:[-.]\w+)*")
-
-
-def phrases_in(
-    texts: Mapping[str, str], parser: str | File | None, progress: Progress
-) -> dict[str, list[Range]]:
-    """`parser` is a spaCy model or a folder of parses. Names are found without either."""
-    found: dict[str, list[Range]] = {}
-    if isinstance(parser, File):
-        from adjudica.io.parses import stored_phrases
-
-        found = stored_phrases(parser, texts, progress)
-    elif parser:
-        progress(f"Loading {parser}", None)
-        from adjudica.text.pipeline import phrases
-
-        for name, own in phrases(parser, texts):
-            found[name] = own
-            progress("Parsing", len(found) / len(texts))
-    return {name: sorted(found.get(name) or _names(text)) for name, text in texts.items()}
-
-
-def _names(text: str) -> list[Range]:
-    """Runs of words with capitals, which only a space divides."""
-    names: list[Range] = []
-    for is_name, words in groupby(_WORD.finditer(text), lambda word: word[0][0].isupper()):
-        for word in words if is_name else ():
-            start, end = word.span()
-            if names and text[names[-1][1] : start] == " ":
-                start = names.pop()[0]
-            names.append((start, end))
-    return names
 
 
 _NO_MODEL = Diagnostic(
@@ -137,7 +63,7 @@ class CodingRequest:
     """What coders read, and what they mark."""
 
     options: ReadOptions
-    """Its `documents` are read for its `ontology`, or else for its `labels`."""
+    """Its `documents` are coded with its `ontology`, or else with its `labels`."""
     model: str | None = None
     parses: Path | None = None
     sample: int | None = None
@@ -146,76 +72,172 @@ class CodingRequest:
 
 def create_coding_session(
     path: Path,
-    brief: CodingRequest,
+    request: CodingRequest,
     team: Team,
     *,
     seed: int | None = None,
     progress: Progress = silent,
 ) -> CreatedSession:
+    """Make a session in which coders mark events or spans in documents."""
     check_new(path, team)
-    seed, kind = new_seed() if seed is None else seed, _kind(brief)
-    model = None if brief.parses else brief.model or (MODEL if find_spec(MODEL) else None)
+    seed, kind = new_seed() if seed is None else seed, _choose_kind(request)
+    model = None if request.parses else request.model or (MODEL if find_spec(MODEL) else None)
     version = model and f"{model} {model_version(model)}"
-    documents, (base, blank) = read_texts(brief.options, progress)
-    if brief.sample:
-        documents = nsmallest(brief.sample, documents, lambda each: keyed(seed, "sample", each.id))
-    parser = File.at(brief.parses, brief.options) if brief.parses else model
-    items = _items(documents, brief, kind, parser, seed, progress)
+    documents, (base, blank) = read_texts(request.options, progress)
+    if request.sample:
+        documents = nsmallest(
+            request.sample, documents, lambda document: keyed(seed, "sample", document.id)
+        )
+    parser = File.at(request.parses, request.options) if request.parses else model
+    items = _build_items(documents, request, kind, parser, seed, progress)
     key = Key(
         settings=CodingSettings(
-            brief.options.first_sentences, version, brief.options.document_columns(), base
+            request.options.first_sentences, version, request.options.document_columns(), base
         ),
-        inputs=brief.options.inputs({}),
+        inputs=request.options.inputs({}),
         seed=seed,
     )
-    doubts = [] if model or brief.parses else [_NO_MODEL]
+    diagnostics = [] if model or request.parses else [_NO_MODEL]
     if blank:
         message = f"Left out for having no id or no text: {counted(blank, 'row')}."
-        doubts.append(Diagnostic("blank-documents", message))
+        diagnostics.append(Diagnostic("blank-documents", message))
     if late := len(documents) - len(items):
         message = f"Left out for lacking their first sentences: {counted(late, 'document')}."
-        doubts.append(Diagnostic("late-documents", message, "--first-sentences"))
-    batch = Batch(items, key=key).with_log(brief.options, *doubts)
+        diagnostics.append(Diagnostic("late-documents", message, "--first-sentences"))
+    batch = Batch(items, key=key).with_log(request.options, *diagnostics)
     return CreatedSession(create_session(path, kind, batch, team), _summary(items, kind))
 
 
-def _kind(brief: CodingRequest) -> CodingKind:
-    if not brief.options.labels:
-        return EventCoding(required_ontology(brief.options))
-    if brief.options.ontology:
+def read_texts(options: ReadOptions, progress: Progress) -> tuple[list[Document], DocumentSummary]:
+    """Return the documents, split into sentences as for systems' events, and a summary."""
+    with connect() as connection:
+        columns = {key: at for key, at in options.columns.items() if key != f"{DOCUMENTS}:{CODE}"}
+        summary = load_documents(
+            connection, dataclasses.replace(options, columns=columns), progress
+        )
+        return [
+            document for _, document in sorted(read_documents(connection, None).items())
+        ], summary
+
+
+def number_sentences(document: Document, first_sentences: int | None) -> tuple[dict[int, int], int]:
+    """Return each wanted sentence's number by its start, and the offset at which the last ends."""
+    pieces = zip(document.parse.starts, document.parse.sentences, strict=True)
+    numbers = {next(group)[0]: number for number, group in groupby(pieces, lambda piece: piece[1])}
+    unread = [
+        start for start, number in numbers.items() if first_sentences and number > first_sentences
+    ]
+    end = min(unread, default=len(document.text))
+    return {start: number for start, number in numbers.items() if start < end}, end
+
+
+def read_target_codes(file: File, ontology: Ontology) -> dict[str, tuple[str, ...]]:
+    """Return the top-level codes that each document is to be read for.
+
+    A document that is also listed without a code is read for all, and so is left out.
+    """
+    if format_of(file, TextFormat):
+        return {}
+    listed: dict[str, set[str | None]] = {}
+    for line, row in read_rows(
+        file, [*DOCUMENT_FIELDS, Field(CODE)], file.options.document_columns()
+    ):
+        written = row[CODE]
+        tops = [code for code in ontology.restore(written or "") if code in ontology.tops]
+        if written and not tops:
+            raise InputError(
+                f"a document is read for a top-level code, and {written[:40]!r} is none.",
+                path=file.path,
+                line=line,
+                remedy=f"{ontology.name} has {listing(ontology.tops, 20)}. If the column holds "
+                "something else, rename it.",
+            )
+        listed.setdefault(row["doc_id"] or "", set()).add(tops[0] if tops else None)
+    return {
+        name: tuple(top for top in ontology.tops if top in codes)
+        for name, codes in listed.items()
+        if None not in codes
+    }
+
+
+def find_phrases(
+    texts: Mapping[str, str], parser: str | File | None, progress: Progress
+) -> dict[str, list[Range]]:
+    """Return the phrases to offer in each text.
+
+    `parser` is a spaCy model or a folder of parses. Without either, only names are found.
+    """
+    by_document: dict[str, list[Range]] = {}
+    if isinstance(parser, File):
+        from adjudica.io.parses import stored_phrases
+
+        by_document = stored_phrases(parser, texts, progress)
+    elif parser:
+        progress(f"Loading {parser}", None)
+        from adjudica.text.pipeline import phrases
+
+        for name, ranges in phrases(parser, texts):
+            by_document[name] = ranges
+            progress("Parsing", len(by_document) / len(texts))
+    return {
+        name: sorted(by_document.get(name) or _find_names(text)) for name, text in texts.items()
+    }
+
+
+def _find_names(text: str) -> list[Range]:
+    """Return the runs of capitalised words that only a space divides."""
+    names: list[Range] = []
+    for is_name, words in groupby(_WORD.finditer(text), lambda word: word[0][0].isupper()):
+        for word in words if is_name else ():
+            start, end = word.span()
+            if names and text[names[-1][1] : start] == " ":
+                start = names.pop()[0]
+            names.append((start, end))
+    return names
+
+
+def _choose_kind(request: CodingRequest) -> CodingKind:
+    if not request.options.labels:
+        return EventCoding(required_ontology(request.options))
+    if request.options.ontology:
         raise InputError("--ontology is for events, and --label for spans.", remedy="Give one.")
-    if not all(labels := tuple(dict.fromkeys(label.strip() for label in brief.options.labels))):
+    if not all(labels := tuple(dict.fromkeys(label.strip() for label in request.options.labels))):
         raise InputError("A label cannot be empty.", remedy="Name it, as in --label PER.")
     return SpanCoding(SpanLabels(labels))
 
 
-def _items(
+def _build_items(
     documents: Sequence[Document],
-    brief: CodingRequest,
+    request: CodingRequest,
     kind: CodingKind,
     parser: str | File | None,
     seed: int,
     progress: Progress,
 ) -> list[Item[CodingContent]]:
-    """In random order, so that those finished at any moment are a sample of their group."""
+    """Make an item of each document, in an order that is random within each group.
+
+    The documents finished at any moment are then a sample of their group.
+    """
     ontology = kind.ontology if isinstance(kind, EventCoding) else None
-    codes = targets(documents_file(brief.options), ontology) if ontology else {}
-    cuts = {each.id: sentences(each, brief.options.first_sentences) for each in documents}
-    texts = {each.id: each.text[: cuts[each.id][1]] for each in documents if cuts[each.id][0]}
+    codes = read_target_codes(documents_file(request.options), ontology) if ontology else {}
+    cuts = {doc.id: number_sentences(doc, request.options.first_sentences) for doc in documents}
+    texts = {doc.id: doc.text[: cuts[doc.id][1]] for doc in documents if cuts[doc.id][0]}
     if not texts:
-        raise documents_file(brief.options).error("no document has its first sentences.")
+        raise documents_file(request.options).error("no document has its first sentences.")
     # A stored parse is of the whole document.
-    whole = {each.id: each.text for each in documents if each.id in texts}
-    phrases = phrases_in(whole if brief.parses else texts, parser, progress)
+    whole = {doc.id: doc.text for doc in documents if doc.id in texts}
+    phrases = find_phrases(whole if request.parses else texts, parser, progress)
     items = []
     for doc_id, text in texts.items():
-        numbers, own = cuts[doc_id][0], codes.get(doc_id, ())
-        offered = tuple(each for each in phrases[doc_id] if each[1] <= len(text))
+        numbers, tops = cuts[doc_id][0], codes.get(doc_id, ())
+        offered = tuple(phrase for phrase in phrases[doc_id] if phrase[1] <= len(text))
         content = CodingContent(
-            tuple(numbers), (*numbers.values(),), offered, own, before="", after=""
+            tuple(numbers), (*numbers.values(),), offered, tops, before="", after=""
         )
-        name, order = item_id(seed, doc_id), ("".join(own[:1]), keyed(seed, "document", doc_id))
-        items.append(Item(name, own[0] if own else EVERY_CODE, name, order, doc_id, text, content))
+        name, order = item_id(seed, doc_id), ("".join(tops[:1]), keyed(seed, "document", doc_id))
+        items.append(
+            Item(name, tops[0] if tops else EVERY_CODE, name, order, doc_id, text, content)
+        )
     return items
 
 

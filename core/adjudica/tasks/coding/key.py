@@ -6,9 +6,11 @@ from msgspec import Struct
 
 
 class CodingSettings(Struct, frozen=True):
+    """How a coding session's documents were read and parsed."""
+
     first_sentences: int | None
     model: str | None
-    """With its version, if a model found the phrases."""
+    """The name and version of the model that found the phrases, if one did."""
     columns: Mapping[str, str]
     sentence_base: int | None = None
     """What the documents' file calls a first sentence, or None if they came uncut."""

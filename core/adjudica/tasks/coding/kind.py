@@ -17,57 +17,9 @@ from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
 from adjudica.text.search import Searchable
 
-_OFFSETS = "Count from 0 at the document's start, and end at the first character after the words."
-
-
-def placed(parts: Sequence[Trigger | Argument], text: str, sentences: Sequence[int]) -> list[Span]:
-    """Words without offsets must stand once in the text, or in a sentence with the other parts."""
-    document = Searchable(text)
-    choices = [_places(part, document) for part in parts]
-    known = {bisect_right(sentences, own[0].extent[0]) for own in choices if len(own) == 1}
-    spans = []
-    for part, own in zip(parts, choices, strict=True):
-        near = [span for span in own if bisect_right(sentences, span.extent[0]) in known]
-        if len(near or own) > 1:
-            problem = f"{part.text!r} stands {len(own):,} times in this document."
-            raise InputError(problem, remedy="Say which is meant with its start and end.")
-        spans += near or own
-    return spans
-
-
-def placed_antecedent(stated: Span, text: str) -> Span:
-    """Its label has the words that were given for it, if any were."""
-    [span] = placed(
-        [Trigger(stated.label, Span(stated.ranges) if stated.ranges else None)], text, ()
-    )
-    return span
-
-
-def _within(span: Span, text: str) -> Span:
-    edges = [edge for part in span.ranges for edge in part]
-    if edges != sorted(set(edges)) or edges[0] < 0 or edges[-1] > len(text):
-        problem = f"{edges[0]} to {edges[-1]} is no span of a text of {len(text):,} characters."
-        raise InputError(problem, remedy=_OFFSETS)
-    return span
-
-
-def _places(part: Trigger | Argument, document: Searchable) -> list[Span]:
-    words = (isinstance(part, Argument) and part.mention) or part.text
-    if part.span:
-        there = _within(part.span, document.text).words(document.text)
-        if words and _bare(words) != _bare(there):
-            start, end = part.span.extent
-            problem = f"the text has {there[:60]!r} at {start} to {end}, not {words[:60]!r}."
-            raise InputError(problem, remedy=_OFFSETS)
-        return [part.span]
-    if not (found := document.places(words)):
-        remedy = "Give words of the document, or their start and end."
-        raise InputError(f"{words[:60]!r} is not in this document.", remedy=remedy)
-    return [Span((each,)) for each in found]
-
-
-def _bare(words: str) -> list[str]:
-    return words.replace(" … ", " ").split()
+_OFFSETS_HINT = (
+    "Count from 0 at the document's start, and end at the first character after the words."
+)
 
 
 DONE = "done"
@@ -82,26 +34,31 @@ DYAD_ROLES = (
     Role("location", "Where it happens, if the text says."),
     Role("time", "When it happens, if the text says."),
 )
-"""Those of an ontology that lists none, as CAMEO."""
+"""The roles of an ontology that lists none, such as CAMEO."""
 
 Annotation = Event | Span
 """One thing that a coder has marked."""
 
 
 class CodingContent(Content, frozen=True):
+    """A document's sentences, the phrases to offer, and the codes to look for."""
+
     starts: tuple[int, ...]
     """Where each sentence starts."""
     numbers: tuple[int, ...]
-    """Theirs, from 1, as every command counts them."""
+    """The sentences' numbers, from 1, as every command counts them."""
     phrases: tuple[Range, ...] = ()
     codes: tuple[str, ...] = ()
     """The top-level codes that the document is read for. With none, it is read for all."""
 
     def sentence_at(self, offset: int) -> int:
+        """Return the number of the sentence that holds this offset."""
         return self.numbers[bisect_right(self.starts, offset) - 1]
 
 
 class CodingAnswer(Answer, frozen=True):
+    """The events or spans that a coder marked in one document."""
+
     events: tuple[Event, ...] = ()
     spans: tuple[Span, ...] = ()
     place: int | None = None
@@ -112,31 +69,15 @@ class CodingAnswer(Answer, frozen=True):
         return self.events or self.spans
 
 
-def coded(verdict: str | None, finds: Iterable[Annotation]) -> CodingAnswer:
-    """With each of them once, in the order of the text."""
-    ordered = sorted(set(finds), key=_order)
-    events = tuple(each for each in ordered if isinstance(each, Event))
-    return CodingAnswer(verdict, events, tuple(each for each in ordered if isinstance(each, Span)))
-
-
-def spans_of(find: Annotation) -> list[Span]:
-    """Antecedents aside. An event belongs to the sentence of the first."""
-    return [find] if isinstance(find, Span) else [part.span for part in find.parts if part.span]
-
-
-@lru_cache(maxsize=2**12)
-def _order(find: Annotation) -> tuple[object, ...]:
-    if isinstance(find, Span):
-        return find.ranges, find.label
-    roles = [(each.role, each.antecedent or Span(())) for each in find.arguments]
-    return spans_of(find), find.type, roles
-
-
 class SpanLabels(Struct, frozen=True):
+    """The labels that the coders of spans choose from."""
+
     labels: tuple[str, ...]
 
 
 class CodingKind(Kind[CodingContent, CodingAnswer]):
+    """What the coding of events and the coding of spans share."""
+
     content_type, answer_type = CodingContent, CodingAnswer
     verdicts = (DONE,)
     joins_parts = True
@@ -148,7 +89,7 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
         return {"codes": list(item.content.codes)}
 
     def fits(self, item: Item[CodingContent]) -> bool:
-        """There is no practice on documents."""
+        """Refuse every example, since there is no practice on documents."""
         return False
 
     def spelled_out(self, item: Item[CodingContent], yes: bool, cells: ImportRow) -> ImportRow:
@@ -170,9 +111,13 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
     def joined(
         self, answer: CodingAnswer, parts: Sequence[tuple[str, CodingAnswer]]
     ) -> CodingAnswer:
-        """What one copy of a session removed and another added stays."""
-        removed = {each for _, part in parts if part.verdict == REMOVED for each in part.finds}
-        added = [each for _, part in parts if part.verdict == ADDED for each in part.finds]
+        """Apply the saved additions and removals. An addition in any copy outweighs a removal."""
+        removed = {
+            annotation for _, part in parts if part.verdict == REMOVED for annotation in part.finds
+        }
+        added = [
+            annotation for _, part in parts if part.verdict == ADDED for annotation in part.finds
+        ]
         whole = coded(answer.verdict, [*{*answer.finds} - removed, *added])
         return replace(whole, note=answer.note, flagged=answer.flagged)
 
@@ -182,7 +127,10 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
     def cell(self, value: object) -> object:
         if not isinstance(value, tuple):
             return value
-        return [event_row(each) if isinstance(each, Event) else span_row(each) for each in value]
+        return [
+            event_row(annotation) if isinstance(annotation, Event) else span_row(annotation)
+            for annotation in value
+        ]
 
     def describe(self, item: Item[CodingContent], answer: CodingAnswer) -> str:
         count = counted(len(answer.finds), self.noun)
@@ -190,6 +138,8 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
 
 
 class EventCoding(CodingKind):
+    """Marking the events of an ontology in documents."""
+
     name, noun = "coding", "event"
     reference_type = Ontology
     details, also_imported = ("events",), ("spans",)
@@ -199,6 +149,7 @@ class EventCoding(CodingKind):
         self.ontology = ontology
 
     def types(self, item: Item[CodingContent]) -> list[Code]:
+        """Return the types that this document is read for."""
         wanted = item.content.codes
         return [code for code in self.ontology.code_list if not wanted or code.top in wanted]
 
@@ -208,18 +159,19 @@ class EventCoding(CodingKind):
         return ontology.listed(written) or ontology.find([*ontology.restore(written), ""][0])
 
     def roles(self, code: str) -> Sequence[Role]:
-        """An ontology that lists roles has triggers too."""
+        """Return a type's roles, which are `DYAD_ROLES` if the ontology lists none."""
         return self.ontology.codes[code].roles if self.ontology.has_roles else DYAD_ROLES
 
     def title(self, group: str) -> str:
         return self.named(group) if group in self.ontology.codes else "Every code"
 
     def named(self, code: str) -> str:
+        """Return a code with its label, unless the two are the same."""
         label = self.ontology.codes[code].label
         return code if label.casefold() == code.casefold() else f"{code} {label}"
 
     def event(self, code: str, arguments: Iterable[Argument], trigger: Trigger | None) -> Event:
-        """In the one form in which two coders' events can be equal."""
+        """Return an event in canonical form, so that two coders' events can be equal."""
         order = [role.name for role in self.roles(code)]
         ordered = sorted(
             set(arguments), key=lambda a: (order.index(a.role), a.span or Span(()), repr(a))
@@ -230,45 +182,47 @@ class EventCoding(CodingKind):
         return replace(super().parse(cells), events=tuple(events_in(cells["events"] or "[]")))
 
     def checked(self, item: Item[CodingContent], answer: CodingAnswer) -> CodingAnswer:
-        events = (self._checked(item, event) for event in answer.events)
+        events = (self._validate_event(item, event) for event in answer.events)
         return replace(coded(answer.verdict, events), note=answer.note)
 
-    def _checked(self, item: Item[CodingContent], event: Event) -> Event:
-        code, text = self._type(item, event.type), item.text
+    def _validate_event(self, item: Item[CodingContent], event: Event) -> Event:
+        code, text = self._parse_type(item, event.type), item.text
         if not event.parts:
             remedy = "Give it an argument or a trigger."
             raise InputError(f"an event of type {code} marks no words.", remedy=remedy)
-        spans = placed(event.parts, text, item.content.starts)
+        spans = locate_parts(event.parts, text, item.content.starts)
         trigger = Trigger((span := spans.pop(0)).words(text), span) if event.trigger else None
         names = [role.name for role in self.roles(code)]
         arguments = [
             Argument(
-                _among(names, each.role, f"role of {code}"),
+                _match_name(names, argument.role, f"role of {code}"),
                 span.words(text),
                 span,
-                each.antecedent and placed_antecedent(each.antecedent, text),
+                argument.antecedent and locate_antecedent(argument.antecedent, text),
             )
-            for each, span in zip(event.arguments, spans, strict=True)
+            for argument, span in zip(event.arguments, spans, strict=True)
         ]
         for role in () if self.ontology.has_roles else DYAD:
-            if sum(each.role == role for each in arguments) > 1:
+            if sum(argument.role == role for argument in arguments) > 1:
                 remedy = "Write one event for each."
                 raise InputError(f"an event of type {code} has two {role}s.", remedy=remedy)
         return self.event(code, arguments, trigger)
 
-    def _type(self, item: Item[CodingContent], written: str) -> str:
+    def _parse_type(self, item: Item[CodingContent], written: str) -> str:
         ontology = self.ontology
-        found = self.find_type(written)
-        if not found:
+        code = self.find_type(written)
+        if not code:
             remedy = f"Its types are {listing(ontology.tops, 20)}, with any subcodes."
             raise InputError(f"{ontology.name} has no type {written!r}.", remedy=remedy)
-        if (wanted := item.content.codes) and found.top not in wanted:
-            problem = f"this document is read for {listing(wanted)}, and not for {found.code}."
+        if (wanted := item.content.codes) and code.top not in wanted:
+            problem = f"this document is read for {listing(wanted)}, and not for {code.code}."
             raise InputError(problem, remedy="Leave that event out.")
-        return found.code
+        return code.code
 
 
 class SpanCoding(CodingKind):
+    """Marking labelled spans in documents."""
+
     name, noun = "span-coding", "span"
     reference_type = SpanLabels
     details, also_imported = ("spans",), ("events",)
@@ -278,25 +232,117 @@ class SpanCoding(CodingKind):
         self.labels = labels.labels
 
     def parse(self, cells: ImportRow) -> CodingAnswer:
-        """Until they are `checked`, the spans travel as the arguments of one event."""
-        given = Event("", tuple(spans_in(cells["spans"] or "[]")))
-        return replace(super().parse(cells), events=(given,))
+        """Parse a row. Until they are validated, the spans travel as one event's arguments."""
+        carrier = Event("", tuple(spans_in(cells["spans"] or "[]")))
+        return replace(super().parse(cells), events=(carrier,))
 
     def checked(self, item: Item[CodingContent], answer: CodingAnswer) -> CodingAnswer:
-        given = [each for event in answer.events for each in event.arguments]
-        given += [Argument(span.label, "", span) for span in answer.spans]
+        arguments = [argument for event in answer.events for argument in event.arguments]
+        arguments += [Argument(span.label, "", span) for span in answer.spans]
         only = self.labels[0] if len(self.labels) == 1 else ""
         spans = (
-            Span(span.ranges, _among(self.labels, each.role or only, "label of this session"))
-            for each in given
-            for span in placed([each], item.text, item.content.starts)
+            Span(
+                span.ranges,
+                _match_name(self.labels, argument.role or only, "label of this session"),
+            )
+            for argument in arguments
+            for span in locate_parts([argument], item.text, item.content.starts)
         )
         return replace(coded(answer.verdict, spans), note=answer.note)
 
 
-def _among(names: Sequence[str], written: str, what: str) -> str:
-    found = [name for name in names if name_key(name) == name_key(written)]
-    if not found:
+def locate_parts(
+    parts: Sequence[Trigger | Argument], text: str, sentences: Sequence[int]
+) -> list[Span]:
+    """Return the span of each part of an event, or raise InputError.
+
+    Words without offsets must occur once in the text, or once in a sentence with the other parts.
+    """
+    document = Searchable(text)
+    choices = [_candidate_spans(part, document) for part in parts]
+    anchor_sentences = {
+        bisect_right(sentences, candidates[0].extent[0])
+        for candidates in choices
+        if len(candidates) == 1
+    }
+    spans = []
+    for part, candidates in zip(parts, choices, strict=True):
+        near = [
+            span
+            for span in candidates
+            if bisect_right(sentences, span.extent[0]) in anchor_sentences
+        ]
+        if len(near or candidates) > 1:
+            problem = f"{part.text!r} stands {len(candidates):,} times in this document."
+            raise InputError(problem, remedy="Say which is meant with its start and end.")
+        spans += near or candidates
+    return spans
+
+
+def locate_antecedent(stated: Span, text: str) -> Span:
+    """Return an antecedent's span. The label of `stated` holds any words given for it."""
+    [span] = locate_parts(
+        [Trigger(stated.label, Span(stated.ranges) if stated.ranges else None)], text, ()
+    )
+    return span
+
+
+def _validate_span(span: Span, text: str) -> Span:
+    edges = [edge for part in span.ranges for edge in part]
+    if edges != sorted(set(edges)) or edges[0] < 0 or edges[-1] > len(text):
+        problem = f"{edges[0]} to {edges[-1]} is no span of a text of {len(text):,} characters."
+        raise InputError(problem, remedy=_OFFSETS_HINT)
+    return span
+
+
+def _candidate_spans(part: Trigger | Argument, document: Searchable) -> list[Span]:
+    words = (isinstance(part, Argument) and part.mention) or part.text
+    if part.span:
+        actual = _validate_span(part.span, document.text).words(document.text)
+        if words and _split_words(words) != _split_words(actual):
+            start, end = part.span.extent
+            problem = f"the text has {actual[:60]!r} at {start} to {end}, not {words[:60]!r}."
+            raise InputError(problem, remedy=_OFFSETS_HINT)
+        return [part.span]
+    if not (ranges := document.places(words)):
+        remedy = "Give words of the document, or their start and end."
+        raise InputError(f"{words[:60]!r} is not in this document.", remedy=remedy)
+    return [Span((match,)) for match in ranges]
+
+
+def _split_words(words: str) -> list[str]:
+    return words.replace(" … ", " ").split()
+
+
+def coded(verdict: str | None, annotations: Iterable[Annotation]) -> CodingAnswer:
+    """Return an answer with each annotation once, in the order of the text."""
+    ordered = sorted(set(annotations), key=_text_order)
+    events = tuple(annotation for annotation in ordered if isinstance(annotation, Event))
+    return CodingAnswer(
+        verdict, events, tuple(annotation for annotation in ordered if isinstance(annotation, Span))
+    )
+
+
+def spans_of(annotation: Annotation) -> list[Span]:
+    """Return an annotation's spans, without antecedents. The first decides its sentence."""
+    return (
+        [annotation]
+        if isinstance(annotation, Span)
+        else [part.span for part in annotation.parts if part.span]
+    )
+
+
+@lru_cache(maxsize=2**12)
+def _text_order(annotation: Annotation) -> tuple[object, ...]:
+    if isinstance(annotation, Span):
+        return annotation.ranges, annotation.label
+    roles = [(argument.role, argument.antecedent or Span(())) for argument in annotation.arguments]
+    return spans_of(annotation), annotation.type, roles
+
+
+def _match_name(names: Sequence[str], written: str, what: str) -> str:
+    matches = [name for name in names if name_key(name) == name_key(written)]
+    if not matches:
         remedy = f"Use one of {listing(names, 20)}." if names else "Leave it out."
         raise InputError(f"{written!r} is no {what}.", remedy=remedy)
-    return written if written in found else found[0]
+    return written if written in matches else matches[0]

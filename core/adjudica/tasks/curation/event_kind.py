@@ -20,32 +20,40 @@ from adjudica.tasks.curation.kind import (
     PlacedEvent,
     Site,
     Version,
-    runs,
-    shortened,
+    elide_middle,
+    merge_ranges,
 )
 
 
 class EventSite(Site, frozen=True):
+    """A site whose versions are events."""
+
     versions: tuple[tuple[PlacedEvent, ...], ...]
 
     @property
     def marks(self) -> Sequence[Range]:
         """The events' own words, and not those between them."""
-        return runs(span for version in self.versions for span in version)
+        return merge_ranges(span for version in self.versions for span in version)
 
 
 class AgreedEvents(AgreedSpans, frozen=True):
+    """The events of one document that need no decision."""
+
     spans: tuple[PlacedEvent, ...]
     reading: Item[CodingContent]
     """The document as a coder has it."""
 
 
 class EventScheme(CurationScheme, frozen=True):
+    """The ontology and the agreed events, which go into every packet."""
+
     documents: Mapping[str, AgreedEvents]
     ontology: Ontology
 
 
 class EventCuration(CurationKind):
+    """Choosing among annotators' versions of an event."""
+
     name = "event-curation"
     content_type, reference_type = EventSite, EventScheme
     details = ("events",)
@@ -67,19 +75,19 @@ class EventCuration(CurationKind):
     def groups(
         self, spans: Collection[Span], holders: Iterable[Set[Span]] = ()
     ) -> list[list[Span]]:
-        """The likest rivals come together first. No annotator gets two events into one group."""
-        holders, found = list(holders), list[list[Span]]()
+        """Group rival events, the most similar first, with at most one from each annotator."""
+        holders, sites = list(holders), list[list[Span]]()
         for near in overlapping(spans):
             groups = {span: {span} for span in near}
             rivals = (
                 pair for pair in combinations(near, 2) if self._are_rivals(*map(event_of, pair))
             )
-            for a, b in sorted(rivals, key=lambda pair: -self._likeness(*map(event_of, pair))):
-                joined = groups[a] | groups[b]
-                if all(len(joined & own) < 2 for own in holders):
-                    groups |= dict.fromkeys(joined, joined)
-            found += (sorted(own) for span, own in groups.items() if span == min(own))
-        return sorted(found)
+            for a, b in sorted(rivals, key=lambda pair: -self._similarity(*map(event_of, pair))):
+                merged = groups[a] | groups[b]
+                if all(len(merged & annotator_events) < 2 for annotator_events in holders):
+                    groups |= dict.fromkeys(merged, merged)
+            sites += (sorted(group) for span, group in groups.items() if span == min(group))
+        return sorted(sites)
 
     def joins(self, span: Span, item: Item[Site]) -> bool:
         others = (other for version in item.content.versions for other in version)
@@ -91,55 +99,65 @@ class EventCuration(CurationKind):
     def said(self, span: Span, text: str) -> str:
         event = event_of(span)
         parts = [f"trigger: {event.trigger.text}"] if event.trigger else []
-        parts += (f"{each.role}: {filler(each, text)}" for each in event.arguments)
+        parts += (f"{argument.role}: {filler(argument, text)}" for argument in event.arguments)
         return f"{' '.join([event.type, *event.modifiers])} ({', '.join(parts)})"
 
-    def brief(self, item: Item[Site], span: Span) -> str:
-        parts = (f"“{shortened(part.text)}”" for part in event_of(span).parts)
+    def describe_briefly(self, item: Item[Site], span: Span) -> str:
+        parts = (f"“{elide_middle(part.text)}”" for part in event_of(span).parts)
         return " ".join([span.label, *parts])
 
-    def read(self, cell: str | None) -> Version:
-        """They are `placed` once their document is known."""
+    def parse_version(self, cell: str | None) -> Version:
+        """Parse imported events. They get their offsets once their document is known."""
         if not cell:
             remedy = "Give them as `export items` lists a version's."
             raise InputError("an edit needs its events.", remedy=remedy)
-        return tuple(PlacedEvent((), each.type, event=each) for each in events_in(cell))
+        return tuple(PlacedEvent((), event.type, event=event) for event in events_in(cell))
 
-    def placed(self, item: Item[Site], spans: Version) -> Version:
-        """An annotator's event stays as it is. Any other is held to what a coder can mark."""
-        known = {event_of(span): span for version in item.content.versions for span in version}
-        reading, placed = self.reading(item), set()
+    def normalize(self, item: Item[Site], spans: Version) -> Version:
+        """Keep an annotator's event as it is, and validate any other as a coder's would be."""
+        annotated = {event_of(span): span for version in item.content.versions for span in version}
+        reading, normalized = self.reading(item), set()
         for event in map(event_of, spans):
-            if event not in known:
-                [checked] = self.coding.checked(reading, CodingAnswer(DONE, (event,))).events
-                event = with_codes(checked, event)
-            placed.add(PlacedEvent.of(event))
-        return tuple(sorted(placed))
+            if event not in annotated:
+                [validated] = self.coding.checked(reading, CodingAnswer(DONE, (event,))).events
+                event = with_codes(validated, event)
+            normalized.add(PlacedEvent.of(event))
+        return tuple(sorted(normalized))
 
     def reading(self, item: Item[Site]) -> Item[CodingContent]:
-        """A practice example comes without its document."""
+        """Return the site's document as a coding item. A practice example has only its text."""
         if document := self.scheme.documents.get(item.doc_id):
             return document.reading
         text = " " * item.content.offset + item.text
         content = CodingContent((0,), (1,), before="", after="")
         return Item(item.id, item.group, item.block, item.order, item.doc_id, text, content)
 
-    def _likeness(self, a: Event, b: Event) -> int:
-        tops = {self.scheme.ontology.codes[each.type].top for each in (a, b)}
-        meeting = sum(
-            x.role == y.role and _meet(x, y) for x, y in product(a.arguments, b.arguments)
+    def _similarity(self, a: Event, b: Event) -> int:
+        tops = {self.scheme.ontology.codes[event.type].top for event in (a, b)}
+        n_overlapping = sum(
+            x.role == y.role and _arguments_overlap(x, y)
+            for x, y in product(a.arguments, b.arguments)
         )
-        return (a.type == b.type) + 2 * (len(tops) == 1) + meeting + len({*a.parts} & {*b.parts})
+        return (
+            (a.type == b.type) + 2 * (len(tops) == 1) + n_overlapping + len({*a.parts} & {*b.parts})
+        )
 
     def _are_rivals(self, a: Event, b: Event) -> bool:
-        """One trigger; or, with none, a like type and a filler in common, or else all fillers."""
+        """Return whether two events annotate the same thing.
+
+        Their triggers must overlap. With no triggers, they need a related type and a filler in
+        common, or else all fillers in common.
+        """
         if a.trigger and a.trigger.span and b.trigger and b.trigger.span:
             return a.trigger.span.overlaps(b.trigger.span)
-        ontology, (fewer, more) = self.scheme.ontology, sorted(map(_core, (a, b)), key=len)
+        ontology = self.scheme.ontology
+        fewer, more = sorted(map(_core_arguments, (a, b)), key=len)
         is_like = ontology.codes[a.type].top in ontology.related(ontology.codes[b.type].top)
-        if is_like and any(x.role == y.role and _meet(x, y) for x in fewer for y in more):
+        if is_like and any(
+            x.role == y.role and _arguments_overlap(x, y) for x in fewer for y in more
+        ):
             return True
-        return all(any(_meet(x, y) for y in more) for x in fewer)
+        return all(any(_arguments_overlap(x, y) for y in more) for x in fewer)
 
 
 def event_of(span: Span) -> Event:
@@ -148,26 +166,32 @@ def event_of(span: Span) -> Event:
 
 
 def filler(argument: Argument, text: str) -> str:
-    """Its words, then what they refer to and any code. `text` is the document's."""
-    said = [argument.mention or argument.text]
+    """Return an argument's words, then any antecedent and code. `text` is the document's."""
+    parts = [argument.mention or argument.text]
     if antecedent := argument.antecedent:
-        said.append(antecedent.words(text).strip() or f"the words at {antecedent.extent[0]:,}")
-    return " = ".join([*said, *[argument.text] * bool(argument.mention)])
+        parts.append(antecedent.words(text).strip() or f"the words at {antecedent.extent[0]:,}")
+    return " = ".join([*parts, *[argument.text] * bool(argument.mention)])
 
 
-def _core(event: Event) -> Sequence[Argument]:
-    """A place or a time is shared by events that have nothing to do with each other."""
-    placed = [each for each in event.arguments if each.span]
-    return [each for each in placed if each.role in DYAD] or placed
+def _core_arguments(event: Event) -> Sequence[Argument]:
+    """Return the source and target if any, since unrelated events share place and time."""
+    with_spans = [argument for argument in event.arguments if argument.span]
+    return [argument for argument in with_spans if argument.role in DYAD] or with_spans
 
 
-def _meet(a: Argument, b: Argument) -> bool:
-    own, others = (filter(None, (each.span, each.antecedent)) for each in (a, b))
-    return any(x.overlaps(y) for x, y in product(own, others))
+def _arguments_overlap(a: Argument, b: Argument) -> bool:
+    spans_a, spans_b = (filter(None, (argument.span, argument.antecedent)) for argument in (a, b))
+    return any(x.overlaps(y) for x, y in product(spans_a, spans_b))
 
 
-def with_codes(checked: Event, given: Event) -> Event:
-    """Coders mark neither actor codes nor modifiers, but those that an event has are kept."""
-    coded = {(each.role, each.span): each for each in given.arguments if each.mention}
-    arguments = tuple(coded.get((each.role, each.span), each) for each in checked.arguments)
-    return replace(checked, arguments=arguments, modifiers=given.modifiers)
+def with_codes(validated: Event, original: Event) -> Event:
+    """Restore the actor codes and modifiers of the `original`, which coders do not mark."""
+    coded = {
+        (argument.role, argument.span): argument
+        for argument in original.arguments
+        if argument.mention
+    }
+    arguments = tuple(
+        coded.get((argument.role, argument.span), argument) for argument in validated.arguments
+    )
+    return replace(validated, arguments=arguments, modifiers=original.modifiers)

@@ -15,6 +15,8 @@ Accept = Literal["unanimous", "majority"]
 
 
 class CurationSettings(Struct, frozen=True, omit_defaults=True):
+    """How a curation session's inputs were read, and which agreement was accepted."""
+
     accept: Accept
     labels: Sequence[str]
     columns: Mapping[str, str]
@@ -35,8 +37,10 @@ class InputCopies(Struct, frozen=True):
 
 
 class CurationKey(Key[CurationSettings], frozen=True, kw_only=True):
+    """The key of a session that curates spans."""
+
     documents: Sequence[Document]
-    """With any tokens, but no spans."""
+    """The documents, with any tokens but no spans."""
     marked: Mapping[str, Mapping[str, Version]]
     """By annotator, then by each document that they finished."""
     owners: Mapping[str, Sequence[Sequence[str]]]
@@ -45,11 +49,14 @@ class CurationKey(Key[CurationSettings], frozen=True, kw_only=True):
 
 
 class EventCurationKey(CurationKey, frozen=True, kw_only=True):
+    """The key of a session that curates events."""
+
     marked: Mapping[str, Mapping[str, tuple[PlacedEvent, ...]]]
     corpus: FinishedDocuments
     """How the `documents` were read. It does not hold them again."""
 
 
 def key_of(session: Session) -> CurationKey:
+    """Return a curation session's key, whether it is of spans or of events."""
     is_of_events = isinstance(session.kind, EventCuration)
     return session.key_as(EventCurationKey) if is_of_events else session.key_as(CurationKey)

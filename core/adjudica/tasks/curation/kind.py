@@ -17,14 +17,20 @@ ADDED, REMOVED = "added", "removed"
 """What a part says of one span outside the sites. It may be stored with any item."""
 
 
+Version = tuple[Span, ...]
+"""What one annotator has at a site, in order. It may be nothing."""
+
+
 class PlacedEvent(Span, frozen=True, order=False, kw_only=True):
-    """An event is curated as a span: that of all its words, with its type for a label."""
+    """An event as a span for curation: that of all its words, with its type for a label."""
 
     event: Event
 
     @classmethod
     def of(cls, event: Event) -> Self:
-        return cls(runs(part.span for part in event.parts if part.span), event.type, event=event)
+        return cls(
+            merge_ranges(part.span for part in event.parts if part.span), event.type, event=event
+        )
 
     def __lt__(self, other: Span) -> bool:
         if (self.ranges, self.label) != (other.ranges, other.label):
@@ -32,27 +38,13 @@ class PlacedEvent(Span, frozen=True, order=False, kw_only=True):
         return identity(self) < identity(other)
 
 
-def runs(spans: Iterable[Span]) -> tuple[Range, ...]:
-    """All that some spans cover."""
-    groups = overlapping([Span((each,)) for span in spans for each in span.ranges])
-    return tuple((own[0].extent[0], max(each.extent[1] for each in own)) for own in groups)
-
-
-def identity(span: Span) -> str:
-    """Part of the names under which sessions store amendments."""
-    name = f"{';'.join(f'{start} {end}' for start, end in span.ranges)} {span.label}"
-    return f"{name} {encode(span.event).decode()}" if isinstance(span, PlacedEvent) else name
-
-
-Version = tuple[Span, ...]
-"""What one annotator has at a site, in order. It may be nothing."""
-
-
 class Site(Content, frozen=True):
+    """A place where annotators differ, with each one's version of it."""
+
     offset: int
     """Where the item's text starts."""
     versions: tuple[Version, ...]
-    """Distinct, and in random order."""
+    """The distinct versions, in random order."""
 
     @property
     def extent(self) -> Range:
@@ -61,7 +53,7 @@ class Site(Content, frozen=True):
 
     @property
     def marks(self) -> Sequence[Range]:
-        """What shows it in the text."""
+        """The ranges to highlight in the text."""
         return [self.extent]
 
 
@@ -70,12 +62,13 @@ class CurationAnswer(Answer, frozen=True):
 
     spans: Version | None = None
     document: str | UnsetType = UNSET
-    """That of a part. The document may have no site, and so no item of its own."""
+    """The document of a part. It may have no site, and so no item of its own."""
     events: tuple[PlacedEvent, ...] | None = None
 
     @classmethod
     def of(cls, verdict: str, marked: Version, note: str = "") -> Self:
-        events = tuple(each for each in marked if isinstance(each, PlacedEvent))
+        """Return an answer that holds these spans or events."""
+        events = tuple(span for span in marked if isinstance(span, PlacedEvent))
         return cls(verdict, None if events else marked, events=events or None, note=note)
 
     @property
@@ -84,16 +77,18 @@ class CurationAnswer(Answer, frozen=True):
 
 
 class AgreedSpans(Struct, frozen=True):
+    """The spans of one document that need no decision."""
+
     length: int
-    """Of the document."""
+    """The length of the document."""
     spans: Version
 
 
 class CurationScheme(Struct, frozen=True):
-    """It goes into every packet."""
+    """The labels and the agreed spans, which go into every packet."""
 
     labels: Sequence[str]
-    """The commonest first."""
+    """The labels, the commonest first."""
     documents: Mapping[str, AgreedSpans]
 
 
@@ -107,6 +102,8 @@ class _ImportedSpan(Struct):
 
 
 class CurationKind(Kind[Site, CurationAnswer]):
+    """Choosing among annotators' versions of a span."""
+
     name = "curation"
     content_type: type[Site] = Site
     answer_type = CurationAnswer
@@ -115,7 +112,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
     details = ("spans",)
     noun = "span"
     faults = "label", "edges"
-    """What can be wrong with one that is neither missed nor spurious."""
+    """What can be wrong with a span that is neither missed nor spurious."""
 
     def __init__(self, scheme: CurationScheme, options: Struct | None = None) -> None:
         super().__init__(scheme, options)
@@ -123,26 +120,33 @@ class CurationKind(Kind[Site, CurationAnswer]):
 
     def columns(self, item: Item[Site]) -> Mapping[str, object]:
         versions = item.content.versions
-        return {"versions": [[self.row(s, words(item, s)) for s in each] for each in versions]}
+        return {
+            "versions": [[self.row(s, words(item, s)) for s in version] for version in versions]
+        }
 
     def row(self, span: Span, text: str | None = None) -> dict[str, object]:
+        """Return a span as an export lists it."""
         return span_row(span, text)
 
     def groups(
         self, spans: Collection[Span], holders: Iterable[Set[Span]] = ()
     ) -> list[list[Span]]:
-        """Those that are readings of the same thing, in text order. `holders` are annotators'."""
+        """Group the spans that annotate the same thing, in text order.
+
+        `holders` has each annotator's spans.
+        """
         return list(overlapping(spans))
 
     def joins(self, span: Span, item: Item[Site]) -> bool:
-        """Whether a new one that reaches into a site is a reading of the same thing."""
+        """Return whether a new span that reaches into a site annotates the same thing."""
         return True
 
     def unlabelled(self, span: Span) -> Hashable:
+        """Return what is left to compare of a span when its label is ignored."""
         return span.ranges
 
     def said(self, span: Span, text: str) -> str:
-        """In a cell of a table. `text` is the document's."""
+        """Describe a span for a table's cell. `text` is the document's."""
         return f"{span.words(text)} [{span.label}]".removesuffix(" []")
 
     def fits(self, item: Item[Site]) -> bool:
@@ -153,7 +157,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
         return word.isdecimal() or word in self.verdicts
 
     def spelled_out(self, item: Item[Site], yes: bool, cells: ImportRow) -> ImportRow:
-        """A digit is a version. Yes and no are said of a span that only some marked."""
+        """Read a digit as a version, and yes or no as a verdict on a span that only some marked."""
         written, versions = cells["verdict"] or "", item.content.versions
         if written[0].isdecimal():
             return {"verdict": written[0]}
@@ -171,24 +175,25 @@ class CurationKind(Kind[Site, CurationAnswer]):
             raise InputError(f"{written!r} is no verdict.", remedy=remedy)
         cell = cells[self.details[0]]
         return (
-            CurationAnswer.of(verdict, self.read(cell))
+            CurationAnswer.of(verdict, self.parse_version(cell))
             if verdict == EDITED or cell
             else CurationAnswer(verdict)
         )
 
-    def read(self, cell: str | None) -> Version:
-        return _spans(cell)
+    def parse_version(self, cell: str | None) -> Version:
+        """Parse the spans in an imported cell."""
+        return _parse_spans(cell)
 
-    def placed(self, item: Item[Site], spans: Version) -> Version:
-        """What an edit or an import gives, in the form of the versions, or raise InputError."""
+    def normalize(self, item: Item[Site], spans: Version) -> Version:
+        """Put edited or imported spans in the form of a version, or raise InputError."""
         if document := self.scheme.documents.get(item.doc_id):
             _check_within(spans, document.length)
         return tuple(sorted(set(spans)))
 
     def checked(self, item: Item[Site], answer: CurationAnswer) -> CurationAnswer:
-        """An edit that comes to a version, or to nothing, is that."""
+        """Validate an answer. An edit that equals a version, or is empty, becomes that verdict."""
         versions, verdict = item.content.versions, answer.verdict or ""
-        spans = self.placed(item, answer.marked)
+        spans = self.normalize(item, answer.marked)
         if verdict != EDITED:
             if verdict != NONE and verdict not in map(str, range(1, len(versions) + 1)):
                 remedy = f"Use a number from 1 to {len(versions)}, none or edited."
@@ -218,21 +223,37 @@ class CurationKind(Kind[Site, CurationAnswer]):
     def describe(self, item: Item[Site], answer: CurationAnswer) -> str:
         if not answer.verdict:
             return "undecided"
-        return ", ".join(self.brief(item, s) for s in chosen(item, answer)) or f"no {self.noun}"
+        return (
+            ", ".join(self.describe_briefly(item, s) for s in chosen(item, answer))
+            or f"no {self.noun}"
+        )
 
-    def brief(self, item: Item[Site], span: Span) -> str:
-        return f"“{shortened(words(item, span))}” {span.label}".strip()
+    def describe_briefly(self, item: Item[Site], span: Span) -> str:
+        """Describe a span in a few words."""
+        return f"“{elide_middle(words(item, span))}” {span.label}".strip()
+
+
+def merge_ranges(spans: Iterable[Span]) -> tuple[Range, ...]:
+    """Return the ranges that some spans cover, with overlapping ones merged."""
+    groups = overlapping([Span((pair,)) for span in spans for pair in span.ranges])
+    return tuple((group[0].extent[0], max(span.extent[1] for span in group)) for group in groups)
+
+
+def identity(span: Span) -> str:
+    """Return the string that names a span in the amendments that sessions store."""
+    name = f"{';'.join(f'{start} {end}' for start, end in span.ranges)} {span.label}"
+    return f"{name} {encode(span.event).decode()}" if isinstance(span, PlacedEvent) else name
 
 
 def chosen(item: Item[Site], answer: CurationAnswer) -> Version:
-    """The spans that an answer puts in a site's place."""
+    """Return the spans that an answer puts in a site's place."""
     if answer.verdict and answer.verdict.isdecimal():
         return item.content.versions[int(answer.verdict) - 1]
     return tuple(sorted(answer.marked))
 
 
 def words(item: Item[Site], span: Span) -> str:
-    """Nothing if the span reaches outside the item's text."""
+    """Return a span's words, or "" if it reaches outside the item's text."""
     offset, (start, end) = item.content.offset, span.extent
     if start < offset or end > offset + len(item.text):
         return ""
@@ -240,23 +261,26 @@ def words(item: Item[Site], span: Span) -> str:
 
 
 def span_row(span: Span, text: str | None = None) -> dict[str, object]:
+    """Return a span as an export lists it, with its ranges if it is discontinuous."""
     row: dict[str, object] = {"start": span.extent[0], "end": span.extent[1], "label": span.label}
     row |= {} if text is None else {"text": text}
-    return row | ({"ranges": [list(each) for each in span.ranges]} if span.ranges[1:] else {})
+    return row | ({"ranges": [list(pair) for pair in span.ranges]} if span.ranges[1:] else {})
 
 
-def shortened(text: str) -> str:
-    """Versions differ at their edges, so a long span keeps those."""
+def elide_middle(text: str) -> str:
+    """Shorten a long span to its edges, which is where versions differ."""
     return f"{text[:22]}…{text[-22:]}" if len(text) > 48 else text or "…"
 
 
-def _spans(cell: str | None) -> Version:
+def _parse_spans(cell: str | None) -> Version:
     try:
-        given = decode(cell or "", type=list[_ImportedSpan])
+        imported = decode(cell or "", type=list[_ImportedSpan])
     except DecodeError as error:
         remedy = 'Write them as [{"start": 0, "end": 6, "label": "PER"}], counting in the document.'
         raise InputError(f"an edit needs its spans ({error}).", remedy=remedy) from None
-    return tuple(Span(each.ranges or ((each.start, each.end),), each.label or "") for each in given)
+    return tuple(
+        Span(span.ranges or ((span.start, span.end),), span.label or "") for span in imported
+    )
 
 
 def _check_within(spans: Iterable[Span], length: int) -> None:

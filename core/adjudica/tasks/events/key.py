@@ -15,7 +15,7 @@ Order = Literal["shuffled", "document", "rounds"]
 
 
 class _Choices(ReadSettings, frozen=True):
-    """The size is that of the latest draw."""
+    """How a session was drawn and displayed. The size is that of the latest draw."""
 
     per_code: int | None = None
     budget: int | None = None
@@ -29,13 +29,15 @@ class _Choices(ReadSettings, frozen=True):
 
 
 class EventSettings(_Choices, frozen=True, kw_only=True):
-    """Apart from the rest, so that these come last in a signature."""
+    """An event session's settings. These two fields stand apart to come last in a signature."""
 
     baseline: str | None = None
     top_ups: int | UnsetType = UNSET
 
 
 class SystemDraw(Struct, frozen=True):
+    """One system's populations, its drawn items and the account of its rows."""
+
     populations: Mapping[str, int]
     draws: Mapping[str, Sequence[str]]
     """The item ids of each stratum, in the order drawn."""
@@ -56,9 +58,9 @@ class UnmatchedValues(Struct, frozen=True, array_like=True):
     """What the gold did not match in one item, and a verdict can therefore put right."""
 
     heads: int
-    """Triggers, or templates' types."""
+    """The number of unmatched triggers, or of templates' types."""
     arguments: Sequence[int]
-    """By their numbers in the item."""
+    """The unmatched arguments, by their numbers in the item."""
 
 
 class GoldPrecision(Struct, frozen=True):
@@ -67,15 +69,20 @@ class GoldPrecision(Struct, frozen=True):
     precision: Estimate
     matched: int
     open: Mapping[str, int]
-    """By stratum, drawn or not. The other predictions are repeats, and stay wrong."""
+    """The false positives by stratum, drawn or not.
+
+    Other predictions are repeats, and stay wrong.
+    """
 
 
 class ScoredSystem(Struct, frozen=True):
+    """One system's precision against gold, before any verdict corrects it."""
+
     head: GoldPrecision
-    """Of triggers, or of templates' types and fillers together."""
+    """The precision of triggers, or of templates' types and fillers together."""
     argument: GoldPrecision
     items: Mapping[str, UnmatchedValues]
-    """Those of its own draw."""
+    """What is unmatched in each item of the system's draw."""
 
 
 class AgainstGold(Struct, frozen=True):
@@ -87,6 +94,8 @@ class AgainstGold(Struct, frozen=True):
 
 
 class EventKey(Key[EventSettings], frozen=True, kw_only=True):
+    """The key of an event session."""
+
     systems: Mapping[str, SystemDraw]
     plan: Sequence[DrawSize] = ()
     """The first draw, and each top-up."""

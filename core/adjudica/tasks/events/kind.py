@@ -1,4 +1,4 @@
-"""System events as a kind of task."""
+"""The task of judging systems' events: its items, its verdicts and their validation."""
 
 import re
 from collections.abc import Hashable, Mapping
@@ -39,7 +39,10 @@ class CodedClaim(Content, frozen=True):
 
 
 class RoleClaim(Content, frozen=True):
-    """Spans count in the item's text. A trigger or argument that it does not hold has none."""
+    """An event with any roles.
+
+    Its spans count in the item's text, and a trigger or argument that is not in that text has none.
+    """
 
     event: Event
 
@@ -52,20 +55,26 @@ Claim = CodedClaim | RoleClaim
 
 
 class Verdict(Answer, frozen=True):
+    """A judge's answer on one event."""
+
     subcode: str | None = None
     """The right subcode, which is the item's own code when that was right."""
     specific: bool | None = None
     reason: str | None = None
     wrong_arguments: tuple[int, ...] | None = None
-    """Counted from 1. An incorrect verdict with some says that the event itself is real."""
+    """Their numbers, from 1. An incorrect verdict with some says that the event itself is real."""
 
 
 class EventKindOptions(Struct, frozen=True):
+    """The options that an event session stores in its manifest."""
+
     ask_subcode: bool = False
     """Whether the subcode is a question of its own."""
 
 
 class EventKind(Kind[Claim, Verdict]):
+    """Judging events that have a code, a source and a target."""
+
     name = "events"
     content_type: type[Claim] = CodedClaim
     answer_type = Verdict
@@ -82,14 +91,16 @@ class EventKind(Kind[Claim, Verdict]):
 
     def columns(self, item: Item[Claim]) -> Mapping[str, object]:
         event = item.content.event
-        return {"code": event.type} | {each.role: each.text for each in event.arguments}
+        return {"code": event.type} | {argument.role: argument.text for argument in event.arguments}
 
     def last_columns(self, item: Item[Claim]) -> Mapping[str, object]:
-        return _parts(item.content.event)
+        return _part_columns(item.content.event)
 
     def fits(self, item: Item[Claim]) -> bool:
-        known = item.content.code in self.ontology.codes and item.group in self.ontology.strata
-        return known and _spans_fit(item)
+        in_ontology = (
+            item.content.code in self.ontology.codes and item.group in self.ontology.strata
+        )
+        return in_ontology and _spans_fit(item)
 
     def parse(self, cells: ImportRow) -> Verdict:
         answer, specific = super().parse(cells), cells["specific"] or ""
@@ -101,20 +112,22 @@ class EventKind(Kind[Claim, Verdict]):
             cells["subcode"],
             yes_or_no(specific),
             cells["reason"],
-            _numbers(cells),
+            _parse_argument_numbers(cells),
         )
 
     def checked(self, item: Item[Claim], answer: Verdict) -> Verdict:
-        """Details that the verdict has no use for are dropped: they are left from an edit."""
-        bare = Verdict(answer.verdict, note=answer.note)
+        """Drop the details that the verdict has no use for, which are left over from an edit."""
+        cleaned = Verdict(answer.verdict, note=answer.note)
         if answer.verdict == CORRECT:
-            subcode = answer.subcode and self._subcode(item.content.code, answer.subcode)
-            return replace(bare, subcode=subcode, specific=answer.specific)
+            subcode = answer.subcode and self._parse_subcode(item.content.code, answer.subcode)
+            return replace(cleaned, subcode=subcode, specific=answer.specific)
         if answer.verdict == INCORRECT and answer.reason:
-            return replace(bare, reason=_reason(answer.reason))
-        if wrong := _wrong(item, answer):
-            return replace(bare, reason=numbered_arguments(item.content.event)[wrong[0] - 1].role)
-        return bare
+            return replace(cleaned, reason=_parse_reason(answer.reason))
+        if wrong := _validate_wrong_arguments(item, answer):
+            return replace(
+                cleaned, reason=numbered_arguments(item.content.event)[wrong[0] - 1].role
+            )
+        return cleaned
 
     def canonical(self, item: Item[Claim], answer: Verdict) -> Hashable | None:
         return None if answer.verdict == GARBLED else answer.verdict
@@ -127,7 +140,7 @@ class EventKind(Kind[Claim, Verdict]):
         code = self.ontology.codes.get(event.type)
         name = " ".join(dict.fromkeys([event.type, code.label if code else event.type]))
         trigger = f" “{event.trigger.text}”" if event.trigger else ""
-        arguments = (f"{each.role}: {each.text}" for each in numbered_arguments(event))
+        arguments = (f"{argument.role}: {argument.text}" for argument in numbered_arguments(event))
         return " · ".join([name + trigger, *arguments])
 
     def describe(self, item: Item[Claim], answer: Verdict) -> str:
@@ -140,21 +153,21 @@ class EventKind(Kind[Claim, Verdict]):
             parts.append("actor too general")
         return ", ".join(parts)
 
-    def _subcode(self, own: str, written: str) -> str:
-        """The event's own group settles whether 20 is 20, or 020 without its zero."""
+    def _parse_subcode(self, event_code: str, written: str) -> str:
+        """Parse a subcode. The event's code settles whether 20 is 20, or 020 without its zero."""
         codes = self.ontology.codes
-        tops = {code.top for code in self.ontology.subcodes(own)}
+        tops = {code.top for code in self.ontology.subcodes(event_code)}
         fitting = [code for code in self.ontology.restore(written) if codes[code].top in tops]
         if not fitting:
             raise InputError(
-                f"{written!r} cannot be the subcode of a correct {own} event.",
+                f"{written!r} cannot be the subcode of a correct {event_code} event.",
                 remedy=f"Use a code under {listing(sorted(tops))}, or the verdict incorrect.",
             )
         return fitting[0]
 
 
 class RoleEventKind(EventKind):
-    """Events with a trigger and any roles, of which a judge can find some wrong."""
+    """Judging events with a trigger and any roles, of which a judge can mark some wrong."""
 
     name = "role-events"
     content_type = RoleClaim
@@ -164,7 +177,7 @@ class RoleEventKind(EventKind):
 
     def columns(self, item: Item[Claim]) -> Mapping[str, object]:
         event = item.content.event
-        return {"code": event.type, **_parts(event), "modifiers": list(event.modifiers)}
+        return {"code": event.type, **_part_columns(event), "modifiers": list(event.modifiers)}
 
     def last_columns(self, item: Item[Claim]) -> Mapping[str, object]:
         return {}
@@ -173,13 +186,17 @@ class RoleEventKind(EventKind):
         return _spans_fit(item)
 
     def parse(self, cells: ImportRow) -> Verdict:
-        return replace(Kind.parse(self, cells), wrong_arguments=_numbers(cells))
+        return replace(Kind.parse(self, cells), wrong_arguments=_parse_argument_numbers(cells))
 
     def checked(self, item: Item[Claim], answer: Verdict) -> Verdict:
-        return Verdict(answer.verdict, wrong_arguments=_wrong(item, answer), note=answer.note)
+        return Verdict(
+            answer.verdict,
+            wrong_arguments=_validate_wrong_arguments(item, answer),
+            note=answer.note,
+        )
 
     def canonical(self, item: Item[Claim], answer: Verdict) -> Hashable | None:
-        """Judges who find other arguments wrong disagree, and the supervisor is asked."""
+        """Include the wrong arguments, so that judges who mark different ones disagree."""
         return None if answer.verdict == GARBLED else (answer.verdict, answer.wrong_arguments)
 
     def category(self, canonical: Hashable) -> Hashable:
@@ -194,27 +211,29 @@ class RoleEventKind(EventKind):
 
 
 def numbered_arguments(event: Event) -> list[Argument]:
-    """Those that a judge is shown, and that `wrong_arguments` counts in."""
+    """Return the arguments that a judge is shown, which `wrong_arguments` numbers."""
     return [argument for argument in event.arguments if argument.text or argument.nested]
 
 
 def is_real(answer: Verdict) -> bool:
-    """Whether a verdict on an event with roles finds that the text reports it."""
+    """Return whether a verdict on an event with roles finds that the text reports the event."""
     return answer.verdict == CORRECT or bool(answer.wrong_arguments)
 
 
-def _parts(event: Event) -> dict[str, object]:
-    arguments = [{"role": each.role, "text": each.text} for each in numbered_arguments(event)]
+def _part_columns(event: Event) -> dict[str, object]:
+    arguments = [
+        {"role": argument.role, "text": argument.text} for argument in numbered_arguments(event)
+    ]
     return {"trigger": event.trigger.text if event.trigger else None, "arguments": arguments}
 
 
 def _spans_fit(item: Item[Claim]) -> bool:
     event = item.content.event
-    spans = [each.span for each in (event.trigger, *event.arguments) if each and each.span]
+    spans = [part.span for part in (event.trigger, *event.arguments) if part and part.span]
     return all(span.ranges and within(item, span.ranges) for span in spans)
 
 
-def _numbers(cells: ImportRow) -> tuple[int, ...] | None:
+def _parse_argument_numbers(cells: ImportRow) -> tuple[int, ...] | None:
     written = cells.get("wrong_arguments") or ""
     numbers = re.findall(r"[^\s;,|\[\]]+", written.removesuffix(".0"))
     if not all(number.isdecimal() and len(number) < 6 for number in numbers):
@@ -223,7 +242,7 @@ def _numbers(cells: ImportRow) -> tuple[int, ...] | None:
     return tuple(map(int, numbers)) or None
 
 
-def _wrong(item: Item[Claim], answer: Verdict) -> tuple[int, ...] | None:
+def _validate_wrong_arguments(item: Item[Claim], answer: Verdict) -> tuple[int, ...] | None:
     numbers = sorted(set(answer.wrong_arguments or ()))
     count = len(numbered_arguments(item.content.event))
     if numbers and answer.verdict == CORRECT:
@@ -237,7 +256,7 @@ def _wrong(item: Item[Claim], answer: Verdict) -> tuple[int, ...] | None:
     return tuple(numbers)
 
 
-def _reason(written: str) -> str:
+def _parse_reason(written: str) -> str:
     numbered = {str(number): reason for number, reason in enumerate(REASONS, 1)}
     reason = numbered.get(written, written.lower())
     if reason not in REASONS:

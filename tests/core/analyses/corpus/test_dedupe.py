@@ -145,8 +145,8 @@ def test_sentences_keep_their_numbers(tmp_path, monkeypatch, base):
     }
     rows = [
         {"doc_id": key, "sentence_number": number, "text": text}
-        for key, own in texts.items()
-        for number, text in enumerate(own, base)
+        for key, sentences in texts.items()
+        for number, text in enumerate(sentences, base)
     ]
     _, kept, _ = run(write_rows(tmp_path / "in.csv", rows[::-1] + rows), first_sentences=2)
     assert rows_of(kept, "doc_id", "sentence_number", "text") == [

@@ -8,7 +8,7 @@ from adjudica.analyses.corpus.keywords import (
     KeywordRequest,
     StemScore,
     find_keywords,
-    harvest,
+    select_keywords,
 )
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
@@ -23,8 +23,10 @@ def search(folder, texts, gold=None, systems=None, covered=None, wanted=None, **
 
     def files(coders):
         return {
-            name: [write_rows(folder / f"{name}.csv", [event(d, 1, c, text="") for d, c in own])]
-            for name, own in (coders or {}).items()
+            name: [
+                write_rows(folder / f"{name}.csv", [event(d, 1, c, text="") for d, c in members])
+            ]
+            for name, members in (coders or {}).items()
         }
 
     lists = {
@@ -40,7 +42,7 @@ def search(folder, texts, gold=None, systems=None, covered=None, wanted=None, **
 def corpus(count, **words):
     """Documents 0 to `count`, each word in those that it lists."""
     return {
-        f"d{n}": " ".join(["News", *(word for word, own in words.items() if n in own)])
+        f"d{n}": " ".join(["News", *(word for word, members in words.items() if n in members)])
         for n in range(count)
     }
 
@@ -49,8 +51,8 @@ def coded(numbers, code="141"):
     return [(f"d{n}", code) for n in numbers]
 
 
-def values(found):
-    return {score.stem: score.value for each in found.codes for score in each.keywords}
+def values(results):
+    return {score.stem: score.value for code in results.codes for score in code.keywords}
 
 
 def test_both_minimums_are_inclusive(tmp_path):
@@ -76,8 +78,8 @@ def test_both_minimums_are_inclusive(tmp_path):
 
 def test_a_document_counts_once_however_often_it_has_a_word_or_event(tmp_path):
     texts = corpus(20, march=range(5)) | {"d0": "riot " * 9 + "march marching marched"}
-    found = search(tmp_path, texts, gold={"x": coded(range(5)) + coded([0], "145")})
-    assert found.codes[0].keywords == [StemScore("x", "14", "march", 5, 5, 5, 20)]
+    results = search(tmp_path, texts, gold={"x": coded(range(5)) + coded([0], "145")})
+    assert results.codes[0].keywords == [StemScore("x", "14", "march", 5, 5, 5, 20)]
 
 
 def test_scores_equal_the_formula(tmp_path):
@@ -85,15 +87,15 @@ def test_scores_equal_the_formula(tmp_path):
     words = {f"w{n}x": set(chance.sample(range(300), chance.randint(5, 60))) for n in range(60)}
     events = {n for n in range(300) if chance.random() < 0.06} | words["w0x"]
     expected = {
-        word: Fraction(len(own & events), len(own)) / Fraction(len(events), 300)
-        for word, own in words.items()
-        if len(own & events) >= 5
+        word: Fraction(len(members & events), len(members)) / Fraction(len(events), 300)
+        for word, members in words.items()
+        if len(members & events) >= 5
     }
     events_file = {"x": coded(events, "14")}
-    found = search(
+    results = search(
         tmp_path, corpus(300, **words), events_file, wanted=KeywordRequest(["14"], keywords=99)
     )
-    assert values(found) == {word: value for word, value in expected.items() if value >= 2} != {}
+    assert values(results) == {word: value for word, value in expected.items() if value >= 2} != {}
 
 
 def test_each_coder_is_scored_on_the_random_documents_that_it_read(tmp_path):
@@ -101,9 +103,11 @@ def test_each_coder_is_scored_on_the_random_documents_that_it_read(tmp_path):
     gold = {"x": coded([*range(5), 60])}
     assert values(search(tmp_path, texts, gold)) == {}
     listed = [{"doc_id": f"d{n}", "code": ""} for n in [*range(20), 500]]
-    found = search(tmp_path, texts, gold, covered={"": [*listed, {"doc_id": "d60", "code": "14"}]})
-    assert (values(found), found.documents) == ({"march": 4}, {"x": 20})
-    assert messages(found.diagnostics) == [
+    results = search(
+        tmp_path, texts, gold, covered={"": [*listed, {"doc_id": "d60", "code": "14"}]}
+    )
+    assert (values(results), results.documents) == ({"march": 4}, {"x": 20})
+    assert messages(results.diagnostics) == [
         "--covered names 1 document of x with no text here.",
         "Left out 1 event of x outside --covered.",
     ]
@@ -120,20 +124,22 @@ def test_table_10_gives_the_papers_eleven_less_common_codes(tmp_path):
     counts = [25, 105, 96, 268, 103, 31, 33, 16, 40, 27, 128, 28, 15, 27, 13, 34, 117, 44, 75, 2]
     first = [row for top, n in enumerate(counts, 1) for row in coded(range(n), f"{top:02}1")]
     gold = {"first": first + coded(range(300), "010"), "second": coded(range(300), "141")}
-    found = search(tmp_path, corpus(1000), gold, wanted=KeywordRequest())
-    assert [int(each.code) for each in found.codes] == [1, 6, 7, 8, 10, 12, 13, 14, 15, 16, 20]
-    assert [each.gold_documents for each in found.codes] == [n for n in counts if n < 40]
+    results = search(tmp_path, corpus(1000), gold, wanted=KeywordRequest())
+    assert [int(code.code) for code in results.codes] == [1, 6, 7, 8, 10, 12, 13, 14, 15, 16, 20]
+    assert [code.gold_documents for code in results.codes] == [n for n in counts if n < 40]
 
 
 def test_gold_keeps_only_events_with_both_actors_as_in_recall(tmp_path):
     rows = [event(f"d{n}", 1, "141", text="") | {"target": "Iran" * (n < 3)} for n in range(10)]
     events = [write_rows(tmp_path / "events.csv", rows)]
     options = ReadOptions(documents=write_corpus(tmp_path, corpus(40, march=range(10))))
-    found = find_keywords(Coders({"ann": events}, {"sys": events}), options, KeywordRequest(["14"]))
-    [code] = found.codes
+    results = find_keywords(
+        Coders({"ann": events}, {"sys": events}), options, KeywordRequest(["14"])
+    )
+    [code] = results.codes
     assert code.gold_documents == 3
     assert [(score.coder, score.with_event) for score in code.keywords] == [("sys", 10)]
-    assert messages(found.diagnostics) == ["Left out 7 events of ann with an actor not coded."]
+    assert messages(results.diagnostics) == ["Left out 7 events of ann with an actor not coded."]
 
 
 def test_harvest_takes_each_best_and_then_the_top_level_codes_next():
@@ -152,8 +158,8 @@ def test_harvest_takes_each_best_and_then_the_top_level_codes_next():
     ]
     order = ["protest", "fast", "hunger", "march", "ralli", "flag"]
     for count in (2, 5, 25):
-        assert [score.stem for score in harvest(scores, "14", count)] == order[:count]
-    assert harvest(scores[::-1], "14", 25) == harvest(scores, "14", 25)
+        assert [score.stem for score in select_keywords(scores, "14", count)] == order[:count]
+    assert select_keywords(scores[::-1], "14", 25) == select_keywords(scores, "14", 25)
 
 
 @pytest.mark.parametrize(

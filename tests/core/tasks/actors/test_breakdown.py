@@ -67,9 +67,9 @@ def test_the_published_corrections(tmp_path):
         for actor, agent, count in changes.values()
         for _ in range(count)
     ]
-    found = report_of(tmp_path, cases)["corrections"]
+    corrections = report_of(tmp_path, cases)["corrections"]
     for (kind, _), changes in PUBLISHED.items():
-        counts = {change: each["count"] for change, each in found[kind].items()}
+        counts = {change: tally["count"] for change, tally in corrections[kind].items()}
         assert counts == {change: count for change, (*_, count) in changes.items()}
 
 
@@ -79,4 +79,4 @@ def test_the_published_agreement(tmp_path):
     cases += [("Iraq", iraq, rebel)] * 19 + [("Iraq", iraq, iran)] * 4
     report = report_of(tmp_path, cases)
     assert report["agreement"]["percent"]["value"] == 0.77
-    assert [each["count"] for each in report["double_judged"].values()] == [53, 8, 16, 19, 4]
+    assert [tally["count"] for tally in report["double_judged"].values()] == [53, 8, 16, 19, 4]

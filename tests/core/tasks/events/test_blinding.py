@@ -10,7 +10,7 @@ from adjudica.base.hashes import item_id
 from adjudica.io.ontology import read_ontology
 from adjudica.sampling.actors import ActorNames
 from adjudica.session.records import Item
-from adjudica.tasks.events.build.blinding import CueShare, fisher_p, giveaways
+from adjudica.tasks.events.build.blinding import CueShare, diagnose_blinding, fisher_p
 from adjudica.tasks.events.kind import CodedClaim
 from adjudica.text.detokenize import detokenize
 
@@ -29,9 +29,9 @@ def events(name, count=30, **fields):
 
 
 def warned(**systems):
-    items = [item for own in systems.values() for item in own]
-    draws = {name: {item.id for item in own} for name, own in systems.items()}
-    return "\n".join(messages(giveaways(items, draws, CAMEO)))
+    items = [item for system_items in systems.values() for item in system_items]
+    draws = {name: {item.id for item in system_items} for name, system_items in systems.items()}
+    return "\n".join(messages(diagnose_blinding(items, draws, CAMEO)))
 
 
 @pytest.mark.parametrize(
@@ -92,9 +92,9 @@ def test_shared_items_do_not_hide_a_cue_in_the_rest():
 
 
 def test_one_system_or_two_equal_ones_give_no_warning():
-    own = events("a", source="IRQCOP")
-    assert not warned(a=own)
-    assert not warned(a=own, b=own, empty=[])
+    system_items = events("a", source="IRQCOP")
+    assert not warned(a=system_items)
+    assert not warned(a=system_items, b=system_items, empty=[])
 
 
 def test_examples_cannot_steer_the_terminal():

@@ -44,9 +44,9 @@ def test_every_event_is_as_likely_to_be_drawn(tmp_path):
     path = write_rows(tmp_path / "a.csv", many_events(20, codes=["042"]))
     times = Counter()
     with connect() as connection:
-        loaded = pool_dyads(connection, {"a": [path]}, ReadOptions())
+        pool = pool_dyads(connection, {"a": [path]}, ReadOptions())
         for seed in range(100):
-            draw(loaded, {"a": {"04": 10}}, seed)
+            draw(pool, {"a": {"04": 10}}, seed)
             times.update(connection.execute("SELECT row FROM drawn").fetchall())
     assert len(times) == 20
     assert all(abs(count - 50) < 4 * 5 for count in times.values())
@@ -137,8 +137,8 @@ def test_display_changes_the_look_but_no_id(tmp_path):
 def test_a_session_of_some_loaded_events(tmp_path):
     path = write_rows(tmp_path / "a.csv", many_events(30))
     with connect() as connection:
-        loaded = pool_dyads(connection, {"a": [path]}, ReadOptions())
-        some = loaded.narrowed(("a", each.fingerprint) for each in events_in(loaded, ["d0"]))
+        pool = pool_dyads(connection, {"a": [path]}, ReadOptions())
+        some = pool.narrowed(("a", event.fingerprint) for event in events_in(pool, ["d0"]))
         pooled = create_from_loaded(tmp_path / "s", some, Team(["ann"]), subset="some")
     assert pooled.session.key_as(EventKey).systems["a"].populations == {
         "01": 2,

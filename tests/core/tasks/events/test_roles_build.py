@@ -66,7 +66,7 @@ def test_one_event_is_one_item_however_systems_write_it():
     )
     [row], [item] = items(), session.items.values()
     assert (row["systems"], row["code"], row["trigger"]) == (["a", "b"], "Attack", "shelled")
-    assert [each["text"] for each in row["arguments"]] == ["Rebels", "Goma"]
+    assert [entry["text"] for entry in row["arguments"]] == ["Rebels", "Goma"]
     assert (item.content.before, item.content.after) == ("Rain fell.", "Aid came later.")
     assert item.text == "Rebels shelled Goma, killing 3.5 people."
     assert marked(item) == ["shelled", "Rebels", "Goma"]
@@ -100,7 +100,7 @@ def test_events_that_differ_in_any_part_are_two(other):
 
 def test_a_value_that_the_text_does_not_hold_comes_last_with_no_span():
     [item] = new(a=[record(attack(Attacker="M23", Target="Goma"))]).items.values()
-    assert [each.text for each in item.content.event.arguments] == ["Goma", "M23"]
+    assert [entry.text for entry in item.content.event.arguments] == ["Goma", "M23"]
     assert marked(item) == ["shelled", "Goma", None]
 
 
@@ -129,7 +129,7 @@ def test_rare_types_share_a_stratum_that_also_takes_a_later_systems_new_ones():
     assert session.manifest.format == 2
     adjudica.extend("s", systems={"b": many(4, ("Meet", "Swim"), start=1)})
     codes = adjudica.report("s")["systems"]["b"]["codes"]
-    assert {name: each["population"] for name, each in codes.items()} == {
+    assert {name: entry["population"] for name, entry in codes.items()} == {
         "Attack": 0,
         "Meet": 2,
         "(other)": 2,
@@ -138,7 +138,7 @@ def test_rare_types_share_a_stratum_that_also_takes_a_later_systems_new_ones():
 
 def test_every_row_is_used_or_set_aside_with_its_line():
     lines = [record(attack(), attack()), record(attack("Meet")), record(attack(), text=""), "{"]
-    Path("a.jsonl").write_text("\n".join(json.dumps(each).strip('"') for each in lines + many(5)))
+    Path("a.jsonl").write_text("\n".join(json.dumps(entry).strip('"') for entry in lines + many(5)))
     session = new(a="a.jsonl", exclude_codes=["meet"])
     with (session.batches[0] / "key/set-aside.csv").open(encoding="utf-8-sig") as file:
         rows = [(int(row["line"]), row["reason"]) for row in csv.DictReader(file)]
@@ -296,8 +296,8 @@ def test_a_type_or_role_is_one_however_its_words_are_joined(listed):
     assert len({(row["code"], row["arguments"][0]["role"]) for row in rows}) == 1
     verdicts = [{"item": row["item"], "judge": "ann", "verdict": "correct"} for row in rows]
     adjudica.import_decisions("s", verdicts)
-    figures = [own["precision"] for own in adjudica.report("s")["systems"].values()]
-    assert [(each["value"], each["n"]) for each in figures] == [(1, 4)] * 3
+    estimates = [system["precision"] for system in adjudica.report("s")["systems"].values()]
+    assert [(entry["value"], entry["n"]) for entry in estimates] == [(1, 4)] * 3
 
 
 def test_numbers_and_signs_keep_types_apart():

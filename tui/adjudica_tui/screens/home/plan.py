@@ -18,7 +18,7 @@ from adjudica.base.errors import InputError
 from adjudica.base.hashes import new_seed
 from adjudica.base.text import counted
 from adjudica.session.create import check_free
-from adjudica.session.folder import Session, free_name, session_path
+from adjudica.session.folder import Session, session_path, suggest_session_name
 from adjudica.session.judging.desk import duration
 from adjudica.store.disk import sync, writing
 from adjudica.tasks.kinds import open_session
@@ -29,13 +29,15 @@ def _flag(alias: object, argument: str) -> str:
 
 
 class Task(NamedTuple):
+    """A kind of session that the form can make."""
+
     command: str
     question: str
     option: str
-    """The one that takes NAME=PATH, if any does."""
+    """The option that takes NAME=PATH, if any does."""
     whose: str
     seconds: float
-    """What a judgment is taken to last. Coding goes by the word instead."""
+    """The assumed time for a judgment, or for a word in coding."""
 
 
 TASKS = (
@@ -66,25 +68,28 @@ TASKS = (
 
 @dataclass
 class Plan:
+    """What the user has entered in the form for a new session."""
+
     task: Task
-    name: str = field(default_factory=free_name)
+    name: str = field(default_factory=suggest_session_name)
     files: list[tuple[str, Path]] = field(default_factory=list)
-    """Each with whose it is."""
+    """The inputs, each with the name of its system or annotator."""
     documents: Path | None = None
     judges: str = "me"
-    """As typed, with commas between."""
+    """Their names as typed, with commas between."""
     per_code: str = "100"
     options: str = ""
-    """Any others, as on a command line."""
+    """Any other options, as on a command line."""
     seed: int = field(default_factory=new_seed)
 
     def add(self, path: Path) -> None:
+        """Add an input under an unused name made from its file's name."""
         stem = re.sub(r"\W+", "-", path.resolve().name.partition(".")[0])[:24].strip("-") or "mine"
         names = (f"{stem}{number if number > 1 else ''}" for number in count(1))
         self.files.append((next(n for n in names if n not in dict(self.files)), path))
 
     def arguments(self, session: str) -> list[str]:
-        """What the user has typed comes last, and so overrides the rest."""
+        """Return the command's arguments. The typed options come last, and so override the rest."""
         try:
             typed = shlex.split(self.options)
         except ValueError as error:
@@ -98,26 +103,26 @@ class Plan:
             if name.strip()
             for word in (_flag(Judges, "judges"), name.strip())
         ]
-        given = {word.partition("=")[0] for word in typed}
-        usual = {"--seed": str(self.seed)}
-        if self.task.command == "events" and "--conditions" not in given:
-            usual |= {"--order": "rounds"} | (
-                {} if "--budget" in given else {"--per-code": self.per_code}
+        typed_flags = {word.partition("=")[0] for word in typed}
+        defaults = {"--seed": str(self.seed)}
+        if self.task.command == "events" and "--conditions" not in typed_flags:
+            defaults |= {"--order": "rounds"} | (
+                {} if "--budget" in typed_flags else {"--per-code": self.per_code}
             )
         return [
             *words,
-            *(word for pair in usual.items() if pair[0] not in given for word in pair),
+            *(word for pair in defaults.items() if pair[0] not in typed_flags for word in pair),
             *typed,
         ]
 
     @property
     def has_team_path(self) -> bool:
-        """One annotator cannot be compared, so a path on its own is the whole team's."""
+        """Whether a lone annotator's path is read as the whole team's, since one is too few."""
         option = self.task.option
         return option == "--annotator" and len(self.files) == 1 and option not in self.options
 
     def advice_on(self, error: str) -> list[str]:
-        """What a command's error leaves unsaid to someone who filled in the form."""
+        """Return the advice that a command's error lacks for someone who filled in the form."""
         alone = "A path on its own is read as the whole team's. If it is one person's, add another."
         advice = [alone] if self.has_team_path else []
         if " --" in error:
@@ -136,6 +141,8 @@ class Plan:
 
 
 class Trial(NamedTuple):
+    """A session made in a scratch folder, for the user to preview and then keep or discard."""
+
     plan: Plan
     session: Session
 
@@ -145,6 +152,7 @@ class Trial(NamedTuple):
 
     @property
     def cost(self) -> str:
+        """A sentence on the number of items and the hours of work."""
         session, seconds = self.session, self.plan.task.seconds
         by_word = self.plan.task.command == "coding"
         units = sum(
@@ -172,6 +180,7 @@ class Trial(NamedTuple):
         )
 
     def keep(self) -> Session:
+        """Move the session to its real path, and open it there."""
         path = session_path(self.plan.name)
         check_free(path)
         with writing(path):
@@ -183,7 +192,7 @@ class Trial(NamedTuple):
         return open_session(path)
 
 
-async def tried(plan: Plan, path: Path) -> Trial:
+async def run_trial(plan: Plan, path: Path) -> Trial:
     """Run the plan's command in its own process, so that the screen lives and Escape can end it."""
     check_free(session_path(plan.name))
     command = sys.executable, "-m", "adjudica_tui.screens.home.trial", *plan.arguments(str(path))

@@ -14,16 +14,9 @@ from adjudica.tasks.kinds import open_session
 from adjudica_tui.app import UserRole
 from adjudica_tui.base import BaseApp
 from adjudica_tui.screens.dialogs import NotePrompt
-from adjudica_tui.screens.home.making import MakingScreen, Menu, MenuEntry, Step
+from adjudica_tui.screens.home.making import Menu, MenuEntry, NewSessionScreen, Step
 from adjudica_tui.screens.home.plan import TASKS, Plan, Task, Trial
 from adjudica_tui.settings import bindings
-
-
-class Seat(NamedTuple):
-    session: Session
-    name: str
-    role: UserRole
-
 
 Demo = Literal["events", "roles", "spans", "curation", "coding"]
 """The kind of task to try out."""
@@ -36,7 +29,17 @@ _DEMOS: dict[Demo, str] = {
 }
 
 
+class Seat(NamedTuple):
+    """The session that the user chose, with their name and role in it."""
+
+    session: Session
+    name: str
+    role: UserRole
+
+
 class HomeScreen(Menu):
+    """The list of stored sessions and demos."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         *bindings(["quit"], "app.{}"),
         Binding("escape", "sessions"),
@@ -52,7 +55,10 @@ class HomeScreen(Menu):
         self.action_sessions()
 
     def action_sessions(self) -> None:
-        stored = [(_summary(path), partial(self._offer_roles, path)) for path in stored_sessions()]
+        stored = [
+            (_describe_session(path), partial(self._offer_roles, path))
+            for path in stored_sessions()
+        ]
         demos = [
             (f"Try {what}, on made-up text", partial(self.app.exit, kind))
             for kind, what in _DEMOS.items()
@@ -64,7 +70,7 @@ class HomeScreen(Menu):
 
     def action_new(self) -> None:
         def make(task: Task) -> None:
-            self.app.push_screen(MakingScreen(Plan(task), self._scratch))
+            self.app.push_screen(NewSessionScreen(Plan(task), self._scratch))
 
         self.offer("What is the new session for?", [(t.question, partial(make, t)) for t in TASKS])
 
@@ -89,7 +95,21 @@ class HomeScreen(Menu):
         self.offer(f"{path.name}: who are you?", seats)
 
 
-def _summary(path: Path) -> str:
+class HomeApp(BaseApp[Seat | Demo | Step]):
+    """The app that runs until the user chooses a seat, a demo, or what to do with a trial."""
+
+    def __init__(self, scratch: Path, trial: Trial | None = None) -> None:
+        """Make trials under `scratch`. Given a `trial`, open where its preview was left."""
+        super().__init__()
+        self._scratch, self._trial = scratch, trial
+
+    def on_mount(self) -> None:
+        self.push_screen(HomeScreen(self._scratch))
+        if self._trial:
+            self.push_screen(NewSessionScreen(self._trial.plan, self._scratch, self._trial))
+
+
+def _describe_session(path: Path) -> str:
     try:
         session = open_session(path)
     except AdjudicaError:
@@ -97,15 +117,3 @@ def _summary(path: Path) -> str:
     size = counted(len(session.assignments), "item")
     team = counted(len(session.judges), "judge")
     return f"{path.name:<24} {session.manifest.kind}, {size}, {team}"
-
-
-class HomeApp(BaseApp[Seat | Demo | Step]):
-    def __init__(self, scratch: Path, trial: Trial | None = None) -> None:
-        """Trials are made under `scratch`. With one, it opens where the preview was left."""
-        super().__init__()
-        self._scratch, self._trial = scratch, trial
-
-    def on_mount(self) -> None:
-        self.push_screen(HomeScreen(self._scratch))
-        if self._trial:
-            self.push_screen(MakingScreen(self._trial.plan, self._scratch, self._trial))

@@ -20,8 +20,12 @@ from adjudica.model.document import Document
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.records import Item
-from adjudica.tasks.curation.build.events import Compared, EventSources, align_events
-from adjudica.tasks.curation.build.sites import lone_documents, sort_out, summary
+from adjudica.tasks.curation.build.events import AlignedEvents, EventSources, align_events
+from adjudica.tasks.curation.build.sites import (
+    creation_summary,
+    diagnose_lone_documents,
+    split_sites,
+)
 from adjudica.tasks.curation.event_kind import AgreedEvents, EventCuration, EventScheme
 from adjudica.tasks.curation.key import (
     Accept,
@@ -31,33 +35,6 @@ from adjudica.tasks.curation.key import (
     InputCopies,
 )
 from adjudica.tasks.curation.kind import AgreedSpans, CurationKind, CurationScheme, PlacedEvent
-
-
-def copies_of(sources: SpanSources, read: SpanCorpus) -> tuple[InputCopies, dict[str, Source]]:
-    """The place of each input in the key, and the file that belongs at each place."""
-    files: dict[str, Source] = {}
-    texts = sources.options.documents
-
-    def members(path: Source, name: str) -> Iterator[tuple[str, Source]]:
-        if not (isinstance(path, Path) and path.is_dir()):
-            yield name, path
-            yield from ((file.name, file) for file in read.beside.get(source_path(path), ()))
-            return
-        for file in paths_in(path):
-            if file != texts and may_be_read(file) and file.is_file():
-                yield f"{name}/{file.relative_to(path).as_posix()}", file
-
-    @cache
-    def copy(path: Source) -> str:
-        # A link keeps its own name, which may say what format and document it is.
-        name = source_path(path).resolve().name if path.name in ("", "..") else path.name
-        folder = f"inputs/{len(files) + 1}"
-        files.update({f"{folder}/{place}": file for place, file in members(path, name)})
-        return f"{folder}/{name}"
-
-    annotators = {who: list(map(copy, own)) for who, own in sources.annotators.items()}
-    exports = list(map(copy, sources.exports))
-    return InputCopies(annotators, exports, copy(texts) if texts else None), files
 
 
 def create_curation_session(
@@ -71,18 +48,20 @@ def create_curation_session(
     """Accept the agreed spans, and make an item of every other site."""
     check_new(path, team)
     seed = new_seed() if seed is None else seed
-    read = load_spans(sources.by_name, sources.options, progress)
-    shared_texts(read)
+    corpus = load_spans(sources.by_name, sources.options, progress)
+    shared_texts(corpus)
     # Curation needs no parser. One that is asked for gives the sentences, and an export's tokens.
-    parses = parses_of(sources, read, read.texts, progress)[0] if sources.parser else read.parses
+    parses = (
+        parses_of(sources, corpus, corpus.texts, progress)[0] if sources.parser else corpus.parses
+    )
     documents = [
         Document(name, text, parses[name]) if name in parses else Document(name, text)
-        for name, text in read.texts.items()
+        for name, text in corpus.texts.items()
     ]
-    found = sort_out(
-        documents, read.spans, accept, CurationKind(CurationScheme((), {})), seed, progress
+    split = split_sites(
+        documents, corpus.spans, accept, CurationKind(CurationScheme((), {})), seed, progress
     )
-    copies, files = copies_of(sources, read)
+    copies, files = plan_input_copies(sources, corpus)
     options = sources.options
     key = CurationKey(
         settings=replace(
@@ -95,14 +74,22 @@ def create_curation_session(
         inputs=sources.inputs(),
         seed=seed,
         documents=documents,
-        marked={who: {n: tuple(s) for n, s in own.items()} for who, own in read.spans.items()},
-        owners=found.owners,
+        marked={
+            who: {n: tuple(s) for n, s in by_document.items()}
+            for who, by_document in corpus.spans.items()
+        },
+        owners=split.owners,
         copies=copies,
     )
-    labels = Counter(s.label for own in read.spans.values() for each in own.values() for s in each)
-    agreed = {each.id: AgreedSpans(len(each.text), found.agreed[each.id]) for each in documents}
+    labels = Counter(
+        s.label
+        for by_document in corpus.spans.values()
+        for spans in by_document.values()
+        for s in spans
+    )
+    agreed = {doc.id: AgreedSpans(len(doc.text), split.agreed[doc.id]) for doc in documents}
     scheme = CurationScheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed)
-    return _create(path, CurationKind(scheme), found.items, key, read, options, team, files)
+    return _create(path, CurationKind(scheme), split.items, key, corpus, options, team, files)
 
 
 def create_event_curation(
@@ -116,16 +103,19 @@ def create_event_curation(
     """Accept the agreed events, and make an item of every other site."""
     check_new(path, team)
     seed = new_seed() if seed is None else seed
-    read, options = align_events(sources.load(progress), sources.options), sources.options
-    documents, scheme = read.corpus.documents, EventScheme((), {}, read.coding.ontology)
+    aligned, options = align_events(sources.load(progress), sources.options), sources.options
+    documents, scheme = aligned.corpus.documents, EventScheme((), {}, aligned.coding.ontology)
     marked = {
-        who: {name: tuple(sorted({*map(PlacedEvent.of, events)})) for name, events in own.items()}
-        for who, own in read.events.items()
+        who: {
+            name: tuple(sorted({*map(PlacedEvent.of, events)}))
+            for name, events in by_document.items()
+        }
+        for who, by_document in aligned.events.items()
     }
-    found = sort_out(documents, marked, accept, EventCuration(scheme), seed, progress)
+    split = split_sites(documents, marked, accept, EventCuration(scheme), seed, progress)
     agreed = {
-        name: AgreedEvents(len(item.text), cast(tuple[PlacedEvent], found.agreed[name]), item)
-        for name, item in read.readings().items()
+        name: AgreedEvents(len(item.text), cast(tuple[PlacedEvent], split.agreed[name]), item)
+        for name, item in aligned.coding_items().items()
     }
     key = EventCurationKey(
         settings=_common_settings(accept, options),
@@ -133,12 +123,41 @@ def create_event_curation(
         seed=seed,
         documents=documents,
         marked=marked,
-        owners=found.owners,
+        owners=split.owners,
         copies=InputCopies({}, (), None),
-        corpus=replace(read.corpus, documents=()),
+        corpus=replace(aligned.corpus, documents=()),
     )
     kind = EventCuration(replace(scheme, documents=agreed))
-    return _create(path, kind, found.items, key, read, options, team, {})
+    return _create(path, kind, split.items, key, aligned, options, team, {})
+
+
+def plan_input_copies(
+    sources: SpanSources, corpus: SpanCorpus
+) -> tuple[InputCopies, dict[str, Source]]:
+    """Return where the key will hold a copy of each input, and the file to copy to each path."""
+    files: dict[str, Source] = {}
+    texts = sources.options.documents
+
+    def members(path: Source, name: str) -> Iterator[tuple[str, Source]]:
+        if not (isinstance(path, Path) and path.is_dir()):
+            yield name, path
+            yield from ((file.name, file) for file in corpus.beside.get(source_path(path), ()))
+            return
+        for file in paths_in(path):
+            if file != texts and may_be_read(file) and file.is_file():
+                yield f"{name}/{file.relative_to(path).as_posix()}", file
+
+    @cache
+    def copy(path: Source) -> str:
+        # A link keeps its own name, which may say what format and document it is.
+        name = source_path(path).resolve().name if path.name in ("", "..") else path.name
+        folder = f"inputs/{len(files) + 1}"
+        files.update({f"{folder}/{place}": file for place, file in members(path, name)})
+        return f"{folder}/{name}"
+
+    annotators = {who: list(map(copy, paths)) for who, paths in sources.annotators.items()}
+    exports = list(map(copy, sources.exports))
+    return InputCopies(annotators, exports, copy(texts) if texts else None), files
 
 
 def _common_settings(accept: Accept, options: ReadOptions) -> CurationSettings:
@@ -161,7 +180,7 @@ def _create(
     kind: CurationKind,
     items: Sequence[Item],
     key: CurationKey,
-    corpus: SpanCorpus | Compared,
+    corpus: SpanCorpus | AlignedEvents,
     options: ReadOptions,
     team: Team,
     key_files: Mapping[str, Source],
@@ -170,6 +189,8 @@ def _create(
     rejected = [(str(file), line, reason) for file, line, reason in corpus.rejected]
     set_aside = ("file", "line", "reason"), rejected
     batch = Batch(items, texts, key, key_files, set_aside=set_aside, to_read=texts)
-    batch = batch.with_log(options, *corpus.diagnostics, *lone_documents(key.marked, kind.noun))
+    batch = batch.with_log(
+        options, *corpus.diagnostics, *diagnose_lone_documents(key.marked, kind.noun)
+    )
     session = create_session(path, kind, batch, team)
-    return CreatedSession(session, summary(session, key.marked, len(rejected)))
+    return CreatedSession(session, creation_summary(session, key.marked, len(rejected)))

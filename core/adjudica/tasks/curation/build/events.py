@@ -1,4 +1,4 @@
-"""Several annotators' events, from sessions and files, in one form in which they can be equal."""
+"""Aligning several annotators' events onto one text and one spelling, so that they can be equal."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -29,162 +29,25 @@ from adjudica.text.alignment import OffsetMap, ReferenceText, Shifted
 from adjudica.text.passages import located, with_spans
 from adjudica.text.search import Searchable
 
+_ONLY_STRATUM = "events"
 
-class Text(NamedTuple):
+
+class CommonText(NamedTuple):
+    """The one text of a document in which all annotators' offsets count."""
+
     document: Document
-    """With no events, and a token for each sentence."""
+    """The document, with no events and with a token for each sentence."""
     reference: ReferenceText
 
 
-def common_texts(
-    records: Iterable[DocumentRecord], given: Mapping[str, Document]
-) -> dict[str, Text]:
-    """A document that is not `given` is made of its records' texts, which may be sentences."""
-    by_document = defaultdict(list)
-    for record in records:
-        by_document[record.document.id].append(record)
-    texts = {}
-    for name, own in sorted(by_document.items()):
-        document = with_numbers(given.get(name) or _assembled(own))
-        texts[name] = Text(replace(document, events=()), ReferenceText([(document.text, None)]))
-    return texts
-
-
-def carried(record: DocumentRecord, text: Text) -> list[Event]:
-    """Each with offsets from the start of the common text."""
-    own, frame = _frame(record, text)
-    words, events = Searchable(own), []
-    for event in record.document.events:
-        found = _located(event, words)
-        spans = [_carried(part.span, frame) for part in found.parts]
-        if not any(spans):
-            raise InputError(
-                f"nothing says where this event stands in {record.document.id}.",
-                path=record.path,
-                line=record.line,
-                remedy="Give a trigger or an argument with its offsets, or with its words as the "
-                "text has them. In a table: source_start and source_end, or source_mention.",
-            )
-        found, whole = with_spans(found, spans), text.document.text
-        arguments = (
-            _spelled(replace(each, antecedent=_carried(each.antecedent, frame)), whole)
-            for each in found.arguments
-        )
-        trigger = found.trigger and Trigger(_words(found.trigger, whole), found.trigger.span)
-        events.append(Event(event.type, tuple(arguments), trigger, tuple(sorted(event.modifiers))))
-    return events
-
-
-def _assembled(records: Sequence[DocumentRecord]) -> Document:
-    first = records[0]
-    excerpts = dict.fromkeys(
-        (r.document.text, r.sentence_number) for r in records if r.document.text
-    )
-    if not excerpts:
-        remedy = "Give the texts with --documents."
-        raise InputError("these events have no text.", path=first.path, remedy=remedy)
-    longest = max((text for text, _ in excerpts), key=len)
-    if all(text in longest and number is None for text, number in excerpts):
-        return Document(first.document.id, longest)
-    reference = ReferenceText(sorted(excerpts, key=lambda each: each[1] or 0))
-    document, numbers = Document(first.document.id, reference.text), dict[int, int]()
-    for text, number in excerpts:
-        if number is None:
-            return document
-        within = reference.frame(text, number).within
-        numbers.setdefault(within[0][0] if within else 0, number)
-    numbers[0] = numbers.pop(min(numbers))
-    if len({*numbers.values()}) < len(numbers):  # Annotators cut or count sentences differently.
-        return document
-    return replace(document, parse=Parse.of_sentences(numbers, len(reference.text)))
-
-
-def _frame(record: DocumentRecord, text: Text) -> tuple[str, OffsetMap]:
-    """The text in which a record's offsets count. Its number settles which of two equal ones."""
-    own, document, parse = record.document.text, text.document, text.document.parse
-    if record.sentence_number in parse.sentences:
-        place = parse.sentences.index(record.sentence_number or 0)
-        sentence = document.words(place, place + 1)
-        own = own or sentence.strip()
-        if own in sentence:
-            return own, Shifted(parse.starts[place] + sentence.index(own), None)
-    elif not own and record.sentence_number is None:
-        own = document.text
-    return own, text.reference.frame(own, None) if own else OffsetMap(None)
-
-
-def _located(event: Event, text: Searchable) -> Event:
-    """An actor that has a code is found by its mention."""
-    by_words = tuple(replace(each, text=each.mention or each.text) for each in event.arguments)
-    found = located(replace(event, arguments=by_words), text)
-    fitting = [
-        p.span if p.span and p.span.extent[1] <= len(text.text) else None for p in found.parts
-    ]
-    return with_spans(event, fitting)
-
-
-def _carried(span: Span | None, frame: OffsetMap) -> Span | None:
-    ranges = frame.carried(span.ranges) if span else None
-    return Span(ranges) if ranges else None
-
-
-def _words(part: Trigger | Argument, text: str) -> str:
-    return part.span.words(text) if part.span else part.text
-
-
-def _spelled(argument: Argument, text: str) -> Argument:
-    """With its words as the common text has them, and nothing that tells whose it is."""
-    words = _words(argument, text)
-    name = argument.text if argument.mention else words
-    mention = None if name == words else words
-    return Argument(argument.role, name, argument.span, argument.antecedent, mention)
-
-
-_ALL = "events"
-
-
-def usual_ontology(events: Sequence[Event]) -> Ontology:
-    """CAMEO, if it has most of the types and all of the roles."""
-    cameo, roles = read_ontology(), {name_key(each.role) for e in events for each in e.arguments}
-    only_dyads = roles <= {role.name for role in DYAD_ROLES}
-    is_cameo = only_dyads and fits_ontology(cameo, Counter(e.type for e in events), only_dyads)
-    return cameo if is_cameo or not events else found_ontology(events)
-
-
-def found_ontology(events: Sequence[Event]) -> Ontology:
-    types: dict[str, str] = {}
-    spelled: dict[str, str] = {}
-    own = defaultdict[str, set[str]](set)
-    for event in events:
-        name = types.setdefault(name_key(event.type), event.type)
-        own[name].update(spelled.setdefault(name_key(a.role), a.role) for a in event.arguments)
-    return build_ontology(dict(sorted(own.items())), _ALL)
-
-
-def respelled(event: Event, coding: EventCoding) -> Event:
-    """In the form in which two annotators' events can be equal, and neither shows whose it is."""
-    ontology = coding.ontology
-    found = coding.find_type(event.type)
-    if not found:
-        remedy = "Correct it, or give --ontology auto to take the types as they are."
-        raise InputError(f"{ontology.name} has no type {event.type!r}.", remedy=remedy)
-    roles = {name_key(role.name): role.name for role in coding.roles(found.code)}
-    if others := [each.role for each in event.arguments if name_key(each.role) not in roles]:
-        raise InputError(
-            f"in {ontology.name}, {found.code} has no role {others[0]!r}.",
-            remedy=f"It has {listing(roles.values()) or 'none'}. With --ontology auto, the roles "
-            "are taken as they are.",
-        )
-    arguments = (replace(each, role=roles[name_key(each.role)]) for each in event.arguments)
-    return replace(coding.event(found.code, arguments, event.trigger), modifiers=event.modifiers)
-
-
 class EventSources(NamedTuple):
+    """The annotators' files or sessions, and how to read them."""
+
     annotators: NamedSources
     options: ReadOptions
 
     def inputs(self) -> list[Input]:
-        """A folder is hashed by all that it holds, since brat keeps events beside the texts."""
+        """Describe the inputs. A folder is hashed whole, since brat keeps events beside texts."""
         named = [describe(name, path) for name, paths in self.annotators.items() for path in paths]
         return named + self.options.inputs({})
 
@@ -194,7 +57,9 @@ class EventSources(NamedTuple):
         )
 
 
-class Compared(NamedTuple):
+class AlignedEvents(NamedTuple):
+    """Every annotator's events, on common texts and in one ontology."""
+
     corpus: FinishedDocuments
     """Every document that anybody finished, with no events."""
     coding: EventCoding
@@ -203,18 +68,20 @@ class Compared(NamedTuple):
     rejected: Sequence[Rejected]
     diagnostics: Sequence[Diagnostic]
 
-    def readings(self) -> dict[str, Item[CodingContent]]:
-        """The documents as a coder has them."""
+    def coding_items(self) -> dict[str, Item[CodingContent]]:
+        """Return each document as the item that a coder would have."""
         items = {}
-        for each in self.corpus.documents:
-            cuts = tuple(each.parse.starts), tuple(each.parse.sentences)
-            codes = self.corpus.targeted.get(each.id, ())
+        for document in self.corpus.documents:
+            cuts = tuple(document.parse.starts), tuple(document.parse.sentences)
+            codes = self.corpus.targeted.get(document.id, ())
             content = CodingContent(*cuts, codes=codes, before="", after="")
-            items[each.id] = Item(each.id, EVERY_CODE, each.id, (), each.id, each.text, content)
+            items[document.id] = Item(
+                document.id, EVERY_CODE, document.id, (), document.id, document.text, content
+            )
         return items
 
 
-def align_events(corpus: Corpus, options: ReadOptions) -> Compared:
+def align_events(corpus: Corpus, options: ReadOptions) -> AlignedEvents:
     """Carry every annotator's events onto one text for each document, in one spelling."""
     rejected = list(corpus.rejected)
     records = {
@@ -224,11 +91,11 @@ def align_events(corpus: Corpus, options: ReadOptions) -> Compared:
     _check_shared(records)
     everything, finished = [*chain(*records.values())], corpus.finished
     texts = common_texts(everything, corpus.documents)
-    coding = EventCoding(_ontology(options, finished, everything))
+    coding = EventCoding(_choose_ontology(options, finished, everything))
     events: dict[str, dict[str, list[Event]]] = {name: {} for name in records}
     for name in records:
         for record in records[name]:
-            placed = carried(record, texts[record.document.id])
+            placed = align_record(record, texts[record.document.id])
             in_document = events[name].setdefault(record.document.id, [])
             in_document += (_normalize_in_record(event, record, coding) for event in placed)
     documents = replace(
@@ -241,16 +108,176 @@ def align_events(corpus: Corpus, options: ReadOptions) -> Compared:
     if any(a.nested for r in everything for event in r.document.events for a in event.arguments):
         message = "An event that fills a role is taken as the words of its trigger."
         diagnostics.append(Diagnostic("nested-events", message))
-    return Compared(documents, coding, events, rejected, diagnostics)
+    return AlignedEvents(documents, coding, events, rejected, diagnostics)
+
+
+def common_texts(
+    records: Iterable[DocumentRecord], supplied: Mapping[str, Document]
+) -> dict[str, CommonText]:
+    """Return each document's common text.
+
+    One that is not `supplied` is assembled from its records' texts, which may be sentences.
+    """
+    by_document = defaultdict(list)
+    for record in records:
+        by_document[record.document.id].append(record)
+    texts = {}
+    for name, parts in sorted(by_document.items()):
+        document = with_numbers(supplied.get(name) or _assemble_document(parts))
+        texts[name] = CommonText(
+            replace(document, events=()), ReferenceText([(document.text, None)])
+        )
+    return texts
+
+
+def align_record(record: DocumentRecord, text: CommonText) -> list[Event]:
+    """Return a record's events with offsets from the start of the common text."""
+    record_text, offset_map = _offset_map(record, text)
+    words, events = Searchable(record_text), []
+    for event in record.document.events:
+        placed = _locate_by_mention(event, words)
+        spans = [_map_span(part.span, offset_map) for part in placed.parts]
+        if not any(spans):
+            raise InputError(
+                f"nothing says where this event stands in {record.document.id}.",
+                path=record.path,
+                line=record.line,
+                remedy="Give a trigger or an argument with its offsets, or with its words as the "
+                "text has them. In a table: source_start and source_end, or source_mention.",
+            )
+        placed, whole = with_spans(placed, spans), text.document.text
+        arguments = (
+            _quote_argument(
+                replace(argument, antecedent=_map_span(argument.antecedent, offset_map)), whole
+            )
+            for argument in placed.arguments
+        )
+        trigger = placed.trigger and Trigger(_words(placed.trigger, whole), placed.trigger.span)
+        events.append(Event(event.type, tuple(arguments), trigger, tuple(sorted(event.modifiers))))
+    return events
+
+
+def _assemble_document(records: Sequence[DocumentRecord]) -> Document:
+    first = records[0]
+    excerpts = dict.fromkeys(
+        (r.document.text, r.sentence_number) for r in records if r.document.text
+    )
+    if not excerpts:
+        remedy = "Give the texts with --documents."
+        raise InputError("these events have no text.", path=first.path, remedy=remedy)
+    longest = max((text for text, _ in excerpts), key=len)
+    if all(text in longest and number is None for text, number in excerpts):
+        return Document(first.document.id, longest)
+    reference = ReferenceText(sorted(excerpts, key=lambda excerpt: excerpt[1] or 0))
+    document, numbers = Document(first.document.id, reference.text), dict[int, int]()
+    for text, number in excerpts:
+        if number is None:
+            return document
+        within = reference.frame(text, number).within
+        numbers.setdefault(within[0][0] if within else 0, number)
+    numbers[0] = numbers.pop(min(numbers))
+    if len({*numbers.values()}) < len(numbers):  # Annotators cut or count sentences differently.
+        return document
+    return replace(document, parse=Parse.of_sentences(numbers, len(reference.text)))
+
+
+def _offset_map(record: DocumentRecord, text: CommonText) -> tuple[str, OffsetMap]:
+    """Return the text in which a record's offsets count, and its map onto the common text.
+
+    The sentence number settles which of two equal sentences is meant.
+    """
+    record_text, document, parse = record.document.text, text.document, text.document.parse
+    if record.sentence_number in parse.sentences:
+        place = parse.sentences.index(record.sentence_number or 0)
+        sentence = document.words(place, place + 1)
+        record_text = record_text or sentence.strip()
+        if record_text in sentence:
+            return record_text, Shifted(parse.starts[place] + sentence.index(record_text), None)
+    elif not record_text and record.sentence_number is None:
+        record_text = document.text
+    return record_text, text.reference.frame(record_text, None) if record_text else OffsetMap(None)
+
+
+def _locate_by_mention(event: Event, text: Searchable) -> Event:
+    """Locate an event's parts in the text. An actor that has a code is found by its mention."""
+    by_words = tuple(
+        replace(argument, text=argument.mention or argument.text) for argument in event.arguments
+    )
+    placed = located(replace(event, arguments=by_words), text)
+    fitting = [
+        p.span if p.span and p.span.extent[1] <= len(text.text) else None for p in placed.parts
+    ]
+    return with_spans(event, fitting)
+
+
+def _map_span(span: Span | None, offset_map: OffsetMap) -> Span | None:
+    ranges = offset_map.carried(span.ranges) if span else None
+    return Span(ranges) if ranges else None
+
+
+def _words(part: Trigger | Argument, text: str) -> str:
+    return part.span.words(text) if part.span else part.text
+
+
+def _quote_argument(argument: Argument, text: str) -> Argument:
+    """Return an argument in the common text's words, with nothing that reveals its annotator."""
+    words = _words(argument, text)
+    name = argument.text if argument.mention else words
+    mention = None if name == words else words
+    return Argument(argument.role, name, argument.span, argument.antecedent, mention)
+
+
+def usual_ontology(events: Sequence[Event]) -> Ontology:
+    """Return CAMEO if it has most of the types and all of the roles, or else an inferred one."""
+    cameo, roles = (
+        read_ontology(),
+        {name_key(argument.role) for e in events for argument in e.arguments},
+    )
+    only_dyads = roles <= {role.name for role in DYAD_ROLES}
+    is_cameo = only_dyads and fits_ontology(cameo, Counter(e.type for e in events), only_dyads)
+    return cameo if is_cameo or not events else _infer_ontology(events)
+
+
+def _infer_ontology(events: Sequence[Event]) -> Ontology:
+    """Return an ontology of the events' types and roles, each in its first spelling."""
+    type_names: dict[str, str] = {}
+    role_names: dict[str, str] = {}
+    roles = defaultdict[str, set[str]](set)
+    for event in events:
+        name = type_names.setdefault(name_key(event.type), event.type)
+        roles[name].update(role_names.setdefault(name_key(a.role), a.role) for a in event.arguments)
+    return build_ontology(dict(sorted(roles.items())), _ONLY_STRATUM)
+
+
+def _normalize_event(event: Event, coding: EventCoding) -> Event:
+    """Return an event in the ontology's spelling, so that it does not reveal its annotator."""
+    ontology = coding.ontology
+    code = coding.find_type(event.type)
+    if not code:
+        remedy = "Correct it, or give --ontology auto to take the types as they are."
+        raise InputError(f"{ontology.name} has no type {event.type!r}.", remedy=remedy)
+    roles = {name_key(role.name): role.name for role in coding.roles(code.code)}
+    if unknown := [
+        argument.role for argument in event.arguments if name_key(argument.role) not in roles
+    ]:
+        raise InputError(
+            f"in {ontology.name}, {code.code} has no role {unknown[0]!r}.",
+            remedy=f"It has {listing(roles.values()) or 'none'}. With --ontology auto, the roles "
+            "are taken as they are.",
+        )
+    arguments = (
+        replace(argument, role=roles[name_key(argument.role)]) for argument in event.arguments
+    )
+    return replace(coding.event(code.code, arguments, event.trigger), modifiers=event.modifiers)
 
 
 def _without_blanks(record: DocumentRecord, rejected: list[Rejected]) -> DocumentRecord:
-    """An empty template has no words to show a curator."""
+    """Move events with no words, such as empty templates, to `rejected`."""
     events = record.document.events
-    blank = (f"an event of type {each.type} has no words" for each in events if not each.parts)
+    blank = (f"an event of type {event.type} has no words" for event in events if not event.parts)
     rejected += (Rejected(record.path, record.line, reason) for reason in blank)
-    kept = tuple(each for each in events if each.parts)
-    return replace(record, document=replace(record.document, events=kept))
+    with_words = tuple(event for event in events if event.parts)
+    return replace(record, document=replace(record.document, events=with_words))
 
 
 def _check_shared(records: Mapping[str, Sequence[DocumentRecord]]) -> None:
@@ -259,9 +286,14 @@ def _check_shared(records: Mapping[str, Sequence[DocumentRecord]]) -> None:
             f"Comparing events takes two annotators. Found: {listing(records) or 'none'}.",
             remedy="Add another with --annotator NAME=PATH.",
         )
-    finished = {who: dict.fromkeys(r.document.id for r in own) for who, own in records.items()}
+    finished = {
+        who: dict.fromkeys(r.document.id for r in annotator_records)
+        for who, annotator_records in records.items()
+    }
     if sum(map(len, finished.values())) == len(set().union(*finished.values())):
-        examples = (f"{who} has {listing(own, 3) or 'none'}" for who, own in finished.items())
+        examples = (
+            f"{who} has {listing(doc_ids, 3) or 'none'}" for who, doc_ids in finished.items()
+        )
         raise InputError(
             f"No two annotators share a document: {'; '.join(examples)}.",
             remedy="A document needs the same id for every annotator. In a coding session, "
@@ -269,18 +301,18 @@ def _check_shared(records: Mapping[str, Sequence[DocumentRecord]]) -> None:
         )
 
 
-def _ontology(
+def _choose_ontology(
     options: ReadOptions, finished: FinishedDocuments, records: Sequence[DocumentRecord]
 ) -> Ontology:
     events = [event for record in records for event in record.document.events]
     if options.ontology == AUTO:
-        return found_ontology(events)
+        return _infer_ontology(events)
     return stated_ontology(options) or finished.ontology or usual_ontology(events)
 
 
 def _normalize_in_record(event: Event, record: DocumentRecord, coding: EventCoding) -> Event:
     try:
-        return respelled(event, coding)
+        return _normalize_event(event, coding)
     except InputError as error:
         path, line = record.path, record.line
         raise InputError(error.problem, path=path, line=line, remedy=error.remedy) from None

@@ -1,4 +1,4 @@
-"""Parting one document's spans into those that are agreed and the sites of disagreement."""
+"""Splitting annotators' spans into those that are agreed and the sites of disagreement."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -28,10 +28,56 @@ Versions = Mapping[Version, Sequence[str]]
 """What annotators have at one site, each with who has it."""
 
 
+GROUP = "sites"
+CONTEXT_WIDTH = 240
+"""Characters shown on either side of a site. Tag files often have no sentence breaks."""
+BLOCK_SIZE = 100
+"""Sites that go to one curator together. A longer document is shared out."""
+
+
+AnnotatorSpans = Mapping[str, Mapping[str, Sequence[Span]]]
+"""By annotator, then by each document that they finished."""
+
+
+class SiteSplit(NamedTuple):
+    """The agreed spans by document, the sites as items, and each item's annotators."""
+
+    agreed: dict[str, Version]
+    items: list[Item[Site]]
+    owners: dict[str, Sequence[Sequence[str]]]
+
+
+def split_sites(
+    documents: Sequence[Document],
+    marked: AnnotatorSpans,
+    accept: Accept,
+    kind: CurationKind,
+    seed: int,
+    progress: Progress,
+) -> SiteSplit:
+    """Find the agreed spans and the sites of every document."""
+    split = SiteSplit({}, [], {})
+    for number, document in enumerate(documents):
+        progress("Finding the sites", number / len(documents))
+        spans = {
+            who: by_document[document.id]
+            for who, by_document in marked.items()
+            if document.id in by_document
+        }
+        split.agreed[document.id], sites = find_sites(spans, accept, kind)
+        for item, names in site_items(document, sites, seed, kind.content_type):
+            split.items.append(item)
+            split.owners[item.id] = names
+    return split
+
+
 def find_sites(
     marked: Mapping[str, Sequence[Span]], accept: Accept, kind: CurationKind
 ) -> tuple[Version, list[Versions]]:
-    """`marked` has everyone who finished the document. Sites come in text order."""
+    """Return one document's agreed spans, and its sites in text order.
+
+    `marked` has the spans of everyone who finished the document.
+    """
     holders = {name: set(spans) for name, spans in marked.items()}
     counts = Counter(span for spans in holders.values() for span in spans)
     agreed = [span for span, count in counts.items() if count == len(marked)]
@@ -39,8 +85,10 @@ def find_sites(
     disputed = [span for span, count in counts.items() if count < len(marked)]
     for group in kind.groups(disputed, holders.values()):
         versions: dict[Version, list[str]] = {}
-        for name, own in holders.items():
-            versions.setdefault(tuple(span for span in group if span in own), []).append(name)
+        for name, annotator_spans in holders.items():
+            versions.setdefault(
+                tuple(span for span in group if span in annotator_spans), []
+            ).append(name)
         leading = max(versions, key=lambda version: len(versions[version]))
         if accept == "majority" and 2 * len(versions[leading]) > len(marked):
             agreed += leading
@@ -49,17 +97,10 @@ def find_sites(
     return tuple(sorted(agreed)), sites
 
 
-GROUP = "sites"
-REACH = 240
-"""Characters shown on either side of a site. Tag files often have no sentence breaks."""
-BLOCK = 100
-"""Sites that go to one curator together. A longer document is shared out."""
-
-
 def site_items(
-    document: Document, sites: Sequence[Versions], seed: int, shape: type[Site] = Site
+    document: Document, sites: Sequence[Versions], seed: int, site_type: type[Site] = Site
 ) -> Iterator[tuple[Item[Site], list[Sequence[str]]]]:
-    """Each with the annotators of its versions."""
+    """Yield an item for each site, with the annotators of each of its versions."""
     if not sites:
         return
     text, place = document.text, keyed(seed, "document", document.id)
@@ -67,60 +108,32 @@ def site_items(
     for number, owners in enumerate(sites):
         first, last = Site(0, tuple(owners), before="", after="").extent
         start, end = sentences_around(starts, len(text), first, last)
-        start = max(start, _word_edge(text, first - REACH))
-        end = min(end, _word_edge(text, last + REACH))
+        start = max(start, _word_edge(text, first - CONTEXT_WIDTH))
+        end = min(end, _word_edge(text, last + CONTEXT_WIDTH))
         earlier = starts[max(bisect_right(starts, start - 1) - 1, 0)]
         later = sentences_around(starts, len(text), end, end + 1)[1]
         spans = sorted({span for version in owners for span in version})
         name = item_id(seed, document.id, [to_builtins(astuple(span)) for span in spans])
         versions = sorted(owners, key=lambda v: keyed(seed, "version", name, to_builtins(v)))
-        site = shape(
+        site = site_type(
             start,
             tuple(versions),
-            before=text[max(earlier, _word_edge(text, start - REACH)) : start].strip(),
-            after=text[end : min(later, _word_edge(text, end + REACH))].strip(),
+            before=text[max(earlier, _word_edge(text, start - CONTEXT_WIDTH)) : start].strip(),
+            after=text[end : min(later, _word_edge(text, end + CONTEXT_WIDTH))].strip(),
         )
-        block, shown = f"{place}-{number // BLOCK}", text[start:end].rstrip()
+        block, shown = f"{place}-{number // BLOCK_SIZE}", text[start:end].rstrip()
         item = Item(name, GROUP, block, (place, first, name), document.id, shown, site)
         yield item, [owners[version] for version in versions]
 
 
 def _word_edge(text: str, at: int) -> int:
-    """The start of the next word, if one is near."""
+    """Return the start of the next word if one is near, or else the offset itself."""
     at = max(0, min(at, len(text)))
     return (text.find(" ", at, at + 30) + 1 or at) if at else 0
 
 
-AnnotatorSpans = Mapping[str, Mapping[str, Sequence[Span]]]
-"""By annotator, then by each document that they finished."""
-
-
-class SiteSplit(NamedTuple):
-    agreed: dict[str, Version]
-    items: list[Item[Site]]
-    owners: dict[str, Sequence[Sequence[str]]]
-
-
-def sort_out(
-    documents: Sequence[Document],
-    marked: AnnotatorSpans,
-    accept: Accept,
-    kind: CurationKind,
-    seed: int,
-    progress: Progress,
-) -> SiteSplit:
-    found = SiteSplit({}, [], {})
-    for number, document in enumerate(documents):
-        progress("Finding the sites", number / len(documents))
-        here = {who: own[document.id] for who, own in marked.items() if document.id in own}
-        found.agreed[document.id], sites = find_sites(here, accept, kind)
-        for item, names in site_items(document, sites, seed, kind.content_type):
-            found.items.append(item)
-            found.owners[item.id] = names
-    return found
-
-
-def lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[Diagnostic]:
+def diagnose_lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[Diagnostic]:
+    """Warn of documents that only one annotator finished."""
     finished = Counter(name for documents in marked.values() for name in documents)
     if lone := [name for name, count in finished.items() if count == 1]:
         yield Diagnostic(
@@ -130,15 +143,17 @@ def lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[Diagnostic]:
         )
 
 
-def summary(session: Session, marked: AnnotatorSpans, set_aside: int) -> Report:
+def creation_summary(session: Session, marked: AnnotatorSpans, set_aside: int) -> Report:
+    """Return the report of what was read and agreed, and how many sites are left to decide."""
     kind = cast(CurationKind, session.kind)
     rows: list[list[Cell]] = [
-        [name, len(own), sum(map(len, own.values()))] for name, own in marked.items()
+        [name, len(by_document), sum(map(len, by_document.values()))]
+        for name, by_document in marked.items()
     ]
     left_out = counted(set_aside, "entry", "entries")
     note = f"Reading left out {left_out}: see {session.batches[0] / SET_ASIDE}" if set_aside else ""
     table = Table("", ["Annotator", "Documents", f"{kind.noun.capitalize()}s"], rows, note)
-    agreed = sum(len(each.spans) for each in kind.scheme.documents.values())
+    agreed = sum(len(document.spans) for document in kind.scheme.documents.values())
     sites = len(session.items)
     text = f"{counted(agreed, kind.noun)} agreed, and {counted(sites, 'site')} to decide."
     sections = [Section("Read", [table, Paragraph(text)])]

@@ -17,9 +17,19 @@ from adjudica.sampling.actors import is_actor_code
 from adjudica.session.records import Item
 from adjudica.tasks.events.kind import Claim, RoleClaim
 
+FAMILYWISE_ALPHA = 0.002
+"""The highest probability of any warning for systems that do not differ in their cues."""
 
-class Topic(NamedTuple):
-    """Cues that have one remedy."""
+MIN_GAP = 0.05
+MIN_ODDS_RATIO = 4
+"""A rarer or weaker cue is no use to a judge, however many items prove it."""
+
+_SAMPLE_SIZE = 2000
+_MAX_CUES_SHOWN = 5
+
+
+class CueTopic(NamedTuple):
+    """A group of cues that have one remedy."""
 
     name: str
     remedy: str
@@ -30,18 +40,22 @@ class Topic(NamedTuple):
         return self.remedy.split()[0] if self.remedy.startswith("--") else None
 
 
-FORM = Topic("The form of the sentences", "--plain-text shows every sentence in one form.")
-TEXT = Topic("The text shown", "--documents shows each sentence as it stands in its document.")
-CODES = Topic("The form of the actors", "--spell-actors writes CAMEO actor codes out in words.")
-NAMES = Topic("The naming of actors", "--actor-names FILE gives actors and agents the same names.")
-FIELDS = Topic(
+FORM = CueTopic("The form of the sentences", "--plain-text shows every sentence in one form.")
+TEXT = CueTopic("The text shown", "--documents shows each sentence as it stands in its document.")
+CODES = CueTopic("The form of the actors", "--spell-actors writes CAMEO actor codes out in words.")
+NAMES = CueTopic(
+    "The naming of actors", "--actor-names FILE gives actors and agents the same names."
+)
+FIELDS = CueTopic(
     "What the events contain",
     "No option hides this. Make the files alike, or say so when you report the results.",
 )
 
 
 class Cue(NamedTuple):
-    topic: Topic
+    """A visible feature of an item that might reveal its system."""
+
+    topic: CueTopic
     name: str
 
 
@@ -61,12 +75,52 @@ _TEXT_PATTERNS = {
 _ACTOR_TESTS: dict[Cue, Callable[[str], bool]] = {
     Cue(CODES, "actor codes"): lambda actor: is_actor_code(actor_parts(actor)[-1]),
     Cue(NAMES, "actors in lower case"): str.islower,
-    Cue(NAMES, "actors in capitals"): lambda actor: actor.isupper() and not _coded(actor),
+    Cue(NAMES, "actors in capitals"): lambda actor: actor.isupper() and not _is_all_codes(actor),
     Cue(NAMES, "an agent with its actor in brackets"): lambda actor: len(actor_parts(actor)) > 1,
 }
 
 
-def cues(item: Item[Claim], ontology: Ontology) -> dict[Cue, str]:
+class CueShare(NamedTuple):
+    """How many of a system's items show a cue."""
+
+    system: str
+    showing: int
+    total: int
+
+    @property
+    def rate(self) -> float:
+        return self.showing / self.total
+
+    def __str__(self) -> str:
+        return f"{self.rate:.0%} of {self.system}"
+
+
+class _CueContrast(NamedTuple):
+    cue: Cue
+    example: str
+    suspect: CueShare
+    other: CueShare
+
+
+def diagnose_blinding(
+    items: Iterable[Item[Claim]], draws: Mapping[str, Collection[str]], ontology: Ontology
+) -> list[Diagnostic]:
+    """Return a warning for each kind of cue that gives a system away, with examples and remedy.
+
+    `draws` has each system's item ids. An item drawn for both of two systems betrays neither, so
+    each pair is compared on the rest, by Fisher's exact test with Bonferroni's correction.
+    """
+    contrasts = [c for c in _contrasts(items, draws, ontology) if _is_testable(c.suspect, c.other)]
+    significant = [
+        c for c in contrasts if _is_significant(c.suspect, c.other, tests=len(contrasts))
+    ]
+    topics: dict[CueTopic, dict[Cue, _CueContrast]] = {}
+    for contrast in sorted(significant, key=lambda c: (c.other.rate - c.suspect.rate, c.cue)):
+        topics.setdefault(contrast.cue.topic, {}).setdefault(contrast.cue, contrast)
+    return [_cue_diagnostic(topic, list(by_cue.values())) for topic, by_cue in topics.items()]
+
+
+def item_cues(item: Item[Claim], ontology: Ontology) -> dict[Cue, str]:
     """Return the cues that an item shows, each with an example ("" where none would help)."""
     if isinstance(item.content, RoleClaim):
         return dict([*_text_cues(item.text), *_role_cues(item.content)])
@@ -75,8 +129,8 @@ def cues(item: Item[Claim], ontology: Ontology) -> dict[Cue, str]:
 
 def _text_cues(text: str) -> Iterator[tuple[Cue, str]]:
     for cue, pattern in _TEXT_PATTERNS.items():
-        if found := re.search(pattern, text):
-            yield cue, _excerpt(text, found.start())
+        if match := re.search(pattern, text):
+            yield cue, _excerpt(text, match.start())
     if text.isupper():
         yield Cue(TEXT, "text in capitals"), _excerpt(text, 0)
     if text.islower():
@@ -99,7 +153,7 @@ def _role_cues(claim: RoleClaim) -> Iterator[tuple[Cue, str]]:
 
 
 def _actor_cues(item: Item[Claim]) -> Iterator[tuple[Cue, str]]:
-    for actor in filter(None, (each.text for each in item.content.event.arguments)):
+    for actor in filter(None, (argument.text for argument in item.content.event.arguments)):
         yield from ((cue, actor) for cue, test in _ACTOR_TESTS.items() if test(actor))
         for part in actor_parts(actor):
             if not is_actor_code(part):
@@ -113,14 +167,14 @@ def _field_cues(item: Item[Claim], ontology: Ontology) -> Iterator[tuple[Cue, st
             yield Cue(FIELDS, f"no {argument.role}"), _excerpt(item.text, 0)
     if (code := ontology.codes.get(content.code)) and code.code == code.top:
         yield Cue(FIELDS, "a top-level code with no subcode"), code.code
-    if spans := [each.span for each in content.event.arguments if each.span]:
+    if spans := [argument.span for argument in content.event.arguments if argument.span]:
         start, end = min(spans).extent
         yield Cue(FIELDS, "actors marked in the sentence"), item.text[start:end]
     if neighbour := content.before or content.after:
         yield Cue(TEXT, "neighbouring sentences"), _excerpt(neighbour, 0)
 
 
-def _coded(actor: str) -> bool:
+def _is_all_codes(actor: str) -> bool:
     return all(map(is_actor_code, actor_parts(actor)))
 
 
@@ -130,62 +184,16 @@ def _excerpt(text: str, position: int) -> str:
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
-FALSE_ALARMS = 0.002
-"""The most often that systems with the same habits may get any warning."""
+def fisher_p(suspect: CueShare, other: CueShare) -> float:
+    """Return the one-sided p-value of Fisher's exact test that `suspect` shows a cue more often.
 
-MIN_GAP = 0.05
-MIN_ODDS_RATIO = 4
-"""A rarer or weaker cue is no use to a judge, however many items prove it."""
-
-_SAMPLE = 2000
-_LINES = 5
-
-
-class CueShare(NamedTuple):
-    """How many of a system's items show a cue."""
-
-    system: str
-    showing: int
-    total: int
-
-    @property
-    def rate(self) -> float:
-        return self.showing / self.total
-
-    def __str__(self) -> str:
-        return f"{self.rate:.0%} of {self.system}"
-
-
-class _CueContrast(NamedTuple):
-    cue: Cue
-    example: str
-    own: CueShare
-    other: CueShare
-
-
-def giveaways(
-    items: Iterable[Item[Claim]], draws: Mapping[str, Collection[str]], ontology: Ontology
-) -> list[Diagnostic]:
-    """Return a warning for each kind of cue that gives a system away, with examples and remedy.
-
-    `draws` has each system's item ids. An item drawn for both of two systems betrays neither, so
-    each pair is compared on the rest, by Fisher's exact test with Bonferroni's correction.
+    SciPy has this test, but importing `scipy.stats` would add about a second to `new events`.
     """
-    contrasts = [c for c in _contrasts(items, draws, ontology) if _testable(c.own, c.other)]
-    telling = [c for c in contrasts if _tells(c.own, c.other, tests=len(contrasts))]
-    topics: dict[Topic, dict[Cue, _CueContrast]] = {}
-    for contrast in sorted(telling, key=lambda c: (c.other.rate - c.own.rate, c.cue)):
-        topics.setdefault(contrast.cue.topic, {}).setdefault(contrast.cue, contrast)
-    return [_warning(topic, list(found.values())) for topic, found in topics.items()]
-
-
-def fisher_p(own: CueShare, other: CueShare) -> float:
-    """Return the chance that `own` would get so many of the items that show a cue, or more."""
-    showing = own.showing + other.showing
-    ways = _log_choose(own.total + other.total, showing)
+    showing = suspect.showing + other.showing
+    ways = _log_choose(suspect.total + other.total, showing)
     return sum(
-        math.exp(_log_choose(own.total, k) + _log_choose(other.total, showing - k) - ways)
-        for k in range(own.showing, min(own.total, showing) + 1)
+        math.exp(_log_choose(suspect.total, k) + _log_choose(other.total, showing - k) - ways)
+        for k in range(suspect.showing, min(suspect.total, showing) + 1)
     )
 
 
@@ -193,32 +201,36 @@ def _contrasts(
     items: Iterable[Item[Claim]], draws: Mapping[str, Collection[str]], ontology: Ontology
 ) -> Iterator[_CueContrast]:
     by_id = {item.id: item for item in items}
-    cues_of = cache(lambda item_id: cues(by_id[item_id], ontology))
+    cues_of = cache(lambda item_id: item_cues(by_id[item_id], ontology))
     # Ids are hashes, so the smallest are a random sample.
     shown = {
-        (a, b): [cues_of(i) for i in heapq.nsmallest(_SAMPLE, set(draws[a]).difference(draws[b]))]
+        (a, b): [
+            cues_of(i) for i in heapq.nsmallest(_SAMPLE_SIZE, set(draws[a]).difference(draws[b]))
+        ]
         for a, b in permutations(draws, 2)
     }
     counts = {pair: Counter(cue for item in shown[pair] for cue in item) for pair in shown}
     for a, b in shown:
         examples = {cue: example for item in shown[a, b] for cue, example in item.items()}
         for cue, example in examples.items():
-            own = CueShare(a, counts[a, b][cue], len(shown[a, b]))
-            yield _CueContrast(cue, example, own, CueShare(b, counts[b, a][cue], len(shown[b, a])))
+            suspect = CueShare(a, counts[a, b][cue], len(shown[a, b]))
+            yield _CueContrast(
+                cue, example, suspect, CueShare(b, counts[b, a][cue], len(shown[b, a]))
+            )
 
 
-def _testable(own: CueShare, other: CueShare) -> bool:
-    """A cue that hardly any or all items show can prove nothing, but would swell the correction."""
-    smaller = min(own.total, other.total)
-    showing = own.showing + other.showing
-    return smaller > 0 and max(3, MIN_GAP * smaller) <= showing < own.total + other.total
+def _is_testable(suspect: CueShare, other: CueShare) -> bool:
+    """Leave out cues that hardly any or all items show, which would only swell the correction."""
+    smaller = min(suspect.total, other.total)
+    showing = suspect.showing + other.showing
+    return smaller > 0 and max(3, MIN_GAP * smaller) <= showing < suspect.total + other.total
 
 
-def _tells(own: CueShare, other: CueShare, tests: int) -> bool:
+def _is_significant(suspect: CueShare, other: CueShare, tests: int) -> bool:
     return (
-        own.rate - other.rate >= MIN_GAP
-        and own.rate * (1 - other.rate) >= MIN_ODDS_RATIO * other.rate * (1 - own.rate)
-        and fisher_p(own, other) * tests < FALSE_ALARMS
+        suspect.rate - other.rate >= MIN_GAP
+        and suspect.rate * (1 - other.rate) >= MIN_ODDS_RATIO * other.rate * (1 - suspect.rate)
+        and fisher_p(suspect, other) * tests < FAMILYWISE_ALPHA
     )
 
 
@@ -226,11 +238,11 @@ def _log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-def _warning(topic: Topic, contrasts: list[_CueContrast]) -> Diagnostic:
+def _cue_diagnostic(topic: CueTopic, contrasts: list[_CueContrast]) -> Diagnostic:
     lines = [f"{topic.name} tells the systems apart:"]
-    for cue, example, own, other in contrasts[:_LINES]:
-        lines.append(f"  {cue.name}: {own}, {other}" + (example and f", as in: {example}"))
-    if len(contrasts) > _LINES:
-        lines.append(f"  and {len(contrasts) - _LINES} more")
+    for cue, example, suspect, other in contrasts[:_MAX_CUES_SHOWN]:
+        lines.append(f"  {cue.name}: {suspect}, {other}" + (example and f", as in: {example}"))
+    if len(contrasts) > _MAX_CUES_SHOWN:
+        lines.append(f"  and {len(contrasts) - _MAX_CUES_SHOWN} more")
     message = "\n".join(map(printable, [*lines, topic.remedy]))
     return Diagnostic(BLINDING_CUE, message, topic.option)

@@ -23,13 +23,13 @@ from adjudica.io.options import ReadOptions
 from adjudica.io.sources import MemorySource, NamedSources, describe, source_path
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.sampling.actors import ActorNames
-from adjudica.sampling.choice import pooling
+from adjudica.sampling.choice import open_pool
 from adjudica.sampling.draw import (
     StratumCounts,
     count_populations,
+    diagnose_partial_scores,
     draw,
     drawn_scores,
-    unused_scores,
 )
 from adjudica.sampling.dyads import LoadedEvents, documents_of, drawn_events
 from adjudica.sampling.pool import SET_ASIDE_COLUMNS, Pool, PooledEvent, read_section, set_aside
@@ -42,71 +42,13 @@ from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.session.team import group_items
-from adjudica.tasks.events.build.blinding import giveaways
+from adjudica.tasks.events.build.blinding import diagnose_blinding
 from adjudica.tasks.events.build.items import DyadItemBuilder, RoleItemBuilder, whole_documents
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
 from adjudica.tasks.events.kind import Claim, EventKind, EventKindOptions, RoleEventKind
 
-
-def drawn_section(session: Session) -> Section:
-    systems = session.key_as(EventKey).systems
-    items = Counter(item.group for item in session.items.values())
-    sizes = [system.sizes for system in systems.values()]
-    pairs = [(system.sizes, system.populations) for system in systems.values()]
-    rows: list[list[Cell]] = [
-        [
-            session.kind.title(name),
-            *(_of(drawn.get(name, 0), every.get(name, 0)) for drawn, every in pairs),
-            count,
-        ]
-        for name, count in items.items()
-    ]
-    totals = (_of(sum(drawn.values()), sum(every.values())) for drawn, every in pairs)
-    rows.append(["All", *totals, items.total()])
-    saved = sum(sum(drawn.values()) for drawn in sizes) - items.total()
-    note = (
-        f"An event drawn for several systems is one item, which saves {counted(saved, 'verdict')}."
-    )
-    columns = ["Type" if isinstance(session.kind, RoleEventKind) else "Code", *systems, "Items"]
-    return Section("Drawn", [Table("", columns, rows, note if saved else "")])
-
-
-def _of(drawn: int, population: int) -> str:
-    return f"{drawn:,} of {population:,}" if population else "none"
-
-
-_USUAL, _LEAST = 5, 4
+_ROUND_SIZE, _MIN_ROUND_SIZE = 5, 4
 """Items that a stratum has in one round."""
-
-
-def in_rounds(items: Iterable[Item], systems: Mapping[str, SystemDraw]) -> list[Item]:
-    """A stratum's turn grows with its weight, which narrows the overall estimates soonest."""
-    weights: Counter[str] = Counter()
-    for system in systems.values():
-        total = sum(system.populations.values())
-        weights.update({name: 10**6 * size // total for name, size in system.populations.items()})
-    strata = group_items(sorted(items, key=attrgetter("order")), "group")
-    mean = weights.total() / len(weights)
-    return [
-        replace(item, order=(place // turn, *item.order))
-        for name, own in strata.items()
-        for turn in [max(_LEAST, round(_USUAL * weights[name] / mean))]
-        for place, item in enumerate(own)
-    ]
-
-
-def among_waiting(items: Iterable[Item], study: Study) -> list[Item]:
-    """Start each stratum's rounds at the one that its judge has reached.
-
-    From the first round, an added system's items would come before all the old ones that wait.
-    """
-    met = study.outcomes.keys() | left_for_later(study)
-    waiting = (item for item in reversed(study.session.items.values()) if item.id not in met)
-    reached = {item.group: int(item.order[0]) for item in waiting}
-    return [
-        replace(item, order=(int(item.order[0]) + reached.get(item.group, 0), *item.order[1:]))
-        for item in items
-    ]
 
 
 @dataclass(frozen=True)
@@ -122,7 +64,7 @@ class Design:
 
 @dataclass(frozen=True)
 class Display:
-    """Ways to make unlike systems look alike. None of them changes which events are the same."""
+    """Options that make different systems look alike. None changes which events are the same."""
 
     plain_text: bool = False
     """Show every sentence in one untokenised form."""
@@ -132,7 +74,7 @@ class Display:
     """Spell out CAMEO actor codes such as ISRMIL."""
 
 
-_USUAL_DESIGN, _AS_WRITTEN = Design(), Display()
+_DEFAULT_DESIGN, _DEFAULT_DISPLAY = Design(), Display()
 
 
 def create_event_session(
@@ -141,8 +83,8 @@ def create_event_session(
     team: Team,
     *,
     options: ReadOptions | None = None,
-    design: Design = _USUAL_DESIGN,
-    display: Display = _AS_WRITTEN,
+    design: Design = _DEFAULT_DESIGN,
+    display: Display = _DEFAULT_DISPLAY,
     seed: int | None = None,
     progress: Progress = silent,
 ) -> CreatedSession:
@@ -153,25 +95,27 @@ def create_event_session(
     """
     check_new(path, team)
     options = options or ReadOptions()
-    key = first_key(systems, options, design, display, seed)
+    key = initial_key(systems, options, design, display, seed)
     with (
-        loading(systems, options, design.conditions, progress) as loaded,
+        open_event_pool(systems, options, design.conditions, progress) as pool,
         ThreadPoolExecutor(1) as hasher,
     ):
         inputs = hasher.submit(options.inputs, systems)
-        batch = first_batch(loaded, key, progress)
-        batch = keeping(batch, inputs.result(), chain(*systems.values(), [options.documents]), 1)
-        return _create(path, loaded, batch, team, design)
+        batch = initial_batch(pool, key, progress)
+        batch = attach_inputs(
+            batch, inputs.result(), chain(*systems.values(), [options.documents]), 1
+        )
+        return _create(path, pool, batch, team, design)
 
 
 def create_from_loaded(
     path: Path,
-    loaded: Pool,
+    pool: Pool,
     team: Team,
     *,
     subset: str,
-    design: Design = _USUAL_DESIGN,
-    display: Display = _AS_WRITTEN,
+    design: Design = _DEFAULT_DESIGN,
+    display: Display = _DEFAULT_DISPLAY,
     seed: int | None = None,
     finished: Callable[[Batch], Batch] | None = None,
 ) -> CreatedSession:
@@ -181,70 +125,68 @@ def create_from_loaded(
     the batch its inputs, and whatever else its key is to hold.
     """
     check_new(path, team)
-    key = first_key(loaded.accounts, loaded.options, design, display, seed, subset)
-    batch = first_batch(loaded, key, silent)
+    key = initial_key(pool.accounts, pool.options, design, display, seed, subset)
+    batch = initial_batch(pool, key, silent)
     if not all(item.text for item in batch.items):
         raise InputError(
             "Some of these events have no sentence to show to a judge.",
             remedy="Give the text with --documents.",
         )
     if finished:
-        return _create(path, loaded, finished(batch), team, design)
-    systems = {
-        name: [f.source for f in loaded.files if f.system == name] for name in loaded.accounts
-    }
+        return _create(path, pool, finished(batch), team, design)
+    systems = {name: [f.source for f in pool.files if f.system == name] for name in pool.accounts}
     return _create(
-        path, loaded, keeping(batch, loaded.options.inputs(systems), (), 1), team, design
+        path, pool, attach_inputs(batch, pool.options.inputs(systems), (), 1), team, design
     )
 
 
 def compare_event_designs(
     systems: NamedSources, options: ReadOptions, design: Design, double: float, progress: Progress
 ) -> tuple[Report, Sequence[Diagnostic]]:
-    """Read the events, and show what each design would cost and give. Also return warnings."""
+    """Read the events, and return a report of each design's cost and margin, with diagnostics."""
     from adjudica.tasks.events.build.dry_run import compare_designs  # SciPy is slow to import.
 
-    with loading(systems, options, design.conditions, progress) as loaded:
-        designs = compare_designs(count_populations(loaded), design.size, double)
-        sections = [read_section(loaded.accounts), *designs.sections]
-        return Report(designs.title, designs.data, sections), loaded.diagnostics
+    with open_event_pool(systems, options, design.conditions, progress) as pool:
+        designs = compare_designs(count_populations(pool), design.size, double)
+        sections = [read_section(pool.accounts), *designs.sections]
+        return Report(designs.title, designs.data, sections), pool.diagnostics
 
 
 @contextmanager
-def loading(
+def open_event_pool(
     systems: NamedSources,
     options: ReadOptions,
     conditions: bool,
     progress: Progress,
     kind: EventKind | None = None,
 ) -> Iterator[Pool]:
-    """The systems' events, read for judging: as those of a session of this `kind`, if given."""
+    """Read the systems' events for judging, as a session of this `kind` read them, if given."""
     if conditions and not options.documents:
         raise InputError(
             "Conditions are judged in the original text, so they need its documents.",
             remedy="Give the original documents with --documents.",
         )
-    with pooling(
+    with open_pool(
         systems,
         options,
         progress,
         translated=list(systems)[1:] if conditions else [],
         ontology=kind.ontology if kind else None,
         with_roles=isinstance(kind, RoleEventKind) if kind else None,
-    ) as loaded:
-        if conditions and isinstance(loaded, RolePool):
+    ) as pool:
+        if conditions and isinstance(pool, RolePool):
             raise InputError(
                 "--conditions needs tables of codes, sources and targets.",
                 remedy="Leave it out to compare these events as systems.",
             )
-        for name, account in loaded.accounts.items():
+        for name, account in pool.accounts.items():
             if not account.used:
                 problem = f"{name} has no event to judge. Rows: {account}."
                 raise InputError(problem, path=source_path(systems[name][0]))
-        yield loaded
+        yield pool
 
 
-def first_key(
+def initial_key(
     systems: Iterable[str],
     options: ReadOptions,
     design: Design,
@@ -252,7 +194,7 @@ def first_key(
     seed: int | None,
     subset: str | None = None,
 ) -> EventKey:
-    """As yet without systems or inputs."""
+    """Return a new session's key, with its settings and seed but no systems or inputs yet."""
     settings = EventSettings(
         **asdict(design.size),
         **asdict(options.settings()),
@@ -273,13 +215,105 @@ def first_key(
     )
 
 
-def first_batch(loaded: Pool, key: EventKey, progress: Progress) -> Batch:
+def initial_batch(pool: Pool, key: EventKey, progress: Progress) -> Batch:
+    """Draw the items that a new session starts with."""
     progress("Drawing", None)
-    populations = count_populations(loaded)
+    populations = count_populations(pool)
     if not any(populations.values()):
         raise InputError("There are no events to judge.")
     sizes = {name: key.plan[0].by_stratum(counts) for name, counts in populations.items() if counts}
-    return ordered(drawn_batch(loaded, populations, sizes, key, progress))
+    return ordered(draw_batch(pool, populations, sizes, key, progress))
+
+
+def draw_batch(
+    pool: Pool,
+    populations: StratumCounts,
+    sizes: StratumCounts,
+    key: EventKey,
+    progress: Progress,
+) -> Batch:
+    """Draw and make the items. Their key is `key` with the systems that drew them."""
+    draw(pool, sizes, key.seed)
+    events, items, documents = _build_items(pool, key, progress)
+    draws: dict[str, dict[str, list[str]]] = {name: {} for name in sizes}
+    for event in events:
+        draws[event.system].setdefault(event.stratum, []).append(
+            item_id(key.seed, event.fingerprint)
+        )
+    scores = drawn_scores(pool)
+    systems = {
+        name: SystemDraw(
+            populations[name], strata, **vars(pool.accounts[name]), scores=scores.get(name)
+        )
+        for name, strata in draws.items()
+    }
+    rejected = SET_ASIDE_COLUMNS, set_aside(pool.connection, pool.files)
+    return Batch(items, documents, replace(key, systems=systems), set_aside=rejected)
+
+
+def _build_items(
+    pool: Pool, key: EventKey, progress: Progress
+) -> tuple[Sequence[PooledEvent | DrawnEvent], Sequence[Item], dict[str, str]]:
+    if isinstance(pool, RolePool):
+        drawn = read_drawn(pool, progress)
+        progress("Making items", None)
+        return (
+            drawn.events,
+            RoleItemBuilder(drawn, pool, key).items(),
+            whole_documents(drawn, pool),
+        )
+    assert isinstance(pool, LoadedEvents)
+    events = drawn_events(pool, progress)
+    progress("Making items", None)
+    documents = documents_of(pool, (event.doc_id for event in events))
+    texts = {name: document.text for name, document in documents.items()}
+    return events, DyadItemBuilder(events, documents, pool.ontology, key).items(), texts
+
+
+def attach_inputs(
+    batch: Batch, inputs: Sequence[Input], sources: Iterable[object], number: int
+) -> Batch:
+    """Record the inputs in a batch's key.
+
+    Batch `number` stores any `sources` that are in memory.
+    """
+    assert batch.key
+    in_memory = [source for source in sources if isinstance(source, MemorySource)]
+    names = {(source.label, describe("", source).sha256): source.name for source in in_memory}
+    inputs = [
+        replace(entry, path=f"batches/{number:04}/key/{name}", kept=True)
+        if (name := names.get((entry.path, entry.sha256)))
+        else entry
+        for entry in inputs
+    ]
+    files = {source.name: source for source in in_memory}
+    return dataclasses.replace(batch, key=replace(batch.key, inputs=inputs), key_files=files)
+
+
+def _create(path: Path, pool: Pool, batch: Batch, team: Team, design: Design) -> CreatedSession:
+    with_roles = isinstance(pool, RolePool)
+    if with_roles and design.ask_subcode:
+        raise InputError("--ask-subcode needs tables of codes, sources and targets.")
+    kind = (RoleEventKind if with_roles else EventKind)(
+        pool.ontology, EventKindOptions(design.ask_subcode)
+    )
+    diagnostics = diagnose_draw(pool, cast(EventKey, batch.key), batch.items)
+    session = create_session(path, kind, batch.with_log(pool.options, *diagnostics), team)
+    read = read_section(pool.accounts, session.batches[-1] / SET_ASIDE)
+    summary = Report("", {}, [read, drawn_section(session)])
+    return CreatedSession(session, summary)
+
+
+def diagnose_draw(pool: Pool, key: EventKey, items: Iterable[Item]) -> list[Diagnostic]:
+    """Return the diagnostics of the input, and of whatever would reveal an item's system."""
+    draws = {name: system.items for name, system in key.systems.items()}
+    return [
+        *pool.diagnostics,
+        *diagnose_partial_scores(
+            pool, [name for name, system in key.systems.items() if not system.scores]
+        ),
+        *diagnose_blinding(cast(Iterable[Item[Claim]], items), draws, pool.ontology),
+    ]
 
 
 def ordered(batch: Batch) -> Batch:
@@ -287,86 +321,71 @@ def ordered(batch: Batch) -> Batch:
     key = cast(EventKey, batch.key)
     if key.settings.order != "rounds":
         return batch
-    return dataclasses.replace(batch, items=in_rounds(batch.items, key.systems))
+    return dataclasses.replace(batch, items=order_in_rounds(batch.items, key.systems))
 
 
-def drawn_batch(
-    loaded: Pool,
-    populations: StratumCounts,
-    sizes: StratumCounts,
-    key: EventKey,
-    progress: Progress,
-) -> Batch:
-    """Draw and make the items. Their key is `key` with the systems that drew them."""
-    draw(loaded, sizes, key.seed)
-    events, items, documents = _items(loaded, key, progress)
-    draws: dict[str, dict[str, list[str]]] = {name: {} for name in sizes}
-    for each in events:
-        draws[each.system].setdefault(each.stratum, []).append(item_id(key.seed, each.fingerprint))
-    scores = drawn_scores(loaded)
-    systems = {
-        name: SystemDraw(
-            populations[name], own, **vars(loaded.accounts[name]), scores=scores.get(name)
-        )
-        for name, own in draws.items()
-    }
-    unused = SET_ASIDE_COLUMNS, set_aside(loaded.connection, loaded.files)
-    return Batch(items, documents, replace(key, systems=systems), set_aside=unused)
-
-
-def _items(
-    loaded: Pool, key: EventKey, progress: Progress
-) -> tuple[Sequence[PooledEvent | DrawnEvent], Sequence[Item], dict[str, str]]:
-    if isinstance(loaded, RolePool):
-        drawn = read_drawn(loaded, progress)
-        progress("Making items", None)
-        return (
-            drawn.events,
-            RoleItemBuilder(drawn, loaded, key).items(),
-            whole_documents(drawn, loaded),
-        )
-    assert isinstance(loaded, LoadedEvents)
-    events = drawn_events(loaded, progress)
-    progress("Making items", None)
-    documents = documents_of(loaded, (each.doc_id for each in events))
-    texts = {name: document.text for name, document in documents.items()}
-    return events, DyadItemBuilder(events, documents, loaded.ontology, key).items(), texts
-
-
-def keeping(batch: Batch, inputs: Sequence[Input], sources: Iterable[object], number: int) -> Batch:
-    """Give a batch's key its inputs. The batch of this `number` keeps the `sources` in memory."""
-    assert batch.key
-    kept = [source for source in sources if isinstance(source, MemorySource)]
-    names = {(source.label, describe("", source).sha256): source.name for source in kept}
-    inputs = [
-        replace(entry, path=f"batches/{number:04}/key/{name}", kept=True)
-        if (name := names.get((entry.path, entry.sha256)))
-        else entry
-        for entry in inputs
+def drawn_section(session: Session) -> Section:
+    """Return the table of events drawn, by stratum and system."""
+    systems = session.key_as(EventKey).systems
+    items = Counter(item.group for item in session.items.values())
+    sizes = [system.sizes for system in systems.values()]
+    pairs = [(system.sizes, system.populations) for system in systems.values()]
+    rows: list[list[Cell]] = [
+        [
+            session.kind.title(name),
+            *(
+                _format_drawn(drawn.get(name, 0), populations.get(name, 0))
+                for drawn, populations in pairs
+            ),
+            count,
+        ]
+        for name, count in items.items()
     ]
-    files = {source.name: source for source in kept}
-    return dataclasses.replace(batch, key=replace(batch.key, inputs=inputs), key_files=files)
-
-
-def _create(path: Path, loaded: Pool, batch: Batch, team: Team, design: Design) -> CreatedSession:
-    with_roles = isinstance(loaded, RolePool)
-    if with_roles and design.ask_subcode:
-        raise InputError("--ask-subcode needs tables of codes, sources and targets.")
-    kind = (RoleEventKind if with_roles else EventKind)(
-        loaded.ontology, EventKindOptions(design.ask_subcode)
+    totals = (
+        _format_drawn(sum(drawn.values()), sum(populations.values()))
+        for drawn, populations in pairs
     )
-    doubts = diagnose_draw(loaded, cast(EventKey, batch.key), batch.items)
-    session = create_session(path, kind, batch.with_log(loaded.options, *doubts), team)
-    read = read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)
-    summary = Report("", {}, [read, drawn_section(session)])
-    return CreatedSession(session, summary)
+    rows.append(["All", *totals, items.total()])
+    saved = sum(sum(drawn.values()) for drawn in sizes) - items.total()
+    note = (
+        f"An event drawn for several systems is one item, which saves {counted(saved, 'verdict')}."
+    )
+    columns = ["Type" if isinstance(session.kind, RoleEventKind) else "Code", *systems, "Items"]
+    return Section("Drawn", [Table("", columns, rows, note if saved else "")])
 
 
-def diagnose_draw(loaded: Pool, key: EventKey, items: Iterable[Item]) -> list[Diagnostic]:
-    """Return the doubts about the input, and whatever would tell a judge whose an item is."""
-    draws = {name: system.items for name, system in key.systems.items()}
+def _format_drawn(drawn: int, population: int) -> str:
+    return f"{drawn:,} of {population:,}" if population else "none"
+
+
+def order_in_rounds(items: Iterable[Item], systems: Mapping[str, SystemDraw]) -> list[Item]:
+    """Order items in rounds through the strata.
+
+    A stratum's turn grows with its weight, which narrows the overall intervals soonest.
+    """
+    weights: Counter[str] = Counter()
+    for system in systems.values():
+        total = sum(system.populations.values())
+        weights.update({name: 10**6 * size // total for name, size in system.populations.items()})
+    strata = group_items(sorted(items, key=attrgetter("order")), "group")
+    mean = weights.total() / len(weights)
     return [
-        *loaded.diagnostics,
-        *unused_scores(loaded, [name for name, system in key.systems.items() if not system.scores]),
-        *giveaways(cast(Iterable[Item[Claim]], items), draws, loaded.ontology),
+        replace(item, order=(index // turn, *item.order))
+        for name, stratum_items in strata.items()
+        for turn in [max(_MIN_ROUND_SIZE, round(_ROUND_SIZE * weights[name] / mean))]
+        for index, item in enumerate(stratum_items)
+    ]
+
+
+def merge_into_queue(items: Iterable[Item], study: Study) -> list[Item]:
+    """Start each stratum's rounds at the one that its judge has reached.
+
+    From the first round, an added system's items would come before all the old ones that wait.
+    """
+    seen = study.outcomes.keys() | left_for_later(study)
+    waiting = (item for item in reversed(study.session.items.values()) if item.id not in seen)
+    reached = {item.group: int(item.order[0]) for item in waiting}
+    return [
+        replace(item, order=(int(item.order[0]) + reached.get(item.group, 0), *item.order[1:]))
+        for item in items
     ]

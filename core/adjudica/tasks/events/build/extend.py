@@ -37,33 +37,119 @@ from adjudica.session.study import Study, load_study
 from adjudica.session.team import group_items
 from adjudica.tasks.events.build.create import (
     Display,
-    among_waiting,
+    attach_inputs,
     diagnose_draw,
-    drawn_batch,
+    draw_batch,
     drawn_section,
-    keeping,
-    loading,
+    merge_into_queue,
+    open_event_pool,
     ordered,
 )
 from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import Claim, EventKind, Verdict
 
+_MIN_REPEAT_SHARE = 0.25
+"""Repeats for each new item, where a version changes little. A wholly new system has twice that."""
+
+
+_DEFAULT_DISPLAY = Display()
+_FROZEN_ITEMS = Diagnostic(
+    "frozen-items",
+    "Items that the session already had keep their look, since judges may have seen them.\n"
+    "If judging has not begun, make the session anew with the same options for every system.",
+)
+
+
+class Margin(NamedTuple):
+    """A target for every system's overall precision: 0.02 asks for 2 points each way."""
+
+    each_way: float
+
+
+def extend_event_session(
+    session: Session,
+    *,
+    size: DrawSize | Margin | None = None,
+    systems: NamedSources | None = None,
+    options: ReadOptions | None = None,
+    display: Display = _DEFAULT_DISPLAY,
+    progress: Progress = silent,
+) -> CreatedSession:
+    """Raise every system's draw to `size`, add `systems`, or both.
+
+    A new system is drawn as the others were, and `options` add to the session's own for reading
+    it. `display` applies to new items: old ones are frozen.
+    """
+    old, study = extendable_key(session), cast("Study[Claim, Verdict]", load_study(session))
+    systems, options, inputs = join_inputs(
+        session, systems or {}, options or ReadOptions(), progress
+    )
+    added = [name for name in systems if name not in old.systems]
+    budgets = {}
+    if isinstance(size, Margin):
+        from adjudica.tasks.events.scores.planning import budget_for_margin  # It imports SciPy.
+
+        budgets = {name: budget_for_margin(study, name, size.each_way) for name in old.systems}
+        size = DrawSize(None, max(budgets.values()), 1)
+    styled = _with_display(old, display)
+    key = _with_draw_size(styled, size, options)
+    with open_event_pool(
+        systems, options, key.settings.conditions, progress, cast(EventKind, session.kind)
+    ) as pool:
+        progress("Drawing", None)
+        populations = count_populations(pool)
+        batch = draw_batch(
+            pool, populations, _extended_sizes(old, key, populations, budgets), key, progress
+        )
+        draws = cast(EventKey, batch.key).systems
+        _check_contains_old(old, draws)
+        changes = [changes_section(pool, populations, name, list(old.systems)) for name in added]
+        items = {item.id: item for item in batch.items} | dict(session.items)
+        diagnostics = diagnose_draw(pool, cast(EventKey, batch.key), items.values())
+        diagnostics += [_FROZEN_ITEMS] * (styled != old) + _diagnose_new_strata(study, draws, added)
+        batch = batch.with_log(options, *diagnostics)
+        if added or any(draws[name].draws != system.draws for name, system in old.systems.items()):
+            batch = attach_inputs(
+                batch,
+                inputs,
+                chain(*systems.values(), [options.documents]),
+                len(session.batches) + 1,
+            )
+            batch = _order_new_items(study, _new_items_batch(study, batch, added), added)
+            session = extend_session(session, batch)
+        read = [read_section(pool.accounts, session.batches[-1] / SET_ASIDE)] if added else []
+        sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
+    return CreatedSession(session, Report("", {}, sections))
+
+
+def extendable_key(session: Session) -> EventKey:
+    """Return the session's key, or raise SessionError if the session cannot be extended."""
+    session.require_owner()
+    if not isinstance(session.kind, EventKind):
+        raise SessionError(
+            "only a session made by `adjudica new events` can be extended.", path=session.path
+        )
+    key = session.key_as(EventKey)
+    if subset := key.settings.subset:
+        raise SessionError(f"a session of {subset} cannot be extended.", path=session.path)
+    return key
+
 
 def join_inputs(
-    session: Session, given: NamedSources, options: ReadOptions, progress: Progress
+    session: Session, new_systems: NamedSources, options: ReadOptions, progress: Progress
 ) -> tuple[NamedSources, ReadOptions, list[Input]]:
-    """A session's inputs together with those `given` now, if none of its own has changed.
+    """Return a session's inputs together with `new_systems`, if none of them has changed.
 
     An old system's name, the documents or the ontology may be given again, to say where they moved.
     """
     progress("Checking the inputs", None)
     key = session.key_as(EventKey)
     paths: defaultdict[tuple[str, str], list[Path]] = defaultdict(list)
-    for each in key.inputs:
-        paths[each.role, each.name].append(
-            session.path / each.path if each.kept else Path(each.path)
+    for entry in key.inputs:
+        paths[entry.role, entry.name].append(
+            session.path / entry.path if entry.kept else Path(entry.path)
         )
-    systems = {**{name: paths["events", name] for name in key.systems}, **given}
+    systems = {**{name: paths["events", name] for name in key.systems}, **new_systems}
     stored = ReadOptions(
         documents=next(iter(paths["documents", "documents"]), None),
         ontology=next(iter(paths["ontology", "ontology"]), None),
@@ -73,14 +159,16 @@ def join_inputs(
             if k in ReadSettings.__struct_fields__
         },
     )
-    added = [name for name in given if name not in key.systems]
+    added = [name for name in new_systems if name not in key.systems]
     check_event_options(options, added)
     options = stored.extended(options, added)
     _check_present(systems, options)
     inputs = options.inputs(systems)
     _check_unchanged(key.inputs, inputs)
-    copies = {str((session.path / each.path).absolute()): each for each in key.inputs if each.kept}
-    return systems, options, [copies.get(each.path, each) for each in inputs]
+    copies = {
+        str((session.path / entry.path).absolute()): entry for entry in key.inputs if entry.kept
+    }
+    return systems, options, [copies.get(entry.path, entry) for entry in inputs]
 
 
 def _check_present(systems: NamedSources, options: ReadOptions) -> None:
@@ -97,25 +185,147 @@ def _check_present(systems: NamedSources, options: ReadOptions) -> None:
 
 def _check_unchanged(old: Sequence[Input], new: Sequence[Input]) -> None:
     def contents(inputs: Sequence[Input]) -> set[tuple[str, str, str]]:
-        return {(each.role, each.name, each.sha256) for each in inputs}
+        return {(entry.role, entry.name, entry.sha256) for entry in inputs}
 
     before, now = contents(old), contents(new)
-    known = {(role, name) for role, name, _ in before}
-    for each in [*new, *old]:
-        if (each.role, each.name) in known and contents([each]) <= before ^ now:
+    old_names = {(role, name) for role, name, _ in before}
+    for entry in [*new, *old]:
+        if (entry.role, entry.name) in old_names and contents([entry]) <= before ^ now:
             raise InputError(
-                f"the input {each.name} has changed since the session was drawn from it.",
-                path=each.path,
+                f"the input {entry.name} has changed since the session was drawn from it.",
+                path=entry.path,
                 remedy="Restore it. A system's new output is added under a name of its own: "
                 "--system NEW_NAME=FILE.",
             )
 
 
+def _with_display(key: EventKey, display: Display) -> EventKey:
+    """Add display options to a key. Those that the session already has stay on."""
+    settings = replace(
+        key.settings,
+        plain_text=key.settings.plain_text or display.plain_text,
+        spell_actors=key.settings.spell_actors or display.spell_actors,
+    )
+    names = {**key.actor_names, **ActorNames.load(display.actor_names).names}
+    return replace(key, settings=settings, actor_names=names)
+
+
+def _with_draw_size(key: EventKey, size: DrawSize | None, options: ReadOptions) -> EventKey:
+    plan = [*key.plan, *([size] if size else [])]
+    changes = asdict(plan[-1]) | asdict(options.settings()) | {"top_ups": len(plan) - 1}
+    return replace(key, plan=plan, settings=replace(key.settings, **changes))
+
+
+def _extended_sizes(
+    old: EventKey, key: EventKey, populations: StratumCounts, budgets: Mapping[str, int]
+) -> StratumCounts:
+    """Return the new sizes.
+
+    An old system takes the latest step, and a new one every step so far.
+    """
+    sizes: StratumCounts = {}
+    for name, counts in populations.items():
+        sizes[name] = old.systems[name].sizes if name in old.systems else {}
+        for step in key.plan[len(old.plan) :] if name in old.systems else key.plan:
+            size = replace(step, budget=budgets.get(name, step.budget))
+            sizes[name] = size.by_stratum(counts, sizes[name])
+    return sizes
+
+
+def _check_contains_old(key: EventKey, draws: Mapping[str, SystemDraw]) -> None:
+    for name, old in key.systems.items():
+        if draws[name].populations != old.populations or not old.items <= draws[name].items:
+            raise InputError(
+                f"Read with these options, {name} no longer has the events that were drawn from.",
+                remedy="Leave out the options that change it, or make a new session.",
+            )
+
+
+def _new_items_batch(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
+    """Keep the items that the session lacks, and add repeats to hide those of `added` systems."""
+    session, key = study.session, cast(EventKey, batch.key)
+    old = session.key_as(EventKey)
+    new = [item for item in batch.items if item.id not in session.items]
+    drawn = {item for name in added for item in key.systems[name].items}
+    if not (repeats := choose_repeats(study, batch.items, drawn)):
+        return dataclasses.replace(batch, items=new)
+    since = study.outcomes.keys() - {item for era in old.judged_before for item in era}
+    key = replace(
+        key,
+        repeats={**old.repeats, **{repeat.id: first for first, repeat in repeats.items()}},
+        judged_before=[*old.judged_before, sorted(since)],
+    )
+    return dataclasses.replace(batch, items=[*new, *repeats.values()], key=key)
+
+
+def choose_repeats(study: Study, items: Sequence[Item], added: set[str]) -> dict[str, Item]:
+    """Choose old items to judge again, and return each repeat by the id of its original.
+
+    The repeats hide which items are the new systems', and measure any shift in judging. Old items
+    that still wait for a judge hide new ones already, and so lower the number.
+
+    `items` are the old and the new, as they would look now. `added` has the ids that the new
+    systems drew.
+    """
+    session = study.session
+    new = Counter(item.group for item in items if item.id in added and item.id not in session.items)
+    old = group_items((item for item in items if item.id in session.items), "group")
+    share = max(_MIN_REPEAT_SHARE, new.total() / max(len(added), 1) / 2)
+
+    def judged(group: str) -> Iterator[Item]:
+        return (item for item in old[group] if study.outcome(item).credit is not None)
+
+    def preference(item: Item) -> tuple[bool, str]:
+        # Those that the new systems lack are the ones that their new items are compared with.
+        return item.id in added, keyed(session.seed, "repeat", len(session.batches), item.id)
+
+    chosen: list[Item] = []
+    owed = 0.0
+    for group, count in new.items():
+        candidates = sorted(judged(group), key=preference)
+        # The remainder carries over, or many small strata would each round up.
+        owed += share * count * len(candidates) / max(len(old[group]), 1)
+        taken = candidates[: max(0, ceil(owed))]
+        owed = min(0, owed - len(taken))
+        chosen += taken
+    return {item.id: _repeat_item(item, session.seed, len(session.batches)) for item in chosen}
+
+
+def _repeat_item(item: Item, seed: int, batch: int) -> Item:
+    name = item_id(seed, "repeat", batch, item.id)
+    return replace(item, id=name, order=(*item.order[:-1], keyed(seed, "order", name)))
+
+
+def _order_new_items(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
+    batch = ordered(batch)
+    if not added or cast(EventKey, batch.key).settings.order != "rounds":
+        return batch
+    return dataclasses.replace(batch, items=merge_into_queue(batch.items, study))
+
+
+def _diagnose_new_strata(
+    before: Study, systems: Mapping[str, SystemDraw], added: Sequence[str]
+) -> list[Diagnostic]:
+    """Warn of strata that only the added systems have, since no repeats can hide those items."""
+    old = {
+        stratum for name, system in systems.items() if name not in added for stratum in system.draws
+    }
+    alone = [s for name in added for s in systems[name].draws if s not in old]
+    if not (alone and before.outcomes):
+        return []
+    message = (
+        f"No earlier system has events in {listing(dict.fromkeys(alone), 6)}, so a judge who knows "
+        "of the addition can tell whose those items are.\nKeep it from the judges."
+    )
+    return [Diagnostic("unhidden-items", message)]
+
+
 def reuse_section(before: Study, after: Session) -> Section:
+    """Return the section that says how many verdicts were reused and how many items are new."""
     old_systems, old_items = before.session.key_as(EventKey).systems, before.session.items.keys()
     lines, fresh = [], set[str]()
-    for name, own in after.key_as(EventKey).systems.items():
-        gained = own.items - (old_systems[name].items if name in old_systems else set())
+    for name, system in after.key_as(EventKey).systems.items():
+        gained = system.items - (old_systems[name].items if name in old_systems else set())
         reused, new = len(gained & before.outcomes.keys()), gained - old_items
         fresh |= new
         if gained:
@@ -136,222 +346,23 @@ def reuse_section(before: Study, after: Session) -> Section:
 
 
 def changes_section(
-    loaded: Pool, populations: StratumCounts, new: str, others: Sequence[str]
+    pool: Pool, populations: StratumCounts, new: str, old_systems: Sequence[str]
 ) -> Section:
     """Compare whole outputs, not draws. Of equally near systems, the latest is taken."""
-    shared_with = {other: count_shared(loaded, new, other) for other in reversed(others)}
+    shared_with = {other: count_shared(pool, new, other) for other in reversed(old_systems)}
     old = max(shared_with, key=lambda other: shared_with[other].total())
     shared = shared_with[old]
     added, dropped = (Counter(populations[name]) - shared for name in (new, old))
     rows: list[list[Cell]] = [
-        [loaded.ontology.title(name), shared[name], added[name], dropped[name]]
-        for name in loaded.ontology.strata
+        [pool.ontology.title(name), shared[name], added[name], dropped[name]]
+        for name in pool.ontology.strata
         if shared[name] or added[name] or dropped[name]
     ]
     rows.append(["All", shared.total(), added.total(), dropped.total()])
     table = Table(
         "",
-        ["Type" if isinstance(loaded, RolePool) else "Code", "Shared", "Added", "Dropped"],
+        ["Type" if isinstance(pool, RolePool) else "Code", "Shared", "Added", "Dropped"],
         rows,
         "Counts are of all events.",
     )
     return Section(f"From {old} to {new}", [table])
-
-
-_LEAST_SHARE = 0.25
-"""Repeats for each new item, where a version changes little. A wholly new system has twice that."""
-
-
-def repeats_for(study: Study, items: Sequence[Item], added: set[str]) -> dict[str, Item]:
-    """By the id of the item that each repeats. `items` are the old and the new, as they would look
-    now, and `added` those that the new systems drew.
-
-    Old items that still wait for a judge hide new ones already, and so lower the number.
-    """
-    session = study.session
-    new = Counter(item.group for item in items if item.id in added and item.id not in session.items)
-    old = group_items((item for item in items if item.id in session.items), "group")
-    share = max(_LEAST_SHARE, new.total() / max(len(added), 1) / 2)
-
-    def judged(group: str) -> Iterator[Item]:
-        return (item for item in old[group] if study.outcome(item).credit is not None)
-
-    def preference(item: Item) -> tuple[bool, str]:
-        # Those that the new systems lack are the ones that their new items are compared with.
-        return item.id in added, keyed(session.seed, "repeat", len(session.batches), item.id)
-
-    chosen: list[Item] = []
-    owed = 0.0
-    for group, count in new.items():
-        candidates = sorted(judged(group), key=preference)
-        # The remainder carries over, or many small strata would each round up.
-        owed += share * count * len(candidates) / max(len(old[group]), 1)
-        taken = candidates[: max(0, ceil(owed))]
-        owed = min(0, owed - len(taken))
-        chosen += taken
-    return {item.id: _again(item, session.seed, len(session.batches)) for item in chosen}
-
-
-def _again(item: Item, seed: int, batch: int) -> Item:
-    name = item_id(seed, "repeat", batch, item.id)
-    return replace(item, id=name, order=(*item.order[:-1], keyed(seed, "order", name)))
-
-
-_AS_BEFORE = Display()
-_FROZEN = Diagnostic(
-    "frozen-items",
-    "Items that the session already had keep their look, since judges may have seen them.\n"
-    "If judging has not begun, make the session anew with the same options for every system.",
-)
-
-
-class Margin(NamedTuple):
-    """A target for every system's overall precision: 0.02 asks for 2 points each way."""
-
-    each_way: float
-
-
-def extend_event_session(
-    session: Session,
-    *,
-    size: DrawSize | Margin | None = None,
-    systems: NamedSources | None = None,
-    options: ReadOptions | None = None,
-    display: Display = _AS_BEFORE,
-    progress: Progress = silent,
-) -> CreatedSession:
-    """Raise every system's draw to `size`, add `systems`, or both.
-
-    A new system is drawn as the others were, and `options` add to the session's own for reading
-    it. `display` applies to new items: old ones are frozen.
-    """
-    old, study = extendable_key(session), cast("Study[Claim, Verdict]", load_study(session))
-    systems, options, inputs = join_inputs(
-        session, systems or {}, options or ReadOptions(), progress
-    )
-    added = [name for name in systems if name not in old.systems]
-    budgets = {}
-    if isinstance(size, Margin):
-        from adjudica.tasks.events.scores.planning import budget_for_margin  # It imports SciPy.
-
-        budgets = {name: budget_for_margin(study, name, size.each_way) for name in old.systems}
-        size = DrawSize(None, max(budgets.values()), 1)
-    styled = _styled(old, display)
-    key = _planned(styled, size, options)
-    with loading(
-        systems, options, key.settings.conditions, progress, cast(EventKind, session.kind)
-    ) as loaded:
-        progress("Drawing", None)
-        populations = count_populations(loaded)
-        batch = drawn_batch(
-            loaded, populations, _sizes(old, key, populations, budgets), key, progress
-        )
-        now = cast(EventKey, batch.key).systems
-        _check_contains_old(old, now)
-        changes = [changes_section(loaded, populations, name, list(old.systems)) for name in added]
-        items = {item.id: item for item in batch.items} | dict(session.items)
-        doubts = diagnose_draw(loaded, cast(EventKey, batch.key), items.values())
-        doubts += [_FROZEN] * (styled != old) + _unhidden(study, now, added)
-        batch = batch.with_log(options, *doubts)
-        if added or any(now[name].draws != own.draws for name, own in old.systems.items()):
-            batch = keeping(
-                batch,
-                inputs,
-                chain(*systems.values(), [options.documents]),
-                len(session.batches) + 1,
-            )
-            batch = _queued(study, _additions(study, batch, added), added)
-            session = extend_session(session, batch)
-        read = [read_section(loaded.accounts, session.batches[-1] / SET_ASIDE)] if added else []
-        sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
-    return CreatedSession(session, Report("", {}, sections))
-
-
-def _additions(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
-    """The items that the session lacks, with repeats to hide those of `added` systems."""
-    session, key = study.session, cast(EventKey, batch.key)
-    old = session.key_as(EventKey)
-    new = [item for item in batch.items if item.id not in session.items]
-    drawn = {item for name in added for item in key.systems[name].items}
-    if not (repeats := repeats_for(study, batch.items, drawn)):
-        return dataclasses.replace(batch, items=new)
-    since = study.outcomes.keys() - {item for era in old.judged_before for item in era}
-    key = replace(
-        key,
-        repeats={**old.repeats, **{again.id: first for first, again in repeats.items()}},
-        judged_before=[*old.judged_before, sorted(since)],
-    )
-    return dataclasses.replace(batch, items=[*new, *repeats.values()], key=key)
-
-
-def _queued(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
-    batch = ordered(batch)
-    if not added or cast(EventKey, batch.key).settings.order != "rounds":
-        return batch
-    return dataclasses.replace(batch, items=among_waiting(batch.items, study))
-
-
-def _unhidden(
-    before: Study, systems: Mapping[str, SystemDraw], added: Sequence[str]
-) -> list[Diagnostic]:
-    """A stratum that the added systems alone have gives them away, whatever is mixed in."""
-    old = {stratum for name, own in systems.items() if name not in added for stratum in own.draws}
-    alone = [s for name in added for s in systems[name].draws if s not in old]
-    if not (alone and before.outcomes):
-        return []
-    message = (
-        f"No earlier system has events in {listing(dict.fromkeys(alone), 6)}, so a judge who knows "
-        "of the addition can tell whose those items are.\nKeep it from the judges."
-    )
-    return [Diagnostic("unhidden-items", message)]
-
-
-def extendable_key(session: Session) -> EventKey:
-    session.require_owner()
-    if not isinstance(session.kind, EventKind):
-        raise SessionError(
-            "only a session made by `adjudica new events` can be extended.", path=session.path
-        )
-    key = session.key_as(EventKey)
-    if subset := key.settings.subset:
-        raise SessionError(f"a session of {subset} cannot be extended.", path=session.path)
-    return key
-
-
-def _styled(key: EventKey, display: Display) -> EventKey:
-    """Remedies that a session has stay on."""
-    settings = replace(
-        key.settings,
-        plain_text=key.settings.plain_text or display.plain_text,
-        spell_actors=key.settings.spell_actors or display.spell_actors,
-    )
-    names = {**key.actor_names, **ActorNames.load(display.actor_names).names}
-    return replace(key, settings=settings, actor_names=names)
-
-
-def _planned(key: EventKey, size: DrawSize | None, options: ReadOptions) -> EventKey:
-    plan = [*key.plan, *([size] if size else [])]
-    changes = asdict(plan[-1]) | asdict(options.settings()) | {"top_ups": len(plan) - 1}
-    return replace(key, plan=plan, settings=replace(key.settings, **changes))
-
-
-def _sizes(
-    old: EventKey, key: EventKey, populations: StratumCounts, budgets: Mapping[str, int]
-) -> StratumCounts:
-    """An old system takes one more step from where it is. A new one takes every step so far."""
-    sizes: StratumCounts = {}
-    for name, counts in populations.items():
-        sizes[name] = old.systems[name].sizes if name in old.systems else {}
-        for step in key.plan[len(old.plan) :] if name in old.systems else key.plan:
-            own = replace(step, budget=budgets.get(name, step.budget))
-            sizes[name] = own.by_stratum(counts, sizes[name])
-    return sizes
-
-
-def _check_contains_old(key: EventKey, now: Mapping[str, SystemDraw]) -> None:
-    for name, old in key.systems.items():
-        if now[name].populations != old.populations or not old.items <= now[name].items:
-            raise InputError(
-                f"Read with these options, {name} no longer has the events that were drawn from.",
-                remedy="Leave out the options that change it, or make a new session.",
-            )

@@ -1,4 +1,7 @@
-"""Drawn events as blind items: one for each event, however many systems drew it."""
+"""Turning drawn events into blind items, which look the same whichever system wrote them.
+
+An event is one item, however many systems drew it.
+"""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
@@ -17,7 +20,13 @@ from adjudica.model.ontology import Ontology, name_key
 from adjudica.model.span import Span
 from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.pool import PooledEvent
-from adjudica.sampling.roles import Drawn, DrawnEvent, RolePool, role_spellings, type_spellings
+from adjudica.sampling.roles import (
+    DrawnEvent,
+    DrawnSample,
+    RolePool,
+    role_spellings,
+    type_spellings,
+)
 from adjudica.sampling.scan import claimed
 from adjudica.session.records import Item
 from adjudica.tasks.events.key import EventKey
@@ -28,7 +37,7 @@ from adjudica.text.passages import located, moved, with_spans
 from adjudica.text.search import Searchable, find_actors, marks, mention, place_of
 from adjudica.text.sentences import sentence_starts
 
-OFFSETS_NEEDED = 0.95
+MIN_OFFSET_SHARE = 0.95
 """The share of its values that every system must give offsets for, or nobody's are used."""
 
 
@@ -63,12 +72,14 @@ class ItemBuilder(ABC, Generic[AnyEvent]):
         for event in events:
             self._variants[item_id(key.seed, event.fingerprint)].append(event)
             values[event.system] += self.has_offsets(event)
-        self.by_offsets = all(sum(has) >= OFFSETS_NEEDED * len(has) for has in values.values())
+        self.by_offsets = all(sum(has) >= MIN_OFFSET_SHARE * len(has) for has in values.values())
 
     def items(self) -> list[Item[Claim]]:
+        """Return one item for each distinct event."""
         return parallel_map(self._item, list(self._variants), least=5_000)
 
-    def tidy(self, text: str) -> str:
+    def normalize_text(self, text: str) -> str:
+        """Normalise the spacing of a text, and detokenise it if the session asks for plain text."""
         return detokenize(text) if self.key.settings.plain_text else " ".join(text.split())
 
     @abstractmethod
@@ -76,7 +87,7 @@ class ItemBuilder(ABC, Generic[AnyEvent]):
         """Say of each of an event's values whether its system gave usable offsets."""
 
     @abstractmethod
-    def plainness(self, event: AnyEvent) -> tuple[object, ...]:
+    def variant_rank(self, event: AnyEvent) -> tuple[object, ...]:
         """Rank the ways that systems wrote one event by the writing alone, and not the writer."""
 
     @abstractmethod
@@ -85,7 +96,7 @@ class ItemBuilder(ABC, Generic[AnyEvent]):
 
     def _item(self, name: str) -> Item[Claim]:
         variants = self._variants[name]
-        event = min(variants, key=self.plainness) if variants[1:] else variants[0]
+        event = min(variants, key=self.variant_rank) if variants[1:] else variants[0]
         text, claim, position = self.question(event)
         place = (event.doc_id, *position) if self.key.settings.order == "document" else ()
         order = self._strata[event.stratum], *place, keyed(self.key.seed, "order", name)
@@ -93,7 +104,7 @@ class ItemBuilder(ABC, Generic[AnyEvent]):
 
 
 class DyadItemBuilder(ItemBuilder[PooledEvent]):
-    """For events of a source and a target, such as CAMEO's."""
+    """Makes the items for events of a source and a target, such as CAMEO's."""
 
     def __init__(
         self,
@@ -117,7 +128,7 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
     def has_offsets(self, event: PooledEvent) -> list[bool]:
         return [bool(mention(event.text, a.span)) for a in event.event.arguments if a.text]
 
-    def plainness(self, event: PooledEvent) -> tuple[object, ...]:
+    def variant_rank(self, event: PooledEvent) -> tuple[object, ...]:
         text, arguments = event.text or "", event.event.arguments
         words = [argument.text for argument in arguments]
         offsets = [at for a in arguments for at in (a.span.extent if a.span else (None, None))]
@@ -132,7 +143,7 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
             passage = passage._replace(text=passage.text.replace("\\n", " "))
             number = self._numbers.get((event.doc_id, event.wording), 0)
             position = number, keyed(self.key.seed, "sentence", event.wording)
-        before, text, after = map(self.tidy, passage)
+        before, text, after = map(self.normalize_text, passage)
         actors = {actor.role: self.names.display(actor.text) for actor in arguments}
         wordings = {role: self.names.wordings(name) for role, name in actors.items() if name}
         ranges = find_actors(wordings, text)
@@ -146,11 +157,11 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
 
 
 class RoleItemBuilder(ItemBuilder[DrawnEvent]):
-    """For events with any roles."""
+    """Makes the items for events with any roles."""
 
-    def __init__(self, drawn: Drawn, pool: RolePool, key: EventKey) -> None:
+    def __init__(self, drawn: DrawnSample, pool: RolePool, key: EventKey) -> None:
         super().__init__(drawn.events, pool.ontology, key)
-        self._spelling = _CommonSpelling(pool, self.names, self.tidy)
+        self._spelling = _CommonSpelling(pool, self.names, self.normalize_text)
         self._texts = cache(
             lambda name: _DocumentTexts(drawn.texts[name], pool.documents.get(name))
         )
@@ -158,48 +169,34 @@ class RoleItemBuilder(ItemBuilder[DrawnEvent]):
     def has_offsets(self, event: DrawnEvent) -> list[bool]:
         return [bool(part.span) for part in event.event.parts]
 
-    def plainness(self, event: DrawnEvent) -> tuple[object, ...]:
-        return _fullest(event.passage), repr(replace(event.event, score=None))
+    def variant_rank(self, event: DrawnEvent) -> tuple[object, ...]:
+        return _fullest_first(event.passage), repr(replace(event.event, score=None))
 
     def question(self, event: DrawnEvent) -> tuple[str, Claim, tuple[int, int]]:
         passage, position = self._texts(event.doc_id).around(event.passage)
-        before, text, after = map(self.tidy, passage)
+        before, text, after = map(self.normalize_text, passage)
         placed = moved(event.event, event.passage, event.offset, Searchable(text))
         shown = self._spelling.claim(placed, text, self.by_offsets)
         return text, RoleClaim(shown, before=before, after=after), position
 
 
-def whole_documents(drawn: Drawn, pool: RolePool) -> dict[str, str]:
-    """A document is put together from its parts only where no system's could be told by them."""
-    whole = {}
-    for name, files in drawn.texts.items():
-        joined = ["\n\n".join(part.text for part in parts) for parts in files]
-        longest = min(joined, key=_fullest)
-        if given := pool.documents.get(name):
-            whole[name] = given.text
-        elif len(files) == 1 or _holds(longest, files):
-            whole[name] = longest
-    return whole
-
-
-def _holds(text: str, files: Sequence[Sequence[Document]]) -> bool:
-    whole = letters(text)
-    return all(letters(part.text) in whole for parts in files for part in parts)
-
-
 class _DocumentTexts:
     """Every text of one document. A passage is shown from the first that holds it."""
 
-    def __init__(self, files: Sequence[Sequence[Document]], given: Document | None) -> None:
-        texts = sorted((part for parts in files for part in parts), key=lambda d: _fullest(d.text))
-        self._texts = [(each, Searchable(each.text)) for each in filter(None, (given, *texts))]
+    def __init__(self, files: Sequence[Sequence[Document]], supplied: Document | None) -> None:
+        texts = sorted(
+            (part for parts in files for part in parts), key=lambda d: _fullest_first(d.text)
+        )
+        self._texts = [
+            (document, Searchable(document.text)) for document in filter(None, (supplied, *texts))
+        ]
         self._numbers = {letters(p.text): n for parts in files for n, p in enumerate(parts)}
 
     def around(self, quoted: str) -> tuple[Passage, tuple[int, int]]:
-        """The passage between its neighbours, and a key that sorts it within the document."""
+        """Return the passage with its neighbours, and a key that sorts it within the document."""
         for document, searchable in self._texts:
-            if found := searchable.passage(quoted.strip()):
-                (start, end), text = found, document.text
+            if match := searchable.passage(quoted.strip()):
+                (start, end), text = match, document.text
                 starts = [*sentence_starts(document), len(text), len(text)]
                 before = starts[max(bisect_right(starts, start) - 2, 0)]
                 after = starts[bisect_right(starts, end - 1) + 1]
@@ -211,71 +208,106 @@ class _DocumentTexts:
 class _CommonSpelling:
     """One spelling for each type, role and value, since a system's own would give it away."""
 
-    def __init__(self, pool: RolePool, names: ActorNames, tidy: Callable[[str], str]) -> None:
-        self._names, self._tidy = names, tidy
+    def __init__(
+        self, pool: RolePool, names: ActorNames, normalize_text: Callable[[str], str]
+    ) -> None:
+        self._names, self._normalize_text = names, normalize_text
         listed = (role.name for code in pool.ontology.code_list for role in code.roles)
         self._roles: dict[str, str] = {}
         self._types: dict[str, str] = {}
         # The first system's spelling wins, so that one added later changes none.
         for system in reversed(list(pool.accounts)):
-            own = [scan for scan in pool.files if scan.system == system]
-            self._roles |= role_spellings(own)
-            self._types |= type_spellings(own)
+            scans = [scan for scan in pool.files if scan.system == system]
+            self._roles |= role_spellings(scans)
+            self._types |= type_spellings(scans)
         self._roles |= {name_key(role): role for role in listed}
         self._types |= {name_key(name): name for name in pool.ontology.codes}
 
     def claim(self, event: Event, text: str, by_offsets: bool) -> Event:
-        """With its arguments in the order of the text, then those that the text does not hold."""
-        event, searchable = self._bare(event), Searchable(text)
+        """Return the event to show, with arguments in text order and those not in the text last."""
+        event, searchable = self._visible_parts(event), Searchable(text)
         if not by_offsets:
             # Offsets may point into a word, where no search would look. Those stay.
             spans = [None if searchable.places(part.text) else part.span for part in event.parts]
             event = with_spans(event, spans)
         event = located(event, searchable)
-        trigger = event.trigger and replace(event.trigger, text=_quoted(event.trigger, text))
+        trigger = event.trigger and replace(event.trigger, text=_quote(event.trigger, text))
         arguments = (
-            replace(each, text=_quoted(each, text), nested=_inner(each.nested, searchable))
-            for each in event.arguments
+            replace(
+                argument,
+                text=_quote(argument, text),
+                nested=_nested_event(argument.nested, searchable),
+            )
+            for argument in event.arguments
         )
         ordered = sorted(arguments, key=lambda a: (not a.span, a.span or Span(()), a.role, a.text))
         return replace(event, trigger=trigger, arguments=tuple(ordered))
 
-    def _bare(self, event: Event, spans: bool = True) -> Event:
-        """Only what a judge is shown, with each argument once."""
+    def _visible_parts(self, event: Event, spans: bool = True) -> Event:
+        """Return only what a judge is shown of an event, with each argument once."""
         arguments: dict[str, Argument] = {}
-        for each in event.arguments:
-            role, value = self._roles.get(name_key(each.role), each.role), self._tidy(each.text)
-            inner = each.nested and self._bare(each.nested, spans=False)
+        for argument in event.arguments:
+            role, value = (
+                self._roles.get(name_key(argument.role), argument.role),
+                self._normalize_text(argument.text),
+            )
+            inner = argument.nested and self._visible_parts(argument.nested, spans=False)
             shown = self._names.display(value)
-            span = each.span if spans and shown == value else None
-            identity = claimed(Event("", (each,)))
+            span = argument.span if spans and shown == value else None
+            identity = claimed(Event("", (argument,)))
             if value:
                 arguments.setdefault(identity, Argument(role, shown, span, nested=inner))
-        own, kind = event.trigger, self._types.get(name_key(event.type), event.type)
-        trigger = own and Trigger(self._tidy(own.text), own.span if spans else None)
+        original, event_type = event.trigger, self._types.get(name_key(event.type), event.type)
+        trigger = original and Trigger(
+            self._normalize_text(original.text), original.span if spans else None
+        )
         in_order = tuple(arguments[identity] for identity in sorted(arguments))
         modifiers = tuple(sorted(map(str.capitalize, event.modifiers)))
-        return Event(kind, in_order, trigger, modifiers)
+        return Event(event_type, in_order, trigger, modifiers)
 
 
-def _inner(event: Event | None, text: Searchable) -> Event | None:
-    """An event inside another is not marked, but is quoted as the outer one is."""
+def whole_documents(drawn: DrawnSample, pool: RolePool) -> dict[str, str]:
+    """Return the documents' full texts.
+
+    One is assembled from its parts only if the result cannot reveal a system.
+    """
+    whole = {}
+    for name, files in drawn.texts.items():
+        joined = ["\n\n".join(part.text for part in parts) for parts in files]
+        longest = min(joined, key=_fullest_first)
+        if supplied := pool.documents.get(name):
+            whole[name] = supplied.text
+        elif len(files) == 1 or _contains_all_parts(longest, files):
+            whole[name] = longest
+    return whole
+
+
+def _contains_all_parts(text: str, files: Sequence[Sequence[Document]]) -> bool:
+    whole = letters(text)
+    return all(letters(part.text) in whole for parts in files for part in parts)
+
+
+def _nested_event(event: Event | None, text: Searchable) -> Event | None:
+    """Return a nested event quoted as the outer one is, but with no spans to mark."""
     if not event:
         return None
     event = located(event, text)
-    trigger = event.trigger and Trigger(_quoted(event.trigger, text.text))
+    trigger = event.trigger and Trigger(_quote(event.trigger, text.text))
     arguments = tuple(
-        Argument(each.role, _quoted(each, text.text), nested=_inner(each.nested, text))
-        for each in event.arguments
+        Argument(
+            argument.role, _quote(argument, text.text), nested=_nested_event(argument.nested, text)
+        )
+        for argument in event.arguments
     )
     return replace(event, trigger=trigger, arguments=arguments)
 
 
-def _quoted(part: Trigger | Argument, text: str) -> str:
-    """As the text has it, unless the system says more than case and spacing otherwise."""
+def _quote(part: Trigger | Argument, text: str) -> str:
+    """Return a part's words as the text has them, unless they differ beyond case and spacing."""
     pieces = [text[start:end] for start, end in (part.span.ranges if part.span else ())]
     return " … ".join(pieces) if squeezed("".join(pieces)) == squeezed(part.text) else part.text
 
 
-def _fullest(text: str) -> tuple[int, bool, int, str]:
+def _fullest_first(text: str) -> tuple[int, bool, int, str]:
+    """Return a sort key that puts the most complete version of a text first."""
     return -len(letters(text, str.lower).encode()), text.islower(), len(text), text
