@@ -60,7 +60,10 @@ def test_the_same_seed_writes_the_same_items_and_key(cli, kind, stored, options)
     cli("new", kind, "./again", *options.split())
     items = "batches/0001/items.json"
     assert unmarked(Path("again", items)) == unmarked(Path(stored, items))
-    assert like(key_of("again"), key_of(stored)) == key_of(stored)
+    key = key_of("again")
+    for pair in key["pairing"]["comparisons"] if kind == "spans" else ():
+        assert len(pair.pop("sentences")) == len(pair["sides"])  # An old release passes over it.
+    assert like(key, key_of(stored)) == key_of(stored)
 
 
 def like(new, old):

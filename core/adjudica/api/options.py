@@ -351,7 +351,7 @@ ScoringMatcher = Annotated[
     str | Path | None,
     Option(
         f"When two overlapping spans match: {_MATCHERS}. Or a span session, for the one that "
-        "it recommends. Default: exact.",
+        "it recommends. Default: offsets.",
         "NAME[:T]|SESSION",
         "text",
     ),
@@ -364,6 +364,9 @@ UnmatchedSession = Annotated[
         "text",
         group=UNMATCHED,
     ),
+]
+RecordedSeed = Annotated[
+    int | None, Option("Is recorded in the signature. No score depends on it.", "N")
 ]
 OptionalDouble = Annotated[
     float | None, Option(f"{option_of(Double).help} Default: 0.1.", minimum=0, maximum=1)
