@@ -18,7 +18,7 @@ from adjudica.io.options import ReadOptions
 from adjudica.model.span import Span
 from adjudica.session.judging.editor import EditedSpan, SpanEditor
 from adjudica.tasks.curation.gold import IdenticalSites
-from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen
+from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen_spans
 from adjudica.tasks.kinds import open_session
 from adjudica.text.lookup import Lookup
 from benchmarks.measure import run, show
@@ -67,7 +67,9 @@ class Curator:
             before, answer = self.keys, self.decide(item)
             costs[item.id] = self.keys - before
             alike = [*twins.repeating(item, answer, lambda name: name not in costs)]
-            right = (chosen(items[name], answer) == self.wanted[name] for name, answer, _ in alike)
+            right = (
+                chosen_spans(items[name], answer) == self.wanted[name] for name, answer, _ in alike
+            )
             if repeat and alike and all(right):
                 self.press("*")
                 for place, (name, _, _) in enumerate(alike):
@@ -81,7 +83,7 @@ class Curator:
 
     def decide(self, item):
         wanted, versions = self.wanted[item.id], item.content.versions
-        answer = self.session.kind.checked(item, CurationAnswer(EDITED, wanted))
+        answer = self.session.kind.validate(item, CurationAnswer(EDITED, wanted))
         if answer.verdict == EDITED:
             usual = next(filter(None, versions))
             best = min(filter(None, versions), key=lambda v: (_distance(v, wanted), v != usual))

@@ -21,7 +21,7 @@ from adjudica.stats import jackknife
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import Contrast, difference, mean_difference, ratio, share_difference
-from adjudica.stats.intervals import Sample, WeightedSample, weighted
+from adjudica.stats.intervals import Sample, WeightedSample, korn_graubard
 from adjudica.stats.prf import mean_f1, prf
 from adjudica.stats.significance import paired
 from adjudica.stats.stratified import StratifiedMean, StratumSample, corrected_precision
@@ -206,11 +206,11 @@ def _only(output, codes):
 
 
 def _precision(output):
-    return weighted(output.strata(), "")
+    return korn_graubard(output.strata(), "")
 
 
 def _macro(output):
-    return weighted([WeightedSample(1, sample) for _, sample in output.strata()], "")
+    return korn_graubard([WeightedSample(1, sample) for _, sample in output.strata()], "")
 
 
 def _stratified(output):

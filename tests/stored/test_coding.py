@@ -33,6 +33,6 @@ def test_a_session_opens_whole(expected, session, what):
 def test_a_half_coded_document_resumes_and_its_parts_keep_their_names(session):
     with Desk(open_session(session), "ann") as desk:
         draft = CoderDraft(desk)
-        assert (draft.item.doc_id, draft.place, len(draft.answer.finds)) == ("talks", 20, 1)
+        assert (draft.item.doc_id, draft.place, len(draft.answer.annotations)) == ("talks", 20, 1)
         draft.revise([], 5)
-        assert not draft.answer.finds
+        assert not draft.answer.annotations

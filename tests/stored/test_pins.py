@@ -9,7 +9,7 @@ import pytest
 from msgspec import NODEFAULT, UNSET, inspect, to_builtins
 
 import adjudica
-from adjudica.base.hashes import item_id, keyed
+from adjudica.base.hashes import item_id, seeded_key
 from adjudica.session.folder import Key, Manifest, Roster
 from adjudica.session.records import Decision, Example, PracticeAnswer, Ruling, SawScores, SignOff
 from adjudica.tasks.actors.key import ActorKey
@@ -72,8 +72,8 @@ def role_event(text, source, target):
 
 
 def test_seeded_keys_and_item_ids():
-    assert keyed(7, "draw") == "ba4e2fd6d9412ef6"
-    assert keyed(10**15 - 1, "order", "Véri 蒂", 3, None, ["a", 1.5]) == "ed10a12e8f2c779a"
+    assert seeded_key(7, "draw") == "ba4e2fd6d9412ef6"
+    assert seeded_key(10**15 - 1, "order", "Véri 蒂", 3, None, ["a", 1.5]) == "ed10a12e8f2c779a"
     assert item_id(7, 2**64 - 1) == "i785cba48ecb1ac0c"
     assert item_id(0, "d1", (0, 5), "é") == "i0c95abd23874eb02"
 

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from adjudica.model.event import ConfidenceScores
-from adjudica.sampling.draw import LIMITS
+from adjudica.sampling.draw import CLIP_QUANTILES
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.scores.planning import assist
 from adjudica.tasks.events.scores.tallies import JudgedItems, overall_precision
@@ -60,7 +60,7 @@ def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str
         for name, assisted_runs in results.items():
             scores = {c: SCORINGS[name](random, right[c], _CODES[c][1]) * 1.0 for c in right}
             limits = np.quantile(
-                np.concatenate([values[:2000] for values in scores.values()]), LIMITS
+                np.concatenate([values[:2000] for values in scores.values()]), CLIP_QUANTILES
             )
             scores = {code: values.clip(*limits) for code, values in scores.items()}
             means = {code: values.mean() for code, values in scores.items()}

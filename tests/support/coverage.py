@@ -8,7 +8,7 @@ from adjudica.model.estimate import Estimate
 from adjudica.stats import jackknife
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.contrasts import difference, ratio
-from adjudica.stats.intervals import Sample, WeightedSample, unweighted, weighted
+from adjudica.stats.intervals import Sample, WeightedSample, korn_graubard, sample_mean
 from adjudica.stats.stratified import StratifiedMean
 
 SIZES, SHARES = (10, 50, 500), (0.02, 0.5, 0.98)
@@ -37,14 +37,14 @@ def _coverage(trial: Trial, truth: float, runs: int) -> float:
 
 
 def proportions(n: int, p: float, together: int, runs: int) -> float:
-    return _coverage(lambda random: unweighted(sample(random, n, p, together), ""), p, runs)
+    return _coverage(lambda random: sample_mean(sample(random, n, p, together), ""), p, runs)
 
 
 def half_credits(n: int, p: float, together: int, runs: int) -> float:
     def trial(random):
         first, second = (sample(random, n, p, together) for _ in range(2))
         credits = np.where(first.items % 3, first.credits, (first.credits + second.credits) / 2)
-        return unweighted(Sample(credits, first.items, first.documents), "")
+        return sample_mean(Sample(credits, first.items, first.documents), "")
 
     return _coverage(trial, p, runs)
 
@@ -56,7 +56,7 @@ def weighted_means(n: int, p: float, together: int, runs: int) -> float:
 
     def trial(random):
         strata = enumerate(zip(weights, sizes, shares, strict=True))
-        return weighted(
+        return korn_graubard(
             [WeightedSample(w, sample(random, m, q, together, k * n)) for k, (w, m, q) in strata],
             "",
         )

@@ -9,7 +9,7 @@ from contextlib import closing
 from itertools import cycle, islice
 
 from adjudica.session.author import Author, Revision
-from adjudica.session.exchange.check import problems
+from adjudica.session.exchange.check import find_problems
 from adjudica.session.exchange.packets import pack
 from adjudica.session.ledger import MERGES, Ledger, journal_name
 from adjudica.tasks.kinds import open_session
@@ -64,7 +64,7 @@ class Trial:
         ledger = Ledger(self.session)
         self.seen["decisions lost"] += len(acknowledged - ledger.decided_by(name))
         if marks := self.task.marks:
-            kept = (len(ledger.answer(item, name).finds) for item in acknowledged)
+            kept = (len(ledger.answer(item, name).annotations) for item in acknowledged)
             self.seen["decisions lost"] += sum(max(marks - count, 0) for count in kept)
         self.seen["judges killed"] += 1
         self.terminals[name] = self._start(name)
@@ -97,7 +97,7 @@ class Trial:
 
         killed = self._kill(command, drafting, 0.02)
         self.seen["sessions half made"] += (
-            bool(problems(open_session(path))) if path.exists() else not killed
+            bool(find_problems(open_session(path))) if path.exists() else not killed
         )
         self.seen["creations killed"] += killed
         self.seen["  of those, in mid-write"] += killed and drafting()
@@ -148,6 +148,6 @@ def trial(folder, task, kills, judges):
             kill()
             if sum(count for name, count in work.seen.items() if name.endswith("killed")) >= kills:
                 break
-    work.seen["damaged files"] = len(problems(work.session))
+    work.seen["damaged files"] = len(find_problems(work.session))
     work.seen["records stored"] = len(Ledger(work.session).records)
     return work.seen

@@ -11,7 +11,7 @@ from adjudica.session.create import Team, create_session
 from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study
-from adjudica.tasks.events.build.create import ordered
+from adjudica.tasks.events.build.create import apply_order
 from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
 from adjudica.tasks.events.kind import CodedClaim, EventKind, EventKindOptions
 from adjudica.tasks.events.scores.comparisons import SystemPair, pair_of
@@ -176,7 +176,7 @@ def _accent_in_rounds(folder: Path) -> tuple[Session, dict[str, float]]:
             ]
             chances |= dict.fromkeys(drawn, strata[stratum].precision)
     key = EventKey(settings=EventSettings(order="rounds"), inputs=(), seed=1, systems=systems)
-    batch = ordered(Batch(items, key=key))
+    batch = apply_order(Batch(items, key=key))
     session = create_session(
         folder / "accent", EventKind(CAMEO, EventKindOptions()), batch, Team(["ann"])
     )

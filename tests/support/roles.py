@@ -12,7 +12,7 @@ import numpy as np
 from adjudica.stats.agreement import NAMES, agreement
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import difference, share_difference
-from adjudica.stats.intervals import Sample, WeightedSample, weighted
+from adjudica.stats.intervals import Sample, WeightedSample, korn_graubard
 from adjudica.stats.stratified import StratifiedMean
 from tests.support.coverage import ALIKE, covers
 
@@ -74,7 +74,7 @@ def estimates(drawn):
     items = np.arange(len(drawn.strata))
     ratio, sizes = drawn.ratio(items), drawn.given.sum(1) * 1.0
     results = (
-        weighted(drawn.parts(items, drawn.real * 1.0), ""),
+        korn_graubard(drawn.parts(items, drawn.real * 1.0), ""),
         share(ratio, ""),
         share(drawn.ratio(items, role=True), ""),
         mean(ratio.draw, sizes, ""),

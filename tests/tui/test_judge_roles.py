@@ -11,7 +11,7 @@ from adjudica.model.event import Argument, Event
 from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.study import load_study
 from adjudica.tasks.events.kind import Verdict
-from adjudica.tasks.results import sheet
+from adjudica.tasks.results import export_table
 from tests.support.sessions import role_event, role_session, word
 from tests.support.terminal import ADJUDICA, Terminal
 from tests.tui.test_judge import LEFT, RIGHT, answers, judging
@@ -143,7 +143,7 @@ def test_two_keys_can_change_places(session, tmp_path):
 def test_practice_marks_cannot_spill_onto_a_real_item(tmp_path):
     earlier = role_session(tmp_path / "earlier", [role_event(99, 3)])
     store_decisions(earlier, [("i0", "ann", wrong(2))])
-    table = sheet(earlier, "training")
+    table = export_table(earlier, "training")
     write_table(training := tmp_path / "training.jsonl", table.columns, table.rows)
     session = role_session(tmp_path / "s", [role_event(0, 3)], training=training)
     with judging(session) as terminal:

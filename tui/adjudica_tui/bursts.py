@@ -12,7 +12,7 @@ from threading import Event, Thread
 
 from textual.events import Key
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 
 _BEAT_SECONDS, _BEATS_KEPT = 0.025, 4000
 _HUNG_UP = 129
@@ -89,7 +89,7 @@ class Burst:
     def notice(self) -> str:
         if not self.ignored:
             return "That came too fast for typing, and looks pasted. Esc cancels."
-        ignored = counted(self.ignored, "key")
+        ignored = plural(self.ignored, "key")
         return f"Too fast: {ignored} ignored (held or pasted?). Up to two may have counted."
 
 

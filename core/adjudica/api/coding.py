@@ -2,8 +2,8 @@
 
 from adjudica.api.call import as_document_columns, open_call, overview, path_of
 from adjudica.api.options import (
-    ActorDictionary,
-    AgentDictionary,
+    ActorList,
+    AgentList,
     CodedEvents,
     Columns,
     Documents,
@@ -81,9 +81,9 @@ def new_actors(
     session: SessionName,
     *,
     events: CodedEvents,
-    actors: ActorDictionary,
+    actors: ActorList,
     judges: Judges,
-    agents: AgentDictionary = None,
+    agents: AgentList = None,
     hide_proposal: HideProposal = False,
     double: Double = 0.1,
     seed: Seed = None,

@@ -27,7 +27,7 @@ def new_demo(kind: DemoKind = "events") -> Result:
         return Result.of(
             counts(
                 "Demo files",
-                {"folder": str(demo.FOLDER), "files": ", ".join(demo.copy_out())},
+                {"folder": str(demo.FOLDER), "files": ", ".join(demo.copy_sample_files())},
             )
         )
     path = HOME / ("demo" if kind == "events" else f"demo-{kind}")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from adjudica.analyses.inspect.findings import Inspection, InspectRequest
 from adjudica.analyses.inspect.identify import identify
-from adjudica.analyses.inspect.report import inspect_session, report
+from adjudica.analyses.inspect.report import inspect_session, inspection_report
 from adjudica.api.call import as_list, open_call
 from adjudica.api.options import (
     Columns,
@@ -29,13 +29,13 @@ from adjudica.api.values import Result
 from adjudica.base.errors import InputError
 from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.ontology import write_draft
 from adjudica.io.options import DOCUMENTS
 from adjudica.io.sources import MemorySource, paths_among, source_path
 from adjudica.model.ontology import name_key
 from adjudica.reports.blocks import Cell, Report, Section, Table
-from adjudica.sampling.roles import count_types, found_ontology
+from adjudica.sampling.roles import count_types, infer_ontology
 from adjudica.sampling.scan import scan_files
 from adjudica.tasks.kinds import open_session
 
@@ -72,14 +72,16 @@ def inspect(
                 for contribution in contributions
                 if contribution.work
             }
-            return call.result(report(str(file), inspect_session(open_session(session[0]), works)))
+            return call.result(
+                inspection_report(str(file), inspect_session(open_session(session[0]), works))
+            )
         given = call.options
         names = [*given.each, *(key.rpartition(":")[0] for key in (*given.columns, *given.roles))]
         layout = given.layout(next((name for name in names if name not in ("", DOCUMENTS)), ""))
         inspection = identify(InspectRequest(file, dataclasses.replace(layout, owner=""), given))
         if isinstance(file, MemorySource) or isinstance(given.documents, MemorySource):
             inspection = _for_memory(inspection)
-        return call.result(report(str(file), inspection))
+        return call.result(inspection_report(str(file), inspection))
 
 
 def _for_memory(inspection: Inspection) -> Inspection:
@@ -124,7 +126,7 @@ def ontology(
             counts[name_key(name)] += count
         if not counts:
             raise InputError("there is no event here.", path=source_path(files[0]))
-        draft = found_ontology(scans, counts)
+        draft = infer_ontology(scans, counts)
         write_draft(path, draft, counts)
         listed = [
             (c.code, counts[name_key(c.code)], [r.name for r in c.roles]) for c in draft.code_list
@@ -132,7 +134,7 @@ def ontology(
         rows: list[list[Cell]] = [
             [name, n, ", ".join(role_names)] for name, n, role_names in listed[:_SHOWN]
         ]
-        note = f"The file has {counted(len(listed), 'type')}." if listed[_SHOWN:] else ""
+        note = f"The file has {plural(len(listed), 'type')}." if listed[_SHOWN:] else ""
         table = Table("", ["Type", "Events", "Roles"], rows, note)
         types = {name: {"events": n, "roles": role_names} for name, n, role_names in listed}
         doubts = [notice for scan in scans for notice in scan.context.diagnostics]

@@ -444,7 +444,7 @@ CodedEvents = Annotated[
         python=_OR_SESSION,
     ),
 ]
-ActorDictionary = Annotated[
+ActorList = Annotated[
     Data,
     Option(
         "The dictionary: a .txt of names, or a table with `actor`.",
@@ -453,7 +453,7 @@ ActorDictionary = Annotated[
         python="A list of names will do.",
     ),
 ]
-AgentDictionary = Annotated[
+AgentList = Annotated[
     Data | None,
     Option(
         "The dictionary of agents: a .txt of names, or a table with `agent`.",

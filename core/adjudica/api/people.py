@@ -13,18 +13,18 @@ from adjudica.api.call import Call
 from adjudica.api.values import Data, People
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.events import coded
 from adjudica.io.files import File
 from adjudica.io.loading import finished_documents
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import EVERYONE, Source, paths_among, source_path
-from adjudica.model.corpus import FinishedDocuments, coverage_of
+from adjudica.model.corpus import FinishedDocuments, merge_coverage
 from adjudica.model.event import DYAD
-from adjudica.session.folder import named_session, session_name
+from adjudica.session.folder import parse_session_reference, session_name
 from adjudica.session.study import Study, load_study
 from adjudica.tasks.kinds import open_session
-from adjudica.tasks.work import Work, work_of, worker_named, workers
+from adjudica.tasks.work import Work, annotator_names, find_annotator, work_of
 
 
 class Contribution(NamedTuple):
@@ -58,13 +58,13 @@ class PeopleSources:
             n: [s.work and s.work.corpus for s in parts] for n, parts in self.sources.items()
         }
         return {
-            n: coverage_of([*filter(None, documents)])
+            n: merge_coverage([*filter(None, documents)])
             for n, documents in finished.items()
             if documents and all(documents)
         }
 
     def spans(self) -> dict[str, list[Source]]:
-        return self._files("span", lambda work: coded.span_lines(_corpus(work)))
+        return self._files("span", lambda work: coded.export_span_rows(_corpus(work)))
 
     def tables(self, *, words_as_actors: bool = True) -> dict[str, list[Source]]:
         """Return events as tables of source and target.
@@ -80,7 +80,9 @@ class PeopleSources:
         )
 
     def events(self) -> dict[str, list[Source]]:
-        return self._files("event", lambda work: work.table or coded.coded_lines(_corpus(work)))
+        return self._files(
+            "event", lambda work: work.table or coded.export_event_rows(_corpus(work))
+        )
 
     def coverage(self) -> dict[str, list[File]]:
         return {
@@ -97,7 +99,7 @@ class PeopleSources:
 
     def completed(self, options: ReadOptions) -> ReadOptions:
         """Return the options, with the sessions' ontology and documents where none are given."""
-        read = coverage_of(self.read.values())
+        read = merge_coverage(self.read.values())
         options = replace(options, ontology=options.ontology or read.ontology)
         is_known = read.is_whole and self.read.keys() == self.sources.keys()
         if options.documents or not is_known:
@@ -129,7 +131,7 @@ class PeopleSources:
         if not (work and work.corpus and (targeted := work.corpus.targeted)):
             return source
         message = (
-            f"{source.label}: left out {counted(len(targeted), 'targeted document')}, "
+            f"{source.label}: left out {plural(len(targeted), 'targeted document')}, "
             "read for some codes only."
         )
         self.call.log.diagnostics.append(Diagnostic("targeted-documents", message))
@@ -197,7 +199,9 @@ def _of_session(
 ) -> Iterator[tuple[str, Contribution]]:
     """`name` and `coder` are those of NAME=SESSION:CODER, and either may be empty."""
     session, wanted = study.session, coder or name
-    names = [worker_named(session, wanted, or_only=not coder)] if wanted else workers(session)
+    names = (
+        [find_annotator(session, wanted, or_only=not coder)] if wanted else annotator_names(session)
+    )
     works = {who: work_of(study, who) for who in names}
     call.log.diagnostics += (
         Diagnostic("unfinished-documents", work.notice) for work in works.values() if work.notice
@@ -212,7 +216,7 @@ def _of_session(
 
 def session_at(source: Source) -> tuple[Path, str] | None:
     """Return the session that a source names, with any coder after its colon."""
-    return named_session(source) if isinstance(source, Path) else None
+    return parse_session_reference(source) if isinstance(source, Path) else None
 
 
 def _of_file(call: Call, source: Source) -> Contribution:

@@ -25,13 +25,13 @@ from adjudica.base.errors import InputError
 from adjudica.io.tables.rows import write_table
 from adjudica.session.exchange import importing
 from adjudica.session.exchange.archive import write_archive
-from adjudica.session.exchange.exports import check_session_output, of_coder
+from adjudica.session.exchange.exports import check_session_output, select_coder
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportTable
 from adjudica.session.study import load_study
 from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.kinds import open_session
-from adjudica.tasks.results import sheet
+from adjudica.tasks.results import export_table
 
 _ONLY_ENDING = {"training": ".jsonl", "events": ".jsonl", "spans": ".jsonl", "archive": ".zip"}
 
@@ -72,8 +72,8 @@ def export(
         return Rows()
     if what == "corpus":
         return _rows(_corpus(opened, path, format and format.lower(), unresolved))
-    table = (_coded if what in ("events", "spans") else sheet)(opened, what, judge)
-    table = of_coder(table, coder) if path or coder else table
+    table = (_coded if what in ("events", "spans") else export_table)(opened, what, judge)
+    table = select_coder(table, coder) if path or coder else table
     if path:
         write_table(path, table.columns, table.rows, name=what)
     return _rows(table)

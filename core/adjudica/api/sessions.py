@@ -67,7 +67,7 @@ def check(session: SessionName, *, repair: Repair = False) -> Result:
     """
     opened = open_session(session)
     moved = {str(path): n for path, n in (checks.repair(opened) if repair else {}).items()}
-    problems = [str(problem) for problem in checks.problems(opened)]
+    problems = [str(problem) for problem in checks.find_problems(opened)]
     data: dict[str, object] = {"sound": not problems, "problems": problems, "moved": moved}
     if not problems:
         data |= {"items": len(opened.items), "records": len(Ledger(opened).records)}

@@ -47,12 +47,11 @@ from adjudica.api.public import public
 from adjudica.api.values import Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import silent
-from adjudica.compare.corpus import SpanSources, check_one_parser, unused_parser
+from adjudica.compare.corpus import EventSources, SpanSources, check_one_parser, unused_parser
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import EVERYONE, NamedSources, Source, source_path
-from adjudica.session.folder import named_session, session_path
+from adjudica.session.folder import parse_session_reference, session_path
 from adjudica.tasks.curation.build.create import create_curation_session, create_event_curation
-from adjudica.tasks.curation.build.events import EventSources
 from adjudica.tasks.spans.build import create_span_session
 
 _OF_EVENTS = ("events", "each", "roles", "ontology")
@@ -63,7 +62,7 @@ _OF_PARSERS = {"model": Model, "parses": Parses}
 def annotators_of(call: Call) -> tuple[PeopleSources, list[Source]]:
     """Return the named annotators and those of sessions, and the exports that name their own."""
     given = call.sources(call.arguments.get("annotations"), "annotations")
-    sessions = [path for path in given if isinstance(path, Path) and named_session(path)]
+    sessions = [path for path in given if isinstance(path, Path) and parse_session_reference(path)]
     sources = dict(resolve_people(call, call.arguments.get("annotators"), "annotators").sources)
     in_sessions = resolve_people(call, {EVERYONE: sessions} if sessions else {}, "annotations")
     for name, contributions in in_sessions.sources.items():

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any, Protocol, Self
 
 from adjudica.base.diagnostics import Diagnostic, messages
-from adjudica.io.cells import flat
+from adjudica.io.cells import as_cell
 from adjudica.reports.blocks import Report, Section, Table
 from adjudica.reports.formats import to_json
 from adjudica.reports.html import to_fragment
@@ -53,7 +53,7 @@ class Rows(list[dict[str, Any]]):
     notice = ""
 
     def _repr_html_(self) -> str:
-        shown = [[*map(flat, row.values())] for row in self[:_ROWS_SHOWN]]
+        shown = [[*map(as_cell, row.values())] for row in self[:_ROWS_SHOWN]]
         note = f"{len(shown):,} of {len(self):,} rows. {self.notice}"
         table = Table("", list(self[0]) if self else [], shown, note)
         return to_fragment(Report("", {}, [Section("", [table])]))

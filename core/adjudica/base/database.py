@@ -65,22 +65,24 @@ def quote_identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def literal(text: str) -> str:
+def sql_literal(text: str) -> str:
     """Quote a text as an SQL string."""
     return "'" + text.replace("'", "''") + "'"
 
 
 def file_literal(path: Path) -> str:
     """Quote a file's name for SQL, where it would otherwise be a pattern or an address."""
-    return literal(glob.escape(str(path.absolute())))
+    return sql_literal(glob.escape(str(path.absolute())))
 
 
-def run(connection: DuckDBPyConnection, sql: str, progress: Progress, stage: str) -> None:
+def run_with_progress(
+    connection: DuckDBPyConnection, sql: str, progress: Progress, stage: str
+) -> None:
     """Execute a long statement, and report how far it is."""
-    run_together(connection, [sql], progress, stage)
+    run_in_parallel(connection, [sql], progress, stage)
 
 
-def run_together(
+def run_in_parallel(
     connection: DuckDBPyConnection, statements: Sequence[str], progress: Progress, stage: str
 ) -> None:
     """Execute statements side by side: one that numbers a file's rows uses only one core."""

@@ -15,7 +15,7 @@ def new_seed() -> int:
     return secrets.randbelow(10**15)
 
 
-def keyed(seed: int, purpose: str, *parts: object) -> str:
+def seeded_key(seed: int, purpose: str, *parts: object) -> str:
     """Return a random-looking sort key that depends only on its arguments, on any machine."""
     return hashlib.blake2b(json.dumps([seed, purpose, *parts]).encode(), digest_size=8).hexdigest()
 
@@ -23,7 +23,7 @@ def keyed(seed: int, purpose: str, *parts: object) -> str:
 def item_id(seed: int, *parts: object) -> str:
     """Return an id that reveals nothing of the item's parts to someone without the seed."""
     # The letter keeps a spreadsheet from reading an id such as 12e345 as a number.
-    return "i" + keyed(seed, "item", *parts)
+    return "i" + seeded_key(seed, "item", *parts)
 
 
 class Input(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -54,7 +54,7 @@ def _is_session_file(file: Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a temporary file, which replaces `path` only if the block succeeds."""
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
@@ -72,6 +72,6 @@ def replacing(path: Path) -> Iterator[Path]:
         ) from None
 
 
-def is_litter(name: str) -> bool:
+def is_junk_file(name: str) -> bool:
     """Say whether a file is one that an operating system leaves in folders by itself."""
     return name.startswith("._") or name.lower() in _JUNK_NAMES

@@ -33,6 +33,6 @@ def shorten(text: str) -> str:
     return text if len(text) <= 60 else f"{text[:30]}…{text[-29:]}"
 
 
-def counted(count: int, noun: str, irregular: str | None = None) -> str:
+def plural(count: int, noun: str, irregular: str | None = None) -> str:
     """Return a count with its noun, as in "1 item" or "1,200 items"."""
     return f"{count:,} {noun if count == 1 else irregular or noun + 's'}"

@@ -17,7 +17,7 @@ from adjudica.compare.counts import Tally, align_units
 from adjudica.compare.matchers import Matcher, as_arrays
 from adjudica.compare.pairs import IDENTICAL, AnnotatorPair, PairCounts, Pairing
 from adjudica.compare.spans import SpanGraph, SpanNode
-from adjudica.compare.units import Unit
+from adjudica.compare.units import IntervalUnit
 from adjudica.model.estimate import Estimate
 from adjudica.stats.prf import PRF, mean_f1, prf
 
@@ -54,7 +54,7 @@ class PairAgreement(Struct, frozen=True):
     exact_f1: Estimate
     labelled_f1: Estimate
     labelled: PRF
-    interval_unit: Unit
+    interval_unit: IntervalUnit
     labels: Mapping[str, LabelAgreement]
     documents: Mapping[str, DocumentAgreement]
     judge_f1: Estimate | UnsetType = UNSET
@@ -67,7 +67,7 @@ class SpanAgreement(Struct, frozen=True):
     """Every pair of annotators under one matcher, and all pairs pooled."""
 
     matcher: Matcher
-    interval_unit: Unit
+    interval_unit: IntervalUnit
     f1: Estimate
     exact_f1: Estimate
     labelled_f1: Estimate

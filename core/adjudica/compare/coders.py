@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.counts import Tally
 from adjudica.compare.criteria import DOCUMENT, PRIMARY, SENTENCE, Actor, collapse, count_groups
 from adjudica.compare.events import (
@@ -27,7 +27,7 @@ from adjudica.compare.events import (
 )
 from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.spans import count_equal_spans
-from adjudica.compare.units import Unit
+from adjudica.compare.units import IntervalUnit
 from adjudica.model.corpus import Annotations, DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.estimate import Estimate
@@ -35,11 +35,11 @@ from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology, name_key
 from adjudica.model.span import Span
 from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, Summary, Table
-from adjudica.reports.opening import shares_plot, stated
+from adjudica.reports.opening import describe_estimate, proportions_plot
 from adjudica.stats.prf import PRF
 from adjudica.text.alignment import OffsetMap, ReferenceText, Shifted
-from adjudica.text.normalize import letters, squeezed
-from adjudica.text.passages import located
+from adjudica.text.normalize import letters, normalize_value
+from adjudica.text.passages import locate_event
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_numbers
 
@@ -65,7 +65,7 @@ class CoderPair(Struct, frozen=True):
     documents: int
     f1: Estimate
     """By the first of the criteria."""
-    interval_unit: Unit
+    interval_unit: IntervalUnit
     """That of `f1`."""
     criteria: Mapping[str, CriterionAgreement]
 
@@ -192,7 +192,7 @@ class _CommonText:
         if self._by_number or not text:
             return f"#{record.sentence_number}"
         by_words = tuple(replace(a, text=a.mention or a.text) for a in event.arguments)
-        parts = located(replace(event, arguments=by_words), Searchable(text)).parts
+        parts = locate_event(replace(event, arguments=by_words), Searchable(text)).parts
         places = (offsets.carried(part.span.ranges) for part in parts if part.span)
         if (place := next(filter(None, places), offsets.within)) == ():
             return letters(text)
@@ -228,7 +228,7 @@ def _actor(argument: Argument, text: str, offsets: OffsetMap) -> Actor:
         span
         and antecedent
         and not argument.mention
-        and squeezed(span.words(text)) == squeezed(code)
+        and normalize_value(span.words(text)) == normalize_value(code)
     ):
         code = antecedent.words(text) if antecedent.extent[0] >= 0 else code
     return Actor.parse(code).placed(
@@ -242,10 +242,13 @@ def summarize_pairs(pairs: Sequence[CoderPair]) -> Summary:
     if not known:
         return Summary(["No two coders have anything to compare yet."])
     sentences = [
-        f"{names} agree with an F1 of {stated(pair.f1)}, on {counted(pair.documents, 'document')}."
+        f"{names} agree with an F1 of {describe_estimate(pair.f1)}, "
+        f"on {plural(pair.documents, 'document')}."
         for names, pair in known.items()
     ]
-    return Summary(sentences, chart=shares_plot("F1", {n: pair.f1 for n, pair in known.items()}))
+    return Summary(
+        sentences, chart=proportions_plot("F1", {n: pair.f1 for n, pair in known.items()})
+    )
 
 
 def pair_table(pairs: Sequence[CoderPair]) -> Block:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import UNSET, Struct
 
@@ -12,7 +13,7 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.pairs import (
     DocumentMentions,
     Pairing,
@@ -24,8 +25,8 @@ from adjudica.compare.pairs import (
 from adjudica.io.files import File
 from adjudica.io.loading import load
 from adjudica.io.options import ReadOptions
-from adjudica.io.sources import EVERYONE, NamedSources, Source, describe
-from adjudica.io.spans.alignment import with_sentences
+from adjudica.io.sources import EVERYONE, NamedSources, Source, describe_input
+from adjudica.io.spans.alignment import split_long_sentences
 from adjudica.model.corpus import Corpus
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
@@ -90,7 +91,26 @@ class SpanSources:
         return named + [(name, path) for name, path in others.items() if path]
 
     def inputs(self) -> list[Input]:
-        return [describe(name, path) for name, path in self.named_paths()]
+        return [describe_input(name, path) for name, path in self.named_paths()]
+
+
+class EventSources(NamedTuple):
+    """The annotators' files or sessions, and how to read them."""
+
+    annotators: NamedSources
+    options: ReadOptions
+
+    def inputs(self) -> list[Input]:
+        """Describe the inputs. A folder is hashed whole, since brat keeps events beside texts."""
+        named = [
+            describe_input(name, path) for name, paths in self.annotators.items() for path in paths
+        ]
+        return named + self.options.inputs({})
+
+    def load(self, progress: Progress) -> Corpus:
+        return load(
+            self.annotators, self.options, "events", gold=self.annotators, progress=progress
+        )
 
 
 @dataclass(frozen=True)
@@ -164,12 +184,14 @@ def parses_of(
     The files' own tokens will do, if all have them and no parser was asked for.
     """
     if folder := sources.parses_folder:
-        from adjudica.io.parses import stored_parses
+        from adjudica.io.parses import read_parses
 
-        return stored_parses(folder, texts, progress), None
+        return read_parses(folder, texts, progress), None
     tokens = file_tokens(corpus, texts)
     if not sources.model and len(tokens) == len(texts):
-        return {name: with_sentences(parse, texts[name]) for name, parse in tokens.items()}, "files"
+        return {
+            name: split_long_sentences(parse, texts[name]) for name, parse in tokens.items()
+        }, "files"
     return model_parses(sources.model or MODEL, texts, progress, tokens), None
 
 
@@ -194,7 +216,7 @@ def _diagnose(
         if absent := sorted(annotations.texts.keys() - marked.keys()):
             yield Diagnostic(
                 "missing-documents",
-                f"{annotator} is compared on at most {counted(len(marked), 'document')} of "
+                f"{annotator} is compared on at most {plural(len(marked), 'document')} of "
                 f"{len(annotations.texts):,}, and does not have {listing(absent, 3)}.",
             )
     if tokens == "files":
@@ -251,7 +273,7 @@ def unread_note(corpus: Corpus) -> str:
     path, line, reason = corpus.rejected[0]
     place, count = (
         f"{path}, line {line}" if line else path,
-        counted(len(corpus.rejected), "entry", "entries"),
+        plural(len(corpus.rejected), "entry", "entries"),
     )
     return f"Reading left out {count}, first {place}: {reason.rstrip('.')}."
 

@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 
 from adjudica.compare.assignment import Bools, Edges, assign, components, group_positions
-from adjudica.compare.units import Unit, interval_unit
+from adjudica.compare.units import IntervalUnit, interval_unit
 from adjudica.stats.intervals import Ints
 from adjudica.stats.prf import PRF, Counts, prf
 
@@ -48,7 +48,7 @@ class Tally(Generic[Label]):
         return Tally(list(doc_ids), list(labels), has_sentences, np.concatenate(places), counts)
 
     @property
-    def unit(self) -> Unit:
+    def unit(self) -> IntervalUnit:
         return interval_unit(len(self.doc_ids)) if self.has_sentences else "document"
 
     def prf(self) -> PRF:

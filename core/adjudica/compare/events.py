@@ -17,7 +17,7 @@ from msgspec.structs import asdict, replace
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.assignment import Edges, assign
 from adjudica.compare.counts import Items, Tally
 from adjudica.compare.matchers import FuzzyMatcher, SpanPair
@@ -120,7 +120,7 @@ def choose_measure(
     return "trigger", [
         Diagnostic(
             "no-trigger",
-            f"{name} has {counted(counts[False], 'event')} with no trigger. For triggers, such "
+            f"{name} has {plural(counts[False], 'event')} with no trigger. For triggers, such "
             "an event matches only another of its type that has none.",
         )
         for name, counts in triggered.items()
@@ -436,7 +436,7 @@ def _check_texts(name: str, documents: Iterable[AlignedEvents]) -> Iterator[Diag
     if has_text[False]:
         yield Diagnostic(
             "no-text",
-            f"{name} is matched exactly in {counted(has_text[False], 'document')} with no text.",
+            f"{name} is matched exactly in {plural(has_text[False], 'document')} with no text.",
             "--documents",
         )
 

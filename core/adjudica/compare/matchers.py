@@ -152,9 +152,9 @@ class FuzzyMatcher:
         """Return the texts as parsed documents. No text is parsed twice."""
         new = {doc_id: text for doc_id, text in texts.items() if text not in self._by_text}
         if self.parses:
-            from adjudica.io.parses import stored_parses
+            from adjudica.io.parses import read_parses
 
-            parses = stored_parses(self.parses, new, progress)
+            parses = read_parses(self.parses, new, progress)
         else:
             parses = model_parses(self.model or MODEL, new, progress)
         if self.matcher.needs_heads and not all(parse.has_heads for parse in parses.values()):

@@ -12,7 +12,7 @@ from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.ontology import name_key
 from adjudica.text.alignment import OffsetMap, Ranges, ReferenceText, Shifted
-from adjudica.text.normalize import squeezed
+from adjudica.text.normalize import normalize_value
 
 TRIGGER = ""
 """The role of a trigger, or of a template's type."""
@@ -190,7 +190,7 @@ def _align_value(
     # Offsets that came without a text may count in another.
     if ranges and reference.text and not text:
         there = "".join(reference.text[start:end] for start, end in ranges)
-        ranges = ranges if squeezed(there) == squeezed(mention or part.text) else None
+        ranges = ranges if normalize_value(there) == normalize_value(mention or part.text) else None
     if ranges:
         ranges = tuple(_close_blank_gaps(ranges, reference.text)) if ranges[1:] else ranges
         return EventValue(role, part.text, words, ranges, ranges, aliases, mention), ranges

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import UNSET
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.agreement import (
     DocumentAgreement,
     LabelAgreement,
@@ -57,7 +57,7 @@ def f1_by_label_tables(
             sizes[label] = max(sizes.get(label, (0, 0)), (scores.gold, scores.predicted))
     labels = sorted((n for n in sizes if any(sizes[n])), key=sizes.__getitem__, reverse=True)
     rest, names = len(labels) - _MOST_ROWS, list(columns)
-    note = f"JSON output has {counted(rest, f'more {noun.lower()}')}." if rest > 0 else ""
+    note = f"JSON output has {plural(rest, f'more {noun.lower()}')}." if rest > 0 else ""
 
     def cell(name: str, label: str) -> Cell:
         return EstimateCell(columns[name][label].f1) if label in columns[name] else DASH
@@ -89,8 +89,8 @@ def pair_tables(agreement: SpanAgreement) -> Iterator[Table]:
         if pair.judge_f1 is not UNSET:
             rows.append((judged, EstimateCell(pair.judge_f1)))
         note = (
-            f"{counted(pair.matches, 'match', 'matches')} among "
-            f"{counted(pair.spans[a], 'span')} of {a} (recall) and "
+            f"{plural(pair.matches, 'match', 'matches')} among "
+            f"{plural(pair.spans[a], 'span')} of {a} (recall) and "
             f"{pair.spans[b]:,} of {b} (precision)."
         )
         yield Table(f"{a} and {b}", ["Measure", "Value"], rows, note)
@@ -156,7 +156,7 @@ def pairing_method(settings: SpanSettings, has_heads: bool) -> Paragraph:
     if sample := settings.sample_sentences:
         text += (
             " For judging, sentences were drawn at random until they included "
-            f"{counted(sample, 'sentence')} with partly overlapping pairs, or all were drawn."
+            f"{plural(sample, 'sentence')} with partly overlapping pairs, or all were drawn."
         )
     return Paragraph(text)
 

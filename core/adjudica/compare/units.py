@@ -12,7 +12,7 @@ from typing import Literal
 from adjudica.model.document import Document
 from adjudica.text.sentences import sentence_starts
 
-Unit = Literal["document", "sentence"]
+IntervalUnit = Literal["document", "sentence"]
 
 FEW_DOCUMENTS = 10
 """Fewer say too little about how documents vary."""
@@ -22,7 +22,7 @@ INTERVAL_METHOD = (
 )
 
 
-def interval_unit(documents: int) -> Unit:
+def interval_unit(documents: int) -> IntervalUnit:
     """Choose the unit for a comparison of so many documents."""
     return "sentence" if documents < FEW_DOCUMENTS else "document"
 

@@ -154,7 +154,7 @@ def build_coding(path: Path) -> Session:
         (
             item.id,
             "simulated",
-            session.kind.checked(item, CodingAnswer(DONE, tuple(_simulated_events(item)))),
+            session.kind.validate(item, CodingAnswer(DONE, tuple(_simulated_events(item)))),
         )
         for item in cast(dict[str, Item[CodingContent]], session.items).values()
     )
@@ -173,7 +173,7 @@ def _simulated_events(item: Item[CodingContent]) -> Iterator[Event]:
             yield Event(str(row["code"]), tuple(Argument(r, "", Span((at,))) for r, at in places))
 
 
-def copy_out() -> list[str]:
+def copy_sample_files() -> list[str]:
     """Copy the sample inputs into `FOLDER`, and return their names. Existing files are kept."""
     with writing(FOLDER):
         FOLDER.mkdir(exist_ok=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.model.event import SCORE_WORDS
 
 LONG_NUMBER = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]{2,}|[0-9]{16,}"
@@ -98,7 +98,7 @@ class CellCleaner:
         if self.missing:
             yield Diagnostic(
                 "missing-values",
-                f"{path}: {counted(self.missing.total(), 'cell')} taken as missing: "
+                f"{path}: {plural(self.missing.total(), 'cell')} taken as missing: "
                 f"{_format_counts(self.missing)}. If that is a real value, --missing '' keeps it.",
                 "--missing ''",
             )
@@ -106,7 +106,7 @@ class CellCleaner:
             option = f"--missing '{','.join([*self.doubtful_actors, *self.missing])}'"
             yield Diagnostic(
                 "doubtful-actors",
-                f"{path}: {counted(self.doubtful_actors.total(), 'actor')} kept under the name "
+                f"{path}: {plural(self.doubtful_actors.total(), 'actor')} kept under the name "
                 f"{_format_counts(self.doubtful_actors)}. If that means no actor, give {option}.",
                 option,
             )
@@ -127,7 +127,7 @@ class CellCleaner:
         return ids[0] if ids and all(map(_looks_rounded, ids)) else None
 
 
-def yes_or_no(cell: str) -> bool | None:
+def parse_boolean(cell: str) -> bool | None:
     """Read a cell as yes or no in any of its usual spellings. Return None for anything else."""
     return _YES_OR_NO.get(re.sub(r"(?<=\d)[.,]0+$|[.\ufe0f]$", "", cell.casefold()))
 
@@ -145,7 +145,7 @@ def as_text(value: object) -> str:
     return str(value)
 
 
-def flat(value: object) -> str:
+def as_cell(value: object) -> str:
     """Return a value for one cell of a spreadsheet, where a list of names reads best unquoted."""
     if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
         return "; ".join(value)

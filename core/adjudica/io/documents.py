@@ -18,16 +18,15 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import connect, literal, run
+from adjudica.base.database import connect, run_with_progress, sql_literal
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.io.common.contract import TextFormat
 from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.files import FOLDER, File
 from adjudica.io.options import DOCUMENTS, ReadOptions
-from adjudica.io.registry import format_of
-from adjudica.io.tables.expressions import sentence_id_parts, whole_number, wording
-from adjudica.io.tables.sql import open_table
+from adjudica.io.registry import detect_format
+from adjudica.io.tables.sql import integer_sql, open_table, sentence_id_parts, wording_sql
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.text.sentences import ABBREVIATIONS
@@ -54,20 +53,20 @@ def load_documents(
 ) -> DocumentSummary:
     """Read the option `documents` into the table of that name."""
     summary = load_texts(connection, options, progress)
-    cut_texts(connection, summary.base)
-    run(connection, "CREATE TABLE pieces AS FROM cut", progress, "Finding sentences")
+    split_texts(connection, summary.base)
+    run_with_progress(connection, "CREATE TABLE pieces AS FROM cut", progress, "Finding sentences")
     _index_documents(connection, progress)
     connection.execute("DROP TABLE texts; DROP TABLE pieces")
     return summary
 
 
-def given_documents(options: ReadOptions, progress: Progress) -> dict[str, Document]:
+def read_option_documents(options: ReadOptions, progress: Progress) -> dict[str, Document]:
     """Return the documents of the option `documents`, if it is given, cut into sentences."""
     if not options.documents:
         return {}
     with connect() as connection:
         load_documents(connection, options, progress)
-        return read_documents(connection, None)
+        return fetch_documents(connection, None)
 
 
 def documents_file(options: ReadOptions) -> File:
@@ -86,7 +85,7 @@ def load_texts(
     """
     progress("Reading documents", None)
     connection.execute("CREATE TABLE texts (doc_id VARCHAR, number INTEGER, text VARCHAR)")
-    if file_format := format_of(file := documents_file(options), TextFormat):
+    if file_format := detect_format(file := documents_file(options), TextFormat):
         _insert_texts(connection, file, file_format)
     else:
         _insert_table(connection, file, progress)
@@ -97,7 +96,7 @@ def load_texts(
     return DocumentSummary(_check_texts(connection, file.path), blank)
 
 
-def cut_texts(connection: DuckDBPyConnection, base: int | None) -> None:
+def split_texts(connection: DuckDBPyConnection, base: int | None) -> None:
     """Make the view `cut`: `doc_id`, `piece`, its `place`, and its sentence's `number` from 1.
 
     `base` is the number that `texts` gives a first sentence, or None if documents came whole. A
@@ -108,7 +107,7 @@ def cut_texts(connection: DuckDBPyConnection, base: int | None) -> None:
     connection.execute(f"CREATE VIEW cut AS {pieces}")
 
 
-def read_documents(
+def fetch_documents(
     connection: DuckDBPyConnection, names: Iterable[str] | None
 ) -> dict[str, Document]:
     """Fetch the named documents from the table `documents`, or with None all of them."""
@@ -121,14 +120,14 @@ def read_documents(
     return {row[0]: _build_document(*row) for row in rows.fetchall()}
 
 
-def or_whole_document(rows: str) -> str:
+def default_to_document_sql(rows: str) -> str:
     """Return SQL that gives a row with no sentence, as in GDELT, its whole document's wording."""
     whole = "coalesce(r.wording, if(r.number IS NULL, d.wording, NULL))"
     return f"""SELECT r.* REPLACE ({whole} AS wording)
         FROM ({rows}) r LEFT JOIN documents d USING (doc_id)"""
 
 
-def located(rows: str, by_number: bool) -> str:
+def locate_sentences_sql(rows: str, by_number: bool) -> str:
     """Return SQL that adds the `first` and `last` piece of each row's sentence to `rows`.
 
     The rows have doc_id, number and wording, and the last two become the document's. `first` is
@@ -167,7 +166,7 @@ def _insert_texts(connection: DuckDBPyConnection, file: File, file_format: TextF
     # One JSON parameter crosses into DuckDB far faster than a value at a time.
     while batch := list(islice(rows, 5_000)):
         connection.execute(
-            f"""INSERT INTO texts SELECT {doc_id}, {whole_number(number)}, entry[2]
+            f"""INSERT INTO texts SELECT {doc_id}, {integer_sql(number)}, entry[2]
             FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
             [json.dumps(batch)],
         )
@@ -175,9 +174,9 @@ def _insert_texts(connection: DuckDBPyConnection, file: File, file_format: TextF
 
 def _insert_table(connection: DuckDBPyConnection, file: File, progress: Progress) -> None:
     table = open_table(connection, file, DOCUMENT_FIELDS, file.options.document_columns())
-    sql = f"""INSERT INTO texts SELECT doc_id, {whole_number("sentence_number")}, text
+    sql = f"""INSERT INTO texts SELECT doc_id, {integer_sql("sentence_number")}, text
         FROM {table.view}"""
-    run(connection, sql, progress, "Reading documents")
+    run_with_progress(connection, sql, progress, "Reading documents")
     for line, reason in table.rejected():
         raise InputError(f"This row cannot be read: {reason}", path=file.path, line=line)
 
@@ -214,17 +213,17 @@ def _sentence_pieces_sql(base: int) -> str:
 
 
 def _split_pieces_sql() -> str:
-    cut = literal(rf"{_STOP}|\n\s*")
+    cut = sql_literal(rf"{_STOP}|\n\s*")
     opens_sentence = rf"""CASE
         WHEN regexp_matches(previous, '^\s*$') THEN place = 1
         WHEN regexp_matches(previous, '\n\s*\n') THEN true
         WHEN contains(previous, chr(10)) AND NOT wrapped THEN true
-        ELSE regexp_matches(previous, {literal(f"({_STOP})$")})
-            AND NOT regexp_matches(previous, {literal(_ABBREVIATION)})
+        ELSE regexp_matches(previous, {sql_literal(f"({_STOP})$")})
+            AND NOT regexp_matches(previous, {sql_literal(_ABBREVIATION)})
             AND NOT regexp_matches(piece, '^\p{{Ll}}') END"""
     return rf"""
         WITH split AS (
-            SELECT doc_id, regexp_matches(text, {literal(_WRAPPED)}) AS wrapped,
+            SELECT doc_id, regexp_matches(text, {sql_literal(_WRAPPED)}) AS wrapped,
                 string_split(regexp_replace(text, {cut}, '\0' || chr(31), 'g'), chr(31)) AS pieces
             FROM (SELECT DISTINCT doc_id, replace(text, chr(31), ' ') AS text FROM texts)
         ), pairs AS (
@@ -246,7 +245,7 @@ def _index_documents(connection: DuckDBPyConnection, progress: Progress) -> None
         connection.execute(f"""
             {"INSERT INTO documents" if batch else "CREATE TABLE documents AS"}
             WITH worded AS (
-                SELECT *, {wording("piece")} AS letters FROM pieces
+                SELECT *, {wording_sql("piece")} AS letters FROM pieces
                 WHERE hash(doc_id) % {batches} = {batch}
             ), placed AS (
                 SELECT *, 1 - length(letters) + sum(length(letters)) OVER (

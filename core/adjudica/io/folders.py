@@ -11,7 +11,7 @@ from typing import BinaryIO, NoReturn, TypeGuard
 
 from adjudica.base import limits
 from adjudica.base.errors import InputError
-from adjudica.base.outputs import is_litter
+from adjudica.base.outputs import is_junk_file
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source
@@ -64,7 +64,9 @@ class _ZipReader:
         """Return the archive's files, and refuse it if they are too many or too large."""
         # zipfile stops at a member's stated size, so the directory can be trusted.
         files = (member for member in archive.infolist() if not member.is_dir())
-        members = [m for m in files if not any(map(is_litter, PureWindowsPath(m.filename).parts))]
+        members = [
+            m for m in files if not any(map(is_junk_file, PureWindowsPath(m.filename).parts))
+        ]
         self.size += sum(member.file_size for member in members)
         self.count += len(members)
         if self.size > limits.ARCHIVE_BYTES:
@@ -88,7 +90,7 @@ def open_source(source: Source, options: ReadOptions, owner: str = "") -> File:
     check_exists(source)
     if not is_container(source):
         return File.at(source, options, owner)
-    if not (members := files_in(source, options)):
+    if not (members := list_files(source, options)):
         raise InputError("there are no files in it.", path=source, remedy="Check the name.")
     return File.at(source, options, owner, members)
 
@@ -104,7 +106,7 @@ def is_container(source: Source) -> TypeGuard[Path]:
     return isinstance(source, Path) and (source.is_dir() or source.suffix.lower() == ".zip")
 
 
-def files_in(path: Path, options: ReadOptions) -> list[File]:
+def list_files(path: Path, options: ReadOptions) -> list[File]:
     """Return every file in a folder or zip, and in the zips inside it, but no hidden one."""
     if not path.is_dir():
         return strip_shared_folder(
@@ -112,7 +114,7 @@ def files_in(path: Path, options: ReadOptions) -> list[File]:
         )
     files = (
         File(inner, PurePosixPath(*inner.relative_to(path).parts), options)
-        for inner in paths_in(path)
+        for inner in walk_folder(path)
     )
     return [
         member
@@ -121,7 +123,7 @@ def files_in(path: Path, options: ReadOptions) -> list[File]:
     ]
 
 
-def paths_in(top: Path) -> Iterator[Path]:
+def walk_folder(top: Path) -> Iterator[Path]:
     """Yield the path of every file below a folder, following links and skipping hidden files."""
     seen = set()
     for folder, folders, names in os.walk(top, onerror=_raise_unreadable, followlinks=True):
@@ -176,4 +178,4 @@ def _list_zip(archive: File) -> list[File]:
 
 
 def _is_visible(name: str) -> bool:
-    return not (name.startswith((".", "__MACOSX", "~$")) or is_litter(name))
+    return not (name.startswith((".", "__MACOSX", "~$")) or is_junk_file(name))

@@ -14,7 +14,7 @@ from adjudica.base.progress import Progress, silent
 from adjudica.io.common.events import EventContext, document_id
 from adjudica.io.events.coded import is_session_export, read_session_export
 from adjudica.io.events.fields import check_event_options
-from adjudica.io.events.reading import named_files, read_events
+from adjudica.io.events.reading import list_sources, read_events
 from adjudica.io.files import File
 from adjudica.io.ontology import stated_ontology
 from adjudica.io.options import Layout, ReadOptions
@@ -25,13 +25,13 @@ from adjudica.model.corpus import (
     Corpus,
     DocumentRecord,
     FinishedDocuments,
-    coverage_of,
+    merge_coverage,
 )
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event, Trigger
 from adjudica.model.ontology import Code, Ontology, is_under, name_key
 from adjudica.model.span import Span
-from adjudica.text.normalize import squeezed
+from adjudica.text.normalize import normalize_value
 from adjudica.text.passages import passage_of, with_spans
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
@@ -68,7 +68,7 @@ def finished_documents(source: Source, options: ReadOptions) -> FinishedDocument
     )
 
 
-def with_given_text(
+def attach_text(
     document: Document, source: Document, sentence: int | None, coded_roles: Collection[str] = ()
 ) -> Document:
     """Give a document that has no text that of `source`, or of one of its sentences.
@@ -87,7 +87,7 @@ def with_given_text(
             return part.span if part.span and part.span.extent[1] <= len(document.text) else None
         ranges = part.span.ranges if part.span else ()
         words = "".join(document.text[start:end] for start, end in ranges)
-        return part.span if squeezed(words) == squeezed(part.text) else None
+        return part.span if normalize_value(words) == normalize_value(part.text) else None
 
     events = (with_spans(event, [*map(checked_span, event.parts)]) for event in document.events)
     return replace(document, events=tuple(events))
@@ -111,13 +111,13 @@ def _load_events(
     sources: NamedSources, options: ReadOptions, gold: Collection[str], progress: Progress
 ) -> Corpus:
     """Read each annotator's or system's events, with their texts and without the excluded ones."""
-    from adjudica.io.documents import given_documents  # DuckDB is slow to import.
+    from adjudica.io.documents import read_option_documents  # DuckDB is slow to import.
 
     check_event_options(options, sources)
-    documents = given_documents(options, progress)
+    documents = read_option_documents(options, progress)
     annotators: dict[str, Annotations] = {}
     sessions, diagnostics = [], []
-    for name, source in named_files(sources):
+    for name, source in list_sources(sources):
         progress(f"Reading {source.name}", None)
         annotations = annotators.setdefault(name, Annotations(name, source_path(source)))
         layout = options.layout(name, "gold" if name in gold else "system")
@@ -135,7 +135,7 @@ def _load_events(
                 record = _fill_in_text(record, documents)
             annotations.documents.setdefault(record.document.id, []).append(record)
     _apply_exclusions(annotators.values(), options)
-    finished = coverage_of(sessions)
+    finished = merge_coverage(sessions)
     return Corpus(
         annotators=annotators,
         documents=documents | {document.id: document for document in finished.documents},
@@ -177,7 +177,7 @@ def _fill_in_text(record: DocumentRecord, documents: Mapping[str, Document]) -> 
     """
     if (source := documents.get(record.document.id)) is None:
         return replace(record, document=replace(record.document, text=""))
-    document = with_given_text(record.document, source, record.sentence_number, coded_roles=DYAD)
+    document = attach_text(record.document, source, record.sentence_number, coded_roles=DYAD)
     return replace(record, document=document)
 
 

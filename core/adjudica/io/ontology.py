@@ -14,8 +14,8 @@ from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.outputs import replacing
-from adjudica.base.text import counted
+from adjudica.base.outputs import atomic_file
+from adjudica.base.text import plural
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
@@ -143,10 +143,10 @@ def write_draft(path: Path, ontology: Ontology, counts: Mapping[str, int]) -> No
     for code in ontology.code_list:
         lines += [
             "",
-            f"[codes.{_toml_key(code.code)}]  # {counted(counts[name_key(code.code)], 'event')}",
+            f"[codes.{_toml_key(code.code)}]  # {plural(counts[name_key(code.code)], 'event')}",
         ]
         lines += ['guideline = ""', *(f'roles.{_toml_key(role.name)} = ""' for role in code.roles)]
-    with replacing(path) as draft:
+    with atomic_file(path) as draft:
         draft.write_text("\n".join(lines) + "\n", "utf-8", errors="replace")
 
 

@@ -13,7 +13,7 @@ from adjudica.base.diagnostics import Diagnostic, merge_equal, messages
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input
 from adjudica.io.cells import CellCleaner
-from adjudica.io.sources import NamedSources, Source, describe
+from adjudica.io.sources import NamedSources, Source, describe_input
 from adjudica.model.ontology import Ontology
 
 DOCUMENTS = "documents"
@@ -199,7 +199,7 @@ class ReadOptions:
         named += [
             (role, role, value) for role, value in shared.items() if isinstance(value, Source)
         ]
-        return [describe(name, source, role) for role, name, source in named]
+        return [describe_input(name, source, role) for role, name, source in named]
 
     def diagnostics(self) -> list[Diagnostic]:
         """Return the diagnostics of everything that was read so far."""

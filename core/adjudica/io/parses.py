@@ -7,12 +7,12 @@ from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.io.common.contract import ParseFormat
 from adjudica.io.files import File
-from adjudica.io.registry import by_ending, format_of, formats
+from adjudica.io.registry import by_ending, detect_format, formats
 from adjudica.model.parse import Parse, Token, Word
 from adjudica.model.span import Range
 
 
-def stored_parses(folder: File, texts: Mapping[str, str], progress: Progress) -> dict[str, Parse]:
+def read_parses(folder: File, texts: Mapping[str, str], progress: Progress) -> dict[str, Parse]:
     """Return each document's parse from the folder, with offsets into its text."""
     return {
         name: Parse.of(_align_words(sentences, texts[name], path), has_heads)
@@ -20,7 +20,7 @@ def stored_parses(folder: File, texts: Mapping[str, str], progress: Progress) ->
     }
 
 
-def stored_phrases(
+def read_noun_phrases(
     folder: File, texts: Mapping[str, str], progress: Progress
 ) -> dict[str, list[Range]]:
     """Return the ranges of each document's noun phrases, from its parse in the folder."""
@@ -62,7 +62,7 @@ def _read_parse_files(
                 remedy=f"Add {name}.conllu, {name}.xml, or a folder {name} of 1.xml, 2.xml, …",
             )
         # Where no format fits, the one of that ending says why.
-        parse_format = format_of(file, ParseFormat) or by_ending(file, ParseFormat)[0]
+        parse_format = detect_format(file, ParseFormat) or by_ending(file, ParseFormat)[0]
         yield name, file.path, *parse_format.read(file)
 
 

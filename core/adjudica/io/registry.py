@@ -82,7 +82,7 @@ def by_ending(file: File, kind: type[F]) -> list[F]:
     return matching or [candidate for candidate in formats(kind) if ANY_ENDING in candidate.endings]
 
 
-def format_of(file: File, kind: type[F]) -> F | None:
+def detect_format(file: File, kind: type[F]) -> F | None:
     """Return the first format of one kind that fits a file.
 
     The ending chooses first, so no format looks into a file of another's.

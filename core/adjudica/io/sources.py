@@ -44,7 +44,7 @@ def paths_among(sources: Iterable[object]) -> list[Path]:
     return [source for source in sources if isinstance(source, Path)]
 
 
-def describe(name: str, source: Source, role: str = "") -> Input:
+def describe_input(name: str, source: Source, role: str = "") -> Input:
     """Hash an input. With a `role`, a folder is hashed by its texts, and else by all it holds."""
     if isinstance(source, MemorySource):
         digest = hashlib.sha256(source.data).hexdigest()

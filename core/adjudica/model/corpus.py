@@ -32,7 +32,7 @@ class FinishedDocuments(Struct, frozen=True, omit_defaults=True):
     """What the documents' file called a first sentence, or None if they came uncut."""
 
 
-def coverage_of(corpora: Collection[FinishedDocuments]) -> FinishedDocuments:
+def merge_coverage(corpora: Collection[FinishedDocuments]) -> FinishedDocuments:
     """Return all their documents without events, each read for the union of their codes."""
     documents, codes_read = {}, defaultdict(list)
     for corpus in corpora:

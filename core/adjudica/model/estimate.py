@@ -22,7 +22,7 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
     def undefined(cls, reason: str, n: int = 0) -> Self:
         return cls(None, None, None, n, reason)
 
-    def of_part(self, covered: float) -> Self:
+    def widened_for_unjudged(self, covered: float) -> Self:
         """Widen the interval of a share that was measured on only `covered` of the whole."""
         if covered >= 1 or self.low is None or self.high is None:
             return self

@@ -29,7 +29,7 @@ class Span(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
         return " … ".join(text[start:end] for start, end in self.ranges)
 
 
-def overlapping(spans: Collection[Span]) -> Iterator[list[Span]]:
+def group_overlapping(spans: Collection[Span]) -> Iterator[list[Span]]:
     """Group spans that share a character, directly or through others. A gap joins nothing."""
     parents = {span: span for span in spans}
 

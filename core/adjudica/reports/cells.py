@@ -90,10 +90,10 @@ def format_estimate(cell: EstimateCell) -> FormattedEstimate:
         )
     if estimate.value is None:
         return FormattedEstimate(DASH, interval, f"n={estimate.n:,}" if estimate.n else "")
-    return FormattedEstimate(number(estimate.value, unit), interval, f"n={estimate.n:,}")
+    return FormattedEstimate(format_number(estimate.value, unit), interval, f"n={estimate.n:,}")
 
 
-def number(value: float, unit: Unit = "percent") -> str:
+def format_number(value: float, unit: Unit = "percent") -> str:
     """Round a value for reading, but never onto none or all."""
     if unit == "count" and 0 < value <= 0.5:
         return "<1"
@@ -198,7 +198,10 @@ def _intervals_as_table(plot: IntervalPlot) -> Table:
 def _curves_as_table(plot: CurvePlot) -> Table:
     curves = [dict(points) for points in plot.curves.values()]
     rows = [
-        [f"{x:.2f}", *(number(curve[x], "decimal") if x in curve else "" for curve in curves)]
+        [
+            f"{x:.2f}",
+            *(format_number(curve[x], "decimal") if x in curve else "" for curve in curves),
+        ]
         for x in sorted({x for curve in curves for x in curve})
     ]
     return Table(plot.title, [plot.x_label, *plot.curves], rows, f"Values: {plot.y_label}.")

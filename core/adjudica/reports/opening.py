@@ -14,7 +14,7 @@ from adjudica.reports.blocks import (
     Summary,
     Unit,
 )
-from adjudica.reports.cells import format_estimate, number
+from adjudica.reports.cells import format_estimate, format_number
 
 ANSWER = "Answer"
 LEVEL_MARGIN = 0.02
@@ -22,7 +22,7 @@ LEVEL_MARGIN = 0.02
 _UNBOUNDED = "on too little to tell which is better"
 
 
-def led_by(summary: Summary, report: Report) -> Report:
+def open_with_summary(summary: Summary, report: Report) -> Report:
     """Return the report with its summary as the first section.
 
     The caution and the chart leave the sections that had them. The last section is taken for the
@@ -43,19 +43,21 @@ def led_by(summary: Summary, report: Report) -> Report:
     return replace(report, data={**report.data, **summary_data}, sections=sections, finding=None)
 
 
-def stated(estimate: Estimate, unit: Unit = "percent") -> str:
+def describe_estimate(estimate: Estimate, unit: Unit = "percent") -> str:
     """Write an estimate as it reads in a sentence: "75.6% (74.2 to 77.0)"."""
     bounds = (
         format_estimate(EstimateCell(estimate, unit)).interval.strip("≈[]*").replace(", ", " to ")
     )
     if estimate.value is not None:
         return (
-            f"{number(estimate.value, unit)} ({bounds})" if bounds else number(estimate.value, unit)
+            f"{format_number(estimate.value, unit)} ({bounds})"
+            if bounds
+            else format_number(estimate.value, unit)
         )
     return f"anything from {bounds}{'%' * (unit == 'percent')}" if bounds else "not known"
 
 
-def lead(names: Sequence[str], difference: Estimate, p: float | None) -> str:
+def describe_difference(names: Sequence[str], difference: Estimate, p: float | None) -> str:
     """Say who is ahead, by how much and how surely. `difference` is the first less the second."""
     value, low, high = difference.value, difference.low, difference.high
     if value is None or low is None or high is None:
@@ -64,31 +66,33 @@ def lead(names: Sequence[str], difference: Estimate, p: float | None) -> str:
     if abs(value) < 1e-12:
         both, widest = " and ".join(names), max(-low, high)
         if widest <= LEVEL_MARGIN:
-            return f"{both} are level, to within {points(widest)} points."
-        gap = f"but may differ by up to {points(widest)} points" if is_bounded else _UNBOUNDED
+            return f"{both} are level, to within {format_points(widest)} points."
+        gap = (
+            f"but may differ by up to {format_points(widest)} points" if is_bounded else _UNBOUNDED
+        )
         return f"{both} score the same, {gap}."
     if value < 0:
         names, value, low, high = names[::-1], -value, -high, -low
-    ahead = f"{names[0]} is ahead of {names[1]} by {points(value)} points"
+    ahead = f"{names[0]} is ahead of {names[1]} by {format_points(value)} points"
     if not is_bounded:
         return f"{ahead}, {_UNBOUNDED}."
-    ahead += f" ({points(low)} to {points(high)})"
+    ahead += f" ({format_points(low)} to {format_points(high)})"
     if p is None:
         return f"{ahead}, which is not tested."
     chance = "more than chance would give" if p < 0.05 else "which may be chance"
-    return f"{ahead}, {chance} ({p_stated(p)})."
+    return f"{ahead}, {chance} ({format_p_value(p)})."
 
 
-def p_stated(p: float) -> str:
+def format_p_value(p: float) -> str:
     """Write a p-value to three decimals."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def points(share: float) -> str:
+def format_points(share: float) -> str:
     """Write a proportion as percentage points."""
-    return number(share).removesuffix("%")
+    return format_number(share).removesuffix("%")
 
 
-def shares_plot(title: str, shares: Mapping[str, Estimate]) -> IntervalPlot:
+def proportions_plot(title: str, shares: Mapping[str, Estimate]) -> IntervalPlot:
     """Return the chart of a summary, with a row for each name."""
     return IntervalPlot(f"{title}, with 95% intervals", {title: shares})

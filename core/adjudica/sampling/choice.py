@@ -8,9 +8,9 @@ from typing import NamedTuple
 from adjudica.base.database import connect
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress
-from adjudica.io.documents import given_documents
+from adjudica.io.documents import read_option_documents
 from adjudica.io.events.fields import check_event_options
-from adjudica.io.events.reading import is_dyad_table, named_files
+from adjudica.io.events.reading import is_dyad_table, list_sources
 from adjudica.io.files import File
 from adjudica.io.ontology import AUTO, count_known, fits_ontology, read_ontology, stated_ontology
 from adjudica.io.options import ReadOptions
@@ -19,7 +19,7 @@ from adjudica.model.ontology import Ontology
 from adjudica.sampling.codes import ForeignCodesError
 from adjudica.sampling.dyads import pool_dyads
 from adjudica.sampling.pool import Pool
-from adjudica.sampling.roles import count_types, load_roles
+from adjudica.sampling.roles import count_types, pool_roles
 from adjudica.sampling.scan import scan_files
 
 _NOT_CAMEO = (
@@ -78,7 +78,7 @@ class _PoolReader(NamedTuple):
 
         It simply reads them: counting their codes first would cost each a second scan.
         """
-        files = named_files(self.systems)
+        files = list_sources(self.systems)
         options = self.options
         if not all(is_dyad_table(File.at(s, options, n), options.layout(n)) for n, s in files):
             return None
@@ -92,7 +92,7 @@ class _PoolReader(NamedTuple):
 
     def scan_and_read(self, always_roles: bool = False) -> Pool:
         """Scan the inputs, and pool them as dyads if they are CAMEO's, or else with roles."""
-        documents = given_documents(self.options, self.progress)
+        documents = read_option_documents(self.options, self.progress)
         scans = scan_files(self.systems, self.options, documents, self.progress)
         ontology, diagnostics = self.ontology, []
         if not always_roles:
@@ -105,5 +105,5 @@ class _PoolReader(NamedTuple):
                 message = _NOT_CAMEO.format(count_known(cameo, counts, dyads), counts.total())
                 diagnostics.append(Diagnostic("not-cameo", message, "--ontology cameo"))
         connection = self.stack.enter_context(connect())
-        pool = load_roles(connection, scans, self.options, ontology, documents, self.progress)
+        pool = pool_roles(connection, scans, self.options, ontology, documents, self.progress)
         return replace(pool, diagnostics=[*diagnostics, *pool.diagnostics])

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.ontology import fits_ontology
 from adjudica.model.ontology import Code, Ontology, is_under
 from adjudica.sampling.sources import EventFile
@@ -97,7 +97,7 @@ def _unknown_codes_error(
         GROUP BY ALL ORDER BY first"""
     ).fetchall()
     code, row, _ = unknown[0]
-    names = listing((f"{code[:40]!r} ({counted(count, 'row')})" for code, _, count in unknown), 6)
+    names = listing((f"{code[:40]!r} ({plural(count, 'row')})" for code, _, count in unknown), 6)
     types = connection.execute(
         """SELECT coalesce(written, ''), count(*) FROM intake LEFT JOIN spellings ON spelling = id
         WHERE reason IS DISTINCT FROM 'no code' AND (code IS NOT NULL OR id IS NULL) GROUP BY ALL"""
@@ -151,7 +151,7 @@ def _check_zeros(
         problem = f"Codes were saved as numbers ({examples}), losing leading zeros. {ambiguous}"
         raise InputError(problem, path=file.path, remedy=_KEEP_ZEROS)
     if lost:
-        rows = counted(sum(used[written] for written in lost), "row")
+        rows = plural(sum(used[written] for written in lost), "row")
         message = f"restored the codes of {rows} that were saved as numbers ({examples})."
         return [Diagnostic("restored-zeros", f"{file.path}: {message}")]
     if zeros_kept or not ambiguous_codes:

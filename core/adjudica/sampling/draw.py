@@ -8,9 +8,9 @@ it.
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from adjudica.base.database import literal
+from adjudica.base.database import sql_literal
 from adjudica.base.diagnostics import Diagnostic
-from adjudica.base.hashes import keyed
+from adjudica.base.hashes import seeded_key
 from adjudica.model.event import ConfidenceScores
 from adjudica.sampling.intake import Reason
 from adjudica.sampling.pool import Pool
@@ -19,7 +19,7 @@ StratumCounts = dict[str, dict[str, int]]
 """A number of events for each system and stratum."""
 
 
-LIMITS = 0.02, 0.98
+CLIP_QUANTILES = 0.02, 0.98
 """Scores beyond these quantiles are clipped, or a few that no draw holds could move the mean."""
 
 
@@ -37,10 +37,10 @@ def draw(pool: Pool, sizes: StratumCounts, seed: int) -> None:
     """Make the table `drawn`: the drawn events, each with its `rank` in its stratum."""
     requested = [(system, stratum, n) for system in sizes for stratum, n in sizes[system].items()]
     values = ", ".join(
-        f"({literal(system)}, {literal(name)}, {n})" for system, name, n in requested
+        f"({sql_literal(system)}, {sql_literal(name)}, {n})" for system, name, n in requested
     )
     # An odd multiplier permutes the fingerprints, so no two events tie.
-    multiplier = int(keyed(seed, "draw"), 16) | 1
+    multiplier = int(seeded_key(seed, "draw"), 16) | 1
     sort_key = (
         f"((fingerprint::UHUGEINT * {multiplier}::UHUGEINT) & {2**64 - 1}::UHUGEINT)::UBIGINT"
     )
@@ -78,7 +78,7 @@ def drawn_scores(pool: Pool) -> dict[str, ConfidenceScores]:
             [system],
         )
         query = "SELECT countif(score IS NULL), quantile_disc(score, ?) FROM scores"
-        [(n_missing, bounds)] = connection.execute(query, [list(LIMITS)]).fetchall()
+        [(n_missing, bounds)] = connection.execute(query, [list(CLIP_QUANTILES)]).fetchall()
         if bounds and not n_missing:
             scores[system] = _scaled_scores(pool, system, *bounds)
     return scores

@@ -28,15 +28,15 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import run_together, streaming
+from adjudica.base.database import run_in_parallel, streaming
 from adjudica.base.progress import Progress, silent
-from adjudica.io.documents import load_documents, read_documents
+from adjudica.io.documents import fetch_documents, load_documents
 from adjudica.io.events.fields import OFFSETS, check_event_options
-from adjudica.io.events.reading import named_files, no_text
+from adjudica.io.events.reading import list_sources, missing_text_error
 from adjudica.io.ontology import required_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources
-from adjudica.io.tables.expressions import wording
+from adjudica.io.tables.sql import wording_sql
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
@@ -50,7 +50,7 @@ from adjudica.sampling.sources import EventFile, open_event_file, require_column
 _LOCATION_COLUMNS = ", ".join(PooledEvent.__struct_fields__[1:])
 
 
-class LoadedEvents(Pool):
+class DyadPool(Pool):
     """Events of a source and a target, which DuckDB reads from their files."""
 
     files: Sequence[EventFile]
@@ -82,7 +82,7 @@ class LoadedEvents(Pool):
 
     def _sentence_sql(self) -> str:
         number = "'#' || sentence_number"
-        text = f"nullif({wording('text')}, '')"
+        text = f"nullif({wording_sql('text')}, '')"
         numbered = all(file.has("sentence_number") for file in self.files)
         if self.options.documents or numbered or not all(file.has("text") for file in self.files):
             return f"coalesce({number}, {text})"
@@ -99,7 +99,7 @@ def pool_dyads(
     translated: Sequence[str] = (),
     keep_repeats: bool = False,
     ontology: Ontology | None = None,
-) -> LoadedEvents:
+) -> DyadPool:
     """Read each system's files into the views `pool` and `events`. Call once for a connection.
 
     `for_judging` sets aside rows with no sentence to show. Rows of the `translated` systems are
@@ -120,7 +120,7 @@ def pool_dyads(
         intake.mark_repeats(connection, files, progress)
     accounts = count_rows(connection, files)
     diagnostics += unshared_documents(connection, files, options)
-    pool = LoadedEvents(connection, options, ontology, files, accounts, diagnostics)
+    pool = DyadPool(connection, options, ontology, files, accounts, diagnostics)
     connection.execute(f"CREATE VIEW events AS {' UNION ALL '.join(pool.select(None))}")
     return pool
 
@@ -130,7 +130,7 @@ def _open_files(
 ) -> list[EventFile]:
     return [
         open_event_file(connection, index, name, source, options)
-        for index, (name, source) in enumerate(named_files(systems))
+        for index, (name, source) in enumerate(list_sources(systems))
     ]
 
 
@@ -142,7 +142,7 @@ def _check_columns(
         require_column(file, "sentence_number", "finds a translated sentence in the original")
     if for_judging and not options.documents:
         if file.origins and not file.has("text"):
-            raise no_text(file.path)
+            raise missing_text_error(file.path)
         require_column(file, "text", "judges need to see", or_documents)
     if options.first_sentences and not options.documents:
         require_column(file, "sentence_number", "--first-sentences needs", or_documents)
@@ -150,17 +150,17 @@ def _check_columns(
         require_column(file, "sentence_number", "identifies a sentence that has no text")
 
 
-def drawn_events(pool: LoadedEvents, progress: Progress) -> list[PooledEvent]:
+def drawn_events(pool: DyadPool, progress: Progress) -> list[PooledEvent]:
     """Return the drawn events, each stratum's in the order drawn."""
     return _fetch_events(pool, "drawn", "stratum, rank, system", progress)
 
 
-def all_events(pool: LoadedEvents) -> list[PooledEvent]:
+def all_events(pool: DyadPool) -> list[PooledEvent]:
     """Return every event of the pool, in file order."""
     return _fetch_events(pool, None, "file, row")
 
 
-def events_in(pool: LoadedEvents, documents: Iterable[str]) -> list[PooledEvent]:
+def events_in_documents(pool: DyadPool, documents: Iterable[str]) -> list[PooledEvent]:
     """Return the events in these documents, with their repeats, which may have other offsets."""
     pool.connection.execute(
         f"""CREATE OR REPLACE TABLE chosen AS
@@ -174,20 +174,20 @@ def events_in(pool: LoadedEvents, documents: Iterable[str]) -> list[PooledEvent]
     return _fetch_events(pool, "chosen", "file, row")
 
 
-def documents_of(pool: LoadedEvents, names: Iterable[str]) -> dict[str, Document]:
+def pool_documents(pool: DyadPool, names: Iterable[str]) -> dict[str, Document]:
     """Return the named documents, or nothing if the pool was read without documents."""
-    return read_documents(pool.connection, set(names)) if pool.options.documents else {}
+    return fetch_documents(pool.connection, set(names)) if pool.options.documents else {}
 
 
 def _fetch_events(
-    pool: LoadedEvents, table: str | None, order: str, progress: Progress = silent
+    pool: DyadPool, table: str | None, order: str, progress: Progress = silent
 ) -> list[PooledEvent]:
     """Read events again from their files. `table` holds the wanted rows of `pool`."""
-    queries = [f"SELECT *, {wording('text')} AS wording FROM ({q})" for q in pool.select(table)]
+    queries = [f"SELECT *, {wording_sql('text')} AS wording FROM ({q})" for q in pool.select(table)]
     pool.connection.execute(f"CREATE OR REPLACE TABLE fetched AS {queries[0]} LIMIT 0")
     inserts = [f"INSERT INTO fetched {query}" for query in queries]
     with streaming(pool.connection):
-        run_together(pool.connection, inserts, progress, "Fetching the sentences")
+        run_in_parallel(pool.connection, inserts, progress, "Fetching the sentences")
     parts = ["", *(f"_{name}" for name in (*OFFSETS, "mention", "proposed"))]
     roles = ", ".join(f"({', '.join(role + table for table in parts)})" for role in DYAD)
     query = f"SELECT code, [{roles}], {_LOCATION_COLUMNS} FROM fetched ORDER BY {order}"

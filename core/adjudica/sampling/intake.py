@@ -8,13 +8,19 @@ from typing import NamedTuple, TypeVar
 
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import THREADS, literal, run, run_together, streaming
+from adjudica.base.database import (
+    THREADS,
+    run_in_parallel,
+    run_with_progress,
+    sql_literal,
+    streaming,
+)
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress
 from adjudica.io import loading
-from adjudica.io.documents import DocumentSummary, located, or_whole_document
+from adjudica.io.documents import DocumentSummary, default_to_document_sql, locate_sentences_sql
 from adjudica.io.options import ReadOptions
-from adjudica.io.tables.expressions import wording
+from adjudica.io.tables.sql import wording_sql
 from adjudica.sampling.pool import InputFile, error_at
 from adjudica.sampling.sources import EventFile
 
@@ -95,8 +101,8 @@ def _sentence_base(file: EventFile, rules: IntakeRules) -> int:
 
 def create_intake(connection: DuckDBPyConnection, files: Sequence[InputFile]) -> None:
     """Create the empty table `intake`, the table `files` and the view `pool`."""
-    reasons = ", ".join(literal(reason.value) for reason in Reason)
-    owners = ", ".join(f"({file.index}::USMALLINT, {literal(file.system)})" for file in files)
+    reasons = ", ".join(sql_literal(reason.value) for reason in Reason)
+    owners = ", ".join(f"({file.index}::USMALLINT, {sql_literal(file.system)})" for file in files)
     connection.execute(f"""
         CREATE TYPE reason AS ENUM ({reasons});
         CREATE TABLE files AS FROM (VALUES {owners}) AS owners(file, system);
@@ -129,21 +135,21 @@ def _insert_rows(
     progress: Progress,
 ) -> None:
     # Each share would hold the documents in memory once more.
-    shares = files if rules.documents else _split_into_shards(files)
+    shards = files if rules.documents else _split_into_shards(files)
     inserts = [
         f"INSERT INTO intake {_intake_rows_sql(shard, rules, bases[shard.system])}"
-        for shard in shares
+        for shard in shards
     ]
     with streaming(connection):
-        run_together(connection, inserts, progress, "Reading the events")
+        run_in_parallel(connection, inserts, progress, "Reading the events")
 
 
 def _split_into_shards(files: Sequence[EventFile]) -> list[EventFile]:
     """Give each file its part of the cores."""
-    sizes = [file.table.grid.wanted.file.size for file in files]
+    sizes = [file.table.raw_table.request.file.size for file in files]
     cores = (round(THREADS * size / (sum(sizes) or 1)) for size in sizes)
     return [
-        shard for file, n_cores in zip(files, cores, strict=True) for shard in file.shares(n_cores)
+        shard for file, n_cores in zip(files, cores, strict=True) for shard in file.shards(n_cores)
     ]
 
 
@@ -161,14 +167,14 @@ def _intake_rows_sql(file: EventFile, rules: IntakeRules, base: int) -> str:
     rows = f"""
         SELECT file, row, doc_id, source, target, written IS NULL AS no_code, id, code, excluded,
             score, number::BIGINT + {1 - base} AS number, number < {base} AS early,
-            {wording("text")} AS wording
+            {wording_sql("text")} AS wording
         FROM ({file.sql}) r LEFT JOIN (SELECT * RENAME written AS known FROM spellings)
             ON lower(written) = known"""
     # A step of its own, because nullif computes its argument twice.
     rows = f"SELECT * REPLACE (nullif(wording, '') AS wording) FROM ({rows})"
     if rules.documents:
-        rows = or_whole_document(rows) if file.origins else rows
-        rows = located(rows, by_number=file.system in rules.translated)
+        rows = default_to_document_sql(rows) if file.origins else rows
+        rows = locate_sentences_sql(rows, by_number=file.system in rules.translated)
     # The number stays out where it is a system's own, as systems number differently.
     sentence = "wording, number" if rules.documents else "coalesce(wording, '#' || number)"
     actors = "lower(nfc_normalize(source)), lower(nfc_normalize(target))"
@@ -222,7 +228,7 @@ def mark_repeats(
                 dense_rank() OVER (PARTITION BY fingerprint ORDER BY sentence) AS twin
             FROM alike
             WINDOW same AS (PARTITION BY fingerprint, sentence ORDER BY number, file, row)"""
-        run(connection, sql, progress, f"Finding the repeats of {system}")
+        run_with_progress(connection, sql, progress, f"Finding the repeats of {system}")
         connection.execute(f"""
             UPDATE intake SET reason = {Reason.REPEAT.sql}
                 WHERE rowid IN (SELECT entry FROM alike WHERE repeat);

@@ -14,7 +14,7 @@ from msgspec import Struct
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.io.common.tables import ValueRows
-from adjudica.io.events.fields import shared_ids
+from adjudica.io.events.fields import find_shared_id_columns
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source
@@ -81,7 +81,7 @@ class Pool:
     population: str = "pool"
     """The table of the events to count and draw from."""
 
-    def narrowed(self, events: Iterable[tuple[str, int]]) -> Self:
+    def restricted_to(self, events: Iterable[tuple[str, int]]) -> Self:
         """Return a pool of only these events, each given by its system and fingerprint."""
         self.connection.execute(
             """CREATE OR REPLACE TABLE subset AS FROM pool SEMI JOIN (
@@ -152,7 +152,9 @@ def unshared_documents(
 def _suggest_id_columns(files: Sequence[InputFile], options: ReadOptions, *pair: str) -> str | None:
     """Return any --column options under which two systems would share documents."""
     sources = {file.system: file.source for file in reversed(files)}
-    if not (headers := shared_ids(*(File.at(sources[name], options, name) for name in pair))):
+    if not (
+        headers := find_shared_id_columns(*(File.at(sources[name], options, name) for name in pair))
+    ):
         return None
     if len(set(headers)) == 1 and sources.keys() == set(pair):
         return f"--column {quote(f'doc_id={headers[0]}')}"
@@ -180,7 +182,7 @@ def _id_column(files: Sequence[InputFile], system: str) -> str:
     return file.ids_from
 
 
-def set_aside(connection: DuckDBPyConnection, files: Sequence[InputFile]) -> ValueRows:
+def set_aside_rows(connection: DuckDBPyConnection, files: Sequence[InputFile]) -> ValueRows:
     """Yield every unused row, with the cells that `SET_ASIDE_COLUMNS` names."""
     return (row for file in files for row in _file_set_aside_rows(connection, files, file))
 

@@ -18,8 +18,8 @@ from numpy.typing import ArrayLike
 from adjudica.base.errors import InputError, listing
 from adjudica.base.parallel import parallel_map
 from adjudica.base.progress import Progress
-from adjudica.base.text import counted
-from adjudica.io.events.reading import no_text
+from adjudica.base.text import plural
+from adjudica.io.events.reading import missing_text_error
 from adjudica.io.loading import excluded_types
 from adjudica.io.ontology import ROLE_RULES
 from adjudica.io.options import ReadOptions
@@ -76,7 +76,7 @@ class DrawnSample(NamedTuple):
     """By document, then by file: its distinct texts, such as windows, in the file's order."""
 
 
-def load_roles(
+def pool_roles(
     connection: DuckDBPyConnection,
     scans: Sequence[Scan],
     options: ReadOptions,
@@ -95,12 +95,12 @@ def load_roles(
     create_intake(connection, scans)
     for scan in scans:
         if scan.reasons and scan.reasons.count(REASONS.index(Reason.NO_TEXT)) == len(scan.reasons):
-            raise no_text(scan.path)
+            raise missing_text_error(scan.path)
         _insert_scan(connection, scan, numbers, excluded)
     mark_repeats(connection, scans, progress)
     query = "SELECT spelling, count(*) FROM intake WHERE reason IS NULL GROUP BY ALL"
     used = dict(connection.execute(query).fetchall())
-    ontology = ontology or found_ontology(
+    ontology = ontology or infer_ontology(
         scans, {t: used[n] for t, n in numbers.items() if n in used}
     )
     codes = {name: ontology.code(spellings[name]) for name in numbers}
@@ -169,7 +169,7 @@ def role_spellings(scans: Iterable[Scan]) -> dict[str, str]:
     return {name_key(role): role for role in sorted(written, reverse=True)}
 
 
-def found_ontology(scans: Sequence[Scan], counts: Mapping[str, int]) -> Ontology:
+def infer_ontology(scans: Sequence[Scan], counts: Mapping[str, int]) -> Ontology:
     """Return an ontology of the scanned types, the commonest first.
 
     `counts` has the number of events of each type to list, by `name_key`.
@@ -235,7 +235,7 @@ def _check_known(scans: Sequence[Scan], ontology: Ontology, excluded: set[str]) 
     for scan in scans:
         counts = count_types([scan])
         if unknown := [t for t in counts if not ontology.code(t) and name_key(t) not in excluded]:
-            names = listing((f"{t[:40]!r} ({counted(counts[t], 'event')})" for t in unknown), 6)
+            names = listing((f"{t[:40]!r} ({plural(counts[t], 'event')})" for t in unknown), 6)
             raise error_at(
                 scan,
                 scan.type_numbers.index(scan.types[unknown[0]]),

@@ -20,9 +20,9 @@ from adjudica.base.parallel import run_in_shards
 from adjudica.base.progress import Progress, silent
 from adjudica.io.common.events import EventContext
 from adjudica.io.events.fields import check_event_options
-from adjudica.io.events.reading import named_files, read_events
+from adjudica.io.events.reading import list_sources, read_events
 from adjudica.io.files import JSON_LINES, File
-from adjudica.io.loading import with_given_text
+from adjudica.io.loading import attach_text
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources, Source, source_path
 from adjudica.model.corpus import DocumentRecord, Rejected
@@ -32,7 +32,7 @@ from adjudica.model.ontology import name_key
 from adjudica.sampling.intake import Reason
 from adjudica.sampling.pool import FileLine
 from adjudica.sampling.sources import is_dyad
-from adjudica.text.normalize import letters, squeezed
+from adjudica.text.normalize import letters, normalize_value
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
@@ -130,7 +130,7 @@ class Scan:
                 Reason.NO_DOCUMENT if self._documents else Reason.NO_TEXT
             )
         stated = record.sentence_number
-        document = with_given_text(
+        document = attach_text(
             original, supplied, None if stated is None else stated + 1 - self._base
         )
         return document, 0 if document.text else REASONS.index(Reason.NOT_FOUND)
@@ -163,7 +163,7 @@ def scan_files(
     """
     check_event_options(options, systems)
     scans = []
-    for name, source in named_files(systems):
+    for name, source in list_sources(systems):
         scan = partial(Scan, 0, name, source, partial(read_events, source), options, documents)
         base, lines = options.base_of(name), 0 if documents else _lines_if_large(source)
         run = partial(_scan_part, lines, options.first_sentences, progress)
@@ -182,22 +182,22 @@ def scan_files(
     return scans
 
 
-def claimed(event: Event) -> str:
+def event_signature(event: Event) -> str:
     """Return a string that is equal for two events that say the same. It is part of format 2."""
     values = [
         f"{name_key(argument.role)}\0{argument.text}\0"
-        + (claimed(argument.nested) if argument.nested else "")
+        + (event_signature(argument.nested) if argument.nested else "")
         for argument in event.arguments
     ]
     head = f"{name_key(event.type)}\0{event.trigger.text if event.trigger else ''}"
     # Squeezed as one string, which is much quicker than part by part.
-    head, *parts = squeezed("\1".join([head, *event.modifiers, *values])).split("\1")
+    head, *parts = normalize_value("\1".join([head, *event.modifiers, *values])).split("\1")
     return "\2".join([head, *sorted(set(parts))])
 
 
 def fingerprint(doc_id: str, passage: str, event: Event) -> bytes:
     """Return 8 bytes that are equal for the same event in the same passage of a document."""
-    prefix = f"{doc_id}\3{claimed(event)}\3".encode(errors="replace")
+    prefix = f"{doc_id}\3{event_signature(event)}\3".encode(errors="replace")
     return blake2b(prefix + letters(passage, str.lower).encode(), digest_size=8).digest()
 
 

@@ -10,15 +10,14 @@ from duckdb import DuckDBPyConnection
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.io.common.events import EventContext
-from adjudica.io.common.tables import see_inspect
+from adjudica.io.common.tables import inspect_hint
 from adjudica.io.events.fields import EVENT_FIELDS, OFFSETS, SCORE, TRIGGER
 from adjudica.io.events.reading import is_dyad_table, read_events
 from adjudica.io.files import File
 from adjudica.io.memory import encode_rows
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
-from adjudica.io.tables.expressions import actor, score, whole_number
-from adjudica.io.tables.sql import TableView, open_table
+from adjudica.io.tables.sql import TableView, actor_sql, integer_sql, open_table, score_sql
 from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.event import DYAD, SOURCE, TARGET, Event
 from adjudica.sampling.pool import FileLine
@@ -63,7 +62,7 @@ class EventFile:
     @property
     def has_sentence_ids(self) -> bool:
         """Whether its sentences are named as in the documents that the system was given."""
-        return self.table.grid.sentence_ids
+        return self.table.raw_table.sentence_ids
 
     def has(self, field: str) -> bool:
         return field in self.table.present
@@ -74,19 +73,19 @@ class EventFile:
         self.connection.execute(f"CREATE VIEW {view} AS {rows}")
         return replace(self, table=self.table.only(view))
 
-    def shares(self, most: int) -> list["EventFile"]:
-        return [replace(self, table=share) for share in self.table.shares(most)]
+    def shards(self, most: int) -> list["EventFile"]:
+        return [replace(self, table=share) for share in self.table.shards(most)]
 
     @property
     def sql(self) -> str:
         """The query for its rows, with integers cast and each agent joined to its actor."""
-        actors = ", ".join(f"{actor(role)} AS {role}" for role in DYAD)
+        actors = ", ".join(f"{actor_sql(role)} AS {role}" for role in DYAD)
         names = [f"{role}_{offset}" for role in DYAD for offset in OFFSETS]
-        offsets = ", ".join(f"{whole_number(name)} AS {name}" for name in names)
+        offsets = ", ".join(f"{integer_sql(name)} AS {name}" for name in names)
         return f"""SELECT {self.index}::USMALLINT AS file, row, doc_id, code AS written, text,
-            {whole_number("sentence_number")} AS number, {actors}, {offsets},
+            {integer_sql("sentence_number")} AS number, {actors}, {offsets},
             source_mention, target_mention, source_proposed, target_proposed,
-            {score("score") if self.has("score") else "NULL::FLOAT"} AS score
+            {score_sql("score") if self.has("score") else "NULL::FLOAT"} AS score
             FROM {self.table.view}"""
 
 
@@ -102,7 +101,7 @@ def open_event_file(
     context, origins = EventContext(layout, options=options), list[FileLine]()
     rows = encode_rows(_dyad_rows(read_events(source, context), origins), str(source))
     if not origins:
-        raise file.error("there is no event here.", see_inspect(file))
+        raise file.error("there is no event here.", inspect_hint(file))
     # With a log of its own, as the actors in these rows were counted when they were first read.
     row_options = ReadOptions(missing=options.missing)
     table = open_table(

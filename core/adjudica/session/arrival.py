@@ -41,7 +41,7 @@ def arrivals_in(session: Session) -> Arrivals:
     return Arrivals(session)
 
 
-def left_for_later(study: Study) -> set[str]:
+def skipped_items(study: Study) -> set[str]:
     """Return the items that a judge has met and left without a verdict.
 
     With any of those, the judged items are no random sample. A skip leaves no record. It shows as a

@@ -22,7 +22,7 @@ from adjudica.io.sources import Source
 from adjudica.io.tables.rows import write_table
 from adjudica.session.folder import DIAGNOSTICS, FORMAT, MANIFEST, Key, Manifest, Roster, Session
 from adjudica.session.records import Answer, Example, Item
-from adjudica.store.disk import building, write_sealed, writing
+from adjudica.store.disk import atomic_folder, write_sealed, writing
 
 SET_ASIDE = "key/set-aside.csv"
 ALSO_READ = "key/also-read.json"
@@ -82,7 +82,7 @@ def append_batch(session: Session, batch: Batch, roster: Roster) -> Session:
         )
     if session.manifest.format < FORMAT:
         _upgrade_format(session.path / MANIFEST, FORMAT)
-    with building(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
+    with atomic_folder(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
         _write_batch(draft, batch, roster)
         first = session.batches[0].stat()
         # Windows says of every folder that its group may read it.

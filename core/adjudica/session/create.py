@@ -16,9 +16,9 @@ from adjudica.reports.blocks import Report
 from adjudica.session.batches import Batch, append_batch, set_access, write_session
 from adjudica.session.folder import FORMAT, Manifest, Roster, Session
 from adjudica.session.kind import Kind
-from adjudica.session.ledger import checked_judges
+from adjudica.session.ledger import validate_judges
 from adjudica.session.team import assign_judges, check_share, read_examples
-from adjudica.store.disk import building, is_vacant, writing
+from adjudica.store.disk import atomic_folder, is_empty_folder, writing
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class CreatedSession(NamedTuple):
 def check_new(path: Path, team: Team) -> None:
     """Refuse now what would otherwise be refused after the inputs have been read."""
     check_free(path)
-    checked_judges(team.judges)
+    validate_judges(team.judges)
     check_share(team.double)
     _group_id(team.group)
 
@@ -53,7 +53,7 @@ def check_new(path: Path, team: Team) -> None:
 def check_free(path: Path) -> None:
     """Raise SessionError unless the path is unused or an empty folder."""
     with writing(path):
-        taken = path.exists() and not is_vacant(path)
+        taken = path.exists() and not is_empty_folder(path)
     if taken:
         raise SessionError(
             "this already exists, and a session is never made over anything.",
@@ -66,13 +66,13 @@ def create_session(path: Path, kind: Kind, batch: Batch, team: Team) -> Session:
     """Write a new session whose first batch is `batch`, which must have a key."""
     assert batch.key
     check_new(path, team)
-    judges = checked_judges(team.judges)
+    judges = validate_judges(team.judges)
     items = sorted(batch.items, key=attrgetter("order"))
     assignments = assign_judges(items, {}, judges, team.double, batch.key.seed)
     if team.training:
         batch = replace(batch, training=read_examples(team.training, kind, items))
     manifest = Manifest(FORMAT, secrets.token_hex(8), kind.name, to_builtins(kind.options))
-    with building(path) as draft:
+    with atomic_folder(path) as draft:
         roster = Roster(judges, judges, team.double, assignments)
         write_session(draft, manifest, kind.reference, batch, roster)
         set_access(draft, _group_id(team.group))

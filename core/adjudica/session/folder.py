@@ -259,7 +259,7 @@ def session_path(name: str | Path) -> Path:
     return HOME / name
 
 
-def named_session(reference: Path) -> tuple[Path, str] | None:
+def parse_session_reference(reference: Path) -> tuple[Path, str] | None:
     """Return the session and any coder that SESSION or SESSION:CODER names. A file comes first."""
     if os.path.exists(reference):  # noqa: PTH110
         return (reference, "") if os.path.exists(reference / MANIFEST) else None  # noqa: PTH110

@@ -59,7 +59,7 @@ class Kind(ABC, Generic[C, A]):
     def is_verdict(self, word: str) -> bool:
         return word in self.verdicts
 
-    def spelled_out(self, item: Item[C], yes: bool, cells: ImportRow) -> ImportRow:
+    def expand_yes_no(self, item: Item[C], yes: bool, cells: ImportRow) -> ImportRow:
         """Return the cells that an imported yes or no stands for, or raise InputError."""
         return {"verdict": self.verdicts[0 if yes else 1]}
 
@@ -71,7 +71,7 @@ class Kind(ABC, Generic[C, A]):
             raise InputError(f"{cells['verdict']!r} is no verdict.", remedy=remedy)
         return self.answer_type(verdict)
 
-    def checked(self, item: Item[C], answer: A) -> A:
+    def validate(self, item: Item[C], answer: A) -> A:
         """Return an answer made elsewhere with its details in order, or raise InputError."""
         return answer
 
@@ -79,7 +79,7 @@ class Kind(ABC, Generic[C, A]):
         """Return whether an answer decides its item. Until then, the item stays in the queue."""
         return answer.verdict is not None
 
-    def joined(self, answer: A, parts: Sequence[tuple[str, A]]) -> A:
+    def merge_parts(self, answer: A, parts: Sequence[tuple[str, A]]) -> A:
         """Add to an answer the named parts that were saved on their own, in order of name."""
         return answer
 
@@ -111,7 +111,7 @@ class Kind(ABC, Generic[C, A]):
         """Return a group's name for display."""
         return group.capitalize()
 
-    def asked(self, item: Item[C]) -> str:
+    def describe_item(self, item: Item[C]) -> str:
         """Say in one line what an item asks about its text."""
         cells = self.columns(item).items()
         return " · ".join(
@@ -127,6 +127,6 @@ Kinds = Mapping[str, type[Kind]]
 """The kinds of task, by the name that a session stores."""
 
 
-def within(item: Item, ranges: Iterable[tuple[int, int]]) -> bool:
+def ranges_fit(item: Item, ranges: Iterable[tuple[int, int]]) -> bool:
     """Return whether all the ranges lie within an item's text."""
     return all(0 <= offset <= len(item.text) for pair in ranges for offset in pair)

@@ -26,7 +26,7 @@ MERGES = "merges.jsonl"
 EXTERNAL_JOURNALS = (IMPORTS, MERGES)
 """The journals that hold decisions made elsewhere."""
 SUPERVISORS = "supervisor-*.jsonl"
-EVERYONE = "[!.]*.jsonl"
+ALL_JOURNALS = "[!.]*.jsonl"
 _FILE_NAME_BYTES = 255
 
 
@@ -50,7 +50,7 @@ def original_of(name: str, originals: Iterable[str]) -> str | None:
     return max(filter(fits, originals), key=len, default=None)
 
 
-def journal_meant(name: str, judges: Iterable[str]) -> str:
+def original_journal(name: str, judges: Iterable[str]) -> str:
     """Return a journal's name, given that of any copy. Supervisors are not known by name."""
     return (
         original_of(name, [*EXTERNAL_JOURNALS, *(journal_name("judge", judge) for judge in judges)])
@@ -62,10 +62,10 @@ def is_journal_copy(name: str, judges: Iterable[str]) -> bool:
     """Return whether a file in the journals' folder is named as a sync tool's copy."""
     # No supervisor's own journal has a space, a bracket or, outside an escape, a capital.
     written = re.fullmatch(r"([a-z0-9_.~-]|%[0-9A-F]{2})+", name)
-    return not written or journal_meant(name, judges) != name
+    return not written or original_journal(name, judges) != name
 
 
-def checked_name(name: str) -> str:
+def validate_name(name: str) -> str:
     """Return a person's name without outer spaces, or raise if it cannot name a journal."""
     name = name.strip()
     if not name or not name.isprintable():
@@ -75,10 +75,10 @@ def checked_name(name: str) -> str:
     return name
 
 
-def checked_judges(names: Iterable[str]) -> list[str]:
+def validate_judges(names: Iterable[str]) -> list[str]:
     """Return valid names that differ in more than case, or raise."""
     judges: dict[str, str] = {}
-    for name in map(checked_name, names):
+    for name in map(validate_name, names):
         if name.casefold() in judges:
             raise InputError(
                 f"The judge {name!r} is named twice.",
@@ -96,8 +96,8 @@ def current_answer(kind: Kind, heads: Sequence[Change]) -> Answer:
         return heads[0].answer
     whole = merge_heads(kind, [head for head in heads if not head.part])
     parts = sorted((head for head in heads if head.part), key=attrgetter("part", "id"))
-    joined: Answer = kind.joined(whole, [(head.part, head.answer) for head in parts])
-    return joined
+    answer: Answer = kind.merge_parts(whole, [(head.part, head.answer) for head in parts])
+    return answer
 
 
 def merge_heads(kind: Kind, heads: Sequence[Change]) -> Answer:
@@ -123,7 +123,7 @@ def journal_files(session: Session) -> list[Path]:
     """Return the paths of all journals and their copies, in order of name."""
     with reading(session.journals):
         return sorted(
-            path for path in session.journals.iterdir() if fnmatchcase(path.name, EVERYONE)
+            path for path in session.journals.iterdir() if fnmatchcase(path.name, ALL_JOURNALS)
         )
 
 
@@ -137,7 +137,7 @@ class Ledger:
     def __init__(
         self,
         session: Session,
-        journals: Collection[str] = (EVERYONE,),
+        journals: Collection[str] = (ALL_JOURNALS,),
         loaded: Mapping[Path, Sequence[Record]] | None = None,
         without: Collection[Path] = (),
     ) -> None:
@@ -223,7 +223,7 @@ class Ledger:
     def _paths(self) -> list[Path]:
         present = journal_files(self._session)
         for path in {*present} - self._followed.keys():
-            original = journal_meant(path.name, self._session.judges)
+            original = original_journal(path.name, self._session.judges)
             self._followed[path] = any(fnmatchcase(original, name) for name in self._journals)
         return [path for path in present if self._followed[path]]
 

@@ -13,13 +13,13 @@ from typing import Literal
 from msgspec import ValidationError, convert, to_builtins
 
 from adjudica.base.errors import InputError, SessionError
-from adjudica.base.hashes import keyed
+from adjudica.base.hashes import seeded_key
 from adjudica.io.files import File
 from adjudica.session.author import Author
 from adjudica.session.batches import Batch, append_batch
 from adjudica.session.folder import Roster, Session
 from adjudica.session.kind import Kind
-from adjudica.session.ledger import Ledger, checked_judges, checked_name, journal_name
+from adjudica.session.ledger import Ledger, journal_name, validate_judges, validate_name
 from adjudica.session.records import Answer, Example, Item, SignOff
 
 EXAMPLES_PER_GROUP = 100
@@ -76,7 +76,7 @@ def _parse_example(row: object, kind: Kind) -> Example | None:
                 answer = convert(rest.get("answer"), kind.answer_type)
                 item = Item(str(name), str(group), "", (), "", text, content)
                 if kind.is_verdict(answer.verdict or "") and kind.fits(item):
-                    return Example(item, kind.checked(item, answer))
+                    return Example(item, kind.validate(item, answer))
     return None
 
 
@@ -128,7 +128,7 @@ def _choose_seconds(
         wanted = floor(owed)
         owed -= wanted
         single = [item.id for item in group if len(assignments[item.id]) == 1]
-        single.sort(key=lambda item: keyed(seed, "double", item))
+        single.sort(key=lambda item: seeded_key(seed, "double", item))
         for item in single[: max(0, wanted - (len(group) - len(single)))]:
             [primary] = assignments[item]
             pairs = [(primary, judge) for judge in judges if judge != primary]
@@ -157,8 +157,8 @@ def check_share(double: float) -> None:
 
 def add_judge(session: Session, name: str) -> Session:
     """Add a judge, or take back one who handed everything over."""
-    checked_judges([*session.machines, name])
-    active = checked_judges([*session.active_judges, name])
+    validate_judges([*session.machines, name])
+    active = validate_judges([*session.active_judges, name])
     spellings = {judge.casefold(): judge for judge in [*active, *session.judges]}
     judge = spellings[active[-1].casefold()]
     judges = list(dict.fromkeys([*session.judges, judge]))
@@ -167,7 +167,7 @@ def add_judge(session: Session, name: str) -> Session:
 
 def add_machine(session: Session, name: str) -> Session:
     """Add a model. It is given no items, and a release that took it for a judge is shut out."""
-    machine = checked_judges([*session.judges, *session.machines, name])[-1]
+    machine = validate_judges([*session.judges, *session.machines, name])[-1]
     roster = Roster(session.judges, session.active_judges, session.double, {}, machines=[machine])
     return append_batch(session, Batch(), roster)
 
@@ -214,7 +214,7 @@ def set_training(session: Session, file: File) -> Session:
 
 def sign_off(session: Session, supervisor: str, judge: str, groups: Collection[str]) -> list[str]:
     """Excuse a judge from the practice of some groups, or all, and return their titles."""
-    judge, supervisor = session.judge_named(judge), checked_name(supervisor)
+    judge, supervisor = session.judge_named(judge), validate_name(supervisor)
     if not session.training:
         raise SessionError("This session has no training.", remedy="Nobody needs a sign-off.")
     groups = [session.group_named(group) for group in groups] or session.groups

@@ -20,8 +20,8 @@ from adjudica.stats.intervals import (
     WeightedSample,
     critical_value,
     design_effect,
-    numbered,
-    unweighted,
+    factorize,
+    sample_mean,
 )
 
 NAMES = ("percent", "cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1")
@@ -81,7 +81,7 @@ def agreement(
         return dict.fromkeys(NAMES, Estimate.undefined("no item has two judges' verdicts"))
     patterns, used = _patterns(ratings)
     agreeing = np.array([_pairwise_agreement(tuple(ratings[place].values())) for place in shared])
-    documents = numbered(clusters[place] if clusters else place for place in shared)
+    documents = factorize(clusters[place] if clusters else place for place in shared)
     sample = Sample(agreeing, np.array(shared), documents)
 
     effect = design_effect([WeightedSample(1, sample)])
@@ -89,7 +89,7 @@ def agreement(
     seen, widened = (
         _RatingTable(counts, max(used, len(categories or ()))) for counts in (patterns, padded)
     )
-    estimates = {"percent": unweighted(sample, "")}
+    estimates = {"percent": sample_mean(sample, "")}
     estimates |= {
         name: _estimate(rule, seen, widened, len(shared)) for name, rule in _RULES.items()
     }

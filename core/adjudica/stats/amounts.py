@@ -24,7 +24,7 @@ from adjudica.stats.intervals import (
     clustering_effect,
     critical_value,
     item_weights,
-    squares,
+    sum_of_squares,
 )
 
 
@@ -90,7 +90,7 @@ class RatioSample(NamedTuple):
     @property
     def variance(self) -> float:
         """Return the linearised variance, with residuals summed by document."""
-        return squares(self.draw.by_document(self.residuals(self.value)))
+        return sum_of_squares(self.draw.by_document(self.residuals(self.value)))
 
     def without_empty(self) -> Self:
         """Drop the items that hold no unit, and so say nothing."""
@@ -123,11 +123,11 @@ def total(
     value, observed = draw.sum(amounts), amounts[draw.items]
     ceilings = np.maximum(observed if most is None else most[draw.items], 1)
     sizes = draw.by_document(draw.weights * ceilings)
-    step = squares(sizes) / sizes.sum()
+    step = sum_of_squares(sizes) / sizes.sum()
     residuals = draw.weights * (observed - value / draw.weights.sum())
     widening = critical_value(max(sizes.sum() / step, 3)) / critical_value(np.inf)
     step *= (1 + caution(int(np.count_nonzero(observed)))) / 2
-    variance = squares(draw.by_document(residuals)) * widening**2 + step**2
+    variance = sum_of_squares(draw.by_document(residuals)) * widening**2 + step**2
     low = _gamma(value, variance, TAIL) if value else 0
     high = _gamma(value + step, variance, 1 - TAIL)
     return Estimate(
@@ -151,7 +151,7 @@ def _effective_count(ratio: RatioSample) -> float:
     return unit_count / clustering_effect(
         ratio.value,
         variances=(ratio.variance, ratio.value * (1 - ratio.value) / unit_count),
-        counts=(1 / squares(ratio.draw.by_document(weights * tried)), unit_count),
+        counts=(1 / sum_of_squares(ratio.draw.by_document(weights * tried)), unit_count),
         one_error=float(weights**4 @ tried**2) * unit_count,
     )
 

@@ -26,7 +26,7 @@ from adjudica.stats.intervals import (
     caution,
     critical_value,
     item_weights,
-    squares,
+    sum_of_squares,
     weighted_mean,
 )
 from adjudica.stats.stratified import SKEWED, StratifiedMean, scale_weights
@@ -86,7 +86,9 @@ class Repeats:
             )
             offset += float(weights @ seen)
             # One imagined change, so that a few equal verdicts do not pass for no shift.
-            variance += squares(weights) * (squares(seen - seen.mean()) + 1) / len(seen)
+            variance += (
+                sum_of_squares(weights) * (sum_of_squares(seen - seen.mean()) + 1) / len(seen)
+            )
             np.add.at(loads, (self.eras[self.first[in_era]], strata), weights)
         return Shift(offset, variance)
 
@@ -156,16 +158,16 @@ def clustered_error(
     """
     weights = sample.weights
     residuals = weights * deviations
-    expected = squares(np.bincount(sample.items, weights * spreads))
-    shortfall = max(0, expected - squares(np.bincount(sample.items, residuals)))
+    expected = sum_of_squares(np.bincount(sample.items, weights * spreads))
+    shortfall = max(0, expected - sum_of_squares(np.bincount(sample.items, residuals)))
     _, distinct = np.unique(sample.items, return_index=True)
     by_document = np.bincount(sample.documents[distinct])
-    together = 1 + doubt * (squares(by_document) / len(distinct) - 1)
-    variance = squares(np.bincount(sample.documents, residuals)) + together * shortfall
+    together = 1 + doubt * (sum_of_squares(by_document) / len(distinct) - 1)
+    variance = sum_of_squares(np.bincount(sample.documents, residuals)) + together * shortfall
     # Residuals about fitted levels understate the variance where a few documents weigh most.
     documents = int(np.count_nonzero(by_document))
     loads = np.bincount(sample.documents, np.abs(weights))
-    effective = max(float(loads.sum()) ** 2 / squares(loads), 2)
+    effective = max(float(loads.sum()) ** 2 / sum_of_squares(loads), 2)
     widening = critical_value(effective) / critical_value(max(documents, 2))
     variance *= 1 + (1 - doubt) * ((widening * effective / (effective - 1)) ** 2 - 1)
     return StandardError(
@@ -312,7 +314,7 @@ def share_difference(
     error = clustered_error(opposed, deviations, np.sqrt(tried * smoothed * (1 - smoothed)), doubt)
     # One verdict can turn all the units of an item.
     error = error._replace(
-        correction=error.correction * sqrt(squares(tried) / count),
+        correction=error.correction * sqrt(sum_of_squares(tried) / count),
         items=round((first.tried if units is None else units)[np.unique(opposed.items)].sum()),
     )
     whole = _signed_union(
@@ -374,8 +376,8 @@ def _count_error(
     credits = np.concatenate([sample.credits for _, sample in parts])
     centres = np.repeat(means, [len(sample) for _, sample in parts])
     undrawn = np.sqrt(np.maximum(0, 1 - 1 / item_weights([*first, *second])))
-    variance = squares(draw.by_document(draw.weights * credits))
-    variance -= squares(np.bincount(draw.items, draw.weights * centres * undrawn))
+    variance = sum_of_squares(draw.by_document(draw.weights * credits))
+    variance -= sum_of_squares(np.bincount(draw.items, draw.weights * centres * undrawn))
     shift = shifting(draw)
     return shift.offset, standard_error.plus(
         max(0, variance - standard_error.error**2) + shift.variance
@@ -408,7 +410,7 @@ def _collapse_small(strata: Sequence[Sample]) -> list[Sample]:
 
 def _doubt(parts: WeightedSamples) -> float:
     weights, share = item_weights(parts), weighted_mean(parts)
-    return caution(min(share, 1 - share) * weights.sum() ** 2 / squares(weights))
+    return caution(min(share, 1 - share) * weights.sum() ** 2 / sum_of_squares(weights))
 
 
 def _clip(value: float | None) -> float | None:

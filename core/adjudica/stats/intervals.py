@@ -74,16 +74,16 @@ def proportion(
 ) -> Estimate:
     """Return the mean credit with its Clopper-Pearson interval on the effective count."""
     items = np.arange(len(credits))
-    documents = items if clusters is None else numbered(clusters)
-    return unweighted(Sample(np.asarray(credits, dtype=float), items, documents), reason)
+    documents = items if clusters is None else factorize(clusters)
+    return sample_mean(Sample(np.asarray(credits, dtype=float), items, documents), reason)
 
 
-def unweighted(sample: Sample, reason: str) -> Estimate:
+def sample_mean(sample: Sample, reason: str) -> Estimate:
     """Return a sample's mean credit, which is undefined for `reason` if it is empty."""
-    return weighted([WeightedSample(1, sample)] if sample else [], reason)
+    return korn_graubard([WeightedSample(1, sample)] if sample else [], reason)
 
 
-def weighted(parts: Sequence[WeightedSample], reason: str) -> Estimate:
+def korn_graubard(parts: Sequence[WeightedSample], reason: str) -> Estimate:
     """Return the weighted mean of strata with its Korn-Graubard interval."""
     if not parts:
         return Estimate.undefined(reason)
@@ -120,12 +120,12 @@ def design_effect(parts: Sequence[WeightedSample]) -> float:
     totals = np.repeat(sizes, sizes)
     together = np.concatenate([np.bincount(s.documents)[s.documents] for _, s in parts])
     deleted = residuals * (totals - 1) / np.maximum(totals - together, 1)
-    item_count = 1 / squares(weights)
+    item_count = 1 / sum_of_squares(weights)
     return clustering_effect(
         weighted_mean(parts),
-        variances=(squares(np.bincount(documents, deleted)), squares(residuals)),
-        counts=(1 / squares(np.bincount(documents, weights)), item_count),
-        one_error=squares(weights**2) * item_count,
+        variances=(sum_of_squares(np.bincount(documents, deleted)), sum_of_squares(residuals)),
+        counts=(1 / sum_of_squares(np.bincount(documents, weights)), item_count),
+        one_error=sum_of_squares(weights**2) * item_count,
     )
 
 
@@ -182,13 +182,13 @@ def item_weights(parts: Sequence[WeightedSample]) -> Floats:
     return np.repeat(np.divide([weight for weight, _ in parts], sizes), sizes)
 
 
-def numbered(values: Iterable[Hashable]) -> Ints:
+def factorize(values: Iterable[Hashable]) -> Ints:
     """Number equal values alike, from 0 in order of appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.intp)
 
 
-def squares(values: NDArray[np.number]) -> float:
+def sum_of_squares(values: NDArray[np.number]) -> float:
     """Return the sum of squares."""
     return float(np.square(values).sum())
 

@@ -18,8 +18,8 @@ from adjudica.stats.intervals import (
     Ints,
     WeightedSample,
     clopper_pearson,
-    squares,
-    weighted,
+    korn_graubard,
+    sum_of_squares,
     weighted_mean,
 )
 
@@ -106,10 +106,10 @@ class StratifiedMean:
 
     def estimate(self, reason: str) -> Estimate:
         """Return the mean, whose interval allows any value where there is no verdict."""
-        known = weighted(self.parts, reason)
+        known = korn_graubard(self.parts, reason)
         if not (self.unknown and self.parts):
             return known
-        return self.with_value(known.of_part(self.covered), weighted_mean(self.filled))
+        return self.with_value(known.widened_for_unjudged(self.covered), weighted_mean(self.filled))
 
     def total(self, reason: str) -> Estimate:
         """Return the sum over strata of weight times mean."""
@@ -172,7 +172,7 @@ def fit_control_variate(parts: Sequence[ScoredSample]) -> ControlVariate:
         return values - means[which]
 
     def by_document(values: Floats) -> float:
-        return squares(np.bincount(documents, weights * values))
+        return sum_of_squares(np.bincount(documents, weights * values))
 
     scores, errors = centred(excess), centred(errors)
     slopes = _slopes(scores, errors, (sizes / np.maximum(sizes - 1, 1))[which])
@@ -196,7 +196,7 @@ def _slopes(scores: Floats, errors: Floats, inflation: Floats) -> Floats:
         for a, b in ((scores, scores), (scores, errors), (errors, errors))
     )
     freedom = float((1 / inflation[inflation > 1]).sum()) - 2
-    usable = (xx > 1e-9 * squares(scores)) & (np.abs(xy) > 0) & (freedom > 0)
+    usable = (xx > 1e-9 * sum_of_squares(scores)) & (np.abs(xy) > 0) & (freedom > 0)
     xx, xy, yy = (np.where(usable, moment, 1) for moment in (xx, xy, yy))
     chance = (xx * yy / xy**2 - 1) / max(freedom, 1)
     return np.where(usable, xy / xx * np.clip(1 - chance, 0, 1), 0)
@@ -215,7 +215,7 @@ def corrected_precision(
     base, count = precision.value, precision.n
     if base is None or precision.low is None or precision.high is None or not (judged or unjudged):
         return precision
-    rate, wrong = weighted(judged, reason), count - matched
+    rate, wrong = korn_graubard(judged, reason), count - matched
     if rate.value is None or rate.low is None or rate.high is None:
         return rate
     covered = sum(weight for weight, _ in judged)

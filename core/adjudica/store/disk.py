@@ -16,7 +16,7 @@ from msgspec import DecodeError, ValidationError, convert, to_builtins
 from msgspec.json import decode
 
 from adjudica.base.errors import StorageError
-from adjudica.base.outputs import is_litter
+from adjudica.base.outputs import is_junk_file
 
 Value = TypeVar("Value")
 
@@ -36,7 +36,7 @@ def seal(value: object) -> bytes:
     return _checksum_prefix(body) + body + b"}\n"
 
 
-def verified(line: bytes) -> bytes | None:
+def unseal(line: bytes) -> bytes | None:
     """Return the JSON inside a sealed line, or None if the line is not whole."""
     # Carriage returns come from copying a folder through a tool that rewrites line ends.
     line = line.rstrip(b"\r\n")
@@ -91,7 +91,7 @@ def read_bytes(path: Path, start: int = 0) -> bytes:
 
 def read_sealed(path: Path, shape: type[Value]) -> Value:
     """Read a file of one sealed line, or raise if its checksum does not match."""
-    body = verified(read_bytes(path))
+    body = unseal(read_bytes(path))
     if body is None:
         raise StorageError(
             "is damaged: its checksum does not match.",
@@ -125,25 +125,25 @@ def sync(path: Path) -> None:
             raise
 
 
-def is_vacant(path: Path) -> bool:
+def is_empty_folder(path: Path) -> bool:
     """Return whether a path is a folder that its user would call empty."""
     return path.is_dir() and all(
-        entry.is_file() and is_litter(entry.name) for entry in path.iterdir()
+        entry.is_file() and is_junk_file(entry.name) for entry in path.iterdir()
     )
 
 
 def _remove_if_empty(path: Path) -> None:
     """Remove an empty folder, since Windows renames nothing onto one."""
-    if is_vacant(path):
+    if is_empty_folder(path):
         with suppress(FileNotFoundError):
             for entry in path.iterdir():
-                if is_litter(entry.name):
+                if is_junk_file(entry.name):
                     entry.unlink()
             path.rmdir()
 
 
 @contextmanager
-def building(path: Path) -> Iterator[Path]:
+def atomic_folder(path: Path) -> Iterator[Path]:
     """Give a private draft folder that becomes `path`, in one rename, if the block succeeds."""
     prefix = f".{path.name}.draft-"
     with writing(path):

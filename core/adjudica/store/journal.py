@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from adjudica.base.errors import SessionError, StorageError
-from adjudica.store.disk import decode_json, read_bytes, seal, sync, verified, writing
+from adjudica.store.disk import decode_json, read_bytes, seal, sync, unseal, writing
 
 # The session's folder decides who gets this far; within it the group shares the journals.
 MODE = 0o660
@@ -48,10 +48,10 @@ class JournalReader:
             raise JournalReplaced("changed while it was being read.", path=self.path)
         *lines, last = data[len(self._tail) :].split(b"\n")
         # A line that lacks only its line break is whole, and may have been acknowledged.
-        self.torn = b"" if verified(last) else last
+        self.torn = b"" if unseal(last) else last
         if not self.torn:
             lines.append(last)
-        bodies = [verified(line) or self._damaged(line) for line in lines if line.strip()]
+        bodies = [unseal(line) or self._damaged(line) for line in lines if line.strip()]
         self.end += len(data) - len(self._tail) - len(self.torn)
         self._tail = data[: len(data) - len(self.torn)][-512:]
         # One call is several times faster than one for each line.

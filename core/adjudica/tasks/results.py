@@ -38,7 +38,7 @@ def _hide_system(diagnostic: Diagnostic) -> Diagnostic:
     return structs.replace(diagnostic, message=f"{topic.removesuffix(':')}. {remedy}")
 
 
-def sheet(session: Session, what: str, judge: str | None = None) -> ExportTable:
+def export_table(session: Session, what: str, judge: str | None = None) -> ExportTable:
     """Return the table that `adjudica export` calls `what`."""
     from adjudica.session.exchange import exports
 

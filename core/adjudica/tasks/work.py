@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
 from adjudica.base.errors import SessionError, listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.event import DYAD
 from adjudica.session.folder import Session
@@ -15,7 +15,7 @@ from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.actors.report import corrected_gold
 from adjudica.tasks.coding.gold import corpus_of as coders_corpus
 from adjudica.tasks.coding.kind import CodingKind
-from adjudica.tasks.curation.key import key_of
+from adjudica.tasks.curation.key import curation_key
 from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.curation.report import coded_gold, still_open
 from adjudica.tasks.curation.scores import CurationStudy, corpus_of
@@ -36,7 +36,7 @@ class Work(NamedTuple):
     notice: str = ""
 
 
-def workers(session: Session) -> list[str]:
+def annotator_names(session: Session) -> list[str]:
     """Return the names under which a session has events or spans."""
     session.require_owner()
     match session.kind:
@@ -53,9 +53,9 @@ def workers(session: Session) -> list[str]:
     )
 
 
-def worker_named(session: Session, name: str, *, or_only: bool) -> str:
+def find_annotator(session: Session, name: str, *, or_only: bool) -> str:
     """Return a name as the session spells it. With `or_only`, any name matches a sole result."""
-    names = workers(session)
+    names = annotator_names(session)
     for candidate in (*names, *session.machines) if isinstance(session.kind, CodingKind) else names:
         if candidate.casefold() == name.casefold():
             return candidate
@@ -86,7 +86,7 @@ def _coding_work(study: Study[Any, Any], kind: CodingKind, who: str) -> Work:
     unfinished = {item.doc_id for item in study.session.items_of(who)} - {
         d.id for d in corpus.documents
     }
-    notice = f"Left out as not finished by {who}: {counted(len(unfinished), 'document')}."
+    notice = f"Left out as not finished by {who}: {plural(len(unfinished), 'document')}."
     return Work(kind.noun, corpus, notice=notice if unfinished else "")
 
 
@@ -97,7 +97,7 @@ def _curation_work(study: CurationStudy, kind: CurationKind) -> Work:
             path=study.session.path,
             remedy="Settle them, or give the file from `export corpus --unresolved drop`.",
         )
-    return Work(kind.noun, coded_gold(key_of(study.session), corpus))
+    return Work(kind.noun, coded_gold(curation_key(study.session), corpus))
 
 
 def _actor_work(study: Study[Any, Any], who: str) -> Work:
@@ -105,7 +105,7 @@ def _actor_work(study: Study[Any, Any], who: str) -> Work:
     rows = [row for row in corrected_gold(study).rows if row["coder"] == who]
     if waiting := sum(row["coder"] == who for row in key.events) - len(rows):
         raise SessionError(
-            f"{counted(waiting, 'event')} of {who} cannot count yet, for a participant not judged.",
+            f"{plural(waiting, 'event')} of {who} cannot count yet, for a participant not judged.",
             path=study.session.path,
             remedy="Finish the session, or give the file from `export gold`.",
         )

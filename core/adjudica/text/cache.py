@@ -10,7 +10,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from adjudica.base.errors import AdjudicaError, InputError
-from adjudica.base.outputs import replacing
+from adjudica.base.outputs import atomic_file
 from adjudica.base.progress import Progress
 from adjudica.model.parse import Parse
 
@@ -31,10 +31,10 @@ def model_parses(
     parses = {name: parse for name, path in paths.items() if (parse := _read(path))}
     if missing := {name: text for name, text in texts.items() if name not in parses}:
         progress(f"Loading {model}", None)
-        from adjudica.text.pipeline import parsed
+        from adjudica.text.pipeline import parse_texts
 
         parsed_characters, total = 0, sum(map(len, missing.values())) or 1
-        for name, parse in parsed(model, missing, tokens):
+        for name, parse in parse_texts(model, missing, tokens):
             parses[name] = parse
             _write(paths[name], parse)
             parsed_characters += len(missing[name])
@@ -80,5 +80,5 @@ def _write(path: Path, parse: Parse) -> None:
     # A cache that cannot be written only costs time.
     with suppress(OSError, AdjudicaError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as temporary:
+        with atomic_file(path) as temporary:
             temporary.write_text(json.dumps(parse._asdict(), separators=(",", ":")))

@@ -88,7 +88,7 @@ def letters(text: str, fold: Callable[[str], str] = str.casefold) -> str:
     return _NO_LETTER.sub("", fold(unicodedata.normalize("NFC", text)))
 
 
-def squeezed(text: str) -> str:
+def normalize_value(text: str) -> str:
     """Remove case and spaces, and unify quotes and dashes. Punctuation stays: 3.5 is not 35."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(ONE_FORM)

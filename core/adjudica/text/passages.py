@@ -11,7 +11,7 @@ from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentences_around
 
 
-def located(event: Event, text: Searchable) -> Event:
+def locate_event(event: Event, text: Searchable) -> Event:
     """Give a span to each part that has none and that the text holds.
 
     Of several places, the trigger takes the one closest to the arguments, and each argument the
@@ -50,7 +50,9 @@ def passage_of(event: Event, text: Searchable, starts: Sequence[int]) -> Range:
     start, end = length, 0
     for part in event.parts:  # With no calls, as this may run a million times.
         if not part.span:
-            spans = [placed.span.extent for placed in located(event, text).parts if placed.span]
+            spans = [
+                placed.span.extent for placed in locate_event(event, text).parts if placed.span
+            ]
             start, end = min(spans, default=(0, 0))[0], max((b for _, b in spans), default=length)
             break
         ranges = part.span.ranges
@@ -59,7 +61,7 @@ def passage_of(event: Event, text: Searchable, starts: Sequence[int]) -> Range:
     return sentences_around(starts, length, start, end)
 
 
-def moved(event: Event, source: str, offset: int, target: Searchable) -> Event:
+def move_event(event: Event, source: str, offset: int, target: Searchable) -> Event:
     """Carry spans from a passage that began at `offset` of its text to another spelling of it."""
 
     def move(start: int, end: int) -> Range | None:

@@ -18,7 +18,7 @@ _BATCH = 64
 _AFTER_BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 
 
-def parsed(
+def parse_texts(
     model: str, texts: Mapping[str, str], tokens: Mapping[str, Parse] = {}
 ) -> Iterator[tuple[str, Parse]]:
     """Yield each document's parse as soon as it is done."""
@@ -37,7 +37,7 @@ def parsed(
         yield name, Parse.of(sentences, has_heads)
 
 
-def phrases(model: str, texts: Mapping[str, str]) -> Iterator[tuple[str, list[Range]]]:
+def find_noun_phrases(model: str, texts: Mapping[str, str]) -> Iterator[tuple[str, list[Range]]]:
     """Yield each document's noun phrases. A model with no parser finds none."""
     for name, paragraphs in _parse_paragraphs(_load_model(model), texts):
         ranges = [

@@ -98,7 +98,7 @@ def mention(text: str | None, span: Span | None) -> str | None:
     return None if cuts_word and text.isascii() else text[start:end].strip() or None
 
 
-def place_of(span: Span | None, text: str | None, shown: str) -> Range | None:
+def find_span(span: Span | None, text: str | None, shown: str) -> Range | None:
     """Find the words at a span of a system's own text in the sentence that is shown."""
     if not span or not (words := mention(text, span)):
         return None
@@ -165,7 +165,7 @@ def _overlap(one: Range, other: Range) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
-def marks(ranges: Mapping[str, Sequence[Range]]) -> tuple[tuple[int, int, str], ...]:
+def role_highlights(ranges: Mapping[str, Sequence[Range]]) -> tuple[tuple[int, int, str], ...]:
     """Return each role's ranges in text order, or none if any overlap and one must be wrong."""
     highlights = sorted((*span, role) for role, spans in ranges.items() for span in spans)
     return () if any(a[1] > b[0] for a, b in pairwise(highlights)) else tuple(highlights)

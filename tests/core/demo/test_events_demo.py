@@ -37,7 +37,7 @@ def test_only_the_simulated_judge_has_judged_and_its_answers_are_valid(session):
     for item in session.items.values():
         [(judge, answer)] = outcomes[item.id].answers.items()
         assert judge == "simulated"
-        assert session.kind.checked(item, answer) == answer
+        assert session.kind.validate(item, answer) == answer
 
 
 def test_one_system_is_clearly_the_better(session):

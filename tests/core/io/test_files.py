@@ -6,7 +6,7 @@ import pytest
 
 from adjudica.base import limits
 from adjudica.base.errors import AdjudicaError, InputError
-from adjudica.base.outputs import replacing
+from adjudica.base.outputs import atomic_file
 from adjudica.io.files import parse_json, parse_xml, read_text
 from adjudica.io.folders import extract_zip, zip_members
 from tests.support.reading import file_at
@@ -42,7 +42,7 @@ def test_xml_resolves_no_entity(tmp_path):
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     def write():
-        with replacing(path) as draft:
+        with atomic_file(path) as draft:
             draft.write_text("half")
             raise OSError(28, "No space left on device")
 

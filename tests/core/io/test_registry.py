@@ -4,7 +4,7 @@ import pytest
 from adjudica.base.database import connect
 from adjudica.io.common.contract import Format
 from adjudica.io.options import ReadOptions
-from adjudica.io.registry import FORMATS, format_of
+from adjudica.io.registry import FORMATS, detect_format
 from adjudica.sampling.sources import open_event_file
 from tests.core.io.spans.samples import EXPECTED, FILES, quotes, read_each, write, zipped
 from tests.support.reading import file_at
@@ -25,7 +25,7 @@ NAMED = {
 @pytest.mark.parametrize("name", NAMED)
 def test_a_file_is_known_by_its_formats_name(tmp_path, name):
     content, expected = NAMED[name]
-    assert format_of(file_at(write(tmp_path, {name: content}) / name), Format).name == expected
+    assert detect_format(file_at(write(tmp_path, {name: content}) / name), Format).name == expected
 
 
 def test_no_two_formats_share_a_name():

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import LateListing, Listing, Report, Table
-from adjudica.reports.cells import number
+from adjudica.reports.cells import format_number
 from adjudica.reports.formats import render, to_json
 from adjudica.reports.html import to_fragment
 from adjudica_tui.render.blocks import draw
@@ -122,9 +122,12 @@ def test_a_terminal_of_any_width_shows_whole_numbers_and_no_escape(width):
     ],
 )
 def test_rounding_never_claims_none_or_all(value, unit, written):
-    assert number(value, unit) == written
+    assert format_number(value, unit) == written
 
 
 def test_a_vast_bound_is_cut_short():
-    assert (number(1.4e22, "decimal"), number(-1.4e22)) == (">1,000,000", "<-1,000,000%")
-    assert number(2e7, "count") == "20,000,000"
+    assert (format_number(1.4e22, "decimal"), format_number(-1.4e22)) == (
+        ">1,000,000",
+        "<-1,000,000%",
+    )
+    assert format_number(2e7, "count") == "20,000,000"

@@ -2,7 +2,7 @@ import json
 import random
 
 from adjudica.base.database import connect
-from adjudica.io.tables.expressions import wording
+from adjudica.io.tables.sql import wording_sql
 
 DEFINITION = r"""regexp_replace(
     replace(replace(replace(lower(nfc_normalize(text)), ' ', ''), ',', ''), '.', ''),
@@ -16,6 +16,6 @@ def test_the_wording_of_any_text_is_as_defined():
     texts = [f"A {chr(code)}1" for code in range(0x3000)]
     texts += ("".join(chance.choices(pieces, k=chance.randint(0, 5))) for _ in range(5000))
     query = f"""SELECT text FROM (SELECT unnest(strings(?)) AS text)
-        WHERE {wording("text")} IS DISTINCT FROM {DEFINITION}"""
+        WHERE {wording_sql("text")} IS DISTINCT FROM {DEFINITION}"""
     with connect() as connection:
         assert connection.execute(query, [json.dumps([*texts, None])]).fetchall() == []

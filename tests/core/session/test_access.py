@@ -13,7 +13,7 @@ from adjudica.session.judging.review import Review
 from adjudica.session.study import load_study
 from adjudica.session.team import raise_double
 from adjudica.tasks.kinds import open_session
-from adjudica.tasks.results import full_report, sheet
+from adjudica.tasks.results import export_table, full_report
 from tests.core.session.work import judge, verdicts
 from tests.support.sessions import event_session
 
@@ -65,7 +65,7 @@ def test_the_group_judges_also_after_the_session_has_grown(session):
         lambda own: own.key,
         lambda own: full_report(load_study(own)),
         lambda own: Review(own, "ann"),
-        lambda own: sheet(own, "decisions"),
+        lambda own: export_table(own, "decisions"),
     ],
 )
 def test_the_key_is_the_owners_alone(session, work):

@@ -30,7 +30,7 @@ class Lists(Kind):
     def fits(self, item):
         return True
 
-    def joined(self, answer, parts):
+    def merge_parts(self, answer, parts):
         return replace(answer, words=tuple(word for _, part in parts for word in part.words))
 
     def canonical(self, item, answer):

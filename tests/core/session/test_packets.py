@@ -6,7 +6,7 @@ import pytest
 from adjudica.base.errors import SessionError
 from adjudica.session import team
 from adjudica.session.exchange.packets import merge, pack
-from adjudica.session.judging.practice import overruled
+from adjudica.session.judging.practice import find_overruled
 from adjudica.session.judging.review import review_queue
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
@@ -75,12 +75,12 @@ def test_a_packet_shows_where_its_judge_was_overruled_and_nothing_more(tmp_path)
     rule(session, "i1", "y", "Of an item that she got right.")
     rule(session, "i5", "n", "Of a code that she has not finished.")
     for path in (packet.path, tmp_path / "fresh"):
-        [seen] = overruled(pack(session, "ann", path), "ann")
+        [seen] = find_overruled(pack(session, "ann", path), "ann")
         assert (seen.item.id, seen.ruling.note) == ("i0", "It was denied.")
-        assert [seen] == overruled(session, "ann")
+        assert [seen] == find_overruled(session, "ann")
         files = [each for each in path.rglob("*.json*") if each.name != "reference.json"]
         held = "".join(each.read_text() for each in files)
         assert not any(word in held for word in ("bartholomew", "garbled", "lead", "Of a"))
     assert merge(session, [packet.path]) == 0
     rule(session, "i0", "y")
-    assert overruled(pack(session, "ann", packet.path), "ann") == []
+    assert find_overruled(pack(session, "ann", packet.path), "ann") == []

@@ -5,7 +5,7 @@ from adjudica.base.errors import InputError
 from adjudica.io.tables.rows import write_table
 from adjudica.session import team
 from adjudica.session.judging.desk import Desk
-from adjudica.tasks.results import sheet
+from adjudica.tasks.results import export_table
 from tests.core.session.work import ANSWERS, judge, verdicts
 from tests.support.sessions import event_session
 
@@ -14,7 +14,7 @@ def training_file(folder, count=10):
     """Every example is correct."""
     earlier = event_session(folder / "earlier", count, texts=[f"Old {n}" for n in range(count)])
     judge(earlier, "ann", "y" * count)
-    table = sheet(earlier, "training")
+    table = export_table(earlier, "training")
     write_table(folder / "training.jsonl", table.columns, table.rows)
     return folder / "training.jsonl"
 

@@ -1,8 +1,8 @@
 import pytest
 
 import adjudica
-from adjudica.session.judging.practice import overruled
-from adjudica.session.judging.review import Review, review_queue, searchable
+from adjudica.session.judging.practice import find_overruled
+from adjudica.session.judging.review import Review, review_queue, search_index
 from adjudica.session.study import load_study
 from tests.core.session.work import judge, rule
 
@@ -49,14 +49,14 @@ def test_a_judge_sees_rulings_only_in_codes_that_they_have_finished(pair):
     judge(pair, "ann", "yyyy")
     rule(pair, "i0", "n", note="It is denied.")
     rule(pair, "i1", "y")
-    assert overruled(pair, "ann") == []
+    assert find_overruled(pair, "ann") == []
     judge(pair, "ann", "y")
-    [overruling] = overruled(pair, "ann")
+    [overruling] = find_overruled(pair, "ann")
     assert (overruling.item.id, overruling.ruling.note) == ("i0", "It is denied.")
 
 
 def test_search_finds_items_but_not_by_their_system(pair):
-    lookup = searchable(load_study(pair))
+    lookup = search_index(load_study(pair))
     assert (list(lookup.find("item7x peru")), list(lookup.find("secret-one"))) == ([7], [])
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 import adjudica
 from adjudica.base.errors import StorageError
-from adjudica.io.folders import files_in
+from adjudica.io.folders import list_files
 from adjudica.io.options import ReadOptions
 from adjudica.session import team
 from adjudica.session.batches import Batch
@@ -17,7 +17,7 @@ from adjudica.session.create import extend_session
 from adjudica.session.exchange.packets import merge, pack
 from adjudica.session.folder import Roster
 from adjudica.session.judging.desk import Desk
-from adjudica.session.ledger import journal_meant
+from adjudica.session.ledger import original_journal
 from adjudica.store.disk import read_sealed, write_sealed
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session
@@ -69,7 +69,7 @@ def test_a_copy_is_of_the_judge_whose_name_fits_best():
     judges = ["ann", "anna", "Ann-Marie", "Ann Lee"]
     for stem in ("judge-ann", "judge-anna", "judge-ann-marie", "judge-ann%20lee", "merges"):
         for name in ("{}", *COPIES.values()):
-            assert journal_meant(f"{name.format(stem)}.jsonl", judges) == f"{stem}.jsonl"
+            assert original_journal(f"{name.format(stem)}.jsonl", judges) == f"{stem}.jsonl"
 
 
 def test_check_says_what_only_a_copy_holds_and_repair_takes_it_in(cli, pair):
@@ -148,4 +148,4 @@ def test_litter_is_no_input(tmp_path):
     strew(folder)
     zipped = Path(shutil.make_archive(str(tmp_path / "texts"), "zip", folder))
     for path in (folder, zipped):
-        assert [str(file.name) for file in files_in(path, ReadOptions())] == ["a.txt"]
+        assert [str(file.name) for file in list_files(path, ReadOptions())] == ["a.txt"]

@@ -6,7 +6,7 @@ from msgspec import to_builtins
 from scipy.stats import bootstrap
 from statsmodels.stats.proportion import proportion_confint
 
-from adjudica.stats.intervals import Sample, WeightedSample, proportion, weighted
+from adjudica.stats.intervals import Sample, WeightedSample, korn_graubard, proportion
 
 
 def independent(right, n, first=0):
@@ -59,7 +59,7 @@ def test_one_document_counts_as_one_item():
 
 
 def test_weighted_strata_give_korn_graubard():
-    estimate = weighted(
+    estimate = korn_graubard(
         [
             WeightedSample(900, independent(400, 500)),
             WeightedSample(100, independent(150, 500, 500)),
@@ -73,7 +73,7 @@ def test_weighted_strata_give_korn_graubard():
 
 
 def test_a_heavy_stratum_with_two_equal_verdicts_is_not_taken_for_certain():
-    estimate = weighted(
+    estimate = korn_graubard(
         [WeightedSample(1, independent(2, 2)), WeightedSample(1, independent(250, 500, 2))], ""
     )
     assert estimate.high - estimate.low > 0.4

@@ -4,7 +4,7 @@ import pytest
 
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
-from adjudica.text.passages import located, passage_of
+from adjudica.text.passages import locate_event, passage_of
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
 
@@ -72,7 +72,7 @@ def test_the_passage_is_the_triggers_sentence_widened_to_its_arguments(claim, pa
 
 
 def test_an_argument_takes_the_place_nearest_to_its_trigger():
-    placed = located(event("mourned", "Goma", "Kigali"), Searchable(TEXT))
+    placed = locate_event(event("mourned", "Goma", "Kigali"), Searchable(TEXT))
     assert [argument.span and argument.span.extent[0] for argument in placed.arguments] == [
         62,
         None,

@@ -4,14 +4,14 @@ import pytest
 
 from adjudica.base.errors import InputError
 from adjudica.base.progress import silent
-from adjudica.io.parses import stored_parses
+from adjudica.io.parses import read_parses
 from adjudica.model.parse import HEAD
 from tests.core.tasks.spans.corpora import tree
 from tests.support.reading import file_at
 
 
 def parse_of(folder, text):
-    parse = stored_parses(file_at(folder), {"d": text}, silent)["d"]
+    parse = read_parses(file_at(folder), {"d": text}, silent)["d"]
     return parse, [text[start:end] for start, end in zip(parse.starts, parse.ends, strict=True)]
 
 
@@ -84,4 +84,4 @@ def test_a_document_id_cannot_lead_out_of_the_folder(tmp_path):
     (tmp_path / "parses").mkdir()
     (tmp_path / "d.xml").write_text(tree("a"))
     with pytest.raises(InputError, match="no parse of"):
-        stored_parses(file_at(tmp_path / "parses"), {"../d": "a"}, silent)
+        read_parses(file_at(tmp_path / "parses"), {"../d": "a"}, silent)

@@ -2,10 +2,10 @@
 
 import typer
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica_tui.commands.derive import DerivingGroup, Invocation, command_for
 from adjudica_tui.console import say, tell, warn
-from adjudica_tui.render.created import summarise
+from adjudica_tui.render.created import print_created
 
 app = typer.Typer()
 new = typer.Typer(cls=DerivingGroup, help="Build a session.", no_args_is_help=True)
@@ -19,43 +19,43 @@ corpus = typer.Typer(
 @command_for(new, "events")
 def new_events(invocation: Invocation) -> None:
     """Draw events from systems' output, to be judged blind."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(new, "spans")
 def new_spans(invocation: Invocation) -> None:
     """Pair annotators' overlapping spans, to learn which matcher decides as a judge does."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(new, "curation")
 def new_curation(invocation: Invocation) -> None:
     """Settle annotators' disagreements on spans or events, to make a gold corpus."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(new, "actors")
 def new_actors(invocation: Invocation) -> None:
     """Have judges accept or correct the actor code of each participant in some events."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(new, "coding")
 def new_coding(invocation: Invocation) -> None:
     """Deal documents to coders, who mark events or labelled spans from scratch."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(app, "extend")
 def extend(invocation: Invocation) -> None:
     """Draw more events, or add a system. Items, assignments and decisions so far stay."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(app, "ontology")
 def ontology(invocation: Invocation) -> None:
     """Draft an ontology of the types and roles in some files, to add guidelines to."""
-    summarise(invocation.run())
+    print_created(invocation.run())
     tell(f"Wrote {invocation.arguments['output']}. Add guidelines, and give it as --ontology.")
 
 
@@ -64,7 +64,7 @@ def corpus_dedupe(invocation: Invocation) -> None:
     """Drop each document that has over 80% of its word trigrams in a longer one."""
     result = invocation.run()
     kept, dropped = result["kept"], result["dropped"]
-    say(f"Kept {kept:,} of {counted(kept + dropped, 'document')}: {invocation.arguments['output']}")
+    say(f"Kept {kept:,} of {plural(kept + dropped, 'document')}: {invocation.arguments['output']}")
     say(f"Dropped {dropped:,}, each listed with what covers it: {result['dropped_file']}")
     warn(*result.warnings)
 
@@ -72,12 +72,12 @@ def corpus_dedupe(invocation: Invocation) -> None:
 @command_for(corpus, "keywords")
 def corpus_keywords(invocation: Invocation) -> None:
     """Find the words that make a rare code at least twice as likely in a document."""
-    summarise(invocation.run())
+    print_created(invocation.run())
     tell(f"Wrote {invocation.arguments['output']}")
 
 
 @command_for(corpus, "target")
 def corpus_target(invocation: Invocation) -> None:
     """Draw documents for each code by its keywords, each keyword in equal share."""
-    summarise(invocation.run())
+    print_created(invocation.run())
     tell(f"Wrote {invocation.arguments['output']}")

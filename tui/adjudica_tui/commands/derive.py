@@ -16,7 +16,7 @@ from typer.core import TyperGroup
 import adjudica
 from adjudica.api.options import Option, SessionName, option_of
 from adjudica.base.outputs import check_outputs
-from adjudica_tui.commands.forms import SPELLINGS
+from adjudica_tui.commands.forms import FORMS
 from adjudica_tui.console import progress_bar
 
 Handler = Callable[..., None]
@@ -119,7 +119,7 @@ def _session_names() -> list[str]:
 
 def _for_typer(parameter: Parameter, is_required: bool) -> Parameter:
     option = option_of(parameter.annotation)
-    shape: Any = SPELLINGS[option.form].shape if option.form else get_args(parameter.annotation)[0]
+    shape: Any = FORMS[option.form].shape if option.form else get_args(parameter.annotation)[0]
     shape = Literal[tuple(option.choices)] if option.choices else shape
     default = Parameter.empty if is_required else parameter.default
     if default in (None, ()):
@@ -150,7 +150,7 @@ def _typer_info(parameter: Parameter, option: Option) -> Any:
 def _parse(parameter: Parameter, words: object) -> object:
     option = option_of(parameter.annotation)
     flag = option.flags(parameter.name)[0]
-    return SPELLINGS[option.form].parse(words, flag) if option.form else words
+    return FORMS[option.form].parse(words, flag) if option.form else words
 
 
 def _paths_in(value: object) -> Iterator[Path]:

@@ -9,7 +9,7 @@ from adjudica.api.options import Form
 from adjudica.base.errors import InputError
 
 
-class Spelling(NamedTuple):
+class CommandForm(NamedTuple):
     shape: object
     """The type that Typer reads the words as."""
     parse: Callable[[Any, str], object] = lambda words, flag: words
@@ -36,12 +36,12 @@ def _assignments(values: list[str], flag: str) -> dict[str, str]:
 
 def _named_paths(values: list[str], flag: str, or_session: bool = False) -> dict[str, list[Path]]:
     """Group NAME=PATH by name. `or_session`, a session may stand alone, under "", for all in it."""
-    from adjudica.session.folder import named_session
+    from adjudica.session.folder import parse_session_reference
 
     paths: dict[str, list[Path]] = {}
     for value in values:
         name, _, path = value.partition("=")
-        if or_session and value and named_session(Path(value).expanduser()):
+        if or_session and value and parse_session_reference(Path(value).expanduser()):
             name, path = "", value
         elif not name.strip() or not path:
             remedy = f"Write it like {flag} first=data/first.csv"
@@ -84,17 +84,17 @@ def _bases_by_name(values: list[str], flag: str) -> dict[str, int]:
     return bases
 
 
-SPELLINGS: Mapping[Form, Spelling] = {
-    "text": Spelling(str),
-    "path": Spelling(Path),
-    "list": Spelling(list[str]),
-    "paths": Spelling(list[Path]),
-    "comma list": Spelling(list[str], _comma_list),
-    "assignments": Spelling(list[str], _assignments),
-    "named paths": Spelling(list[str], _named_paths),
-    "people": Spelling(list[str], lambda values, flag: _named_paths(values, flag, True)),
-    "paths by name": Spelling(list[str], _paths_by_name),
-    "comma lists by name": Spelling(list[str], _comma_lists_by_name),
-    "expressions by name": Spelling(list[str], _expressions_by_name),
-    "bases by name": Spelling(list[str], _bases_by_name),
+FORMS: Mapping[Form, CommandForm] = {
+    "text": CommandForm(str),
+    "path": CommandForm(Path),
+    "list": CommandForm(list[str]),
+    "paths": CommandForm(list[Path]),
+    "comma list": CommandForm(list[str], _comma_list),
+    "assignments": CommandForm(list[str], _assignments),
+    "named paths": CommandForm(list[str], _named_paths),
+    "people": CommandForm(list[str], lambda values, flag: _named_paths(values, flag, True)),
+    "paths by name": CommandForm(list[str], _paths_by_name),
+    "comma lists by name": CommandForm(list[str], _comma_lists_by_name),
+    "expressions by name": CommandForm(list[str], _expressions_by_name),
+    "bases by name": CommandForm(list[str], _bases_by_name),
 }

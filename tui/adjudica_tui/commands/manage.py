@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from adjudica.base.errors import InputError
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.session.folder import session_path
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.commands.derive import DerivingGroup, Invocation, command_for
 from adjudica_tui.console import fail, say, tell, warn
-from adjudica_tui.render.created import judge_command, summarise
+from adjudica_tui.render.created import judge_command, print_created
 
 app = typer.Typer()
 team = typer.Typer(
@@ -37,7 +37,7 @@ def export(invocation: Invocation, history: History = False) -> None:
         tell(f"Wrote {output}. It holds the key: keep it from the judges.")
     else:
         is_events = what == "corpus" and any("arguments" in row for row in rows[:1])
-        count = counted(len(rows), "event" if is_events else _ROW_NOUNS.get(what, "row"))
+        count = plural(len(rows), "event" if is_events else _ROW_NOUNS.get(what, "row"))
         tell(f"Wrote {count} to {output}. {rows.notice}".strip())
 
 
@@ -45,9 +45,9 @@ def export(invocation: Invocation, history: History = False) -> None:
 def import_decisions(invocation: Invocation) -> None:
     """Take in decisions made elsewhere: all rows or none."""
     rows = invocation.run()
-    blank = f" {counted(rows['without_verdict'], 'row')} had no verdict."
+    blank = f" {plural(rows['without_verdict'], 'row')} had no verdict."
     say(
-        f"{counted(rows['added'], 'decision')} added, {rows['replaced']:,} replaced, "
+        f"{plural(rows['added'], 'decision')} added, {rows['replaced']:,} replaced, "
         f"{rows['unchanged']:,} already there.{blank if rows['without_verdict'] else ''}"
     )
     warn(*rows.warnings)
@@ -58,20 +58,20 @@ def pack(invocation: Invocation) -> None:
     """Write a blind copy for one judge to take to another machine, or refresh one."""
     packet = invocation.run()
     [(name, items)] = packet["judges"].items()
-    say(f"{invocation.arguments['output']}: {counted(items['primary'], 'item')} for {name}.")
+    say(f"{invocation.arguments['output']}: {plural(items['primary'], 'item')} for {name}.")
     say(f"They start with: {judge_command(open_session(packet['session']), name)}")
 
 
 @command_for(app, "merge")
 def merge(invocation: Invocation) -> None:
     """Take in the work in packets. Order and repeats make no difference."""
-    say(f"Merged {counted(invocation.run()['records'], 'new record')}.")
+    say(f"Merged {plural(invocation.run()['records'], 'new record')}.")
 
 
 @command_for(app, "unpack")
 def unpack(invocation: Invocation) -> None:
     """Open an archived session under a new name."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(app, "check")
@@ -79,7 +79,7 @@ def check(invocation: Invocation) -> None:
     """Verify a session, and say how to recover it if it is damaged."""
     result = invocation.run()
     for path, count in result["moved"].items():
-        tell(f"Moved {counted(count, 'damaged line')} to {path}.")
+        tell(f"Moved {plural(count, 'damaged line')} to {path}.")
     for problem in result["problems"]:
         fail(problem)
     if not result["sound"]:
@@ -87,16 +87,16 @@ def check(invocation: Invocation) -> None:
     for path in result["cut_short"]:
         tell(f"{path} ends in a record that was cut short. Its next writer will drop it.")
     for path, count in result["conflicted_copies"].items():
-        alone = f"{counted(count, 'record')} of its own. Run --repair before you delete it."
+        alone = f"{plural(count, 'record')} of its own. Run --repair before you delete it."
         tell(f"{path} is a conflicted copy, with {alone if count else 'nothing of its own.'}")
-    items, records = counted(result["items"], "item"), counted(result["records"], "record")
+    items, records = plural(result["items"], "item"), plural(result["records"], "record")
     say(f"{session_path(invocation.arguments['session'])} is sound: {items}, {records}.")
 
 
 @command_for(team, "add")
 def team_add(invocation: Invocation) -> None:
     """Add a judge."""
-    summarise(invocation.run())
+    print_created(invocation.run())
     tell(
         "Give it `export SESSION items --judge NAME`, and `import` its verdicts under its name."
         if invocation.arguments["machine"]
@@ -107,13 +107,13 @@ def team_add(invocation: Invocation) -> None:
 @command_for(team, "hand-over")
 def team_hand_over(invocation: Invocation) -> None:
     """Give one judge's undecided items to another."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(team, "double")
 def team_double(invocation: Invocation) -> None:
     """Raise the share of items that a second judge also sees."""
-    summarise(invocation.run())
+    print_created(invocation.run())
 
 
 @command_for(team, "train")

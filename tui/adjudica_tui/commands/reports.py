@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.session.folder import session_path
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.commands.derive import DerivingGroup, Invocation, command_for
@@ -101,9 +101,9 @@ def inspect(
     invocation: Invocation, format: ReportFormat = None, output: ReportOutput = None
 ) -> None:
     """Say what a file is, show how it is read, and print a command to go on with."""
-    from adjudica_tui.render.output import chosen_format, emit
+    from adjudica_tui.render.output import emit, resolve_format
 
-    format = chosen_format(format, output)
+    format = resolve_format(format, output)
     invocation.check_output(output)
     result = invocation.run()
     warn(*result.warnings)
@@ -120,9 +120,9 @@ def inspect(
 def _print_report(
     invocation: Invocation, format: ReportFormat, output: ReportOutput, full: Full
 ) -> None:
-    from adjudica_tui.render.output import chosen_format, emit
+    from adjudica_tui.render.output import emit, resolve_format
 
-    format, matcher = chosen_format(format, output), invocation.arguments.get("matcher")
+    format, matcher = resolve_format(format, output), invocation.arguments.get("matcher")
     invocation.check_output(output, session_path(matcher) if matcher else None)
     result = invocation.run()
     emit(result.report, format, output, full, result.warnings)
@@ -131,5 +131,5 @@ def _print_report(
 def _announce_session(invocation: Invocation, which_items: str) -> None:
     if name := invocation.arguments.get("session"):
         session = open_session(name)
-        tell(f"{session.path}: {counted(len(session.items), 'item')} {which_items}.")
+        tell(f"{session.path}: {plural(len(session.items), 'item')} {which_items}.")
         tell(f"Start with: {judge_command(session, session.active_judges[0])}")

@@ -10,12 +10,12 @@ from typer import Argument, Option
 import adjudica
 from adjudica.api.options import DemoKind, option_of
 from adjudica.base.diagnostics import messages
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.session.folder import HOME, Session
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.commands.derive import session_argument
 from adjudica_tui.console import has_terminal, say, tell, warn
-from adjudica_tui.render.created import announce, judge_command
+from adjudica_tui.render.created import judge_command, print_assignments
 
 if TYPE_CHECKING:
     from adjudica_tui.app import UserRole
@@ -60,13 +60,13 @@ def review(
 
 def home() -> None:
     from adjudica_tui.app import run_preview
-    from adjudica_tui.screens.home.making import Step
+    from adjudica_tui.screens.home.making import TrialAction
     from adjudica_tui.screens.home.start import HomeApp, Seat
 
     # Beside the sessions, so that keeping a trial is one rename.
     scratch, trial = HOME / f".trials-{secrets.token_hex(4)}", None
     try:
-        while isinstance(chosen := HomeApp(scratch, trial).run(), Step):
+        while isinstance(chosen := HomeApp(scratch, trial).run(), TrialAction):
             trial = chosen.trial
             if chosen.action != "preview":
                 chosen = _kept(trial, start=chosen.action == "start")
@@ -86,7 +86,7 @@ def _kept(trial: "Trial", start: bool) -> "Seat | None":
     session = trial.keep()
     warn(*messages(session.diagnostics))
     say(f"This command makes the same session:\n  {trial.plan.command}")
-    announce(session)
+    print_assignments(session)
     return Seat(session, session.judges[0], "judge") if start and session.items else None
 
 
@@ -111,6 +111,6 @@ def work(session: Session, name: str, role: "UserRole", welcome: str = "") -> No
     if (desk := ended.desk) is None:
         return
     resume = f" Go on with: {judge_command(session, desk.judge)}" if desk.left else ""
-    tell(f"Everything is saved. {counted(desk.left, 'item')} left.{resume}")
+    tell(f"Everything is saved. {plural(desk.left, 'item')} left.{resume}")
     if session.packet_for and not desk.left:
         tell(f"Send the folder {session.path} back to your supervisor.")

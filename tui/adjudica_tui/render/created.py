@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from adjudica.base.errors import listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.session.folder import Session, session_name
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.console import out, say, warn
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from adjudica.api.values import Result
 
 
-def summarise(result: "Result") -> None:
+def print_created(result: "Result") -> None:
     """Print what was read and made, the warnings, and who has what in any session."""
     from adjudica_tui.render.blocks import draw
 
@@ -29,15 +29,15 @@ def summarise(result: "Result") -> None:
             out.print(draw(section), "")
     warn(*result.warnings)
     if "session" in result:
-        announce(open_session(result["session"]))
+        print_assignments(open_session(result["session"]))
 
 
-def announce(session: Session) -> None:
+def print_assignments(session: Session) -> None:
     """Print who has what, and the command that starts them off."""
     if not session.items:
         say(f"{session.path}: nothing is left to decide, so it can be exported as it is.")
         return
-    total = counted(len(session.items), "item")
+    total = plural(len(session.items), "item")
     say(f"{session.path}: {total}, {session.doubled:,} for two judges.")
     for judge in session.judges:
         items = session.items_of(judge)

@@ -32,7 +32,7 @@ _ENDINGS: dict[str, OutputFormat] = {
 _FILE_WIDTH = 100
 
 
-def chosen_format(format: OutputFormat | None, output: Path | None) -> OutputFormat:
+def resolve_format(format: OutputFormat | None, output: Path | None) -> OutputFormat:
     """Return the output's format. Call it before long work, so that a refusal comes at once."""
     ending = output.suffix.lower() if output else ""
     if format or not ending:
@@ -57,11 +57,11 @@ def emit(
 
     Unless `full`, a terminal gets one screen of it.
     """
-    format, shown = chosen_format(format, output), list[Section]()
+    format, shown = resolve_format(format, output), list[Section]()
     if output:
-        from adjudica.base.outputs import replacing
+        from adjudica.base.outputs import atomic_file
 
-        with replacing(output) as temporary:
+        with atomic_file(output) as temporary:
             temporary.write_text(_render_text(report, format), encoding="utf-8")
         tell(f"Wrote {output}")
     elif format != "table":

@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.session.author import Revision
-from adjudica.session.judging.desk import Desk, duration
-from adjudica.session.judging.practice import PASS_MARK, Overruled, PracticeProgress, overruled
+from adjudica.session.judging.desk import Desk, format_duration
+from adjudica.session.judging.practice import PASS_MARK, Overruled, PracticeProgress, find_overruled
 from adjudica.session.kind import Kind
 from adjudica.session.records import Answer, Example, Item
 from adjudica_tui.screens.item import ItemScreen
@@ -126,7 +126,7 @@ class JudgeScreen(ItemScreen):
         desk = self._desk
 
         def load() -> None:
-            overrulings = overruled(desk.session.latest(), desk.judge)
+            overrulings = find_overruled(desk.session.latest(), desk.judge)
             page.append(_overruled_page(self.kind, self.view, overrulings))
             if desk.session.packet_for:
                 page[0] += "\n\nLater rulings come when your supervisor refreshes this packet."
@@ -160,7 +160,7 @@ class JudgeScreen(ItemScreen):
             title = plain(self.kind.title(desk.item.group), "bold") + detail
         overall = f" {total - left:,}/{total:,}"
         if pace is not None and left:
-            overall += f" · {pace:.1f} s · {duration(pace * left)} left"
+            overall += f" · {pace:.1f} s · {format_duration(pace * left)} left"
         self.top.show_ends(title, progress_bar(total - left, total, 8) + overall)
 
     def _show_practice(self, example: Example) -> None:
@@ -171,7 +171,7 @@ class JudgeScreen(ItemScreen):
         title = Content.assemble(
             (" PRACTICE ", "bold reverse"), plain(f" {self.kind.title(group)}")
         )
-        answers = counted(progress.answered, "answer")
+        answers = plural(progress.answered, "answer")
         tally = f"round {progress.round} · {progress.agreed} of {answers} agreed"
         self.top.show_ends(title, Content(f"{tally} · {progress.size - progress.answered} to go"))
         keys = [("enter", "go on")] if self._feedback else self.controls.hints()
@@ -197,7 +197,7 @@ def _finished_message(items: int, settings: Settings) -> Content:
     if not items:
         return Content(f"No item is assigned to you yet. {leave} quits.")
     return Content.assemble(
-        (f"All done: {counted(items, 'item')} decided and saved.\n", "bold"),
+        (f"All done: {plural(items, 'item')} decided and saved.\n", "bold"),
         f"{back} goes back over them, {rulings} shows where you were overruled, and {leave} quits.",
     )
 

@@ -10,9 +10,9 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from adjudica.base.text import counted, printable
+from adjudica.base.text import plural, printable
 from adjudica.session.author import Revision
-from adjudica.session.judging.review import Review, concern, review_queue, searchable
+from adjudica.session.judging.review import Review, review_queue, review_reason, search_index
 from adjudica.session.records import Answer, Item
 from adjudica.session.study import Outcome, Study
 from adjudica_tui.screens.dialogs import Picker
@@ -34,7 +34,7 @@ class SearchPicker(Picker):
         self._view, fields = view, view.search_fields
         super().__init__(f"Find an item by its text, {fields}, id, judge, verdict or note")
         self._items = list(study.session.items.values())
-        self._lookup = searchable(study)
+        self._lookup = search_index(study)
 
     def on_mount(self) -> None:
         self.show_keys([("enter", "open")])
@@ -42,7 +42,7 @@ class SearchPicker(Picker):
 
     def find(self, query: str) -> Sequence[int]:
         matches = self._lookup.find(query, limit=len(self._items))
-        self.query_one(StatusLine).say(counted(len(matches), "item"))
+        self.query_one(StatusLine).say(plural(len(matches), "item"))
         return matches
 
     def label(self, index: int) -> str:
@@ -87,7 +87,7 @@ class RulingScreen(ItemScreen):
         if item:
             outcome = self._study.outcome(item)
             self.remarks.update(self._side_by_side(outcome))
-            state = concern(outcome) or ("ruled" if outcome.ruling else "needs no ruling")
+            state = review_reason(outcome) or ("ruled" if outcome.ruling else "needs no ruling")
             title = plain(self.kind.title(item.group), "bold") + f" · {state}"
         self.top.show_ends(title, Content(f"{len(self._queue):,} waiting"))
         moves = [("undo", "undo"), ("back forward", "move"), ("note", "say why")]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from textual.content import Content, Span
 
-from adjudica.base.text import counted, printable_lines
+from adjudica.base.text import plural, printable_lines
 from adjudica.model.event import Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Range
@@ -253,7 +253,7 @@ class RoleClaimText:
             marked = [
                 self._labels[n - 1] for n in sorted(self._wrong) if n > len(self._labels) - left_out
             ]
-            hidden = counted(left_out, "more argument") + f" (✗ {', '.join(marked)})" * bool(marked)
+            hidden = plural(left_out, "more argument") + f" (✗ {', '.join(marked)})" * bool(marked)
             parts.insert(0, plain(hidden, "bold $text-warning"))
         if layout.terse and not all(argument.span for argument in self._arguments):
             parts.append(plain(f"* {_ABSENT}", _WARNING))

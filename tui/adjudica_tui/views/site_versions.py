@@ -8,7 +8,7 @@ from textual.content import Content
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
 from adjudica.session.records import Item
-from adjudica.tasks.curation.event_kind import EventCuration, event_of, filler
+from adjudica.tasks.curation.event_kind import EventCuration, describe_filler, event_of
 from adjudica.tasks.curation.kind import Site, Version
 from adjudica_tui.views.view import PRIMARY_MARK
 from adjudica_tui.widgets.bars import plain
@@ -151,7 +151,9 @@ def _part_cell(
     text = kind.reading(item).text
     parts = [[other for event in version for other in event.parts] for version in versions]
     role, words = (
-        (part.role, filler(part, text)) if isinstance(part, Argument) else ("trigger", part.text)
+        (part.role, describe_filler(part, text))
+        if isinstance(part, Argument)
+        else ("trigger", part.text)
     )
     is_common = all(part in version_parts for version_parts in parts)
     shown = plain(f"{role} ", "$text-accent") + plain(words, "bold" if is_common else PRIMARY_MARK)

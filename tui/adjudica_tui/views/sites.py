@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from textual import events
 from textual.content import Content
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.judging.desk import Desk
@@ -20,7 +20,7 @@ from adjudica.tasks.curation.draft import (
     SupervisorCurationDraft,
 )
 from adjudica.tasks.curation.event_kind import EventCuration
-from adjudica.tasks.curation.kind import NONE, CurationAnswer, CurationKind, Site, words
+from adjudica.tasks.curation.kind import NONE, CurationAnswer, CurationKind, Site, span_text
 from adjudica.text.lookup import Lookup
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.settings import DIGITS, Settings
@@ -105,7 +105,7 @@ class SiteView(ItemView[Site]):
 
     def summary(self, item: Item[Site]) -> str:
         labels = sorted({span.label for version in item.content.versions for span in version})
-        return f"{words(item, Span((item.content.extent,)))[:30]} · {'/'.join(labels)}"
+        return f"{span_text(item, Span((item.content.extent,)))[:30]} · {'/'.join(labels)}"
 
     def respond(self, action: str, item: Item[Site]) -> Answer | FollowUp:
         if action != "pick":
@@ -339,7 +339,7 @@ class CuratorControls(SiteControls):
         """Offer the repeat on the same line, as a second would take a row from the next site."""
         self._refresh_draft()
         count, key = len(self._draft.repeats()), self.screen.settings.label("repeat")
-        offer = plain(f" {key} repeats it at {counted(count, 'site')}." if count else "", "bold")
+        offer = plain(f" {key} repeats it at {plural(count, 'site')}." if count else "", "bold")
         room = self.screen.app.size.width - 2 - offer.cell_length
         return plain(message).truncate(room, ellipsis=True) + offer
 
@@ -369,4 +369,4 @@ class CuratorControls(SiteControls):
         if was_open and desk.is_decided:
             desk.skip()
         undo = screen.settings.label("undo")
-        screen.announce(f"Repeated at {counted(len(repeats), 'site')}. {undo} takes that back.")
+        screen.announce(f"Repeated at {plural(len(repeats), 'site')}. {undo} takes that back.")

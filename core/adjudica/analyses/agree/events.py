@@ -15,19 +15,19 @@ from adjudica.compare.coders import (
     pair_table,
     summarize_pairs,
 )
-from adjudica.compare.corpus import unread_note
+from adjudica.compare.corpus import EventSources, unread_note
 from adjudica.compare.events import ARGUMENT
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
 from adjudica.compare.report import METRICS, event_method, f1_by_label_tables, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.ontology import AUTO, stated_ontology
 from adjudica.io.options import ReadOptions
-from adjudica.io.sources import describe
+from adjudica.io.sources import describe_input
 from adjudica.model.corpus import Annotations, Corpus
 from adjudica.model.ontology import Ontology
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table, signature
-from adjudica.reports.opening import led_by
-from adjudica.tasks.curation.build.events import EventSources, usual_ontology
+from adjudica.reports.opening import open_with_summary
+from adjudica.tasks.curation.build.events import default_ontology
 
 
 def event_agreement(
@@ -45,7 +45,7 @@ def event_agreement(
     if note := unread_note(corpus):
         diagnostics.append(Diagnostic("unreadable-records", note))
     matcher, inputs = str(fuzzy.matcher) if fuzzy else EXACT, sources.inputs()
-    inputs += [describe("parses", fuzzy.parses.path)] if fuzzy and fuzzy.parses else []
+    inputs += [describe_input("parses", fuzzy.parses.path)] if fuzzy and fuzzy.parses else []
     settings = {"matcher": matcher, "parser": fuzzy.parser} if fuzzy else {}
     signed = signature(settings | to_builtins(sources.options.settings()), inputs)
     warnings = [Paragraph(text, warning=True) for text in messages(diagnostics)]
@@ -60,7 +60,9 @@ def event_agreement(
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
     data = {"matcher": matcher, "coder_pairs": pairs, "diagnostics": merge_equal(diagnostics)}
     summary = summarize_pairs(pairs)._replace(caution=next(iter(messages(diagnostics)), ""))
-    return led_by(summary, Report("Agreement between coders", {**data, **signed.data}, sections))
+    return open_with_summary(
+        summary, Report("Agreement between coders", {**data, **signed.data}, sections)
+    )
 
 
 def _dyad_ontology(corpus: Corpus, options: ReadOptions) -> Ontology | None:
@@ -68,7 +70,7 @@ def _dyad_ontology(corpus: Corpus, options: ReadOptions) -> Ontology | None:
     if options.ontology == AUTO:
         return None
     events = [event for annotations in corpus.annotators.values() for event in annotations.events()]
-    ontology = stated_ontology(options) or corpus.finished.ontology or usual_ontology(events)
+    ontology = stated_ontology(options) or corpus.finished.ontology or default_ontology(events)
     return None if ontology.has_roles else ontology
 
 

@@ -38,8 +38,8 @@ from adjudica.reports.blocks import (
     Table,
     signature,
 )
-from adjudica.reports.cells import DASH, number
-from adjudica.reports.opening import led_by, shares_plot, stated
+from adjudica.reports.cells import DASH, format_number
+from adjudica.reports.opening import describe_estimate, open_with_summary, proportions_plot
 
 _CONFUSIONS_FIRST, _CONFUSIONS_SHOWN = 3, 20
 _MOST_CHARTED = 4
@@ -82,7 +82,9 @@ def span_agreement(
     data |= {"set_aside": set_aside_rows(corpus), "diagnostics": [*corpus.diagnostics, *unused]}
     sections = [section for section in sections if section.blocks]
     report = Report("Agreement between annotators", {**data, **signed.data}, sections)
-    return led_by(_summary(agreement, team, two_ways, "" if asked else _UNTESTED), report)
+    return open_with_summary(
+        _summary(agreement, team, two_ways, "" if asked else _UNTESTED), report
+    )
 
 
 def _summary(
@@ -91,14 +93,20 @@ def _summary(
     """`two_ways` is whether there is an F1 with labels and another without."""
     f1, exact, labelled = agreement.f1, agreement.exact_f1, agreement.labelled_f1
     if two_ways:
-        sentences = [f"F1 with labels is {stated(labelled)}, and by place alone {stated(f1)}."]
+        sentences = [
+            f"F1 with labels is {describe_estimate(labelled)}, "
+            f"and by place alone {describe_estimate(f1)}."
+        ]
     else:
-        sentences = [f"F1{' with labels' if has_labels(agreement) else ''} is {stated(f1)}."]
+        sentences = [
+            f"F1{' with labels' if has_labels(agreement) else ''} is {describe_estimate(f1)}."
+        ]
     shares = {"By place": f1}
     if exact.value != f1.value:
         shares["Exactly"] = exact
         sentences.append(
-            f"That is under {agreement.matcher}. Exact matches alone give {stated(exact)}."
+            f"That is under {agreement.matcher}. Exact "
+            f"matches alone give {describe_estimate(exact)}."
         )
     if commonest := team.label_confusions[:_CONFUSIONS_FIRST]:
         named = "; ".join(f"{_join_labels(c.labels)} ({c.count:,})" for c in commonest)
@@ -107,9 +115,9 @@ def _summary(
         return Summary(sentences, caution)
     if len(team.annotators) > 2:
         means = {name: mean.f1 for name, mean in team.annotators.items()}
-        chart = shares_plot("Each annotator's mean F1 with the others", means)
+        chart = proportions_plot("Each annotator's mean F1 with the others", means)
     else:
-        chart = shares_plot("F1", shares | ({"With labels": labelled} if two_ways else {}))
+        chart = proportions_plot("F1", shares | ({"With labels": labelled} if two_ways else {}))
     return Summary(sentences, caution, chart)
 
 
@@ -153,7 +161,7 @@ def _percent(estimate: Estimate, digits: int) -> str:
     if (value := estimate.value) is None:
         return DASH
     whole = min(max(round(100 * value), value > 0), 100 - (value < 1))
-    return number(value).removesuffix("%") if digits else f"{whole:d}"
+    return format_number(value).removesuffix("%") if digits else f"{whole:d}"
 
 
 def _team_tables(agreement: SpanAgreement, team: TeamAgreement, two_ways: bool) -> Iterator[Table]:

@@ -29,10 +29,10 @@ from adjudica.analyses.corpus.loading import (
     load_other_columns,
     stream_rows,
 )
-from adjudica.base.database import connect, run
+from adjudica.base.database import connect, run_with_progress
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.options import ReadOptions
 from adjudica.io.tables.rows import write_table
 
@@ -110,7 +110,7 @@ def dedupe(
         _write_kept(connection, options, kept, in_sentences)
         write_table(dropped, _DROPPED_COLUMNS, _dropped_rows(connection))
         if short := count_rows(connection, "ranked WHERE size = 0"):
-            message = f"Kept {counted(short, 'document')} too short to have a trigram."
+            message = f"Kept {plural(short, 'document')} too short to have a trigram."
             diagnostics.append(Diagnostic("short-documents", message))
         covered = count_rows(connection, "covers")
         return DedupeResult(count_rows(connection, "ranked") - covered, covered, diagnostics)
@@ -131,7 +131,9 @@ def find_covers(connection: DuckDBPyConnection, progress: Progress) -> None:
     # more in each round, and a probe ends once its holders rank below a cover already found.
     start, end, number = 0, 1, 1
     while count_rows(connection, "probes"):
-        run(connection, _pairs_sql(start, end), progress, f"Round {number}: pairing documents")
+        run_with_progress(
+            connection, _pairs_sql(start, end), progress, f"Round {number}: pairing documents"
+        )
         _compare(connection, progress, f"Round {number}: comparing documents")
         _end_probes(connection, end)
         start, end, number = end, end * _GROWTH, number + 1
@@ -158,7 +160,7 @@ def choose_probes(connection: DuckDBPyConnection, progress: Progress) -> None:
     """
     _hash_trigrams(connection, progress)
     for stage, sql in _STEPS.items():
-        run(connection, sql, progress, stage)
+        run_with_progress(connection, sql, progress, stage)
 
 
 def _hash_trigrams(connection: DuckDBPyConnection, progress: Progress) -> None:

@@ -10,21 +10,21 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.loading import count_rows, load_stems
-from adjudica.base.database import connect, literal, run
+from adjudica.base.database import connect, run_with_progress, sql_literal
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.common.tables import Field
 from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.files import FOLDER, File
-from adjudica.io.ontology import read_ontology
+from adjudica.io.ontology import required_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources, text_files
 from adjudica.io.tables.rows import read_rows, write_table
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.coverage import stated_coverage
-from adjudica.sampling.dyads import LoadedEvents, pool_dyads
+from adjudica.sampling.dyads import DyadPool, pool_dyads
 from adjudica.sampling.pool import RowAccount
 
 MIN_SCORE = 2
@@ -130,7 +130,7 @@ def find_keywords(
     `options` must name the documents. The codes that recall leaves out are left out here.
     """
     coders.check()
-    ontology = read_ontology(options.ontology)
+    ontology = required_ontology(options)
     requested = [parse_top_code(code, ontology) for code in request.codes]
     if not requested and not coders.gold:
         raise InputError(
@@ -177,7 +177,7 @@ def write_keywords(path: Path, results: KeywordResults) -> None:
     write_table(path, _COLUMNS, rows)
 
 
-def load_coverage(pool: LoadedEvents, coders: Coders) -> list[Diagnostic]:
+def load_coverage(pool: DyadPool, coders: Coders) -> list[Diagnostic]:
     """Make the views `covered` (coder, doc_id) and `coded` (those and event).
 
     An event counts under its own code and its top-level one. As in recall, gold keeps only those
@@ -201,7 +201,7 @@ def load_coverage(pool: LoadedEvents, coders: Coders) -> list[Diagnostic]:
     return diagnostics
 
 
-def _list_documents(pool: LoadedEvents, coder: str, coders: Coders) -> None:
+def _list_documents(pool: DyadPool, coder: str, coders: Coders) -> None:
     connection, lists = pool.connection, (coders.lists(coder), coders.read.get(coder, ()))
     stated = stated_coverage(*lists, frozenset(), pool.options.id_header(coder), pool.ontology)
     if stated is None:
@@ -216,7 +216,7 @@ def _list_documents(pool: LoadedEvents, coder: str, coders: Coders) -> None:
 
 def _check_coverage(connection: DuckDBPyConnection, coder: str) -> list[Diagnostic]:
     listed, covered, coded, lacking = (
-        count_rows(connection, f"{table} WHERE coder = {literal(coder)}")
+        count_rows(connection, f"{table} WHERE coder = {sql_literal(coder)}")
         for table in (
             "listed",
             "covered",
@@ -232,14 +232,14 @@ def _check_coverage(connection: DuckDBPyConnection, coder: str) -> list[Diagnost
     outside = count_rows(
         connection,
         f"""pool ANTI JOIN covered ON hash(doc_id) = doc_hash AND system = coder
-        WHERE system = {literal(coder)}""",
+        WHERE system = {sql_literal(coder)}""",
     )
     absent = listed - covered
     problems = {
         f"No event of {coder} is in the documents.": not coded,
-        f"--covered names {counted(absent, 'document')} of {coder} with no text here.": absent,
-        f"Left out {counted(outside, 'event')} of {coder} outside --covered.": outside,
-        f"Left out {counted(lacking, 'event')} of {coder} with an actor not coded.": lacking,
+        f"--covered names {plural(absent, 'document')} of {coder} with no text here.": absent,
+        f"Left out {plural(outside, 'event')} of {coder} outside --covered.": outside,
+        f"Left out {plural(lacking, 'event')} of {coder} with an actor not coded.": lacking,
     }
     return [Diagnostic("uncovered-events", message) for message in problems if problems[message]]
 
@@ -360,4 +360,4 @@ def _index_stems(connection: DuckDBPyConnection, first: int | None, progress: Pr
         FROM documents SEMI JOIN covered USING (doc_id)""")
     load_stems(connection, progress)
     sql = "CREATE TABLE doc_stems AS SELECT DISTINCT * FROM stems"
-    run(connection, sql, progress, "Counting words")
+    run_with_progress(connection, sql, progress, "Counting words")

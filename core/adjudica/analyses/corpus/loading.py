@@ -13,19 +13,19 @@ import snowballstemmer
 from duckdb import DuckDBPyConnection
 from numpy.typing import ArrayLike
 
-from adjudica.base.database import run
+from adjudica.base.database import run_with_progress
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.common.contract import TextFormat
-from adjudica.io.common.tables import RawTable, bare
-from adjudica.io.documents import cut_texts, documents_file, load_texts
+from adjudica.io.common.tables import RawTable, header_key
+from adjudica.io.documents import documents_file, load_texts, split_texts
 from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.options import ReadOptions
-from adjudica.io.registry import format_of
-from adjudica.io.tables.expressions import whole_number
-from adjudica.io.tables.rows import open_grid, whole_rows
+from adjudica.io.registry import detect_format
+from adjudica.io.tables.rows import open_raw_table, rows_with_values
+from adjudica.io.tables.sql import integer_sql
 
 _ROWS_AT_ONCE = 1_000
 
@@ -71,16 +71,16 @@ def load_corpus(
 ) -> LoadedCorpus:
     """Make the table `corpus`, cut to the documents' first sentences if the options ask."""
     documents = load_texts(connection, options, progress)
-    blank = counted(documents.blank, "document" if documents.base is None else "sentence")
+    blank = plural(documents.blank, "document" if documents.base is None else "sentence")
     diagnostics = []
     if documents.blank:
         diagnostics.append(
             Diagnostic("blank-documents", f"Left out {blank} with no id or no text.")
         )
     if documents.base is None:
-        cut_texts(connection, None)
+        split_texts(connection, None)
         sql = f"CREATE TABLE corpus AS {_whole_texts_sql(options.first_sentences)}"
-        run(connection, sql, progress, "Reading documents")
+        run_with_progress(connection, sql, progress, "Reading documents")
         connection.execute("DROP TABLE texts")
         return LoadedCorpus(False, diagnostics)
     if first := options.first_sentences:
@@ -89,7 +89,7 @@ def load_corpus(
             connection, f"(SELECT 1 FROM texts GROUP BY doc_id HAVING min(number) > {last:d})"
         ):
             message = (
-                f"Left out {counted(late, 'document')} with no sentence among the first {first}."
+                f"Left out {plural(late, 'document')} with no sentence among the first {first}."
             )
             diagnostics.append(Diagnostic("late-documents", message, "--first-sentences"))
         connection.execute("DELETE FROM texts WHERE number > ?", [last])
@@ -144,7 +144,7 @@ def _join_sentences(connection: DuckDBPyConnection, progress: Progress) -> None:
     # In order of share, so that reading one share skips the others.
     sql = f"""CREATE OR REPLACE TABLE texts AS
         SELECT DISTINCT hash(doc_id) % {n_shards} AS share, * FROM texts ORDER BY share"""
-    run(connection, sql, progress, "Sorting sentences")
+    run_with_progress(connection, sql, progress, "Sorting sentences")
     connection.execute("CREATE TABLE corpus (doc_id VARCHAR, text VARCHAR)")
     for share in range(n_shards):
         progress("Joining sentences", share / n_shards)
@@ -161,10 +161,10 @@ def load_other_columns(
     It has `doc_id`, `number` and `cells`, a JSON list. Of equal rows, it has the first.
     """
     connection.execute("CREATE TABLE others (doc_id VARCHAR, number INTEGER, cells VARCHAR)")
-    if format_of(file := documents_file(options), TextFormat):
+    if detect_format(file := documents_file(options), TextFormat):
         return []
-    grid = open_grid(file, DOCUMENT_FIELDS, options.document_columns())
-    rows = whole_rows(grid)
+    grid = open_raw_table(file, DOCUMENT_FIELDS, options.document_columns())
+    rows = rows_with_values(grid)
     width = max(n for n, header in enumerate(grid.headers, 1) if header.strip())
     places = [n for n in range(width) if n not in grid.places.values()]
     entries = (
@@ -174,7 +174,7 @@ def load_other_columns(
     )
     while places and (batch := list(islice(entries, _CELL_ROWS_AT_ONCE))):
         connection.execute(
-            f"""INSERT INTO others SELECT entry[1], {whole_number("entry[2]")}, entry[3]
+            f"""INSERT INTO others SELECT entry[1], {integer_sql("entry[2]")}, entry[3]
             FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
             [json.dumps(batch)],
         )
@@ -187,7 +187,7 @@ def _unique_headers(grid: RawTable, places: Sequence[int], reserved: Sequence[st
     headers = list(reserved)
     for place in places:
         header = grid.headers[place].strip()
-        is_taken = header in headers or bare(header) in map(bare, reserved)
+        is_taken = header in headers or header_key(header) in map(header_key, reserved)
         headers.append(f"{header or 'column'}_{place + 1}" if is_taken or not header else header)
     return headers[len(reserved) :]
 
@@ -214,7 +214,7 @@ def load_stems(connection: DuckDBPyConnection, progress: Progress) -> None:
             regexp_replace(regexp_replace(token, '{_CONTRACTION}', ''), '\pP', '', 'g') AS word
         FROM (SELECT DISTINCT token FROM tokens)
         WHERE token = lower(token) AND regexp_matches(word, '\p{{Ll}}')"""
-    run(connection, sql, progress, "Finding words")
+    run_with_progress(connection, sql, progress, "Finding words")
     total = count_rows(connection, "vocabulary")
     for start in range(0, total, _WORDS_AT_ONCE):
         progress("Stemming words", start / total)

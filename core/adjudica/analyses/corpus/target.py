@@ -12,12 +12,12 @@ from duckdb import DuckDBPyConnection
 
 from adjudica.analyses.corpus.keywords import Coders, KeywordResults, listed_documents
 from adjudica.analyses.corpus.loading import count_rows, load_corpus, load_stems, stem_words
-from adjudica.base.database import connect, literal, run
+from adjudica.base.database import connect, run_with_progress, sql_literal
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.hashes import keyed
+from adjudica.base.hashes import seeded_key
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.documents import documents_file
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
@@ -106,8 +106,8 @@ def _stem_keywords(
 
 def _find_matches(connection: DuckDBPyConnection, stems: Iterable[str], progress: Progress) -> None:
     sql = f"""CREATE TABLE matches AS SELECT DISTINCT * FROM stems
-        WHERE stem IN ({", ".join(map(literal, stems))})"""
-    run(connection, sql, progress, "Finding keywords")
+        WHERE stem IN ({", ".join(map(sql_literal, stems))})"""
+    run_with_progress(connection, sql, progress, "Finding keywords")
 
 
 def _draw_for_code(
@@ -122,13 +122,17 @@ def _draw_for_code(
             WHERE stem IN (SELECT unnest($stems))
             QUALIFY row_number() OVER (PARTITION BY stem ORDER BY place) <= $most
         ) GROUP BY doc_id, place ORDER BY place""",
-        {"salt": keyed(draw.seed, "target", code), "stems": list(remaining), "most": draw.per_code},
+        {
+            "salt": seeded_key(draw.seed, "target", code),
+            "stems": list(remaining),
+            "most": draw.per_code,
+        },
     ).fetchall()
     drawn = {}
     for doc_id, doc_stems in candidates:
         if matching := [keyword for keyword in doc_stems if remaining[keyword]]:
             drawn[doc_id] = min(
-                matching, key=lambda s: keyed(draw.seed, "keyword", code, doc_id, s)
+                matching, key=lambda s: seeded_key(draw.seed, "keyword", code, doc_id, s)
             )
             remaining[drawn[doc_id]] -= 1
     return CodeSelection(code, drawn, list(+remaining))
@@ -154,7 +158,7 @@ def keyword_summary(results: KeywordResults, coders: Coders) -> Report:
     blocks: list[Block] = []
     for coder, account in results.accounts.items():
         read = "Read" if coders.lists(coder) else "With no --covered, taken to have read all"
-        documents = counted(results.documents[coder], "document")
+        documents = plural(results.documents[coder], "document")
         blocks.append(Paragraph(f"Events of {coder}: {account}. {read} {documents}."))
     rows = [
         (
@@ -185,7 +189,7 @@ def keyword_diagnostics(results: KeywordResults) -> list[Diagnostic]:
 def target_summary(selection: Selection, seed: int) -> Report:
     """Return the report of how many documents were drawn for each code."""
     rows = [(code.code, len(code.documents), listing(code.unused, 5)) for code in selection.codes]
-    eligible = counted(selection.eligible, "document")
+    eligible = plural(selection.eligible, "document")
     note = f"Drawn from {eligible} ({selection.excluded:,} others excluded). Seed: {seed}"
     table = Table("", ("Code", "Documents", "Keywords that ran out of documents"), rows, note)
     return Report("Targeted documents", {}, [Section("Targeted documents", [table])])

@@ -28,11 +28,11 @@ from adjudica.io.documents import documents_file
 from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.events.reading import read_events
 from adjudica.io.files import File
-from adjudica.io.formats.tags.schemes import TAG, WhichTagsError
+from adjudica.io.formats.tags.schemes import TAG, AmbiguousTagsError
 from adjudica.io.loading import load
 from adjudica.io.ontology import fits_ontology, read_ontology
 from adjudica.io.options import DOCUMENTS
-from adjudica.io.registry import format_of
+from adjudica.io.registry import detect_format
 from adjudica.io.sources import EVERYONE
 from adjudica.io.tables.rows import read_rows
 from adjudica.model.corpus import Corpus
@@ -51,7 +51,7 @@ def inspect_spans(request: InspectRequest, format_name: str) -> Inspection:
     """Describe a file of spans, and suggest the command that measures their agreement."""
     try:
         corpus = _load_spans(request)
-    except WhichTagsError as error:
+    except AmbiguousTagsError as error:
         return _inspect_one_tag_set(request, format_name, error.choices)
     spans = [
         (annotator, doc, doc_spans)
@@ -156,7 +156,7 @@ def _quote_span(text: str, span: Span) -> QuotedWords:
 
 def iter_documents(file: File, columns: Mapping[str, str]) -> Iterator[Document]:
     """Yield a file's documents. One may come in parts, which share its id."""
-    if not (form := format_of(file, TextFormat)):
+    if not (form := detect_format(file, TextFormat)):
         for _, row in read_rows(file, DOCUMENT_FIELDS, columns):
             yield Document(row["doc_id"] or "", row["text"] or "")
         return

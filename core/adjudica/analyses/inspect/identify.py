@@ -22,17 +22,17 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.io.common.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
 from adjudica.io.common.events import UNTYPED, EventContext
-from adjudica.io.common.json_records import is_json, sample
-from adjudica.io.common.tables import TableRequest, bare, see_inspect
+from adjudica.io.common.json_records import is_json, sample_records
+from adjudica.io.common.tables import TableRequest, header_key, inspect_hint
 from adjudica.io.events.fields import DOCUMENT_FIELDS
-from adjudica.io.events.reading import event_files, event_format, is_dyad_table
-from adjudica.io.events.records import RecordSource, records_of
+from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table
+from adjudica.io.events.records import RecordSource, open_records
 from adjudica.io.files import File
 from adjudica.io.folders import open_source
 from adjudica.io.formats import docbin, json_events
 from adjudica.io.formats.brat import events as brat_events
 from adjudica.io.options import ReadOptions
-from adjudica.io.registry import format_of
+from adjudica.io.registry import detect_format
 from adjudica.io.sources import Source
 from adjudica.io.spans import offset_table
 
@@ -44,7 +44,7 @@ def identify(request: InspectRequest) -> Inspection:
     file, layout = open_source(request.source, request.options), request.layout
     if file.ending in docbin.FORMAT.endings:  # Formats of events would try it as text.
         return inspect_spans(request, docbin.FORMAT.name)
-    if form := event_format(file, layout):
+    if form := detect_event_format(file, layout):
         if form is json_events.FORMAT:
             return _inspect_native_json(request, file)
         inspection = inspect_events(request, form.name)
@@ -64,7 +64,9 @@ def holds_only_events(source: Source, options: ReadOptions, name: str) -> bool:
         file, layout = open_source(source, options, name), options.layout(name)
         if any(map(_span_format, file.members[:200] or [file])):
             return False
-        forms = (event_format(candidate, layout) for candidate in (file, *event_files(file)[:1]))
+        forms = (
+            detect_event_format(candidate, layout) for candidate in (file, *event_files(file)[:1])
+        )
         form = next(filter(None, forms), None)
         return form is not brat_events.FORMAT if form else is_dyad_table(file, layout)
     return False
@@ -75,11 +77,11 @@ def _inspect_native_json(request: InspectRequest, file: File) -> Inspection:
     try:
         inspection = inspect_events(request, json_events.FORMAT.name)
     except InputError:
-        if guess := _try_proposals(request, records_of(file, request.layout)):
+        if guess := _try_proposals(request, open_records(file, request.layout)):
             return guess
         raise
     is_poor = inspection.needs_documents or not inspection.roles or UNTYPED in inspection.types
-    guess = _try_proposals(request, records_of(file, request.layout)) if is_poor else None
+    guess = _try_proposals(request, open_records(file, request.layout)) if is_poor else None
     return _prefer_better(inspection, guess)
 
 
@@ -112,13 +114,13 @@ def _inspect_known_format(request: InspectRequest, file: File) -> Inspection | N
         except InputError:
             # A key such as "annotations" is enough to look like an annotation tool's.
             if is_json(file) and (
-                guess := _try_proposals(request, records_of(file, request.layout))
+                guess := _try_proposals(request, open_records(file, request.layout))
             ):
                 return guess
             raise
-    if parses := format_of(file, ParseFormat):
+    if parses := detect_format(file, ParseFormat):
         return inspect_parses([file], parses)
-    if texts := format_of(file, TextFormat):
+    if texts := detect_format(file, TextFormat):
         if (inspection := inspect_documents(request, texts.name)).first:
             return inspection
         raise file.error("this XML is in no known format.", "Convert it to JSON or a table.")
@@ -128,15 +130,15 @@ def _inspect_known_format(request: InspectRequest, file: File) -> Inspection | N
 def _span_format(file: File) -> SpanFormat | None:
     """Detect a span format. JSON is told by its first records, to avoid parsing all of it."""
     if is_json(file):
-        first = [(e.line or 0, e.value) for e in sample(file)]
+        first = [(e.line or 0, e.value) for e in sample_records(file)]
         file = File(file.path, file.name.with_suffix(".json"), file.options, file.data)
         file.parsed = [record for record in first if isinstance(record[1], dict)]
-    return format_of(file, SpanFormat)
+    return detect_format(file, SpanFormat)
 
 
 def _inspect_folder(request: InspectRequest, folder: File) -> Inspection:
     sampled = folder.members[:200]
-    if spans := format_of(folder, SpanFormat) or next(
+    if spans := detect_format(folder, SpanFormat) or next(
         filter(None, map(_span_format, sampled)), None
     ):
         try:
@@ -146,18 +148,18 @@ def _inspect_folder(request: InspectRequest, folder: File) -> Inspection:
                 raise
             # What `agree` would advise is no option of `inspect`.
             remedy = (
-                see_inspect(File.at(inner, request.options))
+                inspect_hint(File.at(inner, request.options))
                 if "--annot" in str(error)
                 else error.remedy
             )
             raise InputError(error.problem, path=inner, line=error.line, remedy=remedy) from None
-    parsed = [(file, form) for file in folder.members if (form := format_of(file, ParseFormat))]
+    parsed = [(file, form) for file in folder.members if (form := detect_format(file, ParseFormat))]
     if parsed:
         form = parsed[0][1]
         return inspect_parses([file for file, file_format in parsed if file_format is form], form)
     refusal = folder.error("none of its files is of a known kind.", f"It may hold {_FOLDERS}.")
     if files := event_files(folder):
-        file_format = event_format(files[0], request.layout)
+        file_format = detect_event_format(files[0], request.layout)
         try:
             inspection = inspect_events(
                 request, file_format.name if file_format else _format_name(files[0])
@@ -180,7 +182,7 @@ def _inspect_folder(request: InspectRequest, folder: File) -> Inspection:
 
 
 def _inspect_records(request: InspectRequest, file: File) -> Inspection:
-    records, name = records_of(file, request.layout), _format_name(file)
+    records, name = open_records(file, request.layout), _format_name(file)
     keys = list({key: None for e in records.first if isinstance(e.value, dict) for key in e.value})
     if not request.layout.each and (spans := _inspect_offset_table(request, records, keys)):
         return spans
@@ -206,7 +208,7 @@ def _inspect_offset_table(
     request: InspectRequest, records: RecordSource, keys: list[str]
 ) -> Inspection | None:
     fields = {field.name: field for field in offset_table.FIELDS}
-    if not request.layout.columns.keys() <= fields.keys() or "trigger" in map(bare, keys):
+    if not request.layout.columns.keys() <= fields.keys() or "trigger" in map(header_key, keys):
         return None
     table = TableRequest(records.file, offset_table.FIELDS, request.layout.columns)
     name = _format_name(records.file)
@@ -264,4 +266,4 @@ def _inspect_unknown(records: RecordSource) -> Inspection:
 def _format_name(file: File) -> str:
     if is_json(file):
         return "JSON Lines" if file.is_json_lines else "JSON"
-    return form.name if (form := format_of(file, TableFormat)) else "table"
+    return form.name if (form := detect_format(file, TableFormat)) else "table"

@@ -11,10 +11,16 @@ from typing import NamedTuple
 from adjudica.analyses.inspect.findings import SampledPath, truncate
 from adjudica.io.cells import CellCleaner, as_text
 from adjudica.io.common.events import EventContext, UnreadableError
-from adjudica.io.common.json_events import WORDS, ValueReader
-from adjudica.io.common.json_records import unfenced
-from adjudica.io.common.tables import bare
-from adjudica.io.events.records import ANY_ROLE, RecordSource, each_of, first_events, places_of
+from adjudica.io.common.json_events import TEXT_KEYS, ValueReader
+from adjudica.io.common.json_records import parse_model_answer
+from adjudica.io.common.tables import header_key
+from adjudica.io.events.records import (
+    ANY_ROLE,
+    RecordSource,
+    find_events_path,
+    resolve_paths,
+    sample_events,
+)
 from adjudica.io.options import Layout
 from adjudica.text.normalize import letters
 
@@ -102,7 +108,7 @@ def _event_list_paths(records: RecordSource) -> list[str | None]:
     ranks: dict[str | None, tuple[int, int]] = {None: (1, 0)}
     for entry in records.first[:200]:
         for path, key, item in _nested_items(_record_fields(entry.value, records), ""):
-            names = [bare(name) for name in item] if isinstance(item, dict) else []
+            names = [header_key(name) for name in item] if isinstance(item, dict) else []
             signs = [bool(_EVENTS.search(key.lower()))] * 2 + ["event" in key.lower()]
             signs += [any(map(pattern.search, names)) for pattern in (_TYPE, _TRIGGER)]
             rank = sum(signs) - 3 * ("role" in names), -len(path)
@@ -115,7 +121,7 @@ def _nested_items(parts: Mapping[str, object], path: str) -> Iterator[tuple[str,
         here = child_path(path, key)
         if isinstance(value, str) and "{" in value[:200]:
             with suppress(UnreadableError):
-                yield here, "events", unfenced(value)
+                yield here, "events", parse_model_answer(value)
         elif isinstance(value, dict) and here.count(".") < 5:
             yield from _nested_items(value, here)
         elif isinstance(value, list):
@@ -136,13 +142,13 @@ def _record_fields(value: object, records: RecordSource) -> dict[str, object]:
 
 
 def _guess_layout(records: RecordSource, user_layout: Layout) -> Layout | None:
-    recognised = places_of(records, user_layout).fields
+    recognised = resolve_paths(records, user_layout).fields
     columns = dict(user_layout.columns)
-    each = each_of(records, user_layout)
-    pairs = first_events(records, each)
+    each = find_events_path(records, user_layout)
+    pairs = sample_events(records, each)
     if "text" not in recognised and (text := _guess_text_path(records)):
         columns["text"] = text
-    place = places_of(records, Layout(user_layout.each, columns)).fields.get("text")
+    place = resolve_paths(records, Layout(user_layout.each, columns)).fields.get("text")
     texts = [_letters(place.find(*pair)) if place else "" for pair in pairs]
     keys = {key: None for entry in records.first for key in _record_fields(entry.value, records)}
     if "doc_id" not in recognised and (doc_id := next(filter(_is_document_id, keys), None)):
@@ -179,7 +185,7 @@ def _letters(value: object) -> str:
 
 
 def _is_document_id(key: str) -> bool:
-    name = bare(key)
+    name = header_key(key)
     return bool(_ID.search(name) and re.match("doc|art|story|file|url|pm|sent|news|paper", name))
 
 
@@ -225,7 +231,7 @@ def _candidate_columns(
             if any(map(str.isalpha, words))
         ]
         values = [value for value, _ in pairs]
-        name = "" if key.isdecimal() else bare(key)
+        name = "" if key.isdecimal() else header_key(key)
         yield CandidateColumn(
             key, name, values, _filler_texts(values), fmean(is_quoted) if is_quoted else 0
         )
@@ -274,7 +280,7 @@ def _names_roles(values: Sequence[object]) -> bool:
     for value in values:
         if isinstance(value, dict) and value:
             has_words = any(map(str.isalpha, "".join(_filler_texts(value.values()))))
-            return has_words and value.keys().isdisjoint((*WORDS, "start"))
+            return has_words and value.keys().isdisjoint((*TEXT_KEYS, "start"))
         if isinstance(value, list) and value and isinstance(value[0], dict):
             return any("role" in key for key in value[0])
     return False

@@ -16,7 +16,7 @@ from adjudica.analyses.inspect.findings import (
     truncate,
 )
 from adjudica.base.errors import listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table
 from adjudica.session.folder import Session, session_name
 from adjudica.tasks.actors.kind import ActorKind
@@ -28,7 +28,7 @@ _BOOKKEEPING = re.compile(r"\w\.(start|end|\w+_id)$")
 _KINDS = {"table": "a plain table", "unknown": "records of no known kind"}
 
 
-def report(name: str, inspection: Inspection) -> Report:
+def inspection_report(name: str, inspection: Inspection) -> Report:
     """Lay out an inspection as a report with this title."""
     sections = [
         Section("What it is", list(_summary(inspection))),
@@ -44,7 +44,7 @@ def report(name: str, inspection: Inspection) -> Report:
 
 
 def _summary(inspection: Inspection) -> Iterator[Block]:
-    counts = [counted(n, name[:-1]) for name, n in inspection.counts.items() if name != "set_aside"]
+    counts = [plural(n, name[:-1]) for name, n in inspection.counts.items() if name != "set_aside"]
     if aside := inspection.counts.get("set_aside"):
         counts.append(f"{aside:,} set aside")
     kind = _KINDS.get(inspection.kind, inspection.kind).capitalize()

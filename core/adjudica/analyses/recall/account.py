@@ -10,11 +10,11 @@ from adjudica.analyses.recall.coders import CoderEvent, CoderEvents, RecallOptio
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
 from adjudica.base.hashes import Input
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Cell, Paragraph, ReportPart, Table, signature
 from adjudica.sampling.coverage import Scope
-from adjudica.sampling.dyads import LoadedEvents
+from adjudica.sampling.dyads import DyadPool
 from adjudica.sampling.intake import Reason
 from adjudica.sampling.pool import read_section
 from adjudica.stats.intervals import clopper_pearson
@@ -36,7 +36,7 @@ def describe_assumptions(coders: CoderEvents, options: RecallOptions) -> list[st
     """Say what had to be assumed about the documents and codes that were covered."""
     sentences = []
     if names := [name for name, coverage in coders.coverage.items() if coverage.assumed]:
-        count = counted(len(coders.coverage[names[0]].random.documents), "document")
+        count = plural(len(coders.coverage[names[0]].random.documents), "document")
         sentences.append(
             f"Assumed: {listing(names)} covered the {count} named in "
             f"{'any of their files' if len(names) > 1 else 'their file'}. So a document in which "
@@ -76,7 +76,7 @@ def coverage_part(coders: CoderEvents) -> ReportPart:
     return ReportPart({"coverage": data}, [table])
 
 
-def rows_part(loaded: LoadedEvents, coders: CoderEvents) -> ReportPart:
+def rows_part(loaded: DyadPool, coders: CoderEvents) -> ReportPart:
     data = {}
     for name, account in loaded.accounts.items():
         covered = coders.covered(name)
@@ -95,9 +95,7 @@ def rows_part(loaded: LoadedEvents, coders: CoderEvents) -> ReportPart:
     return ReportPart({"rows": data}, blocks)
 
 
-def signature_part(
-    loaded: LoadedEvents, options: RecallOptions, inputs: Sequence[Input]
-) -> ReportPart:
+def signature_part(loaded: DyadPool, options: RecallOptions, inputs: Sequence[Input]) -> ReportPart:
     settings = to_builtins(loaded.options.settings()) | {
         "covered_codes": dict(options.covered_codes),
         "criterion": options.criterion,
@@ -108,7 +106,7 @@ def signature_part(
 
 
 def diagnose_inputs(
-    loaded: LoadedEvents, coders: CoderEvents, options: RecallOptions
+    loaded: DyadPool, coders: CoderEvents, options: RecallOptions
 ) -> list[Diagnostic]:
     """Return the doubts about the inputs that could change recall."""
     expected = _ASKED_FOR | {Reason.NO_DOCUMENT.value} if options.documents_are_read else _ASKED_FOR
@@ -125,25 +123,25 @@ def diagnose_inputs(
     return diagnostics
 
 
-def _check_lost_rows(loaded: LoadedEvents, expected: set[str]) -> Iterator[Diagnostic]:
+def _check_lost_rows(loaded: DyadPool, expected: set[str]) -> Iterator[Diagnostic]:
     for name, account in loaded.accounts.items():
         lost = {why: n for why, n in account.set_aside.items() if why not in expected}
         if lost:
             reasons = ", ".join(f"{why}: {count:,}" for why, count in lost.items())
             yield Diagnostic(
                 "rows-set-aside",
-                f"{counted(sum(lost.values()), 'row')} of {name} could not be used ({reasons}). "
+                f"{plural(sum(lost.values()), 'row')} of {name} could not be used ({reasons}). "
                 "--set-aside FILE lists them.",
                 "--set-aside",
             )
 
 
-def _check_coverage(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
+def _check_coverage(loaded: DyadPool, coders: CoderEvents) -> Iterator[Diagnostic]:
     for name in coders.coverage:
         if outside := loaded.accounts[name].used - count_distinct(coders.covered(name)):
             yield Diagnostic(
                 "uncovered-events",
-                f"Left out: {counted(outside, 'event')} of {name}, outside the documents and codes "
+                f"Left out: {plural(outside, 'event')} of {name}, outside the documents and codes "
                 "that this coder is said to have covered.",
                 "--covered",
             )
@@ -156,7 +154,7 @@ def _check_coverage(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagn
             )
 
 
-def _check_recut_sentences(loaded: LoadedEvents, coders: CoderEvents) -> Iterator[Diagnostic]:
+def _check_recut_sentences(loaded: DyadPool, coders: CoderEvents) -> Iterator[Diagnostic]:
     """A targeted list holds whole texts, and so has lost any sentence numbers of its corpus."""
     scopes = [scope for covered in coders.coverage.values() for scope in covered.targeted.values()]
     unquoted = {file.system for file in loaded.files if not file.has("text")}
@@ -178,7 +176,7 @@ def _check_lacking_actors(coders: CoderEvents) -> Iterator[Diagnostic]:
         ):
             yield Diagnostic(
                 "lacking-actors",
-                f"An actor is not coded in {counted(lacking, 'event')} of {name}. Gold keeps no "
+                f"An actor is not coded in {plural(lacking, 'event')} of {name}. Gold keeps no "
                 "such event, so by actor code these count as found by no human.",
             )
 
@@ -198,13 +196,13 @@ def _check_comparable(
         yield Diagnostic(
             "unlike-sentences",
             f"{a} and {b} give different numbers to {moved:,} of the "
-            f"{counted(len(shared), 'sentence')} that both quote, and events there cannot match. "
+            f"{plural(len(shared), 'sentence')} that both quote, and events there cannot match. "
             "Give --documents, or --sentence-base if one of them counts from 0.",
         )
     elif cut := _count_cut_differently(first, second):
         yield Diagnostic(
             "unlike-sentences",
-            f"In {counted(cut, 'sentence')} of {a}, {b} quotes more or less of the text, and "
+            f"In {plural(cut, 'sentence')} of {a}, {b} quotes more or less of the text, and "
             "events there cannot match. Give sentence numbers in both files, or --documents.",
         )
     elif {event.place for event in first}.isdisjoint(event.place for event in second):

@@ -15,7 +15,7 @@ from adjudica.model.event import DYAD
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.coverage import Coverage, Scope, covered_codes
-from adjudica.sampling.dyads import LoadedEvents, events_in
+from adjudica.sampling.dyads import DyadPool, events_in_documents
 from adjudica.sampling.pool import PooledEvent
 
 EVENTS_IN_SENTENCE = 500
@@ -139,7 +139,7 @@ class CoderEvents:
 
 
 def read_coders(
-    loaded: LoadedEvents,
+    loaded: DyadPool,
     stated: Mapping[str, Coverage | None],
     options: RecallOptions,
     names: ActorNames,
@@ -154,7 +154,7 @@ def read_coders(
     }
     filler = cache(lambda written: Actor.parse(names.display(written) if written else ""))
     events: dict[str, list[CoderEvent]] = {name: [] for name in loaded.accounts}
-    for pooled in events_in(loaded, sorted(documents)):
+    for pooled in events_in_documents(loaded, sorted(documents)):
         events[pooled.system].append(
             CoderEvent.of(pooled, loaded.ontology.related(pooled.top)[0], filler)
         )
@@ -169,7 +169,7 @@ def read_coders(
 
 
 def _assume_coverage(
-    loaded: LoadedEvents, stated: Mapping[str, Coverage | None], options: RecallOptions
+    loaded: DyadPool, stated: Mapping[str, Coverage | None], options: RecallOptions
 ) -> dict[str, Coverage]:
     """Coders with no list are taken to have read the same documents: all that their files name.
 

@@ -20,22 +20,22 @@ from adjudica.base.progress import Progress
 from adjudica.compare.criteria import CRITERIA
 from adjudica.io.ontology import required_ontology
 from adjudica.io.options import ReadOptions
-from adjudica.io.sources import NamedSources, describe
+from adjudica.io.sources import NamedSources, describe_input
 from adjudica.io.tables.rows import write_table
 from adjudica.reports.blocks import Report
 from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.coverage import stated_coverage
-from adjudica.sampling.dyads import LoadedEvents, pool_dyads
-from adjudica.sampling.pool import SET_ASIDE_COLUMNS, set_aside
+from adjudica.sampling.dyads import DyadPool, pool_dyads
+from adjudica.sampling.pool import SET_ASIDE_COLUMNS, set_aside_rows
 from adjudica.session.create import CreatedSession, Team
-from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
+from adjudica.tasks.events.build.create import Design, Display, create_from_pool
 
 
 @dataclass(frozen=True)
 class Measurement:
     """Coders whose files have been read. It lasts as long as the block of `measuring`."""
 
-    loaded: LoadedEvents
+    loaded: DyadPool
     coders: CoderEvents
     options: RecallOptions
     inputs: Sequence[Input]
@@ -58,7 +58,9 @@ class Measurement:
         write_table(path, UnmatchedEvent.__struct_fields__, map(astuple, self.unmatched))
 
     def write_set_aside(self, path: Path) -> None:
-        write_table(path, SET_ASIDE_COLUMNS, set_aside(self.loaded.connection, self.loaded.files))
+        write_table(
+            path, SET_ASIDE_COLUMNS, set_aside_rows(self.loaded.connection, self.loaded.files)
+        )
 
     def create_session(
         self, path: Path, team: Team, design: Design, seed: int | None
@@ -75,9 +77,9 @@ class Measurement:
             raise InputError(
                 "There is nothing to judge: no system has an event that no human coded."
             )
-        return create_from_loaded(
+        return create_from_pool(
             path,
-            self.loaded.narrowed(rows),
+            self.loaded.restricted_to(rows),
             team,
             subset=f"events that no human coded ({comparison.criterion.label.lower()})",
             design=design,
@@ -124,5 +126,5 @@ def _inputs(files: NamedSources, options: RecallOptions, reading: ReadOptions) -
     lists |= {f"read by {name}": paths for name, paths in options.read.items()}
     if options.actor_names:
         lists["actor names"] = [options.actor_names]
-    listed = (describe(name, file.source, "events") for name in lists for file in lists[name])
+    listed = (describe_input(name, file.source, "events") for name in lists for file in lists[name])
     return [*reading.inputs(files), *listed]

@@ -20,7 +20,7 @@ from adjudica.analyses.recall.scores import (
 from adjudica.analyses.recall.unmatched import UnmatchedEvent, format_event
 from adjudica.base.diagnostics import messages
 from adjudica.base.hashes import Input
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.criteria import CRITERIA, DOCUMENT, PRIMARY, SENTENCE, Criterion
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.reports.blocks import (
@@ -34,8 +34,8 @@ from adjudica.reports.blocks import (
     Summary,
     Table,
 )
-from adjudica.reports.opening import led_by, shares_plot, stated
-from adjudica.sampling.dyads import LoadedEvents
+from adjudica.reports.opening import describe_estimate, open_with_summary, proportions_plot
+from adjudica.sampling.dyads import DyadPool
 
 _RELATIVE = "Relative: divided by the other human's recall of the same gold. It can pass 100%."
 _METHOD = (
@@ -218,33 +218,35 @@ def _summary(scores: RecallScores, cautions: Sequence[str]) -> Summary:
     sentences = [_describe_recall(name, recall) for name, recall in ranked]
     shares = {name: recall.absolute for name, recall in ranked}
     if scores.human_recall.value is not None:
-        sentences.append(f"One human finds {stated(scores.human_recall)} of another's events.")
+        sentences.append(
+            f"One human finds {describe_estimate(scores.human_recall)} of another's events."
+        )
         shares["(a human)"] = scores.human_recall
     sentences = sentences or [f"There is no recall to give: {scores.human_recall.reason}."]
     return Summary(
-        sentences, next(iter(cautions), ""), shares_plot("Recall", shares) if shares else None
+        sentences, next(iter(cautions), ""), proportions_plot("Recall", shares) if shares else None
     )
 
 
 def _describe_recall(name: str, recall: Recall) -> str:
     if recall.absolute.value is None:
         return f"{name} has no recall: {recall.absolute.reason}."
-    relative = f", or {stated(recall.relative)} of what a human finds" * (
+    relative = f", or {describe_estimate(recall.relative)} of what a human finds" * (
         recall.relative.value is not None
     )
-    return f"{name} finds {stated(recall.absolute)} of the gold events{relative}."
+    return f"{name} finds {describe_estimate(recall.absolute)} of the gold events{relative}."
 
 
 def _methods(coders: CoderEvents) -> Paragraph:
     covered = (
-        f"{counted(len(coverage.random.documents), 'document')} for {name}"
+        f"{plural(len(coverage.random.documents), 'document')} for {name}"
         for name, coverage in coders.coverage.items()
     )
     return Paragraph(_METHOD.format(covered=f"{', '.join(covered)}, beside any targeted ones"))
 
 
 def build_report(
-    loaded: LoadedEvents,
+    loaded: DyadPool,
     comparisons: Mapping[str, CriterionMatches],
     options: RecallOptions,
     inputs: Sequence[Input],
@@ -271,7 +273,9 @@ def build_report(
         sections.append(Section("Unmatched events", _unmatched_tables(unmatched)))
     inputs_read = (block for part in parts for block in part.blocks)
     sections.append(Section("Methods", [_methods(coders), *inputs_read]))
-    return led_by(_summary(scores, [*warnings, *assumed]), Report("Event recall", data, sections))
+    return open_with_summary(
+        _summary(scores, [*warnings, *assumed]), Report("Event recall", data, sections)
+    )
 
 
 def _unmatched_tables(unmatched: Sequence[UnmatchedEvent]) -> list[Block]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from adjudica.analyses.recall.coders import CoderEvent
 from adjudica.analyses.recall.scores import CriterionMatches
 from adjudica.compare.criteria import Criterion, EventGroup, actors_match, sort_events
-from adjudica.sampling.dyads import LoadedEvents, documents_of
+from adjudica.sampling.dyads import DyadPool, pool_documents
 
 EVERY_HUMAN = "every human"
 
@@ -27,7 +27,7 @@ class UnmatchedEvent(Struct, frozen=True):
     near_misses: str
 
 
-def find_unmatched(loaded: LoadedEvents, comparison: CriterionMatches) -> list[UnmatchedEvent]:
+def find_unmatched(loaded: DyadPool, comparison: CriterionMatches) -> list[UnmatchedEvent]:
     """List the random set's missed gold events, and the system events that no human coded."""
     coders = comparison.coders
     texts = _texts(loaded, coders.events)
@@ -93,10 +93,10 @@ def format_event(code: str, *actors: str) -> str:
 
 
 def _texts(
-    loaded: LoadedEvents, events: Mapping[str, Sequence[CoderEvent]]
+    loaded: DyadPool, events: Mapping[str, Sequence[CoderEvent]]
 ) -> dict[tuple[str, str], str]:
     """Return each sentence from the documents, or else as the first coder who has it quotes it."""
     ordered = [event for coded in events.values() for event in sort_events(coded)]
-    if documents := documents_of(loaded, (event.doc_id for event in ordered)):
+    if documents := pool_documents(loaded, (event.doc_id for event in ordered)):
         return {event.place: event.passage(documents).text.strip() for event in reversed(ordered)}
     return {event.place: event.text for event in reversed(ordered) if event.text}

@@ -7,14 +7,14 @@ from typing import Any, get_args
 from msgspec import Struct
 
 from adjudica.compare.counts import Tally, align_units
-from adjudica.compare.units import Unit
+from adjudica.compare.units import IntervalUnit
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Cell, EstimateCell, Table
-from adjudica.reports.cells import DASH, number
-from adjudica.reports.opening import lead, stated
+from adjudica.reports.cells import DASH, format_number
+from adjudica.reports.opening import describe_difference, describe_estimate
 from adjudica.stats.prf import PRF, Counts
 from adjudica.stats.significance import Metric, holm, paired
-from adjudica.tasks.events.report.tables import p_value, pair_name
+from adjudica.tasks.events.report.tables import p_value_cell, pair_name
 
 TEST_METHOD = (
     "Systems were compared by a two-sided paired t test on the same jackknife, which also gives "
@@ -64,25 +64,29 @@ def describe_f1(
     """Give each system's F1, the best first, and how far each leads the next."""
     ranked = sorted(scores, key=lambda name: -(scores[name].f1.value or 0))
     values = (
-        f"{name} {stated(scores[name].f1)}"
+        f"{name} {describe_estimate(scores[name].f1)}"
         + (f", exact {_value(exact[name])}" if name in exact else "")
         for name in ranked
     )
     tests = {frozenset(test.systems): test for test in comparisons}
     neighbours = (tests[frozenset(pair)] for pair in pairwise(ranked))
-    leads = (lead(test.systems, test.f1.difference, test.f1.p_holm) for test in neighbours)
+    leads = (
+        describe_difference(test.systems, test.f1.difference, test.f1.p_holm) for test in neighbours
+    )
     return [f"{title}: {'; '.join(values)}.", *leads]
 
 
 def _value(scores: PRF) -> str:
-    return DASH if scores.f1.value is None else number(scores.f1.value)
+    return DASH if scores.f1.value is None else format_number(scores.f1.value)
 
 
-def difference_table(title: str, comparisons: Sequence[SystemComparison], unit: Unit) -> Table:
+def difference_table(
+    title: str, comparisons: Sequence[SystemComparison], unit: IntervalUnit
+) -> Table:
     columns = ["Systems", "Difference", "p", "Holm"][: 4 if comparisons[1:] else 3]
     rows: list[list[Cell]] = []
     for comparison in comparisons:
         f1 = comparison.f1
         row: list[Cell] = [pair_name(comparison.systems), EstimateCell(f1.difference)]
-        rows.append([*row, p_value(f1.p), p_value(f1.p_holm)][: len(columns)])
+        rows.append([*row, p_value_cell(f1.p), p_value_cell(f1.p_holm)][: len(columns)])
     return Table(title, columns, rows, f"The first less the second. n counts {unit}s.")

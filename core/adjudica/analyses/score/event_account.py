@@ -9,10 +9,10 @@ from msgspec import Struct
 from adjudica.analyses.score.comparisons import SystemComparison
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.events import EventScores, MainMeasure
 from adjudica.compare.placing import AlignedEvent
-from adjudica.compare.units import Unit
+from adjudica.compare.units import IntervalUnit
 from adjudica.model.corpus import Annotations
 from adjudica.sampling.intake import Reason
 
@@ -51,7 +51,7 @@ class EventResults(Struct, frozen=True):
 
     measure: MainMeasure
     matcher: str
-    interval_unit: Unit
+    interval_unit: IntervalUnit
     systems: Mapping[str, EventScores]
     comparisons: Sequence[SystemComparison]
     counts: Mapping[str, EventAccount]
@@ -118,7 +118,7 @@ def diagnose_side(
         path, line, reason = side.rejected[0]
         yield Diagnostic(
             "unreadable-records",
-            f"{name}: {counted(len(side.rejected), 'record or event', 'records or events')} could "
+            f"{name}: {plural(len(side.rejected), 'record or event', 'records or events')} could "
             f"not be read. The first is in {path}{f', line {line}' if line else ''}: {reason}.",
         )
     if lacking := sorted(gold.documents.keys() - side.documents.keys()):
@@ -130,13 +130,13 @@ def diagnose_side(
     if outside := sorted(side.documents.keys() - gold.documents.keys()):
         yield Diagnostic(
             "extra-documents",
-            f"{name} has {counted(len(outside), 'document')} that the gold does not "
+            f"{name} has {plural(len(outside), 'document')} that the gold does not "
             f"({listing(outside, 3)}). Set aside: "
-            f"{counted(account.set_aside.get(OUTSIDE, 0), 'event')}.",
+            f"{plural(account.set_aside.get(OUTSIDE, 0), 'event')}.",
         )
     if account.outside_text:
         yield Diagnostic(
             "foreign-text",
-            f"{name} has {counted(account.outside_text, 'event')} in text that the other side's "
+            f"{name} has {plural(account.outside_text, 'event')} in text that the other side's "
             "records of that document do not hold. Nothing can match there.",
         )

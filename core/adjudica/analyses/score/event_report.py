@@ -12,7 +12,7 @@ from adjudica.analyses.score.comparisons import (
 )
 from adjudica.analyses.score.event_account import EventAccount, EventResults
 from adjudica.base.diagnostics import messages
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.events import ARGUMENT
 from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.report import event_method, f1_by_label_tables, prf_cells
@@ -28,7 +28,7 @@ from adjudica.reports.blocks import (
     Summary,
     Table,
 )
-from adjudica.reports.opening import led_by, shares_plot
+from adjudica.reports.opening import open_with_summary, proportions_plot
 
 _NOTES = {
     "trigger": "A trigger needs its place and its type.",
@@ -54,7 +54,7 @@ def event_report(results: EventResults, methods: Sequence[Block], signed: Report
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
     report = Report("Events against gold", {**asdict(results), **signed.data}, sections)
-    return led_by(_summary(results), report)
+    return open_with_summary(_summary(results), report)
 
 
 def _measures(results: EventResults) -> list[str]:
@@ -74,7 +74,7 @@ def _summary(results: EventResults) -> Summary:
         tests = [test for test in results.comparisons if test.measure == measure]
         sentences += describe_f1(f"{measure.capitalize()} F1{under}", overall, exact, tests)
     shares = {name: system.main.f1 for name, system in systems.items()}
-    chart = shares_plot(f"{results.measure.capitalize()} F1", shares)
+    chart = proportions_plot(f"{results.measure.capitalize()} F1", shares)
     return Summary(sentences, next(iter(messages(results.diagnostics)), ""), chart)
 
 
@@ -133,11 +133,11 @@ def _describe_matching(
 ) -> Iterator[str]:
     gold = next(iter(results.counts.values()))
     yield (
-        f"Systems were scored on the gold's {counted(gold.documents, 'document')}, and one that a "
+        f"Systems were scored on the gold's {plural(gold.documents, 'document')}, and one that a "
         "system lacked counted as no predictions."
     )
     if first := options.first_sentences:
-        yield f"Only the first {counted(first, 'sentence')} of each document counted."
+        yield f"Only the first {plural(first, 'sentence')} of each document counted."
     if excluded := options.exclude_codes:
         yield f"These types were left out: {', '.join(excluded)}."
     yield event_method([results.measure], fuzzy)

@@ -29,12 +29,12 @@ from adjudica.compare.events import (
     unshared_names,
 )
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
-from adjudica.io.events.reading import event_format
+from adjudica.io.events.reading import detect_event_format
 from adjudica.io.folders import open_source
 from adjudica.io.loading import load
 from adjudica.io.ontology import stated_ontology
 from adjudica.io.options import DOCUMENTS, ReadOptions
-from adjudica.io.sources import NamedSources, Source, describe, source_path
+from adjudica.io.sources import NamedSources, Source, describe_input, source_path
 from adjudica.model.corpus import Annotations, Corpus
 from adjudica.reports.blocks import Report, signature
 from adjudica.session.create import CreatedSession
@@ -176,7 +176,8 @@ def _check_used(files: NamedSources, options: ReadOptions, sides: Sequence[Annot
     for option, owner in dict.fromkeys(layout_options):
         paths = [(n, path) for n, sources in files.items() for path in sources if owner in ("", n)]
         forms = [
-            event_format(open_source(path, options), options.layout(name)) for name, path in paths
+            detect_event_format(open_source(path, options), options.layout(name))
+            for name, path in paths
         ]
         if all(forms) and forms[0]:
             raise InputError(
@@ -195,4 +196,4 @@ def _inputs(
     ]
     named += [("documents", options.documents), ("ontology", options.ontology)]
     named.append(("parses", fuzzy and fuzzy.parses and fuzzy.parses.path))
-    return [describe(name, path) for name, path in named if isinstance(path, Source)]
+    return [describe_input(name, path) for name, path in named if isinstance(path, Source)]

@@ -16,17 +16,17 @@ from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input, item_id
 from adjudica.base.progress import Progress
 from adjudica.io.common.events import EventContext
-from adjudica.io.events.reading import no_text
+from adjudica.io.events.reading import missing_text_error
 from adjudica.io.options import ReadOptions
 from adjudica.model.corpus import Annotations, DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.roles import load_roles
-from adjudica.sampling.scan import Scan, claimed
+from adjudica.sampling.roles import pool_roles
+from adjudica.sampling.scan import Scan, event_signature
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team
-from adjudica.tasks.events.build.create import Design, create_from_loaded
+from adjudica.tasks.events.build.create import Design, create_from_pool
 from adjudica.tasks.events.key import (
     AgainstGold,
     EventKey,
@@ -81,7 +81,7 @@ def create_judging(
             scans.append(scan.run(None, progress))
     with connect() as connection:
         # What the options leave out is gone already.
-        pool = load_roles(connection, scans, ReadOptions(), ontology, documents, progress)
+        pool = pool_roles(connection, scans, ReadOptions(), ontology, documents, progress)
 
         def add_scores(batch: Batch) -> Batch:
             key = cast(EventKey, batch.key)
@@ -93,7 +93,7 @@ def create_judging(
             against = AgainstGold(scored.results.measure, scored.results.matcher, systems)
             return dataclasses.replace(batch, key=replace(key, against_gold=against, inputs=inputs))
 
-        return create_from_loaded(
+        return create_from_pool(
             judging.path,
             dataclasses.replace(pool, options=options),
             judging.team,
@@ -131,7 +131,7 @@ def _record(unmatched: FalsePositive, gold: Annotations) -> DocumentRecord:
         same = [r for r in records if r.sentence_number == record.sentence_number]
         texts = dict.fromkeys(r.document.text for r in same or records if r.document.text)
         if not texts:
-            raise no_text(record.path)
+            raise missing_text_error(record.path)
         document = Document(document.id, "\n\n".join(texts))
         spans = [
             p.span if p.span and _has_words_at(document, p.span.extent, p.text) else None
@@ -193,4 +193,4 @@ def _argument_numbers(unmatched: FalsePositive, shown: Event) -> Iterator[int]:
 
 def _argument_key(argument: Argument) -> str:
     """An item shows the gaps in a span as dots."""
-    return claimed(Event("", (argument,))).replace("…", "")
+    return event_signature(Event("", (argument,))).replace("…", "")

@@ -19,7 +19,7 @@ from adjudica.analyses.score.matcher import choose_matcher
 from adjudica.base.diagnostics import Diagnostic, messages
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.corpus import (
     SpanSources,
     file_tokens,
@@ -34,7 +34,7 @@ from adjudica.compare.matchers import EXACT, FuzzyMatcher, Matcher
 from adjudica.compare.pairs import DocumentMentions
 from adjudica.compare.report import METRICS, prf_cells
 from adjudica.compare.spans import SpansByDocument, count_equal_spans, link_spans, without_labels
-from adjudica.compare.units import INTERVAL_METHOD, Unit, interval_unit
+from adjudica.compare.units import INTERVAL_METHOD, IntervalUnit, interval_unit
 from adjudica.io.sources import NamedSources
 from adjudica.model.corpus import Corpus
 from adjudica.model.document import Document
@@ -50,7 +50,7 @@ from adjudica.reports.blocks import (
     Table,
     signature,
 )
-from adjudica.reports.opening import led_by, shares_plot
+from adjudica.reports.opening import open_with_summary, proportions_plot
 from adjudica.stats.prf import PRF
 
 _MOST_LABELS = 40
@@ -72,7 +72,7 @@ class SpanResults(Struct, frozen=True):
     """All that the command finds. The fields are the JSON's."""
 
     matcher: str
-    interval_unit: Unit
+    interval_unit: IntervalUnit
     documents: int
     systems: Mapping[str, SpanScores]
     comparisons: Sequence[SystemComparison]
@@ -98,7 +98,7 @@ def score_spans_against_gold(
     seed: int,
     progress: Progress,
 ) -> Report:
-    """Score each system, read as `reading` says. `seed` only enters the signature."""
+    """Score each system, read as the sources say. `seed` only enters the signature."""
     _check_names(gold, systems)
     sources = replace(reading, annotators={**gold, **systems})
     fuzzy = choose_matcher(matcher, sources.model, sources.parses_folder, for_spans=True)
@@ -161,13 +161,13 @@ def _check_documents(
     if lacks:
         yield Diagnostic(
             "missing-documents",
-            f"{name} lacks {counted(len(lacks), 'document')} of the gold, whose spans count as "
+            f"{name} lacks {plural(len(lacks), 'document')} of the gold, whose spans count as "
             f"missed: {listing(lacks, 3)}.",
         )
     if extra:
         yield Diagnostic(
             "extra-documents",
-            f"{name} has {counted(len(extra), 'document')} that the gold lacks, left out of its "
+            f"{name} has {plural(len(extra), 'document')} that the gold lacks, left out of its "
             f"scores: {listing(extra, 3)}.",
         )
 
@@ -230,12 +230,12 @@ def _report(results: SpanResults, corpus: Corpus, methods: Paragraph, signed: Re
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
     data = {**asdict(results), "set_aside": unread_rows(corpus), **signed.data}
-    return led_by(_summary(results), Report("Spans against gold", data, sections))
+    return open_with_summary(_summary(results), Report("Spans against gold", data, sections))
 
 
 def _methods(results: SpanResults, matcher: Matcher | None, parser: str | None) -> Paragraph:
     text = (
-        f"Systems were scored on the gold's {counted(results.documents, 'document')}. Spans were "
+        f"Systems were scored on the gold's {plural(results.documents, 'document')}. Spans were "
         "matched one to one, as many as possible, and needed equal offsets and labels. "
     )
     if matcher:
@@ -252,7 +252,7 @@ def _summary(results: SpanResults) -> Summary:
     exact = {name: scores.exact.overall for name, scores in results.systems.items() if scores.exact}
     rule = "on equal tokens" if results.matcher == EXACT else f"under {results.matcher}"
     title = f"F1 {rule}" if exact else "F1"
-    chart = shares_plot(title, {name: scores.f1 for name, scores in overall.items()})
+    chart = proportions_plot(title, {name: scores.f1 for name, scores in overall.items()})
     sentences = describe_f1(title, overall, exact, results.comparisons)
     return Summary(sentences, next(iter(messages(results.diagnostics)), ""), chart)
 

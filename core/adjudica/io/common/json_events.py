@@ -19,7 +19,7 @@ from adjudica.io.common.events import (
     document_id,
     span_at,
 )
-from adjudica.io.common.json_records import Where, read_json_records, sample
+from adjudica.io.common.json_records import Where, read_json_records, sample_records
 from adjudica.io.common.objects import JSON
 from adjudica.io.files import File, JsonRecord
 from adjudica.model.corpus import DocumentRecord, Rejected
@@ -33,9 +33,19 @@ ENDINGS = (*JSON, ANY_ENDING)
 Id = str | int | None
 Fields = Mapping[str, object]
 
-WORDS = ("text", "value", "mention", "name", "word", "span", "argument", "entity", "argument_text")
+TEXT_KEYS = (
+    "text",
+    "value",
+    "mention",
+    "name",
+    "word",
+    "span",
+    "argument",
+    "entity",
+    "argument_text",
+)
 """The keys under which an object keeps its words, best first."""
-_TEXT_KEY_SET = frozenset(WORDS)
+_TEXT_KEY_SET = frozenset(TEXT_KEYS)
 _START_KEYS = ("start", "begin", "start_char", "char_start", "start_offset", "offset")
 _END_KEYS = ("end", "end_char", "char_end", "end_offset")
 _ROLE_KEYS = ("role", "role_type", "argument_role", "label", "type", "name")
@@ -160,7 +170,7 @@ class ValueReader:
             if isinstance(role := value.get(key), str):
                 break
         else:
-            if value.keys().isdisjoint(WORDS):
+            if value.keys().isdisjoint(TEXT_KEYS):
                 return self.arguments(value)
             raise _no_role_error(value)
         if not role.strip():
@@ -203,7 +213,7 @@ class ValueReader:
         match value.get("span"):
             case [int(), int()] as pair:
                 value = {"start": pair[0], "end": pair[1], **value, "span": None}
-        text, words = self.text, _first_value(value, WORDS)
+        text, words = self.text, _first_value(value, TEXT_KEYS)
         start, end = _first_value(value, _START_KEYS), _first_value(value, _END_KEYS)
         if isinstance(words, str):
             is_value = self.cells.quote(words, text)
@@ -255,7 +265,7 @@ def _find_id_path(file: File, context: EventContext) -> Where | None:
     """Return the path of --column doc_id. One that finds nothing was meant for another system."""
     if stated := context.layout.columns.get("doc_id"):
         where, cells = Where(stated), CellCleaner(context.options.missing)
-        if any(cells.scalar(where.find(json_record.value)) for json_record in sample(file)):
+        if any(cells.scalar(where.find(json_record.value)) for json_record in sample_records(file)):
             return where
     return None
 
@@ -272,12 +282,12 @@ def any_record(fits: Callable[[Fields], bool], file: File) -> bool:
     """Say whether any of a file's first records fits."""
     return any(
         isinstance(json_record.value, dict) and fits(json_record.value)
-        for json_record in sample(file)
+        for json_record in sample_records(file)
     )
 
 
 def _has_key(file: File, key: str) -> bool:
-    return bool(sample(file)) and key in file.keys
+    return bool(sample_records(file)) and key in file.keys
 
 
 def trim_filler(text: str, words: str, start: int | None, end: int | None) -> RoleFiller:

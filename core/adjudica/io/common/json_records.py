@@ -76,7 +76,7 @@ def read_json_records(file: File, context: EventContext) -> Iterator[JsonRecord]
             context.rejected.append(Rejected(file.path, number, str(error)))
 
 
-def sample(file: File) -> list[JsonRecord]:
+def sample_records(file: File) -> list[JsonRecord]:
     """Return a file's first records, which are cached so that each format can look at them."""
     if "sample" not in file.cached_records:
         file.cached_records["sample"] = (
@@ -122,7 +122,7 @@ def parse_value(text: str) -> object:
         raise UnreadableError(f"{NOT_JSON}: {detail}") from None
 
 
-def unfenced(answer: str) -> object:
+def parse_model_answer(answer: str) -> object:
     """Parse the JSON in a language model's answer, which may stand in a code fence."""
     fenced = _FENCE.search(answer)
     return parse_value(fenced[1] if fenced else answer)

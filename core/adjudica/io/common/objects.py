@@ -92,7 +92,7 @@ def other_fields(records: Iterable[JsonObject], *read_keys: str) -> set[str]:
     return {f"field {key}" for key in filled.difference(read_keys) if not key.startswith("_")}
 
 
-def write_objects(path: Path, records: Iterable[Mapping[str, object]]) -> None:
+def write_json_lines(path: Path, records: Iterable[Mapping[str, object]]) -> None:
     """Write each record as one line of JSON."""
     # Half of an emoji goes back as the escape that it came as.
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError
-from adjudica.base.text import counted, shorten
+from adjudica.base.text import plural, shorten
 from adjudica.io.common.spans import RawSpan, SpanContext
 from adjudica.model.span import Range
 
@@ -108,7 +108,7 @@ def place_by_word_edges(
     if moved:
         context.warn(
             "guessed-offsets",
-            f"{path}: in {counted(moved, 'document')} the offsets count emoji, accents or line "
+            f"{path}: in {plural(moved, 'document')} the offsets count emoji, accents or line "
             "ends their own way. With no quotes to check, they are read as word edges suggest.",
         )
     return placed

@@ -68,7 +68,7 @@ class TableRequest:
             elif len(matches) < 2 and not looks_like_header(headers):
                 problem = f"there is no header, so no column for {listing(names)}."
                 remedy = "Add a first row that names the columns."
-            raise self.file.error(problem, f"{remedy}\n{see_inspect(self.file)}", line)
+            raise self.file.error(problem, f"{remedy}\n{inspect_hint(self.file)}", line)
         for name, indexes in matches.items():
             if len(indexes) > 1:
                 problem = f"columns {indexes[0] + 1} and {indexes[1] + 1} could both be {name}."
@@ -82,11 +82,11 @@ class TableRequest:
     def _match_headers(self, headers: Sequence[str]) -> dict[str, list[int]]:
         by_name: dict[str, list[int]] = {}
         for index, header in enumerate(headers):
-            by_name.setdefault(bare(header), []).append(index)
-        stated = {name: bare(header) for name, header in self.columns.items()}
+            by_name.setdefault(header_key(header), []).append(index)
+        stated = {name: header_key(header) for name, header in self.columns.items()}
         matches = {name: by_name[header] for name, header in stated.items() if header in by_name}
         for field in self.fields:
-            usual = [bare(name) for name in (field.name, *field.aliases)]
+            usual = [header_key(name) for name in (field.name, *field.aliases)]
             free = [name for name in usual if name in by_name and name not in stated.values()]
             if free and field.name not in stated:
                 matches[field.name] = by_name[free[0]]
@@ -97,7 +97,7 @@ class TableRequest:
 class RawTable:
     """A table's headers and uncleaned rows, as its format reads them."""
 
-    wanted: TableRequest
+    request: TableRequest
     headers: Sequence[str]
     records: Callable[[], Iterator[NumberedCells]]
     header_line: int | None = None
@@ -120,12 +120,12 @@ class RawTable:
 
     @property
     def file(self) -> File:
-        return self.wanted.file
+        return self.request.file
 
     @cached_property
     def places(self) -> dict[str, int]:
         """The column index of each requested field that the table has."""
-        return self.wanted.places(self.headers, self.header_line, self.nested)
+        return self.request.places(self.headers, self.header_line, self.nested)
 
 
 class OutputTable(NamedTuple):
@@ -150,14 +150,14 @@ def looks_like_header(cells: Sequence[str]) -> bool:
     return not any(len(cell) > 60 or _NUMBER.fullmatch(cell.strip()) for cell in cells)
 
 
-def see_inspect(file: File) -> str:
+def inspect_hint(file: File) -> str:
     """Return the advice to run `inspect` on a file."""
     if file.in_memory:
         return "To see what it holds, run: `adjudica.inspect(data)`"
     return f"To see what it holds, run: adjudica inspect {shlex.quote(str(file.path))}"
 
 
-def bare(header: str) -> str:
+def header_key(header: str) -> str:
     """Normalise a header for comparison, so that case, spaces and punctuation do not count."""
     return letters(header[:200])
 

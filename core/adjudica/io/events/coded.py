@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
-from adjudica.io.common.json_records import sample
+from adjudica.io.common.json_records import sample_records
 from adjudica.io.events.fields import OFFSETS
 from adjudica.io.events.marked import JsonFields, document_row, parse_document, span_row
 from adjudica.io.files import JSON_LINES, File
@@ -24,7 +24,7 @@ def is_session_export(file: File) -> bool:
     """Say whether its lines state what each document was read for, as an export's do."""
     if file.name.suffix.lower() not in JSON_LINES or not (file.in_memory or file.path.is_file()):
         return False
-    first = [record.value for record in sample(file)[:1]]
+    first = [record.value for record in sample_records(file)[:1]]
     return any(isinstance(value, dict) and value.keys() >= _EXPORT_KEYS for value in first)
 
 
@@ -43,19 +43,19 @@ def read_session_export(file: File) -> FinishedDocuments:
                 _check_offsets(event, document.text)
         except InputError as error:
             raise file.error(error.problem, error.remedy, number) from None
-        documents[document.id] = with_numbers(document)
+        documents[document.id] = with_sentence_parse(document)
         targeted |= {document.id: codes} if codes else {}
     return FinishedDocuments(list(documents.values()), targeted)
 
 
-def with_numbers(document: Document) -> Document:
+def with_sentence_parse(document: Document) -> Document:
     """Give a document a parse with one numbered token for each sentence."""
     return replace(
         document, parse=Parse.of_sentences(sentence_numbers(document), len(document.text))
     )
 
 
-def coded_lines(corpus: FinishedDocuments) -> Iterator[JsonFields]:
+def export_event_rows(corpus: FinishedDocuments) -> Iterator[JsonFields]:
     """Yield a row for each document, with its events.
 
     Sentences are stated only where a reader would cut or count them otherwise.
@@ -68,7 +68,7 @@ def coded_lines(corpus: FinishedDocuments) -> Iterator[JsonFields]:
         )
 
 
-def span_lines(corpus: FinishedDocuments) -> Iterator[JsonFields]:
+def export_span_rows(corpus: FinishedDocuments) -> Iterator[JsonFields]:
     """Yield a row for each document, with its spans."""
     for document in corpus.documents:
         spans = [span_row(span, document.text) for span in document.spans]

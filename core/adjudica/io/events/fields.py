@@ -8,7 +8,7 @@ from adjudica.base.errors import InputError, listing
 from adjudica.io.common.tables import Field, check_field_name
 from adjudica.io.files import File
 from adjudica.io.options import DOCUMENTS, ReadOptions
-from adjudica.io.tables.rows import open_grid
+from adjudica.io.tables.rows import open_raw_table
 
 OFFSETS = ("start", "end", "ref_start", "ref_end")
 
@@ -67,7 +67,7 @@ def check_event_options(options: ReadOptions, names: Collection[str]) -> None:
             raise InputError(f"Sentences count from 0 or 1, not from {base}.")
 
 
-def shared_ids(first: File, second: File) -> tuple[str, str] | None:
+def find_shared_id_columns(first: File, second: File) -> tuple[str, str] | None:
     """Return each table's header of the ids that they share, judging by their first rows."""
     first_ids, second_ids = _id_candidates(first), _id_candidates(second)
 
@@ -94,7 +94,7 @@ def _actor_fields(role: str, gdelt: str) -> list[Field]:
 
 def _id_candidates(file: File) -> dict[str, set[str]]:
     try:
-        table = open_grid(file, ANY_FIELDS, None)
+        table = open_raw_table(file, ANY_FIELDS, None)
         rows = [cells for _, cells in islice(table.records(), _SAMPLE_ROWS)]
         taken = {place for field, place in table.places.items() if field != "doc_id"}
     except (InputError, OSError):

@@ -9,7 +9,7 @@ from adjudica.base.errors import InputError, listing
 from adjudica.io.cells import CellCleaner
 from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError, document_id
 from adjudica.io.common.json_events import ValueReader
-from adjudica.io.common.tables import see_inspect
+from adjudica.io.common.tables import inspect_hint
 from adjudica.io.common.tokens import detokenize_events
 from adjudica.io.events.records import (
     ANY_ROLE,
@@ -18,7 +18,7 @@ from adjudica.io.events.records import (
     RecordSource,
     check_paths,
     find_events,
-    places_of,
+    resolve_paths,
 )
 from adjudica.io.files import JsonRecord
 from adjudica.io.options import Layout
@@ -42,7 +42,7 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[Docume
         raise file.error(
             "the file is empty, or has only a header.", "Check that it is the right file."
         )
-    paths = places_of(records, layout)
+    paths = resolve_paths(records, layout)
     check_paths(records, layout)
     _check_required_fields(records, paths, layout)
     if "code" not in paths.fields:
@@ -115,7 +115,7 @@ def _missing_fields_error(records: RecordSource, missing: list[str]) -> InputErr
     else:
         problem = f"this table has no header to say which column is {listing(missing)}."
         remedy = "Give column numbers, as in --column text=1 --column trigger=2 --role Agent=3."
-    return file.error(problem, f"{remedy}\n{see_inspect(file)}")
+    return file.error(problem, f"{remedy}\n{inspect_hint(file)}")
 
 
 def _check_options_used(
@@ -123,11 +123,11 @@ def _check_options_used(
 ) -> None:
     file, events_path = records.file, context.layout.each
     if events_path and not has_events and not context.rejected:
-        raise file.error(f"--each {events_path} leads to no events.", see_inspect(file))
+        raise file.error(f"--each {events_path} leads to no events.", inspect_hint(file))
     if fields := [option for option in unused if option.startswith("--column")] or (
         unused if len(unused) == len(context.layout.roles) else []
     ):
-        raise file.error(f"nothing is found by {listing(fields)}.", see_inspect(file))
+        raise file.error(f"nothing is found by {listing(fields)}.", inspect_hint(file))
     if unused:
         context.warn(
             "unused-role", f"{file.path}: nothing is found by {listing(unused)}.", "--role"

@@ -66,7 +66,7 @@ class _DocumentJson(Struct):
     sentence_starts: dict[int, int] | None = None
 
 
-def events_in(cell: str) -> list[Event]:
+def parse_events(cell: str) -> list[Event]:
     """Parse the events in a cell. Offsets and words are as stated, and either may be missing.
 
     An antecedent has no field for its words, so they stand as its label until it is located.
@@ -112,7 +112,7 @@ def document_row(
     return row | ({"sentence_starts": starts} if starts else {})
 
 
-def spans_in(cell: str) -> list[Argument]:
+def parse_spans(cell: str) -> list[Argument]:
     """Parse the spans in a cell, each as an argument whose role is its label."""
     try:
         spans = decode(cell, type=list[_SpanJson])

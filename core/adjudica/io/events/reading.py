@@ -9,22 +9,22 @@ from pathlib import Path
 from msgspec import structs
 
 from adjudica.base.errors import InputError
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.events import NO_DOCUMENT, EventContext
-from adjudica.io.common.json_records import is_json, sample
+from adjudica.io.common.json_records import is_json, sample_records
 from adjudica.io.common.objects import JSON
-from adjudica.io.common.tables import see_inspect
+from adjudica.io.common.tables import inspect_hint
 from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
 from adjudica.io.events.mapped import read_mapped
-from adjudica.io.events.records import finds_any, records_of
+from adjudica.io.events.records import finds_any, open_records
 from adjudica.io.files import FOLDER, File
 from adjudica.io.folders import open_source
 from adjudica.io.formats import gdelt, json_events, workbook
 from adjudica.io.options import Layout
-from adjudica.io.registry import format_of
+from adjudica.io.registry import detect_format
 from adjudica.io.sources import NamedSources, Source
-from adjudica.io.tables.rows import open_grid
+from adjudica.io.tables.rows import open_raw_table
 from adjudica.model.corpus import DocumentRecord
 
 _DISK_ONLY_ENDINGS = (".parquet", *workbook.ENDINGS)
@@ -66,7 +66,7 @@ def read_events(source: Source, context: EventContext) -> Iterator[DocumentRecor
     elif bad > good:
         first = rejected[before]
         problem = (
-            f"{first.reason}. In all, {bad:,} of {counted(bad + good, 'record')} cannot be read."
+            f"{first.reason}. In all, {bad:,} of {plural(bad + good, 'record')} cannot be read."
         )
         remedy = "Correct that, and check that it is the right file."
         if first.reason.startswith(NO_DOCUMENT):
@@ -79,9 +79,9 @@ def is_dyad_table(file: File, layout: Layout) -> bool:
     if layout.each or layout.roles or file.ending in (FOLDER, ".zip"):
         return False
     try:
-        if format_of(file, EventFormat):
+        if detect_format(file, EventFormat):
             return False
-        table = open_grid(file, (*EVENT_FIELDS, TRIGGER, SCORE), layout.columns)
+        table = open_raw_table(file, (*EVENT_FIELDS, TRIGGER, SCORE), layout.columns)
         rows = list(islice(table.records(), 1000 * table.late_headers))
         actors = [table.places["source"], table.places["target"]]
     except InputError:
@@ -90,14 +90,14 @@ def is_dyad_table(file: File, layout: Layout) -> bool:
     return not any(cell.startswith(('{"', "[{", '["')) for cell in cells)
 
 
-def event_format(file: File, layout: Layout) -> EventFormat | None:
+def detect_event_format(file: File, layout: Layout) -> EventFormat | None:
     """Return the format that reads a file, unless the user's own paths lead somewhere in it."""
-    file_format = format_of(file, EventFormat)
+    file_format = detect_format(file, EventFormat)
     stated = [layout.each] if layout.each else list(layout.roles.values())
     if file_format is json_events.FORMAT:
         stated += [where for name, where in layout.columns.items() if name in _NATIVE_FIELDS]
     if file_format and stated and (file_format is gdelt.FORMAT or is_json(file)):
-        return None if finds_any(records_of(file, layout), layout, stated) else file_format
+        return None if finds_any(open_records(file, layout), layout, stated) else file_format
     return file_format or (json_events.FORMAT if not stated and _has_late_events(file) else None)
 
 
@@ -106,14 +106,14 @@ def event_files(folder: File) -> list[File]:
     return [file for file in folder.members if file.ending in _EVENT_FILE_ENDINGS]
 
 
-def named_files(systems: NamedSources) -> list[tuple[str, Source]]:
+def list_sources(systems: NamedSources) -> list[tuple[str, Source]]:
     """Return each source with its system's name, and refuse a system that has none."""
     if not systems or not all(systems.values()):
         raise InputError("There are no events to read.", remedy="Give --system NAME=FILE.")
     return [(name, source) for name, sources in systems.items() for source in sources]
 
 
-def no_text(path: Path) -> InputError:
+def missing_text_error(path: Path) -> InputError:
     """Return the error for events that come without their text."""
     return InputError(
         "these events come without their text, which judges need to see.",
@@ -126,7 +126,7 @@ def no_text(path: Path) -> InputError:
 def _has_late_events(file: File) -> bool:
     """Look past the sample, as Adjudica's lines may leave out "events" while they have none."""
     keys = {"doc_id", "id", "text", "sentence_number"}
-    values = [json_record.value for json_record in sample(file)]
+    values = [json_record.value for json_record in sample_records(file)]
     if not values or not all(isinstance(v, dict) and v.keys() <= keys for v in values):
         return False
     return any(
@@ -135,16 +135,16 @@ def _has_late_events(file: File) -> bool:
 
 
 def _read_records(file: File, context: EventContext) -> Iterable[DocumentRecord]:
-    if file_format := event_format(file, context.layout):
+    if file_format := detect_event_format(file, context.layout):
         return file_format.read(file, context)
     if file.members:
         return _read_folder(file, context)
-    return read_mapped(records_of(file, context.layout), context)
+    return read_mapped(open_records(file, context.layout), context)
 
 
 def _read_folder(folder: File, context: EventContext) -> Iterator[DocumentRecord]:
     if not (files := event_files(folder)):
-        raise folder.error("none of its files holds events.", see_inspect(folder))
+        raise folder.error("none of its files holds events.", inspect_hint(folder))
     for index, file in enumerate(files):
         if file.data is not None and file.ending in _DISK_ONLY_ENDINGS:
             raise file.error("a table of this kind cannot be read inside a zip.", "Unzip it.")

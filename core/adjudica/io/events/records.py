@@ -15,21 +15,21 @@ from adjudica.io.common.json_records import (
     is_json,
     parse_value,
     read_json_records,
-    sample,
+    sample_records,
 )
 from adjudica.io.common.tables import (
     Field,
     NumberedCells,
     RawTable,
-    bare,
+    header_key,
+    inspect_hint,
     looks_like_header,
-    see_inspect,
 )
 from adjudica.io.events.fields import ANY_FIELDS
 from adjudica.io.files import File, JsonRecord
 from adjudica.io.formats.json_events import as_event_list
 from adjudica.io.options import Layout
-from adjudica.io.tables.rows import open_grid
+from adjudica.io.tables.rows import open_raw_table
 from adjudica.model.corpus import Rejected
 from adjudica.model.event import DYAD
 
@@ -72,34 +72,34 @@ class FieldPaths(NamedTuple):
     roles: Mapping[str, FieldPath]
 
 
-def records_of(file: File, layout: Layout) -> RecordSource:
+def open_records(file: File, layout: Layout) -> RecordSource:
     """Open a table or JSON file as records, and decide whether a table has a header."""
     if is_json(file):
-        return RecordSource(file, sample(file), partial(read_json_records, file))
+        return RecordSource(file, sample_records(file), partial(read_json_records, file))
     stated = [*layout.columns.values(), *layout.roles.values(), layout.each or ""]
     stated_fields = [Field(where) for where in stated if where and not where.isdecimal()]
     fields = [*ANY_FIELDS, *stated_fields]
-    table = open_grid(file, fields, None)
+    table = open_raw_table(file, fields, None)
     headers, skipped = list(table.headers), 0
     # One usual name alone may be a word in a row of data.
-    is_sure = table.wanted.fit(headers)[1] > 1 and looks_like_header(headers)
-    is_named = {bare(field.name) for field in stated_fields} & {*map(bare, headers)}
+    is_sure = table.request.fit(headers)[1] > 1 and looks_like_header(headers)
+    is_named = {header_key(field.name) for field in stated_fields} & {*map(header_key, headers)}
     if table.header_line is not None and not (is_sure or is_named):
-        table = open_grid(file, fields, None, headerless=True)
+        table = open_raw_table(file, fields, None, headerless=True)
         headers, skipped = _guess_header(list(islice(table.records(), SAMPLE_RECORDS)))
     rows = partial(_table_records, table, headers, skipped)
     first = list(islice(rows(EventContext()), SAMPLE_RECORDS))
-    return RecordSource(file, first, rows, headers, table.wanted.fields[: len(ANY_FIELDS)])
+    return RecordSource(file, first, rows, headers, table.request.fields[: len(ANY_FIELDS)])
 
 
-def places_of(records: RecordSource, layout: Layout) -> FieldPaths:
+def resolve_paths(records: RecordSource, layout: Layout) -> FieldPaths:
     """Decide where each field and role is: as the user says, or else under a usual name."""
     known = [field.name for field in records.fields if field.name != "arguments"]
     for name in layout.columns.keys() - known:
         remedy = f"FIELD is one of {listing(known, 8)}. For an argument, use --role {name}=WHERE."
         raise InputError(f"--column: there is no field {name!r}.", remedy=remedy)
-    events_path = each_of(records, layout)
-    pairs = first_events(records, events_path)
+    events_path = find_events_path(records, layout)
+    pairs = sample_events(records, events_path)
     roles = {
         role: FieldPath(_resolve_header(where, records)) for role, where in layout.roles.items()
     }
@@ -126,7 +126,7 @@ def check_paths(records: RecordSource, layout: Layout) -> None:
     options = {f"--role {role}={where}": where for role, where in layout.roles.items()}
     options |= {f"--column {name}={where}": where for name, where in layout.columns.items()}
     options |= {f"--each {layout.each}": layout.each} if layout.each else {}
-    pairs = first_events(records, each_of(records, layout))
+    pairs = sample_events(records, find_events_path(records, layout))
     keys = _all_keys(value for pair in pairs for value in pair)
     for option, stated in options.items():
         where = _resolve_header(stated, records)
@@ -144,7 +144,7 @@ def check_paths(records: RecordSource, layout: Layout) -> None:
             cause = "is no key and no JMESPath expression"
         else:
             cause = "names no column. There is no header, so give its number from 1"
-        raise records.file.error(f"{option} {cause}.", see_inspect(records.file))
+        raise records.file.error(f"{option} {cause}.", inspect_hint(records.file))
 
 
 def find_events(record: object, path: Where | None) -> list[object]:
@@ -153,7 +153,7 @@ def find_events(record: object, path: Where | None) -> list[object]:
     return as_event_list(value)
 
 
-def first_events(records: RecordSource, path: Where | None) -> list[tuple[object, object]]:
+def sample_events(records: RecordSource, path: Where | None) -> list[tuple[object, object]]:
     """Return each event of the sample with its record. A record with no events stands for one."""
     pairs = []
     for json_record in records.first:
@@ -165,7 +165,7 @@ def first_events(records: RecordSource, path: Where | None) -> list[tuple[object
     return pairs
 
 
-def each_of(records: RecordSource, layout: Layout) -> Where | None:
+def find_events_path(records: RecordSource, layout: Layout) -> Where | None:
     """Return the path from a record to its events, or None if each record is an event."""
     if layout.each:
         return _resolve_header(layout.each, records)
@@ -176,7 +176,7 @@ def each_of(records: RecordSource, layout: Layout) -> Where | None:
 
 def finds_any(records: RecordSource, layout: Layout, stated: Iterable[str]) -> bool:
     """Say whether any of these paths leads to a value in the first records."""
-    pairs = first_events(records, each_of(records, layout))
+    pairs = sample_events(records, find_events_path(records, layout))
     paths = [FieldPath(_resolve_header(where, records)) for where in stated]
     return any(path.find(*pair) not in (None, []) for path in paths for pair in pairs)
 
@@ -240,7 +240,7 @@ def _parse_cell(cell: str) -> object:
 def _resolve_header(stated: str, records: RecordSource) -> Where:
     """Return the user's path, matched to a header whatever its case, spaces and punctuation."""
     headers = [header.strip() for header in records.headers or ()]
-    matches = [header for header in headers if bare(header) == bare(stated)]
+    matches = [header for header in headers if header_key(header) == header_key(stated)]
     is_plain = stated.isdecimal() or stated in headers or "[" in stated
     return Where(stated if is_plain or not matches else matches[0])
 
@@ -252,10 +252,10 @@ def _all_keys(values: Iterable[object]) -> list[str]:
 def _match_usual_names(
     fields: Sequence[Field], keys: Sequence[str], taken: set[str]
 ) -> dict[str, Where]:
-    free = {bare(key): key for key in reversed(keys) if key not in taken}
+    free = {header_key(key): key for key in reversed(keys) if key not in taken}
     paths = {}
     for field in fields:
-        names = (bare(name) for name in (field.name, *field.aliases))
+        names = (header_key(name) for name in (field.name, *field.aliases))
         if key := next((free[name] for name in names if name in free), None):
             paths[field.name] = Where(key)
     return paths

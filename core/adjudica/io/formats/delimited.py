@@ -11,7 +11,7 @@ from pathlib import Path
 
 from adjudica.base import limits
 from adjudica.base.errors import InputError
-from adjudica.io.cells import escape_formula, flat, unquote
+from adjudica.io.cells import as_cell, escape_formula, unquote
 from adjudica.io.common.contract import ANY_ENDING, TableFormat
 from adjudica.io.common.tables import (
     TITLE_ROWS,
@@ -62,11 +62,14 @@ def read(file: File, request: TableRequest) -> RawTable:
         return (row for row in rows if len(row[1]) > 1 or not row[1][0].startswith(_FENCE))
 
     def scan() -> str:
-        from adjudica.base.database import file_literal, literal
+        from adjudica.base.database import file_literal, sql_literal
 
-        quote, columns = literal('"' * quoted), {f"c{n}": "VARCHAR" for n in range(len(headers))}
+        quote, columns = (
+            sql_literal('"' * quoted),
+            {f"c{n}": "VARCHAR" for n in range(len(headers))},
+        )
         return f"""read_csv({file_literal(file.path)}, columns = {columns}, auto_detect = false,
-            header = false, skip = {top}, delim = {literal(separator)}, quote = {quote},
+            header = false, skip = {top}, delim = {sql_literal(separator)}, quote = {quote},
             escape = {quote}, hive_partitioning = false)"""
 
     usable_scan = scan if file.encoding == "utf-8" and _can_skip(lines[:top], separator) else None
@@ -200,7 +203,7 @@ def _quoted_records(
 def _format_cell(value: object) -> object:
     if type(value) is str:
         return escape_formula(value)
-    return value if type(value) in (int, float) else escape_formula(flat(value))
+    return value if type(value) in (int, float) else escape_formula(as_cell(value))
 
 
 _WRITERS = {".csv": partial(write, ","), ".tsv": partial(write, "\t")}

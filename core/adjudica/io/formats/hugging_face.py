@@ -14,7 +14,7 @@ from adjudica.io.common.objects import (
     JsonObject,
     count_unread_fields,
     other_fields,
-    write_objects,
+    write_json_lines,
 )
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.common.writing import find_sibling
@@ -114,7 +114,7 @@ def rewrite(path: Path, corpus: Sequence[RevisedDocument], context: SpanContext)
         # The gold is no longer that annotator's work.
         fields = {key: value for key, value in record.fields.items() if key != "annotator"}
         rows.append(fields | {table.field: [numbers.get(tag, tag) for tag in new_tags]})
-    write_objects(path, rows)
+    write_json_lines(path, rows)
 
 
 def _open_table(file: File, info: File | None, columns: Mapping[str, str]) -> _TokenTable:

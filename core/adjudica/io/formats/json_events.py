@@ -19,7 +19,7 @@ from adjudica.io.common.json_events import (
     convert_value,
     parse_records,
 )
-from adjudica.io.common.json_records import sample, unfenced
+from adjudica.io.common.json_records import parse_model_answer, sample_records
 from adjudica.io.files import File
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Event
@@ -71,7 +71,7 @@ def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
 def as_event_list(events: object) -> list[object]:
     """Return events from a list, one event, an object from types to lists, or the text of those."""
     if isinstance(events, str):
-        events = unfenced(events) if events.strip() else None
+        events = parse_model_answer(events) if events.strip() else None
     if isinstance(events, dict):
         events = events.get("events", _flatten_by_type(events))
     if not isinstance(events, list | None):
@@ -86,7 +86,9 @@ def _is_event(record: Fields) -> bool:
 def _report_unread_keys(file: File) -> Iterator[Diagnostic]:
     """Warn of events that may keep their type, trigger or arguments under keys of their own."""
     records = (
-        json_record.value for json_record in sample(file) if isinstance(json_record.value, dict)
+        json_record.value
+        for json_record in sample_records(file)
+        if isinstance(json_record.value, dict)
     )
     events = [
         (event, str(record.get("text") or record.get("sentence") or ""))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from adjudica.io.cells import as_text
 from adjudica.io.common.contract import TableFormat
-from adjudica.io.common.objects import write_objects
+from adjudica.io.common.objects import write_json_lines
 from adjudica.io.common.tables import (
     NumberedCells,
     OutputTable,
@@ -50,7 +50,7 @@ def _is_nested(value: object) -> bool:
 
 
 def write_lines(path: Path, table: OutputTable) -> None:
-    write_objects(path, _as_objects(table))
+    write_json_lines(path, _as_objects(table))
 
 
 def write_tinydb(path: Path, table: OutputTable) -> None:

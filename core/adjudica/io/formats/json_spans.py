@@ -10,7 +10,7 @@ from adjudica.io.common.objects import (
     count_unread_fields,
     json_span_format,
     other_fields,
-    write_objects,
+    write_json_lines,
 )
 from adjudica.io.common.offsets import place_spans
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, RevisedDocument, SpanContext
@@ -52,7 +52,7 @@ def parse_span(span: JsonObject) -> RawSpan:
 
 def write(path: Path, documents: Sequence[Document]) -> None:
     """Write a line for each document, with its id, text and spans."""
-    write_objects(
+    write_json_lines(
         path, ({"doc_id": d.id, "text": d.text, "spans": _span_rows(d, {})} for d in documents)
     )
 
@@ -67,7 +67,7 @@ def rewrite(path: Path, revised: Sequence[RevisedDocument], context: SpanContext
         before = {(tuple(span.ranges), span.label) for span in original.spans}
         is_changed = before != {(span.ranges, span.label) for span in document.spans}
         linked += [document.id] * (is_changed and any(map(rows[-1].get, _LINK_KEYS)))
-    write_objects(path, rows)
+    write_json_lines(path, rows)
     if linked:
         context.warn(
             "stale-links",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.objects import (
     JsonObject,
@@ -24,7 +24,7 @@ from adjudica.io.common.offsets import (
     place_by_word_edges,
 )
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
-from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, bare
+from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, header_key
 from adjudica.io.files import File, parse_json
 from adjudica.io.formats import delimited
 
@@ -37,7 +37,7 @@ _UPLOADED = re.compile(r"^[0-9a-f]{8}-")
 
 _EXPORT_FIELDS = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time")
 
-_HEADERS = {bare(name): name for name in (*_EXPORT_FIELDS, "text")}
+_HEADERS = {header_key(name): name for name in (*_EXPORT_FIELDS, "text")}
 _REGIONS = re.compile(r'\s*\[\{.*"start"', re.DOTALL)
 _LABELLED = re.compile('(labels|taxonomy)"')
 
@@ -119,7 +119,7 @@ def _read_table(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]
     rows = list(table.records())
     # By column, so that a damaged cell is an error and not an annotator who marked nothing.
     regions = {n for _, cells in rows for n, cell in enumerate(cells) if _REGIONS.match(cell)}
-    keys = [_HEADERS.get(bare(header), header.strip()) for header in table.headers]
+    keys = [_HEADERS.get(header_key(header), header.strip()) for header in table.headers]
     records = []
     for line, cells in rows:
         fields: dict[str, object] = dict(zip(keys, cells, strict=False))
@@ -204,7 +204,7 @@ def _choose_text_field(
         if shown[1:]:
             context.warn(
                 "several-texts",
-                f"{annotations[0].task.path}: the spans are on {counted(len(shown), 'text')}, "
+                f"{annotations[0].task.path}: the spans are on {plural(len(shown), 'text')}, "
                 f"{listing(shown)}. Those on {key} are read. --column text=FIELD chooses.",
                 "--column",
             )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from xml.etree.ElementTree import Element
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.cells import as_text, flat
+from adjudica.io.cells import as_cell, as_text
 from adjudica.io.common.contract import TableFormat
 from adjudica.io.common.tables import (
     TITLE_ROWS,
@@ -16,8 +16,8 @@ from adjudica.io.common.tables import (
     OutputTable,
     RawTable,
     TableRequest,
-    bare,
     empty_file_error,
+    header_key,
 )
 from adjudica.io.files import File, parse_xml
 from adjudica.io.folders import check_expansion
@@ -113,7 +113,7 @@ def write(path: Path, table: OutputTable) -> None:
         plain = book.add_format()
         for number, row in enumerate(table.rows, 1):
             for place, value in enumerate(row):
-                cell = flat(value)
+                cell = as_cell(value)
                 if number >= _SHEET_ROWS or len(cell) > _SHEET_CELL:
                     problem = f"Row {number:,} is more than a workbook can hold."
                     raise InputError(problem, remedy="Write the table as .csv or .jsonl.")
@@ -232,11 +232,11 @@ def _column_order(
     file: File, request: TableRequest, first: _SheetTable, table: _SheetTable
 ) -> list[int | None] | None:
     """Return where the first table's columns stand in another, or None if in the same places."""
-    first_keys, other_keys = ([*map(bare, part.headers)] for part in (first, table))
+    first_keys, other_keys = ([*map(header_key, part.headers)] for part in (first, table))
     if first_keys == other_keys:
         return None
     if odd := sorted(filter(request.may_take, {*first_keys} ^ {*other_keys})):
-        spelled = {bare(header): header for header in (*first.headers, *table.headers)}
+        spelled = {header_key(header): header for header in (*first.headers, *table.headers)}
         problem = (
             f"of the sheets {first.sheet.name!r} and {table.sheet.name!r}, only one has the "
             f"header {spelled[odd[0]]!r}."

@@ -127,7 +127,7 @@ def is_tokenised(annotated: AnnotatedDocument) -> bool:
     return has_only_tokens(annotated) or annotated.format_name == docbin.FORMAT.name
 
 
-def with_sentences(parse: Parse, text: str) -> Parse:
+def split_long_sentences(parse: Parse, text: str) -> Parse:
     """Divide at full stops what is too long for a sentence, as some files mark none."""
     sizes = Counter(parse.sentences)
     if max(sizes.values(), default=0) <= _LONGEST_SENTENCE:

@@ -11,8 +11,8 @@ from adjudica.io.common.spans import AnnotatedDocument, SpanContext
 from adjudica.io.files import File
 from adjudica.io.folders import (
     check_exists,
-    files_in,
     is_container,
+    list_files,
     strip_shared_folder,
     strip_top_folder,
 )
@@ -22,7 +22,7 @@ from adjudica.io.formats.inception import count_projects
 from adjudica.io.formats.tags import columns
 from adjudica.io.formats.tags.columns import detect_layout, spreadsheet_tags_error
 from adjudica.io.formats.tags.schemes import TAG
-from adjudica.io.registry import by_ending, format_of, formats
+from adjudica.io.registry import by_ending, detect_format, formats
 from adjudica.io.sources import Source
 from adjudica.io.spans.offset_table import is_offset_table, read_offset_table
 
@@ -44,7 +44,7 @@ def read_source(source: Source, several: bool, context: SpanContext) -> list[Ann
     check_exists(source)
     if not is_container(source):
         return _read_lone_file(File.at(source, options), context)
-    files = [file for file in files_in(source, options) if file.path != options.documents]
+    files = [file for file in list_files(source, options) if file.path != options.documents]
     context.files = {file.path: file for file in files}
     if several and count_projects(files) != 1:
         return _read_team(source, files, context)
@@ -179,7 +179,7 @@ def _is_text_table(file: File, context: SpanContext) -> bool:
 
 
 def _read_folder(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
-    if span_format := format_of(folder, SpanFormat):
+    if span_format := detect_format(folder, SpanFormat):
         yield from span_format.read(folder, context)
         return
     documents = {file.name for file in _document_files(folder, context)}
@@ -197,7 +197,7 @@ def _document_files(folder: File, context: SpanContext) -> list[File]:
     """
     candidates = list(filter(_is_document, folder.members))
     not_text = (file for file in candidates if file.ending != ".txt")
-    if files := [f for f in not_text if format_of(f, SpanFormat) is not columns.FORMAT]:
+    if files := [f for f in not_text if detect_format(f, SpanFormat) is not columns.FORMAT]:
         return files
     files = [file for file in candidates if not _is_stated_offset_table(file, context)]
     exports = (f for f in folder.members if f.ending in JSON and _is_collection(f, context))
@@ -206,7 +206,7 @@ def _document_files(folder: File, context: SpanContext) -> list[File]:
 
 def _is_export(file: File) -> bool:
     try:
-        return format_of(file, SpanFormat) is not None
+        return detect_format(file, SpanFormat) is not None
     except InputError:
         return False
 
@@ -216,12 +216,12 @@ def _is_stated_offset_table(file: File, context: SpanContext) -> bool:
         *_TABLE_ENDINGS,
         _TEXT,
     )
-    return is_stated and format_of(file, SpanFormat) is columns.FORMAT
+    return is_stated and detect_format(file, SpanFormat) is columns.FORMAT
 
 
 def _choose_format(file: File, context: SpanContext) -> SpanFormat | None:
     """Detect a file's format. --column decides between tags and offsets, and names the field."""
-    span_format, tags = format_of(file, SpanFormat), columns.FORMAT
+    span_format, tags = detect_format(file, SpanFormat), columns.FORMAT
     if (
         file.ending in JSON
         and (field := context.columns.get(TAG))

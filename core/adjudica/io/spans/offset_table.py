@@ -17,7 +17,7 @@ from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, looks_lik
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
 from adjudica.io.options import DOCUMENTS, ReadOptions
-from adjudica.io.registry import format_of
+from adjudica.io.registry import detect_format
 from adjudica.io.tables.rows import read_rows
 from adjudica.model.corpus import Rejected
 
@@ -131,7 +131,7 @@ def is_offset_table(file: File, context: SpanContext) -> bool:
 
 def _read_texts(file: File, columns: Mapping[str, str]) -> dict[str, str]:
     texts: dict[str, str] = {}
-    if (text_format := format_of(file, TextFormat)) and not text_format.by_sentence:
+    if (text_format := detect_format(file, TextFormat)) and not text_format.by_sentence:
         texts = {document.id: document.text for document in text_format.read(file)}
     else:
         for line, row in read_rows(file, _TEXT_FIELDS, columns):

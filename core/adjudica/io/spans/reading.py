@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.common.offsets import (
     TextWithSpans,
     count_word_cuts,
@@ -220,7 +220,7 @@ def _build_corpus(annotated_docs: Sequence[AnnotatedDocument], context: SpanCont
     if repeated:
         context.warn(
             "repeated-documents",
-            f"In {counted(len(repeated), 'case')} an annotator has a document more than once, "
+            f"In {plural(len(repeated), 'case')} an annotator has a document more than once, "
             f"and the spans are pooled: {listing(repeated, 3)}.",
         )
     context.diagnostics += _report_misnamed(texts, documents)
@@ -251,7 +251,7 @@ def _common_parses(
     if recut := [name for name, (_, differ) in tokens.items() if differ]:
         context.warn(
             "different-tokens",
-            f"The annotators' tokens differ in {counted(len(recut), 'document')}, and are cut "
+            f"The annotators' tokens differ in {plural(len(recut), 'document')}, and are cut "
             f"wherever anyone's are: {listing(recut, 3)}.",
         )
     return {name: parse for name, (parse, _) in tokens.items() if parse}
@@ -279,7 +279,7 @@ def _report_unread(context: SpanContext) -> Iterator[Diagnostic]:
     counts: Counter[str] = Counter()
     for (_, _, what), count in context.unread.items():
         counts[what] += count
-    if parts := [f"{counted(count, 'span')} {what}" for what, count in (+counts).most_common()]:
+    if parts := [f"{plural(count, 'span')} {what}" for what, count in (+counts).most_common()]:
         yield Diagnostic("unread-spans", f"Not read: {listing(parts)}.")
 
 
@@ -316,7 +316,7 @@ def _report_cut_words(annotated_docs: Sequence[AnnotatedDocument]) -> Iterator[D
             place = f"{annotated.path}, line {raw_span.line}" if raw_span.line else annotated.path
             yield Diagnostic(
                 "cut-words",
-                f"Offsets cut through words in {count:,} of {annotator}'s {counted(total, 'span')}"
+                f"Offsets cut through words in {count:,} of {annotator}'s {plural(total, 'span')}"
                 f", such as {example!r} in {place}. They may count another way, "
                 "or belong to another version of the text. Offsets count characters from 0, and "
                 "the end is the first one after the span.",

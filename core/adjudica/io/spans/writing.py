@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError, listing
-from adjudica.base.outputs import replacing
+from adjudica.base.outputs import atomic_file
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.options import ReadOptions
@@ -107,7 +107,7 @@ def _atomic_output(path: Path, span_format: SpanFormat) -> Iterator[Path]:
         raise InputError("cannot write it.", path=path, remedy=remedy)
     if not span_format.one_document:
         _check_ending(path, span_format)
-        with replacing(path) as draft:
+        with atomic_file(path) as draft:
             yield draft
         return
     if path.exists() and (not path.is_dir() or any(path.iterdir())):

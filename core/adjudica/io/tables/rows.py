@@ -6,7 +6,7 @@ from itertools import tee
 from pathlib import Path
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.outputs import replacing
+from adjudica.base.outputs import atomic_file
 from adjudica.io.cells import SPACE, as_text, unescape_formula
 from adjudica.io.common.contract import TableFormat
 from adjudica.io.common.tables import Field as Field
@@ -18,20 +18,20 @@ from adjudica.io.common.tables import (
     empty_file_error,
 )
 from adjudica.io.files import File
-from adjudica.io.registry import format_of
+from adjudica.io.registry import detect_format
 from adjudica.model.event import DYAD
 
 FieldRow = tuple[int, dict[str, str | None]]
 """A row's line, and each field's cell: None where it is blank or the column is absent."""
 
 
-def open_grid(
+def open_raw_table(
     file: File, fields: Sequence[Field], columns: Mapping[str, str] | None, headerless: bool = False
 ) -> RawTable:
     """Open a table in whichever format it has, and find its header."""
     request = TableRequest(file, fields, columns or {}, headerless)
     with file.open() as stream:
-        if not stream.read(1) or not (table_format := format_of(file, TableFormat)):
+        if not stream.read(1) or not (table_format := detect_format(file, TableFormat)):
             raise empty_file_error(file)
     return table_format.read(file, request)
 
@@ -40,14 +40,14 @@ def read_rows(
     file: File, fields: Sequence[Field], columns: Mapping[str, str] | None = None
 ) -> Iterator[FieldRow]:
     """Yield the fields of each row that is not blank, and refuse a malformed row."""
-    table = open_grid(file, fields, columns)
+    table = open_raw_table(file, fields, columns)
     yield from clean_rows(table, list(table.records()) if table.late_headers else table.records())
     for line, reason in table.rejected:
         remedy = "Put a cell that holds the separator in quotes."
         raise file.error(f"this row has {reason}.", remedy, line)
 
 
-def whole_rows(table: RawTable) -> Iterator[tuple[dict[str, str | None], Sequence[object]]]:
+def rows_with_values(table: RawTable) -> Iterator[tuple[dict[str, str | None], Sequence[object]]]:
     """Yield each row's fields, and its value under every header. JSON's values keep their types."""
     if table.values:
         deque(table.records(), 0)  # Only then are all of its headers known.
@@ -71,7 +71,7 @@ def whole_rows(table: RawTable) -> Iterator[tuple[dict[str, str | None], Sequenc
 
 def clean_rows(table: RawTable, records: Iterable[NumberedCells]) -> Iterator[FieldRow]:
     """Yield the cleaned fields of each record, and add any with too many cells to `rejected`."""
-    fields, places, cleaner = table.wanted.fields, table.places, table.file.new_cleaner()
+    fields, places, cleaner = table.request.fields, table.places, table.file.new_cleaner()
     present = [(f.name, places[f.name], f.verbatim) for f in fields if f.name in places]
     blank = dict.fromkeys(field.name for field in fields)
     width = len(table.headers)
@@ -129,5 +129,5 @@ def write_table(
     """Write all of the table or none. `name` is that of the sheet, or of the TinyDB table."""
     check_ending(path)
     values = ([*map(row.get, columns)] if isinstance(row, Mapping) else row for row in rows)
-    with replacing(path) as draft:
+    with atomic_file(path) as draft:
         table_writers()[path.suffix.lower()](draft, OutputTable(name, columns, values))

@@ -17,7 +17,7 @@ import msgspec
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import literal, quote_identifier
+from adjudica.base.database import quote_identifier, sql_literal
 from adjudica.io.cells import (
     LONG_NUMBER,
     MAX_LONG_IDS,
@@ -30,8 +30,8 @@ from adjudica.io.cells import (
 )
 from adjudica.io.common.tables import Field, RawTable
 from adjudica.io.files import File
-from adjudica.io.tables.rows import clean_rows, open_grid
-from adjudica.model.event import DYAD
+from adjudica.io.tables.rows import clean_rows, open_raw_table
+from adjudica.model.event import DYAD, SCORE_WORDS
 
 _LONG_IDS = f"""min(doc_id, {MAX_LONG_IDS}) FILTER (CASE WHEN strlen(doc_id) > {SPREADSHEET_DIGITS}
     OR contains(doc_id, '+') THEN regexp_full_match(doc_id, '{LONG_NUMBER}') END)"""
@@ -63,7 +63,7 @@ class TableView:
     """The header of each field that the file has."""
     lines: Callable[[Sequence[int]], Mapping[int, int]]
     """A function that gives the line in the file of each of some rows."""
-    grid: RawTable
+    raw_table: RawTable
     _create_view: Callable[[str], str]
     _is_scanned: bool
 
@@ -73,7 +73,7 @@ class TableView:
             self, view=self._create_view(f"SEMI JOIN {quote_identifier(rows)} USING (row)")
         )
 
-    def shares(self, shard_count: int) -> Sequence["TableView"]:
+    def shards(self, shard_count: int) -> Sequence["TableView"]:
         """Split it into shards to be worked on in parallel, which together have every row once.
 
         A scan that numbers its rows keeps all work on them on one core. So each shard scans the
@@ -89,7 +89,7 @@ class TableView:
 
     def rejected(self) -> Sequence[tuple[int, str]]:
         """Return the lines that are no rows, each with its reason."""
-        return self.grid.rejected
+        return self.raw_table.rejected
 
 
 def open_table(
@@ -99,7 +99,7 @@ def open_table(
     columns: Mapping[str, str] | None = None,
 ) -> TableView:
     """Make a view of a table's cleaned fields. `columns` gives the user's headers for some."""
-    table = open_grid(file, fields, columns)
+    table = open_raw_table(file, fields, columns)
     scan = _try_scan(connection, table) if file.data is None and file.size > LARGE_BYTES else None
     raw_sql, cell_survey = scan or (_copy_cells(connection, table), None)
     if table.late_headers:
@@ -231,7 +231,9 @@ def _clean_sql(table: RawTable, sql: str, dirty: Collection[str]) -> str:
     empty, places = _sql_list(CellCleaner(table.file.options.missing).empty), table.places
     sql = _trim_columns(table, sql, dirty)
     sql = _map_columns(sql, lambda c: f"if({c} IN {empty}, NULL, {c})", _non_verbatim(table, dirty))
-    headers = {name: literal(table.headers[place].strip(SPACE)) for name, place in places.items()}
+    headers = {
+        name: sql_literal(table.headers[place].strip(SPACE)) for name, place in places.items()
+    }
     is_header = " AND ".join(
         f"{quote_identifier(name)} IS NOT DISTINCT FROM {header}"
         for name, header in headers.items()
@@ -256,11 +258,11 @@ def _map_columns(sql: str, change: Callable[[str], str], names: Iterable[str]) -
 
 
 def _non_verbatim(table: RawTable, names: Collection[str]) -> list[str]:
-    return [f.name for f in table.wanted.fields if f.name in names and not f.verbatim]
+    return [f.name for f in table.request.fields if f.name in names and not f.verbatim]
 
 
 def _sql_list(words: Iterable[str]) -> str:
-    return f"({', '.join(map(literal, sorted(words) or ['']))})"
+    return f"({', '.join(map(sql_literal, sorted(words) or ['']))})"
 
 
 def _line_offset(table: RawTable, scanned: int | None) -> int | None:
@@ -286,3 +288,47 @@ def _find_lines(
         return {row: row + shift for row in rows}
     sought = set(rows)
     return {row: line for row, (line, _) in enumerate(table.records(), 1) if row in sought}
+
+
+def wording_sql(text: str) -> str:
+    r"""Return the SQL of a text's `letters`, without the marks that tokenisers write as letters.
+
+    `-LRB-` and its kin are a tokeniser's brackets, and `\n` an escaped line break. The commonest
+    marks go first because the pattern alone is four times slower.
+    """
+    normalized = f"nfc_normalize({text})"
+    for mark in " ,.":
+        normalized = f"replace({normalized}, '{mark}', '')"
+    return rf"regexp_replace(lower({normalized}), '-[lr][rsc]b-|\\n|[^\pL\pN]', '', 'g')"
+
+
+def integer_sql(text: str) -> str:
+    """Return the SQL of a cell as an integer, or NULL if it is none."""
+    return f"try_cast({text} AS INTEGER)"
+
+
+def score_sql(text: str) -> str:
+    """Return the SQL of a cell as a score, as `CellCleaner.number` reads one."""
+    words = " ".join(f"WHEN '{word}' THEN {value}" for word, value in SCORE_WORDS.items())
+    number = f"try_cast(replace(rtrim({text}, '%'), ',', '.') AS FLOAT)"
+    return f"CASE lower({text}) {words} ELSE {number} END"
+
+
+def sentence_id_parts(sentence_id: str) -> tuple[str, str]:
+    """Return the SQL of the document and the number in a PETRARCH id, such as AFP0808020625_4."""
+    doc_id, number = (f"regexp_extract({sentence_id}, '^(.*)_([^_]*)$', {n})" for n in (1, 2))
+    return f"coalesce(nullif({doc_id}, ''), {sentence_id})", number
+
+
+def actor_sql(role: str) -> str:
+    """Return the SQL of an actor with its agent, as `Military (Iraq)`, or '' if there is none.
+
+    An agent that the actor already spells out, as in `ISRMIL`, is not said twice.
+    """
+    agent = f"{role}_agent"
+    return f"""CASE
+        WHEN {role} IS NULL OR {role} = '---' THEN coalesce({agent}, '')
+        WHEN {agent} IS NULL OR starts_with({role}, {agent} || ' (') THEN {role}
+        WHEN regexp_full_match({role}, '([A-Z0-9~-]{{3}})+')
+            AND contains({role}, split_part({agent}, ';', 1)) THEN {role}
+        ELSE {agent} || ' (' || {role} || ')' END"""

@@ -5,15 +5,15 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from adjudica.base.errors import InputError, SessionError
-from adjudica.base.outputs import is_litter, replacing
+from adjudica.base.outputs import atomic_file, is_junk_file
 from adjudica.io.folders import extract_zip
 from adjudica.session.batches import set_access
 from adjudica.session.create import check_free
-from adjudica.session.exchange.check import find_damage, problems, unread_copies
+from adjudica.session.exchange.check import find_damage, find_problems, unread_copies
 from adjudica.session.folder import MANIFEST, Session
 from adjudica.session.kind import Kinds
 from adjudica.session.ledger import journal_files
-from adjudica.store.disk import building
+from adjudica.store.disk import atomic_folder
 
 
 def write_archive(session: Session, path: Path) -> None:
@@ -28,7 +28,7 @@ def write_archive(session: Session, path: Path) -> None:
     session = session.latest()
     copies = unread_copies(session)
     files += [file for batch in session.batches for file in _walk(batch, copies)]
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+    with atomic_file(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         draft.chmod(0o600)
         archive.mkdir("journals", 0o700)
         for journal, data in journals.items():
@@ -40,13 +40,13 @@ def write_archive(session: Session, path: Path) -> None:
 def unpack(archive: Path, path: Path, kinds: Kinds) -> Session:
     """Restore a session from an archive to `path`, and verify it."""
     check_free(path)
-    with building(path) as draft:
+    with atomic_folder(path) as draft:
         extract_zip(archive, draft)
         _unwrap(draft)
         (draft / "journals").mkdir(exist_ok=True)
         set_access(draft, None)
         try:
-            is_intact = not problems(Session(draft, kinds))
+            is_intact = not find_problems(Session(draft, kinds))
         except SessionError as error:
             raise _unusable_archive_error(archive, error.problem) from None
         if not is_intact:
@@ -56,7 +56,7 @@ def unpack(archive: Path, path: Path, kinds: Kinds) -> Session:
 
 def _walk(folder: Path, without: Container[Path]) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if not is_litter(path.name) and path not in without:
+        if not is_junk_file(path.name) and path not in without:
             yield path
             yield from _walk(path, without) if path.is_dir() else ()
 

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from adjudica.base.errors import SessionError, StorageError, listing
-from adjudica.base.outputs import is_litter, replacing
+from adjudica.base.outputs import atomic_file, is_junk_file
 from adjudica.session.author import Author
 from adjudica.session.folder import BATCH_FILES, MANIFEST, Session, missing_key_error
 from adjudica.session.ledger import MERGES, Ledger, is_journal_copy, journal_files, original_of
 from adjudica.session.records import Record
 from adjudica.session.study import load_study
-from adjudica.store.disk import read_bytes, read_sealed, sync, verified, writing
+from adjudica.store.disk import read_bytes, read_sealed, sync, unseal, writing
 from adjudica.store.journal import MODE, JournalReader, lock_journal, set_aside
 
 
@@ -71,17 +71,17 @@ def _looks_like_copy(path: Path, original: str) -> bool:
     if path.is_dir() or "." not in original:
         return path.is_dir() and "." not in original
     data = read_bytes(path)
-    return b'"format":' in data if original == MANIFEST else verified(data) is not None
+    return b'"format":' in data if original == MANIFEST else unseal(data) is not None
 
 
 def _is_contained_in(copy: Path, original: Path) -> bool:
     if copy.is_dir():
-        inside = (path for path in copy.iterdir() if not is_litter(path.name))
+        inside = (path for path in copy.iterdir() if not is_junk_file(path.name))
         return all(_is_contained_in(path, original / path.name) for path in inside)
     return original.is_file() and read_bytes(original).startswith(read_bytes(copy))
 
 
-def problems(session: Session) -> list[SessionError]:
+def find_problems(session: Session) -> list[SessionError]:
     """Return everything that stops the session from opening whole, each with its remedy."""
     return [*copy_conflicts(session), *find_damage(session)]
 
@@ -126,11 +126,11 @@ def repair(session: Session) -> dict[Path, int]:
         lock = lock_journal(path, f"The writer of {path.name}")
         try:
             lines = [line for line in read_bytes(path).split(b"\n") if line.strip()]
-            bad = [line for line in lines if not verified(line)]
+            bad = [line for line in lines if not unseal(line)]
             with writing(path):
                 moved[set_aside(path, b"\n".join(bad))] = len(bad)
-            with replacing(path) as draft:
-                draft.write_bytes(b"".join(line + b"\n" for line in lines if verified(line)))
+            with atomic_file(path) as draft:
+                draft.write_bytes(b"".join(line + b"\n" for line in lines if unseal(line)))
                 draft.chmod(MODE)
                 sync(draft)
         finally:
@@ -150,7 +150,7 @@ def _sealed_files(session: Session) -> Iterator[Path]:
 
 def _damaged_lines(journal: Path) -> list[int]:
     *lines, _unfinished = read_bytes(journal).split(b"\n")
-    return [number for number, line in enumerate(lines, 1) if line.strip() and not verified(line)]
+    return [number for number, line in enumerate(lines, 1) if line.strip() and not unseal(line)]
 
 
 def _journal_error(journal: Path, lines: list[int]) -> StorageError:

@@ -7,7 +7,7 @@ from typing import cast
 from msgspec import to_builtins
 
 from adjudica.base.errors import InputError, SessionError, listing
-from adjudica.io.folders import paths_in
+from adjudica.io.folders import walk_folder
 from adjudica.session import team
 from adjudica.session.batches import ALSO_READ
 from adjudica.session.folder import Session
@@ -99,7 +99,7 @@ def gold_table(study: Study) -> ExportTable:
     return ExportTable(columns, rows)
 
 
-def of_coder(table: ExportTable, coder: str | None) -> ExportTable:
+def select_coder(table: ExportTable, coder: str | None) -> ExportTable:
     """Keep one coder's part of an actor session's gold. `recall` would take a mixture for one."""
     coders = list(dict.fromkeys(row["coder"] for row in table.rows if "coder" in row))
     if coder is None and len(coders) <= 1:
@@ -186,4 +186,4 @@ def _contains_file(source: Path, target: Path) -> bool:
     """Return whether a source is or holds the target, which in a folder may be through a link."""
     if target.is_relative_to(source.resolve()):
         return True
-    return source.is_dir() and any(file.resolve() == target for file in paths_in(source))
+    return source.is_dir() and any(file.resolve() == target for file in walk_folder(source))

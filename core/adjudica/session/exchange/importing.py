@@ -8,15 +8,15 @@ from msgspec.structs import replace
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import AdjudicaError, InputError
-from adjudica.base.text import counted
-from adjudica.io.cells import yes_or_no
+from adjudica.base.text import plural
+from adjudica.io.cells import parse_boolean
 from adjudica.io.common.tables import Field
 from adjudica.io.files import File
 from adjudica.io.tables.rows import read_rows
 from adjudica.session.author import Author
 from adjudica.session.folder import Session
 from adjudica.session.kind import ImportRow, Kind
-from adjudica.session.ledger import EVERYONE, IMPORTS
+from adjudica.session.ledger import ALL_JOURNALS, IMPORTS
 from adjudica.session.records import Answer, Decision, Item, stamp
 
 
@@ -73,7 +73,7 @@ def import_decisions(
 
 def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer]]) -> Imported:
     """Store (item id, judge, answer) triples in one write. Flags and unreplaced notes stay."""
-    with Author(session, IMPORTS, "An import", [EVERYONE]) as author:
+    with Author(session, IMPORTS, "An import", [ALL_JOURNALS]) as author:
         records, replaced, unchanged = [], 0, 0
         part = None if session.kind.joins_parts else ""
         for item, judge, answer in decisions:
@@ -93,9 +93,9 @@ def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer
 
 
 def _parse_answer(kind: Kind[Any, Answer], item: Item, cells: ImportRow) -> Answer:
-    if (yes := yes_or_no(cells["verdict"] or "")) is not None:
-        cells = {**cells, **kind.spelled_out(item, yes, cells)}
-    return kind.checked(item, replace(kind.parse(cells), note=cells["note"] or ""))
+    if (yes := parse_boolean(cells["verdict"] or "")) is not None:
+        cells = {**cells, **kind.expand_yes_no(item, yes, cells)}
+    return kind.validate(item, replace(kind.parse(cells), note=cells["note"] or ""))
 
 
 def _diagnose_empty_columns(kind: Kind[Any, Answer]) -> list[Diagnostic]:
@@ -117,7 +117,7 @@ def _check_assigned_to(session: Session, path: Path, judge: str, items: Sequence
     n_unassigned = sum(item not in assigned for item in items)
     if 2 * n_unassigned > len(items):
         raise InputError(
-            f"{n_unassigned:,} of these {counted(len(items), 'item')} are not {judge}'s.",
+            f"{n_unassigned:,} of these {plural(len(items), 'item')} are not {judge}'s.",
             path=path,
             remedy=f"Check the name. If {judge} did judge them, say so in a judge column, and "
             "leave out --judge. Nothing was imported.",

@@ -11,10 +11,10 @@ from adjudica.session.batches import Batch, append_batch, set_access, write_sess
 from adjudica.session.create import check_free
 from adjudica.session.exchange.check import copy_conflicts
 from adjudica.session.folder import MANIFEST, Roster, Session
-from adjudica.session.judging.practice import overruled
-from adjudica.session.ledger import EVERYONE, MERGES, Ledger
+from adjudica.session.judging.practice import find_overruled
+from adjudica.session.ledger import ALL_JOURNALS, MERGES, Ledger
 from adjudica.session.records import Answer, Change, Decision, Item, PracticeAnswer, Record, SignOff
-from adjudica.store.disk import building
+from adjudica.store.disk import atomic_folder
 
 
 def pack(session: Session, judge: str, path: Path) -> Session:
@@ -31,7 +31,9 @@ def pack(session: Session, judge: str, path: Path) -> Session:
     assigned = {item.id: _only(judge, session.assignments[item.id]) for item in items}
     records = [record for record in ledger.records.values() if _concerns(record, judge)]
     # Not the records, which name the supervisor and quote the other judges.
-    rulings = {overruling.item.id: overruling.ruling for overruling in overruled(session, judge)}
+    rulings = {
+        overruling.item.id: overruling.ruling for overruling in find_overruled(session, judge)
+    }
     if (path / MANIFEST).exists():
         packet = _update_packet(
             Session(path, session.kinds), session, judge, items, assigned, rulings
@@ -48,7 +50,7 @@ def pack(session: Session, judge: str, path: Path) -> Session:
         rulings=rulings or None,
     )
     manifest = replace(session.manifest, packet_for=judge)
-    with building(path) as draft:
+    with atomic_folder(path) as draft:
         write_session(
             draft, manifest, session.kind.reference, batch, Roster([judge], [judge], 0, assigned)
         )
@@ -125,7 +127,7 @@ def _records_to_merge(source: Session, session: Session) -> list[Record]:
 
 
 def _store_new_records(session: Session, records: Iterable[Record]) -> int:
-    with Author(session, MERGES, "A merge", [EVERYONE]) as author:
+    with Author(session, MERGES, "A merge", [ALL_JOURNALS]) as author:
         stored = author.ledger.records
         new = {record.id: record for record in records if record.id not in stored}
         author.store(list(new.values()))

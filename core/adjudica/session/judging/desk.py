@@ -62,12 +62,12 @@ def seconds_per_item(timings: Sequence[float], kind: Kind) -> float | None:
     return sum(worked) / len(worked) if len(worked) >= 3 else None
 
 
-def short_duration(seconds: float) -> str:
+def format_item_time(seconds: float) -> str:
     """Write the time that one item takes."""
     return f"{seconds:.1f} s" if seconds <= _BREAK_SECONDS else f"{seconds / 60:.1f} min"
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     """Write a length of time in hours and minutes."""
     minutes = round(seconds / 60)
     if minutes < 60:

@@ -43,7 +43,9 @@ def examples_by_group(session: Session) -> dict[str, list[Example]]:
     return dict(groups)
 
 
-def standing(records: Iterable[Record], judge: str, group: str, examples: int) -> PracticeProgress:
+def practice_progress(
+    records: Iterable[Record], judge: str, group: str, examples: int
+) -> PracticeProgress:
     """Return a judge's progress in a group: the round that they passed, or else the latest."""
     rounds: dict[int, dict[str, bool]] = defaultdict(dict)
     signers = []
@@ -72,7 +74,7 @@ class Practice:
 
     def standing(self, group: str) -> PracticeProgress:
         records = [*self._author.ledger.records.values(), *self._sign_offs.records.values()]
-        return standing(records, self._author.name, group, len(self._examples[group]))
+        return practice_progress(records, self._author.name, group, len(self._examples[group]))
 
     def due(self, group: str) -> Example | None:
         """Return the example to answer next, or None when the judge may judge this group."""
@@ -121,7 +123,7 @@ class Overruled(NamedTuple):
     ruling: Answer
 
 
-def overruled(session: Session, judge: str) -> list[Overruled]:
+def find_overruled(session: Session, judge: str) -> list[Overruled]:
     """Return the items on which a judge was overruled.
 
     Only groups that the judge has finished count, since there a ruling can steer no verdict.

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from adjudica.session.author import Author, JournalHolder, Revision
 from adjudica.session.folder import Session
-from adjudica.session.ledger import EVERYONE, checked_name, journal_name
+from adjudica.session.ledger import ALL_JOURNALS, journal_name, validate_name
 from adjudica.session.records import (
     RULING,
     Answer,
@@ -22,7 +22,7 @@ from adjudica.session.study import Outcome, Study, Tracker
 from adjudica.text.lookup import Lookup
 
 
-def concern(outcome: Outcome) -> str | None:
+def review_reason(outcome: Outcome) -> str | None:
     """Return why an item needs the supervisor, or None if it does not."""
     if outcome.ruling:
         return "changed since the ruling" if outcome.standing != outcome.basis else None
@@ -35,11 +35,11 @@ def concern(outcome: Outcome) -> str | None:
 
 def review_queue(study: Study) -> list[Item]:
     """Return the items that need the supervisor, in judging order."""
-    waiting = [outcome.item for outcome in study.touched.values() if concern(outcome)]
+    waiting = [outcome.item for outcome in study.touched.values() if review_reason(outcome)]
     return sorted(waiting, key=lambda item: item.order)
 
 
-def searchable(study: Study) -> Lookup:
+def search_index(study: Study) -> Lookup:
     """Index every item, in judging order, by its text, answers and notes but not its system."""
     kind, entries = study.session.kind, []
     for item in study.session.items.values():
@@ -65,10 +65,10 @@ class Review(JournalHolder):
 
     def __init__(self, session: Session, supervisor: str) -> None:
         session.require_owner()
-        self.name = checked_name(supervisor)
+        self.name = validate_name(supervisor)
         with ExitStack() as stack:
             journal = journal_name("supervisor", self.name)
-            self._author = stack.enter_context(Author(session, journal, self.name, [EVERYONE]))
+            self._author = stack.enter_context(Author(session, journal, self.name, [ALL_JOURNALS]))
             self._tracker = Tracker(session, self._author.ledger)
             self._record_unblinding(session)
             self.close = stack.pop_all().close

@@ -16,7 +16,7 @@ from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.stats.agreement import agreement
 from adjudica.stats.contrasts import difference
-from adjudica.stats.intervals import Sample, numbered, proportion
+from adjudica.stats.intervals import Sample, factorize, proportion
 from adjudica.stats.intervals import WeightedSample as Stratum
 from adjudica.stats.stratified import StratifiedMean
 
@@ -103,7 +103,7 @@ def _model_agreement(
 def _bias(kind: Kind, cases: Sequence[ModelCase]) -> Estimate:
     if not (cases and kind.credited):
         return Estimate.undefined(_NOTHING if kind.credited else "this task gives no credit")
-    count, documents = len(cases), numbered(case.item.doc_id for case in cases)
+    count, documents = len(cases), factorize(case.item.doc_id for case in cases)
     credits = np.array([case.credits for case in cases], dtype=float).T
     model, judges = (
         StratifiedMean.whole([Stratum(1, Sample(side, np.arange(count), documents))])

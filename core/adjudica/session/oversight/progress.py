@@ -7,8 +7,13 @@ from itertools import product
 from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.reports.blocks import Block, Cell, ReportPart, Table
-from adjudica.session.judging.desk import duration, seconds_per_item, short_duration, timed_verdicts
-from adjudica.session.judging.practice import PracticeProgress, examples_by_group, standing
+from adjudica.session.judging.desk import (
+    format_duration,
+    format_item_time,
+    seconds_per_item,
+    timed_verdicts,
+)
+from adjudica.session.judging.practice import PracticeProgress, examples_by_group, practice_progress
 from adjudica.session.kind import Kind
 from adjudica.session.records import PracticeAnswer, SignOff
 from adjudica.session.study import Study
@@ -101,7 +106,7 @@ def training_standings(study: Study) -> dict[JudgeAndGroup, PracticeProgress]:
         for judge in session.assignments[item.id]
     }
     return {
-        (judge, group): standing(records, judge, group, len(examples[group]))
+        (judge, group): practice_progress(records, judge, group, len(examples[group]))
         for judge in session.judges
         for group in session.groups
         if (judge, group) in places and group in examples
@@ -139,11 +144,11 @@ def _cells(work: Workload) -> list[Cell]:
     decided, left, seconds = work.decided, work.left, work.seconds_left
     # Rounded down, so that 100% means finished.
     share = f"{100 * decided // (decided + left)}%" if decided + left else "–"
-    return [decided, left, share, duration(seconds) if left and seconds is not None else "–"]
+    return [decided, left, share, format_duration(seconds) if left and seconds is not None else "–"]
 
 
 def _pace(seconds: float | None) -> str:
-    return "–" if seconds is None else f"{short_duration(seconds)} an item"
+    return "–" if seconds is None else f"{format_item_time(seconds)} an item"
 
 
 def _status(now: PracticeProgress) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import cast
 
-from adjudica.base.text import counted
-from adjudica.io.cells import flat
+from adjudica.base.text import plural
+from adjudica.io.cells import as_cell
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Cell,
@@ -17,10 +17,10 @@ from adjudica.reports.blocks import (
     Table,
     signature,
 )
-from adjudica.reports.cells import number
-from adjudica.reports.opening import led_by, stated
+from adjudica.reports.cells import format_number
+from adjudica.reports.opening import describe_estimate, open_with_summary
 from adjudica.session.judging.practice import PASS_MARK
-from adjudica.session.judging.review import concern
+from adjudica.session.judging.review import review_reason
 from adjudica.session.oversight import judges, progress
 from adjudica.session.oversight.machines import machines
 from adjudica.session.oversight.sensitivity import Sensitivity, sensitivity
@@ -36,7 +36,9 @@ _LONGEST = 600
 def is_closed(study: Study, outcome: Outcome) -> bool:
     """Whether nobody has anything left to decide of an item, so that its owner may be named."""
     judges = study.session.assignments[outcome.item.id]
-    return not concern(outcome) and bool(outcome.ruling or outcome.answers.keys() >= set(judges))
+    return not review_reason(outcome) and bool(
+        outcome.ruling or outcome.answers.keys() >= set(judges)
+    )
 
 
 def notes_of(outcome: Outcome) -> list[str]:
@@ -57,9 +59,9 @@ def judged_items(study: Study, whose: Mapping[str, ExportRow]) -> Listing:
         rows.append(
             [
                 text,
-                kind.asked(item),
+                kind.describe_item(item),
                 "; ".join(verdicts),
-                *(flat(whose[item.id][name]) if closed else _OPEN for name in names),
+                *(as_cell(whose[item.id][name]) if closed else _OPEN for name in names),
                 item.group,
                 "; ".join([*outcome.answers, *["ruling"] * bool(outcome.ruling)]),
                 " / ".join(notes_of(outcome)),
@@ -79,15 +81,17 @@ def cautions(study: Study, task_cautions: Iterable[str] = ()) -> ReportPart:
     lookers = {record.who.casefold() for record in study.records if isinstance(record, SawScores)}
     saw_scores = [judge for judge in session.judges if judge.casefold() in lookers]
     forks = sum(bool(outcome.forks) and not outcome.ruling for outcome in study.touched.values())
-    stale = sum(bool(concern(outcome)) for outcome in study.touched.values() if outcome.ruling)
+    stale = sum(
+        bool(review_reason(outcome)) for outcome in study.touched.values() if outcome.ruling
+    )
     notes = [f'The judge "{judge}" saw the scores.' for judge in saw_scores]
     if forks:
         notes.append(
-            f"Verdicts on {counted(forks, 'item')} are left out until they are ruled on, because "
+            f"Verdicts on {plural(forks, 'item')} are left out until they are ruled on, because "
             "one person decided differently on two copies of the session."
         )
     if stale:
-        notes.append(f"A verdict or flag has changed since {counted(stale, 'ruling')}.")
+        notes.append(f"A verdict or flag has changed since {plural(stale, 'ruling')}.")
     notes += task_cautions
     data = {"cautions": notes, "saw_scores": saw_scores, "provisional": study.is_provisional}
     return ReportPart(data, [Paragraph(note, warning=True) for note in notes])
@@ -109,8 +113,9 @@ def main_caution(
         return "No item has two verdicts, so nothing shows how far another judge would agree."
     if kappa.value is not None and kappa.value < _WEAK_KAPPA:
         return (
-            f"The judges agree on {number(agreed.value or 0)} of {counted(agreed.n, 'item')} "
-            f"(Fleiss' kappa {number(kappa.value, 'decimal')}), so other judges might give other "
+            f"The judges agree on {format_number(agreed.value or 0)} of {plural(agreed.n, 'item')} "
+            f"(Fleiss' kappa {format_number(kappa.value, 'decimal')}), "
+            "so other judges might give other "
             "results."
         )
     return ""
@@ -131,22 +136,23 @@ def describe_judging(
 ) -> ReportPart:
     """Describe how the items were judged, for the Methods."""
     session, outcomes = study.session, study.outcomes.values()
-    repeats = counted(len(session.key.repeats), "item")
+    repeats = plural(len(session.key.repeats), "item")
     judges = {judge for outcome in outcomes for judge in outcome.answers}
     doubled = sum(len(outcome.answers) > 1 for outcome in outcomes)
-    rulings = counted(sum(outcome.ruling is not None for outcome in outcomes), "ruling")
+    rulings = plural(sum(outcome.ruling is not None for outcome in outcomes), "ruling")
     compared = agreed["percent"].n
     of_which = "them" if compared == doubled else f"the {compared:,} whose verdicts can be compared"
     sentences = [
-        f"Items were shown without their origin. Of {counted(len(session.items), 'item')}, "
+        f"Items were shown without their origin. Of {plural(len(session.items), 'item')}, "
         f"{sum(bool(outcome.answers) for outcome in outcomes):,} have been judged, by "
-        f"{counted(len(judges), 'judge')}.",
+        f"{plural(len(judges), 'judge')}.",
         f"A random {session.double * 100:g}% were set for a second judge, and {doubled:,} have "
         "two or more verdicts, on which agreement is measured."
         if len(session.judges) > 1
         else "",
-        f"The judges agreed on {stated(agreed['percent'])} of {of_which}, with a Krippendorff's "
-        f"alpha of {stated(agreed['krippendorff_alpha'], 'decimal')}."
+        f"The judges agreed on {describe_estimate(agreed['percent'])} "
+        f"of {of_which}, with a Krippendorff's "
+        f"alpha of {describe_estimate(agreed['krippendorff_alpha'], 'decimal')}."
         if agreed["krippendorff_alpha"].value is not None
         else "",
         f"To hide an added system, and to measure any shift in judging, {repeats} asked an earlier "
@@ -167,11 +173,11 @@ def describe_judging(
     )
 
 
-def in_document_order(study: Study) -> str:
+def document_order_caution(study: Study) -> str:
     """Return the caution for an unfinished task whose judged items are no random sample."""
     judged, items = len(study.outcomes), len(study.items)
     return (
-        f"Provisional: {judged:,} of {counted(items, 'item')} are judged, in document order. The "
+        f"Provisional: {judged:,} of {plural(items, 'item')} are judged, in document order. The "
         "rest may differ, so the intervals count them both ways."
     ) * (0 < judged < items)
 
@@ -231,4 +237,4 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     caution = finding.caution or main_caution(
         study, data["cautions"], agreed, data.get("sensitivity")
     )
-    return led_by(finding._replace(caution=caution), report)
+    return open_with_summary(finding._replace(caution=caution), report)

@@ -8,12 +8,12 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, ReportPart, Table
 from adjudica.session.results import Credits, ExportRow, Results
 from adjudica.session.study import Outcome, Study
-from adjudica.stats.intervals import Floats, clopper_pearson, numbered, proportion
+from adjudica.stats.intervals import Floats, clopper_pearson, factorize, proportion
 
 
 class Projection:
@@ -48,7 +48,7 @@ class Projection:
         )
         self._twice = ~np.isnan(self._first)
         self._split = (self.credits > 0) & (self.credits < 1)
-        self._owners = numbered(_owners(whose.get(outcome.item.id, {})) for outcome in outcomes)
+        self._owners = factorize(_owners(whose.get(outcome.item.id, {})) for outcome in outcomes)
         self.doubled = int(self._twice.sum())
         self.disputes = [outcomes[at] for at in np.flatnonzero(self._split & self._twice)]
 
@@ -144,9 +144,9 @@ def _blocks(result: Sensitivity, verdicts: tuple[str, ...], rulings_note: str) -
     ]
     note = (
         f"The rows {verdicts[1]} and {verdicts[0]} take an item with one verdict to be disputed as "
-        f"often as the like of it among the {counted(result.double_judged, 'item')} with two."
+        f"often as the like of it among the {plural(result.double_judged, 'item')} with two."
     )
-    title = f"Sensitivity to {counted(result.disagreements, 'disagreement')}"
+    title = f"Sensitivity to {plural(result.disagreements, 'disagreement')}"
     row: list[Cell] = [f"Disagreements ruled {verdicts[0]}", EstimateCell(result.ruled_correct)]
     blocks: list[Block] = [
         Table(title, ["Counted as", *result.half], rows, note),

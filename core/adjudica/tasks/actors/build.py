@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError
-from adjudica.base.hashes import item_id, keyed, new_seed
+from adjudica.base.hashes import item_id, new_seed, seeded_key
 from adjudica.base.progress import Progress, silent
 from adjudica.io.common.tables import Field
 from adjudica.io.events.fields import OFFSETS
@@ -21,8 +21,14 @@ from adjudica.model.document import Passage
 from adjudica.model.event import Argument, actor_and_agent
 from adjudica.model.span import Range
 from adjudica.reports.blocks import Report
-from adjudica.sampling.dyads import LoadedEvents, all_events, documents_of, pool_dyads
-from adjudica.sampling.pool import SET_ASIDE_COLUMNS, PooledEvent, error_at, read_section, set_aside
+from adjudica.sampling.dyads import DyadPool, all_events, pool_documents, pool_dyads
+from adjudica.sampling.pool import (
+    SET_ASIDE_COLUMNS,
+    PooledEvent,
+    error_at,
+    read_section,
+    set_aside_rows,
+)
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.records import Item
@@ -34,7 +40,7 @@ from adjudica.tasks.actors.kind import (
     ActorOptions,
     Participant,
 )
-from adjudica.text.search import find_once, mention, place_of
+from adjudica.text.search import find_once, find_span, mention
 
 GROUP = "participants"
 
@@ -96,7 +102,7 @@ def create_actor_session(
             if hide_proposal
             else list(_with_proposals(participants))
         )
-        rejected = SET_ASIDE_COLUMNS, set_aside(connection, pool.files)
+        rejected = SET_ASIDE_COLUMNS, set_aside_rows(connection, pool.files)
         batch = Batch(items, participants.documents, key, set_aside=rejected).with_log(
             options, *pool.diagnostics
         )
@@ -119,10 +125,10 @@ def read_names(file: File, part: str) -> list[str]:
     return sorted(names, key=lambda name: (name.casefold(), name))
 
 
-def find_participants(pool: LoadedEvents, seed: int) -> Participants:
+def find_participants(pool: DyadPool, seed: int) -> Participants:
     """Make an item of each distinct source and target, and a gold row of each event."""
     events = all_events(pool)
-    documents = documents_of(pool, (event.doc_id for event in events))
+    documents = pool_documents(pool, (event.doc_id for event in events))
     participants = Participants({name: document.text for name, document in documents.items()})
     for event in events:
         passage = Passage(*(part.strip() for part in event.passage(documents)))
@@ -150,12 +156,12 @@ def find_participants(pool: LoadedEvents, seed: int) -> Participants:
 
 
 def _locate_mention(
-    pool: LoadedEvents, event: PooledEvent, argument: Argument, shown: str
+    pool: DyadPool, event: PooledEvent, argument: Argument, shown: str
 ) -> tuple[str, Range | None] | None:
     """Return a participant's words and range in the sentence, or None if the role is empty."""
     system_text, role = event.text or shown, argument.role
     if words := mention(system_text, argument.span):
-        return words, place_of(argument.span, system_text, shown)
+        return words, find_span(argument.span, system_text, shown)
     if argument.mention:
         return argument.mention, find_once(argument.mention, shown)
     if not argument.span and not argument.text:
@@ -179,7 +185,7 @@ def _participant_item(
 ) -> Item[Participant]:
     doc_id, (before, text, after) = event.doc_id, passage
     name = item_id(seed, doc_id, event.sentence, words, place, *filter(None, [refers_to]))
-    sentence = keyed(seed, "document", doc_id), event.sentence_number or 0, event.sentence
+    sentence = seeded_key(seed, "document", doc_id), event.sentence_number or 0, event.sentence
     order = *sentence, place[0] if place else -1, name
     marks = ((*place, PARTICIPANT),) if place else ()
     content = Participant(words, marks, refers_to=refers_to, before=before, after=after)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from adjudica.base.errors import InputError
 from adjudica.model.event import actor_code
-from adjudica.session.kind import ImportRow, Kind, within
+from adjudica.session.kind import ImportRow, Kind, ranges_fit
 from adjudica.session.records import Answer, Content, Item
 
 CODED, NOT_CODABLE = "coded", "not-codable"
@@ -68,9 +68,9 @@ class ActorKind(Kind[Participant, ActorAnswer]):
 
     def fits(self, item: Item[Participant]) -> bool:
         marks = item.content.marks
-        return all(role == PARTICIPANT and within(item, [(a, b)]) for a, b, role in marks)
+        return all(role == PARTICIPANT and ranges_fit(item, [(a, b)]) for a, b, role in marks)
 
-    def spelled_out(self, item: Item[Participant], yes: bool, cells: ImportRow) -> ImportRow:
+    def expand_yes_no(self, item: Item[Participant], yes: bool, cells: ImportRow) -> ImportRow:
         """Read yes or no as a verdict on the proposal. A no does not mean "not codable"."""
         if cells["actor"]:
             return {"verdict": CODED}
@@ -84,7 +84,7 @@ class ActorKind(Kind[Participant, ActorAnswer]):
     def parse(self, cells: ImportRow) -> ActorAnswer:
         return ActorAnswer(super().parse(cells).verdict, cells["actor"], cells["agent"])
 
-    def checked(self, item: Item[Participant], answer: ActorAnswer) -> ActorAnswer:
+    def validate(self, item: Item[Participant], answer: ActorAnswer) -> ActorAnswer:
         if answer.verdict == NOT_CODABLE:
             return ActorAnswer(NOT_CODABLE, note=answer.note)
         if not answer.actor and not answer.agent:

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.events.fields import OFFSETS
 from adjudica.model.estimate import Estimate
 from adjudica.model.event import DYAD, actor_code
@@ -20,8 +20,8 @@ from adjudica.reports.blocks import (
     Summary,
     Table,
 )
-from adjudica.reports.opening import shares_plot, stated
-from adjudica.session.oversight.report import in_document_order
+from adjudica.reports.opening import describe_estimate, proportions_plot
+from adjudica.session.oversight.report import document_order_caution
 from adjudica.session.results import ExportTable, Results
 from adjudica.session.study import Study
 from adjudica.stats.intervals import proportion
@@ -197,7 +197,7 @@ def _count_labels(
 def _estimate_share(cases: Sequence[_ActorCase], label: str, waiting: int) -> Estimate:
     hits = [float(case.label == label) for case in cases]
     share = proportion(hits, [case.doc_id for case in cases], "no such participant is judged yet")
-    return share.of_part(len(cases) / max(len(cases) + waiting, 1))
+    return share.widened_for_unjudged(len(cases) / max(len(cases) + waiting, 1))
 
 
 def build_report(study: Study[Participant, ActorAnswer]) -> Report:
@@ -227,9 +227,10 @@ def build_report(study: Study[Participant, ActorAnswer]) -> Report:
 
 def _summary(study: Study[Participant, ActorAnswer], results: ActorScores) -> Summary:
     if not (share := results.proposal_correct).n:
-        return Summary([f"None of {counted(len(study.items), 'participant')} is judged yet."])
+        return Summary([f"None of {plural(len(study.items), 'participant')} is judged yet."])
     sentences = [
-        f"The proposed code is right for {stated(share)} of {counted(share.n, 'participant')}."
+        f"The proposed code is right for {describe_estimate(share)} "
+        f"of {plural(share.n, 'participant')}."
     ]
     changes = Counter[str]()
     for tallies in results.corrections.values():
@@ -240,8 +241,8 @@ def _summary(study: Study[Participant, ActorAnswer], results: ActorScores) -> Su
         _PROPOSAL_TITLES[form]: tallies["correct"].share
         for form, tallies in results.corrections.items()
     }
-    chart = shares_plot("Proposals that are right", shares)
-    return Summary(sentences, in_document_order(study), chart)
+    chart = proportions_plot("Proposals that are right", shares)
+    return Summary(sentences, document_order_caution(study), chart)
 
 
 def _methods(study: Study[Participant, ActorAnswer]) -> Section:
@@ -275,7 +276,7 @@ def corrected_gold(study: Study[Participant, ActorAnswer]) -> ExportTable:
                 row[f"{role}_proposed"] = actor_code(*key.proposals.get(str(event[role]), ("", "")))
             rows.append({name: row[name] for name in _GOLD_COLUMNS})
     waiting = len(key.events) - len(rows)
-    note = f"Left out: {counted(waiting, 'event')} with a participant that is not yet judged."
+    note = f"Left out: {plural(waiting, 'event')} with a participant that is not yet judged."
     return ExportTable(_GOLD_COLUMNS, rows, note if waiting else "")
 
 

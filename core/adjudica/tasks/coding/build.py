@@ -13,18 +13,18 @@ from pathlib import Path
 from adjudica.base.database import connect
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.hashes import item_id, keyed, new_seed
+from adjudica.base.hashes import item_id, new_seed, seeded_key
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.corpus import MODEL
 from adjudica.io.common.contract import TextFormat
 from adjudica.io.common.tables import Field
-from adjudica.io.documents import DocumentSummary, documents_file, load_documents, read_documents
+from adjudica.io.documents import DocumentSummary, documents_file, fetch_documents, load_documents
 from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.files import File
 from adjudica.io.ontology import required_ontology
 from adjudica.io.options import DOCUMENTS, ReadOptions
-from adjudica.io.registry import format_of
+from adjudica.io.registry import detect_format
 from adjudica.io.tables.rows import read_rows
 from adjudica.model.document import Document
 from adjudica.model.ontology import Ontology
@@ -86,7 +86,7 @@ def create_coding_session(
     documents, (base, blank) = read_texts(request.options, progress)
     if request.sample:
         documents = nsmallest(
-            request.sample, documents, lambda document: keyed(seed, "sample", document.id)
+            request.sample, documents, lambda document: seeded_key(seed, "sample", document.id)
         )
     parser = File.at(request.parses, request.options) if request.parses else model
     items = _build_items(documents, request, kind, parser, seed, progress)
@@ -99,10 +99,10 @@ def create_coding_session(
     )
     diagnostics = [] if model or request.parses else [_NO_MODEL]
     if blank:
-        message = f"Left out for having no id or no text: {counted(blank, 'row')}."
+        message = f"Left out for having no id or no text: {plural(blank, 'row')}."
         diagnostics.append(Diagnostic("blank-documents", message))
     if late := len(documents) - len(items):
-        message = f"Left out for lacking their first sentences: {counted(late, 'document')}."
+        message = f"Left out for lacking their first sentences: {plural(late, 'document')}."
         diagnostics.append(Diagnostic("late-documents", message, "--first-sentences"))
     batch = Batch(items, key=key).with_log(request.options, *diagnostics)
     return CreatedSession(create_session(path, kind, batch, team), _summary(items, kind))
@@ -116,7 +116,7 @@ def read_texts(options: ReadOptions, progress: Progress) -> tuple[list[Document]
             connection, dataclasses.replace(options, columns=columns), progress
         )
         return [
-            document for _, document in sorted(read_documents(connection, None).items())
+            document for _, document in sorted(fetch_documents(connection, None).items())
         ], summary
 
 
@@ -136,7 +136,7 @@ def read_target_codes(file: File, ontology: Ontology) -> dict[str, tuple[str, ..
 
     A document that is also listed without a code is read for all, and so is left out.
     """
-    if format_of(file, TextFormat):
+    if detect_format(file, TextFormat):
         return {}
     listed: dict[str, set[str | None]] = {}
     for line, row in read_rows(
@@ -169,14 +169,14 @@ def find_phrases(
     """
     by_document: dict[str, list[Range]] = {}
     if isinstance(parser, File):
-        from adjudica.io.parses import stored_phrases
+        from adjudica.io.parses import read_noun_phrases
 
-        by_document = stored_phrases(parser, texts, progress)
+        by_document = read_noun_phrases(parser, texts, progress)
     elif parser:
         progress(f"Loading {parser}", None)
-        from adjudica.text.pipeline import phrases
+        from adjudica.text.pipeline import find_noun_phrases
 
-        for name, ranges in phrases(parser, texts):
+        for name, ranges in find_noun_phrases(parser, texts):
             by_document[name] = ranges
             progress("Parsing", len(by_document) / len(texts))
     return {
@@ -234,7 +234,10 @@ def _build_items(
         content = CodingContent(
             tuple(numbers), (*numbers.values(),), offered, tops, before="", after=""
         )
-        name, order = item_id(seed, doc_id), ("".join(tops[:1]), keyed(seed, "document", doc_id))
+        name, order = (
+            item_id(seed, doc_id),
+            ("".join(tops[:1]), seeded_key(seed, "document", doc_id)),
+        )
         items.append(
             Item(name, tops[0] if tops else EVERY_CODE, name, order, doc_id, text, content)
         )
@@ -244,7 +247,7 @@ def _build_items(
 def _summary(items: Sequence[Item[CodingContent]], kind: CodingKind) -> Report:
     codes = Counter(code for item in items for code in item.content.codes)
     size = sum(len(item.content.starts) for item in items)
-    text = f"{counted(len(items), 'document')} with {counted(size, 'sentence')}, to be read for "
+    text = f"{plural(len(items), 'document')} with {plural(size, 'sentence')}, to be read for "
     if isinstance(kind, EventCoding):
         text += f"{kind.ontology.name} events."
     else:

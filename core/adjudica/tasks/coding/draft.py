@@ -9,7 +9,7 @@ from typing import cast
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from adjudica.base.hashes import keyed
+from adjudica.base.hashes import seeded_key
 from adjudica.session.author import Revision
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review, review_queue
@@ -24,7 +24,7 @@ from adjudica.tasks.coding.kind import (
     CodingAnswer,
     CodingContent,
     CodingKind,
-    coded,
+    coding_answer,
 )
 
 
@@ -65,7 +65,7 @@ class CodingDraft(ABC):
 
     def revise(self, annotations: Iterable[Annotation], seconds: float) -> None:
         """Replace the document's annotations. Only the difference is written, as one step."""
-        old, new = {*self.answer.finds}, {*annotations}
+        old, new = {*self.answer.annotations}, {*annotations}
         changes = [(REMOVED, annotation) for annotation in old - new] + [
             (ADDED, annotation) for annotation in new - old
         ]
@@ -73,8 +73,8 @@ class CodingDraft(ABC):
         revisions = [
             Revision(
                 self._current.id,
-                coded(verdict, [annotation]),
-                keyed(0, "part", to_builtins(annotation)),
+                coding_answer(verdict, [annotation]),
+                seeded_key(0, "part", to_builtins(annotation)),
             )
             for verdict, annotation in changes
         ]
@@ -127,7 +127,8 @@ class CoderDraft(CodingDraft):
         """Decide the document. The verdict repeats no part, but keeps what an import brought."""
         whole = [head for head in self.desk.heads_of(self._current.id) if not head.part]
         self.desk.decide(
-            coded(DONE, cast(CodingAnswer, merge_heads(self.kind, whole)).finds), seconds
+            coding_answer(DONE, cast(CodingAnswer, merge_heads(self.kind, whole)).annotations),
+            seconds,
         )
 
     def undo(self) -> bool:
@@ -173,16 +174,21 @@ class SupervisorCodingDraft(CodingDraft):
         ruling = cast(CodingAnswer, self._review.ruling(self.item))
         if ruling.verdict:
             return ruling
-        everything = coded(
-            None, (annotation for version in self.versions.values() for annotation in version.finds)
+        everything = coding_answer(
+            None,
+            (
+                annotation
+                for version in self.versions.values()
+                for annotation in version.annotations
+            ),
         )
         outcome = self._outcome(self.item)
         parts = [(part.part, part.answer) for part in outcome.parts if part.chain == RULING]
-        return replace(self.kind.joined(everything, parts), note=ruling.note)
+        return replace(self.kind.merge_parts(everything, parts), note=ruling.note)
 
     def finish(self, seconds: float) -> None:
         assert self.outcome
-        self._review.rule(self.outcome, coded(DONE, self.answer.finds), seconds)
+        self._review.rule(self.outcome, coding_answer(DONE, self.answer.annotations), seconds)
         self.step(1)
 
     def undo(self) -> bool:

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.text import counted
-from adjudica.io.events.marked import event_row, events_in, span_row, spans_in
+from adjudica.base.text import plural
+from adjudica.io.events.marked import event_row, parse_events, parse_spans, span_row
 from adjudica.model.event import DYAD, Argument, Event, Trigger
 from adjudica.model.ontology import Code, Ontology, Role, name_key
 from adjudica.model.span import Range, Span
@@ -65,7 +65,7 @@ class CodingAnswer(Answer, frozen=True):
     """In a bookmark, how far the coder has read."""
 
     @property
-    def finds(self) -> tuple[Annotation, ...]:
+    def annotations(self) -> tuple[Annotation, ...]:
         return self.events or self.spans
 
 
@@ -92,7 +92,7 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
         """Refuse every example, since there is no practice on documents."""
         return False
 
-    def spelled_out(self, item: Item[CodingContent], yes: bool, cells: ImportRow) -> ImportRow:
+    def expand_yes_no(self, item: Item[CodingContent], yes: bool, cells: ImportRow) -> ImportRow:
         if not yes:
             remedy = f"Use {DONE}, or leave it blank for a document that was not read."
             raise InputError(f"{cells['verdict']!r} is no verdict on a document.", remedy=remedy)
@@ -108,21 +108,27 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
             raise InputError(f"this session's coders mark no {other}.", remedy=remedy)
         return CodingAnswer(DONE)
 
-    def joined(
+    def merge_parts(
         self, answer: CodingAnswer, parts: Sequence[tuple[str, CodingAnswer]]
     ) -> CodingAnswer:
         """Apply the saved additions and removals. An addition in any copy outweighs a removal."""
         removed = {
-            annotation for _, part in parts if part.verdict == REMOVED for annotation in part.finds
+            annotation
+            for _, part in parts
+            if part.verdict == REMOVED
+            for annotation in part.annotations
         }
         added = [
-            annotation for _, part in parts if part.verdict == ADDED for annotation in part.finds
+            annotation
+            for _, part in parts
+            if part.verdict == ADDED
+            for annotation in part.annotations
         ]
-        whole = coded(answer.verdict, [*{*answer.finds} - removed, *added])
+        whole = coding_answer(answer.verdict, [*{*answer.annotations} - removed, *added])
         return replace(whole, note=answer.note, flagged=answer.flagged)
 
     def canonical(self, item: Item[CodingContent], answer: CodingAnswer) -> Hashable:
-        return answer.finds
+        return answer.annotations
 
     def cell(self, value: object) -> object:
         if not isinstance(value, tuple):
@@ -133,7 +139,7 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
         ]
 
     def describe(self, item: Item[CodingContent], answer: CodingAnswer) -> str:
-        count = counted(len(answer.finds), self.noun)
+        count = plural(len(answer.annotations), self.noun)
         return count if answer.verdict else f"{count} so far"
 
 
@@ -179,11 +185,11 @@ class EventCoding(CodingKind):
         return Event(code, tuple(ordered), trigger)
 
     def parse(self, cells: ImportRow) -> CodingAnswer:
-        return replace(super().parse(cells), events=tuple(events_in(cells["events"] or "[]")))
+        return replace(super().parse(cells), events=tuple(parse_events(cells["events"] or "[]")))
 
-    def checked(self, item: Item[CodingContent], answer: CodingAnswer) -> CodingAnswer:
+    def validate(self, item: Item[CodingContent], answer: CodingAnswer) -> CodingAnswer:
         events = (self._validate_event(item, event) for event in answer.events)
-        return replace(coded(answer.verdict, events), note=answer.note)
+        return replace(coding_answer(answer.verdict, events), note=answer.note)
 
     def _validate_event(self, item: Item[CodingContent], event: Event) -> Event:
         code, text = self._parse_type(item, event.type), item.text
@@ -233,10 +239,10 @@ class SpanCoding(CodingKind):
 
     def parse(self, cells: ImportRow) -> CodingAnswer:
         """Parse a row. Until they are validated, the spans travel as one event's arguments."""
-        carrier = Event("", tuple(spans_in(cells["spans"] or "[]")))
+        carrier = Event("", tuple(parse_spans(cells["spans"] or "[]")))
         return replace(super().parse(cells), events=(carrier,))
 
-    def checked(self, item: Item[CodingContent], answer: CodingAnswer) -> CodingAnswer:
+    def validate(self, item: Item[CodingContent], answer: CodingAnswer) -> CodingAnswer:
         arguments = [argument for event in answer.events for argument in event.arguments]
         arguments += [Argument(span.label, "", span) for span in answer.spans]
         only = self.labels[0] if len(self.labels) == 1 else ""
@@ -248,7 +254,7 @@ class SpanCoding(CodingKind):
             for argument in arguments
             for span in locate_parts([argument], item.text, item.content.starts)
         )
-        return replace(coded(answer.verdict, spans), note=answer.note)
+        return replace(coding_answer(answer.verdict, spans), note=answer.note)
 
 
 def locate_parts(
@@ -314,7 +320,7 @@ def _split_words(words: str) -> list[str]:
     return words.replace(" … ", " ").split()
 
 
-def coded(verdict: str | None, annotations: Iterable[Annotation]) -> CodingAnswer:
+def coding_answer(verdict: str | None, annotations: Iterable[Annotation]) -> CodingAnswer:
     """Return an answer with each annotation once, in the order of the text."""
     ordered = sorted(set(annotations), key=_text_order)
     events = tuple(annotation for annotation in ordered if isinstance(annotation, Event))

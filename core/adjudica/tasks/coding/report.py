@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.coders import CoderPair, dyad_method, pair_table, summarize_pairs
 from adjudica.compare.report import event_method
 from adjudica.compare.units import INTERVAL_METHOD
-from adjudica.io.events.coded import coded_lines, span_lines
+from adjudica.io.events.coded import export_event_rows, export_span_rows
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -37,7 +37,7 @@ def score(study: CodingStudy) -> Report:
         {*teams[name]} <= outcome.answers.keys() for name, outcome in study.outcomes.items()
     )
     data = {"documents": {"total": total, "finished": finished}}
-    state = f"{finished:,} of {counted(total, 'document')} finished by all of their coders."
+    state = f"{finished:,} of {plural(total, 'document')} finished by all of their coders."
     state = f"Provisional: {state}" if finished < total else state
     methods = f"{_BLIND} {_matching_method(kind, pairs)} {INTERVAL_METHOD}"
     sections = [
@@ -89,13 +89,13 @@ def documents(study: CodingStudy, what: str, coder: str | None) -> ExportTable:
     if what not in kind.details:
         raise InputError(f"These coders mark no {what}.", remedy=f"Export {kind.noun}s.")
     corpus = corpus_of(study, coder)
-    rows = list(coded_lines(corpus) if what == "events" else span_lines(corpus))
+    rows = list(export_event_rows(corpus) if what == "events" else export_span_rows(corpus))
     session = study.session
     who = coder and session.judge_named(coder, or_machine=True)
     wanted = session.items_of(who) if who else study.items.values()
     left = len({item.doc_id for item in wanted} - {document.id for document in corpus.documents})
     why = "not finished" if coder else "not finished, or coded differently and not ruled on"
-    notice = f"Left out as {why}: {counted(left, 'document')}." if left else ""
+    notice = f"Left out as {why}: {plural(left, 'document')}." if left else ""
     columns = dict.fromkeys(["doc_id", "text", what, *(name for row in rows for name in row)])
     return ExportTable(list(columns), rows, notice)
 

@@ -56,14 +56,14 @@ def count_yields(study: CodingStudy, kind: CodingKind) -> dict[str, CoderYield]:
     for coder in (*study.session.judges, *study.session.machines):
         answers = [by_coder[coder] for by_coder in finished if coder in by_coder]
         types = Counter(
-            _type(annotation, kind) for answer in answers for annotation in answer.finds
+            _type(annotation, kind) for answer in answers for annotation in answer.annotations
         )
         begun = sum(
             any(part.chain == coder and part.answer.verdict == ADDED for part in outcome.parts)
             for outcome in study.touched.values()
             if coder not in outcome.answers
         )
-        empty = sum(not answer.finds for answer in answers)
+        empty = sum(not answer.annotations for answer in answers)
         yields[coder] = CoderYield(
             len(answers), empty, begun, types.total(), dict(sorted(types.items()))
         )

@@ -15,16 +15,16 @@ from adjudica.session.judging.editor import EditedSpan
 from adjudica.session.judging.review import Review
 from adjudica.session.records import RULING, Change, Item
 from adjudica.tasks.coding import draft as coding
-from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, coded
+from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, coding_answer
 from adjudica.tasks.curation.event_kind import EventCuration, event_of, with_codes
-from adjudica.tasks.curation.gold import IdenticalSites, amending, gold_of
+from adjudica.tasks.curation.gold import IdenticalSites, amendment_revisions, gold_of
 from adjudica.tasks.curation.kind import (
     EDITED,
     CurationAnswer,
     CurationKind,
     PlacedEvent,
     Site,
-    chosen,
+    chosen_spans,
 )
 
 OUTSIDE = ""
@@ -75,7 +75,7 @@ class CurationDraft(ABC):
         for extent, item in self._site_extents(doc_id):
             if extent[0] < end and extent[1] > start:
                 if answer := self.decision(item):
-                    pieces += (EditedSpan(span, item.id) for span in chosen(item, answer))
+                    pieces += (EditedSpan(span, item.id) for span in chosen_spans(item, answer))
                 else:
                     undecided[item.id] = extent
         return GoldState(tuple(sorted(pieces)), undecided)
@@ -101,7 +101,7 @@ class CurationDraft(ABC):
     def verdict(self, item: Item[Site], pieces: Iterable[EditedSpan]) -> CurationAnswer:
         """Return the answer that gives a site the spans that it owns in the editor."""
         spans = tuple(piece.span for piece in pieces if piece.owner == item.id)
-        return self.kind.checked(item, CurationAnswer.of(EDITED, spans))
+        return self.kind.validate(item, CurationAnswer.of(EDITED, spans))
 
     def revisions(
         self, doc_id: str, before: Collection[EditedSpan], after: Collection[EditedSpan]
@@ -115,7 +115,7 @@ class CurationDraft(ABC):
             sorted(p.span for p in pieces if p.owner == OUTSIDE) for pieces in (removed, new)
         )
         host_item = next(iter(self.sites(doc_id) or self._items.values()))
-        return [*verdicts, *amending(host_item.id, doc_id, earlier, remove, add)]
+        return [*verdicts, *amendment_revisions(host_item.id, doc_id, earlier, remove, add)]
 
     def _parts(self, doc_id: str) -> list[Change[CurationAnswer]]:
         parts = cast(Iterable[Change[CurationAnswer]], self._all_parts())
@@ -206,7 +206,7 @@ class GoldEventDraft(coding.CodingDraft):
         self._states = [frozenset(self.before.pieces)]
         if site:
             decided = None if self._is_practice else gold.decision(site)
-            versions = [chosen(site, decided)] if decided else site.content.versions
+            versions = [chosen_spans(site, decided)] if decided else site.content.versions
             self._states = [self._with_site_spans(span for version in versions for span in version)]
 
     @property
@@ -215,13 +215,13 @@ class GoldEventDraft(coding.CodingDraft):
 
     @property
     def answer(self) -> CodingAnswer:
-        return coded(None, (event_of(piece.span) for piece in self._states[-1]))
+        return coding_answer(None, (event_of(piece.span) for piece in self._states[-1]))
 
     @property
     def at_site(self) -> list[Event]:
         """The events that belong to the site that is being decided."""
         pieces = (piece for piece in self._states[-1] if self.site and piece.owner == self.site.id)
-        return list(coded(None, (event_of(piece.span) for piece in pieces)).events)
+        return list(coding_answer(None, (event_of(piece.span) for piece in pieces)).events)
 
     @property
     def verdict(self) -> CurationAnswer:

@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
-from adjudica.io.events.marked import event_row, events_in
+from adjudica.io.events.marked import event_row, parse_events
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
-from adjudica.model.span import Range, Span, overlapping
+from adjudica.model.span import Range, Span, group_overlapping
 from adjudica.session.records import Item
 from adjudica.tasks.coding.kind import DONE, CodingAnswer, CodingContent, EventCoding
 from adjudica.tasks.curation.kind import (
@@ -77,7 +77,7 @@ class EventCuration(CurationKind):
     ) -> list[list[Span]]:
         """Group rival events, the most similar first, with at most one from each annotator."""
         holders, sites = list(holders), list[list[Span]]()
-        for near in overlapping(spans):
+        for near in group_overlapping(spans):
             groups = {span: {span} for span in near}
             rivals = (
                 pair for pair in combinations(near, 2) if self._are_rivals(*map(event_of, pair))
@@ -96,10 +96,12 @@ class EventCuration(CurationKind):
     def unlabelled(self, span: Span) -> Hashable:
         return replace(event_of(span), type="")
 
-    def said(self, span: Span, text: str) -> str:
+    def describe_in_table(self, span: Span, text: str) -> str:
         event = event_of(span)
         parts = [f"trigger: {event.trigger.text}"] if event.trigger else []
-        parts += (f"{argument.role}: {filler(argument, text)}" for argument in event.arguments)
+        parts += (
+            f"{argument.role}: {describe_filler(argument, text)}" for argument in event.arguments
+        )
         return f"{' '.join([event.type, *event.modifiers])} ({', '.join(parts)})"
 
     def describe_briefly(self, item: Item[Site], span: Span) -> str:
@@ -111,7 +113,7 @@ class EventCuration(CurationKind):
         if not cell:
             remedy = "Give them as `export items` lists a version's."
             raise InputError("an edit needs its events.", remedy=remedy)
-        return tuple(PlacedEvent((), event.type, event=event) for event in events_in(cell))
+        return tuple(PlacedEvent((), event.type, event=event) for event in parse_events(cell))
 
     def normalize(self, item: Item[Site], spans: Version) -> Version:
         """Keep an annotator's event as it is, and validate any other as a coder's would be."""
@@ -119,7 +121,7 @@ class EventCuration(CurationKind):
         reading, normalized = self.reading(item), set()
         for event in map(event_of, spans):
             if event not in annotated:
-                [validated] = self.coding.checked(reading, CodingAnswer(DONE, (event,))).events
+                [validated] = self.coding.validate(reading, CodingAnswer(DONE, (event,))).events
                 event = with_codes(validated, event)
             normalized.add(PlacedEvent.of(event))
         return tuple(sorted(normalized))
@@ -165,7 +167,7 @@ def event_of(span: Span) -> Event:
     return span.event
 
 
-def filler(argument: Argument, text: str) -> str:
+def describe_filler(argument: Argument, text: str) -> str:
     """Return an argument's words, then any antecedent and code. `text` is the document's."""
     parts = [argument.mention or argument.text]
     if antecedent := argument.antecedent:

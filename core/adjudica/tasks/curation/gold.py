@@ -19,9 +19,9 @@ from adjudica.tasks.curation.kind import (
     PlacedEvent,
     Site,
     Version,
-    chosen,
-    identity,
-    words,
+    chosen_spans,
+    span_identity,
+    span_text,
 )
 
 Basis = Literal["agreed", "site", "added"]
@@ -51,7 +51,7 @@ def gold_of(
     gold = {span: GoldSpan(span, "added", by=by) for span, by in added.items()}
     gold |= {span: GoldSpan(span, "agreed") for span in agreed if span not in removed}
     for item, answer in decided:
-        gold |= {span: GoldSpan(span, "site", item) for span in chosen(item, answer)}
+        gold |= {span: GoldSpan(span, "site", item) for span in chosen_spans(item, answer)}
     return [gold[span] for span in sorted(gold)]
 
 
@@ -71,7 +71,7 @@ def amendments(
     }, by_verdict[REMOVED]
 
 
-def amending(
+def amendment_revisions(
     host_item: str,
     doc_id: str,
     earlier: Sequence[Change[CurationAnswer]],
@@ -87,7 +87,7 @@ def amending(
     verdicts = {part.part: part.answer.verdict for part in earlier if part.chain != RULING}
     hosts = {part.part: part.item for part in earlier}
     for span, verdict in (dict.fromkeys(remove, REMOVED) | dict.fromkeys(add, ADDED)).items():
-        name = f"{doc_id!r} {identity(span)}"
+        name = f"{doc_id!r} {span_identity(span)}"
         answer = (
             CurationAnswer.of(verdict, (span,))
             if verdicts.get(name) in (None, verdict)
@@ -108,7 +108,7 @@ class IdenticalSites:
         self, decided: Item[Site], answer: CurationAnswer, is_open: Callable[[str], bool]
     ) -> Iterator[Revision]:
         """Yield the same decision at the other open sites, whose versions are in another order."""
-        start, spans = decided.content.extent[0], chosen(decided, answer)
+        start, spans = decided.content.extent[0], chosen_spans(decided, answer)
         if any(map(_has_antecedent, spans)):
             return
         for item in self._by_words.get(_site_words(decided), ()):
@@ -164,7 +164,7 @@ def _shift_optional(span: Span | None, by: int) -> Span | None:
 
 def _covers_same_words(decided: Item[Site], span: Span, item: Item[Site], moved: Span) -> bool:
     """Return whether an edit covers the same words at both sites, as it can reach beyond them."""
-    same_words = "" != words(decided, span) == words(item, moved)
+    same_words = "" != span_text(decided, span) == span_text(item, moved)
     return same_words and _edges_inside_words(decided, span) == _edges_inside_words(item, moved)
 
 

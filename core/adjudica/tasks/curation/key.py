@@ -56,7 +56,7 @@ class EventCurationKey(CurationKey, frozen=True, kw_only=True):
     """How the `documents` were read. It does not hold them again."""
 
 
-def key_of(session: Session) -> CurationKey:
+def curation_key(session: Session) -> CurationKey:
     """Return a curation session's key, whether it is of spans or of events."""
     is_of_events = isinstance(session.kind, EventCuration)
     return session.key_as(EventCurationKey) if is_of_events else session.key_as(CurationKey)

@@ -8,7 +8,7 @@ from msgspec.json import decode, encode
 
 from adjudica.base.errors import InputError
 from adjudica.model.event import Event
-from adjudica.model.span import Range, Span, overlapping
+from adjudica.model.span import Range, Span, group_overlapping
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
 
@@ -35,7 +35,7 @@ class PlacedEvent(Span, frozen=True, order=False, kw_only=True):
     def __lt__(self, other: Span) -> bool:
         if (self.ranges, self.label) != (other.ranges, other.label):
             return (self.ranges, self.label) < (other.ranges, other.label)
-        return identity(self) < identity(other)
+        return span_identity(self) < span_identity(other)
 
 
 class Site(Content, frozen=True):
@@ -121,7 +121,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
     def columns(self, item: Item[Site]) -> Mapping[str, object]:
         versions = item.content.versions
         return {
-            "versions": [[self.row(s, words(item, s)) for s in version] for version in versions]
+            "versions": [[self.row(s, span_text(item, s)) for s in version] for version in versions]
         }
 
     def row(self, span: Span, text: str | None = None) -> dict[str, object]:
@@ -135,7 +135,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
 
         `holders` has each annotator's spans.
         """
-        return list(overlapping(spans))
+        return list(group_overlapping(spans))
 
     def joins(self, span: Span, item: Item[Site]) -> bool:
         """Return whether a new span that reaches into a site annotates the same thing."""
@@ -145,18 +145,18 @@ class CurationKind(Kind[Site, CurationAnswer]):
         """Return what is left to compare of a span when its label is ignored."""
         return span.ranges
 
-    def said(self, span: Span, text: str) -> str:
+    def describe_in_table(self, span: Span, text: str) -> str:
         """Describe a span for a table's cell. `text` is the document's."""
         return f"{span.words(text)} [{span.label}]".removesuffix(" []")
 
     def fits(self, item: Item[Site]) -> bool:
         spans = [span for version in item.content.versions for span in version]
-        return bool(spans) and all(span.ranges and words(item, span) for span in spans)
+        return bool(spans) and all(span.ranges and span_text(item, span) for span in spans)
 
     def is_verdict(self, word: str) -> bool:
         return word.isdecimal() or word in self.verdicts
 
-    def spelled_out(self, item: Item[Site], yes: bool, cells: ImportRow) -> ImportRow:
+    def expand_yes_no(self, item: Item[Site], yes: bool, cells: ImportRow) -> ImportRow:
         """Read a digit as a version, and yes or no as a verdict on a span that only some marked."""
         written, versions = cells["verdict"] or "", item.content.versions
         if written[0].isdecimal():
@@ -190,7 +190,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
             _check_within(spans, document.length)
         return tuple(sorted(set(spans)))
 
-    def checked(self, item: Item[Site], answer: CurationAnswer) -> CurationAnswer:
+    def validate(self, item: Item[Site], answer: CurationAnswer) -> CurationAnswer:
         """Validate an answer. An edit that equals a version, or is empty, becomes that verdict."""
         versions, verdict = item.content.versions, answer.verdict or ""
         spans = self.normalize(item, answer.marked)
@@ -198,7 +198,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
             if verdict != NONE and verdict not in map(str, range(1, len(versions) + 1)):
                 remedy = f"Use a number from 1 to {len(versions)}, none or edited."
                 raise InputError(f"this site has no version {verdict}.", remedy=remedy)
-            if spans and spans != chosen(item, CurationAnswer(verdict)):
+            if spans and spans != chosen_spans(item, CurationAnswer(verdict)):
                 problem = f"the verdict {verdict} has other {self.noun}s than these."
                 remedy = f"Clear the {self.noun}s, or make the verdict edited."
                 raise InputError(problem, remedy=remedy)
@@ -210,7 +210,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
         return CurationAnswer.of(EDITED, spans, answer.note)
 
     def canonical(self, item: Item[Site], answer: CurationAnswer) -> Hashable:
-        spans, versions = chosen(item, answer), item.content.versions
+        spans, versions = chosen_spans(item, answer), item.content.versions
         return NONE if not spans else str(versions.index(spans) + 1) if spans in versions else spans
 
     @property
@@ -224,35 +224,35 @@ class CurationKind(Kind[Site, CurationAnswer]):
         if not answer.verdict:
             return "undecided"
         return (
-            ", ".join(self.describe_briefly(item, s) for s in chosen(item, answer))
+            ", ".join(self.describe_briefly(item, s) for s in chosen_spans(item, answer))
             or f"no {self.noun}"
         )
 
     def describe_briefly(self, item: Item[Site], span: Span) -> str:
         """Describe a span in a few words."""
-        return f"“{elide_middle(words(item, span))}” {span.label}".strip()
+        return f"“{elide_middle(span_text(item, span))}” {span.label}".strip()
 
 
 def merge_ranges(spans: Iterable[Span]) -> tuple[Range, ...]:
     """Return the ranges that some spans cover, with overlapping ones merged."""
-    groups = overlapping([Span((pair,)) for span in spans for pair in span.ranges])
+    groups = group_overlapping([Span((pair,)) for span in spans for pair in span.ranges])
     return tuple((group[0].extent[0], max(span.extent[1] for span in group)) for group in groups)
 
 
-def identity(span: Span) -> str:
+def span_identity(span: Span) -> str:
     """Return the string that names a span in the amendments that sessions store."""
     name = f"{';'.join(f'{start} {end}' for start, end in span.ranges)} {span.label}"
     return f"{name} {encode(span.event).decode()}" if isinstance(span, PlacedEvent) else name
 
 
-def chosen(item: Item[Site], answer: CurationAnswer) -> Version:
+def chosen_spans(item: Item[Site], answer: CurationAnswer) -> Version:
     """Return the spans that an answer puts in a site's place."""
     if answer.verdict and answer.verdict.isdecimal():
         return item.content.versions[int(answer.verdict) - 1]
     return tuple(sorted(answer.marked))
 
 
-def words(item: Item[Site], span: Span) -> str:
+def span_text(item: Item[Site], span: Span) -> str:
     """Return a span's words, or "" if it reaches outside the item's text."""
     offset, (start, end) = item.content.offset, span.extent
     if start < offset or end > offset + len(item.text):

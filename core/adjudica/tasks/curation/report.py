@@ -8,14 +8,14 @@ from typing import Literal
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, SessionError
-from adjudica.base.outputs import replacing
+from adjudica.base.outputs import atomic_file
 from adjudica.base.progress import silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.events import EventScores
 from adjudica.compare.report import METRICS, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
-from adjudica.io.common.objects import write_objects
-from adjudica.io.events.coded import coded_lines
+from adjudica.io.common.objects import write_json_lines
+from adjudica.io.events.coded import export_event_rows
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import EVERYONE
 from adjudica.io.spans.reading import load_spans
@@ -32,14 +32,14 @@ from adjudica.reports.blocks import (
     Summary,
     Table,
 )
-from adjudica.reports.opening import shares_plot, stated
+from adjudica.reports.opening import describe_estimate, proportions_plot
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow, ExportTable, Results
 from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.gold import GoldSpan
-from adjudica.tasks.curation.key import CurationKey, EventCurationKey, key_of
-from adjudica.tasks.curation.kind import CurationKind, chosen
+from adjudica.tasks.curation.key import CurationKey, EventCurationKey, curation_key
+from adjudica.tasks.curation.kind import CurationKind, chosen_spans
 from adjudica.tasks.curation.scores import (
     CurationStudy,
     GoldCorpus,
@@ -61,7 +61,7 @@ _CONTEXT = 60
 
 
 def _version_owners(session: Session) -> dict[str, ExportRow]:
-    owners = key_of(session).owners
+    owners = curation_key(session).owners
     return {item: {"annotators": names} for item, names in owners.items()}
 
 
@@ -76,14 +76,17 @@ def _provenance_table(study: CurationStudy, corpus: GoldCorpus) -> ExportTable:
 
 
 def correction_list(study: CurationStudy) -> ExportTable:
-    key, corpus = key_of(study.session), corpus_of(study)
+    key, corpus = curation_key(study.session), corpus_of(study)
     texts = {document.id: document.text for document in key.documents}
     kind, rows = kind_of(study), []
     for annotator, name, fault, had, gold in corrections(key, corpus, kind):
         text, edges = texts[name], [edge for span in (*had, *gold) for edge in span.extent]
         start, end = min(edges), max(edges)
         context = " ".join(text[max(start - _CONTEXT, 0) : end + _CONTEXT].split())
-        versions = ("; ".join(kind.said(span, text) for span in version) for version in (had, gold))
+        versions = (
+            "; ".join(kind.describe_in_table(span, text) for span in version)
+            for version in (had, gold)
+        )
         cells = annotator, name, start, end, fault, *versions, context
         rows.append(dict(zip(_CORRECTION, cells, strict=True)))
     return ExportTable(_CORRECTION, rows, _left_out(corpus))
@@ -92,9 +95,9 @@ def correction_list(study: CurationStudy) -> ExportTable:
 def still_open(corpus: GoldCorpus) -> str:
     """Say in words what keeps the gold from being finished."""
     counts = {
-        counted(len(corpus.undecided), "undecided site"): corpus.undecided,
-        f"{counted(len(corpus.disputed), 'site')} without the ruling it needs": corpus.disputed,
-        f"{counted(len(corpus.clashes), 'pair')} of overlapping additions": corpus.clashes,
+        plural(len(corpus.undecided), "undecided site"): corpus.undecided,
+        f"{plural(len(corpus.disputed), 'site')} without the ruling it needs": corpus.disputed,
+        f"{plural(len(corpus.clashes), 'pair')} of overlapping additions": corpus.clashes,
     }
     return " and ".join(words for words, pending in counts.items() if pending)
 
@@ -104,7 +107,7 @@ def _left_out(corpus: GoldCorpus) -> str:
 
 
 def _origin_rows(study: CurationStudy, corpus: GoldCorpus) -> Iterator[ExportRow]:
-    key = key_of(study.session)
+    key = curation_key(study.session)
     rulers = {ruling.item: ruling.who for ruling in study.rulings}
     for document in key.documents:
         name = document.id
@@ -160,7 +163,7 @@ _METHODS = (
 
 
 def score(study: CurationStudy) -> Report:
-    key, corpus = key_of(study.session), corpus_of(study)
+    key, corpus = curation_key(study.session), corpus_of(study)
     kind = kind_of(study)
     words = {"noun": kind.noun, "same": _SAME[kind.noun]}
     scores, shares = against_gold(key, corpus), upheld_shares(key, corpus, study.items)
@@ -229,27 +232,31 @@ def _summary(
     scores: Mapping[str, PRF],
     upheld: Mapping[str, Estimate],
 ) -> Summary:
-    size = f"{counted(sites['gold'], kind.noun)} in {counted(len(corpus.gold), 'document')}"
-    differed = counted(sites["total"], "site")
+    size = f"{plural(sites['gold'], kind.noun)} in {plural(len(corpus.gold), 'document')}"
+    differed = plural(sites["total"], "site")
     work = f"The annotators agreed on {sites['agreed']:,}, and differed at {differed}."
     if not corpus.is_whole:
         waiting = f"Still open: {still_open(corpus)}. Annotators are scored once none is."
         chart = (
-            shares_plot("Sites at which their version stands", upheld) if corpus.decided else None
+            proportions_plot("Sites at which their version stands", upheld)
+            if corpus.decided
+            else None
         )
         return Summary([f"The gold so far has {size}.", work], waiting, chart)
     f1s = {name: annotator.f1 for name, annotator in scores.items()}
-    against = "; ".join(f"{name} {stated(f1)}" for name, f1 in f1s.items())
+    against = "; ".join(f"{name} {describe_estimate(f1)}" for name, f1 in f1s.items())
     return Summary(
         [f"The gold is finished: {size}.", work, f"F1 against it: {against}."],
         "Those scores flatter, since the gold was made from the annotators' own work.",
-        shares_plot("F1 against the gold", f1s),
+        proportions_plot("F1 against the gold", f1s),
     )
 
 
 def _count_sites(study: CurationStudy, corpus: GoldCorpus) -> dict[str, int]:
     scheme, items = kind_of(study).scheme, study.items
-    taken = [(chosen(items[n], a), items[n].content.versions) for n, a in corpus.decided.items()]
+    taken = [
+        (chosen_spans(items[n], a), items[n].content.versions) for n, a in corpus.decided.items()
+    ]
     return {
         "agreed": sum(len(agreed.spans) for agreed in scheme.documents.values()),
         "total": len(items),
@@ -271,7 +278,7 @@ def _gold_blocks(
 ) -> Iterator[Block]:
     texts = {document.id: document.text for document in key.documents}
     for name, spans in corpus.clashes:
-        both = " and ".join(f"“{kind.said(span, texts[name])}”" for span in spans)
+        both = " and ".join(f"“{kind.describe_in_table(span, texts[name])}”" for span in spans)
         remedy = "Have one of them removed, or remove it in `adjudica review`."
         place = f"{name}, at character {spans[0].extent[0]:,}"
         yield Paragraph(f"Different curators added {both} to {place}. {remedy}", warning=True)
@@ -302,7 +309,7 @@ def write_gold(
 
     With no `form`, it goes into the session's own copies of the inputs.
     """
-    key, corpus = key_of(study.session), corpus_of(study)
+    key, corpus = curation_key(study.session), corpus_of(study)
     if not corpus.is_whole and unresolved == "refuse":
         raise SessionError(
             f"The gold is not finished. Still open: {still_open(corpus)}.",
@@ -348,5 +355,5 @@ def _write_events(path: Path, form: str | None, gold: FinishedDocuments) -> None
     if form not in (None, "jsonl") or path.suffix.lower() != ".jsonl":
         remedy = "Name the output as in gold.jsonl, and leave out --format."
         raise InputError("events are written as Adjudica's JSON Lines.", path=path, remedy=remedy)
-    with replacing(path) as draft:
-        write_objects(draft, coded_lines(gold))
+    with atomic_file(path) as draft:
+        write_json_lines(draft, export_event_rows(gold))

@@ -22,7 +22,7 @@ from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.gold import GoldSpan, amendments, gold_of
 from adjudica.tasks.curation.key import CurationKey
-from adjudica.tasks.curation.kind import CurationAnswer, CurationKind, Site, Version, chosen
+from adjudica.tasks.curation.kind import CurationAnswer, CurationKind, Site, Version, chosen_spans
 
 CurationStudy = Study[Site, CurationAnswer]
 
@@ -159,12 +159,12 @@ def upheld_shares(
         for version, owners in zip(item.content.versions, key.owners[name], strict=True):
             for who in owners:
                 unit = item.doc_id, by_sentence[who] and sentence_finders(item.doc_id)(start)
-                outcomes[who][unit].append(version == chosen(item, answer))
+                outcomes[who][unit].append(version == chosen_spans(item, answer))
     shares = {}
     for who, units in outcomes.items():
         stands, decided = [*map(sum, units.values())], [*map(len, units.values())]
         estimate = jackknife.share(stands, decided, "no site is decided")
-        shares[who] = estimate.of_part(sum(decided) / max(sites[who], 1))
+        shares[who] = estimate.widened_for_unjudged(sum(decided) / max(sites[who], 1))
     return shares
 
 

@@ -8,12 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.text import counted
-from adjudica.io.cells import yes_or_no
+from adjudica.base.text import plural
+from adjudica.io.cells import parse_boolean
 from adjudica.model.event import SOURCE, TARGET, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
-from adjudica.session.kind import ImportRow, Kind, within
+from adjudica.session.kind import ImportRow, Kind, ranges_fit
 from adjudica.session.records import Answer, Content, Item
 
 CORRECT, INCORRECT, GARBLED = "correct", "incorrect", "garbled"
@@ -104,18 +104,18 @@ class EventKind(Kind[Claim, Verdict]):
 
     def parse(self, cells: ImportRow) -> Verdict:
         answer, specific = super().parse(cells), cells["specific"] or ""
-        if specific and yes_or_no(specific) is None:
+        if specific and parse_boolean(specific) is None:
             remedy = "Use true, false or nothing."
             raise InputError(f"specific is {cells['specific']!r}.", remedy=remedy)
         return Verdict(
             answer.verdict,
             cells["subcode"],
-            yes_or_no(specific),
+            parse_boolean(specific),
             cells["reason"],
             _parse_argument_numbers(cells),
         )
 
-    def checked(self, item: Item[Claim], answer: Verdict) -> Verdict:
+    def validate(self, item: Item[Claim], answer: Verdict) -> Verdict:
         """Drop the details that the verdict has no use for, which are left over from an edit."""
         cleaned = Verdict(answer.verdict, note=answer.note)
         if answer.verdict == CORRECT:
@@ -135,7 +135,7 @@ class EventKind(Kind[Claim, Verdict]):
     def title(self, group: str) -> str:
         return self.ontology.title(group)
 
-    def asked(self, item: Item[Claim]) -> str:
+    def describe_item(self, item: Item[Claim]) -> str:
         event = item.content.event
         code = self.ontology.codes.get(event.type)
         name = " ".join(dict.fromkeys([event.type, code.label if code else event.type]))
@@ -188,7 +188,7 @@ class RoleEventKind(EventKind):
     def parse(self, cells: ImportRow) -> Verdict:
         return replace(Kind.parse(self, cells), wrong_arguments=_parse_argument_numbers(cells))
 
-    def checked(self, item: Item[Claim], answer: Verdict) -> Verdict:
+    def validate(self, item: Item[Claim], answer: Verdict) -> Verdict:
         return Verdict(
             answer.verdict,
             wrong_arguments=_validate_wrong_arguments(item, answer),
@@ -230,7 +230,7 @@ def _part_columns(event: Event) -> dict[str, object]:
 def _spans_fit(item: Item[Claim]) -> bool:
     event = item.content.event
     spans = [part.span for part in (event.trigger, *event.arguments) if part and part.span]
-    return all(span.ranges and within(item, span.ranges) for span in spans)
+    return all(span.ranges and ranges_fit(item, span.ranges) for span in spans)
 
 
 def _parse_argument_numbers(cells: ImportRow) -> tuple[int, ...] | None:
@@ -251,7 +251,7 @@ def _validate_wrong_arguments(item: Item[Claim], answer: Verdict) -> tuple[int, 
     if not numbers or answer.verdict != INCORRECT:
         return None
     if numbers[0] < 1 or numbers[-1] > count:
-        problem = f"wrong_arguments names {listing(numbers)}, of {counted(count, 'argument')}."
+        problem = f"wrong_arguments names {listing(numbers)}, of {plural(count, 'argument')}."
         raise InputError(problem, remedy="Count from 1, in the item's `arguments`.")
     return tuple(numbers)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec.structs import astuple, replace
 
 from adjudica.base.errors import InputError
-from adjudica.base.hashes import Input, item_id, keyed, new_seed
+from adjudica.base.hashes import Input, item_id, new_seed, seeded_key
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.corpus import (
     PairedCorpus,
     SetAsideRow,
@@ -43,7 +43,7 @@ def _shuffle_sides(
 ) -> list[tuple[int, ...]]:
     """Return the two spans as A and B, in an order that chance alone decides."""
     return sorted(
-        question.spans, key=lambda span: keyed(seed, "side", document.id, question.spans, span)
+        question.spans, key=lambda span: seeded_key(seed, "side", document.id, question.spans, span)
     )
 
 
@@ -62,8 +62,8 @@ def _make_item(markup: DocumentMentions, question: PartialOverlap, seed: int) ->
     content = SpanPairContent(a, b, label, label, before=passage.before, after=passage.after)
     name = item_id(seed, document.id, question.spans, question.label)
     # Documents come in random order, so that their names and dates decide nothing.
-    order = keyed(seed, "document", document.id), first, last, min(tokens), name
-    block = keyed(seed, "block", document.id, markup.passage_number(tokens))
+    order = seeded_key(seed, "document", document.id), first, last, min(tokens), name
+    block = seeded_key(seed, "block", document.id, markup.passage_number(tokens))
     return Item(name, GROUP, block, order, document.id, passage.text, content)
 
 
@@ -84,7 +84,7 @@ def _creation_report(corpus: PairedCorpus, sampled: Collection[int], session: Se
     if len(chosen) < len(corpus.pairing.documents):
         notes.append(
             f"The sample holds {len(chosen):,} of the "
-            f"{counted(len(corpus.pairing.documents), 'sentence')} that have spans."
+            f"{plural(len(corpus.pairing.documents), 'sentence')} that have spans."
         )
     pairs = Table("", ["Annotators", "Identical", "Partial", "Disjoint"], rows, " ".join(notes))
     read = read_section(corpus, f"All are listed in {session.batches[-1] / SET_ASIDE}")
@@ -133,7 +133,7 @@ def _sample(pairing: Pairing, wanted: int | None, seed: int) -> list[int]:
     passages, asking = list(range(len(pairing.documents))), set(pairing.passages)
     if wanted is None or wanted >= len(asking):
         return passages
-    passages.sort(key=lambda passage: keyed(seed, "sample", passage))
+    passages.sort(key=lambda passage: seeded_key(seed, "sample", passage))
     ends = [end for end, passage in enumerate(passages, start=1) if passage in asking]
     return sorted(passages[: ends[wanted - 1]])
 

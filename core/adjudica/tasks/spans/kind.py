@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from adjudica.model.span import Range, Span
-from adjudica.session.kind import Kind, within
+from adjudica.session.kind import Kind, ranges_fit
 from adjudica.session.records import Answer, Content, Item
 
 MATCH, NO_MATCH = "match", "no-match"
@@ -33,4 +33,4 @@ class SpanPairKind(Kind[SpanPairContent, Answer]):
         }
 
     def fits(self, item: Item[SpanPairContent]) -> bool:
-        return within(item, item.content.a + item.content.b)
+        return ranges_fit(item, item.content.a + item.content.b)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.compare.matchers import THRESHOLDS
 from adjudica.compare.report import (
     AGREEMENT_METHOD,
@@ -26,7 +26,7 @@ from adjudica.reports.blocks import (
     Summary,
     Table,
 )
-from adjudica.reports.opening import shares_plot, stated
+from adjudica.reports.opening import describe_estimate, proportions_plot
 from adjudica.session.results import Results
 from adjudica.session.study import Study
 from adjudica.stats.intervals import FEW_UNITS
@@ -56,7 +56,7 @@ _CURVES = {"dice-heads": "On heads", "dice-tokens": "On tokens"}
 
 
 def _summary(results: SpanStudyScores) -> Summary:
-    agreed = f"the annotators' F1 is {stated(results.corpus_agreement.f1)}"
+    agreed = f"the annotators' F1 is {describe_estimate(results.corpus_agreement.f1)}"
     if not (best := results.recommended):
         default = f"Under {results.corpus_agreement.matcher}, {agreed}."
         return Summary(
@@ -66,14 +66,15 @@ def _summary(results: SpanStudyScores) -> Summary:
     how = "" if score is best.score else ", cross-validated"
     sentences = [
         f"Recommended: {best}. Two overlapping spans match when {best.rule}.",
-        f"That agrees with the judges on {stated(score)} of {counted(score.n, 'pair')}{how}.",
+        f"That agrees with the judges on {describe_estimate(score)} "
+        f"of {plural(score.n, 'pair')}{how}.",
         f"Under it, {agreed}.",
     ]
     shares = {
         str(matcher): matcher.cross_validated if how else matcher.score for matcher in results.best
     }
     return Summary(
-        sentences, next(_cautions(results), ""), shares_plot("Each family's best", shares)
+        sentences, next(_cautions(results), ""), proportions_plot("Each family's best", shares)
     )
 
 
@@ -109,7 +110,7 @@ def _mistake_table(results: SpanStudyScores) -> Table:
             (f"Dice {mistake.dice:.2f}", f"B: {_shorten(mistake.b_text)}", mistake.b_heads),
         ):
             rows.append([remark, text, *([] if heads is None else [_shorten(heads) or "(none)"])])
-    title = f"{counted(len(wrong), 'distinct pair')} that {chosen} gets wrong"
+    title = f"{plural(len(wrong), 'distinct pair')} that {chosen} gets wrong"
     note = "… is a gap in a span, and […] stands for words left out here."
     if wrong[_MISTAKES_SHOWN:]:
         note += f" These are the first {_MISTAKES_SHOWN}. JSON output has all."
@@ -128,7 +129,7 @@ def _cautions(results: SpanStudyScores) -> Iterator[str]:
     judged, partial = results.judged.total, results.pairs.partial
     if judged < partial:
         yield (
-            f"Provisional: {judged:,} of {counted(partial, 'partial pair')} are judged, in "
+            f"Provisional: {judged:,} of {plural(partial, 'partial pair')} are judged, in "
             "document order. The intervals count the rest both ways, and there is no test."
         )
     if not (results.judged.match and results.judged.no_match):
@@ -184,7 +185,7 @@ def _describe_sign_test(duel: HeadsAgainstTokens) -> Paragraph:
     finding = "They differ" if duel.p < 0.05 else "That does not show that either is better"
     return Paragraph(
         f"Heads against tokens: {heads} alone is right on "
-        f"{counted(duel.only_heads_right, 'distinct pair')}, and {tokens} alone on "
+        f"{plural(duel.only_heads_right, 'distinct pair')}, and {tokens} alone on "
         f"{duel.only_tokens_right:,}. {finding} ({p}, exact sign test)."
     )
 

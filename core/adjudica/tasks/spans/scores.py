@@ -9,8 +9,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from adjudica.base.hashes import keyed
-from adjudica.base.text import counted
+from adjudica.base.hashes import seeded_key
+from adjudica.base.text import plural
 from adjudica.compare.agreement import PairGraph, SpanAgreement, TeamGraphs
 from adjudica.compare.assignment import Bools
 from adjudica.compare.counts import align_units
@@ -24,11 +24,11 @@ from adjudica.compare.matchers import (
 )
 from adjudica.compare.pairs import IDENTICAL, TOKENS, PairCounts
 from adjudica.model.estimate import Estimate
-from adjudica.reports.cells import number
+from adjudica.reports.cells import format_number
 from adjudica.session.folder import Session
 from adjudica.session.results import Credits
 from adjudica.session.study import Study
-from adjudica.stats.intervals import Floats, Sample, unweighted
+from adjudica.stats.intervals import Floats, Sample, sample_mean
 from adjudica.stats.prf import mean_f1
 from adjudica.stats.significance import sign_test
 from adjudica.tasks.spans.key import SpanKey
@@ -55,7 +55,7 @@ class MatcherDecisions:
         recurring = Counter(q for pair in self.pairing.comparisons for q in pair.overlapping[2::3])
         self.weights = np.array([recurring[question] for question in key.questions])
         """How many pairs each item stands for."""
-        random = np.random.default_rng(int(keyed(session.seed, "matchers"), 16))
+        random = np.random.default_rng(int(seeded_key(session.seed, "matchers"), 16))
         self.shuffled = random.permutation(len(self.sampled))
         """A random rank for each passage."""
         self.decisions = self._decisions(random)
@@ -83,7 +83,7 @@ class MatcherDecisions:
         self.counts = PairCounts(*map(len, passages))
         partial = np.repeat([0.0, 1.0, 0.0], [*map(len, passages)])
         sample = Sample(partial, np.arange(len(partial)), np.concatenate(passages))
-        self.partial_share = unweighted(sample, "there are no pairs")
+        self.partial_share = sample_mean(sample, "there are no pairs")
 
 
 @lru_cache(maxsize=1)
@@ -189,7 +189,7 @@ class MatcherScorer:
 
     def _estimate(self, earned: Floats) -> Estimate:
         sample = Sample(earned[self._pairs], self._pairs, self._passages[self._pairs])
-        return unweighted(sample, UNJUDGED).of_part(self.covered)
+        return sample_mean(sample, UNJUDGED).widened_for_unjudged(self.covered)
 
 
 def _best(matchers: Sequence[Matcher], totals: Floats) -> Matcher:
@@ -233,8 +233,8 @@ def _judge_f1(graph: PairGraph, credits: Floats, among: Bools) -> Estimate:
     least, waiting = f1(0), int(np.isnan(credits[asked]).sum())
     if not waiting:
         return least
-    low, high = (number(estimate.value or 0) for estimate in (least, f1(1)))
-    reason = f"With {counted(waiting, 'pair')} still to judge, it will lie from {low} to {high}"
+    low, high = (format_number(estimate.value or 0) for estimate in (least, f1(1)))
+    reason = f"With {plural(waiting, 'pair')} still to judge, it will lie from {low} to {high}"
     return Estimate.undefined(reason, least.n)
 
 

@@ -7,7 +7,7 @@ import pytest
 from adjudica.analyses.corpus.keywords import read_keywords
 from adjudica.analyses.corpus.target import TargetedDraw, select_documents
 from adjudica.base.errors import InputError
-from adjudica.base.hashes import keyed
+from adjudica.base.hashes import seeded_key
 from adjudica.io.ontology import read_ontology
 from adjudica.io.options import ReadOptions
 from tests.core.analyses.corpus.corpora import write_corpus
@@ -39,11 +39,11 @@ def test_25_keywords_draw_four_documents_each(tmp_path):
 
 @pytest.mark.parametrize("count", [60, 1500])
 def test_equals_a_walk_through_every_document(tmp_path, count):
-    texts, salt = news(count), keyed(1, "target", "20")
+    texts, salt = news(count), seeded_key(1, "target", "20")
     targets, expected = (WORDS[:13] * 8)[:100], []
     for key in sorted(texts, key=lambda key: hashlib.md5(f"{salt}{key}".encode()).hexdigest()):
         if matching := set(texts[key].split()) & set(targets):
-            word = min(matching, key=lambda word: keyed(1, "keyword", "20", key, word))
+            word = min(matching, key=lambda word: seeded_key(1, "keyword", "20", key, word))
             targets.remove(word)
             expected.append((key, word))
     [code] = select(tmp_path, texts, {"20": WORDS[:13]}).codes

@@ -11,7 +11,7 @@ from adjudica import InputError
 from adjudica.reports.blocks import Report
 from adjudica.reports.formats import render
 from adjudica.session.study import load_study
-from adjudica.tasks.events.report.summary import changes, corrected_section
+from adjudica.tasks.events.report.summary import corrected_section, describe_corrections
 from adjudica.tasks.events.scores.corrected import corrected_scores
 from adjudica.tasks.kinds import open_session
 from tests.core.analyses.score.scoring import at, event, record, score
@@ -134,7 +134,9 @@ def test_unjudged_types_never_pass_for_judged(session):
     assert own.provisional
     assert (own.trigger.judged, own.trigger.uncovered) == (30, 30)
     assert (own.trigger.corrected.value, own.trigger.corrected.high) == (None, 1)
-    assert re.search(r"anything from 5\d.\d to 100.0% corrected so far", changes(found)[0])
+    assert re.search(
+        r"anything from 5\d.\d to 100.0% corrected so far", describe_corrections(found)[0]
+    )
     done = judge(session, lambda item: item["code"] == "Meet" and "garbled").systems["mine"]
     assert not done.provisional
     assert done.trigger.corrected.value == pytest.approx(2 / 3)

@@ -168,9 +168,9 @@ def test_shares_have_every_row_once(tmp_path, monkeypatch, large, count):
     (path := tmp_path / "t.csv").write_text(saved([*ROWS, HEADER, [" d4", "NA", "'=x"]] * 3))
     with connect() as connection:
         table = sql.open_table(connection, file_at(path), FIELDS)
-        whole, *shares = (connection.table(t.view).fetchall() for t in [table, *table.shares(3)])
-    assert (len(whole), len(shares), all(shares)) == (12, count, True)
-    assert sorted(row for share in shares for row in share) == whole
+        whole, *shards = (connection.table(t.view).fetchall() for t in [table, *table.shards(3)])
+    assert (len(whole), len(shards), all(shards)) == (12, count, True)
+    assert sorted(row for share in shards for row in share) == whole
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

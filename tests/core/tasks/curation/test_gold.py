@@ -10,7 +10,7 @@ from adjudica.model.span import Span
 from adjudica.session.author import Author
 from adjudica.session.judging.review import Review
 from adjudica.session.ledger import journal_name
-from adjudica.tasks.curation.gold import amending
+from adjudica.tasks.curation.gold import amendment_revisions
 from adjudica.tasks.curation.kind import CurationAnswer
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.curation.curating import (
@@ -40,7 +40,9 @@ def amend(judge, remove=(), add=()):
     session = open_session("s")
     remove, add = ([Span(((a, b),), label) for a, b, label in each] for each in (remove, add))
     with Author(session, journal_name("judge", judge), judge) as author:
-        author.decide(amending(next(iter(session.items)), "d", [], remove, add), "part", 1)
+        author.decide(
+            amendment_revisions(next(iter(session.items)), "d", [], remove, add), "part", 1
+        )
 
 
 def test_annotators_are_scored_only_against_a_finished_gold():

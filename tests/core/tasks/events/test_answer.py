@@ -12,7 +12,7 @@ import adjudica
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import IntervalPlot
 from adjudica.reports.formats import render
-from adjudica.reports.opening import lead
+from adjudica.reports.opening import describe_difference
 from tests.core.reports.sample import AWKWARD, READS_AS
 from tests.core.tasks.events.studies import GARBLED, NO, YES, Event, events
 from tests.core.tasks.events.test_role_report import session_of, wrong
@@ -71,7 +71,7 @@ def test_two_systems_with_the_same_codes_are_compared_without_a_list_of_them(tmp
     ("gap", "words"), [(0, "A and B score the same"), (-0.1, "by 10.0 points")]
 )
 def test_an_interval_that_rules_out_nothing_is_said_in_words(gap, words):
-    said = lead("AB", Estimate(gap, -1, 1, 4), 0.75)
+    said = describe_difference("AB", Estimate(gap, -1, 1, 4), 0.75)
     assert said.endswith(f"{words}, on too little to tell which is better.")
 
 
@@ -80,7 +80,9 @@ def test_an_interval_that_rules_out_nothing_is_said_in_words(gap, words):
     [(0.02, "are level, to within 2.0"), (0.021, "score the same, but may differ by up to 2.1")],
 )
 def test_systems_are_level_only_within_two_points(margin, words):
-    assert lead("AB", Estimate(0, -0.01, margin, 900), 1) == f"A and B {words} points."
+    assert (
+        describe_difference("AB", Estimate(0, -0.01, margin, 900), 1) == f"A and B {words} points."
+    )
 
 
 def test_the_methods_count_only_the_items_that_agreement_is_of(tmp_path):

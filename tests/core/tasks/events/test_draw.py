@@ -6,10 +6,10 @@ import pytest
 from adjudica.base.database import connect
 from adjudica.io.options import ReadOptions
 from adjudica.sampling.draw import draw
-from adjudica.sampling.dyads import events_in, pool_dyads
+from adjudica.sampling.dyads import events_in_documents, pool_dyads
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import Team
-from adjudica.tasks.events.build.create import Design, Display, create_from_loaded
+from adjudica.tasks.events.build.create import Design, Display, create_from_pool
 from adjudica.tasks.events.key import EventKey
 from tests.core.tasks.events.pooling import drawn, event, many_events, pool, write_rows
 from tests.support.reading import file_at
@@ -138,8 +138,10 @@ def test_a_session_of_some_loaded_events(tmp_path):
     path = write_rows(tmp_path / "a.csv", many_events(30))
     with connect() as connection:
         pool = pool_dyads(connection, {"a": [path]}, ReadOptions())
-        some = pool.narrowed(("a", event.fingerprint) for event in events_in(pool, ["d0"]))
-        pooled = create_from_loaded(tmp_path / "s", some, Team(["ann"]), subset="some")
+        some = pool.restricted_to(
+            ("a", event.fingerprint) for event in events_in_documents(pool, ["d0"])
+        )
+        pooled = create_from_pool(tmp_path / "s", some, Team(["ann"]), subset="some")
     assert pooled.session.key_as(EventKey).systems["a"].populations == {
         "01": 2,
         "04": 1,

@@ -5,15 +5,15 @@ from typing import cast
 
 from textual.content import Content
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.ontology import subcode_guideline
 from adjudica.model.event import DYAD, Argument
 from adjudica.model.ontology import Role
 from adjudica.model.span import Span
-from adjudica.session.judging.desk import duration, short_duration
+from adjudica.session.judging.desk import format_duration, format_item_time
 from adjudica.session.judging.editor import SpanEditor
 from adjudica.session.judging.practice import Overruled
-from adjudica.session.judging.review import concern
+from adjudica.session.judging.review import review_reason
 from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodingDraft
 from adjudica.tasks.coding.form import EventForm, antecedent_of, fillers
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingKind, EventCoding
@@ -94,7 +94,9 @@ def abbreviate(words: str, limit: int = 28) -> str:
 
 
 def annotation_count(kind: CodingKind, answer: CodingAnswer) -> Content:
-    return plain(counted(len(answer.finds), kind.noun) if answer.finds else f"no {kind.noun}s")
+    return plain(
+        plural(len(answer.annotations), kind.noun) if answer.annotations else f"no {kind.noun}s"
+    )
 
 
 def title_rule(title: Content, end: str, width: int) -> Content:
@@ -144,7 +146,7 @@ def annotation_row(
     head = f"{'▸' if is_selected else ' '}{index + 1:>2} "
     if isinstance(draft, SupervisorCodingDraft):
         versions = enumerate(draft.versions.values(), 1)
-        coders = (str(n) if annotation in version.finds else "·" for n, version in versions)
+        coders = (str(n) if annotation in version.annotations else "·" for n, version in versions)
         head = f"{head[0]}[{''.join(coders)}] "
     style = "bold $text-warning" if is_selected else "dim"
     return (plain(head, style) + describe_annotation(draft.kind, text, annotation)).truncate(
@@ -178,7 +180,7 @@ def title_bar(draft: CodingDraft, answer: CodingAnswer) -> tuple[Content, Conten
         where = plain(abbreviate(item.doc_id, 24), "bold")
         where += plain(f" · only {codes}", "bold $text-warning") if codes else ""
     if isinstance(draft, SupervisorCodingDraft):
-        why = concern(draft.outcome) if draft.outcome else None
+        why = review_reason(draft.outcome) if draft.outcome else None
         state = why or ("ruled" if answer.verdict else "needs no ruling")
         return where + f" · {state}" if item else Content("Review"), Content(
             f"{len(draft.queue):,} waiting"
@@ -188,7 +190,7 @@ def title_bar(draft: CodingDraft, answer: CodingAnswer) -> tuple[Content, Conten
     total, left, pace = len(desk.queue), desk.left, desk.pace
     overall = f" {total - left:,}/{total:,}"
     if pace is not None and left:
-        overall += f" · {short_duration(pace)} · {duration(pace * left)} left"
+        overall += f" · {format_item_time(pace)} · {format_duration(pace * left)} left"
     return where or plain(desk.judge, "bold"), progress_bar(total - left, total, 8) + overall
 
 
@@ -199,7 +201,7 @@ def finished_message(draft: CodingDraft, settings: Settings) -> str:
     if not (total := len(draft.desk.queue)):
         return f"No document is assigned to you yet. {leave} quits."
     return (
-        f"All done: {counted(total, 'document')} finished and saved.\n"
+        f"All done: {plural(total, 'document')} finished and saved.\n"
         f"p goes back over them, {rulings} shows where you were overruled, and {leave} quits."
     )
 
@@ -231,7 +233,10 @@ def overruled_page(kind: CodingKind, overrulings: Sequence[Overruled]) -> Conten
     """Return what the supervisor took out of, or added to, each of a coder's documents."""
     entries = []
     for item, answer, ruling in overrulings:
-        coded, ruled = cast(CodingAnswer, answer).finds, cast(CodingAnswer, ruling).finds
+        coded, ruled = (
+            cast(CodingAnswer, answer).annotations,
+            cast(CodingAnswer, ruling).annotations,
+        )
         changes = [("Taken out", annotation) for annotation in coded if annotation not in ruled]
         changes += [("Added", annotation) for annotation in ruled if annotation not in coded]
         lines = [

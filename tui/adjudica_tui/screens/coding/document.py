@@ -11,10 +11,10 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from adjudica.base.errors import AdjudicaError
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.model.span import Range
 from adjudica.session.judging.editor import SpanEditor
-from adjudica.session.judging.practice import overruled
+from adjudica.session.judging.practice import find_overruled
 from adjudica.session.records import Item
 from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodingDraft
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, spans_of
@@ -86,7 +86,7 @@ class CodingScreen(EditorScreen):
 
     def panel_rows(self) -> list[Content]:
         """List the annotations around the selected one, or else around the text in sight."""
-        annotations, (width, height) = self.answer.finds, self.panel_size
+        annotations, (width, height) = self.answer.annotations, self.panel_size
         top = self.canvas.visible_range[0]
         at = annotations.index(self.selected) if self.selected in annotations else None
         above = (
@@ -175,7 +175,7 @@ class CodingScreen(EditorScreen):
         if isinstance(draft, SupervisorCodingDraft):
             for digit, version in zip(DIGITS, draft.versions.values(), strict=False):
                 if action == digit:
-                    return partial(self.revise, version.finds, None)
+                    return partial(self.revise, version.annotations, None)
         return handlers.get(action)
 
     def save(self) -> None:
@@ -246,7 +246,7 @@ class CodingScreen(EditorScreen):
             self.redraw()
             self.status.refuse("Not yet: the document goes on. Read to its end, then press again.")
             return
-        count = counted(len(self.answer.finds), self.kind.noun)
+        count = plural(len(self.answer.annotations), self.kind.noun)
         if self._is_coder and self.answer.verdict:
             self._move(cast(CoderDraft, self.draft).desk.skip)
         elif self.attempt(lambda: self._timed(self.draft.finish)):
@@ -262,7 +262,9 @@ class CodingScreen(EditorScreen):
                 return
             self._open()
             restored = [
-                annotation for annotation in self.answer.finds if annotation not in before.finds
+                annotation
+                for annotation in self.answer.annotations
+                if annotation not in before.annotations
             ]
             if restored and self.item is item:
                 self.select(restored[0])
@@ -280,7 +282,7 @@ class CodingScreen(EditorScreen):
         self.app.push_screen(NotePrompt("Your note on this document", self.answer.note, save))
 
     def _show_rulings(self, draft: CoderDraft) -> None:
-        overrulings = overruled(draft.desk.session.latest(), draft.desk.judge)
+        overrulings = find_overruled(draft.desk.session.latest(), draft.desk.judge)
         self.app.push_screen(
             ReaderScreen("Where you were overruled", content.overruled_page(self.kind, overrulings))
         )

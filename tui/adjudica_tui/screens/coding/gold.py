@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from textual import events
 from textual.content import Content
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.records import Answer
@@ -40,13 +40,13 @@ class GoldEventScreen(EventScreen):
         draft = self._event_draft
         count = len(draft.revisions)
         if not draft.site:
-            sites = f" · {counted(len(draft.before.open), 'open site')}"
+            sites = f" · {plural(len(draft.before.open), 'open site')}"
             return plain("The gold so far", "bold") + sites, plain(
                 " NOT SAVED " * bool(count), "bold reverse"
             )
         verdict = draft.gold.kind.describe(draft.site, draft.verdict)
-        others = f"and {counted(count, 'other change')}" if count else ""
-        here = counted(len(draft.at_site), "event")
+        others = f"and {plural(count, 'other change')}" if count else ""
+        here = plural(len(draft.at_site), "event")
         return plain(f"Enter saves {here} here: ", "bold") + plain(verdict), plain(others, "bold")
 
     def rule(self, title: Content) -> Content:

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from textual.content import Content
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.model.span import Range, Span
 from adjudica.session.author import Revision
 from adjudica.session.judging.editor import SpanEditor
 from adjudica.session.records import Answer, Item
 from adjudica.tasks.curation.draft import CurationDraft, GoldState
-from adjudica.tasks.curation.kind import Site, chosen
+from adjudica.tasks.curation.kind import Site, chosen_spans
 from adjudica_tui.screens.dialogs import ListPicker
 from adjudica_tui.screens.editing.editor import EditorScreen
 from adjudica_tui.settings import DIGITS
@@ -60,8 +60,8 @@ class DocumentEditor(EditorScreen):
 
     def title_bar(self) -> tuple[Content, Content]:
         editor = self.editor
-        spans = counted(len({piece.span for piece in editor.pieces}), "span")
-        counts = f" · {spans} · {counted(len(self._saved.open), 'open site')}"
+        spans = plural(len({piece.span for piece in editor.pieces}), "span")
+        counts = f" · {spans} · {plural(len(self._saved.open), 'open site')}"
         progress = f"{self.canvas.visible_range[1] * 100 // max(len(editor.text), 1)}%"
         state = plain(" NOT SAVED ", "bold reverse") + " " if self._is_changed else Content()
         return plain("The gold so far", "bold") + counts, state + progress
@@ -156,7 +156,7 @@ class SiteEditor(EditorScreen):
         else:
             self._before, decided = draft.standing(item.doc_id), draft.decision(item)
             editor = SpanEditor(document, self._before.pieces)
-        spans = chosen(item, decided) if decided else next(filter(None, site.versions))
+        spans = chosen_spans(item, decided) if decided else next(filter(None, site.versions))
         super().__init__(editor.replace_owned(item.id, spans), draft.kind.scheme.labels)
 
     @property
@@ -170,7 +170,7 @@ class SiteEditor(EditorScreen):
     def title_bar(self) -> tuple[Content, Content]:
         verdict = self._draft.verdict(self._item, self.editor.pieces)
         others = (
-            f"and {counted(len(also), 'other change')}" if (also := self._other_revisions()) else ""
+            f"and {plural(len(also), 'other change')}" if (also := self._other_revisions()) else ""
         )
         description = self._draft.kind.describe(self._item, verdict)
         return plain("Enter saves ", "bold") + plain(description), plain(others, "bold")

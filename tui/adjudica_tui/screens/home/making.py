@@ -16,7 +16,7 @@ from textual.widgets import OptionList
 from adjudica.api.options import SessionName, option_of
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import AdjudicaError
-from adjudica.base.text import counted, printable_lines
+from adjudica.base.text import plural, printable_lines
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.screens.dialogs import NotePrompt, Picker, ReaderScreen
 from adjudica_tui.screens.home.plan import Plan, Trial, run_trial
@@ -124,7 +124,7 @@ class FilePicker(Picker):
         self.action_move(0)
 
 
-class Step(NamedTuple):
+class TrialAction(NamedTuple):
     """What to do with a trial, once the home screen has given up the terminal."""
 
     trial: Trial
@@ -250,18 +250,24 @@ class NewSessionScreen(Menu):
     def _show_trial(self, trial: Trial, first: int = 0) -> None:
         self._trial, self._is_making = trial, False
         choices: list[MenuEntry] = [
-            ("See the first items as a judge will", partial(self.app.exit, Step(trial, "preview"))),
+            (
+                "See the first items as a judge will",
+                partial(self.app.exit, TrialAction(trial, "preview")),
+            ),
             (
                 f"Start, judging as {trial.session.judges[0]}",
-                partial(self.app.exit, Step(trial, "start")),
+                partial(self.app.exit, TrialAction(trial, "start")),
             ),
-            ("Make the session, to be judged later", partial(self.app.exit, Step(trial, "keep"))),
+            (
+                "Make the session, to be judged later",
+                partial(self.app.exit, TrialAction(trial, "keep")),
+            ),
         ]
         if warnings := messages(trial.diagnostics):
             page = Content(printable_lines("\n\n".join(warnings)))
             choices.append(
                 (
-                    f"Read {counted(len(warnings), 'warning')}",
+                    f"Read {plural(len(warnings), 'warning')}",
                     lambda: self.app.push_screen(ReaderScreen("Warnings", page)),
                 )
             )

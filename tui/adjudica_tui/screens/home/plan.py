@@ -16,10 +16,10 @@ from adjudica.api.options import Annotators, Documents, Judges, Systems, option_
 from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import new_seed
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.session.create import check_free
 from adjudica.session.folder import Session, session_path, suggest_session_name
-from adjudica.session.judging.desk import duration
+from adjudica.session.judging.desk import format_duration
 from adjudica.store.disk import sync, writing
 from adjudica.tasks.kinds import open_session
 
@@ -159,9 +159,9 @@ class Trial(NamedTuple):
             len(judges) * (len(session.items[item].text.split()) if by_word else 1)
             for item, judges in session.assignments.items()
         )
-        items = counted(len(session.items), "document" if by_word else "item")
+        items = plural(len(session.items), "document" if by_word else "item")
         pace = f"{seconds:g} s a {'word' if by_word else 'judgment'}"
-        hours = duration(units * seconds)
+        hours = format_duration(units * seconds)
         return f"{items}, {session.doubled:,} for two judges: about {hours} of work, at {pace}."
 
     @property

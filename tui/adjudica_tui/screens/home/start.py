@@ -8,13 +8,13 @@ from typing import ClassVar, Literal, NamedTuple
 from textual.binding import Binding, BindingType
 
 from adjudica.base.errors import AdjudicaError
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.session.folder import HOME, Session, stored_sessions
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.app import UserRole
 from adjudica_tui.base import BaseApp
 from adjudica_tui.screens.dialogs import NotePrompt
-from adjudica_tui.screens.home.making import Menu, MenuEntry, NewSessionScreen, Step
+from adjudica_tui.screens.home.making import Menu, MenuEntry, NewSessionScreen, TrialAction
 from adjudica_tui.screens.home.plan import TASKS, Plan, Task, Trial
 from adjudica_tui.settings import bindings
 
@@ -95,7 +95,7 @@ class HomeScreen(Menu):
         self.offer(f"{path.name}: who are you?", seats)
 
 
-class HomeApp(BaseApp[Seat | Demo | Step]):
+class HomeApp(BaseApp[Seat | Demo | TrialAction]):
     """The app that runs until the user chooses a seat, a demo, or what to do with a trial."""
 
     def __init__(self, scratch: Path, trial: Trial | None = None) -> None:
@@ -114,6 +114,6 @@ def _describe_session(path: Path) -> str:
         session = open_session(path)
     except AdjudicaError:
         return f"{path.name:<24} does not open"
-    size = counted(len(session.assignments), "item")
-    team = counted(len(session.judges), "judge")
+    size = plural(len(session.assignments), "item")
+    team = plural(len(session.judges), "judge")
     return f"{path.name:<24} {session.manifest.kind}, {size}, {team}"

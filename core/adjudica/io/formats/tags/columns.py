@@ -14,7 +14,7 @@ from adjudica.base.errors import InputError, listing
 from adjudica.io.common.contract import ANY_ENDING, SpanFormat
 from adjudica.io.common.offsets import BOM, LINE
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
-from adjudica.io.common.tables import bare
+from adjudica.io.common.tables import header_key
 from adjudica.io.common.writing import encode_like, tokenize_document, write_document
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import (
@@ -288,7 +288,7 @@ def _stated_column(
     names = [layout.name(column) for column in range(layout.width)]
     if re.fullmatch("[0-9]{1,4}", where) and 0 < int(where) <= layout.width:
         return int(where) - 1
-    for spelling in (str, bare):
+    for spelling in (str, header_key):
         matches = [n for n, name in enumerate(names) if spelling(name) == spelling(where)]
         if len(matches) == 1:
             return matches[0]
@@ -299,7 +299,7 @@ def _stated_column(
 def _guess_token_column(layout: TagLayout, tag: int) -> int:
     """Return the column with a usual header, or else the first that numbers nothing."""
     candidates = [n for n in range(layout.width) if n != tag and n not in layout.tags]
-    named = [n for n in candidates if bare(layout.name(n)) in _TOKEN_HEADERS]
+    named = [n for n in candidates if header_key(layout.name(n)) in _TOKEN_HEADERS]
     worded = [
         n for n in candidates if not all("".join(r[n : n + 1]).isdecimal() for r in layout.rows)
     ]

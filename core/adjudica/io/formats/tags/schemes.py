@@ -10,7 +10,7 @@ from operator import add
 from pathlib import Path
 
 from adjudica.base.errors import InputError, listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.common.spans import (
     AnnotatedDocument,
     RawSpan,
@@ -42,7 +42,7 @@ class TagScheme(Enum):
     BILOU = "BLU"
 
 
-class WhichTagsError(InputError):
+class AmbiguousTagsError(InputError):
     """A file has several sets of spans, and the user has not said which to read."""
 
     choices: Sequence[str] = ()
@@ -149,9 +149,9 @@ def encode_tags(
     return tags
 
 
-def ambiguous_tags_error(file: File, what: str, choices: Sequence[str]) -> WhichTagsError:
+def ambiguous_tags_error(file: File, what: str, choices: Sequence[str]) -> AmbiguousTagsError:
     """Return the error that asks the user to choose among several sets of tags."""
-    error = WhichTagsError(
+    error = AmbiguousTagsError(
         f"There are several {what}: {listing(choices)}.",
         path=file.path,
         remedy=f"Say which to read, as in --column tag={choices[0]}. "
@@ -166,7 +166,7 @@ def warn_of_stray_tags(count: int, where: object, context: SpanContext) -> None:
     if count:
         context.warn(
             "stray-inside-tags",
-            f"{where}: {counted(count, 'span')} opened by an I- tag with nothing to continue, "
+            f"{where}: {plural(count, 'span')} opened by an I- tag with nothing to continue, "
             "as conlleval reads it. In IOB1 that is the rule.",
         )
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from adjudica.base.hashes import new_seed
 from adjudica.base.progress import Progress, silent
-from adjudica.compare.corpus import SpanSources, parses_of, shared_texts
-from adjudica.io.folders import paths_in
+from adjudica.compare.corpus import EventSources, SpanSources, parses_of, shared_texts
+from adjudica.io.folders import walk_folder
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source, source_path
 from adjudica.io.spans.layout import may_be_read
@@ -20,7 +20,7 @@ from adjudica.model.document import Document
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.records import Item
-from adjudica.tasks.curation.build.events import AlignedEvents, EventSources, align_events
+from adjudica.tasks.curation.build.events import EventsToCurate, align_events
 from adjudica.tasks.curation.build.sites import (
     creation_summary,
     diagnose_lone_documents,
@@ -143,7 +143,7 @@ def plan_input_copies(
             yield name, path
             yield from ((file.name, file) for file in corpus.beside.get(source_path(path), ()))
             return
-        for file in paths_in(path):
+        for file in walk_folder(path):
             if file != texts and may_be_read(file) and file.is_file():
                 yield f"{name}/{file.relative_to(path).as_posix()}", file
 
@@ -180,7 +180,7 @@ def _create(
     kind: CurationKind,
     items: Sequence[Item],
     key: CurationKey,
-    corpus: SpanCorpus | AlignedEvents,
+    corpus: SpanCorpus | EventsToCurate,
     options: ReadOptions,
     team: Team,
     key_files: Mapping[str, Source],

@@ -9,13 +9,9 @@ from msgspec.structs import replace
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
-from adjudica.base.hashes import Input
-from adjudica.base.progress import Progress
-from adjudica.io.events.coded import with_numbers
-from adjudica.io.loading import load
+from adjudica.io.events.coded import with_sentence_parse
 from adjudica.io.ontology import AUTO, fits_ontology, read_ontology, stated_ontology
 from adjudica.io.options import ReadOptions
-from adjudica.io.sources import NamedSources, describe
 from adjudica.model.corpus import Corpus, DocumentRecord, FinishedDocuments, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
@@ -26,13 +22,13 @@ from adjudica.sampling.roles import build_ontology
 from adjudica.session.records import Item
 from adjudica.tasks.coding.kind import DYAD_ROLES, EVERY_CODE, CodingContent, EventCoding
 from adjudica.text.alignment import OffsetMap, ReferenceText, Shifted
-from adjudica.text.passages import located, with_spans
+from adjudica.text.passages import locate_event, with_spans
 from adjudica.text.search import Searchable
 
 _ONLY_STRATUM = "events"
 
 
-class CommonText(NamedTuple):
+class CurationText(NamedTuple):
     """The one text of a document in which all annotators' offsets count."""
 
     document: Document
@@ -40,24 +36,7 @@ class CommonText(NamedTuple):
     reference: ReferenceText
 
 
-class EventSources(NamedTuple):
-    """The annotators' files or sessions, and how to read them."""
-
-    annotators: NamedSources
-    options: ReadOptions
-
-    def inputs(self) -> list[Input]:
-        """Describe the inputs. A folder is hashed whole, since brat keeps events beside texts."""
-        named = [describe(name, path) for name, paths in self.annotators.items() for path in paths]
-        return named + self.options.inputs({})
-
-    def load(self, progress: Progress) -> Corpus:
-        return load(
-            self.annotators, self.options, "events", gold=self.annotators, progress=progress
-        )
-
-
-class AlignedEvents(NamedTuple):
+class EventsToCurate(NamedTuple):
     """Every annotator's events, on common texts and in one ontology."""
 
     corpus: FinishedDocuments
@@ -81,7 +60,7 @@ class AlignedEvents(NamedTuple):
         return items
 
 
-def align_events(corpus: Corpus, options: ReadOptions) -> AlignedEvents:
+def align_events(corpus: Corpus, options: ReadOptions) -> EventsToCurate:
     """Carry every annotator's events onto one text for each document, in one spelling."""
     rejected = list(corpus.rejected)
     records = {
@@ -108,12 +87,12 @@ def align_events(corpus: Corpus, options: ReadOptions) -> AlignedEvents:
     if any(a.nested for r in everything for event in r.document.events for a in event.arguments):
         message = "An event that fills a role is taken as the words of its trigger."
         diagnostics.append(Diagnostic("nested-events", message))
-    return AlignedEvents(documents, coding, events, rejected, diagnostics)
+    return EventsToCurate(documents, coding, events, rejected, diagnostics)
 
 
 def common_texts(
     records: Iterable[DocumentRecord], supplied: Mapping[str, Document]
-) -> dict[str, CommonText]:
+) -> dict[str, CurationText]:
     """Return each document's common text.
 
     One that is not `supplied` is assembled from its records' texts, which may be sentences.
@@ -123,14 +102,14 @@ def common_texts(
         by_document[record.document.id].append(record)
     texts = {}
     for name, parts in sorted(by_document.items()):
-        document = with_numbers(supplied.get(name) or _assemble_document(parts))
-        texts[name] = CommonText(
+        document = with_sentence_parse(supplied.get(name) or _assemble_document(parts))
+        texts[name] = CurationText(
             replace(document, events=()), ReferenceText([(document.text, None)])
         )
     return texts
 
 
-def align_record(record: DocumentRecord, text: CommonText) -> list[Event]:
+def align_record(record: DocumentRecord, text: CurationText) -> list[Event]:
     """Return a record's events with offsets from the start of the common text."""
     record_text, offset_map = _offset_map(record, text)
     words, events = Searchable(record_text), []
@@ -181,7 +160,7 @@ def _assemble_document(records: Sequence[DocumentRecord]) -> Document:
     return replace(document, parse=Parse.of_sentences(numbers, len(reference.text)))
 
 
-def _offset_map(record: DocumentRecord, text: CommonText) -> tuple[str, OffsetMap]:
+def _offset_map(record: DocumentRecord, text: CurationText) -> tuple[str, OffsetMap]:
     """Return the text in which a record's offsets count, and its map onto the common text.
 
     The sentence number settles which of two equal sentences is meant.
@@ -203,7 +182,7 @@ def _locate_by_mention(event: Event, text: Searchable) -> Event:
     by_words = tuple(
         replace(argument, text=argument.mention or argument.text) for argument in event.arguments
     )
-    placed = located(replace(event, arguments=by_words), text)
+    placed = locate_event(replace(event, arguments=by_words), text)
     fitting = [
         p.span if p.span and p.span.extent[1] <= len(text.text) else None for p in placed.parts
     ]
@@ -227,7 +206,7 @@ def _quote_argument(argument: Argument, text: str) -> Argument:
     return Argument(argument.role, name, argument.span, argument.antecedent, mention)
 
 
-def usual_ontology(events: Sequence[Event]) -> Ontology:
+def default_ontology(events: Sequence[Event]) -> Ontology:
     """Return CAMEO if it has most of the types and all of the roles, or else an inferred one."""
     cameo, roles = (
         read_ontology(),
@@ -307,7 +286,7 @@ def _choose_ontology(
     events = [event for record in records for event in record.document.events]
     if options.ontology == AUTO:
         return _infer_ontology(events)
-    return stated_ontology(options) or finished.ontology or usual_ontology(events)
+    return stated_ontology(options) or finished.ontology or default_ontology(events)
 
 
 def _normalize_in_record(event: Event, record: DocumentRecord, coding: EventCoding) -> Event:

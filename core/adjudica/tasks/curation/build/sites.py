@@ -10,10 +10,10 @@ from msgspec.structs import astuple, replace
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
-from adjudica.base.hashes import item_id, keyed
+from adjudica.base.hashes import item_id, seeded_key
 from adjudica.base.progress import Progress
-from adjudica.base.text import counted
-from adjudica.io.spans.alignment import with_sentences
+from adjudica.base.text import plural
+from adjudica.io.spans.alignment import split_long_sentences
 from adjudica.model.document import Document
 from adjudica.model.span import Span
 from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
@@ -103,8 +103,8 @@ def site_items(
     """Yield an item for each site, with the annotators of each of its versions."""
     if not sites:
         return
-    text, place = document.text, keyed(seed, "document", document.id)
-    starts = sentence_starts(replace(document, parse=with_sentences(document.parse, text)))
+    text, place = document.text, seeded_key(seed, "document", document.id)
+    starts = sentence_starts(replace(document, parse=split_long_sentences(document.parse, text)))
     for number, owners in enumerate(sites):
         first, last = Site(0, tuple(owners), before="", after="").extent
         start, end = sentences_around(starts, len(text), first, last)
@@ -114,7 +114,7 @@ def site_items(
         later = sentences_around(starts, len(text), end, end + 1)[1]
         spans = sorted({span for version in owners for span in version})
         name = item_id(seed, document.id, [to_builtins(astuple(span)) for span in spans])
-        versions = sorted(owners, key=lambda v: keyed(seed, "version", name, to_builtins(v)))
+        versions = sorted(owners, key=lambda v: seeded_key(seed, "version", name, to_builtins(v)))
         site = site_type(
             start,
             tuple(versions),
@@ -138,7 +138,7 @@ def diagnose_lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[Diagn
     if lone := [name for name, count in finished.items() if count == 1]:
         yield Diagnostic(
             "lone-documents",
-            f"Only one annotator finished {counted(len(lone), 'document')}, whose {noun}s are "
+            f"Only one annotator finished {plural(len(lone), 'document')}, whose {noun}s are "
             f"accepted as they are: {listing(lone, 3)}.",
         )
 
@@ -150,11 +150,11 @@ def creation_summary(session: Session, marked: AnnotatorSpans, set_aside: int) -
         [name, len(by_document), sum(map(len, by_document.values()))]
         for name, by_document in marked.items()
     ]
-    left_out = counted(set_aside, "entry", "entries")
+    left_out = plural(set_aside, "entry", "entries")
     note = f"Reading left out {left_out}: see {session.batches[0] / SET_ASIDE}" if set_aside else ""
     table = Table("", ["Annotator", "Documents", f"{kind.noun.capitalize()}s"], rows, note)
     agreed = sum(len(document.spans) for document in kind.scheme.documents.values())
     sites = len(session.items)
-    text = f"{counted(agreed, kind.noun)} agreed, and {counted(sites, 'site')} to decide."
+    text = f"{plural(agreed, kind.noun)} agreed, and {plural(sites, 'site')} to decide."
     sections = [Section("Read", [table, Paragraph(text)])]
     return Report("", {"sites": {"agreed": agreed, "total": sites, "decided": 0}}, sections)

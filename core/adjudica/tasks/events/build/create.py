@@ -17,10 +17,10 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input, item_id, new_seed
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
-from adjudica.io.sources import MemorySource, NamedSources, describe, source_path
+from adjudica.io.sources import MemorySource, NamedSources, describe_input, source_path
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.choice import open_pool
@@ -31,11 +31,17 @@ from adjudica.sampling.draw import (
     draw,
     drawn_scores,
 )
-from adjudica.sampling.dyads import LoadedEvents, documents_of, drawn_events
-from adjudica.sampling.pool import SET_ASIDE_COLUMNS, Pool, PooledEvent, read_section, set_aside
+from adjudica.sampling.dyads import DyadPool, drawn_events, pool_documents
+from adjudica.sampling.pool import (
+    SET_ASIDE_COLUMNS,
+    Pool,
+    PooledEvent,
+    read_section,
+    set_aside_rows,
+)
 from adjudica.sampling.roles import DrawnEvent, RolePool, read_drawn
 from adjudica.sampling.sizes import DrawSize
-from adjudica.session.arrival import left_for_later
+from adjudica.session.arrival import skipped_items
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.folder import Session
@@ -108,7 +114,7 @@ def create_event_session(
         return _create(path, pool, batch, team, design)
 
 
-def create_from_loaded(
+def create_from_pool(
     path: Path,
     pool: Pool,
     team: Team,
@@ -222,7 +228,7 @@ def initial_batch(pool: Pool, key: EventKey, progress: Progress) -> Batch:
     if not any(populations.values()):
         raise InputError("There are no events to judge.")
     sizes = {name: key.plan[0].by_stratum(counts) for name, counts in populations.items() if counts}
-    return ordered(draw_batch(pool, populations, sizes, key, progress))
+    return apply_order(draw_batch(pool, populations, sizes, key, progress))
 
 
 def draw_batch(
@@ -247,7 +253,7 @@ def draw_batch(
         )
         for name, strata in draws.items()
     }
-    rejected = SET_ASIDE_COLUMNS, set_aside(pool.connection, pool.files)
+    rejected = SET_ASIDE_COLUMNS, set_aside_rows(pool.connection, pool.files)
     return Batch(items, documents, replace(key, systems=systems), set_aside=rejected)
 
 
@@ -262,10 +268,10 @@ def _build_items(
             RoleItemBuilder(drawn, pool, key).items(),
             whole_documents(drawn, pool),
         )
-    assert isinstance(pool, LoadedEvents)
+    assert isinstance(pool, DyadPool)
     events = drawn_events(pool, progress)
     progress("Making items", None)
-    documents = documents_of(pool, (event.doc_id for event in events))
+    documents = pool_documents(pool, (event.doc_id for event in events))
     texts = {name: document.text for name, document in documents.items()}
     return events, DyadItemBuilder(events, documents, pool.ontology, key).items(), texts
 
@@ -279,7 +285,7 @@ def attach_inputs(
     """
     assert batch.key
     in_memory = [source for source in sources if isinstance(source, MemorySource)]
-    names = {(source.label, describe("", source).sha256): source.name for source in in_memory}
+    names = {(source.label, describe_input("", source).sha256): source.name for source in in_memory}
     inputs = [
         replace(entry, path=f"batches/{number:04}/key/{name}", kept=True)
         if (name := names.get((entry.path, entry.sha256)))
@@ -316,7 +322,7 @@ def diagnose_draw(pool: Pool, key: EventKey, items: Iterable[Item]) -> list[Diag
     ]
 
 
-def ordered(batch: Batch) -> Batch:
+def apply_order(batch: Batch) -> Batch:
     """Put a batch's items in rounds, if its key asks for them."""
     key = cast(EventKey, batch.key)
     if key.settings.order != "rounds":
@@ -348,7 +354,7 @@ def drawn_section(session: Session) -> Section:
     rows.append(["All", *totals, items.total()])
     saved = sum(sum(drawn.values()) for drawn in sizes) - items.total()
     note = (
-        f"An event drawn for several systems is one item, which saves {counted(saved, 'verdict')}."
+        f"An event drawn for several systems is one item, which saves {plural(saved, 'verdict')}."
     )
     columns = ["Type" if isinstance(session.kind, RoleEventKind) else "Code", *systems, "Items"]
     return Section("Drawn", [Table("", columns, rows, note if saved else "")])
@@ -382,7 +388,7 @@ def merge_into_queue(items: Iterable[Item], study: Study) -> list[Item]:
 
     From the first round, an added system's items would come before all the old ones that wait.
     """
-    seen = study.outcomes.keys() | left_for_later(study)
+    seen = study.outcomes.keys() | skipped_items(study)
     waiting = (item for item in reversed(study.session.items.values()) if item.id not in seen)
     reached = {item.group: int(item.order[0]) for item in waiting}
     return [

@@ -17,9 +17,9 @@ from msgspec.structs import asdict, replace
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, SessionError, listing
-from adjudica.base.hashes import Input, item_id, keyed
+from adjudica.base.hashes import Input, item_id, seeded_key
 from adjudica.base.progress import Progress, silent
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.io.events.fields import check_event_options
 from adjudica.io.options import ReadOptions, ReadSettings
 from adjudica.io.sources import NamedSources
@@ -37,13 +37,13 @@ from adjudica.session.study import Study, load_study
 from adjudica.session.team import group_items
 from adjudica.tasks.events.build.create import (
     Display,
+    apply_order,
     attach_inputs,
     diagnose_draw,
     draw_batch,
     drawn_section,
     merge_into_queue,
     open_event_pool,
-    ordered,
 )
 from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import Claim, EventKind, Verdict
@@ -277,7 +277,7 @@ def choose_repeats(study: Study, items: Sequence[Item], added: set[str]) -> dict
 
     def preference(item: Item) -> tuple[bool, str]:
         # Those that the new systems lack are the ones that their new items are compared with.
-        return item.id in added, keyed(session.seed, "repeat", len(session.batches), item.id)
+        return item.id in added, seeded_key(session.seed, "repeat", len(session.batches), item.id)
 
     chosen: list[Item] = []
     owed = 0.0
@@ -293,11 +293,11 @@ def choose_repeats(study: Study, items: Sequence[Item], added: set[str]) -> dict
 
 def _repeat_item(item: Item, seed: int, batch: int) -> Item:
     name = item_id(seed, "repeat", batch, item.id)
-    return replace(item, id=name, order=(*item.order[:-1], keyed(seed, "order", name)))
+    return replace(item, id=name, order=(*item.order[:-1], seeded_key(seed, "order", name)))
 
 
 def _order_new_items(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
-    batch = ordered(batch)
+    batch = apply_order(batch)
     if not added or cast(EventKey, batch.key).settings.order != "rounds":
         return batch
     return dataclasses.replace(batch, items=merge_into_queue(batch.items, study))
@@ -330,15 +330,15 @@ def reuse_section(before: Study, after: Session) -> Section:
         fresh |= new
         if gained:
             lines.append(
-                f"{name}: {counted(len(gained), 'event')} added to its draw. "
-                f"{counted(reused, 'verdict')} reused, "
+                f"{name}: {plural(len(gained), 'event')} added to its draw. "
+                f"{plural(reused, 'verdict')} reused, "
                 f"{len(gained) - reused - len(new):,} already waiting for a judge, "
                 f"{len(new):,} new."
             )
-    total = f"{counted(len(fresh), 'new item')} to judge."
+    total = f"{plural(len(fresh), 'new item')} to judge."
     if repeats := len(after.key.repeats) - len(before.session.key.repeats):
         total += (
-            f" Mixed in with them: {counted(repeats, 'old item')} to judge again, to hide whose "
+            f" Mixed in with them: {plural(repeats, 'old item')} to judge again, to hide whose "
             "the new ones are and to measure any shift in judging."
         )
     lines.append(total if lines else "Every draw is already that large, so nothing was changed.")

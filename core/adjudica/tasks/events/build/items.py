@@ -12,7 +12,7 @@ from typing import Generic, Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from adjudica.base.hashes import item_id, keyed
+from adjudica.base.hashes import item_id, seeded_key
 from adjudica.base.parallel import parallel_map
 from adjudica.model.document import Document, Passage
 from adjudica.model.event import Argument, Event, Trigger
@@ -27,14 +27,14 @@ from adjudica.sampling.roles import (
     role_spellings,
     type_spellings,
 )
-from adjudica.sampling.scan import claimed
+from adjudica.sampling.scan import event_signature
 from adjudica.session.records import Item
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, CodedClaim, RoleClaim
 from adjudica.text.detokenize import detokenize
-from adjudica.text.normalize import letters, squeezed
-from adjudica.text.passages import located, moved, with_spans
-from adjudica.text.search import Searchable, find_actors, marks, mention, place_of
+from adjudica.text.normalize import letters, normalize_value
+from adjudica.text.passages import locate_event, move_event, with_spans
+from adjudica.text.search import Searchable, find_actors, find_span, mention, role_highlights
 from adjudica.text.sentences import sentence_starts
 
 MIN_OFFSET_SHARE = 0.95
@@ -99,7 +99,7 @@ class ItemBuilder(ABC, Generic[AnyEvent]):
         event = min(variants, key=self.variant_rank) if variants[1:] else variants[0]
         text, claim, position = self.question(event)
         place = (event.doc_id, *position) if self.key.settings.order == "document" else ()
-        order = self._strata[event.stratum], *place, keyed(self.key.seed, "order", name)
+        order = self._strata[event.stratum], *place, seeded_key(self.key.seed, "order", name)
         return Item(name, event.stratum, event.stratum, order, event.doc_id, text, claim)
 
 
@@ -142,16 +142,16 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
         else:
             passage = passage._replace(text=passage.text.replace("\\n", " "))
             number = self._numbers.get((event.doc_id, event.wording), 0)
-            position = number, keyed(self.key.seed, "sentence", event.wording)
+            position = number, seeded_key(self.key.seed, "sentence", event.wording)
         before, text, after = map(self.normalize_text, passage)
         actors = {actor.role: self.names.display(actor.text) for actor in arguments}
         wordings = {role: self.names.wordings(name) for role, name in actors.items() if name}
         ranges = find_actors(wordings, text)
         for actor in arguments if self.by_offsets else ():
-            if actors[actor.role] and (stated := place_of(actor.span, event.text, text)):
+            if actors[actor.role] and (stated := find_span(actor.span, event.text, text)):
                 ranges[actor.role] = [stated]
         claim = CodedClaim(
-            event.event.type, **actors, marks=marks(ranges), before=before, after=after
+            event.event.type, **actors, marks=role_highlights(ranges), before=before, after=after
         )
         return text, claim, position
 
@@ -175,7 +175,7 @@ class RoleItemBuilder(ItemBuilder[DrawnEvent]):
     def question(self, event: DrawnEvent) -> tuple[str, Claim, tuple[int, int]]:
         passage, position = self._texts(event.doc_id).around(event.passage)
         before, text, after = map(self.normalize_text, passage)
-        placed = moved(event.event, event.passage, event.offset, Searchable(text))
+        placed = move_event(event.event, event.passage, event.offset, Searchable(text))
         shown = self._spelling.claim(placed, text, self.by_offsets)
         return text, RoleClaim(shown, before=before, after=after), position
 
@@ -230,7 +230,7 @@ class _CommonSpelling:
             # Offsets may point into a word, where no search would look. Those stay.
             spans = [None if searchable.places(part.text) else part.span for part in event.parts]
             event = with_spans(event, spans)
-        event = located(event, searchable)
+        event = locate_event(event, searchable)
         trigger = event.trigger and replace(event.trigger, text=_quote(event.trigger, text))
         arguments = (
             replace(
@@ -254,7 +254,7 @@ class _CommonSpelling:
             inner = argument.nested and self._visible_parts(argument.nested, spans=False)
             shown = self._names.display(value)
             span = argument.span if spans and shown == value else None
-            identity = claimed(Event("", (argument,)))
+            identity = event_signature(Event("", (argument,)))
             if value:
                 arguments.setdefault(identity, Argument(role, shown, span, nested=inner))
         original, event_type = event.trigger, self._types.get(name_key(event.type), event.type)
@@ -291,7 +291,7 @@ def _nested_event(event: Event | None, text: Searchable) -> Event | None:
     """Return a nested event quoted as the outer one is, but with no spans to mark."""
     if not event:
         return None
-    event = located(event, text)
+    event = locate_event(event, text)
     trigger = event.trigger and Trigger(_quote(event.trigger, text.text))
     arguments = tuple(
         Argument(
@@ -305,7 +305,11 @@ def _nested_event(event: Event | None, text: Searchable) -> Event | None:
 def _quote(part: Trigger | Argument, text: str) -> str:
     """Return a part's words as the text has them, unless they differ beyond case and spacing."""
     pieces = [text[start:end] for start, end in (part.span.ranges if part.span else ())]
-    return " … ".join(pieces) if squeezed("".join(pieces)) == squeezed(part.text) else part.text
+    return (
+        " … ".join(pieces)
+        if normalize_value("".join(pieces)) == normalize_value(part.text)
+        else part.text
+    )
 
 
 def _fullest_first(text: str) -> tuple[int, bool, int, str]:

@@ -5,7 +5,7 @@ from typing import cast
 
 from msgspec.structs import asdict
 
-from adjudica.base.text import counted
+from adjudica.base.text import plural
 from adjudica.reports.blocks import Block, Paragraph, Report, Section
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow, Results
@@ -93,7 +93,7 @@ def _drawing(systems: ScoresBySystem, settings: EventSettings, stratum: str) -> 
     if subset := settings.subset:
         yield f"The study covers only {subset}."
     if first := settings.first_sentences:
-        yield f"Only the first {counted(first, 'sentence')} of each document counted."
+        yield f"Only the first {plural(first, 'sentence')} of each document counted."
     if excluded := settings.exclude_codes:
         yield f"These {stratum}s were left out: {', '.join(excluded)}."
     yield _design(systems, noun, stratum)

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Block, Cell, EstimateCell, IntervalPlot, Table
-from adjudica.reports.cells import number
+from adjudica.reports.cells import format_number
 from adjudica.session.oversight.judges import agreements_table
 from adjudica.tasks.events.kind import EventKind
 from adjudica.tasks.events.report import tables
@@ -16,7 +16,7 @@ from adjudica.tasks.events.report.tables import (
     by_stratum,
     conditions,
     in_pairs,
-    p_value,
+    p_value_cell,
     pair_name,
 )
 from adjudica.tasks.events.scores.comparisons import OverallComparison, StratumComparison
@@ -48,7 +48,7 @@ def cautions(scores: StudyScores) -> list[str]:
     names = {name for imbalance in scores.argument_imbalances for name in imbalance.systems}
     means = {name: s.arguments_per_event.value or 0 for name, s in scores.systems.items()}
     ranked = sorted((name for name in means if name in names), key=lambda name: -means[name])
-    listed = ", ".join(f"{name} {number(means[name], 'decimal')}" for name in ranked)
+    listed = ", ".join(f"{name} {format_number(means[name], 'decimal')}" for name in ranked)
     return [
         f"The systems differ in arguments an event: {listed}. Leaving arguments out raises "
         "precision, so compare their estimated correct arguments too."
@@ -128,7 +128,8 @@ def _comparisons(scores: StudyScores, kind: EventKind, by_type: bool) -> Iterato
     yield from _overall(measures)
     for names, tests in groupby(scores.role_comparisons, key=lambda test: test.systems):
         rows: list[list[Cell]] = [
-            [t.role, EstimateCell(t.difference), p_value(t.p), p_value(t.p_holm)] for t in tests
+            [t.role, EstimateCell(t.difference), p_value_cell(t.p), p_value_cell(t.p_holm)]
+            for t in tests
         ]
         columns = ["Role", "Difference", "p", "p (Holm)"]
         yield Table(f"Argument precision by role of {pair_name(names)}", columns, rows)
@@ -142,7 +143,7 @@ def _overall(measures: Mapping[str, Sequence[StratumComparison]]) -> Iterator[Bl
     )
     for tests in zip(*overall, strict=True):
         rows: list[list[Cell]] = [
-            [measure, EstimateCell(test.difference), p_value(test.p)]
+            [measure, EstimateCell(test.difference), p_value_cell(test.p)]
             for measure, test in zip(measures, tests, strict=True)
         ]
         title = f"Overall precision of {pair_name(tests[0].systems)}"

@@ -9,10 +9,16 @@ from itertools import pairwise
 from msgspec import UNSET, UnsetType
 
 from adjudica.base.errors import listing
-from adjudica.base.text import counted
+from adjudica.base.text import plural
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, Section, Summary, Table
-from adjudica.reports.cells import number
-from adjudica.reports.opening import lead, points, shares_plot, stated
+from adjudica.reports.cells import format_number
+from adjudica.reports.opening import (
+    describe_difference,
+    describe_estimate,
+    format_points,
+    proportions_plot,
+)
 from adjudica.tasks.events.key import EventSettings, Order
 from adjudica.tasks.events.kind import EventKind, RoleEventKind
 from adjudica.tasks.events.report.tables import ScoresBySystem, have_same_strata
@@ -107,7 +113,7 @@ def judge_cautions(scores: StudyScores) -> Iterator[str]:
         if isinstance(test, OverallComparison) and abs(test.judging_shift or 0) >= 0.005:
             first, second = test.systems
             gainer = first if (test.judging_shift or 0) > 0 else second
-            gained = points(abs(test.judging_shift or 0))
+            gained = format_points(abs(test.judging_shift or 0))
             yield (
                 f"Repeated items were judged differently the second time, which gives {gainer} "
                 f"{gained} points. The comparison of {first} and {second} takes them off. Each "
@@ -148,7 +154,7 @@ def corrected_section(scores: CorrectedScores | UnsetType) -> Section:
     return Section(TITLE, [] if isinstance(scores, UnsetType) else list(_blocks(scores)))
 
 
-def changes(scores: CorrectedScores) -> list[str]:
+def describe_corrections(scores: CorrectedScores) -> list[str]:
     """Return a sentence for each measure that has been corrected."""
     sentences = []
     for measure, by_system in _measures(scores).items():
@@ -181,7 +187,8 @@ def _change(name: str, precision: CorrectedPrecision, provisional: bool) -> str 
     if (before := precision.uncorrected.value) is None or precision.corrected.low is None:
         return None
     so_far = " so far" if provisional else ""
-    return f"{name} {number(before)} against gold, {stated(precision.corrected)} corrected{so_far}"
+    after = describe_estimate(precision.corrected)
+    return f"{name} {format_number(before)} against gold, {after} corrected{so_far}"
 
 
 def _table(title: str, by_system: Mapping[str, CorrectedPrecision]) -> Table:
@@ -222,12 +229,14 @@ def summarize(
         )
         return Summary([f"Nothing is judged yet. The draw holds {listing(drawn)}."])
     caution = main_caution(scores, noun)
-    if corrected is not UNSET and (sentences := changes(corrected)):
+    if corrected is not UNSET and (sentences := describe_corrections(corrected)):
         shares = {name: precision.corrected for name, precision in corrected.heads.items()}
-        return Summary(sentences, caution, shares_plot("Corrected precision", shares))
+        return Summary(sentences, caution, proportions_plot("Corrected precision", shares))
     if scores.conditions is not UNSET:
         shares = {name: condition.precision for name, condition in scores.conditions.items()}
-        return Summary([*_conditions(scores.conditions)], caution, shares_plot("Precision", shares))
+        return Summary(
+            [*_conditions(scores.conditions)], caution, proportions_plot("Precision", shares)
+        )
     alike = have_same_strata(systems)
     right = "wholly right" if isinstance(kind, RoleEventKind) else "right"
     sentences = [f"Of {settings.subset}:"] if settings.subset else []
@@ -240,10 +249,10 @@ def summarize(
     if alike or len(tests) != 1 or tests[0].precisions is UNSET or not tests[0].codes:
         shares = {name: system.precision for name, system in systems.items()}
         title = "Precision" if alike else f"Precision, each system in its own {noun}s"
-        return Summary(sentences, caution, shares_plot(title, shares))
+        return Summary(sentences, caution, proportions_plot(title, shares))
     shares = dict(zip(tests[0].systems, tests[0].precisions, strict=True))
     return Summary(
-        sentences, caution, shares_plot(f"Precision in the {noun}s that both have", shares)
+        sentences, caution, proportions_plot(f"Precision in the {noun}s that both have", shares)
     )
 
 
@@ -251,10 +260,11 @@ def _describe_precision(name: str, system: SystemScores, right: str, noun: str |
     """State a system's precision. `noun` names the strata, where the systems differ in them."""
     if system.precision.low is None:
         return f"{name} has no precision: {system.precision.reason}."
-    where = f" in {counted(len(system.strata), noun)}" if noun else ""
-    events = counted(system.population, "event")
+    where = f" in {plural(len(system.strata), noun)}" if noun else ""
+    events = plural(system.population, "event")
     so_far = "So far " * (system.precision.covered < 1)
-    return f"{so_far}{name} is {right} in {stated(system.precision)} of its {events}{where}."
+    share = describe_estimate(system.precision)
+    return f"{so_far}{name} is {right} in {share} of its {events}{where}."
 
 
 def _neighbours(scores: StudyScores) -> Iterator[OverallComparison]:
@@ -271,7 +281,7 @@ def _describe_comparison(
     test: OverallComparison, systems: Mapping[str, SystemScores], noun: str
 ) -> str:
     decides = test.always_valid or test
-    ahead = lead(test.systems, decides.difference, decides.p)
+    ahead = describe_difference(test.systems, decides.difference, decides.p)
     if abs(test.judging_shift or 0) >= 0.0005:
         ahead += " That allows for a shift in judging, which repeated items measured."
     first_strata, second_strata = (systems[name].strata for name in test.systems)
@@ -282,10 +292,10 @@ def _describe_comparison(
         [code for code in first_strata if code in second_strata] if test.provisional else test.codes
     )
     first, second = (
-        f"{name} has {stated(precision) if precision.value is None else number(precision.value)}"
+        f"{name} has {_brief(precision)}"
         for name, precision in zip(test.systems, test.precisions, strict=True)
     )
-    where = f"In the {counted(len(shared), noun)} that both have ({listing(shared, 6)})"
+    where = f"In the {plural(len(shared), noun)} that both have ({listing(shared, 6)})"
     return f"{where}, {first} and {second}, so {ahead}"
 
 
@@ -297,7 +307,11 @@ def _conditions(conditions: Mapping[str, Condition]) -> Iterator[str]:
             and condition.loss.value is not None
             and condition.loss.covered == 1
         ):
-            lost = (
-                f", and loses {stated(condition.loss)} of {next(iter(conditions))}'s correct events"
-            )
-        yield f"{name} has a precision of {stated(condition.precision)}{lost}."
+            loss = describe_estimate(condition.loss)
+            lost = f", and loses {loss} of {next(iter(conditions))}'s correct events"
+        yield f"{name} has a precision of {describe_estimate(condition.precision)}{lost}."
+
+
+def _brief(estimate: Estimate) -> str:
+    """Write an estimate's point value alone, or all of it where there is none."""
+    return describe_estimate(estimate) if estimate.value is None else format_number(estimate.value)

@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from adjudica.reports.blocks import Block, Cell, EstimateCell, IntervalPlot, Paragraph, Table
 from adjudica.reports.cells import cell_text
-from adjudica.reports.opening import p_stated
+from adjudica.reports.opening import format_p_value
 from adjudica.tasks.events.kind import EventKind
 from adjudica.tasks.events.scores.comparisons import (
     NOT_AT_RANDOM,
@@ -58,7 +58,7 @@ def pair_name(names: Sequence[str]) -> str:
     return " against ".join(names)
 
 
-def p_value(p: float | None) -> str:
+def p_value_cell(p: float | None) -> str:
     if p is None:
         return "n/a"
     return "<0.001" if p < 0.001 else f"{p:.3f}"
@@ -131,7 +131,12 @@ def comparisons(
     noun = kind.group_noun.capitalize()
 
     def row(label: str, test: StratumComparison) -> list[Cell]:
-        return [label, EstimateCell(test.difference), p_value(test.p), p_value(test.p_holm)]
+        return [
+            label,
+            EstimateCell(test.difference),
+            p_value_cell(test.p),
+            p_value_cell(test.p_holm),
+        ]
 
     for names, (overall, *strata) in groupby(tests, key=lambda test: test.systems):
         rows = [row("All", overall), *(row(kind.title(t.code), t) for t in strata)]
@@ -150,7 +155,7 @@ def test_note(test: OverallComparison, noun: str) -> str:
     elif test.always_valid is not UNSET:
         gap, p = (
             cell_text(EstimateCell(test.always_valid.difference)),
-            p_stated(test.always_valid.p or 0),
+            format_p_value(test.always_valid.p or 0),
         )
         sentences.append(
             f"The draw was topped up, so what decides is the result that holds at every look: "
@@ -279,7 +284,7 @@ def conditions(scores: StudyScores, noun: str) -> Iterator[Block]:
         note += f" Not all are judged, so precision weights each {noun} by its number of events."
     yield Table("Precision by condition", columns, rows, note)
     rows = [
-        [name, EstimateCell(condition.loss), p_value(condition.loss_p)]
+        [name, EstimateCell(condition.loss), p_value_cell(condition.loss_p)]
         for name, condition in by_name.items()
         if condition.loss is not UNSET and condition.loss_p is not UNSET
     ]
@@ -287,7 +292,12 @@ def conditions(scores: StudyScores, noun: str) -> Iterator[Block]:
         title = f"Correct events lost against {next(iter(by_name))}"
         yield Table(title, ["Condition", "Lost", "p"], rows)
     rows = [
-        [pair_name(t.conditions), EstimateCell(t.difference), p_value(t.p), p_value(t.p_holm)]
+        [
+            pair_name(t.conditions),
+            EstimateCell(t.difference),
+            p_value_cell(t.p),
+            p_value_cell(t.p_holm),
+        ]
         for t in tests
     ]
     if rows:

@@ -12,9 +12,9 @@ from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from adjudica.model.estimate import Estimate
-from adjudica.session.arrival import left_for_later
+from adjudica.session.arrival import skipped_items
 from adjudica.session.study import Outcome, Study
-from adjudica.stats.intervals import Sample, WeightedSample, numbered
+from adjudica.stats.intervals import Sample, WeightedSample, factorize
 from adjudica.stats.stratified import corrected_precision
 from adjudica.tasks.events.key import EventKey, GoldPrecision, ScoredSystem, UnmatchedValues
 from adjudica.tasks.events.kind import CORRECT, GARBLED, Claim, Verdict
@@ -70,9 +70,9 @@ def corrected_scores(study: Study[Claim, Verdict]) -> CorrectedScores | UnsetTyp
     key = study.session.key_as(EventKey)
     if isinstance(scored := key.against_gold, UnsetType):
         return UNSET
-    outcomes, passed = study.outcomes, left_for_later(study)
+    outcomes, passed = study.outcomes, skipped_items(study)
     names = [outcome.item.doc_id for outcome in outcomes.values()]
-    documents = dict(zip(names, numbered(names).tolist(), strict=True))
+    documents = dict(zip(names, factorize(names).tolist(), strict=True))
     head_credits = _template_credits if scored.measure == "template" else _head_credits
 
     def system(scored_system: ScoredSystem) -> CorrectedSystem:

@@ -220,7 +220,9 @@ class ErrorAnalysis:
                 verdict = "; ".join(
                     dict.fromkeys(kind.describe(item, answer) for answer in answers)
                 )
-                yield ErrorExample(item.id, item.text, kind.asked(item), verdict, notes_of(outcome))
+                yield ErrorExample(
+                    item.id, item.text, kind.describe_item(item), verdict, notes_of(outcome)
+                )
 
 
 def _faults(answers: tuple[Verdict, ...], roles: tuple[str, ...] | None) -> list[tuple[str, float]]:

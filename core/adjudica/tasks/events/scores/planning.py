@@ -43,7 +43,7 @@ def assist(judged: JudgedItems, name: str, system: SystemTallies) -> Assistance:
     variate = fit_control_variate(list(_parts(judged, name, system)))
     known = variate.apply(weighted_mean(plain.parts), effective_count(plain.parts), count)
     value = min(1, max(0, weighted_mean(plain.filled) + variate.offset))
-    estimate = plain.with_value(known.of_part(plain.covered), value)
+    estimate = plain.with_value(known.widened_for_unjudged(plain.covered), value)
     return Assistance(estimate, max(0, round(count / variate.variance - count)), variate.explained)
 
 

@@ -14,7 +14,7 @@ from adjudica.model.estimate import Estimate
 from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
-from adjudica.stats.intervals import Floats, Sample, WeightedSample, numbered
+from adjudica.stats.intervals import Floats, Sample, WeightedSample, factorize
 from adjudica.stats.stratified import StratifiedMean
 from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import GARBLED, Claim, Verdict, is_real, numbered_arguments
@@ -85,7 +85,7 @@ class DrawnArguments:
         roles = {name: roles_of(cast("Item[Claim]", item)) for name, item in session.items.items()}
         self.sizes: Floats = np.array(list(map(len, roles.values())), dtype=float)
         self._numbers = {name: number for number, name in enumerate(roles)}
-        self._documents = numbered(item.doc_id for item in session.items.values())
+        self._documents = factorize(item.doc_id for item in session.items.values())
         systems = session.key_as(EventKey).systems
         self.draws = {name: self._draw(system) for name, system in systems.items()}
         uses = Counter(role for item_roles in roles.values() for role in item_roles)
@@ -174,7 +174,7 @@ def _share(system: SystemTallies, counts: ArgumentCounts, reason: str) -> Estima
     if not events.unknown or known.value is None:
         return known
     return events.with_value(
-        known.of_part(counts.covered(events)), counts.over(events.filled).value
+        known.widened_for_unjudged(counts.covered(events)), counts.over(events.filled).value
     )
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.model.estimate import Estimate
-from adjudica.session.arrival import arrivals_in, left_for_later
+from adjudica.session.arrival import arrivals_in, skipped_items
 from adjudica.session.folder import Session
 from adjudica.session.study import Study
 from adjudica.stats.contrasts import Repeats
-from adjudica.stats.intervals import Floats, Ints, Sample, WeightedSample, numbered
+from adjudica.stats.intervals import Floats, Ints, Sample, WeightedSample, factorize
 from adjudica.stats.stratified import StratifiedMean, StratumSample
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, Verdict
@@ -105,7 +105,7 @@ class DrawPartitioner:
 
     @cached_property
     def _passed(self) -> set[str]:
-        return left_for_later(self._study)
+        return skipped_items(self._study)
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -257,7 +257,7 @@ class JudgedItems:
         self.key = key = study.session.key_as(EventKey)
         self.credits = np.array([outcome.credit for outcome in self.outcomes], dtype=float)
         self.numbers = {item: number for number, item in enumerate(study.outcomes)}
-        self._documents = numbered(outcome.item.doc_id for outcome in self.outcomes)
+        self._documents = factorize(outcome.item.doc_id for outcome in self.outcomes)
         self._noun = study.session.kind.group_noun
         present = {s for system in key.systems.values() for s, n in system.populations.items() if n}
         self.strata = [s for s in study.session.groups if s in present]
@@ -317,7 +317,7 @@ class JudgedItems:
             if again in numbers and first in numbers
         ]
         first, again = np.array(pairs, np.intp).reshape(-1, 2).T
-        strata = numbered(outcome.item.group for outcome in self.outcomes if pairs)
+        strata = factorize(outcome.item.group for outcome in self.outcomes if pairs)
         return Repeats(eras, strata, first, again)
 
     def among(self, items: Iterable[str]) -> Ints:
