@@ -57,8 +57,13 @@ def describe_estimate(estimate: Estimate, unit: Unit = "percent") -> str:
     return f"anything from {bounds}{'%' * (unit == 'percent')}" if bounds else "not known"
 
 
-def describe_difference(names: Sequence[str], difference: Estimate, p: float | None) -> str:
-    """Say who is ahead, by how much and how surely. `difference` is the first less the second."""
+def describe_difference(
+    names: Sequence[str], difference: Estimate, p: float | None, p_holm: float | None = None
+) -> str:
+    """Say who is ahead, by how much and how surely. `difference` is the first less the second.
+
+    `p` goes with the interval. With several pairs, `p_holm` decides, and is named as corrected.
+    """
     value, low, high = difference.value, difference.low, difference.high
     if value is None or low is None or high is None:
         return f"{' and '.join(names)} cannot be compared: {difference.reason}."
@@ -79,8 +84,13 @@ def describe_difference(names: Sequence[str], difference: Estimate, p: float | N
     ahead += f" ({format_points(low)} to {format_points(high)})"
     if p is None:
         return f"{ahead}, which is not tested."
-    chance = "more than chance would give" if p < 0.05 else "which may be chance"
-    return f"{ahead}, {chance} ({format_p_value(p)})."
+    deciding, stated = p, format_p_value(p)
+    if p_holm is not None:
+        deciding, corrected = p_holm, format_p_value(p_holm)
+        alone = "" if corrected == stated else f"{stated} alone, "
+        stated = f"{alone}{corrected} with Holm's correction"
+    chance = "more than chance would give" if deciding < 0.05 else "which may be chance"
+    return f"{ahead}, {chance} ({stated})."
 
 
 def format_p_value(p: float) -> str:

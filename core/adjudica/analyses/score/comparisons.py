@@ -71,7 +71,10 @@ def describe_f1(
     tests = {frozenset(test.systems): test for test in comparisons}
     neighbours = (tests[frozenset(pair)] for pair in pairwise(ranked))
     leads = (
-        describe_difference(test.systems, test.f1.difference, test.f1.p_holm) for test in neighbours
+        describe_difference(
+            test.systems, test.f1.difference, test.f1.p, test.f1.p_holm if comparisons[1:] else None
+        )
+        for test in neighbours
     )
     return [f"{title}: {'; '.join(values)}.", *leads]
 

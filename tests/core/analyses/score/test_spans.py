@@ -85,6 +85,21 @@ def test_systems_are_compared_document_by_document():
     assert "good is ahead of poor by 50.0 points" in found.report.sections[0].blocks[0].text
 
 
+def test_a_lead_that_holms_correction_undoes_is_given_with_both_p_values():
+    def corpus(spans):
+        return [row(spans, f"d{n}") for n in range(10)]
+
+    gold = corpus([ANN_LEE, BOB])
+    result = score(gold, good=gold, poor=corpus([ANN, BOB]), twin=corpus([ANN, BOB]))
+    f1 = result["comparisons"][0]["f1"]
+    assert f1["difference"]["low"] > 0
+    assert f1["p"] < 0.05 < f1["p_holm"]
+    assert (
+        "which may be chance (p = 0.035 alone, p = 0.104 with Holm's correction)."
+        in result.report.sections[0].blocks[0].text
+    )
+
+
 def test_two_tag_files_need_neither_one_name_nor_a_model(cli):
     Path("gold.conll").write_text("Ann B-PER\nLee I-PER\nran O\n")
     Path("output.txt").write_text("Ann B-PER\nLee O\nran O\n")
