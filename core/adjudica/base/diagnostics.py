@@ -8,6 +8,15 @@ from msgspec.structs import replace
 
 BLINDING_CUE = "blinding-cue"
 """The code of a diagnostic that reveals whose item is whose, which no judge may read."""
+_REVEALING = {
+    "doubtful-actors": "Some actors have a name that may mean no actor.",
+    "missing-values": "Some cells were taken as missing.",
+    "unhidden-items": "A judge who knows of a system's addition can tell whose some items are.",
+    "unread-arguments": "Some events may have arguments that went unread.",
+    "unread-trigger": "Some events may have triggers that went unread.",
+    "untyped-events": "Some events have no type.",
+}
+"""The other codes whose messages tie what a judge sees to an input, each with a blind message."""
 
 
 class Diagnostic(Struct, frozen=True, omit_defaults=True):
@@ -33,3 +42,13 @@ def merge_equal(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 def messages(diagnostics: Iterable[Diagnostic]) -> list[str]:
     """Return the distinct messages, in the order first met."""
     return list(dict.fromkeys(diagnostic.message for diagnostic in diagnostics))
+
+
+def blinded(diagnostic: Diagnostic) -> Diagnostic:
+    """Return a diagnostic without anything that would tell a judge whose an item is."""
+    if diagnostic.code == BLINDING_CUE:
+        topic, *_, remedy = diagnostic.message.splitlines()
+        return replace(diagnostic, message=f"{topic.removesuffix(':')}. {remedy}")
+    if message := _REVEALING.get(diagnostic.code):
+        return replace(diagnostic, message=message)
+    return diagnostic

@@ -2,9 +2,7 @@
 
 import dataclasses
 
-from msgspec import structs
-
-from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic, messages
+from adjudica.base.diagnostics import blinded, merge_equal, messages
 from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session.folder import Session
 from adjudica.session.oversight import report as oversight
@@ -17,25 +15,21 @@ from adjudica.tasks.events.kind import EventKind, RoleEventKind
 from adjudica.tasks.spans.kind import SpanPairKind
 
 
-def full_report(study: Study, with_rulings: bool = True) -> Report:
-    """Return a session's report, with its input diagnostics in a section before the last."""
+def full_report(study: Study, with_rulings: bool = True, blind: bool = False) -> Report:
+    """Return a session's report, with its input diagnostics in a section before the last.
+
+    A `blind` report, for a screen on which items are ruled on, never tells whose an item is.
+    Nor do the diagnostics of any report while a verdict is awaited: a supervisor may judge too.
+    """
     report = oversight.full_report(study, _results(study.session), with_rulings)
-    diagnostics = [
-        _hide_system(d) if study.is_provisional else d for d in study.session.diagnostics
-    ]
+    diagnostics = study.session.diagnostics
+    if blind or study.is_provisional or study.awaiting_second:
+        diagnostics = merge_equal(map(blinded, diagnostics))
     warnings = [Paragraph(message, warning=True) for message in messages(diagnostics)]
-    *sections, last = report.sections
+    *sections, last = (section for section in report.sections if not (blind and section.unblinds))
     sections += [Section("Input warnings", warnings)] if warnings else []
     data = {**report.data, "diagnostics": diagnostics}
     return dataclasses.replace(report, data=data, sections=[*sections, last])
-
-
-def _hide_system(diagnostic: Diagnostic) -> Diagnostic:
-    """Say that a cue gives the systems away, but not whose it is: a supervisor may judge too."""
-    if diagnostic.code != BLINDING_CUE:
-        return diagnostic
-    topic, *_, remedy = diagnostic.message.splitlines()
-    return structs.replace(diagnostic, message=f"{topic.removesuffix(':')}. {remedy}")
 
 
 def export_table(session: Session, what: str, judge: str | None = None) -> ExportTable:

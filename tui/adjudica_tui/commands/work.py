@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import adjudica
 from adjudica.api.options import DemoKind, option_of
-from adjudica.base.diagnostics import messages
+from adjudica.base.diagnostics import blinded, messages
 from adjudica.base.text import plural
 from adjudica.session.folder import HOME, Session
 from adjudica.tasks.kinds import open_session
@@ -84,7 +84,7 @@ def _kept(trial: "Trial", start: bool) -> "Seat | None":
     from adjudica_tui.screens.home.start import Seat
 
     session = trial.keep()
-    warn(*messages(session.diagnostics))
+    warn(*messages(map(blinded, session.diagnostics) if start else session.diagnostics))
     say(f"This command makes the same session:\n  {trial.plan.command}")
     print_assignments(session)
     return Seat(session, session.judges[0], "judge") if start and session.items else None

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from textual import events
@@ -167,10 +166,7 @@ class DashboardScreen(BaseScreen):
     def _score(self, study: Study, with_rulings: bool) -> None:
         from adjudica.tasks.results import full_report
 
-        report = full_report(study, with_rulings)
-        report = replace(
-            report, sections=[section for section in report.sections if not section.unblinds]
-        )
+        report = full_report(study, with_rulings, blind=True)
         page = self._page
         section = _section_by_title(report.sections, page.title)
         lines = render_strips(draw_body(section), page.width)
