@@ -20,7 +20,8 @@ def report(session: SessionName, *, half_credit: HalfCredit = False) -> Result:
     """Return a session's scores, agreement and progress, which hold at any point of it."""
     opened = open_session(session)
     opened.require_owner()
-    return Result.of(full_report(load_study(opened), with_rulings=not half_credit))
+    scores = full_report(load_study(opened), with_rulings=not half_credit)
+    return Result.of(scores, scores.data["diagnostics"])
 
 
 @public

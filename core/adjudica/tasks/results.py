@@ -28,7 +28,7 @@ def full_report(study: Study, with_rulings: bool = True, blind: bool = False) ->
     warnings = [Paragraph(message, warning=True) for message in messages(diagnostics)]
     *sections, last = (section for section in report.sections if not (blind and section.unblinds))
     sections += [Section("Input warnings", warnings)] if warnings else []
-    data = {**report.data, "diagnostics": diagnostics}
+    data = {**report.data, "warnings": messages(diagnostics), "diagnostics": diagnostics}
     return dataclasses.replace(report, data=data, sections=[*sections, last])
 
 

@@ -55,3 +55,9 @@ def test_warnings_name_no_system_until_second_judges_are_done(session):
 def test_a_blind_report_names_no_system_even_when_finished(session):
     judge(session, slice(2))
     assert revealed(session, blind=True) == []
+
+
+def test_a_report_lists_its_warnings_as_every_other_result_does(session):
+    report = adjudica.report(session)
+    assert "Some cells were taken as missing." in report.warnings
+    assert report["warnings"] == report.warnings == [d["message"] for d in report["diagnostics"]]
