@@ -1,14 +1,16 @@
 """Making a session on the home screen."""
 
+import asyncio
 import shlex
 from pathlib import Path
 
 import pytest
 
+from adjudica.base.errors import InputError
 from adjudica.io.ontology import read_ontology, subcode_guideline
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
-from adjudica_tui.screens.home.plan import TASKS, Plan
+from adjudica_tui.screens.home.plan import TASKS, Plan, run_trial
 from tests.support.terminal import ADJUDICA, Terminal
 
 UP, DOWN = "\x1b[A", "\x1b[B"
@@ -137,3 +139,11 @@ def test_every_cameo_subcode_has_a_guideline_and_an_own_ontology_may_give_some(c
         "Goes.",
         2,
     )
+
+
+def test_a_trial_that_crashes_says_why(cli, tmp_path, monkeypatch):
+    (tmp_path / "duckdb.py").write_text("raise MemoryError('no room for the events')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    plan = Plan(TASKS[0], files=[("a", Path("a.csv"))])
+    with pytest.raises(InputError, match=r"(?s)stopped unexpectedly.*no room for the events"):
+        asyncio.run(run_trial(plan, tmp_path / "trial"))

@@ -197,15 +197,18 @@ async def run_trial(plan: Plan, path: Path) -> Trial:
     check_free(session_path(plan.name))
     command = sys.executable, "-m", "adjudica_tui.screens.home.trial", *plan.arguments(str(path))
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
+        *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
     )
     try:
-        output, _ = await process.communicate()
+        output, stderr = await process.communicate()
     finally:
         if process.returncode is None:
             process.kill()
     if error := json.loads(output or "null"):
         raise InputError(**error)
-    if process.returncode or not path.exists():
+    if process.returncode:
+        remedy = stderr.decode(errors="replace").strip()
+        raise InputError("The command stopped unexpectedly.", remedy=remedy)
+    if not path.exists():
         raise InputError("These options make no session.")
     return Trial(plan, open_session(path))
