@@ -47,7 +47,7 @@ class Call:
             self.log.paths.append(path := Path(data).expanduser())
             return [path]
         if is_frame(data):
-            return [self._held(encode_frame(data, argument), argument)]
+            return [self._memory_source(encode_frame(data, argument), argument)]
         rest = iter(as_rows(data, keys))
         first = list(islice(rest, 1))
         rows: Iterable[object] = chain(first, rest)
@@ -59,7 +59,7 @@ class Call:
 
     def from_rows(self, rows: Iterable[object], label: str) -> MemorySource:
         """Return some rows as a source, which messages and signatures call `label`."""
-        return self._held(encode_rows(rows, label), label)
+        return self._memory_source(encode_rows(rows, label), label)
 
     def source(self, data: Data, argument: str, *keys: str) -> Source:
         sources = self.sources(data, argument, keys)
@@ -91,9 +91,9 @@ class Call:
         share = Team.double if double is None else float(double)
         return Team(as_list(judges or ()), share, group, self.optional_file(training, "training"))
 
-    def result(self, report: Report, doubts: Iterable[Diagnostic] = (), **more: object) -> Result:
+    def result(self, report: Report, extra: Iterable[Diagnostic] = (), **more: object) -> Result:
         """Return a report with `more` data, and with all of the call's diagnostics."""
-        diagnostics = self._warn([*report.data.get("diagnostics", ()), *doubts])
+        diagnostics = self._warn([*report.data.get("diagnostics", ()), *extra])
         data = {
             **report.data,
             **more,
@@ -103,19 +103,19 @@ class Call:
         return Result.of(Report(report.title, data, report.sections), diagnostics)
 
     def counts(
-        self, title: str, values: Mapping[str, int], doubts: Iterable[Diagnostic] = ()
+        self, title: str, values: Mapping[str, int], extra: Iterable[Diagnostic] = ()
     ) -> Result:
         """Return a result that holds nothing but counts, with its diagnostics as an attribute."""
-        return Result.of(counts(title, values), self._warn(doubts))
+        return Result.of(counts(title, values), self._warn(extra))
 
-    def _warn(self, doubts: Iterable[Diagnostic]) -> list[Diagnostic]:
+    def _warn(self, extra: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Issue these and the log's diagnostics as warnings, and return them."""
-        diagnostics = merge_equal([*self.options.diagnostics(), *doubts])
+        diagnostics = merge_equal([*self.options.diagnostics(), *extra])
         for message in messages(diagnostics):
             warnings.warn(message, AdjudicaWarning, stacklevel=_callers_level())
         return diagnostics
 
-    def _held(self, data: bytes, label: str) -> MemorySource:
+    def _memory_source(self, data: bytes, label: str) -> MemorySource:
         self._in_memory += 1
         stem = "-".join(re.findall(r"[A-Za-z0-9]+", label))[:60]
         return MemorySource(label, f"{stem}-{self._in_memory}.jsonl", data)

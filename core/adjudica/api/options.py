@@ -35,6 +35,8 @@ UNMATCHED = "Unmatched events"
 
 @dataclass(frozen=True)
 class Option:
+    """All that users are told of one option, on the command line and in Python."""
+
     help: str
     metavar: str | None = None
     form: Form | None = None

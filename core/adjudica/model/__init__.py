@@ -1,1 +1,1 @@
-"""Documents, spans, events, ontologies and figures: frozen, typed, and free of input and output."""
+"""The values that all packages share, such as documents, events and estimates. None does I/O."""

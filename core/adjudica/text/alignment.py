@@ -24,13 +24,13 @@ _GAP = "\n\n"
 
 
 class _Stretch(NamedTuple):
-    own: Letters
+    folded: Letters
     number: int | None
     start: int
     """In the reference."""
 
     def extent(self, first: int, stop: int) -> Range:
-        start, end = self.own.extent(max(first, 0), min(stop, len(self.own.letters)))
+        start, end = self.folded.extent(max(first, 0), min(stop, len(self.folded.letters)))
         return self.start + start, self.start + end
 
 
@@ -40,7 +40,7 @@ class ReferenceText:
     def __init__(self, excerpts: Iterable[Excerpt]) -> None:
         self._excerpts = list(dict.fromkeys(excerpt for excerpt in excerpts if excerpt[0].strip()))
         texts = [text for text, _ in self._excerpts]
-        self.text = _GAP.join(p.own.text for p in self._pieces) if texts[1:] else "".join(texts)
+        self.text = _GAP.join(p.folded.text for p in self._pieces) if texts[1:] else "".join(texts)
 
     def frame(self, text: str, number: int | None) -> "OffsetMap":
         """Return the map from an excerpt's offsets to the reference's."""
@@ -56,7 +56,7 @@ class ReferenceText:
         if not hits:
             return _Partial(self, excerpt, tuple(self._shared(excerpt.letters)))
         piece, at = hits[0]
-        if piece.own.text == text:
+        if piece.folded.text == text:
             return Shifted(piece.start, ((piece.start, piece.start + len(text)),))
         return _Respelled(excerpt, piece, at, within)
 
@@ -69,7 +69,7 @@ class ReferenceText:
         """Find the stretch, and the shift, at which some letters have the same neighbours."""
         best, most = None, 0
         for piece, at in self._find(letters[first:stop]):
-            stretch = piece.own.letters
+            stretch = piece.folded.letters
             before = _common_run(reversed(range(first)), letters, stretch, at - first)
             after = _common_run(range(stop, len(letters)), letters, stretch, at - first)
             to_the_ends = before == min(first, at) and after == min(
@@ -89,7 +89,7 @@ class ReferenceText:
                 rest = len(letters) - first
                 yield piece.extent(at - min(first, 2 * size), at + min(rest, 3 * size))
         for piece in self._pieces:
-            if 0 < len(stretch := piece.own.letters) < 2 * ALIKE and stretch in letters:
+            if 0 < len(stretch := piece.folded.letters) < 2 * ALIKE and stretch in letters:
                 yield piece.extent(0, len(stretch))
 
     def _find(self, letters: str) -> Iterator[tuple[_Stretch, int]]:
@@ -110,15 +110,15 @@ class ReferenceText:
     def _by_letters(self) -> dict[str, list[_Stretch]]:
         pieces: dict[str, list[_Stretch]] = {}
         for piece in self._pieces:
-            if piece.own.letters:
-                pieces.setdefault(piece.own.letters, []).append(piece)
+            if piece.folded.letters:
+                pieces.setdefault(piece.folded.letters, []).append(piece)
         return pieces
 
     @cached_property
     def _index(self) -> tuple[list[_Stretch], list[int], str]:
         """Sorted, so that a tie falls the same way whatever the order of the file."""
-        pieces = sorted(self._pieces, key=lambda piece: (piece.own.letters, piece.number or 0))
-        texts = [piece.own.letters for piece in pieces]
+        pieces = sorted(self._pieces, key=lambda piece: (piece.folded.letters, piece.number or 0))
+        texts = [piece.folded.letters for piece in pieces]
         return pieces, list(accumulate((len(t) + 1 for t in texts), initial=0)), " ".join(texts)
 
     @cached_property
@@ -165,7 +165,9 @@ class _ByLetters(OffsetMap):
             if first == stop or not (place := self._place(first, stop)):
                 return None
             piece, shift = place
-            a, b = piece.own.widened(first + shift, stop + shift, excerpt.marks_around(start, end))
+            a, b = piece.folded.widened(
+                first + shift, stop + shift, excerpt.marks_around(start, end)
+            )
             moved.append((piece.start + a, piece.start + b))
         return tuple(moved)
 

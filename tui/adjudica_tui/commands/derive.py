@@ -79,6 +79,8 @@ class DerivedCommand:
 
 
 class DerivingGroup(TyperGroup):
+    """A group of commands that derives the options of the one that is chosen."""
+
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         return name, command and whole_command(command), rest

@@ -10,6 +10,8 @@ from adjudica.base.errors import InputError
 
 
 class CommandForm(NamedTuple):
+    """How the words for one form of option are read."""
+
     shape: object
     """The type that Typer reads the words as."""
     parse: Callable[[Any, str], object] = lambda words, flag: words

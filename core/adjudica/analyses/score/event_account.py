@@ -13,12 +13,11 @@ from adjudica.base.text import plural
 from adjudica.compare.events import EventScores, MainMeasure
 from adjudica.compare.placing import AlignedEvent
 from adjudica.compare.units import IntervalUnit
+from adjudica.io.common.events import TEXT_ID
 from adjudica.model.corpus import Annotations
 from adjudica.sampling.intake import Reason
 
 OUTSIDE, MALFORMED = "outside the gold's documents", "malformed"
-_BY_TEXT = "text-"
-"""How the id of a document that has none begins."""
 
 
 class Malformed(Struct, frozen=True):
@@ -90,7 +89,7 @@ def check_shared(gold: Annotations, system: Annotations) -> None:
     if not system.documents:
         remedy = "Check that it is the right file."
         raise InputError(f"{system.name} has no document.", path=system.path, remedy=remedy)
-    unnamed = [s for s in (gold, system) if all(n.startswith(_BY_TEXT) for n in s.documents)]
+    unnamed = [s for s in (gold, system) if all(n.startswith(TEXT_ID) for n in s.documents)]
     ids = (
         f"{side.name} has " + ("no ids" if side in unnamed else listing(sorted(side.documents), 3))
         for side in (gold, system)

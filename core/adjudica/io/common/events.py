@@ -13,6 +13,8 @@ from adjudica.model.span import Span
 from adjudica.text.normalize import letters
 
 _BRACKET_TOKEN = re.compile(r"-[lr][rsc]b-")
+TEXT_ID = "text-"
+"""How the id of a document begins that is named by a hash of its text."""
 UNTYPED = "Event"
 """The type of an event that has none."""
 
@@ -55,7 +57,7 @@ def document_id(stated: str | int | None, text: str) -> str:
     if not text.strip():
         raise UnreadableError(f"{NO_DOCUMENT}: it has neither a doc_id nor a text")
     words = letters(text, lambda cased: _BRACKET_TOKEN.sub("", cased.casefold()))
-    return f"text-{blake2b(words.encode(), digest_size=6).hexdigest()}"
+    return f"{TEXT_ID}{blake2b(words.encode(), digest_size=6).hexdigest()}"
 
 
 def span_at(text: str, words: str, start: int | None, end: int | None = None) -> Span | None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, zip_longest
 
 from adjudica.base.errors import InputError
+from adjudica.io.common.events import TEXT_ID
 from adjudica.io.common.offsets import BOM, WORD
 from adjudica.io.common.spans import AnnotatedDocument
 from adjudica.io.formats import docbin, hugging_face
@@ -41,7 +42,7 @@ def assign_ids(annotated_docs: Sequence[AnnotatedDocument]) -> list[tuple[str, A
         # A text may recur in a corpus. Then each annotator's second is the same document.
         serials = repeats[annotated.annotator, digest]
         repeat = serials.setdefault(annotated.serial, len(serials) + 1)
-        name = stated.get(digest, f"text-{digest}") + (f"-{repeat}" if repeat > 1 else "")
+        name = stated.get(digest, TEXT_ID + digest) + (f"-{repeat}" if repeat > 1 else "")
         identified_docs.append((annotated.doc_id or name, annotated))
     return identified_docs
 

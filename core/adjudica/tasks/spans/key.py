@@ -7,6 +7,8 @@ from adjudica.session.folder import Key
 
 
 class SpanKey(Key[SpanSettings], frozen=True, kw_only=True):
+    """What a session of span pairs keeps from its judges: every pair, and whose its spans are."""
+
     pairing: Pairing
     sampled: Sequence[int]
     """The passages whose pairs are judged."""

@@ -10,6 +10,8 @@ MATCH, NO_MATCH = "match", "no-match"
 
 
 class SpanPairContent(Content, frozen=True):
+    """Two partly overlapping spans in one passage, with no sign of whose they are."""
+
     a: tuple[Range, ...]
     b: tuple[Range, ...]
     a_label: str = ""
@@ -21,6 +23,8 @@ class SpanPairContent(Content, frozen=True):
 
 
 class SpanPairKind(Kind[SpanPairContent, Answer]):
+    """The task of judging whether two overlapping spans mark the same thing."""
+
     name = "spans"
     content_type, answer_type = SpanPairContent, Answer
     verdicts = (MATCH, NO_MATCH)

@@ -21,7 +21,7 @@ from adjudica.stats.contrasts import (
     ratio,
     share_difference,
 )
-from adjudica.stats.intervals import Floats, Ints
+from adjudica.stats.intervals import TAIL, Floats, Ints
 from adjudica.stats.significance import holm
 from adjudica.tasks.events.scores.roles import ArgumentCounts, RoleScores
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
@@ -324,7 +324,7 @@ def imbalances(pairs: Iterable[Sequence[str]], roles: RoleScores) -> list[Imbala
     for pair in (pair for pair in pairs if means.keys() >= set(pair)):
         more, fewer = sorted(pair, key=lambda name: -means[name])
         estimate, p = mean_difference(draws[more], draws[fewer], sizes)
-        if (p is not None and p < 0.05) or means[more] > _NOTABLE_FACTOR * means[fewer]:
+        if (p is not None and p < 2 * TAIL) or means[more] > _NOTABLE_FACTOR * means[fewer]:
             unequal.append(Imbalance((more, fewer), estimate, p))
     return unequal
 
