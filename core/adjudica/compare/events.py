@@ -28,7 +28,6 @@ from adjudica.compare.placing import (
     EventValue,
     align_document,
     allowed_types,
-    normalize_words,
     type_key,
 )
 from adjudica.compare.units import interval_unit
@@ -36,6 +35,7 @@ from adjudica.model.corpus import Annotations
 from adjudica.model.ontology import name_key
 from adjudica.stats.prf import PRF
 from adjudica.text.alignment import Ranges, ReferenceText, overlap
+from adjudica.text.normalize import normalize_words
 
 MainMeasure = Literal["trigger", "template"]
 ARGUMENT = "argument"

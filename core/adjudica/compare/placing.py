@@ -1,9 +1,6 @@
 """Two sides' events laid on one text, each trigger and argument with its words and its place."""
 
-import string
-import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -12,12 +9,11 @@ from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.ontology import name_key
 from adjudica.text.alignment import OffsetMap, Ranges, ReferenceText, Shifted
-from adjudica.text.normalize import normalize_value
+from adjudica.text.normalize import normalize_value, normalize_words
 
 TRIGGER = ""
 """The role of a trigger, or of a template's type."""
 _TYPE_SEPARATOR = " / "
-_ARTICLES = frozenset(("a", "an", "the"))
 _SENTENCE_ROOM = 2**32
 """The offsets that a sentence is given when only its number is known."""
 _NO_TRIGGER, _ANYWHERE = Trigger(""), OffsetMap(None)
@@ -86,24 +82,6 @@ def type_key(name: str) -> str:
 def allowed_types(name: str) -> list[str]:
     """Return the types that a gold template allows: several, as in `attack / bombing`, or one."""
     return list(dict.fromkeys([*map(str.strip, name.split(_TYPE_SEPARATOR)), name]))
-
-
-class _NoPunctuation(dict[int, int | None]):
-    def __missing__(self, code: int) -> int | None:
-        is_mark = chr(code) in string.punctuation or unicodedata.category(chr(code))[0] == "P"
-        self[code] = None if is_mark else code
-        return self[code]
-
-
-_NO_PUNCTUATION = _NoPunctuation()
-
-
-@lru_cache(maxsize=2**16)
-def normalize_words(text: str) -> str:
-    """Remove case, spaces, punctuation and articles, unless the text has nothing else."""
-    lower = unicodedata.normalize("NFC", text).casefold()
-    words = lower.translate(_NO_PUNCTUATION).split()
-    return "".join([word for word in words if word not in _ARTICLES] or words or lower.split())
 
 
 def align_document(

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
@@ -31,7 +32,7 @@ from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event, Trigger
 from adjudica.model.ontology import Code, Ontology, is_under, name_key
 from adjudica.model.span import Span
-from adjudica.text.normalize import normalize_value
+from adjudica.text.normalize import normalize_value, normalize_words
 from adjudica.text.passages import passage_of, with_spans
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
@@ -117,6 +118,7 @@ def _load_events(
     documents = read_option_documents(options, progress)
     annotators: dict[str, Annotations] = {}
     sessions, diagnostics = [], []
+    beside_predictions: dict[str, Annotations] = {}
     for name, source in list_sources(sources):
         progress(f"Reading {source.name}", None)
         annotations = annotators.setdefault(name, Annotations(name, source_path(source)))
@@ -129,11 +131,14 @@ def _load_events(
             records = _renumber_sentences(list(read_events(source, context)), options.base_of(name))
             annotations.rejected += context.rejected
             diagnostics += context.diagnostics
+            if context.skipped_predictions:
+                beside_predictions[name] = annotations
         for record in records:
             if not record.document.text.strip():
                 annotations.lacked_text = True
                 record = _fill_in_text(record, documents)
             annotations.documents.setdefault(record.document.id, []).append(record)
+    _refuse_copies_of_gold(beside_predictions.values())
     _apply_exclusions(annotators.values(), options)
     finished = merge_coverage(sessions)
     return Corpus(
@@ -145,6 +150,28 @@ def _load_events(
         diagnostics=diagnostics,
         finished=finished,
     )
+
+
+def _refuse_copies_of_gold(annotators: Iterable[Annotations]) -> None:
+    """Refuse two systems' files that are read for the same gold, which agrees with itself."""
+
+    def events_of(annotations: Annotations, doc_id: str) -> Counter[tuple[str, ...]]:
+        # By words, since each system's scripts tokenise and trim the gold in their own way.
+        return Counter(
+            (event.type, *sorted(normalize_words(part.text) for part in event.parts))
+            for record in annotations.documents[doc_id]
+            for event in record.document.events
+        )
+
+    for first, second in combinations(annotators, 2):
+        shared = first.documents.keys() & second.documents.keys()
+        if shared and all(events_of(first, name) == events_of(second, name) for name in shared):
+            raise InputError(
+                f"{first.path} and {second.path} hold the same gold beside their predictions, so "
+                f"{first.name} and {second.name} would be one annotator.",
+                remedy="To compare the predictions, run `adjudica score events` with one of the "
+                "files as --gold and each as a --system.",
+            )
 
 
 def _session_records(

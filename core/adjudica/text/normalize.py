@@ -4,15 +4,17 @@ Fingerprints and document ids rest on these forms, so stored sessions do too.
 """
 
 import re
+import string
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from adjudica.model.span import Range
 
 ONE_FORM = str.maketrans("‘’“”‐‑–", "''\"\"---")
+_ARTICLES = frozenset(("a", "an", "the"))
 _RUN = re.compile(r"[^ ]+")
 
 _NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
@@ -93,6 +95,24 @@ def normalize_value(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(ONE_FORM)
     return "".join(text.lower().split())
+
+
+class _NoPunctuation(dict[int, int | None]):
+    def __missing__(self, code: int) -> int | None:
+        is_mark = chr(code) in string.punctuation or unicodedata.category(chr(code))[0] == "P"
+        self[code] = None if is_mark else code
+        return self[code]
+
+
+_NO_PUNCTUATION = _NoPunctuation()
+
+
+@lru_cache(maxsize=2**16)
+def normalize_words(text: str) -> str:
+    """Remove case, spaces, punctuation and articles, unless the text has nothing else."""
+    lower = unicodedata.normalize("NFC", text).casefold()
+    words = lower.translate(_NO_PUNCTUATION).split()
+    return "".join([word for word in words if word not in _ARTICLES] or words or lower.split())
 
 
 def _is_combining(character: str) -> bool:

@@ -41,6 +41,8 @@ class EventContext:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     in_doubt: bool = False
     """Whether the wanted records would have been refused or warned of, were they the whole file."""
+    skipped_predictions: bool = False
+    """Whether the gold was taken from a file that also holds predictions."""
 
     def __post_init__(self) -> None:
         self.cells = CellCleaner(self.options.missing)

@@ -75,9 +75,11 @@ class RecordReader:
 
         The file is asked and not the record, or gold would stand in for a missing prediction.
         """
+        has_predictions = _has_key(self.file, predicted)
         if self.context.layout.side == "gold" and any(_has_key(self.file, key) for key in gold):
+            self.context.skipped_predictions |= has_predictions
             return False
-        return _has_key(self.file, predicted)
+        return has_predictions
 
     def events(
         self, values: Iterable[T] | None, parse_event: Callable[[T], Event]
