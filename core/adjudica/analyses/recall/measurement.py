@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 
 from adjudica.analyses.recall.coders import CoderEvents, RecallOptions, read_coders
 from adjudica.analyses.recall.report import build_report
-from adjudica.analyses.recall.scores import CriterionMatches
+from adjudica.analyses.recall.searches import CriterionMatches
 from adjudica.analyses.recall.unmatched import UnmatchedEvent, find_unmatched
 from adjudica.base.database import connect
 from adjudica.base.errors import InputError

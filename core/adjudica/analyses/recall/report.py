@@ -10,13 +10,13 @@ from adjudica.analyses.recall import account
 from adjudica.analyses.recall.account import diagnose_inputs
 from adjudica.analyses.recall.coders import CoderEvents, RecallOptions
 from adjudica.analyses.recall.scores import (
-    CriterionMatches,
     CriterionScores,
     Recall,
     Recalls,
     RecallScores,
     recall_scores,
 )
+from adjudica.analyses.recall.searches import CriterionMatches
 from adjudica.analyses.recall.unmatched import UnmatchedEvent, format_event
 from adjudica.base.diagnostics import messages
 from adjudica.base.hashes import Input

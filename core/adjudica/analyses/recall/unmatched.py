@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from adjudica.analyses.recall.coders import CoderEvent
-from adjudica.analyses.recall.scores import CriterionMatches
+from adjudica.analyses.recall.searches import CriterionMatches
 from adjudica.compare.criteria import Criterion, EventGroup, actors_match, sort_events
 from adjudica.sampling.dyads import DyadPool, pool_documents
 

@@ -1,12 +1,12 @@
 import numpy as np
 
 from adjudica.analyses.recall.scores import (
-    Search,
     against_humans,
     mean_share,
     relative_recall,
     share_found,
 )
+from adjudica.analyses.recall.searches import Search
 from adjudica.compare.criteria import EventGroup
 from tests.core.analyses.recall.coding import event
 
