@@ -25,7 +25,7 @@ from adjudica.session.kind import Kind, Kinds
 from adjudica.session.records import Answer, Example, Item
 from adjudica.store.disk import Value, read_bytes, read_sealed, reading
 
-FORMAT = 2
+FORMAT = 3
 HOME = Path("sessions")
 DIAGNOSTICS = "key/diagnostics.json"
 MANIFEST = "session.json"

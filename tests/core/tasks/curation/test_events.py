@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import adjudica
+from adjudica.session.folder import FORMAT
 from adjudica.session.judging.desk import Desk
 from adjudica.tasks.curation.draft import CuratorDraft
 from adjudica.tasks.curation.kind import CurationAnswer
@@ -57,7 +58,7 @@ def test_events_that_all_gave_alike_are_agreed_and_the_rest_are_sites():
     owned = dict(zip(map(tuple, shelling["annotators"]), shelling["versions"], strict=True))
     assert owned == {("ann",): [SHELL], ("bob",): [SHELL_ALL]}
     assert "annotators" not in adjudica.export("s", "items", judge="kim")[0]
-    assert open_session("s").manifest.format == 2
+    assert open_session("s").manifest.format == FORMAT
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 import adjudica
 from adjudica import AdjudicaError
+from adjudica.session.folder import FORMAT
 from adjudica.session.judging.desk import Desk
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.events.studies import GARBLED, NO, YES, Event, events, study_of
@@ -97,7 +98,7 @@ def test_a_model_is_scored_by_code_and_enters_nothing_else(tmp_path):
     assert codes["01"]["bias"]["value"] == pytest.approx(0.4)
     assert codes["04"]["between_judges"]["value"] == 0
     assert len(adjudica.export(path, "decisions", judge="model")) == 15
-    assert open_session(path).manifest.format == 2
+    assert open_session(path).manifest.format == FORMAT
 
 
 def test_a_model_is_no_judge(tmp_path):

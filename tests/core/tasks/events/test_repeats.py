@@ -3,6 +3,7 @@
 import pytest
 
 import adjudica
+from adjudica.session.folder import FORMAT
 from adjudica.session.study import load_study
 from tests.core.tasks.events.studies import NO, YES, Event
 from tests.core.tasks.events.test_unfinished import judge, number, report_of, waiting
@@ -21,7 +22,7 @@ def test_a_third_of_what_is_left_to_judge_is_old_and_comes_at_any_time(extended)
     old = [place for place, item in enumerate(left) if item.text.endswith("a.")]
     assert (len(left), len(old)) == (600, 200)
     assert 80 < sum(place < 300 for place in old) < 120
-    assert extended.manifest.format == 2
+    assert extended.manifest.format == FORMAT
 
 
 def test_repeats_enter_neither_credit_nor_agreement_nor_the_gold(extended):

@@ -126,7 +126,7 @@ def test_row_order_and_file_splits_change_nothing_and_a_larger_draw_holds_a_smal
 def test_rare_types_share_a_stratum_that_also_takes_a_later_systems_new_ones():
     session = new(a=many(300) + many(2, ("Fly", "Sing"), start=300), per_code=3)
     assert session.groups == ["Attack", "Meet", "(other)"]
-    assert session.manifest.format == 2
+    assert session.manifest.format == FORMAT
     adjudica.extend("s", systems={"b": many(4, ("Meet", "Swim"), start=1)})
     codes = adjudica.report("s")["systems"]["b"]["codes"]
     assert {name: entry["population"] for name, entry in codes.items()} == {

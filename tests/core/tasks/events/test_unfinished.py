@@ -7,6 +7,7 @@ import pytest
 
 import adjudica
 from adjudica.session.exchange.importing import store_decisions
+from adjudica.session.folder import FORMAT
 from adjudica.session.judging.desk import Desk
 from adjudica.session.study import load_study
 from adjudica.tasks.events.report.results import score
@@ -156,7 +157,7 @@ def test_rounds_visit_every_code_and_the_forecast_comes_true(tmp_path):
     queue = list(session.items.values())
     turns = [(code, len(list(own))) for code, own in groupby(item.group for item in queue)]
     assert turns[:5] == [("01", 11), ("04", 5), ("14", 4), ("17", 4), ("01", 11)]
-    assert session.manifest.format == 2
+    assert session.manifest.format == FORMAT
     judge_in_shares(session, 150, a=7, b=5)
     found = adjudica.report(session.path)
     more = found["ranking"]["more_judgments"]
