@@ -57,7 +57,8 @@ def test_an_export_survives_a_spreadsheet(cli, session):
     ]
     with Path("back.csv").open("w", encoding="cp1252", newline="") as file:
         csv.writer(file, delimiter=";").writerows([rows[0], *(row.values() for row in rows)])
-    assert "0 decisions added, 0 replaced, 9 already" in cli("import", "s", "back.csv").out
+    imported = cli("import", "s", "back.csv", "--encoding", "cp1252")
+    assert "0 decisions added, 0 replaced, 9 already" in imported.out
 
 
 def test_text_stays_text_in_spreadsheets(cli, session):

@@ -121,10 +121,11 @@ def _read_settings_file() -> Settings:
         return Settings()
     import tomllib
 
-    from adjudica.io.files import read_text
+    from adjudica.io.files import File
+    from adjudica.io.options import ReadOptions
 
     try:
-        return _parse_settings(tomllib.loads(read_text(path)))
+        return _parse_settings(tomllib.loads(File.at(path, ReadOptions()).text))
     except ValueError as error:
         remedy = 'Correct or delete it. It holds theme = "light", key_gap = 150, '
         remedy += 'and under [keys], yes = "j".'

@@ -109,7 +109,7 @@ Examples = Annotated[
 # Any input.
 Encoding = Annotated[
     str | None,
-    Option("The encoding of any file that is not Unicode. Default: windows-1252.", "NAME"),
+    Option("The encoding of any file that is not Unicode. cp1252 is usual for Excel.", "NAME"),
 ]
 Sheets = Annotated[
     Iterable[str],

@@ -6,9 +6,6 @@ ROW_BYTES = 8 * 2**20
 WHOLE_FILE_MB = 512
 """The size of a text, JSON or XML file that is read whole, after any gzip. Tables stream."""
 
-DECODED_MB = 100
-"""A larger table is not decoded whole, so its encoding is assumed and not detected."""
-
 NESTING = 100
 """The depth of JSON values and XML elements."""
 

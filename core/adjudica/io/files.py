@@ -1,13 +1,14 @@
 """A user's file, on disk, in a zip or in memory, read as bytes, text, lines, JSON or XML."""
 
+import codecs
 import gzip
 import io
 import json
-import logging
 import re
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
@@ -23,10 +24,11 @@ from adjudica.io.cells import CellCleaner
 from adjudica.io.options import OwnedFile, ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
 
-_FALLBACK_ENCODING = "windows-1252"
-_ANY_BYTES = "latin-1"
-"""Tried last, it never fails, so the library neither asks a detector nor replaces characters."""
-_SAVE_AS_UTF8 = "Save it again as UTF-8 text"
+_MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+"""Those with a byte-order mark. UTF-32's comes first, as it begins with UTF-16's."""
+_BOM = "\ufeff"
+_BLOCK_BYTES = 2**20
+_OTHER_XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf-?8)""", re.IGNORECASE)
 _CORRECT_OR_EXPORT = "Correct it, or export the file again."
 
 FOLDER = "/"
@@ -34,8 +36,6 @@ FOLDER = "/"
 JSON_LINES = (".jsonl", ".ndjson")
 JSON_COMMENTS = ("```", "//", "#")
 """The starts of the lines around JSON that was pasted from a chat, or edited by hand."""
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file.
 
 
 class JsonRecord(NamedTuple):
@@ -76,7 +76,7 @@ class File:
         cls, source: Source, options: ReadOptions, owner: str = "", members: Sequence["File"] = ()
     ) -> "File":
         """Return a source as a file, without opening it."""
-        name = PurePosixPath(source.name)
+        name, options = PurePosixPath(source.name), options.for_input(owner)
         if isinstance(source, Path):
             return cls(source, name, options, members=members, owner=owner)
         return cls(source_path(source), name, options, source.data, owner=owner, memory=source)
@@ -85,6 +85,11 @@ class File:
     def log_key(self) -> OwnedFile:
         """The key under which the log keeps what reading it had to assume."""
         return self.path, self.owner
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether a session took it in before format 3, so that no later check may refuse it."""
+        return self.owner in self.options.legacy_inputs
 
     @property
     def in_memory(self) -> bool:
@@ -140,53 +145,93 @@ class File:
             remedy = "Check the name and its access."
             raise self.error(f"cannot read it: {error.strerror}.", remedy) from None
 
-    def _read_up_to(self, megabytes: int) -> bytes | None:
+    def blocks(self) -> Iterator[bytes]:
+        """Stream its bytes, a megabyte at a time."""
         with self.open() as stream:
-            if isinstance(stream, io.BufferedReader) and self.path.stat().st_size > megabytes << 20:
-                return None
-            blocks = list(islice(iter(partial(stream.read, 2**20), b""), megabytes + 1))
-        return None if sum(map(len, blocks)) > megabytes * 2**20 else b"".join(blocks)
+            yield from iter(partial(stream.read, _BLOCK_BYTES), b"")
 
     def read(self) -> bytes:
         """Return all its bytes, and refuse a file that is over the size limit."""
-        if (data := self._read_up_to(limits.WHOLE_FILE_MB)) is None:
-            problem = f"a file of this kind may hold {limits.WHOLE_FILE_MB} MB, and this is more."
-            raise self.error(problem, "Split it, or give a table as CSV or Parquet.")
-        return data
+        megabytes = limits.WHOLE_FILE_MB
+        if self.data is not None or self.size <= megabytes << 20:
+            blocks = list(islice(self.blocks(), megabytes + 1))
+            if sum(map(len, blocks)) <= megabytes << 20:
+                return b"".join(blocks)
+        problem = f"a file of this kind may hold {megabytes} MB, and this is more."
+        raise self.error(problem, "Split it, or give a table as CSV or Parquet.")
 
-    @cached_property
-    def text(self) -> str:
-        """Its whole text, with the line ends untouched so that offsets hold."""
-        text, self.encoding = decode(self.read(), self.path, self.options)
-        return text
+    def read_text(self) -> str:
+        """Return its whole text, with the line ends untouched so that offsets hold."""
+        return self.read().decode(self.encoding).removeprefix(_BOM)
+
+    text = cached_property(read_text)
+
+    def read_xml(self) -> Element:
+        """Parse it as XML, which is decoded as any text is unless it declares a legacy encoding."""
+        data = self.read()
+        return parse_xml(data if _OTHER_XML_ENCODING.match(data) else self.read_text(), self.path)
 
     @cached_property
     def encoding(self) -> str:
-        """Its encoding. The text is not kept, as several tables' would not fit beside DuckDB."""
+        """The encoding of its byte-order mark, else UTF-8, else the one given with --encoding.
+
+        No other is guessed, as nothing tells legacy encodings apart in text that is mostly ASCII.
+        """
         if self.in_memory:
             return "utf-8"
-        if (data := self._read_up_to(limits.DECODED_MB)) is not None:
-            return decode(data, self.path, self.options)[1]
-        if self.options.codec not in (None, "utf-8"):
-            self.options.log.unsure_encoding.add(str(self.path))
-        return self.options.codec or "utf-8"
+        with self.open() as stream:
+            start = stream.read(4)
+        marked = [name for name in _MARKED_ENCODINGS if start.startswith(_BOM.encode(name))][:1]
+        for encoding in marked or dict.fromkeys(["utf-8", self.options.codec or "utf-8"]):
+            if self._decodes_as(encoding):
+                return encoding
+        raise self._encoding_error(encoding, bool(marked))
+
+    def _decoded(self, encoding: str) -> Iterator[str]:
+        """Stream its text. Before raising `UnicodeError`, yield all that precedes the fault."""
+        try:
+            for number, text in enumerate(codecs.iterdecode(self.blocks(), encoding)):
+                # Binary data and UTF-16 without its mark are often valid UTF-8.
+                if not number and "\0" in text[:100]:
+                    raise UnicodeError
+                yield text
+        except UnicodeDecodeError as error:
+            yield error.object[: error.start].decode(encoding, "ignore")
+            raise
+
+    def _decodes_as(self, encoding: str) -> bool:
+        try:
+            deque(self._decoded(encoding), 0)
+        except UnicodeError:
+            return False
+        return True
+
+    def _encoding_error(self, encoding: str, is_marked: bool) -> InputError:
+        feeds, returns, is_ascii = 0, 0, True
+        with suppress(UnicodeError):
+            for text in self._decoded(encoding):
+                feeds, returns = feeds + text.count("\n"), returns + text.count("\r")
+                is_ascii = is_ascii and text.isascii()
+        option = "its encoding with --encoding NAME: --encoding cp1252 is usual for Excel."
+        if is_marked:
+            remedy = f"Its byte-order mark says that it is {encoding}, so correct this line."
+        elif encoding == "utf-8" and not is_ascii:
+            remedy = f"Earlier letters are UTF-8, so correct this line. Or else name {option}"
+        else:
+            remedy = f"Save it again as UTF-8, or name {option}"
+        return self.error(f"this is not {encoding.upper()} text.", remedy, (feeds or returns) + 1)
 
     def lines(self, keep_ends: bool = True) -> Iterator[str]:
         """Stream a file of any size as lines, with their ends or, twice as fast, a line feed."""
-        number, limit, newline = 0, limits.ROW_BYTES, "" if keep_ends else None
+        limit, newline = limits.ROW_BYTES, "" if keep_ends else None
         with (
             self.open() as stream,
             io.TextIOWrapper(stream, self.encoding, newline=newline) as text,
         ):
-            try:
-                for number, line in enumerate(iter(partial(text.readline, limit), ""), 1):
-                    if len(line) == limit:
-                        raise self.too_long(number)
-                    yield line.removeprefix("\ufeff") if number == 1 else line
-            except UnicodeError:
-                problem = f"at or soon after this line, the text is not {self.encoding}."
-                remedy = f"Over {limits.DECODED_MB} MB, name a file's encoding with --encoding."
-                raise self.error(problem, remedy, number + 1) from None
+            for number, line in enumerate(iter(partial(text.readline, limit), ""), 1):
+                if len(line) == limit:
+                    raise self.too_long(number)
+                yield line.removeprefix(_BOM) if number == 1 else line
 
     @cached_property
     def parsed(self) -> list[tuple[int, Any]]:
@@ -234,37 +279,10 @@ class File:
             for number, line in enumerate(self.lines(), 1):
                 if line.strip():
                     yield number, parse_json(line, self.path, number)
-        elif (text := decode(self.read(), self.path, self.options)[0]).strip():  # It is not kept.
+        elif (text := self.read_text()).strip():  # It is not kept.
             value = parse_json(text, self.path)
             start = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
             yield from enumerate(value, 1) if isinstance(value, list) else [(start, value)]
-
-
-def decode(data: bytes, path: Path | str, options: ReadOptions) -> tuple[str, str]:
-    """Return the text and its encoding: by a byte-order mark, else UTF-8, else the one given."""
-    from bs4.dammit import UnicodeDammit
-
-    fallback = options.codec or _FALLBACK_ENCODING
-    uncopied = cast(bytes, memoryview(data))  # Else cutting off a byte-order mark copies it all.
-    detected = UnicodeDammit(uncopied, user_encodings=["utf-8", fallback, _ANY_BYTES])
-    text, encoding = detected.unicode_markup or "", detected.original_encoding or "utf-8"
-    bom_encoding = detected.detector.sniffed_encoding
-    if "\0" in text[:100]:
-        raise InputError(
-            "this is not text in a known encoding.", path=path, remedy=f"{_SAVE_AS_UTF8}."
-        )
-    if encoding == _ANY_BYTES or bom_encoding not in (None, encoding):
-        line = str(data, bom_encoding or fallback, "replace").partition("\ufffd")[0].count("\n") + 1
-        remedy = (
-            f"{_SAVE_AS_UTF8}."
-            if bom_encoding
-            else f"{_SAVE_AS_UTF8}, or name its encoding with --encoding."
-        )
-        names = bom_encoding or options.codec or "UTF-8 or Windows-1252"
-        raise InputError(f"this is not {names} text.", path=path, line=line, remedy=remedy)
-    if encoding == _FALLBACK_ENCODING:
-        options.log.unsure_encoding.add(str(path))
-    return text, encoding
 
 
 def parse_json(text: str, path: Path | str, line: int | None = None) -> Any:
@@ -287,8 +305,8 @@ def parse_json(text: str, path: Path | str, line: int | None = None) -> Any:
     return value
 
 
-def parse_xml(data: bytes, path: Path | str) -> Element:
-    """Parse XML safely. It takes bytes, since XML declares its own encoding."""
+def parse_xml(data: bytes | str, path: Path | str) -> Element:
+    """Parse XML safely. Bytes are decoded as the XML itself declares."""
     from defusedxml import DefusedXmlException, ElementTree
 
     try:
@@ -304,11 +322,6 @@ def parse_xml(data: bytes, path: Path | str) -> Element:
     if _is_too_deep(root, iter):
         raise _too_deep_error(path, None)
     return root
-
-
-def read_text(path: Path) -> str:
-    """Return the text of a file that no reading option applies to."""
-    return File.at(path, ReadOptions()).text
 
 
 def _parse_constant(name: str) -> float | None:

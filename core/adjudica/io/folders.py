@@ -90,7 +90,7 @@ def open_source(source: Source, options: ReadOptions, owner: str = "") -> File:
     check_exists(source)
     if not is_container(source):
         return File.at(source, options, owner)
-    if not (members := list_files(source, options)):
+    if not (members := list_files(source, options.for_input(owner))):
         raise InputError("there are no files in it.", path=source, remedy="Check the name.")
     return File.at(source, options, owner, members)
 

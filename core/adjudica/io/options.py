@@ -8,9 +8,8 @@ from typing import Literal, Self
 
 from msgspec import UNSET, Struct, UnsetType
 
-from adjudica.base import limits
-from adjudica.base.diagnostics import Diagnostic, merge_equal, messages
-from adjudica.base.errors import InputError, listing
+from adjudica.base.diagnostics import Diagnostic, merge_equal
+from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input
 from adjudica.io.cells import CellCleaner
 from adjudica.io.sources import NamedSources, Source, describe_input
@@ -18,6 +17,8 @@ from adjudica.model.ontology import Ontology
 
 DOCUMENTS = "documents"
 """The name of the documents where a system's name would stand, as in `documents:text`."""
+LEGACY_ENCODING = "cp1252"
+"""What releases before format 3 took any file for that was not Unicode."""
 Side = Literal["system", "gold"]
 OwnedFile = tuple[Path, str]
 """A file, and the name of the input that it is read as."""
@@ -51,6 +52,8 @@ class ReadSettings(Struct, frozen=True, kw_only=True):
     roles: Mapping[str, str] | UnsetType = UNSET
     sheets: Sequence[str] | UnsetType = UNSET
     missing: Sequence[str] | UnsetType = UNSET
+    encodings: Mapping[str, str] | UnsetType = UNSET
+    legacy_inputs: Sequence[str] | UnsetType = UNSET
 
 
 @dataclass
@@ -60,8 +63,6 @@ class ReadLog:
     paths: list[Path] = field(default_factory=list)
     """Every file or folder that the command was told to read."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    unsure_encoding: set[str] = field(default_factory=set)
-    """The files that may have been read in the wrong encoding."""
     cells: dict[OwnedFile, CellCleaner] = field(default_factory=dict)
     unread_sheets: dict[OwnedFile, str] = field(default_factory=dict)
     used_sheets: set[str] = field(default_factory=set)
@@ -87,6 +88,8 @@ class ReadOptions:
     """Where a field stands, by "FIELD" for every input or "NAME:FIELD" for one."""
     encoding: str | None = None
     """The encoding of the files that are not Unicode."""
+    encodings: Mapping[str, str] = field(default_factory=dict)
+    """What takes the place of `encoding` for some of a session's inputs, by their names."""
     sheets: Sequence[str] = ()
     """The sheets to read, each as SHEET or NAME:SHEET. A sheet's name cannot hold a colon."""
     missing: Sequence[str] | None = None
@@ -111,6 +114,9 @@ class ReadOptions:
     feature: str | None = None
     """In WebAnno TSV and UIMA: the layer to read, and its feature that holds the label."""
 
+    legacy_inputs: Sequence[str] = ()
+    """The inputs that a session took in before format 3, which no later check may refuse."""
+
     log: ReadLog = field(default_factory=ReadLog, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -126,6 +132,23 @@ class ReadOptions:
     def codec(self) -> str | None:
         """The standard name of `encoding`."""
         return codecs.lookup(self.encoding).name if self.encoding else None
+
+    @property
+    def legacy_rules(self) -> bool:
+        """Whether values are read as before format 3.
+
+        That holds for all inputs of such a session, or equal events of two systems would differ.
+        """
+        return bool(self.legacy_inputs)
+
+    def as_legacy(self, names: Collection[str]) -> Self:
+        """Spell out what was assumed of a session's inputs before format 3."""
+        encodings = {} if self.encoding else dict.fromkeys(names, LEGACY_ENCODING)
+        return replace(self, encodings=encodings, legacy_inputs=list(names))
+
+    def for_input(self, name: str) -> Self:
+        """Return the options with the encoding of one input."""
+        return replace(self, encoding=self.encodings[name]) if name in self.encodings else self
 
     def columns_of(self, name: str) -> dict[str, str]:
         """Return the columns that were given for one input; with "", those for every input."""
@@ -163,6 +186,7 @@ class ReadOptions:
         if update.first_sentences not in (None, self.first_sentences):
             raise InputError("--first-sentences cannot change once a session is made.")
         bases = {n: base for n in added if (base := update.base_of(n)) is not None}
+        encodings = {n: e for n in added if (e := update.encoding) and e != self.encoding}
         return replace(
             self,
             documents=update.documents or self.documents,
@@ -171,7 +195,7 @@ class ReadOptions:
             exclude_codes=list(dict.fromkeys([*self.exclude_codes, *update.exclude_codes])),
             each={**self.each, **{n: e for n in added if (e := update.layout(n).each)}},
             roles={**self.roles, **_prefix_options(update.roles, added)},
-            encoding=update.encoding or self.encoding,
+            encodings={**self.encodings, **encodings},
             sheets=update.sheets or self.sheets,
             missing=self.missing if update.missing is None else update.missing,
             ontology=update.ontology or self.ontology,
@@ -190,6 +214,8 @@ class ReadOptions:
             roles=dict(self.roles) or UNSET,
             sheets=list(self.sheets) or UNSET,
             missing=UNSET if self.missing is None else list(self.missing),
+            encodings=dict(self.encodings) or UNSET,
+            legacy_inputs=list(self.legacy_inputs) or UNSET,
         )
 
     def inputs(self, systems: NamedSources) -> list[Input]:
@@ -213,27 +239,14 @@ class ReadOptions:
             if option not in self.log.used_sheets
         )
         by_file = (diagnostic for _, diagnostic in self.log.by_file())
-        return merge_equal(
-            [*self._encoding_diagnostics(), *by_file, *unused_sheets, *self.log.diagnostics]
-        )
+        return merge_equal([*by_file, *unused_sheets, *self.log.diagnostics])
 
     def advice(self, path: Path | str | None) -> list[str]:
         """Return what was assumed that may explain an error in this file, or in none."""
         hints = [(file, diagnostic.message) for file, diagnostic in self.log.by_file()]
         hints += [(file, hint) for (file, _), hint in self.log.hints.items()]
         relevant = (hint for file, hint in hints if not path or file == Path(path))
-        return [*messages(self._encoding_diagnostics()), *dict.fromkeys(relevant)]
-
-    def _encoding_diagnostics(self) -> list[Diagnostic]:
-        files = listing(sorted(self.log.unsure_encoding), 3)
-        message = (
-            f"{files}: over {limits.DECODED_MB} MB, so read as {self.codec} with no check for "
-            "Unicode. If accents look wrong, change or leave out --encoding."
-            if self.encoding
-            else f"{files}: not UTF-8, so read as Windows-1252. If accents look wrong, name the "
-            "encoding with --encoding, such as cp1250. With utf-8, it finds a stray byte."
-        )
-        return [Diagnostic("assumed-encoding", message, "--encoding")] if files else []
+        return list(dict.fromkeys(relevant))
 
 
 def options_for(values: Mapping[str, str], name: str) -> dict[str, str]:

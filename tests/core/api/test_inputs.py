@@ -113,15 +113,11 @@ def test_recall_actors_and_corpus_take_rows():
     assert (done["kept"], done["dropped"]) == (1, 1)
 
 
-def test_a_guessed_encoding_is_warned_of_once_and_a_given_one_is_kept(cli):
+def test_an_encoding_is_asked_for_and_then_kept(cli):
     text = "doc_id,code,source,target,text\nd,042,Rząd,Sejm,Rząd odwiedził Sejm.\n"
-    for name in "ab":
-        Path(f"{name}.csv").write_bytes((text + "e,042,Rząd,Łódź,Rząd w Łodzi.\n").encode("cp1250"))
-    with pytest.warns(adjudica.AdjudicaWarning, match="Windows-1252.*--encoding") as caught:
-        new("guessed", ["a.csv", "b.csv"])
-    assert len(caught) == 1
+    Path("a.csv").write_bytes((text + "e,042,Rząd,Łódź,Rząd w Łodzi.\n").encode("cp1250"))
     command = ["new", "events", "--system=a=a.csv", "--judge=ann", "--per-code=1"]
-    assert cli(*command, "warned").err.count("--encoding") == 1
+    assert "--encoding cp1252" in cli(*command, "refused", expect=2).err
     assert cli(*command, "given", "--encoding", "cp1250").err == ""
     assert cli("extend", "given", "--per-code", "all").err == ""
     assert [row["source"] for row in adjudica.export("given", "items")] == ["Rząd", "Rząd"]

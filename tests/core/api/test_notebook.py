@@ -96,13 +96,10 @@ def test_no_result_or_session_names_a_temporary_file():
     assert not [text for text in texts if TEMPORARY in text]
 
 
-def test_a_guessed_encoding_is_told_at_the_callers_line_and_with_an_error():
-    text = "doc_id,code,Źródło,target,text\nd,042,Rząd,Sejm,Rząd odwiedził Sejm.\n"
-    Path("a.csv").write_bytes(text.encode("cp1250").replace(b"\x8f", b"Z"))
-    with pytest.raises(adjudica.InputError, match=r"Windows-1252.*--encoding"):
-        new("s", "a.csv", columns={"source": "Zródło"})
+def test_a_warning_is_told_at_the_callers_line():
+    Path("a.csv").write_text("doc_id,code,source,target,text\nd,42,Bo,Peru,Bo visited Peru.\n")
     with pytest.warns(adjudica.AdjudicaWarning) as caught:
-        adjudica.new_events("s", systems={"a": "a.csv"}, judges="ann", columns={"source": 3})
+        adjudica.new_events("s", systems={"a": "a.csv"}, judges="ann")
     assert [each.filename for each in caught] == [__file__]
 
 

@@ -7,7 +7,7 @@ import pytest
 from adjudica.base import limits
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.outputs import atomic_file
-from adjudica.io.files import parse_json, parse_xml, read_text
+from adjudica.io.files import parse_json, parse_xml
 from adjudica.io.folders import extract_zip, zip_members
 from tests.support.reading import file_at
 
@@ -15,7 +15,7 @@ from tests.support.reading import file_at
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_text_keeps_its_line_ends_in_any_usual_encoding(tmp_path, encoding):
     (path := tmp_path / "t.txt").write_bytes("“Zoë”\r\npaid €5\n".encode(encoding))
-    assert read_text(path) == "“Zoë”\r\npaid €5\n"
+    assert file_at(path, encoding="cp1252").text == "“Zoë”\r\npaid €5\n"
 
 
 @pytest.mark.parametrize("depth", [limits.NESTING + 5, 100_000])
@@ -30,7 +30,7 @@ def test_gzip_that_expands_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "WHOLE_FILE_MB", 1)
     (path := tmp_path / "t.txt.gz").write_bytes(gzip.compress(b"x" * (2**20 + 1)))
     with pytest.raises(InputError, match="may hold 1 MB"):
-        read_text(path)
+        file_at(path).read_text()
 
 
 def test_xml_resolves_no_entity(tmp_path):

@@ -1,70 +1,45 @@
-import logging
+import gzip
+import zipfile
 
 import pytest
-from bs4 import dammit
 
 import adjudica
-from adjudica.base import limits
-from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
-from adjudica.io.files import File, decode
 from adjudica.io.options import ReadOptions
 from tests.support.reading import file_at
 
-
-@pytest.fixture(autouse=True)
-def _no_detector_and_no_log(monkeypatch, caplog):
-    monkeypatch.setattr(dammit, "_chardet_dammit", lambda _: pytest.fail("A detector was asked."))
-    yield
-    assert not [
-        record for record in caplog.get_records("call") if record.levelno >= logging.WARNING
-    ]
-
-
-def test_one_warning_names_every_file_that_was_not_unicode():
-    options = ReadOptions(encoding=None)
-    assert (
-        decode("é".encode(), "fine.csv", options)[0]
-        == decode("é".encode("utf-16"), "wide.csv", options)[0]
-        == "é"
-    )
-    assert (
-        decode(b"", "empty.csv", options)[0]
-        == decode(b"\xef\xbb\xbf", "marked.csv", options)[0]
-        == ""
-    )
-    assert messages(options.diagnostics()) == []
-    assert [decode(b"\xe9", name, options)[0] for name in ("a.csv", "b.csv", "a.csv")] == ["é"] * 3
-    [warning] = messages(options.diagnostics())
-    assert warning.startswith("a.csv, b.csv: ")
-    assert "Windows-1252" in warning
-    assert "--encoding" in warning
+TABLE = "doc_id,code,source,target,text\nd1,042,Rząd,Sejm,Rząd visited the Sejm.\n"
 
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("cp1250", "Rząd"), ("Windows-1252", "€"), ("latin-1", "é"), ("shift-jis", "東京")],
+    [("cp1250", "Rząd"), ("Windows-1252", "€"), ("shift-jis", "東京"), ("utf-16-le", "Kraków")],
 )
-def test_a_given_encoding_is_for_files_that_are_not_unicode(name, text):
-    options = ReadOptions(encoding=name)
-    assert (
-        decode(text.encode(name), "a", options)[0] == decode(text.encode(), "b", options)[0] == text
-    )
-    assert messages(options.diagnostics()) == []
+def test_a_given_encoding_is_for_files_that_are_not_unicode(tmp_path, name, text):
+    marked = ["utf-8-sig", "utf-16", "utf-32"]
+    for data in [*map(text.encode, [name, "utf-8", *marked]), f"\ufeff{text}".encode("utf-16-be")]:
+        (path := tmp_path / "t.txt").write_bytes(data)
+        file = file_at(path, encoding=name)
+        assert [file.text] == list(file.lines()) == [text]
 
 
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("utf-8", b"a\nb\nc\xe9\n", "line 3: this is not utf-8 text.\n.*--encoding"),
-        (None, b"a\n\x81\n", "line 2: .* Windows-1252 text.\n.*--encoding"),
-        (None, b"\xef\xbb\xbfa\n\xe9", "line 2: this is not utf-8"),
-        (None, bytes(range(256)), "not text in a known encoding"),
+        (None, b"a\r\nb\r\nc\xe9\r\n", "line 3: this is not UTF-8 text.\n.*--encoding cp1252"),
+        (None, b"a\rb\xe9\r", "line 2: "),
+        (None, b"a\nb\xc3", "line 2: "),
+        (None, "\ufffd é\n\n".encode() + b"\x92", "line 3: .*\nEarlier letters are UTF-8"),
+        ("cp1252", b"\xe9\n\x81\n", "line 2: this is not CP1252 text.\n.*--encoding"),
+        ("cp1252", b"\xef\xbb\xbfa\n\xe9", "line 2: this is not UTF-8 text.\nIts byte-order"),
+        (None, "a,b".encode("utf-16-le"), "line 1: .*\n.*--encoding"),
+        ("utf-16", b"\xe9a", "line 1: "),
     ],
 )
-def test_no_other_encoding_is_guessed(name, data, message):
+def test_no_encoding_is_guessed(tmp_path, name, data, message):
+    (path := tmp_path / "a.csv").write_bytes(data)
     with pytest.raises(InputError, match=message):
-        decode(data, "a.csv", ReadOptions(encoding=name))
+        file_at(path, encoding=name).read_text()
 
 
 @pytest.mark.parametrize("name", ["klingon", "base64"])
@@ -74,23 +49,48 @@ def test_an_unknown_encoding_is_refused(name):
 
 
 def test_the_first_accent_may_come_late(tmp_path):
-    (path := tmp_path / "t.csv").write_bytes((b"x" * 1023 + b"\n") * 21 * 1024 + b"\xe9")
-    assert list(file_at(path).lines())[-1] == "é"
+    (path := tmp_path / "t.csv").write_bytes((b"x" * 1023 + b"\n") * 3000 + b"\xe9")
+    assert list(file_at(path, encoding="cp1252").lines())[-1] == "é"
+    with pytest.raises(InputError, match="line 3001: "):
+        next(file_at(path).lines())
 
 
-def test_a_file_too_large_to_decode_whole_is_taken_as_told(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "DECODED_MB", 0)
-    (path := tmp_path / "t.csv").write_bytes("Rząd".encode("cp1250"))
-    with pytest.raises(InputError, match=r"not utf-8.\n.*--encoding"):
-        list(file_at(path).lines())
-    options = ReadOptions(encoding="cp1250")
-    assert list(File.at(path, options).lines()) == ["Rząd"]
-    [warning] = messages(options.diagnostics())
-    assert "t.csv: over 0 MB, so read as cp1250" in warning
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.zip", "folder"])
+def test_a_table_needs_its_encoding_wherever_it_lies(tmp_path, name):
+    data = TABLE.encode("cp1250")
+    (tmp_path / "folder").mkdir()
+    for path in ("a.csv", "folder/a.csv"):
+        (tmp_path / path).write_bytes(data)
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(data))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.csv", data)
+    systems = {"a": tmp_path / name}
+    with pytest.raises(InputError, match=r"a.csv(.gz)?, line 2: .*\n.*--encoding"):
+        adjudica.new_events(tmp_path / "s", systems=systems, judges=["ann"])
+    adjudica.new_events(tmp_path / "s", systems=systems, judges=["ann"], encoding="cp1250")
+    assert [row["source"] for row in adjudica.export(tmp_path / "s", "items")] == ["Rząd"]
 
 
-def test_a_large_copy_of_data_in_memory_is_unicode(monkeypatch):
-    monkeypatch.setattr(limits, "DECODED_MB", 0)
+def test_an_added_system_has_an_encoding_of_its_own(tmp_path):
+    (tmp_path / "a.csv").write_bytes(TABLE.encode("cp1250"))
+    (tmp_path / "b.csv").write_bytes(TABLE.replace("Rząd", "Дума").encode("cp1251"))
+    session = tmp_path / "s"
+    adjudica.new_events(session, systems={"a": tmp_path / "a.csv"}, judges=["x"], encoding="cp1250")
+    adjudica.extend(session, systems={"b": tmp_path / "b.csv"}, encoding="cp1251")
+    adjudica.extend(session, per_code="all")
+    assert {row["source"] for row in adjudica.export(session, "items")} == {"Rząd", "Дума"}
+
+
+@pytest.mark.parametrize(
+    ("declared", "given"), [("", "cp1250"), ("UTF-8", "cp1250"), ("cp1250", None)]
+)
+def test_xml_is_read_as_it_declares_or_as_told(tmp_path, declared, given):
+    declaration = f'<?xml version="1.0" encoding="{declared}"?>' * bool(declared)
+    (path := tmp_path / "t.xml").write_bytes(f"{declaration}<a>Rząd</a>".encode("cp1250"))
+    assert file_at(path, encoding=given).read_xml().text == "Rząd"
+
+
+def test_data_in_memory_is_unicode():
     rows = [{"text": "Rząd fell.", "events": [{"type": "Fall", "arguments": {"Who": "Rząd"}}]}]
     result = adjudica.inspect(rows, encoding="cp1250")
     assert (result["first"][0]["text"], result["warnings"]) == ("Rząd fell.", [])

@@ -107,8 +107,8 @@ class RawTable:
     """Whether an apostrophe may have been put before a formula."""
     sentence_ids: bool = False
     """Whether sentences are named as in the system's input."""
-    scan: Callable[[], str] | None = None
-    """Gives the call by which DuckDB reads the file in place."""
+    scan: Callable[[], str | None] = lambda: None
+    """Gives the call by which DuckDB reads the file in place, if it would get the same rows."""
     scan_keeps_quotes: bool = False
     nested: bool = False
     """Whether some cells hold objects, into which no header leads."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from adjudica.io.common.contract import ParseFormat
-from adjudica.io.files import FOLDER, File, parse_xml
+from adjudica.io.files import FOLDER, File
 from adjudica.model.parse import Word, head_marks
 
 _SAME_LEVEL = {"top", "--", "hd", "mwp", "body", "cnj", "nucl", "dp"}
@@ -35,7 +35,7 @@ def _natural_order(path: Path) -> str:
 
 
 def _read_sentences(file: File) -> list[list[Word]]:
-    trees = list(parse_xml(file.read(), file.path).iter("alpino_ds"))
+    trees = list(file.read_xml().iter("alpino_ds"))
     if not trees:
         raise file.error("this is no Alpino parse: it has no <alpino_ds> element.")
     try:

@@ -1,12 +1,13 @@
 """CSV and TSV files: finding the header, the separator and the meaning of quotes."""
 
+import codecs
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import islice
+from functools import cache, partial
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from adjudica.base import limits
@@ -52,18 +53,29 @@ def read(file: File, request: TableRequest) -> RawTable:
         top, (separator, headers) = 0, _guess_separator(lines[:200])
     quoted = separator != "\t" or _quotes_hold_breaks(file, lines[top:], len(headers))
 
+    @cache
+    def is_quoted_later() -> bool:
+        is_sampled = len(lines) < _SAMPLE_LINES or file.is_legacy
+        return not is_sampled and _quotes_hold_breaks(
+            file, islice(file.lines(), top, None), len(headers)
+        )
+
     def records() -> Iterator[NumberedCells]:
         body = islice(file.lines(), top, None)
         rows = (
             _quoted_records(file, body, separator, top + 1)
-            if quoted
+            if quoted or is_quoted_later()
             else _unquoted_records(body, top + 1)
         )
-        return (row for row in rows if len(row[1]) > 1 or not row[1][0].startswith(_FENCE))
+        yield from (row for row in rows if len(row[1]) > 1 or not row[1][0].startswith(_FENCE))
 
-    def scan() -> str:
+    def scan() -> str | None:
         from adjudica.base.database import file_literal, sql_literal
 
+        if file.encoding != "utf-8" or not _can_skip(lines[:top], separator):
+            return None
+        if quoted and not (file.is_legacy or _has_regular_quotes(file, separator)):
+            return None
         quote, columns = (
             sql_literal('"' * quoted),
             {f"c{n}": "VARCHAR" for n in range(len(headers))},
@@ -72,14 +84,13 @@ def read(file: File, request: TableRequest) -> RawTable:
             header = false, skip = {top}, delim = {sql_literal(separator)}, quote = {quote},
             escape = {quote}, hive_partitioning = false)"""
 
-    usable_scan = scan if file.encoding == "utf-8" and _can_skip(lines[:top], separator) else None
     return RawTable(
         request,
         headers,
         records,
         top,
         escapes_formulas=True,
-        scan=usable_scan,
+        scan=scan,
         scan_keeps_quotes=not quoted,
     )
 
@@ -110,6 +121,26 @@ def _can_skip(lines: Sequence[str], separator: str) -> bool:
     }:
         return False
     return all(_without_gaps(line, separator) == line for line in lines)
+
+
+def _has_regular_quotes(file: File, separator: str) -> bool:
+    """Say whether every quote opens a cell, closes one or is doubled, as in RFC 4180.
+
+    DuckDB mends other quotes in its own way, and has no option to refuse them.
+    """
+    import numpy as np
+
+    is_edge = np.zeros(256, bool)
+    is_edge[list(f'{separator}"\r\n'.encode())] = True
+    blocks, tail, seen = file.blocks(), b"\n", 0
+    for block in chain([next(blocks).removeprefix(codecs.BOM_UTF8)], blocks, [b"\n"]):
+        data = np.frombuffer(tail + block, np.uint8)
+        quotes = np.flatnonzero(data[1:-1] == ord('"')) + 1
+        opening, closing = quotes[seen % 2 :: 2], quotes[1 - seen % 2 :: 2]
+        if not (is_edge[data[opening - 1]].all() and is_edge[data[closing + 1]].all()):
+            return False
+        tail, seen = data[-2:].tobytes(), seen + len(quotes)
+    return seen % 2 == 0
 
 
 def _without_gaps(line: str, separator: str) -> str | None:
@@ -158,14 +189,17 @@ def _unquoted_records(lines: Iterable[str], first: int) -> Iterator[NumberedCell
             yield number, [unquote(cell) for cell in text.split("\t")]
 
 
-def _quotes_hold_breaks(file: File, lines: Sequence[str], width: int) -> bool:
+def _quotes_hold_breaks(file: File, lines: Iterable[str], width: int) -> bool:
     """Say whether some row of a TSV is whole only if its quotes hold a tab or a line end.
 
     Otherwise quotes are not trusted, as a stray one would swallow the rows after it.
     """
+    to_parse, to_count = tee(lines)
+    passed = 0
     try:
-        for number, cells in _quoted_records(file, lines, "\t", 0):
-            row_lines = lines[number : number + 1 + sum(cell.count("\n") for cell in cells)]
+        for number, cells in _quoted_records(file, to_parse, "\t", 0):
+            end = number + 1 + "".join(cells).count("\n")
+            row_lines, passed = list(islice(to_count, number - passed, end - passed)), end
             whole_lines = sum(line.count("\t") == width - 1 for line in row_lines)
             if len(cells) == width and whole_lines < min(len(row_lines), 2):
                 return True
@@ -181,7 +215,7 @@ def _quoted_records(
     line, gap = first, f'{separator} "'
 
     def lines_without_gaps() -> Iterator[str]:
-        """People type a space after a comma, and DuckDB takes the quote behind it as a cell's."""
+        """People type a space after a comma, and mean the quote behind it as a cell's."""
         for number, text in enumerate(lines, first):
             has_gap = number == line and (gap in text or text.startswith(' "'))
             yield (has_gap and _without_gaps(text, separator)) or text

@@ -18,7 +18,7 @@ from adjudica.io.common.objects import (
 )
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.common.writing import find_sibling
-from adjudica.io.files import File, decode, parse_json
+from adjudica.io.files import File, parse_json
 from adjudica.io.formats.tags.columns import TAG_SYNTAX
 from adjudica.io.formats.tags.schemes import (
     OUTSIDE,
@@ -233,7 +233,7 @@ def _read_tag_names(file: File, info: File | None) -> dict[str, Sequence[str]]:
     described = [value for _, value in info.parsed] if info else []
     if file.ending == ".parquet":
         for metadata in _query_parquet(file, "parquet_kv_metadata({}) WHERE key = 'huggingface'"):
-            match parse_json(decode(metadata["value"], file.path, file.options)[0], file.path):
+            match parse_json(metadata["value"].decode(errors="replace"), file.path):
                 case {"info": embedded}:
                     described.append(embedded)
     names: dict[str, Sequence[str]] = {}

@@ -12,7 +12,7 @@ from adjudica.io.common.tables import (
     TableRequest,
     looks_like_header,
 )
-from adjudica.io.files import File, parse_xml
+from adjudica.io.files import File
 from adjudica.io.formats.delimited import ENDINGS
 from adjudica.model.document import Document
 
@@ -57,7 +57,7 @@ OUTPUT = TableFormat("PETRARCH output", ENDINGS, read, fits=fits)
 
 def read_input(file: File) -> Iterator[Document]:
     """Yield each sentence of the input XML as a document."""
-    for node in parse_xml(file.read(), file.path).iter("Sentence"):
+    for node in file.read_xml().iter("Sentence"):
         yield Document(node.get("id", "").strip(), " ".join(node.findtext("Text", "").split()))
 
 

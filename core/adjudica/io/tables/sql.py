@@ -125,9 +125,9 @@ def open_table(
 
 def _try_scan(connection: DuckDBPyConnection, table: RawTable) -> tuple[str, _Survey] | None:
     """Return the query of the file's cells and their survey, or None if DuckDB cannot read it."""
-    if not table.scan:
+    if not (call := table.scan()):
         return None
-    source = f"{table.scan()} AS cells({', '.join(f'c{n}' for n in range(len(table.headers)))})"
+    source = f"{call} AS cells({', '.join(f'c{n}' for n in range(len(table.headers)))})"
     cells = ", ".join(
         f"c{place} AS {quote_identifier(name)}" for name, place in table.places.items()
     )
@@ -270,14 +270,13 @@ def _line_offset(table: RawTable, scanned: int | None) -> int | None:
     if scanned is None or table.header_line is None:
         return 0
     ends, last = 0, b" "
-    with table.file.open() as stream:
-        while block := stream.read(2**20):
-            feeds = np.frombuffer(block, np.uint8) == ord("\n")
-            if b"\r" in block or last == b"\r":
-                returns = np.frombuffer(last + block[:-1], np.uint8) == ord("\r")
-                if (returns & ~feeds).any():  # A lone one ends a line too.
-                    return None
-            ends, last = ends + int(np.count_nonzero(feeds)), block[-1:]
+    for block in table.file.blocks():
+        feeds = np.frombuffer(block, np.uint8) == ord("\n")
+        if b"\r" in block or last == b"\r":
+            returns = np.frombuffer(last + block[:-1], np.uint8) == ord("\r")
+            if (returns & ~feeds).any():  # A lone one ends a line too.
+                return None
+        ends, last = ends + int(np.count_nonzero(feeds)), block[-1:]
     return table.header_line if ends + (last != b"\n") == table.header_line + scanned else None
 
 

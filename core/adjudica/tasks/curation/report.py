@@ -16,7 +16,7 @@ from adjudica.compare.report import METRICS, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.common.objects import write_json_lines
 from adjudica.io.events.coded import export_event_rows
-from adjudica.io.options import ReadOptions
+from adjudica.io.options import DOCUMENTS, LEGACY_ENCODING, ReadOptions
 from adjudica.io.sources import EVERYONE
 from adjudica.io.spans.reading import load_spans
 from adjudica.io.spans.writing import write_corpus
@@ -330,7 +330,9 @@ def write_gold(
         labels=settings.labels,
         layer=settings.layer,
         feature=settings.feature,
-        encoding=settings.encoding,
+        # A copy that is not Unicode has an encoding in the settings from format 3 on.
+        encoding=settings.encoding or LEGACY_ENCODING,
+        legacy_inputs=[*annotators, EVERYONE, DOCUMENTS] * (study.session.manifest.format < 3),
         sheets=settings.sheets,
         missing=settings.missing,
     )

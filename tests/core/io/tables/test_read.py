@@ -16,6 +16,7 @@ from adjudica.base.errors import InputError
 from adjudica.io import files
 from adjudica.io.common.tables import Field
 from adjudica.io.files import File
+from adjudica.io.formats import delimited
 from adjudica.io.options import ReadOptions
 from adjudica.io.tables import sql
 from adjudica.io.tables.rows import read_rows, table_writers, write_table
@@ -65,7 +66,6 @@ AS_SAVED = {
     "all quoted": saved(delimiter="\t", quoting=csv.QUOTE_ALL),
     "byte-order mark": saved().encode("utf-8-sig"),
     "utf-16": saved(delimiter="\t", lineterminator="\r\n").encode("utf-16"),
-    "windows-1252": saved().encode("cp1252"),
     "crlf": saved(lineterminator="\r\n"),
     "cr": saved(lineterminator="\r"),
     "mixed line ends": saved().replace("\n", "\r\n", 2),
@@ -207,7 +207,8 @@ def test_stray_quotes_in_a_tsv_swallow_no_row(read):
         ("doc_id,code,Code\n", "columns 2 and 3 could both be code"),
         ('doc_id,code,text\nd,1,ok\nd,2,"open\nd,3,"next"\n', "line 3: a quote opens"),
         ("doc_id,code,text\nd,1,one, two\n", "line 2: this row has 4 cells under 3 headers"),
-        (saved().encode("utf-16-le"), "not text in a known encoding"),
+        (saved().encode("utf-16-le"), "not UTF-8 text"),
+        (saved().encode("cp1252"), "line 2: this is not UTF-8 text"),
     ],
 )
 def test_a_file_that_cannot_be_read_names_the_cause(read, content, message):
@@ -287,6 +288,29 @@ def test_a_scan_gives_the_rows_lines_and_warnings_of_a_small_file(tmp_path, monk
         path.write_bytes(untidy_file(random.Random(seed)))
         assert outcome(0) == outcome(2**20), path.read_bytes()
     assert sum(map(bool, scans)) > 15
+
+
+def test_quotes_mean_the_same_at_any_size(tmp_path, monkeypatch):
+    def outcome(large):
+        monkeypatch.setattr(sql, "LARGE_BYTES", large)
+        try:
+            return in_duckdb(path)
+        except InputError as error:
+            return str(error)
+
+    path, chance = tmp_path / "t.csv", random.Random(0)
+    monkeypatch.setattr(files, "_BLOCK_BYTES", 5)
+    drawn = ("".join(chance.choices(['"', '"', " ", "a", '"a"'], k=4)) for _ in range(25))
+    for cell in ['"a" ', '  "a"', 'a"b', '"a""b"', *drawn, '"Stop" "now"']:
+        path.write_text(f'"doc_id",code,text\nd,1,"ok"\ne,2,{cell}\n')
+        assert outcome(0) == outcome(2**20), cell
+    assert "line 3: a quote opens" in outcome(0)
+
+
+def test_a_quoted_line_break_may_come_late_in_a_tsv(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_SAMPLE_LINES", 3)
+    rows = [*CLEAN, ["d4", "1", "two\nlines"]]
+    assert read(saved(rows, delimiter="\t"), "t.tsv") == rows
 
 
 def test_petrarch_output_may_start_with_a_title(tmp_path):

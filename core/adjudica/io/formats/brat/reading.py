@@ -9,7 +9,7 @@ from pathlib import Path
 from adjudica.io.common.offsets import BOM, place_spans
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.io.common.writing import find_sibling
-from adjudica.io.files import File, decode
+from adjudica.io.files import File
 from adjudica.model.span import Range
 
 RANGES = r"\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*"
@@ -96,9 +96,8 @@ def find_with_ending(file: File, ending: str, files: Mapping[Path, File]) -> Fil
 
 def read_brat_text(file: File) -> str:
     """Return a text file with any byte-order mark, which brat counts as a character."""
-    data = file.read()
-    text, _ = decode(data, file.path, file.options)
-    return BOM + text if data.startswith(codecs.BOM_UTF8) else text
+    text = file.read_text()
+    return BOM + text if file.read().startswith(codecs.BOM_UTF8) else text
 
 
 def parse_span_line(line: str, number: int) -> RawSpan | None:

@@ -21,7 +21,7 @@ from adjudica.base.hashes import Input, item_id, seeded_key
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
 from adjudica.io.events.fields import check_event_options
-from adjudica.io.options import ReadOptions, ReadSettings
+from adjudica.io.options import DOCUMENTS, ReadOptions, ReadSettings
 from adjudica.io.sources import NamedSources
 from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
 from adjudica.sampling.actors import ActorNames
@@ -159,6 +159,8 @@ def join_inputs(
             if k in ReadSettings.__struct_fields__
         },
     )
+    if session.manifest.format < 3:
+        stored = stored.as_legacy([*key.systems, DOCUMENTS])
     added = [name for name in new_systems if name not in key.systems]
     check_event_options(options, added)
     options = stored.extended(options, added)
