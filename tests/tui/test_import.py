@@ -77,6 +77,29 @@ def test_of_an_actor_yes_takes_the_proposal_and_no_needs_the_right_one(cli):
     adjudica.new_actors("s", events={"g": [row]}, judges="coder", **names)
     [item] = (each["item"] for each in adjudica.export("s", "items"))
     assert answer(item, "Y", "coder") == ["coded", "Iraq", "Military"]
-    assert answer(item, "N", "coder", actor="iran") == ["coded", "Iran", None]
+    with pytest.raises(adjudica.InputError, match="has no agent, and would erase"):
+        answer(item, "N", "coder", actor="iran")
+    assert answer(item, "N", "coder", actor="iran", agent="") == ["coded", "Iran", None]
     with pytest.raises(adjudica.InputError, match="does not say what is right"):
         answer(item, "N", "coder")
+
+
+def test_a_missing_column_leaves_the_details_of_a_repeated_verdict(cli):
+    item = next(iter(event_session(Path("sessions/s"), 2).items))
+    answer(item, "incorrect", "ann", reason="target")
+    answer(item, "no", "ann")
+    assert verdicts("reason")[item] == ["incorrect", "target"]
+    answer(item, "no", "ann", reason="")
+    assert verdicts("reason")[item] == ["incorrect", None]
+
+
+@pytest.mark.parametrize(
+    ("header", "option", "wrong"), [("bad", "bad", "1"), ("Wrong args", "-", None)]
+)
+def test_a_misnamed_column_of_details_stops_until_it_is_settled(cli, header, option, wrong):
+    item = next(iter(role_session(Path("sessions/s"), [role_event(0)]).items))
+    write_table(Path("t.csv"), ["item", "verdict", header, "reasoning"], [[item, "no", 1, "odd"]])
+    command = ["import", "s", "t.csv", "--judge=ann"]
+    assert f"{header!r} seems to hold the wrong_arguments" in cli(*command, expect=1).err
+    cli(*command, f"--column=wrong_arguments={option}")
+    assert verdicts("wrong_arguments")[item] == ["incorrect", wrong]

@@ -1,12 +1,20 @@
 """No output takes the place of a file that went into the work."""
 
+import os
+import resource
+import stat
+import subprocess
 from pathlib import Path
 
 import pytest
 
 import adjudica
 from adjudica.io.tables.rows import write_table
+from adjudica.session.exchange.importing import store_decisions
+from adjudica.tasks.kinds import open_session
 from tests.core.io.tables.workbooks import HEADER, event
+from tests.support.tasks import TASKS
+from tests.support.terminal import ADJUDICA
 
 
 @pytest.fixture(autouse=True)
@@ -53,3 +61,125 @@ def test_a_report_spares_the_files_in_a_folder(cli, command):
     assert "already uses" in cli(*command.split(), "-o", "out/a.json", expect=1).err
     for _ in range(2):
         cli(*command.split(), "-o", "out/report.md")
+
+
+@pytest.fixture
+def session(cli):
+    cli("new", "events", "s", "--system=a=a.csv", "--judge=ann", "--judge=bo", "--double=1")
+
+
+def mode(name):
+    return stat.S_IMODE(Path(name).stat().st_mode)
+
+
+def fill(path, rows, header="verdict", verdict="correct"):
+    write_table(Path(path), [*rows[0], header], [{**row, header: verdict} for row in rows])
+
+
+WRITERS = [
+    "export s items -o",
+    "report s --format=json -o",
+    "inspect a.csv --format=json -o",
+    "recall --gold=g=g.csv --system=a=a.csv --unmatched",
+    "score events --gold=g=g.csv --system=a=a.csv --format=json -o",
+    "corpus dedupe a.csv -o",
+]
+
+
+@pytest.mark.parametrize("command", WRITERS)
+@pytest.mark.usefixtures("session")
+def test_only_force_replaces_what_would_be_lost(cli, command):
+    Path("link.csv").symlink_to("a.csv")
+    os.link("a.csv", "twin.csv")
+    Path("read.csv").chmod(0o444)
+    fill("sheet.csv", adjudica.export("s", "items", judge="ann"))
+    for name in ("a.csv", "link.csv", "twin.csv", "read.csv", "sheet.csv"):
+        before = Path(name).read_bytes()
+        assert "--force" in cli(*command.split(), name, expect=1).err
+        assert Path(name).read_bytes() == before
+    for name in ("read.csv", "sheet.csv"):
+        before = Path(name).read_bytes()
+        cli(*command.split(), name, "--force")
+        assert Path(name).read_bytes() != before
+    assert mode("read.csv") == 0o444
+    assert (
+        "session" in cli(*command.split(), "sessions/s/journals/a.jsonl", "--force", expect=1).err
+    )
+
+
+@pytest.mark.parametrize(
+    ("task", "ending"), list(zip(TASKS, [".csv", ".tsv", ".xlsx", ".jsonl"] * 2, strict=True))
+)
+def test_a_filled_sheet_is_replaced_only_once_it_is_imported(cli, task, ending):
+    kind, *inputs = TASKS[task].inputs(Path(), 3)
+    cli("new", kind, "s", *inputs, "--judge=ann")
+    sheet, answer = f"ann{ending}", TASKS[task].answer
+    command = ["export", "s", "items", "--judge=ann", "-o", sheet]
+    for _ in range(2):
+        rows = adjudica.export("s", "items", judge="ann", output=sheet)
+    for header in ("Urteil", "", "verdict"):
+        fill(sheet, rows, header, answer.verdict)
+        assert "never imported" in cli(*command, expect=1).err
+    opened = open_session("s")
+    store_decisions(opened, [(row["item"], "ann", answer) for row in rows])
+    cli(*command)
+    for what in ("items", "decisions", "history", "gold"):
+        for _ in range(2):
+            adjudica.export("s", what, output=f"{what}{ending}")
+
+
+@pytest.mark.usefixtures("session")
+def test_a_verdict_counts_as_imported_for_its_own_judge_even_after_a_change(cli):
+    rows = adjudica.export("s", "items", judge="ann")
+    fill("ann.csv", rows, verdict="Y")
+    cli("import", "s", "ann.csv", "--judge=ann")
+    cli("export", "s", "items", "--judge=bo", "-o", "ann.csv", expect=1)
+    cli("export", "s", "decisions", "-o", "old.csv")
+    cli("export", "s", "training", "-o", "examples.jsonl")
+    adjudica.import_decisions("s", [{**row, "verdict": "no"} for row in rows], judge="ann")
+    for name in ("ann.csv", "old.csv", "examples.jsonl"):
+        cli("export", "s", "decisions", "-o", name)
+
+
+@pytest.mark.usefixtures("session")
+def test_a_sheet_that_excel_saved_in_its_own_encoding_is_spared(cli):
+    item = adjudica.export("s", "items")[0]["item"]
+    Path("ann.csv").write_bytes(f"item;verdict;note\r\n{item};no;déjà vu\r\n".encode("cp1252"))
+    assert "line 2" in cli("export", "s", "items", "-o", "ann.csv", expect=1).err
+    cli("import", "s", "ann.csv", "--judge=ann", "--encoding=cp1252")
+    cli("export", "s", "items", "-o", "ann.csv")
+
+
+@pytest.mark.usefixtures("session")
+def test_an_input_is_spared_after_its_folder_has_moved(cli):
+    Path("a.csv").rename("out/a.csv")
+    assert "built from" in cli("export", "s", "items", "-o", "out/a.csv", expect=1).err
+
+
+@pytest.mark.usefixtures("session")
+def test_what_names_systems_is_private_and_a_replaced_file_keeps_its_mode(cli):
+    usual = mode("read.csv")
+    for number, command in enumerate(WRITERS[:-1]):
+        cli(*command.split(), name := f"{number}.csv")
+        assert mode(name) == 0o600
+        Path(name).chmod(0o640)
+        cli(*command.split(), name)
+        assert mode(name) == 0o640
+    cli("export", "s", "items", "--judge=ann", "-o", "ann.xlsx")
+    assert mode("ann.xlsx") == usual
+
+
+@pytest.mark.usefixtures("session")
+def test_a_workbook_on_a_full_disk_gets_the_usual_error():
+    run = subprocess.run(
+        [ADJUDICA, "export", "s", "items", "-o", "items.xlsx"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert run.stderr.splitlines() == [
+        "Error: items.xlsx: cannot write it: File too large.",
+        "Check that its folder exists, may be written and has room.",
+    ]
+    assert not list(Path().glob("*items.xlsx"))

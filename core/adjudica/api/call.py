@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from adjudica.api.options import Columns
+from adjudica.api.outputs import TEXT_ARGUMENTS, check_outputs
 from adjudica.api.public import to_builtin
 from adjudica.api.values import Data, FilePath, Result
 from adjudica.base.diagnostics import Diagnostic, merge_equal, messages
@@ -33,6 +34,8 @@ class Call:
     def __init__(self, arguments: Mapping[str, Any]) -> None:
         self.arguments = arguments
         self._in_memory = 0
+        self._paths: list[tuple[str, Path]] = []
+        """Each path that was given, with its argument."""
         self.log = ReadLog()
         self.options = self._read_options(arguments)
 
@@ -45,6 +48,7 @@ class Call:
             return []
         if isinstance(data, str | PathLike):
             self.log.paths.append(path := Path(data).expanduser())
+            self._paths.append((argument.partition("[")[0], path))
             return [path]
         if is_frame(data):
             return [self._memory_source(encode_frame(data, argument), argument)]
@@ -82,6 +86,15 @@ class Call:
 
     def optional_file(self, data: Data | None, argument: str, *keys: str) -> File | None:
         return None if data is None else self.file(data, argument, *keys)
+
+    def check_outputs(self, *outputs: Path | None) -> None:
+        """Refuse outputs that would lose something. Call it once all the inputs are sources."""
+        inputs = [path for argument, path in self._paths if argument not in TEXT_ARGUMENTS]
+        texts = [path for argument, path in self._paths if argument in TEXT_ARGUMENTS]
+        inputs += filter(
+            None, (path_of(self.arguments.get(name)) for name in ("ontology", "parses"))
+        )
+        check_outputs(outputs, inputs, texts, force=self.arguments["force"])
 
     def team(self) -> Team:
         """Return the team of a new session, from `judges`, `double`, `group` and `training`."""

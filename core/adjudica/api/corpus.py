@@ -1,7 +1,5 @@
 """Preparing documents before anyone codes them."""
 
-from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 
 from adjudica.analyses.corpus.dedupe import dedupe
@@ -19,7 +17,7 @@ from adjudica.analyses.corpus.target import (
     select_documents,
     target_summary,
 )
-from adjudica.api.call import as_document_columns, as_list, counts, open_call
+from adjudica.api.call import Call, as_document_columns, as_list, counts, open_call
 from adjudica.api.options import (
     Columns,
     Covered,
@@ -31,6 +29,7 @@ from adjudica.api.options import (
     ExcludeDocuments,
     FewerThan,
     FirstSentences,
+    Force,
     Keywords,
     KeywordsPerCode,
     Missing,
@@ -50,11 +49,9 @@ from adjudica.api.people import covered_lists, document_lists, resolve_people
 from adjudica.api.public import public
 from adjudica.api.values import FilePath, Result
 from adjudica.base.hashes import new_seed
-from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import silent
 from adjudica.io.events.fields import check_event_options
 from adjudica.io.ontology import required_ontology
-from adjudica.io.sources import Source, paths_among
 from adjudica.io.tables.rows import check_ending
 
 
@@ -63,6 +60,7 @@ def corpus_dedupe(
     documents: SourceDocuments,
     *,
     output: TableOutput,
+    force: Force = False,
     dropped: DroppedFile = None,
     first_sentences: FirstSentences = None,
     columns: Columns = None,
@@ -77,8 +75,8 @@ def corpus_dedupe(
     """
     with open_call(locals(), columns=as_document_columns(columns)) as call:
         check_event_options(corpus := call.options, ())
-        kept = _table(output, [corpus.documents])
-        covers = _table(dropped or kept.with_stem(f"{kept.stem}.dropped"), [corpus.documents, kept])
+        beside = Path(output).parent / f"{Path(output).stem}.dropped{Path(output).suffix}"
+        kept, covers = _tables(call, output, dropped or beside)
         result = dedupe(corpus, kept, covers, progress)
         report = counts("Documents", {"kept": result.kept, "dropped": result.dropped})
         return call.result(report, result.diagnostics, dropped_file=str(covers))
@@ -89,6 +87,7 @@ def corpus_keywords(
     documents: SourceDocuments,
     *,
     output: TableOutput,
+    force: Force = False,
     gold: OptionalGold = None,
     systems: Systems = None,
     covered: Covered = None,
@@ -116,11 +115,7 @@ def corpus_keywords(
         events = humans.tables(), call.named(systems, "systems")
         coders = Coders(*events, covered_lists(call, covered), humans.coverage())
         options = humans.completed(call.options)
-        table = _table(
-            output,
-            [options.documents, *(file.source for file in chain(*coders.covered.values()))],
-            [*humans.paths, *chain(*coders.systems.values())],
-        )
+        [table] = _tables(call, output)
         results = find_keywords(
             coders, options, KeywordRequest(as_list(codes), fewer_than, per_code), progress
         )
@@ -135,6 +130,7 @@ def corpus_target(
     documents: SourceDocuments,
     *,
     output: TableOutput,
+    force: Force = False,
     keywords: Keywords,
     exclude: ExcludeDocuments = None,
     per_code: DocumentsPerCode = 100,
@@ -155,7 +151,7 @@ def corpus_target(
     with open_call(locals(), columns=as_document_columns(columns)) as call:
         check_event_options(corpus := call.options, ())
         words, excluded = call.file(keywords, "keywords"), document_lists(call, exclude, "exclude")
-        table = _table(output, [corpus.documents, *(file.source for file in (words, *excluded))])
+        [table] = _tables(call, output)
         draw = TargetedDraw(
             read_keywords(words, required_ontology(corpus)), seed, per_code, excluded
         )
@@ -165,10 +161,10 @@ def corpus_target(
         return call.result(summary, chosen.diagnostics, documents=drawn, seed=seed)
 
 
-def _table(
-    output: FilePath, inputs: Sequence[Source | None], events: Sequence[Source] = ()
-) -> Path:
-    path = Path(output).expanduser()
-    check_ending(path)
-    check_outputs([path], paths_among(events), paths_among(inputs))
-    return path
+def _tables(call: Call, *outputs: FilePath) -> list[Path]:
+    """Return the paths of the tables to write, or refuse them."""
+    paths = [Path(output).expanduser() for output in outputs]
+    for path in paths:
+        check_ending(path)
+    call.check_outputs(*paths)
+    return paths

@@ -16,6 +16,7 @@ from adjudica.api.options import (
     Each,
     Encoding,
     EventFiles,
+    Force,
     InspectedPath,
     Missing,
     OnProgress,
@@ -27,12 +28,11 @@ from adjudica.api.people import resolve_people, session_at
 from adjudica.api.public import public
 from adjudica.api.values import Result
 from adjudica.base.errors import InputError
-from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import silent
 from adjudica.base.text import plural
 from adjudica.io.ontology import write_draft
 from adjudica.io.options import DOCUMENTS
-from adjudica.io.sources import MemorySource, paths_among, source_path
+from adjudica.io.sources import MemorySource, source_path
 from adjudica.model.ontology import name_key
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.sampling.roles import count_types, infer_ontology
@@ -101,6 +101,7 @@ _SHOWN = 50
 def ontology(
     *events: EventFiles,
     output: OntologyOutput,
+    force: Force = False,
     each: Each = None,
     columns: Columns = None,
     roles: Roles = None,
@@ -116,9 +117,9 @@ def ontology(
     path = Path(output).expanduser()
     with open_call(locals()) as call:
         files = [file for data in events for file in call.sources(data, "events")]
-        check_outputs([path], paths_among(files))
-        if path.exists():
-            remedy = "Choose another name, or delete it."
+        call.check_outputs(path)
+        if path.exists() and not force:
+            remedy = "Choose another name, or replace it with --force."
             raise InputError("this exists, and may hold guidelines.", path=path, remedy=remedy)
         scans = scan_files({"events": files}, call.options, {}, progress)
         counts: Counter[str] = Counter()

@@ -568,6 +568,12 @@ UnresolvedSites = Annotated[
 ]
 DecisionTable = Annotated[Data, Option("A table of item, judge and verdict.", "FILE", "path")]
 ImportJudge = Annotated[str | None, Option("Whose verdicts they are, if no column says.", "NAME")]
+Force = Annotated[
+    bool,
+    Option(
+        "Replace even a read-only file, an input, or a table of verdicts that were not imported."
+    ),
+]
 PacketOutput = Annotated[FilePath, Option("The packet's folder.", "DIR", "path", "--output -o")]
 Packets = Annotated[
     FilePath | Iterable[FilePath], Option("Packets that came back.", "DIR...", "paths")

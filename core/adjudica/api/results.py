@@ -13,19 +13,21 @@ from adjudica.api.options import (
     ExportJudge,
     ExportKind,
     ExportOutput,
+    Force,
     ImportJudge,
     Missing,
     SessionName,
     Sheets,
     UnresolvedSites,
 )
+from adjudica.api.outputs import check_outputs, check_outside_sessions
 from adjudica.api.public import public
 from adjudica.api.values import Result, Rows
 from adjudica.base.errors import InputError
 from adjudica.io.tables.rows import write_table
 from adjudica.session.exchange import importing
 from adjudica.session.exchange.archive import write_archive
-from adjudica.session.exchange.exports import check_session_output, select_coder
+from adjudica.session.exchange.exports import select_coder
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportTable
 from adjudica.session.study import load_study
@@ -34,6 +36,8 @@ from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import export_table
 
 _ONLY_ENDING = {"training": ".jsonl", "events": ".jsonl", "spans": ".jsonl", "archive": ".zip"}
+_BLIND = ("training", "events", "spans")
+"""The tables that say nobody's name or verdict, and so need not be kept from judges."""
 
 
 @public
@@ -46,6 +50,7 @@ def export(
     coder: ExportCoder = None,
     format: CorpusFormat = None,
     unresolved: UnresolvedSites = "refuse",
+    force: Force = False,
 ) -> Rows:
     """Return a session's rows as dictionaries, and write them to any `output`.
 
@@ -63,24 +68,28 @@ def export(
     if path and ending and path.suffix.lower() != ending:
         raise InputError(f"{what} is written as {ending}.", path=path, remedy="Change the ending.")
     opened = open_session(session)
-    if path:
-        check_session_output(opened, path)
+    if what == "corpus":
+        return _rows(_corpus(opened, path, format and format.lower(), unresolved, force))
+    check_outputs([path], [opened.path], force=force, judge=judge)
     if what == "archive":
         if not path:
             raise InputError("An archive is a file.", remedy='Give output="session.zip".')
         write_archive(opened, path)
         return Rows()
-    if what == "corpus":
-        return _rows(_corpus(opened, path, format and format.lower(), unresolved))
     table = (_coded if what in ("events", "spans") else export_table)(opened, what, judge)
     table = select_coder(table, coder) if path or coder else table
     if path:
-        write_table(path, table.columns, table.rows, name=what)
+        is_blind = bool(judge) or what in _BLIND
+        write_table(path, table.columns, table.rows, name=what, private=not is_blind)
     return _rows(table)
 
 
 def _corpus(
-    session: Session, path: Path | None, form: str | None, unresolved: Literal["refuse", "drop"]
+    session: Session,
+    path: Path | None,
+    form: str | None,
+    unresolved: Literal["refuse", "drop"],
+    force: bool,
 ) -> ExportTable:
     from adjudica.tasks.curation.report import write_gold
     from adjudica.tasks.curation.scores import CurationStudy
@@ -92,10 +101,12 @@ def _corpus(
     if not path:
         raise InputError("A corpus is a file or a folder.", remedy='Give output="gold".')
     beside = path.resolve().with_name(f"{path.resolve().name}.provenance.csv")
-    check_session_output(session, beside)
+    check_outside_sessions(path, [session])
+    # A folder is never replaced unless it is empty.
+    check_outputs([None if path.is_dir() else path, beside], [session.path], force=force)
     study = cast(CurationStudy, load_study(session))
     table, notices = write_gold(study, path, form, unresolved)
-    write_table(beside, table.columns, table.rows, name="provenance")
+    write_table(beside, table.columns, table.rows, name="provenance", private=True)
     notices += [table.notice, f"Where each {session.kind.noun} came from is in {beside.name}."]
     return table._replace(notice="\n".join(filter(None, notices)))
 
@@ -133,5 +144,4 @@ def import_decisions(
         imported = importing.import_decisions(
             open_session(session), call.file(file, "file"), call.options.columns, judge
         )
-        numbers = {name: n for name, n in imported._asdict().items() if name != "diagnostics"}
-        return call.counts("Rows", numbers, imported.diagnostics)
+        return call.counts("Rows", imported._asdict())

@@ -1,7 +1,6 @@
 """Scoring systems' events against gold, and measuring their recall."""
 
 from collections.abc import Mapping
-from itertools import chain
 
 from adjudica.analyses.recall.coders import RecallOptions
 from adjudica.analyses.recall.measurement import measuring
@@ -22,6 +21,7 @@ from adjudica.api.options import (
     Encoding,
     ExcludeCodes,
     FirstSentences,
+    Force,
     Gold,
     Judges,
     ListUnmatched,
@@ -50,10 +50,8 @@ from adjudica.api.people import covered_lists, resolve_people
 from adjudica.api.public import public
 from adjudica.api.values import Result
 from adjudica.base.errors import InputError
-from adjudica.base.outputs import check_outputs
 from adjudica.base.progress import silent
 from adjudica.compare.corpus import unused_parser
-from adjudica.io.sources import paths_among
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import check_new
 from adjudica.session.folder import session_path
@@ -130,6 +128,7 @@ def recall(
     list_unmatched: ListUnmatched = False,
     unmatched: UnmatchedFile = None,
     set_aside: SetAsideFile = None,
+    force: Force = False,
     session: UnmatchedSession = None,
     judges: Judges = (),
     per_code: PerCode = None,
@@ -181,17 +180,7 @@ def recall(
             spell_actors=spell_actors,
         )
         missed, unused = path_of(unmatched), path_of(set_aside)
-        names = paths_among([options.actor_names.source]) if options.actor_names else []
-        check_outputs(
-            [missed, unused],
-            [*humans.paths, *machines.paths, path_of(ontology), *names],
-            paths_among(
-                [
-                    options_of_reading.documents,
-                    *(file.source for file in chain(*options.covered.values())),
-                ]
-            ),
-        )
+        call.check_outputs(missed, unused)
         with measuring(
             humans.tables(), machines.tables(), options, options_of_reading, progress
         ) as measured:

@@ -20,6 +20,7 @@ from adjudica.api.options import (
     Supervisor,
     Taker,
 )
+from adjudica.api.outputs import check_outside_sessions
 from adjudica.api.public import public
 from adjudica.api.values import Result
 from adjudica.base.diagnostics import Diagnostic
@@ -28,7 +29,6 @@ from adjudica.session import team
 from adjudica.session.exchange import archive as archives
 from adjudica.session.exchange import check as checks
 from adjudica.session.exchange import packets
-from adjudica.session.exchange.exports import check_session_output
 from adjudica.session.folder import Session, session_path
 from adjudica.session.judging.practice import examples_by_group
 from adjudica.session.ledger import Ledger
@@ -39,7 +39,7 @@ from adjudica.tasks.kinds import KINDS, open_session
 def pack(session: SessionName, *, judge: JudgeName, output: PacketOutput) -> Result:
     """Write a blind copy for one judge to take to another machine, or refresh one."""
     opened, folder = open_session(session), Path(output).expanduser()
-    check_session_output(opened, folder)
+    check_outside_sessions(folder, [opened])
     return Result.of(overview(packets.pack(opened, judge, folder)))
 
 

@@ -15,14 +15,12 @@ from typer.core import TyperGroup
 
 import adjudica
 from adjudica.api.options import Option, SessionName, option_of
-from adjudica.base.outputs import check_outputs
 from adjudica_tui.commands.forms import FORMS
 from adjudica_tui.console import progress_bar
 
 Handler = Callable[..., None]
 """Is given an `Invocation`, and then any options of its own, declared as for Typer."""
-_TEXTS = ("documents", "covered")
-"""In a folder that is given as one of these, only the .txt files are inputs."""
+_OTHER_OUTPUTS = ("unmatched", "set_aside")
 
 
 @dataclass(frozen=True)
@@ -42,11 +40,18 @@ class Invocation:
         with progress_bar() as progress:
             return self.function(*positional, **arguments, progress=progress)
 
-    def check_output(self, output: Path | None, *other_inputs: Path | None) -> None:
-        """Refuse to write on a file that the arguments name."""
-        files = {name: value for name, value in self.arguments.items() if name not in _TEXTS}
-        texts = [self.arguments.get(name) for name in _TEXTS]
-        check_outputs([output], [*_paths_in(files), *other_inputs], _paths_in(texts))
+    def check_output(self, output: Path | None, force: bool, *sessions: str | None) -> None:
+        """Refuse a report's file if it would lose something, as the arguments' files are inputs."""
+        if output is None:
+            return
+        from adjudica.api.outputs import TEXT_ARGUMENTS, check_outputs
+        from adjudica.session.folder import session_path
+
+        arguments = dict(self.arguments)
+        texts = [arguments.pop(name, None) for name in TEXT_ARGUMENTS]
+        outputs = [arguments.pop(name, None) for name in _OTHER_OUTPUTS]
+        inputs = [*map(session_path, filter(None, sessions)), *_paths_in(arguments)]
+        check_outputs([output, *outputs], inputs, [*_paths_in(texts)], force=force)
 
 
 @dataclass(frozen=True)

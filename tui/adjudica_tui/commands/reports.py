@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from adjudica.api import options
 from adjudica.base.text import plural
-from adjudica.session.folder import session_path
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.commands.derive import DerivingGroup, Invocation, command_for
 from adjudica_tui.console import say, tell, warn
@@ -26,6 +26,7 @@ ReportOutput = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="Write here, not to the screen."),
 ]
+Force = Annotated[bool, typer.Option("--force", help=options.option_of(options.Force).help)]
 Full = Annotated[
     bool, typer.Option("--full", help="Print it all. A terminal otherwise gets the first screen.")
 ]
@@ -37,14 +38,12 @@ def report(
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
+    force: Force = False,
 ) -> None:
     """Print scores, agreement and progress. Correct at any point of a session."""
     from adjudica_tui.render.output import emit
 
-    if output:
-        from adjudica.session.exchange.exports import check_session_output
-
-        check_session_output(open_session(invocation.arguments["session"]), output)
+    invocation.check_output(output, force, invocation.arguments["session"])
     emit(invocation.run().report, format, output, full)
 
 
@@ -54,9 +53,10 @@ def agree(
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
+    force: Force = False,
 ) -> None:
     """Measure precision, recall and F1 between annotators' spans or events."""
-    _print_report(invocation, format, output, full)
+    _print_report(invocation, format, output, full, force)
 
 
 @command_for(score, "events")
@@ -65,9 +65,10 @@ def score_events(
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
+    force: Force = False,
 ) -> None:
     """Measure precision, recall and F1 of triggers or templates, and of arguments."""
-    _print_report(invocation, format, output, full)
+    _print_report(invocation, format, output, full, force)
     _announce_session(invocation, "that the gold does not match")
 
 
@@ -77,9 +78,10 @@ def score_spans(
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
+    force: Force = False,
 ) -> None:
     """Measure precision, recall and F1 of spans, also by label."""
-    _print_report(invocation, format, output, full)
+    _print_report(invocation, format, output, full, force)
 
 
 @command_for(app, "recall")
@@ -90,7 +92,7 @@ def recall(
     full: Full = False,
 ) -> None:
     """Measure how many human-coded events each system, and each other human, finds."""
-    _print_report(invocation, format, output, full)
+    _print_report(invocation, format, output, full, invocation.arguments["force"])
     for path in filter(None, map(invocation.arguments.get, ("unmatched", "set_aside"))):
         tell(f"Wrote {path}")
     _announce_session(invocation, "that no human coded")
@@ -98,13 +100,16 @@ def recall(
 
 @command_for(app, "inspect")
 def inspect(
-    invocation: Invocation, format: ReportFormat = None, output: ReportOutput = None
+    invocation: Invocation,
+    format: ReportFormat = None,
+    output: ReportOutput = None,
+    force: Force = False,
 ) -> None:
     """Say what a file is, show how it is read, and print a command to go on with."""
     from adjudica_tui.render.output import emit, resolve_format
 
     format = resolve_format(format, output)
-    invocation.check_output(output)
+    invocation.check_output(output, force)
     result = invocation.run()
     warn(*result.warnings)
     if output or format != "table" or not result["command"]:
@@ -118,12 +123,12 @@ def inspect(
 
 
 def _print_report(
-    invocation: Invocation, format: ReportFormat, output: ReportOutput, full: Full
+    invocation: Invocation, format: ReportFormat, output: ReportOutput, full: Full, force: bool
 ) -> None:
     from adjudica_tui.render.output import emit, resolve_format
 
     format, matcher = resolve_format(format, output), invocation.arguments.get("matcher")
-    invocation.check_output(output, session_path(matcher) if matcher else None)
+    invocation.check_output(output, force, matcher)
     result = invocation.run()
     emit(result.report, format, output, full, result.warnings)
 

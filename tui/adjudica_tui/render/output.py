@@ -61,7 +61,7 @@ def emit(
     if output:
         from adjudica.base.outputs import atomic_file
 
-        with atomic_file(output) as temporary:
+        with atomic_file(output, private=True) as temporary:
             temporary.write_text(_render_text(report, format), encoding="utf-8")
         tell(f"Wrote {output}")
     elif format != "table":

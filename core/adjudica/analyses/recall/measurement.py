@@ -55,11 +55,16 @@ class Measurement:
         return find_unmatched(self.loaded, self.comparisons[self.options.criterion])
 
     def write_unmatched(self, path: Path) -> None:
-        write_table(path, UnmatchedEvent.__struct_fields__, map(astuple, self.unmatched))
+        write_table(
+            path, UnmatchedEvent.__struct_fields__, map(astuple, self.unmatched), private=True
+        )
 
     def write_set_aside(self, path: Path) -> None:
         write_table(
-            path, SET_ASIDE_COLUMNS, set_aside_rows(self.loaded.connection, self.loaded.files)
+            path,
+            SET_ASIDE_COLUMNS,
+            set_aside_rows(self.loaded.connection, self.loaded.files),
+            private=True,
         )
 
     def create_session(

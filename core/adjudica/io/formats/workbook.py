@@ -1,10 +1,13 @@
 """Excel and OpenDocument workbooks: choosing among their sheets, and writing .xlsx."""
 
+import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from adjudica.base.errors import InputError, listing
@@ -98,11 +101,25 @@ def read(file: File, request: TableRequest) -> RawTable:
     return _concatenate(file, request, tables)
 
 
-def write(path: Path, table: OutputTable) -> None:
-    """Write a table as one sheet of an .xlsx file, with text that stays text."""
+@contextmanager
+def _new_workbook(path: Path) -> Iterator[Any]:
+    """Yield a workbook to fill. A full disk raises OSError, as it does for any other format."""
     import xlsxwriter
 
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    # XlsxWriter leaves its zip open after a failure, which on a file would fail again at exit.
+    packed = io.BytesIO()
+    with TemporaryDirectory() as scratch:
+        try:
+            with xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch}) as book:
+                yield book
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    path.write_bytes(packed.getvalue())
+
+
+def write(path: Path, table: OutputTable) -> None:
+    """Write a table as one sheet of an .xlsx file, with text that stays text."""
+    with _new_workbook(path) as book:
         sheet = book.add_worksheet(table.name)
         # The text format keeps 020 whole even when somebody edits the cell.
         text, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True})

@@ -125,9 +125,11 @@ def write_table(
     columns: Sequence[str],
     rows: Iterable[Sequence[object] | Mapping[str, object]],
     name: str = "rows",
+    *,
+    private: bool = False,
 ) -> None:
     """Write all of the table or none. `name` is that of the sheet, or of the TinyDB table."""
     check_ending(path)
     values = ([*map(row.get, columns)] if isinstance(row, Mapping) else row for row in rows)
-    with atomic_file(path) as draft:
+    with atomic_file(path, private=private) as draft:
         table_writers()[path.suffix.lower()](draft, OutputTable(name, columns, values))

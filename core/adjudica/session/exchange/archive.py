@@ -28,8 +28,10 @@ def write_archive(session: Session, path: Path) -> None:
     session = session.latest()
     copies = unread_copies(session)
     files += [file for batch in session.batches for file in _walk(batch, copies)]
-    with atomic_file(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-        draft.chmod(0o600)
+    with (
+        atomic_file(path, private=True) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
         archive.mkdir("journals", 0o700)
         for journal, data in journals.items():
             archive.writestr(f"journals/{journal.name}", data)

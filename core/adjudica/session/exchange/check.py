@@ -11,7 +11,7 @@ from adjudica.session.ledger import MERGES, Ledger, is_journal_copy, journal_fil
 from adjudica.session.records import Record
 from adjudica.session.study import load_study
 from adjudica.store.disk import read_bytes, read_sealed, sync, unseal, writing
-from adjudica.store.journal import MODE, JournalReader, lock_journal, set_aside
+from adjudica.store.journal import JournalReader, lock_journal, set_aside
 
 
 def unread_copies(session: Session) -> dict[Path, Path]:
@@ -131,7 +131,6 @@ def repair(session: Session) -> dict[Path, int]:
                 moved[set_aside(path, b"\n".join(bad))] = len(bad)
             with atomic_file(path) as draft:
                 draft.write_bytes(b"".join(line + b"\n" for line in lines if unseal(line)))
-                draft.chmod(MODE)
                 sync(draft)
         finally:
             lock.release()

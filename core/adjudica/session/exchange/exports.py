@@ -1,21 +1,17 @@
 """Exporting a session's items, decisions, history, gold and training examples as tables."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import cast
 
 from msgspec import to_builtins
 
 from adjudica.base.errors import InputError, SessionError, listing
-from adjudica.io.folders import walk_folder
 from adjudica.session import team
-from adjudica.session.batches import ALSO_READ
 from adjudica.session.folder import Session
 from adjudica.session.kind import Kind
 from adjudica.session.records import Answer, Change, Item
 from adjudica.session.results import ExportRow, ExportTable, Results
 from adjudica.session.study import Outcome, Study, load_study
-from adjudica.store.disk import read_sealed
 
 
 def export_table(
@@ -43,7 +39,7 @@ def items_table(session: Session, results: Results, judge: str | None = None) ->
     kind = session.kind
     if judge:
         assigned = session.items_of(session.judge_named(judge, or_machine=True))
-        return ExportTable(_item_columns(session), [_item_row(kind, item) for item in assigned])
+        return ExportTable(item_columns(session), [_item_row(kind, item) for item in assigned])
     whose = results.whose(session) if results.whose else {}
     rows = [
         {
@@ -55,14 +51,14 @@ def items_table(session: Session, results: Results, judge: str | None = None) ->
     ]
     if repeats := session.key.repeats:
         rows = [{**row, "repeat_of": repeats.get(str(row["item"]))} for row in rows]
-    return ExportTable(list(rows[0]) if rows else _item_columns(session), rows)
+    return ExportTable(list(rows[0]) if rows else item_columns(session), rows)
 
 
 def decisions_table(study: Study, judge: str | None = None) -> ExportTable:
     """List each judge's current verdicts, in the columns that an import reads."""
     judge = judge and study.session.judge_named(judge, or_machine=True)
     rows = [
-        {"item": item, "judge": who, **_answer_row(study.session.kind, answer)}
+        {"item": item, "judge": who, **answer_row(study.session.kind, answer)}
         for item in study.session.items
         if (outcome := study.touched.get(item))
         for who, answer in {**outcome.answers, **outcome.machines}.items()
@@ -92,10 +88,10 @@ def gold_table(study: Study) -> ExportTable:
     """List the items whose verdict is settled, by a ruling or by all of their judges."""
     kind = study.session.kind
     rows = [
-        _item_row(kind, outcome.item, {**_answer_row(kind, answer), "basis": _basis(outcome)})
+        _item_row(kind, outcome.item, {**answer_row(kind, answer), "basis": _basis(outcome)})
         for outcome, answer in _settled_answers(study)
     ]
-    columns = _item_columns(study.session, *_answer_columns(kind), "basis")
+    columns = item_columns(study.session, *_answer_columns(kind), "basis")
     return ExportTable(columns, rows)
 
 
@@ -142,7 +138,8 @@ def _basis(outcome: Outcome) -> str:
     return "agreement" if len(outcome.answers) > 1 else "one judge"
 
 
-def _item_columns(session: Session, *extra: str) -> list[str]:
+def item_columns(session: Session, *extra: str) -> list[str]:
+    """Return the columns of a blind list of items, with any `extra` ones in their place."""
     if not (item := next(iter(session.items.values()), None)):
         return ["item", "doc_id", "text", *extra]
     return list(_item_row(session.kind, item, dict.fromkeys(extra)))
@@ -157,33 +154,6 @@ def _answer_columns(kind: Kind) -> list[str]:
     return ["verdict", *kind.details, "note"]
 
 
-def _answer_row(kind: Kind, answer: Answer) -> ExportRow:
+def answer_row(kind: Kind, answer: Answer) -> ExportRow:
+    """Return an answer in the columns that an import reads."""
     return {name: kind.cell(getattr(answer, name)) for name in _answer_columns(kind)}
-
-
-def check_session_output(session: Session, output: Path) -> None:
-    """Refuse an output that is inside the session or is one of its inputs.
-
-    A slip of the shell's completion must not overwrite a journal or show judges the key.
-    """
-    target = output.resolve()
-    if target.is_relative_to(session.path.resolve()):
-        raise InputError("this is inside the session.", path=output, remedy="Write it elsewhere.")
-    if not target.is_file() or not session.is_owned or session.packet_for:
-        return
-    inputs = [*(entry.path for entry in session.key.inputs), *_also_read(session)]
-    if any(_contains_file(Path(path), target) for path in inputs):
-        remedy = "Choose another name."
-        raise InputError("the session was built from this file.", path=output, remedy=remedy)
-
-
-def _also_read(session: Session) -> list[str]:
-    lists = (batch / ALSO_READ for batch in session.batches)
-    return [path for file in lists if file.exists() for path in read_sealed(file, list[str])]
-
-
-def _contains_file(source: Path, target: Path) -> bool:
-    """Return whether a source is or holds the target, which in a folder may be through a link."""
-    if target.is_relative_to(source.resolve()):
-        return True
-    return source.is_dir() and any(file.resolve() == target for file in walk_folder(source))

@@ -1,23 +1,24 @@
 """Taking in decisions made elsewhere: all rows or none."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.text import plural
-from adjudica.io.cells import parse_boolean
-from adjudica.io.common.tables import Field
 from adjudica.io.files import File
-from adjudica.io.tables.rows import read_rows
 from adjudica.session.author import Author
+from adjudica.session.exchange.sheets import Sheet, find_misnamed, parse_answer, read_sheet
 from adjudica.session.folder import Session
 from adjudica.session.kind import ImportRow, Kind
-from adjudica.session.ledger import ALL_JOURNALS, IMPORTS
-from adjudica.session.records import Answer, Decision, Item, stamp
+from adjudica.session.ledger import ALL_JOURNALS, IMPORTS, Ledger
+from adjudica.session.records import Answer, Decision, stamp
+
+_NO_COLUMN = "-"
+"""The header by which --column says that no other column holds a field."""
 
 
 class Imported(NamedTuple):
@@ -27,7 +28,6 @@ class Imported(NamedTuple):
     replaced: int
     unchanged: int
     without_verdict: int
-    diagnostics: Sequence[Diagnostic] = ()
 
 
 def import_decisions(
@@ -36,24 +36,25 @@ def import_decisions(
     """Validate every row of a table of verdicts, and then store them all in one write."""
     session.require_owner()
     judge = None if judge is None else session.judge_named(judge, or_machine=True)
-    fields = [
-        Field("item", ("item_id",), required=True),
-        Field("judge"),
-        Field("verdict", ("decision", "judgment", "judgement", "answer", "correct"), required=True),
-        *map(Field, session.kind.details + session.kind.also_imported),
-        Field("note", ("notes", "comment")),
+    stated = {name: header for name, header in (columns or {}).items() if header != _NO_COLUMN}
+    kind, path, sheet = session.kind, file.path, read_sheet(file, session, stated)
+    _check_columns(session, path, sheet, settled=(columns or {}).keys())
+    ledger = Ledger(session)
+    # A document's blank cell may be an oversight too, as it takes the place of all its events.
+    doubtful = [
+        name
+        for name in kind.details
+        if (kind.joins_parts or name in sheet.absent) and (columns or {}).get(name) != _NO_COLUMN
     ]
     answers: dict[tuple[str, str], Answer] = {}
-    blank, has_details = 0, False
-    path = file.path
-    for line, cells in read_rows(file, fields, columns):
+    for line, cells, _ in sheet.rows:
         if not cells["verdict"]:
-            blank += 1
             continue
-        has_details |= any(cells[name] for name in session.kind.details)
         try:
             item, who = _parse_item_and_judge(session, cells, judge)
-            answer = _parse_answer(session.kind, session.items[item], cells)
+            answer = parse_answer(kind, session.items[item], cells)
+            unstated = [name for name in doubtful if not cells[name]]
+            answer = _keep_details(kind, answer, ledger.answer(item, who), unstated)
             if answers.setdefault((item, who), answer) != answer:
                 raise InputError(
                     f"an earlier row gives {who} another verdict on {item}.",
@@ -67,8 +68,8 @@ def import_decisions(
     if judge:
         _check_assigned_to(session, path, judge, [item for item, _ in answers])
     rows = ((item, who, answer) for (item, who), answer in answers.items())
-    diagnostics = [] if has_details else _diagnose_empty_columns(session.kind)
-    return store_decisions(session, rows)._replace(without_verdict=blank, diagnostics=diagnostics)
+    blank = sum(not row.cells["verdict"] for row in sheet.rows)
+    return store_decisions(session, rows)._replace(without_verdict=blank)
 
 
 def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer]]) -> Imported:
@@ -92,23 +93,46 @@ def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer
     return Imported(len(records) - replaced, replaced, unchanged, 0)
 
 
-def _parse_answer(kind: Kind[Any, Answer], item: Item, cells: ImportRow) -> Answer:
-    if (yes := parse_boolean(cells["verdict"] or "")) is not None:
-        cells = {**cells, **kind.expand_yes_no(item, yes, cells)}
-    return kind.validate(item, replace(kind.parse(cells), note=cells["note"] or ""))
-
-
-def _diagnose_empty_columns(kind: Kind[Any, Answer]) -> list[Diagnostic]:
-    """Warn where parts are the whole answer, since a misnamed column would pass for no findings."""
-    return [
-        Diagnostic(
-            "empty-column",
-            f"No row has {name}, so each counts as read with none. If they are under another "
-            f"header, import again with --column {name}=HEADER.",
-            "--column",
+def _check_columns(session: Session, path: Path, sheet: Sheet, settled: Collection[str]) -> None:
+    """Refuse a table in which a part of the verdicts would go unread for its header."""
+    kind = session.kind
+    if misnamed := find_misnamed(session, sheet, [n for n in kind.details if n not in settled]):
+        detail, header = misnamed
+        raise InputError(
+            f"the column {header!r} seems to hold the {detail}, and would not be read.",
+            path=path,
+            remedy=f"If it does, give --column {shlex.quote(f'{detail}={header}')}. If not, give "
+            f"--column {detail}={_NO_COLUMN}. Nothing was imported.",
         )
-        for name in (kind.details if kind.joins_parts else ())
-    ]
+    for detail in kind.details if kind.joins_parts else ():
+        if detail in sheet.absent and detail not in settled:
+            raise InputError(
+                f"there is no column for {detail}, so every document would count as having none.",
+                path=path,
+                remedy=f"Say which it is with --column {detail}=HEADER, or that they have none "
+                f"with --column {detail}={_NO_COLUMN}. Nothing was imported.",
+            )
+
+
+def _keep_details(kind: Kind, answer: Answer, old: Answer, unstated: Sequence[str]) -> Answer:
+    """Return the old verdict if a row only repeats it, and refuse a row that would weaken it."""
+    if answer.verdict != old.verdict and not kind.joins_parts:
+        return answer
+    lost = {
+        name: getattr(old, name)
+        for name in unstated
+        if getattr(answer, name) in (None, ()) and getattr(old, name) not in (None, ())
+    }
+    if not lost:
+        return answer
+    if (kept := replace(answer, **lost)).judgment == old.judgment and not kind.joins_parts:
+        return kept
+    name = next(iter(lost))
+    raise InputError(
+        f"this row has no {name}, and would erase what the session has.",
+        remedy=f"Fill it in, or name its column with --column {name}=HEADER. To erase it, "
+        + ("write []." if kind.joins_parts else f"give --column {name}={_NO_COLUMN}."),
+    )
 
 
 def _check_assigned_to(session: Session, path: Path, judge: str, items: Sequence[str]) -> None:

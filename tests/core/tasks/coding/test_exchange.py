@@ -78,10 +78,16 @@ def test_a_slip_in_an_import_is_named_and_nothing_is_taken(session, given, messa
     assert not load_study(session).records
 
 
-def test_events_under_another_header_do_not_pass_for_none_in_silence(session):
-    with pytest.warns(adjudica.AdjudicaWarning, match="--column events=HEADER"):
-        finish(session, "ann", what="found", port=[SHELLING])
-    assert not finish(session, "ann", port=[]).warnings
+def test_events_under_another_header_never_pass_for_none(session):
+    finish(session, "ann", port=[SHELLING])
+    for events in ([SEIZING], []):
+        with pytest.raises(adjudica.InputError, match="--column events="):
+            finish(session, "ann", what="found", port=events)
+    with pytest.raises(adjudica.InputError, match=r"To erase it, write \[\]"):
+        finish(session, "ann", port=None)
+    assert adjudica.export(session.path, "events", judge="ann")[0]["events"] == [SHELLING]
+    finish(session, "ann", port=[])
+    assert adjudica.export(session.path, "events", judge="ann")[0]["events"] == []
 
 
 def test_with_no_judge_only_what_is_settled_goes_out(session):
