@@ -117,7 +117,7 @@ def test_an_encoding_is_asked_for_and_then_kept(cli):
     text = "doc_id,code,source,target,text\nd,042,Rząd,Sejm,Rząd odwiedził Sejm.\n"
     Path("a.csv").write_bytes((text + "e,042,Rząd,Łódź,Rząd w Łodzi.\n").encode("cp1250"))
     command = ["new", "events", "--system=a=a.csv", "--judge=ann", "--per-code=1"]
-    assert "--encoding cp1252" in cli(*command, "refused", expect=2).err
+    assert "--encoding cp1252" in cli(*command, "refused", expect=1).err
     assert cli(*command, "given", "--encoding", "cp1250").err == ""
     assert cli("extend", "given", "--per-code", "all").err == ""
     assert [row["source"] for row in adjudica.export("given", "items")] == ["Rząd", "Rząd"]
