@@ -145,6 +145,11 @@ class Call:
             encoding=arguments.get("encoding"),
             sheets=as_list(arguments.get("sheets") or ()),
             missing=None if missing is None else as_list(missing),
+            exact_ids=bool(arguments.get("exact_ids")),
+            pool_files=bool(arguments.get("pool_files")),
+            ignore_unread=bool(arguments.get("ignore_unread")),
+            top_level_codes=bool(arguments.get("top_level_codes")),
+            lost_zeros=as_list(arguments.get("lost_zeros") or ()),
             each={"": each} if isinstance(each, str) else each or {},
             roles={role: str(where) for role, where in (arguments.get("roles") or {}).items()},
             sentence_bases={

@@ -10,16 +10,20 @@ from adjudica.api.options import (
     Double,
     Each,
     Encoding,
+    ExactIds,
     ExcludeCodes,
     FirstSentences,
     HideProposal,
+    IgnoreUnread,
     Judges,
+    LostZeros,
     MarkLabels,
     Missing,
     Model,
     OnProgress,
     OntologyName,
     Parses,
+    PoolFiles,
     Roles,
     SampleDocuments,
     Seed,
@@ -27,6 +31,7 @@ from adjudica.api.options import (
     SessionName,
     Sheets,
     SourceDocuments,
+    TopLevelCodes,
     Training,
     UnixGroup,
 )
@@ -59,6 +64,7 @@ def new_coding(
     encoding: Encoding = None,
     sheets: Sheets = (),
     missing: Missing = None,
+    exact_ids: ExactIds = False,
     progress: OnProgress = silent,
 ) -> Result:
     """Deal documents to coders, who mark the events of an ontology, or labelled spans.
@@ -100,6 +106,11 @@ def new_actors(
     encoding: Encoding = None,
     sheets: Sheets = (),
     missing: Missing = None,
+    exact_ids: ExactIds = False,
+    pool_files: PoolFiles = False,
+    ignore_unread: IgnoreUnread = False,
+    top_level_codes: TopLevelCodes = False,
+    lost_zeros: LostZeros = (),
     progress: OnProgress = silent,
 ) -> Result:
     """Have judges accept or correct the actor code of each participant in some coders' events.

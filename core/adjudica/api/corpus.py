@@ -25,17 +25,21 @@ from adjudica.api.options import (
     DroppedFile,
     Each,
     Encoding,
+    ExactIds,
     ExcludeCodes,
     ExcludeDocuments,
     FewerThan,
     FirstSentences,
     Force,
+    IgnoreUnread,
     Keywords,
     KeywordsPerCode,
+    LostZeros,
     Missing,
     OnProgress,
     OntologyName,
     OptionalGold,
+    PoolFiles,
     RareCodes,
     Roles,
     Seed,
@@ -44,6 +48,7 @@ from adjudica.api.options import (
     SourceDocuments,
     Systems,
     TableOutput,
+    TopLevelCodes,
 )
 from adjudica.api.people import covered_lists, document_lists, resolve_people
 from adjudica.api.public import public
@@ -67,6 +72,7 @@ def corpus_dedupe(
     encoding: Encoding = None,
     sheets: Sheets = (),
     missing: Missing = None,
+    exact_ids: ExactIds = False,
     progress: OnProgress = silent,
 ) -> Result:
     """Drop each document that has over 80% of its word trigrams in a longer one.
@@ -104,6 +110,11 @@ def corpus_keywords(
     encoding: Encoding = None,
     sheets: Sheets = (),
     missing: Missing = None,
+    exact_ids: ExactIds = False,
+    pool_files: PoolFiles = False,
+    ignore_unread: IgnoreUnread = False,
+    top_level_codes: TopLevelCodes = False,
+    lost_zeros: LostZeros = (),
     progress: OnProgress = silent,
 ) -> Result:
     """Find the words that make a rare code at least twice as likely in a document.
@@ -141,6 +152,7 @@ def corpus_target(
     encoding: Encoding = None,
     sheets: Sheets = (),
     missing: Missing = None,
+    exact_ids: ExactIds = False,
     progress: OnProgress = silent,
 ) -> Result:
     """Draw documents for each code by its keywords, each keyword in equal share.

@@ -16,7 +16,9 @@ from adjudica.api.options import (
     Each,
     Encoding,
     EventFiles,
+    ExactIds,
     Force,
+    IgnoreUnread,
     InspectedPath,
     Missing,
     OnProgress,
@@ -51,6 +53,8 @@ def inspect(
     encoding: Encoding = None,
     sheets: Sheets = (),
     missing: Missing = None,
+    exact_ids: ExactIds = False,
+    ignore_unread: IgnoreUnread = False,
 ) -> Result:
     """Say what a file or session is, with its counts and its first events or spans.
 
@@ -108,6 +112,8 @@ def ontology(
     encoding: Encoding = None,
     sheets: Sheets = (),
     missing: Missing = None,
+    exact_ids: ExactIds = False,
+    ignore_unread: IgnoreUnread = False,
     progress: OnProgress = silent,
 ) -> Result:
     """Write a TOML draft of the types and roles that some events have, with room for guidelines.

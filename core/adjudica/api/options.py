@@ -128,6 +128,12 @@ Missing = Annotated[
         "comma list",
     ),
 ]
+ExactIds = Annotated[
+    bool, Option("The document ids are right, though they look rounded by a spreadsheet.")
+]
+PoolFiles = Annotated[
+    bool, Option("The files under one name are parts of one output, though they share documents.")
+]
 Columns = Annotated[
     Mapping[str, str | int] | None,
     Option(
@@ -209,6 +215,21 @@ ExcludeCodes = Annotated[
         "comma list",
         "--exclude-code",
         READING,
+    ),
+]
+IgnoreUnread = Annotated[
+    bool, Option("Pass over keys that look like types, triggers or arguments.", group=READING)
+]
+TopLevelCodes = Annotated[
+    bool, Option("Where 20 could be 020 without its zero, it is 20.", group=READING)
+]
+LostZeros = Annotated[
+    Iterable[str],
+    Option(
+        "NAME's codes were saved as numbers, so 20 is 020. Repeat for more.",
+        "NAME",
+        "list",
+        group=READING,
     ),
 ]
 OntologyName = Annotated[

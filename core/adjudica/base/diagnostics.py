@@ -10,6 +10,7 @@ BLINDING_CUE = "blinding-cue"
 """The code of a diagnostic that reveals whose item is whose, which no judge may read."""
 _REVEALING = {
     "doubtful-actors": "Some actors have a name that may mean no actor.",
+    "literal-values": "Some words that often mean no value were read as values.",
     "missing-values": "Some cells were taken as missing.",
     "unhidden-items": "A judge who knows of a system's addition can tell whose some items are.",
     "unread-arguments": "Some events may have arguments that went unread.",

@@ -32,6 +32,10 @@ class InputError(AdjudicaError):
     """A file or an option cannot be used as given."""
 
 
+class AmbiguousInputError(InputError):
+    """An input can be read in ways that give different results, and an option must say which."""
+
+
 class SessionError(AdjudicaError):
     """A session is missing, in use, not the caller's, or of another format."""
 

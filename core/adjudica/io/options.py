@@ -53,6 +53,11 @@ class ReadSettings(Struct, frozen=True, kw_only=True):
     sheets: Sequence[str] | UnsetType = UNSET
     missing: Sequence[str] | UnsetType = UNSET
     encodings: Mapping[str, str] | UnsetType = UNSET
+    exact_ids: bool | UnsetType = UNSET
+    pool_files: bool | UnsetType = UNSET
+    ignore_unread: bool | UnsetType = UNSET
+    top_level_codes: bool | UnsetType = UNSET
+    lost_zeros: Sequence[str] | UnsetType = UNSET
     legacy_inputs: Sequence[str] | UnsetType = UNSET
 
 
@@ -94,6 +99,10 @@ class ReadOptions:
     """The sheets to read, each as SHEET or NAME:SHEET. A sheet's name cannot hold a colon."""
     missing: Sequence[str] | None = None
     """The words that stand for no value, if not the usual ones."""
+    exact_ids: bool = False
+    """Whether ids are as written, even if they look rounded by a spreadsheet."""
+    pool_files: bool = False
+    """Whether the files under one name are one output, even if they look like rivals."""
 
     each: Mapping[str, str] = field(default_factory=dict)
     """The path from a record to its events, by system, or "" for every system."""
@@ -105,6 +114,12 @@ class ReadOptions:
     """Set aside events after this many sentences of a document."""
     exclude_codes: Sequence[str] = ()
     """Set aside events of these codes or strata, subcodes included."""
+    ignore_unread: bool = False
+    """Whether unread keys are passed over, even if they look like types, triggers or arguments."""
+    top_level_codes: bool = False
+    """Whether a code such as 20 is itself, where nothing shows that it was not 020."""
+    lost_zeros: Sequence[str] = ()
+    """The inputs in which such a code has lost its zero."""
     ontology: Path | str | Ontology | None = None
     """A file, a built-in one's name, "auto" or a session's own. None leaves it to the codes."""
 
@@ -198,6 +213,11 @@ class ReadOptions:
             encodings={**self.encodings, **encodings},
             sheets=update.sheets or self.sheets,
             missing=self.missing if update.missing is None else update.missing,
+            exact_ids=self.exact_ids or update.exact_ids,
+            pool_files=self.pool_files or update.pool_files,
+            ignore_unread=self.ignore_unread or update.ignore_unread,
+            top_level_codes=self.top_level_codes or update.top_level_codes,
+            lost_zeros=[*self.lost_zeros, *update.lost_zeros],
             ontology=update.ontology or self.ontology,
             log=update.log,
         )
@@ -215,6 +235,11 @@ class ReadOptions:
             sheets=list(self.sheets) or UNSET,
             missing=UNSET if self.missing is None else list(self.missing),
             encodings=dict(self.encodings) or UNSET,
+            exact_ids=self.exact_ids or UNSET,
+            pool_files=self.pool_files or UNSET,
+            ignore_unread=self.ignore_unread or UNSET,
+            top_level_codes=self.top_level_codes or UNSET,
+            lost_zeros=list(self.lost_zeros) or UNSET,
             legacy_inputs=list(self.legacy_inputs) or UNSET,
         )
 

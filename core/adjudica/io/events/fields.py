@@ -59,6 +59,8 @@ def check_event_options(options: ReadOptions, names: Collection[str]) -> None:
         check_field_name(name, fields)
     for key in options.roles:
         _check_owner(key.rpartition(":")[0], names, "--role")
+    for owner in options.lost_zeros:
+        _check_owner(owner, names, "--lost-zeros")
     for owner in options.each:
         _check_owner(owner, names, "--each")
     for owner, base in options.sentence_bases.items():

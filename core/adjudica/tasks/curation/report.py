@@ -335,6 +335,8 @@ def write_gold(
         legacy_inputs=[*annotators, EVERYONE, DOCUMENTS] * (study.session.manifest.format < 3),
         sheets=settings.sheets,
         missing=settings.missing,
+        exact_ids=True,  # The copies passed these two checks when the session was made.
+        pool_files=True,
     )
     sources = {**annotators, EVERYONE: [folder / export for export in copies.exports]}
     read = load_spans(sources, options, silent)
