@@ -91,6 +91,8 @@ class SpanContext:
     """The annotator whose files are being read."""
     rejected: list[Rejected] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    bad_tags: list[Rejected] = field(default_factory=list)
+    """The rows whose tag cannot be read. Reading goes on, so that one error can list them all."""
     uncurated: set[str] = field(default_factory=set)
     """What the files hold beside the spans that are read, such as "relations" or "layer POS"."""
     curated: set[str] = field(default_factory=set)
@@ -98,6 +100,8 @@ class SpanContext:
     """
     layers: dict[str, LayerUse] = field(default_factory=dict)
     """The span layers that were met, by their full names."""
+    versions: Sequence[AnnotatedDocument] = ()
+    """For a writer: every annotator's documents, which show the layers that the originals lack."""
     unread: dict[tuple[Path, object, str], int] = field(default_factory=dict)
     """How many spans are not read: by file, place in it, and words such as "in predictions"."""
 

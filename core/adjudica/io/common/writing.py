@@ -14,14 +14,11 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, StorageError
 from adjudica.base.text import shorten
 from adjudica.io.common.offsets import BOM, WORD, normalize_ranges
-from adjudica.io.common.spans import RawSpan, RevisedDocument, TokenSpan
+from adjudica.io.common.spans import AnnotatedDocument, RawSpan, RevisedDocument, TokenSpan
 from adjudica.io.files import File
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse, Token
 from adjudica.model.span import Range, Span
-
-LabelLayers = dict[str, Counter[str | None]]
-"""How often each label is on each layer."""
 
 _MAX_NAME_BYTES = 200
 # What some system refuses, and what would make the reader pass over the file.
@@ -41,13 +38,30 @@ class Changes(NamedTuple):
     added: list[Span]
 
 
-def count_label_layers(corpus: Iterable[RevisedDocument]) -> LabelLayers:
-    """Count how often each label is on each layer in the original documents."""
-    label_layers: LabelLayers = defaultdict(Counter)
-    for original, _ in corpus:
-        for raw_span in original.spans:
-            label_layers[raw_span.label][raw_span.layer] += 1
-    return dict(label_layers)
+class LabelLayers:
+    """The layers on which the annotators have their labels."""
+
+    def __init__(self, versions: Iterable[AnnotatedDocument]) -> None:
+        self.by_label: dict[str, Counter[str]] = {}
+        self._by_span: dict[tuple[str, Range, str], str] = {}
+        for version in versions:
+            for raw_span in version.spans:
+                if layer := raw_span.layer:
+                    start, end = raw_span.ranges[0]
+                    key = version.text[start:end], (start, end), raw_span.label
+                    self._by_span.setdefault(key, layer)
+                    self.by_label.setdefault(raw_span.label, Counter())[layer] += 1
+
+    def layer_of(self, span: Span, document: Document) -> str | None:
+        """Return the layer on which somebody has this very span, or else most have its label."""
+        if span.label not in self.by_label:
+            return None
+        key = span.words(document.text), span.extent, span.label
+        return self._by_span.get(key) or self.by_label[span.label].most_common(1)[0][0]
+
+    def allows(self, label: str, layer: str | None) -> bool:
+        """Say whether a label may go on a layer: it is there already, or it is on none."""
+        return label not in self.by_label or layer in self.by_label[label]
 
 
 def diff_spans(
@@ -72,7 +86,7 @@ def diff_spans(
     }
     candidates: dict[int, list[Span]] = defaultdict(list)
     for place, new in _overlapping_pairs(old_spans, new_spans):
-        if new.label not in label_layers or raw_spans[place].layer in label_layers[new.label]:
+        if label_layers.allows(new.label, raw_spans[place].layer):
             candidates[place].append(new)
     claims: dict[Span, list[int]] = defaultdict(list)
     for place, options in sorted(candidates.items()):
@@ -138,11 +152,11 @@ def layer_for(
 ) -> str | None:
     """Choose a new span's layer: where its label is in use, or the only one, or else None."""
     names = sorted(filter(None, set(layers)))
-    if span.label in label_layers:
-        return label_layers[span.label].most_common(1)[0][0]
+    if layer := label_layers.layer_of(span, document):
+        return layer
     if span.label in names:
         return span.label
-    used = sorted({name for counts in label_layers.values() for name in counts if name})
+    used = sorted({name for counts in label_layers.by_label.values() for name in counts})
     if len(names := used or names) > 1:
         why = f"it could belong to any of the layers {', '.join(names)}"
         raise unwritable_error(document, span, why, "Curate one layer at a time with --layer")

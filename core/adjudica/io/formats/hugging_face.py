@@ -19,7 +19,6 @@ from adjudica.io.common.objects import (
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.common.writing import find_sibling
 from adjudica.io.files import File, parse_json
-from adjudica.io.formats.tags.columns import TAG_SYNTAX
 from adjudica.io.formats.tags.schemes import (
     OUTSIDE,
     TAG,
@@ -27,11 +26,14 @@ from adjudica.io.formats.tags.schemes import (
     TaggedTokens,
     ambiguous_tags_error,
     count_spans,
+    describe_bad_tag,
     is_tag,
+    passes_for_tag,
     retag_documents,
     warn_of_stray_tags,
 )
 from adjudica.io.options import options_for
+from adjudica.model.corpus import Rejected
 
 INFO = "dataset_info.json"
 """Where the datasets library keeps the names of numbered tags."""
@@ -53,19 +55,20 @@ class _TokenTable(NamedTuple):
     def names(self) -> Sequence[str] | None:
         return self.all_names.get(self.field)
 
-    def tagged(self, record: JsonObject) -> TaggedTokens:
-        words, tags = (
-            _read_words(record, self.tokens),
-            _read_tags(self.file, record, self.field, self.names),
-        )
+    def tagged(self, record: JsonObject, context: SpanContext) -> TaggedTokens:
+        """Return a row's words and tags. A row with a bad tag is reported, and has no spans."""
+        words = _read_words(record, self.tokens)
+        tags, place = _read_tags(self.file, record, self.field, self.names), f'"{self.field}"'
+        faults = [
+            f"The tag {tag} in {place} has no name. The names cover 0 to {len(self.names) - 1}."
+            if self.names and tag.removeprefix("-").isdecimal()
+            else describe_bad_tag(tag, place)
+            for tag in filterfalse(is_tag, dict.fromkeys(tags))
+        ]
         if len(words) != len(tags):
-            problem = f'There are {len(words)} tokens, and {len(tags)} tags in "{self.field}".'
-            raise self.file.error(problem, "Give one tag for each token.", record.line)
-        for tag in filterfalse(is_tag, sorted(set(tags))):
-            raise self.file.error(
-                f'{tag[:40]!r} in "{self.field}" is no tag.', TAG_SYNTAX, record.line
-            )
-        return TaggedTokens(words, tags)
+            faults.append(f"There are {len(words)} tokens, and {len(tags)} tags in {place}.")
+        context.bad_tags += (Rejected(self.file.path, record.line, fault) for fault in faults)
+        return TaggedTokens(words, [OUTSIDE] * len(words) if faults else tags)
 
 
 def fits(file: File) -> bool:
@@ -86,7 +89,7 @@ def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     count_unread_fields(records, context)
     _count_unread_tags(table, context)
     for number, record in enumerate(records, 1):
-        tagged = table.tagged(record)
+        tagged = table.tagged(record, context)
         strays += tagged.strays
         yield tagged.to_document(file.path, lambda _: None)._replace(
             line=record.line,
@@ -107,7 +110,7 @@ def rewrite(path: Path, corpus: Sequence[RevisedDocument], context: SpanContext)
             columns = options_for(context.columns, original.annotator or "")
             tables[key] = _open_table(original.file, next(iter(original.beside), None), columns)
         sources.append((tables[key], tables[key].records[original.line]))
-    tags = retag_documents(corpus, [table.tagged(record) for table, record in sources])
+    tags = retag_documents(corpus, [table.tagged(record, context) for table, record in sources])
     numbers = _tag_numbers(sources, tags, context)
     rows = []
     for (table, record), new_tags in zip(sources, tags, strict=True):
@@ -193,7 +196,7 @@ def _choose_tag_field(
     # Parts of speech are called tags too. Numbers with no names could be either.
     values: dict[str, Any] = {key: names.get(key) or first[key] for key in fields}
     fields = [
-        k for k in fields if _is_list_of(int, values[k]) or all(map(is_tag, values[k]))
+        k for k in fields if _is_list_of(int, values[k]) or all(map(passes_for_tag, values[k]))
     ] or fields
     if len(fields) > 1:
         raise ambiguous_tags_error(file, "fields of tags", fields)
@@ -222,10 +225,7 @@ def _read_tags(file: File, record: JsonObject, key: str, names: Sequence[str] | 
             "The names are on the data set's card. Dataset.to_parquet keeps them in the file.",
             record.line,
         )
-    if bad := [tag for tag in tags if not 0 <= tag < len(names)]:
-        remedy = f"The names cover 0 to {len(names) - 1}. Give one tag a word, with no padding."
-        raise file.error(f'The tag {bad[0]} in "{key}" has no name.', remedy, record.line)
-    return [names[tag] for tag in tags]
+    return [names[tag] if 0 <= tag < len(names) else str(tag) for tag in tags]
 
 
 def _read_tag_names(file: File, info: File | None) -> dict[str, Sequence[str]]:

@@ -98,6 +98,15 @@ def record_layer(type_name: str, features: Iterable[str], context: SpanContext) 
     return use
 
 
+def layers_in_use(context: SpanContext) -> dict[str, str]:
+    """Return the full name of each layer that labels were read from, with their feature."""
+    return {
+        name: label_feature(use.taken, context) or ""
+        for name, use in context.layers.items()
+        if is_selected(name, context) and (use.taken or not context.options.feature)
+    }
+
+
 def apply_layer_options(
     annotated_docs: list[AnnotatedDocument], context: SpanContext
 ) -> list[AnnotatedDocument]:

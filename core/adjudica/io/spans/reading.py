@@ -15,10 +15,10 @@ from adjudica.base.text import plural
 from adjudica.io.common.offsets import (
     normalize_ranges,
 )
-from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
+from adjudica.io.common.spans import AnnotatedDocument, LayerUse, RawSpan, SpanContext
 from adjudica.io.common.tables import check_field_name
 from adjudica.io.formats.layers import apply_layer_options
-from adjudica.io.formats.tags.schemes import TAG, TOKEN
+from adjudica.io.formats.tags.schemes import TAG, TOKEN, bad_tags_error
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.sources import EVERYONE, MemorySource, NamedSources, Source, source_path
 from adjudica.io.spans.alignment import (
@@ -51,8 +51,10 @@ from adjudica.model.span import Span
 class SpanCorpus(Corpus):
     """A corpus of spans, with what it takes to write them back into the files that they came in."""
 
-    originals: Mapping[str, AnnotatedDocument]
-    """Each document as the first annotator who has it gave it, in the order given."""
+    versions: Mapping[str, Sequence[AnnotatedDocument]]
+    """Each document as its annotators gave it. Both are in the order given."""
+    layers: Mapping[str, LayerUse]
+    """The layers of WebAnno or UIMA, by their full names."""
     uncurated: Sequence[str]
     """What else the files hold, such as relations or other layers."""
     beside: Mapping[Path, Sequence[Path]]
@@ -92,6 +94,8 @@ def load_spans(sources: NamedSources, options: ReadOptions, progress: Progress) 
             if name
             else select_named_annotators(source_docs, path, context)
         )
+    if context.bad_tags:
+        raise bad_tags_error(context.bad_tags)
     idle = find_idle_annotators(
         annotated_docs,
         {annotated.annotator or "" for annotated in annotated_docs} - set(names),
@@ -229,7 +233,8 @@ def _build_corpus(annotated_docs: Sequence[AnnotatedDocument], context: SpanCont
         tokenised={
             name for name, versions in documents.items() if any(map(is_tokenised, versions))
         },
-        originals={name: versions[0] for name, versions in documents.items()},
+        versions=dict(documents),
+        layers=context.layers,
         uncurated=sorted(context.uncurated - context.curated),
         beside={
             annotated.path: [file.path for file in annotated.beside]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,9 +40,9 @@ def write_corpus(
         raise InputError(f"There is no format {key!r}.", remedy=f"Use one of {listing(WRITERS)}.")
     if not all(_is_in_corpus(document, corpus) for document in documents):
         return _write_plain(path, documents, key)
-    places = {name: place for place, name in enumerate(corpus.originals)}
+    places = {name: place for place, name in enumerate(corpus.versions)}
     documents = sorted(documents, key=lambda document: places[document.id])
-    annotated_docs = [corpus.originals[document.id] for document in documents]
+    annotated_docs = [corpus.versions[document.id][0] for document in documents]
     input_names = dict.fromkeys(original.format_name or "a table" for original in annotated_docs)
     writable = (
         span_format
@@ -56,6 +57,8 @@ def write_corpus(
     if not key and input_format and input_format.rewrite:
         context = SpanContext(options, TextLookup(options).find)
         context.columns = dict(options.columns)  # Everyone's, as the originals may be anyone's.
+        context.layers = dict(corpus.layers)
+        context.versions = list(chain(*corpus.versions.values()))
         with _atomic_output(path, input_format) as draft:
             input_format.rewrite(
                 draft, list(map(_onto_original, annotated_docs, documents)), context

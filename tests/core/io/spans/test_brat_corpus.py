@@ -146,3 +146,15 @@ def test_numbered_documents_are_no_annotators(tmp_path):
     write(tmp_path, {"d_1.ann": "", "d_1.txt": "One.", "d_2.ann": "", "d_2.txt": "Two."})
     with pytest.raises(InputError, match="no annotator's sub-folder"):
         read_export(tmp_path)
+
+
+@pytest.mark.parametrize("label", ["Protest/Blockade", "Life.Die", "Grève"])
+def test_a_label_that_brat_rejects_is_refused_unless_it_came_from_brat(tmp_path, label):
+    record = {"doc_id": "d", "text": STORY, "spans": [{"start": 0, "end": 3, "label": label}]}
+    files = {"d.jsonl": lines(record), "d.txt": STORY, "d.ann": "T1\tA.b 0 3\tAnn\n"}
+    write(tmp_path, files)
+    with pytest.raises(InputError, match=f"Rename '{label}'"):
+        export(read_each(tmp_path / "d.jsonl"), tmp_path, key="brat")
+    with pytest.raises(InputError, match=f"Rename '{label}'"):
+        curated(tmp_path / "d.ann", ("Bo", label))
+    assert curated(tmp_path / "d.ann", ("Bo", "A.b"))[0].endswith("\tA.b 12 14\tBo\n")

@@ -284,7 +284,8 @@ def records(draw, gaps):
     text = "".join(word + space for word, space in pairs)
     point = st.sampled_from([at for at, letter in enumerate(text) if letter.strip()])
     edges = st.lists(point, min_size=2, max_size=4 if gaps else 2).map(sorted)
-    label = st.sampled_from(["A", "b_c", "x|[1];*->\\t", "é🌧"])
+    # Of the two formats, brat alone holds gaps, and WebAnno alone any label.
+    label = st.sampled_from(["A", "b_c", *(["d-1"] if gaps else ["x|[1];*->\\t", "é🌧"])])
     versions = st.lists(st.tuples(edges, label), max_size=6)
     return [
         {

@@ -29,7 +29,7 @@ def read(path, options=PLAIN):
 
 
 def written(folder, key, *documents):
-    originals = {d.id: AnnotatedDocument(d.text, [], folder) for d in documents}
+    originals = {d.id: [AnnotatedDocument(d.text, [], folder)] for d in documents}
     write_corpus(
         folder / OUT[key],
         documents,
@@ -39,7 +39,8 @@ def written(folder, key, *documents):
             documents={},
             rejected=(),
             diagnostics=(),
-            originals=originals,
+            versions=originals,
+            layers={},
             uncurated=(),
             beside={},
         ),

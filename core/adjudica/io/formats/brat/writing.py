@@ -1,7 +1,7 @@
 """Writing brat files, afresh or over an annotator's own."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from adjudica.base.errors import listing
 from adjudica.io.common.offsets import place_spans
 from adjudica.io.common.spans import RevisedDocument, SpanContext
 from adjudica.io.common.writing import (
+    LabelLayers,
     describe_span,
     diff_spans,
     encode_like,
@@ -20,6 +21,7 @@ from adjudica.io.common.writing import (
 from adjudica.io.files import File
 from adjudica.io.formats.brat.reading import (
     KINDS,
+    NAME,
     OTHER_ANNOTATION,
     UNCUT,
     format_ranges,
@@ -31,10 +33,12 @@ from adjudica.model.document import Document
 from adjudica.model.span import Span
 
 _UNLABELLED = "Span"
+_LABEL = re.compile("[A-Za-z0-9_-]*")
 
 
 def write(folder: Path, documents: Sequence[Document]) -> None:
     """Write each document as a .ann and a .txt file, with an annotation.conf of the labels."""
+    _check_labels(documents, ())
     for document in documents:
         spans = {f"T{number}": span for number, span in enumerate(sorted(document.spans), 1)}
         span_lines = [_format_span(name, span, document) for name, span in spans.items()]
@@ -52,6 +56,11 @@ def write(folder: Path, documents: Sequence[Document]) -> None:
 
 def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContext) -> None:
     """Write the gold into copies of the original files, and keep every other line as it is."""
+    from_brat = [version for version in context.versions if version.format_name == NAME]
+    _check_labels(
+        [document for _, document in corpus],
+        {raw_span.label for version in from_brat for raw_span in version.spans},
+    )
     settings: dict[Path, File] = {}
     for revised in corpus:
         original, document = revised
@@ -66,6 +75,19 @@ def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContex
     context.diagnostics += _report_new_labels(corpus, settings.values())
 
 
+def _check_labels(documents: Iterable[Document], in_use: Container[str]) -> None:
+    """Refuse every label that brat would, unless the annotators' brat already has it `in_use`."""
+    refused: dict[str, tuple[Document, Span]] = {}
+    for document in documents:
+        for span in document.spans:
+            if span.label not in in_use and not _LABEL.fullmatch(span.label):
+                refused.setdefault(span.label, (document, span))
+    for document, span in refused.values():
+        why = "a label in brat holds only the letters A to Z, digits, _ and -"
+        remedy = f"Rename {listing(map(repr, refused), 40)}"
+        raise unwritable_error(document, span, why, remedy, "webanno or jsonl")
+
+
 def _revise_file(file: File, revised: RevisedDocument, context: SpanContext) -> str:
     original, document = revised
     lines = dict(enumerate(re.findall(r"[^\n]*\n|[^\n]+", file.text), 1))
@@ -74,7 +96,7 @@ def _revise_file(file: File, revised: RevisedDocument, context: SpanContext) -> 
     ]
     fitted = place_spans(original.text, written, file.path)
     raw_spans = restore_split_spans(fitted, before := list(lines.values()), original.text)
-    changed, merged, removed, added = diff_spans(raw_spans, revised, {})
+    changed, merged, removed, added = diff_spans(raw_spans, revised, LabelLayers(()))
     if not (changed or removed or added):
         return file.text
     numbers = [raw_span.line or 0 for raw_span in raw_spans]
@@ -209,9 +231,6 @@ def _report_new_labels(
 
 
 def _format_span(name: str, span: Span, document: Document) -> str:
-    if re.search(r"\s", span.label):
-        why = "a label in brat holds no white space"
-        raise unwritable_error(document, span, why, "Rename the label", "webanno or jsonl")
     ranges = split_at_line_breaks(span.ranges, document.text) or span.ranges
     quote = " ".join(document.text[start:end] for start, end in ranges).replace("\n", " ")
     return f"{name}\t{span.label or _UNLABELLED} {format_ranges(ranges)}\t{quote}"

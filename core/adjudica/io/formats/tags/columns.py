@@ -4,7 +4,7 @@ import csv
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -20,26 +20,30 @@ from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import (
     OUTSIDE,
     TAG,
+    TAG_SYNTAX,
     TOKEN,
     TaggedTokens,
     TagScheme,
     ambiguous_tags_error,
     count_spans,
+    describe_bad_tag,
     encode_tags,
     is_tag,
+    passes_for_tag,
     retag_documents,
     to_flat_token_spans,
     warn_of_stray_tags,
 )
 from adjudica.io.options import options_for
+from adjudica.model.corpus import Rejected
 from adjudica.model.document import Document
+from adjudica.text.lookalikes import skeleton
 
 DOCUMENT_START = "-DOCSTART-"
-TAG_SYNTAX = "A tag is O, or B, I, E, S, L or U, alone or with a hyphen and a label, as in B-PER."
 _SAMPLE_LINES, _SAMPLE_ROWS = 2000, 60
 _WORD = re.compile(r"[^ \t\r\n]+")
 _TOKEN_HEADERS = ("token", "tokens", "word", "words", "form", "text")
-_MISSPELT = re.compile(r"[o0]|[BIESLU][-_].*|[bi]-.*")
+_MISSPELT = re.compile(r"o|[BIESLU][-_].*|[bil1]-.*")
 
 # What a spreadsheet makes of a token with a quote or a comma. Any other quote is a token's own.
 _QUOTED = re.compile(r'"(?=.*[",].*")((?:[^"]|"")+)"')
@@ -104,6 +108,8 @@ class TagRows(NamedTuple):
     tagged: TaggedTokens
     other_lines: list[int]
     """For each line that is no token, how many tokens came before it."""
+    faults: list[Rejected]
+    """The rows that have no tag to read, which count as no token."""
 
     def line_of(self, token: int) -> int:
         """Return the line on which a token stands."""
@@ -121,7 +127,7 @@ def fits(file: File) -> bool:
         return False
     tags = [tag for row in layout.rows for n, tag in enumerate(row) if n in layout.tags]
     # Prose and tables have lone capitals too.
-    is_plain = any(tag == OUTSIDE or tag[1:2] == "-" for tag in tags)
+    is_plain = any(tag == OUTSIDE or tag[1:2] == "-" for tag in map(skeleton, tags))
     is_pairs = bool(tags) and layout.tabbed and layout.width == 2
     return (is_pairs or (is_plain and (layout.tabbed or len(tags) > 1))) and not layout.has_offsets
 
@@ -129,6 +135,7 @@ def fits(file: File) -> bool:
 def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     rows = _read_rows(file, context.columns)
     layout = rows.layout
+    context.bad_tags += rows.faults
     other_columns = set(range(layout.width)) - {rows.token, rows.tag}
     context.uncurated |= {f"column {layout.name(column)}" for column in other_columns}
     context.curated.add(f"column {layout.name(rows.tag)}")
@@ -180,13 +187,24 @@ def detect_layout(file: File) -> TagLayout:
     rows = [_split_line(line, tabbed) for line in lines]
     rows = [row for row in rows if not row[0].startswith("#") or any(map(is_tag, row))]
     [(width, _)] = Counter(map(len, rows)).most_common(1) or [(0, 0)]
-    counts = Counter(n for row in rows for n, cell in enumerate(row[:width]) if is_tag(cell))
-    tags = sorted(n for n, count in counts.items() if 2 * count > len(rows) - 1 and width > 1)
+    tags = _tag_columns(rows, width, is_tag) or _tag_columns(rows, width, passes_for_tag)
     tags = [n for n in tags if n] or tags  # A first column of "I" and "O" may be words.
     tops = [cell for n, cell in enumerate(rows[0]) if n in tags or not tags] if rows else []
-    if tops and not any(is_tag(cell) or _MISSPELT.fullmatch(cell) for cell in tops):
+    if tops and not any(passes_for_tag(cell) or _MISSPELT.fullmatch(cell) for cell in tops):
         return TagLayout(tabbed, width, rows[0], tags, rows[1:])
     return TagLayout(tabbed, width, (), tags, rows)
+
+
+def _tag_columns(
+    rows: Sequence[Sequence[str]], width: int, accepts: Callable[[str], bool]
+) -> list[int]:
+    """Return the columns in which most cells are accepted. Zeros alone are numbers."""
+    columns = ([row[n] for row in rows if n < len(row) and accepts(row[n])] for n in range(width))
+    return [
+        n
+        for n, tags in enumerate(columns)
+        if width > 1 and 2 * len(tags) >= len(rows) and set(tags) - {"0"}
+    ]
 
 
 def _choose_columns(file: File, layout: TagLayout, columns: Mapping[str, str]) -> tuple[int, int]:
@@ -218,6 +236,7 @@ def _read_rows(file: File, columns: Mapping[str, str]) -> TagRows:
     tags: list[str] = []
     breaks: list[int] = []
     other_lines: list[int] = []
+    faults: list[Rejected] = []
     seen_tags: dict[str, str] = {}
     for line in text.split("\n"):
         cells = line.split(separator)
@@ -228,11 +247,10 @@ def _read_rows(file: File, columns: Mapping[str, str]) -> TagRows:
             and (word := cells[token])
             and word != DOCUMENT_START
         ):
-            row = (
-                _parse_row(file, line, len(words) + len(other_lines) + 1, layout, token, tag)
-                if line
-                else ()
-            )
+            row = _parse_row(line, layout, token, tag) if line else ()
+            if isinstance(row, str):
+                faults.append(Rejected(file.path, len(words) + len(other_lines) + 1, row))
+                row = None
             if not row:
                 other_lines.append(len(words))
                 breaks += [len(words)] * (row is not None)
@@ -242,7 +260,7 @@ def _read_rows(file: File, columns: Mapping[str, str]) -> TagRows:
         tags.append(row_tag)
     if '""' in text or ',"' in text or '",' in text:
         words = [_unquote_token(word) if word[:1] == '"' else word for word in words]
-    return TagRows(layout, token, tag, TaggedTokens(words, tags, breaks), other_lines)
+    return TagRows(layout, token, tag, TaggedTokens(words, tags, breaks), other_lines, faults)
 
 
 def _count_column_spans(file: File, layout: TagLayout, column: int) -> int:
@@ -307,24 +325,24 @@ def _guess_token_column(layout: TagLayout, tag: int) -> int:
 
 
 def _parse_row(
-    file: File, line: str, number: int, layout: TagLayout, token: int, tag: int
-) -> tuple[str, str] | tuple[()] | None:
-    """Return a word and its tag, () where a sentence ends, or None for a line to skip."""
+    line: str, layout: TagLayout, token: int, tag: int
+) -> tuple[str, str] | tuple[()] | str | None:
+    """Return a word and its tag, () where a sentence ends, what is wrong, or None to skip it."""
     cells = _split_line(line, layout.tabbed)
     if not line.strip() or DOCUMENT_START in (cells[0], *cells[token : token + 1]):
         return ()
     is_whole = len(cells) > max(token, tag) if "\t" in line else len(cells) == layout.width
     if is_whole and is_tag(cells[tag]):
         return (cells[token], cells[tag]) if cells[token] or cells[tag] != OUTSIDE else ()
-    if line.startswith("#") or cells == layout.header:
+    # A hashtag's row with a bad tag is no comment, but "# page 0" is.
+    is_row = (
+        is_whole and ("\t" in line or not cells[tag].isdecimal()) and passes_for_tag(cells[tag])
+    )
+    if (line.startswith("#") and not is_row) or cells == layout.header:
         return None
     if not is_whole:
-        remedy = "Give each token a line with all columns. If tokens hold spaces, use tabs."
-        problem = f"The rows have {layout.width} columns, and this one has {len(cells)}."
-        raise file.error(problem, remedy, number)
-    raise file.error(
-        f"{cells[tag][:40]!r} in column {layout.name(tag)} is no tag.", TAG_SYNTAX, number
-    )
+        return f"The rows have {layout.width} columns, and this one has {len(cells)}."
+    return describe_bad_tag(cells[tag], f"column {layout.name(tag)}")
 
 
 def _unquote_token(word: str) -> str:

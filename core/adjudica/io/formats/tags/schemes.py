@@ -20,9 +20,11 @@ from adjudica.io.common.spans import (
 )
 from adjudica.io.common.writing import refuse_overlap, to_token_spans, unsupported_error
 from adjudica.io.files import File
+from adjudica.model.corpus import Rejected
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
+from adjudica.text.lookalikes import name_lookalikes, skeleton
 
 OUTSIDE = "O"
 _TAG = re.compile(r"O|[BIESLU](?:-\S.*)?")
@@ -30,7 +32,10 @@ _TAG = re.compile(r"O|[BIESLU](?:-\S.*)?")
 TAG, TOKEN = "tag", "token"
 """The fields of --column."""
 
+TAG_SYNTAX = "A tag is O, or B, I, E, S, L or U, alone or with a hyphen and a label, as in B-PER."
 _NAME = "tag columns"
+_MOST_LISTED = 200
+_MISTYPED_I = re.compile("^[l1](?=-)")
 
 
 class TagScheme(Enum):
@@ -85,6 +90,42 @@ class TaggedTokens:
 def is_tag(cell: str) -> bool:
     """Say whether a cell is a tag in any of the schemes."""
     return _TAG.fullmatch(cell) is not None
+
+
+def passes_for_tag(cell: str) -> bool:
+    """Say whether a cell is a tag, or would be one but for look-alike characters."""
+    return is_tag(cell) or (len(cell) < 100 and is_tag(skeleton(cell)))
+
+
+def describe_bad_tag(cell: str, place: str) -> str:
+    """Say that a cell is no tag, and name any character in it that only looks right."""
+    problem, prefix = f"{cell[:40]!r} in {place} is no tag", skeleton(cell)[:2]
+    if _MISTYPED_I.match(cell):
+        twin = "digit one" if cell[0] == "1" else "small letter l"
+        return f"{problem}: it has the look-alike {twin} in place of I."
+    # A label may well be in another script, so only the letter and its hyphen are looked at.
+    twins = name_lookalikes(cell if len(prefix) < 2 else cell[:2], prefix)
+    return f"{problem}: it has {twins}." if twins and passes_for_tag(cell) else f"{problem}."
+
+
+def bad_tags_error(faults: Sequence[Rejected]) -> InputError:
+    """Return one error that lists every bad tag with its file and lines."""
+    lines: dict[tuple[Path, str], dict[int, None]] = {}
+    for path, line, reason in faults:
+        lines.setdefault((path, reason), {}).update(dict.fromkeys([line] if line else []))
+    rows = [
+        f"{path}{', line' * bool(numbers)}{'s' * (len(numbers) > 1)} "
+        f"{listing(numbers, _MOST_LISTED)}".rstrip()
+        + f": {reason}"
+        for (path, reason), numbers in lines.items()
+    ]
+    path, line, problem = faults[0]
+    if (total := len(set(faults))) > 1:
+        more = [f"And {len(rows) - _MOST_LISTED:,} more."] * (len(rows) > _MOST_LISTED)
+        listed = [f"this is the first of {total:,} bad tags.", *rows[:_MOST_LISTED], *more]
+        problem = "\n".join(listed)
+    remedy = f"{TAG_SYNTAX} Each token needs one, and tabs if tokens hold spaces."
+    return InputError(problem, path=path, line=line, remedy=remedy)
 
 
 def decode_tags(tags: Sequence[str], breaks: Collection[int]) -> tuple[list[TokenSpan], int]:

@@ -13,7 +13,7 @@ XMI = SpanFormat(
     reading.read_xmi,
     fits=reading.is_xmi,
     one_document=True,
-    rewrite=partial(rewrite, ".xmi", reading.parse_xmi, XmiStore),
+    rewrite=partial(rewrite, ".xmi", reading.parse_xmi, lambda _: XmiStore),
 )
 JSON = SpanFormat(
     "UIMA JSON",
@@ -21,5 +21,5 @@ JSON = SpanFormat(
     reading.read_json_cas,
     fits=reading.is_json_cas,
     one_document=True,
-    rewrite=partial(rewrite, ".json", reading.parse_json_cas, JsonStore),
+    rewrite=partial(rewrite, ".json", reading.parse_json_cas, JsonStore.opener),
 )

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count
 from typing import Any, cast
 from xml.parsers import expat
@@ -126,8 +127,17 @@ class XmiStore:
 class JsonStore:
     """The `Store` of a CAS that was saved as JSON."""
 
-    def __init__(self, file: File, cas: Cas) -> None:
-        root = parse_json_root(file)
+    @classmethod
+    def opener(cls, files: Iterable[File]) -> Callable[[File, Cas], "JsonStore"]:
+        """Return a constructor whose stores can declare any type that one of these files does."""
+        known: dict[str, dict[str, Any]] = {}
+        for file in files:
+            for name, declaration in _declared_types(parse_json_root(file).fields).items():
+                known[name] = declaration | known.get(name, {})
+        return partial(cls, known)
+
+    def __init__(self, known_types: Mapping[str, dict[str, Any]], file: File, cas: Cas) -> None:
+        root, self._known_types = parse_json_root(file), known_types
         self._root = cast(dict[str, Any], root.fields)
         self._structures = {
             key: cast(dict[str, Any], structure.fields)
@@ -147,9 +157,27 @@ class JsonStore:
     def add(self, key: str, type_name: str) -> None:
         self._structures[key] = {"%ID": int(key), "%TYPE": type_name, "@sofa": self._sofa}
         self._added.append(int(key))
+        self._declare(type_name)
+
+    def _declare(self, type_name: str, features: Iterable[str] = ()) -> None:
+        """Add a type to %TYPES with all that it refers to, as a file lists only what it uses."""
+        types = self._root.get("%TYPES")
+        if not isinstance(types, dict) or type_name.startswith("uima."):
+            return
+        before = _declared_types(self._root).get(type_name, {})
+        declared: dict[str, Any] = {"%NAME": type_name, "%SUPER_TYPE": "uima.tcas.Annotation"}
+        declared |= self._known_types.get(type_name, {}) | before
+        if type_name not in self._known_types:
+            declared |= {name: {"%NAME": name, "%RANGE": "uima.cas.String"} for name in features}
+        if declared != before:
+            types[type_name] = declared
+            for part in (declared, *(v for v in declared.values() if isinstance(v, dict))):
+                for key in filter(part.get, ("%SUPER_TYPE", "%RANGE", "%ELEMENT_TYPE")):
+                    self._declare(str(part[key]).removesuffix("[]"))
 
     def set(self, key: str, features: Mapping[str, str]) -> None:
         fields = self._structures[key]
+        self._declare(fields["%TYPE"], features.keys() - {"begin", "end"})
         for name, value in features.items():
             fields[name] = (
                 int(value) if name in ("begin", "end") else _restore_type(value, fields.get(name))
@@ -187,6 +215,12 @@ class JsonStore:
         view["%MEMBERS"] = members + self._added
         text = json.dumps(self._root, ensure_ascii=False, indent=self._indent)
         return text.encode(errors="backslashreplace")
+
+
+def _declared_types(root: Mapping[str, object]) -> dict[str, dict[str, Any]]:
+    types = root.get("%TYPES")
+    declared = types.items() if isinstance(types, dict) else ()
+    return {name: fields for name, fields in declared if isinstance(fields, dict)}
 
 
 def _new_element(name: str, attributes: Mapping[str, str]) -> str:

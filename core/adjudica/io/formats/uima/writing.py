@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from adjudica.io.common.offsets import utf_16_converter
 from adjudica.io.common.spans import RevisedDocument, SpanContext
 from adjudica.io.common.writing import (
     LabelLayers,
-    count_label_layers,
     describe_span,
     diff_spans,
     layer_for,
@@ -25,6 +24,7 @@ from adjudica.io.formats.layers import (
     label_feature,
     label_source,
     layer_name,
+    layers_in_use,
     relabel,
 )
 from adjudica.io.formats.uima.reading import Cas, Store, Structure, read_spans
@@ -239,23 +239,29 @@ class CasDraft:
 def rewrite(
     ending: str,
     parse_cas: Callable[[File], Cas],
-    open_store: StoreOpener,
+    store_opener: Callable[[Sequence[File]], StoreOpener],
     folder: Path,
     corpus: Sequence[RevisedDocument],
     context: SpanContext,
 ) -> None:
     """Write the gold into copies of the original files, and keep all other structures."""
-    files, label_layers = (
-        [original.file for original, _ in corpus if original.file],
-        count_label_layers(corpus),
+    files = [original.file for original, _ in corpus if original.file]
+    names = {original.format_name for original, _ in corpus}
+    peers = [version for version in context.versions if version.format_name in names]
+    everyones = [version.file for version in peers if version.file]
+    label_layers, layers = (
+        LabelLayers(context.versions),
+        _usual_layers(everyones, parse_cas, context),
     )
-    layers = _usual_layers(files, parse_cas, context)
+    open_store = store_opener(everyones)
     for file, revised in zip(files, corpus, strict=True):
         content = _revise_file(
             file, parse_cas(file), open_store, revised, label_layers, layers, context
         )
         write_document(folder, revised.document.id, output_ending(file, ending), content)
-    for types in [file for original, _ in corpus for file in original.beside][:1]:
+    if type_systems := {file.path: file for version in peers for file in version.beside}:
+        # Annotators' projects may differ, and the gold can have a layer of any of them.
+        types = max(type_systems.values(), key=lambda file: _count_declared(file, layers.values()))
         write_document(folder, types.name.stem, types.name.suffix, types.read())
 
 
@@ -292,8 +298,8 @@ def _revise_file(
             successors[structure.id] = successor
     for span in added:
         if not (layer := layers.get(layer_for(span, document, label_layers, layers))):
-            why = "the first annotator's files do not show which type it has"
-            raise unwritable_error(document, span, why, "Put another annotator first")
+            why = "no annotator's files show which type it has"
+            raise unwritable_error(document, span, why, "Annotate one such span in the tool")
         draft.add(layer, span)
     names = {structure.id: describe_span(raw_span, cas.text) for structure, raw_span in pairs}
     kinds = {structure.id: f"a {layer_name(structure.type_name)}" for structure in cas.structures}
@@ -326,7 +332,14 @@ def _usual_layers(
         for structure, _ in read_spans(cas.members, cas.text, file, context):
             seen[_layer_of(structure, context)] += 1
     ranked = sorted(seen, key=lambda layer: (bool(layer.feature), seen[layer]))
-    return {layer_name(layer.type_name): layer for layer in ranked}
+    # A layer that only files of another format have is known by its name and feature alone.
+    named = [CasLayer(name, at or None, False) for name, at in layers_in_use(context).items()]
+    return {layer_name(layer.type_name): layer for layer in (*named, *ranked)}
+
+
+def _count_declared(type_system: File, layers: Iterable[CasLayer]) -> int:
+    data = type_system.read()
+    return sum(f">{layer.type_name}<".encode() in data for layer in layers)
 
 
 def _other_features(spans: Sequence[Structure], context: SpanContext) -> Iterator[tuple[str, str]]:

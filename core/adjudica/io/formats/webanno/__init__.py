@@ -1,11 +1,11 @@
 """WebAnno TSV 3, which INCEpTION writes too: a row for each token, a column for each feature."""
 
 from adjudica.io.common.contract import SpanFormat
-from adjudica.io.formats.webanno.reading import fits, read
+from adjudica.io.formats.webanno.reading import NAME, fits, read
 from adjudica.io.formats.webanno.writing import rewrite, write
 
 FORMAT = SpanFormat(
-    "WebAnno TSV",
+    NAME,
     (".tsv",),
     read,
     fits=fits,

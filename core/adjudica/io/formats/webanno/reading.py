@@ -1,7 +1,7 @@
 """Reading the text, tokens and spans of a WebAnno TSV file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from adjudica.io.common.writing import parse_from_tokens
 from adjudica.io.files import File
 from adjudica.io.formats.layers import is_selected, label_of, layer_name, record_layer
 
+NAME = "WebAnno TSV"
 SPANS, CHAINS, RELATIONS = "SP", "CH", "RL"
 _HEADER = re.compile(r"#T_(SP|CH|RL)=([^|]*)\|?(.*)")
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t([^\t]*)\t?(.*)")
@@ -203,17 +204,55 @@ def _stacked_annotations(layer: TsvLayer, row: TokenRow) -> Iterator[TsvAnnotati
     cells = row.cells[layer.first : layer.first + len(layer.columns)]
     if cells.count("_") == len(cells):
         return
-    stacks = [[] if cell == "_" else _STACKED.findall(cell) for cell in cells]
     # A number among the targets is the target's.
     targets = {at + 1 for at in layer.slots}
-    for place in range(max(map(len, stacks))):
+    stacks = [
+        _split_stack(cell, layer.kind != RELATIONS and at not in targets)
+        for at, cell in enumerate(cells)
+    ]
+    places = _stack_places(stacks, targets) if layer.kind == SPANS else None
+    places = places or [range(len(stack)) for stack in stacks]
+    columns = [dict(zip(*pair, strict=False)) for pair in zip(places, stacks, strict=True)]
+    for place in range(max(max(column, default=-1) for column in columns) + 1):
         annotation = TsvAnnotation(layer, [])
-        for at, stack in enumerate(stacks):
-            value = stack[place] if place < len(stack) else "_" if at + 1 in targets else "*"
-            if layer.kind != RELATIONS and at not in targets and (m := _NUMBERED.fullmatch(value)):
-                value, annotation.number = m[1], annotation.number or m[2]
+        for at, column in enumerate(columns):
+            value, number = column.get(place, ("_" if at + 1 in targets else "*", None))
             annotation.values.append(value)
+            annotation.number = annotation.number or number
         yield annotation
+
+
+def _split_stack(cell: str, is_numbered: bool) -> list[tuple[str, str | None]]:
+    """Return each value in a cell, with the number of its annotation if it has one."""
+    values = [] if cell == "_" else _STACKED.findall(cell)
+    matches = (_NUMBERED.fullmatch(value) if is_numbered else None for value in values)
+    return [(m[1], m[2]) if m else (v, None) for v, m in zip(values, matches, strict=True)]
+
+
+def _stack_places(
+    stacks: Sequence[Sequence[tuple[str, str | None]]], targets: Container[int]
+) -> list[Sequence[int]]:
+    """Return which of a row's spans each value belongs to, if their numbers can tell.
+
+    A writer may leave out a span that has no value in a column, so position alone would mislead.
+    """
+    numbers = [[number for _, number in stack] for stack in stacks]
+    ordered = (column for at, column in enumerate(numbers) if at not in targets)
+    fullest, *others = sorted(ordered, key=len, reverse=True)
+    spans = [
+        *fullest,
+        *dict.fromkeys(n for column in others for n in column if n and n not in fullest),
+    ]
+    if len(spans) < 2:
+        return []
+    places: list[Sequence[int]] = []
+    for at, column in enumerate(numbers):
+        if at in targets:
+            places.append(places[-1])
+        else:
+            is_told = None not in column and len(set(column)) == len(column)
+            places.append([*map(spans.index, column)] if is_told else range(len(column)))
+    return places
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -8,7 +8,6 @@ from adjudica.io.common.offsets import UTF_16, place_spans, utf_16_converter
 from adjudica.io.common.spans import RevisedDocument, SpanContext
 from adjudica.io.common.writing import (
     LabelLayers,
-    count_label_layers,
     describe_span,
     diff_spans,
     encode_like,
@@ -20,10 +19,18 @@ from adjudica.io.common.writing import (
     write_document,
 )
 from adjudica.io.files import File
-from adjudica.io.formats.layers import is_selected, label_feature, label_source, layer_name, relabel
+from adjudica.io.formats.layers import (
+    is_selected,
+    label_feature,
+    label_source,
+    layer_name,
+    layers_in_use,
+    relabel,
+)
 from adjudica.io.formats.webanno.editing import LinkEnd, TokenAddress, TsvEditor, escape_token
 from adjudica.io.formats.webanno.reading import (
     CHAINS,
+    NAME,
     RELATIONS,
     SPANS,
     TsvAnnotation,
@@ -59,17 +66,20 @@ def write(folder: Path, documents: Sequence[Document]) -> None:
 
 def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContext) -> None:
     """Write the gold into copies of the original files, and keep every other cell as it is."""
-    label_layers = count_label_layers(corpus)
+    label_layers = LabelLayers(context.versions)
     files = [original.file for original, _ in corpus if original.file]
     layers: dict[str, TsvLayer] = {}
     sources: dict[str, Counter[str | None]] = {}
-    for table in (parse_table(file.text, file) for file in files):
+    everyones = {v.path: v.file for v in context.versions if v.file and v.format_name == NAME}
+    for table in (parse_table(file.text, file) for file in everyones.values()):
         for layer in (layer for layer in table.layers if _is_curated(layer, context)):
             layers.setdefault(layer_name(layer.type_name), layer)
             taken = (
                 label_source(a.features, context) for a in layer_annotations(layer, table.rows)
             )
             sources.setdefault(layer.type_name, Counter()).update(filter(None, taken))
+    for name, feature in layers_in_use(context).items():  # Those that only UIMA's files have.
+        layers.setdefault(layer_name(name), TsvLayer(SPANS, name, (feature,), 0))
     label_features = {
         name: counts.most_common(1)[0][0] for name, counts in sources.items() if counts
     }
@@ -99,10 +109,10 @@ def _revise_file(
     changed, merged, removed, added = diff_spans(raw_spans, revised, label_layers)
     if not (changed or removed or added):
         return file.text
-    known_layers = [
-        layers.get(layer_for(new, document, label_layers, layers) or "") for new in added
+    types = [
+        layers.get(layer_for(new, document, label_layers, layers) or "", _DEFAULT_LAYER)
+        for new in added
     ]
-    types = [layer or _new_layer(context) for layer in known_layers]
     present = {layer.type_name: layer for layer in editor.table.layers}
     if missing := [layer for layer in types if layer.type_name not in present]:
         editor = TsvEditor(parse_table(_add_layers(editor.table, missing), file), original.text)
@@ -195,17 +205,6 @@ def _set_label(
         layer.type_name, annotation.features, fallback, span, document, context
     ).items():
         annotation.values[layer.features[feature]] = escape_value(value) or "*"
-
-
-def _new_layer(context: SpanContext) -> TsvLayer:
-    """Make up a layer that only other annotators used, of which just the name is known."""
-    name = context.options.layer or _DEFAULT_LAYER.type_name
-    if is_selected(_DEFAULT_LAYER.type_name, context) and label_feature(
-        _DEFAULT_LAYER.columns, context
-    ):
-        return _DEFAULT_LAYER
-    feature = (context.options.feature or "value").rpartition(":")[2]
-    return TsvLayer(SPANS, name if "." in name else f"webanno.custom.{name}", (feature,), 0)
 
 
 def _add_layers(table: TsvTable, layers: Sequence[TsvLayer]) -> str:
