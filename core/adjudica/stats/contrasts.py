@@ -29,12 +29,13 @@ from adjudica.stats.intervals import (
     sum_of_squares,
     weighted_mean,
 )
-from adjudica.stats.stratified import SKEWED, StratifiedMean, scale_weights
+from adjudica.stats.stratified import SKEWED, StratifiedMean, scale_weights, strata_not_begun
 
 WeightedSamples = Sequence[WeightedSample]
 _SPREAD = 0.15
 """The spread of the differences that the mixture expects. Tuning it to data voids the guarantee."""
 _SMALLEST_TAIL = 1e-300
+_NO_VARIANCE = float(np.finfo(float).eps)
 
 
 class Shift(NamedTuple):
@@ -170,9 +171,13 @@ def clustered_error(
     effective = max(float(loads.sum()) ** 2 / sum_of_squares(loads), 2)
     widening = critical_value(effective) / critical_value(max(documents, 2))
     variance *= 1 + (1 - doubt) * ((widening * effective / (effective - 1)) ** 2 - 1)
+    correction = sqrt(together) * float(np.abs(weights).max()) / 2
+    if variance < _NO_VARIANCE:
+        # The sample could lack this share of documents, on which the two sides differ.
+        correction = max(correction, float(loads.sum()) / 2 * (1 - TAIL ** (1 / documents)))
     return StandardError(
-        error=sqrt(max(variance, np.finfo(float).eps)),
-        correction=sqrt(together) * float(np.abs(weights).max()) / 2,
+        error=sqrt(max(variance, _NO_VARIANCE)),
+        correction=correction,
         items=len(distinct),
         documents=documents,
     )
@@ -210,7 +215,7 @@ class ShareDifference(NamedTuple):
 def difference(
     first: StratifiedMean, second: StratifiedMean, shifting: ShiftEstimator = no_shift
 ) -> ShareDifference:
-    """Compare two weighted means that have verdicts in a common stratum, by a t test.
+    """Compare two weighted means by a t test. They need not have the same strata.
 
     Residuals are taken about each stratum's pooled mean. About their own means, three right
     answers against three wrong ones would show no variance at all. But then a real gap counts as
@@ -238,7 +243,7 @@ def difference(
         expected = np.average(means, weights=weights)
         # The mix of strata varies on text like this too, which matters once most events are judged.
         mix = np.sqrt(np.minimum(1, sizes / weights)) * (means - expected)
-        means += (1 - doubt) * (weighted_mean(side.parts) - expected - mix)
+        means += (1 - doubt) * (weighted_mean(side.parts) - expected) - mix
     error = _standard_error(parts, centres.tolist(), [pool.smoothed for pool in pools], doubt)
     shift = shifting(WeightedItems.of(parts))
     known = first.covered * weighted_mean(first.parts)
@@ -349,7 +354,7 @@ def _begun_by_both(
     first: StratifiedMean, second: StratifiedMean
 ) -> tuple[StratifiedMean, StratifiedMean]:
     """Return both without the strata that either has yet to begin."""
-    waiting = {n for s in (first, second) for n, stratum in s.strata.items() if not stratum.parts}
+    waiting = strata_not_begun((first, second))
     a, b = (side.only(n for n in side.strata if n not in waiting) for side in (first, second))
     return a, b
 

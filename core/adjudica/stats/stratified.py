@@ -27,7 +27,7 @@ SKEWED = "the judged items are unlike the rest, so there are only bounds"
 _NEGLIGIBLE = 0.01
 """So small a share cannot move a value by half a point unless it differs by fifty."""
 LEAST_VERDICTS = 30
-"""A control variate needs so many verdicts to fit its slope."""
+"""A forecast needs so many verdicts, and so does the slope of a control variate."""
 
 
 class StratumSample(NamedTuple):
@@ -120,6 +120,11 @@ class StratifiedMean:
     def with_value(self, bounds: Estimate, value: float | None) -> Estimate:
         """Give bounds a point value, unless that would be biased."""
         return bounds.with_value(None if self.is_skewed else value, SKEWED)
+
+
+def strata_not_begun(means: Iterable[StratifiedMean]) -> set[Hashable]:
+    """Return the strata in which one of these means has weight, and as yet no verdict."""
+    return {name for mean in means for name, stratum in mean.strata.items() if not stratum.parts}
 
 
 def scale_weights(parts: Iterable[WeightedSample], factor: float) -> list[WeightedSample]:

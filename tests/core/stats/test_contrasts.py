@@ -32,7 +32,24 @@ def test_a_sample_does_not_differ_from_itself(right):
     same = alone(independent(right, 50))
     estimate, p = difference(same, same)
     assert p == 1
-    assert estimate.low < estimate.value == 0 < estimate.high
+    assert estimate.value == 0
+    assert -estimate.low == estimate.high == pytest.approx(1 - 0.025 ** (1 / 50), abs=1e-6)
+
+
+@pytest.mark.parametrize(("precision", "added"), [(0.4, 0.5), (0.97, 0.1), (0.97, 0.5)])
+def test_the_interval_covers_what_a_stratum_of_wrong_events_costs(precision, added):
+    random, truth, estimates = np.random.default_rng(1), precision * added / (1 + added), []
+    for _ in range(200):
+        common = WeightedSample(100, independent(random.binomial(100, precision), 100))
+        documents = np.flatnonzero(random.random(100) < added)
+        invented = WeightedSample(
+            len(documents), Sample(documents * 0.0, 100 + documents, documents)
+        )
+        sides = StratifiedMean.whole([common]), StratifiedMean.whole([common, invented])
+        estimates.append(difference(*sides).estimate)
+    assert np.mean([e.low <= truth <= e.high for e in estimates]) >= 0.93
+    spread = np.ptp(np.percentile([e.value for e in estimates], [2.5, 97.5]))
+    assert np.median(list(map(width, estimates))) < 1.5 * spread
 
 
 def test_shared_items_cancel():

@@ -13,7 +13,7 @@ from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, ReportPart, Table
 from adjudica.session.results import Credits, ExportRow, Results
 from adjudica.session.study import Outcome, Study
-from adjudica.stats.intervals import Floats, clopper_pearson, factorize, proportion
+from adjudica.stats.intervals import ENOUGH_CASES, Floats, clopper_pearson, factorize, proportion
 
 
 class Projection:
@@ -108,7 +108,9 @@ def sensitivity(study: Study, results: Results) -> ReportPart:
         if outcome.ruling and outcome.credit is not None
     ]
     share = proportion(upheld, reason="no disagreement has been ruled on")
-    holds = _ranking_holds([wrong, half, right, ruled]) if projection.doubled else None
+    # A handful of second verdicts cannot say how often the other items would be disputed.
+    is_known = projection.doubled >= max(1, min(ENOUGH_CASES, len(study.items)))
+    holds = _ranking_holds([wrong, half, right, ruled]) if is_known else None
     result = Sensitivity(
         len(projection.disputes), projection.doubled, wrong, half, right, ruled, share, holds
     )

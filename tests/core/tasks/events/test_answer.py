@@ -21,21 +21,60 @@ from tests.core.tasks.events.test_unfinished import report_of
 WRONG_SOURCE = replace(NO, reason="source")
 
 
-def test_the_answer_compares_systems_only_in_the_codes_that_both_have(tmp_path):
+def test_the_answer_compares_whole_outputs_and_then_the_codes_that_both_have(tmp_path):
     drawn = events("A", "14", 70, 30) + events("B", "14", 50, 50) + events("B", "04", 90, 10)
     found = report_of(tmp_path, drawn)
-    assert found["answer"][:3] == [
+    assert found["answer"][:4] == [
         "A is right in 70.0% (60.0 to 78.8) of its 100 events in 1 code.",
         "B is right in 70.0% (63.1 to 76.3) of its 200 events in 2 codes.",
+        "A and B score the same, but may differ by up to 11.7 points.",
         "In the 1 code that both have (14), A has 70.0% and B has 50.0%, so A is ahead of B by "
         "20.0 points (5.8 to 34.2), more than chance would give (p = 0.006).",
     ]
-    assert "No item has two verdicts" in found["answer"][3]
+    assert "No item has two verdicts" in found["answer"][4]
     answer, *_, methods = found.report.sections
     [chart] = (block for block in answer.blocks if isinstance(block, IntervalPlot))
-    assert [each.value for each in next(iter(chart.series.values())).values()] == [0.7, 0.5]
+    assert [each.value for each in next(iter(chart.series.values())).values()] == pytest.approx(
+        [0.7, 0.7]
+    )
     assert (answer.title, methods.title) == ("Answer", "Methods")
     assert "Of 300 items, 300 have been judged, by 1 judge." in found["methods"]
+
+
+def test_a_version_pays_for_the_wrong_events_of_a_type_that_it_invents(tmp_path):
+    report = report_of(tmp_path, events("AB", "04", 80, 120) + events("B", "01", 0, 200))
+    whole, shared, _ = report["comparisons"]
+    assert (whole["code"], whole["codes"], whole["difference"]["value"]) == (
+        "all",
+        ["01", "04"],
+        pytest.approx(0.2),
+    )
+    assert (shared["code"], shared["codes"], shared["p"]) == ("shared", ["04"], 1)
+    assert report["answer"][2].startswith("A is ahead of B by 20.0 points")
+    assert report.report.standing == "Ranking settled: A > B."
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "undecided", "obstacle"),
+    [(3, 3, 277, "no verdicts"), (20, 20, 243, "no verdicts"), (140, 140, 3, "too close")],
+)
+def test_systems_are_too_close_only_once_the_rest_cannot_part_them(
+    tmp_path, right, wrong, undecided, obstacle
+):
+    drawn = events("A", "04", right, wrong) + events("B", "04", right, wrong)
+    drawn += (events("A", "04", undecided=1) + events("B", "04", undecided=1)) * undecided
+    assert report_of(tmp_path, drawn)["ranking"]["obstacle"] == obstacle
+
+
+def test_a_handful_of_verdicts_forecast_nothing(tmp_path):
+    def plan(folder, right):
+        drawn = events("A", "04", right, undecided=100 - right) + events("B", "04", 0, 6, 94)
+        (tmp_path / folder).mkdir()
+        report = report_of(tmp_path / folder, drawn, {"A": {"04": 100_000}})
+        assert report["ranking"]["more_judgments"] is None
+        return [need["budget"] for need in report["systems"]["A"]["planning"]]
+
+    assert plan("begun", 6) == plan("waiting", 0)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +83,8 @@ def test_the_answer_compares_systems_only_in_the_codes_that_both_have(tmp_path):
         (events("AB", "04", undecided=3), "Nothing is judged yet"),
         (events("AB", "04", 3, 2), "A and B score the same"),
         (events("A", "04", 5, 5) + events("B", "04", 6, 4), "B is ahead of A by 10.0 points"),
-        (events("A", "04", 5) + events("B", "01", 5), "A and B cannot be compared"),
+        (events("A", "04", 9) + events("B", "01", 0, 9), "A is ahead of B by 100.0 points"),
+        (events("A", "04", 5) + events("B", "04", undecided=5), "A and B cannot be compared"),
         (events("A", "04", 5, undecided=5), "Provisional: 50% of the draw is judged."),
         ([Event("A", "04", (GARBLED,))], "A has no precision: every judged item is garbled."),
     ],
@@ -57,14 +97,15 @@ def test_an_unfinished_answer_names_the_shared_codes_that_are_not_begun_too(tmp_
     drawn = events("A", "04", 7, 3) + events("B", "04", 5, 5) + events("B", "01", 5)
     answer = report_of(tmp_path, drawn + events("AB", "14", undecided=4))["answer"]
     assert answer[0].startswith("So far A is right in 70.0%")
-    assert answer[2].startswith("In the 2 codes that both have (04, 14), ")
+    assert answer[3].startswith("In the 2 codes that both have (04, 14), ")
 
 
 def test_two_systems_with_the_same_codes_are_compared_without_a_list_of_them(tmp_path):
     drawn = events("A", "04", 9, 1) + events("B", "04", 7, 3) + events("C", "04", 2, 8)
     answer = report_of(tmp_path, drawn + events("C", "01", 1, 4))["answer"]
     assert answer[3].startswith("A is ahead of B by 20.0 points")
-    assert answer[4].startswith("In the 1 code that both have (04), B has 70.0% and C has 20.0%")
+    assert answer[4].startswith("B is ahead of C by 50.0 points")
+    assert answer[5].startswith("In the 1 code that both have (04), B has 70.0% and C has 20.0%")
 
 
 @pytest.mark.parametrize(

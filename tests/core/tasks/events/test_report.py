@@ -70,12 +70,14 @@ def test_a_new_version_with_only_inherited_verdicts_is_flagged(scored):
     assert "B has no overall value yet" in texts(report.sections[0])
 
 
-def test_pairs_are_compared_only_where_both_have_events(scored):
+def test_codes_and_yield_are_compared_only_where_both_have_events(scored):
     drawn = events("A", "01", 30, 10) + events("B", "01", 10, 30) + events("A", "20", 0, 500)
     data = scored(drawn).data
-    overall, only = data["comparisons"]
-    assert (overall.codes, overall.provisional, only.code) == (["01"], False, "01")
-    assert overall.difference.value == 0.5
+    whole, shared, only = data["comparisons"]
+    assert (shared.codes, shared.provisional, only.code) == (["01"], False, "01")
+    assert [whole.difference.value, shared.difference.value] == pytest.approx(
+        [30 / 540 - 0.25, 0.5]
+    )
     assert data["relative_yield"][0].ratio.value == 3
     absent = data["systems"]["B"].codes["20"]
     assert (absent.population, absent.precision.value) == (0, None)

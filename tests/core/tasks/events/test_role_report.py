@@ -52,6 +52,15 @@ def values(figures, *names):
     return [figures[name]["value"] for name in names]
 
 
+def test_a_system_with_no_arguments_is_compared_on_its_events_alone(tmp_path):
+    triggers = [("A", "Attack", "", verdict) for verdict in [YES] * 20 + [NO] * 20]
+    full = [("B", "Attack", "xy", verdict) for verdict in [YES] * 5 + [wrong(1)] * 33 + [NO] * 2]
+    report = data(session_of(tmp_path, triggers + full))
+    assert report["answer"][0] == "With no arguments from A, only the events are compared."
+    assert report["answer"][3].startswith("B is ahead of A by 45.0 points")
+    assert (report["measure"], report["ranking"]["order"]) == ("event_precision", ["B", "A"])
+
+
 def test_a_worked_example(tmp_path):
     rows = [
         ("A", "Attack", "xy", YES),

@@ -33,8 +33,9 @@ _SCORING = (
     "document, with no finite-population correction."
 )
 _TESTING = (
-    "Systems are compared by a two-sided t test with a continuity correction, which takes in "
-    "the covariance from shared items and documents. Holm's correction runs over each pair's {0}s."
+    "Systems' whole outputs are compared by a two-sided t test with a continuity correction, which "
+    "takes in the covariance from shared items and documents. Where their {0}s differ, a second "
+    "test is of those that both have. Holm's correction runs over each pair's {0}s."
 )
 _UNFINISHED = (
     "Not every drawn item was judged. Within a {0}, items that arrived together and were drawn by "

@@ -19,7 +19,12 @@ from adjudica.tasks.events.report.tables import (
     p_value_cell,
     pair_name,
 )
-from adjudica.tasks.events.scores.comparisons import OverallComparison, StratumComparison
+from adjudica.tasks.events.scores.comparisons import (
+    SHARED,
+    WHOLE,
+    StratumComparison,
+    overall_tests,
+)
 from adjudica.tasks.events.scores.study import StudyScores
 
 _NOT_GIVEN = Estimate.undefined("the system's draw has no argument in this role")
@@ -125,7 +130,7 @@ def _comparisons(scores: StudyScores, kind: EventKind, by_type: bool) -> Iterato
         "Event": scores.event_comparisons,
         "Argument": scores.argument_comparisons,
     }
-    yield from _overall(measures)
+    yield from _overall(measures, kind)
     for names, tests in groupby(scores.role_comparisons, key=lambda test: test.systems):
         rows: list[list[Cell]] = [
             [t.role, EstimateCell(t.difference), p_value_cell(t.p), p_value_cell(t.p_holm)]
@@ -137,17 +142,18 @@ def _comparisons(scores: StudyScores, kind: EventKind, by_type: bool) -> Iterato
         yield from tables.comparisons(comparisons, kind, f"{measure} precision")
 
 
-def _overall(measures: Mapping[str, Sequence[StratumComparison]]) -> Iterator[Block]:
-    overall = (
-        [t for t in tests if isinstance(t, OverallComparison)] for tests in measures.values()
-    )
-    for tests in zip(*overall, strict=True):
+def _overall(
+    measures: Mapping[str, Sequence[StratumComparison]], kind: EventKind
+) -> Iterator[Block]:
+    for pairs in zip(*map(tables.by_pair, measures.values()), strict=True):
         rows: list[list[Cell]] = [
-            [measure, EstimateCell(test.difference), p_value_cell(test.p)]
-            for measure, test in zip(measures, tests, strict=True)
+            [f"{measure}{scope}", EstimateCell(test.difference), p_value_cell(test.p)]
+            for code, scope in ((WHOLE, ""), (SHARED, f", shared {kind.group_noun}s"))
+            for measure, (_, tests) in zip(measures, pairs, strict=True)
+            for test in overall_tests(tests, code)
         ]
-        title = f"Overall precision of {pair_name(tests[0].systems)}"
-        note = tables.test_note(tests[0], "Type")
+        names, tests = pairs[0]
+        title, note = f"Overall precision of {pair_name(names)}", tables.test_note(tests, "Type")
         yield Table(title, ["Precision", "Difference", "p"], rows, note)
 
 

@@ -22,7 +22,12 @@ from adjudica.reports.opening import (
 from adjudica.tasks.events.key import EventSettings, Order
 from adjudica.tasks.events.kind import EventKind, RoleEventKind
 from adjudica.tasks.events.report.tables import ScoresBySystem, have_same_strata
-from adjudica.tasks.events.scores.comparisons import Confound, OverallComparison
+from adjudica.tasks.events.scores.comparisons import (
+    SHARED,
+    Confound,
+    OverallComparison,
+    overall_tests,
+)
 from adjudica.tasks.events.scores.corrected import CorrectedPrecision, CorrectedScores
 from adjudica.tasks.events.scores.estimates import SystemScores
 from adjudica.tasks.events.scores.ranking import Ranking
@@ -109,8 +114,8 @@ def _at_least(share: float) -> str:
 def judge_cautions(scores: StudyScores) -> Iterator[str]:
     """Warn where a difference between systems may be one between judges."""
     yield from map(_describe_confound, scores.judge_confounds)
-    for test in scores.comparisons:
-        if isinstance(test, OverallComparison) and abs(test.judging_shift or 0) >= 0.005:
+    for test in overall_tests(scores.comparisons):
+        if abs(test.judging_shift or 0) >= 0.005:
             first, second = test.systems
             gainer = first if (test.judging_shift or 0) > 0 else second
             gained = format_points(abs(test.judging_shift or 0))
@@ -237,66 +242,60 @@ def summarize(
         return Summary(
             [*_conditions(scores.conditions)], caution, proportions_plot("Precision", shares)
         )
-    alike = have_same_strata(systems)
-    right = "wholly right" if isinstance(kind, RoleEventKind) else "right"
     sentences = [f"Of {settings.subset}:"] if settings.subset else []
+    right = "is wholly right" if isinstance(kind, RoleEventKind) else "is right"
+    title, tests = "Precision", scores.comparisons
+    if scores.measure == "event_precision":
+        silent = [name for name, system in systems.items() if not system.roles]
+        sentences.append(f"With no arguments from {listing(silent)}, only the events are compared.")
+        right, title, tests = "has a real event", "Event precision", scores.event_comparisons
+    shares = {name: getattr(system, scores.measure) for name, system in systems.items()}
+    differing = None if have_same_strata(systems) else noun
     sentences += [
-        _describe_precision(name, system, right, None if alike else noun)
+        _describe_precision(name, shares[name], system, right, differing)
         for name, system in systems.items()
     ]
-    tests = list(_neighbours(scores))
-    sentences += [_describe_comparison(test, systems, noun) for test in tests]
-    if alike or len(tests) != 1 or tests[0].precisions is UNSET or not tests[0].codes:
-        shares = {name: system.precision for name, system in systems.items()}
-        title = "Precision" if alike else f"Precision, each system in its own {noun}s"
-        return Summary(sentences, caution, proportions_plot(title, shares))
-    shares = dict(zip(tests[0].systems, tests[0].precisions, strict=True))
-    return Summary(
-        sentences, caution, proportions_plot(f"Precision in the {noun}s that both have", shares)
-    )
+    for pair in map(set, pairwise(scores.ranking.order if scores.ranking else ())):
+        pair_tests = [test for test in tests if set(test.systems) == pair]
+        sentences += map(_describe_comparison, overall_tests(pair_tests))
+        sentences += (_describe_shared(t, systems, noun) for t in overall_tests(pair_tests, SHARED))
+    return Summary(sentences, caution, proportions_plot(title, shares))
 
 
-def _describe_precision(name: str, system: SystemScores, right: str, noun: str | None) -> str:
+def _describe_precision(
+    name: str, share: Estimate, system: SystemScores, right: str, noun: str | None
+) -> str:
     """State a system's precision. `noun` names the strata, where the systems differ in them."""
-    if system.precision.low is None:
-        return f"{name} has no precision: {system.precision.reason}."
+    if share.low is None:
+        return f"{name} has no precision: {share.reason}."
     where = f" in {plural(len(system.strata), noun)}" if noun else ""
     events = plural(system.population, "event")
-    so_far = "So far " * (system.precision.covered < 1)
-    share = describe_estimate(system.precision)
-    return f"{so_far}{name} is {right} in {share} of its {events}{where}."
+    so_far = "So far " * (share.covered < 1)
+    return f"{so_far}{name} {right} in {describe_estimate(share)} of its {events}{where}."
 
 
-def _neighbours(scores: StudyScores) -> Iterator[OverallComparison]:
-    """Yield the test of each system against the next in the ranking."""
-    tests = {
-        frozenset(t.systems): t for t in scores.comparisons if isinstance(t, OverallComparison)
-    }
-    return (
-        tests[frozenset(pair)] for pair in pairwise(scores.ranking.order if scores.ranking else ())
-    )
-
-
-def _describe_comparison(
-    test: OverallComparison, systems: Mapping[str, SystemScores], noun: str
-) -> str:
+def _describe_comparison(test: OverallComparison) -> str:
     decides = test.always_valid or test
     ahead = describe_difference(test.systems, decides.difference, decides.p)
     if abs(test.judging_shift or 0) >= 0.0005:
         ahead += " That allows for a shift in judging, which repeated items measured."
-    first_strata, second_strata = (systems[name].strata for name in test.systems)
-    if first_strata == second_strata or not (test.codes and test.precisions):
-        return ahead
+    return ahead
+
+
+def _describe_shared(
+    test: OverallComparison, systems: Mapping[str, SystemScores], noun: str
+) -> str:
+    first, second = (systems[name].strata for name in test.systems)
     # An unfinished test's interval also speaks for the shared strata that are not begun.
-    shared = (
-        [code for code in first_strata if code in second_strata] if test.provisional else test.codes
-    )
-    first, second = (
+    shared = [code for code in first if code in second] if test.provisional else test.codes
+    where = f"In the {plural(len(shared), noun)} that both have ({listing(shared, 6)})"
+    if not (test.codes and test.precisions):
+        return f"{where}, there are no verdicts to compare yet."
+    values = (
         f"{name} has {_brief(precision)}"
         for name, precision in zip(test.systems, test.precisions, strict=True)
     )
-    where = f"In the {plural(len(shared), noun)} that both have ({listing(shared, 6)})"
-    return f"{where}, {first} and {second}, so {ahead}"
+    return f"{where}, {' and '.join(values)}, so {_describe_comparison(test)}"
 
 
 def _conditions(conditions: Mapping[str, Condition]) -> Iterator[str]:

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from operator import attrgetter
 from textwrap import shorten
-from typing import cast
 
 from msgspec import UNSET
 
 from adjudica.reports.blocks import Block, Cell, EstimateCell, IntervalPlot, Paragraph, Table
 from adjudica.reports.cells import cell_text
 from adjudica.reports.opening import format_p_value
+from adjudica.stats.stratified import LEAST_VERDICTS
 from adjudica.tasks.events.kind import EventKind
 from adjudica.tasks.events.scores.comparisons import (
     NOT_AT_RANDOM,
+    SHARED,
     OverallComparison,
     RelativeYield,
     StratumComparison,
+    overall_tests,
 )
 from adjudica.tasks.events.scores.details import ErrorExample, SubcodeAgreement, SubcodeConfusion
 from adjudica.tasks.events.scores.estimates import CodeScores, SystemScores
@@ -87,7 +90,7 @@ def unlike_strata(systems: ScoresBySystem, kind: EventKind) -> str:
     if have_same_strata(systems):
         return ""
     counts = ", ".join(f"{name} {len(system.strata)}" for name, system in systems.items())
-    return f" The systems have different {kind.group_noun}s ({counts}), so these do not compare."
+    return f" The systems have different {kind.group_noun}s ({counts}), which all count."
 
 
 def plot(title: str, systems: ScoresBySystem, kind: EventKind) -> IntervalPlot:
@@ -130,24 +133,32 @@ def comparisons(
 ) -> Iterator[Block]:
     noun = kind.group_noun.capitalize()
 
-    def row(label: str, test: StratumComparison) -> list[Cell]:
+    def row(test: StratumComparison) -> list[Cell]:
+        is_overall = isinstance(test, OverallComparison)
         return [
-            label,
+            test.code.capitalize() if is_overall else kind.title(test.code),
             EstimateCell(test.difference),
             p_value_cell(test.p),
             p_value_cell(test.p_holm),
         ]
 
-    for names, (overall, *strata) in groupby(tests, key=lambda test: test.systems):
-        rows = [row("All", overall), *(row(kind.title(t.code), t) for t in strata)]
+    for names, pair_tests in by_pair(tests):
         columns = [noun, "Difference", "p", "p (Holm)"]
-        note = test_note(cast(OverallComparison, overall), noun)
+        rows, note = list(map(row, pair_tests)), test_note(pair_tests, noun)
         yield Table(f"{of} of {pair_name(names)}", columns, rows, note)
 
 
-def test_note(test: OverallComparison, noun: str) -> str:
-    """Say what an overall test rests on, and how it may be read."""
+def by_pair(
+    tests: Iterable[StratumComparison],
+) -> list[tuple[Sequence[str], list[StratumComparison]]]:
+    return [(names, list(rows)) for names, rows in groupby(tests, key=attrgetter("systems"))]
+
+
+def test_note(tests: Sequence[StratumComparison], noun: str) -> str:
+    """Say what a pair's overall tests rest on, and how they may be read."""
+    (test,) = overall_tests(tests)
     sentences = [f"{noun}s in the overall test: {basis(test)}."]
+    sentences += [f"Shared: {basis(shared)}." for shared in overall_tests(tests, SHARED)]
     if test.reason == NOT_AT_RANDOM:
         sentences.append(f"There is no overall test, as {NOT_AT_RANDOM}.")
     if test.provisional:
@@ -205,8 +216,8 @@ def planning(systems: ScoresBySystem, noun: str) -> Iterator[Block]:
         if system.planning
     ]
     note = (
-        f"Each count includes what is drawn but not yet judged, and takes a {noun} without "
-        "verdicts to be 50% correct."
+        f"Each count includes what is drawn but not yet judged. A {noun} without verdicts is "
+        f"taken to be 50% correct, and so is a system until it has {LEAST_VERDICTS}."
     )
     wanting = (
         margin

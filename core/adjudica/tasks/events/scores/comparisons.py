@@ -23,11 +23,16 @@ from adjudica.stats.contrasts import (
 )
 from adjudica.stats.intervals import TAIL, Floats, Ints
 from adjudica.stats.significance import holm
+from adjudica.stats.stratified import StratifiedMean, strata_not_begun
 from adjudica.tasks.events.scores.roles import ArgumentCounts, RoleScores
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
 
+WHOLE, SHARED = "all", "shared"
+"""The overall comparisons: of whole outputs, and of the strata that both systems have."""
 NOT_AT_RANDOM = "the judged items are no sample of the rest"
 Name = TypeVar("Name")
+Measure = Callable[[Sequence[str]], ShareDifference | None]
+"""Compares two systems over some strata, if it can."""
 _WAITING = "a system has no verdicts here"
 
 
@@ -53,12 +58,12 @@ class StratumComparison(Struct, frozen=True):
 
 
 class OverallComparison(StratumComparison, frozen=True, kw_only=True):
-    """The first system's precision less the second's, over the strata that both have."""
+    """The first system's precision less the second's, in their whole outputs or shared strata."""
 
     codes: Sequence[str]
     provisional: bool
     precisions: Sequence[Estimate] | UnsetType = UNSET
-    """Each system's, in the strata that both have."""
+    """Each system's, in the strata compared."""
     judging_shift: float | None = None
     """What was taken off the difference, as repeated items were judged differently."""
 
@@ -91,23 +96,24 @@ class SystemPair:
     topped_up: bool = False
     shifting: ShiftEstimator = no_shift
 
+    @property
+    def sides(self) -> tuple[SystemTallies, SystemTallies]:
+        return self.first, self.second
+
     @cached_property
     def common(self) -> list[str]:
         """Return the strata in which both have events."""
-        first, second = self.first.strata, self.second.strata
-        return [s for s in first if first[s].population and second[s].population]
+        return [s for s in self.first.strata if all(t.strata[s].population for t in self.sides)]
+
+    @cached_property
+    def strata(self) -> list[str]:
+        """Return the strata in which either has a precision, or may yet get one."""
+        return [s for s in self.first.strata if any(s in t.precision.strata for t in self.sides)]
 
     @cached_property
     def comparable(self) -> list[str]:
         """Return the strata in which both have a precision, or may yet get one."""
-        first, second = self.first.precision.strata, self.second.precision.strata
-        return [s for s in self.common if s in first and s in second]
-
-    @cached_property
-    def begun(self) -> list[str]:
-        """Return the strata in which both have a precision."""
-        both = {*self.first.precision.begun} & {*self.second.precision.begun}
-        return [s for s in self.comparable if s in both]
+        return [s for s in self.strata if all(s in t.precision.strata for t in self.sides)]
 
     @cached_property
     def is_provisional(self) -> bool:
@@ -115,14 +121,28 @@ class SystemPair:
 
     @cached_property
     def overall(self) -> ShareDifference | None:
-        return self.gap(self.comparable) if self.begun else None
+        """Compare the whole outputs, so that a system pays for a stratum that only it has."""
+        return self.gap(self.strata)
 
-    def gap(self, strata: Sequence[str]) -> ShareDifference:
-        first, second = (side.precision.only(strata) for side in (self.first, self.second))
-        return difference(first, second, self.shifting)
+    def precisions(self, strata: Sequence[str]) -> list[StratifiedMean]:
+        """Return each system's precision in those of these strata that it has."""
+        means = (side.precision for side in self.sides)
+        return [mean.only(s for s in strata if s in mean.strata) for mean in means]
+
+    def begun(self, strata: Sequence[str]) -> list[str]:
+        """Return those of these strata in which no system is waiting for its first verdict."""
+        waiting = strata_not_begun(self.precisions(strata))
+        return [s for s in strata if s not in waiting]
+
+    def can_compare(self, strata: Sequence[str]) -> bool:
+        return all(mean.parts for mean in self.precisions(self.begun(strata)))
+
+    def gap(self, strata: Sequence[str]) -> ShareDifference | None:
+        first, second = self.precisions(strata)
+        return difference(first, second, self.shifting) if self.can_compare(strata) else None
 
     def is_random(self, strata: Sequence[str]) -> bool:
-        return all(side.strata[s].is_random for side in (self.first, self.second) for s in strata)
+        return all(side.strata[s].is_random for side in self.sides for s in strata)
 
     def read(
         self, gap: ShareDifference | None, strata: Sequence[str], reason: str = _WAITING
@@ -150,36 +170,17 @@ def pair_of(
 
 
 def comparisons(
-    pair: SystemPair,
-    gap: Callable[[Sequence[str]], ShareDifference | None] | None = None,
-    reason: str = _WAITING,
+    pair: SystemPair, gap: Measure | None = None, reason: str = _WAITING
 ) -> list[StratumComparison]:
-    """Return the overall test, then one for each stratum in which both systems have events.
+    """Return the overall tests, then one for each stratum in which both systems have events.
 
+    The test of whole outputs comes first. One of the shared strata follows if some are not shared.
     `gap` compares something other than precision over some strata, or fails for `reason`.
     """
-    whole = pair.overall if gap is None or not pair.begun else gap(pair.comparable)
-    estimate, p, why, valid = pair.read(
-        whole, pair.comparable, reason if pair.begun else pair.first.nothing_shared
-    )
-    rows: list[StratumComparison] = [
-        OverallComparison(
-            pair.names,
-            "all",
-            estimate,
-            p,
-            p,
-            why,
-            valid,
-            codes=pair.begun,
-            provisional=pair.is_provisional,
-            precisions=UNSET
-            if gap
-            else [overall_precision(s.only(pair.comparable)) for s in (pair.first, pair.second)],
-            judging_shift=whole.shift if whole else None,
-        )
-    ]
-    tests = {s: pair.read((gap or pair.gap)([s]), [s], reason) for s in pair.begun}
+    rows: list[StratumComparison] = [_overall(pair, WHOLE, pair.strata, gap, reason)]
+    if pair.comparable and pair.comparable != pair.strata:
+        rows.append(_overall(pair, SHARED, pair.comparable, gap, reason))
+    tests = {s: pair.read((gap or pair.gap)([s]), [s], reason) for s in pair.begun(pair.comparable)}
     adjusted = holm_adjusted(tests, len(pair.comparable) if pair.is_provisional else 0)
     for stratum in pair.common:
         estimate, p, why, valid = tests.get(stratum) or pair.read(None, ())
@@ -187,6 +188,32 @@ def comparisons(
             StratumComparison(pair.names, stratum, estimate, p, adjusted.get(stratum), why, valid)
         )
     return rows
+
+
+def _overall(
+    pair: SystemPair, code: str, strata: Sequence[str], gap: Measure | None, reason: str
+) -> OverallComparison:
+    measured = (gap or pair.gap)(strata)
+    reason = reason if pair.can_compare(strata) else pair.first.nothing_shared
+    estimate, p, why, valid = pair.read(measured, strata, reason)
+    return OverallComparison(
+        pair.names,
+        code,
+        estimate,
+        p,
+        p,
+        why,
+        valid,
+        codes=pair.begun(strata),
+        provisional=pair.is_provisional,
+        precisions=UNSET if gap else [overall_precision(side.only(strata)) for side in pair.sides],
+        judging_shift=measured.shift if measured else None,
+    )
+
+
+def overall_tests(tests: Iterable[StratumComparison], code: str = WHOLE) -> list[OverallComparison]:
+    """Return each pair's test of whole outputs, or with `SHARED` that of shared strata."""
+    return [test for test in tests if isinstance(test, OverallComparison) and test.code == code]
 
 
 def relative_yield(pair: SystemPair, shifting: ShiftEstimator) -> RelativeYield:
@@ -226,7 +253,7 @@ def find_confound(pair: SystemPair, judged: JudgedItems) -> Confound | None:
     Across strata it does not matter, since each has a judge of its own in any case.
     """
     leaning: tuple[set[str], set[str]] = set(), set()
-    for stratum in pair.begun:
+    for stratum in pair.begun(pair.comparable):
         first, second = (judged.draws[name][stratum] for name in pair.names)
         for items, other, side in (first, second, 1), (second, first, -1):
             # The verdicts on shared items cancel, whoever gave them.
@@ -302,7 +329,7 @@ def argument_comparisons(
 
 def role_comparisons(pair: SystemPair, roles: RoleScores, repeats: Repeats) -> list[RoleComparison]:
     """Test each role that both systems give, over the strata of the overall test."""
-    drawn, strata = roles.given, pair.comparable
+    drawn, strata = roles.given, pair.strata
     shared = [r for r in drawn.all_roles if all(r in drawn.roles[name] for name in pair.names)]
     gaps = {
         role: _argument_difference(roles.assessed.role(role), pair, repeats, strata)
@@ -332,9 +359,9 @@ def imbalances(pairs: Iterable[Sequence[str]], roles: RoleScores) -> list[Imbala
 def _argument_difference(
     counts: ArgumentCounts, pair: SystemPair, repeats: Repeats, strata: Sequence[str]
 ) -> ShareDifference | None:
-    first, second = (side.precision.only(strata) for side in (pair.first, pair.second))
+    first, second = pair.precisions(strata)
     ratios = counts.over(first.parts), counts.over(second.parts)
-    begun = [side.only(s for s in strata if s in pair.begun) for side in (first, second)]
+    begun = pair.precisions(pair.begun(strata))
     filled = [counts.over(side.filled) for side in begun]
     if not all(ratio.defined for ratio in (*ratios, *filled)):
         return None

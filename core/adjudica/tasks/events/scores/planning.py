@@ -194,11 +194,12 @@ def plan(
     if not system.population:
         return []
     now = _present_margin(system, assistance)
+    can_stop_early = in_rounds and not system.has_few_verdicts
 
     def more(margin: float, budget: int | None) -> int | None:
         if now <= margin or budget is None:
             return 0 if now <= margin else None
-        is_drawn = in_rounds and now < inf and budget == system.sampled
+        is_drawn = can_stop_early and now < inf and budget == system.sampled
         total = min(budget, ceil(system.judged * (now / margin) ** 2)) if is_drawn else budget
         return total - system.judged
 
@@ -207,10 +208,13 @@ def plan(
 
 
 def _forecast(system: SystemTallies, explained: float = 0) -> Forecast:
+    populations = {name: tally.population for name, tally in system.strata.items()}
+    if system.has_few_verdicts:
+        return Forecast(populations, dict.fromkeys(populations, 0.5))
     parts = system.precision.filled
     usable = (sum(len(sample) for _, sample in parts) + 1) / (system.judged + 1)
     return Forecast(
-        {name: tally.population for name, tally in system.strata.items()},
+        populations,
         {name: tally.precision.smoothed for name, tally in system.strata.items()},
         usable / design_effect(parts) if parts else 1,
         explained,

@@ -96,6 +96,11 @@ class DrawnArguments:
             for name, system in systems.items()
         }
 
+    @property
+    def is_one_sided(self) -> bool:
+        """Whether some systems give no arguments, and so would win on whole events for that."""
+        return len(set(map(bool, self.roles.values()))) > 1
+
     def _draw(self, system: SystemDraw) -> WeightedItems:
         parts = []
         for stratum, drawn in system.draws.items():

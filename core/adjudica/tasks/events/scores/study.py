@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 from msgspec import UNSET, Struct, UnsetType
@@ -94,15 +94,13 @@ def conditions(
 
 
 def condition_tests(pairs: Iterable[SystemPair]) -> list[ConditionTest]:
-    """Test each pair of conditions. Unlike for systems, codes that one side lacks count."""
+    """Test each pair of conditions, by plain shares once every event is judged."""
     tests = {}
-    for pair in (pair for pair in pairs if pair.begun or not pair.is_provisional):
-        first, second = _precision(pair.first), _precision(pair.second)
-        if first.strata.keys().isdisjoint(second.strata) and pair.begun:
-            first, second = pair.first.precision, pair.second.precision
-        if first.parts and second.parts:
-            gap = difference(first, second, pair.shifting)
-            tests[tuple(pair.names)] = pair.read(gap, list(pair.first.strata))
+    for pair in (pair for pair in pairs if pair.overall):
+        gap = pair.overall
+        if all(side.judged == side.population for side in pair.sides):
+            gap = difference(_precision(pair.first), _precision(pair.second), pair.shifting)
+        tests[tuple(pair.names)] = pair.read(gap, pair.strata)
     adjusted = holm_adjusted(tests)
     return [
         ConditionTest(names, estimate, p, adjusted.get(names), reason, always_valid)
@@ -153,6 +151,8 @@ class StudyScores(Struct, frozen=True):
     argument_imbalances: Sequence[Imbalance] = ()
     event_agreement: AgreementCoefficients = NO_AGREEMENT
     argument_agreement: AgreementCoefficients = NO_AGREEMENT
+    measure: Literal["precision", "event_precision"] = "precision"
+    """What the answer and the ranking compare."""
 
 
 def scores(study: Study[Claim, Verdict]) -> StudyScores:
@@ -167,7 +167,7 @@ def scores(study: Study[Claim, Verdict]) -> StudyScores:
     of_counts = judged.repeats.of(np.nan_to_num(judged.credits))
     as_conditions = judged.key.settings.conditions
     roles = RoleScores(study, judged) if isinstance(study.session.kind, RoleEventKind) else None
-    faults = ErrorAnalysis(study, judged)
+    faults, left = ErrorAnalysis(study, judged), len(study.items) - len(study.outcomes)
     result = StudyScores(
         {
             name: estimates(name, system, judged, details, faults, roles)
@@ -175,18 +175,23 @@ def scores(study: Study[Claim, Verdict]) -> StudyScores:
         },
         [row for pair in pairs for row in comparisons(pair)],
         [relative_yield(pair, of_counts) for pair in pairs],
-        ranking(pairs, confounds, len(study.items) - len(study.outcomes)) if pairs else None,
+        ranking(pairs, confounds, left) if pairs else None,
         confounds,
         subcode_agreement(judged),
         conditions(tallies, of_counts) if as_conditions else UNSET,
         condition_tests(pairs) if as_conditions else UNSET,
     )
-    return _with_roles(result, roles, judged) if roles else result
+    return _with_roles(result, roles, judged, left) if roles else result
 
 
-def _with_roles(result: StudyScores, roles: RoleScores, judged: JudgedItems) -> StudyScores:
+def _with_roles(
+    result: StudyScores, roles: RoleScores, judged: JudgedItems, left: int
+) -> StudyScores:
     names, repeats = list(combinations(result.systems, 2)), judged.repeats
     pairs = [pair_of(pair_names, judged, roles.real, roles.assessed.real) for pair_names in names]
+    if roles.given.is_one_sided:
+        by_events = ranking(pairs, result.judge_confounds, left)
+        result = replace(result, measure="event_precision", ranking=by_events)
     return replace(
         result,
         event_comparisons=[row for pair in pairs for row in comparisons(pair)],

@@ -15,7 +15,7 @@ from adjudica.session.folder import Session
 from adjudica.session.study import Study
 from adjudica.stats.contrasts import Repeats
 from adjudica.stats.intervals import Floats, Ints, Sample, WeightedSample, factorize
-from adjudica.stats.stratified import StratifiedMean, StratumSample
+from adjudica.stats.stratified import LEAST_VERDICTS, StratifiedMean, StratumSample
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, Verdict
 
@@ -205,6 +205,11 @@ class SystemTallies:
     @property
     def is_finished(self) -> bool:
         return self.judged == self.sampled
+
+    @property
+    def has_few_verdicts(self) -> bool:
+        """Whether the verdicts so far are too few to forecast the rest from."""
+        return self.judged < min(LEAST_VERDICTS, self.sampled)
 
     def only(self, strata: Iterable[str]) -> "SystemTallies":
         return SystemTallies({name: self.strata[name] for name in strata}, self.noun)
