@@ -119,5 +119,4 @@ def test_a_new_system_has_its_own_columns_and_look_and_every_earlier_top_up(cli)
     session = open_session("s")
     sources = [session.items[item].content.source for item in drawn(session, "v2")]
     assert sources == ["Military (Israel)"] * 90
-    assert "keep their look" in result.err
     assert "share no document" not in result.err

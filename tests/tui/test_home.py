@@ -74,18 +74,15 @@ def test_files_are_chosen_previewed_and_started_and_the_command_is_equal(cli, fi
     assert open_session("again").items == made.items
 
 
-def test_what_tells_systems_apart_is_hidden_with_one_key(cli):
+def test_what_tells_systems_apart_is_hidden_with_no_key(cli):
     for name, stop, actors in ("old", " .", "PER,CHL"), ("new", ".", "Peru,Chile"):
         rows = (f"d{n},{n},2020-01-01,Peru met Chile {n}{stop},042,{actors}\n" for n in range(30))
         Path(f"{name}.csv").write_text(HEADER + "".join(rows))
     with Terminal([ADJUDICA], size=(80, 24)) as terminal:
         draw_from_both(terminal)
-        terminal.wait_for("Judges can tell the systems apart: add --plain-text --spell-actors")
+        terminal.wait_for("Read 2 warnings")
         terminal.send(UP * 2 + "\r")
-        terminal.wait_for("Reading the files")
-        terminal.wait_for("Start, judging as me")
-        assert "--spell-actors" in terminal.text
-        assert "Judges can tell" not in terminal.text
+        terminal.wait_for("--no-spell-actors turns that off")
 
 
 def test_one_path_is_the_whole_team_s_and_two_are_an_annotator_s_each(cli):

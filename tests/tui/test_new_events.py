@@ -86,7 +86,9 @@ def test_real_accent_and_petrarch_output(new, shared):
     assert "tells the systems apart" in result.err
     assert "share no document" not in result.err
     items = open_session("s").items.values()
-    assert {"ISRMIL", "Protester (United States)"} <= {item.content.source for item in items}
+    assert {"Military (Israel)", "Protester (United States)"} <= {
+        item.content.source for item in items
+    }
     assert not any("\\n" in item.text for item in items)
 
 

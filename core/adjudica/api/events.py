@@ -11,6 +11,7 @@ from adjudica.api.options import (
     Budget,
     Columns,
     Conditions,
+    DespitePackets,
     Documents,
     Double,
     DryRun,
@@ -48,12 +49,8 @@ from adjudica.base.errors import InputError
 from adjudica.base.progress import silent
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.folder import session_path
-from adjudica.tasks.events.build.create import (
-    Design,
-    Display,
-    compare_event_designs,
-    create_event_session,
-)
+from adjudica.tasks.events.build.create import Design, compare_event_designs, create_event_session
+from adjudica.tasks.events.build.display import Display
 from adjudica.tasks.events.build.extend import Margin, extend_event_session, extendable_key
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session
@@ -76,9 +73,9 @@ def new_events(
     seed: Seed = None,
     training: Training = None,
     group: UnixGroup = None,
-    plain_text: PlainText = False,
+    plain_text: PlainText = None,
     actor_names: ActorNameTable = None,
-    spell_actors: SpellActors = False,
+    spell_actors: SpellActors = None,
     documents: Documents = None,
     each: Each = None,
     columns: Columns = None,
@@ -136,9 +133,10 @@ def extend(
     budget: Budget = None,
     min_per_code: MinPerCode = None,
     margin: TargetMargin = None,
-    plain_text: PlainText = False,
+    force: DespitePackets = False,
+    plain_text: PlainText = None,
     actor_names: ActorNameTable = None,
-    spell_actors: SpellActors = False,
+    spell_actors: SpellActors = None,
     documents: Documents = None,
     each: Each = None,
     columns: Columns = None,
@@ -165,7 +163,11 @@ def extend(
     size = draw_size(per_code, budget, min_per_code or (budget and 1))
     if size and margin is not None:
         raise InputError("--margin sets the size of the draw, as --per-code and --budget do.")
-    if not (size or systems or margin is not None):
+    if (
+        not (size or systems or plain_text or spell_actors)
+        and margin is None
+        and actor_names is None
+    ):
         remedy = "Give --per-code, --budget, --margin or --system."
         raise InputError("There is nothing to add.", remedy=remedy)
     if margin is not None and not 0 < margin < 50:
@@ -187,6 +189,7 @@ def extend(
             systems=files,
             options=options,
             display=Display(plain_text, names, spell_actors),
+            force=force,
             progress=progress,
         )
         return call.result(overview(made.session, made.summary))

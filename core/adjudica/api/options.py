@@ -278,7 +278,14 @@ Conditions = Annotated[
     ),
 ]
 AskSubcode = Annotated[bool, Option("Ask for the subcode as a question of its own.")]
-PlainText = Annotated[bool, Option("Show every sentence in one untokenised form.", group=BLINDING)]
+PlainText = Annotated[
+    bool | None,
+    Option(
+        "Show every sentence in one untokenised form. By default, where the systems differ in it.",
+        flag="--plain-text/--no-plain-text",
+        group=BLINDING,
+    ),
+]
 ActorNameTable = Annotated[
     Data | None,
     Option(
@@ -290,7 +297,16 @@ ActorNameTable = Annotated[
     ),
 ]
 SpellActors = Annotated[
-    bool, Option("Spell out CAMEO actor codes: ISRMIL as Military (Israel).", group=BLINDING)
+    bool | None,
+    Option(
+        "Spell out CAMEO actor codes: ISRMIL as Military (Israel). By default, where only some "
+        "inputs have codes.",
+        flag="--spell-actors/--no-spell-actors",
+        group=BLINDING,
+    ),
+]
+DespitePackets = Annotated[
+    bool, Option("Add a system while a packet is out, though no repeats can hide its items.")
 ]
 
 # Annotators and their spans.

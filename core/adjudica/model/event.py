@@ -17,6 +17,7 @@ SCORE_WORDS = {
 """A model's verdicts and grades, where they stand for a score."""
 
 _AGENT_THEN_ACTOR = re.compile(r"([^()]*[^() ]) *\((.+)\)")
+_CODE = re.compile(r"(?:[A-Z]{3}|---){1,8}")
 _LAST_BRACKETS = re.compile(r"(.+) \(([^()]+)\)")
 
 
@@ -82,6 +83,11 @@ def actor_parts(actor: str) -> tuple[str, ...]:
     """Split "Military (Iraq)" into its agent and actor. Any other name is one part."""
     match = _LAST_BRACKETS.fullmatch(actor)
     return match.groups() if match else (actor,)
+
+
+def is_actor_code(text: str) -> bool:
+    """Return whether the text has the form of a CAMEO actor code, such as ISRMIL."""
+    return _CODE.fullmatch(text) is not None
 
 
 def actor_code(actor: str | None, agent: str | None) -> str:

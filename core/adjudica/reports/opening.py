@@ -25,14 +25,15 @@ _UNBOUNDED = "on too little to tell which is better"
 def open_with_summary(summary: Summary, report: Report) -> Report:
     """Return the report with its summary as the first section.
 
-    The caution and the chart leave the sections that had them. The last section is taken for the
+    Its cautions and its chart leave the sections that had them. The last section is taken for the
     methods.
     """
     caution = Paragraph(summary.caution, warning=True)
     blocks: list[Block] = [Paragraph("\n".join(summary.sentences))]
     blocks += [caution] * bool(summary.caution) + ([summary.chart] if summary.chart else [])
+    moved = [*blocks, *(Paragraph(sentence, warning=True) for sentence in summary.sentences)]
     remaining = [
-        replace(s, blocks=[b for b in s.blocks if b not in blocks]) for s in report.sections
+        replace(s, blocks=[b for b in s.blocks if b not in moved]) for s in report.sections
     ]
     methods = (b.text for b in report.sections[-1].blocks if isinstance(b, Paragraph))
     summary_data = {

@@ -1,6 +1,5 @@
 """Giving the actors of different systems the same display names, and spelling out actor codes."""
 
-import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,12 +13,11 @@ from adjudica.base.errors import InputError
 from adjudica.io.common.tables import Field
 from adjudica.io.files import File
 from adjudica.io.tables.rows import read_rows
-from adjudica.model.event import actor_parts
+from adjudica.model.event import actor_parts, is_actor_code
 
 _DATA = Path(__file__).parent / "actor_data"
 _ORGANISATION_CLASSES = ("MNC", "NGO")
 """Coders write these before their country as often as after it."""
-_CODE = re.compile(r"(?:[A-Z]{3}|---){1,8}")
 
 
 _COLUMNS = (
@@ -82,11 +80,6 @@ class ActorNames:
         # An agent from a column of its own, as in "MIL (ISR)", continues the actor's code.
         code = "".join(reversed(parts))
         return (all(map(is_actor_code, parts)) and spell_out_code(code, self.names)) or actor
-
-
-def is_actor_code(text: str) -> bool:
-    """Return whether the text has the form of a CAMEO actor code, such as ISRMIL."""
-    return _CODE.fullmatch(text) is not None
 
 
 def spell_out_code(code: str, user_names: Mapping[str, str]) -> str | None:

@@ -17,6 +17,7 @@ from adjudica.session.batches import Batch, append_batch, set_access, write_sess
 from adjudica.session.folder import FORMAT, Manifest, Roster, Session
 from adjudica.session.kind import Kind
 from adjudica.session.ledger import validate_judges
+from adjudica.session.records import Item
 from adjudica.session.team import assign_judges, check_share, read_examples
 from adjudica.store.disk import atomic_folder, is_empty_folder, writing
 
@@ -79,15 +80,18 @@ def create_session(path: Path, kind: Kind, batch: Batch, team: Team) -> Session:
     return Session(path, {kind.name: type(kind)})
 
 
-def extend_session(session: Session, batch: Batch) -> Session:
-    """Add the items that the session lacks, assign them, and replace the key if one is given."""
+def extend_session(session: Session, batch: Batch, restyled: Sequence[Item] = ()) -> Session:
+    """Add the items that the session lacks, assign them, and replace the key if one is given.
+
+    The `restyled` items ask what they did before, and replace those with their ids.
+    """
     new = [item for item in batch.items if item.id not in session.items]
     items = sorted([*session.items.values(), *new], key=attrgetter("order"))
     existing, active = session.assignments, session.active_judges
     assignments = assign_judges(items, existing, active, session.double, session.seed)
     changed = {item: judges for item, judges in assignments.items() if judges != existing.get(item)}
     roster = Roster(session.judges, active, session.double, changed)
-    return append_batch(session, replace(batch, items=new), roster)
+    return append_batch(session, replace(batch, items=[*new, *restyled]), roster)
 
 
 def _group_id(name: str | None) -> int | None:

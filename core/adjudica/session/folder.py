@@ -5,6 +5,7 @@ reference.json      what judging looks things up in, such as the ontology
 batches/0001/       items, assignments, documents and training; each change adds a batch
 batches/0001/key/   whose each item is, the seed and the inputs; the owner's alone
 journals/           one file for each person, and one each for imports and merges
+packets-out/        an empty file for each judge who was packed for, until the next merge
 """
 
 import json
@@ -109,7 +110,7 @@ class Session:
 
     @cached_property
     def items(self) -> dict[str, Item]:
-        """The items by id, in judging order."""
+        """The items by id, in judging order. Each is as the last batch that has it shows it."""
         shape: Any = Item[self.kind.content_type]  # type: ignore[name-defined]
         items = [item for batch in self._read_batch_files("items", list[shape]) for item in batch]
         return {item.id: item for item in sorted(items, key=attrgetter("order"))}

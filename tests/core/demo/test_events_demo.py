@@ -2,7 +2,7 @@ import pytest
 
 from adjudica.demo import build_events
 from adjudica.session.study import load_study
-from adjudica.tasks.events.build.blinding import diagnose_blinding
+from adjudica.tasks.events.build.blinding import remaining_cues
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.scores.study import scores
 
@@ -22,7 +22,7 @@ def draws(session):
 
 def test_the_systems_share_some_events_and_nothing_tells_them_apart(session, draws):
     assert (len(draws["parser"]), len(draws["patterns"]), len(session.items)) == (42, 40, 64)
-    assert diagnose_blinding(session.items.values(), draws, session.kind.ontology) == []
+    assert remaining_cues(session) == []
 
 
 def test_every_item_has_context_and_both_actors_marked(session):

@@ -28,7 +28,8 @@ from adjudica.sampling.coverage import stated_coverage
 from adjudica.sampling.dyads import DyadPool, pool_dyads
 from adjudica.sampling.pool import SET_ASIDE_COLUMNS, set_aside_rows
 from adjudica.session.create import CreatedSession, Team
-from adjudica.tasks.events.build.create import Design, Display, create_from_pool
+from adjudica.tasks.events.build.create import Design, create_from_pool
+from adjudica.tasks.events.build.display import Display
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Measurement:
             team,
             subset=f"events that no human coded ({comparison.criterion.label.lower()})",
             design=design,
-            display=Display(False, self.options.actor_names, self.options.spell_actors),
+            display=Display(None, self.options.actor_names, self.options.spell_actors or None),
             seed=seed,
         )
 

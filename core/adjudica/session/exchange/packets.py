@@ -1,6 +1,7 @@
 """Blind copies for judges on their own machines, and taking their work back in."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,9 +13,10 @@ from adjudica.session.create import check_free
 from adjudica.session.exchange.check import copy_conflicts
 from adjudica.session.folder import MANIFEST, Roster, Session
 from adjudica.session.judging.practice import find_overruled
-from adjudica.session.ledger import ALL_JOURNALS, MERGES, Ledger
+from adjudica.session.ledger import ALL_JOURNALS, MERGES, Ledger, journal_name
 from adjudica.session.records import Answer, Change, Decision, Item, PracticeAnswer, Record, SignOff
-from adjudica.store.disk import atomic_folder
+from adjudica.session.study import Study
+from adjudica.store.disk import atomic_folder, writing
 
 
 def pack(session: Session, judge: str, path: Path) -> Session:
@@ -39,6 +41,7 @@ def pack(session: Session, judge: str, path: Path) -> Session:
             Session(path, session.kinds), session, judge, items, assigned, rulings
         )
         _store_new_records(packet, records)
+        _mark_out(session, judge)
         return packet
     check_free(path)
     itemless = session.documents.keys() - {item.doc_id for item in session.items.values()}
@@ -56,6 +59,7 @@ def pack(session: Session, judge: str, path: Path) -> Session:
         )
         set_access(draft, None)
         _store_new_records(Session(draft, session.kinds), records)
+    _mark_out(session, judge)
     return Session(path, session.kinds)
 
 
@@ -63,12 +67,35 @@ def merge(session: Session, paths: Sequence[Path]) -> int:
     """Add the records of packets or copies that the session lacks, and return how many."""
     if not session.packet_for:
         session.require_owner()
-    records: list[Record] = []
-    for path in paths:
-        records += _records_to_merge(
-            _require_same_session(Session(path, session.kinds), session), session
-        )
-    return _store_new_records(session, records)
+    sources = [_require_same_session(Session(path, session.kinds), session) for path in paths]
+    records = [record for source in sources for record in _records_to_merge(source, session)]
+    count = _store_new_records(session, records)
+    for judge in filter(None, (source.packet_for for source in sources)):
+        with writing(session.path):
+            _out_marker(session, judge).unlink(missing_ok=True)
+    return count
+
+
+def judges_with_packets(study: Study) -> list[str]:
+    """Return the judges with open items whose packet has not been merged since it was packed."""
+    session = study.session
+    return [
+        judge
+        for judge in session.judges
+        if _out_marker(session, judge).exists()
+        and any(judge not in study.outcome(item).answers for item in session.items_of(judge))
+    ]
+
+
+def _out_marker(session: Session, judge: str) -> Path:
+    return session.path / "packets-out" / Path(journal_name("judge", judge)).stem
+
+
+def _mark_out(session: Session, judge: str) -> None:
+    # A session that cannot be written to can still be packed from, and cannot be extended.
+    with suppress(OSError):
+        _out_marker(session, judge).parent.mkdir(0o700, exist_ok=True)
+        _out_marker(session, judge).touch()
 
 
 def _update_packet(
@@ -90,9 +117,9 @@ def _update_packet(
     }
     training = session.training if session.training != packet.training else None
     ruled = rulings if rulings != packet.rulings else None
-    if not changed and training is None and ruled is None:
+    new = [item for item in items if item != packet.items.get(item.id)]
+    if not (changed or new) and training is None and ruled is None:
         return packet
-    new = [item for item in items if item.id not in packet.items]
     batch = Batch(new, session.documents, training=training, rulings=ruled)
     return append_batch(packet, batch, Roster([judge], [judge], 0, changed))
 

@@ -234,7 +234,6 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     report = Report(scores.title, data, sections, scores.standing, listing=LateListing(listing))
     if not (finding := scores.finding):
         return report
-    caution = finding.caution or main_caution(
-        study, data["cautions"], agreed, data.get("sensitivity")
-    )
+    notes = [note for note in data["cautions"] if note not in finding.sentences]
+    caution = finding.caution or main_caution(study, notes, agreed, data.get("sensitivity"))
     return open_with_summary(finding._replace(caution=caution), report)

@@ -12,6 +12,8 @@ from adjudica.sampling.sizes import DrawSize
 from adjudica.session.folder import Key
 
 Order = Literal["shuffled", "document", "rounds"]
+Remedy = Literal["plain_text", "spell_actors"]
+"""A setting that makes systems look alike, and is turned on wherever they differ in it."""
 
 
 class _Choices(ReadSettings, frozen=True):
@@ -103,3 +105,7 @@ class EventKey(Key[EventSettings], frozen=True, kw_only=True):
     judged_before: Sequence[Sequence[str]] = ()
     """For each time that systems were added, the items judged since the time before."""
     against_gold: AgainstGold | UnsetType = UNSET
+    declined: Sequence[Remedy] = ()
+    """The remedies that the owner turned off."""
+    cues: Sequence[str] | UnsetType = UNSET
+    """What still tells the systems apart. Formats 1 and 2 did not record it."""

@@ -10,7 +10,8 @@ from adjudica.base.hashes import item_id
 from adjudica.io.ontology import read_ontology
 from adjudica.sampling.actors import ActorNames
 from adjudica.session.records import Item
-from adjudica.tasks.events.build.blinding import CueShare, diagnose_blinding, fisher_p
+from adjudica.tasks.events.build.blinding import Cues, CueShare, fisher_p
+from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
 from adjudica.tasks.events.kind import CodedClaim
 from adjudica.text.detokenize import detokenize
 
@@ -30,8 +31,9 @@ def events(name, count=30, **fields):
 
 def warned(**systems):
     items = [item for system_items in systems.values() for item in system_items]
-    draws = {name: {item.id for item in system_items} for name, system_items in systems.items()}
-    return "\n".join(messages(diagnose_blinding(items, draws, CAMEO)))
+    draws = {name: SystemDraw({}, {"": [i.id for i in drawn]}) for name, drawn in systems.items()}
+    key = EventKey(settings=EventSettings(), inputs=(), seed=1, systems=draws)
+    return "\n".join(messages(Cues(items, key, CAMEO).diagnostics(key)))
 
 
 @pytest.mark.parametrize(

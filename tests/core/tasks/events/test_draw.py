@@ -9,7 +9,8 @@ from adjudica.sampling.draw import draw
 from adjudica.sampling.dyads import events_in_documents, pool_dyads
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import Team
-from adjudica.tasks.events.build.create import Design, Display, create_from_pool
+from adjudica.tasks.events.build.create import Design, create_from_pool
+from adjudica.tasks.events.build.display import Display
 from adjudica.tasks.events.key import EventKey
 from tests.core.tasks.events.pooling import drawn, event, many_events, pool, write_rows
 from tests.support.reading import file_at

@@ -13,7 +13,7 @@ from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
 from adjudica.api.options import Annotators, Documents, Judges, Systems, option_of
-from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import new_seed
 from adjudica.base.text import plural
@@ -167,17 +167,9 @@ class Trial(NamedTuple):
     @property
     def remedies(self) -> dict[str, str]:
         """The options that the diagnostics advise and that need no value, each with its purpose."""
-        options = {(d.code, d.option) for d in self.diagnostics if d.option}
-        hiding = " ".join(
-            option
-            for option in ("--plain-text", "--spell-actors")
-            if (BLINDING_CUE, option) in options and option not in self.plan.options
-        )
-        matching = sorted(option for code, option in options if code == "unshared-documents")
-        remedies = {hiding: "Judges can tell the systems apart: add"} if hiding else {}
-        return remedies | dict.fromkeys(
-            matching, "The systems share no document: make them match with"
-        )
+        matching = (d.option for d in self.diagnostics if d.code == "unshared-documents")
+        why = "The systems share no document: make them match with"
+        return dict.fromkeys(sorted(filter(None, matching)), why)
 
     def keep(self) -> Session:
         """Move the session to its real path, and open it there."""

@@ -1,21 +1,24 @@
-"""Warning when something that the judge can see tells the systems apart."""
+"""Finding what a judge could tell the systems apart by, and what would hide it."""
 
 import heapq
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 from itertools import permutations
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+from msgspec import UNSET
 
 from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic
 from adjudica.base.text import printable
-from adjudica.model.event import actor_parts
+from adjudica.model.event import actor_parts, is_actor_code
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.actors import is_actor_code
+from adjudica.session.folder import Session
 from adjudica.session.records import Item
-from adjudica.tasks.events.kind import Claim, RoleClaim
+from adjudica.tasks.events.key import EventKey, Remedy
+from adjudica.tasks.events.kind import Claim, EventKind, RoleClaim
 
 FAMILYWISE_ALPHA = 0.002
 """The highest probability of any warning for systems that do not differ in their cues."""
@@ -23,6 +26,9 @@ FAMILYWISE_ALPHA = 0.002
 MIN_GAP = 0.05
 MIN_ODDS_RATIO = 4
 """A rarer or weaker cue is no use to a judge, however many items prove it."""
+
+_PLAIN_GAP = 0.25
+"""A gap that gets its remedy with no test, since a small draw proves nothing."""
 
 _SAMPLE_SIZE = 2000
 _MAX_CUES_SHOWN = 5
@@ -33,6 +39,7 @@ class CueTopic(NamedTuple):
 
     name: str
     remedy: str
+    setting: Remedy | None = None
 
     @property
     def option(self) -> str | None:
@@ -40,15 +47,21 @@ class CueTopic(NamedTuple):
         return self.remedy.split()[0] if self.remedy.startswith("--") else None
 
 
-FORM = CueTopic("The form of the sentences", "--plain-text shows every sentence in one form.")
+FORM = CueTopic(
+    "The form of the sentences", "--plain-text shows every sentence in one form.", "plain_text"
+)
 TEXT = CueTopic("The text shown", "--documents shows each sentence as it stands in its document.")
-CODES = CueTopic("The form of the actors", "--spell-actors writes CAMEO actor codes out in words.")
+CODES = CueTopic(
+    "The form of the actors",
+    "--spell-actors writes CAMEO actor codes out in words.",
+    "spell_actors",
+)
 NAMES = CueTopic(
     "The naming of actors", "--actor-names FILE gives actors and agents the same names."
 )
 FIELDS = CueTopic(
     "What the events contain",
-    "No option hides this. Make the files alike, or say so when you report the results.",
+    "No option hides this, so the report will name it. To be rid of it, make the files alike.",
 )
 
 
@@ -95,29 +108,55 @@ class CueShare(NamedTuple):
         return f"{self.rate:.0%} of {self.system}"
 
 
-class _CueContrast(NamedTuple):
+class CueContrast(NamedTuple):
+    """A cue that one system's items show, against another's."""
+
     cue: Cue
     example: str
     suspect: CueShare
     other: CueShare
 
 
-def diagnose_blinding(
-    items: Iterable[Item[Claim]], draws: Mapping[str, Collection[str]], ontology: Ontology
-) -> list[Diagnostic]:
-    """Return a warning for each kind of cue that gives a system away, with examples and remedy.
+class Cues:
+    """Compares what the items of each two systems show.
 
-    `draws` has each system's item ids. An item drawn for both of two systems betrays neither, so
-    each pair is compared on the rest, by Fisher's exact test with Bonferroni's correction.
+    An item drawn for both of two systems betrays neither, so each pair is compared on the rest,
+    by Fisher's exact test with Bonferroni's correction.
     """
-    contrasts = [c for c in _contrasts(items, draws, ontology) if _is_testable(c.suspect, c.other)]
-    significant = [
-        c for c in contrasts if _is_significant(c.suspect, c.other, tests=len(contrasts))
-    ]
-    topics: dict[CueTopic, dict[Cue, _CueContrast]] = {}
-    for contrast in sorted(significant, key=lambda c: (c.other.rate - c.suspect.rate, c.cue)):
-        topics.setdefault(contrast.cue.topic, {}).setdefault(contrast.cue, contrast)
-    return [_cue_diagnostic(topic, list(by_cue.values())) for topic, by_cue in topics.items()]
+
+    def __init__(self, items: Iterable[Item[Claim]], key: EventKey, ontology: Ontology) -> None:
+        draws = {name: system.items for name, system in key.systems.items()}
+        self._contrasts = list(_contrasts(items, draws, ontology))
+
+    @cached_property
+    def proven(self) -> list[CueContrast]:
+        """The cues that give a system away, each by its widest contrast, the widest first."""
+        testable = [c for c in self._contrasts if _is_testable(c.suspect, c.other)]
+        widest: dict[Cue, CueContrast] = {}
+        for contrast in sorted(testable, key=lambda c: (c.other.rate - c.suspect.rate, c.cue)):
+            if _is_significant(contrast.suspect, contrast.other, tests=len(testable)):
+                widest.setdefault(contrast.cue, contrast)
+        return list(widest.values())
+
+    @property
+    def names(self) -> list[str]:
+        return [contrast.cue.name for contrast in self.proven]
+
+    @property
+    def remedies(self) -> set[Remedy]:
+        """The settings that would hide a cue."""
+        plain = (c for c in self._contrasts if _is_usable(c.suspect, c.other, _PLAIN_GAP))
+        return {setting for c in (*self.proven, *plain) if (setting := c.cue.topic.setting)}
+
+    def diagnostics(self, key: EventKey) -> list[Diagnostic]:
+        """Return a warning for each kind of cue, with examples and any remedy that is left."""
+        topics: dict[CueTopic, list[CueContrast]] = {}
+        for contrast in self.proven:
+            topic = contrast.cue.topic
+            if topic.setting and getattr(key.settings, topic.setting):
+                topic = topic._replace(remedy=FIELDS.remedy)
+            topics.setdefault(topic, []).append(contrast)
+        return [_cue_diagnostic(topic, contrasts) for topic, contrasts in topics.items()]
 
 
 def item_cues(item: Item[Claim], ontology: Ontology) -> dict[Cue, str]:
@@ -198,15 +237,14 @@ def fisher_p(suspect: CueShare, other: CueShare) -> float:
 
 
 def _contrasts(
-    items: Iterable[Item[Claim]], draws: Mapping[str, Collection[str]], ontology: Ontology
-) -> Iterator[_CueContrast]:
+    items: Iterable[Item[Claim]], draws: Mapping[str, set[str]], ontology: Ontology
+) -> Iterator[CueContrast]:
     by_id = {item.id: item for item in items}
     cues_of = cache(lambda item_id: item_cues(by_id[item_id], ontology))
-    # Ids are hashes, so the smallest are a random sample.
+    # Ids are hashes, so the smallest are a random sample. A system that has no item to itself
+    # stands for the shared ones, from which a cue would set the other's apart.
     shown = {
-        (a, b): [
-            cues_of(i) for i in heapq.nsmallest(_SAMPLE_SIZE, set(draws[a]).difference(draws[b]))
-        ]
+        (a, b): list(map(cues_of, heapq.nsmallest(_SAMPLE_SIZE, draws[a] - draws[b] or draws[a])))
         for a, b in permutations(draws, 2)
     }
     counts = {pair: Counter(cue for item in shown[pair] for cue in item) for pair in shown}
@@ -214,7 +252,7 @@ def _contrasts(
         examples = {cue: example for item in shown[a, b] for cue, example in item.items()}
         for cue, example in examples.items():
             suspect = CueShare(a, counts[a, b][cue], len(shown[a, b]))
-            yield _CueContrast(
+            yield CueContrast(
                 cue, example, suspect, CueShare(b, counts[b, a][cue], len(shown[b, a]))
             )
 
@@ -227,18 +265,21 @@ def _is_testable(suspect: CueShare, other: CueShare) -> bool:
 
 
 def _is_significant(suspect: CueShare, other: CueShare, tests: int) -> bool:
-    return (
-        suspect.rate - other.rate >= MIN_GAP
-        and suspect.rate * (1 - other.rate) >= MIN_ODDS_RATIO * other.rate * (1 - suspect.rate)
-        and fisher_p(suspect, other) * tests < FAMILYWISE_ALPHA
-    )
+    is_usable = _is_usable(suspect, other, MIN_GAP)
+    return is_usable and fisher_p(suspect, other) * tests < FAMILYWISE_ALPHA
+
+
+def _is_usable(suspect: CueShare, other: CueShare, gap: float) -> bool:
+    if not other.total or suspect.rate - other.rate < gap:
+        return False
+    return suspect.rate * (1 - other.rate) >= MIN_ODDS_RATIO * other.rate * (1 - suspect.rate)
 
 
 def _log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-def _cue_diagnostic(topic: CueTopic, contrasts: list[_CueContrast]) -> Diagnostic:
+def _cue_diagnostic(topic: CueTopic, contrasts: list[CueContrast]) -> Diagnostic:
     lines = [f"{topic.name} tells the systems apart:"]
     for cue, example, suspect, other in contrasts[:_MAX_CUES_SHOWN]:
         lines.append(f"  {cue.name}: {suspect}, {other}" + (example and f", as in: {example}"))
@@ -246,3 +287,13 @@ def _cue_diagnostic(topic: CueTopic, contrasts: list[_CueContrast]) -> Diagnosti
         lines.append(f"  and {len(contrasts) - _MAX_CUES_SHOWN} more")
     message = "\n".join(map(printable, [*lines, topic.remedy]))
     return Diagnostic(BLINDING_CUE, message, topic.option)
+
+
+@lru_cache(maxsize=1)
+def remaining_cues(session: Session) -> Sequence[str]:
+    """Name what tells a session's systems apart, from its items if its key does not say."""
+    key = session.key_as(EventKey)
+    if key.cues is not UNSET:
+        return key.cues
+    items = cast(Iterable[Item[Claim]], session.items.values())
+    return Cues(items, key, cast(EventKind, session.kind).ontology).names

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from msgspec.structs import asdict, replace
 
@@ -18,11 +19,9 @@ from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input, item_id, new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
-from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import MemorySource, NamedSources, describe_input, source_path
 from adjudica.reports.blocks import Cell, Report, Section, Table
-from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.choice import open_pool
 from adjudica.sampling.draw import (
     StratumCounts,
@@ -35,11 +34,10 @@ from adjudica.sampling.dyads import DyadPool, drawn_events, pool_documents
 from adjudica.sampling.pool import (
     SET_ASIDE_COLUMNS,
     Pool,
-    PooledEvent,
     read_section,
     set_aside_rows,
 )
-from adjudica.sampling.roles import DrawnEvent, RolePool, read_drawn
+from adjudica.sampling.roles import RolePool, read_drawn
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.arrival import skipped_items
 from adjudica.session.batches import SET_ASIDE, Batch
@@ -48,10 +46,16 @@ from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.session.team import group_items
-from adjudica.tasks.events.build.blinding import diagnose_blinding
-from adjudica.tasks.events.build.items import DyadItemBuilder, RoleItemBuilder, whole_documents
+from adjudica.tasks.events.build.blinding import Cues
+from adjudica.tasks.events.build.display import Display, open_remedies, remedy_notice, with_remedies
+from adjudica.tasks.events.build.items import (
+    DyadItemBuilder,
+    ItemBuilder,
+    RoleItemBuilder,
+    SystemEvent,
+)
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
-from adjudica.tasks.events.kind import Claim, EventKind, EventKindOptions, RoleEventKind
+from adjudica.tasks.events.kind import EventKind, EventKindOptions, RoleEventKind
 
 _ROUND_SIZE, _MIN_ROUND_SIZE = 5, 4
 """Items that a stratum has in one round."""
@@ -66,18 +70,6 @@ class Design:
     conditions: bool = False
     """Whether the systems are one system's output on an original, the first, and translations."""
     ask_subcode: bool = False
-
-
-@dataclass(frozen=True)
-class Display:
-    """Options that make different systems look alike. None changes which events are the same."""
-
-    plain_text: bool = False
-    """Show every sentence in one untokenised form."""
-    actor_names: File | None = None
-    """A table of `actor, display`."""
-    spell_actors: bool = False
-    """Spell out CAMEO actor codes such as ISRMIL."""
 
 
 _DEFAULT_DESIGN, _DEFAULT_DISPLAY = Design(), Display()
@@ -205,20 +197,18 @@ def initial_key(
         **asdict(design.size),
         **asdict(options.settings()),
         order=design.order,
-        plain_text=display.plain_text,
-        spell_actors=display.spell_actors,
         conditions=design.conditions,
         subset=subset,
         baseline=next(iter(systems), None) if design.conditions else None,
     )
-    return EventKey(
+    key = EventKey(
         settings=settings,
         inputs=(),
         seed=new_seed() if seed is None else seed,
         systems={},
         plan=[design.size],
-        actor_names=ActorNames.load(display.actor_names).names,
     )
+    return display.applied_to(key)
 
 
 def initial_batch(pool: Pool, key: EventKey, progress: Progress) -> Batch:
@@ -238,9 +228,12 @@ def draw_batch(
     key: EventKey,
     progress: Progress,
 ) -> Batch:
-    """Draw and make the items. Their key is `key` with the systems that drew them."""
+    """Draw and make the items, with any remedy that they need to look alike.
+
+    Their key is `key` with the systems that drew them, those remedies and the cues that are left.
+    """
     draw(pool, sizes, key.seed)
-    events, items, documents = _build_items(pool, key, progress)
+    events, build = _item_builder(pool, progress)
     draws: dict[str, dict[str, list[str]]] = {name: {} for name in sizes}
     for event in events:
         draws[event.system].setdefault(event.stratum, []).append(
@@ -253,27 +246,38 @@ def draw_batch(
         )
         for name, strata in draws.items()
     }
-    rejected = SET_ASIDE_COLUMNS, set_aside_rows(pool.connection, pool.files)
-    return Batch(items, documents, replace(key, systems=systems), set_aside=rejected)
+    progress("Making items", None)
+    builder = build(key := replace(key, systems=systems))
+    cues = Cues(items := builder.items(), key, pool.ontology)
+    if remedies := [remedy for remedy in open_remedies(key) if remedy in cues.remedies]:
+        builder = build(key := with_remedies(key, remedies))
+        cues = Cues(items := builder.items(), key, pool.ontology)
+    unscored = [name for name, system in systems.items() if not system.scores]
+    return Batch(
+        items,
+        builder.documents(),
+        replace(key, cues=cues.names),
+        set_aside=(SET_ASIDE_COLUMNS, set_aside_rows(pool.connection, pool.files)),
+    ).with_log(
+        pool.options,
+        *pool.diagnostics,
+        *diagnose_partial_scores(pool, unscored),
+        *map(remedy_notice, remedies),
+        *cues.diagnostics(key),
+    )
 
 
-def _build_items(
-    pool: Pool, key: EventKey, progress: Progress
-) -> tuple[Sequence[PooledEvent | DrawnEvent], Sequence[Item], dict[str, str]]:
+def _item_builder(
+    pool: Pool, progress: Progress
+) -> tuple[Sequence[SystemEvent], Callable[[EventKey], ItemBuilder[Any]]]:
+    """Read the drawn events, and return them with what makes their items under a key."""
     if isinstance(pool, RolePool):
         drawn = read_drawn(pool, progress)
-        progress("Making items", None)
-        return (
-            drawn.events,
-            RoleItemBuilder(drawn, pool, key).items(),
-            whole_documents(drawn, pool),
-        )
+        return drawn.events, partial(RoleItemBuilder, drawn, pool)
     assert isinstance(pool, DyadPool)
     events = drawn_events(pool, progress)
-    progress("Making items", None)
     documents = pool_documents(pool, (event.doc_id for event in events))
-    texts = {name: document.text for name, document in documents.items()}
-    return events, DyadItemBuilder(events, documents, pool.ontology, key).items(), texts
+    return events, partial(DyadItemBuilder, events, documents, pool.ontology)
 
 
 def attach_inputs(
@@ -303,23 +307,10 @@ def _create(path: Path, pool: Pool, batch: Batch, team: Team, design: Design) ->
     kind = (RoleEventKind if with_roles else EventKind)(
         pool.ontology, EventKindOptions(design.ask_subcode)
     )
-    diagnostics = diagnose_draw(pool, cast(EventKey, batch.key), batch.items)
-    session = create_session(path, kind, batch.with_log(pool.options, *diagnostics), team)
+    session = create_session(path, kind, batch.with_log(pool.options), team)
     read = read_section(pool.accounts, session.batches[-1] / SET_ASIDE)
     summary = Report("", {}, [read, drawn_section(session)])
     return CreatedSession(session, summary)
-
-
-def diagnose_draw(pool: Pool, key: EventKey, items: Iterable[Item]) -> list[Diagnostic]:
-    """Return the diagnostics of the input, and of whatever would reveal an item's system."""
-    draws = {name: system.items for name, system in key.systems.items()}
-    return [
-        *pool.diagnostics,
-        *diagnose_partial_scores(
-            pool, [name for name, system in key.systems.items() if not system.scores]
-        ),
-        *diagnose_blinding(cast(Iterable[Item[Claim]], items), draws, pool.ontology),
-    ]
 
 
 def apply_order(batch: Batch) -> Batch:

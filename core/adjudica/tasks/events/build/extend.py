@@ -6,7 +6,7 @@ item's id depends only on the seed and the event, every verdict so far keeps its
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from math import ceil
 from pathlib import Path
@@ -24,40 +24,37 @@ from adjudica.io.events.fields import check_event_options
 from adjudica.io.options import DOCUMENTS, ReadOptions, ReadSettings
 from adjudica.io.sources import NamedSources
 from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
-from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.draw import StratumCounts, count_populations, count_shared
 from adjudica.sampling.pool import Pool, read_section
 from adjudica.sampling.roles import RolePool
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, extend_session
+from adjudica.session.exchange.packets import judges_with_packets
 from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study, load_study
 from adjudica.session.team import group_items
+from adjudica.tasks.events.build.blinding import remaining_cues
 from adjudica.tasks.events.build.create import (
-    Display,
     apply_order,
     attach_inputs,
-    diagnose_draw,
     draw_batch,
     drawn_section,
     merge_into_queue,
     open_event_pool,
 )
+from adjudica.tasks.events.build.display import Display, looks_alike
 from adjudica.tasks.events.key import EventKey, SystemDraw
-from adjudica.tasks.events.kind import Claim, EventKind, Verdict
+from adjudica.tasks.events.kind import Claim, EventKind, Verdict, numbered_arguments
 
 _MIN_REPEAT_SHARE = 0.25
 """Repeats for each new item, where a version changes little. A wholly new system has twice that."""
 
 
 _DEFAULT_DISPLAY = Display()
-_FROZEN_ITEMS = Diagnostic(
-    "frozen-items",
-    "Items that the session already had keep their look, since judges may have seen them.\n"
-    "If judging has not begun, make the session anew with the same options for every system.",
-)
+_UNHIDDEN = "the late arrival of an added system's items"
+"""The cue that repeats are there to hide."""
 
 
 class Margin(NamedTuple):
@@ -73,14 +70,24 @@ def extend_event_session(
     systems: NamedSources | None = None,
     options: ReadOptions | None = None,
     display: Display = _DEFAULT_DISPLAY,
+    force: bool = False,
     progress: Progress = silent,
 ) -> CreatedSession:
     """Raise every system's draw to `size`, add `systems`, or both.
 
     A new system is drawn as the others were, and `options` add to the session's own for reading
-    it. `display` applies to new items: old ones are frozen.
+    it. `display` applies to every item that has no verdict. Only `force` adds a system while a
+    packet is out.
     """
     old, study = extendable_key(session), cast("Study[Claim, Verdict]", load_study(session))
+    away = judges_with_packets(study) if (systems or {}).keys() - old.systems.keys() else []
+    if away and not force:
+        raise SessionError(
+            f"the packet of {listing(away)} has not been merged. The items in it cannot be asked "
+            "again, so the new ones would show whose they are.",
+            path=session.path,
+            remedy="Take it in with `adjudica merge` first, or go on with --force.",
+        )
     systems, options, inputs = join_inputs(
         session, systems or {}, options or ReadOptions(), progress
     )
@@ -91,8 +98,7 @@ def extend_event_session(
 
         budgets = {name: budget_for_margin(study, name, size.each_way) for name in old.systems}
         size = DrawSize(None, max(budgets.values()), 1)
-    styled = _with_display(old, display)
-    key = _with_draw_size(styled, size, options)
+    key = _with_draw_size(display.applied_to(old), size, options)
     with open_event_pool(
         systems, options, key.settings.conditions, progress, cast(EventKind, session.kind)
     ) as pool:
@@ -101,14 +107,16 @@ def extend_event_session(
         batch = draw_batch(
             pool, populations, _extended_sizes(old, key, populations, budgets), key, progress
         )
-        draws = cast(EventKey, batch.key).systems
-        _check_contains_old(old, draws)
+        key = cast(EventKey, batch.key)
+        _check_contains_old(old, key.systems)
         changes = [changes_section(pool, populations, name, list(old.systems)) for name in added]
-        items = {item.id: item for item in batch.items} | dict(session.items)
-        diagnostics = diagnose_draw(pool, cast(EventKey, batch.key), items.values())
-        diagnostics += [_FROZEN_ITEMS] * (styled != old) + _diagnose_new_strata(study, draws, added)
-        batch = batch.with_log(options, *diagnostics)
-        if added or any(draws[name].draws != system.draws for name, system in old.systems.items()):
+        has_grown = any(key.systems[name].draws != was.draws for name, was in old.systems.items())
+        may_restyle = bool(added) or not looks_alike(old, key)
+        if has_grown or may_restyle:
+            batch = _with_earlier_cues(
+                study, batch, options, _diagnose_unhidden(study, key, added, away)
+            )
+            restyled = list(_restyled_items(study, batch.items)) if may_restyle else []
             batch = attach_inputs(
                 batch,
                 inputs,
@@ -116,7 +124,7 @@ def extend_event_session(
                 len(session.batches) + 1,
             )
             batch = _order_new_items(study, _new_items_batch(study, batch, added), added)
-            session = extend_session(session, batch)
+            session = extend_session(session, batch, restyled)
         read = [read_section(pool.accounts, session.batches[-1] / SET_ASIDE)] if added else []
         sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
     return CreatedSession(session, Report("", {}, sections))
@@ -199,17 +207,6 @@ def _check_unchanged(old: Sequence[Input], new: Sequence[Input]) -> None:
                 remedy="Restore it. A system's new output is added under a name of its own: "
                 "--system NEW_NAME=FILE.",
             )
-
-
-def _with_display(key: EventKey, display: Display) -> EventKey:
-    """Add display options to a key. Those that the session already has stay on."""
-    settings = replace(
-        key.settings,
-        plain_text=key.settings.plain_text or display.plain_text,
-        spell_actors=key.settings.spell_actors or display.spell_actors,
-    )
-    names = {**key.actor_names, **ActorNames.load(display.actor_names).names}
-    return replace(key, settings=settings, actor_names=names)
 
 
 def _with_draw_size(key: EventKey, size: DrawSize | None, options: ReadOptions) -> EventKey:
@@ -305,21 +302,50 @@ def _order_new_items(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
     return dataclasses.replace(batch, items=merge_into_queue(batch.items, study))
 
 
-def _diagnose_new_strata(
-    before: Study, systems: Mapping[str, SystemDraw], added: Sequence[str]
+def _restyled_items(study: Study, items: Iterable[Item]) -> Iterator[Item]:
+    """Give the session's items the look of these. One that has a verdict stays as it was seen."""
+    session, by_id = study.session, {item.id: item for item in items}
+    for old in session.items.values():
+        new = by_id[session.key.repeats.get(old.id, old.id)]
+        # A verdict that is on its way names arguments by their numbers.
+        if old.id not in study.touched and _numbered_roles(old) == _numbered_roles(new):
+            restyled = replace(old, text=new.text, content=new.content)
+            yield from [restyled] * (restyled != old)
+
+
+def _numbered_roles(item: Item) -> list[str]:
+    arguments = numbered_arguments(cast(Claim, item.content).event)
+    return [argument.role for argument in arguments]
+
+
+def _diagnose_unhidden(
+    before: Study, key: EventKey, added: Sequence[str], away: Sequence[str]
 ) -> list[Diagnostic]:
-    """Warn of strata that only the added systems have, since no repeats can hide those items."""
-    old = {
-        stratum for name, system in systems.items() if name not in added for stratum in system.draws
-    }
-    alone = [s for name in added for s in systems[name].draws if s not in old]
-    if not (alone and before.outcomes):
+    """Warn where no repeats hide the added systems' items."""
+    old = {s for name, system in key.systems.items() if name not in added for s in system.draws}
+    alone = [s for name in added for s in key.systems[name].draws if s not in old]
+    if away:
+        why = f"The packet of {listing(away)} was out"
+    elif alone and before.outcomes:
+        why = f"No earlier system has events in {listing(dict.fromkeys(alone), 6)}"
+    else:
         return []
-    message = (
-        f"No earlier system has events in {listing(dict.fromkeys(alone), 6)}, so a judge who knows "
-        "of the addition can tell whose those items are.\nKeep it from the judges."
+    message = f"{why}, so a judge who knows of the addition can tell whose the new items are."
+    return [Diagnostic("unhidden-items", f"{message}\nKeep it from the judges.")]
+
+
+def _with_earlier_cues(
+    study: Study, batch: Batch, options: ReadOptions, unhidden: Sequence[Diagnostic]
+) -> Batch:
+    """Add the cues of this addition, and those that the verdicts so far were given under."""
+    key, earlier = (
+        cast(EventKey, batch.key),
+        remaining_cues(study.session) if study.outcomes else [],
     )
-    return [Diagnostic("unhidden-items", message)]
+    cues = dict.fromkeys([*(key.cues or ()), *earlier, *[_UNHIDDEN] * bool(unhidden)])
+    return dataclasses.replace(batch, key=replace(key, cues=list(cues))).with_log(
+        options, *unhidden
+    )
 
 
 def reuse_section(before: Study, after: Session) -> Section:
@@ -343,7 +369,11 @@ def reuse_section(before: Study, after: Session) -> Section:
             f" Mixed in with them: {plural(repeats, 'old item')} to judge again, to hide whose "
             "the new ones are and to measure any shift in judging."
         )
-    lines.append(total if lines else "Every draw is already that large, so nothing was changed.")
+    if lines:
+        lines.append(total)
+    if restyled := sum(item != after.items[name] for name, item in before.session.items.items()):
+        lines.append(f"The look of {plural(restyled, 'item')} with no verdict has changed.")
+    lines = lines or ["Every draw is already that large, so nothing was changed."]
     return Section("Added", [Paragraph(line) for line in lines])
 
 

@@ -83,6 +83,10 @@ class ItemBuilder(ABC, Generic[AnyEvent]):
         return detokenize(text) if self.key.settings.plain_text else " ".join(text.split())
 
     @abstractmethod
+    def documents(self) -> dict[str, str]:
+        """Return the whole texts that a judge may open, by document id."""
+
+    @abstractmethod
     def has_offsets(self, event: AnyEvent) -> list[bool]:
         """Say of each of an event's values whether its system gave usable offsets."""
 
@@ -125,6 +129,9 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
             for event in sorted(events, key=lambda event: event.sentence_number or 0):
                 self._numbers.setdefault((event.doc_id, event.wording), event.sentence_number or 0)
 
+    def documents(self) -> dict[str, str]:
+        return {name: document.text for name, document in self._documents.items()}
+
     def has_offsets(self, event: PooledEvent) -> list[bool]:
         return [bool(mention(event.text, a.span)) for a in event.event.arguments if a.text]
 
@@ -161,10 +168,24 @@ class RoleItemBuilder(ItemBuilder[DrawnEvent]):
 
     def __init__(self, drawn: DrawnSample, pool: RolePool, key: EventKey) -> None:
         super().__init__(drawn.events, pool.ontology, key)
+        self._drawn, self._supplied = drawn, pool.documents
         self._spelling = _CommonSpelling(pool, self.names, self.normalize_text)
         self._texts = cache(
             lambda name: _DocumentTexts(drawn.texts[name], pool.documents.get(name))
         )
+
+    def documents(self) -> dict[str, str]:
+        """Assemble a document from its parts only if the result cannot reveal a system."""
+        whole = {}
+        for name, files in self._drawn.texts.items():
+            joined = ["\n\n".join(part.text for part in parts) for parts in files]
+            longest = min(joined, key=_fullest_first)
+            if supplied := self._supplied.get(name):
+                whole[name] = supplied.text
+            elif len(files) == 1 or _contains_all_parts(longest, files):
+                plain = map(detokenize, longest.split("\n\n"))
+                whole[name] = "\n\n".join(plain) if self.key.settings.plain_text else longest
+        return whole
 
     def has_offsets(self, event: DrawnEvent) -> list[bool]:
         return [bool(part.span) for part in event.event.parts]
@@ -264,22 +285,6 @@ class _CommonSpelling:
         in_order = tuple(arguments[identity] for identity in sorted(arguments))
         modifiers = tuple(sorted(map(str.capitalize, event.modifiers)))
         return Event(event_type, in_order, trigger, modifiers)
-
-
-def whole_documents(drawn: DrawnSample, pool: RolePool) -> dict[str, str]:
-    """Return the documents' full texts.
-
-    One is assembled from its parts only if the result cannot reveal a system.
-    """
-    whole = {}
-    for name, files in drawn.texts.items():
-        joined = ["\n\n".join(part.text for part in parts) for parts in files]
-        longest = min(joined, key=_fullest_first)
-        if supplied := pool.documents.get(name):
-            whole[name] = supplied.text
-        elif len(files) == 1 or _contains_all_parts(longest, files):
-            whole[name] = longest
-    return whole
 
 
 def _contains_all_parts(text: str, files: Sequence[Sequence[Document]]) -> bool:

@@ -1,6 +1,6 @@
 """The precision report of an event session."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
 from msgspec.structs import asdict
@@ -10,12 +10,14 @@ from adjudica.reports.blocks import Block, Paragraph, Report, Section
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow, Results
 from adjudica.session.study import Study
+from adjudica.tasks.events.build.blinding import remaining_cues
 from adjudica.tasks.events.key import EventKey, EventSettings
 from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
 from adjudica.tasks.events.report import roles, tables
 from adjudica.tasks.events.report.summary import (
     corrected_section,
     coverage_warnings,
+    describe_cues,
     judge_cautions,
     ranking_line,
     summarize,
@@ -65,10 +67,12 @@ _ROLE_SCORING = (
 )
 
 
-def methods(systems: ScoresBySystem, settings: EventSettings, kind: EventKind) -> Iterator[Block]:
+def methods(
+    systems: ScoresBySystem, settings: EventSettings, kind: EventKind, unblinding: Sequence[str]
+) -> Iterator[Block]:
     """Describe the draw, the judging and the scoring, as a paper would."""
     yield Paragraph(" ".join(_drawing(systems, settings, kind.group_noun)))
-    yield Paragraph(" ".join(_judging(settings, kind)))
+    yield Paragraph(" ".join([*_judging(settings, kind), *unblinding]))
     yield Paragraph(" ".join(_scoring(kind, systems, settings)).format(kind.group_noun))
 
 
@@ -127,6 +131,10 @@ def _judging(settings: EventSettings, kind: EventKind) -> Iterator[str]:
     order = "by document and sentence" if settings.order == "document" else "shuffled"
     turns = " in small rounds" if settings.order == "rounds" else ""
     yield f"Items came one {kind.group_noun} at a time{turns}, {order}."
+    if settings.plain_text:
+        yield "Every sentence was shown in one untokenised form."
+    if settings.spell_actors:
+        yield "Actor codes were spelt out."
     if settings.conditions:
         yield "The events of every condition were judged in the original text."
     if isinstance(kind, RoleEventKind):
@@ -145,6 +153,8 @@ def score(study: Study[Claim, Verdict]) -> Report:
     study_scores, kind = scores(study), cast(EventKind, study.session.kind)
     settings, corrected = study.session.key_as(EventKey).settings, corrected_scores(study)
     has_roles, systems = isinstance(kind, RoleEventKind), study_scores.systems
+    unblinding = describe_cues(remaining_cues(study.session))
+    summary = summarize(study_scores, kind, settings, corrected)
     blocks_by_title = (
         roles.sections(study_scores, kind) if has_roles else _cameo_sections(study_scores, kind)
     )
@@ -163,18 +173,18 @@ def score(study: Study[Claim, Verdict]) -> Report:
         corrected_section(corrected),
         *(Section(title, list(blocks)) for title, blocks in parts.items()),
         Section("Examples", list(tables.examples(systems, kind)), unblinds=True),
-        Section("Methods", list(methods(systems, settings, kind))),
+        Section("Methods", list(methods(systems, settings, kind, unblinding))),
     ]
     return Report(
         "Precision of events and their arguments" if has_roles else "Event precision",
         asdict(study_scores)
         | {
-            "cautions": [*judge_cautions(study_scores), *roles.cautions(study_scores)],
+            "cautions": [*judge_cautions(study_scores), *roles.cautions(study_scores), *unblinding],
             "corrected": corrected,
         },
         [section for section in sections if section.blocks],
         ranking_line(study_scores.ranking),
-        summarize(study_scores, kind, settings, corrected),
+        summary._replace(sentences=[*summary.sentences, *unblinding]),
     )
 
 

@@ -126,6 +126,13 @@ def judge_cautions(scores: StudyScores) -> Iterator[str]:
             )
 
 
+def describe_cues(cues: Sequence[str]) -> list[str]:
+    """Name what tells the systems apart, if anything does, but not whose each cue is."""
+    return [
+        f"Judging is not wholly blind, as these tell the systems apart: {listing(cues, 5)}."
+    ] * bool(cues)
+
+
 def _describe_confound(confound: Confound) -> str:
     def went(name: str, judges: Sequence[str]) -> str:
         return f"{name}'s went more to {listing(judges)}"
