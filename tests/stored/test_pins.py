@@ -1,4 +1,4 @@
-"""What stored sessions rest on, as 0.2.0 computed it. A change to any value needs a new format."""
+"""What stored sessions rest on. A change to any value needs a new format."""
 
 import json
 import re
@@ -221,8 +221,7 @@ def test_role_sentences_in_running_text():
 
 def test_role_sentences_in_wrapped_text():
     assert sentences_of_role_events(WRAPPED) == [
-        "The envoy flew to the coast and met",
-        "Tilo there.",
+        "The envoy flew to the coast and met Tilo there.",
         "No. 5 stayed.",
         "It rained.",
     ]

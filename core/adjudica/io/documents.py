@@ -30,12 +30,17 @@ from adjudica.io.tables.sql import integer_sql, open_table, sentence_id_parts, w
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.text.sentences import ABBREVIATIONS
+from adjudica.text.wrapping import unwrap
 
-_STOP = r"""[.!?…]["'”’»)\]]*\s+|[。！？]+[”」]?\s*"""
+_WRAP = "\x1e"
+"""Stands for a line break within a sentence, until the text is cut."""
+_STOP = rf"""[.!?…]["'”’»)\]]*[\s{_WRAP}]+|[。！？]+[”」]?\s*"""
 _ABBREVIATION_WORDS = "|".join(ABBREVIATIONS)
-_ABBREVIATION = rf"(^|[^\pL\pN'’])(\p{{Lu}}|{_ABBREVIATION_WORDS})\. +$"
-_WRAPPED = r"[\pL,] *\r?\n *\p{Ll}"
-
+_ABBREVIATION = rf"(^|[^\pL\pN'’])(\p{{Lu}}|{_ABBREVIATION_WORDS})\.( +|\s*{_WRAP}\s*)$"
+_LEGACY_WRAP = r"[\pL,] *\r?\n *\p{Ll}"
+_MAY_WRAP = r"(?:[^.!?\s]|\b(?:\w|Mr|Mrs|Ms|Dr)\.)[ \t\r]*\n[ \t]*\S"
+_ENTRIES = """(SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)"""
+"""Rows of strings in one JSON parameter, which enters DuckDB far faster than a value at a time."""
 _PIECES_AT_ONCE = 500_000
 
 
@@ -53,10 +58,10 @@ def load_documents(
 ) -> DocumentSummary:
     """Read the option `documents` into the table of that name."""
     summary = load_texts(connection, options, progress)
-    split_texts(connection, summary.base)
+    split_texts(connection, summary.base, options.legacy_rules)
     run_with_progress(connection, "CREATE TABLE pieces AS FROM cut", progress, "Finding sentences")
     _index_documents(connection, progress)
-    connection.execute("DROP TABLE texts; DROP TABLE pieces")
+    connection.execute("DROP TABLE texts; DROP TABLE pieces; DROP TABLE IF EXISTS unwrapped")
     return summary
 
 
@@ -96,14 +101,17 @@ def load_texts(
     return DocumentSummary(_check_texts(connection, file.path), blank)
 
 
-def split_texts(connection: DuckDBPyConnection, base: int | None) -> None:
+def split_texts(connection: DuckDBPyConnection, base: int | None, legacy: bool = False) -> None:
     """Make the view `cut`: `doc_id`, `piece`, its `place`, and its sentence's `number` from 1.
 
     `base` is the number that `texts` gives a first sentence, or None if documents came whole. A
     document that comes in sentences has one piece for each. One that comes whole is cut more often
     than its sentences are counted, so that a system that ends a sentence at "U.S." is followed too.
+    By the `legacy` rule of format 2, all line breaks of a document are wraps, or none.
     """
-    pieces = _split_pieces_sql() if base is None else _sentence_pieces_sql(base)
+    if base is None:
+        _mark_wraps(connection, legacy)
+    pieces = _split_pieces_sql(legacy) if base is None else _sentence_pieces_sql(base)
     connection.execute(f"CREATE VIEW cut AS {pieces}")
 
 
@@ -163,11 +171,10 @@ def _insert_texts(connection: DuckDBPyConnection, file: File, file_format: TextF
     doc_id, number = (
         sentence_id_parts("entry[1]") if file_format.by_sentence else ("entry[1]", "NULL")
     )
-    # One JSON parameter crosses into DuckDB far faster than a value at a time.
     while batch := list(islice(rows, 5_000)):
         connection.execute(
             f"""INSERT INTO texts SELECT {doc_id}, {integer_sql(number)}, entry[2]
-            FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS entry)""",
+            FROM {_ENTRIES}""",
             [json.dumps(batch)],
         )
 
@@ -212,8 +219,25 @@ def _sentence_pieces_sql(base: int) -> str:
         text || chr(10) AS piece FROM texts"""
 
 
-def _split_pieces_sql() -> str:
-    cut = sql_literal(rf"{_STOP}|\n\s*")
+def _mark_wraps(connection: DuckDBPyConnection, legacy: bool) -> None:
+    """Make the table `unwrapped`, of the documents that have a line break within a sentence."""
+    connection.execute("CREATE TABLE unwrapped (doc_id VARCHAR, text VARCHAR)")
+    if legacy:
+        return
+    with connection.cursor() as reader:
+        reader.execute(
+            "SELECT DISTINCT doc_id, text FROM texts WHERE regexp_matches(text, ?)", [_MAY_WRAP]
+        )
+        while batch := reader.fetchmany(5_000):
+            marked = ((doc_id, unwrap(text.replace(_WRAP, " "), _WRAP)) for doc_id, text in batch)
+            connection.execute(
+                f"INSERT INTO unwrapped SELECT entry[1], entry[2] FROM {_ENTRIES}",
+                [json.dumps([entry for entry in marked if _WRAP in entry[1]])],
+            )
+
+
+def _split_pieces_sql(legacy: bool) -> str:
+    cut = sql_literal(rf"{_STOP}|\n\s*|{_WRAP}\s*")
     opens_sentence = rf"""CASE
         WHEN regexp_matches(previous, '^\s*$') THEN place = 1
         WHEN regexp_matches(previous, '\n\s*\n') THEN true
@@ -222,16 +246,20 @@ def _split_pieces_sql() -> str:
             AND NOT regexp_matches(previous, {sql_literal(_ABBREVIATION)})
             AND NOT regexp_matches(piece, '^\p{{Ll}}') END"""
     return rf"""
-        WITH split AS (
-            SELECT doc_id, regexp_matches(text, {sql_literal(_WRAPPED)}) AS wrapped,
+        WITH marked AS (
+            SELECT DISTINCT doc_id,
+                replace(coalesce(u.text, replace(t.text, '{_WRAP}', ' ')), chr(31), ' ') AS text
+            FROM texts t LEFT JOIN unwrapped u USING (doc_id)
+        ), split AS (
+            SELECT doc_id, {legacy} AND regexp_matches(text, {sql_literal(_LEGACY_WRAP)}) AS wrapped,
                 string_split(regexp_replace(text, {cut}, '\0' || chr(31), 'g'), chr(31)) AS pieces
-            FROM (SELECT DISTINCT doc_id, replace(text, chr(31), ' ') AS text FROM texts)
+            FROM marked
         ), pairs AS (
             SELECT doc_id, wrapped, unnest(range(1, len(pieces) + 1)) AS place,
                 unnest(pieces) AS piece, unnest(list_prepend('', pieces[:-2])) AS previous
             FROM split
         )
-        SELECT doc_id, place, piece,
+        SELECT doc_id, place, replace(piece, '{_WRAP}', chr(10)) AS piece,
             count_if({opens_sentence}) OVER (PARTITION BY doc_id ORDER BY place)::INTEGER AS number
         FROM pairs WHERE piece <> '' """
 

@@ -32,7 +32,6 @@ from adjudica.sampling.pool import Pool, count_rows, error_at, unshared_document
 from adjudica.sampling.scan import REASONS, Scan, fingerprint
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
-from adjudica.text.sentences import sentence_starts
 
 OTHER_STRATUM = "(other)"
 COMMON_COUNT, COMMON_SHARE = 20, 0.01
@@ -257,7 +256,7 @@ def _records_to_reread(scan: Scan, rows: Sequence[int], documents: ArrayLike) ->
 def _drawn_event(
     scan: Scan, document: Document, event: Event, stratum: str, hashed: int
 ) -> DrawnEvent:
-    start, end = passage_of(event, Searchable(document.text), sentence_starts(document))
+    start, end = passage_of(event, Searchable(document.text), scan.sentence_starts(document))
     passage = document.text[start:end]
     if fingerprint(document.id, passage, event) != hashed.to_bytes(8, "little"):
         raise _file_changed_error(scan)

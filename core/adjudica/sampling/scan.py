@@ -92,13 +92,17 @@ class Scan:
                 self._add_events(record, first_sentences)
         return self
 
+    def sentence_starts(self, document: Document) -> Sequence[int]:
+        """Cut a document by its session's rule, on which the fingerprints rest."""
+        return sentence_starts(document, self.context.options.legacy_rules)
+
     def _add_events(self, record: DocumentRecord, first_sentences: int | None) -> None:
         document, fault = record.document, 0
         if not document.text or document.text.isspace():
             document, fault = self.with_text(record)
         if record.sentence_number == 0 and (first_sentences or not record.document.text):
             self.needs_base_0 = True
-        text, starts = Searchable(document.text), sentence_starts(document)
+        text, starts = Searchable(document.text), self.sentence_starts(document)
         for event in document.events:
             start, end = passage_of(event, text, starts)
             self.fingerprints += fingerprint(document.id, text.text[start:end], event)

@@ -99,7 +99,9 @@ def open_event_file(
         table = open_table(connection, file, _FIELDS, columns)
         return EventFile(index, system, source, table, connection)
     context, origins = EventContext(layout, options=options), list[FileLine]()
-    rows = encode_rows(_dyad_rows(read_events(source, context), origins), str(source))
+    rows = encode_rows(
+        _dyad_rows(read_events(source, context), origins, options.legacy_rules), str(source)
+    )
     if not origins:
         raise file.error("there is no event here.", inspect_hint(file))
     # With a log of its own, as the actors in these rows were counted when they were first read.
@@ -115,12 +117,12 @@ def open_event_file(
 
 
 def _dyad_rows(
-    records: Iterable[DocumentRecord], origins: list[FileLine]
+    records: Iterable[DocumentRecord], origins: list[FileLine], legacy: bool
 ) -> Iterator[Mapping[str, object]]:
     """Yield each event as a table row with its passage, and append its location to `origins`."""
     for record in records:
         document = record.document
-        text, starts = Searchable(document.text), sentence_starts(document)
+        text, starts = Searchable(document.text), sentence_starts(document, legacy)
         for event in document.events:
             if not is_dyad(event):
                 roles = listing(argument.role for argument in event.arguments)

@@ -1,6 +1,6 @@
 """Sentence splitting by rule, for text that no parser has seen.
 
-The fingerprints in sessions of format 2 rest on it.
+The fingerprints in stored sessions rest on it, and on `wrapping` from format 3 on.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from adjudica.model.document import Document
 from adjudica.model.span import Range
+from adjudica.text.wrapping import unwrap
 
 ABBREVIATIONS = (
     "Mr|Ms|Dr|St|Mt|Lt|No|vs",
@@ -26,8 +27,11 @@ _BREAK = re.compile(
 )
 
 
-def sentence_starts(document: Document) -> Sequence[int]:
-    """Return the offset of each sentence, from the parse if there is one. The first is 0."""
+def sentence_starts(document: Document, legacy: bool = False) -> Sequence[int]:
+    """Return the offset of each sentence, from the parse if there is one. The first is 0.
+
+    By the `legacy` rule of format 2, a wrapped line ends a sentence if a capital follows.
+    """
     parse, text = document.parse, document.text
     starts = [0]
     if parse.starts:
@@ -35,7 +39,7 @@ def sentence_starts(document: Document) -> Sequence[int]:
         return starts + [
             parse.starts[n] for n in places if parse.sentences[n] != parse.sentences[n - 1]
         ]
-    for gap in _BREAK.finditer(text):
+    for gap in _BREAK.finditer(text if legacy else unwrap(text)):
         start = gap.end()
         if not text[start].islower() or _ends_before_lower_case(gap):
             starts.append(start)
