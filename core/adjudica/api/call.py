@@ -163,6 +163,8 @@ class Call:
             labels=as_list(arguments.get("labels") or ()),
             layer=arguments.get("layer"),
             feature=arguments.get("feature"),
+            unmarked=arguments.get("unmarked"),
+            duplicates=arguments.get("duplicates"),
             log=self.log,
         )
 

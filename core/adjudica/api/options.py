@@ -328,7 +328,19 @@ KeepLabels = Annotated[
 ]
 Layer = Annotated[str | None, Option("In WebAnno TSV and UIMA: the layer.", "NAME", group=SPANS)]
 Feature = Annotated[
-    str | None, Option("The layer's feature that holds the label.", "NAME", group=SPANS)
+    str | None,
+    Option("The feature that holds the label, or one for each layer.", "NAME,...", group=SPANS),
+]
+UnmarkedDocuments = Annotated[
+    Literal["empty", "unread"] | None,
+    Option(
+        "What a document with no spans is, where its file does not say whether it was read.",
+        group=SPANS,
+    ),
+]
+DuplicateDocuments = Annotated[
+    Literal["pool", "last"] | None,
+    Option("Where an annotator has a document twice: take all spans, or the last.", group=SPANS),
 ]
 SameLabel = Annotated[bool, Option("Pair only spans with equal labels.", group=SPANS)]
 AsEvents = Annotated[bool, Option("Take the events of files that hold spans too.", group=READING)]
@@ -355,6 +367,10 @@ SampleSentences = Annotated[
 ]
 AcceptRule = Annotated[
     Literal["unanimous", "majority"], Option("What goes into the gold without a curator.")
+]
+LoneDocuments = Annotated[
+    bool,
+    Option("Put the documents that only one annotator finished in the curated gold, unchecked."),
 ]
 AgreementMatcher = Annotated[
     str | None,

@@ -16,6 +16,7 @@ from adjudica.api.options import (
     Columns,
     Documents,
     Double,
+    DuplicateDocuments,
     Each,
     Encoding,
     ExactIds,
@@ -45,6 +46,7 @@ from adjudica.api.options import (
     TopLevelCodes,
     Training,
     UnixGroup,
+    UnmarkedDocuments,
     option_of,
 )
 from adjudica.api.people import PeopleSources, resolve_people
@@ -61,6 +63,7 @@ from adjudica.tasks.spans.build import create_span_session
 
 _OF_EVENTS = ("events", "each", "roles", "ontology")
 _OF_SPANS = {"labels": KeepLabels, "same_label": SameLabel, "layer": Layer, "feature": Feature}
+_OF_SPANS |= {"unmarked": UnmarkedDocuments, "duplicates": DuplicateDocuments}
 _OF_PARSERS = {"model": Model, "parses": Parses}
 
 
@@ -128,6 +131,8 @@ def new_spans(
     labels: KeepLabels = (),
     layer: Layer = None,
     feature: Feature = None,
+    unmarked: UnmarkedDocuments = None,
+    duplicates: DuplicateDocuments = None,
     model: Model = None,
     parses: Parses = None,
     encoding: Encoding = None,
@@ -171,6 +176,8 @@ def new_curation(
     labels: KeepLabels = (),
     layer: Layer = None,
     feature: Feature = None,
+    unmarked: UnmarkedDocuments = None,
+    duplicates: DuplicateDocuments = None,
     model: Model = None,
     parses: Parses = None,
     encoding: Encoding = None,
@@ -213,6 +220,8 @@ def agree(
     labels: KeepLabels = (),
     layer: Layer = None,
     feature: Feature = None,
+    unmarked: UnmarkedDocuments = None,
+    duplicates: DuplicateDocuments = None,
     model: Model = None,
     parses: Parses = None,
     encoding: Encoding = None,
@@ -254,6 +263,8 @@ def score_spans(
     labels: KeepLabels = (),
     layer: Layer = None,
     feature: Feature = None,
+    unmarked: UnmarkedDocuments = None,
+    duplicates: DuplicateDocuments = None,
     model: Model = None,
     parses: Parses = None,
     encoding: Encoding = None,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 BLINDING_CUE = "blinding-cue"
 """The code of a diagnostic that reveals whose item is whose, which no judge may read."""
 _REVEALING = {
+    "cut-words": "Some offsets cut through words, and may count another way.",
     "doubtful-actors": "Some actors have a name that may mean no actor.",
     "literal-values": "Some words that often mean no value were read as values.",
     "missing-values": "Some cells were taken as missing.",

@@ -17,8 +17,8 @@ ARCHIVE_MEMBERS = 200_000
 ARCHIVE_DEPTH = 4
 """How deep archives may be nested in archives."""
 
-PAIRS_IN_SENTENCE = 10_000
-"""How many span pairs two annotators may have in one sentence."""
+PAIRS_IN_PASSAGE = 1_000_000
+"""How many disjoint pairs of spans a session may store for two annotators in one sentence."""
 
 NAME_CHARACTERS = 60
 """The length of a judge's or supervisor's name."""

@@ -7,6 +7,7 @@ found a partner, and precision that of the second's.
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -131,7 +132,9 @@ class _Tallies(NamedTuple):
 class TeamGraphs:
     """The graph of every two annotators, to be scored under any matcher."""
 
-    def __init__(self, pairing: Pairing) -> None:
+    def __init__(self, pairing: Pairing, labels: Sequence[str] = ()) -> None:
+        """The `labels` get a row even if no span has them."""
+        self._labels = labels
         self.overlaps = as_arrays(pairing.overlaps)
         self.graphs = [PairGraph(pair, pairing) for pair in pairing.comparisons]
         self._exact = self._count(np.zeros(len(pairing.passages), dtype=bool))
@@ -141,7 +144,7 @@ class TeamGraphs:
         tallies = self._count(matcher.decide(self.overlaps))
         by_place, labelled = map(Tally.sum, zip(*tallies, strict=True))
         exact = Tally.sum([pair.by_place for pair in self._exact])
-        pairs = list(map(_pair_agreement, self.graphs, tallies, self._exact))
+        pairs = list(map(_pair_agreement, self.graphs, tallies, self._exact, repeat(self._labels)))
         return SpanAgreement(
             matcher, by_place.unit, _f1(by_place), _f1(exact), _f1(labelled), pairs
         )
@@ -161,7 +164,7 @@ class TeamGraphs:
             for name, pairs in by_annotator.items()
         }
         by_place, labelled = map(Tally.sum, zip(*tallies, strict=True))
-        labels, documents = labelled.by_label(str), by_place.by_document()
+        labels, documents = labelled.by_label(str, self._labels), by_place.by_document()
         return TeamAgreement(
             means,
             [
@@ -172,12 +175,26 @@ class TeamGraphs:
             {doc_id: PooledF1(_in_document(documents[doc_id]).f1) for doc_id in sorted(documents)},
         )
 
+    def f1_without(self, matcher: Matcher, doc_ids: Mapping[str, Sequence[str]]) -> MeanF1:
+        """Pool all pairs, each without the documents that are listed for its two annotators."""
+        kept = [
+            [tally.without({*doc_ids.get(a, ()), *doc_ids.get(b, ())}) for tally in tallies]
+            for (a, b), tallies in zip(
+                (graph.pair.annotators for graph in self.graphs),
+                self._count(matcher.decide(self.overlaps)),
+                strict=True,
+            )
+        ]
+        return MeanF1(*(_f1(Tally.sum(part)) for part in zip(*kept, strict=True)))
+
     def _count(self, answers: Bools) -> list[_Tallies]:
         masks = ((graph, graph.accepted(answers)) for graph in self.graphs)
         return [_Tallies(g.count_by_place(mask), g.count_with_labels(mask)) for g, mask in masks]
 
 
-def _pair_agreement(graph: PairGraph, tallies: _Tallies, exact: _Tallies) -> PairAgreement:
+def _pair_agreement(
+    graph: PairGraph, tallies: _Tallies, exact: _Tallies, selected: Sequence[str]
+) -> PairAgreement:
     def columns(
         tally: Tally[str], exact: Tally[str]
     ) -> tuple[dict[str, int], int, Estimate, Estimate, Estimate, Estimate]:
@@ -186,10 +203,10 @@ def _pair_agreement(graph: PairGraph, tallies: _Tallies, exact: _Tallies) -> Pai
         return spans, scores.matched, scores.precision, scores.recall, scores.f1, _f1(exact)
 
     labelled = tallies.labelled.prf()
-    labels, exact_labels = tallies.labelled.by_label(str), exact.labelled.by_label(str)
+    labels, exact_labels = (side.labelled.by_label(str, selected) for side in (tallies, exact))
     return PairAgreement(
         graph.pair.annotators,
-        PairCounts(*map(len, graph.pair.pairs())),
+        graph.pair.counts(),
         *columns(tallies.by_place, exact.by_place),
         labelled.f1,
         labelled,

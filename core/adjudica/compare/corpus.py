@@ -2,12 +2,12 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET, Struct, structs
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
@@ -27,6 +27,7 @@ from adjudica.io.loading import load
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import EVERYONE, NamedSources, Source, describe_input
 from adjudica.io.spans.alignment import split_long_sentences
+from adjudica.io.spans.reading import SpanCorpus, load_spans
 from adjudica.model.corpus import Corpus
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
@@ -78,6 +79,8 @@ class SpanSources:
             tokens=tokens or UNSET,
             sheets=list(options.sheets) or UNSET,
             missing=UNSET if options.missing is None else list(options.missing),
+            unmarked=options.unmarked or UNSET,
+            duplicates=options.duplicates or UNSET,
         )
 
     @property
@@ -117,7 +120,7 @@ class EventSources(NamedTuple):
 class PairedCorpus:
     """Annotators' spans as they were read, and as they were paired."""
 
-    annotations: Corpus
+    annotations: SpanCorpus
     markups: Mapping[str, DocumentMentions]
     """Of the documents that two annotators or more finished."""
     pairing: Pairing
@@ -151,8 +154,33 @@ def read_and_pair(
     )
 
 
-def read_sources(sources: SpanSources, progress: Progress) -> Corpus:
-    return load(sources.by_name, sources.options, "spans", progress=progress)
+def read_sources(
+    sources: SpanSources, progress: Progress, gold: Collection[str] = ()
+) -> SpanCorpus:
+    """Read the spans that can be compared.
+
+    Where the `gold`, or with none any annotator, has no annotation, a span is neither right nor
+    wrong.
+    """
+    corpus = load_spans(sources.by_name, sources.options, progress, gold)
+    if not (gaps := corpus.unannotated(gold or corpus.annotators)):
+        return corpus
+    left_out = 0
+    for annotations in corpus.annotators.values():
+        for doc_id in gaps.keys() & annotations.documents.keys():
+            [record] = annotations.documents[doc_id]
+            spans = tuple(s for s in record.document.spans if not s.overlaps(gaps[doc_id]))
+            left_out += len(record.document.spans) - len(spans)
+            document = structs.replace(record.document, spans=spans)
+            annotations.documents[doc_id] = [structs.replace(record, document=document)]
+    notice = Diagnostic(
+        "unannotated-tokens",
+        f"Left out, as spaCy's scorer does: {plural(left_out, 'span')} on tokens for which "
+        f"{'the gold' if gold else 'an annotator'} has no annotation, not even O. "
+        "--unmarked empty counts them.",
+        "--unmarked",
+    )
+    return replace(corpus, diagnostics=[*corpus.diagnostics, *[notice] * bool(left_out)])
 
 
 def shared_texts(annotations: Corpus) -> dict[str, str]:

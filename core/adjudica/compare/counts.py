@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Generic, Self, TypeVar
@@ -63,12 +63,18 @@ class Tally(Generic[Label]):
         is_wanted = np.array([bool(wanted(label)) for label in self.label_names], dtype=bool)
         return self._select(is_wanted[self.places[:, 2]])
 
-    def by_label(self, key: Callable[[Label], Key]) -> dict[Key, Self]:
-        """Split the items by some key of their labels."""
+    def by_label(self, key: Callable[[Label], Key], always: Iterable[Key] = ()) -> dict[Key, Self]:
+        """Split the items by some key of their labels, with a part for those `always` wanted."""
         numbers: dict[Key, int] = {}
         keys = _renumber([*map(key, self.label_names)], numbers)[self.places[:, 2]]
         names = list(numbers)
-        return {names[number]: self._select(rows) for number, rows in group_positions(keys)}
+        parts = {names[number]: self._select(rows) for number, rows in group_positions(keys)}
+        return parts | {name: self._select(np.arange(0)) for name in always if name not in parts}
+
+    def without(self, doc_ids: Container[str]) -> Self:
+        """Leave out the items of some documents."""
+        is_kept = np.array([doc_id not in doc_ids for doc_id in self.doc_ids], dtype=bool)
+        return self._select(is_kept[self.places[:, 0]])
 
     def by_document(self) -> dict[str, Self]:
         """Split into the tallies that each document would have if it were compared alone."""

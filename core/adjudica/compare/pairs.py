@@ -4,8 +4,9 @@ Judging loads a key, so this module must not import NumPy.
 """
 
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, combinations, product
@@ -13,8 +14,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 
-from adjudica.base.errors import InputError
-from adjudica.base.limits import PAIRS_IN_SENTENCE
+from adjudica.base.limits import PAIRS_IN_PASSAGE
 from adjudica.compare.units import sentence_finder
 from adjudica.model.document import Document
 from adjudica.model.parse import CORE, HEAD, TOP
@@ -46,6 +46,8 @@ class SpanSettings(Struct, frozen=True):
     """Where they came from, if from no parser."""
     sheets: Sequence[str] | UnsetType = UNSET
     missing: Sequence[str] | UnsetType = UNSET
+    unmarked: str | UnsetType = UNSET
+    duplicates: str | UnsetType = UNSET
 
 
 class Mention(NamedTuple):
@@ -174,6 +176,12 @@ class AnnotatorPair:
     """The passage of each pair that shares a sentence but no token."""
     sentences: list[int] = field(default_factory=list)
     """For each span, its sentence as units are cut. Early sessions have only the passages."""
+    crowded: dict[int, int] = field(default_factory=dict)
+    """The number of disjoint pairs in each passage that has too many to list."""
+
+    def counts(self) -> PairCounts:
+        identical, partial, disjoint = map(len, self.pairs())
+        return PairCounts(identical, partial, disjoint + sum(self.crowded.values()))
 
     def pairs(self) -> tuple[list[int], list[int], list[int]]:
         """Return the passage of every pair, by kind as in `PairCounts`."""
@@ -239,42 +247,61 @@ class _Pairer:
             place = (document.id, markup.passage_number(mention.tokens))
             comparison.passages.append(self.passages.setdefault(place, len(self.passages)))
             comparison.labels.append(mention.labels)
-        for i, j in _in_common_sentences(document, first, second):
+        # Disjoint pairs are only counted, as a text without stops has millions.
+        disjoint: Counter[int] = Counter()
+        for i, count in enumerate(self._count_neighbours(document, first, second)):
+            disjoint[comparison.passages[start + i]] += count
+        for i, j in sorted(overlapping_extents(first, second)):
             a, b, passage = first[i], second[j], comparison.passages[start + i]
-            if self.same_label and a.labels != b.labels:
-                continue
-            if set(a.tokens).isdisjoint(b.tokens):
-                comparison.disjoint.append(passage)
-            else:
+            if self._label(a) == self._label(b) and not set(a.tokens).isdisjoint(b.tokens):
+                disjoint[passage] -= 1
                 question = self._question(passage, a, b)
                 comparison.overlapping += [start + i, start + len(first) + j, question]
+        for passage, count in disjoint.items():
+            if count > PAIRS_IN_PASSAGE:
+                comparison.crowded[passage] = count
+            else:
+                comparison.disjoint += [passage] * count
+
+    def _label(self, mention: Mention) -> str | None:
+        return mention.labels[0] if self.same_label else None
+
+    def _count_neighbours(
+        self, document: Document, first: Sequence[Mention], second: Sequence[Mention]
+    ) -> Iterator[int]:
+        """Yield, for each of `first`, how many of `second` it pairs with in a common sentence."""
+
+        def places(mention: Mention) -> set[tuple[int, str | None]]:
+            return {(document.parse.sentences[n], self._label(mention)) for n in mention.tokens}
+
+        touching: dict[tuple[int, str | None], set[int]] = defaultdict(set)
+        for index, mention in enumerate(second):
+            for place in places(mention):
+                touching[place].add(index)
+        for mention in first:
+            near = [touching[place] for place in places(mention)]
+            yield len(set().union(*near) if near[1:] else near[0])
 
     def _question(self, passage: int, a: Mention, b: Mention) -> int:
         if a.tokens == b.tokens:
             return IDENTICAL
         spans = (min(a.tokens, b.tokens), max(a.tokens, b.tokens))
-        question = PartialOverlap(passage, spans, a.labels[0] if self.same_label else None)
+        question = PartialOverlap(passage, spans, self._label(a))
         return self.questions.setdefault(question, len(self.questions))
 
 
-def _in_common_sentences(
-    document: Document, first: Sequence[Mention], second: Sequence[Mention]
-) -> list[tuple[int, int]]:
-    touching: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side, mentions in enumerate((first, second)):
-        for index, mention in enumerate(mentions):
-            for sentence in {document.parse.sentences[token] for token in mention.tokens}:
-                touching[sentence][side].append(index)
-    pairs: set[tuple[int, int]] = set()
-    for sentence, (left, right) in touching.items():
-        if len(left) * len(right) > PAIRS_IN_SENTENCE:
-            raise InputError(
-                f"Sentence {sentence + 1} of the document {document.id!r} has "
-                f"{len(left) * len(right):,} pairs of spans; the limit is {PAIRS_IN_SENTENCE:,}.",
-                remedy="Keep fewer spans with --label, or use a model that finds its sentences.",
-            )
-        pairs.update(product(left, right))
-    return sorted(pairs)
+def overlapping_extents(
+    first: Sequence[Mention], second: Sequence[Mention]
+) -> Iterable[tuple[int, int]]:
+    """Yield the pairs of sorted mentions in which one starts within the other."""
+    starts = [[mention.tokens[0] for mention in side] for side in (first, second)]
+    for i, (tokens, _) in enumerate(first):
+        for j in range(bisect_left(starts[1], tokens[0]), bisect_left(starts[1], tokens[-1] + 1)):
+            yield i, j
+    for j, (tokens, _) in enumerate(second):
+        low, high = bisect_left(starts[0], tokens[0] + 1), bisect_left(starts[0], tokens[-1] + 1)
+        for i in range(low, high):
+            yield i, j
 
 
 def _overlaps(

@@ -1,6 +1,5 @@
 """The match rules for spans: equal offsets, or overlapping sets of tokens under a matcher."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -12,7 +11,7 @@ import numpy as np
 from adjudica.compare.assignment import Bools, Edges, assign
 from adjudica.compare.counts import Items, Tally
 from adjudica.compare.matchers import Matcher
-from adjudica.compare.pairs import DocumentMentions, Mention
+from adjudica.compare.pairs import DocumentMentions, overlapping_extents
 from adjudica.compare.units import interval_unit, sentence_finder
 from adjudica.model.span import Span
 
@@ -133,7 +132,7 @@ def link_spans(
     by_sentence = interval_unit(len(markups)) == "sentence"
     for number, markup in enumerate(markups):
         first, second = markup.mentions[gold], markup.mentions[system]
-        pairs, start = list(_overlapping_extents(first, second)), len(nodes)
+        pairs, start = list(overlapping_extents(first, second)), len(nodes)
         edges += [(start + i, start + len(first) + j) for i, j in pairs]
         tokens = [(first[i].tokens, second[j].tokens) for i, j in pairs]
         accepted += matcher.accepts(markup.document, tokens)
@@ -143,17 +142,3 @@ def link_spans(
             nodes += [SpanNode(number, n, side == gold, labels) for (_, labels), n in placed]
     graph = SpanGraph([markup.document.id for markup in markups], nodes, Edges.of(edges))
     return graph, np.array(accepted, dtype=bool)
-
-
-def _overlapping_extents(
-    first: Sequence[Mention], second: Sequence[Mention]
-) -> Iterable[tuple[int, int]]:
-    """Yield the pairs of sorted mentions in which one starts within the other."""
-    starts = [[mention.tokens[0] for mention in side] for side in (first, second)]
-    for i, (tokens, _) in enumerate(first):
-        for j in range(bisect_left(starts[1], tokens[0]), bisect_left(starts[1], tokens[-1] + 1)):
-            yield i, j
-    for j, (tokens, _) in enumerate(second):
-        low, high = bisect_left(starts[0], tokens[0] + 1), bisect_left(starts[0], tokens[-1] + 1)
-        for i in range(low, high):
-            yield i, j

@@ -56,7 +56,7 @@ def load(
     predictions beside gold, the names in `gold` take the gold and the others the predictions.
     """
     if kind == "spans":
-        return load_spans(sources, options, progress)
+        return load_spans(sources, options, progress, gold)
     return _load_events(sources, options, gold, progress)
 
 

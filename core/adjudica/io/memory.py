@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from io import IOBase
+from itertools import groupby
 from typing import Any
 
 from msgspec.json import Encoder
 
 from adjudica.base.errors import InputError
 
+UNANNOTATED = "unannotated"
+"""The field of a record that lists the ranges of its text which have no annotation."""
 _ACCEPTED_INPUTS = "Give a path, a pandas or Polars frame, spaCy Docs, or an iterable of mappings."
 
 
@@ -20,6 +23,13 @@ def is_frame(data: object) -> bool:
 def is_doc(data: object) -> bool:
     """Say whether the data is a spaCy Doc."""
     return "spacy" in _packages_of(data) and hasattr(data, "user_data")
+
+
+def unannotated_ranges(doc: Any) -> list[tuple[int, int]]:
+    """Return the runs of a Doc's tokens whose entity tag is missing, which is not the tag O."""
+    runs = groupby((token for token in doc if not token.is_space), lambda token: token.ent_iob == 0)
+    missing = (list(tokens) for is_unset, tokens in runs if is_unset)
+    return [(run[0].idx, run[-1].idx + len(run[-1])) for run in missing]
 
 
 def is_missing(value: Any) -> bool:
@@ -70,7 +80,7 @@ def encode_rows(rows: Iterable[object], label: str) -> bytes:
     """Return mappings, named tuples, Series or Docs as JSON Lines. Errors call them `label`."""
     encode, lines = Encoder(enc_hook=_to_builtin).encode, bytearray()
     for number, row in enumerate(rows, 1):
-        record = row if isinstance(row, dict) else _as_record(row, number - 1)
+        record = row if isinstance(row, dict) else _as_record(row, number - 1, label)
         if not isinstance(record, Mapping):
             raise InputError(
                 f"{row!r:.40} is no row.", path=label, line=number, remedy=_ACCEPTED_INPUTS
@@ -88,9 +98,11 @@ def _packages_of(data: object) -> set[str]:
     return {base.__module__.partition(".")[0] for base in type(data).__mro__}
 
 
-def _as_record(row: Any, place: int) -> object:
+def _as_record(row: Any, place: int, label: str) -> object:
     if is_doc(row):
-        return _doc_record(row, place)
+        # Docs that only lend their texts keep the bytes by which a session knows them.
+        gaps = [] if row.spans or label == "documents" else unannotated_ranges(row)
+        return {**_doc_record(row, place), **({UNANNOTATED: gaps} if gaps else {})}
     if "pandas" in _packages_of(row) and hasattr(row, "items"):  # A Series, from `iterrows`.
         return dict(row.items())
     return row._asdict() if hasattr(row, "_asdict") else row

@@ -20,6 +20,8 @@ DOCUMENTS = "documents"
 LEGACY_ENCODING = "cp1252"
 """What releases before format 3 took any file for that was not Unicode."""
 Side = Literal["system", "gold"]
+Unmarked = Literal["empty", "unread"]
+Duplicates = Literal["pool", "last"]
 OwnedFile = tuple[Path, str]
 """A file, and the name of the input that it is read as."""
 
@@ -128,6 +130,10 @@ class ReadOptions:
     layer: str | None = None
     feature: str | None = None
     """In WebAnno TSV and UIMA: the layer to read, and its feature that holds the label."""
+    unmarked: Unmarked | None = None
+    """What a document with no spans is, where its file does not say whether it was read."""
+    duplicates: Duplicates | None = None
+    """What counts where an annotator has different spans for one document."""
 
     legacy_inputs: Sequence[str] = ()
     """The inputs that a session took in before format 3, which no later check may refuse."""

@@ -8,7 +8,6 @@ from msgspec import to_builtins
 from scipy.optimize import linear_sum_assignment
 
 from adjudica.analyses.agree.spans import span_agreement
-from adjudica.base.errors import InputError
 from adjudica.compare.agreement import TeamGraphs
 from adjudica.compare.matchers import Matcher
 from adjudica.compare.pairs import DocumentMentions, pair_up
@@ -115,7 +114,11 @@ def test_no_spans_at_all_leave_every_figure_undefined(tmp_path):
     assert data["f1"]["value"] is None
 
 
-def test_too_many_pairs_in_a_sentence_are_refused(tmp_path):
-    spans = {"d": [{"start": 2 * n, "end": 2 * n + 1} for n in range(101)]}
-    with pytest.raises(InputError, match="Sentence 1 of the document 'd' has 10,201 pairs"):
-        compared(tmp_path, {"d": "a " * 101}, {"x": spans, "y": spans})
+def test_the_disjoint_pairs_of_a_text_without_stops_are_counted_and_not_listed(tmp_path):
+    spans = [{"start": 2 * n, "end": 2 * n + 1} for n in range(1500)]
+    data = compared(
+        tmp_path, {"d": "a " * 1500}, {"x": {"d": spans}, "y": {"d": spans[:500] + spans[1000:]}}
+    )
+    assert data["f1"]["value"] == 0.8
+    pairs = {"identical": 1000, "partial": 0, "disjoint": 1500 * 1000 - 1000}
+    assert data["annotator_pairs"][0]["pairs"] == pairs

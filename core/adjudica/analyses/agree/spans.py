@@ -18,11 +18,13 @@ from adjudica.compare.matchers import OFFSETS, Matcher, paper_default
 from adjudica.compare.report import (
     AGREEMENT_METHOD,
     DOCUMENTS_SHOWN,
+    caveats,
     document_tables,
     has_labels,
     label_tables,
     lowest_first,
     matcher_paragraph,
+    open_with_caveats,
     pair_tables,
     pairing_method,
     pooled_table,
@@ -39,7 +41,7 @@ from adjudica.reports.blocks import (
     signature,
 )
 from adjudica.reports.cells import DASH, format_number
-from adjudica.reports.opening import describe_estimate, open_with_summary, proportions_plot
+from adjudica.reports.opening import describe_estimate, proportions_plot
 
 _CONFUSIONS_FIRST, _CONFUSIONS_SHOWN = 3, 20
 _MOST_CHARTED = 4
@@ -65,7 +67,7 @@ def span_agreement(
     chosen = asked or paper_default(has_heads)
     if chosen.needs_heads and not has_heads:
         raise chosen.lacks_heads()
-    graphs = TeamGraphs(corpus.pairing)
+    graphs = TeamGraphs(corpus.pairing, corpus.annotations.labels_among(settings.labels))
     agreement, team = graphs.agreement(chosen), graphs.team_agreement(chosen)
     two_ways = has_labels(agreement) and not sources.same_label
     signed = signature(to_builtins(settings), sources.inputs(), unlisted=settings.__struct_fields__)
@@ -82,9 +84,15 @@ def span_agreement(
     data |= {"set_aside": set_aside_rows(corpus), "diagnostics": [*corpus.diagnostics, *unused]}
     sections = [section for section in sections if section.blocks]
     report = Report("Agreement between annotators", {**data, **signed.data}, sections)
-    return open_with_summary(
-        _summary(agreement, team, two_ways, "" if asked else _UNTESTED), report
-    )
+    doubts = caveats([*sources.options.log.diagnostics, *corpus.diagnostics])
+    if maybe_unread := corpus.annotations.maybe_unread:
+        rest = graphs.f1_without(chosen, maybe_unread)
+        measure, f1 = ("F1 with labels", rest.labelled_f1) if two_ways else ("F1", rest.f1)
+        doubts.append(
+            f"Without the documents that may be unread, {measure} is {describe_estimate(f1)}."
+        )
+    summary = _summary(agreement, team, two_ways, "" if asked else _UNTESTED)
+    return open_with_caveats(report, summary, doubts)
 
 
 def _summary(

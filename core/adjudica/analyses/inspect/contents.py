@@ -21,6 +21,7 @@ from adjudica.analyses.inspect.findings import (
 )
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
+from adjudica.base.progress import silent
 from adjudica.io.common.contract import ParseFormat, TextFormat
 from adjudica.io.common.events import EventContext
 from adjudica.io.common.json_records import is_json
@@ -29,11 +30,11 @@ from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.events.reading import read_events
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, AmbiguousTagsError
-from adjudica.io.loading import load
 from adjudica.io.ontology import fits_ontology, read_ontology
 from adjudica.io.options import DOCUMENTS
 from adjudica.io.registry import detect_format
 from adjudica.io.sources import EVERYONE
+from adjudica.io.spans.reading import load_spans
 from adjudica.io.tables.rows import read_rows
 from adjudica.model.corpus import Corpus
 from adjudica.model.document import Document
@@ -139,10 +140,11 @@ def _load_spans(request: InspectRequest) -> Corpus:
     of_documents = {f"{DOCUMENTS}:{k}": at for k, at in request.options.document_columns().items()}
     options = replace_fields(request.options, columns={**request.layout.columns, **of_documents})
     try:
-        return load({EVERYONE: [request.source]}, options, "spans")
+        return load_spans({EVERYONE: [request.source]}, options, silent, asks=False)
     except InputError as of_several:
         try:
-            return load({findings.suggest_name(request.path): [request.source]}, options, "spans")
+            name = findings.suggest_name(request.path)
+            return load_spans({name: [request.source]}, options, silent, asks=False)
         except InputError as of_one:
             # `inspect` has no --annotations to follow such advice with.
             raise (of_several if "--annotations" in str(of_one) else of_one) from None

@@ -32,10 +32,11 @@ from adjudica.compare.corpus import (
 from adjudica.compare.counts import Tally
 from adjudica.compare.matchers import EXACT, FuzzyMatcher, Matcher
 from adjudica.compare.pairs import DocumentMentions
-from adjudica.compare.report import METRICS, prf_cells
+from adjudica.compare.report import METRICS, caveats, open_with_caveats, prf_cells
 from adjudica.compare.spans import SpansByDocument, count_equal_spans, link_spans, without_labels
 from adjudica.compare.units import INTERVAL_METHOD, IntervalUnit, interval_unit
 from adjudica.io.sources import NamedSources
+from adjudica.io.spans.reading import SpanCorpus
 from adjudica.model.corpus import Corpus
 from adjudica.model.document import Document
 from adjudica.model.span import Span
@@ -50,7 +51,7 @@ from adjudica.reports.blocks import (
     Table,
     signature,
 )
-from adjudica.reports.opening import open_with_summary, proportions_plot
+from adjudica.reports.opening import proportions_plot
 from adjudica.stats.prf import PRF
 
 _MOST_LABELS = 40
@@ -80,7 +81,7 @@ class SpanResults(Struct, frozen=True):
 
 
 class _Sides(NamedTuple):
-    corpus: Corpus
+    corpus: SpanCorpus
     gold: SpansByDocument
     systems: Mapping[str, SpansByDocument]
     diagnostics: Sequence[Diagnostic]
@@ -107,8 +108,8 @@ def score_spans_against_gold(
     progress("Scoring", None)
     chosen = fuzzy.matcher if fuzzy else None
     notices = fuzzy.diagnostics if fuzzy else unused_parser(sources.model, sources.parses)
-    results = _score(sides._replace(diagnostics=[*sides.diagnostics, *notices]), documents, chosen)
-    options = sources.options
+    sides, options = sides._replace(diagnostics=[*sides.diagnostics, *notices]), sources.options
+    results = _score(sides, documents, chosen, sides.corpus.labels_among(options.labels))
     settings = {
         "matcher": results.matcher,
         "parser": parser,
@@ -119,9 +120,12 @@ def score_spans_against_gold(
         "encoding": options.encoding,
         **({"sheets": list(options.sheets)} if options.sheets else {}),
         **({} if options.missing is None else {"missing": list(options.missing)}),
+        **({"unmarked": options.unmarked} if options.unmarked else {}),
+        **({"duplicates": options.duplicates} if options.duplicates else {}),
     }
     signed = signature(settings, sources.inputs(), seed=seed)
-    return _report(results, sides.corpus, _methods(results, chosen, parser), signed)
+    doubts = caveats([*options.log.diagnostics, *results.diagnostics], "missing-documents")
+    return _report(results, sides.corpus, _methods(results, chosen, parser), signed, doubts)
 
 
 def _check_names(gold: NamedSources, systems: NamedSources) -> None:
@@ -134,7 +138,7 @@ def _check_names(gold: NamedSources, systems: NamedSources) -> None:
 
 
 def _read_sides(sources: SpanSources, golds: Sequence[str], progress: Progress) -> _Sides:
-    corpus = read_sources(sources, progress)
+    corpus = read_sources(sources, progress, golds)
     gold: dict[str, Sequence[Span]] = {}
     for name in golds:
         if twice := gold.keys() & corpus.spans[name].keys():
@@ -186,7 +190,9 @@ def _parse(
     return [Document(doc_id, text, parses[doc_id]) for doc_id, text in texts.items()], parser
 
 
-def _score(sides: _Sides, documents: Sequence[Document], matcher: Matcher | None) -> SpanResults:
+def _score(
+    sides: _Sides, documents: Sequence[Document], matcher: Matcher | None, labels: Sequence[str]
+) -> SpanResults:
     texts, gold_places = sides.texts, without_labels(sides.gold)
     everyone = {_GOLD: sides.gold, **sides.systems}
     markups = [
@@ -197,11 +203,13 @@ def _score(sides: _Sides, documents: Sequence[Document], matcher: Matcher | None
     for name, predicted in sides.systems.items():
         tallies[name] = count_equal_spans(texts, sides.gold, predicted)
         by_place = count_equal_spans(texts, gold_places, without_labels(predicted))
-        scores[name] = _span_scores(tallies[name], by_place)
+        scores[name] = _span_scores(tallies[name], by_place, labels)
         if matcher:
             graph, accepted = link_spans(markups, _GOLD, name, matcher)
             tallies[name] = graph.count_with_labels(accepted)
-            scores[name] = _span_scores(tallies[name], graph.count_by_place(accepted), scores[name])
+            scores[name] = _span_scores(
+                tallies[name], graph.count_by_place(accepted), labels, scores[name]
+            )
     comparisons, unit = list(compare_systems(tallies, "span")), interval_unit(len(texts))
     return SpanResults(
         str(matcher or EXACT), unit, len(texts), scores, comparisons, sides.diagnostics
@@ -209,14 +217,26 @@ def _score(sides: _Sides, documents: Sequence[Document], matcher: Matcher | None
 
 
 def _span_scores(
-    labelled: Tally[str], by_place: Tally[str], exact: SpanScores | UnsetType = UNSET
+    labelled: Tally[str],
+    by_place: Tally[str],
+    selected: Sequence[str],
+    exact: SpanScores | UnsetType = UNSET,
 ) -> SpanScores:
-    labels = {label: tally.prf() for label, tally in sorted(labelled.by_label(str).items())}
+    labels = {
+        label: tally.prf() for label, tally in sorted(labelled.by_label(str, selected).items())
+    }
     return SpanScores(labelled.prf(), by_place.prf(), labels, exact)
 
 
-def _report(results: SpanResults, corpus: Corpus, methods: Paragraph, signed: ReportPart) -> Report:
-    warnings = [Paragraph(text, warning=True) for text in messages(results.diagnostics)]
+def _report(
+    results: SpanResults,
+    corpus: Corpus,
+    methods: Paragraph,
+    signed: ReportPart,
+    doubts: Sequence[str],
+) -> Report:
+    notices = [text for text in messages(results.diagnostics) if text not in doubts]
+    warnings = [Paragraph(text, warning=True) for text in notices]
     tests = difference_table("F1", results.comparisons, results.interval_unit)
     counts: list[list[Cell]] = [
         [name, len(spans), sum(map(len, spans.values()))] for name, spans in corpus.spans.items()
@@ -230,7 +250,8 @@ def _report(results: SpanResults, corpus: Corpus, methods: Paragraph, signed: Re
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
     data = {**asdict(results), "set_aside": unread_rows(corpus), **signed.data}
-    return open_with_summary(_summary(results), Report("Spans against gold", data, sections))
+    summary = _summary(results, next(iter(notices), ""))
+    return open_with_caveats(Report("Spans against gold", data, sections), summary, doubts)
 
 
 def _methods(results: SpanResults, matcher: Matcher | None, parser: str | None) -> Paragraph:
@@ -247,14 +268,14 @@ def _methods(results: SpanResults, matcher: Matcher | None, parser: str | None) 
     return Paragraph(f"{text} {TEST_METHOD}" if results.comparisons else text)
 
 
-def _summary(results: SpanResults) -> Summary:
+def _summary(results: SpanResults, caution: str) -> Summary:
     overall = {name: scores.overall for name, scores in results.systems.items()}
     exact = {name: scores.exact.overall for name, scores in results.systems.items() if scores.exact}
     rule = "on equal tokens" if results.matcher == EXACT else f"under {results.matcher}"
     title = f"F1 {rule}" if exact else "F1"
     chart = proportions_plot(title, {name: scores.f1 for name, scores in overall.items()})
     sentences = describe_f1(title, overall, exact, results.comparisons)
-    return Summary(sentences, next(iter(messages(results.diagnostics)), ""), chart)
+    return Summary(sentences, caution, chart)
 
 
 def _overall_table(results: SpanResults) -> Table:

@@ -55,6 +55,10 @@ class AnnotatedDocument(NamedTuple):
     """Files that belong with it, such as its text or its tool's settings."""
     is_done: bool = True
     """False where a tool exports a document whether or not the annotator worked on it."""
+    unannotated: Sequence[Range] = ()
+    """The stretches for which the file says that they have no annotation, not even "no span"."""
+    label_fields: Sequence[str] = ()
+    """In JSON: the fields that its labels were read from."""
 
 
 class RevisedDocument(NamedTuple):
@@ -91,6 +95,7 @@ class SpanContext:
     """The annotator whose files are being read."""
     rejected: list[Rejected] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    questions: list[Diagnostic] = field(default_factory=list)
     bad_tags: list[Rejected] = field(default_factory=list)
     """The rows whose tag cannot be read. Reading goes on, so that one error can list them all."""
     uncurated: set[str] = field(default_factory=set)
@@ -100,6 +105,8 @@ class SpanContext:
     """
     layers: dict[str, LayerUse] = field(default_factory=dict)
     """The span layers that were met, by their full names."""
+    maybe_unread: dict[str, Sequence[str]] = field(default_factory=dict)
+    """By annotator, the documents that count as empty though they may never have been opened."""
     versions: Sequence[AnnotatedDocument] = ()
     """For a writer: every annotator's documents, which show the layers that the originals lack."""
     unread: dict[tuple[Path, object, str], int] = field(default_factory=dict)
@@ -115,6 +122,10 @@ class SpanContext:
     def warn(self, code: str, message: str, option: str | None = None) -> None:
         """Add a diagnostic."""
         self.diagnostics.append(Diagnostic(code, message, option))
+
+    def ask(self, code: str, problem: str, remedy: str, option: str) -> None:
+        """Record a doubt that only the user can settle. Reading goes on, and then stops for it."""
+        self.questions.append(Diagnostic(code, f"{problem}\n{remedy}", option))
 
     def reject(self, path: Path, line: int | None, reason: str) -> None:
         """Reject a file, a document or a span, with the reason."""

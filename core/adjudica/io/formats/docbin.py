@@ -26,10 +26,11 @@ from adjudica.io.common.writing import (
 )
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, ambiguous_tags_error
+from adjudica.io.memory import unannotated_ranges
 from adjudica.io.options import options_for
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
-from adjudica.model.span import Span
+from adjudica.model.span import Range, Span
 
 if TYPE_CHECKING:
     from spacy import tokens as spacy
@@ -72,6 +73,7 @@ def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
             doc_id=str(doc_id) if isinstance(doc_id, str | int) else None,
             serial=str(number),
             parse=_doc_tokens(doc),
+            unannotated=_unannotated(doc, layer),
         )
 
 
@@ -134,6 +136,13 @@ def _load_docs(file: File) -> list[spacy.Doc]:
 
 def _layer_spans(doc: spacy.Doc, layer: str) -> list[spacy.Span]:
     return list(doc.ents if layer == _ENTS else doc.spans.get(layer, ()))
+
+
+def _unannotated(doc: spacy.Doc, layer: str) -> list[Range]:
+    """Return what spaCy's scorer passes over: tokens with no tag, or a Doc without the group."""
+    if layer == _ENTS:
+        return unannotated_ranges(doc)
+    return [] if layer in doc.spans else [(0, len(doc.text))]
 
 
 def _layers_with_spans(docs: Sequence[spacy.Doc]) -> list[str]:

@@ -17,6 +17,7 @@ from adjudica.io.common.objects import (
 from adjudica.io.common.offsets import BROWSER, TextWithSpans, place_by_word_edges
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.io.files import File
+from adjudica.io.formats.json_spans import find_label_fields
 from adjudica.io.formats.tags.schemes import TAG
 
 _SPAN_LISTS = ("label", "entities", "annotations", "labels")
@@ -58,10 +59,11 @@ def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     )
     context.uncurated |= other_fields(records, "id", "text", "data", key)
     count_unread_fields(records, context, key)
+    label_fields = find_label_fields(records, key, context)
     documents = [
         (record, user, TextWithSpans(_record_text(record), raw_spans))
         for record in records
-        for user, raw_spans in _spans_by_user(record, key).items()
+        for user, raw_spans in _spans_by_user(record, key, label_fields).items()
     ]
     placed_spans = place_by_word_edges(
         [document for *_, document in documents], BROWSER, file.path, context
@@ -106,7 +108,9 @@ def _record_text(record: JsonObject) -> str:
     return record.text("data" if "data" in record and "text" not in record else "text")
 
 
-def _spans_by_user(record: JsonObject, key: str) -> dict[str | None, list[RawSpan]]:
+def _spans_by_user(
+    record: JsonObject, key: str, label_fields: Sequence[str]
+) -> dict[str | None, list[RawSpan]]:
     raw_spans: dict[str | None, list[RawSpan]] = {}
     if key not in record:
         raise record.error(f'This document has no "{key}".')
@@ -115,7 +119,7 @@ def _spans_by_user(record: JsonObject, key: str) -> dict[str | None, list[RawSpa
             value = dict(zip(("start", "end", "label"), value, strict=False))
         span = record.child(value)
         extent = span.offsets() if "start" in span else span.offsets("start_offset", "end_offset")
-        raw_span = RawSpan([extent], span.name("label") or "", record.line)
+        raw_span = RawSpan([extent], span.name(*label_fields) or "", record.line)
         raw_spans.setdefault(span.name("user"), []).append(raw_span)
     return raw_spans or {None: []}
 

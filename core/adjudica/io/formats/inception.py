@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from adjudica.base.errors import InputError
@@ -12,6 +12,8 @@ from adjudica.io.common.spans import AnnotatedDocument, SpanContext
 from adjudica.io.files import FOLDER, File, parse_json
 from adjudica.io.formats import uima, webanno
 
+CURATOR = "CURATION_USER"
+"""What INCEpTION and WebAnno call the merged version."""
 _SETTINGS = re.compile(r"exportedproject\d*\.json")
 _ANNOTATION_FILE = re.compile(r"(?:^|/)(?:annotation|curation)/([^/]+)/(?:[^/]+\.zip/)?[^/]+$")
 _FORMATS = (webanno.FORMAT, uima.XMI, uima.JSON)
@@ -25,10 +27,25 @@ def count_projects(files: Sequence[File]) -> int:
 
 
 def read(folder: File, context: SpanContext) -> list[AnnotatedDocument]:
-    if annotated_docs := list(_read_documents(folder, context)):
-        return annotated_docs
-    remedy = "Export it again with WebAnno TSV 3 or UIMA CAS XMI as the secondary format."
-    raise folder.error("This project holds no annotations in a form that can be read.", remedy)
+    states, owner = _read_states(folder), context.owner
+    annotated_docs = list(_read_documents(folder, states, context))
+    users = {annotated.annotator for annotated in annotated_docs}
+    if not users:
+        remedy = "Export it again with WebAnno TSV 3 or UIMA CAS XMI as the secondary format."
+        raise folder.error("This project holds no annotations in a form that can be read.", remedy)
+    # Or the one user who has finished something would be read under this name.
+    is_user = owner == CURATOR or any(user == owner for _, user in states)
+    if is_user and owner not in users and not context.options.legacy_rules:
+        remedy = "Mark their documents finished, and export the project again."
+        raise folder.error(f"{owner} has finished no document of this project.", remedy)
+    takes_curation = owner == CURATOR or users == {CURATOR}
+    if any(not a.is_done and (a.annotator == CURATOR) == takes_curation for a in annotated_docs):
+        context.warn(
+            "unfinished-work",
+            f"{folder.path}: {'no curation' if takes_curation else 'nothing'} is marked finished, "
+            "so work in progress is used, in which spans may be missing.",
+        )
+    return annotated_docs
 
 
 def _read_states(folder: File) -> dict[tuple[object, ...], str]:
@@ -40,20 +57,23 @@ def _read_states(folder: File) -> dict[tuple[object, ...], str]:
             for annotation in settings.children("annotation_documents"):
                 state = (annotation.name("state") or "").replace("_", "")
                 states[annotation.name("name"), annotation.name("user")] = state
+            # The curator's own entry, where there is one, does not follow the curation.
+            for source in settings.children("source_documents"):
+                is_curated = source.name("state") == "CURATION_FINISHED"
+                states[source.name("name"), CURATOR] = _FINISHED if is_curated else _IN_PROGRESS
     return states
 
 
-def _read_documents(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
-    states = _read_states(folder)
+def _read_documents(
+    folder: File, states: Mapping[tuple[object, ...], str], context: SpanContext
+) -> Iterator[AnnotatedDocument]:
     # In a document that is not finished, a missing span may only mean that someone stopped halfway.
-    usable = _FINISHED if _FINISHED in states.values() else _IN_PROGRESS
-    if usable != _FINISHED:
-        message = f"{folder.path}: nothing is marked finished, so work in progress is used."
-        context.warn("unfinished-work", message)
+    finishers = {user == CURATOR for (_, user), state in states.items() if state == _FINISHED}
     for file in folder.members:
         match, user = _ANNOTATION_FILE.search(str(file.name)), file.name.stem
         if not match or user in _NOBODY:
             continue
+        usable = _FINISHED if (user == CURATOR) in finishers else _IN_PROGRESS
         span_format = next(
             (f for f in _FORMATS if file.ending == f.endings[0] and f.fits(file)), None
         )

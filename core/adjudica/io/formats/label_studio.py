@@ -21,7 +21,9 @@ from adjudica.io.common.offsets import (
     CODE_POINTS,
     TextWithSpans,
     best_placement,
+    count_word_cuts,
     place_by_word_edges,
+    possible_units,
 )
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, header_key
@@ -89,7 +91,7 @@ def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[Annota
         spans = _region_spans(task_annotation.regions(sorted(names)))
         doc_id, text = _task_text(task_annotation.data, key, spans, context)
         ids.append(doc_id)
-        documents.append(TextWithSpans(text, spans))
+        documents.append(TextWithSpans(text, _renew_quotes(text, spans, task_annotation, context)))
         _count_unread(task_annotation, names, context)
     placed_spans = (
         place_by_word_edges(documents, CODE_POINTS, records[0].path, context) if documents else []
@@ -202,10 +204,11 @@ def _choose_text_field(
             )
         )
         if shown[1:]:
-            context.warn(
+            context.ask(
                 "several-texts",
                 f"{annotations[0].task.path}: the spans are on {plural(len(shown), 'text')}, "
-                f"{listing(shown)}. Those on {key} are read. --column text=FIELD chooses.",
+                f"{listing(shown)}.",
+                f"Say which to read, as in --column text={key}.",
                 "--column",
             )
     return key, {name for name, field in fields.items() if field == key or not shown[1:]}
@@ -250,6 +253,31 @@ def _task_text(
     )
     problem = f"This task holds only the address of its text, which is not fetched: {value:.200}"
     raise InputError(problem, path=data.path, line=data.line, remedy=remedy)
+
+
+def _renew_quotes(
+    text: str, spans: Sequence[RawSpan], task_annotation: _TaskAnnotation, context: SpanContext
+) -> list[RawSpan]:
+    """Mend each quote that is only a part of the whole words at its offsets.
+
+    Label Studio widens a selection to words or sentences, and may keep what was first selected.
+    """
+
+    def renewed(span: RawSpan) -> RawSpan:
+        for units in possible_units(text):
+            for placed in best_placement(text, [span._replace(quote=None)], units).spans:
+                words, quote = text[slice(*placed.ranges[0])], (span.quote or "").strip()
+                if quote in words and not count_word_cuts(text, placed):
+                    context.warn(
+                        "stale-quotes",
+                        f"{task_annotation.task.path}: some quotes are only a part of the words at "
+                        "their offsets, as Label Studio widened them. The offsets are used.",
+                    )
+                    return span._replace(quote=words)
+        return span
+
+    misfits = [span for span, _ in best_placement(text, spans).faults]
+    return [renewed(span) if span in misfits else span for span in spans]
 
 
 def _is_region(value: JsonObject) -> bool:

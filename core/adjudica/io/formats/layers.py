@@ -48,7 +48,7 @@ def label_feature(names: Iterable[str], context: SpanContext) -> str | None:
     """Choose the label's feature: as asked, or by a usual name, or the first that is no note."""
     by_name = {name.casefold(): name for name in names}
     if context.options.feature:
-        return by_name.get(context.options.feature.rpartition(":")[2].casefold())
+        return next((by_name[name] for name in _asked_features(context) if name in by_name), None)
     fallbacks = (name for name in sorted(by_name) if not _NO_LABELS.search(name))
     return next((by_name[name] for name in (*_LABEL_FEATURES, *fallbacks) if name in by_name), None)
 
@@ -124,12 +124,7 @@ def apply_layer_options(
             unused = use.features - use.taken
             context.uncurated |= {f"feature {other} of {layer_name(name)}" for other in unused}
         if not context.options.feature and len(use.candidates) > 1:
-            context.warn(
-                "several-features",
-                f"Layer {layer_name(name)} has the features {listing(sorted(use.candidates))}. "
-                f"Labels are taken from {' or '.join(sorted(use.taken))}. --feature NAME chooses.",
-                "--feature",
-            )
+            _report_features(name, use, context)
     if not left_out:
         return annotated_docs
     unread = Counter(
@@ -144,6 +139,25 @@ def apply_layer_options(
         annotated._replace(spans=[span for span in annotated.spans if span.layer not in left_out])
         for annotated in annotated_docs
     ]
+
+
+def _asked_features(context: SpanContext) -> list[str]:
+    names = (context.options.feature or "").casefold().split(",")
+    return [name.rpartition(":")[2].strip() for name in names]
+
+
+def _report_features(name: str, use: LayerUse, context: SpanContext) -> None:
+    """Say that a feature with a usual name holds the label, or else ask which does."""
+    problem = f"Layer {layer_name(name)} has the features {listing(sorted(use.candidates))}."
+    taken = sorted(use.taken)
+    if all(feature.casefold() in _LABEL_FEATURES for feature in taken):
+        message = f"{problem} Labels are taken from {' or '.join(taken)}. --feature NAME chooses."
+        context.warn("several-features", message, "--feature")
+    else:
+        layers = (use for name, use in context.layers.items() if is_selected(name, context))
+        features = ",".join(dict.fromkeys(f for use in layers for f in sorted(use.taken)))
+        remedy = f"Say which holds the label, for each layer to read, as in --feature {features}."
+        context.ask("several-features", problem, remedy, "--feature")
 
 
 def _label_candidates(features: Mapping[str, str]) -> list[str]:
@@ -164,10 +178,9 @@ def _selected_layers(context: SpanContext) -> dict[str, LayerUse]:
         raise InputError(f"--layer: there is no layer {context.options.layer!r}.", remedy=remedy)
     if not context.options.feature:
         return selected
-    if with_feature := {
-        name: use for name, use in selected.items() if label_feature(use.features, context)
-    }:
-        return with_feature
+    known = {feature.casefold() for use in selected.values() for feature in use.features}
+    if known.issuperset(_asked_features(context)):
+        return {name: use for name, use in selected.items() if label_feature(use.features, context)}
     offers = [
         f"{layer_name(name)} has {listing(sorted(use.features), 40) or 'none'}."
         for name, use in sorted(selected.items())

@@ -12,7 +12,7 @@ from adjudica.io.common.objects import (
 from adjudica.io.common.offsets import place_spans
 from adjudica.io.common.spans import AnnotatedDocument, SpanContext
 from adjudica.io.common.writing import parse_from_tokens
-from adjudica.io.formats.json_spans import parse_span
+from adjudica.io.formats.json_spans import find_label_fields, parse_span
 from adjudica.model.parse import Parse
 
 _UNNAMED_SESSION = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")
@@ -25,6 +25,7 @@ def fits(record: JsonObject) -> bool:
 def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[AnnotatedDocument]:
     context.uncurated |= other_fields(records, "doc_id", "text", "tokens", "spans", "answer")
     count_unread_fields(records, context, "spans")
+    label_fields = find_label_fields(records, "spans", context)
     for record in records:
         _count_unread(record, context)
         if (answer := record.name("answer")) not in ("accept", None):
@@ -32,7 +33,9 @@ def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[Annota
             continue
         text = record.text("text")
         spans = [span for span in record.children("spans") if span.name("answer") != "reject"]
-        raw_spans = place_spans(text, [parse_span(span) for span in spans], record.path)
+        raw_spans = place_spans(
+            text, [parse_span(span, label_fields) for span in spans], record.path
+        )
         doc_id = record.name("doc_id")
         yield AnnotatedDocument(
             text,

@@ -10,18 +10,24 @@ from itertools import accumulate, zip_longest
 from adjudica.base.errors import InputError
 from adjudica.io.common.events import TEXT_ID
 from adjudica.io.common.offsets import BOM, WORD
+from adjudica.io.common.repeats import settle_repeats
 from adjudica.io.common.spans import AnnotatedDocument
-from adjudica.io.formats import docbin, hugging_face
+from adjudica.io.formats import docbin, hugging_face, prodigy
 from adjudica.io.formats.tags import columns
 from adjudica.model.parse import Parse
-from adjudica.model.span import Range
+from adjudica.model.span import Range, Span
 
 _LONGEST_SENTENCE = 200
 _STOPS = (".", "!", "?", "。")
 
 
-def assign_ids(annotated_docs: Sequence[AnnotatedDocument]) -> list[tuple[str, AnnotatedDocument]]:
-    """Give each document its id: the stated one, a tool's number, or a hash of the text."""
+def assign_ids(
+    annotated_docs: Sequence[AnnotatedDocument], by_record: bool
+) -> list[tuple[str, AnnotatedDocument]]:
+    """Give each document its id: the stated one, a tool's number, or a hash of the text.
+
+    `by_record`, the records of one text may be several documents though nothing numbers them.
+    """
     if all(annotated.doc_id for annotated in annotated_docs):
         return [(annotated.doc_id or "", annotated) for annotated in annotated_docs]
     if _are_one_file_each(annotated_docs):
@@ -36,12 +42,14 @@ def assign_ids(annotated_docs: Sequence[AnnotatedDocument]) -> list[tuple[str, A
             (annotated.doc_id or annotated.serial or "", annotated) for annotated in annotated_docs
         ]
     stated = {d: s.doc_id for d, s in zip(digests, annotated_docs, strict=True) if s.doc_id}
-    repeats: dict[object, dict[str | None, int]] = defaultdict(dict)
+    repeats: dict[object, dict[object, int]] = defaultdict(dict)
+    apart = _texts_of_several_documents(annotated_docs, digests) if by_record else ()
     identified_docs = []
     for digest, annotated in zip(digests, annotated_docs, strict=True):
         # A text may recur in a corpus. Then each annotator's second is the same document.
         serials = repeats[annotated.annotator, digest]
-        repeat = serials.setdefault(annotated.serial, len(serials) + 1)
+        record = annotated.serial or (annotated.line if digest in apart else None)
+        repeat = serials.setdefault(record, len(serials) + 1)
         name = stated.get(digest, TEXT_ID + digest) + (f"-{repeat}" if repeat > 1 else "")
         identified_docs.append((annotated.doc_id or name, annotated))
     return identified_docs
@@ -139,6 +147,37 @@ def split_long_sentences(parse: Parse, text: str) -> Parse:
         sentences.append(number)
         last, has_ended = sentence, text[start:end] in _STOPS
     return parse._replace(sentences=sentences)
+
+
+def _texts_of_several_documents(
+    annotated_docs: Sequence[AnnotatedDocument], digests: Sequence[str]
+) -> set[str]:
+    """Return the texts whose records with no id are a document each.
+
+    Prodigy knows a task by its text, and a text in two files is no recurrence in one corpus.
+    """
+    counts = Counter(zip(digests, (a.path for a in annotated_docs), strict=True))
+    recurring = {digest for (digest, _), count in counts.items() if count > 1}
+    records: dict[str, dict[str | None, list[AnnotatedDocument]]] = defaultdict(dict)
+    for digest, annotated in zip(digests, annotated_docs, strict=True):
+        if digest in recurring:
+            records[digest].setdefault(annotated.annotator, []).append(annotated)
+    return {
+        digest
+        for digest, by_annotator in records.items()
+        if all(
+            len({copy.path for copy in copies}) == 1
+            and not (copies[1:] and copies[0].format_name == prodigy.FORMAT.name)
+            for copies in by_annotator.values()
+        )
+        and settle_repeats([[*map(span_set, copies)] for copies in by_annotator.values()])
+        == "several"
+    }
+
+
+def span_set(annotated: AnnotatedDocument) -> frozenset[Span]:
+    """Return a document's spans as its file has them, to compare with another copy's."""
+    return frozenset(Span(tuple(span.ranges), span.label) for span in annotated.spans)
 
 
 def _are_one_file_each(annotated_docs: Sequence[AnnotatedDocument]) -> bool:

@@ -14,10 +14,11 @@ from adjudica.io.common.offsets import (
 )
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.io.spans.alignment import is_tokenised
+from adjudica.model.corpus import Rejected
+from adjudica.text.lookalikes import name_lookalikes, skeleton
 
 # People cut a word in a few spans of a hundred. Offsets that slid do in most.
 _MIN_CUT, _MIN_CUT_SHARE = 3, 0.25
-_MIN_EMPTY = 5
 
 
 def report_unread(context: SpanContext) -> Iterator[Diagnostic]:
@@ -65,6 +66,21 @@ def report_cut_words(annotated_docs: Sequence[AnnotatedDocument]) -> Iterator[Di
             )
 
 
+def find_lookalike_labels(annotated_docs: Sequence[AnnotatedDocument]) -> Iterator[Rejected]:
+    """Yield each span whose label only looks like another's, with which it would never match."""
+    counts = Counter(span.label for annotated in annotated_docs for span in annotated.spans)
+    meant: dict[str, str] = {}
+    for label in sorted(counts, key=lambda label: (label != skeleton(label), -counts[label])):
+        meant.setdefault(skeleton(label), label)
+    twins = {label: twin for label in counts if (twin := meant[skeleton(label)]) != label}
+    for annotated in annotated_docs if twins else ():
+        for span in annotated.spans:
+            if twin := twins.get(span.label):
+                cause = name_lookalikes(span.label, twin) or "a letter of another script"
+                reason = f"The label {span.label!r} is not {twin!r}: it has {cause}."
+                yield Rejected(annotated.path, span.line or annotated.line, reason)
+
+
 def find_idle_annotators(
     annotated_docs: Sequence[AnnotatedDocument], listed: set[str], context: SpanContext
 ) -> set[str]:
@@ -87,9 +103,6 @@ def find_idle_annotators(
             "spans. To leave someone out, name the others with --annotator NAME=PATH.",
             "--annotator",
         )
-    context.diagnostics += _report_unopened(
-        [annotated for annotated in annotated_docs if annotated.annotator in working]
-    )
     return excluded
 
 
@@ -106,27 +119,6 @@ def _has_shifted_offsets(annotated: AnnotatedDocument, cut: Sequence[RawSpan]) -
     return any(
         not any(measure_misfit(document, units)) for units in possible_units(annotated.text)[1:]
     )
-
-
-def _report_unopened(annotated_docs: Sequence[AnnotatedDocument]) -> Iterator[Diagnostic]:
-    """Warn of many empty documents, as an export may hold every document for each member."""
-    texts_with_spans = {annotated.text for annotated in annotated_docs if annotated.spans}
-    unfinished = [
-        annotated
-        for annotated in annotated_docs
-        if not annotated.is_done and annotated.text in texts_with_spans
-    ]
-    sizes = Counter(annotated.annotator for annotated in unfinished)
-    for annotator, empty in Counter(
-        annotated.annotator for annotated in unfinished if not annotated.spans
-    ).items():
-        if empty >= max(_MIN_EMPTY, sizes[annotator] / 2):
-            yield Diagnostic(
-                "unopened-documents",
-                f"{annotator} marked nothing in {empty:,} of the {sizes[annotator]:,} documents "
-                "that have spans, and may not have opened them. If so, export only the documents "
-                "that were approved or finished.",
-            )
 
 
 def report_misnamed(

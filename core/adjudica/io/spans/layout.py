@@ -18,16 +18,13 @@ from adjudica.io.folders import (
 )
 from adjudica.io.formats import doccano, hugging_face, json_spans, label_studio, prodigy, workbook
 from adjudica.io.formats.brat.reading import read_side_by_side
-from adjudica.io.formats.inception import count_projects
+from adjudica.io.formats.inception import CURATOR, count_projects
 from adjudica.io.formats.tags import columns
 from adjudica.io.formats.tags.columns import detect_layout, spreadsheet_tags_error
 from adjudica.io.formats.tags.schemes import TAG
 from adjudica.io.registry import by_ending, detect_format, formats
 from adjudica.io.sources import Source
 from adjudica.io.spans.offset_table import is_offset_table, read_offset_table
-
-CURATOR = "CURATION_USER"
-"""What INCEpTION and WebAnno call the merged version."""
 
 SUPPORTED_FORMATS = (
     "Spans can be JSON Lines (Adjudica, Prodigy, doccano, Hugging Face), tag columns, a DocBin, "

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from adjudica.base.errors import InputError
 from adjudica.io.common.contract import TextFormat
+from adjudica.io.common.labels import LABEL, NO_LABEL, choose_label_fields
 from adjudica.io.common.offsets import best_placement
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, looks_like_header
@@ -18,9 +19,11 @@ from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.registry import detect_format
-from adjudica.io.tables.rows import read_rows
+from adjudica.io.tables.rows import FieldRow, open_raw_table, read_rows, rows_with_values
 from adjudica.model.corpus import Rejected
 
+TABLE = "a table"
+"""What stands for the name of its format."""
 ID_HEADERS = ("document", "document_id", "doc", "file", "filename", "article_id", "pmcid", "pmid")
 _TEXT_FIELDS = (
     Field("doc_id", (*ID_HEADERS, "id"), required=True),
@@ -85,7 +88,7 @@ def read_offset_table(file: File, context: SpanContext) -> list[AnnotatedDocumen
     faults: list[Rejected] = []
     columns = {name: at for name, at in context.columns.items() if name not in (TAG, TOKEN)}
     file = replace(file, owner=context.owner)
-    path, rows = file.path, list(read_rows(file, FIELDS, columns))
+    path, rows = file.path, _read_labelled_rows(file, columns, context)
     for line, row in rows:
         if document := _find_document(row, path, context):
             groups[row["annotator"], *document].append((line, row))
@@ -97,7 +100,9 @@ def read_offset_table(file: File, context: SpanContext) -> list[AnnotatedDocumen
         # Someone whose every row is bad did not leave the document empty.
         if spans or any(_is_blank(row) for _, row in group):
             annotated_docs.append(
-                AnnotatedDocument(text, spans, path, group[0][0], annotator, doc_id)
+                AnnotatedDocument(
+                    text, spans, path, group[0][0], annotator, doc_id, format_name=TABLE
+                )
             )
     faults.sort(key=lambda fault: fault.line or 0)
     if 2 * len(faults) > len(rows):
@@ -111,7 +116,9 @@ def read_offset_table(file: File, context: SpanContext) -> list[AnnotatedDocumen
     if faults:
         context.rejected += faults
         context.warn(
-            "unusable-rows", f"{path}: {len(faults):,} of {len(rows):,} rows cannot be used."
+            "unusable-rows",
+            f"{path}: {len(faults):,} of {len(rows):,} rows cannot be used and are left out, first "
+            f"line {faults[0].line}: {faults[0].reason}",
         )
     return annotated_docs
 
@@ -127,6 +134,25 @@ def is_offset_table(file: File, context: SpanContext) -> bool:
             len(cells) > 2 and request.fit(cells)[0] and looks_like_header(cells) for cells in rows
         )
     return False
+
+
+def _read_labelled_rows(
+    file: File, columns: Mapping[str, str], context: SpanContext
+) -> list[FieldRow]:
+    """Read a table's rows, with the label from another column if none has a usual header."""
+    others = {name: header for name, header in columns.items() if name != LABEL}
+    if columns.get(LABEL) == NO_LABEL:
+        return [(line, row | {LABEL: None}) for line, row in read_rows(file, FIELDS, others)]
+    rows = list(read_rows(file, FIELDS, columns))
+    if LABEL in columns or any(row[LABEL] for _, row in rows):
+        return rows
+    table = open_raw_table(file, FIELDS, columns)
+    records = [values for _, values in rows_with_values(table)]
+    unread = {n: name for n, name in enumerate(table.headers) if n not in table.places.values()}
+    spans = (({unread[n]: c for n, c in enumerate(cells) if n in unread}, "") for cells in records)
+    if headers := choose_label_fields(spans, file.path, context)[1:]:
+        return list(read_rows(file, FIELDS, {**columns, LABEL: headers[0]}))
+    return rows
 
 
 def _read_texts(file: File, columns: Mapping[str, str]) -> dict[str, str]:

@@ -2,9 +2,9 @@
 
 import gc
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,7 +17,7 @@ from adjudica.io.common.offsets import (
 )
 from adjudica.io.common.spans import AnnotatedDocument, LayerUse, RawSpan, SpanContext
 from adjudica.io.common.tables import check_field_name
-from adjudica.io.formats.layers import apply_layer_options
+from adjudica.io.formats.layers import apply_layer_options, layer_name
 from adjudica.io.formats.tags.schemes import TAG, TOKEN, bad_tags_error
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.sources import EVERYONE, MemorySource, NamedSources, Source, source_path
@@ -30,10 +30,12 @@ from adjudica.io.spans.alignment import (
 )
 from adjudica.io.spans.checks import (
     find_idle_annotators,
+    find_lookalike_labels,
     report_cut_words,
     report_misnamed,
     report_unread,
 )
+from adjudica.io.spans.coverage import settle_duplicates, settle_unmarked
 from adjudica.io.spans.layout import (
     SUPPORTED_FORMATS,
     read_source,
@@ -59,6 +61,26 @@ class SpanCorpus(Corpus):
     """What else the files hold, such as relations or other layers."""
     beside: Mapping[Path, Sequence[Path]]
     """The files that were read along with each, such as its text."""
+    maybe_unread: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By annotator, the documents that count as empty though they may never have been opened."""
+
+    def labels_among(self, selected: Iterable[str]) -> list[str]:
+        """Return those of the values of --label that name a label, and no layer."""
+        layers = set(map(layer_name, self.layers))
+        return [label for label in selected if label not in layers]
+
+    def unannotated(self, annotators: Container[str]) -> dict[str, Span]:
+        """Return the words of each document for which one of these annotators has no annotation."""
+        gaps = {
+            doc_id: sorted(
+                range_mapper(version.text, self.texts[doc_id])(gap)
+                for version in versions
+                if version.annotator in annotators
+                for gap in normalize_ranges(RawSpan(version.unannotated, ""), version.text)
+            )
+            for doc_id, versions in self.versions.items()
+        }
+        return {doc_id: Span(tuple(ranges)) for doc_id, ranges in gaps.items() if ranges}
 
 
 @contextmanager
@@ -74,8 +96,19 @@ def _without_gc() -> Iterator[None]:
 
 
 @_without_gc()
-def load_spans(sources: NamedSources, options: ReadOptions, progress: Progress) -> SpanCorpus:
-    """Read each annotator's spans. The sources under EVERYONE name their own annotators."""
+def load_spans(
+    sources: NamedSources,
+    options: ReadOptions,
+    progress: Progress,
+    gold: Collection[str] = (),
+    *,
+    asks: bool = True,
+) -> SpanCorpus:
+    """Read each annotator's spans. The sources under EVERYONE name their own annotators.
+
+    With a `gold`, the other names are systems. A doubt that an option must settle is an error, or
+    else a diagnostic where no figure follows, and so nobody `asks`.
+    """
     names = [name for name in sources if name != EVERYONE]
     inputs = [(name, source) for name in (*names, EVERYONE) for source in sources.get(name, ())]
     if not inputs:
@@ -94,20 +127,33 @@ def load_spans(sources: NamedSources, options: ReadOptions, progress: Progress) 
             if name
             else select_named_annotators(source_docs, path, context)
         )
-    if context.bad_tags:
-        raise bad_tags_error(context.bad_tags)
-    idle = find_idle_annotators(
-        annotated_docs,
-        {annotated.annotator or "" for annotated in annotated_docs} - set(names),
-        context,
-    )
-    annotated_docs = _filter_labels(
-        apply_layer_options(annotated_docs, context), options.labels, context
-    )
-    context.diagnostics += [*report_unread(context), *report_cut_words(annotated_docs)]
-    return _build_corpus(
-        [annotated for annotated in annotated_docs if annotated.annotator not in idle], context
-    )
+    bad_tags = [*context.bad_tags, *find_lookalike_labels(annotated_docs)]
+    if bad_tags and not options.legacy_rules:
+        raise bad_tags_error(bad_tags)
+    corpus = _build_corpus(_select(annotated_docs, names, gold, context), context)
+    if context.questions and asks and not options.legacy_rules:
+        problem, _, remedy = context.questions[0].message.rpartition("\n")
+        raise InputError(problem, remedy=remedy)
+    return corpus
+
+
+def _select(
+    annotated_docs: Sequence[AnnotatedDocument],
+    names: Collection[str],
+    gold: Collection[str],
+    context: SpanContext,
+) -> list[AnnotatedDocument]:
+    """Return the documents and spans that count, each document with its id."""
+    listed = {annotated.annotator or "" for annotated in annotated_docs} - set(names)
+    idle = find_idle_annotators(annotated_docs, listed, context)
+    working = [annotated for annotated in annotated_docs if annotated.annotator not in idle]
+    identified = assign_ids(working, by_record=not context.options.legacy_rules)
+    selected = [annotated._replace(doc_id=doc_id) for doc_id, annotated in identified]
+    # A span of any label shows that a document was read.
+    selected = apply_layer_options(settle_unmarked(selected, gold, context), context)
+    selected = settle_duplicates(_filter_labels(selected, context.options.labels, context), context)
+    context.diagnostics += [*report_unread(context), *report_cut_words(selected)]
+    return selected
 
 
 def _read_annotated(source: Source, name: str, context: SpanContext) -> list[AnnotatedDocument]:
@@ -164,10 +210,12 @@ def _filter_labels(
         }
     )
     valid = dict.fromkeys([*layers, *(label for label, _ in labels.most_common())])
-    for label in selected:
-        if label not in valid:
-            remedy = f"The labels are {listing(valid, 40)}." if valid else "No span has a label."
-            raise InputError(f"No span has the label {label!r}.", remedy=remedy)
+    if absent := [repr(label) for label in dict.fromkeys(selected) if label not in valid]:
+        problem = f"No span has the label {' or '.join(absent)}."
+        remedy = f"The labels are {listing(valid, 40)}." if valid else "No span has a label."
+        if valid.keys().isdisjoint(selected):
+            raise InputError(problem, remedy=remedy)
+        context.warn("absent-labels", f"{problem} {remedy}", "--label")
     if not selected:
         if len(layers) > 1:
             message = f"Spans of the layers {listing(layers)} are pooled. --layer LAYER keeps one."
@@ -193,8 +241,8 @@ def _filter_labels(
 
 def _build_corpus(annotated_docs: Sequence[AnnotatedDocument], context: SpanContext) -> SpanCorpus:
     documents: dict[str, list[AnnotatedDocument]] = defaultdict(list)
-    for doc_id, annotated in assign_ids(annotated_docs):
-        documents[doc_id].append(annotated)
+    for annotated in annotated_docs:
+        documents[annotated.doc_id or ""].append(annotated)
     texts = {doc_id: common_text(doc_id, documents[doc_id]) for doc_id in sorted(documents)}
     parses = _common_parses(documents, texts, context)
     common = {
@@ -208,33 +256,26 @@ def _build_corpus(annotated_docs: Sequence[AnnotatedDocument], context: SpanCont
         annotators.setdefault(
             annotated.annotator or "", Annotations(annotated.annotator or "", annotated.path)
         )
-    repeated = []
     for doc_id, document in common.items():
         for annotated in documents[doc_id]:
             records = annotators[annotated.annotator or ""].documents
             spans = _normalize_spans(annotated, document.text, context)
             if doc_id in records:
-                repeated.append(f"{doc_id} by {annotated.annotator}")
                 spans += records[doc_id][0].document.spans
             with_spans = replace(document, spans=tuple(sorted(dict.fromkeys(spans))))
             records[doc_id] = [DocumentRecord(with_spans, 0, annotated.path, annotated.line)]
-    if repeated:
-        context.warn(
-            "repeated-documents",
-            f"In {plural(len(repeated), 'case')} an annotator has a document more than once, "
-            f"and the spans are pooled: {listing(repeated, 3)}.",
-        )
     context.diagnostics += report_misnamed(texts, documents)
     return SpanCorpus(
         annotators=annotators,
         documents=common,
         rejected=context.rejected,
-        diagnostics=context.diagnostics,
+        diagnostics=[*context.questions, *context.diagnostics],
         tokenised={
             name for name, versions in documents.items() if any(map(is_tokenised, versions))
         },
         versions=dict(documents),
         layers=context.layers,
+        maybe_unread=context.maybe_unread,
         uncurated=sorted(context.uncurated - context.curated),
         beside={
             annotated.path: [file.path for file in annotated.beside]

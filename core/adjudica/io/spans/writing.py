@@ -43,7 +43,7 @@ def write_corpus(
     places = {name: place for place, name in enumerate(corpus.versions)}
     documents = sorted(documents, key=lambda document: places[document.id])
     annotated_docs = [corpus.versions[document.id][0] for document in documents]
-    input_names = dict.fromkeys(original.format_name or "a table" for original in annotated_docs)
+    input_names = dict.fromkeys(original.format_name or "a session" for original in annotated_docs)
     writable = (
         span_format
         for span_format in formats(SpanFormat)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from adjudica.io.options import Duplicates, Unmarked
 from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
 from adjudica.session.folder import Key, Session
@@ -26,6 +27,8 @@ class CurationSettings(Struct, frozen=True, omit_defaults=True):
     encoding: str | None
     sheets: Sequence[str] = ()
     missing: Sequence[str] | None = None
+    unmarked: Unmarked | None = None
+    duplicates: Duplicates | None = None
 
 
 class InputCopies(Struct, frozen=True):

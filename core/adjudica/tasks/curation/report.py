@@ -324,6 +324,7 @@ def write_gold(
         who: [folder / copy for copy in paths] for who, paths in copies.annotators.items()
     }
     texts = folder / copies.documents if copies.documents else None
+    is_legacy = study.session.manifest.format < 3
     options = ReadOptions(
         documents=texts,
         columns=settings.columns,
@@ -332,9 +333,11 @@ def write_gold(
         feature=settings.feature,
         # A copy that is not Unicode has an encoding in the settings from format 3 on.
         encoding=settings.encoding or LEGACY_ENCODING,
-        legacy_inputs=[*annotators, EVERYONE, DOCUMENTS] * (study.session.manifest.format < 3),
+        legacy_inputs=[*annotators, EVERYONE, DOCUMENTS] * is_legacy,
         sheets=settings.sheets,
         missing=settings.missing,
+        unmarked="empty" if is_legacy else settings.unmarked,
+        duplicates=settings.duplicates,
         exact_ids=True,  # The copies passed these two checks when the session was made.
         pool_files=True,
     )

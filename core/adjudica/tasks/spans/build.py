@@ -7,6 +7,7 @@ from msgspec.structs import astuple, replace
 
 from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input, item_id, new_seed, seeded_key
+from adjudica.base.limits import PAIRS_IN_PASSAGE
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
 from adjudica.compare.corpus import (
@@ -110,6 +111,13 @@ def create_span_session(
         raise InputError("A sample needs at least one sentence.")
     seed = new_seed() if seed is None else seed
     corpus = read_and_pair(sources, progress)
+    for pair in corpus.pairing.comparisons:
+        for passage, count in pair.crowded.items():
+            raise InputError(
+                f"A sentence of the document {corpus.pairing.documents[passage]!r} has {count:,} "
+                f"pairs of spans; the limit is {PAIRS_IN_PASSAGE:,}.",
+                remedy="Keep fewer spans with --label, or use a model that finds its sentences.",
+            )
     if not corpus.questions:
         raise InputError(
             "No two spans partly overlap, so there is nothing to judge.",

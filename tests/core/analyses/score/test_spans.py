@@ -132,4 +132,5 @@ def test_the_answer_cautions_of_a_lacking_document_before_any_notice_on_reading(
     with pytest.warns(AdjudicaWarning):
         found = score(tmp_path / "gold", mine=tmp_path / "mine")
     assert len(found["warnings"]) > 1
-    assert found["answer"][-1].startswith("mine lacks 1 document")
+    assert found["answer"][1].startswith("mine lacks 1 document")
+    assert "mine lacks 1 document" in found["methods"]

@@ -25,6 +25,7 @@ from tests.core.io.spans.samples import (
     zipped,
 )
 
+BOTH = "kind,value"
 TSV = """#FORMAT=WebAnno TSV 3.3
 #T_SP=webanno.custom.Name|kind|mood
 #T_SP=webanno.custom.Act|ROLE_webanno.custom.Act:who_webanno.custom.Link|webanno.custom.Name|value
@@ -79,17 +80,16 @@ def test_a_layer_and_feature_are_chosen_in_any_case(layered):
     assert {"relations Knows", "feature kind of Name"} <= set(read.uncurated)
     assert len(read.parses["d"].starts) in (4, 5)
     full = "webanno.custom.name" if layered.suffix == ".tsv" else "custom.name"
-    assert quotes(read_each(layered, layer=full)) == [("Ann", "PER"), ("Bo", "PER")]
+    assert quotes(read_each(layered, layer=full, feature="kind")) == [("Ann", "PER"), ("Bo", "PER")]
     assert len(quotes(read_each(layered, feature="kind"))) == 2
 
 
-def test_a_guessed_feature_is_named_and_tokens_are_no_spans(layered):
-    read = read_each(layered)
-    assert (
-        "features kind, mood. Labels are taken from kind. --feature"
-        in messages(read.diagnostics)[0]
-    )
-    assert {label for _, label in quotes(read)} <= {"PER", "Meet"}
+def test_the_feature_is_asked_for_where_no_name_tells_and_tokens_are_no_spans(layered):
+    with pytest.raises(InputError, match=r"features kind, mood\.\n.*--feature kind") as error:
+        read_each(layered)
+    read = read_each(layered, feature=str(error.value).split()[-1].rstrip("."))
+    labels = {"PER", "Meet"} if layered.suffix == ".tsv" else {"PER"}
+    assert {label for _, label in quotes(read)} == labels
 
 
 def test_an_unknown_layer_or_feature_lists_those_there_are(layered):
@@ -102,19 +102,20 @@ def test_an_unknown_layer_or_feature_lists_those_there_are(layered):
 def test_uima_json_is_read_in_a_project(tmp_path, cas):
     files = {f"annotation/d.txt/{name}.json": cas.to_json() for name in ("ann", "bo")}
     read = read_export(
-        write(tmp_path, {"p.zip": zipped(files | {"exportedproject.json": "{}"})}) / "p.zip"
+        write(tmp_path, {"p.zip": zipped(files | {"exportedproject.json": "{}"})}) / "p.zip",
+        feature="kind",
     )
     assert quotes(read, "ann") == quotes(read, "bo") == [("Ann", "PER"), ("Bo", "PER")]
 
 
 def test_a_project_of_tsv_comes_back_as_tsv(tmp_path):
     files = {"annotation/d.txt/ann.tsv": TSV, "exportedproject.json": "{}"}
-    read = read_export(write(tmp_path, {"p.zip": zipped(files)}) / "p.zip")
-    assert (export(read, tmp_path)[0] / "d.tsv").read_text() == TSV
+    read = read_export(write(tmp_path, {"p.zip": zipped(files)}) / "p.zip", feature=BOTH)
+    assert (export(read, tmp_path, feature=BOTH)[0] / "d.tsv").read_text() == TSV
 
 
 def test_relations_and_slots_follow_a_span(tsv):
-    text, notices = curated(tsv, ("nn Lee", "ORG"), ("Bo", "PER"), layer="Name")
+    text, notices = curated(tsv, ("nn Lee", "ORG"), ("Bo", "PER"), layer="Name", feature="kind")
     assert not notices
     assert text.splitlines()[8:] == [
         "1-1\t0-3\tAnn\t_\t_\t_\t_\t_\t_\t_\t",
@@ -126,7 +127,7 @@ def test_relations_and_slots_follow_a_span(tsv):
 
 
 def test_what_needs_a_dropped_span_goes_and_is_named(tsv):
-    text, notices = curated(tsv, ("Bo", "PER"), labels=["PER"])
+    text, notices = curated(tsv, ("Bo", "PER"), labels=["PER"], feature=BOTH)
     assert text.endswith("\tb\t1-4\tMeet\t_\t_\t\n1-4\t12-14\tBo\tPER\tsad\t_\t_\t_\t_\t_\t\n")
     assert "relation Knows well from 'Ann' (PER) to 'Bo' (PER)" in notices
     assert "slot a from 'met' (Meet)" in notices
@@ -135,9 +136,11 @@ def test_what_needs_a_dropped_span_goes_and_is_named(tsv):
 
 def test_a_span_that_cannot_be_held_is_refused_by_name(tsv):
     with pytest.raises(InputError, match=r"(?s)'Lee' \(New\).*--layer"):
-        curated(tsv, ("Lee", "New"))
+        curated(tsv, ("Lee", "New"), feature=BOTH)
     with pytest.raises(InputError, match=r"Document d: the span 'Ann … Bo' \(PER\).*gap"):
-        export(read_each(tsv), tsv.parent, [Span(((0, 3), (12, 14)), "PER")], "webanno")
+        export(
+            read_each(tsv, feature=BOTH), tsv.parent, [Span(((0, 3), (12, 14)), "PER")], "webanno"
+        )
 
 
 def test_a_layer_is_declared_in_a_file_that_did_not_use_it(tmp_path):

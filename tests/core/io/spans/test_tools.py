@@ -98,18 +98,6 @@ def test_one_of_two_who_marked_nothing_stays_with_a_warning(tmp_path):
     assert "admin marked nothing at all" in messages(result.diagnostics)[0]
 
 
-def test_a_member_who_stopped_early_is_named(tmp_path):
-    def work(done):
-        return lines(
-            *({"id": n, "text": f"{TEXT} {n}", "label": LABEL * (n < done)} for n in range(8))
-        )
-
-    [notice] = messages(
-        read_export(write(tmp_path, {"ann.jsonl": work(8), "bo.jsonl": work(2)})).diagnostics
-    )
-    assert "bo marked nothing in 6 of the 8" in notice
-
-
 def test_a_taxonomy_is_a_label_only_where_there_is_no_other(read):
     classed = PLACE | {"taxonomy": [["Protest", "Blockade"]]}
     assert quotes(read(task({"text": TEXT}, classed))) == [(BLOCKED[0][0], "Protest/Blockade")]
@@ -146,8 +134,11 @@ def test_of_two_texts_in_a_task_one_is_read(read):
     record = task({"text": TEXT, "title": "Port shut"}, REGION)
     other = {"to_name": "title", "value": {"start": 0, "end": 4, "labels": ["Place"]}}
     record["annotations"][0]["result"].append(other)
-    assert quotes(read(record)) == BLOCKED
-    assert "Not read: 1 span on title." in messages(read(record).diagnostics)
+    with pytest.raises(InputError, match=r"on 2 texts, text, title.\n.*--column text="):
+        read(record)
+    chosen = read(record, columns={"text": "text"})
+    assert quotes(chosen) == BLOCKED
+    assert "Not read: 1 span on title." in messages(chosen.diagnostics)
     assert quotes(read(record, columns={"text": "title"})) == [("Port", "Place")]
 
 
@@ -244,3 +235,14 @@ def test_offsets_survive_accents_that_were_taken_apart(read):
     text, span = "Cafe\u0301 owners left", {"start": 5, "end": 11, "text": "owners"}
     assert quotes(read({"text": text, "spans": [span]})) == [("owners", "")]
     assert quotes(read({"id": 1, "text": text, "label": [[0, 4, "X"]]})) == [("Cafe\u0301", "X")]
+
+
+@pytest.mark.parametrize("top", ["", "🚢🚢 "])
+def test_a_quote_from_before_label_studio_widened_the_span_is_passed_over(read, top):
+    shift = len(top.encode("utf-16-le")) // 2
+    region = REGION | {"start": 8 + shift, "end": 27 + shift}
+    result = read(task({"text": top + TEXT}, region | {"text": "cked the har"}))
+    assert quotes(result) == BLOCKED
+    assert [diagnostic.code for diagnostic in result.diagnostics] == ["stale-quotes"]
+    with pytest.raises(InputError, match="not 'sunrise'"):
+        read(task({"text": top + TEXT}, region | {"text": "sunrise"}))

@@ -69,6 +69,8 @@ def create_curation_session(
             labels=list(options.labels),
             layer=options.layer,
             feature=options.feature,
+            unmarked=options.unmarked,
+            duplicates=options.duplicates,
             model=sources.settings().model if sources.parser else None,
         ),
         inputs=sources.inputs(),
