@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress, silent
 from adjudica.io.common.events import EventContext, document_id
+from adjudica.io.common.repeats import separate_repeated_texts
 from adjudica.io.events.coded import is_session_export, read_session_export
 from adjudica.io.events.fields import check_event_options
 from adjudica.io.events.reading import list_sources, read_events
@@ -139,6 +140,8 @@ def _load_events(
                 record = _fill_in_text(record, documents)
             annotations.documents.setdefault(record.document.id, []).append(record)
     _refuse_copies_of_gold(beside_predictions.values())
+    if not any("doc_id" in options.columns_of(name) for name in annotators):
+        diagnostics += separate_repeated_texts(annotators.values())
     _apply_exclusions(annotators.values(), options)
     finished = merge_coverage(sessions)
     return Corpus(

@@ -78,6 +78,8 @@ class DocumentRecord(Struct, frozen=True, gc=False):
     line: int | None
     sentence_number: int | None = None
     """The sentence's number, as the file states it."""
+    is_row: bool = False
+    """Whether its file has a record for each event, and so repeats a text that has several."""
 
 
 @dataclass

@@ -70,7 +70,8 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[Docume
             )
             has_events = has_events or bool(document_events)
             document = Document(doc_id, text, events=document_events)
-            yield DocumentRecord(document, json_record.place, file.path, json_record.line, sentence)
+            place, line, is_row = json_record.place, json_record.line, not paths.events
+            yield DocumentRecord(document, place, file.path, line, sentence, is_row)
     if context.only is None:
         _check_options_used(records, context, list(unused), has_events)
     elif unused or not has_events:

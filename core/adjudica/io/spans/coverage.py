@@ -57,7 +57,7 @@ def settle_duplicates(
     if context.options.duplicates == "last":
         return [versions[-1] for versions in copies.values()]
     repeated = {f"{doc_id} by {who}": v for (who, doc_id), v in copies.items() if len(v) > 1}
-    if repeated and not context.options.duplicates:
+    if repeated and not (context.options.duplicates or context.options.pool_files):
         _report_duplicates(repeated, annotated_docs, context)
     return list(annotated_docs)
 

@@ -198,3 +198,20 @@ def test_a_label_that_no_span_has_gets_an_empty_row():
     rows = result["labels"], result["annotator_pairs"][0]["labels"]
     for by_label in (*rows, score(both, both, labels=labels)["systems"]["mine"]["labels"]):
         assert (by_label["DATE"]["f1"]["value"], by_label["DATE"]["f1"]["n"]) == (None, 0)
+
+
+def test_records_of_events_with_one_text_and_no_id_are_documents():
+    def record(*triggers):
+        return {"text": TEXT, "events": [{"type": "Meet", "trigger": word} for word in triggers]}
+
+    def triggers(gold, mine, **options):
+        result = adjudica.score_events(gold={"gold": gold}, systems={"mine": mine}, **options)
+        scores = result["systems"]["mine"]["trigger"]
+        return scores["matched"], scores["predicted"], scores["gold"]
+
+    twice = [record("met"), record("met")]
+    assert triggers(twice, [record("met"), record()]) == (1, 1, 2)
+    assert triggers([record("met", "in")], [record("in"), record("met")]) == (2, 2, 2)
+    with pytest.raises(InputError, match=r"line 2: (?s:.*)--column doc_id=text"):
+        triggers(twice[:1], [record(), record("met")])
+    assert triggers(twice, [record(), record("met")], columns={"doc_id": "text"}) == (1, 1, 1)

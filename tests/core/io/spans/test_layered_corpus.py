@@ -160,14 +160,19 @@ def opened(text, types):
 @pytest.mark.parametrize("ending", ["xmi", "json"])
 def test_cassis_opens_what_is_rewritten(tmp_path, cas, ending):
     getattr(cas, f"to_{ending}")(path := tmp_path / f"d.{ending}", pretty_print=True)
-    assert curated(path, ("Ann", "PER"), ("Bo", "PER"))[0] == path.read_bytes().decode()
-    text, notices = curated(path, ("Ann Lee", "É&"), ("met Bo", "PER"), ("🌧", "SKY"))
+    assert (
+        curated(path, ("Ann", "PER"), ("Bo", "PER"), feature="kind")[0]
+        == path.read_bytes().decode()
+    )
+    text, notices = curated(
+        path, ("Ann Lee", "É&"), ("met Bo", "PER"), ("🌧", "SKY"), feature="kind"
+    )
     back = opened(text, cas.typesystem)
     names = [(n.get_covered_text(), n.kind, n.mood) for n in back.select("custom.Name")]
     assert sorted(names) == [("Ann Lee", "É&", "glad"), ("met Bo", "PER", None), ("🌧", "SKY", None)]
     [knows] = back.select("custom.Knows")
     assert (knows.Governor.kind, knows.get_covered_text(), notices) == ("É&", "met Bo", "")
-    text, notices = curated(path, ("Ann", "PER"))
+    text, notices = curated(path, ("Ann", "PER"), feature="kind")
     assert not opened(text, cas.typesystem).select("custom.Knows")
     assert "relation Knows from 'Ann' (PER) to 'Bo' (PER)" in notices
 
