@@ -19,6 +19,21 @@ _REVEALING = {
     "untyped-events": "Some events have no type.",
 }
 """The other codes whose messages tie what a judge sees to an input, each with a blind message."""
+CAVEATS = frozenset(
+    {
+        "different-modifiers",
+        "extra-documents",
+        "foreign-text",
+        "judged-gold",
+        "missing-documents",
+        "no-text",
+        "no-trigger",
+        "unreadable-records",
+        "unshared-names",
+    }
+)
+"""The codes of doubts that bear on a result and that no option settles. A report states them in its
+answer and in its Methods."""
 
 
 class Diagnostic(Struct, frozen=True, omit_defaults=True):

@@ -328,6 +328,23 @@ class EventMatching:
         numbers = np.unique(self._all_values.places[predicted > matched, 0])
         return [self._all_values.doc_ids[number] for number in numbers.tolist()]
 
+    def count_differing_modifiers(self) -> int:
+        """Count the matches of events that would be lost if their modifiers had to be equal."""
+        numbers: dict[tuple[str, bool, int], int] = {}
+        is_alike: dict[tuple[int, int], bool] = {}
+        for doc_id, document in self.documents.items():
+            gold, predicted = document.gold, document.predicted
+            if any(event.modifiers for event in (*gold, *predicted)):
+                links = self.paired_links(doc_id)
+                by_head = {at[0]: e for at, e in zip(value_numbers(gold), gold, strict=True)}
+                for (head, *_), event in zip(value_numbers(predicted), predicted, strict=True):
+                    number = numbers.setdefault((doc_id, False, head), len(numbers))
+                    for match in links[head]:
+                        edge = numbers.setdefault((doc_id, True, match), len(numbers)), number
+                        is_alike[edge] = by_head[match].modifiers == event.modifiers
+        alike = [edge for edge in is_alike if is_alike[edge]]
+        return len(assign(Edges.of(is_alike)).gold) - len(assign(Edges.of(alike)).gold)
+
     def paired_links(self, doc_id: str) -> Links:
         """Return a document's links, of templates only those between paired ones."""
         if self.measure != "template":
@@ -392,11 +409,27 @@ def compare_events(
     links = {doc_id: _link_values(d, templates, None) for doc_id, d in documents.items()}
     exact = EventMatching(documents, measure, links)
     if not fuzzy:
-        return EventComparison(exact.scores(spellings), exact, [])
+        return EventComparison(
+            exact.scores(spellings), exact, _check_modifiers(gold, predicted, exact)
+        )
     diagnostics = list(_check_texts(predicted.name, documents.values()))
     matching = EventMatching(documents, measure, links | _fuzzy_links(exact, fuzzy, progress))
     scores = replace(matching.scores(spellings), exact=exact.scores(spellings))
-    return EventComparison(scores, matching, diagnostics)
+    return EventComparison(
+        scores, matching, diagnostics + _check_modifiers(gold, predicted, matching)
+    )
+
+
+def _check_modifiers(
+    gold: Annotations, predicted: Annotations, matching: EventMatching
+) -> list[Diagnostic]:
+    if not (count := matching.count_differing_modifiers()):
+        return []
+    message = (
+        f"The modifiers, such as negation, differ on {plural(count, 'event')} that "
+        f"{predicted.name} and {gold.name} both have. The scores count such events as matching."
+    )
+    return [Diagnostic("different-modifiers", message)]
 
 
 def _fuzzy_links(exact: EventMatching, fuzzy: FuzzyMatcher, progress: Progress) -> dict[str, Links]:

@@ -55,6 +55,8 @@ class AlignedEvent(Struct, frozen=True, gc=False):
     arguments: list[int]
     """Which of the event's arguments each value after the trigger is."""
     record: DocumentRecord
+    modifiers: frozenset[str]
+    """Its marks, such as negation, without their case."""
 
 
 class AlignedEvents(Struct, frozen=True):
@@ -151,7 +153,7 @@ def _align_event(
                 numbers.append(number)
     kind, modifiers = type_key(event.type), frozenset(map(str.casefold, event.modifiers))
     identity = kind, trigger_key, modifiers, frozenset(keys)
-    return AlignedEvent(kind, values, identity, event, numbers, record)
+    return AlignedEvent(kind, values, identity, event, numbers, record, modifiers)
 
 
 def _align_value(

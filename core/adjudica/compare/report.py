@@ -31,15 +31,15 @@ AGREEMENT_METHOD = Paragraph(
 _EVENT_RULES = {
     "trigger": "Predictions and gold were matched one to one, as many as possible. A trigger "
     "needed its place and its type, and an argument its place, its role and its event's type. "
-    "Where either side had no offsets, words were compared without case, punctuation and "
-    "articles, within the text that both records cover. Any listed mention of a gold entity "
+    "Where either side had no offsets, words were compared without case, articles and punctuation "
+    "outside numbers, within the text that both records cover. Any listed mention of a gold entity "
     "stood for it. A repeated event counted once, an event inside another counted as an argument "
-    "by its trigger, and marks such as negation were not compared.",
+    "by its trigger, and modifiers such as negation entered no score.",
     "template": "Each document's templates of equal type were paired one to one so that most "
     "fillers matched. The type counted as one filler. A filler needed its role and any mention of "
-    "a gold entity, compared without case, punctuation and articles. Repeats counted each time. "
-    "Argument scores are those of the fillers without the types. A template belongs to no "
-    "sentence, so its intervals always go by document.",
+    "a gold entity, compared without case, articles and punctuation outside numbers. Repeats "
+    "counted each time. Argument scores are those of the fillers without the types. A template "
+    "belongs to no sentence, so its intervals always go by document.",
 }
 _MOST_ROWS, _SIDE_BY_SIDE = 25, 3
 _CAVEATS = {

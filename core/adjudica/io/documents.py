@@ -251,7 +251,8 @@ def _split_pieces_sql(legacy: bool) -> str:
                 replace(coalesce(u.text, replace(t.text, '{_WRAP}', ' ')), chr(31), ' ') AS text
             FROM texts t LEFT JOIN unwrapped u USING (doc_id)
         ), split AS (
-            SELECT doc_id, {legacy} AND regexp_matches(text, {sql_literal(_LEGACY_WRAP)}) AS wrapped,
+            SELECT doc_id,
+                {legacy} AND regexp_matches(text, {sql_literal(_LEGACY_WRAP)}) AS wrapped,
                 string_split(regexp_replace(text, {cut}, '\0' || chr(31), 'g'), chr(31)) AS pieces
             FROM marked
         ), pairs AS (

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from adjudica.base.diagnostics import CAVEATS, messages
+from adjudica.base.text import plural
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
@@ -19,28 +21,36 @@ from adjudica.reports.cells import format_estimate, format_number
 ANSWER = "Answer"
 LEVEL_MARGIN = 0.02
 """Two systems are level only if the interval of their difference lies within this."""
+_MOST_CAVEATS = 4
+"""More would bury the answer."""
 _UNBOUNDED = "on too little to tell which is better"
 
 
 def open_with_summary(summary: Summary, report: Report) -> Report:
-    """Return the report with its summary as the first section.
+    """Return the report with a first section of its summary and its diagnostics' caveats.
 
-    Its cautions and its chart leave the sections that had them. The last section is taken for the
-    methods.
+    What that section holds leaves the others. The last section is taken for the methods, which
+    state the caveats too.
     """
-    caution = Paragraph(summary.caution, warning=True)
+    caveats = messages(d for d in report.data.get("diagnostics", ()) if d.code in CAVEATS)
+    cautions = list(dict.fromkeys(filter(None, [summary.caution, *caveats[:_MOST_CAVEATS]])))
+    if more := len(caveats[_MOST_CAVEATS:]):
+        cautions.append(f"Methods has {plural(more, 'more caveat')}.")
     blocks: list[Block] = [Paragraph("\n".join(summary.sentences))]
-    blocks += [caution] * bool(summary.caution) + ([summary.chart] if summary.chart else [])
+    blocks += [Paragraph(text, warning=True) for text in cautions]
+    blocks += [summary.chart] if summary.chart else []
     moved = [*blocks, *(Paragraph(sentence, warning=True) for sentence in summary.sentences)]
-    remaining = [
+    *body, last = (
         replace(s, blocks=[b for b in s.blocks if b not in moved]) for s in report.sections
-    ]
-    methods = (b.text for b in report.sections[-1].blocks if isinstance(b, Paragraph))
+    )
+    prose = [block for block in last.blocks if isinstance(block, Paragraph)]
+    prose += [Paragraph(" ".join(caveats))] if caveats else []
+    last = replace(last, blocks=[*prose, *(block for block in last.blocks if block not in prose)])
     summary_data = {
-        "answer": [*summary.sentences, *filter(None, [summary.caution])],
-        "methods": " ".join(methods),
+        "answer": [*summary.sentences, *cautions],
+        "methods": " ".join(paragraph.text for paragraph in prose),
     }
-    sections = [Section(ANSWER, blocks), *(section for section in remaining if section.blocks)]
+    sections = [Section(ANSWER, blocks), *(section for section in (*body, last) if section.blocks)]
     return replace(report, data={**report.data, **summary_data}, sections=sections, finding=None)
 
 

@@ -21,6 +21,13 @@ _NO_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 _NO_LETTER = re.compile(r"[\W_]+")
+_ONE_DASH = str.maketrans("‐‑–−", "----")
+_NUMBER_MARK = re.compile(
+    r"""( (?<=\d) \ ? [-.:/] \ ? (?=\d)  # A tokeniser may have put spaces around it.
+        | (?<=\d) , (?=\d) | (?<=\d) \ ? ,\  (?=\d{3}\b)
+        | (?<![\w.-]) [-+] (?=[$€£]?\.?\d) | (?<![\w.]) \. (?=\d) )""",
+    re.VERBOSE,
+)
 
 
 class _Folding(dict[int, str]):
@@ -109,9 +116,14 @@ _NO_PUNCTUATION = _NoPunctuation()
 
 @lru_cache(maxsize=2**16)
 def normalize_words(text: str) -> str:
-    """Remove case, spaces, punctuation and articles, unless the text has nothing else."""
+    """Remove case, spaces, punctuation and articles, unless the text has nothing else.
+
+    A number keeps its sign and the marks between its digits, since 1.5 is not 15.
+    """
     lower = unicodedata.normalize("NFC", text).casefold()
-    words = lower.translate(_NO_PUNCTUATION).split()
+    pieces = _NUMBER_MARK.split(lower.translate(_ONE_DASH))
+    pieces[::2] = [piece.translate(_NO_PUNCTUATION) for piece in pieces[::2]]
+    words = "".join(pieces).split()
     return "".join([word for word in words if word not in _ARTICLES] or words or lower.split())
 
 

@@ -28,7 +28,8 @@ CASES = [
     "A Ferry Sinks Off the Orla Coast\n|Rescuers came from the\nnorth on Monday.",
     "Agenda:\n|- Ceasefire terms for the north and\n|- Aid",
     "Rebels shelled Orla\n|Tilo met Ansel\n|Vesk voted",
-    "THE ENVOY REACHED TARN ON SATURDAY AND MET THE\nPRESIDENT.| HE THEN FLEW NORTH TO SEE GENERAL\nVESK.",
+    "THE ENVOY REACHED TARN ON SATURDAY AND MET THE\nPRESIDENT.|"
+    " HE THEN FLEW NORTH TO SEE GENERAL\nVESK.",
     "Ferry sinks\n|" + "Rescuers searched the coast " * 8 + "all night.",
 ]
 

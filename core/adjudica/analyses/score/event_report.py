@@ -12,6 +12,7 @@ from adjudica.analyses.score.comparisons import (
 )
 from adjudica.analyses.score.event_account import EventAccount, EventResults
 from adjudica.base.diagnostics import messages
+from adjudica.base.errors import listing
 from adjudica.base.text import plural
 from adjudica.compare.events import ARGUMENT
 from adjudica.compare.matchers import FuzzyMatcher
@@ -29,6 +30,7 @@ from adjudica.reports.blocks import (
     Table,
 )
 from adjudica.reports.opening import open_with_summary, proportions_plot
+from adjudica.stats.prf import PRF
 
 _NOTES = {
     "trigger": "A trigger needs its place and its type.",
@@ -70,12 +72,25 @@ def _summary(results: EventResults) -> Summary:
     sentences = []
     for measure in _measures(results):
         overall = {name: system.of(measure) for name, system in systems.items()}
+        if measure == ARGUMENT:
+            overall, left_out = _attempting(overall)
+            sentences += left_out
         exact = {name: system.exact.of(measure) for name, system in systems.items() if system.exact}
         tests = [test for test in results.comparisons if test.measure == measure]
-        sentences += describe_f1(f"{measure.capitalize()} F1{under}", overall, exact, tests)
+        if overall:
+            sentences += describe_f1(f"{measure.capitalize()} F1{under}", overall, exact, tests)
     shares = {name: system.main.f1 for name, system in systems.items()}
     chart = proportions_plot(f"{results.measure.capitalize()} F1", shares)
     return Summary(sentences, next(iter(messages(results.diagnostics)), ""), chart)
+
+
+def _attempting(arguments: Mapping[str, PRF]) -> tuple[dict[str, PRF], list[str]]:
+    """Keep the argument scores that measure something, and say why any other is no headline."""
+    if not any(scores.gold for scores in arguments.values()):
+        return {}, ["The gold has no arguments to score against."]
+    silent = [name for name, scores in arguments.items() if not scores.predicted]
+    attempting = {name: scores for name, scores in arguments.items() if name not in silent}
+    return attempting, [f"There are no arguments from {listing(silent)}."] * bool(silent)
 
 
 def _overall_table(results: EventResults, measure: str) -> Table:
