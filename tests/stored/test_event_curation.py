@@ -22,14 +22,31 @@ def expected(cli, tmp_path):
 def test_it_opens_whole(cli, expected):
     assert "is sound" in cli("check", "settled").out
     for table in ("items", "decisions", "gold"):
-        rows = json.loads(json.dumps(adjudica.export("settled", table)))
+        rows = json.loads(
+            json.dumps(adjudica.export("settled", table, lone_documents=table == "gold"))
+        )
         for row, stored in zip(rows, expected[table], strict=True):
             assert row.items() >= stored.items()
 
 
 def test_its_gold_keeps_its_coverage(cli, expected):
-    cli("export", "settled", "corpus", "-o", "gold.jsonl")
+    cli("export", "settled", "corpus", "-o", "gold.jsonl", "--lone-documents")
     assert [*map(json.loads, Path("gold.jsonl").read_text().splitlines())] == expected["corpus"]
+
+
+def test_the_document_that_one_annotator_had_is_not_agreed_and_scores_nobody():
+    assert "late" not in {row["doc_id"] for row in adjudica.export("settled", "gold")}
+    assert adjudica.report("settled")["annotators"]["bob"]["predicted"] == 2
+
+
+def test_a_curators_change_to_that_document_keeps_it_in_the_gold():
+    with Desk(open_session("settled"), "kim") as desk:
+        scratch = GoldEventDraft(CuratorDraft(desk), "late", None)
+        scratch.revise([], 1)
+        scratch.finish(1)
+    adjudica.export("settled", "corpus", output="gold.jsonl")
+    rows = map(json.loads, Path("gold.jsonl").read_text().splitlines())
+    assert {row["doc_id"]: row["events"] for row in rows}["late"] == []
 
 
 def test_an_amendment_is_found_again_and_taken_back():

@@ -15,6 +15,7 @@ from adjudica.api.options import (
     ExportOutput,
     Force,
     ImportJudge,
+    LoneDocuments,
     Missing,
     SessionName,
     Sheets,
@@ -50,6 +51,7 @@ def export(
     coder: ExportCoder = None,
     format: CorpusFormat = None,
     unresolved: UnresolvedSites = "refuse",
+    lone_documents: LoneDocuments = False,
     force: Force = False,
 ) -> Rows:
     """Return a session's rows as dictionaries, and write them to any `output`.
@@ -68,15 +70,23 @@ def export(
     if path and ending and path.suffix.lower() != ending:
         raise InputError(f"{what} is written as {ending}.", path=path, remedy="Change the ending.")
     opened = open_session(session)
+    if lone_documents and not (
+        what in ("corpus", "gold") and isinstance(opened.kind, CurationKind)
+    ):
+        raise InputError("--lone-documents goes with the corpus or gold of a curation session.")
     if what == "corpus":
-        return _rows(_corpus(opened, path, format and format.lower(), unresolved, force))
+        form = format and format.lower()
+        return _rows(_corpus(opened, path, form, unresolved, lone_documents, force))
     check_outputs([path], [opened.path], force=force, judge=judge)
     if what == "archive":
         if not path:
             raise InputError("An archive is a file.", remedy='Give output="session.zip".')
         write_archive(opened, path)
         return Rows()
-    table = (_coded if what in ("events", "spans") else export_table)(opened, what, judge)
+    if lone_documents:
+        table = _gold_with_lone(opened)
+    else:
+        table = (_coded if what in ("events", "spans") else export_table)(opened, what, judge)
     table = select_coder(table, coder) if path or coder else table
     if path:
         is_blind = bool(judge) or what in _BLIND
@@ -89,6 +99,7 @@ def _corpus(
     path: Path | None,
     form: str | None,
     unresolved: Literal["refuse", "drop"],
+    with_lone: bool,
     force: bool,
 ) -> ExportTable:
     from adjudica.tasks.curation.report import write_gold
@@ -105,10 +116,17 @@ def _corpus(
     # A folder is never replaced unless it is empty.
     check_outputs([None if path.is_dir() else path, beside], [session.path], force=force)
     study = cast(CurationStudy, load_study(session))
-    table, notices = write_gold(study, path, form, unresolved)
+    table, notices = write_gold(study, path, form, unresolved, with_lone)
     write_table(beside, table.columns, table.rows, name="provenance", private=True)
     notices += [table.notice, f"Where each {session.kind.noun} came from is in {beside.name}."]
     return table._replace(notice="\n".join(filter(None, notices)))
+
+
+def _gold_with_lone(session: Session) -> ExportTable:
+    from adjudica.tasks.curation.report import provenance
+    from adjudica.tasks.curation.scores import CurationStudy
+
+    return provenance(cast(CurationStudy, load_study(session)), with_lone=True)
 
 
 def _coded(session: Session, what: str, coder: str | None) -> ExportTable:

@@ -26,6 +26,7 @@ from adjudica.api.options import (
     Judges,
     KeepLabels,
     Layer,
+    LoneDocuments,
     LostZeros,
     Missing,
     Model,
@@ -167,6 +168,7 @@ def new_curation(
     annotators: Annotators = None,
     annotations: TeamExports = None,
     accept: AcceptRule = "unanimous",
+    lone_documents: LoneDocuments = False,
     double: Double = 0,
     seed: Seed = None,
     training: Training = None,
@@ -202,9 +204,13 @@ def new_curation(
         path, sources = session_path(session), annotators_sources(call)
         team = call.team()
         if isinstance(sources, EventSources):
-            made = create_event_curation(path, sources, team, accept, seed, progress)
+            made = create_event_curation(
+                path, sources, team, accept, seed, progress, lone_documents
+            )
         else:
-            made = create_curation_session(path, sources, team, accept, seed, progress)
+            made = create_curation_session(
+                path, sources, team, accept, seed, progress, lone_documents
+            )
         return call.result(overview(made.session, made.summary))
 
 

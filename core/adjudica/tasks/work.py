@@ -17,7 +17,7 @@ from adjudica.tasks.coding.gold import corpus_of as coders_corpus
 from adjudica.tasks.coding.kind import CodingKind
 from adjudica.tasks.curation.key import curation_key
 from adjudica.tasks.curation.kind import CurationKind
-from adjudica.tasks.curation.report import coded_gold, still_open
+from adjudica.tasks.curation.report import coded_gold, lone_note, still_open
 from adjudica.tasks.curation.scores import CurationStudy, corpus_of
 
 GOLD = "gold"
@@ -97,7 +97,9 @@ def _curation_work(study: CurationStudy, kind: CurationKind) -> Work:
             path=study.session.path,
             remedy="Settle them, or give the file from `export corpus --unresolved drop`.",
         )
-    return Work(kind.noun, coded_gold(curation_key(study.session), corpus))
+    return Work(
+        kind.noun, coded_gold(curation_key(study.session), corpus), notice=lone_note(corpus)
+    )
 
 
 def _actor_work(study: Study[Any, Any], who: str) -> Work:

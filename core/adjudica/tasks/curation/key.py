@@ -1,6 +1,7 @@
 """What a curation session keeps from its curators: whose each version is, and the corpus."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
 from adjudica.session.folder import Key, Session
 from adjudica.tasks.curation.event_kind import EventCuration
-from adjudica.tasks.curation.kind import PlacedEvent, Version
+from adjudica.tasks.curation.kind import CurationKind, PlacedEvent, Version
 
 Accept = Literal["unanimous", "majority"]
 
@@ -29,6 +30,8 @@ class CurationSettings(Struct, frozen=True, omit_defaults=True):
     missing: Sequence[str] | None = None
     unmarked: Unmarked | None = None
     duplicates: Duplicates | None = None
+    lone_documents: bool = False
+    """Whether the gold has the documents that only one annotator finished."""
 
 
 class InputCopies(Struct, frozen=True):
@@ -57,6 +60,18 @@ class EventCurationKey(CurationKey, frozen=True, kw_only=True):
     marked: Mapping[str, Mapping[str, tuple[PlacedEvent, ...]]]
     corpus: FinishedDocuments
     """How the `documents` were read. It does not hold them again."""
+
+
+def lone_documents(marked: Mapping[str, Iterable[str]]) -> set[str]:
+    """Return the documents that only one annotator finished, in which nothing can be agreed."""
+    finished = Counter(doc_id for doc_ids in marked.values() for doc_id in doc_ids)
+    return {doc_id for doc_id, count in finished.items() if count == 1}
+
+
+def count_agreed(kind: CurationKind, marked: Mapping[str, Iterable[str]]) -> int:
+    """Count the spans or events that were accepted from two annotators or more."""
+    lone = lone_documents(marked)
+    return sum(len(d.spans) for doc_id, d in kind.scheme.documents.items() if doc_id not in lone)
 
 
 def curation_key(session: Session) -> CurationKey:

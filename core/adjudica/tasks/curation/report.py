@@ -7,12 +7,13 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from adjudica.base.diagnostics import blinded
 from adjudica.base.errors import InputError, SessionError
 from adjudica.base.outputs import atomic_file
 from adjudica.base.progress import silent
 from adjudica.base.text import plural
 from adjudica.compare.events import EventScores
-from adjudica.compare.report import METRICS, prf_cells
+from adjudica.compare.report import METRICS, caveats, prf_cells, with_caveats
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.common.objects import write_json_lines
 from adjudica.io.events.coded import export_event_rows
@@ -38,7 +39,7 @@ from adjudica.session.results import ExportRow, ExportTable, Results
 from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.gold import GoldSpan
-from adjudica.tasks.curation.key import CurationKey, EventCurationKey, curation_key
+from adjudica.tasks.curation.key import CurationKey, EventCurationKey, count_agreed, curation_key
 from adjudica.tasks.curation.kind import CurationKind, chosen_spans
 from adjudica.tasks.curation.scores import (
     CurationStudy,
@@ -65,14 +66,16 @@ def _version_owners(session: Session) -> dict[str, ExportRow]:
     return {item: {"annotators": names} for item, names in owners.items()}
 
 
-def provenance(study: CurationStudy) -> ExportTable:
-    return _provenance_table(study, corpus_of(study))
+def provenance(study: CurationStudy, with_lone: bool = False) -> ExportTable:
+    return _provenance_table(study, corpus_of(study, with_lone))
 
 
 def _provenance_table(study: CurationStudy, corpus: GoldCorpus) -> ExportTable:
     columns = ["doc_id", *_MARKED[kind_of(study).noun], "basis", "annotators", "decided_by", "item"]
     rows = [{name: row.get(name) for name in columns} for row in _origin_rows(study, corpus)]
-    return ExportTable(columns, rows, _left_out(corpus))
+    return ExportTable(
+        columns, rows, " ".join(filter(None, [_left_out(corpus), lone_note(corpus)]))
+    )
 
 
 def correction_list(study: CurationStudy) -> ExportTable:
@@ -106,10 +109,25 @@ def _left_out(corpus: GoldCorpus) -> str:
     return "" if corpus.is_whole else f"Left out: {still_open(corpus)}."
 
 
+def lone_note(corpus: GoldCorpus) -> str:
+    """Say what became of the documents that only one annotator finished."""
+    if not corpus.lone:
+        return ""
+    start = f"Only one annotator finished {plural(len(corpus.lone), 'document')}"
+    kept = len(corpus.lone & corpus.gold.keys())
+    if kept == len(corpus.lone):
+        return f"{start}, in the gold with no second opinion and in nobody's scores."
+    but = f" but for {kept:,} that a curator changed" if kept else ""
+    return (
+        f"{start}, left out of the scores, and of the gold{but}. "
+        "`export --lone-documents` adds them unchecked."
+    )
+
+
 def _origin_rows(study: CurationStudy, corpus: GoldCorpus) -> Iterator[ExportRow]:
     key = curation_key(study.session)
     rulers = {ruling.item: ruling.who for ruling in study.rulings}
-    for document in key.documents:
+    for document in (document for document in key.documents if document.id in corpus.gold):
         name = document.id
         marked = {
             who: set(by_document[name])
@@ -144,8 +162,10 @@ _FLATTERING = (
     "them missed or got wrong alike is mostly still in it. A match needs {same}."
 )
 _ACCEPTED = {
-    "unanimous": "Each {noun} was accepted if all who finished its document gave {same}.",
-    "majority": "Each {noun} was accepted if all who finished its document gave {same}, "
+    "unanimous": "Each {noun} was accepted if all who finished its document, two at least, gave "
+    "{same}.",
+    "majority": "Each {noun} was accepted if all who finished its document, two at least, gave "
+    "{same}, "
     "and a version of a site if more than half of them had it.",
 }
 _GROUPED = {
@@ -157,8 +177,8 @@ _GROUPED = {
 _METHODS = (
     "A curator saw each site in its sentence, "
     "with the versions unnamed and shuffled. A site is decided by its ruling, or else by its "
-    "curators if they agree. An annotator is scored on the documents that they finished. "
-    f"{INTERVAL_METHOD}"
+    "curators if they agree. An annotator is scored on the documents that they and another "
+    f"finished. {INTERVAL_METHOD}"
 )
 
 
@@ -209,7 +229,9 @@ def score(study: CurationStudy) -> Report:
         Section("Annotators", tables[not corpus.is_whole :]),
         Section("Methods", [Paragraph(" ".join(methods))]),
     ]
-    return Report("Curation", data, sections, finding=_summary(corpus, sites, kind, scores, shares))
+    doubts = [*filter(None, [lone_note(corpus)]), *caveats(map(blinded, study.session.diagnostics))]
+    summary = _summary(corpus, sites, kind, scores, shares)
+    return with_caveats(Report("Curation", data, sections), summary, doubts)
 
 
 def _parts_table(scores: Mapping[str, EventScores]) -> Table:
@@ -253,12 +275,12 @@ def _summary(
 
 
 def _count_sites(study: CurationStudy, corpus: GoldCorpus) -> dict[str, int]:
-    scheme, items = kind_of(study).scheme, study.items
+    items = study.items
     taken = [
         (chosen_spans(items[n], a), items[n].content.versions) for n, a in corpus.decided.items()
     ]
     return {
-        "agreed": sum(len(agreed.spans) for agreed in scheme.documents.values()),
+        "agreed": count_agreed(kind_of(study), curation_key(study.session).marked),
         "total": len(items),
         "decided": len(corpus.decided),
         "disputed": len(corpus.disputed),
@@ -303,13 +325,13 @@ Unresolved = Literal["refuse", "drop"]
 
 
 def write_gold(
-    study: CurationStudy, path: Path, form: str | None, unresolved: Unresolved
+    study: CurationStudy, path: Path, form: str | None, unresolved: Unresolved, with_lone: bool
 ) -> tuple[ExportTable, list[str]]:
     """Write the gold corpus, and return where each span came from, with any notices.
 
     With no `form`, it goes into the session's own copies of the inputs.
     """
-    key, corpus = curation_key(study.session), corpus_of(study)
+    key, corpus = curation_key(study.session), corpus_of(study, with_lone)
     if not corpus.is_whole and unresolved == "refuse":
         raise SessionError(
             f"The gold is not finished. Still open: {still_open(corpus)}.",
@@ -351,11 +373,13 @@ def coded_gold(key: CurationKey, corpus: GoldCorpus) -> FinishedDocuments:
     pairs = [
         (document, [settled.span for settled in corpus.gold[document.id]])
         for document in key.documents
+        if document.id in corpus.gold
     ]
     if not isinstance(key, EventCurationKey):
         return FinishedDocuments([replace(d, spans=tuple(gold)) for d, gold in pairs])
     documents = [replace(d, events=tuple(map(event_of, gold))) for d, gold in pairs]
-    return replace(key.corpus, documents=documents)
+    targeted = {name: codes for name, codes in key.corpus.targeted.items() if name in corpus.gold}
+    return replace(key.corpus, documents=documents, targeted=targeted)
 
 
 def _write_events(path: Path, form: str | None, gold: FinishedDocuments) -> None:

@@ -1,7 +1,7 @@
 """The gold as it stands, what is still open, and each annotator's scores against it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence, Set
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple, cast
@@ -21,7 +21,7 @@ from adjudica.stats import jackknife
 from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.gold import GoldSpan, amendments, gold_of
-from adjudica.tasks.curation.key import CurationKey
+from adjudica.tasks.curation.key import CurationKey, curation_key, lone_documents
 from adjudica.tasks.curation.kind import CurationAnswer, CurationKind, Site, Version, chosen_spans
 
 CurationStudy = Study[Site, CurationAnswer]
@@ -38,7 +38,7 @@ class GoldCorpus(NamedTuple):
     """The gold so far, with the sites that are decided and those that are not."""
 
     gold: Mapping[str, Sequence[GoldSpan]]
-    """Of every document. It has nothing from an open site or a clash."""
+    """By document. It has nothing from an open site or a clash."""
     removed: int
     """How many agreed spans were taken out."""
     decided: Mapping[str, CurationAnswer]
@@ -46,6 +46,8 @@ class GoldCorpus(NamedTuple):
     disputed: Sequence[Item[Site]]
     """They await a ruling."""
     clashes: Sequence[Clash]
+    lone: Set[str]
+    """The documents that only one annotator finished. In the gold or not, they score nobody."""
 
     @property
     def is_whole(self) -> bool:
@@ -56,7 +58,12 @@ def kind_of(study: CurationStudy) -> CurationKind:
     return cast(CurationKind, study.session.kind)
 
 
-def corpus_of(study: CurationStudy) -> GoldCorpus:
+def corpus_of(study: CurationStudy, with_lone: bool = False) -> GoldCorpus:
+    """Return the gold so far.
+
+    It has a document that only one annotator finished if the session or `with_lone` asks for
+    those, or if a curator changed it, as one could in any session before format 3.
+    """
     decided: dict[str, CurationAnswer] = {}
     undecided, disputed = [], []
     sites: dict[str, list[tuple[Item[Site], CurationAnswer]]] = defaultdict(list)
@@ -73,14 +80,21 @@ def corpus_of(study: CurationStudy) -> GoldCorpus:
         else:
             undecided.append(item)
     gold, removed, clashes = {}, 0, []
-    kind = kind_of(study)
-    for name, agreed in kind.scheme.documents.items():
-        settled = gold_of(agreed.spans, sites[name], parts[name])
+    kind, key = kind_of(study), curation_key(study.session)
+    lone, with_lone = lone_documents(key.marked), with_lone or key.settings.lone_documents
+    for name in (document.id for document in key.documents):
+        if name not in lone:
+            accepted = kind.scheme.documents[name].spans
+        elif with_lone or any(amendments(parts[name])):
+            accepted = next(marked[name] for marked in key.marked.values() if name in marked)
+        else:
+            continue
+        settled = gold_of(accepted, sites[name], parts[name])
         overlaps = [Clash(name, pair) for pair in _find_clashes(settled, parts[name], kind)]
         gold[name] = [s for s in settled if not any(s.span in c.spans for c in overlaps)]
-        removed += len(amendments(parts[name])[1].keys() & agreed.spans)
+        removed += len(amendments(parts[name])[1].keys() & accepted)
         clashes += overlaps
-    return GoldCorpus(gold, removed, decided, undecided, disputed, clashes)
+    return GoldCorpus(gold, removed, decided, undecided, disputed, clashes, lone)
 
 
 def _find_clashes(
@@ -107,14 +121,22 @@ class AnnotatorCorrection(NamedTuple):
     gold: Version
 
 
+def _compared(key: CurationKey, corpus: GoldCorpus) -> dict[str, dict[str, Version]]:
+    """Return each annotator's work on the documents that somebody else finished too."""
+    return {
+        who: {doc_id: spans for doc_id, spans in marked.items() if doc_id not in corpus.lone}
+        for who, marked in key.marked.items()
+    }
+
+
 def against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, PRF]:
-    """Score each annotator's spans, or whole events, on the documents that they finished.
+    """Score each annotator's spans, or whole events, on the documents that they share.
 
     That is undefined until the end: agreed spans come first, and would put everyone near 100%.
     """
     gold = {doc_id: [settled.span for settled in spans] for doc_id, spans in corpus.gold.items()}
     scores = {}
-    for name, marked in key.marked.items():
+    for name, marked in _compared(key, corpus).items():
         texts = {document.id: document.text for document in key.documents if document.id in marked}
         scores[name] = count_equal_spans(texts, gold, marked).prf()
     if corpus.is_whole:
@@ -134,7 +156,7 @@ def events_against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, Event
         )
 
     scores = {}
-    for name, marked in key.marked.items():
+    for name, marked in _compared(key, corpus).items():
         sides = as_events("", gold, marked), as_events(name, marked, marked)
         measure, _ = choose_measure(sides[0], sides[1:])
         scores[name] = compare_events(*sides, measure, find_spellings(sides)).scores
@@ -151,7 +173,10 @@ def upheld_shares(
     sites = Counter(who for site in key.owners.values() for owners in site for who in owners)
     texts = {document.id: document.text for document in key.documents}
     sentence_finders = cache(lambda doc_id: sentence_finder(texts[doc_id]))
-    by_sentence = {who: interval_unit(len(key.marked[who])) == "sentence" for who in key.marked}
+    by_sentence = {
+        who: interval_unit(len(documents)) == "sentence"
+        for who, documents in _compared(key, corpus).items()
+    }
     outcomes: dict[str, dict[object, list[bool]]] = {who: defaultdict(list) for who in key.marked}
     for name, answer in corpus.decided.items():
         item = items[name]
@@ -183,7 +208,8 @@ def corrections(
     for name, spans in corpus.clashes:
         pending[name].update(spans)
     for annotator, by_document in key.marked.items():
-        for name, marked in by_document.items():
+        for name in filter(corpus.gold.__contains__, by_document):
+            marked = by_document[name]
             gold = {settled.span for settled in corpus.gold[name]}
             differing = gold.symmetric_difference(marked) | pending[name]
             for group in kind.groups(differing, [gold, {*marked}]):

@@ -13,7 +13,6 @@ from adjudica.tasks.curation.kind import CurationAnswer
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.curation.coded import (
     ACCUSE,
-    ARREST,
     SHELL,
     SHELL_ALL,
     SPEAK,
@@ -52,8 +51,8 @@ def gold():
 
 def test_events_that_all_gave_alike_are_agreed_and_the_rest_are_sites():
     made = make()
-    assert made["sites"] == {"agreed": 2, "total": 2, "decided": 0}
-    assert "Only one annotator finished 1 document, whose events" in made.warnings[0]
+    assert made["sites"] == {"agreed": 1, "total": 2, "decided": 0}
+    assert "Only one annotator finished 1 document, left out" in made.warnings[0]
     shelling = site("194")
     owned = dict(zip(map(tuple, shelling["annotators"]), shelling["versions"], strict=True))
     assert owned == {("ann",): [SHELL], ("bob",): [SHELL_ALL]}
@@ -101,7 +100,7 @@ def test_another_antecedent_is_another_event():
 def test_the_gold_has_every_document_and_each_annotator_is_scored():
     make()
     adjudica.import_decisions("s", taking("s", "bob"))
-    assert gold() == {"calm": [], "late": [ARREST], "port": [ACCUSE, SHELL_ALL]}
+    assert gold() == {"calm": [], "port": [ACCUSE, SHELL_ALL]}
     report = adjudica.report("s")
     ann = report["annotators"]["ann"]
     assert (ann["matched"], ann["predicted"], ann["gold"]) == (1, 3, 2)
@@ -110,11 +109,11 @@ def test_the_gold_has_every_document_and_each_annotator_is_scored():
         "194 (source: The rebels, target: the port)"
     )
     bases = [row["basis"] for row in adjudica.export("s", "gold")]
-    assert bases == ["only annotator", "agreed", "chosen"]
+    assert bases == ["agreed", "chosen"]
 
 
 def test_recall_and_score_read_the_exported_gold_with_its_coverage():
-    make()
+    make(lone_documents=True)
     adjudica.import_decisions("s", taking("s", "bob"))
     gold()
     row = {"code": "190", "source": "The rebels", "target": "the port", "sentence_number": 3}

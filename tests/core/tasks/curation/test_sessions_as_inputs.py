@@ -143,7 +143,7 @@ def test_agree_gives_the_figures_of_the_session_s_report():
 
 
 def test_unfinished_gold_is_refused_and_finished_gold_goes_on():
-    adjudica.new_curation("settled", annotators=coding(), judges=["kim"])
+    adjudica.new_curation("settled", annotators=coding(), judges=["kim"], lone_documents=True)
     with pytest.raises(adjudica.SessionError, match="2 undecided sites"):
         adjudica.recall(gold="settled")
     adjudica.import_decisions("settled", taking("settled", "bob"))

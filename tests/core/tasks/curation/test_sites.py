@@ -23,6 +23,7 @@ from tests.core.tasks.curation.curating import (
     make,
     row,
     site_at,
+    taking,
 )
 
 EDGES = st.lists(st.integers(0, 30), min_size=2, max_size=4, unique=True).map(sorted)
@@ -69,7 +70,25 @@ def test_a_document_counts_only_those_who_finished_it(tmp_path):
     with pytest.warns(adjudica.AdjudicaWarning, match="Only one annotator finished 1 document"):
         adjudica.new_curation(tmp_path / "s", annotators=annotators, judges="kim")
     bases = [each["basis"] for each in adjudica.export(tmp_path / "s", "gold")]
-    assert bases == ["agreed", "agreed", "only annotator"]
+    assert bases == ["agreed", "agreed"]
+
+
+@pytest.mark.filterwarnings("ignore::adjudica.AdjudicaWarning")
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_document_that_one_annotator_has_is_gold_only_if_asked_and_scores_nobody(tmp_path, asked):
+    annotators = {"ann": [row([ANN, BOB])], "model": [row([BOB]), row([ANN], "e", "Ann sat.")]}
+    session = tmp_path / "s"
+    made = adjudica.new_curation(session, annotators=annotators, judges="kim", lone_documents=asked)
+    adjudica.import_decisions(session, taking(session, "ann"))
+    report = adjudica.report(session)
+    assert made["sites"]["agreed"] == report["sites"]["agreed"] == 1
+    assert report["annotators"]["model"]["f1"]["value"] == pytest.approx(2 / 3)
+    assert "Only one annotator finished 1 document" in " ".join(report["answer"])
+    for at_export in (False, True):
+        path = tmp_path / f"{at_export}.jsonl"
+        rows = adjudica.export(session, "corpus", output=path, lone_documents=at_export)
+        assert len(path.read_text().splitlines()) == 1 + (asked or at_export)
+        assert (rows[-1]["basis"] == "only annotator") == (asked or at_export)
 
 
 def test_versions_are_shuffled(tmp_path):

@@ -8,8 +8,11 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.errors import listing
 from adjudica.base.hashes import new_seed
 from adjudica.base.progress import Progress, silent
+from adjudica.base.text import plural
 from adjudica.compare.corpus import EventSources, SpanSources, parses_of, shared_texts
 from adjudica.io.folders import walk_folder
 from adjudica.io.options import ReadOptions
@@ -33,6 +36,7 @@ from adjudica.tasks.curation.key import (
     CurationSettings,
     EventCurationKey,
     InputCopies,
+    lone_documents,
 )
 from adjudica.tasks.curation.kind import AgreedSpans, CurationKind, CurationScheme, PlacedEvent
 
@@ -44,6 +48,7 @@ def create_curation_session(
     accept: Accept = "unanimous",
     seed: int | None = None,
     progress: Progress = silent,
+    with_lone: bool = False,
 ) -> CreatedSession:
     """Accept the agreed spans, and make an item of every other site."""
     check_new(path, team)
@@ -61,11 +66,17 @@ def create_curation_session(
     split = split_sites(
         documents, corpus.spans, accept, CurationKind(CurationScheme((), {})), seed, progress
     )
+    if partial := sorted(corpus.unannotated(corpus.annotators)):
+        message = (
+            f"Some tokens of {plural(len(partial), 'document')} have no annotation from an "
+            f"annotator, not even O, which counts as no span there: {listing(partial, 3)}."
+        )
+        sources.options.log.diagnostics.append(Diagnostic("unannotated-tokens", message))
     copies, files = plan_input_copies(sources, corpus)
     options = sources.options
     key = CurationKey(
         settings=replace(
-            _common_settings(accept, options),
+            _common_settings(accept, with_lone, options),
             labels=list(options.labels),
             layer=options.layer,
             feature=options.feature,
@@ -89,7 +100,7 @@ def create_curation_session(
         for spans in by_document.values()
         for s in spans
     )
-    agreed = {doc.id: AgreedSpans(len(doc.text), split.agreed[doc.id]) for doc in documents}
+    agreed = {doc.id: AgreedSpans(len(doc.text), split.agreed[doc.id]) for doc in _in_gold(key)}
     scheme = CurationScheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed)
     return _create(path, CurationKind(scheme), split.items, key, corpus, options, team, files)
 
@@ -101,6 +112,7 @@ def create_event_curation(
     accept: Accept = "unanimous",
     seed: int | None = None,
     progress: Progress = silent,
+    with_lone: bool = False,
 ) -> CreatedSession:
     """Accept the agreed events, and make an item of every other site."""
     check_new(path, team)
@@ -115,12 +127,8 @@ def create_event_curation(
         for who, by_document in aligned.events.items()
     }
     split = split_sites(documents, marked, accept, EventCuration(scheme), seed, progress)
-    agreed = {
-        name: AgreedEvents(len(item.text), cast(tuple[PlacedEvent], split.agreed[name]), item)
-        for name, item in aligned.coding_items().items()
-    }
     key = EventCurationKey(
-        settings=_common_settings(accept, options),
+        settings=_common_settings(accept, with_lone, options),
         inputs=sources.inputs(),
         seed=seed,
         documents=documents,
@@ -129,6 +137,11 @@ def create_event_curation(
         copies=InputCopies({}, (), None),
         corpus=replace(aligned.corpus, documents=()),
     )
+    items = aligned.coding_items()
+    agreed = {
+        d.id: AgreedEvents(len(d.text), cast(tuple[PlacedEvent], split.agreed[d.id]), items[d.id])
+        for d in _in_gold(key)
+    }
     kind = EventCuration(replace(scheme, documents=agreed))
     return _create(path, kind, split.items, key, aligned, options, team, {})
 
@@ -162,7 +175,13 @@ def plan_input_copies(
     return InputCopies(annotators, exports, copy(texts) if texts else None), files
 
 
-def _common_settings(accept: Accept, options: ReadOptions) -> CurationSettings:
+def _in_gold(key: CurationKey) -> list[Document]:
+    """Return the documents that curators get. The key keeps the others for an export."""
+    left_out = () if key.settings.lone_documents else lone_documents(key.marked)
+    return [document for document in key.documents if document.id not in left_out]
+
+
+def _common_settings(accept: Accept, with_lone: bool, options: ReadOptions) -> CurationSettings:
     """Return the settings that apply to both spans and events."""
     return CurationSettings(
         accept,
@@ -174,6 +193,7 @@ def _common_settings(accept: Accept, options: ReadOptions) -> CurationSettings:
         encoding=options.encoding,
         sheets=tuple(options.sheets),
         missing=options.missing,
+        lone_documents=with_lone,
     )
 
 
@@ -187,12 +207,14 @@ def _create(
     team: Team,
     key_files: Mapping[str, Source],
 ) -> CreatedSession:
-    texts = {document.id: document.text for document in key.documents}
+    texts = {document.id: document.text for document in _in_gold(key)}
     rejected = [(str(file), line, reason) for file, line, reason in corpus.rejected]
     set_aside = ("file", "line", "reason"), rejected
     batch = Batch(items, texts, key, key_files, set_aside=set_aside, to_read=texts)
     batch = batch.with_log(
-        options, *corpus.diagnostics, *diagnose_lone_documents(key.marked, kind.noun)
+        options,
+        *corpus.diagnostics,
+        *diagnose_lone_documents(key.marked, key.settings.lone_documents),
     )
     session = create_session(path, kind, batch, team)
     return CreatedSession(session, creation_summary(session, key.marked, len(rejected)))

@@ -20,7 +20,7 @@ from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
 from adjudica.session.batches import SET_ASIDE
 from adjudica.session.folder import Session
 from adjudica.session.records import Item
-from adjudica.tasks.curation.key import Accept
+from adjudica.tasks.curation.key import Accept, count_agreed, lone_documents
 from adjudica.tasks.curation.kind import CurationKind, Site, Version
 from adjudica.text.sentences import sentence_starts, sentences_around
 
@@ -132,14 +132,15 @@ def _word_edge(text: str, at: int) -> int:
     return (text.find(" ", at, at + 30) + 1 or at) if at else 0
 
 
-def diagnose_lone_documents(marked: AnnotatorSpans, noun: str) -> Iterator[Diagnostic]:
-    """Warn of documents that only one annotator finished."""
-    finished = Counter(name for documents in marked.values() for name in documents)
-    if lone := [name for name, count in finished.items() if count == 1]:
+def diagnose_lone_documents(marked: AnnotatorSpans, in_gold: bool) -> Iterator[Diagnostic]:
+    """Say what becomes of the documents that only one annotator finished."""
+    if lone := sorted(lone_documents(marked)):
+        fate = "in the gold unchecked" if in_gold else "left out of the gold"
         yield Diagnostic(
             "lone-documents",
-            f"Only one annotator finished {plural(len(lone), 'document')}, whose {noun}s are "
-            f"accepted as they are: {listing(lone, 3)}.",
+            f"Only one annotator finished {plural(len(lone), 'document')}, {fate}: "
+            f"{listing(lone, 3)}.{'' if in_gold else ' --lone-documents takes them unchecked.'}",
+            "--lone-documents",
         )
 
 
@@ -153,7 +154,7 @@ def creation_summary(session: Session, marked: AnnotatorSpans, set_aside: int) -
     left_out = plural(set_aside, "entry", "entries")
     note = f"Reading left out {left_out}: see {session.batches[0] / SET_ASIDE}" if set_aside else ""
     table = Table("", ["Annotator", "Documents", f"{kind.noun.capitalize()}s"], rows, note)
-    agreed = sum(len(document.spans) for document in kind.scheme.documents.values())
+    agreed = count_agreed(kind, marked)
     sites = len(session.items)
     text = f"{plural(agreed, kind.noun)} agreed, and {plural(sites, 'site')} to decide."
     sections = [Section("Read", [table, Paragraph(text)])]
