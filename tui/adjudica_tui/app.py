@@ -2,11 +2,14 @@
 
 import gc
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
+
+from textual.widget import AwaitMount
 
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.session.folder import Session
 from adjudica.session.judging.desk import Desk, PreviewDesk
+from adjudica.session.unsaved import Edits, UnsavedEdits
 from adjudica_tui.base import BaseApp, BaseScreen
 from adjudica_tui.console import has_terminal
 from adjudica_tui.settings import load_settings
@@ -42,9 +45,12 @@ class SessionApp(BaseApp[None]):
         self.desk: Desk | None = None
         self._review: Review | None = None
         self._first = self._open(role)
+        self.has_lost_edits = False
+        """Whether there are unsaved edits that could not be put on disk."""
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.push_screen(self._first)
+        await self._restore_edits()
 
     def on_unmount(self) -> None:
         self.journals.close()
@@ -65,6 +71,51 @@ class SessionApp(BaseApp[None]):
             return
         self._role = other
         await self.switch_screen(screen)
+        await self._restore_edits()
+
+    @property
+    def has_kept_edits(self) -> bool:
+        """Whether unsaved edits are on disk for the next sitting."""
+        return bool(self._unsaved.edits)
+
+    @property
+    def _unsaved(self) -> UnsavedEdits:
+        holder = self.desk if self._role == "judge" else self._review
+        assert holder
+        return holder.unsaved
+
+    def keep_edits(self) -> None:
+        if self._desk_type is not Desk:
+            return
+        edits = self._edits_on_screens()
+        try:
+            self._unsaved.keep(edits)
+        except AdjudicaError as error:
+            self.has_lost_edits = bool(edits)
+            if isinstance(self.screen, BaseScreen):
+                self.screen.warn(f"This edit would not outlast a quit. {error.problem}")
+        else:
+            self.has_lost_edits = False
+
+    def _edits_on_screens(self) -> Edits:
+        screens = [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)]
+        edits = {name: edit for screen in screens for name, edit in screen.unsaved_edits().items()}
+        item = next(filter(None, (screen.item_id for screen in screens)), None)
+        return {**edits, "item": item} if edits else {}
+
+    async def _restore_edits(self) -> None:
+        """Reopen the screens on which edits were left. Keys wait, so none can replace the edits."""
+        if not (edits := self._unsaved.edits):
+            return
+        screen = None
+        while screen is not self.screen:
+            screen = cast(BaseScreen, self.screen)
+            if not screen.is_mounted:
+                await AwaitMount(screen, [screen])
+            await screen.laid_out()
+            screen.restore_edits(edits)
+        if self._edits_on_screens():
+            screen.warn("Here is what you had begun last time. It is not saved yet.")
 
     def _open(self, role: UserRole) -> BaseScreen:
         welcome, self._welcome = self._welcome, ""

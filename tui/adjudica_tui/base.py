@@ -14,6 +14,7 @@ from textual.screen import Screen
 from textual.widget import AwaitMount
 
 from adjudica.base.errors import AdjudicaError
+from adjudica.session.unsaved import Edits
 from adjudica_tui.bursts import Burst, Heartbeat, KeyTimer
 from adjudica_tui.settings import DEFAULT_KEYS, THEMES, Settings, bindings, load_settings
 from adjudica_tui.widgets.bars import Panel, StatusLine
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 _AFTER_ESCAPE = dict(zip("¡™£¢∞§¶•ªº", "1234567890", strict=True)) | {"^": ""}
 _MODIFIER = re.compile(r"(.*\+)?(\w+_(shift|control|alt|super|hyper|meta|lock))")
 """Some terminals report Shift and its like as keys of their own."""
+LOST_ITEM = "The edit that you had begun is of an item that is no longer yours."
 _QUIT_KEYS = ("ctrl+c", "ctrl+q")
 _SMALLEST = 50, 16
 _LAYOUT_POLLS, _POLL_SECONDS = 400, 0.005
@@ -55,7 +57,7 @@ class BaseApp(App[Result]):
     def on_load(self) -> None:
         self._heartbeat.start()
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self._key_timer.begin()
 
     def on_unmount(self) -> None:
@@ -76,9 +78,14 @@ class BaseApp(App[Result]):
 
     async def on_event(self, event: events.Event) -> None:
         """Handle keys at once. Textual would queue text, and a quick Enter would overtake it."""
-        if isinstance(event, events.Key | events.Paste) and await self._dispatch_input(event):
-            return
-        await super().on_event(event)
+        is_input = isinstance(event, events.Key | events.Paste)
+        if not (is_input and await self._dispatch_input(cast(events.Key | events.Paste, event))):
+            await super().on_event(event)
+        if is_input and not self._leaving:
+            self.keep_edits()
+
+    def keep_edits(self) -> None:
+        """Put the screens' unsaved edits on disk, in an app that has a place for them."""
 
     async def _dispatch_input(self, event: events.Key | events.Paste) -> bool:
         """Offer input to the screen, and return whether Textual's bindings must not see it."""
@@ -89,10 +96,7 @@ class BaseApp(App[Result]):
         # A key that nothing wanted comes back later, by when another item may be on the screen.
         if self._leaving or event.is_forwarded or not isinstance(screen, BaseScreen):
             return self._leaving
-        for _ in range(_LAYOUT_POLLS):
-            if screen.is_laid_out:
-                break
-            await asyncio.sleep(_POLL_SECONDS)
+        await screen.laid_out()
         if isinstance(event, events.Key):
             return not _is_new_key(event) or await self._dispatch_key(screen, event)
         if not self._is_covered and not screen.type(event.text):
@@ -111,7 +115,9 @@ class BaseApp(App[Result]):
             leaves = "escape" if screen.is_modal else "quit"
             if self.settings.judging_action(key.key, key.character) != leaves:
                 return True
-        if is_fast and not screen.accepts_fast_key(key, burst):
+        may_be_pasted = is_fast or screen.SAVES_ONLY_ON_LONE_KEYS
+        is_refusable = may_be_pasted and not screen.accepts_fast_key(key, burst)
+        if is_refusable and (is_fast or await self._key_timer.came_with_others(key)):
             burst.ignored += 1
             screen.warn(burst.notice)
             return True
@@ -148,6 +154,9 @@ def after_escape(key: events.Key) -> str | None:
 class BaseScreen(Screen[Any]):
     """A screen that may take keys ahead of its bindings, and reports failed saves."""
 
+    SAVES_ONLY_ON_LONE_KEYS: ClassVar[bool] = False
+    """Whether a key that it would refuse within the gap waits to be told from a paste's first."""
+
     @property
     def settings(self) -> Settings:
         return cast(BaseApp[Any], self.app).settings
@@ -156,6 +165,25 @@ class BaseScreen(Screen[Any]):
     def is_laid_out(self) -> bool:
         """Whether it can tell what is in sight. Keys typed ahead wait for that."""
         return True
+
+    async def laid_out(self) -> None:
+        """Wait until it `is_laid_out`, but not for ever."""
+        for _ in range(_LAYOUT_POLLS):
+            if self.is_laid_out:
+                break
+            await asyncio.sleep(_POLL_SECONDS)
+
+    @property
+    def item_id(self) -> str | None:
+        """The id of the item that is open on it, and to which any edits above it belong."""
+        return None
+
+    def unsaved_edits(self) -> Edits:
+        """Return what would be lost if the process ended now, under names of its own."""
+        return {}
+
+    def restore_edits(self, edits: Edits) -> None:
+        """Take up its part of an earlier sitting's edits, and open the screen that has the next."""
 
     def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:
         """Return whether a key acts though it came within the key gap.

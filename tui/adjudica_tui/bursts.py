@@ -44,7 +44,7 @@ class Heartbeat(Thread):
         while not self._ended.wait(_BEAT_SECONDS):
             self._beats.append(now())
             if had_terminal and not os.isatty(0):
-                # All is saved, and Textual's own way out would wait on the terminal for ever.
+                # All is on disk, and Textual's own way out would wait on the terminal for ever.
                 os._exit(_HUNG_UP)
 
     def end(self) -> None:
@@ -99,7 +99,7 @@ class KeyTimer:
     def __init__(self, gap: float, awake_before: Callable[[float], float]) -> None:
         self._gap, self._awake_before = gap, awake_before
         self._arrivals: deque[float] = deque()
-        self._last = 0.0
+        self._last = self._before = 0.0
         self._name = self._held = ""
         self._excused = 0
 
@@ -115,10 +115,17 @@ class KeyTimer:
         """Return whether another key arrived with this one, sooner than fingers can type."""
         return any(0 < time - key.time < _SIMULTANEOUS for time in islice(self._arrivals, 2))
 
+    async def came_with_others(self, key: Key) -> bool:
+        """Wait to learn whether a key came with another, sooner than fingers can, as in a paste."""
+        if self._gap <= 0:
+            return False
+        await asyncio.sleep(max(key.time + _SIMULTANEOUS - now(), 0))
+        return key.time - self._before < _SIMULTANEOUS or self.is_followed(key)
+
     async def is_too_fast(self, key: Key) -> bool:
         """Return whether a key came within the gap. Call this once for each key, in order."""
         while self._arrivals and self._arrivals[0] < key.time:
-            self._arrivals.popleft()
+            self._before = self._arrivals.popleft()
         if self._excused:
             self._excused -= 1
             return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from msgspec import to_builtins
@@ -21,6 +22,7 @@ from adjudica.session.records import (
     parse_records,
     stamp,
 )
+from adjudica.session.unsaved import UnsavedEdits
 from adjudica.store.database import JournalDB
 from adjudica.store.disk import reading
 
@@ -69,6 +71,11 @@ class Author(JournalHolder):
         """What the user should be told on opening the journal."""
         torn = "A record that was cut short while being saved was dropped. All before it are safe."
         return [torn] if self._database.journal.dropped_torn_line else []
+
+    @cached_property
+    def unsaved(self) -> UnsavedEdits:
+        """The edits that this author has begun and not saved."""
+        return UnsavedEdits(self._path)
 
     def stamp(self) -> Stamp:
         """Return the fields that a new record by this author starts with."""

@@ -76,7 +76,7 @@ def lock_journal(path: Path, holder: str) -> FileLock:
         except Timeout:
             raise SessionError(
                 f"{holder} is already at work on this session in another process.",
-                remedy="Quit that one first. Everything done there is already saved.",
+                remedy="Quit that one first. Nothing done there will be lost.",
             ) from None
     return lock
 

@@ -108,9 +108,16 @@ def work(session: Session, name: str, role: "UserRole", welcome: str = "") -> No
     ended = run_session(session, name, role, welcome)
     if ended.return_code:
         raise typer.Exit(ended.return_code)
+    farewell = "Everything is saved."
+    if ended.has_lost_edits:
+        farewell = "Your decisions are saved, but your unfinished edit could not be kept."
+    elif ended.has_kept_edits:
+        farewell = "Your unfinished edit is kept for next time. It counts once you save it."
     if (desk := ended.desk) is None:
+        if ended.has_lost_edits or ended.has_kept_edits:
+            tell(farewell)
         return
     resume = f" Go on with: {judge_command(session, desk.judge)}" if desk.left else ""
-    tell(f"Everything is saved. {plural(desk.left, 'item')} left.{resume}")
-    if session.packet_for and not desk.left:
+    tell(f"{farewell} {plural(desk.left, 'item')} left.{resume}")
+    if session.packet_for and not desk.left and not ended.has_kept_edits:
         tell(f"Send the folder {session.path} back to your supervisor.")

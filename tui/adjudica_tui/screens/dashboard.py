@@ -16,6 +16,7 @@ from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.oversight.progress import training_standings
 from adjudica.session.records import Item
 from adjudica.session.study import Study
+from adjudica.session.unsaved import Edits
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.bursts import Burst
 from adjudica_tui.render.blocks import draw_body
@@ -113,6 +114,10 @@ class DashboardScreen(BaseScreen):
     def action_half_credit(self) -> None:
         self._with_rulings, self._scored = not self._with_rulings, None
         self._status.say("" if self._with_rulings else "Scores leave the rulings out.")
+
+    def restore_edits(self, edits: Edits) -> None:
+        item = self._review.study.session.items.get(edits["item"])
+        self.app.push_screen(self._view.ruling_screen(self._review, item))
 
     async def action_queue(self) -> None:
         await self.app.push_screen(self._view.ruling_screen(self._review, None))

@@ -14,6 +14,7 @@ from textual.widgets import Input, Static
 
 from adjudica.base.text import printable
 from adjudica.session.records import Answer
+from adjudica.session.unsaved import Edits
 from adjudica.text.lookup import Lookup
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.bursts import Burst
@@ -88,6 +89,14 @@ class NotePrompt(Prompt):
     def __init__(self, title: str, note: str, save: Callable[[str], object]) -> None:
         super().__init__(title, note)
         self._save = save
+
+    def unsaved_edits(self) -> Edits:
+        is_changed = self.is_mounted and self.field.value != self._text
+        return {"note": self.field.value} if is_changed else {}
+
+    def restore_edits(self, edits: Edits) -> None:
+        self.field.value = edits["note"]
+        self.field.action_end()
 
     def on_mount(self) -> None:
         self.show_keys([("enter", "save")])

@@ -14,7 +14,8 @@ from adjudica.base.text import printable_lines
 from adjudica.session.author import Revision
 from adjudica.session.folder import Session
 from adjudica.session.records import Answer, Item
-from adjudica_tui.base import MinimumSizeScreen
+from adjudica.session.unsaved import Edits
+from adjudica_tui.base import LOST_ITEM, MinimumSizeScreen
 from adjudica_tui.bursts import Burst
 from adjudica_tui.settings import VERDICT_ACTIONS, bindings
 from adjudica_tui.views.view import Controls, FollowUp, ItemView
@@ -98,6 +99,26 @@ class ItemScreen(MinimumSizeScreen):
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
+    @property
+    def item_id(self) -> str | None:
+        return self.item.id if self.item else None
+
+    def unsaved_edits(self) -> Edits:
+        return self.controls.unsaved_edits()
+
+    def restore_edits(self, edits: Edits) -> None:
+        # An edit of a whole document needs no item.
+        if "document" not in edits and edits["item"] != self.item_id:
+            self.warn(LOST_ITEM)
+            return
+        self.controls.restore_edits(edits)
+        if "note" in edits:
+            self.action_note()
+
+    def action_note(self) -> None:
+        """Ask for a note on the item."""
+        raise NotImplementedError
+
     def show_item(
         self, item: Item | None, placeholder: Content | None = None, saved: Answer | None = None
     ) -> None:
@@ -145,10 +166,10 @@ class ItemScreen(MinimumSizeScreen):
     def action_scroll_rows(self, rows: int) -> None:
         self.controls.panel.scroll_rows(rows)
 
-    async def ask_note(self, title: str, note: str, save: Callable[[str], object]) -> None:
+    def ask_note(self, title: str, note: str, save: Callable[[str], object]) -> None:
         from adjudica_tui.screens.dialogs import NotePrompt
 
-        await self.app.push_screen(NotePrompt(title, note, save))
+        self.app.push_screen(NotePrompt(title, note, save))
 
     async def show_page(self, title: str, *parts: Content, opened_by: str | None = None) -> None:
         from adjudica_tui.screens.dialogs import ReaderScreen

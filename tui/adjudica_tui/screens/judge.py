@@ -12,6 +12,7 @@ from adjudica.session.judging.desk import Desk, format_duration
 from adjudica.session.judging.practice import PASS_MARK, Overruled, PracticeProgress, find_overruled
 from adjudica.session.kind import Kind
 from adjudica.session.records import Answer, Example, Item
+from adjudica.session.unsaved import Edits
 from adjudica_tui.screens.item import ItemScreen
 from adjudica_tui.settings import Settings, bindings
 from adjudica_tui.views.view import ItemView, labelled_rows
@@ -90,6 +91,11 @@ class JudgeScreen(ItemScreen):
             self.status.say(self.controls.saved_message(message))
         self.redraw()
 
+    def restore_edits(self, edits: Edits) -> None:
+        self._desk.open(edits["item"])
+        self.redraw()
+        super().restore_edits(edits)
+
     def action_go_on(self) -> None:
         if self._feedback:
             self._feedback = self.item = None
@@ -114,12 +120,12 @@ class JudgeScreen(ItemScreen):
         if self.attempt(lambda: self._desk.toggle_flag(self.seconds)):
             self.announce("")
 
-    async def action_note(self) -> None:
+    def action_note(self) -> None:
         def save(note: str) -> None:
             self._desk.annotate(note, self.seconds)
             self.announce("")
 
-        await self.ask_note("Your note on this item", self._desk.answer.note, save)
+        self.ask_note("Your note on this item", self._desk.answer.note, save)
 
     async def action_overruled(self) -> None:
         page: list[Content] = []

@@ -123,7 +123,7 @@ class RulingScreen(ItemScreen):
 
         self.attempt(undo)
 
-    async def action_note(self) -> None:
+    def action_note(self) -> None:
         if (item := self._open_item) is None:
             return
 
@@ -132,7 +132,7 @@ class RulingScreen(ItemScreen):
             self.redraw()
 
         title = "Why you rule so (an overruled judge will read this)"
-        await self.ask_note(title, self._review.ruling(item).note, save)
+        self.ask_note(title, self._review.ruling(item).note, save)
 
     async def action_search(self) -> None:
         await self.app.push_screen(SearchPicker(self._review.study, self.view, self._go_to))

@@ -11,6 +11,7 @@ from textual.content import Content
 from adjudica.base.text import printable_lines
 from adjudica.session.judging.desk import Desk
 from adjudica.session.records import Answer, Item
+from adjudica.session.unsaved import Edits
 from adjudica.tasks.events.kind import (
     CORRECT,
     GARBLED,
@@ -197,6 +198,14 @@ class ArgumentControls(PassageControls):
         else:
             return self.screen.takes_verdict and self._mark(action, item)
         return True
+
+    def unsaved_edits(self) -> Edits:
+        marks = self.marks
+        return {"wrong_arguments": sorted(marks.wrong)} if marks.wrong != marks.saved else {}
+
+    def restore_edits(self, edits: Edits) -> None:
+        if "wrong_arguments" in edits:
+            self._change(replace(self.marks, wrong=frozenset(edits["wrong_arguments"])))
 
     def blocks_leaving(self) -> bool:
         if self.marks.unsaved:

@@ -13,6 +13,7 @@ from adjudica.session.author import Revision
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review
 from adjudica.session.records import Answer, Item
+from adjudica.session.unsaved import Edits
 from adjudica.tasks.curation.draft import (
     CurationDraft,
     CuratorDraft,
@@ -227,11 +228,12 @@ class SiteControls(Controls):
     async def press(self, action: str, key: events.Key) -> bool:
         item = self._item
         if action == "document" or (action == "edit" and item is None):
-            await self._edit_document()
+            self._edit_document()
         elif item is None or not self.screen.takes_verdict:
             return False
         elif action == "edit":
-            await self._edit_site(item)
+            if self.require_read():
+                self._edit_site(item)
         elif action == "next_mark":
             self.panel.jump()
         elif action in _VERDICTS:
@@ -272,15 +274,20 @@ class SiteControls(Controls):
         elif self.require_read():
             self.save(item, verdicts[action])
 
-    async def _edit_site(self, item: Item[Site]) -> None:
-        screen = self.screen
-        if self.require_read() and (documents := screen.load_documents()) is not None:
-            document, decide = documents.get(item.doc_id), partial(screen.decide, item)
-            await screen.app.push_screen(
-                self._view.site_editor(self._draft, item, document, decide)
-            )
+    def restore_edits(self, edits: Edits) -> None:
+        if "document" in edits:
+            self._edit_document(edits["document"])
+        elif self._item and ("gold" in edits or "event" in edits):
+            self._edit_site(self._item)
 
-    async def _edit_document(self) -> None:
+    def _edit_site(self, item: Item[Site]) -> None:
+        screen = self.screen
+        if (documents := screen.load_documents()) is not None:
+            document, decide = documents.get(item.doc_id), partial(screen.decide, item)
+            screen.app.push_screen(self._view.site_editor(self._draft, item, document, decide))
+
+    def _edit_document(self, doc_id: str | None = None) -> None:
+        """Open a document's gold so far: by default the site's, or else one that is picked."""
         from adjudica_tui.screens.editing.curation import document_picker
 
         screen, item = self.screen, self._item
@@ -288,14 +295,16 @@ class SiteControls(Controls):
             return
 
         def edit(doc_id: str) -> None:
+            site = item if item and item.doc_id == doc_id else None
             screen.app.push_screen(
-                self._view.document_editor(self._draft, documents, doc_id, screen.announce, item)
+                self._view.document_editor(self._draft, documents, doc_id, screen.announce, site)
             )
 
-        if item is None and documents and self._draft.session.items:
-            await screen.app.push_screen(document_picker(documents, edit))
-        elif item and item.doc_id in documents:
-            edit(item.doc_id)
+        doc_id = doc_id or (item.doc_id if item else None)
+        if doc_id is None and documents and self._draft.session.items:
+            screen.app.push_screen(document_picker(documents, edit))
+        elif doc_id is not None and doc_id in documents:
+            edit(doc_id)
         else:
             screen.status.say("There is no document to read here.")
 

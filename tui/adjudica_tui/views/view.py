@@ -13,6 +13,7 @@ from adjudica.base.text import printable_lines
 from adjudica.session.judging.desk import Desk
 from adjudica.session.kind import C
 from adjudica.session.records import Answer, Item
+from adjudica.session.unsaved import Edits
 from adjudica.text.lookup import Lookup
 from adjudica_tui.base import BaseScreen
 from adjudica_tui.bursts import Burst
@@ -169,6 +170,13 @@ class Controls(ABC):
     def blocks_leaving(self) -> bool:
         """Return whether unsaved work keeps the user on this item, and if so, tell them."""
         return False
+
+    def unsaved_edits(self) -> Edits:
+        """Return what has been begun on the item and not saved."""
+        return {}
+
+    def restore_edits(self, edits: Edits) -> None:  # noqa: B027
+        """Take up what an earlier sitting had begun on the item."""
 
     def save(self, item: Item, answer: Answer) -> bool:
         """Save a verdict, and return whether that worked."""

@@ -142,7 +142,7 @@ def find_unimported(path: Path, session: Session | None, judge: str | None) -> i
     if not rows or not session or not session.is_owned:
         return rows[0].line if rows else None
     history = _History(session)
-    people = [judge] if judge else [None] if "basis" in rows[0].added else history.people
+    people = [judge] if judge else [None] if _is_gold(rows[0]) else history.people
     lines = [
         next((row.line for row in rows if not history.has(row, person)), None) for person in people
     ]
@@ -158,6 +158,10 @@ def _line_of_damage(file: File, error: AdjudicaError) -> int | None:
     return (error.line or 1) if places else None
 
 
+def _is_gold(row: SheetRow) -> bool:
+    return "basis" in row.added
+
+
 def _with_verdicts(sheet: Sheet, session: Session | None) -> Iterator[SheetRow]:
     """Yield the rows that hold a verdict, under whichever header a judge has put it."""
     kind = session.kind if session else None
@@ -166,7 +170,8 @@ def _with_verdicts(sheet: Sheet, session: Session | None) -> Iterator[SheetRow]:
         is_word = kind.is_verdict(cell.lower()) if kind else cell.lower() in _VERDICT_WORDS
         return is_word or (kind is not None and parse_boolean(cell) is not None)
 
-    is_named = any(row.cells["verdict"] for row in sheet.rows)
+    # Gold has columns of numbers, which would pass for a curator's verdicts.
+    is_named = any(row.cells["verdict"] or _is_gold(row) for row in sheet.rows)
     for row in sheet.rows:
         unnamed = None if is_named else next(filter(is_verdict, row.added.values()), None)
         cells = {**row.cells, "verdict": row.cells["verdict"] or unnamed}

@@ -95,7 +95,7 @@ class Desk(JournalHolder):
             """The index of the open item, which is past the last when nothing is left."""
             self.close = stack.pop_all().close
         self._timings = self._load_timings()
-        self.notices = author.notices
+        self.notices, self.unsaved = author.notices, author.unsaved
 
     @property
     def item(self) -> Item | None:

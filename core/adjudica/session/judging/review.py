@@ -72,7 +72,7 @@ class Review(JournalHolder):
             self._tracker = Tracker(session, self._author.ledger)
             self._record_unblinding(session)
             self.close = stack.pop_all().close
-        self.notices = self._author.notices
+        self.notices, self.unsaved = self._author.notices, self._author.unsaved
 
     @property
     def study(self) -> Study:

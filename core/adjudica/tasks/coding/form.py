@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, Self
 
+from msgspec import Struct, structs
+
 from adjudica.model.event import DYAD, Argument, Event, Trigger
 from adjudica.model.ontology import Role
 from adjudica.model.span import Range, Span
 from adjudica.session.judging.editor import EditedSpan, SpanEditor
-from adjudica.tasks.coding.kind import EventCoding
+from adjudica.tasks.coding.kind import EventCoding, with_words
 
 TRIGGER = Role("(trigger)", "The words that report the event.")
+_NO_EVENT = Event("")
 ANTECEDENT = "antecedent"
 _ANTECEDENT_PREFIX = "="
 """The prefix that turns a filler's owner into the owner of its antecedent."""
@@ -21,7 +24,7 @@ def pieces_of(event: Event) -> tuple[EditedSpan, ...]:
     """Return an event's trigger, arguments and antecedents as spans labelled with their roles."""
     pieces = []
     for number, part in enumerate(event.parts):
-        role = part.role if isinstance(part, Argument) else TRIGGER.name
+        role = _role_of(part)
         pieces += [EditedSpan(Span(part.span.ranges, role), str(number))] if part.span else []
         if isinstance(part, Argument) and part.antecedent:
             pieces.append(
@@ -30,6 +33,10 @@ def pieces_of(event: Event) -> tuple[EditedSpan, ...]:
                 )
             )
     return tuple(sorted(pieces))
+
+
+def _role_of(part: Trigger | Argument) -> str:
+    return part.role if isinstance(part, Argument) else TRIGGER.name
 
 
 def antecedent_of(filler: EditedSpan, editor: SpanEditor) -> EditedSpan | None:
@@ -54,14 +61,32 @@ class EventForm:
 
     kind: EventCoding
     code: str
-    replaces: Event | None = None
+    original: Event = _NO_EVENT
+    """The event that is edited or copied. All of it that the form does not change is kept."""
+    is_edit: bool = False
+    """Whether the result takes the original's place."""
+    refilled: tuple[str, ...] = ()
+    """The roles that were given other words, in place of any that have no place in the text."""
     at: int = 0
     """The index of the role that is asked for, or one past the last."""
     wants: Literal["filler", "another", "antecedent"] = "filler"
 
     @property
+    def replaces(self) -> Event | None:
+        return self.original if self.is_edit else None
+
+    @property
     def roles(self) -> Sequence[Role]:
-        return [*[TRIGGER] * self.kind.ontology.has_roles, *self.kind.roles(self.code)]
+        """The roles in order. A trigger that the ontology does not ask for comes last."""
+        roles = self.kind.roles(self.code)
+        if self.kind.ontology.has_roles:
+            return [TRIGGER, *roles]
+        return [*roles, TRIGGER] if self.original.trigger else roles
+
+    def unplaced(self, role: Role) -> list[Trigger | Argument]:
+        """Return the original's fillers of a role that have no place in the text, and are kept."""
+        parts = () if role.name in self.refilled else self.original.parts
+        return [part for part in parts if not part.span and _role_of(part) == role.name]
 
     @property
     def role(self) -> Role | None:
@@ -90,16 +115,14 @@ class EventForm:
                 _ANTECEDENT_PREFIX + filler.owner, [antecedent]
             )
         assert self.role
-        editor = (
-            editor
-            if self.wants == "another"
-            else _remove_fillers(editor, fillers(self.role, editor))
-        )
+        form = self.ask_for(self.at + 1)
+        if self.wants != "another":
+            form = replace(form, refilled=(*self.refilled, self.role.name))
+            editor = _remove_fillers(editor, fillers(self.role, editor))
+        # The first numbers stand for the original's parts, whose codes go with their owners.
         owners = {piece.owner for piece in editor.pieces}
-        owner = next(name for name in map(str, count()) if name not in owners)
-        return self.ask_for(self.at + 1), editor.add(
-            EditedSpan(Span((words,), self.role.name), owner)
-        )
+        owner = next(n for n in map(str, count(len(self.original.parts))) if n not in owners)
+        return form, editor.add(EditedSpan(Span((words,), self.role.name), owner))
 
     def clear_filler(self, editor: SpanEditor) -> tuple[Self, SpanEditor]:
         """Remove the selected filler, or else the last, and ask for its role again."""
@@ -123,17 +146,54 @@ class EventForm:
 
     def event(self, editor: SpanEditor) -> Event:
         """Return the event as it is filled in so far."""
-        trigger, arguments = None, []
-        for role in self.roles:
-            for piece in fillers(role, editor):
-                words, span = piece.span.words(editor.text), Span(piece.span.ranges)
-                if role is TRIGGER:
-                    trigger = Trigger(words, span)
-                    continue
-                referent = antecedent_of(piece, editor)
-                antecedent = Span(referent.span.ranges) if referent else None
-                arguments.append(Argument(role.name, words, span, antecedent))
-        return self.kind.event(self.code, arguments, trigger)
+        parts = [
+            part
+            for role in self.roles
+            for part in (
+                *self.unplaced(role),
+                *(self._part(piece, editor) for piece in fillers(role, editor)),
+            )
+        ]
+        trigger = next((part for part in parts if isinstance(part, Trigger)), None)
+        arguments = [part for part in parts if isinstance(part, Argument)]
+        event = self.kind.event(self.code, arguments, trigger)
+        return structs.replace(
+            self.original, type=self.code, arguments=event.arguments, trigger=trigger
+        )
+
+    def _part(self, filler: EditedSpan, editor: SpanEditor) -> Trigger | Argument:
+        """Return a filler as a part of the event, with all else that the original has for it."""
+        role, span = filler.span.label, Span(filler.span.ranges)
+        if role == TRIGGER.name:
+            return Trigger(span.words(editor.text), span)
+        same_words = (a for a in self.original.arguments if (a.role, a.span) == (role, span))
+        by_owner = {str(number): part for number, part in enumerate(self.original.parts)}
+        argument = by_owner.get(filler.owner) or next(same_words, Argument(role, ""))
+        assert isinstance(argument, Argument)
+        referent = antecedent_of(filler, editor)
+        return structs.replace(
+            with_words(argument, span, editor.text),
+            antecedent=Span(referent.span.ranges) if referent else None,
+        )
+
+
+class UnsavedEvent(Struct, frozen=True):
+    """A form and its words as they are kept between two sittings."""
+
+    code: str
+    original: Event
+    is_edit: bool
+    refilled: tuple[str, ...]
+    at: int
+    pieces: tuple[EditedSpan, ...]
+
+    @classmethod
+    def of(cls, form: EventForm, editor: SpanEditor) -> Self:
+        return cls(form.code, form.original, form.is_edit, form.refilled, form.at, editor.pieces)
+
+    def reopen(self, kind: EventCoding, text: str) -> tuple[EventForm, SpanEditor]:
+        form = EventForm(kind, self.code, self.original, self.is_edit, self.refilled, self.at)
+        return form, SpanEditor(text, self.pieces)
 
 
 def _remove_fillers(editor: SpanEditor, removed: Sequence[EditedSpan]) -> SpanEditor:

@@ -200,11 +200,10 @@ class EventCoding(CodingKind):
         trigger = Trigger((span := spans.pop(0)).words(text), span) if event.trigger else None
         names = [role.name for role in self.roles(code)]
         arguments = [
-            Argument(
-                _match_name(names, argument.role, f"role of {code}"),
-                span.words(text),
-                span,
-                argument.antecedent and locate_antecedent(argument.antecedent, text),
+            replace(
+                with_words(argument, span, text),
+                role=_match_name(names, argument.role, f"role of {code}"),
+                antecedent=argument.antecedent and locate_antecedent(argument.antecedent, text),
             )
             for argument, span in zip(event.arguments, spans, strict=True)
         ]
@@ -212,7 +211,8 @@ class EventCoding(CodingKind):
             if sum(argument.role == role for argument in arguments) > 1:
                 remedy = "Write one event for each."
                 raise InputError(f"an event of type {code} has two {role}s.", remedy=remedy)
-        return self.event(code, arguments, trigger)
+        modifiers = tuple(sorted(event.modifiers))
+        return replace(self.event(code, arguments, trigger), modifiers=modifiers)
 
     def _parse_type(self, item: Item[CodingContent], written: str) -> str:
         ontology = self.ontology
@@ -255,6 +255,14 @@ class SpanCoding(CodingKind):
             for span in locate_parts([argument], item.text, item.content.starts)
         )
         return replace(coding_answer(answer.verdict, spans), note=answer.note)
+
+
+def with_words(argument: Argument, span: Span, text: str) -> Argument:
+    """Return an argument on the words of a span. One that has an actor's code keeps it."""
+    words = span.words(text)
+    if argument.mention:
+        return replace(argument, span=span, mention=words)
+    return replace(argument, span=span, text=words)
 
 
 def locate_parts(

@@ -4,7 +4,10 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, cast
+from itertools import starmap
+from typing import Generic, NamedTuple, TypeVar, cast
+
+from msgspec import Struct
 
 from adjudica.model.event import Event
 from adjudica.model.span import Range, Span
@@ -16,17 +19,18 @@ from adjudica.session.judging.review import Review
 from adjudica.session.records import RULING, Change, Item
 from adjudica.tasks.coding import draft as coding
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, coding_answer
-from adjudica.tasks.curation.event_kind import EventCuration, event_of, with_codes
+from adjudica.tasks.curation.event_kind import EventCuration, event_of
 from adjudica.tasks.curation.gold import IdenticalSites, amendment_revisions, gold_of
 from adjudica.tasks.curation.kind import (
-    EDITED,
     CurationAnswer,
     CurationKind,
     PlacedEvent,
     Site,
     chosen_spans,
+    edited_answer,
 )
 
+SpanT = TypeVar("SpanT", bound=Span)
 OUTSIDE = ""
 """The owner of an agreed or added span. That of any other is the id of its site."""
 
@@ -37,6 +41,26 @@ class GoldState(NamedTuple):
     pieces: tuple[EditedSpan, ...]
     open: Mapping[str, Range]
     """The sites with no decision that this person can see."""
+
+
+class GoldEdit(Struct, Generic[SpanT], frozen=True):
+    """How an editor's spans, each with its owner, differ from those that it opened with."""
+
+    removed: list[tuple[SpanT, str]]
+    added: list[tuple[SpanT, str]]
+
+    @classmethod
+    def between(
+        cls, before: Collection[EditedSpan], after: Collection[EditedSpan]
+    ) -> "GoldEdit[Span] | None":
+        """Return the edit that leads from one state to another, or None if they are the same."""
+        removed, added = {*before} - {*after}, {*after} - {*before}
+        return GoldEdit([*sorted(removed)], [*sorted(added)]) if removed or added else None
+
+    def apply(self, pieces: Iterable[EditedSpan]) -> tuple[EditedSpan, ...]:
+        """Return the spans after this edit. Applying it a second time changes nothing."""
+        removed, added = ({*starmap(EditedSpan, part)} for part in (self.removed, self.added))
+        return tuple(sorted({*pieces} - removed | added))
 
 
 class CurationDraft(ABC):
@@ -100,8 +124,7 @@ class CurationDraft(ABC):
 
     def verdict(self, item: Item[Site], pieces: Iterable[EditedSpan]) -> CurationAnswer:
         """Return the answer that gives a site the spans that it owns in the editor."""
-        spans = tuple(piece.span for piece in pieces if piece.owner == item.id)
-        return self.kind.validate(item, CurationAnswer.of(EDITED, spans))
+        return edited_answer(item, (piece.span for piece in pieces if piece.owner == item.id))
 
     def revisions(
         self, doc_id: str, before: Collection[EditedSpan], after: Collection[EditedSpan]
@@ -240,12 +263,21 @@ class GoldEventDraft(coding.CodingDraft):
             if revision.part or not self.site or revision.item != self.site.id
         ]
 
+    @property
+    def edit(self) -> GoldEdit[Span] | None:
+        """All that has been changed since the document was opened."""
+        return GoldEdit.between(self._states[0], self._states[-1])
+
+    def redo(self, edit: GoldEdit[PlacedEvent]) -> None:
+        """Make again an edit that an earlier sitting left unsaved."""
+        self._states.append(frozenset(edit.apply(self._states[-1])))
+
     def take(self, version: Iterable[Span]) -> None:
         """Replace the site's events with one version's."""
         self._states.append(self._with_site_spans(version))
 
     def revise(self, annotations: Iterable[Annotation], seconds: float) -> None:
-        """Replace the events. One that takes another's place keeps its site and its actor codes."""
+        """Replace the events. One that takes another's place keeps its site."""
         events, pieces = (
             {annotation for annotation in annotations if isinstance(annotation, Event)},
             self._states[-1],
@@ -253,7 +285,7 @@ class GoldEventDraft(coding.CodingDraft):
         revised = {piece for piece in pieces if event_of(piece.span) in events}
         old = next(iter(pieces - revised), None)
         for event in events - {event_of(piece.span) for piece in revised}:
-            span = PlacedEvent.of(with_codes(event, event_of(old.span)) if old else event)
+            span = PlacedEvent.of(event)
             revised.add(EditedSpan(span, old.owner if old else self._owner_of(span)))
         self._states.append(frozenset(revised))
 

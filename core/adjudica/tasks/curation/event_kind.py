@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
 from adjudica.io.events.marked import event_row, parse_events
-from adjudica.model.event import DYAD, Argument, Event
+from adjudica.model.event import DYAD, Argument, Event, Trigger
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Range, Span, group_overlapping
 from adjudica.session.records import Item
@@ -118,13 +118,32 @@ class EventCuration(CurationKind):
     def normalize(self, item: Item[Site], spans: Version) -> Version:
         """Keep an annotator's event as it is, and validate any other as a coder's would be."""
         annotated = {event_of(span): span for version in item.content.versions for span in version}
+        unplaced = {part for event in annotated for part in event.parts if not part.span}
         reading, normalized = self.reading(item), set()
         for event in map(event_of, spans):
             if event not in annotated:
-                [validated] = self.coding.validate(reading, CodingAnswer(DONE, (event,))).events
-                event = with_codes(validated, event)
+                event = self._validate_event(reading, event, unplaced)
             normalized.add(PlacedEvent.of(event))
         return tuple(sorted(normalized))
+
+    def _validate_event(
+        self, reading: Item[CodingContent], event: Event, unplaced: Set[Trigger | Argument]
+    ) -> Event:
+        """Validate an event, apart from parts that annotators gave with no place in the text."""
+        kept = [argument for argument in event.arguments if argument in unplaced]
+        rest = replace(
+            event,
+            arguments=tuple(argument for argument in event.arguments if argument not in kept),
+            trigger=None if event.trigger in unplaced else event.trigger,
+        )
+        [valid] = self.coding.validate(reading, CodingAnswer(DONE, (rest,))).events
+        roles = {role.name for role in self.coding.roles(valid.type)}
+        if unknown := [argument.role for argument in kept if argument.role not in roles]:
+            raise InputError(f"{unknown[0]!r} is no role of {valid.type}.", remedy="Leave it out.")
+        whole = self.coding.event(
+            valid.type, [*valid.arguments, *kept], valid.trigger or event.trigger
+        )
+        return replace(whole, modifiers=valid.modifiers)
 
     def reading(self, item: Item[Site]) -> Item[CodingContent]:
         """Return the site's document as a coding item. A practice example has only its text."""
@@ -184,16 +203,3 @@ def _core_arguments(event: Event) -> Sequence[Argument]:
 def _arguments_overlap(a: Argument, b: Argument) -> bool:
     spans_a, spans_b = (filter(None, (argument.span, argument.antecedent)) for argument in (a, b))
     return any(x.overlaps(y) for x, y in product(spans_a, spans_b))
-
-
-def with_codes(validated: Event, original: Event) -> Event:
-    """Restore the actor codes and modifiers of the `original`, which coders do not mark."""
-    coded = {
-        (argument.role, argument.span): argument
-        for argument in original.arguments
-        if argument.mention
-    }
-    arguments = tuple(
-        coded.get((argument.role, argument.span), argument) for argument in validated.arguments
-    )
-    return replace(validated, arguments=arguments, modifiers=original.modifiers)

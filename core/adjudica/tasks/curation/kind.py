@@ -5,6 +5,7 @@ from typing import ClassVar, Self
 
 from msgspec import UNSET, DecodeError, Struct, UnsetType
 from msgspec.json import decode, encode
+from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
 from adjudica.model.event import Event
@@ -191,7 +192,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
         return tuple(sorted(set(spans)))
 
     def validate(self, item: Item[Site], answer: CurationAnswer) -> CurationAnswer:
-        """Validate an answer. An edit that equals a version, or is empty, becomes that verdict."""
+        """Validate an answer, and put any edit in the form that the editor would give it."""
         versions, verdict = item.content.versions, answer.verdict or ""
         spans = self.normalize(item, answer.marked)
         if verdict != EDITED:
@@ -203,11 +204,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
                 remedy = f"Clear the {self.noun}s, or make the verdict edited."
                 raise InputError(problem, remedy=remedy)
             return CurationAnswer(verdict, note=answer.note)
-        if not spans or spans in versions:
-            return CurationAnswer(
-                str(versions.index(spans) + 1) if spans else NONE, note=answer.note
-            )
-        return CurationAnswer.of(EDITED, spans, answer.note)
+        return replace(edited_answer(item, spans), note=answer.note)
 
     def canonical(self, item: Item[Site], answer: CurationAnswer) -> Hashable:
         spans, versions = chosen_spans(item, answer), item.content.versions
@@ -243,6 +240,16 @@ def span_identity(span: Span) -> str:
     """Return the string that names a span in the amendments that sessions store."""
     name = f"{';'.join(f'{start} {end}' for start, end in span.ranges)} {span.label}"
     return f"{name} {encode(span.event).decode()}" if isinstance(span, PlacedEvent) else name
+
+
+def edited_answer(item: Item[Site], spans: Iterable[Span]) -> CurationAnswer:
+    """Return the answer that gives a site these spans: none, a version's number, or an edit."""
+    version, versions = tuple(sorted(set(spans))), item.content.versions
+    if not version:
+        return CurationAnswer(NONE)
+    if version in versions:
+        return CurationAnswer(str(versions.index(version) + 1))
+    return CurationAnswer.of(EDITED, version)
 
 
 def chosen_spans(item: Item[Site], answer: CurationAnswer) -> Version:

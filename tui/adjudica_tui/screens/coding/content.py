@@ -114,6 +114,7 @@ def describe_annotation(kind: CodingKind, text: str, annotation: Annotation) -> 
         return plain(f"{annotation.label} ", "bold") + plain(abbreviate(annotation.words(text), 60))
     coding = cast(EventCoding, kind)
     parts = [plain(coding.named(annotation.type), "bold").truncate(_TYPE_WIDTH, ellipsis=True)]
+    parts += [plain(modifier, "bold italic") for modifier in annotation.modifiers]
     parts += [plain(f"“{abbreviate(annotation.trigger.text)}”")] if annotation.trigger else []
     arguments = list(annotation.arguments)
     if not coding.ontology.has_roles:
@@ -250,7 +251,8 @@ def overruled_page(kind: CodingKind, overrulings: Sequence[Overruled]) -> Conten
 
 
 def form_title(form: EventForm) -> Content:
-    return plain(f"{'Editing' if form.replaces else 'New'}: {form.kind.named(form.code)}", "bold")
+    name = " · ".join([form.kind.named(form.code), *form.original.modifiers])
+    return plain(f"{'Editing' if form.is_edit else 'New'}: {name}", "bold")
 
 
 def form_question(form: EventForm, editor: SpanEditor) -> str:
@@ -284,7 +286,7 @@ def _advice(form: EventForm, editor: SpanEditor) -> Content:
 
 
 def _role_cell(form: EventForm, index: int, role: Role, editor: SpanEditor) -> Content:
-    values = []
+    values = [abbreviate(part.text) for part in form.unplaced(role)]
     for piece in fillers(role, editor):
         antecedent = antecedent_of(piece, editor)
         spans = [piece.span, antecedent.span] if antecedent else [piece.span]

@@ -16,9 +16,10 @@ from adjudica.model.span import Range
 from adjudica.session.judging.editor import SpanEditor
 from adjudica.session.judging.practice import find_overruled
 from adjudica.session.records import Item
+from adjudica.session.unsaved import Edits
 from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodingDraft
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, spans_of
-from adjudica_tui.base import BaseApp
+from adjudica_tui.base import LOST_ITEM, BaseApp
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding import content
 from adjudica_tui.screens.dialogs import NotePrompt, ReaderScreen
@@ -77,6 +78,19 @@ class CodingScreen(EditorScreen):
     @property
     def panel_size(self) -> tuple[int, int]:
         return self.app.size.width - 2, self.panel.size.height or 1
+
+    @property
+    def item_id(self) -> str | None:
+        return self.item.id if self.item else None
+
+    def restore_edits(self, edits: Edits) -> None:
+        if isinstance(self.draft, CoderDraft):
+            self.draft.desk.open(edits["item"])
+            self._open()
+        if edits["item"] != self.item_id:
+            self.warn(LOST_ITEM)
+        elif "note" in edits:
+            self._ask_note()
 
     def redraw(self) -> None:
         super().redraw()

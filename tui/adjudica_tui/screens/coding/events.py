@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import ClassVar, cast
 
+from msgspec import convert
 from textual import events
 from textual.content import Content
 
@@ -13,8 +14,9 @@ from adjudica.model.event import Event
 from adjudica.model.ontology import Code
 from adjudica.model.span import Range, Span
 from adjudica.session.judging.editor import Edge, SpanEditor, word_at
+from adjudica.session.unsaved import Edits
 from adjudica.tasks.coding.draft import CodingDraft
-from adjudica.tasks.coding.form import TRIGGER, EventForm, fillers, pieces_of
+from adjudica.tasks.coding.form import TRIGGER, EventForm, UnsavedEvent, fillers, pieces_of
 from adjudica.tasks.coding.kind import Annotation, EventCoding, spans_of
 from adjudica.text.lookup import Lookup
 from adjudica_tui.bursts import Burst
@@ -134,6 +136,27 @@ class EventScreen(CodingScreen):
         self.end_jump()
         self.show(SpanEditor(self.editor.text, pieces_of(self._event) if self._event else ()))
 
+    def unsaved_edits(self) -> Edits:
+        form = self._form
+        if form is None or form.event(self.editor) == form.replaces:
+            return {}
+        return {"event": UnsavedEvent.of(form, self.editor)}
+
+    def restore_edits(self, edits: Edits) -> None:
+        super().restore_edits(edits)
+        if edits["item"] == self.item_id:
+            self.restore_form(edits)
+
+    def restore_form(self, edits: Edits) -> None:
+        """Reopen the event that was being filled in, if there was one."""
+        if "event" not in edits:
+            return
+        form, editor = convert(edits["event"], UnsavedEvent).reopen(self._coding, self._text)
+        self.select(form.original if form.original in self.answer.events else None)
+        if editor.pieces:
+            self.canvas.reveal(editor.pieces[0].span.extent)
+        self._ask(form, editor)
+
     def other_marks(self) -> list[RuledSpan]:
         return self._marks
 
@@ -239,7 +262,7 @@ class EventScreen(CodingScreen):
             self.status.refuse("No event is selected. Tab selects one.")
         elif action != "none":
             self._reveal_event(event)
-            form = EventForm(self._coding, event.type, event if action == "edit" else None)
+            form = EventForm(self._coding, event.type, event, is_edit=action == "edit")
             self._go_to_role(form, 0)
         elif not any(self.canvas.shows(span.extent) for span in spans_of(event)):
             self._reveal_event(event)
@@ -334,7 +357,8 @@ class EventScreen(CodingScreen):
         elif name == "+" and form.takes_several(filler.span.label):
             self._ask(replace(form, at=form.role_index(filler), wants="another"), self.editor)
         elif name == "+":
-            self.status.refuse(f"An event has one {filler.span.label}. Save it, and v copies it.")
+            role = filler.span.label.strip("()")
+            self.status.refuse(f"An event has one {role}. Save it, and v copies it.")
         else:
             self.status.refuse("A trigger has no antecedent.")
 
@@ -347,7 +371,7 @@ class EventScreen(CodingScreen):
 
     def _save_event(self, form: EventForm) -> None:
         event, marked = form.event(self.editor), self.answer.events
-        if not event.parts:
+        if not spans_of(event):
             self.status.refuse("Mark some words first. Esc cancels the event.")
         elif event in marked and event != form.replaces:
             self._reveal_event(event)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
+from msgspec import convert
 from textual import events
 from textual.content import Content
 
@@ -10,7 +11,9 @@ from adjudica.base.text import plural
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.records import Answer
-from adjudica.tasks.curation.draft import GoldEventDraft
+from adjudica.session.unsaved import Edits
+from adjudica.tasks.curation.draft import GoldEdit, GoldEventDraft
+from adjudica.tasks.curation.kind import PlacedEvent
 from adjudica_tui.screens.coding.events import EventScreen
 from adjudica_tui.screens.dialogs import ReaderScreen
 from adjudica_tui.settings import DIGITS
@@ -35,6 +38,23 @@ class GoldEventScreen(EventScreen):
 
     def on_mount(self) -> None:
         self.call_next(self._show_site)  # After the coder's screen has opened the document.
+
+    @property
+    def item_id(self) -> None:
+        """No item of the session is open here, as the site is the screen's beneath."""
+
+    def unsaved_edits(self) -> Edits:
+        draft, edits = self._event_draft, {**super().unsaved_edits()}
+        if edit := draft.edit:
+            edits["gold"] = edit
+        return {**edits, "document": draft.item.doc_id} if edits and not draft.site else edits
+
+    def restore_edits(self, edits: Edits) -> None:
+        if "gold" in edits:
+            edit = convert(edits["gold"], GoldEdit[PlacedEvent])
+            self.store(lambda _: self._event_draft.redo(edit), None)
+            self._show_site()
+        self.restore_form(edits)
 
     def title_bar(self) -> tuple[Content, Content]:
         draft = self._event_draft

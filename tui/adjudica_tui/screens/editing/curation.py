@@ -4,14 +4,16 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from msgspec import convert
 from textual.content import Content
 
 from adjudica.base.text import plural
 from adjudica.model.span import Range, Span
 from adjudica.session.author import Revision
-from adjudica.session.judging.editor import SpanEditor
+from adjudica.session.judging.editor import EditedSpan, SpanEditor
 from adjudica.session.records import Answer, Item
-from adjudica.tasks.curation.draft import CurationDraft, GoldState
+from adjudica.session.unsaved import Edits
+from adjudica.tasks.curation.draft import CurationDraft, GoldEdit, GoldState
 from adjudica.tasks.curation.kind import Site, chosen_spans
 from adjudica_tui.screens.dialogs import ListPicker
 from adjudica_tui.screens.editing.editor import EditorScreen
@@ -26,6 +28,13 @@ def document_picker(documents: Mapping[str, str], then: Callable[[str], object])
     names = sorted(documents)
     rows = [f"{name} · {' '.join(documents[name][:80].split())}" for name in names]
     return ListPicker("Which document?", rows, lambda index: then(names[index]))
+
+
+def _redo(screen: EditorScreen, edits: Edits) -> None:
+    """Make an earlier sitting's edit again, as one step that can be undone."""
+    edit, editor = convert(edits["gold"], GoldEdit[Span]), screen.editor
+    first_added = EditedSpan(*edit.added[0]) if edit.added else None
+    screen.change(replace(editor, pieces=edit.apply(editor.pieces)).select(first_added))
 
 
 class DocumentEditor(EditorScreen):
@@ -57,6 +66,13 @@ class DocumentEditor(EditorScreen):
         self.redraw()
         if self.home:
             self.canvas.reveal(self.home)
+
+    def unsaved_edits(self) -> Edits:
+        edit = GoldEdit.between(self._saved.pieces, self.editor.pieces)
+        return {"document": self._doc_id, "gold": edit} if edit else {}
+
+    def restore_edits(self, edits: Edits) -> None:
+        _redo(self, edits)
 
     def title_bar(self) -> tuple[Content, Content]:
         editor = self.editor
@@ -158,6 +174,7 @@ class SiteEditor(EditorScreen):
             editor = SpanEditor(document, self._before.pieces)
         spans = chosen_spans(item, decided) if decided else next(filter(None, site.versions))
         super().__init__(editor.replace_owned(item.id, spans), draft.kind.scheme.labels)
+        self._first_pieces = self.editor.pieces
 
     @property
     def home(self) -> Range:
@@ -166,6 +183,13 @@ class SiteEditor(EditorScreen):
     def on_mount(self) -> None:
         self.redraw()
         self.canvas.reveal(self.home)
+
+    def unsaved_edits(self) -> Edits:
+        edit = GoldEdit.between(self._first_pieces, self.editor.pieces)
+        return {"gold": edit} if edit else {}
+
+    def restore_edits(self, edits: Edits) -> None:
+        _redo(self, edits)
 
     def title_bar(self) -> tuple[Content, Content]:
         verdict = self._draft.verdict(self._item, self.editor.pieces)

@@ -102,6 +102,8 @@ class WordsPicker(ListPicker):
 class EditorScreen(JumpingScreen):
     """A span editor that handles every key itself and at once, so that a burst stays in order."""
 
+    SAVES_ONLY_ON_LONE_KEYS = True
+
     def __init__(self, editor: SpanEditor, labels: Sequence[str]) -> None:
         super().__init__(editor)
         self._labels = labels

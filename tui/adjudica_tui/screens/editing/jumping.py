@@ -1,11 +1,11 @@
 """Choosing words in a text: by the tags under them, by an offered phrase, or by the mouse."""
 
 from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, cast
 
 from adjudica.model.span import Range
 from adjudica.session.judging.editor import SpanEditor
-from adjudica_tui.base import MinimumSizeScreen
+from adjudica_tui.base import BaseApp, MinimumSizeScreen
 from adjudica_tui.widgets.bars import StatusLine, plain
 from adjudica_tui.widgets.canvas import Canvas
 
@@ -32,8 +32,9 @@ class JumpingScreen(MinimumSizeScreen):
         self.editor, self.status = editor, StatusLine()
         self.candidate: Range | None = None
         """Words that are offered or were searched for, and are no span yet."""
-        self.canvas = Canvas(editor.text, editor.first, self.point_at, self.SPACED)
+        self.canvas = Canvas(editor.text, editor.first, self._point_and_keep, self.SPACED)
         self._jump: _Jump | None = None
+        self._asked: _Jump | None = None
 
     @property
     def origin(self) -> int:
@@ -88,7 +89,9 @@ class JumpingScreen(MinimumSizeScreen):
         self._begin(_Jump(question, then))
 
     def say_question(self) -> None:
-        if jump := self._jump:
+        """Show the question if it has changed, so that a mere redraw hides no warning."""
+        if (jump := self._jump) and jump is not self._asked:
+            self._asked = jump
             self.status.say(plain(f"{jump.question} {jump.typed}", "bold"))
 
     def _begin(self, jump: _Jump) -> None:
@@ -123,6 +126,10 @@ class JumpingScreen(MinimumSizeScreen):
         if self._jump is None:
             self.canvas.untag()
             self.redraw()
+
+    def _point_and_keep(self, pressed: Range, released: Range) -> None:
+        self.point_at(pressed, released)
+        cast(BaseApp[None], self.app).keep_edits()
 
     def point_at(self, pressed: Range, released: Range) -> None:
         """Answer the open question with the words under a click or a drag."""
