@@ -21,15 +21,28 @@ _REVEALING = {
 """The other codes whose messages tie what a judge sees to an input, each with a blind message."""
 CAVEATS = frozenset(
     {
+        "absent-labels",
+        "cut-words",
         "different-modifiers",
+        "empty-annotators",
+        "empty-documents",
         "extra-documents",
         "foreign-text",
+        "idle-annotators",
         "judged-gold",
+        "misnamed-documents",
         "missing-documents",
         "no-text",
         "no-trigger",
+        "pooled-layers",
+        "unannotated-documents",
+        "unannotated-tokens",
+        "unfinished-matcher",
+        "unfinished-work",
+        "unopened-documents",
         "unreadable-records",
         "unshared-names",
+        "unusable-rows",
     }
 )
 """The codes of doubts that bear on a result and that no option settles. A report states them in its

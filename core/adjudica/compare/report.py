@@ -1,11 +1,9 @@
 """The tables and Methods text that the reports on agreement and on scores share."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import UNSET
 
-from adjudica.base.diagnostics import Diagnostic, messages
 from adjudica.base.text import plural
 from adjudica.compare.agreement import (
     DocumentAgreement,
@@ -17,9 +15,8 @@ from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.pairs import SpanSettings
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.model.estimate import Estimate
-from adjudica.reports.blocks import Cell, EstimateCell, Paragraph, Report, Summary, Table
+from adjudica.reports.blocks import Cell, EstimateCell, Paragraph, Table
 from adjudica.reports.cells import DASH
-from adjudica.reports.opening import open_with_summary
 from adjudica.stats.prf import PRF
 
 METRICS = ("Precision", "Recall", "F1")
@@ -42,33 +39,6 @@ _EVENT_RULES = {
     "belongs to no sentence, so its intervals always go by document.",
 }
 _MOST_ROWS, _SIDE_BY_SIDE = 25, 3
-_CAVEATS = {
-    *("absent-labels", "cut-words", "misnamed-documents", "pooled-layers", "unfinished-matcher"),
-    *("empty-annotators", "idle-annotators", "empty-documents", "unopened-documents"),
-    *("extra-documents", "unannotated-documents", "unannotated-tokens"),
-    *("unfinished-documents", "unfinished-work", "unreadable-records", "unusable-rows"),
-}
-"""The codes of the diagnostics that say what a figure leaves out or takes on trust."""
-
-
-def caveats(diagnostics: Iterable[Diagnostic], *more_codes: str) -> list[str]:
-    """Return the messages that belong in a report's answer and in its Methods."""
-    codes = _CAVEATS.union(more_codes)
-    return messages(diagnostic for diagnostic in diagnostics if diagnostic.code in codes)
-
-
-def with_caveats(report: Report, summary: Summary, texts: Sequence[str]) -> Report:
-    """Return a report with its summary as the finding, and these caveats there and in Methods."""
-    *sections, methods = report.sections
-    blocks = [*methods.blocks[:1], *[Paragraph(" ".join(texts))] * bool(texts), *methods.blocks[1:]]
-    finding = summary._replace(sentences=[*summary.sentences, *texts])
-    return replace(report, sections=[*sections, replace(methods, blocks=blocks)], finding=finding)
-
-
-def open_with_caveats(report: Report, summary: Summary, texts: Sequence[str]) -> Report:
-    """Return a report that opens with its summary and these caveats."""
-    report = with_caveats(report, summary, texts)
-    return open_with_summary(report.finding or summary, report)
 
 
 def prf_cells(

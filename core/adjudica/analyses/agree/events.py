@@ -18,14 +18,7 @@ from adjudica.compare.coders import (
 from adjudica.compare.corpus import EventSources, unread_note
 from adjudica.compare.events import ARGUMENT
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
-from adjudica.compare.report import (
-    METRICS,
-    caveats,
-    event_method,
-    f1_by_label_tables,
-    open_with_caveats,
-    prf_cells,
-)
+from adjudica.compare.report import METRICS, event_method, f1_by_label_tables, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.ontology import AUTO, stated_ontology
 from adjudica.io.options import ReadOptions
@@ -33,6 +26,7 @@ from adjudica.io.sources import describe_input
 from adjudica.model.corpus import Annotations, Corpus
 from adjudica.model.ontology import Ontology
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table, signature
+from adjudica.reports.opening import open_with_summary
 from adjudica.tasks.curation.build.events import default_ontology
 
 
@@ -54,9 +48,7 @@ def event_agreement(
     inputs += [describe_input("parses", fuzzy.parses.path)] if fuzzy and fuzzy.parses else []
     settings = {"matcher": matcher, "parser": fuzzy.parser} if fuzzy else {}
     signed = signature(settings | to_builtins(sources.options.settings()), inputs)
-    doubts = caveats([*sources.options.log.diagnostics, *diagnostics])
-    notices = [text for text in messages(diagnostics) if text not in doubts]
-    warnings = [Paragraph(text, warning=True) for text in notices]
+    warnings = [Paragraph(text, warning=True) for text in messages(diagnostics)]
     parts: dict[str, Sequence[Block]] = {
         "Agreement": [pair_table(pairs), *_measure_tables(pairs), *warnings],
         "By type": list(_type_tables(pairs)),
@@ -67,9 +59,10 @@ def event_agreement(
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
     data = {"matcher": matcher, "coder_pairs": pairs, "diagnostics": merge_equal(diagnostics)}
-    summary = summarize_pairs(pairs)._replace(caution=next(iter(notices), ""))
-    report = Report("Agreement between coders", {**data, **signed.data}, sections)
-    return open_with_caveats(report, summary, doubts)
+    summary = summarize_pairs(pairs)._replace(caution=next(iter(messages(diagnostics)), ""))
+    return open_with_summary(
+        summary, Report("Agreement between coders", {**data, **signed.data}, sections)
+    )
 
 
 def _dyad_ontology(corpus: Corpus, options: ReadOptions) -> Ontology | None:

@@ -18,13 +18,11 @@ from adjudica.compare.matchers import OFFSETS, Matcher, paper_default
 from adjudica.compare.report import (
     AGREEMENT_METHOD,
     DOCUMENTS_SHOWN,
-    caveats,
     document_tables,
     has_labels,
     label_tables,
     lowest_first,
     matcher_paragraph,
-    open_with_caveats,
     pair_tables,
     pairing_method,
     pooled_table,
@@ -41,7 +39,7 @@ from adjudica.reports.blocks import (
     signature,
 )
 from adjudica.reports.cells import DASH, format_number
-from adjudica.reports.opening import describe_estimate, proportions_plot
+from adjudica.reports.opening import describe_estimate, open_with_summary, proportions_plot
 
 _CONFUSIONS_FIRST, _CONFUSIONS_SHOWN = 3, 20
 _MOST_CHARTED = 4
@@ -84,15 +82,16 @@ def span_agreement(
     data |= {"set_aside": set_aside_rows(corpus), "diagnostics": [*corpus.diagnostics, *unused]}
     sections = [section for section in sections if section.blocks]
     report = Report("Agreement between annotators", {**data, **signed.data}, sections)
-    doubts = caveats([*sources.options.log.diagnostics, *corpus.diagnostics])
+    summary = _summary(agreement, team, two_ways, "" if asked else _UNTESTED)
     if maybe_unread := corpus.annotations.maybe_unread:
         rest = graphs.f1_without(chosen, maybe_unread)
         measure, f1 = ("F1 with labels", rest.labelled_f1) if two_ways else ("F1", rest.f1)
-        doubts.append(
-            f"Without the documents that may be unread, {measure} is {describe_estimate(f1)}."
+        sentence = (
+            f"Without the documents that {' or '.join(maybe_unread)} may never have opened, "
+            f"{measure} is {describe_estimate(f1)}."
         )
-    summary = _summary(agreement, team, two_ways, "" if asked else _UNTESTED)
-    return open_with_caveats(report, summary, doubts)
+        summary = summary._replace(sentences=[*summary.sentences, sentence])
+    return open_with_summary(summary, report)
 
 
 def _summary(

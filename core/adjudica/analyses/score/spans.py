@@ -32,7 +32,7 @@ from adjudica.compare.corpus import (
 from adjudica.compare.counts import Tally
 from adjudica.compare.matchers import EXACT, FuzzyMatcher, Matcher
 from adjudica.compare.pairs import DocumentMentions
-from adjudica.compare.report import METRICS, caveats, open_with_caveats, prf_cells
+from adjudica.compare.report import METRICS, prf_cells
 from adjudica.compare.spans import SpansByDocument, count_equal_spans, link_spans, without_labels
 from adjudica.compare.units import INTERVAL_METHOD, IntervalUnit, interval_unit
 from adjudica.io.sources import NamedSources
@@ -51,7 +51,7 @@ from adjudica.reports.blocks import (
     Table,
     signature,
 )
-from adjudica.reports.opening import proportions_plot
+from adjudica.reports.opening import open_with_summary, proportions_plot
 from adjudica.stats.prf import PRF
 
 _MOST_LABELS = 40
@@ -124,8 +124,7 @@ def score_spans_against_gold(
         **({"duplicates": options.duplicates} if options.duplicates else {}),
     }
     signed = signature(settings, sources.inputs(), seed=seed)
-    doubts = caveats([*options.log.diagnostics, *results.diagnostics], "missing-documents")
-    return _report(results, sides.corpus, _methods(results, chosen, parser), signed, doubts)
+    return _report(results, sides.corpus, _methods(results, chosen, parser), signed)
 
 
 def _check_names(gold: NamedSources, systems: NamedSources) -> None:
@@ -228,15 +227,8 @@ def _span_scores(
     return SpanScores(labelled.prf(), by_place.prf(), labels, exact)
 
 
-def _report(
-    results: SpanResults,
-    corpus: Corpus,
-    methods: Paragraph,
-    signed: ReportPart,
-    doubts: Sequence[str],
-) -> Report:
-    notices = [text for text in messages(results.diagnostics) if text not in doubts]
-    warnings = [Paragraph(text, warning=True) for text in notices]
+def _report(results: SpanResults, corpus: Corpus, methods: Paragraph, signed: ReportPart) -> Report:
+    warnings = [Paragraph(text, warning=True) for text in messages(results.diagnostics)]
     tests = difference_table("F1", results.comparisons, results.interval_unit)
     counts: list[list[Cell]] = [
         [name, len(spans), sum(map(len, spans.values()))] for name, spans in corpus.spans.items()
@@ -250,8 +242,7 @@ def _report(
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
     data = {**asdict(results), "set_aside": unread_rows(corpus), **signed.data}
-    summary = _summary(results, next(iter(notices), ""))
-    return open_with_caveats(Report("Spans against gold", data, sections), summary, doubts)
+    return open_with_summary(_summary(results), Report("Spans against gold", data, sections))
 
 
 def _methods(results: SpanResults, matcher: Matcher | None, parser: str | None) -> Paragraph:
@@ -268,14 +259,14 @@ def _methods(results: SpanResults, matcher: Matcher | None, parser: str | None) 
     return Paragraph(f"{text} {TEST_METHOD}" if results.comparisons else text)
 
 
-def _summary(results: SpanResults, caution: str) -> Summary:
+def _summary(results: SpanResults) -> Summary:
     overall = {name: scores.overall for name, scores in results.systems.items()}
     exact = {name: scores.exact.overall for name, scores in results.systems.items() if scores.exact}
     rule = "on equal tokens" if results.matcher == EXACT else f"under {results.matcher}"
     title = f"F1 {rule}" if exact else "F1"
     chart = proportions_plot(title, {name: scores.f1 for name, scores in overall.items()})
     sentences = describe_f1(title, overall, exact, results.comparisons)
-    return Summary(sentences, caution, chart)
+    return Summary(sentences, chart=chart)
 
 
 def _overall_table(results: SpanResults) -> Table:

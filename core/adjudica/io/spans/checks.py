@@ -75,7 +75,8 @@ def find_lookalike_labels(annotated_docs: Sequence[AnnotatedDocument]) -> Iterat
     twins = {label: twin for label in counts if (twin := meant[skeleton(label)]) != label}
     for annotated in annotated_docs if twins else ():
         for span in annotated.spans:
-            if twin := twins.get(span.label):
+            if span.label in twins:
+                twin = twins[span.label]
                 cause = name_lookalikes(span.label, twin) or "a letter of another script"
                 reason = f"The label {span.label!r} is not {twin!r}: it has {cause}."
                 yield Rejected(annotated.path, span.line or annotated.line, reason)

@@ -7,13 +7,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from adjudica.base.diagnostics import blinded
 from adjudica.base.errors import InputError, SessionError
 from adjudica.base.outputs import atomic_file
 from adjudica.base.progress import silent
 from adjudica.base.text import plural
 from adjudica.compare.events import EventScores
-from adjudica.compare.report import METRICS, caveats, prf_cells, with_caveats
+from adjudica.compare.report import METRICS, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.common.objects import write_json_lines
 from adjudica.io.events.coded import export_event_rows
@@ -224,14 +223,15 @@ def score(study: CurationStudy) -> Report:
         data["events"] = by_part = events_against_gold(key, corpus)
         tables.insert(1, _parts_table(by_part))
     methods = _ACCEPTED[key.settings.accept].format(**words), _GROUPED[kind.noun], _METHODS
+    lone = [lone_note(corpus)] if corpus.lone else []
     sections = [
         Section("Gold", list(_gold_blocks(key, corpus, sites, kind))),
         Section("Annotators", tables[not corpus.is_whole :]),
-        Section("Methods", [Paragraph(" ".join(methods))]),
+        Section("Methods", [Paragraph(" ".join([*methods, *lone]))]),
     ]
-    doubts = [*filter(None, [lone_note(corpus)]), *caveats(map(blinded, study.session.diagnostics))]
     summary = _summary(corpus, sites, kind, scores, shares)
-    return with_caveats(Report("Curation", data, sections), summary, doubts)
+    summary = summary._replace(sentences=[*summary.sentences, *lone])
+    return Report("Curation", data, sections, finding=summary)
 
 
 def _parts_table(scores: Mapping[str, EventScores]) -> Table:

@@ -4,18 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
 
-from adjudica.base.diagnostics import blinded
 from adjudica.base.text import plural
 from adjudica.compare.matchers import THRESHOLDS
 from adjudica.compare.report import (
     AGREEMENT_METHOD,
-    caveats,
     document_tables,
     label_tables,
     matcher_paragraph,
     pair_tables,
     pairing_method,
-    with_caveats,
 )
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
@@ -242,10 +239,7 @@ def score(study: Study) -> Report:
         ),
     ]
     sections = [part for part in parts if part.blocks]
-    doubts = caveats(map(blinded, study.session.diagnostics))
-    return with_caveats(
-        Report("Span matching", asdict(results), sections), _summary(results), doubts
-    )
+    return Report("Span matching", asdict(results), sections, finding=_summary(results))
 
 
 RESULTS = Results(score, lambda study, variants: [headline(study, credits) for credits in variants])

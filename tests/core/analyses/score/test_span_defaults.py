@@ -139,7 +139,7 @@ def test_documents_after_a_doccano_member_stopped_are_left_out():
     team = {"ann": doccano(range(8)), "bo": doccano(range(4))}
     result = agree(annotators=team)
     assert result["f1"]["value"] == 1
-    assert result["answer"][1].startswith("bo marked nothing in the last 4 documents, left out")
+    assert "bo marked nothing in the last 4 documents, left out" in " ".join(result["answer"])
     assert agree(annotators=team, unmarked="empty")["f1"]["value"] == pytest.approx(2 / 3)
     assert counts(team["ann"], team["bo"]) == (4, 4, 8)
     with pytest.raises(InputError, match="--unmarked"):
@@ -150,7 +150,7 @@ def test_scattered_empty_documents_count_and_the_answer_has_the_f1_without_them(
     team = {"ann": doccano(range(8)), "bo": doccano([0, 2, 5, 7])}
     result = agree(annotators=team)
     assert result["f1"]["value"] == pytest.approx(2 / 3)
-    assert "may be unread, F1 is 100" in result["answer"][-1]
+    assert "bo may never have opened, F1 is 100" in result["answer"][1]
     assert agree(annotators=team, unmarked="unread")["f1"]["value"] == 1
 
 
@@ -188,7 +188,7 @@ def test_a_projects_gold_is_the_documents_whose_curation_is_finished(tmp_path):
 
 def test_the_answer_says_that_no_curation_is_finished(tmp_path):
     result = adjudica.score_spans(**project(tmp_path, dict.fromkeys("ab", "CURATION_IN_PROGRESS")))
-    assert "no curation is marked finished" in result["answer"][1]
+    assert "no curation is marked finished" in " ".join(result["answer"])
 
 
 def test_a_label_that_no_span_has_gets_an_empty_row():
