@@ -21,15 +21,14 @@ def full_report(study: Study, with_rulings: bool = True, blind: bool = False) ->
     A `blind` report, for a screen on which items are ruled on, never tells whose an item is.
     Nor do the diagnostics of any report while a verdict is awaited: a supervisor may judge too.
     """
-    report = oversight.full_report(study, _results(study.session), with_rulings)
-    diagnostics = study.session.diagnostics
+    results, diagnostics = _results(study.session), study.session.diagnostics
     if blind or study.is_provisional or study.awaiting_second:
         diagnostics = merge_equal(map(blinded, diagnostics))
+    report = oversight.full_report(study, results, with_rulings, diagnostics)
     warnings = [Paragraph(message, warning=True) for message in messages(diagnostics)]
     *sections, last = (section for section in report.sections if not (blind and section.unblinds))
     sections += [Section("Input warnings", warnings)] if warnings else []
-    data = {**report.data, "warnings": messages(diagnostics), "diagnostics": diagnostics}
-    return dataclasses.replace(report, data=data, sections=[*sections, last])
+    return dataclasses.replace(report, sections=[*sections, last])
 
 
 def export_table(session: Session, what: str, judge: str | None = None) -> ExportTable:

@@ -128,6 +128,8 @@ def _revise_record(
     # The gold is no longer that annotator's work.
     record = {key: value for key, value in fields.items() if key not in ("annotator", UNANNOTATED)}
     gold_spans = _span_rows(document, old, label_field)
+    if {*old} == {(span.ranges, span.label) for span in document.spans}:
+        gold_spans = [*old.values()]  # In their order, as relations may know them by position.
     return record | {"spans": gold_spans + [span for span in uncurated if span not in gold_spans]}
 
 

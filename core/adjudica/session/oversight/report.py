@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import cast
 
+from adjudica.base.diagnostics import Diagnostic, messages
 from adjudica.base.text import plural
 from adjudica.io.cells import as_cell
 from adjudica.model.estimate import Estimate
@@ -182,10 +183,13 @@ def document_order_caution(study: Study) -> str:
     ) * (0 < judged < items)
 
 
-def full_report(study: Study, results: Results, with_rulings: bool = True) -> Report:
+def full_report(
+    study: Study, results: Results, with_rulings: bool, diagnostics: Sequence[Diagnostic]
+) -> Report:
     """Join a task's report with the sections that all sessions share.
 
-    A task may add "cautions" to its data, and a section "Judges", to join the shared ones.
+    A task may add "cautions" to its data, and a section "Judges", to join the shared ones. The
+    caveats among the inputs' `diagnostics` go in the answer and the methods.
     """
     session = study.session
     session.require_owner()
@@ -231,6 +235,7 @@ def full_report(study: Study, results: Results, with_rulings: bool = True) -> Re
     def listing() -> Listing:
         return judged_items(study, results.whose(session) if results.whose else {})
 
+    data |= {"warnings": messages(diagnostics), "diagnostics": diagnostics}
     report = Report(scores.title, data, sections, scores.standing, listing=LateListing(listing))
     if not (finding := scores.finding):
         return report

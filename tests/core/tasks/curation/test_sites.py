@@ -116,3 +116,16 @@ def test_a_session_with_no_site_still_gives_its_corpus(cli):
         assert "Wrote 0 rows" in cli("export", "same", table, "-o", f"{table}.csv").err
     assert "is sound" in cli("check", "same").out
     assert gold("same") == [BOB]
+
+
+def test_the_answer_says_that_relations_are_not_curated_and_their_spans_keep_their_order(tmp_path):
+    linked = row([BOB, ANN]) | {"relations": [{"head": 0, "child": 1}]}
+    annotators = {"a": [linked], "b": [row([ANN, BOB])], "c": [row([], "e", "Alone.")]}
+    with pytest.warns(adjudica.AdjudicaWarning):
+        adjudica.new_curation(tmp_path / "s", annotators=annotators, judges="kim")
+    report = adjudica.report(tmp_path / "s")
+    assert "first annotator's: field relations." in report["answer"][-1]
+    assert "field relations" in report["methods"]
+    assert report["annotators"]["c"]["f1"]["value"] is None
+    adjudica.export(tmp_path / "s", "corpus", output=tmp_path / "gold.jsonl")
+    assert json.loads((tmp_path / "gold.jsonl").read_text()) == linked

@@ -124,7 +124,7 @@ def bad_tags_error(faults: Sequence[Rejected]) -> InputError:
         more = [f"And {len(rows) - _MOST_LISTED:,} more."] * (len(rows) > _MOST_LISTED)
         listed = [f"this is the first of {total:,} bad tags.", *rows[:_MOST_LISTED], *more]
         problem = "\n".join(listed)
-    remedy = f"{TAG_SYNTAX} Each token needs one, and tabs if tokens hold spaces."
+    remedy = f"Correct them in the files. {TAG_SYNTAX} If tokens hold spaces, use tabs."
     return InputError(problem, path=path, line=line, remedy=remedy)
 
 

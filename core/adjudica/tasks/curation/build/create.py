@@ -40,6 +40,19 @@ from adjudica.tasks.curation.key import (
 )
 from adjudica.tasks.curation.kind import AgreedSpans, CurationKind, CurationScheme, PlacedEvent
 
+_LINKS = (
+    "attributes",
+    "events",
+    "normalisations",
+    "relations",
+    "slots",
+    "feature ",
+    "results",
+    "field events",
+    "field relations",
+)
+"""How the readers' names begin for the annotation that spans carry or that joins them."""
+
 
 def create_curation_session(
     path: Path,
@@ -66,12 +79,7 @@ def create_curation_session(
     split = split_sites(
         documents, corpus.spans, accept, CurationKind(CurationScheme((), {})), seed, progress
     )
-    if partial := sorted(corpus.unannotated(corpus.annotators)):
-        message = (
-            f"Some tokens of {plural(len(partial), 'document')} have no annotation from an "
-            f"annotator, not even O, which counts as no span there: {listing(partial, 3)}."
-        )
-        sources.options.log.diagnostics.append(Diagnostic("unannotated-tokens", message))
+    sources.options.log.diagnostics += _diagnose_uncurated(corpus)
     copies, files = plan_input_copies(sources, corpus)
     options = sources.options
     key = CurationKey(
@@ -173,6 +181,22 @@ def plan_input_copies(
     annotators = {who: list(map(copy, paths)) for who, paths in sources.annotators.items()}
     exports = list(map(copy, sources.exports))
     return InputCopies(annotators, exports, copy(texts) if texts else None), files
+
+
+def _diagnose_uncurated(corpus: SpanCorpus) -> Iterator[Diagnostic]:
+    """Say what the annotators' files hold, or lack, that no site will show."""
+    if links := [name for name in corpus.uncurated if name.startswith(_LINKS)]:
+        yield Diagnostic(
+            "uncurated-links",
+            "Only spans and their labels are curated. Nobody checks these, and an export keeps at "
+            f"most the first annotator's: {listing(links)}.",
+        )
+    if partial := sorted(corpus.unannotated(corpus.annotators)):
+        yield Diagnostic(
+            "unannotated-tokens",
+            f"Some tokens of {plural(len(partial), 'document')} have no annotation from an "
+            f"annotator, not even O, which counts as no span there: {listing(partial, 3)}.",
+        )
 
 
 def _in_gold(key: CurationKey) -> list[Document]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
+from adjudica.compare.corpus import unread_note
 from adjudica.io.events.coded import with_sentence_parse
 from adjudica.io.ontology import AUTO, fits_ontology, read_ontology, stated_ontology
 from adjudica.io.options import ReadOptions
@@ -84,6 +85,8 @@ def align_events(corpus: Corpus, options: ReadOptions) -> EventsToCurate:
         is_whole=finished.is_whole and len(finished.documents) == len(texts),
     )
     diagnostics = list(corpus.diagnostics)
+    if note := unread_note(corpus):
+        diagnostics.append(Diagnostic("unreadable-records", note))
     if any(a.nested for r in everything for event in r.document.events for a in event.arguments):
         message = "An event that fills a role is taken as the words of its trigger."
         diagnostics.append(Diagnostic("nested-events", message))
