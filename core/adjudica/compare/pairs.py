@@ -176,12 +176,12 @@ class AnnotatorPair:
     """The passage of each pair that shares a sentence but no token."""
     sentences: list[int] = field(default_factory=list)
     """For each span, its sentence as units are cut. Early sessions have only the passages."""
-    crowded: dict[int, int] = field(default_factory=dict)
-    """The number of disjoint pairs in each passage that has too many to list."""
+    crowded: dict[int, int] | UnsetType = UNSET
+    """How many disjoint pairs each passage has that has too many to list. No key has any."""
 
     def counts(self) -> PairCounts:
         identical, partial, disjoint = map(len, self.pairs())
-        return PairCounts(identical, partial, disjoint + sum(self.crowded.values()))
+        return PairCounts(identical, partial, disjoint + sum((self.crowded or {}).values()))
 
     def pairs(self) -> tuple[list[int], list[int], list[int]]:
         """Return the passage of every pair, by kind as in `PairCounts`."""
@@ -259,7 +259,7 @@ class _Pairer:
                 comparison.overlapping += [start + i, start + len(first) + j, question]
         for passage, count in disjoint.items():
             if count > PAIRS_IN_PASSAGE:
-                comparison.crowded[passage] = count
+                comparison.crowded = (comparison.crowded or {}) | {passage: count}
             else:
                 comparison.disjoint += [passage] * count
 

@@ -112,7 +112,7 @@ def create_span_session(
     seed = new_seed() if seed is None else seed
     corpus = read_and_pair(sources, progress)
     for pair in corpus.pairing.comparisons:
-        for passage, count in pair.crowded.items():
+        for passage, count in (pair.crowded or {}).items():
             raise InputError(
                 f"A sentence of the document {corpus.pairing.documents[passage]!r} has {count:,} "
                 f"pairs of spans; the limit is {PAIRS_IN_PASSAGE:,}.",
