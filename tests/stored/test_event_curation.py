@@ -36,7 +36,9 @@ def test_its_gold_keeps_its_coverage(cli, expected):
 
 def test_the_document_that_one_annotator_had_is_not_agreed_and_scores_nobody():
     assert "late" not in {row["doc_id"] for row in adjudica.export("settled", "gold")}
-    assert adjudica.report("settled")["annotators"]["bob"]["predicted"] == 2
+    report = adjudica.report("settled")
+    assert report["annotators"]["bob"]["predicted"] == 2
+    assert "accepted as they are" not in " ".join(report["warnings"])
 
 
 def test_a_curators_change_to_that_document_keeps_it_in_the_gold():

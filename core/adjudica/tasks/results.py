@@ -22,6 +22,8 @@ def full_report(study: Study, with_rulings: bool = True, blind: bool = False) ->
     Nor do the diagnostics of any report while a verdict is awaited: a supervisor may judge too.
     """
     results, diagnostics = _results(study.session), study.session.diagnostics
+    if study.session.manifest.format < 3:  # It says that they are accepted, which no longer holds.
+        diagnostics = [notice for notice in diagnostics if notice.code != "lone-documents"]
     if blind or study.is_provisional or study.awaiting_second:
         diagnostics = merge_equal(map(blinded, diagnostics))
     report = oversight.full_report(study, results, with_rulings, diagnostics)

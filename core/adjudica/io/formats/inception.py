@@ -27,7 +27,7 @@ def count_projects(files: Sequence[File]) -> int:
 
 
 def read(folder: File, context: SpanContext) -> list[AnnotatedDocument]:
-    states, owner = _read_states(folder), context.owner
+    states, owner = _read_states(folder, context), context.owner
     annotated_docs = list(_read_documents(folder, states, context))
     users = {annotated.annotator for annotated in annotated_docs}
     if not users:
@@ -48,7 +48,7 @@ def read(folder: File, context: SpanContext) -> list[AnnotatedDocument]:
     return annotated_docs
 
 
-def _read_states(folder: File) -> dict[tuple[object, ...], str]:
+def _read_states(folder: File, context: SpanContext) -> dict[tuple[object, ...], str]:
     """Return the state of each document and user. Versions write IN_PROGRESS or INPROGRESS."""
     states: dict[tuple[object, ...], str] = {}
     for file in folder.members:
@@ -57,6 +57,8 @@ def _read_states(folder: File) -> dict[tuple[object, ...], str]:
             for annotation in settings.children("annotation_documents"):
                 state = (annotation.name("state") or "").replace("_", "")
                 states[annotation.name("name"), annotation.name("user")] = state
+            if context.options.legacy_rules:
+                continue
             # The curator's own entry, where there is one, does not follow the curation.
             for source in settings.children("source_documents"):
                 is_curated = source.name("state") == "CURATION_FINISHED"
