@@ -2,7 +2,7 @@ import pytest
 
 from adjudica.demo import build_events
 from adjudica.session.study import load_study
-from adjudica.tasks.events.build.blinding import remaining_cues
+from adjudica.tasks.events.blinding import remaining_cues
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.scores.study import scores
 

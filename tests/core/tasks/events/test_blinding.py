@@ -10,7 +10,7 @@ from adjudica.base.hashes import item_id
 from adjudica.io.ontology import read_ontology
 from adjudica.sampling.actors import ActorNames
 from adjudica.session.records import Item
-from adjudica.tasks.events.build.blinding import Cues, CueShare, fisher_p
+from adjudica.tasks.events.blinding import Cues, CueShare, fisher_p
 from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
 from adjudica.tasks.events.kind import CodedClaim
 from adjudica.text.detokenize import detokenize

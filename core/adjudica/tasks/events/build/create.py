@@ -46,7 +46,7 @@ from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.session.team import group_items
-from adjudica.tasks.events.build.blinding import Cues
+from adjudica.tasks.events.blinding import Cues
 from adjudica.tasks.events.build.display import Display, open_remedies, remedy_notice, with_remedies
 from adjudica.tasks.events.build.items import (
     DyadItemBuilder,

@@ -35,7 +35,7 @@ from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study, load_study
 from adjudica.session.team import group_items
-from adjudica.tasks.events.build.blinding import remaining_cues
+from adjudica.tasks.events.blinding import remaining_cues
 from adjudica.tasks.events.build.create import (
     apply_order,
     attach_inputs,

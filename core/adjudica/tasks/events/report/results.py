@@ -10,7 +10,7 @@ from adjudica.reports.blocks import Block, Paragraph, Report, Section
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow, Results
 from adjudica.session.study import Study
-from adjudica.tasks.events.build.blinding import remaining_cues
+from adjudica.tasks.events.blinding import remaining_cues
 from adjudica.tasks.events.key import EventKey, EventSettings
 from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
 from adjudica.tasks.events.report import roles, tables
