@@ -20,7 +20,7 @@ from tests.core.io.tables.workbooks import HEADER, event, workbook
 from tests.support.terminal import ADJUDICA
 
 NEW = ("new", "events", "s", "--judge=ann")
-ROWS = [event(1, "ZA", "NA"), event(2, " NA", "NULL"), event(3)]
+ROWS = [["d1", "141", "ZA", "NA", "A march."], ["d2", "141", " NA", "NULL", "A sit-in."], event(3)]
 
 
 @pytest.fixture(params=["small", "large"])
@@ -56,10 +56,29 @@ def test_missing_says_which_words_do_and_a_session_remembers(cli, size, words, s
     assert adjudica.report("s")["signature"]["settings"]["missing"] == words.split(",")
 
 
-def test_an_actor_called_none_is_kept_with_a_warning(cli, size):
-    write_table(Path("a.csv"), HEADER, [event(1, target="None"), event(2, target="nan")])
-    assert "--missing 'None,nan'" in cli(*NEW, "--system=a=a.csv").err
-    assert arguments() == [["Miners", "None"], ["Miners", "nan"]]
+@pytest.mark.parametrize("ontology", ["cameo", "auto"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "folder"])
+@pytest.mark.parametrize("apart", [False, True], ids=["own text", "documents"])
+def test_na_or_none_is_an_actor_only_where_the_text_has_it(cli, size, ontology, name, apart):
+    texts = {"d1": "The NA picketed NATO.", "d2": "NASA was picketed."}
+    rows = [
+        [doc_id, "141", "NA", "None", None if apart else text, 1] for doc_id, text in texts.items()
+    ]
+    Path("folder").mkdir()
+    write_table(Path(name.replace("folder", "folder/a.csv")), [*HEADER, "sentence_number"], rows)
+    write_table(Path("texts.csv"), ["doc_id", "text"], texts.items())
+    documents = ["--documents=texts.csv"] * apart
+    said = cli(*NEW, f"--system=a={name}", "--ontology", ontology, *documents).err
+    assert "3 cells taken as missing: NA (1), None (2)" in said
+    assert "1 cell read as written" in said
+    assert arguments() == [["NA"], []]
+
+
+@pytest.mark.parametrize("ontology", ["cameo", "auto"])
+def test_na_is_namibia_among_two_letter_codes(cli, size, ontology):
+    write_table(Path("a.csv"), HEADER, ROWS[:2])
+    cli(*NEW, "--system=a=a.csv", "--ontology", ontology)
+    assert arguments() == [["ZA", "NA"], ["NA"]]
 
 
 @pytest.mark.parametrize("more", [{}, {"args": []}], ids=["usual", "loose"])
@@ -108,24 +127,31 @@ def test_nan_is_no_rating(blank):
 
 
 @pytest.mark.parametrize("ontology", ["cameo", "auto"])
-@pytest.mark.parametrize("doc_id", ["9.87654E+17", "9,87654e+17", "987654321098765000"])
+@pytest.mark.parametrize(
+    "doc_id", ["9.87654E+17", "9,87654e+17", "9.87654E17", "987654321098765000"]
+)
 def test_a_rounded_id_is_quoted(cli, size, doc_id, ontology):
     write_table(Path("a.csv"), HEADER, [event(1), [doc_id, *event(2)[1:]]])
-    said = cli(*NEW, "--system=a=a.csv", "--ontology", ontology).err
+    said = cli(*NEW, "--system=a=a.csv", "--ontology", ontology, expect=1).err
     assert f"rounded the document ids, as in {doc_id}," in said
+    assert (
+        "--exact-ids" in cli("score", "events", "--gold=g=a.csv", "--system=a=a.csv", expect=1).err
+    )
+    cli(*NEW, "--system=a=a.csv", "--ontology", ontology, "--exact-ids", "--per-code=1")
+    cli("extend", "s", "--per-code=all")
+    assert len(arguments()) == 2
 
 
 def test_a_long_id_is_rounded_as_a_number_and_whole_as_text(cli):
     for name, doc_id in {"a.xlsx": 987654321098765431, "b.xlsx": "987654321098765431"}.items():
         workbook(name, {"Events": [HEADER, [doc_id, *event(1)[1:]]]})
-    assert "rounded" in cli("inspect", "a.xlsx").err
+    assert "rounded" in cli("inspect", "a.xlsx", expect=1).err
     assert cli("inspect", "b.xlsx").err == ""
 
 
-def test_rounding_explains_documents_that_share_an_id(cli):
+def test_rounded_ids_of_documents_are_refused(cli):
     Path("a.csv").write_text("doc_id,text\n9.9E+17,One text here.\n9.9E+17,Another text here.\n")
     said = cli("corpus", "dedupe", "a.csv", "-o", "k.csv", expect=1).err
-    assert "more than once" in said
     assert "rounded the document ids" in said
 
 
@@ -142,8 +168,7 @@ def test_a_tab_among_the_bytes_of_parquet_means_nothing(cli):
 def test_one_stray_byte_is_not_passed_over(cli):
     text = "doc_id,code,source,target,text\nd,141,Peña,B,x\ne,141,A,B,it"
     Path("a.csv").write_bytes(text.encode() + b"\x92s\n")
-    assert "a.csv: not UTF-8" in cli("inspect", "a.csv").err
-    assert "a.csv, line 3" in cli("inspect", "a.csv", "--encoding=utf-8", expect=1).err
+    assert "a.csv, line 3" in cli("inspect", "a.csv", expect=1).err
 
 
 @pytest.mark.parametrize("start", [b"", b"\xff\xfe\x00\xd8", b"\x89PNG\r\n\x1a\n\0"])
@@ -152,4 +177,4 @@ def test_a_binary_file_gets_one_error_and_no_line_from_a_library(tmp_path, start
     run = subprocess.run([ADJUDICA, "inspect", path], capture_output=True, text=True, check=False)
     problem, remedy = run.stderr.splitlines()
     assert problem.startswith(f"Error: {path}")
-    assert remedy.startswith("Save it again as UTF-8")
+    assert remedy.startswith(("Save it again as UTF-8", "Its byte-order mark"))

@@ -121,7 +121,7 @@ def test_it_tells_other_kinds_of_file(cli, tmp_path, name, content, kind):
     ("content", "message"),
     [
         (b"", "empty"),
-        (b"\0\1\2", "not text"),
+        (b"\0\1\2", "not UTF-8 text"),
         (b'[{"a": 1},\n{"a"', "line 2: this is not JSON"),
     ],
 )

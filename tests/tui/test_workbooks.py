@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 import adjudica
 from tests.core.io.tables.workbooks import HEADER, event, open_document, table, workbook
@@ -22,10 +23,25 @@ def months(cli):
 
 
 @pytest.mark.parametrize("ontology", ["cameo", "auto"])
-def test_a_sheet_that_was_left_out_is_named(cli, months, ontology):
-    said = cli(*NEW, "--ontology", ontology).err
-    assert said.count("only the sheet 'May' was read, and not 'June'. Choose with --sheet") == 1
-    assert column("doc_id") == ["d1", "d2"]
+def test_sheets_that_could_each_be_the_table_are_named(cli, months, ontology):
+    said = cli(*NEW, "--ontology", ontology, expect=1).err
+    assert "the sheets 'May', 'June' could each hold its table.\nGive --sheet" in said
+
+
+def test_a_sheet_with_other_columns_is_passed_over_aloud(cli):
+    workbook("b.xlsx", {"Key": [["Term", "Means", "By", "On", "Seen"]], "May": table(1)})
+    assert "the sheet 'May' was read, as its columns fit best, and not 'Key'" in cli(*NEW).err
+
+
+def test_a_stray_cell_is_refused_at_once_and_a_formatted_blank_is_not(cli):
+    for name, value in {"b.xlsx": "x", "blank.xlsx": None}.items():
+        with xlsxwriter.Workbook(name, {"constant_memory": True}) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(table(1)):
+                sheet.write_row(number, 0, row)
+            sheet.write("BZ100000", value, book.add_format({"bold": True}))
+    assert "row 100,000 and column 78" in cli(*NEW, expect=1).err
+    assert adjudica.inspect("blank.xlsx")["counts"]["events"] == 1
 
 
 @pytest.mark.parametrize(
@@ -39,7 +55,7 @@ def test_a_sheet_that_was_left_out_is_named(cli, months, ontology):
     ],
 )
 def test_sheets_are_chosen(cli, months, sheets, documents):
-    assert "only the sheet" not in cli(*NEW, *(f"--sheet={name}" for name in sheets)).err
+    assert "was read" not in cli(*NEW, *(f"--sheet={name}" for name in sheets)).err
     assert column("doc_id") == [f"d{number}" for number in documents]
 
 
@@ -47,7 +63,9 @@ def test_a_sheet_that_is_not_there(cli, months):
     said = cli(*NEW, "--sheet=July", expect=1).err
     assert "there is no sheet 'July'" in said
     assert "About, May, June, Old (hidden)" in said
-    assert "--sheet July was not used" in cli(*NEW, "--sheet=May", "--sheet=July").err
+    assert "no sheet 'July'" in cli(*NEW, "--sheet=May", "--sheet=July", expect=1).err
+    every = "--sheet=May", "--sheet=June", "--sheet=July"
+    assert "--sheet July was not used" in cli(*NEW, *every).err
 
 
 def test_a_hidden_sheet_is_passed_over(cli):
@@ -93,7 +111,7 @@ def test_one_workbook_holds_every_input_and_extends_as_it_was_read(cli):
 def test_every_command_names_the_sheets_and_takes_the_option(cli, months, command):
     Path("words.csv").write_text("code,keyword\n14,picket\n")
     Path("names.txt").write_text("Miners\n")
-    assert "and not 'June'" in cli(*command.split()).err
+    assert "'May', 'June'" in cli(*command.split(), expect=1).err
     again = command.replace("o.toml", "p.toml").replace(" s ", " t ")
     assert "sheet" not in cli(*again.split(), "--sheet=June", "--missing=").err
 

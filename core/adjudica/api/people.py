@@ -156,7 +156,7 @@ class PeopleSources:
                 elif records := list(rows(work)):
                     source = self.call.from_rows(records, label)
                     finished = None if as_table or work.table else work.corpus
-                    files[name].append(replace(source, finished=finished))
+                    files[name].append(replace(source, finished=finished, is_work=True))
             if parts and not files[name]:
                 remedy = "Only finished documents count, and for scores no targeted ones."
                 raise InputError(f"{parts[0].label} has no {noun} to use.", remedy=remedy)

@@ -13,6 +13,8 @@ _REVEALING = {
     "doubtful-actors": "Some actors have a name that may mean no actor.",
     "literal-values": "Some words that often mean no value were read as values.",
     "missing-values": "Some cells were taken as missing.",
+    "requoted-words": "Some values were taken from the text at their offsets.",
+    "unfit-offsets": "Some values were not at their stated offsets.",
     "unhidden-items": "A judge who knows of a system's addition can tell whose some items are.",
     "unread-arguments": "Some events may have arguments that went unread.",
     "unread-trigger": "Some events may have triggers that went unread.",

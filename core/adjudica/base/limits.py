@@ -6,6 +6,9 @@ ROW_BYTES = 8 * 2**20
 WHOLE_FILE_MB = 512
 """The size of a text, JSON or XML file that is read whole, after any gzip. Tables stream."""
 
+BLANK_CELLS = 2_000_000
+"""The area of a sheet in which not even one cell in a hundred is filled."""
+
 NESTING = 100
 """The depth of JSON values and XML elements."""
 

@@ -3,25 +3,61 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from math import isfinite
 from pathlib import Path
+from typing import Protocol
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
 from adjudica.base.text import plural
 from adjudica.model.event import SCORE_WORDS
 
-LONG_NUMBER = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]{2,}|[0-9]{16,}"
+LONG_NUMBER = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]{2,}|[0-9]\.[0-9]+E[0-9]{2}|[0-9]{16,}"
 """An id with more digits than a spreadsheet holds. It is a pattern for DuckDB too."""
 MAX_LONG_IDS = 100
 _LONG_NUMBER = re.compile(LONG_NUMBER)
 SPREADSHEET_DIGITS = 15
 
 MISSING = ("NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN")
+"""The words that programs write for no value."""
 MAYBE_MISSING = ("None", "none", "NONE", "nan", "<NA>")
-"""Words that programs and language models write for no value, but that a text may hold too."""
+"""Those that are taken for no value only in place of a trigger, an actor or another argument."""
+NAMIBIA, TWO_LETTER_CODE = "NA", "[A-Z]{2}"
+_NO_ROLE = ("none", "null", "na", "n/a", "#n/a", "nan", "<na>")
+_NO_EVENT = (*_NO_ROLE, "o", "no_event", "no event", "noevent", "non-event", "no_relation")
+"""What classifiers call their negative class, in lower case."""
 
+_NOTICES = {
+    "missing-values": (
+        "cell",
+        "taken as missing: {words}. If that is a real value, --missing '' keeps it.",
+        "--missing ''",
+    ),
+    "literal-values": (
+        "cell",
+        "read as written, since the text has that word or it stands among two-letter codes: "
+        "{words}. If that means no value, list it with --missing.",
+        "--missing",
+    ),
+    "negative-class": (
+        "prediction",
+        "left out, whose type or role says that there is none: {words}. If that is a real one, "
+        "--missing '' keeps it.",
+        "--missing ''",
+    ),
+    "requoted-words": (
+        "value",
+        "worded otherwise than the text at the stated offsets, whose words were taken: {words}.",
+        None,
+    ),
+    "unfit-offsets": (
+        "value",
+        "not at the stated offsets, and so looked for in the text: {words}.",
+        None,
+    ),
+}
+"""By a diagnostic's code: what it counts, the rest of its message, and its option."""
 
 SPACE = " \t\r\n\xa0"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -34,35 +70,67 @@ _YES_OR_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), Fals
 """A spreadsheet saves TRUE in the language of its menus."""
 
 
-class CellCleaner:
-    """A cleaner for the cells of one input, which counts what it had to assume of them."""
+class Evidence(Protocol):
+    """What the rest of an input can tell of a word such as NA. It is read only when asked for."""
 
-    def __init__(self, missing: Sequence[str] | None = None) -> None:
+    @property
+    def coded_roles(self) -> Container[str]:
+        """The roles whose other values are all two-letter codes."""
+
+    def text_of(self, doc_id: str) -> str:
+        """Return a document's text from --documents, or "" if there is none."""
+
+
+class CellCleaner:
+    """A cleaner for the cells of one input, which counts what it had to decide about them."""
+
+    def __init__(self, missing: Sequence[str] | None = None, legacy_rules: bool = False) -> None:
         """Take the words in `missing` for missing values, or with None the usual ones."""
+        self.legacy_rules = legacy_rules
         self.empty = frozenset(["", *(MISSING if missing is None else map(str.strip, missing))])
-        self.doubtful = frozenset(MAYBE_MISSING if missing is None else ())
-        self.missing: Counter[str] = Counter()
-        """The words that were taken for no value."""
-        self.doubtful_actors: Counter[str] = Counter()
-        """Actors' names that a program may have written for no value."""
+        usual = MAYBE_MISSING if legacy_rules else MISSING + MAYBE_MISSING
+        self.doubtful = frozenset(usual if missing is None else ())
+        """The words that are no value where a text is quoted, unless the text has them."""
+        stated = frozenset(() if legacy_rules else (word.lower() for word in self.empty if word))
+        is_usual = missing is None and not legacy_rules
+        self.no_event = frozenset(_NO_EVENT) if is_usual else stated
+        self.no_role = frozenset(_NO_ROLE) if is_usual else stated
+        self._whole_word = r"\b{}\b" if legacy_rules else r"(?<!\w){}(?!\w)"
+        self.evidence: Evidence | None = None
+        self.counts: Mapping[str, Counter[str]] = {code: Counter() for code in _NOTICES}
+        """The words that each of the notices is about."""
+        self.has_doubtful = False
+        """Whether a table has doubtful words that were left for its caller to decide."""
         self.long_ids: set[str] = set()
         """The first few ids that a spreadsheet may have rounded."""
+
+    def count(self, code: str, word: str, times: int = 1) -> None:
+        """Count a word for the notice with this code."""
+        self.counts[code][word] += times
 
     def clean(self, cell: str) -> str | None:
         """Return a cell without its spaces, or None if it says that there is no value."""
         if (cell := cell.strip(SPACE)) not in self.empty:
             return cell
         if cell:
-            self.missing[cell] += 1
+            self.count("missing-values", cell)
         return None
 
-    def quote(self, cell: str, text: str) -> str | None:
+    def quote(self, cell: str, text: str, doc_id: str = "", role: str = "") -> str | None:
         """Clean words that are quoted from a text. "None" is a value only if the text has it."""
-        words = self.clean(cell)
-        if words in self.doubtful and not re.search(rf"\b{words}\b", text):
-            self.missing[words] += 1
-            return None
-        return words
+        if (word := cell.strip(SPACE)) not in self.doubtful:
+            return self.clean(word)
+        evidence = self.evidence
+        text = evidence.text_of(doc_id) if evidence and not text else text
+        is_value = re.search(self._whole_word.format(word), text) or (
+            word == NAMIBIA and evidence and role in evidence.coded_roles
+        )
+        self.count("literal-values" if is_value else "missing-values", word)
+        return word if is_value else None
+
+    def event_type(self, value: object) -> str | None:
+        """Return a type. One such as NA is kept, for its whole event to be left out."""
+        return (self if self.legacy_rules else VERBATIM).scalar(value)
 
     def scalar(self, value: object) -> str | None:
         """Return one JSON value as tidy text, out of any lists that hold only it."""
@@ -89,42 +157,27 @@ class CellCleaner:
 
     def add(self, other: "CellCleaner") -> None:
         """Take in the counts from another part of the same input."""
-        self.missing += other.missing
-        self.doubtful_actors += other.doubtful_actors
+        for code, words in other.counts.items():
+            self.counts[code].update(words)
         self.long_ids |= other.long_ids
 
     def diagnostics(self, path: Path) -> Iterator[Diagnostic]:
-        """Yield a warning for each kind of assumption that was made about the file."""
-        if self.missing:
-            yield Diagnostic(
-                "missing-values",
-                f"{path}: {plural(self.missing.total(), 'cell')} taken as missing: "
-                f"{_format_counts(self.missing)}. If that is a real value, --missing '' keeps it.",
-                "--missing ''",
-            )
-        if self.doubtful_actors:
-            option = f"--missing '{','.join([*self.doubtful_actors, *self.missing])}'"
-            yield Diagnostic(
-                "doubtful-actors",
-                f"{path}: {plural(self.doubtful_actors.total(), 'actor')} kept under the name "
-                f"{_format_counts(self.doubtful_actors)}. If that means no actor, give {option}.",
-                option,
-            )
-        if example := self._rounded_id():
-            yield Diagnostic(
-                "rounded-ids",
-                f"{path}: a spreadsheet seems to have rounded the document ids, as in {example}, "
-                "so different documents may share one. Save the table again from its source with "
-                "that column as text, or name another with --column doc_id=HEADER.",
-                "--column",
-            )
+        """Yield a notice for each kind of decision that was made about the file."""
+        for code, (unit, message, option) in _NOTICES.items():
+            if words := self.counts[code]:
+                message = message.format(words=_format_counts(words))
+                yield Diagnostic(code, f"{path}: {plural(words.total(), unit)} {message}", option)
 
-    def _rounded_id(self) -> str | None:
+    def rounded_id(self) -> str | None:
         """Find an id that was rounded. One in full digits may look so by chance, so all must."""
         ids = sorted(self.long_ids)
         if powers := [doc_id for doc_id in ids if not doc_id.isdecimal()]:
             return powers[0]
         return ids[0] if ids and all(map(_looks_rounded, ids)) else None
+
+
+VERBATIM = CellCleaner(())
+"""The cleaner that takes no word for a missing value."""
 
 
 def parse_boolean(cell: str) -> bool | None:
@@ -196,6 +249,5 @@ def _looks_rounded(digits: str) -> bool:
 
 
 def _format_counts(words: Counter[str]) -> str:
-    return listing(
-        f"{word} ({count:,})" if len(words) > 1 else word for word, count in sorted(words.items())
-    )
+    counts = sorted(words.items())
+    return listing((f"{word} ({n:,})" if len(words) > 1 else word for word, n in counts), 6)

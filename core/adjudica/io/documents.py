@@ -22,7 +22,7 @@ from adjudica.base.database import connect, run_with_progress, sql_literal
 from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.io.common.contract import TextFormat
-from adjudica.io.events.fields import DOCUMENT_FIELDS
+from adjudica.io.common.tables import DOCUMENT_FIELDS
 from adjudica.io.files import FOLDER, File
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.registry import detect_format

@@ -19,7 +19,7 @@ from xml.etree.ElementTree import Element, ParseError
 import msgspec
 
 from adjudica.base import limits
-from adjudica.base.errors import InputError
+from adjudica.base.errors import AmbiguousInputError, InputError
 from adjudica.io.cells import CellCleaner
 from adjudica.io.options import OwnedFile, ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
@@ -92,6 +92,11 @@ class File:
         return self.owner in self.options.legacy_inputs
 
     @property
+    def is_work(self) -> bool:
+        """Whether it holds a session's work."""
+        return bool(self.memory and self.memory.is_work)
+
+    @property
     def in_memory(self) -> bool:
         return self.memory is not None
 
@@ -106,8 +111,20 @@ class File:
 
     def new_cleaner(self) -> CellCleaner:
         """Return a cleaner for one reading of the cells, whose counts replace any in the log."""
-        cleaner = self.options.log.cells[self.log_key] = CellCleaner(self.options.missing)
+        cleaner = self.options.log.cells[self.log_key] = self.options.new_cleaner()
         return cleaner
+
+    def check_ids(self, cleaner: CellCleaner) -> None:
+        """Refuse document ids that a spreadsheet rounded, once `cleaner` has seen them all."""
+        is_settled = self.options.exact_ids or self.is_legacy or self.is_work
+        if not is_settled and (example := cleaner.rounded_id()):
+            raise AmbiguousInputError(
+                f"a spreadsheet seems to have rounded the document ids, as in {example}, so "
+                "different documents may share one.",
+                path=self.path,
+                remedy="Save the table again from its source with that column as text, or name "
+                "another with --column doc_id=HEADER. If the ids are right, give --exact-ids.",
+            )
 
     @cached_property
     def ending(self) -> str:

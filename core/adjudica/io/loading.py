@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -10,16 +11,27 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress, silent
+from adjudica.io.cells import CellCleaner
 from adjudica.io.common.events import EventContext, document_id
 from adjudica.io.common.repeats import separate_repeated_texts
 from adjudica.io.events.coded import is_session_export, read_session_export
 from adjudica.io.events.fields import check_event_options
+from adjudica.io.events.numbering import (
+    check_against_other,
+    check_against_text,
+    counts_from_0,
+    numbered_events,
+    sentence_text,
+)
 from adjudica.io.events.reading import list_sources, read_events
+from adjudica.io.events.zeros import restore_zeros
 from adjudica.io.files import File
 from adjudica.io.ontology import stated_ontology
 from adjudica.io.options import Layout, ReadOptions
+from adjudica.io.rivals import check_gold_apart, check_one_output, may_have_rivals
 from adjudica.io.sources import MemorySource, NamedSources, Source, source_path
 from adjudica.io.spans.reading import load_spans
 from adjudica.model.corpus import (
@@ -41,6 +53,21 @@ from adjudica.text.sentences import sentence_starts
 CorpusKind = Literal["events", "spans"]
 EXCLUDED, TOO_LATE = "excluded code", "after the first sentences"
 """The reasons for which the options leave an event out."""
+
+
+@dataclass
+class _Side:
+    """One annotator's or system's events as they were read, before they are checked."""
+
+    annotations: Annotations
+    """As yet without documents."""
+    records: list[DocumentRecord] = field(default_factory=list)
+    """The records of files, with their sentences numbered as those have them."""
+    session_records: list[DocumentRecord] = field(default_factory=list)
+    sessions: list[FinishedDocuments] = field(default_factory=list)
+    skipped_predictions: dict[Path, bool] = field(default_factory=dict)
+    """For each file, whether its gold was taken from beside predictions."""
+    diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
 def load(
@@ -80,9 +107,7 @@ def attach_text(
     if sentence is None:
         document = replace(source, events=document.events)
     else:
-        numbers = source.parse.sentences
-        text = source.words(bisect_right(numbers, sentence - 1), bisect_right(numbers, sentence))
-        document = replace(document, text=text.strip())
+        document = replace(document, text=sentence_text(source, sentence))
 
     def checked_span(part: Trigger | Argument) -> Span | None:
         if isinstance(part, Argument) and part.role in coded_roles:
@@ -101,7 +126,9 @@ def excluded_types(
     """Return the `name_key` of each type to exclude. A name that occurs nowhere is an error."""
     keys = {name_key(name): name.strip().casefold() for name in requested}
     valid = [*type_counts, *((*ontology.codes, *ontology.strata) if ontology else ())]
-    if unknown := [keys[key] for key in keys.keys() - set(map(name_key, valid))]:
+    # The readers have left out a negative class already.
+    known = set(map(name_key, [*valid, *CellCleaner().no_event]))
+    if unknown := [keys[key] for key in keys.keys() - known]:
         remedy = f"The types are {listing(dict.fromkeys(valid), 20)}."
         raise InputError(f"--exclude-code: there is no type {min(unknown)!r}.", remedy=remedy)
     names = {name.lower() for name in valid if name_key(name) in keys}
@@ -117,33 +144,27 @@ def _load_events(
 
     check_event_options(options, sources)
     documents = read_option_documents(options, progress)
-    annotators: dict[str, Annotations] = {}
-    sessions, diagnostics = [], []
-    beside_predictions: dict[str, Annotations] = {}
-    for name, source in list_sources(sources):
-        progress(f"Reading {source.name}", None)
-        annotations = annotators.setdefault(name, Annotations(name, source_path(source)))
-        layout = options.layout(name, "gold" if name in gold else "system")
-        if finished := finished_documents(source, options):
-            sessions.append(finished)
-            records = _session_records(finished, source_path(source), layout)
-        else:
-            context = EventContext(layout, options=options)
-            records = _renumber_sentences(list(read_events(source, context)), options.base_of(name))
-            annotations.rejected += context.rejected
-            diagnostics += context.diagnostics
-            if context.skipped_predictions:
-                beside_predictions[name] = annotations
-        for record in records:
-            if not record.document.text.strip():
-                annotations.lacked_text = True
-                record = _fill_in_text(record, documents)
-            annotations.documents.setdefault(record.document.id, []).append(record)
-    _refuse_copies_of_gold(beside_predictions.values())
+    list_sources(sources)
+    sides = {
+        name: _read_side(name, sources[name], name in gold, options, progress) for name in sources
+    }
+    readings = {name: side.skipped_predictions for name, side in sides.items()}
+    check_gold_apart(sources, gold, readings, options)
+    diagnostics = [diagnostic for side in sides.values() for diagnostic in side.diagnostics]
+    for name, side in sides.items():
+        if len(side.skipped_predictions) > 1 and may_have_rivals(name, options):
+            check_one_output(name, side.records, options)
+        diagnostics += _number_from_1(side, documents, options)
+    check_against_other(
+        {name: _numbered_claims(side.records) for name, side in sides.items()}, options
+    )
+    annotators = {name: _with_texts(side, documents) for name, side in sides.items()}
+    _refuse_copies_of_gold(annotators[name] for name in sides if any(readings[name].values()))
     if not any("doc_id" in options.columns_of(name) for name in annotators):
         diagnostics += separate_repeated_texts(annotators.values())
+    diagnostics += restore_zeros(annotators.values(), options)
     _apply_exclusions(annotators.values(), options)
-    finished = merge_coverage(sessions)
+    finished = merge_coverage([work for side in sides.values() for work in side.sessions])
     return Corpus(
         annotators=annotators,
         documents=documents | {document.id: document for document in finished.documents},
@@ -153,6 +174,38 @@ def _load_events(
         diagnostics=diagnostics,
         finished=finished,
     )
+
+
+def _read_side(
+    name: str, sources: Sequence[Source], is_gold: bool, options: ReadOptions, progress: Progress
+) -> _Side:
+    side = _Side(Annotations(name, source_path(sources[0])))
+    layout = options.layout(name, "gold" if is_gold else "system")
+    for source in sources:
+        progress(f"Reading {source.name}", None)
+        if finished := finished_documents(source, options):
+            side.sessions.append(finished)
+            records = _session_records(finished, source_path(source), layout)
+            side.session_records += records
+            is_skipped = False
+        else:
+            context = EventContext(layout, options=options)
+            side.records += (records := list(read_events(source, context)))
+            side.annotations.rejected += context.rejected
+            side.diagnostics += context.diagnostics
+            is_skipped = context.skipped_predictions
+        side.skipped_predictions |= dict.fromkeys((record.path for record in records), is_skipped)
+    return side
+
+
+def _with_texts(side: _Side, documents: Mapping[str, Document]) -> Annotations:
+    annotations = side.annotations
+    for record in (*side.session_records, *side.records):
+        if not record.document.text.strip():
+            annotations.lacked_text = True
+            record = _fill_in_text(record, documents)
+        annotations.documents.setdefault(record.document.id, []).append(record)
+    return annotations
 
 
 def _refuse_copies_of_gold(annotators: Iterable[Annotations]) -> None:
@@ -190,14 +243,33 @@ def _session_records(
     return [DocumentRecord(document, n, path, None) for n, document in enumerate(documents)]
 
 
-def _renumber_sentences(records: list[DocumentRecord], base: int | None) -> list[DocumentRecord]:
-    """Number the sentences from 1. With no `base`, a file counts from 0 if it has a sentence 0."""
-    if base == 1 or (base is None and all(record.sentence_number != 0 for record in records)):
-        return records
-    return [
+def _number_from_1(
+    side: _Side, documents: Mapping[str, Document], options: ReadOptions
+) -> list[Diagnostic]:
+    """Renumber a side's sentences. Unless told otherwise, one with a sentence 0 counts from 0."""
+    name, records = side.annotations.name, side.records
+    base = options.base_of(name)
+    if base == 1:
+        return []
+    if base is None and all(record.sentence_number != 0 for record in records):
+        check_against_text(name, numbered_events(records, documents))
+        return []
+    side.records = [
         record if (n := record.sentence_number) is None else replace(record, sentence_number=n + 1)
         for record in records
     ]
+    matters = options.first_sentences or not all(record.document.text for record in records)
+    return [counts_from_0(name)] if base is None and matters else []
+
+
+def _numbered_claims(records: Sequence[DocumentRecord]) -> set[tuple[Hashable, int]]:
+    """Return the document, type and sentence of each event that has no text to go by."""
+    return {
+        ((record.document.id, event.type), record.sentence_number)
+        for record in records
+        if record.sentence_number is not None and not record.document.text
+        for event in record.document.events
+    }
 
 
 def _fill_in_text(record: DocumentRecord, documents: Mapping[str, Document]) -> DocumentRecord:

@@ -13,6 +13,7 @@ from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input
 from adjudica.io.cells import CellCleaner
 from adjudica.io.sources import NamedSources, Source, describe_input
+from adjudica.model.document import Document
 from adjudica.model.ontology import Ontology
 
 DOCUMENTS = "documents"
@@ -75,6 +76,10 @@ class ReadLog:
     used_sheets: set[str] = field(default_factory=set)
     hints: dict[OwnedFile, str] = field(default_factory=dict)
     """What is worth saying only if the file is refused."""
+    one_output: set[str] = field(default_factory=set)
+    """The names whose files were found to be parts of one output."""
+    documents: Mapping[str, Document] | None = None
+    """The option `documents`, if a word such as NA had to be looked up there."""
 
     def by_file(self) -> Iterator[tuple[Path, Diagnostic]]:
         """Yield the diagnostics about single files, each with its file's path."""
@@ -166,6 +171,10 @@ class ReadOptions:
         """Spell out what was assumed of a session's inputs before format 3."""
         encodings = {} if self.encoding else dict.fromkeys(names, LEGACY_ENCODING)
         return replace(self, encodings=encodings, legacy_inputs=list(names))
+
+    def new_cleaner(self) -> CellCleaner:
+        """Return a cleaner of cells, whose counts go to no log."""
+        return CellCleaner(self.missing, self.legacy_rules)
 
     def for_input(self, name: str) -> Self:
         """Return the options with the encoding of one input."""

@@ -24,6 +24,8 @@ class MemorySource:
     data: bytes
     finished: FinishedDocuments | None = None
     """A session's documents themselves, which `load` takes without parsing `data`."""
+    is_work: bool = False
+    """Whether it comes from a session, so that no spreadsheet can have changed its ids or codes."""
 
     def __str__(self) -> str:
         return self.label

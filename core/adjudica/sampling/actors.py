@@ -21,7 +21,7 @@ _ORGANISATION_CLASSES = ("MNC", "NGO")
 
 
 _COLUMNS = (
-    Field("actor", ("code", "from", "original"), required=True),
+    Field("actor", ("code", "from", "original"), required=True, quoted=True),
     Field("display", ("display_name", "name", "to", "label"), required=True),
 )
 

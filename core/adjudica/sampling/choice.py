@@ -10,17 +10,19 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress
 from adjudica.io.documents import read_option_documents
 from adjudica.io.events.fields import check_event_options
-from adjudica.io.events.reading import is_dyad_table, list_sources
+from adjudica.io.events.reading import check_files_of, is_dyad_table, list_sources
+from adjudica.io.events.zeros import check_zeros, has_kept_zeros, says_top_level
 from adjudica.io.files import File
 from adjudica.io.ontology import AUTO, count_known, fits_ontology, read_ontology, stated_ontology
 from adjudica.io.options import ReadOptions
+from adjudica.io.rivals import may_have_rivals
 from adjudica.io.sources import NamedSources
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.codes import ForeignCodesError
 from adjudica.sampling.dyads import pool_dyads
 from adjudica.sampling.pool import Pool
 from adjudica.sampling.roles import count_types, pool_roles
-from adjudica.sampling.scan import scan_files
+from adjudica.sampling.scan import Scan, scan_files, share_documents
 
 _NOT_CAMEO = (
     "CAMEO has the codes of {:,} of {:,} events, so the types are taken as they are found.\n"
@@ -94,6 +96,7 @@ class _PoolReader(NamedTuple):
         """Scan the inputs, and pool them as dyads if they are CAMEO's, or else with roles."""
         documents = read_option_documents(self.options, self.progress)
         scans = scan_files(self.systems, self.options, documents, self.progress)
+        _check_rivals(scans, self.systems, self.options)
         ontology, diagnostics = self.ontology, []
         if not always_roles:
             cameo, counts = read_ontology(), count_types(scans)
@@ -101,9 +104,27 @@ class _PoolReader(NamedTuple):
             ontology = ontology or (cameo if fits_ontology(cameo, counts, dyads) else None)
             if dyads and ontology == cameo:
                 return self.read_dyads()
+            if ontology:
+                _check_zeros(scans, ontology, self.options)
             if dyads and not ontology and any(map(str.isdecimal, counts)):
                 message = _NOT_CAMEO.format(count_known(cameo, counts, dyads), counts.total())
                 diagnostics.append(Diagnostic("not-cameo", message, "--ontology cameo"))
         connection = self.stack.enter_context(connect())
         pool = pool_roles(connection, scans, self.options, ontology, documents, self.progress)
         return replace(pool, diagnostics=[*diagnostics, *pool.diagnostics])
+
+
+def _check_rivals(scans: Sequence[Scan], systems: NamedSources, options: ReadOptions) -> None:
+    for name, sources in systems.items():
+        parts = [scan for scan in scans if scan.system == name]
+        has_files = len({path for scan in parts for path in scan.paths}) > 1
+        if has_files and may_have_rivals(name, options) and share_documents(parts):
+            check_files_of(name, sources, options)
+        options.log.one_output.add(name)
+
+
+def _check_zeros(scans: Sequence[Scan], ontology: Ontology, options: ReadOptions) -> None:
+    for name, path in {scan.system: scan.path for scan in scans}.items():
+        used = count_types(scan for scan in scans if scan.system == name)
+        is_settled = says_top_level(name, options) or has_kept_zeros(used, ontology)
+        check_zeros(name, path, used, ontology, is_settled)

@@ -10,11 +10,15 @@ from duckdb import DuckDBPyConnection
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
+from adjudica.io.common.tables import header_key
+from adjudica.io.events.zeros import as_numbers, check_zeros, has_kept_zeros, says_top_level
 from adjudica.io.ontology import fits_ontology
+from adjudica.io.options import ReadOptions
 from adjudica.model.ontology import Code, Ontology, is_under
 from adjudica.sampling.sources import EventFile
 
-_KEEP_ZEROS = "Save the file again with the code column as text, so that 020 keeps its zero."
+_ROOT_HEADERS = ("rootcode", "eventrootcode")
+"""The headers of a column that holds top-level codes alone."""
 
 
 class ForeignCodesError(InputError):
@@ -33,20 +37,20 @@ class Spelling(NamedTuple):
 
 
 def load_spellings(
-    connection: DuckDBPyConnection, ontology: Ontology, excluded: Sequence[str]
+    connection: DuckDBPyConnection, ontology: Ontology, options: ReadOptions
 ) -> list[Spelling]:
     """Make the table `spellings`: each way to write a code, in lower case, with what it means."""
-    left_out = {code.strip().lower() for code in excluded}
-    meanings: dict[str, Code | None] = dict.fromkeys(sorted(left_out))
+    left_out = {code.strip().lower() for code in options.exclude_codes}
+    no_codes = left_out | options.new_cleaner().no_event
+    meanings: dict[str, Code | None] = dict.fromkeys(sorted(no_codes))
     for code in ontology.codes:
-        bare = code.lstrip("0") or "0"
-        for written in (code, bare, f"{bare}.0", f"{bare},0"):
+        for written in (code, *as_numbers(code)):
             if candidates := ontology.restore(written):
                 meanings[written.lower()] = ontology.codes[candidates[0]]
     spellings = [
         Spelling(index, written, code.code, code.top, code.stratum, is_under(code, left_out))
         if code
-        else Spelling(index, written, None, None, None, True)
+        else Spelling(index, written, None, None, None, written in left_out)
         for index, (written, code) in enumerate(meanings.items())
     ]
     store_spellings(connection, spellings)
@@ -67,7 +71,7 @@ def check_codes(
     files: Sequence[EventFile],
     ontology: Ontology,
     spellings: Sequence[Spelling],
-    excluded: Sequence[str],
+    options: ReadOptions,
 ) -> list[Diagnostic]:
     """Refuse codes that are unknown or may have lost a zero, and return any diagnostics."""
     used: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -79,13 +83,24 @@ def check_codes(
             raise _unknown_codes_error(connection, files[index], ontology)
         if spelling is not None:
             used[index][spellings[spelling].written] = count
-    _check_excluded(excluded, ontology, {written for counts in used.values() for written in counts})
-    zeros_kept = {f.system for f in files if any(w.startswith("0") for w in used[f.index])}
-    return [
-        diagnostic
-        for file in files
-        for diagnostic in _check_zeros(file, used[file.index], ontology, file.system in zeros_kept)
-    ]
+    _check_excluded(
+        options.exclude_codes, ontology, {written for counts in used.values() for written in counts}
+    )
+    zeros_kept = {file.system for file in files if has_kept_zeros(used[file.index], ontology)}
+    diagnostics = []
+    for file in files:
+        counts = used[file.index]
+        is_settled = (
+            says_top_level(file.system, options)
+            or file.table.raw_table.file.is_work
+            or header_key(file.table.present["code"]) in _ROOT_HEADERS
+            or (
+                file.system in zeros_kept
+                and all(ontology.find(w) or not ontology.restore(w) for w in counts)
+            )
+        )
+        diagnostics += check_zeros(file.system, file.path, counts, ontology, is_settled)
+    return diagnostics
 
 
 def _unknown_codes_error(
@@ -128,38 +143,3 @@ def _check_excluded(excluded: Sequence[str], ontology: Ontology, seen: Collectio
 def _valid_codes_hint(ontology: Ontology) -> str:
     tops = dict.fromkeys(code.top for code in ontology.codes.values())
     return f"The top-level codes are {listing(tops, 20)}."
-
-
-def _check_zeros(
-    file: EventFile, used: Counter[str], ontology: Ontology, zeros_kept: bool
-) -> list[Diagnostic]:
-    """Decide from the file's other codes whether "20" is 20 or 020.
-
-    A code with a zero in front shows that zeros survived, and a "42" for 042 that they did not.
-    With neither, a file that has top-level codes alone is believed, with a diagnostic.
-    """
-    codes = {
-        written: candidates for written in sorted(used) if (candidates := ontology.restore(written))
-    }
-    lost = {w: candidates[0] for w, candidates in codes.items() if not ontology.find(w)}
-    ambiguous_codes = [
-        f"{w} ({' or '.join(candidates)})" for w, candidates in codes.items() if len(candidates) > 1
-    ]
-    examples = listing((f"{written} for {code}" for written, code in lost.items()), 3)
-    ambiguous = f"These codes are ambiguous: {listing(ambiguous_codes, 6)}."
-    if ambiguous_codes and lost:
-        problem = f"Codes were saved as numbers ({examples}), losing leading zeros. {ambiguous}"
-        raise InputError(problem, path=file.path, remedy=_KEEP_ZEROS)
-    if lost:
-        rows = plural(sum(used[written] for written in lost), "row")
-        message = f"restored the codes of {rows} that were saved as numbers ({examples})."
-        return [Diagnostic("restored-zeros", f"{file.path}: {message}")]
-    if zeros_kept or not ambiguous_codes:
-        return []
-    problem = f"no code starts with a zero, so leading zeros may have been lost. {ambiguous}"
-    if any(ontology.codes[candidates[0]].top != candidates[0] for candidates in codes.values()):
-        remedy = f"{_KEEP_ZEROS} If none was lost, write these codes in full: 200 for 20."
-        raise InputError(problem, path=file.path, remedy=remedy)
-    return [
-        Diagnostic("ambiguous-codes", f"{file.path}: {problem} All were read as top-level codes.")
-    ]

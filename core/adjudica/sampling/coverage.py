@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.tables import Field
-from adjudica.io.events.fields import DOC_ID
+from adjudica.io.common.tables import DOC_ID, Field
 from adjudica.io.files import FOLDER, File
 from adjudica.io.sources import text_files
 from adjudica.io.tables.rows import read_rows

@@ -32,9 +32,10 @@ from adjudica.base.database import run_in_parallel, streaming
 from adjudica.base.progress import Progress, silent
 from adjudica.io.documents import fetch_documents, load_documents
 from adjudica.io.events.fields import OFFSETS, check_event_options
-from adjudica.io.events.reading import list_sources, missing_text_error
+from adjudica.io.events.reading import check_files_of, list_sources, missing_text_error
 from adjudica.io.ontology import required_ontology
 from adjudica.io.options import ReadOptions
+from adjudica.io.rivals import SHARED_DOCUMENTS, check_gold_apart, may_have_rivals
 from adjudica.io.sources import NamedSources
 from adjudica.io.tables.sql import wording_sql
 from adjudica.model.document import Document
@@ -44,6 +45,7 @@ from adjudica.model.span import Span
 from adjudica.sampling import intake
 from adjudica.sampling.codes import check_codes, load_spellings
 from adjudica.sampling.intake import Reason
+from adjudica.sampling.missing import without_missing_actors
 from adjudica.sampling.pool import Pool, PooledEvent, count_rows, unshared_documents
 from adjudica.sampling.sources import EventFile, open_event_file, require_column
 
@@ -98,24 +100,31 @@ def pool_dyads(
     for_judging: bool = False,
     translated: Sequence[str] = (),
     keep_repeats: bool = False,
+    gold: Collection[str] = (),
     ontology: Ontology | None = None,
 ) -> DyadPool:
     """Read each system's files into the views `pool` and `events`. Call once for a connection.
 
     `for_judging` sets aside rows with no sentence to show. Rows of the `translated` systems are
-    found in the documents by their number, since their text is not the document's.
+    found in the documents by their number, since their text is not the document's. Where a file
+    holds predictions beside gold, the names in `gold` take the gold.
     """
     check_event_options(options, systems)
     ontology = ontology or required_ontology(options)
-    files = _open_files(connection, systems, options)
+    files = [
+        open_event_file(connection, index, name, source, options, name in gold)
+        for index, (name, source) in enumerate(list_sources(systems))
+    ]
     for file in files:
         _check_columns(file, options, for_judging, file.system in translated)
     documents = load_documents(connection, options, progress) if options.documents else None
-    spellings = load_spellings(connection, ontology, options.exclude_codes)
+    files = [without_missing_actors(file, options) for file in files]
+    spellings = load_spellings(connection, ontology, options)
     rules = intake.IntakeRules(options, documents, for_judging, translated)
     diagnostics = [diagnostic for file in files for diagnostic in file.diagnostics]
     diagnostics += intake.fill_intake(connection, files, rules, progress)
-    diagnostics += check_codes(connection, files, ontology, spellings, options.exclude_codes)
+    diagnostics += check_codes(connection, files, ontology, spellings, options)
+    _check_rivals(files, systems, gold, options)
     if not keep_repeats:
         intake.mark_repeats(connection, files, progress)
     accounts = count_rows(connection, files)
@@ -125,13 +134,29 @@ def pool_dyads(
     return pool
 
 
-def _open_files(
-    connection: DuckDBPyConnection, systems: NamedSources, options: ReadOptions
-) -> list[EventFile]:
-    return [
-        open_event_file(connection, index, name, source, options)
-        for index, (name, source) in enumerate(list_sources(systems))
-    ]
+def _check_rivals(
+    files: Sequence[EventFile], systems: NamedSources, gold: Collection[str], options: ReadOptions
+) -> None:
+    by_name = {name: [file for file in files if file.system == name] for name in systems}
+    readings = {
+        name: {path: file.skipped_predictions for file in parts for path in file.paths}
+        for name, parts in by_name.items()
+    }
+    check_gold_apart(systems, gold, readings, options)
+    for name, parts in by_name.items():
+        has_files = len(readings[name]) > 1 and may_have_rivals(name, options)
+        if has_files and (any(file.origins for file in parts) or _share_many_documents(parts)):
+            check_files_of(name, systems[name], options)
+
+
+def _share_many_documents(tables: Sequence[EventFile]) -> bool:
+    """Say whether a table shares enough documents to be a rival, which SQL tells far sooner."""
+    indexes = [table.index for table in tables]
+    query = f"""SELECT file FROM (
+            SELECT file, count(*) OVER (PARTITION BY doc_hash) > 1 AS is_shared
+            FROM (SELECT DISTINCT file, doc_hash FROM intake WHERE file IN {indexes})
+        ) GROUP BY file HAVING avg(is_shared::INTEGER) >= {SHARED_DOCUMENTS}"""
+    return bool(tables[0].connection.execute(query).fetchall())
 
 
 def _check_columns(

@@ -1,8 +1,8 @@
 """The table `intake`: one narrow row for each row read, with its fingerprint or its fault."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
@@ -18,9 +18,22 @@ from adjudica.base.database import (
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress
 from adjudica.io import loading
-from adjudica.io.documents import DocumentSummary, default_to_document_sql, locate_sentences_sql
+from adjudica.io.documents import (
+    DocumentSummary,
+    default_to_document_sql,
+    fetch_documents,
+    locate_sentences_sql,
+)
+from adjudica.io.events.numbering import (
+    SAMPLED_EVENTS,
+    NumberedEvent,
+    check_against_text,
+    counts_from_0,
+    is_base_assumed,
+)
 from adjudica.io.options import ReadOptions
 from adjudica.io.tables.sql import wording_sql
+from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.pool import InputFile, error_at
 from adjudica.sampling.sources import EventFile
 
@@ -78,8 +91,11 @@ def fill_intake(
             connection.execute(f"DELETE FROM intake WHERE {_files_filter_sql(system_files)}")
             _insert_rows(connection, system_files, rules, {system: 0}, progress)
             early = _first_row_below_base(connection, system_files)
-            message = f"{system} has a sentence 0, so its sentences are taken to count from 0."
-            diagnostics.append(Diagnostic("sentence-base", message, "--sentence-base"))
+            diagnostics.append(counts_from_0(system))
+        elif rules.documents and bases[system] == 1 and is_base_assumed(system, rules.options):
+            is_translated = system in rules.translated
+            samples = (_numbered_events(file, is_translated) for file in system_files)
+            check_against_text(system, chain.from_iterable(samples))
         if early:
             file, row = files[early[0]], early[1]
             raise error_at(
@@ -89,6 +105,25 @@ def fill_intake(
                 f"If sentences count from 0, give --sentence-base {system}:0.",
             )
     return diagnostics
+
+
+def _numbered_events(file: EventFile, is_translated: bool) -> Iterator[NumberedEvent]:
+    """Yield the first events that are found in the documents by their sentence's number."""
+    if file.has_sentence_ids or not file.has("sentence_number"):
+        return
+    rows = file.connection.execute(
+        f"""SELECT doc_id, number, source, target, source_mention, target_mention FROM ({file.sql})
+        WHERE number IS NOT NULL AND (text IS NULL OR {is_translated})
+            AND doc_id IN (SELECT doc_id FROM documents) ORDER BY row LIMIT {SAMPLED_EVENTS}"""
+    ).fetchall()
+    documents = fetch_documents(file.connection, {row[0] for row in rows})
+    spelled = ActorNames(spell_codes=True).display
+    for doc_id, number, *actors in rows:
+        yield (
+            documents[doc_id],
+            number,
+            [name for actor in actors if actor for name in (actor, spelled(actor))],
+        )
 
 
 def _sentence_base(file: EventFile, rules: IntakeRules) -> int:
@@ -165,7 +200,8 @@ def _first_row_below_base(
 
 def _intake_rows_sql(file: EventFile, rules: IntakeRules, base: int) -> str:
     rows = f"""
-        SELECT file, row, doc_id, source, target, written IS NULL AS no_code, id, code, excluded,
+        SELECT file, row, doc_id, source, target, id, code, excluded,
+            written IS NULL OR (code IS NULL AND NOT excluded) AS no_code,
             score, number::BIGINT + {1 - base} AS number, number < {base} AS early,
             {wording_sql("text")} AS wording
         FROM ({file.sql}) r LEFT JOIN (SELECT * RENAME written AS known FROM spellings)

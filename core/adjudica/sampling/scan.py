@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from math import nan
 from pathlib import Path
 from typing import Self
@@ -20,6 +20,14 @@ from adjudica.base.parallel import run_in_shards
 from adjudica.base.progress import Progress, silent
 from adjudica.io.common.events import EventContext
 from adjudica.io.events.fields import check_event_options
+from adjudica.io.events.numbering import (
+    SAMPLED_EVENTS,
+    NumberedEvent,
+    check_against_text,
+    counts_from_0,
+    is_base_assumed,
+    numbered_events,
+)
 from adjudica.io.events.reading import list_sources, read_events
 from adjudica.io.files import JSON_LINES, File
 from adjudica.io.loading import attach_text
@@ -71,12 +79,14 @@ class Scan:
         self.only_dyads = True
         self.needs_base_0 = False
         """Whether a sentence 0 was met where the number mattered."""
+        self.numbered: list[NumberedEvent] = []
+        """The first events that were found in the documents by their sentence's number."""
         self.fingerprints, self.type_numbers, self.reasons = bytearray(), array("i"), bytearray()
         self.scores = array("f")
         """These four arrays have an entry for each event."""
         self.first_rows, self.doc_hashes = array("q"), array("q")
         """These, and the three below, have an entry for each record."""
-        self.record_places, self._lines, self._paths = array("q"), array("q"), list[Path]()
+        self.record_places, self._lines, self.paths = array("q"), array("q"), list[Path]()
 
     def run(self, first_sentences: int | None, progress: Progress) -> Self:
         """Read the file, and return this scan."""
@@ -87,7 +97,7 @@ class Scan:
             self.doc_hashes.append(hash(record.document.id))
             self.record_places.append(record.place)
             self._lines.append(record.line or 0)
-            self._paths.append(record.path)
+            self.paths.append(record.path)
             if record.document.events:
                 self._add_events(record, first_sentences)
         return self
@@ -100,6 +110,8 @@ class Scan:
         document, fault = record.document, 0
         if not document.text or document.text.isspace():
             document, fault = self.with_text(record)
+            if len(self.numbered) < SAMPLED_EVENTS:
+                self.numbered += numbered_events([record], self._documents)
         if record.sentence_number == 0 and (first_sentences or not record.document.text):
             self.needs_base_0 = True
         text, starts = Searchable(document.text), self.sentence_starts(document)
@@ -152,7 +164,7 @@ class Scan:
 
     def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]:
         records = {row: bisect_right(self.first_rows, row) - 1 for row in rows}
-        return {row: (self._paths[at], self._lines[at] or None) for row, at in records.items()}
+        return {row: (self.paths[at], self._lines[at] or None) for row, at in records.items()}
 
 
 def scan_files(
@@ -166,24 +178,53 @@ def scan_files(
     A large file of JSON Lines is scanned in parallel parts, each of which then counts as a file.
     """
     check_event_options(options, systems)
+    list_sources(systems)
     scans = []
-    for name, source in list_sources(systems):
-        scan = partial(Scan, 0, name, source, partial(read_events, source), options, documents)
-        base, lines = options.base_of(name), 0 if documents else _lines_if_large(source)
-        run = partial(_scan_part, lines, options.first_sentences, progress)
-        parts = run_in_shards(partial(run, partial(scan, 1 if base is None else base)), bool(lines))
-        if any(part.context.in_doubt for part in parts):
-            # Only a reader that sees the whole file can refuse it.
-            lines, parts = 0, [run(partial(scan, 1 if base is None else base), 0, 1)]
-        if base is None and any(part.needs_base_0 for part in parts):
-            parts = run_in_shards(partial(run, partial(scan, 0)), bool(lines))
-        cleaner = File.at(source, options, name).new_cleaner()
-        for part in parts:
-            cleaner.add(part.context.cells)
-        scans += parts
+    for name, sources in systems.items():
+        # Shards count alike, though only one of them may have a sentence 0.
+        for group in (
+            [[source] for source in sources] if name in options.legacy_inputs else [sources]
+        ):
+            scan = partial(_scan_source, name, options, documents, progress)
+            base = options.base_of(name)
+            parts = [part for source in group for part in scan(source, 1 if base is None else base)]
+            if base is None and any(part.needs_base_0 for part in parts):
+                parts = [part for source in group for part in scan(source, 0)]
+                options.log.diagnostics.append(counts_from_0(name))
+            elif is_base_assumed(name, options):
+                check_against_text(name, (event for part in parts for event in part.numbered))
+            scans += parts
     for index, numbered_scan in enumerate(scans):
         numbered_scan.index = index
     return scans
+
+
+def _scan_source(
+    name: str,
+    options: ReadOptions,
+    documents: Mapping[str, Document],
+    progress: Progress,
+    source: Source,
+    base: int,
+) -> list[Scan]:
+    scan = partial(Scan, 0, name, source, partial(read_events, source), options, documents, base)
+    lines = 0 if documents else _lines_if_large(source)
+    run = partial(_scan_part, lines, options.first_sentences, progress, scan)
+    parts = run_in_shards(run, bool(lines))
+    if any(part.context.in_doubt for part in parts):
+        parts = [run(0, 1)]  # Only a reader that sees the whole file can refuse it.
+    cleaner = (file := File.at(source, options, name)).new_cleaner()
+    for part in parts:
+        cleaner.add(part.context.cells)
+    file.check_ids(cleaner)
+    return parts
+
+
+def share_documents(scans: Iterable[Scan]) -> bool:
+    """Say whether some document is in two of the files that were scanned."""
+    first_paths: dict[int, Path] = {}
+    entries = (zip(scan.doc_hashes, scan.paths, strict=True) for scan in scans)
+    return any(first_paths.setdefault(doc, path) != path for doc, path in chain(*entries))
 
 
 def event_signature(event: Event) -> str:

@@ -1,21 +1,24 @@
 """One file of a system's events, as a stream of rows in DuckDB."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from adjudica.base.database import sql_literal
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.io.common.events import EventContext
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.events.fields import EVENT_FIELDS, OFFSETS, SCORE, TRIGGER
-from adjudica.io.events.reading import is_dyad_table, read_events
+from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table, read_events
+from adjudica.io.events.zeros import zeros_to_restore
 from adjudica.io.files import File
+from adjudica.io.folders import open_source
 from adjudica.io.memory import encode_rows
-from adjudica.io.options import ReadOptions
+from adjudica.io.options import ReadLog, ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
 from adjudica.io.tables.sql import TableView, actor_sql, integer_sql, open_table, score_sql
 from adjudica.model.corpus import DocumentRecord, Rejected
@@ -42,10 +45,18 @@ class EventFile:
     """Where each row came from, if they were taken out of nested records."""
     unread: Sequence[Rejected] = ()
     diagnostics: Sequence[Diagnostic] = ()
+    skipped_predictions: bool = False
+    corrections: Mapping[str, str] = field(default_factory=dict)
+    """The SQL that takes the place of some fields."""
 
     @property
     def path(self) -> Path:
         return source_path(self.source)
+
+    @property
+    def paths(self) -> set[Path]:
+        """The files that its rows came from, which are several for a folder."""
+        return {path for path, _ in self.origins} or {self.path}
 
     @property
     def ids_from(self) -> str:
@@ -82,37 +93,60 @@ class EventFile:
         actors = ", ".join(f"{actor_sql(role)} AS {role}" for role in DYAD)
         names = [f"{role}_{offset}" for role in DYAD for offset in OFFSETS]
         offsets = ", ".join(f"{integer_sql(name)} AS {name}" for name in names)
+        changes = ", ".join(f"{sql} AS {name}" for name, sql in self.corrections.items())
+        rows = (
+            f"(SELECT * REPLACE ({changes}) FROM {self.table.view})" if changes else self.table.view
+        )
         return f"""SELECT {self.index}::USMALLINT AS file, row, doc_id, code AS written, text,
             {integer_sql("sentence_number")} AS number, {actors}, {offsets},
             source_mention, target_mention, source_proposed, target_proposed,
             {score_sql("score") if self.has("score") else "NULL::FLOAT"} AS score
-            FROM {self.table.view}"""
+            FROM {rows}"""
 
 
 def open_event_file(
-    connection: DuckDBPyConnection, index: int, system: str, source: Source, options: ReadOptions
+    connection: DuckDBPyConnection,
+    index: int,
+    system: str,
+    source: Source,
+    options: ReadOptions,
+    is_gold: bool,
 ) -> EventFile:
     """Open a table where it lies. Events in any other form become the rows of one."""
     layout, file = options.layout(system), File.at(source, options, system)
     if is_dyad_table(file, layout):
         columns = {name: where for name, where in layout.columns.items() if name != TRIGGER.name}
         table = open_table(connection, file, _FIELDS, columns)
-        return EventFile(index, system, source, table, connection)
+        zeros = zeros_to_restore(system, options).items()
+        cases = " ".join(f"WHEN {sql_literal(w)} THEN {sql_literal(code)}" for w, code in zeros)
+        corrections = {"code": f"CASE code {cases} ELSE code END"} if cases else {}
+        return EventFile(index, system, source, table, connection, corrections=corrections)
+    opened = open_source(source, options, system)
+    # Only a known format has two sides. In any other, the gold's uncoded actors must stay blank.
+    if is_gold and any(detect_event_format(f, layout) for f in (opened, *event_files(opened)[:1])):
+        layout = replace(layout, side="gold")
     context, origins = EventContext(layout, options=options), list[FileLine]()
     rows = encode_rows(
         _dyad_rows(read_events(source, context), origins, options.legacy_rules), str(source)
     )
     if not origins:
         raise file.error("there is no event here.", inspect_hint(file))
-    # With a log of its own, as the actors in these rows were counted when they were first read.
-    row_options = ReadOptions(missing=options.missing)
+    # With a log of its own, as the cells of these rows were cleaned when they were first read.
+    missing = options.missing if options.legacy_rules else ()
+    row_options = replace(options, missing=missing, exact_ids=True, log=ReadLog())
     table = open_table(
         connection, File.at(MemorySource("", "rows.jsonl", rows), row_options), _FIELDS
     )
-    for cells in row_options.log.cells.values():
-        context.cells.missing += cells.missing
     return EventFile(
-        index, system, source, table, connection, origins, context.rejected, context.diagnostics
+        index,
+        system,
+        source,
+        table,
+        connection,
+        origins,
+        context.rejected,
+        context.diagnostics,
+        context.skipped_predictions,
     )
 
 

@@ -84,7 +84,6 @@ def test_an_agent_is_said_once(tmp_path, source, agent, expected):
         (["08", "14", "190"], ["08", "14", "190"], None),
         (["42", "190", "211"], ["042", "190", "0211"], "restored the codes of 2 rows"),
         (["42.0", "190.0"], ["042", "190"], "restored"),
-        (["14", "18"], ["14", "18"], "read as top-level codes"),
     ],
 )
 def test_codes_that_are_certain(tmp_path, written, codes, notice):
@@ -93,10 +92,25 @@ def test_codes_that_are_certain(tmp_path, written, codes, notice):
     assert [notice in text for text in messages(pool.diagnostics)] == ([True] if notice else [])
 
 
-@pytest.mark.parametrize("written", [["20", "42"], ["20", "190"], ["20", "42", "010"], ["20.0"]])
+@pytest.mark.parametrize(
+    "written", [["20", "42"], ["20", "190"], ["20", "42", "010"], ["20.0"], ["20", "10"]]
+)
 def test_a_code_that_may_have_lost_its_zero_is_refused_by_name(tmp_path, written):
     with pytest.raises(InputError, match=r"\(20 or 020\)"):
         read(tmp_path, {"a": coded(*written)}, "code")
+
+
+@pytest.mark.parametrize(
+    ("options", "codes"),
+    [
+        ({"top_level_codes": True}, ["20", "10", "042"]),
+        ({"lost_zeros": ["a"]}, ["020", "010", "042"]),
+    ],
+)
+def test_an_option_says_what_20_is(tmp_path, options, codes):
+    systems = {"a": coded("20", "10.0", "42"), "b": coded("020", "20")}
+    rows_read, _ = read(tmp_path, systems, "code", **options)
+    assert [code for (code,) in rows_read] == [*codes, "020", "20"]
 
 
 def test_an_unknown_code_is_named_and_can_be_left_out(tmp_path):

@@ -15,8 +15,7 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
-from adjudica.io.common.tables import Field
-from adjudica.io.events.fields import DOCUMENT_FIELDS
+from adjudica.io.common.tables import DOCUMENT_FIELDS, Field
 from adjudica.io.files import FOLDER, File
 from adjudica.io.ontology import required_ontology
 from adjudica.io.options import ReadOptions
@@ -138,7 +137,7 @@ def find_keywords(
         )
     options = replace(options, exclude_codes=[*ontology.recall_excludes, *options.exclude_codes])
     with connect() as connection:
-        pool = pool_dyads(connection, coders.events, options, progress)
+        pool = pool_dyads(connection, coders.events, options, progress, gold=coders.gold)
         diagnostics = load_coverage(pool, coders)
         documents = documents_read(connection)
         in_gold = documents_by_code(connection, next(iter(coders.gold), None))

@@ -19,9 +19,8 @@ from adjudica.base.errors import InputError
 from adjudica.base.progress import Progress
 from adjudica.base.text import plural
 from adjudica.io.common.contract import TextFormat
-from adjudica.io.common.tables import RawTable, header_key
+from adjudica.io.common.tables import DOCUMENT_FIELDS, RawTable, header_key
 from adjudica.io.documents import documents_file, load_texts, split_texts
-from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.options import ReadOptions
 from adjudica.io.registry import detect_format
 from adjudica.io.tables.rows import open_raw_table, rows_with_values

@@ -25,8 +25,8 @@ from adjudica.base.progress import silent
 from adjudica.io.common.contract import ParseFormat, TextFormat
 from adjudica.io.common.events import EventContext
 from adjudica.io.common.json_records import is_json
+from adjudica.io.common.tables import DOCUMENT_FIELDS
 from adjudica.io.documents import documents_file
-from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.events.reading import read_events
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, AmbiguousTagsError

@@ -185,4 +185,6 @@ def _read_arguments(request: InspectRequest, needs_documents: bool) -> list[str]
     words += (
         [] if request.options.missing is None else ["--missing", ",".join(request.options.missing)]
     )
+    words += ["--exact-ids"] * request.options.exact_ids
+    words += ["--ignore-unread"] * request.options.ignore_unread
     return words + (["--encoding", request.options.encoding] if request.options.encoding else [])

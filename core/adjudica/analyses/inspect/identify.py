@@ -19,12 +19,11 @@ from adjudica.analyses.inspect.contents import (
 from adjudica.analyses.inspect.findings import Inspection, InspectRequest, unread_records
 from adjudica.analyses.inspect.proposal import outline, propose_layouts
 from adjudica.base.diagnostics import Diagnostic
-from adjudica.base.errors import InputError, listing
+from adjudica.base.errors import AmbiguousInputError, InputError, listing
 from adjudica.io.common.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
 from adjudica.io.common.events import UNTYPED, EventContext
 from adjudica.io.common.json_records import is_json, sample_records
-from adjudica.io.common.tables import TableRequest, header_key, inspect_hint
-from adjudica.io.events.fields import DOCUMENT_FIELDS
+from adjudica.io.common.tables import DOCUMENT_FIELDS, TableRequest, header_key, inspect_hint
 from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table
 from adjudica.io.events.records import RecordSource, open_records
 from adjudica.io.files import File
@@ -76,6 +75,8 @@ def _inspect_native_json(request: InspectRequest, file: File) -> Inspection:
     """Read our JSON format, or a better guess: any file with an "events" key looks like it."""
     try:
         inspection = inspect_events(request, json_events.FORMAT.name)
+    except AmbiguousInputError:
+        raise
     except InputError:
         if guess := _try_proposals(request, open_records(file, request.layout)):
             return guess
@@ -188,13 +189,15 @@ def _inspect_records(request: InspectRequest, file: File) -> Inspection:
         return spans
     try:
         inspection = inspect_events(request, name)
-    except InputError:
+    except AmbiguousInputError:
+        raise
+    except InputError as error:
         has_layout = request.layout.each or request.layout.columns
         if guess := _try_proposals(request, records):
             return guess
         if not has_layout and _are_documents(file, keys):
             return inspect_documents(request, name)
-        if has_layout or not records.first:
+        if has_layout or not records.first or "--ignore-unread" in str(error):
             raise
         return _inspect_unknown(records)
     return (

@@ -1,16 +1,18 @@
 """What was read, what was covered or assumed to be, and the report's signature."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from msgspec import Struct, to_builtins
 
 from adjudica.analyses.recall.coders import CoderEvent, CoderEvents, RecallOptions, count_distinct
 from adjudica.base.diagnostics import Diagnostic
-from adjudica.base.errors import listing
+from adjudica.base.errors import AmbiguousInputError, listing
 from adjudica.base.hashes import Input
 from adjudica.base.text import plural
+from adjudica.io.events.numbering import check_against_other, is_base_assumed
+from adjudica.io.options import ReadOptions
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Cell, Paragraph, ReportPart, Table, signature
 from adjudica.sampling.coverage import Scope
@@ -108,8 +110,10 @@ def signature_part(loaded: DyadPool, options: RecallOptions, inputs: Sequence[In
 def diagnose_inputs(
     loaded: DyadPool, coders: CoderEvents, options: RecallOptions
 ) -> list[Diagnostic]:
-    """Return the doubts about the inputs that could change recall."""
+    """Refuse the doubts about the inputs that an option can settle, and return the others."""
     expected = _ASKED_FOR | {Reason.NO_DOCUMENT.value} if options.documents_are_read else _ASKED_FOR
+    numbered = {name: _numbered_claims(events) for name, events in coders.events.items()}
+    check_against_other(numbered, loaded.options)
     diagnostics = [
         *loaded.diagnostics,
         *_check_lost_rows(loaded, expected),
@@ -119,8 +123,18 @@ def diagnose_inputs(
     diagnostics += _check_recut_sentences(loaded, coders) if options.documents_are_read else ()
     for a, b in combinations(coders.events, 2):
         if a in coders.coverage and coders.events[a] and coders.events[b]:
-            diagnostics += _check_comparable(a, coders.events[a], b, coders.events[b])
+            diagnostics += _check_comparable(
+                a, coders.events[a], b, coders.events[b], loaded.options
+            )
     return diagnostics
+
+
+def _numbered_claims(events: Sequence[CoderEvent]) -> set[tuple[Hashable, int]]:
+    return {
+        ((event.doc_id, event.family), event.sentence_number)
+        for event in events
+        if event.sentence_number is not None
+    }
 
 
 def _check_lost_rows(loaded: DyadPool, expected: set[str]) -> Iterator[Diagnostic]:
@@ -182,7 +196,7 @@ def _check_lacking_actors(coders: CoderEvents) -> Iterator[Diagnostic]:
 
 
 def _check_comparable(
-    a: str, first: Sequence[CoderEvent], b: str, second: Sequence[CoderEvent]
+    a: str, first: Sequence[CoderEvent], b: str, second: Sequence[CoderEvent], options: ReadOptions
 ) -> Iterator[Diagnostic]:
     if _actors(first).isdisjoint(_actors(second)):
         yield Diagnostic(
@@ -193,12 +207,17 @@ def _check_comparable(
     first_keys, second_keys = _sentence_keys(first), _sentence_keys(second)
     shared = first_keys.keys() & second_keys.keys()
     if moved := sum(first_keys[sentence].isdisjoint(second_keys[sentence]) for sentence in shared):
-        yield Diagnostic(
-            "unlike-sentences",
+        problem = (
             f"{a} and {b} give different numbers to {moved:,} of the "
-            f"{plural(len(shared), 'sentence')} that both quote, and events there cannot match. "
-            "Give --documents, or --sentence-base if one of them counts from 0.",
+            f"{plural(len(shared), 'sentence')} that both quote, and events there cannot match."
         )
+        is_open = is_base_assumed(a, options) and is_base_assumed(b, options)
+        if is_open and 2 * moved > len(shared) and not options.documents:
+            remedy = (
+                "Give --documents, or state how they count with --sentence-base NAME:0 or NAME:1."
+            )
+            raise AmbiguousInputError(problem, remedy=remedy)
+        yield Diagnostic("unlike-sentences", problem)
     elif cut := _count_cut_differently(first, second):
         yield Diagnostic(
             "unlike-sentences",

@@ -120,7 +120,7 @@ def measuring(
         reading = replace(reading, exclude_codes=list(excluded))
     files = {**gold, **systems}
     with connect() as connection, ThreadPoolExecutor(1) as hasher:
-        loaded = pool_dyads(connection, files, reading, progress)
+        loaded = pool_dyads(connection, files, reading, progress, gold=gold)
         inputs = hasher.submit(_inputs, files, options, reading)
         progress("Matching", None)
         coders = read_coders(loaded, stated, options, names)

@@ -213,7 +213,7 @@ class RecallTables(NamedTuple):
         return top if label == top else f"{top} {label}"
 
 
-def _summary(scores: RecallScores, cautions: Sequence[str]) -> Summary:
+def _summary(scores: RecallScores, doubts: Sequence[str]) -> Summary:
     ranked = sorted(scores.mean_recall.items(), key=lambda row: -(row[1].absolute.value or 0))
     sentences = [_describe_recall(name, recall) for name, recall in ranked]
     shares = {name: recall.absolute for name, recall in ranked}
@@ -223,9 +223,8 @@ def _summary(scores: RecallScores, cautions: Sequence[str]) -> Summary:
         )
         shares["(a human)"] = scores.human_recall
     sentences = sentences or [f"There is no recall to give: {scores.human_recall.reason}."]
-    return Summary(
-        sentences, next(iter(cautions), ""), proportions_plot("Recall", shares) if shares else None
-    )
+    chart = proportions_plot("Recall", shares) if shares else None
+    return Summary(sentences, "\n".join(doubts), chart)
 
 
 def _describe_recall(name: str, recall: Recall) -> str:
@@ -262,20 +261,19 @@ def build_report(
         account.describe_assumptions(coders, options),
         diagnose_inputs(loaded, coders, options),
     )
-    warnings = messages(diagnostics)
+    notices = messages(loaded.diagnostics)
+    doubts = [*(text for text in messages(diagnostics) if text not in notices), *assumed]
     data = asdict(scores) | {"assumptions": assumed, "diagnostics": diagnostics}
     data |= {name: value for part in parts for name, value in part.data.items()}
     sections = RecallTables(scores, coders, CRITERIA[options.criterion]).sections()
-    if notes := [Paragraph(text, warning=True) for text in (*warnings, *assumed)]:
+    if notes := [Paragraph(text, warning=True) for text in notices]:
         sections.insert(1, Section("Cautions", notes))
     if unmatched is not None:
         data["unmatched"] = unmatched
         sections.append(Section("Unmatched events", _unmatched_tables(unmatched)))
     inputs_read = (block for part in parts for block in part.blocks)
-    sections.append(Section("Methods", [_methods(coders), *inputs_read]))
-    return open_with_summary(
-        _summary(scores, [*warnings, *assumed]), Report("Event recall", data, sections)
-    )
+    sections.append(Section("Methods", [_methods(coders), *map(Paragraph, doubts), *inputs_read]))
+    return open_with_summary(_summary(scores, doubts), Report("Event recall", data, sections))
 
 
 def _unmatched_tables(unmatched: Sequence[UnmatchedEvent]) -> list[Block]:

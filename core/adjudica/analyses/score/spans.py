@@ -35,6 +35,7 @@ from adjudica.compare.pairs import DocumentMentions
 from adjudica.compare.report import METRICS, prf_cells
 from adjudica.compare.spans import SpansByDocument, count_equal_spans, link_spans, without_labels
 from adjudica.compare.units import INTERVAL_METHOD, IntervalUnit, interval_unit
+from adjudica.io.rivals import check_gold_apart, spans_by_file
 from adjudica.io.sources import NamedSources
 from adjudica.io.spans.reading import SpanCorpus
 from adjudica.model.corpus import Corpus
@@ -138,6 +139,7 @@ def _check_names(gold: NamedSources, systems: NamedSources) -> None:
 
 def _read_sides(sources: SpanSources, golds: Sequence[str], progress: Progress) -> _Sides:
     corpus = read_sources(sources, progress, golds)
+    check_gold_apart(sources.annotators, golds, spans_by_file(corpus), sources.options)
     gold: dict[str, Sequence[Span]] = {}
     for name in golds:
         if twice := gold.keys() & corpus.spans[name].keys():

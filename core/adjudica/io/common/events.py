@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from adjudica.base.diagnostics import Diagnostic
-from adjudica.io.cells import CellCleaner
 from adjudica.io.options import Layout, ReadOptions
 from adjudica.model.corpus import Rejected
 from adjudica.model.span import Span
@@ -45,7 +44,7 @@ class EventContext:
     """Whether the gold was taken from a file that also holds predictions."""
 
     def __post_init__(self) -> None:
-        self.cells = CellCleaner(self.options.missing)
+        self.cells = self.options.new_cleaner()
 
     def warn(self, code: str, message: str, option: str | None = None) -> None:
         """Add a diagnostic."""

@@ -19,7 +19,7 @@ from adjudica.io.common.events import (
     document_id,
     span_at,
 )
-from adjudica.io.common.json_records import Where, read_json_records, sample_records
+from adjudica.io.common.json_records import Where, parse_cell, read_json_records, sample_records
 from adjudica.io.common.objects import JSON
 from adjudica.io.files import File, JsonRecord
 from adjudica.model.corpus import DocumentRecord, Rejected
@@ -27,6 +27,7 @@ from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
+from adjudica.text.normalize import normalize_value
 
 T = TypeVar("T")
 ENDINGS = (*JSON, ANY_ENDING)
@@ -49,6 +50,8 @@ _TEXT_KEY_SET = frozenset(TEXT_KEYS)
 _START_KEYS = ("start", "begin", "start_char", "char_start", "start_offset", "offset")
 _END_KEYS = ("end", "end_char", "char_end", "end_offset")
 _ROLE_KEYS = ("role", "role_type", "argument_role", "label", "type", "name")
+_NO_OFFSETS = " "
+"""A stand-in for a text of tokens, in which no offset can be trusted to count characters."""
 RoleFiller = tuple[str, Span | None]
 
 
@@ -66,9 +69,15 @@ class RecordReader:
         """Return the record converted to a type."""
         return convert_value(self.json_record.value, shape, BAD_RECORD)
 
-    def values(self, text: str) -> "ValueReader":
+    def values(self, text: str, doc_id: Id = None) -> "ValueReader":
         """Return a reader for the triggers and arguments in the record's text."""
-        return ValueReader(text, self.context.cells)
+        document = "" if text else as_text(self._stated_id(doc_id)).strip()
+        return ValueReader(text, self.context.cells, document)
+
+    def _stated_id(self, doc_id: Id) -> Id:
+        if self.id_path:
+            doc_id = self.context.cells.scalar(self.id_path.find(self.json_record.value))
+        return self.json_record.key if doc_id is None else doc_id
 
     def wants_predictions(self, predicted: str, *gold: str) -> bool:
         """Say whether to read the predictions, given their key and the keys of the gold.
@@ -104,21 +113,19 @@ class RecordReader:
         events: tuple[Event, ...],
         parse: Parse | None = None,
         number: int | None = None,
+        is_row: bool = False,
     ) -> DocumentRecord:
         """Return the parsed document, with its id and its position in the file."""
         json_record = self.json_record
-        doc_id = (
-            self.context.cells.scalar(self.id_path.find(json_record.value))
-            if self.id_path
-            else doc_id
-        )
-        name = document_id(json_record.key if doc_id is None else doc_id, text)
+        name = document_id(self._stated_id(doc_id), text)
         document = (
             Document(name, text, parse, (), events)
             if parse
             else Document(name, text, events=events)
         )
-        return DocumentRecord(document, json_record.place, self.file.path, json_record.line, number)
+        return DocumentRecord(
+            document, json_record.place, self.file.path, json_record.line, number, is_row
+        )
 
 
 Parser = Callable[[RecordReader], DocumentRecord | None]
@@ -130,17 +137,55 @@ class ValueReader:
     It may run for millions of arguments, so it makes lists and no generators.
     """
 
-    def __init__(self, text: str, cells: CellCleaner) -> None:
-        self.text, self.cells = text, cells
+    def __init__(
+        self, text: str, cells: CellCleaner, doc_id: str = "", counts_characters: bool = True
+    ) -> None:
+        """Read values in a text. Offsets are dropped unless they can count its characters."""
+        self.text = text if counts_characters else _NO_OFFSETS
+        self.cells, self._doc_id = cells, doc_id
+        self._quoted_from = self.text if cells.legacy_rules else text
 
-    def fillers(self, value: object) -> list[RoleFiller]:
+    def quote(self, words: str, role: str = "") -> str | None:
+        """Return some words, or None if they say that there is no value."""
+        return self.cells.quote(words, self._quoted_from, self._doc_id, role)
+
+    def is_missing(self, words: str, role: str) -> bool:
+        """Say whether words are no value, in a format that had no such words before format 3."""
+        return not (self.cells.legacy_rules or self.quote(words, role))
+
+    def unpacked(self, value: object) -> object:
+        """Return the list or object that a string spells, as in a frame that was read from CSV."""
+        if isinstance(value, str) and value.endswith(("]", ")", "}")):
+            return value if self.cells.legacy_rules or value in self.text else parse_cell(value)
+        return value
+
+    def fillers(self, value: object, role: str = "") -> list[RoleFiller]:
         """Return the words in a string, in an object with text and offsets, or in lists of them."""
+        value = self.unpacked(value)
         if isinstance(value, dict):
-            return self._object_fillers(value)
+            return self._object_fillers(value, role)
         if isinstance(value, list):
-            return [filler for inner in value for filler in self.fillers(inner)]
-        words = self.cells.quote(as_text(value), self.text)
+            return [filler for inner in value for filler in self.fillers(inner, role)]
+        words = self.quote(as_text(value), role)
         return [(words, None)] if words else []
+
+    def placed(
+        self, words: str, start: int | None, end: int | None, is_aligned: bool = False
+    ) -> RoleFiller:
+        """Return words with their span, if the offsets fit the text.
+
+        They fit a quote that differs in case or spacing, and any that a tool `is_aligned` with.
+        """
+        filler, text = _trim_filler(self.text, words, start, end), self.text
+        if filler[1] or start is None or start < 0 or self.cells.legacy_rules or not text.strip():
+            return filler
+        end = start + len(words) if end is None else end
+        actual = text[start:end] if start < end <= len(text) else ""
+        if actual.strip() and (is_aligned or _is_same_quote(actual, words)):
+            self.cells.count("requoted-words", repr(filler[0][:30]))
+            return _trim_filler(text, actual, start, end)
+        self.cells.count("unfit-offsets", repr(filler[0][:30]))
+        return filler
 
     def trigger(self, value: object) -> Trigger | None:
         """Return a value as a trigger. One in several parts has gaps."""
@@ -154,7 +199,7 @@ class ValueReader:
 
     def arguments(self, value: object) -> list[Argument]:
         """Return the arguments in an object of roles, or in a list of objects that name theirs."""
-        arguments = []
+        arguments, value = [], self.unpacked(value)
         if isinstance(value, list):
             for named in value:
                 arguments += self._named_arguments(named)
@@ -195,7 +240,7 @@ class ValueReader:
         nested = self._nested_event(cast(Fields, value)) if is_event else None
         trigger = nested and nested.trigger
         role, arguments = role.strip(), []
-        for words, span in [(trigger.text, trigger.span)] if trigger else self.fillers(value):
+        for words, span in [(trigger.text, trigger.span)] if trigger else self.fillers(value, role):
             if not role:
                 raise _no_role_error(words)
             arguments.append(Argument(role, words, span, nested=nested))
@@ -211,29 +256,25 @@ class ValueReader:
             kind, tuple(self.arguments(_first_value(event, ("arguments", "args")))), trigger
         )
 
-    def _object_fillers(self, value: Fields) -> list[RoleFiller]:
+    def _object_fillers(self, value: Fields, role: str) -> list[RoleFiller]:
         match value.get("span"):
             case [int(), int()] as pair:
                 value = {"start": pair[0], "end": pair[1], **value, "span": None}
         text, words = self.text, _first_value(value, TEXT_KEYS)
         start, end = _first_value(value, _START_KEYS), _first_value(value, _END_KEYS)
         if isinstance(words, str):
-            is_value = self.cells.quote(words, text)
-            return (
-                [trim_filler(text, words, parse_offset(start), parse_offset(end))]
-                if is_value
-                else []
-            )
+            is_value = self.quote(words, role)
+            return [self.placed(words, parse_offset(start), parse_offset(end))] if is_value else []
         if isinstance(words, list) and isinstance(start, list) and len(words) == len(start):
             return self.fillers(
-                [{"text": w, "start": s} for w, s in zip(words, start, strict=True)]
+                [{"text": w, "start": s} for w, s in zip(words, start, strict=True)], role
             )
         if words is not None:
-            return self.fillers(words)
+            return self.fillers(words, role)
         if (first := parse_offset(start)) is not None and (last := parse_offset(end)) is not None:
             if not 0 <= first < last <= len(text):
                 raise UnreadableError(f"{BAD_EVENT}: there is no text at {first} to {last}")
-            return [trim_filler(text, text[first:last], first, last)]
+            return [_trim_filler(text, text[first:last], first, last)]
         if value and _TEXT_KEY_SET.isdisjoint(value):
             raise UnreadableError(f'{BAD_EVENT}: {value!r:.40} has no "text"')
         return []
@@ -266,7 +307,7 @@ def convert_value(value: object, shape: type[T], reason: str = BAD_EVENT) -> T:
 def _find_id_path(file: File, context: EventContext) -> Where | None:
     """Return the path of --column doc_id. One that finds nothing was meant for another system."""
     if stated := context.layout.columns.get("doc_id"):
-        where, cells = Where(stated), CellCleaner(context.options.missing)
+        where, cells = Where(stated), context.options.new_cleaner()
         if any(cells.scalar(where.find(json_record.value)) for json_record in sample_records(file)):
             return where
     return None
@@ -292,7 +333,11 @@ def _has_key(file: File, key: str) -> bool:
     return bool(sample_records(file)) and key in file.keys
 
 
-def trim_filler(text: str, words: str, start: int | None, end: int | None) -> RoleFiller:
+def _is_same_quote(actual: str, words: str) -> bool:
+    return normalize_value(actual) == normalize_value(words)
+
+
+def _trim_filler(text: str, words: str, start: int | None, end: int | None) -> RoleFiller:
     """Return words without the spaces around them, and their span if the offsets fit the text."""
     span, stripped = span_at(text, words, start, end), words.strip()
     if span and stripped != words:

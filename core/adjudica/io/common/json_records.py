@@ -3,9 +3,12 @@
 A line that is not JSON is rejected alone, and the rest of the file is read.
 """
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -25,6 +28,11 @@ _WRAPPER_KEYS = ("documents", "docs", "data", "results", "records", "items", "ex
 _BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", "/")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _FENCE = re.compile(r"```(?:json\w*)?(.*?)```", re.DOTALL | re.IGNORECASE)
+_JSON_STARTS = ('["', "[{", "[[", '{"', "[]")
+_PYTHON_START = re.compile(r"""(c\(|[\[({])\s*(['"\[({]|None\b|nan\b|np\.str_)""")
+_PYTHON_TOKEN = re.compile(
+    r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|\b(nan|NA)\b|np\.str_|^c"""
+)
 
 
 class Where:
@@ -120,6 +128,29 @@ def parse_value(text: str) -> object:
     except InputError as error:
         detail = error.problem.removeprefix("this is not JSON").strip(" ().")
         raise UnreadableError(f"{NOT_JSON}: {detail}") from None
+
+
+def parse_cell(cell: str, legacy_rules: bool = False) -> object:
+    """Parse a cell that holds a list or an object, and return any other as it is.
+
+    It may be JSON, as from Parquet, or as pandas, NumPy or R write one into a CSV.
+    """
+    if cell.startswith(_JSON_STARTS):
+        with suppress(UnreadableError):
+            return parse_value(cell)
+    if not legacy_rules and _PYTHON_START.match(cell):
+        errors = SyntaxError, ValueError, TypeError, RecursionError, MemoryError, UnreadableError
+        with suppress(*errors), warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(_PYTHON_TOKEN.sub(_as_python, cell))
+            if isinstance(value, list | tuple | set | dict):
+                return parse_value(json.dumps(value, default=sorted))
+    return cell
+
+
+def _as_python(token: re.Match[str]) -> str:
+    """Put in the commas that NumPy leaves out, where Python would join two strings into one."""
+    string, gap, missing = token.groups()
+    return string + "," * bool(gap) if string else "None" * bool(missing)
 
 
 def parse_model_answer(answer: str) -> object:

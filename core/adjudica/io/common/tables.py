@@ -28,6 +28,25 @@ class Field(NamedTuple):
     required: bool = False
     verbatim: bool = False
     """Whether its cells keep their spaces, and "NA" means just that."""
+    quoted: bool = False
+    """Whether it holds names, so that the caller decides from their text if "NA" is one."""
+
+
+DOC_ID = Field(
+    "doc_id",
+    ("document_id", "story_id", "article_id", "document", "doc", "story", "article", "id"),
+    required=True,
+)
+SENTENCE_NUMBER = Field(
+    "sentence_number",
+    ("sentence_num", "sentence_no", "sentence_id", "sentence_index", "sent_num", "sent_id"),
+)
+TEXT_NAMES = ("sentence_text", "sentence")
+DOCUMENT_FIELDS = (
+    DOC_ID,
+    SENTENCE_NUMBER,
+    Field("text", (*TEXT_NAMES, "content", "body", "document_text"), required=True),
+)
 
 
 @dataclass(frozen=True)

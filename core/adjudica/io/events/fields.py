@@ -5,34 +5,25 @@ from collections.abc import Collection
 from itertools import islice, product
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.tables import Field, check_field_name
+from adjudica.io.common.tables import (
+    DOC_ID,
+    DOCUMENT_FIELDS,
+    SENTENCE_NUMBER,
+    TEXT_NAMES,
+    Field,
+    check_field_name,
+)
 from adjudica.io.files import File
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.tables.rows import open_raw_table
 
 OFFSETS = ("start", "end", "ref_start", "ref_end")
 
-DOC_ID = Field(
-    "doc_id",
-    ("document_id", "story_id", "article_id", "document", "doc", "story", "article", "id"),
-    required=True,
-)
-SENTENCE_NUMBER = Field(
-    "sentence_number",
-    ("sentence_num", "sentence_no", "sentence_id", "sentence_index", "sent_num", "sent_id"),
-)
 CODE = Field(
     "code",
     ("cameo_code", "event_code", "cameo", "event_type", "root_code", "event_root_code"),
     required=True,
 )
-TEXT_NAMES = ("sentence_text", "sentence")
-DOCUMENT_FIELDS = (
-    DOC_ID,
-    SENTENCE_NUMBER,
-    Field("text", (*TEXT_NAMES, "content", "body", "document_text"), required=True),
-)
-
 TRIGGER = Field("trigger", ("trigger_text", "trigger_word", "event_trigger"))
 SCORE = Field("score", ("confidence",))
 
@@ -86,10 +77,10 @@ def find_shared_id_columns(first: File, second: File) -> tuple[str, str] | None:
 def _actor_fields(role: str, gdelt: str) -> list[Field]:
     names = [f"{role}_{ending}" for ending in ("name", "actor", "actor_name", "code", "text")]
     return [
-        Field(role, (*names, f"{gdelt}_name", f"{gdelt}_code"), required=True),
-        Field(f"{role}_agent", (f"{role}_agent_name",)),
-        Field(f"{role}_mention", (f"{role}_text",)),
-        Field(f"{role}_proposed"),
+        Field(role, (*names, f"{gdelt}_name", f"{gdelt}_code"), required=True, quoted=True),
+        Field(f"{role}_agent", (f"{role}_agent_name",), quoted=True),
+        Field(f"{role}_mention", (f"{role}_text",), quoted=True),
+        Field(f"{role}_proposed", quoted=True),
         *(Field(f"{role}_{offset}") for offset in OFFSETS),
     ]
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.cells import CellCleaner
+from adjudica.io.cells import VERBATIM, CellCleaner, as_text
 from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError, document_id
 from adjudica.io.common.json_events import ValueReader
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.common.tokens import detokenize_events
+from adjudica.io.common.unread import check_unread_keys
 from adjudica.io.events.records import (
     ANY_ROLE,
     FieldPath,
@@ -19,6 +20,7 @@ from adjudica.io.events.records import (
     check_paths,
     find_events,
     resolve_paths,
+    sample_events,
 )
 from adjudica.io.files import JsonRecord
 from adjudica.io.options import Layout
@@ -28,8 +30,6 @@ from adjudica.model.event import DYAD, Argument, Event, actor_code
 from adjudica.model.span import Span
 
 _ACTOR_CODE = re.compile(r"([A-Z0-9~-]{3})+")
-_NO_OFFSETS = " "
-"""A stand-in for a text of tokens, in which no offset can be trusted to count characters."""
 FieldLookup = Callable[[str], object]
 PassageKey = tuple[str, str, int | None, bool]
 """A document's id, its text, the sentence number, and whether the text has to be joined."""
@@ -45,13 +45,7 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[Docume
     paths = resolve_paths(records, layout)
     check_paths(records, layout)
     _check_required_fields(records, paths, layout)
-    if "code" not in paths.fields:
-        context.warn(
-            "untyped-events",
-            f'{file.path}: no type is given, so every event is an "{UNTYPED}". If the file has '
-            "types, say where with --column code=WHERE.",
-            "--column",
-        )
+    _check_keys(records, paths, context)
     if records.headers and "doc_id" not in paths.fields:
         context.warn(
             "no-document-ids",
@@ -92,6 +86,25 @@ def _check_required_fields(records: RecordSource, paths: FieldPaths, layout: Lay
         missing.insert(0, "text")
     if missing:
         raise _missing_fields_error(records, missing)
+
+
+def _check_keys(records: RecordSource, paths: FieldPaths, context: EventContext) -> None:
+    """Check the keys that go unread, unless the user has said where an event's parts are."""
+    fields, layout = paths.fields, context.layout
+    text = fields.get("text")
+    events = [
+        (event, as_text(text and text.find(event, record)))
+        for event, record in sample_events(records, paths.events)
+        if isinstance(event, dict)
+    ]
+    read = {path.where.stated for path in (*fields.values(), *paths.roles.values())}
+    keys = dict.fromkeys(key for event, _ in events for key in event)
+    unread = [key for key in keys if key not in read and not key.isdecimal()]
+    lacking = ["type"] * ("code" not in fields)
+    is_stated = layout.each or layout.roles or layout.columns.keys() & {"code", "trigger", *DYAD}
+    if not is_stated and fields.keys().isdisjoint(("arguments", *DYAD)):
+        lacking.append("arguments")
+    check_unread_keys(records.file, context, events, unread, lacking)
 
 
 def _missing_fields_error(records: RecordSource, missing: list[str]) -> InputError:
@@ -158,8 +171,8 @@ def _events_by_passage(
 
         try:
             passage = _read_passage(find, json_record.key, context.cells)
-            text = _NO_OFFSETS if isinstance(find("text"), list) else passage[1]
-            reader = ValueReader(text, context.cells)
+            doc_id, text, *_ = passage
+            reader = ValueReader(text, context.cells, doc_id, not isinstance(find("text"), list))
             role_arguments = _read_roles(paths, value, record, reader)
             event = (
                 _read_event(find, reader, role_arguments, context.layout.side == "gold")
@@ -185,7 +198,8 @@ def _read_roles(
 def _read_passage(find: FieldLookup, key: str | None, cells: CellCleaner) -> PassageKey:
     value = find("text")
     if isinstance(value, list):
-        text = " ".join(words for words, _ in ValueReader("", cells).fillers(value))
+        tokens = ValueReader("", cells if cells.legacy_rules else VERBATIM).fillers(value)
+        text = " ".join(words for words, _ in tokens)
     else:
         text = cells.scalar(value) or ""
         text = value if text and isinstance(value, str) else text
@@ -206,8 +220,9 @@ def _read_event(
     actors = (actor for role in DYAD for actor in _read_actors(role, find, reader, is_gold))
     arguments = (*actors, *reader.arguments(find("arguments")), *role_arguments)
     code = find("code")
-    names = (words for words, _ in reader.fillers(code))
-    event_type = next(names, None) if isinstance(code, list | dict) else cells.scalar(code)
+    types = reader if cells.legacy_rules else ValueReader("", VERBATIM)
+    names = (words for words, _ in types.fillers(code))
+    event_type = next(names, None) if isinstance(code, list | dict) else cells.event_type(code)
     trigger = reader.trigger(find("trigger"))
     if not (event_type or trigger or arguments):
         return None
@@ -221,23 +236,23 @@ def _read_actors(
 
     In gold, a person may have marked one that has no code yet.
     """
-    value, text, cells = find(role), reader.text, reader.cells
+    value, text = reader.unpacked(find(role)), reader.text
+
+    def name_in(field: str) -> str | None:
+        if reader.cells.legacy_rules:
+            return reader.cells.scalar(find(field))
+        return reader.quote(VERBATIM.scalar(find(field)) or "", role)
+
     if isinstance(value, list | dict):
-        yield from (Argument(role, *filler) for filler in reader.fillers(value))
-    elif name := _with_agent(actor := cells.scalar(value), cells.scalar(find(f"{role}_agent"))):
-        if actor in cells.doubtful:
-            cells.doubtful_actors[actor] += 1
+        yield from (Argument(role, *filler) for filler in reader.fillers(value, role))
+    elif name := _with_agent(name_in(role), name_in(f"{role}_agent")):
         span, antecedent = (_read_span(find, prefix, reader) for prefix in (role, f"{role}_ref"))
-        mention = cells.scalar(find(f"{role}_mention")) or (
-            text[slice(*span.extent)] if span else None
-        )
+        mention = name_in(f"{role}_mention") or (text[slice(*span.extent)] if span else None)
         mention = None if mention == name else mention or None
-        yield Argument(
-            role, name, span, antecedent, mention, cells.scalar(find(f"{role}_proposed"))
-        )
+        yield Argument(role, name, span, antecedent, mention, name_in(f"{role}_proposed"))
     elif is_gold:
         span, antecedent = (_read_span(find, prefix, reader) for prefix in (role, f"{role}_ref"))
-        if words := cells.scalar(find(f"{role}_mention")) or (span.words(text) if span else ""):
+        if words := name_in(f"{role}_mention") or (span.words(text) if span else ""):
             yield Argument(role, words, span, antecedent)
 
 

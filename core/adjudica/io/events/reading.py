@@ -1,35 +1,44 @@
 """Reading events from any input: choosing its reader, and refusing it if most of it is bad."""
 
-from collections.abc import Container, Iterable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from msgspec import structs
 
 from adjudica.base.errors import InputError
+from adjudica.base.progress import silent
 from adjudica.base.text import plural
+from adjudica.io.cells import NAMIBIA, TWO_LETTER_CODE, CellCleaner
 from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.events import NO_DOCUMENT, EventContext
-from adjudica.io.common.json_records import is_json, sample_records
+from adjudica.io.common.json_records import is_json, parse_cell, sample_records
 from adjudica.io.common.objects import JSON
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
 from adjudica.io.events.mapped import read_mapped
 from adjudica.io.events.records import finds_any, open_records
+from adjudica.io.events.zeros import zeros_to_restore
 from adjudica.io.files import FOLDER, File
 from adjudica.io.folders import open_source
 from adjudica.io.formats import gdelt, json_events, workbook
-from adjudica.io.options import Layout
+from adjudica.io.options import Layout, ReadLog, ReadOptions
 from adjudica.io.registry import detect_format
-from adjudica.io.sources import NamedSources, Source
+from adjudica.io.rivals import check_one_output
+from adjudica.io.sources import NamedSources, Source, paths_among
 from adjudica.io.tables.rows import open_raw_table
 from adjudica.model.corpus import DocumentRecord
+from adjudica.model.event import DYAD, actor_parts
 
 _DISK_ONLY_ENDINGS = (".parquet", *workbook.ENDINGS)
 _EVENT_FILE_ENDINGS = (*JSON, ".csv", ".tsv", ".tab", ".out", *_DISK_ONLY_ENDINGS)
 _PLACES_IN_FILE = 2**32
+_SAMPLED_RECORDS = 2_000
 _NATIVE_FIELDS = ("text", "sentence_number", "code", "trigger", "score")
 
 
@@ -44,6 +53,38 @@ class _ShiftedPlaces:
         return isinstance(place, int) and self.base + place in self.places
 
 
+@dataclass
+class _Evidence:
+    """What the rest of an input, and the documents, can tell of a word such as NA."""
+
+    source: Source
+    layout: Layout
+    options: ReadOptions
+
+    @cached_property
+    def coded_roles(self) -> set[str]:
+        """The roles whose other values are all two-letter codes, in the first records."""
+        options = replace(self.options, log=ReadLog())
+        file = open_source(self.source, options, self.layout.owner)
+        records = _read_records(file, EventContext(self.layout, options=options))
+        is_code: defaultdict[str, set[bool]] = defaultdict(set)
+        for record in islice(records, _SAMPLED_RECORDS):
+            arguments = (a for event in record.document.events for a in event.arguments)
+            for argument in (a for a in arguments if a.text != NAMIBIA):
+                for role in DYAD if argument.role in DYAD else [argument.role]:
+                    is_code[role].add(
+                        bool(re.fullmatch(TWO_LETTER_CODE, actor_parts(argument.text)[-1]))
+                    )
+        return {role for role, answers in is_code.items() if all(answers)}
+
+    def text_of(self, doc_id: str) -> str:
+        from adjudica.io.documents import read_option_documents  # DuckDB is slow to import.
+
+        if (log := self.options.log).documents is None:
+            log.documents = read_option_documents(self.options, silent)
+        return log.documents[doc_id].text if doc_id in log.documents else ""
+
+
 def read_events(source: Source, context: EventContext) -> Iterator[DocumentRecord]:
     """Yield every record, with or without events.
 
@@ -54,12 +95,17 @@ def read_events(source: Source, context: EventContext) -> Iterator[DocumentRecor
     good = 0
     if context.only is None:
         context.cells = file.new_cleaner()
+    cells = context.cells
+    cells.evidence = (
+        None if cells.legacy_rules else _Evidence(source, context.layout, context.options)
+    )
+    zeros = zeros_to_restore(context.layout.owner, context.options)
     for record in _read_records(file, context):
-        context.cells.record_id(record.document.id)
+        cells.record_id(record.document.id)
         # A record that lost all of its events is no good one.
         good += len(record.document.events) or len(rejected) == seen
         seen = len(rejected)
-        yield record
+        yield _with_real_events(record, cells, zeros)
     bad = len(rejected) - before
     if context.only is not None:
         context.in_doubt |= bad > good
@@ -72,6 +118,19 @@ def read_events(source: Source, context: EventContext) -> Iterator[DocumentRecor
         if first.reason.startswith(NO_DOCUMENT):
             remedy = "Say where they are with --column doc_id=WHERE or --column text=WHERE."
         raise InputError(problem, path=first.path, line=first.line, remedy=remedy)
+    else:
+        file.check_ids(cells)
+
+
+def check_files_of(name: str, sources: Iterable[Source], options: ReadOptions) -> None:
+    """Read a system's files once more, to refuse any two that hold rival output."""
+    unlogged = replace(options, log=ReadLog(documents=options.log.documents))
+    records = (
+        record
+        for path in paths_among(sources)
+        for record in read_events(path, EventContext(options.layout(name), options=unlogged))
+    )
+    check_one_output(name, records, options)
 
 
 def is_dyad_table(file: File, layout: Layout) -> bool:
@@ -82,12 +141,15 @@ def is_dyad_table(file: File, layout: Layout) -> bool:
         if detect_format(file, EventFormat):
             return False
         table = open_raw_table(file, (*EVENT_FIELDS, TRIGGER, SCORE), layout.columns)
-        rows = list(islice(table.records(), 1000 * table.late_headers))
+        is_sampled = table.late_headers or not file.options.legacy_rules
+        rows = list(islice(table.records(), 1000 * is_sampled))
         actors = [table.places["source"], table.places["target"]]
     except InputError:
         return False
     cells = (cell for _, row in rows for place in actors for cell in row[place : place + 1])
-    return not any(cell.startswith(('{"', "[{", '["')) for cell in cells)
+    if file.options.legacy_rules:
+        return not any(cell.startswith(('{"', "[{", '["')) for cell in cells)
+    return all(isinstance(parse_cell(cell), str) for cell in cells)
 
 
 def detect_event_format(file: File, layout: Layout) -> EventFormat | None:
@@ -123,6 +185,27 @@ def missing_text_error(path: Path) -> InputError:
     )
 
 
+def _with_real_events(
+    record: DocumentRecord, cells: CellCleaner, zeros: Mapping[str, str]
+) -> DocumentRecord:
+    """Leave out the events and arguments of a negative class, such as None, and restore `zeros`."""
+    events = []
+    for event in record.document.events:
+        if event.type.lower() in cells.no_event:
+            cells.count("negative-class", event.type)
+            continue
+        if roles := [a.role for a in event.arguments if a.role.lower() in cells.no_role]:
+            cells.counts["negative-class"].update(roles)
+            arguments = tuple(a for a in event.arguments if a.role not in roles)
+            event = structs.replace(event, arguments=arguments)
+        events.append(
+            structs.replace(event, type=zeros[event.type]) if event.type in zeros else event
+        )
+    if tuple(events) == record.document.events:
+        return record
+    return structs.replace(record, document=structs.replace(record.document, events=tuple(events)))
+
+
 def _has_late_events(file: File) -> bool:
     """Look past the sample, as Adjudica's lines may leave out "events" while they have none."""
     keys = {"doc_id", "id", "text", "sentence_number"}
@@ -156,3 +239,4 @@ def _read_folder(folder: File, context: EventContext) -> Iterator[DocumentRecord
             replace(file, cached_records={}, owner=folder.owner), file_context
         ):
             yield structs.replace(record, place=base + record.place)
+        context.skipped_predictions |= file_context.skipped_predictions

@@ -13,7 +13,7 @@ from adjudica.io.common.json_records import (
     SAMPLE_RECORDS,
     Where,
     is_json,
-    parse_value,
+    parse_cell,
     read_json_records,
     sample_records,
 )
@@ -213,6 +213,7 @@ def _table_records(
     table: RawTable, headers: Sequence[str], skipped: int, context: EventContext
 ) -> Iterator[JsonRecord]:
     names, path = [header.strip() for header in headers], table.file.path
+    legacy_rules = table.file.options.legacy_rules
     table.rejected.clear()
     for line, cells in table.records():
         if line <= skipped or (context.only is not None and line not in context.only):
@@ -221,20 +222,12 @@ def _table_records(
             table.rejected.append((line, f"{len(cells)} cells under {len(names)} headers"))
         elif any(map(str.strip, cells)) and cells != headers and not cells[0].startswith("```"):
             values = [
-                _parse_cell(unescape_formula(cell) if table.escapes_formulas else cell)
+                parse_cell(unescape_formula(cell) if table.escapes_formulas else cell, legacy_rules)
                 for cell in cells
             ]
             row = dict(zip(names, values, strict=False))
             yield JsonRecord(line, line, row | {str(n): value for n, value in enumerate(values, 1)})
     context.rejected += [Rejected(path, line, f"{BAD_ROW}: {why}") for line, why in table.rejected]
-
-
-def _parse_cell(cell: str) -> object:
-    """Parse a cell that holds JSON, as a list does in Parquet, and return any other as it is."""
-    if cell.startswith(('["', "[{", "[[", '{"', "[]")):
-        with suppress(UnreadableError):
-            return parse_value(cell)
-    return cell
 
 
 def _resolve_header(stated: str, records: RecordSource) -> Where:

@@ -42,7 +42,11 @@ def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
         if (context.only is None or line in context.only) and any(map(str.strip, cells)):
             try:
                 yield DocumentRecord(
-                    _parse_row(cells, id_column, context.cells.clean), line, file.path, line
+                    _parse_row(cells, id_column, context.cells.clean),
+                    line,
+                    file.path,
+                    line,
+                    is_row=True,
                 )
             except UnreadableError as error:
                 context.rejected.append(Rejected(file.path, line, str(error)))

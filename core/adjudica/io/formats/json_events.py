@@ -5,8 +5,6 @@ from functools import partial
 
 from msgspec import Struct
 
-from adjudica.base.diagnostics import Diagnostic
-from adjudica.base.errors import listing
 from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.events import BAD_EVENT, BAD_RECORD, UNTYPED, EventContext, UnreadableError
 from adjudica.io.common.json_events import (
@@ -20,6 +18,7 @@ from adjudica.io.common.json_events import (
     parse_records,
 )
 from adjudica.io.common.json_records import parse_model_answer, sample_records
+from adjudica.io.common.unread import check_unread_keys
 from adjudica.io.files import File
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Event
@@ -64,7 +63,7 @@ def fits(record: Fields) -> bool:
 
 
 def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
-    context.diagnostics += _report_unread_keys(file)
+    _check_keys(file, context)
     yield from parse_records(_parse_record, file, context)
 
 
@@ -83,57 +82,30 @@ def _is_event(record: Fields) -> bool:
     return "events" not in record and isinstance(record.get("arguments"), list | dict)
 
 
-def _report_unread_keys(file: File) -> Iterator[Diagnostic]:
-    """Warn of events that may keep their type, trigger or arguments under keys of their own."""
-    records = (
-        json_record.value
-        for json_record in sample_records(file)
-        if isinstance(json_record.value, dict)
-    )
+def _check_keys(file: File, context: EventContext) -> None:
+    """Check for events that keep their type, trigger or arguments under keys of their own."""
+    records = (record.value for record in sample_records(file) if isinstance(record.value, dict))
     events = [
         (event, str(record.get("text") or record.get("sentence") or ""))
         for record in records
-        if isinstance(record.get("events"), list)
-        for event in record["events"]
+        if isinstance(listed := record.get("predicted_events") or record.get("events"), list)
+        for event in listed
         if isinstance(event, dict)
     ]
     keys = dict.fromkeys(key for event, _ in events for key in event).keys()
     unread = [key for key in keys if key not in (*_JsonEvent.__struct_fields__, "id", "event_id")]
-    if unread and keys.isdisjoint(("arguments", "args")):
-        yield Diagnostic(
-            "unread-arguments",
-            f'{file.path}: its events have no "arguments", and {listing(unread, 6)} went unread. '
-            "Name each role with --role ROLE=KEY.",
-            "--role",
-        )
-    elif keys.isdisjoint(_TRIGGER_KEYS):
-        quoted = [
-            k for k in unread if any(_is_quoted_from(text, event.get(k)) for event, text in events)
-        ]
-        if quoted:
-            yield Diagnostic(
-                "unread-trigger",
-                f'{file.path}: its events have no "trigger", and {listing(quoted, 6)} went unread. '
-                "If one is the trigger, say so with --column trigger=KEY.",
-                "--column",
-            )
-    if unread and keys.isdisjoint(_TYPE_KEYS):
-        yield Diagnostic(
-            "untyped-events",
-            f'{file.path}: its events have no "type", so each is an "{UNTYPED}". If it is among '
-            f"{listing(unread, 6)}, say so with --column code=KEY.",
-            "--column",
-        )
-
-
-def _is_quoted_from(text: str, value: object) -> bool:
-    words = value.get("text") if isinstance(value, dict) else value
-    return isinstance(words, str) and bool(words.strip()) and words in text
+    parts = {"type": _TYPE_KEYS, "trigger": _TRIGGER_KEYS, "arguments": ("arguments", "args")}
+    lacking = [part for part, names in parts.items() if keys.isdisjoint(names)]
+    if any(isinstance(t := event.get("trigger"), dict) and "type" in t for event, _ in events):
+        lacking = [part for part in lacking if part != "type"]
+    check_unread_keys(file, context, events, unread, lacking)
 
 
 def _parse_record(reader: RecordReader) -> DocumentRecord:
     record, value = reader.fields(_JsonDocument), reader.json_record.value
     text = record.text or (record.sentence if isinstance(record.sentence, str) else "")
+    ids = map(reader.context.cells.scalar, (record.doc_id, record.document_id, record.id))
+    doc_id = next(filter(None, ids), None)
     predicted = reader.wants_predictions("predicted_events", "events")
     is_event = isinstance(value, dict) and not predicted and "events" not in value
     is_event = is_event and reader.fields(_JsonEvent) != _JsonEvent()
@@ -141,10 +113,9 @@ def _parse_record(reader: RecordReader) -> DocumentRecord:
         [value]
         if is_event
         else as_event_list(record.predicted_events if predicted else record.events),
-        partial(_parse_event, reader.values(text)),
+        partial(_parse_event, reader.values(text, doc_id)),
     )
-    ids = map(reader.context.cells.scalar, (record.doc_id, record.document_id, record.id))
-    return reader.record(next(filter(None, ids), None), text, events, None, record.sentence_number)
+    return reader.record(doc_id, text, events, None, record.sentence_number, is_event)
 
 
 def _flatten_by_type(value: dict[str, object]) -> list[object]:
@@ -167,7 +138,7 @@ def _parse_event(values: ValueReader, value: object) -> Event:
         event.trigger or event.trigger_text or event.trigger_word or event.event_trigger
     )
     trigger_type = (
-        values.cells.scalar(stated_trigger.get("type"))
+        values.cells.event_type(stated_trigger.get("type"))
         if isinstance(stated_trigger, dict)
         else None
     )

@@ -13,7 +13,6 @@ from adjudica.io.common.json_events import (
     convert_value,
     json_event_format,
     parse_offset,
-    trim_filler,
 )
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Event, Trigger
@@ -54,11 +53,11 @@ def parse(reader: RecordReader) -> DocumentRecord:
 def _parse_event(values: ValueReader, value: object) -> Event:
     extraction = convert_value(value, _Extraction)
     interval = extraction.char_interval or _Interval()
-    words, span = trim_filler(
-        values.text,
+    words, span = values.placed(
         extraction.extraction_text or "",
         parse_offset(interval.start_pos),
         parse_offset(interval.end_pos),
+        is_aligned=True,
     )
     arguments = tuple(values.arguments(extraction.attributes))
     return Event(

@@ -41,7 +41,8 @@ def parse(reader: RecordReader) -> DocumentRecord:
     predicted = reader.wants_predictions("pred_templates", "gold_templates", "templates")
     text = record.doctext or ""
     events = reader.events(
-        record.pred_templates if predicted else gold, partial(_parse_template, reader.values(text))
+        record.pred_templates if predicted else gold,
+        partial(_parse_template, reader.values(text, record.docid)),
     )
     if record.templates is None and (looks_tokenised(text) or not text):
         text, events = detokenize_events(text, events)
@@ -50,7 +51,7 @@ def parse(reader: RecordReader) -> DocumentRecord:
 
 def _parse_template(values: ValueReader, value: object) -> Event:
     slots = convert_value(value, dict[str, object])
-    event_type = values.cells.scalar(slots.get(_TYPE)) or UNTYPED
+    event_type = values.cells.event_type(slots.get(_TYPE)) or UNTYPED
     arguments = []
     for role, filled in slots.items():
         if role == _TYPE or not isinstance(filled, list | str):
@@ -62,7 +63,9 @@ def _parse_template(values: ValueReader, value: object) -> Event:
             pairs = [
                 (mention, None) if isinstance(mention, str) else mention for mention in mentions
             ]
-            starts = {w.strip(): at for w, at in pairs if w.strip()}
+            starts = {
+                w.strip(): at for w, at in pairs if w.strip() and not values.is_missing(w, role)
+            }
             if starts:
                 words, *aliases = starts
                 span = span_at(values.text, words, starts[words])

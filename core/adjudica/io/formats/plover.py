@@ -9,6 +9,7 @@ from adjudica.io.common.json_events import (
     Fields,
     Id,
     RecordReader,
+    ValueReader,
     convert_value,
     json_event_format,
 )
@@ -51,26 +52,29 @@ def parse(reader: RecordReader) -> DocumentRecord | None:
     if record.event == _HEADER:
         return None
     text = record.text or ""
-    values = reader.values(text)
+    values = reader.values(text, record.id)
     details = {"location": record.event_loc} | {role: fields.get(role) for role in _DETAILS}
     arguments = (
-        *_parse_actors(SOURCE, record.source),
-        *_parse_actors(TARGET, record.target),
+        *_parse_actors(values, SOURCE, record.source),
+        *_parse_actors(values, TARGET, record.target),
         *(Argument(role, *filler) for role in details for filler in values.fillers(details[role])),
     )
     words = " ".join((record.event_text or "").split())
     trigger = Trigger(words, _find_trigger_span(words, text)) if words else None
-    return reader.record(record.id, text, (Event(record.event.strip(), arguments, trigger),))
+    return reader.record(
+        record.id, text, (Event(record.event.strip(), arguments, trigger),), is_row=True
+    )
 
 
-def _parse_actors(role: str, value: object) -> Iterator[Argument]:
+def _parse_actors(values: ValueReader, role: str, value: object) -> Iterator[Argument]:
     for item in value if isinstance(value, list) else [value]:
         actor = (
             _PloverActor(item)
             if isinstance(item, str | None)
             else convert_value(item, _PloverActor)
         )
-        if name := (actor.actor_text or "").strip() or (actor.code or "") + (actor.sector or ""):
+        name = (actor.actor_text or "").strip() or (actor.code or "") + (actor.sector or "")
+        if name and not values.is_missing(name, role):
             yield Argument(role, name)
 
 

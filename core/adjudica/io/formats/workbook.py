@@ -1,16 +1,14 @@
 """Excel and OpenDocument workbooks: choosing among their sheets, and writing .xlsx."""
 
 import io
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
-from xml.etree.ElementTree import Element
 
-from adjudica.base.errors import InputError, listing
+from adjudica.base.errors import AmbiguousInputError, InputError, listing
 from adjudica.io.cells import as_cell, as_text
 from adjudica.io.common.contract import TableFormat
 from adjudica.io.common.tables import (
@@ -21,26 +19,18 @@ from adjudica.io.common.tables import (
     TableRequest,
     empty_file_error,
     header_key,
+    looks_like_header,
 )
-from adjudica.io.files import File, parse_xml
+from adjudica.io.files import File
 from adjudica.io.folders import check_expansion
+from adjudica.io.formats.sheet_xml import Merge, check_stray_cells, odf_merges
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-_ODF = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-
 ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _ALL_SHEETS = "*"
 _SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
-
-
-class Merge(NamedTuple):
-    """Cells of one column that show as one. All count from 0."""
-
-    column: int
-    top: int
-    bottom: int
 
 
 class Worksheet:
@@ -76,9 +66,14 @@ class _SheetTable(NamedTuple):
     def width(self) -> int:
         return max(sum(map(bool, row)) for row in self.sheet.rows[: self.line + TITLE_ROWS])
 
+    def could_replace(self, best: "_SheetTable") -> bool:
+        """Say whether it has most of the best table's fields, or is as wide and has no header."""
+        is_continuation = self.width >= best.width and not looks_like_header(self.headers)
+        return 2 * self.fit[1] > best.fit[1] or is_continuation
+
 
 def read(file: File, request: TableRequest) -> RawTable:
-    """Read the sheets that were asked for, or else the first visible one of those that fit best."""
+    """Read the sheets that were asked for, or else the one visible sheet that has the table."""
     sheets, log = _open_worksheets(file), file.options.log
     named = _requested_sheets(file, sheets)
     visible = [sheet for sheet in sheets if not sheet.hidden]
@@ -90,14 +85,18 @@ def read(file: File, request: TableRequest) -> RawTable:
         raise empty_file_error(file)
     best = max(tables, key=lambda table: table.fit)
     alike = [t for t in tables if 2 * t.fit[1] > best.fit[1] or t.width >= best.width]
-    if not named:
-        asked = file.options.sheets_of(file.owner)
-        stars = [option for option, name in asked.items() if name == _ALL_SHEETS]
+    asked = file.options.sheets_of(file.owner)
+    if stars := [option for option, name in asked.items() if name == _ALL_SHEETS]:
         log.used_sheets.update(stars)
-        if asked and not stars and alike[1:]:
-            raise _no_sheet_error(file, list(asked.values()))
-        tables = alike if stars else [best]
-        log.unread_sheets[file.log_key] = "" if stars else _unread_sheets_message(file, best, alike)
+    if named:
+        _check_absent_sheets(file, request, sheets, named, best)
+    elif stars:
+        tables = alike
+    elif asked and alike[1:]:
+        raise _no_sheet_error(file, list(asked.values()))
+    else:
+        _check_unread_sheets(file, best, [table for table in alike if table is not best])
+        tables = [best]
     return _concatenate(file, request, tables)
 
 
@@ -144,6 +143,8 @@ def _open_worksheets(file: File) -> list[Worksheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     check_expansion(file.path)
+    if not file.is_legacy:
+        check_stray_cells(file)
     try:
         with CalamineWorkbook.from_path(file.path) as book:
             sheets = [
@@ -154,7 +155,7 @@ def _open_worksheets(file: File) -> list[Worksheet]:
     except CalamineError as error:
         problem = f"this workbook does not open ({error})."
         raise file.error(problem, "Save it again as .xlsx.") from None
-    odf = _odf_merges(file) if file.ending == ".ods" else {}
+    odf = odf_merges(file) if file.ending == ".ods" else {}
     return [
         Worksheet(sheet, hidden, odf.get(sheet.name) or _excel_merges(sheet))
         for sheet, hidden in sheets
@@ -163,35 +164,6 @@ def _open_worksheets(file: File) -> list[Worksheet]:
 
 def _excel_merges(sheet: "CalamineSheet") -> list[Merge]:
     return [Merge(left, top, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
-
-
-def _odf_merges(file: File) -> dict[str, list[Merge]]:
-    """Read the merged cells of an .ods file, as Calamine gives those of Excel's formats alone."""
-    with zipfile.ZipFile(file.path) as archive:
-        content = archive.read("content.xml")
-    if b"number-rows-spanned" not in content:
-        return {}
-    return {
-        table.get(f"{_ODF}name", ""): [
-            Merge(column, top, top + height - 1)
-            for top, row in _with_positions(table.iter(f"{_ODF}table-row"), "rows")
-            for column, cell in _with_positions(row, "columns")
-            if (height := _odf_count(cell, "rows-spanned")) > 1
-        ]
-        for table in parse_xml(content, file.path).iter(f"{_ODF}table")
-    }
-
-
-def _with_positions(elements: Iterable[Element], unit: str) -> Iterator[tuple[int, Element]]:
-    place = 0
-    for element in elements:
-        yield place, element
-        place += _odf_count(element, f"{unit}-repeated")
-
-
-def _odf_count(element: Element, what: str) -> int:
-    stated = element.get(f"{_ODF}number-{what}", "")
-    return int(stated) if stated.isdecimal() else 1
 
 
 def _requested_sheets(file: File, sheets: Sequence[Worksheet]) -> list[Worksheet]:
@@ -209,11 +181,35 @@ def _no_sheet_error(file: File, names: Sequence[str]) -> InputError:
     return file.error(f"there is no sheet {listing(map(repr, names))}.", remedy)
 
 
-def _unread_sheets_message(file: File, best: _SheetTable, alike: Sequence[_SheetTable]) -> str:
-    unread = listing(repr(table.sheet.name) for table in alike if table is not best)
-    return unread and (
-        f"{file.path}: only the sheet {best.sheet.name!r} was read, and not {unread}. Choose with "
-        f"--sheet, once for each, or give --sheet '{_ALL_SHEETS}' for all of these."
+def _check_absent_sheets(
+    file: File,
+    request: TableRequest,
+    sheets: Sequence[Worksheet],
+    named: Sequence[Worksheet],
+    best: _SheetTable,
+) -> None:
+    """Refuse a name that this workbook lacks, if it may be a slip for a sheet that goes unread."""
+    names = {sheet.name.strip().casefold() for sheet in sheets} | {_ALL_SHEETS}
+    asked = file.options.sheets_of(file.owner).values()
+    absent = [name for name in asked if name.strip().casefold() not in names]
+    unread = (_find_table(s, request) for s in sheets if not s.hidden and s not in named)
+    if absent and not file.is_legacy and any(t and t.could_replace(best) for t in unread):
+        raise _no_sheet_error(file, absent)
+
+
+def _check_unread_sheets(file: File, best: _SheetTable, others: Sequence[_SheetTable]) -> None:
+    """Refuse to choose among sheets that could each be the table, and name any other table."""
+    if not file.is_legacy and (rivals := [t for t in others if t.could_replace(best)]):
+        names = listing(repr(table.sheet.name) for table in (best, *rivals))
+        raise AmbiguousInputError(
+            f"the sheets {names} could each hold its table.",
+            path=file.path,
+            remedy=f"Give --sheet NAME for each one to read, or --sheet '{_ALL_SHEETS}' for all.",
+        )
+    unread = listing(repr(table.sheet.name) for table in others)
+    file.options.log.unread_sheets[file.log_key] = unread and (
+        f"{file.path}: the sheet {best.sheet.name!r} was read, as its columns fit best, and not "
+        f"{unread}. --sheet chooses another."
     )
 
 

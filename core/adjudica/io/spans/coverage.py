@@ -213,7 +213,8 @@ def _rivals(
     """Yield the copies that are neither equal, nor parts of one file, nor a file for each label."""
     distinct = {span_set(copy): copy for copy in copies}
     for (spans, first), (others, second) in combinations(distinct.items(), 2):
-        if first.path == second.path:
+        # A table's rows may be split among files anywhere.
+        if first.path == second.path or first.format_name == second.format_name == TABLE:
             groups = map(set, group_overlapping(spans | others))
             are_rivals = any(group & spans and group & others for group in groups)
         else:

@@ -19,7 +19,6 @@ from adjudica.io.common.tables import (
 )
 from adjudica.io.files import File
 from adjudica.io.registry import detect_format
-from adjudica.model.event import DYAD
 
 FieldRow = tuple[int, dict[str, str | None]]
 """A row's line, and each field's cell: None where it is blank or the column is absent."""
@@ -72,7 +71,7 @@ def rows_with_values(table: RawTable) -> Iterator[tuple[dict[str, str | None], S
 def clean_rows(table: RawTable, records: Iterable[NumberedCells]) -> Iterator[FieldRow]:
     """Yield the cleaned fields of each record, and add any with too many cells to `rejected`."""
     fields, places, cleaner = table.request.fields, table.places, table.file.new_cleaner()
-    present = [(f.name, places[f.name], f.verbatim) for f in fields if f.name in places]
+    present = [(f.name, places[f.name], f.verbatim, f.quoted) for f in fields if f.name in places]
     blank = dict.fromkeys(field.name for field in fields)
     width = len(table.headers)
     header = [(place, table.headers[place].strip(SPACE)) for place in places.values()]
@@ -83,23 +82,24 @@ def clean_rows(table: RawTable, records: Iterable[NumberedCells]) -> Iterator[Fi
             continue
         cells = [*cells, *[""] * width] if len(cells) < width else cells
         row, is_filled = blank.copy(), False
-        for name, place, verbatim in present:
+        for name, place, verbatim, quoted in present:
             cell = unescape_formula(cells[place]) if table.escapes_formulas else cells[place]
             if not (word := cell.strip(SPACE)):
                 row[name] = cell if verbatim and cell else None
                 continue
             if word in suspect and not verbatim:
-                if word in cleaner.empty:
-                    cleaner.missing[word] += 1
+                if quoted and word in cleaner.doubtful:
+                    cleaner.has_doubtful = True
+                elif word in cleaner.empty:
+                    cleaner.count("missing-values", word)
                     continue
-                if name in DYAD:
-                    cleaner.doubtful_actors[word] += 1
             row[name], is_filled = cell if verbatim else word, True
         if doc_id := row.get("doc_id"):
             cleaner.record_id(doc_id)
         # Files that were joined repeat their header.
         if is_filled and any(cells[place].strip(SPACE) != name for place, name in header):
             yield line, row
+    table.file.check_ids(cleaner)
 
 
 def table_writers() -> dict[str, Callable[[Path, OutputTable], None]]:

@@ -23,7 +23,6 @@ from adjudica.io.cells import (
     MAX_LONG_IDS,
     SPACE,
     SPREADSHEET_DIGITS,
-    CellCleaner,
     trim_sql,
     unescape_formula_sql,
     unquote_sql,
@@ -31,10 +30,11 @@ from adjudica.io.cells import (
 from adjudica.io.common.tables import Field, RawTable
 from adjudica.io.files import File
 from adjudica.io.tables.rows import clean_rows, open_raw_table
-from adjudica.model.event import DYAD, SCORE_WORDS
+from adjudica.model.event import SCORE_WORDS
 
 _LONG_IDS = f"""min(doc_id, {MAX_LONG_IDS}) FILTER (CASE WHEN strlen(doc_id) > {SPREADSHEET_DIGITS}
-    OR contains(doc_id, '+') THEN regexp_full_match(doc_id, '{LONG_NUMBER}') END)"""
+    OR contains(doc_id, '+') OR doc_id LIKE '_.%'
+    THEN regexp_full_match(doc_id, '{LONG_NUMBER}') END)"""
 """The SQL that collects long ids. The pattern is slow, so it sees only those that could match."""
 
 LARGE_BYTES = 2**20
@@ -196,13 +196,16 @@ def _survey_cells(connection: DuckDBPyConnection, table: RawTable, sql: str) -> 
             if word is not None:
                 tallies[name][word] += occurrences
     cleaner.long_ids.update(sorted(ids)[:MAX_LONG_IDS])
-    for name, tally in tallies.items():
-        for word in sorted(tally.keys() - {""}):
-            if word in cleaner.empty:
-                cleaner.missing[word] += tally[word]
-            elif name in DYAD:
-                cleaner.doubtful_actors[word] += tally[word]
-    return _Survey(rows, dirty | {name for name in cleaned if cleaner.empty & tallies[name].keys()})
+    table.file.check_ids(cleaner)
+    for field in table.request.fields:
+        for word, times in tallies.get(field.name, Counter()).items():
+            if field.quoted and word in cleaner.doubtful:
+                cleaner.has_doubtful = True
+            elif word in cleaner.empty:
+                dirty.add(field.name)
+                if word:
+                    cleaner.count("missing-values", word, times)
+    return _Survey(rows, dirty)
 
 
 def _survey_sql(table: RawTable, sql: str, words: Collection[str]) -> str:
@@ -213,7 +216,7 @@ def _survey_sql(table: RawTable, sql: str, words: Collection[str]) -> str:
     cells = [*map(quote_identifier, table.places)]
     longest, cleaned = max(len(word.encode()) for word in words), _non_verbatim(table, table.places)
     tests = {
-        c: f"strlen({c}) <= {longest} AND {c} IN {_sql_list(words)}"
+        c: f"strlen({c}) <= {longest} AND {c} IN {sql_list(words)}"
         for c in map(quote_identifier, cleaned)
     }
     matches = ", ".join(f"if({test}, {cell}, NULL)" for cell, test in tests.items())
@@ -228,9 +231,17 @@ def _survey_sql(table: RawTable, sql: str, words: Collection[str]) -> str:
 
 def _clean_sql(table: RawTable, sql: str, dirty: Collection[str]) -> str:
     """Return SQL that cleans a query's raw cells, and drops blank rows and repeated headers."""
-    empty, places = _sql_list(CellCleaner(table.file.options.missing).empty), table.places
+    cleaner, places = table.file.options.new_cleaner(), table.places
+    quoted = {field.name for field in table.request.fields if field.quoted}
     sql = _trim_columns(table, sql, dirty)
-    sql = _map_columns(sql, lambda c: f"if({c} IN {empty}, NULL, {c})", _non_verbatim(table, dirty))
+    sql = _map_columns(
+        sql, partial(_blank_sql, cleaner.empty), _non_verbatim(table, {*dirty} - quoted)
+    )
+    sql = _map_columns(
+        sql,
+        partial(_blank_sql, cleaner.empty - cleaner.doubtful),
+        _non_verbatim(table, {*dirty} & quoted),
+    )
     headers = {
         name: sql_literal(table.headers[place].strip(SPACE)) for name, place in places.items()
     }
@@ -241,6 +252,10 @@ def _clean_sql(table: RawTable, sql: str, dirty: Collection[str]) -> str:
     first_value = f"coalesce({', '.join(map(quote_identifier, places))})"
     # OFFSET keeps the filter above the steps, which it would otherwise repeat.
     return f"FROM ({sql} OFFSET 0) WHERE {first_value} IS NOT NULL AND NOT ({is_header})"
+
+
+def _blank_sql(words: Iterable[str], cell: str) -> str:
+    return f"if({cell} IN {sql_list(words)}, NULL, {cell})"
 
 
 def _trim_columns(table: RawTable, sql: str, names: Collection[str]) -> str:
@@ -261,7 +276,8 @@ def _non_verbatim(table: RawTable, names: Collection[str]) -> list[str]:
     return [f.name for f in table.request.fields if f.name in names and not f.verbatim]
 
 
-def _sql_list(words: Iterable[str]) -> str:
+def sql_list(words: Iterable[str]) -> str:
+    """Return the list that follows IN."""
     return f"({', '.join(map(sql_literal, sorted(words) or ['']))})"
 
 

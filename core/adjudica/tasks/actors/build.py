@@ -118,7 +118,7 @@ def read_names(file: File, part: str) -> list[str]:
     if file.name.suffix.lower() == ".txt":
         names = {line.strip() for line in file.lines()}
     else:
-        field = Field(part, (f"{part}_name", f"{part}s", "name"), required=True)
+        field = Field(part, (f"{part}_name", f"{part}s", "name"), required=True, quoted=True)
         names = {row[part] or "" for _, row in read_rows(file, [field])}
     if not (names := names - {""}):
         raise file.error(f"there is no {part} here.", "Give one name a line.")

@@ -18,9 +18,8 @@ from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
 from adjudica.compare.corpus import MODEL
 from adjudica.io.common.contract import TextFormat
-from adjudica.io.common.tables import Field
+from adjudica.io.common.tables import DOCUMENT_FIELDS, Field
 from adjudica.io.documents import DocumentSummary, documents_file, fetch_documents, load_documents
-from adjudica.io.events.fields import DOCUMENT_FIELDS
 from adjudica.io.files import File
 from adjudica.io.ontology import required_ontology
 from adjudica.io.options import DOCUMENTS, ReadOptions

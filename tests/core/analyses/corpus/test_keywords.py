@@ -93,7 +93,11 @@ def test_scores_equal_the_formula(tmp_path):
     }
     events_file = {"x": coded(events, "14")}
     results = search(
-        tmp_path, corpus(300, **words), events_file, wanted=KeywordRequest(["14"], keywords=99)
+        tmp_path,
+        corpus(300, **words),
+        events_file,
+        wanted=KeywordRequest(["14"], keywords=99),
+        top_level_codes=True,
     )
     assert values(results) == {word: value for word, value in expected.items() if value >= 2} != {}
 

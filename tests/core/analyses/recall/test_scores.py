@@ -124,11 +124,14 @@ def test_actor_codes_can_be_spelled_out_and_renamed(tmp_path):
     assert (absolute(data)["value"], data["warnings"]) == (1, [])
 
 
-def test_sentences_numbered_differently_are_warned_of_and_documents_settle_them(tmp_path):
+def test_sentences_numbered_differently_are_refused_and_documents_settle_them(tmp_path):
     text = "Iraq visited Iran."
     coders = {"ann": [row(sentence=2, text=text)]}, {"sys": [row(sentence=3, text=text)]}
-    [warning] = scored(tmp_path, *coders)["warnings"]
-    assert "different numbers to 1 of the 1 sentence" in warning
+    with pytest.raises(InputError, match="different numbers to 1 of the 1 sentence"):
+        scored(tmp_path, *coders)
+    stated = scored(tmp_path, *coders, ReadOptions(sentence_bases={"": 1}))
+    assert "different numbers" in stated["answer"][-1]
+    assert "different numbers" in stated["methods"]
     documents = write(tmp_path / "documents.csv", [{"doc_id": "d1", "text": f"It rained. {text}"}])
     data = scored(tmp_path, *coders, ReadOptions(documents=documents))
     assert (absolute(data)["value"], data["warnings"]) == (1, [])

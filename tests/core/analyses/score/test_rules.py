@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -29,8 +30,11 @@ def test_muc_gives_the_published_f1(shared, file, published):
 @pytest.mark.parametrize(
     "name", ["textee_casie.jsonl", "wikievents_dev.jsonl", "bionlp_cg", "phee/brat"]
 )
-def test_gold_finds_all_of_itself(shared, name):
-    found = score(shared / "events" / name, shared / "events" / name)["systems"]["mine"]
+def test_gold_finds_all_of_itself(shared, tmp_path, name):
+    gold = shared / "events" / name
+    found = score(gold, shutil.copytree(gold, tmp_path / "copy") if gold.is_dir() else gold)[
+        "systems"
+    ]["mine"]
     assert found["trigger"]["f1"]["value"] == found["argument"]["f1"]["value"] == 1
 
 
@@ -231,12 +235,12 @@ def test_the_words_of_a_type_or_role_may_be_joined_in_any_way():
     assert triple(found["roles"]["Led-By"]) == (1, 1, 1)
 
 
-def test_codes_that_lost_their_zeros_are_warned_of():
+def test_codes_that_lost_their_zeros_are_restored():
     def coded(*codes):
         return [record(*(event(code, at("attacked", n)) for n, code in enumerate(codes)))]
 
     [warning] = score(coded("042", "190"), coded(42, 190))["warnings"]
-    assert "leading zeros, and so match nothing: 42 against 042." in warning
+    assert "saved as numbers (42 for 042)." in warning
 
 
 def test_under_ten_documents_sentences_are_the_unit():

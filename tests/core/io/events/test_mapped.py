@@ -50,7 +50,7 @@ def test_paths_are_looked_up_in_the_event_and_then_its_record(tmp_path):
 
 
 def test_an_events_own_text_and_id_are_not_its_documents(tmp_path):
-    record = {"id": "d1", "text": TEXT, "found": NESTED["runs"][0]["found"]}
+    record = {"id": "d1", "text": TEXT, "found": [{"id": "e1", "text": "shelled"}]}
     [parsed], context = read(
         lines(tmp_path / "a.json", record), each="found", columns={"trigger": "text"}
     )

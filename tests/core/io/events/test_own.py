@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
+from adjudica.io.common.events import EventContext
+from adjudica.io.events.reading import read_events
+from adjudica.io.options import ReadOptions
 from tests.core.io.events.samples import TEXT, claims, events, lines, plain, read
 
 EVENT = {"type": "Attack", "trigger": "shelled", "arguments": {"Attacker": "Rebels"}}
@@ -127,7 +129,8 @@ def test_half_an_emoji_is_replaced(tmp_path):
 
 def test_arguments_under_other_keys_are_not_dropped_in_silence(tmp_path):
     path = lines(tmp_path / "a.jsonl", RECORD | {"events": [{"type": "Attack", "by": "Rebels"}]})
-    assert "by went unread" in messages(read(path)[1].diagnostics)[0]
+    with pytest.raises(InputError, match=r"by would go unread.\n.*--role by=by"):
+        read(path)
     assert claims(path, roles={"Attacker": "by"}) == [("Attack", None, [("Attacker", "Rebels")])]
 
 
@@ -156,16 +159,21 @@ def test_an_event_may_fill_a_role(tmp_path, arguments):
 @pytest.mark.parametrize(
     ("event", "advice"),
     [
-        (BARE | {"label": "Attack"}, "--column code=KEY"),
-        ({"type": "Attack", "anchor": "shelled", "arguments": {}}, "--column trigger=KEY"),
-        ({"type": "Attack", "why": "It says so.", "arguments": {}}, None),
+        (BARE | {"label": "Attack"}, "--column code=label"),
+        ({"type": "Attack", "anchor": "shelled", "arguments": {}}, "--column trigger=anchor"),
     ],
 )
 def test_a_part_under_an_unknown_key_is_not_lost_in_silence(tmp_path, event, advice):
-    notices = messages(
-        read(lines(tmp_path / "a.jsonl", RECORD | {"events": [event]}))[1].diagnostics
-    )
-    assert [advice in notice for notice in notices] == [True] * bool(advice)
+    path = lines(tmp_path / "a.jsonl", RECORD | {"events": [event]})
+    with pytest.raises(InputError, match=f"{advice}.*--ignore-unread"):
+        read(path)
+    assert list(read_events(path, EventContext(options=ReadOptions(ignore_unread=True))))
+
+
+def test_a_reason_or_a_quoted_sentence_is_no_part_of_an_event(tmp_path):
+    event = {"type": "Attack", "why": "It says so.", "evidence": TEXT}
+    path = lines(tmp_path / "a.jsonl", RECORD | {"text": f"{TEXT} It rained.", "events": [event]})
+    assert claims(path) == [("Attack", None, [])]
 
 
 def test_an_empty_role_is_set_aside(tmp_path):

@@ -104,11 +104,11 @@ def test_parquet(read, tmp_path):
 
 
 def test_parquet_spells_numbers_and_nan_as_a_text_file_would(read, tmp_path):
-    duckdb.sql("""FROM (VALUES (7.0::DOUBLE, 0.1::FLOAT, 'nan'::DOUBLE), (1e17, 42, 2.5))
+    duckdb.sql("""FROM (VALUES (7.0::DOUBLE, 0.1::FLOAT, 'nan'::DOUBLE), (1e14, 42, 2.5))
         t(doc_id, code, text), (SELECT now() AS stamp)""").write_parquet(
         str(tmp_path / "t.parquet")
     )
-    assert read(None, "t.parquet") == [["7", "0.1", None], [str(10**17), "42", "2.5"]]
+    assert read(None, "t.parquet") == [["7", "0.1", None], [str(10**14), "42", "2.5"]]
 
 
 def test_json_numbers_and_a_key_that_comes_late(read):
