@@ -138,9 +138,20 @@ class Corpus:
         return {doc_id: d.parse for doc_id, d in self.documents.items() if d.parse.starts}
 
     @cached_property
-    def spans(self) -> dict[str, dict[str, list[Span]]]:
-        """The distinct spans in sorted order, by annotator and then by document."""
+    def annotated(self) -> dict[str, dict[str, Document]]:
+        """Each annotator's documents by id, with their spans' attributes, links and notes."""
         return {
-            name: {record.document.id: [*record.document.spans] for record in annotations.records()}
+            name: {record.document.id: record.document for record in annotations.records()}
             for name, annotations in self.annotators.items()
+        }
+
+    @cached_property
+    def spans(self) -> dict[str, dict[str, list[Span]]]:
+        """The distinct spans without attributes, sorted, by annotator and then by document."""
+        return {
+            name: {
+                doc_id: [*dict.fromkeys(span.bare for span in document.spans)]
+                for doc_id, document in documents.items()
+            }
+            for name, documents in self.annotated.items()
         }

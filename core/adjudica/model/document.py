@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from adjudica.model.event import Event
+from adjudica.model.link import Link, Note
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
 
@@ -28,6 +29,9 @@ class Document(Struct, frozen=True):
     parse: Parse = _UNPARSED
     spans: tuple[Span, ...] = ()
     events: tuple[Event, ...] = ()
+    links: tuple[Link, ...] = ()
+    """The relations, events and chains that join its `spans`."""
+    notes: tuple[Note, ...] = ()
 
     def words(self, start: int, stop: int) -> str:
         """Return the text of the tokens from `start` up to `stop`."""

@@ -1,19 +1,32 @@
 """A labelled part of a text."""
 
-from collections.abc import Collection, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Hashable, Iterable
+from typing import TypeVar
 
 from msgspec import Struct
 
 Range = tuple[int, int]
 """A start and an exclusive end, in code points."""
+Attributes = tuple[tuple[str, str], ...]
+"""Names and values, in sorted order. A name recurs if it has several values."""
+FLAG = "true"
+"""The value of an attribute that is either there or not."""
+T = TypeVar("T")
 
 
 class Span(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
-    """One or more ranges of a text, with a label."""
+    """One or more ranges of a text, with a label and any attributes."""
 
     ranges: tuple[Range, ...]
     """Disjoint ranges in text order. There are several if the span is discontinuous."""
     label: str = ""
+    attributes: Attributes = ()
+
+    @property
+    def bare(self) -> "Span":
+        """The span without its attributes, as scores compare it."""
+        return Span(self.ranges, self.label) if self.attributes else self
 
     @property
     def extent(self) -> Range:
@@ -29,23 +42,43 @@ class Span(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
         return " … ".join(text[start:end] for start, end in self.ranges)
 
 
-def group_overlapping(spans: Collection[Span]) -> Iterator[list[Span]]:
+def group_overlapping(spans: Collection[Span]) -> list[list[Span]]:
     """Group spans that share a character, directly or through others. A gap joins nothing."""
-    parents = {span: span for span in spans}
+    starts = [start for start, _ in merge_ranges(spans)]
+    return group_connected(
+        sorted(spans), lambda span: [bisect_right(starts, start) for start, _ in span.ranges]
+    )
 
-    def root(span: Span) -> Span:
-        while parents[span] != span:
-            parents[span] = parents[parents[span]]
-            span = parents[span]
-        return span
 
-    reach, last = -1, Span(())
-    parts = sorted((part, span) for span in spans for part in span.ranges)
-    for (start, end), span in parts:
-        if start < reach:
-            parents[root(span)] = root(last)
-        reach, last = max(reach, end), span
-    groups: dict[Span, list[Span]] = {}
-    for span in sorted(spans):
-        groups.setdefault(root(span), []).append(span)
-    yield from groups.values()
+def merge_ranges(spans: Iterable[Span]) -> tuple[Range, ...]:
+    """Return the ranges that some spans cover, with overlapping ones merged."""
+    merged: list[Range] = []
+    for start, end in sorted(part for span in spans for part in span.ranges):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return tuple(merged)
+
+
+def group_connected(
+    members: Iterable[T], keys_of: Callable[[T], Iterable[Hashable]]
+) -> list[list[T]]:
+    """Group members that share a key, directly or through others, and keep their order."""
+    listed = list(members)
+    parents = list(range(len(listed)))
+
+    def root(place: int) -> int:
+        while parents[place] != place:
+            parents[place] = parents[parents[place]]
+            place = parents[place]
+        return place
+
+    first_with: dict[Hashable, int] = {}
+    for place, member in enumerate(listed):
+        for key in keys_of(member):
+            parents[root(place)] = root(first_with.setdefault(key, place))
+    groups: dict[int, list[T]] = {}
+    for place, member in enumerate(listed):
+        groups.setdefault(root(place), []).append(member)
+    return list(groups.values())

@@ -187,7 +187,7 @@ def _place_in_units(text: str, spans: Sequence[RawSpan], units: OffsetUnits) -> 
                 fault = f"The text at {_format_offsets(span)} is {actual!r}, not {stated!r}."
                 placement.faults.append((span, fault))
                 continue
-        placement.spans.append(RawSpan(ranges, span.label, span.line, None, span.layer))
+        placement.spans.append(RawSpan(ranges, span.label, span.line, None, *span[4:]))
     return placement
 
 

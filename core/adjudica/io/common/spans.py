@@ -10,8 +10,9 @@ from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.model.corpus import Rejected
 from adjudica.model.document import Document
+from adjudica.model.link import LinkKind
 from adjudica.model.parse import Parse
-from adjudica.model.span import Range
+from adjudica.model.span import Attributes, Range
 
 
 class RawSpan(NamedTuple):
@@ -23,6 +24,33 @@ class RawSpan(NamedTuple):
     quote: str | None = None
     """The text of the ranges, in the order given."""
     layer: str | None = None
+    attributes: Attributes = ()
+    notes: Attributes = ()
+    key: str = ""
+    """Its id in the file, by which links name it."""
+
+
+class RawEnd(NamedTuple):
+    """An end of a link as a file gives it: the key of a span or of another link."""
+
+    role: str
+    key: str
+    feature: str = ""
+
+
+class RawLink(NamedTuple):
+    """A link as a file gives it."""
+
+    kind: LinkKind
+    label: str
+    ends: Sequence[RawEnd]
+    attributes: Attributes = ()
+    notes: Attributes = ()
+    key: str = ""
+    line: int | None = None
+    layer: str | None = None
+    is_unordered: bool = False
+    """Whether the order of its ends means nothing, as in a set of equivalents."""
 
 
 class TokenSpan(NamedTuple):
@@ -59,6 +87,7 @@ class AnnotatedDocument(NamedTuple):
     """The stretches for which the file says that they have no annotation, not even "no span"."""
     label_fields: Sequence[str] = ()
     """In JSON: the fields that its labels were read from."""
+    links: Sequence[RawLink] = ()
 
 
 class RevisedDocument(NamedTuple):

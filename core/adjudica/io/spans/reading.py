@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import plural
+from adjudica.io.common.links import LOOSE_LINKS, ResolvedSpan, notes_of, resolve_links
 from adjudica.io.common.offsets import (
     normalize_ranges,
 )
@@ -259,10 +260,8 @@ def _build_corpus(annotated_docs: Sequence[AnnotatedDocument], context: SpanCont
     for doc_id, document in common.items():
         for annotated in documents[doc_id]:
             records = annotators[annotated.annotator or ""].documents
-            spans = _normalize_spans(annotated, document.text, context)
-            if doc_id in records:
-                spans += records[doc_id][0].document.spans
-            with_spans = replace(document, spans=tuple(sorted(dict.fromkeys(spans))))
+            earlier = records[doc_id][0].document if doc_id in records else document
+            with_spans = _add_annotations(earlier, annotated, context)
             records[doc_id] = [DocumentRecord(with_spans, 0, annotated.path, annotated.line)]
     context.diagnostics += report_misnamed(texts, documents)
     return SpanCorpus(
@@ -300,16 +299,34 @@ def _common_parses(
     return {name: parse for name, (parse, _) in tokens.items() if parse}
 
 
-def _normalize_spans(annotated: AnnotatedDocument, text: str, context: SpanContext) -> list[Span]:
+def _add_annotations(
+    document: Document, annotated: AnnotatedDocument, context: SpanContext
+) -> Document:
+    """Return the document with this file's spans, links and notes beside those that it has."""
+    spans = _normalize_spans(annotated, document.text, context)
+    links = resolve_links(annotated.links, spans)
+    if len(links) < len(annotated.links):
+        context.uncurated.add(LOOSE_LINKS)
+    return replace(
+        document,
+        spans=tuple(sorted(dict.fromkeys([*document.spans, *(span for _, span in spans)]))),
+        links=tuple(sorted({*document.links, *(link for _, link in links)})),
+        notes=tuple(dict.fromkeys([*document.notes, *notes_of([*spans, *links])])),
+    )
+
+
+def _normalize_spans(
+    annotated: AnnotatedDocument, text: str, context: SpanContext
+) -> list[ResolvedSpan]:
     move, is_same = range_mapper(annotated.text, text), annotated.text == text
     spans = []
-    for raw_span in annotated.spans:
-        if is_same and len(raw_span.ranges) == 1 and _is_trimmed(text, *raw_span.ranges[0]):
-            spans.append(Span((raw_span.ranges[0],), raw_span.label))
-        elif ranges := normalize_ranges(raw_span, annotated.text):
-            spans.append(Span(tuple(map(move, ranges)), raw_span.label))
+    for raw in annotated.spans:
+        if is_same and len(raw.ranges) == 1 and _is_trimmed(text, *raw.ranges[0]):
+            spans.append((raw, Span((raw.ranges[0],), raw.label, raw.attributes)))
+        elif ranges := normalize_ranges(raw, annotated.text):
+            spans.append((raw, Span(tuple(map(move, ranges)), raw.label, raw.attributes)))
         else:
-            context.reject(annotated.path, raw_span.line, "The span is empty, or only white space.")
+            context.reject(annotated.path, raw.line, "The span is empty, or only white space.")
     return spans
 
 

@@ -10,7 +10,7 @@ from adjudica.base.errors import InputError
 from adjudica.io.events.marked import event_row, parse_events
 from adjudica.model.event import DYAD, Argument, Event, Trigger
 from adjudica.model.ontology import Ontology
-from adjudica.model.span import Range, Span, group_overlapping
+from adjudica.model.span import Range, Span, group_overlapping, merge_ranges
 from adjudica.session.records import Item
 from adjudica.tasks.coding.kind import DONE, CodingAnswer, CodingContent, EventCoding
 from adjudica.tasks.curation.kind import (
@@ -21,7 +21,6 @@ from adjudica.tasks.curation.kind import (
     Site,
     Version,
     elide_middle,
-    merge_ranges,
 )
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
 from adjudica.model.event import Event
-from adjudica.model.span import Range, Span, group_overlapping
+from adjudica.model.span import Range, Span, group_overlapping, merge_ranges
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
 
@@ -136,7 +136,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
 
         `holders` has each annotator's spans.
         """
-        return list(group_overlapping(spans))
+        return group_overlapping(spans)
 
     def joins(self, span: Span, item: Item[Site]) -> bool:
         """Return whether a new span that reaches into a site annotates the same thing."""
@@ -228,12 +228,6 @@ class CurationKind(Kind[Site, CurationAnswer]):
     def describe_briefly(self, item: Item[Site], span: Span) -> str:
         """Describe a span in a few words."""
         return f"“{elide_middle(span_text(item, span))}” {span.label}".strip()
-
-
-def merge_ranges(spans: Iterable[Span]) -> tuple[Range, ...]:
-    """Return the ranges that some spans cover, with overlapping ones merged."""
-    groups = group_overlapping([Span((pair,)) for span in spans for pair in span.ranges])
-    return tuple((group[0].extent[0], max(span.extent[1] for span in group)) for group in groups)
 
 
 def span_identity(span: Span) -> str:

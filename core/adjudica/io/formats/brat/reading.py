@@ -2,15 +2,17 @@
 
 import codecs
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from adjudica.io.common.offsets import BOM, place_spans
-from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
+from adjudica.io.common.spans import AnnotatedDocument, RawEnd, RawLink, RawSpan, SpanContext
 from adjudica.io.common.writing import find_sibling
 from adjudica.io.files import File
-from adjudica.model.span import Range
+from adjudica.model.link import SOURCE, TARGET
+from adjudica.model.span import FLAG, Range
 
 RANGES = r"\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*"
 UNCUT = re.compile(rf"#\S*\tUncut (T\S*)\t({RANGES})\s*")
@@ -23,6 +25,16 @@ KINDS = {"R": "relation", "*": "relation", "E": "event", "A": "attribute", "M": 
 KINDS |= {"N": "normalisation", "#": "note"}
 NAME = "brat"
 _CONFIG_FILES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+_DETAIL = re.compile(r"[AMN#]\S*\t(\S+) (\S+)([^\t]*)(?:\t(.*))?", re.DOTALL)
+RawT = TypeVar("RawT", RawSpan, RawLink)
+
+
+class Detail(NamedTuple):
+    """An attribute, a normalisation or a note, with the id of what it is on."""
+
+    target: str
+    name: str
+    value: str
 
 
 def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
@@ -78,15 +90,73 @@ def _read_document(
     file: File, doc_id: str, text_file: File | None, context: SpanContext
 ) -> AnnotatedDocument:
     text = read_brat_text(text_file) if text_file else _look_up_text(file, doc_id, context)
-    lines = file.text.split("\n")
-    spans = restore_split_spans(place_spans(text, list(_read_spans(file)), file.path), lines, text)
-    links = (line for line in lines if OTHER_ANNOTATION.match(line) and not UNCUT.fullmatch(line))
-    context.uncurated |= {f"{KINDS[line[0]]}s" for line in links}
+    spans, links = parse_annotations(file, text)
+    lines = (
+        x for x in file.text.split("\n") if OTHER_ANNOTATION.match(x) and not UNCUT.fullmatch(x)
+    )
+    context.uncurated |= {f"{KINDS[line[0]]}s" for line in lines}
     settings = (find_sibling(file, name, context.files) for name in _CONFIG_FILES)
     companions = list(filter(None, [text_file, *settings]))
     return AnnotatedDocument(
-        text, spans, file.path, doc_id=doc_id, file=file, format_name=NAME, beside=companions
+        text,
+        spans,
+        file.path,
+        doc_id=doc_id,
+        file=file,
+        format_name=NAME,
+        beside=companions,
+        links=links,
     )
+
+
+def parse_annotations(file: File, text: str) -> tuple[list[RawSpan], list[RawLink]]:
+    """Return a file's spans, placed on the text, and its links, each with attributes and notes."""
+    lines = file.text.split("\n")
+    spans = restore_split_spans(place_spans(text, list(_read_spans(file)), file.path), lines, text)
+    attributes: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    notes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    links = []
+    for number, line in enumerate(lines, 1):
+        if detail := parse_detail(line):
+            if line[0] == "#":
+                notes[detail.target].append((detail.name, detail.value))
+            else:
+                attributes[detail.target].add((detail.name, detail.value))
+        elif link := _parse_link(line, number):
+            links.append(link)
+
+    def with_details(raw: RawT) -> RawT:
+        if raw.key not in attributes and raw.key not in notes:
+            return raw
+        return raw._replace(
+            attributes=tuple(sorted(attributes[raw.key])), notes=tuple(notes[raw.key])
+        )
+
+    return [*map(with_details, spans)], [*map(with_details, links)]
+
+
+def parse_detail(line: str) -> Detail | None:
+    """Parse a line as an attribute, a normalisation or a note, or return None if it is none."""
+    if not (match := _DETAIL.fullmatch(line.rstrip("\r\n"))) or UNCUT.fullmatch(line):
+        return None
+    name, target, value, tail = match.groups("")
+    return Detail(target, name, tail if line[0] == "#" else value.strip() or FLAG)
+
+
+def _parse_link(line: str, number: int) -> RawLink | None:
+    if not (OTHER_ANNOTATION.match(line) and line[0] in "RE*"):
+        return None
+    key, body, *_ = line.split("\t")
+    label, *words = body.split() or [""]
+    ends = [RawEnd(*word.rpartition(":")[::2]) for word in words]
+    if line[0] == "E":
+        label, _, trigger = label.rpartition(":")
+        return RawLink("event", label, [RawEnd("", trigger), *ends], key=key, line=number)
+    if line[0] == "*":
+        return RawLink("chain", label, ends if ends[1:] else [], line=number, is_unordered=True)
+    if [end.role for end in ends] == [TARGET, SOURCE]:
+        ends.reverse()
+    return RawLink("relation", label, ends if len(ends) == 2 else [], key=key, line=number)
 
 
 def find_with_ending(file: File, ending: str, files: Mapping[Path, File]) -> File | None:
@@ -108,7 +178,8 @@ def parse_span_line(line: str, number: int) -> RawSpan | None:
     size = sum(end - start + 1 for start, end in ranges) - 1
     # brat takes as much as the offsets cover, and lets a remark follow.
     has_remark = quote and quote[size : size + 1] == "\t"
-    return RawSpan(ranges, span[1], number, quote[:size] if has_remark else quote)
+    key = line.partition("\t")[0]
+    return RawSpan(ranges, span[1], number, quote[:size] if has_remark else quote, key=key)
 
 
 def _look_up_text(file: File, doc_id: str, context: SpanContext) -> str:

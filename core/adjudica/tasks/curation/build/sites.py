@@ -113,7 +113,11 @@ def site_items(
         earlier = starts[max(bisect_right(starts, start - 1) - 1, 0)]
         later = sentences_around(starts, len(text), end, end + 1)[1]
         spans = sorted({span for version in owners for span in version})
-        name = item_id(seed, document.id, [to_builtins(astuple(span)) for span in spans])
+        name = item_id(
+            seed,
+            document.id,
+            [to_builtins(astuple(span)[:2] + astuple(span)[3:]) for span in spans],
+        )
         versions = sorted(owners, key=lambda v: seeded_key(seed, "version", name, to_builtins(v)))
         site = site_type(
             start,

@@ -1,0 +1,47 @@
+"""Turning the links of a file, which name their ends by id, into links that hold their spans."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from adjudica.base import limits
+from adjudica.io.common.spans import RawLink, RawSpan
+from adjudica.model.link import Annotation, End, Link, Note
+from adjudica.model.span import Span
+
+LOOSE_LINKS = "links to something other than the spans that are read"
+ResolvedSpan = tuple[RawSpan, Span]
+ResolvedLink = tuple[RawLink, Link]
+
+
+def resolve_links(
+    raw_links: Sequence[RawLink], spans: Iterable[ResolvedSpan]
+) -> list[ResolvedLink]:
+    """Return the links whose ends are all among these spans, or among these links in turn."""
+    if not raw_links:
+        return []
+    # Where an annotation has several labels, a link holds on to the first.
+    ordered = sorted(spans, key=lambda pair: pair[1], reverse=True)
+    known: dict[str, Annotation] = {raw.key: span for raw, span in ordered if raw.key}
+    resolved: dict[int, Link] = {}
+    for _ in range(limits.NESTING):
+        ready = {
+            place: _build_link(raw, known)
+            for place, raw in enumerate(raw_links)
+            if place not in resolved and raw.ends and all(end.key in known for end in raw.ends)
+        }
+        if not ready:
+            break
+        resolved |= ready
+        known |= {raw_links[place].key: link for place, link in ready.items()}
+        known.pop("", None)
+    return [(raw_links[place], resolved[place]) for place in sorted(resolved)]
+
+
+def notes_of(resolved: Iterable[ResolvedSpan | ResolvedLink]) -> list[Note]:
+    """Return the notes of a file's spans and links."""
+    return [Note(target, name, text) for raw, target in resolved for name, text in raw.notes]
+
+
+def _build_link(raw: RawLink, known: Mapping[str, Annotation]) -> Link:
+    ends = [End(end.role, known[end.key], end.feature) for end in raw.ends]
+    link = Link(raw.kind, raw.label, (), raw.attributes)
+    return link.with_ends(sorted(set(ends)) if raw.is_unordered else ends)
