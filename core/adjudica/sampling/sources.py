@@ -13,7 +13,13 @@ from adjudica.base.errors import InputError, listing
 from adjudica.io.common.events import EventContext
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.events.fields import EVENT_FIELDS, OFFSETS, SCORE, TRIGGER
-from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table, read_events
+from adjudica.io.events.reading import (
+    detect_event_format,
+    event_files,
+    has_verdicts,
+    is_dyad_table,
+    read_events,
+)
 from adjudica.io.events.zeros import zeros_to_restore
 from adjudica.io.files import File
 from adjudica.io.folders import open_source
@@ -114,7 +120,8 @@ def open_event_file(
 ) -> EventFile:
     """Open a table where it lies. Events in any other form become the rows of one."""
     layout, file = options.layout(system), File.at(source, options, system)
-    if is_dyad_table(file, layout):
+    is_judged = is_gold and has_verdicts(open_source(source, options, system), layout)
+    if is_dyad_table(file, layout) and not is_judged:
         columns = {name: where for name, where in layout.columns.items() if name != TRIGGER.name}
         table = open_table(connection, file, _FIELDS, columns)
         zeros = zeros_to_restore(system, options).items()
@@ -122,8 +129,9 @@ def open_event_file(
         corrections = {"code": f"CASE code {cases} ELSE code END"} if cases else {}
         return EventFile(index, system, source, table, connection, corrections=corrections)
     opened = open_source(source, options, system)
-    # Only a known format has two sides. In any other, the gold's uncoded actors must stay blank.
-    if is_gold and any(detect_event_format(f, layout) for f in (opened, *event_files(opened)[:1])):
+    # Only a known format or a judged file has two sides. Elsewhere, uncoded actors stay blank.
+    formats = (detect_event_format(f, layout) for f in (opened, *event_files(opened)[:1]))
+    if is_judged or (is_gold and any(formats)):
         layout = replace(layout, side="gold")
     context, origins = EventContext(layout, options=options), list[FileLine]()
     rows = encode_rows(

@@ -119,6 +119,13 @@ EVENT_FIELDS = (
 )
 ANY_FIELDS = tuple(
     Field(field.name, (*field.aliases, *_EXTRA_ALIASES.get(field.name, ())))
-    for field in (*EVENT_FIELDS[:4], TRIGGER, SCORE, *EVENT_FIELDS[4:], Field("arguments"))
+    for field in (
+        *EVENT_FIELDS[:4],
+        TRIGGER,
+        SCORE,
+        *EVENT_FIELDS[4:],
+        Field("arguments"),
+        Field("modifiers"),
+    )
 )
 """The fields of events with any roles, of which none is required."""

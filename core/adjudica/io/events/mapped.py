@@ -12,6 +12,7 @@ from adjudica.io.common.json_events import ValueReader
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.common.tokens import detokenize_events
 from adjudica.io.common.unread import check_unread_keys
+from adjudica.io.common.verdicts import GoldVerdicts
 from adjudica.io.events.records import (
     ANY_ROLE,
     FieldPath,
@@ -56,8 +57,11 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[Docume
     unused = {f"--role {r}={p.where.stated}": p for r, p in paths.roles.items()}
     unused |= {f"--column {n}={w}": paths.fields[n] for n, w in layout.columns.items()}
     has_events, reject = False, partial(_reject, records, context)
+    verdicts = gold_verdicts(records, paths) if layout.side == "gold" else None
     for json_record in records.all(context):
-        for passage, events in _events_by_passage(json_record, paths, unused, reject, context):
+        for passage, events in _events_by_passage(
+            json_record, paths, unused, reject, verdicts, context
+        ):
             doc_id, text, sentence, is_tokenised = passage
             text, document_events = (
                 detokenize_events(text, events) if is_tokenised else (text, tuple(events))
@@ -66,10 +70,16 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[Docume
             document = Document(doc_id, text, events=document_events)
             place, line, is_row = json_record.place, json_record.line, not paths.events
             yield DocumentRecord(document, place, file.path, line, sentence, is_row)
+    context.diagnostics += verdicts.diagnostics(file.path) if verdicts else ()
     if context.only is None:
         _check_options_used(records, context, list(unused), has_events)
     elif unused or not has_events:
         context.in_doubt = True
+
+
+def gold_verdicts(records: RecordSource, paths: FieldPaths) -> GoldVerdicts | None:
+    """Return the verdicts that a file's events carry, which decide what in it is gold."""
+    return GoldVerdicts.of([event for event, _ in sample_events(records, paths.events)])
 
 
 def _reject(
@@ -153,6 +163,7 @@ def _events_by_passage(
     paths: FieldPaths,
     unused: dict[str, FieldPath],
     reject: Callable[[JsonRecord, Exception], None],
+    verdicts: GoldVerdicts | None,
     context: EventContext,
 ) -> Iterator[tuple[PassageKey, list[Event]]]:
     """Yield a record's events, grouped by the text that they are in: usually one for all."""
@@ -181,6 +192,7 @@ def _events_by_passage(
             )
             if values and paths.events and not event:
                 raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")
+            event = verdicts.upheld(event, value) if event and verdicts else event
             passages[passage] += [event] if event else []
         except UnreadableError as error:
             reject(json_record, error)
@@ -217,8 +229,12 @@ def _read_event(
 ) -> Event | None:
     """Return the event of a row, or None for a row that holds only its document."""
     cells = reader.cells
-    actors = (actor for role in DYAD for actor in _read_actors(role, find, reader, is_gold))
-    arguments = (*actors, *reader.arguments(find("arguments")), *role_arguments)
+    actors = [actor for role in DYAD for actor in _read_actors(role, find, reader, is_gold)]
+    # A CAMEO session's exports have the actors in their own columns and among the arguments.
+    stated = {(actor.role, actor.text) for actor in actors}
+    listed = (a for a in reader.arguments(find("arguments")) if (a.role, a.text) not in stated)
+    arguments = (*actors, *listed, *role_arguments)
+    marks = () if cells.legacy_rules else reader.fillers(find("modifiers"))
     code = find("code")
     types = reader if cells.legacy_rules else ValueReader("", VERBATIM)
     names = (words for words, _ in types.fillers(code))
@@ -226,7 +242,13 @@ def _read_event(
     trigger = reader.trigger(find("trigger"))
     if not (event_type or trigger or arguments):
         return None
-    return Event(event_type or UNTYPED, arguments, trigger, score=cells.number(find("score")))
+    return Event(
+        event_type or UNTYPED,
+        arguments,
+        trigger,
+        tuple(words for words, _ in marks),
+        cells.number(find("score")),
+    )
 
 
 def _read_actors(

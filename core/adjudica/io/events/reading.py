@@ -21,8 +21,8 @@ from adjudica.io.common.json_records import is_json, parse_cell, sample_records
 from adjudica.io.common.objects import JSON
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
-from adjudica.io.events.mapped import read_mapped
-from adjudica.io.events.records import finds_any, open_records
+from adjudica.io.events.mapped import gold_verdicts, read_mapped
+from adjudica.io.events.records import finds_any, open_records, resolve_paths
 from adjudica.io.events.zeros import zeros_to_restore
 from adjudica.io.files import FOLDER, File
 from adjudica.io.folders import open_source
@@ -150,6 +150,16 @@ def is_dyad_table(file: File, layout: Layout) -> bool:
     if file.options.legacy_rules:
         return not any(cell.startswith(('{"', "[{", '["')) for cell in cells)
     return all(isinstance(parse_cell(cell), str) for cell in cells)
+
+
+def has_verdicts(file: File, layout: Layout) -> bool:
+    """Say whether a file's rows are judged events, of which only some are gold."""
+    if file_format := detect_event_format(file, layout):
+        return file_format is json_events.FORMAT and json_events.gold_verdicts(file) is not None
+    if file.members:
+        return any(has_verdicts(member, layout) for member in event_files(file)[:1])
+    records = open_records(file, layout)
+    return gold_verdicts(records, resolve_paths(records, layout)) is not None
 
 
 def detect_event_format(file: File, layout: Layout) -> EventFormat | None:

@@ -94,7 +94,7 @@ def open_records(file: File, layout: Layout) -> RecordSource:
 
 def resolve_paths(records: RecordSource, layout: Layout) -> FieldPaths:
     """Decide where each field and role is: as the user says, or else under a usual name."""
-    known = [field.name for field in records.fields if field.name != "arguments"]
+    known = [field.name for field in records.fields if field.name not in ("arguments", "modifiers")]
     for name in layout.columns.keys() - known:
         remedy = f"FIELD is one of {listing(known, 8)}. For an argument, use --role {name}=WHERE."
         raise InputError(f"--column: there is no field {name!r}.", remedy=remedy)

@@ -19,6 +19,7 @@ from adjudica.io.common.json_events import (
 )
 from adjudica.io.common.json_records import parse_model_answer, sample_records
 from adjudica.io.common.unread import check_unread_keys
+from adjudica.io.common.verdicts import GoldVerdicts
 from adjudica.io.files import File
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Event
@@ -64,7 +65,14 @@ def fits(record: Fields) -> bool:
 
 def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
     _check_keys(file, context)
-    yield from parse_records(_parse_record, file, context)
+    verdicts = gold_verdicts(file) if context.layout.side == "gold" else None
+    yield from parse_records(partial(_parse_record, verdicts), file, context)
+    context.diagnostics += verdicts.diagnostics(file.path) if verdicts else ()
+
+
+def gold_verdicts(file: File) -> GoldVerdicts | None:
+    """Return the verdicts of a file whose lines are judged events."""
+    return GoldVerdicts.of([record.value for record in sample_records(file)])
 
 
 def as_event_list(events: object) -> list[object]:
@@ -101,7 +109,7 @@ def _check_keys(file: File, context: EventContext) -> None:
     check_unread_keys(file, context, events, unread, lacking)
 
 
-def _parse_record(reader: RecordReader) -> DocumentRecord:
+def _parse_record(verdicts: GoldVerdicts | None, reader: RecordReader) -> DocumentRecord:
     record, value = reader.fields(_JsonDocument), reader.json_record.value
     text = record.text or (record.sentence if isinstance(record.sentence, str) else "")
     ids = map(reader.context.cells.scalar, (record.doc_id, record.document_id, record.id))
@@ -115,6 +123,8 @@ def _parse_record(reader: RecordReader) -> DocumentRecord:
         else as_event_list(record.predicted_events if predicted else record.events),
         partial(_parse_event, reader.values(text, doc_id)),
     )
+    if verdicts and is_event:
+        events = tuple(filter(None, (verdicts.upheld(event, value) for event in events)))
     return reader.record(doc_id, text, events, None, record.sentence_number, is_event)
 
 
