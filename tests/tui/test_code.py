@@ -50,6 +50,12 @@ def test_a_burst_codes_a_document(session):
     assert adjudica.export(session.path, "events", judge="ann")[0]["events"] == [SHELLING, SEIZING]
 
 
+def test_the_text_scrolls_once_every_role_is_filled(session):
+    with opened(session) as terminal:
+        press(terminal, "a194\raa\rad\r\t\t", "Enter saves this event")
+        press(terminal, "\x1b[B \r", "Saved as event 1")
+
+
 def test_copy_edit_delete_and_undo(session):
     shelling = ("194", "Rebels", "Goma")
     with opened(session) as terminal:

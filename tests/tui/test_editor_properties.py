@@ -16,6 +16,7 @@ from textual.events import Key
 from textual.keys import _character_to_key
 
 import adjudica
+from adjudica.session.judging.editor import words_in
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.app import SessionApp
 from adjudica_tui.screens.coding.events import EventScreen
@@ -132,6 +133,8 @@ async def wander(app, rng, way_in):
             await press(app, *rng.choice(sorted(screen.canvas.tagged)))
         elif isinstance(screen, EventScreen) and not screen.is_jumping and rng.random() < 0.1:
             await save_each_event_unchanged(app)
+        elif isinstance(screen, EditorScreen) and screen.editor.text == TEXT and rng.random() < 0.1:
+            screen._point_and_keep(*rng.choices([*words_in(TEXT, 0, len(TEXT))], k=2))
         else:
             await press(app, rng.choice(KEYS))
 

@@ -48,9 +48,9 @@ class SessionApp(BaseApp[None]):
         self.has_lost_edits = False
         """Whether there are unsaved edits that could not be put on disk."""
 
-    async def on_mount(self) -> None:
+    def on_mount(self) -> None:
         self.push_screen(self._first)
-        await self._restore_edits()
+        self.call_next(self._restore_edits)
 
     def on_unmount(self) -> None:
         self.journals.close()

@@ -57,7 +57,7 @@ class BaseApp(App[Result]):
     def on_load(self) -> None:
         self._heartbeat.start()
 
-    async def on_mount(self) -> None:
+    def on_mount(self) -> None:
         self._key_timer.begin()
 
     def on_unmount(self) -> None:

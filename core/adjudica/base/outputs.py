@@ -12,13 +12,13 @@ _JUNK_NAMES = {".ds_store", "__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini
 
 
 @contextmanager
-def atomic_file(path: Path, *, private: bool = False) -> Iterator[Path]:
+def atomic_file(path: Path, *, private: bool = False, follow_link: bool = True) -> Iterator[Path]:
     """Yield a temporary file, which replaces `path` only if the block succeeds.
 
-    A new file that is `private` is for its owner alone. A replaced file keeps its mode and group,
-    and a link stays a link to it.
+    A new file that is `private` is for its owner alone. A replaced file keeps its mode and group.
+    In a folder where others may write, do not `follow_link`.
     """
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(path)) if follow_link else path
     draft = target.with_name(f".{os.getpid()}.{path.name}")
     try:
         old = target.stat() if target.exists() else None

@@ -34,7 +34,7 @@ class UnsavedEdits:
         if line == self._written:
             return
         if line:
-            with atomic_file(self._path) as draft:
+            with atomic_file(self._path, follow_link=False) as draft:
                 draft.write_bytes(line)
                 draft.chmod(MODE)
         else:

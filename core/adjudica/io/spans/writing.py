@@ -1,6 +1,7 @@
 """Writing a corpus of spans, whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -121,6 +122,8 @@ def _atomic_output(path: Path, span_format: SpanFormat) -> Iterator[Path]:
     with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
         (draft := Path(folder, path.name)).mkdir()
         yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
 
 

@@ -129,7 +129,7 @@ def repair(session: Session) -> dict[Path, int]:
             bad = [line for line in lines if not unseal(line)]
             with writing(path):
                 moved[set_aside(path, b"\n".join(bad))] = len(bad)
-            with atomic_file(path) as draft:
+            with atomic_file(path, follow_link=False) as draft:
                 draft.write_bytes(b"".join(line + b"\n" for line in lines if unseal(line)))
                 sync(draft)
         finally:

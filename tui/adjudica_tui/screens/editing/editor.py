@@ -217,7 +217,7 @@ class EditorScreen(JumpingScreen):
             await self.press_after_escape(key)
         elif self.intercept_key(name, action):
             pass
-        elif self.is_jumping and action != "theme":
+        elif self._jump and action != "theme":
             self.type_tag(name)
         elif not self._edit(name) and not self._navigate(name):
             if action == "help":
