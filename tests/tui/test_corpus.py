@@ -11,7 +11,7 @@ from tests.core.tasks.events.pooling import event, write_rows
 def news(tmp_path):
     """Sixty stories, the first twelve of them protests, and a reprint."""
     texts = {
-        f"d{n}": f"Crowd {n} {'chanted' if n < 12 else 'waited'} in square {n} as Iran visited Iraq."
+        f"d{n}": f"Crowd {n} {'chanted' if n < 12 else 'waited'} in square {n} as Iran met Iraq."
         for n in range(60)
     }
     write_corpus(tmp_path, texts | {"reprint": texts["d0"]}, "news.csv")

@@ -41,7 +41,7 @@ _NOTICES = {
         "--missing",
     ),
     "negative-class": (
-        "prediction",
+        "annotation",
         "left out, whose type or role says that there is none: {words}. If that is a real one, "
         "--missing '' keeps it.",
         "--missing ''",

@@ -6,7 +6,7 @@ as they can be in one file too.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from pathlib import Path
@@ -23,7 +23,8 @@ from adjudica.text.normalize import letters
 
 SHARED_DOCUMENTS = 0.1
 """The least share of a table's documents that a rival has too. Fewer meet by chance."""
-_SHARED_PLACES = 0.25
+_OVERLAP = 0.25
+"""The share of a table's events, or of its passages in shared documents, that shows a rival."""
 _FILES_COMPARED = 20
 """How many of the files that have one document are compared with each other."""
 _SHARD_NAME = re.compile(r"(?i)(?<![a-z])(part|shard|chunk)[-_. ]?\d|\d-of-\d")
@@ -35,17 +36,23 @@ class _Output:
 
     path: Path
     documents: dict[str, dict[int, set[int]]] = field(default_factory=dict)
-    forms: set[Hashable] = field(default_factory=set)
-    """How its records give their passages. Shards of one output agree in that."""
+    has_text: bool = False
+    is_numbered: bool = False
     is_complete: bool = True
     """Whether each record lists all events of its passage, where a table's row has one."""
+
+    @property
+    def form(self) -> tuple[bool, ...]:
+        """How its records give their passages, in which shards of one output agree."""
+        return self.has_text, self.is_numbered, self.is_complete
 
     def add(self, record: DocumentRecord) -> None:
         document, number = record.document, record.sentence_number
         places = self.documents.setdefault(document.id, {})
         events = places.setdefault(hash(letters(document.text) or number), set())
         events.update(hash((e.type, *(part.text for part in e.parts))) for e in document.events)
-        self.forms.add((bool(document.text), number is None, record.is_row))
+        self.has_text |= bool(document.text)
+        self.is_numbered |= number is not None
         self.is_complete &= not record.is_row
 
     def places(self, doc_ids: Iterable[str]) -> set[tuple[str, int]]:
@@ -111,8 +118,8 @@ def check_gold_apart(
         first, second = (
             (options.layout(name), set(options.sheets_of(name).values())) for name in pair
         )
-        is_plain = all(len(sources[n]) == 1 and not is_container(sources[n][0]) for n in pair)
-        if is_plain or first != second:
+        has_folder = any(is_container(source) for name in pair for source in sources[name])
+        if first != second or not (has_folder or sources[pair[1]][1:]):
             continue
         truth = {path.resolve(): reading for path, reading in readings[pair[0]].items()}
         for path, reading in readings[pair[1]].items():
@@ -145,21 +152,24 @@ def _contested(first: _Output, second: _Output, shared: Collection[str]) -> list
     if first.is_complete and second.is_complete:
         if answered_twice := [d for d in doc_ids if first.places([d]) & second.places([d])]:
             return answered_twice
-        # Windows of a document come several to a file. One each are two renderings of its text.
+        # Two texts for a document are two renderings of it, unless they are numbered windows.
         renderings = [d for d in inner if len(first.documents[d]) == len(second.documents[d]) == 1]
-        return renderings * (is_common and not is_named and 2 * len(renderings) > len(shared))
+        are_windows = is_named or (first.is_numbered and second.is_numbered)
+        return (
+            renderings
+            if not are_windows and 2 * len(renderings) > len(shared) and is_common
+            else []
+        )
     if not is_common:
         return []
-    if _overlap(first.events(doc_ids), second.events(doc_ids)):
+    if _overlap(first.events(first.documents), second.events(second.documents)):
         return doc_ids
-    is_unlike = first.forms.isdisjoint(second.forms)
-    return inner * (
-        not is_named and (is_unlike or _overlap(first.places(inner), second.places(inner)))
-    )
+    competes = first.form != second.form or _overlap(first.places(inner), second.places(inner))
+    return inner if competes and not is_named else []
 
 
-def _overlap(first: Collection[Hashable], second: Collection[Hashable]) -> bool:
-    return sum(key in second for key in first) > _SHARED_PLACES * min(len(first), len(second))
+def _overlap(first: Set[Hashable], second: Set[Hashable]) -> bool:
+    return len(first & second) > _OVERLAP * min(len(first), len(second))
 
 
 def _are_named_as_shards(first: _Output, second: _Output) -> bool:
