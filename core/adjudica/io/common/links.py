@@ -1,9 +1,12 @@
 """Turning the links of a file, which name their ends by id, into links that hold their spans."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from adjudica.base import limits
 from adjudica.io.common.spans import RawLink, RawSpan
+from adjudica.model.document import Document
 from adjudica.model.link import Annotation, End, Link, Note
 from adjudica.model.span import Span
 
@@ -39,6 +42,23 @@ def resolve_links(
 def notes_of(resolved: Iterable[ResolvedSpan | ResolvedLink]) -> list[Note]:
     """Return the notes of a file's spans and links."""
     return [Note(target, name, text) for raw, target in resolved for name, text in raw.notes]
+
+
+def map_spans(document: Document, change: Callable[[Span], Span]) -> Document:
+    """Return the document with each span changed, in its links and notes too."""
+
+    def changed(annotation: Annotation) -> Annotation:
+        return changed_link(annotation) if isinstance(annotation, Link) else change(annotation)
+
+    def changed_link(link: Link) -> Link:
+        return link.with_ends(end._replace(target=changed(end.target)) for end in link.ends)
+
+    return replace(
+        document,
+        spans=tuple(dict.fromkeys(map(change, document.spans))),
+        links=tuple(dict.fromkeys(map(changed_link, document.links))),
+        notes=tuple(note._replace(target=changed(note.target)) for note in document.notes),
+    )
 
 
 def _build_link(raw: RawLink, known: Mapping[str, Annotation]) -> Link:

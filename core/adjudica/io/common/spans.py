@@ -96,7 +96,7 @@ class RevisedDocument(NamedTuple):
     original: AnnotatedDocument
     """Its spans are those of the curated layer and labels, which the document's replace."""
     document: Document
-    """The curated spans, on the original's text."""
+    """The curated spans, with their attributes, links and notes, on the original's text."""
 
 
 @dataclass

@@ -77,7 +77,7 @@ def diff_spans(
         Span(tuple(normalize_ranges(raw_span, original.text)), raw_span.label)
         for raw_span in raw_spans
     ]
-    gold = set(document.spans)
+    gold = {span.bare for span in document.spans}
     new_spans = sorted(gold - set(spans))
     old_spans = {
         place: span

@@ -14,6 +14,7 @@ from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import atomic_file
 from adjudica.io.common.contract import SpanFormat
+from adjudica.io.common.links import map_spans
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.options import ReadOptions
 from adjudica.io.registry import formats
@@ -22,7 +23,6 @@ from adjudica.io.spans.layout import may_be_read
 from adjudica.io.spans.offset_table import TextLookup
 from adjudica.io.spans.reading import SpanCorpus
 from adjudica.model.document import Document
-from adjudica.model.span import Span
 
 WRITERS = {span_format.key: span_format for span_format in formats(SpanFormat) if span_format.write}
 _DEFAULT_FORMAT = "jsonl"
@@ -97,11 +97,9 @@ def _write_plain(path: Path, documents: Sequence[Document], key: str | None) -> 
 
 def _onto_original(original: AnnotatedDocument, document: Document) -> RevisedDocument:
     move = range_mapper(document.text, original.text)
-    spans = tuple(Span(tuple(map(move, span.ranges)), span.label) for span in document.spans)
+    moved = map_spans(document, lambda span: replace(span, ranges=tuple(map(move, span.ranges))))
     parse = map_parse(document.parse, document.text, original.text)
-    return RevisedDocument(
-        original, replace(document, text=original.text, parse=parse, spans=spans)
-    )
+    return RevisedDocument(original, replace(moved, text=original.text, parse=parse))
 
 
 @contextmanager
