@@ -1,9 +1,10 @@
-"""`adjudica agree` with its parses cached, beside bratiaa, and the live span report.
+"""`adjudica agree` with its parses cached, beside bratiaa, and on a crowd, and the span report.
 
 python -m benchmarks.agree [--polnear ../shared/data/spans/polnear] [--model en_core_web_sm]
 """
 
 import argparse
+import json
 import os
 import random
 import time
@@ -67,6 +68,45 @@ def report_times(path: Path, sources: SpanSources) -> None:
         show(label, f"{taken:.2f} s, {taken / loading:.2f}x")
 
 
+def write_crowd(path: Path, each: int) -> None:
+    """Write 2,000 noisy annotations of a text by 100 annotators, `each` of them to a text."""
+    rng, rows = random.Random(1), []
+    for number in range(2000 // each):
+        words = [f"w{rng.randrange(1000):03d}" + ".,"[n % 12 < 11] for n in range(240)]
+        meant = [(n, n + rng.randint(1, 3), rng.choice(LABELS[:4])) for n in range(1, 230, 12)]
+        for annotator in sorted(rng.sample(range(100), each)):
+            kept = [span for span in meant if rng.random() > 0.15]
+            spans = [
+                {
+                    "start": 6 * (start - (rng.random() < 0.1)),
+                    "end": 6 * (stop + (rng.random() < 0.1)) - 2,
+                    "label": label if rng.random() > 0.1 else rng.choice(LABELS[:4]),
+                }
+                for start, stop, label in kept
+            ]
+            row = {"doc_id": f"d{number}", "text": " ".join(words), "spans": spans}
+            rows.append(json.dumps(row | {"annotator": f"worker{annotator}"}))
+    path.write_text("\n".join(rows))
+
+
+def crowd_times(folder: Path) -> None:
+    for each in (100, 5):
+        write_crowd(path := folder / f"crowd{each}.jsonl", each)
+        given = ["--annotations", path, "--model", "blank:en"]
+        rounds = [
+            (
+                run([ADJUDICA, "new", "curation", folder / f"{each}-{n}", *given, "--judge", "me"]),
+                run([ADJUDICA, "agree", *given]),
+            )
+            for n in range(RUNS + 1)
+        ]
+        curation, crowd = (
+            median(c.seconds for c in costs) for costs in zip(*rounds[1:], strict=True)
+        )
+        show(f"new curation, 100 annotators, {each} to a document", f"{curation:.2f} s")
+        show("agree on the same", f"{crowd:.2f} s, {crowd / curation:.2f}x", "at most 3x")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--polnear", type=Path, default=POLNEAR)
@@ -82,6 +122,7 @@ def main() -> None:
         show("bratiaa, exact match on PolNeAR", f"{baseline:.2f} s")
         show("agree, heads at 0.8", f"{once:.2f} s, {once / baseline:.2f}x", "at most 1x")
         show("Ten times the documents", f"{tenfold:.2f} s, {tenfold / once:.1f}x", "at most 12x")
+        crowd_times(folder)
         report_times(folder / "session", SpanSources(huge, model=model))
 
 

@@ -32,6 +32,7 @@ CAVEATS = frozenset(
         "foreign-text",
         "idle-annotators",
         "judged-gold",
+        "label-slip",
         "misnamed-documents",
         "missing-documents",
         "nested-events",

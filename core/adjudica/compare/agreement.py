@@ -75,6 +75,25 @@ class SpanAgreement(Struct, frozen=True):
     annotator_pairs: Sequence[PairAgreement]
 
 
+class CrowdPair(Struct, frozen=True):
+    """Two of a crowd who share a document. The fields are the JSON's."""
+
+    annotators: Sequence[str]
+    f1: Estimate
+    labelled_f1: Estimate
+
+
+class CrowdAgreement(Struct, frozen=True):
+    """All pairs of a crowd pooled, under the names that `SpanAgreement` has."""
+
+    matcher: Matcher
+    interval_unit: IntervalUnit
+    f1: Estimate
+    exact_f1: Estimate
+    labelled_f1: Estimate
+    annotator_pairs: Sequence[CrowdPair]
+
+
 class MeanF1(Struct, frozen=True):
     """The plain mean over an annotator's pairs."""
 
@@ -146,7 +165,7 @@ class TeamGraphs:
         exact = Tally.sum([pair.by_place for pair in self._exact])
         pairs = list(map(_pair_agreement, self.graphs, tallies, self._exact, repeat(self._labels)))
         return SpanAgreement(
-            matcher, by_place.unit, _f1(by_place), _f1(exact), _f1(labelled), pairs
+            matcher, by_place.unit, tally_f1(by_place), tally_f1(exact), tally_f1(labelled), pairs
         )
 
     def team_agreement(self, matcher: Matcher) -> TeamAgreement:
@@ -156,7 +175,7 @@ class TeamGraphs:
         by_annotator: dict[str, list[_Tallies]] = defaultdict(list)
         confusions: Counter[tuple[str, str]] = Counter()
         for graph, pair in zip(self.graphs, tallies, strict=True):
-            confusions.update(graph.confusions(graph.accepted(answers)))
+            confusions.update(labels for _, labels in graph.confusions(graph.accepted(answers)))
             for name in graph.pair.annotators:
                 by_annotator[name].append(pair)
         means = {
@@ -164,16 +183,7 @@ class TeamGraphs:
             for name, pairs in by_annotator.items()
         }
         by_place, labelled = map(Tally.sum, zip(*tallies, strict=True))
-        labels, documents = labelled.by_label(str, self._labels), by_place.by_document()
-        return TeamAgreement(
-            means,
-            [
-                LabelConfusion(*row)
-                for row in sorted(confusions.items(), key=lambda c: (-c[1], c[0]))
-            ],
-            {label: PooledF1(_f1(labels[label])) for label in sorted(labels)},
-            {doc_id: PooledF1(_in_document(documents[doc_id]).f1) for doc_id in sorted(documents)},
-        )
+        return pool_team(means, confusions, by_place, labelled, self._labels)
 
     def f1_without(self, matcher: Matcher, doc_ids: Mapping[str, Sequence[str]]) -> MeanF1:
         """Pool all pairs, each without the documents that are listed for its two annotators."""
@@ -185,11 +195,28 @@ class TeamGraphs:
                 strict=True,
             )
         ]
-        return MeanF1(*(_f1(Tally.sum(part)) for part in zip(*kept, strict=True)))
+        return MeanF1(*(tally_f1(Tally.sum(part)) for part in zip(*kept, strict=True)))
 
     def _count(self, answers: Bools) -> list[_Tallies]:
         masks = ((graph, graph.accepted(answers)) for graph in self.graphs)
         return [_Tallies(g.count_by_place(mask), g.count_with_labels(mask)) for g, mask in masks]
+
+
+def pool_team(
+    means: Mapping[str, MeanF1],
+    confusions: Counter[tuple[str, str]],
+    by_place: Tally[str],
+    labelled: Tally[str],
+    selected: Sequence[str],
+) -> TeamAgreement:
+    """Split the tallies of all pairs by label and by document."""
+    labels, documents = labelled.by_label(str, selected), by_place.by_document()
+    return TeamAgreement(
+        means,
+        [LabelConfusion(*row) for row in sorted(confusions.items(), key=lambda c: (-c[1], c[0]))],
+        {label: PooledF1(tally_f1(labels[label])) for label in sorted(labels)},
+        {doc_id: PooledF1(_in_document(documents[doc_id]).f1) for doc_id in sorted(documents)},
+    )
 
 
 def _pair_agreement(
@@ -200,7 +227,7 @@ def _pair_agreement(
     ) -> tuple[dict[str, int], int, Estimate, Estimate, Estimate, Estimate]:
         scores = tally.prf()
         spans = dict(zip(graph.pair.annotators, (scores.gold, scores.predicted), strict=True))
-        return spans, scores.matched, scores.precision, scores.recall, scores.f1, _f1(exact)
+        return spans, scores.matched, scores.precision, scores.recall, scores.f1, tally_f1(exact)
 
     labelled = tallies.labelled.prf()
     labels, exact_labels = (side.labelled.by_label(str, selected) for side in (tallies, exact))
@@ -219,7 +246,8 @@ def _pair_agreement(
     )
 
 
-def _f1(tally: Tally[str]) -> Estimate:
+def tally_f1(tally: Tally[str]) -> Estimate:
+    """Estimate F1 alone, which costs a third of `Tally.prf`."""
     return mean_f1([tally.by_unit()])
 
 

@@ -18,6 +18,7 @@ from adjudica.compare.counts import Tally
 from adjudica.compare.criteria import DOCUMENT, PRIMARY, SENTENCE, Actor, collapse, count_groups
 from adjudica.compare.events import (
     ARGUMENT,
+    EventMatching,
     EventScores,
     Measures,
     choose_measure,
@@ -101,7 +102,7 @@ def compare_event_coders(
     ontology: Ontology | None,
     fuzzy: FuzzyMatcher | None = None,
     progress: Progress = silent,
-) -> tuple[EventCoderPair, list[Diagnostic]]:
+) -> tuple[EventCoderPair, EventMatching, list[Diagnostic]]:
     """Compare two coders' events as `score events` does.
 
     With an `ontology` of sources and targets, such as CAMEO, the criteria are those of recall.
@@ -117,7 +118,8 @@ def compare_event_coders(
         tallies = {name: comparison.matching.tally(name) for name in (measure, ARGUMENT)}
         diagnostics += unshared_names(second.name, comparison.scores, first.name)
     pair = _coder_pair(first, second, tallies)
-    return EventCoderPair(**asdict(pair), **asdict(comparison.scores)), diagnostics
+    scores = EventCoderPair(**asdict(pair), **asdict(comparison.scores))
+    return scores, comparison.matching, diagnostics
 
 
 def _on_shared_documents(*sides: Annotations) -> tuple[Annotations, Annotations]:

@@ -39,6 +39,7 @@ MODEL = "en_core_web_sm"
 _OFFSETS: Tokens = "offsets"
 _NO_TOKENS = Parse.of((), has_heads=False)
 _UNSHARED = "is in a document that nobody else has"
+_MOST_NAMED, _MOST_COLUMNS = 3, 10
 
 
 @dataclass(frozen=True)
@@ -117,22 +118,38 @@ class EventSources(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PairedCorpus:
-    """Annotators' spans as they were read, and as they were paired."""
+class TokenisedCorpus:
+    """Annotators' spans as they were read, and as sets of tokens."""
 
     annotations: SpanCorpus
     markups: Mapping[str, DocumentMentions]
     """Of the documents that two annotators or more finished."""
-    pairing: Pairing
-    questions: Sequence[PartialOverlap]
+    has_heads: bool
     diagnostics: Sequence[Diagnostic]
     settings: SpanSettings
 
+    def pair_up(self) -> tuple[Pairing, list[PartialOverlap]]:
+        return pair_up(list(self.annotations.spans), self.markups, self.settings.same_label)
 
-def read_and_pair(
+
+@dataclass(frozen=True)
+class PairedCorpus(TokenisedCorpus):
+    """It adds every two annotators' spans, paired."""
+
+    pairing: Pairing
+    questions: Sequence[PartialOverlap]
+
+
+def read_and_pair(sources: SpanSources, progress: Progress) -> PairedCorpus:
+    corpus = read_and_tokenise(sources, progress)
+    pairing, questions = corpus.pair_up()
+    return PairedCorpus(**vars(corpus), pairing=pairing, questions=questions)
+
+
+def read_and_tokenise(
     sources: SpanSources, progress: Progress, by_offsets: bool = False
-) -> PairedCorpus:
-    """Read, tokenise and pair spans. `by_offsets`, a token is all between two edges of spans."""
+) -> TokenisedCorpus:
+    """Read spans as sets of tokens. `by_offsets`, a token is all between two edges of spans."""
     annotations = read_sources(sources, progress)
     texts = shared_texts(annotations)
     parses, tokens = (
@@ -147,11 +164,9 @@ def read_and_pair(
         markups[name] = DocumentMentions(
             Document(name, text, parses[name]), spans, sources.same_label
         )
-    pairing, questions = pair_up(list(annotations.spans), markups, sources.same_label)
-    diagnostics = [*annotations.diagnostics, *_diagnose(sources, annotations, pairing, tokens)]
-    return PairedCorpus(
-        annotations, markups, pairing, questions, diagnostics, sources.settings(tokens)
-    )
+    has_heads = all(parse.has_heads for parse in parses.values())
+    diagnostics = [*annotations.diagnostics, *_diagnose(sources, annotations, has_heads, tokens)]
+    return TokenisedCorpus(annotations, markups, has_heads, diagnostics, sources.settings(tokens))
 
 
 def read_sources(
@@ -238,15 +253,9 @@ def _cut_at_edges(name: str, corpus: Corpus) -> Parse:
 
 
 def _diagnose(
-    sources: SpanSources, annotations: Corpus, pairing: Pairing, tokens: Tokens | None
+    sources: SpanSources, annotations: Corpus, has_heads: bool, tokens: Tokens | None
 ) -> Iterator[Diagnostic]:
-    for annotator, marked in annotations.spans.items():
-        if absent := sorted(annotations.texts.keys() - marked.keys()):
-            yield Diagnostic(
-                "missing-documents",
-                f"{annotator} is compared on at most {plural(len(marked), 'document')} of "
-                f"{len(annotations.texts):,}, and does not have {listing(absent, 3)}.",
-            )
+    yield from _missing_documents(annotations)
     if tokens == "files":
         yield Diagnostic(
             "own-tokens",
@@ -254,7 +263,7 @@ def _diagnose(
             f"add a model, as in --model {MODEL}.",
             "--model",
         )
-    elif not (tokens or pairing.has_heads) and (
+    elif not (tokens or has_heads) and (
         sources.parses or not (sources.model or MODEL).startswith("blank:")
     ):
         yield Diagnostic(
@@ -262,6 +271,26 @@ def _diagnose(
             "Some parses have no dependency trees with Universal Dependencies or English labels, "
             "so spans are compared on tokens alone.",
             "--model",
+        )
+
+
+def _missing_documents(corpus: Corpus) -> Iterator[Diagnostic]:
+    total = len(corpus.texts)
+    lacking = {name: marked for name, marked in corpus.spans.items() if len(marked) < total}
+    if len(lacking) > _MOST_NAMED:
+        sizes = sorted({*map(len, lacking.values())})
+        yield Diagnostic(
+            "missing-documents",
+            f"{len(lacking):,} annotators have only {f'{sizes[0]:,} to ' * (len(sizes) > 1)}"
+            f"{sizes[-1]:,} of the {total:,} documents. Each two are compared on those that both "
+            "have.",
+        )
+        return
+    for annotator, marked in lacking.items():
+        yield Diagnostic(
+            "missing-documents",
+            f"{annotator} is compared on at most {plural(len(marked), 'document')} of {total:,}, "
+            f"and does not have {listing(sorted(corpus.texts.keys() - marked.keys()), 3)}.",
         )
 
 
@@ -306,7 +335,7 @@ def unread_note(corpus: Corpus) -> str:
     return f"Reading left out {count}, first {place}: {reason.rstrip('.')}."
 
 
-def set_aside_rows(corpus: PairedCorpus) -> list[SetAsideRow]:
+def set_aside_rows(corpus: TokenisedCorpus) -> list[SetAsideRow]:
     """List what the readers left out, and then every span that was read but not compared."""
     rows = unread_rows(corpus.annotations)
     unused = [(name, *row) for name, markup in corpus.markups.items() for row in markup.unused]
@@ -320,7 +349,7 @@ def set_aside_rows(corpus: PairedCorpus) -> list[SetAsideRow]:
     return rows
 
 
-def read_section(corpus: PairedCorpus, note: str = "") -> Section:
+def read_section(corpus: TokenisedCorpus, note: str = "") -> Section:
     """Count what was read and used. `note` says where to find anything that was set aside."""
     spans, aside = corpus.annotations.spans, set_aside_rows(corpus)
     reasons = Counter((row.reason, row.annotator) for row in aside if row.annotator)
@@ -333,4 +362,9 @@ def read_section(corpus: PairedCorpus, note: str = "") -> Section:
     for reason in dict.fromkeys(reason for reason, _ in reasons):
         rows.append([f"Set aside: {reason}", *(reasons[reason, who] for who in spans)])
     note = f"{unread_note(corpus.annotations)} {note if aside else ''}".strip()
-    return Section("Read", [Table("", ["", *spans], rows, note)])
+    if len(spans) <= _MOST_COLUMNS:
+        return Section("Read", [Table("", ["", *spans], rows, note)])
+    counts = ((row[0], [n for n in row if isinstance(n, int)]) for row in rows)
+    rows = [[title, min(own), max(own), sum(own)] for title, own in counts]
+    title = f"By each of {len(spans):,} annotators"
+    return Section("Read", [Table(title, ["", "Least", "Most", "Sum"], rows, note)])

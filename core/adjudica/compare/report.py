@@ -11,7 +11,7 @@ from adjudica.compare.agreement import (
     PairAgreement,
     SpanAgreement,
 )
-from adjudica.compare.matchers import FuzzyMatcher
+from adjudica.compare.matchers import FuzzyMatcher, Matcher
 from adjudica.compare.pairs import SpanSettings
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.model.estimate import Estimate
@@ -68,8 +68,7 @@ def f1_by_label_tables(
         yield Table(title, [noun, *shown], rows, note)
 
 
-def matcher_paragraph(agreement: SpanAgreement) -> Paragraph:
-    matcher = agreement.matcher
+def matcher_paragraph(matcher: Matcher) -> Paragraph:
     return Paragraph(f"Under {matcher}, two overlapping spans match when {matcher.rule}.")
 
 
@@ -95,16 +94,13 @@ def pair_tables(agreement: SpanAgreement) -> Iterator[Table]:
         )
         yield Table(f"{a} and {b}", ["Measure", "Value"], rows, note)
     if len(agreement.annotator_pairs) > 1:
-        yield pooled_table(agreement)
+        labelled = agreement.labelled_f1 if has_labels(agreement) else None
+        yield pooled_table(agreement.f1, agreement.exact_f1, labelled)
 
 
-def pooled_table(agreement: SpanAgreement) -> Table:
-    rows = [
-        ("F1", EstimateCell(agreement.f1)),
-        ("Exact-match F1", EstimateCell(agreement.exact_f1)),
-    ]
-    if has_labels(agreement):
-        rows.insert(1, ("F1 with labels", EstimateCell(agreement.labelled_f1)))
+def pooled_table(f1: Estimate, exact_f1: Estimate, labelled_f1: Estimate | None) -> Table:
+    f1s = {"F1": f1, "F1 with labels": labelled_f1, "Exact-match F1": exact_f1}
+    rows = [(name, EstimateCell(estimate)) for name, estimate in f1s.items() if estimate]
     return Table("All pairs of annotators, pooled", ["Measure", "Value"], rows)
 
 

@@ -71,8 +71,8 @@ class SpanGraph:
         """Match spans that share a label. A span with several counts once for each."""
         return self._labelled.items.count(self._labelled.accepted(accepted))
 
-    def confusions(self, accepted: Bools) -> Iterator[tuple[str, str]]:
-        """Yield the labels of spans that match by place, and that their labels left unmatched."""
+    def confusions(self, accepted: Bools) -> Iterator[tuple[int, tuple[str, str]]]:
+        """Yield the document and labels of spans that match by place, but not with labels."""
         matched = set(np.concatenate(assign(self._labelled.accepted(accepted))).tolist())
         spare: dict[int, list[str]] = defaultdict(list)
         for (node, label), number in self._labelled.numbers.items():
@@ -82,7 +82,7 @@ class SpanGraph:
         usable = accepted & is_spare[self.edges.gold] & is_spare[self.edges.predicted]
         for first, second in assign(self.edges.select(usable)).pairs():
             for one, other in zip(spare[first], spare[second], strict=False):
-                yield min(one, other), max(one, other)
+                yield self.nodes[first].document, (min(one, other), max(one, other))
 
     @cached_property
     def _places(self) -> Items[str]:

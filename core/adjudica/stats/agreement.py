@@ -23,6 +23,7 @@ from adjudica.stats.intervals import (
     factorize,
     sample_mean,
 )
+from adjudica.stats.jackknife import as_share, jackknife
 
 NAMES = ("percent", "cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1")
 
@@ -98,6 +99,41 @@ def agreement(
             "more than two judges share items", len(shared)
         )
     return estimates
+
+
+def clustered_kappa(clusters: Sequence[Ints], is_cohen: bool) -> Estimate:
+    """Return Cohen's or Fleiss' kappa of many items, with a jackknife over their clusters.
+
+    A cluster has a row for each of its judges, two or more, and a column for each item. Categories
+    are numbered, and 0 is the one that most items have, such as a token outside every span.
+    """
+    clusters = [ratings for ratings in clusters if ratings.size]
+    size = 1 + max((int(ratings.max()) for ratings in clusters), default=0)
+    counts = np.array([_kappa_counts(ratings, size, is_cohen) for ratings in clusters])
+    items = sum(ratings.shape[1] for ratings in clusters)
+    if not items or np.count_nonzero(counts[:, 2:].reshape(-1, size).sum(axis=0)) < 2:
+        return Estimate.undefined("everything is in one category", items)
+
+    def rescaled(totals: Floats) -> Floats:
+        """Kappa runs from -1 to 1, so it takes the interval of this share."""
+        shares = totals[..., 1:] / totals[..., :1]
+        chance = (shares[..., 1 : 1 + size] * shares[..., -size:]).sum(axis=-1)
+        return np.asarray((1 + (shares[..., 0] - chance) / (1 - chance)) / 2)
+
+    marked = np.array([[ratings.any(axis=0).sum()] for ratings in clusters], dtype=float)
+    estimate = as_share(jackknife(counts, rescaled), marked)
+    value, low, high = (2 * (x or 0) - 1 for x in (estimate.value, estimate.low, estimate.high))
+    return Estimate(value, low, high, items, approximate=estimate.approximate)
+
+
+def _kappa_counts(ratings: Ints, size: int, is_cohen: bool) -> Floats:
+    """Count the items, the agreement on them, and each category: by judge, or as their mean."""
+    judges, items = ratings.shape
+    _, votes = np.unique(ratings + size * np.arange(items), return_counts=True)
+    agreeing = votes @ (votes - 1) / (judges * (judges - 1))
+    rows = ratings if is_cohen else ratings.reshape(1, -1)
+    uses = (np.bincount(row, minlength=size) * items / len(row) for row in rows)
+    return np.concatenate([[items, agreeing], *uses])
 
 
 def _patterns(ratings: Sequence[Mapping[str, Hashable]]) -> tuple[Counter[Pattern], int]:

@@ -5,6 +5,9 @@ from itertools import combinations
 
 from msgspec import to_builtins
 
+from adjudica.analyses.agree.dispute_report import dispute_blocks, dispute_sentences
+from adjudica.analyses.agree.disputes import DisputeCounter
+from adjudica.analyses.agree.slips import find_label_slips
 from adjudica.base.diagnostics import Diagnostic, merge_equal, messages
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
@@ -18,6 +21,7 @@ from adjudica.compare.coders import (
 from adjudica.compare.corpus import EventSources, unread_note
 from adjudica.compare.events import ARGUMENT
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
+from adjudica.compare.placing import type_key
 from adjudica.compare.report import METRICS, event_method, f1_by_label_tables, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.ontology import AUTO, stated_ontology
@@ -29,6 +33,11 @@ from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Tab
 from adjudica.reports.opening import open_with_summary
 from adjudica.tasks.curation.build.events import default_ontology
 
+_DISPUTES_METHOD = (
+    "What the scores leave unmatched, summed over the pairs of coders. Arguments are compared "
+    "within events that match."
+)
+
 
 def event_agreement(
     sources: EventSources, fuzzy: FuzzyMatcher | None, progress: Progress
@@ -37,11 +46,15 @@ def event_agreement(
     corpus = sources.load(progress)
     ontology = _dyad_ontology(corpus, sources.options)
     pairs, diagnostics = [], [*corpus.diagnostics, *(fuzzy.diagnostics if fuzzy else ())]
+    counter = DisputeCounter(corpus.annotators)
     for first, second in _pairs_sharing_documents(corpus):
         progress(f"Matching {first.name} and {second.name}", None)
-        pair, doubts = compare_event_coders(first, second, ontology, fuzzy, progress)
+        pair, matching, doubts = compare_event_coders(first, second, ontology, fuzzy, progress)
         pairs.append(pair)
+        counter.add_events(matching, pair.coders)
         diagnostics += doubts
+    disputes = counter.most_common()
+    diagnostics += find_label_slips(_types_used(corpus))
     if note := unread_note(corpus):
         diagnostics.append(Diagnostic("unreadable-records", note))
     matcher, inputs = str(fuzzy.matcher) if fuzzy else EXACT, sources.inputs()
@@ -51,6 +64,7 @@ def event_agreement(
     warnings = [Paragraph(text, warning=True) for text in messages(diagnostics)]
     parts: dict[str, Sequence[Block]] = {
         "Agreement": [pair_table(pairs), *_measure_tables(pairs), *warnings],
+        "Disputes": list(dispute_blocks(disputes, _DISPUTES_METHOD)),
         "By type": list(_type_tables(pairs)),
         "By role": list(
             f1_by_label_tables("Argument F1", "Role", {_name(p): p.roles for p in pairs})
@@ -58,11 +72,25 @@ def event_agreement(
         "Methods": [_methods(pairs, ontology, fuzzy), *signed.blocks],
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
-    data = {"matcher": matcher, "coder_pairs": pairs, "diagnostics": merge_equal(diagnostics)}
-    summary = summarize_pairs(pairs)._replace(caution=next(iter(messages(diagnostics)), ""))
+    data = {"matcher": matcher, "coder_pairs": pairs, "disputes": disputes}
+    data |= {"diagnostics": merge_equal(diagnostics)}
+    summary = summarize_pairs(pairs)
+    summary = summary._replace(
+        sentences=[*summary.sentences, *dispute_sentences(disputes)],
+        caution=next(iter(messages(diagnostics)), ""),
+    )
     return open_with_summary(
         summary, Report("Agreement between coders", {**data, **signed.data}, sections)
     )
+
+
+def _types_used(corpus: Corpus) -> dict[str, list[str]]:
+    """Return each coder's types, in one spelling wherever the scores take two as the same."""
+    spellings: dict[str, str] = {}
+    return {
+        name: [spellings.setdefault(type_key(e.type), e.type) for e in annotations.events()]
+        for name, annotations in corpus.annotators.items()
+    }
 
 
 def _dyad_ontology(corpus: Corpus, options: ReadOptions) -> Ontology | None:

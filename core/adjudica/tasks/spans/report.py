@@ -232,7 +232,10 @@ def score(study: Study) -> Report:
         Section("Matchers", list(_matcher_blocks(results))),
         Section("Thresholds", [_threshold_table(results)] if results.recommended else []),
         Section("Mistakes", [_mistake_table(results)] if results.mistakes else []),
-        Section("Annotators", [matcher_paragraph(agreement), *pair_tables(agreement), *breakdown]),
+        Section(
+            "Annotators",
+            [matcher_paragraph(agreement.matcher), *pair_tables(agreement), *breakdown],
+        ),
         Section(
             "Methods",
             [pairing, _SCORING_METHOD, AGREEMENT_METHOD],

@@ -79,5 +79,5 @@ def test_ten_annotators_open_on_one_screen(cli, tmp_path, monkeypatch):
     (tmp_path / "all.json").write_text(json.dumps(rows))
     lines = cli("agree", "--annotations", "all.json", "--matcher", "offsets").out.splitlines()
     screen = "\n".join(lines[:24])
-    assert all(words in screen for words in ("with labels", "10 coder9", "Mean", "LOC and ORG"))
-    assert len(lines) < 150
+    assert all(words in screen for words in ("with labels", "10 coder9", "Mean", "Settle first"))
+    assert len(lines) < 200
