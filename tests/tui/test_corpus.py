@@ -41,7 +41,7 @@ def test_from_a_raw_corpus_to_targeted_recall(cli, tmp_path, news):
 
 
 def test_the_printed_seed_repeats_the_draw(cli, tmp_path, news):
-    (tmp_path / "words.csv").write_text("code,keyword\n04,visit\n")
+    (tmp_path / "words.csv").write_text("code,keyword\n04,met\n")
     command = ("corpus", "target", "news.csv", "--keywords", "words.csv", "--per-code", 5)
     seed = re.search(r"Seed:\s+(\d+)", cli(*command, "-o", "a.csv").out)[1]
     cli(*command, "--seed", seed, "-o", "b.csv")

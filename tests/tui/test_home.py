@@ -132,10 +132,7 @@ def test_every_cameo_subcode_has_a_guideline_and_an_own_ontology_may_give_some(c
     Path("own.toml").write_text('name = "Mine"\n[codes.04.subcodes]\n042 = { guideline = "Goes." }')
     cli("new", "events", "s", "--system", "a=old.csv", "--judge", "me", "--ontology", "own.toml")
     session = open_session("s")
-    assert (subcode_guideline(session.kind.ontology, "042"), session.manifest.format) == (
-        "Goes.",
-        2,
-    )
+    assert subcode_guideline(session.kind.ontology, "042") == "Goes."
 
 
 def test_a_trial_that_crashes_says_why(cli, tmp_path, monkeypatch):

@@ -92,6 +92,17 @@ def test_real_accent_and_petrarch_output(new, shared):
     assert not any("\\n" in item.text for item in items)
 
 
+def test_ids_come_from_the_column_that_the_systems_share(new, cli):
+    rows = [row | {"aid": row["doc_id"]} for row in many_events(30)]
+    write_rows("a.csv", rows)
+    write_rows("b.csv", [row | {"doc_id": f"run-{row['doc_id']}"} for row in rows])
+    result = new("--system", "a=a.csv", "--system", "b=b.csv", "--per-code", 5)
+    assert "--column b:doc_id=aid" in result.err
+    assert len(open_session("s").items) == 15
+    cli("extend", "s", "--per-code", 6)
+    assert len(open_session("s").items) == 18
+
+
 def test_petrarch_output_is_joined_to_its_input(new, shared):
     output = shared / "events" / "petrarch2_evts.test.txt"
     xml = shared / "events" / "petrarch2_input_GigaWord.sample.PETR.xml"

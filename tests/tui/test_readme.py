@@ -7,7 +7,11 @@ from pathlib import Path
 import adjudica
 
 ROOT = Path(__file__).parents[2]
-VERDICTS = {"pilot": "correct", "ner": "none", "stories": "done"}
+ANSWERS = {
+    "pilot": {"verdict": "correct"},
+    "ner": {"verdict": "none"},
+    "stories": {"verdict": "done", "events": []},
+}
 
 
 def test_each_question_has_commands_that_run_on_the_demo_files(cli):
@@ -18,7 +22,7 @@ def test_each_question_has_commands_that_run_on_the_demo_files(cli):
     for _, *words in commands:
         if words[:1] == ["judge"]:
             items = adjudica.export(words[1], "items", judge="me")
-            rows = [{"item": row["item"], "verdict": VERDICTS[words[1]]} for row in items]
+            rows = [{"item": row["item"], **ANSWERS[words[1]]} for row in items]
             adjudica.import_decisions(words[1], rows, judge="me")
         else:
             said += cli(*words).out

@@ -65,7 +65,11 @@ def test_text_stays_text_in_spreadsheets(cli, session):
     cli("export", "s", "items", "-o", "i.csv")
     assert csv_rows("i.csv")[0]["text"] == f"'{NOTE}"
     cli("export", "s", "items", "-o", "i.xlsx")
-    header, *rows = CalamineWorkbook.from_path("i.xlsx").get_sheet_by_name("items").to_python()
+    header, *rows = (
+        CalamineWorkbook.from_path("i.xlsx")
+        .get_sheet_by_name("items", load_merged_cells=False)
+        .to_python()
+    )
     assert (rows[0][header.index("text")], rows[3][header.index("code")]) == (NOTE, "020")
 
 

@@ -145,7 +145,7 @@ def recall(
     double: Double = 0.1,
     seed: Seed = None,
     actor_names: ActorNameTable = None,
-    spell_actors: SpellActors = False,
+    spell_actors: SpellActors = None,
     documents: Documents = None,
     each: Each = None,
     columns: Columns = None,
@@ -192,7 +192,7 @@ def recall(
             proposer=proposer,
             all_codes=all_codes,
             actor_names=call.optional_file(actor_names, "actor_names", "actor", "display"),
-            spell_actors=bool(spell_actors),
+            spell_actors=spell_actors,
         )
         missed, unused = path_of(unmatched), path_of(set_aside)
         call.check_outputs(missed, unused)

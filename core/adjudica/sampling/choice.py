@@ -20,7 +20,7 @@ from adjudica.io.sources import NamedSources
 from adjudica.model.ontology import Ontology
 from adjudica.sampling.codes import ForeignCodesError
 from adjudica.sampling.dyads import pool_dyads
-from adjudica.sampling.pool import Pool
+from adjudica.sampling.pool import Pool, column_flags, shared_id_columns
 from adjudica.sampling.roles import count_types, pool_roles
 from adjudica.sampling.scan import Scan, scan_files, share_documents
 
@@ -45,15 +45,14 @@ def open_pool(
     A session that is being extended fixes the `ontology` and `with_roles`.
     """
     check_event_options(options, systems)
+    is_new = with_roles is None
     ontology = ontology or stated_ontology(options)
     if with_roles is None and (options.ontology == AUTO or (ontology and ontology.has_roles)):
         with_roles = True
     with ExitStack() as stack:
         reader = _PoolReader(stack, systems, options, ontology, translated, progress)
-        if with_roles is None:
-            yield reader.try_dyad_tables() or reader.scan_and_read()
-        else:
-            yield reader.scan_and_read(always_roles=True) if with_roles else reader.read_dyads()
+        pool = reader.read(with_roles)
+        yield reader.by_shared_ids(pool, with_roles) if is_new else pool
 
 
 class _PoolReader(NamedTuple):
@@ -63,6 +62,27 @@ class _PoolReader(NamedTuple):
     ontology: Ontology | None
     translated: Sequence[str]
     progress: Progress
+
+    def read(self, with_roles: bool | None) -> Pool:
+        if with_roles is None:
+            return self.try_dyad_tables() or self.scan_and_read()
+        return self.scan_and_read(always_roles=True) if with_roles else self.read_dyads()
+
+    def by_shared_ids(self, pool: Pool, with_roles: bool | None) -> Pool:
+        """Read again where systems share no document, but another column holds the same ids."""
+        options = self.options
+        is_stated = options.documents or any(field.endswith("doc_id") for field in options.columns)
+        if is_stated or not (columns := shared_id_columns(pool)):
+            return pool
+        flags = column_flags(columns, pool.files)
+        message = (
+            f"By their usual ids the systems share no document, so they are read with {flags}."
+        )
+        self.stack.close()
+        settled = replace(options, columns={**options.columns, **columns})
+        pool = self._replace(options=settled).read(with_roles)
+        notice = Diagnostic("shared-ids", message, flags)
+        return replace(pool, diagnostics=[*pool.diagnostics, notice])
 
     def read_dyads(self) -> Pool:
         return pool_dyads(

@@ -1,6 +1,6 @@
 """The pool of systems' events to draw from, with an account of every row used or set aside."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -25,6 +25,7 @@ from adjudica.model.ontology import Ontology
 from adjudica.reports.blocks import Cell, Section, Table
 
 MALFORMED = "malformed row"
+UNSHARED = "unshared-documents"
 SET_ASIDE_COLUMNS = ("system", "file", "line", "reason", "detail")
 
 
@@ -136,30 +137,45 @@ def unshared_documents(
     connection: DuckDBPyConnection, files: Sequence[InputFile], options: ReadOptions
 ) -> Iterator[Diagnostic]:
     """Warn of systems with no document in common, which a wrong id column is the usual cause of."""
-    for a, b in combinations(dict.fromkeys(file.system for file in files), 2):
-        if not _share_document(connection, files, a, b):
-            option = _suggest_id_columns(files, options, a, b)
-            remedy = "If another column holds the id that they share, give --column doc_id=HEADER."
-            yield Diagnostic(
-                "unshared-documents",
-                f"{a} and {b} share no document, so they may not have coded the same text.\n"
-                f"The ids are from {_id_column(files, a)} and {_id_column(files, b)}. "
-                + (f"They match with: {option}" if option else remedy),
-                option,
-            )
+    for a, b in _unshared_pairs(connection, files):
+        option = column_flags(_id_columns_of(files, options, a, b), files)
+        remedy = "If another column holds the id that they share, give --column doc_id=HEADER."
+        yield Diagnostic(
+            UNSHARED,
+            f"{a} and {b} share no document, so they may not have coded the same text.\n"
+            f"The ids are from {_id_column(files, a)} and {_id_column(files, b)}. "
+            + (f"They match with: {option}" if option else remedy),
+            option or None,
+        )
 
 
-def _suggest_id_columns(files: Sequence[InputFile], options: ReadOptions, *pair: str) -> str | None:
-    """Return any --column options under which two systems would share documents."""
+def shared_id_columns(pool: Pool) -> dict[str, str]:
+    """Return any --column settings under which systems that share no document would."""
+    if all(diagnostic.code != UNSHARED for diagnostic in pool.diagnostics):
+        return {}
+    pairs = _unshared_pairs(pool.connection, pool.files)
+    return dict(ChainMap(*(_id_columns_of(pool.files, pool.options, *pair) for pair in pairs)))
+
+
+def column_flags(columns: Mapping[str, str], files: Sequence[InputFile]) -> str:
+    """Write the systems' id columns as a shell would take them."""
+    headers = set(columns.values())
+    if len(headers) == 1 and len(columns) == len({file.system for file in files}):
+        columns = {"doc_id": headers.pop()}
+    return " ".join(f"--column {quote(f'{field}={at}')}" for field, at in columns.items())
+
+
+def _unshared_pairs(
+    connection: DuckDBPyConnection, files: Sequence[InputFile]
+) -> list[tuple[str, str]]:
+    pairs = combinations(dict.fromkeys(file.system for file in files), 2)
+    return [pair for pair in pairs if not _share_document(connection, files, *pair)]
+
+
+def _id_columns_of(files: Sequence[InputFile], options: ReadOptions, *pair: str) -> dict[str, str]:
     sources = {file.system: file.source for file in reversed(files)}
-    if not (
-        headers := find_shared_id_columns(*(File.at(sources[name], options, name) for name in pair))
-    ):
-        return None
-    if len(set(headers)) == 1 and sources.keys() == set(pair):
-        return f"--column {quote(f'doc_id={headers[0]}')}"
-    columns = (f"{name}:doc_id={header}" for name, header in zip(pair, headers, strict=True))
-    return " ".join(f"--column {quote(column)}" for column in columns)
+    headers = find_shared_id_columns(*(File.at(sources[name], options, name) for name in pair))
+    return {f"{name}:doc_id": at for name, at in zip(pair, headers or (), strict=False)}
 
 
 def _share_document(

@@ -37,7 +37,7 @@ def test_the_ending_chooses_before_a_tab_among_the_first_bytes(tmp_path):
     duckdb.sql(row).write_parquet(str(path := tmp_path / "t.parquet"), compression="uncompressed")
     assert b"\t" in path.read_bytes()[:200]
     with connect() as connection:
-        file = open_event_file(connection, 0, "a", path, ReadOptions())
+        file = open_event_file(connection, 0, "a", path, ReadOptions(), False)
         assert connection.sql(file.sql).select("doc_id, written").fetchall() == [("d\t1", "042")]
 
 

@@ -18,9 +18,15 @@ from adjudica.reports.blocks import Cell, Paragraph, ReportPart, Table, signatur
 from adjudica.sampling.coverage import Scope
 from adjudica.sampling.dyads import DyadPool
 from adjudica.sampling.intake import Reason
-from adjudica.sampling.pool import read_section
+from adjudica.sampling.pool import UNSHARED, read_section
 from adjudica.stats.intervals import clopper_pearson
 
+_SPELT = Diagnostic(
+    "applied-remedy",
+    "Not all coders give actors as codes, so the codes are spelt out before they are compared. "
+    "--no-spell-actors turns that off.",
+    "--no-spell-actors",
+)
 _ASKED_FOR = {Reason.REPEAT.value, Reason.EXCLUDED.value, Reason.TOO_LATE.value}
 
 
@@ -112,10 +118,15 @@ def diagnose_inputs(
 ) -> list[Diagnostic]:
     """Refuse the doubts about the inputs that an option can settle, and return the others."""
     expected = _ASKED_FOR | {Reason.NO_DOCUMENT.value} if options.documents_are_read else _ASKED_FOR
+    for diagnostic in loaded.diagnostics:
+        if diagnostic.code == UNSHARED and diagnostic.option:
+            problem, remedy = diagnostic.message.splitlines()
+            raise AmbiguousInputError(problem, remedy=remedy)
     numbered = {name: _numbered_claims(events) for name, events in coders.events.items()}
     check_against_other(numbered, loaded.options)
     diagnostics = [
         *loaded.diagnostics,
+        *([_SPELT] if coders.are_codes_spelt and not options.spell_actors else []),
         *_check_lost_rows(loaded, expected),
         *_check_coverage(loaded, coders),
     ]
@@ -202,7 +213,7 @@ def _check_comparable(
         yield Diagnostic(
             "unlike-actors",
             f"{a} and {b} have no actor in common. If they write actors differently, "
-            "give --actor-names or --spell-actors.",
+            "give --actor-names.",
         )
     first_keys, second_keys = _sentence_keys(first), _sentence_keys(second)
     shared = first_keys.keys() & second_keys.keys()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
 
@@ -82,8 +82,8 @@ class RecallOptions:
     """Keep the codes that the ontology leaves out of recall."""
     actor_names: File | None = None
     """A table of `actor, display` that renames actors before they are compared."""
-    spell_actors: bool = False
-    """Spell out CAMEO actor codes such as ISRMIL before actors are compared."""
+    spell_actors: bool | None = None
+    """Spell out codes such as ISRMIL before comparing. None does if only some coders use them."""
 
     def lists_of(self, name: str) -> list[File]:
         return [*self.covered.get("", ()), *self.covered.get(name, ())]
@@ -124,6 +124,7 @@ class CoderEvents:
     """The gold coders whose files say what a system proposed for each actor."""
     proposer: str | None
     ontology: Ontology
+    are_codes_spelt: bool
 
     def gold(self, name: str, scope: Scope) -> list[CoderEvent]:
         """Return a human's events within a scope that have both actors."""
@@ -152,9 +153,12 @@ def read_coders(
     documents = {
         doc for covered in coverage.values() for s in covered.scopes for doc in s.documents
     }
+    fetched = list(events_in_documents(loaded, sorted(documents)))
+    spells = _mix_codes_and_names(fetched) if options.spell_actors is None else options.spell_actors
+    names = replace(names, spell_codes=spells)
     filler = cache(lambda written: Actor.parse(names.display(written) if written else ""))
     events: dict[str, list[CoderEvent]] = {name: [] for name in loaded.accounts}
-    for pooled in events_in_documents(loaded, sorted(documents)):
+    for pooled in fetched:
         events[pooled.system].append(
             CoderEvent.of(pooled, loaded.ontology.related(pooled.top)[0], filler)
         )
@@ -164,8 +168,20 @@ def read_coders(
     lacking = {file.system for file in loaded.files if not all(map(file.has, _PROPOSALS))}
     proposer = options.proposer or (systems[0] if len(systems) == 1 else None)
     return CoderEvents(
-        events, coverage, systems, frozenset(coverage) - lacking, proposer, loaded.ontology
+        events, coverage, systems, frozenset(coverage) - lacking, proposer, loaded.ontology, spells
     )
+
+
+def _mix_codes_and_names(events: Iterable[PooledEvent]) -> bool:
+    """Say whether some coders give most actors as known codes, and others do not."""
+    is_code = cache(
+        lambda actor: ActorNames(spell_codes=True).display(actor) != ActorNames().display(actor)
+    )
+    lead: Counter[str] = Counter()
+    for pooled in events:
+        actors = filter(None, (argument.text for argument in pooled.event.arguments))
+        lead[pooled.system] += sum(1 if is_code(actor) else -1 for actor in actors)
+    return len({count > 0 for count in lead.values()}) > 1
 
 
 def _assume_coverage(

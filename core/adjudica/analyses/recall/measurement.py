@@ -89,7 +89,7 @@ class Measurement:
             team,
             subset=f"events that no human coded ({comparison.criterion.label.lower()})",
             design=design,
-            display=Display(None, self.options.actor_names, self.options.spell_actors or None),
+            display=Display(None, self.options.actor_names, self.options.spell_actors),
             seed=seed,
         )
 
@@ -114,7 +114,7 @@ def measuring(
         )
         for name in gold
     }
-    names = ActorNames.load(options.actor_names, options.spell_actors)
+    names = ActorNames.load(options.actor_names)
     if not options.all_codes:
         excluded = dict.fromkeys([*ontology.recall_excludes, *reading.exclude_codes])
         reading = replace(reading, exclude_codes=list(excluded))

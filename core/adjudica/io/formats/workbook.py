@@ -145,19 +145,23 @@ def _open_worksheets(file: File) -> list[Worksheet]:
     check_expansion(file.path)
     if not file.is_legacy:
         check_stray_cells(file)
+    is_odf = file.ending == ".ods"
     try:
         with CalamineWorkbook.from_path(file.path) as book:
             sheets = [
-                (book.get_sheet_by_name(sheet.name), sheet.visible != SheetVisibleEnum.Visible)
+                (
+                    book.get_sheet_by_name(sheet.name, load_merged_cells=not is_odf),
+                    sheet.visible != SheetVisibleEnum.Visible,
+                )
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet
             ]
     except CalamineError as error:
         problem = f"this workbook does not open ({error})."
         raise file.error(problem, "Save it again as .xlsx.") from None
-    odf = odf_merges(file) if file.ending == ".ods" else {}
+    odf = odf_merges(file) if is_odf else {}
     return [
-        Worksheet(sheet, hidden, odf.get(sheet.name) or _excel_merges(sheet))
+        Worksheet(sheet, hidden, odf.get(sheet.name, ()) if is_odf else _excel_merges(sheet))
         for sheet, hidden in sheets
     ]
 

@@ -114,9 +114,9 @@ def test_shuffling_changes_no_figure(tmp_path):
 
 def test_actor_codes_can_be_spelled_out_and_renamed(tmp_path):
     gold, system = [row(source="Israel", target="Persia")], [row(source="ISRMIL", target="IRN")]
-    data = scored(tmp_path, {"ann": gold}, {"sys": system})
+    data = scored(tmp_path, {"ann": gold}, {"sys": system}, spell_actors=False)
     assert absolute(data)["value"] == 0
-    assert any("no actor in common" in warning for warning in data["warnings"])
+    assert any("no actor in common" in sentence for sentence in data["answer"])
     names = write(tmp_path / "names.csv", [{"actor": "Persia", "display": "Iran"}])
     data = scored(
         tmp_path, {"ann": gold}, {"sys": system}, spell_actors=True, actor_names=file_at(names)
@@ -153,3 +153,17 @@ def test_a_crowded_sentence_is_refused(tmp_path):
     crowd = [row(source=f"Actor {n}") for n in range(EVENTS_IN_SENTENCE + 1)]
     with pytest.raises(InputError, match="sys has 501 events in one sentence of document d1"):
         scored(tmp_path, {"ann": [row()]}, {"sys": crowd})
+
+
+def test_codes_are_spelt_out_where_only_one_side_has_them(tmp_path):
+    gold, system = [row(source="Israel", target="Iran")], [row(source="ISRMIL", target="IRN")]
+    data = scored(tmp_path, {"ann": gold}, {"sys": system})
+    assert absolute(data)["value"] == 1
+    assert "--no-spell-actors" in [notice.get("option") for notice in data["diagnostics"]]
+
+
+def test_coders_who_share_documents_by_another_column_are_asked_about(tmp_path):
+    gold = [row() | {"doc_id": f"g{n}", "story_no_id": f"s{n}"} for n in range(5)]
+    system = [coded | {"doc_id": f"x{n}"} for n, coded in enumerate(gold)]
+    with pytest.raises(InputError, match=r"(?s)share no document.*--column doc_id=story_no_id"):
+        scored(tmp_path, {"ann": gold}, {"sys": system})

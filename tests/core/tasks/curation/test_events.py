@@ -181,7 +181,7 @@ def test_cameo_tables_keep_their_actor_codes_and_sentence_numbers():
     assert [each["code"] for each in gold()["d"][1]["arguments"]] == ["Rebel (Orun)", "Tilo"]
     system = [{"doc_id": "d", "sentence_number": 7, "code": 19, "source": "Orun", "target": "Tilo"}]
     for given in ("gold.jsonl", "s"):
-        found = adjudica.recall(gold={"g": given}, systems={"x": system})
+        found = adjudica.recall(gold={"g": given}, systems={"x": system}, top_level_codes=True)
         assert found["recall"]["g"]["x"]["absolute"]["value"] == 0.5
 
 

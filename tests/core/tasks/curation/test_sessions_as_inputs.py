@@ -132,7 +132,9 @@ def test_coders_are_named_alone_renamed_or_all_taken(cli):
 @pytest.mark.parametrize("file", ["session.json", "journals/imports.jsonl"])
 def test_no_output_replaces_a_file_of_the_session(cli, file):
     arguments = "--gold", coding(), "--format", "json", "-o"
-    assert "part of a session" in cli("recall", *arguments, f"sessions/coding/{file}", expect=1).err
+    assert (
+        "inside the session" in cli("recall", *arguments, f"sessions/coding/{file}", expect=1).err
+    )
     assert "is sound" in cli("check", "coding").out
 
 
