@@ -18,7 +18,7 @@ from adjudica.io.options import ReadOptions
 from adjudica.model.span import Span
 from adjudica.session.judging.editor import EditedSpan, SpanEditor
 from adjudica.tasks.curation.gold import IdenticalSites
-from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen_spans
+from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen_version
 from adjudica.tasks.kinds import open_session
 from adjudica.text.lookup import Lookup
 from benchmarks.measure import run, show
@@ -68,7 +68,8 @@ class Curator:
             costs[item.id] = self.keys - before
             alike = [*twins.repeating(item, answer, lambda name: name not in costs)]
             right = (
-                chosen_spans(items[name], answer) == self.wanted[name] for name, answer, _ in alike
+                chosen_version(items[name], answer) == self.wanted[name]
+                for name, answer, _ in alike
             )
             if repeat and alike and all(right):
                 self.press("*")

@@ -55,7 +55,10 @@ def typed(session, keys, name="ann", ready="later"):
 
 def gold(session):
     spans = corpus_of(load_study(session)).gold["d"]
-    return [f"{entry.span.words(session.documents['d'])} {entry.span.label}" for entry in spans]
+    return [
+        f"{entry.annotation.words(session.documents['d'])} {entry.annotation.label}"
+        for entry in spans
+    ]
 
 
 def digit(session, words):

@@ -31,7 +31,9 @@ def press(terminal, keys, then):
 
 
 def gold():
-    events = (entry.span.event for entry in corpus_of(load_study(open_session("s"))).gold["d"])
+    events = (
+        entry.annotation.event for entry in corpus_of(load_study(open_session("s"))).gold["d"]
+    )
     return sorted((event.type, *(part.text for part in event.parts)) for event in events)
 
 

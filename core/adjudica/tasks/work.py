@@ -15,9 +15,10 @@ from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.actors.report import corrected_gold
 from adjudica.tasks.coding.gold import corpus_of as coders_corpus
 from adjudica.tasks.coding.kind import CodingKind
+from adjudica.tasks.curation.export import coded_gold
 from adjudica.tasks.curation.key import curation_key
 from adjudica.tasks.curation.kind import CurationKind
-from adjudica.tasks.curation.report import coded_gold, lone_note, still_open
+from adjudica.tasks.curation.report import lone_note, still_open
 from adjudica.tasks.curation.scores import CurationStudy, corpus_of
 
 GOLD = "gold"

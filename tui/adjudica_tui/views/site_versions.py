@@ -6,20 +6,21 @@ from itertools import pairwise
 from textual.content import Content
 
 from adjudica.model.event import Argument, Event, Trigger
+from adjudica.model.link import spans_among
 from adjudica.model.span import Span
 from adjudica.session.records import Item
 from adjudica.tasks.curation.event_kind import EventCuration, describe_filler, event_of
-from adjudica.tasks.curation.kind import Site, Version
+from adjudica.tasks.curation.kind import Site
+from adjudica.tasks.curation.structure import has_structure
+from adjudica_tui.views.site_blocks import elide, version_blocks, words_before
 from adjudica_tui.views.view import PRIMARY_MARK
 from adjudica_tui.widgets.bars import plain
 from adjudica_tui.widgets.excerpt import WrappedText
 
 _SIGN, _ODD_LABEL = "bold $text-accent", "bold reverse $text-warning"
-_RUN_LENGTHS = (10_000, 72, 60, 50, 42, 36, 30, 25, 21, 17)
+_RUN_LENGTHS = (10_000, 72, 60, 50, 42, 36, 30, 25)
 """How far a run of words between two edges may be shortened, step by step."""
-_LONGEST_WORD = 16
 
-_WORDS_BEFORE = 2
 
 EventPart = Trigger | Argument
 VersionColumn = list[Content]
@@ -27,49 +28,45 @@ VersionColumn = list[Content]
 
 
 def version_lines(item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
-    """Return the versions of spans, word under word, each behind its head.
+    """Return the versions, each behind its head.
 
-    Where a line cannot hold them, they go on together in another band.
+    Plain spans stand word under word if a line holds them. Any other version is a block of lines.
     """
     versions, room = item.content.versions, width - max(head.cell_length for head in heads)
-    for longest in _RUN_LENGTHS:
-        columns = list(_columns(item, longest))
-        if sum(map(_width, columns)) <= room:
-            break
-    lines: list[Content] = []
-    for number, band in enumerate(_bands(columns, room)):
-        lines += [Content()] * bool(number)
-        for index, head in enumerate(heads):
-            if versions[index]:
-                cells = (column[index].truncate(_width(column), pad=True) for column in band)
-                lines += (
-                    head + line for line in WrappedText(Content("").join(cells), room).first()
+    if not has_structure(item.content.annotations):
+        for longest in _RUN_LENGTHS:
+            columns = list(_columns(item, longest))
+            if sum(map(_width, columns)) <= room:
+                rows = (
+                    Content("").join(c[index].truncate(_width(c), pad=True) for c in columns)
+                    if version
+                    else plain("no span", "italic")
+                    for index, version in enumerate(versions)
                 )
-            elif not number:
-                lines.append(head + plain("no span", "italic"))
-    return lines
+                return [head + row.rstrip() for head, row in zip(heads, rows, strict=True)]
+    return version_blocks(versions, heads, item.text, item.content.offset, width)
 
 
 def _columns(item: Item[Site], longest: int) -> Iterator[VersionColumn]:
-    versions, offset = item.content.versions, item.content.offset
+    versions, offset = [*map(spans_among, item.content.versions)], item.content.offset
     spans = {span for version in versions for span in version}
     has_rival = {a for a in spans for b in spans if a.ranges == b.ranges and a.label != b.label}
     cuts = sorted({edge for span in spans for part in span.ranges for edge in part})
     for start, end in pairwise(cuts):
         yield [_opening_signs(version, start) for version in versions]
-        text = _elide(item.text[start - offset : end - offset], longest)
+        text = elide(item.text[start - offset : end - offset], longest)
         inside = [any(a <= start < b for span in v for a, b in span.ranges) for v in versions]
         style = "bold" if all(inside) else PRIMARY_MARK
         yield [plain(text, style if marked else "dim") for marked in inside]
         yield [_closing_signs(version, end, has_rival) for version in versions]
 
 
-def _opening_signs(version: Version, at: int) -> Content:
+def _opening_signs(version: Sequence[Span], at: int) -> Content:
     signs = ("~" if n else "[" for s in version for n, (a, _) in enumerate(s.ranges) if a == at)
     return plain("".join(signs), _SIGN)
 
 
-def _closing_signs(version: Version, at: int, has_rival: set[Span]) -> Content:
+def _closing_signs(version: Sequence[Span], at: int, has_rival: set[Span]) -> Content:
     signs = []
     for span in sorted(version, key=lambda span: -span.extent[0]):
         if span.extent[1] == at:
@@ -80,34 +77,8 @@ def _closing_signs(version: Version, at: int, has_rival: set[Span]) -> Content:
     return Content("").join(signs)
 
 
-def _elide(text: str, longest: int) -> str:
-    """Cut out the middle of a text. Its first and last words stay whole, unless very long."""
-    if len(text) <= longest:
-        return text
-    half = (longest - 3) // 2
-    most = max(half, _LONGEST_WORD)
-    spaces = [at for at in range(1, len(text) - 1) if text[at] == " "]
-    head = max((at for at in spaces if at <= half), default=min([*spaces[:1], most]))
-    ends = [len(text) - at - 1 for at in spaces]
-    tail = max((size for size in ends if size <= half), default=min([*ends[-1:], most]))
-    if len(text) <= head + tail + 3:
-        return text
-    return f"{text[:head]} … {text[-tail:]}"
-
-
 def _width(column: VersionColumn) -> int:
     return max(cell.cell_length for cell in column)
-
-
-def _bands(columns: Sequence[VersionColumn], room: int) -> list[list[VersionColumn]]:
-    """Group columns into bands that fit, keeping each run of words with the signs around it."""
-    bands: list[list[VersionColumn]] = []
-    for index in range(0, len(columns), 3):
-        run = columns[index : index + 3]
-        if not bands or sum(map(_width, [*bands[-1], *run])) > room:
-            bands.append([])
-        bands[-1] += run
-    return bands
 
 
 def event_version_lines(
@@ -160,16 +131,9 @@ def _part_cell(
     others = {span for version_parts in parts for other in version_parts for span in _spans(other)}
     for span in _spans(part):
         if any(other != span and other.words(text) == span.words(text) for other in others):
-            shown += plain(f" ({_context_of(span, text)})", "dim")
+            shown += plain(f" ({words_before(text, span.extent[0])})", "dim")
     return shown
 
 
 def _spans(part: EventPart) -> list[Span]:
     return [*filter(None, [part.span, part.antecedent if isinstance(part, Argument) else None])]
-
-
-def _context_of(span: Span, text: str) -> str:
-    """Return the context that tells the same words in two places apart."""
-    start = span.extent[0]
-    before = text[max(start - 60, 0) : start].split()[-_WORDS_BEFORE:]
-    return f"after “{' '.join(before)}”" if before else "at the start"

@@ -44,7 +44,7 @@ class SiteView(ItemView[Site]):
     """Shows the versions of the spans at a site, without whose they are or how many hold them."""
 
     choices: Sequence[VerdictChoice] = (
-        VerdictChoice("yes", "keep", "keep a span that only some marked"),
+        VerdictChoice("yes", "keep", "keep what only some marked"),
         VerdictChoice("no", "drop", "drop it"),
         VerdictChoice("pick", "pick", "pick a version from a list, where there are more than ten"),
     )
@@ -52,8 +52,10 @@ class SiteView(ItemView[Site]):
         "Annotators differ here. Each line is what one or more of them marked, in random order. "
         "Take the one that belongs in the gold, or none, or edit.\n\n"
         "[words]LABEL is a span, and ~ stands on both sides of a gap in one.\n\n"
-        "In the text, ^^^ is this site, └─┘ a span that is in the gold so far, and ??? another "
-        "open site."
+        "A version with attributes, links or long spans has a line for each span or end. ≠ marks "
+        "a line that not all versions have, and «words» are those that another leaves out.\n\n"
+        "In the text, ^^^ is this site, or where the versions of a long one differ. └─┘ is "
+        "a span that is in the gold so far, and ??? another open site."
     )
 
     def __init__(self, kind: CurationKind) -> None:
@@ -312,7 +314,7 @@ class SiteControls(Controls):
         if not item.doc_id:
             return []
         draft, offset = self._draft, item.content.offset
-        pieces, sites = draft.standing(item.doc_id, (offset, offset + len(item.text)))
+        pieces, sites, _ = draft.standing(item.doc_id, (offset, offset + len(item.text)))
         others = (RuledSpan(Span((at,)), OPEN) for at in draft.marks_of(sites.keys() - {item.id}))
         return [*others, *(RuledSpan(piece.span, SETTLED) for piece in pieces)]
 

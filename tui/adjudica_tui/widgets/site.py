@@ -1,20 +1,27 @@
 """A site's versions above its sentence. It knows whether all of the site has been in sight."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from textual.content import Content
 
+from adjudica.model.link import links_among
 from adjudica.model.span import Span
 from adjudica.session.records import Item
+from adjudica.tasks.curation.differences import contested_ranges
+from adjudica.tasks.curation.event_kind import EventSite
 from adjudica.tasks.curation.kind import Site
 from adjudica_tui.widgets.bars import plain
-from adjudica_tui.widgets.canvas import ASKED, RuledSpan, RuledText
+from adjudica_tui.widgets.canvas import ASKED, RuledSpan, RuledText, RuleStyle
 from adjudica_tui.widgets.excerpt import WrappedText, wrap_truncated
 from adjudica_tui.widgets.rows import ScrollingRows
 
 _BLANK, _BAR = Content(), Content.styled("▌ ", "$accent")
 _STEADY_ROWS, _NEIGHBOUR_ROWS = 5, 2
+_ELLIPSIS = plain("  …", "dim")
+_UNCONTESTED = RuleStyle("", "", "bold underline $text-warning")
+"""The words of a long site that all versions mark alike."""
 
 
 class SitePage(NamedTuple):
@@ -85,21 +92,34 @@ class SitePanel(ScrollingRows):
     def _lines(self, page: SitePage, width: int, height: int) -> list[Content]:
         site = page.item.content
         ruled = RuledText(page.item.text, width - 2, site.offset)
-        marks = [*page.nearby, *(RuledSpan(Span((at,)), ASKED) for at in site.marks)]
-        first, last = ruled.row_of(site.extent[0]), ruled.row_of(site.extent[1] - 1)
+        asked = _site_marks(site, ruled)
+        rows = sorted(
+            {n for a, b in site.marks for n in range(ruled.row_of(a), ruled.row_of(b - 1) + 1)}
+        )
+        first, last, head = rows[0], rows[-1], [*page.versions(width), _BLANK]
 
-        def row(number: int) -> list[Content]:
-            text, *rules = ruled.lines(number, marks)
-            return [_BAR + text, *(_BAR + rule for rule in rules)]
+        def row(number: int, nearby: Sequence[RuledSpan] = page.nearby) -> list[Content]:
+            return [_BAR + line for line in ruled.lines(number, [*nearby, *asked])]
 
-        head = [*page.versions(width), _BLANK]
-        body = [line for number in range(first, last + 1) for line in row(number)]
+        def site_rows(nearby: Sequence[RuledSpan]) -> list[Content]:
+            """Return the rows that the site touches. A long way between its ends is left out."""
+            lines = row(first, nearby)
+            for above, number in pairwise(rows):
+                between = range(above + 1, number)
+                lines += (
+                    [_ELLIPSIS] if between[1:] else [x for n in between for x in row(n, nearby)]
+                )
+                lines += row(number, nearby)
+            return lines
+
+        if len(head) + len(body := site_rows(page.nearby)) > height:
+            body = site_rows(())
         after = [line for number in range(last + 1, len(ruled)) for line in row(number)]
         spare = height - len(head) - len(body) - min(len(after), 2)
         while first and len(earlier := row(first - 1)) <= spare:
             body, spare, first = earlier + body, spare - len(earlier), first - 1
         if first:
-            head[-1] = plain("  …", "dim")
+            head[-1] = _ELLIPSIS
         elif spare > len(after) + _NEIGHBOUR_ROWS:
             # The sentence then starts on the same row for most sites.
             before = _context_lines(site.before, width)[-_NEIGHBOUR_ROWS:]
@@ -107,6 +127,25 @@ class SitePanel(ScrollingRows):
             head = [_BLANK, *head, *[_BLANK] * padding, *before]
         self._needed = len(head) + len(body)
         return [*head, *body, *after, *_context_lines(site.after, width)[:_NEIGHBOUR_ROWS]]
+
+
+def _site_marks(site: Site, ruled: RuledText) -> list[RuledSpan]:
+    """Rule all of a short site. In a long or linked one, rule each row on which versions differ."""
+    start, end = site.extent
+    is_short = ruled.row_of(start) == ruled.row_of(end - 1) and not links_among(site.annotations)
+    if (
+        is_short
+        or isinstance(site, EventSite)
+        or not (contested := contested_ranges(site.versions))
+    ):
+        return [RuledSpan(Span((at,)), ASKED) for at in site.marks]
+    on_rows = (
+        (max(a, ruled.extent(number)[0]), min(b, ruled.extent(number)[1]))
+        for a, b in contested
+        for number in range(ruled.row_of(a), ruled.row_of(b - 1) + 1)
+    )
+    rest = (RuledSpan(Span((at,)), _UNCONTESTED) for at in site.marks)
+    return [*rest, *(RuledSpan(Span((at,)), ASKED) for at in on_rows)]
 
 
 def _context_lines(text: str, width: int) -> list[Content]:

@@ -80,6 +80,14 @@ def write_corpus(
     return notes
 
 
+def write_documents(path: Path, documents: Sequence[Document], key: str) -> None:
+    """Write documents afresh, in the format that `key` names."""
+    span_format = WRITERS[key]
+    with _atomic_output(path, span_format) as draft:
+        assert span_format.write
+        span_format.write(draft, documents)
+
+
 def _is_in_corpus(document: Document, corpus: SpanCorpus) -> bool:
     return corpus.texts.get(document.id) == document.text
 
@@ -87,9 +95,7 @@ def _is_in_corpus(document: Document, corpus: SpanCorpus) -> bool:
 def _write_plain(path: Path, documents: Sequence[Document], key: str | None) -> list[str]:
     """Write without the original files, which an earlier release may have read differently."""
     span_format = WRITERS[key or _BY_ENDING.get(path.suffix.lower(), _DEFAULT_FORMAT)]
-    with _atomic_output(path, span_format) as draft:
-        assert span_format.write
-        span_format.write(draft, documents)
+    write_documents(path, documents, span_format.key)
     return [
         f"The inputs do not read as the session's documents, so this is plain {span_format.name}."
     ]

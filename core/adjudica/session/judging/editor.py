@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 from unicodedata import category, name
 
+from msgspec import structs
+
 from adjudica.model.span import Range, Span
 
 _JOINER = "\u200d"
@@ -128,7 +130,9 @@ class SpanEditor:
 
     def relabel(self, label: str) -> Self:
         return (
-            self._replace_selected(Span(self.current.span.ranges, label)) if self.current else self
+            self._replace_selected(structs.replace(self.current.span, label=label))
+            if self.current
+            else self
         )
 
     def move_edge(self, edge: Edge, by: Literal[-1, 1], unit: StepUnit = "word") -> Self:
@@ -151,7 +155,7 @@ class SpanEditor:
         ranges[0] = min(start, ranges[0][0]), ranges[0][1]
         ranges[-1] = ranges[-1][0], max(end, ranges[-1][1])
         clipped = _clip(ranges, start, end)
-        return self._replace_selected(Span(clipped, span.label)) if clipped else self
+        return self._replace_selected(structs.replace(span, ranges=clipped)) if clipped else self
 
     def split(self, at: int) -> Self:
         """Make two spans, of which the second starts at an offset. White space goes to neither."""
@@ -163,7 +167,9 @@ class SpanEditor:
         right = _clip(span.ranges, at, end)
         if not left or not right:
             return self
-        return self._replace_selected(Span(left, span.label), Span(right, span.label))
+        return self._replace_selected(
+            *(structs.replace(span, ranges=part) for part in (left, right))
+        )
 
     def join_next(self) -> Self:
         """Join the selected span to the next. Any words between the two become a gap."""
@@ -178,7 +184,9 @@ class SpanEditor:
         if not self.text[end : right[0][0]].strip():
             left, right = left[:-1], ((left[-1][0], right[0][1]), *right[1:])
         others = (piece for piece in self.pieces if piece not in (self.current, other))
-        return self._with_pieces(others, [EditedSpan(Span(left + right, span.label), owner)])
+        return self._with_pieces(
+            others, [EditedSpan(structs.replace(span, ranges=left + right), owner)]
+        )
 
     def _replace_selected(self, *spans: Span) -> Self:
         if self.selected_index is None:

@@ -10,6 +10,7 @@ from typing import Generic, NamedTuple, TypeVar, cast
 from msgspec import Struct
 
 from adjudica.model.event import Event
+from adjudica.model.link import Annotation, Link, spans_among
 from adjudica.model.span import Range, Span
 from adjudica.session.author import Revision
 from adjudica.session.folder import Session
@@ -18,7 +19,13 @@ from adjudica.session.judging.editor import EditedSpan
 from adjudica.session.judging.review import Review
 from adjudica.session.records import RULING, Change, Item
 from adjudica.tasks.coding import draft as coding
-from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, coding_answer
+from adjudica.tasks.coding.kind import Annotation as Coded
+from adjudica.tasks.coding.kind import (
+    CodingAnswer,
+    CodingContent,
+    coding_answer,
+)
+from adjudica.tasks.curation.editor import Piece
 from adjudica.tasks.curation.event_kind import EventCuration, event_of
 from adjudica.tasks.curation.gold import IdenticalSites, amendment_revisions, gold_of
 from adjudica.tasks.curation.kind import (
@@ -26,11 +33,11 @@ from adjudica.tasks.curation.kind import (
     CurationKind,
     PlacedEvent,
     Site,
-    chosen_spans,
+    chosen_version,
     edited_answer,
 )
 
-SpanT = TypeVar("SpanT", bound=Span)
+SpanT = TypeVar("SpanT", bound=Annotation)
 OUTSIDE = ""
 """The owner of an agreed or added span. That of any other is the id of its site."""
 
@@ -41,26 +48,30 @@ class GoldState(NamedTuple):
     pieces: tuple[EditedSpan, ...]
     open: Mapping[str, Range]
     """The sites with no decision that this person can see."""
+    links: tuple[Piece, ...] = ()
+
+    @property
+    def everything(self) -> tuple[Piece, ...]:
+        return (*self.pieces, *self.links)
 
 
 class GoldEdit(Struct, Generic[SpanT], frozen=True):
-    """How an editor's spans, each with its owner, differ from those that it opened with."""
+    """How an editor's spans and links, each with its owner, differ from those it opened with."""
 
     removed: list[tuple[SpanT, str]]
     added: list[tuple[SpanT, str]]
 
     @classmethod
     def between(
-        cls, before: Collection[EditedSpan], after: Collection[EditedSpan]
-    ) -> "GoldEdit[Span] | None":
+        cls, before: Collection[Piece], after: Collection[Piece]
+    ) -> "GoldEdit[Annotation] | None":
         """Return the edit that leads from one state to another, or None if they are the same."""
         removed, added = {*before} - {*after}, {*after} - {*before}
         return GoldEdit([*sorted(removed)], [*sorted(added)]) if removed or added else None
 
-    def apply(self, pieces: Iterable[EditedSpan]) -> tuple[EditedSpan, ...]:
-        """Return the spans after this edit. Applying it a second time changes nothing."""
-        removed, added = ({*starmap(EditedSpan, part)} for part in (self.removed, self.added))
-        return tuple(sorted({*pieces} - removed | added))
+    def apply(self, pieces: Iterable[Piece]) -> set[Piece]:
+        """Return the pieces after this edit. Applying it a second time changes nothing."""
+        return {*pieces} - {*self.removed} | {*self.added}
 
 
 class CurationDraft(ABC):
@@ -71,6 +82,7 @@ class CurationDraft(ABC):
         self.kind = cast(CurationKind, session.kind)
         self._items = cast(Mapping[str, Item[Site]], session.items)
         self._extents: dict[str, list[tuple[Range, Item[Site]]]] = {}
+        self._agreed_extents: dict[str, list[tuple[Range, Annotation]]] = {}
 
     @abstractmethod
     def decision(self, item: Item[Site]) -> CurationAnswer | None: ...
@@ -93,16 +105,18 @@ class CurationDraft(ABC):
         """Return the gold so far in a document, or in one stretch of it."""
         agreed = self.kind.scheme.documents[doc_id]
         start, end = within or (0, agreed.length)
-        near = (s for s in agreed.spans if s.ranges[0][0] < end and s.ranges[-1][1] > start)
-        pieces = [EditedSpan(gold.span) for gold in gold_of(near, (), self._parts(doc_id))]
+        near = (m for extent, m in self._agreed(doc_id) if extent[0] < end and extent[1] > start)
+        pieces = [(gold.annotation, OUTSIDE) for gold in gold_of(near, (), self._parts(doc_id))]
         undecided = {}
         for extent, item in self._site_extents(doc_id):
             if extent[0] < end and extent[1] > start:
                 if answer := self.decision(item):
-                    pieces += (EditedSpan(span, item.id) for span in chosen_spans(item, answer))
+                    pieces += ((member, item.id) for member in chosen_version(item, answer))
                 else:
                     undecided[item.id] = extent
-        return GoldState(tuple(sorted(pieces)), undecided)
+        pieces.sort()
+        spans = tuple(EditedSpan(m, owner) for m, owner in pieces if not isinstance(m, Link))
+        return GoldState(spans, undecided, tuple(pieces[len(spans) :]))
 
     def marks_of(self, sites: Iterable[str]) -> list[Range]:
         """Return the ranges of text at which some sites are disputed."""
@@ -122,20 +136,20 @@ class CurationDraft(ABC):
             return deciding.id
         return next((item.id for item in touched if self.decision(item)), OUTSIDE)
 
-    def verdict(self, item: Item[Site], pieces: Iterable[EditedSpan]) -> CurationAnswer:
-        """Return the answer that gives a site the spans that it owns in the editor."""
-        return edited_answer(item, (piece.span for piece in pieces if piece.owner == item.id))
+    def verdict(self, item: Item[Site], pieces: Iterable[Piece]) -> CurationAnswer:
+        """Return the answer that gives a site the spans and links that it owns in the editor."""
+        return edited_answer(item, (member for member, owner in pieces if owner == item.id))
 
     def revisions(
-        self, doc_id: str, before: Collection[EditedSpan], after: Collection[EditedSpan]
+        self, doc_id: str, before: Collection[Piece], after: Collection[Piece]
     ) -> list[Revision]:
         """Return the verdicts and amendments that an edit of a document comes to."""
         removed, new = {*before} - {*after}, {*after} - {*before}
-        sites = sorted({piece.owner for piece in removed | new} - {OUTSIDE})
+        sites = sorted({owner for _, owner in removed | new} - {OUTSIDE})
         verdicts = [Revision(name, self.verdict(self._items[name], after)) for name in sites]
         earlier = [part for part in self._parts(doc_id) if part.chain == self._chain]
         remove, add = (
-            sorted(p.span for p in pieces if p.owner == OUTSIDE) for pieces in (removed, new)
+            sorted(m for m, owner in pieces if owner == OUTSIDE) for pieces in (removed, new)
         )
         host_item = next(iter(self.sites(doc_id) or self._items.values()))
         return [*verdicts, *amendment_revisions(host_item.id, doc_id, earlier, remove, add)]
@@ -143,6 +157,12 @@ class CurationDraft(ABC):
     def _parts(self, doc_id: str) -> list[Change[CurationAnswer]]:
         parts = cast(Iterable[Change[CurationAnswer]], self._all_parts())
         return [part for part in parts if part.answer.document == doc_id]
+
+    def _agreed(self, doc_id: str) -> list[tuple[Range, Annotation]]:
+        if doc_id not in self._agreed_extents:
+            agreed = self.kind.scheme.documents[doc_id].spans
+            self._agreed_extents[doc_id] = [(member.extent, member) for member in agreed]
+        return self._agreed_extents[doc_id]
 
     def _site_extents(self, doc_id: str) -> list[tuple[Range, Item[Site]]]:
         if doc_id not in self._extents:
@@ -229,7 +249,7 @@ class GoldEventDraft(coding.CodingDraft):
         self._states = [frozenset(self.before.pieces)]
         if site:
             decided = None if self._is_practice else gold.decision(site)
-            versions = [chosen_spans(site, decided)] if decided else site.content.versions
+            versions = [chosen_version(site, decided)] if decided else site.content.versions
             self._states = [self._with_site_spans(span for version in versions for span in version)]
 
     @property
@@ -264,19 +284,19 @@ class GoldEventDraft(coding.CodingDraft):
         ]
 
     @property
-    def edit(self) -> GoldEdit[Span] | None:
+    def edit(self) -> GoldEdit[Annotation] | None:
         """All that has been changed since the document was opened."""
         return GoldEdit.between(self._states[0], self._states[-1])
 
     def redo(self, edit: GoldEdit[PlacedEvent]) -> None:
         """Make again an edit that an earlier sitting left unsaved."""
-        self._states.append(frozenset(edit.apply(self._states[-1])))
+        self._states.append(frozenset(starmap(EditedSpan, edit.apply(self._states[-1]))))
 
-    def take(self, version: Iterable[Span]) -> None:
+    def take(self, version: Iterable[Annotation]) -> None:
         """Replace the site's events with one version's."""
         self._states.append(self._with_site_spans(version))
 
-    def revise(self, annotations: Iterable[Annotation], seconds: float) -> None:
+    def revise(self, annotations: Iterable[Coded], seconds: float) -> None:
         """Replace the events. One that takes another's place keeps its site."""
         events, pieces = (
             {annotation for annotation in annotations if isinstance(annotation, Event)},
@@ -294,10 +314,12 @@ class GoldEventDraft(coding.CodingDraft):
             self._states.pop()
         return has_more
 
-    def _with_site_spans(self, spans: Iterable[Span]) -> frozenset[EditedSpan]:
+    def _with_site_spans(self, spans: Iterable[Annotation]) -> frozenset[EditedSpan]:
         assert self.site
         others = (piece for piece in self._states[-1] if piece.owner != self.site.id)
-        return frozenset([*others, *(EditedSpan(span, self.site.id) for span in spans)])
+        return frozenset(
+            [*others, *(EditedSpan(span, self.site.id) for span in spans_among(spans))]
+        )
 
     def _owner_of(self, span: Span) -> str:
         if self.site and self._is_practice:

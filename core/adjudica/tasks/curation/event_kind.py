@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError
 from adjudica.io.events.marked import event_row, parse_events
 from adjudica.model.event import DYAD, Argument, Event, Trigger
+from adjudica.model.link import Annotation, spans_among
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Range, Span, group_overlapping, merge_ranges
 from adjudica.session.records import Item
@@ -22,6 +23,7 @@ from adjudica.tasks.curation.kind import (
     Version,
     elide_middle,
 )
+from adjudica.tasks.curation.rows import Words
 
 
 class EventSite(Site, frozen=True):
@@ -43,7 +45,7 @@ class AgreedEvents(AgreedSpans, frozen=True):
     """The document as a coder has it."""
 
 
-class EventScheme(CurationScheme, frozen=True):
+class EventScheme(CurationScheme, frozen=True, kw_only=True):
     """The ontology and the agreed events, which go into every packet."""
 
     documents: Mapping[str, AgreedEvents]
@@ -64,19 +66,19 @@ class EventCuration(CurationKind):
         super().__init__(scheme, options)
         self.coding = EventCoding(scheme.ontology)
 
-    def row(self, span: Span, text: str | None = None) -> dict[str, object]:
-        return event_row(event_of(span))
+    def row(self, annotation: Annotation, words: Words | None = None) -> dict[str, object]:
+        return event_row(event_of(annotation))
 
     def fits(self, item: Item[Site]) -> bool:
         types = {span.label for version in item.content.versions for span in version}
         return super().fits(item) and types <= self.scheme.ontology.codes.keys()
 
     def groups(
-        self, spans: Collection[Span], holders: Iterable[Set[Span]] = ()
-    ) -> list[list[Span]]:
+        self, annotations: Collection[Annotation], holders: Iterable[Set[Annotation]] = ()
+    ) -> Sequence[Sequence[Annotation]]:
         """Group rival events, the most similar first, with at most one from each annotator."""
         holders, sites = list(holders), list[list[Span]]()
-        for near in group_overlapping(spans):
+        for near in group_overlapping(spans_among(annotations)):
             groups = {span: {span} for span in near}
             rivals = (
                 pair for pair in combinations(near, 2) if self._are_rivals(*map(event_of, pair))
@@ -95,17 +97,17 @@ class EventCuration(CurationKind):
     def unlabelled(self, span: Span) -> Hashable:
         return replace(event_of(span), type="")
 
-    def describe_in_table(self, span: Span, text: str) -> str:
-        event = event_of(span)
+    def describe_in_table(self, annotation: Annotation, text: str) -> str:
+        event = event_of(annotation)
         parts = [f"trigger: {event.trigger.text}"] if event.trigger else []
         parts += (
             f"{argument.role}: {describe_filler(argument, text)}" for argument in event.arguments
         )
         return f"{' '.join([event.type, *event.modifiers])} ({', '.join(parts)})"
 
-    def describe_briefly(self, item: Item[Site], span: Span) -> str:
-        parts = (f"“{elide_middle(part.text)}”" for part in event_of(span).parts)
-        return " ".join([span.label, *parts])
+    def describe_briefly(self, item: Item[Site], annotation: Annotation) -> str:
+        parts = (f"“{elide_middle(part.text)}”" for part in event_of(annotation).parts)
+        return " ".join([annotation.label, *parts])
 
     def parse_version(self, cell: str | None) -> Version:
         """Parse imported events. They get their offsets once their document is known."""
@@ -180,7 +182,7 @@ class EventCuration(CurationKind):
         return all(any(_arguments_overlap(x, y) for y in more) for x in fewer)
 
 
-def event_of(span: Span) -> Event:
+def event_of(span: Annotation) -> Event:
     assert isinstance(span, PlacedEvent)
     return span.event
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from adjudica.model.link import Annotation
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.judging.editor import within_word
@@ -19,18 +20,19 @@ from adjudica.tasks.curation.kind import (
     PlacedEvent,
     Site,
     Version,
-    chosen_spans,
+    chosen_version,
     span_identity,
     span_text,
 )
+from adjudica.tasks.curation.structure import with_spans
 
 Basis = Literal["agreed", "site", "added"]
 
 
-class GoldSpan(NamedTuple):
-    """A span in the gold, with how it came to be there."""
+class GoldEntry(NamedTuple):
+    """A span or a link in the gold, with how it came to be there."""
 
-    span: Span
+    annotation: Annotation
     basis: Basis
     item: Item[Site] | None = None
     """The site that it was decided at."""
@@ -39,29 +41,29 @@ class GoldSpan(NamedTuple):
 
 
 def gold_of(
-    agreed: Iterable[Span],
+    agreed: Iterable[Annotation],
     decided: Iterable[tuple[Item[Site], CurationAnswer]],
     parts: Sequence[Change[CurationAnswer]],
-) -> list[GoldSpan]:
-    """Return the gold in text order.
+) -> list[GoldEntry]:
+    """Return the gold's spans in text order, and then its links.
 
     No amendment takes a span from a site: its decision does that.
     """
     added, removed = amendments(parts)
-    gold = {span: GoldSpan(span, "added", by=by) for span, by in added.items()}
-    gold |= {span: GoldSpan(span, "agreed") for span in agreed if span not in removed}
+    gold = {span: GoldEntry(span, "added", by=by) for span, by in added.items()}
+    gold |= {span: GoldEntry(span, "agreed") for span in agreed if span not in removed}
     for item, answer in decided:
-        gold |= {span: GoldSpan(span, "site", item) for span in chosen_spans(item, answer)}
+        gold |= {span: GoldEntry(span, "site", item) for span in chosen_version(item, answer)}
     return [gold[span] for span in sorted(gold)]
 
 
 def amendments(
     parts: Sequence[Change[CurationAnswer]],
-) -> tuple[Mapping[Span, tuple[str, ...]], Mapping[Span, tuple[str, ...]]]:
+) -> tuple[Mapping[Annotation, tuple[str, ...]], Mapping[Annotation, tuple[str, ...]]]:
     """Return the spans added and those removed, each with who did. A ruling overrides curators."""
     marked = [(part, span) for part in parts for span in part.answer.marked]
     ruled = {span for part, span in marked if part.chain == RULING}
-    by_verdict: dict[str | None, dict[Span, tuple[str, ...]]] = {ADDED: {}, REMOVED: {}}
+    by_verdict: dict[str | None, dict[Annotation, tuple[str, ...]]] = {ADDED: {}, REMOVED: {}}
     for part, span in sorted(marked, key=lambda pair: pair[0].who):
         if part.chain == RULING or span not in ruled:
             authors = by_verdict[part.answer.verdict]
@@ -75,10 +77,10 @@ def amendment_revisions(
     host_item: str,
     doc_id: str,
     earlier: Sequence[Change[CurationAnswer]],
-    remove: Iterable[Span],
-    add: Iterable[Span],
+    remove: Iterable[Annotation],
+    add: Iterable[Annotation],
 ) -> Iterator[Revision]:
-    """Yield the parts that change spans outside the sites.
+    """Yield the parts that change spans and links outside the sites.
 
     `earlier` are the author's parts in that document. A new part is stored with `host_item`, and
     stays there, so that a later one supersedes it. A curator who takes an amendment back withdraws
@@ -108,7 +110,7 @@ class IdenticalSites:
         self, decided: Item[Site], answer: CurationAnswer, is_open: Callable[[str], bool]
     ) -> Iterator[Revision]:
         """Yield the same decision at the other open sites, whose versions are in another order."""
-        start, spans = decided.content.extent[0], chosen_spans(decided, answer)
+        start, spans = decided.content.extent[0], chosen_version(decided, answer)
         if any(map(_has_antecedent, spans)):
             return
         for item in self._by_words.get(_site_words(decided), ()):
@@ -128,7 +130,7 @@ class IdenticalSites:
                 )
 
 
-def _has_antecedent(span: Span) -> bool:
+def _has_antecedent(span: Annotation) -> bool:
     """Return whether an event has an antecedent, which would be somebody else in another place."""
     return isinstance(span, PlacedEvent) and any(a.antecedent for a in span.event.arguments)
 
@@ -139,12 +141,12 @@ def _site_words(item: Item[Site]) -> str:
 
 
 def _shift_version(spans: Version, by: int) -> Version:
-    return tuple(_shift_span(span, by) for span in spans)
+    return tuple(with_spans(member, lambda span: _shift_span(span, by)) for member in spans)
 
 
 def _shift_span(span: Span, by: int) -> Span:
     if not isinstance(span, PlacedEvent):
-        return Span(tuple((a + by, b + by) for a, b in span.ranges), span.label)
+        return replace(span, ranges=tuple((a + by, b + by) for a, b in span.ranges))
     event = span.event
     trigger = event.trigger and replace(event.trigger, span=_shift_optional(event.trigger.span, by))
     arguments = (
@@ -162,11 +164,13 @@ def _shift_optional(span: Span | None, by: int) -> Span | None:
     return span and _shift_span(span, by)
 
 
-def _covers_same_words(decided: Item[Site], span: Span, item: Item[Site], moved: Span) -> bool:
+def _covers_same_words(
+    decided: Item[Site], span: Annotation, item: Item[Site], moved: Annotation
+) -> bool:
     """Return whether an edit covers the same words at both sites, as it can reach beyond them."""
     same_words = "" != span_text(decided, span) == span_text(item, moved)
     return same_words and _edges_inside_words(decided, span) == _edges_inside_words(item, moved)
 
 
-def _edges_inside_words(item: Item[Site], span: Span) -> list[bool]:
+def _edges_inside_words(item: Item[Site], span: Annotation) -> list[bool]:
     return [within_word(item.text, edge - item.content.offset) for edge in span.extent]

@@ -9,6 +9,7 @@ from msgspec import Struct
 from adjudica.io.options import Duplicates, Unmarked
 from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
+from adjudica.model.link import Note, spans_among
 from adjudica.session.folder import Key, Session
 from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import CurationKind, PlacedEvent, Version
@@ -32,6 +33,8 @@ class CurationSettings(Struct, frozen=True, omit_defaults=True):
     duplicates: Duplicates | None = None
     lone_documents: bool = False
     """Whether the gold has the documents that only one annotator finished."""
+    structure: bool = False
+    """Whether attributes and links were compared. Before format 3, sites had bare spans."""
 
 
 class InputCopies(Struct, frozen=True):
@@ -52,6 +55,8 @@ class CurationKey(Key[CurationSettings], frozen=True, kw_only=True):
     owners: Mapping[str, Sequence[Sequence[str]]]
     """By item, the annotators of each version."""
     copies: InputCopies
+    notes: Mapping[str, Sequence[Note]] = {}
+    """By document, the annotators' notes, which curators do not see."""
 
 
 class EventCurationKey(CurationKey, frozen=True, kw_only=True):
@@ -71,7 +76,11 @@ def lone_documents(marked: Mapping[str, Iterable[str]]) -> set[str]:
 def count_agreed(kind: CurationKind, marked: Mapping[str, Iterable[str]]) -> int:
     """Count the spans or events that were accepted from two annotators or more."""
     lone = lone_documents(marked)
-    return sum(len(d.spans) for doc_id, d in kind.scheme.documents.items() if doc_id not in lone)
+    return sum(
+        len(spans_among(d.spans))
+        for doc_id, d in kind.scheme.documents.items()
+        if doc_id not in lone
+    )
 
 
 def curation_key(session: Session) -> CurationKey:

@@ -1,25 +1,38 @@
 """Curation as a kind of task. All offsets count from the start of the document."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
+from functools import partial
 from typing import ClassVar, Self
 
-from msgspec import UNSET, DecodeError, Struct, UnsetType
-from msgspec.json import decode, encode
+from msgspec import UNSET, Struct, UnsetType, field
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
 from adjudica.model.event import Event
-from adjudica.model.span import Range, Span, group_overlapping, merge_ranges
+from adjudica.model.link import Annotation, Link, links_among
+from adjudica.model.span import Attributes, Range, Span, merge_ranges
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
+from adjudica.tasks.curation.rows import (
+    Words,
+    annotation_row,
+    attribute_names,
+    describe_annotation,
+    parse_annotations,
+)
+from adjudica.tasks.curation.structure import group_annotations, spans_of
 
 NONE, EDITED = "none", "edited"
 ADDED, REMOVED = "added", "removed"
-"""What a part says of one span outside the sites. It may be stored with any item."""
+"""What a part says of one span or link outside the sites. It may be stored with any item."""
 
 
-Version = tuple[Span, ...]
-"""What one annotator has at a site, in order. It may be nothing."""
+Version = tuple[Annotation, ...]
+"""What one annotator has at a site: spans and then links, in order. It may be nothing.
+
+A link's ends may be spans that are agreed, or that another site decides.
+"""
 
 
 class PlacedEvent(Span, frozen=True, order=False, kw_only=True):
@@ -48,14 +61,21 @@ class Site(Content, frozen=True):
     """The distinct versions, in random order."""
 
     @property
+    def annotations(self) -> list[Annotation]:
+        """The spans and links of all versions."""
+        return [member for version in self.versions for member in version]
+
+    @property
     def extent(self) -> Range:
-        edges = [edge for version in self.versions for span in version for edge in span.extent]
+        edges = [edge for member in self.annotations for edge in member.extent]
         return min(edges), max(edges)
 
     @property
     def marks(self) -> Sequence[Range]:
-        """The ranges to highlight in the text."""
-        return [self.extent]
+        """The ranges to highlight in the text. The words between a link's ends are none."""
+        if not links_among(self.annotations):
+            return [self.extent]
+        return merge_ranges(span for member in self.annotations for span in spans_of(member))
 
 
 class CurationAnswer(Answer, frozen=True):
@@ -68,7 +88,7 @@ class CurationAnswer(Answer, frozen=True):
 
     @classmethod
     def of(cls, verdict: str, marked: Version, note: str = "") -> Self:
-        """Return an answer that holds these spans or events."""
+        """Return an answer that holds these spans and links, or these events."""
         events = tuple(span for span in marked if isinstance(span, PlacedEvent))
         return cls(verdict, None if events else marked, events=events or None, note=note)
 
@@ -78,11 +98,23 @@ class CurationAnswer(Answer, frozen=True):
 
 
 class AgreedSpans(Struct, frozen=True):
-    """The spans of one document that need no decision."""
+    """The spans and links of one document that need no decision."""
 
     length: int
     """The length of the document."""
     spans: Version
+
+
+class Vocabulary(Struct, frozen=True):
+    """What the annotators used besides spans' labels, which the editor offers. Each is sorted."""
+
+    span_attributes: Mapping[str, Attributes] = {}
+    """By the label of the spans that have them."""
+    link_attributes: Mapping[str, Attributes] = {}
+    link_labels: Mapping[str, Sequence[str]] = {}
+    """By the kind of link."""
+    roles: Mapping[str, Attributes] = {}
+    """By an event's label, the role and the feature of each of its slots."""
 
 
 class CurationScheme(Struct, frozen=True):
@@ -91,15 +123,7 @@ class CurationScheme(Struct, frozen=True):
     labels: Sequence[str]
     """The labels, the commonest first."""
     documents: Mapping[str, AgreedSpans]
-
-
-class _ImportedSpan(Struct):
-    """A span as an import has it."""
-
-    start: int = -1
-    end: int = -1
-    label: str | None = None
-    ranges: tuple[Range, ...] = ()
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
 
 class CurationKind(Kind[Site, CurationAnswer]):
@@ -120,38 +144,36 @@ class CurationKind(Kind[Site, CurationAnswer]):
         self.scheme = scheme
 
     def columns(self, item: Item[Site]) -> Mapping[str, object]:
-        versions = item.content.versions
-        return {
-            "versions": [[self.row(s, span_text(item, s)) for s in version] for version in versions]
-        }
+        versions, words = item.content.versions, partial(span_text, item)
+        return {"versions": [[self.row(member, words) for member in v] for v in versions]}
 
-    def row(self, span: Span, text: str | None = None) -> dict[str, object]:
-        """Return a span as an export lists it."""
-        return span_row(span, text)
+    def row(self, annotation: Annotation, words: Words | None = None) -> dict[str, object]:
+        """Return a span or a link as an export lists it."""
+        return annotation_row(annotation, words)
 
     def groups(
-        self, spans: Collection[Span], holders: Iterable[Set[Span]] = ()
-    ) -> list[list[Span]]:
-        """Group the spans that annotate the same thing, in text order.
+        self, annotations: Collection[Annotation], holders: Iterable[Set[Annotation]] = ()
+    ) -> Sequence[Sequence[Annotation]]:
+        """Group the spans and links that annotate the same thing, in text order.
 
-        `holders` has each annotator's spans.
+        `holders` has each annotator's.
         """
-        return group_overlapping(spans)
+        return group_annotations(annotations, holders)
 
     def joins(self, span: Span, item: Item[Site]) -> bool:
         """Return whether a new span that reaches into a site annotates the same thing."""
-        return True
+        return span.overlaps(Span(tuple(item.content.marks)))
 
     def unlabelled(self, span: Span) -> Hashable:
         """Return what is left to compare of a span when its label is ignored."""
         return span.ranges
 
-    def describe_in_table(self, span: Span, text: str) -> str:
-        """Describe a span for a table's cell. `text` is the document's."""
-        return f"{span.words(text)} [{span.label}]".removesuffix(" []")
+    def describe_in_table(self, annotation: Annotation, text: str) -> str:
+        """Describe a span or a link for a table's cell. `text` is the document's."""
+        return describe_annotation(annotation, lambda span: span.words(text))
 
     def fits(self, item: Item[Site]) -> bool:
-        spans = [span for version in item.content.versions for span in version]
+        spans = [span for member in item.content.annotations for span in spans_of(member)]
         return bool(spans) and all(span.ranges and span_text(item, span) for span in spans)
 
     def is_verdict(self, word: str) -> bool:
@@ -183,12 +205,12 @@ class CurationKind(Kind[Site, CurationAnswer]):
 
     def parse_version(self, cell: str | None) -> Version:
         """Parse the spans in an imported cell."""
-        return _parse_spans(cell)
+        return parse_annotations(cell)
 
     def normalize(self, item: Item[Site], spans: Version) -> Version:
         """Put edited or imported spans in the form of a version, or raise InputError."""
         if document := self.scheme.documents.get(item.doc_id):
-            _check_within(spans, document.length)
+            _check_within((span for member in spans for span in spans_of(member)), document.length)
         return tuple(sorted(set(spans)))
 
     def validate(self, item: Item[Site], answer: CurationAnswer) -> CurationAnswer:
@@ -199,7 +221,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
             if verdict != NONE and verdict not in map(str, range(1, len(versions) + 1)):
                 remedy = f"Use a number from 1 to {len(versions)}, none or edited."
                 raise InputError(f"this site has no version {verdict}.", remedy=remedy)
-            if spans and spans != chosen_spans(item, CurationAnswer(verdict)):
+            if spans and spans != chosen_version(item, CurationAnswer(verdict)):
                 problem = f"the verdict {verdict} has other {self.noun}s than these."
                 remedy = f"Clear the {self.noun}s, or make the verdict edited."
                 raise InputError(problem, remedy=remedy)
@@ -207,7 +229,7 @@ class CurationKind(Kind[Site, CurationAnswer]):
         return replace(edited_answer(item, spans), note=answer.note)
 
     def canonical(self, item: Item[Site], answer: CurationAnswer) -> Hashable:
-        spans, versions = chosen_spans(item, answer), item.content.versions
+        spans, versions = chosen_version(item, answer), item.content.versions
         return NONE if not spans else str(versions.index(spans) + 1) if spans in versions else spans
 
     @property
@@ -220,23 +242,32 @@ class CurationKind(Kind[Site, CurationAnswer]):
     def describe(self, item: Item[Site], answer: CurationAnswer) -> str:
         if not answer.verdict:
             return "undecided"
-        return (
-            ", ".join(self.describe_briefly(item, s) for s in chosen_spans(item, answer))
-            or f"no {self.noun}"
-        )
+        version = chosen_version(item, answer)
+        linked = {span for link in links_among(version) for span in link.spans}
+        named = (member for member in version if member not in linked or member.attributes)
+        return ", ".join(self.describe_briefly(item, m) for m in named) or f"no {self.noun}"
 
-    def describe_briefly(self, item: Item[Site], span: Span) -> str:
-        """Describe a span in a few words."""
-        return f"“{elide_middle(span_text(item, span))}” {span.label}".strip()
+    def describe_briefly(self, item: Item[Site], annotation: Annotation) -> str:
+        """Describe a span or a link in a few words."""
+
+        def quoted(span: Span) -> str:
+            return f"“{elide_middle(span_text(item, span))}”"
+
+        if isinstance(annotation, Link):
+            return describe_annotation(annotation, quoted)
+        parts = quoted(annotation), annotation.label, *attribute_names(annotation.attributes)
+        return " ".join(filter(None, parts))
 
 
-def span_identity(span: Span) -> str:
-    """Return the string that names a span in the amendments that sessions store."""
+def span_identity(span: Annotation) -> str:
+    """Return the string that names a span or a link in the amendments that sessions store."""
+    if isinstance(span, Link) or span.attributes:
+        return encode(span).decode()
     name = f"{';'.join(f'{start} {end}' for start, end in span.ranges)} {span.label}"
     return f"{name} {encode(span.event).decode()}" if isinstance(span, PlacedEvent) else name
 
 
-def edited_answer(item: Item[Site], spans: Iterable[Span]) -> CurationAnswer:
+def edited_answer(item: Item[Site], spans: Iterable[Annotation]) -> CurationAnswer:
     """Return the answer that gives a site these spans: none, a version's number, or an edit."""
     version, versions = tuple(sorted(set(spans))), item.content.versions
     if not version:
@@ -246,14 +277,14 @@ def edited_answer(item: Item[Site], spans: Iterable[Span]) -> CurationAnswer:
     return CurationAnswer.of(EDITED, version)
 
 
-def chosen_spans(item: Item[Site], answer: CurationAnswer) -> Version:
-    """Return the spans that an answer puts in a site's place."""
+def chosen_version(item: Item[Site], answer: CurationAnswer) -> Version:
+    """Return the spans and links that an answer puts in a site's place."""
     if answer.verdict and answer.verdict.isdecimal():
         return item.content.versions[int(answer.verdict) - 1]
     return tuple(sorted(answer.marked))
 
 
-def span_text(item: Item[Site], span: Span) -> str:
+def span_text(item: Item[Site], span: Annotation) -> str:
     """Return a span's words, or "" if it reaches outside the item's text."""
     offset, (start, end) = item.content.offset, span.extent
     if start < offset or end > offset + len(item.text):
@@ -261,27 +292,9 @@ def span_text(item: Item[Site], span: Span) -> str:
     return " … ".join(item.text[a - offset : b - offset] for a, b in span.ranges)
 
 
-def span_row(span: Span, text: str | None = None) -> dict[str, object]:
-    """Return a span as an export lists it, with its ranges if it is discontinuous."""
-    row: dict[str, object] = {"start": span.extent[0], "end": span.extent[1], "label": span.label}
-    row |= {} if text is None else {"text": text}
-    return row | ({"ranges": [list(pair) for pair in span.ranges]} if span.ranges[1:] else {})
-
-
 def elide_middle(text: str) -> str:
     """Shorten a long span to its edges, which is where versions differ."""
     return f"{text[:22]}…{text[-22:]}" if len(text) > 48 else text or "…"
-
-
-def _parse_spans(cell: str | None) -> Version:
-    try:
-        imported = decode(cell or "", type=list[_ImportedSpan])
-    except DecodeError as error:
-        remedy = 'Write them as [{"start": 0, "end": 6, "label": "PER"}], counting in the document.'
-        raise InputError(f"an edit needs its spans ({error}).", remedy=remedy) from None
-    return tuple(
-        Span(span.ranges or ((span.start, span.end),), span.label or "") for span in imported
-    )
 
 
 def _check_within(spans: Iterable[Span], length: int) -> None:

@@ -1,27 +1,18 @@
 """The report of a curation session, and its exports."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Set
 from pathlib import Path
 from typing import Literal
 
-from msgspec.structs import replace
-
-from adjudica.base.errors import InputError, SessionError
-from adjudica.base.outputs import atomic_file
-from adjudica.base.progress import silent
+from adjudica.base.errors import SessionError
 from adjudica.base.text import plural
 from adjudica.compare.events import EventScores
 from adjudica.compare.report import METRICS, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
-from adjudica.io.common.objects import write_json_lines
-from adjudica.io.events.coded import export_event_rows
-from adjudica.io.options import DOCUMENTS, LEGACY_ENCODING, ReadOptions
-from adjudica.io.sources import EVERYONE
-from adjudica.io.spans.reading import load_spans
-from adjudica.io.spans.writing import write_corpus
-from adjudica.model.corpus import FinishedDocuments
+from adjudica.model.document import Document
 from adjudica.model.estimate import Estimate
+from adjudica.model.link import Annotation, Link, links_among, spans_among
 from adjudica.reports.blocks import (
     Block,
     Cell,
@@ -36,21 +27,25 @@ from adjudica.reports.opening import describe_estimate, proportions_plot
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow, ExportTable, Results
 from adjudica.stats.prf import PRF
-from adjudica.tasks.curation.event_kind import event_of
-from adjudica.tasks.curation.gold import GoldSpan
+from adjudica.tasks.curation.export import cut_links_note, write_gold_corpus
+from adjudica.tasks.curation.gold import GoldEntry
 from adjudica.tasks.curation.key import CurationKey, EventCurationKey, count_agreed, curation_key
-from adjudica.tasks.curation.kind import CurationKind, chosen_spans
+from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.curation.scores import (
     CurationStudy,
     GoldCorpus,
     against_gold,
+    bare_spans,
     corpus_of,
     corrections,
     events_against_gold,
     faults,
+    is_structured,
     kind_of,
+    links_as_spans,
     upheld_shares,
 )
+from adjudica.tasks.curation.structure import has_structure
 
 _MARKED = {
     "span": ["start", "end", "label", "text", "ranges"],
@@ -71,6 +66,9 @@ def provenance(study: CurationStudy, with_lone: bool = False) -> ExportTable:
 
 def _provenance_table(study: CurationStudy, corpus: GoldCorpus) -> ExportTable:
     columns = ["doc_id", *_MARKED[kind_of(study).noun], "basis", "annotators", "decided_by", "item"]
+    columns += ["attributes", "links"] * any(
+        has_structure(corpus.annotations(d)) for d in corpus.gold
+    )
     rows = [{name: row.get(name) for name in columns} for row in _origin_rows(study, corpus)]
     return ExportTable(
         columns, rows, " ".join(filter(None, [_left_out(corpus), lone_note(corpus)]))
@@ -124,30 +122,34 @@ def lone_note(corpus: GoldCorpus) -> str:
 
 
 def _origin_rows(study: CurationStudy, corpus: GoldCorpus) -> Iterator[ExportRow]:
-    key = curation_key(study.session)
+    """Yield a row for each span. A link is listed with its trigger, or its first end."""
+    key, kind = curation_key(study.session), kind_of(study)
     rulers = {ruling.item: ruling.who for ruling in study.rulings}
-    for document in (document for document in key.documents if document.id in corpus.gold):
-        name = document.id
-        marked = {
-            who: set(by_document[name])
-            for who, by_document in key.marked.items()
-            if name in by_document
+
+    def row(
+        settled: GoldEntry, document: Document, marked: Mapping[str, Set[Annotation]]
+    ) -> ExportRow:
+        item = settled.item and settled.item.id
+        holders = [who for who, own in marked.items() if settled.annotation in own]
+        curators = [*study.touched[item].answers] if item else [*settled.by]
+        return kind.row(settled.annotation, lambda span: span.words(document.text)) | {
+            "basis": _basis(settled, len(holders), len(marked)),
+            "annotators": holders,
+            "decided_by": [rulers[item]] if item and study.touched[item].ruling else curators,
+            "item": item,
         }
-        for settled in corpus.gold[name]:
-            span, item = settled.span, settled.item and settled.item.id
-            holders = [who for who, spans in marked.items() if span in spans]
-            curators = [*study.touched[item].answers] if item else [*settled.by]
-            ruled = item and study.touched[item].ruling
-            yield kind_of(study).row(span, span.words(document.text)) | {
-                "doc_id": name,
-                "basis": _basis(settled, len(holders), len(marked)),
-                "annotators": holders,
-                "decided_by": [rulers[item]] if item and ruled else curators,
-                "item": item,
-            }
+
+    for document in (document for document in key.documents if document.id in corpus.gold):
+        name, links = document.id, defaultdict(list)
+        marked = {who: {*work[name]} for who, work in key.marked.items() if name in work}
+        rows = {entry.annotation: row(entry, document, marked) for entry in corpus.gold[name]}
+        for link in links_among(rows):
+            links[link.spans[0]].append(rows[link])
+        for span in spans_among(rows):
+            yield {**rows[span], "doc_id": name, "links": links.get(span)}
 
 
-def _basis(settled: GoldSpan, holders: int, annotators: int) -> str:
+def _basis(settled: GoldEntry, holders: int, annotators: int) -> str:
     if settled.basis == "site":
         return "chosen" if holders else "edited"
     if settled.basis == "added" or holders == annotators > 1:
@@ -173,6 +175,11 @@ _GROUPED = {
     "with overlapping triggers or, without triggers, with the same fillers, or with a related "
     "type and one filler in common.",
 }
+_STRUCTURE = (
+    "A span was accepted only if its attributes were the same too, and a link only if all had it "
+    "between accepted spans. A link was decided with its spans, unless that made the site too "
+    "large for a screen."
+)
 _METHODS = (
     "A curator saw each site in its sentence, "
     "with the versions unnamed and shuffled. A site is decided by its ruling, or else by its "
@@ -185,12 +192,12 @@ def score(study: CurationStudy) -> Report:
     key, corpus = curation_key(study.session), corpus_of(study)
     kind = kind_of(study)
     words = {"noun": kind.noun, "same": _SAME[kind.noun]}
-    scores, shares = against_gold(key, corpus), upheld_shares(key, corpus, study.items)
+    scores, shares = against_gold(key, corpus, bare_spans), upheld_shares(key, corpus)
     fault_counts = Counter(
         (correction.annotator, correction.fault) for correction in corrections(key, corpus, kind)
     )
     by_fault = {
-        name: {fault: fault_counts[name, fault] for fault in faults(kind)} for name in scores
+        name: {fault: fault_counts[name, fault] for fault in faults(kind, key)} for name in scores
     }
     sites = _count_sites(study, corpus)
     rows: list[list[Cell]] = [[name, *prf_cells(scores[name])] for name in scores]
@@ -208,7 +215,7 @@ def score(study: CurationStudy) -> Report:
         ),
         Table(
             "Corrections",
-            ["Annotator", *map(str.capitalize, faults(kind))],
+            ["Annotator", *map(str.capitalize, faults(kind, key))],
             [[name, *counts.values()] for name, counts in by_fault.items()],
             "`adjudica export SESSION corrections` lists them, to hand back.",
         ),
@@ -222,7 +229,11 @@ def score(study: CurationStudy) -> Report:
     if isinstance(key, EventCurationKey) and corpus.is_whole:
         data["events"] = by_part = events_against_gold(key, corpus)
         tables.insert(1, _parts_table(by_part))
-    methods = _ACCEPTED[key.settings.accept].format(**words), _GROUPED[kind.noun], _METHODS
+    if any(links_among(own) for marked in key.marked.values() for own in marked.values()):
+        data["links"] = by_name = against_gold(key, corpus, links_as_spans)
+        tables[1:1] = [_links_table(by_name)] * corpus.is_whole
+    methods = [_ACCEPTED[key.settings.accept].format(**words), _GROUPED[kind.noun]]
+    methods += [*[_STRUCTURE] * is_structured(key), _METHODS]
     lone = [lone_note(corpus)] if corpus.lone else []
     sections = [
         Section("Gold", list(_gold_blocks(key, corpus, sites, kind))),
@@ -230,8 +241,15 @@ def score(study: CurationStudy) -> Report:
         Section("Methods", [Paragraph(" ".join([*methods, *lone]))]),
     ]
     summary = _summary(corpus, sites, kind, scores, shares)
-    summary = summary._replace(sentences=[*summary.sentences, *lone])
+    cut = cut_links_note(key, corpus) if corpus.is_whole else []
+    summary = summary._replace(sentences=[*summary.sentences, *cut, *lone])
     return Report("Curation", data, sections, finding=summary)
+
+
+def _links_table(scores: Mapping[str, PRF]) -> Table:
+    rows: list[list[Cell]] = [[name, *prf_cells(score)] for name, score in scores.items()]
+    note = "A match needs the label and every end, but no attribute. A chain counts by its steps."
+    return Table("Links against the gold", ["Annotator", *METRICS], rows, note)
 
 
 def _parts_table(scores: Mapping[str, EventScores]) -> Table:
@@ -254,14 +272,16 @@ def _summary(
     scores: Mapping[str, PRF],
     upheld: Mapping[str, Estimate],
 ) -> Summary:
-    size = f"{plural(sites['gold'], kind.noun)} in {plural(len(corpus.gold), 'document')}"
+    links = f" and {plural(sites['gold_links'], 'link')}" if "gold_links" in sites else ""
+    size = f"{plural(sites['gold'], kind.noun)}{links} in {plural(len(corpus.gold), 'document')}"
     differed = plural(sites["total"], "site")
-    work = f"The annotators agreed on {sites['agreed']:,}, and differed at {differed}."
+    agreed = plural(sites["agreed"], kind.noun) if links else f"{sites['agreed']:,}"
+    work = f"The annotators agreed on {agreed}, and differed at {differed}."
     if not corpus.is_whole:
         waiting = f"Still open: {still_open(corpus)}. Annotators are scored once none is."
         chart = (
             proportions_plot("Sites at which their version stands", upheld)
-            if corpus.decided
+            if corpus.chosen
             else None
         )
         return Summary([f"The gold so far has {size}.", work], waiting, chart)
@@ -276,23 +296,22 @@ def _summary(
 
 def _count_sites(study: CurationStudy, corpus: GoldCorpus) -> dict[str, int]:
     items = study.items
-    taken = [
-        (chosen_spans(items[n], a), items[n].content.versions) for n, a in corpus.decided.items()
-    ]
-    return {
+    taken = [(version, item.content.versions) for item, version in corpus.chosen]
+    gold = [entry for entries in corpus.gold.values() for entry in entries]
+    spans = [entry for entry in gold if not isinstance(entry.annotation, Link)]
+    counts = {
         "agreed": count_agreed(kind_of(study), curation_key(study.session).marked),
         "total": len(items),
-        "decided": len(corpus.decided),
+        "decided": len(corpus.chosen),
         "disputed": len(corpus.disputed),
         "taken": sum(bool(spans) and spans in versions for spans, versions in taken),
         "dropped": sum(not spans for spans, _ in taken),
         "edited": sum(bool(spans) and spans not in versions for spans, versions in taken),
         "agreed_removed": corpus.removed,
-        "added": sum(
-            settled.basis == "added" for spans in corpus.gold.values() for settled in spans
-        ),
-        "gold": sum(map(len, corpus.gold.values())),
+        "added": sum(entry.basis == "added" for entry in spans),
+        "gold": len(spans),
     }
+    return counts | ({"gold_links": len(gold) - len(spans)} if gold != spans else {})
 
 
 def _gold_blocks(
@@ -331,60 +350,11 @@ def write_gold(
 
     With no `form`, it goes into the session's own copies of the inputs.
     """
-    key, corpus = curation_key(study.session), corpus_of(study, with_lone)
+    corpus = corpus_of(study, with_lone)
     if not corpus.is_whole and unresolved == "refuse":
         raise SessionError(
             f"The gold is not finished. Still open: {still_open(corpus)}.",
             remedy="Settle them, or leave them out with --unresolved drop.",
         )
-    gold = coded_gold(key, corpus)
-    if isinstance(key, EventCurationKey):
-        _write_events(path, form, gold)
-        return _provenance_table(study, corpus), []
-    folder, copies, settings = study.session.batches[0] / "key", key.copies, key.settings
-    annotators = {
-        who: [folder / copy for copy in paths] for who, paths in copies.annotators.items()
-    }
-    texts = folder / copies.documents if copies.documents else None
-    is_legacy = study.session.manifest.format < 3
-    options = ReadOptions(
-        documents=texts,
-        columns=settings.columns,
-        labels=settings.labels,
-        layer=settings.layer,
-        feature=settings.feature,
-        # A copy that is not Unicode has an encoding in the settings from format 3 on.
-        encoding=settings.encoding or LEGACY_ENCODING,
-        legacy_inputs=[*annotators, EVERYONE, DOCUMENTS] * is_legacy,
-        sheets=settings.sheets,
-        missing=settings.missing,
-        unmarked="empty" if is_legacy else settings.unmarked,
-        duplicates=settings.duplicates,
-        exact_ids=True,  # The copies passed these two checks when the session was made.
-        pool_files=True,
-    )
-    sources = {**annotators, EVERYONE: [folder / export for export in copies.exports]}
-    read = load_spans(sources, options, silent)
-    return _provenance_table(study, corpus), write_corpus(path, gold.documents, form, read, options)
-
-
-def coded_gold(key: CurationKey, corpus: GoldCorpus) -> FinishedDocuments:
-    """Return the gold as a corpus, for a next step to read."""
-    pairs = [
-        (document, [settled.span for settled in corpus.gold[document.id]])
-        for document in key.documents
-        if document.id in corpus.gold
-    ]
-    if not isinstance(key, EventCurationKey):
-        return FinishedDocuments([replace(d, spans=tuple(gold)) for d, gold in pairs])
-    documents = [replace(d, events=tuple(map(event_of, gold))) for d, gold in pairs]
-    targeted = {name: codes for name, codes in key.corpus.targeted.items() if name in corpus.gold}
-    return replace(key.corpus, documents=documents, targeted=targeted)
-
-
-def _write_events(path: Path, form: str | None, gold: FinishedDocuments) -> None:
-    if form not in (None, "jsonl") or path.suffix.lower() != ".jsonl":
-        remedy = "Name the output as in gold.jsonl, and leave out --format."
-        raise InputError("events are written as Adjudica's JSON Lines.", path=path, remedy=remedy)
-    with atomic_file(path) as draft:
-        write_json_lines(draft, export_event_rows(gold))
+    notices = write_gold_corpus(study.session, corpus, path, form)
+    return _provenance_table(study, corpus), notices

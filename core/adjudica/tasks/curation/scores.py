@@ -1,7 +1,7 @@
 """The gold as it stands, what is still open, and each annotator's scores against it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple, cast
@@ -10,19 +10,28 @@ from msgspec.structs import replace
 
 from adjudica.compare.coders import annotations_of
 from adjudica.compare.events import EventScores, choose_measure, compare_events, find_spellings
-from adjudica.compare.spans import SpansByDocument, count_equal_spans
+from adjudica.compare.spans import count_equal_spans
 from adjudica.compare.units import interval_unit, sentence_finder
 from adjudica.model.corpus import Annotations
 from adjudica.model.estimate import Estimate
+from adjudica.model.link import Annotation, Link, links_among, spans_among
 from adjudica.model.span import Span
 from adjudica.session.records import RULING, Change, Item
 from adjudica.session.study import Study
 from adjudica.stats import jackknife
 from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.event_kind import event_of
-from adjudica.tasks.curation.gold import GoldSpan, amendments, gold_of
+from adjudica.tasks.curation.gold import GoldEntry, amendments, gold_of
 from adjudica.tasks.curation.key import CurationKey, curation_key, lone_documents
-from adjudica.tasks.curation.kind import CurationAnswer, CurationKind, Site, Version, chosen_spans
+from adjudica.tasks.curation.kind import (
+    CurationAnswer,
+    CurationKind,
+    Site,
+    Version,
+    chosen_version,
+    span_identity,
+)
+from adjudica.tasks.curation.structure import has_structure, reattach, without_attributes
 
 CurationStudy = Study[Site, CurationAnswer]
 
@@ -37,17 +46,23 @@ class Clash(NamedTuple):
 class GoldCorpus(NamedTuple):
     """The gold so far, with the sites that are decided and those that are not."""
 
-    gold: Mapping[str, Sequence[GoldSpan]]
+    gold: Mapping[str, Sequence[GoldEntry]]
     """By document. It has nothing from an open site or a clash."""
     removed: int
     """How many agreed spans were taken out."""
-    decided: Mapping[str, CurationAnswer]
+    chosen: Sequence[tuple[Item[Site], Version]]
+    """The decided sites, each with what the gold has there."""
     undecided: Sequence[Item[Site]]
     disputed: Sequence[Item[Site]]
     """They await a ruling."""
     clashes: Sequence[Clash]
     lone: Set[str]
     """The documents that only one annotator finished. In the gold or not, they score nobody."""
+    cut: Mapping[str, Sequence[Link]]
+    """By document, the links that were taken but lost an end, as the gold has no span for it."""
+
+    def annotations(self, doc_id: str) -> Version:
+        return tuple(entry.annotation for entry in self.gold[doc_id])
 
     @property
     def is_whole(self) -> bool:
@@ -64,8 +79,7 @@ def corpus_of(study: CurationStudy, with_lone: bool = False) -> GoldCorpus:
     It has a document that only one annotator finished if the session or `with_lone` asks for
     those, or if a curator changed it, as one could in any session before format 3.
     """
-    decided: dict[str, CurationAnswer] = {}
-    undecided, disputed = [], []
+    chosen, undecided, disputed = [], [], []
     sites: dict[str, list[tuple[Item[Site], CurationAnswer]]] = defaultdict(list)
     parts: dict[str, list[Change[CurationAnswer]]] = defaultdict(list)
     for item in study.items.values():
@@ -75,11 +89,11 @@ def corpus_of(study: CurationStudy, with_lone: bool = False) -> GoldCorpus:
         if outcome.awaits_ruling:
             disputed.append(item)
         elif outcome.deciding:
-            decided[item.id] = outcome.deciding[0]
-            sites[item.doc_id].append((item, decided[item.id]))
+            chosen.append((item, chosen_version(item, outcome.deciding[0])))
+            sites[item.doc_id].append((item, outcome.deciding[0]))
         else:
             undecided.append(item)
-    gold, removed, clashes = {}, 0, []
+    gold, cut, removed, clashes = {}, {}, 0, []
     kind, key = kind_of(study), curation_key(study.session)
     lone, with_lone = lone_documents(key.marked), with_lone or key.settings.lone_documents
     for name in (document.id for document in key.documents):
@@ -91,21 +105,38 @@ def corpus_of(study: CurationStudy, with_lone: bool = False) -> GoldCorpus:
             continue
         settled = gold_of(accepted, sites[name], parts[name])
         overlaps = [Clash(name, pair) for pair in _find_clashes(settled, parts[name], kind)]
-        gold[name] = [s for s in settled if not any(s.span in c.spans for c in overlaps)]
-        removed += len(amendments(parts[name])[1].keys() & accepted)
+        standing = [s for s in settled if not any(s.annotation in c.spans for c in overlaps)]
+        gold[name], cut[name] = attach_links(standing)
+        removed += len(spans_among(amendments(parts[name])[1].keys() & accepted))
         clashes += overlaps
-    return GoldCorpus(gold, removed, decided, undecided, disputed, clashes, lone)
+    return GoldCorpus(gold, removed, chosen, undecided, disputed, clashes, lone, cut)
+
+
+def attach_links(entries: Sequence[GoldEntry]) -> tuple[list[GoldEntry], list[Link]]:
+    """Return the gold with every link on its spans, and the links that lost an end on the way.
+
+    A link can be decided apart from one of its spans, which the gold may then have in another form.
+    """
+    decided = [entry.annotation for entry in entries if entry.basis != "agreed"]
+    links = reattach([entry.annotation for entry in entries], decided)
+    gold: dict[Annotation, GoldEntry] = {}
+    for entry in entries:
+        old = entry.annotation
+        if new := links[old] if isinstance(old, Link) else old:
+            gold.setdefault(new, entry._replace(annotation=new))
+    cut = [old for old, new in links.items() if not new or len(new.ends) < len(old.ends)]
+    return list(gold.values()), cut
 
 
 def _find_clashes(
-    gold: Sequence[GoldSpan], parts: Sequence[Change[CurationAnswer]], kind: CurationKind
+    gold: Sequence[GoldEntry], parts: Sequence[Change[CurationAnswer]], kind: CurationKind
 ) -> Iterator[tuple[Span, Span]]:
     ruled = {span for part in parts if part.chain == RULING for span in part.answer.marked}
-    added = [settled for settled in gold if settled.basis == "added"]
-    for one, other in combinations(added, 2):
-        strangers = not {*one.by} & {*other.by} and not {one.span, other.span} <= ruled
-        if strangers and len(kind.groups([one.span, other.span])) == 1:
-            yield one.span, other.span
+    added = {entry.annotation: {*entry.by} for entry in gold if entry.basis == "added"}
+    for one, other in combinations(spans_among(added), 2):
+        strangers = not added[one] & added[other] and not {one, other} <= ruled
+        if strangers and len(kind.groups([one, other])) == 1:
+            yield one, other
 
 
 UNFINISHED = "the gold is not finished"
@@ -129,27 +160,41 @@ def _compared(key: CurationKey, corpus: GoldCorpus) -> dict[str, dict[str, Versi
     }
 
 
-def against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, PRF]:
-    """Score each annotator's spans, or whole events, on the documents that they share.
+def against_gold(
+    key: CurationKey, corpus: GoldCorpus, scored: Callable[[Version], Sequence[Span]]
+) -> dict[str, PRF]:
+    """Score what `scored` picks from each annotator's work, on the documents that they share.
 
     That is undefined until the end: agreed spans come first, and would put everyone near 100%.
     """
-    gold = {doc_id: [settled.span for settled in spans] for doc_id, spans in corpus.gold.items()}
+    gold = {doc_id: scored(corpus.annotations(doc_id)) for doc_id in corpus.gold}
     scores = {}
     for name, marked in _compared(key, corpus).items():
         texts = {document.id: document.text for document in key.documents if document.id in marked}
-        scores[name] = count_equal_spans(texts, gold, marked).prf()
+        given = {doc_id: scored(annotations) for doc_id, annotations in marked.items()}
+        scores[name] = count_equal_spans(texts, gold, given).prf()
     if corpus.is_whole:
         return scores
     unknown = Estimate.undefined(UNFINISHED)
     return {n: replace(s, precision=unknown, recall=unknown, f1=unknown) for n, s in scores.items()}
 
 
+def bare_spans(annotations: Version) -> list[Span]:
+    """Return the distinct spans without their attributes, or the whole events."""
+    return [*dict.fromkeys(span.bare for span in spans_among(annotations))]
+
+
+def links_as_spans(annotations: Version) -> list[Span]:
+    """Return a span for each link, equal to another's if the label and every end are."""
+    links = {*map(without_attributes, links_among(annotations))}
+    return sorted(Span(link.ranges, span_identity(link)) for link in links)
+
+
 def events_against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, EventScores]:
     """Score each annotator's triggers or templates and arguments, as `score events` does."""
-    gold = {doc_id: [settled.span for settled in spans] for doc_id, spans in corpus.gold.items()}
+    gold = {doc_id: corpus.annotations(doc_id) for doc_id in corpus.gold}
 
-    def as_events(name: str, spans: SpansByDocument, doc_ids: Container[str]) -> Annotations:
+    def as_events(name: str, spans: Mapping[str, Version], doc_ids: Container[str]) -> Annotations:
         documents = (document for document in key.documents if document.id in doc_ids)
         return annotations_of(
             name, (replace(d, events=tuple(map(event_of, spans[d.id]))) for d in documents)
@@ -163,9 +208,7 @@ def events_against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, Event
     return scores
 
 
-def upheld_shares(
-    key: CurationKey, corpus: GoldCorpus, items: Mapping[str, Item[Site]]
-) -> dict[str, Estimate]:
+def upheld_shares(key: CurationKey, corpus: GoldCorpus) -> dict[str, Estimate]:
     """Estimate the share of each annotator's decided sites at which the gold is their version.
 
     Sites come in document order, so the interval counts the open ones both ways.
@@ -178,13 +221,12 @@ def upheld_shares(
         for who, documents in _compared(key, corpus).items()
     }
     outcomes: dict[str, dict[object, list[bool]]] = {who: defaultdict(list) for who in key.marked}
-    for name, answer in corpus.decided.items():
-        item = items[name]
-        start = min(span.extent[0] for version in item.content.versions for span in version)
-        for version, owners in zip(item.content.versions, key.owners[name], strict=True):
+    for item, chosen in corpus.chosen:
+        start = item.content.extent[0]
+        for version, owners in zip(item.content.versions, key.owners[item.id], strict=True):
             for who in owners:
                 unit = item.doc_id, by_sentence[who] and sentence_finders(item.doc_id)(start)
-                outcomes[who][unit].append(version == chosen_spans(item, answer))
+                outcomes[who][unit].append(version == chosen)
     shares = {}
     for who, units in outcomes.items():
         stands, decided = [*map(sum, units.values())], [*map(len, units.values())]
@@ -193,16 +235,23 @@ def upheld_shares(
     return shares
 
 
-def faults(kind: CurationKind) -> list[str]:
+def faults(kind: CurationKind, key: CurationKey) -> list[str]:
+    """Return the faults that the annotators of a session can have."""
     label, edges = kind.faults
-    return ["missed", "spurious", label, edges, f"{edges} and {label}"]
+    of_spans = ["missed", "spurious", label, edges, f"{edges} and {label}"]
+    return of_spans + ["attribute", "link"] * is_structured(key)
+
+
+def is_structured(key: CurationKey) -> bool:
+    """Return whether any annotator's attributes or links were compared."""
+    return any(has_structure(own) for marked in key.marked.values() for own in marked.values())
 
 
 def corrections(
     key: CurationKey, corpus: GoldCorpus, kind: CurationKind
 ) -> Iterator[AnnotatorCorrection]:
     """Yield every place at which an annotator differs from the gold, but for those still open."""
-    pending: dict[str, set[Span]] = {name: set() for name in corpus.gold}
+    pending: dict[str, set[Annotation]] = {name: set() for name in corpus.gold}
     for item in (*corpus.undecided, *corpus.disputed):
         pending[item.doc_id].update(*item.content.versions)
     for name, spans in corpus.clashes:
@@ -210,7 +259,7 @@ def corrections(
     for annotator, by_document in key.marked.items():
         for name in filter(corpus.gold.__contains__, by_document):
             marked = by_document[name]
-            gold = {settled.span for settled in corpus.gold[name]}
+            gold = {*corpus.annotations(name)}
             differing = gold.symmetric_difference(marked) | pending[name]
             for group in kind.groups(differing, [gold, {*marked}]):
                 if pending[name].isdisjoint(group):
@@ -219,11 +268,16 @@ def corrections(
                     yield AnnotatorCorrection(annotator, name, _fault(had, right, kind), had, right)
 
 
-def _fault(had: Sequence[Span], gold: Sequence[Span], kind: CurationKind) -> str:
-    missed, spurious, label, edges, both = faults(kind)
-    if not (had and gold):
-        return missed if gold else spurious
-    if {*map(kind.unlabelled, had)} == {*map(kind.unlabelled, gold)}:
+def _fault(had: Version, gold: Version, kind: CurationKind) -> str:
+    """Name what is wrong with the spans, or else with their links, or else with attributes."""
+    label, edges = kind.faults
+    had_spans, gold_spans = ({*bare_spans(side)} for side in (had, gold))
+    if had_spans == gold_spans:
+        is_alike = {*map(without_attributes, had)} == {*map(without_attributes, gold)}
+        return "attribute" if is_alike else "link"
+    if not (had_spans and gold_spans):
+        return "missed" if gold_spans else "spurious"
+    if {*map(kind.unlabelled, had_spans)} == {*map(kind.unlabelled, gold_spans)}:
         return label
-    same = {span.label for span in had} == {span.label for span in gold}
-    return edges if same else both
+    same = {span.label for span in had_spans} == {span.label for span in gold_spans}
+    return edges if same else f"{edges} and {label}"

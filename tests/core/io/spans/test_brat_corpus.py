@@ -1,9 +1,13 @@
 import pytest
+from msgspec.structs import replace
 from pybrat.parser import BratParser
 
 from adjudica.base.errors import InputError
+from adjudica.io.options import ReadOptions
+from adjudica.io.spans.writing import write_corpus
+from adjudica.model.link import End, Link, Note
 from adjudica.model.span import Span
-from tests.core.io.spans.curating import curated, export
+from tests.core.io.spans.curating import curated, export, new_folder
 from tests.core.io.spans.samples import (
     BRAT,
     EXPECTED,
@@ -36,34 +40,86 @@ def story(tmp_path):
     return write(tmp_path, {"d.ann": ANN, "d.txt": STORY}) / "d.ann"
 
 
-def test_a_moved_or_relabelled_span_keeps_its_id_and_links(story):
-    text, notices = curated(story, ("Ann Lee", "PER"), ("met", "See"), *SAME[2:], ("in", "X"))
-    expected = ANN.replace("0 3\tAnn", "0 7\tAnn Lee").replace("Meet", "See")
-    assert (text, notices) == (expected + "T6\tX 15 17\tin\n", "")
+def written(read, parent, documents=None, key=None):
+    """Write whole documents, by default the first annotator's, and return the folder."""
+    folder = new_folder(parent) / "gold"
+    documents = documents or [*next(iter(read.annotated.values())).values()]
+    assert not write_corpus(folder, documents, key, read, ReadOptions())
+    return folder
 
 
-def test_what_needs_a_dropped_span_goes_and_is_named(story):
-    text, notices = curated(story, *SAME[:2], *SAME[3:])
-    assert "T3" not in text
-    assert "E1\tMeet:T2 Who:T1 Where:T5\n" in text
-    assert all(name in notices for name in ("event E1", "relation R1 Knows", "note #1", "'Bo'"))
-    text, notices = curated(story, SAME[0], *SAME[2:])
+def rewritten(story, gold):
+    """Write the annotations of one .ann file over the story's, and return the new file's text."""
+    other = write(new_folder(story.parent), {"d.ann": gold, "d.txt": STORY})
+    documents = [*read_each(other).annotated["a"].values()]
+    return (written(read_each(story), story.parent, documents) / "d.ann").read_text()
+
+
+@pytest.mark.parametrize(
+    "gold",
+    [
+        ANN.replace("0 3\tAnn", "0 7\tAnn Lee").replace("Meet", "See") + "T6\tX 15 17\tin\n",
+        ANN.replace("Knows", "Likes").replace(" Whom:T3", ""),
+        ANN.replace("A1\tNegated E1\n", "") + "A2\tDegree T1 low\n",
+        ANN + "*\tEquiv T1 T3\nR3\tCause Arg1:E1 Arg2:T1\n#2\tAnnotatorNotes R3\twhy\n",
+        ANN + "N1\tReference T1 Wiki:12\t12\n",
+        "T1\tPER 0 3\tAnn\n",
+    ],
+)
+def test_what_changes_keeps_its_id_and_all_else_keeps_its_line(story, gold):
+    assert rewritten(story, gold) == gold
+
+
+def test_a_link_that_was_not_curated_loses_a_dropped_span_and_is_named(story):
+    text, notices = curated(story, SAME[3], labels=["LOC"])
+    assert "E1\tMeet:T2 Who:T1 Whom:T3\n" in text
+    assert all(name in notices for name in ("event E1", "'York'"))
+    text, notices = curated(story, labels=["Meet"])
     assert "E1" not in text
     assert "attribute A1 Negated on event E1" in notices
 
 
-def test_links_follow_joined_spans_but_not_a_split_one(story):
-    text, notices = curated(story, *SAME[:3], ("New York", "LOC"))
-    assert "Where:T4" in text
-    assert "R2" in notices
-    assert "R2" not in text
-    assert "R2" in curated(story, *SAME[:4], ("Yo", "LOC"), ("rk", "LOC"))[1]
+def test_a_link_that_was_not_curated_follows_a_span_unless_it_is_split(story):
+    assert "Where:T4" in curated(story, ("New York", "LOC"), labels=["LOC"])[0]
+    assert "E1\tSee:T2" in curated(story, ("met", "See"), labels=["Meet"])[0]
+    assert "E1" in curated(story, SAME[3], ("Yo", "LOC"), ("rk", "LOC"), labels=["LOC"])[1]
+
+
+ENDS = End("", Span(((0, 3),), "PER")), End("", Span(((12, 14),), "PER"))
+
+
+@pytest.mark.parametrize(
+    ("link", "message"),
+    [
+        (Link("relation", "born in", ENDS), "relation born in at 'Ann'.*Rename 'born in'"),
+        (Link("relation", "R", ENDS, (("Sure", "not very"),)), "Sure is 'not very'"),
+        (Link("chain", "C", (ENDS[0]._replace(role="it"), ENDS[1])), "steps have no labels"),
+    ],
+)
+def test_a_link_that_brat_cannot_hold_is_refused_by_name(story, link, message):
+    read = read_each(story)
+    gold = replace(read.annotated["a"]["d"], links=(link,), notes=())
+    with pytest.raises(InputError, match=f"(?s){message}"):
+        written(read, story.parent, [gold], "brat")
+
+
+def test_a_new_folder_declares_its_links_and_keeps_a_note_on_one_line(story):
+    read = read_each(story)
+    gold = replace(read.annotated["a"]["d"], notes=(Note(ENDS[0].target, "my note", "a\nb"),))
+    folder = written(read, story.parent, [gold], "brat")
+    assert "#1\tAnnotatorNotes T1\ta b\n" in (folder / "d.ann").read_text()
+    assert (folder / "annotation.conf").read_text().split("\n\n") == [
+        "[entities]\nLOC\nPER",
+        "[relations]\nKnows\tArg1:<ANY>, Arg2:<ANY>\nPart\tArg1:<ANY>, Arg2:<ANY>",
+        "[events]\nMeet\tWhere*:<ANY>, Who*:<ANY>, Whom*:<ANY>",
+        "[attributes]\nNegated\tArg:<ANY>\n",
+    ]
 
 
 def test_other_labels_and_line_ends_stay(story):
     story.write_bytes(("\ufeff" + ANN.replace("\n", "\r\n")).encode())
-    text, _ = curated(story, ("Ann Lee", "PER"), SAME[2], labels=["PER"])
-    assert text == story.read_bytes().decode().replace("0 3\tAnn", "0 7\tAnn Lee")
+    text, _ = curated(story, ("met Bo", "Meet"), labels=["Meet"])
+    assert text == story.read_bytes().decode().replace("8 11\tmet", "8 14\tmet Bo")
 
 
 def test_a_file_that_counts_utf_16_is_counted_anew(tmp_path):
@@ -75,8 +131,7 @@ def test_a_file_that_counts_utf_16_is_counted_anew(tmp_path):
 def test_text_and_settings_come_out_of_a_zip(tmp_path):
     files = {"d.ann": ANN, "d.txt": STORY, "annotation.conf": "[entities]\nPER\n"}
     read = read_each(write(tmp_path, {"a.zip": zipped(files)}) / "a.zip")
-    assert read.uncurated == ["attributes", "events", "notes", "relations"]
-    assert {path.name: path.read_text() for path in export(read, tmp_path)[0].iterdir()} == files
+    assert {path.name: path.read_text() for path in written(read, tmp_path).iterdir()} == files
     assert "annotation.conf: New" in export(read, tmp_path, [Span(((4, 7),), "New")])[1][-1]
 
 
@@ -88,16 +143,15 @@ def test_a_label_with_a_space_is_refused_by_name(story):
 @pytest.mark.parametrize("name", ["spans/polnear/4b22", "events/phee/brat"])
 def test_real_files_come_back_alike_or_with_no_loose_end(shared, tmp_path, name):
     read = read_each(shared / name)
-    folder, notices = export(read, tmp_path)
-    assert not notices
+    folder = written(read, tmp_path)
     assert all(p.read_bytes() == (shared / name / p.name).read_bytes() for p in folder.iterdir())
-    read.spans["a"].update({key: spans[::2] for key, spans in read.spans["a"].items()})
-    folder, _ = export(read, tmp_path)
-    assert read_each(folder).spans == read.spans
-    for path in folder.glob("*.ann"):
-        rows = [line.split("\t") for line in path.read_text().splitlines() if line]
-        events = [word for row in rows if row[0][0] in "ER" for word in row[1].split()]
-        assert {word.split(":")[1] for word in events if ":" in word} <= {row[0] for row in rows}
+    halved = [replace(d, links=d.links[::2], notes=()) for d in read.annotated["a"].values()]
+    halved = [
+        replace(d, spans=(*sorted({s for link in d.links for s in link.spans}),)) for d in halved
+    ]
+    back = read_each(written(read, tmp_path, halved))
+    assert not back.uncurated
+    assert [d.spans for d in back.annotated["a"].values()] == [d.spans for d in halved]
 
 
 def test_pybrat_opens_what_is_written(story):
@@ -139,7 +193,7 @@ def test_annotators_side_by_side(tmp_path, names, texts):
     read = read_export(write(tmp_path / "in", files))
     assert list(read.texts) == ["my_news"]
     assert [quotes(read, name) for name in names] == [EXPECTED, EXPECTED]
-    assert (export(read, tmp_path)[0] / "my_news.ann").read_text() == BRAT
+    assert (written(read, tmp_path) / "my_news.ann").read_text() == BRAT
 
 
 def test_numbered_documents_are_no_annotators(tmp_path):

@@ -7,6 +7,7 @@ ANN_LEE, ANN, BOB = (0, 7, "PER"), (0, 3, "PER"), (12, 15, "PER")
 NEW_YORK, NEW_YORK_ORG = (19, 27, "LOC"), (19, 27, "ORG")
 CY, ROME = (34, 36, "PER"), (46, 50, "LOC")
 TWO = {"xena": [ANN_LEE, BOB, NEW_YORK, CY], "yuri": [ANN, BOB, NEW_YORK_ORG, ROME]}
+STORY = "Ann Lee met Bo in New York."
 
 
 def row(spans, doc_id="d", text=TEXT):
@@ -36,3 +37,22 @@ def taking(path, annotator, judge="kim"):
 
 def gold(path):
     return [(each["start"], each["end"], each["label"]) for each in adjudica.export(path, "gold")]
+
+
+def brat_session(folder, options=None, text=STORY, **files):
+    """A session of one document, from each annotator's .ann file."""
+    for name, content in files.items():
+        (folder / name).mkdir()
+        (folder / name / "d.ann").write_text(content)
+        (folder / name / "d.txt").write_text(text)
+    annotators = {name: folder / name for name in files}
+    adjudica.new_curation(
+        folder / "s", annotators=annotators, judges="kim", seed=1, **options or {}
+    )
+    return folder / "s"
+
+
+def exported(session, **options):
+    """The .ann file that such a session's gold comes to."""
+    adjudica.export(session, "corpus", output=session.with_name("gold"), **options)
+    return (session.with_name("gold") / "d.ann").read_text()

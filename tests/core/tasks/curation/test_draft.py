@@ -9,7 +9,7 @@ from adjudica.session.judging.editor import EditedSpan
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.study import load_study
 from adjudica.tasks.curation.draft import CuratorDraft, SupervisorCurationDraft
-from adjudica.tasks.curation.kind import EDITED, NONE, CurationAnswer, chosen_spans
+from adjudica.tasks.curation.kind import EDITED, NONE, CurationAnswer, chosen_version
 from adjudica.tasks.curation.scores import corpus_of
 from adjudica.tasks.kinds import open_session
 from tests.support.sessions import curation_session
@@ -34,7 +34,7 @@ def session(tmp_path):
 
 
 def gold(session):
-    return [each.span for each in corpus_of(load_study(session)).gold["d"]]
+    return [each.annotation for each in corpus_of(load_study(session)).gold["d"]]
 
 
 def amend(draft, item, remove=(), add=()):
@@ -61,7 +61,7 @@ def test_an_edit_is_repeated_only_where_it_covers_the_same_words(session):
     with Desk(session, "ann") as desk:
         desk.decide(CurationAnswer(EDITED, (span(0, 9),)), 1)
         ((name, answer, _),) = CuratorDraft(desk).repeats()
-        assert chosen_spans(session.items[name], answer) == (span(21, 9),)
+        assert chosen_version(session.items[name], answer) == (span(21, 9),)
 
 
 def test_an_amendment_decides_nothing_and_keeps_remarks(session):

@@ -19,6 +19,8 @@ from tests.core.tasks.curation.curating import (
     CY,
     ROME,
     TWO,
+    brat_session,
+    exported,
     gold,
     make,
     row,
@@ -118,14 +120,9 @@ def test_a_session_with_no_site_still_gives_its_corpus(cli):
     assert gold("same") == [BOB]
 
 
-def test_the_answer_says_that_relations_are_not_curated_and_their_spans_keep_their_order(tmp_path):
-    linked = row([BOB, ANN]) | {"relations": [{"head": 0, "child": 1}]}
-    annotators = {"a": [linked], "b": [row([ANN, BOB])], "c": [row([], "e", "Alone.")]}
-    with pytest.warns(adjudica.AdjudicaWarning):
-        adjudica.new_curation(tmp_path / "s", annotators=annotators, judges="kim")
-    report = adjudica.report(tmp_path / "s")
-    assert "first annotator's: field relations." in report["answer"][-1]
-    assert "field relations" in report["methods"]
-    assert report["annotators"]["c"]["f1"]["value"] is None
-    adjudica.export(tmp_path / "s", "corpus", output=tmp_path / "gold.jsonl")
-    assert json.loads((tmp_path / "gold.jsonl").read_text()) == linked
+def test_the_answer_says_that_links_to_other_labels_are_not_curated(tmp_path):
+    ann = "T1\tPER 0 3\tAnn\nT2\tLOC 18 26\tNew York\nR1\tIn Arg1:T1 Arg2:T2\n"
+    with pytest.warns(adjudica.AdjudicaWarning, match="Some links reach beyond"):
+        session = brat_session(tmp_path, {"labels": ["PER"]}, a=ann, b=ann)
+    assert "Nobody checks those" in adjudica.report(session)["answer"][-1]
+    assert exported(session) == ann

@@ -2,22 +2,23 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 
 from msgspec import convert
 from textual.content import Content
 
 from adjudica.base.text import plural
+from adjudica.model.link import Annotation, Link, links_among
 from adjudica.model.span import Range, Span
 from adjudica.session.author import Revision
-from adjudica.session.judging.editor import EditedSpan, SpanEditor
 from adjudica.session.records import Answer, Item
 from adjudica.session.unsaved import Edits
 from adjudica.tasks.curation.draft import CurationDraft, GoldEdit, GoldState
-from adjudica.tasks.curation.kind import Site, chosen_spans
+from adjudica.tasks.curation.editor import GoldEditor
+from adjudica.tasks.curation.kind import Site, Version, chosen_version
 from adjudica_tui.screens.dialogs import ListPicker
-from adjudica_tui.screens.editing.editor import EditorScreen
+from adjudica_tui.screens.editing.links import LinkEditorScreen, at_most
 from adjudica_tui.settings import DIGITS
+from adjudica_tui.views.site_blocks import version_blocks
 from adjudica_tui.views.sites import SiteView
 from adjudica_tui.widgets.bars import Hint, plain
 from adjudica_tui.widgets.canvas import ASKED, OPEN, RuledSpan
@@ -30,14 +31,14 @@ def document_picker(documents: Mapping[str, str], then: Callable[[str], object])
     return ListPicker("Which document?", rows, lambda index: then(names[index]))
 
 
-def _redo(screen: EditorScreen, edits: Edits) -> None:
+def _redo(screen: LinkEditorScreen, edits: Edits) -> None:
     """Make an earlier sitting's edit again, as one step that can be undone."""
-    edit, editor = convert(edits["gold"], GoldEdit[Span]), screen.editor
-    first_added = EditedSpan(*edit.added[0]) if edit.added else None
-    screen.change(replace(editor, pieces=edit.apply(editor.pieces)).select(first_added))
+    edit, editor = convert(edits["gold"], GoldEdit[Annotation]), screen.editor
+    edited = editor.holding(edit.apply(editor.everything))
+    screen.change(edited.select(next((p for p in edited.pieces if p in edit.added), None)))
 
 
-class DocumentEditor(EditorScreen):
+class DocumentEditor(LinkEditorScreen):
     """An editor of a whole document, in which Enter saves and stays.
 
     `on_close` gets a message for the screen beneath, whose decisions may have changed.
@@ -55,7 +56,7 @@ class DocumentEditor(EditorScreen):
         self._site, self._on_close = site, on_close
         self._saved, self._since = draft.standing(doc_id), time.monotonic()
         super().__init__(
-            SpanEditor(documents[doc_id], self._saved.pieces), draft.kind.scheme.labels
+            GoldEditor(documents[doc_id]).holding(self._saved.everything), draft.kind.scheme
         )
 
     @property
@@ -68,7 +69,7 @@ class DocumentEditor(EditorScreen):
             self.canvas.reveal(self.home)
 
     def unsaved_edits(self) -> Edits:
-        edit = GoldEdit.between(self._saved.pieces, self.editor.pieces)
+        edit = GoldEdit.between(self._saved.everything, self.editor.everything)
         return {"document": self._doc_id, "gold": edit} if edit else {}
 
     def restore_edits(self, edits: Edits) -> None:
@@ -84,10 +85,10 @@ class DocumentEditor(EditorScreen):
 
     def task_keys(self) -> Sequence[Hint]:
         leave = ("escape", "cancel" if self._is_changed else "close")
-        return [("enter", "save"), leave, ("↑ ↓", "scroll"), ("document", "other documents")]
+        return [("enter", "save"), leave, ("document", "documents")]
 
     def other_marks(self) -> list[RuledSpan]:
-        return [RuledSpan(Span((at,)), OPEN) for at in self._saved.open.values()]
+        return [RuledSpan(Span((at,)), OPEN) for at in self._draft.marks_of(self._saved.open)]
 
     def owner_of(self, span: Span) -> str:
         return self._draft.owner_of(self._doc_id, span, None)
@@ -103,7 +104,9 @@ class DocumentEditor(EditorScreen):
             self.app.push_screen(document_picker(self._documents, self._open))
 
     def save(self) -> None:
-        revisions = self._draft.revisions(self._doc_id, self._saved.pieces, self.editor.pieces)
+        revisions = self._draft.revisions(
+            self._doc_id, self._saved.everything, self.editor.everything
+        )
         if not revisions:
             self.status.say("Nothing has changed.")
         elif self.attempt(lambda: self._draft.save(revisions, time.monotonic() - self._since)):
@@ -119,7 +122,7 @@ class DocumentEditor(EditorScreen):
 
     @property
     def _is_changed(self) -> bool:
-        return {*self.editor.pieces} != {*self._saved.pieces}
+        return {*self.editor.everything} != {*self._saved.everything}
 
     def _undo(self) -> None:
         before = self._saved
@@ -127,18 +130,18 @@ class DocumentEditor(EditorScreen):
             self.status.say("There is nothing to undo.")
             return
         self._reload()
-        changed = sorted({*before.pieces} ^ {*self._saved.pieces})
+        changed = sorted({*before.everything} ^ {*self._saved.everything})
         if not changed:
             self._close("Undone.")
             return
-        self.canvas.reveal(changed[0].span.extent)
+        self.canvas.reveal(changed[0][0].extent)
         self.redraw()
         self.status.say("Undone.")
 
     def _reload(self) -> None:
         self._saved, self._since = self._draft.standing(self._doc_id), time.monotonic()
         selected = self.editor.current
-        self.editor = replace(self.editor, pieces=self._saved.pieces).select(selected)
+        self.editor = self.editor.holding(self._saved.everything).select(selected)
         self.history.clear()
         self.redraw()
 
@@ -150,10 +153,10 @@ class DocumentEditor(EditorScreen):
         self._on_close(message)
 
 
-class SiteEditor(EditorScreen):
+class SiteEditor(LinkEditorScreen):
     """An editor of one site.
 
-    It starts from the decision so far, or the first version with a span.
+    It starts from the decision so far, or the first version that is not empty.
     """
 
     def __init__(
@@ -168,13 +171,13 @@ class SiteEditor(EditorScreen):
         site, self._is_practice = item.content, document is None
         if document is None:
             self._before, decided = GoldState((), {}), None
-            editor = SpanEditor(" " * site.offset + item.text, first=site.offset)
+            editor = GoldEditor(" " * site.offset + item.text, first=site.offset)
         else:
             self._before, decided = draft.standing(item.doc_id), draft.decision(item)
-            editor = SpanEditor(document, self._before.pieces)
-        spans = chosen_spans(item, decided) if decided else next(filter(None, site.versions))
-        super().__init__(editor.replace_owned(item.id, spans), draft.kind.scheme.labels)
-        self._first_pieces = self.editor.pieces
+            editor = GoldEditor(document).holding(self._before.everything)
+        spans = chosen_version(item, decided) if decided else next(filter(None, site.versions))
+        super().__init__(editor.take(item.id, spans), draft.kind.scheme)
+        self._first_pieces = self.editor.everything
 
     @property
     def home(self) -> Range:
@@ -185,14 +188,14 @@ class SiteEditor(EditorScreen):
         self.canvas.reveal(self.home)
 
     def unsaved_edits(self) -> Edits:
-        edit = GoldEdit.between(self._first_pieces, self.editor.pieces)
+        edit = GoldEdit.between(self._first_pieces, self.editor.everything)
         return {"gold": edit} if edit else {}
 
     def restore_edits(self, edits: Edits) -> None:
         _redo(self, edits)
 
     def title_bar(self) -> tuple[Content, Content]:
-        verdict = self._draft.verdict(self._item, self.editor.pieces)
+        verdict = self._draft.verdict(self._item, self.editor.everything)
         others = (
             f"and {plural(len(also), 'other change')}" if (also := self._other_revisions()) else ""
         )
@@ -200,17 +203,38 @@ class SiteEditor(EditorScreen):
         return plain("Enter saves ", "bold") + plain(description), plain(others, "bold")
 
     def head(self, width: int) -> list[Content]:
-        verdict = self._draft.verdict(self._item, self.editor.pieces)
+        """Show the versions if each takes a line, or else the site as it stands in the editor."""
+        verdict, versions = (
+            self._draft.verdict(self._item, self.editor.everything),
+            self._item.content.versions,
+        )
         view = SiteView(self._draft.kind)
-        return [*view.versions(self._item, width, self.settings, verdict, letters=False), Content()]
+        lines = view.versions(self._item, width, self.settings, verdict, letters=False)
+        if len(lines) > len(versions) or links_among(self._at_site):
+            name = plain(f"{verdict.verdict}  ", "bold $text-accent")
+            rivals = [version for version in versions if version != self._at_site]
+            block = version_blocks([self._at_site, *rivals], [name], self.editor.text, 0, width)
+            lines = at_most(block, self.app.size.height // 3)
+        return [*lines, Content()]
+
+    def links_above(self) -> list[Link]:
+        return [*links_among(self._at_site)]
+
+    @property
+    def _at_site(self) -> Version:
+        return tuple(member for member, owner in self.editor.everything if owner == self._item.id)
 
     def task_keys(self) -> Sequence[Hint]:
-        return [("1 2 …", "take a version"), ("enter", "save"), ("escape", "cancel")]
+        return [("1 2 …", "version"), ("enter", "save"), ("escape", "cancel")]
 
     def other_marks(self) -> list[RuledSpan]:
-        others = (at for name, at in self._before.open.items() if name != self._item.id)
-        is_bare = all(piece.owner != self._item.id for piece in self.editor.pieces)
-        site = [RuledSpan(Span((self.home,)), ASKED._replace(words="italic"))] if is_bare else []
+        others = self._draft.marks_of(self._before.open.keys() - {self._item.id})
+        is_bare = not self._at_site
+        site = (
+            [RuledSpan(Span(tuple(self._item.content.marks)), ASKED._replace(words="italic"))]
+            if is_bare
+            else []
+        )
         return [*site, *(RuledSpan(Span((at,)), OPEN) for at in others)]
 
     def owner_of(self, span: Span) -> str:
@@ -220,10 +244,10 @@ class SiteEditor(EditorScreen):
     def other_key(self, action: str) -> None:
         versions = dict(zip(DIGITS, self._item.content.versions, strict=False))
         if action in versions:
-            self.change(self.editor.replace_owned(self._item.id, versions[action]))
+            self.change(self.editor.take(self._item.id, versions[action]))
 
     def save(self) -> None:
-        verdict = self._draft.verdict(self._item, self.editor.pieces)
+        verdict = self._draft.verdict(self._item, self.editor.everything)
         if not self.canvas.shows(self.home):
             self.canvas.reveal(self.home)
             self.status.refuse("Not yet: the site was off the screen. Enter again saves.")
@@ -236,5 +260,7 @@ class SiteEditor(EditorScreen):
     def _other_revisions(self) -> list[Revision]:
         if self._is_practice:
             return []
-        changes = self._draft.revisions(self._item.doc_id, self._before.pieces, self.editor.pieces)
+        changes = self._draft.revisions(
+            self._item.doc_id, self._before.everything, self.editor.everything
+        )
         return [revision for revision in changes if revision.part or revision.item != self._item.id]

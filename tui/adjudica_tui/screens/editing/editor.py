@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
-from typing import Literal
+from typing import ClassVar, Literal
 
 from textual import events
 from textual.app import ComposeResult
@@ -103,6 +103,8 @@ class EditorScreen(JumpingScreen):
     """A span editor that handles every key itself and at once, so that a burst stays in order."""
 
     SAVES_ONLY_ON_LONE_KEYS = True
+    MORE_HELP: ClassVar[Sequence[Hint]] = ()
+    """The keys that a subclass adds."""
 
     def __init__(self, editor: SpanEditor, labels: Sequence[str]) -> None:
         super().__init__(editor)
@@ -143,7 +145,7 @@ class EditorScreen(JumpingScreen):
         return EDITING_HINTS, [*self.task_keys(), ("undo", "undo"), ("help", "help")]
 
     def show_help(self) -> None:
-        keys = key_table(self.settings, [*EDITING_HELP, *self.task_keys()])
+        keys = key_table(self.settings, [*EDITING_HELP, *self.MORE_HELP, *self.task_keys()])
         self.app.push_screen(ReaderScreen("The span editor", keys))
 
     def head(self, width: int) -> list[Content]:
@@ -185,7 +187,7 @@ class EditorScreen(JumpingScreen):
 
     def change(self, editor: SpanEditor, edge: Edge | None = None) -> None:
         """Go on to a new state, and bring its selected span, or one edge of it, into sight."""
-        if editor.pieces != self.editor.pieces:
+        if editor.select(None) != self.editor.select(None):
             self.history.append(self.editor)
         self.show(editor, edge)
 

@@ -5,7 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from adjudica.base import limits
+from adjudica.base.errors import InputError
 from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.events import BAD_EVENT, BAD_ROW, EventContext, UnreadableError
 from adjudica.io.common.offsets import BOM, best_placement
@@ -20,12 +23,14 @@ from adjudica.io.formats.brat.reading import (
 from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
-from adjudica.model.span import Span
+from adjudica.model.link import SOURCE, TARGET, End, Link, Note
+from adjudica.model.span import FLAG, Span
 
 _ENDINGS = (".ann", ".a2", ".a1")
 """The endings of one document's files. The first that is there stands for the document."""
 _NUMBERED = ("a", "arg", "argument")
 """The roles whose numbers count: Arg1 and Arg2 are two roles, where Theme and Theme2 are one."""
+_ENTITY = "Entity"
 
 
 class _Standoff:
@@ -137,6 +142,44 @@ def _place_text_bounds(text: str, raw_spans: Mapping[str, RawSpan]) -> dict[str,
             span = Span(tuple((max(start - shift, 0), end - shift) for start, end in ranges))
             words[raw_span.label] = Trigger(quote, span)
     return words
+
+
+def as_standoff(document: Document) -> Document:
+    """Return a document with its events as the spans and links that brat holds.
+
+    An argument has the label Entity. An antecedent is a relation, and an actor's code a note.
+    """
+    links, notes = [], []
+    for event in document.events:
+        trigger = _placed(document, event, event.trigger, event.type)
+        ends = [End("", trigger)]
+        for argument in event.arguments:
+            filler = _placed(document, event, argument, _ENTITY)
+            ends.append(End(argument.role, filler))
+            if argument.antecedent:
+                antecedent = End(TARGET, Span(argument.antecedent.ranges, _ENTITY))
+                links.append(Link("relation", "Antecedent", (End(SOURCE, filler), antecedent)))
+            if argument.mention:
+                notes.append(Note(filler, "AnnotatorNotes", argument.text))
+        modifiers = (modifier.partition(": ") for modifier in event.modifiers)
+        attributes = tuple(sorted((name, value or FLAG) for name, _, value in modifiers))
+        links.append(Link("event", event.type, (), attributes).with_ends(ends))
+    spans = tuple(sorted({span for link in links for span in link.spans}))
+    return replace(
+        document, events=(), spans=spans, links=tuple(sorted({*links})), notes=tuple(notes)
+    )
+
+
+def _placed(document: Document, event: Event, part: Trigger | Argument | None, label: str) -> Span:
+    if part and part.span:
+        return Span(part.span.ranges, label)
+    words = " and ".join(repr(given.text) for given in event.parts)
+    fault = f"{part.text!r} has no place in the text" if part else "it has no trigger"
+    raise InputError(
+        f"Document {document.id}: the event {event.type} of {words} cannot be written as brat, "
+        f"as {fault}.",
+        remedy="Name the output as in gold.jsonl, and leave out --format.",
+    )
 
 
 FORMAT = EventFormat("brat or BioNLP standoff", (*_ENDINGS, FOLDER), read, fits=fits)

@@ -91,10 +91,6 @@ def _read_document(
 ) -> AnnotatedDocument:
     text = read_brat_text(text_file) if text_file else _look_up_text(file, doc_id, context)
     spans, links = parse_annotations(file, text)
-    lines = (
-        x for x in file.text.split("\n") if OTHER_ANNOTATION.match(x) and not UNCUT.fullmatch(x)
-    )
-    context.uncurated |= {f"{KINDS[line[0]]}s" for line in lines}
     settings = (find_sibling(file, name, context.files) for name in _CONFIG_FILES)
     companions = list(filter(None, [text_file, *settings]))
     return AnnotatedDocument(

@@ -1,10 +1,10 @@
 """Making a session of the places where annotators differ."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import cast
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -14,12 +14,14 @@ from adjudica.base.hashes import new_seed
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
 from adjudica.compare.corpus import EventSources, SpanSources, parses_of, shared_texts
+from adjudica.io.common.links import LOOSE_LINKS
 from adjudica.io.folders import walk_folder
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source, source_path
 from adjudica.io.spans.layout import may_be_read
 from adjudica.io.spans.reading import SpanCorpus, load_spans
 from adjudica.model.document import Document
+from adjudica.model.link import Annotation, Link
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.records import Item
@@ -30,6 +32,7 @@ from adjudica.tasks.curation.build.sites import (
     split_sites,
 )
 from adjudica.tasks.curation.event_kind import AgreedEvents, EventCuration, EventScheme
+from adjudica.tasks.curation.export import notes_by_document
 from adjudica.tasks.curation.key import (
     Accept,
     CurationKey,
@@ -38,20 +41,16 @@ from adjudica.tasks.curation.key import (
     InputCopies,
     lone_documents,
 )
-from adjudica.tasks.curation.kind import AgreedSpans, CurationKind, CurationScheme, PlacedEvent
-
-_LINKS = (
-    "attributes",
-    "events",
-    "normalisations",
-    "relations",
-    "slots",
-    "feature ",
-    "results",
-    "field events",
-    "field relations",
+from adjudica.tasks.curation.kind import (
+    AgreedSpans,
+    CurationKind,
+    CurationScheme,
+    PlacedEvent,
+    Vocabulary,
 )
-"""How the readers' names begin for the annotation that spans carry or that joins them."""
+from adjudica.tasks.curation.structure import annotations_in
+
+_Name = TypeVar("_Name", str, tuple[str, str])
 
 
 def create_curation_session(
@@ -76,8 +75,12 @@ def create_curation_session(
         Document(name, text, parses[name]) if name in parses else Document(name, text)
         for name, text in corpus.texts.items()
     ]
+    marked = {
+        who: {name: annotations_in(document) for name, document in by_name.items()}
+        for who, by_name in corpus.annotated.items()
+    }
     split = split_sites(
-        documents, corpus.spans, accept, CurationKind(CurationScheme((), {})), seed, progress
+        documents, marked, accept, CurationKind(CurationScheme((), {})), seed, progress
     )
     sources.options.log.diagnostics += _diagnose_uncurated(corpus)
     copies, files = plan_input_copies(sources, corpus)
@@ -85,6 +88,7 @@ def create_curation_session(
     key = CurationKey(
         settings=replace(
             _common_settings(accept, with_lone, options),
+            structure=True,
             labels=list(options.labels),
             layer=options.layer,
             feature=options.feature,
@@ -95,12 +99,10 @@ def create_curation_session(
         inputs=sources.inputs(),
         seed=seed,
         documents=documents,
-        marked={
-            who: {n: tuple(s) for n, s in by_document.items()}
-            for who, by_document in corpus.spans.items()
-        },
+        marked=marked,
         owners=split.owners,
         copies=copies,
+        notes=notes_by_document(corpus),
     )
     labels = Counter(
         s.label
@@ -109,7 +111,8 @@ def create_curation_session(
         for s in spans
     )
     agreed = {doc.id: AgreedSpans(len(doc.text), split.agreed[doc.id]) for doc in _in_gold(key)}
-    scheme = CurationScheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed)
+    used = _vocabulary(m for by_name in marked.values() for own in by_name.values() for m in own)
+    scheme = CurationScheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed, used)
     return _create(path, CurationKind(scheme), split.items, key, corpus, options, team, files)
 
 
@@ -126,7 +129,10 @@ def create_event_curation(
     check_new(path, team)
     seed = new_seed() if seed is None else seed
     aligned, options = align_events(sources.load(progress), sources.options), sources.options
-    documents, scheme = aligned.corpus.documents, EventScheme((), {}, aligned.coding.ontology)
+    documents, scheme = (
+        aligned.corpus.documents,
+        EventScheme((), documents={}, ontology=aligned.coding.ontology),
+    )
     marked = {
         who: {
             name: tuple(sorted({*map(PlacedEvent.of, events)}))
@@ -183,13 +189,32 @@ def plan_input_copies(
     return InputCopies(annotators, exports, copy(texts) if texts else None), files
 
 
+def _vocabulary(annotations: Iterable[Annotation]) -> Vocabulary:
+    on_spans, on_links, roles = (defaultdict[str, set[tuple[str, str]]](set) for _ in range(3))
+    labels = defaultdict[str, set[str]](set)
+    for annotation in annotations:
+        if isinstance(annotation, Link):
+            labels[annotation.kind].add(annotation.label)
+            if annotation.kind == "event":
+                roles[annotation.label].update((e.role, e.feature) for e in annotation.ends[1:])
+        if annotation.attributes:
+            by_label = on_links if isinstance(annotation, Link) else on_spans
+            by_label[annotation.label].update(annotation.attributes)
+    return Vocabulary(_in_order(on_spans), _in_order(on_links), _in_order(labels), _in_order(roles))
+
+
+def _in_order(sets: Mapping[str, Iterable[_Name]]) -> dict[str, tuple[_Name, ...]]:
+    """Sort keys and values, so that nothing shows which annotator was read first."""
+    return {key: tuple(sorted(sets[key])) for key in sorted(sets)}
+
+
 def _diagnose_uncurated(corpus: SpanCorpus) -> Iterator[Diagnostic]:
     """Say what the annotators' files hold, or lack, that no site will show."""
-    if links := [name for name in corpus.uncurated if name.startswith(_LINKS)]:
+    if LOOSE_LINKS in corpus.uncurated:
         yield Diagnostic(
             "uncurated-links",
-            "Only spans and their labels are curated. Nobody checks these, and an export keeps at "
-            f"most the first annotator's: {listing(links)}.",
+            "Some links reach beyond the spans that are curated. Nobody checks those, and an "
+            "export keeps at most the first annotator's.",
         )
     if partial := sorted(corpus.unannotated(corpus.annotators)):
         yield Diagnostic(

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple, cast
 
 from msgspec import to_builtins
@@ -15,7 +16,7 @@ from adjudica.base.progress import Progress
 from adjudica.base.text import plural
 from adjudica.io.spans.alignment import split_long_sentences
 from adjudica.model.document import Document
-from adjudica.model.span import Span
+from adjudica.model.link import Annotation, Link, links_among, spans_among
 from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
 from adjudica.session.batches import SET_ASIDE
 from adjudica.session.folder import Session
@@ -35,7 +36,7 @@ BLOCK_SIZE = 100
 """Sites that go to one curator together. A longer document is shared out."""
 
 
-AnnotatorSpans = Mapping[str, Mapping[str, Sequence[Span]]]
+AnnotatorSpans = Mapping[str, Mapping[str, Sequence[Annotation]]]
 """By annotator, then by each document that they finished."""
 
 
@@ -72,11 +73,11 @@ def split_sites(
 
 
 def find_sites(
-    marked: Mapping[str, Sequence[Span]], accept: Accept, kind: CurationKind
+    marked: Mapping[str, Sequence[Annotation]], accept: Accept, kind: CurationKind
 ) -> tuple[Version, list[Versions]]:
-    """Return one document's agreed spans, and its sites in text order.
+    """Return one document's agreed spans and links, and its sites in text order.
 
-    `marked` has the spans of everyone who finished the document.
+    `marked` has the spans and links of everyone who finished the document.
     """
     holders = {name: set(spans) for name, spans in marked.items()}
     counts = Counter(span for spans in holders.values() for span in spans)
@@ -113,11 +114,7 @@ def site_items(
         earlier = starts[max(bisect_right(starts, start - 1) - 1, 0)]
         later = sentences_around(starts, len(text), end, end + 1)[1]
         spans = sorted({span for version in owners for span in version})
-        name = item_id(
-            seed,
-            document.id,
-            [to_builtins(astuple(span)[:2] + astuple(span)[3:]) for span in spans],
-        )
+        name = item_id(seed, document.id, [*map(_identity, spans)])
         versions = sorted(owners, key=lambda v: seeded_key(seed, "version", name, to_builtins(v)))
         site = site_type(
             start,
@@ -128,6 +125,14 @@ def site_items(
         block, shown = f"{place}-{number // BLOCK_SIZE}", text[start:end].rstrip()
         item = Item(name, GROUP, block, (place, first, name), document.id, shown, site)
         yield item, [owners[version] for version in versions]
+
+
+def _identity(annotation: Annotation) -> object:
+    """Return what an item's id is made from. That of a plain span is as in every release."""
+    if isinstance(annotation, Link) or annotation.attributes:
+        return to_builtins(annotation)
+    ranges, label, _, *event = astuple(annotation)
+    return to_builtins((ranges, label, *event))
 
 
 def _word_edge(text: str, at: int) -> int:
@@ -151,13 +156,16 @@ def diagnose_lone_documents(marked: AnnotatorSpans, in_gold: bool) -> Iterator[D
 def creation_summary(session: Session, marked: AnnotatorSpans, set_aside: int) -> Report:
     """Return the report of what was read and agreed, and how many sites are left to decide."""
     kind = cast(CurationKind, session.kind)
+    work = {name: [*chain(*by_document.values())] for name, by_document in marked.items()}
+    columns = ["Annotator", "Documents", f"{kind.noun.capitalize()}s"]
+    columns += ["Links"] * any(map(links_among, work.values()))
     rows: list[list[Cell]] = [
-        [name, len(by_document), sum(map(len, by_document.values()))]
-        for name, by_document in marked.items()
+        [name, len(marked[name]), len(spans_among(own)), len(links_among(own))]
+        for name, own in work.items()
     ]
     left_out = plural(set_aside, "entry", "entries")
     note = f"Reading left out {left_out}: see {session.batches[0] / SET_ASIDE}" if set_aside else ""
-    table = Table("", ["Annotator", "Documents", f"{kind.noun.capitalize()}s"], rows, note)
+    table = Table("", columns, [row[: len(columns)] for row in rows], note)
     agreed = count_agreed(kind, marked)
     sites = len(session.items)
     text = f"{plural(agreed, kind.noun)} agreed, and {plural(sites, 'site')} to decide."
