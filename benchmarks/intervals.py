@@ -16,9 +16,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from adjudica.base.progress import silent
+from adjudica.compare.corpus import SpanSources, read_and_tokenise
+from adjudica.compare.structure import token_ratings
+from adjudica.io.options import ReadOptions
 from adjudica.model.estimate import Estimate
 from adjudica.stats import jackknife
-from adjudica.stats.agreement import NAMES, agreement
+from adjudica.stats.agreement import NAMES, agreement, clustered_kappa
 from adjudica.stats.amounts import RatioSample, WeightedItems, mean, share, total
 from adjudica.stats.contrasts import Contrast, difference, mean_difference, ratio, share_difference
 from adjudica.stats.intervals import Sample, WeightedSample, korn_graubard
@@ -352,8 +356,31 @@ def agreements():
         yield Case(name, "nq301", questions.max() + 1, np.sum(people != model), estimate)
 
 
+def kappas():
+    """Yield the cases of the token kappa. Units are PolNeAR's articles, or else sentences."""
+    data, people = corpora.DATA / "spans", ["4b22", "4e07", "5fec"]
+    teams = {
+        f"polnear {' '.join(names)}": ({name: [data / "polnear" / name] for name in names}, {})
+        for names in (*combinations(people, 2), people)
+    }
+    for corpus, columns in {"novels": {"tag": "ner"}, "because": {}}.items():
+        teams[corpus] = {name: [data / corpus / name] for name in ("first", "second")}, columns
+    teams["barner"] = {name: [data / "barner"] for name in "ab"}, {"a:tag": "2", "b:tag": "3"}
+    for name, (annotators, columns) in teams.items():
+        sources = SpanSources(annotators, options=ReadOptions(columns=columns), model="blank:en")
+        units = token_ratings(list(read_and_tokenise(sources, silent).markups.values()))
+        disputed = sum((unit != unit[0]).any(axis=0).sum() for unit in units)
+        estimate = partial(_kappa, units, len(annotators) == 2)
+        yield Case(f"token kappa, {name.split()[0]}", name, len(units), disputed, estimate)
+
+
+def _kappa(units, is_cohen, sample):
+    return clustered_kappa([units[number] for number in sample], is_cohen)
+
+
 PARTS = {
-    part.__name__: part for part in (scores, means, sessions, arguments, corrections, agreements)
+    part.__name__: part
+    for part in (scores, means, sessions, arguments, corrections, agreements, kappas)
 }
 
 

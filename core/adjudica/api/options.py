@@ -321,7 +321,7 @@ Annotators = Annotated[
     ),
 ]
 TeamExports = Annotated[
-    Data | None, Option("An export that holds several annotators, and names them.", "PATH", "paths")
+    Data | None, Option("A whole team: an export, or a folder of their files.", "PATH", "paths")
 ]
 KeepLabels = Annotated[
     Iterable[str], Option("Keep only spans with this label.", "L", "list", "--label", SPANS)

@@ -56,8 +56,10 @@ from adjudica.api.values import Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import silent
 from adjudica.compare.corpus import EventSources, SpanSources, check_one_parser, unused_parser
+from adjudica.io.events.team import divide_events
+from adjudica.io.folders import without_idle
 from adjudica.io.options import ReadOptions
-from adjudica.io.sources import EVERYONE, NamedSources, Source, source_path
+from adjudica.io.sources import EVERYONE, NamedSources, Source
 from adjudica.session.folder import parse_session_reference, session_path
 from adjudica.tasks.curation.build.create import create_curation_session, create_event_curation
 from adjudica.tasks.spans.build import create_span_session
@@ -82,18 +84,19 @@ def annotators_of(call: Call) -> tuple[PeopleSources, list[Source]]:
 def annotators_sources(call: Call, *, parses_events: bool = False) -> SpanSources | EventSources:
     """Tell spans from events. With `parses_events`, events may come with a parser too."""
     people, exports = annotators_of(call)
-    if not (any(map(call.arguments.get, _OF_EVENTS)) or _has_events(people, call.options)):
+    if not (any(map(call.arguments.get, _OF_EVENTS)) or _has_events(people, exports, call.options)):
         return span_sources(call, people.spans(), exports)
     refused = {**_OF_SPANS, **({} if parses_events else _OF_PARSERS)}
     for name in filter(call.arguments.get, refused):
         problem = f"{option_of(refused[name]).flags(name)[0]} is for spans, and these are events."
         raise InputError(problem, remedy="Leave it out.")
-    if exports:
-        remedy = "Give each one's events with --annotator NAME=PATH."
-        raise InputError(
-            "a file of events names no annotators.", path=source_path(exports[0]), remedy=remedy
-        )
-    return EventSources(people.events(), call.options)
+    everyone = people.events()
+    for export in exports:
+        for name, sources in divide_events(export, call.options).items():
+            everyone[name] = [*everyone.get(name, ()), *sources]
+    working, idle = without_idle(everyone, call.options)
+    call.log.diagnostics += idle
+    return EventSources(working, call.options)
 
 
 def span_sources(call: Call, annotators: NamedSources, exports: list[Source]) -> SpanSources:
@@ -102,7 +105,7 @@ def span_sources(call: Call, annotators: NamedSources, exports: list[Source]) ->
     return SpanSources(annotators, exports, call.options, model, path_of(parses), same_label)
 
 
-def _has_events(people: PeopleSources, options: ReadOptions) -> bool:
+def _has_events(people: PeopleSources, exports: list[Source], options: ReadOptions) -> bool:
     """Say whether the inputs hold events. A session knows; among files alone, the first decides."""
     if people.works:
         return people.works[0].noun == "event"
@@ -110,8 +113,9 @@ def _has_events(people: PeopleSources, options: ReadOptions) -> bool:
         (name, contributions[0].source)
         for name, contributions in people.sources.items()
         if contributions
-    ][:1]
-    return any(holds_only_events(path, options, name) for name, path in firsts)
+    ]
+    firsts += [(EVERYONE, export) for export in exports]
+    return any(holds_only_events(path, options, name) for name, path in firsts[:1])
 
 
 @public

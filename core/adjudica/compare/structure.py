@@ -60,6 +60,12 @@ def _on_words(corpus: Corpus, doc_id: str) -> DocumentMentions:
 
 def token_kappa(markups: Sequence[DocumentMentions]) -> Estimate:
     """Return kappa on the labels that cover each token: Cohen's for two, or else Fleiss'."""
+    annotators = {name for markup in markups for name in markup.mentions}
+    return clustered_kappa(token_ratings(markups), is_cohen=len(annotators) == 2)
+
+
+def token_ratings(markups: Sequence[DocumentMentions]) -> list[Ints]:
+    """Return, for each unit, the category that each annotator gives each token."""
     categories: dict[frozenset[str], int] = {frozenset(): 0}
     ratings = []
     for markup in markups:
@@ -67,8 +73,7 @@ def token_kappa(markups: Sequence[DocumentMentions]) -> Estimate:
         unit_at = _unit_finder(markup.document.text, len(markups))
         units = np.fromiter(map(unit_at, markup.document.parse.starts), np.intp)
         ratings += np.split(table, np.flatnonzero(np.diff(units)) + 1, axis=1)
-    annotators = {name for markup in markups for name in markup.mentions}
-    return clustered_kappa(ratings, is_cohen=len(annotators) == 2)
+    return ratings
 
 
 def _token_categories(markup: DocumentMentions, categories: dict[frozenset[str], int]) -> Ints:

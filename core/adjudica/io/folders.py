@@ -10,11 +10,12 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import BinaryIO, NoReturn, TypeGuard
 
 from adjudica.base import limits
-from adjudica.base.errors import InputError
+from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import is_junk_file
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
-from adjudica.io.sources import Source
+from adjudica.io.sources import EVERYONE, NamedSources, Source
 
 _ZIP_ERRORS = (
     zipfile.BadZipFile,
@@ -26,6 +27,7 @@ _ZIP_ERRORS = (
 )
 Members = Iterator[tuple[PurePosixPath, bytes]]
 
+_BLANK_BYTES = 256
 _SKIPPED_ENDINGS = (".ser", ".log")
 """The endings of files that make up most of a project's export, and are of no use here."""
 
@@ -104,6 +106,37 @@ def check_exists(source: Source) -> None:
 def is_container(source: Source) -> TypeGuard[Path]:
     """Say whether an input is a folder or a zip."""
     return isinstance(source, Path) and (source.is_dir() or source.suffix.lower() == ".zip")
+
+
+def holds_nothing(source: Source, options: ReadOptions) -> bool:
+    """Say whether an input is a blank file, or a folder of nothing else."""
+    check_exists(source)
+    if isinstance(source, Path) and source.is_dir():
+        return all(is_blank(File.at(path, options)) for path in walk_folder(source))
+    return is_blank(File.at(source, options))
+
+
+def without_idle(
+    sources: NamedSources, options: ReadOptions
+) -> tuple[NamedSources, list[Diagnostic]]:
+    """Leave out the annotators whose files are all blank, if two others remain."""
+    idle = [
+        name
+        for name, own in sources.items()
+        if name and own and all(holds_nothing(source, options) for source in own)
+    ]
+    others = {name: own for name, own in sources.items() if name not in idle}
+    if not idle or not (others.get(EVERYONE) or len(others.keys() - {EVERYONE}) > 1):
+        return sources, []
+    message = f"Left out, as their files are empty: {listing(idle)}."
+    return others, [Diagnostic("idle-annotators", message)]
+
+
+def is_blank(file: File) -> bool:
+    """Say whether a file holds nothing but white space, a byte-order mark or an empty list."""
+    if file.size > _BLANK_BYTES:
+        return False
+    return file.read().translate(None, b" \t\r\n\0\xef\xbb\xbf\xfe\xff") in (b"", b"[]")
 
 
 def list_files(path: Path, options: ReadOptions) -> list[File]:

@@ -34,6 +34,7 @@ from adjudica.io.options import Layout, ReadOptions
 from adjudica.io.rivals import check_gold_apart, check_one_output, may_have_rivals
 from adjudica.io.sources import MemorySource, NamedSources, Source, source_path
 from adjudica.io.spans.reading import load_spans
+from adjudica.io.teams import NamedText, match_equal_texts
 from adjudica.model.corpus import (
     Annotations,
     Corpus,
@@ -159,6 +160,8 @@ def _load_events(
         {name: _numbered_claims(side.records) for name, side in sides.items()}, options
     )
     annotators = {name: _with_texts(side, documents) for name, side in sides.items()}
+    if len(sources) > 1 and all(name in gold for name in sources):
+        diagnostics += _merge_equal_texts(annotators.values())
     _refuse_copies_of_gold(annotators[name] for name in sides if any(readings[name].values()))
     if not any("doc_id" in options.columns_of(name) for name in annotators):
         diagnostics += separate_repeated_texts(annotators.values())
@@ -206,6 +209,29 @@ def _with_texts(side: _Side, documents: Mapping[str, Document]) -> Annotations:
             record = _fill_in_text(record, documents)
         annotations.documents.setdefault(record.document.id, []).append(record)
     return annotations
+
+
+def _merge_equal_texts(annotators: Collection[Annotations]) -> list[Diagnostic]:
+    """Give one id to the documents whose text annotators have under different ones."""
+    renamed, diagnostics = match_equal_texts(
+        [
+            NamedText(
+                annotations.name,
+                doc_id,
+                "\n".join(dict.fromkeys(record.document.text for record in records)).strip(),
+                records[0].path.stem == doc_id.rpartition("/")[2],
+            )
+            for annotations in annotators
+            for doc_id, records in annotations.documents.items()
+        ]
+    )
+    for annotations in annotators:
+        for doc_id in [doc_id for doc_id in annotations.documents if doc_id in renamed]:
+            name, records = renamed[doc_id], annotations.documents.pop(doc_id)
+            annotations.documents[name] = [
+                replace(record, document=replace(record.document, id=name)) for record in records
+            ]
+    return diagnostics
 
 
 def _refuse_copies_of_gold(annotators: Iterable[Annotations]) -> None:

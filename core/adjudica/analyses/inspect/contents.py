@@ -29,11 +29,14 @@ from adjudica.io.common.tables import DOCUMENT_FIELDS
 from adjudica.io.documents import documents_file
 from adjudica.io.events.reading import read_events
 from adjudica.io.files import File
+from adjudica.io.folders import open_source
+from adjudica.io.formats.tags import columns as tag_columns
 from adjudica.io.formats.tags.schemes import TAG, AmbiguousTagsError
+from adjudica.io.loading import load
 from adjudica.io.ontology import fits_ontology, read_ontology
 from adjudica.io.options import DOCUMENTS
 from adjudica.io.registry import detect_format
-from adjudica.io.sources import EVERYONE
+from adjudica.io.sources import EVERYONE, NamedSources
 from adjudica.io.spans.reading import load_spans
 from adjudica.io.tables.rows import read_rows
 from adjudica.model.corpus import Corpus
@@ -42,6 +45,10 @@ from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.span import Span
 
 _SPANS_SHOWN = 4
+_TEAM_ADVICE = (
+    "This measures how well the annotators agree. To settle their differences into gold, put "
+    "`new curation gold --judge me` in the place of `agree`."
+)
 
 
 MAX_RECORDS = 50_000
@@ -87,8 +94,7 @@ def inspect_spans(request: InspectRequest, format_name: str) -> Inspection:
         annotators=annotators if has_several else {},
         first=list(islice(first, N_EXAMPLES)),
         set_aside=unread_records(corpus.rejected),
-        advice="This measures how well the annotators agree. To settle their differences into "
-        "gold, put `new curation gold --judge me` in the place of `agree`."
+        advice=_TEAM_ADVICE
         if has_several
         else "Agreement takes two annotators of one document. For OTHER put a second one's file:",
         command=findings.agree_command(
@@ -111,13 +117,19 @@ def _inspect_one_tag_set(
         "--column tag=WHERE chooses another."
     )
     if not inspection.annotators:
-        warning += (
-            f" If each is an annotator's: {findings.agree_on_columns_command(request, choices)}"
-        )
+        command = findings.agree_on_columns_command(request, _all_tag_sets(request, choices))
+        warning += f" If each is an annotator's: {command}"
     return replace(
         inspection,
         diagnostics=[Diagnostic("several-tag-sets", warning, "--column"), *inspection.diagnostics],
     )
+
+
+def _all_tag_sets(request: InspectRequest, choices: Sequence[str]) -> list[str]:
+    """Add the tag columns that only some files of a folder have."""
+    files = open_source(request.source, request.options).members
+    layouts = (tag_columns.detect_layout(file) for file in files if tag_columns.fits(file))
+    return [*dict.fromkeys([*choices, *(own.name(n) for own in layouts for n in own.tags)])]
 
 
 def inspect_bare_offsets(
@@ -273,6 +285,34 @@ def inspect_events(request: InspectRequest, format_name: str) -> Inspection:
             *context.diagnostics,
             *_diagnose_events(request, options, without_text, needs_documents),
         ],
+    )
+
+
+def inspect_event_team(
+    request: InspectRequest, team: NamedSources, format_name: str
+) -> Inspection | None:
+    """Describe several annotators' events, unless no two of them share a document."""
+    corpus = load(team, request.options, "events", gold=team)
+    annotators = corpus.annotators.values()
+    shared = Counter(doc_id for annotations in annotators for doc_id in annotations.documents)
+    documents = (record.document for annotations in annotators for record in annotations.records())
+    events = [(document, event) for document in documents for event in document.events]
+    if not events or max(shared.values()) < 2:
+        return None
+    roles = Counter(argument.role for _, event in events for argument in event.arguments)
+    counts = {"documents": len(shared), "annotators": len(annotators), "events": len(events)}
+    return Inspection(
+        kind="events",
+        format=format_name,
+        counts=counts | {"arguments": roles.total(), "set_aside": len(corpus.rejected)},
+        types=dict(Counter(event.type for _, event in events).most_common()),
+        roles=dict(roles.most_common()),
+        annotators={own.name: sum(1 for _ in own.events()) for own in annotators},
+        first=[_example(*pair) for pair in events[:N_EXAMPLES]],
+        set_aside=unread_records(corpus.rejected),
+        advice=_TEAM_ADVICE,
+        command=findings.agree_on_events_command(request),
+        diagnostics=corpus.diagnostics,
     )
 
 

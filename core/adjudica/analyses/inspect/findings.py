@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.compare.corpus import MODEL
-from adjudica.io.options import Layout, ReadOptions
+from adjudica.io.options import DOCUMENTS, Layout, ReadOptions
 from adjudica.io.sources import Source, source_path
 from adjudica.session.folder import suggest_session_name
 
@@ -160,11 +160,21 @@ def agree_command(
     return shlex.join(["adjudica", "agree", *words, *_read_arguments(request, needs_documents)])
 
 
+def agree_on_events_command(request: InspectRequest) -> str:
+    """Return the command that measures agreement on a team's events."""
+    layout, words = request.layout, ["--annotations", str(request.path), "--events"]
+    words += ["--each", layout.each] if layout.each else []
+    for option, pairs in (("--column", layout.columns), ("--role", layout.roles)):
+        words += [word for pair in pairs.items() for word in (option, "=".join(pair))]
+    return shlex.join(["adjudica", "agree", *words, *_read_arguments(request, False)])
+
+
 def agree_on_columns_command(request: InspectRequest, columns: Sequence[str]) -> str:
     """Return the command that compares tag columns as if each were an annotator's."""
     words = []
     for number, column in enumerate(columns, 1):
-        words += ["--annotator", f"a{number}={request.path}", "--column", f"a{number}:tag={column}"]
+        name = column if column.isidentifier() and column != DOCUMENTS else f"a{number}"
+        words += ["--annotator", f"{name}={request.path}", "--column", f"{name}:tag={column}"]
     return shlex.join(
         ["adjudica", "agree", *words, *_read_arguments(request, needs_documents=False)]
     )

@@ -10,6 +10,7 @@ from adjudica.analyses.inspect.contents import (
     MAX_RECORDS,
     inspect_bare_offsets,
     inspect_documents,
+    inspect_event_team,
     inspect_events,
     inspect_parses,
     inspect_prose,
@@ -26,8 +27,9 @@ from adjudica.io.common.json_records import is_json, sample_records
 from adjudica.io.common.tables import DOCUMENT_FIELDS, TableRequest, header_key, inspect_hint
 from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table
 from adjudica.io.events.records import RecordSource, open_records
+from adjudica.io.events.team import divide_events
 from adjudica.io.files import File
-from adjudica.io.folders import open_source
+from adjudica.io.folders import holds_nothing, open_source
 from adjudica.io.formats import docbin, json_events
 from adjudica.io.formats.brat import events as brat_events
 from adjudica.io.options import ReadOptions
@@ -40,6 +42,33 @@ _FOLDERS = "brat or BioNLP files, an annotation tool's export, tables, JSON, par
 
 def identify(request: InspectRequest) -> Inspection:
     """Work out what a file or folder is, and describe it."""
+    try:
+        inspection = _identify(request)
+    except InputError:
+        # Several annotators' events are rivals if they are read as one system's.
+        if team := _inspect_event_team(request):
+            return team
+        raise
+    return (inspection.kind == "events" and _inspect_event_team(request)) or inspection
+
+
+def _inspect_event_team(request: InspectRequest) -> Inspection | None:
+    with suppress(InputError):
+        team = divide_events(request.source, request.options)
+        team = {
+            n: [s for s in own if not holds_nothing(s, request.options)] for n, own in team.items()
+        }
+        if len(working := {name: own for name, own in team.items() if own}) > 1:
+            first = open_source(next(iter(working.values()))[0], request.options)
+            file = (event_files(first) or [first])[0]
+            form = detect_event_format(first, request.layout) or detect_event_format(
+                file, request.layout
+            )
+            return inspect_event_team(request, working, form.name if form else _format_name(file))
+    return None
+
+
+def _identify(request: InspectRequest) -> Inspection:
     file, layout = open_source(request.source, request.options), request.layout
     if file.ending in docbin.FORMAT.endings:  # Formats of events would try it as text.
         return inspect_spans(request, docbin.FORMAT.name)

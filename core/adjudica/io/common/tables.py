@@ -32,6 +32,7 @@ class Field(NamedTuple):
     """Whether it holds names, so that the caller decides from their text if "NA" is one."""
 
 
+ANNOTATOR = Field("annotator", ("annotator_id", "user", "user_id", "userid", "coder", "rater"))
 DOC_ID = Field(
     "doc_id",
     ("document_id", "story_id", "article_id", "document", "doc", "story", "article", "id"),

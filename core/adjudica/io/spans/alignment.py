@@ -5,33 +5,41 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import accumulate, zip_longest
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
+from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.events import TEXT_ID
 from adjudica.io.common.offsets import BOM, WORD
 from adjudica.io.common.repeats import settle_repeats
 from adjudica.io.common.spans import AnnotatedDocument
 from adjudica.io.formats import docbin, hugging_face, prodigy
 from adjudica.io.formats.tags import columns
+from adjudica.io.registry import formats
+from adjudica.io.teams import NamedText, match_equal_texts, shared_name
 from adjudica.model.parse import Parse
 from adjudica.model.span import Range, Span
 
+_ONE_DOCUMENT = {form.name for form in formats(SpanFormat) if form.one_document}
 _LONGEST_SENTENCE = 200
 _STOPS = (".", "!", "?", "。")
 
 
 def assign_ids(
-    annotated_docs: Sequence[AnnotatedDocument], by_record: bool
+    annotated_docs: Sequence[AnnotatedDocument], legacy_rules: bool
 ) -> list[tuple[str, AnnotatedDocument]]:
     """Give each document its id: the stated one, a tool's number, or a hash of the text.
 
-    `by_record`, the records of one text may be several documents though nothing numbers them.
+    Under the `legacy_rules` of old sessions, the unnumbered records of one text are one document,
+    and files that are named differently give it no name.
     """
     if all(annotated.doc_id for annotated in annotated_docs):
         return [(annotated.doc_id or "", annotated) for annotated in annotated_docs]
     if _are_one_file_each(annotated_docs):
-        return [(annotated_docs[0].serial or "", annotated) for annotated in annotated_docs]
+        name = "" if legacy_rules else _name_of_files(annotated_docs)
+        return [(name or annotated_docs[0].serial or "", annotated) for annotated in annotated_docs]
     normalize = _remove_spaces if any(map(has_only_tokens, annotated_docs)) else _collapse_spaces
     digests = [
         hashlib.sha256(normalize(annotated.text).encode()).hexdigest()[:12]
@@ -42,8 +50,9 @@ def assign_ids(
             (annotated.doc_id or annotated.serial or "", annotated) for annotated in annotated_docs
         ]
     stated = {d: s.doc_id for d, s in zip(digests, annotated_docs, strict=True) if s.doc_id}
+    stated = stated if legacy_rules else _names_of_lone_files(annotated_docs, digests) | stated
     repeats: dict[object, dict[object, int]] = defaultdict(dict)
-    apart = _texts_of_several_documents(annotated_docs, digests) if by_record else ()
+    apart = () if legacy_rules else _texts_of_several_documents(annotated_docs, digests)
     identified_docs = []
     for digest, annotated in zip(digests, annotated_docs, strict=True):
         # A text may recur in a corpus. Then each annotator's second is the same document.
@@ -53,6 +62,24 @@ def assign_ids(
         name = stated.get(digest, TEXT_ID + digest) + (f"-{repeat}" if repeat > 1 else "")
         identified_docs.append((annotated.doc_id or name, annotated))
     return identified_docs
+
+
+def merge_equal_texts(
+    annotated_docs: Sequence[AnnotatedDocument],
+) -> tuple[list[AnnotatedDocument], list[Diagnostic]]:
+    """Give one id to the documents whose text annotators have under different ones."""
+    has_spaces = not any(has_only_tokens(doc) or doc.rebuilt for doc in annotated_docs)
+    normalize = cache(_normalize_line_ends if has_spaces else _remove_spaces)
+    renamed, diagnostics = match_equal_texts(
+        [
+            NamedText(doc.annotator or "", doc.doc_id or "", normalize(doc.text), _is_file(doc))
+            for doc in annotated_docs
+        ]
+    )
+    return [
+        doc._replace(doc_id=renamed[doc.doc_id]) if doc.doc_id in renamed else doc
+        for doc in annotated_docs
+    ], diagnostics
 
 
 def common_text(doc_id: str, annotated_docs: Sequence[AnnotatedDocument]) -> str:
@@ -178,6 +205,28 @@ def _texts_of_several_documents(
 def span_set(annotated: AnnotatedDocument) -> frozenset[Span]:
     """Return a document's spans as its file has them, to compare with another copy's."""
     return frozenset(Span(tuple(span.ranges), span.label) for span in annotated.spans)
+
+
+def _is_file(annotated: AnnotatedDocument) -> bool:
+    """Say whether a document is a file of its own, and so is named after it."""
+    return annotated.format_name in _ONE_DOCUMENT
+
+
+def _name_of_files(copies: Sequence[AnnotatedDocument]) -> str:
+    return shared_name([c.serial or "" for c in copies], {c.annotator or "" for c in copies})
+
+
+def _names_of_lone_files(
+    annotated_docs: Sequence[AnnotatedDocument], digests: Sequence[str]
+) -> dict[str, str]:
+    """Name each text after the files that hold it, unless another text could have that name."""
+    copies = defaultdict(list)
+    for digest, annotated in zip(digests, annotated_docs, strict=True):
+        if annotated.serial and _is_file(annotated):
+            copies[digest].append(annotated)
+    names = {digest: _name_of_files(own) for digest, own in copies.items()}
+    uses = Counter([*names.values(), *(annotated.doc_id for annotated in annotated_docs)])
+    return {digest: name for digest, name in names.items() if name and uses[name] == 1}
 
 
 def _are_one_file_each(annotated_docs: Sequence[AnnotatedDocument]) -> bool:

@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from adjudica.base.errors import InputError, listing
+from adjudica.base.text import plural
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.objects import JSON
 from adjudica.io.common.spans import AnnotatedDocument, SpanContext
 from adjudica.io.files import File
 from adjudica.io.folders import (
     check_exists,
+    is_blank,
     is_container,
     list_files,
     strip_shared_folder,
@@ -25,6 +27,7 @@ from adjudica.io.formats.tags.schemes import TAG
 from adjudica.io.registry import by_ending, detect_format, formats
 from adjudica.io.sources import Source
 from adjudica.io.spans.offset_table import is_offset_table, read_offset_table
+from adjudica.io.teams import split_file_names
 
 SUPPORTED_FORMATS = (
     "Spans can be JSON Lines (Adjudica, Prodigy, doccano, Hugging Face), tag columns, a DocBin, "
@@ -33,6 +36,8 @@ SUPPORTED_FORMATS = (
 )
 _TABLE_ENDINGS = (*JSON, ".csv", ".tsv", ".tab", *workbook.ENDINGS, ".parquet", ".gz")
 _TEXT = ".txt"
+_IN_NO_FOLDER = "This file is in no annotator's sub-folder."
+_OTHER_FORMAT = "The files beside this one are of another format."
 
 
 def read_source(source: Source, several: bool, context: SpanContext) -> list[AnnotatedDocument]:
@@ -119,7 +124,8 @@ def may_be_read(path: Path) -> bool:
 def _read_team(path: Path, files: Sequence[File], context: SpanContext) -> list[AnnotatedDocument]:
     """Read a folder of several annotators' work.
 
-    Each sub-folder is an annotator. Without any, so is each file that does not name its own.
+    Each sub-folder is an annotator. Without any, a file that does not name its own is named after
+    its annotator, or DOC_ANNOTATOR.
     """
     folders: dict[str, list[File]] = {}
     for file in files:
@@ -131,24 +137,107 @@ def _read_team(path: Path, files: Sequence[File], context: SpanContext) -> list[
         members = members if name == top else strip_shared_folder(members)
         folder = File.at(path / top, context.options, members=members)
         annotated_docs += select_annotator(name, list(_read_folder(folder, context)), folder.path)
-    has_folders = bool(annotated_docs)
-    if not has_folders and (annotated_docs := read_side_by_side(files, context)):
+    loose = [file for file in files if len(file.name.parts) == 1]
+    if not annotated_docs:
+        return read_side_by_side(files, context) or _read_loose_files(loose, context)
+    for file in loose:
+        if _is_document(file) or _is_collection(file, context):
+            context.reject(file.path, None, _IN_NO_FOLDER)
+    return annotated_docs
+
+
+def _read_loose_files(files: Sequence[File], context: SpanContext) -> list[AnnotatedDocument]:
+    """Read a team's files that lie side by side."""
+    files = _without_blank(files, context)
+    documents = [f for f in files if _is_document(f) and not _is_stated_offset_table(f, context)]
+    if annotated_docs := _read_documents_side_by_side(documents, context):
+        for file in (f for f in files if _is_collection(f, context) and f not in documents):
+            context.reject(file.path, None, _OTHER_FORMAT)
         return annotated_docs
-    for file in (file for file in files if len(file.name.parts) == 1):
-        if (_is_document(file) and not _is_stated_offset_table(file, context)) or (
-            has_folders and _is_collection(file, context)
-        ):
-            context.reject(file.path, None, "This file is in no annotator's sub-folder.")
+    unnamed: list[tuple[File, list[AnnotatedDocument]]] = []
+    for file in files:
+        if file in documents:
+            context.reject(file.path, None, _IN_NO_FOLDER)
         elif _is_collection(file, context):
             if not (file_docs := _read_file(file, context)):
                 context.reject(file.path, None, "This file holds no documents.")
-            names_annotators = any(annotated.annotator for annotated in file_docs)
-            annotated_docs += (
-                file_docs
-                if names_annotators
-                else select_annotator(file.name.stem, file_docs, file.path)
-            )
+            elif any(annotated.annotator for annotated in file_docs):
+                annotated_docs += file_docs
+            else:
+                unnamed.append((file, file_docs))
+    names = _split_names(unnamed)
+    # With one name in front, as in export_ann and export_bob, the whole is the annotator's.
+    names = names if len({doc_id for doc_id, _ in names.values()}) > 1 else {}
+    for file, file_docs in unnamed:
+        doc_id, annotator = names.get(_stem(file), ("", file.name.stem))
+        if doc_id and len(file_docs) == 1 and not file_docs[0].doc_id:
+            file_docs[0] = file_docs[0]._replace(doc_id=doc_id)
+        annotated_docs += select_annotator(annotator, file_docs, file.path)
     return annotated_docs
+
+
+def _read_documents_side_by_side(
+    files: Sequence[File], context: SpanContext
+) -> list[AnnotatedDocument]:
+    """Read files of one document each, if they are named DOC_ANNOTATOR. Otherwise return none."""
+    named = [file for file in files if "_" in _stem(file) and file.ending != ".ann"]
+    if len(named) < 2:
+        return []
+    read = [(file, _read_file(file, context)) for file in named]
+    if not (names := _split_names(read)):
+        return []
+    for file in (file for file in files if _stem(file) not in names or file.ending == ".ann"):
+        context.reject(file.path, None, f"This file is not named DOC_ANNOTATOR{named[0].ending}.")
+    return [
+        annotated._replace(doc_id=name[0].removesuffix(_TEXT), annotator=name[1])
+        for file, file_docs in read
+        if (name := names.get(_stem(file)))
+        for annotated in file_docs
+    ]
+
+
+def _split_names(
+    read: Sequence[tuple[File, Sequence[AnnotatedDocument]]],
+) -> dict[str, tuple[str, str]]:
+    return split_file_names(
+        {_stem(file): {"".join(doc.text.split()) for doc in docs} for file, docs in read}
+    )
+
+
+def _stem(file: File) -> str:
+    return PurePosixPath(file.name.name.removesuffix(".gz")).stem.removesuffix(_TEXT)
+
+
+def _without_blank(files: Sequence[File], context: SpanContext) -> list[File]:
+    """Leave out the files that are empty. With no text, they cannot say that it has no spans."""
+    blank = {
+        file.path: file
+        for file in files
+        if file.ending not in (_TEXT, ".ann", ".conf") and may_be_read(file.path) and is_blank(file)
+    }
+    if blank:
+        message = f"Left out as never annotated, since empty: {listing(blank, 3)}."
+        context.warn("empty-files", message)
+    return [file for file in files if file.path not in blank]
+
+
+def _with_own_column(files: list[File], context: SpanContext) -> list[File]:
+    """Leave out the files that lack the tag column of the annotator who is being read."""
+    where = context.options.columns.get(f"{context.owner}:{TAG}")
+    lacking = [
+        file.path
+        for file in files
+        if where and detect_format(file, SpanFormat) is columns.FORMAT
+        if columns.lacks_column(file, where)
+    ]
+    if len(lacking) in (0, len(files)):
+        return files
+    context.warn(
+        "missing-columns",
+        f"{context.owner} has no tags in column {where} of {plural(len(lacking), 'file')}, left "
+        f"out as never annotated: {listing((path.name for path in lacking), 3)}.",
+    )
+    return [file for file in files if file.path not in lacking]
 
 
 def _is_document(file: File) -> bool:
@@ -179,12 +268,16 @@ def _read_folder(folder: File, context: SpanContext) -> Iterator[AnnotatedDocume
     if span_format := detect_format(folder, SpanFormat):
         yield from span_format.read(folder, context)
         return
-    documents = {file.name for file in _document_files(folder, context)}
+    folder = replace(folder, members=_without_blank(folder.members, context))
+    documents = _document_files(folder, context)
+    names, own = (
+        {f.name for f in some} for some in (documents, _with_own_column(documents, context))
+    )
     for file in folder.members:
-        if file.name in documents or (not documents and _is_collection(file, context)):
+        if file.name in own or (not names and _is_collection(file, context)):
             yield from _read_file(file, context)
-        elif _is_collection(file, context):
-            context.reject(file.path, None, "The files beside this one are of another format.")
+        elif file.name not in names and _is_collection(file, context):
+            context.reject(file.path, None, _OTHER_FORMAT)
 
 
 def _document_files(folder: File, context: SpanContext) -> list[File]:

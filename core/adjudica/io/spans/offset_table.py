@@ -14,7 +14,7 @@ from adjudica.io.common.contract import TextFormat
 from adjudica.io.common.labels import LABEL, NO_LABEL, choose_label_fields
 from adjudica.io.common.offsets import best_placement
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
-from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, looks_like_header
+from adjudica.io.common.tables import ANNOTATOR, TITLE_ROWS, Field, TableRequest, looks_like_header
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
 from adjudica.io.options import DOCUMENTS, ReadOptions
@@ -35,7 +35,7 @@ FIELDS = (
     Field("start", ("begin", "start_offset", "start_char", "evidence_start"), required=True),
     Field("end", ("stop", "end_offset", "end_char", "evidence_end"), required=True),
     Field("label", ("type", "tag", "category")),
-    Field("annotator", ("annotator_id", "user", "user_id", "userid", "coder", "rater")),
+    ANNOTATOR,
     Field("span_id"),
     Field("quote", ("span_text", "span", "annotation", "annotations"), verbatim=True),
     Field("text", verbatim=True),

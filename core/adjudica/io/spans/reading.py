@@ -18,6 +18,7 @@ from adjudica.io.common.offsets import (
 )
 from adjudica.io.common.spans import AnnotatedDocument, LayerUse, RawSpan, SpanContext
 from adjudica.io.common.tables import check_field_name
+from adjudica.io.folders import without_idle
 from adjudica.io.formats.layers import apply_layer_options, layer_name
 from adjudica.io.formats.tags.schemes import TAG, TOKEN, bad_tags_error
 from adjudica.io.options import DOCUMENTS, ReadOptions
@@ -27,6 +28,7 @@ from adjudica.io.spans.alignment import (
     common_text,
     common_tokens,
     is_tokenised,
+    merge_equal_texts,
     range_mapper,
 )
 from adjudica.io.spans.checks import (
@@ -111,12 +113,14 @@ def load_spans(
     else a diagnostic where no figure follows, and so nobody `asks`.
     """
     names = [name for name in sources if name != EVERYONE]
+    sources, idle = (sources, []) if gold else without_idle(sources, options)
     inputs = [(name, source) for name in (*names, EVERYONE) for source in sources.get(name, ())]
     if not inputs:
         remedy = "Give --annotator NAME=PATH for each annotator, or --annotations PATH."
         raise InputError("There are no spans to read.", remedy=remedy)
     _check_columns(options.columns, names)
     context = SpanContext(options, TextLookup(options).find)
+    context.diagnostics += idle
     annotated_docs: list[AnnotatedDocument] = []
     for done, (name, source) in enumerate(inputs):
         progress("Reading annotations", done / len(inputs))
@@ -148,8 +152,11 @@ def _select(
     listed = {annotated.annotator or "" for annotated in annotated_docs} - set(names)
     idle = find_idle_annotators(annotated_docs, listed, context)
     working = [annotated for annotated in annotated_docs if annotated.annotator not in idle]
-    identified = assign_ids(working, by_record=not context.options.legacy_rules)
+    identified = assign_ids(working, context.options.legacy_rules)
     selected = [annotated._replace(doc_id=doc_id) for doc_id, annotated in identified]
+    if not (gold or context.options.legacy_rules):
+        selected, renamed = merge_equal_texts(selected)
+        context.diagnostics += renamed
     # A span of any label shows that a document was read.
     selected = apply_layer_options(settle_unmarked(selected, gold, context), context)
     selected = settle_duplicates(_filter_labels(selected, context.options.labels, context), context)

@@ -96,8 +96,8 @@ def test_numbers_of_separate_projects_give_way_to_the_text(tmp_path):
 def test_a_repeated_document_and_a_renamed_one_are_pointed_out(tmp_path):
     read = pair(tmp_path, [OWN, OWN], [OWN | {"doc_id": "other"}])
     assert quotes(read) == EXPECTED
-    assert "news by a" in messages(read.diagnostics)[0]
-    assert "not compared: news and other" in messages(read.diagnostics)[1]
+    assert "news, other as news" in messages(read.diagnostics)[0]
+    assert "news by a" in messages(read.diagnostics)[1]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.events import BAD_EVENT, BAD_ROW, EventContext, UnreadableError
 from adjudica.io.common.offsets import BOM, best_placement
 from adjudica.io.common.spans import RawSpan
+from adjudica.io.common.writing import find_sibling
 from adjudica.io.files import FOLDER, File
 from adjudica.io.formats.brat.reading import (
     OTHER_ANNOTATION,
@@ -119,10 +120,22 @@ def _read_document(
         if file.ending == ".ann"
         else [find_with_ending(file, e, files) for e in (".a1", ".a2")]
     )
-    text = read_brat_text(text_file) if (text_file := find_with_ending(file, ".txt", files)) else ""
+    text_file = find_with_ending(file, ".txt", files)
+    text = read_brat_text(text_file) if text_file else _shared_text(file, files)
     standoff = _Standoff(text, [*filter(None, parts)] or [file], context)
     document = Document(file.doc_id, text.removeprefix(BOM), events=tuple(standoff.events()))
     return DocumentRecord(document, place, file.path, None)
+
+
+def _shared_text(file: File, files: Mapping[Path, File]) -> str:
+    """Return the DOC.txt of a team's DOC_ANNOTATOR.ann, if it has the words that are quoted."""
+    stem = file.path.stem
+    names = (f"{stem[:at]}.txt" for at in range(len(stem) - 1, 0, -1) if stem[at] == "_")
+    if not (text_file := next(filter(None, (find_sibling(file, n, files) for n in names)), None)):
+        return ""
+    text = read_brat_text(text_file)
+    spans = filter(None, (parse_span_line(line, 0) for line in file.text.splitlines()))
+    return text if all(word in text for s in spans for word in (s.quote or "").split()) else ""
 
 
 def _base_role(role: str, roles: Sequence[str]) -> str:

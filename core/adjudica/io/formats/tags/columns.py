@@ -147,6 +147,20 @@ def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     yield rows.tagged.to_document(file.path, rows.line_of)._replace(doc_id=file.doc_id)
 
 
+def lacks_column(file: File, where: str) -> bool:
+    """Say whether a file has no such column, or has one in which nothing was filled in."""
+    layout = detect_layout(file)
+    try:
+        column = _stated_column(file, layout, TAG, {TAG: where}) or 0
+    except InputError:
+        return True
+    if column in layout.tags:
+        return False
+    rows = (_split_line(line, layout.tabbed) for line in file.text.splitlines())
+    cells = ("".join(row[column : column + 1]) for row in rows if row != layout.header)
+    return all(cell in ("", "_", "-") for cell in cells)
+
+
 def write(folder: Path, documents: Sequence[Document]) -> None:
     """Write each document as a .tsv file of tokens and IOB2 tags."""
     for document in documents:
