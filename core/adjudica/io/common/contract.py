@@ -1,9 +1,10 @@
 """What a format module declares. The class of a format says what its files hold."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.io.common.events import EventContext
 from adjudica.io.common.spans import AnnotatedDocument, RevisedDocument, SpanContext
 from adjudica.io.common.tables import OutputTable, RawTable, TableRequest
@@ -14,6 +15,8 @@ from adjudica.model.parse import Word
 
 ANY_ENDING = "*"
 """The ending that stands for every one that no other format of the same class has."""
+STRUCTURE = ("attributes", "relations", "events", "chains", "notes")
+"""All that a corpus can have beside its spans."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,16 @@ class SpanFormat(Format):
     read: Callable[[File, SpanContext], Iterable[AnnotatedDocument]]
     key: str = field(default="", kw_only=True)
     """What `export corpus --format` calls it, if it can be written."""
-    write: Callable[[Path, Sequence[Document]], None] | None = field(default=None, kw_only=True)
-    """Writes the documents' spans to a file, or into a folder if each document is a file."""
+    write: Callable[[Path, Sequence[Document]], Sequence[Diagnostic] | None] | None = field(
+        default=None, kw_only=True
+    )
+    """Writes the documents to a file, or into a folder if each is a file. It may give notices."""
     rewrite: Callable[[Path, Sequence[RevisedDocument], SpanContext], None] | None = field(
         default=None, kw_only=True
     )
     """Writes as `write` does, but keeps all else that the original files hold."""
+    holds: Collection[str] = field(default=(), kw_only=True)
+    """What of `STRUCTURE` it can be given to write."""
     one_document: bool = False
     """Whether each file is a document, named by the file."""
 

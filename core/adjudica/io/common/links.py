@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from adjudica.base import limits
-from adjudica.io.common.spans import RawLink, RawSpan
+from adjudica.io.common.spans import RawEnd, RawLink, RawSpan
 from adjudica.model.document import Document
-from adjudica.model.link import Annotation, End, Link, Note
+from adjudica.model.link import SOURCE, TARGET, Annotation, End, Link, Note
 from adjudica.model.span import Span
 
 LOOSE_LINKS = "links to something other than the spans that are read"
@@ -44,14 +44,24 @@ def notes_of(resolved: Iterable[ResolvedSpan | ResolvedLink]) -> list[Note]:
     return [Note(target, name, text) for raw, target in resolved for name, text in raw.notes]
 
 
-def map_spans(document: Document, change: Callable[[Span], Span]) -> Document:
+def plain_relation(key: str, label: str, source: str, target: str) -> RawLink:
+    """Return a relation from one span to another, by their keys."""
+    return RawLink("relation", label, [RawEnd(SOURCE, source), RawEnd(TARGET, target)], key=key)
+
+
+def map_spans(
+    document: Document,
+    change: Callable[[Span], Span],
+    change_link: Callable[[Link], Link] = lambda link: link,
+) -> Document:
     """Return the document with each span changed, in its links and notes too."""
 
     def changed(annotation: Annotation) -> Annotation:
         return changed_link(annotation) if isinstance(annotation, Link) else change(annotation)
 
     def changed_link(link: Link) -> Link:
-        return link.with_ends(end._replace(target=changed(end.target)) for end in link.ends)
+        ends = (end._replace(target=changed(end.target)) for end in link.ends)
+        return change_link(link.with_ends(ends))
 
     return replace(
         document,

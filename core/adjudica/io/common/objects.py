@@ -70,6 +70,19 @@ class JsonObject:
             return replace_surrogates(str(value)).strip() or None
         return None
 
+    def objects_in(self, key: str) -> list["JsonObject"]:
+        """Return the objects in a field, and pass over whatever else it holds."""
+        values = self.fields.get(key)
+        return (
+            [self.child(v) for v in values if isinstance(v, dict)]
+            if isinstance(values, list)
+            else []
+        )
+
+    def word(self, *keys: str) -> str | None:
+        """Return the first of these fields that holds text or a number, and never refuse one."""
+        return next(filter(None, (as_word(self.fields.get(key)) for key in keys)), None)
+
     def range(self, pair: object) -> Range:
         """Return a pair of offsets, which may be written as text or with a decimal point."""
         match pair:
@@ -86,6 +99,13 @@ class JsonObject:
         return self.range([self.fields.get(start), self.fields.get(end)])
 
 
+def as_word(value: object) -> str:
+    """Return text as it is, a number or a flag as JSON spells it, and anything else as ""."""
+    if isinstance(value, str):
+        return replace_surrogates(value)
+    return json.dumps(_float_to_int(value)) if isinstance(value, int | float) else ""
+
+
 def other_fields(records: Iterable[JsonObject], *read_keys: str) -> set[str]:
     """Describe the non-empty fields that are not read, apart from a tool's private ones."""
     filled = {key for r in records for key, value in r.fields.items() if value not in _EMPTY}
@@ -97,6 +117,11 @@ def write_json_lines(path: Path, records: Iterable[Mapping[str, object]]) -> Non
     # Half of an emoji goes back as the escape that it came as.
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         file.writelines(json.dumps(r, ensure_ascii=False, default=str) + "\n" for r in records)
+
+
+def record_of(annotated: AnnotatedDocument) -> JsonObject:
+    """Return the object that a document was read from, which is empty if it is new."""
+    return JsonObject(annotated.record.fields, annotated.path, annotated.line)
 
 
 def read_objects(file: File) -> list[JsonObject]:

@@ -4,13 +4,14 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError
 from adjudica.base.text import plural, shorten
-from adjudica.io.common.spans import RawSpan, SpanContext
+from adjudica.io.common.spans import RawSpan, SourceRecord, SpanContext
 from adjudica.model.span import Range
 
 BOM = "\ufeff"
@@ -133,6 +134,18 @@ def utf_16_converter(text: str) -> Callable[[int], int]:
     """Return a function from an offset in code points to one in UTF-16 units, as Java counts."""
     wide = [match.start() for match in re.finditer(_ASTRAL, text)]
     return lambda point: point + bisect_left(wide, point)
+
+
+def offset_counter(text: str, record: SourceRecord, usual: OffsetUnits) -> Callable[[int], int]:
+    """Return a function from code points to offsets as a record counts them, or else as `usual`."""
+    pairs = [
+        edges
+        for placed, written in zip(record.spans, record.written, strict=True)
+        for edges in zip(placed.ranges[0], written.ranges[0], strict=True)
+    ]
+    ways = (_code_point_positions(text, units) for units in (usual, *possible_units(text)))
+    fitting = (way for way in ways if all([*way[at : at + 1]] == [point] for point, at in pairs))
+    return partial(bisect_left, next(fitting, range(len(text) + 1)))
 
 
 def possible_units(text: str | None = None) -> list[OffsetUnits]:

@@ -61,6 +61,17 @@ class TokenSpan(NamedTuple):
     label: str
 
 
+class SourceRecord(NamedTuple):
+    """The JSON object that a document was read from, with what it takes to write it back."""
+
+    fields: Mapping[str, object]
+    spans: Sequence[RawSpan]
+    """All of its spans, whichever are then selected."""
+    written: Sequence[RawSpan] = ()
+    """The same, with their offsets as the tool counted them."""
+    span_field: str = ""
+
+
 class AnnotatedDocument(NamedTuple):
     """One annotator's work on one document, with offsets in code points that fit the text."""
 
@@ -88,6 +99,7 @@ class AnnotatedDocument(NamedTuple):
     label_fields: Sequence[str] = ()
     """In JSON: the fields that its labels were read from."""
     links: Sequence[RawLink] = ()
+    record: SourceRecord = SourceRecord({}, ())
 
 
 class RevisedDocument(NamedTuple):
@@ -99,6 +111,16 @@ class RevisedDocument(NamedTuple):
     """The curated spans, with their attributes, links and notes, on the original's text."""
 
 
+class SlotType(NamedTuple):
+    """How a layer of WebAnno or UIMA keeps the slots of one feature."""
+
+    link_type: str
+    """The type of the structure that has a slot's role and target."""
+    target_type: str = "uima.tcas.Annotation"
+    is_shared: bool = False
+    """In XMI: whether the slots are in an array of their own."""
+
+
 @dataclass
 class LayerUse:
     """The features that one layer of WebAnno or UIMA has in the files that were read."""
@@ -108,6 +130,15 @@ class LayerUse:
     """The features that could hold a label."""
     taken: set[str] = field(default_factory=set)
     """The features that a label was read from."""
+    sources: dict[str, set[str]] = field(default_factory=dict)
+    """Those features by label."""
+    several: set[str] = field(default_factory=set)
+    """The features that take several values."""
+    slots: dict[str, SlotType] = field(default_factory=dict)
+    relations: dict[str, "LayerUse"] = field(default_factory=dict)
+    """The relation layers that end on its spans, by their full names."""
+    chain_type: str = ""
+    """If its spans are the members of chains: the type of those."""
 
 
 @dataclass

@@ -84,9 +84,19 @@ def diff_spans(
         for place, (raw_span, span) in enumerate(zip(raw_spans, spans, strict=True))
         if span.ranges and span not in gold and (raw_span.layer, raw_span.label) in curated
     }
+    return match_spans(old_spans, new_spans, [raw.layer for raw in raw_spans], label_layers)
+
+
+def match_spans(
+    old_spans: dict[int, Span],
+    new_spans: Sequence[Span],
+    layers: Sequence[str | None],
+    label_layers: LabelLayers,
+) -> Changes:
+    """Pair the spans that leave a file with those that come, where one clearly replaces another."""
     candidates: dict[int, list[Span]] = defaultdict(list)
     for place, new in _overlapping_pairs(old_spans, new_spans):
-        if label_layers.allows(new.label, raw_spans[place].layer):
+        if label_layers.allows(new.label, layers[place]):
             candidates[place].append(new)
     claims: dict[Span, list[int]] = defaultdict(list)
     for place, options in sorted(candidates.items()):
@@ -99,7 +109,7 @@ def diff_spans(
         first, *tied = (place for place in places if _similarity(old_spans[place], new) == best)
         parts = sorted(old_spans[place].extent for place in (first, *tied))
         apart = all(a[1] <= b[0] for a, b in pairwise(parts))
-        one_layer = all(raw_spans[place].layer == raw_spans[first].layer for place in tied)
+        one_layer = all(layers[place] == layers[first] for place in tied)
         if one_layer and (apart or all(old_spans[place] == old_spans[first] for place in tied)):
             changed[first] = new
             merged |= dict.fromkeys(tied, first)
@@ -107,8 +117,8 @@ def diff_spans(
     return Changes(changed, merged, removed, sorted({*new_spans} - {*changed.values()}))
 
 
-def _similarity(old: Span, new: Span) -> tuple[bool, bool]:
-    return old.ranges == new.ranges, old.label == new.label
+def _similarity(old: Span, new: Span) -> tuple[bool, bool, bool]:
+    return old.ranges == new.ranges, old.label == new.label, old.attributes == new.attributes
 
 
 def _overlapping_pairs(

@@ -1,14 +1,20 @@
-"""Finding the label of a WebAnno or INCEpTION span, which has a layer and many features."""
+"""Reading a WebAnno or INCEpTION annotation's features as a label, attributes and notes."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.spans import AnnotatedDocument, LayerUse, SpanContext
-from adjudica.io.common.writing import unwritable_error
-from adjudica.model.document import Document
-from adjudica.model.span import Span
+from adjudica.io.common.links import plain_relation
+from adjudica.io.common.spans import AnnotatedDocument, LayerUse, RawEnd, RawLink, SpanContext
+from adjudica.model.span import Attributes
+
+SLOTS = "slots"
+"""The feature for the slots of an event that names none, as one from brat does not."""
+STEP = "referenceRelation"
+"""The feature of a chain's member that labels the step to the next."""
+NOTE = re.compile("note|comment|remark", re.IGNORECASE)
+"""What the name of a feature that holds a note has in it."""
 
 _LABEL_FEATURES = (
     "label",
@@ -19,7 +25,7 @@ _LABEL_FEATURES = (
     "referencetype",
     "category",
 )
-_NO_LABELS = re.compile("note|comment|remark|identifier|referencerelation", re.IGNORECASE)
+_NO_LABELS = re.compile(f"{NOTE.pattern}|identifier|{STEP}", re.IGNORECASE)
 # Without its type system, XMI does not tell a number from a link to another annotation.
 _NUMBERS_OR_FLAG = re.compile(r"[-\d. ]*|true|false")
 
@@ -49,8 +55,7 @@ def label_feature(names: Iterable[str], context: SpanContext) -> str | None:
     by_name = {name.casefold(): name for name in names}
     if context.options.feature:
         return next((by_name[name] for name in _asked_features(context) if name in by_name), None)
-    fallbacks = (name for name in sorted(by_name) if not _NO_LABELS.search(name))
-    return next((by_name[name] for name in (*_LABEL_FEATURES, *fallbacks) if name in by_name), None)
+    return _usual_feature(by_name.values())
 
 
 def label_source(features: Mapping[str, str], context: SpanContext) -> str | None:
@@ -61,6 +66,11 @@ def label_source(features: Mapping[str, str], context: SpanContext) -> str | Non
     )
 
 
+def relation_label_source(features: Mapping[str, str], context: SpanContext) -> str | None:
+    """Return the feature that a relation's label is read from. --feature need not name it."""
+    return label_source(features, context) or _usual_feature(_label_candidates(features))
+
+
 def label_of(type_name: str, features: Mapping[str, str], context: SpanContext) -> str:
     """Return a span's label, and record its feature.
 
@@ -68,27 +78,69 @@ def label_of(type_name: str, features: Mapping[str, str], context: SpanContext) 
     """
     use = record_layer(type_name, features, context)
     use.candidates.update(_label_candidates(features))
-    if source := label_source(features, context):
-        use.taken.add(source)
-    return features[source] if source else layer_name(type_name)
+    return _take_label(use, type_name, features, label_source(features, context))
 
 
-def relabel(
+def split_features(
+    values: Iterable[tuple[str, str]], source: str | None
+) -> tuple[Attributes, Attributes]:
+    """Return the attributes and the notes among the features beside the label's `source`."""
+    filled = sorted({pair for pair in values if pair[1] and pair[0] not in (source, STEP)})
+    notes = tuple(pair for pair in filled if NOTE.search(pair[0]))
+    return tuple(pair for pair in filled if pair not in notes), notes
+
+
+def raw_relation(
+    key: str,
     type_name: str,
-    features: Mapping[str, str],
-    usual: str | None,
-    span: Span,
-    document: Document,
+    ends: tuple[str, str],
+    values: Sequence[tuple[str, str]],
+    base: LayerUse | None,
     context: SpanContext,
-) -> dict[str, str]:
-    """Return the feature to set so that an annotation has the span's label. Empty clears it."""
-    feature = label_source(features, context) or usual
-    label = span.label or layer_name(type_name)
-    for change in [{}, {feature: ""}, {feature: label}] if feature else [{}]:
-        if label_of(type_name, {**features, **change}, context) == label:
-            return change
-    why = f"the layer {layer_name(type_name)} has no feature that its label would be read from"
-    raise unwritable_error(document, span, why, "Name one with --feature")
+) -> RawLink:
+    """Return a relation with these feature `values`, and record it on the layer of its target."""
+    use = base.relations.setdefault(type_name, LayerUse()) if base else LayerUse()
+    use.features.update(features := dict(values))
+    source = relation_label_source(features, context)
+    label = _take_label(use, type_name, features, source)
+    attributes, notes = split_features(values, source)
+    return plain_relation(key, label, *ends)._replace(
+        attributes=attributes, notes=notes, layer=type_name
+    )
+
+
+def raw_event(host: str, label: str, slots: Iterable[RawEnd]) -> RawLink:
+    """Return the event of a span that has slots. The span is its trigger, and has its features."""
+    ends = (end._replace(feature="") if end.feature == SLOTS else end for end in slots)
+    return RawLink("event", label, [RawEnd("", host), *ends], key=f"event {host}")
+
+
+def raw_chain(type_name: str, members: Sequence[RawEnd]) -> RawLink:
+    """Return the chain of these spans of one layer."""
+    ends = [*members[:-1], members[-1]._replace(role="")]
+    return RawLink("chain", chain_label(type_name), ends, key=f"chain {members[0].key}")
+
+
+def chain_label(type_name: str) -> str:
+    """Return the label of a layer's chains: the members of Coreference are a CoreferenceLink."""
+    return layer_name(type_name).removesuffix("Link")
+
+
+def _take_label(
+    use: LayerUse, type_name: str, features: Mapping[str, str], source: str | None
+) -> str:
+    label = features[source] if source else layer_name(type_name)
+    sources = use.sources.setdefault(label, set())
+    if source:
+        use.taken.add(source)
+        sources.add(source)
+    return label
+
+
+def _usual_feature(names: Iterable[str]) -> str | None:
+    by_name = {name.casefold(): name for name in names}
+    fallbacks = (name for name in sorted(by_name) if not _NO_LABELS.search(name))
+    return next((by_name[name] for name in (*_LABEL_FEATURES, *fallbacks) if name in by_name), None)
 
 
 def record_layer(type_name: str, features: Iterable[str], context: SpanContext) -> LayerUse:
@@ -96,15 +148,6 @@ def record_layer(type_name: str, features: Iterable[str], context: SpanContext) 
     use = context.layers.setdefault(full_layer_name(type_name), LayerUse())
     use.features.update(features)
     return use
-
-
-def layers_in_use(context: SpanContext) -> dict[str, str]:
-    """Return the full name of each layer that labels were read from, with their feature."""
-    return {
-        name: label_feature(use.taken, context) or ""
-        for name, use in context.layers.items()
-        if is_selected(name, context) and (use.taken or not context.options.feature)
-    }
 
 
 def apply_layer_options(
@@ -120,9 +163,6 @@ def apply_layer_options(
     left_out = set(map(layer_name, context.layers)) - selected_names
     context.uncurated |= {f"layer {name}" for name in left_out}
     for name, use in sorted(selected.items()):
-        if use.taken:
-            unused = use.features - use.taken
-            context.uncurated |= {f"feature {other} of {layer_name(name)}" for other in unused}
         if not context.options.feature and len(use.candidates) > 1:
             _report_features(name, use, context)
     if not left_out:

@@ -14,26 +14,30 @@ def new_folder(parent):
     return Path(mkdtemp(dir=parent))
 
 
-def export(read, parent, gold=None, key=None, **options):
-    """Write the first annotator's spans, or the `gold` for each document, as (folder, notices)."""
-    first = next(iter(read.spans.values()))
+def export(read, parent, gold=None, key=None, without=(), **options):
+    """Write the first annotator's work, or the `gold` for each document, as (folder, notices).
+
+    The `gold` is a whole document, or only spans.
+    """
     documents = [
-        Document(
-            doc_id,
-            read.texts[doc_id],
-            spans=tuple(spans if gold is None else gold),
-            **({"parse": read.parses[doc_id]} if doc_id in read.parses else {}),
-        )
-        for doc_id, spans in first.items()
+        document
+        if gold is None
+        else gold
+        if isinstance(gold, Document)
+        else Document(document.id, document.text, document.parse, tuple(gold))
+        for document in next(iter(read.annotated.values())).values()
     ]
     folder = new_folder(parent) / "gold"
-    return folder, write_corpus(folder, documents, key, read, ReadOptions(**options))
+    return folder, write_corpus(folder, documents, key, read, ReadOptions(**options), without)
 
 
 def curated(path, *gold, **options):
-    """Write (words, label) pairs over a file. Gives the new file's text, and the notices."""
+    """Write (words, label, *attributes) over a file. Gives the new file's text, and the notices."""
     read = read_each(path, **options)
     [text] = read.texts.values()
-    spans = [Span(((text.index(w), text.index(w) + len(w)),), label) for w, label in gold]
+    spans = [
+        Span(((text.index(w), text.index(w) + len(w)),), label, (*more,))
+        for w, label, *more in gold
+    ]
     folder, notices = export(read, path.parent, spans, **options)
     return (folder / path.name).read_bytes().decode(), " ".join(notices)

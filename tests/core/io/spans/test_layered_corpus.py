@@ -11,6 +11,9 @@ from web_anno_tsv import open_web_anno_tsv
 
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
+from adjudica.io.common.links import map_spans
+from adjudica.model.document import Document
+from adjudica.model.link import End, Link
 from adjudica.model.span import Span
 from tests.core.io.spans.curating import curated, export, new_folder
 from tests.core.io.spans.samples import (
@@ -77,7 +80,8 @@ def test_a_layer_and_feature_are_chosen_in_any_case(layered):
     assert messages(read.diagnostics) == ["Not read: 1 span in the layer Act."] * (
         layered.suffix == ".tsv"
     )
-    assert {"relations Knows", "feature kind of Name"} <= set(read.uncurated)
+    [ann, *_] = read.annotated["a"]["d"].spans
+    assert ann.attributes == (("kind", "PER"),)
     assert len(read.parses["d"].starts) in (4, 5)
     full = "webanno.custom.name" if layered.suffix == ".tsv" else "custom.name"
     assert quotes(read_each(layered, layer=full, feature="kind")) == [("Ann", "PER"), ("Bo", "PER")]
@@ -114,24 +118,23 @@ def test_a_project_of_tsv_comes_back_as_tsv(tmp_path):
     assert (export(read, tmp_path, feature=BOTH)[0] / "d.tsv").read_text() == TSV
 
 
-def test_relations_and_slots_follow_a_span(tsv):
-    text, notices = curated(tsv, ("nn Lee", "ORG"), ("Bo", "PER"), layer="Name", feature="kind")
+def test_slots_that_are_not_curated_follow_a_span(tsv):
+    gold = ("nn Lee", "ORG", ("mood", "calm")), ("Bo", "PER")
+    text, notices = curated(tsv, *gold, layer="Name", feature="kind")
     assert not notices
     assert text.splitlines()[8:] == [
         "1-1\t0-3\tAnn\t_\t_\t_\t_\t_\t_\t_\t",
-        "1-1.1\t1-3\tnn\tORG[1]\tglad[1]\t_\t_\t_\t_\t_\t",
-        "1-2\t4-7\tLee\tORG[1]\tglad[1]\t_\t_\t_\t_\t_\t",
+        "1-1.1\t1-3\tnn\tORG[1]\tcalm[1]\t_\t_\t_\t_\t_\t",
+        "1-2\t4-7\tLee\tORG[1]\tcalm[1]\t_\t_\t_\t_\t_\t",
         "1-3\t8-11\tmet\t_\t_\ta;b\t1-1.1[1];1-4\tMeet\t_\t_\t",
-        "1-4\t12-14\tBo\tPER\tsad\t_\t_\t_\twell\t1-1.1[1_0]\t",
+        "1-4\t12-14\tBo\tPER\t*\t_\t_\t_\t_\t_\t",
     ]
 
 
 def test_what_needs_a_dropped_span_goes_and_is_named(tsv):
-    text, notices = curated(tsv, ("Bo", "PER"), labels=["PER"], feature=BOTH)
+    text, notices = curated(tsv, ("Bo", "PER", ("mood", "sad")), labels=["PER"], feature=BOTH)
     assert text.endswith("\tb\t1-4\tMeet\t_\t_\t\n1-4\t12-14\tBo\tPER\tsad\t_\t_\t_\t_\t_\t\n")
-    assert "relation Knows well from 'Ann' (PER) to 'Bo' (PER)" in notices
-    assert "slot a from 'met' (Meet)" in notices
-    assert "feature mood of 'Ann'" in notices
+    assert notices.endswith("they need: 'Ann' (PER) in the event Meet.")
 
 
 def test_a_span_that_cannot_be_held_is_refused_by_name(tsv):
@@ -160,21 +163,21 @@ def opened(text, types):
 @pytest.mark.parametrize("ending", ["xmi", "json"])
 def test_cassis_opens_what_is_rewritten(tmp_path, cas, ending):
     getattr(cas, f"to_{ending}")(path := tmp_path / f"d.{ending}", pretty_print=True)
-    assert (
-        curated(path, ("Ann", "PER"), ("Bo", "PER"), feature="kind")[0]
-        == path.read_bytes().decode()
-    )
-    text, notices = curated(
-        path, ("Ann Lee", "É&"), ("met Bo", "PER"), ("🌧", "SKY"), feature="kind"
-    )
-    back = opened(text, cas.typesystem)
+    read = read_each(path, feature="kind")
+    document = read.annotated["a"]["d"]
+
+    def written(gold):
+        return (export(read, tmp_path, gold, feature="kind")[0] / path.name).read_bytes().decode()
+
+    assert written(document) == path.read_bytes().decode()
+    ann, bo = document.spans
+    edits = {ann: Span(((2, 9),), "É&", (("mood", "sad"),)), bo: Span(((10, 16),), "PER")}
+    back = opened(written(map_spans(document, edits.get)), cas.typesystem)
     names = [(n.get_covered_text(), n.kind, n.mood) for n in back.select("custom.Name")]
-    assert sorted(names) == [("Ann Lee", "É&", "glad"), ("met Bo", "PER", None), ("🌧", "SKY", None)]
+    assert names == [("Ann Lee", "É&", "sad"), ("met Bo", "PER", None)]
     [knows] = back.select("custom.Knows")
-    assert (knows.Governor.kind, knows.get_covered_text(), notices) == ("É&", "met Bo", "")
-    text, notices = curated(path, ("Ann", "PER"), feature="kind")
-    assert not opened(text, cas.typesystem).select("custom.Knows")
-    assert "relation Knows from 'Ann' (PER) to 'Bo' (PER)" in notices
+    assert (knows.Governor.kind, knows.get_covered_text()) == ("É&", "met Bo")
+    assert not opened(written([ann]), cas.typesystem).select("custom.Knows")
 
 
 @pytest.mark.parametrize("ending", ["xmi", "json"])
@@ -194,11 +197,13 @@ def test_slots_and_lists_of_labels_are_rewritten(tmp_path, ending):
     met.who = array(elements=[link(role="one", target=ann), link(role="two", target=bo)])
     made.add_all([ann, met, bo])
     getattr(made, f"to_{ending}")(path := tmp_path / f"d.{ending}")
-    text, notices = curated(path, ("met", "C"), ("Bo", "E"), ("et B", "F"))
+    met, bo = Span(((4, 7),), "C"), Span(((8, 10),), "E")
+    event = Link("event", "C", (End("", met), End("two", bo, "who")))
+    gold = Document("d", "Ann met Bo", spans=(met, Span(((5, 9),), "F"), bo), links=(event,))
+    text = (export(read_each(path), tmp_path, gold)[0] / path.name).read_text()
     met, *others = opened(text, types).select("custom.Act")
     assert [structure.label.elements for structure in (met, *others)] == [["C"], ["F"], ["E"]]
     assert [(s.role, s.target.get_covered_text()) for s in met.who.elements] == [("two", "Bo")]
-    assert "slot one from 'met'" in notices
 
 
 @pytest.mark.filterwarnings("ignore:open_binary is deprecated")

@@ -2,10 +2,14 @@
 
 from functools import partial
 
-from adjudica.io.common.contract import SpanFormat
+from adjudica.io.common.contract import STRUCTURE, SpanFormat
 from adjudica.io.formats.uima import reading
+from adjudica.io.formats.uima.blank import blank_json, blank_xmi
 from adjudica.io.formats.uima.stores import JsonStore, XmiStore
-from adjudica.io.formats.uima.writing import rewrite
+from adjudica.io.formats.uima.writing import Serialization, rewrite, write
+
+_XMI = Serialization(".xmi", reading.parse_xmi, lambda _: XmiStore, blank_xmi)
+_JSON = Serialization(".json", reading.parse_json_cas, JsonStore.opener, blank_json)
 
 XMI = SpanFormat(
     "UIMA XMI",
@@ -13,7 +17,10 @@ XMI = SpanFormat(
     reading.read_xmi,
     fits=reading.is_xmi,
     one_document=True,
-    rewrite=partial(rewrite, ".xmi", reading.parse_xmi, lambda _: XmiStore),
+    key="xmi",
+    write=partial(write, _XMI),
+    rewrite=partial(rewrite, _XMI),
+    holds=STRUCTURE,
 )
 JSON = SpanFormat(
     "UIMA JSON",
@@ -21,5 +28,8 @@ JSON = SpanFormat(
     reading.read_json_cas,
     fits=reading.is_json_cas,
     one_document=True,
-    rewrite=partial(rewrite, ".json", reading.parse_json_cas, JsonStore.opener),
+    key="uima-json",
+    write=partial(write, _JSON),
+    rewrite=partial(rewrite, _JSON),
+    holds=STRUCTURE,
 )

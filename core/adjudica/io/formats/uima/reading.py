@@ -1,21 +1,41 @@
-"""Reading a UIMA CAS from XMI or JSON, and telling its spans, tokens and sentences apart.
+"""Reading a UIMA CAS from XMI or JSON, and telling its spans, links, tokens and sentences apart.
 
 XMI is read as plain XML because files often travel without their type system, and dkpro-cassis then
 drops every custom layer.
 """
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from adjudica.io.common.objects import JsonObject
 from adjudica.io.common.offsets import UTF_16, best_placement, place_spans
-from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
+from adjudica.io.common.spans import (
+    AnnotatedDocument,
+    LayerUse,
+    RawEnd,
+    RawLink,
+    RawSpan,
+    SlotType,
+    SpanContext,
+)
 from adjudica.io.common.writing import find_sibling, parse_from_tokens
 from adjudica.io.files import File, parse_json, parse_xml
-from adjudica.io.formats.layers import is_selected, label_of, layer_name, record_layer
+from adjudica.io.formats.layers import (
+    STEP,
+    full_layer_name,
+    is_selected,
+    label_of,
+    label_source,
+    layer_name,
+    raw_chain,
+    raw_event,
+    raw_relation,
+    record_layer,
+    split_features,
+)
 from adjudica.model.span import Range
 
 _NO_SPANS = re.compile(
@@ -24,6 +44,8 @@ _NO_SPANS = re.compile(
     r"|.*\.api\.metadata\.type\..*"
     r"|.*\.api\.segmentation\.type\.(Token|TokenForm|Sentence|Paragraph|Heading|Div|Document)"
 )
+GOVERNOR, DEPENDENT, ARRAY = "Governor", "Dependent", "uima.cas.FSArray"
+_POINTERS = (GOVERNOR, DEPENDENT, "first", "next")
 _CUSTOM_PACKAGES = ("webanno.custom.", "custom.")
 _TOKEN = re.compile("(Base|Word|Num|Punctuation|Symbol|Newline|Contraction)?Token(Annotation)?")
 _SENTENCE = re.compile("Sentence(Annotation)?")
@@ -48,6 +70,22 @@ class Structure(NamedTuple):
     lists: list[tuple[str, str]]
     """Each value of a feature that takes several."""
     is_relation: bool
+    pointers: Mapping[str, Sequence[str]] = {}
+    """The ids in each feature that points to others. An array stands for its elements."""
+
+    def target(self, feature: str) -> str:
+        """Return the id that a feature points to, or "" if it has none."""
+        return next(iter(self.pointers.get(feature, ())), "")
+
+    @property
+    def values(self) -> list[tuple[str, str]]:
+        """The name and value of each feature that points to nothing."""
+        pairs = (*self.features.items(), *self.lists)
+        return [(name, value) for name, value in pairs if name not in self.pointers]
+
+    @property
+    def is_slot(self) -> bool:
+        return not self.offsets and "target" in self.features | {**self.pointers}
 
 
 class Cas(NamedTuple):
@@ -56,53 +94,79 @@ class Cas(NamedTuple):
     text: str
     sofa: str
     structures: list[Structure]
-    """All the structures. A feature that points to others holds their ids."""
     members: list[Structure]
     """The structures in the text's view."""
     elsewhere: list[Structure]
     """The structures in other views, which have other texts."""
 
 
-class Store(Protocol):
-    """A saved CAS whose structures can be changed, by their ids."""
-
-    def add(self, key: str, type_name: str) -> None:
-        """Add a structure of this type to the text's view."""
-
-    def set(self, key: str, features: Mapping[str, str]) -> None:
-        """Set features. An empty value removes the feature."""
-
-    def point(self, key: str, features: Mapping[str, str]) -> None:
-        """Set features whose values are ids. An empty value removes the feature."""
-
-    def set_values(self, key: str, feature: str, values: Sequence[str]) -> None:
-        """Set a feature that takes several values."""
-
-    def new_id(self) -> str:
-        """Return an id that no structure has."""
-
-    def data(self, hidden: Collection[str], deleted: Collection[str]) -> bytes:
-        """Return the file, with what was added in the view and what is `hidden` out of it."""
-
-
 def _to_document(cas: Cas, file: File, context: SpanContext) -> AnnotatedDocument:
     text, members = cas.text, cas.members
     _count_unread(cas, file, context)
-    spans = [span for _, span in read_spans(members, text, file, context)]
+    spans, links = read_annotations(cas, file, context)
     tokens, sentences = (_segment_ranges(members, kind, text, file) for kind in (_TOKEN, _SENTENCE))
     parse = parse_from_tokens(text, tokens, [start for start, _ in sentences])
-    return AnnotatedDocument(text, spans, file.path, doc_id=file.doc_id, parse=parse)
+    return AnnotatedDocument(text, spans, file.path, doc_id=file.doc_id, parse=parse, links=links)
 
 
-def read_spans(
-    members: Sequence[Structure], text: str, file: File, context: SpanContext
-) -> list[tuple[Structure, RawSpan]]:
-    """Return each span in code points, with the structure that it comes from."""
-    pairs = [
-        (structure, span) for structure in members for span in _raw_spans(structure, file, context)
-    ]
-    spans = place_spans(text, [span for _, span in pairs], file.path, UTF_16)
-    return [(structure, span) for (structure, _), span in zip(pairs, spans, strict=True)]
+def read_annotations(
+    cas: Cas, file: File, context: SpanContext
+) -> tuple[list[RawSpan], list[RawLink]]:
+    """Return the spans of the selected layers, in code points, and the links of all layers."""
+    spans = [span for structure in cas.members for span in _raw_spans(structure, file, context)]
+    labels = {span.key: span.label for span in reversed(spans)}
+    by_id = {structure.id: structure for structure in cas.structures}
+    links = []
+    for structure in cas.members:
+        if structure.is_relation:
+            ends = structure.target(GOVERNOR), structure.target(DEPENDENT)
+            base = _layer_use(by_id.get(ends[1]), context)
+            name, values = structure.type_name, structure.values
+            links.append(raw_relation(structure.id, name, ends, values, base, context))
+        elif structure.offsets and (slots := [*_read_slots(structure, by_id, context)]):
+            label = labels.get(structure.id, layer_name(structure.type_name))
+            links.append(raw_event(structure.id, label, slots))
+        elif members := _chain_members(structure, by_id):
+            if use := _layer_use(members[0], context):
+                use.chain_type = structure.type_name
+            steps = [RawEnd(member.features.get(STEP, ""), member.id) for member in members]
+            links += [raw_chain(members[0].type_name, steps)] if steps[1:] else []
+    return place_spans(cas.text, spans, file.path, UTF_16), links
+
+
+def _layer_use(structure: Structure | None, context: SpanContext) -> LayerUse | None:
+    return context.layers.get(full_layer_name(structure.type_name)) if structure else None
+
+
+def slots_of(host: Structure, by_id: Mapping[str, Structure]) -> dict[str, list[Structure]]:
+    """Return the structures that hold a span's slots, by feature."""
+    targets = {
+        name: [by_id[key] for key in keys if key in by_id] for name, keys in host.pointers.items()
+    }
+    return {name: slots for name, slots in targets.items() if slots and slots[0].is_slot}
+
+
+def _read_slots(
+    host: Structure, by_id: Mapping[str, Structure], context: SpanContext
+) -> Iterator[RawEnd]:
+    for feature, slots in slots_of(host, by_id).items():
+        if use := _layer_use(host, context):
+            is_shared = host.features.get(feature, "").split() != host.pointers[feature]
+            use.slots.setdefault(
+                feature,
+                SlotType(slots[0].type_name, is_shared=is_shared and feature in host.features),
+            )
+        for slot in slots:
+            yield RawEnd(slot.features.get("role", ""), slot.target("target"), feature)
+
+
+def _chain_members(head: Structure, by_id: Mapping[str, Structure]) -> list[Structure]:
+    members: dict[str, Structure] = {}
+    key = "" if head.offsets else head.target("first")
+    while key and key in by_id and key not in members:
+        members[key] = by_id[key]
+        key = by_id[key].target("next")
+    return [*members.values()]
 
 
 def is_xmi(file: File) -> bool:
@@ -131,7 +195,7 @@ def parse_xmi(file: File) -> Cas:
         for view in root.iterfind(f"{_CAS}View")
         for member in view.get("members", "").split()
     }
-    structures = list(map(_xmi_structure, root))
+    structures = _with_pointers(list(map(_xmi_structure, root)))
     key, shown = sofa.get(_ID, ""), [structure for structure in structures if structure.id in views]
     members = [structure for structure in shown if views[structure.id] == key]
     elsewhere = [structure for structure in shown if views[structure.id] != key]
@@ -239,22 +303,23 @@ def _extent(structure: Structure, file: File) -> Range:
 def _raw_spans(structure: Structure, file: File, context: SpanContext) -> Iterator[RawSpan]:
     """Yield a structure's span, once for each label where the feature takes several values."""
     name, features = structure.type_name, structure.features
-    if not structure.offsets or _NO_SPANS.fullmatch(name):
-        return
-    if structure.is_relation:
-        context.uncurated.add(f"relations {layer_name(name)}")
+    if not structure.offsets or structure.is_relation or _NO_SPANS.fullmatch(name):
         return
     is_asked_for = context.options.layer and is_selected(name, context)
     if not is_asked_for and (_is_segment(structure, _TOKEN) or _is_segment(structure, _SENTENCE)):
         return
-    record_layer(name, [*features, *dict(structure.lists)], context)
-    if is_selected(name, context):
-        plain = label_of(name, features, context)
-        labels = {
-            label_of(name, features | {key: value}, context) for key, value in structure.lists
-        }
-        for label in sorted(labels - {plain} or {plain}):
-            yield RawSpan([_extent(structure, file)], label, layer=layer_name(name))
+    use = record_layer(name, [*features, *dict(structure.lists)], context)
+    use.several.update(dict(structure.lists))
+    if not is_selected(name, context):
+        return
+    plain, *listed = (features | dict(pair) for pair in ([], *([pair] for pair in structure.lists)))
+    sources = {label_of(name, one, context): label_source(one, context) for one in listed}
+    usual = label_of(name, plain, context)
+    for label in sorted(sources.keys() - {usual} or {usual}):
+        source = sources.get(label) or label_source(plain, context)
+        attributes, notes = split_features(structure.values, source)
+        extent, layer = _extent(structure, file), layer_name(name)
+        yield RawSpan([extent], label, None, None, layer, attributes, notes, structure.id)
 
 
 def _xmi_structure(element: Element) -> Structure:
@@ -266,6 +331,47 @@ def _xmi_structure(element: Element) -> Structure:
         [(child.tag, child.text or "") for child in element],
         "Governor" in element.attrib or "Dependent" in element.attrib,
     )
+
+
+def _with_pointers(structures: list[Structure]) -> list[Structure]:
+    """Find the features that hold ids, which XMI writes as it does numbers.
+
+    In a layer that users made, only slots and chains do. Elsewhere, any feature whose values are
+    all ids is taken to.
+    """
+    by_id = {s.id: s for s in structures if s.id and not s.type_name.endswith((".NULL", ".Sofa"))}
+
+    def ids_in(value: str) -> list[str]:
+        array = by_id.get(value)
+        is_array = array and array.type_name == ARRAY
+        return (array.features.get("elements", "") if array and is_array else value).split()
+
+    held: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for structure in structures:
+        for name, value in structure.features.items():
+            held[structure.type_name, name] += ids_in(value)
+    linking = {feature: ids for feature, ids in held.items() if all(map(by_id.__contains__, ids))}
+    slots = {f: ids for f, ids in linking.items() if ids and all(by_id[key].is_slot for key in ids)}
+    # A slot has one owner, so of two features that name it, one is a number.
+    likeliest = sorted(
+        slots,
+        key=lambda f: (f[1].lower() in by_id[slots[f][0]].type_name.lower(), len({*slots[f]})),
+    )
+    owners = {key: feature for feature in likeliest for key in slots[feature]}
+    pointing = {
+        feature for feature, ids in slots.items() if all(owners[key] == feature for key in ids)
+    }
+    pointing |= {f for f, ids in linking.items() if ids and not f[0].startswith(_CUSTOM_PACKAGES)}
+
+    def pointers(structure: Structure) -> dict[str, list[str]]:
+        known = (*_POINTERS, "target") if structure.is_slot else _POINTERS
+        return {
+            name: ids_in(value)
+            for name, value in structure.features.items()
+            if (structure.type_name, name) in pointing or (name in known and value.isdecimal())
+        }
+
+    return [structure._replace(pointers=pointers(structure)) for structure in structures]
 
 
 def _cas_from_json(root: JsonObject, file: File) -> Cas:
@@ -280,25 +386,20 @@ def _cas_from_json(root: JsonObject, file: File) -> Cas:
     other_ids = {
         str(m) for view in views.fields for m in _child_object(views, view).values("%MEMBERS")
     } - shown
-    plain = [_json_structure(key, structure, objects) for key, structure in objects.items()]
-    linked = [
-        structure._replace(
-            features=structure.features | _link_features(objects[structure.id], objects)
-        )
-        for structure in plain
-    ]
-    members, elsewhere = ([s for s in plain if s.id in ids] for ids in (shown, other_ids))
-    return Cas(objects[sofa].text("sofaString"), sofa, linked, members, elsewhere)
+    structures = [_json_structure(key, structure, objects) for key, structure in objects.items()]
+    members, elsewhere = ([s for s in structures if s.id in ids] for ids in (shown, other_ids))
+    return Cas(objects[sofa].text("sofaString"), sofa, structures, members, elsewhere)
 
 
-def _link_features(structure: JsonObject, objects: Mapping[str, JsonObject]) -> dict[str, str]:
-    """Return the features that hold ids, as XMI writes them: an array stands for its elements."""
+def _json_pointers(
+    structure: JsonObject, objects: Mapping[str, JsonObject]
+) -> dict[str, list[str]]:
     links = {}
     for name, value in structure.fields.items():
         if name.startswith("@") and name != "@sofa" and (target := objects.get(str(value))):
             ids = target.values("%ELEMENTS") if is_array(target.fields) else [value]
             if target.fields.get("%TYPE") != STRINGS:
-                links[name[1:]] = " ".join(map(str, ids))
+                links[name[1:]] = list(map(str, ids))
     return links
 
 
@@ -325,4 +426,12 @@ def _json_structure(
             features[name] = structure.text(name) if isinstance(value, str) else str(value).lower()
     offsets = (str(fields.get("begin", 0)), str(fields["end"])) if "end" in structure else None
     is_relation = "@Governor" in structure or "@Dependent" in structure
-    return Structure(key, structure.text("%TYPE"), offsets, features, lists, is_relation)
+    return Structure(
+        key,
+        structure.text("%TYPE"),
+        offsets,
+        features,
+        lists,
+        is_relation,
+        _json_pointers(structure, objects),
+    )

@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count
-from typing import Any, cast
+from typing import Any, Protocol, cast
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
 from adjudica.io.files import File
 from adjudica.io.formats.uima.reading import (
+    ARRAY,
     STRINGS,
     STRUCTURES,
     VIEW,
@@ -27,7 +28,32 @@ _QUOTED = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _BYTES = "latin-1"
 """A character for each byte, whatever the encoding. What is added is plain ASCII, names aside."""
 
+STRING, _ANNOTATION = "uima.cas.String", "uima.tcas.Annotation"
+_LITERAL_TYPE = re.compile(r"uima\.cas\.(Boolean|Byte|Short|Integer|Long|Float|Double)\b")
+_LITERAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?|true|false")
 _USE_OTHER_FORMAT = "Export with --format."
+
+
+class Store(Protocol):
+    """A saved CAS whose structures can be changed, by their ids."""
+
+    def add(self, type_name: str, has_sofa: bool = True) -> str:
+        """Add a structure of this type to the text's view, and return its id."""
+
+    def set(self, key: str, features: Mapping[str, str]) -> None:
+        """Set features. An empty value removes the feature."""
+
+    def point(self, key: str, features: Mapping[str, str]) -> None:
+        """Set features whose values are ids. An empty value removes the feature."""
+
+    def set_values(self, key: str, feature: str, values: Sequence[str]) -> None:
+        """Set a feature that takes several values."""
+
+    def set_slots(self, key: str, feature: str, slots: Sequence[str], is_shared: bool) -> None:
+        """Set a feature that takes several ids."""
+
+    def data(self, hidden: Collection[str], deleted: Collection[str]) -> bytes:
+        """Return the file, with what was added in the view and what is `hidden` out of it."""
 
 
 class XmlEditor:
@@ -83,18 +109,25 @@ class XmiStore:
         self._places = {structure.id: place for place, structure in enumerate(cas.structures)}
         self._added: list[str] = []
 
-    def new_id(self) -> str:
-        return next(self._ids)
+    def add(self, type_name: str, has_sofa: bool = True) -> str:
+        self._added.append(key := self._create(type_name))
+        self.set(key, {"sofa": self._cas.sofa} if has_sofa else {})
+        return key
 
-    def add(self, key: str, type_name: str) -> None:
+    def _create(self, type_name: str) -> str:
         package, _, name = type_name.rpartition(".")
-        namespace = f"http:///{package.replace('.', '/')}.ecore"
-        prefix = self._markup.prefix(namespace)
-        attributes = {} if prefix else {"xmlns:gold": namespace}
-        attributes |= {f"{self._markup.prefix(XMI) or 'xmi'}:id": key, "sofa": self._cas.sofa}
+        prefix, key = self._markup.prefix(namespace_of(package)), next(self._ids)
+        attributes = {} if prefix else {"xmlns:gold": namespace_of(package)}
+        attributes[f"{self._markup.prefix(XMI) or 'xmi'}:id"] = key
         self._places[key] = len(self._elements)
         self._elements.append(_new_element(f"{prefix or 'gold'}:{name}", attributes))
-        self._added.append(key)
+        return key
+
+    def set_slots(self, key: str, feature: str, slots: Sequence[str], is_shared: bool) -> None:
+        ids = " ".join(slots)
+        if is_shared and slots:
+            self.set(array := self._create(ARRAY), {"elements": ids})
+        self.set(key, {feature: array if is_shared and slots else ids})
 
     def set(self, key: str, features: Mapping[str, str]) -> None:
         place = self._places[key]
@@ -119,6 +152,12 @@ class XmiStore:
                 ]
                 members += self._added if re.search(main_view, elements[place]) else []
                 elements[place] = _with_attributes(elements[place], {"members": " ".join(members)})
+            elif structure.type_name == ARRAY:
+                ids = (
+                    k for k in structure.features.get("elements", "").split() if k not in deleted
+                )
+                if (left := " ".join(ids)) != structure.features.get("elements", ""):
+                    elements[place] = _with_attributes(elements[place], {"elements": left})
             elif structure.id in deleted:
                 elements[place] = ""
         return self._markup.data(elements, self._places[self._cas.sofa])
@@ -151,24 +190,31 @@ class JsonStore:
         self._indent = 2 if "\n" in file.text.strip() else None
         self._added: list[int] = []
 
-    def new_id(self) -> str:
-        return next(self._ids)
-
-    def add(self, key: str, type_name: str) -> None:
-        self._structures[key] = {"%ID": int(key), "%TYPE": type_name, "@sofa": self._sofa}
+    def add(self, type_name: str, has_sofa: bool = True) -> str:
+        key = self._create(type_name, {"@sofa": self._sofa} if has_sofa else {})
         self._added.append(int(key))
         self._declare(type_name)
+        return key
 
-    def _declare(self, type_name: str, features: Iterable[str] = ()) -> None:
+    def _create(self, type_name: str, fields: Mapping[str, object]) -> str:
+        key = next(self._ids)
+        self._structures[key] = {"%ID": int(key), "%TYPE": type_name, **fields}
+        return key
+
+    def _declare(self, type_name: str, ranges: Mapping[str, str] = {}) -> None:
         """Add a type to %TYPES with all that it refers to, as a file lists only what it uses."""
         types = self._root.get("%TYPES")
         if not isinstance(types, dict) or type_name.startswith("uima."):
             return
         before = _declared_types(self._root).get(type_name, {})
-        declared: dict[str, Any] = {"%NAME": type_name, "%SUPER_TYPE": "uima.tcas.Annotation"}
+        declared: dict[str, Any] = {"%NAME": type_name, "%SUPER_TYPE": _ANNOTATION}
         declared |= self._known_types.get(type_name, {}) | before
         if type_name not in self._known_types:
-            declared |= {name: {"%NAME": name, "%RANGE": "uima.cas.String"} for name in features}
+            declared |= {
+                name: {"%NAME": name, "%RANGE": range_name}
+                for name, range_name in ranges.items()
+                if name not in declared
+            }
         if declared != before:
             types[type_name] = declared
             for part in (declared, *(v for v in declared.values() if isinstance(v, dict))):
@@ -177,29 +223,40 @@ class JsonStore:
 
     def set(self, key: str, features: Mapping[str, str]) -> None:
         fields = self._structures[key]
-        self._declare(fields["%TYPE"], features.keys() - {"begin", "end"})
+        self._declare(fields["%TYPE"], dict.fromkeys(features.keys() - {"begin", "end"}, STRING))
+        declared = _declared_types(self._root).get(fields["%TYPE"], {})
         for name, value in features.items():
-            fields[name] = (
-                int(value) if name in ("begin", "end") else _restore_type(value, fields.get(name))
+            is_literal = (
+                name in ("begin", "end")
+                or isinstance(fields.get(name), int | float)
+                or _LITERAL_TYPE.search(str(declared.get(name)))
             )
+            fields[name] = json.loads(value) if is_literal and _LITERAL.fullmatch(value) else value
             if not value:
                 del fields[name]
 
     def point(self, key: str, features: Mapping[str, str]) -> None:
         fields = self._structures[key]
         for name, value in features.items():
-            if is_array(old := self._structures.get(str(fields.get(f"@{name}")), {})):
-                old["%ELEMENTS"] = list(map(int, value.split()))
-            elif value:
+            self._declare(fields["%TYPE"], {name: _ANNOTATION})
+            if value:
                 fields[f"@{name}"] = int(value)
             else:
                 fields.pop(f"@{name}", None)
 
+    def set_slots(self, key: str, feature: str, slots: Sequence[str], is_shared: bool) -> None:
+        fields, ids = self._structures[key], list(map(int, slots))
+        if is_array(old := self._structures.get(str(fields.get(f"@{feature}")), {})):
+            old["%ELEMENTS"] = ids
+        elif ids:
+            self._declare(fields["%TYPE"], {feature: ARRAY})
+            fields[f"@{feature}"] = int(self._create(ARRAY, {"%ELEMENTS": ids}))
+
     def set_values(self, key: str, feature: str, values: Sequence[str]) -> None:
         """Put the values in a new array, as the old one may be shared."""
-        array = self.new_id()
-        self._structures[array] = {"%ID": int(array), "%TYPE": STRINGS, "%ELEMENTS": list(values)}
-        self._structures[key][f"@{feature}"] = int(array)
+        fields = self._structures[key]
+        self._declare(fields["%TYPE"], {feature: STRINGS})
+        fields[f"@{feature}"] = int(self._create(STRINGS, {"%ELEMENTS": list(values)}))
 
     def data(self, hidden: Collection[str], deleted: Collection[str]) -> bytes:
         remaining = {
@@ -215,6 +272,11 @@ class JsonStore:
         view["%MEMBERS"] = members + self._added
         text = json.dumps(self._root, ensure_ascii=False, indent=self._indent)
         return text.encode(errors="backslashreplace")
+
+
+def namespace_of(package: str) -> str:
+    """Return the XML namespace of a package of types."""
+    return f"http:///{package.replace('.', '/')}.ecore"
 
 
 def _declared_types(root: Mapping[str, object]) -> dict[str, dict[str, Any]]:
@@ -264,9 +326,3 @@ def _free_ids(cas: Cas) -> Iterator[str]:
         if re.fullmatch("[0-9]{1,18}", structure.id)
     )
     return map(str, count(max(taken, default=0) + 1))
-
-
-def _restore_type(value: str, old: object) -> object:
-    """Convert a label back to a number or a flag, if its feature held one."""
-    is_literal = re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?|true|false", value)
-    return json.loads(value) if is_literal and isinstance(old, int | float) else value

@@ -1,350 +1,273 @@
-"""Writing the gold into an annotator's XMI or JSON files."""
+"""Writing the gold as XMI or JSON, afresh or into an annotator's own files."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.errors import InputError
 from adjudica.io.common.offsets import utf_16_converter
-from adjudica.io.common.spans import RevisedDocument, SpanContext
-from adjudica.io.common.writing import (
-    LabelLayers,
-    describe_span,
-    diff_spans,
-    layer_for,
-    output_ending,
-    report_lost_links,
-    unwritable_error,
-    write_document,
+from adjudica.io.common.revision import unannotated
+from adjudica.io.common.spans import (
+    LayerUse,
+    RawEnd,
+    RawLink,
+    RevisedDocument,
+    SlotType,
+    SpanContext,
 )
+from adjudica.io.common.writing import LabelLayers, output_ending, write_document
 from adjudica.io.files import File
-from adjudica.io.formats.layers import (
-    full_layer_name,
-    label_feature,
-    label_source,
-    layer_name,
-    layers_in_use,
-    relabel,
+from adjudica.io.formats.layer_writing import LayeredRevision, new_layers
+from adjudica.io.formats.layers import SLOTS, STEP, full_layer_name, layer_name
+from adjudica.io.formats.uima.blank import Types, declare_types, merge_type_systems, type_system
+from adjudica.io.formats.uima.reading import (
+    ARRAY,
+    DEPENDENT,
+    GOVERNOR,
+    Cas,
+    read_annotations,
+    slots_of,
 )
-from adjudica.io.formats.uima.reading import Cas, Store, Structure, read_spans
+from adjudica.io.formats.uima.stores import Store
 from adjudica.model.document import Document
-from adjudica.model.span import Span
 
-_RELATION_ENDS = ("Governor", "Dependent")
-_CHAIN_FEATURES = ("first", "next")
 _TOKEN_FEATURES = {"POS": "pos", "Lemma": "lemma", "Stem": "stem", "MorphologicalFeatures": "morph"}
-
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TYPE_NAME = re.compile(r"[^\W\d]\w*(\.\w+)*")
 
 StoreOpener = Callable[[File, Cas], Store]
 
 
-class CasLinks:
-    """The edits that removing spans makes to relations, slots and chains.
+class Serialization(NamedTuple):
+    """One of the two ways to save a CAS."""
 
-    Without the type system, only the features named here are known to hold ids and not numbers.
-    """
+    ending: str
+    parse: Callable[[File], Cas]
+    opener: Callable[[Sequence[File]], StoreOpener]
+    """Gives stores that know the types which some files declare."""
+    blank: Callable[[Document, Types], bytes]
 
-    def __init__(self, structures: Sequence[Structure], name: Callable[[str], str]) -> None:
-        self._structures = {structure.id: structure for structure in structures if structure.id}
-        self._name = name
-        self.edits: dict[str, dict[str, str]] = {}
-        self.deleted: set[str] = set()
-        self.lost: list[str] = []
+    @property
+    def is_xml(self) -> bool:
+        return self.ending == ".xmi"
 
-    def remove_spans(self, successors: Mapping[str, str | None]) -> None:
-        """Remove these spans, and pass their links to their successors."""
-        self.deleted |= successors.keys()
-        for structure in self._structures.values():
-            if structure.is_relation:
-                self._update_relation(structure, successors)
-            elif not structure.offsets and structure.features.get("target") in successors:
-                if successor := successors[structure.features["target"]]:
-                    self._set(structure, "target", successor)
-                else:
-                    self.deleted.add(structure.id)
-            elif structure.type_name.endswith(".Token"):
-                for key in (
-                    key
-                    for key in _TOKEN_FEATURES.values()
-                    if structure.features.get(key) in successors
-                ):
-                    self._set(structure, key, "")
-        for structure in self._structures.values():
-            self._update_slots(structure)
-            self._update_chain(structure, successors)
 
-    def still_referenced(self) -> set[str]:
-        """Return the removed ids that an unknown feature may point to. They only leave the view."""
-        referenced: set[str] = set()
-        waiting = [
-            structure.features | self.edits.get(structure.id, {})
-            for structure in self._structures.values()
-            if structure.id not in self.deleted
-        ]
-        while waiting:
-            ids = {key for value in waiting.pop().values() for key in _parse_ids(value)}
-            for key in (ids & self.deleted) - referenced:
-                referenced.add(key)
-                waiting.append(self._structures[key].features)
-        return referenced
+class CasEditor:
+    """An editor that carries out a revision on a CAS."""
 
-    def _set(self, structure: Structure, feature: str, value: str) -> None:
-        self.edits.setdefault(structure.id, {})[feature] = value
+    def __init__(
+        self, cas: Cas, store: Store, revision: LayeredRevision, context: SpanContext
+    ) -> None:
+        self._cas, self._store, self._revision, self._layers = cas, store, revision, context.layers
+        self._old = {structure.id: structure for structure in cas.structures if structure.id}
+        self._ids = {key: key for key in self._old}
+        self._types = {key: structure.type_name for key, structure in self._old.items()}
+        self._offsets = {key: structure.offsets for key, structure in self._old.items()}
+        self._deleted = revision.removed.keys() & self._old.keys()
+        self._rewritten: set[tuple[str, str]] = set()
+        """The features whose old values are gone, by their structures' ids."""
 
-    def _update_relation(self, structure: Structure, successors: Mapping[str, str | None]) -> None:
-        old = [structure.features.get(key, "") for key in _RELATION_ENDS]
-        new = [successors.get(end, end) for end in old]
-        if new == old:
-            return
-        if None in new or (new[0] == new[1] and old[0] != old[1]):
-            self.deleted.add(structure.id)
-            source, target = map(self._name, old)
-            self.lost.append(
-                f"relation {layer_name(structure.type_name)} from {source} to {target}"
+    def apply(self, old_links: Iterable[RawLink]) -> bytes:
+        """Return the revised file."""
+        revision, units = self._revision, utf_16_converter(self._cas.text)
+        placed = [key for key in revision.spans if key in revision.edited]
+        for key in placed:
+            ranges = revision.spans[key].ranges
+            self._put(key)
+            self._move(key, (str(units(ranges[0][0])), str(units(ranges[-1][1]))))
+        undone = [x for x in old_links if x.key in revision.removed or x.key in revision.edited]
+        done = [link for key, link in revision.links.items() if key in revision.edited]
+        hosts = {link.ends[0].key: () for link in undone if link.kind == "event"}
+        for host, slots in (
+            hosts | {x.ends[0].key: x.ends[1:] for x in done if x.kind == "event"}
+        ).items():
+            self._set_slots(host, slots)
+        self._set_chains(*([x for x in links if x.kind == "chain"] for links in (undone, done)))
+        for link in revision.links.values():
+            if link.kind == "relation":
+                self._set_relation(link)
+        self._attach_to_tokens(placed)
+        return self._store.data(self._deleted, self._deleted - self._still_referenced())
+
+    def _use(self, key: str) -> LayerUse:
+        return self._layers.get(full_layer_name(self._types[key]), LayerUse())
+
+    def _add(self, type_name: str, has_sofa: bool = True) -> str:
+        if not _TYPE_NAME.fullmatch(type_name):
+            problem = (
+                f"Document {self._revision.document.id}: {type_name!r} is no name of a UIMA type."
             )
-        else:
-            for key, end in zip(_RELATION_ENDS, new, strict=True):
-                self._set(structure, key, end or "")
+            raise InputError(problem, remedy="Export with --format jsonl.")
+        return self._store.add(type_name, has_sofa)
 
-    def _update_slots(self, host: Structure) -> None:
-        for feature, value in host.features.items():
-            slots = [self._structures.get(key) for key in _parse_ids(value)]
-            links = [s for s in slots if s and not s.offsets and "target" in s.features]
-            if not links or len(links) < len(slots):
-                continue
-            dead = [link for link in links if {link.id, host.id} & self.deleted]
-            for link in dead:
-                role, target = link.features.get("role", feature), link.features["target"]
-                self.lost.append(f"slot {role} from {self._name(host.id)} to {self._name(target)}")
-                self.deleted.add(link.id)
-            if dead:
-                self._set(host, feature, " ".join(link.id for link in links if link not in dead))
-
-    def _update_chain(self, structure: Structure, successors: Mapping[str, str | None]) -> None:
-        for feature in _CHAIN_FEATURES if structure.id not in self.deleted else ():
-            following, passed = structure.features.get(feature, ""), set()
-            while following in successors and following not in passed:
-                self.lost.append(f"the chain's link at {self._name(following)}")
-                passed.add(following)
-                following = self._structures[following].features.get("next", "")
-            if passed:
-                self._set(structure, feature, following)
-                if feature == "first" and not following:
-                    self.deleted.add(structure.id)
-
-
-class CasLayer(NamedTuple):
-    """A span type, and how it holds its label."""
-
-    type_name: str
-    feature: str | None
-    """The feature that holds the label."""
-    takes_several: bool
-
-
-class CasDraft:
-    """A CAS whose spans are being changed to the gold's."""
-
-    def __init__(self, cas: Cas, store: Store, document: Document, context: SpanContext) -> None:
-        self._cas, self._store, self._document, self._context = cas, store, document, context
-        self._units = utf_16_converter(cas.text)
-        self._types = {structure.type_name for structure in cas.structures}
-        self._lists = {structure.id: structure.lists for structure in cas.structures}
-        self._placed: dict[str, tuple[CasLayer, tuple[str, str]]] = {}
-
-    def drop_value(self, structure: Structure, label: str) -> None:
-        """Remove one label from an annotation that has several."""
-        feature = next(name for name, value in structure.lists if value == label)
-        self._lists[structure.id] = left = [
-            x for x in self._lists[structure.id] if x != (feature, label)
-        ]
-        self._store.set_values(
-            structure.id, feature, [value for key, value in left if key == feature]
-        )
-
-    def change(self, structure: Structure, usual: CasLayer, span: Span) -> None:
-        """Give an annotation a span's offsets and label."""
-        layer = _layer_of(structure, self._context)
-        self._write(structure.id, layer if layer.feature else usual, structure.features, span)
-
-    def add(self, layer: CasLayer, span: Span) -> None:
-        """Add an annotation for a span."""
-        if not re.fullmatch(r"[^\W\d]\w*(\.\w+)*", layer.type_name):
-            why = f"{layer.type_name!r} is no name of a UIMA type"
-            raise unwritable_error(self._document, span, why, "Export the files again")
-        self._store.add(key := self._store.new_id(), layer.type_name)
-        self._write(key, layer, {}, span)
-        # INCEpTION shows a link only as a part of a chain.
-        if (chain := layer.type_name.removesuffix("Link") + "Chain") in self._types:
-            self._store.add(head := self._store.new_id(), chain)
-            self._store.point(head, {"first": key})
-
-    def _write(self, key: str, layer: CasLayer, features: dict[str, str], span: Span) -> None:
-        document, context = self._document, self._context
-        if len(span.ranges) > 1:
-            raise unwritable_error(
-                document, span, "UIMA holds no span with a gap", "Split the span", "brat or jsonl"
-            )
-        if _CONTROL.search(span.label):
-            raise unwritable_error(
-                document, span, "its label has a control character", "Rename the label"
-            )
-        known = context.layers[layer.type_name].features if context.options.feature else ()
-        feature = layer.feature or label_feature(known, context)
-        label = relabel(layer.type_name, features, feature, span, document, context)
-        begin, end = (str(self._units(point)) for point in span.extent)
-        self._placed[key] = layer, (begin, end)
-        self._store.set(key, {"begin": begin, "end": end})
-        if layer.takes_several and feature:
-            self._store.set_values(key, feature, list(filter(None, label.values())))
-        else:
-            self._store.set(key, label)
-
-    def to_bytes(self, links: CasLinks) -> bytes:
-        """Apply the edits of the links, and return the file."""
-        offsets = {structure.id: structure.offsets for structure in self._cas.structures}
-        offsets |= {key: extent for key, (_, extent) in self._placed.items()}
-        self._attach_to_tokens(links)
-        for structure in (
-            structure for structure in self._cas.structures if structure.id not in links.deleted
+    def _put(self, key: str) -> None:
+        """Add a span or a relation if it is new, and give it its features and no others."""
+        if key not in self._ids:
+            self._types[key] = self._revision.types[key]
+            self._ids[key] = self._add(self._types[key])
+        values, old = self._revision.features[key], self._old.get(key)
+        several = {*self._use(key).several, *dict(old.lists if old else ())}
+        for name in dict(
+            [*values, *(pair for pair in (old.values if old else ()) if pair[0] != STEP)]
         ):
-            if edits := links.edits.get(structure.id, {}):
-                self._store.point(structure.id, edits)
-            # A relation stands where its dependent does.
-            dependent = (structure.features | edits).get("Dependent", "")
-            if (dependent in self._placed or "Dependent" in edits) and (
-                at := offsets.get(dependent)
-            ):
-                self._store.set(structure.id, {"begin": at[0], "end": at[1]})
-        return self._store.data(links.deleted, links.deleted - links.still_referenced())
+            held = [value for feature, value in values if feature == name]
+            self._rewritten.add((key, name))
+            if name in several:
+                self._store.set_values(self._ids[key], name, held)
+            else:
+                self._store.set(self._ids[key], {name: "".join(held)})
 
-    def _attach_to_tokens(self, links: CasLinks) -> None:
+    def _move(self, key: str, offsets: tuple[str, str] | None) -> None:
+        if offsets and offsets != self._offsets.get(key):
+            self._offsets[key] = offsets
+            self._store.set(self._ids[key], {"begin": offsets[0], "end": offsets[1]})
+
+    def _point(self, key: str, feature: str, target: str) -> None:
+        self._rewritten.add((key, feature))
+        self._store.point(self._ids.get(key, key), {feature: self._ids.get(target, target)})
+
+    def _set_relation(self, link: RawLink) -> None:
+        source, target = (end.key for end in link.ends)
+        if link.key in self._revision.types:
+            self._put(link.key)
+        if link.key in self._revision.edited:
+            self._point(link.key, GOVERNOR, source)
+            self._point(link.key, DEPENDENT, target)
+        if not self._revision.edited.isdisjoint([link.key, target]):
+            self._move(link.key, self._offsets.get(target))  # It stands where its dependent does.
+
+    def _set_slots(self, host: str, ends: Sequence[tuple[str, str, str]]) -> None:
+        old = slots_of(self._old[host], self._old) if host in self._old else {}
+        self._deleted |= {slot.id for slots in old.values() for slot in slots}
+        slot_types = self._use(host).slots
+        for name in dict.fromkeys([*old, *(feature or SLOTS for *_, feature in ends)]):
+            slot_type = slot_types.get(name) or SlotType(old[name][0].type_name)
+            slots = []
+            for role, filler, feature in ends:
+                if (feature or SLOTS) == name:
+                    slots.append(slot := self._add(slot_type.link_type, has_sofa=False))
+                    self._store.set(slot, {"role": role})
+                    self._point(slot, "target", filler)
+            self._rewritten.add((host, name))
+            self._store.set_slots(self._ids[host], name, slots, slot_type.is_shared)
+
+    def _set_chains(self, undone: Sequence[RawLink], done: Sequence[RawLink]) -> None:
+        """Rebuild the chains that change. INCEpTION shows a member only in one, if of one only."""
+        revision = self._revision
+        chained = {end.key for link in done for end in link.ends}
+        freed = [end.key for link in undone for end in link.ends]
+        new = [key for key in revision.spans if key not in self._old and self._use(key).chain_type]
+        touched = {*chained, *freed, *self._deleted}
+        heads = {s.target("first"): s for s in self._cas.members if not s.offsets}
+        self._deleted |= {head.id for first, head in heads.items() if first in touched}
+        lone = [
+            [RawEnd("", key)]
+            for key in (*freed, *new)
+            if key not in chained and key not in self._deleted
+        ]
+        for members in (*(link.ends for link in done), *lone):
+            first = members[0].key
+            chain_type = self._types[first].removesuffix("Link") + "Chain"
+            self._point(self._add(self._use(first).chain_type or chain_type), "first", first)
+            for member, following in zip(
+                members, [*(end.key for end in members[1:]), ""], strict=True
+            ):
+                self._point(member.key, "next", following)
+                self._store.set(self._ids[member.key], {STEP: member.role if following else ""})
+
+    def _attach_to_tokens(self, placed: Sequence[str]) -> None:
         """Point each DKPro token to the part of speech or lemma that stands on it."""
         standing = {
-            (extent, _TOKEN_FEATURES[name]): key
-            for key, (layer, extent) in self._placed.items()
-            if (name := layer_name(layer.type_name)) in _TOKEN_FEATURES
-            and ".dkpro." in layer.type_name
+            (self._offsets[key], _TOKEN_FEATURES[name]): key
+            for key in placed
+            if (name := layer_name(self._types[key])) in _TOKEN_FEATURES
+            and ".dkpro." in self._types[key]
         }
-        for token in self._cas.structures if standing else ():
-            if token.offsets and token.type_name.endswith(".segmentation.type.Token"):
+        outdated = {*placed, *self._deleted}
+        for token in self._cas.structures:
+            if token.offsets and token.type_name.endswith(".Token"):
                 for feature in _TOKEN_FEATURES.values():
                     key = standing.get((token.offsets, feature), "")
-                    if key or token.features.get(feature) in self._placed:
-                        links.edits.setdefault(token.id, {})[feature] = key
+                    if key or token.target(feature) in outdated:
+                        self._point(token.id, feature, key)
+
+    def _still_referenced(self) -> set[str]:
+        """Return the removed ids that a feature may still point to. They only leave the view."""
+        referenced: set[str] = set()
+        waiting = [
+            s for s in self._old.values() if s.id not in self._deleted and s.type_name != ARRAY
+        ]
+        while waiting:
+            structure = waiting.pop()
+            ids = {name: value.split() for name, value in structure.features.items()}
+            for name, keys in (ids | {**structure.pointers}).items():
+                if (structure.id, name) not in self._rewritten:
+                    found = self._deleted.intersection(keys) - referenced
+                    referenced |= found
+                    waiting += [self._old[key] for key in found]
+        return referenced
+
+
+def write(form: Serialization, folder: Path, documents: Sequence[Document]) -> list[Diagnostic]:
+    """Write each document as a new CAS, on the layers that the corpus needs."""
+    context = new_layers(documents)
+    types = declare_types(context.layers)
+    for document in documents:
+        _check_characters(form, document, [document.text])
+        name = PurePosixPath(f"blank{form.ending}")
+        file = File(folder / name, name, context.options, data=form.blank(document, types))
+        revised, open_store = unannotated(document), form.opener([file])
+        content = _revise(form, file, open_store, revised, LabelLayers(()), context)
+        write_document(folder, document.id, form.ending, content)
+    if form.is_xml:
+        write_document(folder, "TypeSystem", ".xml", type_system(types))
+    return context.diagnostics
 
 
 def rewrite(
-    ending: str,
-    parse_cas: Callable[[File], Cas],
-    store_opener: Callable[[Sequence[File]], StoreOpener],
-    folder: Path,
-    corpus: Sequence[RevisedDocument],
-    context: SpanContext,
+    form: Serialization, folder: Path, corpus: Sequence[RevisedDocument], context: SpanContext
 ) -> None:
     """Write the gold into copies of the original files, and keep all other structures."""
-    files = [original.file for original, _ in corpus if original.file]
     names = {original.format_name for original, _ in corpus}
     peers = [version for version in context.versions if version.format_name in names]
-    everyones = [version.file for version in peers if version.file]
-    label_layers, layers = (
-        LabelLayers(context.versions),
-        _usual_layers(everyones, parse_cas, context),
-    )
-    open_store = store_opener(everyones)
-    for file, revised in zip(files, corpus, strict=True):
-        content = _revise_file(
-            file, parse_cas(file), open_store, revised, label_layers, layers, context
-        )
-        write_document(folder, revised.document.id, output_ending(file, ending), content)
-    if type_systems := {file.path: file for version in peers for file in version.beside}:
-        # Annotators' projects may differ, and the gold can have a layer of any of them.
-        types = max(type_systems.values(), key=lambda file: _count_declared(file, layers.values()))
-        write_document(folder, types.name.stem, types.name.suffix, types.read())
+    open_store = form.opener([version.file for version in peers if version.file])
+    label_layers = LabelLayers(context.versions)
+    for revised in corpus:
+        file = revised.original.file
+        assert file
+        content = _revise(form, file, open_store, revised, label_layers, context)
+        write_document(folder, revised.document.id, output_ending(file, form.ending), content)
+    if type_systems := [file for version in peers for file in version.beside]:
+        name = type_systems[0].name
+        write_document(folder, name.stem, name.suffix, merge_type_systems(type_systems))
 
 
-def _revise_file(
+def _revise(
+    form: Serialization,
     file: File,
-    cas: Cas,
     open_store: StoreOpener,
     revised: RevisedDocument,
     label_layers: LabelLayers,
-    layers: dict[str | None, CasLayer],
     context: SpanContext,
 ) -> bytes:
-    document = revised.document
-    pairs = read_spans(cas.members, cas.text, file, context)
-    changed, merged, removed, added = diff_spans(
-        [raw_span for _, raw_span in pairs], revised, label_layers
-    )
-    if not (changed or removed or added):
+    cas = form.parse(file)
+    spans, links = read_annotations(cas, file, context)
+    revision = LayeredRevision(spans, links, revised, label_layers, context)
+    if revision.is_unchanged:
         return file.read()
-    draft = CasDraft(cas, open_store(file, cas), document, context)
-    # Where a feature takes several labels, one annotation is several spans.
-    staying = Counter(structure.id for structure, _ in pairs)
-    successors: dict[str, str | None] = {}
-    for place in (*sorted(removed), *merged, *changed):
-        structure, raw_span = pairs[place]
-        staying[structure.id] -= 1
-        if staying[structure.id]:
-            draft.drop_value(structure, raw_span.label)
-            added += [changed[place]] if place in changed else []
-        elif place in changed:
-            draft.change(structure, layers[raw_span.layer], changed[place])
-        else:
-            successor = pairs[merged[place]][0].id if place in merged else None
-            successors[structure.id] = successor
-    for span in added:
-        if not (layer := layers.get(layer_for(span, document, label_layers, layers))):
-            why = "no annotator's files show which type it has"
-            raise unwritable_error(document, span, why, "Annotate one such span in the tool")
-        draft.add(layer, span)
-    names = {structure.id: describe_span(raw_span, cas.text) for structure, raw_span in pairs}
-    kinds = {structure.id: f"a {layer_name(structure.type_name)}" for structure in cas.structures}
-    links = CasLinks(cas.structures, lambda key: names.get(key) or kinds.get(key, key))
-    links.remove_spans(successors)
-    notes = _other_features(
-        [structure for structure in cas.members if structure.id in successors], context
-    )
-    lost = links.lost + [f"feature {feature} of {names[key]}" for key, feature in notes]
-    context.diagnostics += report_lost_links(document, lost)
-    return draft.to_bytes(links)
+    values = [value for features in revision.features.values() for _, value in features]
+    roles = [end.role for link in revision.links.values() for end in link.ends]
+    _check_characters(form, revised.document, [*values, *roles])
+    return CasEditor(cas, open_store(file, cas), revision, context).apply(links)
 
 
-def _layer_of(structure: Structure, context: SpanContext) -> CasLayer:
-    source = label_source(structure.features | dict(structure.lists), context)
-    return CasLayer(full_layer_name(structure.type_name), source, source in dict(structure.lists))
-
-
-def _parse_ids(value: str) -> list[str]:
-    return value.split() if value.replace(" ", "").isdecimal() else []
-
-
-def _usual_layers(
-    files: Sequence[File], parse_cas: Callable[[File], Cas], context: SpanContext
-) -> dict[str | None, CasLayer]:
-    """Return how each layer most often holds its label."""
-    seen: Counter[CasLayer] = Counter()
-    for file in files:
-        cas = parse_cas(file)
-        for structure, _ in read_spans(cas.members, cas.text, file, context):
-            seen[_layer_of(structure, context)] += 1
-    ranked = sorted(seen, key=lambda layer: (bool(layer.feature), seen[layer]))
-    # A layer that only files of another format have is known by its name and feature alone.
-    named = [CasLayer(name, at or None, False) for name, at in layers_in_use(context).items()]
-    return {layer_name(layer.type_name): layer for layer in (*named, *ranked)}
-
-
-def _count_declared(type_system: File, layers: Iterable[CasLayer]) -> int:
-    data = type_system.read()
-    return sum(f">{layer.type_name}<".encode() in data for layer in layers)
-
-
-def _other_features(spans: Sequence[Structure], context: SpanContext) -> Iterator[tuple[str, str]]:
-    for structure in spans:
-        source = _layer_of(structure, context).feature
-        for feature, value in structure.features.items():
-            if feature != source and not re.fullmatch(r"[\d ]*|false", value):
-                yield structure.id, feature
+def _check_characters(form: Serialization, document: Document, values: Iterable[str]) -> None:
+    for value in values if form.is_xml else ():
+        if match := _NOT_XML.search(value):
+            around = value[max(match.start() - 20, 0) : match.end() + 20]
+            raise InputError(
+                f"Document {document.id}: XMI cannot hold the control character in {around!r}.",
+                remedy="Export with --format uima-json or jsonl.",
+            )

@@ -1,6 +1,6 @@
 """WebAnno TSV 3, which INCEpTION writes too: a row for each token, a column for each feature."""
 
-from adjudica.io.common.contract import SpanFormat
+from adjudica.io.common.contract import STRUCTURE, SpanFormat
 from adjudica.io.formats.webanno.reading import NAME, fits, read
 from adjudica.io.formats.webanno.writing import rewrite, write
 
@@ -13,4 +13,5 @@ FORMAT = SpanFormat(
     key="webanno",
     write=write,
     rewrite=rewrite,
+    holds=STRUCTURE,
 )

@@ -1,4 +1,4 @@
-"""Label Studio's JSON, JSON-MIN and CSV exports, whose spans it calls regions."""
+"""Reading the tasks of an export, and finding the text that their regions are on."""
 
 import re
 from collections import Counter
@@ -10,11 +10,9 @@ from urllib.parse import unquote
 
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
-from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.objects import (
     JsonObject,
     count_unread_fields,
-    json_span_format,
     other_fields,
 )
 from adjudica.io.common.offsets import (
@@ -25,13 +23,18 @@ from adjudica.io.common.offsets import (
     place_by_word_edges,
     possible_units,
 )
-from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
+from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SourceRecord, SpanContext
 from adjudica.io.common.tables import TITLE_ROWS, Field, TableRequest, header_key
 from adjudica.io.files import File, parse_json
 from adjudica.io.formats import delimited
-
-_TAXONOMY = "taxonomy"
-_LEVEL_SEPARATOR = "/"
+from adjudica.io.formats.label_studio.results import (
+    TAXONOMY,
+    Result,
+    parse_results,
+    places,
+    read_relations,
+    region_spans,
+)
 
 _ADDRESS = re.compile(r"(?:https?://\S+|(?:(?:s3|gs|azure-blob|file)://|/data/|/tasks/\d+/).+)")
 _UPLOADED = re.compile(r"^[0-9a-f]{8}-")
@@ -50,16 +53,20 @@ class _TaskAnnotation(NamedTuple):
     task: JsonObject
     data: JsonObject
     annotator: str | None
-    values: Mapping[str, Sequence[JsonObject]]
-    """The results' values, by the text's tag in the full JSON, and by the control in the others."""
+    values: Mapping[str, Sequence[Result]]
+    """The results, by the text's tag in the full JSON, and by the control in the others."""
+    whole: JsonObject
+    """The annotation, in the form of the full JSON."""
 
-    def regions(self, names: Iterable[str]) -> list[JsonObject]:
-        return [value for name in names for value in self.values.get(name, ()) if _is_region(value)]
+    def results(self, names: Iterable[str]) -> list[Result]:
+        return [result for name in names for result in self.values.get(name, ())]
+
+    def regions(self, names: Iterable[str]) -> list[Result]:
+        return [result for result in self.results(names) if result.is_region]
 
 
 def fits(record: JsonObject) -> bool:
-    values = (value for control_values in _flat_values(record).values() for value in control_values)
-    return _is_full(record) or "annotation_id" in record or any(map(_is_region, values))
+    return _is_full(record) or "annotation_id" in record or bool(_flat_values(record))
 
 
 def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[AnnotatedDocument]:
@@ -88,7 +95,7 @@ def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[Annota
     )
     ids, documents = [], []
     for task_annotation in annotations:
-        spans = _region_spans(task_annotation.regions(sorted(names)))
+        spans = region_spans(task_annotation.results(sorted(names)))
         doc_id, text = _task_text(task_annotation.data, key, spans, context)
         ids.append(doc_id)
         documents.append(TextWithSpans(text, _renew_quotes(text, spans, task_annotation, context)))
@@ -96,15 +103,38 @@ def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[Annota
     placed_spans = (
         place_by_word_edges(documents, CODE_POINTS, records[0].path, context) if documents else []
     )
-    for (task, _, annotator, _), doc_id, document, spans in zip(
+    for task_annotation, doc_id, document, spans in zip(
         annotations, ids, documents, placed_spans, strict=True
     ):
+        task = task_annotation.task
         yield AnnotatedDocument(
-            document.text, spans, task.path, task.line, annotator, doc_id, task.name("id")
+            document.text,
+            spans,
+            task.path,
+            task.line,
+            task_annotation.annotator,
+            doc_id,
+            task.name("id"),
+            links=[*read_relations(task_annotation.whole, spans)],
+            record=SourceRecord(_own_task(task_annotation), spans, document.spans, key),
         )
 
 
-def _fits_table(file: File) -> bool:
+def _own_task(task_annotation: _TaskAnnotation) -> dict[str, object]:
+    """Return the task in the form of the full JSON, with this annotation's results alone."""
+    task, annotations = task_annotation.task, [{"result": task_annotation.whole.values("result")}]
+    if task_annotation.data is not task:
+        others = ("completions", "drafts")
+        return {k: v for k, v in task.fields.items() if k not in others} | {
+            "annotations": annotations
+        }
+    data = {
+        k: v for k, v in task.fields.items() if k not in (*_EXPORT_FIELDS, *task_annotation.values)
+    }
+    return {"id": task.fields.get("id"), "data": data, "annotations": annotations}
+
+
+def fits_table(file: File) -> bool:
     """Detect the CSV export. A table of offsets may have its ids too, but no regions in a cell."""
     with suppress(InputError):
         lines = list(islice(file.lines(), 200))
@@ -115,7 +145,7 @@ def _fits_table(file: File) -> bool:
     return False
 
 
-def _read_table(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
+def read_table(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     """Read the CSV export, whose rows are those of JSON-MIN with the regions as JSON in a cell."""
     table = delimited.read(file, TableRequest(file, [Field("annotation_id")], {}))
     rows = list(table.records())
@@ -140,27 +170,27 @@ def _is_full(task: JsonObject) -> bool:
 
 
 def _read_full_task(task: JsonObject, context: SpanContext) -> Iterator[_TaskAnnotation]:
-    unused = {f"in {key}": _objects_in(task, key) for key in ("predictions", "drafts")}
+    unused = {f"in {key}": task.objects_in(key) for key in ("predictions", "drafts")}
     for annotation in task.children("annotations" if "annotations" in task else "completions"):
         if annotation.fields.get("was_cancelled") or annotation.fields.get("skipped"):
             context.reject(task.path, task.line, f"An annotator skipped task {task.name('id')}.")
             unused.setdefault("in skipped tasks", []).append(annotation)
             continue
-        values: dict[str, list[JsonObject]] = {}
-        for result in annotation.children("result"):
-            if (kind := str(result.fields.get("type", "labels"))) not in ("labels", _TAXONOMY):
-                context.uncurated.add(f"results of type {kind}")
-            if "value" in result:
-                tag_values = values.setdefault(result.name("to_name") or "", [])
-                tag_values.append(result.child(result.fields["value"]))
+        values: dict[str, list[Result]] = {}
+        for result in parse_results(annotation):
+            values.setdefault(result.whole.name("to_name") or "", []).append(result)
+            if not result.place:
+                context.uncurated.add(f"results of type {result.whole.fields.get('type')}")
         data = task.child(task.fields["data"])
-        yield _TaskAnnotation(task, data, _user(annotation, "completed_by"), values)
+        yield _TaskAnnotation(task, data, _user(annotation, "completed_by"), values, annotation)
     for what, results in unused.items():
         context.count_unread(task.path, task.line, what, sum(map(_count_regions, results)))
 
 
 def _read_flat_task(task: JsonObject) -> Iterator[_TaskAnnotation]:
-    task_annotation = _TaskAnnotation(task, task, _user(task, "annotator"), _flat_values(task))
+    values = _flat_values(task)
+    whole = task.child({"result": [r.whole.fields for results in values.values() for r in results]})
+    task_annotation = _TaskAnnotation(task, task, _user(task, "annotator"), values, whole)
     if (
         task_annotation.regions(task_annotation.values)
         or "annotator" in task
@@ -169,10 +199,16 @@ def _read_flat_task(task: JsonObject) -> Iterator[_TaskAnnotation]:
         yield task_annotation
 
 
-def _flat_values(task: JsonObject) -> dict[str, list[JsonObject]]:
+def _flat_values(task: JsonObject) -> dict[str, list[Result]]:
     """Find the regions among a task's data, under whatever name the project gave its control."""
-    lists = {key: _objects_in(task, key) for key in task.fields}
-    return {key: values for key, values in lists.items() if any(map(_is_region, values))}
+
+    def as_result(control: str, value: JsonObject) -> Result:
+        kind = TAXONOMY if TAXONOMY in value else "labels"
+        whole = {"from_name": control, "to_name": "text", "type": kind, "value": value.fields}
+        return Result(task.child(whole), value)
+
+    lists = {key: [as_result(key, value) for value in task.objects_in(key)] for key in task.fields}
+    return {key: results for key, results in lists.items() if any(r.is_region for r in results)}
 
 
 def _choose_text_field(
@@ -190,7 +226,7 @@ def _choose_text_field(
     )
     fields = {
         name: _guess_text_field(
-            [(e.data, _region_spans(e.regions([name]))) for e in annotations], name, context
+            [(e.data, region_spans(e.regions([name]))) for e in annotations], name, context
         )
         for name, _ in sizes.most_common()
     }
@@ -280,49 +316,6 @@ def _renew_quotes(
     return [renewed(span) if span in misfits else span for span in spans]
 
 
-def _is_region(value: JsonObject) -> bool:
-    return "start" in value.fields and (_TAXONOMY in value.fields or _has_labels(value))
-
-
-def _region_keys(values: Iterable[JsonObject]) -> set[str]:
-    """Return a key for each distinct region, made of its offsets."""
-    keys = ("start", "end", "startOffset", "endOffset")
-    return {repr([*map(value.fields.get, keys)]) for value in values if "start" in value.fields}
-
-
-def _region_spans(regions: Sequence[JsonObject]) -> list[RawSpan]:
-    """Return a span for each label of each region.
-
-    On a region that has labels, a taxonomy is a further detail and no second span.
-    """
-    labelled = _region_keys(r for r in regions if r.fields.get("labels"))
-    classed = _region_keys(r for r in regions if r.fields.get(_TAXONOMY)) - labelled
-    spans = []
-    for region in regions:
-        if "startOffset" in region:
-            raise region.error("These spans are in HTML or paragraphs. Only <Text> can be read.")
-        if not _region_keys([region]) & (classed if _has_labels(region) else labelled):
-            quote = region.text("text") if "text" in region else None
-            labels = _labels(region) or [""]
-            spans += [RawSpan([region.offsets()], label, region.line, quote) for label in labels]
-    return spans
-
-
-def _has_labels(value: JsonObject) -> bool:
-    return any(key.endswith("labels") for key in value.fields)
-
-
-def _labels(region: JsonObject) -> list[str]:
-    paths = region.values("labels" if _has_labels(region) else _TAXONOMY)
-    return [
-        _LEVEL_SEPARATOR.join(
-            region.child({"label": step}).name("label") or ""
-            for step in (path if isinstance(path, list) else [path])
-        )
-        for path in paths
-    ]
-
-
 def _count_fitting(value: str, spans: Sequence[RawSpan], context: SpanContext) -> float:
     if _is_address(value, spans):
         if not (document := _find_document(value, context)):
@@ -355,12 +348,12 @@ def _possible_names(address: str) -> Iterator[str]:
 
 
 def _count_unread(task_annotation: _TaskAnnotation, names: set[str], context: SpanContext) -> None:
-    taken = _region_keys(task_annotation.regions(names))
+    taken = places(task_annotation.regions(names))
     for name, values in task_annotation.values.items():
         if name not in names and task_annotation.regions([name]):
-            what, left = f"on {name}", _region_keys(values)
+            what, left = f"on {name}", places(values)
         else:
-            what, left = "with neither a label nor a taxonomy", _region_keys(values) - taken
+            what, left = "with neither a label nor a taxonomy", places(values) - taken
         context.count_unread(
             task_annotation.task.path,
             (task_annotation.task.line, task_annotation.annotator, name),
@@ -370,25 +363,13 @@ def _count_unread(task_annotation: _TaskAnnotation, names: set[str], context: Sp
 
 
 def _count_regions(annotation: JsonObject) -> int:
-    values = (result.fields.get("value") for result in _objects_in(annotation, "result"))
-    return len(_region_keys(annotation.child(value) for value in values if isinstance(value, dict)))
-
-
-def _objects_in(record: JsonObject, key: str) -> list[JsonObject]:
-    """Return the objects in a list field.
-
-    An export may give predictions and drafts as ids alone.
-    """
-    values = record.fields.get(key)
-    return (
-        [record.child(v) for v in values if isinstance(v, dict)] if isinstance(values, list) else []
+    results = annotation.objects_in("result")
+    with_values = ((result, result.fields.get("value")) for result in results)
+    return len(
+        places(Result(r, r.child(value)) for r, value in with_values if isinstance(value, dict))
     )
 
 
 def _user(record: JsonObject, key: str) -> str | None:
     user = record.fields.get(key)
     return record.child(user).name("email", "id") if isinstance(user, dict) else record.name(key)
-
-
-FORMAT = json_span_format("Label Studio", read, fits)
-TABLE = SpanFormat("Label Studio CSV", (".csv", ".tsv"), _read_table, fits=_fits_table)
