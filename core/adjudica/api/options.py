@@ -613,7 +613,26 @@ CorpusFormat = Annotated[
     str | None,
     Option(
         "The format of a corpus. Default: the one that came in.",
-        choices=("brat", "webanno", "bio", "jsonl", "docbin"),
+        choices=(
+            "brat",
+            "webanno",
+            "xmi",
+            "uima-json",
+            "label-studio",
+            "prodigy",
+            "doccano",
+            "bio",
+            "jsonl",
+            "docbin",
+        ),
+    ),
+]
+Without = Annotated[
+    Iterable[str],
+    Option(
+        "With corpus: leave out its attributes, relations, events or chains. Repeat for more.",
+        "KIND",
+        "list",
     ),
 ]
 UnresolvedSites = Annotated[

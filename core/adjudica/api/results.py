@@ -1,9 +1,10 @@
 """Taking results out of a session, and decisions into it."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, cast
 
-from adjudica.api.call import open_call, path_of
+from adjudica.api.call import as_list, open_call, path_of
 from adjudica.api.options import (
     Columns,
     CorpusFormat,
@@ -20,6 +21,7 @@ from adjudica.api.options import (
     SessionName,
     Sheets,
     UnresolvedSites,
+    Without,
 )
 from adjudica.api.outputs import check_outputs, check_outside_sessions
 from adjudica.api.public import public
@@ -50,6 +52,7 @@ def export(
     judge: ExportJudge = None,
     coder: ExportCoder = None,
     format: CorpusFormat = None,
+    without: Without = (),
     unresolved: UnresolvedSites = "refuse",
     lone_documents: LoneDocuments = False,
     force: Force = False,
@@ -63,8 +66,11 @@ def export(
     if judge and what not in ("items", "decisions", "events", "spans"):
         remedy = "--judge goes with items, decisions, events or spans, and not with --history."
         raise InputError("These options do not go together.", remedy=remedy)
-    if what != "corpus" and (format or unresolved != "refuse"):
-        remedy = "--format and --unresolved go with corpus. A table's ending says its format."
+    kinds = [kind.lower() for kind in as_list(without)]
+    if what != "corpus" and (format or kinds or unresolved != "refuse"):
+        remedy = (
+            "--format, --without and --unresolved go with corpus. A table's ending says its format."
+        )
         raise InputError("These options do not go together.", remedy=remedy)
     path, ending = path_of(output), _ONLY_ENDING.get(what)
     if path and ending and path.suffix.lower() != ending:
@@ -76,7 +82,7 @@ def export(
         raise InputError("--lone-documents goes with the corpus or gold of a curation session.")
     if what == "corpus":
         form = format and format.lower()
-        return _rows(_corpus(opened, path, form, unresolved, lone_documents, force))
+        return _rows(_corpus(opened, path, form, kinds, unresolved, lone_documents, force))
     check_outputs([path], [opened.path], force=force, judge=judge)
     if what == "archive":
         if not path:
@@ -98,6 +104,7 @@ def _corpus(
     session: Session,
     path: Path | None,
     form: str | None,
+    without: Collection[str],
     unresolved: Literal["refuse", "drop"],
     with_lone: bool,
     force: bool,
@@ -116,7 +123,7 @@ def _corpus(
     # A folder is never replaced unless it is empty.
     check_outputs([None if path.is_dir() else path, beside], [session.path], force=force)
     study = cast(CurationStudy, load_study(session))
-    table, notices = write_gold(study, path, form, unresolved, with_lone)
+    table, notices = write_gold(study, path, form, without, unresolved, with_lone)
     write_table(beside, table.columns, table.rows, name="provenance", private=True)
     notices += [table.notice, f"Where each {session.kind.noun} came from is in {beside.name}."]
     return table._replace(notice="\n".join(filter(None, notices)))

@@ -29,6 +29,7 @@ from adjudica.model.document import Document
 WRITERS = {span_format.key: span_format for span_format in formats(SpanFormat) if span_format.write}
 _DEFAULT_FORMAT = "jsonl"
 _BY_ENDING = {".jsonl": "jsonl", ".spacy": "docbin"}
+_OPTIONAL = ("attributes", "relations", "events", "chains")
 _NAMED_FORMATS = ("doccano", "label-studio")
 """Formats that an output named .jsonl gets only from --format, as it asks for Adjudica's own."""
 _RECORD_FORMATS = ("prodigy", *_NAMED_FORMATS)
@@ -49,6 +50,9 @@ def write_corpus(
     """
     if key and key not in WRITERS:
         raise InputError(f"There is no format {key!r}.", remedy=f"Use one of {listing(WRITERS)}.")
+    if unknown := sorted({*without} - {*_OPTIONAL}):
+        remedy = f"Use one of {listing(_OPTIONAL)}."
+        raise InputError(f"--without cannot be {unknown[0]!r}.", remedy=remedy)
     if without:
         documents = [leave_out(document, without) for document in documents]
     if not all(_is_in_corpus(document, corpus) for document in documents):

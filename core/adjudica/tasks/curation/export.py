@@ -1,7 +1,7 @@
 """The gold as whole documents, and writing them out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -30,11 +30,13 @@ from adjudica.tasks.curation.structure import closest
 
 
 def write_gold_corpus(
-    session: Session, corpus: GoldCorpus, path: Path, form: str | None
+    session: Session, corpus: GoldCorpus, path: Path, form: str | None, without: Collection[str]
 ) -> list[str]:
     """Write the gold, by default into the session's copies of its inputs. Return any notices."""
     key = curation_key(session)
     if isinstance(key, EventCurationKey):
+        if without:
+            raise InputError("--without goes with a corpus of spans.", remedy="Leave it out.")
         _write_events(path, form, coded_gold(key, corpus))
         return []
     read, options = _read_copies(session, key)
@@ -42,7 +44,7 @@ def write_gold_corpus(
     if not key.settings.structure:
         key, corpus, notices = restore_structure(key, corpus, read)
         key = replace(key, notes=notes_by_document(read))
-    written = write_corpus(path, coded_gold(key, corpus).documents, form, read, options)
+    written = write_corpus(path, coded_gold(key, corpus).documents, form, read, options, without)
     return [*notices, *cut_links_note(key, corpus), *written]
 
 

@@ -1,7 +1,7 @@
 """The report of a curation session, and its exports."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from pathlib import Path
 from typing import Literal
 
@@ -344,7 +344,12 @@ Unresolved = Literal["refuse", "drop"]
 
 
 def write_gold(
-    study: CurationStudy, path: Path, form: str | None, unresolved: Unresolved, with_lone: bool
+    study: CurationStudy,
+    path: Path,
+    form: str | None,
+    without: Collection[str],
+    unresolved: Unresolved,
+    with_lone: bool,
 ) -> tuple[ExportTable, list[str]]:
     """Write the gold corpus, and return where each span came from, with any notices.
 
@@ -356,5 +361,5 @@ def write_gold(
             f"The gold is not finished. Still open: {still_open(corpus)}.",
             remedy="Settle them, or leave them out with --unresolved drop.",
         )
-    notices = write_gold_corpus(study.session, corpus, path, form)
+    notices = write_gold_corpus(study.session, corpus, path, form, without)
     return _provenance_table(study, corpus), notices

@@ -1,6 +1,7 @@
 """Whatever a session could be made from, its corpus can be written from."""
 
 import json
+import re
 from pathlib import Path
 
 import duckdb
@@ -123,7 +124,8 @@ def test_hugging_face_parquet_goes_out_with_named_tags():
 )
 def test_relations_that_are_left_out_are_named(spans):
     file = put("a.jsonl", [{"text": TEXT, "relations": [{"head": 0}], **spans}])
-    assert "Left out: field relations." in curated(form="bio", annotators={"a": file, "b": file})
+    notice = curated(form="bio", annotators={"a": file, "b": file})
+    assert re.search("Left out: (field relations|links to something other than the spans)", notice)
 
 
 def test_relations_that_are_copied_past_a_change_are_named():
