@@ -4,6 +4,8 @@ import json
 import shlex
 
 import pytest
+import spacy
+from spacy.tokens import DocBin
 
 import adjudica
 from adjudica.base.errors import InputError
@@ -59,7 +61,29 @@ def event_row(text, marked):
     return {"text": text, "events": [{"type": "Name", "trigger": t} for t in triggers]}
 
 
+def table(text, marked):
+    doc = next(doc for doc in TEXTS if TEXTS[doc] == text)
+    rows = (f"{doc},{text},{4 * n},{4 * n + 3},PER\n" for n in marked)
+    return "doc_id,text,start,end,label\n" + "".join(rows)
+
+
+def label_studio(text, marked):
+    values = ({"start": s["start"], "end": s["end"], "labels": ["PER"]} for s in offsets(marked))
+    control = {"from_name": "label", "to_name": "text", "type": "labels"}
+    annotation = {"completed_by": 1, "result": [control | {"value": value} for value in values]}
+    return json.dumps([{"id": 1, "data": {"text": text}, "annotations": [annotation]}])
+
+
+def docbin(text, marked):
+    doc = spacy.blank("en")(text)
+    doc.ents = [doc.char_span(*span.values()) for span in offsets(marked)]
+    return DocBin(docs=[doc]).to_bytes()
+
+
 FORMS = {
+    "table": (".csv", table),
+    "label studio": (".json", label_studio),
+    "docbin": (".spacy", docbin),
     "tags": (".conll", tags),
     "webanno": (".tsv", webanno),
     "xmi": (".xmi", xmi),
@@ -81,7 +105,8 @@ def lay_out(folder, form, pattern):
         for who, marked in MARKED.items():
             path = folder / (pattern.format(doc=doc, who=who) + ending)
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(write(text, marked))
+            content = write(text, marked)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
             if ending == ".ann":
                 path.with_name(f"{path.stem if '/' in pattern else doc}.txt").write_text(text)
     return folder
@@ -196,6 +221,15 @@ def test_a_file_of_events_for_each_annotator(tmp_path, cli):
         rows = (event_row(text, marked) | {"doc_id": doc} for doc, text in TEXTS.items())
         (folder / f"{who}.jsonl").write_text("\n".join(map(json.dumps, rows)))
     check_events(folder, cli)
+
+
+def test_a_folder_of_cameo_tables_is_known_for_events(tmp_path):
+    for n in range(4):
+        rows = f"doc_id,text,code,source,target\nd,Ann met Bob.,{'036' if n else '190'},Ann,Bob\n"
+        (tmp_path / f"coder{n}.csv").write_text(rows)
+    found = adjudica.agree(annotations=tmp_path)
+    assert found["answer"][0].startswith("Among 6 pairs of coders, F1 runs from 0.0%")
+    assert [(d["label"], d["count"]) for d in found["disputes"]] == [("036 / 190", 3)]
 
 
 def test_events_that_name_their_annotator(tmp_path, cli):

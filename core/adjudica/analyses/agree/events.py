@@ -22,17 +22,33 @@ from adjudica.compare.corpus import EventSources, unread_note
 from adjudica.compare.events import ARGUMENT
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
 from adjudica.compare.placing import type_key
-from adjudica.compare.report import METRICS, event_method, f1_by_label_tables, prf_cells
+from adjudica.compare.report import (
+    METRICS,
+    event_method,
+    f1_by_label_tables,
+    lowest_first,
+    prf_cells,
+)
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.ontology import AUTO, stated_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import describe_input
 from adjudica.model.corpus import Annotations, Corpus
 from adjudica.model.ontology import Ontology
-from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table, signature
-from adjudica.reports.opening import open_with_summary
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    Paragraph,
+    Report,
+    Section,
+    Summary,
+    Table,
+    signature,
+)
+from adjudica.reports.opening import describe_estimate, open_with_summary
 from adjudica.tasks.curation.build.events import default_ontology
 
+_MOST_PAIRS = 3
 _DISPUTES_METHOD = (
     "What the scores leave unmatched, summed over the pairs of coders. Arguments are compared "
     "within events that match."
@@ -74,7 +90,7 @@ def event_agreement(
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
     data = {"matcher": matcher, "coder_pairs": pairs, "disputes": disputes}
     data |= {"diagnostics": merge_equal(diagnostics)}
-    summary = summarize_pairs(pairs)
+    summary = _summary(pairs)
     summary = summary._replace(
         sentences=[*summary.sentences, *dispute_sentences(disputes)],
         caution=next(iter(messages(diagnostics)), ""),
@@ -82,6 +98,15 @@ def event_agreement(
     return open_with_summary(
         summary, Report("Agreement between coders", {**data, **signed.data}, sections)
     )
+
+
+def _summary(pairs: Sequence[EventCoderPair]) -> Summary:
+    """Give each pair's F1, or for a team the lowest and the highest."""
+    known = sorted((p for p in pairs if p.f1.value is not None), key=lambda p: lowest_first(p.f1))
+    if len(known) <= _MOST_PAIRS:
+        return summarize_pairs(pairs)
+    lowest, highest = (f"{describe_estimate(p.f1)} for {_name(p)}" for p in (known[0], known[-1]))
+    return Summary([f"Among {len(known):,} pairs of coders, F1 runs from {lowest} to {highest}."])
 
 
 def _types_used(corpus: Corpus) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """Telling what a file is: a known format first, then a table by its columns, then a guess."""
 
 from contextlib import suppress
+from dataclasses import replace as replace_fields
 from itertools import islice
 from pathlib import Path
 
@@ -92,11 +93,9 @@ def holds_only_events(source: Source, options: ReadOptions, name: str) -> bool:
         file, layout = open_source(source, options, name), options.layout(name)
         if any(map(_span_format, file.members[:200] or [file])):
             return False
-        forms = (
-            detect_event_format(candidate, layout) for candidate in (file, *event_files(file)[:1])
-        )
-        form = next(filter(None, forms), None)
-        return form is not brat_events.FORMAT if form else is_dyad_table(file, layout)
+        candidates = [file, *event_files(file)[:1]]
+        form = next(filter(None, (detect_event_format(f, layout) for f in candidates)), None)
+        return form is not brat_events.FORMAT if form else is_dyad_table(candidates[-1], layout)
     return False
 
 
@@ -159,7 +158,7 @@ def _inspect_known_format(request: InspectRequest, file: File) -> Inspection | N
 
 def _span_format(file: File) -> SpanFormat | None:
     """Detect a span format. JSON is told by its first records, to avoid parsing all of it."""
-    if is_json(file):
+    if file.ending not in docbin.FORMAT.endings and is_json(file):
         first = [(e.line or 0, e.value) for e in sample_records(file)]
         file = File(file.path, file.name.with_suffix(".json"), file.options, file.data)
         file.parsed = [record for record in first if isinstance(record[1], dict)]
@@ -189,6 +188,8 @@ def _inspect_folder(request: InspectRequest, folder: File) -> Inspection:
         return inspect_parses([file for file, file_format in parsed if file_format is form], form)
     refusal = folder.error("none of its files is of a known kind.", f"It may hold {_FOLDERS}.")
     if files := event_files(folder):
+        if spans_in_tables := _inspect_offset_tables(request, files[0]):
+            return spans_in_tables
         file_format = detect_event_format(files[0], request.layout)
         try:
             inspection = inspect_events(
@@ -211,9 +212,21 @@ def _inspect_folder(request: InspectRequest, folder: File) -> Inspection:
     raise refusal
 
 
+def _inspect_offset_tables(request: InspectRequest, first: File) -> Inspection | None:
+    """Describe a folder as spans, if its first file is a table of their offsets."""
+    with suppress(InputError):
+        records = open_records(first, request.layout)
+        return _inspect_offset_table(request, records, _keys(records))
+    return None
+
+
+def _keys(records: RecordSource) -> list[str]:
+    return list({key: None for e in records.first if isinstance(e.value, dict) for key in e.value})
+
+
 def _inspect_records(request: InspectRequest, file: File) -> Inspection:
     records, name = open_records(file, request.layout), _format_name(file)
-    keys = list({key: None for e in records.first if isinstance(e.value, dict) for key in e.value})
+    keys = _keys(records)
     if not request.layout.each and (spans := _inspect_offset_table(request, records, keys)):
         return spans
     try:
@@ -251,6 +264,14 @@ def _inspect_offset_table(
         return inspect_spans(request, name)
     with suppress(InputError):
         return inspect_spans(request, name)
+    if request.path.is_dir():
+        # The texts may lie beside the tables.
+        options = replace_fields(request.options, documents=request.path)
+        with suppress(InputError):
+            return inspect_spans(request._replace(options=options), name)
+        files = event_files(open_source(request.source, request.options))
+        rows = sum(1 for f in files for _ in open_records(f, request.layout).all(EventContext()))
+        return inspect_bare_offsets(request, name, rows, len(files) > 1 or "annotator" in places)
     rows = sum(1 for _ in records.all(EventContext()))
     return replace(
         inspect_bare_offsets(request, name, rows, "annotator" in places), paths=outline(records)

@@ -154,26 +154,35 @@ def _read_loose_files(files: Sequence[File], context: SpanContext) -> list[Annot
         for file in (f for f in files if _is_collection(f, context) and f not in documents):
             context.reject(file.path, None, _OTHER_FORMAT)
         return annotated_docs
-    unnamed: list[tuple[File, list[AnnotatedDocument]]] = []
+    read: list[tuple[File, list[AnnotatedDocument]]] = []
     for file in files:
         if file in documents:
             context.reject(file.path, None, _IN_NO_FOLDER)
         elif _is_collection(file, context):
-            if not (file_docs := _read_file(file, context)):
-                context.reject(file.path, None, "This file holds no documents.")
-            elif any(annotated.annotator for annotated in file_docs):
-                annotated_docs += file_docs
+            if file_docs := _read_file(file, context):
+                read.append((file, file_docs))
             else:
-                unnamed.append((file, file_docs))
-    names = _split_names(unnamed)
+                context.reject(file.path, None, "This file holds no documents.")
+    return list(_name_collections(read, context))
+
+
+def _name_collections(
+    read: Sequence[tuple[File, list[AnnotatedDocument]]], context: SpanContext
+) -> Iterator[AnnotatedDocument]:
+    """Take from each file's name whatever its records do not say of annotator and document."""
+    names = {} if context.options.legacy_rules else _split_names(read)
     # With one name in front, as in export_ann and export_bob, the whole is the annotator's.
     names = names if len({doc_id for doc_id, _ in names.values()}) > 1 else {}
-    for file, file_docs in unnamed:
+    # Where everyone runs a tool of their own, each is its user 1.
+    is_one_user = len({doc.annotator for _, docs in read for doc in docs}) == 1
+    for file, file_docs in read:
         doc_id, annotator = names.get(_stem(file), ("", file.name.stem))
         if doc_id and len(file_docs) == 1 and not file_docs[0].doc_id:
             file_docs[0] = file_docs[0]._replace(doc_id=doc_id)
-        annotated_docs += select_annotator(annotator, file_docs, file.path)
-    return annotated_docs
+        if (doc_id and is_one_user) or not any(doc.annotator for doc in file_docs):
+            yield from (doc._replace(annotator=annotator) for doc in file_docs)
+        else:
+            yield from file_docs
 
 
 def _read_documents_side_by_side(
