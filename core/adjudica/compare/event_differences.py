@@ -1,6 +1,7 @@
 """How two sides' events differ under a match rule, in the kinds of `differences`."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -59,7 +60,8 @@ def event_differences(matching: EventMatching) -> Iterator[tuple[str, Difference
             candidates = [
                 [n - own[0] for n in links[v] if n in own] for v in predicted_values[second]
             ]
-            differences += classify_unmatched(*_spare_arguments(one, other, candidates), footprint)
+            spare = _spare_arguments(one, other, candidates)
+            differences += _with_rival_fillers(classify_unmatched(*spare, footprint))
         yield from ((doc_id, difference) for difference in differences)
 
 
@@ -112,6 +114,22 @@ def _spare_arguments(
         [EventPart(gold, n) for n in range(1, size) if n not in matched],
         [EventPart(predicted, n) for n in range(1, len(candidates)) if size + n not in matched],
     )
+
+
+def _with_rival_fillers(
+    differences: Iterable[Difference[EventPart]],
+) -> Iterator[Difference[EventPart]]:
+    """Join a missed and a spurious argument of one role, as a link whose end differs."""
+    missed: dict[str, list[EventPart]] = defaultdict(list)
+    for difference in differences:  # The spurious come last.
+        part = difference.items[0]
+        if difference.kind == "missed":
+            missed[part.value.role].append(part)
+        elif difference.kind == "spurious" and (rivals := missed[part.value.role]):
+            yield Difference("link", rivals.pop(0), part)
+        else:
+            yield difference
+    yield from (Difference("missed", part, None) for parts in missed.values() for part in parts)
 
 
 def _footprint(reference: ReferenceText, part: EventPart) -> Footprint:

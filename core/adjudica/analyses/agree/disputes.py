@@ -23,6 +23,8 @@ NOTHING = "nothing"
 OR = " / "
 """It parts the labels of a dispute that has two."""
 _EXAMPLES, _CONTEXT = 3, 32
+_LONGEST_SENTENCE = 400
+"""An event with no offsets is shown with its record's text, if that is no longer."""
 
 
 class Version(Struct, frozen=True):
@@ -241,13 +243,16 @@ def _event_example(
 
     sides = zip(coders, (difference.gold, difference.predicted), strict=True)
     ranges = [extent for part in difference.items if text for extent in part.value.ranges or ()]
-    return _example(doc_id, text, ranges, [Version([c], describe(part)) for c, part in sides])
+    versions = [Version([coder], describe(part)) for coder, part in sides]
+    if ranges:
+        return _example(doc_id, text, ranges, versions)
+    words = difference.items[0].event.record.document.text
+    context = " ".join(words.split()) if len(words) <= _LONGEST_SENTENCE else ""
+    return Example(doc_id, None, None, context, versions)
 
 
 def _example(doc_id: str, text: str, ranges: Sequence[Range], versions: list[Version]) -> Example:
     versions.sort(key=lambda version: version.annotators[0])
-    if not ranges:
-        return Example(doc_id, None, None, "", versions)
     start, end = min(start for start, _ in ranges), max(end for _, end in ranges)
     before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
     before = before.partition(" ")[2] if start > _CONTEXT and " " in before else before

@@ -140,6 +140,12 @@ def test_events_with_no_trigger_go_by_their_arguments():
     assert topics(found) == [("label", "bob", "Meet / Talk", 1), ("missed", "cy", "Go", 1)]
 
 
+def test_another_filler_of_a_role_is_one_dispute():
+    found = agree_on_events(a=[event("Go", None, Who="Bob")], b=[event("Go", None, Who="Cy")])
+    assert topics(found) == [("link", "bob", "Go.Who", 1)]
+    assert found["disputes"][0]["examples"][0]["context"] == TEXT
+
+
 @pytest.mark.parametrize(
     ("first", "second", "is_slip"),
     [
