@@ -1,6 +1,5 @@
 """Versions that need several lines, each as a block of its own with its differences marked."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -50,8 +49,13 @@ class _Row(NamedTuple):
         if self.is_end != other.is_end:
             return False
         if self.is_end and self.link and other.link:
-            return self.link.spans[0].overlaps(other.link.spans[0])
-        return self.span.overlaps(other.span)
+            is_one_end = not self.is_slot and self.span.overlaps(other.span)
+            return is_one_end or self.link.spans[0].overlaps(other.link.spans[0])
+        # Two relations that end alike are rivals, although they start from different spans.
+        ends = [
+            row.link.spans[-1] for row in (self, other) if row.link and row.link.kind != "event"
+        ]
+        return self.span.overlaps(other.span) or (len(ends) == 2 and ends[0].overlaps(ends[1]))
 
 
 def version_blocks(
@@ -63,7 +67,7 @@ def version_blocks(
     """
     rows = _without_common_label([[*_rows(version)] for version in versions])
     shown = [row for own in rows[: len(heads)] for row in own]
-    column = min(max((len(row.name) + 2 * row.is_end for row in shown), default=0), width // 4)
+    column = min(max((len(row.name) + 2 * row.is_end for row in shown), default=0), width // 3)
     layout = _Layout(rows, text, offset, column)
     lines = []
     for head, own in zip(heads, rows, strict=False):
@@ -124,8 +128,6 @@ class _Layout:
     def __init__(self, rows: Sequence[Sequence[_Row]], text: str, offset: int, column: int) -> None:
         self._versions = [own for own in rows if own]
         self._text, self._offset, self._column = text, offset, column
-        spans = {row.span.ranges for own in rows for row in own}
-        self._places = Counter(self._words(Span(ranges)) for ranges in spans)
 
     def lines(self, row: _Row, own: Sequence[_Row], width: int) -> Iterator[Content]:
         """Yield a row on one line if its words can be shortened so far, or else on several."""
@@ -136,11 +138,13 @@ class _Layout:
         name = plain("  " * row.is_end) + plain(row.name, _NAME if is_common else PRIMARY_MARK)
         name += " " * (max(self._column - name.cell_length, 0) + 1)
         details = [
-            plain(detail, "dim" if all(detail in r.details for r in present) else PRIMARY_MARK)
+            plain(detail, "dim") if all(detail in r.details for r in present) else _marked(detail)
             for detail in row.details
         ]
-        if differs and self._places[self._words(row.span)] > 1:
-            details.append(plain(self._context(row.span), "dim"))
+        if any(self._is_elsewhere(row.span, rival.span) for rival in present):
+            details.append(
+                plain(words_before(self._text, row.span.extent[0] - self._offset), "dim")
+            )
         room = max(width - name.cell_length - 2, 8)
         for longest in _RUN_LENGTHS:
             body = Content(" ").join([self._quote(row.span, present, longest), *details])
@@ -156,7 +160,8 @@ class _Layout:
 
         def likeness(other: _Row) -> tuple[bool, ...]:
             is_near = other.span.overlaps(row.span)
-            return other.claim == row.claim, is_near and other.name == row.name, is_near
+            is_same = other.span.ranges == row.span.ranges
+            return other.claim == row.claim, is_near and other.name == row.name, is_same, is_near
 
         rivals = (o for o in others if row.is_rival(o))
         alike = (o for o in rivals if o.name == row.name or o.span.overlaps(row.span))
@@ -178,16 +183,20 @@ class _Layout:
 
     def _run(self, start: int, end: int, is_shared: bool, longest: int) -> Content:
         words = elide(self._words(Span(((start, end),))), longest)
-        if is_shared:
-            return plain(words, "bold")
-        return plain("«", _SIGN) + plain(words, PRIMARY_MARK) + plain("»", _SIGN)
+        return plain(words, "bold") if is_shared else _marked(words)
 
     def _words(self, span: Span) -> str:
         ranges = ((a - self._offset, b - self._offset) for a, b in span.ranges)
         return " ".join(self._text[max(a, 0) : max(b, 0)] for a, b in ranges).replace("\n", " ")
 
-    def _context(self, span: Span) -> str:
-        return words_before(self._text, span.extent[0] - self._offset)
+    def _is_elsewhere(self, span: Span, other: Span) -> bool:
+        """Say whether two spans have the same words in different places."""
+        return span.ranges != other.ranges and self._words(span) == self._words(other)
+
+
+def _marked(words: str) -> Content:
+    """Return words that another version lacks, with signs for those who see no style."""
+    return plain("«", _SIGN) + plain(words, PRIMARY_MARK) + plain("»", _SIGN)
 
 
 def words_before(text: str, at: int) -> str:

@@ -305,7 +305,8 @@ class Canvas(WrappedRows):
             self._row_at += [row] * len(row_lines)
         if self._foot:
             lines += [Content()] * (height - len(lines))
-            lines[max(height - len(self._foot), 0) :] = self._foot
+            covered = max(height - len(self._foot), 0)
+            lines[covered:], self._row_at[covered:] = self._foot, []
         self.show(lines)
 
     def _tag(self, visible_range: Range) -> dict[str, Range]:

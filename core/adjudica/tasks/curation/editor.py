@@ -85,6 +85,8 @@ class GoldEditor(SpanEditor):
 
     def _with_pieces(self, others: Iterable[EditedSpan], new: list[EditedSpan]) -> Self:
         editor = super()._with_pieces(others, new)
+        if not self.links:
+            return editor
         gone = {piece.span for piece in self.pieces} - {piece.span for piece in editor.pieces}
         return editor._following(dict.fromkeys(gone, new[0].span if new else None))
 

@@ -40,9 +40,9 @@ def restore_structure(
     for name, entries in corpus.gold.items():
         work = {who: by_name[name] for who, by_name in marked.items() if name in by_name}
         if any(map(has_structure, work.values())):
-            choice = _Choice(work, upheld[name], overall)
+            choice = _Choice(work, corpus.annotations(name), upheld[name], overall)
             spans = [restored for entry in entries for restored in choice.with_attributes(entry)]
-            gold[name], cut[name] = attach_links([*spans, *choice.links(corpus.annotations(name))])
+            gold[name], cut[name] = attach_links([*spans, *choice.links()], choice.unanimous)
             unchecked += choice.unchecked
     notice = (
         "This session compared bare spans. Attributes and links are those of the version taken. "
@@ -73,7 +73,11 @@ class _Choice:
     """Chooses whose attributes and links the gold of one document gets."""
 
     def __init__(
-        self, work: Mapping[str, Version], sites: Sequence[_UpheldSite], overall: Counter[str]
+        self,
+        work: Mapping[str, Version],
+        gold: Version,
+        sites: Sequence[_UpheldSite],
+        overall: Counter[str],
     ) -> None:
         self._work = {who: {*annotations} for who, annotations in work.items()}
         self._upheld = {span: names for spans, names in sites for span in spans}
@@ -83,30 +87,30 @@ class _Choice:
         for who, annotations in work.items():
             for span in spans_among(annotations):
                 self._spans[span.bare][who] = (*self._spans[span.bare].get(who, ()), span)
+        self._gold = {*gold}
+        self._replaced = self._spans.keys() - self._gold
+        self.unanimous = set.intersection(*self._work.values())
         self.unchecked = 0
         """How many choices no decision settled."""
 
     def with_attributes(self, entry: GoldEntry) -> list[GoldEntry]:
         """Return a gold span with its attributes. An edited one has those of what it replaced."""
         [span] = spans_among([entry.annotation])
-        source = span if span in self._spans else closest(span, self._spans)
+        source = span if span in self._spans else closest(span, self._replaced)
         if not isinstance(source, Span):
             return [entry]
         versions = self._spans[source]
-        # A link of another annotator holds the span with other attributes, and must find it.
-        basis = entry.basis if len({*versions.values()}) == 1 and source is span else "site"
         return [
-            entry._replace(annotation=replace(span, attributes=given.attributes), basis=basis)
+            entry._replace(annotation=replace(span, attributes=given.attributes))
             for given in self._leading(versions, [source])[0]
         ]
 
-    def links(self, gold: Version) -> Iterable[GoldEntry]:
+    def links(self) -> Iterable[GoldEntry]:
         """Yield the links to attach. One that lost a span gives way to a rival that lost none."""
-        present = {*gold}
 
         def is_whole(version: Version) -> bool:
             spans = (span.bare for link in links_among(version) for span in link.spans)
-            return all(span in present or closest(span, present) for span in spans)
+            return all(span in self._gold or closest(span, self._gold) for span in spans)
 
         for rivals in group_rival_links({*links_among(set().union(*self._work.values()))}):
             versions: dict[str, Version] = {

@@ -106,19 +106,23 @@ def corpus_of(study: CurationStudy, with_lone: bool = False) -> GoldCorpus:
         settled = gold_of(accepted, sites[name], parts[name])
         overlaps = [Clash(name, pair) for pair in _find_clashes(settled, parts[name], kind)]
         standing = [s for s in settled if not any(s.annotation in c.spans for c in overlaps)]
-        gold[name], cut[name] = attach_links(standing)
+        unanimous = {*accepted} if key.settings.accept == "unanimous" else set()
+        gold[name], cut[name] = attach_links(standing, unanimous)
         removed += len(spans_among(amendments(parts[name])[1].keys() & accepted))
         clashes += overlaps
     return GoldCorpus(gold, removed, chosen, undecided, disputed, clashes, lone, cut)
 
 
-def attach_links(entries: Sequence[GoldEntry]) -> tuple[list[GoldEntry], list[Link]]:
+def attach_links(
+    entries: Sequence[GoldEntry], unanimous: Set[Annotation]
+) -> tuple[list[GoldEntry], list[Link]]:
     """Return the gold with every link on its spans, and the links that lost an end on the way.
 
     A link can be decided apart from one of its spans, which the gold may then have in another form.
+    What is `unanimous` stood beside that span, and so never takes its place.
     """
-    decided = [entry.annotation for entry in entries if entry.basis != "agreed"]
-    links = reattach([entry.annotation for entry in entries], decided)
+    annotations = [entry.annotation for entry in entries]
+    links = reattach(annotations, [member for member in annotations if member not in unanimous])
     gold: dict[Annotation, GoldEntry] = {}
     for entry in entries:
         old = entry.annotation

@@ -30,7 +30,7 @@ class LinkEditorScreen(EditorScreen):
     editor: GoldEditor
     MORE_HELP = (
         ("t", "set or clear an attribute of the span, or of a link on it"),
-        ("l", "change a link on it: its label, an end or a role; drop it, or add one"),
+        ("l", "change a link's label, end or role; drop a link, or add one"),
     )
 
     def __init__(self, editor: GoldEditor, scheme: CurationScheme) -> None:
@@ -160,7 +160,7 @@ class LinkEditorScreen(EditorScreen):
         def move(target: Annotation) -> None:
             self._replace_end(link, end, end._replace(target=target))
 
-        held = [other.target for other in link.ends if link.kind != "event" or other == end]
+        held = [e.target for e in (link.ends if link.kind != "event" else (link.ends[0], end))]
         self._ask_target(f"In place of {self._end_name(end)}", link, held, move)
 
     def _change_role(self, link: Link, end: End) -> None:
