@@ -1,14 +1,16 @@
 """Turning the links of a file, which name their ends by id, into links that hold their spans."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from adjudica.base import limits
-from adjudica.io.common.spans import RawEnd, RawLink, RawSpan
+from adjudica.io.common.spans import AnnotatedDocument, RawEnd, RawLink, RawSpan
 from adjudica.model.document import Document
 from adjudica.model.link import SOURCE, TARGET, Annotation, End, Link, Note
-from adjudica.model.span import Span
+from adjudica.model.span import Attributes, Span
 
 LOOSE_LINKS = "links to something other than the spans that are read"
 ResolvedSpan = tuple[RawSpan, Span]
@@ -69,6 +71,31 @@ def map_spans(
         links=tuple(dict.fromkeys(map(changed_link, document.links))),
         notes=tuple(note._replace(target=changed(note.target)) for note in document.notes),
     )
+
+
+def as_annotated(document: Document, path: Path) -> AnnotatedDocument:
+    """Return a session's document as a reader would give it, with an id for each annotation."""
+    annotations: list[Annotation] = [*document.spans, *document.links]
+    keys = {annotation: str(number) for number, annotation in enumerate(annotations)}
+    notes = defaultdict[Annotation, Attributes](tuple)
+    for target, name, text in document.notes:
+        notes[target] += ((name, text),)
+    spans = [
+        RawSpan(s.ranges, s.label, attributes=s.attributes, notes=notes[s], key=keys[s])
+        for s in document.spans
+    ]
+    links = [
+        RawLink(
+            link.kind,
+            link.label,
+            [RawEnd(end.role, keys.get(end.target, ""), end.feature) for end in link.ends],
+            link.attributes,
+            notes[link],
+            keys[link],
+        )
+        for link in document.links
+    ]
+    return AnnotatedDocument(document.text, spans, path, doc_id=document.id, links=links)
 
 
 def _build_link(raw: RawLink, known: Mapping[str, Annotation]) -> Link:

@@ -12,7 +12,13 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import plural
-from adjudica.io.common.links import LOOSE_LINKS, ResolvedSpan, notes_of, resolve_links
+from adjudica.io.common.links import (
+    LOOSE_LINKS,
+    ResolvedSpan,
+    as_annotated,
+    notes_of,
+    resolve_links,
+)
 from adjudica.io.common.offsets import (
     normalize_ranges,
 )
@@ -167,15 +173,7 @@ def _select(
 def _read_annotated(source: Source, name: str, context: SpanContext) -> list[AnnotatedDocument]:
     if not (isinstance(source, MemorySource) and source.finished):
         return read_source(source, name == EVERYONE, context)
-    return [
-        AnnotatedDocument(
-            document.text,
-            [RawSpan(span.ranges, span.label) for span in document.spans],
-            source_path(source),
-            doc_id=document.id,
-        )
-        for document in source.finished.documents
-    ]
+    return [as_annotated(document, source_path(source)) for document in source.finished.documents]
 
 
 def _check_columns(columns: Mapping[str, str], names: Collection[str]) -> None:

@@ -17,7 +17,11 @@ from adjudica.io.spans.writing import write_documents
 from adjudica.model.document import Document
 from adjudica.model.link import End, Link, Note
 from adjudica.model.span import Span
+from adjudica.session.judging.desk import Desk
+from adjudica.tasks.curation.draft import CuratorDraft
+from adjudica.tasks.curation.kind import CurationAnswer
 from adjudica.tasks.curation.structure import MOST_LINKS
+from adjudica.tasks.kinds import open_session
 from tests.core.tasks.curation.curating import STORY, brat_session, exported, taking
 from tests.support.reading import read_spans
 
@@ -236,3 +240,21 @@ def test_curated_events_go_out_as_brat(tmp_path):
     assert count_with_pybrat(tmp_path / "gold") == (3, 1)
     scores = adjudica.score_events(gold={"b": tmp_path / "b"}, systems={"gold": tmp_path / "gold"})
     assert scores["systems"]["gold"]["argument"]["f1"]["value"] == 1
+
+
+def test_a_finished_session_brings_its_links_to_the_next(tmp_path):
+    session = brat_session(tmp_path, a=MEETING, b=MEETING + "A1\tNegated E1\n")
+    adjudica.import_decisions(session, taking(session, "b"))
+    annotators = {"gold": session, "b": tmp_path / "b"}
+    made = adjudica.new_curation(tmp_path / "next", annotators=annotators, judges="kim")
+    assert made["sites"] == {"agreed": 4, "total": 0, "decided": 0}
+
+
+def test_a_decision_on_a_link_is_repeated_where_the_same_words_have_it(tmp_path):
+    spans = "T1\tX 0 3\tAnn\nT2\tX 4 7\tran\nT3\tX 9 12\tAnn\nT4\tX 13 16\tran\n"
+    events = "E1\tX:T2 Who:T1\nE2\tX:T4 Who:T3\n"
+    session = brat_session(tmp_path, text="Ann ran. Ann ran.", a=spans, b=spans + events)
+    with Desk(open_session(session), "kim") as desk:
+        desk.decide(CurationAnswer(taking(session, "b")[0]["verdict"]), 1)
+        desk.save(CuratorDraft(desk).repeats(), "repeat", 1)
+    assert exported(session) == spans + events
