@@ -236,7 +236,7 @@ OntologyName = Annotated[
     FilePath | None,
     Option(
         "The types and roles: cameo, plover, auto or a file. Default: CAMEO, or auto for "
-        "events that mostly have other types.",
+        "events that mostly have other types. For spans, a file of the labels' guidelines.",
         "NAME|FILE",
         "path",
         group=READING,
@@ -484,7 +484,11 @@ SetAsideFile = Annotated[
 MarkLabels = Annotated[
     Iterable[str],
     Option(
-        "Mark spans with this label, and no events. Repeat for each one.", "L", "list", "--label"
+        "Mark spans with this label, and no events. Repeat for each one, or give * for all of "
+        "an ontology's.",
+        "L",
+        "list",
+        "--label",
     ),
 ]
 SampleDocuments = Annotated[

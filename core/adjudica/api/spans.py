@@ -58,13 +58,14 @@ from adjudica.base.progress import silent
 from adjudica.compare.corpus import EventSources, SpanSources, check_one_parser, unused_parser
 from adjudica.io.events.team import divide_events
 from adjudica.io.folders import without_idle
+from adjudica.io.ontology import may_describe_spans
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import EVERYONE, NamedSources, Source
 from adjudica.session.folder import parse_session_reference, session_path
 from adjudica.tasks.curation.build.create import create_curation_session, create_event_curation
 from adjudica.tasks.spans.build import create_span_session
 
-_OF_EVENTS = ("events", "each", "roles", "ontology")
+_OF_EVENTS = ("events", "each", "roles")
 _OF_SPANS = {"labels": KeepLabels, "same_label": SameLabel, "layer": Layer, "feature": Feature}
 _OF_SPANS |= {"unmarked": UnmarkedDocuments, "duplicates": DuplicateDocuments}
 _OF_PARSERS = {"model": Model, "parses": Parses}
@@ -84,7 +85,10 @@ def annotators_of(call: Call) -> tuple[PeopleSources, list[Source]]:
 def annotators_sources(call: Call, *, parses_events: bool = False) -> SpanSources | EventSources:
     """Tell spans from events. With `parses_events`, events may come with a parser too."""
     people, exports = annotators_of(call)
-    if not (any(map(call.arguments.get, _OF_EVENTS)) or _has_events(people, exports, call.options)):
+    is_stated = any(map(call.arguments.get, _OF_EVENTS)) or (
+        call.options.ontology and not may_describe_spans(call.options)
+    )
+    if not (is_stated or _has_events(people, exports, call.options)):
         return span_sources(call, people.spans(), exports)
     refused = {**_OF_SPANS, **({} if parses_events else _OF_PARSERS)}
     for name in filter(call.arguments.get, refused):

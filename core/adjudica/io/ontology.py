@@ -5,7 +5,7 @@ import re
 import sys
 import tomllib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -18,7 +18,7 @@ from adjudica.base.outputs import atomic_file
 from adjudica.base.text import plural
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
-from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
+from adjudica.model.ontology import Code, LabelGuidelines, Ontology, Role, Stratum, name_key
 
 BUILT_IN = {name: Path(__file__).parent / "data" / f"{name}.toml" for name in ("cameo", "plover")}
 AUTO = "auto"
@@ -108,6 +108,33 @@ def required_ontology(options: ReadOptions) -> Ontology:
     """Read the ontology that the options name, or else CAMEO."""
     source = options.ontology
     return read_ontology(File.at(source, options) if isinstance(source, Path) else source)
+
+
+def may_describe_spans(options: ReadOptions) -> bool:
+    """Say whether the options name an ontology of the user's own that has no roles."""
+    return isinstance(options.ontology, Path) and not required_ontology(options).has_roles
+
+
+def label_guidelines(options: ReadOptions, labels: Iterable[str]) -> LabelGuidelines:
+    """Return a guideline, perhaps empty, for each of an ontology's codes, as a label of spans.
+
+    A code that is among `labels` goes by their spelling.
+    """
+    if not options.ontology:
+        return LabelGuidelines()
+    ontology = required_ontology(options)
+    spellings: dict[Code | None, list[str]] = {}
+    for label in labels:
+        spellings.setdefault(ontology.listed(label), []).append(label)
+    by_label = {
+        label: code.guideline
+        or ontology.strata[code.stratum].guideline
+        or code.label * (code.label != code.code)
+        for code in ontology.code_list
+        for label in spellings.get(code, [code.code])
+    }
+    rules = "" if ontology.rules in (_DYAD_RULES, ROLE_RULES) else ontology.rules
+    return LabelGuidelines(rules, by_label)
 
 
 def count_known(ontology: Ontology, types: Mapping[str, int], only_dyads: bool) -> int:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
 
 from msgspec import Struct, field
@@ -152,6 +152,24 @@ class Ontology(Struct, frozen=True, dict=True, omit_defaults=True):
     @cached_property
     def _by_name_key(self) -> dict[str, Code]:
         return {name_key(name): code for name, code in self.codes.items()}
+
+
+class LabelGuidelines(Struct, frozen=True, omit_defaults=True):
+    """What an ontology tells those who mark or curate spans. Sessions store these fields."""
+
+    rules: str = ""
+    """What holds for every label."""
+    by_label: Mapping[str, str] = {}
+
+    def describe(self, labels: Iterable[str]) -> str:
+        """Return the guidelines of some labels, each behind its name."""
+        known = (label for label in dict.fromkeys(labels) if self.by_label.get(label))
+        return "\n\n".join(f"{label}: {self.by_label[label]}" for label in known)
+
+    @property
+    def text(self) -> str:
+        """The rules, and then every label's guideline."""
+        return f"{self.rules}\n\n{self.describe(self.by_label)}".strip()
 
 
 def is_under(code: Code, names: Collection[str]) -> bool:

@@ -140,6 +140,9 @@ class Picker(Prompt):
         """Act on the entry that was chosen."""
         raise NotImplementedError
 
+    def show_choice(self, index: int | None) -> None:
+        """Follow the entry under the cursor."""
+
     def compose_rest(self) -> ComposeResult:
         yield self._list
 
@@ -167,6 +170,7 @@ class Picker(Prompt):
             for row, index in enumerate(self._matches[first : first + self.ROWS], first)
         ]
         self._list.show(Content("\n").join(rows or [plain("  Nothing matches.", "dim")]))
+        self.show_choice(self._matches[self._cursor] if self._matches else None)
 
     def action_accept(self) -> None:
         self.action_move(0)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from textual import events
 from textual.content import Content
 
-from adjudica.base.text import plural
+from adjudica.base.text import plural, printable_lines
 from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.judging.desk import Desk
@@ -60,6 +60,7 @@ class SiteView(ItemView[Site]):
 
     def __init__(self, kind: CurationKind) -> None:
         self._kind, self.noun = kind, kind.noun
+        self.rules = f"{kind.scheme.guidelines.rules}\n\n{self.rules}".lstrip()
 
     def verdicts(self, item: Item[Site]) -> Mapping[str, CurationAnswer]:
         """Return the possible verdicts, by the action that gives each."""
@@ -104,7 +105,8 @@ class SiteView(ItemView[Site]):
         return plain(item.text).stylize(SECONDARY_MARK, start, end)
 
     def guideline(self, item: Item[Site]) -> str:
-        return ""
+        labels = (member.label for version in item.content.versions for member in version)
+        return self._kind.scheme.guidelines.describe(sorted(labels))
 
     def summary(self, item: Item[Site]) -> str:
         labels = sorted({span.label for version in item.content.versions for span in version})
@@ -209,11 +211,13 @@ class SiteControls(Controls):
 
     def show(self, item: Item[Any] | None, saved: Answer | None, placeholder: Content) -> None:
         self._item, page = item, None
+        guideline = self._view.guideline(item) if item else ""
+        self.screen.side_guideline.show(Content(printable_lines(guideline)))
         if item:
             versions = partial(
                 self._view.versions, item, settings=self.screen.settings, saved=saved
             )
-            page = SitePage(item, versions, self._nearby_spans(item))
+            page = SitePage(item, versions, self._nearby_spans(item), guideline)
         self.panel.open(page, placeholder)
 
     def require_read(self) -> bool:

@@ -1,9 +1,10 @@
 """A window on a text of any length, with its spans ruled. Words are chosen by tag or by mouse."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -97,13 +98,18 @@ class RuledText:
         return [Content(line, styles), *_pack_rules(rules)]
 
     def tags(self, row: int, tags: Mapping[int, str]) -> Content:
-        """Return a line with a few letters under some offsets of a row."""
+        """Return a line with a few letters under some offsets of a row.
+
+        Where tags touch, every other one is in capitals.
+        """
         line, (start, end) = self._line(row), self.extent(row)
         placed: list[tuple[int, str, str]] = []
+        reach = -1
         for at in (at for at in tags if start <= at < end):
-            column = cell_len(line[: at - start])
-            touches = placed and placed[-1][2] == _TAG and placed[-1][0] + len(tags[at]) == column
-            placed.append((column, tags[at], _TOUCHING_TAG if touches else _TAG))
+            column, tag = max(cell_len(line[: at - start]), reach), tags[at]
+            touches = column == reach and placed[-1][2] == _TAG
+            placed.append((column, tag.upper(), _TOUCHING_TAG) if touches else (column, tag, _TAG))
+            reach = column + len(tag)
         return next(_pack_rules(placed), Content())
 
     def _line(self, row: int) -> str:
@@ -149,6 +155,19 @@ def _pack_rules(rules: Sequence[tuple[int, str, str]]) -> Iterator[Content]:
 def _words(text: str, start: int, end: int) -> list[Range]:
     """Return the words in a stretch. They are cached, as it is tagged again for every role."""
     return [*words_in(text, start, end)]
+
+
+def choose_tags(text: str, words: Sequence[Range]) -> list[str]:
+    """Return two letters for each word, but one for a word so narrow that two would touch the next.
+
+    The single letters are those that begin no other tag, for as long as they last.
+    """
+    tags = _TAGS[: len(words)]
+    free = list(_LETTERS[math.ceil(len(tags) / len(_LETTERS)) :])
+    for index, ((start, end), (following, _)) in enumerate(pairwise(words[: len(tags)])):
+        if free and cell_len(text[start:end]) == 1 and following - start <= 2:
+            tags[index] = free.pop()
+    return tags
 
 
 class Canvas(WrappedRows):
@@ -321,4 +340,6 @@ class Canvas(WrappedRows):
             crowds = spaced and (spaced[-1][0] == a - 1 or (self._spaced and spaced[-1][1] == a))
             if a in starts or not ({a - 1, a + 1} & starts or crowds):
                 spaced.append((a, b))
-        return dict(zip(_SHORT_TAGS if short else _TAGS, spaced, strict=False))
+        return dict(
+            zip(_SHORT_TAGS if short else choose_tags(self._text, spaced), spaced, strict=False)
+        )

@@ -18,7 +18,7 @@ from adjudica_tui.widgets.excerpt import WrappedText, wrap_truncated
 from adjudica_tui.widgets.rows import ScrollingRows
 
 _BLANK, _BAR = Content(), Content.styled("▌ ", "$accent")
-_STEADY_ROWS, _NEIGHBOUR_ROWS = 5, 2
+_STEADY_ROWS, _NEIGHBOUR_ROWS, _GUIDELINE_ROWS = 5, 2, 4
 _ELLIPSIS = plain("  …", "dim")
 _UNCONTESTED = RuleStyle("", "", "bold underline $text-warning")
 """The words of a long site that all versions mark alike."""
@@ -31,12 +31,13 @@ class SitePage(NamedTuple):
     versions: Callable[[int], list[Content]]
     """Gives the lines of the versions for a width."""
     nearby: Sequence[RuledSpan]
+    guideline: str = ""
 
 
 class SitePanel(ScrollingRows):
     """A site's versions and sentence.
 
-    Context gives way first, and a site still too tall scrolls.
+    Context gives way first, then the guideline, and a site still too tall scrolls.
     """
 
     _page: SitePage | None = None
@@ -79,6 +80,12 @@ class SitePanel(ScrollingRows):
             self._width, self._top, self._seen = width, 0, 0
         if page is None or width < 20:
             self.show([_BLANK, *wrap_truncated(self._placeholder, width, height or 1)])
+            return
+        guideline = [] if self.screen.has_class("wide") else _guideline_lines(page.guideline, width)
+        room = height - len(guideline)
+        if guideline and (lines := self._lines(page, width, room)) and self._needed <= room:
+            self._top = 0
+            self.show([*(lines + [_BLANK] * room)[:room], *guideline])
             return
         lines = self._lines(page, width, height)
         if self._needed <= height:
@@ -151,3 +158,12 @@ def _site_marks(site: Site, ruled: RuledText) -> list[RuledSpan]:
 def _context_lines(text: str, width: int) -> list[Content]:
     lines = WrappedText(plain(text), width - 2).first() if text else []
     return [Content.styled(f"  {line.plain}", "$foreground 45%") for line in lines]
+
+
+def _guideline_lines(text: str, width: int) -> list[Content]:
+    """Return a blank row, and a few for the guidelines, which share them equally."""
+    parts = [
+        plain(part, "$foreground 60%") for part in text.split("\n\n")[:_GUIDELINE_ROWS] if part
+    ]
+    rows = (wrap_truncated(part, width, _GUIDELINE_ROWS // len(parts)) for part in parts)
+    return [_BLANK, *(line for lines in rows for line in lines)] if parts else []

@@ -49,7 +49,7 @@ def search_index(study: Study) -> Lookup:
             for who, answer in answers.items():
                 parts += [who or "ruled", answer.verdict or "", answer.note] if answer else []
         entries.append(" ".join(parts))
-    return Lookup(entries)
+    return Lookup(entries, ranks=False)
 
 
 def _leaf_values(value: object) -> list[str]:

@@ -21,12 +21,12 @@ from adjudica.io.common.contract import TextFormat
 from adjudica.io.common.tables import DOCUMENT_FIELDS, Field
 from adjudica.io.documents import DocumentSummary, documents_file, fetch_documents, load_documents
 from adjudica.io.files import File
-from adjudica.io.ontology import required_ontology
+from adjudica.io.ontology import label_guidelines, required_ontology
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.registry import detect_format
 from adjudica.io.tables.rows import read_rows
 from adjudica.model.document import Document
-from adjudica.model.ontology import Ontology
+from adjudica.model.ontology import LabelGuidelines, Ontology
 from adjudica.model.span import Range
 from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session.batches import Batch
@@ -45,6 +45,7 @@ from adjudica.tasks.coding.kind import (
 from adjudica.text.cache import model_version
 
 CODE = "code"
+_ALL_LABELS = "*"
 
 
 _WORD = re.compile(r"\w+(?:[-.]\w+)*")
@@ -62,7 +63,7 @@ class CodingRequest:
     """What coders read, and what they mark."""
 
     options: ReadOptions
-    """Its `documents` are coded with its `ontology`, or else with its `labels`."""
+    """Its `documents` are coded with its `labels`, or else with the events of its `ontology`."""
     model: str | None = None
     parses: Path | None = None
     sample: int | None = None
@@ -196,13 +197,23 @@ def _find_names(text: str) -> list[Range]:
 
 
 def _choose_kind(request: CodingRequest) -> CodingKind:
-    if not request.options.labels:
-        return EventCoding(required_ontology(request.options))
-    if request.options.ontology:
-        raise InputError("--ontology is for events, and --label for spans.", remedy="Give one.")
-    if not all(labels := tuple(dict.fromkeys(label.strip() for label in request.options.labels))):
+    options = request.options
+    if not options.labels:
+        return EventCoding(required_ontology(options))
+    if not all(labels := tuple(dict.fromkeys(label.strip() for label in options.labels))):
         raise InputError("A label cannot be empty.", remedy="Name it, as in --label PER.")
-    return SpanCoding(SpanLabels(labels))
+    if not options.ontology:
+        return SpanCoding(SpanLabels(labels))
+    ontology = required_ontology(options)
+    labels = tuple(ontology.codes) if labels == (_ALL_LABELS,) else labels
+    if unknown := [label for label in labels if not ontology.listed(label)]:
+        raise InputError(
+            f"{ontology.name} has no label {listing(unknown)}.",
+            remedy=f"Choose from {listing(ontology.codes, 20)}, or take all with --label '*'.",
+        )
+    stated = label_guidelines(options, labels)
+    by_label = {label: stated.by_label[label] for label in labels}
+    return SpanCoding(SpanLabels(labels, LabelGuidelines(stated.rules, by_label)))
 
 
 def _build_items(

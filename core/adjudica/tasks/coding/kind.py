@@ -11,7 +11,7 @@ from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
 from adjudica.io.events.marked import event_row, parse_events, parse_spans, span_row
 from adjudica.model.event import DYAD, Argument, Event, Trigger
-from adjudica.model.ontology import Code, Ontology, Role, name_key
+from adjudica.model.ontology import Code, LabelGuidelines, Ontology, Role, name_key
 from adjudica.model.span import Range, Span
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
@@ -69,10 +69,11 @@ class CodingAnswer(Answer, frozen=True):
         return self.events or self.spans
 
 
-class SpanLabels(Struct, frozen=True):
+class SpanLabels(Struct, frozen=True, omit_defaults=True):
     """The labels that the coders of spans choose from."""
 
     labels: tuple[str, ...]
+    guidelines: LabelGuidelines = LabelGuidelines()
 
 
 class CodingKind(Kind[CodingContent, CodingAnswer]):
@@ -235,7 +236,7 @@ class SpanCoding(CodingKind):
 
     def __init__(self, labels: SpanLabels, options: Struct | None = None) -> None:
         super().__init__(labels, options)
-        self.labels = labels.labels
+        self.labels, self.guidelines = labels.labels, labels.guidelines
 
     def parse(self, cells: ImportRow) -> CodingAnswer:
         """Parse a row. Until they are validated, the spans travel as one event's arguments."""

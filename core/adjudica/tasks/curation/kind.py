@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError
 from adjudica.model.event import Event
 from adjudica.model.link import Annotation, Link, links_among
+from adjudica.model.ontology import LabelGuidelines
 from adjudica.model.span import Attributes, Range, Span, merge_ranges
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
@@ -124,6 +125,7 @@ class CurationScheme(Struct, frozen=True):
     """The labels, the commonest first."""
     documents: Mapping[str, AgreedSpans]
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    guidelines: LabelGuidelines = LabelGuidelines()
 
 
 class CurationKind(Kind[Site, CurationAnswer]):

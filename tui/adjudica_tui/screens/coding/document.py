@@ -108,7 +108,7 @@ class CodingScreen(EditorScreen):
             if at is None
             else at - 1
         )
-        remarks = content.remarks(self.draft, self.answer)
+        remarks = self.remarks()
         room = height - 1 - len(remarks)
         first = max(0, min(above, len(annotations) - room))
         rows = [
@@ -118,6 +118,10 @@ class CodingScreen(EditorScreen):
             for number in range(first, min(first + room, len(annotations)))
         ]
         return [self.rule(content.annotation_count(self.kind, self.answer)), *remarks, *rows]
+
+    def remarks(self) -> list[Content]:
+        """Return the rows that stand above the list of annotations."""
+        return content.remarks(self.draft, self.answer)
 
     def rule(self, title: Content) -> Content:
         return content.title_rule(
@@ -136,9 +140,6 @@ class CodingScreen(EditorScreen):
 
     def marking_help(self) -> Sequence[Hint]:
         raise NotImplementedError
-
-    def more_help(self) -> list[Content]:
-        return []
 
     def show_help(self) -> None:
         moves = content.navigation_help(self.draft, self._can_switch_role)

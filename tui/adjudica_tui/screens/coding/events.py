@@ -92,12 +92,7 @@ class TypeSearch:
     def _search(self, query: str) -> None:
         words = query.casefold().split()
 
-        def is_inside_a_word(index: int) -> bool:
-            return not all(
-                f" {word}" in f" {self._names.names[index].casefold()}" for word in words
-            )
-
-        by_name = sorted(self._names.find(query, len(self._codes)), key=is_inside_a_word)
+        by_name = self._names.find(query, len(self._codes))
         by_guideline = (
             self._guidelines.find(query) if words and not query.strip().isdecimal() else ()
         )

@@ -1,19 +1,21 @@
 """Marking labelled spans. It is the span editor as it is, but for saving every edit at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
 from textual import events
+from textual.content import Content
 
 from adjudica.model.span import Span
 from adjudica.session.judging.editor import Edge, EditedSpan, SpanEditor
+from adjudica.tasks.coding.draft import CodingDraft
 from adjudica.tasks.coding.kind import Annotation, SpanCoding
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding.document import CodingScreen
-from adjudica_tui.screens.dialogs import ListPicker
 from adjudica_tui.screens.editing.editor import EDITING_HELP
-from adjudica_tui.widgets.bars import Hint
+from adjudica_tui.widgets.bars import Hint, plain
+from adjudica_tui.widgets.excerpt import wrap_truncated
 
 _HINTS = [("a", "add"), ("tab", "select"), ("[ ]", "start"), ("← →", "end"), ("r", "relabel")]
 _HINTS += [("x", "drop"), ("s", "split"), ("/", "find")]
@@ -21,6 +23,19 @@ _HINTS += [("x", "drop"), ("s", "split"), ("/", "find")]
 
 class SpanScreen(CodingScreen):
     """The screen for coding labelled spans."""
+
+    TAKES_NEW_LABELS = False
+
+    def __init__(self, draft: CodingDraft, can_switch_role: bool, welcome: str) -> None:
+        super().__init__(draft, can_switch_role, welcome)
+        self.guidelines = cast(SpanCoding, draft.kind).guidelines
+
+    def remarks(self) -> list[Content]:
+        """Add the guideline of the selected span's label."""
+        selected, (width, height) = self.editor.current, self.panel_size
+        text = self.guidelines.describe([selected.span.label] if selected else [])
+        lines = wrap_truncated(plain(text, "dim"), width, max(height // 3, 1)) if text else []
+        return [*super().remarks(), *lines]
 
     @property
     def selected(self) -> Annotation | None:
@@ -53,8 +68,3 @@ class SpanScreen(CodingScreen):
 
     def known_labels(self) -> list[str]:
         return list(cast(SpanCoding, self.kind).labels)
-
-    def label_picker(self, title: str, then: Callable[[str], object]) -> ListPicker:
-        """Offer only the scheme's labels, as a coder cannot make one up."""
-        labels = self.known_labels()
-        return ListPicker(title, labels, lambda index: then(labels[index]))

@@ -9,8 +9,11 @@ from textual import events
 from textual.app import ComposeResult
 from textual.content import Content
 
+from adjudica.base.text import printable_lines
+from adjudica.model.ontology import LabelGuidelines
 from adjudica.model.span import Range, Span
 from adjudica.session.judging.editor import Edge, EditedSpan, SpanEditor, StepUnit, words_in
+from adjudica.text.lookup import Lookup
 from adjudica_tui.base import after_escape
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.dialogs import ListPicker, ReaderScreen
@@ -18,7 +21,7 @@ from adjudica_tui.screens.editing.jumping import (
     JumpingScreen,
     covering_range,
 )
-from adjudica_tui.widgets.bars import Hint, KeyBar, TopBar, key_table
+from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, TopBar, key_table, plain
 from adjudica_tui.widgets.canvas import SELECTED, SETTLED, RuledSpan, RuleStyle
 
 _MOST_FOUND, _CONTEXT = 200, 30
@@ -56,18 +59,39 @@ EDITING_HELP = [
 
 
 class LabelPicker(ListPicker):
-    """A list of labels, whose last row makes a new label of what was typed."""
+    """A list of labels, above the guideline of the one under the cursor.
 
-    def __init__(self, title: str, labels: Sequence[str], then: Callable[[str], object]) -> None:
+    If it `takes_new` ones, its last row makes a label of what was typed.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        labels: Sequence[str],
+        then: Callable[[str], object],
+        guidelines: Mapping[str, str] | None = None,
+        takes_new: bool = True,
+    ) -> None:
         super().__init__(title, labels, lambda index: then([*labels, self._typed][index]))
-        self._labels, self._typed = labels, ""
+        self._labels, self._typed, self._takes_new = labels, "", takes_new
+        self._guidelines = Lookup([(guidelines or {}).get(label, "") for label in labels])
+        self._guideline = Panel(id="label-guideline")
+
+    def compose_rest(self) -> ComposeResult:
+        yield from super().compose_rest()
+        if any(self._guidelines.names):
+            yield self._guideline
+
+    def show_choice(self, index: int | None) -> None:
+        self._guideline.show(plain("" if index is None else [*self._guidelines.names, ""][index]))
 
     def find(self, query: str) -> Sequence[int]:
         self._typed, labels = query.strip(), self._labels
-        matches = sorted(super().find(query), key=lambda index: labels[index] != query.strip())
         if not self._typed:
             return range(len(labels))
-        return matches if self._typed in labels else [*matches, len(labels)]
+        by_name = sorted(super().find(query), key=lambda index: labels[index] != self._typed)
+        new = [len(labels)] * (self._takes_new and self._typed not in labels)
+        return list(dict.fromkeys([*by_name, *self._guidelines.find(query), *new]))
 
     def label(self, index: int) -> str:
         if index == len(self._labels):
@@ -105,6 +129,8 @@ class EditorScreen(JumpingScreen):
     SAVES_ONLY_ON_LONE_KEYS = True
     MORE_HELP: ClassVar[Sequence[Hint]] = ()
     """The keys that a subclass adds."""
+    TAKES_NEW_LABELS: ClassVar[bool] = True
+    guidelines = LabelGuidelines()
 
     def __init__(self, editor: SpanEditor, labels: Sequence[str]) -> None:
         super().__init__(editor)
@@ -146,7 +172,12 @@ class EditorScreen(JumpingScreen):
 
     def show_help(self) -> None:
         keys = key_table(self.settings, [*EDITING_HELP, *self.MORE_HELP, *self.task_keys()])
-        self.app.push_screen(ReaderScreen("The span editor", keys))
+        page = Content("\n\n").join([keys, *self.more_help()])
+        self.app.push_screen(ReaderScreen("The span editor", page))
+
+    def more_help(self) -> list[Content]:
+        """Return what stands under the keys in the help."""
+        return [Content(printable_lines(text))] if (text := self.guidelines.text) else []
 
     def head(self, width: int) -> list[Content]:
         """Return the rows that stand above the text."""
@@ -343,12 +374,10 @@ class EditorScreen(JumpingScreen):
         used = (piece.span.label for piece in self.editor.pieces)
         return list(dict.fromkeys([*self._labels, *used]))
 
-    def label_picker(self, title: str, then: Callable[[str], object]) -> ListPicker:
-        return LabelPicker(title, self.known_labels(), then)
-
     def _ask_label(self, span: Span, then: Callable[[str], object]) -> None:
         title = f"The label of “{span.words(self.editor.text)[:50]}”"
-        self.app.push_screen(self.label_picker(title, then))
+        labels, guidelines = self.known_labels(), self.guidelines.by_label
+        self.app.push_screen(LabelPicker(title, labels, then, guidelines, self.TAKES_NEW_LABELS))
 
     def point_at(self, pressed: Range, released: Range) -> None:
         if self.is_jumping:

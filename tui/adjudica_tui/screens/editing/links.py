@@ -35,7 +35,7 @@ class LinkEditorScreen(EditorScreen):
 
     def __init__(self, editor: GoldEditor, scheme: CurationScheme) -> None:
         super().__init__(editor, scheme.labels)
-        self._vocabulary = scheme.vocabulary
+        self._vocabulary, self.guidelines = scheme.vocabulary, scheme.guidelines
 
     def links_above(self) -> list[Link]:
         """Return the links that stand above the text, which the keys reach from any span."""

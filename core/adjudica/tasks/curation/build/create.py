@@ -16,6 +16,7 @@ from adjudica.base.text import plural
 from adjudica.compare.corpus import EventSources, SpanSources, parses_of, shared_texts
 from adjudica.io.common.links import LOOSE_LINKS
 from adjudica.io.folders import walk_folder
+from adjudica.io.ontology import label_guidelines
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source, source_path
 from adjudica.io.spans.layout import may_be_read
@@ -112,7 +113,12 @@ def create_curation_session(
     )
     agreed = {doc.id: AgreedSpans(len(doc.text), split.agreed[doc.id]) for doc in _in_gold(key)}
     used = _vocabulary(m for by_name in marked.values() for own in by_name.values() for m in own)
-    scheme = CurationScheme(sorted(labels, key=lambda label: (-labels[label], label)), agreed, used)
+    guidelines = label_guidelines(options, filter(None, labels))
+    if unlisted := options.ontology and sorted(labels.keys() - guidelines.by_label.keys() - {""}):
+        message = f"The ontology has no guideline for these labels: {listing(unlisted)}."
+        options.log.diagnostics.append(Diagnostic("unlisted-labels", message))
+    offered = sorted({*labels, *guidelines.by_label}, key=lambda label: (-labels[label], label))
+    scheme = CurationScheme(offered, agreed, used, guidelines)
     return _create(path, CurationKind(scheme), split.items, key, corpus, options, team, files)
 
 
