@@ -263,6 +263,21 @@ def test_an_export_keeps_the_names_of_documents(form, is_lone, tmp_path):
     assert sorted(path.stem for path in (tmp_path / "out").glob(f"*{ending}")) == list(TEXTS)
 
 
+@pytest.mark.parametrize("tool", ["doccano", "label studio"])
+@pytest.mark.parametrize(("names", "expected"), [("xy", ["x", "y"]), ("xx", ["1", "2"])])
+def test_a_tool_keeps_the_names_that_its_documents_came_with(tool, names, expected, tmp_path):
+    for who, marked in MARKED.items():
+        rows = []
+        for number, (name, text) in enumerate(zip(names, TEXTS.values(), strict=True), 1):
+            row = json.loads(FORMS[tool][1](text, marked))
+            row = (row if tool == "doccano" else row[0]) | {"id": number}
+            row.get("data", row)["doc_id"] = name
+            rows.append(row)
+        (tmp_path / f"{who}.json").write_text(json.dumps(rows))
+    found = agree(annotators={who: tmp_path / f"{who}.json" for who in MARKED})
+    assert list(found["documents"]) == expected
+
+
 @pytest.mark.parametrize(
     ("names", "expected"),
     [

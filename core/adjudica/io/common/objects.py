@@ -168,3 +168,14 @@ def _float_to_int(value: object) -> object:
     """Undo the 7.0 that pandas writes in a column with blanks, unless it may have been rounded."""
     is_exact = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
     return int(value) if isinstance(value, float) and is_exact else value
+
+
+def prefer_doc_ids(
+    numbers: Sequence[str | None], metadata: Sequence[JsonObject], legacy_rules: bool
+) -> Sequence[str | None]:
+    """Return the doc_id that a tool kept for each record, if each of its numbers has its own."""
+    if legacy_rules or not all(isinstance(m.fields.get("doc_id"), str | int) for m in metadata):
+        return numbers
+    names = [record.name("doc_id") for record in metadata]
+    pairs = set(zip(numbers, names, strict=True))
+    return names if all(names) and len(pairs) == len(set(names)) else numbers

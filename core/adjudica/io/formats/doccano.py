@@ -16,6 +16,7 @@ from adjudica.io.common.objects import (
     count_unread_fields,
     is_span,
     other_fields,
+    prefer_doc_ids,
     read_objects,
     record_of,
     write_json_lines,
@@ -88,8 +89,11 @@ def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     placed_spans = place_by_word_edges(
         [document for *_, document in documents], BROWSER, file.path, context
     )
-    for (record, user, document), raw_spans in zip(documents, placed_spans, strict=True):
-        serial = record.name("id")
+    rows = [record for record, *_ in documents]
+    serials = prefer_doc_ids([row.name("id") for row in rows], rows, context.options.legacy_rules)
+    for (record, user, document), raw_spans, serial in zip(
+        documents, placed_spans, serials, strict=True
+    ):
         yield AnnotatedDocument(
             document.text,
             raw_spans,

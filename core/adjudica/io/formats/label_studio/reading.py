@@ -14,6 +14,7 @@ from adjudica.io.common.objects import (
     JsonObject,
     count_unread_fields,
     other_fields,
+    prefer_doc_ids,
 )
 from adjudica.io.common.offsets import (
     CODE_POINTS,
@@ -103,8 +104,10 @@ def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[Annota
     placed_spans = (
         place_by_word_edges(documents, CODE_POINTS, records[0].path, context) if documents else []
     )
-    for task_annotation, doc_id, document, spans in zip(
-        annotations, ids, documents, placed_spans, strict=True
+    numbers, data = [a.task.name("id") for a in annotations], [a.data for a in annotations]
+    serials = prefer_doc_ids(numbers, data, context.options.legacy_rules)
+    for task_annotation, doc_id, serial, document, spans in zip(
+        annotations, ids, serials, documents, placed_spans, strict=True
     ):
         task = task_annotation.task
         yield AnnotatedDocument(
@@ -114,7 +117,7 @@ def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[Annota
             task.line,
             task_annotation.annotator,
             doc_id,
-            task.name("id"),
+            serial,
             links=[*read_relations(task_annotation.whole, spans)],
             record=SourceRecord(_own_task(task_annotation), spans, document.spans, key),
         )
