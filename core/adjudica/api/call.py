@@ -1,5 +1,6 @@
 """One call of a public function: its inputs as sources, how they are read, and its result."""
 
+import dataclasses
 import re
 import sys
 import traceback
@@ -113,7 +114,7 @@ class Call:
             "warnings": messages(diagnostics),
             "diagnostics": diagnostics,
         }
-        return Result.of(Report(report.title, data, report.sections), diagnostics)
+        return Result.of(dataclasses.replace(report, data=data), diagnostics)
 
     def counts(
         self, title: str, values: Mapping[str, int], extra: Iterable[Diagnostic] = ()

@@ -86,6 +86,14 @@ class Section:
     """Whether it says whose some items are, which a screen for ruling must not."""
 
 
+class ResultsTable(NamedTuple):
+    """The few proportions that a paper would print, by measure and then by row."""
+
+    measures: Mapping[str, Mapping[str, Estimate]]
+    ranks: bool = True
+    """Whether the rows are rival systems, so that a measure has a best value."""
+
+
 class Summary(NamedTuple):
     """A report's main result, for somebody who reads no further."""
 
@@ -93,6 +101,8 @@ class Summary(NamedTuple):
     caution: str = ""
     """The caution that matters most."""
     chart: IntervalPlot | CurvePlot | None = None
+    results: ResultsTable | None = None
+    """By default, the estimates of the chart."""
 
 
 class Listing(NamedTuple):
@@ -125,6 +135,7 @@ class Report:
     finding: Summary | None = None
     """The summary to open with, once a session has added its own cautions."""
     listing: LateListing | None = field(default=None, compare=False)
+    results: ResultsTable | None = None
 
 
 def signature(

@@ -1,13 +1,15 @@
 """A report as a LaTeX document. Each table needs only booktabs, so that it pastes into a paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from adjudica.base.text import printable
-from adjudica.reports.blocks import Report, Section, Table
+from adjudica.model.estimate import Estimate
+from adjudica.reports.blocks import EstimateCell, Report, ResultsTable, Section, Table
 from adjudica.reports.cells import (
     LEGEND,
     FormattedEstimate,
     Notation,
+    format_number,
     has_estimates,
     numeric_columns,
     tabulate_plots,
@@ -50,12 +52,51 @@ _LINE, _PAGE = 105, 44
 def to_latex(report: Report) -> str:
     """Return the report as a whole LaTeX document, with its plots as tables."""
     parts = [rf"\section*{{{_escape(report.title)}}}"]
+    if report.results:
+        parts.append(_results_table(report.title, report.results))
     if has_estimates(report):
         parts.append(_escape(LEGEND))
     body = "\n\n".join([*parts, *(p for section in report.sections for p in _section(section))])
     foreign = (rf"\orNumber{{{c}}}{{{ord(c):04X}}}" for c in sorted(set(body)) if not c.isascii())
     lines = [_PREAMBLE, *foreign, r"\fi", r"\begin{document}", "", body, "", r"\end{document}"]
     return "\n".join(lines) + "\n"
+
+
+def _results_table(title: str, results: ResultsTable) -> str:
+    """Return the table for a paper: percentages above their intervals, and the best in bold."""
+    measures = results.measures
+    names = dict.fromkeys(name for estimates in measures.values() for name in estimates)
+    best = {
+        measure: _best(estimates) if results.ranks else ()
+        for measure, estimates in measures.items()
+    }
+    table = Table("", [], [[*map(EstimateCell, column.values())] for column in measures.values()])
+    notation = Notation(table)
+
+    def cell(measure: str, name: str) -> str:
+        if name not in measures[measure]:
+            return ""
+        value, interval, _ = notation.estimate(EstimateCell(measures[measure][name]))
+        value = _escape(value.removesuffix("%"))
+        value = rf"\textbf{{{value}}}" if name in best[measure] else value
+        return _stack(value, _escape(interval), "c")
+
+    caption = f"{title}, in percent, with 95% intervals."
+    caption += " The highest value of each measure is in bold." * any(best.values())
+    rows = (
+        " & ".join([_escape(name), *(cell(m, name) for m in measures)]) + r" \\" for name in names
+    )
+    head = [rf"\caption{{{_escape(caption)}}}", r"\label{tab:results}"]
+    return _environment(head, "l" + "c" * len(measures), ["", *measures], rows, notation.notes)
+
+
+def _best(estimates: Mapping[str, Estimate]) -> Collection[str]:
+    """Return who has the highest value as printed. Values of unlike parts of a study have none."""
+    values = {name: e.value for name, e in estimates.items() if e.value is not None}
+    if len(values) < 2 or any(estimate.covered < 1 for estimate in estimates.values()):
+        return ()
+    highest = format_number(max(values.values()))
+    return [name for name, value in values.items() if format_number(value) == highest]
 
 
 def _section(section: Section) -> Iterator[str]:
@@ -86,13 +127,23 @@ def _tables(table: Table) -> Iterator[str]:
     step = max(1, _PAGE // max(wrapped, 1 + stacked))
     for start in range(0, len(rows) or 1, step):
         title = table.title + " (continued)" * bool(start)
-        lines = [r"\begin{table}", r"\centering\small"]
-        lines += [rf"\caption{{{_escape(title)}}}"] * bool(title)
-        lines += [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", _row(table.columns), r"\midrule"]
-        lines += [_row(row, stacked) for row in rows[start : start + step]]
-        lines += [r"\bottomrule", r"\end{tabular}"]
-        lines += [rf"\par\footnotesize {_escape(note)}" for note in notation.notes]
-        yield "\n".join([*lines, r"\end{table}"])
+        head = [rf"\caption{{{_escape(title)}}}"] * bool(title)
+        page = (_row(row, stacked) for row in rows[start : start + step])
+        yield _environment(head, layout, table.columns, page, notation.notes)
+
+
+def _environment(
+    head: Sequence[str],
+    layout: str,
+    columns: Sequence[str],
+    rows: Iterable[str],
+    notes: Iterable[str],
+) -> str:
+    lines = [r"\begin{table}", r"\centering\small", *head]
+    lines += [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", _row(columns), r"\midrule", *rows]
+    lines += [r"\bottomrule", r"\end{tabular}"]
+    lines += [rf"\par\footnotesize {_escape(note)}" for note in notes]
+    return "\n".join([*lines, r"\end{table}"])
 
 
 def _widths(columns: Sequence[Sequence[str | FormattedEstimate]], stacked: bool) -> list[int]:
@@ -122,9 +173,13 @@ def _cell(cell: str | FormattedEstimate, stacked: bool) -> str:
         return _escape(cell)
     value, interval, count = (_escape(part).replace("-", "$-$") for part in cell)
     if stacked and interval:
-        lines = rf"{value} {{\scriptsize {count}}}\\{{\scriptsize {interval}}}"
-        return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}"
+        return _stack(rf"{value} {{\scriptsize {count}}}", interval, "r")
     return rf"{value} {{\scriptsize {interval} {count}}}"
+
+
+def _stack(value: str, interval: str, align: str) -> str:
+    lines = rf"{value}\\{{\scriptsize {interval}}}"
+    return rf"\begin{{tabular}}[t]{{@{{}}{align}@{{}}}}{lines}\end{{tabular}}"
 
 
 def _escape(text: str) -> str:

@@ -12,6 +12,7 @@ from adjudica.reports.blocks import (
     IntervalPlot,
     Paragraph,
     Report,
+    ResultsTable,
     Section,
     Summary,
     Unit,
@@ -51,7 +52,11 @@ def open_with_summary(summary: Summary, report: Report) -> Report:
         "methods": " ".join(paragraph.text for paragraph in prose),
     }
     sections = [Section(ANSWER, blocks), *(section for section in (*body, last) if section.blocks)]
-    return replace(report, data={**report.data, **summary_data}, sections=sections, finding=None)
+    results = summary.results
+    if not results and isinstance(summary.chart, IntervalPlot):
+        results = ResultsTable(summary.chart.series, ranks=False)
+    data = {**report.data, **summary_data}
+    return replace(report, data=data, sections=sections, finding=None, results=results)
 
 
 def describe_estimate(estimate: Estimate, unit: Unit = "percent") -> str:

@@ -1,6 +1,9 @@
+import json
 import re
+from pathlib import Path
 
-from adjudica.reports.blocks import Report, Section, Table
+from adjudica.model.estimate import Estimate
+from adjudica.reports.blocks import Report, ResultsTable, Section, Table
 from adjudica.reports.formats import render
 from tests.core.reports.sample import report
 
@@ -31,3 +34,30 @@ def test_a_long_table_goes_on_over_pages_and_a_wide_one_wraps():
 
 def test_each_character_beyond_ascii_has_a_fallback():
     assert r"\orNumber{東}{6771}" in render(report("東"), "latex")
+
+
+def first_table(text):
+    return text[text.index(r"\begin{table}") : text.index(r"\end{table}")]
+
+
+def test_it_opens_with_a_labelled_table_in_which_the_best_is_bold(cli):
+    for name, count in {"gold": 4, "all": 4, "half": 2}.items():
+        events = [[{"type": "Attack", "trigger": "hit"}] * (n < count) for n in range(4)]
+        rows = ({"doc_id": n, "text": "They hit it.", "events": e} for n, e in enumerate(events))
+        Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    systems = ("--system", "all=all.jsonl", "--system", "half=half.jsonl")
+    text = cli("score", "events", "--gold", "g=gold.jsonl", *systems, "--format", "latex").out
+    table = first_table(text)
+    assert r"\label{tab:results}" in table
+    assert text.count(r"\label") == 1
+    best, other = (line for line in table.splitlines() if line.startswith(("all &", "half &")))
+    assert re.findall(r"textbf{(.*?)}", best) == ["100.0"] * 3
+    assert re.findall(r"textbf{(.*?)}", other) == ["100.0"]
+    assert re.search(r"66\.7\\\\{\\scriptsize .*\d, ", other)
+
+
+def test_nothing_is_bold_while_values_cover_a_part():
+    shares = {"a": Estimate(0.9, 0.1, 1, 9, covered=0.2), "b": Estimate(0.5, 0.4, 0.6, 99)}
+    table = first_table(render(Report("", {}, [], results=ResultsTable({"P": shares})), "latex"))
+    assert "90.0" in table
+    assert "textbf" not in table

@@ -30,6 +30,7 @@ from adjudica.reports.blocks import (
     IntervalPlot,
     Paragraph,
     Report,
+    ResultsTable,
     Section,
     Summary,
     Table,
@@ -217,6 +218,11 @@ def _summary(scores: RecallScores, doubts: Sequence[str]) -> Summary:
     ranked = sorted(scores.mean_recall.items(), key=lambda row: -(row[1].absolute.value or 0))
     sentences = [_describe_recall(name, recall) for name, recall in ranked]
     shares = {name: recall.absolute for name, recall in ranked}
+    relative = {
+        name: recall.relative for name, recall in ranked if recall.relative.value is not None
+    }
+    columns = {"Recall": dict(shares), "Relative to a human's": relative}
+    results = ResultsTable({title: column for title, column in columns.items() if column})
     if scores.human_recall.value is not None:
         sentences.append(
             f"One human finds {describe_estimate(scores.human_recall)} of another's events."
@@ -224,7 +230,7 @@ def _summary(scores: RecallScores, doubts: Sequence[str]) -> Summary:
         shares["(a human)"] = scores.human_recall
     sentences = sentences or [f"There is no recall to give: {scores.human_recall.reason}."]
     chart = proportions_plot("Recall", shares) if shares else None
-    return Summary(sentences, "\n".join(doubts), chart)
+    return Summary(sentences, "\n".join(doubts), chart, results if ranked else None)
 
 
 def _describe_recall(name: str, recall: Recall) -> str:

@@ -93,3 +93,11 @@ def difference_table(
         row: list[Cell] = [pair_name(comparison.systems), EstimateCell(f1.difference)]
         rows.append([*row, p_value_cell(f1.p), p_value_cell(f1.p_holm)][: len(columns)])
     return Table(title, columns, rows, f"The first less the second. n counts {unit}s.")
+
+
+def prf_columns(scores: Mapping[str, PRF], measure: str = "") -> dict[str, dict[str, Estimate]]:
+    """Return the systems' precision, recall and F1, as columns of a table of results."""
+    return {
+        f"{measure} {title}".strip(): {name: getattr(prf, field) for name, prf in scores.items()}
+        for title, field in (("P", "precision"), ("R", "recall"), ("F1", "f1"))
+    }

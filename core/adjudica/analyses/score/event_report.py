@@ -9,6 +9,7 @@ from adjudica.analyses.score.comparisons import (
     TEST_METHOD,
     describe_f1,
     difference_table,
+    prf_columns,
 )
 from adjudica.analyses.score.event_account import EventAccount, EventResults
 from adjudica.base.diagnostics import messages
@@ -19,12 +20,14 @@ from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.report import event_method, f1_by_label_tables, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
 from adjudica.io.options import ReadOptions
+from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
     Cell,
     Paragraph,
     Report,
     ReportPart,
+    ResultsTable,
     Section,
     Summary,
     Table,
@@ -70,6 +73,7 @@ def _summary(results: EventResults) -> Summary:
         results.systems,
     )
     sentences = []
+    columns: dict[str, Mapping[str, Estimate]] = {}
     for measure in _measures(results):
         overall = {name: system.of(measure) for name, system in systems.items()}
         if measure == ARGUMENT:
@@ -78,10 +82,12 @@ def _summary(results: EventResults) -> Summary:
         exact = {name: system.exact.of(measure) for name, system in systems.items() if system.exact}
         tests = [test for test in results.comparisons if test.measure == measure]
         if overall:
+            columns |= prf_columns(overall, measure.capitalize())
             sentences += describe_f1(f"{measure.capitalize()} F1{under}", overall, exact, tests)
     shares = {name: system.main.f1 for name, system in systems.items()}
     chart = proportions_plot(f"{results.measure.capitalize()} F1", shares)
-    return Summary(sentences, next(iter(messages(results.diagnostics)), ""), chart)
+    caution = next(iter(messages(results.diagnostics)), "")
+    return Summary(sentences, caution, chart, ResultsTable(columns))
 
 
 def _attempting(arguments: Mapping[str, PRF]) -> tuple[dict[str, PRF], list[str]]:

@@ -14,6 +14,7 @@ from adjudica.analyses.score.comparisons import (
     compare_systems,
     describe_f1,
     difference_table,
+    prf_columns,
 )
 from adjudica.analyses.score.matcher import choose_matcher
 from adjudica.base.diagnostics import Diagnostic, messages
@@ -47,6 +48,7 @@ from adjudica.reports.blocks import (
     Paragraph,
     Report,
     ReportPart,
+    ResultsTable,
     Section,
     Summary,
     Table,
@@ -268,7 +270,7 @@ def _summary(results: SpanResults) -> Summary:
     title = f"F1 {rule}" if exact else "F1"
     chart = proportions_plot(title, {name: scores.f1 for name, scores in overall.items()})
     sentences = describe_f1(title, overall, exact, results.comparisons)
-    return Summary(sentences, chart=chart)
+    return Summary(sentences, chart=chart, results=ResultsTable(prf_columns(overall)))
 
 
 def _overall_table(results: SpanResults) -> Table:

@@ -46,7 +46,7 @@ def score(study: CodingStudy) -> Report:
         Section("Methods", [Paragraph(methods)]),
     ]
     marked = listing(f"{name} {coder.marked:,}" for name, coder in yields.items())
-    sentences, _, chart = summarize_pairs(pairs)
+    sentences, _, chart, _ = summarize_pairs(pairs)
     opening = [state] * (finished == total) + [
         f"{kind.noun.capitalize()}s in finished documents: {marked}."
     ]

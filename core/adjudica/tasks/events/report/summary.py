@@ -11,7 +11,16 @@ from msgspec import UNSET, UnsetType
 from adjudica.base.errors import listing
 from adjudica.base.text import plural
 from adjudica.model.estimate import Estimate
-from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, Section, Summary, Table
+from adjudica.reports.blocks import (
+    Block,
+    Cell,
+    EstimateCell,
+    Paragraph,
+    ResultsTable,
+    Section,
+    Summary,
+    Table,
+)
 from adjudica.reports.cells import format_number
 from adjudica.reports.opening import (
     describe_difference,
@@ -243,12 +252,10 @@ def summarize(
     caution = main_caution(scores, noun)
     if corrected is not UNSET and (sentences := describe_corrections(corrected)):
         shares = {name: precision.corrected for name, precision in corrected.heads.items()}
-        return Summary(sentences, caution, proportions_plot("Corrected precision", shares))
+        return _with_shares(sentences, caution, "Corrected precision", shares)
     if scores.conditions is not UNSET:
         shares = {name: condition.precision for name, condition in scores.conditions.items()}
-        return Summary(
-            [*_conditions(scores.conditions)], caution, proportions_plot("Precision", shares)
-        )
+        return _with_shares([*_conditions(scores.conditions)], caution, "Precision", shares)
     sentences = [f"Of {settings.subset}:"] if settings.subset else []
     right = "is wholly right" if isinstance(kind, RoleEventKind) else "is right"
     title, tests = "Precision", scores.comparisons
@@ -266,7 +273,20 @@ def summarize(
         pair_tests = [test for test in tests if set(test.systems) == pair]
         sentences += map(_describe_comparison, overall_tests(pair_tests))
         sentences += (_describe_shared(t, systems, noun) for t in overall_tests(pair_tests, SHARED))
-    return Summary(sentences, caution, proportions_plot(title, shares))
+    macro = {name: system.macro_precision for name, system in systems.items()}
+    others = {"Macro precision": macro} if scores.measure == "precision" and not differing else {}
+    return _with_shares(sentences, caution, title, shares, others)
+
+
+def _with_shares(
+    sentences: Sequence[str],
+    caution: str,
+    title: str,
+    shares: Mapping[str, Estimate],
+    others: Mapping[str, Mapping[str, Estimate]] | None = None,
+) -> Summary:
+    results = ResultsTable({title: shares, **(others or {})})
+    return Summary(sentences, caution, proportions_plot(title, shares), results)
 
 
 def _describe_precision(
