@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 from adjudica.io.common.links import resolve_links
 from adjudica.io.common.offsets import normalize_ranges
@@ -28,6 +28,9 @@ class Revision:
 
     What was not curated stays. Such a link follows a span that was edited, and loses one that went.
     """
+
+    FEWEST_EVENT_ENDS: ClassVar[int] = 2
+    """The ends without which an event is gone. In most formats it needs a slot."""
 
     def __init__(
         self,
@@ -60,10 +63,14 @@ class Revision:
         new_links = sorted({*self.document.links} - {link for _, link in resolved})
         self._revise_spans(placed, {span for link in new_links for span in link.spans})
         self._revise_links(resolved, new_links)
-        curated = {raw.key for raw, _ in resolved}
         names = {raw.key: raw for raw in spans}
-        for raw in links:
-            if raw.key not in curated and any(end.key in self.removed for end in raw.ends):
+        # A link that goes can be an end of another.
+        while loose := [
+            raw
+            for key, raw in self.links.items()
+            if key not in self.gold and any(end.key in self.removed for end in raw.ends)
+        ]:
+            for raw in loose:
                 self._mend(raw, names)
 
     @classmethod
@@ -209,7 +216,8 @@ class Revision:
             for end, key in zip(raw.ends, keys, strict=True)
             if end.key in spans and (is_loop or not key)
         )
-        if is_loop or len(ends) < 2 or (raw.kind == "event" and not keys[0]):
+        fewest = self.FEWEST_EVENT_ENDS if raw.kind == "event" else 2
+        if is_loop or len(ends) < fewest or (raw.kind == "event" and not keys[0]):
             self._remove(raw.key)
             self.lost.append(f"the {name} at {gone}".removesuffix(" at "))
         else:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, StorageError
 from adjudica.base.text import shorten
-from adjudica.io.common.offsets import BOM, WORD, normalize_ranges
-from adjudica.io.common.spans import AnnotatedDocument, RawSpan, RevisedDocument, TokenSpan
+from adjudica.io.common.offsets import BOM, WORD
+from adjudica.io.common.spans import AnnotatedDocument, RawSpan, TokenSpan
 from adjudica.io.files import File
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse, Token
@@ -62,29 +62,6 @@ class LabelLayers:
     def allows(self, label: str, layer: str | None) -> bool:
         """Say whether a label may go on a layer: it is there already, or it is on none."""
         return label not in self.by_label or layer in self.by_label[label]
-
-
-def diff_spans(
-    raw_spans: Sequence[RawSpan], revised: RevisedDocument, label_layers: LabelLayers
-) -> Changes:
-    """Match a file's spans to the gold's, so that a span that was edited keeps its links.
-
-    `raw_spans` are all of the file's, including those of labels that were not curated.
-    """
-    original, document = revised
-    curated = {(raw_span.layer, raw_span.label) for raw_span in original.spans}
-    spans = [
-        Span(tuple(normalize_ranges(raw_span, original.text)), raw_span.label)
-        for raw_span in raw_spans
-    ]
-    gold = {span.bare for span in document.spans}
-    new_spans = sorted(gold - set(spans))
-    old_spans = {
-        place: span
-        for place, (raw_span, span) in enumerate(zip(raw_spans, spans, strict=True))
-        if span.ranges and span not in gold and (raw_span.layer, raw_span.label) in curated
-    }
-    return match_spans(old_spans, new_spans, [raw.layer for raw in raw_spans], label_layers)
 
 
 def match_spans(

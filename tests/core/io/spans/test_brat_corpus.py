@@ -73,16 +73,23 @@ def test_what_changes_keeps_its_id_and_all_else_keeps_its_line(story, gold):
 def test_a_link_that_was_not_curated_loses_a_dropped_span_and_is_named(story):
     text, notices = curated(story, SAME[3], labels=["LOC"])
     assert "E1\tMeet:T2 Who:T1 Whom:T3\n" in text
-    assert all(name in notices for name in ("event E1", "'York'"))
+    assert all(name in notices for name in ("event Meet", "'York'"))
     text, notices = curated(story, labels=["Meet"])
     assert "E1" not in text
-    assert "attribute A1 Negated on event E1" in notices
+    assert "the event Meet at 'met'" in notices
 
 
 def test_a_link_that_was_not_curated_follows_a_span_unless_it_is_split(story):
     assert "Where:T4" in curated(story, ("New York", "LOC"), labels=["LOC"])[0]
     assert "E1\tSee:T2" in curated(story, ("met", "See"), labels=["Meet"])[0]
-    assert "E1" in curated(story, SAME[3], ("Yo", "LOC"), ("rk", "LOC"), labels=["LOC"])[1]
+    assert "event Meet" in curated(story, SAME[3], ("Yo", "LOC"), ("rk", "LOC"), labels=["LOC"])[1]
+
+
+def test_what_holds_a_lost_event_goes_too_and_an_event_outlives_its_last_slot(story):
+    story.write_text("R3\tCause Arg1:E1 Arg2:T4\n" + ANN + "E2\tPER:T1 Why:E1\n")
+    text, _ = curated(story, labels=["Meet"])
+    assert "E1" not in text
+    assert text.endswith("E2\tPER:T1\n")
 
 
 ENDS = End("", Span(((0, 3),), "PER")), End("", Span(((12, 14),), "PER"))
@@ -91,7 +98,7 @@ ENDS = End("", Span(((0, 3),), "PER")), End("", Span(((12, 14),), "PER"))
 @pytest.mark.parametrize(
     ("link", "message"),
     [
-        (Link("relation", "born in", ENDS), "relation born in at 'Ann'.*Rename 'born in'"),
+        (Link("relation", "born in", ENDS), "relation born in from 'Ann'.*Rename 'born in'"),
         (Link("relation", "R", ENDS, (("Sure", "not very"),)), "Sure is 'not very'"),
         (Link("chain", "C", (ENDS[0]._replace(role="it"), ENDS[1])), "steps have no labels"),
     ],

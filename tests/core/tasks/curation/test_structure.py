@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +12,6 @@ from pybrat.parser import BratParser
 
 import adjudica
 from adjudica.io.options import ReadOptions
-from adjudica.io.spans.writing import write_documents
 from adjudica.model.document import Document
 from adjudica.model.link import End, Link, Note
 from adjudica.model.span import Span
@@ -23,7 +21,9 @@ from adjudica.tasks.curation.kind import CurationAnswer
 from adjudica.tasks.curation.structure import MOST_LINKS
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.curation.curating import STORY, brat_session, exported, taking
+from tests.support.independent import INDEPENDENT
 from tests.support.reading import read_spans
+from tests.support.structures import HELD, output_name, random_versions, structure, write_new
 
 pytestmark = pytest.mark.filterwarnings("ignore::adjudica.AdjudicaWarning")
 
@@ -38,18 +38,6 @@ def count_with_pybrat(path):
     return spans, sum(len(example.events) for example in examples)
 
 
-class Form(NamedTuple):
-    """A format that holds structure."""
-
-    ending: str
-    kinds: tuple
-    """The kinds of link that it holds."""
-    count: object
-    """Counts the spans and the events of an export with an independent reader."""
-
-
-FORMS = {"brat": Form("", ("relation", "event", "chain"), count_with_pybrat)}
-
 ATTRIBUTES = st.sampled_from([(), (), (("Negated", "true"),), (("Degree", "low"),)])
 SPANS = st.builds(
     lambda first, size, label, attributes: Span(
@@ -63,9 +51,9 @@ SPANS = st.builds(
 
 
 @st.composite
-def links_on(draw, spans, kinds):
+def links_on(draw, spans):
     links, ends = [], st.lists(st.sampled_from(spans), min_size=2, max_size=3, unique=True)
-    for kind in draw(st.lists(st.sampled_from(kinds), max_size=5)):
+    for kind in draw(st.lists(st.sampled_from(["relation", "event", "chain"]), max_size=5)):
         first, *others = draw(ends)
         if kind == "event":
             nested = [link for link in links if link.kind == "event" and first not in link.spans]
@@ -81,15 +69,15 @@ def links_on(draw, spans, kinds):
 
 
 @st.composite
-def teams(draw, kinds):
+def brat_teams(draw):
     """Three annotators who each have a part of one stock, and links of their own."""
     stock = draw(st.lists(SPANS, min_size=3, max_size=7, unique=True))
-    common, team = draw(links_on(stock, kinds)), {}
+    common, team = draw(links_on(stock)), {}
     for name in "abc":
         missed = draw(st.sets(st.sampled_from(stock), max_size=len(stock) - 2))
         spans = sorted({*stock} - missed)
         links = {link for link in common if missed.isdisjoint(link.spans)}
-        links |= {link for link in draw(links_on(spans, kinds))[:2] if link.kind != "chain"}
+        links |= {link for link in draw(links_on(spans))[:2] if link.kind != "chain"}
         notes = (Note(spans[0], "AnnotatorNotes", f"by {name}"),)
         team[name] = Document("d", TEXT, spans=(*spans,), links=(*sorted(links),), notes=notes)
     return team
@@ -109,24 +97,33 @@ def gold_of(folder, annotators, whose, *outputs):
     return [folder / name for name, _ in outputs]
 
 
-@pytest.mark.parametrize("key", FORMS)
-@settings(max_examples=30)
+def teams(key):
+    if key == "brat":
+        return brat_teams()
+    return st.integers(0, 999).map(
+        lambda seed: dict(zip("abc", random_versions(seed, key, 3), strict=True))
+    )
+
+
+@pytest.mark.parametrize("key", ["brat", *HELD])
+@settings(max_examples=12)
 @given(st.data())
 def test_one_annotators_version_everywhere_gives_back_their_work(key, data):
-    form = FORMS[key]
-    team, order = data.draw(teams(form.kinds)), data.draw(st.permutations("abc"))
+    team, order = data.draw(teams(key)), data.draw(st.permutations("abc"))
     with TemporaryDirectory() as temporary:
-        files = {name: Path(temporary, name + form.ending) for name in order}
-        for name, path in files.items():
-            write_documents(path, [team[name]], key)
-        outputs = (f"back{form.ending}", None), (f"fresh{form.ending}", key)
-        for path in gold_of(Path(temporary), files, "c", *outputs):
-            gold, own = documents_in(path)["d"], team["c"]
-            assert (gold.spans, gold.links) == (own.spans, own.links)
-            shared = {n for d in team.values() for n in d.notes if n.target in own.spans}
-            assert {*gold.notes} == shared
-            events = sum(link.kind == "event" for link in own.links)
-            assert form.count(path) == (len(own.spans), events)
+        files = {name: write_new(team[name], key, Path(temporary, name)) for name in order}
+        written_back = f"back-{output_name(key)}", key if key == "doccano" else None
+        for path in gold_of(Path(temporary), files, "c", written_back, (output_name(key), key)):
+            [gold], own = documents_in(path).values(), team["c"]
+            assert structure(gold) == structure(own)
+            assert {*gold.notes} == {
+                n for d in team.values() for n in d.notes if n.target in own.spans
+            }
+            if key == "brat":
+                events = sum(link.kind == "event" for link in own.links)
+                assert count_with_pybrat(path) == (len(own.spans), events)
+            elif key in INDEPENDENT:
+                assert INDEPENDENT[key](path) == structure(own)
 
 
 @pytest.mark.parametrize("order", [("first", "second"), ("second", "first")])

@@ -21,8 +21,6 @@ _ON_ONE_LINE = re.compile(r"\S(?:[^\n\v\f\r\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
 _SPAN = re.compile(rf"T\S*\t(\S+) ({RANGES})(?:\t(.*))?")
 OTHER_ANNOTATION = re.compile(r"[REAMN#*]\S*\t")
-KINDS = {"R": "relation", "*": "relation", "E": "event", "A": "attribute", "M": "attribute"}
-KINDS |= {"N": "normalisation", "#": "note"}
 NAME = "brat"
 _CONFIG_FILES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _DETAIL = re.compile(r"[AMN#]\S*\t(\S+) (\S+)([^\t]*)(?:\t(.*))?", re.DOTALL)

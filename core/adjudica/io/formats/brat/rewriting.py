@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import listing
-from adjudica.io.common.links import ResolvedSpan, resolve_links
-from adjudica.io.common.offsets import normalize_ranges, place_spans
-from adjudica.io.common.spans import AnnotatedDocument, RawLink, RevisedDocument, SpanContext
+from adjudica.io.common.offsets import place_spans
+from adjudica.io.common.revision import Revision
+from adjudica.io.common.spans import (
+    AnnotatedDocument,
+    RawLink,
+    RawSpan,
+    RevisedDocument,
+    SpanContext,
+)
 from adjudica.io.common.writing import (
-    LabelLayers,
-    describe_span,
-    diff_spans,
     encode_like,
     report_lost_links,
     write_document,
@@ -28,16 +29,16 @@ from adjudica.io.formats.brat.reading import (
     parse_detail,
     parse_span_line,
 )
-from adjudica.io.formats.brat.relinking import line_words, relink, retype_events
 from adjudica.io.formats.brat.writing import (
-    Detail,
+    Raw,
     Standoff,
     all_annotations,
     check_writable,
+    details_of,
     names_in,
+    with_writable_notes,
 )
-from adjudica.model.link import Annotation, Link, links_among
-from adjudica.model.span import Span
+from adjudica.model.link import Link
 
 
 def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContext) -> None:
@@ -52,8 +53,9 @@ def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContex
     for revised in corpus:
         original, document = revised
         assert original.file
-        revision = _Revision(original.file, revised, references, context)
-        content = encode_like(original.file, revision.text())
+        content = encode_like(
+            original.file, _revise_file(original.file, revised, references, context)
+        )
         path = write_document(folder, document.id, ".ann", content)
         text = next((file.read() for file in original.beside if file.ending == ".txt"), None)
         write_document(folder, document.id, ".txt", text or original.text)
@@ -65,167 +67,111 @@ def rewrite(folder: Path, corpus: Sequence[RevisedDocument], context: SpanContex
     context.diagnostics += _report_new_names(corpus, settings.values())
 
 
-class _Revision:
-    """One file on its way to the gold.
+class _BratRevision(Revision):
+    """A revision in which a link that changes keeps its id, as other lines may name it."""
 
-    Its curated spans, the links among them, and their attributes and notes become the gold's. An
-    annotation keeps its id if one of the gold's clearly takes its place.
-    """
+    FEWEST_EVENT_ENDS = 1
 
-    def __init__(
-        self,
-        file: File,
-        revised: RevisedDocument,
-        references: Mapping[tuple[str, str], str],
-        context: SpanContext,
-    ) -> None:
-        self._file, self._revised, self._context = file, revised, context
-        self._before = dict(enumerate(re.findall(r"[^\n]*\n|[^\n]+", file.text), 1))
-        self._lines = dict(self._before)
-        self._ending = "\r\n" if "\r\n" in file.text else "\n"
-        self._standoff = Standoff(revised.document, self._before.values(), references)
-        self._gold = all_annotations(revised.document)
-        self._kept: dict[str, Annotation] = {}
-        """What each id that stays now stands for."""
-        self._merged: dict[str, str] = {}
-        """For each span that was joined to another, the id of that."""
-        self._deleted: dict[str, str] = {}
-        """The ids that go, each with a description."""
-        self._rewritten: dict[str, Span] = {}
-
-    def text(self) -> str:
-        original, document = self._revised
-        raw_spans, raw_links = parse_annotations(self._file, original.text)
-        curated = {raw.label for raw in original.spans}
-        spans = [
-            (raw, Span(tuple(ranges), raw.label, raw.attributes))
-            for raw in raw_spans
-            if raw.label in curated and (ranges := normalize_ranges(raw, original.text))
-        ]
-        self._revise_spans(spans)
-        links = self._revise_links(resolve_links(raw_links, spans))
-        added = [member for member in self._gold if member not in self._standoff.ids]
-        new = [*self._standoff.new_lines(added)]
-        for number, link in links.items():
-            self._write_link(number, link)
-        new += self._revise_details()
-        if self._lines == self._before and not new:
-            return self._file.text
-        self._recount_offsets()
-        for name, span in self._rewritten.items():
-            new += self._standoff.uncut_comment(name, span)
-        others = {
-            number: line
-            for number, line in self._lines.items()
-            if number not in links and not ((m := UNCUT.fullmatch(line)) and self._is_stale(m[1]))
-        }
-        lost = relink(others, self._merged, self._deleted)
-        self._context.diagnostics += report_lost_links(document, lost)
-        now = ((raw, self._rewritten.get(raw.key, span)) for raw, span in spans)
-        retype_events(others, {raw.key: (raw.label, span.label) for raw, span in now})
-        lines = others | {number: self._lines[number] for number in links}
-        ordered = [*(lines[number] for number in sorted(lines)), *new]
-        return "".join(line if line.endswith("\n") else line + self._ending for line in ordered)
-
-    def _keep(self, name: str, annotation: Annotation) -> None:
-        self._kept[name] = annotation
-        self._standoff.ids.setdefault(annotation, name)
-
-    def _is_stale(self, name: str) -> bool:
-        return name in self._rewritten or name in self._merged or name in self._deleted
-
-    def _revise_spans(self, spans: Sequence[ResolvedSpan]) -> None:
-        original, document = self._revised
-        gold, by_bare = {*document.spans}, defaultdict[Span, list[Span]](list)
-        for span in sorted(gold):
-            by_bare[span.bare].append(span)
-        bare = RevisedDocument(original, replace(document, spans=(*by_bare,), links=(), notes=()))
-        raws = [raw._replace(attributes=()) for raw, _ in spans]
-        changed, merged, removed, _ = diff_spans(raws, bare, LabelLayers(()))
-        ids = self._standoff.ids
-        for place, (raw, span) in sorted(enumerate(spans), key=lambda p: p[1][1] not in gold):
-            alike = by_bare.get(changed.get(place, span.bare), [])
-            heir = span if span in gold else next((s for s in alike if s not in ids), None)
-            if heir:
-                self._keep(raw.key, heir)
-                if heir.bare != span.bare:
-                    self._write_span(raw.line or 0, raw.key, heir)
-                continue
-            del self._lines[raw.line or 0]
-            if place in removed:
-                self._deleted[raw.key] = describe_span(raw, original.text)
-            else:
-                self._merged[raw.key] = ids[alike[0]] if alike else raws[merged[place]].key
-
-    def _write_span(self, number: int, name: str, span: Span) -> None:
-        self._rewritten[name] = span
-        self._lines[number] = self._standoff.line(name, span) + self._ending
-
-    def _write_link(self, number: int, link: Link) -> None:
-        """Rewrite a link's line if it differs. An event's slots keep their order."""
-        old, (head, *ends) = line_words(self._lines[number]), self._standoff.link_words(link)
-        if sorted(old) != sorted([head, *ends]):
-            if link.kind == "event":
-                order = {word.partition(":")[0]: place for place, word in enumerate(old)}
-                ends.sort(key=lambda word: order.get(word.partition(":")[0], len(old)))
-            name = self._standoff.id_of(link)
-            self._lines[number] = f"{name}\t{' '.join([head, *ends])}{self._ending}"
-
-    def _revise_links(self, resolved: Sequence[tuple[RawLink, Link]]) -> dict[int, Link]:
-        """Delete the links that nothing replaces, and return the gold's for the other lines."""
-        ids, gold = self._standoff.ids, dict.fromkeys(links_among(self._gold))
-        staying = {raw.line or 0: link for raw, link in resolved if link in gold}
-        for raw, link in resolved:
-            if link in gold:
-                self._keep(raw.key or "*", link)
-        waiting = defaultdict[Hashable, list[Link]](list)
-        for link in (link for link in gold if link not in ids):
-            waiting[_place(link.kind, [ids.get(end.target) for end in link.ends])].append(link)
-        for raw, link in ((raw, link) for raw, link in resolved if link not in gold):
-            kept = (self._kept.get(self._merged.get(end.key, end.key)) for end in raw.ends)
-            names = [ids[target] if target else None for target in kept]
-            if names[0] and (heirs := waiting[_place(link.kind, names)]):
-                staying[raw.line or 0] = heirs.pop(0)
-                self._keep(raw.key or "*", staying[raw.line or 0])
-            else:
-                del self._lines[raw.line or 0]
-                self._deleted[raw.key] = f"{link.kind} {raw.key} {link.label}"
-        return staying
-
-    def _revise_details(self) -> Iterator[str]:
-        """Delete the attributes and notes that the gold lacks, and yield those that it adds."""
-        present: set[tuple[Annotation, Detail]] = set()
-        for number, line in self._before.items():
-            if not (parsed := parse_detail(line)):
-                continue
-            detail = "#" if line[0] == "#" else "A", parsed.name, parsed.value
-            target = self._kept.get(parsed.target)
-            if target and detail in self._standoff.details(target):
-                present.add((target, detail))
-            elif target or parsed.target in self._deleted or parsed.target in self._merged:
-                del self._lines[number]
-        for annotation in dict.fromkeys(self._kept.values()):
-            for detail in self._standoff.details(annotation):
-                if (annotation, detail) not in present:
-                    yield self._standoff.detail_line(annotation, detail)
-
-    def _recount_offsets(self) -> None:
-        """Rewrite offsets that are counted another way, as new lines count as brat does."""
-        original, document = self._revised
-        lines = self._before.items()
-        written = [raw for number, line in lines if (raw := parse_span_line(line, number))]
-        fitted = place_spans(original.text, written, self._file.path)
-        moved = [new for old, new in zip(written, fitted, strict=True) if old.ranges != new.ranges]
-        for raw in (raw for raw in moved if not self._is_stale(raw.key)):
-            self._write_span(raw.line or 0, raw.key, Span(tuple(raw.ranges), raw.label))
-        if moved:
-            message = f"Document {document.id}: offsets now count as brat does."
-            self._context.warn("recounted-offsets", message)
+    def _revise_links(self, old: Iterable[tuple[RawLink, Link]], new: Iterable[Link]) -> None:
+        old = list(old)
+        super()._revise_links(old, new)
+        leaving = defaultdict(list)
+        for raw in (raw for raw, _ in old if raw.key in self.removed):
+            leaving[_place(raw, self.removed)].append(raw)
+        renamed: dict[str, str | None] = {}
+        # A new link stands after those that it holds, which have their ids by then.
+        for key in [key for key in self.links if key.startswith("+")]:
+            link = self.links.pop(key)
+            ends = [end._replace(key=renamed.get(end.key) or end.key) for end in link.ends]
+            if heirs := leaving[_place(link, renamed)]:
+                before = heirs.pop(0)
+                renamed[key] = before.key
+                del self.removed[before.key]
+                self.edited.add(before.key)
+                self.gold[before.key] = self.gold.pop(key)
+                if link.kind == "event":
+                    order = {end.role: place for place, end in enumerate(before.ends)}
+                    ends[1:] = sorted(ends[1:], key=lambda end: order.get(end.role, len(order)))
+            link = link._replace(key=renamed.get(key) or key, ends=ends)
+            self.links[link.key] = link
 
 
-def _place(kind: str, ends: Sequence[str | None]) -> Hashable:
+def _revise_file(
+    file: File,
+    revised: RevisedDocument,
+    references: Mapping[tuple[str, str], str],
+    context: SpanContext,
+) -> str:
+    original, document = revised
+    spans, links = parse_annotations(file, original.text)
+    links = [link._replace(key=f"*{link.line}") if link.kind == "chain" else link for link in links]
+    revision = _BratRevision(spans, links, RevisedDocument(original, with_writable_notes(document)))
+    if revision.is_unchanged:
+        return file.text
+    context.diagnostics += report_lost_links(document, revision.lost)
+    lines = dict(enumerate(re.findall(r"[^\n]*\n|[^\n]+", file.text), 1))
+    # A file that counts its offsets another way cannot have lines that count rightly beside them.
+    if recounted := _miscounted(lines, original.text, file.path):
+        context.warn(
+            "recounted-offsets", f"Document {document.id}: offsets now count as brat does."
+        )
+    standoff = Standoff(revision, [*lines.values()], references)
+    before: dict[str, Raw] = {raw.key: raw for raw in spans} | {raw.key: raw for raw in links}
+    after: dict[str, Raw] = {**revision.spans, **_retyped(revision, before)}
+    rewritten = {
+        key
+        for key in before.keys() & after.keys()
+        if key in recounted or _statement(before[key]) != _statement(after[key])
+    }
+    added, ending = [*standoff.new_lines()], "\r\n" if "\r\n" in file.text else "\n"
+    for key, raw in before.items():
+        if key not in after:
+            del lines[raw.line or 0]
+            continue
+        if key in rewritten:
+            lines[raw.line or 0] = standoff.line(after[key]) + ending
+            added += standoff.uncut_comment(after[key])
+        added += standoff.detail_lines(after[key], details_of(raw))
+
+    def stays(line: str) -> bool:
+        if comment := UNCUT.fullmatch(line):
+            return comment[1] in after and comment[1] not in rewritten
+        if not (detail := parse_detail(line)) or detail.target not in before:
+            return True
+        said = "#" if line[0] == "#" else "A", detail.name, detail.value
+        return detail.target in after and said in details_of(after[detail.target])
+
+    kept = [*filter(stays, lines.values()), *added]
+    return "".join(line if line.endswith("\n") else line + ending for line in kept)
+
+
+def _statement(raw: Raw) -> Hashable:
+    """Return what an annotation's own line says."""
+    return raw.label, frozenset(raw.ranges if isinstance(raw, RawSpan) else enumerate(raw.ends))
+
+
+def _retyped(revision: Revision, before: Mapping[str, Raw]) -> dict[str, RawLink]:
+    """Return the links. An event that was not curated takes its trigger's new label."""
+    links = dict(revision.links)
+    for key, link in revision.links.items():
+        if link.kind == "event" and key not in revision.gold:
+            old, new = before.get(link.ends[0].key), revision.spans.get(link.ends[0].key)
+            if old and new and old.label != new.label:
+                links[key] = link._replace(label=new.label)
+    return links
+
+
+def _miscounted(lines: Mapping[int, str], text: str, path: Path) -> set[str]:
+    """Return the ids of the spans whose offsets do not count the text's characters."""
+    written = [raw for number, line in lines.items() if (raw := parse_span_line(line, number))]
+    fitted = place_spans(text, written, path)
+    return {new.key for old, new in zip(written, fitted, strict=True) if old.ranges != new.ranges}
+
+
+def _place(link: RawLink, successors: Mapping[str, str | None]) -> Hashable:
     """Return what a link shares with its successor: an event's trigger, or else every end."""
-    return kind, frozenset(ends[:1] if kind == "event" else ends)
+    ends = link.ends[:1] if link.kind == "event" else link.ends
+    return link.kind, frozenset(successors.get(end.key) or end.key for end in ends)
 
 
 def _names_in_use(versions: Iterable[AnnotatedDocument]) -> set[str]:

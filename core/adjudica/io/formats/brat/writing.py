@@ -5,108 +5,119 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from adjudica.base.errors import InputError, listing
-from adjudica.io.common.writing import describe_span, write_document
+from adjudica.io.common.revision import Revision, unannotated
+from adjudica.io.common.spans import RawEnd, RawLink, RawSpan
+from adjudica.io.common.structure import describe
+from adjudica.io.common.writing import write_document
 from adjudica.io.formats.brat.reading import format_ranges, split_at_line_breaks
 from adjudica.model.document import Document
-from adjudica.model.link import SOURCE, TARGET, Annotation, Link
+from adjudica.model.link import SOURCE, TARGET, Annotation, End, Link, Note
 from adjudica.model.span import FLAG, Span
 
-UNLABELLED = "Span"
+_UNLABELLED = "Span"
 _NAME = re.compile("[A-Za-z0-9_-]*")
 _NOTE, _REFERENCE = "AnnotatorNotes", "Reference"
-_LETTERS = {"event": "E", "relation": "R"}
+_LETTERS = {"event": "E", "relation": "R", "chain": "*"}
 
+Raw = RawSpan | RawLink
 Detail = tuple[str, str, str]
 """An attribute or a note: "A" or "#", its name, and its value or text."""
 
 
 class Standoff:
-    """The ids and lines of one document's annotations. New ids follow those of the `earlier` lines.
+    """The ids and lines of a revision's annotations. New ids follow those of the `earlier` lines.
 
     `references` has the text of each normalisation, by its name and value.
     """
 
     def __init__(
         self,
-        document: Document,
-        earlier: Iterable[str] = (),
+        revision: Revision,
+        earlier: Sequence[str] = (),
         references: Mapping[tuple[str, str], str] | None = None,
     ) -> None:
-        self.document, self._references = document, references or {}
-        self.ids: dict[Annotation, str] = {}
+        self._text, self._references = revision.document.text, references or {}
         self._highest = Counter[str]()
         for match in filter(None, (re.match(r"(\D)(\d{1,12})\t", line) for line in earlier)):
             self._highest[match[1]] = max(self._highest[match[1]], int(match[2]))
-        self._notes: dict[Annotation, list[Detail]] = defaultdict(list)
-        for target, name, text in document.notes:
-            # A set of equivalents has no id for a note to name.
-            holder = (
-                target.spans[0] if isinstance(target, Link) and target.kind == "chain" else target
-            )
-            one_line = re.sub(r"[\r\n]+", " ", text)
-            self._notes[holder].append(("#", name if name.split() == [name] else _NOTE, one_line))
+        annotations: list[Raw] = [*revision.spans.values(), *revision.links.values()]
+        self.new = [raw for raw in annotations if raw.key.startswith("+")]
+        self._ids = {raw.key: self._new_id(_letter(raw)) for raw in self.new}
 
-    def id_of(self, annotation: Annotation) -> str:
-        """Return an annotation's id, which is a new one if it has none yet."""
-        if annotation not in self.ids:
-            letter = _LETTERS.get(annotation.kind) if isinstance(annotation, Link) else "T"
-            self.ids[annotation] = self._new_id(letter) if letter else "*"
-        return self.ids[annotation]
-
-    def line(self, name: str, annotation: Annotation) -> str:
+    def line(self, raw: Raw) -> str:
         """Return the line of a span or a link."""
-        if isinstance(annotation, Link):
-            return f"{name}\t{' '.join(self.link_words(annotation))}"
-        text = self.document.text
-        ranges = split_at_line_breaks(annotation.ranges, text) or annotation.ranges
-        quote = " ".join(text[start:end] for start, end in ranges).replace("\n", " ")
-        return f"{name}\t{label_of(annotation)} {format_ranges(ranges)}\t{quote}"
+        if isinstance(raw, RawSpan):
+            ranges = split_at_line_breaks(raw.ranges, self._text) or raw.ranges
+            quote = " ".join(self._text[start:end] for start, end in ranges).replace("\n", " ")
+            return f"{self._id(raw.key)}\t{label_of(raw)} {format_ranges(ranges)}\t{quote}"
+        ids = [self._id(end.key) for end in raw.ends]
+        if raw.kind == "chain":
+            return f"*\t{' '.join([label_of(raw), *ids])}"
+        words = [f"{role}:{name}" for role, name in zip(_roles(raw), ids, strict=True)]
+        words[:0] = [label_of(raw)] * (raw.kind == "relation")
+        return f"{self._id(raw.key)}\t{' '.join(words)}"
 
-    def link_words(self, link: Link) -> list[str]:
-        ids = [self.id_of(end.target) for end in link.ends]
-        if link.kind == "chain":
-            return [label_of(link), *ids]
-        ends = [f"{role}:{name}" for role, name in zip(_roles(link), ids, strict=True)]
-        return ends if link.kind == "event" else [label_of(link), *ends]
+    def detail_lines(self, raw: Raw, present: Container[Detail] = ()) -> Iterator[str]:
+        """Yield the lines of an annotation's attributes and notes, but for those `present`."""
+        target = self._id(raw.key)
+        for letter, name, value in (d for d in details_of(raw) if d not in present):
+            if letter == "#":
+                yield f"{self._new_id('#')}\t{name} {target}\t{value}"
+            elif (name, value) in self._references or _is_reference(name, value):
+                text = self._references.get((name, value), value.partition(":")[2])
+                yield f"{self._new_id('N')}\t{name} {target} {value}\t{text}"
+            else:
+                yield f"{self._new_id('A')}\t{name} {target}{'' if value == FLAG else f' {value}'}"
 
-    def details(self, annotation: Annotation) -> list[Detail]:
-        attributes = (("A", name, value) for name, value in annotation.attributes)
-        return [*attributes, *dict.fromkeys(self._notes.get(annotation, ()))]
-
-    def detail_line(self, annotation: Annotation, detail: Detail) -> str:
-        (letter, name, value), target = detail, self.id_of(annotation)
-        if letter == "#":
-            return f"{self._new_id('#')}\t{name} {target}\t{value}"
-        if (name, value) in self._references or _is_reference(name, value):
-            text = self._references.get((name, value), value.partition(":")[2])
-            return f"{self._new_id('N')}\t{name} {target} {value}\t{text}"
-        return f"{self._new_id('A')}\t{name} {target}{'' if value == FLAG else f' {value}'}"
-
-    def uncut_comment(self, name: str, span: Span) -> Iterator[str]:
+    def uncut_comment(self, raw: Raw) -> Iterator[str]:
         """Yield the comment by which a span that is cut at line breaks is read whole."""
-        if len(split_at_line_breaks(span.ranges, self.document.text)) > len(span.ranges):
-            yield f"{self._new_id('#')}\tUncut {name}\t{format_ranges(span.ranges)}"
+        ranges = raw.ranges if isinstance(raw, RawSpan) else ()
+        if len(split_at_line_breaks(ranges, self._text)) > len(ranges):
+            yield f"{self._new_id('#')}\tUncut {self._id(raw.key)}\t{format_ranges(ranges)}"
 
-    def new_lines(self, annotations: Sequence[Annotation]) -> Iterator[str]:
-        """Yield all lines of some annotations, each followed by its attributes and notes."""
-        names = [*map(self.id_of, annotations)]
-        for name, annotation in zip(names, annotations, strict=True):
-            yield self.line(name, annotation)
-            yield from (self.detail_line(annotation, d) for d in self.details(annotation))
-            if isinstance(annotation, Span):
-                yield from self.uncut_comment(name, annotation)
+    def new_lines(self) -> Iterator[str]:
+        """Yield the lines of the new annotations, each followed by its attributes and notes."""
+        for raw in self.new:
+            yield from (self.line(raw), *self.detail_lines(raw), *self.uncut_comment(raw))
+
+    def _id(self, key: str) -> str:
+        return self._ids.get(key, key)
 
     def _new_id(self, letter: str) -> str:
         self._highest[letter] += 1
         return f"{letter}{self._highest[letter]}"
 
 
+def details_of(raw: Raw) -> list[Detail]:
+    attributes = (("A", name, value) for name, value in raw.attributes)
+    return [*attributes, *dict.fromkeys(("#", name, text) for name, text in raw.notes)]
+
+
+def with_writable_notes(document: Document) -> Document:
+    """Put each note on one line, and a chain's on its first member, as a chain has no id."""
+    notes = (
+        Note(
+            target.spans[0] if isinstance(target, Link) and target.kind == "chain" else target,
+            name if name.split() == [name] else _NOTE,
+            re.sub(r"[\r\n]+", " ", text),
+        )
+        for target, name, text in document.notes
+    )
+    return replace(document, notes=tuple(notes))
+
+
+def _letter(raw: Raw) -> str:
+    return _LETTERS[raw.kind] if isinstance(raw, RawLink) else "T"
+
+
 def write(folder: Path, documents: Sequence[Document]) -> None:
     """Write each document as a .ann and a .txt file, with an annotation.conf of what they hold."""
     check_writable(documents, ())
     for document in documents:
-        lines = Standoff(document).new_lines(all_annotations(document))
+        lines = Standoff(Revision((), (), unannotated(with_writable_notes(document)))).new_lines()
         write_document(folder, document.id, ".ann", "".join(f"{line}\n" for line in lines))
         write_document(folder, document.id, ".txt", document.text)
     annotations = [member for document in documents for member in all_annotations(document)]
@@ -114,21 +125,13 @@ def write(folder: Path, documents: Sequence[Document]) -> None:
 
 
 def all_annotations(document: Document) -> list[Annotation]:
-    """Return the spans in text order, and then the links, each after the links that it holds."""
-
-    def with_nested(link: Link) -> Iterator[Link]:
-        for end in link.ends:
-            yield from with_nested(end.target) if isinstance(end.target, Link) else ()
-        yield link
-
-    links = dict.fromkeys(inner for link in sorted(document.links) for inner in with_nested(link))
-    return [*sorted(document.spans), *links]
+    return [*document.spans, *document.links]
 
 
-def label_of(annotation: Annotation) -> str:
-    if annotation.label or not isinstance(annotation, Link):
-        return annotation.label or UNLABELLED
-    return {"event": UNLABELLED, "relation": "Relation", "chain": "Equiv"}[annotation.kind]
+def label_of(annotation: Annotation | Raw) -> str:
+    if annotation.label or not isinstance(annotation, Link | RawLink):
+        return annotation.label or _UNLABELLED
+    return {"event": _UNLABELLED, "relation": "Relation", "chain": "Equiv"}[annotation.kind]
 
 
 def names_in(annotation: Annotation) -> list[str]:
@@ -167,11 +170,7 @@ def _fault(annotation: Annotation, in_use: Container[str]) -> str:
 
 
 def _unwritable(document: Document, annotation: Annotation, why: str, remedy: str) -> InputError:
-    if isinstance(annotation, Link):
-        start = describe_span(annotation.spans[0], document.text)
-        what = f"{annotation.kind} {label_of(annotation)} at {start}"
-    else:
-        what = f"span {describe_span(annotation, document.text)}"
+    what = describe(annotation, document.text)
     return InputError(
         f"Document {document.id}: the {what} cannot be written, as {why}.",
         remedy=f"{remedy}, or export with --format jsonl.",
@@ -186,11 +185,12 @@ def _is_reference(name: str, value: str) -> bool:
     return name == _REFERENCE and ":" in value
 
 
-def _roles(link: Link) -> list[str]:
+def _roles(link: Link | RawLink) -> list[str]:
     """Return what stands before the id of each end. For a trigger, that is the event's label."""
+    ends: Sequence[End | RawEnd] = link.ends
     if link.kind == "event":
-        return [label_of(link), *(end.role or end.feature or "Arg" for end in link.ends[1:])]
-    return [end.role or usual for end, usual in zip(link.ends, (SOURCE, TARGET), strict=True)]
+        return [label_of(link), *(end.role or end.feature or "Arg" for end in ends[1:])]
+    return [end.role or usual for end, usual in zip(ends, (SOURCE, TARGET), strict=True)]
 
 
 def _configuration(annotations: Sequence[Annotation]) -> str:
