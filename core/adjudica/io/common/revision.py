@@ -75,8 +75,21 @@ class Revision:
 
     @classmethod
     def of_record(cls, revised: RevisedDocument) -> Self:
-        """Return the revision of a document that was read from a JSON object."""
-        return cls(revised.original.record.spans, revised.original.links, revised)
+        """Return the revision of a document that was read from a JSON object.
+
+        A link with an end that has no key names something that is not there. It is removed, as a
+        new span could come to have that name.
+        """
+        revision = cls(revised.original.record.spans, revised.original.links, revised)
+        while broken := [
+            link
+            for link in revision.links.values()
+            if any(not end.key or end.key in revision.removed for end in link.ends)
+        ]:
+            for link in broken:
+                revision._remove(link.key)
+                revision.lost.append(f"a {link.kind} {link.label} with an end that is not there")
+        return revision
 
     @property
     def is_unchanged(self) -> bool:
@@ -217,7 +230,8 @@ class Revision:
             if end.key in spans and (is_loop or not key)
         )
         fewest = self.FEWEST_EVENT_ENDS if raw.kind == "event" else 2
-        if is_loop or len(ends) < fewest or (raw.kind == "event" and not keys[0]):
+        is_broken = not all(end.key for end in raw.ends)
+        if is_loop or is_broken or len(ends) < fewest or (raw.kind == "event" and not keys[0]):
             self._remove(raw.key)
             self.lost.append(f"the {name} at {gone}".removesuffix(" at "))
         else:

@@ -56,7 +56,7 @@ def refuse_unheld(documents: Collection[Document], holds: Collection[str], name:
         what = describe(annotation, document.text)
         if unheld[0] == ATTRIBUTES:
             what = f"attribute {annotation.attributes[0][0]} of the {what}"
-        raise _unwritable(document, what, f"{name} holds no {' or '.join(unheld)}", unheld)
+        raise _unwritable(document, what, f"there are no {unheld[0]} in {name}", unheld)
 
 
 def require_plain_relations(document: Document, format_name: str) -> None:

@@ -3,6 +3,7 @@
 An export repeats every field that a document was imported with, another tool's spans included.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -157,6 +158,7 @@ def _spell_out(
     old = {
         str(at): v for at, v in enumerate(record.values(source.span_field)) if isinstance(v, dict)
     }
+    uses = Counter(filter(None, (as_word(span.get("id")) for span in old.values())))
     spans: dict[str, dict[str, object]] = {}
     for raw in revision.spans_in_order():
         before, (start, end) = old.get(raw.key, {}), raw.ranges[0]
@@ -165,8 +167,12 @@ def _spell_out(
         new = {"label": int(raw.label) if is_numbered else raw.label}
         kept = before if before and raw.key not in revision.edited else new
         spans[raw.key] = {
-            "id": before["id"] if "id" in before else next(ids),
-            **{key: value for key, value in kept.items() if key not in ("start", "end", "user")},
+            "id": before["id"] if uses[as_word(before.get("id"))] == 1 else next(ids),
+            **{
+                key: value
+                for key, value in kept.items()
+                if key not in ("start", "end", "user", "id")
+            },
             "start_offset": offset(start),
             "end_offset": offset(end),
         }
@@ -174,11 +180,7 @@ def _spell_out(
     relations = [
         {
             **(listed.get(key) or {"id": next(ids), "type": link.label}),
-            **{
-                at: spans[e.key]["id"]
-                for at, e in zip(_ENDS, link.ends, strict=True)
-                if e.key in spans
-            },
+            **{at: spans[e.key]["id"] for at, e in zip(_ENDS, link.ends, strict=True)},
         }
         for key, link in revision.links.items()
     ]

@@ -123,7 +123,10 @@ def link_fields(
             field = RELATIONS if pair else LINKS
             row |= {**({} if pair else {"kind": link.kind}), "label": link.label}
         if pair:
-            row |= {at: names[e.key] for at, e in zip(pair, link.ends, strict=True) if e.key}
+            row |= {at: names[e.key] for at, e in zip(pair, link.ends, strict=True)}
+        elif entry and key not in revision.edited:
+            ends = zip(entry.objects_in("ends"), link.ends, strict=True)
+            row["ends"] = [{**x.fields, "id": names[e.key]} for x, e in ends]
         else:
             row["ends"] = [_end_fields(end, names) for end in link.ends]
         rows[field].append(row if entry else row | detail_fields(link))
@@ -147,7 +150,7 @@ def _end_keys(entry: JsonObject) -> tuple[str, str] | None:
 
 def _end_fields(end: RawEnd, names: Mapping[str, object]) -> dict[str, object]:
     details = {"role": end.role, "feature": end.feature}
-    return {"id": names.get(end.key), **{name: value for name, value in details.items() if value}}
+    return {"id": names[end.key], **{name: value for name, value in details.items() if value}}
 
 
 def _with_free_names(

@@ -94,7 +94,8 @@ def _read_relations(record: JsonObject, spans: Sequence[RawSpan]) -> list[RawLin
     def key_of(relation: JsonObject, side: str) -> str:
         match relation.fields.get(f"{side}_span"):
             case {"start": int(start), "end": int(end)} as span:
-                return keys.get((start, end, relation.child(span).word("label") or ""), "token")
+                label = (relation.child(span).word("label") or "").strip()
+                return keys.get((start, end, label), "" if label else "token")
         return "token"
 
     return [

@@ -100,7 +100,7 @@ def _check_held(documents: Sequence[Document], span_format: SpanFormat) -> list[
     size = sum(len(document.notes) for document in documents)
     if not size or "notes" in span_format.holds:
         return []
-    return [f"Left out, as {span_format.name} holds none: {plural(size, 'note')}."]
+    return [f"Left out, as there are none in {span_format.name}: {plural(size, 'note')}."]
 
 
 def write_documents(path: Path, documents: Sequence[Document], key: str) -> list[str]:

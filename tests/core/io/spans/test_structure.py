@@ -178,6 +178,19 @@ def test_relations_by_position_keep_their_form_and_a_span_its_other_fields(tmp_p
     assert record["relations"] == [{"head": 0, "child": 2, "label": "knows", "by": "rule"}]
 
 
+def test_a_relation_to_a_span_that_is_not_there_never_takes_a_new_one(tmp_path):
+    ann = {"id": "T2", "start": 0, "end": 3, "label": "PER"}
+    record = {
+        "text": SHORT,
+        "spans": [ann],
+        "relations": [{"from": "T2", "to": "T1", "label": "x"}],
+    }
+    corpus = read_each(write(tmp_path, {"a.jsonl": lines(record)}) / "a.jsonl")
+    path, [notice] = export(corpus, tmp_path, [ANN, BO])
+    assert json.loads(path.read_text())["relations"] == []
+    assert "a relation x with an end that is not there" in notice
+
+
 def test_a_prodigy_relation_to_a_bare_token_stays_and_is_renumbered(tmp_path):
     tokens = [{"text": SHORT[a:b], "start": a, "end": b} for a, b in [(0, 3), (4, 7), (8, 10)]]
     bo = {"start": 8, "end": 10, "label": "PER"}
@@ -202,12 +215,13 @@ def test_a_prodigy_relation_to_a_bare_token_stays_and_is_renumbered(tmp_path):
     assert "the relation at 'Bo' (PER)" in export(corpus, tmp_path, [])[1][0]
 
 
-def test_a_number_in_xmi_that_is_also_an_id_stays_a_value(tmp_path):
+def test_a_number_in_xmi_that_is_also_an_id_stays_a_value_and_an_empty_slot_is_none(tmp_path):
     xmi = f"""<xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="http:///uima/cas.ecore"
      xmlns:c="http:///webanno/custom.ecore">
-    <c:Act xmi:id="2" sofa="1" begin="4" end="7" label="Meet" who="4" stars="4" rank="3"/>
+    <c:Act xmi:id="2" sofa="1" begin="4" end="7" label="Meet" who="4 5" stars="4" rank="3"/>
     <c:Act xmi:id="3" sofa="1" begin="8" end="10" label="PER"/>
     <c:ActWhoLink xmi:id="4" role="guest" target="3"/>
+    <c:ActWhoLink xmi:id="5" role="unfilled"/>
     <cas:Sofa xmi:id="1" sofaID="_InitialView" sofaString="{SHORT}"/>
     <cas:View sofa="1" members="2 3"/></xmi:XMI>"""
     met = Span(MET.ranges, "Meet", (("rank", "3"), ("stars", "4")))

@@ -1,8 +1,8 @@
 """The results of one annotation: regions, what each control says of them, and relations."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from adjudica.io.common.links import plain_relation
 from adjudica.io.common.objects import JsonObject, as_word
@@ -16,44 +16,45 @@ _LEVEL_SEPARATOR = "/"
 _VALUE_FIELDS = ("choices", "rating", "number", TAXONOMY, "datetime")
 
 
-class Result(NamedTuple):
+@dataclass
+class Result:
     """What one control says, about a region or the whole task."""
 
     whole: JsonObject
     value: JsonObject
 
-    @property
+    @cached_property
     def control(self) -> str:
         return self.whole.word("from_name", "type") or ""
 
-    @property
+    @cached_property
     def place(self) -> str:
         """Its region's offsets, or "" if it has none."""
         keys = ("start", "end", "startOffset", "endOffset")
         return repr([*map(self.value.fields.get, keys)]) if "start" in self.value.fields else ""
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Its region's id, for which the offsets stand where an export has none."""
         return self.whole.word("id") or self.place
 
-    @property
+    @cached_property
     def has_labels(self) -> bool:
         return any(key.endswith("labels") for key in self.value.fields)
 
-    @property
+    @cached_property
     def is_region(self) -> bool:
         """Whether it can be a span."""
         return "start" in self.value.fields and (TAXONOMY in self.value.fields or self.has_labels)
 
-    @property
+    @cached_property
     def value_field(self) -> str:
         """The field of its value that holds what was chosen or typed."""
         others = (name for name in _VALUE_FIELDS if name in self.value)
         is_typed = isinstance(self.value.fields.get("text"), list)
         return "labels" if self.has_labels else next(others, "text" if is_typed else "")
 
-    @property
+    @cached_property
     def choices(self) -> dict[str, object]:
         """What was chosen or typed, as it is written, by its text."""
         name = self.value_field
@@ -62,10 +63,15 @@ class Result(NamedTuple):
         )
         return {
             _LEVEL_SEPARATOR.join(
-                as_word(step).strip() for step in (one if isinstance(one, list) else [one])
+                self._text_of(step) for step in (one if isinstance(one, list) else [one])
             ): one
             for one in (held if isinstance(held, list) else [] if held is None else [held])
         }
+
+    def _text_of(self, step: object) -> str:
+        if self.is_region:  # A label that is no text is an error.
+            return self.value.child({"label": step}).name("label") or ""
+        return as_word(step).strip()
 
 
 def parse_results(annotation: JsonObject) -> list[Result]:
@@ -114,7 +120,8 @@ def region_spans(results: Sequence[Result]) -> list[RawSpan]:
     regions, grouped = labelling(results), by_region(results)
     are_labels, spans = set(map(id, regions)), []
     for region in regions:
-        value, details = region.value, defaultdict[bool, set[tuple[str, str]]](set)
+        value = region.value
+        details: dict[bool, set[tuple[str, str]]] = {False: set(), True: set()}
         for result in grouped[region.key]:
             is_note = result.value_field == "text" and bool(NOTE.search(result.control))
             choices = () if id(result) in are_labels else filter(None, result.choices)
@@ -134,11 +141,12 @@ def region_spans(results: Sequence[Result]) -> list[RawSpan]:
 def read_relations(annotation: JsonObject, spans: Sequence[RawSpan]) -> Iterator[RawLink]:
     """Yield a relation for each label of each arrow."""
     order = {span.key: (span.ranges[0], span.label) for span in reversed(spans)}
+    ids = {result.word("id"): result.word("id") or "" for result in annotation.objects_in("result")}
     for at, result in enumerate(annotation.objects_in("result")):
         if not is_relation(result):
             continue
         ends, direction = (
-            [result.word(e) or "" for e in ("from_id", "to_id")],
+            [ids.get(result.word(e), "") for e in ("from_id", "to_id")],
             result.word("direction"),
         )
         if direction == "left":

@@ -11,7 +11,7 @@ from adjudica.io.common.spans import LayerUse
 from adjudica.io.common.writing import tokenize_sentences
 from adjudica.io.files import File, parse_xml
 from adjudica.io.formats.layer_writing import DKPRO
-from adjudica.io.formats.uima.reading import DEPENDENT, GOVERNOR, STRUCTURES, VIEW, XMI
+from adjudica.io.formats.uima.cas import DEPENDENT, GOVERNOR, STRUCTURES, VIEW, XMI
 from adjudica.io.formats.uima.stores import STRING, namespace_of
 from adjudica.model.document import Document
 

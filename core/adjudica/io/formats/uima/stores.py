@@ -10,7 +10,7 @@ from xml.parsers import expat
 from xml.sax.saxutils import escape
 
 from adjudica.io.files import File
-from adjudica.io.formats.uima.reading import (
+from adjudica.io.formats.uima.cas import (
     ARRAY,
     STRINGS,
     STRUCTURES,

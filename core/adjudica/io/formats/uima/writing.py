@@ -22,14 +22,14 @@ from adjudica.io.files import File
 from adjudica.io.formats.layer_writing import LayeredRevision, new_layers
 from adjudica.io.formats.layers import SLOTS, STEP, full_layer_name, layer_name
 from adjudica.io.formats.uima.blank import Types, declare_types, merge_type_systems, type_system
-from adjudica.io.formats.uima.reading import (
+from adjudica.io.formats.uima.cas import (
     ARRAY,
     DEPENDENT,
     GOVERNOR,
     Cas,
-    read_annotations,
     slots_of,
 )
+from adjudica.io.formats.uima.reading import read_annotations
 from adjudica.io.formats.uima.stores import Store
 from adjudica.model.document import Document
 
