@@ -294,10 +294,10 @@ def _document_files(folder: File, context: SpanContext) -> list[File]:
 
     Tag files beside another tool's were made from them, and yield.
     """
-    candidates = list(filter(_is_document, folder.members))
-    not_text = (file for file in candidates if file.ending != ".txt")
+    not_text = [file for file in folder.members if file.ending != _TEXT and _is_document(file)]
     if files := [f for f in not_text if detect_format(f, SpanFormat) is not columns.FORMAT]:
         return files
+    candidates = filter(_is_document, folder.members)
     files = [file for file in candidates if not _is_stated_offset_table(file, context)]
     exports = (f for f in folder.members if f.ending in JSON and _is_collection(f, context))
     return [] if files and any(map(_is_export, exports)) else files
