@@ -19,14 +19,14 @@ from adjudica.io.spans.reading import SpanCorpus, load_spans
 from adjudica.io.spans.writing import write_corpus, write_documents
 from adjudica.model.corpus import Corpus, FinishedDocuments
 from adjudica.model.document import Document
-from adjudica.model.link import Annotation, Link, Note, join_chains, links_among, spans_among
+from adjudica.model.link import Annotation, Link, Note, links_among, spans_among
 from adjudica.session.folder import Session
 from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.key import CurationKey, EventCurationKey, curation_key
 from adjudica.tasks.curation.restore import restore_structure
 from adjudica.tasks.curation.rows import describe_annotation
 from adjudica.tasks.curation.scores import GoldCorpus
-from adjudica.tasks.curation.structure import closest
+from adjudica.tasks.curation.structure import closest, stacked_chains, whole_links
 
 
 def write_gold_corpus(
@@ -43,7 +43,7 @@ def write_gold_corpus(
     notices: list[str] = []
     if not key.settings.structure:
         key, corpus, notices = restore_structure(key, corpus, read)
-        key = replace(key, notes=notes_by_document(read))
+        key = with_uncompared(key, read)
     written = write_corpus(path, coded_gold(key, corpus).documents, form, read, options, without)
     return [*notices, *cut_links_note(key, corpus), *written]
 
@@ -58,13 +58,18 @@ def coded_gold(key: CurationKey, corpus: GoldCorpus) -> FinishedDocuments:
     return replace(key.corpus, documents=documents, targeted=targeted)
 
 
-def notes_by_document(corpus: Corpus) -> dict[str, list[Note]]:
-    """Return all annotators' distinct notes, in an order that does not depend on theirs."""
-    notes = defaultdict[str, set[Note]](set)
+def with_uncompared(key: CurationKey, corpus: Corpus) -> CurationKey:
+    """Return the key with what goes out but makes no site, in no order of the annotators'."""
+    notes, stacked = defaultdict[str, set[Note]](set), defaultdict[str, set[tuple[Link, ...]]](set)
     for documents in corpus.annotated.values():
         for document in documents.values():
             notes[document.id].update(document.notes)
-    return {name: sorted(notes[name]) for name in sorted(notes) if notes[name]}
+            stacked[document.id].update(stacked_chains(document.links))
+    return replace(
+        key,
+        notes={name: sorted(notes[name]) for name in sorted(notes) if notes[name]},
+        stacked={name: sorted(stacked[name]) for name in sorted(stacked) if stacked[name]},
+    )
 
 
 def cut_links_note(key: CurationKey, corpus: GoldCorpus) -> list[str]:
@@ -83,7 +88,8 @@ def _describe_cut(document: Document, link: Link) -> str:
 
 
 def _whole_document(key: CurationKey, document: Document, gold: Sequence[Annotation]) -> Document:
-    spans, links = spans_among(gold), tuple(sorted(join_chains(links_among(gold))))
+    spans = spans_among(gold)
+    links = whole_links(links_among(gold), key.stacked.get(document.id, ()))
     annotated = {m for marked in key.marked.values() for m in marked.get(document.id, ())}
     notes = _carry_notes(key.notes.get(document.id, ()), {*spans, *links}, annotated)
     return replace(document, spans=spans, links=links, notes=tuple(sorted({*notes})))

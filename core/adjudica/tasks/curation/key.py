@@ -9,7 +9,7 @@ from msgspec import Struct
 from adjudica.io.options import Duplicates, Unmarked
 from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
-from adjudica.model.link import Note, spans_among
+from adjudica.model.link import Link, Note, spans_among
 from adjudica.session.folder import Key, Session
 from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import CurationKind, PlacedEvent, Version
@@ -57,6 +57,8 @@ class CurationKey(Key[CurationSettings], frozen=True, kw_only=True):
     copies: InputCopies
     notes: Mapping[str, Sequence[Note]] = {}
     """By document, the annotators' notes, which curators do not see."""
+    stacked: Mapping[str, Sequence[tuple[Link, ...]]] = {}
+    """By document, the groups of one annotator's chains that share a member."""
 
 
 class EventCurationKey(CurationKey, frozen=True, kw_only=True):

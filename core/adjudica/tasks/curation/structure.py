@@ -5,7 +5,15 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from itertools import combinations
 
 from adjudica.model.document import Document
-from adjudica.model.link import Annotation, End, Link, links_among, spans_among, split_chains
+from adjudica.model.link import (
+    Annotation,
+    End,
+    Link,
+    join_chains,
+    links_among,
+    spans_among,
+    split_chains,
+)
 from adjudica.model.span import Span, group_connected, group_overlapping
 
 MOST_LINKS = 2
@@ -18,6 +26,25 @@ Successor = Callable[[Annotation], Annotation | None]
 def annotations_in(document: Document) -> tuple[Annotation, ...]:
     """Return a document's spans and links in order, with each chain as its steps."""
     return tuple(sorted({*document.spans, *split_chains(document.links)}))
+
+
+def stacked_chains(links: Iterable[Link]) -> Iterator[tuple[Link, ...]]:
+    """Yield the groups of chains that share a member, and that their steps cannot tell apart."""
+    chains = sorted(link for link in links if link.kind == "chain")
+    yield from (tuple(group) for group in group_connected(chains, _members) if group[1:])
+
+
+def whole_links(links: Collection[Link], stacked: Iterable[tuple[Link, ...]]) -> tuple[Link, ...]:
+    """Return links with their steps joined to chains. Steps that were `stacked` are so again."""
+    by_steps = {frozenset(split_chains(group)): group for group in stacked}
+    whole = [link for link in links if link.kind != "chain"]
+    for steps in group_connected((link for link in links if link.kind == "chain"), _members):
+        whole += by_steps.get(frozenset(steps)) or join_chains(steps)
+    return tuple(sorted(whole))
+
+
+def _members(chain: Link) -> list[Hashable]:
+    return [(chain.label, end.target) for end in chain.ends]
 
 
 def spans_of(annotation: Annotation) -> list[Span]:

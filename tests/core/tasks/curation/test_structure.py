@@ -229,6 +229,13 @@ def test_a_link_follows_a_span_that_another_site_decides(tmp_path, verdict):
     )
 
 
+def test_chains_that_share_a_member_stay_apart(tmp_path):
+    stacked = MEETING + "*\tEquiv T1 T4\n*\tEquiv T3 T4\n"
+    session = brat_session(tmp_path, a=MEETING, b=stacked)
+    adjudica.import_decisions(session, taking(session, "b"))
+    assert exported(session) == stacked
+
+
 def test_curated_events_go_out_as_brat(tmp_path):
     session = brat_session(tmp_path, {"events": True}, a=MEETING, b=MEETING + "A1\tNegated E1\n")
     adjudica.import_decisions(session, taking(session, "b"))

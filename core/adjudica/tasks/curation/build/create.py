@@ -33,7 +33,7 @@ from adjudica.tasks.curation.build.sites import (
     split_sites,
 )
 from adjudica.tasks.curation.event_kind import AgreedEvents, EventCuration, EventScheme
-from adjudica.tasks.curation.export import notes_by_document
+from adjudica.tasks.curation.export import with_uncompared
 from adjudica.tasks.curation.key import (
     Accept,
     CurationKey,
@@ -103,8 +103,8 @@ def create_curation_session(
         marked=marked,
         owners=split.owners,
         copies=copies,
-        notes=notes_by_document(corpus),
     )
+    key = with_uncompared(key, corpus)
     labels = Counter(
         s.label
         for by_document in corpus.spans.values()
