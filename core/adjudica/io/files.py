@@ -277,6 +277,8 @@ class File:
         into .jsonl.
         """
         first, *following = self.first_lines or [""]
+        if following and first.endswith("]") and following[0].startswith("["):
+            return True  # A list on each line: one value would have a comma between them.
         if not following or re.fullmatch(r"\s*(\[\s*(\{.*)?|\{)", first):
             return False
         if first.endswith(("[", "{", ",")) and not _is_object(first.removesuffix(",")):

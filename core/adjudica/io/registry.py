@@ -26,13 +26,14 @@ from adjudica.io.formats import (
     petrarch,
     plover,
     prodigy,
+    taggers,
     text_folder,
     uima,
     webanno,
     workbook,
 )
 from adjudica.io.formats.brat import events
-from adjudica.io.formats.tags import columns
+from adjudica.io.formats.tags import columns, conllu
 
 FORMATS: tuple[Format, ...] = (
     inception.FORMAT,
@@ -40,6 +41,8 @@ FORMATS: tuple[Format, ...] = (
     webanno.FORMAT,
     uima.XMI,
     uima.JSON,
+    taggers.OUTPUT,
+    taggers.TOKENS,
     doccano.FORMAT,
     prodigy.FORMAT,
     label_studio.FORMAT,
@@ -47,6 +50,7 @@ FORMATS: tuple[Format, ...] = (
     hugging_face.FORMAT,
     label_studio.TABLE,
     columns.FORMAT,
+    conllu.FORMAT,
     docbin.FORMAT,
     events.FORMAT,
     gdelt.FORMAT,

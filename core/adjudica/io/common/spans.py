@@ -167,6 +167,8 @@ class SpanContext:
     """The span layers that were met, by their full names."""
     maybe_unread: dict[str, Sequence[str]] = field(default_factory=dict)
     """By annotator, the documents that count as empty though they may never have been opened."""
+    first_input: Sequence[AnnotatedDocument] = ()
+    """The documents of the input that was read first, whose texts a model's bare output lacks."""
     versions: Sequence[AnnotatedDocument] = ()
     """For a writer: every annotator's documents, which show the layers that the originals lack."""
     unread: dict[tuple[Path, object, str], int] = field(default_factory=dict)

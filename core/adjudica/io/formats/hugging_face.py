@@ -25,8 +25,10 @@ from adjudica.io.formats.tags.schemes import (
     TOKEN,
     TaggedTokens,
     ambiguous_tags_error,
+    are_io_tags,
     count_spans,
     describe_bad_tag,
+    is_bare_label,
     is_tag,
     passes_for_tag,
     retag_documents,
@@ -50,6 +52,8 @@ class _TokenTable(NamedTuple):
     field: str
     all_names: Mapping[str, Sequence[str]]
     """The names of each field's numbered tags."""
+    is_io: bool
+    """Whether the tags are bare labels."""
 
     @property
     def names(self) -> Sequence[str] | None:
@@ -64,11 +68,12 @@ class _TokenTable(NamedTuple):
             if self.names and tag.removeprefix("-").isdecimal()
             else describe_bad_tag(tag, place)
             for tag in filterfalse(is_tag, dict.fromkeys(tags))
+            if not (self.is_io and is_bare_label(tag))
         ]
         if len(words) != len(tags):
             faults.append(f"There are {len(words)} tokens, and {len(tags)} tags in {place}.")
         context.bad_tags += (Rejected(self.file.path, record.line, fault) for fault in faults)
-        return TaggedTokens(words, [OUTSIDE] * len(words) if faults else tags)
+        return TaggedTokens(words, [OUTSIDE] * len(words) if faults else tags, is_io=self.is_io)
 
 
 def fits(file: File) -> bool:
@@ -125,7 +130,8 @@ def _open_table(file: File, info: File | None, columns: Mapping[str, str]) -> _T
     tokens = columns.get(TOKEN) or next(k for r in records for k in _TOKEN_FIELDS if k in r)
     names = _read_tag_names(file, info)
     field = _choose_tag_field(file, records, tokens, names, columns.get(TAG))
-    return _TokenTable(file, {r.line: r for r in records}, tokens, field, names)
+    is_io = are_io_tags(names.get(field) or (str(tag) for r in records for tag in r.values(field)))
+    return _TokenTable(file, {r.line: r for r in records}, tokens, field, names, is_io)
 
 
 def _count_unread_tags(table: _TokenTable, context: SpanContext) -> None:

@@ -15,14 +15,17 @@ from adjudica.io.common.events import TEXT_ID
 from adjudica.io.common.offsets import BOM, WORD
 from adjudica.io.common.repeats import settle_repeats
 from adjudica.io.common.spans import AnnotatedDocument
-from adjudica.io.formats import docbin, hugging_face, prodigy
-from adjudica.io.formats.tags import columns
+from adjudica.io.formats import docbin, hugging_face, prodigy, taggers
+from adjudica.io.formats.tags import columns, conllu
 from adjudica.io.registry import formats
 from adjudica.io.teams import NamedText, match_equal_texts, shared_name
 from adjudica.model.parse import Parse
 from adjudica.model.span import Range, Span
 
 _ONE_DOCUMENT = {form.name for form in formats(SpanFormat) if form.one_document}
+_OF_TOKENS = {
+    form.name for form in (columns.FORMAT, conllu.FORMAT, hugging_face.FORMAT, taggers.TOKENS)
+}
 _LONGEST_SENTENCE = 200
 _STOPS = (".", "!", "?", "。")
 
@@ -132,7 +135,7 @@ def common_tokens(
 
 def has_only_tokens(annotated: AnnotatedDocument) -> bool:
     """Say whether a document's format holds only tokens, and not the author's spaces."""
-    return annotated.format_name in (columns.FORMAT.name, hugging_face.FORMAT.name)
+    return annotated.format_name in _OF_TOKENS
 
 
 def range_mapper(source: str, target: str) -> Callable[[Range], Range]:

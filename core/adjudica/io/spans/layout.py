@@ -30,7 +30,8 @@ from adjudica.io.spans.offset_table import is_offset_table, read_offset_table
 from adjudica.io.teams import split_file_names
 
 SUPPORTED_FORMATS = (
-    "Spans can be JSON Lines (Adjudica, Prodigy, doccano, Hugging Face), tag columns, a DocBin, "
+    "Spans can be JSON Lines (Adjudica, Prodigy, doccano, Hugging Face, GLiNER), tag columns, "
+    "CoNLL-U, a DocBin, "
     "Label Studio JSON or CSV, brat, WebAnno TSV 3, "
     "UIMA XMI or JSON, an INCEpTION or WebAnno project, or a table of doc_id, start and end."
 )

@@ -138,6 +138,7 @@ def load_spans(
             if name
             else select_named_annotators(source_docs, path, context)
         )
+        context.first_input = context.first_input or list(annotated_docs)
     bad_tags = [*context.bad_tags, *find_lookalike_labels(annotated_docs)]
     if bad_tags and not options.legacy_rules:
         raise bad_tags_error(bad_tags)

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from adjudica.io.common.tables import header_key
 from adjudica.io.common.writing import encode_like, tokenize_document, write_document
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import (
+    MISSPELT_TAG,
     OUTSIDE,
     TAG,
     TAG_SYNTAX,
@@ -25,9 +26,11 @@ from adjudica.io.formats.tags.schemes import (
     TaggedTokens,
     TagScheme,
     ambiguous_tags_error,
+    are_io_tags,
     count_spans,
     describe_bad_tag,
     encode_tags,
+    is_bare_label,
     is_tag,
     passes_for_tag,
     retag_documents,
@@ -43,7 +46,7 @@ DOCUMENT_START = "-DOCSTART-"
 _SAMPLE_LINES, _SAMPLE_ROWS = 2000, 60
 _WORD = re.compile(r"[^ \t\r\n]+")
 _TOKEN_HEADERS = ("token", "tokens", "word", "words", "form", "text")
-_MISSPELT = re.compile(r"o|[BIESLU][-_].*|[bil1]-.*")
+_TAG_HEADER = re.compile(r"(?i).*(tag|label|annot|pred|gold).*|ner|ne|io|entity|type|class")
 
 # What a spreadsheet makes of a token with a quote or a comma. Any other quote is a token's own.
 _QUOTED = re.compile(r'"(?=.*[",].*")((?:[^"]|"")+)"')
@@ -58,6 +61,8 @@ _TAG_ENDINGS = (
     ".bioes",
     ".iobes",
     ".bilou",
+    ".bmes",
+    ".io",
 )
 SHARED_ENDINGS = (".tsv", ".tab", ".txt", ".ner", ".train", ".dev", ".test", ".testa", ".testb")
 
@@ -85,6 +90,8 @@ class TagLayout(NamedTuple):
     """The columns that hold tags, from 0."""
     rows: Sequence[Sequence[str]]
     """The first few rows below any header."""
+    io_tags: Sequence[int] = ()
+    """Those of the tag columns whose tags are bare labels."""
 
     def name(self, column: int) -> str:
         """Return what --column can call a column."""
@@ -127,7 +134,9 @@ def fits(file: File) -> bool:
         return False
     tags = [tag for row in layout.rows for n, tag in enumerate(row) if n in layout.tags]
     # Prose and tables have lone capitals too.
-    is_plain = any(tag == OUTSIDE or tag[1:2] == "-" for tag in map(skeleton, tags))
+    is_plain = bool(layout.io_tags) or any(
+        tag == OUTSIDE or tag[1:2] == "-" for tag in map(skeleton, tags)
+    )
     is_pairs = bool(tags) and layout.tabbed and layout.width == 2
     return (is_pairs or (is_plain and (layout.tabbed or len(tags) > 1))) and not layout.has_offsets
 
@@ -201,12 +210,36 @@ def detect_layout(file: File) -> TagLayout:
     rows = [_split_line(line, tabbed) for line in lines]
     rows = [row for row in rows if not row[0].startswith("#") or any(map(is_tag, row))]
     [(width, _)] = Counter(map(len, rows)).most_common(1) or [(0, 0)]
+    if io_tags := _io_columns(file, rows, width, tabbed):
+        named = any(_TAG_HEADER.fullmatch(cell) for n, cell in enumerate(rows[0]) if n in io_tags)
+        has_header = named or any(header_key(cell) in _TOKEN_HEADERS[:-1] for cell in rows[0])
+        has_header &= OUTSIDE not in rows[0]
+        return TagLayout(
+            tabbed, width, rows[0] if has_header else (), io_tags, rows[has_header:], io_tags
+        )
     tags = _tag_columns(rows, width, is_tag) or _tag_columns(rows, width, passes_for_tag)
     tags = [n for n in tags if n] or tags  # A first column of "I" and "O" may be words.
     tops = [cell for n, cell in enumerate(rows[0]) if n in tags or not tags] if rows else []
-    if tops and not any(passes_for_tag(cell) or _MISSPELT.fullmatch(cell) for cell in tops):
+    if tops and not any(passes_for_tag(cell) or MISSPELT_TAG.fullmatch(cell) for cell in tops):
         return TagLayout(tabbed, width, rows[0], tags, rows[1:])
     return TagLayout(tabbed, width, (), tags, rows)
+
+
+def _io_columns(file: File, rows: Sequence[Sequence[str]], width: int, tabbed: bool) -> list[int]:
+    """Return the columns of O and bare labels, in a file where no column has prefixed tags."""
+
+    def cells(column: int) -> Iterator[str]:
+        lines = (
+            line
+            for line in file.lines()
+            if line.strip() and not line.startswith(("#", DOCUMENT_START))
+        )
+        whole = (row for line in lines if len(row := _split_line(line, tabbed)) == width)
+        return (row[column] for row in islice(whole, 1, None))  # The first may be a header.
+
+    counts = {n: sum(row[n : n + 1] == [OUTSIDE] for row in rows) for n in range(1, width)}
+    tagged = [n for n, count in counts.items() if count and 5 * count >= len(rows)]
+    return tagged if all(are_io_tags(chain(cells(n), [OUTSIDE])) for n in tagged) else []
 
 
 def _tag_columns(
@@ -274,7 +307,14 @@ def _read_rows(file: File, columns: Mapping[str, str]) -> TagRows:
         tags.append(row_tag)
     if '""' in text or ',"' in text or '",' in text:
         words = [_unquote_token(word) if word[:1] == '"' else word for word in words]
-    return TagRows(layout, token, tag, TaggedTokens(words, tags, breaks), other_lines, faults)
+    return TagRows(
+        layout,
+        token,
+        tag,
+        TaggedTokens(words, tags, breaks, tag in layout.io_tags),
+        other_lines,
+        faults,
+    )
 
 
 def _count_column_spans(file: File, layout: TagLayout, column: int) -> int:
@@ -346,17 +386,26 @@ def _parse_row(
     if not line.strip() or DOCUMENT_START in (cells[0], *cells[token : token + 1]):
         return ()
     is_whole = len(cells) > max(token, tag) if "\t" in line else len(cells) == layout.width
-    if is_whole and is_tag(cells[tag]):
+    if cells == layout.header:
+        return None
+    if is_whole and (
+        is_tag(cells[tag]) or (tag in layout.io_tags and _is_io_row(line, cells[tag]))
+    ):
         return (cells[token], cells[tag]) if cells[token] or cells[tag] != OUTSIDE else ()
     # A hashtag's row with a bad tag is no comment, but "# page 0" is.
     is_row = (
         is_whole and ("\t" in line or not cells[tag].isdecimal()) and passes_for_tag(cells[tag])
     )
-    if (line.startswith("#") and not is_row) or cells == layout.header:
+    if line.startswith("#") and not is_row:
         return None
     if not is_whole:
         return f"The rows have {layout.width} columns, and this one has {len(cells)}."
     return describe_bad_tag(cells[tag], f"column {layout.name(tag)}")
+
+
+def _is_io_row(line: str, cell: str) -> bool:
+    """Say whether a line has a bare label. "# page" is a comment, and "#tarn place" a row."""
+    return is_bare_label(cell) and not line.startswith("# ")
 
 
 def _unquote_token(word: str) -> str:

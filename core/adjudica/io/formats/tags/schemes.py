@@ -1,4 +1,4 @@
-"""Spans as a tag on each token: IOB1, IOB2, IOBES, BILOU, and the bare letters."""
+"""Spans as a tag on each token: IOB1, IOB2, IOBES, BILOU, BMES, IO, and the bare letters."""
 
 import re
 from collections import Counter
@@ -27,24 +27,31 @@ from adjudica.model.span import Span
 from adjudica.text.lookalikes import name_lookalikes, skeleton
 
 OUTSIDE = "O"
-_TAG = re.compile(r"O|[BIESLU](?:-\S.*)?")
+_TAG = re.compile(r"O|[BIMESLU](?:-\S.*)?")
 
 TAG, TOKEN = "tag", "token"
 """The fields of --column."""
 
-TAG_SYNTAX = "A tag is O, or B, I, E, S, L or U, alone or with a hyphen and a label, as in B-PER."
+TAG_SYNTAX = (
+    "A tag is O, or B, I, M, E, S, L or U, alone or with a hyphen and a label, as in B-PER."
+)
 _NAME = "tag columns"
 _MOST_LISTED = 200
+MISSPELT_TAG = re.compile(r"o|[BIMESLU][-_].*|[bil1]-.*")
+_BARE_LABEL = re.compile(r"[^\W\d_][\w.:/-]+")
 _MISTYPED_I = re.compile("^[l1](?=-)")
 
 
 class TagScheme(Enum):
-    """The letters of a span's first and last token, and of its only one."""
+    """The letters of a span's first, inner and last tokens, and of its only one."""
 
-    IOB1 = "III"
-    IOB2 = "BIB"
-    IOBES = "BES"
-    BILOU = "BLU"
+    IOB1 = "IIII"
+    IOB2 = "BIIB"
+    IOBES = "BIES"
+    BILOU = "BILU"
+    BMES = "BMES"
+    IO = ""
+    """A tag is the label alone, so two spans of one label cannot touch."""
 
 
 class AmbiguousTagsError(InputError):
@@ -56,11 +63,24 @@ class AmbiguousTagsError(InputError):
 class TaggedTokens:
     """Words with their tags. Their text has a space between words, and a sentence on each line."""
 
-    def __init__(self, words: Sequence[str], tags: Sequence[str], breaks: Sequence[int] = ()):
-        self.words, self.tags = list(map(str.strip, words)), tags
+    def __init__(
+        self,
+        words: Sequence[str],
+        tags: Sequence[str],
+        breaks: Sequence[int] = (),
+        is_io: bool = False,
+    ):
+        self.words, self.tags, self._is_io = list(map(str.strip, words)), tags, is_io
         self.edges = sorted({0, *breaks, len(words)})
         self.breaks = set(self.edges)
-        self.token_spans, self.strays = decode_tags(tags, self.breaks)
+        prefixed = [tag if tag == OUTSIDE else f"I-{tag}" for tag in tags] if is_io else tags
+        self.token_spans, strays = decode_tags(prefixed, self.breaks)
+        self.strays = 0 if is_io else strays
+
+    @property
+    def scheme(self) -> TagScheme | None:
+        """The scheme of its tags, or None if they do not show it."""
+        return TagScheme.IO if self._is_io else detect_scheme(self.tags)
 
     @cached_property
     def rows(self) -> Parse:
@@ -95,6 +115,22 @@ def is_tag(cell: str) -> bool:
 def passes_for_tag(cell: str) -> bool:
     """Say whether a cell is a tag, or would be one but for look-alike characters."""
     return is_tag(cell) or (len(cell) < 100 and is_tag(skeleton(cell)))
+
+
+def are_io_tags(cells: Iterable[str]) -> bool:
+    """Say whether cells are O and bare labels, with none that is or is meant as a prefixed tag."""
+    seen = set()
+    for cell in cells:
+        if cell not in seen and cell != OUTSIDE and not is_bare_label(cell):
+            return False
+        seen.add(cell)
+    return OUTSIDE in seen and len(seen) > 1
+
+
+def is_bare_label(cell: str) -> bool:
+    """Say whether a cell can be a tag of the IO scheme other than O."""
+    is_prefixed = passes_for_tag(cell) or MISSPELT_TAG.fullmatch(cell)
+    return bool(_BARE_LABEL.fullmatch(cell)) and not is_prefixed
 
 
 def describe_bad_tag(cell: str, place: str) -> str:
@@ -134,7 +170,7 @@ def decode_tags(tags: Sequence[str], breaks: Collection[int]) -> tuple[list[Toke
     `breaks` are the positions at which sentences start.
     """
     token_spans: list[TokenSpan] = []
-    parts = {tag: (tag[0] in "IEL", tag[0] in "BI", tag[2:]) for tag in set(tags)}
+    parts = {tag: (tag[0] in "IMEL", tag[0] in "BIM", tag[2:]) for tag in set(tags)}
     strays, start, stop, label, is_open = 0, 0, 0, "", False
     for place in compress(count(), map(OUTSIDE.__ne__, tags)):
         continues, stays_open, tag_label = parts[tags[place]]
@@ -163,8 +199,8 @@ def detect_scheme(tags: Sequence[str]) -> TagScheme | None:
     letters = {tag[0] for tag in set(tags)} - {OUTSIDE}
     if letters & {"L", "U"}:
         return TagScheme.BILOU
-    if letters & {"E", "S"}:
-        return TagScheme.IOBES
+    if letters & {"M", "E", "S"}:
+        return TagScheme.BMES if "M" in letters else TagScheme.IOBES
     pairs = zip([OUTSIDE, *tags], tags, strict=False)
     opening = {tag[0] for last, tag in pairs if last == OUTSIDE or last[1:] != tag[1:]}
     if "B" in opening:
@@ -177,10 +213,13 @@ def encode_tags(
 ) -> list[str]:
     """Return a tag for each of `size` tokens. The spans must be sorted and disjoint."""
     tags = [OUTSIDE] * size
-    first, last, only = scheme.value
     for start, stop, label in token_spans:
+        if scheme is TagScheme.IO:
+            tags[start:stop] = [label] * (stop - start)
+            continue
+        first, inner, last, only = tuple(scheme.value)
         ending = f"-{label}" if label else ""
-        tags[start:stop] = [f"I{ending}"] * (stop - start)
+        tags[start:stop] = [inner + ending] * (stop - start)
         tags[stop - 1] = last + ending
         tags[start] = (only if stop - start == 1 else first) + ending
         if scheme is TagScheme.IOB1 and start and start not in breaks:
@@ -216,7 +255,9 @@ def retag_documents(
     corpus: Sequence[RevisedDocument], originals: Sequence[TaggedTokens]
 ) -> list[list[str]]:
     """Return each document's new tags, in its own scheme, or the commonest if it had no spans."""
-    schemes = [detect_scheme(tagged.tags) for tagged in originals]
+    schemes = [tagged.scheme for tagged in originals]
+    if TagScheme.BMES in schemes:  # Only a span of three tokens tells it from IOBES.
+        schemes = [TagScheme.BMES if s is TagScheme.IOBES else s for s in schemes]
     [(usual, _)] = Counter(filter(None, schemes)).most_common(1) or [(TagScheme.IOB2, 0)]
     return [
         _retag(revised, tagged, scheme or usual)
@@ -248,7 +289,12 @@ def _retag(revised: RevisedDocument, tagged: TaggedTokens, scheme: TagScheme) ->
         if label not in curated
     ]
     token_spans = to_flat_token_spans(document, {*document.spans, *uncurated}, parse)
+    ends = {(stop, label) for _, stop, label in token_spans.values() if stop not in tagged.breaks}
     for span, token_span in token_spans.items():
+        if scheme is TagScheme.IO and (token_span.start, span.label) in ends:
+            raise unsupported_error(document, span, "touches one of its label", "IO tags", "bio")
+        if scheme is TagScheme.IO and not is_bare_label(span.label):
+            raise unsupported_error(document, span, "has no label fit for a tag", "IO tags", "bio")
         if parse.sentences[token_span.start] != parse.sentences[token_span.stop - 1]:
             other_formats = "bio, which joins the two sentences"
             raise unsupported_error(document, span, "crosses a blank line", _NAME, other_formats)
