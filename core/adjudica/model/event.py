@@ -9,6 +9,8 @@ from adjudica.model.span import Span
 
 SOURCE, TARGET = DYAD = ("source", "target")
 """The roles of a CAMEO event."""
+SUBJECT, OBJECT = TRIPLE_ROLES = ("subject", "object")
+"""The roles of a triple, in the order of its arguments."""
 SCORE_WORDS = {
     **dict.fromkeys(("yes", "y", "true", "correct", "high"), 1.0),
     "medium": 0.5,
@@ -62,6 +64,12 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     def parts(self) -> tuple[Trigger | Argument, ...]:
         """The trigger, if there is one, and then the arguments."""
         return (self.trigger, *self.arguments) if self.trigger else self.arguments
+
+    @property
+    def is_triple(self) -> bool:
+        """Whether it is a subject and then an object, with the relation as type and no trigger."""
+        roles = tuple(argument.role for argument in self.arguments)
+        return self.trigger is None and roles == TRIPLE_ROLES
 
     def argument(self, role: str) -> Argument:
         """Return the first argument in this role, or an empty one."""
