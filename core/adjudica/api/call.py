@@ -59,7 +59,9 @@ class Call:
         if len(keys) == 1:
             rows = ({keys[0]: row} if isinstance(row, str) else row for row in rows)
         elif first and (isinstance(first[0], str | PathLike) or is_frame(first[0])):
-            return [source for part in rows for source in self.sources(cast(Data, part), argument)]
+            # Each part has its own label, or two frames would pass for one file.
+            parts = (self.sources(cast(Data, p), f"{argument}[{n}]") for n, p in enumerate(rows))
+            return list(chain.from_iterable(parts))
         return [self.from_rows(rows, argument)]
 
     def from_rows(self, rows: Iterable[object], label: str) -> MemorySource:

@@ -90,8 +90,8 @@ def check_one_output(name: str, records: Iterable[DocumentRecord], options: Read
             raise AmbiguousInputError(
                 f"{first} and {second} hold rival output for {plural(len(contested), 'document')} "
                 f"({listing(contested, 3)}), and both are given as {name}.",
-                remedy="Give each file a name of its own, as in --system NAME=FILE. If they are "
-                "parts of one output, give --pool-files.",
+                remedy="Give each file a name of its own, as NAME=FILE. If they are parts of one "
+                "output, give --pool-files.",
             )
     # Wherever rows are split, a document may lie across the cut.
     if (count := sum(len(paths) > 1 for paths in holders.values())) >= max(len(outputs), 2):

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import adjudica
@@ -73,6 +74,19 @@ def test_shards_are_read(count, shards):
     for name, rows in zip("ab", shards, strict=True):
         write_table(Path(f"out/{name}.csv"), HEADER, rows)
     assert count("out") == 10
+
+
+@pytest.mark.parametrize("count", COUNTS)
+def test_rival_frames_are_refused_as_files_are(count):
+    frames = [pd.DataFrame(rows, columns=HEADER) for rows in (ROWS, OTHER_RUN)]
+    with pytest.raises(adjudica.InputError, match=r"\[0\] and .*\[1\] hold rival output for 5 d"):
+        count(frames)
+    assert count(frames, pool_files=True) == 20
+
+
+@pytest.mark.parametrize("count", COUNTS)
+def test_a_frame_may_be_split_by_rows(count):
+    assert count([pd.DataFrame(rows, columns=HEADER) for rows in (ROWS[:5], ROWS[5:])]) == 10
 
 
 def test_a_copy_would_count_twice():

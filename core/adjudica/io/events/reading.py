@@ -30,7 +30,7 @@ from adjudica.io.formats import gdelt, json_events, workbook
 from adjudica.io.options import Layout, ReadLog, ReadOptions
 from adjudica.io.registry import detect_format
 from adjudica.io.rivals import check_one_output
-from adjudica.io.sources import NamedSources, Source, paths_among
+from adjudica.io.sources import NamedSources, Source
 from adjudica.io.tables.rows import open_raw_table
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import DYAD, actor_parts
@@ -127,8 +127,8 @@ def check_files_of(name: str, sources: Iterable[Source], options: ReadOptions) -
     unlogged = replace(options, log=ReadLog(documents=options.log.documents))
     records = (
         record
-        for path in paths_among(sources)
-        for record in read_events(path, EventContext(options.layout(name), options=unlogged))
+        for source in sources
+        for record in read_events(source, EventContext(options.layout(name), options=unlogged))
     )
     check_one_output(name, records, options)
 
