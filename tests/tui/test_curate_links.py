@@ -71,7 +71,7 @@ def test_long_versions_stand_apart_and_the_text_marks_where_they_differ(tmp_path
     [
         ("tset high\r", "low", "high"),
         ("tclear\r", "A1\tDegree E1 low\n", ""),
-        ("tanother\rDegree=mid\r", "low", "mid"),
+        ("tDegree=mid\r", "low", "mid"),
         ("lrelabel\rSee\r", "Meet", "See"),
         ("lmove whom\ryork\r", "Whom:T3", "Whom:T4"),
         ("lrole bo\rWith\r", "Whom:", "With:"),

@@ -122,6 +122,8 @@ def attach_links(
     What is `unanimous` stood beside that span, and so never takes its place.
     """
     annotations = [entry.annotation for entry in entries]
+    if not links_among(annotations):
+        return list(entries), []
     links = reattach(annotations, [member for member in annotations if member not in unanimous])
     gold: dict[Annotation, GoldEntry] = {}
     for entry in entries:

@@ -11,7 +11,7 @@ from adjudica.tasks.curation.editor import GoldEditor, with_attribute
 from adjudica.tasks.curation.kind import CurationScheme, elide_middle
 from adjudica.tasks.curation.rows import attribute_names, describe_annotation
 from adjudica.tasks.curation.structure import has_structure, spans_of
-from adjudica_tui.screens.dialogs import ListPicker, NotePrompt
+from adjudica_tui.screens.dialogs import ListPicker
 from adjudica_tui.screens.editing.editor import EDITING_HINTS, EditorScreen, LabelPicker
 from adjudica_tui.views.site_blocks import version_blocks, words_before
 from adjudica_tui.widgets.bars import Hint, plain
@@ -22,6 +22,33 @@ _NEAREST = 500
 
 Choice = tuple[str, Callable[[], object]]
 """A row of a list, and what picking it does."""
+
+
+class AttributePicker(ListPicker):
+    """A list of changes to attributes, whose last rows set what was typed on each holder."""
+
+    def __init__(
+        self, choices: Sequence[Choice], holders: Sequence[tuple[str, Callable[[str, str], object]]]
+    ) -> None:
+        title = "Which attribute? Type a new one as NAME=VALUE, or NAME alone."
+        super().__init__(title, [row for row, _ in choices], self._act)
+        self._choices, self._holders, self._typed = choices, holders, ("", "")
+
+    def find(self, query: str) -> Sequence[int]:
+        name, _, value = map(str.strip, query.partition("="))
+        self._typed, count = (name, value or FLAG), len(self._choices)
+        return [*super().find(query), *range(count, count + len(self._holders) * bool(name))]
+
+    def label(self, index: int) -> str:
+        if (place := index - len(self._choices)) < 0:
+            return super().label(index)
+        return f"set {attribute_names((self._typed,))[0]} (as typed) · {self._holders[place][0]}"
+
+    def _act(self, index: int) -> None:
+        if (place := index - len(self._choices)) < 0:
+            self._choices[index][1]()
+        else:
+            self._holders[place][1](*self._typed)
 
 
 class LinkEditorScreen(EditorScreen):
@@ -72,7 +99,8 @@ class LinkEditorScreen(EditorScreen):
             self.status.refuse("No span is selected. Tab selects one, and a adds one.")
         elif name == "t":
             holders = [*links, *filter(None, [span])]
-            self._offer("Which attribute?", [*self._attribute_choices(holders)])
+            setters = [(self._brief(h), partial(self._set_attribute, h)) for h in holders]
+            self.app.push_screen(AttributePicker([*self._attribute_choices(holders)], setters))
         else:
             self._offer("Which change to a link?", [*self._link_choices(span, links)])
         return True
@@ -99,21 +127,15 @@ class LinkEditorScreen(EditorScreen):
             for pair in (*likely, *others):
                 verb = "clear" if pair in holder.attributes else "set"
                 row = f"{verb} {attribute_names((pair,))[0]} · {self._brief(holder)}"
-                yield row, partial(self._set_attribute, holder, *pair)
-        for holder in holders:
-            yield f"type another · {self._brief(holder)}", partial(self._ask_attribute, holder)
+                yield row, partial(self._toggle_attribute, holder, *pair)
 
     def _set_attribute(self, holder: Annotation, name: str, value: str) -> None:
+        if (name, value) not in holder.attributes:
+            self._toggle_attribute(holder, name, value)
+
+    def _toggle_attribute(self, holder: Annotation, name: str, value: str) -> None:
         attributes = with_attribute(holder.attributes, name, value)
         self.change(self.editor.set_attributes(holder, attributes))
-
-    def _ask_attribute(self, holder: Annotation) -> None:
-        def typed(text: str) -> None:
-            name, _, value = map(str.strip, text.partition("="))
-            if name:
-                self._set_attribute(holder, name, value or FLAG)
-
-        self.app.push_screen(NotePrompt("The attribute, as NAME=VALUE or NAME alone", "", typed))
 
     def _link_choices(self, span: Span | None, links: Sequence[Link]) -> Iterator[Choice]:
         for link in links:
