@@ -56,6 +56,15 @@ def test_systems_that_are_alike_keep_their_own_form(cli):
     assert looks() == {TOKENISED}
 
 
+def test_methods_names_every_cue_and_the_answer_the_first_few(cli):
+    write_system("a", TOKENISED)
+    write_system("b", PLAIN, target="Bolivia")
+    cli(*NEW, "--system", "b=b.csv", "--no-spell-actors", "--no-plain-text")
+    cues, report = open_session("s").key_as(EventKey).cues, adjudica.report("s")
+    assert f"and {len(cues) - 5} more." in " ".join(report["answer"])
+    assert ", ".join(cues) in report["methods"]
+
+
 def test_a_remedy_stays_off_once_declined_and_the_report_names_the_cue(cli):
     write_system("a", TOKENISED, 60)
     write_system("b", PLAIN, 60)

@@ -153,7 +153,9 @@ def score(study: Study[Claim, Verdict]) -> Report:
     study_scores, kind = scores(study), cast(EventKind, study.session.kind)
     settings, corrected = study.session.key_as(EventKey).settings, corrected_scores(study)
     has_roles, systems = isinstance(kind, RoleEventKind), study_scores.systems
-    unblinding = describe_cues(remaining_cues(study.session))
+    cues = remaining_cues(study.session)
+    # The answer is kept short, so Methods is where a reader finds them all.
+    unblinding, every_cue = describe_cues(cues, 5), describe_cues(cues, len(cues))
     summary = summarize(study_scores, kind, settings, corrected)
     blocks_by_title = (
         roles.sections(study_scores, kind) if has_roles else _cameo_sections(study_scores, kind)
@@ -173,7 +175,7 @@ def score(study: Study[Claim, Verdict]) -> Report:
         corrected_section(corrected),
         *(Section(title, list(blocks)) for title, blocks in parts.items()),
         Section("Examples", list(tables.examples(systems, kind)), unblinds=True),
-        Section("Methods", list(methods(systems, settings, kind, unblinding))),
+        Section("Methods", list(methods(systems, settings, kind, every_cue))),
     ]
     return Report(
         "Precision of events and their arguments" if has_roles else "Event precision",

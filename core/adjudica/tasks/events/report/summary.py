@@ -135,10 +135,10 @@ def judge_cautions(scores: StudyScores) -> Iterator[str]:
             )
 
 
-def describe_cues(cues: Sequence[str]) -> list[str]:
+def describe_cues(cues: Sequence[str], most: int) -> list[str]:
     """Name what tells the systems apart, if anything does, but not whose each cue is."""
     return [
-        f"Judging is not wholly blind, as these tell the systems apart: {listing(cues, 5)}."
+        f"Judging is not wholly blind, as these tell the systems apart: {listing(cues, most)}."
     ] * bool(cues)
 
 
