@@ -183,3 +183,27 @@ def test_a_workbook_on_a_full_disk_gets_the_usual_error():
         "Check that its folder exists, may be written and has room.",
     ]
     assert not list(Path().glob("*items.xlsx"))
+
+
+@pytest.mark.parametrize("sheet", ["ann.csv", "ann.xlsx", "ann.jsonl"])
+@pytest.mark.usefixtures("session")
+def test_a_sheet_is_spared_whatever_its_items_are_headed(cli, sheet):
+    item = adjudica.export("s", "items", judge="ann")[0]["item"]
+    write_table(Path(sheet), ["text", "id", "verdict"], [["Miners struck.", item, "correct"]])
+    command = ["export", "s", "items", "--judge=ann", "-o", sheet]
+    assert "never imported" in cli(*command, expect=1).err
+    cli("import", "s", sheet, "--judge=ann", "--column=item=id")
+    cli(*command)
+
+
+@pytest.mark.parametrize("header", ["note", "Remarks"])
+@pytest.mark.usefixtures("session")
+def test_a_note_beside_no_verdict_is_spared(cli, header):
+    item = adjudica.export("s", "items", judge="ann")[0]["item"]
+    command = ["export", "s", "items", "--judge=ann", "-o", "ann.csv"]
+    write_table(Path("ann.csv"), ["item", "verdict", header], [[item, "", "ask the lead"]])
+    assert "never imported" in cli(*command, expect=1).err
+    write_table(Path("ann.csv"), ["item", "verdict", header], [[item, "no", "ask the lead"]])
+    cli("import", "s", "ann.csv", "--judge=ann")
+    cli(*command)
+    assert adjudica.export("s", "decisions")[0]["note"] == "ask the lead"

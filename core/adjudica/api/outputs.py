@@ -84,9 +84,9 @@ def _check_replaceable(
 def _check_imported(output: Path, sessions: Sequence[Session], judge: str | None) -> None:
     if line := find_unimported(output, sessions[0] if sessions else None, judge):
         problem = (
-            "this verdict was never imported, and would be lost."
+            "this verdict or note was never imported, and would be lost."
             if sessions
-            else "this table holds verdicts, which may never have been imported."
+            else "this table holds verdicts or notes, which may never have been imported."
         )
         remedy = (
             "Take it in with `adjudica import`, choose another name, or replace it with --force."

@@ -5,6 +5,7 @@ The seeded choices are part of the session format, down to the spaces in their J
 
 import hashlib
 import json
+import re
 import secrets
 
 from msgspec import Struct
@@ -18,6 +19,11 @@ def new_seed() -> int:
 def seeded_key(seed: int, purpose: str, *parts: object) -> str:
     """Return a random-looking sort key that depends only on its arguments, on any machine."""
     return hashlib.blake2b(json.dumps([seed, purpose, *parts]).encode(), digest_size=8).hexdigest()
+
+
+def is_item_id(text: str) -> bool:
+    """Say whether a text has the form that `item_id` gives, in any case."""
+    return bool(re.fullmatch(r"(?i)i[0-9a-f]{16}", text))
 
 
 def item_id(seed: int, *parts: object) -> str:

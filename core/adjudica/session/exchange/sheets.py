@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +12,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from adjudica.base.errors import AdjudicaError, InputError
+from adjudica.base.hashes import is_item_id
 from adjudica.io.cells import as_cell, as_text, parse_boolean
 from adjudica.io.common.tables import Field, header_key
 from adjudica.io.files import File
@@ -62,7 +65,7 @@ def read_sheet(
         Field("judge"),
         Field("verdict", _VERDICT_HEADERS, required=needs_verdict),
         *map(Field, details),
-        Field("note", ("notes", "comment")),
+        Field("note", ("notes", "comment", "comments", "remark", "remarks")),
     ]
     table = open_raw_table(file, fields, columns)
     records = list(table.records())
@@ -126,7 +129,7 @@ def _item_of(session: Session, row: SheetRow) -> str:
 
 
 def find_unimported(path: Path, session: Session | None, judge: str | None) -> int | None:
-    """Return the line of a verdict in a file that the session has never had, if there is one.
+    """Return the line of a verdict or note in a file that the session has never had, if any.
 
     Rows that name no judge must be `judge`'s, or else all one person's, as only gold mixes them.
     """
@@ -135,10 +138,11 @@ def find_unimported(path: Path, session: Session | None, judge: str | None) -> i
     # Any bytes are Latin-1, and the ids and verdicts are ASCII.
     file = File.at(path, ReadOptions(encoding="latin-1", sheets=["*"]))
     try:
-        sheet = read_sheet(file, session, needs_verdict=False)
+        columns = _renamed_item_column(file)
+        sheet = read_sheet(file, session, columns, needs_verdict=False)
     except AdjudicaError as error:
         return _line_of_damage(file, error)
-    rows = list(_with_verdicts(sheet, session))
+    rows = list(_filled_rows(sheet, session))
     if not rows or not session or not session.is_owned:
         return rows[0].line if rows else None
     history = _History(session)
@@ -147,6 +151,19 @@ def find_unimported(path: Path, session: Session | None, judge: str | None) -> i
         next((row.line for row in rows if not history.has(row, person)), None) for person in people
     ]
     return None if None in lines else max(filter(None, lines))
+
+
+def _renamed_item_column(file: File) -> dict[str, str]:
+    """Return the header over the items' ids as --column would give it, unless it is a usual one."""
+    with suppress(AdjudicaError):
+        if open_raw_table(file, [_ITEM], None).places:
+            return {}
+    table = open_raw_table(file, [], None)
+    rows = [cells for _, cells in islice(table.records(), None if table.values else 1)]
+    first = next(table.values() if table.values else iter(rows), ())
+    cells = zip(table.headers, first, strict=False)
+    header = next((header for header, cell in cells if is_item_id(as_text(cell).strip())), None)
+    return {"item": header} if header else {}
 
 
 def _line_of_damage(file: File, error: AdjudicaError) -> int | None:
@@ -162,9 +179,10 @@ def _is_gold(row: SheetRow) -> bool:
     return "basis" in row.added
 
 
-def _with_verdicts(sheet: Sheet, session: Session | None) -> Iterator[SheetRow]:
-    """Yield the rows that hold a verdict, under whichever header a judge has put it."""
+def _filled_rows(sheet: Sheet, session: Session | None) -> Iterator[SheetRow]:
+    """Yield the rows that hold a note, or a verdict under whichever header a judge has put it."""
     kind = session.kind if session else None
+    fields = ("verdict", "note", *(kind.details if kind else ()))
 
     def is_verdict(cell: str) -> bool:
         is_word = kind.is_verdict(cell.lower()) if kind else cell.lower() in _VERDICT_WORDS
@@ -177,7 +195,7 @@ def _with_verdicts(sheet: Sheet, session: Session | None) -> Iterator[SheetRow]:
         cells = {**row.cells, "verdict": row.cells["verdict"] or unnamed}
         # A training example has an "answer" too, and its "kind" tells it from a verdict.
         is_example = {"kind", "content"} <= row.added.keys()
-        if not is_example and any(cells[n] for n in ("verdict", *(kind.details if kind else ()))):
+        if not is_example and any(cells[field] for field in fields):
             yield row._replace(cells=cells)
 
 
@@ -208,6 +226,8 @@ class _History:
         known = {entry for answer in answers for entry in _statements(answer_row(kind, answer))}
         if _statements({field: row.cells[field] for field in fields}) <= known:
             return True
+        if not row.cells["verdict"]:
+            return False
         try:
             answer = parse_answer(kind, self._session.items[name], row.cells)
         except InputError:
