@@ -19,6 +19,7 @@ from adjudica.io.common.events import EventContext, document_id
 from adjudica.io.common.repeats import separate_repeated_texts
 from adjudica.io.events.coded import is_session_export, read_session_export
 from adjudica.io.events.fields import check_event_options
+from adjudica.io.events.lookalikes import check_lookalike_names
 from adjudica.io.events.numbering import (
     check_against_other,
     check_against_text,
@@ -167,6 +168,8 @@ def _load_events(
         diagnostics += separate_repeated_texts(annotators.values())
     diagnostics += restore_zeros(annotators.values(), options)
     _apply_exclusions(annotators.values(), options)
+    if not options.legacy_rules:
+        check_lookalike_names(annotators.values())
     finished = merge_coverage([work for side in sides.values() for work in side.sessions])
     return Corpus(
         annotators=annotators,

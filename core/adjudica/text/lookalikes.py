@@ -1,6 +1,7 @@
 """Characters that pass for the ASCII ones of a tag or a label, such as a Cyrillic O."""
 
 import unicodedata
+from collections.abc import Mapping
 
 _TWINS = {
     "CYRILLIC": {"A": "A", "VE": "B", "ES": "C", "IE": "E", "EN": "H", "JE": "J", "KA": "K"}
@@ -22,6 +23,20 @@ _LATIN |= dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | {"0": "O"
 def skeleton(word: str) -> str:
     """Return a word with each look-alike replaced by what it passes for."""
     return "".join(map(_passes_for, word))
+
+
+def find_twins(counts: Mapping[str, int]) -> dict[str, str]:
+    """Return each name that only looks like another, with the plainest or commonest of them."""
+    meant: dict[str, str] = {}
+    for name in sorted(counts, key=lambda name: (name != skeleton(name), -counts[name])):
+        meant.setdefault(skeleton(name), name)
+    return {name: twin for name in counts if (twin := meant[skeleton(name)]) != name}
+
+
+def describe_twin(name: str, twin: str) -> str:
+    """Say why a name is not the one that it looks like."""
+    cause = name_lookalikes(name, twin) or "a letter of another script"
+    return f"{name!r} is not {twin!r}: it has {cause}."
 
 
 def name_lookalikes(word: str, meant: str) -> str:

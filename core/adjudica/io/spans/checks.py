@@ -15,7 +15,7 @@ from adjudica.io.common.offsets import (
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
 from adjudica.io.spans.alignment import is_tokenised
 from adjudica.model.corpus import Rejected
-from adjudica.text.lookalikes import name_lookalikes, skeleton
+from adjudica.text.lookalikes import describe_twin, find_twins
 
 # People cut a word in a few spans of a hundred. Offsets that slid do in most.
 _MIN_CUT, _MIN_CUT_SHARE = 3, 0.25
@@ -69,16 +69,11 @@ def report_cut_words(annotated_docs: Sequence[AnnotatedDocument]) -> Iterator[Di
 def find_lookalike_labels(annotated_docs: Sequence[AnnotatedDocument]) -> Iterator[Rejected]:
     """Yield each span whose label only looks like another's, with which it would never match."""
     counts = Counter(span.label for annotated in annotated_docs for span in annotated.spans)
-    meant: dict[str, str] = {}
-    for label in sorted(counts, key=lambda label: (label != skeleton(label), -counts[label])):
-        meant.setdefault(skeleton(label), label)
-    twins = {label: twin for label in counts if (twin := meant[skeleton(label)]) != label}
+    twins = find_twins(counts)
     for annotated in annotated_docs if twins else ():
         for span in annotated.spans:
             if span.label in twins:
-                twin = twins[span.label]
-                cause = name_lookalikes(span.label, twin) or "a letter of another script"
-                reason = f"The label {span.label!r} is not {twin!r}: it has {cause}."
+                reason = f"The label {describe_twin(span.label, twins[span.label])}"
                 yield Rejected(annotated.path, span.line or annotated.line, reason)
 
 

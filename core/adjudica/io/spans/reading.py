@@ -139,9 +139,9 @@ def load_spans(
             else select_named_annotators(source_docs, path, context)
         )
         context.first_input = context.first_input or list(annotated_docs)
-    bad_tags = [*context.bad_tags, *find_lookalike_labels(annotated_docs)]
-    if bad_tags and not options.legacy_rules:
-        raise bad_tags_error(bad_tags)
+    bad_labels = list(find_lookalike_labels(annotated_docs))
+    if (context.bad_tags or bad_labels) and not options.legacy_rules:
+        raise bad_tags_error(context.bad_tags, bad_labels)
     corpus = _build_corpus(_select(annotated_docs, names, gold, context), context)
     if context.questions and asks and not options.legacy_rules:
         problem, _, remedy = context.questions[0].message.rpartition("\n")

@@ -144,8 +144,9 @@ def describe_bad_tag(cell: str, place: str) -> str:
     return f"{problem}: it has {twins}." if twins and passes_for_tag(cell) else f"{problem}."
 
 
-def bad_tags_error(faults: Sequence[Rejected]) -> InputError:
-    """Return one error that lists every bad tag with its file and lines."""
+def bad_tags_error(tags: Sequence[Rejected], labels: Sequence[Rejected] = ()) -> InputError:
+    """Return one error that lists every bad tag, and any bad label, with its file and lines."""
+    faults = [*tags, *labels]
     lines: dict[tuple[Path, str], dict[int, None]] = {}
     for path, line, reason in faults:
         lines.setdefault((path, reason), {}).update(dict.fromkeys([line] if line else []))
@@ -160,8 +161,8 @@ def bad_tags_error(faults: Sequence[Rejected]) -> InputError:
         more = [f"And {len(rows) - _MOST_LISTED:,} more."] * (len(rows) > _MOST_LISTED)
         listed = [f"this is the first of {total:,} bad tags.", *rows[:_MOST_LISTED], *more]
         problem = "\n".join(listed)
-    remedy = f"Correct them in the files. {TAG_SYNTAX} If tokens hold spaces, use tabs."
-    return InputError(problem, path=path, line=line, remedy=remedy)
+    syntax = f" {TAG_SYNTAX} If tokens hold spaces, use tabs." if tags else ""
+    return InputError(problem, path=path, line=line, remedy=f"Correct them in the files.{syntax}")
 
 
 def decode_tags(tags: Sequence[str], breaks: Collection[int]) -> tuple[list[TokenSpan], int]:
