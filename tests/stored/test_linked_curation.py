@@ -14,6 +14,7 @@ from tests.support.reading import read_spans
 @pytest.fixture(autouse=True)
 def _session(cli):
     shutil.copytree(Path(__file__).with_name("format-2") / "linked-curation", "linked")
+    Path("linked/journals").mkdir(exist_ok=True)  # Git stores no empty folder.
 
 
 def work_in(folder):
