@@ -29,6 +29,7 @@ from adjudica.compare.events import (
     unshared_names,
 )
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
+from adjudica.io.common.triples import RELATIONS
 from adjudica.io.events.reading import detect_event_format
 from adjudica.io.folders import open_source
 from adjudica.io.loading import load
@@ -179,7 +180,8 @@ def _check_used(files: NamedSources, options: ReadOptions, sides: Sequence[Annot
             detect_event_format(open_source(path, options), options.layout(name))
             for name, path in paths
         ]
-        if all(forms) and forms[0]:
+        chooses = option == "--each" and options.each[owner] == RELATIONS
+        if all(forms) and forms[0] and not (chooses and forms[0].has_relations):
             raise InputError(
                 f"{option} finds nothing in this file, which reads as {forms[0].name}.",
                 path=source_path(paths[0][1]),

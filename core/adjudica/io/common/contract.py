@@ -74,6 +74,8 @@ class EventFormat(Format):
     """A format of documents with events."""
 
     read: Callable[[File, EventContext], Iterable[DocumentRecord]]
+    has_relations: bool = field(default=False, kw_only=True)
+    """Whether its files may hold relations beside events, which `--each relations` then chooses."""
 
 
 @dataclass(frozen=True)

@@ -280,9 +280,15 @@ class ValueReader:
         return []
 
 
-def json_event_format(name: str, parse: Parser, fits: Callable[[Fields], bool]) -> EventFormat:
+def json_event_format(
+    name: str,
+    parse: Parser,
+    fits: Callable[[Fields], bool],
+    has_relations: bool = False,
+) -> EventFormat:
     """Return a format of JSON events, given its parser and its test of one record."""
-    return EventFormat(name, ENDINGS, partial(parse_records, parse), fits=partial(any_record, fits))
+    read, fits_file = partial(parse_records, parse), partial(any_record, fits)
+    return EventFormat(name, ENDINGS, read, fits=fits_file, has_relations=has_relations)
 
 
 def parse_records(parse: Parser, file: File, context: EventContext) -> Iterator[DocumentRecord]:

@@ -129,3 +129,6 @@ ANY_FIELDS = tuple(
     )
 )
 """The fields of events with any roles, of which none is required."""
+SENT = "sent"
+LATER_ALIASES = {"text": (SENT,), "doc_id": ("custom_id",), "arguments": ("args",)}
+"""Usual names that do not count in an input which a session took in before format 3."""

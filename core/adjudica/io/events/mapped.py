@@ -11,6 +11,7 @@ from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, Unreadab
 from adjudica.io.common.json_events import ValueReader
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.common.tokens import detokenize_events
+from adjudica.io.common.triples import TRIPLE_LISTS, parse_triple
 from adjudica.io.common.unread import check_unread_keys
 from adjudica.io.common.verdicts import GoldVerdicts
 from adjudica.io.events.records import (
@@ -46,7 +47,8 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[Docume
     paths = resolve_paths(records, layout)
     check_paths(records, layout)
     _check_required_fields(records, paths, layout)
-    _check_keys(records, paths, context)
+    if not paths.are_triples:
+        _check_keys(records, paths, context)
     if records.headers and "doc_id" not in paths.fields:
         context.warn(
             "no-document-ids",
@@ -91,7 +93,9 @@ def _reject(
 def _check_required_fields(records: RecordSource, paths: FieldPaths, layout: Layout) -> None:
     fields = paths.fields
     has_roles = paths.roles or layout.each or "trigger" in fields or "arguments" in fields
-    missing = [] if has_roles else [name for name in ("code", *DYAD) if name not in fields]
+    is_triple_list = paths.events and paths.events.stated in TRIPLE_LISTS
+    needs_dyad = not (has_roles or paths.are_triples or is_triple_list)
+    missing = [name for name in ("code", *DYAD) if needs_dyad and name not in fields]
     if "doc_id" not in fields and "text" not in fields and not records.first[0].key:
         missing.insert(0, "text")
     if missing:
@@ -184,12 +188,13 @@ def _events_by_passage(
             passage = _read_passage(find, json_record.key, context.cells)
             doc_id, text, *_ = passage
             reader = ValueReader(text, context.cells, doc_id, not isinstance(find("text"), list))
-            role_arguments = _read_roles(paths, value, record, reader)
-            event = (
-                _read_event(find, reader, role_arguments, context.layout.side == "gold")
-                if values
-                else None
-            )
+            if not values:
+                event = None
+            elif paths.are_triples:
+                event = parse_triple(reader, value, reader.cells.number(find("score")))
+            else:
+                role_arguments = _read_roles(paths, value, record, reader)
+                event = _read_event(find, reader, role_arguments, context.layout.side == "gold")
             if values and paths.events and not event:
                 raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")
             event = verdicts.upheld(event, value) if event and verdicts else event

@@ -20,6 +20,7 @@ from adjudica.io.common.events import NO_DOCUMENT, EventContext
 from adjudica.io.common.json_records import is_json, parse_cell, sample_records
 from adjudica.io.common.objects import JSON
 from adjudica.io.common.tables import inspect_hint
+from adjudica.io.common.triples import chooses_relations
 from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
 from adjudica.io.events.mapped import gold_verdicts, read_mapped
 from adjudica.io.events.records import finds_any, open_records, resolve_paths
@@ -165,6 +166,8 @@ def has_verdicts(file: File, layout: Layout) -> bool:
 def detect_event_format(file: File, layout: Layout) -> EventFormat | None:
     """Return the format that reads a file, unless the user's own paths lead somewhere in it."""
     file_format = detect_format(file, EventFormat)
+    if file_format and file_format.has_relations and chooses_relations(file, layout):
+        return file_format
     stated = [layout.each] if layout.each else list(layout.roles.values())
     if file_format is json_events.FORMAT:
         stated += [where for name, where in layout.columns.items() if name in _NATIVE_FIELDS]

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
-from adjudica.io.cells import unescape_formula
+from adjudica.io.cells import as_text, unescape_formula
 from adjudica.io.common.events import BAD_ROW, EventContext, UnreadableError
 from adjudica.io.common.json_records import (
     SAMPLE_RECORDS,
@@ -25,7 +25,8 @@ from adjudica.io.common.tables import (
     inspect_hint,
     looks_like_header,
 )
-from adjudica.io.events.fields import ANY_FIELDS
+from adjudica.io.common.triples import RELATIONS, TRIPLE_LISTS, has_triples
+from adjudica.io.events.fields import ANY_FIELDS, LATER_ALIASES, SENT
 from adjudica.io.files import File, JsonRecord
 from adjudica.io.formats.json_events import as_event_list
 from adjudica.io.options import Layout
@@ -70,19 +71,23 @@ class FieldPaths(NamedTuple):
     events: Where | None
     fields: Mapping[str, FieldPath]
     roles: Mapping[str, FieldPath]
+    are_triples: bool = False
 
 
 def open_records(file: File, layout: Layout) -> RecordSource:
     """Open a table or JSON file as records, and decide whether a table has a header."""
+    usual = _usual_fields(file)
     if is_json(file):
-        return RecordSource(file, sample_records(file), partial(read_json_records, file))
+        rows = partial(read_json_records, file)
+        return RecordSource(file, sample_records(file), rows, fields=usual)
     stated = [*layout.columns.values(), *layout.roles.values(), layout.each or ""]
     stated_fields = [Field(where) for where in stated if where and not where.isdecimal()]
-    fields = [*ANY_FIELDS, *stated_fields]
+    fields = [*usual, *stated_fields]
     table = open_raw_table(file, fields, None)
     headers, skipped = list(table.headers), 0
     # One usual name alone may be a word in a row of data.
     is_sure = table.request.fit(headers)[1] > 1 and looks_like_header(headers)
+    is_sure = is_sure or (not file.is_legacy and has_triples([dict.fromkeys(headers, "")]))
     is_named = {header_key(field.name) for field in stated_fields} & {*map(header_key, headers)}
     if table.header_line is not None and not (is_sure or is_named):
         table = open_raw_table(file, fields, None, headerless=True)
@@ -108,6 +113,8 @@ def resolve_paths(records: RecordSource, layout: Layout) -> FieldPaths:
     }
     taken = {path.where.stated for path in (*roles.values(), *stated_fields.values())}
     event_keys = _all_keys(event for event, record in pairs if event is not record)
+    if not any(" " in as_text(Where(SENT).find(record)).strip() for _, record in pairs):
+        taken |= {SENT}  # It is a number or a sentiment, and no sentence.
     # What the events have is found there, which leaves the record's key of that name free.
     record_keys = _all_keys(json_record.value for json_record in records.first)
     of_record = _match_usual_names(records.fields, record_keys, taken.difference(event_keys))
@@ -118,7 +125,10 @@ def resolve_paths(records: RecordSource, layout: Layout) -> FieldPaths:
     }
     if roles:
         fields = {n: p for n, p in fields.items() if not n.startswith((*DYAD, "arguments"))}
-    return FieldPaths(events_path, fields | stated_fields, roles)
+    fields |= stated_fields
+    is_other = roles or "code" in stated_fields or fields.keys() & {"trigger", "arguments", *DYAD}
+    are_triples = not (is_other or records.file.is_legacy) and has_triples(e for e, _ in pairs)
+    return FieldPaths(events_path, fields, roles, are_triples)
 
 
 def check_paths(records: RecordSource, layout: Layout) -> None:
@@ -169,9 +179,14 @@ def find_events_path(records: RecordSource, layout: Layout) -> Where | None:
     """Return the path from a record to its events, or None if each record is an event."""
     if layout.each:
         return _resolve_header(layout.each, records)
-    values = (json_record.value for json_record in records.first)
-    usual = any(isinstance(v, dict) and isinstance(v.get("events"), list | dict) for v in values)
-    return Where("events") if usual else None
+    rows = [record.value for record in records.first if isinstance(record.value, dict)]
+    if any(isinstance(row.get("events"), list | dict) for row in rows):
+        return Where("events")
+    for key in () if records.file.is_legacy else TRIPLE_LISTS:
+        lists = [row[key] for row in rows if isinstance(row.get(key), list)]
+        if has_triples(chain(*lists)) or (lists and key != RELATIONS and not any(lists)):
+            return Where(key)
+    return None
 
 
 def finds_any(records: RecordSource, layout: Layout, stated: Iterable[str]) -> bool:
@@ -179,6 +194,11 @@ def finds_any(records: RecordSource, layout: Layout, stated: Iterable[str]) -> b
     pairs = sample_events(records, find_events_path(records, layout))
     paths = [FieldPath(_resolve_header(where, records)) for where in stated]
     return any(path.find(*pair) not in (None, []) for path in paths for pair in pairs)
+
+
+def _usual_fields(file: File) -> list[Field]:
+    later = {} if file.is_legacy else LATER_ALIASES
+    return [Field(f.name, (*f.aliases, *later.get(f.name, ()))) for f in ANY_FIELDS]
 
 
 def _guess_header(rows: Sequence[NumberedCells]) -> tuple[list[str], int]:

@@ -1,4 +1,4 @@
-"""Events in brat's .ann files, and in the .a1 and .a2 files of the BioNLP shared tasks."""
+"""Events or relations in brat's .ann files, and in BioNLP's .a1 and .a2 files."""
 
 import re
 from collections import defaultdict
@@ -13,6 +13,7 @@ from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.events import BAD_EVENT, BAD_ROW, EventContext, UnreadableError
 from adjudica.io.common.offsets import BOM, best_placement
 from adjudica.io.common.spans import RawSpan
+from adjudica.io.common.triples import chooses_relations, triple
 from adjudica.io.common.writing import find_sibling
 from adjudica.io.files import FOLDER, File
 from adjudica.io.formats.brat.reading import (
@@ -32,6 +33,7 @@ _ENDINGS = (".ann", ".a2", ".a1")
 _NUMBERED = ("a", "arg", "argument")
 """The roles whose numbers count: Arg1 and Arg2 are two roles, where Theme and Theme2 are one."""
 _ENTITY = "Entity"
+_EVENT_LINE = re.compile(r"(?:^|[\r\n])E\S*[ \t]")
 
 
 class _Standoff:
@@ -40,6 +42,7 @@ class _Standoff:
     def __init__(self, text: str, files: Sequence[File], context: EventContext) -> None:
         self._context = context
         self._event_lines: dict[str, tuple[Path, int, list[str]]] = {}
+        self._relation_lines: list[tuple[Path, int, str, list[str]]] = []
         self._modifiers: dict[str, list[str]] = defaultdict(list)
         self._events: dict[str, Event] = {}
         self._lacks_a1 = [file.ending for file in files] == [".a2"]
@@ -57,6 +60,8 @@ class _Standoff:
                 self._context.rejected.append(Rejected(file.path, number, reason))
             elif name.startswith("E"):
                 self._event_lines[name] = file.path, number, parts
+            elif name.startswith("R"):
+                self._relation_lines.append((file.path, number, name, parts))
             elif name.startswith(("A", "M")) and len(parts) > 1:
                 self._modifiers[parts[1]].append(": ".join([parts[0], *parts[2:3]]))
 
@@ -66,6 +71,23 @@ class _Standoff:
                 yield self._build_event(name, ())
             except UnreadableError as error:
                 self._context.rejected.append(Rejected(path, line, str(error)))
+
+    def triples(self) -> Iterator[Event]:
+        for path, line, name, parts in self._relation_lines:
+            try:
+                yield self._build_triple(name, parts)
+            except UnreadableError as error:
+                self._context.rejected.append(Rejected(path, line, str(error)))
+
+    def _build_triple(self, name: str, parts: Sequence[str]) -> Event:
+        ends = [part.rpartition(":")[::2] for part in parts[1:3]]
+        if len(ends) < 2 or not all(role and target for role, target in ends):
+            raise UnreadableError(f"{BAD_EVENT}: {name} is not TYPE, then ROLE:ID twice")
+        if [role for role, _ in ends] == [TARGET, SOURCE]:
+            ends.reverse()
+        subject, object_ = (self._build_argument(role, target, ()) for role, target in ends)
+        relation = triple((subject.text, subject.span), parts[0], (object_.text, object_.span))
+        return replace(relation, modifiers=tuple(self._modifiers[name]))
 
     def _build_event(self, name: str, ancestors: tuple[str, ...]) -> Event:
         if name in ancestors or len(ancestors) > limits.NESTING:
@@ -107,24 +129,29 @@ def read(top: File, context: EventContext) -> Iterator[DocumentRecord]:
         for file in files.values():
             if file.ending == ending:
                 documents.setdefault(file.path.with_suffix(""), file)
+    parts = (part for file in documents.values() for part in _annotation_files(file, files))
+    as_triples = chooses_relations(top, context.layout) or not (
+        top.is_legacy or any(_EVENT_LINE.search(part.text) for part in parts)
+    )
     for place, (_, file) in enumerate(sorted(documents.items()), 1):
         if context.only is None or place in context.only:
-            yield _read_document(file, files, place, context)
+            yield _read_document(file, files, place, context, as_triples)
 
 
 def _read_document(
-    file: File, files: Mapping[Path, File], place: int, context: EventContext
+    file: File, files: Mapping[Path, File], place: int, context: EventContext, as_triples: bool
 ) -> DocumentRecord:
-    parts = (
-        [file]
-        if file.ending == ".ann"
-        else [find_with_ending(file, e, files) for e in (".a1", ".a2")]
-    )
     text_file = find_with_ending(file, ".txt", files)
     text = read_brat_text(text_file) if text_file else _shared_text(file, files)
-    standoff = _Standoff(text, [*filter(None, parts)] or [file], context)
-    document = Document(file.doc_id, text.removeprefix(BOM), events=tuple(standoff.events()))
+    standoff = _Standoff(text, _annotation_files(file, files), context)
+    events = tuple(standoff.triples() if as_triples else standoff.events())
+    document = Document(file.doc_id, text.removeprefix(BOM), events=events)
     return DocumentRecord(document, place, file.path, None)
+
+
+def _annotation_files(file: File, files: Mapping[Path, File]) -> list[File]:
+    endings = () if file.ending == ".ann" else (".a1", ".a2")
+    return [*filter(None, (find_with_ending(file, ending, files) for ending in endings))] or [file]
 
 
 def _shared_text(file: File, files: Mapping[Path, File]) -> str:
@@ -195,4 +222,6 @@ def _placed(document: Document, event: Event, part: Trigger | Argument | None, l
     )
 
 
-FORMAT = EventFormat("brat or BioNLP standoff", (*_ENDINGS, FOLDER), read, fits=fits)
+FORMAT = EventFormat(
+    "brat or BioNLP standoff", (*_ENDINGS, FOLDER), read, fits=fits, has_relations=True
+)
