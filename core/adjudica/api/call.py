@@ -23,6 +23,7 @@ from adjudica.io.memory import as_rows, encode_frame, encode_rows, is_frame
 from adjudica.io.ontology import AUTO, BUILT_IN
 from adjudica.io.options import DOCUMENTS, ReadLog, ReadOptions
 from adjudica.io.sources import MemorySource, Source
+from adjudica.io.tables.rows import check_ending
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import Team
@@ -89,6 +90,13 @@ class Call:
 
     def optional_file(self, data: Data | None, argument: str, *keys: str) -> File | None:
         return None if data is None else self.file(data, argument, *keys)
+
+    def table_output(self, given: FilePath | None) -> Path | None:
+        """Return the path of a table to write, once `check_outputs` and its ending allow it."""
+        if path := path_of(given):
+            check_ending(path)
+            self.check_outputs(path)
+        return path
 
     def check_outputs(self, *outputs: Path | None) -> None:
         """Refuse outputs that would lose something. Call it once all the inputs are sources."""

@@ -470,6 +470,10 @@ UnmatchedFile = Annotated[
     FilePath | None,
     Option("Write that list as .csv, .xlsx or .jsonl.", "FILE", "path", group=UNMATCHED),
 ]
+ErrorsFile = Annotated[
+    FilePath | None,
+    Option("Write each miss and false prediction, as .csv, .xlsx or .jsonl.", "FILE", "path"),
+]
 SetAsideFile = Annotated[
     FilePath | None,
     Option(

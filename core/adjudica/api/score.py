@@ -19,6 +19,7 @@ from adjudica.api.options import (
     Double,
     Each,
     Encoding,
+    ErrorsFile,
     ExactIds,
     ExcludeCodes,
     FirstSentences,
@@ -71,6 +72,8 @@ def score_events(
     matcher: ScoringMatcher = None,
     model: Model = None,
     parses: Parses = None,
+    errors: ErrorsFile = None,
+    force: Force = False,
     session: UnmatchedSession = None,
     judges: Judges = (),
     per_code: PerCode = None,
@@ -96,7 +99,7 @@ def score_events(
     lost_zeros: LostZeros = (),
     progress: OnProgress = silent,
 ) -> Result:
-    """Measure precision, recall and F1 of triggers or templates, and of arguments.
+    """Measure precision, recall and F1 of triggers and arguments, templates or triples.
 
     Return the report. With a `session`, the judges get the predictions that the gold does not
     match, and that session's report corrects precision by their verdicts.
@@ -110,14 +113,11 @@ def score_events(
         elif team.judges or size or double is not None:
             raise InputError("--judge, --per-code, --budget and --double go with --session.")
         fuzzy = choose_matcher(matcher, model, call.optional_file(parses, "parses"))
+        truth = resolve_people(call, gold, "gold").untargeted().events()
+        outputs = resolve_people(call, systems, "systems").untargeted().events()
+        options, errors_file = call.options, call.table_output(errors)
         report, made = score_events_against_gold(
-            resolve_people(call, gold, "gold").untargeted().events(),
-            resolve_people(call, systems, "systems").untargeted().events(),
-            call.options,
-            fuzzy,
-            seed or 0,
-            judging,
-            progress,
+            truth, outputs, options, fuzzy, seed or 0, judging, progress, errors_file
         )
         unused = [] if fuzzy else unused_parser(model, parses)
         if not made:

@@ -19,8 +19,10 @@ from adjudica.api.options import (
     DuplicateDocuments,
     Each,
     Encoding,
+    ErrorsFile,
     ExactIds,
     Feature,
+    Force,
     Gold,
     IgnoreUnread,
     Judges,
@@ -271,6 +273,8 @@ def score_spans(
     gold: Gold,
     systems: ScoredSystems,
     matcher: ScoringMatcher = None,
+    errors: ErrorsFile = None,
+    force: Force = False,
     seed: RecordedSeed = None,
     documents: Documents = None,
     columns: Columns = None,
@@ -298,4 +302,8 @@ def score_spans(
             resolve_people(call, systems, "systems").spans(),
         )
         sources = span_sources(call, {}, [])
-        return call.result(score_spans_against_gold(*sides, sources, matcher, seed or 0, progress))
+        errors_file = call.table_output(errors)
+        report = score_spans_against_gold(
+            *sides, sources, matcher, seed or 0, progress, errors_file
+        )
+        return call.result(report)

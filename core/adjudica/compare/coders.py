@@ -77,6 +77,13 @@ class EventCoderPair(CoderPair, frozen=True, kw_only=True):
     trigger: PRF | UnsetType = UNSET
     template: PRF | UnsetType = UNSET
     argument: PRF
+    whole: PRF | UnsetType = UNSET
+    trigger_identification: PRF | UnsetType = UNSET
+    argument_identification: PRF | UnsetType = UNSET
+    attached_argument: PRF | UnsetType = UNSET
+    attached_argument_identification: PRF | UnsetType = UNSET
+    modifier: PRF | UnsetType = UNSET
+    ceaf_ree: PRF | UnsetType = UNSET
     types: Mapping[str, Measures]
     roles: Mapping[str, PRF]
     exact: EventScores | UnsetType = UNSET

@@ -76,6 +76,11 @@ class Tally(Generic[Label]):
         is_kept = np.array([doc_id not in doc_ids for doc_id in self.doc_ids], dtype=bool)
         return self._select(is_kept[self.places[:, 0]])
 
+    def with_false_positives(self) -> list[str]:
+        """Return the documents in which some prediction has no match."""
+        matched, predicted, _ = self.counts.T
+        return [self.doc_ids[n] for n in np.unique(self.places[predicted > matched, 0]).tolist()]
+
     def by_document(self) -> dict[str, Self]:
         """Split into the tallies that each document would have if it were compared alone."""
         rows, parts = dict(group_positions(self.places[:, 0])), {}

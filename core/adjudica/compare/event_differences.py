@@ -9,8 +9,9 @@ import numpy as np
 
 from adjudica.compare.assignment import Edges, assign
 from adjudica.compare.differences import Difference, Footprint, classify_unmatched
-from adjudica.compare.events import EventMatching, value_numbers
-from adjudica.compare.placing import AlignedEvent, AlignedEvents, EventValue
+from adjudica.compare.event_rules import value_numbers
+from adjudica.compare.events import EventMatching
+from adjudica.compare.placing import AlignedEvent, EventValue
 from adjudica.text.alignment import ReferenceText
 
 
@@ -78,8 +79,8 @@ def _pair_events(matching: EventMatching) -> dict[str, dict[int, int]]:
             numbers.setdefault((doc_id, True, gold), len(numbers)),
             numbers.setdefault((doc_id, False, predicted), len(numbers)),
         ): weight
-        for doc_id, document in matching.documents.items()
-        for gold, predicted, weight in _trigger_matches(document, matching.links[doc_id])
+        for doc_id in matching.documents
+        for gold, predicted, weight in _weighted_pairs(matching, doc_id)
     }
     events = list(numbers)
     pairs: dict[str, dict[int, int]] = {doc_id: {} for doc_id in matching.documents}
@@ -88,17 +89,15 @@ def _pair_events(matching: EventMatching) -> dict[str, dict[int, int]]:
     return pairs
 
 
-def _trigger_matches(
-    document: AlignedEvents, links: Sequence[Sequence[int]]
-) -> Iterator[tuple[int, int, float]]:
-    """Yield the events whose triggers match. Shared arguments break ties, by a small weight."""
-    gold_values = value_numbers(document.gold)
-    by_trigger = {values[0]: number for number, values in enumerate(gold_values)}
-    for predicted, values in enumerate(value_numbers(document.predicted)):
-        for gold in map(by_trigger.__getitem__, links[values[0]]):
-            shared = sum(any(n in gold_values[gold] for n in links[value]) for value in values)
-            shared += document.gold[gold].modifiers == document.predicted[predicted].modifiers
-            yield gold, predicted, 1 + shared * 1e-6
+def _weighted_pairs(matching: EventMatching, doc_id: str) -> Iterator[tuple[int, int, float]]:
+    """Yield the events that may match. Shared arguments break ties, by a small weight."""
+    document, links = matching.documents[doc_id], matching.links[doc_id]
+    gold_values, predicted_values = value_numbers(document.gold), value_numbers(document.predicted)
+    for gold, predicted in matching.event_pairs(doc_id):
+        values = predicted_values[predicted]
+        shared = sum(any(n in gold_values[gold] for n in links[value]) for value in values)
+        shared += document.gold[gold].modifiers == document.predicted[predicted].modifiers
+        yield gold, predicted, 1 + shared * 1e-6
 
 
 def _spare_arguments(

@@ -31,7 +31,10 @@ _EVENT_RULES = {
     "Where either side had no offsets, words were compared without case, articles and punctuation "
     "outside numbers, within the text that both records cover. Any listed mention of a gold entity "
     "stood for it. A repeated event counted once, an event inside another counted as an argument "
-    "by its trigger, and modifiers such as negation entered no score.",
+    "by its trigger, and modifiers such as negation counted only for whole events.",
+    "whole": "Triples were matched one to one, as many as possible. A match needed the "
+    "relation, the subject and the object. Where either side had no offsets, words were compared "
+    "without case, articles and punctuation outside numbers. A repeated triple counted once.",
     "template": "Each document's templates of equal type were paired one to one so that most "
     "fillers matched. The type counted as one filler. A filler needed its role and any mention of "
     "a gold entity, compared without case, articles and punctuation outside numbers. Repeats "
@@ -158,7 +161,7 @@ def pairing_method(settings: SpanSettings, has_heads: bool) -> Paragraph:
 
 
 def event_method(measures: Iterable[str], fuzzy: FuzzyMatcher | None) -> str:
-    """Say how events were matched, by "trigger" or as a "template"."""
+    """Say how events were matched, by "trigger", as a "template" or as a "whole"."""
     sentences = [_EVENT_RULES[measure] for measure in measures]
     if fuzzy:
         sentences.append(

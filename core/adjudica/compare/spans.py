@@ -71,13 +71,16 @@ class SpanGraph:
         """Match spans that share a label. A span with several counts once for each."""
         return self._labelled.items.count(self._labelled.accepted(accepted))
 
+    def unmatched(self, accepted: Bools) -> Iterator[tuple[int, str]]:
+        """Yield the node and the label of each span that has no match with labels."""
+        matched = set(np.concatenate(assign(self._labelled.accepted(accepted))).tolist())
+        return (span for span, number in self._labelled.numbers.items() if number not in matched)
+
     def confusions(self, accepted: Bools) -> Iterator[tuple[int, tuple[str, str]]]:
         """Yield the document and labels of spans that match by place, but not with labels."""
-        matched = set(np.concatenate(assign(self._labelled.accepted(accepted))).tolist())
         spare: dict[int, list[str]] = defaultdict(list)
-        for (node, label), number in self._labelled.numbers.items():
-            if number not in matched:
-                spare[node].append(label)
+        for node, label in self.unmatched(accepted):
+            spare[node].append(label)
         is_spare = np.isin(np.arange(len(self.nodes)), list(spare))
         usable = accepted & is_spare[self.edges.gold] & is_spare[self.edges.predicted]
         for first, second in assign(self.edges.select(usable)).pairs():

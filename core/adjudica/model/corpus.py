@@ -80,6 +80,8 @@ class DocumentRecord(Struct, frozen=True, gc=False):
     """The sentence's number, as the file states it."""
     is_row: bool = False
     """Whether its file has a record for each event, and so repeats a text that has several."""
+    written: Mapping[Event, Event] | None = None
+    """Each event that was detokenised for reading, as the file has it."""
 
 
 @dataclass

@@ -40,6 +40,31 @@ def prf(counts: Counts) -> PRF:
     )
 
 
+def unpaired_prf(counts: Ints) -> PRF:
+    """Score rows of right predictions, found gold items, all predictions and all gold items.
+
+    The first two differ where matching is not one to one. `matched` is then the second.
+    """
+    right, found, predicted, gold = counts.T
+    f1 = Estimate.undefined(NOTHING)
+    if counts.any():
+        terms, cases = counts.astype(float), np.maximum(predicted + gold - found, 0)[:, None]
+        f1 = _from_jaccard(as_share(jackknife(terms, _unpaired_jaccard), cases.astype(float)))
+    precision, recall = share(right, predicted, NO_PREDICTIONS), share(found, gold, NO_GOLD)
+    return PRF(precision, recall, f1, *counts.sum(axis=0)[1:].tolist())
+
+
+def _unpaired_jaccard(totals: Floats) -> Floats:
+    right, found, predicted, gold = np.moveaxis(totals, -1, 0)
+    f1 = 2 * right * found / np.maximum(right * gold + found * predicted, 1)
+    return np.asarray(f1 / (2 - f1))
+
+
+def _from_jaccard(jaccard: Estimate) -> Estimate:
+    value, low, high = (x and 2 * x / (1 + x) for x in (jaccard.value, jaccard.low, jaccard.high))
+    return replace(jaccard, value=value, low=low, high=high)
+
+
 def mean_f1(comparisons: Sequence[Counts], reason: str = NOTHING) -> Estimate:
     """Estimate the plain mean of several F1s, whose counts have the same rows in one order.
 
@@ -51,9 +76,7 @@ def mean_f1(comparisons: Sequence[Counts], reason: str = NOTHING) -> Estimate:
     matched, predicted, gold = np.array(comparisons, dtype=float).T
     terms = np.hstack([2 * matched, predicted + gold])
     jaccard = as_share(jackknife(terms, _jaccard), predicted + gold - matched)
-    assert jaccard.low is not None and jaccard.high is not None  # noqa: PT018
-    low, high = (2 * bound / (1 + bound) for bound in (jaccard.low, jaccard.high))
-    return replace(jaccard, value=float(mean_ratio(terms.sum(axis=0))), low=low, high=high)
+    return replace(_from_jaccard(jaccard), value=float(mean_ratio(terms.sum(axis=0))))
 
 
 def _jaccard(totals: Floats) -> Floats:

@@ -127,6 +127,12 @@ def normalize_words(text: str) -> str:
     return "".join([word for word in words if word not in _ARTICLES] or words or lower.split())
 
 
+def normalize_tokens(text: str) -> str:
+    """Remove case, punctuation and articles but keep the spaces, as GTT's scorer does."""
+    words = text.lower().translate(_NO_PUNCTUATION).split()
+    return " ".join(word for word in words if word not in _ARTICLES)
+
+
 def _is_combining(character: str) -> bool:
     return unicodedata.category(character)[0] == "M"
 

@@ -10,6 +10,9 @@ from adjudica.model.span import Range, Span
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentences_around
 
+_CONTEXT = 32
+"""The characters on either side of an example."""
+
 
 def locate_event(event: Event, text: Searchable) -> Event:
     """Give a span to each part that has none and that the text holds.
@@ -81,3 +84,12 @@ def move_event(event: Event, source: str, offset: int, target: Searchable) -> Ev
 
 def _gap(a: Range, b: Range) -> int:
     return max(a[0] - b[1], b[0] - a[1], 0)
+
+
+def in_context(text: str, extent: Range) -> str:
+    """Return a stretch in brackets, on one line with the whole words around it."""
+    start, end = extent
+    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+    before = before.partition(" ")[2] if start > _CONTEXT and " " in before else before
+    after = after.rpartition(" ")[0] if end + _CONTEXT < len(text) and " " in after else after
+    return " ".join(f"{before}[{text[start:end]}]{after}".split())

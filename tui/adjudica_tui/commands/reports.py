@@ -65,10 +65,10 @@ def score_events(
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
-    force: Force = False,
 ) -> None:
-    """Measure precision, recall and F1 of triggers or templates, and of arguments."""
-    _print_report(invocation, format, output, full, force)
+    """Measure precision, recall and F1 of triggers and arguments, templates or triples."""
+    _print_report(invocation, format, output, full, invocation.arguments["force"])
+    _announce_files(invocation, "errors")
     _announce_session(invocation, "that the gold does not match")
 
 
@@ -78,10 +78,10 @@ def score_spans(
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
-    force: Force = False,
 ) -> None:
     """Measure precision, recall and F1 of spans, also by label."""
-    _print_report(invocation, format, output, full, force)
+    _print_report(invocation, format, output, full, invocation.arguments["force"])
+    _announce_files(invocation, "errors")
 
 
 @command_for(app, "recall")
@@ -93,8 +93,7 @@ def recall(
 ) -> None:
     """Measure how many human-coded events each system, and each other human, finds."""
     _print_report(invocation, format, output, full, invocation.arguments["force"])
-    for path in filter(None, map(invocation.arguments.get, ("unmatched", "set_aside"))):
-        tell(f"Wrote {path}")
+    _announce_files(invocation, "unmatched", "set_aside")
     _announce_session(invocation, "that no human coded")
 
 
@@ -131,6 +130,11 @@ def _print_report(
     invocation.check_output(output, force, matcher)
     result = invocation.run()
     emit(result.report, format, output, full, result.warnings)
+
+
+def _announce_files(invocation: Invocation, *arguments: str) -> None:
+    for path in filter(None, map(invocation.arguments.get, arguments)):
+        tell(f"Wrote {path}")
 
 
 def _announce_session(invocation: Invocation, which_items: str) -> None:

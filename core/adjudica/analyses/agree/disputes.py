@@ -16,13 +16,14 @@ from adjudica.compare.events import EventMatching
 from adjudica.model.corpus import Corpus
 from adjudica.model.link import Annotation, Link, split_chains
 from adjudica.model.span import Range, Span, group_connected, group_overlapping
+from adjudica.text.passages import in_context
 
 DisputeKind = Literal["missed", "edges", "label", "attribute", "link"]
 KINDS: tuple[DisputeKind, ...] = ("missed", "edges", "label", "attribute", "link")
 NOTHING = "nothing"
 OR = " / "
 """It parts the labels of a dispute that has two."""
-_EXAMPLES, _CONTEXT = 3, 32
+_EXAMPLES = 3
 _LONGEST_SENTENCE = 400
 """An event with no offsets is shown with its record's text, if that is no longer."""
 
@@ -254,8 +255,4 @@ def _event_example(
 def _example(doc_id: str, text: str, ranges: Sequence[Range], versions: list[Version]) -> Example:
     versions.sort(key=lambda version: version.annotators[0])
     start, end = min(start for start, _ in ranges), max(end for _, end in ranges)
-    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
-    before = before.partition(" ")[2] if start > _CONTEXT and " " in before else before
-    after = after.rpartition(" ")[0] if end + _CONTEXT < len(text) and " " in after else after
-    context = " ".join(f"{before}[{text[start:end]}]{after}".split())
-    return Example(doc_id, start, end, context, versions)
+    return Example(doc_id, start, end, in_context(text, (start, end)), versions)

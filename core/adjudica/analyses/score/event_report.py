@@ -11,11 +11,12 @@ from adjudica.analyses.score.comparisons import (
     difference_table,
     prf_columns,
 )
+from adjudica.analyses.score.errors import Errors, error_listing, errors_part
 from adjudica.analyses.score.event_account import EventAccount, EventResults
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import listing
 from adjudica.base.text import plural
-from adjudica.compare.events import ARGUMENT
+from adjudica.compare.events import ARGUMENT, WHOLE
 from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.report import event_method, f1_by_label_tables, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD
@@ -24,6 +25,7 @@ from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
     Cell,
+    EstimateCell,
     Paragraph,
     Report,
     ReportPart,
@@ -38,33 +40,77 @@ from adjudica.stats.prf import PRF
 _NOTES = {
     "trigger": "A trigger needs its place and its type.",
     "template": "A template's type counts as one filler, beside those of its roles.",
+    WHOLE: "A triple needs its subject, its relation and its object.",
     ARGUMENT: "An argument needs its place, its role and its event's type.",
+}
+_FURTHER = {
+    "trigger_identification": "Trigger identification",
+    "argument_identification": "Argument identification",
+    "attached_argument": "Attached argument",
+    "attached_argument_identification": "Attached argument identification",
+    "ceaf_ree": "CEAF-REE",
+    WHOLE: "Whole event",
+    "modifier": "Modifier",
+}
+_FURTHER_NOTES = {
+    "trigger": "Identification needs the place, and for an argument its event's type. An attached "
+    "argument needs its event's trigger too. A whole event needs its type, trigger, modifiers and "
+    "every argument.",
+    "template": "In CEAF-REE, all of a predicted entity's mentions must lie in one gold entity. A "
+    "whole event needs its type and every filler.",
 }
 _FILLERS = "The fillers of the paired templates alone, with no credit for a type."
 
 
-def event_report(results: EventResults, methods: Sequence[Block], signed: ReportPart) -> Report:
-    measures = _measures(results)
+def event_report(
+    results: EventResults, errors: Errors, methods: Sequence[Block], signed: ReportPart
+) -> Report:
+    measures, kinds = _measures(results), errors_part(errors)
     roles = {name: system.roles for name, system in results.systems.items()}
     warnings = [Paragraph(text, warning=True) for text in messages(results.diagnostics)]
     parts: dict[str, Sequence[Block]] = {
-        "Scores": [*(_overall_table(results, measure) for measure in measures), *warnings],
+        "Scores": [
+            *(_overall_table(results, measure) for measure in measures),
+            *_further_table(results),
+            *warnings,
+        ],
         "Comparisons": [
             _comparison_table(results, measure) for measure in measures if results.comparisons
         ],
+        "Errors": kinds.blocks,
         "By type": [table for measure in measures for table in _type_tables(results, measure)],
-        "By role": list(f1_by_label_tables("Argument F1", "Role", roles)),
+        "By role": [*f1_by_label_tables("Argument F1", "Role", roles)] * (ARGUMENT in measures),
         "Read": [_reading_table(results.counts, results.measure == "trigger")],
         "Methods": [*methods, *signed.blocks],
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
-    report = Report("Events against gold", {**asdict(results), **signed.data}, sections)
+    data = {**asdict(results), **kinds.data, **signed.data}
+    title = f"{'Triples' if results.measure == WHOLE else 'Events'} against gold"
+    report = Report(title, data, sections, listing=error_listing(errors, "event"))
     return open_with_summary(_summary(results), report)
 
 
 def _measures(results: EventResults) -> list[str]:
     has_arguments = any(s.argument.f1.value is not None for s in results.systems.values())
-    return [results.measure, ARGUMENT] if has_arguments else [results.measure]
+    return [results.measure, *[ARGUMENT] * (has_arguments and results.measure != WHOLE)]
+
+
+def _name(measure: str) -> str:
+    """Only triples have the whole as their main measure."""
+    return "Triple" if measure == WHOLE else measure.capitalize()
+
+
+def _further_table(results: EventResults) -> Iterator[Table]:
+    """Yield a table of the F1 of each further measure that the gold has something for."""
+    first = next(iter(results.systems.values()))
+    rows: list[list[Cell]] = [
+        [name, *(EstimateCell(system.of(measure).f1) for system in results.systems.values())]
+        for measure, name in _FURTHER.items()
+        if measure != results.measure and getattr(first, measure) and first.of(measure).gold
+    ]
+    if rows:
+        note = f"{_FURTHER_NOTES[results.measure]} The JSON has each one's precision and recall."
+        yield Table("F1 by other measures", ["Measure", *results.systems], rows, note)
 
 
 def _summary(results: EventResults) -> Summary:
@@ -74,7 +120,7 @@ def _summary(results: EventResults) -> Summary:
     )
     sentences = []
     columns: dict[str, Mapping[str, Estimate]] = {}
-    for measure in _measures(results):
+    for measure in _measures(results) if results.measure == "trigger" else [results.measure]:
         overall = {name: system.of(measure) for name, system in systems.items()}
         if measure == ARGUMENT:
             overall, left_out = _attempting(overall)
@@ -82,10 +128,10 @@ def _summary(results: EventResults) -> Summary:
         exact = {name: system.exact.of(measure) for name, system in systems.items() if system.exact}
         tests = [test for test in results.comparisons if test.measure == measure]
         if overall:
-            columns |= prf_columns(overall, measure.capitalize())
-            sentences += describe_f1(f"{measure.capitalize()} F1{under}", overall, exact, tests)
+            columns |= prf_columns(overall, _name(measure))
+            sentences += describe_f1(f"{_name(measure)} F1{under}", overall, exact, tests)
     shares = {name: system.main.f1 for name, system in systems.items()}
-    chart = proportions_plot(f"{results.measure.capitalize()} F1", shares)
+    chart = proportions_plot(f"{_name(results.measure)} F1", shares)
     caution = next(iter(messages(results.diagnostics)), "")
     return Summary(sentences, caution, chart, ResultsTable(columns))
 
@@ -106,12 +152,12 @@ def _overall_table(results: EventResults, measure: str) -> Table:
         if system.exact:
             rows.append([f"{name}, exact", *prf_cells(system.exact.of(measure))])
     note = _FILLERS if (results.measure, measure) == ("template", ARGUMENT) else _NOTES[measure]
-    return Table(f"{measure.capitalize()}s", ["System", "Precision", "Recall", "F1"], rows, note)
+    return Table(f"{_name(measure)}s", ["System", "Precision", "Recall", "F1"], rows, note)
 
 
 def _comparison_table(results: EventResults, measure: str) -> Table:
     tests = [test for test in results.comparisons if test.measure == measure]
-    return difference_table(f"{measure.capitalize()} F1", tests, results.interval_unit)
+    return difference_table(f"{_name(measure)} F1", tests, results.interval_unit)
 
 
 def _type_tables(results: EventResults, measure: str) -> Iterator[Table]:
@@ -119,7 +165,7 @@ def _type_tables(results: EventResults, measure: str) -> Iterator[Table]:
         name: {kind: measures.of(measure) for kind, measures in system.types.items()}
         for name, system in results.systems.items()
     }
-    return f1_by_label_tables(f"{measure.capitalize()} F1", "Type", columns)
+    return f1_by_label_tables(f"{_name(measure)} F1", "Type", columns)
 
 
 def _reading_table(counts: Mapping[str, EventAccount], has_places: bool) -> Table:

@@ -1,10 +1,12 @@
 """`score events`: from the gold's and the systems' files to a report, and perhaps a session."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import to_builtins
 
 from adjudica.analyses.score.comparisons import compare_systems
+from adjudica.analyses.score.errors import Errors, event_errors, write_errors
 from adjudica.analyses.score.event_account import (
     EventAccount,
     EventResults,
@@ -20,9 +22,9 @@ from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress, silent
 from adjudica.compare.counts import Tally
+from adjudica.compare.event_rules import Slot
 from adjudica.compare.events import (
     ARGUMENT,
-    Slot,
     choose_measure,
     compare_events,
     find_spellings,
@@ -49,6 +51,7 @@ def score_events_against_gold(
     seed: int = 0,
     judging: JudgingRequest | None = None,
     progress: Progress = silent,
+    errors_file: Path | None = None,
 ) -> tuple[Report, CreatedSession | None]:
     """Score each system, and make any session for judging. `seed` only enters the signature."""
     if options.ontology and not (judging or options.exclude_codes):
@@ -58,11 +61,13 @@ def score_events_against_gold(
     corpus, truth, outputs = _load_sides(gold, systems, options, progress)
     if options.documents and not (judging or any(s.lacked_text for s in (truth, *outputs))):
         raise InputError("--documents: every record has its own text.", remedy="Leave it out.")
-    results, unmatched = _score(corpus, truth, outputs, fuzzy, bool(judging), progress)
+    results, errors, unmatched = _score(corpus, truth, outputs, fuzzy, bool(judging), progress)
     inputs = _inputs({**gold, **systems}, options, fuzzy)
     settings = {"matcher": results.matcher, "parser": fuzzy and fuzzy.parser}
     signed = signature(settings | to_builtins(options.settings()), inputs, seed=seed)
-    report = event_report(results, event_methods(results, fuzzy, options), signed)
+    report = event_report(results, errors, event_methods(results, fuzzy, options), signed)
+    if errors_file:
+        write_errors(errors_file, errors, "event")
     if not judging:
         return report, None
     scored = ScoredEvents(results, truth, outputs, unmatched)
@@ -77,12 +82,12 @@ def _score(
     fuzzy: FuzzyMatcher | None,
     for_judging: bool,
     progress: Progress,
-) -> tuple[EventResults, dict[str, list[FalsePositive]]]:
-    """Return the results and, `for_judging`, each system's false positives."""
+) -> tuple[EventResults, Errors, dict[str, list[FalsePositive]]]:
+    """Return the results, the errors and, `for_judging`, each system's false positives."""
     measure, diagnostics = choose_measure(gold, systems)
     spellings = find_spellings([gold, *systems])
     tallies: dict[str, dict[str, Tally[Slot]]] = {measure: {}, ARGUMENT: {}}
-    scores, unmatched, accounts = {}, {}, dict[str, EventAccount]()
+    scores, errors, unmatched, accounts = {}, {}, {}, dict[str, EventAccount]()
     for system in systems:
         name = system.name
         progress(f"Matching {name}", None)
@@ -95,6 +100,7 @@ def _score(
         if not accounts:
             accounts[gold.name] = count_events(gold, gold, [e for d in documents for e in d.gold])
         accounts[name] = count_events(system, gold, [e for d in documents for e in d.predicted])
+        errors[name] = event_errors(matching)
         unmatched[name] = list(find_false_positives(matching)) if for_judging else []
         del comparison, matching, documents  # They are large, and the next system has its own.
     diagnostics += corpus.diagnostics
@@ -113,7 +119,7 @@ def _score(
         accounts,
         merge_equal(diagnostics),
     )
-    return results, unmatched
+    return results, errors, unmatched
 
 
 def _load_sides(

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.compare.assignment import Edges, assign
-from adjudica.compare.events import EventMatching, Links, template_pairs, value_numbers
+from adjudica.compare.event_rules import Links, template_pairs, value_numbers
+from adjudica.compare.events import WHOLE, EventMatching
 from adjudica.compare.placing import AlignedEvent, AlignedEvents
 
 
@@ -40,6 +41,8 @@ def find_false_positives(matching: EventMatching) -> Iterator[FalsePositive]:
             states = _template_states(matching, doc_id)
         else:
             states = _event_states(document, matching.links[doc_id])
+        if matching.measure == WHOLE:
+            _judge_as_wholes(document, matching.event_pairs(doc_id), states)
         for event, values in zip(
             document.predicted, value_numbers(document.predicted), strict=True
         ):
@@ -85,6 +88,19 @@ def _event_states(document: AlignedEvents, links: Links) -> list[MatchState]:
         elif any(anchors[value] & anchors[holders[gold]] for gold in links[value]):
             states[value] = MatchState.SURPLUS
     return states
+
+
+def _judge_as_wholes(
+    document: AlignedEvents, pairs: Sequence[tuple[int, int]], states: list[MatchState]
+) -> None:
+    """Let the first state of each triple stand for all of it."""
+    links: Links = [[] for _ in document.predicted]
+    for gold, predicted in pairs:
+        links[predicted].append(gold)
+    matched = set(_award(links, range(len(links))).values())
+    for number, values in enumerate(value_numbers(document.predicted)):
+        unmatched = MatchState.SURPLUS if links[number] else MatchState.FALSE_POSITIVE
+        states[values[0]] = MatchState.MATCHED if number in matched else unmatched
 
 
 def _template_states(matching: EventMatching, doc_id: str) -> list[MatchState]:

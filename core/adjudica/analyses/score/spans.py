@@ -16,11 +16,19 @@ from adjudica.analyses.score.comparisons import (
     difference_table,
     prf_columns,
 )
+from adjudica.analyses.score.errors import (
+    Errors,
+    error_listing,
+    errors_part,
+    span_errors,
+    write_errors,
+)
 from adjudica.analyses.score.matcher import choose_matcher
 from adjudica.base.diagnostics import Diagnostic, messages
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import plural
+from adjudica.compare.assignment import Bools
 from adjudica.compare.corpus import (
     SpanSources,
     file_tokens,
@@ -34,7 +42,13 @@ from adjudica.compare.counts import Tally
 from adjudica.compare.matchers import EXACT, FuzzyMatcher, Matcher
 from adjudica.compare.pairs import DocumentMentions
 from adjudica.compare.report import METRICS, prf_cells
-from adjudica.compare.spans import SpansByDocument, count_equal_spans, link_spans, without_labels
+from adjudica.compare.spans import (
+    SpanGraph,
+    SpansByDocument,
+    count_equal_spans,
+    link_spans,
+    without_labels,
+)
 from adjudica.compare.units import INTERVAL_METHOD, IntervalUnit, interval_unit
 from adjudica.io.rivals import check_gold_apart, spans_by_file
 from adjudica.io.sources import NamedSources
@@ -101,6 +115,7 @@ def score_spans_against_gold(
     matcher: str | Path | None,
     seed: int,
     progress: Progress,
+    errors_file: Path | None = None,
 ) -> Report:
     """Score each system, read as the sources say. `seed` only enters the signature."""
     _check_names(gold, systems)
@@ -112,7 +127,7 @@ def score_spans_against_gold(
     chosen = fuzzy.matcher if fuzzy else None
     notices = fuzzy.diagnostics if fuzzy else unused_parser(sources.model, sources.parses)
     sides, options = sides._replace(diagnostics=[*sides.diagnostics, *notices]), sources.options
-    results = _score(sides, documents, chosen, sides.corpus.labels_among(options.labels))
+    results, errors = _score(sides, documents, chosen, sides.corpus.labels_among(options.labels))
     settings = {
         "matcher": results.matcher,
         "parser": parser,
@@ -127,7 +142,9 @@ def score_spans_against_gold(
         **({"duplicates": options.duplicates} if options.duplicates else {}),
     }
     signed = signature(settings, sources.inputs(), seed=seed)
-    return _report(results, sides.corpus, _methods(results, chosen, parser), signed)
+    if errors_file:
+        write_errors(errors_file, errors, "span")
+    return _report(results, errors, sides.corpus, _methods(results, chosen, parser), signed)
 
 
 def _check_names(gold: NamedSources, systems: NamedSources) -> None:
@@ -195,14 +212,14 @@ def _parse(
 
 def _score(
     sides: _Sides, documents: Sequence[Document], matcher: Matcher | None, labels: Sequence[str]
-) -> SpanResults:
+) -> tuple[SpanResults, Errors]:
     texts, gold_places = sides.texts, without_labels(sides.gold)
     everyone = {_GOLD: sides.gold, **sides.systems}
     markups = [
         DocumentMentions(d, {n: everyone[n].get(d.id, ()) for n in everyone}, by_label=False)
         for d in documents
     ]
-    scores, tallies = {}, {}
+    scores, tallies, errors = {}, {}, {}
     for name, predicted in sides.systems.items():
         tallies[name] = count_equal_spans(texts, sides.gold, predicted)
         by_place = count_equal_spans(texts, gold_places, without_labels(predicted))
@@ -213,10 +230,31 @@ def _score(
             scores[name] = _span_scores(
                 tallies[name], graph.count_by_place(accepted), labels, scores[name]
             )
+            unmatched = _unmatched_tokens(markups, name, graph, accepted)
+        else:
+            unmatched = _without(sides.gold, predicted), _without(predicted, sides.gold)
+        errors[name] = span_errors(texts, *unmatched)
     comparisons, unit = list(compare_systems(tallies, "span")), interval_unit(len(texts))
-    return SpanResults(
-        str(matcher or EXACT), unit, len(texts), scores, comparisons, sides.diagnostics
-    )
+    rule = str(matcher or EXACT)
+    return SpanResults(rule, unit, len(texts), scores, comparisons, sides.diagnostics), errors
+
+
+def _without(spans: SpansByDocument, others: SpansByDocument) -> SpansByDocument:
+    return {doc_id: sorted({*spans[doc_id]}.difference(others.get(doc_id, ()))) for doc_id in spans}
+
+
+def _unmatched_tokens(
+    markups: Sequence[DocumentMentions], system: str, graph: SpanGraph, accepted: Bools
+) -> tuple[SpansByDocument, SpansByDocument]:
+    """Return the gold's spans that a matcher left over, and the system's, on whole tokens."""
+    mentions = [m for markup in markups for side in (_GOLD, system) for m in markup.mentions[side]]
+    spans: dict[bool, dict[str, list[Span]]] = {True: {}, False: {}}
+    for number, label in graph.unmatched(accepted):
+        node = graph.nodes[number]
+        document = markups[node.document].document
+        ranges = tuple(document.parse.ranges_of(mentions[number].tokens))
+        spans[node.is_gold].setdefault(document.id, []).append(Span(ranges, label))
+    return spans[True], spans[False]
 
 
 def _span_scores(
@@ -231,22 +269,27 @@ def _span_scores(
     return SpanScores(labelled.prf(), by_place.prf(), labels, exact)
 
 
-def _report(results: SpanResults, corpus: Corpus, methods: Paragraph, signed: ReportPart) -> Report:
+def _report(
+    results: SpanResults, errors: Errors, corpus: Corpus, methods: Paragraph, signed: ReportPart
+) -> Report:
     warnings = [Paragraph(text, warning=True) for text in messages(results.diagnostics)]
     tests = difference_table("F1", results.comparisons, results.interval_unit)
     counts: list[list[Cell]] = [
         [name, len(spans), sum(map(len, spans.values()))] for name, spans in corpus.spans.items()
     ]
+    kinds = errors_part(errors)
     parts: dict[str, Sequence[Block]] = {
         "Scores": [_overall_table(results), *warnings],
         "Comparisons": [tests] if results.comparisons else [],
+        "Errors": kinds.blocks,
         "By label": list(_label_tables(results)),
         "Read": [Table("", ["", "Documents", "Spans"], counts, unread_note(corpus))],
         "Methods": [methods, *signed.blocks],
     }
     sections = [Section(title, blocks) for title, blocks in parts.items() if blocks]
-    data = {**asdict(results), "set_aside": unread_rows(corpus), **signed.data}
-    return open_with_summary(_summary(results), Report("Spans against gold", data, sections))
+    data = {**asdict(results), "set_aside": unread_rows(corpus), **kinds.data, **signed.data}
+    report = Report("Spans against gold", data, sections, listing=error_listing(errors, "span"))
+    return open_with_summary(_summary(results), report)
 
 
 def _methods(results: SpanResults, matcher: Matcher | None, parser: str | None) -> Paragraph:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from adjudica.io.common.events import UNTYPED, span_at
 from adjudica.io.common.json_events import (
@@ -44,9 +45,12 @@ def parse(reader: RecordReader) -> DocumentRecord:
         record.pred_templates if predicted else gold,
         partial(_parse_template, reader.values(text, record.docid)),
     )
-    if record.templates is None and (looks_tokenised(text) or not text):
-        text, events = detokenize_events(text, events)
-    return reader.record(record.docid, text, events)
+    if record.templates is not None or (text and not looks_tokenised(text)):
+        return reader.record(record.docid, text, events)
+    text, joined = detokenize_events(text, events)
+    return replace(
+        reader.record(record.docid, text, joined), written=dict(zip(joined, events, strict=True))
+    )
 
 
 def _parse_template(values: ValueReader, value: object) -> Event:

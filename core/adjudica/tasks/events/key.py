@@ -90,7 +90,7 @@ class ScoredSystem(Struct, frozen=True):
 class AgainstGold(Struct, frozen=True):
     """The scores that a session of unmatched predictions corrects."""
 
-    measure: Literal["trigger", "template"]
+    measure: Literal["trigger", "template", "whole"]
     matcher: str
     systems: Mapping[str, ScoredSystem]
 

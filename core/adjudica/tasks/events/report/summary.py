@@ -191,6 +191,8 @@ def describe_corrections(scores: CorrectedScores) -> list[str]:
 def _measures(scores: CorrectedScores) -> dict[str, dict[str, CorrectedPrecision]]:
     arguments = {name: system.argument for name, system in scores.systems.items()}
     has_arguments = any(precision.uncorrected.n for precision in arguments.values())
+    if scores.measure == "whole":
+        return {"triple": scores.heads}
     return {scores.measure: scores.heads} | ({"argument": arguments} if has_arguments else {})
 
 
@@ -201,7 +203,9 @@ def _blocks(scores: CorrectedScores) -> Iterator[Block]:
     matcher = "" if scores.matcher == "exact" else f", under {scores.matcher}"
     for measure, by_system in measures.items():
         yield _table(f"{measure.capitalize()}s{matcher}", by_system)
-    yield Paragraph(_METHOD.format(head="trigger" if scores.measure == "trigger" else "type"))
+    yield Paragraph(
+        _METHOD.format(head={"template": "type", "whole": "triple"}.get(scores.measure, "trigger"))
+    )
 
 
 def _change(name: str, precision: CorrectedPrecision, provisional: bool) -> str | None:

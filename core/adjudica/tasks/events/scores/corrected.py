@@ -44,6 +44,7 @@ class CorrectedSystem(Struct, frozen=True, kw_only=True):
 
     trigger: CorrectedPrecision | UnsetType = UNSET
     template: CorrectedPrecision | UnsetType = UNSET
+    whole: CorrectedPrecision | UnsetType = UNSET
     argument: CorrectedPrecision
     provisional: bool
 
@@ -57,11 +58,11 @@ class CorrectedScores(Struct, frozen=True):
 
     @property
     def heads(self) -> dict[str, CorrectedPrecision]:
-        """Return each system's corrected precision of triggers, or of templates."""
+        """Return each system's corrected precision of triggers, templates or whole triples."""
         return {
             n: head
             for n, system in self.systems.items()
-            if (head := system.trigger or system.template)
+            if (head := system.trigger or system.template or system.whole)
         }
 
 
@@ -73,7 +74,11 @@ def corrected_scores(study: Study[Claim, Verdict]) -> CorrectedScores | UnsetTyp
     outcomes, passed = study.outcomes, skipped_items(study)
     names = [outcome.item.doc_id for outcome in outcomes.values()]
     documents = dict(zip(names, factorize(names).tolist(), strict=True))
-    head_credits = _template_credits if scored.measure == "template" else _head_credits
+    head_credits = {
+        "trigger": _head_credits,
+        "template": _template_credits,
+        "whole": _whole_credits,
+    }[scored.measure]
 
     def system(scored_system: ScoredSystem) -> CorrectedSystem:
         judged: dict[str, list[tuple[Outcome[Claim, Verdict], UnmatchedValues]]] = {}
@@ -137,6 +142,10 @@ def _withhold_value(precision: CorrectedPrecision) -> CorrectedPrecision:
 def _head_credits(verdicts: Sequence[Verdict], unmatched: UnmatchedValues) -> Iterator[float]:
     """Yield the credit of each unmatched trigger or type. A garbled item earns none."""
     yield from [fmean([*map(_is_real, verdicts)] or [0])] * unmatched.heads
+
+
+def _whole_credits(verdicts: Sequence[Verdict], unmatched: UnmatchedValues) -> Iterator[float]:
+    yield from [fmean([v.verdict == CORRECT for v in verdicts] or [0])] * unmatched.heads
 
 
 def _argument_credits(verdicts: Sequence[Verdict], unmatched: UnmatchedValues) -> Iterator[float]:

@@ -1,0 +1,207 @@
+"""The match rules for events: which of one side's values may match which of the other's.
+
+Values are linked once, by their places or words alone. Each measure then keeps the links whose
+types and roles it needs. Templates of equal type are paired so that most fillers match.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from adjudica.compare.assignment import Edges, assign
+from adjudica.compare.matchers import SpanPair
+from adjudica.compare.placing import (
+    TRIGGER,
+    AlignedEvent,
+    AlignedEvents,
+    EventValue,
+    allowed_types,
+)
+from adjudica.text.alignment import Ranges, ReferenceText, overlap
+from adjudica.text.normalize import normalize_words
+
+Slot = tuple[str, str]
+"""An event's type and a role."""
+Accepts = Callable[[SpanPair], bool]
+"""A matcher's decision on two spans that overlap."""
+Links = list[list[int]]
+"""For each predicted value of a document, the numbers of the gold values that it may match."""
+
+_ANY_ROLE = "*"
+_BUCKET = 64
+"""Characters. Spans are looked up by the stretches of this length that they touch."""
+
+
+class _GoldIndex:
+    """A document's gold values, numbered, and looked up by what a prediction can share."""
+
+    def __init__(
+        self,
+        values: Sequence[tuple[str, EventValue]],
+        reference: ReferenceText,
+        accepts: Accepts | None,
+    ) -> None:
+        self._values, self._reference, self._accepts = [v for _, v in values], reference, accepts
+        self._equal: defaultdict[tuple[str, Ranges | str], list[int]] = defaultdict(list)
+        self._aliases: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        self._near: defaultdict[tuple[str, int], list[tuple[int, Ranges]]] = defaultdict(list)
+        self._all_placed = all(value.ranges for value in self._values)
+        for number, (kind, value) in enumerate(values):
+            self._equal[kind, value.words].append(number)
+            if value.mention:
+                self._equal[kind, normalize_words(value.mention)].append(number)
+            if value.ranges:
+                self._equal[kind, value.ranges].append(number)
+            for alias in value.aliases:
+                self._aliases[kind, normalize_words(alias)].append(number)
+            if accepts:
+                elsewhere = (at for alias in value.aliases for at in reference.places(alias, None))
+                for place in (*value.places(reference), *elsewhere):
+                    for bucket in _buckets(place):
+                        self._near[kind, bucket].append((number, place))
+
+    def candidates(self, kind: str, value: EventValue) -> list[int]:
+        """Return the gold values that a predicted one may match."""
+        numbers = [*self._equal.get((kind, value.ranges), ())] if value.ranges else []
+        if numbers and not self._reference.text:
+            # With no text to check them by, equal offsets may count in different sentences.
+            numbers = [number for number in numbers if _same_words(self._values[number], value)]
+        if not (value.ranges and self._all_placed):
+            numbers += self._by_words(kind, value)
+        if self._aliases:
+            numbers += (
+                n for words in _wordings(value) for n in self._aliases.get((kind, words), ())
+            )
+        if self._accepts:
+            numbers += list(self._by_matcher(kind, value, self._accepts, numbers))
+        return numbers
+
+    def _by_words(self, kind: str, value: EventValue) -> Iterator[int]:
+        """Words decide where either value has no offsets."""
+        for words in _wordings(value):
+            for number in self._equal.get((kind, words), ()):
+                gold = self._values[number]
+                is_equal = not (gold.ranges and value.ranges) and _same_words(gold, value)
+                if is_equal and overlap(gold.within, value.within):
+                    yield number
+
+    def _by_matcher(
+        self, kind: str, value: EventValue, accepts: Accepts, known: Sequence[int]
+    ) -> Iterator[int]:
+        for place in value.places(self._reference):
+            near = {entry for n in _buckets(place) for entry in self._near.get((kind, n), ())}
+            for number, other in sorted(near):
+                if number not in known and overlap(place, other) and accepts((other, place)):
+                    yield number
+
+
+def _wordings(value: EventValue) -> tuple[str, ...]:
+    return (value.words, normalize_words(value.mention)) if value.mention else (value.words,)
+
+
+def _same_words(a: EventValue, b: EventValue) -> bool:
+    """Two coded actors need the same code. Plain words may equal a code or its mention."""
+    if a.words == b.words:
+        return True
+    return not (a.mention and b.mention) and (a.words in _wordings(b) or b.words in _wordings(a))
+
+
+def _buckets(place: Ranges) -> range:
+    return range(place[0][0] // _BUCKET, place[-1][1] // _BUCKET + 1)
+
+
+def slots_of(events: Sequence[AlignedEvent], types: Sequence[str]) -> list[Slot]:
+    pairs = zip(events, types, strict=True)
+    return [(kind, value.role) for event, kind in pairs for value in event.values]
+
+
+def link_values(document: AlignedEvents, templates: bool, accepts: Accepts | None) -> Links:
+    """Link triggers to triggers and arguments to arguments, but a template's fillers by role."""
+
+    def values(events: Sequence[AlignedEvent]) -> list[tuple[str, EventValue]]:
+        return [
+            (v.role if templates or v.role == TRIGGER else _ANY_ROLE, v)
+            for event in events
+            for v in event.values
+        ]
+
+    index = _GoldIndex(values(document.gold), document.reference, accepts)
+    return [
+        [] if templates and kind == TRIGGER else index.candidates(kind, value)
+        for kind, value in values(document.predicted)
+    ]
+
+
+def with_equal_slots(document: AlignedEvents, links: Links) -> Links:
+    """Keep the links between values of one type and role."""
+    gold, predicted = (
+        slots_of(events, [e.type for e in events]) for events in (document.gold, document.predicted)
+    )
+    return [
+        [number for number in numbers if gold[number] == slot]
+        for slot, numbers in zip(predicted, links, strict=True)
+    ]
+
+
+def value_numbers(events: Sequence[AlignedEvent]) -> list[range]:
+    """Return the numbers that each event's values have among those of its side of a document."""
+    numbers, start = [], 0
+    for event in events:
+        numbers.append(range(start, start := start + len(event.values)))
+    return numbers
+
+
+class TemplatePair(NamedTuple):
+    """A gold template and a predicted one of a type that it allows, by their numbers."""
+
+    gold: int
+    predicted: int
+    links: Links
+    """For each value of the predicted one, those of this gold one that it may match."""
+
+
+def template_pairs(document: AlignedEvents, links: Links) -> Iterator[TemplatePair]:
+    """Yield the pairs of a document's templates that may be made."""
+    allowed = [allowed_types(template.type) for template in document.gold]
+    gold_values = value_numbers(document.gold)
+    for predicted, values in enumerate(value_numbers(document.predicted)):
+        for gold, numbers in enumerate(gold_values):
+            if document.predicted[predicted].type in allowed[gold]:
+                fillers = ([n for n in links[value] if n in numbers] for value in values[1:])
+                yield TemplatePair(gold, predicted, [[numbers[0]], *fillers])
+
+
+def pair_templates(
+    documents: Mapping[str, AlignedEvents], links: Mapping[str, Links]
+) -> dict[str, list[TemplatePair]]:
+    """Pair each document's templates one to one, so that most values match."""
+    options = [(n, pair) for n in documents for pair in template_pairs(documents[n], links[n])]
+    # Every option gets values of its own, so that one assignment counts the matches of them all.
+    values: dict[tuple[int, bool, int], int] = {}
+    value_edges = Edges.of(
+        (
+            values.setdefault((option, True, gold), len(values)),
+            values.setdefault((option, False, predicted), len(values)),
+        )
+        for option, (_, pair) in enumerate(options)
+        for predicted, candidates in enumerate(pair.links)
+        for gold in candidates
+    )
+    option_of = np.array([option for option, _, _ in values], dtype=np.intp)
+    fillers = np.bincount(option_of[assign(value_edges).gold], minlength=len(options)) - 1
+    templates: dict[tuple[str, bool, int], int] = {}
+    by_edge = {
+        (
+            templates.setdefault((doc_id, True, pair.gold), len(templates)),
+            templates.setdefault((doc_id, False, pair.predicted), len(templates)),
+        ): (doc_id, pair)
+        for doc_id, pair in options
+    }
+    # Of two pairings with as many matches, take the one with more of them in the roles.
+    chosen = assign(Edges.of(by_edge), 1 + fillers * (1 + 1e-6))
+    pairs: dict[str, list[TemplatePair]] = {doc_id: [] for doc_id in documents}
+    for doc_id, pair in map(by_edge.__getitem__, chosen.pairs()):
+        pairs[doc_id].append(pair)
+    return pairs
