@@ -75,7 +75,7 @@ def _pair_closest(
         for partner, shared in Counter(n for p in covered for n in covering.get(p, ())).items():
             dice = 2 * shared / (len(covered) + len(others[partner].covered))
             is_relabelled = label != others[partner].label
-            if dice >= _LEAST_DICE or not is_relabelled:
+            if dice > _LEAST_DICE or not is_relabelled:
                 options.append((dice < 1, is_relabelled, -dice, number, partner))
     partners: dict[int, int] = {}
     taken = set()
