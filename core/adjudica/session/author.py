@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from msgspec import to_builtins
 from msgspec.structs import replace
 
+from adjudica.session.batches import restore_journals_folder
 from adjudica.session.folder import Session
 from adjudica.session.ledger import Ledger, merge_heads
 from adjudica.session.records import (
@@ -58,6 +59,7 @@ class Author(JournalHolder):
     ) -> None:
         self.name, self._session, self._path = name, session, session.journals / journal
         self._undoable: list[list[Change]] = []
+        restore_journals_folder(session)
         with ExitStack() as stack, reading(self._path):
             self._database = stack.enter_context(JournalDB(self._path, name))
             documents = (self._database.storage.read() or {}).get(TABLE, {}).values()

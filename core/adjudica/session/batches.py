@@ -7,6 +7,7 @@ import re
 import shutil
 import stat
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -27,6 +28,8 @@ from adjudica.store.disk import atomic_folder, write_sealed, writing
 SET_ASIDE = "key/set-aside.csv"
 ALSO_READ = "key/also-read.json"
 """The paths of files that went into a batch beside its key's inputs, for no export to replace."""
+_SHARED_JOURNALS = 0o770 | stat.S_ISGID
+"""Set-group-id gives every judge's journal the session's group."""
 
 
 @dataclass(frozen=True)
@@ -84,11 +87,23 @@ def append_batch(session: Session, batch: Batch, roster: Roster) -> Session:
         _upgrade_format(session.path / MANIFEST, FORMAT)
     with atomic_folder(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
         _write_batch(draft, batch, roster)
-        first = session.batches[0].stat()
-        # Windows says of every folder that its group may read it.
-        shared = first.st_mode & stat.S_IRGRP and hasattr(os, "chown")
-        set_access(draft, first.st_gid if shared else None)
+        set_access(draft, _shared_group(session))
     return session.latest()
+
+
+def restore_journals_folder(session: Session) -> None:
+    """Make the folder again, if it was empty and the tool that copied the session left it out."""
+    with writing(session.journals), suppress(FileExistsError):
+        session.journals.mkdir(0o700)
+        if (group := _shared_group(session)) is not None:
+            os.chown(session.journals, -1, group)
+            session.journals.chmod(_SHARED_JOURNALS)
+
+
+def _shared_group(session: Session) -> int | None:
+    first = session.batches[0].stat()
+    # Windows says of every folder that its group may read it.
+    return first.st_gid if first.st_mode & stat.S_IRGRP and hasattr(os, "chown") else None
 
 
 def set_access(folder: Path, group: int | None) -> None:
@@ -99,8 +114,7 @@ def set_access(folder: Path, group: int | None) -> None:
             path.chmod(mode & 0o700)
             continue
         os.chown(path, -1, group)
-        # Set-group-id gives every judge's journal the session's group.
-        path.chmod(0o770 | stat.S_ISGID if path == folder / "journals" else mode)
+        path.chmod(_SHARED_JOURNALS if path == folder / "journals" else mode)
 
 
 def _upgrade_format(manifest: Path, version: int) -> None:

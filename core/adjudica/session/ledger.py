@@ -122,6 +122,8 @@ def rival_judgments(kind: Kind, heads: Sequence[Change]) -> list[Answer]:
 def journal_files(session: Session) -> list[Path]:
     """Return the paths of all journals and their copies, in order of name."""
     with reading(session.journals):
+        if not session.journals.exists():  # Git and some copying tools keep no empty folder.
+            return []
         return sorted(
             path for path in session.journals.iterdir() if fnmatchcase(path.name, ALL_JOURNALS)
         )
