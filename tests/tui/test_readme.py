@@ -9,6 +9,7 @@ import adjudica
 ROOT = Path(__file__).parents[2]
 ANSWERS = {
     "pilot": {"verdict": "correct"},
+    "answers": {"verdict": "correct"},
     "ner": {"verdict": "none"},
     "stories": {"verdict": "done", "events": []},
 }
@@ -26,7 +27,8 @@ def test_each_question_has_commands_that_run_on_the_demo_files(cli):
             adjudica.import_decisions(words[1], rows, judge="me")
         else:
             said += cli(*words).out
-    assert said.count("Answer ─") == 4
+    assert said.count("Answer ─") == 5
+    assert "1 of 3 answers" in " ".join(said.split())
     assert len(list(Path("gold").glob("*.ann"))) == 3
     assert Path("events.jsonl").read_text("utf-8").count("\n") == 12
 

@@ -15,12 +15,14 @@ _REVEALING = {
     "requoted-words": "Some values were taken from the text at their offsets.",
     "unfit-offsets": "Some values were not at their stated offsets.",
     "unhidden-items": "A judge who knows of a system's addition can tell whose some items are.",
+    "unreadable-answers": "Some of a model's answers could not be read in full.",
     "untyped-events": "Some events have no type.",
 }
 """The other codes whose messages tie what a judge sees to an input, each with a blind message."""
 CAVEATS = frozenset(
     {
         "absent-labels",
+        "continued-answers",
         "cut-words",
         "different-modifiers",
         "empty-annotators",
@@ -52,6 +54,7 @@ CAVEATS = frozenset(
         "unlike-actors",
         "unlike-sentences",
         "unopened-documents",
+        "unreadable-answers",
         "unreadable-records",
         "unshared-documents",
         "unshared-names",

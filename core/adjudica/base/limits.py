@@ -12,6 +12,9 @@ BLANK_CELLS = 2_000_000
 NESTING = 100
 """The depth of JSON values and XML elements."""
 
+MENDED_CHARACTERS = 200_000
+"""The length of a value with faulty syntax in a model's answer."""
+
 ARCHIVE_BYTES = 2 * 2**30
 """What one archive may expand to, archives inside it included."""
 

@@ -53,7 +53,7 @@ _OFFSET_COLUMNS = [f"{role}_{edge}" for role in DYAD for edge in ("start", "end"
 FOLDER = Path("demo-files")
 _INPUTS = {
     EVENTS_DATA: ("news.csv", "parser.csv", "patterns.csv"),
-    ROLES_DATA: ("gold.jsonl", "prompted.jsonl", "tagger.jsonl"),
+    ROLES_DATA: ("gold.jsonl", "prompted.jsonl", "raw.jsonl", "tagger.jsonl"),
     SPANS_DATA: ("first", "second", "parses"),
 }
 

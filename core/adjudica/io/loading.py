@@ -198,9 +198,11 @@ def _read_side(
             context = EventContext(layout, options=options)
             side.records += (records := list(read_events(source, context)))
             side.annotations.rejected += context.rejected
+            side.annotations.answers.add(context.answers)
             side.diagnostics += context.diagnostics
             is_skipped = context.skipped_predictions
         side.skipped_predictions |= dict.fromkeys((record.path for record in records), is_skipped)
+    side.diagnostics[:0] = side.annotations.answers.diagnostics(name)
     return side
 
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.text import plural
 from adjudica.model.document import Document
 from adjudica.model.event import Event
 from adjudica.model.ontology import Ontology
@@ -63,6 +64,57 @@ class Rejected(NamedTuple):
     reason: str
 
 
+@dataclass
+class AnswerLog:
+    """A system's answers, where it is a language model, and those that could not be read."""
+
+    records: int = 0
+    has_text: bool = False
+    """Whether any record has its events as the model wrote them. Each then counts as an answer."""
+    unreadable: list[Rejected] = field(default_factory=list)
+    continued: int = 0
+    """How many answers go on with other events after their opening value."""
+
+    def add(self, other: "AnswerLog") -> None:
+        """Take in the log of another of the system's files."""
+        self.records += other.records
+        self.has_text |= other.has_text
+        self.unreadable += other.unreadable
+        self.continued += other.continued
+
+    @property
+    def total(self) -> int:
+        """The number of answers."""
+        return self.records if self.has_text else 0
+
+    def count(self, is_text: bool, fault: Rejected | None) -> None:
+        """Count one record, with the fault of its answer if it has one."""
+        self.records += 1
+        self.has_text |= is_text
+        if fault:
+            self.unreadable.append(fault)
+
+    def diagnostics(self, name: str) -> Iterator[Diagnostic]:
+        """Yield the notices of what was not read."""
+        answers = plural(self.total, "answer")
+        if count := len(self.unreadable):
+            path, line, reason = self.unreadable[0]
+            kinds = Counter(answer.reason.partition(":")[0] for answer in self.unreadable)
+            causes = ", ".join(f"{kind}: {n:,}" for kind, n in kinds.most_common())
+            yield Diagnostic(
+                "unreadable-answers",
+                f"{name}: {count:,} of {answers} ({count / self.total:.1%}) could not be read in "
+                f"full ({causes}), and only their complete events count. The first is in "
+                f"{path}{f', line {line}' if line else ''} ({reason}).",
+            )
+        if self.continued:
+            yield Diagnostic(
+                "continued-answers",
+                f"{name}: in {self.continued:,} of {answers}, more events follow the opening JSON "
+                "value, and are not read. For several events, ask the model for one list.",
+            )
+
+
 class DocumentRecord(Struct, frozen=True, gc=False):
     """A document, or a window or sentence of one, with its events.
 
@@ -97,6 +149,7 @@ class Annotations:
     A document in which nothing was found is here too. One that they never had is absent.
     """
     rejected: list[Rejected] = field(default_factory=list)
+    answers: AnswerLog = field(default_factory=AnswerLog)
     excluded: Counter[str] = field(default_factory=Counter)
     """How many events the options leave out, by reason."""
     lacked_text: bool = False

@@ -46,7 +46,13 @@ from adjudica.sampling import intake
 from adjudica.sampling.codes import check_codes, load_spellings
 from adjudica.sampling.intake import Reason
 from adjudica.sampling.missing import without_missing_actors
-from adjudica.sampling.pool import Pool, PooledEvent, count_rows, unshared_documents
+from adjudica.sampling.pool import (
+    Pool,
+    PooledEvent,
+    count_rows,
+    unreadable_answers,
+    unshared_documents,
+)
 from adjudica.sampling.sources import EventFile, open_event_file, require_column
 
 _LOCATION_COLUMNS = ", ".join(PooledEvent.__struct_fields__[1:])
@@ -128,6 +134,7 @@ def pool_dyads(
     if not keep_repeats:
         intake.mark_repeats(connection, files, progress)
     accounts = count_rows(connection, files)
+    diagnostics += unreadable_answers(files)
     diagnostics += unshared_documents(connection, files, options)
     pool = DyadPool(connection, options, ontology, files, accounts, diagnostics)
     connection.execute(f"CREATE VIEW events AS {' UNION ALL '.join(pool.select(None))}")

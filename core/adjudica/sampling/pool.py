@@ -18,13 +18,13 @@ from adjudica.io.events.fields import find_shared_id_columns
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source
-from adjudica.model.corpus import Rejected
+from adjudica.model.corpus import AnswerLog, Rejected
 from adjudica.model.document import Document, Passage
 from adjudica.model.event import Event
 from adjudica.model.ontology import Ontology
 from adjudica.reports.blocks import Cell, Section, Table
 
-MALFORMED = "malformed row"
+MALFORMED, UNREADABLE_ANSWER = "malformed row", "unreadable answer"
 UNSHARED = "unshared-documents"
 SET_ASIDE_COLUMNS = ("system", "file", "line", "reason", "detail")
 
@@ -46,6 +46,8 @@ class InputFile(Protocol):
     def source(self) -> Source: ...
     @property
     def ids_from(self) -> str: ...
+    @property
+    def answers(self) -> AnswerLog: ...
     def rejected(self) -> Sequence[Rejected]: ...
     def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]: ...
 
@@ -57,6 +59,9 @@ class RowAccount:
     used: int
     set_aside: dict[str, int]
     """The count for each reason, largest first."""
+    answers: int = 0
+    """The number of a language model's answers, which is 0 for any other system."""
+    unreadable_answers: int = 0
 
     @property
     def read(self) -> int:
@@ -65,7 +70,9 @@ class RowAccount:
     def __str__(self) -> str:
         reasons = ", ".join(f"{reason}: {count:,}" for reason, count in self.set_aside.items())
         counts = f"{self.read:,} read, {self.used:,} used, {self.read - self.used:,} set aside"
-        return f"{counts} ({reasons})" if reasons else counts
+        counts += f" ({reasons})" if reasons else ""
+        unreadable = f"; {self.unreadable_answers:,} of {self.answers:,} answers are unreadable"
+        return counts + unreadable * bool(self.unreadable_answers)
 
 
 @dataclass(frozen=True)
@@ -127,10 +134,23 @@ def count_rows(connection: DuckDBPyConnection, files: Sequence[InputFile]) -> di
         counts[files[index].system][reason or "used"] += count
     for file in files:
         counts[file.system] += Counter(MALFORMED for _ in file.rejected())
-    return {
-        system: RowAccount(reasons.pop("used", 0), dict(reasons.most_common()))
-        for system, reasons in counts.items()
-    }
+    accounts = {}
+    for system, log in _answer_logs(files).items():
+        used, reasons = counts[system].pop("used", 0), dict(counts[system].most_common())
+        accounts[system] = RowAccount(used, reasons, log.total, len(log.unreadable))
+    return accounts
+
+
+def unreadable_answers(files: Sequence[InputFile]) -> list[Diagnostic]:
+    """Return the notices of what was not read in each system's answers."""
+    return [notice for name, log in _answer_logs(files).items() for notice in log.diagnostics(name)]
+
+
+def _answer_logs(files: Sequence[InputFile]) -> dict[str, AnswerLog]:
+    logs: dict[str, AnswerLog] = {}
+    for file in files:
+        logs.setdefault(file.system, AnswerLog()).add(file.answers)
+    return logs
 
 
 def unshared_documents(
@@ -208,6 +228,8 @@ def _file_set_aside_rows(
 ) -> Iterator[list[object]]:
     for path, line, reason in file.rejected():
         yield [file.system, str(path), line, MALFORMED, reason]
+    for path, line, reason in file.answers.unreadable:
+        yield [file.system, str(path), line, UNREADABLE_ANSWER, reason]
     rows = connection.execute(
         f"""SELECT row, reason FROM intake WHERE file = {file.index} AND reason IS NOT NULL
         ORDER BY row"""
@@ -229,8 +251,20 @@ def read_section(accounts: Mapping[str, RowAccount], set_aside_path: Path | None
     ]
     for reason, _ in reasons.most_common():
         rows.append([f"- {reason}", *(account.set_aside.get(reason, 0) for account in columns)])
-    note = f"Lines and reasons: {set_aside_path}" if set_aside_path and reasons else ""
+    rows += answer_rows([(account.answers, account.unreadable_answers) for account in columns])
+    is_listed = reasons or any(account.unreadable_answers for account in columns)
+    note = f"Lines and reasons: {set_aside_path}" if set_aside_path and is_listed else ""
     return Section("Read", [Table("", ["Rows", *accounts], rows, note)])
+
+
+def answer_rows(counts: Sequence[tuple[int, int]]) -> list[list[Cell]]:
+    """Return the rows of a table with a column for each system's answers and unreadable ones."""
+    if not any(total for total, _ in counts):
+        return []
+    return [
+        ["Answers", *(total or "" for total, _ in counts)],
+        ["- unreadable", *(f"{n:,} ({n / total:.1%})" if total else "" for total, n in counts)],
+    ]
 
 
 def error_at(file: InputFile, row: int, problem: str, remedy: str) -> InputError:

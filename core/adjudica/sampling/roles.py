@@ -28,7 +28,13 @@ from adjudica.model.event import Event
 from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 from adjudica.sampling.codes import Spelling, store_spellings
 from adjudica.sampling.intake import Reason, create_intake, mark_repeats
-from adjudica.sampling.pool import Pool, count_rows, error_at, unshared_documents
+from adjudica.sampling.pool import (
+    Pool,
+    count_rows,
+    error_at,
+    unreadable_answers,
+    unshared_documents,
+)
 from adjudica.sampling.scan import REASONS, Scan, fingerprint
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
@@ -108,6 +114,7 @@ def pool_roles(
         [Spelling(numbers[t], t, c.code, c.top, c.stratum, False) for t, c in codes.items() if c],
     )
     diagnostics = list(dict.fromkeys(d for scan in scans for d in scan.context.diagnostics))
+    diagnostics += unreadable_answers(scans)
     diagnostics += unshared_documents(connection, scans, options)
     accounts = count_rows(connection, scans)
     return RolePool(

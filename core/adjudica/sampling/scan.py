@@ -33,7 +33,7 @@ from adjudica.io.files import JSON_LINES, File
 from adjudica.io.loading import attach_text
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources, Source, source_path
-from adjudica.model.corpus import DocumentRecord, Rejected
+from adjudica.model.corpus import AnswerLog, DocumentRecord, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import Event
 from adjudica.model.ontology import name_key
@@ -158,6 +158,10 @@ class Scan:
             (candidate for candidate in records if candidate.place in places), len(places)
         ):
             yield self.first_rows[bisect_right(self.record_places, record.place) - 1], record
+
+    @property
+    def answers(self) -> AnswerLog:
+        return self.context.answers
 
     def rejected(self) -> Sequence[Rejected]:
         return self.context.rejected

@@ -27,7 +27,7 @@ from adjudica.io.memory import encode_rows
 from adjudica.io.options import ReadLog, ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
 from adjudica.io.tables.sql import TableView, actor_sql, integer_sql, open_table, score_sql
-from adjudica.model.corpus import DocumentRecord, Rejected
+from adjudica.model.corpus import AnswerLog, DocumentRecord, Rejected
 from adjudica.model.event import DYAD, SOURCE, TARGET, Event
 from adjudica.sampling.pool import FileLine
 from adjudica.text.passages import passage_of
@@ -52,6 +52,7 @@ class EventFile:
     unread: Sequence[Rejected] = ()
     diagnostics: Sequence[Diagnostic] = ()
     skipped_predictions: bool = False
+    answers: AnswerLog = field(default_factory=AnswerLog)
     corrections: Mapping[str, str] = field(default_factory=dict)
     """The SQL that takes the place of some fields."""
 
@@ -155,6 +156,7 @@ def open_event_file(
         context.rejected,
         context.diagnostics,
         context.skipped_predictions,
+        context.answers,
     )
 
 

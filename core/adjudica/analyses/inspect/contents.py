@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace as replace_fields
 from itertools import islice
 
@@ -262,6 +262,8 @@ def inspect_events(request: InspectRequest, format_name: str) -> Inspection:
     options = ProposedOptions(
         layout.each, layout.columns, layout.roles, tuple(_non_cameo_codes(types))
     )
+    answers = context.answers
+    advice, command = _next_step(request, options, types, without_text if needs_documents else ())
     return Inspection(
         kind="events",
         format=format_name,
@@ -271,17 +273,20 @@ def inspect_events(request: InspectRequest, format_name: str) -> Inspection:
             "documents": len(ids),
             "events": types.total(),
             "arguments": roles.total(),
+            **({"answers": answers.total} if answers.total else {}),
+            **({"unreadable_answers": len(answers.unreadable)} if answers.total else {}),
             "set_aside": len(context.rejected),
         },
         types=dict(types.most_common()),
         roles=dict(roles.most_common()),
         first=[*with_arguments, *without_arguments][:N_EXAMPLES],
-        set_aside=unread_records(context.rejected),
+        set_aside=unread_records([*context.rejected, *answers.unreadable]),
         options=options,
         needs_documents=needs_documents,
-        advice=_advice(types.total(), min(without_text) if needs_documents else None),
-        command=findings.new_events_command(request, options, needs_documents) if types else None,
+        advice=advice,
+        command=command,
         diagnostics=[
+            *answers.diagnostics(request.path.name),
             *context.diagnostics,
             *_diagnose_events(request, options, without_text, needs_documents),
         ],
@@ -316,16 +321,26 @@ def inspect_event_team(
     )
 
 
-def _advice(events: int, lacks_text: str | None) -> str:
-    if not events:
-        return "It holds no events, so there is nothing to judge."
-    if lacks_text is None:
-        return "To judge these events blind, with one more --system for each that you compare:"
-    return (
-        "These events come without their text, so --documents is needed. For "
-        f"{findings.TEXTS_PLACEHOLDER} put a table of doc_id and text, a folder of .txt files "
-        f"named by id, or PETRARCH's input XML. One of the ids is {lacks_text}"
-    )
+def _next_step(
+    request: InspectRequest,
+    options: ProposedOptions,
+    types: Collection[str],
+    lacking_text: Collection[str],
+) -> tuple[str, str | None]:
+    """Return the advice on a file of events, and the command that goes with it."""
+    if not types:
+        return "It holds no events, so there is nothing to judge.", None
+    if request.layout.side == "gold":
+        advice = "It holds gold and no predictions. To score a system, put its file for OTHER:"
+        return advice, findings.score_command(request)
+    advice = "To judge these events blind, with one more --system for each that you compare:"
+    if lacking_text:
+        advice = (
+            "These events come without their text, so --documents is needed. For "
+            f"{findings.TEXTS_PLACEHOLDER} put a table of doc_id and text, a folder of .txt files "
+            f"named by id, or PETRARCH's input XML. One of the ids is {min(lacking_text)}"
+        )
+    return advice, findings.new_events_command(request, options, bool(lacking_text))
 
 
 def _diagnose_events(

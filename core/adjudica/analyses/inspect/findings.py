@@ -145,6 +145,14 @@ def new_events_command(
     )
 
 
+def score_command(request: InspectRequest) -> str:
+    """Return the command that scores a system against the file's gold."""
+    words = ["--gold", f"gold={request.path}", "--system", "other=OTHER"]
+    for option, pairs in (("--column", request.layout.columns), ("--role", request.layout.roles)):
+        words += [word for name, at in pairs.items() for word in (option, f"gold:{name}={at}")]
+    return shlex.join(["adjudica", "score", "events", *words, *_read_arguments(request, False)])
+
+
 def agree_command(
     request: InspectRequest,
     has_several: bool,

@@ -23,17 +23,18 @@ from adjudica.analyses.inspect.proposal import outline, propose_layouts
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import AmbiguousInputError, InputError, listing
 from adjudica.io.common.contract import ParseFormat, SpanFormat, TableFormat, TextFormat
+from adjudica.io.common.envelopes import batch_service, is_batch_request
 from adjudica.io.common.events import UNTYPED, EventContext
 from adjudica.io.common.json_records import is_json, sample_records
 from adjudica.io.common.tables import DOCUMENT_FIELDS, TableRequest, header_key, inspect_hint
 from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table
-from adjudica.io.events.records import RecordSource, open_records
+from adjudica.io.events.records import RecordSource, find_events_path, open_records, resolve_paths
 from adjudica.io.events.team import divide_events
 from adjudica.io.files import File
 from adjudica.io.folders import holds_nothing, open_source
 from adjudica.io.formats import docbin, json_events
 from adjudica.io.formats.brat import events as brat_events
-from adjudica.io.options import ReadOptions
+from adjudica.io.options import Layout, ReadOptions
 from adjudica.io.registry import detect_format
 from adjudica.io.sources import Source
 from adjudica.io.spans import offset_table
@@ -225,15 +226,21 @@ def _keys(records: RecordSource) -> list[str]:
 
 
 def _inspect_records(request: InspectRequest, file: File) -> Inspection:
-    records, name = open_records(file, request.layout), _format_name(file)
+    records = open_records(file, request.layout)
     keys = _keys(records)
     if not request.layout.each and (spans := _inspect_offset_table(request, records, keys)):
         return spans
+    if _has_only_gold(records, request.layout):
+        request = request._replace(layout=replace_fields(request.layout, side="gold"))
+        records = open_records(file, request.layout)
+    name = _records_name(records, request.layout)
     try:
         inspection = inspect_events(request, name)
     except AmbiguousInputError:
         raise
     except InputError as error:
+        if any(is_batch_request(record.value) for record in records.first[:1]):
+            raise
         has_layout = request.layout.each or request.layout.columns
         if guess := _try_proposals(request, records):
             return guess
@@ -244,9 +251,28 @@ def _inspect_records(request: InspectRequest, file: File) -> Inspection:
         return _inspect_unknown(records)
     return (
         inspection
-        if inspection.roles
+        if inspection.roles or not inspection.types
         else _prefer_better(inspection, _try_proposals(request, records))
     )
+
+
+def _has_only_gold(records: RecordSource, layout: Layout) -> bool:
+    if not records.has_side("gold") or records.has_side("system") or layout.each:
+        return False
+    paths = resolve_paths(records, layout)
+    return not (paths.events or paths.are_triples or paths.fields.keys() & {"code", "trigger"})
+
+
+def _records_name(records: RecordSource, layout: Layout) -> str:
+    """Name the format of a table or JSON, and say what in it is read without an option."""
+    name, path = _format_name(records.file), find_events_path(records, layout)
+    if service := next(filter(None, (batch_service(r.value) for r in records.first)), None):
+        return f"{service} batch results"
+    if path and path.must_answer:
+        return f"{name}, with a model's answers in {path.where.stated}"
+    if records.has_side("gold") and records.has_side("system") and not layout.each:
+        return f"{name}, with predictions beside gold. These are the predictions"
+    return name
 
 
 def _inspect_offset_table(
@@ -312,7 +338,8 @@ def _inspect_unknown(records: RecordSource) -> Inspection:
         complete=next(entries, None) is None,
         set_aside=unread_records(context.rejected),
         paths=outline(records),
-        advice=f"No events or spans were found. If it has events, inspect it again with {options}.",
+        advice="Nothing shows how to read events or spans here. If it has events, inspect it "
+        f"again with {options}.",
     )
 
 

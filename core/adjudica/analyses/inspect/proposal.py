@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from adjudica.analyses.inspect.findings import SampledPath, truncate
 from adjudica.io.cells import CellCleaner, as_text
+from adjudica.io.common.event_lists import is_answer_key, list_events
 from adjudica.io.common.events import EventContext, UnreadableError
 from adjudica.io.common.json_events import TEXT_KEYS, ValueReader
-from adjudica.io.common.json_records import parse_model_answer
 from adjudica.io.common.tables import header_key
 from adjudica.io.events.records import (
     ANY_ROLE,
@@ -21,6 +21,7 @@ from adjudica.io.events.records import (
     resolve_paths,
     sample_events,
 )
+from adjudica.io.events.sides import marked_key
 from adjudica.io.options import Layout
 from adjudica.text.normalize import letters
 
@@ -36,6 +37,9 @@ _TYPE = re.compile("type|label|class|categor|kind|code|^event$")
 _TRIGGER = re.compile("trigger|predicate|verb|anchor|^rel(ation)?$|^(text|mention|word)$")
 _ACTOR = re.compile("source|target|actor|agent|subject|object|^arg|^who|victim")
 _ID = re.compile("id$|key$|url$|^(file)?name$")
+_PROMPT_KEYS = ("messages", "conversations", "prompt", "instruction", "examples")
+"""Their turns and examples are no output."""
+_NO_TEXT = re.compile("prompt|instruction|system|reason|explan|rational|thought|think|error")
 _SENTENCE_WORDS = 4
 
 
@@ -119,9 +123,10 @@ def _event_list_paths(records: RecordSource) -> list[str | None]:
 def _nested_items(parts: Mapping[str, object], path: str) -> Iterator[tuple[str, str, object]]:
     for key, value in parts.items():
         here = child_path(path, key)
+        if _is_gold(key) or key in _PROMPT_KEYS:
+            continue
         if isinstance(value, str) and "{" in value[:200]:
-            with suppress(UnreadableError):
-                yield here, "events", parse_model_answer(value)
+            yield from ((here, "events", event) for event in list_events(value, False).values[:1])
         elif isinstance(value, dict) and here.count(".") < 5:
             yield from _nested_items(value, here)
         elif isinstance(value, list):
@@ -157,7 +162,8 @@ def _guess_layout(records: RecordSource, user_layout: Layout) -> Layout | None:
     # An event's own "text" or "id" is free, though its record's key of that name is not.
     taken = {w for n, w in placed.items() if not (each and n in ("text", "doc_id"))}
     events = [{} if each and e is record else _record_fields(e, records) for e, record in pairs]
-    free = [c for c in _candidate_columns(events, texts) if c.where not in taken]
+    candidates = [c for c in _candidate_columns(events, texts) if _may_be_part(c.where)]
+    free = [c for c in candidates if c.where not in taken]
     if "code" not in recognised and (code := _guess_type(free)):
         columns["code"] = code.where
         free.remove(code)
@@ -167,17 +173,29 @@ def _guess_layout(records: RecordSource, user_layout: Layout) -> Layout | None:
     is_dyad = "source" in recognised and "target" in recognised
     if "arguments" in recognised or is_dyad or user_layout.roles:
         return Layout(user_layout.each, columns, user_layout.roles)
-    free += [
-        c
-        for c in _candidate_columns(events, texts)
-        if c.where in (placed.get("source"), placed.get("target"))
-    ]
+    free += [c for c in candidates if c.where in (placed.get("source"), placed.get("target"))]
     roles = _guess_roles(free)
-    return (
-        Layout(user_layout.each, columns, roles)
-        if roles or "trigger" in {*recognised, *columns}
-        else None
-    )
+    # Without a text to find words in, only the names of the keys show that these are events.
+    is_typed = bool({"code", "trigger"} & {*recognised, *columns})
+    is_shown = any(column.in_text for column in free if column.where in roles.values())
+    has_roles = roles and (is_shown or is_typed or ANY_ROLE in roles)
+    has_trigger = "trigger" in {*recognised, *columns}
+    return Layout(user_layout.each, columns, roles) if has_roles or has_trigger else None
+
+
+def _is_gold(key: str) -> bool:
+    return (mark := marked_key(key)) is not None and mark.side == "gold"
+
+
+def _may_be_part(key: str) -> bool:
+    """Rule out the gold, and a model's whole response, as parts of a system's event."""
+    return not (_is_gold(key) or (is_answer_key(key) and not marked_key(key)))
+
+
+def _may_be_text(where: str) -> bool:
+    """Rule out a model's response, and what it was told or said about its work."""
+    keys = where.replace('"', "").split(".")
+    return not any(is_answer_key(key) or _NO_TEXT.search(key.lower()) for key in keys)
 
 
 def _letters(value: object) -> str:
@@ -213,7 +231,7 @@ def _guess_text_path(records: RecordSource) -> str | None:
                 lengths.setdefault(where, []).append(len(value.split()) or len(value) // 2)
             elif isinstance(value, list) and all(isinstance(token, str) for token in value):
                 lengths.setdefault(where, []).append(len(value) - 1)
-    best = max(lengths, key=lambda where: sum(lengths[where]), default=None)
+    best = max(filter(_may_be_text, lengths), key=lambda at: sum(lengths[at]), default=None)
     return best if best and fmean(lengths[best]) >= _SENTENCE_WORDS - 1 else None
 
 
@@ -270,7 +288,8 @@ def _guess_roles(columns: Sequence[CandidateColumn]) -> dict[str, str]:
         if _names_roles(column.values):
             roles.setdefault(ANY_ROLE, column.where)
         elif column.words and (column.in_text or _ACTOR.search(column.name)) and not is_id:
-            name = re.sub(r"[:=\s]+", "_", column.where) if column.name else f"Arg{len(roles) + 1}"
+            plain = mark.name if (mark := marked_key(column.where)) else column.where
+            name = re.sub(r"[:=\s]+", "_", plain) if column.name else f"Arg{len(roles) + 1}"
             roles[name] = column.where
     return roles
 

@@ -44,7 +44,11 @@ def inspection_report(name: str, inspection: Inspection) -> Report:
 
 
 def _summary(inspection: Inspection) -> Iterator[Block]:
-    counts = [plural(n, name[:-1]) for name, n in inspection.counts.items() if name != "set_aside"]
+    counts = [
+        plural(n, name[:-1].replace("_", " "))
+        for name, n in inspection.counts.items()
+        if name != "set_aside"
+    ]
     if aside := inspection.counts.get("set_aside"):
         counts.append(f"{aside:,} set aside")
     kind = _KINDS.get(inspection.kind, inspection.kind).capitalize()

@@ -21,7 +21,7 @@ OUTSIDE, MALFORMED = "outside the gold's documents", "malformed"
 
 
 class Malformed(Struct, frozen=True):
-    """A record or event that could not be read."""
+    """A record, event or answer that could not be read."""
 
     file: str
     line: int | None
@@ -43,6 +43,12 @@ class EventAccount(Struct, frozen=True):
     outside_text: int
     """Scored events that stand in text which the other side does not have."""
     malformed: Sequence[Malformed]
+    answers: int
+    """The number of a language model's answers, which is 0 for any other system."""
+    unreadable_answers: int
+    """Those that were cut off, refused or without events, in whatever document."""
+    unreadable_share: float | None
+    unreadable: Sequence[Malformed]
 
 
 class EventResults(Struct, frozen=True):
@@ -69,6 +75,7 @@ def count_events(
     unscored = {OUTSIDE: sum(outside), Reason.REPEAT.value: repeats, MALFORMED: len(side.rejected)}
     set_aside, shared = side.excluded + Counter(unscored), len(sizes) - len(outside)
     loose = [value for event in scored for value in event.values if not value.ranges]
+    answers, unreadable = side.answers.total, side.answers.unreadable
     return EventAccount(
         documents=shared,
         documents_lacking=len(gold.documents) - shared,
@@ -79,6 +86,10 @@ def count_events(
         without_offsets=sum(1 for value in loose if value.text and value.within != ()),
         outside_text=sum(event.values[0].within == () for event in scored),
         malformed=[Malformed(path.name, line, reason) for path, line, reason in side.rejected],
+        answers=answers,
+        unreadable_answers=len(unreadable),
+        unreadable_share=len(unreadable) / answers if answers else None,
+        unreadable=[Malformed(path.name, line, reason) for path, line, reason in unreadable],
     )
 
 

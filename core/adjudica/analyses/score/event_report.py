@@ -35,6 +35,7 @@ from adjudica.reports.blocks import (
     Table,
 )
 from adjudica.reports.opening import open_with_summary, proportions_plot
+from adjudica.sampling.pool import answer_rows
 from adjudica.stats.prf import PRF
 
 _NOTES = {
@@ -181,6 +182,7 @@ def _reading_table(counts: Mapping[str, EventAccount], has_places: bool) -> Tabl
     rows.append(["Events scored", *(account.scored for account in accounts)])
     if has_places and any(account.without_offsets for account in accounts):
         rows.append(["Values with no offsets", *(account.without_offsets for account in accounts)])
+    rows += answer_rows([(account.answers, account.unreadable_answers) for account in accounts])
     return Table("", ["", *counts], rows)
 
 

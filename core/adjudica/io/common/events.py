@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.io.options import Layout, ReadOptions
-from adjudica.model.corpus import Rejected
+from adjudica.model.corpus import AnswerLog, Rejected
 from adjudica.model.span import Span
 from adjudica.text.normalize import letters
 
@@ -37,6 +37,7 @@ class EventContext:
     """The places of the records that are wanted. A reader need not parse the others."""
     options: ReadOptions = field(default_factory=ReadOptions)
     rejected: list[Rejected] = field(default_factory=list)
+    answers: AnswerLog = field(default_factory=AnswerLog)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     in_doubt: bool = False
     """Whether the wanted records would have been refused or warned of, were they the whole file."""

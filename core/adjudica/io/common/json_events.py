@@ -284,10 +284,19 @@ def json_event_format(
     name: str,
     parse: Parser,
     fits: Callable[[Fields], bool],
+    *,
     has_relations: bool = False,
+    in_legacy: bool = True,
 ) -> EventFormat:
-    """Return a format of JSON events, given its parser and its test of one record."""
-    read, fits_file = partial(parse_records, parse), partial(any_record, fits)
+    """Return a format of JSON events, given its parser and its test of one record.
+
+    Without `in_legacy`, it leaves a file that a session took in before format 3 to its old reader.
+    """
+
+    def fits_file(file: File) -> bool:
+        return (in_legacy or not file.is_legacy) and any_record(fits, file)
+
+    read = partial(parse_records, parse)
     return EventFormat(name, ENDINGS, read, fits=fits_file, has_relations=has_relations)
 
 

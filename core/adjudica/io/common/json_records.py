@@ -27,7 +27,6 @@ SAMPLE_RECORDS = 200
 _WRAPPER_KEYS = ("documents", "docs", "data", "results", "records", "items", "examples")
 _BINARY = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".zip", "/")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_FENCE = re.compile(r"```(?:json\w*)?(.*?)```", re.DOTALL | re.IGNORECASE)
 _JSON_STARTS = ('["', "[{", "[[", '{"', "[]")
 _PYTHON_START = re.compile(r"""(c\(|[\[({])\s*(['"\[({]|None\b|nan\b|np\.str_)""")
 _PYTHON_TOKEN = re.compile(
@@ -143,7 +142,7 @@ def parse_cell(cell: str, legacy_rules: bool = False) -> object:
         with suppress(*errors), warnings.catch_warnings(action="ignore"):
             value = ast.literal_eval(_PYTHON_TOKEN.sub(_as_python, cell))
             if isinstance(value, list | tuple | set | dict):
-                return parse_value(json.dumps(value, default=sorted))
+                return parse_built(value)
     return cell
 
 
@@ -153,10 +152,9 @@ def _as_python(token: re.Match[str]) -> str:
     return string + "," * bool(gap) if string else "None" * bool(missing)
 
 
-def parse_model_answer(answer: str) -> object:
-    """Parse the JSON in a language model's answer, which may stand in a code fence."""
-    fenced = _FENCE.search(answer)
-    return parse_value(fenced[1] if fenced else answer)
+def parse_built(value: object) -> object:
+    """Return a value that another parser built, under the limits that hold for JSON."""
+    return parse_value(json.dumps(value, default=sorted))
 
 
 def _without_surrogates(value: object, text: str) -> object:

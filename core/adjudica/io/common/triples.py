@@ -62,6 +62,8 @@ def parse_triple(values: ValueReader, value: object, score: float | None = None)
         raise UnreadableError(
             f"{BAD_EVENT}: {value!r:.40} is not a subject, a relation and an object"
         )
+    if isinstance(parts.subject, int) and isinstance(parts.object, int):
+        raise UnreadableError(f"{BAD_EVENT}: {value!r:.40} has numbers in the place of words")
     subject, object_ = (
         _filler(values, parts.subject, SUBJECT),
         _filler(values, parts.object, OBJECT),

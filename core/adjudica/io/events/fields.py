@@ -130,5 +130,5 @@ ANY_FIELDS = tuple(
 )
 """The fields of events with any roles, of which none is required."""
 SENT = "sent"
-LATER_ALIASES = {"text": (SENT,), "doc_id": ("custom_id",), "arguments": ("args",)}
+LATER_ALIASES = {"text": (SENT,), "arguments": ("args",)}
 """Usual names that do not count in an input which a session took in before format 3."""

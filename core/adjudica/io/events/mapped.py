@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 
 from adjudica.base.errors import InputError, listing
 from adjudica.io.cells import VERBATIM, CellCleaner, as_text
+from adjudica.io.common.envelopes import is_batch_request
 from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError, document_id
 from adjudica.io.common.json_events import ValueReader
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.common.tokens import detokenize_events
-from adjudica.io.common.triples import TRIPLE_LISTS, parse_triple
+from adjudica.io.common.triples import parse_triple
 from adjudica.io.common.unread import check_unread_keys
 from adjudica.io.common.verdicts import GoldVerdicts
 from adjudica.io.events.records import (
@@ -24,7 +24,7 @@ from adjudica.io.events.records import (
     resolve_paths,
     sample_events,
 )
-from adjudica.io.files import JsonRecord
+from adjudica.io.files import File, JsonRecord
 from adjudica.io.options import Layout
 from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
@@ -58,11 +58,12 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[Docume
         )
     unused = {f"--role {r}={p.where.stated}": p for r, p in paths.roles.items()}
     unused |= {f"--column {n}={w}": paths.fields[n] for n, w in layout.columns.items()}
-    has_events, reject = False, partial(_reject, records, context)
+    has_events = False
+    context.skipped_predictions |= layout.side == "gold" and records.has_side("system")
     verdicts = gold_verdicts(records, paths) if layout.side == "gold" else None
     for json_record in records.all(context):
         for passage, events in _events_by_passage(
-            json_record, paths, unused, reject, verdicts, context
+            json_record, file, paths, unused, verdicts, context
         ):
             doc_id, text, sentence, is_tokenised = passage
             text, document_events = (
@@ -84,20 +85,23 @@ def gold_verdicts(records: RecordSource, paths: FieldPaths) -> GoldVerdicts | No
     return GoldVerdicts.of([event for event, _ in sample_events(records, paths.events)])
 
 
-def _reject(
-    records: RecordSource, context: EventContext, json_record: JsonRecord, error: Exception
-) -> None:
-    context.rejected.append(Rejected(records.file.path, json_record.line, str(error)))
-
-
 def _check_required_fields(records: RecordSource, paths: FieldPaths, layout: Layout) -> None:
     fields = paths.fields
     has_roles = paths.roles or layout.each or "trigger" in fields or "arguments" in fields
-    is_triple_list = paths.events and paths.events.stated in TRIPLE_LISTS
-    needs_dyad = not (has_roles or paths.are_triples or is_triple_list)
+    is_listed = paths.events and (paths.events.where.stated != "events" or records.marked)
+    needs_dyad = not (has_roles or paths.are_triples or is_listed)
     missing = [name for name in ("code", *DYAD) if needs_dyad and name not in fields]
     if "doc_id" not in fields and "text" not in fields and not records.first[0].key:
         missing.insert(0, "text")
+    if missing and is_batch_request(records.first[0].value):
+        remedy = "Give the file of results that the service returned."
+        raise records.file.error("these are a batch's requests, and no answers.", remedy)
+    if missing and records.marked and not records.has_side(layout.side):
+        has, lacks = ("predictions", "gold") if layout.side == "gold" else ("gold", "predictions")
+        raise records.file.error(
+            f"it has {has} in {listing(records.marked, 4)}, and no {lacks} under a usual name.",
+            "Check that it is the right file, or say where they are with --each or --column.",
+        )
     if missing:
         raise _missing_fields_error(records, missing)
 
@@ -109,7 +113,7 @@ def _check_keys(records: RecordSource, paths: FieldPaths, context: EventContext)
     events = [
         (event, as_text(text and text.find(event, record)))
         for event, record in sample_events(records, paths.events)
-        if isinstance(event, dict)
+        if isinstance(event, dict) and not (paths.events and event is record)
     ]
     read = {path.where.stated for path in (*fields.values(), *paths.roles.values())}
     keys = dict.fromkeys(key for event, _ in events for key in event)
@@ -150,7 +154,7 @@ def _check_options_used(
     records: RecordSource, context: EventContext, unused: list[str], has_events: bool
 ) -> None:
     file, events_path = records.file, context.layout.each
-    if events_path and not has_events and not context.rejected:
+    if events_path and not (has_events or context.rejected or context.answers.has_text):
         raise file.error(f"--each {events_path} leads to no events.", inspect_hint(file))
     if fields := [option for option in unused if option.startswith("--column")] or (
         unused if len(unused) == len(context.layout.roles) else []
@@ -164,44 +168,47 @@ def _check_options_used(
 
 def _events_by_passage(
     json_record: JsonRecord,
+    file: File,
     paths: FieldPaths,
     unused: dict[str, FieldPath],
-    reject: Callable[[JsonRecord, Exception], None],
     verdicts: GoldVerdicts | None,
     context: EventContext,
-) -> Iterator[tuple[PassageKey, list[Event]]]:
-    """Yield a record's events, grouped by the text that they are in: usually one for all."""
+) -> Iterable[tuple[PassageKey, list[Event]]]:
+    """Return a record's events, grouped by the text that they are in: usually one for all."""
     record, passages = json_record.value, defaultdict[PassageKey, list[Event]](list)
-    try:
-        values = find_events(record, paths.events)
-    except UnreadableError as error:
-        reject(json_record, error)
-        return
-    for value in values or [record]:
+
+    def open_value(value: object) -> tuple[FieldLookup, PassageKey]:
         for option in [o for o, path in unused.items() if path.find(value, record) is not None]:
             del unused[option]
 
-        def find(name: str, value: object = value) -> object:
+        def find(name: str) -> object:
             return paths.fields[name].find(value, record) if name in paths.fields else None
 
-        try:
-            passage = _read_passage(find, json_record.key, context.cells)
-            doc_id, text, *_ = passage
-            reader = ValueReader(text, context.cells, doc_id, not isinstance(find("text"), list))
-            if not values:
-                event = None
-            elif paths.are_triples:
-                event = parse_triple(reader, value, reader.cells.number(find("score")))
-            else:
-                role_arguments = _read_roles(paths, value, record, reader)
-                event = _read_event(find, reader, role_arguments, context.layout.side == "gold")
-            if values and paths.events and not event:
-                raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")
-            event = verdicts.upheld(event, value) if event and verdicts else event
-            passages[passage] += [event] if event else []
-        except UnreadableError as error:
-            reject(json_record, error)
-    yield from passages.items()
+        return find, _read_passage(find, json_record.key, context.cells)
+
+    def add_event(value: object) -> None:
+        find, passage = open_value(value)
+        doc_id, text, *_ = passage
+        reader = ValueReader(text, context.cells, doc_id, not isinstance(find("text"), list))
+        if paths.are_triples:
+            event = parse_triple(reader, value, reader.cells.number(find("score")))
+        else:
+            role_arguments = _read_roles(paths, value, record, reader)
+            event = _read_event(find, reader, role_arguments, context.layout.side == "gold")
+        if paths.events and not event:
+            raise UnreadableError(f"{BAD_EVENT}: it has no type, trigger or arguments")
+        event = verdicts.upheld(event, value) if event and verdicts else event
+        passages[passage] += [event] if event else []
+
+    try:
+        listed = find_events(record, paths.events)
+        listed.parse(add_event, file, json_record.line, context)
+        if not passages and (listed.is_answer or not listed.values):
+            passages[open_value(record)[1]] = []
+    except UnreadableError as error:
+        context.rejected.append(Rejected(file.path, json_record.line, str(error)))
+        return ()
+    return passages.items()
 
 
 def _read_roles(

@@ -16,6 +16,7 @@ from adjudica.base.progress import silent
 from adjudica.base.text import plural
 from adjudica.io.cells import NAMIBIA, TWO_LETTER_CODE, CellCleaner
 from adjudica.io.common.contract import EventFormat
+from adjudica.io.common.event_lists import is_answer_key
 from adjudica.io.common.events import NO_DOCUMENT, EventContext
 from adjudica.io.common.json_records import is_json, parse_cell, sample_records
 from adjudica.io.common.objects import JSON
@@ -23,7 +24,8 @@ from adjudica.io.common.tables import inspect_hint
 from adjudica.io.common.triples import chooses_relations
 from adjudica.io.events.fields import EVENT_FIELDS, SCORE, TRIGGER
 from adjudica.io.events.mapped import gold_verdicts, read_mapped
-from adjudica.io.events.records import finds_any, open_records, resolve_paths
+from adjudica.io.events.records import RecordSource, finds_any, open_records, resolve_paths
+from adjudica.io.events.sides import marked_keys
 from adjudica.io.events.zeros import zeros_to_restore
 from adjudica.io.files import FOLDER, File
 from adjudica.io.folders import open_source
@@ -147,6 +149,8 @@ def is_dyad_table(file: File, layout: Layout) -> bool:
         actors = [table.places["source"], table.places["target"]]
     except InputError:
         return False
+    if _has_sides(file, [dict.fromkeys(table.headers)]):
+        return False
     cells = (cell for _, row in rows for place in actors for cell in row[place : place + 1])
     if file.options.legacy_rules:
         return not any(cell.startswith(('{"', "[{", '["')) for cell in cells)
@@ -170,6 +174,8 @@ def detect_event_format(file: File, layout: Layout) -> EventFormat | None:
         return file_format
     stated = [layout.each] if layout.each else list(layout.roles.values())
     if file_format is json_events.FORMAT:
+        if _has_sides(file, (record.value for record in sample_records(file))):
+            return None
         stated += [where for name, where in layout.columns.items() if name in _NATIVE_FIELDS]
     if file_format and stated and (file_format is gdelt.FORMAT or is_json(file)):
         return None if finds_any(open_records(file, layout), layout, stated) else file_format
@@ -219,6 +225,11 @@ def _with_real_events(
     return structs.replace(record, document=structs.replace(record.document, events=tuple(events)))
 
 
+def _has_sides(file: File, rows: Iterable[object]) -> bool:
+    """Say whether rows have predictions beside gold, other than as our own format has them."""
+    return not file.is_legacy and not marked_keys(rows).keys() <= {"predicted_events"}
+
+
 def _has_late_events(file: File) -> bool:
     """Look past the sample, as Adjudica's lines may leave out "events" while they have none."""
     keys = {"doc_id", "id", "text", "sentence_number"}
@@ -235,7 +246,22 @@ def _read_records(file: File, context: EventContext) -> Iterable[DocumentRecord]
         return file_format.read(file, context)
     if file.members:
         return _read_folder(file, context)
-    return read_mapped(open_records(file, context.layout), context)
+    records = open_records(file, context.layout)
+    if _is_for_systems(records, context):
+        context.layout = replace(context.layout, each=None)
+        records = open_records(file, context.layout)
+    return read_mapped(records, context)
+
+
+def _is_for_systems(records: RecordSource, context: EventContext) -> bool:
+    """Say whether an --each for every input names a model's output, which is never the gold."""
+    layout, each = context.layout, context.layout.each
+    if not each or layout.side != "gold" or layout.owner in context.options.each:
+        return False
+    if mark := records.marked.get(each):
+        return mark.side == "system" and records.has_side("gold")
+    is_elsewhere = records.has_side("gold") or not finds_any(records, layout, [each])
+    return is_answer_key(each) and is_elsewhere
 
 
 def _read_folder(folder: File, context: EventContext) -> Iterator[DocumentRecord]:

@@ -1,5 +1,6 @@
 """Any table or JSON as records, in which a user's headers, numbers and paths can be looked up."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -8,6 +9,8 @@ from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
 from adjudica.io.cells import as_text, unescape_formula
+from adjudica.io.common.envelopes import BATCH_ID, batch_service
+from adjudica.io.common.event_lists import EventList, has_events, is_answer_key, list_events
 from adjudica.io.common.events import BAD_ROW, EventContext, UnreadableError
 from adjudica.io.common.json_records import (
     SAMPLE_RECORDS,
@@ -27,15 +30,17 @@ from adjudica.io.common.tables import (
 )
 from adjudica.io.common.triples import RELATIONS, TRIPLE_LISTS, has_triples
 from adjudica.io.events.fields import ANY_FIELDS, LATER_ALIASES, SENT
+from adjudica.io.events.sides import MarkedKey, SideView, marked_keys
 from adjudica.io.files import File, JsonRecord
-from adjudica.io.formats.json_events import as_event_list
-from adjudica.io.options import Layout
+from adjudica.io.options import Layout, Side
 from adjudica.io.tables.rows import open_raw_table
 from adjudica.model.corpus import Rejected
 from adjudica.model.event import DYAD
 
 ANY_ROLE = "*"
 """The role whose path leads to arguments that name their own roles."""
+_WHOLE_LINE = "@"
+_LISTS = ("events", *TRIPLE_LISTS)
 _DOCUMENT_KEYS = ("doc_id", "text", "sentence_number")
 """The fields that come from the record: an event's own "id" or "text" is not its document's."""
 
@@ -51,6 +56,35 @@ class RecordSource(NamedTuple):
     """A table's headers, which may be empty, or None for JSON. Column numbers are keys too."""
     fields: Sequence[Field] = ANY_FIELDS
     """The fields to look for, with the aliases that this format has for them."""
+    marked: Mapping[str, MarkedKey] = {}
+    """The keys that are one side's, where predictions stand beside gold."""
+
+    def has_side(self, side: Side) -> bool:
+        """Say whether some keys are marked as this side's."""
+        return any(mark.side == side for mark in self.marked.values())
+
+
+class EventsPath(NamedTuple):
+    """The path from a record to its events."""
+
+    where: Where
+    is_legacy: bool
+    must_answer: bool = False
+    """Whether it leads to a model's response, which says nothing if it is blank."""
+
+
+class _UsualName(Where):
+    """A field under any of its usual names, since a model does not keep to one."""
+
+    def __init__(self, stated: str, field: Field) -> None:
+        super().__init__(stated)
+        self.names = [header_key(name) for name in (field.name, *field.aliases)]
+
+    def find(self, value: object) -> object:
+        if not isinstance(value, dict) or self.stated in value:
+            return super().find(value)
+        by_name = {header_key(key): inner for key, inner in value.items()}
+        return next((by_name[name] for name in self.names if name in by_name), None)
 
 
 class FieldPath(NamedTuple):
@@ -68,14 +102,36 @@ class FieldPath(NamedTuple):
 class FieldPaths(NamedTuple):
     """Where a file has its events, and their fields and roles."""
 
-    events: Where | None
+    events: EventsPath | None
     fields: Mapping[str, FieldPath]
     roles: Mapping[str, FieldPath]
     are_triples: bool = False
 
 
 def open_records(file: File, layout: Layout) -> RecordSource:
-    """Open a table or JSON file as records, and decide whether a table has a header."""
+    """Open a table or JSON file as records. Of predictions beside gold, the layout's side is seen.
+
+    A user who says where the events, types or triggers are sees the records as they stand.
+    """
+    records = _open_whole_records(file, layout)
+    rows = [record.value for record in records.first]
+    records = records._replace(marked={} if file.is_legacy else marked_keys(rows))
+    if not records.marked or layout.each or layout.columns.keys() & {"code", "trigger"}:
+        return records
+    paths = (*layout.columns.values(), *layout.roles.values())
+    tops = {header_key(top) for path in paths for top in (path, re.split(r"[.\[]", path)[0])}
+    keys = _all_keys(rows)
+    stated = [key for key in keys if header_key(key) in tops]
+    view = SideView.of(records.marked, keys, layout.side, stated)
+
+    def seen(entries: Iterable[JsonRecord]) -> Iterator[JsonRecord]:
+        return (entry._replace(value=view.apply(entry.value)) for entry in entries)
+
+    return records._replace(first=[*seen(records.first)], all=lambda c: seen(records.all(c)))
+
+
+def _open_whole_records(file: File, layout: Layout) -> RecordSource:
+    """Open a file as records, and decide whether a table has a header."""
     usual = _usual_fields(file)
     if is_json(file):
         rows = partial(read_json_records, file)
@@ -87,7 +143,7 @@ def open_records(file: File, layout: Layout) -> RecordSource:
     headers, skipped = list(table.headers), 0
     # One usual name alone may be a word in a row of data.
     is_sure = table.request.fit(headers)[1] > 1 and looks_like_header(headers)
-    is_sure = is_sure or (not file.is_legacy and has_triples([dict.fromkeys(headers, "")]))
+    is_sure = is_sure or (not file.is_legacy and _has_later_names(headers))
     is_named = {header_key(field.name) for field in stated_fields} & {*map(header_key, headers)}
     if table.header_line is not None and not (is_sure or is_named):
         table = open_raw_table(file, fields, None, headerless=True)
@@ -119,10 +175,15 @@ def resolve_paths(records: RecordSource, layout: Layout) -> FieldPaths:
     record_keys = _all_keys(json_record.value for json_record in records.first)
     of_record = _match_usual_names(records.fields, record_keys, taken.difference(event_keys))
     of_event = _match_usual_names(records.fields, event_keys, taken)
+    if any(listed.is_answer for listed, _ in _sample_lists(records, events_path)):
+        usual = {field.name: field for field in records.fields}
+        of_event = {name: _UsualName(at.stated, usual[name]) for name, at in of_event.items()}
     fields = {name: FieldPath(where) for name, where in (of_record | of_event).items()}
     fields |= {
         name: FieldPath(of_record[name], False) for name in _DOCUMENT_KEYS if name in of_record
     }
+    if events_path and events_path.where.stated == _WHOLE_LINE and BATCH_ID in record_keys:
+        fields["doc_id"] = FieldPath(Where(BATCH_ID), False)
     if roles:
         fields = {n: p for n, p in fields.items() if not n.startswith((*DYAD, "arguments"))}
     fields |= stated_fields
@@ -157,36 +218,37 @@ def check_paths(records: RecordSource, layout: Layout) -> None:
         raise records.file.error(f"{option} {cause}.", inspect_hint(records.file))
 
 
-def find_events(record: object, path: Where | None) -> list[object]:
+def find_events(record: object, path: EventsPath | None) -> EventList:
     """Return the events in a record, which with no `path` is itself one."""
-    value = path.find(record) if path else [record]
-    return as_event_list(value)
+    if path is None:
+        return EventList([record])
+    return list_events(path.where.find(record), path.is_legacy, path.must_answer)
 
 
-def sample_events(records: RecordSource, path: Where | None) -> list[tuple[object, object]]:
+def sample_events(records: RecordSource, path: EventsPath | None) -> list[tuple[object, object]]:
     """Return each event of the sample with its record. A record with no events stands for one."""
-    pairs = []
-    for json_record in records.first:
-        with suppress(UnreadableError):
-            pairs += [
-                (e, json_record.value)
-                for e in find_events(json_record.value, path) or [json_record.value]
-            ]
-    return pairs
+    lists = _sample_lists(records, path)
+    return [(event, record) for listed, record in lists for event in listed.values or [record]]
 
 
-def find_events_path(records: RecordSource, layout: Layout) -> Where | None:
+def find_events_path(records: RecordSource, layout: Layout) -> EventsPath | None:
     """Return the path from a record to its events, or None if each record is an event."""
-    if layout.each:
-        return _resolve_header(layout.each, records)
+    is_legacy = records.file.is_legacy
     rows = [record.value for record in records.first if isinstance(record.value, dict)]
+    if layout.each:
+        where = _resolve_header(layout.each, records)
+        return EventsPath(where, is_legacy, is_answer_key(where.stated))
     if any(isinstance(row.get("events"), list | dict) for row in rows):
-        return Where("events")
-    for key in () if records.file.is_legacy else TRIPLE_LISTS:
+        return EventsPath(Where("events"), is_legacy)
+    if is_legacy:
+        return None
+    if any(map(batch_service, rows)):
+        return EventsPath(Where(_WHOLE_LINE), is_legacy)
+    for key in TRIPLE_LISTS:
         lists = [row[key] for row in rows if isinstance(row.get(key), list)]
         if has_triples(chain(*lists)) or (lists and key != RELATIONS and not any(lists)):
-            return Where(key)
-    return None
+            return EventsPath(Where(key), is_legacy)
+    return _find_answers(records, layout, _all_keys(rows))
 
 
 def finds_any(records: RecordSource, layout: Layout, stated: Iterable[str]) -> bool:
@@ -194,6 +256,36 @@ def finds_any(records: RecordSource, layout: Layout, stated: Iterable[str]) -> b
     pairs = sample_events(records, find_events_path(records, layout))
     paths = [FieldPath(_resolve_header(where, records)) for where in stated]
     return any(path.find(*pair) not in (None, []) for path in paths for pair in pairs)
+
+
+def _find_answers(records: RecordSource, layout: Layout, keys: Sequence[str]) -> EventsPath | None:
+    """Return the path to answers that hold events, unless each record is an event already."""
+    named = {*_match_usual_names(records.fields, keys, set()), *layout.columns}
+    is_event = named & {"trigger", "arguments"} or named >= {*DYAD} or "code" in layout.columns
+    if is_event or layout.roles or has_triples([dict.fromkeys(keys, "")]):
+        return None
+    for key in sorted(keys, key=lambda key: key not in _LISTS):
+        path = EventsPath(Where(key), False, is_answer_key(key))
+        lists = _sample_lists(records, path) if key in _LISTS or path.must_answer else ()
+        holds = has_triples if key in TRIPLE_LISTS else has_events
+        if any(holds(listed.values) for listed, _ in lists):
+            return path
+    return None
+
+
+def _sample_lists(
+    records: RecordSource, path: EventsPath | None
+) -> Iterator[tuple[EventList, object]]:
+    for json_record in records.first:
+        with suppress(UnreadableError):
+            yield find_events(json_record.value, path), json_record.value
+
+
+def _has_later_names(headers: Sequence[str]) -> bool:
+    """Say whether a row names the parts of a triple, two sides, or a model's response."""
+    rows = [dict.fromkeys(headers, "")]
+    is_named = has_triples(rows) or marked_keys(rows) or any(map(is_answer_key, headers))
+    return bool(is_named) and looks_like_header(headers)
 
 
 def _usual_fields(file: File) -> list[Field]:

@@ -1,12 +1,20 @@
 """Adjudica's own JSON Lines, and the looser forms in which language models write them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from msgspec import Struct
 
 from adjudica.io.common.contract import EventFormat
-from adjudica.io.common.events import BAD_EVENT, BAD_RECORD, UNTYPED, EventContext, UnreadableError
+from adjudica.io.common.event_lists import (
+    ARGUMENT_KEYS,
+    TRIGGER_KEYS,
+    TYPE_KEYS,
+    EventList,
+    list_events,
+)
+from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError
 from adjudica.io.common.json_events import (
     ENDINGS,
     Fields,
@@ -17,15 +25,15 @@ from adjudica.io.common.json_events import (
     convert_value,
     parse_records,
 )
-from adjudica.io.common.json_records import parse_model_answer, sample_records
+from adjudica.io.common.json_records import sample_records
+from adjudica.io.common.triples import parse_triple, triple_parts
 from adjudica.io.common.unread import check_unread_keys
 from adjudica.io.common.verdicts import GoldVerdicts
 from adjudica.io.files import File
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Event
 
-_TYPE_KEYS = ("type", "event_type", "code")
-_TRIGGER_KEYS = ("trigger", "trigger_text", "trigger_word", "event_trigger")
+_PART_KEYS = frozenset((*TRIGGER_KEYS, *ARGUMENT_KEYS))
 
 
 class _JsonEvent(Struct):
@@ -75,34 +83,34 @@ def gold_verdicts(file: File) -> GoldVerdicts | None:
     return GoldVerdicts.of([record.value for record in sample_records(file)])
 
 
-def as_event_list(events: object) -> list[object]:
-    """Return events from a list, one event, an object from types to lists, or the text of those."""
-    if isinstance(events, str):
-        events = parse_model_answer(events) if events.strip() else None
-    if isinstance(events, dict):
-        events = events.get("events", _flatten_by_type(events))
-    if not isinstance(events, list | None):
-        raise UnreadableError(f'{BAD_RECORD}: "events" is {events!r:.40}, and not a list')
-    return events or []
-
-
 def _is_event(record: Fields) -> bool:
     return "events" not in record and isinstance(record.get("arguments"), list | dict)
 
 
+def _is_triple(file: File, value: object) -> bool:
+    if isinstance(value, dict) and not _PART_KEYS.isdisjoint(value):
+        return False
+    return not file.is_legacy and triple_parts(value) is not None
+
+
+def _sample_events(file: File) -> Iterator[tuple[Fields, str]]:
+    """Yield the events of the first records, each with its text."""
+    for record in (r.value for r in sample_records(file) if isinstance(r.value, dict)):
+        text = str(record.get("text") or record.get("sentence") or "")
+        if isinstance(stated := record.get("predicted_events") or record.get("events"), list | str):
+            with suppress(UnreadableError):
+                events = list_events(stated, file.is_legacy).values
+                yield from ((event, text) for event in events if isinstance(event, dict))
+
+
 def _check_keys(file: File, context: EventContext) -> None:
     """Check for events that keep their type, trigger or arguments under keys of their own."""
-    records = (record.value for record in sample_records(file) if isinstance(record.value, dict))
-    events = [
-        (event, str(record.get("text") or record.get("sentence") or ""))
-        for record in records
-        if isinstance(listed := record.get("predicted_events") or record.get("events"), list)
-        for event in listed
-        if isinstance(event, dict)
-    ]
+    events = [(event, text) for event, text in _sample_events(file) if not _is_triple(file, event)]
+    if not events:
+        return
     keys = dict.fromkeys(key for event, _ in events for key in event).keys()
     unread = [key for key in keys if key not in (*_JsonEvent.__struct_fields__, "id", "event_id")]
-    parts = {"type": _TYPE_KEYS, "trigger": _TRIGGER_KEYS, "arguments": ("arguments", "args")}
+    parts = {"type": TYPE_KEYS, "trigger": TRIGGER_KEYS, "arguments": ARGUMENT_KEYS}
     lacking = [part for part, names in parts.items() if keys.isdisjoint(names)]
     if any(isinstance(t := event.get("trigger"), dict) and "type" in t for event, _ in events):
         lacking = [part for part in lacking if part != "type"]
@@ -117,32 +125,21 @@ def _parse_record(verdicts: GoldVerdicts | None, reader: RecordReader) -> Docume
     predicted = reader.wants_predictions("predicted_events", "events")
     is_event = isinstance(value, dict) and not predicted and "events" not in value
     is_event = is_event and reader.fields(_JsonEvent) != _JsonEvent()
-    events = reader.events(
-        [value]
-        if is_event
-        else as_event_list(record.predicted_events if predicted else record.events),
-        partial(_parse_event, reader.values(text, doc_id)),
-    )
+    file, stated = reader.file, record.predicted_events if predicted else record.events
+    listed = EventList([value]) if is_event else list_events(stated, file.is_legacy)
+    parse_event = partial(_parse_event, file, listed.is_answer, reader.values(text, doc_id))
+    events = tuple(listed.parse(parse_event, file, reader.json_record.line, reader.context))
     if verdicts and is_event:
         events = tuple(filter(None, (verdicts.upheld(event, value) for event in events)))
     return reader.record(doc_id, text, events, None, record.sentence_number, is_event)
 
 
-def _flatten_by_type(value: dict[str, object]) -> list[object]:
-    """Flatten an object from types to lists of events, unless the object is itself an event."""
-    lists = {kind: members for kind, members in value.items() if isinstance(members, list)}
-    pairs = [(kind, event) for kind, members in lists.items() for event in members]
-    events: list[object] = [
-        {"type": kind, **event}
-        for kind, event in pairs
-        if isinstance(event, dict)
-        and not event.keys().isdisjoint((*_TRIGGER_KEYS, "arguments", "args"))
-    ]
-    is_event = not value.keys().isdisjoint(_JsonEvent.__struct_fields__)
-    return [value] if is_event or len(lists) < len(value) or len(events) < len(pairs) else events
-
-
-def _parse_event(values: ValueReader, value: object) -> Event:
+def _parse_event(file: File, in_answer: bool, values: ValueReader, value: object) -> Event:
+    # In a list that is called "events", three strings may as well be a type, trigger and argument.
+    if (in_answer or isinstance(value, dict)) and _is_triple(file, value):
+        score = values.cells.number(value.get("score")) if isinstance(value, dict) else None
+        if triple := parse_triple(values, value, score):
+            return triple
     event = convert_value(value, _JsonEvent)
     stated_trigger = (
         event.trigger or event.trigger_text or event.trigger_word or event.event_trigger

@@ -1,4 +1,4 @@
-"""OneIE's input and output, and the forms that TextEE and WikiEvents took from it.
+"""OneIE's input, output and training results, and TextEE's and WikiEvents' forms of them.
 
 Offsets count the record's tokens, and the end is excluded.
 """
@@ -81,6 +81,15 @@ class _OneieRecord(Struct):
     graph: _PredictedGraph | None = None
 
 
+class _OneieResult(Struct):
+    """A sentence as training evaluates it."""
+
+    sent_id: str
+    tokens: list[str]
+    gold: _PredictedGraph
+    pred: _PredictedGraph
+
+
 def fits(record: Fields) -> bool:
     match record:
         case {"tokens": list(), "event_mentions": list()} | {"graph": {"triggers": list()}}:
@@ -110,6 +119,27 @@ def parse(reader: RecordReader) -> DocumentRecord:
     parse = tokens.sentences(_sentence_lengths(record))
     doc_id = part if record.doc_id is None else record.doc_id
     return reader.record(doc_id, tokens.text, events, parse, int(place[1]) if place else None)
+
+
+def fits_result(record: Fields) -> bool:
+    match record:
+        case {"sent_id": _, "gold": {"triggers": list()}, "pred": {"triggers": list()}}:
+            return True
+    return False
+
+
+def parse_result(reader: RecordReader) -> DocumentRecord:
+    record = reader.fields(_OneieResult)
+    tokens = DetokenizedText(record.tokens)
+    graph = record.pred if reader.wants_predictions("pred", "gold") else record.gold
+    parse_event = partial(_parse_graph_event, reader.context.cells, tokens, graph)
+    events = reader.events(range(len(graph.triggers)), parse_event)
+    # OneIE names a sentence by its document, a hyphen and its number.
+    parts = re.fullmatch(r"(.+)-(\d{1,9})", record.sent_id)
+    doc_id, number = (parts[1], int(parts[2])) if parts else (record.sent_id, None)
+    return reader.record(
+        doc_id, tokens.text, events, tokens.sentences([len(record.tokens)]), number
+    )
 
 
 def _has_predictions(record: _OneieRecord) -> bool:
@@ -174,3 +204,4 @@ def _parse_graph_event(
 
 
 FORMAT = json_event_format("OneIE, TextEE or WikiEvents", parse, fits)
+RESULTS = json_event_format("OneIE's training results", parse_result, fits_result, in_legacy=False)

@@ -46,6 +46,9 @@ class SystemDraw(Struct, frozen=True):
     used: int = 0
     set_aside: Mapping[str, int] = {}
     scores: ConfidenceScores | None = None
+    answers: int = 0
+    """The number of a language model's answers, which is 0 for any other system."""
+    unreadable_answers: int = 0
 
     @property
     def items(self) -> set[str]:

@@ -212,3 +212,49 @@ def test_public_files_give_their_counts(shared, name, records, count, arguments)
 def test_public_gold_and_marks(shared):
     assert len(events(shared / "events/muc4/nyu_output.json", side="gold")) == 201
     assert sum(len(event.modifiers) for event in events(shared / "events/bionlp_cg")) == 17
+
+
+def test_rams_counts_tokens_across_sentences_and_may_have_predictions(tmp_path):
+    record = {
+        "doc_key": "d",
+        "sentences": [["Rebels", "came", "."], ["They", "shelled", "east", "Goma", "."]],
+        "evt_triggers": [[4, 4, [["conflict.attack.n/a", 1.0]]]],
+        "gold_evt_links": [[[4, 4], [0, 0], "evt011arg01attacker"]],
+        "predictions": [[[4, 4], [5, 6, "target", 0.9]]],
+    }
+    path, event = lines(tmp_path / "a.jsonlines", record), ("conflict.attack.n/a", "shelled")
+    assert claims(path, side="gold") == [(*event, [("attacker", "Rebels")])]
+    assert claims(path) == [(*event, [("target", "east Goma")])]
+    with pytest.raises(InputError, match='need the "sentences"'):
+        claims(lines(path, {"doc_key": "d", "predictions": record["predictions"]}))
+
+
+def test_each_trigger_of_an_omnievent_event_is_an_event(tmp_path):
+    argument = {"role": "Target", "mentions": [{"mention": "Goma", "position": [15, 19]}]}
+    triggers = [
+        {"trigger_word": "shelled", "position": [7, 14], "arguments": [argument]},
+        {"trigger_word": "Rebels", "position": [0, 6]},
+    ]
+    record = {"id": "d", "text": TEXT, "events": [{"type": "Attack", "triggers": triggers}]}
+    path = lines(tmp_path / "a.jsonl", record)
+    assert claims(path) == [("Attack", "shelled", [("Target", "Goma")]), ("Attack", "Rebels", [])]
+    assert events(path)[0].arguments[0].span.extent == (15, 19)
+
+
+def test_oneies_training_results_have_both_sides_of_a_documents_sentence(tmp_path):
+    gold = {
+        "entities": [[2, 3, "GPE", "NAM", 1.0]],
+        "triggers": [[1, 2, "Attack", 1.0]],
+        "roles": [[0, 0, "Place", 1.0]],
+    }
+    pred = {"entities": [], "triggers": [[0, 1, "Meet", 0.5]], "roles": []}
+    record = {
+        "sent_id": "a-b-3",
+        "tokens": ["Rebels", "shelled", "Goma"],
+        "gold": gold,
+        "pred": pred,
+    }
+    path = lines(tmp_path / "result.test.json", record)
+    assert claims(path) == [("Meet", "Rebels", [])]
+    assert claims(path, side="gold") == [("Attack", "shelled", [("Place", "Goma")])]
+    assert [(r.document.id, r.sentence_number) for r in read(path)[0]] == [("a-b", 3)]

@@ -1,12 +1,12 @@
 """The precision report of an event session."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from msgspec.structs import asdict
 
 from adjudica.base.text import plural
-from adjudica.reports.blocks import Block, Paragraph, Report, Section
+from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table
 from adjudica.session.folder import Session
 from adjudica.session.results import ExportRow, Results
 from adjudica.session.study import Study
@@ -164,11 +164,13 @@ def score(study: Study[Claim, Verdict]) -> Report:
         Paragraph(text, True)
         for text in coverage_warnings(systems, kind.group_noun, settings.order)
     )
+    answers = _answer_counts(study.session.key_as(EventKey))
     parts = {
         "Precision": [*blocks_by_title.pop("Precision"), *waiting],
         "Conditions": blocks_by_title.pop("Conditions"),
         "What to fix": tables.error_sources(systems, kind),
         **blocks_by_title,
+        "Answers": _answer_tables(answers),
         "Planning": tables.planning(systems, kind.group_noun),
     }
     sections = [
@@ -183,11 +185,35 @@ def score(study: Study[Claim, Verdict]) -> Report:
         | {
             "cautions": [*judge_cautions(study_scores), *roles.cautions(study_scores), *unblinding],
             "corrected": corrected,
-        },
+        }
+        | ({"counts": answers} if answers else {}),
         [section for section in sections if section.blocks],
         ranking_line(study_scores.ranking),
         summary._replace(sentences=[*summary.sentences, *unblinding]),
     )
+
+
+def _answer_counts(key: EventKey) -> dict[str, dict[str, float]]:
+    """Return the counts of each system that is a language model, as `score events` names them."""
+    return {
+        name: {
+            "answers": system.answers,
+            "unreadable_answers": system.unreadable_answers,
+            "unreadable_share": system.unreadable_answers / system.answers,
+        }
+        for name, system in key.systems.items()
+        if system.answers
+    }
+
+
+def _answer_tables(counts: Mapping[str, Mapping[str, float]]) -> Iterator[Table]:
+    rows: list[list[Cell]] = [
+        [name, int(c["answers"]), int(c["unreadable_answers"]), f"{c['unreadable_share']:.1%}"]
+        for name, c in counts.items()
+    ]
+    note = "Precision covers only the events that could be read."
+    if rows:
+        yield Table("", ["System", "Answers", "Unreadable", "Share"], rows, note)
 
 
 def _cameo_sections(study_scores: StudyScores, kind: EventKind) -> dict[str, Iterable[Block]]:
