@@ -18,6 +18,7 @@ from adjudica.base.outputs import atomic_file
 from adjudica.base.text import plural
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
+from adjudica.model.event import TRIPLE_ROLES
 from adjudica.model.ontology import Code, LabelGuidelines, Ontology, Role, Stratum, name_key
 
 BUILT_IN = {name: Path(__file__).parent / "data" / f"{name}.toml" for name in ("cameo", "plover")}
@@ -37,6 +38,21 @@ type, or is negated or hypothetical and the
 claim does not say so.
 
 Garbled: the text is far from fluent."""
+
+TRIPLE_RULES = """A triple is correct when the passage says that
+this relation holds from its subject to its
+object. What you know from elsewhere does not
+count. Clumsy wording is no fault.
+
+The subject or object is wrong when the passage
+states the relation, but of something else, or
+when its words are far too few or too many.
+
+It is not stated when the relation is another,
+runs the other way, or is negated or only
+supposed and the triple does not say so.
+
+Garbled: the passage itself is far from fluent."""
 
 _DYAD_RULES = """Correct needs the right top-level code, source and target.
 Negated, failed, denied, hypothetical and generic events are incorrect.
@@ -133,7 +149,7 @@ def label_guidelines(options: ReadOptions, labels: Iterable[str]) -> LabelGuidel
         for code in ontology.code_list
         for label in spellings.get(code, [code.code])
     }
-    rules = "" if ontology.rules in (_DYAD_RULES, ROLE_RULES) else ontology.rules
+    rules = "" if ontology.rules in (_DYAD_RULES, ROLE_RULES, TRIPLE_RULES) else ontology.rules
     return LabelGuidelines(rules, by_label)
 
 
@@ -223,11 +239,16 @@ def _build_ontology(file: _OntologyFile) -> Ontology:
         codes = tuple(
             replace(c, guideline=_one_line(f"{tops[c.top].guideline} {c.guideline}")) for c in codes
         )
-    rules = (ROLE_RULES if with_roles else _DYAD_RULES) if file.rules is None else file.rules
+    rules = (role_rules(codes) if with_roles else _DYAD_RULES) if file.rules is None else file.rules
     rules = rules.replace("\r\n", "\n").strip()
     return Ontology(
         file.name, rules, codes, strata, file.related, file.recall_excludes, file.others
     )
+
+
+def role_rules(codes: Iterable[Code]) -> str:
+    """Return the built-in rules for these types, which have roles."""
+    return TRIPLE_RULES if all(code.is_relation for code in codes) else ROLE_RULES
 
 
 def _one_line(text: str) -> str:
@@ -253,12 +274,16 @@ def _expand_codes(top: str, table: _TopCode, stratum: str) -> Iterator[Code]:
         for code, guideline in table.subcodes.items()
     ]
     guidelines = table.roles if isinstance(table.roles, dict) else dict.fromkeys(table.roles, "")
+    if is_relation := sorted(map(name_key, guidelines)) == sorted(TRIPLE_ROLES):
+        by_key = {name_key(name): text for name, text in guidelines.items()}
+        guidelines = {name: by_key[name] for name in TRIPLE_ROLES}
     roles = tuple(Role(name, _one_line(text)) for name, text in guidelines.items())
     for code, details in [(top, table), *subcodes]:
         if not code or code != code.strip():
             raise InputError(f"the code {code!r} is empty or has space around it")
         value = "" if details is table else _one_line(details.guideline)
-        yield Code(code, _label(details, code), details.goldstein, top, stratum, roles, value)
+        label = _label(details, code)
+        yield Code(code, label, details.goldstein, top, stratum, roles, value, is_relation)
 
 
 def _label(table: _Subcode | _MergedStratum, name: str) -> str:

@@ -71,6 +71,11 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
         roles = tuple(argument.role for argument in self.arguments)
         return self.trigger is None and roles == TRIPLE_ROLES
 
+    def as_line(self) -> str:
+        """Return a triple as `subject «relation» object`."""
+        relation = " +".join([self.type, *self.modifiers])
+        return f"{self.argument(SUBJECT).text} «{relation}» {self.argument(OBJECT).text}".strip()
+
     def argument(self, role: str) -> Argument:
         """Return the first argument in this role, or an empty one."""
         return next(

@@ -45,6 +45,8 @@ class Code(Struct, frozen=True, omit_defaults=True):
     roles: tuple[Role, ...] = ()
     guideline: str = ""
     """The code's own guideline, where it shares a stratum with others."""
+    is_relation: bool = False
+    """Whether it is the relation of triples, which have a subject, an object and no trigger."""
 
 
 class Stratum(Struct, frozen=True):

@@ -21,10 +21,10 @@ from adjudica.base.progress import Progress
 from adjudica.base.text import plural
 from adjudica.io.events.reading import missing_text_error
 from adjudica.io.loading import excluded_types
-from adjudica.io.ontology import ROLE_RULES
+from adjudica.io.ontology import ROLE_RULES, TRIPLE_RULES
 from adjudica.io.options import ReadOptions
 from adjudica.model.document import Document
-from adjudica.model.event import Event
+from adjudica.model.event import TRIPLE_ROLES, Event
 from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 from adjudica.sampling.codes import Spelling, store_spellings
 from adjudica.sampling.intake import Reason, create_intake, mark_repeats
@@ -43,7 +43,8 @@ OTHER_STRATUM = "(other)"
 COMMON_COUNT, COMMON_SHARE = 20, 0.01
 """A type is rare if it has neither so many events nor this share of them all."""
 MAX_STRATA, MAX_TYPES = 50, 2_000
-
+FREE_TEXT_STRATUM = "triples"
+"""The one stratum of triples whose relations are free text."""
 
 _MAX_RECORDS = 2_000
 """The most records to read again for one document. More mean that the ids name no documents."""
@@ -56,6 +57,8 @@ class RolePool(Pool):
     files: Sequence[Scan]
     documents: Mapping[str, Document] = field(default_factory=dict)
     """The documents given with --documents."""
+    are_triples: bool = False
+    """Whether the events are judged as triples."""
 
 
 class DrawnEvent(NamedTuple):
@@ -103,11 +106,8 @@ def pool_roles(
             raise missing_text_error(scan.path)
         _insert_scan(connection, scan, numbers, excluded)
     mark_repeats(connection, scans, progress)
-    query = "SELECT spelling, count(*) FROM intake WHERE reason IS NULL GROUP BY ALL"
-    used = dict(connection.execute(query).fetchall())
-    ontology = ontology or infer_ontology(
-        scans, {t: used[n] for t, n in numbers.items() if n in used}
-    )
+    are_triples = all(scan.only_triples for scan in scans)
+    ontology = ontology or _pool_ontology(connection, scans, numbers, are_triples)
     codes = {name: ontology.code(spellings[name]) for name in numbers}
     store_spellings(
         connection,
@@ -118,8 +118,26 @@ def pool_roles(
     diagnostics += unshared_documents(connection, scans, options)
     accounts = count_rows(connection, scans)
     return RolePool(
-        connection, options, ontology, scans, accounts, diagnostics, documents=documents
+        connection,
+        options,
+        ontology,
+        scans,
+        accounts,
+        diagnostics,
+        documents=documents,
+        are_triples=are_triples,
     )
+
+
+def require_triples(pool: RolePool) -> None:
+    """Refuse other events for a session of triples."""
+    for scan in pool.files:
+        if not scan.only_triples:
+            raise InputError(
+                "this session judges triples, and not all of these events are triples.",
+                path=scan.path,
+                remedy="Give each a subject, a relation and an object, or make another session.",
+            )
 
 
 def read_drawn(pool: RolePool, progress: Progress) -> DrawnSample:
@@ -193,11 +211,16 @@ def infer_ontology(scans: Sequence[Scan], counts: Mapping[str, int]) -> Ontology
         {names[name]: {role_names[name_key(role)] for role in roles[name]} for name in ranked},
         OTHER_STRATUM,
         common={names[name] for name in common},
+        are_triples=all(scan.only_triples for scan in scans),
     )
 
 
 def build_ontology(
-    roles: Mapping[str, set[str]], shared_stratum: str, common: Container[str] = ()
+    roles: Mapping[str, set[str]],
+    shared_stratum: str,
+    common: Container[str] = (),
+    *,
+    are_triples: bool = False,
 ) -> Ontology:
     """Return a flat ontology of the types in `roles`, in that order.
 
@@ -206,10 +229,34 @@ def build_ontology(
     codes = []
     for name, role_names in roles.items():
         stratum = name if name in common else shared_stratum
-        codes.append(Code(name, name, None, name, stratum, tuple(map(Role, sorted(role_names)))))
+        listed = tuple(map(Role, TRIPLE_ROLES if are_triples else sorted(role_names)))
+        codes.append(Code(name, name, None, name, stratum, listed, is_relation=are_triples))
     names = dict.fromkeys([*(code.stratum for code in codes), shared_stratum])
     strata = tuple(Stratum(name, name, "") for name in names)
-    return Ontology("Types found", ROLE_RULES, tuple(codes), strata, (), (), shared_stratum)
+    rules = TRIPLE_RULES if are_triples else ROLE_RULES
+    return Ontology("Types found", rules, tuple(codes), strata, (), (), shared_stratum)
+
+
+def _pool_ontology(
+    connection: DuckDBPyConnection,
+    scans: Sequence[Scan],
+    numbers: Mapping[str, int],
+    are_triples: bool,
+) -> Ontology:
+    """Infer an ontology from the events that are used. Free-text relations are not listed.
+
+    Relations are free text if most triples have one that is rare, or that only one document has.
+    """
+    rows = connection.execute("""SELECT spelling, count(*), min(doc_hash) < max(doc_hash)
+        FROM intake WHERE reason IS NULL GROUP BY ALL""").fetchall()
+    names = {number: name for name, number in numbers.items()}
+    counts = {names[number]: count for number, count, _ in rows}
+    ontology = infer_ontology(scans, counts)
+    common = {name_key(c.code) for c in ontology.code_list if c.stratum != OTHER_STRATUM}
+    in_set = sum(count for number, count, recurs in rows if recurs and names[number] in common)
+    if are_triples and 2 * in_set < sum(counts.values()):
+        return build_ontology({}, FREE_TEXT_STRATUM, are_triples=True)
+    return ontology
 
 
 def _insert_scan(

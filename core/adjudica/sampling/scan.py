@@ -76,7 +76,7 @@ class Scan:
         """Each type as written, with its number."""
         self.roles: defaultdict[str, set[str]] = defaultdict(set)
         """The roles seen with each type."""
-        self.only_dyads = True
+        self.only_dyads = self.only_triples = True
         self.needs_base_0 = False
         """Whether a sentence 0 was met where the number mattered."""
         self.numbered: list[NumberedEvent] = []
@@ -124,6 +124,7 @@ class Scan:
             for argument in event.arguments:
                 roles.add(argument.role)
             self.only_dyads = self.only_dyads and is_dyad(event)
+            self.only_triples = self.only_triples and event.is_triple
             late = (
                 first_sentences and self._sentence_number(record, starts, start) > first_sentences
             )

@@ -8,7 +8,7 @@ from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.coding.kind import EventCoding, SpanCoding
 from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import CurationKind
-from adjudica.tasks.events.kind import EventKind, RoleEventKind
+from adjudica.tasks.events.kind import EventKind, RoleEventKind, TripleKind
 from adjudica.tasks.spans.kind import SpanPairKind
 
 KINDS: Kinds = {
@@ -16,6 +16,7 @@ KINDS: Kinds = {
     for kind in (
         EventKind,
         RoleEventKind,
+        TripleKind,
         SpanPairKind,
         ActorKind,
         CurationKind,

@@ -5,7 +5,7 @@ from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.coding.kind import CodingKind
 from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import CurationKind
-from adjudica.tasks.events.kind import EventKind, RoleEventKind
+from adjudica.tasks.events.kind import EventKind, RoleEventKind, TripleKind
 from adjudica.tasks.spans.kind import SpanPairKind
 from adjudica_tui.views.view import View
 
@@ -13,6 +13,10 @@ from adjudica_tui.views.view import View
 def view_of(kind: Kind) -> View:
     """Return a task's view. It is imported here, so that no judge waits for another task's."""
     match kind:
+        case TripleKind():
+            from adjudica_tui.views.triples import TripleView
+
+            return TripleView(kind)
         case RoleEventKind():
             from adjudica_tui.views.roles import RoleView
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import chain, pairwise, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from textual.content import Content, Span
 
@@ -24,7 +24,7 @@ TRIGGER = "trigger"
 
 _SPACE = re.compile(r"\s\s+|[^\S ]")
 
-_ABSENT, _WARNING = "not in the text", "italic $text-warning"
+_ABSENT, ABSENT_STYLE = "not in the text", "italic $text-warning"
 _ALL, _GAP, _NARROWEST_COLUMN = 10_000, 2, 28
 
 
@@ -132,6 +132,14 @@ def _elide(text: str, head: int, tail: int) -> str:
     return f"{start}{' ' * bool(head)}…{' ' * bool(tail)}{end}"
 
 
+class ClaimText(Protocol):
+    """A claim that can be laid out in the room that there is."""
+
+    def whole(self, width: int = ...) -> list[Content]: ...
+
+    def fit(self, width: int, rows: int, max_rows: int, whole_key: str) -> list[Content]: ...
+
+
 class _ClaimLayout(NamedTuple):
     columns: int
     in_text: int = _ALL
@@ -200,7 +208,7 @@ class RoleClaimText:
         parts += [plain(f"+{modifier}", "bold $text-warning") for modifier in event.modifiers]
         if event.trigger:
             parts.append(plain(f"«{event.trigger.text}»", SECONDARY_MARK))
-            parts += [] if event.trigger.span else [plain(f"({_ABSENT})", _WARNING)]
+            parts += [] if event.trigger.span else [plain(f"({_ABSENT})", ABSENT_STYLE)]
         if not self._arguments:
             parts.append(plain("(no arguments)", "italic"))
         return Content("  ") + Content("  ").join(parts)
@@ -235,9 +243,9 @@ class RoleClaimText:
         )
         if not argument.span:
             value = (
-                plain("*", _WARNING) + value
+                plain("*", ABSENT_STYLE) + value
                 if terse
-                else value + " " + plain(f"({_ABSENT})", _WARNING)
+                else value + " " + plain(f"({_ABSENT})", ABSENT_STYLE)
             )
         values = wrap_truncated(value, max(width - len(number) - role_width - _GAP, 4), max_lines)
         return [
@@ -256,7 +264,7 @@ class RoleClaimText:
             hidden = plural(left_out, "more argument") + f" (✗ {', '.join(marked)})" * bool(marked)
             parts.insert(0, plain(hidden, "bold $text-warning"))
         if layout.terse and not all(argument.span for argument in self._arguments):
-            parts.append(plain(f"* {_ABSENT}", _WARNING))
+            parts.append(plain(f"* {_ABSENT}", ABSENT_STYLE))
         return Content("  ") + Content(" · ").join(parts)
 
 

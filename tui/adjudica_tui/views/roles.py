@@ -9,6 +9,7 @@ from textual import events
 from textual.content import Content
 
 from adjudica.base.text import printable_lines
+from adjudica.model.event import Event
 from adjudica.session.judging.desk import Desk
 from adjudica.session.records import Answer, Item
 from adjudica.session.unsaved import Edits
@@ -24,7 +25,7 @@ from adjudica.tasks.events.kind import (
 from adjudica_tui.base import after_escape
 from adjudica_tui.bursts import Burst
 from adjudica_tui.settings import DIGITS
-from adjudica_tui.views.role_claim import RoleClaimText, argument_numbers, bracket_event
+from adjudica_tui.views.role_claim import ClaimText, RoleClaimText, argument_numbers, bracket_event
 from adjudica_tui.views.view import Controls, ItemView, PassageControls, VerdictChoice
 from adjudica_tui.widgets.bars import Hint
 from adjudica_tui.widgets.panels import ClaimPage, ClaimPassagePanel
@@ -59,22 +60,32 @@ class RoleView(ItemView[Claim]):
     )
     text_noun = "passage"
     search_fields = "arguments, type"
+    signs = _SIGNS
+    marking_help: Sequence[Hint] = (
+        ("1 2 …", "mark or unmark a wrong argument (01 02 … if there are ten)"),
+        ("enter", "the event is real, but the marked arguments are wrong"),
+    )
+    marking_hint = "wrong argument"
 
     def __init__(self, kind: RoleEventKind) -> None:
-        self._ontology = kind.ontology
-        self.rules = f"{_WRAPPED.sub(' ', kind.ontology.rules.strip()) or _RULES}\n\n{_SIGNS}"
+        self._ontology, self.noun = kind.ontology, kind.noun
+        self.rules = f"{_WRAPPED.sub(' ', kind.ontology.rules.strip()) or _RULES}\n\n{self.signs}"
 
-    def claim_text(self, item: Item[Claim], wrong: Collection[int] = ()) -> RoleClaimText:
+    def claim_text(self, item: Item[Claim], wrong: Collection[int] = ()) -> ClaimText:
         return RoleClaimText(item.content.event, self._ontology, wrong)
+
+    def marked(self, item: Item[Claim]) -> Event:
+        """Return the event whose spans are bracketed in the passage."""
+        return item.content.event
 
     def claim(self, item: Item[Claim]) -> Content:
         return Content("\n").join(self.claim_text(item).whole())
 
     def sentence(self, item: Item[Claim]) -> Content:
-        return bracket_event(item.text, item.content.event, context=_CONTEXT).text
+        return bracket_event(item.text, self.marked(item), context=_CONTEXT).text
 
     def in_document(self, item: Item[Claim]) -> Content:
-        return bracket_event(item.text, item.content.event).text
+        return bracket_event(item.text, self.marked(item)).text
 
     def summary(self, item: Item[Claim]) -> str:
         event = item.content.event
@@ -218,15 +229,16 @@ class ArgumentControls(PassageControls):
             digits = sorted({digit for number in numbers for digit in number})
             keys = [self.screen.settings.label(f"digit_{digit}") for digit in digits]
             label = _number_range(numbers) if keys == digits else "/".join(keys)
-            hints[2:2] = [(label, "wrong argument"), ("enter", "confirm")]
+            hints[2:2] = [(label, self._view.marking_hint), ("enter", "confirm")]
         return hints
 
     def help(self) -> list[Hint]:
+        digits, enter = self._view.marking_help
         return [
             *super().help(),
-            ("1 2 …", "mark or unmark a wrong argument (01 02 … if there are ten)"),
+            digits,
             *self.screen.settings.remapped_digits(),
-            ("enter", "the event is real, but the marked arguments are wrong"),
+            enter,
             ("escape", "clear the marks that are not saved"),
             ("next_mark", "jump to the next marked words that are off the screen"),
             ("claim", "read the whole claim, with its guidelines"),
@@ -267,7 +279,8 @@ class ArgumentControls(PassageControls):
             if marks.count
             else "It has none."
         )
-        self.screen.status.refuse(f"This event has no argument {marks.prefix}{digit}. {advice}")
+        number = marks.prefix + digit
+        self.screen.status.refuse(f"This {self._view.noun} has no argument {number}. {advice}")
 
     def _confirm(self, item: Item) -> None:
         if self.marks.prefix or not self.marks.wrong:
@@ -298,7 +311,7 @@ class ArgumentControls(PassageControls):
         return ClaimPage(
             lambda width, rows, most: claim.fit(width, rows, most, whole_key),
             content.before,
-            bracket_event(item.text, content.event, self.marks.wrong),
+            bracket_event(item.text, self._view.marked(item), self.marks.wrong),
             content.after,
             "" if self.screen.is_wide else self._view.guideline(item),
             jump_key,

@@ -46,7 +46,7 @@ TEXT_NAMES = ("sentence_text", "sentence")
 DOCUMENT_FIELDS = (
     DOC_ID,
     SENTENCE_NUMBER,
-    Field("text", (*TEXT_NAMES, "content", "body", "document_text"), required=True),
+    Field("text", (*TEXT_NAMES, "content", "body", "document_text", "sent"), required=True),
 )
 
 

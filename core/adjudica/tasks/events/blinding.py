@@ -70,6 +70,7 @@ class Cue(NamedTuple):
 
     topic: CueTopic
     name: str
+    is_type: bool = False
 
 
 _TEXT_PATTERNS = {
@@ -84,6 +85,11 @@ _TEXT_PATTERNS = {
     Cue(TEXT, "text cut off in mid-sentence"): r"[\w,;:] ?$",
     Cue(FIELDS, "text over 300 characters"): r"(?s)^.{300}(?=.)",
     Cue(TEXT, "markup tags"): r"</\w+>",
+}
+_RELATION_PATTERNS = {
+    Cue(FIELDS, "a relation with underscores"): r"_",
+    Cue(FIELDS, "a relation in capitals"): r"^[^a-z]*[A-Z]{2}[^a-z]*$",
+    Cue(FIELDS, "a relation of four words or more"): r"(?:\S+ ){3}",
 }
 _ACTOR_TESTS: dict[Cue, Callable[[str], bool]] = {
     Cue(CODES, "actor codes"): lambda actor: is_actor_code(actor_parts(actor)[-1]),
@@ -179,14 +185,20 @@ def _text_cues(text: str) -> Iterator[tuple[Cue, str]]:
 def _role_cues(claim: RoleClaim) -> Iterator[tuple[Cue, str]]:
     event = claim.event
     shown = {"no trigger": not event.trigger, "no arguments": not event.arguments}
+    shown |= {f"no {argument.role}": not argument.text for argument in event.arguments}
     shown["five arguments or more"] = len(event.arguments) > 4
-    shown[f"the type “{event.type}”"] = True
     shown |= {f"the mark “{modifier}”": True for modifier in event.modifiers}
     shown |= {f"the role “{argument.role}”": True for argument in event.arguments}
     yield from ((Cue(FIELDS, name), "") for name, shows in shown.items() if shows)
+    noun = "relation" if event.is_triple else "type"
+    yield Cue(FIELDS, f"the {noun} “{event.type}”", is_type=True), ""
     for part in event.parts:
-        if not part.span:
+        if part.text and not part.span:
             yield Cue(FIELDS, "a value that the text does not hold"), _excerpt(part.text, 0)
+    if event.is_triple:
+        for cue, pattern in _RELATION_PATTERNS.items():
+            if re.search(pattern, event.type):
+                yield cue, _excerpt(event.type, 0)
     if neighbour := claim.before or claim.after:
         yield Cue(TEXT, "neighbouring sentences"), _excerpt(neighbour, 0)
 
@@ -250,7 +262,10 @@ def _contrasts(
     counts = {pair: Counter(cue for item in shown[pair] for cue in item) for pair in shown}
     for a, b in shown:
         examples = {cue: example for item in shown[a, b] for cue, example in item.items()}
+        is_subset = draws[a] <= draws[b]
         for cue, example in examples.items():
+            if cue.is_type and is_subset:  # The other has every one of these items too.
+                continue
             suspect = CueShare(a, counts[a, b][cue], len(shown[a, b]))
             yield CueContrast(
                 cue, example, suspect, CueShare(b, counts[b, a][cue], len(shown[b, a]))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
 from adjudica.io.cells import parse_boolean
-from adjudica.model.event import SOURCE, TARGET, Argument, Event
+from adjudica.model.event import OBJECT, SOURCE, SUBJECT, TARGET, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
 from adjudica.session.kind import ImportRow, Kind, ranges_fit
@@ -82,6 +82,8 @@ class EventKind(Kind[Claim, Verdict]):
     verdicts = (CORRECT, INCORRECT, GARBLED)
     credited = CORRECT
     group_noun = "code"
+    noun, a_noun = "event", "an event"
+    """What reports call the thing that is judged."""
     details: ClassVar[tuple[str, ...]] = ("subcode", "specific", "reason")
     also_imported: ClassVar[tuple[str, ...]] = ("wrong_arguments",)
 
@@ -172,6 +174,8 @@ class RoleEventKind(EventKind):
     name = "role-events"
     content_type = RoleClaim
     group_noun = "type"
+    unreal = "no such event"
+    """What an incorrect verdict means where it marks no argument."""
     details = ("wrong_arguments",)
     also_imported = ()
 
@@ -204,14 +208,45 @@ class RoleEventKind(EventKind):
 
     def describe(self, item: Item[Claim], answer: Verdict) -> str:
         if not answer.wrong_arguments:
-            return "no such event" if answer.verdict == INCORRECT else answer.verdict or "undecided"
+            return self.unreal if answer.verdict == INCORRECT else answer.verdict or "undecided"
         arguments = numbered_arguments(item.content.event)
         named = (f"{n} {arguments[n - 1].role}" for n in answer.wrong_arguments)
         return f"wrong {', '.join(named)}"
 
 
+class TripleKind(RoleEventKind):
+    """Judging triples, whose subject is argument 1 and whose object is argument 2."""
+
+    name = "triples"
+    group_noun = "relation"
+    noun, a_noun = "triple", "a triple"
+    unreal = "not stated"
+
+    def columns(self, item: Item[Claim]) -> Mapping[str, object]:
+        event = item.content.event
+        subject, object_ = (argument.text for argument in event.arguments)
+        return {SUBJECT: subject, "relation": event.type, OBJECT: object_, **super().columns(item)}
+
+    def fits(self, item: Item[Claim]) -> bool:
+        return item.content.event.is_triple and super().fits(item)
+
+    def describe_item(self, item: Item[Claim]) -> str:
+        return item.content.event.as_line()
+
+    def describe(self, item: Item[Claim], answer: Verdict) -> str:
+        if not answer.wrong_arguments:
+            return super().describe(item, answer)
+        arguments = item.content.event.arguments
+        return f"wrong {' and '.join(arguments[n - 1].role for n in answer.wrong_arguments)}"
+
+
 def numbered_arguments(event: Event) -> list[Argument]:
-    """Return the arguments that a judge is shown, which `wrong_arguments` numbers."""
+    """Return the arguments that a judge is shown, which `wrong_arguments` numbers.
+
+    A triple has both even if one is empty, so that its object is always number 2.
+    """
+    if event.is_triple:
+        return list(event.arguments)
     return [argument for argument in event.arguments if argument.text or argument.nested]
 
 

@@ -37,7 +37,7 @@ from adjudica.sampling.pool import (
     read_section,
     set_aside_rows,
 )
-from adjudica.sampling.roles import RolePool, read_drawn
+from adjudica.sampling.roles import RolePool, read_drawn, require_triples
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.arrival import skipped_items
 from adjudica.session.batches import SET_ASIDE, Batch
@@ -55,7 +55,7 @@ from adjudica.tasks.events.build.items import (
     SystemEvent,
 )
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
-from adjudica.tasks.events.kind import EventKind, EventKindOptions, RoleEventKind
+from adjudica.tasks.events.kind import EventKind, EventKindOptions, RoleEventKind, TripleKind
 
 _ROUND_SIZE, _MIN_ROUND_SIZE = 5, 4
 """Items that a stratum has in one round."""
@@ -177,6 +177,10 @@ def open_event_pool(
                 "--conditions needs tables of codes, sources and targets.",
                 remedy="Leave it out to compare these events as systems.",
             )
+        if kind and isinstance(pool, RolePool):
+            pool = dataclasses.replace(pool, are_triples=isinstance(kind, TripleKind))
+            if pool.are_triples:
+                require_triples(pool)
         for name, account in pool.accounts.items():
             if not account.used:
                 problem = f"{name} has no event to judge. Rows: {account}."
@@ -301,12 +305,12 @@ def attach_inputs(
 
 
 def _create(path: Path, pool: Pool, batch: Batch, team: Team, design: Design) -> CreatedSession:
-    with_roles = isinstance(pool, RolePool)
-    if with_roles and design.ask_subcode:
-        raise InputError("--ask-subcode needs tables of codes, sources and targets.")
-    kind = (RoleEventKind if with_roles else EventKind)(
-        pool.ontology, EventKindOptions(design.ask_subcode)
-    )
+    kind_type = EventKind
+    if isinstance(pool, RolePool):
+        if design.ask_subcode:
+            raise InputError("--ask-subcode needs tables of codes, sources and targets.")
+        kind_type = TripleKind if pool.are_triples else RoleEventKind
+    kind = kind_type(pool.ontology, EventKindOptions(design.ask_subcode))
     session = create_session(path, kind, batch.with_log(pool.options), team)
     read = read_section(pool.accounts, session.batches[-1] / SET_ASIDE)
     summary = Report("", {}, [read, drawn_section(session)])
@@ -342,12 +346,14 @@ def drawn_section(session: Session) -> Section:
         _format_drawn(sum(drawn.values()), sum(populations.values()))
         for drawn, populations in pairs
     )
-    rows.append(["All", *totals, items.total()])
+    kind = cast(EventKind, session.kind)
+    rows = [*(rows if len(kind.ontology.strata) > 1 else ()), ["All", *totals, items.total()]]
     saved = sum(sum(drawn.values()) for drawn in sizes) - items.total()
     note = (
-        f"An event drawn for several systems is one item, which saves {plural(saved, 'verdict')}."
+        f"{kind.a_noun.capitalize()} drawn for several systems is one item, which saves "
+        f"{plural(saved, 'verdict')}."
     )
-    columns = ["Type" if isinstance(session.kind, RoleEventKind) else "Code", *systems, "Items"]
+    columns = [session.kind.group_noun.capitalize(), *systems, "Items"]
     return Section("Drawn", [Table("", columns, rows, note if saved else "")])
 
 

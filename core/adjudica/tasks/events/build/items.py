@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from adjudica.base.hashes import item_id, seeded_key
 from adjudica.base.parallel import parallel_map
 from adjudica.model.document import Document, Passage
-from adjudica.model.event import Argument, Event, Trigger
+from adjudica.model.event import TRIPLE_ROLES, Argument, Event, Trigger
 from adjudica.model.ontology import Ontology, name_key
 from adjudica.model.span import Span
 from adjudica.sampling.actors import ActorNames
@@ -169,6 +169,8 @@ class RoleItemBuilder(ItemBuilder[DrawnEvent]):
     def __init__(self, drawn: DrawnSample, pool: RolePool, key: EventKey) -> None:
         super().__init__(drawn.events, pool.ontology, key)
         self._drawn, self._supplied = drawn, pool.documents
+        # A session of format 2 numbers every event's arguments in the order of the text.
+        self._puts_subject_first = not pool.options.legacy_rules
         self._spelling = _CommonSpelling(pool, self.names, self.normalize_text)
         self._texts = cache(
             lambda name: _DocumentTexts(drawn.texts[name], pool.documents.get(name))
@@ -198,6 +200,8 @@ class RoleItemBuilder(ItemBuilder[DrawnEvent]):
         before, text, after = map(self.normalize_text, passage)
         placed = move_event(event.event, event.passage, event.offset, Searchable(text))
         shown = self._spelling.claim(placed, text, self.by_offsets)
+        if placed.is_triple and self._puts_subject_first:
+            shown = _as_triple(shown)
         return text, RoleClaim(shown, before=before, after=after), position
 
 
@@ -285,6 +289,13 @@ class _CommonSpelling:
         in_order = tuple(arguments[identity] for identity in sorted(arguments))
         modifiers = tuple(sorted(map(str.capitalize, event.modifiers)))
         return Event(event_type, in_order, trigger, modifiers)
+
+
+def _as_triple(event: Event) -> Event:
+    """Return an event with its subject and then its object, either of which may be empty."""
+    by_role = {name_key(argument.role): argument for argument in event.arguments}
+    arguments = (replace(by_role.get(r, Argument(r, "")), role=r) for r in TRIPLE_ROLES)
+    return replace(event, arguments=tuple(arguments))
 
 
 def _contains_all_parts(text: str, files: Sequence[Sequence[Document]]) -> bool:
