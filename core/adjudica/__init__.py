@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from adjudica.api.coding import new_actors, new_coding
     from adjudica.api.corpus import corpus_dedupe, corpus_keywords, corpus_target
     from adjudica.api.demo import new_demo
-    from adjudica.api.events import extend, new_events
+    from adjudica.api.events import new_events
+    from adjudica.api.extend import extend
     from adjudica.api.inspect import inspect, ontology
     from adjudica.api.report import agreement, report
     from adjudica.api.results import export, import_decisions
@@ -45,7 +46,8 @@ _FUNCTIONS = {
     "adjudica.api.coding": ["new_actors", "new_coding"],
     "adjudica.api.corpus": ["corpus_dedupe", "corpus_keywords", "corpus_target"],
     "adjudica.api.demo": ["new_demo"],
-    "adjudica.api.events": ["extend", "new_events"],
+    "adjudica.api.events": ["new_events"],
+    "adjudica.api.extend": ["extend"],
     "adjudica.api.inspect": ["inspect", "ontology"],
     "adjudica.api.report": ["agreement", "report"],
     "adjudica.api.results": ["export", "import_decisions"],

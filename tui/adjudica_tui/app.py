@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, cast
 from textual.widget import AwaitMount
 
 from adjudica.base.errors import AdjudicaError, InputError
+from adjudica.session.editions import FIRST_EDITION
 from adjudica.session.folder import Session
 from adjudica.session.judging.desk import Desk, PreviewDesk
 from adjudica.session.unsaved import Edits, UnsavedEdits
@@ -101,11 +102,29 @@ class SessionApp(BaseApp[None]):
         screens = [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)]
         edits = {name: edit for screen in screens for name, edit in screen.unsaved_edits().items()}
         item = next(filter(None, (screen.item_id for screen in screens)), None)
-        return {**edits, "item": item} if edits else {}
+        return {**edits, "item": item, "edition": self._held_session.edition} if edits else {}
+
+    @property
+    def _held_session(self) -> Session:
+        """The session as the person at work has it, which may be later than when they began."""
+        if self._role == "judge" and self.desk:
+            return self.desk.session
+        return self._review.study.session if self._review else self._session
+
+    def _is_on_old_text(self, edits: Edits) -> bool:
+        session, edition = self._held_session, edits.get("edition", FIRST_EDITION)
+        item = session.all_items.get(edits["item"])
+        doc_id = edits.get("document") or (item.doc_id if item else "")
+        return not session.has_edition(edition) or bool(session.edits_since(edition, doc_id))
 
     async def _restore_edits(self) -> None:
         """Reopen the screens on which edits were left. Keys wait, so none can replace the edits."""
         if not (edits := self._unsaved.edits):
+            return
+        if self._is_on_old_text(edits):
+            first = cast(BaseScreen, self.screen)
+            await AwaitMount(first, [first])
+            first.warn("The edit that you had begun is of a text that has been corrected since.")
             return
         screen = None
         while screen is not self.screen:

@@ -154,6 +154,15 @@ Documents = Annotated[
         python="A mapping from id to text will do.",
     ),
 ]
+FurtherDocuments = Annotated[
+    Data | None,
+    Option(
+        f"More documents to code, or else the texts for inputs that lack them: {_TEXTS}.",
+        "PATH",
+        "path",
+        python="A mapping from id to text will do.",
+    ),
+]
 SourceDocuments = Annotated[
     Data,
     Option(

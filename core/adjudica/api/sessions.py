@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from adjudica.api.call import as_list, counts, open_call, overview
+from adjudica.api.call import Call, as_list, counts, open_call, overview
 from adjudica.api.options import (
     Archive,
     Double,
@@ -24,6 +24,7 @@ from adjudica.api.outputs import check_outside_sessions
 from adjudica.api.public import public
 from adjudica.api.values import Result
 from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.text import plural
 from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session import team
 from adjudica.session.exchange import archive as archives
@@ -48,7 +49,15 @@ def merge(session: SessionName, folders: Packets) -> Result:
     """Take in the work in packets, and count the new "records". Order and repeats do not matter."""
     given = [folders] if isinstance(folders, str | PathLike) else folders
     paths = [Path(folder).expanduser() for folder in given]
-    return Result.of(counts("Merged", {"records": packets.merge(open_session(session), paths)}))
+    opened = open_session(session)
+    known = Ledger(opened).records if opened.withdrawn else {}
+    merged = {"records": packets.merge(opened, paths)}
+    late = packets.count_late_verdicts(opened, known) if opened.withdrawn else 0
+    message = (
+        f"Stored, but not counted, as the item has changed or gone since the packet was made: "
+        f"{plural(late, 'verdict')}. `adjudica pack` brings a packet up to date."
+    )
+    return Call({}).counts("Merged", merged, [Diagnostic("late-verdicts", message)] * bool(late))
 
 
 @public

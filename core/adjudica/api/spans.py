@@ -96,6 +96,10 @@ def annotators_sources(call: Call, *, parses_events: bool = False) -> SpanSource
     for name in filter(call.arguments.get, refused):
         problem = f"{option_of(refused[name]).flags(name)[0]} is for spans, and these are events."
         raise InputError(problem, remedy="Leave it out.")
+    return event_sources(call, people, exports)
+
+
+def event_sources(call: Call, people: PeopleSources, exports: list[Source]) -> EventSources:
     everyone = people.events()
     for export in exports:
         for name, sources in divide_events(export, call.options).items():

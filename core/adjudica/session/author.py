@@ -1,6 +1,6 @@
 """The writer of one journal: it stores records in steps, and undoes them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -57,8 +57,9 @@ class Author(JournalHolder):
     def __init__(
         self, session: Session, journal: str, name: str, follows: Collection[str] = ()
     ) -> None:
-        self.name, self._session, self._path = name, session, session.journals / journal
-        self._undoable: list[list[Change]] = []
+        self.name, self._path = name, session.journals / journal
+        self._undoable: dict[str, list[Change]] = {}
+        """The steps that have not been undone, by the id of their first change."""
         restore_journals_folder(session)
         with ExitStack() as stack, reading(self._path):
             self._database = stack.enter_context(JournalDB(self._path, name))
@@ -81,7 +82,7 @@ class Author(JournalHolder):
 
     def stamp(self) -> Stamp:
         """Return the fields that a new record by this author starts with."""
-        return stamp(self._session.id, self.name)
+        return stamp(self.ledger.session.id, self.name)
 
     def store(self, records: Sequence[Record]) -> None:
         """Put all of the records on disk, or none."""
@@ -107,31 +108,44 @@ class Author(JournalHolder):
                 supersedes=self._heads(item, self.name, part),
                 action=action,
                 seconds=round(seconds, 2),
+                edition=self.ledger.session.edition,
             )
             for item, answer, part in revisions
         )
 
-    @property
-    def steps(self) -> Sequence[Sequence[Change]]:
-        """The steps that have not been undone, oldest first."""
-        return self._undoable
+    def latest_steps(self) -> Iterator[Sequence[Change]]:
+        """Yield the steps that can be undone, newest first, without any withdrawn items."""
+        return (live for _, live in self._latest_steps())
 
     def undo(self) -> str | None:
         """Take back the last step, even one of an earlier sitting, and return its item."""
-        if not self._undoable:
-            return None
-        step = self._undoable[-1]
-        self.store_step(map(self._undo_record, step))
-        return step[0].item
+        for step, live in self._latest_steps():
+            self.store_step(self._undo_record(self.ledger.carried(change)) for change in step)
+            return live[0].item
+        return None
+
+    def _latest_steps(self) -> Iterator[tuple[list[Change], list[Change]]]:
+        withdrawn = self.ledger.session.withdrawn
+        for step in reversed(self._undoable.values()):
+            if live := [change for change in step if change.item not in withdrawn]:
+                yield step, live
 
     def _undo_record(self, last: Change) -> Change:
         earlier = map(self.ledger.records.get, last.supersedes)
-        before = [record for record in earlier if isinstance(record, Change)]
+        before = [self.ledger.carried(record) for record in earlier if isinstance(record, Change)]
+        # After a correction, only a part that holds something has its name in the new edition.
+        parts = [c.part for c in sorted((last, *before), key=lambda c: c.answer.verdict is None)]
         undo = replace(
             last,
             **self.stamp(),
-            answer=merge_heads(self._session.kind, before),
-            supersedes=self._heads(last.item, last.chain, last.part),
+            answer=merge_heads(self.ledger.session.kind, before),
+            supersedes=[
+                head
+                for part in dict.fromkeys(parts)
+                for head in self._heads(last.item, last.chain, part)
+            ],
+            part=parts[0],
+            edition=self.ledger.session.edition,
             action="undo",
             undoes=last.id,
             seconds=None,
@@ -148,9 +162,6 @@ class Author(JournalHolder):
             if not isinstance(record, Change) or record.action == BOOKMARK:
                 continue
             if record.undoes:
-                if steps and steps[-1][0].id == record.undoes:
-                    steps.pop()
-            elif record.step and steps and steps[-1][0].step == record.step:
-                steps[-1].append(record)
+                steps.pop(record.undoes, None)
             else:
-                steps.append([record])
+                steps.setdefault(record.step or record.id, []).append(record)

@@ -21,6 +21,7 @@ from adjudica.base.errors import SessionError
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source
 from adjudica.io.tables.rows import write_table
+from adjudica.session.editions import Edition
 from adjudica.session.folder import DIAGNOSTICS, FORMAT, MANIFEST, Key, Manifest, Roster, Session
 from adjudica.session.records import Answer, Example, Item
 from adjudica.store.disk import atomic_folder, write_sealed, writing
@@ -54,6 +55,12 @@ class Batch:
     """The diagnostics from making it, which are stored with its key."""
     paths_read: Collection[Path] = ()
     """Every file or folder that went into it, on which no export may write."""
+    withdrawn: Collection[str] = ()
+    """The ids of items to take out of the session. A later batch may bring one back."""
+    editions: Sequence[Edition] = ()
+    """The corrections that lead to the texts of this batch."""
+    reference: Struct | None = None
+    """With `editions`, what replaces the kind's reference. The default is to keep it."""
 
     def with_log(self, options: ReadOptions, *diagnostics: Diagnostic) -> Self:
         """Add these diagnostics to the log of its inputs, and return it with all of that log."""
@@ -87,6 +94,8 @@ def append_batch(session: Session, batch: Batch, roster: Roster) -> Session:
         _upgrade_format(session.path / MANIFEST, FORMAT)
     with atomic_folder(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
         _write_batch(draft, batch, roster)
+        if batch.editions:
+            write_sealed(draft / "reference.json", batch.reference or session.kind.reference)
         set_access(draft, _shared_group(session))
     return session.latest()
 
@@ -133,7 +142,15 @@ def _write_batch(folder: Path, batch: Batch, roster: Roster) -> None:
     items = sorted(batch.items, key=attrgetter("order"))
     write_sealed(folder / "items.json", items)
     assignments = dict(sorted(roster.assignments.items()))
-    team = replace(roster, assignments=assignments, keyed=batch.key is not None)
+    team = replace(
+        roster,
+        assignments=assignments,
+        keyed=batch.key is not None,
+        withdrawn=sorted(batch.withdrawn) or (),
+        corrects=bool(batch.editions),
+    )
+    if batch.editions:
+        write_sealed(folder / "editions.json", batch.editions)
     write_sealed(folder / "team.json", team)
     needed = sorted({*(item.doc_id for item in items), *batch.to_read} & batch.documents.keys())
     if needed:

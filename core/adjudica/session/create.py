@@ -83,13 +83,24 @@ def create_session(path: Path, kind: Kind, batch: Batch, team: Team) -> Session:
 def extend_session(session: Session, batch: Batch, restyled: Sequence[Item] = ()) -> Session:
     """Add the items that the session lacks, assign them, and replace the key if one is given.
 
-    The `restyled` items ask what they did before, and replace those with their ids.
+    The `restyled` items ask what they did before, and replace those with their ids. An item that
+    was withdrawn and comes back has its judges again, if they are still at work.
     """
     new = [item for item in batch.items if item.id not in session.items]
-    items = sorted([*session.items.values(), *new], key=attrgetter("order"))
-    existing, active = session.assignments, session.active_judges
-    assignments = assign_judges(items, existing, active, session.double, session.seed)
-    changed = {item: judges for item, judges in assignments.items() if judges != existing.get(item)}
+    items = {**session.items, **{item.id: item for item in (*new, *restyled)}}
+    existing, active = dict(session.assignments), session.active_judges
+    for name in batch.withdrawn:
+        del items[name], existing[name]
+    for name in items.keys() & session.withdrawn.keys():
+        if judges := [judge for judge in session.withdrawn[name].judges if judge in active]:
+            existing[name] = judges
+    ordered = sorted(items.values(), key=attrgetter("order"))
+    assignments = assign_judges(ordered, existing, active, session.double, session.seed)
+    changed = {
+        item: judges
+        for item, judges in assignments.items()
+        if judges != session.assignments.get(item)
+    }
     roster = Roster(session.judges, active, session.double, changed)
     return append_batch(session, replace(batch, items=[*new, *restyled]), roster)
 

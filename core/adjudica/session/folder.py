@@ -1,7 +1,7 @@
 """Reading a session's folder.
 
 session.json        format, id, kind and options
-reference.json      what judging looks things up in, such as the ontology
+reference.json      what judging looks things up in, such as the ontology; a batch may replace it
 batches/0001/       items, assignments, documents and training; each change adds a batch
 batches/0001/key/   whose each item is, the seed and the inputs; the owner's alone
 journals/           one file for each person, and one each for imports and merges
@@ -15,22 +15,24 @@ from functools import cached_property
 from itertools import count
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from msgspec import Struct, convert
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import SessionError, StorageError, listing
 from adjudica.base.hashes import Input
+from adjudica.session.editions import FIRST_EDITION, Edition, edits_between
 from adjudica.session.kind import Kind, Kinds
 from adjudica.session.records import Answer, Example, Item
 from adjudica.store.disk import Value, read_bytes, read_sealed, reading
+from adjudica.text.edits import TextEdit
 
 FORMAT = 3
 HOME = Path("sessions")
 DIAGNOSTICS = "key/diagnostics.json"
 MANIFEST = "session.json"
-BATCH_FILES = ("items", "team", "documents", "training", "rulings")
+BATCH_FILES = ("items", "team", "documents", "training", "rulings", "editions", "reference")
 """The files of a batch."""
 
 
@@ -67,6 +69,18 @@ class Roster(Struct, frozen=True, omit_defaults=True):
     """Whether the batch was written with a key. The first releases did not say."""
     machines: Sequence[str] = ()
     """Models that it adds. Their verdicts are imported, and only compared with the judges'."""
+    withdrawn: Sequence[str] = ()
+    """Items that it takes out of the session. Their records stay, and count for nothing."""
+    corrects: bool = False
+    """Whether the batch was written with editions and a reference, so that a loss is noticed."""
+
+
+class Withdrawn(NamedTuple):
+    """An item that was taken out of a session, as it last stood."""
+
+    item: Item
+    judges: list[str]
+    edition: str
 
 
 class Key(Struct, Generic[Settings], frozen=True, kw_only=True):
@@ -92,8 +106,14 @@ class Session:
         """Each item's judges, primary first."""
         self.rosters = list(self._read_batch_files("team", Roster))
         self.machines = [name for team in self.rosters for name in team.machines]
-        for team in self.rosters:
+        self._withdrawals: dict[str, tuple[list[str], int]] = {}
+        """Each withdrawn item's judges, and how many batches came before it went."""
+        for number, team in enumerate(self.rosters):
             self.assignments.update(team.assignments)
+            for name in self._withdrawals.keys() & team.assignments.keys():
+                del self._withdrawals[name]
+            for name in team.withdrawn:
+                self._withdrawals[name] = self.assignments.pop(name, []), number
             self.judges, self.active_judges, self.double = team.judges, team.active, team.double
         self._keys: dict[object, Any] = {}
 
@@ -104,16 +124,58 @@ class Session:
     @cached_property
     def kind(self) -> Kind:
         kind = self.kinds[self.manifest.kind]
-        reference = read_sealed(self.path / "reference.json", kind.reference_type)
+        later = zip(self.batches[1:], self.rosters[1:], strict=True)
+        newest = [self.path, *(batch for batch, team in later if team.corrects)][-1]
+        reference = read_sealed(newest / "reference.json", kind.reference_type)
         with reading(self.path / MANIFEST):
             return kind(reference, convert(self.manifest.options, kind.options_type))
 
     @cached_property
     def items(self) -> dict[str, Item]:
         """The items by id, in judging order. Each is as the last batch that has it shows it."""
+        current = (item for item in self.all_items.values() if item.id not in self._withdrawals)
+        return {item.id: item for item in sorted(current, key=attrgetter("order"))}
+
+    @cached_property
+    def all_items(self) -> dict[str, Item]:
+        """Every item that a record may name, also those that were withdrawn."""
         shape: Any = Item[self.kind.content_type]  # type: ignore[name-defined]
-        items = [item for batch in self._read_batch_files("items", list[shape]) for item in batch]
-        return {item.id: item for item in sorted(items, key=attrgetter("order"))}
+        batches = self._read_batch_files("items", list[shape])
+        return {item.id: item for batch in batches for item in batch}
+
+    @cached_property
+    def withdrawn(self) -> dict[str, Withdrawn]:
+        editions = [FIRST_EDITION]
+        for batch in self._editions_by_batch:
+            editions.append(batch[-1].id if batch else editions[-1])
+        return {
+            name: Withdrawn(self.all_items[name], judges, editions[number])
+            for name, (judges, number) in self._withdrawals.items()
+        }
+
+    @cached_property
+    def editions(self) -> list[Edition]:
+        """The corrections since the session was made, oldest first."""
+        return [edition for batch in self._editions_by_batch for edition in batch]
+
+    @property
+    def edition(self) -> str:
+        """The id of the edition in which the items' offsets count."""
+        return self.editions[-1].id if self.editions else FIRST_EDITION
+
+    def has_edition(self, name: str) -> bool:
+        return name == FIRST_EDITION or any(edition.id == name for edition in self.editions)
+
+    def edits_since(self, edition: str, doc_id: str) -> list[TextEdit]:
+        """Return the corrections that a document has had since an edition."""
+        return edits_between(self.editions, doc_id, edition, self.edition)
+
+    @cached_property
+    def _editions_by_batch(self) -> list[list[Edition]]:
+        return [
+            read_sealed(batch / "editions.json", list[Edition]) if team.corrects else []
+            for batch, team in zip(self.batches, self.rosters, strict=True)
+        ]
 
     @cached_property
     def groups(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing_extensions import TypeVar
 
 from adjudica.base.errors import InputError, listing
 from adjudica.session.records import Answer, Content, Item
+from adjudica.text.edits import TextEdit
 
 C = TypeVar("C", bound=Content, default=Any)
 A = TypeVar("A", bound=Answer, default=Any)
@@ -82,6 +83,21 @@ class Kind(ABC, Generic[C, A]):
     def merge_parts(self, answer: A, parts: Sequence[tuple[str, A]]) -> A:
         """Add to an answer the named parts that were saved on their own, in order of name."""
         return answer
+
+    def document_of(self, item: Item[C], answer: A) -> str:
+        """Return the document in which an answer's offsets count."""
+        return item.doc_id
+
+    def carry(self, answer: A, edits: Sequence[TextEdit], asked: Sequence[Item[C]]) -> A:
+        """Return what still holds of an answer that was given in an earlier edition.
+
+        Its document has had these `edits` since, if any, and now has the items `asked`.
+        """
+        return answer
+
+    def part_name(self, answer: A) -> str | None:
+        """Return the name of a part, in a kind that names parts by what they hold."""
+        return None
 
     def canonical(self, item: Item[C], answer: A) -> Hashable | None:
         """Return what two judges must share to agree. None stays out of agreement and credit."""

@@ -1,23 +1,27 @@
 """A session's journals: their names, and their union, which no order of reading can change.
 
 An answer is a chain of records, each of which supersedes earlier ones. The records that nothing
-supersedes are the chain's heads.
+supersedes are the chain's heads. Heads are in the edition of the ledger's session, and `records`
+as they were written.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from operator import attrgetter
 from pathlib import Path, PurePath
+from typing import cast
 from urllib.parse import quote
 
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, StorageError
 from adjudica.base.limits import NAME_CHARACTERS
+from adjudica.session.editions import edits_between
 from adjudica.session.folder import Session
 from adjudica.session.kind import Kind
-from adjudica.session.records import Answer, Change, Record, parse_records
+from adjudica.session.records import BOOKMARK, Answer, Change, Item, Record, parse_records
 from adjudica.store.disk import reading
 from adjudica.store.journal import JournalReader, JournalReplaced
 
@@ -143,7 +147,10 @@ class Ledger:
         loaded: Mapping[Path, Sequence[Record]] | None = None,
         without: Collection[Path] = (),
     ) -> None:
-        self._session, self._journals, self._loaded = session, journals, loaded or {}
+        self.session, self._journals, self._loaded = session, journals, loaded or {}
+        self._asked: Mapping[str, Sequence[Item]] = {}
+        self.ahead: list[Change] = []
+        """Records of an edition that the session lacks. They count once it is followed there."""
         self._followed = dict.fromkeys([*self._loaded, *without], False)
         self._readers: dict[Path, JournalReader] = {}
         self._superseded: set[str] = set()
@@ -166,12 +173,12 @@ class Ledger:
                 return
             if documents := [document for entry in entries for document in entry.documents]:
                 with reading(path):
-                    self.add(parse_records(documents, self._session.kind.answer_type), path)
+                    self.add(parse_records(documents, self.session.kind.answer_type), path)
 
     def add(self, records: Iterable[Record], source: Path) -> None:
         """Take in records, ignoring those that another copy has brought already."""
         for record in records:
-            if record.session != self._session.id:
+            if record.session != self.session.id:
                 raise StorageError(
                     "this journal belongs to another session.",
                     path=source,
@@ -181,6 +188,41 @@ class Ledger:
                 self.records[record.id] = record
                 if isinstance(record, Change):
                     self._update_heads(record)
+
+    def follow(self, session: Session) -> None:
+        """Go on with a later state of the session, and carry every answer into its edition."""
+        is_corrected = session.edition != self.session.edition
+        self.session, self._asked = session, {}
+        if is_corrected:
+            self._clear_heads()
+            for record in self.records.values():
+                if isinstance(record, Change):
+                    self._update_heads(record)
+
+    def carried(self, record: Change, edition: str | None = None) -> Change:
+        """Return a record as it reads in a later edition, by default the session's."""
+        session, kind = self.session, self.session.kind
+        edition = session.edition if edition is None else edition
+        item = session.all_items.get(record.item)
+        if record.edition == edition or not item or not session.has_edition(record.edition):
+            return record
+        if not self._asked:
+            self._asked = _by_document(session.items.values())
+        doc_id = kind.document_of(item, record.answer)
+        edits = edits_between(session.editions, doc_id, record.edition, edition)
+        answer = kind.carry(record.answer, edits, self._asked.get(doc_id, ()))
+        part = record.part
+        if part and edits and record.action != BOOKMARK:
+            # An empty part must not keep a name that now belongs to other words.
+            part = kind.part_name(answer) or f"{part} in {record.edition!r}"
+        return replace(record, answer=answer, part=part)
+
+    def heads_in(self, edition: str, item: str) -> dict[str, list[Change]]:
+        """Return the heads of an item's chains as they read in an earlier edition."""
+        return {
+            who: [self.carried(cast(Change, self.records[head.id]), edition) for head in heads]
+            for who, heads in self.heads.get(item, {}).items()
+        }
 
     def heads_of(self, item: str, who: str, part: str | None = None) -> list[Change]:
         """Return the heads of a whole answer, or of one part.
@@ -196,11 +238,11 @@ class Ledger:
         return [part for name, part in self._parts.items() if name not in self._superseded]
 
     def answer(self, item: str, who: str) -> Answer:
-        return current_answer(self._session.kind, self.heads_of(item, who))
+        return current_answer(self.session.kind, self.heads_of(item, who))
 
     def decided_by(self, judge: str) -> set[str]:
         """Return the items that a judge has finished."""
-        kind = self._session.kind
+        kind = self.session.kind
         return {
             item
             for item, chains in self.heads.items()
@@ -209,11 +251,16 @@ class Ledger:
 
     def begun_by(self, judge: str) -> set[str]:
         """Return the items that a judge has decided, or saved some part of the answer to."""
-        blank = self._session.kind.answer_type()
+        blank = self.session.kind.answer_type()
         touched = (item for item, chains in self.heads.items() if judge in chains)
         return {item for item in touched if self.answer(item, judge).judgment != blank}
 
     def _update_heads(self, record: Change) -> None:
+        if record.edition != self.session.edition:
+            if not self.session.has_edition(record.edition):
+                self.ahead.append(record)
+                return
+            record = self.carried(record)
         self.changed.add(record.item)
         self._superseded.update(record.supersedes)
         if record.part:
@@ -223,16 +270,28 @@ class Ledger:
         chains[who] = [head for head in candidates if head.id not in self._superseded]
 
     def _paths(self) -> list[Path]:
-        present = journal_files(self._session)
+        present = journal_files(self.session)
         for path in {*present} - self._followed.keys():
-            original = original_journal(path.name, self._session.judges)
+            original = original_journal(path.name, self.session.judges)
             self._followed[path] = any(fnmatchcase(original, name) for name in self._journals)
         return [path for path in present if self._followed[path]]
 
-    def _reload(self) -> None:
+    def _clear_heads(self) -> None:
         self.changed.update(self.heads)
-        for state in (self._readers, self._superseded, self._parts, self.records, self.heads):
+        for state in (self._superseded, self._parts, self.heads, self.ahead):
             state.clear()
+
+    def _reload(self) -> None:
+        self._clear_heads()
+        self._readers.clear()
+        self.records.clear()
         for path, records in self._loaded.items():
             self.add(records, path)
         self.refresh()
+
+
+def _by_document(items: Iterable[Item]) -> Mapping[str, Sequence[Item]]:
+    by_document = defaultdict(list)
+    for item in items:
+        by_document[item.doc_id].append(item)
+    return by_document

@@ -94,6 +94,8 @@ class Change(Record, Generic[AnswerT], frozen=True, kw_only=True):
     """Names the part of an answer that is saved on its own, such as one event of a document."""
     step: str | None = None
     """The id shared by changes that were made as one, and are undone as one."""
+    edition: str = ""
+    """The edition of the texts in which its offsets count, if that is not the first."""
 
     @property
     def chain(self) -> str:

@@ -1,7 +1,7 @@
 """A frozen view of everyone's answers to each item: all that scoring and review read."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, Self, cast
 
@@ -96,6 +96,18 @@ def _build_outcome(session: Session, item: Item, chains: Mapping[str, Sequence[C
     return Outcome(item, answers, credit, canonical, ruling, remarks, forks, basis, parts, machines)
 
 
+def _current_outcome(ledger: Ledger, item: Item) -> Outcome:
+    """Return an item's outcome. Offsets that a correction moved are no change since a ruling."""
+    session, chains = ledger.session, ledger.heads.get(item.id, {})
+    outcome = _build_outcome(session, item, chains)
+    if outcome.ruling and session.editions and outcome.basis != outcome.standing:
+        for edition in {head.edition for head in chains[RULING] if not head.part}:
+            then = _build_outcome(session, item, ledger.heads_in(edition, item.id))
+            if then.standing == outcome.basis and then.answers.keys() == outcome.answers.keys():
+                return changed(outcome, basis=outcome.standing)
+    return outcome
+
+
 @dataclass(frozen=True, eq=False)
 class Study(Generic[ContentT, AnswerT]):
     """A session with the outcomes of its items at one moment."""
@@ -104,6 +116,8 @@ class Study(Generic[ContentT, AnswerT]):
     touched: Mapping[str, Outcome[ContentT, AnswerT]]
     """The outcome of every item that anybody has a record for."""
     records: Sequence[Record]
+    withdrawn: Mapping[str, Outcome[ContentT, AnswerT]] = field(default_factory=dict)
+    """The same for items that were taken out of the session, which enter no score."""
 
     @property
     def items(self) -> Mapping[str, Item[ContentT]]:
@@ -167,30 +181,37 @@ class Tracker:
         self.study = Study(session, {}, ())
         self.refresh()
 
-    def refresh(self) -> bool:
-        """Bring `study` up to date, and return whether anything was new."""
+    def refresh(self, same_edition: bool = False) -> bool:
+        """Bring `study` up to date, and return whether anything was new.
+
+        With `same_edition`, a correction of the session waits, and so does the work on it.
+        """
         ledger, old = self.ledger, self.study
         # Journals first: a record read now can only be of an item whose batch already exists.
         ledger.refresh()
         session = old.session.latest()
-        if (
-            session is old.session
-            and not ledger.changed
-            and len(ledger.records) == len(old.records)
-        ):
+        if is_held := same_edition and session.edition != old.session.edition:
+            session = old.session
+        if session is not old.session:
+            ledger.follow(session)
+            ledger.changed.update(session.withdrawn.keys() ^ old.session.withdrawn.keys())
+        elif not ledger.changed and len(ledger.records) == len(old.records):
             return False
-        if unknown := ledger.changed - session.items.keys():
+        unknown = ledger.changed - session.all_items.keys()
+        if not is_held and (lacking := unknown | {record.item for record in ledger.ahead}):
             raise StorageError(
-                f"the journals name items that the session lacks, such as {min(unknown)}.",
+                f"the journals name items that the session lacks, such as {min(lacking)}.",
                 path=session.path,
                 remedy="A batch is missing. Restore the folder `batches` from the newest copy.",
             )
-        fresh = {
-            item: _build_outcome(session, session.items[item], ledger.heads.get(item, {}))
-            for item in ledger.changed
-        }
+        touched, withdrawn = dict(old.touched), dict(old.withdrawn)
+        for name in ledger.changed - unknown:
+            into, other = (touched, withdrawn) if name in session.items else (withdrawn, touched)
+            other.pop(name, None)
+            if name in ledger.heads or name in into:
+                into[name] = _current_outcome(ledger, session.all_items[name])
         ledger.changed.clear()
-        self.study = Study(session, {**old.touched, **fresh}, tuple(ledger.records.values()))
+        self.study = Study(session, touched, tuple(ledger.records.values()), withdrawn)
         return True
 
 

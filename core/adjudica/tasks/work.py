@@ -15,8 +15,7 @@ from adjudica.tasks.actors.kind import ActorKind
 from adjudica.tasks.actors.report import corrected_gold
 from adjudica.tasks.coding.gold import corpus_of as coders_corpus
 from adjudica.tasks.coding.kind import CodingKind
-from adjudica.tasks.curation.export import coded_gold
-from adjudica.tasks.curation.key import curation_key
+from adjudica.tasks.curation.export import whole_gold
 from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.curation.report import lone_note, still_open
 from adjudica.tasks.curation.scores import CurationStudy, corpus_of
@@ -98,9 +97,8 @@ def _curation_work(study: CurationStudy, kind: CurationKind) -> Work:
             path=study.session.path,
             remedy="Settle them, or give the file from `export corpus --unresolved drop`.",
         )
-    return Work(
-        kind.noun, coded_gold(curation_key(study.session), corpus), notice=lone_note(corpus)
-    )
+    gold, notices = whole_gold(study.session, corpus)
+    return Work(kind.noun, gold, notice=" ".join(filter(None, [lone_note(corpus), *notices])))
 
 
 def _actor_work(study: Study[Any, Any], who: str) -> Work:

@@ -48,7 +48,7 @@ def new_coding(invocation: Invocation) -> None:
 
 @command_for(app, "extend")
 def extend(invocation: Invocation) -> None:
-    """Draw more events, or add a system. Items, assignments and decisions so far stay."""
+    """Add events, systems, documents, annotators or corrected files. No decision is lost."""
     print_created(invocation.run())
 
 

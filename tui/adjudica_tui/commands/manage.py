@@ -65,7 +65,9 @@ def pack(invocation: Invocation) -> None:
 @command_for(app, "merge")
 def merge(invocation: Invocation) -> None:
     """Take in the work in packets. Order and repeats make no difference."""
-    say(f"Merged {plural(invocation.run()['records'], 'new record')}.")
+    merged = invocation.run()
+    say(f"Merged {plural(merged['records'], 'new record')}.")
+    warn(*merged.warnings)
 
 
 @command_for(app, "unpack")

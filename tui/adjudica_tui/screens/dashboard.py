@@ -155,7 +155,7 @@ class DashboardScreen(BaseScreen):
 
     def _poll(self) -> None:
         try:
-            self._review.refresh()
+            self._review.refresh(same_edition=not self.is_active)
         except AdjudicaError as error:
             self._status.fail(f"These estimates are no longer live. {error}")
             return

@@ -139,7 +139,7 @@ class ItemScreen(MinimumSizeScreen):
     def load_documents(self) -> dict[str, str] | None:
         """Return the session's documents by id, or None after showing why they cannot be read."""
         documents: dict[str, str] = {}
-        is_loaded = self.attempt(lambda: documents.update(self.session.latest().documents))
+        is_loaded = self.attempt(lambda: documents.update(self.session.documents))
         return documents if is_loaded else None
 
     def accepts_fast_key(self, key: events.Key, burst: Burst) -> bool:

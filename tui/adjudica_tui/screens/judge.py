@@ -58,6 +58,7 @@ class JudgeScreen(ItemScreen):
 
     def redraw(self) -> None:
         desk = self._desk
+        self.session, self.kind = desk.session, desk.session.kind
         if not self._feedback:
             waiting = desk.item and not desk.is_decided
             self._example = desk.practice.due(desk.item.group) if desk.item and waiting else None
@@ -86,7 +87,9 @@ class JudgeScreen(ItemScreen):
         else:
             desk.decide(answer, self.seconds, also)
             message = f"Saved: {self.kind.describe(item, answer)}."
-            if desk.item and desk.item.group != item.group:
+            if item.id in desk.session.withdrawn:
+                message = "Saved, but that item has just been changed or withdrawn."
+            elif desk.item and desk.item.group != item.group:
                 message += f" Now on to {self.kind.title(desk.item.group)}."
             self.status.say(self.controls.saved_message(message))
         self.redraw()

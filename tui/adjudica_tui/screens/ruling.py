@@ -154,6 +154,7 @@ class RulingScreen(ItemScreen):
     def _catch_up(self) -> None:
         if self._study is not self._review.study:
             self._study = self._review.study
+            self.session = self._study.session
             self._queue = review_queue(self._study)
 
     def _follow(self) -> None:

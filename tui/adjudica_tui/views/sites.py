@@ -59,7 +59,7 @@ class SiteView(ItemView[Site]):
     )
 
     def __init__(self, kind: CurationKind) -> None:
-        self._kind, self.noun = kind, kind.noun
+        self.kind, self.noun = kind, kind.noun
         self.rules = f"{kind.scheme.guidelines.rules}\n\n{self.rules}".lstrip()
 
     def verdicts(self, item: Item[Site]) -> Mapping[str, CurationAnswer]:
@@ -106,7 +106,7 @@ class SiteView(ItemView[Site]):
 
     def guideline(self, item: Item[Site]) -> str:
         labels = (member.label for version in item.content.versions for member in version)
-        return self._kind.scheme.guidelines.describe(sorted(labels))
+        return self.kind.scheme.guidelines.describe(sorted(labels))
 
     def summary(self, item: Item[Site]) -> str:
         labels = sorted({span.label for version in item.content.versions for span in version})
@@ -116,7 +116,7 @@ class SiteView(ItemView[Site]):
         if action != "pick":
             return self.verdicts(item)[action]
         answers = [CurationAnswer(str(n + 1)) for n in range(len(item.content.versions))]
-        names = [f"{answer.verdict}  {self._kind.describe(item, answer)}" for answer in answers]
+        names = [f"{answer.verdict}  {self.kind.describe(item, answer)}" for answer in answers]
         return FollowUp("Which version?", Lookup(names), lambda index, _: answers[index])
 
     def judge_controls(self, screen: "ItemScreen", desk: Desk) -> Controls:
@@ -162,19 +162,19 @@ class EventSiteView(SiteView):
         "In the text, ^^^ is this site, └─┘ an event that is in the gold so far, and ??? another "
         "open site."
     )
-    _kind: EventCuration
+    kind: EventCuration
 
     def guideline(self, item: Item[Site]) -> str:
-        ontology = self._kind.scheme.ontology
+        ontology = self.kind.scheme.ontology
         codes = (ontology.codes[s.label] for version in item.content.versions for s in version)
         guidelines = {c.top: c.guideline or ontology.strata[c.stratum].guideline for c in codes}
-        named = self._kind.coding.named
+        named = self.kind.coding.named
         return "\n\n".join(
             f"{named(top)}: {guidelines[top]}" for top in sorted(guidelines) if guidelines[top]
         )
 
     def lines(self, item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:
-        return event_version_lines(self._kind, item, heads, width)
+        return event_version_lines(self.kind, item, heads, width)
 
     def site_editor(
         self, draft: CurationDraft, site: Item[Site], document: str | None, decide: Decide
@@ -211,6 +211,7 @@ class SiteControls(Controls):
 
     def show(self, item: Item[Any] | None, saved: Answer | None, placeholder: Content) -> None:
         self._item, page = item, None
+        self._view.kind = self._draft.kind  # A correction can bring new types and labels.
         guideline = self._view.guideline(item) if item else ""
         self.screen.side_guideline.show(Content(printable_lines(guideline)))
         if item:

@@ -43,7 +43,7 @@ def assign_ids(
     if _are_one_file_each(annotated_docs):
         name = "" if legacy_rules else _name_of_files(annotated_docs)
         return [(name or annotated_docs[0].serial or "", annotated) for annotated in annotated_docs]
-    normalize = _remove_spaces if any(map(has_only_tokens, annotated_docs)) else _collapse_spaces
+    normalize = remove_spaces if any(map(has_only_tokens, annotated_docs)) else _collapse_spaces
     digests = [
         hashlib.sha256(normalize(annotated.text).encode()).hexdigest()[:12]
         for annotated in annotated_docs
@@ -72,7 +72,7 @@ def merge_equal_texts(
 ) -> tuple[list[AnnotatedDocument], list[Diagnostic]]:
     """Give one id to the documents whose text annotators have under different ones."""
     has_spaces = not any(has_only_tokens(doc) or doc.rebuilt for doc in annotated_docs)
-    normalize = cache(_normalize_line_ends if has_spaces else _remove_spaces)
+    normalize = cache(_normalize_line_ends if has_spaces else remove_spaces)
     renamed, diagnostics = match_equal_texts(
         [
             NamedText(doc.annotator or "", doc.doc_id or "", normalize(doc.text), _is_file(doc))
@@ -98,7 +98,7 @@ def common_text(doc_id: str, annotated_docs: Sequence[AnnotatedDocument]) -> str
         if annotated.text == reference.text:
             continue
         if has_only_tokens(annotated) or has_only_tokens(reference):
-            if _remove_spaces(annotated.text) != _remove_spaces(reference.text):
+            if remove_spaces(annotated.text) != remove_spaces(reference.text):
                 raise _token_mismatch_error(doc_id, reference, annotated)
         else:
             normalize = _collapse_spaces if annotated.rebuilt else _normalize_line_ends
@@ -266,14 +266,14 @@ def _collapse_spaces(text: str) -> str:
     return " ".join(text.replace(BOM, " ").split())
 
 
-def _remove_spaces(text: str) -> str:
+def remove_spaces(text: str) -> str:
     return "".join(text.replace(BOM, " ").split())
 
 
 def _token_mismatch_error(
     doc_id: str, reference: AnnotatedDocument, other: AnnotatedDocument
 ) -> InputError:
-    pairs = enumerate(zip_longest(_remove_spaces(reference.text), _remove_spaces(other.text)))
+    pairs = enumerate(zip_longest(remove_spaces(reference.text), remove_spaces(other.text)))
     place = next(place for place, (a, b) in pairs if a != b)
 
     def around(annotated: AnnotatedDocument) -> tuple[int, str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping, 
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -44,6 +45,7 @@ from adjudica.io.spans.checks import (
     report_misnamed,
     report_unread,
 )
+from adjudica.io.spans.corrections import apply_corrections
 from adjudica.io.spans.coverage import settle_duplicates, settle_unmarked
 from adjudica.io.spans.layout import (
     SUPPORTED_FORMATS,
@@ -104,6 +106,13 @@ def _without_gc() -> Iterator[None]:
             gc.enable()
 
 
+class SpanInputs(NamedTuple):
+    """Annotators' sources that came together, with the options to read them by."""
+
+    sources: NamedSources
+    options: ReadOptions
+
+
 @_without_gc()
 def load_spans(
     sources: NamedSources,
@@ -112,21 +121,51 @@ def load_spans(
     gold: Collection[str] = (),
     *,
     asks: bool = True,
+    later: Sequence[SpanInputs] = (),
 ) -> SpanCorpus:
     """Read each annotator's spans. The sources under EVERYONE name their own annotators.
 
     With a `gold`, the other names are systems. A doubt that an option must settle is an error, or
-    else a diagnostic where no figure follows, and so nobody `asks`.
+    else a diagnostic where no figure follows, and so nobody `asks`. A document in the `later`
+    inputs replaces the one that its annotator had.
     """
-    names = [name for name in sources if name != EVERYONE]
+    names = [name for given in (sources, *(i.sources for i in later)) for name in given if name]
     sources, idle = (sources, []) if gold else without_idle(sources, options)
-    inputs = [(name, source) for name in (*names, EVERYONE) for source in sources.get(name, ())]
+    context = SpanContext(options, TextLookup(options).find)
+    context.diagnostics += idle
+    annotated_docs = _read_inputs(sources, names, context, progress)
+    documents = _identify(annotated_docs, gold, context)
+    for inputs in later:
+        context.options, context.find_text = inputs.options, TextLookup(inputs.options).find
+        annotated_docs = _read_inputs(inputs.sources, names, context, progress)
+        identified = _identify(annotated_docs, gold, context)
+        unnamed = {
+            new.doc_id or ""
+            for old, new in zip(annotated_docs, identified, strict=True)
+            if not old.doc_id
+        }
+        before = {annotated.path for annotated in documents}
+        documents = apply_corrections(documents, identified, unnamed)
+        replaced = before - {annotated.path for annotated in documents}
+        context.rejected = [row for row in context.rejected if row.path not in replaced]
+    corpus = _build_corpus(_select(documents, gold, context), context)
+    if context.questions and asks and not options.legacy_rules:
+        problem, _, remedy = context.questions[0].message.rpartition("\n")
+        raise InputError(problem, remedy=remedy)
+    return corpus
+
+
+def _read_inputs(
+    sources: NamedSources, names: Collection[str], context: SpanContext, progress: Progress
+) -> list[AnnotatedDocument]:
+    """Read the documents of those who have worked. `names` are all whom the user has named."""
+    options = context.options
+    order = [*(name for name in sources if name != EVERYONE), EVERYONE]
+    inputs = [(name, source) for name in order for source in sources.get(name, ())]
     if not inputs:
         remedy = "Give --annotator NAME=PATH for each annotator, or --annotations PATH."
         raise InputError("There are no spans to read.", remedy=remedy)
     _check_columns(options.columns, names)
-    context = SpanContext(options, TextLookup(options).find)
-    context.diagnostics += idle
     annotated_docs: list[AnnotatedDocument] = []
     for done, (name, source) in enumerate(inputs):
         progress("Reading annotations", done / len(inputs))
@@ -142,30 +181,29 @@ def load_spans(
     bad_labels = list(find_lookalike_labels(annotated_docs))
     if (context.bad_tags or bad_labels) and not options.legacy_rules:
         raise bad_tags_error(context.bad_tags, bad_labels)
-    corpus = _build_corpus(_select(annotated_docs, names, gold, context), context)
-    if context.questions and asks and not options.legacy_rules:
-        problem, _, remedy = context.questions[0].message.rpartition("\n")
-        raise InputError(problem, remedy=remedy)
-    return corpus
+    listed = {annotated.annotator or "" for annotated in annotated_docs} - set(names)
+    idle = find_idle_annotators(annotated_docs, listed, context)
+    return [annotated for annotated in annotated_docs if annotated.annotator not in idle]
+
+
+def _identify(
+    annotated_docs: Sequence[AnnotatedDocument], gold: Collection[str], context: SpanContext
+) -> list[AnnotatedDocument]:
+    """Return the documents in the same order, each with its id."""
+    identified = assign_ids(annotated_docs, context.options.legacy_rules)
+    documents = [annotated._replace(doc_id=doc_id) for doc_id, annotated in identified]
+    if not (gold or context.options.legacy_rules):
+        documents, renamed = merge_equal_texts(documents)
+        context.diagnostics += renamed
+    return documents
 
 
 def _select(
-    annotated_docs: Sequence[AnnotatedDocument],
-    names: Collection[str],
-    gold: Collection[str],
-    context: SpanContext,
+    documents: list[AnnotatedDocument], gold: Collection[str], context: SpanContext
 ) -> list[AnnotatedDocument]:
-    """Return the documents and spans that count, each document with its id."""
-    listed = {annotated.annotator or "" for annotated in annotated_docs} - set(names)
-    idle = find_idle_annotators(annotated_docs, listed, context)
-    working = [annotated for annotated in annotated_docs if annotated.annotator not in idle]
-    identified = assign_ids(working, context.options.legacy_rules)
-    selected = [annotated._replace(doc_id=doc_id) for doc_id, annotated in identified]
-    if not (gold or context.options.legacy_rules):
-        selected, renamed = merge_equal_texts(selected)
-        context.diagnostics += renamed
+    """Return the documents and spans that count."""
     # A span of any label shows that a document was read.
-    selected = apply_layer_options(settle_unmarked(selected, gold, context), context)
+    selected = apply_layer_options(settle_unmarked(documents, gold, context), context)
     selected = settle_duplicates(_filter_labels(selected, context.options.labels, context), context)
     context.diagnostics += [*report_unread(context), *report_cut_words(selected)]
     return selected

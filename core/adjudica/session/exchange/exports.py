@@ -72,7 +72,10 @@ def history_table(study: Study) -> ExportTable:
     kind = study.session.kind
     columns = ["id", "at", "who", "type", "action", "item", *_answer_columns(kind), "flagged"]
     columns += ["seconds", "supersedes", "undoes", "group", "round", "agreed", "judge"]
-    columns += ["part"] * any(outcome.parts for outcome in study.touched.values())
+    columns += ["part"] * any(
+        isinstance(record, Change) and record.part for record in study.records
+    )
+    columns += ["edition"] * bool(study.session.editions)
     rows: list[ExportRow] = []
     for record in sorted(study.records, key=lambda record: record.at):
         values = to_builtins(record)

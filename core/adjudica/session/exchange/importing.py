@@ -52,7 +52,7 @@ def import_decisions(
             continue
         try:
             item, who = _parse_item_and_judge(session, cells, judge)
-            answer = parse_answer(kind, session.items[item], cells)
+            answer = parse_answer(kind, session.all_items[item], cells)
             unstated = [name for name in doubtful if not cells[name]]
             answer = _keep_details(kind, answer, ledger.answer(item, who), unstated)
             if answers.setdefault((item, who), answer) != answer:
@@ -86,8 +86,16 @@ def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer
             replaced += session.kind.finished(old)
             heads = [head.id for head in author.ledger.heads_of(item, judge, part)]
             new = stamp(session.id, judge)
+            gone = session.withdrawn.get(item)
             records.append(
-                Decision(**new, item=item, answer=answer, supersedes=heads, action="import")
+                Decision(
+                    **new,
+                    item=item,
+                    answer=answer,
+                    supersedes=heads,
+                    action="import",
+                    edition=gone.edition if gone else session.edition,
+                )
             )
         author.store(records)
     return Imported(len(records) - replaced, replaced, unchanged, 0)
@@ -137,7 +145,7 @@ def _keep_details(kind: Kind, answer: Answer, old: Answer, unstated: Sequence[st
 
 def _check_assigned_to(session: Session, path: Path, judge: str, items: Sequence[str]) -> None:
     """Refuse items that are mostly another's, which is the only sign of a wrong --judge."""
-    assigned = {item.id for item in session.items_of(judge)}
+    assigned = {item.id for item in session.items_of(judge)} | session.withdrawn.keys()
     n_unassigned = sum(item not in assigned for item in items)
     if 2 * n_unassigned > len(items):
         raise InputError(
@@ -150,7 +158,7 @@ def _check_assigned_to(session: Session, path: Path, judge: str, items: Sequence
 
 def _parse_item_and_judge(session: Session, cells: ImportRow, judge: str | None) -> tuple[str, str]:
     item = (cells["item"] or "").lower()
-    if item not in session.items:
+    if item not in session.all_items:
         raise InputError(
             f"this session has no item {cells['item'] or ''!r}.",
             remedy="Take the ids from `adjudica export SESSION items`.",

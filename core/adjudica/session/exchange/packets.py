@@ -1,6 +1,7 @@
 """Blind copies for judges on their own machines, and taking their work back in."""
 
-from collections.abc import Iterable, Sequence
+import dataclasses
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from adjudica.session.exchange.check import copy_conflicts
 from adjudica.session.folder import MANIFEST, Roster, Session
 from adjudica.session.judging.practice import find_overruled
 from adjudica.session.ledger import ALL_JOURNALS, MERGES, Ledger, journal_name
-from adjudica.session.records import Answer, Change, Decision, Item, PracticeAnswer, Record, SignOff
+from adjudica.session.records import Change, Decision, PracticeAnswer, Record, SignOff
 from adjudica.session.study import Study
 from adjudica.store.disk import atomic_folder, writing
 
@@ -36,22 +37,24 @@ def pack(session: Session, judge: str, path: Path) -> Session:
     rulings = {
         overruling.item.id: overruling.ruling for overruling in find_overruled(session, judge)
     }
+    # A packet must know every item that its records name.
+    gone = [was.item for name, was in session.withdrawn.items() if ledger.heads_of(name, judge)]
+    batch = Batch(
+        [*items, *gone],
+        withdrawn=[item.id for item in gone],
+        editions=session.editions,
+        reference=session.kind.reference,
+        documents=session.documents,
+        training=session.training or None,
+        to_read=session.documents.keys() - {item.doc_id for item in session.items.values()},
+        rulings=rulings or None,
+    )
     if (path / MANIFEST).exists():
-        packet = _update_packet(
-            Session(path, session.kinds), session, judge, items, assigned, rulings
-        )
+        packet = _update_packet(Session(path, session.kinds), session, judge, batch, assigned)
         _store_new_records(packet, records)
         _mark_out(session, judge)
         return packet
     check_free(path)
-    itemless = session.documents.keys() - {item.doc_id for item in session.items.values()}
-    batch = Batch(
-        items,
-        session.documents,
-        training=session.training or None,
-        to_read=itemless,
-        rulings=rulings or None,
-    )
     manifest = replace(session.manifest, packet_for=judge)
     with atomic_folder(path) as draft:
         write_session(
@@ -74,6 +77,16 @@ def merge(session: Session, paths: Sequence[Path]) -> int:
         with writing(session.path):
             _out_marker(session, judge).unlink(missing_ok=True)
     return count
+
+
+def count_late_verdicts(session: Session, known: Container[str]) -> int:
+    """Count the verdicts on withdrawn items, apart from those of the records that were `known`."""
+    ledger = Ledger(session)
+    chains = (heads for name in session.withdrawn for heads in ledger.heads.get(name, {}).values())
+    return sum(
+        any(head.answer.verdict and not head.part and head.id not in known for head in heads)
+        for heads in chains
+    )
 
 
 def judges_with_packets(study: Study) -> list[str]:
@@ -99,28 +112,43 @@ def _mark_out(session: Session, judge: str) -> None:
 
 
 def _update_packet(
-    packet: Session,
-    session: Session,
-    judge: str,
-    items: list[Item],
-    assigned: dict[str, list[str]],
-    rulings: dict[str, Answer],
+    packet: Session, session: Session, judge: str, whole: Batch, assigned: dict[str, list[str]]
 ) -> Session:
+    """Add to a packet what it lacks of the `whole` batch of a new one."""
     if _require_same_session(packet, session).packet_for != judge:
         raise SessionError(
             f"this is not {judge}'s packet.", path=packet.path, remedy="Choose another folder."
         )
-    assignments: dict[str, list[str]] = {name: [] for name in packet.items}
-    assignments |= assigned
+    if not session.has_edition(packet.edition):
+        raise SessionError(
+            f"this packet has corrections that {session.path} lacks.",
+            path=packet.path,
+            remedy="Pack from the owner's newest session. Nothing was changed.",
+        )
+    # What was handed over follows too, since the packet may hold work on it that is not merged.
+    held = [session.all_items[name] for name in packet.all_items if name in session.all_items]
+    items = {item.id: item for item in (*held, *whole.items)}
+    assignments = {name: assigned.get(name, []) for name in items.keys() - session.withdrawn.keys()}
     changed = {
         name: who for name, who in assignments.items() if who != packet.assignments.get(name)
     }
-    training = session.training if session.training != packet.training else None
-    ruled = rulings if rulings != packet.rulings else None
-    new = [item for item in items if item != packet.items.get(item.id)]
-    if not (changed or new) and training is None and ruled is None:
+    rulings = whole.rulings or {}
+    batch = dataclasses.replace(
+        whole,
+        items=[item for item in items.values() if item != packet.all_items.get(item.id)],
+        withdrawn=(items.keys() & session.withdrawn.keys()) - packet.withdrawn.keys(),
+        editions=session.editions[len(packet.editions) :],
+        to_read=[
+            name
+            for name in {*whole.to_read, *packet.documents}
+            if packet.documents.get(name) != session.documents.get(name)
+        ],
+        training=session.training if session.training != packet.training else None,
+        rulings=rulings if rulings != packet.rulings else None,
+    )
+    is_new = changed or batch.items or batch.withdrawn or batch.editions
+    if not is_new and batch.training is None and batch.rulings is None:
         return packet
-    batch = Batch(new, session.documents, training=training, rulings=ruled)
     return append_batch(packet, batch, Roster([judge], [judge], 0, changed))
 
 
@@ -144,7 +172,10 @@ def _records_to_merge(source: Session, session: Session) -> list[Record]:
     team = {*session.judges, *session.machines}
     for record in taken:
         stranger = _is_work_of(record, record.who) and record.who not in team
-        if stranger or (isinstance(record, Change) and record.item not in session.items):
+        is_unknown = isinstance(record, Change) and not (
+            record.item in session.all_items and session.has_edition(record.edition)
+        )
+        if stranger or is_unknown:
             raise SessionError(
                 f"this copy has items or judges that {session.path} lacks.",
                 path=source.path,

@@ -18,6 +18,7 @@ from adjudica.io.common.tables import Field, header_key
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.io.tables.rows import clean_rows, open_raw_table, table_writers
+from adjudica.session.editions import FIRST_EDITION
 from adjudica.session.exchange.exports import answer_row, item_columns
 from adjudica.session.folder import Session
 from adjudica.session.kind import ImportRow, Kind
@@ -125,7 +126,7 @@ def _is_changed_by(session: Session, row: SheetRow, detail: str, cell: str) -> b
 
 def _item_of(session: Session, row: SheetRow) -> str:
     """Return the id of a row's item, or "" if the session has no such item."""
-    return name if (name := (row.cells["item"] or "").lower()) in session.items else ""
+    return name if (name := (row.cells["item"] or "").lower()) in session.all_items else ""
 
 
 def find_unimported(path: Path, session: Session | None, judge: str | None) -> int | None:
@@ -203,7 +204,8 @@ class _History:
     """Every answer that a session's people have had, including those that they changed later."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._records = session, Ledger(session).records
+        self._session, self._ledger = session, Ledger(session)
+        self._records = self._ledger.records
         self._chains: dict[str, dict[str, list[Change]]] = defaultdict(lambda: defaultdict(list))
         for record in sorted(self._records.values(), key=attrgetter("at")):
             if isinstance(record, Change):
@@ -229,16 +231,19 @@ class _History:
         if not row.cells["verdict"]:
             return False
         try:
-            answer = parse_answer(kind, self._session.items[name], row.cells)
+            answer = parse_answer(kind, self._session.all_items[name], row.cells)
         except InputError:
             return False
         return _statements(answer_row(kind, answer)) <= known
 
     def _states(self, chain: Sequence[Change]) -> Iterator[Answer]:
-        heads: list[Change] = []
-        for record in chain:
-            heads = [*(head for head in heads if head.id not in record.supersedes), record]
-            yield current_answer(self._session.kind, heads)
+        """Yield each answer that a chain has given, in each edition."""
+        for edition in (FIRST_EDITION, *(edition.id for edition in self._session.editions)):
+            heads: list[Change] = []
+            for record in chain:
+                heads = [head for head in heads if head.id not in record.supersedes]
+                heads.append(self._ledger.carried(record, edition))
+                yield current_answer(self._session.kind, heads)
 
 
 def _statements(row: Mapping[str, object]) -> set[Statement]:

@@ -124,13 +124,13 @@ class Desk(JournalHolder):
     @property
     def last_decided(self) -> str | None:
         """The item of the last verdict that was not undone, in this sitting or an earlier one."""
-        firsts = (step[0] for step in reversed(self._author.steps))
+        firsts = (step[0] for step in self._author.latest_steps())
         return next((first.item for first in firsts if first.action == "verdict"), None)
 
     @property
     def next_to_undo(self) -> str | None:
         """The item of the step that an undo would take back."""
-        return self._author.steps[-1][0].item if self._author.steps else None
+        return next((step[0].item for step in self._author.latest_steps()), None)
 
     @property
     def left(self) -> int:
@@ -238,10 +238,11 @@ class Desk(JournalHolder):
         self._ledger.changed.clear()
 
     def _follow_reassignments(self) -> None:
-        """Take up a hand-over or a top-up made while the judge works."""
+        """Take up a hand-over, a top-up or a correction made while the judge works."""
         session = self.session.latest()
         if session is not self.session:
-            here, before = self._current.order, self._positions
+            here, before = session.all_items[self._current.id].order, self._positions
+            self._ledger.follow(session)
             self._load_queue(session)
             # Going on past new items would leave them for later, which costs the study its tests.
             behind = takewhile(lambda item: item.order <= here and item.id in before, self.queue)

@@ -78,9 +78,12 @@ class Review(JournalHolder):
     def study(self) -> Study:
         return self._tracker.study
 
-    def refresh(self) -> bool:
-        """Read what is new in the journals, and return whether there was any."""
-        return self._tracker.refresh()
+    def refresh(self, same_edition: bool = True) -> bool:
+        """Read what is new in the journals, and return whether there was any.
+
+        Leave the `same_edition` only while no item is open, as a ruling's offsets count in it.
+        """
+        return self._tracker.refresh(same_edition)
 
     def ruling(self, item: Item) -> Answer:
         """Return the ruling so far, which may be no more than a note."""
@@ -139,6 +142,7 @@ class Review(JournalHolder):
             action=action,
             basis=basis,
             seconds=round(seconds, 2),
+            edition=self.study.session.edition,
         )
 
     def _store_step(self, rulings: Iterable[Ruling]) -> None:

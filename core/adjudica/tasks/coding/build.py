@@ -9,6 +9,7 @@ from heapq import nsmallest
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
+from typing import cast
 
 from adjudica.base.database import connect
 from adjudica.base.diagnostics import Diagnostic
@@ -80,16 +81,29 @@ def create_coding_session(
 ) -> CreatedSession:
     """Make a session in which coders mark events or spans in documents."""
     check_new(path, team)
-    seed, kind = new_seed() if seed is None else seed, _choose_kind(request)
+    kind = _choose_kind(request)
+    batch = read_batch(request, kind, new_seed() if seed is None else seed, {}, progress)
+    items = cast(Sequence[Item[CodingContent]], batch.items)
+    return CreatedSession(create_session(path, kind, batch, team), _summary(items, kind))
+
+
+def read_batch(
+    request: CodingRequest,
+    kind: CodingKind,
+    seed: int,
+    known: Mapping[str, Item[CodingContent]],
+    progress: Progress,
+) -> Batch:
+    """Read the documents as items. A sample is drawn from those that are not `known`."""
     model = None if request.parses else request.model or (MODEL if find_spec(MODEL) else None)
     version = model and f"{model} {model_version(model)}"
     documents, (base, blank) = read_texts(request.options, progress)
     if request.sample:
-        documents = nsmallest(
-            request.sample, documents, lambda document: seeded_key(seed, "sample", document.id)
-        )
+        further = (document for document in documents if document.id not in known)
+        drawn = nsmallest(request.sample, further, lambda d: seeded_key(seed, "sample", d.id))
+        documents = [*(document for document in documents if document.id in known), *drawn]
     parser = File.at(request.parses, request.options) if request.parses else model
-    items = _build_items(documents, request, kind, parser, seed, progress)
+    items = _build_items(documents, request, kind, parser, seed, known, progress)
     key = Key(
         settings=CodingSettings(
             request.options.first_sentences, version, request.options.document_columns(), base
@@ -104,8 +118,7 @@ def create_coding_session(
     if late := len(documents) - len(items):
         message = f"Left out for lacking their first sentences: {plural(late, 'document')}."
         diagnostics.append(Diagnostic("late-documents", message, "--first-sentences"))
-    batch = Batch(items, key=key).with_log(request.options, *diagnostics)
-    return CreatedSession(create_session(path, kind, batch, team), _summary(items, kind))
+    return Batch(items, key=key).with_log(request.options, *diagnostics)
 
 
 def read_texts(options: ReadOptions, progress: Progress) -> tuple[list[Document], DocumentSummary]:
@@ -222,6 +235,7 @@ def _build_items(
     kind: CodingKind,
     parser: str | File | None,
     seed: int,
+    known: Mapping[str, Item[CodingContent]],
     progress: Progress,
 ) -> list[Item[CodingContent]]:
     """Make an item of each document, in an order that is random within each group.
@@ -236,7 +250,9 @@ def _build_items(
         raise documents_file(request.options).error("no document has its first sentences.")
     # A stored parse is of the whole document.
     whole = {doc.id: doc.text for doc in documents if doc.id in texts}
-    phrases = find_phrases(whole if request.parses else texts, parser, progress)
+    parsed = {name: i.content.phrases for name, i in known.items() if i.text == texts.get(name)}
+    wanted = {n: t for n, t in (whole if request.parses else texts).items() if n not in parsed}
+    phrases = {**parsed, **(find_phrases(wanted, parser, progress) if wanted else {})}
     items = []
     for doc_id, text in texts.items():
         numbers, tops = cuts[doc_id][0], codes.get(doc_id, ())

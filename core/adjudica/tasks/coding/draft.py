@@ -6,10 +6,8 @@ from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from typing import cast
 
-from msgspec import to_builtins
 from msgspec.structs import replace
 
-from adjudica.base.hashes import seeded_key
 from adjudica.session.author import Revision
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review, review_queue
@@ -69,15 +67,8 @@ class CodingDraft(ABC):
         changes = [(REMOVED, annotation) for annotation in old - new] + [
             (ADDED, annotation) for annotation in new - old
         ]
-        # A part is named by its content, so two copies of a session never overwrite each other's.
-        revisions = [
-            Revision(
-                self._current.id,
-                coding_answer(verdict, [annotation]),
-                seeded_key(0, "part", to_builtins(annotation)),
-            )
-            for verdict, annotation in changes
-        ]
+        parts = (coding_answer(verdict, [annotation]) for verdict, annotation in changes)
+        revisions = [Revision(self._current.id, p, self.kind.part_name(p) or "") for p in parts]
         if revisions:
             self._save(revisions, seconds)
 

@@ -1,13 +1,15 @@
 """Coding as a task. An item is a document, and each event or span a part of its answer."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
+from adjudica.base.hashes import seeded_key
 from adjudica.base.text import plural
 from adjudica.io.events.marked import event_row, parse_events, parse_spans, span_row
 from adjudica.model.event import DYAD, Argument, Event, Trigger
@@ -15,6 +17,7 @@ from adjudica.model.ontology import Code, LabelGuidelines, Ontology, Role, name_
 from adjudica.model.span import Range, Span
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
+from adjudica.text.edits import TextEdit, WordsChanged
 from adjudica.text.search import Searchable
 
 _OFFSETS_HINT = (
@@ -127,6 +130,27 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
         ]
         whole = coding_answer(answer.verdict, [*{*answer.annotations} - removed, *added])
         return replace(whole, note=answer.note, flagged=answer.flagged)
+
+    def carry(
+        self, answer: CodingAnswer, edits: Sequence[TextEdit], asked: Sequence[Item[CodingContent]]
+    ) -> CodingAnswer:
+        """Reopen a corrected document, with all that was marked on words that it still has."""
+        for edit in edits:
+            kept = []
+            for annotation in answer.annotations:
+                with suppress(WordsChanged):
+                    kept.append(
+                        edit.span(annotation)
+                        if isinstance(annotation, Span)
+                        else map_event(annotation, edit.span)
+                    )
+            verdict = answer.verdict if kept and answer.verdict != DONE else None
+            answer = replace(coding_answer(verdict, kept), note=answer.note, flagged=answer.flagged)
+        return answer
+
+    def part_name(self, answer: CodingAnswer) -> str | None:
+        """Name a part by its content, so two copies of a session never overwrite each other's."""
+        return next((seeded_key(0, "part", to_builtins(a)) for a in answer.annotations), None)
 
     def canonical(self, item: Item[CodingContent], answer: CodingAnswer) -> Hashable:
         return answer.annotations
@@ -256,6 +280,21 @@ class SpanCoding(CodingKind):
             for span in locate_parts([argument], item.text, item.content.starts)
         )
         return replace(coding_answer(answer.verdict, spans), note=answer.note)
+
+
+def map_event(event: Event, change: Callable[[Span], Span]) -> Event:
+    """Return an event with each of its spans changed, antecedents too."""
+    trigger = event.trigger
+    trigger = trigger and replace(trigger, span=trigger.span and change(trigger.span))
+    arguments = (
+        replace(
+            argument,
+            span=argument.span and change(argument.span),
+            antecedent=argument.antecedent and change(argument.antecedent),
+        )
+        for argument in event.arguments
+    )
+    return replace(event, trigger=trigger, arguments=tuple(arguments))
 
 
 def with_words(argument: Argument, span: Span, text: str) -> Argument:

@@ -152,7 +152,8 @@ class CurationDraft(ABC):
             sorted(m for m, owner in pieces if owner == OUTSIDE) for pieces in (removed, new)
         )
         host_item = next(iter(self.sites(doc_id) or self._items.values()))
-        return [*verdicts, *amendment_revisions(host_item.id, doc_id, earlier, remove, add)]
+        agreed = self.kind.scheme.documents[doc_id].spans
+        return [*verdicts, *amendment_revisions(host_item.id, doc_id, earlier, agreed, remove, add)]
 
     def _parts(self, doc_id: str) -> list[Change[CurationAnswer]]:
         parts = cast(Iterable[Change[CurationAnswer]], self._all_parts())

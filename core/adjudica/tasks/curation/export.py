@@ -13,16 +13,16 @@ from adjudica.base.text import plural, shorten
 from adjudica.io.common.objects import write_json_lines
 from adjudica.io.events.coded import export_event_rows
 from adjudica.io.formats.brat.events import as_standoff
-from adjudica.io.options import DOCUMENTS, LEGACY_ENCODING, ReadOptions
+from adjudica.io.options import DOCUMENTS, LEGACY_ENCODING, ReadLog, ReadOptions
 from adjudica.io.sources import EVERYONE
-from adjudica.io.spans.reading import SpanCorpus, load_spans
+from adjudica.io.spans.reading import SpanCorpus, SpanInputs, load_spans
 from adjudica.io.spans.writing import write_corpus, write_documents
 from adjudica.model.corpus import Corpus, FinishedDocuments
 from adjudica.model.document import Document
 from adjudica.model.link import Annotation, Link, Note, links_among, spans_among
 from adjudica.session.folder import Session
 from adjudica.tasks.curation.event_kind import event_of
-from adjudica.tasks.curation.key import CurationKey, EventCurationKey, curation_key
+from adjudica.tasks.curation.key import CurationKey, EventCurationKey, LaterInputs, curation_key
 from adjudica.tasks.curation.restore import restore_structure
 from adjudica.tasks.curation.rows import describe_annotation
 from adjudica.tasks.curation.scores import GoldCorpus
@@ -40,12 +40,27 @@ def write_gold_corpus(
         _write_events(path, form, coded_gold(key, corpus))
         return []
     read, options = _read_copies(session, key)
-    notices: list[str] = []
-    if not key.settings.structure:
-        key, corpus, notices = restore_structure(key, corpus, read)
-        key = with_uncompared(key, read)
+    key, corpus, notices = _with_structure(key, corpus, read)
     written = write_corpus(path, coded_gold(key, corpus).documents, form, read, options, without)
     return [*notices, *cut_links_note(key, corpus), *written]
+
+
+def whole_gold(session: Session, corpus: GoldCorpus) -> tuple[FinishedDocuments, list[str]]:
+    """Return the gold with all that an export of it would hold, and any notices."""
+    key, notices = curation_key(session), list[str]()
+    if not (isinstance(key, EventCurationKey) or key.settings.structure):
+        key, corpus, notices = _with_structure(key, corpus, _read_copies(session, key)[0])
+    return coded_gold(key, corpus), notices
+
+
+def _with_structure(
+    key: CurationKey, corpus: GoldCorpus, inputs: Corpus
+) -> tuple[CurationKey, GoldCorpus, list[str]]:
+    """Add attributes, links and notes to the gold of a session that compared bare spans."""
+    if key.settings.structure:
+        return key, corpus, []
+    key, corpus, notices = restore_structure(key, corpus, inputs)
+    return with_uncompared(key, inputs), corpus, notices
 
 
 def coded_gold(key: CurationKey, corpus: GoldCorpus) -> FinishedDocuments:
@@ -105,31 +120,44 @@ def _carry_notes(
             yield note._replace(target=target)
 
 
+def copied_inputs(session: Session, key: CurationKey, log: ReadLog) -> list[SpanInputs]:
+    """Return the session's copies of its inputs, oldest first, with their options."""
+    inputs = []
+    for given in (LaterInputs(1, key.copies, key.settings), *key.later):
+        folder, copies, settings = (
+            session.batches[given.batch - 1] / "key",
+            given.copies,
+            given.settings,
+        )
+        annotators = {
+            who: [folder / copy for copy in paths] for who, paths in copies.annotators.items()
+        }
+        is_legacy = not settings.structure
+        options = ReadOptions(
+            documents=folder / copies.documents if copies.documents else None,
+            columns=settings.columns,
+            labels=settings.labels,
+            layer=settings.layer,
+            feature=settings.feature,
+            # A copy that is not Unicode has an encoding in the settings from format 3 on.
+            encoding=settings.encoding or LEGACY_ENCODING,
+            legacy_inputs=[*annotators, EVERYONE, DOCUMENTS] * is_legacy,
+            sheets=settings.sheets,
+            missing=settings.missing,
+            unmarked="empty" if is_legacy else settings.unmarked,
+            duplicates=settings.duplicates,
+            exact_ids=True,  # The copies passed these two checks when they came.
+            pool_files=True,
+            log=log,
+        )
+        exports = [folder / export for export in copies.exports]
+        inputs.append(SpanInputs({**annotators, EVERYONE: exports}, options))
+    return inputs
+
+
 def _read_copies(session: Session, key: CurationKey) -> tuple[SpanCorpus, ReadOptions]:
-    """Read the session's copies of its inputs as the inputs were read."""
-    folder, copies, settings = session.batches[0] / "key", key.copies, key.settings
-    annotators = {
-        who: [folder / copy for copy in paths] for who, paths in copies.annotators.items()
-    }
-    is_legacy = session.manifest.format < 3
-    options = ReadOptions(
-        documents=folder / copies.documents if copies.documents else None,
-        columns=settings.columns,
-        labels=settings.labels,
-        layer=settings.layer,
-        feature=settings.feature,
-        # A copy that is not Unicode has an encoding in the settings from format 3 on.
-        encoding=settings.encoding or LEGACY_ENCODING,
-        legacy_inputs=[*annotators, EVERYONE, DOCUMENTS] * is_legacy,
-        sheets=settings.sheets,
-        missing=settings.missing,
-        unmarked="empty" if is_legacy else settings.unmarked,
-        duplicates=settings.duplicates,
-        exact_ids=True,  # The copies passed these two checks when the session was made.
-        pool_files=True,
-    )
-    sources = {**annotators, EVERYONE: [folder / export for export in copies.exports]}
-    return load_spans(sources, options, silent), options
+    first, *later = inputs = copied_inputs(session, key, ReadLog())
+    return load_spans(*first, silent, later=later), inputs[-1].options
 
 
 def _write_events(path: Path, form: str | None, gold: FinishedDocuments) -> None:

@@ -1,13 +1,12 @@
 """A document's gold, from agreed spans, decided sites and amendments; and repeating a decision."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from adjudica.model.link import Annotation
-from adjudica.model.span import Span
 from adjudica.session.author import Revision
 from adjudica.session.judging.editor import within_word
 from adjudica.session.records import RULING, Change, Item
@@ -20,11 +19,11 @@ from adjudica.tasks.curation.kind import (
     PlacedEvent,
     Site,
     Version,
+    amendment_name,
     chosen_version,
-    span_identity,
+    move_version,
     span_text,
 )
-from adjudica.tasks.curation.structure import with_spans
 
 Basis = Literal["agreed", "site", "added"]
 
@@ -77,6 +76,7 @@ def amendment_revisions(
     host_item: str,
     doc_id: str,
     earlier: Sequence[Change[CurationAnswer]],
+    agreed: Container[Annotation],
     remove: Iterable[Annotation],
     add: Iterable[Annotation],
 ) -> Iterator[Revision]:
@@ -89,12 +89,12 @@ def amendment_revisions(
     verdicts = {part.part: part.answer.verdict for part in earlier if part.chain != RULING}
     hosts = {part.part: part.item for part in earlier}
     for span, verdict in (dict.fromkeys(remove, REMOVED) | dict.fromkeys(add, ADDED)).items():
-        name = f"{doc_id!r} {span_identity(span)}"
-        answer = (
-            CurationAnswer.of(verdict, (span,))
-            if verdicts.get(name) in (None, verdict)
-            else CurationAnswer()
+        name = amendment_name(doc_id, span)
+        # The annotators may have made the same change since, and then withdrawing it does nothing.
+        is_back = verdicts.get(name) not in (None, verdict) and (span in agreed) == (
+            verdict == ADDED
         )
+        answer = CurationAnswer() if is_back else CurationAnswer.of(verdict, (span,))
         yield Revision(hosts.get(name, host_item), replace(answer, document=doc_id), name)
 
 
@@ -141,27 +141,9 @@ def _site_words(item: Item[Site]) -> str:
 
 
 def _shift_version(spans: Version, by: int) -> Version:
-    return tuple(with_spans(member, lambda span: _shift_span(span, by)) for member in spans)
-
-
-def _shift_span(span: Span, by: int) -> Span:
-    if not isinstance(span, PlacedEvent):
-        return replace(span, ranges=tuple((a + by, b + by) for a, b in span.ranges))
-    event = span.event
-    trigger = event.trigger and replace(event.trigger, span=_shift_optional(event.trigger.span, by))
-    arguments = (
-        replace(
-            argument,
-            span=_shift_optional(argument.span, by),
-            antecedent=_shift_optional(argument.antecedent, by),
-        )
-        for argument in event.arguments
+    return move_version(
+        spans, lambda span: replace(span, ranges=tuple((a + by, b + by) for a, b in span.ranges))
     )
-    return PlacedEvent.of(replace(event, trigger=trigger, arguments=tuple(arguments)))
-
-
-def _shift_optional(span: Span | None, by: int) -> Span | None:
-    return span and _shift_span(span, by)
 
 
 def _covers_same_words(

@@ -35,6 +35,8 @@ class CurationSettings(Struct, frozen=True, omit_defaults=True):
     """Whether the gold has the documents that only one annotator finished."""
     structure: bool = False
     """Whether attributes and links were compared. Before format 3, sites had bare spans."""
+    each: Mapping[str, str] = {}
+    roles: Mapping[str, str] = {}
 
 
 class InputCopies(Struct, frozen=True):
@@ -43,6 +45,15 @@ class InputCopies(Struct, frozen=True):
     annotators: Mapping[str, Sequence[str]]
     exports: Sequence[str]
     documents: str | None
+
+
+class LaterInputs(Struct, frozen=True):
+    """The inputs with which a session was extended."""
+
+    batch: int
+    """The number of the batch whose key has the `copies`, from 1."""
+    copies: InputCopies
+    settings: CurationSettings
 
 
 class CurationKey(Key[CurationSettings], frozen=True, kw_only=True):
@@ -59,6 +70,13 @@ class CurationKey(Key[CurationSettings], frozen=True, kw_only=True):
     """By document, the annotators' notes, which curators do not see."""
     stacked: Mapping[str, Sequence[tuple[Link, ...]]] = {}
     """By document, the groups of one annotator's chains that share a member."""
+    later: Sequence[LaterInputs] = ()
+    """What came after the first `copies`, oldest first."""
+
+    @property
+    def newest_settings(self) -> CurationSettings:
+        """How the inputs that came last were read."""
+        return self.later[-1].settings if self.later else self.settings
 
 
 class EventCurationKey(CurationKey, frozen=True, kw_only=True):

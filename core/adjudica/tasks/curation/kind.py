@@ -1,6 +1,6 @@
 """Curation as a kind of task. All offsets count from the start of the document."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence, Set
 from functools import partial
 from typing import ClassVar, Self
 
@@ -15,6 +15,7 @@ from adjudica.model.ontology import LabelGuidelines
 from adjudica.model.span import Attributes, Range, Span, merge_ranges
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
+from adjudica.tasks.coding.kind import map_event
 from adjudica.tasks.curation.rows import (
     Words,
     annotation_row,
@@ -22,7 +23,8 @@ from adjudica.tasks.curation.rows import (
     describe_annotation,
     parse_annotations,
 )
-from adjudica.tasks.curation.structure import group_annotations, spans_of
+from adjudica.tasks.curation.structure import group_annotations, spans_of, with_spans
+from adjudica.text.edits import TextEdit, WordsChanged
 
 NONE, EDITED = "none", "edited"
 ADDED, REMOVED = "added", "removed"
@@ -230,6 +232,27 @@ class CurationKind(Kind[Site, CurationAnswer]):
             return CurationAnswer(verdict, note=answer.note)
         return replace(edited_answer(item, spans), note=answer.note)
 
+    def document_of(self, item: Item[Site], answer: CurationAnswer) -> str:
+        return answer.document or item.doc_id
+
+    def carry(
+        self, answer: CurationAnswer, edits: Sequence[TextEdit], asked: Sequence[Item[Site]]
+    ) -> CurationAnswer:
+        """Move an edit with its words. It lapses if they changed, or if a site now decides it."""
+        if not answer.marked:
+            return answer
+        remarks = {"document": answer.document, "note": answer.note, "flagged": answer.flagged}
+        try:
+            marked = carry_version(answer.marked, edits)
+        except WordsChanged:
+            return replace(CurationAnswer(), **remarks)
+        if answer.verdict == ADDED and any(marked[0] in s.content.annotations for s in asked):
+            return replace(CurationAnswer(), **remarks)
+        return replace(CurationAnswer.of(answer.verdict or "", marked), **remarks)
+
+    def part_name(self, answer: CurationAnswer) -> str | None:
+        return next((amendment_name(answer.document or "", m) for m in answer.marked), None)
+
     def canonical(self, item: Item[Site], answer: CurationAnswer) -> Hashable:
         spans, versions = chosen_version(item, answer), item.content.versions
         return NONE if not spans else str(versions.index(spans) + 1) if spans in versions else spans
@@ -267,6 +290,31 @@ def span_identity(span: Annotation) -> str:
         return encode(span).decode()
     name = f"{';'.join(f'{start} {end}' for start, end in span.ranges)} {span.label}"
     return f"{name} {encode(span.event).decode()}" if isinstance(span, PlacedEvent) else name
+
+
+def amendment_name(doc_id: str, annotation: Annotation) -> str:
+    """Return the name of the part that adds or removes a span or a link."""
+    return f"{doc_id!r} {span_identity(annotation)}"
+
+
+def move_version(version: Version, move: Callable[[Span], Span]) -> Version:
+    """Return spans, links or events with every span in them moved."""
+
+    def moved(span: Span) -> Span:
+        return (
+            PlacedEvent.of(map_event(span.event, move))
+            if isinstance(span, PlacedEvent)
+            else move(span)
+        )
+
+    return tuple(with_spans(member, moved) for member in version)
+
+
+def carry_version(version: Version, edits: Iterable[TextEdit]) -> Version:
+    """Return a version on the same words of a corrected text, or raise WordsChanged."""
+    for edit in edits:
+        version = tuple(sorted(move_version(version, edit.span)))
+    return version
 
 
 def edited_answer(item: Item[Site], spans: Iterable[Annotation]) -> CurationAnswer:

@@ -82,10 +82,12 @@ def corpus_of(study: CurationStudy, with_lone: bool = False) -> GoldCorpus:
     chosen, undecided, disputed = [], [], []
     sites: dict[str, list[tuple[Item[Site], CurationAnswer]]] = defaultdict(list)
     parts: dict[str, list[Change[CurationAnswer]]] = defaultdict(list)
-    for item in study.items.values():
-        outcome = study.outcome(item)
+    # An amendment is only stored with a site, and outlasts it.
+    for outcome in (*study.touched.values(), *study.withdrawn.values()):
         for part in outcome.parts:
             parts[part.answer.document or ""].append(part)
+    for item in study.items.values():
+        outcome = study.outcome(item)
         if outcome.awaits_ruling:
             disputed.append(item)
         elif outcome.deciding:

@@ -41,7 +41,7 @@ def amend(judge, remove=(), add=()):
     remove, add = ([Span(((a, b),), label) for a, b, label in each] for each in (remove, add))
     with Author(session, journal_name("judge", judge), judge) as author:
         author.decide(
-            amendment_revisions(next(iter(session.items)), "d", [], remove, add), "part", 1
+            amendment_revisions(next(iter(session.items)), "d", [], (), remove, add), "part", 1
         )
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -21,8 +21,10 @@ from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source, source_path
 from adjudica.io.spans.layout import may_be_read
 from adjudica.io.spans.reading import SpanCorpus, load_spans
+from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
 from adjudica.model.link import Annotation, Link
+from adjudica.model.parse import Parse
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.records import Item
@@ -47,11 +49,30 @@ from adjudica.tasks.curation.kind import (
     CurationKind,
     CurationScheme,
     PlacedEvent,
+    Site,
     Vocabulary,
 )
 from adjudica.tasks.curation.structure import annotations_in
 
 _Name = TypeVar("_Name", str, tuple[str, str])
+
+
+class Curation(NamedTuple):
+    """All that a session holds of some annotators' work."""
+
+    kind: CurationKind
+    items: Sequence[Item[Site]]
+    key: CurationKey
+    read: SpanCorpus | EventsToCurate
+
+    def batch(self, options: ReadOptions, key_files: Mapping[str, Source]) -> Batch:
+        key, offered = self.key, self.kind.scheme.documents
+        texts = {document.id: document.text for document in key.documents if document.id in offered}
+        rejected = [(str(file), line, reason) for file, line, reason in self.read.rejected]
+        set_aside = ("file", "line", "reason"), rejected
+        batch = Batch(self.items, texts, key, key_files, set_aside=set_aside, to_read=texts)
+        lone = diagnose_lone_documents(key.marked, key.settings.lone_documents)
+        return batch.with_log(options, *self.read.diagnostics, *lone)
 
 
 def create_curation_session(
@@ -65,61 +86,79 @@ def create_curation_session(
 ) -> CreatedSession:
     """Accept the agreed spans, and make an item of every other site."""
     check_new(path, team)
-    seed = new_seed() if seed is None else seed
-    corpus = load_spans(sources.by_name, sources.options, progress)
+    options = sources.options
+    corpus = load_spans(sources.by_name, options, progress)
     shared_texts(corpus)
     # Curation needs no parser. One that is asked for gives the sentences, and an export's tokens.
     parses = (
         parses_of(sources, corpus, corpus.texts, progress)[0] if sources.parser else corpus.parses
     )
+    copies, files = plan_input_copies(sources, corpus)
+    key = CurationKey(
+        settings=replace(
+            with_reading(_first_settings(accept, with_lone), options),
+            structure=True,
+            model=sources.settings().model if sources.parser else None,
+        ),
+        inputs=sources.inputs(),
+        seed=new_seed() if seed is None else seed,
+        documents=(),
+        marked={},
+        owners={},
+        copies=copies,
+    )
+    curation = curate_spans(key, corpus, parses, options, CurationScheme((), {}), progress)
+    return _create(path, curation, options, team, files)
+
+
+def curate_spans(
+    key: CurationKey,
+    corpus: SpanCorpus,
+    parses: Mapping[str, Parse],
+    options: ReadOptions,
+    earlier: CurationScheme,
+    progress: Progress,
+) -> Curation:
+    """Find the sites of a corpus, and fill the key with it. What was offered `earlier` still is."""
+    settings = key.settings
     documents = [
         Document(name, text, parses[name]) if name in parses else Document(name, text)
         for name, text in corpus.texts.items()
     ]
     marked = {
-        who: {name: annotations_in(document) for name, document in by_name.items()}
+        who: {
+            name: annotations_in(document)
+            if settings.structure
+            else tuple(sorted({span.bare for span in document.spans}))
+            for name, document in by_name.items()
+        }
         for who, by_name in corpus.annotated.items()
     }
     split = split_sites(
-        documents, marked, accept, CurationKind(CurationScheme((), {})), seed, progress
+        documents, marked, settings.accept, CurationKind(earlier), key.seed, progress
     )
-    sources.options.log.diagnostics += _diagnose_uncurated(corpus)
-    copies, files = plan_input_copies(sources, corpus)
-    options = sources.options
-    key = CurationKey(
-        settings=replace(
-            _common_settings(accept, with_lone, options),
-            structure=True,
-            labels=list(options.labels),
-            layer=options.layer,
-            feature=options.feature,
-            unmarked=options.unmarked,
-            duplicates=options.duplicates,
-            model=sources.settings().model if sources.parser else None,
-        ),
-        inputs=sources.inputs(),
-        seed=seed,
-        documents=documents,
-        marked=marked,
-        owners=split.owners,
-        copies=copies,
-    )
-    key = with_uncompared(key, corpus)
+    options.log.diagnostics += _diagnose_uncurated(corpus)
+    key = replace(key, documents=documents, marked=marked, owners=split.owners)
+    key = with_uncompared(key, corpus) if settings.structure else key
     labels = Counter(
         s.label
         for by_document in corpus.spans.values()
         for spans in by_document.values()
         for s in spans
     )
-    agreed = {doc.id: AgreedSpans(len(doc.text), split.agreed[doc.id]) for doc in _in_gold(key)}
+    agreed = {d.id: AgreedSpans(len(d.text), split.agreed[d.id]) for d in _in_gold(key, earlier)}
     used = _vocabulary(m for by_name in marked.values() for own in by_name.values() for m in own)
-    guidelines = label_guidelines(options, filter(None, labels))
-    if unlisted := options.ontology and sorted(labels.keys() - guidelines.by_label.keys() - {""}):
-        message = f"The ontology has no guideline for these labels: {listing(unlisted)}."
-        options.log.diagnostics.append(Diagnostic("unlisted-labels", message))
-    offered = sorted({*labels, *guidelines.by_label}, key=lambda label: (-labels[label], label))
-    scheme = CurationScheme(offered, agreed, used, guidelines)
-    return _create(path, CurationKind(scheme), split.items, key, corpus, options, team, files)
+    guidelines = earlier.guidelines
+    if options.ontology:
+        guidelines = label_guidelines(options, filter(None, labels))
+        if unlisted := sorted(labels.keys() - guidelines.by_label.keys() - {""}):
+            message = f"The ontology has no guideline for these labels: {listing(unlisted)}."
+            options.log.diagnostics.append(Diagnostic("unlisted-labels", message))
+    offered = sorted(
+        {*labels, *guidelines.by_label, *earlier.labels}, key=lambda label: (-labels[label], label)
+    )
+    kind = CurationKind(CurationScheme(offered, agreed, used, guidelines))
+    return Curation(kind, split.items, key, corpus)
 
 
 def create_event_curation(
@@ -133,12 +172,27 @@ def create_event_curation(
 ) -> CreatedSession:
     """Accept the agreed events, and make an item of every other site."""
     check_new(path, team)
-    seed = new_seed() if seed is None else seed
     aligned, options = align_events(sources.load(progress), sources.options), sources.options
-    documents, scheme = (
-        aligned.corpus.documents,
-        EventScheme((), documents={}, ontology=aligned.coding.ontology),
+    key = EventCurationKey(
+        settings=with_reading(_first_settings(accept, with_lone), options),
+        inputs=sources.inputs(),
+        seed=new_seed() if seed is None else seed,
+        documents=(),
+        marked={},
+        owners={},
+        copies=InputCopies({}, (), None),
+        corpus=FinishedDocuments(()),
     )
+    curation = curate_events(key, aligned, CurationScheme((), {}), progress)
+    return _create(path, curation, options, team, {})
+
+
+def curate_events(
+    key: EventCurationKey, aligned: EventsToCurate, earlier: CurationScheme, progress: Progress
+) -> Curation:
+    """Find the sites of some events, and fill the key with them."""
+    documents = aligned.corpus.documents
+    scheme = EventScheme((), documents={}, ontology=aligned.coding.ontology)
     marked = {
         who: {
             name: tuple(sorted({*map(PlacedEvent.of, events)}))
@@ -146,24 +200,17 @@ def create_event_curation(
         }
         for who, by_document in aligned.events.items()
     }
-    split = split_sites(documents, marked, accept, EventCuration(scheme), seed, progress)
-    key = EventCurationKey(
-        settings=_common_settings(accept, with_lone, options),
-        inputs=sources.inputs(),
-        seed=seed,
-        documents=documents,
-        marked=marked,
-        owners=split.owners,
-        copies=InputCopies({}, (), None),
-        corpus=replace(aligned.corpus, documents=()),
+    split = split_sites(
+        documents, marked, key.settings.accept, EventCuration(scheme), key.seed, progress
     )
+    corpus = replace(aligned.corpus, documents=())
+    key = replace(key, documents=documents, marked=marked, owners=split.owners, corpus=corpus)
     items = aligned.coding_items()
     agreed = {
         d.id: AgreedEvents(len(d.text), cast(tuple[PlacedEvent], split.agreed[d.id]), items[d.id])
-        for d in _in_gold(key)
+        for d in _in_gold(key, earlier)
     }
-    kind = EventCuration(replace(scheme, documents=agreed))
-    return _create(path, kind, split.items, key, aligned, options, team, {})
+    return Curation(EventCuration(replace(scheme, documents=agreed)), split.items, key, aligned)
 
 
 def plan_input_copies(
@@ -230,46 +277,38 @@ def _diagnose_uncurated(corpus: SpanCorpus) -> Iterator[Diagnostic]:
         )
 
 
-def _in_gold(key: CurationKey) -> list[Document]:
+def _in_gold(key: CurationKey, earlier: CurationScheme) -> list[Document]:
     """Return the documents that curators get. The key keeps the others for an export."""
-    left_out = () if key.settings.lone_documents else lone_documents(key.marked)
+    lone = set() if key.settings.lone_documents else lone_documents(key.marked)
+    left_out = lone - earlier.documents.keys()
     return [document for document in key.documents if document.id not in left_out]
 
 
-def _common_settings(accept: Accept, with_lone: bool, options: ReadOptions) -> CurationSettings:
-    """Return the settings that apply to both spans and events."""
-    return CurationSettings(
-        accept,
-        labels=(),
+def _first_settings(accept: Accept, with_lone: bool) -> CurationSettings:
+    return CurationSettings(accept, (), {}, None, None, None, None, lone_documents=with_lone)
+
+
+def with_reading(settings: CurationSettings, options: ReadOptions) -> CurationSettings:
+    """Return the settings with the options by which some inputs were read."""
+    return replace(
+        settings,
+        labels=list(options.labels),
         columns=dict(options.columns),
-        layer=None,
-        feature=None,
-        model=None,
+        layer=options.layer,
+        feature=options.feature,
         encoding=options.encoding,
         sheets=tuple(options.sheets),
         missing=options.missing,
-        lone_documents=with_lone,
+        unmarked=options.unmarked,
+        duplicates=options.duplicates,
+        each=dict(options.each),
+        roles=dict(options.roles),
     )
 
 
 def _create(
-    path: Path,
-    kind: CurationKind,
-    items: Sequence[Item],
-    key: CurationKey,
-    corpus: SpanCorpus | EventsToCurate,
-    options: ReadOptions,
-    team: Team,
-    key_files: Mapping[str, Source],
+    path: Path, curation: Curation, options: ReadOptions, team: Team, files: Mapping[str, Source]
 ) -> CreatedSession:
-    texts = {document.id: document.text for document in _in_gold(key)}
-    rejected = [(str(file), line, reason) for file, line, reason in corpus.rejected]
-    set_aside = ("file", "line", "reason"), rejected
-    batch = Batch(items, texts, key, key_files, set_aside=set_aside, to_read=texts)
-    batch = batch.with_log(
-        options,
-        *corpus.diagnostics,
-        *diagnose_lone_documents(key.marked, key.settings.lone_documents),
-    )
-    session = create_session(path, kind, batch, team)
-    return CreatedSession(session, creation_summary(session, key.marked, len(rejected)))
+    session = create_session(path, curation.kind, curation.batch(options, files), team)
+    summary = creation_summary(session, curation.key.marked, len(curation.read.rejected))
+    return CreatedSession(session, summary)

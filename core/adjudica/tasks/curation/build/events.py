@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,7 +14,14 @@ from adjudica.compare.corpus import unread_note
 from adjudica.io.events.coded import with_sentence_parse
 from adjudica.io.ontology import AUTO, fits_ontology, read_ontology, stated_ontology
 from adjudica.io.options import ReadOptions
-from adjudica.model.corpus import Corpus, DocumentRecord, FinishedDocuments, Rejected
+from adjudica.io.spans.corrections import stale_text_error
+from adjudica.model.corpus import (
+    Corpus,
+    DocumentRecord,
+    FinishedDocuments,
+    Rejected,
+    merge_coverage,
+)
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.ontology import Ontology, name_key
@@ -23,6 +31,7 @@ from adjudica.sampling.roles import build_ontology
 from adjudica.session.records import Item
 from adjudica.tasks.coding.kind import DYAD_ROLES, EVERY_CODE, CodingContent, EventCoding
 from adjudica.text.alignment import OffsetMap, ReferenceText, Shifted
+from adjudica.text.normalize import Letters
 from adjudica.text.passages import locate_event, with_spans
 from adjudica.text.search import Searchable
 
@@ -61,17 +70,26 @@ class EventsToCurate(NamedTuple):
         return items
 
 
-def align_events(corpus: Corpus, options: ReadOptions) -> EventsToCurate:
-    """Carry every annotator's events onto one text for each document, in one spelling."""
+def align_events(
+    corpus: Corpus, options: ReadOptions, earlier: EventsToCurate | None = None
+) -> EventsToCurate:
+    """Carry every annotator's events onto one text for each document, in one spelling.
+
+    An annotator's document replaces the one that they had `earlier`, and their others stay.
+    """
     rejected = list(corpus.rejected)
     records = {
         name: [_without_blanks(record, rejected) for record in annotations.records()]
         for name, annotations in corpus.annotators.items()
     }
-    _check_shared(records)
     everything, finished = [*chain(*records.values())], corpus.finished
-    texts = common_texts(everything, corpus.documents)
-    coding = EventCoding(_choose_ontology(options, finished, everything))
+    if earlier:
+        texts = _later_texts(records, corpus.documents, earlier)
+        coding = EventCoding(_grown_ontology(earlier.coding.ontology, everything))
+    else:
+        _check_shared(records)
+        texts = common_texts(everything, corpus.documents)
+        coding = EventCoding(_choose_ontology(options, finished, everything))
     events: dict[str, dict[str, list[Event]]] = {name: {} for name in records}
     for name in records:
         for record in records[name]:
@@ -90,7 +108,66 @@ def align_events(corpus: Corpus, options: ReadOptions) -> EventsToCurate:
     if any(a.nested for r in everything for event in r.document.events for a in event.arguments):
         message = "An event that fills a role is taken as the words of its trigger."
         diagnostics.append(Diagnostic("nested-events", message))
-    return EventsToCurate(documents, coding, events, rejected, diagnostics)
+    aligned = EventsToCurate(documents, coding, events, rejected, diagnostics)
+    return _after(earlier, aligned) if earlier else aligned
+
+
+def _after(earlier: EventsToCurate, later: EventsToCurate) -> EventsToCurate:
+    """Return the later events together with the earlier ones that they do not replace."""
+    coverage = merge_coverage([earlier.corpus, later.corpus])
+    documents = sorted(coverage.documents, key=attrgetter("id"))
+    events = {
+        who: {**earlier.events.get(who, {}), **later.events.get(who, {})}
+        for who in {**earlier.events, **later.events}
+    }
+    corpus = replace(coverage, documents=documents, ontology=later.coding.ontology)
+    return later._replace(corpus=corpus, events=events)
+
+
+def _later_texts(
+    records: Mapping[str, Sequence[DocumentRecord]],
+    supplied: Mapping[str, Document],
+    earlier: EventsToCurate,
+) -> dict[str, CurationText]:
+    """Return each document's common text, which changes only if all its annotators come again."""
+    known, supplied = {d.id: d for d in earlier.corpus.documents}, dict(supplied)
+    by_document = defaultdict[str, list[tuple[str, DocumentRecord]]](list)
+    for who, own in records.items():
+        for record in own:
+            by_document[record.document.id].append((who, record))
+    for name in sorted(by_document.keys() & known.keys()):
+        given, old = by_document[name], known[name]
+        had = {who for who, events in earlier.events.items() if name in events}
+        quoted = [record for _, record in given if record.document.text]
+        if not (absent := sorted(had - {who for who, _ in given})):
+            if not quoted:
+                supplied.setdefault(name, old)
+            continue
+        if name in supplied:
+            strange = [given[0][1]] * (supplied[name].text != old.text)
+        else:
+            letters = Letters(old.text).letters
+            strange = [r for r in quoted if Letters(r.document.text).letters not in letters]
+        if strange:
+            raise stale_text_error(name, absent, strange[0].path, strange[0].line)
+        supplied[name] = old
+    return common_texts(chain(*records.values()), supplied)
+
+
+def is_inferred(ontology: Ontology) -> bool:
+    """Return whether an ontology is just the types and roles that annotators used."""
+    return ontology.name == _infer_ontology(()).name
+
+
+def _grown_ontology(ontology: Ontology, records: Sequence[DocumentRecord]) -> Ontology:
+    """Return a session's ontology. One that was inferred gains any new types and roles."""
+    if not is_inferred(ontology):
+        return ontology
+    known = (
+        Event(code.code, tuple(Argument(role.name, "") for role in code.roles))
+        for code in ontology.code_list
+    )
+    return _infer_ontology([*known, *(e for record in records for e in record.document.events)])
 
 
 def common_texts(

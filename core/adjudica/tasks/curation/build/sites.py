@@ -153,7 +153,9 @@ def diagnose_lone_documents(marked: AnnotatorSpans, in_gold: bool) -> Iterator[D
         )
 
 
-def creation_summary(session: Session, marked: AnnotatorSpans, set_aside: int) -> Report:
+def creation_summary(
+    session: Session, marked: AnnotatorSpans, set_aside: int, decided: int = 0
+) -> Report:
     """Return the report of what was read and agreed, and how many sites are left to decide."""
     kind = cast(CurationKind, session.kind)
     work = {name: [*chain(*by_document.values())] for name, by_document in marked.items()}
@@ -164,10 +166,12 @@ def creation_summary(session: Session, marked: AnnotatorSpans, set_aside: int) -
         for name, own in work.items()
     ]
     left_out = plural(set_aside, "entry", "entries")
-    note = f"Reading left out {left_out}: see {session.batches[0] / SET_ASIDE}" if set_aside else ""
+    note = (
+        f"Reading left out {left_out}: see {session.batches[-1] / SET_ASIDE}" if set_aside else ""
+    )
     table = Table("", columns, [row[: len(columns)] for row in rows], note)
     agreed = count_agreed(kind, marked)
     sites = len(session.items)
-    text = f"{plural(agreed, kind.noun)} agreed, and {plural(sites, 'site')} to decide."
+    text = f"{plural(agreed, kind.noun)} agreed, and {plural(sites - decided, 'site')} to decide."
     sections = [Section("Read", [table, Paragraph(text)])]
-    return Report("", {"sites": {"agreed": agreed, "total": sites, "decided": 0}}, sections)
+    return Report("", {"sites": {"agreed": agreed, "total": sites, "decided": decided}}, sections)

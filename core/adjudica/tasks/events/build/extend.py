@@ -135,7 +135,8 @@ def extendable_key(session: Session) -> EventKey:
     session.require_owner()
     if not isinstance(session.kind, EventKind):
         raise SessionError(
-            "only a session made by `adjudica new events` can be extended.", path=session.path
+            "only a session of `adjudica new events`, `curation` or `coding` can be extended.",
+            path=session.path,
         )
     key = session.key_as(EventKey)
     if subset := key.settings.subset:
