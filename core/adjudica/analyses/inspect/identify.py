@@ -27,6 +27,7 @@ from adjudica.io.common.envelopes import batch_service, is_batch_request
 from adjudica.io.common.events import UNTYPED, EventContext
 from adjudica.io.common.json_records import is_json, sample_records
 from adjudica.io.common.tables import DOCUMENT_FIELDS, TableRequest, header_key, inspect_hint
+from adjudica.io.common.triples import RELATIONS, find_triple_list
 from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table
 from adjudica.io.events.records import RecordSource, find_events_path, open_records, resolve_paths
 from adjudica.io.events.team import divide_events
@@ -38,6 +39,7 @@ from adjudica.io.options import Layout, ReadOptions
 from adjudica.io.registry import detect_format
 from adjudica.io.sources import Source
 from adjudica.io.spans import offset_table
+from adjudica.model.event import TRIPLE_ROLES
 
 _FOLDERS = "brat or BioNLP files, an annotation tool's export, tables, JSON, parses or .txt files"
 
@@ -121,7 +123,13 @@ def _events_or_spans(request: InspectRequest, events: Inspection) -> Inspection:
         spans = inspect_spans(request, "brat")
         if spans.annotators or not events.types:
             return spans
+        if tuple(events.roles) == TRIPLE_ROLES and not request.layout.each:
+            return _with_triples_noted(spans, RELATIONS)
     return events
+
+
+def _with_triples_noted(spans: Inspection, key: str) -> Inspection:
+    return replace(spans, advice=f"It also has triples, which --each {key} shows. {spans.advice}")
 
 
 def _prefer_better(inspection: Inspection, guess: Inspection | None) -> Inspection:
@@ -140,7 +148,7 @@ def _prefer_better(inspection: Inspection, guess: Inspection | None) -> Inspecti
 def _inspect_known_format(request: InspectRequest, file: File) -> Inspection | None:
     if spans := _span_format(file):
         try:
-            return inspect_spans(request, spans.name)
+            inspection = inspect_spans(request, spans.name)
         except InputError:
             # A key such as "annotations" is enough to look like an annotation tool's.
             if is_json(file) and (
@@ -148,6 +156,9 @@ def _inspect_known_format(request: InspectRequest, file: File) -> Inspection | N
             ):
                 return guess
             raise
+        rows = [record.value for record in sample_records(file) if isinstance(record.value, dict)]
+        key = find_triple_list(rows)
+        return _with_triples_noted(inspection, key) if key else inspection
     if parses := detect_format(file, ParseFormat):
         return inspect_parses([file], parses)
     if texts := detect_format(file, TextFormat):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from adjudica.base import limits
 from adjudica.io.common.events import UnreadableError
-from adjudica.io.common.json_records import parse_built, parse_value
+from adjudica.io.common.json_records import parse_built, parse_cell, parse_value
 
 CUT_OFF, REFUSED, FAILED, EMPTY = "cut off", "refused", "failed", "empty"
 NO_VALUE = "no JSON that fits"
@@ -21,9 +21,11 @@ _OPEN_THOUGHT = re.compile(r"(?i)<think(?:ing)?>")
 _OPENING = re.compile(r"\s*(?:```\w*\s*)?")
 _VALUE_START = re.compile(r"""\[\s*(?:[\[\]{("'“]|//|\Z)|\{\s*(?:["'“}]|\w+\s*:|//|\Z)""")
 _TOKEN = re.compile(
-    r"""[\[\]{}]|```|"(?:[^"\\\n]|\\.)*+(?:"|\Z)|(?<![\w'"])'(?:[^'\\\n]|\\.|'(?=\w))*+(?:'|\Z)"""
+    r"[\[\]{}]|```"
+    r'|(?<!\\)"(?:[^"\\\n]|\\.)*+"'
+    r"""|(?<![\w'"\\])'(?:[^'\\\n]|\\.|'(?=\w)){0,500}+'"""
 )
-"""A bracket, a fence, or a string in which neither counts."""
+"""A bracket, a fence, or a string in which neither counts. The bound keeps stray quotes cheap."""
 _BETWEEN_OBJECTS = re.compile(r"[ \t]*[,\r\n][\s,]*")
 _END_OF_SENTENCE = re.compile(r"[`*. \t]*(?:[\r\n]|\Z)|[ \t]*(?:#|//)")
 _QUOTED_CHARACTERS = 40
@@ -129,6 +131,8 @@ def _mended(piece: str) -> object:
     """Parse a piece of JSON, however it is quoted and punctuated. Return None if that fails."""
     with suppress(UnreadableError):
         return parse_value(piece)
+    if isinstance(literal := parse_cell(piece), list | dict):  # Far quicker than mending.
+        return literal
     import json_repair
 
     if len(piece) <= limits.MENDED_CHARACTERS:

@@ -1,7 +1,8 @@
 """Triples as JSON and tables spell them: an object with three usual keys, or a list of three."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from adjudica.io.cells import VERBATIM
@@ -54,6 +55,16 @@ def has_triples(values: Iterable[object]) -> bool:
     return any(
         parts and isinstance(parts.subject, str | dict) for parts in map(triple_parts, values)
     )
+
+
+def find_triple_list(rows: Sequence[Mapping[str, object]]) -> str | None:
+    """Return the usual key under which some records list their triples."""
+    for key in TRIPLE_LISTS:
+        lists = [listed for row in rows if isinstance(listed := row.get(key), list)]
+        # Many formats of spans have an empty list of relations.
+        if has_triples(chain(*lists)) or (lists and key != RELATIONS and not any(lists)):
+            return key
+    return None
 
 
 def parse_triple(values: ValueReader, value: object, score: float | None = None) -> Event | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain, dropwhile, islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
@@ -28,7 +28,7 @@ from adjudica.io.common.tables import (
     inspect_hint,
     looks_like_header,
 )
-from adjudica.io.common.triples import RELATIONS, TRIPLE_LISTS, has_triples
+from adjudica.io.common.triples import TRIPLE_LISTS, find_triple_list, has_triples
 from adjudica.io.events.fields import ANY_FIELDS, LATER_ALIASES, SENT
 from adjudica.io.events.sides import MarkedKey, SideView, marked_keys
 from adjudica.io.files import File, JsonRecord
@@ -244,10 +244,8 @@ def find_events_path(records: RecordSource, layout: Layout) -> EventsPath | None
         return None
     if any(map(batch_service, rows)):
         return EventsPath(Where(_WHOLE_LINE), is_legacy)
-    for key in TRIPLE_LISTS:
-        lists = [row[key] for row in rows if isinstance(row.get(key), list)]
-        if has_triples(chain(*lists)) or (lists and key != RELATIONS and not any(lists)):
-            return EventsPath(Where(key), is_legacy)
+    if key := find_triple_list(rows):
+        return EventsPath(Where(key), is_legacy)
     return _find_answers(records, layout, _all_keys(rows))
 
 

@@ -45,6 +45,7 @@ def faults(path, **layout):
         '[{type: "Attack", trigger: "shelled", // the verb\n arguments: {Target: "Goma"}}]',
         f"```json\n[{ATTACK}\n```",
         f'{{"reasoning": "a ] and a }}", "events": [{ATTACK}]}}',
+        '[{"type": "Attack", "note": "5" gun", "trigger": "shelled", "args": {"Target": "Goma"}}]',
         f'{{"results": [{ATTACK}]}}',
         '{"Attack": [{"trigger": "shelled", "args": {"Target": "Goma"}}]}',
     ],

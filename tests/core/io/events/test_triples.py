@@ -2,6 +2,7 @@
 
 import pytest
 
+import adjudica
 from adjudica.base.errors import InputError
 from tests.core.io.events.samples import claims, events, lines, read
 
@@ -85,6 +86,8 @@ def test_brat_gives_relations_where_it_has_no_events_or_when_asked(tmp_path):
     lines(tmp_path / "a.txt", TEXT)
     lines(tmp_path / "a.ann", *standoff)
     assert claims(tmp_path) == [FOUNDED]
+    assert "also has triples" in adjudica.inspect(tmp_path)["advice"]
+    assert adjudica.inspect(tmp_path, each="relations")["types"] == {"founded": 1}
     lines(tmp_path / "b.txt", TEXT)
     lines(tmp_path / "b.ann", "T1\tStart 4 11\tfounded", "E1\tStart:T1")
     assert claims(tmp_path) == [("Start", "founded", [])]
@@ -94,3 +97,11 @@ def test_brat_gives_relations_where_it_has_no_events_or_when_asked(tmp_path):
 def test_a_sentences_number_under_sent_is_not_its_text(tmp_path):
     path = lines(tmp_path / "a.csv", "doc_id,sent,subject,relation,object", "d,3,Ana,founded,Acme")
     assert read(path)[0][0].document.text == ""
+
+
+def test_inspect_names_the_triples_beside_spans(tmp_path):
+    entities = [{"text": "Ana", "label": "PER", "start": 0, "end": 3}]
+    record = {"text": TEXT, "entities": entities, "triples": [["Ana", "founded", "Acme"]]}
+    path = lines(tmp_path / "a.jsonl", record)
+    assert "--each triples" in adjudica.inspect(path)["advice"]
+    assert claims(path) == claims(path, each="triples") == [FOUNDED]
