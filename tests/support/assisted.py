@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,8 +9,9 @@ from msgspec.structs import replace
 from adjudica.model.event import ConfidenceScores
 from adjudica.sampling.draw import CLIP_QUANTILES
 from adjudica.tasks.events.key import EventKey
-from adjudica.tasks.events.scores.planning import assist
+from adjudica.tasks.events.scores.assistance import assist
 from adjudica.tasks.events.scores.tallies import JudgedItems, overall_precision
+from tests.support.judged import Saving, saving
 from tests.support.worlds import World, outcomes, study_at
 
 Scoring = Callable[[np.random.Generator, np.ndarray, float], np.ndarray]
@@ -35,16 +35,7 @@ SCORINGS: dict[str, Scoring] = {
 }
 
 
-class Result(NamedTuple):
-    saved: float
-    """The share of judgments, from how the two estimates really varied."""
-    claimed: float
-    """The same, from what the report says was saved."""
-    bias: float
-    coverage: float
-
-
-def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str, Result]:
+def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str, Saving]:
     """Each run has new events and scores. The truth is the precision on text like this."""
     world = World(folder / str(per_code), 1, 0, _CODES)
     session, random = world.new("a", per_code=per_code), np.random.default_rng(1)
@@ -69,14 +60,4 @@ def assisted(folder: Path, per_code: int, runs: int, names=SCORINGS) -> dict[str
             )
             judged.key = replace(key, systems={"a": replace(key.systems["a"], scores=given)})
             assisted_runs.append(assist(judged, "a", tallies))
-    return {name: _result(assisted_runs, plain, truth) for name, assisted_runs in results.items()}
-
-
-def _result(runs, plain, truth: float) -> Result:
-    values = np.array([run.precision.value for run in runs])
-    return Result(
-        1 - np.mean((values - truth) ** 2) / np.mean((np.array(plain) - truth) ** 2),
-        np.mean([run.saved / (run.saved + run.precision.n) for run in runs]),
-        np.mean(values) - truth,
-        np.mean([run.precision.low <= truth <= run.precision.high for run in runs]),
-    )
+    return {name: saving(assisted_runs, plain, truth) for name, assisted_runs in results.items()}

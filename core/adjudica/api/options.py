@@ -479,6 +479,17 @@ UnmatchedFile = Annotated[
     FilePath | None,
     Option("Write that list as .csv, .xlsx or .jsonl.", "FILE", "path", group=UNMATCHED),
 ]
+GateBaseline = Annotated[
+    str | None,
+    Option(
+        "Gate the other systems against this one. A command exits 3 on a fail, 4 if undecided.",
+        "NAME",
+    ),
+]
+MaxDrop = Annotated[
+    float | None,
+    Option("The drop from the baseline that the gate tolerates. Default: 0.02.", "SHARE"),
+]
 ErrorsFile = Annotated[
     FilePath | None,
     Option("Write each miss and false prediction, as .csv, .xlsx or .jsonl.", "FILE", "path"),

@@ -3,24 +3,32 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
-from adjudica.api.options import HalfCredit, Ratings, SessionName
+from adjudica.api.options import GateBaseline, HalfCredit, MaxDrop, Ratings, SessionName
 from adjudica.api.public import public
 from adjudica.api.values import Result
 from adjudica.io.memory import frame_rows, is_frame, is_missing
 from adjudica.reports.blocks import Report, Section
+from adjudica.reports.gate import Gate
 from adjudica.session.oversight.judges import agreement_table
 from adjudica.session.study import load_study
 from adjudica.stats import agreement as measures
 from adjudica.tasks.kinds import open_session
-from adjudica.tasks.results import full_report
+from adjudica.tasks.results import full_report, gated_report
 
 
 @public
-def report(session: SessionName, *, half_credit: HalfCredit = False) -> Result:
+def report(
+    session: SessionName,
+    *,
+    half_credit: HalfCredit = False,
+    baseline: GateBaseline = None,
+    max_drop: MaxDrop = None,
+) -> Result:
     """Return a session's scores, agreement and progress, which hold at any point of it."""
     opened = open_session(session)
     opened.require_owner()
-    scores = full_report(load_study(opened), with_rulings=not half_credit)
+    gate, study, with_rulings = Gate.of(baseline, max_drop), load_study(opened), not half_credit
+    scores = gated_report(study, gate, with_rulings) if gate else full_report(study, with_rulings)
     return Result.of(scores, scores.data["diagnostics"])
 
 

@@ -24,11 +24,13 @@ from adjudica.api.options import (
     ExcludeCodes,
     FirstSentences,
     Force,
+    GateBaseline,
     Gold,
     IgnoreUnread,
     Judges,
     ListUnmatched,
     LostZeros,
+    MaxDrop,
     MinPerCode,
     Missing,
     Model,
@@ -58,6 +60,7 @@ from adjudica.api.values import Result
 from adjudica.base.errors import InputError
 from adjudica.base.progress import silent
 from adjudica.compare.corpus import unused_parser
+from adjudica.reports.gate import Gate
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import check_new
 from adjudica.session.folder import session_path
@@ -72,6 +75,8 @@ def score_events(
     matcher: ScoringMatcher = None,
     model: Model = None,
     parses: Parses = None,
+    baseline: GateBaseline = None,
+    max_drop: MaxDrop = None,
     errors: ErrorsFile = None,
     force: Force = False,
     session: UnmatchedSession = None,
@@ -117,7 +122,15 @@ def score_events(
         outputs = resolve_people(call, systems, "systems").untargeted().events()
         options, errors_file = call.options, call.table_output(errors)
         report, made = score_events_against_gold(
-            truth, outputs, options, fuzzy, seed or 0, judging, progress, errors_file
+            truth,
+            outputs,
+            options,
+            fuzzy,
+            seed or 0,
+            judging,
+            progress,
+            errors_file,
+            Gate.of(baseline, max_drop),
         )
         unused = [] if fuzzy else unused_parser(model, parses)
         if not made:

@@ -23,6 +23,7 @@ from adjudica.api.options import (
     ExactIds,
     Feature,
     Force,
+    GateBaseline,
     Gold,
     IgnoreUnread,
     Judges,
@@ -30,6 +31,7 @@ from adjudica.api.options import (
     Layer,
     LoneDocuments,
     LostZeros,
+    MaxDrop,
     Missing,
     Model,
     OnProgress,
@@ -63,6 +65,7 @@ from adjudica.io.folders import without_idle
 from adjudica.io.ontology import may_describe_spans
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import EVERYONE, NamedSources, Source
+from adjudica.reports.gate import Gate
 from adjudica.session.folder import parse_session_reference, session_path
 from adjudica.tasks.curation.build.create import create_curation_session, create_event_curation
 from adjudica.tasks.spans.build import create_span_session
@@ -277,6 +280,8 @@ def score_spans(
     gold: Gold,
     systems: ScoredSystems,
     matcher: ScoringMatcher = None,
+    baseline: GateBaseline = None,
+    max_drop: MaxDrop = None,
     errors: ErrorsFile = None,
     force: Force = False,
     seed: RecordedSeed = None,
@@ -308,6 +313,6 @@ def score_spans(
         sources = span_sources(call, {}, [])
         errors_file = call.table_output(errors)
         report = score_spans_against_gold(
-            *sides, sources, matcher, seed or 0, progress, errors_file
+            *sides, sources, matcher, seed or 0, progress, errors_file, Gate.of(baseline, max_drop)
         )
         return call.result(report)

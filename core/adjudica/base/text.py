@@ -36,3 +36,8 @@ def shorten(text: str) -> str:
 def plural(count: int, noun: str, irregular: str | None = None) -> str:
     """Return a count with its noun, as in "1 item" or "1,200 items"."""
     return f"{count:,} {noun if count == 1 else irregular or noun + 's'}"
+
+
+def round_count(count: float) -> int:
+    """Round a forecast to the two digits that it can claim."""
+    return int(float(f"{count:.2g}"))

@@ -136,6 +136,8 @@ class Report:
     """The summary to open with, once a session has added its own cautions."""
     listing: LateListing | None = field(default=None, compare=False)
     results: ResultsTable | None = None
+    open_sections: int | None = None
+    """How many sections a reader of a pull request sees before unfolding the rest, if not all."""
 
 
 def signature(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -29,6 +29,8 @@ _ESCAPES = str.maketrans(
     | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 )
 _STARTS_LIST_OR_RULE = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
+_COMMENT_LENGTH = 60_000
+"""GitHub takes 65,536 characters in a comment."""
 
 FileFormat = Literal["json", "markdown", "html", "latex"]
 
@@ -38,8 +40,27 @@ def to_markdown(report: Report) -> str:
     parts = [f"# {_escape(report.title)}"]
     if has_estimates(report):
         parts.append(LEGEND)
-    parts += [part for section in report.sections for part in _section(section)]
+    shown = report.sections[: report.open_sections]
+    parts += [part for section in shown for part in _section(section)]
+    parts += _folded(report.sections[len(shown) :], _COMMENT_LENGTH - sum(map(len, parts)))
     return "\n\n".join(parts) + "\n"
+
+
+def _folded(sections: Sequence[Section], room: int) -> Iterator[str]:
+    """Yield sections behind one fold, without those for which there is no room."""
+    texts, left_out = [], []
+    for section in sections:
+        if len(text := "\n\n".join(_section(section))) <= room:
+            texts.append(text)
+            room -= len(text)
+        else:
+            left_out.append(_escape(section.title))
+    if sections:
+        yield from ("<details>\n<summary>The whole report</summary>", *texts)
+        yield from [f"Too long for a comment, and in the HTML: {', '.join(left_out)}."] * bool(
+            left_out
+        )
+        yield "</details>"
 
 
 def _section(section: Section) -> Iterator[str]:

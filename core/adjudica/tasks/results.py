@@ -1,9 +1,12 @@
 """The report and the exports of a session, whatever its kind of task."""
 
 import dataclasses
+from typing import Any
 
 from adjudica.base.diagnostics import blinded, merge_equal, messages
+from adjudica.base.errors import InputError
 from adjudica.reports.blocks import Paragraph, Report, Section
+from adjudica.reports.gate import Gate
 from adjudica.session.folder import Session
 from adjudica.session.oversight import report as oversight
 from adjudica.session.results import ExportTable, Results
@@ -31,6 +34,20 @@ def full_report(study: Study, with_rulings: bool = True, blind: bool = False) ->
     *sections, last = (section for section in report.sections if not (blind and section.unblinds))
     sections += [Section("Input warnings", warnings)] if warnings else []
     return dataclasses.replace(report, sections=[*sections, last])
+
+
+def gated_report(study: Study[Any, Any], gate: Gate, with_rulings: bool = True) -> Report:
+    """Return the report of a session of systems' events, behind the gate's verdicts."""
+    from adjudica.tasks.events.key import EventKey
+    from adjudica.tasks.events.scores.gate import standings
+
+    if not isinstance(study.session.kind, EventKind):
+        raise InputError("--baseline is for a session that judges systems' events.")
+    if study.session.key_as(EventKey).against_gold:
+        remedy = "Give --baseline to `score events`, or judge whole outputs with `new events`."
+        raise InputError("This session has only what the gold did not match.", remedy=remedy)
+    compared = standings(study if with_rulings else study.without_rulings(), gate)
+    return gate.added_to(full_report(study, with_rulings), compared)
 
 
 def export_table(session: Session, what: str, judge: str | None = None) -> ExportTable:

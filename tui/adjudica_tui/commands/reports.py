@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from adjudica.api import options
+from adjudica.api.values import Result
 from adjudica.base.text import plural
+from adjudica.reports.gate import exit_code
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.commands.derive import DerivingGroup, Invocation, command_for
 from adjudica_tui.console import say, tell, warn
@@ -44,7 +46,9 @@ def report(
     from adjudica_tui.render.output import emit
 
     invocation.check_output(output, force, invocation.arguments["session"])
-    emit(invocation.run().report, format, output, full)
+    result = invocation.run()
+    emit(result.report, format, output, full)
+    _exit_by_gate(result)
 
 
 @command_for(app, "agree")
@@ -67,9 +71,10 @@ def score_events(
     full: Full = False,
 ) -> None:
     """Measure precision, recall and F1 of triggers and arguments, templates or triples."""
-    _print_report(invocation, format, output, full, invocation.arguments["force"])
+    result = _print_report(invocation, format, output, full, invocation.arguments["force"])
     _announce_files(invocation, "errors")
     _announce_session(invocation, "that the gold does not match")
+    _exit_by_gate(result)
 
 
 @command_for(score, "spans")
@@ -80,8 +85,9 @@ def score_spans(
     full: Full = False,
 ) -> None:
     """Measure precision, recall and F1 of spans, also by label."""
-    _print_report(invocation, format, output, full, invocation.arguments["force"])
+    result = _print_report(invocation, format, output, full, invocation.arguments["force"])
     _announce_files(invocation, "errors")
+    _exit_by_gate(result)
 
 
 @command_for(app, "recall")
@@ -123,13 +129,19 @@ def inspect(
 
 def _print_report(
     invocation: Invocation, format: ReportFormat, output: ReportOutput, full: Full, force: bool
-) -> None:
+) -> Result:
     from adjudica_tui.render.output import emit, resolve_format
 
     format, matcher = resolve_format(format, output), invocation.arguments.get("matcher")
     invocation.check_output(output, force, matcher)
-    result = invocation.run()
+    result: Result = invocation.run()
     emit(result.report, format, output, full, result.warnings)
+    return result
+
+
+def _exit_by_gate(result: Result) -> None:
+    if code := exit_code(result.get("gate", {}).get("systems", {}).values()):
+        raise typer.Exit(code)
 
 
 def _announce_files(invocation: Invocation, *arguments: str) -> None:

@@ -6,16 +6,19 @@ from typing import Any, get_args
 
 from msgspec import Struct
 
+from adjudica.base.text import round_count
 from adjudica.compare.counts import Tally, align_units
 from adjudica.compare.units import IntervalUnit
 from adjudica.model.estimate import Estimate
-from adjudica.reports.blocks import Cell, EstimateCell, Table
+from adjudica.reports.blocks import Cell, EstimateCell, Report, Table
 from adjudica.reports.cells import DASH, format_number
+from adjudica.reports.gate import Gate, Standing, growth_needed
 from adjudica.reports.opening import describe_difference, describe_estimate
 from adjudica.stats.prf import PRF, Counts
 from adjudica.stats.significance import Metric, holm, paired
 from adjudica.tasks.events.report.tables import p_value_cell, pair_name
 
+_MOST_GROWTH = 100
 TEST_METHOD = (
     "Systems were compared by a two-sided paired t test on the same jackknife, which also gives "
     "the interval of their difference. Holm's correction runs over the pairs of systems."
@@ -53,6 +56,29 @@ def _test_differences(pairs: Sequence[Sequence[Counts]], metric: Metric) -> list
     tests = [paired(first, second, metric) for first, second in pairs]
     adjusted = iter(holm([p for _, p in tests if p is not None]))
     return [Difference(estimate, p, None if p is None else next(adjusted)) for estimate, p in tests]
+
+
+def with_gate(
+    report: Report,
+    gate: Gate | None,
+    tallies: Mapping[str, Tally[Any]],
+    outputs: Mapping[str, object],
+) -> Report:
+    """Put any gate on F1 before a report. Systems with equal `outputs` predict the same."""
+    if not gate:
+        return report
+
+    def standing(name: str) -> Standing:
+        first, second = align_units([tallies[name], tallies[gate.baseline]])
+        difference, _ = paired(first, second, "f1")
+        growth, advice = growth_needed([difference], gate.max_drop), "It takes more gold"
+        if growth and growth < _MOST_GROWTH:
+            documents = max(1.1, growth) * len(tallies[name].doc_ids)
+            advice = f"It takes gold on about {round_count(documents + 1):,} documents"
+        is_equal = outputs[name] == outputs[gate.baseline]
+        return Standing({"F1": difference}, is_equal, f"{advice}, or a larger --max-drop.")
+
+    return gate.added_to(report, {name: standing(name) for name in gate.others(tallies)})
 
 
 def describe_f1(

@@ -1,11 +1,12 @@
 """`score events`: from the gold's and the systems' files to a report, and perhaps a session."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import to_builtins
 
-from adjudica.analyses.score.comparisons import compare_systems
+from adjudica.analyses.score.comparisons import compare_systems, with_gate
 from adjudica.analyses.score.errors import Errors, event_errors, write_errors
 from adjudica.analyses.score.event_account import (
     EventAccount,
@@ -40,6 +41,7 @@ from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.sources import NamedSources, Source, describe_input, source_path
 from adjudica.model.corpus import Annotations, Corpus
 from adjudica.reports.blocks import Report, signature
+from adjudica.reports.gate import Gate
 from adjudica.session.create import CreatedSession
 
 
@@ -52,20 +54,27 @@ def score_events_against_gold(
     judging: JudgingRequest | None = None,
     progress: Progress = silent,
     errors_file: Path | None = None,
+    gate: Gate | None = None,
 ) -> tuple[Report, CreatedSession | None]:
     """Score each system, and make any session for judging. `seed` only enters the signature."""
     if options.ontology and not (judging or options.exclude_codes):
         remedy = "Scores compare types by their names. Leave it out."
         raise InputError("--ontology is only for --session and --exclude-code.", remedy=remedy)
+    if gate:
+        gate.others(systems)
     ontology = stated_ontology(options)
     corpus, truth, outputs = _load_sides(gold, systems, options, progress)
     if options.documents and not (judging or any(s.lacked_text for s in (truth, *outputs))):
         raise InputError("--documents: every record has its own text.", remedy="Leave it out.")
-    results, errors, unmatched = _score(corpus, truth, outputs, fuzzy, bool(judging), progress)
+    results, errors, unmatched, tallies = _score(
+        corpus, truth, outputs, fuzzy, bool(judging), progress
+    )
     inputs = _inputs({**gold, **systems}, options, fuzzy)
     settings = {"matcher": results.matcher, "parser": fuzzy and fuzzy.parser}
     signed = signature(settings | to_builtins(options.settings()), inputs, seed=seed)
     report = event_report(results, errors, event_methods(results, fuzzy, options), signed)
+    predictions = {side.name: _predictions(side, truth) for side in outputs if gate}
+    report = with_gate(report, gate, tallies, predictions)
     if errors_file:
         write_errors(errors_file, errors, "event")
     if not judging:
@@ -82,8 +91,8 @@ def _score(
     fuzzy: FuzzyMatcher | None,
     for_judging: bool,
     progress: Progress,
-) -> tuple[EventResults, Errors, dict[str, list[FalsePositive]]]:
-    """Return the results, the errors and, `for_judging`, each system's false positives."""
+) -> tuple[EventResults, Errors, dict[str, list[FalsePositive]], dict[str, Tally[Slot]]]:
+    """Return the results, the errors, any false positives to judge, and the main counts."""
     measure, diagnostics = choose_measure(gold, systems)
     spellings = find_spellings([gold, *systems])
     tallies: dict[str, dict[str, Tally[Slot]]] = {measure: {}, ARGUMENT: {}}
@@ -119,7 +128,24 @@ def _score(
         accounts,
         merge_equal(diagnostics),
     )
-    return results, errors, unmatched
+    return results, errors, unmatched, tallies[measure]
+
+
+def _predictions(system: Annotations, gold: Annotations) -> Counter[object]:
+    """Return what a system predicts in the gold's documents, whatever its order and confidence."""
+    return Counter(
+        (
+            doc_id,
+            record.document.text,
+            event.type,
+            event.trigger,
+            frozenset(event.arguments),
+            frozenset(event.modifiers),
+        )
+        for doc_id in gold.documents
+        for record in system.documents.get(doc_id, ())
+        for event in record.document.events
+    )
 
 
 def _load_sides(

@@ -15,6 +15,7 @@ from adjudica.analyses.score.comparisons import (
     describe_f1,
     difference_table,
     prf_columns,
+    with_gate,
 )
 from adjudica.analyses.score.errors import (
     Errors,
@@ -68,6 +69,7 @@ from adjudica.reports.blocks import (
     Table,
     signature,
 )
+from adjudica.reports.gate import Gate
 from adjudica.reports.opening import open_with_summary, proportions_plot
 from adjudica.stats.prf import PRF
 
@@ -116,9 +118,12 @@ def score_spans_against_gold(
     seed: int,
     progress: Progress,
     errors_file: Path | None = None,
+    gate: Gate | None = None,
 ) -> Report:
     """Score each system, read as the sources say. `seed` only enters the signature."""
     _check_names(gold, systems)
+    if gate:
+        gate.others(systems)
     sources = replace(reading, annotators={**gold, **systems})
     fuzzy = choose_matcher(matcher, sources.model, sources.parses_folder, for_spans=True)
     sides = _read_sides(sources, list(gold), progress)
@@ -127,7 +132,9 @@ def score_spans_against_gold(
     chosen = fuzzy.matcher if fuzzy else None
     notices = fuzzy.diagnostics if fuzzy else unused_parser(sources.model, sources.parses)
     sides, options = sides._replace(diagnostics=[*sides.diagnostics, *notices]), sources.options
-    results, errors = _score(sides, documents, chosen, sides.corpus.labels_among(options.labels))
+    results, errors, tallies = _score(
+        sides, documents, chosen, sides.corpus.labels_among(options.labels)
+    )
     settings = {
         "matcher": results.matcher,
         "parser": parser,
@@ -144,7 +151,12 @@ def score_spans_against_gold(
     signed = signature(settings, sources.inputs(), seed=seed)
     if errors_file:
         write_errors(errors_file, errors, "span")
-    return _report(results, errors, sides.corpus, _methods(results, chosen, parser), signed)
+    report = _report(results, errors, sides.corpus, _methods(results, chosen, parser), signed)
+    outputs = {
+        name: [{*spans.get(doc_id, ())} for doc_id in sides.gold if gate]
+        for name, spans in sides.systems.items()
+    }
+    return with_gate(report, gate, tallies, outputs)
 
 
 def _check_names(gold: NamedSources, systems: NamedSources) -> None:
@@ -212,7 +224,7 @@ def _parse(
 
 def _score(
     sides: _Sides, documents: Sequence[Document], matcher: Matcher | None, labels: Sequence[str]
-) -> tuple[SpanResults, Errors]:
+) -> tuple[SpanResults, Errors, Mapping[str, Tally[str]]]:
     texts, gold_places = sides.texts, without_labels(sides.gold)
     everyone = {_GOLD: sides.gold, **sides.systems}
     markups = [
@@ -235,8 +247,10 @@ def _score(
             unmatched = _without(sides.gold, predicted), _without(predicted, sides.gold)
         errors[name] = span_errors(texts, *unmatched)
     comparisons, unit = list(compare_systems(tallies, "span")), interval_unit(len(texts))
-    rule = str(matcher or EXACT)
-    return SpanResults(rule, unit, len(texts), scores, comparisons, sides.diagnostics), errors
+    results = SpanResults(
+        str(matcher or EXACT), unit, len(texts), scores, comparisons, sides.diagnostics
+    )
+    return results, errors, tallies
 
 
 def _without(spans: SpansByDocument, others: SpansByDocument) -> SpansByDocument:

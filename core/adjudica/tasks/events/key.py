@@ -46,6 +46,12 @@ class SystemDraw(Struct, frozen=True):
     used: int = 0
     set_aside: Mapping[str, int] = {}
     scores: ConfidenceScores | None = None
+    consensus: ConfidenceScores | UnsetType = UNSET
+    """As a score: how many systems have each event, where there are three or more."""
+    model_draws: Mapping[str, Mapping[str, Sequence[str]]] | UnsetType = UNSET
+    """By model, its own larger draw in each stratum, which contains that of `draws`."""
+    digest: str | UnsetType = UNSET
+    """A hash of all its events, which is equal for equal outputs."""
     answers: int = 0
     """The number of a language model's answers, which is 0 for any other system."""
     unreadable_answers: int = 0

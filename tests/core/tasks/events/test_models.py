@@ -3,6 +3,7 @@
 import csv
 import random
 
+import numpy as np
 import pytest
 
 import adjudica
@@ -12,6 +13,8 @@ from adjudica.session.judging.desk import Desk
 from adjudica.tasks.kinds import open_session
 from tests.core.tasks.events.studies import GARBLED, NO, YES, Event, events, study_of
 from tests.core.tasks.events.test_unfinished import judge, number
+from tests.support.judged import nq301
+from tests.support.worlds import World
 
 
 def is_right(text):
@@ -91,6 +94,8 @@ def test_a_model_is_scored_by_code_and_enters_nothing_else(tmp_path):
         path, [{"item": i, "judge": "Model", "verdict": "correct"} for i in items]
     )
     after = adjudica.report(path)
+    for report in (before, after):
+        del report["systems"]["A"]["assisted_precision"]
     for name in ("systems", "agreement", "progress", "leniency"):
         assert after[name] == before[name]
     codes = after["machines"]["model"]["codes"]
@@ -109,3 +114,49 @@ def test_a_model_is_no_judge(tmp_path):
     for name, machine in ("Model", False), ("ann", True):
         with pytest.raises(AdjudicaError, match="named twice"):
             adjudica.team_add(path, name, machine=machine)
+
+
+def test_gpt4_saves_judgments_and_a_useless_model_costs_none(shared, tmp_path):
+    gpt4, useless = nq301(shared, tmp_path, 150, 150, ["GPT-4", "useless"]).values()
+    assert gpt4.saved > 0.35
+    assert 0.3 < gpt4.claimed < gpt4.saved + 0.05
+    assert useless.saved > -0.02
+    assert min(gpt4.coverage, useless.coverage) >= 0.93
+
+
+def model_study(tmp_path, model_says, share=0.2):
+    """People have judged a share of two equal systems' events, and a model all of them."""
+    world = World(tmp_path, 1, 0.3, {"01": (500, 0.55)})
+    session = world.new("ab", per_code="all")
+    truths = world.truths(session, np.random.default_rng(1))
+    adjudica.team_add(world.path, "llm", machine=True)
+    rows = [{"item": i, "verdict": model_says(session.items[i], ok)} for i, ok in truths.items()]
+    adjudica.import_decisions(world.path, rows, judge="llm")
+    rows = [
+        {"item": i, "verdict": truths[i]} for i in list(session.items)[: int(share * len(truths))]
+    ]
+    adjudica.import_decisions(world.path, rows, judge="ann")
+    return adjudica.report(world.path)
+
+
+def test_a_good_model_narrows_the_precisions_and_their_difference(tmp_path):
+    report = model_study(tmp_path, lambda item, is_right: is_right)
+    a, overall = report["systems"]["a"], report["comparisons"][0]
+    assert a["assisted_by"] == ["llm's verdicts"]
+    assert width(a["assisted_precision"]) < 0.65 * width(a["precision"])
+    assert width(overall["assisted"]["difference"]) < 0.65 * width(overall["difference"])
+    assert f"a is right in {a['assisted_precision']['value']:.1%}" in report["answer"][0]
+    assert any("assisted by llm's verdicts, which saved about" in s for s in report["answer"])
+
+
+def test_a_model_that_flatters_one_system_moves_nothing(tmp_path):
+    report = model_study(tmp_path, lambda item, is_right: is_right or item.text.endswith("of b."))
+    gap = report["comparisons"][0]["assisted"]["difference"]
+    assert gap["low"] < 0 < gap["high"]
+    assert abs(gap["value"]) < 0.1
+
+
+def test_once_people_have_judged_all_nothing_assists(tmp_path):
+    report = model_study(tmp_path, lambda item, is_right: True, share=1)
+    assert report["systems"]["a"]["assisted_by"] == []
+    assert "assisted" not in report["comparisons"][0]

@@ -45,8 +45,9 @@ _UNFINISHED = (
     "speaks."
 )
 _ASSISTED = (
-    "Assisted precision takes the events' scores as a control variate within {0}s, with a slope "
-    "fitted on the other verdicts (prediction-powered inference)."
+    "Assisted precision takes {} as control variates within strata, with slopes fitted on the "
+    "people's other verdicts (prediction-powered inference). Where a model judged a sample, the "
+    "error of its mean enters the interval. The assisted estimates decide the overall comparisons."
 )
 _LOOKING = (
     "As results could be read before the end, the deciding tests are confidence sequences with a "
@@ -81,8 +82,8 @@ def _scoring(kind: EventKind, systems: ScoresBySystem, settings: EventSettings) 
     yield _SCORING
     if provisional:
         yield _UNFINISHED
-    if any(system.judgments_saved is not None for system in systems.values()):
-        yield _ASSISTED
+    if sources := dict.fromkeys(s for system in systems.values() for s in system.assisted_by):
+        yield _ASSISTED.format(" and ".join(sources))
     if has_roles := isinstance(kind, RoleEventKind):
         yield _ROLE_SCORING
     if compared:

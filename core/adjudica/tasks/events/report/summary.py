@@ -9,7 +9,7 @@ from itertools import pairwise
 from msgspec import UNSET, UnsetType
 
 from adjudica.base.errors import listing
-from adjudica.base.text import plural
+from adjudica.base.text import plural, round_count
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import (
     Block,
@@ -60,15 +60,11 @@ def ranking_line(ranking: Ranking | None) -> str:
     clauses = [_OBSTACLES[ranking.obstacle]] if ranking.obstacle in _OBSTACLES else []
     if more := ranking.more_judgments:
         clauses.append(
-            f"about {_round_count(more):,} more {'judgment' if more == 1 else 'judgments'} needed"
+            f"about {round_count(more):,} more {'judgment' if more == 1 else 'judgments'} needed"
         )
     if ranking.more_to_draw:
-        clauses.append(f"`extend` must add {_round_count(ranking.more_to_draw):,}")
+        clauses.append(f"`extend` must add {round_count(ranking.more_to_draw):,}")
     return f"Ranking not settled: {'; '.join(clauses)}."
-
-
-def _round_count(count: int) -> int:
-    return int(float(f"{count:.2g}"))
 
 
 def main_caution(scores: StudyScores, noun: str) -> str:
@@ -267,18 +263,20 @@ def summarize(
         silent = [name for name, system in systems.items() if not system.roles]
         sentences.append(f"With no arguments from {listing(silent)}, only the events are compared.")
         right, title, tests = "has a real event", "Event precision", scores.event_comparisons
-    shares = {name: getattr(system, scores.measure) for name, system in systems.items()}
+    is_whole = scores.measure == "precision"
+    shares = {n: s.best_precision if is_whole else s.event_precision for n, s in systems.items()}
     differing = None if have_same_strata(systems) else noun
     sentences += [
         _describe_precision(name, shares[name], system, right, differing)
         for name, system in systems.items()
     ]
+    sentences += _describe_assistance(systems) if is_whole else ()
     for pair in map(set, pairwise(scores.ranking.order if scores.ranking else ())):
         pair_tests = [test for test in tests if set(test.systems) == pair]
         sentences += map(_describe_comparison, overall_tests(pair_tests))
         sentences += (_describe_shared(t, systems, noun) for t in overall_tests(pair_tests, SHARED))
     macro = {name: system.macro_precision for name, system in systems.items()}
-    others = {"Macro precision": macro} if scores.measure == "precision" and not differing else {}
+    others = {"Macro precision": macro} if is_whole and not differing else {}
     return _with_shares(sentences, caution, title, shares, others)
 
 
@@ -305,8 +303,23 @@ def _describe_precision(
     return f"{so_far}{name} {right} in {describe_estimate(share)} of its {events}{where}."
 
 
+def _describe_assistance(systems: ScoresBySystem) -> list[str]:
+    """Say what assists the precisions and what that saved, and give the plain ones."""
+    assisted = {name: system for name, system in systems.items() if system.assisted_by}
+    if not assisted:
+        return []
+    sources = dict.fromkeys(source for system in assisted.values() for source in system.assisted_by)
+    saved = plural(sum(system.judgments_saved or 0 for system in assisted.values()), "judgment")
+    plain = (f"{name} {describe_estimate(system.precision)}" for name, system in assisted.items())
+    return [
+        f"That is assisted by {' and '.join(sources)}, which saved about {saved}. By people's "
+        f"verdicts alone: {'; '.join(plain)}."
+    ]
+
+
 def _describe_comparison(test: OverallComparison) -> str:
-    decides = test.always_valid or test
+    best = test.assisted or test
+    decides = best.always_valid or best
     ahead = describe_difference(test.systems, decides.difference, decides.p)
     if abs(test.judging_shift or 0) >= 0.0005:
         ahead += " That allows for a shift in judging, which repeated items measured."

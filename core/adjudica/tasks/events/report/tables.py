@@ -110,7 +110,7 @@ def assisted(systems: ScoresBySystem) -> Iterator[Block]:
     note = "The plain estimate needs so many more judgments to be as precise as the assisted one."
     if rows:
         columns = ["System", "Plain", "Assisted", "Judgments saved"]
-        yield Table("Precision with the help of the events' scores", columns, rows, note)
+        yield Table("Precision with the help of scores and models", columns, rows, note)
 
 
 def correct_events(scores: StudyScores, kind: EventKind) -> Iterator[Block]:
@@ -230,7 +230,7 @@ def planning(systems: ScoresBySystem, noun: str) -> Iterator[Block]:
             f" `adjudica extend SESSION --margin {margin}` draws the new items for ±{margin:.0%}."
         )
     if any(system.judgments_saved is not None for system in systems.values()):
-        note += " Where events have scores, the margin is that of the assisted precision."
+        note += " Where scores or a model assist, the margin is that of the assisted precision."
     yield Table("More judgments needed for a margin on overall precision", columns, rows, note)
 
 

@@ -21,9 +21,11 @@ from adjudica.stats.contrasts import (
     ratio,
     share_difference,
 )
+from adjudica.stats.control_variates import ControlVariate
 from adjudica.stats.intervals import TAIL, Floats, Ints
 from adjudica.stats.significance import holm
 from adjudica.stats.stratified import StratifiedMean, strata_not_begun
+from adjudica.tasks.events.scores.assistance import Assistance, difference_variate
 from adjudica.tasks.events.scores.roles import ArgumentCounts, RoleScores
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
 
@@ -41,6 +43,14 @@ class AlwaysValid(Struct, frozen=True):
 
     difference: Estimate
     p: float | None
+
+
+class AssistedDifference(Struct, frozen=True):
+    """A difference that scores or a model's verdicts assist, read as the plain one is."""
+
+    difference: Estimate
+    p: float | None
+    always_valid: AlwaysValid | UnsetType = UNSET
 
 
 class StratumComparison(Struct, frozen=True):
@@ -66,6 +76,7 @@ class OverallComparison(StratumComparison, frozen=True, kw_only=True):
     """Each system's, in the strata compared."""
     judging_shift: float | None = None
     """What was taken off the difference, as repeated items were judged differently."""
+    assisted: AssistedDifference | UnsetType = UNSET
 
 
 class RelativeYield(Struct, frozen=True):
@@ -95,6 +106,8 @@ class SystemPair:
     second: SystemTallies
     topped_up: bool = False
     shifting: ShiftEstimator = no_shift
+    variate: ControlVariate | None = None
+    """What scores do to the difference of the whole outputs."""
 
     @property
     def sides(self) -> tuple[SystemTallies, SystemTallies]:
@@ -123,6 +136,12 @@ class SystemPair:
     def overall(self) -> ShareDifference | None:
         """Compare the whole outputs, so that a system pays for a stratum that only it has."""
         return self.gap(self.strata)
+
+    @cached_property
+    def deciding(self) -> ShareDifference | None:
+        """Return the difference that decides: the assisted one, where there is one."""
+        gap = self.overall
+        return self.variate.adjust(gap) if gap and self.variate else gap
 
     def precisions(self, strata: Sequence[str]) -> list[StratifiedMean]:
         """Return each system's precision in those of these strata that it has."""
@@ -160,12 +179,18 @@ class SystemPair:
 
 
 def pair_of(
-    names: Sequence[str], judged: JudgedItems, tallies: Mapping[str, SystemTallies], credits: Floats
+    names: Sequence[str],
+    judged: JudgedItems,
+    tallies: Mapping[str, SystemTallies],
+    credits: Floats,
+    assistance: Mapping[str, Assistance] | None = None,
 ) -> SystemPair:
     """Pair two systems, whose `tallies` are of these `credits`."""
     first, second = (tallies[name] for name in names)
+    sides = [(tallies[name], assistance[name]) for name in names] if assistance else []
+    is_topped_up, shifting = bool(judged.key.settings.top_ups), judged.repeats.of(credits)
     return SystemPair(
-        names, first, second, bool(judged.key.settings.top_ups), judged.repeats.of(credits)
+        names, first, second, is_topped_up, shifting, difference_variate(judged, sides)
     )
 
 
@@ -208,7 +233,13 @@ def _overall(
         provisional=pair.is_provisional,
         precisions=UNSET if gap else [overall_precision(side.only(strata)) for side in pair.sides],
         judging_shift=measured.shift if measured else None,
+        assisted=_assisted(pair) if measured and code == WHOLE and pair.variate else UNSET,
     )
+
+
+def _assisted(pair: SystemPair) -> AssistedDifference:
+    estimate, p, _, always_valid = pair.read(pair.deciding, pair.strata)
+    return AssistedDifference(estimate, p, always_valid)
 
 
 def overall_tests(tests: Iterable[StratumComparison], code: str = WHOLE) -> list[OverallComparison]:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from adjudica.model.estimate import Estimate
 from adjudica.stats.intervals import Sample
 from adjudica.tasks.events.kind import REASONS
+from adjudica.tasks.events.scores.assistance import Assistance
 from adjudica.tasks.events.scores.details import (
     NO_ACTORS,
     NO_REASONS,
@@ -19,7 +20,7 @@ from adjudica.tasks.events.scores.details import (
     ErrorSource,
     SubcodeConfusion,
 )
-from adjudica.tasks.events.scores.planning import Need, assist, plan
+from adjudica.tasks.events.scores.planning import Need, plan
 from adjudica.tasks.events.scores.roles import NO_ROLES, RoleEstimates, RoleScores
 from adjudica.tasks.events.scores.tallies import (
     JudgedItems,
@@ -76,6 +77,12 @@ class SystemScores(Struct, frozen=True):
     roles: Mapping[str, Estimate]
     arguments_per_event: Estimate
     estimated_correct_arguments: Estimate
+    assisted_by: Sequence[str] = ()
+
+    @property
+    def best_precision(self) -> Estimate:
+        """Return the precision that decides the answer: the assisted one, if anything assists."""
+        return self.assisted_precision if self.assisted_by else self.precision
 
     @property
     def strata(self) -> list[str]:
@@ -90,11 +97,12 @@ def estimates(
     details: Details,
     faults: ErrorAnalysis,
     roles: RoleScores | None,
+    assistance: Assistance,
 ) -> SystemScores:
     """Compute every estimate of one system."""
     reason = undefined_reason(system.population, system.judged)
     garbled = judged.samples(np.isnan(judged.credits).astype(float), name)
-    subcodes, assistance = details.subcodes(name), assist(judged, name, system)
+    subcodes = details.subcodes(name)
     codes = {
         code: _stratum(
             system, code, subcodes[code], *(roles.precisions(name, code) if roles else ())
@@ -127,6 +135,7 @@ def estimates(
         planning=plan(system, assistance, judged.key.settings.order == "rounds"),
         assisted_precision=assistance.precision,
         judgments_saved=assistance.saved,
+        assisted_by=assistance.sources,
         error_sources=faults.sources(name, system),
         noted_items=faults.noted(name),
         **asdict(roles.estimates(name) if roles else RoleEstimates()),

@@ -1,75 +1,17 @@
-"""A precision assisted by scores, and how large a draw a margin needs.
+"""How large a draw a margin needs. Verdicts so far size it, and populations alone place it."""
 
-Verdicts so far size a draw, and populations alone place it.
-"""
-
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from math import ceil, inf
-from typing import NamedTuple
 
-import numpy as np
 from msgspec import Struct
 
 from adjudica.base.errors import InputError
-from adjudica.model.estimate import Estimate
 from adjudica.sampling.sizes import StratumSizes, top_ups
 from adjudica.session.study import Study
-from adjudica.stats.intervals import clopper_pearson, design_effect, effective_count, weighted_mean
-from adjudica.stats.stratified import LEAST_VERDICTS, ScoredSample, fit_control_variate
+from adjudica.stats.intervals import clopper_pearson, design_effect
 from adjudica.tasks.events.kind import Claim, Verdict
+from adjudica.tasks.events.scores.assistance import UNASSISTED, Assistance, assist
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
-
-
-class Assistance(NamedTuple):
-    """A precision that the events' scores assist, and what they saved."""
-
-    precision: Estimate
-    saved: int | None = None
-    """How many more judgments the plain estimate would need to be as exact."""
-    explained: float = 0
-
-
-UNASSISTED = Assistance(Estimate.undefined("not every event has a score"))
-
-
-def assist(judged: JudgedItems, name: str, system: SystemTallies) -> Assistance:
-    """Estimate a system's precision with its events' scores as a control variate."""
-    if judged.key.systems[name].scores is None:
-        return UNASSISTED
-    plain = system.precision
-    count = sum(len(part.sample) for part in plain.parts)
-    if count < LEAST_VERDICTS:
-        return Assistance(Estimate.undefined(f"a score needs {LEAST_VERDICTS} verdicts", count))
-    variate = fit_control_variate(list(_parts(judged, name, system)))
-    known = variate.apply(weighted_mean(plain.parts), effective_count(plain.parts), count)
-    value = min(1, max(0, weighted_mean(plain.filled) + variate.offset))
-    estimate = plain.with_value(known.widened_for_unjudged(plain.covered), value)
-    return Assistance(estimate, max(0, round(count / variate.variance - count)), variate.explained)
-
-
-def _parts(judged: JudgedItems, name: str, system: SystemTallies) -> Iterator[ScoredSample]:
-    """Yield the scored samples. A score counts only where verdicts speak for its whole stratum."""
-    system_draw = judged.key.systems[name]
-    assert system_draw.scores
-    covered = system.precision.size - system.precision.unknown
-    excess = np.zeros(len(judged.outcomes))
-    for stratum in map(str, system.precision.begun):
-        tally = system.strata[stratum]
-        precision, correct = tally.known_precision, tally.known_correct
-        if not correct.unknown:
-            for item, score in zip(
-                system_draw.draws[stratum], system_draw.scores.draws[stratum], strict=True
-            ):
-                if item in judged.numbers:
-                    excess[judged.numbers[item]] = score - system_draw.scores.means[stratum]
-        errors = np.nan_to_num(judged.credits - weighted_mean(precision.parts))
-        usable = sum(w * np.mean(~np.isnan(judged.credits[s.items])) for w, s in correct.parts)
-        scale = (precision.weight - precision.unknown) / usable / covered
-        for weight, sample in correct.parts:
-            items, weights = sample.items, np.full(len(sample), scale * weight / len(sample))
-            share = min(1, len(sample) / weight)
-            yield ScoredSample(weights, errors[items], excess[items], sample.documents, share)
-
 
 MARGINS = (0.05, 0.03, 0.02, 0.01)
 
@@ -97,21 +39,22 @@ class Forecast:
         precisions: Mapping[str, float],
         worth: float = 1,
         explained: float = 0,
+        scored: StratumSizes | None = None,
     ) -> None:
         """`worth` is what an item counts for, given garbled ones and those of one document.
 
-        A score takes the `explained` share of the variance from the draw to the whole population.
+        A score takes the `explained` share of the variance from the draw to the `scored` events,
+        which by default are all.
         """
         self.populations = {name: count for name, count in populations.items() if count}
         total = sum(populations.values())
         weights = {name: count / total for name, count in self.populations.items()}
         self._share = sum(weight * precisions[name] for name, weight in weights.items())
-        variances = {
+        self._variances = {
             name: weight**2 * precisions[name] * (1 - precisions[name])
             for name, weight in weights.items()
         }
-        self._variances = {name: (1 - explained) * variance for name, variance in variances.items()}
-        self._of_events = explained * sum(v / populations[name] for name, v in variances.items())
+        self._scored = scored or self.populations
         self._worth, self._explained = worth, explained
 
     def margin(self, sizes: StratumSizes) -> float:
@@ -128,16 +71,20 @@ class Forecast:
         for name in top_ups(self.populations, dict(sizes)):
             if self._count(variance, total) >= needed:
                 break
-            variance -= self._variances[name] / (sizes[name] * (sizes[name] + 1))
+            variance -= self._term(name, sizes[name]) - self._term(name, sizes[name] + 1)
             sizes[name] += 1
             total += 1
         return total
 
     def _variance(self, sizes: StratumSizes) -> float:
-        return sum(variance / sizes[name] for name, variance in self._variances.items())
+        return sum(self._term(name, sizes[name]) for name in self._variances)
+
+    def _term(self, name: str, size: int) -> float:
+        scored = max(size, self._scored.get(name, 0))
+        return self._variances[name] * ((1 - self._explained) / size + self._explained / scored)
 
     def _count(self, variance: float, total: int) -> float:
-        count = self._share * (1 - self._share) / (variance + self._of_events)
+        count = self._share * (1 - self._share) / variance
         return min(count, total / (1 - self._explained)) * self._worth
 
     def _count_for(self, margin: float) -> float:
@@ -171,7 +118,7 @@ def budgets(
     system: SystemTallies, margins: Iterable[float], assistance: Assistance = UNASSISTED
 ) -> list[int | None]:
     """Return the draw that each margin needs, or None where all the events would not do."""
-    forecast, now = _forecast(system, assistance.explained), _present_margin(system, assistance)
+    forecast, now = _forecast(system, assistance), _present_margin(system, assistance)
     sizes = {name: tally.sampled for name, tally in system.strata.items()}
 
     def budget(margin: float) -> int | None:
@@ -207,7 +154,7 @@ def plan(
     return [Need(margin, budget, more(margin, budget)) for margin, budget in needs]
 
 
-def _forecast(system: SystemTallies, explained: float = 0) -> Forecast:
+def _forecast(system: SystemTallies, assistance: Assistance = UNASSISTED) -> Forecast:
     populations = {name: tally.population for name, tally in system.strata.items()}
     if system.has_few_verdicts:
         return Forecast(populations, dict.fromkeys(populations, 0.5))
@@ -217,7 +164,8 @@ def _forecast(system: SystemTallies, explained: float = 0) -> Forecast:
         populations,
         {name: tally.precision.smoothed for name, tally in system.strata.items()},
         usable / design_effect(parts) if parts else 1,
-        explained,
+        assistance.variate.explained if assistance.variate else 0,
+        dict(assistance.scored or {}),
     )
 
 

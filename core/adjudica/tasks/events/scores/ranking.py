@@ -42,7 +42,7 @@ def ranking(pairs: Sequence[SystemPair], confounds: Sequence[Confound], left: in
     `left` items have no verdict.
     """
     names = list(dict.fromkeys(name for pair in pairs for name in pair.names))
-    gaps = [gap for pair in pairs if (gap := pair.overall)]
+    gaps = [gap for pair in pairs if (gap := pair.deciding)]
     if len(gaps) < len(pairs):
         return Ranking(names, False, None, obstacle="no verdicts" if left else "no order")
     wins = Counter(p.names[_lead(gap) < 0] for p, gap in zip(pairs, gaps, strict=True))

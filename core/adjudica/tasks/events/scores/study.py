@@ -14,6 +14,7 @@ from adjudica.session.study import Study
 from adjudica.stats.contrasts import Contrast, ShiftEstimator, difference, ratio
 from adjudica.stats.stratified import StratifiedMean
 from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
+from adjudica.tasks.events.scores.assistance import assist
 from adjudica.tasks.events.scores.comparisons import (
     AlwaysValid,
     Confound,
@@ -162,7 +163,11 @@ def scores(study: Study[Claim, Verdict]) -> StudyScores:
         judged.tallies(),
         Details(judged, cast(EventKind, study.session.kind).ontology),
     )
-    pairs = [pair_of(names, judged, tallies, judged.credits) for names in combinations(tallies, 2)]
+    assistance = {name: assist(judged, name, system) for name, system in tallies.items()}
+    pairs = [
+        pair_of(names, judged, tallies, judged.credits, assistance)
+        for names in combinations(tallies, 2)
+    ]
     confounds = [confounded for pair in pairs if (confounded := find_confound(pair, judged))]
     of_counts = judged.repeats.of(np.nan_to_num(judged.credits))
     as_conditions = judged.key.settings.conditions
@@ -170,7 +175,7 @@ def scores(study: Study[Claim, Verdict]) -> StudyScores:
     faults, left = ErrorAnalysis(study, judged), len(study.items) - len(study.outcomes)
     result = StudyScores(
         {
-            name: estimates(name, system, judged, details, faults, roles)
+            name: estimates(name, system, judged, details, faults, roles, assistance[name])
             for name, system in tallies.items()
         },
         [row for pair in pairs for row in comparisons(pair)],

@@ -263,6 +263,7 @@ class JudgedItems:
         self.credits = np.array([outcome.credit for outcome in self.outcomes], dtype=float)
         self.numbers = {item: number for number, item in enumerate(study.outcomes)}
         self._documents = factorize(outcome.item.doc_id for outcome in self.outcomes)
+        self._study = study
         self._noun = study.session.kind.group_noun
         present = {s for system in key.systems.values() for s, n in system.populations.items() if n}
         self.strata = [s for s in study.session.groups if s in present]
@@ -304,6 +305,26 @@ class JudgedItems:
             )
             for name, draws in self.draws.items()
         }
+
+    @cached_property
+    def model_credits(self) -> dict[str, dict[str, float]]:
+        """Return the credit that each model gave each item, also where no person has judged it."""
+        kind, touched = self._study.session.kind, self._study.touched
+        return {
+            model: {
+                item: kind.credit(outcome.item, [outcome.machines[model]]) or 0
+                for item, outcome in touched.items()
+                if model in outcome.machines
+            }
+            for model in self._study.session.machines
+        }
+
+    @cached_property
+    def document_of(self) -> dict[str, int]:
+        """Number the document of every item that has a verdict from anyone, as the samples do."""
+        outcomes = {**self._study.outcomes, **self._study.touched}
+        numbers = factorize(outcome.item.doc_id for outcome in outcomes.values())
+        return dict(zip(outcomes, numbers.tolist(), strict=True))
 
     @cached_property
     def teams(self) -> list[tuple[str, ...]]:
