@@ -11,6 +11,7 @@ from adjudica.base.errors import AdjudicaError, AdjudicaWarning, InputError, Ses
 from adjudica.base.version import __version__
 
 if TYPE_CHECKING:
+    from adjudica.api.ask import ask
     from adjudica.api.coding import new_actors, new_coding
     from adjudica.api.corpus import corpus_dedupe, corpus_keywords, corpus_target
     from adjudica.api.demo import new_demo
@@ -43,6 +44,7 @@ else:
 
 
 _FUNCTIONS = {
+    "adjudica.api.ask": ["ask"],
     "adjudica.api.coding": ["new_actors", "new_coding"],
     "adjudica.api.corpus": ["corpus_dedupe", "corpus_keywords", "corpus_target"],
     "adjudica.api.demo": ["new_demo"],
@@ -74,6 +76,7 @@ __all__ = [
     "__version__",
     "agree",
     "agreement",
+    "ask",
     "check",
     "corpus_dedupe",
     "corpus_keywords",

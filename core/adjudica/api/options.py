@@ -479,6 +479,19 @@ UnmatchedFile = Annotated[
     FilePath | None,
     Option("Write that list as .csv, .xlsx or .jsonl.", "FILE", "path", group=UNMATCHED),
 ]
+ModelJudge = Annotated[
+    str, Option("The model's name in the session, from `team add --machine`.", "NAME", flag="--as")
+]
+ServedModel = Annotated[str, Option("The model's name at the server.", "MODEL")]
+ServerUrl = Annotated[
+    str,
+    Option("The base of an OpenAI-compatible server. Its key is read from OPENAI_API_KEY.", "URL"),
+]
+ParallelRequests = Annotated[
+    int, Option("How many requests at a time.", "N", minimum=1, maximum=256)
+]
+RequestTimeout = Annotated[int, Option("How long to wait for one answer.", "SECONDS", minimum=1)]
+CountOnly = Annotated[bool, Option("Say how many items would go where, and send none.")]
 GateBaseline = Annotated[
     str | None,
     Option(

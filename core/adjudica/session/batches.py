@@ -90,8 +90,7 @@ def append_batch(session: Session, batch: Batch, roster: Roster) -> Session:
             path=session.path,
             remedy="Nothing was written. Run this command again.",
         )
-    if session.manifest.format < FORMAT:
-        _upgrade_format(session.path / MANIFEST, FORMAT)
+    upgrade_format(session)
     with atomic_folder(session.path / "batches" / f"{len(session.batches) + 1:04}") as draft:
         _write_batch(draft, batch, roster)
         if batch.editions:
@@ -126,13 +125,17 @@ def set_access(folder: Path, group: int | None) -> None:
         path.chmod(_SHARED_JOURNALS if path == folder / "journals" else mode)
 
 
-def _upgrade_format(manifest: Path, version: int) -> None:
-    """Edit in place: one digit cannot be half written, and the file keeps its permissions."""
+def upgrade_format(session: Session) -> None:
+    """Raise a session to the newest format, before it gets what an older release would misread."""
+    if session.manifest.format == FORMAT:
+        return
+    # In place, since one digit cannot be half written, and the file keeps its permissions.
+    manifest = session.path / MANIFEST
     with writing(manifest), manifest.open("r+b") as file:
         digit = re.search(rb'"format"\s*:\s*', file.read())
         assert digit
         file.seek(digit.end())
-        file.write(b"%d" % version)
+        file.write(b"%d" % FORMAT)
         file.flush()
         os.fsync(file.fileno())
 

@@ -141,6 +141,15 @@ class SawScores(Record, frozen=True, kw_only=True, tag="saw-scores"):
     """The record that a judge has opened the dashboard, and is no longer blind."""
 
 
+class ModelRun(Record, frozen=True, kw_only=True, tag="model-run"):
+    """The record of which model gave the verdicts that follow it, and on what prompt."""
+
+    model: str
+    url: str
+    """Without any password or query."""
+    prompt: str
+
+
 class Stamp(TypedDict):
     """The fields of `Record`, as keyword arguments."""
 
@@ -160,5 +169,5 @@ def parse_records(documents: Iterable[object], answer: type[Answer]) -> list[Rec
     """Convert stored documents to records whose answers are of a task's own type."""
     generic_types: tuple[Any, ...] = (Decision, Ruling, PracticeAnswer)
     decision, ruling, practised = (record_type[answer] for record_type in generic_types)
-    shape: Any = decision | ruling | practised | SignOff | SawScores
+    shape: Any = decision | ruling | practised | SignOff | SawScores | ModelRun
     return convert(list(documents), list[shape])

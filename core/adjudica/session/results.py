@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,14 @@ class ExportTable(NamedTuple):
     """What the user should know of it."""
 
 
+class Prompts(NamedTuple):
+    """A task's prompts for a model. Each function takes the session's kind."""
+
+    template: Callable[[Any], str]
+    """Gives what is the same for every item."""
+    of_item: Callable[[Any, Any], str]
+
+
 @dataclass(frozen=True)
 class Results(Generic[C, A]):
     """How a task's study is scored and exported."""
@@ -43,3 +51,5 @@ class Results(Generic[C, A]):
     """Builds the gold set, if it is more than items with their verdicts."""
     tables: Mapping[str, Callable[[Study[C, A]], ExportTable]] = field(default_factory=dict)
     """More tables to export, by name."""
+    prompts: Prompts | None = None
+    """How a model is asked about an item, if it can be."""

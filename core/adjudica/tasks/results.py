@@ -24,7 +24,7 @@ def full_report(study: Study, with_rulings: bool = True, blind: bool = False) ->
     A `blind` report, for a screen on which items are ruled on, never tells whose an item is.
     Nor do the diagnostics of any report while a verdict is awaited: a supervisor may judge too.
     """
-    results, diagnostics = _results(study.session), study.session.diagnostics
+    results, diagnostics = results_of(study.session), study.session.diagnostics
     if study.session.manifest.format < 3:  # It says that they are accepted, which no longer holds.
         diagnostics = [notice for notice in diagnostics if notice.code != "lone-documents"]
     if blind or study.is_provisional or study.awaiting_second:
@@ -54,10 +54,10 @@ def export_table(session: Session, what: str, judge: str | None = None) -> Expor
     """Return the table that `adjudica export` calls `what`."""
     from adjudica.session.exchange import exports
 
-    return exports.export_table(session, _results(session), what, judge)
+    return exports.export_table(session, results_of(session), what, judge)
 
 
-def _results(session: Session) -> Results:
+def results_of(session: Session) -> Results:
     """Import a task's results on use, so that no report waits for another task's libraries."""
     session.require_owner()
     match session.kind:

@@ -53,6 +53,25 @@ def import_decisions(invocation: Invocation) -> None:
     warn(*rows.warnings)
 
 
+@command_for(app, "ask")
+def ask(invocation: Invocation) -> None:
+    """Have a model judge its items, at a hosted or a local OpenAI-compatible server."""
+    from adjudica.session.exchange.asking import without_secrets
+
+    arguments = invocation.arguments
+    if not (waiting := invocation.run(dry_run=True)["waiting"]):
+        say(f"{arguments['name']} has a verdict on every item.")
+        return
+    where = f"{arguments['model']} at {without_secrets(arguments['url'])}"
+    if arguments.get("dry_run"):
+        say(f"This would send {plural(waiting, 'item')} to {where}.")
+        return
+    say(f"Sending {plural(waiting, 'item')} to {where}. Ctrl-C stops, and loses no verdict.")
+    result = invocation.run()
+    say(f"Saved {plural(result['saved'], 'verdict')}.")
+    warn(*result.warnings)
+
+
 @command_for(app, "pack")
 def pack(invocation: Invocation) -> None:
     """Write a blind copy for one judge to take to another machine, or refresh one."""

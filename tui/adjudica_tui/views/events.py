@@ -4,7 +4,6 @@ from typing import cast
 
 from textual.content import Content
 
-from adjudica.io.ontology import subcode_guideline
 from adjudica.model.event import SOURCE, TARGET
 from adjudica.session.records import Answer, Item
 from adjudica.tasks.events.kind import (
@@ -50,7 +49,7 @@ class EventView(ItemView[Claim]):
     def __init__(self, kind: EventKind) -> None:
         self._ontology = kind.ontology
         self._asks_subcode = kind.asks_subcode
-        self.rules = kind.ontology.rules
+        self._kind, self.rules = kind, kind.ontology.rules
 
     def claim(self, item: Item[Claim]) -> Content:
         code = self._ontology.codes[item.content.code]
@@ -67,9 +66,7 @@ class EventView(ItemView[Claim]):
         return highlight(item.text, cast(CodedClaim, item.content).marks, _STYLES)
 
     def guideline(self, item: Item[Claim]) -> str:
-        code, top = item.content.code, self._ontology.strata[item.group].guideline
-        subcode = subcode_guideline(self._ontology, code)
-        return f"{top}\n{code}: {subcode}".strip() if subcode else top
+        return self._kind.guideline(item)
 
     def respond(self, action: str, item: Item[Claim]) -> Answer | FollowUp:
         if action == "garbled":

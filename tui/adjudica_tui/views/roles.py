@@ -69,6 +69,7 @@ class RoleView(ItemView[Claim]):
 
     def __init__(self, kind: RoleEventKind) -> None:
         self._ontology, self.noun = kind.ontology, kind.noun
+        self._kind = kind
         self.rules = f"{_WRAPPED.sub(' ', kind.ontology.rules.strip()) or _RULES}\n\n{self.signs}"
 
     def claim_text(self, item: Item[Claim], wrong: Collection[int] = ()) -> ClaimText:
@@ -96,14 +97,7 @@ class RoleView(ItemView[Claim]):
         return " · ".join([" +".join([event.type, *event.modifiers]) + trigger, *arguments])
 
     def guideline(self, item: Item[Claim]) -> str:
-        """Return the type's guideline, then a line for each role that the claim uses."""
-        event = item.content.event
-        code, stratum = self._ontology.code(event.type), self._ontology.strata.get(item.group)
-        of_type = (code and code.guideline) or (stratum.guideline if stratum else "")
-        used = {argument.role.casefold() for argument in event.arguments}
-        roles = [role for role in (code.roles if code else ()) if role.name.casefold() in used]
-        lines = [of_type, *(f"{role.name}: {role.guideline}" for role in roles if role.guideline)]
-        return "\n".join(" ".join(line.split()) for line in lines if line)
+        return self._kind.guideline(item)
 
     def respond(self, action: str, item: Item[Claim]) -> Answer:
         return Verdict(_VERDICTS[action])

@@ -38,8 +38,11 @@ def items_table(session: Session, results: Results, judge: str | None = None) ->
     """List the items in judging order. One judge's list names neither systems nor other judges."""
     kind = session.kind
     if judge:
-        assigned = session.items_of(session.judge_named(judge, or_machine=True))
-        return ExportTable(item_columns(session), [_item_row(kind, item) for item in assigned])
+        assigned = session.items_of(judge := session.judge_named(judge, or_machine=True))
+        if not (prompts := judge in session.machines and results.prompts):
+            return ExportTable(item_columns(session), [_item_row(kind, item) for item in assigned])
+        asked = [{**_item_row(kind, i), "prompt": prompts.of_item(kind, i)} for i in assigned]
+        return ExportTable([*item_columns(session), "prompt"], asked)
     whose = results.whose(session) if results.whose else {}
     rows = [
         {

@@ -11,7 +11,13 @@ from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.text import plural
 from adjudica.io.files import File
 from adjudica.session.author import Author
-from adjudica.session.exchange.sheets import Sheet, find_misnamed, parse_answer, read_sheet
+from adjudica.session.exchange.sheets import (
+    Sheet,
+    find_misnamed,
+    parse_answer,
+    read_sheet,
+    with_reason_as_note,
+)
 from adjudica.session.folder import Session
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.ledger import ALL_JOURNALS, IMPORTS, Ledger
@@ -52,6 +58,7 @@ def import_decisions(
             continue
         try:
             item, who = _parse_item_and_judge(session, cells, judge)
+            cells = with_reason_as_note(cells) if who in session.machines else cells
             answer = parse_answer(kind, session.all_items[item], cells)
             unstated = [name for name in doubtful if not cells[name]]
             answer = _keep_details(kind, answer, ledger.answer(item, who), unstated)

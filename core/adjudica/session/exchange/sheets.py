@@ -27,7 +27,7 @@ from adjudica.session.records import Answer, Change, Item
 
 _ITEM = Field("item", ("item_id",), required=True)
 _VERDICT_HEADERS = ("decision", "judgment", "judgement", "answer", "correct")
-_OWNERS_COLUMNS = ("judges", "systems", "annotators", "repeat_of")
+_OWNERS_COLUMNS = ("judges", "systems", "annotators", "repeat_of", "prompt")
 """The columns that exports have beside a blind list's, and that no judge fills in."""
 _VERDICT_WORDS = ("correct", "incorrect", "garbled", "match", "no-match", "coded", "done", "edited")
 """The words by which a column of verdicts is known where the session is not."""
@@ -61,12 +61,13 @@ def read_sheet(
 ) -> Sheet:
     """Read a table of verdicts on a session's items."""
     details = session.kind.details + session.kind.also_imported if session else ()
+    explanations = {"reason", "explanation", "rationale"}.difference(details)
     fields = [
         _ITEM,
         Field("judge"),
         Field("verdict", _VERDICT_HEADERS, required=needs_verdict),
         *map(Field, details),
-        Field("note", ("notes", "comment", "comments", "remark", "remarks")),
+        Field("note", ("notes", "comment", "comments", "remark", "remarks", *sorted(explanations))),
     ]
     table = open_raw_table(file, fields, columns)
     records = list(table.records())
@@ -93,6 +94,13 @@ def parse_answer(kind: Kind[Any, Answer], item: Item, cells: ImportRow) -> Answe
     if (yes := parse_boolean(cells["verdict"] or "")) is not None:
         cells = {**cells, **kind.expand_yes_no(item, yes, cells)}
     return kind.validate(item, replace(kind.parse(cells), note=cells["note"] or ""))
+
+
+def with_reason_as_note(cells: ImportRow) -> ImportRow:
+    """Take a model's `reason` for its note, unless it is one word, as a judge's would be."""
+    if len((reason := cells.get("reason") or "").split()) < 2:
+        return cells
+    return {**cells, "reason": None, "note": cells["note"] or reason}
 
 
 def find_misnamed(session: Session, sheet: Sheet, details: Sequence[str]) -> tuple[str, str] | None:

@@ -1,6 +1,8 @@
 """Models against the judges: whether one may stand in, and for which groups."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from operator import attrgetter
+from textwrap import shorten
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, Report
 from adjudica.session.kind import Kind
 from adjudica.session.oversight.judges import DoubleJudgedItem
 from adjudica.session.oversight.progress import json_noun
-from adjudica.session.records import Item
+from adjudica.session.records import Item, ModelRun
 from adjudica.session.study import Study
 from adjudica.stats.agreement import agreement
 from adjudica.stats.contrasts import difference
@@ -20,6 +22,7 @@ from adjudica.stats.intervals import Sample, factorize, proportion
 from adjudica.stats.intervals import WeightedSample as Stratum
 from adjudica.stats.stratified import StratifiedMean
 
+_MOST_LISTED, _LONGEST_TEXT = 30, 240
 _NOTHING = "no item has verdicts from the model and from a judge"
 _NOTE = (
     "On the items that both decided, against the ruling, or else each judge in turn. Kappa takes "
@@ -62,8 +65,16 @@ def machines(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
             for group in study.session.groups
             if (group_cases := [case for case in cases if case.item.group == group])
         }
-        data[name] = asdict(overall) | {f"{json_noun(kind)}s": groups}
+        runs = (r for r in study.records if isinstance(r, ModelRun) and r.who == name)
+        asked = {(r.model, r.url, r.prompt): None for r in sorted(runs, key=attrgetter("at"))}
+        prompts = [dict(zip(("model", "url", "prompt"), run, strict=True)) for run in asked]
+        data[name] = asdict(overall) | {f"{json_noun(kind)}s": groups, "asked": prompts}
         blocks += _tables(name, kind, {**(groups if len(groups) > 1 else {}), "All": overall})
+        blocks += [
+            Paragraph(f"{name} is {model}, asked at {url}. The JSON has the prompt.")
+            for model, url in dict.fromkeys(run[:2] for run in asked)
+        ]
+        blocks += _differences(study, name, cases)
     return ReportPart({"machines": data}, blocks)
 
 
@@ -83,6 +94,37 @@ def _cases(study: Study, machine: str) -> Iterator[ModelCase]:
                 judges,
                 credits,
             )
+
+
+def _differences(study: Study, name: str, cases: Sequence[ModelCase]) -> Iterator[Table]:
+    """List where a model differs, but on no item that a person has yet to judge or rule on."""
+    kind, assignments = study.session.kind, study.session.assignments
+    outcomes = (study.outcome(case.item) for case in cases if case.model not in case.judges)
+    settled = [
+        outcome
+        for outcome in outcomes
+        if outcome.ruling
+        or (
+            outcome.answers.keys() >= {*assignments[outcome.item.id]}
+            and not (outcome.flagged_by or outcome.awaits_ruling)
+        )
+    ]
+    rows: list[list[Cell]] = [
+        [
+            f"{kind.describe_item(outcome.item)} — {shorten(outcome.item.text, _LONGEST_TEXT)}",
+            kind.describe(outcome.item, outcome.deciding[0]),
+            kind.describe(outcome.item, outcome.machines[name]),
+            outcome.machines[name].note,
+        ]
+        for outcome in settled[-_MOST_LISTED:]
+    ]
+    if rows:
+        note = f"The last {len(rows)} of {len(settled):,}. `export decisions` has all. " * (
+            len(settled) > len(rows)
+        )
+        note += "An item is listed once nobody has still to judge it."
+        columns = ["Item", "People", "Model", "The model's reason"]
+        yield Table(f"Where the model {name} and the people differ", columns, rows, note)
 
 
 def _model_agreement(

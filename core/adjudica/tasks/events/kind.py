@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
 from adjudica.io.cells import parse_boolean
+from adjudica.io.ontology import subcode_guideline
 from adjudica.model.event import OBJECT, SOURCE, SUBJECT, TARGET, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
@@ -137,6 +138,12 @@ class EventKind(Kind[Claim, Verdict]):
     def title(self, group: str) -> str:
         return self.ontology.title(group)
 
+    def guideline(self, item: Item[Claim]) -> str:
+        """Return the guideline of an item's stratum, then that of its subcode."""
+        code, top = item.content.code, self.ontology.strata[item.group].guideline
+        subcode = subcode_guideline(self.ontology, code)
+        return f"{top}\n{code}: {subcode}".strip() if subcode else top
+
     def describe_item(self, item: Item[Claim]) -> str:
         event = item.content.event
         code = self.ontology.codes.get(event.type)
@@ -202,6 +209,16 @@ class RoleEventKind(EventKind):
     def canonical(self, item: Item[Claim], answer: Verdict) -> Hashable | None:
         """Include the wrong arguments, so that judges who mark different ones disagree."""
         return None if answer.verdict == GARBLED else (answer.verdict, answer.wrong_arguments)
+
+    def guideline(self, item: Item[Claim]) -> str:
+        """Return the type's guideline, then a line for each role that the claim uses."""
+        event = item.content.event
+        code, stratum = self.ontology.code(event.type), self.ontology.strata.get(item.group)
+        of_type = (code and code.guideline) or (stratum.guideline if stratum else "")
+        used = {argument.role.casefold() for argument in event.arguments}
+        roles = [role for role in (code.roles if code else ()) if role.name.casefold() in used]
+        lines = [of_type, *(f"{role.name}: {role.guideline}" for role in roles if role.guideline)]
+        return "\n".join(" ".join(line.split()) for line in lines if line)
 
     def category(self, canonical: Hashable) -> Hashable:
         return canonical[0] if isinstance(canonical, tuple) else canonical

@@ -1,5 +1,6 @@
 """The precision report of an event session."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
@@ -8,11 +9,12 @@ from msgspec.structs import asdict
 from adjudica.base.text import plural
 from adjudica.reports.blocks import Block, Cell, Paragraph, Report, Section, Table
 from adjudica.session.folder import Session
-from adjudica.session.results import ExportRow, Results
+from adjudica.session.results import ExportRow, Prompts, Results
 from adjudica.session.study import Study
 from adjudica.tasks.events.blinding import remaining_cues
 from adjudica.tasks.events.key import EventKey, EventSettings
 from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
+from adjudica.tasks.events.prompt import prompt, prompt_template
 from adjudica.tasks.events.report import roles, tables
 from adjudica.tasks.events.report.summary import (
     corrected_section,
@@ -237,5 +239,7 @@ def _item_owners(session: Session) -> dict[str, ExportRow]:
     return {item: {"systems": systems[key.repeats.get(item, item)]} for item in systems}
 
 
-RESULTS = Results(score, headlines, "The ACCENT study saw about 43%.", _item_owners)
-ROLE_RESULTS = Results(score, headlines, whose=_item_owners)
+ROLE_RESULTS = Results(
+    score, headlines, whose=_item_owners, prompts=Prompts(prompt_template, prompt)
+)
+RESULTS = dataclasses.replace(ROLE_RESULTS, rulings_note="The ACCENT study saw about 43%.")
