@@ -139,19 +139,32 @@ class Session:
     @cached_property
     def all_items(self) -> dict[str, Item]:
         """Every item that a record may name, also those that were withdrawn."""
+        return {item.id: item for batch in self._items_by_batch() for item in batch}
+
+    def _items_by_batch(self) -> Iterator[list[Item]]:
         shape: Any = Item[self.kind.content_type]  # type: ignore[name-defined]
-        batches = self._read_batch_files("items", list[shape])
-        return {item.id: item for batch in batches for item in batch}
+        return self._read_batch_files("items", list[shape])
 
     @cached_property
     def withdrawn(self) -> dict[str, Withdrawn]:
-        editions = [FIRST_EDITION]
-        for batch in self._editions_by_batch:
-            editions.append(batch[-1].id if batch else editions[-1])
         return {
-            name: Withdrawn(self.all_items[name], judges, editions[number])
+            name: Withdrawn(self.all_items[name], judges, self._editions_before[number])
             for name, (judges, number) in self._withdrawals.items()
         }
+
+    @cached_property
+    def earlier_forms(self) -> dict[str, list[tuple[Item, str]]]:
+        """By item, each form that a correction replaced, with its edition, the newest first."""
+        last: dict[str, Item] = {}
+        forms: dict[str, list[tuple[Item, str]]] = {}
+        for number, batch in enumerate(self._items_by_batch() if self.editions else ()):
+            for item in batch:
+                if item.id in last and self.rosters[number].corrects:
+                    forms.setdefault(item.id, []).insert(
+                        0, (last[item.id], self._editions_before[number])
+                    )
+                last[item.id] = item
+        return forms
 
     @cached_property
     def editions(self) -> list[Edition]:
@@ -169,6 +182,14 @@ class Session:
     def edits_since(self, edition: str, doc_id: str) -> list[TextEdit]:
         """Return the corrections that a document has had since an edition."""
         return edits_between(self.editions, doc_id, edition, self.edition)
+
+    @cached_property
+    def _editions_before(self) -> list[str]:
+        """The edition that the session had before each batch."""
+        editions = [FIRST_EDITION]
+        for batch in self._editions_by_batch:
+            editions.append(batch[-1].id if batch else editions[-1])
+        return editions
 
     @cached_property
     def _editions_by_batch(self) -> list[list[Edition]]:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
@@ -14,6 +14,7 @@ from adjudica.session.author import Author
 from adjudica.session.exchange.sheets import (
     Sheet,
     find_misnamed,
+    form_shown,
     parse_answer,
     read_sheet,
     with_reason_as_note,
@@ -21,7 +22,7 @@ from adjudica.session.exchange.sheets import (
 from adjudica.session.folder import Session
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.ledger import ALL_JOURNALS, IMPORTS, Ledger
-from adjudica.session.records import Answer, Decision, stamp
+from adjudica.session.records import Answer, Change, Decision, stamp
 
 _NO_COLUMN = "-"
 """The header by which --column says that no other column holds a field."""
@@ -53,13 +54,20 @@ def import_decisions(
         if (kind.joins_parts or name in sheet.absent) and (columns or {}).get(name) != _NO_COLUMN
     ]
     answers: dict[tuple[str, str], Answer] = {}
-    for line, cells, _ in sheet.rows:
+    editions: dict[tuple[str, str], str] = {}
+    for row in sheet.rows:
+        line, cells = row.line, row.cells
         if not cells["verdict"]:
             continue
         try:
             item, who = _parse_item_and_judge(session, cells, judge)
             cells = with_reason_as_note(cells) if who in session.machines else cells
-            answer = parse_answer(kind, session.all_items[item], cells)
+            shown, editions[item, who] = form_shown(session, item, row)
+            answer = parse_answer(kind, shown, cells)
+            if not row.shown.keys() - {"item"}:
+                editions[item, who] = _edition_repeated(
+                    ledger, item, who, answer, editions[item, who]
+                )
             unstated = [name for name in doubtful if not cells[name]]
             answer = _keep_details(kind, answer, ledger.answer(item, who), unstated)
             if answers.setdefault((item, who), answer) != answer:
@@ -76,34 +84,47 @@ def import_decisions(
         _check_assigned_to(session, path, judge, [item for item, _ in answers])
     rows = ((item, who, answer) for (item, who), answer in answers.items())
     blank = sum(not row.cells["verdict"] for row in sheet.rows)
-    return store_decisions(session, rows)._replace(without_verdict=blank)
+    return store_decisions(session, rows, editions)._replace(without_verdict=blank)
 
 
-def store_decisions(session: Session, decisions: Iterable[tuple[str, str, Answer]]) -> Imported:
-    """Store (item id, judge, answer) triples in one write. Flags and unreplaced notes stay."""
+def _edition_repeated(ledger: Ledger, item: str, who: str, answer: Answer, default: str) -> str:
+    """Return the edition of a judge's answer that a row repeats, as an old export of it does."""
+    written = (cast(Change, ledger.records[head.id]) for head in ledger.heads_of(item, who, ""))
+    same = (record.edition for record in written if record.answer.judgment == answer.judgment)
+    is_current = ledger.answer(item, who).judgment == answer.judgment
+    # Finishing a reopened document again can repeat the answer from before its correction.
+    return default if is_current or ledger.session.kind.joins_parts else next(same, default)
+
+
+def store_decisions(
+    session: Session,
+    decisions: Iterable[tuple[str, str, Answer]],
+    editions: Mapping[tuple[str, str], str] | None = None,
+) -> Imported:
+    """Store (item id, judge, answer) triples in one write. Flags and unreplaced notes stay.
+
+    `editions` has those in which the offsets count, by item and judge, if not the session's.
+    """
     with Author(session, IMPORTS, "An import", [ALL_JOURNALS]) as author:
         records, replaced, unchanged = [], 0, 0
         part = None if session.kind.joins_parts else ""
         for item, judge, answer in decisions:
             old = author.ledger.answer(item, judge)
             answer = replace(answer, note=answer.note or old.note, flagged=old.flagged)
-            if answer == old:
+            heads = [head.id for head in author.ledger.heads_of(item, judge, part)]
+            record = Decision(
+                **stamp(session.id, judge),
+                item=item,
+                answer=answer,
+                supersedes=heads,
+                action="import",
+                edition=(editions or {}).get((item, judge), session.edition),
+            )
+            if author.ledger.carried(record).answer == old:
                 unchanged += 1
                 continue
             replaced += session.kind.finished(old)
-            heads = [head.id for head in author.ledger.heads_of(item, judge, part)]
-            new = stamp(session.id, judge)
-            gone = session.withdrawn.get(item)
-            records.append(
-                Decision(
-                    **new,
-                    item=item,
-                    answer=answer,
-                    supersedes=heads,
-                    action="import",
-                    edition=gone.edition if gone else session.edition,
-                )
-            )
+            records.append(record)
         author.store(records)
     return Imported(len(records) - replaced, replaced, unchanged, 0)
 

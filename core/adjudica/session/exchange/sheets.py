@@ -1,5 +1,6 @@
 """A table of verdicts as it was filled in: its rows, and whether a session already has them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -31,6 +32,7 @@ _OWNERS_COLUMNS = ("judges", "systems", "annotators", "repeat_of", "prompt")
 """The columns that exports have beside a blind list's, and that no judge fills in."""
 _VERDICT_WORDS = ("correct", "incorrect", "garbled", "match", "no-match", "coded", "done", "edited")
 """The words by which a column of verdicts is known where the session is not."""
+_WORDS = re.compile(r"\w+")
 
 Statement = tuple[str, str]
 """A field of an answer, with its value as a cell has it."""
@@ -43,6 +45,8 @@ class SheetRow(NamedTuple):
     cells: ImportRow
     added: Mapping[str, str]
     """The filled cells in the columns that neither an export writes nor an import reads."""
+    shown: Mapping[str, str] = {}
+    """In a session that was corrected, the cells that show the item, by an export's headers."""
 
 
 class Sheet(NamedTuple):
@@ -78,11 +82,15 @@ def read_sheet(
         for place, header in enumerate(table.headers)
         if place not in table.places.values() and header_key(header) not in exported
     }
+    names = item_columns(session) if session and session.editions else ()
+    keys = {header_key(name): name for name in names}
+    showing = {n: keys[key] for n, key in enumerate(map(header_key, table.headers)) if key in keys}
     rows = []
     for index, cells in clean_rows(table, enumerate(cells for _, cells in records)):
         others = ((added.get(n), as_text(value).strip()) for n, value in enumerate(values[index]))
         filled = {header: cell for header, cell in others if header is not None and cell}
-        rows.append(SheetRow(records[index][0], cells, filled))
+        shown = {showing[n]: as_cell(v) for n, v in enumerate(values[index]) if n in showing}
+        rows.append(SheetRow(records[index][0], cells, filled, shown))
     for index, reason in table.rejected:
         remedy = "Give every column a header, and put a cell that holds the separator in quotes."
         raise file.error(f"this row has {reason}.", remedy, records[index][0])
@@ -101,6 +109,27 @@ def with_reason_as_note(cells: ImportRow) -> ImportRow:
     if len((reason := cells.get("reason") or "").split()) < 2:
         return cells
     return {**cells, "reason": None, "note": cells["note"] or reason}
+
+
+def form_shown(session: Session, name: str, row: SheetRow) -> tuple[Item, str]:
+    """Return an item as a row shows it, and the edition in which the row's offsets so count.
+
+    A sheet may have been exported before a correction. A row that does not tell is of the newest.
+    """
+
+    def is_shown(item: Item) -> bool:
+        cells = {"text": item.text, **session.kind.columns(item)}
+        # Letters and digits are what a spreadsheet leaves alone.
+        return all(
+            _WORDS.findall(as_cell(cells[column])) == _WORDS.findall(row.shown[column])
+            for column in cells.keys() & row.shown.keys()
+        )
+
+    gone = session.withdrawn.get(name)
+    newest = session.all_items[name], gone.edition if gone else session.edition
+    if not (earlier := session.earlier_forms.get(name)):
+        return newest
+    return next((form for form in (newest, *earlier) if is_shown(form[0])), newest)
 
 
 def find_misnamed(session: Session, sheet: Sheet, details: Sequence[str]) -> tuple[str, str] | None:
@@ -124,7 +153,7 @@ def find_misnamed(session: Session, sheet: Sheet, details: Sequence[str]) -> tup
 
 
 def _is_changed_by(session: Session, row: SheetRow, detail: str, cell: str) -> bool:
-    item = session.items[_item_of(session, row)]
+    item = session.all_items[_item_of(session, row)]
     with_cell = parse_answer(session.kind, item, {**row.cells, detail: cell})
     try:
         return with_cell != parse_answer(session.kind, item, row.cells)

@@ -8,6 +8,7 @@ import pytest
 
 import adjudica
 from adjudica.base.errors import InputError, SessionError, StorageError
+from adjudica.io.tables.rows import write_table
 from adjudica.model.span import Span
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review, review_queue
@@ -205,6 +206,28 @@ def test_a_sheet_from_before_the_correction_is_imported(path):
     assert gold(path) == shifted(TWO["xena"][1:])
 
 
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl"])
+@pytest.mark.parametrize("is_old", [True, False])
+def test_an_edit_in_a_sheet_counts_in_the_text_that_the_sheet_shows(path, ending, is_old):
+    rows = adjudica.export(path, "items", judge="kim")
+    correct(path)
+    rows = rows if is_old else adjudica.export(path, "items", judge="kim")
+    spans = row([THEN_CY] if is_old else shifted([THEN_CY]))["spans"]
+    filled = {**rows[2], "judge": "kim", "verdict": "edited", "spans": spans}
+    write_table(sheet := path.with_name(f"sheet.{ending}"), list(filled), [filled])
+    adjudica.import_decisions(path, sheet)
+    assert gold(path) == shifted([BOB, THEN_CY])
+
+
+def test_decisions_that_were_exported_before_the_correction_change_nothing(path):
+    with Desk(open_session(path), "kim") as desk:
+        edit(desk, 34, THEN_CY)
+    decisions = adjudica.export(path, "decisions")
+    correct(path)
+    assert adjudica.import_decisions(path, decisions)["unchanged"] == 1
+    assert gold(path) == shifted([BOB, THEN_CY])
+
+
 def test_a_ruling_stands_when_offsets_move(tmp_path):
     make(path := tmp_path / "s", judges=["kim", "lee"], double=1)
     for judge, marked in ("kim", THEN_CY), ("lee", (34, 41, "PER")):
@@ -293,3 +316,18 @@ def test_a_session_of_format_2_keeps_every_decision(tmp_path, name):
     result = adjudica.extend(path, annotators=files)
     assert counts(result) == [result["items"], 0, 0, 0]
     assert (adjudica.export(path, "gold"), adjudica.export(path, "decisions")) == before
+
+
+def test_a_session_of_format_2_gives_its_links_as_an_input(tmp_path):
+    path = shutil.copytree(STORED / "linked-curation", tmp_path / "s")
+    adjudica.import_decisions(
+        path,
+        taking(
+            path,
+            adjudica.export(path, "items")[0]["annotators"][0][0],
+            open_session(path).judges[0],
+        ),
+    )
+    adjudica.export(path, "corpus", output=(file := tmp_path / "gold.jsonl"))
+    result = adjudica.agree(annotators={"gold": path, "file": file}, matcher="offsets")
+    assert result["links"]["f1"]["value"] == 1
