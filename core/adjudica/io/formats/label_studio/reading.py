@@ -31,6 +31,7 @@ from adjudica.io.formats import delimited
 from adjudica.io.formats.label_studio.results import (
     TAXONOMY,
     Result,
+    is_region,
     parse_results,
     places,
     read_relations,
@@ -67,7 +68,11 @@ class _TaskAnnotation(NamedTuple):
 
 
 def fits(record: JsonObject) -> bool:
-    return _is_full(record) or "annotation_id" in record or bool(_flat_values(record))
+    return (
+        _is_full(record)
+        or "annotation_id" in record
+        or any(map(_has_regions, record.fields.values()))
+    )
 
 
 def read(records: Sequence[JsonObject], context: SpanContext) -> Iterator[AnnotatedDocument]:
@@ -210,8 +215,14 @@ def _flat_values(task: JsonObject) -> dict[str, list[Result]]:
         whole = {"from_name": control, "to_name": "text", "type": kind, "value": value.fields}
         return Result(task.child(whole), value)
 
-    lists = {key: [as_result(key, value) for value in task.objects_in(key)] for key in task.fields}
-    return {key: results for key, results in lists.items() if any(r.is_region for r in results)}
+    controls = (key for key, values in task.fields.items() if _has_regions(values))
+    return {key: [as_result(key, value) for value in task.objects_in(key)] for key in controls}
+
+
+def _has_regions(values: object) -> bool:
+    """Check each set of field names once, as other formats' many spans come here too."""
+    objects = values if isinstance(values, list) else ()
+    return any(map(is_region, {tuple(value) for value in objects if isinstance(value, dict)}))
 
 
 def _choose_text_field(

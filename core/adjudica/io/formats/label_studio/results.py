@@ -1,6 +1,6 @@
 """The results of one annotation: regions, what each control says of them, and relations."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,11 @@ BOTH_WAYS = ("direction", "bi")
 """The attribute of a relation whose arrow has two heads."""
 _LEVEL_SEPARATOR = "/"
 _VALUE_FIELDS = ("choices", "rating", "number", TAXONOMY, "datetime")
+
+
+def is_region(value: Collection[str]) -> bool:
+    """Return whether a result's value, which has these fields, can be a span."""
+    return "start" in value and any(key == TAXONOMY or key.endswith("labels") for key in value)
 
 
 @dataclass
@@ -45,7 +50,7 @@ class Result:
     @cached_property
     def is_region(self) -> bool:
         """Whether it can be a span."""
-        return "start" in self.value.fields and (TAXONOMY in self.value.fields or self.has_labels)
+        return is_region(self.value.fields)
 
     @cached_property
     def value_field(self) -> str:
