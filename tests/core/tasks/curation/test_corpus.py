@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import adjudica
 from adjudica.io.options import ReadOptions
-from tests.core.tasks.curation.curating import make, taking
+from tests.core.tasks.curation.curating import brat_session, exported, make, taking
 from tests.support.reading import read_spans
 
 pytestmark = pytest.mark.filterwarnings("ignore::adjudica.AdjudicaWarning")
@@ -106,3 +106,11 @@ def test_novels(shared, tmp_path):
 def test_polnear_keeps_its_gaps_and_its_annotators_documents(shared, tmp_path):
     annotators = {name: shared / "spans/polnear" / name for name in ("4b22", "4e07", "5fec")}
     assert spans_in(curated(tmp_path, annotators, "5fec", "gold")) == spans_in(annotators["5fec"])
+
+
+def test_a_brat_file_whose_lines_end_in_carriage_returns_is_read_and_revised(tmp_path):
+    lines = "T1\tPER 0 7\tAnn Lee\rT2\tPER 12 14\tBo\rR1\tMet Arg1:T1 Arg2:T2\r"
+    others = lines.replace("\r", "\n") + "T3\tLOC 18 26\tNew York\n"
+    session = brat_session(tmp_path, xena=lines, yuri=others)
+    assert adjudica.import_decisions(session, taking(session, "yuri"))["added"] == 1
+    assert exported(session) == others

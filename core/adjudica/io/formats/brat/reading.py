@@ -103,9 +103,14 @@ def _read_document(
     )
 
 
+def standoff_text(file: File) -> str:
+    """Return a .ann file's text. If only carriage returns end its lines, they become line feeds."""
+    return file.text if "\n" in file.text.rstrip() else re.sub(r"\r(?!\n)", "\n", file.text)
+
+
 def parse_annotations(file: File, text: str) -> tuple[list[RawSpan], list[RawLink]]:
     """Return a file's spans, placed on the text, and its links, each with attributes and notes."""
-    lines = file.text.split("\n")
+    lines = standoff_text(file).split("\n")
     spans = restore_split_spans(place_spans(text, list(_read_spans(file)), file.path), lines, text)
     attributes: dict[str, set[tuple[str, str]]] = defaultdict(set)
     notes: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -185,7 +190,7 @@ def _look_up_text(file: File, doc_id: str, context: SpanContext) -> str:
 
 def _read_spans(file: File) -> Iterator[RawSpan]:
     # Not splitlines(), which also cuts at separators that a quote may hold.
-    for number, line in enumerate(file.text.split("\n"), 1):
+    for number, line in enumerate(standoff_text(file).split("\n"), 1):
         if span := parse_span_line(line, number):
             yield span
         elif line.strip() and not OTHER_ANNOTATION.match(line):

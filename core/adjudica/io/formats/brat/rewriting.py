@@ -28,6 +28,7 @@ from adjudica.io.formats.brat.reading import (
     parse_annotations,
     parse_detail,
     parse_span_line,
+    standoff_text,
 )
 from adjudica.io.formats.brat.writing import (
     Raw,
@@ -107,9 +108,9 @@ def _revise_file(
     links = [link._replace(key=f"*{link.line}") if link.kind == "chain" else link for link in links]
     revision = _BratRevision(spans, links, RevisedDocument(original, with_writable_notes(document)))
     if revision.is_unchanged:
-        return file.text
+        return standoff_text(file)
     context.diagnostics += report_lost_links(document, revision.lost)
-    lines = dict(enumerate(re.findall(r"[^\n]*\n|[^\n]+", file.text), 1))
+    lines = dict(enumerate(re.findall(r"[^\n]*\n|[^\n]+", standoff_text(file)), 1))
     # A file that counts its offsets another way cannot have lines that count rightly beside them.
     if recounted := _miscounted(lines, original.text, file.path):
         context.warn(
@@ -187,7 +188,7 @@ def _names_in_use(versions: Iterable[AnnotatedDocument]) -> set[str]:
 
 def _references(files: Iterable[File]) -> Iterator[tuple[tuple[str, str], str]]:
     """Yield the name and value of each normalisation, with its text."""
-    for line in (line for file in files for line in file.text.split("\n")):
+    for line in (line for file in files for line in standoff_text(file).split("\n")):
         if line.startswith("N") and (detail := parse_detail(line)):
             yield (detail.name, detail.value), "\t".join(line.rstrip("\r").split("\t")[2:])
 
