@@ -48,6 +48,7 @@ NO_DOCUMENT = "no document is finished by both"
 _DYAD_CRITERIA = (PRIMARY, SENTENCE, DOCUMENT)
 _TITLES = {criterion.name: criterion.label for criterion in _DYAD_CRITERIA}
 _TITLES |= {name: f"{name.capitalize()}s" for name in ("trigger", "template", ARGUMENT, "span")}
+_TITLES["whole"] = "Triples"
 
 
 class CriterionAgreement(Struct, frozen=True):

@@ -203,9 +203,8 @@ def infer_ontology(scans: Sequence[Scan], counts: Mapping[str, int]) -> Ontology
     for scan in scans:
         for name, type_roles in scan.roles.items():
             roles[name_key(name)] |= type_roles
-    ranked = sorted(counts, key=lambda name: (-counts[name], name))[:MAX_TYPES]
-    min_count = min(COMMON_COUNT, COMMON_SHARE * sum(counts.values()))
-    common = [name for name in ranked[:MAX_STRATA] if counts[name] >= min_count]
+    ranked = _commonest_first(counts)[:MAX_TYPES]
+    common = _common_types(counts)
     common = ranked if len(ranked) == len(common) + 1 else common
     return build_ontology(
         {names[name]: {role_names[name_key(role)] for role in roles[name]} for name in ranked},
@@ -213,6 +212,24 @@ def infer_ontology(scans: Sequence[Scan], counts: Mapping[str, int]) -> Ontology
         common={names[name] for name in common},
         are_triples=all(scan.only_triples for scan in scans),
     )
+
+
+def are_free_text(counts: Mapping[str, int], recurring: Container[str]) -> bool:
+    """Say whether relations are free text: most triples have a rare one, or one of one document.
+
+    `counts` has the triples of each relation, and `recurring` the relations of several documents.
+    """
+    in_set = sum(counts[name] for name in _common_types(counts) if name in recurring)
+    return 2 * in_set < sum(counts.values())
+
+
+def _commonest_first(counts: Mapping[str, int]) -> list[str]:
+    return sorted(counts, key=lambda name: (-counts[name], name))
+
+
+def _common_types(counts: Mapping[str, int]) -> list[str]:
+    min_count = min(COMMON_COUNT, COMMON_SHARE * sum(counts.values()))
+    return [name for name in _commonest_first(counts)[:MAX_STRATA] if counts[name] >= min_count]
 
 
 def build_ontology(
@@ -243,20 +260,14 @@ def _pool_ontology(
     numbers: Mapping[str, int],
     are_triples: bool,
 ) -> Ontology:
-    """Infer an ontology from the events that are used. Free-text relations are not listed.
-
-    Relations are free text if most triples have one that is rare, or that only one document has.
-    """
+    """Infer an ontology from the events that are used. Free-text relations are not listed."""
     rows = connection.execute("""SELECT spelling, count(*), min(doc_hash) < max(doc_hash)
         FROM intake WHERE reason IS NULL GROUP BY ALL""").fetchall()
     names = {number: name for name, number in numbers.items()}
     counts = {names[number]: count for number, count, _ in rows}
-    ontology = infer_ontology(scans, counts)
-    common = {name_key(c.code) for c in ontology.code_list if c.stratum != OTHER_STRATUM}
-    in_set = sum(count for number, count, recurs in rows if recurs and names[number] in common)
-    if are_triples and 2 * in_set < sum(counts.values()):
+    if are_triples and are_free_text(counts, {names[n] for n, _, recurs in rows if recurs}):
         return build_ontology({}, FREE_TEXT_STRATUM, are_triples=True)
-    return ontology
+    return infer_ontology(scans, counts)
 
 
 def _insert_scan(

@@ -22,7 +22,7 @@ def highlight_triple(triple: Event, passage: str) -> Event:
 
     A subject or object that the passage does not hold whole gets the pieces that it does hold.
     """
-    spans = [argument.span or _pieces(argument.text, passage) for argument in triple.arguments]
+    spans = [argument.span or find_pieces(argument.text, passage) for argument in triple.arguments]
     taken = [extent for span in spans if span for extent in span.ranges]
     places = [
         Span((place,))
@@ -44,7 +44,7 @@ def absent_words(words: str, passage: str) -> list[str]:
     return [" ".join(run) for is_present, run in runs if not is_present]
 
 
-def _pieces(words: str, passage: str) -> Span | None:
+def find_pieces(words: str, passage: str) -> Span | None:
     """Return the longest runs of these words that the passage has, in whatever order."""
     sought, tokens = _WORD.findall(words.lower()), list(_WORD.finditer(passage))
     matcher = SequenceMatcher(None, sought, [token[0].lower() for token in tokens], autojunk=False)

@@ -106,7 +106,13 @@ def _event_lines(
     claim = event.type, event.modifiers
     is_common = all(any((e.type, e.modifiers) == claim for e in version) for version in versions)
     name = " · ".join([kind.coding.named(event.type), *event.modifiers])
-    yield from WrappedText(plain(name, "bold" if is_common else PRIMARY_MARK), width).first()
+    style = "bold" if is_common else PRIMARY_MARK
+    if event.is_triple:
+        subject, object_ = (_part_cell(kind, item, part, versions, False) for part in event.parts)
+        line = Content(" ").join([subject, plain(f"«{name}»", style), object_])
+        yield from WrappedText(line, width).first()
+        return
+    yield from WrappedText(plain(name, style), width).first()
     rows: list[Content] = []
     for part in event.parts:
         cell = _part_cell(kind, item, part, versions)
@@ -117,7 +123,11 @@ def _event_lines(
 
 
 def _part_cell(
-    kind: EventCuration, item: Item[Site], part: EventPart, versions: Sequence[Sequence[Event]]
+    kind: EventCuration,
+    item: Item[Site],
+    part: EventPart,
+    versions: Sequence[Sequence[Event]],
+    with_role: bool = True,
 ) -> Content:
     text = kind.reading(item).text
     parts = [[other for event in version for other in event.parts] for version in versions]
@@ -127,7 +137,9 @@ def _part_cell(
         else ("trigger", part.text)
     )
     is_common = all(part in version_parts for version_parts in parts)
-    shown = plain(f"{role} ", "$text-accent") + plain(words, "bold" if is_common else PRIMARY_MARK)
+    shown = plain(f"{role} " * with_role, "$text-accent") + plain(
+        words, "bold" if is_common else PRIMARY_MARK
+    )
     others = {span for version_parts in parts for other in version_parts for span in _spans(other)}
     for span in _spans(part):
         if any(other != span and other.words(text) == span.words(text) for other in others):

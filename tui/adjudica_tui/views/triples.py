@@ -8,11 +8,11 @@ from textual.content import Content
 from adjudica.model.event import Argument, Event
 from adjudica.session.records import Item
 from adjudica.tasks.events.kind import Claim
-from adjudica.text.triples import absent_words, highlight_triple
+from adjudica.text.triples import absent_words, find_pieces, highlight_triple
 from adjudica_tui.views.role_claim import ABSENT_STYLE, NUMBER, WRONG
 from adjudica_tui.views.roles import RoleView
 from adjudica_tui.views.view import SECONDARY_MARK, VerdictChoice
-from adjudica_tui.widgets.bars import plain
+from adjudica_tui.widgets.bars import flow, plain
 from adjudica_tui.widgets.excerpt import wrap_truncated
 
 _ALL = 10_000
@@ -57,16 +57,17 @@ class TripleText:
             for number, argument in enumerate(triple.arguments, 1)
         )
         modifiers = (plain(f"+{name}", "bold $text-warning") for name in triple.modifiers)
-        middle = plain(f"«{relation}»", SECONDARY_MARK)
-        self._line = Content(" ").join([subject, middle, *modifiers, object_])
-        unplaced = (argument.text for argument in triple.arguments if not argument.span)
-        self._absent = [words for text in unplaced for words in absent_words(text, passage)]
+        middle = plain(f"«{relation.replace('_', ' ')}»", SECONDARY_MARK)
+        self._parts = [subject, Content(" ").join([middle, *modifiers]), object_]
+        self._absent = [words for end in triple.arguments for words in _absent(end, passage)]
 
     def whole(self, width: int = _ALL) -> list[Content]:
-        paragraphs = [self._line]
+        """Break a line that is too long between its parts, so that each is seen to begin."""
+        width -= len(_INDENT)
+        fit = all(part.cell_length <= width for part in self._parts)
+        paragraphs = flow(self._parts, width, " ").split("\n") if fit else self._parts[:]
         if self._absent:
             paragraphs.append(plain(f"Not in the text: {' · '.join(self._absent)}", ABSENT_STYLE))
-        width -= len(_INDENT)
         return [_INDENT + line for text in paragraphs for line in wrap_truncated(text, width, _ALL)]
 
     def fit(self, width: int, rows: int, max_rows: int, whole_key: str) -> list[Content]:
@@ -86,3 +87,11 @@ def _argument(number: int, argument: Argument, is_wrong: bool) -> Content:
             ("✗", "bold $text-error"), plain(f"[{number}:{words.plain}]", WRONG)
         )
     return Content.assemble((f"[{number}:", NUMBER), words, ("]", NUMBER))
+
+
+def _absent(argument: Argument, passage: str) -> list[str]:
+    """Return the words that the passage lacks, or just the role if it has next to none."""
+    missing = [] if argument.span else absent_words(argument.text, passage)
+    return (
+        [f"the {argument.role}"] if missing and not find_pieces(argument.text, passage) else missing
+    )

@@ -1,5 +1,6 @@
 """`agree` on events: each two annotators, compared as `score events` compares a system and gold."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -19,7 +20,7 @@ from adjudica.compare.coders import (
     summarize_pairs,
 )
 from adjudica.compare.corpus import EventSources, unread_note
-from adjudica.compare.events import ARGUMENT
+from adjudica.compare.events import ARGUMENT, WHOLE
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
 from adjudica.compare.placing import type_key
 from adjudica.compare.report import (
@@ -46,6 +47,7 @@ from adjudica.reports.blocks import (
     signature,
 )
 from adjudica.reports.opening import describe_estimate, open_with_summary
+from adjudica.sampling.roles import are_free_text
 from adjudica.tasks.curation.build.events import default_ontology
 
 _MOST_PAIRS = 3
@@ -70,7 +72,9 @@ def event_agreement(
         counter.add_events(matching, pair.coders)
         diagnostics += doubts
     disputes = counter.most_common()
-    diagnostics += find_label_slips(_types_used(corpus))
+    # Relations in free text are no labels, so neither their slips nor their scores say anything.
+    has_labels = not _has_free_relations(corpus)
+    diagnostics += find_label_slips(_types_used(corpus)) if has_labels else ()
     if note := unread_note(corpus):
         diagnostics.append(Diagnostic("unreadable-records", note))
     matcher, inputs = str(fuzzy.matcher) if fuzzy else EXACT, sources.inputs()
@@ -81,7 +85,7 @@ def event_agreement(
     parts: dict[str, Sequence[Block]] = {
         "Agreement": [pair_table(pairs), *_measure_tables(pairs), *warnings],
         "Disputes": list(dispute_blocks(disputes, _DISPUTES_METHOD)),
-        "By type": list(_type_tables(pairs)),
+        "By type": list(_type_tables(pairs)) if has_labels else [],
         "By role": list(
             f1_by_label_tables("Argument F1", "Role", {_name(p): p.roles for p in pairs})
         ),
@@ -107,6 +111,20 @@ def _summary(pairs: Sequence[EventCoderPair]) -> Summary:
         return summarize_pairs(pairs)
     lowest, highest = (f"{describe_estimate(p.f1)} for {_name(p)}" for p in (known[0], known[-1]))
     return Summary([f"Among {len(known):,} pairs of coders, F1 runs from {lowest} to {highest}."])
+
+
+def _has_free_relations(corpus: Corpus) -> bool:
+    """Say whether the events are triples whose relations are free text."""
+    uses = [
+        (type_key(event.type), record.document.id, event.is_triple)
+        for annotations in corpus.annotators.values()
+        for record in annotations.records()
+        for event in record.document.events
+    ]
+    documents = Counter(name for name, _, _ in set(uses))
+    recurring = {name for name, count in documents.items() if count > 1}
+    counts = Counter(name for name, _, _ in uses)
+    return all(is_triple for _, _, is_triple in uses) and are_free_text(counts, recurring)
 
 
 def _types_used(corpus: Corpus) -> dict[str, list[str]]:
@@ -149,12 +167,18 @@ def _name(pair: EventCoderPair) -> str:
     return " and ".join(pair.coders)
 
 
+def _noun(measure: str) -> str:
+    return "Triple" if measure == WHOLE else measure.capitalize()
+
+
 def _by_measure(pairs: Sequence[EventCoderPair]) -> dict[str, list[EventCoderPair]]:
     """Return the pairs that have each measure. Some may have triggers and others templates."""
+    triples = [pair for pair in pairs if WHOLE in pair.criteria]
     measures = {
         "trigger": [pair for pair in pairs if pair.trigger],
         "template": [pair for pair in pairs if pair.template],
-        ARGUMENT: [pair for pair in pairs if pair.argument.f1.value is not None],
+        WHOLE: triples,
+        ARGUMENT: [p for p in pairs if p.argument.f1.value is not None and p not in triples],
     }
     return {measure: having for measure, having in measures.items() if having}
 
@@ -169,13 +193,15 @@ def _measure_tables(pairs: Sequence[EventCoderPair]) -> Iterator[Table]:
             rows.append([_name(pair), *prf_cells(getattr(pair, measure))])
             if pair.exact:
                 rows.append([f"{_name(pair)}, exact", *prf_cells(pair.exact.of(measure))])
-        yield Table(f"{measure.capitalize()}s", ["Coders", *METRICS], rows, note)
+        yield Table(f"{_noun(measure)}s", ["Coders", *METRICS], rows, note)
 
 
 def _type_tables(pairs: Sequence[EventCoderPair]) -> Iterator[Table]:
     for measure, having in _by_measure(pairs).items():
         columns = {_name(p): {t: p.types[t].of(measure) for t in p.types} for p in having}
-        yield from f1_by_label_tables(f"{measure.capitalize()} F1", "Type", columns)
+        yield from f1_by_label_tables(
+            f"{_noun(measure)} F1", "Relation" if measure == WHOLE else "Type", columns
+        )
 
 
 def _methods(

@@ -28,7 +28,7 @@ from adjudica.io.common.events import UNTYPED, EventContext
 from adjudica.io.common.json_records import is_json, sample_records
 from adjudica.io.common.tables import DOCUMENT_FIELDS, TableRequest, header_key, inspect_hint
 from adjudica.io.common.triples import RELATIONS, find_triple_list
-from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table
+from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table, read_events
 from adjudica.io.events.records import RecordSource, find_events_path, open_records, resolve_paths
 from adjudica.io.events.team import divide_events
 from adjudica.io.files import File
@@ -98,8 +98,16 @@ def holds_only_events(source: Source, options: ReadOptions, name: str) -> bool:
             return False
         candidates = [file, *event_files(file)[:1]]
         form = next(filter(None, (detect_event_format(f, layout) for f in candidates)), None)
-        return form is not brat_events.FORMAT if form else is_dyad_table(candidates[-1], layout)
+        if form:
+            return form is not brat_events.FORMAT
+        return is_dyad_table(candidates[-1], layout) or _holds_triples(source, layout, options)
     return False
+
+
+def _holds_triples(source: Source, layout: Layout, options: ReadOptions) -> bool:
+    records = islice(read_events(source, EventContext(layout, options=options)), MAX_RECORDS)
+    first = next((event for record in records for event in record.document.events), None)
+    return bool(first and first.is_triple)
 
 
 def _inspect_native_json(request: InspectRequest, file: File) -> Inspection:

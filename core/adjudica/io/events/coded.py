@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError
 from adjudica.io.common.json_records import sample_records
 from adjudica.io.events.fields import OFFSETS
-from adjudica.io.events.marked import JsonFields, document_row, parse_document, span_row
+from adjudica.io.events.marked import JsonFields, document_row, parse_document, span_row, triple_row
 from adjudica.io.files import JSON_LINES, File
 from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document
@@ -58,14 +58,17 @@ def with_sentence_parse(document: Document) -> Document:
 def export_event_rows(corpus: FinishedDocuments) -> Iterator[JsonFields]:
     """Yield a row for each document, with its events.
 
-    Sentences are stated only where a reader would cut or count them otherwise.
+    Sentences are stated only where a reader would cut or count them otherwise. A corpus of triples
+    also lists them in plain words, for other programs.
     """
+    kinds = {event.is_triple for document in corpus.documents for event in document.events}
     for document in corpus.documents:
         numbers = sentence_numbers(document)
         is_usual = numbers == sentence_numbers(Document(document.id, document.text))
-        yield document_row(
+        row = document_row(
             document, corpus.targeted.get(document.id, ()), {} if is_usual else numbers
         )
+        yield row | ({"triples": [*map(triple_row, document.events)]} if kinds == {True} else {})
 
 
 def export_span_rows(corpus: FinishedDocuments) -> Iterator[JsonFields]:
@@ -154,7 +157,7 @@ def _actor_cells(role: str, actor: Argument, origin: int) -> JsonFields:
 
 def _check_offsets(event: Event, text: str) -> None:
     remedy = "Count start and end from 0 at the document's start."
-    if not any(part.span for part in event.parts):
+    if not (event.is_triple or any(part.span for part in event.parts)):
         raise InputError(f"an event of type {event.type} has no offsets.", remedy=remedy)
     for part in event.parts:
         words = (isinstance(part, Argument) and part.mention) or part.text

@@ -132,6 +132,9 @@ def _missing_fields_error(records: RecordSource, missing: list[str]) -> InputErr
     )
     keys = list(first) if is_flat and isinstance(first, dict) else []
     headers = keys if records.headers is None else records.headers
+    cells = [str(cell) for cell in first.values()] if isinstance(first, dict) else []
+    if records.headers == [] and all(cell.isidentifier() and cell.islower() for cell in cells):
+        headers = cells  # They are names, though none is a usual one.
     if headers:
         shown = listing((header[:30] for header in headers if header.strip()), 30)
         problem = f"there is no column for {listing(missing)}. The headers are: {shown}."

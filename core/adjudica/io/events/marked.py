@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from adjudica.base.errors import InputError
 from adjudica.model.document import Document
-from adjudica.model.event import Argument, Event, Trigger
+from adjudica.model.event import OBJECT, SUBJECT, Argument, Event, Trigger
 from adjudica.model.parse import Parse
 from adjudica.model.span import Range, Span
 
@@ -129,6 +129,12 @@ def event_row(event: Event, text: str = "") -> JsonFields:
         row["trigger"] = {"text": event.trigger.text, **_offset_fields(event.trigger.span)}
     row["arguments"] = [_argument_row(argument, text) for argument in event.arguments]
     return row | ({"modifiers": list(event.modifiers)} if event.modifiers else {})
+
+
+def triple_row(triple: Event) -> JsonFields:
+    """Return a triple as a JSON object of its three parts' words."""
+    subject, object_ = (argument.text for argument in triple.arguments)
+    return {SUBJECT: subject, "relation": triple.type, OBJECT: object_}
 
 
 def span_row(span: Span, text: str = "") -> JsonFields:

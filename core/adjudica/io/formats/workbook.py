@@ -205,6 +205,7 @@ def _check_unread_sheets(file: File, best: _SheetTable, others: Sequence[_SheetT
     """Refuse to choose among sheets that could each be the table, and name any other table."""
     if not file.is_legacy and (rivals := [t for t in others if t.could_replace(best)]):
         names = listing(repr(table.sheet.name) for table in (best, *rivals))
+        del file.options.log.hints[file.log_key]  # It would only repeat the remedy.
         raise AmbiguousInputError(
             f"the sheets {names} could each hold its table.",
             path=file.path,

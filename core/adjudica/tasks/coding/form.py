@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from msgspec import Struct, structs
 
-from adjudica.model.event import DYAD, Argument, Event, Trigger
+from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.ontology import Role
 from adjudica.model.span import Range, Span
 from adjudica.session.judging.editor import EditedSpan, SpanEditor
@@ -79,14 +79,16 @@ class EventForm:
     def roles(self) -> Sequence[Role]:
         """The roles in order. A trigger that the ontology does not ask for comes last."""
         roles = self.kind.roles(self.code)
-        if self.kind.ontology.has_roles:
+        if self.kind.ontology.has_roles and not self.kind.ontology.codes[self.code].is_relation:
             return [TRIGGER, *roles]
         return [*roles, TRIGGER] if self.original.trigger else roles
 
     def unplaced(self, role: Role) -> list[Trigger | Argument]:
         """Return the original's fillers of a role that have no place in the text, and are kept."""
         parts = () if role.name in self.refilled else self.original.parts
-        return [part for part in parts if not part.span and _role_of(part) == role.name]
+        return [
+            part for part in parts if part.text and not part.span and _role_of(part) == role.name
+        ]
 
     @property
     def role(self) -> Role | None:
@@ -105,7 +107,7 @@ class EventForm:
         return [role.name for role in self.roles].index(filler.span.label)
 
     def takes_several(self, role: str) -> bool:
-        return role != TRIGGER.name and (self.kind.ontology.has_roles or role not in DYAD)
+        return role != TRIGGER.name and role not in self.kind.single_roles(self.code)
 
     def fill(self, editor: SpanEditor, words: Range) -> tuple[Self, SpanEditor]:
         """Give the words to what is asked for, and go on to the next role."""

@@ -12,7 +12,7 @@ from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import seeded_key
 from adjudica.base.text import plural
 from adjudica.io.events.marked import event_row, parse_events, parse_spans, span_row
-from adjudica.model.event import DYAD, Argument, Event, Trigger
+from adjudica.model.event import DYAD, TRIPLE_ROLES, Argument, Event, Trigger
 from adjudica.model.ontology import Code, LabelGuidelines, Ontology, Role, name_key
 from adjudica.model.span import Range, Span
 from adjudica.session.kind import ImportRow, Kind
@@ -38,6 +38,9 @@ DYAD_ROLES = (
     Role("time", "When it happens, if the text says."),
 )
 """The roles of an ontology that lists none, such as CAMEO."""
+
+_DOCUMENT_START = Span(((0, 1),))
+"""Where an annotator's triple stands if the text holds neither its subject nor its object."""
 
 Annotation = Event | Span
 """One thing that a coder has marked."""
@@ -193,6 +196,12 @@ class EventCoding(CodingKind):
         """Return a type's roles, which are `DYAD_ROLES` if the ontology lists none."""
         return self.ontology.codes[code].roles if self.ontology.has_roles else DYAD_ROLES
 
+    def single_roles(self, code: str) -> Sequence[str]:
+        """Return the roles that an event of this type can have only once."""
+        if self.ontology.codes[code].is_relation:
+            return TRIPLE_ROLES
+        return () if self.ontology.has_roles else DYAD
+
     def title(self, group: str) -> str:
         return self.named(group) if group in self.ontology.codes else "Every code"
 
@@ -204,6 +213,11 @@ class EventCoding(CodingKind):
     def event(self, code: str, arguments: Iterable[Argument], trigger: Trigger | None) -> Event:
         """Return an event in canonical form, so that two coders' events can be equal."""
         order = [role.name for role in self.roles(code)]
+        if self.ontology.codes[code].is_relation and not trigger:
+            # Without its empty end, "he resigned" would be no triple.
+            filled = [argument for argument in arguments if argument.text]
+            empty = {*TRIPLE_ROLES} - {argument.role for argument in filled}
+            arguments = [*filled, *(Argument(role, "") for role in empty)]
         ordered = sorted(
             set(arguments), key=lambda a: (order.index(a.role), a.span or Span(()), repr(a))
         )
@@ -218,6 +232,8 @@ class EventCoding(CodingKind):
 
     def _validate_event(self, item: Item[CodingContent], event: Event) -> Event:
         code, text = self._parse_type(item, event.type), item.text
+        if self.ontology.codes[code].is_relation:
+            event = replace(event, arguments=tuple(a for a in event.arguments if a.text or a.span))
         if not event.parts:
             remedy = "Give it an argument or a trigger."
             raise InputError(f"an event of type {code} marks no words.", remedy=remedy)
@@ -232,7 +248,7 @@ class EventCoding(CodingKind):
             )
             for argument, span in zip(event.arguments, spans, strict=True)
         ]
-        for role in () if self.ontology.has_roles else DYAD:
+        for role in self.single_roles(code):
             if sum(argument.role == role for argument in arguments) > 1:
                 remedy = "Write one event for each."
                 raise InputError(f"an event of type {code} has two {role}s.", remedy=remedy)
@@ -379,18 +395,18 @@ def coding_answer(verdict: str | None, annotations: Iterable[Annotation]) -> Cod
 
 def spans_of(annotation: Annotation) -> list[Span]:
     """Return an annotation's spans, without antecedents. The first decides its sentence."""
-    return (
-        [annotation]
-        if isinstance(annotation, Span)
-        else [part.span for part in annotation.parts if part.span]
-    )
+    if isinstance(annotation, Span):
+        return [annotation]
+    spans = [part.span for part in annotation.parts if part.span]
+    is_paraphrase = annotation.is_triple and any(part.text for part in annotation.parts)
+    return spans or [_DOCUMENT_START] * is_paraphrase
 
 
 @lru_cache(maxsize=2**12)
 def _text_order(annotation: Annotation) -> tuple[object, ...]:
     if isinstance(annotation, Span):
         return annotation.ranges, annotation.label
-    roles = [(argument.role, argument.antecedent or Span(())) for argument in annotation.arguments]
+    roles = [(a.role, a.antecedent or Span(()), a.text) for a in annotation.arguments]
     return spans_of(annotation), annotation.type, roles
 
 

@@ -24,6 +24,7 @@ from adjudica.tasks.curation.kind import (
     elide_middle,
 )
 from adjudica.tasks.curation.rows import Words
+from adjudica.text.normalize import normalize_words
 
 
 class EventSite(Site, frozen=True):
@@ -99,6 +100,8 @@ class EventCuration(CurationKind):
 
     def describe_in_table(self, annotation: Annotation, text: str) -> str:
         event = event_of(annotation)
+        if event.is_triple:
+            return event.as_line()
         parts = [f"trigger: {event.trigger.text}"] if event.trigger else []
         parts += (
             f"{argument.role}: {describe_filler(argument, text)}" for argument in event.arguments
@@ -106,8 +109,10 @@ class EventCuration(CurationKind):
         return f"{' '.join([event.type, *event.modifiers])} ({', '.join(parts)})"
 
     def describe_briefly(self, item: Item[Site], annotation: Annotation) -> str:
-        parts = (f"“{elide_middle(part.text)}”" for part in event_of(annotation).parts)
-        return " ".join([annotation.label, *parts])
+        event = event_of(annotation)
+        parts = [f"“{elide_middle(part.text)}”" for part in event.parts]
+        parts.insert(1 if event.is_triple else 0, annotation.label)
+        return " ".join(parts)
 
     def parse_version(self, cell: str | None) -> Version:
         """Parse imported events. They get their offsets once their document is known."""
@@ -137,7 +142,11 @@ class EventCuration(CurationKind):
             arguments=tuple(argument for argument in event.arguments if argument not in kept),
             trigger=None if event.trigger in unplaced else event.trigger,
         )
-        [valid] = self.coding.validate(reading, CodingAnswer(DONE, (rest,))).events
+        code = self.coding.find_type(event.type)
+        if code and code.is_relation and not rest.parts:
+            valid = replace(rest, type=code.code)
+        else:
+            [valid] = self.coding.validate(reading, CodingAnswer(DONE, (rest,))).events
         roles = {role.name for role in self.coding.roles(valid.type)}
         if unknown := [argument.role for argument in kept if argument.role not in roles]:
             raise InputError(f"{unknown[0]!r} is no role of {valid.type}.", remedy="Leave it out.")
@@ -168,8 +177,12 @@ class EventCuration(CurationKind):
         """Return whether two events annotate the same thing.
 
         Their triggers must overlap. With no triggers, they need a related type and a filler in
-        common, or else all fillers in common.
+        common, or else all fillers in common. Triples need both ends in common, either way round:
+        one subject may well have many objects in one relation.
         """
+        if a.is_triple and b.is_triple:
+            orders = b.arguments, b.arguments[::-1]
+            return any(all(map(_are_alike, a.arguments, ends)) for ends in orders)
         if a.trigger and a.trigger.span and b.trigger and b.trigger.span:
             return a.trigger.span.overlaps(b.trigger.span)
         ontology = self.scheme.ontology
@@ -204,3 +217,7 @@ def _core_arguments(event: Event) -> Sequence[Argument]:
 def _arguments_overlap(a: Argument, b: Argument) -> bool:
     spans_a, spans_b = (filter(None, (argument.span, argument.antecedent)) for argument in (a, b))
     return any(x.overlaps(y) for x, y in product(spans_a, spans_b))
+
+
+def _are_alike(a: Argument, b: Argument) -> bool:
+    return _arguments_overlap(a, b) or normalize_words(a.text) == normalize_words(b.text)

@@ -16,6 +16,7 @@ from adjudica.model.span import Attributes, Range, Span, merge_ranges
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.records import Answer, Content, Item
 from adjudica.tasks.coding.kind import map_event
+from adjudica.tasks.coding.kind import spans_of as event_spans
 from adjudica.tasks.curation.rows import (
     Words,
     annotation_row,
@@ -45,9 +46,7 @@ class PlacedEvent(Span, frozen=True, order=False, kw_only=True):
 
     @classmethod
     def of(cls, event: Event) -> Self:
-        return cls(
-            merge_ranges(part.span for part in event.parts if part.span), event.type, event=event
-        )
+        return cls(merge_ranges(event_spans(event)), event.type, event=event)
 
     def __lt__(self, other: Span) -> bool:
         if (self.ranges, self.label) != (other.ranges, other.label):

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
 from adjudica.io.cells import parse_boolean
+from adjudica.io.events.marked import triple_row
 from adjudica.io.ontology import subcode_guideline
-from adjudica.model.event import OBJECT, SOURCE, SUBJECT, TARGET, Argument, Event
+from adjudica.model.event import SOURCE, TARGET, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
 from adjudica.session.kind import ImportRow, Kind, ranges_fit
@@ -240,9 +241,7 @@ class TripleKind(RoleEventKind):
     unreal = "not stated"
 
     def columns(self, item: Item[Claim]) -> Mapping[str, object]:
-        event = item.content.event
-        subject, object_ = (argument.text for argument in event.arguments)
-        return {SUBJECT: subject, "relation": event.type, OBJECT: object_, **super().columns(item)}
+        return {**triple_row(item.content.event), **super().columns(item)}
 
     def fits(self, item: Item[Claim]) -> bool:
         return item.content.event.is_triple and super().fits(item)

@@ -113,6 +113,10 @@ def describe_annotation(kind: CodingKind, text: str, annotation: Annotation) -> 
     if isinstance(annotation, Span):
         return plain(f"{annotation.label} ", "bold") + plain(abbreviate(annotation.words(text), 60))
     coding = cast(EventCoding, kind)
+    if annotation.is_triple:
+        subject, object_ = (plain(_describe_argument(a, text) or "—") for a in annotation.arguments)
+        relation = " +".join([abbreviate(coding.named(annotation.type)), *annotation.modifiers])
+        return Content(" ").join([subject, plain(f"«{relation}»", "bold"), object_])
     parts = [plain(coding.named(annotation.type), "bold").truncate(_TYPE_WIDTH, ellipsis=True)]
     parts += [plain(modifier, "bold italic") for modifier in annotation.modifiers]
     parts += [plain(f"“{abbreviate(annotation.trigger.text)}”")] if annotation.trigger else []

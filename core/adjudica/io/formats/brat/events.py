@@ -24,7 +24,7 @@ from adjudica.io.formats.brat.reading import (
 )
 from adjudica.model.corpus import DocumentRecord, Rejected
 from adjudica.model.document import Document
-from adjudica.model.event import Argument, Event, Trigger
+from adjudica.model.event import TRIPLE_ROLES, Argument, Event, Trigger
 from adjudica.model.link import SOURCE, TARGET, End, Link, Note
 from adjudica.model.span import FLAG, Span
 
@@ -187,15 +187,16 @@ def _place_text_bounds(text: str, raw_spans: Mapping[str, RawSpan]) -> dict[str,
 def as_standoff(document: Document) -> Document:
     """Return a document with its events as the spans and links that brat holds.
 
-    An argument has the label Entity. An antecedent is a relation, and an actor's code a note.
+    An argument has the label Entity. A triple or an antecedent is a relation, and an actor's code
+    is a note.
     """
     links, notes = [], []
     for event in document.events:
-        trigger = _placed(document, event, event.trigger, event.type)
-        ends = [End("", trigger)]
+        roles = dict(zip(TRIPLE_ROLES, (SOURCE, TARGET), strict=True)) if event.is_triple else {}
+        ends = [] if roles else [End("", _placed(document, event, event.trigger, event.type))]
         for argument in event.arguments:
             filler = _placed(document, event, argument, _ENTITY)
-            ends.append(End(argument.role, filler))
+            ends.append(End(roles.get(argument.role, argument.role), filler))
             if argument.antecedent:
                 antecedent = End(TARGET, Span(argument.antecedent.ranges, _ENTITY))
                 links.append(Link("relation", "Antecedent", (End(SOURCE, filler), antecedent)))
@@ -203,7 +204,11 @@ def as_standoff(document: Document) -> Document:
                 notes.append(Note(filler, "AnnotatorNotes", argument.text))
         modifiers = (modifier.partition(": ") for modifier in event.modifiers)
         attributes = tuple(sorted((name, value or FLAG) for name, _, value in modifiers))
-        links.append(Link("event", event.type, (), attributes).with_ends(ends))
+        if roles:
+            label = "_".join(event.type.split())  # It scores the same, and brat allows no space.
+            links.append(Link("relation", label, tuple(ends), attributes))
+        else:
+            links.append(Link("event", event.type, (), attributes).with_ends(ends))
     spans = tuple(sorted({span for link in links for span in link.spans}))
     return replace(
         document, events=(), spans=spans, links=tuple(sorted({*links})), notes=tuple(notes)

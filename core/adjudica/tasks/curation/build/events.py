@@ -196,7 +196,7 @@ def align_record(record: DocumentRecord, text: CurationText) -> list[Event]:
     for event in record.document.events:
         placed = _locate_by_mention(event, words)
         spans = [_map_span(part.span, offset_map) for part in placed.parts]
-        if not any(spans):
+        if not (any(spans) or event.is_triple):
             raise InputError(
                 f"nothing says where this event stands in {record.document.id}.",
                 path=record.path,
@@ -305,7 +305,8 @@ def _infer_ontology(events: Sequence[Event]) -> Ontology:
     for event in events:
         name = type_names.setdefault(name_key(event.type), event.type)
         roles[name].update(role_names.setdefault(name_key(a.role), a.role) for a in event.arguments)
-    return build_ontology(dict(sorted(roles.items())), _ONLY_STRATUM)
+    are_triples = bool(events) and all(event.is_triple for event in events)
+    return build_ontology(dict(sorted(roles.items())), _ONLY_STRATUM, are_triples=are_triples)
 
 
 def _normalize_event(event: Event, coding: EventCoding) -> Event:
@@ -333,10 +334,14 @@ def _normalize_event(event: Event, coding: EventCoding) -> Event:
 def _without_blanks(record: DocumentRecord, rejected: list[Rejected]) -> DocumentRecord:
     """Move events with no words, such as empty templates, to `rejected`."""
     events = record.document.events
-    blank = (f"an event of type {event.type} has no words" for event in events if not event.parts)
+    blank = (f"an event of type {event.type} has no words" for event in events if _is_blank(event))
     rejected += (Rejected(record.path, record.line, reason) for reason in blank)
-    with_words = tuple(event for event in events if event.parts)
+    with_words = tuple(event for event in events if not _is_blank(event))
     return replace(record, document=replace(record.document, events=with_words))
+
+
+def _is_blank(event: Event) -> bool:
+    return not any(part.text for part in event.parts) if event.is_triple else not event.parts
 
 
 def _check_shared(records: Mapping[str, Sequence[DocumentRecord]]) -> None:

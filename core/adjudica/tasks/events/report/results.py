@@ -13,9 +13,9 @@ from adjudica.session.results import ExportRow, Prompts, Results
 from adjudica.session.study import Study
 from adjudica.tasks.events.blinding import remaining_cues
 from adjudica.tasks.events.key import EventKey, EventSettings
-from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
+from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, TripleKind, Verdict
 from adjudica.tasks.events.prompt import prompt, prompt_template
-from adjudica.tasks.events.report import roles, tables
+from adjudica.tasks.events.report import roles, tables, triples
 from adjudica.tasks.events.report.summary import (
     corrected_section,
     coverage_warnings,
@@ -31,15 +31,18 @@ from adjudica.tasks.events.scores.study import StudyScores, headlines, scores
 _SCORING = (
     "An item's credit is the mean of its verdicts. A {0}'s precision is its credit over its "
     "judged items, garbled ones aside. Overall precision weights {0}s by the system's number of "
-    "events in them; macro precision is their plain mean. Estimated correct events are that number "
+    "{1}s in them; macro precision is their plain mean. Estimated correct {1}s are that number "
     "times credit over judged items, garbled ones included. Intervals are 95% Clopper-Pearson, or "
-    "Korn-Graubard for weighted means, on an effective count that allows for events from one "
+    "Korn-Graubard for weighted means, on an effective count that allows for {1}s from one "
     "document, with no finite-population correction."
 )
 _TESTING = (
     "Systems' whole outputs are compared by a two-sided t test with a continuity correction, which "
-    "takes in the covariance from shared items and documents. Where their {0}s differ, a second "
-    "test is of those that both have. Holm's correction runs over each pair's {0}s."
+    "takes in the covariance from shared items and documents."
+)
+_TESTING_STRATA = (
+    "Where their {0}s differ, a second test is of those that both have. Holm's correction runs "
+    "over each pair's {0}s."
 )
 _UNFINISHED = (
     "Not every drawn item was judged. Within a {0}, items that arrived together and were drawn by "
@@ -74,29 +77,30 @@ def methods(
     systems: ScoresBySystem, settings: EventSettings, kind: EventKind, unblinding: Sequence[str]
 ) -> Iterator[Block]:
     """Describe the draw, the judging and the scoring, as a paper would."""
-    yield Paragraph(" ".join(_drawing(systems, settings, kind.group_noun)))
+    yield Paragraph(" ".join(_drawing(systems, settings, kind)))
     yield Paragraph(" ".join([*_judging(settings, kind), *unblinding]))
-    yield Paragraph(" ".join(_scoring(kind, systems, settings)).format(kind.group_noun))
+    yield Paragraph(" ".join(_scoring(kind, systems, settings)).format(kind.group_noun, kind.noun))
 
 
 def _scoring(kind: EventKind, systems: ScoresBySystem, settings: EventSettings) -> Iterator[str]:
     compared, provisional = len(systems) > 1, any(system.provisional for system in systems.values())
-    yield _SCORING
+    yield _SCORING if kind.ontology.code_list else triples.SCORING
     if provisional:
         yield _UNFINISHED
     if sources := dict.fromkeys(s for system in systems.values() for s in system.assisted_by):
         yield _ASSISTED.format(" and ".join(sources))
-    if has_roles := isinstance(kind, RoleEventKind):
+    if has_roles := type(kind) is RoleEventKind:
         yield _ROLE_SCORING
     if compared:
-        yield _TESTING
+        yield f"{_TESTING} {_TESTING_STRATA}" if kind.ontology.code_list else _TESTING
     if compared and (provisional or settings.top_ups):
         yield _LOOKING
     if compared and has_roles:
         yield "It runs apart for each of the three precisions, and again over the pair's roles."
 
 
-def _drawing(systems: ScoresBySystem, settings: EventSettings, stratum: str) -> Iterator[str]:
+def _drawing(systems: ScoresBySystem, settings: EventSettings, kind: EventKind) -> Iterator[str]:
+    stratum = kind.group_noun
     noun = "condition" if settings.conditions else "system"
     if subset := settings.subset:
         yield f"The study covers only {subset}."
@@ -104,23 +108,26 @@ def _drawing(systems: ScoresBySystem, settings: EventSettings, stratum: str) -> 
         yield f"Only the first {plural(first, 'sentence')} of each document counted."
     if excluded := settings.exclude_codes:
         yield f"These {stratum}s were left out: {', '.join(excluded)}."
-    yield _design(systems, noun, stratum)
+    yield _design(systems, noun, kind)
     drawn = (f"{s.sampled:,} of {s.population:,} for {name}" for name, s in systems.items())
     yield f"That gave {'; '.join(drawn)}."
     if len(systems) > 1:
         yield (
-            f"An event drawn for several {noun}s was judged once, and counts only for those "
-            "whose own draw holds it."
+            f"{kind.a_noun.capitalize()} drawn for several {noun}s was judged once, and counts "
+            "only for those whose own draw holds it."
         )
 
 
-def _design(systems: ScoresBySystem, noun: str, stratum: str) -> str:
+def _design(systems: ScoresBySystem, noun: str, kind: EventKind) -> str:
     """Describe the draws as they are, since top-ups may have passed the first settings."""
     codes = [code for system in systems.values() for code in system.codes.values()]
     partial = {code.sampled for code in codes if code.sampled < code.population}
     if not partial:
-        return f"Every distinct event of each {noun} was taken."
-    start = f"Each {noun}'s distinct events were drawn at random within {stratum}s"
+        return f"Every distinct {kind.noun} of each {noun} was taken."
+    start, stratum = f"Each {noun}'s distinct {kind.noun}s were drawn at random", kind.group_noun
+    if not kind.ontology.code_list:
+        return f"{start}, whatever their {stratum}."
+    start += f" within {stratum}s"
     if min(partial) == max(code.sampled for code in codes):
         return f"{start}: {min(partial):,} from each, or all where there were fewer."
     return (
@@ -133,7 +140,10 @@ def _judging(settings: EventSettings, kind: EventKind) -> Iterator[str]:
     ontology = kind.ontology
     order = "by document and sentence" if settings.order == "document" else "shuffled"
     turns = " in small rounds" if settings.order == "rounds" else ""
-    yield f"Items came one {kind.group_noun} at a time{turns}, {order}."
+    if ontology.code_list:
+        yield f"Items came one {kind.group_noun} at a time{turns}, {order}."
+    else:
+        yield f"Relations are free text, so all counted as one stratum. Items came {order}."
     if settings.plain_text:
         yield "Every sentence was shown in one untokenised form."
     if settings.spell_actors:
@@ -141,7 +151,7 @@ def _judging(settings: EventSettings, kind: EventKind) -> Iterator[str]:
     if settings.conditions:
         yield "The events of every condition were judged in the original text."
     if isinstance(kind, RoleEventKind):
-        yield _ROLE_JUDGING
+        yield triples.JUDGING if isinstance(kind, TripleKind) else _ROLE_JUDGING
         return
     yield (
         f"An event was correct if it had the right source, target and top-level {ontology.name} "
@@ -155,18 +165,14 @@ def score(study: Study[Claim, Verdict]) -> Report:
     """Build the report of an event session."""
     study_scores, kind = scores(study), cast(EventKind, study.session.kind)
     settings, corrected = study.session.key_as(EventKey).settings, corrected_scores(study)
-    has_roles, systems = isinstance(kind, RoleEventKind), study_scores.systems
+    systems = study_scores.systems
     cues = remaining_cues(study.session)
     # The answer is kept short, so Methods is where a reader finds them all.
     unblinding, every_cue = describe_cues(cues, 5), describe_cues(cues, len(cues))
     summary = summarize(study_scores, kind, settings, corrected)
-    blocks_by_title = (
-        roles.sections(study_scores, kind) if has_roles else _cameo_sections(study_scores, kind)
-    )
-    waiting = (
-        Paragraph(text, True)
-        for text in coverage_warnings(systems, kind.group_noun, settings.order)
-    )
+    title, build_sections = _LAYOUTS[type(kind)]
+    blocks_by_title = build_sections(study_scores, kind)
+    waiting = (Paragraph(text, True) for text in coverage_warnings(systems, kind, settings.order))
     answers = _answer_counts(study.session.key_as(EventKey))
     parts = {
         "Precision": [*blocks_by_title.pop("Precision"), *waiting],
@@ -183,7 +189,7 @@ def score(study: Study[Claim, Verdict]) -> Report:
         Section("Methods", list(methods(systems, settings, kind, every_cue))),
     ]
     return Report(
-        "Precision of events and their arguments" if has_roles else "Event precision",
+        title,
         asdict(study_scores)
         | {
             "cautions": [*judge_cautions(study_scores), *roles.cautions(study_scores), *unblinding],
@@ -228,6 +234,13 @@ def _cameo_sections(study_scores: StudyScores, kind: EventKind) -> dict[str, Ite
         "Subcodes": tables.subcodes(study_scores, kind),
         "Errors": tables.errors(study_scores.systems),
     }
+
+
+_LAYOUTS = {
+    EventKind: ("Event precision", _cameo_sections),
+    RoleEventKind: ("Precision of events and their arguments", roles.sections),
+    TripleKind: ("Precision of triples", triples.sections),
+}
 
 
 def _item_owners(session: Session) -> dict[str, ExportRow]:

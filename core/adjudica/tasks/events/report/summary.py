@@ -86,18 +86,19 @@ def main_caution(scores: StudyScores, noun: str) -> str:
     return " ".join([*sentences, ranking_line(scores.ranking)]).strip()
 
 
-def coverage_warnings(systems: ScoresBySystem, noun: str, order: Order) -> Iterator[str]:
+def coverage_warnings(systems: ScoresBySystem, kind: EventKind, order: Order) -> Iterator[str]:
     """Say how much of each system's output the verdicts speak for, where that is not all."""
+    noun = kind.group_noun
     for name, system in systems.items():
         lacking = [c for c, s in system.codes.items() if s.population and not s.precision.n]
         without = f" {noun.capitalize()}s without a precision: {listing(lacking, 6)}." * bool(
-            lacking
+            lacking and len(system.codes) > 1
         )
         covered = _at_least(system.population_covered)
         if system.provisional:
             yield (
                 f"Provisional: {_at_least(system.draw_covered)} of {name}'s draw is judged, which "
-                f"speaks for {covered} of its events.{without}"
+                f"speaks for {covered} of its {kind.noun}s.{without}"
             )
         if system.skewed:
             yield (
@@ -105,7 +106,7 @@ def coverage_warnings(systems: ScoresBySystem, noun: str, order: Order) -> Itera
                 "judged, such as those that it shares with another system."
             )
         elif lacking and not system.provisional:
-            yield f"{name}'s overall estimates cover {covered} of its events.{without}"
+            yield f"{name}'s overall estimates cover {covered} of its {kind.noun}s.{without}"
     if not all(system.random_sample for system in systems.values()):
         why = "Items come in document order" if order == "document" else "Items were left for later"
         yield f"{why}, so intervals count those without a verdict both ways, and there is no test."
@@ -246,7 +247,8 @@ def summarize(
     systems, noun = scores.systems, kind.group_noun
     if not any(system.judged for system in systems.values()):
         drawn = (
-            f"{s.sampled:,} of {name}'s {s.population:,} events" for name, s in systems.items()
+            f"{s.sampled:,} of {name}'s {s.population:,} {kind.noun}s"
+            for name, s in systems.items()
         )
         return Summary([f"Nothing is judged yet. The draw holds {listing(drawn)}."])
     caution = main_caution(scores, noun)
@@ -257,7 +259,7 @@ def summarize(
         shares = {name: condition.precision for name, condition in scores.conditions.items()}
         return _with_shares([*_conditions(scores.conditions)], caution, "Precision", shares)
     sentences = [f"Of {settings.subset}:"] if settings.subset else []
-    right = "is wholly right" if isinstance(kind, RoleEventKind) else "is right"
+    right = "is wholly right" if type(kind) is RoleEventKind else "is right"
     title, tests = "Precision", scores.comparisons
     if scores.measure == "event_precision":
         silent = [name for name, system in systems.items() if not system.roles]
@@ -267,7 +269,7 @@ def summarize(
     shares = {n: s.best_precision if is_whole else s.event_precision for n, s in systems.items()}
     differing = None if have_same_strata(systems) else noun
     sentences += [
-        _describe_precision(name, shares[name], system, right, differing)
+        _describe_precision(name, shares[name], system, right, kind, differing)
         for name, system in systems.items()
     ]
     sentences += _describe_assistance(systems) if is_whole else ()
@@ -292,13 +294,13 @@ def _with_shares(
 
 
 def _describe_precision(
-    name: str, share: Estimate, system: SystemScores, right: str, noun: str | None
+    name: str, share: Estimate, system: SystemScores, right: str, kind: EventKind, noun: str | None
 ) -> str:
     """State a system's precision. `noun` names the strata, where the systems differ in them."""
     if share.low is None:
         return f"{name} has no precision: {share.reason}."
     where = f" in {plural(len(system.strata), noun)}" if noun else ""
-    events = plural(system.population, "event")
+    events = plural(system.population, kind.noun)
     so_far = "So far " * (share.covered < 1)
     return f"{so_far}{name} {right} in {describe_estimate(share)} of its {events}{where}."
 

@@ -114,7 +114,7 @@ def assisted(systems: ScoresBySystem) -> Iterator[Block]:
 
 
 def correct_events(scores: StudyScores, kind: EventKind) -> Iterator[Block]:
-    title, systems = "Estimated correct events", scores.systems
+    title, systems = f"Estimated correct {kind.noun}s", scores.systems
     yield from by_stratum(
         title, lambda s: EstimateCell(s.estimated_correct, "count"), systems, kind
     )
@@ -123,7 +123,10 @@ def correct_events(scores: StudyScores, kind: EventKind) -> Iterator[Block]:
         for relative in scores.relative_yield
     ]
     nouns = f"{kind.group_noun}s"
-    note = f"The first system's correct events for each of the second's, in {nouns} that both have."
+    note = (
+        f"The first system's correct {kind.noun}s for each of the second's, in {nouns} that both "
+        "have."
+    )
     if rows:
         yield Table("Relative yield", ["Systems", "Ratio", nouns.capitalize()], rows, note)
 
@@ -342,8 +345,10 @@ def error_sources(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
             [kind.title(source.code), source.fault, EstimateCell(source.events, "count")]
             for source in system.error_sources
         ]
-        columns = [kind.group_noun.capitalize(), "Fault", "Estimated events"]
-        note = f"Of its {system.population:,} events. The largest estimates tend to be too high."
+        columns = [kind.group_noun.capitalize(), "Fault", f"Estimated {kind.noun}s"]
+        note = (
+            f"Of its {system.population:,} {kind.noun}s. The largest estimates tend to be too high."
+        )
         if rows:
             yield Table(f"Largest sources of error: {name}", columns, rows, note)
 

@@ -165,11 +165,12 @@ class ErrorAnalysis:
         """By fault, the share of each item's verdicts that find it."""
         with_note = {r.item for r in study.records if isinstance(r, Change) and r.answer.note}
         self._noted = {n for n in judged.among(with_note).tolist() if notes_of(judged.outcomes[n])}
-        has_roles, faults_of = isinstance(study.session.kind, RoleEventKind), cache(_faults)
+        kind, faults_of = study.session.kind, cache(_faults)
+        unreal = kind.unreal if isinstance(kind, RoleEventKind) else ""
         for number in np.flatnonzero(judged.credits != 1).tolist():
             outcome = judged.outcomes[number]
-            roles = tuple(roles_of(outcome.item)) if has_roles else None
-            for fault, share in faults_of(tuple(outcome.deciding), roles):
+            roles = tuple(roles_of(outcome.item)) if unreal else None
+            for fault, share in faults_of(tuple(outcome.deciding), roles, unreal):
                 self._shares[fault][number] += share
 
     def sources(self, name: str, system: SystemTallies) -> list[ErrorSource]:
@@ -225,7 +226,9 @@ class ErrorAnalysis:
                 )
 
 
-def _faults(answers: tuple[Verdict, ...], roles: tuple[str, ...] | None) -> list[tuple[str, float]]:
+def _faults(
+    answers: tuple[Verdict, ...], roles: tuple[str, ...] | None, unreal: str
+) -> list[tuple[str, float]]:
     """Return each fault with its verdict's share of the item. `roles` is None for CAMEO."""
 
     def of(answer: Verdict) -> set[str]:
@@ -233,7 +236,7 @@ def _faults(answers: tuple[Verdict, ...], roles: tuple[str, ...] | None) -> list
             return set()
         if roles is None:
             return {f"wrong {answer.reason}" if answer.reason else "incorrect, no reason given"}
-        return {f"wrong {roles[n - 1]}" for n in answer.wrong_arguments or ()} or {"no such event"}
+        return {f"wrong {roles[n - 1]}" for n in answer.wrong_arguments or ()} or {unreal}
 
     counting = [answer for answer in answers if answer.verdict != GARBLED]
     if not counting:
