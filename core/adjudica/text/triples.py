@@ -20,14 +20,16 @@ _SHORTEST = 4
 def highlight_triple(triple: Event, passage: str) -> Event:
     """Return a triple with all the spans that help to read it, and its relation as a trigger.
 
-    A subject or object that the passage does not hold whole gets the pieces that it does hold.
+    A part that the passage does not hold whole gets the pieces that it does hold.
     """
     spans = [argument.span or find_pieces(argument.text, passage) for argument in triple.arguments]
     taken = [extent for span in spans if span for extent in span.ranges]
+    words = triple.type.replace("_", " ")
+    whole = [Span((place,)) for place in Searchable(passage).places(words)]
     places = [
-        Span((place,))
-        for place in Searchable(passage).places(triple.type.replace("_", " "))
-        if not any(Span((place,)).overlaps(Span((extent,))) for extent in taken)
+        place
+        for place in whole or filter(None, [find_pieces(words, passage)])
+        if not any(place.overlaps(span) for span in spans if span)
     ]
     first, last = min(taken, default=(0, 0))[0], max(taken, default=(0, 0))[1]
     between = [place for place in places if first <= place.extent[0] < last]

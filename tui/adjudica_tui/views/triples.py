@@ -12,7 +12,7 @@ from adjudica.text.triples import absent_words, find_pieces, highlight_triple
 from adjudica_tui.views.role_claim import ABSENT_STYLE, NUMBER, WRONG
 from adjudica_tui.views.roles import RoleView
 from adjudica_tui.views.view import SECONDARY_MARK, VerdictChoice
-from adjudica_tui.widgets.bars import flow, plain
+from adjudica_tui.widgets.bars import plain
 from adjudica_tui.widgets.excerpt import wrap_truncated
 
 _ALL = 10_000
@@ -64,8 +64,11 @@ class TripleText:
     def whole(self, width: int = _ALL) -> list[Content]:
         """Break a line that is too long between its parts, so that each is seen to begin."""
         width -= len(_INDENT)
-        fit = all(part.cell_length <= width for part in self._parts)
-        paragraphs = flow(self._parts, width, " ").split("\n") if fit else self._parts[:]
+        paragraphs = self._parts[:1]
+        for part in self._parts[1:]:
+            if paragraphs[-1].cell_length + 1 + part.cell_length <= width:
+                part = paragraphs.pop() + " " + part
+            paragraphs.append(part)
         if self._absent:
             paragraphs.append(plain(f"Not in the text: {' · '.join(self._absent)}", ABSENT_STYLE))
         return [_INDENT + line for text in paragraphs for line in wrap_truncated(text, width, _ALL)]

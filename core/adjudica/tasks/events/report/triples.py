@@ -95,11 +95,13 @@ def _pairs(scores: StudyScores) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [pair_name(test.systems), EstimateCell(deciding.difference), p_value_cell(deciding.p)]
         for test in tests
-        for deciding in [test.always_valid or test]
+        for best in [test.assisted or test]
+        for deciding in [best.always_valid or best]
     ]
-    note = "These hold at every look, so the study may stop on them."
+    notes = {
+        "They are assisted, as in the answer.": any(test.assisted for test in tests),
+        "They hold at every look.": any(test.provisional or test.always_valid for test in tests),
+    }
     if rows:
-        columns = ["Systems", "Difference", "p"]
-        yield Table(
-            "Differences in precision", columns, rows, note * any(t.always_valid for t in tests)
-        )
+        note = " ".join(text for text, applies in notes.items() if applies)
+        yield Table("Differences in precision", ["Systems", "Difference", "p"], rows, note)
