@@ -116,3 +116,15 @@ def test_a_coder_is_asked_for_no_trigger_and_the_export_scores_as_gold():
     adjudica.export("s", "events", output="gold.jsonl")
     assert whole_f1("gold.jsonl", DIRECTOR, ["Oslo", "director", ""]) == 1
     assert adjudica.report("s")["coder_pairs"][0]["f1"]["value"] == 1
+
+
+def test_a_table_of_decisions_given_as_gold_has_its_headers_named():
+    Path("decisions.csv").write_text("item,judge,verdict,note\ni35f0021f,ann,correct,\n")
+    with pytest.raises(adjudica.AdjudicaError, match="The headers are: item, judge, verdict, note"):
+        whole_f1("decisions.csv", DIRECTOR)
+
+
+def test_wordings_of_free_relations_are_no_slips():
+    said = [["Ada Byron", relation, "Oslo"] for relation in ("appears in", "appear in", "paid")]
+    report = adjudica.agree(annotators={"a": document(*said), "b": document(*said[:1])})
+    assert not [entry for entry in report["diagnostics"] if "slip" in entry["message"]]

@@ -26,6 +26,7 @@ def months(cli):
 def test_sheets_that_could_each_be_the_table_are_named(cli, months, ontology):
     said = cli(*NEW, "--ontology", ontology, expect=1).err
     assert "the sheets 'May', 'June' could each hold its table.\nGive --sheet" in said
+    assert "Choose with --sheet" not in said
 
 
 def test_a_sheet_with_other_columns_is_passed_over_aloud(cli):
