@@ -35,6 +35,8 @@ from adjudica.session.folder import Session
 from adjudica.session.results import ExportTable
 from adjudica.session.study import load_study
 from adjudica.tasks.curation.kind import CurationKind
+from adjudica.tasks.events.kind import EventKind
+from adjudica.tasks.events.lookup import EventLookup
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import export_table
 
@@ -163,10 +165,11 @@ def import_decisions(
 ) -> Result:
     """Take in decisions that were made elsewhere: all rows or none.
 
-    Return the counts of rows `added`, `replaced`, `unchanged` and `without_verdict`.
+    A row with no known `item` is found by its document and its event. Return the counts of rows
+    `added`, `replaced`, `unchanged`, `without_verdict`, `without_item` and `ambiguous`.
     """
     with open_call(locals()) as call:
-        imported = importing.import_decisions(
-            open_session(session), call.file(file, "file"), call.options.columns, judge
-        )
+        opened, table = open_session(session), call.file(file, "file")
+        lookup = EventLookup(opened, opened.kind) if isinstance(opened.kind, EventKind) else None
+        imported = importing.import_decisions(opened, table, call.options.columns, judge, lookup)
         return call.counts("Rows", imported._asdict())

@@ -43,13 +43,13 @@ from adjudica.compare.placing import (
     AlignedEvents,
     align_document,
     allowed_types,
-    relation_key,
     type_key,
 )
 from adjudica.compare.units import interval_unit
 from adjudica.model.corpus import Annotations
 from adjudica.model.ontology import name_key
 from adjudica.stats.prf import PRF
+from adjudica.text.normalize import normalize_words
 
 MainMeasure = Literal["trigger", "template", "whole"]
 ARGUMENT, WHOLE = "argument", "whole"
@@ -102,7 +102,7 @@ def find_spellings(sides: Iterable[Annotations]) -> Spellings:
     roles: dict[str, str] = {}
     for side in sides:
         for relation in _commonest_first(e.type for e in side.events() if e.is_triple):
-            types.setdefault(relation_key(relation), relation)
+            types.setdefault(normalize_words(relation), relation)
         for written in _commonest_first(e.type for e in side.events() if not e.is_triple):
             for name in allowed_types(written):
                 types.setdefault(type_key(name), name)

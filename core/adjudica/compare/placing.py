@@ -81,11 +81,6 @@ def type_key(name: str) -> str:
     return _TYPE_SEPARATOR.join(map(name_key, name.split(_TYPE_SEPARATOR)))
 
 
-def relation_key(name: str) -> str:
-    """Return the form in which two wordings of a triple's relation are equal."""
-    return normalize_words(name.replace("_", " "))
-
-
 def allowed_types(name: str) -> list[str]:
     """Return the types that a gold template allows: several, as in `attack / bombing`, or one."""
     return list(dict.fromkeys([*map(str.strip, name.split(_TYPE_SEPARATOR)), name]))
@@ -156,7 +151,7 @@ def _align_event(
                 keys.add((role, place, inner))
                 values.append(value)
                 numbers.append(number)
-    kind = relation_key(event.type) if event.is_triple else type_key(event.type)
+    kind = normalize_words(event.type) if event.is_triple else type_key(event.type)
     modifiers = frozenset(map(str.casefold, event.modifiers))
     identity = kind, trigger_key, modifiers, frozenset(keys)
     return AlignedEvent(kind, values, identity, event, numbers, record, modifiers)

@@ -70,7 +70,7 @@ def _skipped_items(
     begun = set()
     for name, item in reversed([entry for entry in items.items() if entry[1].group in unfinished]):
         outcome = outcomes.get(name)
-        for judge in assignments.get(name, ()):
+        for judge in () if name in study.from_elsewhere else assignments.get(name, ()):
             run = judge, item.group, batch(name, judge)
             if outcome and judge in outcome.answers and name not in reassigned:
                 begun.add(run)

@@ -40,6 +40,8 @@ class Kind(ABC, Generic[C, A]):
     """Whether parts make up the answer, so that an import replaces them and an item is long."""
     has_categories: ClassVar[bool] = True
     """Whether answers fall into a few classes, on which kappa and its kin mean something."""
+    is_described: ClassVar[bool] = False
+    """Whether another session can find an item by its columns, so that decisions go with them."""
     group_noun: ClassVar[str] = "group"
 
     def __init__(self, reference: Struct | None = None, options: Struct | None = None) -> None:

@@ -16,6 +16,8 @@ from typing_extensions import TypeVar
 TABLE = "records"
 RULING = ""
 """Stands for the supervisors together, whose rulings on one item supersede each other."""
+MATCHED_IMPORT = "matched-import"
+"""The action of an import that found its item by the event. Such items are no random sample."""
 BOOKMARK = "bookmark"
 """The action that keeps a reader's place in a long item. No undo takes it back."""
 

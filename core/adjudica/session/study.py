@@ -11,7 +11,16 @@ from msgspec.structs import replace as changed
 from adjudica.base.errors import StorageError
 from adjudica.session.folder import Session
 from adjudica.session.ledger import Ledger, current_answer, rival_judgments
-from adjudica.session.records import RULING, AnswerT, Change, ContentT, Item, Record, Ruling
+from adjudica.session.records import (
+    MATCHED_IMPORT,
+    RULING,
+    AnswerT,
+    Change,
+    ContentT,
+    Item,
+    Record,
+    Ruling,
+)
 
 
 class Outcome(Struct, Generic[ContentT, AnswerT], frozen=True):
@@ -138,6 +147,12 @@ class Study(Generic[ContentT, AnswerT]):
         """The `outcomes` of the items that repeat no earlier item."""
         repeats = self.session.key.repeats
         return [outcome for name, outcome in self.outcomes.items() if name not in repeats]
+
+    @cached_property
+    def from_elsewhere(self) -> frozenset[str]:
+        """The items with a person's verdict from elsewhere, which are no sample of the others."""
+        changes = (r for r in self.records if isinstance(r, Change) and r.action == MATCHED_IMPORT)
+        return frozenset(c.item for c in changes if c.who not in self.session.machines)
 
     @property
     def is_provisional(self) -> bool:

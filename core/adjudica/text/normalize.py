@@ -120,7 +120,7 @@ def normalize_words(text: str) -> str:
 
     A number keeps its sign and the marks between its digits, since 1.5 is not 15.
     """
-    lower = unicodedata.normalize("NFC", text).casefold()
+    lower = unicodedata.normalize("NFC", text).casefold().replace("_", " ")
     pieces = _NUMBER_MARK.split(lower.translate(_ONE_DASH))
     pieces[::2] = [piece.translate(_NO_PUNCTUATION) for piece in pieces[::2]]
     words = "".join(pieces).split()

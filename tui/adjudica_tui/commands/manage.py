@@ -22,6 +22,11 @@ team = typer.Typer(
 History = Annotated[
     bool, typer.Option("--history", help="With decisions: every record, not just current verdicts.")
 ]
+_LEFT_OUT = {
+    "without_verdict": "had no verdict",
+    "without_item": "fitted no item",
+    "ambiguous": "fitted several items or contradicted another row, and went unused",
+}
 _ROW_NOUNS = {"corpus": "span", "events": "document", "spans": "document"}
 
 
@@ -45,10 +50,12 @@ def export(invocation: Invocation, history: History = False) -> None:
 def import_decisions(invocation: Invocation) -> None:
     """Take in decisions made elsewhere: all rows or none."""
     rows = invocation.run()
-    blank = f" {plural(rows['without_verdict'], 'row')} had no verdict."
+    others = (
+        f" {plural(rows[name], 'row')} {why}." for name, why in _LEFT_OUT.items() if rows[name]
+    )
     say(
         f"{plural(rows['added'], 'decision')} added, {rows['replaced']:,} replaced, "
-        f"{rows['unchanged']:,} already there.{blank if rows['without_verdict'] else ''}"
+        f"{rows['unchanged']:,} already there.{''.join(others)}"
     )
     warn(*rows.warnings)
 

@@ -60,14 +60,17 @@ def items_table(session: Session, results: Results, judge: str | None = None) ->
 def decisions_table(study: Study, judge: str | None = None) -> ExportTable:
     """List each judge's current verdicts, in the columns that an import reads."""
     judge = judge and study.session.judge_named(judge, or_machine=True)
+    kind = study.session.kind
     rows = [
-        {"item": item, "judge": who, **answer_row(study.session.kind, answer)}
+        {"item": item, "judge": who, **answer_row(kind, answer)}
+        | dict(_item_row(kind, outcome.item) if kind.is_described else {})
         for item in study.session.items
         if (outcome := study.touched.get(item))
         for who, answer in {**outcome.answers, **outcome.machines}.items()
         if judge in (None, who)
     ]
-    return ExportTable(["item", "judge", *_answer_columns(study.session.kind)], rows)
+    described = item_columns(study.session)[1:] * kind.is_described
+    return ExportTable(["item", "judge", *_answer_columns(kind), *described], rows)
 
 
 def history_table(study: Study) -> ExportTable:

@@ -1,18 +1,21 @@
 """Taking in decisions made elsewhere: all rows or none."""
 
 import shlex
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple, Protocol, cast
 
 from msgspec.structs import replace
 
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.text import plural
+from adjudica.io.common.tables import Field
 from adjudica.io.files import File
 from adjudica.session.author import Author
 from adjudica.session.exchange.sheets import (
     Sheet,
+    SheetRow,
     find_misnamed,
     form_shown,
     parse_answer,
@@ -22,7 +25,7 @@ from adjudica.session.exchange.sheets import (
 from adjudica.session.folder import Session
 from adjudica.session.kind import ImportRow, Kind
 from adjudica.session.ledger import ALL_JOURNALS, IMPORTS, Ledger
-from adjudica.session.records import Answer, Change, Decision, stamp
+from adjudica.session.records import MATCHED_IMPORT, Answer, Change, Decision, stamp
 
 _NO_COLUMN = "-"
 """The header by which --column says that no other column holds a field."""
@@ -34,57 +37,135 @@ class Imported(NamedTuple):
     added: int
     replaced: int
     unchanged: int
-    without_verdict: int
+    without_verdict: int = 0
+    without_item: int = 0
+    """Rows whose event is no item of the session."""
+    ambiguous: int = 0
+    """Rows that fit several items, or that contradict another which fits their item as well."""
+
+
+class Candidates(NamedTuple):
+    """The items that fit a row's description."""
+
+    items: Sequence[str]
+    looseness: int
+    """How far the wording differs, from 0."""
+
+
+class Lookup(Protocol):
+    """Finds the item of a row that has no id of this session's."""
+
+    @property
+    def fields(self) -> Sequence[Field]:
+        """The columns that describe an item."""
+
+    def find(self, cells: ImportRow) -> Candidates | None:
+        """Return the items that fit a row, or None if it describes none."""
 
 
 def import_decisions(
-    session: Session, file: File, columns: Mapping[str, str] | None = None, judge: str | None = None
+    session: Session,
+    file: File,
+    columns: Mapping[str, str] | None = None,
+    judge: str | None = None,
+    lookup: Lookup | None = None,
 ) -> Imported:
     """Validate every row of a table of verdicts, and then store them all in one write."""
     session.require_owner()
     judge = None if judge is None else session.judge_named(judge, or_machine=True)
     stated = {name: header for name, header in (columns or {}).items() if header != _NO_COLUMN}
-    kind, path, sheet = session.kind, file.path, read_sheet(file, session, stated)
-    _check_columns(session, path, sheet, settled=(columns or {}).keys())
-    ledger = Ledger(session)
-    # A document's blank cell may be an oversight too, as it takes the place of all its events.
-    doubtful = [
-        name
-        for name in kind.details
-        if (kind.joins_parts or name in sheet.absent) and (columns or {}).get(name) != _NO_COLUMN
-    ]
-    answers: dict[tuple[str, str], Answer] = {}
-    editions: dict[tuple[str, str], str] = {}
-    for row in sheet.rows:
-        line, cells = row.line, row.cells
-        if not cells["verdict"]:
-            continue
+    sheet = read_sheet(file, session, stated, naming=lookup.fields if lookup else ())
+    if {"item", "doc_id"} <= {*sheet.absent} or {"item", "code"} <= {*sheet.absent}:
+        sheet = read_sheet(file, session, stated)  # This asks for the column of items.
+    _check_columns(session, file.path, sheet, settled=(columns or {}).keys())
+    verdicts = _Verdicts(session, sheet, columns or {}, judge, lookup)
+    if not (filled := [row for row in sheet.rows if row.cells["verdict"]]):
+        raise file.error("no row has a verdict.", "Fill in the verdict column.")
+    for row in filled:
         try:
-            item, who = _parse_item_and_judge(session, cells, judge)
-            cells = with_reason_as_note(cells) if who in session.machines else cells
-            shown, editions[item, who] = form_shown(session, item, row)
-            answer = parse_answer(kind, shown, cells)
-            if not row.shown.keys() - {"item"}:
-                editions[item, who] = _edition_repeated(
-                    ledger, item, who, answer, editions[item, who]
-                )
-            unstated = [name for name in doubtful if not cells[name]]
-            answer = _keep_details(kind, answer, ledger.answer(item, who), unstated)
-            if answers.setdefault((item, who), answer) != answer:
-                raise InputError(
-                    f"an earlier row gives {who} another verdict on {item}.",
-                    remedy="Keep one of the two.",
-                )
+            verdicts.add(row)
         except AdjudicaError as error:
             remedy = f"{error.remedy} Nothing was imported."
-            raise InputError(error.problem, path=path, line=line, remedy=remedy) from None
-    if not answers:
-        raise InputError("no row has a verdict.", path=path, remedy="Fill in the verdict column.")
+            raise file.error(error.problem, remedy, row.line) from None
+    if verdicts.without_item == len(filled):
+        remedy = "Check that the document ids, and the wording of the events, are the session's."
+        raise file.error("no row has the id, or the document and event, of an item here.", remedy)
     if judge:
-        _check_assigned_to(session, path, judge, [item for item, _ in answers])
-    rows = ((item, who, answer) for (item, who), answer in answers.items())
-    blank = sum(not row.cells["verdict"] for row in sheet.rows)
-    return store_decisions(session, rows, editions)._replace(without_verdict=blank)
+        _check_assigned_to(session, file.path, judge, [item for item, _ in verdicts.by_id])
+    found = dict(verdicts.settle_found())
+    rows = ((item, who, answer) for (item, who), answer in (found | verdicts.by_id).items())
+    matched = found.keys() - verdicts.by_id.keys()
+    return store_decisions(session, rows, verdicts.editions, matched)._replace(
+        without_verdict=len(sheet.rows) - len(filled),
+        without_item=verdicts.without_item,
+        ambiguous=verdicts.ambiguous,
+    )
+
+
+class _Verdicts:
+    """The answers in a table, by item and judge."""
+
+    def __init__(
+        self,
+        session: Session,
+        sheet: Sheet,
+        columns: Mapping[str, str],
+        judge: str | None,
+        lookup: Lookup | None,
+    ) -> None:
+        self._session, self._judge, self._lookup = session, judge, lookup
+        self._ledger, kind = Ledger(session), session.kind
+        # A document's blank cell may be an oversight too, as it takes the place of all its events.
+        self._doubtful = [
+            name
+            for name in kind.details
+            if (kind.joins_parts or name in sheet.absent) and columns.get(name) != _NO_COLUMN
+        ]
+        self._found: dict[tuple[str, str], list[tuple[int, Answer]]] = defaultdict(list)
+        self.by_id: dict[tuple[str, str], Answer] = {}
+        self.editions: dict[tuple[str, str], str] = {}
+        self.without_item = self.ambiguous = 0
+
+    def add(self, row: SheetRow) -> None:
+        """Take a row that has a verdict, or raise InputError."""
+        cells = row.cells
+        if (item := (cells["item"] or "").lower()) in self._session.all_items:
+            who, answer = self._parse(item, row)
+            if self.by_id.setdefault((item, who), answer) != answer:
+                problem = f"an earlier row gives {who} another verdict on {item}."
+                raise InputError(problem, remedy="Keep one of the two.")
+        elif not (found := self._lookup and self._lookup.find(cells)):
+            remedy = "Take the ids from `adjudica export SESSION items`."
+            remedy += " Or give each row its doc_id and its event." * bool(self._lookup)
+            raise InputError(f"this session has no item {cells['item'] or ''!r}.", remedy=remedy)
+        elif len(found.items) == 1:
+            who, answer = self._parse(found.items[0], row)
+            self._found[found.items[0], who].append((found.looseness, answer))
+        elif found.items:
+            self.ambiguous += 1
+        else:
+            self.without_item += 1
+
+    def settle_found(self) -> Iterator[tuple[tuple[str, str], Answer]]:
+        """Yield the answer of the rows that fit each item best, and count those that conflict."""
+        for key, rows in self._found.items():
+            closest = min(looseness for looseness, _ in rows)
+            answers = [answer for looseness, answer in rows if looseness == closest]
+            if len({answer.judgment for answer in answers}) == 1:
+                yield key, answers[0]
+            else:
+                self.ambiguous += len(answers)
+
+    def _parse(self, item: str, row: SheetRow) -> tuple[str, Answer]:
+        session, who = self._session, _parse_judge(self._session, row.cells, self._judge)
+        cells = with_reason_as_note(row.cells) if who in session.machines else row.cells
+        shown, edition = form_shown(session, item, row)
+        answer = parse_answer(session.kind, shown, cells)
+        if not row.shown.keys() - {"item"}:
+            edition = _edition_repeated(self._ledger, item, who, answer, edition)
+        self.editions[item, who] = edition
+        unstated = [name for name in self._doubtful if not cells[name]]
+        return who, _keep_details(session.kind, answer, self._ledger.answer(item, who), unstated)
 
 
 def _edition_repeated(ledger: Ledger, item: str, who: str, answer: Answer, default: str) -> str:
@@ -100,33 +181,39 @@ def store_decisions(
     session: Session,
     decisions: Iterable[tuple[str, str, Answer]],
     editions: Mapping[tuple[str, str], str] | None = None,
+    matched: Container[tuple[str, str]] = (),
 ) -> Imported:
     """Store (item id, judge, answer) triples in one write. Flags and unreplaced notes stay.
 
     `editions` has those in which the offsets count, by item and judge, if not the session's.
+    `matched` has the item and judge of those that were given outside this session's queues.
     """
     with Author(session, IMPORTS, "An import", [ALL_JOURNALS]) as author:
-        records, replaced, unchanged = [], 0, 0
+        records, added, replaced, unchanged = [], 0, 0, 0
         part = None if session.kind.joins_parts else ""
         for item, judge, answer in decisions:
             old = author.ledger.answer(item, judge)
             answer = replace(answer, note=answer.note or old.note, flagged=old.flagged)
-            heads = [head.id for head in author.ledger.heads_of(item, judge, part)]
+            heads, is_matched = author.ledger.heads_of(item, judge, part), (item, judge) in matched
             record = Decision(
                 **stamp(session.id, judge),
                 item=item,
                 answer=answer,
-                supersedes=heads,
-                action="import",
+                supersedes=[head.id for head in heads],
+                action=MATCHED_IMPORT if is_matched else "import",
                 edition=(editions or {}).get((item, judge), session.edition),
             )
-            if author.ledger.carried(record).answer == old:
+            if is_same := author.ledger.carried(record).answer == old:
                 unchanged += 1
-                continue
-            replaced += session.kind.finished(old)
-            records.append(record)
+            elif session.kind.finished(old):
+                replaced += 1
+            else:
+                added += 1
+            # Even an equal verdict must mark its item, or the rest would be no random sample.
+            if not is_same or (is_matched and all(head.action != MATCHED_IMPORT for head in heads)):
+                records.append(record)
         author.store(records)
-    return Imported(len(records) - replaced, replaced, unchanged, 0)
+    return Imported(added, replaced, unchanged)
 
 
 def _check_columns(session: Session, path: Path, sheet: Sheet, settled: Collection[str]) -> None:
@@ -184,13 +271,7 @@ def _check_assigned_to(session: Session, path: Path, judge: str, items: Sequence
         )
 
 
-def _parse_item_and_judge(session: Session, cells: ImportRow, judge: str | None) -> tuple[str, str]:
-    item = (cells["item"] or "").lower()
-    if item not in session.all_items:
-        raise InputError(
-            f"this session has no item {cells['item'] or ''!r}.",
-            remedy="Take the ids from `adjudica export SESSION items`.",
-        )
+def _parse_judge(session: Session, cells: ImportRow, judge: str | None) -> str:
     if not (name := cells["judge"] or judge):
         remedy = (
             "Fill in a judge column, or give --judge NAME. An export made with --history cannot "
@@ -201,4 +282,4 @@ def _parse_item_and_judge(session: Session, cells: ImportRow, judge: str | None)
     if judge not in (None, who):
         remedy = "Leave out --judge, or that row."
         raise InputError(f"this verdict is {who}'s, and --judge says {judge}.", remedy=remedy)
-    return item, who
+    return who

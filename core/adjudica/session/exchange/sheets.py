@@ -62,16 +62,18 @@ def read_sheet(
     session: Session | None,
     columns: Mapping[str, str] | None = None,
     needs_verdict: bool = True,
+    naming: Sequence[Field] = (),
 ) -> Sheet:
-    """Read a table of verdicts on a session's items."""
+    """Read a table of verdicts on a session's items, which the fields `naming` may describe."""
     details = session.kind.details + session.kind.also_imported if session else ()
     explanations = {"reason", "explanation", "rationale"}.difference(details)
     fields = [
-        _ITEM,
+        _ITEM._replace(required=not naming),
         Field("judge"),
         Field("verdict", _VERDICT_HEADERS, required=needs_verdict),
         *map(Field, details),
         Field("note", ("notes", "comment", "comments", "remark", "remarks", *sorted(explanations))),
+        *naming,
     ]
     table = open_raw_table(file, fields, columns)
     records = list(table.records())

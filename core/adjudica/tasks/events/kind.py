@@ -83,6 +83,7 @@ class EventKind(Kind[Claim, Verdict]):
     reference_type, options_type = Ontology, EventKindOptions
     verdicts = (CORRECT, INCORRECT, GARBLED)
     credited = CORRECT
+    is_described = True
     group_noun = "code"
     noun, a_noun = "event", "an event"
     """What reports call the thing that is judged."""

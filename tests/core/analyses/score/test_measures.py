@@ -81,6 +81,13 @@ def test_a_triple_is_right_only_as_a_whole():
     assert result["systems"]["mine"]["types"]["fire on"]["whole"]["matched"] == 1
 
 
+def test_vicunas_triples(shared):
+    folder = shared / "events" / "llm"
+    with pytest.warns(adjudica.AdjudicaWarning, match="taken as missing"):
+        result = score(folder / "movie_gold.jsonl", folder / "movie_vicuna.jsonl")
+    assert counts(result, "whole") == (569, 4644, 2240)
+
+
 def test_a_verdict_corrects_the_precision_of_triples(tmp_path):
     gold = document(triple("Rebels", "shell", "Goma"))
     triples = [triple("Rebels", "shell", "Goma"), triple("troops", "shell", "Beni")]

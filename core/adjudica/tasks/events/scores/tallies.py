@@ -53,6 +53,11 @@ class DrawPartitioner:
         if self._key.settings.order == "document":
             piece = self._piece(drawn)
             return [piece._replace(passed=len(piece.waiting))]
+        if carried := [item for item in drawn if item in self._study.from_elsewhere]:
+            # They speak for themselves alone, and for the rest only once that is begun.
+            rest = self._cut([item for item in drawn if item not in self._study.from_elsewhere])
+            rest = [p if len(p.judged) else p._replace(passed=p.size) for p in rest]
+            return [self._piece(carried), *rest]
         whole = self._cut(drawn)
         if all(len(piece.judged) for piece in whole):
             return whole
