@@ -43,7 +43,7 @@ def csv_rows(path):
 def test_an_export_imports_as_nothing_new_or_into_a_twin_as_the_same(cli, session, ending):
     cli("export", "s", "decisions", "-o", f"d.{ending}")
     assert "0 decisions added, 0 replaced, 9 already" in cli("import", "s", f"d.{ending}").out
-    twin = event_session(Path("twin"), 6, ["ann", "bo"], 1, strata=2)
+    twin = event_session(Path("twin"), 6, ["ann", "bo"], 1, strata=2, texts=[NOTE])
     assert adjudica.import_decisions(twin.path, f"d.{ending}")["added"] == 9
     assert adjudica.export(twin.path, "decisions") == adjudica.export("s", "decisions")
 
