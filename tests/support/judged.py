@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable
 from copy import copy
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,14 +11,17 @@ import numpy as np
 from msgspec.structs import replace
 
 import adjudica
-from adjudica.session.study import Outcome, Study
+from adjudica.session.study import Outcome, Study, load_study
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Verdict
 from adjudica.tasks.events.scores.assistance import assist
+from adjudica.tasks.events.scores.comparisons import pair_of
+from adjudica.tasks.events.scores.ranking import ranking
 from adjudica.tasks.events.scores.tallies import JudgedItems, overall_precision
 from adjudica.tasks.kinds import open_session
 
 VERDICTS = Verdict("incorrect"), Verdict("correct")
+SCORES = ("scores", "consensus")
 Model = Callable[[np.random.Generator, np.ndarray, np.ndarray], np.ndarray]
 """From the people's verdicts and GPT-4's to a model's."""
 MODELS: dict[str, Model] = {
@@ -69,8 +73,7 @@ def nq301(
         system = replace(
             key.systems["qa"], draws={"01": draw[:judgments]}, model_draws={"model": {"01": draw}}
         )
-        drawn = copy(session)
-        drawn.key_as = lambda _, system=system: replace(key, systems={"qa": system})
+        drawn = _with_key(session, replace(key, systems={"qa": system}))
         for name in models:
             said = MODELS[name](random, people, gpt4)
             touched = {
@@ -82,6 +85,64 @@ def nq301(
             results[name].append(assist(judged, "qa", tallies))
         plain.append(overall_precision(tallies).value)
     return {name: saving(assisted, plain, people.mean()) for name, assisted in results.items()}
+
+
+def _with_key(session, key):
+    other = copy(session)
+    other.key_as = lambda _: key
+    return other
+
+
+class Clausie:
+    """The five systems in one judged session, from which smaller draws are made."""
+
+    def __init__(self, shared: Path, folder: Path) -> None:
+        source, path = shared / "judged" / "clausie", folder / "clausie"
+        systems = {file.stem: file for file in sorted(source.glob("*.jsonl"))}
+        adjudica.new_events(
+            path, systems=systems, judges=["study"], per_code="all", double=0, seed=1
+        )
+        adjudica.import_decisions(path, source / "verdicts.csv", judge="study")
+        self.truth = {
+            n: s["precision"]["value"] for n, s in adjudica.report(path)["systems"].items()
+        }
+        self._study = load_study(open_session(path))
+        self._key = self._study.session.key_as(EventKey)
+
+    def places(self, random) -> dict[str, float]:
+        """Return a place in the draw for each item, which all systems that have it share."""
+        return dict(zip(self._study.items, random.random(len(self._study.items)), strict=True))
+
+    def judged(self, places, size: int, scores=SCORES, names=None) -> JudgedItems:
+        """Return each system's first `size` items, with some of its scores."""
+        systems = {}
+        for name in names or self.truth:
+            whole = self._key.systems[name]
+            [(stratum, items)] = whole.draws.items()
+            drawn = sorted(range(len(items)), key=lambda n, items=items: places[items[n]])[:size]
+            given = {
+                field: replace(score, draws={stratum: [score.draws[stratum][n] for n in drawn]})
+                if field in scores and (score := getattr(whole, field))
+                else None
+                for field in SCORES
+            }
+            systems[name] = replace(whole, draws={stratum: [items[n] for n in drawn]}, **given)
+        key = replace(self._key, systems=systems, settings=replace(self._key.settings, top_ups=1))
+        outcomes = {i: self._study.outcomes[i] for system in systems.values() for i in system.items}
+        return JudgedItems(Study(_with_key(self._study.session, key), outcomes, ()))
+
+    def judgments_to_settle(self, places, names, scores, step: int = 50) -> int | None:
+        """Top the draw up in steps, and return the items judged when the ranking is settled."""
+        for size in range(step, 3000 + step, step):
+            judged = self.judged(places, size, scores, names)
+            tallies = judged.tallies()
+            helped = {name: assist(judged, name, system) for name, system in tallies.items()}
+            pairs = [
+                pair_of(p, judged, tallies, judged.credits, helped) for p in combinations(names, 2)
+            ]
+            if ranking(pairs, (), 0).settled:
+                return len(judged.outcomes)
+        return None
 
 
 def _outcome(item, person, model) -> Outcome:
