@@ -66,6 +66,7 @@ from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.events.build.display import Display
 from adjudica.tasks.events.build.extend import Margin, extend_event_session, extendable_key
+from adjudica.tasks.events.build.model_draws import top_up_models
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session
 
@@ -176,7 +177,7 @@ def extend(
             force=force,
             progress=progress,
         )
-        return call.result(overview(made.session, made.summary))
+        return call.result(overview(top_up_models(made.session, progress), made.summary))
 
 
 def _extend_curation(session: Session, arguments: Mapping[str, Any]) -> Result:

@@ -98,6 +98,14 @@ JudgeName = Annotated[str, Option("The judge's name.", "NAME")]
 IsMachine = Annotated[
     bool, Option("The judge is a model, whose imported verdicts are scored against the judges'.")
 ]
+ModelEvents = Annotated[
+    int | str | None,
+    Option(
+        "A model's own draw: events for each system, or `all`. Default: the judges' draw alone.",
+        "N|all",
+        "text",
+    ),
+]
 Giver = Annotated[str, Option("The judge who gives up work.", "NAME", flag="--from")]
 Taker = Annotated[str, Option("The judge who takes it on.", "NAME", flag="--to")]
 Supervisor = Annotated[str, Option("Your name, for the record.", "NAME", flag="--as")]

@@ -12,7 +12,9 @@ from adjudica.api.options import (
     Giver,
     IsMachine,
     JudgeName,
+    ModelEvents,
     OnlyCodes,
+    OnProgress,
     PacketOutput,
     Packets,
     Repair,
@@ -24,6 +26,8 @@ from adjudica.api.outputs import check_outside_sessions
 from adjudica.api.public import public
 from adjudica.api.values import Result
 from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.errors import InputError
+from adjudica.base.progress import silent
 from adjudica.base.text import plural
 from adjudica.reports.blocks import Paragraph, Report, Section
 from adjudica.session import team
@@ -88,10 +92,32 @@ def check(session: SessionName, *, repair: Repair = False) -> Result:
 
 
 @public
-def team_add(session: SessionName, name: JudgeName, *, machine: IsMachine = False) -> Result:
-    """Add a judge, who gets work through `team_hand_over`, `team_double` and `extend`."""
-    add = team.add_machine if machine else team.add_judge
-    return Result.of(overview(add(_open_as_owner(session), name)))
+def team_add(
+    session: SessionName,
+    name: JudgeName,
+    *,
+    machine: IsMachine = False,
+    events: ModelEvents = None,
+    progress: OnProgress = silent,
+) -> Result:
+    """Add a judge, who gets work through `team_hand_over`, `team_double` and `extend`.
+
+    With `events` a model gets a larger draw, or a top-up of it, and `model_items` counts its items.
+    """
+    opened = _open_as_owner(session)
+    if events is None:
+        return Result.of(overview((team.add_machine if machine else team.add_judge)(opened, name)))
+    from adjudica.tasks.events.build import model_draws  # It imports DuckDB.
+
+    if not machine:
+        remedy = "Add --machine, or draw more for the judges with `adjudica extend`."
+        raise InputError("--events is the size of a model's draw.", remedy=remedy)
+    is_number = str(events).isdecimal() and int(events) > 0
+    if not (is_number or str(events).lower() == "all"):
+        raise InputError(f"--events takes a number from 1, or `all`, not {events!r}.")
+    after = model_draws.add_model(opened, name, int(events) if is_number else None, progress)
+    model = after.judge_named(name, or_machine=True)
+    return Result.of(overview(after, model_draws.model_draw_report(after, model)))
 
 
 @public

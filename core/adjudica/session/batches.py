@@ -61,6 +61,8 @@ class Batch:
     """The corrections that lead to the texts of this batch."""
     reference: Struct | None = None
     """With `editions`, what replaces the kind's reference. The default is to keep it."""
+    model_items: Sequence[Item] = ()
+    """New items for models alone. The roster says whose they are."""
 
     def with_log(self, options: ReadOptions, *diagnostics: Diagnostic) -> Self:
         """Add these diagnostics to the log of its inputs, and return it with all of that log."""
@@ -154,6 +156,8 @@ def _write_batch(folder: Path, batch: Batch, roster: Roster) -> None:
     )
     if batch.editions:
         write_sealed(folder / "editions.json", batch.editions)
+    if roster.model_items is not None:
+        write_sealed(folder / "model-items.json", sorted(batch.model_items, key=attrgetter("id")))
     write_sealed(folder / "team.json", team)
     needed = sorted({*(item.doc_id for item in items), *batch.to_read} & batch.documents.keys())
     if needed:

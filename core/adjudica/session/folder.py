@@ -32,7 +32,16 @@ FORMAT = 3
 HOME = Path("sessions")
 DIAGNOSTICS = "key/diagnostics.json"
 MANIFEST = "session.json"
-BATCH_FILES = ("items", "team", "documents", "training", "rulings", "editions", "reference")
+BATCH_FILES = (
+    "items",
+    "team",
+    "documents",
+    "training",
+    "rulings",
+    "editions",
+    "reference",
+    "model-items",
+)
 """The files of a batch."""
 
 
@@ -73,6 +82,8 @@ class Roster(Struct, frozen=True, omit_defaults=True):
     """Items that it takes out of the session. Their records stay, and count for nothing."""
     corrects: bool = False
     """Whether the batch was written with editions and a reference, so that a loss is noticed."""
+    model_items: Mapping[str, Sequence[str]] | None = None
+    """By model, the items that it has beyond the judges'. It replaces the earlier lists."""
 
 
 class Withdrawn(NamedTuple):
@@ -133,12 +144,38 @@ class Session:
     @cached_property
     def items(self) -> dict[str, Item]:
         """The items by id, in judging order. Each is as the last batch that has it shows it."""
-        current = (item for item in self.all_items.values() if item.id not in self._withdrawals)
+        current = (item for item in self._for_people.values() if item.id not in self._withdrawals)
         return {item.id: item for item in sorted(current, key=attrgetter("order"))}
 
     @cached_property
     def all_items(self) -> dict[str, Item]:
-        """Every item that a record may name, also those that were withdrawn."""
+        """Every item that a record may name, also those that were withdrawn or are a model's."""
+        shape: Any = Item[self.kind.content_type]  # type: ignore[name-defined]
+        drawn = {
+            item.id: item
+            for batch, team in zip(self.batches, self.rosters, strict=True)
+            if team.model_items is not None
+            for item in read_sealed(batch / "model-items.json", list[shape])
+        }
+        return drawn | self._for_people
+
+    @cached_property
+    def model_items(self) -> Mapping[str, Sequence[str]]:
+        """By model, the ids of the items in its own draw that no judge has."""
+        lists = [{}, *(t.model_items for t in self.rosters if t.model_items is not None)][-1]
+        return {m: [i for i in ids if i not in self.assignments] for m, ids in lists.items()}
+
+    @cached_property
+    def model_only(self) -> frozenset[str]:
+        """The ids of the items that some model has, and no judge."""
+        return frozenset().union(*self.model_items.values())
+
+    def is_for_people(self, item: str) -> bool:
+        """Say whether the judges have an item, or had it. Any other is for models alone."""
+        return item in self._for_people
+
+    @cached_property
+    def _for_people(self) -> dict[str, Item]:
         return {item.id: item for batch in self._items_by_batch() for item in batch}
 
     def _items_by_batch(self) -> Iterator[list[Item]]:
@@ -148,7 +185,7 @@ class Session:
     @cached_property
     def withdrawn(self) -> dict[str, Withdrawn]:
         return {
-            name: Withdrawn(self.all_items[name], judges, self._editions_before[number])
+            name: Withdrawn(self._for_people[name], judges, self._editions_before[number])
             for name, (judges, number) in self._withdrawals.items()
         }
 
@@ -308,10 +345,14 @@ class Session:
         )
 
     def items_of(self, judge: str) -> list[Item]:
-        """Return a judge's items in judging order. A model has all but the repeats."""
+        """Return a judge's items in judging order.
+
+        A model has all but the repeats, and the rest of its own draw.
+        """
         if judge in self.machines:
             repeats = self.key.repeats
-            return [item for item in self.items.values() if item.id not in repeats]
+            shared = (item for item in self.items.values() if item.id not in repeats)
+            return [*shared, *(self.all_items[name] for name in self.model_items.get(judge, ()))]
         return [item for item in self.items.values() if judge in self.assignments[item.id]]
 
     def _list_batches(self) -> list[Path]:

@@ -123,7 +123,7 @@ class Study(Generic[ContentT, AnswerT]):
 
     session: Session
     touched: Mapping[str, Outcome[ContentT, AnswerT]]
-    """The outcome of every item that anybody has a record for."""
+    """The outcome of every item that anybody has a record for, a model's own items too."""
     records: Sequence[Record]
     withdrawn: Mapping[str, Outcome[ContentT, AnswerT]] = field(default_factory=dict)
     """The same for items that were taken out of the session, which enter no score."""
@@ -210,6 +210,8 @@ class Tracker:
         if session is not old.session:
             ledger.follow(session)
             ledger.changed.update(session.withdrawn.keys() ^ old.session.withdrawn.keys())
+            moved = session.model_only ^ old.session.model_only
+            ledger.changed.update(moved & ledger.heads.keys())
         elif not ledger.changed and len(ledger.records) == len(old.records):
             return False
         unknown = ledger.changed - session.all_items.keys()
@@ -224,7 +226,12 @@ class Tracker:
             into, other = (touched, withdrawn) if name in session.items else (withdrawn, touched)
             other.pop(name, None)
             if name in ledger.heads or name in into:
-                into[name] = _current_outcome(ledger, session.all_items[name])
+                outcome = _current_outcome(ledger, session.all_items[name])
+                if session.is_for_people(name):
+                    into[name] = outcome
+                if name in session.model_only:
+                    # People's verdicts on an item that was withdrawn are no part of any sample.
+                    touched[name] = Outcome(outcome.item, {}, None, machines=outcome.machines)
         ledger.changed.clear()
         self.study = Study(session, touched, tuple(ledger.records.values()), withdrawn)
         return True

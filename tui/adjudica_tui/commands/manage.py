@@ -123,10 +123,11 @@ def check(invocation: Invocation) -> None:
 
 @command_for(team, "add")
 def team_add(invocation: Invocation) -> None:
-    """Add a judge."""
+    """Add a judge, or a model."""
     print_created(invocation.run())
     tell(
-        "Give it `export SESSION items --judge NAME`, and `import` its verdicts under its name."
+        "Run `adjudica ask`, or give it `export SESSION items --judge NAME` and `import` its "
+        "verdicts under its name."
         if invocation.arguments["machine"]
         else "A new judge gets work through `team hand-over`, `team double` and `extend`."
     )

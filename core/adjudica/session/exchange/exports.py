@@ -60,11 +60,14 @@ def items_table(session: Session, results: Results, judge: str | None = None) ->
 def decisions_table(study: Study, judge: str | None = None) -> ExportTable:
     """List each judge's current verdicts, in the columns that an import reads."""
     judge = judge and study.session.judge_named(judge, or_machine=True)
-    kind = study.session.kind
+    kind, items = (
+        study.session.kind,
+        [*study.items, *study.session.model_items.get(judge or "", ())],
+    )
     rows = [
         {"item": item, "judge": who, **answer_row(kind, answer)}
         | dict(_item_row(kind, outcome.item) if kind.is_described else {})
-        for item in study.session.items
+        for item in items
         if (outcome := study.touched.get(item))
         for who, answer in {**outcome.answers, **outcome.machines}.items()
         if judge in (None, who)
@@ -74,7 +77,10 @@ def decisions_table(study: Study, judge: str | None = None) -> ExportTable:
 
 
 def history_table(study: Study) -> ExportTable:
-    """List every record ever written, including changes, rulings and practice."""
+    """List every record ever written, including changes, rulings and practice.
+
+    Those on the items that only a model has are left out.
+    """
     kind = study.session.kind
     columns = ["id", "at", "who", "type", "action", "item", *_answer_columns(kind), "flagged"]
     columns += ["seconds", "supersedes", "undoes", "group", "round", "agreed", "judge"]
@@ -84,6 +90,8 @@ def history_table(study: Study) -> ExportTable:
     columns += ["edition"] * bool(study.session.editions)
     rows: list[ExportRow] = []
     for record in sorted(study.records, key=lambda record: record.at):
+        if isinstance(record, Change) and not study.session.is_for_people(record.item):
+            continue
         values = to_builtins(record)
         answer_fields = values.get("answer", {})
         values |= {

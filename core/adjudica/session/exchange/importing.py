@@ -130,6 +130,9 @@ class _Verdicts:
         """Take a row that has a verdict, or raise InputError."""
         cells = row.cells
         if (item := (cells["item"] or "").lower()) in self._session.all_items:
+            if not self._may_judge(cells, item):
+                remedy = "Give the model's name as the judge, or leave out the row."
+                raise InputError(f"{item} was drawn for a model, and for no person.", remedy=remedy)
             who, answer = self._parse(item, row)
             if self.by_id.setdefault((item, who), answer) != answer:
                 problem = f"an earlier row gives {who} another verdict on {item}."
@@ -138,10 +141,10 @@ class _Verdicts:
             remedy = "Take the ids from `adjudica export SESSION items`."
             remedy += " Or give each row its doc_id and its event." * bool(self._lookup)
             raise InputError(f"this session has no item {cells['item'] or ''!r}.", remedy=remedy)
-        elif len(found.items) == 1:
-            who, answer = self._parse(found.items[0], row)
-            self._found[found.items[0], who].append((found.looseness, answer))
-        elif found.items:
+        elif len(items := [i for i in found.items if self._may_judge(cells, i)]) == 1:
+            who, answer = self._parse(items[0], row)
+            self._found[items[0], who].append((found.looseness, answer))
+        elif items:
             self.ambiguous += 1
         else:
             self.without_item += 1
@@ -155,6 +158,13 @@ class _Verdicts:
                 yield key, answers[0]
             else:
                 self.ambiguous += len(answers)
+
+    def _may_judge(self, cells: ImportRow, item: str) -> bool:
+        session = self._session
+        return (
+            session.is_for_people(item)
+            or _parse_judge(session, cells, self._judge) in session.machines
+        )
 
     def _parse(self, item: str, row: SheetRow) -> tuple[str, Answer]:
         session, who = self._session, _parse_judge(self._session, row.cells, self._judge)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from adjudica.io.options import ReadSettings
 from adjudica.model.estimate import Estimate
@@ -64,6 +65,18 @@ class SystemDraw(Struct, frozen=True):
     def sizes(self) -> dict[str, int]:
         return {stratum: len(drawn) for stratum, drawn in self.draws.items()}
 
+    def draws_of(self, model: str) -> dict[str, Sequence[str]]:
+        """Return a model's draw, which is the judges' wherever theirs has gone further."""
+        own = (self.model_draws or {}).get(model, {})
+        return {s: max(drawn, own.get(s, ()), key=len) for s, drawn in self.draws.items()}
+
+    def with_models_of(self, earlier: "SystemDraw | None") -> "SystemDraw":
+        """Keep the models' draws from before the judges' was made again."""
+        if not (earlier and earlier.model_draws):
+            return self
+        kept = replace(self, model_draws=earlier.model_draws)
+        return replace(self, model_draws={m: kept.draws_of(m) for m in earlier.model_draws})
+
 
 class UnmatchedValues(Struct, frozen=True, array_like=True):
     """What the gold did not match in one item, and a verdict can therefore put right."""
@@ -113,6 +126,8 @@ class EventKey(Key[EventSettings], frozen=True, kw_only=True):
     actor_names: Mapping[str, str] = {}
     judged_before: Sequence[Sequence[str]] = ()
     """For each time that systems were added, the items judged since the time before."""
+    model_budgets: Mapping[str, int | None] | UnsetType = UNSET
+    """By model, the events that it draws from each system. None takes all."""
     against_gold: AgainstGold | UnsetType = UNSET
     declined: Sequence[Remedy] = ()
     """The remedies that the owner turned off."""

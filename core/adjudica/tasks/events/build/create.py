@@ -250,6 +250,7 @@ def draw_batch(
         )
         for name, strata in draws.items()
     }
+    systems = {name: s.with_models_of(key.systems.get(name)) for name, s in systems.items()}
     progress("Making items", None)
     builder = build(key := replace(key, systems=systems))
     cues = Cues(items := builder.items(), key, pool.ontology)
