@@ -37,9 +37,9 @@ def draw_from_both(terminal):
     terminal.send(UP * 3 + "\r")
 
 
-def test_systems_that_share_no_document_are_told_the_column_that_they_share(cli, files):
+def test_systems_that_share_no_document_are_read_by_the_column_that_they_share(cli, files):
     systems = "--system", "a=old.csv", "--system", "b=new [b].csv", "--judge", "me"
-    assert "They match with: --column doc_id=aid" in cli("new", "events", "s", *systems).err
+    assert "they are read with --column doc_id=aid" in cli("new", "events", "s", *systems).err
     Path("old.csv").write_text(Path("old.csv").read_text().replace("aid", "Story Ref"))
     assert (
         "--column 'a:doc_id=Story Ref' --column b:doc_id=aid"
@@ -52,9 +52,7 @@ def test_systems_that_share_no_document_are_told_the_column_that_they_share(cli,
 def test_files_are_chosen_previewed_and_started_and_the_command_is_equal(cli, files):
     with Terminal([ADJUDICA], size=(80, 24)) as terminal:
         draw_from_both(terminal)
-        terminal.wait_for("18 items, 0 for two judges: about 6 min of work")
-        terminal.send(UP * 2 + "\r")
-        terminal.wait_for("9 items, 0 for two judges")
+        terminal.wait_for("9 items, 0 for two judges: about 3 min of work")
         terminal.send("\r")
         terminal.wait_for("042: The source travels to the target.")
         assert terminal.text.splitlines()[-3].startswith(" A preview"), "two lines of keys follow"
