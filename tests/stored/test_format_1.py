@@ -63,6 +63,8 @@ def test_the_same_seed_writes_the_same_items_and_key(cli, kind, stored, options)
     key = key_of("again")
     for pair in key["pairing"]["comparisons"] if kind == "spans" else ():
         assert len(pair.pop("sentences")) == len(pair["sides"])  # An old release passes over it.
+    for system in key["systems"].values() if kind == "events" else ():
+        assert system.pop("digest")  # So it does over this.
     assert like(key, key_of(stored)) == key_of(stored)
 
 

@@ -30,6 +30,7 @@ from adjudica.api.options import (
     PerCode,
     PlainText,
     PoolFiles,
+    Retire,
     Roles,
     SampleDocuments,
     SentenceBases,
@@ -66,6 +67,7 @@ from adjudica.tasks.curation.event_kind import EventCuration
 from adjudica.tasks.curation.kind import CurationKind
 from adjudica.tasks.events.build.display import Display
 from adjudica.tasks.events.build.extend import Margin, extend_event_session, extendable_key
+from adjudica.tasks.events.build.inputs import SessionInputs
 from adjudica.tasks.events.build.model_draws import top_up_models
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session
@@ -80,7 +82,16 @@ _OF_ALL = {
     "exact_ids",
     "progress",
 }
-_OF_DRAWS = {"systems", "per_code", "budget", "min_per_code", "margin", "force", "plain_text"}
+_OF_DRAWS = {
+    "systems",
+    "retire",
+    "per_code",
+    "budget",
+    "min_per_code",
+    "margin",
+    "force",
+    "plain_text",
+}
 _OF_DRAWS |= {"actor_names", "spell_actors", "sentence_bases", "first_sentences", "exclude_codes"}
 _OF_EVENTS = {"each", "roles", "pool_files", "ignore_unread", "top_level_codes", "lost_zeros"}
 _OF_SPANS = {"unmarked", "duplicates", "pool_files", "ontology", "model", "parses"}
@@ -93,6 +104,7 @@ def extend(
     session: SessionName,
     *,
     systems: Systems = None,
+    retire: Retire = (),
     annotators: Annotators = None,
     annotations: TeamExports = None,
     per_code: PerCode = None,
@@ -128,7 +140,7 @@ def extend(
 ) -> Result:
     """Add to a session of events, of curation or of coding. No decision is lost.
 
-    Events: draw more, or add `systems`. The session's inputs are read again, and must be unchanged.
+    Events: draw more, add `systems` or `retire` some. Only drawing more needs the old files.
 
     Curation: a document of `annotators` or `annotations` replaces the one that its annotator had,
     or is added. `sites` counts those `kept` with their decisions, `reopened`, `new` and `gone`.
@@ -151,11 +163,11 @@ def extend(
     if size and margin is not None:
         raise InputError("--margin sets the size of the draw, as --per-code and --budget do.")
     if (
-        not (size or systems or plain_text or spell_actors)
+        not (size or systems or retire or plain_text or spell_actors)
         and margin is None
         and actor_names is None
     ):
-        remedy = "Give --per-code, --budget, --margin or --system."
+        remedy = "Give --per-code, --budget, --margin, --system or --retire."
         raise InputError("There is nothing to add.", remedy=remedy)
     if margin is not None and not 0 < margin < 50:
         raise InputError(f"{margin:g} is no margin.", remedy="Give 0.02, or 2, for two points.")
@@ -168,14 +180,12 @@ def extend(
         files, options = call.named(systems, "systems"), call.options
         names = call.optional_file(actor_names, "actor_names", "actor", "display")
         made = extend_event_session(
-            opened,
+            SessionInputs(opened, files, options, progress),
             # Nobody asks for half of the scale each way, so from there on a margin is in points.
             size=Margin(margin if margin < 0.5 else margin / 100) if margin else size,
-            systems=files,
-            options=options,
+            retire=as_list(retire),
             display=Display(plain_text, names, spell_actors),
             force=force,
-            progress=progress,
         )
         return call.result(overview(top_up_models(made.session, progress), made.summary))
 

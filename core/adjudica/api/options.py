@@ -322,6 +322,24 @@ SpellActors = Annotated[
         group=BLINDING,
     ),
 ]
+Retire = Annotated[
+    Iterable[str],
+    Option(
+        "Take this system out of the reports and the queue. Its verdicts stay, to be reused.",
+        "NAME",
+        "comma list",
+    ),
+]
+TrialSystems = Annotated[
+    Mapping[str, Data] | None,
+    Option(
+        "Report as if this system were added. The session is not changed.",
+        "NAME=FILE",
+        "named paths",
+        "--system",
+        python=_BY_NAME,
+    ),
+]
 DespitePackets = Annotated[
     bool, Option("Add a system while a packet is out, though no repeats can hide its items.")
 ]

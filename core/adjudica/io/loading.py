@@ -123,13 +123,13 @@ def attach_text(
 
 
 def excluded_types(
-    requested: Sequence[str], type_counts: Counter[str], ontology: Ontology | None
+    options: ReadOptions, type_counts: Counter[str], ontology: Ontology | None
 ) -> set[str]:
     """Return the `name_key` of each type to exclude. A name that occurs nowhere is an error."""
-    keys = {name_key(name): name.strip().casefold() for name in requested}
+    keys = {name_key(name): name.strip().casefold() for name in options.exclude_codes}
     valid = [*type_counts, *((*ontology.codes, *ontology.strata) if ontology else ())]
     # The readers have left out a negative class already.
-    known = set(map(name_key, [*valid, *CellCleaner().no_event]))
+    known = set(map(name_key, [*valid, *CellCleaner().no_event, *options.checked_codes]))
     if unknown := [keys[key] for key in keys.keys() - known]:
         remedy = f"The types are {listing(dict.fromkeys(valid), 20)}."
         raise InputError(f"--exclude-code: there is no type {min(unknown)!r}.", remedy=remedy)
@@ -317,7 +317,7 @@ def _fill_in_text(record: DocumentRecord, documents: Mapping[str, Document]) -> 
 def _apply_exclusions(annotators: Collection[Annotations], options: ReadOptions) -> None:
     if options.exclude_codes:
         type_counts = Counter(e.type for annotations in annotators for e in annotations.events())
-        excluded = excluded_types(options.exclude_codes, type_counts, stated_ontology(options))
+        excluded = excluded_types(options, type_counts, stated_ontology(options))
         for annotations in annotators:
             _filter_events(annotations, EXCLUDED, partial(_events_not_excluded, excluded))
     if options.first_sentences:

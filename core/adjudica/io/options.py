@@ -142,6 +142,10 @@ class ReadOptions:
 
     legacy_inputs: Sequence[str] = ()
     """The inputs that a session took in before format 3, which no later check may refuse."""
+    earlier_systems: Sequence[str] = ()
+    """A session's systems, which its options may name although they are not read again."""
+    checked_codes: Sequence[str] = ()
+    """The codes that a session excludes already, which need not occur in what is read now."""
 
     log: ReadLog = field(default_factory=ReadLog, compare=False, repr=False)
 

@@ -83,8 +83,9 @@ def check_codes(
             raise _unknown_codes_error(connection, files[index], ontology)
         if spelling is not None:
             used[index][spellings[spelling].written] = count
+    unchecked = [code for code in options.exclude_codes if code not in options.checked_codes]
     _check_excluded(
-        options.exclude_codes, ontology, {written for counts in used.values() for written in counts}
+        unchecked, ontology, {written for counts in used.values() for written in counts}
     )
     zeros_kept = {file.system for file in files if has_kept_zeros(used[file.index], ontology)}
     diagnostics = []

@@ -5,7 +5,6 @@ events matter, a larger draw contains a smaller one, and systems that share an e
 it.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 
 from adjudica.base.database import sql_literal
@@ -39,8 +38,7 @@ def draw(pool: Pool, sizes: StratumCounts, seed: int) -> None:
     values = ", ".join(
         f"({sql_literal(system)}, {sql_literal(name)}, {n})" for system, name, n in requested
     )
-    # An odd multiplier permutes the fingerprints, so no two events tie.
-    multiplier = int(seeded_key(seed, "draw"), 16) | 1
+    multiplier = draw_multiplier(seed)
     sort_key = (
         f"((fingerprint::UHUGEINT * {multiplier}::UHUGEINT) & {2**64 - 1}::UHUGEINT)::UBIGINT"
     )
@@ -55,11 +53,12 @@ def draw(pool: Pool, sizes: StratumCounts, seed: int) -> None:
         WHERE rank <= size""")
 
 
-def count_shared(pool: Pool, a: str, b: str) -> Counter[str]:
-    """Count, by stratum, the events that two systems both have."""
-    query = """SELECT stratum, count(*) FROM pool WHERE system = ?
-        AND fingerprint IN (SELECT fingerprint FROM pool WHERE system = ?) GROUP BY ALL"""
-    return Counter(dict(pool.connection.execute(query, [a, b]).fetchall()))
+def draw_multiplier(seed: int) -> int:
+    """Return what a fingerprint is multiplied by, modulo 2**64, to give its sort key.
+
+    An odd multiplier permutes the fingerprints, so no two events tie.
+    """
+    return int(seeded_key(seed, "draw"), 16) | 1
 
 
 def drawn_scores(pool: Pool) -> dict[str, ConfidenceScores]:

@@ -1,7 +1,8 @@
 """The pool of systems' events to draw from, with an account of every row used or set aside."""
 
+import json
 from collections import ChainMap, Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -88,6 +89,17 @@ class Pool:
     diagnostics: Sequence[Diagnostic]
     population: str = "pool"
     """The table of the events to count and draw from."""
+
+    def has_any_document(self, system: str, doc_ids: Collection[str]) -> bool:
+        """Say whether any row of a system, used or not, is in one of these documents."""
+        query = """FROM intake JOIN files USING (file) WHERE system = ?
+            AND doc_hash IN (SELECT unnest(from_json(?, '["UBIGINT"]'))) LIMIT 1"""
+        hashes = json.dumps(self._document_hashes(doc_ids))
+        return bool(self.connection.execute(query, [system, hashes]).fetchall())
+
+    def _document_hashes(self, doc_ids: Collection[str]) -> list[int]:
+        query, names = "SELECT hash(unnest(strings(?)))", json.dumps(list(doc_ids))
+        return [hashed for (hashed,) in self.connection.execute(query, [names]).fetchall()]
 
     def restricted_to(self, events: Iterable[tuple[str, int]]) -> Self:
         """Return a pool of only these events, each given by its system and fingerprint."""

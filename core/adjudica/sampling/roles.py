@@ -4,7 +4,7 @@ The pool has the tables that `sampling.dyads` describes, but is filled from scan
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from shlex import quote
@@ -60,6 +60,9 @@ class RolePool(Pool):
     are_triples: bool = False
     """Whether the events are judged as triples."""
 
+    def _document_hashes(self, doc_ids: Collection[str]) -> list[int]:
+        return [hash(doc_id) % 2**64 for doc_id in doc_ids]
+
 
 class DrawnEvent(NamedTuple):
     """A drawn event with the passage that it stands in."""
@@ -96,7 +99,7 @@ def pool_roles(
     written = count_types(scans)
     spellings = type_spellings(scans)
     numbers = {name: n for n, name in enumerate(dict.fromkeys(map(name_key, written)))}
-    excluded = excluded_types(options.exclude_codes, written, ontology)
+    excluded = excluded_types(options, written, ontology)
     if ontology:
         _check_known(scans, ontology, excluded)
     store_spellings(connection, [])

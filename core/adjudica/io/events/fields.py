@@ -42,6 +42,7 @@ _NO_ID = re.compile(r"\D*|-?\d*[.,]\d+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*")
 
 def check_event_options(options: ReadOptions, names: Collection[str]) -> None:
     """Refuse an option that names no system or no field, and would be silently ignored."""
+    names = list(dict.fromkeys([*options.earlier_systems, *names]))
     for key in options.columns:
         owner, _, name = key.rpartition(":")
         _check_owner(owner, [*names, DOCUMENTS], "--column")
@@ -72,6 +73,21 @@ def find_shared_id_columns(first: File, second: File) -> tuple[str, str] | None:
 
     best = max(product(first_ids, second_ids), key=fit, default=None)
     return best if best and fit(best)[1] else None
+
+
+def find_id_column(file: File, ids: Collection[str]) -> str | None:
+    """Return the header under which a table has these documents' ids, which may be a sample."""
+    if not (shared := {header: set[str]() for header in _id_candidates(file)}):
+        return None
+    table = open_raw_table(file, ANY_FIELDS, None)
+    for _, cells in table.records():
+        for header, cell in zip(table.headers, cells, strict=False):
+            if cell.strip() in ids and header.strip() in shared:
+                shared[header.strip()].add(cell.strip())
+    fits = [(bool(_NAMED_AS_ID.search(h)), len(held) / len(ids), h) for h, held in shared.items()]
+    return next(
+        (h for named, share, h in sorted(fits)[::-1] if share >= (0.1 if named else 0.8)), None
+    )
 
 
 def _actor_fields(role: str, gdelt: str) -> list[Field]:

@@ -38,6 +38,18 @@ class EventSettings(_Choices, frozen=True, kw_only=True):
     top_ups: int | UnsetType = UNSET
 
 
+class Revision(Struct, frozen=True):
+    """How a system that was added differs from the one that it follows."""
+
+    previous: str
+    shared: Mapping[str, int]
+    """By stratum, how many of all their events both have."""
+    added: Sequence[str]
+    """Its drawn items that the previous system's whole output lacks."""
+    dropped: Sequence[str]
+    """The previous system's drawn items that its own whole output lacks."""
+
+
 class SystemDraw(Struct, frozen=True):
     """One system's populations, its drawn items and the account of its rows."""
 
@@ -52,7 +64,8 @@ class SystemDraw(Struct, frozen=True):
     model_draws: Mapping[str, Mapping[str, Sequence[str]]] | UnsetType = UNSET
     """By model, its own larger draw in each stratum, which contains that of `draws`."""
     digest: str | UnsetType = UNSET
-    """A hash of all its events, which is equal for equal outputs."""
+    """A hash of all its events, which is equal for equal outputs. It names their stored file."""
+    revision: Revision | UnsetType = UNSET
     answers: int = 0
     """The number of a language model's answers, which is 0 for any other system."""
     unreadable_answers: int = 0
@@ -133,3 +146,12 @@ class EventKey(Key[EventSettings], frozen=True, kw_only=True):
     """The remedies that the owner turned off."""
     cues: Sequence[str] | UnsetType = UNSET
     """What still tells the systems apart. Formats 1 and 2 did not record it."""
+    by_offsets: bool | UnsetType = UNSET
+    """Whether items are marked by the systems' offsets. Formats 1 and 2 did not record it."""
+    retired: Sequence[str] | UnsetType = UNSET
+    """The systems that have left. The earlier keys have their draws."""
+
+    @property
+    def system_names(self) -> list[str]:
+        """All systems, also those with nothing to judge because the gold matches all of theirs."""
+        return list(self.against_gold.systems if self.against_gold else self.systems)

@@ -51,9 +51,11 @@ from adjudica.tasks.events.build.display import Display, open_remedies, remedy_n
 from adjudica.tasks.events.build.items import (
     DyadItemBuilder,
     ItemBuilder,
+    KeptItems,
     RoleItemBuilder,
     SystemEvent,
 )
+from adjudica.tasks.events.build.outputs import read_outputs, with_outputs
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
 from adjudica.tasks.events.kind import EventKind, EventKindOptions, RoleEventKind, TripleKind
 
@@ -95,7 +97,7 @@ def create_event_session(
     options = options or ReadOptions()
     key = initial_key(systems, options, design, display, seed)
     with (
-        open_event_pool(systems, options, design.conditions, progress) as pool,
+        open_event_pool(systems, options, key.settings.baseline, progress) as pool,
         ThreadPoolExecutor(1) as hasher,
     ):
         inputs = hasher.submit(options.inputs, systems)
@@ -144,7 +146,7 @@ def compare_event_designs(
     """Read the events, and return a report of each design's cost and margin, with diagnostics."""
     from adjudica.tasks.events.build.dry_run import compare_designs  # SciPy is slow to import.
 
-    with open_event_pool(systems, options, design.conditions, progress) as pool:
+    with open_event_pool(systems, options, _baseline(systems, design), progress) as pool:
         designs = compare_designs(count_populations(pool), design.size, double)
         sections = [read_section(pool.accounts), *designs.sections]
         return Report(designs.title, designs.data, sections), pool.diagnostics
@@ -154,12 +156,15 @@ def compare_event_designs(
 def open_event_pool(
     systems: NamedSources,
     options: ReadOptions,
-    conditions: bool,
+    baseline: str | None,
     progress: Progress,
     kind: EventKind | None = None,
 ) -> Iterator[Pool]:
-    """Read the systems' events for judging, as a session of this `kind` read them, if given."""
-    if conditions and not options.documents:
+    """Read the systems' events for judging, as a session of this `kind` read them, if given.
+
+    With a `baseline`, the other systems are its output on translations.
+    """
+    if baseline and not options.documents:
         raise InputError(
             "Conditions are judged in the original text, so they need its documents.",
             remedy="Give the original documents with --documents.",
@@ -168,11 +173,11 @@ def open_event_pool(
         systems,
         options,
         progress,
-        translated=list(systems)[1:] if conditions else [],
+        translated=[name for name in systems if baseline and name != baseline],
         ontology=kind.ontology if kind else None,
         with_roles=isinstance(kind, RoleEventKind) if kind else None,
     ) as pool:
-        if conditions and isinstance(pool, RolePool):
+        if baseline and isinstance(pool, RolePool):
             raise InputError(
                 "--conditions needs tables of codes, sources and targets.",
                 remedy="Leave it out to compare these events as systems.",
@@ -203,7 +208,7 @@ def initial_key(
         order=design.order,
         conditions=design.conditions,
         subset=subset,
-        baseline=next(iter(systems), None) if design.conditions else None,
+        baseline=_baseline(systems, design),
     )
     key = EventKey(
         settings=settings,
@@ -215,6 +220,10 @@ def initial_key(
     return display.applied_to(key)
 
 
+def _baseline(systems: Iterable[str], design: Design) -> str | None:
+    return next(iter(systems), None) if design.conditions else None
+
+
 def initial_batch(pool: Pool, key: EventKey, progress: Progress) -> Batch:
     """Draw the items that a new session starts with."""
     progress("Drawing", None)
@@ -222,7 +231,8 @@ def initial_batch(pool: Pool, key: EventKey, progress: Progress) -> Batch:
     if not any(populations.values()):
         raise InputError("There are no events to judge.")
     sizes = {name: key.plan[0].by_stratum(counts) for name, counts in populations.items() if counts}
-    return apply_order(draw_batch(pool, populations, sizes, key, progress))
+    batch = draw_batch(pool, populations, sizes, key, progress)
+    return apply_order(with_outputs(batch, read_outputs(pool, populations), {}, ()))
 
 
 def draw_batch(
@@ -231,13 +241,15 @@ def draw_batch(
     sizes: StratumCounts,
     key: EventKey,
     progress: Progress,
+    kept: KeptItems | None = None,
 ) -> Batch:
     """Draw and make the items, with any remedy that they need to look alike.
 
     Their key is `key` with the systems that drew them, those remedies and the cues that are left.
+    The key's other systems stay as they are, and their items are the `kept` ones.
     """
     draw(pool, sizes, key.seed)
-    events, build = _item_builder(pool, progress)
+    events, build = _item_builder(pool, kept, progress)
     draws: dict[str, dict[str, list[str]]] = {name: {} for name in sizes}
     for event in events:
         draws[event.system].setdefault(event.stratum, []).append(
@@ -252,7 +264,7 @@ def draw_batch(
     }
     systems = {name: s.with_models_of(key.systems.get(name)) for name, s in systems.items()}
     progress("Making items", None)
-    builder = build(key := replace(key, systems=systems))
+    builder = build(key := replace(key, systems={**key.systems, **systems}))
     cues = Cues(items := builder.items(), key, pool.ontology)
     if remedies := [remedy for remedy in open_remedies(key) if remedy in cues.remedies]:
         builder = build(key := with_remedies(key, remedies))
@@ -261,7 +273,7 @@ def draw_batch(
     return Batch(
         items,
         builder.documents(),
-        replace(key, cues=cues.names),
+        replace(key, cues=cues.names, by_offsets=builder.by_offsets),
         set_aside=(SET_ASIDE_COLUMNS, set_aside_rows(pool.connection, pool.files)),
     ).with_log(
         pool.options,
@@ -273,16 +285,16 @@ def draw_batch(
 
 
 def _item_builder(
-    pool: Pool, progress: Progress
+    pool: Pool, kept: KeptItems | None, progress: Progress
 ) -> tuple[Sequence[SystemEvent], Callable[[EventKey], ItemBuilder[Any]]]:
     """Read the drawn events, and return them with what makes their items under a key."""
     if isinstance(pool, RolePool):
         drawn = read_drawn(pool, progress)
-        return drawn.events, partial(RoleItemBuilder, drawn, pool)
+        return drawn.events, partial(RoleItemBuilder, drawn, pool, kept=kept)
     assert isinstance(pool, DyadPool)
     events = drawn_events(pool, progress)
     documents = pool_documents(pool, (event.doc_id for event in events))
-    return events, partial(DyadItemBuilder, events, documents, pool.ontology)
+    return events, partial(DyadItemBuilder, events, documents, pool.ontology, kept=kept)
 
 
 def attach_inputs(
@@ -301,7 +313,7 @@ def attach_inputs(
         else entry
         for entry in inputs
     ]
-    files = {source.name: source for source in in_memory}
+    files = {**batch.key_files, **{source.name: source for source in in_memory}}
     return dataclasses.replace(batch, key=replace(batch.key, inputs=inputs), key_files=files)
 
 

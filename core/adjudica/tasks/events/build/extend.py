@@ -1,32 +1,26 @@
-"""Growing an event session: a larger draw, or another system.
+"""Changing an event session: a larger draw, another system, or one system fewer.
 
-The inputs are read again and must be unchanged. Since a larger draw contains a smaller one, and an
-item's id depends only on the seed and the event, every verdict so far keeps its meaning.
+Since a larger draw contains a smaller one, and an item's id depends only on the seed and the event,
+every verdict so far keeps its meaning. An old system's file is read again only where that gains
+something, and only a larger draw of it cannot do without.
 """
 
 import dataclasses
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
-from math import ceil
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from msgspec import to_builtins
+from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
-from adjudica.base.diagnostics import Diagnostic
+from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic, merge_equal
 from adjudica.base.errors import InputError, SessionError, listing
-from adjudica.base.hashes import Input, item_id, seeded_key
-from adjudica.base.progress import Progress, silent
-from adjudica.base.text import plural
-from adjudica.io.events.fields import check_event_options
-from adjudica.io.options import DOCUMENTS, ReadOptions, ReadSettings
-from adjudica.io.sources import NamedSources
-from adjudica.reports.blocks import Cell, Paragraph, Report, Section, Table
-from adjudica.sampling.draw import StratumCounts, count_populations, count_shared
-from adjudica.sampling.pool import Pool, read_section
-from adjudica.sampling.roles import RolePool
+from adjudica.io.options import ReadOptions
+from adjudica.reports.blocks import Report
+from adjudica.sampling.draw import StratumCounts, count_populations
+from adjudica.sampling.pool import Pool, RowAccount, read_section
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, extend_session
@@ -34,27 +28,26 @@ from adjudica.session.exchange.packets import judges_with_packets
 from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study, load_study
-from adjudica.session.team import group_items
-from adjudica.tasks.events.blinding import remaining_cues
+from adjudica.tasks.events.blinding import Cues, remaining_cues
+from adjudica.tasks.events.build.changes import changes_section, retired_section, reuse_section
 from adjudica.tasks.events.build.create import (
     apply_order,
-    attach_inputs,
     draw_batch,
     drawn_section,
     merge_into_queue,
-    open_event_pool,
 )
 from adjudica.tasks.events.build.display import Display, looks_alike
-from adjudica.tasks.events.key import EventKey, SystemDraw
+from adjudica.tasks.events.build.inputs import SessionInputs
+from adjudica.tasks.events.build.items import KeptItems
+from adjudica.tasks.events.build.outputs import Outputs, read_outputs, stored_outputs, with_outputs
+from adjudica.tasks.events.build.repeats import UNHIDDEN, diagnose_unhidden, with_repeats
+from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, EventKind, Verdict, numbered_arguments
 
-_MIN_REPEAT_SHARE = 0.25
-"""Repeats for each new item, where a version changes little. A wholly new system has twice that."""
-
-
 _DEFAULT_DISPLAY = Display()
-_UNHIDDEN = "the late arrival of an added system's items"
-"""The cue that repeats are there to hide."""
+_NOT_TOPPED_UP = "not-topped-up"
+_OUTDATED = {BLINDING_CUE, _NOT_TOPPED_UP, "applied-remedy", "lone-documents"}
+"""The diagnostics that a later batch does not inherit."""
 
 
 class Margin(NamedTuple):
@@ -64,23 +57,21 @@ class Margin(NamedTuple):
 
 
 def extend_event_session(
-    session: Session,
+    inputs: SessionInputs,
     *,
     size: DrawSize | Margin | None = None,
-    systems: NamedSources | None = None,
-    options: ReadOptions | None = None,
+    retire: Sequence[str] = (),
     display: Display = _DEFAULT_DISPLAY,
     force: bool = False,
-    progress: Progress = silent,
 ) -> CreatedSession:
-    """Raise every system's draw to `size`, add `systems`, or both.
+    """Raise every system's draw to `size`, add the new systems of `inputs`, and `retire` others.
 
-    A new system is drawn as the others were, and `options` add to the session's own for reading
-    it. `display` applies to every item that has no verdict. Only `force` adds a system while a
-    packet is out.
+    A new system is drawn as the others were. `display` applies to every item that has no verdict.
+    Only `force` adds a system while a packet is out.
     """
-    old, study = extendable_key(session), cast("Study[Claim, Verdict]", load_study(session))
-    away = judges_with_packets(study) if (systems or {}).keys() - old.systems.keys() else []
+    session, old, added = inputs.session, inputs.key, inputs.added
+    study = cast("Study[Claim, Verdict]", load_study(session))
+    away = judges_with_packets(study) if added else []
     if away and not force:
         raise SessionError(
             f"the packet of {listing(away)} has not been merged. The items in it cannot be asked "
@@ -88,46 +79,37 @@ def extend_event_session(
             path=session.path,
             remedy="Take it in with `adjudica merge` first, or go on with --force.",
         )
-    systems, options, inputs = join_inputs(
-        session, systems or {}, options or ReadOptions(), progress
-    )
-    added = [name for name in systems if name not in old.systems]
-    budgets = {}
+    key, budgets = _without(display.applied_to(old), retire, added), {}
     if isinstance(size, Margin):
         from adjudica.tasks.events.scores.planning import budget_for_margin  # It imports SciPy.
 
-        budgets = {name: budget_for_margin(study, name, size.each_way) for name in old.systems}
-        size = DrawSize(None, max(budgets.values()), 1)
-    key = _with_draw_size(display.applied_to(old), size, options)
-    with open_event_pool(
-        systems, options, key.settings.conditions, progress, cast(EventKind, session.kind)
-    ) as pool:
-        progress("Drawing", None)
-        populations = count_populations(pool)
-        batch = draw_batch(
-            pool, populations, _extended_sizes(old, key, populations, budgets), key, progress
+        budgets = {name: budget_for_margin(study, name, size.each_way) for name in key.systems}
+        size = DrawSize(None, max(budgets.values(), default=1), 1)
+    with ExitStack() as stack:
+        drawer = _Drawer(
+            study, inputs, replace(key, plan=[*key.plan, *filter(None, [size])]), budgets
         )
+        batch, accounts = drawer.draw(stack)
         key = cast(EventKey, batch.key)
-        _check_contains_old(old, key.systems)
-        changes = [changes_section(pool, populations, name, list(old.systems)) for name in added]
-        has_grown = any(key.systems[name].draws != was.draws for name, was in old.systems.items())
-        may_restyle = bool(added) or not looks_alike(old, key)
-        if has_grown or may_restyle:
-            batch = _with_earlier_cues(
-                study, batch, options, _diagnose_unhidden(study, key, added, away)
-            )
-            restyled = list(_restyled_items(study, batch.items)) if may_restyle else []
-            batch = attach_inputs(
-                batch,
-                inputs,
-                chain(*systems.values(), [options.documents]),
-                len(session.batches) + 1,
-            )
-            batch = _order_new_items(study, _new_items_batch(study, batch, added), added)
-            session = extend_session(session, batch, restyled)
-        read = [read_section(pool.accounts, session.batches[-1] / SET_ASIDE)] if added else []
-        sections = [*read, drawn_section(session), *changes, reuse_section(study, session)]
-    return CreatedSession(session, Report("", {}, sections))
+        has_grown = any(
+            was.draws != old.systems[n].draws for n, was in key.systems.items() if n not in added
+        )
+        if added or retire or has_grown or not looks_alike(old, key):
+            unhidden = diagnose_unhidden(study, key, added, away)
+            batch = _with_earlier_cues(study, batch, inputs.options, unhidden)
+            batch = inputs.finish(_as_judged(study, batch), retire)
+            if not accounts.keys() >= set(key.system_names):
+                batch = _with_earlier_diagnostics(session, batch, retire)
+            session = _store(study, batch, added)
+    read = [read_section(accounts, session.batches[-1] / SET_ASIDE)] if added else []
+    sections = [
+        *read,
+        drawn_section(session),
+        *(changes_section(session, name) for name in added),
+        reuse_section(study, session),
+        retired_section(study, session, retire),
+    ]
+    return CreatedSession(session, Report("", {}, [s for s in sections if s.blocks]))
 
 
 def extendable_key(session: Session) -> EventKey:
@@ -144,156 +126,192 @@ def extendable_key(session: Session) -> EventKey:
     return key
 
 
-def join_inputs(
-    session: Session, new_systems: NamedSources, options: ReadOptions, progress: Progress
-) -> tuple[NamedSources, ReadOptions, list[Input]]:
-    """Return a session's inputs together with `new_systems`, if none of them has changed.
+def _without(key: EventKey, retire: Sequence[str], added: Sequence[str]) -> EventKey:
+    """Return a key without the systems that retire."""
+    names, retired = key.system_names, key.retired or ()
+    for name in retire:
+        if name not in names:
+            problem = "is retired already" if name in retired else "is no system of this session"
+            raise InputError(f"--retire: {name!r} {problem}.", remedy=f"It has {listing(names)}.")
+        if name == key.settings.baseline:
+            raise InputError(f"--retire: the other conditions are measured against {name}.")
+    systems = {name: system for name, system in key.systems.items() if name not in retire}
+    if not (systems or added):
+        remedy = "Add its successor first, or at once, with --system NAME=FILE."
+        raise InputError("--retire would leave the session nothing to judge.", remedy=remedy)
+    if scored := key.against_gold:
+        staying = {name: system for name, system in scored.systems.items() if name not in retire}
+        key = replace(key, against_gold=replace(scored, systems=staying))
+    retired = [name for name in dict.fromkeys([*retired, *retire]) if name not in added]
+    return replace(key, systems=systems, retired=retired or UNSET)
 
-    An old system's name, the documents or the ontology may be given again, to say where they moved.
-    """
-    progress("Checking the inputs", None)
-    key = session.key_as(EventKey)
-    paths: defaultdict[tuple[str, str], list[Path]] = defaultdict(list)
-    for entry in key.inputs:
-        paths[entry.role, entry.name].append(
-            session.path / entry.path if entry.kept else Path(entry.path)
+
+class _Drawer:
+    """Draws a session's new items, reading as few of its old files as will do."""
+
+    def __init__(
+        self, study: Study, inputs: SessionInputs, key: EventKey, budgets: Mapping[str, int]
+    ) -> None:
+        self._session, self._inputs, self._key, self._budgets = study.session, inputs, key, budgets
+        self._stored = stored_outputs(study.session)
+        self._growing = [
+            name
+            for name, was in key.systems.items()
+            if self._sizes(name, was.populations) != was.sizes
+        ]
+
+    def draw(self, stack: ExitStack) -> tuple[Batch, Mapping[str, RowAccount]]:
+        """Return a batch of all the systems' items, and the rows of the systems that were read.
+
+        The batch can be stored while `stack` is open.
+        """
+        inputs, log = self._inputs, self._inputs.options.log.diagnostics
+        reads_all, logged = (
+            inputs.changes_reading or not looks_alike(inputs.key, self._key),
+            len(log),
         )
-    systems = {**{name: paths["events", name] for name in key.systems}, **new_systems}
-    stored = ReadOptions(
-        documents=next(iter(paths["documents", "documents"]), None),
-        ontology=next(iter(paths["ontology", "ontology"]), None),
-        **{
-            k: v
-            for k, v in to_builtins(key.settings).items()
-            if k in ReadSettings.__struct_fields__
-        },
-    )
-    if session.manifest.format < 3:
-        stored = stored.as_legacy([*key.systems, DOCUMENTS])
-    added = [name for name in new_systems if name not in key.systems]
-    check_event_options(options, added)
-    options = stored.extended(options, added)
-    _check_present(systems, options)
-    inputs = options.inputs(systems)
-    _check_unchanged(key.inputs, inputs)
-    copies = {
-        str((session.path / entry.path).absolute()): entry for entry in key.inputs if entry.kept
-    }
-    return systems, options, [copies.get(entry.path, entry) for entry in inputs]
+        while names := self._to_read(reads_all):
+            stack.close()
+            del log[logged:]
+            pool = stack.enter_context(inputs.open(names))
+            inputs.progress("Drawing", None)
+            populations = count_populations(pool)
+            read = read_outputs(pool, populations)
+            if inputs.find_ids(pool, self._strangers(read)):
+                continue
+            batch = self._draw_from(pool, {name: populations[name] for name in read})
+            if changed := self._changed(cast(EventKey, batch.key), names, read):
+                inputs.note_changed(changed[0])
+            elif not reads_all and self._is_unlike(batch) and self._to_read(True) != names:
+                reads_all = True  # Their texts may hide what sets the new items apart.
+            else:
+                return self._finished(batch, read), pool.accounts
+        return self._finished(self._unchanged_batch(self._key), {}), {}
 
+    def _to_read(self, reads_all: bool) -> list[str]:
+        """Return the systems to read. Formats 1 and 2 kept no fingerprints, which that makes up."""
+        inputs, systems = self._inputs, self._key.systems
+        wanted = [
+            name
+            for name in systems
+            if reads_all or self._growing or (inputs.added and name not in self._stored)
+        ]
+        problems = {n: problem for n in wanted if (problem := inputs.problem(inputs.of_system(n)))}
+        if self._growing and problems.keys() >= set(self._growing) and not inputs.added:
+            raise problems[self._growing[0]]
+        for name in (name for name in problems if self._loses_events(name)):
+            inputs.note_changed(name)
+        return [*(name for name in wanted if name not in problems), *inputs.added]
 
-def _check_present(systems: NamedSources, options: ReadOptions) -> None:
-    places = {path: f"--system {name}=FILE" for name, paths in systems.items() for path in paths}
-    others = {options.documents: "--documents PATH", options.ontology: "--ontology FILE"}
-    for path, option in (places | others).items():
-        if isinstance(path, Path) and not path.exists():
-            raise InputError(
-                "there is no such file, and extending reads every input again.",
-                path=path,
-                remedy=f"Say where it is now with {option}.",
+    def _loses_events(self, name: str) -> bool:
+        """Say whether a code that is newly excluded is one that a system may have."""
+        ontology, options = cast(EventKind, self._session.kind).ontology, self._inputs.options
+        new = [code for code in options.exclude_codes if code not in options.checked_codes]
+        strata = {listed.stratum if (listed := ontology.listed(code)) else code for code in new}
+        return not strata.isdisjoint(self._key.systems[name].populations)
+
+    def _sizes(self, name: str, populations: Mapping[str, int]) -> dict[str, int]:
+        """Size a draw. An old system takes the latest step, and a new one every step so far."""
+        old, plan = self._key.systems.get(name), self._key.plan
+        sizes = old.sizes if old else {}
+        for step in plan[len(self._inputs.key.plan) :] if old else plan:
+            size = replace(step, budget=self._budgets.get(name, step.budget))
+            sizes = size.by_stratum(populations, sizes)
+        return sizes
+
+    def _strangers(self, read: Outputs) -> list[str]:
+        """Return the added systems that share no event with the session's."""
+        added = self._inputs.added
+        known = [output for name, output in {**self._stored, **read}.items() if name not in added]
+        return [
+            name
+            for name in added
+            if name in read and not any(read[name].shared_with(other).total() for other in known)
+        ]
+
+    def _draw_from(self, pool: Pool, populations: StratumCounts) -> Batch:
+        if not populations:
+            return self._unchanged_batch(self._key)
+        sizes = {name: self._sizes(name, counts) for name, counts in populations.items()}
+        items = self._items_of(self._key.systems.keys() - sizes.keys())
+        kept = KeptItems(items, self._inputs.key, self._session.documents) if items else None
+        return draw_batch(pool, populations, sizes, self._key, self._inputs.progress, kept)
+
+    def _unchanged_batch(self, key: EventKey) -> Batch:
+        """Return the items as they are, where there is nothing to draw from."""
+        if not looks_alike(self._inputs.key, key):
+            name = self._inputs.of_system(next(iter(key.systems)))
+            raise cast(InputError, self._inputs.problem(name))
+        items = list(self._items_of(key.systems).values())
+        cues = Cues(items, key, cast(EventKind, self._session.kind).ontology)
+        batch = Batch(items, key=replace(key, cues=cues.names))
+        return batch.with_log(self._inputs.options, *cues.diagnostics(key))
+
+    def _items_of(self, systems: Collection[str]) -> dict[str, Item[Claim]]:
+        drawn = {item for name in systems for item in self._key.systems[name].items}
+        items = cast(Mapping[str, Item[Claim]], self._session.items)
+        # Rounds put a number in front, which a repeat of the item would otherwise get twice.
+        start = int(self._key.settings.order == "rounds")
+        return {
+            n: replace(item, order=item.order[start:]) for n, item in items.items() if n in drawn
+        }
+
+    def _changed(self, key: EventKey, names: Sequence[str], read: Outputs) -> list[str]:
+        """Return the old systems that were read, and lack events that they had or have others."""
+        return [
+            name
+            for name, was in self._key.systems.items()
+            if name in names
+            and not (
+                name in read
+                and was.digest in (UNSET, read[name].digest)
+                and was.populations == key.systems[name].populations
+                and was.items <= key.systems[name].items
             )
+        ]
 
+    def _is_unlike(self, batch: Batch) -> bool:
+        """Say whether a batch has a new cue, or needed a remedy for one."""
+        key, old = cast(EventKey, batch.key), self._inputs.key
+        return not looks_alike(old, key) or not set(key.cues or ()) <= set(old.cues or ())
 
-def _check_unchanged(old: Sequence[Input], new: Sequence[Input]) -> None:
-    def contents(inputs: Sequence[Input]) -> set[tuple[str, str, str]]:
-        return {(entry.role, entry.name, entry.sha256) for entry in inputs}
-
-    before, now = contents(old), contents(new)
-    old_names = {(role, name) for role, name, _ in before}
-    for entry in [*new, *old]:
-        if (entry.role, entry.name) in old_names and contents([entry]) <= before ^ now:
-            raise InputError(
-                f"the input {entry.name} has changed since the session was drawn from it.",
-                path=entry.path,
-                remedy="Restore it. A system's new output is added under a name of its own: "
-                "--system NEW_NAME=FILE.",
+    def _finished(self, batch: Batch, read: Outputs) -> Batch:
+        """Enter the settings and the outputs in a batch's key, and say who was not topped up."""
+        inputs, key = self._inputs, cast(EventKey, batch.key)
+        changes = asdict(key.plan[-1]) | asdict(inputs.options.settings())
+        key = replace(key, settings=replace(key.settings, **changes, top_ups=len(key.plan) - 1))
+        first = [*self._session.earlier_keys(EventKey), inputs.key][0]
+        versions = key.systems.keys() - first.systems.keys() | set(inputs.added)
+        batch = with_outputs(dataclasses.replace(batch, key=key), read, self._stored, versions)
+        notices = [
+            Diagnostic(
+                _NOT_TOPPED_UP,
+                f"{name} was not topped up, as its file is gone or has changed.\nIf you have a "
+                f"copy, run this again with {inputs.option_for(inputs.of_system(name))}.",
             )
+            for name in self._growing
+            if name not in read
+        ]
+        return batch.with_log(inputs.options, *inputs.notices, *notices)
 
 
-def _with_draw_size(key: EventKey, size: DrawSize | None, options: ReadOptions) -> EventKey:
-    plan = [*key.plan, *([size] if size else [])]
-    changes = asdict(plan[-1]) | asdict(options.settings()) | {"top_ups": len(plan) - 1}
-    return replace(key, plan=plan, settings=replace(key.settings, **changes))
+def _as_judged(study: Study, batch: Batch) -> Batch:
+    """Let the items that come back with a verdict look as their judges saw them."""
+    seen = {name: outcome.item for name, outcome in study.withdrawn.items()}
+    items = [replace(seen.get(item.id, item), order=item.order) for item in batch.items]
+    return dataclasses.replace(batch, items=items)
 
 
-def _extended_sizes(
-    old: EventKey, key: EventKey, populations: StratumCounts, budgets: Mapping[str, int]
-) -> StratumCounts:
-    """Return the new sizes.
-
-    An old system takes the latest step, and a new one every step so far.
-    """
-    sizes: StratumCounts = {}
-    for name, counts in populations.items():
-        sizes[name] = old.systems[name].sizes if name in old.systems else {}
-        for step in key.plan[len(old.plan) :] if name in old.systems else key.plan:
-            size = replace(step, budget=budgets.get(name, step.budget))
-            sizes[name] = size.by_stratum(counts, sizes[name])
-    return sizes
-
-
-def _check_contains_old(key: EventKey, draws: Mapping[str, SystemDraw]) -> None:
-    for name, old in key.systems.items():
-        if draws[name].populations != old.populations or not old.items <= draws[name].items:
-            raise InputError(
-                f"Read with these options, {name} no longer has the events that were drawn from.",
-                remedy="Leave out the options that change it, or make a new session.",
-            )
-
-
-def _new_items_batch(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
-    """Keep the items that the session lacks, and add repeats to hide those of `added` systems."""
+def _store(study: Study, batch: Batch, added: Sequence[str]) -> Session:
+    """Store what is new among all the systems' items, and withdraw those that nobody draws now."""
     session, key = study.session, cast(EventKey, batch.key)
-    old = session.key_as(EventKey)
-    new = [item for item in batch.items if item.id not in session.items]
-    drawn = {item for name in added for item in key.systems[name].items}
-    if not (repeats := choose_repeats(study, batch.items, drawn)):
-        return dataclasses.replace(batch, items=new)
-    since = study.outcomes.keys() - {item for era in old.judged_before for item in era}
-    key = replace(
-        key,
-        repeats={**old.repeats, **{repeat.id: first for first, repeat in repeats.items()}},
-        judged_before=[*old.judged_before, sorted(since)],
-    )
-    return dataclasses.replace(batch, items=[*new, *repeats.values()], key=key)
-
-
-def choose_repeats(study: Study, items: Sequence[Item], added: set[str]) -> dict[str, Item]:
-    """Choose old items to judge again, and return each repeat by the id of its original.
-
-    The repeats hide which items are the new systems', and measure any shift in judging. Old items
-    that still wait for a judge hide new ones already, and so lower the number.
-
-    `items` are the old and the new, as they would look now. `added` has the ids that the new
-    systems drew.
-    """
-    session = study.session
-    new = Counter(item.group for item in items if item.id in added and item.id not in session.items)
-    old = group_items((item for item in items if item.id in session.items), "group")
-    share = max(_MIN_REPEAT_SHARE, new.total() / max(len(added), 1) / 2)
-
-    def judged(group: str) -> Iterator[Item]:
-        return (item for item in old[group] if study.outcome(item).credit is not None)
-
-    def preference(item: Item) -> tuple[bool, str]:
-        # Those that the new systems lack are the ones that their new items are compared with.
-        return item.id in added, seeded_key(session.seed, "repeat", len(session.batches), item.id)
-
-    chosen: list[Item] = []
-    owed = 0.0
-    for group, count in new.items():
-        candidates = sorted(judged(group), key=preference)
-        # The remainder carries over, or many small strata would each round up.
-        owed += share * count * len(candidates) / max(len(old[group]), 1)
-        taken = candidates[: max(0, ceil(owed))]
-        owed = min(0, owed - len(taken))
-        chosen += taken
-    return {item.id: _repeat_item(item, session.seed, len(session.batches)) for item in chosen}
-
-
-def _repeat_item(item: Item, seed: int, batch: int) -> Item:
-    name = item_id(seed, "repeat", batch, item.id)
-    return replace(item, id=name, order=(*item.order[:-1], seeded_key(seed, "order", name)))
+    old, drawn = session.key_as(EventKey), {item.id for item in batch.items}
+    gone = [name for name in session.items if old.repeats.get(name, name) not in drawn]
+    has_new_marks = (old.by_offsets is False) != (key.by_offsets is False)
+    may_restyle = added or has_new_marks or not looks_alike(old, key)
+    restyled = list(_restyled_items(study, batch.items)) if may_restyle else []
+    batch = _order_new_items(study, with_repeats(study, batch, added), added)
+    return extend_session(session, dataclasses.replace(batch, withdrawn=gone), restyled)
 
 
 def _order_new_items(study: Study, batch: Batch, added: Sequence[str]) -> Batch:
@@ -307,7 +325,7 @@ def _restyled_items(study: Study, items: Iterable[Item]) -> Iterator[Item]:
     """Give the session's items the look of these. One that has a verdict stays as it was seen."""
     session, by_id = study.session, {item.id: item for item in items}
     for old in session.items.values():
-        new = by_id[session.key.repeats.get(old.id, old.id)]
+        new = by_id.get(session.key.repeats.get(old.id, old.id), old)
         # A verdict that is on its way names arguments by their numbers.
         if old.id not in study.touched and _numbered_roles(old) == _numbered_roles(new):
             restyled = replace(old, text=new.text, content=new.content)
@@ -319,83 +337,27 @@ def _numbered_roles(item: Item) -> list[str]:
     return [argument.role for argument in arguments]
 
 
-def _diagnose_unhidden(
-    before: Study, key: EventKey, added: Sequence[str], away: Sequence[str]
-) -> list[Diagnostic]:
-    """Warn where no repeats hide the added systems' items."""
-    old = {s for name, system in key.systems.items() if name not in added for s in system.draws}
-    alone = [s for name in added for s in key.systems[name].draws if s not in old]
-    if away:
-        why = f"The packet of {listing(away)} was out"
-    elif alone and before.outcomes:
-        why = f"No earlier system has events in {listing(dict.fromkeys(alone), 6)}"
-    else:
-        return []
-    message = f"{why}, so a judge who knows of the addition can tell whose the new items are."
-    return [Diagnostic("unhidden-items", f"{message}\nKeep it from the judges.")]
-
-
 def _with_earlier_cues(
     study: Study, batch: Batch, options: ReadOptions, unhidden: Sequence[Diagnostic]
 ) -> Batch:
     """Add the cues of this addition, and those that the verdicts so far were given under."""
-    key, earlier = (
-        cast(EventKey, batch.key),
-        remaining_cues(study.session) if study.outcomes else [],
-    )
-    cues = dict.fromkeys([*(key.cues or ()), *earlier, *[_UNHIDDEN] * bool(unhidden)])
+    key = cast(EventKey, batch.key)
+    earlier = remaining_cues(study.session) if study.outcomes and len(key.systems) > 1 else []
+    cues = dict.fromkeys([*(key.cues or ()), *earlier, *[UNHIDDEN] * bool(unhidden)])
     return dataclasses.replace(batch, key=replace(key, cues=list(cues))).with_log(
         options, *unhidden
     )
 
 
-def reuse_section(before: Study, after: Session) -> Section:
-    """Return the section that says how many verdicts were reused and how many items are new."""
-    old_systems, old_items = before.session.key_as(EventKey).systems, before.session.items.keys()
-    lines, fresh = [], set[str]()
-    for name, system in after.key_as(EventKey).systems.items():
-        gained = system.items - (old_systems[name].items if name in old_systems else set())
-        reused, new = len(gained & before.outcomes.keys()), gained - old_items
-        fresh |= new
-        if gained:
-            lines.append(
-                f"{name}: {plural(len(gained), 'event')} added to its draw. "
-                f"{plural(reused, 'verdict')} reused, "
-                f"{len(gained) - reused - len(new):,} already waiting for a judge, "
-                f"{len(new):,} new."
-            )
-    total = f"{plural(len(fresh), 'new item')} to judge."
-    if repeats := len(after.key.repeats) - len(before.session.key.repeats):
-        total += (
-            f" Mixed in with them: {plural(repeats, 'old item')} to judge again, to hide whose "
-            "the new ones are and to measure any shift in judging."
-        )
-    if lines:
-        lines.append(total)
-    if restyled := sum(item != after.items[name] for name, item in before.session.items.items()):
-        lines.append(f"The look of {plural(restyled, 'item')} with no verdict has changed.")
-    lines = lines or ["Every draw is already that large, so nothing was changed."]
-    return Section("Added", [Paragraph(line) for line in lines])
-
-
-def changes_section(
-    pool: Pool, populations: StratumCounts, new: str, old_systems: Sequence[str]
-) -> Section:
-    """Compare whole outputs, not draws. Of equally near systems, the latest is taken."""
-    shared_with = {other: count_shared(pool, new, other) for other in reversed(old_systems)}
-    old = max(shared_with, key=lambda other: shared_with[other].total())
-    shared = shared_with[old]
-    added, dropped = (Counter(populations[name]) - shared for name in (new, old))
-    rows: list[list[Cell]] = [
-        [pool.ontology.title(name), shared[name], added[name], dropped[name]]
-        for name in pool.ontology.strata
-        if shared[name] or added[name] or dropped[name]
+def _with_earlier_diagnostics(session: Session, batch: Batch, retired: Sequence[str]) -> Batch:
+    """Keep what was said of the files that were not read again, unless their systems retire."""
+    inputs = session.key.inputs
+    paths = {Path(entry.path).name for entry in inputs if entry.name in retired}
+    paths -= {Path(entry.path).name for entry in inputs if entry.name not in retired}
+    names = [re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])") for name in (*retired, *paths)]
+    earlier = [
+        notice
+        for notice in session.diagnostics
+        if notice.code not in _OUTDATED and not any(name.search(notice.message) for name in names)
     ]
-    rows.append(["All", shared.total(), added.total(), dropped.total()])
-    table = Table(
-        "",
-        ["Type" if isinstance(pool, RolePool) else "Code", "Shared", "Added", "Dropped"],
-        rows,
-        "Counts are of all events.",
-    )
-    return Section(f"From {old} to {new}", [table])
+    return dataclasses.replace(batch, diagnostics=merge_equal([*earlier, *batch.diagnostics]))

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec.structs import replace
 
@@ -29,6 +29,7 @@ from adjudica.sampling.roles import (
 )
 from adjudica.sampling.scan import event_signature
 from adjudica.session.records import Item
+from adjudica.tasks.events.build.display import looks_alike
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, CodedClaim, RoleClaim
 from adjudica.text.detokenize import detokenize
@@ -57,6 +58,15 @@ class SystemEvent(Protocol):
 AnyEvent = TypeVar("AnyEvent", bound=SystemEvent)
 
 
+class KeptItems(NamedTuple):
+    """A session's items of the systems that are not read again, which new items must resemble."""
+
+    items: Mapping[str, Item[Claim]]
+    key: EventKey
+    """The key under which they were made."""
+    documents: Mapping[str, str]
+
+
 class ItemBuilder(ABC, Generic[AnyEvent]):
     """Makes items that look the same whichever system wrote their events.
 
@@ -64,7 +74,10 @@ class ItemBuilder(ABC, Generic[AnyEvent]):
     one sort of event is put to the judge.
     """
 
-    def __init__(self, events: Sequence[AnyEvent], ontology: Ontology, key: EventKey) -> None:
+    def __init__(
+        self, events: Sequence[AnyEvent], ontology: Ontology, key: EventKey, kept: KeptItems | None
+    ) -> None:
+        self._kept = kept
         self.key, self.names = key, ActorNames(key.actor_names, key.settings.spell_actors)
         self._strata = {name: index for index, name in enumerate(ontology.strata)}
         self._variants: defaultdict[str, list[AnyEvent]] = defaultdict(list)
@@ -73,10 +86,26 @@ class ItemBuilder(ABC, Generic[AnyEvent]):
             self._variants[item_id(key.seed, event.fingerprint)].append(event)
             values[event.system] += self.has_offsets(event)
         self.by_offsets = all(sum(has) >= MIN_OFFSET_SHARE * len(has) for has in values.values())
+        self.by_offsets &= not kept or bool(kept.key.by_offsets)
 
     def items(self) -> list[Item[Claim]]:
-        """Return one item for each distinct event."""
-        return parallel_map(self._item, list(self._variants), least=5_000)
+        """Return one item for each distinct event, the kept ones among them."""
+        kept = self._kept.items if self._kept else {}
+        names = [name for name in self._variants if name not in kept]
+        shown = map(self.restyled, kept.values()) if self.restyles_kept else kept.values()
+        return [*parallel_map(self._item, names, least=5_000), *shown]
+
+    @property
+    def restyles_kept(self) -> bool:
+        """Whether the kept items were made with another look."""
+        if not self._kept:
+            return False
+        loses_offsets = self._kept.key.by_offsets is not False and not self.by_offsets
+        return loses_offsets or not looks_alike(self._kept.key, self.key)
+
+    @abstractmethod
+    def restyled(self, item: Item[Claim]) -> Item[Claim]:
+        """Give an item the present look, from what it shows alone."""
 
     def normalize_text(self, text: str) -> str:
         """Normalise the spacing of a text, and detokenise it if the session asks for plain text."""
@@ -116,12 +145,13 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
         documents: Mapping[str, Document],
         ontology: Ontology,
         key: EventKey,
+        kept: KeptItems | None = None,
     ) -> None:
         # The offsets of a row without text count from the start of its document's sentence.
         events = [
             e if e.text else replace(e, text=e.passage(documents).text.strip()) for e in events
         ]
-        super().__init__(events, ontology, key)
+        super().__init__(events, ontology, key, kept)
         self._documents = documents
         # Numbers order the sentences, unless having one would show whose an event is.
         self._numbers: dict[tuple[str, str | None], int] = {}
@@ -143,35 +173,48 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
         return text.islower(), len(text), capitals, text, words, str(tuple(offsets))
 
     def question(self, event: PooledEvent) -> tuple[str, Claim, tuple[int, str]]:
-        passage, arguments = event.passage(self._documents), event.event.arguments
+        passage = event.passage(self._documents)
         if self._documents:
             position = event.first, ""
         else:
             passage = passage._replace(text=passage.text.replace("\\n", " "))
             number = self._numbers.get((event.doc_id, event.wording), 0)
             position = number, seeded_key(self.key.seed, "sentence", event.wording)
+        return *self._shown(event.event, event.text, passage), position
+
+    def restyled(self, item: Item[Claim]) -> Item[Claim]:
+        text, claim = self._shown(item.content.event, item.text, _passage_of(item))
+        return replace(item, text=text, content=claim)
+
+    def _shown(self, event: Event, quoted: str | None, passage: Passage) -> tuple[str, Claim]:
+        """Return the text and the claim of an event whose spans count in `quoted`."""
         before, text, after = map(self.normalize_text, passage)
+        arguments = event.arguments
         actors = {actor.role: self.names.display(actor.text) for actor in arguments}
         wordings = {role: self.names.wordings(name) for role, name in actors.items() if name}
         ranges = find_actors(wordings, text)
         for actor in arguments if self.by_offsets else ():
-            if actors[actor.role] and (stated := find_span(actor.span, event.text, text)):
+            if actors[actor.role] and (stated := find_span(actor.span, quoted, text)):
                 ranges[actor.role] = [stated]
         claim = CodedClaim(
-            event.event.type, **actors, marks=role_highlights(ranges), before=before, after=after
+            event.type, **actors, marks=role_highlights(ranges), before=before, after=after
         )
-        return text, claim, position
+        return text, claim
 
 
 class RoleItemBuilder(ItemBuilder[DrawnEvent]):
     """Makes the items for events with any roles."""
 
-    def __init__(self, drawn: DrawnSample, pool: RolePool, key: EventKey) -> None:
-        super().__init__(drawn.events, pool.ontology, key)
+    def __init__(
+        self, drawn: DrawnSample, pool: RolePool, key: EventKey, kept: KeptItems | None = None
+    ) -> None:
+        super().__init__(drawn.events, pool.ontology, key, kept)
+        drawn = _with_kept_texts(drawn, kept) if kept else drawn
+        shown = [item.content.event for item in kept.items.values()] if kept else []
         self._drawn, self._supplied = drawn, pool.documents
         # A session of format 2 numbers every event's arguments in the order of the text.
         self._puts_subject_first = not pool.options.legacy_rules
-        self._spelling = _CommonSpelling(pool, self.names, self.normalize_text)
+        self._spelling = _CommonSpelling(pool, shown, self.names, self.normalize_text)
         self._texts = cache(
             lambda name: _DocumentTexts(drawn.texts[name], pool.documents.get(name))
         )
@@ -197,12 +240,36 @@ class RoleItemBuilder(ItemBuilder[DrawnEvent]):
 
     def question(self, event: DrawnEvent) -> tuple[str, Claim, tuple[int, int]]:
         passage, position = self._texts(event.doc_id).around(event.passage)
+        return *self._shown(event.event, event.passage, event.offset, passage), position
+
+    def restyled(self, item: Item[Claim]) -> Item[Claim]:
+        text, claim = self._shown(item.content.event, item.text, 0, _passage_of(item))
+        return replace(item, text=text, content=claim)
+
+    def _shown(self, event: Event, quoted: str, offset: int, passage: Passage) -> tuple[str, Claim]:
+        """Return the text and the claim of an event in `quoted`, which starts at `offset`."""
         before, text, after = map(self.normalize_text, passage)
-        placed = move_event(event.event, event.passage, event.offset, Searchable(text))
+        placed = move_event(event, quoted, offset, Searchable(text))
         shown = self._spelling.claim(placed, text, self.by_offsets)
         if placed.is_triple and self._puts_subject_first:
             shown = _as_triple(shown)
-        return text, RoleClaim(shown, before=before, after=after), position
+        return text, RoleClaim(shown, before=before, after=after)
+
+
+def _passage_of(item: Item[Claim]) -> Passage:
+    return Passage(item.content.before, item.text, item.content.after)
+
+
+def _with_kept_texts(drawn: DrawnSample, kept: KeptItems) -> DrawnSample:
+    """Add what the session shows of each drawn document, in place of the unread systems' texts."""
+    passages: defaultdict[str, list[str]] = defaultdict(list)
+    for item in kept.items.values():
+        passages[item.doc_id].append(" ".join(filter(None, _passage_of(item))))
+    texts = dict(drawn.texts)
+    for name in texts.keys() & passages.keys():
+        shown = [kept.documents[name]] if name in kept.documents else sorted({*passages[name]})
+        texts[name] = [*texts[name], [Document(name, text) for text in shown]]
+    return drawn._replace(texts=texts)
 
 
 class _DocumentTexts:
@@ -234,7 +301,11 @@ class _CommonSpelling:
     """One spelling for each type, role and value, since a system's own would give it away."""
 
     def __init__(
-        self, pool: RolePool, names: ActorNames, normalize_text: Callable[[str], str]
+        self,
+        pool: RolePool,
+        shown: Sequence[Event],
+        names: ActorNames,
+        normalize_text: Callable[[str], str],
     ) -> None:
         self._names, self._normalize_text = names, normalize_text
         listed = (role.name for code in pool.ontology.code_list for role in code.roles)
@@ -245,6 +316,8 @@ class _CommonSpelling:
             scans = [scan for scan in pool.files if scan.system == system]
             self._roles |= role_spellings(scans)
             self._types |= type_spellings(scans)
+        self._types |= {name_key(event.type): event.type for event in shown}
+        self._roles |= {name_key(a.role): a.role for event in shown for a in event.arguments}
         self._roles |= {name_key(role): role for role in listed}
         self._types |= {name_key(name): name for name in pool.ontology.codes}
 

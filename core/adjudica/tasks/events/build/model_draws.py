@@ -4,26 +4,26 @@ The items beyond the judges' draw are stored apart, and no person is given them.
 depends only on the seed and the event, so a model's verdict holds once the judges draw that far.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import cast
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
-from adjudica.base.errors import InputError, SessionError
+from adjudica.base.errors import InputError, SessionError, listing
 from adjudica.base.progress import Progress
 from adjudica.base.text import plural
 from adjudica.io.options import ReadOptions
 from adjudica.reports.blocks import Cell, Report, Section, Table
 from adjudica.sampling.draw import StratumCounts, count_populations
-from adjudica.sampling.pool import Pool
 from adjudica.sampling.sizes import budget_sizes
 from adjudica.session.batches import Batch, append_batch
 from adjudica.session.folder import Roster, Session
 from adjudica.session.ledger import validate_judges
 from adjudica.session.records import Item
-from adjudica.tasks.events.build.create import draw_batch, open_event_pool
-from adjudica.tasks.events.build.extend import join_inputs
+from adjudica.tasks.events.build.create import draw_batch
+from adjudica.tasks.events.build.inputs import SessionInputs
+from adjudica.tasks.events.build.outputs import read_outputs
 from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import EventKind
 
@@ -45,17 +45,24 @@ def add_model(session: Session, name: str, events: int | None, progress: Progres
     budgets = dict(key.model_budgets or {})
     earlier = budgets.get(model, 0)
     budgets[model] = None if events is None or earlier is None else max(events, earlier)
-    return _draw(session, replace(key, model_budgets=budgets), progress)
+    inputs = SessionInputs(session, {}, ReadOptions(), progress)
+    return _draw(inputs, replace(key, model_budgets=budgets), must_grow=True)
 
 
 def top_up_models(session: Session, progress: Progress) -> Session:
     """Draw for the models from any system that was added since they were."""
     key = session.key_as(EventKey)
-    return _draw(session, key, progress) if key.model_budgets else session
+    if not key.model_budgets:
+        return session
+    return _draw(SessionInputs(session, {}, ReadOptions(), progress), key)
 
 
-def _draw(session: Session, key: EventKey, progress: Progress) -> Session:
-    """Bring every model's draws up to its budget. Only a system that lacks events is read."""
+def _draw(inputs: SessionInputs, key: EventKey, must_grow: bool = False) -> Session:
+    """Bring every model's draws up to its budget.
+
+    Only a system that lacks events is read. One whose file is gone keeps the draws that it has,
+    and with `must_grow` it is an error if that leaves none to read.
+    """
     budgets = key.model_budgets or {}
     wanted = {
         name: {model: _sizes(system, model, budget) for model, budget in budgets.items()}
@@ -71,9 +78,15 @@ def _draw(session: Session, key: EventKey, progress: Progress) -> Session:
         for name, sizes in largest.items()
         if any(size > len(orders[name][stratum]) for stratum, size in sizes.items())
     }
+    problems = {name: p for name in lacking if (p := inputs.problem(inputs.of_system(name)))}
+    lacking = {name: sizes for name, sizes in lacking.items() if name not in problems}
+    if must_grow and problems and not lacking:
+        gone = next(iter(problems.values()))
+        remedy = "Restore it, or leave out --events, and the model has the judges' items."
+        raise InputError(gone.problem, path=gone.path, remedy=remedy)
     items: Sequence[Item] = ()
     if lacking:
-        drawn, items = _draw_from_files(session, lacking, progress)
+        drawn, items = _draw_from_files(inputs, lacking)
         orders |= drawn
     systems = {
         name: replace(
@@ -85,7 +98,7 @@ def _draw(session: Session, key: EventKey, progress: Progress) -> Session:
         )
         for name, system in key.systems.items()
     }
-    return _store(session, replace(key, systems=systems), items)
+    return _store(inputs.session, replace(key, systems=systems), items)
 
 
 def _sizes(system: SystemDraw, model: str, budget: int | None) -> dict[str, int]:
@@ -103,39 +116,27 @@ def _known_order(system: SystemDraw) -> Mapping[str, Sequence[str]]:
 
 
 def _draw_from_files(
-    session: Session, sizes: StratumCounts, progress: Progress
+    inputs: SessionInputs, sizes: StratumCounts
 ) -> tuple[dict[str, Mapping[str, Sequence[str]]], Sequence[Item]]:
-    """Return some systems' draws of these sizes, and their items."""
-    key = session.key_as(EventKey)
-    with _open_pool(session, list(sizes), progress) as pool:
-        progress("Drawing", None)
+    """Return the draws of these sizes, and their items, of the systems that are unchanged."""
+    systems = inputs.key.systems
+    with inputs.open(list(sizes)) as pool:
+        inputs.progress("Drawing", None)
         populations = count_populations(pool)
-        _check(
-            session, [name for name in sizes if populations[name] != key.systems[name].populations]
-        )
-        batch = draw_batch(pool, populations, sizes, replace(key, systems={}), progress)
+        outputs = read_outputs(pool, populations)
+        sizes = {
+            name: wanted
+            for name, wanted in sizes.items()
+            if populations[name] == systems[name].populations
+            and systems[name].digest in (UNSET, outputs[name].digest)
+        }
+        if not sizes:
+            return {}, ()
+        key = replace(inputs.key, systems={})
+        batch = draw_batch(pool, populations, sizes, key, inputs.progress)
     drawn = cast(EventKey, batch.key).systems
-    _check(session, [name for name in sizes if not key.systems[name].items <= drawn[name].items])
-    return {name: drawn[name].draws for name in sizes}, batch.items
-
-
-@contextmanager
-def _open_pool(session: Session, names: Sequence[str], progress: Progress) -> Iterator[Pool]:
-    systems, options, _ = join_inputs(session, {}, ReadOptions(), progress)
-    conditions = session.key_as(EventKey).settings.conditions
-    with open_event_pool(
-        systems, options, conditions, progress, cast(EventKind, session.kind)
-    ) as pool:
-        yield pool
-
-
-def _check(session: Session, changed: Sequence[str]) -> None:
-    if changed:
-        raise InputError(
-            f"{changed[0]} no longer has the events that were drawn from.",
-            path=session.path,
-            remedy="Leave out --events, and the model has the judges' items.",
-        )
+    same = (name for name in sizes if systems[name].items <= drawn[name].items)
+    return {name: drawn[name].draws for name in same}, batch.items
 
 
 def _store(session: Session, key: EventKey, items: Sequence[Item]) -> Session:
@@ -175,5 +176,13 @@ def model_draw_report(session: Session, model: str) -> Report:
     ]
     total, own = len(session.items_of(model)), len(session.model_items[model])
     note = f"{model} has {plural(total, 'item')}, of which {own:,} go to no judge."
+    key = session.key_as(EventKey)
+    budget = (key.model_budgets or {})[model]
+    if short := [
+        name
+        for name, system in key.systems.items()
+        if _sizes(system, model, budget) != {s: len(d) for s, d in system.draws_of(model).items()}
+    ]:
+        note += f" It has fewer of {listing(short)}, whose files are gone or have changed."
     table = Table("", ["System", "Events", "For the judges", f"For {model}"], rows, note)
     return Report("", {"model_items": total}, [Section("Drawn", [table])])

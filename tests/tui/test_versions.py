@@ -1,0 +1,241 @@
+"""A session that lives on: new versions at one path, retired ones, and trial reports."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import adjudica
+from adjudica.session.exchange.importing import store_decisions
+from adjudica.session.study import load_study
+from adjudica.tasks.events.key import EventKey
+from adjudica.tasks.events.kind import Verdict
+from adjudica.tasks.kinds import open_session
+from tests.core.tasks.events.pooling import drawn, many_events, write_rows
+
+ROWS = many_events(420)
+VERSIONS = {"v1": ROWS[:300], "v2": ROWS[60:360], "v3": ROWS[120:]}
+WRONG = {row["text"] for row in ROWS[::5]}
+STORED = Path(__file__).parents[1] / "stored"
+
+
+def judge_all(name="s"):
+    session = open_session(name)
+    waiting = session.items.keys() - load_study(session).outcomes.keys()
+    verdicts = {True: Verdict("incorrect"), False: Verdict("correct")}
+    store_decisions(
+        session, [(i, "ann", verdicts[session.items[i].text in WRONG]) for i in waiting]
+    )
+
+
+def start(rows=VERSIONS["v1"], name="s", path="preds.csv", per_code=30, **options):
+    systems = {"v1": write_rows(path, rows)}
+    adjudica.new_events(name, systems=systems, judges=["ann"], per_code=per_code, seed=1, **options)
+
+
+def add(cli, version, *more, rows=None):
+    write_rows("preds.csv", rows or VERSIONS[version])
+    return cli("extend", "s", "--system", f"{version}=preds.csv", *more)
+
+
+def key_of(name="s"):
+    return open_session(name).key_as(EventKey)
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+@pytest.mark.parametrize("options", [{}, {"order": "rounds"}, {"ontology": "auto"}])
+def test_versions_at_one_path_are_drawn_as_if_all_files_were_there(cli, options):
+    start(**options)
+    for version in ("v2", "v3"):
+        judge_all()
+        assert "All 240 60 60" in words(add(cli, version).out)
+    adjudica.new_events("t", systems=VERSIONS, judges=["ann"], per_code=30, seed=1, **options)
+    for name, system in key_of("t").systems.items():
+        own = key_of().systems[name]
+        assert (own.draws, own.digest, own.consensus) == (
+            system.draws,
+            system.digest,
+            system.consensus,
+        )
+    items = open_session("s").items
+    assert all(items[i].content == item.content for i, item in open_session("t").items.items())
+    assert len({len(item.order) for item in items.values()}) == 1
+    assert "is sound" in cli("check", "s").out
+
+
+def test_the_consensus_counts_the_unretired_systems_that_have_each_event(cli):
+    start()
+    add(cli, "v2")
+    assert not key_of().systems["v1"].consensus
+    add(cli, "v3")
+    system, items = key_of().systems["v1"], open_session("s").items
+    texts = [{row["text"] for row in rows} for rows in VERSIONS.values()]
+    for code, ids in system.draws.items():
+        assert system.consensus.draws[code] == [sum(items[i].text in t for t in texts) for i in ids]
+        assert system.consensus.means[code] == pytest.approx((60 + 2 * 60 + 3 * 180) / 300)
+    cli("extend", "s", "--retire", "v3")
+    assert not key_of().systems["v1"].consensus
+
+
+def test_an_equal_output_in_another_order_passes_with_no_verdict(cli):
+    start()
+    add(cli, "v2", rows=VERSIONS["v1"][::-1])
+    assert adjudica.report("s", baseline="v1")["gate"]["systems"] == {"v2": "pass"}
+
+
+def test_a_top_up_leaves_out_a_system_whose_file_is_gone(cli):
+    start()
+    add(cli, "v2")
+    assert "v1 was not topped up" in words(cli("extend", "s", "--per-code", 40).err)
+    assert [len(system.items) for system in key_of().systems.values()] == [90, 120]
+    cli("extend", "s", "--per-code", 40, "--system", f"v1={write_rows('old.csv', VERSIONS['v1'])}")
+    assert [len(system.items) for system in key_of().systems.values()] == [120, 120]
+    assert not adjudica.report("s")["warnings"]
+
+
+def test_a_model_draws_further_from_the_files_that_are_left(cli):
+    start()
+    add(cli, "v2")
+    added = cli("team", "add", "s", "gpt", "--machine", "--events", 150)
+    assert "fewer of v1" in words(added.out)
+    add(cli, "v3", "--retire", "v2")
+    systems = key_of().systems.values()
+    assert [sum(map(len, system.draws_of("gpt").values())) for system in systems] == [90, 150]
+    wanted = {i for system in systems for ids in system.draws_of("gpt").values() for i in ids}
+    assert {item.id for item in open_session("s").items_of("gpt")} == wanted
+
+
+def test_a_folder_that_was_overwritten_is_found_out(cli):
+    Path("out").mkdir()
+    write_rows("out/a.csv", VERSIONS["v1"])
+    adjudica.new_events("s", systems={"v1": "out"}, judges=["ann"], per_code=30)
+    write_rows("out/a.csv", VERSIONS["v2"])
+    assert "v1 was not topped up" in words(
+        cli("extend", "s", "--system", "v2=out", "--per-code", 40).err
+    )
+    assert [len(system.items) for system in key_of().systems.values()] == [90, 120]
+
+
+def test_lost_fingerprints_cost_only_the_comparison_of_whole_outputs(cli):
+    start()
+    [stored] = Path("sessions/s/batches/0001/key/fingerprints").iterdir()
+    stored.write_bytes(stored.read_bytes()[:-3])
+    assert "From v1 to v2" not in add(cli, "v2").out
+    assert len(drawn(open_session("s"), "v2")) == 90
+
+
+@pytest.mark.parametrize("keeps_files", [True, False])
+def test_a_session_of_format_1_takes_a_version(cli, tmp_path, keeps_files):
+    shutil.copytree(STORED / "format-1", tmp_path, dirs_exist_ok=True)
+    before, inputs = adjudica.report("events")["systems"], key_of("events").inputs
+    shutil.copy(inputs[0].path, new := f"new{Path(inputs[0].path).suffix}")
+    for entry in inputs:
+        if entry.role == "events" and not keeps_files:
+            Path(entry.path).unlink()
+    assert "0 new items" in words(cli("extend", "events", "--system", f"again={new}").out)
+    after = adjudica.report("events")["systems"]
+    assert after["again"]["precision"] == before[inputs[0].name]["precision"]
+    assert bool(key_of("events").systems["again"].revision) == keeps_files
+
+
+def test_waiting_items_take_a_remedy_without_their_file(cli):
+    start([row | {"source": "ISRMIL"} for row in VERSIONS["v1"]])
+    assert "spelt out" in words(add(cli, "v2").err)
+    session = open_session("s")
+    assert {session.items[i].content.source for i in drawn(session, "v1")} == {"Military (Israel)"}
+
+
+def test_offsets_mark_no_item_unless_every_system_has_them(cli):
+    def placed(rows):
+        at = {"source_start": 0, "source_end": 4, "target_start": 13, "target_end": 17}
+        texts = (
+            f"They visited them on day {row['doc_id']}-{row['sentence_number']}." for row in rows
+        )
+        return [row | at | {"text": text} for row, text in zip(rows, texts, strict=True)]
+
+    def marked():
+        return {bool(item.content.marks) for item in open_session("s").items.values()}
+
+    start(placed(VERSIONS["v1"]))
+    add(cli, "v2", rows=placed(VERSIONS["v2"]))
+    assert marked() == {True}
+    write_rows("preds.csv", rows := placed(ROWS), without=[k for k in rows[0] if k not in ROWS[0]])
+    cli("extend", "s", "--system", "v3=preds.csv")
+    assert marked() == {False}
+    add(cli, "v4", rows=placed(many_events(300, start=200)))
+    assert marked() == {False}
+
+
+def test_options_for_an_unread_system_do_not_stop_a_new_one(cli):
+    rows = [row | {"story": row["doc_id"]} for row in [*VERSIONS["v1"], ROWS[0] | {"code": "X9"}]]
+    start(rows, exclude_codes=["X9"], columns={"v1:doc_id": "story"})
+    add(cli, "v2")
+    write_rows("preds.csv", VERSIONS["v3"])
+    refused = cli("extend", "s", "--system", "v3=preds.csv", "--exclude-code", "04", expect=1)
+    assert "no longer has the events" in words(refused.err)
+
+
+@pytest.mark.parametrize("options", [{}, {"ontology": "auto"}])
+def test_a_shared_id_column_is_found(cli, options):
+    start(**options)
+    rows = [
+        row | {"doc_id": f"x{row['doc_id']}", "story_id": row["doc_id"]} for row in VERSIONS["v2"]
+    ]
+    result = add(cli, "v2", rows=rows)
+    assert "--column v2:doc_id=story_id" in words(result.err)
+    assert "All 240 60 60" in words(result.out)
+    assert "share no document" in words(add(cli, "v3", rows=many_events(90, start=9000)).err)
+    assert (
+        "share no document" not in add(cli, "v4", rows=[r | {"target": "Mali"} for r in ROWS]).err
+    )
+
+
+def test_a_retired_system_leaves_and_its_verdicts_come_back(cli):
+    start()
+    judge_all()
+    first = adjudica.report("s")["systems"]["v1"]["precision"]
+    add(cli, "v2")
+    cli("extend", "s", "--retire", "v1")
+    session = open_session("s")
+    assert {session.key.repeats.get(i, i) for i in session.items} == drawn(session, "v2")
+    assert (
+        "v1" not in json.dumps(adjudica.report("s")["systems"]) + cli("report", "s", "--full").out
+    )
+    judge_all()
+    assert "90 verdicts reused" in words(add(cli, "back", rows=VERSIONS["v1"]).out)
+    report = adjudica.report("s")
+    assert not report["provisional"]
+    assert report["systems"]["back"]["precision"] == first
+    assert "is sound" in cli("check", "s").out
+
+
+def test_a_version_can_replace_the_only_one(cli):
+    start()
+    assert "left the queue" in words(add(cli, "v2", "--retire", "v1").out)
+    assert open_session("s").items.keys() == drawn(open_session("s"), "v2")
+    assert "retired already" in cli("extend", "s", "--retire", "v1", expect=1).err
+    assert "It has v2" in cli("extend", "s", "--retire", "v9", expect=1).err
+    assert "nothing to judge" in cli("extend", "s", "--retire", "v2", expect=1).err
+
+
+def test_a_trial_report_is_that_of_the_extended_session_and_changes_nothing(cli):
+    start()
+    judge_all()
+    before, trial = contents("sessions"), ["--system", "v2=preds.csv", "--baseline", "v1"]
+    assert "was not changed" in words(cli("report", "s", *trial).out)
+    write_rows("preds.csv", VERSIONS["v2"])
+    cli("report", "s", *trial, "-o", "trial.html", expect=4)
+    tried = adjudica.report("s", systems={"v2": VERSIONS["v2"]}, baseline="v1")
+    assert contents("sessions") == before
+    add(cli, "v2")
+    real = adjudica.report("s", baseline="v1")
+    assert all(tried[part] == real[part] for part in ("systems", "comparisons", "gate"))
+    assert "goes with --system" in cli("report", "s", "--column", "doc_id=x", expect=1).err
