@@ -27,6 +27,7 @@ from adjudica.api.outputs import check_outputs, check_outside_sessions
 from adjudica.api.public import public
 from adjudica.api.values import Result, Rows
 from adjudica.base.errors import InputError
+from adjudica.io.spans.layout import PROVENANCE
 from adjudica.io.tables.rows import write_table
 from adjudica.session.exchange import importing
 from adjudica.session.exchange.archive import write_archive
@@ -120,7 +121,7 @@ def _corpus(
         raise InputError("Only a curation session has a corpus.", remedy=remedy)
     if not path:
         raise InputError("A corpus is a file or a folder.", remedy='Give output="gold".')
-    beside = path.resolve().with_name(f"{path.resolve().name}.provenance.csv")
+    beside = path.resolve().with_name(f"{path.resolve().name}{PROVENANCE}")
     check_outside_sessions(path, [session])
     # A folder is never replaced unless it is empty.
     check_outputs([None if path.is_dir() else path, beside], [session.path], force=force)

@@ -161,6 +161,8 @@ def _load_events(
         {name: _numbered_claims(side.records) for name, side in sides.items()}, options
     )
     annotators = {name: _with_texts(side, documents) for name, side in sides.items()}
+    for name, annotations in annotators.items():
+        _rename_documents(annotations, options.known.without_annotator(name, annotations.documents))
     if len(sources) > 1 and all(name in gold for name in sources):
         diagnostics += _merge_equal_texts(annotators.values())
     _refuse_copies_of_gold(annotators[name] for name in sides if any(readings[name].values()))
@@ -231,12 +233,16 @@ def _merge_equal_texts(annotators: Collection[Annotations]) -> list[Diagnostic]:
         ]
     )
     for annotations in annotators:
-        for doc_id in [doc_id for doc_id in annotations.documents if doc_id in renamed]:
-            name, records = renamed[doc_id], annotations.documents.pop(doc_id)
-            annotations.documents[name] = [
-                replace(record, document=replace(record.document, id=name)) for record in records
-            ]
+        _rename_documents(annotations, renamed)
     return diagnostics
+
+
+def _rename_documents(annotations: Annotations, renamed: Mapping[str, str]) -> None:
+    for doc_id in [doc_id for doc_id in annotations.documents if doc_id in renamed]:
+        name, records = renamed[doc_id], annotations.documents.pop(doc_id)
+        annotations.documents.setdefault(name, []).extend(
+            replace(record, document=replace(record.document, id=name)) for record in records
+        )
 
 
 def _refuse_copies_of_gold(annotators: Iterable[Annotations]) -> None:

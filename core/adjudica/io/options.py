@@ -13,6 +13,7 @@ from adjudica.base.errors import InputError
 from adjudica.base.hashes import Input
 from adjudica.io.cells import CellCleaner
 from adjudica.io.sources import NamedSources, Source, describe_input
+from adjudica.io.teams import KnownNames
 from adjudica.model.document import Document
 from adjudica.model.ontology import Ontology
 
@@ -140,6 +141,8 @@ class ReadOptions:
     duplicates: Duplicates | None = None
     """What counts where an annotator has different spans for one document."""
 
+    known: KnownNames = field(default_factory=KnownNames)
+    """What the session that is being extended already has."""
     legacy_inputs: Sequence[str] = ()
     """The inputs that a session took in before format 3, which no later check may refuse."""
     earlier_systems: Sequence[str] = ()

@@ -25,13 +25,42 @@ class NamedText(NamedTuple):
     is_file_name: bool
 
 
-def split_file_names(documents: Mapping[str, Collection[Hashable]]) -> dict[str, tuple[str, str]]:
+class KnownNames(NamedTuple):
+    """The annotators and documents that a session has, by which later files' names are read."""
+
+    annotators: frozenset[str] = frozenset()
+    doc_ids: frozenset[str] = frozenset()
+
+    def split(self, stem: str) -> tuple[str, str] | None:
+        """Split DOC_ANNOTATOR in two, if either part is known and the whole is not."""
+        if stem in self.annotators or stem in self.doc_ids:
+            return None
+        cuts = [(stem[:at], stem[at + 1 :]) for at in range(1, len(stem) - 1) if stem[at] == "_"]
+        known = [cut for cut in cuts if cut[1] in self.annotators]
+        known += [cut for cut in reversed(cuts) if cut[0] in self.doc_ids]
+        return next(iter(known), None)
+
+    def without_annotator(self, annotator: str, doc_ids: Iterable[str]) -> dict[str, str]:
+        """Map an annotator's ids of the form DOC_ANNOTATOR to DOC, unless the session's are so."""
+        suffix = f"_{annotator}"
+        is_usual = not self.doc_ids or any(name.endswith(suffix) for name in self.doc_ids)
+        bare = {name: name.removesuffix(suffix) for name in doc_ids if name not in self.doc_ids}
+        return {
+            name: new
+            for name, new in bare.items()
+            if new not in ("", name) and (new in self.doc_ids or not is_usual)
+        }
+
+
+def split_file_names(
+    documents: Mapping[str, Collection[Hashable]], known: KnownNames
+) -> dict[str, tuple[str, str]]:
     """Split names of the form DOC_ANNOTATOR in two, given what each file's documents are.
 
-    Files that share a document show where the annotator's name begins. Return nothing unless they
-    account for most names, as doc_1 and doc_2 are one annotator's documents.
+    What is `known`, and files that share a document, show where the annotator's name begins. Return
+    nothing unless they account for most names, as doc_1 and doc_2 are one annotator's documents.
     """
-    annotators: set[str] = set()
+    annotators = {parts[1] for parts in map(known.split, documents) if parts}
     for stems in group_connected(documents, documents.__getitem__):
         parts = [stem.split("_") for stem in stems]
         shared = len(_common_start([own[:-1] for own in parts]))
@@ -39,12 +68,20 @@ def split_file_names(documents: Mapping[str, Collection[Hashable]]) -> dict[str,
             annotators.update("_".join(own[shared:]) for own in parts)
     names = {}
     for stem in documents:
-        known = (name for name in annotators if stem.endswith(f"_{name}"))
-        annotator = max(known, key=len, default=stem.rpartition("_")[2])
+        fitting = (name for name in annotators if stem.endswith(f"_{name}"))
+        annotator = max(fitting, key=len, default=stem.rpartition("_")[2])
         if annotator and (doc_id := stem[: -len(annotator) - 1]):
             names[stem] = doc_id, annotator
     is_team = 2 * sum(annotator in annotators for _, annotator in names.values()) > len(documents)
     return names if is_team else {}
+
+
+def names_documents(names: Mapping[str, tuple[str, str]], known: KnownNames) -> bool:
+    """Say whether the split names of files that could hold many documents do name documents.
+
+    With one name in front, as in export_ann and export_bob, the whole is the annotator's.
+    """
+    return len({doc_id for doc_id, _ in names.values()}) > 1 or any(map(known.split, names))
 
 
 def shared_name(names: Sequence[str], annotators: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from spacy.tokens import DocBin
 
 import adjudica
 from adjudica.base.errors import InputError
-from adjudica.io.teams import shared_name, split_file_names
+from adjudica.io.teams import KnownNames, shared_name, split_file_names
 
 pytestmark = pytest.mark.filterwarnings("ignore::adjudica.AdjudicaWarning")
 
@@ -293,4 +293,4 @@ def test_shared_name(names, expected):
 
 
 def test_one_annotators_numbered_documents_are_no_team():
-    assert split_file_names({f"doc_{n}": {max(n, 1)} for n in range(6)}) == {}
+    assert split_file_names({f"doc_{n}": {max(n, 1)} for n in range(6)}, KnownNames()) == {}

@@ -15,7 +15,7 @@ from adjudica.io.folders import is_blank, open_source
 from adjudica.io.memory import encode_rows
 from adjudica.io.options import ReadLog, ReadOptions
 from adjudica.io.sources import EVERYONE, MemorySource, Source
-from adjudica.io.teams import split_file_names
+from adjudica.io.teams import names_documents, split_file_names
 
 _STANDOFF = (".ann", ".a2")
 _Team = dict[str, list[Source]]
@@ -57,8 +57,9 @@ def _by_file(files: Sequence[File], options: ReadOptions) -> _Team:
         if not named:
             unnamed[Path(file.name.name.removesuffix(".gz")).stem].append(file.path)
     has_parts = any("_" in stem for stem in unnamed)
-    names = split_file_names({s: _contents(unnamed[s], options) for s in unnamed if has_parts})
-    if len({doc_id for doc_id, _ in names.values()}) < 2 and files[0].ending not in _STANDOFF:
+    contents = {stem: _contents(unnamed[stem], options) for stem in unnamed if has_parts}
+    names = split_file_names(contents, options.known)
+    if not names_documents(names, options.known) and files[0].ending not in _STANDOFF:
         names = {}
     for stem, sources in unnamed.items():
         team[names[stem][1] if stem in names else stem] += sources

@@ -12,7 +12,7 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
 from adjudica.io.common.contract import SpanFormat
 from adjudica.io.common.events import TEXT_ID
-from adjudica.io.common.offsets import BOM, WORD
+from adjudica.io.common.offsets import BOM, WORD, normalize_ranges
 from adjudica.io.common.repeats import settle_repeats
 from adjudica.io.common.spans import AnnotatedDocument
 from adjudica.io.formats import docbin, hugging_face, prodigy, taggers
@@ -206,8 +206,9 @@ def _texts_of_several_documents(
 
 
 def span_set(annotated: AnnotatedDocument) -> frozenset[Span]:
-    """Return a document's spans as its file has them, to compare with another copy's."""
-    return frozenset(Span(tuple(span.ranges), span.label) for span in annotated.spans)
+    """Return a document's bare spans, trimmed, to compare with another copy's."""
+    trimmed = ((normalize_ranges(span, annotated.text), span.label) for span in annotated.spans)
+    return frozenset(Span(tuple(ranges), label) for ranges, label in trimmed if ranges)
 
 
 def _is_file(annotated: AnnotatedDocument) -> bool:

@@ -5,26 +5,86 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import seeded_key
 from adjudica.io.common.events import TEXT_ID
 from adjudica.io.common.offsets import WORD
 from adjudica.io.common.spans import AnnotatedDocument
 from adjudica.io.spans.alignment import remove_spaces
+from adjudica.io.teams import KnownNames
 
 _LEAST_SHARED = 0.5
 """Two texts without ids are one document if they have this share of their word pairs in common."""
 
+Aliases = Mapping[tuple[str | None, str | None], str | None]
+"""A document's id, by an annotator and the name under which they gave it."""
+
+
+def with_known_ids(
+    later: Sequence[AnnotatedDocument], aliases: Aliases, known: KnownNames
+) -> list[AnnotatedDocument]:
+    """Name later documents as the session does, where their annotator's own name is another."""
+    ids: Aliases = {
+        (annotator, name): bare
+        for annotator in {doc.annotator for doc in later}
+        for name, bare in known.without_annotator(
+            annotator or "", (doc.doc_id or "" for doc in later if doc.annotator == annotator)
+        ).items()
+    }
+    renamed = {**ids, **aliases}
+    return [d._replace(doc_id=renamed.get((d.annotator, d.doc_id), d.doc_id)) for d in later]
+
+
+def aliases_of(given: Sequence[AnnotatedDocument], named: Sequence[AnnotatedDocument]) -> Aliases:
+    """Return the ids of the documents that were given under a name."""
+    pairs = zip(given, named, strict=True)
+    return {(old.annotator, old.doc_id): new.doc_id for old, new in pairs if old.doc_id}
+
+
+def with_earlier_ids(
+    earlier: Sequence[AnnotatedDocument],
+    later: Sequence[AnnotatedDocument],
+    stated: Sequence[str | None],
+) -> list[AnnotatedDocument]:
+    """Give later documents the ids under which they came before.
+
+    All have ids. For each later one, `stated` has the id that it came with, if it had any.
+    """
+    old, pairs = {doc.doc_id for doc in earlier}, [*zip(later, stated, strict=True)]
+    ids = {doc.doc_id: name for doc, name in pairs if name in old and doc.doc_id not in old}
+    later = [doc._replace(doc_id=ids.get(doc.doc_id, doc.doc_id)) for doc in later]
+    unnamed = {doc.doc_id or "" for doc, name in zip(later, stated, strict=True) if not name}
+    found = _earlier_ids(earlier, later, unnamed)
+    return [doc._replace(doc_id=found.get(doc.doc_id or "", doc.doc_id)) for doc in later]
+
+
+def report_repeated_texts(
+    earlier: Sequence[AnnotatedDocument], later: Sequence[AnnotatedDocument]
+) -> list[Diagnostic]:
+    """Warn of a text that its annotator gives again under a new id, as it corrects nothing."""
+    old, again = {doc.doc_id for doc in earlier}, _by_owner(later)
+    had = {
+        (doc.annotator, _letters(doc)): doc.doc_id
+        for doc in earlier
+        if (doc.annotator, doc.doc_id) not in again
+    }
+    repeats = [
+        f"{doc.annotator}'s {doc.doc_id} is {twin}"
+        for doc in later
+        if doc.doc_id not in old and (twin := had.get((doc.annotator, _letters(doc))))
+    ]
+    message = (
+        f"Added as further documents, though the session has their texts: {listing(repeats, 3)}. "
+        "To correct a document, give it under the name that it had."
+    )
+    return [Diagnostic("repeated-texts", message)] if repeats else []
+
 
 def apply_corrections(
-    earlier: Sequence[AnnotatedDocument], later: Sequence[AnnotatedDocument], unnamed: set[str]
+    earlier: Sequence[AnnotatedDocument], later: Sequence[AnnotatedDocument]
 ) -> list[AnnotatedDocument]:
-    """Return the earlier documents, each replaced by its annotator's later one, then the new ones.
-
-    All have ids. Those in `unnamed` were made up for later documents whose files state none.
-    """
-    ids = _earlier_ids(earlier, later, unnamed)
-    later = [doc._replace(doc_id=ids.get(doc.doc_id or "", doc.doc_id)) for doc in later]
+    """Return the earlier documents, each replaced by its annotator's later one, then new ones."""
     merged = _by_owner(earlier) | _by_owner(later)
     corrected = {doc.doc_id: doc for doc in later}
     stale = [

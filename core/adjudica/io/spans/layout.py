@@ -27,7 +27,7 @@ from adjudica.io.formats.tags.schemes import TAG
 from adjudica.io.registry import by_ending, detect_format, formats
 from adjudica.io.sources import Source
 from adjudica.io.spans.offset_table import is_offset_table, read_offset_table
-from adjudica.io.teams import split_file_names
+from adjudica.io.teams import names_documents, split_file_names
 
 SUPPORTED_FORMATS = (
     "Spans can be JSON Lines (Adjudica, Prodigy, doccano, Hugging Face, GLiNER), tag columns, "
@@ -37,6 +37,8 @@ SUPPORTED_FORMATS = (
 )
 _TABLE_ENDINGS = (*JSON, ".csv", ".tsv", ".tab", *workbook.ENDINGS, ".parquet", ".gz")
 _TEXT = ".txt"
+PROVENANCE = ".provenance.csv"
+"""The ending of the table that goes beside an exported corpus, and is no part of it."""
 _IN_NO_FOLDER = "This file is in no annotator's sub-folder."
 _OTHER_FORMAT = "The files beside this one are of another format."
 
@@ -171,9 +173,8 @@ def _name_collections(
     read: Sequence[tuple[File, list[AnnotatedDocument]]], context: SpanContext
 ) -> Iterator[AnnotatedDocument]:
     """Take from each file's name whatever its records do not say of annotator and document."""
-    names = {} if context.options.legacy_rules else _split_names(read)
-    # With one name in front, as in export_ann and export_bob, the whole is the annotator's.
-    names = names if len({doc_id for doc_id, _ in names.values()}) > 1 else {}
+    names = {} if context.options.legacy_rules else _split_names(read, context)
+    names = names if names_documents(names, context.options.known) else {}
     # Where everyone runs a tool of their own, each is its user 1.
     is_one_user = len({doc.annotator for _, docs in read for doc in docs}) == 1
     for file, file_docs in read:
@@ -191,10 +192,10 @@ def _read_documents_side_by_side(
 ) -> list[AnnotatedDocument]:
     """Read files of one document each, if they are named DOC_ANNOTATOR. Otherwise return none."""
     named = [file for file in files if "_" in _stem(file) and file.ending != ".ann"]
-    if len(named) < 2:
+    if len(named) < 2 and not any(context.options.known.split(_stem(file)) for file in named):
         return []
     read = [(file, _read_file(file, context)) for file in named]
-    if not (names := _split_names(read)):
+    if not (names := _split_names(read, context)):
         return []
     for file in (file for file in files if _stem(file) not in names or file.ending == ".ann"):
         context.reject(file.path, None, f"This file is not named DOC_ANNOTATOR{named[0].ending}.")
@@ -207,10 +208,11 @@ def _read_documents_side_by_side(
 
 
 def _split_names(
-    read: Sequence[tuple[File, Sequence[AnnotatedDocument]]],
+    read: Sequence[tuple[File, Sequence[AnnotatedDocument]]], context: SpanContext
 ) -> dict[str, tuple[str, str]]:
     return split_file_names(
-        {_stem(file): {"".join(doc.text.split()) for doc in docs} for file, docs in read}
+        {_stem(file): {"".join(doc.text.split()) for doc in docs} for file, docs in read},
+        context.options.known,
     )
 
 
@@ -257,7 +259,7 @@ def _is_document(file: File) -> bool:
 
 
 def _is_collection(file: File, context: SpanContext) -> bool:
-    if file.name.name == hugging_face.INFO:
+    if file.name.name == hugging_face.INFO or file.name.name.endswith(PROVENANCE):
         return False
     if file.ending == _TEXT:
         return _is_text_table(file, context)

@@ -1,6 +1,8 @@
 """Loading annotators' spans from whatever their tool exported."""
 
+import dataclasses
 import gc
+import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -45,7 +47,13 @@ from adjudica.io.spans.checks import (
     report_misnamed,
     report_unread,
 )
-from adjudica.io.spans.corrections import apply_corrections
+from adjudica.io.spans.corrections import (
+    aliases_of,
+    apply_corrections,
+    report_repeated_texts,
+    with_earlier_ids,
+    with_known_ids,
+)
 from adjudica.io.spans.coverage import settle_duplicates, settle_unmarked
 from adjudica.io.spans.layout import (
     SUPPORTED_FORMATS,
@@ -54,6 +62,7 @@ from adjudica.io.spans.layout import (
     select_named_annotators,
 )
 from adjudica.io.spans.offset_table import FIELDS, TextLookup
+from adjudica.io.teams import KnownNames
 from adjudica.model.corpus import Annotations, Corpus, DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
@@ -135,24 +144,54 @@ def load_spans(
     context.diagnostics += idle
     annotated_docs = _read_inputs(sources, names, context, progress)
     documents = _identify(annotated_docs, gold, context)
+    aliases = {**aliases_of(annotated_docs, documents)}
+    roots = _paths_of(sources)
     for inputs in later:
-        context.options, context.find_text = inputs.options, TextLookup(inputs.options).find
-        annotated_docs = _read_inputs(inputs.sources, names, context, progress)
-        identified = _identify(annotated_docs, gold, context)
-        unnamed = {
-            new.doc_id or ""
-            for old, new in zip(annotated_docs, identified, strict=True)
-            if not old.doc_id
-        }
-        before = {annotated.path for annotated in documents}
-        documents = apply_corrections(documents, identified, unnamed)
-        replaced = before - {annotated.path for annotated in documents}
-        context.rejected = [row for row in context.rejected if row.path not in replaced]
+        known = KnownNames(
+            frozenset(doc.annotator or "" for doc in documents),
+            frozenset(doc.doc_id or "" for doc in documents),
+        )
+        context.options = dataclasses.replace(inputs.options, known=known)
+        context.find_text = TextLookup(inputs.options).find
+        given = _read_inputs(inputs.sources, names, context, progress)
+        stated = with_known_ids(given, aliases, known)
+        identified = _identify(stated, gold, context)
+        identified = with_earlier_ids(documents, identified, [doc.doc_id for doc in stated])
+        aliases |= aliases_of(given, identified)
+        if inputs is later[-1]:
+            context.diagnostics += report_repeated_texts(documents, identified)
+        before, documents = documents, apply_corrections(documents, identified)
+        _forget_replaced(before, documents, roots, context)
+        roots += _paths_of(inputs.sources)
     corpus = _build_corpus(_select(documents, gold, context), context)
     if context.questions and asks and not options.legacy_rules:
         problem, _, remedy = context.questions[0].message.rpartition("\n")
         raise InputError(problem, remedy=remedy)
     return corpus
+
+
+def _paths_of(sources: NamedSources) -> list[Path]:
+    return [source_path(source) for own in sources.values() for source in own]
+
+
+def _forget_replaced(
+    before: Sequence[AnnotatedDocument],
+    after: Sequence[AnnotatedDocument],
+    roots: Sequence[Path],
+    context: SpanContext,
+) -> None:
+    """Drop what was said and counted of the records, files and whole inputs that are replaced."""
+    records = {(d.path, d.line) for d in before} - {(d.path, d.line) for d in after}
+    in_use = {place for path in {d.path for d in after} for place in (path, *path.parents)}
+    gone = {*roots, *(path for path, _ in records)} - in_use
+
+    def is_gone(path: Path, place: object) -> bool:
+        return (path, place) in records or not gone.isdisjoint((path, *path.parents))
+
+    names = tuple(f"{path}{end}" for path in gone for end in (os.sep, ",", ":", " "))
+    context.rejected = [row for row in context.rejected if not is_gone(row.path, row.line)]
+    context.unread = {at: count for at, count in context.unread.items() if not is_gone(*at[:2])}
+    context.diagnostics = [d for d in context.diagnostics if not d.message.startswith(names)]
 
 
 def _read_inputs(

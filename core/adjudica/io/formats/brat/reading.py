@@ -40,7 +40,7 @@ def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
 
 
 def read_side_by_side(files: Sequence[File], context: SpanContext) -> list[AnnotatedDocument]:
-    """Read files named DOC_ANNOTATOR.ann, if any two of them have a text in common.
+    """Read files named DOC_ANNOTATOR.ann, if any two of them have a text in common or one is known.
 
     Otherwise return nothing, as doc_1 and doc_2 are one annotator's documents.
     """
@@ -48,7 +48,8 @@ def read_side_by_side(files: Sequence[File], context: SpanContext) -> list[Annot
     names = [(file, _split_name(file, context)) for file in annotations]
     annotated_docs = [_read_annotator_file(file, *parts, context) for file, parts in names if parts]
     texts = Counter((s.doc_id, *s.text.removeprefix(BOM).split()) for s in annotated_docs)
-    if max(texts.values(), default=0) < 2:
+    is_known = any(context.options.known.split(file.name.stem) for file in annotations)
+    if max(texts.values(), default=0) < 2 and not is_known:
         return []
     for file in (file for file, parts in names if not parts):
         context.reject(file.path, None, "This file is not named DOC_ANNOTATOR.ann.")
@@ -203,7 +204,7 @@ def _split_name(file: File, context: SpanContext) -> tuple[str, str] | None:
     stem = file.name.stem
     cuts = [(stem[:at], stem[at + 1 :]) for at in range(len(stem) - 2, 0, -1) if stem[at] == "_"]
     with_text = (cut for cut in cuts if find_sibling(file, f"{cut[0]}.txt", context.files))
-    return next(with_text, cuts[0] if cuts else None)
+    return next(with_text, context.options.known.split(stem) or next(iter(cuts), None))
 
 
 def _read_annotator_file(

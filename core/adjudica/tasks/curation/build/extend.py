@@ -20,6 +20,7 @@ from adjudica.io.ontology import AUTO
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.sources import Source
 from adjudica.io.spans.reading import SpanCorpus, SpanInputs, load_spans
+from adjudica.io.teams import KnownNames
 from adjudica.model.parse import Parse
 from adjudica.session.create import CreatedSession, extend_session
 from adjudica.session.editions import next_edition
@@ -89,6 +90,7 @@ def reading_options(session: Session, given: ReadOptions, annotators: Iterable[s
         unmarked=given.unmarked or stored.unmarked,
         duplicates=given.duplicates or stored.duplicates,
         ontology=ontology,
+        known=KnownNames(frozenset(key.marked), frozenset(d.id for d in key.documents)),
     )
 
 
@@ -117,7 +119,11 @@ def extend_span_curation(
     parses = _parses(key, sources, corpus, progress)
     key = _with_inputs(session, key, sources.inputs(), copies, options)
     curation = curate_spans(key, corpus, parses, options, kind.scheme, progress)
-    return _extend(session, curation, options, files)
+    made = _extend(session, curation, options, files)
+    # The session keeps what was said of its copies, and the lead heard it when they came.
+    folder, log = str(session.batches[0].parent), options.log
+    log.diagnostics[:] = [said for said in log.diagnostics if folder not in said.message]
+    return made
 
 
 def _parses(
