@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 from adjudica.base.text import printable
 from adjudica.io.options import ReadOptions
 from adjudica.model.span import Span
-from adjudica.session.judging.editor import EditedSpan, SpanEditor
+from adjudica.session.judging.editor import EditedSpan
+from adjudica.tasks.curation.editor import GoldEditor
 from adjudica.tasks.curation.gold import IdenticalSites
 from adjudica.tasks.curation.kind import EDITED, CurationAnswer, chosen_version
 from adjudica.tasks.kinds import open_session
@@ -43,7 +44,7 @@ class Curator:
         self.labels = list(session.kind.scheme.labels)
         agreed = session.kind.scheme.documents
         self.editors = {
-            name: SpanEditor(session.documents[name], tuple(map(EditedSpan, document.spans)))
+            name: GoldEditor(session.documents[name], tuple(map(EditedSpan, document.spans)))
             for name, document in agreed.items()
         }
         self.wanted = dict.fromkeys(session.items, ())
@@ -80,7 +81,7 @@ class Curator:
         return list(costs.values())
 
     def note(self, item):
-        self.editors[item.doc_id] = self.editors[item.doc_id].taken(item.id, self.wanted[item.id])
+        self.editors[item.doc_id] = self.editors[item.doc_id].take(item.id, self.wanted[item.id])
 
     def decide(self, item):
         wanted, versions = self.wanted[item.id], item.content.versions
@@ -89,7 +90,7 @@ class Curator:
             usual = next(filter(None, versions))
             best = min(filter(None, versions), key=lambda v: (_distance(v, wanted), v != usual))
             self.press("e" if best == usual else f"e{versions.index(best) + 1}")
-            self.edit(self.editors[item.doc_id].taken(item.id, best), item.id, best, wanted)
+            self.edit(self.editors[item.doc_id].take(item.id, best), item.id, best, wanted)
             self.press(ENTER)
         else:
             self.press(answer.verdict if answer.verdict.isdecimal() else "x")
