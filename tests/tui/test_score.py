@@ -45,7 +45,6 @@ def test_a_session_is_announced_and_sound(cli):
     assert json.loads(run.out)["items"] == len(adjudica.export("s", "items"))
     assert "Start with: adjudica judge s --as ann" in run.err
     assert "is sound" in cli("check", "s").out
-    assert "cannot be extended" in cli("extend", "s", "--per-code", "all", expect=1).err
 
 
 @pytest.mark.parametrize("system", ["data/tagger.jsonl", "data"])

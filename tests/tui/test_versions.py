@@ -12,6 +12,7 @@ from adjudica.session.study import load_study
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Verdict
 from adjudica.tasks.kinds import open_session
+from adjudica.tasks.results import full_report
 from tests.core.tasks.events.pooling import drawn, many_events, write_rows
 
 ROWS = many_events(420)
@@ -239,3 +240,111 @@ def test_a_trial_report_is_that_of_the_extended_session_and_changes_nothing(cli)
     real = adjudica.report("s", baseline="v1")
     assert all(tried[part] == real[part] for part in ("systems", "comparisons", "gate"))
     assert "goes with --system" in cli("report", "s", "--column", "doc_id=x", expect=1).err
+
+
+def test_the_report_says_what_each_version_fixed_and_broke(cli):
+    start(per_code="all")
+    judge_all()
+    add(cli, "v2")
+    judge_all()
+    add(cli, "v3", rows=[*ROWS[60:360:2], *ROWS[61:360:2][10:], *ROWS[360:380]])
+    second, third = adjudica.report("s")["versions"]
+    counts = [
+        second[side][how]["count"] for side in ("fixed", "broke") for how in ("dropped", "added")
+    ]
+    assert (second["previous"], second["waiting"], counts) == ("v1", 0, [12, 48, 48, 12])
+    assert {e["text"] for e in second["broke"]["added"]["examples"]} < {
+        r["text"] for r in ROWS[300:360:5]
+    }
+    assert (third["previous"], third["added"], third["dropped"], third["waiting"]) == (
+        "v2",
+        20,
+        10,
+        20,
+    )
+    assert not third["fixed"]["added"]["examples"]
+    shown = words(cli("report", "s", "--full").out)
+    assert "v3 adds 20 events and drops 10. Verdicts are awaited on 20" in shown
+    assert "What v2 broke, by adding a wrong one" in shown
+    assert "What v2" not in str(full_report(load_study(open_session("s")), blind=True).sections)
+    cli("extend", "s", "--retire", "v2")
+    assert [(v["system"], v["previous"]) for v in adjudica.report("s")["versions"]] == [
+        ("v3", "v1")
+    ]
+
+
+def test_no_example_names_the_owner_of_an_item_that_is_asked_again(cli):
+    start(ROWS[:24], per_code="all")
+    judge_all()
+    assert "saves 3 verdicts" in words(add(cli, "v2", rows=ROWS[21:63]).out)
+    session = open_session("s")
+    shown = words(cli("report", "s", "--full").out)
+    assert "What v2 broke" in shown
+    assert session.key.repeats
+    assert not any(session.items[item].text in shown for item in session.key.repeats)
+
+
+def test_a_change_is_told_from_the_whole_outputs_and_not_the_draws(cli):
+    start()
+    judge_all()
+    add(cli, "v2", rows=[row for row in VERSIONS["v1"] if row["text"] not in WRONG])
+    judge_all()
+    [version] = adjudica.report("s")["versions"]
+    session = open_session("s")
+    wrong = sum(session.items[item].text in WRONG for item in drawn(session, "v1"))
+    assert [c["count"] for side in ("fixed", "broke") for c in version[side].values()] == [
+        wrong,
+        0,
+        0,
+        0,
+    ]
+    assert version["difference"]["value"] == pytest.approx(wrong / 90)
+    assert version["difference"]["low"] < wrong / 90 < version["difference"]["high"]
+
+
+class TestAgainstGold:
+    @pytest.fixture(autouse=True)
+    def data(self, cli):
+        shutil.copytree(Path(adjudica.__file__).parent / "demo" / "roles_data", "data")
+
+    def score(self, name, *systems, gold="data/gold.jsonl", **options):
+        files = {system: f"data/{system}.jsonl" for system in systems}
+        adjudica.score_events(
+            gold={"gold": gold}, systems=files, session=name, judges=["ann"], seed=1, **options
+        )
+
+    @pytest.mark.parametrize("options", [{}, {"matcher": "dice-tokens:0.5"}])
+    def test_a_version_is_scored_as_if_it_had_been_there(self, cli, options):
+        # Stated, since the strata that are inferred depend on which systems are there at first.
+        options = options | {"ontology": "data/ontology.toml"}
+        self.score("both", "tagger", "prompted", **options)
+        self.score("s", "tagger", **options)
+        Path("data/prompted.jsonl").replace("data/tagger.jsonl")
+        cli("extend", "s", "--system", "prompted=data/tagger.jsonl")
+        for name in ("s", "both"):
+            judge_all(name)
+        assert key_of().against_gold == key_of("both").against_gold
+        assert adjudica.report("s")["corrected"] == adjudica.report("both")["corrected"]
+        cli("extend", "s", "--retire", "tagger")
+        assert list(adjudica.report("s")["corrected"]["systems"]) == ["prompted"]
+
+    def test_the_gold_must_be_the_same_and_may_have_moved(self, cli):
+        self.score("s", "tagger", per_code=1)
+        Path("data/gold.jsonl").rename("moved.jsonl")
+        top_up = ["extend", "s", "--per-code", "all"]
+        assert "--gold gold=FILE" in words(cli(*top_up, expect=1).err)
+        assert "gold has changed" in words(
+            cli(*top_up, "--gold", "gold=data/tagger.jsonl", expect=1).err
+        )
+        cli(*top_up, "--gold", "gold=moved.jsonl")
+        self.score("all", "tagger", gold="moved.jsonl")
+        assert key_of().against_gold == key_of("all").against_gold
+
+    def test_gold_from_memory_is_kept_and_a_perfect_version_has_nothing_to_judge(self, cli):
+        lines = Path("data/gold.jsonl").read_text(encoding="utf-8").splitlines()
+        self.score("s", "tagger", gold=[json.loads(line) for line in lines])
+        items = open_session("s").items
+        cli("extend", "s", "--system", "perfect=data/gold.jsonl")
+        assert open_session("s").items == items
+        perfect = adjudica.report("s")["corrected"]["systems"]["perfect"]
+        assert perfect["trigger"]["corrected"]["value"] == 1

@@ -5,6 +5,7 @@ from typing import Any, get_type_hints
 
 from msgspec import UNSET
 
+from adjudica.analyses.score.extending import ScoredInputs
 from adjudica.api.call import as_document_columns, as_list, draw_size, open_call, overview, path_of
 from adjudica.api.options import (
     ActorNameTable,
@@ -24,6 +25,7 @@ from adjudica.api.options import (
     MinPerCode,
     Missing,
     Model,
+    MovedGold,
     OnProgress,
     OntologyName,
     Parses,
@@ -96,6 +98,7 @@ _OF_DRAWS |= {"actor_names", "spell_actors", "sentence_bases", "first_sentences"
 _OF_EVENTS = {"each", "roles", "pool_files", "ignore_unread", "top_level_codes", "lost_zeros"}
 _OF_SPANS = {"unmarked", "duplicates", "pool_files", "ontology", "model", "parses"}
 _OF_CURATION = {"annotators", "annotations"}
+_WHOLE_OUTPUTS = "systems' events"
 _OF_CODING = {"sample", "model", "parses"}
 
 
@@ -105,6 +108,7 @@ def extend(
     *,
     systems: Systems = None,
     retire: Retire = (),
+    gold: MovedGold = None,
     annotators: Annotators = None,
     annotations: TeamExports = None,
     per_code: PerCode = None,
@@ -157,7 +161,10 @@ def extend(
     if isinstance(opened.kind, CodingKind):
         return _extend_coding(opened, arguments)
     key = extendable_key(opened)
-    _check_applies(arguments, _OF_DRAWS | _OF_EVENTS | {"ontology"}, "a session of systems' events")
+    taken = _OF_DRAWS | _OF_EVENTS | {"ontology"}
+    if key.against_gold:
+        taken = taken - {"actor_names", "spell_actors"} | {"gold"}
+    _check_applies(arguments, taken, f"a session of {key.settings.subset or _WHOLE_OUTPUTS}")
     # Each code already has the least that the session asked for.
     size = draw_size(per_code, budget, min_per_code or (budget and 1))
     if size and margin is not None:
@@ -180,7 +187,9 @@ def extend(
         files, options = call.named(systems, "systems"), call.options
         names = call.optional_file(actor_names, "actor_names", "actor", "display")
         made = extend_event_session(
-            SessionInputs(opened, files, options, progress),
+            ScoredInputs(opened, files, call.named(gold, "gold"), options, progress)
+            if key.against_gold
+            else SessionInputs(opened, files, options, progress),
             # Nobody asks for half of the scale each way, so from there on a margin is in points.
             size=Margin(margin if margin < 0.5 else margin / 100) if margin else size,
             retire=as_list(retire),
@@ -243,7 +252,7 @@ def _packets_out(session: Session) -> list[Diagnostic]:
 
 def _sheets_of_added(key: EventKey, sheets: Sequence[str], systems: Iterable[str]) -> list[str]:
     """Return the session's sheets and then the new ones. A bare one is the added systems' alone."""
-    added = [f"{name}:" for name in systems if name not in key.systems]
+    added = [f"{name}:" for name in systems if name not in key.system_names]
     new = (
         owner + sheet
         for sheet in sheets

@@ -330,6 +330,15 @@ Retire = Annotated[
         "comma list",
     ),
 ]
+MovedGold = Annotated[
+    Mapping[str, Data] | None,
+    Option(
+        "Where the gold of a session from `score events` is now, if it has moved.",
+        "NAME=PATH",
+        "named paths",
+        python=_BY_NAME,
+    ),
+]
 TrialSystems = Annotated[
     Mapping[str, Data] | None,
     Option(

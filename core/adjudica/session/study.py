@@ -149,6 +149,14 @@ class Study(Generic[ContentT, AnswerT]):
         return [outcome for name, outcome in self.outcomes.items() if name not in repeats]
 
     @cached_property
+    def awaiting_repeat(self) -> frozenset[str]:
+        """The items that a judge is still to be asked again."""
+        waiting = self.items.keys() - self.outcomes.keys()
+        return frozenset(
+            first for name, first in self.session.key.repeats.items() if name in waiting
+        )
+
+    @cached_property
     def from_elsewhere(self) -> frozenset[str]:
         """The items with a person's verdict from elsewhere, which are no sample of the others."""
         changes = (r for r in self.records if isinstance(r, Change) and r.action == MATCHED_IMPORT)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from msgspec import to_builtins
@@ -79,9 +80,32 @@ def score_events_against_gold(
         write_errors(errors_file, errors, "event")
     if not judging:
         return report, None
-    scored = ScoredEvents(results, truth, outputs, unmatched)
-    texts = corpus.documents
-    return report, create_judging(judging, scored, options, ontology, texts, inputs, progress)
+    model = fuzzy.model if fuzzy else None
+    scored = ScoredEvents(results, truth, outputs, unmatched, corpus.documents, model)
+    sources = chain(*gold.values(), *systems.values(), [options.documents])
+    return report, create_judging(judging, scored, options, ontology, inputs, sources, progress)
+
+
+def score_for_session(
+    gold: NamedSources,
+    systems: NamedSources,
+    options: ReadOptions,
+    fuzzy: FuzzyMatcher | None,
+    measure: str,
+    progress: Progress,
+) -> ScoredEvents:
+    """Score systems for a session that exists, by the `measure` that it has."""
+    corpus, truth, outputs = _load_sides(gold, systems, options, progress)
+    as_templates = measure == "template"
+    results, _, unmatched, _ = _score(corpus, truth, outputs, fuzzy, True, progress, as_templates)
+    if results.measure != measure:
+        raise InputError(
+            f"{listing(systems)} would be scored by another measure than the session's systems: "
+            f"{results.measure}, and not {measure}.",
+            remedy="Give events of the same form, or make a new session with `score events`.",
+        )
+    model = fuzzy.model if fuzzy else None
+    return ScoredEvents(results, truth, outputs, unmatched, corpus.documents, model)
 
 
 def _score(
@@ -91,9 +115,12 @@ def _score(
     fuzzy: FuzzyMatcher | None,
     for_judging: bool,
     progress: Progress,
+    as_templates: bool = False,
 ) -> tuple[EventResults, Errors, dict[str, list[FalsePositive]], dict[str, Tally[Slot]]]:
     """Return the results, the errors, any false positives to judge, and the main counts."""
     measure, diagnostics = choose_measure(gold, systems)
+    if as_templates and measure == "trigger":
+        measure = "template"
     spellings = find_spellings([gold, *systems])
     tallies: dict[str, dict[str, Tally[Slot]]] = {measure: {}, ARGUMENT: {}}
     scores, errors, unmatched, accounts = {}, {}, {}, dict[str, EventAccount]()
@@ -154,7 +181,8 @@ def _load_sides(
     """Load all inputs, and return their corpus, its gold as one, and its systems."""
     _check_names(gold, systems)
     corpus = load({**gold, **systems}, options, "events", gold=gold, progress=progress)
-    _check_used({**gold, **systems}, options, list(corpus.annotators.values()))
+    if not options.earlier_systems:  # A session's options may be for those that are not read.
+        _check_used({**gold, **systems}, options, list(corpus.annotators.values()))
     truth = _join_golds([corpus.annotators[name] for name in gold])
     if not any(True for _ in truth.events()):
         remedy = "Check that it is the right file, and that no option leaves all of them out."

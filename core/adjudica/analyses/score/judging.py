@@ -2,11 +2,13 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import cast
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from adjudica.analyses.score.event_account import EventResults
@@ -22,11 +24,12 @@ from adjudica.model.corpus import Annotations, DocumentRecord
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event
 from adjudica.model.ontology import Ontology
-from adjudica.sampling.roles import pool_roles
+from adjudica.sampling.roles import RolePool, pool_roles
 from adjudica.sampling.scan import Scan, event_signature
 from adjudica.session.batches import Batch
 from adjudica.session.create import CreatedSession, Team
-from adjudica.tasks.events.build.create import Design, create_from_pool
+from adjudica.session.records import Item
+from adjudica.tasks.events.build.create import Design, attach_inputs, create_from_pool
 from adjudica.tasks.events.key import (
     AgainstGold,
     EventKey,
@@ -58,6 +61,9 @@ class ScoredEvents:
     gold: Annotations
     systems: Sequence[Annotations]
     unmatched: Mapping[str, Sequence[FalsePositive]]
+    documents: Mapping[str, Document]
+    model: str | None
+    """The spaCy model of the matcher, if it has one."""
 
 
 def create_judging(
@@ -65,43 +71,63 @@ def create_judging(
     scored: ScoredEvents,
     options: ReadOptions,
     ontology: Ontology | None,
-    documents: Mapping[str, Document],
     inputs: Sequence[Input],
+    sources: Iterable[object],
     progress: Progress,
 ) -> CreatedSession:
-    """Make a session of the systems' false positives, with the scores that its verdicts correct."""
+    """Make a session of the systems' false positives, with the scores that its verdicts correct.
+
+    It keeps a copy of those of the `sources` that are in memory.
+    """
     if not any(scored.unmatched.values()):
         problem = "There is nothing to judge: every prediction matches the gold, or repeats one."
         raise InputError(problem, remedy="Leave out --session.")
-    scans: list[Scan] = []
-    for side in scored.systems:
-        if unmatched := scored.unmatched[side.name]:
-            read = partial(_read_records, _records(unmatched, side, scored.gold))
-            scan = Scan(len(scans), side.name, side.path, read, ReadOptions(), {}, 1)
-            scans.append(scan.run(None, progress))
-    with connect() as connection:
-        # What the options leave out is gone already.
-        pool = pool_roles(connection, scans, ReadOptions(), ontology, documents, progress)
+    with open_unmatched(scored, options, ontology, progress) as pool:
 
         def add_scores(batch: Batch) -> Batch:
-            key = cast(EventKey, batch.key)
-            ids = {scan.system: _item_ids(scan, key.seed) for scan in scans}
-            systems = {
-                name: _scored_system(scored, name, ids.get(name, ()), batch, pool.ontology)
-                for name in scored.unmatched
-            }
-            against = AgainstGold(scored.results.measure, scored.results.matcher, systems)
-            return dataclasses.replace(batch, key=replace(key, against_gold=against, inputs=inputs))
+            key, results = cast(EventKey, batch.key), scored.results
+            systems = scored_systems(scored, pool, key, batch.items)
+            against = AgainstGold(results.measure, results.matcher, systems, scored.model or UNSET)
+            batch = dataclasses.replace(batch, key=replace(key, against_gold=against))
+            return attach_inputs(batch, inputs, sources, 1)
 
         return create_from_pool(
             judging.path,
-            dataclasses.replace(pool, options=options),
+            pool,
             judging.team,
             subset=SUBSET,
             design=judging.design,
             seed=judging.seed,
             finished=add_scores,
         )
+
+
+@contextmanager
+def open_unmatched(
+    scored: ScoredEvents, options: ReadOptions, ontology: Ontology | None, progress: Progress
+) -> Iterator[RolePool]:
+    """Pool the systems' false positives."""
+    # What the options leave out is gone already.
+    plain, scans = ReadOptions(legacy_inputs=options.legacy_inputs), list[Scan]()
+    for side in [s for s in scored.systems if scored.unmatched[s.name]] or scored.systems:
+        read = partial(_read_records, _records(scored.unmatched[side.name], side, scored.gold))
+        scans.append(Scan(len(scans), side.name, side.path, read, plain, {}, 1).run(None, progress))
+    with connect() as connection:
+        pool = pool_roles(connection, scans, plain, ontology, scored.documents, progress)
+        yield dataclasses.replace(pool, options=options)
+
+
+def scored_systems(
+    scored: ScoredEvents, pool: RolePool, key: EventKey, items: Iterable[Item]
+) -> dict[str, ScoredSystem]:
+    """Return each system's scores, with what is unmatched in each of its drawn `items`."""
+    ids = {scan.system: _item_ids(scan, key.seed) for scan in pool.files}
+    shown = {item.id: cast(RoleClaim, item.content).event for item in items}
+    drawn = {name: {i: shown[i] for i in system.items} for name, system in key.systems.items()}
+    return {
+        name: _scored_system(scored, name, ids.get(name, ()), drawn.get(name, {}), pool.ontology)
+        for name in scored.unmatched
+    }
 
 
 def _read_records(records: Sequence[DocumentRecord], _: EventContext) -> Sequence[DocumentRecord]:
@@ -152,11 +178,13 @@ def _item_ids(scan: Scan, seed: int) -> list[str]:
 
 
 def _scored_system(
-    scored: ScoredEvents, name: str, ids: Sequence[str], batch: Batch, ontology: Ontology
+    scored: ScoredEvents,
+    name: str,
+    ids: Sequence[str],
+    shown: Mapping[str, Event],
+    ontology: Ontology,
 ) -> ScoredSystem:
-    key, scores = cast(EventKey, batch.key), scored.results.systems[name]
-    drawn = key.systems[name].items if ids else set()
-    shown = {item.id: cast(RoleClaim, item.content).event for item in batch.items}
+    scores = scored.results.systems[name]
     heads, arguments = Counter[str](), Counter[str]()
     items: dict[str, UnmatchedValues] = {}
     for item, event in zip(ids, scored.unmatched[name], strict=True):
@@ -165,7 +193,7 @@ def _scored_system(
         head = int(event.states[0] == MatchState.FALSE_POSITIVE)
         heads[code.stratum] += head
         arguments[code.stratum] += event.states[1:].count(MatchState.FALSE_POSITIVE)
-        if item in drawn:
+        if item in shown:
             # Events that differ only in their offsets are one item, whose verdict is for them all.
             before = items.get(item, UnmatchedValues(0, ()))
             numbers = (*before.arguments, *_argument_numbers(event, shown[item]))

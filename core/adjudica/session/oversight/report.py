@@ -36,6 +36,8 @@ _LONGEST = 600
 
 def is_closed(study: Study, outcome: Outcome) -> bool:
     """Whether nobody has anything left to decide of an item, so that its owner may be named."""
+    if outcome.item.id in study.awaiting_repeat:
+        return False
     judges = study.session.assignments[outcome.item.id]
     return not review_reason(outcome) and bool(
         outcome.ruling or outcome.answers.keys() >= set(judges)

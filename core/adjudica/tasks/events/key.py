@@ -128,6 +128,8 @@ class AgainstGold(Struct, frozen=True):
     measure: Literal["trigger", "template", "whole"]
     matcher: str
     systems: Mapping[str, ScoredSystem]
+    model: str | UnsetType = UNSET
+    """The spaCy model of a matcher that is not plain equality. Format 2 did not record it."""
 
 
 class EventKey(Key[EventSettings], frozen=True, kw_only=True):

@@ -48,9 +48,10 @@ def reuse_section(before: Study, after: Session) -> Section:
 def retired_section(before: Study, after: Session, retired: Sequence[str]) -> Section:
     """Return the section that says what left the session with the `retired` systems."""
     gone = before.items.keys() - after.items.keys()
-    judged = len(gone & before.outcomes.keys())
+    waiting = len(gone - before.outcomes.keys())
+    judged = sum(outcome.item.id in gone for outcome in before.first_outcomes)
     text = (
-        f"Retired: {listing(retired)}. {plural(len(gone) - judged, 'item')} left the queue. The "
+        f"Retired: {listing(retired)}. {plural(waiting, 'item')} left the queue. The "
         f"verdicts on {plural(judged, 'other item')} are kept, for any system that has them later."
     )
     return Section("Retired", [Paragraph(text)] if retired else [])

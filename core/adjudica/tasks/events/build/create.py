@@ -119,7 +119,7 @@ def create_from_pool(
     seed: int | None = None,
     finished: Callable[[Batch], Batch] | None = None,
 ) -> CreatedSession:
-    """Make a session from events that have been read and narrowed. It cannot be extended.
+    """Make a session from events that have been read and narrowed.
 
     `subset` says in words which they are, such as "events that no human coded". `finished` gives
     the batch its inputs, and whatever else its key is to hold.
@@ -361,7 +361,8 @@ def drawn_section(session: Session) -> Section:
     )
     kind = cast(EventKind, session.kind)
     rows = [*(rows if len(kind.ontology.strata) > 1 else ()), ["All", *totals, items.total()]]
-    saved = sum(sum(drawn.values()) for drawn in sizes) - items.total()
+    distinct = session.items.keys() - session.key.repeats.keys()
+    saved = sum(sum(drawn.values()) for drawn in sizes) - len(distinct)
     note = (
         f"{kind.a_noun.capitalize()} drawn for several systems is one item, which saves "
         f"{plural(saved, 'verdict')}."

@@ -95,12 +95,14 @@ def extend_event_session(
             was.draws != old.systems[n].draws for n, was in key.systems.items() if n not in added
         )
         if added or retire or has_grown or not looks_alike(old, key):
-            unhidden = diagnose_unhidden(study, key, added, away)
+            # A system that the gold matches in full has no draw.
+            drawn = [name for name in added if name in key.systems]
+            unhidden = diagnose_unhidden(study, key, drawn, away)
             batch = _with_earlier_cues(study, batch, inputs.options, unhidden)
             batch = inputs.finish(_as_judged(study, batch), retire)
             if not accounts.keys() >= set(key.system_names):
                 batch = _with_earlier_diagnostics(session, batch, retire)
-            session = _store(study, batch, added)
+            session = _store(study, batch, drawn)
     read = [read_section(accounts, session.batches[-1] / SET_ASIDE)] if added else []
     sections = [
         *read,
@@ -121,7 +123,7 @@ def extendable_key(session: Session) -> EventKey:
             path=session.path,
         )
     key = session.key_as(EventKey)
-    if subset := key.settings.subset:
+    if (subset := key.settings.subset) and not key.against_gold:
         raise SessionError(f"a session of {subset} cannot be extended.", path=session.path)
     return key
 
@@ -136,9 +138,6 @@ def _without(key: EventKey, retire: Sequence[str], added: Sequence[str]) -> Even
         if name == key.settings.baseline:
             raise InputError(f"--retire: the other conditions are measured against {name}.")
     systems = {name: system for name, system in key.systems.items() if name not in retire}
-    if not (systems or added):
-        remedy = "Add its successor first, or at once, with --system NAME=FILE."
-        raise InputError("--retire would leave the session nothing to judge.", remedy=remedy)
     if scored := key.against_gold:
         staying = {name: system for name, system in scored.systems.items() if name not in retire}
         key = replace(key, against_gold=replace(scored, systems=staying))
@@ -239,6 +238,9 @@ class _Drawer:
 
     def _unchanged_batch(self, key: EventKey) -> Batch:
         """Return the items as they are, where there is nothing to draw from."""
+        if not key.systems:
+            remedy = "Add its successor first, or at once, with --system NAME=FILE."
+            raise InputError("--retire would leave the session nothing to judge.", remedy=remedy)
         if not looks_alike(self._inputs.key, key):
             name = self._inputs.of_system(next(iter(key.systems)))
             raise cast(InputError, self._inputs.problem(name))
@@ -282,6 +284,8 @@ class _Drawer:
         key = replace(key, settings=replace(key.settings, **changes, top_ups=len(key.plan) - 1))
         first = [*self._session.earlier_keys(EventKey), inputs.key][0]
         versions = key.systems.keys() - first.systems.keys() | set(inputs.added)
+        if key.against_gold or key.settings.conditions:  # Neither holds whole outputs of one text.
+            versions = set()
         batch = with_outputs(dataclasses.replace(batch, key=key), read, self._stored, versions)
         notices = [
             Diagnostic(

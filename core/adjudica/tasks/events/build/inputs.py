@@ -8,7 +8,7 @@ from pathlib import Path
 from shlex import quote
 from typing import cast
 
-from msgspec import to_builtins
+from msgspec import UNSET, to_builtins
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError
@@ -137,8 +137,9 @@ class SessionInputs:
 
     def option_for(self, name: InputName) -> str:
         """Return the option that says where an input is."""
-        is_system = name[1] in self.key.system_names
-        return f"--system {name[1]}=FILE" if is_system else f"--{name[1]} PATH"
+        if name[1] in self.key.system_names:
+            return f"--system {name[1]}=FILE"
+        return f"--{name[1]} PATH" if name[1] in (DOCUMENTS, ONTOLOGY) else f"--gold {name[1]}=FILE"
 
     def _entries(self, name: InputName) -> list[Input]:
         return [entry for entry in self.key.inputs if (entry.role, entry.name) == name]
@@ -179,8 +180,9 @@ class SessionInputs:
             checked_codes=key.settings.exclude_codes,
             **{k: v for k, v in settings.items() if k in ReadSettings.__struct_fields__},
         )
-        is_legacy = self.session.manifest.format < 3
-        return stored.as_legacy([*key.systems, DOCUMENTS]) if is_legacy else stored
+        # The key tells, since a change of the team raises the format's number and keeps the key.
+        names = [entry.name for entry in key.inputs if entry.name not in (DOCUMENTS, ONTOLOGY)]
+        return stored.as_legacy([*dict.fromkeys(names), DOCUMENTS]) if key.cues is UNSET else stored
 
 
 def _unshared_notice(name: str) -> Diagnostic:

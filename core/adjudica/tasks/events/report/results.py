@@ -25,6 +25,12 @@ from adjudica.tasks.events.report.summary import (
     summarize,
 )
 from adjudica.tasks.events.report.tables import ScoresBySystem, conditions
+from adjudica.tasks.events.report.versions import (
+    describe_latest,
+    version_blocks,
+    version_examples,
+    versions,
+)
 from adjudica.tasks.events.scores.corrected import corrected_scores
 from adjudica.tasks.events.scores.study import StudyScores, headlines, scores
 
@@ -174,8 +180,11 @@ def score(study: Study[Claim, Verdict]) -> Report:
     blocks_by_title = build_sections(study_scores, kind)
     waiting = (Paragraph(text, True) for text in coverage_warnings(systems, kind, settings.order))
     answers = _answer_counts(study.session.key_as(EventKey))
+    history = versions(study, study_scores)
+    examples = [*version_examples(history), *tables.examples(systems, kind)]
     parts = {
         "Precision": [*blocks_by_title.pop("Precision"), *waiting],
+        "Versions": version_blocks(history, systems, kind),
         "Conditions": blocks_by_title.pop("Conditions"),
         "What to fix": tables.error_sources(systems, kind),
         **blocks_by_title,
@@ -185,7 +194,7 @@ def score(study: Study[Claim, Verdict]) -> Report:
     sections = [
         corrected_section(corrected),
         *(Section(title, list(blocks)) for title, blocks in parts.items()),
-        Section("Examples", list(tables.examples(systems, kind)), unblinds=True),
+        Section("Examples", examples, unblinds=True),
         Section("Methods", list(methods(systems, settings, kind, every_cue))),
     ]
     return Report(
@@ -195,10 +204,13 @@ def score(study: Study[Claim, Verdict]) -> Report:
             "cautions": [*judge_cautions(study_scores), *roles.cautions(study_scores), *unblinding],
             "corrected": corrected,
         }
-        | ({"counts": answers} if answers else {}),
+        | ({"counts": answers} if answers else {})
+        | ({"versions": history} if history else {}),
         [section for section in sections if section.blocks],
         ranking_line(study_scores.ranking),
-        summary._replace(sentences=[*summary.sentences, *unblinding]),
+        summary._replace(
+            sentences=[*summary.sentences, *describe_latest(history, kind), *unblinding]
+        ),
     )
 
 

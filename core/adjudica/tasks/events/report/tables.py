@@ -356,18 +356,18 @@ def error_sources(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
 def examples(systems: ScoresBySystem, kind: EventKind) -> Iterator[Block]:
     for name, system in systems.items():
         for source in system.error_sources:
-            yield from _quote_examples(
+            yield from quote_examples(
                 f"{name}, {kind.title(source.code)}, {source.fault}", source.examples
             )
         shown = {example.item for source in system.error_sources for example in source.examples}
         noted = [example for example in system.noted_items if example.item not in shown]
         truncation = f" (the first {_NOTES_SHOWN} of {len(noted):,})" * (len(noted) > _NOTES_SHOWN)
-        yield from _quote_examples(
+        yield from quote_examples(
             f"{name}, other items with a note{truncation}", noted[:_NOTES_SHOWN], True
         )
 
 
-def _quote_examples(
+def quote_examples(
     title: str, examples: Sequence[ErrorExample], with_verdict: bool = False
 ) -> Iterator[Block]:
     lines = [f"{title}:"]

@@ -199,7 +199,9 @@ class ErrorAnalysis:
     def noted(self, name: str) -> list[ErrorExample]:
         """Return the system's items that a judge wrote a note on."""
         drawn = (n for items in self._judged.draws[name].values() for n in items.tolist())
-        return list(self._shown(self._judged.outcomes[n] for n in drawn if n in self._noted))
+        return list(
+            quoted(self._study, (self._judged.outcomes[n] for n in drawn if n in self._noted))
+        )
 
     def _examples(self, name: str, code: str, fault: str) -> list[ErrorExample]:
         """Return the clearest examples: found by every judge, and if possible with a note."""
@@ -210,20 +212,19 @@ class ErrorAnalysis:
         )
         faulty = drawn[shares[drawn] > 0].tolist()
         faulty.sort(key=lambda n: (-shares[n], n not in self._noted))
-        return list(islice(self._shown(outcomes[n] for n in faulty), EXAMPLES))
+        return list(islice(quoted(self._study, (outcomes[n] for n in faulty)), EXAMPLES))
 
-    def _shown(self, outcomes: Iterator[Outcome]) -> Iterator[ErrorExample]:
-        """Quote only closed items, since an example says whose an item is."""
-        kind = self._study.session.kind
-        for outcome in outcomes:
-            if is_closed(self._study, outcome):
-                item, answers = outcome.item, outcome.deciding
-                verdict = "; ".join(
-                    dict.fromkeys(kind.describe(item, answer) for answer in answers)
-                )
-                yield ErrorExample(
-                    item.id, item.text, kind.describe_item(item), verdict, notes_of(outcome)
-                )
+
+def quoted(study: Study, outcomes: Iterator[Outcome]) -> Iterator[ErrorExample]:
+    """Quote only closed items, since an example says whose an item is."""
+    kind = study.session.kind
+    for outcome in outcomes:
+        if is_closed(study, outcome):
+            item, answers = outcome.item, outcome.deciding
+            verdict = "; ".join(dict.fromkeys(kind.describe(item, answer) for answer in answers))
+            yield ErrorExample(
+                item.id, item.text, kind.describe_item(item), verdict, notes_of(outcome)
+            )
 
 
 def _faults(
