@@ -7,7 +7,7 @@ demo: .venv/app.done
 	$(BIN)/adjudica demo
 
 test: .venv/test.done
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/lint.done
 	$(BIN)/ruff check .
