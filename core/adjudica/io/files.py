@@ -8,7 +8,7 @@ import re
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
@@ -20,6 +20,7 @@ import msgspec
 
 from adjudica.base import limits
 from adjudica.base.errors import AmbiguousInputError, InputError
+from adjudica.io.archives import ZipMember
 from adjudica.io.cells import CellCleaner
 from adjudica.io.options import OwnedFile, ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
@@ -57,8 +58,8 @@ class File:
     name: PurePosixPath
     """Its path inside the folder or zip that it was found in."""
     options: ReadOptions
-    data: bytes | None = None
-    """The content of a file in a zip, or of data in memory."""
+    data: bytes | ZipMember | None = None
+    """The content of data in memory, or where a file lies in a zip."""
     members: Sequence["File"] = ()
     """The files in a folder or zip, once they are listed."""
     cached_records: dict[str, list[JsonRecord]] = field(
@@ -152,15 +153,19 @@ class File:
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
         """Open its bytes, unpacked if its name ends in .gz."""
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         try:
-            with opener(self.path, "rb") if self.data is None else io.BytesIO(self.data) as stream:
+            with self._open() as stream:
                 yield cast(BinaryIO, stream)
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise self.error("this is no whole gzip file.", "Copy it again.") from None
         except OSError as error:
             remedy = "Check the name and its access."
             raise self.error(f"cannot read it: {error.strerror}.", remedy) from None
+
+    def _open(self) -> AbstractContextManager[object]:
+        if self.data is not None:
+            return io.BytesIO(self.data) if isinstance(self.data, bytes) else self.data.open()
+        return gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
 
     def blocks(self) -> Iterator[bytes]:
         """Stream its bytes, a megabyte at a time."""
@@ -170,7 +175,7 @@ class File:
     def read(self) -> bytes:
         """Return all its bytes, and refuse a file that is over the size limit."""
         megabytes = limits.WHOLE_FILE_MB
-        if self.data is not None or self.size <= megabytes << 20:
+        if self.size <= megabytes << 20:
             blocks = list(islice(self.blocks(), megabytes + 1))
             if sum(map(len, blocks)) <= megabytes << 20:
                 return b"".join(blocks)

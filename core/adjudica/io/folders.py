@@ -1,90 +1,22 @@
-"""Listing the files of a folder or a zip alike, within limits on what a zip expands to."""
+"""Listing the files of a folder or a zip alike."""
 
-import io
 import os
-import zipfile
-import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import BinaryIO, NoReturn, TypeGuard
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import NoReturn, TypeGuard
 
-from adjudica.base import limits
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.outputs import is_junk_file
+from adjudica.io.archives import zip_members
 from adjudica.io.files import File
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import EVERYONE, NamedSources, Source
 
-_ZIP_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    NotImplementedError,
-    RuntimeError,
-    ValueError,
-)
-Members = Iterator[tuple[PurePosixPath, bytes]]
-
 _BLANK_BYTES = 256
 _SKIPPED_ENDINGS = (".ser", ".log")
 """The endings of files that make up most of a project's export, and are of no use here."""
-
-
-@dataclass
-class _ZipReader:
-    """A reader that counts what an archive expands to, over all the archives inside it."""
-
-    path: Path
-    size: int = 0
-    count: int = 0
-
-    def members(self, file: BinaryIO, depth: int | None) -> Members:
-        """Yield each file with its content.
-
-        `depth` counts the archives around this one. None leaves inner archives packed.
-        """
-        for name, data in self._direct_members(file):
-            if depth is None or name.suffix.lower() != ".zip":
-                yield name, data
-            elif depth == limits.ARCHIVE_DEPTH:
-                raise self._error(f"holds archives over {limits.ARCHIVE_DEPTH} deep")
-            else:
-                inner = self.members(io.BytesIO(data), depth + 1)
-                yield from ((name / inner_name, content) for inner_name, content in inner)
-
-    def _direct_members(self, file: BinaryIO) -> Members:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                for member in self.check_limits(archive):
-                    yield self._safe_name(member), archive.read(member)
-        except _ZIP_ERRORS as error:
-            raise self._error(f"is no whole zip file ({error})") from None
-
-    def check_limits(self, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-        """Return the archive's files, and refuse it if they are too many or too large."""
-        # zipfile stops at a member's stated size, so the directory can be trusted.
-        files = (member for member in archive.infolist() if not member.is_dir())
-        members = [
-            m for m in files if not any(map(is_junk_file, PureWindowsPath(m.filename).parts))
-        ]
-        self.size += sum(member.file_size for member in members)
-        self.count += len(members)
-        if self.size > limits.ARCHIVE_BYTES:
-            raise self._error(f"expands past the limit of {limits.ARCHIVE_BYTES // 2**30} GB")
-        if self.count > limits.ARCHIVE_MEMBERS:
-            raise self._error(f"holds more than {limits.ARCHIVE_MEMBERS:,} files")
-        return members
-
-    def _safe_name(self, member: zipfile.ZipInfo) -> PurePosixPath:
-        name = PureWindowsPath(member.filename)  # It knows both slashes, and drives.
-        if name.anchor or ".." in name.parts or not name.parts:
-            raise self._error(f"names a file outside itself, {member.filename!r}")
-        return PurePosixPath(*name.parts)
-
-    def _error(self, what: str) -> InputError:
-        return InputError(f"this archive {what}.", path=self.path, remedy="Export it again.")
 
 
 def open_source(source: Source, options: ReadOptions, owner: str = "") -> File:
@@ -164,26 +96,6 @@ def walk_folder(top: Path) -> Iterator[Path]:
         folders[:] = [] if real in seen else sorted(filter(_is_visible, folders))  # Links can loop.
         seen.add(real)
         yield from (Path(folder, name) for name in names if _is_visible(name))
-
-
-def zip_members(path: Path, depth: int | None = 0) -> Members:
-    """Yield every file with its content. One in an inner archive is named as "inner.zip/name"."""
-    with File.at(path, ReadOptions()).open() as file:
-        yield from _ZipReader(path).members(file, depth)
-
-
-def extract_zip(path: Path, folder: Path) -> None:
-    """Unpack a zip into a folder, and leave any zips inside it packed."""
-    for name, data in zip_members(path, None):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-
-
-def check_expansion(path: Path) -> None:
-    """Refuse a zip file, such as a workbook, before another library unpacks too much of it."""
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            _ZipReader(path).check_limits(archive)
 
 
 def strip_top_folder(file: File) -> File:

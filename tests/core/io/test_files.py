@@ -1,5 +1,6 @@
 import gzip
 import io
+import tracemalloc
 import zipfile
 
 import pytest
@@ -7,8 +8,10 @@ import pytest
 from adjudica.base import limits
 from adjudica.base.errors import AdjudicaError, InputError
 from adjudica.base.outputs import atomic_file
+from adjudica.io.archives import extract_zip, zip_members
 from adjudica.io.files import parse_json, parse_xml
-from adjudica.io.folders import extract_zip, zip_members
+from adjudica.io.folders import list_files
+from adjudica.io.options import ReadOptions
 from tests.support.reading import file_at
 
 
@@ -75,6 +78,30 @@ def test_inner_archives_are_read_and_count_towards_the_limit(tmp_path, monkeypat
     monkeypatch.setattr(limits, "ARCHIVE_BYTES", 10_000)
     with pytest.raises(InputError, match="expands past the limit"):
         list(zip_members(path))
+
+
+def test_a_zip_unpacks_only_the_files_that_are_read(tmp_path):
+    (path := tmp_path / "t.zip").write_bytes(zipped({"a.txt": "x", "film.mp4": bytes(20 * 2**20)}))
+    tracemalloc.start()
+    text, film = list_files(path, ReadOptions())
+    assert (text.text, film.size) == ("x", 20 * 2**20)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5 * 2**20
+
+
+def test_a_zip_that_is_saved_again_is_read_again(tmp_path):
+    for text in ("first", "the second"):
+        (path := tmp_path / "t.zip").write_bytes(zipped({"a.txt": text}))
+        assert [file.text for file in list_files(path, ReadOptions())] == [text]
+
+
+def test_a_damaged_member_is_refused_when_it_is_read(tmp_path):
+    data = bytearray(zipped({"a.txt": "abc" * 100}))
+    data[37] ^= 0xFF
+    (path := tmp_path / "t.zip").write_bytes(data)
+    with pytest.raises(InputError, match="no whole zip file"):
+        [file.text for file in list_files(path, ReadOptions())]
 
 
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl"])

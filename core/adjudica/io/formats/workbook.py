@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from adjudica.base.errors import AmbiguousInputError, InputError, listing
+from adjudica.io.archives import check_expansion
 from adjudica.io.cells import as_cell, as_text
 from adjudica.io.common.contract import TableFormat
 from adjudica.io.common.tables import (
@@ -22,7 +23,6 @@ from adjudica.io.common.tables import (
     looks_like_header,
 )
 from adjudica.io.files import File
-from adjudica.io.folders import check_expansion
 from adjudica.io.formats.sheet_xml import Merge, check_stray_cells, odf_merges
 
 if TYPE_CHECKING:

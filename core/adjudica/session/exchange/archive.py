@@ -6,7 +6,7 @@ from pathlib import Path
 
 from adjudica.base.errors import InputError, SessionError
 from adjudica.base.outputs import atomic_file, is_junk_file
-from adjudica.io.folders import extract_zip
+from adjudica.io.archives import extract_zip
 from adjudica.session.batches import set_access
 from adjudica.session.create import check_free
 from adjudica.session.exchange.check import find_damage, find_problems, unread_copies
