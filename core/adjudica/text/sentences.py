@@ -6,6 +6,7 @@ The fingerprints in stored sessions rest on it, and on `wrapping` from format 3 
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 
 from adjudica.model.document import Document
 from adjudica.model.span import Range
@@ -32,18 +33,20 @@ def sentence_starts(document: Document, legacy: bool = False) -> Sequence[int]:
 
     By the `legacy` rule of format 2, a wrapped line ends a sentence if a capital follows.
     """
-    parse, text = document.parse, document.text
+    if not (parse := document.parse).starts:
+        return _starts_by_rule(document.text, legacy)
+    places = range(1, len(parse.starts))
+    return [0, *(parse.starts[n] for n in places if parse.sentences[n] != parse.sentences[n - 1])]
+
+
+@lru_cache(maxsize=8)  # A document's events are placed one after another.
+def _starts_by_rule(text: str, legacy: bool) -> tuple[int, ...]:
     starts = [0]
-    if parse.starts:
-        places = range(1, len(parse.starts))
-        return starts + [
-            parse.starts[n] for n in places if parse.sentences[n] != parse.sentences[n - 1]
-        ]
     for gap in _BREAK.finditer(text if legacy else unwrap(text)):
         start = gap.end()
         if not text[start].islower() or _ends_before_lower_case(gap):
             starts.append(start)
-    return starts
+    return tuple(starts)
 
 
 def sentence_numbers(document: Document) -> dict[int, int]:
