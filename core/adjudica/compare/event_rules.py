@@ -1,23 +1,18 @@
 """The match rules for events: which of one side's values may match which of the other's.
 
 Values are linked once, by their places or words alone. Each measure then keeps the links whose
-types and roles it needs. Templates of equal type are paired so that most fillers match.
+types and roles it needs.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
-import numpy as np
-
-from adjudica.compare.assignment import Edges, assign
 from adjudica.compare.matchers import SpanPair
 from adjudica.compare.placing import (
     TRIGGER,
     AlignedEvent,
     AlignedEvents,
     EventValue,
-    allowed_types,
 )
 from adjudica.text.alignment import Ranges, ReferenceText, overlap
 from adjudica.text.normalize import normalize_words
@@ -151,57 +146,3 @@ def value_numbers(events: Sequence[AlignedEvent]) -> list[range]:
     for event in events:
         numbers.append(range(start, start := start + len(event.values)))
     return numbers
-
-
-class TemplatePair(NamedTuple):
-    """A gold template and a predicted one of a type that it allows, by their numbers."""
-
-    gold: int
-    predicted: int
-    links: Links
-    """For each value of the predicted one, those of this gold one that it may match."""
-
-
-def template_pairs(document: AlignedEvents, links: Links) -> Iterator[TemplatePair]:
-    """Yield the pairs of a document's templates that may be made."""
-    allowed = [allowed_types(template.type) for template in document.gold]
-    gold_values = value_numbers(document.gold)
-    for predicted, values in enumerate(value_numbers(document.predicted)):
-        for gold, numbers in enumerate(gold_values):
-            if document.predicted[predicted].type in allowed[gold]:
-                fillers = ([n for n in links[value] if n in numbers] for value in values[1:])
-                yield TemplatePair(gold, predicted, [[numbers[0]], *fillers])
-
-
-def pair_templates(
-    documents: Mapping[str, AlignedEvents], links: Mapping[str, Links]
-) -> dict[str, list[TemplatePair]]:
-    """Pair each document's templates one to one, so that most values match."""
-    options = [(n, pair) for n in documents for pair in template_pairs(documents[n], links[n])]
-    # Every option gets values of its own, so that one assignment counts the matches of them all.
-    values: dict[tuple[int, bool, int], int] = {}
-    value_edges = Edges.of(
-        (
-            values.setdefault((option, True, gold), len(values)),
-            values.setdefault((option, False, predicted), len(values)),
-        )
-        for option, (_, pair) in enumerate(options)
-        for predicted, candidates in enumerate(pair.links)
-        for gold in candidates
-    )
-    option_of = np.array([option for option, _, _ in values], dtype=np.intp)
-    fillers = np.bincount(option_of[assign(value_edges).gold], minlength=len(options)) - 1
-    templates: dict[tuple[str, bool, int], int] = {}
-    by_edge = {
-        (
-            templates.setdefault((doc_id, True, pair.gold), len(templates)),
-            templates.setdefault((doc_id, False, pair.predicted), len(templates)),
-        ): (doc_id, pair)
-        for doc_id, pair in options
-    }
-    # Of two pairings with as many matches, take the one with more of them in the roles.
-    chosen = assign(Edges.of(by_edge), 1 + fillers * (1 + 1e-6))
-    pairs: dict[str, list[TemplatePair]] = {doc_id: [] for doc_id in documents}
-    for doc_id, pair in map(by_edge.__getitem__, chosen.pairs()):
-        pairs[doc_id].append(pair)
-    return pairs

@@ -23,13 +23,11 @@ from adjudica.compare.event_rules import (
     Links,
     Slot,
     link_values,
-    pair_templates,
     slots_of,
     with_equal_slots,
 )
 from adjudica.compare.matchers import FuzzyMatcher, SpanPair
 from adjudica.compare.measures import (
-    EventPair,
     count_by_place,
     count_events,
     count_modifiers,
@@ -45,6 +43,7 @@ from adjudica.compare.placing import (
     allowed_types,
     type_key,
 )
+from adjudica.compare.templates import EventPair, pair_templates
 from adjudica.compare.units import interval_unit
 from adjudica.model.corpus import Annotations
 from adjudica.model.ontology import name_key

@@ -1,27 +1,21 @@
 """The field's further measures of events, each counted from the links between their values."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import product
 
 import numpy as np
 
 from adjudica.compare.assignment import Edges, assign
 from adjudica.compare.counts import Items, Tally
-from adjudica.compare.event_rules import (
-    Links,
-    Slot,
-    template_pairs,
-    value_numbers,
-)
-from adjudica.compare.placing import TRIGGER, AlignedEvent, AlignedEvents, allowed_types
+from adjudica.compare.event_rules import Links, Slot, value_numbers
+from adjudica.compare.placing import TRIGGER, AlignedEvent, AlignedEvents
+from adjudica.compare.templates import EventPair, Gains, allows, best_pairs, template_pairs
 from adjudica.model.ontology import name_key
 from adjudica.stats.intervals import factorize
 from adjudica.stats.prf import PRF, unpaired_prf
 from adjudica.text.normalize import normalize_tokens
 
 Documents = Mapping[str, AlignedEvents]
-EventPair = tuple[int, int]
-"""A gold event and a predicted one, each by its number on its side of a document."""
 
 
 def value_edges(documents: Iterable[AlignedEvents], links: Iterable[Links]) -> Edges:
@@ -145,27 +139,42 @@ def score_entities(documents: Documents) -> PRF:
     Templates pair one to one. Entities do not, so precision and recall have counts of their own.
     """
     counts = np.zeros((len(documents), 4), dtype=np.intp)
-    options: dict[tuple[int, int], tuple[int, int, int]] = {}
-    first = 0
-    for number, document in enumerate(documents.values()):
-        gold, predicted = ([*map(_entities, side)] for side in (document.gold, document.predicted))
-        counts[number, 2:] = [len(side) + sum(map(len, side)) for side in (predicted, gold)]
-        for g, p in product(range(len(gold)), range(len(predicted))):
-            if _has_type(document.gold[g], document.predicted[p]):
-                right = sum(any(entity <= other for other in gold[g]) for entity in predicted[p])
-                found = sum(any(other <= entity for other in predicted[p]) for entity in gold[g])
-                options[first + g, first + len(gold) + p] = number, 1 + right, 1 + found
-        first += len(gold) + len(predicted)
-    weights = np.array([right + found for _, right, found in options.values()], dtype=float)
-    for number, *matches in map(options.__getitem__, assign(Edges.of(options), weights).pairs()):
-        counts[number, :2] += matches
+    matches = {doc_id: _entity_matches(document) for doc_id, document in documents.items()}
+    # Equal types are worth one match to precision and one to recall.
+    gains: dict[str, Gains] = {
+        doc_id: {pair: (right + found) / 2 for pair, (right, found) in shared.items()}
+        for doc_id, shared in matches.items()
+    }
+    for number, (doc_id, pairs) in enumerate(best_pairs(documents, gains, _has_type).items()):
+        counts[number, :2] = len(pairs)
+        for pair in pairs:
+            counts[number, :2] += matches[doc_id].get(pair, (0, 0))
+        sides = documents[doc_id].predicted, documents[doc_id].gold
+        counts[number, 2:] = [sum(1 + len(_entities(t)) for t in side) for side in sides]
     return unpaired_prf(counts)
+
+
+def _entity_matches(document: AlignedEvents) -> dict[EventPair, tuple[int, int]]:
+    """Count the right and the found entities of each two templates that share a mention."""
+    gold, holders = [*map(_entities, document.gold)], defaultdict(set)
+    for g, entities in enumerate(gold):
+        for mention in set().union(*entities):
+            holders[mention].add(g)
+    return {
+        (g, p): (
+            sum(any(entity <= other for other in gold[g]) for entity in given),
+            sum(any(other <= entity for other in given) for entity in gold[g]),
+        )
+        for p, given in enumerate(map(_entities, document.predicted))
+        for g in sorted({g for entity in given for mention in entity for g in holders[mention]})
+        if _has_type(document.gold[g], document.predicted[p])
+    }
 
 
 def _has_type(gold: AlignedEvent, predicted: AlignedEvent) -> bool:
     """GTT's scorer takes a part of the gold's type too, as "stoppage" for "work stoppage"."""
     is_part = f" {predicted.event.type.casefold()} " in f" {gold.event.type.casefold()} "
-    return is_part or predicted.type in allowed_types(gold.type)
+    return is_part or allows(gold, predicted)
 
 
 def _entities(template: AlignedEvent) -> list[set[tuple[str, str]]]:

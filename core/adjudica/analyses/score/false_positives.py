@@ -4,6 +4,7 @@ That changes no score against gold. It decides what goes into a session, and wha
 can put right.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -11,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.compare.assignment import Edges, assign
-from adjudica.compare.event_rules import Links, template_pairs, value_numbers
+from adjudica.compare.event_rules import Links, value_numbers
 from adjudica.compare.events import WHOLE, EventMatching
 from adjudica.compare.placing import AlignedEvent, AlignedEvents
+from adjudica.compare.templates import template_pairs
 
 
 class MatchState(IntEnum):
@@ -110,9 +112,11 @@ def _template_states(matching: EventMatching, doc_id: str) -> list[MatchState]:
     states = [MatchState.SURPLUS if gold else MatchState.FALSE_POSITIVE for gold in links]
     for value in holders.values():
         states[value] = MatchState.MATCHED
-    options = list(template_pairs(document, matching.links[doc_id]))
+    options = defaultdict(list)
+    for pair in template_pairs(document, matching.links[doc_id]):
+        options[pair.predicted].append(pair)
     for number, values in enumerate(value_numbers(document.predicted)):
-        if not links[values[0]] and (rivals := [o for o in options if o.predicted == number]):
+        if not links[values[0]] and (rivals := options[number]):
             for place, value in enumerate(values[1:], 1):
                 if any(gold in holders for rival in rivals for gold in rival.links[place]):
                     states[value] = MatchState.SURPLUS
