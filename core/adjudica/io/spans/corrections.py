@@ -139,7 +139,11 @@ def _earlier_ids(
         free[_letters(old[name])].append(name)
     for name in (name for name in new if name not in ids):
         twins = free[_letters(new[name])]
-        if twins and (name in unnamed or owners[name].isdisjoint(old_owners[twins[0]])):
+        if twins and (
+            name in unnamed
+            or twins[0].startswith(TEXT_ID)
+            or owners[name].isdisjoint(old_owners[twins[0]])
+        ):
             ids[name] = twins.pop(0)
     # Only a file that repeats earlier documents, or their ids, is taken to correct others.
     is_again = ids or len(new) == 1 or new.keys() & old.keys() or len(new) == len(old)

@@ -82,6 +82,16 @@ def test_a_file_corrects_the_document_that_its_name_stood_for(tmp_path):
     assert (counts(result), result["documents"]["new"]) == ([0, 0, 0, 1], 0)
 
 
+def test_a_named_file_corrects_a_text_that_had_no_name(tmp_path):
+    files = {
+        who: write(tmp_path, who, TEXTS["emma"], label, ".jsonl") / f"{who}.jsonl"
+        for who, label in (("ann", "PER"), ("bob", "ORG"))
+    }
+    adjudica.new_curation(tmp_path / "s", annotators=files, judges="kim")
+    folder = write(tmp_path / "fix", "emma", TEXTS["emma"], "PER", ".conll")
+    assert counts(adjudica.extend(tmp_path / "s", annotators={"bob": folder})) == [0, 0, 0, 1]
+
+
 def test_a_known_text_under_a_new_name_is_pointed_out(tmp_path):
     session = team_session(tmp_path, ".ann")
     folder = write(tmp_path / "fix", "emma v2", TEXTS["emma"], "PER", ".ann")
@@ -100,6 +110,7 @@ def test_only_the_files_that_count_are_warned_of(tmp_path):
     later = adjudica.extend(tmp_path / "s", annotators={"bob": folders["bob"]})
     assert "Not read: 2 spans in column x." in first.warnings
     assert later.warnings == [w for w in first.warnings if str(folders["ann"]) not in w]
+    assert "batches" not in json.dumps(adjudica.report(tmp_path / "s"))
 
 
 def test_copies_that_differ_by_white_space_at_an_edge_are_no_rivals():

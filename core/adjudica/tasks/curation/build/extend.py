@@ -5,6 +5,7 @@ the order of its versions, and so its decisions. The others are withdrawn.
 """
 
 import dataclasses
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
+from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input, item_id
 from adjudica.base.progress import Progress, silent
@@ -115,15 +117,27 @@ def extend_span_curation(
     )
     sources = dataclasses.replace(sources, options=options)
     corpus = load_spans(*first, progress, later=[*later, SpanInputs(sources.by_name, options)])
+    corpus, heard = _without_copy_paths(session, corpus)
     copies, files = plan_input_copies(sources, corpus)
     parses = _parses(key, sources, corpus, progress)
     key = _with_inputs(session, key, sources.inputs(), copies, options)
     curation = curate_spans(key, corpus, parses, options, kind.scheme, progress)
     made = _extend(session, curation, options, files)
     # The session keeps what was said of its copies, and the lead heard it when they came.
-    folder, log = str(session.batches[0].parent), options.log
-    log.diagnostics[:] = [said for said in log.diagnostics if folder not in said.message]
+    options.log.diagnostics[:] = [said for said in options.log.diagnostics if said not in heard]
     return made
+
+
+def _without_copy_paths(
+    session: Session, corpus: SpanCorpus
+) -> tuple[SpanCorpus, list[Diagnostic]]:
+    """Name the session's copies as the lead's files. Return too the diagnostics that name any."""
+    folder = re.compile(
+        re.escape(str(session.batches[0].parent)) + r"[/\\]\d+[/\\]key[/\\]inputs[/\\]\d+[/\\]"
+    )
+    named = [replace(said, message=folder.sub("", said.message)) for said in corpus.diagnostics]
+    of_copies = [said for said in named if said not in corpus.diagnostics]
+    return dataclasses.replace(corpus, diagnostics=named), of_copies
 
 
 def _parses(
