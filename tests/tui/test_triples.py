@@ -80,6 +80,16 @@ def test_triples_with_the_same_ends_are_one_site_and_others_are_not():
     assert sorted(len(site.content.annotations) for site in sites) == [1, 1, 2]
 
 
+def test_a_curator_of_triples_reads_of_no_event():
+    team = {"a": document(DIRECTOR, PLACE), "b": document(PLACE)}
+    adjudica.new_curation("s", annotators=team, judges=["ann"])
+    with Terminal([ADJUDICA, "judge", "s", "--as", "ann"]) as terminal:
+        terminal.wait_for("no triple")
+        terminal.send("e")
+        terminal.wait_for("Enter saves 1 triple here")
+        assert "event" not in terminal.text
+
+
 def test_curated_triples_go_out_as_triples_though_the_text_lacks_their_ends():
     triples = DIRECTOR, PARAPHRASE, ONE_END
     team = {"a": document(*triples), "b": document(*triples)}
@@ -103,7 +113,8 @@ def test_a_coder_is_asked_for_no_trigger_and_the_export_scores_as_gold():
     texts = [{"doc_id": "d", "text": TEXT}]
     adjudica.new_coding("s", documents=texts, ontology=ontology, judges=["ann", "bo"], double=1)
     with Terminal([ADJUDICA, "judge", "s", "--as", "ann"]) as terminal:
-        terminal.wait_for("Night Train")
+        terminal.wait_for("add a triple")
+        assert "event" not in terminal.text
         terminal.send("a\r")
         terminal.wait_for("▸1 subject")
         assert "trigger" not in terminal.text

@@ -90,7 +90,7 @@ def event_version_lines(
     for head, version in zip(heads, versions, strict=True):
         room = width - head.cell_length
         rows = [line for event in version for line in _event_lines(kind, item, event, filled, room)]
-        first, *rest = rows or [plain("no event", "italic")]
+        first, *rest = rows or [plain(kind.coding.worded("no event"), "italic")]
         lines += [head + first, *(line.pad_left(head.cell_length) for line in rest)]
     return lines
 

@@ -164,6 +164,13 @@ class EventSiteView(SiteView):
     )
     kind: EventCuration
 
+    def __init__(self, kind: EventCuration) -> None:
+        worded = kind.coding.worded
+        self.rules = worded(self.rules)
+        self.choices = tuple(c._replace(long=worded(c.long)) for c in self.choices)
+        super().__init__(kind)
+        self.noun = worded(kind.noun)
+
     def guideline(self, item: Item[Site]) -> str:
         ontology = self.kind.scheme.ontology
         codes = (ontology.codes[s.label] for version in item.content.versions for s in version)

@@ -1,5 +1,6 @@
 """Coding as a task. An item is a document, and each event or span a part of its answer."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -92,6 +93,10 @@ class CodingKind(Kind[CodingContent, CodingAnswer]):
     group_noun = "code"
     noun: str
 
+    def worded(self, message: str) -> str:
+        """Return one of our own messages in this task's words: an event may be a triple."""
+        return message
+
     def columns(self, item: Item[CodingContent]) -> Mapping[str, object]:
         return {"codes": list(item.content.codes)}
 
@@ -181,6 +186,14 @@ class EventCoding(CodingKind):
     def __init__(self, ontology: Ontology, options: Struct | None = None) -> None:
         super().__init__(ontology, options)
         self.ontology = ontology
+
+    def worded(self, message: str) -> str:
+        codes = self.ontology.code_list
+        if not (codes and all(code.is_relation for code in codes)):
+            return message
+        return re.sub(
+            r"\b(?:([Aa])n )?event", lambda m: f"{m[1]} triple" if m[1] else "triple", message
+        )
 
     def types(self, item: Item[CodingContent]) -> list[Code]:
         """Return the types that this document is read for."""

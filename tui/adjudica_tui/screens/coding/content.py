@@ -94,9 +94,8 @@ def abbreviate(words: str, limit: int = 28) -> str:
 
 
 def annotation_count(kind: CodingKind, answer: CodingAnswer) -> Content:
-    return plain(
-        plural(len(answer.annotations), kind.noun) if answer.annotations else f"no {kind.noun}s"
-    )
+    noun = kind.worded(kind.noun)
+    return plain(plural(len(answer.annotations), noun) if answer.annotations else f"no {noun}s")
 
 
 def title_rule(title: Content, end: str, width: int) -> Content:

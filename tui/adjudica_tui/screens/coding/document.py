@@ -261,7 +261,7 @@ class CodingScreen(EditorScreen):
             self.redraw()
             self.status.refuse("Not yet: the document goes on. Read to its end, then press again.")
             return
-        count = plural(len(self.answer.annotations), self.kind.noun)
+        count = plural(len(self.answer.annotations), self.kind.worded(self.kind.noun))
         if self._is_coder and self.answer.verdict:
             self._move(cast(CoderDraft, self.draft).desk.skip)
         elif self.attempt(lambda: self._timed(self.draft.finish)):

@@ -180,10 +180,13 @@ class EventScreen(CodingScreen):
             return _SEARCH_KEYS
         if self._form:
             return content.LAST_WORD_KEYS if self.candidate else content.FORM_KEYS
-        return [content.LIST_KEYS if self.item else [], self.task_keys()]
+        return [self._worded(content.LIST_KEYS) if self.item else [], self.task_keys()]
 
     def marking_help(self) -> Sequence[Hint]:
-        return content.EVENT_HELP
+        return self._worded(content.EVENT_HELP)
+
+    def _worded(self, hints: Sequence[Hint]) -> list[Hint]:
+        return [(key, self.kind.worded(meaning)) for key, meaning in hints]
 
     def more_help(self) -> list[Content]:
         guideline = content.guideline(self._coding, self._form.code) if self._form else ""
@@ -229,7 +232,10 @@ class EventScreen(CodingScreen):
         under_word = [e for e in self.answer.events if any(map(word.overlaps, spans_of(e)))]
         index = under_word.index(self._event) + 1 if self._event in under_word else 0
         self.select(under_word[index % len(under_word)] if under_word else None)
-        self.status.say("a starts an event, whose roles you can then click." * (not under_word))
+        self.status.say(
+            self.kind.worded("a starts an event, whose roles you can then click.")
+            * (not under_word)
+        )
 
     @property
     def _text(self) -> str:
@@ -237,7 +243,7 @@ class EventScreen(CodingScreen):
 
     def _step(self, by: int) -> None:
         if not (marked := self.answer.events):
-            self.status.say("No event is marked yet. a adds one.")
+            self.status.say(self.kind.worded("No event is marked yet. a adds one."))
             return
         if self._event in marked:
             index = marked.index(self._event) + by
@@ -254,14 +260,16 @@ class EventScreen(CodingScreen):
 
     def _act_on_selected(self, action: str) -> None:
         if not (event := self._event):
-            self.status.refuse("No event is selected. Tab selects one.")
+            self.status.refuse(self.kind.worded("No event is selected. Tab selects one."))
         elif action != "none":
             self._reveal_event(event)
             form = EventForm(self._coding, event.type, event, is_edit=action == "edit")
             self._go_to_role(form, 0)
         elif not any(self.canvas.shows(span.extent) for span in spans_of(event)):
             self._reveal_event(event)
-            self.status.refuse("Nothing changed, as the event was off the screen. Here it is.")
+            self.status.refuse(
+                self.kind.worded("Nothing changed, as the event was off the screen. Here it is.")
+            )
         elif self.revise([other for other in self.answer.events if other != event], None):
             self.status.say(f"Deleted. {self.settings.label('undo')} brings it back.")
 
@@ -292,7 +300,7 @@ class EventScreen(CodingScreen):
         else:
             self.end_jump()
             self.redraw()
-            self.status.say("Enter saves this event.")
+            self.status.say(self.kind.worded("Enter saves this event."))
 
     def _fill_role(self, words: Range) -> None:
         assert self._form
@@ -353,7 +361,9 @@ class EventScreen(CodingScreen):
             self._ask(replace(form, at=form.role_index(filler), wants="another"), self.editor)
         elif name == "+":
             role = filler.span.label.strip("()")
-            self.status.refuse(f"An event has one {role}. Save it, and v copies it.")
+            self.status.refuse(
+                f"{self.kind.worded('An event')} has one {role}. Save it, and v copies it."
+            )
         else:
             self.status.refuse("A trigger has no antecedent.")
 
@@ -367,12 +377,15 @@ class EventScreen(CodingScreen):
     def _save_event(self, form: EventForm) -> None:
         event, marked = form.event(self.editor), self.answer.events
         if not spans_of(event):
-            self.status.refuse("Mark some words first. Esc cancels the event.")
+            self.status.refuse(self.kind.worded("Mark some words first. Esc cancels the event."))
         elif event in marked and event != form.replaces:
             self._reveal_event(event)
-            self.status.refuse("That event is here already, so nothing was added.")
+            self.status.refuse(
+                self.kind.worded("That event is here already, so nothing was added.")
+            )
         elif self.revise([*(other for other in marked if other != form.replaces), event], event):
             self._recent = [event.type, *(code for code in self._recent if code != event.type)]
             if not any(self.canvas.shows(span.extent) for span in spans_of(event)):
                 self._reveal_event(event)
-            self.status.say(f"{self.SAVED_VERB} as event {self.answer.events.index(event) + 1}.")
+            number = self.answer.events.index(event) + 1
+            self.status.say(self.kind.worded(f"{self.SAVED_VERB} as event {number}."))

@@ -66,7 +66,7 @@ class GoldEventScreen(EventScreen):
             )
         verdict = draft.gold.kind.describe(draft.site, draft.verdict)
         others = f"and {plural(count, 'other change')}" if count else ""
-        here = plural(len(draft.at_site), "event")
+        here = plural(len(draft.at_site), self.kind.worded("event"))
         return plain(f"Enter saves {here} here: ", "bold") + plain(verdict), plain(others, "bold")
 
     def rule(self, title: Content) -> Content:

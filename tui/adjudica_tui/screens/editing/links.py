@@ -58,6 +58,7 @@ class LinkEditorScreen(EditorScreen):
     MORE_HELP = (
         ("t", "set or clear an attribute of the span, or of a link on it"),
         ("l", "change a link's label, end or role; drop a link, or add one"),
+        ("o", "change the role that the span has in an event"),
     )
 
     def __init__(self, editor: GoldEditor, scheme: CurationScheme) -> None:
@@ -89,7 +90,7 @@ class LinkEditorScreen(EditorScreen):
         return [plain("─" * 20, "dim"), *at_most(lines, _MOST_ROWS)]
 
     def intercept_key(self, name: str, action: str) -> bool:
-        if self.is_jumping or name not in ("t", "l"):
+        if self.is_jumping or name not in ("t", "l", "o"):
             return False
         span = self.editor.current.span if self.editor.current else None
         links = [
@@ -101,9 +102,26 @@ class LinkEditorScreen(EditorScreen):
             holders = [*links, *filter(None, [span])]
             setters = [(self._brief(h), partial(self._set_attribute, h)) for h in holders]
             self.app.push_screen(AttributePicker([*self._attribute_choices(holders)], setters))
+        elif name == "o":
+            self._change_role_of(span, links)
         else:
             self._offer("Which change to a link?", [*self._link_choices(span, links)])
         return True
+
+    def _change_role_of(self, span: Span | None, links: Sequence[Link]) -> None:
+        """Ask for the new role of the span's slot, or first for the slot if that is in doubt."""
+        slots = [(link, end) for link in links if link.kind == "event" for end in link.ends[1:]]
+        slots = [(link, end) for link, end in slots if end.target == span] or slots
+        choices = [
+            (f"{self._end_name(end)} · {self._brief(link)}", partial(self._change_role, link, end))
+            for link, end in slots
+        ]
+        if choices[1:]:
+            self._offer("Whose role?", choices)
+        elif choices:
+            choices[0][1]()
+        else:
+            self.status.refuse("No event has a slot here. l adds one.")
 
     def _offer(self, title: str, choices: Sequence[Choice]) -> None:
         names = [name for name, _ in choices]
@@ -152,14 +170,14 @@ class LinkEditorScreen(EditorScreen):
             yield f"move {self._end_name(end)}", partial(self._move_end, link, end)
         for end in slots:
             yield f"change role {self._end_name(end)}", partial(self._change_role, link, end)
+        if len(slots) == 2:
+            yield "swap the roles", partial(self._swap_ends, link)
         for end in slots:
             yield f"remove {self._end_name(end)}", partial(self._replace_end, link, end, None)
         if link.kind == "event":
             yield "add a slot", partial(self._add_slot, link)
         elif link.kind == "relation":
-            source, target = link.ends
-            turned = source._replace(target=target.target), target._replace(target=source.target)
-            yield "reverse it", partial(self._substitute, link, link.with_ends(turned))
+            yield "reverse it", partial(self._swap_ends, link)
         yield (
             f"drop {describe_annotation(link, self._quoted)}",
             partial(self._substitute, link, None),
@@ -175,6 +193,11 @@ class LinkEditorScreen(EditorScreen):
         ends = [new if end == old else end for end in link.ends] if old else [*link.ends, new]
         self._substitute(link, link.with_ends(filter(None, ends)))
 
+    def _swap_ends(self, link: Link) -> None:
+        *trigger, one, other = link.ends
+        swapped = one._replace(target=other.target), other._replace(target=one.target)
+        self._substitute(link, link.with_ends([*trigger, *swapped]))
+
     def _relabel_link(self, link: Link) -> None:
         self._ask_link_label(link.kind, lambda to: self.change(self.editor.relabel_link(link, to)))
 
@@ -186,7 +209,8 @@ class LinkEditorScreen(EditorScreen):
         self._ask_target(f"In place of {self._end_name(end)}", link, held, move)
 
     def _change_role(self, link: Link, end: End) -> None:
-        self._ask_role(link, end.target, partial(self._replace_end, link, end))
+        change = partial(self._replace_end, link, end)
+        self._ask_role(link, end.target, change, end.role or end.feature)
 
     def _add_slot(self, link: Link) -> None:
         def fill(target: Annotation) -> None:
@@ -212,11 +236,14 @@ class LinkEditorScreen(EditorScreen):
         labels = self._vocabulary.link_labels.get(kind, ())
         self.app.push_screen(LabelPicker(f"The label of the {kind}", labels, then))
 
-    def _ask_role(self, link: Link, target: Annotation, then: Callable[[End], object]) -> None:
+    def _ask_role(
+        self, link: Link, target: Annotation, then: Callable[[End], object], old: str = ""
+    ) -> None:
         roles = self._vocabulary.roles
         known = [*roles.get(link.label, ()), *(pair for pairs in roles.values() for pair in pairs)]
         by_name = {role or feature: (role, feature) for role, feature in reversed(known)}
         names = [*dict.fromkeys(role or feature for role, feature in known)]
+        names.sort(key=lambda name: name == old)
 
         def chosen(name: str) -> None:
             role, feature = by_name.get(name, (name, link.ends[-1].feature))
