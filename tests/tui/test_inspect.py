@@ -169,3 +169,10 @@ def test_a_team_s_spans_lead_on_to_curation_too(cli):
     inspection = json.loads(cli("inspect", "team", "--format", "json").out)
     new, old = re.findall("`(.+?)`", inspection["advice"])
     assert "1 site to decide" in cli(*shlex.split(inspection["command"].replace(old, new))[1:]).out
+
+
+def test_a_folder_of_rival_outputs_gets_no_command_that_would_stop(shared):
+    found = adjudica.inspect(shared / "events" / "muc4")
+    assert found["command"].startswith("adjudica inspect ")
+    assert found["command"].endswith("dygie_muc_preds.out")
+    assert any("rival output" in warning for warning in found.warnings)

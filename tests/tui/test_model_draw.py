@@ -171,3 +171,27 @@ def test_without_the_files_a_model_has_the_judges_draw(cli, made):
 )
 def test_a_wrong_request_is_refused(cli, made, options, message):
     assert message in cli("team", "add", "s", *options, expect=1).err
+
+
+def test_a_retired_systems_items_leave_the_models_draw_unless_it_has_them_for_another(cli, made):
+    add(cli, "all")
+    judge(cli, "llm")
+    judge(cli, "ann")
+    first = ids(cli)
+    cli("extend", "s", "--system", f"v2={write('v2.csv', events(range(200, 1200)))}")
+    cli("extend", "s", "--retire", "v1")
+    now, session = ids(cli, "--judge", "llm"), open_session("s")
+    assert len(now) == 1000
+    assert (first - ids(cli)) & now
+    study = Tracker(session, Ledger(session)).study
+    assert len(study.touched) == len(exported(cli, "decisions", "--judge", "llm")) == 200
+    assert all(name in study.items for name, outcome in study.touched.items() if outcome.answers)
+
+
+def test_a_models_verdict_does_not_keep_an_item_from_its_new_look(cli):
+    rows = [{**row, "text": row["text"].replace(".", " .")} for row in events(range(4))]
+    cli("new", "events", "s", "--system", f"v1={write('v1.csv', rows)}", "--judge", "ann")
+    cli("team", "add", "s", "llm", "--machine")
+    judge(cli, "llm")
+    cli("extend", "s", "--plain-text")
+    assert all(row["text"].endswith(" b.") for row in exported(cli, "items"))

@@ -14,6 +14,8 @@ NESTING = 100
 
 MENDED_CHARACTERS = 200_000
 """The length of a value with faulty syntax in a model's answer."""
+MENDED_QUOTES = 500
+"""The escaped quotes outside any string in such a value. Mending slows with their square."""
 
 ARCHIVE_BYTES = 2 * 2**30
 """What one archive may expand to, archives inside it included."""

@@ -1,7 +1,7 @@
 """How two sides' events differ under a match rule, in the kinds of `differences`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -135,7 +135,10 @@ def _footprint(reference: ReferenceText, part: EventPart) -> Footprint:
     """An event with no trigger is known by its arguments."""
     event, value = part.event, part.value
     if not value.text:
-        return Footprint(event.type, frozenset((v.role, v.words) for v in event.values[1:]))
+        fillers: set[Hashable] = {(v.role, v.words) for v in event.values[1:]}
+        if event.event.is_triple:  # A triple and its reverse have this in common.
+            fillers.add(frozenset(v.words for v in event.values[1:]))
+        return Footprint(event.type, frozenset(fillers))
     ranges = [range(*extent) for place in value.places(reference) for extent in place]
     covered = [offset for offsets in ranges for offset in offsets] or value.text.casefold().split()
     return Footprint(value.role or event.type, frozenset(covered))

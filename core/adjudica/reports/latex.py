@@ -1,5 +1,6 @@
 """A report as a LaTeX document. Each table needs only booktabs, so that it pastes into a paper."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from adjudica.base.text import printable
@@ -45,6 +46,9 @@ _ESCAPES = str.maketrans(
     # After a line break these would be read as its options.
     | {character: f"{{{character}}}" for character in "[]*"}
 )
+_LONG_WORD = re.compile(r"\S{13,}")
+_JOINT = re.compile(r"(?<=[.:/_])(?=[^\W\d_])|(?<=[a-z])(?=[A-Z])")
+"""Where a label such as Conflict.Attack.DetonateExplode may break, which TeX does not know."""
 _LINE, _PAGE = 105, 44
 """The characters and the lines of small type that fit a page."""
 
@@ -86,7 +90,11 @@ def _results_table(title: str, results: ResultsTable) -> str:
     rows = (
         " & ".join([_escape(name), *(cell(m, name) for m in measures)]) + r" \\" for name in names
     )
-    head = [rf"\caption{{{_escape(caption)}}}", r"\label{tab:results}"]
+    head = [
+        rf"\caption{{{_escape(caption)}}}",
+        r"\label{tab:results}",
+        r"\setlength{\tabcolsep}{3pt}",
+    ]
     return _environment(head, "l" + "c" * len(measures), ["", *measures], rows, notation.notes)
 
 
@@ -124,11 +132,12 @@ def _tables(table: Table) -> Iterator[str]:
     wrapped = max(
         (-(-width // room) for width, room in zip(widths, fitted, strict=True)), default=1
     )
+    narrowed = [n for n, width in enumerate(widths) if fitted[n] < width]
     step = max(1, _PAGE // max(wrapped, 1 + stacked))
     for start in range(0, len(rows) or 1, step):
         title = table.title + " (continued)" * bool(start)
         head = [rf"\caption{{{_escape(title)}}}"] * bool(title)
-        page = (_row(row, stacked) for row in rows[start : start + step])
+        page = (_row(row, stacked, narrowed) for row in rows[start : start + step])
         yield _environment(head, layout, table.columns, page, notation.notes)
 
 
@@ -164,8 +173,17 @@ def _fit_widths(widths: Sequence[int], numeric: Sequence[bool]) -> list[int]:
     return fitted
 
 
-def _row(cells: Sequence[str | FormattedEstimate], stacked: bool = False) -> str:
-    return " & ".join(_cell(cell, stacked) for cell in cells) + r" \\"
+def _row(
+    cells: Sequence[str | FormattedEstimate], stacked: bool = False, narrowed: Collection[int] = ()
+) -> str:
+    texts = (_cell(cell, stacked) for cell in cells)
+    return " & ".join(_wrapped(t) if n in narrowed else t for n, t in enumerate(texts)) + r" \\"
+
+
+def _wrapped(text: str) -> str:
+    """Set a cell ragged, and let its long labels break."""
+    text = _LONG_WORD.sub(lambda word: _JOINT.sub(r"\\allowbreak{}", word[0]), text)
+    return rf"\rightskip=0pt plus 1fil {text}" if text else ""
 
 
 def _cell(cell: str | FormattedEstimate, stacked: bool) -> str:

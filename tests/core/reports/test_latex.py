@@ -61,3 +61,10 @@ def test_nothing_is_bold_while_values_cover_a_part():
     table = first_table(render(Report("", {}, [], results=ResultsTable({"P": shares})), "latex"))
     assert "90.0" in table
     assert "textbf" not in table
+
+
+def test_a_long_label_may_break_in_a_narrowed_column():
+    table = Table("T", "ab", [["Conflict.DetonateExplode " * 9, "Life.Die.Unspecified"]])
+    text = render(Report("", {}, [Section("", [table])]), "latex")
+    assert r"Conflict.\allowbreak{}Detonate\allowbreak{}Explode" in text
+    assert "& Life.Die.Unspecified" in text

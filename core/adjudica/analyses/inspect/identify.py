@@ -1,5 +1,7 @@
 """Telling what a file is: a known format first, then a table by its columns, then a guess."""
 
+import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace as replace_fields
 from itertools import islice
@@ -28,7 +30,13 @@ from adjudica.io.common.events import UNTYPED, EventContext
 from adjudica.io.common.json_records import is_json, sample_records
 from adjudica.io.common.tables import DOCUMENT_FIELDS, TableRequest, header_key, inspect_hint
 from adjudica.io.common.triples import RELATIONS, find_triple_list
-from adjudica.io.events.reading import detect_event_format, event_files, is_dyad_table, read_events
+from adjudica.io.events.reading import (
+    check_files_of,
+    detect_event_format,
+    event_files,
+    is_dyad_table,
+    read_events,
+)
 from adjudica.io.events.records import RecordSource, find_events_path, open_records, resolve_paths
 from adjudica.io.events.team import divide_events
 from adjudica.io.files import File
@@ -218,9 +226,7 @@ def _inspect_folder(request: InspectRequest, folder: File) -> Inspection:
         except InputError as error:
             refusal = error
         else:
-            message = f"Its {len(files):,} files are read as the output of one system."
-            pooled = [Diagnostic("pooled-files", message)] * (len(files) > 1)
-            return replace(inspection, diagnostics=[*inspection.diagnostics, *pooled])
+            return _as_one_output(request, inspection, files)
     if folder.path.is_dir() and sum(file.ending == ".txt" for file in folder.members) > len(files):
         inspection = inspect_documents(request, "folder of texts")
         other_files = (
@@ -230,6 +236,28 @@ def _inspect_folder(request: InspectRequest, folder: File) -> Inspection:
             inspection, diagnostics=[Diagnostic("other-files", other_files)] if files else []
         )
     raise refusal
+
+
+def _as_one_output(
+    request: InspectRequest, inspection: Inspection, files: Sequence[File]
+) -> Inspection:
+    """Say that a folder's files are pooled, or that `new events` would refuse to pool them."""
+    if len(files) < 2:
+        return inspection
+    notice = Diagnostic(
+        "pooled-files", f"Its {len(files):,} files are read as the output of one system."
+    )
+    try:
+        if not inspection.annotators:
+            check_files_of("one system", [request.source], request.options)
+    except AmbiguousInputError as error:
+        notice = Diagnostic("rival-files", error.problem)
+        advice = "Its files are not one system's output, so each needs a --system of its own:"
+        command = shlex.join(["adjudica", "inspect", str(files[0].path)])
+        inspection = replace(inspection, advice=advice, command=command)
+    except InputError:  # They need the options that were proposed, and are not compared here.
+        pass
+    return replace(inspection, diagnostics=[*inspection.diagnostics, notice])
 
 
 def _inspect_offset_tables(request: InspectRequest, first: File) -> Inspection | None:

@@ -109,12 +109,19 @@ def event_errors(matching: EventMatching) -> list[Error]:
         if first.position and kind == "label":
             name = "wrong role"
         elif kind == "edges" and not first.value.text:
-            name = _KINDS["link"]
+            name = "wrong role" if _is_reversed(*difference.items) else _KINDS["link"]
         else:
             name = _KINDS.get(kind, kind)
         describe = partial(_describe_parts, matching.documents[doc_id].reference, difference)
         errors.append(Error(doc_id, name, "argument" if first.position else noun, describe))
     return errors
+
+
+def _is_reversed(gold: EventPart, predicted: EventPart) -> bool:
+    """Say whether one triple is the other with its subject and object swapped."""
+    first, second = ({v.role: v.words for v in p.event.values} for p in (gold, predicted))
+    is_pair = gold.event.event.is_triple and predicted.event.event.is_triple
+    return is_pair and first != second and {*first.values()} == {*second.values()}
 
 
 def _describe_parts(

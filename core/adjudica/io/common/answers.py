@@ -6,7 +6,8 @@ This module decides where a value begins and ends, and json-repair mends the syn
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, cast
 
 from adjudica.base import limits
 from adjudica.io.common.events import UnreadableError
@@ -26,7 +27,13 @@ _TOKEN = re.compile(
     r"""|(?<![\w'"\\])'(?:[^'\\\n]|\\.|'(?=\w)){0,500}+'"""
 )
 """A bracket, a fence, or a string in which neither counts. The bound keeps stray quotes cheap."""
-_BETWEEN_OBJECTS = re.compile(r"[ \t]*[,\r\n][\s,]*")
+_MARKER = r"(?:[-*•]|\d+[.)]|[#* ]*+(?i:event|triplet?|relation) #?\d+[:.*]*)"
+"""What opens an entry of a list in prose, as "-", "2." or "**Event 2:**" does."""
+_BETWEEN_OBJECTS = re.compile(
+    rf"[ \t`]*[,\r\n][\s,]*+(?:(?:```\s*+)?{_MARKER}\s*+(?:```\w*\s*+|`)?)?"
+)
+_ROW = re.compile(rf"""(?m)^[ \t]*+(?:{_MARKER}[ \t]*+)?([\[(][ \t]*+["'].*)""")
+"""A line that opens a list or a tuple of strings."""
 _END_OF_SENTENCE = re.compile(r"[`*. \t]*(?:[\r\n]|\Z)|[ \t]*(?:#|//)")
 _QUOTED_CHARACTERS = 40
 
@@ -68,11 +75,23 @@ def read_answer(text: str, fits: Fits = lambda _: True) -> Answer:
         return Answer(first.value, None if first.is_whole else _cut_off(text), has_more)
     if last := next((c for c in reversed(fitting) if not _is_aside(body, c)), None):
         return Answer(last.value, None if last.is_whole else _cut_off(text))
+    if (rows := _read_rows(text, body[start:])).value and fits(rows.value):
+        return rows
     if unfinished or not all(candidate.is_whole for candidate in candidates):
         return Answer(fault=_cut_off(text))
     if not (rest := body[start:].strip()):
         return Answer(fault=EMPTY)
     return Answer(fault=f"{NO_VALUE}: it begins {quote_start(rest)}")
+
+
+def _read_rows(text: str, body: str) -> Answer:
+    """Read lists or tuples that stand one on each line, with no list around them."""
+    rows = [row.rstrip(",.; \t\r") for row in _ROW.findall(body)]
+    is_cut = bool(rows) and not rows[-1].endswith((")", "]"))
+    values = [parse_cell(f"[{row}]") for row in rows[: len(rows) - is_cut]]
+    if not all(isinstance(value, list) for value in values):
+        return Answer()
+    return Answer([*chain(*cast(list[list[object]], values))], _cut_off(text) if is_cut else None)
 
 
 def quote_start(text: str) -> str:
@@ -131,11 +150,14 @@ def _mended(piece: str) -> object:
     """Parse a piece of JSON, however it is quoted and punctuated. Return None if that fails."""
     with suppress(UnreadableError):
         return parse_value(piece)
+    with suppress(UnreadableError):  # It may have been encoded twice.
+        return parse_value(str(parse_value(f'"{piece}"')))
     if isinstance(literal := parse_cell(piece), list | dict):  # Far quicker than mending.
         return literal
     import json_repair
 
-    if len(piece) <= limits.MENDED_CHARACTERS:
+    strays = _TOKEN.sub("", piece).count('\\"')
+    if len(piece) <= limits.MENDED_CHARACTERS and strays <= limits.MENDED_QUOTES:
         with suppress(UnreadableError, ValueError, RecursionError):
             value = parse_built(json_repair.loads(piece, skip_json_loads=True))
             return value if isinstance(value, list | dict) else None
@@ -145,7 +167,7 @@ def _mended(piece: str) -> object:
 def _with_runs_joined(
     text: str, candidates: Iterator[_Candidate], fits: Fits
 ) -> Iterator[_Candidate]:
-    """Join objects that stand line under line, or with commas between, if the list of them fits."""
+    """Join objects that follow each other, perhaps under numbers, if the list of them fits."""
     run: list[_Candidate] = []
     for candidate in candidates:
         follows = run and _BETWEEN_OBJECTS.fullmatch(text, run[-1].end, candidate.start)

@@ -153,6 +153,8 @@ class SpanContext:
     columns: dict[str, str] = field(default_factory=dict)
     owner: str = ""
     """The annotator whose files are being read."""
+    is_system: bool = False
+    """Whether that is a system against gold, which takes the predictions of a file with both."""
     rejected: list[Rejected] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     questions: list[Diagnostic] = field(default_factory=list)

@@ -43,6 +43,8 @@ _WHOLE_LINE = "@"
 _LISTS = ("events", *TRIPLE_LISTS)
 _DOCUMENT_KEYS = ("doc_id", "text", "sentence_number")
 """The fields that come from the record: an event's own "id" or "text" is not its document's."""
+_TOTALS = re.compile(r"(?i)(grand )?totals?:?(\t[\s\d.,%]*)?")
+"""A spreadsheet's last row, which would pass for a document with no events."""
 
 
 class RecordSource(NamedTuple):
@@ -330,6 +332,8 @@ def _table_records(
             continue
         if names and any(map(str.strip, cells[len(names) :])):
             table.rejected.append((line, f"{len(cells)} cells under {len(names)} headers"))
+        elif not legacy_rules and _TOTALS.fullmatch("\t".join(cells).strip()):
+            table.rejected.append((line, "totals in place of an event"))
         elif any(map(str.strip, cells)) and cells != headers and not cells[0].startswith("```"):
             values = [
                 parse_cell(unescape_formula(cell) if table.escapes_formulas else cell, legacy_rules)

@@ -25,7 +25,8 @@ from adjudica.model.parse import Parse
 from adjudica.text.normalize import letters
 
 _ENTITIES, _TOKENS = "entities", "tokenized_text"
-_LISTS = (_ENTITIES, "predictions", "ner_results", "results", "output", "ner")
+_PREDICTIONS = re.compile(r"pred(iction|icted)?s?(_(entities|ents|spans|ner))?")
+_LISTS = (_ENTITIES, "ner_results", "results", "output", "outputs", "ner")
 _TEXTS = ("text", "sentence", "inputs", "input")
 _OF_OTHER_FORMATS = ("spans", "events", "predicted_events", "event_mentions", "annotations")
 _PREFIX = re.compile(r"(?:([BIMESLU])-)?(.*)", re.DOTALL)
@@ -35,9 +36,14 @@ def fits(file: File) -> bool:
     return _list_name(_records(file)) is not None
 
 
+def has_predictions(file: File) -> bool:
+    """Say whether a file's records name a list of entities as predicted, beside whatever else."""
+    return file.ending in JSON and _predictions_name(_records(file)) is not None
+
+
 def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     records = _records(file)
-    key = _list_name(records) or _ENTITIES
+    key = (context.is_system and _predictions_name(records)) or _list_name(records) or _ENTITIES
     context.uncurated |= other_fields(records, "doc_id", "id", "annotator", key, *_TEXTS)
     count_unread_fields(records, context, key)
     is_pipeline = any("word" in entity for r in records for entity in r.children(key))
@@ -78,17 +84,38 @@ def _is_entity(value: object) -> bool:
 
 
 def _list_name(records: Sequence[JsonObject]) -> str | None:
-    """Return the field that lists entities. Without a text or their words, they count tokens."""
+    """Return the field that lists entities, in a file of no other format."""
     if any(key in record for record in records for key in _OF_OTHER_FORMATS):
         return None
-    for key in _LISTS:
-        for record in (record for record in records if record.objects_in(key)):
-            first = record.objects_in(key)[0]
-            has_words = "word" in first or "text" in first or any(map(record.__contains__, _TEXTS))
-            if _is_entity(first.fields) and has_words and "tokens" not in record:
-                return key
-            break
+    keys = (*_LISTS[:1], *_prediction_keys(records), *_LISTS[1:])
+    return next((key for key in keys if _lists_entities(records, key)), None)
+
+
+def _predictions_name(records: Sequence[JsonObject]) -> str | None:
+    """Return the field of predicted entities. Beside other spans, it may be empty throughout."""
+    for key in _prediction_keys(records):
+        is_empty = all(
+            r.fields.get(key) == [] and "text" in r and ("spans" in r or _ENTITIES in r)
+            for r in records
+        )
+        if is_empty or _lists_entities(records, key):
+            return key
     return None
+
+
+def _prediction_keys(records: Sequence[JsonObject]) -> list[str]:
+    keys = dict.fromkeys(key for record in records for key in record.fields)
+    return [*filter(_PREDICTIONS.fullmatch, keys)]
+
+
+def _lists_entities(records: Sequence[JsonObject], key: str) -> bool:
+    """Say whether a field has entities by character. Beside tokens, they may count those."""
+    for record in (record for record in records if record.objects_in(key)):
+        first, has_text = record.objects_in(key)[0], any(map(record.__contains__, _TEXTS))
+        if "tokens" in record:
+            return _is_entity(first.fields) and has_text and "word" in first
+        return _is_entity(first.fields) and (has_text or "word" in first or "text" in first)
+    return False
 
 
 def _documents(records: Sequence[JsonObject], context: SpanContext) -> Iterator[AnnotatedDocument]:

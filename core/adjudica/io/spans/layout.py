@@ -18,7 +18,15 @@ from adjudica.io.folders import (
     strip_shared_folder,
     strip_top_folder,
 )
-from adjudica.io.formats import doccano, hugging_face, json_spans, label_studio, prodigy, workbook
+from adjudica.io.formats import (
+    doccano,
+    hugging_face,
+    json_spans,
+    label_studio,
+    prodigy,
+    taggers,
+    workbook,
+)
 from adjudica.io.formats.brat.reading import read_side_by_side
 from adjudica.io.formats.inception import CURATOR, count_projects
 from adjudica.io.formats.tags import columns
@@ -330,6 +338,13 @@ def _choose_format(file: File, context: SpanContext) -> SpanFormat | None:
         and doccano.has_span_field(file, field)
     ):
         return _format_of_field(file, field)
+    if (
+        context.is_system
+        and TAG not in context.columns
+        and span_format
+        and taggers.has_predictions(file)
+    ):
+        return taggers.OUTPUT
     if not span_format and file.ending == _TEXT and label_studio.TABLE.fits(file):
         return label_studio.TABLE
     if not span_format and TAG in context.columns and file.ending in columns.SHARED_ENDINGS:

@@ -142,7 +142,7 @@ def load_spans(
     sources, idle = (sources, []) if gold else without_idle(sources, options)
     context = SpanContext(options, TextLookup(options).find)
     context.diagnostics += idle
-    annotated_docs = _read_inputs(sources, names, context, progress)
+    annotated_docs = _read_inputs(sources, names, gold, context, progress)
     documents = _identify(annotated_docs, gold, context)
     aliases = {**aliases_of(annotated_docs, documents)}
     roots = _paths_of(sources)
@@ -153,7 +153,7 @@ def load_spans(
         )
         context.options = dataclasses.replace(inputs.options, known=known)
         context.find_text = TextLookup(inputs.options).find
-        given = _read_inputs(inputs.sources, names, context, progress)
+        given = _read_inputs(inputs.sources, names, gold, context, progress)
         stated = with_known_ids(given, aliases, known)
         identified = _identify(stated, gold, context)
         identified = with_earlier_ids(documents, identified, [doc.doc_id for doc in stated])
@@ -195,7 +195,11 @@ def _forget_replaced(
 
 
 def _read_inputs(
-    sources: NamedSources, names: Collection[str], context: SpanContext, progress: Progress
+    sources: NamedSources,
+    names: Collection[str],
+    gold: Collection[str],
+    context: SpanContext,
+    progress: Progress,
 ) -> list[AnnotatedDocument]:
     """Read the documents of those who have worked. `names` are all whom the user has named."""
     options = context.options
@@ -209,6 +213,7 @@ def _read_inputs(
     for done, (name, source) in enumerate(inputs):
         progress("Reading annotations", done / len(inputs))
         context.columns, context.owner, path = options.columns_of(name), name, source_path(source)
+        context.is_system = bool(gold) and name not in gold
         if not (source_docs := _read_annotated(source, name, context)):
             raise _no_annotations_error(path, context)
         annotated_docs += (

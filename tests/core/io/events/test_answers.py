@@ -231,3 +231,34 @@ def test_scores_and_sessions_give_the_share_of_unreadable_answers(tmp_path):
     assert scores["systems"]["m"]["trigger"]["recall"]["value"] == 0.5
     adjudica.new_events(tmp_path / "s", systems={"m": system}, judges=["me"])
     assert adjudica.report(tmp_path / "s")["counts"] == {"m": counts}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"I found two:\n1. {ATTACK}\n2. {MEET}",
+        f"- `{ATTACK}`\n- `{MEET}`\nThat is all.",
+        f"**Event 1:**\n```json\n{ATTACK}\n```\n\n**Event 2:**\n```json\n{MEET}\n```",
+        json.dumps(f"[{ATTACK}, {MEET}]")[1:-1],
+    ],
+)
+def test_every_entry_of_a_list_in_prose_counts(tmp_path, answer):
+    assert claims(answered(tmp_path, answer)) == [READ, MET]
+
+
+@pytest.mark.parametrize(
+    ("answer", "relations", "fault"),
+    [
+        ('Triples:\n1. ("Rebels", "shelled", "Goma")\n2. ("Goma", "is in", "Kivu").', 2, []),
+        ("['Rebels', 'shelled', 'Goma'],\n['Goma', 'is in', 'Kivu']", 2, []),
+        ('("Rebels", "shelled", "Goma")\n("Goma", "is in", "Ki', 1, [(1, "cut off")]),
+    ],
+)
+def test_triples_may_stand_one_on_each_line(tmp_path, answer, relations, fault):
+    path = answered(tmp_path, answer, key="response")
+    assert [claim[0] for claim in claims(path)] == ["shelled", "is in"][:relations]
+    assert faults(path) == fault
+
+
+def test_thousands_of_stray_quotes_are_not_mended():
+    assert read_answer('[{"subject": ' + '\\"a ' * 30_000 + "}]").fault.startswith("no JSON")

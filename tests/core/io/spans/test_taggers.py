@@ -188,3 +188,75 @@ def test_the_public_samples(shared, form, f1):
     gold, mine = sorted((shared / "forms" / form).iterdir())
     matched, predicted, wanted = counts(gold, mine)
     assert 2 * matched / (predicted + wanted) == pytest.approx(f1)
+
+
+@pytest.mark.parametrize("gold_key", ["spans", "entities"])
+@pytest.mark.parametrize("key", ["predictions", "pred_entities"])
+@pytest.mark.parametrize(("kept", "expected"), [(1, (2, 2, 3)), (0, (0, 0, 3))])
+def test_a_system_takes_the_predictions_beside_the_gold(gold_key, key, kept, expected):
+    records = [
+        {"text": gold["text"], gold_key: gold["spans"], key: groups[:kept]}
+        for gold, groups in zip(GOLD, GROUPS, strict=True)
+    ]
+    both = saved("both.jsonl", records)
+    scores = adjudica.score_spans(gold={"gold": both}, systems={"mine": both})
+    overall = scores["systems"]["mine"]["overall"]
+    assert (overall["matched"], overall["predicted"], overall["gold"]) == expected
+    assert not scores.warnings
+
+
+def test_a_pipelines_offsets_count_characters_beside_tokens_too():
+    records = [
+        {"text": text, "tokens": text.split(), "preds": groups}
+        for text, groups in zip(TEXTS, GROUPS, strict=True)
+    ]
+    assert counts(saved("gold.jsonl", GOLD), saved("mine.jsonl", records)) == (3, 3, 3)
+
+
+def museum(miscs, of_token="_"):
+    """A sentence in which "del" is one token of two words."""
+    rows = zip(
+        ["1", "2", "3", "4", "5", "6"],
+        ["O", "Museo", "de", "el", "Prado", "."],
+        miscs.split(),
+        strict=True,
+    )
+    lines = ["\t".join([n, form, *"_" * 7, misc]) + "\n" for n, form, misc in rows]
+    lines.insert(2, "\t".join(["3-4", "del", *"_" * 7, of_token]) + "\n")
+    return "".join(lines) + "\n"
+
+
+MUSEUM = museum("ner=O ner=B-LOC ner=I-LOC ner=I-LOC ner=E-LOC ner=O")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        museum("ner=O ner=B-LOC _ _ ner=E-LOC ner=O", "start_char=8|ner=I-LOC"),
+        museum("NER=O NER=LOC NER=LOC NER=LOC NER=LOC NER=O"),
+        museum(
+            "Translit=O Translit=M|n=B-LOC Translit=d|n=I-LOC Translit=e|n=I-LOC "
+            "Translit=P|n=I-LOC Translit=."
+        ),
+    ],
+)
+def test_conllu_as_stanza_and_treebanks_write_it(text):
+    assert counts(written("gold", "d.conllu", MUSEUM), written("mine", "d.conllu", text)) == (
+        1,
+        1,
+        1,
+    )
+
+
+def test_a_multiword_token_is_one_span_and_gives_way_to_the_golds_tags():
+    stanza = museum("ner=O ner=O _ _ ner=O ner=O", "ner=S-LOC")
+    by_word = museum("ner=O ner=O ner=B-LOC ner=E-LOC ner=O ner=O")
+    assert counts(written("gold", "d.conllu", by_word), written("a", "d.conllu", stanza)) == (
+        1,
+        1,
+        1,
+    )
+    others = {name: written(name, "d.conllu", MUSEUM) for name in "bc"}
+    adjudica.new_curation("s", annotators={"a": "a", **others}, judges=["j"], accept="majority")
+    adjudica.export("s", "corpus", output="out")
+    assert Path("out", "d.conllu").read_text() == MUSEUM

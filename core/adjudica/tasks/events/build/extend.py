@@ -331,9 +331,16 @@ def _restyled_items(study: Study, items: Iterable[Item]) -> Iterator[Item]:
     for old in session.items.values():
         new = by_id.get(session.key.repeats.get(old.id, old.id), old)
         # A verdict that is on its way names arguments by their numbers.
-        if old.id not in study.touched and _numbered_roles(old) == _numbered_roles(new):
+        if not _was_seen(study, old) and _numbered_roles(old) == _numbered_roles(new):
             restyled = replace(old, text=new.text, content=new.content)
             yield from [restyled] * (restyled != old)
+
+
+def _was_seen(study: Study, item: Item) -> bool:
+    """Say whether a person has a record on an item. A model's verdict must not keep a cue in it."""
+    if not (outcome := study.touched.get(item.id)):
+        return False
+    return not outcome.machines or any((outcome.deciding, outcome.remarks, outcome.forks))
 
 
 def _numbered_roles(item: Item) -> list[str]:
