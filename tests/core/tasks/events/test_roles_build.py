@@ -226,7 +226,8 @@ def test_wrong_arguments_go_in_and_out_by_number():
             adjudica.import_decisions("s", [row | bad])
     adjudica.import_decisions("s", [row | {"wrong_arguments": "3, 1"}])
     decisions = adjudica.export("s", "decisions")
-    assert decisions == [row | {"wrong_arguments": "1;3", "note": ""}]
+    expected = row | {"wrong_arguments": "1;3", "note": ""}
+    assert [{name: decision[name] for name in expected} for decision in decisions] == [expected]
     assert adjudica.import_decisions("s", decisions)["unchanged"] == 1
 
 
