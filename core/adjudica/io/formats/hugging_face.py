@@ -85,9 +85,9 @@ def fits(file: File) -> bool:
     )
 
 
-def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
+def read(file: File, context: SpanContext, field: str = "") -> Iterator[AnnotatedDocument]:
     info = find_sibling(file, INFO, context.files)
-    table = _open_table(file, info, context.columns)
+    table = _open_table(file, info, context.columns | ({TAG: field} if field else {}))
     records, strays = table.records.values(), 0
     context.uncurated |= other_fields(records, table.tokens, "id", "doc_id", "annotator")
     context.curated.add(f"field {table.field}")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from adjudica.base.errors import InputError
@@ -22,6 +23,7 @@ from adjudica.io.files import File
 from adjudica.io.formats.json_spans import find_label_fields
 from adjudica.io.formats.tags.schemes import OUTSIDE, TaggedTokens
 from adjudica.model.parse import Parse
+from adjudica.model.span import Range
 from adjudica.text.normalize import letters
 
 _ENTITIES, _TOKENS = "entities", "tokenized_text"
@@ -36,14 +38,10 @@ def fits(file: File) -> bool:
     return _list_name(_records(file)) is not None
 
 
-def has_predictions(file: File) -> bool:
-    """Say whether a file's records name a list of entities as predicted, beside whatever else."""
-    return file.ending in JSON and _predictions_name(_records(file)) is not None
-
-
-def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
+def read(file: File, context: SpanContext, key: str = "") -> Iterator[AnnotatedDocument]:
     records = _records(file)
-    key = (context.is_system and _predictions_name(records)) or _list_name(records) or _ENTITIES
+    key = key or _list_name(records) or _ENTITIES
+    records = [_with_span_objects(record, key) for record in records]
     context.uncurated |= other_fields(records, "doc_id", "id", "annotator", key, *_TEXTS)
     count_unread_fields(records, context, key)
     is_pipeline = any("word" in entity for r in records for entity in r.children(key))
@@ -55,7 +53,7 @@ def read(file: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
             spans = _group_pieces(entities)
         else:
             spans = [
-                RawSpan([e.offsets()], e.name(*label_fields) or "", e.line, e.word("text"))
+                RawSpan(_ranges(e), e.name(*label_fields) or "", e.line, e.word("text"))
                 for e in entities
             ]
         yield document._replace(spans=place_spans(document.text, spans, record.path))
@@ -74,6 +72,24 @@ def _records(file: File) -> list[JsonObject]:
     ]
 
 
+def _with_span_objects(record: JsonObject, key: str) -> JsonObject:
+    """Return a record in which the spans that are lists or doccano's have a start and an end."""
+
+    def as_object(span: object) -> object:
+        match span:
+            case [start, end, *rest]:
+                return {"start": start, "end": end, "label": next(iter(rest), None)}
+            case {"start_offset": start, "end_offset": end, **others}:
+                return {"start": start, "end": end, **others}
+        return span
+
+    return replace(record, fields={**record.fields, key: [*map(as_object, record.values(key))]})
+
+
+def _ranges(entity: JsonObject) -> list[Range]:
+    return [entity.range(pair) for pair in entity.values("ranges")] or [entity.offsets()]
+
+
 def _is_entity(value: object) -> bool:
     match value:
         case {"start": _, "end": _} if isinstance(value, dict):
@@ -89,18 +105,6 @@ def _list_name(records: Sequence[JsonObject]) -> str | None:
         return None
     keys = (*_LISTS[:1], *_prediction_keys(records), *_LISTS[1:])
     return next((key for key in keys if _lists_entities(records, key)), None)
-
-
-def _predictions_name(records: Sequence[JsonObject]) -> str | None:
-    """Return the field of predicted entities. Beside other spans, it may be empty throughout."""
-    for key in _prediction_keys(records):
-        is_empty = all(
-            r.fields.get(key) == [] and "text" in r and ("spans" in r or _ENTITIES in r)
-            for r in records
-        )
-        if is_empty or _lists_entities(records, key):
-            return key
-    return None
 
 
 def _prediction_keys(records: Sequence[JsonObject]) -> list[str]:
@@ -194,16 +198,16 @@ def _group_pieces(entities: Sequence[JsonObject]) -> list[RawSpan]:
     return [span for span in spans if span.label != OUTSIDE]
 
 
-def _read_tokens(
-    records: Sequence[JsonObject], context: SpanContext
+def read_tokens(
+    records: Sequence[JsonObject], context: SpanContext, key: str = "ner"
 ) -> Iterator[AnnotatedDocument]:
     """Read GLiNER's training data, in which a span is its first token, its last and its label."""
-    context.uncurated |= other_fields(records, "doc_id", "id", "annotator", _TOKENS, "ner")
+    context.uncurated |= other_fields(records, "doc_id", "id", "annotator", _TOKENS, key)
     for number, record in enumerate(records, 1):
         words = [as_word(word) for word in record.values(_TOKENS)]
         tokens = TaggedTokens(words, [OUTSIDE] * len(words))
         yield tokens.to_document(record.path, lambda _: None)._replace(
-            spans=[_token_span(record, span, tokens.rows) for span in record.values("ner")],
+            spans=[_token_span(record, key, span, tokens.rows) for span in record.values(key)],
             line=record.line,
             annotator=record.name("annotator"),
             doc_id=record.name("doc_id"),
@@ -211,15 +215,15 @@ def _read_tokens(
         )
 
 
-def _token_span(record: JsonObject, span: object, tokens: Parse) -> RawSpan:
+def _token_span(record: JsonObject, key: str, span: object, tokens: Parse) -> RawSpan:
     match span:
         case [int(first), int(last), str(label), *_] if 0 <= first <= last < len(tokens.starts):
             return RawSpan([(tokens.starts[first], tokens.ends[last])], label, record.line)
     raise record.error(
-        f'{span!r:.40} in "ner" should be a first token, a last token and a label, counted from 0 '
-        f"among {plural(len(tokens.starts), 'token')}."
+        f'{span!r:.40} in "{key}" should be a first token, a last token and a label, counted '
+        f"from 0 among {plural(len(tokens.starts), 'token')}."
     )
 
 
 OUTPUT = SpanFormat("GLiNER or Hugging Face output", JSON, read, fits=fits)
-TOKENS = json_span_format("GLiNER tokens", _read_tokens, lambda record: _TOKENS in record)
+TOKENS = json_span_format("GLiNER tokens", read_tokens, lambda record: _TOKENS in record)

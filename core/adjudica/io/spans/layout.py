@@ -23,8 +23,8 @@ from adjudica.io.formats import (
     hugging_face,
     json_spans,
     label_studio,
+    predictions,
     prodigy,
-    taggers,
     workbook,
 )
 from adjudica.io.formats.brat.reading import read_side_by_side
@@ -340,11 +340,10 @@ def _choose_format(file: File, context: SpanContext) -> SpanFormat | None:
         return _format_of_field(file, field)
     if (
         context.is_system
-        and TAG not in context.columns
-        and span_format
-        and taggers.has_predictions(file)
+        and context.columns.keys().isdisjoint((TAG, "start", "label"))
+        and (of_predictions := predictions.choose_format(file, span_format, context))
     ):
-        return taggers.OUTPUT
+        return of_predictions
     if not span_format and file.ending == _TEXT and label_studio.TABLE.fits(file):
         return label_studio.TABLE
     if not span_format and TAG in context.columns and file.ending in columns.SHARED_ENDINGS:

@@ -260,3 +260,68 @@ def test_a_multiword_token_is_one_span_and_gives_way_to_the_golds_tags():
     adjudica.new_curation("s", annotators={"a": "a", **others}, judges=["j"], accept="majority")
     adjudica.export("s", "corpus", output="out")
     assert Path("out", "d.conllu").read_text() == MUSEUM
+
+
+def beside(gold_key, key, spell):
+    """The gold, with only the first span of each text among the predictions."""
+    records = [
+        {
+            "id": n,
+            "text": text,
+            gold_key: SPANS[n] if gold_key == "label" else GOLD[n]["spans"],
+            key: [spell(*span) for span in SPANS[n][:1]],
+        }
+        for n, text in enumerate(TEXTS)
+    ]
+    return saved("both.jsonl", records)
+
+
+@pytest.mark.parametrize("gold_key", ["spans", "entities", "label"])
+@pytest.mark.parametrize("key", ["predictions", "predictedSpans", "bert_preds"])
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda a, b, label: [a, b, label],
+        lambda a, b, label: {"start_offset": a, "end_offset": b, "label": label},
+        lambda a, b, label: {"ranges": [[a, b]], "label": label},
+        lambda a, b, label: {"start": a, "end": b, "tag": label},
+    ],
+)
+def test_predictions_beside_the_gold_are_read_in_every_form(gold_key, key, spell):
+    both = beside(gold_key, key, spell)
+    assert counts(both, both) == (2, 2, 3)
+
+
+def test_predictions_beside_the_gold_may_count_tokens():
+    both = saved("both.jsonl", [row | {"pred_ner": row["ner"][:1]} for row in TOKENS])
+    assert counts(both, both) == (2, 2, 3)
+    row = {**GOLD[2], "tokens": ["Ida", "came", "."], "pred_tags": ["B-PER", "B-PER", "O"]}
+    both = saved("tags.jsonl", [row])
+    assert counts(saved("gold.jsonl", GOLD[2:]), both) == (1, 2, 1)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"predictions": "Ida is a person."},
+        {"predictions": ["Ida"]},
+        {"predictions": {"PER": ["Ida"]}},
+        {"predictions": [["Ida", "PER"]]},
+        {"predictions": [{"text": "Ida", "label": "PER"}]},
+        {"pred_a": [[0, 3, "PER"]], "pred_b": [[0, 3, "LOC"]]},
+    ],
+)
+def test_predictions_that_cannot_be_read_never_give_way_to_the_gold(fields):
+    both = saved("both.jsonl", [GOLD[2] | fields])
+    with pytest.raises(InputError, match=r"both\.jsonl"):
+        counts(both, both)
+    assert counts(both, both, columns={"mine:tag": "spans"}) == (1, 1, 1)
+
+
+def test_label_studios_annotations_are_not_scored_against_themselves():
+    result = [{"type": "labels", "value": {"start": 0, "end": 3, "labels": ["PER"]}}]
+    task = {"id": 1, "data": {"text": TEXTS[2]}, "annotations": [{"result": result}]}
+    both = saved("both.json", [task | {"predictions": [{"result": []}]}])
+    with pytest.raises(InputError, match="the gold itself"):
+        counts(both, both)
+    assert counts(saved("gold.json", [task]), both) == (1, 1, 1)
