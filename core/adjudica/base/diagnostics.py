@@ -44,6 +44,7 @@ CAVEATS = frozenset(
         "pooled-layers",
         "renamed-documents",
         "recut-sentences",
+        "respelled-labels",
         "rows-set-aside",
         "unannotated-documents",
         "unannotated-tokens",

@@ -177,7 +177,7 @@ def read_sources(
     Where the `gold`, or with none any annotator, has no annotation, a span is neither right nor
     wrong.
     """
-    corpus = load_spans(sources.by_name, sources.options, progress, gold)
+    corpus = load_spans(sources.by_name, sources.options, progress, gold, respells=True)
     if not (gaps := corpus.unannotated(gold or corpus.annotators)):
         return corpus
     left_out = 0

@@ -62,6 +62,7 @@ from adjudica.io.spans.layout import (
     select_named_annotators,
 )
 from adjudica.io.spans.offset_table import FIELDS, TextLookup
+from adjudica.io.spans.spellings import unify_spellings
 from adjudica.io.teams import KnownNames
 from adjudica.model.corpus import Annotations, Corpus, DocumentRecord
 from adjudica.model.document import Document
@@ -131,12 +132,14 @@ def load_spans(
     *,
     asks: bool = True,
     later: Sequence[SpanInputs] = (),
+    respells: bool = False,
 ) -> SpanCorpus:
     """Read each annotator's spans. The sources under EVERYONE name their own annotators.
 
     With a `gold`, the other names are systems. A doubt that an option must settle is an error, or
     else a diagnostic where no figure follows, and so nobody `asks`. A document in the `later`
-    inputs replaces the one that its annotator had.
+    inputs replaces the one that its annotator had. A comparison `respells` labels to one spelling,
+    which a curation must not, as it writes them back.
     """
     names = [name for given in (sources, *(i.sources for i in later)) for name in given if name]
     sources, idle = (sources, []) if gold else without_idle(sources, options)
@@ -163,6 +166,8 @@ def load_spans(
         before, documents = documents, apply_corrections(documents, identified)
         _forget_replaced(before, documents, roots, context)
         roots += _paths_of(inputs.sources)
+    if respells:
+        documents = unify_spellings(documents, gold, context)
     corpus = _build_corpus(_select(documents, gold, context), context)
     if context.questions and asks and not options.legacy_rules:
         problem, _, remedy = context.questions[0].message.rpartition("\n")
