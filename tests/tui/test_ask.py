@@ -217,3 +217,10 @@ def test_nothing_is_sent_on_a_slip(server, change, message):
     with pytest.raises(adjudica.InputError, match=message):
         adjudica.ask("s", **{"name": "llm", "model": "small", "url": server.url} | change)
     assert not server.requests
+
+
+def test_a_key_that_comes_back_in_a_reason_is_not_stored(server, cli):
+    answer = completion(json.dumps({"reason": f"Asked with {KEY}", "verdict": "correct"}))
+    server.reply = lambda number, attempt: answer
+    cli(*command(server))
+    assert {row["note"] for row in adjudica.export("s", "decisions")} == {"Asked with …"}

@@ -33,6 +33,8 @@ _RETRIES = 4
 _MOST_FAILURES = 20
 """So many items in a row without a verdict show that the others would get none either."""
 _LONGEST_NOTE = 600
+_SHORTEST_KEY = 8
+"""A shorter one is a stand-in for a local server, such as "x", and may be part of any reason."""
 
 
 @dataclass(frozen=True)
@@ -163,7 +165,7 @@ def _ask_item(
             completion = client.chat.completions.create(
                 model=server.model, messages=[{"role": "user", "content": prompt}]
             )
-            return _Reply(item, _parse_completion(kind, item, completion))
+            return _Reply(item, _parse_completion(kind, item, completion, client.api_key))
         except (InputError, ValueError) as error:  # The latter is a body that is no JSON.
             failure = error.problem if isinstance(error, InputError) else "the reply is no JSON."
         except openai.APIError as error:
@@ -184,7 +186,7 @@ def _is_fatal(error: "APIError", is_first: bool) -> bool:
     return is_refused or error.code in ("insufficient_quota", "model_not_found")
 
 
-def _parse_completion(kind: Kind, item: Item, completion: object) -> Answer:
+def _parse_completion(kind: Kind, item: Item, completion: object, key: str) -> Answer:
     """Return the verdict in a reply, or raise InputError. The client checks none of its fields."""
     choices = getattr(completion, "choices", None)
     choice = choices[0] if isinstance(choices, list) and choices else None
@@ -199,6 +201,8 @@ def _parse_completion(kind: Kind, item: Item, completion: object) -> Answer:
     names = ("verdict", *kind.details, *kind.also_imported)
     cells = {name: as_text(fields.get(name)).strip() or None for name in names}
     reason = " ".join(replace_surrogates(as_text(fields.get("reason"))).split())
+    if len(key) >= _SHORTEST_KEY:
+        reason = reason.replace(key, "…")
     return parse_answer(kind, item, cells | {"reason": None, "note": reason[:_LONGEST_NOTE]})
 
 
