@@ -59,20 +59,22 @@ def items_table(session: Session, results: Results, judge: str | None = None) ->
 
 def decisions_table(study: Study, judge: str | None = None) -> ExportTable:
     """List each judge's current verdicts, in the columns that an import reads."""
-    judge = judge and study.session.judge_named(judge, or_machine=True)
-    kind, items = (
-        study.session.kind,
-        [*study.items, *study.session.model_items.get(judge or "", ())],
-    )
+    session, kind = study.session, study.session.kind
+    judge = judge and session.judge_named(judge, or_machine=True)
+    current = map(study.touched.get, [*study.items, *session.model_items.get(judge or "", ())])
+    judged = [(o.item, {**o.answers, **o.machines}) for o in current if o]
+    if kind.is_described:  # A person's verdict is of an event, so it outlives a retired system.
+        judged += [(o.item, {**o.answers}) for _, o in sorted(study.withdrawn.items())]
+    repeats = session.key.repeats
     rows = [
-        {"item": item, "judge": who, **answer_row(kind, answer)}
-        | dict(_item_row(kind, outcome.item) if kind.is_described else {})
-        for item in items
-        if (outcome := study.touched.get(item))
-        for who, answer in {**outcome.answers, **outcome.machines}.items()
+        {"item": item.id, "judge": who, **answer_row(kind, answer)}
+        | dict(_item_row(kind, item) if kind.is_described else {})
+        | ({"repeat_of": repeats.get(item.id)} if repeats else {})
+        for item, answers in judged
+        for who, answer in answers.items()
         if judge in (None, who)
     ]
-    described = item_columns(study.session)[1:] * kind.is_described
+    described = item_columns(session)[1:] * kind.is_described + ["repeat_of"] * bool(repeats)
     return ExportTable(["item", "judge", *_answer_columns(kind), *described], rows)
 
 

@@ -62,6 +62,9 @@ class Lookup(Protocol):
     def find(self, cells: ImportRow) -> Candidates | None:
         """Return the items that fit a row, or None if it describes none."""
 
+    def restate(self, cells: ImportRow, item: str) -> ImportRow:
+        """Return a row's answer in the terms of the item that was found for it."""
+
 
 def import_decisions(
     session: Session,
@@ -94,7 +97,9 @@ def import_decisions(
         _check_assigned_to(session, file.path, judge, [item for item, _ in verdicts.by_id])
     found = dict(verdicts.settle_found())
     rows = ((item, who, answer) for (item, who), answer in (found | verdicts.by_id).items())
-    matched = found.keys() - verdicts.by_id.keys()
+    # Sessions with one seed give an event one id, so a known id does not show whose row it is.
+    by_id = verdicts.by_id.keys()
+    matched = found.keys() | by_id if verdicts.has_foreign_ids else found.keys() - by_id
     return store_decisions(session, rows, verdicts.editions, matched)._replace(
         without_verdict=len(sheet.rows) - len(filled),
         without_item=verdicts.without_item,
@@ -121,10 +126,13 @@ class _Verdicts:
             for name in kind.details
             if (kind.joins_parts or name in sheet.absent) and columns.get(name) != _NO_COLUMN
         ]
-        self._found: dict[tuple[str, str], list[tuple[int, Answer]]] = defaultdict(list)
+        self._found: dict[tuple[str, str], list[tuple[tuple[bool, int], Answer]]] = defaultdict(
+            list
+        )
         self.by_id: dict[tuple[str, str], Answer] = {}
         self.editions: dict[tuple[str, str], str] = {}
         self.without_item = self.ambiguous = 0
+        self.has_foreign_ids = False
 
     def add(self, row: SheetRow) -> None:
         """Take a row that has a verdict, or raise InputError."""
@@ -137,13 +145,21 @@ class _Verdicts:
             if self.by_id.setdefault((item, who), answer) != answer:
                 problem = f"an earlier row gives {who} another verdict on {item}."
                 raise InputError(problem, remedy="Keep one of the two.")
-        elif not (found := self._lookup and self._lookup.find(cells)):
+        elif self._lookup and (found := self._lookup.find(cells)):
+            self.has_foreign_ids |= bool(item)
+            self._add_found(row, found, self._lookup)
+        else:
             remedy = "Take the ids from `adjudica export SESSION items`."
             remedy += " Or give each row its doc_id and its event." * bool(self._lookup)
             raise InputError(f"this session has no item {cells['item'] or ''!r}.", remedy=remedy)
-        elif len(items := [i for i in found.items if self._may_judge(cells, i)]) == 1:
-            who, answer = self._parse(items[0], row)
-            self._found[items[0], who].append((found.looseness, answer))
+
+    def _add_found(self, row: SheetRow, found: Candidates, lookup: Lookup) -> None:
+        cells = row.cells
+        if len(items := [i for i in found.items if self._may_judge(cells, i)]) == 1:
+            who, answer = self._parse(items[0], row._replace(cells=lookup.restate(cells, items[0])))
+            # A repeat earned no credit where it was judged, so it yields to the first verdict.
+            rank = bool(cells.get("repeat_of")), found.looseness
+            self._found[items[0], who].append((rank, answer))
         elif items:
             self.ambiguous += 1
         else:
@@ -152,8 +168,8 @@ class _Verdicts:
     def settle_found(self) -> Iterator[tuple[tuple[str, str], Answer]]:
         """Yield the answer of the rows that fit each item best, and count those that conflict."""
         for key, rows in self._found.items():
-            closest = min(looseness for looseness, _ in rows)
-            answers = [answer for looseness, answer in rows if looseness == closest]
+            closest = min(rank for rank, _ in rows)
+            answers = [answer for rank, answer in rows if rank == closest]
             if len({answer.judgment for answer in answers}) == 1:
                 yield key, answers[0]
             else:

@@ -117,7 +117,7 @@ class EventKind(Kind[Claim, Verdict]):
             cells["subcode"],
             parse_boolean(specific),
             cells["reason"],
-            _parse_argument_numbers(cells),
+            parse_argument_numbers(cells),
         )
 
     def validate(self, item: Item[Claim], answer: Verdict) -> Verdict:
@@ -199,7 +199,7 @@ class RoleEventKind(EventKind):
         return _spans_fit(item)
 
     def parse(self, cells: ImportRow) -> Verdict:
-        return replace(Kind.parse(self, cells), wrong_arguments=_parse_argument_numbers(cells))
+        return replace(Kind.parse(self, cells), wrong_arguments=parse_argument_numbers(cells))
 
     def validate(self, item: Item[Claim], answer: Verdict) -> Verdict:
         return Verdict(
@@ -285,7 +285,7 @@ def _spans_fit(item: Item[Claim]) -> bool:
     return all(span.ranges and ranges_fit(item, span.ranges) for span in spans)
 
 
-def _parse_argument_numbers(cells: ImportRow) -> tuple[int, ...] | None:
+def parse_argument_numbers(cells: ImportRow) -> tuple[int, ...] | None:
     written = cells.get("wrong_arguments") or ""
     numbers = re.findall(r"[^\s;,|\[\]]+", written.removesuffix(".0"))
     if not all(number.isdecimal() and len(number) < 6 for number in numbers):

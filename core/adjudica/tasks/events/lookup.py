@@ -18,7 +18,7 @@ from adjudica.session.folder import Session
 from adjudica.session.kind import ImportRow
 from adjudica.session.records import Item
 from adjudica.tasks.events.key import EventKey
-from adjudica.tasks.events.kind import Claim, EventKind, numbered_arguments
+from adjudica.tasks.events.kind import Claim, EventKind, numbered_arguments, parse_argument_numbers
 from adjudica.text.normalize import letters, normalize_value, normalize_words
 
 _NORMALIZERS: Sequence[Callable[[str], str]] = (str.strip, normalize_value, normalize_words)
@@ -40,6 +40,7 @@ class EventLookup:
         Field("trigger", verbatim=True),
         Field("arguments"),
         Field("modifiers"),
+        Field("repeat_of"),
         *(Field(role, (f"{role}_name", f"{role}_actor"), verbatim=True) for role in DYAD),
         Field("subject", ("sub", "head"), verbatim=True),
         Field("object", ("obj", "tail"), verbatim=True),
@@ -62,6 +63,28 @@ class EventLookup:
             ]:
                 return Candidates(alike, looseness)
         return Candidates([], 0)
+
+    def restate(self, cells: ImportRow, item: str) -> ImportRow:
+        """Return a row whose `wrong_arguments` count in its item's order, and not in its own."""
+        if not (cells["arguments"] and (wrong := parse_argument_numbers(cells))):
+            return cells
+        shown = cast(Item[Claim], self._session.all_items[item]).content.event
+        normalize, stated = next(
+            (normalize, event)
+            for normalize in _NORMALIZERS
+            for event in self._readings(cells)
+            if _identity(event, normalize) == _identity(shown, normalize)
+        )
+        theirs = [_filler(argument, normalize) for argument in stated.arguments]
+        ours = [_filler(argument, normalize) for argument in numbered_arguments(shown)]
+        if theirs == ours:
+            return cells
+        marked = {theirs[n - 1] if 0 < n <= len(theirs) else None for n in wrong}
+        if not marked <= {*ours}:
+            remedy = "Count this row's arguments from 1."
+            raise InputError("wrong_arguments names no argument of this event.", remedy=remedy)
+        numbers = (str(n) for n, filler in enumerate(ours, 1) if filler in marked)
+        return {**cells, "wrong_arguments": " ".join(numbers)}
 
     def _readings(self, cells: ImportRow) -> list[Event]:
         """Return the row's event as it is written, and as the session would show its actors."""
@@ -97,10 +120,12 @@ def _arguments(cells: ImportRow) -> list[Argument]:
         raise InputError(f"these arguments cannot be read ({error}).", remedy=remedy) from None
 
 
+def _filler(argument: Argument, normalize: Callable[[str], str]) -> tuple[str, str]:
+    return name_key(argument.role), normalize(argument.text)
+
+
 def _identity(event: Event, normalize: Callable[[str], str]) -> Hashable:
-    arguments = {
-        (name_key(a.role), normalize(a.text)) for a in numbered_arguments(event) if a.text.strip()
-    }
+    arguments = {_filler(a, normalize) for a in numbered_arguments(event) if a.text.strip()}
     kind = normalize(event.type) if normalize is str.strip else name_key(event.type)
     return kind, normalize(event.trigger.text if event.trigger else ""), frozenset(arguments)
 

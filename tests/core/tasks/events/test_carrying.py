@@ -109,3 +109,37 @@ def test_they_are_no_sample_of_the_rest():
     judge("s", lambda n: False, count=90)
     a = adjudica.report("s")["systems"]["a"]
     assert (a["precision"]["value"], a["random_sample"]) == (pytest.approx(0.5), True)
+
+
+def test_wrong_arguments_count_in_the_rows_own_order():
+    arguments = [{"role": "Attacker", "text": "They"}, {"role": "Place", "text": "Rome"}]
+    event = {"type": "Attack", "trigger": "hit", "arguments": arguments}
+    new("s", {"a": [{"doc_id": "d", "text": "They hit Rome.", "events": [event]}]})
+    label = event | {"doc_id": "d", "arguments": arguments[::-1], "verdict": "incorrect"}
+    adjudica.import_decisions("s", [label | {"wrong_arguments": [1]}], judge="ann")
+    [row] = adjudica.export("s", "decisions")
+    assert row["arguments"][int(row["wrong_arguments"]) - 1]["role"] == "Place"
+    with pytest.raises(InputError, match="names no argument"):
+        adjudica.import_decisions("s", [label | {"wrong_arguments": [3]}], judge="ann")
+
+
+def test_a_session_with_the_same_seed_is_no_sample_either():
+    new("old", {"a": triples(range(100))}, seed=1)
+    judge("old", lambda n: True)
+    new("new", {"b": triples(range(40, 140))}, seed=1)
+    adjudica.import_decisions("new", adjudica.export("old", "decisions"))
+    b = adjudica.report("new")["systems"]["b"]
+    assert (b["precision"]["value"], b["random_sample"]) == (None, False)
+
+
+def test_first_verdicts_move_whatever_was_repeated_or_retired():
+    new("old", {"a": triples(range(60))}, seed=1)
+    judge("old", lambda n: True)
+    adjudica.extend("old", systems={"b": triples(range(20, 100))})
+    judge("old", lambda n: False)
+    adjudica.extend("old", retire=["a"])
+    rows = adjudica.export("old", "decisions")
+    assert any(row["repeat_of"] for row in rows)
+    new("new", {"c": triples(range(100))}, seed=2)
+    assert adjudica.import_decisions("new", rows)["ambiguous"] == 0
+    assert verdicts("new") == {n: "correct" if n < 60 else "incorrect" for n in range(100)}
