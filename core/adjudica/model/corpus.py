@@ -73,7 +73,7 @@ class AnswerLog:
     """Whether any record has its events as the model wrote them. Each then counts as an answer."""
     unreadable: list[Rejected] = field(default_factory=list)
     continued: int = 0
-    """How many answers go on with other events after their opening value."""
+    """How many answers have other events beside the value that was taken."""
 
     def add(self, other: "AnswerLog") -> None:
         """Take in the log of another of the system's files."""
@@ -110,8 +110,9 @@ class AnswerLog:
         if self.continued:
             yield Diagnostic(
                 "continued-answers",
-                f"{name}: in {self.continued:,} of {answers}, more events follow the opening JSON "
-                "value, and are not read. For several events, ask the model for one list.",
+                f"{name}: in {self.continued:,} of {answers}, more events stand beside the JSON "
+                "value that was taken, and are not read. "
+                "For several events, ask the model for one list.",
             )
 
 

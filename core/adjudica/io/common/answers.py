@@ -32,6 +32,20 @@ _MARKER = r"(?:[-*•]|\d+[.)]|[#* ]*+(?i:event|triplet?|relation) #?\d+[:.*]*)"
 _BETWEEN_OBJECTS = re.compile(
     rf"[ \t`]*[,\r\n][\s,]*+(?:(?:```\s*+)?{_MARKER}\s*+(?:```\w*\s*+|`)?)?"
 )
+_BETWEEN_FENCES = re.compile(r"[\s,]*+```(?:(?!```).)*+```\w*\s*", re.DOTALL)
+_REPLACES = re.compile(
+    r"(?i)\b(?:correct\w*|revis\w+|updated?|fix(?:ed)?|refined?|improved|better|actually|wait|oops"
+    r"|sorry|instead|rather|mistake\w*|wrong|incorrect\w*|error|should|reconsider\w*|on reflection"
+    r"|second thoughts?|answer|final(?! (?:event|triple|relation))|example|alternative\w*"
+    r"|(?:text|input)(?=:))\b"
+)
+"""Words by which a model takes back what it wrote, or goes on to something else."""
+_PROVISIONAL = re.compile(
+    r"(?i)\b(?:draft|first (?:attempt|try|pass|guess)|example|template|schema)\b"
+    r"[^`\n]*\s*```\w*\s*\Z"
+)
+"""The words before a fence that holds no answer yet."""
+_LEAD_CHARACTERS = 200
 _ROW = re.compile(rf"""(?m)^[ \t]*+(?:{_MARKER}[ \t]*+)?([\[(][ \t]*+["'].*)""")
 """A line that opens a list or a tuple of strings."""
 _END_OF_SENTENCE = re.compile(r"[`*. \t]*(?:[\r\n]|\Z)|[ \t]*(?:#|//)")
@@ -47,7 +61,7 @@ class Answer(NamedTuple):
     """The JSON value, or None if there is none. Of one that was cut off, its complete items."""
     fault: str | None = None
     has_more: bool = False
-    """Whether it opens with the value, and goes on to others that fit and are passed over."""
+    """Whether other values that fit, and may be no drafts, are passed over."""
 
 
 class _Candidate(NamedTuple):
@@ -74,7 +88,12 @@ def read_answer(text: str, fits: Fits = lambda _: True) -> Answer:
         has_more = any(other.value and other.value != first.value for other in fitting)
         return Answer(first.value, None if first.is_whole else _cut_off(text), has_more)
     if last := next((c for c in reversed(fitting) if not _is_aside(body, c)), None):
-        return Answer(last.value, None if last.is_whole else _cut_off(text))
+        # A list is a whole answer. Of single objects, an earlier one may be a part of it.
+        taken = last.value if isinstance(last.value, list) else [last.value]
+        has_more = body[last.start] == "{" and any(
+            body[c.start] == "{" and c is not last and c.value not in taken for c in fitting
+        )
+        return Answer(last.value, None if last.is_whole else _cut_off(text), has_more)
     if (rows := _read_rows(text, body[start:])).value and fits(rows.value):
         return rows
     if unfinished or not all(candidate.is_whole for candidate in candidates):
@@ -170,12 +189,22 @@ def _with_runs_joined(
     """Join objects that follow each other, perhaps under numbers, if the list of them fits."""
     run: list[_Candidate] = []
     for candidate in candidates:
-        follows = run and _BETWEEN_OBJECTS.fullmatch(text, run[-1].end, candidate.start)
+        follows = run and _goes_on(text, run[-1], candidate)
         if not (follows and text[run[-1].start] == text[candidate.start] == "{"):
             yield from _joined(run, fits)
             run = []
         run.append(candidate)
     yield from _joined(run, fits)
+
+
+def _goes_on(text: str, before: _Candidate, after: _Candidate) -> bool:
+    """Say whether a value adds to the one before. In fences, any prose may stand between them."""
+    gap = text[before.end : after.start]
+    if _BETWEEN_OBJECTS.fullmatch(gap):
+        return True
+    lead = text[max(0, before.start - _LEAD_CHARACTERS) : before.start]
+    is_replaced = _REPLACES.search(gap) or _PROVISIONAL.search(lead) or before.value == after.value
+    return bool(_BETWEEN_FENCES.fullmatch(gap)) and not is_replaced
 
 
 def _joined(run: list[_Candidate], fits: Fits) -> list[_Candidate]:

@@ -35,7 +35,7 @@ class EventList(NamedTuple):
     fault: str | None = None
     """Why that answer could not be read in full."""
     has_more: bool = False
-    """Whether the answer goes on, after its opening value, with events that are passed over."""
+    """Whether the answer has other events, which are passed over."""
 
     def parse(
         self,

@@ -60,7 +60,7 @@ def test_objects_on_lines_of_their_own_are_one_list_and_a_ramble_is_counted(tmp_
     path = answered(tmp_path, f"{ATTACK} {MEET}", f"{ATTACK} {ATTACK}")
     assert claims(path) == [READ, READ]
     [notice] = read(path)[1].answers.diagnostics("m")
-    assert "in 1 of 2 answers, more events follow" in notice.message
+    assert "in 1 of 2 answers, more events stand beside" in notice.message
 
 
 @pytest.mark.parametrize("start", ["[", '{"events": [', "Sure:\n```json\n["])
@@ -262,3 +262,36 @@ def test_triples_may_stand_one_on_each_line(tmp_path, answer, relations, fault):
 
 def test_thousands_of_stray_quotes_are_not_mended():
     assert read_answer('[{"subject": ' + '\\"a ' * 30_000 + "}]").fault.startswith("no JSON")
+
+
+def fenced(lead, between, first=MEET, second=ATTACK):
+    return f"{lead}```json\n{first}\n```\n{between}\n```json\n{second}\n```\nThat is all."
+
+
+@pytest.mark.parametrize("lead", ["", "I found two. First, a meeting:\n"])
+@pytest.mark.parametrize(
+    "between", ["", "The text also tells of shelling.\n\nIn JSON:", "Finally, the final event is:"]
+)
+def test_single_events_in_separate_fences_are_one_list(tmp_path, lead, between):
+    path = answered(tmp_path, fenced(lead, between))
+    assert (claims(path), read(path)[1].answers.continued) == ([MET, READ], 0)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        fenced("I find:\n", "Wait, nobody meets. Corrected:"),
+        fenced("I find:\n", "Final answer:"),
+        fenced("A draft:\n", "Having read it again:"),
+        fenced("I find:\n", "Once more:", first=ATTACK),
+        fenced("I find:\n", "And then:", f"[{MEET}]", f"[{ATTACK}]"),
+        fenced("I find:\n", "And then:", f'{{"events": [{MEET}]}}', f'{{"events": [{ATTACK}]}}'),
+    ],
+)
+def test_a_fenced_draft_gives_way_to_the_final_answer(tmp_path, answer):
+    assert claims(answered(tmp_path, answer)) == [READ]
+
+
+def test_a_single_event_that_is_passed_over_is_counted(tmp_path):
+    path = answered(tmp_path, f"There is {MEET} and there is {ATTACK}")
+    assert (claims(path), read(path)[1].answers.continued) == ([READ], 1)
