@@ -1,12 +1,14 @@
 """Reading events from any table or JSON, by the user's --each, --column and --role."""
 
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from adjudica.base.errors import InputError, listing
 from adjudica.io.cells import VERBATIM, CellCleaner, as_text
 from adjudica.io.common.envelopes import is_batch_request
+from adjudica.io.common.event_lists import is_answer_key, list_events
 from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError, document_id
 from adjudica.io.common.json_events import ValueReader
 from adjudica.io.common.tables import inspect_hint
@@ -102,8 +104,25 @@ def _check_required_fields(records: RecordSource, paths: FieldPaths, layout: Lay
             f"it has {has} in {listing(records.marked, 4)}, and no {lacks} under a usual name.",
             "Check that it is the right file, or say where they are with --each or --column.",
         )
+    if missing and not paths.events:
+        _check_answers(records)
     if missing:
         raise _missing_fields_error(records, missing)
+
+
+def _check_answers(records: RecordSource) -> None:
+    """Refuse a model's answers that went unrecognised because none of them holds an event."""
+    rows = [(entry.line, entry.value) for entry in records.first if isinstance(entry.value, dict)]
+    for line, row in rows:
+        for key in (key for key in row if is_answer_key(key) and isinstance(row[key], str)):
+            if fault := list_events(row[key], is_legacy=False, must_answer=True).fault:
+                raise records.file.error(
+                    f"none of the first answers in {key!r} holds an event that can be read. This "
+                    f"one is unreadable ({fault}).",
+                    "Ask the model for a JSON list of events with types, triggers and arguments. "
+                    f"To count these answers as they are, give --each {shlex.quote(key)}.",
+                    line,
+                )
 
 
 def _check_keys(records: RecordSource, paths: FieldPaths, context: EventContext) -> None:

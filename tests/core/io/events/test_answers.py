@@ -295,3 +295,16 @@ def test_a_fenced_draft_gives_way_to_the_final_answer(tmp_path, answer):
 def test_a_single_event_that_is_passed_over_is_counted(tmp_path):
     path = answered(tmp_path, f"There is {MEET} and there is {ATTACK}")
     assert (claims(path), read(path)[1].answers.continued) == ([READ], 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"), [("I cannot.", "no JSON"), ('[{"type": "A', "cut off")]
+)
+def test_where_no_answer_is_readable_the_error_says_why(tmp_path, answer, cause):
+    table = tmp_path / "a.csv"
+    with table.open("w", newline="") as file:
+        csv.writer(file).writerows([("doc_id", "text", "response"), ("d1", TEXT, answer)])
+    for path in (table, answered(tmp_path, answer, key="response")):
+        with pytest.raises(InputError, match=rf"answers in 'response'.*\({cause}"):
+            read(path)
+        assert len(faults(path, each="response")) == 1
