@@ -9,7 +9,7 @@ from adjudica.io.common.envelopes import Reply, open_envelope
 from adjudica.io.common.events import BAD_RECORD, EventContext, UnreadableError
 from adjudica.io.common.json_records import parse_value
 from adjudica.io.common.tables import header_key
-from adjudica.io.common.triples import TRIPLE_LISTS, has_triples
+from adjudica.io.common.triples import RELATIONSHIPS, TRIPLE_LISTS, edge_as_triple, has_triples
 from adjudica.io.files import File
 from adjudica.model.corpus import Rejected
 
@@ -126,7 +126,9 @@ def _unwrapped(value: object) -> object:
     by_name = {header_key(key): inner for key, inner in value.items()}
     for key in ("events", *TRIPLE_LISTS):
         if key in by_name and (key == "events" or not _is_event(value)):
-            return [inner] if isinstance(inner := by_name[key], dict) else inner or []
+            listed = [inner] if isinstance(inner := by_name[key], dict) else inner or []
+            are_edges = key == RELATIONSHIPS and isinstance(listed, list)
+            return [*map(edge_as_triple, listed)] if are_edges else listed
     match [inner for inner in value.values() if isinstance(inner, list)]:
         case [only] if not _is_event(value) and only and (_have_types(only) or has_triples(only)):
             return only

@@ -13,12 +13,15 @@ from adjudica.io.files import File
 from adjudica.io.options import Layout
 from adjudica.model.event import OBJECT, SUBJECT, Argument, Event
 
-TRIPLE_LISTS = ("triples", "triplets", "relations")
+RELATIONSHIPS = "relationships"
+"""A graph's edges. Only there are a source and a target a triple's ends, and no event's actors."""
+TRIPLE_LISTS = ("triples", "triplets", "relations", RELATIONSHIPS)
 """The usual names of a list of triples."""
 RELATIONS = "relations"
 """The value of --each that chooses the relations of a format that also holds events."""
 
 _RELATION_KEYS = ("relation", "rel", "predicate", "relationtype")
+_EDGE_NAMES = (*_RELATION_KEYS, "relationship", "relationshiptype", "type", "label", "description")
 _KEYS = (
     (("subject", "sub", "subj"), _RELATION_KEYS, ("object", "obj")),
     (("head",), (*_RELATION_KEYS, "type", "label"), ("tail",)),
@@ -61,10 +64,34 @@ def find_triple_list(rows: Sequence[Mapping[str, object]]) -> str | None:
     """Return the usual key under which some records list their triples."""
     for key in TRIPLE_LISTS:
         lists = [listed for row in rows if isinstance(listed := row.get(key), list)]
+        if key == RELATIONSHIPS:
+            lists = [[*map(edge_as_triple, listed)] for listed in lists]
         # Many formats of spans have an empty list of relations.
-        if has_triples(chain(*lists)) or (lists and key != RELATIONS and not any(lists)):
+        if has_triples(chain(*lists)) or (
+            lists and key not in (RELATIONS, RELATIONSHIPS) and not any(lists)
+        ):
             return key
     return None
+
+
+def edge_as_triple(edge: object) -> object:
+    """Respell an edge with a source and a target, as GraphRAG and LangChain write it."""
+    if not isinstance(edge, dict):
+        return edge
+    fields: dict[str, object] = {header_key(key): value for key, value in edge.items()}
+    name = next((key for key in _EDGE_NAMES if key in fields), None)
+    if not (name and {"source", "target"} <= fields.keys()):
+        return edge
+    subject, object_ = (_node_words(fields[end]) for end in ("source", "target"))
+    scores = {key: fields[key] for key in ("score", "confidence") if key in fields}
+    return {"subject": subject, "relation": fields[name], "object": object_, **scores}
+
+
+def _node_words(node: object) -> object:
+    """LangChain's node has its words as its id."""
+    if isinstance(node, dict) and "text" not in node:
+        return node.get("name") or node.get("id", node)
+    return node
 
 
 def parse_triple(values: ValueReader, value: object, score: float | None = None) -> Event | None:

@@ -28,7 +28,13 @@ from adjudica.io.common.tables import (
     inspect_hint,
     looks_like_header,
 )
-from adjudica.io.common.triples import TRIPLE_LISTS, find_triple_list, has_triples
+from adjudica.io.common.triples import (
+    RELATIONSHIPS,
+    TRIPLE_LISTS,
+    edge_as_triple,
+    find_triple_list,
+    has_triples,
+)
 from adjudica.io.events.fields import ANY_FIELDS, LATER_ALIASES, SENT
 from adjudica.io.events.sides import MarkedKey, SideView, marked_keys
 from adjudica.io.files import File, JsonRecord
@@ -87,6 +93,14 @@ class _UsualName(Where):
             return super().find(value)
         by_name = {header_key(key): inner for key, inner in value.items()}
         return next((by_name[name] for name in self.names if name in by_name), None)
+
+
+class _Edges(Where):
+    """A graph's edges, seen as triples."""
+
+    def find(self, value: object) -> object:
+        edges = super().find(value)
+        return [*map(edge_as_triple, edges)] if isinstance(edges, list) else edges
 
 
 class FieldPath(NamedTuple):
@@ -239,6 +253,9 @@ def find_events_path(records: RecordSource, layout: Layout) -> EventsPath | None
     rows = [record.value for record in records.first if isinstance(record.value, dict)]
     if layout.each:
         where = _resolve_header(layout.each, records)
+        is_mapped = layout.roles or layout.columns.keys() & {"code", "trigger", *DYAD}
+        if where.stated == RELATIONSHIPS and not (is_mapped or is_legacy):
+            where = _Edges(RELATIONSHIPS)
         return EventsPath(where, is_legacy, is_answer_key(where.stated))
     if any(isinstance(row.get("events"), list | dict) for row in rows):
         return EventsPath(Where("events"), is_legacy)
@@ -247,7 +264,7 @@ def find_events_path(records: RecordSource, layout: Layout) -> EventsPath | None
     if any(map(batch_service, rows)):
         return EventsPath(Where(_WHOLE_LINE), is_legacy)
     if key := find_triple_list(rows):
-        return EventsPath(Where(key), is_legacy)
+        return EventsPath((_Edges if key == RELATIONSHIPS else Where)(key), is_legacy)
     return _find_answers(records, layout, _all_keys(rows))
 
 

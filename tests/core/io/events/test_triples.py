@@ -1,5 +1,7 @@
 """Triples and relations, in every form that needs no option."""
 
+import json
+
 import pytest
 
 import adjudica
@@ -105,3 +107,18 @@ def test_inspect_names_the_triples_beside_spans(tmp_path):
     path = lines(tmp_path / "a.jsonl", record)
     assert "--each triples" in adjudica.inspect(path)["advice"]
     assert claims(path) == claims(path, each="triples") == [FOUNDED]
+
+
+@pytest.mark.parametrize(
+    "edge",
+    [
+        {"source": "Ana", "target": "Acme", "description": "founded", "weight": 2},
+        {"source": "Ana", "target": "Acme", "description": "She set it up.", "type": "founded"},
+        {"source": {"id": "Ana", "type": "Person"}, "target": {"id": "Acme"}, "type": "founded"},
+    ],
+)
+def test_a_graphs_relationships_are_triples(tmp_path, edge):
+    graph = {"nodes": [{"id": "Ana", "type": "Person"}], "relationships": [edge]}
+    path = lines(tmp_path / "a.jsonl", {"text": TEXT, **graph})
+    answered = lines(tmp_path / "b.jsonl", {"text": TEXT, "response": json.dumps(graph)})
+    assert claims(path) == claims(path, each="relationships") == claims(answered) == [FOUNDED]
