@@ -121,3 +121,17 @@ def test_no_look_passes_a_drop_or_fails_an_equal(tmp_path):
     equal = gate_rates(tmp_path, 600, 0.1, 0, 0.05, runs=30, looks=5)
     assert equal.failed <= 0.05
     assert equal.passed > 0.3
+
+
+@pytest.mark.parametrize("arguments", [{"Target": "They"}, {}], ids=["wrong", "none"])
+def test_right_triggers_do_not_carry_lost_arguments(arguments):
+    def output(roles):
+        event = {"type": "Attack", "trigger": "hit", "arguments": roles}
+        return [{"doc_id": n, "text": TEXT, "events": [event]} for n in range(300)]
+
+    right = output({"Attacker": "They"})
+    systems = {"old": right, "new": output(arguments)}
+    result = adjudica.score_events(gold={"g": right}, systems=systems, baseline="old")
+    assert result["answer"][0] == "new fails against old: it has dropped in argument F1."
+    result = adjudica.score_events(gold={"g": right}, systems=systems, baseline="new")
+    assert result["gate"]["systems"] == {"old": "pass"}

@@ -61,24 +61,26 @@ def _test_differences(pairs: Sequence[Sequence[Counts]], metric: Metric) -> list
 def with_gate(
     report: Report,
     gate: Gate | None,
-    tallies: Mapping[str, Tally[Any]],
+    measures: Mapping[str, Mapping[str, Tally[Any]]],
     outputs: Mapping[str, object],
 ) -> Report:
-    """Put any gate on F1 before a report. Systems with equal `outputs` predict the same."""
+    """Put any gate on the measures' F1 before a report. Systems with equal `outputs` predict the same."""
     if not gate:
         return report
 
     def standing(name: str) -> Standing:
-        first, second = align_units([tallies[name], tallies[gate.baseline]])
-        difference, _ = paired(first, second, "f1")
-        growth, advice = growth_needed([difference], gate.max_drop), "It takes more gold"
+        differences = {}
+        for title, tallies in measures.items():
+            first, second = align_units([tallies[name], tallies[gate.baseline]])
+            differences[title], _ = paired(first, second, "f1")
+        growth, advice = growth_needed(differences.values(), gate.max_drop), "It takes more gold"
         if growth and growth < _MOST_GROWTH:
             documents = max(1.1, growth) * len(tallies[name].doc_ids)
             advice = f"It takes gold on about {round_count(documents + 1):,} documents"
         is_equal = outputs[name] == outputs[gate.baseline]
-        return Standing({"F1": difference}, is_equal, f"{advice}, or a larger --max-drop.")
+        return Standing(differences, is_equal, f"{advice}, or a larger --max-drop.")
 
-    return gate.added_to(report, {name: standing(name) for name in gate.others(tallies)})
+    return gate.added_to(report, {name: standing(name) for name in gate.others(outputs)})
 
 
 def describe_f1(

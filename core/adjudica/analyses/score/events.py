@@ -45,6 +45,9 @@ from adjudica.reports.blocks import Report, signature
 from adjudica.reports.gate import Gate
 from adjudica.session.create import CreatedSession
 
+_Tallies = dict[str, dict[str, Tally[Slot]]]
+"""By measure and system."""
+
 
 def score_events_against_gold(
     gold: NamedSources,
@@ -74,8 +77,9 @@ def score_events_against_gold(
     settings = {"matcher": results.matcher, "parser": fuzzy and fuzzy.parser}
     signed = signature(settings | to_builtins(options.settings()), inputs, seed=seed)
     report = event_report(results, errors, event_methods(results, fuzzy, options), signed)
-    predictions = {side.name: _predictions(side, truth) for side in outputs if gate}
-    report = with_gate(report, gate, tallies, predictions)
+    if gate:
+        predictions = {side.name: _predictions(side, truth) for side in outputs}
+        report = with_gate(report, gate, _gated(results, tallies, gate.baseline), predictions)
     if errors_file:
         write_errors(errors_file, errors, "event")
     if not judging:
@@ -116,13 +120,13 @@ def _score(
     for_judging: bool,
     progress: Progress,
     as_templates: bool = False,
-) -> tuple[EventResults, Errors, dict[str, list[FalsePositive]], dict[str, Tally[Slot]]]:
-    """Return the results, the errors, any false positives to judge, and the main counts."""
+) -> tuple[EventResults, Errors, dict[str, list[FalsePositive]], _Tallies]:
+    """Return the results, the errors, any false positives to judge, and the counts."""
     measure, diagnostics = choose_measure(gold, systems)
     if as_templates and measure == "trigger":
         measure = "template"
     spellings = find_spellings([gold, *systems])
-    tallies: dict[str, dict[str, Tally[Slot]]] = {measure: {}, ARGUMENT: {}}
+    tallies: _Tallies = {measure: {}, ARGUMENT: {}}
     scores, errors, unmatched, accounts = {}, {}, {}, dict[str, EventAccount]()
     for system in systems:
         name = system.name
@@ -155,7 +159,17 @@ def _score(
         accounts,
         merge_equal(diagnostics),
     )
-    return results, errors, unmatched, tallies[measure]
+    return results, errors, unmatched, tallies
+
+
+def _gated(results: EventResults, tallies: _Tallies, baseline: str) -> _Tallies:
+    """Return the counts that a gate is on. Only a trigger's score says nothing of the arguments."""
+    gated = {"F1": tallies[results.measure]}
+    if results.measure == "trigger":
+        arguments = results.systems[baseline].of(ARGUMENT)
+        if arguments.gold and arguments.predicted:
+            return gated | {"argument F1": tallies[ARGUMENT]}
+    return gated
 
 
 def _predictions(system: Annotations, gold: Annotations) -> Counter[object]:

@@ -156,7 +156,7 @@ def score_spans_against_gold(
         name: [{*spans.get(doc_id, ())} for doc_id in sides.gold if gate]
         for name, spans in sides.systems.items()
     }
-    return with_gate(report, gate, tallies, outputs)
+    return with_gate(report, gate, {"F1": tallies}, outputs)
 
 
 def _check_names(gold: NamedSources, systems: NamedSources) -> None:
