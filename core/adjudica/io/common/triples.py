@@ -83,7 +83,9 @@ def edge_as_triple(edge: object) -> object:
     if not (name and {"source", "target"} <= fields.keys()):
         return edge
     subject, object_ = (_node_words(fields[end]) for end in ("source", "target"))
-    scores = {key: fields[key] for key in ("score", "confidence") if key in fields}
+    scores: dict[str, object] = {
+        key: fields[key] for key in ("score", "confidence") if key in fields
+    }
     return {"subject": subject, "relation": fields[name], "object": object_, **scores}
 
 
