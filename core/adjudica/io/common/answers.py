@@ -93,6 +93,7 @@ def read_answer(text: str, fits: Fits = lambda _: True) -> Answer:
         has_more = body[last.start] == "{" and any(
             body[c.start] == "{" and c is not last and c.value not in taken for c in fitting
         )
+        has_more |= any(c.value and _goes_on(body, c, last) for c in fitting if c.end <= last.start)
         return Answer(last.value, None if last.is_whole else _cut_off(text), has_more)
     if (rows := _read_rows(text, body[start:])).value and fits(rows.value):
         return rows

@@ -14,7 +14,15 @@ from adjudica.io.common.contract import TextFormat
 from adjudica.io.common.labels import LABEL, NO_LABEL, choose_label_fields
 from adjudica.io.common.offsets import best_placement
 from adjudica.io.common.spans import AnnotatedDocument, RawSpan, SpanContext
-from adjudica.io.common.tables import ANNOTATOR, TITLE_ROWS, Field, TableRequest, looks_like_header
+from adjudica.io.common.tables import (
+    ANNOTATOR,
+    TITLE_ROWS,
+    Field,
+    TableRequest,
+    header_key,
+    looks_like_header,
+)
+from adjudica.io.events.sides import marked_key
 from adjudica.io.files import File
 from adjudica.io.formats.tags.schemes import TAG, TOKEN
 from adjudica.io.options import DOCUMENTS, ReadOptions
@@ -88,7 +96,11 @@ def read_offset_table(file: File, context: SpanContext) -> list[AnnotatedDocumen
     faults: list[Rejected] = []
     columns = {name: at for name, at in context.columns.items() if name not in (TAG, TOKEN)}
     file = replace(file, owner=context.owner)
-    path, rows = file.path, _read_labelled_rows(file, columns, context)
+    predicted = _predicted_columns(file, columns) if context.is_system else {}
+    path, rows = file.path, _read_labelled_rows(file, predicted | columns, context)
+    if LABEL in predicted:
+        no_span = {"start": None, "end": None}
+        rows = [(n, row | no_span if row[LABEL] in (None, "", "O") else row) for n, row in rows]
     for line, row in rows:
         if document := _find_document(row, path, context):
             groups[row["annotator"], *document].append((line, row))
@@ -134,6 +146,24 @@ def is_offset_table(file: File, context: SpanContext) -> bool:
             len(cells) > 2 and request.fit(cells)[0] and looks_like_header(cells) for cells in rows
         )
     return False
+
+
+def _predicted_columns(file: File, stated: Mapping[str, str]) -> dict[str, str]:
+    """Return headers such as `pred_label` by field, as the plain ones beside them are the gold."""
+    fields = {
+        header_key(name): field.name
+        for field in FIELDS
+        if field.name in ("start", "end", LABEL, "quote") and field.name not in stated
+        for name in (field.name, *field.aliases)
+    } | ({} if LABEL in stated else {"events": LABEL})  # The name of a mark alone, as `pred`.
+    marked = (
+        (header, marked_key(header)) for header in open_raw_table(file, FIELDS, stated).headers
+    )
+    return {
+        fields[header_key(key.name)]: header
+        for header, key in marked
+        if key and key.side == "system" and header_key(key.name) in fields
+    }
 
 
 def _read_labelled_rows(

@@ -292,6 +292,11 @@ def test_a_fenced_draft_gives_way_to_the_final_answer(tmp_path, answer):
     assert claims(answered(tmp_path, answer)) == [READ]
 
 
+def test_a_fenced_list_that_is_passed_over_is_counted(tmp_path):
+    path = answered(tmp_path, f"One:\n```json\n[{MEET}]\n```\nAnd also:\n```json\n[{ATTACK}]\n```")
+    assert (claims(path), read(path)[1].answers.continued) == ([READ], 1)
+
+
 def test_a_single_event_that_is_passed_over_is_counted(tmp_path):
     path = answered(tmp_path, f"There is {MEET} and there is {ATTACK}")
     assert (claims(path), read(path)[1].answers.continued) == ([READ], 1)

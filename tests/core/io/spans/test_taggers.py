@@ -292,6 +292,14 @@ def test_predictions_beside_the_gold_are_read_in_every_form(gold_key, key, spell
     assert counts(both, both) == (2, 2, 3)
 
 
+@pytest.mark.parametrize("header", ["pred_label", "Predicted type", "prediction"])
+def test_a_table_gives_the_system_its_predicted_columns(header):
+    rows = ["0,3,PER,PER", "8,10,PER,LOC", "14,18,LOC,O", "19,24,DATE,"]
+    lines = [f"d,Ida met Bo in Goma today,{row}" for row in rows]
+    Path("both.csv").write_text("\n".join([f"doc_id,text,start,end,label,{header}", *lines]))
+    assert counts("both.csv", "both.csv") == (1, 2, 4)
+
+
 def test_predictions_beside_the_gold_may_count_tokens():
     both = saved("both.jsonl", [row | {"pred_ner": row["ner"][:1]} for row in TOKENS])
     assert counts(both, both) == (2, 2, 3)
