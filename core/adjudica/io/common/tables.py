@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from adjudica.base.errors import InputError, listing
@@ -129,6 +130,8 @@ class RawTable:
     """Whether sentences are named as in the system's input."""
     scan: Callable[[], str | None] = lambda: None
     """Gives the call by which DuckDB reads the file in place, if it would get the same rows."""
+    scan_copy: Callable[[Path], str] | None = None
+    """Gives that call for a copy of some of the file's lines, with all that is above its rows."""
     scan_keeps_quotes: bool = False
     nested: bool = False
     """Whether some cells hold objects, into which no header leads."""

@@ -70,17 +70,20 @@ def read(file: File, request: TableRequest) -> RawTable:
         yield from (row for row in rows if len(row[1]) > 1 or not row[1][0].startswith(_FENCE))
 
     def scan() -> str | None:
-        from adjudica.base.database import file_literal, sql_literal
-
         if file.encoding != "utf-8" or not _can_skip(lines[:top], separator):
             return None
         if quoted and not (file.is_legacy or _has_regular_quotes(file, separator)):
             return None
+        return read_csv_sql(file.path)
+
+    def read_csv_sql(path: Path) -> str:
+        from adjudica.base.database import file_literal, sql_literal
+
         quote, columns = (
             sql_literal('"' * quoted),
             {f"c{n}": "VARCHAR" for n in range(len(headers))},
         )
-        return f"""read_csv({file_literal(file.path)}, columns = {columns}, auto_detect = false,
+        return f"""read_csv({file_literal(path)}, columns = {columns}, auto_detect = false,
             header = false, skip = {top}, delim = {sql_literal(separator)}, quote = {quote},
             escape = {quote}, hive_partitioning = false)"""
 
@@ -91,6 +94,7 @@ def read(file: File, request: TableRequest) -> RawTable:
         top,
         escapes_formulas=True,
         scan=scan,
+        scan_copy=read_csv_sql,
         scan_keeps_quotes=not quoted,
     )
 

@@ -8,8 +8,10 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from itertools import compress, count, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import duckdb
@@ -29,6 +31,7 @@ from adjudica.io.cells import (
 )
 from adjudica.io.common.tables import Field, RawTable
 from adjudica.io.files import File
+from adjudica.io.tables.lines import RowLines, read_lines
 from adjudica.io.tables.rows import clean_rows, open_raw_table
 from adjudica.model.event import SCORE_WORDS
 
@@ -64,14 +67,15 @@ class TableView:
     lines: Callable[[Sequence[int]], Mapping[int, int]]
     """A function that gives the line in the file of each of some rows."""
     raw_table: RawTable
+    _raw_sql: str
+    _raw_sql_of: Callable[[str], str]
     _create_view: Callable[[str], str]
     _is_scanned: bool
 
     def only(self, rows: str) -> "TableView":
         """Keep the rows in the table or view of this name, before the others cost any cleaning."""
-        return replace(
-            self, view=self._create_view(f"SEMI JOIN {quote_identifier(rows)} USING (row)")
-        )
+        kept = f"FROM ({self._raw_sql_of(rows)}) SEMI JOIN {quote_identifier(rows)} USING (row)"
+        return replace(self, view=self._create_view(kept))
 
     def shards(self, shard_count: int) -> Sequence["TableView"]:
         """Split it into shards to be worked on in parallel, which together have every row once.
@@ -82,7 +86,9 @@ class TableView:
         if shard_count < 2 or not self._is_scanned:
             return [self]
         views = (
-            self._create_view(f"WHERE row // {_SHARD_ROWS} % {shard_count} = {n}")
+            self._create_view(
+                f"FROM ({self._raw_sql}) WHERE row // {_SHARD_ROWS} % {shard_count} = {n}"
+            )
             for n in range(shard_count)
         )
         return [replace(self, view=view) for view in views]
@@ -105,8 +111,13 @@ def open_table(
     if table.late_headers:
         cell_survey = _survey_cells(connection, table, raw_sql)
 
-    def create_view(row_filter: str) -> str:
-        name, sql = f"source_{next(_VIEW_NUMBERS)}", f"FROM ({raw_sql}) {row_filter}"
+    lines = RowLines(table, scan[1].rows if scan else None)
+
+    def raw_sql_of(rows: str) -> str:
+        return (scan and _copy_rows(connection, table, lines, rows)) or raw_sql
+
+    def create_view(sql: str) -> str:
+        name = f"source_{next(_VIEW_NUMBERS)}"
         sql = _clean_sql(table, sql, cell_survey.dirty) if cell_survey else sql
         absent = (
             f", NULL::VARCHAR AS {quote_identifier(f.name)}"
@@ -117,28 +128,55 @@ def open_table(
         return name
 
     present = {name: table.headers[place].strip() for name, place in table.places.items()}
-    # The offset costs a pass over the file, and only a message needs it.
-    line_offset = cache(partial(_line_offset, table, scan[1].rows if scan else None))
-    lines = partial(_find_lines, table, line_offset)
-    return TableView(create_view(""), present, lines, table, create_view, bool(scan))
+    view = create_view(raw_sql)
+    return TableView(view, present, lines.find, table, raw_sql, raw_sql_of, create_view, bool(scan))
 
 
 def _try_scan(connection: DuckDBPyConnection, table: RawTable) -> tuple[str, _Survey] | None:
     """Return the query of the file's cells and their survey, or None if DuckDB cannot read it."""
     if not (call := table.scan()):
         return None
-    source = f"{call} AS cells({', '.join(f'c{n}' for n in range(len(table.headers)))})"
-    cells = ", ".join(
-        f"c{place} AS {quote_identifier(name)}" for name, place in table.places.items()
-    )
+    cells = _cells_sql(table, call)
     try:
-        cell_survey = _survey_cells(connection, table, f"SELECT {cells} FROM {source}")
+        cell_survey = _survey_cells(connection, table, cells)
     except duckdb.InvalidInputException:
         return None
     # A quote that it misreads above the body leaves it with no row, and no error.
     if not cell_survey.rows:
         return None
-    return f"SELECT row_number() OVER () AS row, {cells} FROM {source}", cell_survey
+    return f"SELECT row_number() OVER () AS row, * FROM ({cells})", cell_survey
+
+
+def _cells_sql(table: RawTable, call: str) -> str:
+    cells = ", ".join(
+        f"c{place} AS {quote_identifier(name)}" for name, place in table.places.items()
+    )
+    columns = ", ".join(f"c{n}" for n in range(len(table.headers)))
+    return f"SELECT {cells} FROM {call} AS cells({columns})"
+
+
+def _copy_rows(
+    connection: DuckDBPyConnection, table: RawTable, lines: RowLines, rows: str
+) -> str | None:
+    """Copy the rows that a table or view names, and return the query of their fields.
+
+    Cutting out their lines is far quicker than another scan. Return None unless each row is a line.
+    """
+    if not table.scan_copy or lines.offset is None:
+        return None
+    # With the first row, the copy begins as the file does: any byte-order mark and its line end.
+    wanted = f"SELECT row FROM {quote_identifier(rows)} UNION SELECT 1 ORDER BY row"
+    numbers = connection.execute(wanted).fetchnumpy()["row"] + lines.offset
+    numbers = np.concatenate([np.arange(1, lines.offset + 1), numbers])
+    cell_table = f"cells_{next(_VIEW_NUMBERS)}"
+    with TemporaryDirectory(prefix="adjudica-") as folder:
+        with (path := Path(folder, "rows")).open("wb") as copy:
+            copy.writelines(read_lines(table.file, numbers))
+        connection.execute(
+            f"""CREATE TABLE {cell_table} AS
+            FROM ({wanted}) POSITIONAL JOIN ({_cells_sql(table, table.scan_copy(path))})"""
+        )
+    return f"FROM {cell_table}"
 
 
 def _copy_cells(connection: DuckDBPyConnection, table: RawTable) -> str:
@@ -279,30 +317,6 @@ def _non_verbatim(table: RawTable, names: Collection[str]) -> list[str]:
 def sql_list(words: Iterable[str]) -> str:
     """Return the list that follows IN."""
     return f"({', '.join(map(sql_literal, sorted(words) or ['']))})"
-
-
-def _line_offset(table: RawTable, scanned: int | None) -> int | None:
-    """Return how far every line is from its `row`, or None if that varies."""
-    if scanned is None or table.header_line is None:
-        return 0
-    ends, last = 0, b" "
-    for block in table.file.blocks():
-        feeds = np.frombuffer(block, np.uint8) == ord("\n")
-        if b"\r" in block or last == b"\r":
-            returns = np.frombuffer(last + block[:-1], np.uint8) == ord("\r")
-            if (returns & ~feeds).any():  # A lone one ends a line too.
-                return None
-        ends, last = ends + int(np.count_nonzero(feeds)), block[-1:]
-    return table.header_line if ends + (last != b"\n") == table.header_line + scanned else None
-
-
-def _find_lines(
-    table: RawTable, offset: Callable[[], int | None], rows: Sequence[int]
-) -> dict[int, int]:
-    if (shift := offset() if rows else 0) is not None:
-        return {row: row + shift for row in rows}
-    sought = set(rows)
-    return {row: line for row, (line, _) in enumerate(table.records(), 1) if row in sought}
 
 
 def wording_sql(text: str) -> str:

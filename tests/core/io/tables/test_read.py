@@ -38,6 +38,11 @@ def in_duckdb(path, options=None):
     with connect() as connection:
         table = sql.open_table(connection, File.at(path, options or ReadOptions()), FIELDS)
         rows = connection.execute(f"SELECT row, doc_id, code, text FROM {table.view}").fetchall()
+        for some in (rows[1::2], rows[-1:], []):
+            numbers = "CREATE OR REPLACE TABLE wanted AS SELECT unnest(?::BIGINT[]) AS row"
+            connection.execute(numbers, [[row for row, *_ in some]])
+            query = f"SELECT row, doc_id, code, text FROM {table.only('wanted').view} ORDER BY row"
+            assert connection.execute(query).fetchall() == some
         lines = table.lines([row for row, *_ in rows])
         return [(lines[row], cells) for row, *cells in rows], list(table.rejected())
 
@@ -159,6 +164,24 @@ def test_only_some_rows(tmp_path, monkeypatch, large):
         table = sql.open_table(connection, file_at(path), FIELDS)
         connection.execute(f"CREATE TABLE last AS SELECT max(row) AS row FROM {table.view}")
         assert connection.table(table.only("last").view)["doc_id"].fetchall() == [("d3",)]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("block", [7, 2**20])
+def test_some_rows_are_cut_from_a_file_with_no_scan(tmp_path, monkeypatch, name, end, block):
+    monkeypatch.setattr(sql, "LARGE_BYTES", 0)
+    monkeypatch.setattr(files, "_BLOCK_BYTES", block)
+    rows = [[f"d{n}", "042", f'"Said", {"so " * n}it.'] for n in range(1, 31)]
+    data = f"\ufeffMy events{end}{saved(rows, lineterminator=end).rstrip()}".encode()
+    (path := tmp_path / name).write_bytes(gzip.compress(data) if ".gz" in name else data)
+    with connect() as connection:
+        table = sql.open_table(connection, file_at(path), FIELDS)
+        connection.execute("CREATE TABLE wanted AS SELECT unnest([30, 2, 17, 16, 2]) AS row")
+        some = table.only("wanted")
+        path.unlink()
+        found = connection.execute(f"FROM {some.view} ORDER BY row").fetchall()
+    assert found == [(n, *rows[n - 1]) for n in (2, 16, 17, 30)]
 
 
 @pytest.mark.parametrize(("large", "count"), [(0, 3), (2**20, 1)])

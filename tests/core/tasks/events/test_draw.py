@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from statistics import variance
 
 import pytest
 
@@ -51,6 +52,22 @@ def test_every_event_is_as_likely_to_be_drawn(tmp_path):
             times.update(connection.execute("SELECT row FROM drawn").fetchall())
     assert len(times) == 20
     assert all(abs(count - 50) < 4 * 5 for count in times.values())
+
+
+def test_events_that_differ_only_in_their_sentence_are_drawn_one_by_one(tmp_path):
+    rows = [event("same", n) for n in range(1, 11)] + [event(f"d{n}") for n in range(10)]
+    path, draws = write_rows(tmp_path / "a.csv", rows), []
+    with connect() as connection:
+        pool = pool_dyads(connection, {"a": [path]}, ReadOptions())
+        for seed in range(100):
+            draw(pool, {"a": {"04": 10}}, seed)
+            query = "SELECT row, doc_hash = hash('same') FROM drawn"
+            draws.append(dict(connection.execute(query).fetchall()))
+    times = Counter(row for rows in draws for row in rows)
+    assert len(times) == 20
+    assert all(abs(count - 50) < 4 * 5 for count in times.values())
+    # Hypergeometric. Drawn as a block, they would have a variance of about 14.
+    assert variance(sum(rows.values()) for rows in draws) == pytest.approx(25 / 19, rel=0.5)
 
 
 def test_systems_share_items_though_only_one_numbers_its_sentences(tmp_path):
