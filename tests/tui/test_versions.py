@@ -72,6 +72,13 @@ def test_versions_at_one_path_are_drawn_as_if_all_files_were_there(cli, options)
     assert "is sound" in cli("check", "s").out
 
 
+def test_another_sentence_changes_an_event_and_another_tokenisation_does_not(cli):
+    start()
+    moved = [row | {"text": f"{row['text']} So they said."} for row in ROWS[:50]]
+    tokenised = [row | {"text": row["text"].replace(".", " .").lower()} for row in ROWS[50:300]]
+    assert "All 250 50 50" in words(add(cli, "v2", rows=moved + tokenised).out)
+
+
 def test_the_consensus_counts_the_unretired_systems_that_have_each_event(cli):
     start()
     add(cli, "v2")
