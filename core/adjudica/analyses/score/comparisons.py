@@ -64,7 +64,10 @@ def with_gate(
     measures: Mapping[str, Mapping[str, Tally[Any]]],
     outputs: Mapping[str, object],
 ) -> Report:
-    """Put any gate on the measures' F1 before a report. Systems with equal `outputs` predict the same."""
+    """Put any gate on the measures' F1 before a report.
+
+    Systems with equal `outputs` predict the same.
+    """
     if not gate:
         return report
 
