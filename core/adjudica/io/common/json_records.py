@@ -30,8 +30,9 @@ _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _JSON_STARTS = ('["', "[{", "[[", '{"', "[]")
 _PYTHON_START = re.compile(r"""(c\(|[\[({])\s*(['"\[({]|None\b|nan\b|np\.str_)""")
 _PYTHON_TOKEN = re.compile(
-    r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?|\b(nan|NA)\b|np\.str_|^c"""
+    r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(\s+(?=['"]))?|\b(nan|NA)\b|np\.str_|^c"""
 )
+"""A string that is never closed is a token too, or each quote in it would start a new search."""
 
 
 class Where:
