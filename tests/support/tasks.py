@@ -46,6 +46,12 @@ def _roles(folder, count):
     return ["events", "--system", f"a={events}", "--per-code", "all"]
 
 
+def _triples(folder, count):
+    triples = [{"subject": "Rebels", "relation": "shelled", "object": "town"}]
+    events = _table(folder / "events.jsonl", count, {"triples": triples})
+    return ["events", "--system", f"a={events}", "--per-code", "all"]
+
+
 def _actors(folder, count):
     event = {"code": "190", "source": "Chile", "target": "", "source_mention": "Rebels"}
     (names := folder / "actors.txt").write_text("Chile\nPeru\n", "utf-8")
@@ -83,6 +89,7 @@ def _event_curation(folder, count):
 TASKS = {
     "CAMEO events": Task(_events, "y", Verdict(CORRECT)),
     "role events": Task(_roles, "1\r", Verdict(CORRECT)),
+    "triples": Task(_triples, "y", Verdict(CORRECT)),
     "spans": Task(_spans, "y", Answer(MATCH)),
     "actors": Task(_actors, "y", ActorAnswer(NOT_CODABLE)),
     "curation": Task(_curation, "1", CurationAnswer(NONE)),

@@ -4,6 +4,7 @@ import os
 import resource
 import stat
 import subprocess
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -108,7 +109,7 @@ def test_only_force_replaces_what_would_be_lost(cli, command):
 
 
 @pytest.mark.parametrize(
-    ("task", "ending"), list(zip(TASKS, [".csv", ".tsv", ".xlsx", ".jsonl"] * 2, strict=True))
+    ("task", "ending"), list(zip(TASKS, cycle([".csv", ".tsv", ".xlsx", ".jsonl"])))
 )
 def test_a_filled_sheet_is_replaced_only_once_it_is_imported(cli, task, ending):
     kind, *inputs = TASKS[task].inputs(Path(), 3)

@@ -92,7 +92,7 @@ def test_no_result_or_session_names_a_temporary_file():
     assert [row["file"] for row in result["set_aside"]] == ["annotators['a']"]
     made = [result, adjudica.new_spans("spans", judges="ann", **work), new("events", ROWS * 2)]
     texts = [f"{each}{each._repr_html_()}" for each in made]
-    texts += [path.read_text() for path in Path("sessions").rglob("*") if path.is_file()]
+    texts += [str(path.read_bytes()) for path in Path("sessions").rglob("*") if path.is_file()]
     assert not [text for text in texts if TEMPORARY in text]
 
 
