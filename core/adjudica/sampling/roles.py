@@ -316,7 +316,8 @@ def _records_to_reread(scan: Scan, rows: Sequence[int], documents: ArrayLike) ->
     """Return the positions of the records that hold a drawn event or part of a drawn document."""
     hashes, places = np.asarray(scan.doc_hashes).view("u8"), np.asarray(scan.record_places)
     names, counts = np.unique(hashes, return_counts=True)
-    whole = np.isin(hashes, np.intersect1d(documents, names[counts <= _MAX_RECORDS]))
+    # NumPy 2.0's other method, a table, overflows on hashes of 64 bits.
+    whole = np.isin(hashes, np.intersect1d(documents, names[counts <= _MAX_RECORDS]), kind="sort")
     holding = np.searchsorted(scan.first_rows, np.array(rows, np.int64), side="right") - 1
     return {*places[whole].tolist(), *places[holding].tolist()}
 
