@@ -53,3 +53,9 @@ def listing(values: Iterable[object], most: int = 12) -> str:
     names = [str(value) for value in values]
     remainder = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + remainder
+
+
+def access_error(path: Path, error: OSError) -> InputError:
+    """Return the error for an input that the system would not let us read."""
+    remedy = "Check the name and its access."
+    return InputError(f"cannot read it: {error.strerror}.", path=path, remedy=remedy)

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
 from adjudica.base import limits
-from adjudica.base.errors import InputError
+from adjudica.base.errors import InputError, access_error
 from adjudica.base.outputs import is_junk_file
 
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError)
@@ -119,8 +119,7 @@ def _archive(path: Path, inner: bytes | None) -> zipfile.ZipFile:
             version = stat.st_dev, stat.st_ino, stat.st_ctime_ns, stat.st_size
             return _last_archive(inner if inner is not None else path, version, os.getpid())
     except OSError as error:
-        problem, remedy = f"cannot read it: {error.strerror}.", "Check the name and its access."
-        raise InputError(problem, path=path, remedy=remedy) from None
+        raise access_error(path, error) from None
 
 
 @lru_cache(maxsize=2)

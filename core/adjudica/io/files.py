@@ -19,7 +19,7 @@ from xml.etree.ElementTree import Element, ParseError
 import msgspec
 
 from adjudica.base import limits
-from adjudica.base.errors import AmbiguousInputError, InputError
+from adjudica.base.errors import AmbiguousInputError, InputError, access_error
 from adjudica.io.archives import ZipMember
 from adjudica.io.cells import CellCleaner
 from adjudica.io.options import OwnedFile, ReadOptions
@@ -159,8 +159,7 @@ class File:
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise self.error("this is no whole gzip file.", "Copy it again.") from None
         except OSError as error:
-            remedy = "Check the name and its access."
-            raise self.error(f"cannot read it: {error.strerror}.", remedy) from None
+            raise access_error(self.path, error) from None
 
     def _open(self) -> AbstractContextManager[object]:
         if self.data is not None:
