@@ -16,6 +16,7 @@ from adjudica.stats.prf import PRF, unpaired_prf
 from adjudica.text.normalize import normalize_tokens
 
 Documents = Mapping[str, AlignedEvents]
+Entities = list[set[tuple[str, str]]]
 
 
 def value_edges(documents: Iterable[AlignedEvents], links: Iterable[Links]) -> Edges:
@@ -139,7 +140,11 @@ def score_entities(documents: Documents) -> PRF:
     Templates pair one to one. Entities do not, so precision and recall have counts of their own.
     """
     counts = np.zeros((len(documents), 4), dtype=np.intp)
-    matches = {doc_id: _entity_matches(document) for doc_id, document in documents.items()}
+    matches = {}
+    for number, (doc_id, document) in enumerate(documents.items()):
+        gold, predicted = ([*map(_entities, side)] for side in (document.gold, document.predicted))
+        counts[number, 2:] = [len(side) + sum(map(len, side)) for side in (predicted, gold)]
+        matches[doc_id] = _entity_matches(document, gold, predicted)
     # Equal types are worth one match to precision and one to recall.
     gains: dict[str, Gains] = {
         doc_id: {pair: (right + found) / 2 for pair, (right, found) in shared.items()}
@@ -149,14 +154,14 @@ def score_entities(documents: Documents) -> PRF:
         counts[number, :2] = len(pairs)
         for pair in pairs:
             counts[number, :2] += matches[doc_id].get(pair, (0, 0))
-        sides = documents[doc_id].predicted, documents[doc_id].gold
-        counts[number, 2:] = [sum(1 + len(_entities(t)) for t in side) for side in sides]
     return unpaired_prf(counts)
 
 
-def _entity_matches(document: AlignedEvents) -> dict[EventPair, tuple[int, int]]:
+def _entity_matches(
+    document: AlignedEvents, gold: Sequence[Entities], predicted: Sequence[Entities]
+) -> dict[EventPair, tuple[int, int]]:
     """Count the right and the found entities of each two templates that share a mention."""
-    gold, holders = [*map(_entities, document.gold)], defaultdict(set)
+    holders = defaultdict(set)
     for g, entities in enumerate(gold):
         for mention in set().union(*entities):
             holders[mention].add(g)
@@ -165,7 +170,7 @@ def _entity_matches(document: AlignedEvents) -> dict[EventPair, tuple[int, int]]
             sum(any(entity <= other for other in gold[g]) for entity in given),
             sum(any(other <= entity for other in given) for entity in gold[g]),
         )
-        for p, given in enumerate(map(_entities, document.predicted))
+        for p, given in enumerate(predicted)
         for g in sorted({g for entity in given for mention in entity for g in holders[mention]})
         if _has_type(document.gold[g], document.predicted[p])
     }
@@ -177,7 +182,7 @@ def _has_type(gold: AlignedEvent, predicted: AlignedEvent) -> bool:
     return is_part or allows(gold, predicted)
 
 
-def _entities(template: AlignedEvent) -> list[set[tuple[str, str]]]:
+def _entities(template: AlignedEvent) -> Entities:
     """Return each filler's mentions with its role, in the file's own tokens."""
     event = (template.record.written or {}).get(template.event, template.event)
     return [
