@@ -20,7 +20,6 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import SessionError
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source
-from adjudica.io.tables.rows import write_table
 from adjudica.session.editions import Edition
 from adjudica.session.folder import DIAGNOSTICS, FORMAT, MANIFEST, Key, Manifest, Roster, Session
 from adjudica.session.records import Answer, Example, Item
@@ -180,6 +179,8 @@ def _write_key(folder: Path, batch: Batch, key: Key[Any]) -> None:
     if batch.diagnostics:
         write_sealed(folder / DIAGNOSTICS, batch.diagnostics)
     if batch.set_aside:
+        from adjudica.io.tables.rows import write_table  # It imports every format.
+
         write_table(folder / SET_ASIDE, *batch.set_aside)
     for name, source in batch.key_files.items():
         (copy := folder / "key" / name).parent.mkdir(parents=True, exist_ok=True)

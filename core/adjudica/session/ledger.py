@@ -155,6 +155,7 @@ class Ledger:
         self._readers: dict[Path, JournalReader] = {}
         self._superseded: set[str] = set()
         self._parts: dict[str, Change] = {}
+        self._last_answer: tuple[list[Change], Answer] = [], Answer()
         self.records: dict[str, Record] = {}
         self.heads: dict[str, dict[str, list[Change]]] = {}
         """By item, then by judge or RULING: the records that nothing supersedes."""
@@ -238,7 +239,11 @@ class Ledger:
         return [part for name, part in self._parts.items() if name not in self._superseded]
 
     def answer(self, item: str, who: str) -> Answer:
-        return current_answer(self.session.kind, self.heads_of(item, who))
+        """Return someone's answer. The last is kept, as joining hundreds of parts slows a key."""
+        # A chain gets a new list whenever its heads change.
+        if (heads := self.heads_of(item, who)) is not self._last_answer[0]:
+            self._last_answer = heads, current_answer(self.session.kind, heads)
+        return self._last_answer[1]
 
     def decided_by(self, judge: str) -> set[str]:
         """Return the items that a judge has finished."""

@@ -1,5 +1,7 @@
 """95% intervals for proportions, plain or weighted, that allow for items from one document."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -184,8 +186,8 @@ def item_weights(parts: Sequence[WeightedSample]) -> Floats:
 
 def factorize(values: Iterable[Hashable]) -> Ints:
     """Number equal values alike, from 0 in order of appearance."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.intp)
+    numbers: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    return np.fromiter(map(numbers.__getitem__, values), np.intp)
 
 
 def sum_of_squares(values: NDArray[np.number]) -> float:

@@ -36,7 +36,7 @@ from adjudica_tui.widgets.bars import (
 )
 from adjudica_tui.widgets.rows import RenderedScroll, render_strips
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.05
 
 
 class DashboardPage(NamedTuple):

@@ -17,8 +17,7 @@ from adjudica.reports.blocks import (
     Table,
     Unit,
 )
-from adjudica.session.judging.desk import timed_verdicts
-from adjudica.session.oversight.progress import json_noun
+from adjudica.session.oversight.progress import json_noun, timed_verdicts_in
 from adjudica.session.records import Item
 from adjudica.session.study import Study
 from adjudica.stats.agreement import agreement
@@ -150,7 +149,7 @@ def leniency(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportPart:
 def rushed_runs(study: Study) -> ReportPart:
     """Report the runs of verdicts that each took under a second."""
     runs = []
-    for judge, records in sorted(timed_verdicts(study.records, study.session.kind).items()):
+    for judge, records in sorted(timed_verdicts_in(study).items()):
         for rushed, group in groupby(
             records, lambda record: (record.seconds or 0) < RUSHED_SECONDS
         ):

@@ -1,7 +1,8 @@
 """How far each judge and each group is, and how long the rest will take."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 
 from msgspec import UNSET, Struct, UnsetType
@@ -15,7 +16,7 @@ from adjudica.session.judging.desk import (
 )
 from adjudica.session.judging.practice import PracticeProgress, examples_by_group, practice_progress
 from adjudica.session.kind import Kind
-from adjudica.session.records import PracticeAnswer, SignOff
+from adjudica.session.records import Decision, PracticeAnswer, SignOff
 from adjudica.session.study import Study
 
 JudgeAndGroup = tuple[str, str]
@@ -50,13 +51,19 @@ def json_noun(kind: Kind) -> str:
     return "code" if kind.group_noun == "type" else kind.group_noun
 
 
+@lru_cache(maxsize=1)
+def timed_verdicts_in(study: Study) -> Mapping[str, Sequence[Decision]]:
+    """Return each judge's timed verdicts, cached because one report asks twice."""
+    return timed_verdicts(study.records, study.session.kind)
+
+
 def progress(study: Study) -> ReportPart:
     """Report the work done and left, by judge and by group."""
     session = study.session
     done, left = _count(study)
     paces = {
         judge: seconds_per_item([record.seconds or 0 for record in records], session.kind)
-        for judge, records in timed_verdicts(study.records, session.kind).items()
+        for judge, records in timed_verdicts_in(study).items()
     }
 
     def summary(

@@ -1,6 +1,7 @@
 """How much the results hang on the items that the judges disagree about, or would."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from itertools import combinations
 from math import hypot
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from adjudica.base.text import plural
 from adjudica.model.estimate import Estimate
 from adjudica.reports.blocks import Block, Cell, EstimateCell, Paragraph, ReportPart, Table
+from adjudica.session.folder import Session
 from adjudica.session.results import Credits, ExportRow, Results
 from adjudica.session.study import Outcome, Study
 from adjudica.stats.intervals import ENOUGH_CASES, Floats, clopper_pearson, factorize, proportion
@@ -22,7 +24,7 @@ class Projection:
     An item is disputed as often as those with the same owners and the same first verdict.
     """
 
-    def __init__(self, study: Study, whose: Mapping[str, ExportRow]) -> None:
+    def __init__(self, study: Study, owners: Mapping[str, int]) -> None:
         kind, outcomes = study.session.kind, list(study.outcomes.values())
         repeats = study.session.key.repeats
 
@@ -48,7 +50,7 @@ class Projection:
         )
         self._twice = ~np.isnan(self._first)
         self._split = (self.credits > 0) & (self.credits < 1)
-        self._owners = factorize(_owners(whose.get(outcome.item.id, {})) for outcome in outcomes)
+        self._owners = factorize(map(owners.get, study.outcomes))
         self.doubled = int(self._twice.sum())
         self.disputes = [outcomes[at] for at in np.flatnonzero(self._split & self._twice)]
 
@@ -70,8 +72,13 @@ class Projection:
         return np.array([rate(like & (self._owners == owner)) for owner in owners]).reshape(-1, 3)
 
 
-def _owners(row: ExportRow) -> tuple[object, ...]:
-    return tuple(tuple(cell) if isinstance(cell, list) else cell for cell in row.values())
+@lru_cache(maxsize=1)
+def _number_owners(
+    session: Session, whose: Callable[[Session], Mapping[str, ExportRow]] | None
+) -> dict[str, int]:
+    """Number the items alike that have the same owners, which no verdict changes."""
+    rows = whose(session) if whose else {}
+    return dict(zip(rows, factorize(map(repr, rows.values())).tolist(), strict=True))
 
 
 NamedEstimates = Mapping[str, Estimate]
@@ -97,7 +104,7 @@ def sensitivity(study: Study, results: Results) -> ReportPart:
     """
     if not results.headlines:
         return ReportPart({}, [])
-    projection = Projection(study, results.whose(study.session) if results.whose else {})
+    projection = Projection(study, _number_owners(study.session, results.whose))
     as_ruled = np.array([outcome.credit for outcome in study.outcomes.values()], dtype=float)
     variants = [projection.credits, as_ruled, *projection.counting(0), *projection.counting(1)]
     half, ruled, *projected = results.headlines(study, variants)

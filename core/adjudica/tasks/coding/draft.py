@@ -12,7 +12,7 @@ from adjudica.session.author import Revision
 from adjudica.session.judging.desk import Desk
 from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.ledger import merge_heads
-from adjudica.session.records import BOOKMARK, RULING, Change, Item
+from adjudica.session.records import BOOKMARK, RULING, Item
 from adjudica.session.study import Outcome
 from adjudica.tasks.coding.kind import (
     ADDED,
@@ -83,8 +83,6 @@ class CoderDraft(CodingDraft):
 
     def __init__(self, desk: Desk) -> None:
         self.desk, self.kind = desk, cast(CodingKind, desk.session.kind)
-        self._cached_answer: tuple[list[Change], CodingAnswer] = [], CodingAnswer()
-        """The last answer with its records, as joining hundreds of them would slow a key."""
         if begun := [part for part in desk.parts if desk.awaits(part.item)]:
             desk.open(max(reversed(begun), key=attrgetter("at")).item)
 
@@ -94,13 +92,7 @@ class CoderDraft(CodingDraft):
 
     @property
     def answer(self) -> CodingAnswer:
-        heads = self.desk.heads_of(self.item.id) if self.item else []
-        if heads != self._cached_answer[0]:
-            self._cached_answer = (
-                heads,
-                cast(CodingAnswer, self.desk.answer) if heads else CodingAnswer(),
-            )
-        return self._cached_answer[1]
+        return cast(CodingAnswer, self.desk.answer) if self.item else CodingAnswer()
 
     @property
     def place(self) -> int:

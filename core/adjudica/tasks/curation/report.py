@@ -79,7 +79,7 @@ def correction_list(study: CurationStudy) -> ExportTable:
     key, corpus = curation_key(study.session), corpus_of(study)
     texts = {document.id: document.text for document in key.documents}
     kind, rows = kind_of(study), []
-    for annotator, name, fault, had, gold in corrections(key, corpus, kind):
+    for annotator, name, fault, had, gold in corrections(study.session, corpus):
         text, edges = texts[name], [edge for span in (*had, *gold) for edge in span.extent]
         start, end = min(edges), max(edges)
         context = " ".join(text[max(start - _CONTEXT, 0) : end + _CONTEXT].split())
@@ -194,10 +194,12 @@ def score(study: CurationStudy) -> Report:
     words = {"noun": kind.noun, "same": _SAME[kind.noun]}
     scores, shares = against_gold(key, corpus, bare_spans), upheld_shares(key, corpus)
     fault_counts = Counter(
-        (correction.annotator, correction.fault) for correction in corrections(key, corpus, kind)
+        (correction.annotator, correction.fault)
+        for correction in corrections(study.session, corpus)
     )
     by_fault = {
-        name: {fault: fault_counts[name, fault] for fault in faults(kind, key)} for name in scores
+        name: {fault: fault_counts[name, fault] for fault in faults(study.session)}
+        for name in scores
     }
     sites = _count_sites(study, corpus)
     rows: list[list[Cell]] = [[name, *prf_cells(scores[name])] for name in scores]
@@ -215,7 +217,7 @@ def score(study: CurationStudy) -> Report:
         ),
         Table(
             "Corrections",
-            ["Annotator", *map(str.capitalize, faults(kind, key))],
+            ["Annotator", *map(str.capitalize, faults(study.session))],
             [[name, *counts.values()] for name, counts in by_fault.items()],
             "`adjudica export SESSION corrections` lists them, to hand back.",
         ),
@@ -229,11 +231,12 @@ def score(study: CurationStudy) -> Report:
     if isinstance(key, EventCurationKey) and corpus.is_whole:
         data["events"] = by_part = events_against_gold(key, corpus)
         tables.insert(1, _parts_table(by_part))
-    if any(links_among(own) for marked in key.marked.values() for own in marked.values()):
+    work = (own for marked in key.marked.values() for own in marked.values())
+    if is_structured(study.session) and any(map(links_among, work)):
         data["links"] = by_name = against_gold(key, corpus, links_as_spans)
         tables[1:1] = [_links_table(by_name)] * corpus.is_whole
     methods = [_ACCEPTED[key.settings.accept].format(**words), _GROUPED[kind.noun]]
-    methods += [*[_STRUCTURE] * is_structured(key), _METHODS]
+    methods += [*[_STRUCTURE] * is_structured(study.session), _METHODS]
     lone = [lone_note(corpus)] if corpus.lone else []
     sections = [
         Section("Gold", list(_gold_blocks(key, corpus, sites, kind))),

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import NamedTuple, cast
 
@@ -16,6 +16,7 @@ from adjudica.model.corpus import Annotations
 from adjudica.model.estimate import Estimate
 from adjudica.model.link import Annotation, Link, links_among, spans_among
 from adjudica.model.span import Span
+from adjudica.session.folder import Session
 from adjudica.session.records import RULING, Change, Item
 from adjudica.session.study import Study
 from adjudica.stats import jackknife
@@ -243,37 +244,62 @@ def upheld_shares(key: CurationKey, corpus: GoldCorpus) -> dict[str, Estimate]:
     return shares
 
 
-def faults(kind: CurationKind, key: CurationKey) -> list[str]:
+def faults(session: Session) -> list[str]:
     """Return the faults that the annotators of a session can have."""
-    label, edges = kind.faults
+    label, edges = cast(CurationKind, session.kind).faults
     of_spans = ["missed", "spurious", label, edges, f"{edges} and {label}"]
-    return of_spans + ["attribute", "link"] * is_structured(key)
+    return of_spans + ["attribute", "link"] * is_structured(session)
 
 
-def is_structured(key: CurationKey) -> bool:
+@lru_cache(maxsize=1)
+def is_structured(session: Session) -> bool:
     """Return whether any annotator's attributes or links were compared."""
-    return any(has_structure(own) for marked in key.marked.values() for own in marked.values())
+    work = curation_key(session).marked.values()
+    return any(has_structure(own) for marked in work for own in marked.values())
 
 
-def corrections(
-    key: CurationKey, corpus: GoldCorpus, kind: CurationKind
-) -> Iterator[AnnotatorCorrection]:
+def corrections(session: Session, corpus: GoldCorpus) -> Iterator[AnnotatorCorrection]:
     """Yield every place at which an annotator differs from the gold, but for those still open."""
     pending: dict[str, set[Annotation]] = {name: set() for name in corpus.gold}
     for item in (*corpus.undecided, *corpus.disputed):
         pending[item.doc_id].update(*item.content.versions)
     for name, spans in corpus.clashes:
         pending[name].update(spans)
-    for annotator, by_document in key.marked.items():
-        for name in filter(corpus.gold.__contains__, by_document):
-            marked = by_document[name]
-            gold = {*corpus.annotations(name)}
-            differing = gold.symmetric_difference(marked) | pending[name]
-            for group in kind.groups(differing, [gold, {*marked}]):
-                if pending[name].isdisjoint(group):
+    correct = _corrector(session)
+    by_document = {
+        name: correct(name, frozenset(corpus.annotations(name)), frozenset(pending[name]))
+        for name in corpus.gold
+    }
+    for annotator, marked in curation_key(session).marked.items():
+        for name in filter(by_document.__contains__, marked):
+            yield from by_document[name].get(annotator, ())
+
+
+@lru_cache(maxsize=1)
+def _corrector(session: Session) -> Callable[..., Mapping[str, Sequence[AnnotatorCorrection]]]:
+    """Return what finds a document's corrections. It is cached, as a verdict changes only one."""
+    key, kind = curation_key(session), cast(CurationKind, session.kind)
+
+    @lru_cache(maxsize=2 * len(key.documents))
+    def correct(
+        name: str, gold: frozenset[Annotation], pending: frozenset[Annotation]
+    ) -> Mapping[str, Sequence[AnnotatorCorrection]]:
+        found = defaultdict(list)
+        for annotator, marked in key.marked.items():
+            if (
+                name not in marked
+                or (differing := gold.symmetric_difference(marked[name])) <= pending
+            ):
+                continue
+            for group in kind.groups(differing | pending, [gold, {*marked[name]}]):
+                if pending.isdisjoint(group):
                     had = tuple(span for span in group if span not in gold)
                     right = tuple(span for span in group if span in gold)
-                    yield AnnotatorCorrection(annotator, name, _fault(had, right, kind), had, right)
+                    fault = _fault(had, right, kind)
+                    found[annotator].append(AnnotatorCorrection(annotator, name, fault, had, right))
+        return found
+
+    return correct
 
 
 def _fault(had: Version, gold: Version, kind: CurationKind) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from typing import ClassVar, cast
 
 from msgspec import convert
@@ -33,6 +35,12 @@ _SEARCH_KEYS: list[list[Hint]] = [
 ]
 _ROWS, _GUIDELINE_ROWS = 5, 4
 _MOVES = {"up": -1, "down": 1, "pageup": -_ROWS, "pagedown": _ROWS}
+
+
+@lru_cache(maxsize=2**12)
+def _marks_of(event: Event) -> list[RuledSpan]:
+    """Return an event's marks, cached because every save draws those of all events."""
+    return [RuledSpan(span, MARKED) for span in spans_of(event)]
 
 
 class TypeSearch:
@@ -126,8 +134,7 @@ class EventScreen(CodingScreen):
 
     def select(self, annotation: Annotation | None) -> None:
         self._form, self._event = None, annotation if isinstance(annotation, Event) else None
-        spans = {span for event in self.answer.events for span in spans_of(event)}
-        self._marks = [RuledSpan(span, MARKED) for span in spans]
+        self._marks = [*chain.from_iterable(map(_marks_of, self.answer.events))]
         self.end_jump()
         self.show(SpanEditor(self.editor.text, pieces_of(self._event) if self._event else ()))
 
