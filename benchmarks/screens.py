@@ -17,6 +17,7 @@ from adjudica.session.judging.review import Review, review_queue
 from adjudica.session.team import hand_over
 from adjudica.tasks.events.kind import Verdict
 from adjudica.text.lookup import Lookup
+from benchmarks.dashboards import every_task
 from benchmarks.measure import run, show
 from tests.support.sessions import (
     event_session,
@@ -127,7 +128,8 @@ def live(session, judged):
 
 def late_study(path, judged):
     """Nearly all judged by ann, a tenth by bo too, and some disagreements ruled on."""
-    session = hand_over(event_session(path, ITEMS, ["ann", "bo"], strata=19), "bo", "ann")
+    # The key has its cues, as `new events` writes it.
+    session = hand_over(event_session(path, ITEMS, ["ann", "bo"], strata=19, cues=()), "bo", "ann")
     items = list(session.items.values())[:judged]
     fill(session, "ann", items)
     fill(session, "bo", items[::10])
@@ -179,6 +181,7 @@ def main():
         delays, keys = live(done, judged)
         show("verdict to the dashboard's estimates, slowest", f"{max(delays):.2f} s", "under 1 s")
         _ratio("dashboard key while it recomputes, 9 in 10", quantiles(keys, n=10)[-1], pressed, "")
+        every_task(folder)
         _ratio(f"search of {ACTORS:,} actors, slowest letter", actor_search(), pressed, "")
 
 

@@ -4,6 +4,8 @@ import json
 import random
 from itertools import cycle, islice
 
+from msgspec import UNSET
+
 import adjudica
 from adjudica.io.ontology import read_ontology
 from adjudica.model.event import Argument, Event, Trigger
@@ -51,7 +53,7 @@ def _sentence(number):
     return f"{word(number)} {(_REST * 2)[: random.Random(number).randint(60, 300)]}"
 
 
-def event_session(path, count, judges=("ann",), double=0.0, strata=1, texts=(), **team):
+def event_session(path, count, judges=("ann",), double=0.0, strata=1, texts=(), cues=UNSET, **team):
     """Items i0, i1 and so on, in judging order, drawn by the two systems in turn."""
     names = list(CAMEO.strata)[:strata]
     items, draws = [], {system: {name: [] for name in names} for system in SYSTEMS}
@@ -67,7 +69,9 @@ def event_session(path, count, judges=("ann",), double=0.0, strata=1, texts=(), 
         system: SystemDraw({name: 40 * len(own[name]) for name in own}, own)
         for system, own in draws.items()
     }
-    key = EventKey(settings=EventSettings(per_code=500), inputs=(), seed=987654321, systems=systems)
+    key = EventKey(
+        settings=EventSettings(per_code=500), inputs=(), seed=987654321, systems=systems, cues=cues
+    )
     return create_session(
         path,
         EventKind(CAMEO, EventKindOptions()),
