@@ -16,9 +16,8 @@ from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
 from adjudica.compare.counts import Tally
 from adjudica.compare.criteria import DOCUMENT, PRIMARY, SENTENCE, Actor, collapse, count_groups
+from adjudica.compare.event_matching import ARGUMENT, EventMatching
 from adjudica.compare.events import (
-    ARGUMENT,
-    EventMatching,
     EventScores,
     Measures,
     choose_measure,
@@ -123,7 +122,7 @@ def compare_event_coders(
     if ontology and not ontology.has_roles:
         tallies = _count_dyads(first, second, ontology)
     else:
-        tallies = {name: comparison.matching.tally(name) for name in (measure, ARGUMENT)}
+        tallies = comparison.counts.tallies
         diagnostics += unshared_names(second.name, comparison.scores, first.name)
     pair = _coder_pair(first, second, tallies)
     scores = EventCoderPair(**asdict(pair), **asdict(comparison.scores))

@@ -91,6 +91,15 @@ class Tally(Generic[Label]):
             )
         return parts
 
+    def compact(self) -> Self:
+        """Add up the rows of each place. That keeps every score, in less memory."""
+        documents, sentences, labels = self.places.T
+        keys = (sentences * len(self.doc_ids) + documents) * len(self.label_names) + labels
+        _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
+        return replace(
+            self, places=self.places[firsts], counts=_sum_rows(self.counts, rows, len(firsts))
+        )
+
     def _select(self, rows: Bools | Ints) -> Self:
         return replace(self, places=self.places[rows], counts=self.counts[rows])
 
@@ -116,6 +125,21 @@ class Items(Generic[Label]):
         self.doc_ids, self.has_sentences = doc_ids, has_sentences
         self._numbers: defaultdict[Label, int] = defaultdict(count().__next__)
         self._columns = [array("q") for _ in range(4)]
+
+    @staticmethod
+    def of(
+        doc_ids: Sequence[str],
+        has_sentences: bool,
+        label_names: Iterable[Label],
+        places: Sequence[Ints],
+        is_gold: Bools,
+    ) -> "Items[Label]":
+        """Take all items at once. `places` has their documents, sentences and labels, by number."""
+        items: Items[Label] = Items(doc_ids, has_sentences)
+        items._numbers.update((name, number) for number, name in enumerate(label_names))
+        for column, values in zip(items._columns, (*places, is_gold), strict=True):
+            column.frombytes(values.astype(np.int64).tobytes())
+        return items
 
     def __len__(self) -> int:
         return len(self._columns[0])

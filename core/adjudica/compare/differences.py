@@ -4,10 +4,12 @@ The first side is the gold, or an annotator in its place. Swapping the sides swa
 "spurious", and changes nothing else.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from itertools import product
 from typing import Generic, Literal, NamedTuple, TypeVar
+
+from msgspec import Struct
 
 from adjudica.model.link import Annotation, End, Link, links_among, spans_among, split_chains
 from adjudica.model.span import Attributes, Span
@@ -18,10 +20,11 @@ T = TypeVar("T")
 
 _LEAST_DICE = 0.5
 """Items with other labels are one difference only if they mostly cover the same."""
+_FEW_PAIRS = 25
+"""So many are quicker to compare one by one than through an index."""
 
 
-@dataclass(frozen=True)
-class Difference(Generic[Item]):
+class Difference(Struct, Generic[Item], frozen=True):
     """An item of one side and what the other has in its place, if anything."""
 
     kind: DifferenceKind
@@ -44,46 +47,64 @@ class Footprint(NamedTuple):
 
 def classify_unmatched(
     gold: Sequence[T], predicted: Sequence[T], footprint: Callable[[T], Footprint]
-) -> Iterator[Difference[T]]:
+) -> list[Difference[T]]:
     """Classify the items that a match rule left over, as label, edges, missed or spurious.
 
     Items on the same place pair first, then those with the same label, the closest first. Ties go
     to the earlier item.
     """
-    partners = _pair_closest(gold, predicted, footprint) if gold and predicted else {}
+    partners: dict[int, tuple[int, bool]] = {}
+    if gold and predicted:
+        partners = _pair_closest([*map(footprint, gold)], [*map(footprint, predicted)])
+    differences: list[Difference[T]] = []
+    unpaired = dict(enumerate(predicted))
     for number, item in enumerate(gold):
         if number in partners:
-            other = predicted[partners[number]]
-            has_label = footprint(item).label == footprint(other).label
-            yield Difference("edges" if has_label else "label", item, other)
+            partner, is_relabelled = partners[number]
+            kind: DifferenceKind = "label" if is_relabelled else "edges"
+            differences.append(Difference(kind, item, unpaired.pop(partner)))
         else:
-            yield Difference("missed", item, None)
-    taken = set(partners.values())
-    yield from (Difference("spurious", None, p) for n, p in enumerate(predicted) if n not in taken)
+            differences.append(Difference("missed", item, None))
+    for item in unpaired.values():
+        differences.append(Difference("spurious", None, item))
+    return differences
 
 
 def _pair_closest(
-    gold: Sequence[T], predicted: Sequence[T], footprint: Callable[[T], Footprint]
-) -> dict[int, int]:
-    others = [*map(footprint, predicted)]
-    covering = defaultdict(list)
-    for number, other in enumerate(others):
-        for part in other.covered:
-            covering[part].append(number)
+    gold: Sequence[Footprint], predicted: Sequence[Footprint]
+) -> dict[int, tuple[int, bool]]:
+    """Return the partner of each gold item that has one, and whether its label differs."""
     options = []
-    for number, (label, covered) in enumerate(map(footprint, gold)):
-        for partner, shared in Counter(n for p in covered for n in covering.get(p, ())).items():
-            dice = 2 * shared / (len(covered) + len(others[partner].covered))
-            is_relabelled = label != others[partner].label
-            if dice > _LEAST_DICE or not is_relabelled:
-                options.append((dice < 1, is_relabelled, -dice, number, partner))
-    partners: dict[int, int] = {}
+    for number, partner in _neighbours(gold, predicted):
+        (label, covered), (other_label, other) = gold[number], predicted[partner]
+        dice = 2 * len(covered & other) / (len(covered) + len(other) or 1)
+        is_relabelled = label != other_label
+        if dice > (_LEAST_DICE if is_relabelled else 0):
+            options.append((dice < 1, is_relabelled, -dice, number, partner))
+    partners: dict[int, tuple[int, bool]] = {}
     taken = set()
-    for *_, number, partner in sorted(options):
+    for _, is_relabelled, _, number, partner in sorted(options):
         if number not in partners and partner not in taken:
-            partners[number] = partner
+            partners[number] = partner, is_relabelled
             taken.add(partner)
     return partners
+
+
+def _neighbours(
+    gold: Sequence[Footprint], predicted: Sequence[Footprint]
+) -> Iterable[tuple[int, int]]:
+    """Return pairs of items by number, among them all that cover something in common."""
+    if len(gold) * len(predicted) <= _FEW_PAIRS:
+        return product(range(len(gold)), range(len(predicted)))
+    covering = defaultdict(list)
+    for number, other in enumerate(predicted):
+        for part in other.covered:
+            covering[part].append(number)
+    return (
+        (number, partner)
+        for number, (_, covered) in enumerate(gold)
+        for partner in {n for part in covered for n in covering.get(part, ())}
+    )
 
 
 def span_footprint(span: Span) -> Footprint:

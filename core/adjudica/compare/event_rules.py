@@ -5,7 +5,8 @@ types and roles it needs.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 
 from adjudica.compare.matchers import SpanPair
 from adjudica.compare.placing import (
@@ -21,9 +22,11 @@ Slot = tuple[str, str]
 """An event's type and a role."""
 Accepts = Callable[[SpanPair], bool]
 """A matcher's decision on two spans that overlap."""
-Links = list[list[int]]
+Links = Sequence[Sequence[int]]
 """For each predicted value of a document, the numbers of the gold values that it may match."""
 
+_KindAndValue = tuple[str, EventValue]
+"""Only values of one kind are linked."""
 _ANY_ROLE = "*"
 _BUCKET = 64
 """Characters. Spans are looked up by the stretches of this length that they touch."""
@@ -33,36 +36,36 @@ class _GoldIndex:
     """A document's gold values, numbered, and looked up by what a prediction can share."""
 
     def __init__(
-        self,
-        values: Sequence[tuple[str, EventValue]],
-        reference: ReferenceText,
-        accepts: Accepts | None,
+        self, values: Sequence[_KindAndValue], reference: ReferenceText, accepts: Accepts | None
     ) -> None:
-        self._values, self._reference, self._accepts = [v for _, v in values], reference, accepts
-        self._equal: defaultdict[tuple[str, Ranges | str], list[int]] = defaultdict(list)
+        self._values, self._reference, self._accepts = values, reference, accepts
+        self._places: dict[tuple[str, Ranges | None], list[int]] = {}
         self._aliases: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-        self._near: defaultdict[tuple[str, int], list[tuple[int, Ranges]]] = defaultdict(list)
-        self._all_placed = all(value.ranges for value in self._values)
+        self._all_placed = True
         for number, (kind, value) in enumerate(values):
-            self._equal[kind, value.words].append(number)
-            if value.mention:
-                self._equal[kind, normalize_words(value.mention)].append(number)
             if value.ranges:
-                self._equal[kind, value.ranges].append(number)
+                self._places.setdefault((kind, value.ranges), []).append(number)
+            else:
+                self._all_placed = False
             for alias in value.aliases:
                 self._aliases[kind, normalize_words(alias)].append(number)
-            if accepts:
-                elsewhere = (at for alias in value.aliases for at in reference.places(alias, None))
-                for place in (*value.places(reference), *elsewhere):
-                    for bucket in _buckets(place):
-                        self._near[kind, bucket].append((number, place))
 
-    def candidates(self, kind: str, value: EventValue) -> list[int]:
-        """Return the gold values that a predicted one may match."""
-        numbers = [*self._equal.get((kind, value.ranges), ())] if value.ranges else []
+    def link(self, predicted: Iterable[_KindAndValue], templates: bool) -> Links:
+        """Return the gold values that each predicted one may match. A template's type has none."""
+        places, has_text = self._places, bool(self._reference.text)
+        by_place_alone = has_text and self._all_placed and not (self._aliases or self._accepts)
+        return [
+            places.get((kind, value.ranges), ())
+            if by_place_alone and value.ranges
+            else (() if templates and kind == TRIGGER else self._candidates(kind, value))
+            for kind, value in predicted
+        ]
+
+    def _candidates(self, kind: str, value: EventValue) -> list[int]:
+        numbers = [*self._places.get((kind, value.ranges), ())]
         if numbers and not self._reference.text:
             # With no text to check them by, equal offsets may count in different sentences.
-            numbers = [number for number in numbers if _same_words(self._values[number], value)]
+            numbers = [number for number in numbers if _same_words(self._values[number][1], value)]
         if not (value.ranges and self._all_placed):
             numbers += self._by_words(kind, value)
         if self._aliases:
@@ -73,11 +76,29 @@ class _GoldIndex:
             numbers += list(self._by_matcher(kind, value, self._accepts, numbers))
         return numbers
 
+    @cached_property
+    def _words(self) -> dict[tuple[str, str], list[int]]:
+        numbers = defaultdict(list)
+        for number, (kind, value) in enumerate(self._values):
+            for words in _wordings(value):
+                numbers[kind, words].append(number)
+        return numbers
+
+    @cached_property
+    def _near(self) -> dict[tuple[str, int], list[tuple[int, Ranges]]]:
+        near, reference = defaultdict(list), self._reference
+        for number, (kind, value) in enumerate(self._values):
+            elsewhere = (at for alias in value.aliases for at in reference.places(alias, None))
+            for place in (*value.places(reference), *elsewhere):
+                for bucket in _buckets(place):
+                    near[kind, bucket].append((number, place))
+        return near
+
     def _by_words(self, kind: str, value: EventValue) -> Iterator[int]:
         """Words decide where either value has no offsets."""
         for words in _wordings(value):
-            for number in self._equal.get((kind, words), ()):
-                gold = self._values[number]
+            for number in self._words.get((kind, words), ()):
+                _, gold = self._values[number]
                 is_equal = not (gold.ranges and value.ranges) and _same_words(gold, value)
                 if is_equal and overlap(gold.within, value.within):
                     yield number
@@ -107,15 +128,10 @@ def _buckets(place: Ranges) -> range:
     return range(place[0][0] // _BUCKET, place[-1][1] // _BUCKET + 1)
 
 
-def slots_of(events: Sequence[AlignedEvent], types: Sequence[str]) -> list[Slot]:
-    pairs = zip(events, types, strict=True)
-    return [(kind, value.role) for event, kind in pairs for value in event.values]
-
-
 def link_values(document: AlignedEvents, templates: bool, accepts: Accepts | None) -> Links:
     """Link triggers to triggers and arguments to arguments, but a template's fillers by role."""
 
-    def values(events: Sequence[AlignedEvent]) -> list[tuple[str, EventValue]]:
+    def values(events: Sequence[AlignedEvent]) -> list[_KindAndValue]:
         return [
             (v.role if templates or v.role == TRIGGER else _ANY_ROLE, v)
             for event in events
@@ -123,16 +139,14 @@ def link_values(document: AlignedEvents, templates: bool, accepts: Accepts | Non
         ]
 
     index = _GoldIndex(values(document.gold), document.reference, accepts)
-    return [
-        [] if templates and kind == TRIGGER else index.candidates(kind, value)
-        for kind, value in values(document.predicted)
-    ]
+    return index.link(values(document.predicted), templates)
 
 
 def with_equal_slots(document: AlignedEvents, links: Links) -> Links:
     """Keep the links between values of one type and role."""
     gold, predicted = (
-        slots_of(events, [e.type for e in events]) for events in (document.gold, document.predicted)
+        [(event.type, value.role) for event in events for value in event.values]
+        for events in (document.gold, document.predicted)
     )
     return [
         [number for number in numbers if gold[number] == slot]

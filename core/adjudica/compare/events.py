@@ -1,4 +1,4 @@
-"""One side's events against another's: the measure to headline, the matching, and the scores.
+"""One side's events against another's: the measure to headline, the comparison, and the scores.
 
 A trigger needs its place and type, and an argument its place, role and event type. A template's
 type counts as one filler. A triple matches only as a whole.
@@ -6,9 +6,8 @@ type counts as one filler. A triple matches only as a whole.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from operator import itemgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict, replace
@@ -17,41 +16,29 @@ from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
-from adjudica.compare.assignment import Edges, assign
-from adjudica.compare.counts import Items, Tally
+from adjudica.compare.counts import Tally
+from adjudica.compare.event_matching import (
+    ENTITIES,
+    EventCounts,
+    EventMatching,
+    MainMeasure,
+)
 from adjudica.compare.event_rules import (
     Links,
     Slot,
     link_values,
-    slots_of,
-    with_equal_slots,
 )
 from adjudica.compare.matchers import FuzzyMatcher, SpanPair
-from adjudica.compare.measures import (
-    count_by_place,
-    count_events,
-    count_modifiers,
-    score_entities,
-    trigger_pairs,
-    value_edges,
-    whole_pairs,
-)
 from adjudica.compare.placing import (
-    TRIGGER,
     AlignedEvents,
-    align_document,
+    GoldDocument,
     allowed_types,
     type_key,
 )
-from adjudica.compare.templates import EventPair, pair_templates
-from adjudica.compare.units import interval_unit
 from adjudica.model.corpus import Annotations
 from adjudica.model.ontology import name_key
-from adjudica.stats.prf import PRF
+from adjudica.stats.prf import PRF, prf, unpaired_prf
 from adjudica.text.normalize import normalize_words
-
-MainMeasure = Literal["trigger", "template", "whole"]
-ARGUMENT, WHOLE = "argument", "whole"
 
 
 class Measures(Struct, frozen=True, kw_only=True):
@@ -100,18 +87,18 @@ def find_spellings(sides: Iterable[Annotations]) -> Spellings:
     types: dict[str, str] = {}
     roles: dict[str, str] = {}
     for side in sides:
-        for relation in _commonest_first(e.type for e in side.events() if e.is_triple):
+        relations = Counter(e.type for e in side.events() if not e.trigger and e.is_triple)
+        for relation in _commonest_first(relations):
             types.setdefault(normalize_words(relation), relation)
-        for written in _commonest_first(e.type for e in side.events() if not e.is_triple):
+        for written in _commonest_first(side.count_types() - relations):
             for name in allowed_types(written):
                 types.setdefault(type_key(name), name)
-        for name in _commonest_first(a.role for event in side.events() for a in event.arguments):
+        for name in _commonest_first(side.count_roles()):
             roles.setdefault(name_key(name), name)
     return Spellings(types, roles)
 
 
-def _commonest_first(names: Iterable[str]) -> list[str]:
-    counts = Counter(names)
+def _commonest_first(counts: Counter[str]) -> list[str]:
     return sorted(counts, key=lambda name: (-counts[name], name))
 
 
@@ -145,155 +132,74 @@ def choose_measure(
     ]
 
 
-class EventMatching:
-    """Which of one side's values may match which of the other's under one rule, and the counts."""
+def score_counts(
+    counts: EventCounts, exact: EventCounts | None, spellings: Spellings
+) -> EventScores:
+    """Return every measure, also by type and role. `exact` is beside the counts of a matcher."""
+    (measure, main), (_, arguments) = counts.tallies.items()
 
-    def __init__(
-        self,
-        documents: Mapping[str, AlignedEvents],
-        measure: MainMeasure,
-        links: Mapping[str, Links],
-    ) -> None:
-        """Take the links by place alone, as `link_values` gives them."""
-        self.documents, self.measure, self.loose_links = documents, measure, links
-        self.links = (
-            links
-            if measure == "template"
-            else {
-                doc_id: with_equal_slots(documents[doc_id], links[doc_id]) for doc_id in documents
-            }
-        )
-        self.template_pairs = pair_templates(documents, links) if measure == "template" else {}
+    def measures(main: Tally[Slot], arguments: Tally[Slot]) -> Measures:
+        return Measures(**{measure: main.prf()}, argument=arguments.prf())
 
-    def tally(self, measure: str) -> Tally[Slot]:
-        """Return the counts of the arguments, of whole events, or of triggers or templates."""
-        if measure == WHOLE:
-            return self._whole_events
-        if measure == "template":
-            return self._all_values
-        return self._all_values.where(lambda slot: (slot[1] == TRIGGER) != (measure == ARGUMENT))
-
-    def scores(self, spellings: Spellings) -> EventScores:
-        """Return every measure that suits the kind of data."""
-        main, arguments = self.tally(self.measure), self.tally(ARGUMENT)
-
-        def measures(main: Tally[Slot], arguments: Tally[Slot]) -> Measures:
-            return Measures(**{self.measure: main.prf()}, argument=arguments.prf())
-
-        by_type, arguments_by_type = main.by_label(itemgetter(0)), arguments.by_label(itemgetter(0))
-        by_role, nothing = arguments.by_label(itemgetter(1)), arguments.where(lambda _: False)
-        types = {
+    by_type, arguments_by_type = main.by_label(itemgetter(0)), arguments.by_label(itemgetter(0))
+    by_role, nothing = arguments.by_label(itemgetter(1)), arguments.where(lambda _: False)
+    scores = EventScores(
+        **asdict(measures(main, arguments)),
+        types={
             name: measures(by_type[key], arguments_by_type.get(key, nothing))
             for key, name in spellings.types.items()
             if key in by_type
-        }
-        roles = {
-            name: by_role[key].prf() for key, name in spellings.roles.items() if key in by_role
-        }
-        further = dict(self._further_scores())
-        scores = EventScores(**asdict(measures(main, arguments)), types=types, roles=roles)
-        return replace(scores, **further)
+        },
+        roles={name: by_role[key].prf() for key, name in spellings.roles.items() if key in by_role},
+        exact=score_counts(exact, None, spellings) if exact else UNSET,
+    )
+    further = {
+        name: unpaired_prf(rows) if name == ENTITIES else prf(rows)
+        for name, rows in counts.further.items()
+    }
+    return replace(scores, **further)
 
-    def _further_scores(self) -> Iterator[tuple[str, PRF]]:
-        yield WHOLE, self._whole_events.prf()
-        if self.measure == WHOLE:
-            return
-        yield "modifier", count_modifiers(self.documents, self.event_pairs, self._by_sentence).prf()
-        if self.measure == "template":
-            yield "ceaf_ree", score_entities(self.documents)
-        else:
-            tallies = count_by_place(self.documents, self.loose_links, self._items)
-            yield from ((name, tally.prf()) for name, tally in tallies.items())
 
-    def event_pairs(self, doc_id: str) -> list[EventPair]:
-        """Return the events whose triggers match, the paired templates, or the equal triples."""
-        if self.measure == "template":
-            return [(pair.gold, pair.predicted) for pair in self.template_pairs[doc_id]]
-        pairs = whole_pairs if self.measure == WHOLE else trigger_pairs
-        return list(pairs(self.documents[doc_id], self.links[doc_id]))
+class EventMatches(NamedTuple):
+    """A side's events, matched with the gold's on some documents."""
 
-    def with_false_positives(self) -> list[str]:
-        """Return the documents in which some predicted value has no match."""
-        tally = self._whole_events if self.measure == WHOLE else self._all_values
-        return tally.with_false_positives()
+    matching: EventMatching
+    """Under the matcher, if there is one."""
+    exact: EventCounts | None
+    """The counts under equality, if there is a matcher."""
+    diagnostics: Sequence[Diagnostic]
 
-    def with_unmatched_predictions(self) -> set[str]:
-        """Return the documents in which a matcher could change some measure."""
-        return {*self.with_false_positives(), *self._whole_events.with_false_positives()}
 
-    def count_differing_modifiers(self) -> int:
-        """Count the matches of events that would be lost if their modifiers had to be equal."""
-        numbers: dict[tuple[str, bool, int], int] = {}
-        is_alike: dict[tuple[int, int], bool] = {}
-        for doc_id, document in self.documents.items():
-            gold, predicted = document.gold, document.predicted
-            if any(event.modifiers for event in (*gold, *predicted)):
-                for first, second in self.event_pairs(doc_id):
-                    edge = (
-                        numbers.setdefault((doc_id, True, first), len(numbers)),
-                        numbers.setdefault((doc_id, False, second), len(numbers)),
-                    )
-                    is_alike[edge] = gold[first].modifiers == predicted[second].modifiers
-        alike = [edge for edge in is_alike if is_alike[edge]]
-        return len(assign(Edges.of(is_alike)).gold) - len(assign(Edges.of(alike)).gold)
+def gold_documents(
+    gold: Annotations, doc_ids: Iterable[str], measure: MainMeasure
+) -> dict[str, GoldDocument]:
+    """Return some of the gold's documents, with which any number of sides can be matched."""
+    return {n: GoldDocument(gold.documents[n], measure == "template") for n in doc_ids}
 
-    def paired_links(self, doc_id: str) -> Links:
-        """Return a document's links, of templates only those between paired ones."""
-        if self.measure != "template":
-            return self.links[doc_id]
-        paired = {pair.predicted: pair.links for pair in self.template_pairs[doc_id]}
-        return [
-            candidates
-            for number, template in enumerate(self.documents[doc_id].predicted)
-            for candidates in paired.get(number) or [[] for _ in template.values]
-        ]
 
-    @property
-    def _by_sentence(self) -> bool:
-        """A template belongs to its whole document, and to no sentence of it."""
-        return self.measure != "template" and interval_unit(len(self.documents)) == "sentence"
-
-    @cached_property
-    def _items(self) -> Items[Slot]:
-        """Every value, numbered by document, with the gold's first."""
-        items: Items[Slot] = Items(list(self.documents), self._by_sentence)
-        for number, (doc_id, document) in enumerate(self.documents.items()):
-            gold, predicted = document.gold, document.predicted
-            gold_slots = slots_of(gold, self._gold_types(doc_id))
-            items.add(number, True, gold_slots, document.sentences(gold))
-            slots = slots_of(predicted, [event.type for event in predicted])
-            items.add(number, False, slots, document.sentences(predicted))
-        return items
-
-    @cached_property
-    def _all_values(self) -> Tally[Slot]:
-        links = map(self.paired_links, self.documents)
-        return self._items.count(value_edges(self.documents.values(), links))
-
-    @cached_property
-    def _whole_events(self) -> Tally[Slot]:
-        templates = self.measure == "template"
-        pairs = {
-            doc_id: list(whole_pairs(document, self.links[doc_id], templates))
-            for doc_id, document in self.documents.items()
-        }
-        return count_events(self.documents, pairs, self._by_sentence)
-
-    def _gold_types(self, doc_id: str) -> list[str]:
-        """A template that allows several types counts under its partner's, or else its first."""
-        document = self.documents[doc_id]
-        if self.measure != "template":
-            return [event.type for event in document.gold]
-        types = [allowed_types(template.type)[0] for template in document.gold]
-        for pair in self.template_pairs[doc_id]:
-            types[pair.gold] = document.predicted[pair.predicted].type
-        return types
+def match_events(
+    gold: Mapping[str, GoldDocument],
+    predicted: Annotations,
+    measure: MainMeasure,
+    fuzzy: FuzzyMatcher | None,
+    progress: Progress,
+) -> EventMatches:
+    """Match events on the gold's documents, under equality and under any `fuzzy` matcher."""
+    documents = {n: document.align(predicted.documents.get(n, ())) for n, document in gold.items()}
+    links = {n: link_values(d, measure == "template", None) for n, d in documents.items()}
+    exact = EventMatching(documents, measure, links)
+    if not fuzzy:
+        return EventMatches(exact, None, ())
+    diagnostics = list(_check_texts(predicted.name, documents.values()))
+    matching = EventMatching(documents, measure, links | _fuzzy_links(exact, fuzzy, progress))
+    return EventMatches(matching, exact.counts(), diagnostics)
 
 
 class EventComparison(NamedTuple):
     """The scores of one side against another, with the matching behind them."""
 
     scores: EventScores
+    counts: EventCounts
     matching: EventMatching
     """Under the matcher, if there is one."""
     diagnostics: Sequence[Diagnostic]
@@ -307,30 +213,19 @@ def compare_events(
     fuzzy: FuzzyMatcher | None = None,
     progress: Progress = silent,
 ) -> EventComparison:
-    """Score events on the gold's documents, under equality and under any `fuzzy` matcher."""
-    templates = measure == "template"
-    documents = {
-        doc_id: align_document(records, predicted.documents.get(doc_id, ()), templates)
-        for doc_id, records in sorted(gold.documents.items())
-    }
-    links = {doc_id: link_values(d, templates, None) for doc_id, d in documents.items()}
-    exact = EventMatching(documents, measure, links)
-    if not fuzzy:
-        return EventComparison(
-            exact.scores(spellings), exact, _check_modifiers(gold, predicted, exact)
-        )
-    diagnostics = list(_check_texts(predicted.name, documents.values()))
-    matching = EventMatching(documents, measure, links | _fuzzy_links(exact, fuzzy, progress))
-    scores = replace(matching.scores(spellings), exact=exact.scores(spellings))
-    return EventComparison(
-        scores, matching, diagnostics + _check_modifiers(gold, predicted, matching)
-    )
+    """Score events on all the gold's documents at once."""
+    documents = gold_documents(gold, sorted(gold.documents), measure)
+    matching, exact, diagnostics = match_events(documents, predicted, measure, fuzzy, progress)
+    counts = matching.counts()
+    diagnostics = [*diagnostics, *check_modifiers(gold, predicted, counts)]
+    return EventComparison(score_counts(counts, exact, spellings), counts, matching, diagnostics)
 
 
-def _check_modifiers(
-    gold: Annotations, predicted: Annotations, matching: EventMatching
+def check_modifiers(
+    gold: Annotations, predicted: Annotations, counts: EventCounts
 ) -> list[Diagnostic]:
-    if not (count := matching.count_differing_modifiers()):
+    """Warn of events that match though their modifiers differ."""
+    if not (count := counts.differing_modifiers):
         return []
     message = (
         f"The modifiers, such as negation, differ on {plural(count, 'event')} that "

@@ -1,6 +1,7 @@
 """Two sides' events laid on one text, each trigger and argument with its words and its place."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -8,7 +9,7 @@ from adjudica.compare.units import sentence_finder
 from adjudica.model.corpus import DocumentRecord
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.model.ontology import name_key
-from adjudica.text.alignment import OffsetMap, Ranges, ReferenceText, Shifted
+from adjudica.text.alignment import Excerpt, OffsetMap, Ranges, ReferenceText, Shifted
 from adjudica.text.normalize import normalize_value, normalize_words
 
 TRIGGER = ""
@@ -17,6 +18,7 @@ _TYPE_SEPARATOR = " / "
 _SENTENCE_ROOM = 2**32
 """The offsets that a sentence is given when only its number is known."""
 _NO_TRIGGER, _ANYWHERE = Trigger(""), OffsetMap(None)
+_NO_MODIFIERS: frozenset[str] = frozenset()
 
 
 class EventValue(Struct, frozen=True, gc=False):
@@ -25,8 +27,6 @@ class EventValue(Struct, frozen=True, gc=False):
     role: str
     """Its `name_key`."""
     text: str
-    words: str
-    """The text without case, punctuation, articles and spaces."""
     ranges: Ranges | None
     """In the document's reference text. None where it is compared by its words."""
     within: Ranges | None
@@ -34,6 +34,11 @@ class EventValue(Struct, frozen=True, gc=False):
     aliases: tuple[str, ...] = ()
     mention: str | None = None
     """The words that stand in the document, where `text` is a code."""
+
+    @property
+    def words(self) -> str:
+        """The text without case, punctuation, articles and spaces."""
+        return normalize_words(self.text)
 
     def places(self, reference: ReferenceText) -> list[Ranges]:
         """Return its place, or else every place at which the text has its words."""
@@ -76,6 +81,7 @@ class AlignedEvents(Struct, frozen=True):
                 yield 0
 
 
+@lru_cache(maxsize=2**12)
 def type_key(name: str) -> str:
     """Return the form in which two spellings of a type, or of a choice of types, are equal."""
     return _TYPE_SEPARATOR.join(map(name_key, name.split(_TYPE_SEPARATOR)))
@@ -86,25 +92,38 @@ def allowed_types(name: str) -> list[str]:
     return list(dict.fromkeys([*map(str.strip, name.split(_TYPE_SEPARATOR)), name]))
 
 
-def align_document(
-    gold: Sequence[DocumentRecord], predicted: Sequence[DocumentRecord], templates: bool
-) -> AlignedEvents:
-    """Place both sides' events in the gold's text, or in the system's if the gold has none.
+class GoldDocument:
+    """The gold's records of one document. Their events are placed once for all systems."""
 
-    Repeated events count once. Templates have no place to tell a repeat by, so all of them count.
-    """
-    all_records = [*gold, *predicted]
-    by_number = (
-        not templates
-        and all(record.sentence_number is not None for record in all_records)
-        and not all(record.document.text for record in all_records)
-    )
-    texts = gold if any(record.document.text for record in gold) else predicted
-    excerpts = () if by_number else ((r.document.text, r.sentence_number) for r in texts)
-    reference = ReferenceText(excerpts)
+    def __init__(self, records: Sequence[DocumentRecord], templates: bool) -> None:
+        self._records, self._templates = records, templates
+        self._has_text = any(record.document.text for record in records)
+        self._placed: dict[tuple[Excerpt, ...] | None, AlignedEvents] = {}
 
-    def align(records: Sequence[DocumentRecord]) -> list[AlignedEvent]:
-        aligned = []
+    def align(self, predicted: Sequence[DocumentRecord]) -> AlignedEvents:
+        """Place both sides' events in the gold's text, or in the system's if the gold has none."""
+        all_records = [*self._records, *predicted]
+        by_number = (
+            not self._templates
+            and all(record.sentence_number is not None for record in all_records)
+            and not all(record.document.text for record in all_records)
+        )
+        texts = self._records if self._has_text else predicted
+        excerpts = (
+            None if by_number else tuple([(r.document.text, r.sentence_number) for r in texts])
+        )
+        if not (placed := self._placed.get(excerpts)):
+            reference = ReferenceText(excerpts or ())
+            gold = self._place(self._records, reference, by_number)
+            placed = self._placed[excerpts] = AlignedEvents(reference, gold, [])
+        events = self._place(predicted, placed.reference, by_number)
+        return AlignedEvents(placed.reference, placed.gold, events)
+
+    def _place(
+        self, records: Sequence[DocumentRecord], reference: ReferenceText, by_number: bool
+    ) -> list[AlignedEvent]:
+        """Repeated events count once. Templates have no place to tell a repeat by, so all count."""
+        aligned, templates = [], self._templates
         for record in records:
             if events := record.document.events:
                 offsets = _ANYWHERE if templates else _offset_map(record, reference, by_number)
@@ -112,8 +131,6 @@ def align_document(
         if templates:
             return sorted(aligned, key=_template_order)
         return _drop_repeats(aligned, reference)
-
-    return AlignedEvents(reference, align(gold), align(predicted))
 
 
 def _template_order(template: AlignedEvent) -> tuple[object, ...]:
@@ -139,45 +156,47 @@ def _align_event(
     reference: ReferenceText,
     templates: bool,
 ) -> AlignedEvent:
-    trigger = _NO_TRIGGER if templates else event.trigger or _NO_TRIGGER
-    first, trigger_key = _align_value(TRIGGER, trigger, record, offsets, reference)
-    values, numbers, keys = [first], [], set()
+    trigger, text = _NO_TRIGGER if templates else event.trigger or _NO_TRIGGER, record.document.text
+    ranges, within, trigger_key = _locate(trigger, None, text, offsets, reference)
+    values, numbers, keys = [EventValue(TRIGGER, trigger.text, ranges, within)], [], set()
     for number, argument in enumerate(event.arguments):
         if argument.text:
-            role, nested = name_key(argument.role), argument.nested
-            value, place = _align_value(role, argument, record, offsets, reference)
+            role, nested, mention = name_key(argument.role), argument.nested, argument.mention
+            ranges, within, place = _locate(argument, mention, text, offsets, reference)
             inner = nested and _align_event(nested, record, offsets, reference, templates).identity
-            if templates or (role, place, inner) not in keys:
-                keys.add((role, place, inner))
-                values.append(value)
+            keys.add((role, place, inner))
+            if templates or len(keys) == len(values):
+                values.append(
+                    EventValue(role, argument.text, ranges, within, argument.aliases, mention)
+                )
                 numbers.append(number)
-    kind = normalize_words(event.type) if event.is_triple else type_key(event.type)
-    modifiers = frozenset(map(str.casefold, event.modifiers))
+    is_triple = not event.trigger and event.is_triple
+    kind = normalize_words(event.type) if is_triple else type_key(event.type)
+    modifiers = frozenset(map(str.casefold, event.modifiers)) if event.modifiers else _NO_MODIFIERS
     identity = kind, trigger_key, modifiers, frozenset(keys)
     return AlignedEvent(kind, values, identity, event, numbers, record, modifiers)
 
 
-def _align_value(
-    role: str,
+def _locate(
     part: Trigger | Argument,
-    record: DocumentRecord,
+    mention: str | None,
+    text: str,
     offsets: OffsetMap,
     reference: ReferenceText,
-) -> tuple[EventValue, Hashable]:
-    """Return the value, and a key that tells it from another value of its role."""
-    words, text = normalize_words(part.text), record.document.text
-    aliases, mention = (part.aliases, part.mention) if isinstance(part, Argument) else ((), None)
+) -> tuple[Ranges | None, Ranges | None, Hashable]:
+    """Return a value's `ranges` and `within`, and a key that tells it from another of its role."""
     ranges = offsets.carried(part.span.ranges) if part.span else None
     # Offsets that came without a text may count in another.
-    if ranges and reference.text and not text:
+    if not text and ranges and reference.text:
         there = "".join(reference.text[start:end] for start, end in ranges)
         ranges = ranges if normalize_value(there) == normalize_value(mention or part.text) else None
     if ranges:
-        ranges = tuple(_close_blank_gaps(ranges, reference.text)) if ranges[1:] else ranges
-        return EventValue(role, part.text, words, ranges, ranges, aliases, mention), ranges
+        if len(ranges) > 1:
+            ranges = tuple(_close_blank_gaps(ranges, reference.text))
+        return ranges, ranges, ranges
     if part.span and offsets.is_foreign and any(map(str.isalnum, part.text)):
-        return EventValue(role, part.text, words, None, (), aliases, mention), (text, part.span)
-    return EventValue(role, part.text, words, None, offsets.within, aliases, mention), words
+        return None, (), (text, part.span)
+    return None, offsets.within, normalize_words(part.text)
 
 
 def _close_blank_gaps(ranges: Ranges, text: str) -> Iterator[tuple[int, int]]:
@@ -191,11 +210,11 @@ def _close_blank_gaps(ranges: Ranges, text: str) -> Iterator[tuple[int, int]]:
 
 
 def _drop_repeats(events: list[AlignedEvent], reference: ReferenceText) -> list[AlignedEvent]:
+    if len({event.identity for event in events}) == len(events):
+        return events
     equal: dict[Hashable, list[AlignedEvent]] = {}
     for event in events:
         equal.setdefault(event.identity, []).append(event)
-    if len(equal) == len(events):
-        return events
     return [event for group in equal.values() for event in _distinct_events(group, reference)]
 
 

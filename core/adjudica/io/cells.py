@@ -91,6 +91,8 @@ class CellCleaner:
         usual = MAYBE_MISSING if legacy_rules else MISSING + MAYBE_MISSING
         self.doubtful = frozenset(usual if missing is None else ())
         """The words that are no value where a text is quoted, unless the text has them."""
+        self.special = self.empty | self.doubtful
+        """The words that `quote` may not return as they are."""
         stated = frozenset(() if legacy_rules else (word.lower() for word in self.empty if word))
         is_usual = missing is None and not legacy_rules
         self.no_event = frozenset(_NO_EVENT) if is_usual else stated

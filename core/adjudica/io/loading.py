@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
+from adjudica.base.memory import without_gc
 from adjudica.base.progress import Progress, silent
 from adjudica.io.cells import CellCleaner
 from adjudica.io.common.events import EventContext, document_id
@@ -138,6 +139,7 @@ def excluded_types(
     return {name_key(name) for name, code in codes.items() if is_under(code, names)}
 
 
+@without_gc()
 def _load_events(
     sources: NamedSources, options: ReadOptions, gold: Collection[str], progress: Progress
 ) -> Corpus:

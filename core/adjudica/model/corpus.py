@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -158,11 +160,20 @@ class Annotations:
 
     def records(self) -> Iterator[DocumentRecord]:
         """Iterate over the records of all documents."""
-        return (record for records in self.documents.values() for record in records)
+        return chain.from_iterable(self.documents.values())
 
     def events(self) -> Iterator[Event]:
         """Iterate over the events of all documents."""
-        return (event for record in self.records() for event in record.document.events)
+        return chain.from_iterable(record.document.events for record in self.records())
+
+    def count_types(self) -> Counter[str]:
+        """Count the events of each type, as it is written."""
+        return Counter(map(attrgetter("type"), self.events()))
+
+    def count_roles(self) -> Counter[str]:
+        """Count the arguments in each role, as it is written."""
+        arguments = chain.from_iterable(map(attrgetter("arguments"), self.events()))
+        return Counter(map(attrgetter("role"), arguments))
 
 
 @dataclass(frozen=True, kw_only=True)

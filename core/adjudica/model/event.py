@@ -68,8 +68,7 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def is_triple(self) -> bool:
         """Whether it is a subject and then an object, with the relation as type and no trigger."""
-        roles = tuple(argument.role for argument in self.arguments)
-        return self.trigger is None and roles == TRIPLE_ROLES
+        return self.trigger is None and tuple(a.role for a in self.arguments) == TRIPLE_ROLES
 
     def as_line(self) -> str:
         """Return a triple as `subject «relation» object`."""

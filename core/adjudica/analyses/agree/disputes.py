@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from adjudica.compare.differences import Difference, annotation_differences, attribute_values
 from adjudica.compare.event_differences import EventPart, event_differences
-from adjudica.compare.events import EventMatching
+from adjudica.compare.event_matching import EventMatching
 from adjudica.model.corpus import Corpus
 from adjudica.model.link import Annotation, Link, split_chains
 from adjudica.model.span import Range, Span, group_connected, group_overlapping

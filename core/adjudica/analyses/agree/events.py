@@ -20,7 +20,7 @@ from adjudica.compare.coders import (
     summarize_pairs,
 )
 from adjudica.compare.corpus import EventSources, unread_note
-from adjudica.compare.events import ARGUMENT, WHOLE
+from adjudica.compare.event_matching import ARGUMENT, WHOLE
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
 from adjudica.compare.placing import type_key
 from adjudica.compare.report import (

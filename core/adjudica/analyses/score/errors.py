@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from adjudica.compare.differences import Difference, classify_unmatched, span_footprint
 from adjudica.compare.event_differences import EventPart, event_differences
-from adjudica.compare.events import WHOLE, EventMatching
+from adjudica.compare.event_matching import WHOLE, EventMatching
+from adjudica.compare.placing import AlignedEvent, AlignedEvents
 from adjudica.compare.spans import SpansByDocument
 from adjudica.io.tables.rows import write_table
 from adjudica.model.event import Event
@@ -27,6 +28,7 @@ _KINDS = {
     "attribute": "wrong modifier",
 }
 _EXAMPLES, _MOST_LISTED, _OPENING = 2, 20_000, 200
+_KEPT_DOCUMENTS = 32
 _NOTE = "A wrong type, edge or role is a miss and a false prediction, and counts once here."
 
 
@@ -49,6 +51,17 @@ class Error(NamedTuple):
     """A span, an event, a triple, a template or an argument."""
     describe: Callable[[], tuple[Mention | None, Mention | None]]
     """Gives the gold's side, and the system's."""
+
+
+class EventError(NamedTuple):
+    """An error in events, by numbers alone, so that the aligned events need not be kept."""
+
+    doc_id: str
+    kind: str
+    part: str
+    gold: tuple[int, int] | None
+    """The number of the event on its side of the document, and the position of the value."""
+    predicted: tuple[int, int] | None
 
 
 class ErrorExample(Struct, frozen=True):
@@ -100,21 +113,33 @@ def span_errors(
     ]
 
 
-def event_errors(matching: EventMatching) -> list[Error]:
+def classify_event_errors(matching: EventMatching) -> list[EventError]:
     """Classify the events with no match, and the differences within those that have one."""
     noun = {"trigger": "event", WHOLE: "triple"}.get(matching.measure, matching.measure)
     errors = []
     for doc_id, difference in event_differences(matching):
-        first, kind = difference.items[0], difference.kind
+        gold, predicted, kind = difference.gold, difference.predicted, difference.kind
+        first = gold or predicted
+        assert first
         if first.position and kind == "label":
             name = "wrong role"
         elif kind == "edges" and not first.value.text:
             name = "wrong role" if _is_reversed(*difference.items) else _KINDS["link"]
         else:
             name = _KINDS.get(kind, kind)
-        describe = partial(_describe_parts, matching.documents[doc_id].reference, difference)
-        errors.append(Error(doc_id, name, "argument" if first.position else noun, describe))
+        part = "argument" if first.position else noun
+        errors.append(
+            EventError(doc_id, name, part, gold and gold[1:], predicted and predicted[1:])
+        )
     return errors
+
+
+def event_errors(
+    errors: Iterable[EventError], align: Callable[[str], AlignedEvents]
+) -> list[Error]:
+    """Return errors that can be put into words, for which their documents are aligned again."""
+    describe = partial(_describe_parts, lru_cache(_KEPT_DOCUMENTS)(align))
+    return [Error(e.doc_id, e.kind, e.part, partial(describe, e)) for e in errors]
 
 
 def _is_reversed(gold: EventPart, predicted: EventPart) -> bool:
@@ -125,16 +150,19 @@ def _is_reversed(gold: EventPart, predicted: EventPart) -> bool:
 
 
 def _describe_parts(
-    reference: ReferenceText, difference: Difference[EventPart]
+    align: Callable[[str], AlignedEvents], error: EventError
 ) -> tuple[Mention | None, Mention | None]:
-    gold, predicted = (
-        part
-        and Mention(
-            part.event.event.type, _event_words(part), _event_passage(reference, part), _brief(part)
-        )
-        for part in (difference.gold, difference.predicted)
+    document = align(error.doc_id)
+
+    def mention(events: Sequence[AlignedEvent], number: int, position: int) -> Mention:
+        part = EventPart(events[number], number, position)
+        passage = _event_passage(document.reference, part)
+        return Mention(part.event.event.type, _event_words(part), passage, _brief(part))
+
+    return (
+        error.gold and mention(document.gold, *error.gold),
+        error.predicted and mention(document.predicted, *error.predicted),
     )
-    return gold, predicted
 
 
 def _event_words(part: EventPart) -> str:

@@ -10,7 +10,8 @@ from adjudica.analyses.score.comparisons import SystemComparison
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
-from adjudica.compare.events import EventScores, MainMeasure
+from adjudica.compare.event_matching import MainMeasure
+from adjudica.compare.events import EventScores
 from adjudica.compare.placing import AlignedEvent
 from adjudica.compare.units import IntervalUnit
 from adjudica.io.common.events import TEXT_ID
@@ -64,27 +65,36 @@ class EventResults(Struct, frozen=True):
     diagnostics: Sequence[Diagnostic]
 
 
-def count_events(
-    side: Annotations, gold: Annotations, scored: Sequence[AlignedEvent]
-) -> EventAccount:
-    sizes = {
-        n: sum(len(r.document.events) for r in records) for n, records in side.documents.items()
-    }
+def count_scored(events: Sequence[AlignedEvent]) -> Counter[str]:
+    """Count what an account says of the events that were scored, under the names of its fields."""
+    loose = [value for event in events for value in event.values if not value.ranges]
+    return Counter(
+        scored=len(events),
+        without_offsets=sum(1 for value in loose if value.text and value.within != ()),
+        outside_text=sum(event.values[0].within == () for event in events) if loose else 0,
+    )
+
+
+def count_events(side: Annotations, gold: Annotations, counts: Counter[str]) -> EventAccount:
+    """Return a side's account, given the `count_scored` of all its documents."""
+    sizes, scored = dict.fromkeys(side.documents, 0), counts["scored"]
+    for doc_id, records in side.documents.items():
+        for record in records:
+            sizes[doc_id] += len(record.document.events)
     outside = [size for name, size in sizes.items() if name not in gold.documents]
-    repeats = sum(sizes.values()) - sum(outside) - len(scored)
+    repeats = sum(sizes.values()) - sum(outside) - scored
     unscored = {OUTSIDE: sum(outside), Reason.REPEAT.value: repeats, MALFORMED: len(side.rejected)}
     set_aside, shared = side.excluded + Counter(unscored), len(sizes) - len(outside)
-    loose = [value for event in scored for value in event.values if not value.ranges]
     answers, unreadable = side.answers.total, side.answers.unreadable
     return EventAccount(
         documents=shared,
         documents_lacking=len(gold.documents) - shared,
         documents_outside=len(outside),
-        read=len(scored) + set_aside.total(),
-        scored=len(scored),
+        read=scored + set_aside.total(),
+        scored=scored,
         set_aside=dict(sorted(set_aside.items())),
-        without_offsets=sum(1 for value in loose if value.text and value.within != ()),
-        outside_text=sum(event.values[0].within == () for event in scored),
+        without_offsets=counts["without_offsets"],
+        outside_text=counts["outside_text"],
         malformed=[Malformed(path.name, line, reason) for path, line, reason in side.rejected],
         answers=answers,
         unreadable_answers=len(unreadable),

@@ -16,7 +16,7 @@ from adjudica.analyses.score.event_account import EventAccount, EventResults
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import listing
 from adjudica.base.text import plural
-from adjudica.compare.events import ARGUMENT, WHOLE
+from adjudica.compare.event_matching import ARGUMENT, WHOLE
 from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.report import event_method, f1_by_label_tables, prf_cells
 from adjudica.compare.units import INTERVAL_METHOD

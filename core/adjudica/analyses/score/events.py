@@ -2,37 +2,41 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from msgspec import to_builtins
 
+from adjudica.analyses.score.batches import match_systems
 from adjudica.analyses.score.comparisons import compare_systems, with_gate
 from adjudica.analyses.score.errors import Errors, event_errors, write_errors
 from adjudica.analyses.score.event_account import (
-    EventAccount,
     EventResults,
     check_shared,
     count_events,
     diagnose_side,
 )
 from adjudica.analyses.score.event_report import event_methods, event_report
-from adjudica.analyses.score.false_positives import FalsePositive, find_false_positives
+from adjudica.analyses.score.false_positives import FalsePositive
 from adjudica.analyses.score.judging import JudgingRequest, ScoredEvents, create_judging
 from adjudica.base.diagnostics import merge_equal
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input
 from adjudica.base.progress import Progress, silent
 from adjudica.compare.counts import Tally
+from adjudica.compare.event_matching import ARGUMENT, MainMeasure
 from adjudica.compare.event_rules import Slot
 from adjudica.compare.events import (
-    ARGUMENT,
+    check_modifiers,
     choose_measure,
-    compare_events,
     find_spellings,
+    gold_documents,
+    score_counts,
     unshared_names,
 )
 from adjudica.compare.matchers import EXACT, FuzzyMatcher
+from adjudica.compare.placing import AlignedEvents
 from adjudica.io.common.triples import RELATIONS
 from adjudica.io.events.reading import detect_event_format
 from adjudica.io.folders import open_source
@@ -127,22 +131,18 @@ def _score(
         measure = "template"
     spellings = find_spellings([gold, *systems])
     tallies: _Tallies = {measure: {}, ARGUMENT: {}}
-    scores, errors, unmatched, accounts = {}, {}, {}, dict[str, EventAccount]()
-    for system in systems:
-        name = system.name
-        progress(f"Matching {name}", None)
-        comparison = compare_events(gold, system, measure, spellings, fuzzy, progress)
-        scores[name], matching = comparison.scores, comparison.matching
-        diagnostics += comparison.diagnostics
+    scores, errors, unmatched = {}, {}, {}
+    outcomes = match_systems(gold, systems, measure, fuzzy, for_judging, progress)
+    accounts = {gold.name: count_events(gold, gold, outcomes[0].scored_gold)}
+    for system, outcome in zip(systems, outcomes, strict=True):
+        name, counts = system.name, outcome.counts
+        scores[name] = score_counts(counts, outcome.exact, spellings)
+        diagnostics += [*outcome.diagnostics, *check_modifiers(gold, system, counts)]
         for kind, by_system in tallies.items():
-            by_system[name] = matching.tally(kind)
-        documents = matching.documents.values()
-        if not accounts:
-            accounts[gold.name] = count_events(gold, gold, [e for d in documents for e in d.gold])
-        accounts[name] = count_events(system, gold, [e for d in documents for e in d.predicted])
-        errors[name] = event_errors(matching)
-        unmatched[name] = list(find_false_positives(matching)) if for_judging else []
-        del comparison, matching, documents  # They are large, and the next system has its own.
+            by_system[name] = counts.tallies[kind]
+        accounts[name] = count_events(system, gold, outcome.scored)
+        errors[name] = event_errors(outcome.errors, partial(_align, gold, system, measure))
+        unmatched[name] = list(outcome.false_positives)
     diagnostics += corpus.diagnostics
     for side in (gold, *systems):
         diagnostics += diagnose_side(side, accounts[side.name], gold)
@@ -160,6 +160,12 @@ def _score(
         merge_equal(diagnostics),
     )
     return results, errors, unmatched, tallies
+
+
+def _align(
+    gold: Annotations, system: Annotations, measure: MainMeasure, doc_id: str
+) -> AlignedEvents:
+    return gold_documents(gold, [doc_id], measure)[doc_id].align(system.documents.get(doc_id, ()))
 
 
 def _gated(results: EventResults, tallies: _Tallies, baseline: str) -> _Tallies:

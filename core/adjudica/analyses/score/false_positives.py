@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from adjudica.compare.assignment import Edges, assign
+from adjudica.compare.event_matching import WHOLE, EventMatching
 from adjudica.compare.event_rules import Links, value_numbers
-from adjudica.compare.events import WHOLE, EventMatching
 from adjudica.compare.placing import AlignedEvent, AlignedEvents
 from adjudica.compare.templates import template_pairs
 
@@ -42,9 +42,9 @@ def find_false_positives(matching: EventMatching) -> Iterator[FalsePositive]:
         if matching.measure == "template":
             states = _template_states(matching, doc_id)
         else:
-            states = _event_states(document, matching.links[doc_id])
+            states = _event_states(document, matching.links(doc_id))
         if matching.measure == WHOLE:
-            _judge_as_wholes(document, matching.event_pairs(doc_id), states)
+            _judge_as_wholes(document, matching.event_pairs_in(doc_id), states)
         for event, values in zip(
             document.predicted, value_numbers(document.predicted), strict=True
         ):
@@ -96,7 +96,7 @@ def _judge_as_wholes(
     document: AlignedEvents, pairs: Sequence[tuple[int, int]], states: list[MatchState]
 ) -> None:
     """Let the first state of each triple stand for all of it."""
-    links: Links = [[] for _ in document.predicted]
+    links: list[list[int]] = [[] for _ in document.predicted]
     for gold, predicted in pairs:
         links[predicted].append(gold)
     matched = set(_award(links, range(len(links))).values())
@@ -113,7 +113,7 @@ def _template_states(matching: EventMatching, doc_id: str) -> list[MatchState]:
     for value in holders.values():
         states[value] = MatchState.MATCHED
     options = defaultdict(list)
-    for pair in template_pairs(document, matching.links[doc_id]):
+    for pair in template_pairs(document, matching.links(doc_id)):
         options[pair.predicted].append(pair)
     for number, values in enumerate(value_numbers(document.predicted)):
         if not links[values[0]] and (rivals := options[number]):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 
 from adjudica.base.diagnostics import Diagnostic
@@ -68,4 +69,10 @@ def span_at(text: str, words: str, start: int | None, end: int | None = None) ->
         return None
     end = start + len(words) if end is None else end
     fits = text[start:end] == words and end <= len(text) if text else start < end
-    return Span(((start, end),)) if fits else None
+    return shared_span(start, end) if fits else None
+
+
+@lru_cache(maxsize=2**15)
+def shared_span(start: int, end: int) -> Span:
+    """Return the span of one range. Short texts repeat few offsets, so sharing saves memory."""
+    return Span(((start, end),))

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from typing import cast
 
 import msgspec
@@ -124,7 +123,7 @@ def _selected_lines(file: File, context: EventContext) -> Iterator[tuple[int, st
 def parse_value(text: str) -> object:
     """Parse one line or cell as JSON, ignoring a trailing comma, or raise `UnreadableError`."""
     try:
-        return _without_surrogates(parse_json(text.strip().removesuffix(","), Path()), text)
+        return _without_surrogates(parse_json(text.strip().removesuffix(","), ""), text)
     except InputError as error:
         detail = error.problem.removeprefix("this is not JSON").strip(" ().")
         raise UnreadableError(f"{NOT_JSON}: {detail}") from None
@@ -160,7 +159,7 @@ def parse_built(value: object) -> object:
 
 def _without_surrogates(value: object, text: str) -> object:
     """Replace any half of an emoji in a value that was parsed from `text`."""
-    if not _ESCAPED_SURROGATE.search(text):
+    if "\\" not in text or not _ESCAPED_SURROGATE.search(text):
         return value
     return json.loads(replace_surrogates(json.dumps(value, ensure_ascii=False)))
 

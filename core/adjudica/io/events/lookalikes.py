@@ -12,7 +12,7 @@ from adjudica.text.lookalikes import describe_twin, find_twins
 
 def check_lookalike_names(sides: Collection[Annotations]) -> None:
     """Refuse the first record with such a name, unless the two match as they are."""
-    counts = Counter(name for side in sides for name in _names(side.events()))
+    counts = sum((side.count_types() + side.count_roles() for side in sides), Counter[str]())
     twins = {a: b for a, b in find_twins(counts).items() if name_key(a) != name_key(b)}
     for side in sides if twins else ():
         for record in side.records():

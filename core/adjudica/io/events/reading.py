@@ -208,6 +208,10 @@ def _with_real_events(
     record: DocumentRecord, cells: CellCleaner, zeros: Mapping[str, str]
 ) -> DocumentRecord:
     """Leave out the events and arguments of a negative class, such as None, and restore `zeros`."""
+    names = {argument.role for event in record.document.events for argument in event.arguments}
+    names.update([event.type for event in record.document.events])
+    if not zeros and cells.no_event.isdisjoint(map(str.lower, names)):  # It holds `no_role` too.
+        return record
     events = []
     for event in record.document.events:
         if event.type.lower() in cells.no_event:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from sys import intern
 
 from msgspec import Struct
 
@@ -144,14 +145,12 @@ def _parse_event(file: File, in_answer: bool, values: ValueReader, value: object
     stated_trigger = (
         event.trigger or event.trigger_text or event.trigger_word or event.event_trigger
     )
-    trigger_type = (
-        values.cells.event_type(stated_trigger.get("type"))
-        if isinstance(stated_trigger, dict)
-        else None
-    )
+    trigger_type = None
+    if isinstance(stated_trigger, dict) and "type" in stated_trigger:
+        trigger_type = values.cells.event_type(stated_trigger["type"])
     event_type, trigger = "", values.trigger(stated_trigger)
     for stated in (event.type, event.event_type, event.code, trigger_type):
-        if stated is not None and (event_type := str(stated).strip()):
+        if stated is not None and (event_type := intern(str(stated).strip())):
             break
     arguments = tuple(values.arguments(event.arguments or event.args))
     if not (event_type or trigger or arguments):
@@ -162,9 +161,8 @@ def _parse_event(file: File, in_answer: bool, values: ValueReader, value: object
         if isinstance(modifiers, str)
         else modifiers
     )
-    return Event(
-        event_type or UNTYPED, arguments, trigger, modifiers, values.cells.number(event.score)
-    )
+    score = None if event.score is None else values.cells.number(event.score)
+    return Event(event_type or UNTYPED, arguments, trigger, modifiers, score)
 
 
 FORMAT = EventFormat("Adjudica events", ENDINGS, read, fits=partial(any_record, fits))

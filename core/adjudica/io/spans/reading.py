@@ -1,11 +1,9 @@
 """Loading annotators' spans from whatever their tool exported."""
 
 import dataclasses
-import gc
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, listing
+from adjudica.base.memory import without_gc
 from adjudica.base.progress import Progress
 from adjudica.base.text import plural
 from adjudica.io.common.links import (
@@ -104,18 +103,6 @@ class SpanCorpus(Corpus):
         return {doc_id: Span(tuple(ranges)) for doc_id, ranges in gaps.items() if ranges}
 
 
-@contextmanager
-def _without_gc() -> Iterator[None]:
-    """Pause the collector, which would walk a million tokens again and again and free nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 class SpanInputs(NamedTuple):
     """Annotators' sources that came together, with the options to read them by."""
 
@@ -123,7 +110,7 @@ class SpanInputs(NamedTuple):
     options: ReadOptions
 
 
-@_without_gc()
+@without_gc()
 def load_spans(
     sources: NamedSources,
     options: ReadOptions,
