@@ -3,6 +3,7 @@
 import importlib.util
 import io
 import os
+import shutil
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -42,6 +43,12 @@ def need_model():
         return name
 
     return need
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of the system's Chromium."""
+    return shutil.which("chromium") or shutil.which("chromium-browser") or _missing("Chromium")
 
 
 class Run(NamedTuple):

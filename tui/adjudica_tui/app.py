@@ -36,9 +36,10 @@ class SessionApp(BaseApp[None]):
         role: UserRole,
         welcome: str = "",
         desk: type[Desk] = Desk,
+        item: str = "",
     ) -> None:
         super().__init__()
-        self._desk_type = desk
+        self._desk_type, self._first_item = desk, item
         self._session, self._person, self._welcome = session, name, welcome
         self._role, self._view = role, view_of(session.kind)
         self.journals = ExitStack()
@@ -48,6 +49,13 @@ class SessionApp(BaseApp[None]):
         self._first = self._open(role)
         self.has_lost_edits = False
         """Whether there are unsaved edits that could not be put on disk."""
+
+    def run_to_end(self) -> None:
+        """Run until the user quits, and close the journals."""
+        # No keystroke should wait for the collector to walk the whole session.
+        gc.freeze()
+        with self.journals:
+            self.run()
 
     def on_mount(self) -> None:
         self.push_screen(self._first)
@@ -139,9 +147,11 @@ class SessionApp(BaseApp[None]):
     def _open(self, role: UserRole) -> BaseScreen:
         welcome, self._welcome = self._welcome, ""
         if role == "judge":
-            self.desk = self.desk or self.journals.enter_context(
-                self._desk_type(self._session, self._person)
-            )
+            if self.desk is None:
+                self.desk = self.journals.enter_context(
+                    self._desk_type(self._session, self._person)
+                )
+                self.desk.open(self._first_item)
             welcome = " ".join(self.desk.notices) or welcome
             return self._view.judge_screen(self.desk, self.can_switch_role, welcome)
         # The dashboard's imports would slow a judge's start.
@@ -157,12 +167,10 @@ class SessionApp(BaseApp[None]):
 def run_session(session: Session, name: str, role: UserRole, welcome: str = "") -> SessionApp:
     """Run the app until its user quits, and return it with its journals closed."""
     app = SessionApp(session, name, role, welcome)
-    # No keystroke should wait for the collector to walk the whole session.
-    gc.freeze()
-    with app.journals:
-        if not has_terminal():
-            raise InputError("This command needs a terminal.", remedy="Over SSH, use `ssh -t`.")
-        app.run()
+    if not has_terminal():
+        app.journals.close()
+        raise InputError("This command needs a terminal.", remedy="Over SSH, use `ssh -t`.")
+    app.run_to_end()
     return app
 
 
@@ -170,6 +178,4 @@ def run_preview(session: Session) -> None:
     """Show a session as its first judge will see it."""
     label = load_settings().label
     welcome = f"A preview: {label('back')} {label('forward')} move, and {label('quit')} goes back."
-    app = SessionApp(session, session.judges[0], "judge", welcome, PreviewDesk)
-    with app.journals:
-        app.run()
+    SessionApp(session, session.judges[0], "judge", welcome, PreviewDesk).run_to_end()

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeGuard, TypeVar, cast
 
@@ -17,9 +17,10 @@ from adjudica.base.errors import AdjudicaError
 from adjudica.session.unsaved import Edits
 from adjudica_tui.bursts import Burst, Heartbeat, KeyTimer
 from adjudica_tui.settings import DEFAULT_KEYS, THEMES, Settings, bindings, load_settings
-from adjudica_tui.widgets.bars import Panel, StatusLine
+from adjudica_tui.widgets.bars import BUTTON, Panel, StatusLine
 
 Result = TypeVar("Result")
+Input = events.Key | events.Paste | events.MouseDown
 
 _AFTER_ESCAPE = dict(zip("¡™£¢∞§¶•ªº", "1234567890", strict=True)) | {"^": ""}
 _MODIFIER = re.compile(r"(.*\+)?(\w+_(shift|control|alt|super|hyper|meta|lock))")
@@ -43,7 +44,7 @@ class BaseApp(App[Result]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.settings = load_settings()
+        self.settings = self.read_settings()
         self.theme = THEMES[self.settings.theme]
         # Textual applies the whole keymap again at every key.
         keys = self.settings.keys
@@ -51,21 +52,25 @@ class BaseApp(App[Result]):
             {name: keys[name] for name, key in DEFAULT_KEYS.items() if keys[name] != key}
         )
         self._leaving = False
+        self._last_click: tuple[events.MouseDown, Sequence[str]] | None = None
         self._heartbeat, self._burst = Heartbeat(), Burst()
-        self._key_timer = KeyTimer(self.settings.key_gap / 1000, self._heartbeat.awake_before)
+        self.key_timer = KeyTimer(self.settings.key_gap / 1000, self._heartbeat.awake_before)
+
+    def read_settings(self) -> Settings:
+        return load_settings()
 
     def on_load(self) -> None:
         self._heartbeat.start()
 
     def on_mount(self) -> None:
-        self._key_timer.begin()
+        self.key_timer.begin()
 
     def on_unmount(self) -> None:
         self._heartbeat.end()
 
     def post_message(self, message: Message) -> bool:
         if _is_new_key(message):
-            self._key_timer.record_arrival(message)
+            self.key_timer.record_arrival(message)
         return super().post_message(message)
 
     async def action_quit(self) -> None:
@@ -78,8 +83,8 @@ class BaseApp(App[Result]):
 
     async def on_event(self, event: events.Event) -> None:
         """Handle keys at once. Textual would queue text, and a quick Enter would overtake it."""
-        is_input = isinstance(event, events.Key | events.Paste)
-        if not (is_input and await self._dispatch_input(cast(events.Key | events.Paste, event))):
+        is_input = isinstance(event, Input)
+        if not (is_input and await self._dispatch_input(cast(Input, event))):
             await super().on_event(event)
         if is_input and not self._leaving:
             self.keep_edits()
@@ -87,7 +92,7 @@ class BaseApp(App[Result]):
     def keep_edits(self) -> None:
         """Put the screens' unsaved edits on disk, in an app that has a place for them."""
 
-    async def _dispatch_input(self, event: events.Key | events.Paste) -> bool:
+    async def _dispatch_input(self, event: Input) -> bool:
         """Offer input to the screen, and return whether Textual's bindings must not see it."""
         screen = self.screen
         if not screen.is_mounted:
@@ -99,6 +104,8 @@ class BaseApp(App[Result]):
         await screen.laid_out()
         if isinstance(event, events.Key):
             return not _is_new_key(event) or await self._dispatch_key(screen, event)
+        if isinstance(event, events.MouseDown):
+            return event.button == 1 and await self._dispatch_click(screen, event)
         if not self._is_covered and not screen.type(event.text):
             screen.warn("A paste is ignored here. Nothing was saved.")
         return True
@@ -106,9 +113,9 @@ class BaseApp(App[Result]):
     async def _dispatch_key(self, screen: "BaseScreen", key: events.Key) -> bool:
         typed = key.character if key.is_printable else None
         self._ignore_caps_lock(key)
-        is_fast = await self._key_timer.is_too_fast(key)
+        is_fast = await self.key_timer.is_too_fast(key)
         burst = self._burst = self._burst if is_fast else Burst()
-        burst.add(key, screen, self._key_timer.is_followed(key))
+        burst.add(key, screen, self.key_timer.is_followed(key))
         if key.key in _QUIT_KEYS:
             return False
         if self._is_covered:
@@ -117,7 +124,7 @@ class BaseApp(App[Result]):
                 return True
         may_be_pasted = is_fast or screen.SAVES_ONLY_ON_LONE_KEYS
         is_refusable = may_be_pasted and not screen.accepts_fast_key(key, burst)
-        if is_refusable and (is_fast or await self._key_timer.came_with_others(key)):
+        if is_refusable and (is_fast or await self.key_timer.came_with_others(key)):
             burst.ignored += 1
             screen.warn(burst.notice)
             return True
@@ -125,6 +132,31 @@ class BaseApp(App[Result]):
         if typed and burst.is_pasted and burst.screens[0] is not screen:
             screen.warn(burst.notice)
         return taken
+
+    async def _dispatch_click(self, screen: "BaseScreen", click: events.MouseDown) -> bool:
+        """Press the keys of the button under a click, if there is one."""
+        actions = screen.get_style_at(*click.screen_offset).meta.get(BUTTON, ())
+        keys = [_key_event(self.settings.keys.get(action, action)) for action in actions]
+        last, self._last_click = self._last_click, (click, actions)
+        if not keys or self._is_covered:
+            return False
+        if last and self._is_double_click(last[0], click):
+            # Its second half would land on an item, or in a dialog, that nobody has read yet.
+            may_repeat = last[1] == actions and keys[-1].key != "enter"
+            if not (may_repeat and screen.accepts_fast_key(keys[0], Burst(keys, [screen]))):
+                screen.warn("A double click counts once.")
+                return True
+        for key in keys:
+            if not (
+                (key.is_printable and screen.type(key.character or "")) or await screen.press(key)
+            ):
+                await super().on_event(key)
+        return True
+
+    def _is_double_click(self, first: events.MouseDown, second: events.MouseDown) -> bool:
+        is_near = first.screen_offset.get_distance_to(second.screen_offset) < 2
+        is_soon = second.time - first.time < self.CLICK_CHAIN_TIME_THRESHOLD
+        return is_near and is_soon and self.settings.key_gap > 0
 
     def _ignore_caps_lock(self, key: events.Key) -> None:
         """Make a capital its small letter, unless the user has given it an action of its own."""
@@ -142,6 +174,12 @@ class BaseApp(App[Result]):
 def _is_new_key(message: Message) -> TypeGuard[events.Key]:
     is_key = isinstance(message, events.Key) and not _MODIFIER.fullmatch(message.key)
     return is_key and not message.is_forwarded
+
+
+def _key_event(key: str) -> events.Key:
+    """Return the event of a key as the settings spell it. A binding knows "?" by a longer name."""
+    [binding] = Binding.make_bindings([Binding(key, "")])
+    return events.Key(binding.key, key if len(key) == 1 else None)
 
 
 def after_escape(key: events.Key) -> str | None:

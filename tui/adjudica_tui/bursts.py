@@ -119,7 +119,7 @@ class KeyTimer:
         """Wait to learn whether a key came with another, sooner than fingers can, as in a paste."""
         if self._gap <= 0:
             return False
-        await asyncio.sleep(max(key.time + _SIMULTANEOUS - now(), 0))
+        await asyncio.sleep(_SIMULTANEOUS - _age(key))
         return key.time - self._before < _SIMULTANEOUS or self.is_followed(key)
 
     async def is_too_fast(self, key: Key) -> bool:
@@ -143,7 +143,7 @@ class KeyTimer:
         resumes = key.key == self._held and key.time - last < _NETWORK_DELAY
         if not resumes and key.time - awake < _STALL:
             return False
-        await asyncio.sleep(max(key.time + gap - now(), _SIMULTANEOUS))
+        await asyncio.sleep(max(gap - _age(key), _SIMULTANEOUS))
         delays = [time - key.time for time in self._arrivals if time < key.time + gap]
         if resumes:
             return len(delays) > 1
@@ -154,3 +154,8 @@ class KeyTimer:
         # The stall had room for a gap before each of them.
         self._last, self._excused = soonest, piled - 1
         return False
+
+
+def _age(key: Key) -> float:
+    """Return the seconds since a key was typed. A browser's clock may run ahead of ours."""
+    return max(now() - key.time, 0)

@@ -10,12 +10,12 @@ import typer
 
 from adjudica.base.errors import AdjudicaError, AdjudicaWarning
 from adjudica.base.version import __version__
-from adjudica_tui.commands import create, manage, reports, work
+from adjudica_tui.commands import create, manage, reports, serve, work
 from adjudica_tui.commands.derive import DerivingGroup
 from adjudica_tui.console import fail, has_terminal, say
 
 app = typer.Typer(cls=DerivingGroup, pretty_exceptions_enable=False)
-for module in (work, reports, create, manage):
+for module in (work, serve, reports, create, manage):
     app.add_typer(module.app)
 app.add_typer(create.new, name="new")
 app.add_typer(reports.score, name="score")

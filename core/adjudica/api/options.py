@@ -730,3 +730,22 @@ Archive = Annotated[
     FilePath, Option("The file from `adjudica export SESSION archive`.", "ARCHIVE", "path")
 ]
 Repair = Annotated[bool, Option("Set damaged lines aside, and take in conflicted copies.")]
+
+# Serving.
+Host = Annotated[
+    str,
+    Option(
+        "The address to listen on. Any but loopback needs --cert and --key, or --public-url.",
+        "ADDRESS",
+    ),
+]
+Port = Annotated[int, Option("The port, or 0 for any that is free.", "N", minimum=0, maximum=65535)]
+Certificate = Annotated[
+    FilePath | None, Option("This server's certificate chain for https, in PEM.", "FILE", "path")
+]
+PrivateKey = Annotated[
+    FilePath | None, Option("The certificate's private key, in PEM.", "FILE", "path")
+]
+PublicUrl = Annotated[
+    str | None, Option("The https address at which judges reach a proxy in front.", "URL")
+]

@@ -35,6 +35,7 @@ from adjudica.session.exchange import archive as archives
 from adjudica.session.exchange import check as checks
 from adjudica.session.exchange import packets
 from adjudica.session.folder import Session, session_path
+from adjudica.session.judge_links import revoke_secret
 from adjudica.session.judging.practice import examples_by_group
 from adjudica.session.ledger import Ledger
 from adjudica.tasks.kinds import KINDS, open_session
@@ -156,6 +157,16 @@ def team_sign_off(
     """Let a judge go on to real items without the pass mark, and return the groups concerned."""
     titles = team.sign_off(_open_as_owner(session), supervisor, judge, as_list(codes))
     return Result.of(counts("Signed off", dict.fromkeys(titles, judge)))
+
+
+@public
+def team_revoke(session: SessionName, name: JudgeName) -> Result:
+    """End a judge's link to `adjudica serve`, which then issues another. Their work is kept."""
+    opened = _open_as_owner(session)
+    judge = opened.judge_named(name)
+    return Result.of(
+        counts("Revoked", {"judge": judge, "links": int(revoke_secret(opened, judge))})
+    )
 
 
 def _open_as_owner(name: str | Path) -> Session:

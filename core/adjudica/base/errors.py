@@ -40,6 +40,10 @@ class SessionError(AdjudicaError):
     """A session is missing, in use, not the caller's, or of another format."""
 
 
+class InUseError(SessionError):
+    """Another process is writing the same person's journal."""
+
+
 class StorageError(SessionError):
     """A session's file is damaged, or could not be written."""
 

@@ -30,3 +30,9 @@ PAIRS_IN_PASSAGE = 1_000_000
 
 NAME_CHARACTERS = 60
 """The length of a judge's or supervisor's name."""
+
+SERVED_JUDGES = 50
+"""How many judges may be connected to one server at once. Each has one process."""
+
+SERVED_SCREEN = 500, 200
+"""The columns and rows of a browser's screen."""

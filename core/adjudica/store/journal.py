@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
-from adjudica.base.errors import SessionError, StorageError
+from adjudica.base.errors import InUseError, StorageError
 from adjudica.store.disk import decode_json, read_bytes, seal, sync, unseal, writing
 
 # The session's folder decides who gets this far; within it the group shares the journals.
@@ -74,7 +74,7 @@ def lock_journal(path: Path, holder: str) -> FileLock:
         try:
             lock.acquire()
         except Timeout:
-            raise SessionError(
+            raise InUseError(
                 f"{holder} is already at work on this session in another process.",
                 remedy="Quit that one first. Nothing done there will be lost.",
             ) from None

@@ -24,7 +24,7 @@ def commands(group=None, prefix=""):
         name = prefix + name.replace("-", "_")
         if hasattr(command, "commands"):
             yield from commands(command, f"{name}_")
-        elif name not in ("judge", "review"):
+        elif name not in ("judge", "review", "serve"):
             yield RENAMED.get(name, name), whole_command(command)
 
 

@@ -159,3 +159,15 @@ def team_sign_off(invocation: Invocation) -> None:
     """Let a judge go on to real items without having reached the pass mark."""
     for title in invocation.run():
         say(f"Signed off: {title}")
+
+
+@command_for(team, "revoke")
+def team_revoke(invocation: Invocation) -> None:
+    """End a judge's link to `serve`, at once on a running server too."""
+    revoked = invocation.run()
+    say(
+        f"The link of {revoked['judge']} no longer works. `adjudica serve` prints a new one, "
+        "also if it is running now."
+        if revoked["links"]
+        else f"{revoked['judge']} has no link."
+    )

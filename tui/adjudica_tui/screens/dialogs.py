@@ -20,7 +20,7 @@ from adjudica_tui.base import BaseScreen
 from adjudica_tui.bursts import Burst
 from adjudica_tui.settings import bindings
 from adjudica_tui.views.view import FollowUp
-from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, plain
+from adjudica_tui.widgets.bars import Hint, KeyBar, Panel, StatusLine, list_row, plain
 
 
 class PromptInput(Input):
@@ -156,6 +156,12 @@ class Picker(Prompt):
     def on_input_changed(self) -> None:
         self.action_move(0)
 
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-1)
+
     def action_move(self, by: int) -> None:
         # Searching here, not on each letter, lets fast typing skip the searches that it outruns.
         if self._query != self.field.value:
@@ -164,9 +170,7 @@ class Picker(Prompt):
         self._cursor = max(0, min(self._cursor + by, len(self._matches) - 1))
         first = max(0, min(self._cursor - self.ROWS // 2, len(self._matches) - self.ROWS))
         rows = [
-            plain(f"> {self.label(index)}", "bold reverse")
-            if row == self._cursor
-            else plain(f"  {self.label(index)}")
+            list_row(self.label(index), row - self._cursor)
             for row, index in enumerate(self._matches[first : first + self.ROWS], first)
         ]
         self._list.show(Content("\n").join(rows or [plain("  Nothing matches.", "dim")]))

@@ -15,7 +15,7 @@ from adjudica.model.ontology import Ontology
 from adjudica.model.span import Range
 from adjudica.tasks.events.kind import numbered_arguments
 from adjudica_tui.views.view import PRIMARY_MARK, SECONDARY_MARK
-from adjudica_tui.widgets.bars import plain
+from adjudica_tui.widgets.bars import button, plain
 from adjudica_tui.widgets.excerpt import MarkedContent, MarkPosition, wrap_truncated
 
 WRONG = "bold strike $text-error"
@@ -46,6 +46,11 @@ class _NamedRange(NamedTuple):
 def argument_numbers(count: int) -> list[str]:
     """Return the numbers of so many arguments, all of one length so that none begins another."""
     return [str(number).zfill(len(str(count))) for number in range(1, count + 1)]
+
+
+def marking_button(text: Content, number: str) -> Content:
+    """Return text on which a click marks or unmarks the argument with this number."""
+    return button(text, *(f"digit_{digit}" for digit in number))
 
 
 def bracket_event(
@@ -248,12 +253,13 @@ class RoleClaimText:
                 else value + " " + plain(f"({_ABSENT})", ABSENT_STYLE)
             )
         values = wrap_truncated(value, max(width - len(number) - role_width - _GAP, 4), max_lines)
-        return [
+        lines = (
             (Content(" " * len(number)) if row else number)
             + role.truncate(role_width + _GAP, pad=True)
             + text
             for row, (role, text) in enumerate(zip_longest(roles, values, fillvalue=Content()))
-        ]
+        )
+        return [marking_button(line, self._labels[index]) for line in lines]
 
     def _footer(self, key: str, layout: _ClaimLayout, left_out: int) -> Content:
         parts = [Content.assemble((key, "bold $text-accent"), (" shows the whole claim", "dim"))]

@@ -27,7 +27,7 @@ from adjudica_tui.base import BaseScreen
 from adjudica_tui.settings import DIGITS, Settings
 from adjudica_tui.views.site_versions import event_version_lines, version_lines
 from adjudica_tui.views.view import SECONDARY_MARK, Controls, FollowUp, ItemView, VerdictChoice
-from adjudica_tui.widgets.bars import Hint, plain
+from adjudica_tui.widgets.bars import Hint, button, plain
 from adjudica_tui.widgets.canvas import OPEN, SETTLED, RuledSpan
 from adjudica_tui.widgets.site import SitePage, SitePanel
 
@@ -91,6 +91,7 @@ class SiteView(ItemView[Site]):
             plain(f"{'✓' if number == taken else ' '} {key:<{size}}  ", "bold $text-accent")
             for number, key in zip(numbers, keys, strict=True)
         ]
+        heads[: len(DIGITS)] = map(button, heads, DIGITS)
         return self.lines(item, heads, width)
 
     def lines(self, item: Item[Site], heads: Sequence[Content], width: int) -> list[Content]:

@@ -9,7 +9,7 @@ from adjudica.model.event import Argument, Event
 from adjudica.session.records import Item
 from adjudica.tasks.events.kind import Claim
 from adjudica.text.triples import absent_words, find_pieces, highlight_triple
-from adjudica_tui.views.role_claim import ABSENT_STYLE, NUMBER, WRONG
+from adjudica_tui.views.role_claim import ABSENT_STYLE, NUMBER, WRONG, marking_button
 from adjudica_tui.views.roles import RoleView
 from adjudica_tui.views.view import SECONDARY_MARK, VerdictChoice
 from adjudica_tui.widgets.bars import plain
@@ -53,7 +53,7 @@ class TripleText:
 
     def __init__(self, triple: Event, relation: str, passage: str, wrong: Collection[int]) -> None:
         subject, object_ = (
-            _argument(number, argument, number in wrong)
+            marking_button(_argument(number, argument, number in wrong), str(number))
             for number, argument in enumerate(triple.arguments, 1)
         )
         modifiers = (plain(f"+{name}", "bold $text-warning") for name in triple.modifiers)

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 
 from textual.content import Content
+from textual.keys import Keys
+from textual.style import Style
 from textual.widgets import Static
 
 from adjudica.base.text import printable
@@ -12,6 +14,10 @@ from adjudica_tui.widgets.rows import WrappedRows
 
 Hint = tuple[str, str]
 """An action, or a key that cannot be remapped, and what it does."""
+BUTTON = "press"
+"""The name under which a style holds what a click on its text presses."""
+_SYMBOLS = {"←": "left", "→": "right", "↑": "up", "↓": "down", "⌫": "backspace"}
+_NAMED_KEYS = {key.value for key in Keys}
 _SPARE = ("back forward", "document", "search", "flag", "note", "skip")
 """The actions that a full key bar leaves to the help, in the order in which they go."""
 
@@ -19,6 +25,17 @@ _SPARE = ("back forward", "document", "search", "flag", "note", "skip")
 def plain(text: str, style: str = "") -> Content:
     """Return users' text as text: with no markup, and no control character."""
     return Content.styled(printable(text), style)
+
+
+def button(label: Content, *actions: str) -> Content:
+    """Return text on which a click presses the keys of some actions, or those fixed keys."""
+    return label.stylize(Style.from_meta({BUTTON: actions}))
+
+
+def list_row(label: str, distance: int) -> Content:
+    """Return a row of a list, so far below its cursor. A click moves there and presses Enter."""
+    row = plain(f"  {label}") if distance else plain(f"> {label}", "bold reverse")
+    return button(row, *["down" if distance > 0 else "up"] * abs(distance), "enter")
 
 
 def progress_bar(done: int, total: int, width: int = 12) -> Content:
@@ -105,8 +122,18 @@ def _key_lines(settings: Settings, rows: list[list[Hint]], width: int, spare: li
 
 
 def _hint(settings: Settings, actions: str, meaning: str) -> Content:
-    keys = " ".join(map(settings.label, actions.split()))
-    return Content.assemble((keys, "bold $text-accent"), f" {meaning}")
+    """Return keys and their meaning. A click on one key presses it, as on a lone key's meaning."""
+
+    def clickable(label: Content, action: str) -> Content:
+        name = _SYMBOLS.get(action, action)
+        is_key = name in settings.keys or name in _NAMED_KEYS or (len(name) == 1 and name.isascii())
+        return button(label, name) if is_key else label
+
+    keys = Content(" ").join(
+        clickable(Content.styled(settings.label(action), "bold $text-accent"), action)
+        for action in actions.split()
+    )
+    return keys + clickable(Content(f" {meaning}"), actions)
 
 
 def flow(pieces: Iterable[Content], width: int, gap: str = "  ") -> Content:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells
 from textual.content import Content, Span
 
-from adjudica_tui.widgets.bars import plain
+from adjudica_tui.widgets.bars import button, plain
 from adjudica_tui.widgets.rows import ScrollingRows
 
 NEIGHBOUR_ROWS, _LEAD = 2, 2
@@ -267,6 +267,6 @@ def overflow_row(arrow: str, marks: Sequence[str], has_more: bool, key: str, wid
     """Return the row that says what is out of sight."""
     if not marks:
         return Content.styled(f"{arrow} more text" * has_more, "dim")
-    jump = Content.assemble(" · ", (key, "bold $text-accent"), " jumps")
+    jump = button(Content.assemble(" · ", (key, "bold $text-accent"), " jumps"), "next_mark")
     names = Content.styled(f"{arrow} off the screen: {', '.join(marks)}", "bold $text-warning")
     return names.truncate(width - jump.cell_length, ellipsis=True) + jump

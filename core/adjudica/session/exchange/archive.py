@@ -11,6 +11,7 @@ from adjudica.session.batches import set_access
 from adjudica.session.create import check_free
 from adjudica.session.exchange.check import find_damage, find_problems, unread_copies
 from adjudica.session.folder import MANIFEST, Session
+from adjudica.session.judge_links import links_folder
 from adjudica.session.kind import Kinds
 from adjudica.session.ledger import journal_files
 from adjudica.store.disk import atomic_folder
@@ -26,8 +27,9 @@ def write_archive(session: Session, path: Path) -> None:
     journals = {file: file.read_bytes() for file in journal_files(session)}
     files = [session.path / MANIFEST, session.path / "reference.json"]
     session = session.latest()
-    copies = unread_copies(session)
-    files += [file for batch in session.batches for file in _walk(batch, copies)]
+    # An archive is handed on and published, and a link in it would open the running server.
+    left_out = {*unread_copies(session), links_folder(session)}
+    files += [file for batch in session.batches for file in _walk(batch, left_out)]
     with (
         atomic_file(path, private=True) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,

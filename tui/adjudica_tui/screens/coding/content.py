@@ -18,7 +18,7 @@ from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodin
 from adjudica.tasks.coding.form import EventForm, antecedent_of, fillers
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingKind, EventCoding
 from adjudica_tui.settings import Settings
-from adjudica_tui.widgets.bars import Hint, flow, plain, progress_bar
+from adjudica_tui.widgets.bars import Hint, button, flow, plain, progress_bar
 from adjudica_tui.widgets.excerpt import wrap_truncated
 
 _TYPE_WIDTH = 24
@@ -295,8 +295,9 @@ def _role_cell(form: EventForm, index: int, role: Role, editor: SpanEditor) -> C
         spans = [piece.span, antecedent.span] if antecedent else [piece.span]
         values.append(" = ".join(abbreviate(span.words(editor.text)) for span in spans))
     is_asked = index == form.at and form.wants != "antecedent"
-    return Content.assemble(
+    cell = Content.assemble(
         (f"{'▸' if is_asked else ' '}{index + 1} ", "bold $text-accent"),
         plain(role.name.strip("()"), "bold reverse" if is_asked else "dim"),
         plain(f" {', '.join(values)}" if values else "", "bold"),
     )
+    return button(cell, str(index + 1)[-1]) if index < 10 else cell

@@ -25,7 +25,7 @@ from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding import content
 from adjudica_tui.screens.coding.document import CodingScreen
 from adjudica_tui.screens.editing.editor import MOVES, WordsPicker
-from adjudica_tui.widgets.bars import Hint, plain
+from adjudica_tui.widgets.bars import Hint, list_row, plain
 from adjudica_tui.widgets.canvas import FILLED, MARKED, SELECTED, RuledSpan, RuleStyle
 from adjudica_tui.widgets.excerpt import wrap_truncated
 
@@ -83,9 +83,7 @@ class TypeSearch:
     def rows(self, width: int) -> list[Content]:
         first = max(0, min(self._cursor - _ROWS // 2, len(self._matches) - _ROWS))
         options = [
-            plain(f"> {self._names.names[index]}", "bold reverse")
-            if row == self._cursor
-            else plain(f"  {self._names.names[index]}")
+            list_row(self._names.names[index], row - self._cursor)
             for row, index in enumerate(self._matches[first : first + _ROWS], first)
         ] or [plain("  Nothing matches.", "dim")]
         guideline = plain(content.guideline(self._kind, self.code) if self.code else "", "dim")
@@ -224,6 +222,14 @@ class EventScreen(CodingScreen):
         else:
             return name in (*MOVES, "x", "r", "s", "j")
         return True
+
+    def on_mouse_scroll_down(self) -> None:
+        if self._search:
+            self._search.press("down")
+
+    def on_mouse_scroll_up(self) -> None:
+        if self._search:
+            self._search.press("up")
 
     def go_to(self, words: Range) -> None:
         self.candidate = words
