@@ -23,7 +23,7 @@ ITEMS, ROUNDS = 5000, 5
 TEAM = ["--judge", "ann", "--judge", "bo", "--double", "0.1"]
 
 
-def slowest_verdict(session, judge, decided, items, answer_to):
+def time_verdicts(session, judge, decided, items, answer_to):
     """Time verdicts until the Progress section, which is scored with all others, counts them.
 
     Each comes a moment after another, and so waits for that one's scores too.
@@ -44,23 +44,22 @@ def slowest_verdict(session, judge, decided, items, answer_to):
             began, decided = time.perf_counter(), decided + 2
             author.decide([Revision(second.id, answer_to(second))], "verdict", 6)
             delays.append(desk.wait_for_bytes(f" {decided:,} ") - began)
-    return max(delays)
+    return delays
 
 
 def late_verdict(label, path, arguments, answer_to):
-    """Make a session, have all of it judged but for the verdicts to time, and time those."""
+    """Make a session, have all of it judged but for the verdicts to time, and time those.
+
+    The very last is shown apart, as a finished curation is scored against its gold.
+    """
     run([ADJUDICA, "new", arguments[0], path, *arguments[1:], *TEAM])
     session = open_session(path)
     own = session.items_of("ann")
     done = {"ann": own[: -2 * ROUNDS], "bo": session.items_of("bo")}
     store_decisions(session, [(i.id, who, answer_to(i)) for who in done for i in done[who]])
-    seconds = slowest_verdict(session, "ann", len(done["ann"]), own[-2 * ROUNDS :], answer_to)
-    show_delay(label, session, seconds)
-
-
-def show_delay(label, session, seconds):
+    *delays, last = time_verdicts(session, "ann", len(done["ann"]), own[-2 * ROUNDS :], answer_to)
     label = f"verdict to the dashboard: {label}, {len(session.items):,}"
-    show(label, f"{seconds:.2f} s", "under 1 s")
+    show(label, f"{max(delays):.2f} s, last {last:.2f} s", "under 1 s")
 
 
 def some_version(item):

@@ -192,7 +192,10 @@ def score(study: CurationStudy) -> Report:
     key, corpus = curation_key(study.session), corpus_of(study)
     kind = kind_of(study)
     words = {"noun": kind.noun, "same": _SAME[kind.noun]}
-    scores, shares = against_gold(key, corpus, bare_spans), upheld_shares(key, corpus)
+    scores, shares = (
+        against_gold(study.session, corpus, bare_spans),
+        upheld_shares(study.session, corpus),
+    )
     fault_counts = Counter(
         (correction.annotator, correction.fault)
         for correction in corrections(study.session, corpus)
@@ -229,11 +232,11 @@ def score(study: CurationStudy) -> Report:
         "corrections": by_fault,
     }
     if isinstance(key, EventCurationKey) and corpus.is_whole:
-        data["events"] = by_part = events_against_gold(key, corpus)
+        data["events"] = by_part = events_against_gold(study.session, corpus)
         tables.insert(1, _parts_table(by_part))
     work = (own for marked in key.marked.values() for own in marked.values())
     if is_structured(study.session) and any(map(links_among, work)):
-        data["links"] = by_name = against_gold(key, corpus, links_as_spans)
+        data["links"] = by_name = against_gold(study.session, corpus, links_as_spans)
         tables[1:1] = [_links_table(by_name)] * corpus.is_whole
     methods = [_ACCEPTED[key.settings.accept].format(**words), _GROUPED[kind.noun]]
     methods += [*[_STRUCTURE] * is_structured(study.session), _METHODS]

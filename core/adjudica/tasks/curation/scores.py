@@ -23,7 +23,7 @@ from adjudica.stats import jackknife
 from adjudica.stats.prf import PRF
 from adjudica.tasks.curation.event_kind import event_of
 from adjudica.tasks.curation.gold import GoldEntry, amendments, gold_of
-from adjudica.tasks.curation.key import CurationKey, curation_key, lone_documents
+from adjudica.tasks.curation.key import curation_key, lone_documents
 from adjudica.tasks.curation.kind import (
     CurationAnswer,
     CurationKind,
@@ -35,6 +35,8 @@ from adjudica.tasks.curation.kind import (
 from adjudica.tasks.curation.structure import has_structure, reattach, without_attributes
 
 CurationStudy = Study[Site, CurationAnswer]
+Scored = Callable[[Version], Sequence[Span]]
+"""Picks what is scored from the annotations of a document."""
 
 
 class Clash(NamedTuple):
@@ -161,31 +163,49 @@ class AnnotatorCorrection(NamedTuple):
     gold: Version
 
 
-def _compared(key: CurationKey, corpus: GoldCorpus) -> dict[str, dict[str, Version]]:
+@lru_cache(maxsize=1)
+def _compared(session: Session) -> dict[str, dict[str, Version]]:
     """Return each annotator's work on the documents that somebody else finished too."""
+    work = curation_key(session).marked
+    lone = lone_documents(work)
     return {
-        who: {doc_id: spans for doc_id, spans in marked.items() if doc_id not in corpus.lone}
-        for who, marked in key.marked.items()
+        who: {doc_id: spans for doc_id, spans in marked.items() if doc_id not in lone}
+        for who, marked in work.items()
     }
 
 
-def against_gold(
-    key: CurationKey, corpus: GoldCorpus, scored: Callable[[Version], Sequence[Span]]
-) -> dict[str, PRF]:
+def against_gold(session: Session, corpus: GoldCorpus, scored: Scored) -> dict[str, PRF]:
     """Score what `scored` picks from each annotator's work, on the documents that they share.
 
     That is undefined until the end: agreed spans come first, and would put everyone near 100%.
     """
     gold = {doc_id: scored(corpus.annotations(doc_id)) for doc_id in corpus.gold}
-    scores = {}
-    for name, marked in _compared(key, corpus).items():
-        texts = {document.id: document.text for document in key.documents if document.id in marked}
-        given = {doc_id: scored(annotations) for doc_id, annotations in marked.items()}
-        scores[name] = count_equal_spans(texts, gold, given).prf()
+    work, documents = _scored_work(session, scored), curation_key(session).documents
     if corpus.is_whole:
-        return scores
-    unknown = Estimate.undefined(UNFINISHED)
-    return {n: replace(s, precision=unknown, recall=unknown, f1=unknown) for n, s in scores.items()}
+        return {
+            name: count_equal_spans(
+                {d.id: d.text for d in documents if d.id in given}, gold, given
+            ).prf()
+            for name, given in work.items()
+        }
+    unknown, so_far = Estimate.undefined(UNFINISHED), {name: {*gold[name]} for name in gold}
+    return {
+        name: PRF(
+            *(unknown, unknown, unknown),
+            matched=sum(len(so_far[doc_id].intersection(given[doc_id])) for doc_id in given),
+            predicted=sum(map(len, given.values())),
+            gold=sum(len(gold[doc_id]) for doc_id in given),
+        )
+        for name, given in work.items()
+    }
+
+
+@lru_cache(maxsize=2)
+def _scored_work(session: Session, scored: Scored) -> dict[str, dict[str, Sequence[Span]]]:
+    return {
+        name: {doc_id: scored(annotations) for doc_id, annotations in marked.items()}
+        for name, marked in _compared(session).items()
+    }
 
 
 def bare_spans(annotations: Version) -> list[Span]:
@@ -199,9 +219,17 @@ def links_as_spans(annotations: Version) -> list[Span]:
     return sorted(Span(link.ranges, span_identity(link)) for link in links)
 
 
-def events_against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, EventScores]:
+def events_against_gold(session: Session, corpus: GoldCorpus) -> dict[str, EventScores]:
     """Score each annotator's triggers or templates and arguments, as `score events` does."""
-    gold = {doc_id: corpus.annotations(doc_id) for doc_id in corpus.gold}
+    return _event_scores(session, tuple((name, corpus.annotations(name)) for name in corpus.gold))
+
+
+@lru_cache(maxsize=1)
+def _event_scores(
+    session: Session, by_document: tuple[tuple[str, Version], ...]
+) -> dict[str, EventScores]:
+    """The scores are cached, as a second curator's verdict seldom changes a finished gold."""
+    key, gold = curation_key(session), dict(by_document)
 
     def as_events(name: str, spans: Mapping[str, Version], doc_ids: Container[str]) -> Annotations:
         documents = (document for document in key.documents if document.id in doc_ids)
@@ -210,24 +238,25 @@ def events_against_gold(key: CurationKey, corpus: GoldCorpus) -> dict[str, Event
         )
 
     scores = {}
-    for name, marked in _compared(key, corpus).items():
+    for name, marked in _compared(session).items():
         sides = as_events("", gold, marked), as_events(name, marked, marked)
         measure, _ = choose_measure(sides[0], sides[1:])
         scores[name] = compare_events(*sides, measure, find_spellings(sides)).scores
     return scores
 
 
-def upheld_shares(key: CurationKey, corpus: GoldCorpus) -> dict[str, Estimate]:
+def upheld_shares(session: Session, corpus: GoldCorpus) -> dict[str, Estimate]:
     """Estimate the share of each annotator's decided sites at which the gold is their version.
 
     Sites come in document order, so the interval counts the open ones both ways.
     """
+    key = curation_key(session)
     sites = Counter(who for site in key.owners.values() for owners in site for who in owners)
     texts = {document.id: document.text for document in key.documents}
     sentence_finders = cache(lambda doc_id: sentence_finder(texts[doc_id]))
     by_sentence = {
         who: interval_unit(len(documents)) == "sentence"
-        for who, documents in _compared(key, corpus).items()
+        for who, documents in _compared(session).items()
     }
     outcomes: dict[str, dict[object, list[bool]]] = {who: defaultdict(list) for who in key.marked}
     for item, chosen in corpus.chosen:
