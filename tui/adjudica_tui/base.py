@@ -51,6 +51,10 @@ class BaseApp(App[Result]):
         self.set_keymap(
             {name: keys[name] for name, key in DEFAULT_KEYS.items() if keys[name] != key}
         )
+        self.commands: list[str] = []
+        """The commands that equal what was done on its screens, to print once it has ended."""
+        self.holds: list[Callable[[Callable[[], None]], object]] = []
+        """Work that leaving would cut short. Each is given what to call once it may be left."""
         self._leaving = False
         self._last_click: tuple[events.MouseDown, Sequence[str]] | None = None
         self._heartbeat, self._burst = Heartbeat(), Burst()
@@ -76,10 +80,13 @@ class BaseApp(App[Result]):
     async def action_quit(self) -> None:
         self.leave()
 
-    def leave(self) -> None:
-        """Quit, and ignore any keys that are still queued."""
+    def leave(self, result: Result | None = None) -> None:
+        """Quit once nothing holds the app, and ignore any keys that are still queued."""
+        if self.holds:
+            self.holds[-1](lambda: self.leave(result))
+            return
         self._leaving = True
-        self.exit()
+        self.exit(result)
 
     async def on_event(self, event: events.Event) -> None:
         """Handle keys at once. Textual would queue text, and a quick Enter would overtake it."""

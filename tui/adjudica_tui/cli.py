@@ -4,6 +4,7 @@ import gc
 import io
 import sys
 import warnings
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -11,7 +12,7 @@ import typer
 from adjudica.base.errors import AdjudicaError, AdjudicaWarning
 from adjudica.base.version import __version__
 from adjudica_tui.commands import create, manage, reports, serve, work
-from adjudica_tui.commands.derive import DerivingGroup
+from adjudica_tui.commands.derive import Caller, DerivingGroup
 from adjudica_tui.console import fail, has_terminal, say
 
 app = typer.Typer(cls=DerivingGroup, pretty_exceptions_enable=False)
@@ -39,7 +40,8 @@ def adjudica(
             typer.echo(context.get_help())
 
 
-def main() -> None:
+def main(words: Sequence[str] | None = None, caller: Caller | None = None) -> None:
+    """Run the command line, or the words that a screen gives as the `caller`."""
     # Imports and sessions are many small objects that stay. Collecting among them finds nothing.
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -47,7 +49,7 @@ def main() -> None:
     # Commands print a result's warnings themselves, after its summary.
     warnings.simplefilter("ignore", AdjudicaWarning)
     try:
-        app(prog_name="adjudica")
+        app(words, prog_name="adjudica", obj=caller)
     except (AdjudicaError, OSError) as error:
         fail(str(error))
         sys.exit(1)

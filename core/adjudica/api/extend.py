@@ -156,15 +156,12 @@ def extend(
     arguments = dict(locals())
     opened = open_session(session)
     opened.require_owner()
+    _check_applies(arguments, *applicable_options(opened))
     if isinstance(opened.kind, CurationKind):
         return _extend_curation(opened, arguments)
     if isinstance(opened.kind, CodingKind):
         return _extend_coding(opened, arguments)
     key = extendable_key(opened)
-    taken = _OF_DRAWS | _OF_EVENTS | {"ontology"}
-    if key.against_gold:
-        taken = taken - {"actor_names", "spell_actors"} | {"gold"}
-    _check_applies(arguments, taken, f"a session of {key.settings.subset or _WHOLE_OUTPUTS}")
     # Each code already has the least that the session asked for.
     size = draw_size(per_code, budget, min_per_code or (budget and 1))
     if size and margin is not None:
@@ -201,8 +198,6 @@ def extend(
 
 def _extend_curation(session: Session, arguments: Mapping[str, Any]) -> Result:
     is_of_events = isinstance(session.kind, EventCuration)
-    what = f"a session that curates {'events' if is_of_events else 'spans'}"
-    _check_applies(arguments, _OF_CURATION | (_OF_EVENTS if is_of_events else _OF_SPANS), what)
     if not arguments["annotators"] and arguments["annotations"] is None:
         remedy = "Give --annotator NAME=PATH or --annotations PATH."
         raise InputError("There is nothing to add.", remedy=remedy)
@@ -220,7 +215,6 @@ def _extend_curation(session: Session, arguments: Mapping[str, Any]) -> Result:
 
 
 def _extend_coding(session: Session, arguments: Mapping[str, Any]) -> Result:
-    _check_applies(arguments, _OF_CODING, "a coding session")
     if arguments["documents"] is None:
         raise InputError("There is nothing to add.", remedy="Give --documents PATH.")
     check_one_parser(model := arguments["model"], parses := arguments["parses"])
@@ -230,12 +224,27 @@ def _extend_coding(session: Session, arguments: Mapping[str, Any]) -> Result:
         return call.result(overview(made.session, made.summary), _packets_out(made.session))
 
 
+def applicable_options(session: Session) -> tuple[set[str], str]:
+    """Return the arguments that `extend` takes for a session, and what kind of session it is."""
+    if isinstance(session.kind, EventCuration):
+        return _OF_ALL | _OF_CURATION | _OF_EVENTS, "a session that curates events"
+    if isinstance(session.kind, CurationKind):
+        return _OF_ALL | _OF_CURATION | _OF_SPANS, "a session that curates spans"
+    if isinstance(session.kind, CodingKind):
+        return _OF_ALL | _OF_CODING, "a coding session"
+    key = extendable_key(session)
+    taken = _OF_ALL | _OF_DRAWS | _OF_EVENTS | {"ontology"}
+    if key.against_gold:
+        taken = taken - {"actor_names", "spell_actors"} | {"gold"}
+    return taken, f"a session of {key.settings.subset or _WHOLE_OUTPUTS}"
+
+
 def _check_applies(arguments: Mapping[str, Any], taken: set[str], what: str) -> None:
     """Refuse an option that is for another kind of session, and would be ignored."""
     for name, annotation in get_type_hints(extend, include_extras=True).items():
         value = arguments.get(name)
         is_blank = value is None or (isinstance(value, bool | Mapping | Sequence) and not value)
-        if not is_blank and name not in taken | _OF_ALL:
+        if not is_blank and name not in taken:
             problem = f"{option_of(annotation).flags(name)[0]} does not apply to {what}."
             raise InputError(problem, remedy="Leave it out.")
 

@@ -33,7 +33,7 @@ def test_each_command_has_a_function_with_its_options(name, command):
     function = getattr(adjudica, name)
     keywords = set(inspect.signature(function).parameters)
     options = {option.name for option in command.params}
-    assert options - {"format", "output", "full", "history", "force"} <= keywords
+    assert options - {"format", "output", "full", "sections", "history", "force"} <= keywords
     assert keywords - {"progress"} <= options
     assert function.__doc__
     assert name in FUNCTIONS

@@ -5,22 +5,36 @@ command is chosen, so that a judge never waits for DuckDB or SciPy.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import Parameter, Signature, signature, unwrap
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, NamedTuple, cast, get_args
 
 import typer
 from typer.core import TyperGroup
 
 import adjudica
 from adjudica.api.options import Option, SessionName, option_of
+from adjudica.api.values import Result
+from adjudica.base.diagnostics import blinded
+from adjudica.base.progress import Progress
 from adjudica_tui.commands.forms import FORMS
 from adjudica_tui.console import progress_bar
 
 Handler = Callable[..., None]
-"""Is given an `Invocation`, and then any options of its own, declared as for Typer."""
-_OTHER_OUTPUTS = ("unmatched", "set_aside")
+"""Is given an `Invocation`, if a public function has its name, and then any options of its own."""
+OTHER_OUTPUTS = ("errors", "unmatched", "set_aside")
+"""The arguments beside `output` that name a file to write."""
+
+
+class Caller(NamedTuple):
+    """A screen that runs a command, in place of a shell."""
+
+    progress: Progress
+    is_blind: bool
+    """Whether warnings must not say whose an item is, as their reader may judge too."""
 
 
 @dataclass(frozen=True)
@@ -29,16 +43,21 @@ class Invocation:
 
     function: Callable[..., Any]
     arguments: Mapping[str, Any]
+    caller: Caller | None = None
 
     def run(self, **overrides: object) -> Any:
         """Call the function, with a progress bar if it reports progress."""
         arguments, parameters = {**self.arguments, **overrides}, signature(self.function).parameters
         variadic = [name for name, p in parameters.items() if p.kind is Parameter.VAR_POSITIONAL]
         positional = arguments.pop(variadic[0]) if variadic else ()
-        if "progress" not in parameters:
-            return self.function(*positional, **arguments)
-        with progress_bar() as progress:
-            return self.function(*positional, **arguments, progress=progress)
+        with ExitStack() as stack:
+            if "progress" in parameters:
+                shown = self.caller.progress if self.caller else stack.enter_context(progress_bar())
+                arguments["progress"] = shown
+            result = self.function(*positional, **arguments)
+        if self.caller and self.caller.is_blind and isinstance(result, Result):
+            result.diagnostics = [*map(blinded, result.diagnostics)]
+        return result
 
     def check_output(self, output: Path | None, force: bool, *sessions: str | None) -> None:
         """Refuse a report's file if it would lose something, as the arguments' files are inputs."""
@@ -49,7 +68,7 @@ class Invocation:
 
         arguments = dict(self.arguments)
         texts = [arguments.pop(name, None) for name in TEXT_ARGUMENTS]
-        outputs = [arguments.pop(name, None) for name in _OTHER_OUTPUTS]
+        outputs = [arguments.pop(name, None) for name in OTHER_OUTPUTS]
         inputs = [*map(session_path, filter(None, sessions)), *_paths_in(arguments)]
         check_outputs([output, *outputs], inputs, [*_paths_in(texts)], force=force)
 
@@ -62,25 +81,40 @@ class DerivedCommand:
     required: Collection[str]
     """Arguments that the command needs, though the function does not."""
 
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        """The function's options, and then the handler's. This imports the function."""
+        declared = signature(unwrap(self._function)).parameters.values() if self._function else ()
+        return [*(p for p in declared if p.name != "progress"), *self._own.values()]
+
     def build(self, name: str) -> Any:
-        """Return the whole command, with the function's options and then the handler's."""
-        function = getattr(adjudica, self.handler.__name__)
-        taken = [p for p in signature(unwrap(function)).parameters.values() if p.name != "progress"]
-        extra = list(signature(self.handler).parameters.values())[1:]
+        """Return the whole command."""
 
-        def run(**values: Any) -> None:
+        def run(context: typer.Context, **values: Any) -> None:
             arguments = {
-                p.name: _parse(p, values[p.name]) for p in taken if values[p.name] not in (None, [])
+                p.name: _parse(p, values[p.name])
+                for p in self.parameters
+                if p.name not in self._own and values[p.name] not in (None, [])
             }
-            self.handler(Invocation(function, arguments), **{p.name: values[p.name] for p in extra})
+            first = [Invocation(self._function, arguments, context.obj)] if self._function else []
+            self.handler(*first, **{name: values[name] for name in self._own})
 
-        derived = (_for_typer(p, p.name in self.required) for p in taken)
-        parameters = [p.replace(kind=Parameter.KEYWORD_ONLY) for p in (*derived, *extra)]
+        parameters = [Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context)]
+        parameters += (_for_typer(p, p.name in self.required) for p in self.parameters)
         vars(run)["__signature__"] = Signature(parameters)  # Typer reads this and the annotations.
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         app = typer.Typer(add_completion=False)
         app.command(name, help=self.handler.__doc__)(run)
         return typer.main.get_command(app)
+
+    @property
+    def _function(self) -> Callable[..., Any] | None:
+        return getattr(adjudica, self.handler.__name__, None)
+
+    @cached_property
+    def _own(self) -> dict[str, Parameter]:
+        parameters = signature(self.handler).parameters.values()
+        return {p.name: p for p in parameters if p.annotation is not Invocation}
 
 
 class DerivingGroup(TyperGroup):
@@ -95,6 +129,14 @@ def whole_command(command: Any) -> Any:
     """Return a group's command with its options, which are derived now if they are to be."""
     derived = getattr(command.callback, "derived", None)
     return derived.build(command.name) if derived else command
+
+
+def derived_command(app: typer.Typer, name: str) -> DerivedCommand:
+    """Return a command of an app by its words, such as "score events"."""
+    command: Any = typer.main.get_command(app)
+    for word in name.split():
+        command = command.commands[word]
+    return cast(DerivedCommand, command.callback.derived)
 
 
 def command_for(

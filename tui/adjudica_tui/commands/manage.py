@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from adjudica.api.options import Option
 from adjudica.base.errors import InputError
 from adjudica.base.text import plural
 from adjudica.session.folder import session_path
@@ -19,9 +20,7 @@ team = typer.Typer(
     no_args_is_help=True,
 )
 
-History = Annotated[
-    bool, typer.Option("--history", help="With decisions: every record, not just current verdicts.")
-]
+History = Annotated[bool, Option("With decisions: every record, not just current verdicts.")]
 _LEFT_OUT = {
     "without_verdict": "had no verdict",
     "without_item": "fitted no item",
@@ -31,7 +30,7 @@ _ROW_NOUNS = {"corpus": "span", "events": "document", "spans": "document"}
 
 
 @command_for(app, "export", required=["output"])
-def export(invocation: Invocation, history: History = False) -> None:
+def export(invocation: Invocation, *, history: History = False) -> None:
     """Write items, decisions, gold, coded events or spans, training, a corpus or the session."""
     what, output = invocation.arguments["what"], invocation.arguments["output"]
     if history and what != "decisions":

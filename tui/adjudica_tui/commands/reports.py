@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from adjudica.api import options
+from adjudica.api.options import Force, Option
 from adjudica.api.values import Result
+from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
+from adjudica.reports.blocks import Report
 from adjudica.reports.gate import exit_code
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.commands.derive import DerivingGroup, Invocation, command_for
@@ -20,40 +22,44 @@ score = typer.Typer(cls=DerivingGroup, help="Score systems against gold.", no_ar
 
 ReportFormat = Annotated[
     Literal["table", "json", "markdown", "html", "latex"] | None,
-    typer.Option(
-        "--format", case_sensitive=False, help="Default: by the ending of -o, else table."
-    ),
+    Option("Default: by the ending of -o, else table."),
 ]
 ReportOutput = Annotated[
     Path | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write here, not to the screen."),
+    Option("Write it to a .html, .md, .tex, .json or .txt file.", "FILE", "path", "--output -o"),
 ]
-Force = Annotated[bool, typer.Option("--force", help=options.option_of(options.Force).help)]
-Full = Annotated[
-    bool, typer.Option("--full", help="Print it all. A terminal otherwise gets the first screen.")
+Full = Annotated[bool, Option("Print it all. A terminal otherwise gets the first screen.")]
+Sections = Annotated[
+    list[str] | None,
+    Option("Only this section, such as Progress. Repeat for more.", "TITLE", "list", "--section"),
 ]
 
 
 @command_for(app, "report")
 def report(
     invocation: Invocation,
+    *,
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
+    sections: Sections = None,
     force: Force = False,
 ) -> None:
     """Print scores, agreement and progress. Correct at any point of a session."""
-    from adjudica_tui.render.output import emit
+    from adjudica_tui.render.output import emit, resolve_format
 
+    if (format := resolve_format(format, output)) == "json" and sections:
+        raise InputError("JSON has no sections.", remedy="Leave out --section.")
     invocation.check_output(output, force, invocation.arguments["session"])
     result = invocation.run()
-    emit(result.report, format, output, full)
+    emit(_only(sections, result.report) if sections else result.report, format, output, full)
     _exit_by_gate(result)
 
 
 @command_for(app, "agree")
 def agree(
     invocation: Invocation,
+    *,
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
@@ -66,6 +72,7 @@ def agree(
 @command_for(score, "events")
 def score_events(
     invocation: Invocation,
+    *,
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
@@ -80,6 +87,7 @@ def score_events(
 @command_for(score, "spans")
 def score_spans(
     invocation: Invocation,
+    *,
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
@@ -93,6 +101,7 @@ def score_spans(
 @command_for(app, "recall")
 def recall(
     invocation: Invocation,
+    *,
     format: ReportFormat = None,
     output: ReportOutput = None,
     full: Full = False,
@@ -106,6 +115,7 @@ def recall(
 @command_for(app, "inspect")
 def inspect(
     invocation: Invocation,
+    *,
     format: ReportFormat = None,
     output: ReportOutput = None,
     force: Force = False,
@@ -137,6 +147,14 @@ def _print_report(
     result: Result = invocation.run()
     emit(result.report, format, output, full, result.warnings)
     return result
+
+
+def _only(titles: list[str], report: Report) -> Report:
+    by_title = {section.title.casefold(): section for section in report.sections}
+    for title in (title for title in titles if title.casefold() not in by_title):
+        remedy = f"It has {listing((section.title for section in report.sections), 20)}."
+        raise InputError(f"This report has no section {title!r}.", remedy=remedy)
+    return Report(report.title, {}, [by_title[title.casefold()] for title in titles])
 
 
 def _exit_by_gate(result: Result) -> None:

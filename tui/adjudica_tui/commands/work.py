@@ -66,7 +66,11 @@ def home() -> None:
     # Beside the sessions, so that keeping a trial is one rename.
     scratch, trial = HOME / f".trials-{secrets.token_hex(4)}", None
     try:
-        while isinstance(chosen := HomeApp(scratch, trial).run(), TrialAction):
+        while True:
+            chosen = (home_app := HomeApp(scratch, trial)).run()
+            _print_commands(home_app.commands)
+            if not isinstance(chosen, TrialAction):
+                break
             trial = chosen.trial
             if chosen.action != "preview":
                 chosen = _kept(trial, start=chosen.action == "start")
@@ -80,12 +84,17 @@ def home() -> None:
         open_demo(chosen)
 
 
+def _print_commands(commands: list[str]) -> None:
+    if commands:
+        say("\n  ".join(["These commands do what you did:", *commands]))
+
+
 def _kept(trial: "Trial", start: bool) -> "Seat | None":
     from adjudica_tui.screens.home.start import Seat
 
     session = trial.keep()
     warn(*messages(map(blinded, session.diagnostics) if start else session.diagnostics))
-    say(f"This command makes the same session:\n  {trial.plan.command}")
+    say(f"This command makes the same session:\n  {trial.draft.command}")
     print_assignments(session)
     return Seat(session, session.judges[0], "judge") if start and session.items else None
 
@@ -106,6 +115,7 @@ def work(session: Session, name: str, role: "UserRole", welcome: str = "") -> No
     from adjudica_tui.app import run_session
 
     ended = run_session(session, name, role, welcome)
+    _print_commands(ended.commands)
     if ended.return_code:
         raise typer.Exit(ended.return_code)
     farewell = "Everything is saved."

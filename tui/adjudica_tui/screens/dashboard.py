@@ -7,8 +7,10 @@ from typing import ClassVar, NamedTuple
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.message import Message
 from textual.strip import Strip
+from textual.style import Style
 
 from adjudica.base.errors import AdjudicaError
 from adjudica.reports.blocks import Report, Section
@@ -56,6 +58,7 @@ class DashboardScreen(BaseScreen):
         *bindings(["quit", "switch_role"], "app.{}"),
         Binding("tab", "turn(1)", priority=True),
         Binding("enter", "queue", priority=True),
+        Binding("m", "menu", priority=True),
     ]
 
     class Scored(Message):
@@ -81,7 +84,12 @@ class DashboardScreen(BaseScreen):
         yield from (self._top, self._standing, self._tabs, self._body, self._status, KeyBar())
 
     def on_mount(self) -> None:
-        hints = [("back forward", "section"), ("queue", "rule"), ("search", "search")]
+        hints = [
+            ("back forward", "section"),
+            ("queue", "rule"),
+            ("search", "search"),
+            ("m", "menu"),
+        ]
         hints += [("switch_role", "judge")] if self._can_switch_role else []
         hints += [("help", "help"), ("quit", "quit")]
         self.query_one(KeyBar).show_keys(self.settings, hints)
@@ -111,6 +119,11 @@ class DashboardScreen(BaseScreen):
             self._show()
             self._body.scroll_home(animate=False)
 
+    def on_click(self, click: events.Click) -> None:
+        if title := click.style.meta.get("tab"):
+            self._tab = title
+            self.action_turn(0)
+
     def action_half_credit(self) -> None:
         self._with_rulings, self._scored = not self._with_rulings, None
         self._status.say("" if self._with_rulings else "Scores leave the rulings out.")
@@ -128,6 +141,11 @@ class DashboardScreen(BaseScreen):
 
         await self.app.push_screen(SearchPicker(self._review.study, self._view, open_item))
 
+    async def action_menu(self) -> None:
+        from adjudica_tui.screens.actions.session import SessionMenu
+
+        await self.app.push_screen(SessionMenu(self._review.study.session))
+
     async def action_sign_off(self) -> None:
         if self._review.study.session.training:
             await self.app.push_screen(SignOffPicker(self._review))
@@ -141,6 +159,7 @@ class DashboardScreen(BaseScreen):
             ("↑ ↓", "scroll"),
             ("queue", "rule on disagreements and flags"),
             ("search", "find, open and rule on any item"),
+            ("m", "a report to a file, export, add a version, pack, merge, the team, serve"),
             ("sign_off", "sign a judge off from practice"),
             ("half_credit", "score with rulings, or by half credit alone"),
             *([("switch_role", "your own judging")] if self._can_switch_role else []),
@@ -162,7 +181,7 @@ class DashboardScreen(BaseScreen):
         study = self._review.study
         if self.is_active and study is not self._counted:
             self._counted = study
-            self._show_counts(study)
+            self._top.show_ends(plain(study.session.path.name, "bold"), describe_progress(study))
         if self.is_active and study is not self._scored and not self._scoring:
             self._scored, self._scoring = study, True
             with_rulings = self._with_rulings
@@ -180,18 +199,20 @@ class DashboardScreen(BaseScreen):
     def _show(self, lines: list[Strip] | None = None) -> None:
         shown = _section_by_title(self._sections, self._tab)
         tabs = (
-            plain(f" {section.title} ", "bold reverse" if section is shown else "")
+            plain(f" {section.title} ", "bold reverse" if section is shown else "").stylize(
+                Style.from_meta({"tab": section.title})
+            )
             for section in self._sections
         )
         self._tabs.show(flow(tabs, self.size.width, ""))
         self._body.show(lines or render_strips(draw_body(shown), self._body.room))
 
-    def _show_counts(self, study: Study) -> None:
-        judged, total = len(study.outcomes), len(study.session.items)
-        counts = f" {judged:,}/{total:,} judged · {len(review_queue(study)):,} to rule on"
-        self._top.show_ends(
-            plain(study.session.path.name, "bold"), progress_bar(judged, total) + counts
-        )
+
+def describe_progress(study: Study, bar_width: int = 12) -> Content:
+    """Return how many items have a verdict, and for the owner how many await a ruling."""
+    judged, total = len(study.outcomes), len(study.session.items)
+    queue = f" · {len(review_queue(study)):,} to rule on" if study.session.is_owned else ""
+    return progress_bar(judged, total, bar_width) + f" {judged:,}/{total:,} judged{queue}"
 
 
 def _section_by_title(sections: Sequence[Section], title: str) -> Section:

@@ -1,20 +1,10 @@
-"""A session that is being put together, as the command that would make it."""
+"""The sessions that the home screen can make, and one that is made on trial."""
 
-import asyncio
-import json
-import re
-import shlex
 import shutil
-import sys
-from dataclasses import dataclass, field
-from itertools import count
-from pathlib import Path
-from subprocess import DEVNULL, PIPE
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from adjudica.api.options import Annotators, Documents, Judges, Systems, option_of
 from adjudica.base.diagnostics import Diagnostic
-from adjudica.base.errors import InputError
 from adjudica.base.hashes import new_seed
 from adjudica.base.text import plural
 from adjudica.session.create import check_free
@@ -22,10 +12,10 @@ from adjudica.session.folder import Session, session_path, suggest_session_name
 from adjudica.session.judging.desk import format_duration
 from adjudica.store.disk import sync, writing
 from adjudica.tasks.kinds import open_session
+from adjudica_tui.screens.actions.draft import Action, Draft
 
-
-def _flag(alias: object, argument: str) -> str:
-    return option_of(alias).flags(argument)[0]
+_TEXTS = {"documents": "Documents"}
+_ANNOTATORS = {"annotators": "Annotators", "annotations": "Or the whole team"}
 
 
 class Task(NamedTuple):
@@ -33,117 +23,57 @@ class Task(NamedTuple):
 
     command: str
     question: str
-    option: str
-    """The option that takes NAME=PATH, if any does."""
-    whose: str
+    inputs: Mapping[str, str]
+    """The labels of the arguments of which one must be given."""
+    more: Mapping[str, str]
     seconds: float
     """The assumed time for a judgment, or for a word in coding."""
+
+    def action(self) -> Action:
+        """Return the action for one new session, which has a name and a seed of its own."""
+        defaults = {"session": suggest_session_name(), "judges": "me", "seed": str(new_seed())}
+        is_drawn = self.command == "events"
+        return Action(
+            self.question,
+            f"new {self.command}",
+            {**self.inputs, **self.more, "judges": "Judges", "session": "Session name"},
+            defaults=defaults | ({"per_code": "100", "order": "rounds"} if is_drawn else {}),
+            rivals={"per_code": ["budget", "margin", "conditions"], "order": ["conditions"]}
+            if is_drawn
+            else {},
+            needs=self.inputs,
+            verb="Go on, to see the items and the hours",
+        )
 
 
 TASKS = (
     Task(
         "events",
         "Judge systems' events, to see which is right more often",
-        _flag(Systems, "systems"),
-        "a system's events",
+        {"systems": "Systems"},
+        _TEXTS | {"per_code": "Events for each code"},
         20,
     ),
     Task(
-        "curation",
-        "Settle annotators' disagreements into a gold corpus",
-        _flag(Annotators, "annotators"),
-        "an annotator's work, or the whole team's",
-        10,
+        "curation", "Settle annotators' disagreements into a gold corpus", _ANNOTATORS, _TEXTS, 10
     ),
+    Task("spans", "Judge overlapping spans, to choose a matcher", _ANNOTATORS, _TEXTS, 10),
+    Task("coding", "Code events in documents from scratch", _TEXTS, {"ontology": "Ontology"}, 1),
     Task(
-        "spans",
-        "Judge overlapping spans, to choose a matcher",
-        _flag(Annotators, "annotators"),
-        "an annotator's spans, or the whole team's",
+        "actors",
+        "Accept or correct the actor codes of some events",
+        {"events": "Coded events"},
+        {"actors": "Actor dictionary", "agents": "Agent dictionary"} | _TEXTS,
         10,
     ),
-    Task("coding", "Code events in documents from scratch", "", "", 1),
 )
-
-
-@dataclass
-class Plan:
-    """What the user has entered in the form for a new session."""
-
-    task: Task
-    name: str = field(default_factory=suggest_session_name)
-    files: list[tuple[str, Path]] = field(default_factory=list)
-    """The inputs, each with the name of its system or annotator."""
-    documents: Path | None = None
-    judges: str = "me"
-    """Their names as typed, with commas between."""
-    per_code: str = "100"
-    options: str = ""
-    """Any other options, as on a command line."""
-    seed: int = field(default_factory=new_seed)
-
-    def add(self, path: Path) -> None:
-        """Add an input under an unused name made from its file's name."""
-        stem = re.sub(r"\W+", "-", path.resolve().name.partition(".")[0])[:24].strip("-") or "mine"
-        names = (f"{stem}{number if number > 1 else ''}" for number in count(1))
-        self.files.append((next(n for n in names if n not in dict(self.files)), path))
-
-    def arguments(self, session: str) -> list[str]:
-        """Return the command's arguments. The typed options come last, and so override the rest."""
-        try:
-            typed = shlex.split(self.options)
-        except ValueError as error:
-            raise InputError(f"In the other options: {error}.") from None
-        words = ["new", self.task.command, session]
-        words += self._inputs()
-        words += [_flag(Documents, "documents"), str(self.documents)] * bool(self.documents)
-        words += [
-            word
-            for name in self.judges.split(",")
-            if name.strip()
-            for word in (_flag(Judges, "judges"), name.strip())
-        ]
-        typed_flags = {word.partition("=")[0] for word in typed}
-        defaults = {"--seed": str(self.seed)}
-        if self.task.command == "events" and "--conditions" not in typed_flags:
-            defaults |= {"--order": "rounds"} | (
-                {} if "--budget" in typed_flags else {"--per-code": self.per_code}
-            )
-        return [
-            *words,
-            *(word for pair in defaults.items() if pair[0] not in typed_flags for word in pair),
-            *typed,
-        ]
-
-    @property
-    def has_team_path(self) -> bool:
-        """Whether a lone annotator's path is read as the whole team's, since one is too few."""
-        option = self.task.option
-        return option == "--annotator" and len(self.files) == 1 and option not in self.options
-
-    def advice_on(self, error: str) -> list[str]:
-        """Return the advice that a command's error lacks for someone who filled in the form."""
-        alone = "A path on its own is read as the whole team's. If it is one person's, add another."
-        advice = [alone] if self.has_team_path else []
-        if " --" in error:
-            advice.append("Options go under “Other options”.")
-        return advice
-
-    def _inputs(self) -> list[str]:
-        option = self.task.option
-        if self.has_team_path:
-            return ["--annotations", str(self.files[0][1])]
-        return [word for name, path in self.files for word in (option, f"{name}={path}")]
-
-    @property
-    def command(self) -> str:
-        return shlex.join(["adjudica", *self.arguments(self.name)])
 
 
 class Trial(NamedTuple):
     """A session made in a scratch folder, for the user to preview and then keep or discard."""
 
-    plan: Plan
+    task: Task
+    draft: Draft
     session: Session
 
     @property
@@ -153,8 +83,8 @@ class Trial(NamedTuple):
     @property
     def cost(self) -> str:
         """A sentence on the number of items and the hours of work."""
-        session, seconds = self.session, self.plan.task.seconds
-        by_word = self.plan.task.command == "coding"
+        session, seconds = self.session, self.task.seconds
+        by_word = self.task.command == "coding"
         units = sum(
             len(judges) * (len(session.items[item].text.split()) if by_word else 1)
             for item, judges in session.assignments.items()
@@ -173,7 +103,7 @@ class Trial(NamedTuple):
 
     def keep(self) -> Session:
         """Move the session to its real path, and open it there."""
-        path = session_path(self.plan.name)
+        path = session_path(self.draft.values["session"][0])
         check_free(path)
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -182,25 +112,3 @@ class Trial(NamedTuple):
             shutil.move(self.session.path, path)
             sync(path.parent)
         return open_session(path)
-
-
-async def run_trial(plan: Plan, path: Path) -> Trial:
-    """Run the plan's command in its own process, so that the screen lives and Escape can end it."""
-    check_free(session_path(plan.name))
-    command = sys.executable, "-m", "adjudica_tui.screens.home.trial", *plan.arguments(str(path))
-    process = await asyncio.create_subprocess_exec(
-        *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE
-    )
-    try:
-        output, stderr = await process.communicate()
-    finally:
-        if process.returncode is None:
-            process.kill()
-    if error := json.loads(output or "null"):
-        raise InputError(**error)
-    if process.returncode:
-        remedy = stderr.decode(errors="replace").strip()
-        raise InputError("The command stopped unexpectedly.", remedy=remedy)
-    if not path.exists():
-        raise InputError("These options make no session.")
-    return Trial(plan, open_session(path))

@@ -1,22 +1,30 @@
-"""The home screen: choose a session and then a role, or make one."""
+"""The home screen: every session with its progress, and what can be done with it or without one."""
 
+import asyncio
 import getpass
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
 
 from textual.binding import Binding, BindingType
+from textual.content import Content
 
 from adjudica.base.errors import AdjudicaError
 from adjudica.base.text import plural
 from adjudica.session.folder import HOME, Session, stored_sessions
+from adjudica.session.ledger import validate_name
+from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.app import UserRole
 from adjudica_tui.base import BaseApp
-from adjudica_tui.screens.dialogs import NotePrompt
-from adjudica_tui.screens.home.making import Menu, MenuEntry, NewSessionScreen, TrialAction
-from adjudica_tui.screens.home.plan import TASKS, Plan, Task, Trial
-from adjudica_tui.settings import bindings
+from adjudica_tui.screens.actions.catalog import ON_FILES
+from adjudica_tui.screens.actions.session import SessionMenu, action_entries
+from adjudica_tui.screens.dashboard import describe_progress
+from adjudica_tui.screens.home.making import NewSessionScreen, TrialAction
+from adjudica_tui.screens.home.plan import TASKS, Task, Trial
+from adjudica_tui.screens.menus import FilePicker, Menu, MenuEntry, TextPrompt
+from adjudica_tui.widgets.bars import plain
 
 Demo = Literal["events", "roles", "spans", "curation", "coding"]
 """The kind of task to try out."""
@@ -27,6 +35,7 @@ _DEMOS: dict[Demo, str] = {
     "curation": "settling annotators' disagreements",
     "coding": "coding from scratch",
 }
+_NAME_WIDTH = 20
 
 
 class Seat(NamedTuple):
@@ -38,61 +47,84 @@ class Seat(NamedTuple):
 
 
 class HomeScreen(Menu):
-    """The list of stored sessions and demos."""
+    """The stored sessions, the demos, and the actions that need no session."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *bindings(["quit"], "app.{}"),
-        Binding("escape", "sessions"),
-        Binding("n", "new", priority=True),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("n", "new", priority=True)]
+    MORE_KEYS = (("n", "new session"),)
 
     def __init__(self, scratch: Path) -> None:
         super().__init__()
         self._scratch = scratch
 
-    def on_mount(self) -> None:
-        self.show_keys(("n", "new session"))
-        self.action_sessions()
-
-    def action_sessions(self) -> None:
-        stored = [
-            (_describe_session(path), partial(self._offer_roles, path))
-            for path in stored_sessions()
-        ]
-        demos = [
-            (f"Try {what}, on made-up text", partial(self.app.exit, kind))
+    def fill(self) -> None:
+        paths = stored_sessions()
+        entries = [MenuEntry(path.name, partial(self._open, path)) for path in paths]
+        entries += [
+            MenuEntry(f"Try {what}, on made-up text", partial(self.base_app.leave, kind))
             for kind, what in _DEMOS.items()
         ]
-        heading = "Choose a session" if stored else f"There is no session in {HOME}/ yet"
-        self.offer(
-            heading, [*stored, *demos, ("Make a new session from your own files…", self.action_new)]
-        )
+        entries += [
+            MenuEntry("Make a new session from your own files…", self.action_new),
+            *action_entries(self, ON_FILES),
+            MenuEntry("Open a session or a packet in another folder…", self._browse),
+        ]
+        heading = "Choose a session" if paths else f"There is no session in {HOME}/ yet"
+        self.offer(heading, entries, self.cursor)
+        self.run_worker(self._describe(paths), exclusive=True)
+
+    def on_screen_resume(self) -> None:
+        self.fill()
+
+    def action_back(self) -> None:
+        """Stay, as no screen lies under this one."""
 
     def action_new(self) -> None:
         def make(task: Task) -> None:
-            self.app.push_screen(NewSessionScreen(Plan(task), self._scratch))
+            self.app.push_screen(NewSessionScreen(task, self._scratch))
 
-        self.offer("What is the new session for?", [(t.question, partial(make, t)) for t in TASKS])
+        entries = [MenuEntry(task.question, partial(make, task)) for task in TASKS]
+        self.app.push_screen(Menu("What is the new session for?", entries))
 
-    def _offer_roles(self, path: Path) -> None:
+    async def _describe(self, paths: Sequence[Path]) -> None:
+        width = min(max((len(path.name) for path in paths), default=0), _NAME_WIDTH)
+        for index, path in enumerate(paths):
+            kind, progress = await asyncio.to_thread(_read_progress, path)
+            self.relabel(index, plain(f"{path.name:<{width}}  {kind:<14} ") + progress)
+
+    def _browse(self) -> None:
+        self.app.push_screen(FilePicker("The session's folder", self._open, Path()))
+
+    def _open(self, path: Path) -> None:
         try:
-            session = open_session(path)
+            self.app.push_screen(SeatMenu(open_session(path)))
         except AdjudicaError as error:
-            self.status.fail(str(error))
-            return
+            # Returning from the file picker fills the menu again, which would clear this.
+            self.call_after_refresh(self.status.fail, str(error))
 
-        def supervise() -> None:
-            def take(name: str) -> None:
-                self.app.exit(Seat(session, name, "supervisor"))
 
-            self.app.push_screen(NotePrompt("Your name, for your rulings", getpass.getuser(), take))
+class SeatMenu(SessionMenu):
+    """A session's seats, for its judges and a supervisor, above its actions."""
 
-        seats: list[MenuEntry] = [
-            (f"Judge as {name}", partial(self.app.exit, Seat(session, name, "judge")))
-            for name in session.judges
-        ]
-        seats += [("Supervise, which shows the scores", supervise)] * session.is_owned
-        self.offer(f"{path.name}: who are you?", seats)
+    def heading(self) -> Content:
+        session = self.session
+        size = f"{plural(len(session.assignments), 'item')}, {plural(len(session.judges), 'judge')}"
+        return plain(session.path.name, "bold") + plain(f"  {session.manifest.kind}, {size}")
+
+    def first_entries(self) -> Iterator[MenuEntry]:
+        for name in self.session.judges:
+            yield MenuEntry(f"Judge as {name}", partial(self._take_seat, "judge", name))
+        if self.session.is_owned:
+            yield MenuEntry("Supervise, which shows the scores", self._supervise)
+
+    def _supervise(self) -> None:
+        def take(name: str) -> None:
+            # Leaving may ask a question, which must not be what the prompt closes.
+            self.app.call_next(self._take_seat, "supervisor", validate_name(name))
+
+        self.app.push_screen(TextPrompt("Your name, for your rulings", getpass.getuser(), take))
+
+    def _take_seat(self, role: UserRole, name: str) -> None:
+        self.base_app.leave(Seat(self.session, name, role))
 
 
 class HomeApp(BaseApp[Seat | Demo | TrialAction]):
@@ -106,14 +138,13 @@ class HomeApp(BaseApp[Seat | Demo | TrialAction]):
     def on_mount(self) -> None:
         self.push_screen(HomeScreen(self._scratch))
         if self._trial:
-            self.push_screen(NewSessionScreen(self._trial.plan, self._scratch, self._trial))
+            self.push_screen(NewSessionScreen(self._trial.task, self._scratch, self._trial))
 
 
-def _describe_session(path: Path) -> str:
+def _read_progress(path: Path) -> tuple[str, Content]:
+    """Return a session's kind and its progress. It reads every journal, and so is slow."""
     try:
-        session = open_session(path)
+        study = load_study(open_session(path))
+        return study.session.manifest.kind, describe_progress(study, bar_width=8)
     except AdjudicaError:
-        return f"{path.name:<24} does not open"
-    size = plural(len(session.assignments), "item")
-    team = plural(len(session.judges), "judge")
-    return f"{path.name:<24} {session.manifest.kind}, {size}, {team}"
+        return "does not open", Content()
