@@ -1,138 +1,189 @@
-"""How each command's time grows with the job, and what one long document costs.
+"""How each command's cost grows with the job, and what one long document costs.
 
-python -m benchmarks.growth [--documents 200] [--commands score-events agree]
+python -m benchmarks.growth [--documents 200] [--commands "score events" agree]
+
+A cost is CPU time, that of child processes included. Each command runs in a fork of a process that
+has run it before, so start-up is left out and cannot hide the growth.
 """
 
 import argparse
 import json
+import os
 import random
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import resource
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
+from functools import partial
+from io import StringIO
+from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import run, show
-from tests.support.terminal import ADJUDICA
+from adjudica.session.exchange.importing import store_decisions
+from adjudica.session.records import Answer
+from adjudica.tasks.kinds import open_session
+from adjudica_tui import cli
+from benchmarks.events import Job, records
 
 MISTAKES = 0.15
+CAMEO = [f"{top:02}{sub}" for sub in (1, 2, 3) for top in range(2, 20)]
+PARTS = {"Documents": "documents", "Length": "sentences", "People": "sources", "Labels": "labels"}
+BY_PAIRS = ("report", "agree", "agree on events", "new spans")
+"""Their output has a part for each two systems or annotators."""
+LEGEND = """The cost of ten times the documents, their length, the systems or annotators, and the labels.
+Target: 12x, except where the output is by pairs (*), of which there are 190 times as many.
+The novel has the events of ten times the documents. Target: 2x their cost.
+"""
 
 
-@dataclass(frozen=True)
-class Job:
-    documents: int
-    sentences: int = 5
-    """The length of a document. Each sentence has one event, or its three spans."""
-    sources: int = 2
-    """The number of systems, or of annotators."""
-    labels: int = 5
+def _events(document: dict) -> Iterator[dict]:
+    yield document
 
 
-def _document(number: int, job: Job, rng: random.Random, mistakes: float) -> dict[str, object]:
-    """Return one source's events in a document, whose text is the same for every source."""
-    sentences, events, at = [], [], 0
-    for place in range(number * job.sentences, (number + 1) * job.sentences):
-        words, parts = [f"Group {place}", "attacked", f"the town of Place{place}"], []
-        for word in words:
-            cut = 4 * (word.startswith("the") and rng.random() < mistakes)
-            parts.append({"text": word[cut:], "start": at + cut, "end": at + len(word)})
-            at += len(word) + 1
-        ending = "on a Monday, according to the people who live there. "
-        sentences.append(" ".join([*words, ending]))
-        at += len(ending)
-        kind = f"Type{(place + (rng.random() < mistakes)) % job.labels}"
-        arguments = [{"role": "Agent", **parts[0]}, {"role": "Place", **parts[2]}]
-        events.append({"type": kind, "trigger": parts[1], "arguments": arguments})
-    return {"doc_id": f"d{number}", "text": "".join(sentences), "events": events}
+def _untriggered(document: dict) -> Iterator[dict]:
+    events = [{"type": e["type"], "arguments": e["arguments"]} for e in document["events"]]
+    yield document | {"events": events}
 
 
-def _without_triggers(events: list[dict]) -> dict[str, object]:
-    return {"events": [{"type": e["type"], "arguments": e["arguments"]} for e in events]}
+def _spans(document: dict) -> Iterator[dict]:
+    parts = ((p, e["type"]) for e in document["events"] for p in (e["trigger"], *e["arguments"]))
+    spans = [{"start": part["start"], "end": part["end"], "label": kind} for part, kind in parts]
+    yield {"doc_id": document["doc_id"], "text": document["text"], "spans": spans}
 
 
-def _as_spans(events: list[dict]) -> dict[str, object]:
-    parts = ((part, e["type"]) for e in events for part in (e["trigger"], *e["arguments"]))
-    return {"spans": [{"start": p["start"], "end": p["end"], "label": k} for p, k in parts]}
+def _coded(document: dict) -> Iterator[dict]:
+    for number, event in enumerate(document["events"], 1):
+        source, target = (argument["text"] for argument in event["arguments"])
+        code = CAMEO[int(event["type"].removeprefix("Type"))]
+        row = {"doc_id": document["doc_id"], "sentence_number": number}
+        yield row | {"code": code, "source": source, "target": target}
 
 
-FORMS = {
-    "events": lambda events: {"events": events},
-    "untriggered": _without_triggers,
-    "spans": _as_spans,
-}
+def _texts(document: dict) -> Iterator[dict]:
+    yield {"doc_id": document["doc_id"], "text": document["text"]}
 
 
 def write(folder: Path, job: Job) -> None:
     """Write the gold, as source 0, and every other source, in each of the forms."""
+    folder.mkdir()
     for source in range(job.sources + 1):
-        rng, mistakes = random.Random(source), MISTAKES * bool(source)
-        documents = [_document(number, job, rng, mistakes) for number in range(job.documents)]
-        for name, form in FORMS.items():
-            rows = (
-                {"doc_id": d["doc_id"], "text": d["text"], **form(d["events"])} for d in documents
-            )
-            (folder / f"{name}{source}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        made = list(records(job, MISTAKES * bool(source), source))
+        for form in (_events, _untriggered, _spans, _coded, _texts):
+            rows = (json.dumps(row) for document in made for row in form(document))
+            (folder / f"{form.__name__[1:]}{source}.jsonl").write_text("\n".join(rows))
 
 
 def commands(folder: Path, job: Job) -> dict[str, list[object]]:
-    """Return the commands in an order in which each session is made before it is reported."""
+    """Return the commands in an order in which a session is made before it is read."""
 
     def each(option: str, form: str) -> list[str]:
         return [f"--{option}=s{n}={folder}/{form}{n}.jsonl" for n in range(1, job.sources + 1)]
 
-    def score(kind: str, form: str) -> list[object]:
-        return ["score", kind, f"--gold=gold={folder}/{form}0.jsonl", *each("system", form)]
+    def against_gold(form: str) -> list[str]:
+        return [f"--gold=gold={folder}/{form}0.jsonl", *each("system", form)]
 
     def new(kind: str, *given: str) -> list[object]:
-        return ["new", kind, folder / kind, *given, "--judge", "me"]
+        return ["new", kind, folder / "session", *given, "--judge", "me"]
 
-    annotators = [*each("annotator", "spans"), "--model", "blank:en"]
+    texts, model = f"--documents={folder}/texts0.jsonl", "--model=blank:en"
+    spans, events, everything = (
+        each("annotator", "spans"),
+        each("annotator", "events"),
+        "--per-code=all",
+    )
+    labels = [f"--label=Type{number}" for number in range(job.labels)]
     return {
-        "new-events": new("events", *each("system", "events")),
-        "report": ["report", folder / "events"],
-        "score-events": score("events", "events"),
-        "score-untriggered": score("events", "untriggered"),
-        "score-spans": score("spans", "spans"),
-        "agree": ["agree", *annotators],
-        "new-spans": new("spans", *annotators),
-        "new-curation": new("curation", *annotators),
-        "agree-events": ["agree", *each("annotator", "events"), "--model", "blank:en"],
+        "new events": new("events", *each("system", "events"), everything),
+        "report": ["report", folder / "judged"],
+        "export": ["export", folder / "judged", "gold", "-o", folder / "gold.jsonl", "--force"],
+        "new events, CAMEO": new("events", *each("system", "coded"), texts, everything),
+        "recall": ["recall", *against_gold("coded"), texts],
+        "score events": ["score", "events", *against_gold("events")],
+        "score events, no triggers": ["score", "events", *against_gold("untriggered")],
+        "score spans": ["score", "spans", *against_gold("spans")],
+        "agree": ["agree", *spans, model],
+        "agree on events": ["agree", *events],
+        "new spans": new("spans", *spans, model),
+        "new curation": new("curation", *spans, model),
+        "new curation of events": new("curation", *events),
+        "new coding": new("coding", texts, *labels, model),
     }
 
 
-def seconds(job: Job, is_chosen: Callable[[str], bool]) -> dict[str, float]:
-    with TemporaryDirectory() as name:
-        write(folder := Path(name), job)
-        chosen = {name: words for name, words in commands(folder, job).items() if is_chosen(name)}
-        return {name: run([ADJUDICA, *words]).seconds for name, words in chosen.items()}
+def call(words: Sequence[object]) -> None:
+    """Run a command in this process, with no parse cached."""
+    sys.argv = ["adjudica", *map(str, words)]
+    with (
+        TemporaryDirectory() as cache,
+        redirect_stdout(StringIO()),
+        redirect_stderr(StringIO()) as errors,
+    ):
+        os.environ["XDG_CACHE_HOME"] = cache
+        try:
+            cli.main()
+        except SystemExit as ending:
+            if ending.code:
+                raise RuntimeError(errors.getvalue()) from None
+
+
+def judge_all(path: Path) -> None:
+    session = open_session(path)
+    verdicts = random.Random(1).choices(session.kind.verdicts[:2], [4, 1], k=len(session.items))
+    store_decisions(
+        session, [(item, "me", Answer(v)) for item, v in zip(session.items, verdicts, strict=True)]
+    )
+
+
+def seconds_in_fork(work: Callable[[], None]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    process = get_context("fork").Process(target=work)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def measure(name: str, folder: Path, job: Job, run: Callable = seconds_in_fork) -> float:
+    """Return the cost of one command. `report` and `export` read a session that is all judged."""
+    words = commands(folder, job)
+    if name in ("report", "export") and not (folder / "judged").exists():
+        run(partial(call, words["new events"]))
+        run(partial(judge_all, (folder / "session").rename(folder / "judged")))
+    seconds = run(partial(call, words[name]))
+    shutil.rmtree(folder / "session", ignore_errors=True)
+    return seconds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    names = list(commands(Path(), Job(1)))
     parser.add_argument("--documents", type=int, default=200, help="in the smallest job")
-    parser.add_argument("--commands", nargs="+", help="all by default")
+    parser.add_argument("--commands", nargs="+", choices=names, default=names)
     arguments = parser.parse_args()
-    job = Job(arguments.documents)
-
-    def is_chosen(name: str) -> bool:
-        return name in (arguments.commands or [name])
-
-    def compare(title: str, other: Job, base: dict[str, float], target: str) -> dict[str, float]:
-        print(title)
-        for name, taken in (times := seconds(other, is_chosen)).items():
-            show(f"  {name}", f"{taken:.1f} s, {taken / base[name]:.1f}x", target)
-        return times
-
-    base = seconds(job, is_chosen)
-    larger = {
-        part: compare(
-            f"Ten times the {part}", replace(job, **{part: 10 * getattr(job, part)}), base, "12x"
-        )
-        for part in ("documents", "sentences", "sources", "labels")
-    }
-    novel = replace(job, documents=1, sentences=10 * job.documents * job.sentences)
-    compare(
-        "One novel, beside the same events in short documents", novel, larger["documents"], "2x"
-    )
+    base = Job(arguments.documents)
+    jobs = {title: replace(base, **{n: 10 * getattr(base, n)}) for title, n in PARTS.items()}
+    jobs["Novel"] = replace(base, documents=1, sentences=10 * base.documents * base.sentences)
+    print(LEGEND, f"{'':<26}{'Seconds':>8}" + "".join(f"{title:>11}" for title in jobs), sep="\n")
+    jobs |= {"base": base, "warm-up": Job(20)}
+    with TemporaryDirectory() as temporary:
+        for title, job in jobs.items():
+            seconds_in_fork(partial(write, Path(temporary, title), job))
+        for name in arguments.commands:
+            cost = {
+                title: partial(measure, name, Path(temporary, title), jobs[title]) for title in jobs
+            }
+            cost["warm-up"](run=lambda work: work())
+            seconds = median(cost["base"]() for _ in range(3))
+            ratios = {title: cost[title]() / seconds for title in PARTS}
+            ratios["Novel"] = cost["Novel"]() / seconds / ratios["Documents"]
+            marks = {"People": "*" * (name in BY_PAIRS)}
+            cells = (f"{marks.get(title, '')}{ratio:.1f}x" for title, ratio in ratios.items())
+            print(f"{name:<26}{seconds:>8.2f}" + "".join(f"{c:>11}" for c in cells), flush=True)
 
 
 if __name__ == "__main__":

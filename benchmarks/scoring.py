@@ -2,13 +2,15 @@
 
 import argparse
 import json
+import sys
 import tempfile
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import run, show
+from benchmarks.events import Job, records
+from benchmarks.measure import Cost, run, show
 from tests.support.scoring import (
     DOCUMENTS,
     SCORES,
@@ -19,6 +21,30 @@ from tests.support.scoring import (
     rejections,
 )
 from tests.support.terminal import ADJUDICA
+
+RUNS = 3
+SCRIPT = """
+import json, sys
+
+def read(path):
+    triggers, arguments = set(), set()
+    with open(path, encoding="utf-8") as file:
+        for line in file:
+            document = json.loads(line)
+            for event in document["events"]:
+                key, trigger = (document["doc_id"], event["type"]), event["trigger"]
+                triggers.add((*key, trigger["start"], trigger["end"]))
+                for argument in event["arguments"]:
+                    arguments.add((*key, argument["role"], argument["start"], argument["end"]))
+    return triggers, arguments
+
+def f1(gold, predicted):
+    return 2 * len(gold & predicted) / (len(gold) + len(predicted))
+
+gold = read(sys.argv[2])
+with open(sys.argv[1], "w") as file:
+    json.dump([list(map(f1, gold, read(path))) for path in sys.argv[3:]], file)
+"""
 
 
 def simulate(runs):
@@ -35,35 +61,28 @@ def simulate(runs):
         show("  equal systems that differ at p < 0.05", f"{rate:.1%}", "about 5% at most")
 
 
-def _write(path, events, error, seed):
-    """Documents of five sentences, with an event of two arguments in each."""
-    random = np.random.default_rng(seed)
-    with path.open("w", encoding="utf-8") as file:
-        for number in range(events // 5):
-            text, written = "", []
-            for sentence in range(5):
-                words = [f"Group {number}", "attacked", f"the town of Place{sentence}"]
-                parts = []
-                for word in words:
-                    cut = 4 * (word.startswith("the") and random.random() < error)
-                    start, text = len(text) + cut, f"{text}{word} "
-                    parts.append({"text": word[cut:], "start": start, "end": len(text) - 1})
-                text += "on a Monday, according to the people who live there. "
-                kind = f"Type{(number + sentence + (random.random() < error)) % 30}"
-                arguments = [{"role": "Agent", **parts[0]}, {"role": "Place", **parts[2]}]
-                written.append({"type": kind, "trigger": parts[1], "arguments": arguments})
-            print(json.dumps({"doc_id": number, "text": text, "events": written}), file=file)
-
-
 def speed(events):
+    """Score a gold and two systems, in turns with the script, and check that the F1s are equal."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [ADJUDICA, "score", "events", "--format", "json"]
-        for seed, name in enumerate(("gold", "first", "second")):
-            _write(Path(folder, f"{name}.jsonl"), events, seed / 10, seed)
-            command += ["--system" if seed else "--gold", f"{name}={folder}/{name}.jsonl"]
-        cost = run(command)
-    show(f"Gold and two systems of {events:,} events each", f"{cost.seconds:.1f} s")
-    show("  peak memory", f"{cost.megabytes:,.0f} MB")
+        paths = {name: Path(folder, f"{name}.jsonl") for name in ("gold", "first", "second")}
+        report, scores = Path(folder, "report.json"), Path(folder, "scores.json")
+        command = [ADJUDICA, "score", "events", "-o", report, "--force"]
+        for seed, (name, path) in enumerate(paths.items()):
+            with path.open("w", encoding="utf-8") as file:
+                for record in records(Job(events // 5, labels=30), seed / 10, seed):
+                    print(json.dumps(record), file=file)
+            command += ["--system" if seed else "--gold", f"{name}={path}"]
+        script = [sys.executable, "-c", SCRIPT, scores, *paths.values()]
+        rounds = [(run(command), run(script)) for _ in range(RUNS)]
+        systems = json.loads(report.read_text())["systems"].values()
+        f1s = [[s[measure]["f1"]["value"] for measure in ("trigger", "argument")] for s in systems]
+        assert np.allclose(f1s, json.loads(scores.read_text())), "the script has other F1s"
+    ours, theirs = (Cost(*np.median(costs, axis=0)) for costs in zip(*rounds, strict=True))
+    print(f"A gold and two systems of {events:,} events each")
+    show("  json.loads and sets", f"{theirs.seconds:.1f} s, {theirs.megabytes:,.0f} MB")
+    show("  score events", f"{ours.seconds:.1f} s, {ours.megabytes:,.0f} MB")
+    show("  time", f"{ours.seconds / theirs.seconds:.1f}x", "3x")
+    show("  peak memory of one process", f"{ours.megabytes / theirs.megabytes:.1f}x", "3x")
 
 
 if __name__ == "__main__":

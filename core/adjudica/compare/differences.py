@@ -7,7 +7,7 @@ The first side is the gold, or an annotator in its place. Swapping the sides swa
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -38,7 +38,7 @@ class Difference(Struct, Generic[Item], frozen=True):
         return [item for item in (self.gold, self.predicted) if item is not None]
 
 
-class Footprint(NamedTuple):
+class Footprint(Struct, frozen=True, gc=False):
     """An item's label, and what it covers: offsets, or words where it has none."""
 
     label: str
@@ -76,9 +76,9 @@ def _pair_closest(
     """Return the partner of each gold item that has one, and whether its label differs."""
     options = []
     for number, partner in _neighbours(gold, predicted):
-        (label, covered), (other_label, other) = gold[number], predicted[partner]
-        dice = 2 * len(covered & other) / (len(covered) + len(other) or 1)
-        is_relabelled = label != other_label
+        one, other = gold[number], predicted[partner]
+        dice = 2 * len(one.covered & other.covered) / (len(one.covered) + len(other.covered) or 1)
+        is_relabelled = one.label != other.label
         if dice > (_LEAST_DICE if is_relabelled else 0):
             options.append((dice < 1, is_relabelled, -dice, number, partner))
     partners: dict[int, tuple[int, bool]] = {}
@@ -102,8 +102,8 @@ def _neighbours(
             covering[part].append(number)
     return (
         (number, partner)
-        for number, (_, covered) in enumerate(gold)
-        for partner in {n for part in covered for n in covering.get(part, ())}
+        for number, one in enumerate(gold)
+        for partner in {n for part in one.covered for n in covering.get(part, ())}
     )
 
 

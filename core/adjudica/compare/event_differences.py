@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from itertools import chain, starmap
 
 import numpy as np
+from msgspec import Struct
 
 from adjudica.compare.assignment import Edges, assign
 from adjudica.compare.differences import Difference, Footprint, classify_unmatched
@@ -14,7 +15,7 @@ from adjudica.compare.placing import AlignedEvent, EventValue
 from adjudica.text.alignment import ReferenceText
 
 
-class EventPart(NamedTuple):
+class EventPart(Struct, frozen=True, gc=False):
     """An event, or one of its arguments."""
 
     event: AlignedEvent
@@ -116,6 +117,6 @@ def _footprint(reference: ReferenceText, part: EventPart) -> Footprint:
         if event.event.is_triple:  # A triple and its reverse have this in common.
             fillers.add(frozenset(v.words for v in event.values[1:]))
         return Footprint(event.type, frozenset(fillers))
-    ranges = [range(*extent) for place in value.places(reference) for extent in place]
-    covered: frozenset[Hashable] = frozenset().union(*ranges)
+    extents = value.ranges or chain.from_iterable(value.places(reference))
+    covered: frozenset[Hashable] = frozenset().union(*starmap(range, extents))
     return Footprint(value.role or event.type, covered or frozenset(value.text.casefold().split()))

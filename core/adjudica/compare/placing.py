@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from adjudica.compare.units import sentence_finder
 from adjudica.model.corpus import DocumentRecord
@@ -93,60 +94,78 @@ def allowed_types(name: str) -> list[str]:
 
 
 class GoldDocument:
-    """The gold's records of one document. Their events are placed once for all systems."""
+    """The gold's records of one document, with which any number of systems are aligned."""
 
     def __init__(self, records: Sequence[DocumentRecord], templates: bool) -> None:
         self._records, self._templates = records, templates
         self._has_text = any(record.document.text for record in records)
-        self._placed: dict[tuple[Excerpt, ...] | None, AlignedEvents] = {}
+        self._is_numbered = all(record.sentence_number is not None for record in records)
+        self._frames: dict[tuple[Excerpt, ...] | None, tuple[_Frame, list[AlignedEvent]]] = {}
 
     def align(self, predicted: Sequence[DocumentRecord]) -> AlignedEvents:
         """Place both sides' events in the gold's text, or in the system's if the gold has none."""
-        all_records = [*self._records, *predicted]
         by_number = (
-            not self._templates
-            and all(record.sentence_number is not None for record in all_records)
-            and not all(record.document.text for record in all_records)
+            self._is_numbered
+            and not self._templates
+            and all(record.sentence_number is not None for record in predicted)
+            and not all(record.document.text for record in (*self._records, *predicted))
         )
         texts = self._records if self._has_text else predicted
-        excerpts = (
-            None if by_number else tuple([(r.document.text, r.sentence_number) for r in texts])
-        )
-        if not (placed := self._placed.get(excerpts)):
-            reference = ReferenceText(excerpts or ())
-            gold = self._place(self._records, reference, by_number)
-            placed = self._placed[excerpts] = AlignedEvents(reference, gold, [])
-        events = self._place(predicted, placed.reference, by_number)
-        return AlignedEvents(placed.reference, placed.gold, events)
+        excerpts = None if by_number else tuple(map(_excerpt, texts))
+        if excerpts not in self._frames:
+            frame = _Frame(ReferenceText(excerpts or ()), by_number, self._templates)
+            self._frames[excerpts] = frame, frame.place(self._records)
+        frame, gold = self._frames[excerpts]
+        return AlignedEvents(frame.reference, gold, frame.place(predicted))
 
-    def _place(
-        self, records: Sequence[DocumentRecord], reference: ReferenceText, by_number: bool
-    ) -> list[AlignedEvent]:
+
+class _Frame:
+    """A reference text, in which an event is placed once however many sides have it."""
+
+    def __init__(self, reference: ReferenceText, by_number: bool, templates: bool) -> None:
+        self.reference, self._by_number, self._templates = reference, by_number, templates
+        self._excerpts: dict[Excerpt, tuple[OffsetMap, dict[int, AlignedEvent]]] = {}
+        """Each one's offsets, and its events by their `id`: `load` makes one of equal events."""
+
+    def place(self, records: Sequence[DocumentRecord]) -> list[AlignedEvent]:
         """Repeated events count once. Templates have no place to tell a repeat by, so all count."""
-        aligned, templates = [], self._templates
+        reference, templates, aligned = self.reference, self._templates, []
         for record in records:
-            if events := record.document.events:
-                offsets = _ANYWHERE if templates else _offset_map(record, reference, by_number)
-                aligned += [_align_event(e, record, offsets, reference, templates) for e in events]
+            if not record.document.events:
+                continue
+            if (excerpt := _excerpt(record)) not in self._excerpts:
+                self._excerpts[excerpt] = self._offset_map(*excerpt), {}
+            offsets, known = self._excerpts[excerpt]
+            for event in record.document.events:
+                if placed := known.get(id(event)):
+                    placed = replace(placed, record=record)
+                else:
+                    placed = _align_event(event, record, offsets, reference, templates)
+                    known[id(event)] = placed
+                aligned.append(placed)
         if templates:
             return sorted(aligned, key=_template_order)
         return _drop_repeats(aligned, reference)
+
+    def _offset_map(self, text: str, number: int | None) -> OffsetMap:
+        if self._templates:
+            return _ANYWHERE
+        if self._by_number:
+            start = (number or 0) * _SENTENCE_ROOM
+            return Shifted(start, ((start, start + _SENTENCE_ROOM),))
+        if text:
+            return self.reference.frame(text, number)
+        return Shifted(0, None) if number is None else _ANYWHERE
+
+
+def _excerpt(record: DocumentRecord) -> Excerpt:
+    return record.document.text, record.sentence_number
 
 
 def _template_order(template: AlignedEvent) -> tuple[object, ...]:
     """Pairings may tie, and the order of the file must not choose among them."""
     values = ((v.role, v.words, v.text, v.aliases, v.mention or "") for v in template.values)
     return template.type, sorted(values)
-
-
-def _offset_map(record: DocumentRecord, reference: ReferenceText, by_number: bool) -> OffsetMap:
-    text, number = record.document.text, record.sentence_number
-    if by_number:
-        start = (number or 0) * _SENTENCE_ROOM
-        return Shifted(start, ((start, start + _SENTENCE_ROOM),))
-    if text:
-        return reference.frame(text, number)
-    return Shifted(0, None) if number is None else _ANYWHERE
 
 
 def _align_event(

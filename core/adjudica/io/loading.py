@@ -149,9 +149,7 @@ def _load_events(
     check_event_options(options, sources)
     documents = read_option_documents(options, progress)
     list_sources(sources)
-    sides = {
-        name: _read_side(name, sources[name], name in gold, options, progress) for name in sources
-    }
+    sides = _read_sides(sources, gold, options, progress)
     readings = {name: side.skipped_predictions for name, side in sides.items()}
     check_gold_apart(sources, gold, readings, options)
     diagnostics = [diagnostic for side in sides.values() for diagnostic in side.diagnostics]
@@ -186,8 +184,29 @@ def _load_events(
     )
 
 
+def _read_sides(
+    sources: NamedSources, gold: Collection[str], options: ReadOptions, progress: Progress
+) -> dict[str, _Side]:
+    """Read every side. They have many of the same texts and events, which are kept once."""
+    texts: dict[str, str] = {}
+    events: dict[Event, Event] = {}
+
+    def share(record: DocumentRecord) -> DocumentRecord:
+        document = record.document
+        text = texts.setdefault(document.text, document.text)
+        shared = tuple(map(events.setdefault, document.events, document.events))
+        return replace(record, document=replace(document, text=text, events=shared))
+
+    return {n: _read_side(n, sources[n], n in gold, options, progress, share) for n in sources}
+
+
 def _read_side(
-    name: str, sources: Sequence[Source], is_gold: bool, options: ReadOptions, progress: Progress
+    name: str,
+    sources: Sequence[Source],
+    is_gold: bool,
+    options: ReadOptions,
+    progress: Progress,
+    share: Callable[[DocumentRecord], DocumentRecord],
 ) -> _Side:
     side = _Side(Annotations(name, source_path(sources[0])))
     layout = options.layout(name, "gold" if is_gold else "system")
@@ -200,7 +219,7 @@ def _read_side(
             is_skipped = False
         else:
             context = EventContext(layout, options=options)
-            side.records += (records := list(read_events(source, context)))
+            side.records += (records := list(map(share, read_events(source, context))))
             side.annotations.rejected += context.rejected
             side.annotations.answers.add(context.answers)
             side.diagnostics += context.diagnostics

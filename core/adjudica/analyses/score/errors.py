@@ -53,7 +53,7 @@ class Error(NamedTuple):
     """Gives the gold's side, and the system's."""
 
 
-class EventError(NamedTuple):
+class EventError(Struct, frozen=True, gc=False):
     """An error in events, by numbers alone, so that the aligned events need not be kept."""
 
     doc_id: str
@@ -128,9 +128,9 @@ def classify_event_errors(matching: EventMatching) -> list[EventError]:
         else:
             name = _KINDS.get(kind, kind)
         part = "argument" if first.position else noun
-        errors.append(
-            EventError(doc_id, name, part, gold and gold[1:], predicted and predicted[1:])
-        )
+        first_place = (gold.number, gold.position) if gold else None
+        second_place = (predicted.number, predicted.position) if predicted else None
+        errors.append(EventError(doc_id, name, part, first_place, second_place))
     return errors
 
 
