@@ -276,7 +276,7 @@ def test_a_session_without_sites_opens_on_every_screen(tmp_path):
     session = curation_session(tmp_path / "sessions/s", {"d": TEXT}, marked)
     typed(session, f"1yx*ulfc{LEFT}{RIGHT}oq?qed\r\t", ready="No item")
     with Terminal([ADJUDICA]) as terminal:
-        terminal.wait_for("curation, 0 items")
+        terminal.wait_for("0/0 judged")
         terminal.send("\r")
         terminal.wait_for("Supervise")
     with opened(session, "lead", "review") as terminal:

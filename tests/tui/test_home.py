@@ -1,16 +1,18 @@
 """Making a session on the home screen."""
 
 import asyncio
+import re
 import shlex
 from pathlib import Path
 
 import pytest
 
-from adjudica.base.errors import InputError
 from adjudica.io.ontology import read_ontology, subcode_guideline
 from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
-from adjudica_tui.screens.home.plan import TASKS, Plan, run_trial
+from adjudica_tui.screens.actions.draft import Draft
+from adjudica_tui.screens.actions.process import run_command
+from adjudica_tui.screens.home.plan import TASKS
 from tests.support.terminal import ADJUDICA, Terminal
 
 UP, DOWN = "\x1b[A", "\x1b[B"
@@ -31,7 +33,6 @@ def draw_from_both(terminal):
     terminal.wait_for("n new session")
     terminal.send("n\r")
     for name in ("old", "new"):
-        terminal.wait_for("Add a system's events")
         terminal.send(f"\r{name}\r")
         terminal.wait_for(f" = {name}")
     terminal.send(UP * 3 + "\r")
@@ -83,27 +84,34 @@ def test_what_tells_systems_apart_is_hidden_with_no_key(cli):
         terminal.wait_for("--no-spell-actors turns that off")
 
 
-def test_one_path_is_the_whole_team_s_and_two_are_an_annotator_s_each(cli):
-    plan = Plan(next(task for task in TASKS if task.command == "curation"))
-    plan.add(Path("ann"))
-    assert " --annotations ann --judge " in plan.command
-    assert "add another" in plan.advice_on("There are no annotations here.")[0]
-    plan.add(Path("bo"))
-    assert plan.advice_on("Say which, as in --column tag=ner.") == [
-        "Options go under “Other options”."
-    ]
-    assert " --annotator ann=ann --annotator bo=bo --judge " in plan.command
+@pytest.mark.parametrize("task", TASKS, ids=lambda task: task.command)
+def test_every_form_asks_for_all_that_its_command_needs(cli, task):
+    draft = Draft(task.action())
+    assert draft.action.asked.keys() <= draft.fields.keys()
+    assert {f.name for f in draft.fields.values() if f.is_required} <= draft.action.asked.keys()
+    assert draft.missing == next(iter(task.inputs))
+
+
+def test_a_default_gives_way_to_its_rival_and_a_chosen_value_does_not(cli):
+    draft = Draft(TASKS[0].action())
+    assert " --per-code 100 " in draft.command
+    draft.put_options("--conditions --column 'a:doc_id=Story Ref'")
+    assert not {"--per-code", "--order"} & {*draft.words()}
+    assert {"--conditions", "a:doc_id=Story Ref"} <= {*draft.words()}
+    draft.put("per_code", "7")
+    draft.put("budget", "50")
+    assert {"--per-code", "--budget"} <= {*draft.words()}
 
 
 def test_documents_chosen_by_mistake_can_be_dropped(cli, files):
     with Terminal([ADJUDICA]) as terminal:
         terminal.wait_for("n new session")
         terminal.send("n\r")
-        terminal.wait_for("Add a system's events")
         terminal.send(DOWN + "\rold\r")
-        terminal.wait_for("Documents: old.csv")
-        terminal.send(DOWN * 2 + "\r")
-        terminal.wait_for("Documents: in the files above")
+        terminal.wait_for("--documents old.csv")
+        terminal.send(DOWN + "\r\x15\r")
+        terminal.wait_for("Choose…")
+        assert "old.csv" not in terminal.text
 
 
 def test_a_file_that_makes_no_session_leads_back_to_the_form(cli):
@@ -111,13 +119,12 @@ def test_a_file_that_makes_no_session_leads_back_to_the_form(cli):
     with Terminal([ADJUDICA]) as terminal:
         terminal.wait_for("n new session")
         terminal.send("n\r")
-        terminal.wait_for("Add a system's events")
         terminal.send(UP + "\r")
-        terminal.wait_for("Choose a file first")
-        terminal.send(DOWN + "\rempty\r")
+        terminal.wait_for("Fill in “Systems” first")
+        terminal.send("\rempty\r")
         terminal.wait_for("empty = empty.csv")
         terminal.send(UP * 2 + "\r")
-        terminal.wait_for("No session was made")
+        terminal.wait_for("It did not work")
         assert "empty.csv" in terminal.text
         terminal.send("\x03")
         assert terminal.finish() == 0
@@ -133,9 +140,9 @@ def test_every_cameo_subcode_has_a_guideline_and_an_own_ontology_may_give_some(c
     assert subcode_guideline(session.kind.ontology, "042") == "Goes."
 
 
-def test_a_trial_that_crashes_says_why(cli, tmp_path, monkeypatch):
+def test_a_command_that_crashes_says_why(cli, tmp_path, monkeypatch):
     (tmp_path / "duckdb.py").write_text("raise MemoryError('no room for the events')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    plan = Plan(TASKS[0], files=[("a", Path("a.csv"))])
-    with pytest.raises(InputError, match=r"(?s)stopped unexpectedly.*no room for the events"):
-        asyncio.run(run_trial(plan, tmp_path / "trial"))
+    ending = asyncio.run(run_command(["new", "events", "s", "--judge", "me"]))
+    assert ending.has_failed
+    assert re.search(r"(?s)stopped unexpectedly.*no room for the events", ending.output)

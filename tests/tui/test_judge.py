@@ -187,7 +187,7 @@ def test_the_home_screen_opens_the_demo():
         terminal.send("yq")
         assert terminal.finish() == 0
     with Terminal([ADJUDICA]) as terminal:
-        terminal.wait_for("64 items")
+        terminal.wait_for("64/64 judged")
         terminal.send("\r")
         terminal.wait_for("Judge as you")
         terminal.send("\r")
