@@ -10,6 +10,7 @@ from msgspec import NODEFAULT, UNSET, inspect, to_builtins
 
 import adjudica
 from adjudica.base.hashes import item_id, seeded_key
+from adjudica.io.options import ReadOptions
 from adjudica.session.folder import Key, Manifest, Roster
 from adjudica.session.records import Decision, Example, PracticeAnswer, Ruling, SawScores, SignOff
 from adjudica.tasks.actors.key import ActorKey
@@ -142,6 +143,11 @@ def drawn_documents(make_event):
 
 
 def test_the_draw_order_of_cameo_events():
+    assert drawn_documents(cameo_event)["drawn"] == [34, 15, 18, 39, 36, 1, 7, 29]
+
+
+def test_the_draw_order_of_cameo_events_before_format_3(monkeypatch):
+    monkeypatch.setattr(ReadOptions, "legacy_rules", True)
     assert drawn_documents(cameo_event) == {
         "drawn": [32, 5, 30, 23, 12, 28, 35, 1],
         "judged": [28, 12, 32, 30, 1, 5, 35, 23],

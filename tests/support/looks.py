@@ -11,7 +11,7 @@ from adjudica.session.create import Team, create_session
 from adjudica.session.folder import Session
 from adjudica.session.records import Item
 from adjudica.session.study import Study
-from adjudica.tasks.events.build.create import apply_order
+from adjudica.tasks.events.build.rounds import apply_order
 from adjudica.tasks.events.key import EventKey, EventSettings, SystemDraw
 from adjudica.tasks.events.kind import CodedClaim, EventKind, EventKindOptions
 from adjudica.tasks.events.scores.comparisons import SystemPair, pair_of

@@ -13,7 +13,7 @@ from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Verdict
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.results import full_report
-from tests.core.tasks.events.pooling import drawn, many_events, write_rows
+from tests.core.tasks.events.pooling import as_large, drawn, many_events, write_rows
 
 ROWS = many_events(420)
 VERSIONS = {"v1": ROWS[:300], "v2": ROWS[60:360], "v3": ROWS[120:]}
@@ -77,6 +77,62 @@ def test_another_sentence_changes_an_event_and_another_tokenisation_does_not(cli
     moved = [row | {"text": f"{row['text']} So they said."} for row in ROWS[:50]]
     tokenised = [row | {"text": row["text"].replace(".", " .").lower()} for row in ROWS[50:300]]
     assert "All 250 50 50" in words(add(cli, "v2", rows=moved + tokenised).out)
+
+
+def retold(rows):
+    """Move 50 events to other sentences, and tokenise the sentences of 30 otherwise."""
+    moved = [row | {"text": f"{row['text']} So they said."} for row in rows[:50]]
+    tokenised = [row | {"text": row["text"].replace(".", " .")} for row in rows[50:80]]
+    return moved + tokenised + rows[80:]
+
+
+def test_a_large_first_version_is_compared_exactly_while_its_file_is_there(cli):
+    with as_large():
+        start(path="first.csv")
+        assert "All 250 50 50" in words(add(cli, "v2", rows=retold(VERSIONS["v1"])).out)
+        Path("first.csv").unlink()
+        assert "All 300 0 0" in words(add(cli, "v3", "--retire", "v2", rows=ROWS[:300]).out)
+
+
+def test_a_large_first_version_that_is_gone_gives_bounds_until_a_copy_comes(cli):
+    rows = [row | {"doc_id": f"d{n}"} for n, row in enumerate(ROWS)]
+    with as_large():
+        start(rows[:300])
+        out = words(add(cli, "v2", rows=retold(rows[20:340])).out)
+        assert "Shared at least Added at most Dropped at most" in out
+        assert "All 200 120 100 Counts are of all events. For 80 events, only the file" in out
+        assert "adds at most 120 events and drops at most 100" in words(cli("report", "s").out)
+        revision, items = key_of().systems["v2"].revision, open_session("s").items
+        assert {items[i].text for i in revision.dropped} <= {row["text"] for row in rows[:20]}
+        assert {items[i].text for i in revision.added} <= {row["text"] for row in rows[300:]}
+        add(cli, "v3", "--system", f"v1={write_rows('old.csv', rows[:300])}", rows=rows)
+    version = adjudica.report("s")["versions"][0]
+    assert (version["added"], version["dropped"], version["undecided"]) == (90, 70, 0)
+
+
+@pytest.mark.parametrize(("rows", "answer"), [(ROWS[299::-1], "pass"), (retold(ROWS[:300]), None)])
+def test_a_large_first_version_that_is_gone_equals_only_the_same_sentences(cli, rows, answer):
+    with as_large():
+        start()
+        add(cli, "v2", rows=rows)
+    assert adjudica.report("s", baseline="v1")["gate"]["systems"] == {"v2": answer or "undecided"}
+
+
+def test_a_large_version_that_only_adds_and_drops_events_has_exact_counts(cli):
+    with as_large():
+        start()
+        out = words(add(cli, "v2").out)
+    assert "All 240 60 60" in out
+    assert "at most" not in out
+
+
+def test_a_large_pool_is_topped_up(cli):
+    with as_large():
+        start()
+        first = drawn(open_session("s"), "v1")
+        assert not cli("extend", "s", "--per-code", 40).err
+    start(name="t", per_code=40)
+    assert first < drawn(open_session("s"), "v1") == drawn(open_session("t"), "v1")
 
 
 def test_the_consensus_counts_the_unretired_systems_that_have_each_event(cli):

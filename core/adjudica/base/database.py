@@ -43,10 +43,22 @@ def connect() -> Iterator[DuckDBPyConnection]:
                 )
                 yield _enable_progress(connection)
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-            raise StorageError(
-                f"The work ran out of room: {str(error).splitlines()[0]}",
-                remedy="Free some disk space, or set TMPDIR to a larger disk.",
-            ) from None
+            raise _no_room_error(str(error).splitlines()[0]) from None
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Make a temporary folder for the length of a block that writes to it."""
+    try:
+        with TemporaryDirectory(prefix="adjudica-") as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise _no_room_error(f"{error.strerror}.") from None
+
+
+def _no_room_error(cause: str) -> StorageError:
+    remedy = "Free some disk space, or set TMPDIR to a larger disk."
+    return StorageError(f"The work ran out of room: {cause}", remedy=remedy)
 
 
 @contextmanager

@@ -42,7 +42,8 @@ def open_pool(
 ) -> Iterator[Pool]:
     """Read events for judging, by source and target where possible and otherwise with roles.
 
-    A session that is being extended fixes the `ontology` and `with_roles`.
+    A session that is being extended fixes the `ontology` and `with_roles`. Its pool has all the
+    fingerprints, by which versions are compared.
     """
     check_event_options(options, systems)
     is_new = with_roles is None
@@ -50,7 +51,7 @@ def open_pool(
     if with_roles is None and (options.ontology == AUTO or (ontology and ontology.has_roles)):
         with_roles = True
     with ExitStack() as stack:
-        reader = _PoolReader(stack, systems, options, ontology, translated, progress)
+        reader = _PoolReader(stack, systems, options, ontology, translated, progress, not is_new)
         pool = reader.read(with_roles)
         yield reader.by_shared_ids(pool, with_roles) if is_new else pool
 
@@ -62,6 +63,7 @@ class _PoolReader(NamedTuple):
     ontology: Ontology | None
     translated: Sequence[str]
     progress: Progress
+    all_fingerprints: bool
 
     def read(self, with_roles: bool | None) -> Pool:
         if with_roles is None:
@@ -93,6 +95,7 @@ class _PoolReader(NamedTuple):
             for_judging=True,
             translated=self.translated,
             ontology=self.ontology,
+            all_fingerprints=self.all_fingerprints,
         )
 
     def try_dyad_tables(self) -> Pool | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from adjudica.base.database import sql_literal
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
@@ -39,7 +40,10 @@ class Spelling(NamedTuple):
 def load_spellings(
     connection: DuckDBPyConnection, ontology: Ontology, options: ReadOptions
 ) -> list[Spelling]:
-    """Make the table `spellings`: each way to write a code, in lower case, with what it means."""
+    """Make the table `spellings`: each way to write a code, in lower case, with what it means.
+
+    The macros `spelling_of` and `code_of` look up its `id` and its `code` without a join.
+    """
     left_out = {code.strip().lower() for code in options.exclude_codes}
     no_codes = left_out | options.new_cleaner().no_event
     meanings: dict[str, Code | None] = dict.fromkeys(sorted(no_codes))
@@ -54,6 +58,12 @@ def load_spellings(
         for index, (written, code) in enumerate(meanings.items())
     ]
     store_spellings(connection, spellings)
+    written = ", ".join(sql_literal(spelling.written) for spelling in spellings)
+    codes = ", ".join(sql_literal(spelling.code or "") for spelling in spellings)
+    connection.execute(f"""
+        CREATE TYPE written_code AS ENUM ({written});
+        CREATE MACRO spelling_of(text) AS enum_code(try_cast(lower(text) AS written_code));
+        CREATE MACRO code_of(spelling) AS [{codes}][spelling::INTEGER + 1]""")
     return spellings
 
 

@@ -1,16 +1,18 @@
 """The stratified draw, which takes the first events of each stratum in a seeded random order.
 
-An event's sort key depends only on the seed and the event. So neither row order nor the other
-events matter, a larger draw contains a smaller one, and systems that share an event often both draw
-it.
+An event's place depends on the seed and on its key or fingerprint. So row order does not matter, a
+larger draw contains a smaller one, and systems that share an event often both draw it.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
-from adjudica.base.database import sql_literal
+import numpy as np
+
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.hashes import seeded_key
 from adjudica.model.event import ConfidenceScores
+from adjudica.sampling.fingerprints import Fingerprints
+from adjudica.sampling.identity import same_event_sql
 from adjudica.sampling.intake import Reason
 from adjudica.sampling.pool import Pool
 
@@ -32,31 +34,40 @@ def count_populations(pool: Pool) -> StratumCounts:
     }
 
 
-def draw(pool: Pool, sizes: StratumCounts, seed: int) -> None:
+def read_outputs(pool: Pool, populations: StratumCounts) -> dict[str, Fingerprints]:
+    """Return the hashes of each system that has events in a pool."""
+    return {
+        n: Fingerprints.from_pool(pool, n, counts) for n, counts in populations.items() if counts
+    }
+
+
+def draw(pool: Pool, outputs: Mapping[str, Fingerprints], sizes: StratumCounts, seed: int) -> None:
     """Make the table `drawn`: the drawn events, each with its `rank` in its stratum."""
-    requested = [(system, stratum, n) for system in sizes for stratum, n in sizes[system].items()]
-    values = ", ".join(
-        f"({sql_literal(system)}, {sql_literal(name)}, {n})" for system, name, n in requested
-    )
-    multiplier = draw_multiplier(seed)
-    sort_key = (
-        f"((fingerprint::UHUGEINT * {multiplier}::UHUGEINT) & {2**64 - 1}::UHUGEINT)::UBIGINT"
-    )
-    pool.connection.execute(f"""
-        CREATE OR REPLACE TABLE drawn AS
-        WITH ranked AS (
-            SELECT *, row_number() OVER (PARTITION BY system, stratum ORDER BY {sort_key}) AS rank
-            FROM {pool.population} QUALIFY rank <= {max(n for _, _, n in requested)}
+    connection = pool.connection
+    connection.execute(f"""CREATE OR REPLACE TABLE drawn AS
+        SELECT *, 0::BIGINT AS rank FROM {pool.population} LIMIT 0""")
+    for system, strata in sizes.items():
+        parts = []
+        for stratum, size in strata.items():
+            events = outputs[system].strata[stratum]
+            at = events.drawn(size, draw_multiplier(seed))
+            ranks = np.arange(1, len(at) + 1, dtype=np.uint64)
+            parts.append([events.keys[at], events.fingerprints[at], ranks])
+        columns = zip(("key", "fingerprint", "rank"), np.hstack(parts), strict=True)
+        connection.register("ranks", dict(columns))
+        connection.execute(
+            f"""INSERT INTO drawn SELECT event.*, rank FROM {pool.population} event JOIN ranks
+            ON event.key = ranks.key AND coalesce(event.fingerprint, 0) = ranks.fingerprint
+            WHERE system = ?""",
+            [system],
         )
-        SELECT ranked.* FROM ranked
-        JOIN (VALUES {values}) AS wanted(system, stratum, size) USING (system, stratum)
-        WHERE rank <= size""")
+        connection.unregister("ranks")
 
 
 def draw_multiplier(seed: int) -> int:
-    """Return what a fingerprint is multiplied by, modulo 2**64, to give its sort key.
+    """Return what an event's hash is multiplied by, modulo 2**64, to give its place.
 
-    An odd multiplier permutes the fingerprints, so no two events tie.
+    An odd multiplier permutes the hashes, so no two events tie.
     """
     return int(seeded_key(seed, "draw"), 16) | 1
 
@@ -68,12 +79,13 @@ def drawn_scores(pool: Pool) -> dict[str, ConfidenceScores]:
         # Of an event's repeats the highest score counts, so that row order decides nothing.
         connection.execute(
             f"""CREATE OR REPLACE TABLE scores AS
-            SELECT stratum, fingerprint, score FROM {pool.population} LEFT JOIN (
-                SELECT fingerprint, max(score) AS score FROM intake JOIN files USING (file)
+            SELECT stratum, file, row, score FROM {pool.population} event LEFT JOIN (
+                SELECT system, key, fingerprint, max(score) AS score
+                FROM intake JOIN files USING (file)
                 WHERE system = $1 AND isfinite(score)
                     AND (reason IS NULL OR reason = {Reason.REPEAT.sql})
                 GROUP BY ALL
-            ) USING (fingerprint) WHERE system = $1""",
+            ) best ON {same_event_sql("event", "best")} WHERE event.system = $1""",
             [system],
         )
         query = "SELECT countif(score IS NULL), quantile_disc(score, ?) FROM scores"
@@ -102,7 +114,7 @@ def _scaled_scores(pool: Pool, system: str, low: float, high: float) -> Confiden
     bounds, run = [low, high, high - low or 1], pool.connection.execute
     means = f"SELECT stratum, sum({score})::DOUBLE / count(*) FROM scores GROUP BY ALL ORDER BY ALL"
     draws = f"""SELECT stratum, list({score} ORDER BY rank) FROM drawn
-        JOIN scores USING (stratum, fingerprint) WHERE system = $4 GROUP BY ALL ORDER BY stratum"""
+        JOIN scores USING (stratum, file, row) WHERE system = $4 GROUP BY ALL ORDER BY stratum"""
     return ConfidenceScores(
         dict(run(means, bounds).fetchall()), dict(run(draws, [*bounds, system]).fetchall())
     )

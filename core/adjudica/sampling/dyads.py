@@ -1,17 +1,18 @@
 """Systems' events, read into DuckDB with an account of every row.
 
-Only a narrow `intake` is held, with a 64-bit fingerprint for each event, so that millions of rows
-take little memory. `pool_dyads` leaves two views, each with one row for each distinct event.
+Only a narrow `intake` is held, with 64-bit hashes for each event, so that millions of rows take
+little memory. `pool_dyads` leaves two views, each with one row for each distinct event.
 
 `pool` is instant, and has
     system, file, row   whose event it is, and where; `file` and `row` together are unique
     code, top, stratum  as the ontology spells them
-    fingerprint         equal for the same event, whoever produced it, on any machine
+    key, fingerprint, verbatim  see `sampling.identity`; the last two may be NULL
     doc_hash            `hash(doc_id)`
     sentence_number     from 1, or NULL; with documents, the document's own number
     first, last         with documents, the pieces that hold the sentence (see `documents`)
 
-`events` reads the files again at each use, so copy what you need of it into a table. It adds
+`events` reads the files again at each use, so copy what you need of it into a table. It has
+every fingerprint, and adds
     doc_id
     sentence            VARCHAR that is equal for the same sentence of a document in all inputs
     text                the system's own, or NULL
@@ -24,6 +25,7 @@ take little memory. `pool_dyads` leaves two views, each with one row for each di
 
 import json
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -33,17 +35,19 @@ from adjudica.base.progress import Progress, silent
 from adjudica.io.documents import fetch_documents, load_documents
 from adjudica.io.events.fields import OFFSETS, check_event_options
 from adjudica.io.events.reading import check_files_of, list_sources, missing_text_error
+from adjudica.io.files import File
 from adjudica.io.ontology import required_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.rivals import SHARED_DOCUMENTS, check_gold_apart, may_have_rivals
 from adjudica.io.sources import NamedSources
-from adjudica.io.tables.sql import wording_sql
+from adjudica.io.tables.sql import has_wording_sql, wording_sql
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.span import Span
 from adjudica.sampling import intake
 from adjudica.sampling.codes import check_codes, load_spellings
+from adjudica.sampling.identity import Hashing, fingerprint_sql, same_event_sql
 from adjudica.sampling.intake import Reason
 from adjudica.sampling.missing import without_missing_actors
 from adjudica.sampling.pool import (
@@ -53,9 +57,16 @@ from adjudica.sampling.pool import (
     unreadable_answers,
     unshared_documents,
 )
+from adjudica.sampling.repeats import mark_repeats
 from adjudica.sampling.sources import EventFile, open_event_file, require_column
 
 _LOCATION_COLUMNS = ", ".join(PooledEvent.__struct_fields__[1:])
+# The number stays out where there is text, as systems number differently.
+_SENTENCE = f"if({has_wording_sql('text')}, {wording_sql('text')}, '#' || sentence_number)"
+_FINGERPRINT = f"coalesce(fingerprint, {fingerprint_sql(_SENTENCE)})"
+
+LARGE_BYTES = 2**26
+"""The size of a pool's files above which fingerprints are made only where they are needed."""
 
 
 class DyadPool(Pool):
@@ -83,7 +94,8 @@ class DyadPool(Pool):
         for file in self.files:
             rows = f"FROM {table or 'pool'} WHERE file = {file.index}"
             subset = file.only(rows) if table else file
-            queries.append(f"""SELECT *, {self._sentence_sql()} AS sentence
+            queries.append(f"""SELECT * REPLACE ({_FINGERPRINT} AS fingerprint),
+                    {self._sentence_sql()} AS sentence
                 FROM (SELECT * EXCLUDE (file, written, number, score) FROM ({subset.sql}))
                 JOIN ({rows}) USING (row)""")
         return queries
@@ -108,37 +120,69 @@ def pool_dyads(
     keep_repeats: bool = False,
     gold: Collection[str] = (),
     ontology: Ontology | None = None,
+    all_fingerprints: bool = False,
 ) -> DyadPool:
     """Read each system's files into the views `pool` and `events`. Call once for a connection.
 
     `for_judging` sets aside rows with no sentence to show. Rows of the `translated` systems are
     found in the documents by their number, since their text is not the document's. Where a file
-    holds predictions beside gold, the names in `gold` take the gold.
+    holds predictions beside gold, the names in `gold` take the gold. `all_fingerprints`
+    spares no row its fingerprint, however large the pool.
     """
     check_event_options(options, systems)
     ontology = ontology or required_ontology(options)
+    spellings = load_spellings(connection, ontology, options)
+    hashing = _choose_hashing(systems, options, all_fingerprints)
+    while_read = None if options.documents else hashing
     files = [
-        open_event_file(connection, index, name, source, options, name in gold)
+        open_event_file(
+            connection, index, name, source, options, name in gold, while_read, progress
+        )
         for index, (name, source) in enumerate(list_sources(systems))
     ]
     for file in files:
         _check_columns(file, options, for_judging, file.system in translated)
     documents = load_documents(connection, options, progress) if options.documents else None
     files = [without_missing_actors(file, options) for file in files]
-    spellings = load_spellings(connection, ontology, options)
-    rules = intake.IntakeRules(options, documents, for_judging, translated)
+    rules = intake.IntakeRules(options, documents, for_judging, translated, hashing)
     diagnostics = [diagnostic for file in files for diagnostic in file.diagnostics]
     diagnostics += intake.fill_intake(connection, files, rules, progress)
     diagnostics += check_codes(connection, files, ontology, spellings, options)
     _check_rivals(files, systems, gold, options)
     if not keep_repeats:
-        intake.mark_repeats(connection, files, progress)
+        mark_repeats(connection, files, progress, partial(_identify, connection, files))
     accounts = count_rows(connection, files)
     diagnostics += unreadable_answers(files)
     diagnostics += unshared_documents(connection, files, options)
     pool = DyadPool(connection, options, ontology, files, accounts, diagnostics)
     connection.execute(f"CREATE VIEW events AS {' UNION ALL '.join(pool.select(None))}")
     return pool
+
+
+def _choose_hashing(systems: NamedSources, options: ReadOptions, all_fingerprints: bool) -> Hashing:
+    if options.legacy_rules or options.documents:
+        return Hashing.FINGERPRINTS
+    size = sum(File.at(source, options).size for _, source in list_sources(systems))
+    return Hashing.ALL if all_fingerprints or size <= LARGE_BYTES else Hashing.KEYS
+
+
+def _identify(
+    connection: DuckDBPyConnection, files: Sequence[EventFile], table: str, condition: str
+) -> None:
+    """Give their fingerprints to some rows of `intake` or a copy, by reading them again."""
+    connection.execute(f"""CREATE OR REPLACE TABLE unknown AS
+        SELECT rowid AS entry, file, row, fingerprint, code_of(spelling) AS code,
+            number AS sentence_number
+        FROM {table} WHERE fingerprint IS NULL AND {condition}""")
+    for (index,) in connection.execute("SELECT DISTINCT file FROM unknown").fetchall():
+        rows = f"FROM unknown WHERE file = {index}"
+        subset = files[index].only(rows)
+        with streaming(connection):
+            connection.execute(f"""CREATE OR REPLACE TABLE identified AS
+                SELECT entry, {_FINGERPRINT} AS own
+                FROM ({subset.sql}) JOIN ({rows}) USING (row)""")
+        connection.execute(f"""UPDATE {table} SET fingerprint = own FROM identified
+            WHERE {table}.rowid = identified.entry""")
 
 
 def _check_rivals(
@@ -193,17 +237,24 @@ def all_events(pool: DyadPool) -> list[PooledEvent]:
 
 
 def events_in_documents(pool: DyadPool, documents: Iterable[str]) -> list[PooledEvent]:
-    """Return the events in these documents, with their repeats, which may have other offsets."""
+    """Return the events in these documents, with their repeats, which may have other offsets.
+
+    From then on the pool has their fingerprints, so it can be `restricted_to` some of them.
+    """
     pool.connection.execute(
         f"""CREATE OR REPLACE TABLE chosen AS
         WITH kept AS (FROM pool WHERE doc_hash IN (SELECT hash(unnest(strings(?))))),
         repeats AS (FROM intake JOIN files USING (file) WHERE reason = {Reason.REPEAT.sql})
         FROM kept UNION ALL
         SELECT kept.* REPLACE (repeats.file AS file, repeats.row AS row)
-        FROM kept JOIN repeats USING (system, fingerprint)""",
+        FROM kept JOIN repeats ON {same_event_sql("kept", "repeats")}""",
         [json.dumps(list(documents))],
     )
-    return _fetch_events(pool, "chosen", "file, row")
+    events = _fetch_events(pool, "chosen", "file, row")
+    pool.connection.execute("""UPDATE intake SET fingerprint = fetched.fingerprint FROM fetched
+        WHERE intake.fingerprint IS NULL AND intake.file = fetched.file
+            AND intake.row = fetched.row""")
+    return events
 
 
 def pool_documents(pool: DyadPool, names: Iterable[str]) -> dict[str, Document]:

@@ -1,4 +1,4 @@
-"""The table `intake`: one narrow row for each row read, with its fingerprint or its fault."""
+"""The table `intake`: one narrow row for each row read, with its hashes or its fault."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
@@ -9,9 +9,7 @@ from typing import NamedTuple, TypeVar
 from duckdb import DuckDBPyConnection
 
 from adjudica.base.database import (
-    THREADS,
     run_in_parallel,
-    run_with_progress,
     sql_literal,
     streaming,
 )
@@ -34,6 +32,7 @@ from adjudica.io.events.numbering import (
 from adjudica.io.options import ReadOptions
 from adjudica.io.tables.sql import wording_sql
 from adjudica.sampling.actors import ActorNames
+from adjudica.sampling.identity import Hashing, fingerprint_sql
 from adjudica.sampling.pool import InputFile, error_at
 from adjudica.sampling.sources import EventFile
 
@@ -66,10 +65,10 @@ class IntakeRules(NamedTuple):
     documents: DocumentSummary | None
     for_judging: bool
     translated: Sequence[str]
+    hashing: Hashing
 
 
 AnyFile = TypeVar("AnyFile", bound=InputFile)
-_LOW_64 = f"{2**64 - 1}::UHUGEINT"
 
 
 def fill_intake(
@@ -81,14 +80,14 @@ def fill_intake(
     """Read every file into the table `intake`, and return the diagnostics."""
     create_intake(connection, files)
     bases = {
-        system: _sentence_base(system_files[0], rules) for system, system_files in _by_system(files)
+        system: _sentence_base(system_files[0], rules) for system, system_files in by_system(files)
     }
     _insert_rows(connection, files, rules, bases, progress)
     diagnostics = []
-    for system, system_files in _by_system(files):
+    for system, system_files in by_system(files):
         early = _first_row_below_base(connection, system_files)
         if early and rules.options.base_of(system) is None and bases[system] == 1:
-            connection.execute(f"DELETE FROM intake WHERE {_files_filter_sql(system_files)}")
+            connection.execute(f"DELETE FROM intake WHERE {files_filter_sql(system_files)}")
             _insert_rows(connection, system_files, rules, {system: 0}, progress)
             early = _first_row_below_base(connection, system_files)
             diagnostics.append(counts_from_0(system))
@@ -104,6 +103,8 @@ def fill_intake(
                 "This sentence number is lower than a document's first.",
                 f"If sentences count from 0, give --sentence-base {system}:0.",
             )
+    for file in files:
+        file.table.drop_summary(connection)
     return diagnostics
 
 
@@ -142,23 +143,25 @@ def create_intake(connection: DuckDBPyConnection, files: Sequence[InputFile]) ->
         CREATE TYPE reason AS ENUM ({reasons});
         CREATE TABLE files AS FROM (VALUES {owners}) AS owners(file, system);
         CREATE TABLE intake (file USMALLINT, row BIGINT, spelling INTEGER, doc_hash UBIGINT,
-            number INTEGER, first INTEGER, last INTEGER, fingerprint UBIGINT, reason reason,
-            score FLOAT);
+            number INTEGER, first INTEGER, last INTEGER, key UBIGINT, fingerprint UBIGINT,
+            verbatim UBIGINT, reason reason, score FLOAT);
         CREATE VIEW pool AS
-            SELECT system, file, row, code, top, stratum, fingerprint, doc_hash,
+            SELECT system, file, row, code, top, stratum, key, fingerprint, verbatim, doc_hash,
                 number AS sentence_number, first, last
             FROM intake JOIN files USING (file) JOIN spellings ON spelling = id
             WHERE reason IS NULL""")
 
 
-def _by_system(files: Sequence[AnyFile]) -> list[tuple[str, list[AnyFile]]]:
+def by_system(files: Sequence[AnyFile]) -> list[tuple[str, list[AnyFile]]]:
+    """Return each system with its files."""
     return [
         (system, list(system_files))
         for system, system_files in groupby(files, attrgetter("system"))
     ]
 
 
-def _files_filter_sql(files: Sequence[InputFile]) -> str:
+def files_filter_sql(files: Sequence[InputFile]) -> str:
+    """Return the SQL that selects the rows of one system's files."""
     return f"file BETWEEN {files[0].index} AND {files[-1].index}"
 
 
@@ -169,23 +172,12 @@ def _insert_rows(
     bases: Mapping[str, int],
     progress: Progress,
 ) -> None:
-    # Each share would hold the documents in memory once more.
-    shards = files if rules.documents else _split_into_shards(files)
     inserts = [
-        f"INSERT INTO intake {_intake_rows_sql(shard, rules, bases[shard.system])}"
-        for shard in shards
+        f"INSERT INTO intake BY NAME {_intake_rows_sql(file, rules, bases[file.system])}"
+        for file in files
     ]
     with streaming(connection):
         run_in_parallel(connection, inserts, progress, "Reading the events")
-
-
-def _split_into_shards(files: Sequence[EventFile]) -> list[EventFile]:
-    """Give each file its part of the cores."""
-    sizes = [file.table.raw_table.request.file.size for file in files]
-    cores = (round(THREADS * size / (sum(sizes) or 1)) for size in sizes)
-    return [
-        shard for file, n_cores in zip(files, cores, strict=True) for shard in file.shards(n_cores)
-    ]
 
 
 def _first_row_below_base(
@@ -193,81 +185,58 @@ def _first_row_below_base(
 ) -> tuple[int, int] | None:
     """Return the file and row of the first sentence number that is below its system's base."""
     return connection.execute(
-        f"""SELECT file, row FROM intake WHERE {_files_filter_sql(files)}
+        f"""SELECT file, row FROM intake WHERE {files_filter_sql(files)}
         AND reason = {Reason.BEFORE_FIRST.sql} ORDER BY ALL LIMIT 1"""
     ).fetchone()
 
 
 def _intake_rows_sql(file: EventFile, rules: IntakeRules, base: int) -> str:
-    rows = f"""
-        SELECT file, row, doc_id, source, target, id, code, excluded,
-            written IS NULL OR (code IS NULL AND NOT excluded) AS no_code,
-            score, number::BIGINT + {1 - base} AS number, number < {base} AS early,
-            {wording_sql("text")} AS wording
-        FROM ({file.sql}) r LEFT JOIN (SELECT * RENAME written AS known FROM spellings)
-            ON lower(written) = known"""
-    # A step of its own, because nullif computes its argument twice.
-    rows = f"SELECT * REPLACE (nullif(wording, '') AS wording) FROM ({rows})"
     if rules.documents:
-        rows = default_to_document_sql(rows) if file.origins else rows
-        rows = locate_sentences_sql(rows, by_number=file.system in rules.translated)
-    # The number stays out where it is a system's own, as systems number differently.
-    sentence = "wording, number" if rules.documents else "coalesce(wording, '#' || number)"
-    actors = "lower(nfc_normalize(source)), lower(nfc_normalize(target))"
-    event = f"concat_ws(chr(31), doc_id, {sentence}, code, {actors})"
+        rows, hashes = _located_rows_sql(file, rules, base), "first, last, key, key AS fingerprint"
+    else:
+        rows = f"""SELECT * REPLACE (number::BIGINT + {1 - base} AS number),
+            number < {base} AS early FROM ({file.summary_sql(rules.hashing)})"""
+        is_whole = rules.hashing is Hashing.FINGERPRINTS
+        hashes = f"key, {'key' if is_whole else 'fingerprint'} AS fingerprint, verbatim"
     faults = " ".join(
         f"WHEN {test} THEN {reason.sql}" for reason, test in _rejection_tests(rules).items()
     )
-    return f"""SELECT file, row, id, hash(doc_id), try_cast(number AS INTEGER),
-        {"first, last" if rules.documents else "NULL, NULL"},
-        (md5_number({event}) & {_LOW_64})::UBIGINT, CASE {faults} END, score FROM ({rows})"""
+    return f"""SELECT {file.index} AS file, row, spelling, doc_hash, {hashes},
+            try_cast(number AS INTEGER) AS number, CASE {faults} END AS reason, score
+        FROM ({rows})
+        LEFT JOIN (SELECT id, code AS known, excluded FROM spellings) ON spelling = id"""
+
+
+def _located_rows_sql(file: EventFile, rules: IntakeRules, base: int) -> str:
+    """Return the rows with their sentences in the documents, which takes every row's wording."""
+    rows = f"""SELECT row, doc_id, source, target, score, spelling_of(written) AS spelling,
+            written IS NULL AS lacks_code, hash(doc_id) AS doc_hash, doc_id IS NULL AS lacks_id,
+            number::BIGINT + {1 - base} AS number, number < {base} AS early,
+            {wording_sql("text")} AS wording
+        FROM ({file.sql})"""
+    # A step of its own, because nullif computes its argument twice.
+    rows = f"SELECT * REPLACE (nullif(wording, '') AS wording) FROM ({rows})"
+    rows = default_to_document_sql(rows) if file.origins else rows
+    rows = locate_sentences_sql(rows, by_number=file.system in rules.translated)
+    # Here the number is the document's own, so it is the same for every system.
+    fingerprint = fingerprint_sql("wording, number", "code_of(spelling)")
+    return f"SELECT *, {fingerprint} AS key FROM ({rows})"
 
 
 def _rejection_tests(rules: IntakeRules) -> dict[Reason, str]:
     faults = {
         Reason.BEFORE_FIRST: "early",
-        Reason.NO_CODE: "no_code",
+        Reason.NO_CODE: "lacks_code OR (known IS NULL AND NOT excluded)",
         Reason.UNKNOWN_CODE: "id IS NULL",
         Reason.EXCLUDED: "excluded",
-        Reason.NO_DOC_ID: "doc_id IS NULL",
+        Reason.NO_DOC_ID: "lacks_id",
     }
     if rules.documents:
         faults |= {Reason.NO_DOCUMENT: "NOT has_document", Reason.NOT_FOUND: "first IS NULL"}
     elif rules.for_judging:
-        faults[Reason.NO_TEXT] = "wording IS NULL"
+        faults[Reason.NO_TEXT] = "NOT has_wording"
     else:
-        faults[Reason.NO_SENTENCE] = "wording IS NULL AND number IS NULL"
+        faults[Reason.NO_SENTENCE] = "NOT has_wording AND number IS NULL"
     if limit := rules.options.first_sentences:
         faults |= {Reason.NO_NUMBER: "number IS NULL", Reason.TOO_LATE: f"number > {limit:d}"}
     return faults
-
-
-def mark_repeats(
-    connection: DuckDBPyConnection, files: Sequence[InputFile], progress: Progress
-) -> None:
-    """Keep the first of a system's equal rows, and set the others aside.
-
-    Equal sentences under different numbers are twins, not repeats: each after the first gets a
-    fingerprint of its own, by its place among them.
-    """
-    for system, system_files in _by_system(files):
-        of_system = _files_filter_sql(system_files)
-        usable = f"SELECT rowid AS entry, * FROM intake WHERE {of_system} AND reason IS NULL"
-        sql = f"""CREATE OR REPLACE TABLE alike AS
-            WITH alike AS (
-                SELECT *, coalesce(number, min(number) OVER (PARTITION BY fingerprint)) AS sentence
-                FROM ({usable}) SEMI JOIN (
-                    SELECT fingerprint FROM ({usable}) GROUP BY ALL HAVING count(*) > 1
-                ) USING (fingerprint)
-            )
-            SELECT entry, file, row, row_number() OVER same > 1 AS repeat,
-                dense_rank() OVER (PARTITION BY fingerprint ORDER BY sentence) AS twin
-            FROM alike
-            WINDOW same AS (PARTITION BY fingerprint, sentence ORDER BY number, file, row)"""
-        run_with_progress(connection, sql, progress, f"Finding the repeats of {system}")
-        connection.execute(f"""
-            UPDATE intake SET reason = {Reason.REPEAT.sql}
-                WHERE rowid IN (SELECT entry FROM alike WHERE repeat);
-            UPDATE intake SET fingerprint = md5_number(fingerprint || '#' || twin) & {_LOW_64}
-                FROM alike WHERE intake.rowid = entry AND twin > 1;
-            DROP TABLE alike""")

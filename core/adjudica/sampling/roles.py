@@ -27,7 +27,7 @@ from adjudica.model.document import Document
 from adjudica.model.event import TRIPLE_ROLES, Event
 from adjudica.model.ontology import Code, Ontology, Role, Stratum, name_key
 from adjudica.sampling.codes import Spelling, store_spellings
-from adjudica.sampling.intake import Reason, create_intake, mark_repeats
+from adjudica.sampling.intake import Reason, create_intake
 from adjudica.sampling.pool import (
     Pool,
     count_rows,
@@ -35,6 +35,7 @@ from adjudica.sampling.pool import (
     unreadable_answers,
     unshared_documents,
 )
+from adjudica.sampling.repeats import mark_repeats
 from adjudica.sampling.scan import REASONS, Scan, fingerprint
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
@@ -290,7 +291,8 @@ def _insert_scan(
     reasons = ", ".join(reason.sql for reason in (*REASONS, Reason.EXCLUDED) if reason)
     connection.register("arrays", arrays)
     connection.execute(f"""INSERT INTO intake BY NAME
-        SELECT * REPLACE ([{reasons}][reason] AS reason), {scan.index} AS file FROM arrays""")
+        SELECT * REPLACE ([{reasons}][reason] AS reason), {scan.index} AS file,
+            fingerprint AS key FROM arrays""")
     connection.unregister("arrays")
 
 

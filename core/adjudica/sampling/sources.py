@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 from adjudica.base.database import sql_literal
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
+from adjudica.base.progress import Progress, silent
 from adjudica.io.common.events import EventContext
 from adjudica.io.common.tables import inspect_hint
 from adjudica.io.events.fields import EVENT_FIELDS, OFFSETS, SCORE, TRIGGER
@@ -29,6 +30,7 @@ from adjudica.io.sources import MemorySource, Source, source_path
 from adjudica.io.tables.sql import TableView, actor_sql, integer_sql, open_table, score_sql
 from adjudica.model.corpus import AnswerLog, DocumentRecord, Rejected
 from adjudica.model.event import DYAD, SOURCE, TARGET, Event
+from adjudica.sampling.identity import Hashing, summary_sql
 from adjudica.sampling.pool import FileLine
 from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
@@ -91,8 +93,17 @@ class EventFile:
         self.connection.execute(f"CREATE VIEW {view} AS {rows}")
         return replace(self, table=self.table.only(view))
 
-    def shards(self, most: int) -> list["EventFile"]:
-        return [replace(self, table=share) for share in self.table.shards(most)]
+    def summary_sql(self, hashing: Hashing) -> str:
+        """Return the query of each row's summary, which the first scan has made where it could."""
+        if self.table.summary and self.corrections.keys() <= {"code"}:
+            return f"FROM {self.table.summary}"
+        return f"SELECT row, {summary_sql(hashing)} FROM {self._corrected}"
+
+    @property
+    def _corrected(self) -> str:
+        changes = ", ".join(f"{sql} AS {name}" for name, sql in self.corrections.items())
+        view = self.table.view
+        return f"(SELECT * REPLACE ({changes}) FROM {view})" if changes else view
 
     @property
     def sql(self) -> str:
@@ -100,15 +111,11 @@ class EventFile:
         actors = ", ".join(f"{actor_sql(role)} AS {role}" for role in DYAD)
         names = [f"{role}_{offset}" for role in DYAD for offset in OFFSETS]
         offsets = ", ".join(f"{integer_sql(name)} AS {name}" for name in names)
-        changes = ", ".join(f"{sql} AS {name}" for name, sql in self.corrections.items())
-        rows = (
-            f"(SELECT * REPLACE ({changes}) FROM {self.table.view})" if changes else self.table.view
-        )
         return f"""SELECT {self.index}::USMALLINT AS file, row, doc_id, code AS written, text,
             {integer_sql("sentence_number")} AS number, {actors}, {offsets},
             source_mention, target_mention, source_proposed, target_proposed,
             {score_sql("score") if self.has("score") else "NULL::FLOAT"} AS score
-            FROM {rows}"""
+            FROM {self._corrected}"""
 
 
 def open_event_file(
@@ -118,16 +125,22 @@ def open_event_file(
     source: Source,
     options: ReadOptions,
     is_gold: bool,
+    hashing: Hashing | None = None,
+    progress: Progress = silent,
 ) -> EventFile:
-    """Open a table where it lies. Events in any other form become the rows of one."""
+    """Open a table where it lies. Events in any other form become the rows of one.
+
+    With a `hashing`, which needs `load_spellings`, a large table is summed up as it is checked.
+    """
     layout, file = options.layout(system), File.at(source, options, system)
     is_judged = is_gold and has_verdicts(open_source(source, options, system), layout)
     if is_dyad_table(file, layout) and not is_judged:
         columns = {name: where for name, where in layout.columns.items() if name != TRIGGER.name}
-        table = open_table(connection, file, _FIELDS, columns)
         zeros = zeros_to_restore(system, options).items()
         cases = " ".join(f"WHEN {sql_literal(w)} THEN {sql_literal(code)}" for w, code in zeros)
         corrections = {"code": f"CASE code {cases} ELSE code END"} if cases else {}
+        summary = summary_sql(hashing, corrections.get("code", "code")) if hashing else ""
+        table = open_table(connection, file, _FIELDS, columns, summary, progress)
         return EventFile(index, system, source, table, connection, corrections=corrections)
     opened = open_source(source, options, system)
     # Only a known format or a judged file has two sides. Elsewhere, uncoded actors stay blank.

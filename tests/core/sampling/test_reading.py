@@ -1,15 +1,17 @@
 import hashlib
+import random
 
 import pytest
+from msgspec.structs import replace
 
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
 from adjudica.io.options import ReadOptions
-from adjudica.io.tables import sql
 from adjudica.model.event import actor_and_agent
-from adjudica.sampling import intake
+from adjudica.sampling.sizes import DrawSize
+from adjudica.tasks.events.build.create import Design
 from adjudica.tasks.events.key import EventKey
-from tests.core.tasks.events.pooling import event, many_events, pool, read, set_aside, write_rows
+from tests.core.tasks.events.pooling import as_large, event, pool, read, set_aside, write_rows
 
 
 def coded(*codes):
@@ -46,10 +48,12 @@ def test_a_malformed_row_is_accounted_for(tmp_path):
     assert set_aside(pool(tmp_path, {"a": [path]}).session) == [("a", 22, "malformed row")]
 
 
-def test_the_fingerprint_is_md5_so_no_machine_or_version_changes_it(tmp_path):
-    [(fingerprint,)], _ = read(tmp_path, {"a": [event(text="Iran, at last!")]}, "fingerprint")
-    digest = hashlib.md5(b"d1\x1firanatlast\x1f042\x1firan\x1firaq").digest()
-    assert fingerprint == int.from_bytes(digest[:8], "little")
+def test_the_hashes_are_md5_so_no_machine_or_version_changes_them(tmp_path):
+    systems = {"a": [event(text="Iran, at last!")]}
+    [hashes], _ = read(tmp_path, systems, "fingerprint, key, verbatim")
+    texts = b"d1 iranatlast 042 iran iraq", b"d1 042 iran iraq"
+    texts = (*(text.replace(b" ", b"\x1f") for text in texts), b"Iran, at last!")
+    assert hashes == tuple(int.from_bytes(hashlib.md5(t).digest()[:8], "little") for t in texts)
 
 
 def test_equal_sentences_under_different_numbers_are_different_events(tmp_path):
@@ -161,14 +165,41 @@ def test_systems_that_share_no_document_get_a_warning(tmp_path):
     assert "a and b share no document" in messages(pool.diagnostics)[0]
 
 
-def test_a_file_read_in_shares_gives_the_session_of_one_read_whole(tmp_path, monkeypatch):
-    rows = [*many_events(40), event(text=""), *many_events(9), event(source=" NA ")]
-    systems = {"a": [write_rows(tmp_path / "a.csv", rows)]}
-    whole = pool(tmp_path, systems, "whole").session
-    monkeypatch.setattr(sql, "LARGE_BYTES", 0)
-    monkeypatch.setattr(sql, "_SHARD_ROWS", 4)
-    monkeypatch.setattr(intake, "THREADS", 3)
-    shared = pool(tmp_path, systems, "shared").session
-    assert (shared.items, shared.key_as(EventKey)) == (whole.items, whole.key_as(EventKey))
-    assert set_aside(shared) == set_aside(whole)
-    assert [line for _, line, _ in set_aside(shared)] == list(range(42, 52))
+def untidy_events(seed):
+    """Few keys, and sentences that are other, equal, equal but for their marks, or no text."""
+    chance = random.Random(seed)
+    texts = ["Iran came.", "iran  came .", "-LRB- Iran came", "Peru left.", "\u0416 - 3", "...", ""]
+    return [
+        event(
+            chance.choice(["d1", " d2", "d3", "d4", "d5", "d6", ""]),
+            chance.choice([1, 1, 2, 3, ""]),
+            chance.choice(["042", "190", "190", ""]),
+            chance.choice(["Iran", "IRAN", "Peru", "Mali", *["NA"] * (seed % 2)]),
+            text=chance.choice(texts),
+            score=chance.random(),
+        )
+        for _ in range(120)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_large_pool_gives_the_session_of_a_small_one(tmp_path, seed):
+    systems = {"a": untidy_events(seed), "b": untidy_events(seed + 10)}
+    design = Design(DrawSize(per_code=8))
+    small = pool(tmp_path, systems, "small", design=design).session
+    with as_large():
+        large = pool(tmp_path, systems, "large", design=design).session
+    assert (large.items, set_aside(large)) == (small.items, set_aside(small))
+    for name, system in large.key_as(EventKey).systems.items():
+        whole = small.key_as(EventKey).systems[name]
+        assert system.digest != whole.digest
+        assert replace(system, digest=whole.digest, fingerprints=whole.fingerprints) == whole
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_large_pool_has_the_events_of_a_small_one(tmp_path, seed):
+    systems, columns = {"a": untidy_events(seed)}, "row - min(row) OVER (), key, fingerprint"
+    small, _ = read(tmp_path, systems, columns)
+    with as_large():
+        assert read(tmp_path, systems, columns)[0] == small
+    assert len({fingerprint for *_, fingerprint in small}) == len(small)

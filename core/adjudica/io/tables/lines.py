@@ -41,11 +41,13 @@ class RowLines:
 
 
 def read_lines(file: File, numbers: NDArray[np.int64]) -> Iterator[bytes]:
-    """Yield the bytes of the lines with these ascending numbers, from 1. A line may be in parts."""
+    """Stream the bytes of the lines with these ascending numbers, from 1."""
     first = 1
     for block in file.blocks():
         ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
         edges = np.concatenate([[0], ends, [len(block)]])
         start, stop = np.searchsorted(numbers, [first, first + len(ends) + 1])
-        yield from (block[edges[n] : edges[n + 1]] for n in numbers[start:stop] - first)
+        wanted = numbers[start:stop] - first
+        bounds = zip(edges[wanted].tolist(), edges[wanted + 1].tolist(), strict=True)
+        yield b"".join([block[begin:end] for begin, end in bounds])
         first += len(ends)

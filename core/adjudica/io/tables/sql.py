@@ -9,9 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress, count, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from itertools import count, islice
 from typing import NamedTuple
 
 import duckdb
@@ -19,7 +17,8 @@ import msgspec
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import quote_identifier, sql_literal
+from adjudica.base.database import quote_identifier, run_with_progress, scratch_folder, sql_literal
+from adjudica.base.progress import Progress, silent
 from adjudica.io.cells import (
     LONG_NUMBER,
     MAX_LONG_IDS,
@@ -35,25 +34,23 @@ from adjudica.io.tables.lines import RowLines, read_lines
 from adjudica.io.tables.rows import clean_rows, open_raw_table
 from adjudica.model.event import SCORE_WORDS
 
-_LONG_IDS = f"""min(doc_id, {MAX_LONG_IDS}) FILTER (CASE WHEN strlen(doc_id) > {SPREADSHEET_DIGITS}
-    OR contains(doc_id, '+') OR doc_id LIKE '_.%'
-    THEN regexp_full_match(doc_id, '{LONG_NUMBER}') END)"""
-"""The SQL that collects long ids. The pattern is slow, so it sees only those that could match."""
+_IS_LONG_ID = f"""CASE WHEN strlen(doc_id) > {SPREADSHEET_DIGITS} OR contains(doc_id, '+')
+    OR doc_id LIKE '_.%' THEN regexp_full_match(doc_id, '{LONG_NUMBER}') END"""
+"""The pattern is slow, so it sees only the ids that could match."""
 
 LARGE_BYTES = 2**20
 """The size above which DuckDB scans a file in place."""
-_SHARD_ROWS = 2**13
-"""How many consecutive rows go to one shard."""
 _BATCH_BYTES = 4 * 2**20
 _VIEW_NUMBERS = count()
 
 
-class _Survey(NamedTuple):
-    """What one pass over a table's cells showed."""
+class _Scan(NamedTuple):
+    """A file that DuckDB reads in place."""
 
+    sql: str
+    """The query of its raw cells, with `row`."""
     rows: int
-    dirty: Collection[str]
-    """The fields in which cleaning changes some cell. The others are spared it."""
+    summary: str | None
 
 
 @dataclass(frozen=True)
@@ -67,31 +64,20 @@ class TableView:
     lines: Callable[[Sequence[int]], Mapping[int, int]]
     """A function that gives the line in the file of each of some rows."""
     raw_table: RawTable
-    _raw_sql: str
+    summary: str | None
+    """The name of a view with `row` and the columns of the summary, if a scan made them."""
     _raw_sql_of: Callable[[str], str]
     _create_view: Callable[[str], str]
-    _is_scanned: bool
 
     def only(self, rows: str) -> "TableView":
         """Keep the rows in the table or view of this name, before the others cost any cleaning."""
         kept = f"FROM ({self._raw_sql_of(rows)}) SEMI JOIN {quote_identifier(rows)} USING (row)"
         return replace(self, view=self._create_view(kept))
 
-    def shards(self, shard_count: int) -> Sequence["TableView"]:
-        """Split it into shards to be worked on in parallel, which together have every row once.
-
-        A scan that numbers its rows keeps all work on them on one core. So each shard scans the
-        whole file, which is quick, and drops the rows of the others.
-        """
-        if shard_count < 2 or not self._is_scanned:
-            return [self]
-        views = (
-            self._create_view(
-                f"FROM ({self._raw_sql}) WHERE row // {_SHARD_ROWS} % {shard_count} = {n}"
-            )
-            for n in range(shard_count)
-        )
-        return [replace(self, view=view) for view in views]
+    def drop_summary(self, connection: DuckDBPyConnection) -> None:
+        """Free the memory of the summary, which cannot be used afterwards."""
+        if self.summary:
+            connection.execute(f"DROP TABLE {self.summary}_rows")
 
     def rejected(self) -> Sequence[tuple[int, str]]:
         """Return the lines that are no rows, each with its reason."""
@@ -103,48 +89,91 @@ def open_table(
     file: File,
     fields: Sequence[Field],
     columns: Mapping[str, str] | None = None,
+    summary: str = "",
+    progress: Progress = silent,
 ) -> TableView:
-    """Make a view of a table's cleaned fields. `columns` gives the user's headers for some."""
-    table = open_raw_table(file, fields, columns)
-    scan = _try_scan(connection, table) if file.data is None and file.size > LARGE_BYTES else None
-    raw_sql, cell_survey = scan or (_copy_cells(connection, table), None)
-    if table.late_headers:
-        cell_survey = _survey_cells(connection, table, raw_sql)
+    """Make a view of a table's cleaned fields. `columns` gives the user's headers for some.
 
-    lines = RowLines(table, scan[1].rows if scan else None)
+    `summary` is a SELECT list over those fields. The scan that checks a large file computes it too,
+    on all cores, which a query of the numbered view cannot use.
+    """
+    table = open_raw_table(file, fields, columns)
+    is_large = file.data is None and file.size > LARGE_BYTES
+    scan = _try_scan(connection, table, summary, progress) if is_large else None
+    raw_sql = scan.sql if scan else _copy_cells(connection, table)
+    if table.late_headers:
+        _survey_cells(connection, table, raw_sql)
+    lines = RowLines(table, scan.rows if scan else None)
 
     def raw_sql_of(rows: str) -> str:
         return (scan and _copy_rows(connection, table, lines, rows)) or raw_sql
 
     def create_view(sql: str) -> str:
         name = f"source_{next(_VIEW_NUMBERS)}"
-        sql = _clean_sql(table, sql, cell_survey.dirty) if cell_survey else sql
-        absent = (
-            f", NULL::VARCHAR AS {quote_identifier(f.name)}"
-            for f in fields
-            if f.name not in table.places
-        )
-        connection.execute(f"CREATE VIEW {name} AS SELECT *{''.join(absent)} FROM ({sql})")
+        if scan or table.late_headers:
+            # OFFSET keeps the filter above the steps, which it would otherwise repeat.
+            marked = f"{_clean_sql(table, sql)} OFFSET 0"
+            sql = f"SELECT * EXCLUDE (is_row, has_word) FROM ({marked}) WHERE is_row"
+        connection.execute(f"CREATE VIEW {name} AS {_with_absent_fields(table, sql)}")
         return name
 
     present = {name: table.headers[place].strip() for name, place in table.places.items()}
-    view = create_view(raw_sql)
-    return TableView(view, present, lines.find, table, raw_sql, raw_sql_of, create_view, bool(scan))
+    view, summarised = create_view(raw_sql), scan.summary if scan else None
+    return TableView(view, present, lines.find, table, summarised, raw_sql_of, create_view)
 
 
-def _try_scan(connection: DuckDBPyConnection, table: RawTable) -> tuple[str, _Survey] | None:
-    """Return the query of the file's cells and their survey, or None if DuckDB cannot read it."""
+def _with_absent_fields(table: RawTable, sql: str) -> str:
+    absent = (
+        f", NULL::VARCHAR AS {quote_identifier(field.name)}"
+        for field in table.request.fields
+        if field.name not in table.places
+    )
+    return f"SELECT *{''.join(absent)} FROM ({sql})"
+
+
+def _try_scan(
+    connection: DuckDBPyConnection, table: RawTable, summary: str, progress: Progress
+) -> _Scan | None:
+    """Check every cell of a file where it lies, or return None if DuckDB cannot read it."""
     if not (call := table.scan()):
         return None
-    cells = _cells_sql(table, call)
+    cells, name = _cells_sql(table, call), f"summary_{next(_VIEW_NUMBERS)}" if summary else None
     try:
-        cell_survey = _survey_cells(connection, table, cells)
+        if name:
+            rows = _summarise(connection, table, cells, summary, name, progress)
+        else:
+            rows = _survey_cells(connection, table, cells)
     except duckdb.InvalidInputException:
         return None
     # A quote that it misreads above the body leaves it with no row, and no error.
-    if not cell_survey.rows:
+    if not rows:
         return None
-    return f"SELECT row_number() OVER () AS row, * FROM ({cells})", cell_survey
+    return _Scan(f"SELECT row_number() OVER () AS row, * FROM ({cells})", rows, name)
+
+
+def _summarise(
+    connection: DuckDBPyConnection,
+    table: RawTable,
+    cells: str,
+    summary: str,
+    name: str,
+    progress: Progress,
+) -> int:
+    """Make the view `name` of each row's summary, and return the number of rows scanned.
+
+    A query with no join keeps the file's order, so a row's place in the table is its number.
+    """
+    has_ids = "doc_id" in _non_verbatim(table)
+    sql = f"""CREATE TABLE {name}_rows AS
+        SELECT {summary}, is_row, has_word OR {_IS_LONG_ID if has_ids else "false"} AS is_odd
+        FROM ({_with_absent_fields(table, _clean_sql(table, cells))})"""
+    run_with_progress(connection, sql, progress, f"Reading {table.file.path.name}")
+    connection.execute(f"""CREATE VIEW {name} AS
+        SELECT rowid + 1 AS row, * EXCLUDE (is_row, is_odd) FROM {name}_rows WHERE is_row""")
+    query = f"SELECT count(*), bool_or(is_odd) FROM {name}_rows"
+    [(rows, needs_survey)] = connection.execute(query).fetchall()
+    table.file.new_cleaner()
+    return _survey_cells(connection, table, cells) if needs_survey else int(rows)
 
 
 def _cells_sql(table: RawTable, call: str) -> str:
@@ -169,8 +198,8 @@ def _copy_rows(
     numbers = connection.execute(wanted).fetchnumpy()["row"] + lines.offset
     numbers = np.concatenate([np.arange(1, lines.offset + 1), numbers])
     cell_table = f"cells_{next(_VIEW_NUMBERS)}"
-    with TemporaryDirectory(prefix="adjudica-") as folder:
-        with (path := Path(folder, "rows")).open("wb") as copy:
+    with scratch_folder() as folder:
+        with (path := folder / "rows").open("wb") as copy:
             copy.writelines(read_lines(table.file, numbers))
         connection.execute(
             f"""CREATE TABLE {cell_table} AS
@@ -219,19 +248,16 @@ def _json_batches(rows: Iterator[object]) -> Iterator[str]:
     yield f"[{batch[1:].decode()}]"
 
 
-def _survey_cells(connection: DuckDBPyConnection, table: RawTable, sql: str) -> _Survey:
-    """Read every cell of a query once, and log the missing values and long ids among them."""
-    cleaner, cleaned = table.file.new_cleaner(), _non_verbatim(table, table.places)
-    rows, dirty, ids = 0, set[str](), list[str]()
+def _survey_cells(connection: DuckDBPyConnection, table: RawTable, sql: str) -> int:
+    """Log the missing values and long ids among a query's cells, and return its number of rows."""
+    cleaner, cleaned = table.file.new_cleaner(), _non_verbatim(table)
+    rows, ids = 0, list[str]()
     tallies = {name: Counter[str]() for name in cleaned}
-    for occurrences, long_ids, trimmed, words in connection.execute(
-        _survey_sql(table, sql, cleaner.empty | cleaner.doubtful)
-    ).fetchall():
+    for occurrences, long_ids, words in connection.execute(_survey_sql(table, sql)).fetchall():
         rows += occurrences
         ids += long_ids or ()
-        dirty.update(compress(table.places, trimmed))
         for name, word in zip(cleaned, words or (), strict=False):
-            if word is not None:
+            if word:
                 tallies[name][word] += occurrences
     cleaner.long_ids.update(sorted(ids)[:MAX_LONG_IDS])
     table.file.check_ids(cleaner)
@@ -240,46 +266,36 @@ def _survey_cells(connection: DuckDBPyConnection, table: RawTable, sql: str) -> 
             if field.quoted and word in cleaner.doubtful:
                 cleaner.has_doubtful = True
             elif word in cleaner.empty:
-                dirty.add(field.name)
-                if word:
-                    cleaner.count("missing-values", word, times)
-    return _Survey(rows, dirty)
+                cleaner.count("missing-values", word, times)
+    return rows
 
 
-def _survey_sql(table: RawTable, sql: str, words: Collection[str]) -> str:
+def _survey_sql(table: RawTable, sql: str) -> str:
     """Return SQL that groups rows by the missing-value words in them. Most have none.
 
     A `histogram` for each field would make DuckDB keep a copy of the table.
     """
-    cells = [*map(quote_identifier, table.places)]
-    longest, cleaned = max(len(word.encode()) for word in words), _non_verbatim(table, table.places)
-    tests = {
-        c: f"strlen({c}) <= {longest} AND {c} IN {sql_list(words)}"
-        for c in map(quote_identifier, cleaned)
-    }
-    matches = ", ".join(f"if({test}, {cell}, NULL)" for cell, test in tests.items())
-    sizes = ", ".join(f"strlen({cell}) AS size{n}" for n, cell in enumerate(cells))
-    # Whatever trimming does to a cell, it shortens it.
-    trimmed = ", ".join(f"bool_or(strlen({cell}) < size{n})" for n, cell in enumerate(cells))
-    rows = _trim_columns(table, f"SELECT *, {sizes} FROM ({sql})", table.places)
-    return f"""SELECT count(*), {_LONG_IDS if "doc_id" in cleaned else "NULL"}, [{trimmed}],
-            if({" OR ".join(tests.values()) or "false"}, [{matches}], NULL) AS words
-        FROM ({rows}) GROUP BY words"""
+    cleaned, words = _non_verbatim(table), _missing_words(table)
+    matches = ", ".join(
+        f"if({_is_among(words, cell)}, {cell}, NULL)" for cell in map(quote_identifier, cleaned)
+    )
+    ids = f"min(doc_id, {MAX_LONG_IDS}) FILTER ({_IS_LONG_ID})" if "doc_id" in cleaned else "NULL"
+    return f"""SELECT count(*), {ids}, if(has_word, [{matches}], NULL) AS words
+        FROM ({_trim_sql(table, sql)}) GROUP BY words"""
 
 
-def _clean_sql(table: RawTable, sql: str, dirty: Collection[str]) -> str:
-    """Return SQL that cleans a query's raw cells, and drops blank rows and repeated headers."""
-    cleaner, places = table.file.options.new_cleaner(), table.places
-    quoted = {field.name for field in table.request.fields if field.quoted}
-    sql = _trim_columns(table, sql, dirty)
+def _clean_sql(table: RawTable, sql: str) -> str:
+    """Return SQL that cleans a query's raw cells, and adds `has_word` and `is_row`.
+
+    A blank row or a repeated header is no row.
+    """
+    cleaner, places, cleaned = table.file.options.new_cleaner(), table.places, _non_verbatim(table)
+    quoted = [f.name for f in table.request.fields if f.quoted and f.name in cleaned]
+    sql = _trim_sql(table, sql)
     sql = _map_columns(
-        sql, partial(_blank_sql, cleaner.empty), _non_verbatim(table, {*dirty} - quoted)
+        sql, partial(_blank_sql, cleaner.empty), (name for name in cleaned if name not in quoted)
     )
-    sql = _map_columns(
-        sql,
-        partial(_blank_sql, cleaner.empty - cleaner.doubtful),
-        _non_verbatim(table, {*dirty} & quoted),
-    )
+    sql = _map_columns(sql, partial(_blank_sql, cleaner.empty - cleaner.doubtful), quoted)
     headers = {
         name: sql_literal(table.headers[place].strip(SPACE)) for name, place in places.items()
     }
@@ -287,19 +303,33 @@ def _clean_sql(table: RawTable, sql: str, dirty: Collection[str]) -> str:
         f"{quote_identifier(name)} IS NOT DISTINCT FROM {header}"
         for name, header in headers.items()
     )
-    first_value = f"coalesce({', '.join(map(quote_identifier, places))})"
-    # OFFSET keeps the filter above the steps, which it would otherwise repeat.
-    return f"FROM ({sql} OFFSET 0) WHERE {first_value} IS NOT NULL AND NOT ({is_header})"
+    is_blank = " AND ".join(f"{quote_identifier(name)} IS NULL" for name in places)
+    return f"SELECT *, if(({is_blank}) OR ({is_header}), false, true) AS is_row FROM ({sql})"
 
 
-def _blank_sql(words: Iterable[str], cell: str) -> str:
-    return f"if({cell} IN {sql_list(words)}, NULL, {cell})"
+def _blank_sql(words: Collection[str], cell: str) -> str:
+    return f"if({cell} = '' OR (has_word AND {_is_among(words, cell)}), NULL, {cell})"
 
 
-def _trim_columns(table: RawTable, sql: str, names: Collection[str]) -> str:
-    sql = _map_columns(sql, unquote_sql, names) if table.scan_keeps_quotes else sql
-    sql = _map_columns(sql, unescape_formula_sql, names) if table.escapes_formulas else sql
-    return _map_columns(sql, trim_sql, _non_verbatim(table, names))
+def _is_among(words: Collection[str], cell: str) -> str:
+    """Return the SQL of IN, which DuckDB would turn into a join and so lose the rows' order."""
+    longest = max((len(word.encode()) for word in words), default=0)
+    listed = ", ".join(map(sql_literal, sorted(words)))
+    return f"strlen({cell}) <= {longest} AND list_contains([{listed}], {cell})"
+
+
+def _missing_words(table: RawTable) -> frozenset[str]:
+    cleaner = table.file.options.new_cleaner()
+    return (cleaner.empty | cleaner.doubtful) - {""}
+
+
+def _trim_sql(table: RawTable, sql: str) -> str:
+    """Return SQL that trims a query's raw cells, and adds whether one `has_word` for no value."""
+    sql = _map_columns(sql, unquote_sql, table.places) if table.scan_keeps_quotes else sql
+    sql = _map_columns(sql, unescape_formula_sql, table.places) if table.escapes_formulas else sql
+    sql, words = _map_columns(sql, trim_sql, _non_verbatim(table)), _missing_words(table)
+    tests = " OR ".join(_is_among(words, quote_identifier(name)) for name in _non_verbatim(table))
+    return f"SELECT *, if({tests or 'false'}, true, false) AS has_word FROM ({sql})"
 
 
 def _map_columns(sql: str, change: Callable[[str], str], names: Iterable[str]) -> str:
@@ -310,8 +340,8 @@ def _map_columns(sql: str, change: Callable[[str], str], names: Iterable[str]) -
     return f"SELECT * REPLACE ({changes}) FROM ({sql})" if changes else sql
 
 
-def _non_verbatim(table: RawTable, names: Collection[str]) -> list[str]:
-    return [f.name for f in table.request.fields if f.name in names and not f.verbatim]
+def _non_verbatim(table: RawTable) -> list[str]:
+    return [f.name for f in table.request.fields if f.name in table.places and not f.verbatim]
 
 
 def sql_list(words: Iterable[str]) -> str:
@@ -329,6 +359,13 @@ def wording_sql(text: str) -> str:
     for mark in " ,.":
         normalized = f"replace({normalized}, '{mark}', '')"
     return rf"regexp_replace(lower({normalized}), '-[lr][rsc]b-|\\n|[^\pL\pN]', '', 'g')"
+
+
+def has_wording_sql(text: str) -> str:
+    """Return the SQL of whether a text has any wording, which its start nearly always shows."""
+    return rf"""CASE WHEN {text} >= 'A' AND {text} < '[' THEN true
+        WHEN regexp_matches({text}, '^[^-\\\x00]*?[\pL\pN]') THEN true
+        ELSE coalesce({wording_sql(text)} <> '', false) END"""
 
 
 def integer_sql(text: str) -> str:

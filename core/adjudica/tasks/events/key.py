@@ -43,11 +43,13 @@ class Revision(Struct, frozen=True):
 
     previous: str
     shared: Mapping[str, int]
-    """By stratum, how many of all their events both have."""
+    """By stratum, how many of all their events both surely have."""
     added: Sequence[str]
     """Its drawn items that the previous system's whole output lacks."""
     dropped: Sequence[str]
     """The previous system's drawn items that its own whole output lacks."""
+    undecided: int = 0
+    """How many more events they may share, which only the previous system's file could tell."""
 
 
 class SystemDraw(Struct, frozen=True):
@@ -64,7 +66,9 @@ class SystemDraw(Struct, frozen=True):
     model_draws: Mapping[str, Mapping[str, Sequence[str]]] | UnsetType = UNSET
     """By model, its own larger draw in each stratum, which contains that of `draws`."""
     digest: str | UnsetType = UNSET
-    """A hash of all its events, which is equal for equal outputs. It names their stored file."""
+    """A hash of all its events, which only an equal output shares."""
+    fingerprints: str | UnsetType = UNSET
+    """The name of the file that holds its events' hashes, which is the hash of that file."""
     revision: Revision | UnsetType = UNSET
     answers: int = 0
     """The number of a language model's answers, which is 0 for any other system."""

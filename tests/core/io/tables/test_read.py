@@ -1,8 +1,10 @@
 import csv
+import errno
 import gzip
 import io
 import json
 import random
+from contextlib import suppress
 from unittest.mock import Mock
 
 import duckdb
@@ -12,7 +14,7 @@ from hypothesis import strategies as st
 
 from adjudica.base import limits
 from adjudica.base.database import connect
-from adjudica.base.errors import InputError
+from adjudica.base.errors import InputError, StorageError
 from adjudica.io import files
 from adjudica.io.common.tables import Field
 from adjudica.io.files import File
@@ -184,16 +186,44 @@ def test_some_rows_are_cut_from_a_file_with_no_scan(tmp_path, monkeypatch, name,
     assert found == [(n, *rows[n - 1]) for n in (2, 16, 17, 30)]
 
 
-@pytest.mark.parametrize(("large", "count"), [(0, 3), (2**20, 1)])
-def test_shares_have_every_row_once(tmp_path, monkeypatch, large, count):
-    monkeypatch.setattr(sql, "LARGE_BYTES", large)
-    monkeypatch.setattr(sql, "_SHARD_ROWS", 2)
-    (path := tmp_path / "t.csv").write_text(saved([*ROWS, HEADER, [" d4", "NA", "'=x"]] * 3))
+def test_a_summary_has_the_rows_and_warnings_of_the_view(tmp_path, monkeypatch):
+    monkeypatch.setattr(sql, "LARGE_BYTES", 0)
+    path, summed_up = tmp_path / "t.csv", 0
+    untidy = saved([*ROWS, HEADER, ["", "", ""], [" d4", "NA", "'=x"]] * 3).encode()
+    for data in [untidy, *(untidy_file(random.Random(seed)) for seed in range(60))]:
+        path.write_bytes(data)
+        plain, options = ReadOptions(), ReadOptions()
+        with connect() as connection, suppress(InputError):
+            view = sql.open_table(connection, File.at(path, plain), FIELDS).view
+            file = File.at(path, options)
+            if name := sql.open_table(connection, file, FIELDS, None, "doc_id, code, text").summary:
+                expected = connection.sql(f"SELECT row, doc_id, code, text FROM {view}").fetchall()
+                assert connection.table(name).fetchall() == expected
+                assert options.diagnostics() == plain.diagnostics()
+                summed_up += 1
+    assert summed_up > 10
+
+
+def test_a_summary_made_on_several_cores_numbers_the_rows_in_order(tmp_path):
+    lines = (f"{n},042,{'word ' * (n % 150)}\n" for n in range(1, 120_000))
+    (path := tmp_path / "t.csv").write_text("doc_id,code,text\n" + "".join(lines))
     with connect() as connection:
-        table = sql.open_table(connection, file_at(path), FIELDS)
-        whole, *shards = (connection.table(t.view).fetchall() for t in [table, *table.shards(3)])
-    assert (len(whole), len(shards), all(shards)) == (12, count, True)
-    assert sorted(row for share in shards for row in share) == whole
+        connection.execute("SET threads = 4")
+        table = sql.open_table(connection, file_at(path), FIELDS, None, "doc_id::INTEGER AS n")
+        query = f"SELECT count(*), bool_and(n = row) FROM {table.summary}"
+        assert connection.sql(query).fetchall() == [(119_999, True)]
+
+
+def test_a_full_disk_while_rows_are_copied_is_an_error_with_a_remedy(tmp_path, monkeypatch):
+    def fill_disk(*_):
+        yield b"doc_id"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(sql, "LARGE_BYTES", 0)
+    monkeypatch.setattr(sql, "read_lines", fill_disk)
+    (path := tmp_path / "t.csv").write_text(saved([["d1", "042", "Said."]]))
+    with pytest.raises(StorageError, match=r"(?s)No space left.*TMPDIR"):
+        in_duckdb(path)
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

@@ -2,10 +2,14 @@
 
 import csv
 import random
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from adjudica.base.database import connect
 from adjudica.io.options import ReadOptions
+from adjudica.io.tables import sql
+from adjudica.sampling import dyads
 from adjudica.sampling.dyads import pool_dyads
 from adjudica.session.create import Team
 from adjudica.tasks.events.build.create import create_event_session
@@ -42,6 +46,13 @@ def _files(folder, systems):
         name: rows if isinstance(rows[0], Path) else [write_rows(folder / f"{name}.csv", rows)]
         for name, rows in systems.items()
     }
+
+
+@contextmanager
+def as_large():
+    """Scan every table in place, and make fingerprints only where they are needed."""
+    with patch.object(sql, "LARGE_BYTES", 0), patch.object(dyads, "LARGE_BYTES", 0):
+        yield
 
 
 def pool(folder, systems, name="session", seed=1, **choices):

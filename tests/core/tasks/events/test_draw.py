@@ -1,26 +1,35 @@
 import random
 from collections import Counter
+from contextlib import nullcontext
 from statistics import variance
 
 import pytest
 
 from adjudica.base.database import connect
 from adjudica.io.options import ReadOptions
-from adjudica.sampling.draw import draw
+from adjudica.sampling.draw import count_populations, draw, read_outputs
 from adjudica.sampling.dyads import events_in_documents, pool_dyads
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.create import Team
 from adjudica.tasks.events.build.create import Design, create_from_pool
 from adjudica.tasks.events.build.display import Display
 from adjudica.tasks.events.key import EventKey
-from tests.core.tasks.events.pooling import drawn, event, many_events, pool, write_rows
+from tests.core.tasks.events.pooling import as_large, drawn, event, many_events, pool, write_rows
 from tests.support.reading import file_at
 
+CODES = "010", "042", "190"
 TEN = Design(DrawSize(per_code=10))
 
 
+@pytest.fixture(params=[nullcontext, as_large], ids=["small", "large"])
+def any_size(request):
+    with request.param():
+        yield
+
+
+@pytest.mark.usefixtures("any_size")
 def test_row_order_file_splits_and_repeats_change_nothing(tmp_path):
-    rows = many_events(300)
+    rows = [*many_events(240), *(event("same", n, CODES[n % 3]) for n in range(1, 61))]
     mixed = random.Random(0).sample(rows + rows[:40], 340)
     parts = [write_rows(tmp_path / f"{n}.csv", mixed[n::2]) for n in (0, 1)]
     one = pool(tmp_path, {"a": rows}, "one", design=TEN).session
@@ -30,8 +39,9 @@ def test_row_order_file_splits_and_repeats_change_nothing(tmp_path):
     assert two.key_as(EventKey).systems["a"].populations == {"01": 100, "04": 100, "18/19": 100}
 
 
+@pytest.mark.usefixtures("any_size")
 def test_a_larger_draw_contains_the_smaller_and_another_seed_differs(tmp_path):
-    systems = {"a": many_events(300)}
+    systems = {"a": [*many_events(240), *(event("same", n, CODES[n % 3]) for n in range(1, 61))]}
     small = pool(tmp_path, systems, "small", design=TEN).session
     large = pool(
         tmp_path, systems, "large", design=Design(DrawSize(budget=90, min_per_code=5))
@@ -42,25 +52,29 @@ def test_a_larger_draw_contains_the_smaller_and_another_seed_differs(tmp_path):
     assert len({i.text for i in small.items.values()} & {i.text for i in other.items.values()}) < 12
 
 
+@pytest.mark.usefixtures("any_size")
 def test_every_event_is_as_likely_to_be_drawn(tmp_path):
     path = write_rows(tmp_path / "a.csv", many_events(20, codes=["042"]))
     times = Counter()
     with connect() as connection:
         pool = pool_dyads(connection, {"a": [path]}, ReadOptions())
+        outputs = read_outputs(pool, count_populations(pool))
         for seed in range(100):
-            draw(pool, {"a": {"04": 10}}, seed)
+            draw(pool, outputs, {"a": {"04": 10}}, seed)
             times.update(connection.execute("SELECT row FROM drawn").fetchall())
     assert len(times) == 20
     assert all(abs(count - 50) < 4 * 5 for count in times.values())
 
 
+@pytest.mark.usefixtures("any_size")
 def test_events_that_differ_only_in_their_sentence_are_drawn_one_by_one(tmp_path):
     rows = [event("same", n) for n in range(1, 11)] + [event(f"d{n}") for n in range(10)]
     path, draws = write_rows(tmp_path / "a.csv", rows), []
     with connect() as connection:
         pool = pool_dyads(connection, {"a": [path]}, ReadOptions())
+        outputs = read_outputs(pool, count_populations(pool))
         for seed in range(100):
-            draw(pool, {"a": {"04": 10}}, seed)
+            draw(pool, outputs, {"a": {"04": 10}}, seed)
             query = "SELECT row, doc_hash = hash('same') FROM drawn"
             draws.append(dict(connection.execute(query).fetchall()))
     times = Counter(row for rows in draws for row in rows)
@@ -70,6 +84,7 @@ def test_events_that_differ_only_in_their_sentence_are_drawn_one_by_one(tmp_path
     assert variance(sum(rows.values()) for rows in draws) == pytest.approx(25 / 19, rel=0.5)
 
 
+@pytest.mark.usefixtures("any_size")
 def test_systems_share_items_though_only_one_numbers_its_sentences(tmp_path):
     rows = many_events(90)
     tokenised = [row | {"text": row["text"].replace(".", " .").lower()} for row in rows]
@@ -77,6 +92,15 @@ def test_systems_share_items_though_only_one_numbers_its_sentences(tmp_path):
     session = pool(tmp_path, {"b": [unnumbered], "a": rows}, design=TEN).session
     assert drawn(session, "a") == drawn(session, "b") == set(session.items)
     assert {item.text for item in session.items.values()} < {row["text"] for row in rows}
+
+
+@pytest.mark.usefixtures("any_size")
+def test_versions_share_their_draws(tmp_path):
+    rows = many_events(1100, codes=["042"])
+    systems = {"v1": rows[:1000], "v2": rows[100:]}
+    session = pool(tmp_path, systems, design=Design(DrawSize(per_code=100))).session
+    # Draws that were independent would share about 9.
+    assert len(drawn(session, "v1") & drawn(session, "v2")) > 80
 
 
 def test_an_event_counts_only_for_a_system_that_drew_it(tmp_path):
@@ -152,6 +176,7 @@ def test_display_changes_the_look_but_no_id(tmp_path):
     assert (item.content.source, item.content.target) == ("Military (Israel)", "The P.L.O.")
 
 
+@pytest.mark.usefixtures("any_size")
 def test_a_session_of_some_loaded_events(tmp_path):
     path = write_rows(tmp_path / "a.csv", many_events(30))
     with connect() as connection:

@@ -71,5 +71,13 @@ def changes_section(session: Session, name: str) -> Section:
     ]
     rows.append(["All", shared.total(), added.total(), dropped.total()])
     columns = [kind.group_noun.capitalize(), "Shared", "Added", "Dropped"]
-    table = Table("", columns, rows, "Counts are of all events.")
+    note = "Counts are of all events."
+    if revision.undecided:
+        columns[1:] = ["Shared at least", "Added at most", "Dropped at most"]
+        note += (
+            f" For {plural(revision.undecided, 'event')}, only the file of {revision.previous} "
+            "could tell whether the sentence is another or is written differently. If you have a "
+            f"copy, give it with --system {revision.previous}=FILE when you add the next version."
+        )
+    table = Table("", columns, rows, note)
     return Section(f"From {revision.previous} to {name}", [table])

@@ -2,13 +2,12 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
@@ -29,6 +28,7 @@ from adjudica.sampling.draw import (
     diagnose_partial_scores,
     draw,
     drawn_scores,
+    read_outputs,
 )
 from adjudica.sampling.dyads import DyadPool, drawn_events, pool_documents
 from adjudica.sampling.pool import (
@@ -39,13 +39,9 @@ from adjudica.sampling.pool import (
 )
 from adjudica.sampling.roles import RolePool, read_drawn, require_triples
 from adjudica.sampling.sizes import DrawSize
-from adjudica.session.arrival import skipped_items
 from adjudica.session.batches import SET_ASIDE, Batch
 from adjudica.session.create import CreatedSession, Team, check_new, create_session
 from adjudica.session.folder import Session
-from adjudica.session.records import Item
-from adjudica.session.study import Study
-from adjudica.session.team import group_items
 from adjudica.tasks.events.blinding import Cues
 from adjudica.tasks.events.build.display import Display, open_remedies, remedy_notice, with_remedies
 from adjudica.tasks.events.build.items import (
@@ -55,12 +51,10 @@ from adjudica.tasks.events.build.items import (
     RoleItemBuilder,
     SystemEvent,
 )
-from adjudica.tasks.events.build.outputs import read_outputs, with_outputs
+from adjudica.tasks.events.build.outputs import Outputs, with_outputs
+from adjudica.tasks.events.build.rounds import apply_order
 from adjudica.tasks.events.key import EventKey, EventSettings, Order, SystemDraw
 from adjudica.tasks.events.kind import EventKind, EventKindOptions, RoleEventKind, TripleKind
-
-_ROUND_SIZE, _MIN_ROUND_SIZE = 5, 4
-"""Items that a stratum has in one round."""
 
 
 @dataclass(frozen=True)
@@ -231,13 +225,14 @@ def initial_batch(pool: Pool, key: EventKey, progress: Progress) -> Batch:
     if not any(populations.values()):
         raise InputError("There are no events to judge.")
     sizes = {name: key.plan[0].by_stratum(counts) for name, counts in populations.items() if counts}
-    batch = draw_batch(pool, populations, sizes, key, progress)
-    return apply_order(with_outputs(batch, read_outputs(pool, populations), {}, ()))
+    outputs = read_outputs(pool, populations)
+    batch = draw_batch(pool, outputs, sizes, key, progress)
+    return apply_order(with_outputs(batch, outputs, {}, ()))
 
 
 def draw_batch(
     pool: Pool,
-    populations: StratumCounts,
+    outputs: Outputs,
     sizes: StratumCounts,
     key: EventKey,
     progress: Progress,
@@ -248,7 +243,7 @@ def draw_batch(
     Their key is `key` with the systems that drew them, those remedies and the cues that are left.
     The key's other systems stay as they are, and their items are the `kept` ones.
     """
-    draw(pool, sizes, key.seed)
+    draw(pool, outputs, sizes, key.seed)
     events, build = _item_builder(pool, kept, progress)
     draws: dict[str, dict[str, list[str]]] = {name: {} for name in sizes}
     for event in events:
@@ -258,7 +253,7 @@ def draw_batch(
     scores = drawn_scores(pool)
     systems = {
         name: SystemDraw(
-            populations[name], strata, **vars(pool.accounts[name]), scores=scores.get(name)
+            outputs[name].populations, strata, **vars(pool.accounts[name]), scores=scores.get(name)
         )
         for name, strata in draws.items()
     }
@@ -330,14 +325,6 @@ def _create(path: Path, pool: Pool, batch: Batch, team: Team, design: Design) ->
     return CreatedSession(session, summary)
 
 
-def apply_order(batch: Batch) -> Batch:
-    """Put a batch's items in rounds, if its key asks for them."""
-    key = cast(EventKey, batch.key)
-    if key.settings.order != "rounds":
-        return batch
-    return dataclasses.replace(batch, items=order_in_rounds(batch.items, key.systems))
-
-
 def drawn_section(session: Session) -> Section:
     """Return the table of events drawn, by stratum and system."""
     systems = session.key_as(EventKey).systems
@@ -373,36 +360,3 @@ def drawn_section(session: Session) -> Section:
 
 def _format_drawn(drawn: int, population: int) -> str:
     return f"{drawn:,} of {population:,}" if population else "none"
-
-
-def order_in_rounds(items: Iterable[Item], systems: Mapping[str, SystemDraw]) -> list[Item]:
-    """Order items in rounds through the strata.
-
-    A stratum's turn grows with its weight, which narrows the overall intervals soonest.
-    """
-    weights: Counter[str] = Counter()
-    for system in systems.values():
-        total = sum(system.populations.values())
-        weights.update({name: 10**6 * size // total for name, size in system.populations.items()})
-    strata = group_items(sorted(items, key=attrgetter("order")), "group")
-    mean = weights.total() / len(weights)
-    return [
-        replace(item, order=(index // turn, *item.order))
-        for name, stratum_items in strata.items()
-        for turn in [max(_MIN_ROUND_SIZE, round(_ROUND_SIZE * weights[name] / mean))]
-        for index, item in enumerate(stratum_items)
-    ]
-
-
-def merge_into_queue(items: Iterable[Item], study: Study) -> list[Item]:
-    """Start each stratum's rounds at the one that its judge has reached.
-
-    From the first round, an added system's items would come before all the old ones that wait.
-    """
-    seen = study.outcomes.keys() | skipped_items(study)
-    waiting = (item for item in reversed(study.session.items.values()) if item.id not in seen)
-    reached = {item.group: int(item.order[0]) for item in waiting}
-    return [
-        replace(item, order=(int(item.order[0]) + reached.get(item.group, 0), *item.order[1:]))
-        for item in items
-    ]

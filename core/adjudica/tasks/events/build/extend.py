@@ -19,7 +19,7 @@ from adjudica.base.diagnostics import BLINDING_CUE, Diagnostic, merge_equal
 from adjudica.base.errors import InputError, SessionError, listing
 from adjudica.io.options import ReadOptions
 from adjudica.reports.blocks import Report
-from adjudica.sampling.draw import StratumCounts, count_populations
+from adjudica.sampling.draw import count_populations, read_outputs
 from adjudica.sampling.pool import Pool, RowAccount, read_section
 from adjudica.sampling.sizes import DrawSize
 from adjudica.session.batches import SET_ASIDE, Batch
@@ -31,16 +31,15 @@ from adjudica.session.study import Study, load_study
 from adjudica.tasks.events.blinding import Cues, remaining_cues
 from adjudica.tasks.events.build.changes import changes_section, retired_section, reuse_section
 from adjudica.tasks.events.build.create import (
-    apply_order,
     draw_batch,
     drawn_section,
-    merge_into_queue,
 )
 from adjudica.tasks.events.build.display import Display, looks_alike
 from adjudica.tasks.events.build.inputs import SessionInputs
 from adjudica.tasks.events.build.items import KeptItems
-from adjudica.tasks.events.build.outputs import Outputs, read_outputs, stored_outputs, with_outputs
+from adjudica.tasks.events.build.outputs import Outputs, stored_outputs, with_outputs
 from adjudica.tasks.events.build.repeats import UNHIDDEN, diagnose_unhidden, with_repeats
+from adjudica.tasks.events.build.rounds import apply_order, merge_into_queue
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.events.kind import Claim, EventKind, Verdict, numbered_arguments
 
@@ -174,11 +173,10 @@ class _Drawer:
             del log[logged:]
             pool = stack.enter_context(inputs.open(names))
             inputs.progress("Drawing", None)
-            populations = count_populations(pool)
-            read = read_outputs(pool, populations)
+            read = read_outputs(pool, count_populations(pool))
             if inputs.find_ids(pool, self._strangers(read)):
                 continue
-            batch = self._draw_from(pool, {name: populations[name] for name in read})
+            batch = self._draw_from(pool, read)
             if changed := self._changed(cast(EventKey, batch.key), names, read):
                 inputs.note_changed(changed[0])
             elif not reads_all and self._is_unlike(batch) and self._to_read(True) != names:
@@ -188,12 +186,16 @@ class _Drawer:
         return self._finished(self._unchanged_batch(self._key), {}), {}
 
     def _to_read(self, reads_all: bool) -> list[str]:
-        """Return the systems to read. Formats 1 and 2 kept no fingerprints, which that makes up."""
+        """Return the systems to read.
+
+        That makes up for fingerprints that formats 1 and 2, or a large first pool, did not keep.
+        """
         inputs, systems = self._inputs, self._key.systems
+        complete = {name for name, output in self._stored.items() if output.is_complete}
         wanted = [
             name
             for name in systems
-            if reads_all or self._growing or (inputs.added and name not in self._stored)
+            if reads_all or self._growing or (inputs.added and name not in complete)
         ]
         problems = {n: problem for n in wanted if (problem := inputs.problem(inputs.of_system(n)))}
         if self._growing and problems.keys() >= set(self._growing) and not inputs.added:
@@ -225,16 +227,16 @@ class _Drawer:
         return [
             name
             for name in added
-            if name in read and not any(read[name].shared_with(other).total() for other in known)
+            if name in read and not any(read[name].may_share(other) for other in known)
         ]
 
-    def _draw_from(self, pool: Pool, populations: StratumCounts) -> Batch:
-        if not populations:
+    def _draw_from(self, pool: Pool, read: Outputs) -> Batch:
+        if not read:
             return self._unchanged_batch(self._key)
-        sizes = {name: self._sizes(name, counts) for name, counts in populations.items()}
+        sizes = {name: self._sizes(name, output.populations) for name, output in read.items()}
         items = self._items_of(self._key.systems.keys() - sizes.keys())
         kept = KeptItems(items, self._inputs.key, self._session.documents) if items else None
-        return draw_batch(pool, populations, sizes, self._key, self._inputs.progress, kept)
+        return draw_batch(pool, read, sizes, self._key, self._inputs.progress, kept)
 
     def _unchanged_batch(self, key: EventKey) -> Batch:
         """Return the items as they are, where there is nothing to draw from."""
@@ -266,7 +268,7 @@ class _Drawer:
             if name in names
             and not (
                 name in read
-                and was.digest in (UNSET, read[name].digest)
+                and was.digest in (UNSET, read[name].digest, read[name].verbatim_digest)
                 and was.populations == key.systems[name].populations
                 and was.items <= key.systems[name].items
             )

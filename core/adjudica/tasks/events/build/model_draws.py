@@ -15,7 +15,7 @@ from adjudica.base.progress import Progress
 from adjudica.base.text import plural
 from adjudica.io.options import ReadOptions
 from adjudica.reports.blocks import Cell, Report, Section, Table
-from adjudica.sampling.draw import StratumCounts, count_populations
+from adjudica.sampling.draw import StratumCounts, count_populations, read_outputs
 from adjudica.sampling.sizes import budget_sizes
 from adjudica.session.batches import Batch, append_batch
 from adjudica.session.folder import Roster, Session
@@ -23,7 +23,6 @@ from adjudica.session.ledger import validate_judges
 from adjudica.session.records import Item
 from adjudica.tasks.events.build.create import draw_batch
 from adjudica.tasks.events.build.inputs import SessionInputs
-from adjudica.tasks.events.build.outputs import read_outputs
 from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import EventKind
 
@@ -128,12 +127,12 @@ def _draw_from_files(
             name: wanted
             for name, wanted in sizes.items()
             if populations[name] == systems[name].populations
-            and systems[name].digest in (UNSET, outputs[name].digest)
+            and systems[name].digest in (UNSET, outputs[name].digest, outputs[name].verbatim_digest)
         }
         if not sizes:
             return {}, ()
         key = replace(inputs.key, systems={})
-        batch = draw_batch(pool, populations, sizes, key, inputs.progress)
+        batch = draw_batch(pool, outputs, sizes, key, inputs.progress)
     drawn = cast(EventKey, batch.key).systems
     same = (name for name in sizes if systems[name].items <= drawn[name].items)
     return {name: drawn[name].draws for name in same}, batch.items

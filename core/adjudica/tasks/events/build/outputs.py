@@ -3,17 +3,19 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Collection, Mapping
-from functools import cache, partial
+from functools import cache
+from itertools import compress
 from typing import cast
 
+import numpy as np
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from adjudica.io.sources import MemorySource
 from adjudica.model.event import ConfidenceScores
-from adjudica.sampling.draw import StratumCounts
-from adjudica.sampling.fingerprints import Fingerprints, count_holders, digest_of
-from adjudica.sampling.pool import Pool
+from adjudica.sampling.draw import draw_multiplier
+from adjudica.sampling.fingerprints import Fingerprints, digest_of
 from adjudica.session.batches import Batch
 from adjudica.session.folder import Session
 from adjudica.store.disk import read_bytes
@@ -28,9 +30,9 @@ def stored_outputs(session: Session) -> dict[str, Fingerprints]:
     """Return the fingerprints that a session has. Any that are lost or damaged are left out."""
     outputs = {}
     for name, system in session.key_as(EventKey).systems.items():
-        paths = (folder / _file_name(system.digest) for folder in session.key_folders)
-        for data in (read_bytes(path) for path in paths if system.digest and path.exists()):
-            if digest_of(data) == system.digest:
+        paths = (folder / _file_name(system.fingerprints) for folder in session.key_folders)
+        for data in (read_bytes(path) for path in paths if system.fingerprints and path.exists()):
+            if digest_of([data]) == system.fingerprints:
                 outputs[name] = Fingerprints(data, system.populations)
     return outputs
 
@@ -41,17 +43,25 @@ def with_outputs(batch: Batch, read: Outputs, stored: Outputs, versions: Collect
     Each of the `versions` is compared with the system that it follows.
     """
     key = cast(EventKey, batch.key)
-    overlaps = _Overlaps(key, {**stored, **read})
+    # An output that lacks fingerprints takes those of any other that is written just as it is.
+    equals = {output.verbatim_digest: output for output in read.values()}
+    outputs = {
+        name: output if output.is_complete else equals.get(output.digest, output)
+        for name, output in stored.items()
+    } | dict(read)
+    overlaps = _Overlaps(key, outputs)
     systems = {
         name: replace(
             system,
-            digest=read[name].digest if name in read else system.digest,
+            digest=outputs[name].digest if name in outputs else system.digest,
+            fingerprints=outputs[name].file_name if name in outputs else system.fingerprints,
             consensus=overlaps.consensus(name),
             revision=overlaps.revision(name) if name in versions else UNSET,
         )
         for name, system in key.systems.items()
     }
-    new = {_file_name(output.digest): output.data for n, output in read.items() if n not in stored}
+    kept = {output.file_name for output in stored.values()}
+    new = {_file_name(o.file_name): o.data for o in read.values() if o.file_name not in kept}
     files = {name: MemorySource(name, name, data) for name, data in new.items()}
     return dataclasses.replace(
         batch, key=replace(key, systems=systems), key_files={**batch.key_files, **files}
@@ -68,20 +78,24 @@ class _Overlaps:
     def __init__(self, key: EventKey, outputs: Outputs) -> None:
         self._key = key
         self._outputs = {name: outputs[name] for name in key.systems if name in outputs}
-        self._count_shared = cache(lambda a, b: outputs[a].shared_with(outputs[b]))
+        self._count_shared = cache(self._count)
 
     def consensus(self, name: str) -> ConfidenceScores | UnsetType:
-        """Count the systems that have each of one system's events."""
+        """Count the systems that have each of one system's events.
+
+        Where a fingerprint is lacking, an equal key counts. A score needs only to be counted alike
+        for the drawn events and for all.
+        """
         outputs, system = self._outputs, self._key.systems[name]
         if name not in outputs or len(outputs) < _LEAST_FOR_CONSENSUS:
             return UNSET
-        totals = Counter(system.populations)
+        holders = {s: np.ones(size, np.int32) for s, size in system.populations.items()}
         for other in outputs.keys() - {name}:
-            totals += self._shared(name, other)
-        drawn = partial(outputs[name].drawn, seed=self._key.seed)
+            for stratum, overlap in outputs[name].found_in(outputs[other]).items():
+                holders[stratum] += overlap.possibly
         return ConfidenceScores(
-            {stratum: totals[stratum] / size for stratum, size in system.populations.items()},
-            {s: count_holders(outputs.values(), s, drawn(s, n)) for s, n in system.sizes.items()},
+            {stratum: float(counts.mean()) for stratum, counts in holders.items()},
+            {s: holders[s][self._drawn(name, s)].tolist() for s in system.draws},
         )
 
     def revision(self, name: str) -> Revision | UnsetType:
@@ -92,26 +106,25 @@ class _Overlaps:
         half = sum(self._key.systems[name].populations.values()) / 2
         previous = max(
             reversed(names[: names.index(name)]),
-            key=lambda other: min(half, self._shared(name, other).total()),
+            key=lambda other: min(half, self._count_shared(other, name)[1]),
         )
-        shared = dict(+self._shared(name, previous))
-        return Revision(previous, shared, self._only(name, previous), self._only(previous, name))
+        shared, at_most = self._count_shared(previous, name)
+        added, dropped = self._only(name, previous), self._only(previous, name)
+        return Revision(previous, dict(+shared), added, dropped, at_most - shared.total())
 
-    def _shared(self, first: str, second: str) -> Counter[str]:
-        return self._count_shared(*sorted([first, second]))
+    def _count(self, earlier: str, later: str) -> tuple[Counter[str], int]:
+        """Return the events that two systems surely share, by stratum, and the most in all."""
+        overlaps = self._outputs[earlier].found_in(self._outputs[later])
+        shared = Counter({stratum: int(o.surely.sum()) for stratum, o in overlaps.items()})
+        return shared, sum(int(overlap.possibly.sum()) for overlap in overlaps.values())
+
+    def _drawn(self, name: str, stratum: str) -> NDArray[np.intp]:
+        size = len(self._key.systems[name].draws[stratum])
+        return self._outputs[name].strata[stratum].drawn(size, draw_multiplier(self._key.seed))
 
     def _only(self, name: str, other: str) -> list[str]:
-        """Return a system's drawn items that another's whole output lacks."""
-        items = []
+        """Return a system's drawn items that another's whole output surely lacks."""
+        overlaps, items = self._outputs[name].found_in(self._outputs[other]), list[str]()
         for stratum, drawn in self._key.systems[name].draws.items():
-            events = self._outputs[name].drawn(stratum, len(drawn), self._key.seed)
-            shared = self._outputs[other].has(stratum, events)
-            items += [item for item, is_shared in zip(drawn, shared, strict=True) if not is_shared]
+            items += compress(drawn, ~overlaps[stratum].possibly[self._drawn(name, stratum)])
         return items
-
-
-def read_outputs(pool: Pool, populations: StratumCounts) -> dict[str, Fingerprints]:
-    """Return the fingerprints of each system that has events in a pool."""
-    return {
-        n: Fingerprints.from_pool(pool, n, counts) for n, counts in populations.items() if counts
-    }

@@ -34,6 +34,8 @@ class Version(Struct, frozen=True):
     added: int
     dropped: int
     """Both count all events, drawn or not."""
+    undecided: int
+    """By how many each of the two may be too high, as the previous one's file was gone."""
     difference: Estimate
     """Its precision less the previous one's, by the test that decides."""
     fixed: Mapping[str, JudgedChanges]
@@ -64,6 +66,7 @@ def versions(study: Study[Claim, Verdict], scores: StudyScores) -> list[Version]
             previous,
             scores.systems[name].population - shared,
             scores.systems[previous].population - shared,
+            revision.undecided,
             _difference(scores, name, previous),
             {"dropped": changes(dropped, False), "added": changes(added, True)},
             {"dropped": changes(dropped, True), "added": changes(added, False)},
@@ -89,9 +92,10 @@ def describe_latest(history: Sequence[Version], kind: EventKind) -> list[str]:
     last = history[-1]
     if not (last.added or last.dropped):
         return [f"{last.system} has the same {kind.noun}s as {last.previous}."]
+    bound = "at most " * bool(last.undecided)
     sentence = (
-        f"Against {last.previous}, {last.system} adds {plural(last.added, kind.noun)} and drops "
-        f"{last.dropped:,}."
+        f"Against {last.previous}, {last.system} adds {bound}{plural(last.added, kind.noun)} and "
+        f"drops {bound}{last.dropped:,}."
     )
     fixed, broke = (sum(c.count for c in side.values()) for side in (last.fixed, last.broke))
     if last.waiting:
@@ -120,7 +124,9 @@ def version_blocks(
             EstimateCell(systems[name].best_precision),
         ]
         if version := by_name.get(name):
-            counts = f"+{version.added:,} -{version.dropped:,}"
+            counts = (
+                f"{'at most ' * bool(version.undecided)}+{version.added:,} -{version.dropped:,}"
+            )
             row += [version.previous, counts, EstimateCell(version.difference)]
         rows.append([*row, "", "", ""][:6])
     columns = ["Version", f"{kind.noun.capitalize()}s", "Precision", "Follows", "Changed", "Gain"]
