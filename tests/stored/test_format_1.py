@@ -64,8 +64,12 @@ def test_the_same_seed_writes_the_same_items_and_key(cli, kind, stored, options)
     for pair in key["pairing"]["comparisons"] if kind == "spans" else ():
         assert len(pair.pop("sentences")) == len(pair["sides"])  # An old release passes over it.
     for system in key["systems"].values() if kind == "events" else ():
-        assert system.pop("digest")  # So it does over this.
-    assert like(key, key_of(stored)) == key_of(stored)
+        assert all([system.pop("digest"), system.pop("fingerprints")])  # So it does over these.
+    old = key_of(stored)
+    for system in [*key["systems"].values(), *old["systems"].values()] if kind == "events" else ():
+        # A new session draws in another order.
+        system["draws"] = {stratum: sorted(ids) for stratum, ids in system["draws"].items()}
+    assert like(key, old) == old
 
 
 def like(new, old):
