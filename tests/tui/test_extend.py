@@ -37,7 +37,7 @@ def test_a_top_up_keeps_items_assignments_and_decisions(cli, arguments, items):
     assert len(new.items) == len(drawn(new, "v1")) == items
     assert f"{items - 60} new items" in result.out
     assert all(new.items[item] == old.items[item] for item in old.items)
-    assert all(new.assignments[item] == old.assignments[item] for item in old.items)
+    assert all(new.assignments[i][: len(had)] == had for i, had in old.assignments.items())
     assert load_study(new).outcomes.keys() == old.items.keys()
 
 
