@@ -196,6 +196,10 @@ async def test_keys_sent_as_the_line_drops_count_and_the_judge_is_back_on_their_
             await first.press(key, typed=second)
     async with connect(served.links["ann"], "q quit") as again:
         assert word(4) in again.screen.text
+        await again.press("q", typed=100)
+        await again.closed
+    async with connect(served.links["ann"], "q quit") as next_day:
+        assert word(0) in next_day.screen.text
     assert decided(session) == 2
     await eventually(lambda: served.judge_processes == [])
 

@@ -43,7 +43,7 @@ class Seat:
     judge: str
     tab: "Tab | None" = None
     item: str = ""
-    """The id of the item that was open last."""
+    """The id of the item that was open last, unless the judge quit."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -126,6 +126,8 @@ class Tab(AppService):
             await self.stop()
             await self._process.wait()
             killer.cancel()
+        if self._ending.result() is Ending.QUIT:
+            self._seat.item = ""
 
     async def _watch(self, process: Process) -> None:
         endings = {0: Ending.QUIT, judge_process.IN_USE: Ending.IN_USE}
