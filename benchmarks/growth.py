@@ -34,7 +34,7 @@ CAMEO = [f"{top:02}{sub}" for sub in (1, 2, 3) for top in range(2, 20)]
 PARTS = {"Documents": "documents", "Length": "sentences", "People": "sources", "Labels": "labels"}
 BY_PAIRS = ("report", "agree", "agree on events", "new spans")
 """Their output has a part for each two systems or annotators."""
-LEGEND = """The cost of ten times the documents, their length, the systems or annotators, and the labels.
+LEGEND = """Ten times the documents, their length, the systems or annotators, and the labels.
 Target: 12x, except where the output is by pairs (*), of which there are 190 times as many.
 The novel has the events of ten times the documents. Target: 2x their cost.
 """

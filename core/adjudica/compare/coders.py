@@ -5,6 +5,7 @@ The first coder takes the gold's place, and only the documents that both have ar
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -187,6 +188,7 @@ class _CommonText:
         self._reference = ReferenceText((r.document.text, r.sentence_number) for r in fuller)
         whole = (r.document for r in fuller if r.document.text == self._reference.text)
         numbers = sentence_numbers(next(whole, Document("", self._reference.text)))
+        self._searchable = cache(Searchable)
         self._starts, self._numbers = list(numbers), list(numbers.values())
 
     def offset_map(self, record: DocumentRecord) -> OffsetMap:
@@ -201,7 +203,7 @@ class _CommonText:
         if self._by_number or not text:
             return f"#{record.sentence_number}"
         by_words = tuple(replace(a, text=a.mention or a.text) for a in event.arguments)
-        parts = locate_event(replace(event, arguments=by_words), Searchable(text)).parts
+        parts = locate_event(replace(event, arguments=by_words), self._searchable(text)).parts
         places = (offsets.carried(part.span.ranges) for part in parts if part.span)
         if (place := next(filter(None, places), offsets.within)) == ():
             return letters(text)

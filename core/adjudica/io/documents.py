@@ -128,42 +128,6 @@ def fetch_documents(
     return {row[0]: _build_document(*row) for row in rows.fetchall()}
 
 
-def default_to_document_sql(rows: str) -> str:
-    """Return SQL that gives a row with no sentence, as in GDELT, its whole document's wording."""
-    whole = "coalesce(r.wording, if(r.number IS NULL, d.wording, NULL))"
-    return f"""SELECT r.* REPLACE ({whole} AS wording)
-        FROM ({rows}) r LEFT JOIN documents d USING (doc_id)"""
-
-
-def locate_sentences_sql(rows: str, by_number: bool) -> str:
-    """Return SQL that adds the `first` and `last` piece of each row's sentence to `rows`.
-
-    The rows have doc_id, number and wording, and the last two become the document's. `first` is
-    NULL where the sentence is absent. Text decides, as systems number differently, but a number
-    settles which of two equal sentences is meant.
-    """
-    return f"""
-        WITH joined AS (
-            SELECT r.*, d.numbers, d.wordings, d.starts, d.doc_id IS NOT NULL AS has_document,
-                list_position(d.numbers, r.number) AS stated,
-                {by_number} OR r.wording IS NULL AS by_number,
-                CASE WHEN substr(d.wording, d.starts[stated], length(r.wording)) = r.wording
-                    THEN d.starts[stated]
-                    ELSE coalesce(d.starts[list_position(d.wordings, r.wording)],
-                        nullif(instr(d.wording, r.wording), 0)) END AS found
-            FROM ({rows}) r LEFT JOIN documents d USING (doc_id)
-        ), placed AS (
-            SELECT *,
-                if(by_number, stated, nullif(len([s FOR s IN starts IF s <= found]), 0)) AS first,
-                if(by_number, len([n FOR n IN numbers IF n <= number]),
-                    len([s FOR s IN starts IF s < found + length(wording)])) AS last
-            FROM joined
-        )
-        SELECT * EXCLUDE (numbers, wordings, starts) REPLACE (numbers[first] AS number,
-            array_to_string(wordings[first:last], '') AS wording)
-        FROM placed"""
-
-
 def _insert_texts(connection: DuckDBPyConnection, file: File, file_format: TextFormat) -> None:
     # Events name a document by its file alone, whichever sub-folder it is in.
     nested = file.ending == FOLDER

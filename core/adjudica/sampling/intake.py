@@ -18,9 +18,7 @@ from adjudica.base.progress import Progress
 from adjudica.io import loading
 from adjudica.io.documents import (
     DocumentSummary,
-    default_to_document_sql,
     fetch_documents,
-    locate_sentences_sql,
 )
 from adjudica.io.events.numbering import (
     SAMPLED_EVENTS,
@@ -30,6 +28,7 @@ from adjudica.io.events.numbering import (
     is_base_assumed,
 )
 from adjudica.io.options import ReadOptions
+from adjudica.io.sentence_lookup import default_to_document_sql, locate_sentences_sql
 from adjudica.io.tables.sql import wording_sql
 from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.identity import Hashing, fingerprint_sql

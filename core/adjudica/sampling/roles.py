@@ -148,18 +148,24 @@ def read_drawn(pool: RolePool, progress: Progress) -> DrawnSample:
     """Read the drawn events again from their files, with the texts around them."""
     progress("Fetching the passages", None)
     query = "SELECT file, row, stratum, fingerprint FROM drawn ORDER BY stratum, rank, system"
-    drawn = {(file, row): rest for file, row, *rest in pool.connection.execute(query).fetchall()}
+    drawn: dict[tuple[int, int], tuple[str, int]] = {
+        (file, row): (stratum, hashed)
+        for file, row, stratum, hashed in pool.connection.execute(query).fetchall()
+    }
     documents = pool.connection.execute("SELECT DISTINCT doc_hash FROM drawn").fetchnumpy()
 
     def read(scan: Scan) -> tuple[dict[int, DrawnEvent], list[Document]]:
         rows = [row for file, row in drawn if file == scan.index]
-        events, texts = {}, []
+        events, texts = dict[int, DrawnEvent](), []
         for first, record in scan.reread(_records_to_reread(scan, rows, documents["doc_hash"])):
             document = scan.with_text(record)[0]
             texts.append(replace(document, events=()))
-            for row, event in enumerate(document.events, first):
-                if (scan.index, row) in drawn:
-                    events[row] = _drawn_event(scan, document, event, *drawn[scan.index, row])
+            wanted = {
+                row: (event, *drawn[scan.index, row])
+                for row, event in enumerate(document.events, first)
+                if (scan.index, row) in drawn
+            }
+            events |= _drawn_events(scan, document, wanted) if wanted else {}
         if len(events) < len(rows):
             raise _file_changed_error(scan)
         return events, texts
@@ -324,14 +330,18 @@ def _records_to_reread(scan: Scan, rows: Sequence[int], documents: ArrayLike) ->
     return {*places[whole].tolist(), *places[holding].tolist()}
 
 
-def _drawn_event(
-    scan: Scan, document: Document, event: Event, stratum: str, hashed: int
-) -> DrawnEvent:
-    start, end = passage_of(event, Searchable(document.text), scan.sentence_starts(document))
-    passage = document.text[start:end]
-    if fingerprint(document.id, passage, event) != hashed.to_bytes(8, "little"):
-        raise _file_changed_error(scan)
-    return DrawnEvent(scan.system, stratum, hashed, document.id, event, passage, start)
+def _drawn_events(
+    scan: Scan, document: Document, wanted: Mapping[int, tuple[Event, str, int]]
+) -> dict[int, DrawnEvent]:
+    """Find the passages of a record's events, given by row with their strata and fingerprints."""
+    text, starts, events = Searchable(document.text), scan.sentence_starts(document), {}
+    for row, (event, stratum, hashed) in wanted.items():
+        start, end = passage_of(event, text, starts)
+        passage = document.text[start:end]
+        if fingerprint(document.id, passage, event) != hashed.to_bytes(8, "little"):
+            raise _file_changed_error(scan)
+        events[row] = DrawnEvent(scan.system, stratum, hashed, document.id, event, passage, start)
+    return events
 
 
 def _file_changed_error(scan: Scan) -> InputError:

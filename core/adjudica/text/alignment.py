@@ -11,6 +11,7 @@ from adjudica.model.span import Range
 from adjudica.text.normalize import Letters
 from adjudica.text.search import Searchable
 from adjudica.text.sentences import sentence_starts
+from adjudica.text.substrings import Substrings
 
 Ranges = tuple[Range, ...]
 Excerpt = tuple[str, int | None]
@@ -94,11 +95,9 @@ class ReferenceText:
 
     def _find(self, letters: str) -> Iterator[tuple[_Stretch, int]]:
         pieces, starts, joined = self._index
-        at = joined.find(letters) if letters else -1
-        while at >= 0:
+        for at in joined.find_all(letters):
             number = bisect_right(starts, at) - 1
             yield pieces[number], at - starts[number]
-            at = joined.find(letters, at + 1)
 
     @cached_property
     def _pieces(self) -> list[_Stretch]:
@@ -115,11 +114,12 @@ class ReferenceText:
         return pieces
 
     @cached_property
-    def _index(self) -> tuple[list[_Stretch], list[int], str]:
+    def _index(self) -> tuple[list[_Stretch], list[int], Substrings]:
         """Sorted, so that a tie falls the same way whatever the order of the file."""
         pieces = sorted(self._pieces, key=lambda piece: (piece.folded.letters, piece.number or 0))
         texts = [piece.folded.letters for piece in pieces]
-        return pieces, list(accumulate((len(t) + 1 for t in texts), initial=0)), " ".join(texts)
+        starts = list(accumulate((len(text) + 1 for text in texts), initial=0))
+        return pieces, starts, Substrings(" ".join(texts))
 
     @cached_property
     def _searchable(self) -> Searchable:

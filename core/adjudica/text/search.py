@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from adjudica.model.span import Range, Span
 from adjudica.text.normalize import ONE_FORM
+from adjudica.text.substrings import Substrings
 
 _NON_SPACE, _LETTER = re.compile(r"\S"), re.compile(r"[^\W_]")
 _UNSPACED = 0x0E00
@@ -23,7 +24,7 @@ class Searchable:
         """Find every occurrence of some words. Unless they must be `whole`, one may cut a word."""
         for folded, offsets, sought in self._views(words):
             matches = [
-                (offsets[at], offsets[at + len(sought) - 1] + 1) for at in _find_all(sought, folded)
+                (offsets[at], offsets[at + len(sought) - 1] + 1) for at in folded.find_all(sought)
             ]
             if matches := [at for at in matches if not (whole and any(map(self._cuts_word, at)))]:
                 return matches
@@ -31,10 +32,10 @@ class Searchable:
 
     def passage(self, quoted: str) -> Range | None:
         """Find a quoted passage, whatever has become of its punctuation."""
-        if (start := self.text.find(quoted)) >= 0:
+        if (start := self._verbatim.find(quoted) if quoted else 0) is not None:
             return start, start + len(quoted)
         (letters, offsets), sought = self._letters, _filter_characters(quoted, _LETTER)[0]
-        if not sought or (first := letters.find(sought)) < 0:
+        if (first := letters.find(sought)) is None:
             return None
         start, end = offsets[first], offsets[first + len(sought) - 1] + 1
         while start and _is_punctuation(self.text[start - 1]):
@@ -43,7 +44,7 @@ class Searchable:
             end += 1
         return start, end
 
-    def _views(self, words: str) -> Iterator[tuple[str, "range | list[int]", str]]:
+    def _views(self, words: str) -> Iterator[tuple[Substrings, "range | list[int]", str]]:
         """Yield forms of the text and the words to search in.
 
         The second is slow, and seldom used.
@@ -56,16 +57,22 @@ class Searchable:
         return len(pair) == 2 and pair.isalnum() and ord(max(pair)) < _UNSPACED
 
     @cached_property
-    def _folded(self) -> str:
-        return _fold(self.text)
+    def _verbatim(self) -> Substrings:
+        return Substrings(self.text)
 
     @cached_property
-    def _without_spaces(self) -> tuple[str, list[int]]:
-        return _filter_characters(self.text, _NON_SPACE)
+    def _folded(self) -> Substrings:
+        return Substrings(_fold(self.text))
 
     @cached_property
-    def _letters(self) -> tuple[str, list[int]]:
-        return _filter_characters(self.text, _LETTER)
+    def _without_spaces(self) -> tuple[Substrings, list[int]]:
+        kept, offsets = _filter_characters(self.text, _NON_SPACE)
+        return Substrings(kept), offsets
+
+    @cached_property
+    def _letters(self) -> tuple[Substrings, list[int]]:
+        kept, offsets = _filter_characters(self.text, _LETTER)
+        return Substrings(kept), offsets
 
 
 def _fold(text: str) -> str:
@@ -76,13 +83,6 @@ def _fold(text: str) -> str:
 def _filter_characters(text: str, character: re.Pattern[str]) -> tuple[str, list[int]]:
     offsets = [match.start() for match in character.finditer(text)]
     return "".join(map(_fold(text).__getitem__, offsets)), offsets
-
-
-def _find_all(sought: str, text: str) -> Iterator[int]:
-    at = text.find(sought) if sought else -1
-    while at >= 0:
-        yield at
-        at = text.find(sought, at + 1)
 
 
 def _is_punctuation(character: str) -> bool:

@@ -283,18 +283,25 @@ class _DocumentTexts:
             (document, Searchable(document.text)) for document in filter(None, (supplied, *texts))
         ]
         self._numbers = {letters(p.text): n for parts in files for n, p in enumerate(parts)}
+        self._layout = cache(self._lay_out)
 
     def around(self, quoted: str) -> tuple[Passage, tuple[int, int]]:
         """Return the passage with its neighbours, and a key that sorts it within the document."""
-        for document, searchable in self._texts:
+        for number, (document, searchable) in enumerate(self._texts):
             if match := searchable.passage(quoted.strip()):
                 (start, end), text = match, document.text
-                starts = [*sentence_starts(document), len(text), len(text)]
+                starts, position = self._layout(number)
                 before = starts[max(bisect_right(starts, start) - 2, 0)]
                 after = starts[bisect_right(starts, end - 1) + 1]
                 passage = Passage(text[before:start], text[start:end], text[end:after])
-                return passage, (self._numbers.get(letters(text), 0), start)
+                return passage, (position, start)
         return Passage("", quoted, ""), (0, 0)
+
+    def _lay_out(self, number: int) -> tuple[list[int], int]:
+        """Return where a text's sentences start and end, and its place among the document's."""
+        document, _ = self._texts[number]
+        end = len(document.text)
+        return [*sentence_starts(document), end, end], self._numbers.get(letters(document.text), 0)
 
 
 class _CommonSpelling:
