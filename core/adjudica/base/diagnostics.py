@@ -94,7 +94,7 @@ def messages(diagnostics: Iterable[Diagnostic]) -> list[str]:
 
 def blinded(diagnostic: Diagnostic) -> Diagnostic:
     """Return a diagnostic without anything that would tell a judge whose an item is."""
-    if diagnostic.code == BLINDING_CUE:
+    if diagnostic.code == BLINDING_CUE and "\n" in diagnostic.message:  # Else it is blind already.
         topic, *_, remedy = diagnostic.message.splitlines()
         return replace(diagnostic, message=f"{topic.removesuffix(':')}. {remedy}")
     if message := _REVEALING.get(diagnostic.code):

@@ -30,6 +30,13 @@ class MenuEntry(NamedTuple):
     """Is shown while the row is under the cursor."""
 
 
+class MenuList(OptionList):
+    """A list that leaves clicks to its menu. Its own handler fails on a row that has just gone."""
+
+    def on_click(self, click: events.Click) -> None:
+        click.prevent_default()
+
+
 class Menu(BaseScreen):
     """A screen with a heading and a list of things to do."""
 
@@ -41,7 +48,7 @@ class Menu(BaseScreen):
 
     def __init__(self, heading: Content | str = "", entries: Sequence[MenuEntry] = ()) -> None:
         super().__init__()
-        self.status, self._about, self._list = StatusLine(), Panel(id="about"), OptionList()
+        self.status, self._about, self._list = StatusLine(), Panel(id="about"), MenuList()
         self._heading, self._entries = heading, list(entries)
 
     @property
@@ -104,7 +111,8 @@ class Menu(BaseScreen):
 
     def on_click(self, click: events.Click) -> None:
         # The second half of a double click would land on a menu that nobody has read yet.
-        if click.chain == 1 and (index := click.style.meta.get("option")) is not None:
+        index = click.style.meta.get("option", len(self._entries))
+        if click.chain == 1 and index < len(self._entries) and self.is_active:
             self._list.highlighted = index
             self._entries[index].choose()
 

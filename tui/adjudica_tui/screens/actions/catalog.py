@@ -40,7 +40,6 @@ ON_FILES = (
         "Open a session's archive",
         "unpack",
         {"archive": "Archive", "session": "Session name"},
-        changes_session=True,
         verb="Open it",
     ),
 )
@@ -105,7 +104,8 @@ def serving(session: Session) -> Action:
     asked = {"port": "Port", "host": "Listen on", "cert": "Certificate", "key": "Its private key"}
     asked |= {"public_url": "Or a proxy's address"}
     title = "Serve it to judges' browsers"
-    return _action(session, title, "serve", asked=asked, verb="Start serving")
+    note = "To watch the dashboard while you serve, start from its own menu."
+    return _action(session, title, "serve", asked=asked, note=note, verb="Start serving")
 
 
 def revoking(session: Session, judge: str) -> Action:
@@ -146,7 +146,8 @@ def _exports(session: Session) -> Iterator[Action]:
         from adjudica.io.spans.layout import PROVENANCE
 
         others, asked = ["without", "lone_documents"], {"unresolved": "Undecided sites"}
-        corpus = export("corpus", "The gold corpus", "", others, format="Format", **asked)
+        ending = ".jsonl" if kind.noun == "event" else ""
+        corpus = export("corpus", "The gold corpus", ending, others, format="Format", **asked)
         yield replace(corpus, also_writes=PROVENANCE)
         gold = export("gold", f"A row for each gold {kind.noun}", ".xlsx", ["lone_documents"])
         yield replace(gold, note=_UNBLINDS)

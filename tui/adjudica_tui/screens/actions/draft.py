@@ -179,6 +179,12 @@ class Draft:
         ending = self.action.also_writes
         return paths + [Path(f"{path.resolve()}{ending}") for path in paths if ending]
 
+    @property
+    def writes(self) -> bool:
+        """Whether the command writes a file, changes a session or makes one."""
+        makes_session = "session" in self.fields and self.values["session"]
+        return bool(self.action.changes_session or self.outputs or makes_session)
+
     def words(self, **replaced: str) -> list[str]:
         """Return the command's words after `adjudica`, with any single values replaced."""
         values = self.values | {name: [value] for name, value in replaced.items()}

@@ -153,7 +153,7 @@ class ActionForm(Menu):
 
     def run(self) -> None:
         """Start the command, and hold the app until it ends if it writes anything."""
-        if self.action.changes_session or self.draft.outputs:
+        if self.draft.writes:
             self.base_app.holds.append(self._hold)
         self.start(self.draft.words(), self.finish)
 
