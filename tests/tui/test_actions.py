@@ -210,7 +210,7 @@ def test_annotators_files_are_compared_from_the_home_screen(cli, tmp_path):
         choose(terminal, "More options")
         terminal.wait_for("Which option?")
         terminal.send("--model\rblank:en\r")
-        terminal.wait_for("--model blank:en")
+        terminal.wait_for("blank:en --full")
         enter(terminal, "Report to a file", "agreed.json")
         choose(terminal, "Measure it")
         read_page(terminal)
