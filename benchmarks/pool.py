@@ -1,11 +1,14 @@
 """Pooling one large system and two, beside the pandas script that a user would write.
 
+It also pools a file from a zip that holds gigabytes of other files.
+
 python -m benchmarks.pool [--events 3000000]
 """
 
 import argparse
 import random
 import sys
+import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +19,7 @@ from benchmarks.measure import Cost, run, show
 from tests.support.terminal import ADJUDICA
 
 MEMORY_CAP = 1024
+FILLER_MB = 2000
 
 PANDAS = """
 import sys
@@ -56,7 +60,7 @@ def write_events(path: Path, count: int, system: int) -> None:
         return f"${name}[1 + floor({share} ** {skew} * len(${name}))::INTEGER]"
 
     clauses = ", ".join(pick("clauses", f"sentence * 3 + {n}") for n in range(3))
-    duckdb.connect().execute(
+    duckdb.connect().execute("SET enable_progress_bar = false").execute(
         f"""COPY (
             SELECT 'story-' || (10000000 + sentence // 3) AS doc_id,
                 1 + sentence % 3 AS sentence_number, {pick("codes", "event * 3", 2)} AS code,
@@ -95,12 +99,34 @@ def compare(folder: Path, files: list[Path], count: int) -> Cost:
     return ours
 
 
+def compare_zip(folder: Path, file: Path) -> None:
+    """Pool a file alone in a zip, and then among other files that are to be left unread."""
+    costs = []
+    for fillers in (0, FILLER_MB // 100):
+        archive = folder / f"with-{fillers}.zip"
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+            zipped.write(file, file.name)
+            for number in range(fillers):
+                zipped.writestr(f"checkpoints/{number}.bin", bytes(100 * 2**20))
+        costs.append(pool(folder / f"session-of-{archive.stem}", [archive]))
+    alone, among = costs
+    for label, cost in (("alone", alone), (f"with {FILLER_MB:,} MB of other files", among)):
+        show(f"a zipped system, {label}", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+    show(
+        "memory, against the file alone",
+        f"{among.megabytes / alone.megabytes:.2f}x",
+        "1.1x or less",
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=3_000_000, help="for each system")
     count = parser.parse_args().events
     with TemporaryDirectory() as name:
         folder = Path(name)
+        write_events(small := folder / "small.csv", count // 100, 0)
+        compare_zip(folder, small)
         tenth = pool(folder / "tenth", write_systems(folder, count // 10))
         files = write_systems(folder, count)
         compare(folder, files[:1], count)

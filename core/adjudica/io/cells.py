@@ -210,7 +210,7 @@ def as_cell(value: object) -> str:
 def trim_sql(cell: str) -> str:
     """Return the SQL that strips the white space around a cell."""
     # Few cells have a space at an end, and looking for one is much quicker than trimming.
-    ends = f"{cell} < '!' OR prefix({cell}, '\xa0')"
+    ends = f"{cell} < '!' OR ({cell} >= '\xa0' AND prefix({cell}, '\xa0'))"
     ends += "".join(f" OR suffix({cell}, '{space}')" for space in SPACE)
     return f"if({ends}, trim({cell}, '{SPACE}'), {cell})"
 

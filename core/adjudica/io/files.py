@@ -28,7 +28,8 @@ from adjudica.io.sources import MemorySource, Source, source_path
 _MARKED_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 """Those with a byte-order mark. UTF-32's comes first, as it begins with UTF-16's."""
 _BOM = "\ufeff"
-_BLOCK_BYTES = 2**20
+_BLOCK_BYTES = 2**18
+"""A larger block leaves the processor's cache, and is decoded at a third of the speed."""
 _OTHER_XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["'](?!utf-?8)""", re.IGNORECASE)
 _CORRECT_OR_EXPORT = "Correct it, or export the file again."
 
@@ -167,7 +168,7 @@ class File:
         return gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
 
     def blocks(self) -> Iterator[bytes]:
-        """Stream its bytes, a megabyte at a time."""
+        """Stream its bytes, a block at a time."""
         with self.open() as stream:
             yield from iter(partial(stream.read, _BLOCK_BYTES), b"")
 
@@ -175,7 +176,7 @@ class File:
         """Return all its bytes, and refuse a file that is over the size limit."""
         megabytes = limits.WHOLE_FILE_MB
         if self.size <= megabytes << 20:
-            blocks = list(islice(self.blocks(), megabytes + 1))
+            blocks = list(islice(self.blocks(), (megabytes << 20) // _BLOCK_BYTES + 1))
             if sum(map(len, blocks)) <= megabytes << 20:
                 return b"".join(blocks)
         problem = f"a file of this kind may hold {megabytes} MB, and this is more."

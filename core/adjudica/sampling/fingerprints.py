@@ -3,12 +3,15 @@
 import hashlib
 import io
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from adjudica.base.database import THREADS
 from adjudica.sampling.pool import Pool
 
 Hashes = NDArray[np.uint64]
@@ -87,11 +90,17 @@ class Fingerprints:
         """Collect the hashes of a system that has these populations in the pool."""
         columns = ", ".join(f"coalesce({name}, 0) AS {name}" for name in _COLUMNS)
         query = f"SELECT {columns} FROM {pool.population} WHERE system = ? AND stratum = ?"
+
+        def collect(stratum: str) -> list[memoryview]:
+            with pool.connection.cursor() as cursor:
+                hashes = cursor.execute(query, [system, stratum]).fetchnumpy()
+            arrays = [np.asarray(hashes[name], _STORED) for name in _COLUMNS]
+            order = _order(*arrays[:2])
+            return [array[order].data for array in arrays]
+
         data = io.BytesIO()
-        for stratum in sorted(populations):
-            hashes = pool.connection.execute(query, [system, stratum]).fetchnumpy()
-            order = _order(*(np.asarray(hashes[name]) for name in _COLUMNS[:2]))
-            data.writelines(np.asarray(hashes[name], _STORED)[order].data for name in _COLUMNS)
+        with ThreadPoolExecutor(THREADS) as workers:
+            data.writelines(chain.from_iterable(workers.map(collect, sorted(populations))))
         return cls(data.getvalue(), populations)
 
     @cached_property

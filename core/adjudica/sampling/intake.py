@@ -77,7 +77,7 @@ def fill_intake(
     progress: Progress,
 ) -> list[Diagnostic]:
     """Read every file into the table `intake`, and return the diagnostics."""
-    create_intake(connection, files)
+    create_intake(connection, files, bool(rules.documents))
     bases = {
         system: _sentence_base(system_files[0], rules) for system, system_files in by_system(files)
     }
@@ -134,19 +134,24 @@ def _sentence_base(file: EventFile, rules: IntakeRules) -> int:
     return 0 if counted_alike else 1
 
 
-def create_intake(connection: DuckDBPyConnection, files: Sequence[InputFile]) -> None:
+def create_intake(
+    connection: DuckDBPyConnection, files: Sequence[InputFile], has_documents: bool = False
+) -> None:
     """Create the empty table `intake`, the table `files` and the view `pool`."""
+    # Even a column of NULL takes memory.
+    pieces = ", first INTEGER, last INTEGER" * has_documents
+    shown = "first, last" if has_documents else "NULL::INTEGER AS first, NULL::INTEGER AS last"
     reasons = ", ".join(sql_literal(reason.value) for reason in Reason)
     owners = ", ".join(f"({file.index}::USMALLINT, {sql_literal(file.system)})" for file in files)
     connection.execute(f"""
         CREATE TYPE reason AS ENUM ({reasons});
         CREATE TABLE files AS FROM (VALUES {owners}) AS owners(file, system);
-        CREATE TABLE intake (file USMALLINT, row BIGINT, spelling INTEGER, doc_hash UBIGINT,
-            number INTEGER, first INTEGER, last INTEGER, key UBIGINT, fingerprint UBIGINT,
-            verbatim UBIGINT, reason reason, score FLOAT);
+        CREATE TABLE intake (file USMALLINT, row UINTEGER, spelling INTEGER, doc_hash UBIGINT,
+            number INTEGER, key UBIGINT, fingerprint UBIGINT,
+            verbatim UBIGINT, reason reason, score FLOAT{pieces});
         CREATE VIEW pool AS
             SELECT system, file, row, code, top, stratum, key, fingerprint, verbatim, doc_hash,
-                number AS sentence_number, first, last
+                number AS sentence_number, {shown}
             FROM intake JOIN files USING (file) JOIN spellings ON spelling = id
             WHERE reason IS NULL""")
 

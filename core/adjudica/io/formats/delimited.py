@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import chain, islice, tee
 from pathlib import Path
 
@@ -102,10 +102,16 @@ def read(file: File, request: TableRequest) -> RawTable:
 def write(separator: str, path: Path, table: OutputTable) -> None:
     """Write a table, and escape the cells that a spreadsheet would run as formulas."""
     # Without a byte-order mark, Excel reads UTF-8 as Windows-1252.
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.write("\ufeff")
         writer = csv.writer(file, delimiter=separator)
         writer.writerow(map(escape_formula, table.columns))
-        writer.writerows(map(_format_cell, row) for row in table.rows)
+        # Most columns repeat a few values, and most cells are text.
+        escape = lru_cache(maxsize=256)(escape_formula)
+        writer.writerows(
+            [escape(cell) if type(cell) is str else _format_value(cell) for cell in row]
+            for row in table.rows
+        )
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -238,9 +244,7 @@ def _quoted_records(
         raise file.error(problem, remedy, line) from None
 
 
-def _format_cell(value: object) -> object:
-    if type(value) is str:
-        return escape_formula(value)
+def _format_value(value: object) -> object:
     return value if type(value) in (int, float) else escape_formula(as_cell(value))
 
 

@@ -315,7 +315,10 @@ def _is_among(words: Collection[str], cell: str) -> str:
     """Return the SQL of IN, which DuckDB would turn into a join and so lose the rows' order."""
     longest = max((len(word.encode()) for word in words), default=0)
     listed = ", ".join(map(sql_literal, sorted(words)))
-    return f"strlen({cell}) <= {longest} AND list_contains([{listed}], {cell})"
+    # Most short cells are numbers, which a comparison rules out far sooner than a search.
+    has_digits = any(word[:1].isdigit() for word in words)
+    may_be = "true" if has_digits else f"({cell} < '0' OR {cell} >= ':')"
+    return f"strlen({cell}) <= {longest} AND {may_be} AND list_contains([{listed}], {cell})"
 
 
 def _missing_words(table: RawTable) -> frozenset[str]:

@@ -3,11 +3,11 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, cast
 
@@ -90,16 +90,13 @@ def create_event_session(
     check_new(path, team)
     options = options or ReadOptions()
     key = initial_key(systems, options, design, display, seed)
-    with (
-        open_event_pool(systems, options, key.settings.baseline, progress) as pool,
-        ThreadPoolExecutor(1) as hasher,
-    ):
-        inputs = hasher.submit(options.inputs, systems)
-        batch = initial_batch(pool, key, progress)
-        batch = attach_inputs(
-            batch, inputs.result(), chain(*systems.values(), [options.documents]), 1
-        )
-        return _create(path, pool, batch, team, design)
+    # Unlike an executor, this pool does not hold up an error until a large file is hashed.
+    with ThreadPool(1) as hasher:
+        inputs = hasher.apply_async(options.inputs, [systems])
+        with open_event_pool(systems, options, key.settings.baseline, progress) as pool:
+            batch = initial_batch(pool, key, progress)
+            sources = chain(*systems.values(), [options.documents])
+            return _create(path, pool, attach_inputs(batch, inputs.get(), sources, 1), team, design)
 
 
 def create_from_pool(
