@@ -24,7 +24,7 @@ from adjudica_tui.commands.forms import FORMS
 from adjudica_tui.console import progress_bar
 
 Handler = Callable[..., None]
-"""Is given an `Invocation`, if a public function has its name, and then any options of its own."""
+"""May take an `Invocation` of the public function of its name, and then options of its own."""
 OTHER_OUTPUTS = ("errors", "unmatched", "set_aside")
 """The arguments beside `output` that name a file to write."""
 
@@ -109,7 +109,8 @@ class DerivedCommand:
 
     @property
     def _function(self) -> Callable[..., Any] | None:
-        return getattr(adjudica, self.handler.__name__, None)
+        is_invoked = Invocation in self.handler.__annotations__.values()
+        return getattr(adjudica, self.handler.__name__) if is_invoked else None
 
     @cached_property
     def _own(self) -> dict[str, Parameter]:

@@ -95,9 +95,10 @@ class ActionForm(Menu):
             blank = "Add…" if entry.is_repeated else "Choose…" if entry.is_picked else entry.default
             blank = "no" if len(entry.switches) == 1 else blank or _UNSET
             cells.append((plain(blank, "italic"), partial(self._edit, entry)))
+        about = f"{entry.flag}: {entry.option.help}".removeprefix(": ")
         for number, (cell, edit) in enumerate(cells):
             label = "" if number else self._label(entry.name)
-            yield MenuEntry(plain(label.ljust(width)) + cell, edit, entry.option.help)
+            yield MenuEntry(plain(label.ljust(width)) + cell, edit, about)
 
     def _choose_option(self) -> None:
         entries = [e for e in self.draft.fields.values() if e.name not in self.action.asked]
@@ -233,7 +234,7 @@ class ActionForm(Menu):
             return
         named = self.draft.named_in(Text.from_ansi(ending.output).plain)
         self._revealed.update(entry.name for entry in named)
-        self.show_form()
+        self.show_form(named[0].name if len(named) == 1 else None)
         self.app.push_screen(page)
 
 
