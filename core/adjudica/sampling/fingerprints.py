@@ -3,15 +3,12 @@
 import hashlib
 import io
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudica.base.database import THREADS
 from adjudica.sampling.pool import Pool
 
 Hashes = NDArray[np.uint64]
@@ -90,17 +87,13 @@ class Fingerprints:
         """Collect the hashes of a system that has these populations in the pool."""
         columns = ", ".join(f"coalesce({name}, 0) AS {name}" for name in _COLUMNS)
         query = f"SELECT {columns} FROM {pool.population} WHERE system = ? AND stratum = ?"
-
-        def collect(stratum: str) -> list[memoryview]:
-            with pool.connection.cursor() as cursor:
-                hashes = cursor.execute(query, [system, stratum]).fetchnumpy()
+        data = io.BytesIO()
+        # A stratum at a time, since sorting takes twice its memory.
+        for stratum in sorted(populations):
+            hashes = pool.connection.execute(query, [system, stratum]).fetchnumpy()
             arrays = [np.asarray(hashes[name], _STORED) for name in _COLUMNS]
             order = _order(*arrays[:2])
-            return [array[order].data for array in arrays]
-
-        data = io.BytesIO()
-        with ThreadPoolExecutor(THREADS) as workers:
-            data.writelines(chain.from_iterable(workers.map(collect, sorted(populations))))
+            data.writelines(array[order].data for array in arrays)
         return cls(data.getvalue(), populations)
 
     @cached_property
