@@ -8,6 +8,7 @@ import json
 import os
 import random
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -20,6 +21,7 @@ from adjudica.session.study import load_study
 from adjudica.tasks.kinds import open_session
 from adjudica.tasks.spans.build import create_span_session
 from adjudica.tasks.spans.report import score
+from benchmarks.events import Job, records
 from benchmarks.measure import run, show
 from tests.support.terminal import ADJUDICA
 
@@ -27,7 +29,7 @@ POLNEAR = Path(__file__).parents[2] / "shared" / "data" / "spans" / "polnear"
 BRATIAA = Path(ADJUDICA).with_name("brat-iaa")
 LABELS = ["Attribution", "Attribution-no-source", "Content", "Cue", "Discard", "Discuss", "Source"]
 CONFIGURATION = ["[entities]", *LABELS, "[relations]", "[events]", "[attributes]"]
-RUNS = 5
+RUNS, CROWD_RUNS = 5, 3
 
 
 def copied(polnear: Path, project: Path, times: int) -> dict[str, list[Path]]:
@@ -89,21 +91,33 @@ def write_crowd(path: Path, each: int) -> None:
     path.write_text("\n".join(rows))
 
 
+def write_event_crowd(path: Path, each: int) -> None:
+    """Write 2,000 codings of five events by 100 coders, `each` of them to a text."""
+    rng, job = random.Random(1), Job(2000 // each)
+    codings = [records(job, 0.15, coder) for coder in range(100)]
+    rows = [
+        json.dumps(versions[coder] | {"annotator": f"worker{coder}"})
+        for versions in zip(*codings, strict=True)
+        for coder in sorted(rng.sample(range(100), each))
+    ]
+    path.write_text("\n".join(rows))
+
+
 def crowd_times(folder: Path) -> None:
-    for each in (100, 5):
-        write_crowd(path := folder / f"crowd{each}.jsonl", each)
-        given = ["--annotations", path, "--model", "blank:en"]
+    for (kind, write), each in product(
+        {"spans": write_crowd, "events": write_event_crowd}.items(), (100, 5)
+    ):
+        write(path := folder / f"{kind}{each}.jsonl", each)
+        given = ["--annotations", path, *(["--model", "blank:en"] if kind == "spans" else [])]
+        curate = [ADJUDICA, "new", "curation", "--judge", "me", *given]
         rounds = [
-            (
-                run([ADJUDICA, "new", "curation", folder / f"{each}-{n}", *given, "--judge", "me"]),
-                run([ADJUDICA, "agree", *given]),
-            )
-            for n in range(RUNS + 1)
+            (run([*curate, folder / f"{kind}{each}-{n}"]), run([ADJUDICA, "agree", *given]))
+            for n in range(CROWD_RUNS + 1)
         ]
         curation, crowd = (
             median(c.seconds for c in costs) for costs in zip(*rounds[1:], strict=True)
         )
-        show(f"new curation, 100 annotators, {each} to a document", f"{curation:.2f} s")
+        show(f"new curation of {kind}, 100 annotators, {each} to a text", f"{curation:.2f} s")
         show("agree on the same", f"{crowd:.2f} s, {crowd / curation:.2f}x", "at most 3x")
 
 

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import UNSET, Struct, UnsetType
@@ -21,6 +21,9 @@ from adjudica.compare.spans import SpanGraph, SpanNode
 from adjudica.compare.units import IntervalUnit
 from adjudica.model.estimate import Estimate
 from adjudica.stats.prf import PRF, mean_f1, prf
+
+MOST_IN_TEAM = 20
+"""More annotators are a crowd, whose pairs are too many to score by label and document."""
 
 
 class DocumentAgreement(Struct, frozen=True):
@@ -246,7 +249,7 @@ def _pair_agreement(
     )
 
 
-def tally_f1(tally: Tally[str]) -> Estimate:
+def tally_f1(tally: Tally[Any]) -> Estimate:
     """Estimate F1 alone, which costs a third of `Tally.prf`."""
     return mean_f1([tally.by_unit()])
 

@@ -15,6 +15,7 @@ from msgspec.structs import asdict, replace
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.progress import Progress, silent
 from adjudica.base.text import plural
+from adjudica.compare.agreement import tally_f1
 from adjudica.compare.counts import Tally
 from adjudica.compare.criteria import DOCUMENT, PRIMARY, SENTENCE, Actor, collapse, count_groups
 from adjudica.compare.event_matching import ARGUMENT, EventMatching
@@ -46,9 +47,11 @@ from adjudica.text.sentences import sentence_numbers
 
 NO_DOCUMENT = "no document is finished by both"
 _DYAD_CRITERIA = (PRIMARY, SENTENCE, DOCUMENT)
-_TITLES = {criterion.name: criterion.label for criterion in _DYAD_CRITERIA}
-_TITLES |= {name: f"{name.capitalize()}s" for name in ("trigger", "template", ARGUMENT, "span")}
-_TITLES["whole"] = "Triples"
+CRITERION_TITLES = {criterion.name: criterion.label for criterion in _DYAD_CRITERIA}
+CRITERION_TITLES |= {
+    name: f"{name.capitalize()}s" for name in ("trigger", "template", ARGUMENT, "span")
+}
+CRITERION_TITLES["whole"] = "Triples"
 
 
 class CriterionAgreement(Struct, frozen=True):
@@ -98,10 +101,10 @@ def annotations_of(name: str, documents: Iterable[Document]) -> Annotations:
 
 def compare_span_coders(first: Annotations, second: Annotations) -> CoderPair:
     """Compare two coders' spans by their offsets and labels."""
-    sides = _on_shared_documents(first, second)
+    sides = on_shared_documents(first, second)
     spans = ({r.document.id: r.document.spans for r in side.records()} for side in sides)
     texts = {record.document.id: record.document.text for record in sides[0].records()}
-    return _coder_pair(*sides, {"span": count_equal_spans(texts, *spans)})
+    return coder_pair((first.name, second.name), {"span": count_equal_spans(texts, *spans)})
 
 
 def compare_event_coders(
@@ -115,22 +118,22 @@ def compare_event_coders(
 
     With an `ontology` of sources and targets, such as CAMEO, the criteria are those of recall.
     """
-    sides = first, second = _on_shared_documents(first, second)
+    sides = first, second = on_shared_documents(first, second)
     measure, diagnostics = choose_measure(first, [second], first.name)
     comparison = compare_events(*sides, measure, find_spellings(sides), fuzzy, progress)
     diagnostics += comparison.diagnostics
     tallies: Mapping[str, Tally[Any]]
     if ontology and not ontology.has_roles:
-        tallies = _count_dyads(first, second, ontology)
+        tallies = count_dyads(first, second, ontology)
     else:
         tallies = comparison.counts.tallies
         diagnostics += unshared_names(second.name, comparison.scores, first.name)
-    pair = _coder_pair(first, second, tallies)
+    pair = coder_pair((first.name, second.name), tallies)
     scores = EventCoderPair(**asdict(pair), **asdict(comparison.scores))
     return scores, comparison.matching, diagnostics
 
 
-def _on_shared_documents(*sides: Annotations) -> tuple[Annotations, Annotations]:
+def on_shared_documents(*sides: Annotations) -> tuple[Annotations, Annotations]:
     shared = sorted(sides[0].documents.keys() & sides[1].documents.keys())
     first, second = (
         Annotations(s.name, s.path, {n: s.documents[n] for n in shared}) for s in sides
@@ -138,16 +141,15 @@ def _on_shared_documents(*sides: Annotations) -> tuple[Annotations, Annotations]
     return first, second
 
 
-def _coder_pair(
-    first: Annotations, second: Annotations, tallies: Mapping[str, Tally[Any]]
-) -> CoderPair:
-    criteria = {}
+def coder_pair(coders: tuple[str, str], tallies: Mapping[str, Tally[Any]]) -> CoderPair:
+    """Score two coders by each criterion. The first gives their F1."""
+    criteria, main = {}, next(iter(tallies))
     for name, tally in tallies.items():
-        scores = tally.prf()
-        f1 = scores.f1 if first.documents else Estimate.undefined(NO_DOCUMENT)
-        criteria[name] = CriterionAgreement(f1, scores.matched, scores.gold, scores.predicted)
-    main, coders = next(iter(tallies)), (first.name, second.name)
-    return CoderPair(coders, len(first.documents), criteria[main].f1, tallies[main].unit, criteria)
+        matched, second, first = tally.counts.sum(axis=0).tolist()
+        f1 = tally_f1(tally) if tally.doc_ids else Estimate.undefined(NO_DOCUMENT)
+        criteria[name] = CriterionAgreement(f1, matched, first, second)
+    documents, unit = len(tallies[main].doc_ids), tallies[main].unit
+    return CoderPair(coders, documents, criteria[main].f1, unit, criteria)
 
 
 class _Dyad(Struct, frozen=True):
@@ -164,9 +166,10 @@ class _Dyad(Struct, frozen=True):
         return self.doc_id, self.sentence, self.family, self.top, self.fillers
 
 
-def _count_dyads(
+def count_dyads(
     first: Annotations, second: Annotations, ontology: Ontology
 ) -> dict[str, Tally[str]]:
+    """Count by each of recall's criteria, for two coders who have the same documents."""
     dyads: tuple[list[_Dyad], list[_Dyad]] = [], []
     for doc_id in first.documents:
         sides = first.documents[doc_id], second.documents[doc_id]
@@ -269,7 +272,7 @@ def pair_table(pairs: Sequence[CoderPair]) -> Block:
         [
             " and ".join(pair.coders),
             pair.documents,
-            _TITLES[name],
+            CRITERION_TITLES[name],
             EstimateCell(scores.f1),
             f"{scores.matched:,} of {scores.first:,} and {scores.second:,}",
         ]

@@ -14,7 +14,7 @@ from adjudica.compare.event_table import EventTable, PairedArguments
 from adjudica.compare.measures import count_by_place, count_entities, count_modifiers
 from adjudica.compare.placing import TRIGGER, AlignedEvents, allowed_types
 from adjudica.compare.templates import EventPair, pair_templates, template_pairs
-from adjudica.compare.units import interval_unit
+from adjudica.compare.units import IntervalUnit
 from adjudica.stats.intervals import Ints
 
 MainMeasure = Literal["trigger", "template", "whole"]
@@ -48,14 +48,14 @@ class EventMatching:
         documents: Mapping[str, AlignedEvents],
         measure: MainMeasure,
         links: Mapping[str, Links],
+        unit: IntervalUnit,
     ) -> None:
         """Take the links by place alone, as `link_values` gives them."""
         self.documents, self.measure, self._links = documents, measure, links
         self._templates = templates = measure == "template"
         self._template_pairs = pair_templates(documents, links) if templates else {}
         # A template belongs to its whole document, and to no sentence of it.
-        by_sentence = not templates and interval_unit(len(documents)) == "sentence"
-        self.table = table = EventTable(documents, by_sentence)
+        self.table = table = EventTable(documents, unit == "sentence" and not templates)
         self._loose_edges = self._edges = edges = table.value_edges(links[n] for n in documents)
         if not templates:
             events = table.events_of(edges)
@@ -63,16 +63,21 @@ class EventMatching:
             has_role = table.roles[edges.gold] == table.roles[edges.predicted]
             self._edges = edges.select(has_type & has_role)
 
-    def counts(self) -> EventCounts:
-        """Count every measure that suits the kind of data."""
-        values, whole = self._all_values, self._whole_events
-        arguments = values.where(lambda slot: slot[1] != TRIGGER)
-        further = {}
+    def tallies(self) -> dict[str, Tally[Slot]]:
+        """Count the main measure, and then the arguments."""
+        values = self._all_values
         if self.measure == WHOLE:
-            main = whole
+            main = self._whole_events
         else:
             main = values if self._templates else values.where(lambda slot: slot[1] == TRIGGER)
-            further[WHOLE] = whole.by_unit()
+        arguments = values.where(lambda slot: slot[1] != TRIGGER)
+        return {self.measure: main.compact(), ARGUMENT: arguments.compact()}
+
+    def counts(self) -> EventCounts:
+        """Count every measure that suits the kind of data."""
+        further = {}
+        if self.measure != WHOLE:
+            further[WHOLE] = self._whole_events.by_unit()
             further["modifier"] = count_modifiers(self.table, self.event_pairs).by_unit()
         if self._templates:
             further[ENTITIES] = count_entities(self.documents)
@@ -82,9 +87,7 @@ class EventMatching:
         pairs, modifiers = self.event_pairs, self.table.modifiers
         alike = pairs.select(modifiers[pairs.gold] == modifiers[pairs.predicted])
         lost = len(assign(pairs).gold) - len(assign(alike).gold)
-        return EventCounts(
-            {self.measure: main.compact(), ARGUMENT: arguments.compact()}, further, lost
-        )
+        return EventCounts(self.tallies(), further, lost)
 
     @cached_property
     def event_pairs(self) -> Edges:

@@ -35,6 +35,7 @@ from adjudica.compare.placing import (
     allowed_types,
     type_key,
 )
+from adjudica.compare.units import IntervalUnit, interval_unit
 from adjudica.model.corpus import Annotations
 from adjudica.model.ontology import name_key
 from adjudica.stats.prf import PRF, prf, unpaired_prf
@@ -181,17 +182,18 @@ def match_events(
     gold: Mapping[str, GoldDocument],
     predicted: Annotations,
     measure: MainMeasure,
+    unit: IntervalUnit,
     fuzzy: FuzzyMatcher | None,
     progress: Progress,
 ) -> EventMatches:
     """Match events on the gold's documents, under equality and under any `fuzzy` matcher."""
     documents = {n: document.align(predicted.documents.get(n, ())) for n, document in gold.items()}
     links = {n: link_values(d, measure == "template", None) for n, d in documents.items()}
-    exact = EventMatching(documents, measure, links)
+    exact = EventMatching(documents, measure, links, unit)
     if not fuzzy:
         return EventMatches(exact, None, ())
     diagnostics = list(_check_texts(predicted.name, documents.values()))
-    matching = EventMatching(documents, measure, links | _fuzzy_links(exact, fuzzy, progress))
+    matching = EventMatching(documents, measure, links | _fuzzy_links(exact, fuzzy, progress), unit)
     return EventMatches(matching, exact.counts(), diagnostics)
 
 
@@ -215,7 +217,9 @@ def compare_events(
 ) -> EventComparison:
     """Score events on all the gold's documents at once."""
     documents = gold_documents(gold, sorted(gold.documents), measure)
-    matching, exact, diagnostics = match_events(documents, predicted, measure, fuzzy, progress)
+    matching, exact, diagnostics = match_events(
+        documents, predicted, measure, interval_unit(len(documents)), fuzzy, progress
+    )
     counts = matching.counts()
     diagnostics = [*diagnostics, *check_modifiers(gold, predicted, counts)]
     return EventComparison(score_counts(counts, exact, spellings), counts, matching, diagnostics)

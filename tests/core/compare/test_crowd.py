@@ -42,7 +42,7 @@ def crowd(seed, annotators, documents):
 def test_every_figure_is_that_of_the_pairs(documents, options, monkeypatch):
     rows = crowd(documents, 5, documents)
     by_pairs = adjudica.agree(annotations=rows, **options)
-    monkeypatch.setattr(spans, "_MOST_IN_TEAM", 2)
+    monkeypatch.setattr(spans, "MOST_IN_TEAM", 2)
     found = adjudica.agree(annotations=rows, **options)
     for name in ("f1", "exact_f1", "labelled_f1", "annotators", "labels", "documents"):
         assert found[name] == by_pairs[name], name
@@ -59,5 +59,5 @@ def test_a_crowd_opens_on_one_screen(cli, tmp_path, monkeypatch):
     (tmp_path / "all.json").write_text(json.dumps(crowd(1, 30, 3)))
     lines = cli("agree", "--annotations", "all.json", "--matcher", "offsets").out.splitlines()
     screen = "\n".join(lines[:24])
-    assert all(words in screen for words in ("with labels", "Settle first", "Lowest mean"))
+    assert all(words in screen for words in ("with labels", "Lowest of the 30", "Settle first"))
     assert len(lines) < 200

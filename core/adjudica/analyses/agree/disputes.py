@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from adjudica.compare.differences import Difference, annotation_differences, attribute_values
+from adjudica.compare.event_crowd import Case
 from adjudica.compare.event_differences import EventPart, event_differences
 from adjudica.compare.event_matching import EventMatching
 from adjudica.model.corpus import Corpus
@@ -85,10 +86,10 @@ class DisputeCounter:
                 owners = names[difference.gold is None]
                 self._add(_span_topic(difference, text), len(names[1]), owners, example)
 
-    def add_events(self, matching: EventMatching, coders: tuple[str, str]) -> None:
-        """Count the differences between two coders."""
-        for doc_id, difference in event_differences(matching):
-            text = matching.documents[doc_id].reference.text
+    def add_events(self, matching: EventMatching, cases: Mapping[str, Case]) -> None:
+        """Count the differences in a matching, given the case that each of its documents is."""
+        for key, difference in event_differences(matching):
+            text, (doc_id, coders) = matching.documents[key].reference.text, cases[key]
             example = partial(_event_example, doc_id, text, difference, coders)
             self._add(_event_topic(difference), 1, [coders[difference.gold is None]], example)
 

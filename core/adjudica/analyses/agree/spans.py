@@ -13,6 +13,7 @@ from adjudica.analyses.agree.slips import find_label_slips
 from adjudica.base.errors import listing
 from adjudica.base.progress import Progress, silent
 from adjudica.compare.agreement import (
+    MOST_IN_TEAM,
     CrowdAgreement,
     MeanF1,
     PooledF1,
@@ -60,9 +61,7 @@ from adjudica.reports.cells import DASH, format_number
 from adjudica.reports.opening import describe_estimate, open_with_summary, proportions_plot
 
 _CONFUSIONS_SHOWN = 20
-_MOST_IN_TEAM = 20
-"""More annotators are a crowd, whose pairs are too many to score by label and document."""
-_MOST_LISTED, _LOWEST_SHOWN = 10, 5
+_MOST_LISTED, _LOWEST_SHOWN, _LOWEST_NAMED = 10, 5, 3
 """A larger team has no matrix or list of pairs, and shows those who agree least."""
 _MOST_CHARTED = 4
 """A larger team's matrix takes the room of a chart on the first screen."""
@@ -137,7 +136,7 @@ def span_agreement(
 def _score(corpus: TokenisedCorpus, matcher: Matcher) -> _Scores:
     annotations, settings = corpus.annotations, corpus.settings
     labels, unread = annotations.labels_among(settings.labels), annotations.maybe_unread
-    if len(annotations.spans) > _MOST_IN_TEAM:
+    if len(annotations.spans) > MOST_IN_TEAM:
         from adjudica.compare.crowd import Crowd  # SciPy's sparse arrays are slow to import.
 
         crowd = partial(Crowd, [*annotations.spans], corpus.markups, matcher, settings.same_label)
@@ -167,11 +166,28 @@ def _f1_sentences(
     else:
         sentences = [f"F1{' with labels' * (len(team.labels) > 1)} is {describe_estimate(f1)}."]
     if exact.value != f1.value:
+        exactly = "By exact place it is" if two_ways else "Exact matches alone give"
         sentences.append(
-            f"That is under {agreement.matcher}. Exact "
-            f"matches alone give {describe_estimate(exact)}."
+            f"That is under {agreement.matcher}. {exactly} {describe_estimate(exact)}."
         )
+    if len(team.annotators) > _MOST_LISTED and f1.value is not None:
+        f1s = _lowest_means(team, two_ways, _LOWEST_NAMED)
+        lowest = ", ".join(
+            f"{name} {format_number(value)}"
+            for name in f1s
+            if (value := f1s[name][two_ways].value) is not None
+        )
+        sentences.append(f"Lowest of the {len(team.annotators):,} annotators: {lowest}.")
     return sentences
+
+
+def _lowest_means(
+    team: TeamAgreement, two_ways: bool, most: int
+) -> dict[str, tuple[Estimate, Estimate]]:
+    """Return the F1 by place, and with labels, of the annotators who agree least."""
+    f1s = {name: (mean.f1, mean.labelled_f1) for name, mean in team.annotators.items()}
+    lowest = sorted(f1s, key=lambda name: lowest_first(f1s[name][two_ways]))[:most]
+    return {name: f1s[name] for name in lowest}
 
 
 def _chart(
@@ -195,10 +211,8 @@ def _overview(
     agreement: SpanAgreement | CrowdAgreement, team: TeamAgreement, two_ways: bool
 ) -> Iterator[Table]:
     if len(team.annotators) > _MOST_LISTED:
-        f1s = {name: (mean.f1, mean.labelled_f1) for name, mean in team.annotators.items()}
-        lowest = sorted(f1s, key=lambda name: lowest_first(f1s[name][two_ways]))[:_LOWEST_SHOWN]
-        note = f"JSON output has all {len(f1s):,} annotators, and each pair."
-        yield _f1_table("Lowest mean", {name: f1s[name] for name in lowest}, two_ways, note)
+        note = f"JSON output has all {len(team.annotators):,} annotators, and each pair."
+        yield _f1_table("Lowest mean", _lowest_means(team, two_ways, _LOWEST_SHOWN), two_ways, note)
     elif len(team.annotators) > 2:
         yield _matrix(agreement, team, two_ways)
 

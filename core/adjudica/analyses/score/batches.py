@@ -19,7 +19,7 @@ from adjudica.base.progress import Progress
 from adjudica.compare.event_matching import EventCounts, MainMeasure
 from adjudica.compare.events import gold_documents, match_events
 from adjudica.compare.matchers import FuzzyMatcher
-from adjudica.compare.units import FEW_DOCUMENTS
+from adjudica.compare.units import interval_unit
 from adjudica.model.corpus import Annotations
 
 _BATCH_EVENTS = 2_500
@@ -61,10 +61,10 @@ def match_systems(
 
 
 def _split(gold: Annotations) -> list[list[str]]:
-    """No batch has so few documents that it would count by sentences, unless the corpus does."""
+    """Cut the documents, in order, into equal batches."""
     doc_ids = sorted(gold.documents)
     events = sum(len(record.document.events) for record in gold.records())
-    count = max(min(events // _BATCH_EVENTS, len(doc_ids) // FEW_DOCUMENTS), 1)
+    count = max(min(events // _BATCH_EVENTS, len(doc_ids)), 1)
     edges = (len(doc_ids) * number // count for number in range(count + 1))
     return [doc_ids[start:stop] for start, stop in pairwise(edges)]
 
@@ -78,10 +78,12 @@ def _match_batch(
     progress: Progress,
     doc_ids: Sequence[str],
 ) -> list[Outcome]:
-    documents = gold_documents(gold, doc_ids, measure)
+    documents, unit = gold_documents(gold, doc_ids, measure), interval_unit(len(gold.documents))
 
     def outcome(system: Annotations) -> Outcome:
-        matching, exact, diagnostics = match_events(documents, system, measure, fuzzy, progress)
+        matching, exact, diagnostics = match_events(
+            documents, system, measure, unit, fuzzy, progress
+        )
         aligned = matching.documents.values()
         return Outcome(
             matching.counts(),
