@@ -59,5 +59,7 @@ def test_a_crowd_opens_on_one_screen(cli, tmp_path, monkeypatch):
     (tmp_path / "all.json").write_text(json.dumps(crowd(1, 30, 3)))
     lines = cli("agree", "--annotations", "all.json", "--matcher", "offsets").out.splitlines()
     screen = "\n".join(lines[:24])
-    assert all(words in screen for words in ("with labels", "Lowest of the 30", "Settle first"))
+    assert all(
+        words in screen for words in ("with labels", "29 annotators, a6 has", "Settle first")
+    )
     assert len(lines) < 200

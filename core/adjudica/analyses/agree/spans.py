@@ -61,7 +61,7 @@ from adjudica.reports.cells import DASH, format_number
 from adjudica.reports.opening import describe_estimate, open_with_summary, proportions_plot
 
 _CONFUSIONS_SHOWN = 20
-_MOST_LISTED, _LOWEST_SHOWN, _LOWEST_NAMED = 10, 5, 3
+_MOST_LISTED, _LOWEST_SHOWN = 10, 5
 """A larger team has no matrix or list of pairs, and shows those who agree least."""
 _MOST_CHARTED = 4
 """A larger team's matrix takes the room of a chart on the first screen."""
@@ -171,13 +171,11 @@ def _f1_sentences(
             f"That is under {agreement.matcher}. {exactly} {describe_estimate(exact)}."
         )
     if len(team.annotators) > _MOST_LISTED and f1.value is not None:
-        f1s = _lowest_means(team, two_ways, _LOWEST_NAMED)
-        lowest = ", ".join(
-            f"{name} {format_number(value)}"
-            for name in f1s
-            if (value := f1s[name][two_ways].value) is not None
+        [(name, f1s)] = _lowest_means(team, two_ways, 1).items()
+        sentences.append(
+            f"Of the {len(team.annotators):,} annotators, {name} has the lowest mean: "
+            f"{describe_estimate(f1s[two_ways])}."
         )
-        sentences.append(f"Lowest of the {len(team.annotators):,} annotators: {lowest}.")
     return sentences
 
 
