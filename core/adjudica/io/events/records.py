@@ -129,7 +129,7 @@ def open_records(file: File, layout: Layout) -> RecordSource:
 
     A user who says where the events, types or triggers are sees the records as they stand.
     """
-    records = _open_whole_records(file, layout)
+    records = _with_late_answers(_open_whole_records(file, layout))
     rows = [record.value for record in records.first]
     records = records._replace(marked={} if file.is_legacy else marked_keys(rows))
     if not records.marked or layout.each or layout.columns.keys() & {"code", "trigger"}:
@@ -287,7 +287,33 @@ def _find_answers(records: RecordSource, layout: Layout, keys: Sequence[str]) ->
         holds = has_triples if key in TRIPLE_LISTS else has_events
         if any(holds(listed.values) for listed, _ in lists):
             return path
+    return _find_empty_answers(records)
+
+
+def _find_empty_answers(records: RecordSource) -> EventsPath | None:
+    """Return the path to answers of which none in the sample has an event, and some say `[]`."""
+    keys = [] if records.file.is_legacy else _all_keys(entry.value for entry in records.first)
+    for key in filter(is_answer_key, keys):
+        path = EventsPath(Where(key), False, True)
+        if not any(listed.values for listed, _ in _sample_lists(records, path)) and any(
+            not listed.fault for listed, _ in _sample_lists(records, path)
+        ):
+            return path
     return None
+
+
+def _with_late_answers(records: RecordSource) -> RecordSource:
+    """Add later answers to a sample of empty ones, which cannot show where an event's parts are."""
+    if len(records.first) < SAMPLE_RECORDS or not (path := _find_empty_answers(records)):
+        return records
+
+    def has_values(entry: JsonRecord) -> bool:
+        with suppress(UnreadableError):
+            return bool(find_events(entry.value, path).values)
+        return False
+
+    later = islice(filter(has_values, records.all(EventContext())), SAMPLE_RECORDS)
+    return records._replace(first=[*records.first, *later])
 
 
 def _sample_lists(

@@ -313,3 +313,23 @@ def test_where_no_answer_is_readable_the_error_says_why(tmp_path, answer, cause)
         with pytest.raises(InputError, match=rf"answers in 'response'.*\({cause}"):
             read(path)
         assert len(faults(path, each="response")) == 1
+
+
+@pytest.mark.parametrize("as_table", [False, True])
+@pytest.mark.parametrize("empty", [2, 250])
+@pytest.mark.parametrize("last", ["[]", f"[{ATTACK}]"])
+def test_answers_of_nothing_are_no_predictions_and_hide_no_later_event(
+    tmp_path, as_table, empty, last
+):
+    answers = [*["[]"] * empty, last]
+    path = answered(tmp_path, *answers, key="response")
+    if as_table:
+        with (path := tmp_path / "response.csv").open("w", newline="") as file:
+            rows = ([f"d{n}", TEXT, answer] for n, answer in enumerate(answers, 1))
+            csv.writer(file).writerows([["doc_id", "text", "response"], *rows])
+    gold = answered(tmp_path, *[f"[{ATTACK}]"] * len(answers))
+    report = adjudica.score_events(gold={"gold": gold}, systems={"quiet": path})
+    scores, found = report["systems"]["quiet"]["whole"], int(last != "[]")
+    assert (scores["matched"], scores["predicted"], scores["gold"]) == (found, found, len(answers))
+    assert report["counts"]["quiet"]["documents"] == len(answers)
+    assert not report["warnings"]
