@@ -27,7 +27,7 @@ from adjudica.api.outputs import check_outputs, check_outside_sessions
 from adjudica.api.public import public
 from adjudica.api.values import Result, Rows
 from adjudica.base.errors import InputError
-from adjudica.io.spans.layout import PROVENANCE
+from adjudica.io.spans.format_choice import PROVENANCE
 from adjudica.io.tables.rows import write_table
 from adjudica.session.exchange import importing
 from adjudica.session.exchange.archive import write_archive

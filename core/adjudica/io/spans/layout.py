@@ -1,4 +1,4 @@
-"""Finding the files behind a path, whose they are, and the format of each."""
+"""Finding the files behind a path, and whose they are."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,35 +18,24 @@ from adjudica.io.folders import (
     strip_shared_folder,
     strip_top_folder,
 )
-from adjudica.io.formats import (
-    doccano,
-    hugging_face,
-    json_spans,
-    label_studio,
-    predictions,
-    prodigy,
-    workbook,
-)
 from adjudica.io.formats.brat.reading import read_side_by_side
 from adjudica.io.formats.inception import CURATOR, count_projects
 from adjudica.io.formats.tags import columns
-from adjudica.io.formats.tags.columns import detect_layout, spreadsheet_tags_error
 from adjudica.io.formats.tags.schemes import TAG
-from adjudica.io.registry import by_ending, detect_format, formats
+from adjudica.io.registry import detect_format
 from adjudica.io.sources import Source
-from adjudica.io.spans.offset_table import is_offset_table, read_offset_table
+from adjudica.io.spans.format_choice import (
+    TEXT,
+    is_collection,
+    is_document,
+    is_export,
+    is_stated_offset_table,
+    may_be_read,
+    read_file,
+    read_lone_file,
+)
 from adjudica.io.teams import names_documents, split_file_names
 
-SUPPORTED_FORMATS = (
-    "Spans can be JSON Lines (Adjudica, Prodigy, doccano, Hugging Face, GLiNER), tag columns, "
-    "CoNLL-U, a DocBin, "
-    "Label Studio JSON or CSV, brat, WebAnno TSV 3, "
-    "UIMA XMI or JSON, an INCEpTION or WebAnno project, or a table of doc_id, start and end."
-)
-_TABLE_ENDINGS = (*JSON, ".csv", ".tsv", ".tab", *workbook.ENDINGS, ".parquet", ".gz")
-_TEXT = ".txt"
-PROVENANCE = ".provenance.csv"
-"""The ending of the table that goes beside an exported corpus, and is no part of it."""
 _IN_NO_FOLDER = "This file is in no annotator's sub-folder."
 _OTHER_FORMAT = "The files beside this one are of another format."
 
@@ -56,7 +45,7 @@ def read_source(source: Source, several: bool, context: SpanContext) -> list[Ann
     options = context.options
     check_exists(source)
     if not is_container(source):
-        return _read_lone_file(File.at(source, options), context)
+        return read_lone_file(File.at(source, options), context)
     files = [file for file in list_files(source, options) if file.path != options.documents]
     context.files = {file.path: file for file in files}
     if several and count_projects(files) != 1:
@@ -120,18 +109,6 @@ def select_named_annotators(
     return sorted(named_docs, key=lambda annotated: annotated.annotator or "")
 
 
-def may_be_read(path: Path) -> bool:
-    """Say whether a file of this ending, found in a folder, can bear on what is read from it."""
-    endings = (ending for span_format in formats(SpanFormat) for ending in span_format.endings)
-    return path.suffix.lower() in {
-        *endings,
-        *_TABLE_ENDINGS,
-        *columns.SHARED_ENDINGS,
-        ".zip",
-        ".conf",
-    }
-
-
 def _read_team(path: Path, files: Sequence[File], context: SpanContext) -> list[AnnotatedDocument]:
     """Read a folder of several annotators' work.
 
@@ -152,7 +129,7 @@ def _read_team(path: Path, files: Sequence[File], context: SpanContext) -> list[
     if not annotated_docs:
         return read_side_by_side(files, context) or _read_loose_files(loose, context)
     for file in loose:
-        if _is_document(file) or _is_collection(file, context):
+        if is_document(file) or is_collection(file, context):
             context.reject(file.path, None, _IN_NO_FOLDER)
     return annotated_docs
 
@@ -160,17 +137,17 @@ def _read_team(path: Path, files: Sequence[File], context: SpanContext) -> list[
 def _read_loose_files(files: Sequence[File], context: SpanContext) -> list[AnnotatedDocument]:
     """Read a team's files that lie side by side."""
     files = _without_blank(files, context)
-    documents = [f for f in files if _is_document(f) and not _is_stated_offset_table(f, context)]
+    documents = [f for f in files if is_document(f) and not is_stated_offset_table(f, context)]
     if annotated_docs := _read_documents_side_by_side(documents, context):
-        for file in (f for f in files if _is_collection(f, context) and f not in documents):
+        for file in (f for f in files if is_collection(f, context) and f not in documents):
             context.reject(file.path, None, _OTHER_FORMAT)
         return annotated_docs
     read: list[tuple[File, list[AnnotatedDocument]]] = []
     for file in files:
         if file in documents:
             context.reject(file.path, None, _IN_NO_FOLDER)
-        elif _is_collection(file, context):
-            if file_docs := _read_file(file, context):
+        elif is_collection(file, context):
+            if file_docs := read_file(file, context):
                 read.append((file, file_docs))
             else:
                 context.reject(file.path, None, "This file holds no documents.")
@@ -202,13 +179,13 @@ def _read_documents_side_by_side(
     named = [file for file in files if "_" in _stem(file) and file.ending != ".ann"]
     if len(named) < 2 and not any(context.options.known.split(_stem(file)) for file in named):
         return []
-    read = [(file, _read_file(file, context)) for file in named]
+    read = [(file, read_file(file, context)) for file in named]
     if not (names := _split_names(read, context)):
         return []
     for file in (file for file in files if _stem(file) not in names or file.ending == ".ann"):
         context.reject(file.path, None, f"This file is not named DOC_ANNOTATOR{named[0].ending}.")
     return [
-        annotated._replace(doc_id=name[0].removesuffix(_TEXT), annotator=name[1])
+        annotated._replace(doc_id=name[0].removesuffix(TEXT), annotator=name[1])
         for file, file_docs in read
         if (name := names.get(_stem(file)))
         for annotated in file_docs
@@ -225,7 +202,7 @@ def _split_names(
 
 
 def _stem(file: File) -> str:
-    return PurePosixPath(file.name.name.removesuffix(".gz")).stem.removesuffix(_TEXT)
+    return PurePosixPath(file.name.name.removesuffix(".gz")).stem.removesuffix(TEXT)
 
 
 def _without_blank(files: Sequence[File], context: SpanContext) -> list[File]:
@@ -233,7 +210,7 @@ def _without_blank(files: Sequence[File], context: SpanContext) -> list[File]:
     blank = {
         file.path: file
         for file in files
-        if file.ending not in (_TEXT, ".ann", ".conf") and may_be_read(file.path) and is_blank(file)
+        if file.ending not in (TEXT, ".ann", ".conf") and may_be_read(file.path) and is_blank(file)
     }
     if blank:
         message = f"Left out as never annotated, since empty: {listing(blank, 3)}."
@@ -260,30 +237,6 @@ def _with_own_column(files: list[File], context: SpanContext) -> list[File]:
     return [file for file in files if file.path not in lacking]
 
 
-def _is_document(file: File) -> bool:
-    """Say whether a file is one document. Exports put settings and type systems beside, as .xml."""
-    candidates = by_ending(file, SpanFormat) if file.ending != ".xml" else []
-    return any(span_format.one_document and span_format.fits(file) for span_format in candidates)
-
-
-def _is_collection(file: File, context: SpanContext) -> bool:
-    if file.name.name == hugging_face.INFO or file.name.name.endswith(PROVENANCE):
-        return False
-    if file.ending == _TEXT:
-        return _is_text_table(file, context)
-    candidates = by_ending(file, SpanFormat)
-    return file.name.suffix.lower() in _TABLE_ENDINGS or any(
-        not span_format.one_document for span_format in candidates
-    )
-
-
-def _is_text_table(file: File, context: SpanContext) -> bool:
-    """Detect a table in a .txt file, as Excel saves "Unicode text" and "Text (tab delimited)"."""
-    if file.ending != _TEXT or file.path.with_suffix(".ann") in context.files:
-        return False
-    return is_offset_table(file, context) or label_studio.TABLE.fits(file)
-
-
 def _read_folder(folder: File, context: SpanContext) -> Iterator[AnnotatedDocument]:
     if span_format := detect_format(folder, SpanFormat):
         yield from span_format.read(folder, context)
@@ -294,9 +247,9 @@ def _read_folder(folder: File, context: SpanContext) -> Iterator[AnnotatedDocume
         {f.name for f in some} for some in (documents, _with_own_column(documents, context))
     )
     for file in folder.members:
-        if file.name in own or (not names and _is_collection(file, context)):
-            yield from _read_file(file, context)
-        elif file.name not in names and _is_collection(file, context):
+        if file.name in own or (not names and is_collection(file, context)):
+            yield from read_file(file, context)
+        elif file.name not in names and is_collection(file, context):
             context.reject(file.path, None, _OTHER_FORMAT)
 
 
@@ -305,102 +258,10 @@ def _document_files(folder: File, context: SpanContext) -> list[File]:
 
     Tag files beside another tool's were made from them, and yield.
     """
-    not_text = [file for file in folder.members if file.ending != _TEXT and _is_document(file)]
+    not_text = [file for file in folder.members if file.ending != TEXT and is_document(file)]
     if files := [f for f in not_text if detect_format(f, SpanFormat) is not columns.FORMAT]:
         return files
-    candidates = filter(_is_document, folder.members)
-    files = [file for file in candidates if not _is_stated_offset_table(file, context)]
-    exports = (f for f in folder.members if f.ending in JSON and _is_collection(f, context))
-    return [] if files and any(map(_is_export, exports)) else files
-
-
-def _is_export(file: File) -> bool:
-    try:
-        return detect_format(file, SpanFormat) is not None
-    except InputError:
-        return False
-
-
-def _is_stated_offset_table(file: File, context: SpanContext) -> bool:
-    is_stated = bool({"start", "end"} & context.columns.keys()) and file.ending in (
-        *_TABLE_ENDINGS,
-        _TEXT,
-    )
-    return is_stated and detect_format(file, SpanFormat) is columns.FORMAT
-
-
-def _choose_format(file: File, context: SpanContext) -> SpanFormat | None:
-    """Detect a file's format. --column decides between tags and offsets, and names the field."""
-    span_format, tags = detect_format(file, SpanFormat), columns.FORMAT
-    if (
-        file.ending in JSON
-        and (field := context.columns.get(TAG))
-        and doccano.has_span_field(file, field)
-    ):
-        return _format_of_field(file, field)
-    if (
-        context.is_system
-        and context.columns.keys().isdisjoint((TAG, "start", "label"))
-        and (of_predictions := predictions.choose_format(file, span_format, context))
-    ):
-        return of_predictions
-    if not span_format and file.ending == _TEXT and label_studio.TABLE.fits(file):
-        return label_studio.TABLE
-    if not span_format and TAG in context.columns and file.ending in columns.SHARED_ENDINGS:
-        span_format = (
-            None if detect_layout(file).has_offsets or "start" in context.columns else tags
-        )
-    return None if _is_stated_offset_table(file, context) else span_format
-
-
-def _format_of_field(file: File, field: str) -> SpanFormat:
-    """Return the format for spans in the field that the user named.
-
-    doccano's reader takes a list of offsets under any name, where no other tool claims it.
-    """
-    rivals = [label_studio.FORMAT, *[prodigy.FORMAT, json_spans.FORMAT] * (field == "spans")]
-    is_open = field == "spans" or not doccano.fits(file)
-    return next(
-        (span_format for span_format in rivals if is_open and span_format.fits(file)),
-        doccano.FORMAT,
-    )
-
-
-def _read_lone_file(file: File, context: SpanContext) -> list[AnnotatedDocument]:
-    if (
-        file.name.suffix.lower() not in _TABLE_ENDINGS
-        and Path(file.name.stem).suffix.lower() in JSON
-    ):
-        file = replace(file, name=PurePosixPath(file.name.stem))  # As in spans.json.txt.
-    annotated_docs = _read_file(file, context)
-    if (span_format := _choose_format(file, context)) and span_format.one_document:
-        # Such a file is as often named after its annotator as after its document.
-        return [
-            annotated._replace(doc_id=None, serial=annotated.doc_id) for annotated in annotated_docs
-        ]
-    return annotated_docs
-
-
-def _read_file(file: File, context: SpanContext) -> list[AnnotatedDocument]:
-    try:
-        return _parse_file(file, context)
-    except InputError as error:
-        raise (file.ending not in JSON and spreadsheet_tags_error(file)) or error from None
-
-
-def _parse_file(file: File, context: SpanContext) -> list[AnnotatedDocument]:
-    if span_format := _choose_format(file, context):
-        return [
-            annotated._replace(file=file, format_name=span_format.name)
-            for annotated in span_format.read(file, context)
-        ]
-    if file.ending in JSON:
-        if not file.parsed:
-            return []
-        if not context.columns and not any("start" in key.lower() for key in file.parsed[0][1]):
-            raise file.error("This JSON holds no spans.", SUPPORTED_FORMATS)
-    elif file.name.suffix.lower() not in _TABLE_ENDINGS and not _is_text_table(file, context):
-        raise file.error("This is no kind of file that holds spans.", SUPPORTED_FORMATS)
-    if file.data is not None and not file.in_memory:
-        raise file.error("A table cannot be read inside a zip.", "Unzip it.")
-    return read_offset_table(file, context)
+    candidates = filter(is_document, folder.members)
+    files = [file for file in candidates if not is_stated_offset_table(file, context)]
+    exports = (f for f in folder.members if f.ending in JSON and is_collection(f, context))
+    return [] if files and any(map(is_export, exports)) else files

@@ -54,12 +54,8 @@ from adjudica.io.spans.corrections import (
     with_known_ids,
 )
 from adjudica.io.spans.coverage import settle_duplicates, settle_unmarked
-from adjudica.io.spans.layout import (
-    SUPPORTED_FORMATS,
-    read_source,
-    select_annotator,
-    select_named_annotators,
-)
+from adjudica.io.spans.format_choice import SUPPORTED_FORMATS
+from adjudica.io.spans.layout import read_source, select_annotator, select_named_annotators
 from adjudica.io.spans.offset_table import FIELDS, TextLookup
 from adjudica.io.spans.spellings import unify_spellings
 from adjudica.io.teams import KnownNames

@@ -21,7 +21,7 @@ from adjudica.io.common.structure import leave_out, refuse_unheld
 from adjudica.io.options import ReadOptions
 from adjudica.io.registry import formats
 from adjudica.io.spans.alignment import map_parse, range_mapper
-from adjudica.io.spans.layout import may_be_read
+from adjudica.io.spans.format_choice import may_be_read
 from adjudica.io.spans.offset_table import TextLookup
 from adjudica.io.spans.reading import SpanCorpus
 from adjudica.model.document import Document

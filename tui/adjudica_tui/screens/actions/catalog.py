@@ -143,7 +143,7 @@ def _exports(session: Session) -> Iterator[Action]:
 
     one = {"judge": "Of one judge"}
     if isinstance(kind, CurationKind):
-        from adjudica.io.spans.layout import PROVENANCE
+        from adjudica.io.spans.format_choice import PROVENANCE
 
         others, asked = ["without", "lone_documents"], {"unresolved": "Undecided sites"}
         ending = ".jsonl" if kind.noun == "event" else ""

@@ -19,7 +19,7 @@ from adjudica.io.folders import walk_folder
 from adjudica.io.ontology import label_guidelines
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import Source, source_path
-from adjudica.io.spans.layout import may_be_read
+from adjudica.io.spans.format_choice import may_be_read
 from adjudica.io.spans.reading import SpanCorpus, load_spans
 from adjudica.model.corpus import FinishedDocuments
 from adjudica.model.document import Document

@@ -31,12 +31,8 @@ from adjudica.reports.opening import (
 from adjudica.tasks.events.key import EventSettings, Order
 from adjudica.tasks.events.kind import EventKind, RoleEventKind
 from adjudica.tasks.events.report.tables import ScoresBySystem, have_same_strata
-from adjudica.tasks.events.scores.comparisons import (
-    SHARED,
-    Confound,
-    OverallComparison,
-    overall_tests,
-)
+from adjudica.tasks.events.scores.comparisons import SHARED, OverallComparison, overall_tests
+from adjudica.tasks.events.scores.confounds import Confound
 from adjudica.tasks.events.scores.corrected import CorrectedPrecision, CorrectedScores
 from adjudica.tasks.events.scores.estimates import SystemScores
 from adjudica.tasks.events.scores.ranking import Ranking

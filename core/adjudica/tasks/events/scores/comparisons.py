@@ -1,32 +1,25 @@
-"""Comparisons of two systems: precision, relative yield, arguments, and confounding by judges."""
+"""Comparisons of two systems: precision, overall and by stratum, and relative yield."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from math import sqrt
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-import numpy as np
 from msgspec import UNSET, Struct, UnsetType
 
 from adjudica.model.estimate import Estimate
 from adjudica.stats.contrasts import (
-    Repeats,
     ShareDifference,
     ShiftEstimator,
     difference,
-    mean_difference,
     no_shift,
     ratio,
-    share_difference,
 )
 from adjudica.stats.control_variates import ControlVariate
-from adjudica.stats.intervals import TAIL, Floats, Ints
+from adjudica.stats.intervals import Floats
 from adjudica.stats.significance import holm
 from adjudica.stats.stratified import StratifiedMean, strata_not_begun
 from adjudica.tasks.events.scores.assistance import Assistance, difference_variate
-from adjudica.tasks.events.scores.roles import ArgumentCounts, RoleScores
 from adjudica.tasks.events.scores.tallies import JudgedItems, SystemTallies, overall_precision
 
 WHOLE, SHARED = "all", "shared"
@@ -261,152 +254,3 @@ def holm_adjusted(tests: Mapping[Name, ReportedDifference], to_come: int = 0) ->
     p_values = {name: test.p for name, test in tests.items() if test.p is not None}
     waiting = [1.0] * (to_come - len(p_values))
     return dict(zip(p_values, holm([*p_values.values(), *waiting]), strict=False))
-
-
-_NOTABLE_SHARE = 0.25
-"""By how much a judge's share of two systems' items must differ."""
-_STANDARD_ERRORS = 3
-
-
-class Confound(Struct, frozen=True):
-    """Two systems whose items went to different judges."""
-
-    systems: Sequence[str]
-    judges: Sequence[Sequence[str]]
-    """For each system, those who had more of its items than of the other's."""
-    measured: bool
-    """Whether repeated items have shown how the judging differs."""
-
-
-def find_confound(pair: SystemPair, judged: JudgedItems) -> Confound | None:
-    """Find judges who had more of one system's items, within a stratum.
-
-    Across strata it does not matter, since each has a judge of its own in any case.
-    """
-    leaning: tuple[set[str], set[str]] = set(), set()
-    for stratum in pair.begun(pair.comparable):
-        first, second = (judged.draws[name][stratum] for name in pair.names)
-        for items, other, side in (first, second, 1), (second, first, -1):
-            # The verdicts on shared items cancel, whoever gave them.
-            for judge, gap in _judge_imbalances(
-                judged, np.setdiff1d(items, other, assume_unique=True), other
-            ):
-                leaning[gap * side < 0].add(judge)
-    if not any(leaning):
-        return None
-    repeated = np.concatenate([judged.repeats.first, judged.repeats.again])
-    is_shifted = pair.overall is not None and pair.overall.shift is not None
-    # Repeats say nothing of a judge who had no part in them.
-    measured = is_shifted and leaning[0] | leaning[1] <= _credit_by_judge(judged, repeated).keys()
-    return Confound(pair.names, [sorted(judges) for judges in leaning], measured)
-
-
-def _judge_imbalances(judged: JudgedItems, items: Ints, other: Ints) -> Iterator[tuple[str, float]]:
-    """Yield the judges whose share of two sets of items differs much, and beyond chance."""
-    if not len(items):
-        return
-    first, second = _credit_by_judge(judged, items), _credit_by_judge(judged, other)
-    for judge in first | second:
-        gap = first[judge] / len(items) - second[judge] / len(other)
-        share = (first[judge] + second[judge]) / (len(items) + len(other))
-        error = sqrt(max(0, share * (1 - share)) * (1 / len(items) + 1 / len(other)))
-        if abs(gap) > max(_NOTABLE_SHARE, _STANDARD_ERRORS * error):
-            yield judge, gap
-
-
-def _credit_by_judge(judged: JudgedItems, items: Ints) -> dict[str, float]:
-    """Return how much of these items' credit each judge gave."""
-    teams = Counter(map(judged.teams.__getitem__, items.tolist()))
-    credit_by_judge: defaultdict[str, float] = defaultdict(float)
-    for team, count in teams.items():
-        for judge in team:
-            credit_by_judge[judge] += count / len(team)
-    return credit_by_judge
-
-
-_LACKING = "a system has no judged argument here"
-_NOTABLE_FACTOR = 1.2
-"""Arguments an event that differ by this factor move the estimates, by chance or not."""
-
-
-class RoleComparison(Struct, frozen=True):
-    """The first system's precision less the second's, in one role."""
-
-    systems: Sequence[str]
-    role: str
-    difference: Estimate
-    p: float | None
-    p_holm: float | None
-    reason: str | UnsetType | None = UNSET
-    """Why there is no p."""
-    always_valid: AlwaysValid | UnsetType = UNSET
-
-
-class Imbalance(Struct, frozen=True):
-    """Two systems that differ in arguments an event. The first gives more."""
-
-    systems: Sequence[str]
-    difference: Estimate
-    p: float | None
-
-
-def argument_comparisons(
-    pair: SystemPair, roles: RoleScores, repeats: Repeats
-) -> list[StratumComparison]:
-    return comparisons(
-        pair, partial(_argument_difference, roles.assessed.arguments, pair, repeats), _LACKING
-    )
-
-
-def role_comparisons(pair: SystemPair, roles: RoleScores, repeats: Repeats) -> list[RoleComparison]:
-    """Test each role that both systems give, over the strata of the overall test."""
-    drawn, strata = roles.given, pair.strata
-    shared = [r for r in drawn.all_roles if all(r in drawn.roles[name] for name in pair.names)]
-    gaps = {
-        role: _argument_difference(roles.assessed.role(role), pair, repeats, strata)
-        for role in shared
-    }
-    tests = {role: pair.read(gap, strata, _LACKING) for role, gap in gaps.items()}
-    adjusted = holm_adjusted(tests, len(tests) if pair.is_provisional else 0)
-    return [
-        RoleComparison(pair.names, role, estimate, p, adjusted.get(role), reason, always_valid)
-        for role, (estimate, p, reason, always_valid) in tests.items()
-    ]
-
-
-def imbalances(pairs: Iterable[Sequence[str]], roles: RoleScores) -> list[Imbalance]:
-    """Return the pairs that differ in arguments an event, significantly or by much."""
-    draws, sizes = roles.given.draws, roles.given.sizes
-    means = {name: draw.sum(sizes) / draw.weights.sum() for name, draw in draws.items() if draw}
-    unequal = []
-    for pair in (pair for pair in pairs if means.keys() >= set(pair)):
-        more, fewer = sorted(pair, key=lambda name: -means[name])
-        estimate, p = mean_difference(draws[more], draws[fewer], sizes)
-        if (p is not None and p < 2 * TAIL) or means[more] > _NOTABLE_FACTOR * means[fewer]:
-            unequal.append(Imbalance((more, fewer), estimate, p))
-    return unequal
-
-
-def _argument_difference(
-    counts: ArgumentCounts, pair: SystemPair, repeats: Repeats, strata: Sequence[str]
-) -> ShareDifference | None:
-    first, second = pair.precisions(strata)
-    ratios = counts.over(first.parts), counts.over(second.parts)
-    begun = pair.precisions(pair.begun(strata))
-    filled = [counts.over(side.filled) for side in begun]
-    if not all(ratio.defined for ratio in (*ratios, *filled)):
-        return None
-    gap = share_difference(*ratios, counts.given, repeats.of)
-    if not (first.unknown or second.unknown):
-        return gap
-    first_covered, second_covered, shift = (
-        counts.covered(first),
-        counts.covered(second),
-        gap.shift or 0,
-    )
-    is_skewed = any(side.is_skewed for side in begun)
-    return gap._replace(
-        value=None if is_skewed else filled[0].value - filled[1].value - shift,
-        known=first_covered * ratios[0].value - second_covered * ratios[1].value - shift,
-        unknown=(1 - first_covered, 1 - second_covered),
-    )

@@ -13,7 +13,8 @@ from msgspec import Struct
 from adjudica.stats.contrasts import ShareDifference
 from adjudica.stats.intervals import TAIL, Ints
 from adjudica.stats.significance import holm
-from adjudica.tasks.events.scores.comparisons import Confound, SystemPair
+from adjudica.tasks.events.scores.comparisons import SystemPair
+from adjudica.tasks.events.scores.confounds import Confound
 from adjudica.tasks.events.scores.tallies import StratumTally, SystemTallies
 
 Obstacle = Literal["no verdicts", "too few", "too close", "not at random", "judges", "no order"]

@@ -14,24 +14,25 @@ from adjudica.session.study import Study
 from adjudica.stats.contrasts import Contrast, ShiftEstimator, difference, ratio
 from adjudica.stats.stratified import StratifiedMean
 from adjudica.tasks.events.kind import Claim, EventKind, RoleEventKind, Verdict
+from adjudica.tasks.events.scores.argument_comparisons import (
+    Imbalance,
+    RoleComparison,
+    argument_comparisons,
+    imbalances,
+    role_comparisons,
+)
 from adjudica.tasks.events.scores.assistance import assist
 from adjudica.tasks.events.scores.comparisons import (
     AlwaysValid,
-    Confound,
-    Imbalance,
     RelativeYield,
-    RoleComparison,
     StratumComparison,
     SystemPair,
-    argument_comparisons,
     comparisons,
-    find_confound,
     holm_adjusted,
-    imbalances,
     pair_of,
     relative_yield,
-    role_comparisons,
 )
+from adjudica.tasks.events.scores.confounds import Confound, find_confound
 from adjudica.tasks.events.scores.details import (
     NO_AGREEMENT,
     AgreementCoefficients,
