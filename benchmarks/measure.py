@@ -1,10 +1,17 @@
 """Timing a command, and printing a result beside its target."""
 
-import os
 import subprocess
 import sys
-import time
 from typing import NamedTuple
+
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
+"""A process starts with its parent's peak memory, which making the inputs has raised."""
 
 
 class Cost(NamedTuple):
@@ -14,13 +21,10 @@ class Cost(NamedTuple):
 
 def run(command: list[object]) -> Cost:
     """Return the wall time and peak memory of a command, which must succeed."""
-    start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
+    words = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    seconds, peak = subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout.split()
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * bytes_per_unit / 2**20)
+    return Cost(float(seconds), int(peak) * bytes_per_unit / 2**20)
 
 
 def show(label: str, value: str, target: str = "") -> None:

@@ -201,6 +201,12 @@ class File:
         """
         if self.in_memory:
             return "utf-8"
+        if self.data is not None or self.size <= _BLOCK_BYTES:
+            return self._find_encoding()
+        known = self.options.log.encodings
+        return known.get(self.log_key) or known.setdefault(self.log_key, self._find_encoding())
+
+    def _find_encoding(self) -> str:
         with self.open() as stream:
             start = stream.read(4)
         marked = [name for name in _MARKED_ENCODINGS if start.startswith(_BOM.encode(name))][:1]

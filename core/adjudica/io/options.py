@@ -73,6 +73,8 @@ class ReadLog:
     """Every file or folder that the command was told to read."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
     cells: dict[OwnedFile, CellCleaner] = field(default_factory=dict)
+    encodings: dict[OwnedFile, str] = field(default_factory=dict)
+    """Those of large files, where finding one costs a pass."""
     unread_sheets: dict[OwnedFile, str] = field(default_factory=dict)
     used_sheets: set[str] = field(default_factory=set)
     hints: dict[OwnedFile, str] = field(default_factory=dict)
