@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from adjudica.base.diagnostics import messages
 from adjudica.base.errors import InputError
 from adjudica.io.options import ReadOptions
+from adjudica.io.tables import sql
 from adjudica.model.event import actor_and_agent
 from adjudica.sampling.sizes import DrawSize
 from adjudica.tasks.events.build.create import Design
@@ -197,7 +198,8 @@ def test_a_large_pool_gives_the_session_of_a_small_one(tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_large_pool_has_the_events_of_a_small_one(tmp_path, seed):
+def test_a_large_pool_has_the_events_of_a_small_one(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(sql, "_MAX_COPIED_ROWS", 1000 * seed)
     systems, columns = {"a": untidy_events(seed)}, "row - min(row) OVER (), key, fingerprint"
     small, _ = read(tmp_path, systems, columns)
     with as_large():

@@ -40,6 +40,8 @@ _IS_LONG_ID = f"""CASE WHEN strlen(doc_id) > {SPREADSHEET_DIGITS} OR contains(do
 
 LARGE_BYTES = 2**20
 """The size above which DuckDB scans a file in place."""
+_MAX_COPIED_ROWS = 250_000
+"""For more, another scan is about as quick as a copy, and holds nothing in memory."""
 _BATCH_BYTES = 4 * 2**20
 _VIEW_NUMBERS = count()
 
@@ -189,13 +191,16 @@ def _copy_rows(
 ) -> str | None:
     """Copy the rows that a table or view names, and return the query of their fields.
 
-    Cutting out their lines is far quicker than another scan. Return None unless each row is a line.
+    Cutting out their lines is far quicker than another scan. Return None unless each row is a line,
+    and they are few.
     """
     if not table.scan_copy or lines.offset is None:
         return None
     # With the first row, the copy begins as the file does: any byte-order mark and its line end.
     wanted = f"SELECT row FROM {quote_identifier(rows)} UNION SELECT 1 ORDER BY row"
     numbers = connection.execute(wanted).fetchnumpy()["row"] + lines.offset
+    if len(numbers) > _MAX_COPIED_ROWS:
+        return None
     numbers = np.concatenate([np.arange(1, lines.offset + 1), numbers])
     cell_table = f"cells_{next(_VIEW_NUMBERS)}"
     with scratch_folder() as folder:
