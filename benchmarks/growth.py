@@ -3,7 +3,8 @@
 python -m benchmarks.growth [--documents 200] [--commands "score events" agree]
 
 A cost is CPU time, that of child processes included. Each command runs in a fork of a process that
-has run it before, so start-up is left out and cannot hide the growth.
+has run it before, which leaves out the imports. What it costs on ten events is subtracted too where
+the events grow, so that nothing fixed hides the growth.
 """
 
 import argparse
@@ -29,13 +30,13 @@ from adjudica.tasks.kinds import open_session
 from adjudica_tui import cli
 from benchmarks.events import Job, records
 
-MISTAKES = 0.15
+MISTAKES, RUNS = 0.15, 3
 CAMEO = [f"{top:02}{sub}" for sub in (1, 2, 3) for top in range(2, 20)]
 PARTS = {"Documents": "documents", "Length": "sentences", "People": "sources", "Labels": "labels"}
 BY_PAIRS = ("report", "agree", "agree on events", "new spans")
 """Their output has a part for each two systems or annotators."""
 LEGEND = """Ten times the documents, their length, the systems or annotators, and the labels.
-Target: 12x, except where the output is by pairs (*), of which there are 190 times as many.
+Target: 12x, but not for people where the output is by pairs (*), which grow 190 times.
 The novel has the events of ten times the documents. Target: 2x their cost.
 """
 
@@ -148,7 +149,7 @@ def seconds_in_fork(work: Callable[[], None]) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def measure(name: str, folder: Path, job: Job, run: Callable = seconds_in_fork) -> float:
+def measure(name: str, folder: Path, job: Job, run: Callable) -> float:
     """Return the cost of one command. `report` and `export` read a session that is all judged."""
     words = commands(folder, job)
     if name in ("report", "export") and not (folder / "judged").exists():
@@ -159,31 +160,46 @@ def measure(name: str, folder: Path, job: Job, run: Callable = seconds_in_fork) 
     return seconds
 
 
+def row(name: str, cost: Callable[..., float]) -> str:
+    """Measure one command on every job, each given to `cost` by its title."""
+    cost("least", run=lambda work: work())
+    least, base = (median(cost(title) for _ in range(RUNS)) for title in ("least", "base"))
+    seconds = {title: cost(title) for title in (*PARTS, "Novel")}
+    ratios = [
+        (seconds["Documents"] - least) / (base - least),
+        (seconds["Length"] - least) / (base - least),
+        seconds["People"] / base,
+        seconds["Labels"] / base,
+        (seconds["Novel"] - least) / (seconds["Documents"] - least),
+    ]
+    cells = [f"{least:.2f} s", f"{base:.2f} s", *(f"{ratio:.1f}x" for ratio in ratios)]
+    return line(name + " *" * (name in BY_PAIRS), cells)
+
+
+def line(name: str, cells: Sequence[str]) -> str:
+    return f"{name:<26}" + "".join(f"{cell:>10}" for cell in cells)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     names = list(commands(Path(), Job(1)))
-    parser.add_argument("--documents", type=int, default=200, help="in the smallest job")
+    parser.add_argument("--documents", type=int, default=200, help="in the base job")
     parser.add_argument("--commands", nargs="+", choices=names, default=names)
     arguments = parser.parse_args()
     base = Job(arguments.documents)
     jobs = {title: replace(base, **{n: 10 * getattr(base, n)}) for title, n in PARTS.items()}
     jobs["Novel"] = replace(base, documents=1, sentences=10 * base.documents * base.sentences)
-    print(LEGEND, f"{'':<26}{'Seconds':>8}" + "".join(f"{title:>11}" for title in jobs), sep="\n")
-    jobs |= {"base": base, "warm-up": Job(20)}
-    with TemporaryDirectory() as temporary:
+    print(LEGEND, line("", ["Ten events", "Base", *jobs]), sep="\n")
+    jobs |= {"base": base, "least": Job(10, sentences=1)}
+    with TemporaryDirectory() as folder:
         for title, job in jobs.items():
-            seconds_in_fork(partial(write, Path(temporary, title), job))
+            seconds_in_fork(partial(write, Path(folder, title), job))
+
+        def cost(name: str, title: str, run: Callable = seconds_in_fork) -> float:
+            return measure(name, Path(folder, title), jobs[title], run)
+
         for name in arguments.commands:
-            cost = {
-                title: partial(measure, name, Path(temporary, title), jobs[title]) for title in jobs
-            }
-            cost["warm-up"](run=lambda work: work())
-            seconds = median(cost["base"]() for _ in range(3))
-            ratios = {title: cost[title]() / seconds for title in PARTS}
-            ratios["Novel"] = cost["Novel"]() / seconds / ratios["Documents"]
-            marks = {"People": "*" * (name in BY_PAIRS)}
-            cells = (f"{marks.get(title, '')}{ratio:.1f}x" for title, ratio in ratios.items())
-            print(f"{name:<26}{seconds:>8.2f}" + "".join(f"{c:>11}" for c in cells), flush=True)
+            print(row(name, partial(cost, name)), flush=True)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,9 @@ def is_session_export(file: File) -> bool:
     """Say whether its lines state what each document was read for, as an export's do."""
     if file.name.suffix.lower() not in JSON_LINES or not (file.in_memory or file.path.is_file()):
         return False
+    line = next(iter(file.first_lines), "")
+    if line.endswith("}") and not all(key in line for key in _EXPORT_KEYS):
+        return False  # Every input comes here, and its first records may be novels.
     first = [record.value for record in sample_records(file)[:1]]
     return any(isinstance(value, dict) and value.keys() >= _EXPORT_KEYS for value in first)
 
