@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from sys import intern
 from typing import TypeVar, cast
 
 import msgspec
@@ -18,7 +17,6 @@ from adjudica.io.common.events import (
     EventContext,
     UnreadableError,
     document_id,
-    shared_span,
     span_at,
 )
 from adjudica.io.common.json_records import Where, parse_cell, read_json_records, sample_records
@@ -191,8 +189,6 @@ class ValueReader:
 
     def trigger(self, value: object) -> Trigger | None:
         """Return a value as a trigger. One in several parts has gaps."""
-        if type(value) is dict and (span := self._exact_span(value)):
-            return Trigger(value["text"], span)
         if len(parts := self.fillers(value)) < 2:
             return Trigger(*parts[0]) if parts else None
         ranges = sorted({span.extent for _, span in parts if span})
@@ -203,38 +199,16 @@ class ValueReader:
 
     def arguments(self, value: object) -> list[Argument]:
         """Return the arguments in an object of roles, or in a list of objects that name theirs."""
-        arguments, value = [], self.unpacked(value) if isinstance(value, str) else value
+        arguments, value = [], self.unpacked(value)
         if isinstance(value, list):
             for named in value:
-                if (
-                    type(named) is dict
-                    and type(role := named.get("role")) is str
-                    and (role := role.strip())
-                    and "aliases" not in named
-                    and "antecedent" not in named
-                    and (span := self._exact_span(named))
-                ):
-                    arguments.append(Argument(intern(role), named["text"], span))
-                else:
-                    arguments += self._named_arguments(named)
+                arguments += self._named_arguments(named)
         elif isinstance(value, dict):
             for name, filled in value.items():
                 arguments += self._role_arguments(name, filled)
         elif value not in (None, ""):
             raise UnreadableError(f"{BAD_EVENT}: its arguments are {value!r:.40}, with no roles")
         return arguments
-
-    def _exact_span(self, value: Fields) -> Span | None:
-        """Return the span of an object whose "text" needs no tidying and is at its offsets.
-
-        Most are such, and this spares them the many questions that `fillers` asks.
-        """
-        start, end = value.get("start"), value.get("end")
-        if type(start) is int and type(end) is int and 0 <= start < end <= len(self.text):
-            words = self.text[start:end]
-            if words == value.get("text") == words.strip() and words not in self.cells.special:
-                return shared_span(start, end)
-        return None
 
     def _named_arguments(self, value: object) -> list[Argument]:
         if not isinstance(value, dict):

@@ -5,8 +5,10 @@ from contextlib import suppress
 from functools import partial
 from sys import intern
 
+import msgspec
 from msgspec import Struct
 
+from adjudica.io.cells import CellCleaner
 from adjudica.io.common.contract import EventFormat
 from adjudica.io.common.event_lists import (
     ARGUMENT_KEYS,
@@ -15,7 +17,7 @@ from adjudica.io.common.event_lists import (
     EventList,
     list_events,
 )
-from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError
+from adjudica.io.common.events import BAD_EVENT, UNTYPED, EventContext, UnreadableError, shared_span
 from adjudica.io.common.json_events import (
     ENDINGS,
     Fields,
@@ -32,7 +34,7 @@ from adjudica.io.common.unread import check_unread_keys
 from adjudica.io.common.verdicts import GoldVerdicts
 from adjudica.io.files import File
 from adjudica.model.corpus import DocumentRecord
-from adjudica.model.event import Event
+from adjudica.model.event import Argument, Event, Trigger
 
 _PART_KEYS = frozenset((*TRIGGER_KEYS, *ARGUMENT_KEYS))
 
@@ -49,6 +51,29 @@ class _JsonEvent(Struct):
     args: object = None
     score: object = None
     modifiers: tuple[str, ...] | str | None = None
+
+
+class _PlainPart(Struct, gc=False):
+    text: str
+    start: int
+    end: int
+    role: str = ""
+    aliases: None = None
+    antecedent: None = None
+
+
+class _PlainEvent(Struct, forbid_unknown_fields=True, gc=False):
+    """The form that programs mostly write, in which every part has its words and offsets."""
+
+    type: str
+    trigger: _PlainPart
+    arguments: list[_PlainPart]
+    modifiers: tuple[str, ...] = ()
+    score: float | None = None
+    id: object = None
+
+
+_PLAIN_EVENTS = list[_PlainEvent]
 
 
 class _JsonDocument(Struct):
@@ -127,12 +152,45 @@ def _parse_record(verdicts: GoldVerdicts | None, reader: RecordReader) -> Docume
     is_event = isinstance(value, dict) and not predicted and "events" not in value
     is_event = is_event and reader.fields(_JsonEvent) != _JsonEvent()
     file, stated = reader.file, record.predicted_events if predicted else record.events
+    if (events := _plain_events(stated, text, reader.context.cells)) is not None:
+        reader.context.answers.count(False, None)
+        return reader.record(doc_id, text, events, None, record.sentence_number)
     listed = EventList([value]) if is_event else list_events(stated, file.is_legacy)
     parse_event = partial(_parse_event, file, listed.is_answer, reader.values(text, doc_id))
     events = tuple(listed.parse(parse_event, file, reader.json_record.line, reader.context))
     if verdicts and is_event:
         events = tuple(filter(None, (verdicts.upheld(event, value) for event in events)))
     return reader.record(doc_id, text, events, None, record.sentence_number, is_event)
+
+
+def _plain_events(stated: object, text: str, cells: CellCleaner) -> tuple[Event, ...] | None:
+    """Return a record's events if none needs tidying or a notice, as `_parse_event` would.
+
+    That asks many questions of each value, and takes twice as long.
+    """
+    try:
+        plain = msgspec.convert(stated, _PLAIN_EVENTS)
+    except msgspec.ValidationError:
+        return None
+    events, special = [], cells.special
+    for event in plain:
+        trigger, arguments = event.trigger, []
+        for part in (trigger, *event.arguments):
+            words, start, end = part.text, part.start, part.end
+            fits = 0 <= start == end - len(words) and text[start:end] == words == words.strip()
+            if not fits or words in special:
+                return None
+            if part is not trigger:
+                if not (role := part.role.strip()):
+                    return None
+                arguments.append(Argument(intern(role), words, shared_span(start, end)))
+        kind = intern(event.type.strip())
+        if not kind:
+            return None
+        head = Trigger(trigger.text, shared_span(trigger.start, trigger.end))
+        score = None if event.score is None else cells.number(event.score)
+        events.append(Event(kind, tuple(arguments), head, event.modifiers, score))
+    return tuple(events)
 
 
 def _parse_event(file: File, in_answer: bool, values: ValueReader, value: object) -> Event:
