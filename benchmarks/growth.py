@@ -30,7 +30,9 @@ from adjudica.tasks.kinds import open_session
 from adjudica_tui import cli
 from benchmarks.events import Job, records
 
-MISTAKES, RUNS = 0.15, 3
+MISTAKES = 0.15
+LEAST_SECONDS = 1.2
+"""A command is repeated until it has run so long."""
 CAMEO = [f"{top:02}{sub}" for sub in (1, 2, 3) for top in range(2, 20)]
 PARTS = {"Documents": "documents", "Length": "sentences", "People": "sources", "Labels": "labels"}
 BY_PAIRS = ("report", "agree", "agree on events", "new spans")
@@ -162,9 +164,16 @@ def measure(name: str, folder: Path, job: Job, run: Callable) -> float:
 
 def row(name: str, cost: Callable[..., float]) -> str:
     """Measure one command on every job, each given to `cost` by its title."""
+
+    def steady(title: str) -> float:
+        costs = [cost(title)]
+        while sum(costs) < LEAST_SECONDS:
+            costs.append(cost(title))
+        return median(costs)
+
     cost("least", run=lambda work: work())
-    least, base = (median(cost(title) for _ in range(RUNS)) for title in ("least", "base"))
-    seconds = {title: cost(title) for title in (*PARTS, "Novel")}
+    seconds = {title: steady(title) for title in ("least", "base", *PARTS, "Novel")}
+    least, base = seconds["least"], seconds["base"]
     ratios = [
         (seconds["Documents"] - least) / (base - least),
         (seconds["Length"] - least) / (base - least),
