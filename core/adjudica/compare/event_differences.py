@@ -11,6 +11,7 @@ from msgspec import Struct
 from adjudica.compare.assignment import Edges, assign
 from adjudica.compare.differences import Difference, Footprint, classify_unmatched
 from adjudica.compare.event_matching import EventMatching
+from adjudica.compare.event_table import EventTable
 from adjudica.compare.placing import AlignedEvent, EventValue
 from adjudica.text.alignment import ReferenceText
 
@@ -38,6 +39,7 @@ class EventPart(Struct, frozen=True, gc=False):
 
 
 _Sides = tuple[list[EventPart], list[EventPart]]
+"""The gold's parts, and the predicted ones."""
 
 
 def event_differences(matching: EventMatching) -> Iterator[tuple[str, Difference[EventPart]]]:
@@ -45,37 +47,50 @@ def event_differences(matching: EventMatching) -> Iterator[tuple[str, Difference
 
     The arguments of an event that one side lacks, or gives another type, are not counted again.
     """
-    table, pairs = matching.table, _pair_events(matching)
-    events, numbers, documents = table.events, table.positions.tolist(), table.document_of.tolist()
-
-    def parts(event: int, positions: Iterable[int]) -> list[EventPart]:
-        return [EventPart(events[event], numbers[event], position) for position in positions]
-
-    unpaired: dict[int, _Sides] = defaultdict(lambda: ([], []))
-    is_unpaired = np.ones(len(events), dtype=bool)
-    is_unpaired[np.concatenate(pairs)] = False
-    for event in np.flatnonzero(is_unpaired).tolist():
-        side = unpaired[documents[event]][0 if table.is_gold[event] else 1]
-        side.append(EventPart(events[event], numbers[event]))
-    differing = defaultdict(list)
-    gold, predicted = pairs.gold.tolist(), pairs.predicted.tolist()
-    for pair, spare in matching.arguments_of(pairs).spare().items():
-        differing[documents[gold[pair]]].append((gold[pair], predicted[pair], *spare))
-
+    pairs = _pair_events(matching)
+    unpaired, differing = _unpaired_events(matching.table, pairs), _differing_pairs(matching, pairs)
     for number, (doc_id, document) in enumerate(matching.documents.items()):
         footprint = partial(_footprint, document.reference)
-        differences = (
-            [*classify_unmatched(*unpaired[number], footprint)] if number in unpaired else []
-        )
-        for one, other, missed, spurious in differing.get(number, ()):
-            for modifier in sorted(events[one].modifiers ^ events[other].modifiers):
-                [first], [second] = parts(one, [0]), parts(other, [0])
-                differences.append(Difference("attribute", first, second, modifier))
-            differences += _with_rival_fillers(
-                classify_unmatched(parts(one, missed), parts(other, spurious), footprint)
-            )
+        differences = classify_unmatched(*unpaired[number], footprint) if number in unpaired else []
+        for one, other, spare in differing.get(number, ()):
+            for modifier in sorted(one.event.modifiers ^ other.event.modifiers):
+                differences.append(Difference("attribute", one, other, modifier))
+            differences += _with_rival_fillers(classify_unmatched(*spare, footprint))
         for difference in differences:
             yield doc_id, difference
+
+
+def _unpaired_events(table: EventTable, pairs: Edges) -> dict[int, _Sides]:
+    """Return the events that are in no pair, by the number of their document."""
+    is_unpaired = np.ones(len(table.events), dtype=bool)
+    is_unpaired[np.concatenate(pairs)] = False
+    events = np.flatnonzero(is_unpaired)
+    rows = np.column_stack([table.document_of, table.positions, ~table.is_gold])[events]
+    unpaired: dict[int, _Sides] = defaultdict(lambda: ([], []))
+    for event, (document, number, side) in zip(events.tolist(), rows.tolist(), strict=True):
+        unpaired[document][side].append(EventPart(table.events[event], number))
+    return unpaired
+
+
+def _differing_pairs(
+    matching: EventMatching, pairs: Edges
+) -> dict[int, list[tuple[EventPart, EventPart, _Sides]]]:
+    """Return the pairs that do not match whole, with their spare arguments, by document number."""
+    table, differing = matching.table, defaultdict(list)
+    numbers, documents, listed = (
+        table.positions.tolist(),
+        table.document_of.tolist(),
+        [*pairs.pairs()],
+    )
+
+    def parts(event: int, positions: Iterable[int]) -> list[EventPart]:
+        return [EventPart(table.events[event], numbers[event], at) for at in (0, *positions)]
+
+    for pair, (missed, spurious) in matching.arguments_of(pairs).spare().items():
+        gold, predicted = listed[pair]
+        (one, *first), (other, *second) = parts(gold, missed), parts(predicted, spurious)
+        differing[documents[gold]].append((one, other, (first, second)))
+    return differing
 
 
 def _pair_events(matching: EventMatching) -> Edges:

@@ -5,8 +5,7 @@ numbers, are kept of a batch.
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from adjudica.base.progress import Progress
 from adjudica.compare.event_matching import EventCounts, MainMeasure
 from adjudica.compare.events import gold_documents, match_events
 from adjudica.compare.matchers import FuzzyMatcher
+from adjudica.compare.placing import GoldDocument
 from adjudica.compare.units import interval_unit
 from adjudica.model.corpus import Annotations
 
@@ -48,7 +48,27 @@ def match_systems(
     progress: Progress,
 ) -> list[Outcome]:
     """Return each system's outcome on the gold's documents."""
-    match = partial(_match_batch, gold, systems, measure, fuzzy, for_judging, progress)
+    unit = interval_unit(len(gold.documents))
+
+    def outcome(documents: Mapping[str, GoldDocument], system: Annotations) -> Outcome:
+        matching, exact, diagnostics = match_events(
+            documents, system, measure, unit, fuzzy, progress
+        )
+        aligned = matching.documents.values()
+        return Outcome(
+            matching.counts(),
+            exact,
+            classify_event_errors(matching),
+            list(find_false_positives(matching)) if for_judging else [],
+            count_scored([event for document in aligned for event in document.gold]),
+            count_scored([event for document in aligned for event in document.predicted]),
+            diagnostics,
+        )
+
+    def match(doc_ids: Sequence[str]) -> list[Outcome]:
+        documents = gold_documents(gold, doc_ids, measure)
+        return [outcome(documents, system) for system in systems]
+
     progress("Matching", None)
     if fuzzy:  # The parser takes all the texts at once.
         return match(sorted(gold.documents))
@@ -67,35 +87,6 @@ def _split(gold: Annotations) -> list[list[str]]:
     count = max(min(events // _BATCH_EVENTS, len(doc_ids)), 1)
     edges = (len(doc_ids) * number // count for number in range(count + 1))
     return [doc_ids[start:stop] for start, stop in pairwise(edges)]
-
-
-def _match_batch(
-    gold: Annotations,
-    systems: Sequence[Annotations],
-    measure: MainMeasure,
-    fuzzy: FuzzyMatcher | None,
-    for_judging: bool,
-    progress: Progress,
-    doc_ids: Sequence[str],
-) -> list[Outcome]:
-    documents, unit = gold_documents(gold, doc_ids, measure), interval_unit(len(gold.documents))
-
-    def outcome(system: Annotations) -> Outcome:
-        matching, exact, diagnostics = match_events(
-            documents, system, measure, unit, fuzzy, progress
-        )
-        aligned = matching.documents.values()
-        return Outcome(
-            matching.counts(),
-            exact,
-            classify_event_errors(matching),
-            list(find_false_positives(matching)) if for_judging else [],
-            count_scored([event for document in aligned for event in document.gold]),
-            count_scored([event for document in aligned for event in document.predicted]),
-            diagnostics,
-        )
-
-    return [outcome(system) for system in systems]
 
 
 def _add_up(parts: Sequence[Outcome]) -> Outcome:
