@@ -108,6 +108,12 @@ def _build_outcome(session: Session, item: Item, chains: Mapping[str, Sequence[C
 def _current_outcome(ledger: Ledger, item: Item) -> Outcome:
     """Return an item's outcome. Offsets that a correction moved are no change since a ruling."""
     session, chains = ledger.session, ledger.heads.get(item.id, {})
+    if len(chains) == 1:
+        # Most items have one verdict and nothing else, and need no merging.
+        [(who, heads)], kind = chains.items(), session.kind
+        is_plain = len(heads) == 1 and not heads[0].part and who in session.judges
+        if is_plain and kind.finished(answer := heads[0].answer):
+            return Outcome(item, {who: answer}, kind.credit(item, [answer]))
     outcome = _build_outcome(session, item, chains)
     if outcome.ruling and session.editions and outcome.basis != outcome.standing:
         for edition in {head.edition for head in chains[RULING] if not head.part}:

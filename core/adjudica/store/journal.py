@@ -4,12 +4,15 @@ import os
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from adjudica.base.errors import InUseError, StorageError
 from adjudica.store.disk import decode_json, read_bytes, seal, sync, unseal, writing
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 # The session's folder decides who gets this far; within it the group shares the journals.
 MODE = 0o660
@@ -67,8 +70,10 @@ class JournalReader:
         )
 
 
-def lock_journal(path: Path, holder: str) -> FileLock:
+def lock_journal(path: Path, holder: str) -> "FileLock":
     """Take the right to write a journal. It ends with the process, however that ends."""
+    from filelock import FileLock, Timeout  # A report only reads, and need not wait for it.
+
     lock = FileLock(path.with_suffix(".lock"), mode=MODE, blocking=False, thread_local=False)
     with writing(path):
         try:
