@@ -13,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import show
-from benchmarks.screens import BARE_COMMAND, keystroke
+from benchmarks.screens import BARE_COMMAND, marker
 from tests.support.coding import (
     ENTER,
     TAB,
@@ -25,7 +25,10 @@ from tests.support.terminal import ADJUDICA, Terminal
 
 
 def keystrokes(folder, rounds=30):
-    """The median seconds from each sort of key to its answer on the screen."""
+    """The median seconds from each sort of key to its answer on the screen.
+
+    The bare app gets a key after each, so that a busy moment on the machine slows both.
+    """
     steps = {
         "select the next event": (TAB, "▸"),
         "open the search for a type": ("a", "Which type?"),
@@ -38,18 +41,28 @@ def keystrokes(folder, rounds=30):
         "undo": ("u", "Undone."),
         "turn the page": (" ", "Town"),
     }
-    times = {name: [] for name in steps}
-    with Terminal([ADJUDICA, "judge", long_document(folder).path, "--as", "ann"]) as terminal:
+    times, baseline = {name: [] for name in steps}, []
+    with (
+        Terminal([ADJUDICA, "judge", long_document(folder).path, "--as", "ann"]) as terminal,
+        Terminal(BARE_COMMAND) as bare,
+    ):
         terminal.wait_for("200 events")
+        bare.wait_for(marker(0))
         for _ in range(rounds):
             for name, (key, answer) in steps.items():
                 if key == "6":
                     terminal.send("0")
                 terminal.settle(0.1)
-                pressed = time.perf_counter()
-                terminal.send(key)
-                times[name].append(terminal.wait_for_bytes(answer) - pressed)
-    return {name: median(seconds) for name, seconds in times.items()}
+                times[name].append(_answer_time(terminal, key, answer))
+                terminal.settle()
+                baseline.append(_answer_time(bare, "y", marker(len(baseline) + 1)))
+    return {name: median(seconds) for name, seconds in times.items()}, median(baseline)
+
+
+def _answer_time(terminal, key, answer):
+    pressed = time.perf_counter()
+    terminal.send(key)
+    return terminal.wait_for_bytes(answer) - pressed
 
 
 def main():
@@ -62,8 +75,8 @@ def main():
         "PLOVER, the type by its name": ("plover", True),
     }
     with TemporaryDirectory() as folder:
-        bare = keystroke(BARE_COMMAND, 0)
-        for name, seconds in keystrokes(Path(folder, "long")).items():
+        times, bare = keystrokes(Path(folder, "long"))
+        for name, seconds in times.items():
             show(
                 f"{name} ({seconds * 1000:.0f}/{bare * 1000:.1f} ms)",
                 f"{seconds / bare:.1f}x",
