@@ -35,7 +35,7 @@ def summary_sql(hashing: Hashing, written: str = "code") -> str:
         f"if({has_wording_sql('text')}, {fingerprint_sql(wording_sql('text'), *parts)}, NULL)"
     )
     if hashing is Hashing.KEYS:
-        fingerprint = "NULL"
+        fingerprint = "NULL::UTINYINT"  # Even NULL takes the memory of its type.
     elif hashing is Hashing.FINGERPRINTS:
         key, fingerprint, verbatim = fingerprint_sql(wording_sql("text"), *parts), "NULL", "NULL"
     return f"""spelling_of({written}) AS spelling, code IS NULL AS lacks_code,
