@@ -125,7 +125,7 @@ def main() -> None:
     count = parser.parse_args().events
     with TemporaryDirectory() as name:
         folder = Path(name)
-        write_events(small := folder / "small.csv", count // 100, 0)
+        write_events(small := folder / "small.csv", 1_000, 0)
         compare_zip(folder, small)
         tenth = pool(folder / "tenth", write_systems(folder, count // 10))
         files = write_systems(folder, count)
