@@ -266,7 +266,7 @@ def test_a_packet_shows_its_progress_and_offers_only_judging(study):
         [row] = [line for line in terminal.text.splitlines() if "away" in line]
         assert row.rstrip(" ▁▂▃▄▅▆▇█").endswith("3/6 judged")
         terminal.send("\r")
-        terminal.wait_for("Judge as ann")
+        terminal.wait_for("enter open  esc back")  # The last row to be drawn.
         assert [line.strip() for line in terminal.text.splitlines()[4:-1] if line.strip()] == [
             "Judge as ann"
         ]
