@@ -268,7 +268,7 @@ class CodingScreen(EditorScreen):
             self._open(f"{'Finished' if self._is_coder else 'Ruled'} with {count}.", is_new=True)
 
     def _undo(self) -> None:
-        before, item = self.answer, self.item
+        before, item = set(self.answer.annotations), self.item
         self._save_bookmark()
 
         def undo() -> None:
@@ -276,11 +276,7 @@ class CodingScreen(EditorScreen):
                 self.status.say("There is nothing to undo.")
                 return
             self._open()
-            restored = [
-                annotation
-                for annotation in self.answer.annotations
-                if annotation not in before.annotations
-            ]
+            restored = [a for a in self.answer.annotations if a not in before]
             if restored and self.item is item:
                 self.select(restored[0])
             self.status.say(
