@@ -258,6 +258,28 @@ def test_a_double_click_chooses_once(study):
         assert "Judge as ann" in terminal.text.splitlines()[row - 1]
 
 
+@pytest.mark.parametrize("clicks", [1, 2])
+def test_a_click_in_a_dialog_does_not_reach_the_form_beneath(cli, clicks):
+    with Terminal([ADJUDICA], env={"ADJUDICA_KEY_GAP": ""}) as terminal:
+        choose(terminal, "Make a new session", "Judge systems' events", "Documents  ")
+        terminal.wait_for("(this whole folder)")
+        row = terminal.text[: terminal.text.index("(this whole folder)")].count("\n") + 1
+        terminal.type([f"\x1b[<0;6;{row}{end}" for end in "Mm" * clicks], 0.1)
+        terminal.wait_for("--documents .")
+        terminal.settle(1)
+        assert "More options…" in terminal.text.splitlines()[row - 1]
+        assert "esc cancel" not in terminal.text
+
+
+def test_the_report_says_that_a_sessions_maker_and_judge_saw_the_scores(cli):
+    write_system("one", PLAIN, 3)
+    adjudica.new_events("s", systems={"one": "one.csv"}, judges=["me"])
+    with Terminal([ADJUDICA]) as terminal:
+        choose(terminal, "0/3 judged", "Supervise", "enter save", "ctrl+r judge", "q quit")
+        assert terminal.finish() == 0
+    assert adjudica.report("s")["saw_scores"] == ["me"]
+
+
 def test_a_packet_shows_its_progress_and_offers_only_judging(study):
     adjudica.pack(NAME, judge="ann", output="sessions/away")
     assert session_actions(open_session("away")) == []

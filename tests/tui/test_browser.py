@@ -123,6 +123,22 @@ async def test_a_held_key_saves_once(visit, tmp_path):
     assert Ledger(session).decided_by("ann") == {"i0"}
 
 
+async def test_the_browsers_keys_copy_and_paste(visit, tmp_path):
+    session = event_session(tmp_path / "s", 2)
+    with Served(session.path) as served:
+        tab = await visit(served.links["ann"], word(0))
+        await tab.page.keyboard.down("Shift")
+        await tab.drag("Military", "(Peru)")
+        await tab.page.keyboard.up("Shift")
+        await tab.press("Control+c", "c")
+        await tab.wait_for("Your note")
+        await tab.press("Control+v")
+        await tab.page.keyboard.insert_text("или 軍")
+        await tab.press("Enter")
+        await tab.wait_for("“Military")
+    assert Ledger(session).answer("i0", "ann").note == "Military или 軍"
+
+
 async def test_curating_with_the_mouse_and_the_keys(visit, cli, tmp_path):
     session = new_session(cli, tmp_path, "curation")
     with Served(session.path) as served:

@@ -233,6 +233,23 @@ async def test_keys_are_timed_by_when_they_were_typed(session, served):
     assert decided(session) == 5
 
 
+async def test_keys_typed_before_the_first_item_is_drawn_decide_nothing(session, served):
+    async with connect(served.links["ann"], word(0)) as ann:
+        for second in (-0.9, -0.6, -0.3):
+            await ann.press("y", typed=second)
+        await ann.wait_for("3 keys ignored")
+    assert decided(session) == 0
+
+
+async def test_trouble_with_a_file_is_named_to_the_supervisor_and_not_to_the_judge(session, served):
+    async with connect(served.links["ann"], word(0)) as ann:
+        (journal := session.path / "journals/judge-ann.jsonl").unlink()
+        await ann.press("y", typed=100)
+        await ann.wait_for("Not saved. A file on the server")
+        assert str(session.path.parent)[:12] not in ann.screen.text
+    served.wait_for(f"ann cannot go on. {journal}")
+
+
 async def test_odd_messages_end_nothing(served):
     async with connect(served.links["ann"], word(0), params={"width": "x"}) as ann:
         for odd in ("{", "[]", '["stdin"]', '["stdin", "\\ud800"]', '["resize", 1]', '["quit"]'):
@@ -257,7 +274,9 @@ async def test_a_judge_is_told_why_their_work_does_not_open_or_has_closed(sessio
     async with connect(served.links["ann"]) as ann:
         await ann.closed
     assert ("Tell your supervisor" in ann.reason, ann.screen.output) == (True, b"")
-    served.wait_for("items.json: is damaged")
+    served.wait_for("ann cannot go on")
+    served.stop()
+    assert "items.json: is damaged" in "".join(served.printed)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])

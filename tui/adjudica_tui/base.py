@@ -57,6 +57,8 @@ class BaseApp(App[Result]):
         """Work that leaving would cut short. Each is given what to call once it may be left."""
         self._leaving = False
         self._last_click: tuple[events.MouseDown, Sequence[str]] | None = None
+        self._took_press = False
+        """Whether the mouse's last press was kept from Textual."""
         self._heartbeat, self._burst = Heartbeat(), Burst()
         self.key_timer = KeyTimer(self.settings.key_gap / 1000, self._heartbeat.awake_before)
 
@@ -90,11 +92,20 @@ class BaseApp(App[Result]):
 
     async def on_event(self, event: events.Event) -> None:
         """Handle keys at once. Textual would queue text, and a quick Enter would overtake it."""
+        if isinstance(event, events.MouseUp) and self._took_press:
+            return  # Textual would pair it with an earlier press, and click what a dialog hid.
         is_input = isinstance(event, Input)
-        if not (is_input and await self._dispatch_input(cast(Input, event))):
+        is_taken = is_input and await self._dispatch_input(cast(Input, event))
+        if isinstance(event, events.MouseDown):
+            self._took_press = is_taken
+        if not is_taken:
             await super().on_event(event)
         if is_input and not self._leaving:
             self.keep_edits()
+
+    def explain(self, error: AdjudicaError) -> str:
+        """Return what this app's user is told of an error."""
+        return str(error)
 
     def keep_edits(self) -> None:
         """Put the screens' unsaved edits on disk, in an app that has a place for them."""
@@ -145,9 +156,9 @@ class BaseApp(App[Result]):
         actions = screen.get_style_at(*click.screen_offset).meta.get(BUTTON, ())
         keys = [_key_event(self.settings.keys.get(action, action)) for action in actions]
         last, self._last_click = self._last_click, (click, actions)
-        if not keys or self._is_covered:
+        if self._is_covered:
             return False
-        if last and self._is_double_click(last[0], click):
+        if last and (keys or last[1]) and self._is_double_click(last[0], click):
             # Its second half would land on an item, or in a dialog, that nobody has read yet.
             may_repeat = last[1] == actions and keys[-1].key != "enter"
             if not (may_repeat and screen.accepts_fast_key(keys[0], Burst(keys, [screen]))):
@@ -158,7 +169,7 @@ class BaseApp(App[Result]):
                 (key.is_printable and screen.type(key.character or "")) or await screen.press(key)
             ):
                 await super().on_event(key)
-        return True
+        return bool(keys)
 
     def _is_double_click(self, first: events.MouseDown, second: events.MouseDown) -> bool:
         is_near = first.screen_offset.get_distance_to(second.screen_offset) < 2
@@ -203,8 +214,12 @@ class BaseScreen(Screen[Any]):
     """Whether a key that it would refuse within the gap waits to be told from a paste's first."""
 
     @property
+    def base_app(self) -> BaseApp[Any]:
+        return cast(BaseApp[Any], self.app)
+
+    @property
     def settings(self) -> Settings:
-        return cast(BaseApp[Any], self.app).settings
+        return self.base_app.settings
 
     @property
     def is_laid_out(self) -> bool:
@@ -263,7 +278,7 @@ class BaseScreen(Screen[Any]):
             change()
         except AdjudicaError as error:
             self.app.bell()
-            self.query_one(StatusLine).fail(f"Not saved. {error}")
+            self.query_one(StatusLine).fail(f"Not saved. {self.base_app.explain(error)}")
             return False
         return True
 

@@ -129,7 +129,8 @@ class KeyTimer:
         if self._excused:
             self._excused -= 1
             return False
-        last, self._last = self._last, key.time
+        # A browser's keys bear their own times, and several may date from before `begin`.
+        last, self._last = self._last, max(self._last, key.time)
         is_fast = self._gap > 0 and (
             key.time - last < self._gap or await self._was_delayed(key, last)
         )

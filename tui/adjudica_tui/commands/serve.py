@@ -5,9 +5,10 @@ import typer
 from adjudica.api.options import Certificate, Host, Port, PrivateKey, PublicUrl, SessionName
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.commands.derive import command_for
-from adjudica_tui.console import say, tell
+from adjudica_tui.console import say, tell, warn
 
 app = typer.Typer()
+ADVICE = "Send each judge their own link: whoever has it can judge in that name."
 
 
 @command_for(app, "serve")
@@ -25,7 +26,8 @@ def serve(
     from adjudica_tui.serving.server import JudgeServer
 
     address = Address(host=host, port=port, cert=cert, key=key, public_url=public_url)
-    server = JudgeServer(open_session(session), address, lambda who, link: say(f"{who}  {link}"))
-    advice = "Send each judge their own link: whoever has it can judge in that name. Ctrl-C stops."
-    server.run(on_ready=lambda: tell(advice))
+    server = JudgeServer(
+        open_session(session), address, lambda who, link: say(f"{who}  {link}"), warn
+    )
+    server.run(on_ready=lambda: tell(f"{ADVICE} Ctrl-C stops."))
     tell("Stopped. Every decision is saved, and the links will work again next time.")

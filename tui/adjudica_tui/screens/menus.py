@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from os.path import normpath
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, cast
+from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from adjudica.session.unsaved import Edits
-from adjudica_tui.base import BaseApp, BaseScreen
+from adjudica_tui.base import BaseScreen
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.dialogs import NotePrompt, Picker
 from adjudica_tui.settings import bindings
@@ -50,10 +50,6 @@ class Menu(BaseScreen):
         super().__init__()
         self.status, self._about, self._list = StatusLine(), Panel(id="about"), MenuList()
         self._heading, self._entries = heading, list(entries)
-
-    @property
-    def base_app(self) -> BaseApp[Any]:
-        return cast(BaseApp[Any], self.app)
 
     @property
     def cursor(self) -> int:

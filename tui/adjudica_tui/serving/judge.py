@@ -74,12 +74,22 @@ class ServedApp(SessionApp):
     async def action_switch_role(self) -> None:
         """Do nothing. This process can read the key, but its user is not the owner."""
 
+    def explain(self, error: AdjudicaError) -> str:
+        """Tell the server of trouble with a file. Its path and remedy are not for a judge."""
+        if not error.path:
+            return str(error)
+        self._tell_server(type="problem", text=str(error))
+        return f"A file on the server: {error.problem} Tell your supervisor, then try again."
+
     async def on_event(self, event: events.Event) -> None:
         await super().on_event(event)
         item = self.desk.item.id if self.desk and self.desk.item else ""
-        if item != self._reported and isinstance(self._driver, BrowserDriver):
+        if item != self._reported and self._driver:
             self._reported = item
-            self._driver.write_meta({"type": "item", "id": item})
+            self._tell_server(type="item", id=item)
+
+    def _tell_server(self, **message: object) -> None:
+        cast(BrowserDriver, self._driver).write_meta(message)
 
 
 def main(session: str, judge: str, item: str) -> int:

@@ -54,6 +54,7 @@ class JudgeServer:
     """Serves one session in the caller's event loop.
 
     `on_link` is given each judge's name and link: at the start, and whenever one is issued.
+    `on_problem` is given a message whenever a judge is told to turn to their supervisor.
     """
 
     def __init__(
@@ -61,9 +62,11 @@ class JudgeServer:
         session: Session,
         address: Address,
         on_link: Callable[[str, str], object] = lambda judge, link: None,
+        on_problem: Callable[[str], object] = lambda message: None,
     ) -> None:
         session.require_owner()
         self._session, self._address, self._on_link = session, address, on_link
+        self._on_problem = on_problem
         self._secrets: dict[str, str] = {}
         self._seats: dict[str, Seat] = {}
         self._runner = web.AppRunner(
@@ -165,7 +168,13 @@ class JudgeServer:
             await close(socket, Ending.FULL)
             return socket
         seat = self._seats.setdefault(judge, Seat(judge))
-        tab = Tab(socket, self._session.path.absolute(), seat, lambda: self._holds(judge, secret))
+        tab = Tab(
+            socket,
+            self._session.path.absolute(),
+            seat,
+            is_allowed=lambda: self._holds(judge, secret),
+            on_problem=lambda problem: self._on_problem(f"{judge} cannot go on. {problem}"),
+        )
         await tab.serve(request.query.get("width"), request.query.get("height"))
         return socket
 

@@ -56,6 +56,7 @@ class Tab(AppService):
         session: Path,
         seat: Seat,
         is_allowed: Callable[[], bool],
+        on_problem: Callable[[str], object],
     ) -> None:
         super().__init__(
             "",
@@ -65,7 +66,7 @@ class Tab(AppService):
             download_manager=DownloadManager(),
         )
         self._socket, self._session, self._seat = socket, session, seat
-        self._is_allowed, self._opened = is_allowed, now()
+        self._is_allowed, self._on_problem, self._opened = is_allowed, on_problem, now()
         self._ending: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
         self._output: asyncio.Queue[bytes] = asyncio.Queue()
 
@@ -94,9 +95,12 @@ class Tab(AppService):
         return is_allowed
 
     async def on_meta(self, data: bytes) -> None:
-        """Note the open item. No other message is passed on, so no file or URL can be."""
-        if (meta := json.loads(data))["type"] == "item":
-            self._seat.item = meta["id"]
+        """Take a message of the process. None goes on to the page, so no file or URL can."""
+        match json.loads(data):
+            case {"type": "item", "id": item}:
+                self._seat.item = item
+            case {"type": "problem", "text": text}:
+                self._on_problem(text)
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
         """Start the process with no shell, and with no folder of the user's on its import path."""
@@ -128,6 +132,8 @@ class Tab(AppService):
             killer.cancel()
         if self._ending.result() is Ending.QUIT:
             self._seat.item = ""
+        elif self._ending.result() is Ending.FAILED:
+            self._on_problem("Their screens have stopped. `adjudica check` may say why.")
 
     async def _watch(self, process: Process) -> None:
         endings = {0: Ending.QUIT, judge_process.IN_USE: Ending.IN_USE}

@@ -204,6 +204,8 @@ def _team_changes(session: Session) -> Iterator[Action]:
     yield change("Add a judge", "team add", asked={"name": "Name"})
     asked = {"giver": "From", "taker": "To"}
     yield change("Hand undecided items over", "team hand-over", asked=asked, choices=judges)
-    yield change("Have more items judged twice", "team double", asked={"share": "Share"})
+    yield change(
+        "Have more items judged twice", "team double", asked={"share": "Share, such as 0.2"}
+    )
     asked, judges = {"name": "Judge"}, {"name": session.judges}
     yield change("Revoke a judge's link", "team revoke", asked=asked, choices=judges)

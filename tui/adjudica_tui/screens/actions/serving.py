@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 from typer import TyperException
 
 from adjudica.base.errors import AdjudicaError, listing
+from adjudica.base.text import printable_lines
 from adjudica.session.folder import Session
 from adjudica_tui.base import BaseApp
+from adjudica_tui.commands.serve import ADVICE
 from adjudica_tui.screens.actions import catalog
 from adjudica_tui.screens.actions.draft import Action
 from adjudica_tui.screens.actions.form import ActionForm
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from adjudica_tui.serving.server import JudgeServer
 
 _POLL_SECONDS = 0.25
-_ADVICE = "Send each judge their own link: whoever has it can judge in that name."
+_PROBLEM_SECONDS = 60
 
 
 @dataclass(eq=False)
@@ -61,6 +63,11 @@ def service_of(app: BaseApp[Any], session: Session) -> Service | None:
     return next((service for service in services if service.session.path == session.path), None)
 
 
+def _announce(app: BaseApp[Any], problem: str) -> None:
+    """Show a judge's trouble above whichever screen is open."""
+    app.notify(printable_lines(problem), severity="error", timeout=_PROBLEM_SECONDS, markup=False)
+
+
 class ServingForm(ActionForm):
     """The options of `serve`, which starts here and not in a process of its own."""
 
@@ -80,7 +87,9 @@ class ServingForm(ActionForm):
         try:
             options = self.draft.parsed()
             del options["session"]
-            server = JudgeServer(self._session, Address(**options))
+            server = JudgeServer(
+                self._session, Address(**options), on_problem=partial(_announce, self.base_app)
+            )
             await server.start()
         except (AdjudicaError, TyperException) as error:
             self.refuse(error.format_message() if isinstance(error, TyperException) else str(error))
@@ -122,7 +131,7 @@ class LinksScreen(Menu):
             MenuEntry(
                 plain(judge + " · connected" * (judge in connected), "bold") + "\n" + plain(link),
                 partial(self._open, judge, link),
-                _ADVICE,
+                ADVICE,
             )
             for judge, link in links.items()
         ]

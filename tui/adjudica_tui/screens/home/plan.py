@@ -14,6 +14,8 @@ from adjudica.store.disk import sync, writing
 from adjudica.tasks.kinds import open_session
 from adjudica_tui.screens.actions.draft import Action, Draft
 
+OWN_NAME = "me"
+"""The judge of a new session, unless its maker names others."""
 _TEXTS = {"documents": "Documents"}
 _ANNOTATORS = {"annotators": "Annotators", "annotations": "Or the whole team"}
 
@@ -31,7 +33,7 @@ class Task(NamedTuple):
 
     def action(self) -> Action:
         """Return the action for one new session, which has a name and a seed of its own."""
-        defaults = {"session": suggest_session_name(), "judges": "me", "seed": str(new_seed())}
+        defaults = {"session": suggest_session_name(), "judges": OWN_NAME, "seed": str(new_seed())}
         is_drawn = self.command == "events"
         return Action(
             self.question,

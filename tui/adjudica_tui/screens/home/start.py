@@ -22,7 +22,7 @@ from adjudica_tui.screens.actions.catalog import ON_FILES
 from adjudica_tui.screens.actions.session import SessionMenu, action_entries
 from adjudica_tui.screens.dashboard import describe_progress
 from adjudica_tui.screens.home.making import NewSessionScreen, TrialAction
-from adjudica_tui.screens.home.plan import TASKS, Task, Trial
+from adjudica_tui.screens.home.plan import OWN_NAME, TASKS, Task, Trial
 from adjudica_tui.screens.menus import FilePicker, Menu, MenuEntry, TextPrompt
 from adjudica_tui.widgets.bars import plain
 
@@ -121,7 +121,10 @@ class SeatMenu(SessionMenu):
             # Leaving may ask a question, which must not be what the prompt closes.
             self.app.call_next(self._take_seat, "supervisor", validate_name(name))
 
-        self.app.push_screen(TextPrompt("Your name, for your rulings", getpass.getuser(), take))
+        # Only under their own name does the report say that a judge saw the scores.
+        name = OWN_NAME if OWN_NAME in self.session.judges else getpass.getuser()
+        title = "Your name, for your rulings. If you judge too, give the same name"
+        self.app.push_screen(TextPrompt(title, name, take))
 
     def _take_seat(self, role: UserRole, name: str) -> None:
         self.base_app.leave(Seat(self.session, name, role))

@@ -42,6 +42,7 @@ window.WebSocket = class extends WebSocket {
     if (this.readyState !== WebSocket.OPEN) return;
     const message = JSON.parse(text);
     if (message[0] !== "stdin") return super.send(text);
+    if (!notice.hidden) return;  // There is nothing yet that a key could be meant for.
     const typed = window.event instanceof UIEvent ? window.event.timeStamp : performance.now();
     super.send(JSON.stringify([...message, (typed - this.#opened) / 1000]));
     if (this.#timers.length) return;
@@ -76,10 +77,11 @@ window.WebSocket = class extends WebSocket {
 terminal.dataset.sessionWebsocketUrl = `${location.origin.replace("http", "ws")}${location.pathname}/ws`;
 reopen.addEventListener("click", () => location.reload());
 
-// The terminal would swallow the browser's keys to reload and to zoom.
+// The terminal would swallow the browser's keys to copy, paste, reload and zoom.
 addEventListener("keydown", (event) => {
-  const isShortcut = (event.ctrlKey || event.metaKey) && /^[r0=+-]$/.test(event.key);
-  if (isShortcut || event.key === "F5") event.stopPropagation();
+  const letter = String.fromCharCode(event.keyCode);  // It is a Latin one in any layout.
+  const isShortcut = "CVR".includes(letter) || /^[0=+-]$/.test(event.key);
+  if ((isShortcut && (event.ctrlKey || event.metaKey)) || event.key === "F5") event.stopPropagation();
 }, true);
 
 // The terminal measures its cells once, so the font must be there first.
