@@ -56,6 +56,7 @@ def test_a_double_click_decides_one_item_and_moves_by_two(tmp_path):
     with judging(session, word(0), size=(110, 24), env={"ADJUDICA_KEY_GAP": ""}) as terminal:
         click(terminal, "n incorrect", times=2)
         terminal.wait_for("A double click counts once")
+        terminal.settle(0.6)
         click(terminal, "→", times=2)
         terminal.wait_for(word(3))
     assert Ledger(session).decided_by("ann") == {"i0"}
