@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -52,6 +53,16 @@ def scratch_folder() -> Iterator[Path]:
     try:
         with TemporaryDirectory(prefix="adjudica-") as folder:
             yield Path(folder)
+    except OSError as error:
+        raise _no_room_error(f"{error.strerror}.") from None
+
+
+@contextmanager
+def scratch_file(connection: DuckDBPyConnection) -> Iterator[Path]:
+    """Name a file for a block to write, which then lasts as long as the database."""
+    [(folder,)] = connection.execute("SELECT current_setting('temp_directory')").fetchall()
+    try:
+        yield Path(folder, uuid4().hex)
     except OSError as error:
         raise _no_room_error(f"{error.strerror}.") from None
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import current_process, get_context
 from typing import Any, TypeVar
 
@@ -40,6 +40,14 @@ def parallel_map(
     return [
         result for results in run_in_shards(map_shard, len(values) >= least) for result in results
     ]
+
+
+def in_background(work: Callable[[], Result]) -> Callable[[], Result]:
+    """Start work that mostly runs outside Python on a thread, and return what waits for it."""
+    worker = ThreadPoolExecutor(1)
+    future = worker.submit(work)
+    worker.shutdown(wait=False)
+    return future.result
 
 
 def _set_work(work: Callable[[int, int], Any]) -> None:

@@ -2,14 +2,15 @@
 
 import io
 import os
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO
+from typing import IO, Self
 
 from adjudica.base import limits
 from adjudica.base.errors import InputError, access_error
@@ -29,6 +30,8 @@ class ZipMember:
     info: zipfile.ZipInfo
     inner: bytes | None = None
     """The archive that holds it, if that lies inside another."""
+    copy: Path | None = None
+    """Where it was unpacked to."""
 
     def __len__(self) -> int:
         return self.info.file_size
@@ -36,13 +39,23 @@ class ZipMember:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with _refusing(self.path, _UNREADABLE):
-            stream = _archive(self.path, self.inner).open(self.info)
+            stream = (
+                self.copy.open("rb")
+                if self.copy
+                else _archive(self.path, self.inner).open(self.info)
+            )
         with _refusing(self.path, _BROKEN), stream:
             yield stream
 
     def read(self) -> bytes:
         with self.open() as stream:
             return stream.read()
+
+    def unpacked(self, copy: Path) -> Self:
+        """Write it to a file, and return a member that is read from there."""
+        with self.open() as stream, copy.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        return replace(self, copy=copy)
 
 
 Members = Iterator[tuple[PurePosixPath, ZipMember]]
@@ -102,7 +115,7 @@ def extract_zip(path: Path, folder: Path) -> None:
     """Unpack a zip into a folder, and leave any zips inside it packed."""
     for name, member in zip_members(path, None):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(member.read())
+        member.unpacked(folder / name)
 
 
 def check_expansion(path: Path) -> None:

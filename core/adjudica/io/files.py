@@ -108,6 +108,11 @@ class File:
         return self.memory or self.path
 
     @property
+    def disk_path(self) -> Path:
+        """Its path, or that of its copy if it was unpacked from a zip."""
+        return (isinstance(self.data, ZipMember) and self.data.copy) or self.path
+
+    @property
     def size(self) -> int:
         return self.path.stat().st_size if self.data is None else len(self.data)
 
@@ -201,7 +206,7 @@ class File:
         """
         if self.in_memory:
             return "utf-8"
-        if self.data is not None or self.size <= _BLOCK_BYTES:
+        if isinstance(self.data, bytes) or self.size <= _BLOCK_BYTES:
             return self._find_encoding()
         known = self.options.log.encodings
         return known.get(self.log_key) or known.setdefault(self.log_key, self._find_encoding())

@@ -12,7 +12,6 @@ from adjudica.io.documents import read_option_documents
 from adjudica.io.events.fields import check_event_options
 from adjudica.io.events.reading import check_files_of, is_dyad_table, list_sources
 from adjudica.io.events.zeros import check_zeros, has_kept_zeros, says_top_level
-from adjudica.io.files import File
 from adjudica.io.ontology import AUTO, count_known, fits_ontology, read_ontology, stated_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.rivals import may_have_rivals
@@ -23,6 +22,7 @@ from adjudica.sampling.dyads import pool_dyads
 from adjudica.sampling.pool import Pool, column_flags, shared_id_columns
 from adjudica.sampling.roles import count_types, pool_roles
 from adjudica.sampling.scan import Scan, scan_files, share_documents
+from adjudica.sampling.sources import table_file
 
 _NOT_CAMEO = (
     "CAMEO has the codes of {:,} of {:,} events, so the types are taken as they are found.\n"
@@ -105,7 +105,7 @@ class _PoolReader(NamedTuple):
         """
         files = list_sources(self.systems)
         options = self.options
-        if not all(is_dyad_table(File.at(s, options, n), options.layout(n)) for n, s in files):
+        if not all(is_dyad_table(table_file(s, options, n), options.layout(n)) for n, s in files):
             return None
         try:
             return self.read_dyads()

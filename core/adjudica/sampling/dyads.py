@@ -35,7 +35,6 @@ from adjudica.base.progress import Progress, silent
 from adjudica.io.documents import fetch_documents, load_documents
 from adjudica.io.events.fields import OFFSETS, check_event_options
 from adjudica.io.events.reading import check_files_of, list_sources, missing_text_error
-from adjudica.io.files import File
 from adjudica.io.ontology import required_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.rivals import SHARED_DOCUMENTS, check_gold_apart, may_have_rivals
@@ -58,7 +57,7 @@ from adjudica.sampling.pool import (
     unshared_documents,
 )
 from adjudica.sampling.repeats import mark_repeats
-from adjudica.sampling.sources import EventFile, open_event_file, require_column
+from adjudica.sampling.sources import EventFile, open_event_file, require_column, table_file
 
 _LOCATION_COLUMNS = ", ".join(PooledEvent.__struct_fields__[1:])
 # The number stays out where there is text, as systems number differently.
@@ -162,7 +161,7 @@ def pool_dyads(
 def _choose_hashing(systems: NamedSources, options: ReadOptions, all_fingerprints: bool) -> Hashing:
     if options.legacy_rules or options.documents:
         return Hashing.FINGERPRINTS
-    size = sum(File.at(source, options).size for _, source in list_sources(systems))
+    size = sum(table_file(source, options, name).size for name, source in list_sources(systems))
     return Hashing.ALL if all_fingerprints or size <= LARGE_BYTES else Hashing.KEYS
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -87,13 +88,19 @@ class Fingerprints:
         """Collect the hashes of a system that has these populations in the pool."""
         columns = ", ".join(f"coalesce({name}, 0) AS {name}" for name in _COLUMNS)
         query = f"SELECT {columns} FROM {pool.population} WHERE system = ? AND stratum = ?"
-        data = io.BytesIO()
-        # A stratum at a time, since sorting takes twice its memory.
-        for stratum in sorted(populations):
-            hashes = pool.connection.execute(query, [system, stratum]).fetchnumpy()
+
+        def read_stratum(stratum: str) -> list[Hashes]:
+            with pool.connection.cursor() as cursor:
+                hashes = cursor.execute(query, [system, stratum]).fetchnumpy()
             arrays = [np.asarray(hashes[name], _STORED) for name in _COLUMNS]
             order = _order(*arrays[:2])
-            data.writelines(array[order].data for array in arrays)
+            return [array[order] for array in arrays]
+
+        data = io.BytesIO()
+        # Only two strata at a time, since sorting one takes twice its memory.
+        with ThreadPoolExecutor(2) as workers:
+            for arrays in workers.map(read_stratum, sorted(populations)):
+                data.writelines(array.data for array in arrays)
         return cls(data.getvalue(), populations)
 
     @cached_property

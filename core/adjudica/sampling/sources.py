@@ -24,6 +24,7 @@ from adjudica.io.events.reading import (
 from adjudica.io.events.zeros import zeros_to_restore
 from adjudica.io.files import File
 from adjudica.io.folders import open_source
+from adjudica.io.formats import delimited
 from adjudica.io.memory import encode_rows
 from adjudica.io.options import ReadLog, ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
@@ -60,7 +61,7 @@ class EventFile:
 
     @property
     def path(self) -> Path:
-        return source_path(self.source)
+        return source_path(self.source) if self.origins else self.table.raw_table.file.path
 
     @property
     def paths(self) -> set[Path]:
@@ -76,8 +77,8 @@ class EventFile:
         return [*self.unread, *(Rejected(self.path, *entry) for entry in self.table.rejected())]
 
     def places(self, rows: Sequence[int]) -> Mapping[int, FileLine]:
-        lines = self.table.lines(rows).items()
-        return {row: self.origins[n - 1] if self.origins else (self.path, n) for row, n in lines}
+        path, lines = self.path, self.table.lines(rows).items()
+        return {row: self.origins[n - 1] if self.origins else (path, n) for row, n in lines}
 
     @property
     def has_sentence_ids(self) -> bool:
@@ -118,6 +119,22 @@ class EventFile:
             FROM {self._corrected}"""
 
 
+def table_file(source: Source, options: ReadOptions, system: str) -> File:
+    """Return a source as a file. A zip whose events are all in one CSV file stands for that file.
+
+    Sessions from before format 3 read a zip's tables as records, and their items rest on that.
+    """
+    file = File.at(source, options, system)
+    if file.ending != ".zip" or options.legacy_rules:
+        return file
+    archive = open_source(source, options, system)
+    members = event_files(archive)
+    is_lone = len(members) == 1 and members[0].ending in delimited.ENDINGS
+    if is_lone and not detect_event_format(archive, options.layout(system)):
+        return replace(members[0], owner=system)
+    return file
+
+
 def open_event_file(
     connection: DuckDBPyConnection,
     index: int,
@@ -132,7 +149,7 @@ def open_event_file(
 
     With a `hashing`, which needs `load_spellings`, a large table is summed up as it is checked.
     """
-    layout, file = options.layout(system), File.at(source, options, system)
+    layout, file = options.layout(system), table_file(source, options, system)
     is_judged = is_gold and has_verdicts(open_source(source, options, system), layout)
     if is_dyad_table(file, layout) and not is_judged:
         columns = {name: where for name, where in layout.columns.items() if name != TRIGGER.name}

@@ -130,6 +130,8 @@ class RawTable:
     """Whether sentences are named as in the system's input."""
     scan: Callable[[], str | None] = lambda: None
     """Gives the call by which DuckDB reads the file in place, if it would get the same rows."""
+    confirm_scan: Callable[[], bool] = lambda: True
+    """Makes any check of the whole file that the scan's rows must wait for."""
     scan_copy: Callable[[Path], str] | None = None
     """Gives that call for a copy of some of the file's lines, with all that is above its rows."""
     scan_keeps_quotes: bool = False

@@ -72,9 +72,7 @@ def read(file: File, request: TableRequest) -> RawTable:
     def scan() -> str | None:
         if file.encoding != "utf-8" or not _can_skip(lines[:top], separator):
             return None
-        if quoted and not (file.is_legacy or _has_regular_quotes(file, separator)):
-            return None
-        return read_csv_sql(file.path)
+        return read_csv_sql(file.disk_path)
 
     def read_csv_sql(path: Path) -> str:
         from adjudica.base.database import file_literal, sql_literal
@@ -94,6 +92,7 @@ def read(file: File, request: TableRequest) -> RawTable:
         top,
         escapes_formulas=True,
         scan=scan,
+        confirm_scan=lambda: not quoted or file.is_legacy or _has_regular_quotes(file, separator),
         scan_copy=read_csv_sql,
         scan_keeps_quotes=not quoted,
     )

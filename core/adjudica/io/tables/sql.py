@@ -14,11 +14,18 @@ from typing import NamedTuple
 
 import duckdb
 import msgspec
-import numpy as np
 from duckdb import DuckDBPyConnection
 
-from adjudica.base.database import quote_identifier, run_with_progress, scratch_folder, sql_literal
+from adjudica.base.database import (
+    quote_identifier,
+    run_with_progress,
+    scratch_file,
+    scratch_folder,
+    sql_literal,
+)
+from adjudica.base.parallel import in_background
 from adjudica.base.progress import Progress, silent
+from adjudica.io.archives import ZipMember
 from adjudica.io.cells import (
     LONG_NUMBER,
     MAX_LONG_IDS,
@@ -30,7 +37,7 @@ from adjudica.io.cells import (
 )
 from adjudica.io.common.tables import Field, RawTable
 from adjudica.io.files import File
-from adjudica.io.tables.lines import RowLines, read_lines
+from adjudica.io.tables.lines import RowLines
 from adjudica.io.tables.rows import clean_rows, open_raw_table
 from adjudica.model.event import SCORE_WORDS
 
@@ -99,13 +106,18 @@ def open_table(
     `summary` is a SELECT list over those fields. The scan that checks a large file computes it too,
     on all cores, which a query of the numbered view cannot use.
     """
+    is_large = not isinstance(file.data, bytes) and file.size > LARGE_BYTES
+    if is_large and isinstance(file.data, ZipMember):
+        with scratch_file(connection) as copy:
+            file = replace(file, data=file.data.unpacked(copy))
     table = open_raw_table(file, fields, columns)
-    is_large = file.data is None and file.size > LARGE_BYTES
     scan = _try_scan(connection, table, summary, progress) if is_large else None
     raw_sql = scan.sql if scan else _copy_cells(connection, table)
     if table.late_headers:
         _survey_cells(connection, table, raw_sql)
     lines = RowLines(table, scan.rows if scan else None)
+    if scan and scan.summary:
+        lines.prepare()
 
     def raw_sql_of(rows: str) -> str:
         return (scan and _copy_rows(connection, table, lines, rows)) or raw_sql
@@ -140,15 +152,18 @@ def _try_scan(
     if not (call := table.scan()):
         return None
     cells, name = _cells_sql(table, call), f"summary_{next(_VIEW_NUMBERS)}" if summary else None
+    is_confirmed, rows = in_background(table.confirm_scan), None
     try:
         if name:
             rows = _summarise(connection, table, cells, summary, name, progress)
-        else:
+        if rows is None and is_confirmed():
             rows = _survey_cells(connection, table, cells)
-    except duckdb.InvalidInputException:
-        return None
+    except duckdb.Error as error:
+        if is_confirmed() and not isinstance(error, duckdb.InvalidInputException):
+            raise
     # A quote that it misreads above the body leaves it with no row, and no error.
-    if not rows:
+    if not (is_confirmed() and rows):
+        connection.execute(f"DROP TABLE IF EXISTS {name}_rows")
         return None
     return _Scan(f"SELECT row_number() OVER () AS row, * FROM ({cells})", rows, name)
 
@@ -160,8 +175,8 @@ def _summarise(
     summary: str,
     name: str,
     progress: Progress,
-) -> int:
-    """Make the view `name` of each row's summary, and return the number of rows scanned.
+) -> int | None:
+    """Make the view `name` of each row's summary. Count the rows, unless they need a survey.
 
     A query with no join keeps the file's order, so a row's place in the table is its number.
     """
@@ -175,7 +190,7 @@ def _summarise(
     query = f"SELECT count(*), bool_or(is_odd) FROM {name}_rows"
     [(rows, needs_survey)] = connection.execute(query).fetchall()
     table.file.new_cleaner()
-    return _survey_cells(connection, table, cells) if needs_survey else int(rows)
+    return None if needs_survey else int(rows)
 
 
 def _cells_sql(table: RawTable, call: str) -> str:
@@ -201,11 +216,10 @@ def _copy_rows(
     numbers = connection.execute(wanted).fetchnumpy()["row"] + lines.offset
     if len(numbers) > _MAX_COPIED_ROWS:
         return None
-    numbers = np.concatenate([np.arange(1, lines.offset + 1), numbers])
     cell_table = f"cells_{next(_VIEW_NUMBERS)}"
     with scratch_folder() as folder:
         with (path := folder / "rows").open("wb") as copy:
-            copy.writelines(read_lines(table.file, numbers))
+            copy.writelines(lines.read([*range(1, lines.offset + 1), *numbers.tolist()]))
         connection.execute(
             f"""CREATE TABLE {cell_table} AS
             FROM ({wanted}) POSITIONAL JOIN ({_cells_sql(table, table.scan_copy(path))})"""

@@ -220,7 +220,7 @@ def test_a_full_disk_while_rows_are_copied_is_an_error_with_a_remedy(tmp_path, m
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(sql, "LARGE_BYTES", 0)
-    monkeypatch.setattr(sql, "read_lines", fill_disk)
+    monkeypatch.setattr(sql.RowLines, "read", fill_disk)
     (path := tmp_path / "t.csv").write_text(saved([["d1", "042", "Said."]]))
     with pytest.raises(StorageError, match=r"(?s)No space left.*TMPDIR"):
         in_duckdb(path)
