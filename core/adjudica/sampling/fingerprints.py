@@ -1,11 +1,10 @@
 """A system's whole output as hashes, which say who has an event when the files are gone."""
 
 import hashlib
-import io
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,19 +88,22 @@ class Fingerprints:
         columns = ", ".join(f"coalesce({name}, 0) AS {name}" for name in _COLUMNS)
         query = f"SELECT {columns} FROM {pool.population} WHERE system = ? AND stratum = ?"
 
-        def read_stratum(stratum: str) -> list[Hashes]:
+        size = len(_COLUMNS) * _STORED.itemsize * sum(populations.values())
+        # Filled where it lies: a copy into `bytes` would double its memory.
+        output = cls(cast(bytes, bytearray(size)), populations)
+
+        def fill(stratum: str) -> None:
             with pool.connection.cursor() as cursor:
                 hashes = cursor.execute(query, [system, stratum]).fetchnumpy()
             arrays = [np.asarray(hashes[name], _STORED) for name in _COLUMNS]
             order = _order(*arrays[:2])
-            return [array[order] for array in arrays]
+            for array, column in zip(arrays, output.strata[stratum], strict=True):
+                column[:] = array[order]
 
-        data = io.BytesIO()
         # Only two strata at a time, since sorting one takes twice its memory.
         with ThreadPoolExecutor(2) as workers:
-            for arrays in workers.map(read_stratum, sorted(populations)):
-                data.writelines(array.data for array in arrays)
-        return cls(data.getvalue(), populations)
+            list(workers.map(fill, populations))
+        return output
 
     @cached_property
     def is_complete(self) -> bool:

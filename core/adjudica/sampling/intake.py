@@ -77,7 +77,7 @@ def fill_intake(
     progress: Progress,
 ) -> list[Diagnostic]:
     """Read every file into the table `intake`, and return the diagnostics."""
-    create_intake(connection, files, bool(rules.documents))
+    create_intake(connection, files, bool(rules.documents), any(f.has("score") for f in files))
     bases = {
         system: _sentence_base(system_files[0], rules) for system, system_files in by_system(files)
     }
@@ -135,11 +135,15 @@ def _sentence_base(file: EventFile, rules: IntakeRules) -> int:
 
 
 def create_intake(
-    connection: DuckDBPyConnection, files: Sequence[InputFile], has_documents: bool = False
+    connection: DuckDBPyConnection,
+    files: Sequence[InputFile],
+    has_documents: bool = False,
+    has_scores: bool = True,
 ) -> None:
     """Create the empty table `intake`, the table `files` and the view `pool`."""
     # Even a column of NULL takes memory.
     pieces = ", first INTEGER, last INTEGER" * has_documents
+    score = "FLOAT" if has_scores else "UTINYINT"
     shown = "first, last" if has_documents else "NULL::INTEGER AS first, NULL::INTEGER AS last"
     reasons = ", ".join(sql_literal(reason.value) for reason in Reason)
     owners = ", ".join(f"({file.index}::USMALLINT, {sql_literal(file.system)})" for file in files)
@@ -148,7 +152,7 @@ def create_intake(
         CREATE TABLE files AS FROM (VALUES {owners}) AS owners(file, system);
         CREATE TABLE intake (file USMALLINT, row UINTEGER, spelling INTEGER, doc_hash UBIGINT,
             number INTEGER, key UBIGINT, fingerprint UBIGINT,
-            verbatim UBIGINT, reason reason, score FLOAT{pieces});
+            verbatim UBIGINT, reason reason, score {score}{pieces});
         CREATE VIEW pool AS
             SELECT system, file, row, code, top, stratum, key, fingerprint, verbatim, doc_hash,
                 number AS sentence_number, {shown}

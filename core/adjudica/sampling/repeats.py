@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 from duckdb import DuckDBPyConnection
 
 from adjudica.base.progress import Progress
@@ -56,7 +55,7 @@ def _collect_alike(connection: DuckDBPyConnection, condition: str) -> None:
     """Make the table `alike`, of the rows that share their key with another."""
     # Sorting takes a fraction of the time and memory of a GROUP BY.
     keys = connection.execute(f"SELECT key FROM intake WHERE {condition}").fetchnumpy()["key"]
-    keys = np.sort(keys)
+    keys.sort()
     connection.register("shared_keys", {"key": keys[1:][keys[1:] == keys[:-1]]})
     connection.execute(f"""CREATE TABLE alike AS SELECT rowid AS entry, * FROM intake
         WHERE {condition} AND key IN (FROM shared_keys)""")

@@ -1,5 +1,7 @@
 import hashlib
 import random
+import zipfile
+from contextlib import nullcontext
 
 import pytest
 from msgspec.structs import replace
@@ -195,6 +197,20 @@ def test_a_large_pool_gives_the_session_of_a_small_one(tmp_path, seed):
         whole = small.key_as(EventKey).systems[name]
         assert system.digest != whole.digest
         assert replace(system, digest=whole.digest, fingerprints=whole.fingerprints) == whole
+
+
+@pytest.mark.parametrize("size", [nullcontext, as_large])
+def test_a_zipped_table_gives_the_session_of_the_table(tmp_path, size):
+    path = write_rows(tmp_path / "events.csv", untidy_events(0))
+    with zipfile.ZipFile(archive := tmp_path / "run.zip", "w", zipfile.ZIP_DEFLATED) as zipped:
+        zipped.write(path, "run/events.csv")
+        zipped.writestr("run/model.bin", bytes(10))
+    with size():
+        plain, packed = (pool(tmp_path, {"a": [p]}, p.stem).session for p in (path, archive))
+    assert (packed.items, set_aside(packed)) == (plain.items, set_aside(plain))
+    assert packed.key_as(EventKey).systems == plain.key_as(EventKey).systems
+    listed = (packed.batches[-1] / "key" / "set-aside.csv").read_text("utf-8")
+    assert str(archive / "run" / "events.csv") in listed
 
 
 @pytest.mark.parametrize("seed", range(2))

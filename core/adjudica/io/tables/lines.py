@@ -13,10 +13,12 @@ from adjudica.io.common.tables import RawTable
 from adjudica.io.files import File
 
 _STEP = 16
+_TAIL_BYTES = 1000
 
 
 class _LineIndex(NamedTuple):
     n_lines: int
+    """Without any empty lines at the end."""
     starts: NDArray[np.int64]
     """The byte at which the first line starts, and every `_STEP`th after it."""
 
@@ -68,14 +70,16 @@ class RowLines:
 
 def _index_lines(file: File) -> _LineIndex | None:
     """Return None if a lone carriage return ends some line."""
-    starts, size, n_feeds, last = [np.zeros(1, np.int64)], 0, 0, b" "
+    starts, size, n_feeds, tail = [np.zeros(1, np.int64)], 0, 0, b" "
     for block in file.blocks():
         feeds = np.frombuffer(block, np.uint8) == ord("\n")
-        if b"\r" in block or last == b"\r":
-            returns = np.frombuffer(last + block[:-1], np.uint8) == ord("\r")
+        if b"\r" in block or tail.endswith(b"\r"):
+            returns = np.frombuffer(tail[-1:] + block[:-1], np.uint8) == ord("\r")
             if (returns & ~feeds).any():
                 return None
         ends = np.flatnonzero(feeds)
         starts.append(ends[(-n_feeds - 1) % _STEP :: _STEP] + size + 1)
-        size, n_feeds, last = size + len(block), n_feeds + len(ends), block[-1:]
-    return _LineIndex(n_feeds + (last != b"\n"), np.concatenate(starts))
+        size, n_feeds = size + len(block), n_feeds + len(ends)
+        tail = (tail + block[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+    closing = tail.count(b"\n", len(tail.rstrip(b"\r\n")))
+    return _LineIndex(n_feeds - closing + 1, np.concatenate(starts))

@@ -171,19 +171,20 @@ def test_only_some_rows(tmp_path, monkeypatch, large):
 @pytest.mark.parametrize("name", ["t.csv", "t.csv.gz"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 @pytest.mark.parametrize("block", [7, 2**20])
-def test_some_rows_are_cut_from_a_file_with_no_scan(tmp_path, monkeypatch, name, end, block):
+@pytest.mark.parametrize("ends", [0, 3])
+def test_some_rows_are_cut_from_a_file_with_no_scan(tmp_path, monkeypatch, name, end, block, ends):
     monkeypatch.setattr(sql, "LARGE_BYTES", 0)
     monkeypatch.setattr(files, "_BLOCK_BYTES", block)
-    rows = [[f"d{n}", "042", f'"Said", {"so " * n}it.'] for n in range(1, 31)]
-    data = f"\ufeffMy events{end}{saved(rows, lineterminator=end).rstrip()}".encode()
+    rows = [[f"d{n}", "042", f'"Said", {"so " * n}it.'] for n in range(1, 71)]
+    data = f"\ufeffMy events{end}{saved(rows, lineterminator=end).rstrip()}{end * ends}".encode()
     (path := tmp_path / name).write_bytes(gzip.compress(data) if ".gz" in name else data)
     with connect() as connection:
         table = sql.open_table(connection, file_at(path), FIELDS)
-        connection.execute("CREATE TABLE wanted AS SELECT unnest([30, 2, 17, 16, 2]) AS row")
+        connection.execute("CREATE TABLE wanted AS SELECT unnest([70, 2, 47, 14, 15, 2]) AS row")
         some = table.only("wanted")
         path.unlink()
         found = connection.execute(f"FROM {some.view} ORDER BY row").fetchall()
-    assert found == [(n, *rows[n - 1]) for n in (2, 16, 17, 30)]
+    assert found == [(n, *rows[n - 1]) for n in (2, 14, 15, 47, 70)]
 
 
 def test_a_summary_has_the_rows_and_warnings_of_the_view(tmp_path, monkeypatch):
