@@ -102,12 +102,15 @@ def test_a_large_first_version_that_is_gone_gives_bounds_until_a_copy_comes(cli)
         assert "Shared at least Added at most Dropped at most" in out
         assert "All 200 120 100 Counts are of all events. For 80 events, only the file" in out
         assert "adds at most 120 events and drops at most 100" in words(cli("report", "s").out)
-        revision, items = key_of().systems["v2"].revision, open_session("s").items
-        assert {items[i].text for i in revision.dropped} <= {row["text"] for row in rows[:20]}
-        assert {items[i].text for i in revision.added} <= {row["text"] for row in rows[300:]}
+        bounded = key_of().systems["v2"].revision
         add(cli, "v3", "--system", f"v1={write_rows('old.csv', rows[:300])}", rows=rows)
     version = adjudica.report("s")["versions"][0]
     assert (version["added"], version["dropped"], version["undecided"]) == (90, 70, 0)
+    # Of an added event that the first version did not draw, only its file can tell.
+    exact, items = key_of().systems["v2"].revision, open_session("s").items
+    assert bounded.dropped == exact.dropped
+    assert set(bounded.added) <= set(exact.added)
+    assert sum("So they said" in items[item].text for item in bounded.added) > 5
 
 
 @pytest.mark.parametrize(("rows", "answer"), [(ROWS[299::-1], "pass"), (retold(ROWS[:300]), None)])

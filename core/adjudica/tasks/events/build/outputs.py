@@ -4,7 +4,6 @@ import dataclasses
 from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import cache
-from itertools import compress
 from typing import cast
 
 import numpy as np
@@ -12,6 +11,7 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from adjudica.base.hashes import item_id
 from adjudica.io.sources import MemorySource
 from adjudica.model.event import ConfidenceScores
 from adjudica.sampling.draw import draw_multiplier
@@ -79,6 +79,7 @@ class _Overlaps:
         self._key = key
         self._outputs = {name: outputs[name] for name in key.systems if name in outputs}
         self._count_shared = cache(self._count)
+        self._drawn_items = cache(self._items_by_index)
 
     def consensus(self, name: str) -> ConfidenceScores | UnsetType:
         """Count the systems that have each of one system's events.
@@ -122,9 +123,32 @@ class _Overlaps:
         size = len(self._key.systems[name].draws[stratum])
         return self._outputs[name].strata[stratum].drawn(size, draw_multiplier(self._key.seed))
 
+    def _items_by_index(self, name: str, stratum: str) -> dict[int, str]:
+        drawn = self._key.systems[name].draws.get(stratum)
+        return dict(zip(self._drawn(name, stratum).tolist(), drawn, strict=True)) if drawn else {}
+
     def _only(self, name: str, other: str) -> list[str]:
         """Return a system's drawn items that another's whole output surely lacks."""
-        overlaps, items = self._outputs[name].found_in(self._outputs[other]), list[str]()
-        for stratum, drawn in self._key.systems[name].draws.items():
-            items += compress(drawn, ~overlaps[stratum].possibly[self._drawn(name, stratum)])
+        output, items = self._outputs[name], list[str]()
+        overlaps = output.found_in(self._outputs[other])
+        for stratum in self._key.systems[name].draws:
+            (surely, possibly), keys = overlaps[stratum], output.strata[stratum].keys
+            items += (
+                item
+                for at, item in self._drawn_items(name, stratum).items()
+                if not possibly[at]
+                or (not surely[at] and self._lacks(other, stratum, keys[at], item))
+            )
         return items
+
+    def _lacks(self, name: str, stratum: str, key: np.uint64, item: str) -> bool:
+        """Say whether a system's events with this key are all known to be other items.
+
+        An event that was drawn has an id, even where its fingerprint was not kept.
+        """
+        events, drawn = self._outputs[name].strata[stratum], self._drawn_items(name, stratum)
+        ids = {
+            item_id(self._key.seed, int(own)) if (own := events.fingerprints[at]) else drawn.get(at)
+            for at in range(events.keys.searchsorted(key), events.keys.searchsorted(key, "right"))
+        }
+        return ids.isdisjoint({item, None})
