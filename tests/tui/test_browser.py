@@ -139,6 +139,16 @@ async def test_the_browsers_keys_copy_and_paste(visit, tmp_path):
     assert Ledger(session).answer("i0", "ann").note == "Military или 軍"
 
 
+async def test_keys_work_after_a_click_beside_the_terminal(visit, tmp_path):
+    session = event_session(tmp_path / "s", 2)
+    with Served(session.path) as served:
+        tab = await visit(served.links["ann"], word(0))
+        box = await tab.page.locator(".xterm").bounding_box()
+        await tab.page.mouse.click(20, box["y"] + box["height"] + 2)
+        await tab.press("y")
+        await tab.wait_for(word(1))
+
+
 async def test_curating_with_the_mouse_and_the_keys(visit, cli, tmp_path):
     session = new_session(cli, tmp_path, "curation")
     with Served(session.path) as served:

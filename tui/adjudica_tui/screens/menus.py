@@ -44,7 +44,7 @@ class Menu(BaseScreen):
         *bindings(["quit"], "app.{}"),
         Binding("escape", "back", priority=True),
     ]
-    MORE_KEYS: ClassVar[Sequence[Hint]] = ()
+    MORE_KEYS: ClassVar[Sequence[Hint]] = (("escape", "back"),)
 
     def __init__(self, heading: Content | str = "", entries: Sequence[MenuEntry] = ()) -> None:
         super().__init__()
@@ -65,8 +65,7 @@ class Menu(BaseScreen):
     def on_resize(self) -> None:
         about = Content("blind human judgment of event extraction")
         self.query_one(TopBar).show_ends(plain("Adjudica", "bold"), about)
-        hints = [("↑ ↓", "choose"), ("enter", "open"), *self.MORE_KEYS]
-        hints += [("escape", "back"), ("quit", "quit")]
+        hints = [("↑ ↓", "choose"), ("enter", "open"), *self.MORE_KEYS, ("quit", "quit")]
         self.query_one(KeyBar).show_keys(self.settings, hints)
 
     def fill(self) -> None:

@@ -14,6 +14,10 @@ function showNotice(text, canReopen) {
   terminal.remove();
 }
 
+function takeKeys() {
+  terminal.querySelector("textarea")?.focus();
+}
+
 // A tab in the background waits, as it would take the work from the one that the judge is using.
 async function retry() {
   const asking = document.hidden ? null : fetch(location.pathname, {
@@ -60,7 +64,7 @@ window.WebSocket = class extends WebSocket {
       slow.hidden = true;
     } else if (!notice.hidden) {
       notice.hidden = true;
-      terminal.querySelector("textarea").focus();
+      takeKeys();
     }
   }
 
@@ -76,6 +80,7 @@ window.WebSocket = class extends WebSocket {
 
 terminal.dataset.sessionWebsocketUrl = `${location.origin.replace("http", "ws")}${location.pathname}/ws`;
 reopen.addEventListener("click", () => location.reload());
+addEventListener("click", takeKeys);  // One in the margin would leave the keys with nobody.
 
 // The terminal would swallow the browser's keys to copy, paste, reload and zoom.
 addEventListener("keydown", (event) => {
