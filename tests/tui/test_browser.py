@@ -190,4 +190,5 @@ async def test_coding_with_the_mouse_and_the_keys(visit, cli, tmp_path):
     [document] = adjudica.export(session.path, "events", judge="ann")
     [event] = document["events"]
     assert event["type"] == "194"
-    assert [argument["text"] for argument in event["arguments"]] == ["Rebels", "town 0 at dawn"]
+    target = document["text"].removeprefix("Rebels shelled ").removesuffix(".")
+    assert [argument["text"] for argument in event["arguments"]] == ["Rebels", target]
