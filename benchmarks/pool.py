@@ -100,7 +100,7 @@ def compare(folder: Path, files: list[Path], count: int) -> Cost:
 
 
 def compare_zip(folder: Path, file: Path) -> None:
-    """Pool a file alone in a zip, and then among other files that are to be left unread."""
+    """Pool a file as it is, alone in a zip, and among other files that are to be left unread."""
     costs = []
     for fillers in (0, FILLER_MB // 100):
         archive = folder / f"with-{fillers}.zip"
@@ -109,9 +109,10 @@ def compare_zip(folder: Path, file: Path) -> None:
             for number in range(fillers):
                 zipped.writestr(f"checkpoints/{number}.bin", bytes(100 * 2**20))
         costs.append(pool(folder / f"session-of-{archive.stem}", [archive]))
-    alone, among = costs
+    plain, (alone, among) = pool(folder / "session-of-plain", [file]), costs
     for label, cost in (("alone", alone), (f"with {FILLER_MB:,} MB of other files", among)):
         show(f"a zipped system, {label}", f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+    show("time alone, against no zip", f"{alone.seconds / plain.seconds:.2f}x", "1.2x or less")
     show(
         "memory, against the file alone",
         f"{among.megabytes / alone.megabytes:.2f}x",
@@ -125,7 +126,7 @@ def main() -> None:
     count = parser.parse_args().events
     with TemporaryDirectory() as name:
         folder = Path(name)
-        write_events(small := folder / "small.csv", 1_000, 0)
+        write_events(small := folder / "small.csv", 30_000, 0)
         compare_zip(folder, small)
         tenth = pool(folder / "tenth", write_systems(folder, count // 10))
         files = write_systems(folder, count)

@@ -103,9 +103,9 @@ class _PoolReader(NamedTuple):
 
         It simply reads them: counting their codes first would cost each a second scan.
         """
-        files = list_sources(self.systems)
         options = self.options
-        if not all(is_dyad_table(table_file(s, options, n), options.layout(n)) for n, s in files):
+        files = [table_file(source, options, name) for name, source in list_sources(self.systems)]
+        if not all(is_dyad_table(file, options.layout(file.owner)) for file in files):
             return None
         try:
             return self.read_dyads()
@@ -113,6 +113,8 @@ class _PoolReader(NamedTuple):
             if self.ontology:
                 raise
         self.stack.close()
+        for file in files:  # A zip's table is about to be logged again, under the zip's name.
+            options.log.cells.pop(file.log_key, None)
         return None
 
     def scan_and_read(self, always_roles: bool = False) -> Pool:

@@ -157,6 +157,8 @@ def open_event_file(
         cases = " ".join(f"WHEN {sql_literal(w)} THEN {sql_literal(code)}" for w, code in zeros)
         corrections = {"code": f"CASE code {cases} ELSE code END"} if cases else {}
         summary = summary_sql(hashing, corrections.get("code", "code")) if hashing else ""
+        # An earlier scan of a zip has logged these cells under the zip's name.
+        options.log.cells.pop(File.at(source, options, system).log_key, None)
         table = open_table(connection, file, _FIELDS, columns, summary, progress)
         return EventFile(index, system, source, table, connection, corrections=corrections)
     opened = open_source(source, options, system)

@@ -213,6 +213,18 @@ def test_a_zipped_table_gives_the_session_of_the_table(tmp_path, size):
     assert str(archive / "run" / "events.csv") in listed
 
 
+@pytest.mark.parametrize("code", ["042", "Visit"])
+@pytest.mark.parametrize("beside_records", [False, True])
+def test_a_zipped_table_that_is_read_twice_is_warned_of_once(tmp_path, code, beside_records):
+    path = write_rows(tmp_path / "events.csv", [event(code=code), event("d2", "N/A", code)])
+    with zipfile.ZipFile(archive := tmp_path / "run.zip", "w") as zipped:
+        zipped.write(path, path.name)
+    (folder := tmp_path / "other").mkdir()
+    write_rows(folder / "events.csv", [event(code=code)])
+    session = pool(tmp_path, {"a": [archive]} | ({"b": [folder]} if beside_records else {})).session
+    assert [notice.code for notice in session.diagnostics].count("missing-values") == 1
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_a_large_pool_has_the_events_of_a_small_one(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(sql, "_MAX_COPIED_ROWS", 1000 * seed)
