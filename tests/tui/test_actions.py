@@ -275,7 +275,9 @@ def test_the_report_says_that_a_sessions_maker_and_judge_saw_the_scores(cli):
     write_system("one", PLAIN, 3)
     adjudica.new_events("s", systems={"one": "one.csv"}, judges=["me"])
     with Terminal([ADJUDICA]) as terminal:
-        choose(terminal, "0/3 judged", "Supervise", "enter save", "ctrl+r judge", "q quit")
+        choose(terminal, "0/3 judged", "Supervise", "enter save")
+        terminal.wait_for("ctrl+r judge")
+        terminal.send("q")
         assert terminal.finish() == 0
     assert adjudica.report("s")["saw_scores"] == ["me"]
 

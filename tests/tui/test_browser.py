@@ -86,11 +86,16 @@ async def test_a_slow_line_a_cut_one_and_a_second_tab_lose_nothing(visit, tmp_pa
     with Served(session.path) as served:
         async with Line(served.links["ann"]) as line:
             tab = await visit(line.link, word(0))
+            await tab.press(*"yl")
+            await tab.wait_for(word(2))
+            await asyncio.sleep(0.5)
             line.flowing.clear()
-            await tab.press(*"ylyy")
+            await tab.press(*"yy")
             await tab.wait_for_notice("The line is slow")
             await photograph(tab, "slow")
+            await tab.press(*"yy")  # As a judge would who thought that the keys were lost.
             line.flowing.set()
+            await tab.wait_for("2 keys ignored")
             await tab.wait_for(word(4))
             line.cut()
             await tab.wait_for_notice("The connection is lost")

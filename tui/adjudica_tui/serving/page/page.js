@@ -1,7 +1,7 @@
 // What textual-serve's terminal lacks: the time of each key, word of a slow line, and reconnecting.
 "use strict";
 
-const SLOW_MS = 1000, LOST_MS = 20000, RETRY_MS = 2000;
+const SLOW_MS = 1000, LOST_MS = 20000, RETRY_MS = 2000, HELD_MS = 50;
 const REVOKED = 4003, FIRST_OWN_CODE = 4000;
 const LOST = "The connection is lost. What was saved is safe, and this page will go on trying.";
 const GONE = "This link no longer works. Ask your supervisor for yours.";
@@ -31,6 +31,7 @@ async function retry() {
 
 window.WebSocket = class extends WebSocket {
   #opened = 0;
+  #pressed = 0;
   #timers = [];
   #hasEnded = false;
 
@@ -47,14 +48,22 @@ window.WebSocket = class extends WebSocket {
     const message = JSON.parse(text);
     if (message[0] !== "stdin") return super.send(text);
     if (!notice.hidden) return;  // There is nothing yet that a key could be meant for.
-    const typed = window.event instanceof UIEvent ? window.event.timeStamp : performance.now();
-    super.send(JSON.stringify([...message, (typed - this.#opened) / 1000]));
+    super.send(JSON.stringify([...message, (this.#timeOf(window.event) - this.#opened) / 1000]));
     if (this.#timers.length) return;
     super.send(JSON.stringify(["ping", String(Date.now())]));
     this.#timers = [
       setTimeout(() => { slow.hidden = false; }, SLOW_MS),
       setTimeout(() => this.#end(0, ""), LOST_MS),
     ];
+  }
+
+  // On a stalled line a key would land on an item that nobody has seen. So it is dated as a held
+  // one is, which can type text and cannot decide.
+  #timeOf(event) {
+    const typed = event instanceof UIEvent ? event.timeStamp : performance.now();
+    if (event?.type === "mousemove") return typed;
+    this.#pressed = slow.hidden ? typed : Math.min(typed, this.#pressed + HELD_MS);
+    return this.#pressed;
   }
 
   #receive(data) {
