@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -182,6 +182,7 @@ def inspect_hint(file: File) -> str:
     return f"To see what it holds, run: adjudica inspect {shlex.quote(str(file.path))}"
 
 
+@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """Normalise a header for comparison, so that case, spaces and punctuation do not count."""
     return letters(header[:200])
