@@ -442,9 +442,10 @@ def layouts():
     }
 
 
-def test_stored_structs_keep_their_fields_and_gain_only_optional_ones():
+@pytest.mark.parametrize("folder", ["format-2", "format-3"])
+def test_stored_structs_keep_their_fields_and_gain_only_optional_ones(folder):
     current = layouts()
-    for path, stored in json.loads((STORED / "fields.json").read_bytes()).items():
+    for path, stored in json.loads((STORED.with_name(folder) / "fields.json").read_bytes()).items():
         struct = current[path]
         assert (struct["array"], struct["tag_field"]) == (stored["array"], stored["tag_field"]), (
             path
