@@ -22,8 +22,8 @@ PRECISION, PER_CODE = 0.7, 250
 class System:
     """Made-up events, of which each version replaces a random share with equally good ones."""
 
-    def __init__(self, path: Path, seed: int) -> None:
-        self.path, self._random = path, random.Random(seed)
+    def __init__(self, path: Path, seed: int, documents: int) -> None:
+        self.path, self._random, self._documents = path, random.Random(seed), documents
         self.is_right: dict[str, bool] = {}
         self.events = [self._new_event(code) for code, size in CODES.items() for _ in range(size)]
 
@@ -41,7 +41,7 @@ class System:
     def _new_event(self, code: str) -> tuple[str, ...]:
         text = f"Peru spoke to Chile on day {len(self.is_right)}."
         self.is_right[text] = self._random.random() < PRECISION
-        return f"d{self._random.randrange(5000)}", code, text, "Peru", "Chile"
+        return f"d{self._random.randrange(self._documents)}", code, text, "Peru", "Chile"
 
 
 def judge_the_rest(path: Path, system: System) -> Counter[str]:
@@ -55,12 +55,14 @@ def judge_the_rest(path: Path, system: System) -> Counter[str]:
     return Counter("repeats" if item in session.key.repeats else "new" for item in waiting)
 
 
-def run(folder: Path, seed: int, versions: int, share: float) -> tuple[int, Counter[str]]:
+def run(
+    folder: Path, seed: int, versions: int, share: float, documents: int
+) -> tuple[int, Counter[str]]:
     """Return the first version's judgments, and the later ones' with their gates' verdicts.
 
     Each version is held against the one before it, and any older one is retired.
     """
-    path, system = folder / f"session-{seed}", System(folder / "preds.csv", seed)
+    path, system = folder / f"session-{seed}", System(folder / "preds.csv", seed, documents)
     first = {"v0": system.write()}
     adjudica.new_events(path, systems=first, judges=["ann"], per_code=PER_CODE, seed=seed)
     start, counts = judge_the_rest(path, system).total(), Counter[str]()
@@ -78,9 +80,11 @@ def main() -> None:
     parser.add_argument("--versions", type=int, default=20)
     parser.add_argument("--change", type=float, default=0.1)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--documents", type=int, default=5000, help="over which the events fall")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        runs = [run(Path(folder), n, given.versions, given.change) for n in range(given.runs)]
+        design = given.versions, given.change, given.documents
+        runs = [run(Path(folder), seed, *design) for seed in range(given.runs)]
     start = fmean(first for first, _ in runs)
     new, repeats = (fmean(counts[what] for _, counts in runs) for what in ("new", "repeats"))
     show("Judgments for the first version", f"{start:,.0f}")
