@@ -226,7 +226,7 @@ async def _try_installed(command, *sessions):
             async with aiohttp.ClientSession(raise_for_status=True) as http:
                 page = await (await http.get(link)).text()
                 for asset in [*re.findall(r'"(static/.*?)"', page), "static/font.ttf"]:
-                    await http.get(link.parent / asset)
+                    assert await (await http.get(link.parent / asset)).read()
             async with connect(link, "q quit"):
                 print(f"Served {session}.")
 
