@@ -81,6 +81,10 @@ class Terminal:
         """Wait until the screen shows a text."""
         return self._wait(lambda: text in self.text, text, seconds)
 
+    def wait_until_gone(self, text, seconds=60):
+        """Wait until the screen no longer shows a text. It is redrawn a part at a time."""
+        return self._wait(lambda: text not in self.text, f"the end of {text}", seconds)
+
     def wait_for_bytes(self, text, seconds=60):
         """Wait until a text is written from now on. Unlike `wait_for`, it costs next to nothing."""
         start = len(self.output)

@@ -55,7 +55,7 @@ def test_a_coder_reads_and_searches_the_guidelines(ontology):
         terminal.wait_for("Help")
         terminal.send("\x1b[F")
         terminal.wait_for("Mark the longest name.")
-        assert "A company" not in terminal.text
+        terminal.wait_until_gone("A company")
 
 
 def test_a_star_takes_every_label_and_a_slip_is_refused(ontology):

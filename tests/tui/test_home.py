@@ -111,7 +111,7 @@ def test_documents_chosen_by_mistake_can_be_dropped(cli, files):
         terminal.wait_for("--documents old.csv")
         terminal.send(DOWN + "\r\x15\r")
         terminal.wait_for("Choose…")
-        assert "old.csv" not in terminal.text
+        terminal.wait_until_gone("old.csv")
 
 
 def test_a_file_that_makes_no_session_leads_back_to_the_form(cli):
