@@ -1,6 +1,7 @@
 """The bars at the top and bottom of a screen, and the helpers that make their text."""
 
 from collections.abc import Collection, Iterable
+from functools import cache
 from itertools import chain
 
 from textual.content import Content
@@ -29,7 +30,12 @@ def plain(text: str, style: str = "") -> Content:
 
 def button(label: Content, *actions: str) -> Content:
     """Return text on which a click presses the keys of some actions, or those fixed keys."""
-    return label.stylize(Style.from_meta({BUTTON: actions}))
+    return label.stylize(_button_style(actions))
+
+
+@cache
+def _button_style(actions: tuple[str, ...]) -> Style:
+    return Style.from_meta({BUTTON: actions})
 
 
 def list_row(label: str, distance: int) -> Content:
