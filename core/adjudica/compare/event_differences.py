@@ -77,11 +77,8 @@ def _differing_pairs(
 ) -> dict[int, list[tuple[EventPart, EventPart, _Sides]]]:
     """Return the pairs that do not match whole, with their spare arguments, by document number."""
     table, differing = matching.table, defaultdict(list)
-    numbers, documents, listed = (
-        table.positions.tolist(),
-        table.document_of.tolist(),
-        [*pairs.pairs()],
-    )
+    numbers, documents = table.positions.tolist(), table.document_of.tolist()
+    listed = list(pairs.pairs())
 
     def parts(event: int, positions: Iterable[int]) -> list[EventPart]:
         return [EventPart(table.events[event], numbers[event], at) for at in (0, *positions)]
@@ -98,8 +95,8 @@ def _pair_events(matching: EventMatching) -> Edges:
     pairs = matching.event_pairs
     if matching.measure == "template":
         return pairs
-    arguments = matching.arguments_of(pairs)
-    weights = 1 + (arguments.count_linked() + arguments.have_equal_modifiers()) * 1e-6
+    linked = matching.arguments_of(pairs).count_linked()
+    weights = 1 + (linked + matching.table.have_equal_modifiers(pairs)) * 1e-6
     # What is still tied goes by the order of the pairs.
     events, firsts, ranks = np.unique(
         np.column_stack(pairs).ravel(), return_index=True, return_inverse=True

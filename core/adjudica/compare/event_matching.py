@@ -58,10 +58,9 @@ class EventMatching:
         self.table = table = EventTable(documents, unit == "sentence" and not templates)
         self._loose_edges = self._edges = edges = table.value_edges(links[n] for n in documents)
         if not templates:
-            events = table.events_of(edges)
-            has_type = table.types[events.gold] == table.types[events.predicted]
-            has_role = table.roles[edges.gold] == table.roles[edges.predicted]
-            self._edges = edges.select(has_type & has_role)
+            self._edges = edges.select(
+                table.have_equal_types(edges) & table.have_equal_roles(edges)
+            )
 
     def tallies(self) -> dict[str, Tally[Slot]]:
         """Count the main measure, and then the arguments."""
@@ -84,8 +83,8 @@ class EventMatching:
         elif self.measure != WHOLE:
             by_place = count_by_place(self.table, self._loose_edges, self._items)
             further |= {name: tally.by_unit() for name, tally in by_place.items()}
-        pairs, modifiers = self.event_pairs, self.table.modifiers
-        alike = pairs.select(modifiers[pairs.gold] == modifiers[pairs.predicted])
+        pairs = self.event_pairs
+        alike = pairs.select(self.table.have_equal_modifiers(pairs))
         lost = len(assign(pairs).gold) - len(assign(alike).gold)
         return EventCounts(self.tallies(), further, lost)
 

@@ -56,6 +56,17 @@ class EventTable:
     def events_of(self, values: Edges) -> Edges:
         return Edges(self.event_of[values.gold], self.event_of[values.predicted])
 
+    def have_equal_types(self, values: Edges) -> Bools:
+        """Say of each two values whether their events have one type."""
+        events = self.events_of(values)
+        return np.asarray(self.types[events.gold] == self.types[events.predicted])
+
+    def have_equal_roles(self, values: Edges) -> Bools:
+        return np.asarray(self.roles[values.gold] == self.roles[values.predicted])
+
+    def have_equal_modifiers(self, events: Edges) -> Bools:
+        return np.asarray(self.modifiers[events.gold] == self.modifiers[events.predicted])
+
     def value_items(self, types: Sequence[str]) -> Items[Slot]:
         """Return every value as an item, with these types for the events."""
         type_names, width = list(dict.fromkeys(types)), len(self._role_names)
@@ -117,13 +128,10 @@ class PairedArguments:
         is_linked[self._edges.predicted] = True
         return self._count(is_linked)
 
-    def have_equal_modifiers(self) -> Bools:
-        modifiers = self._table.modifiers
-        return np.asarray(modifiers[self._pairs.gold] == modifiers[self._pairs.predicted])
-
     def are_whole(self) -> Bools:
         """Say of each pair whether the modifiers and all the arguments match."""
-        return np.asarray(self.have_equal_modifiers() & (self._count(self._is_spare) == 0))
+        have_no_spare = self._count(self._is_spare) == 0
+        return np.asarray(self._table.have_equal_modifiers(self._pairs) & have_no_spare)
 
     def spare(self) -> dict[int, tuple[list[int], list[int]]]:
         """Return, for each pair that is not whole, both sides' positions that have no match."""

@@ -21,10 +21,8 @@ Entities = list[set[tuple[str, str]]]
 
 def count_by_place(table: EventTable, edges: Edges, items: Items[Slot]) -> dict[str, Tally[Slot]]:
     """Count the identification of triggers and arguments, and arguments that keep their trigger."""
-    events, is_trigger = table.events_of(edges), table.is_trigger
-    has_type = table.types[events.gold] == table.types[events.predicted]
-    has_role = table.roles[edges.gold] == table.roles[edges.predicted]
-    pairs = table.pair_keys(events)
+    has_type, has_role = table.have_equal_types(edges), table.have_equal_roles(edges)
+    pairs, is_trigger = table.pair_keys(table.events_of(edges)), table.is_trigger
     has_trigger = has_type & np.isin(pairs, pairs[is_trigger[edges.gold]])
     return {
         "trigger_identification": items.count(edges, is_trigger),
