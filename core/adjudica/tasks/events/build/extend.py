@@ -37,7 +37,12 @@ from adjudica.tasks.events.build.create import (
 from adjudica.tasks.events.build.display import Display, looks_alike
 from adjudica.tasks.events.build.inputs import SessionInputs
 from adjudica.tasks.events.build.items import KeptItems
-from adjudica.tasks.events.build.outputs import Outputs, stored_outputs, with_outputs
+from adjudica.tasks.events.build.outputs import (
+    Outputs,
+    has_same_digest,
+    stored_outputs,
+    with_outputs,
+)
 from adjudica.tasks.events.build.repeats import UNHIDDEN, diagnose_unhidden, with_repeats
 from adjudica.tasks.events.build.rounds import apply_order, merge_into_queue
 from adjudica.tasks.events.key import EventKey
@@ -268,7 +273,7 @@ class _Drawer:
             if name in names
             and not (
                 name in read
-                and was.digest in (UNSET, read[name].digest, read[name].verbatim_digest)
+                and has_same_digest(was, read[name])
                 and was.populations == key.systems[name].populations
                 and was.items <= key.systems[name].items
             )

@@ -7,7 +7,6 @@ depends only on the seed and the event, so a model's verdict holds once the judg
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from adjudica.base.errors import InputError, SessionError, listing
@@ -23,6 +22,7 @@ from adjudica.session.ledger import validate_judges
 from adjudica.session.records import Item
 from adjudica.tasks.events.build.create import draw_batch
 from adjudica.tasks.events.build.inputs import SessionInputs
+from adjudica.tasks.events.build.outputs import has_same_digest
 from adjudica.tasks.events.key import EventKey, SystemDraw
 from adjudica.tasks.events.kind import EventKind
 
@@ -127,7 +127,7 @@ def _draw_from_files(
             name: wanted
             for name, wanted in sizes.items()
             if populations[name] == systems[name].populations
-            and systems[name].digest in (UNSET, outputs[name].digest, outputs[name].verbatim_digest)
+            and has_same_digest(systems[name], outputs[name])
         }
         if not sizes:
             return {}, ()

@@ -19,7 +19,7 @@ from adjudica.sampling.fingerprints import Fingerprints, digest_of
 from adjudica.session.batches import Batch
 from adjudica.session.folder import Session
 from adjudica.store.disk import read_bytes
-from adjudica.tasks.events.key import EventKey, Revision
+from adjudica.tasks.events.key import EventKey, Revision, SystemDraw
 
 Outputs = Mapping[str, Fingerprints]
 """The fingerprints of the systems whose whole outputs are known, by name."""
@@ -35,6 +35,11 @@ def stored_outputs(session: Session) -> dict[str, Fingerprints]:
             if digest_of([data]) == system.fingerprints:
                 outputs[name] = Fingerprints(data, system.populations)
     return outputs
+
+
+def has_same_digest(system: SystemDraw, output: Fingerprints) -> bool:
+    """Say whether an output is the one that a system was drawn from, if its digest was kept."""
+    return system.digest in (UNSET, output.digest, output.verbatim_digest)
 
 
 def with_outputs(batch: Batch, read: Outputs, stored: Outputs, versions: Collection[str]) -> Batch:
