@@ -146,7 +146,7 @@ class BaseApp(App[Result]):
             burst.ignored += 1
             screen.warn(burst.notice)
             return True
-        taken = bool(typed and screen.type(typed)) or await screen.press(key)
+        taken = await screen.take_key(key, typed)
         if typed and burst.is_pasted and burst.screens[0] is not screen:
             screen.warn(burst.notice)
         return taken
@@ -165,9 +165,7 @@ class BaseApp(App[Result]):
                 screen.warn("A double click counts once.")
                 return True
         for key in keys:
-            if not (
-                (key.is_printable and screen.type(key.character or "")) or await screen.press(key)
-            ):
+            if not await screen.take_key(key, key.character if key.is_printable else None):
                 await super().on_event(key)
         return bool(keys)
 
@@ -263,6 +261,10 @@ class BaseScreen(Screen[Any]):
             alone = events.Key(character, character)
             alone.time = key.time
             await self.app.on_event(alone)
+
+    async def take_key(self, key: events.Key, typed: str | None) -> bool:
+        """Offer a key as the text that it `typed` and then as a key. Return whether it is used."""
+        return bool(typed and self.type(typed)) or await self.press(key)
 
     def type(self, text: str) -> bool:
         """Take typed text, if this screen has a field for it."""

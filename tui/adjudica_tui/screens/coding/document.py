@@ -19,7 +19,7 @@ from adjudica.session.records import Item
 from adjudica.session.unsaved import Edits
 from adjudica.tasks.coding.draft import CoderDraft, CodingDraft, SupervisorCodingDraft
 from adjudica.tasks.coding.kind import Annotation, CodingAnswer, CodingContent, spans_of
-from adjudica_tui.base import LOST_ITEM, BaseApp
+from adjudica_tui.base import LOST_ITEM
 from adjudica_tui.bursts import Burst
 from adjudica_tui.screens.coding import content
 from adjudica_tui.screens.dialogs import NotePrompt, ReaderScreen
@@ -301,6 +301,6 @@ class CodingScreen(EditorScreen):
     def _leave(self) -> None:
         self._save_bookmark()
         if self._is_coder:
-            cast(BaseApp[None], self.app).leave()
+            self.base_app.leave()
         else:
             self.app.pop_screen()

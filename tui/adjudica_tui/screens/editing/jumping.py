@@ -1,11 +1,11 @@
 """Choosing words in a text: by the tags under them, by an offered phrase, or by the mouse."""
 
 from collections.abc import Callable
-from typing import ClassVar, NamedTuple, cast
+from typing import ClassVar, NamedTuple
 
 from adjudica.model.span import Range
 from adjudica.session.judging.editor import SpanEditor
-from adjudica_tui.base import BaseApp, MinimumSizeScreen
+from adjudica_tui.base import MinimumSizeScreen
 from adjudica_tui.widgets.bars import StatusLine, plain
 from adjudica_tui.widgets.canvas import Canvas
 
@@ -129,7 +129,7 @@ class JumpingScreen(MinimumSizeScreen):
 
     def _point_and_keep(self, pressed: Range, released: Range) -> None:
         self.point_at(pressed, released)
-        cast(BaseApp[None], self.app).keep_edits()
+        self.base_app.keep_edits()
 
     def point_at(self, pressed: Range, released: Range) -> None:
         """Answer the open question with the words under a click or a drag."""
