@@ -26,7 +26,8 @@ from adjudica.io.common.tables import DOCUMENT_FIELDS
 from adjudica.io.files import FOLDER, File
 from adjudica.io.options import DOCUMENTS, ReadOptions
 from adjudica.io.registry import detect_format
-from adjudica.io.tables.sql import integer_sql, open_table, sentence_id_parts, wording_sql
+from adjudica.io.tables.expressions import integer_sql, sentence_id_parts, wording_sql
+from adjudica.io.tables.sql import open_table
 from adjudica.model.document import Document
 from adjudica.model.parse import Parse
 from adjudica.text.sentences import ABBREVIATIONS

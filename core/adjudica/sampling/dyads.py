@@ -39,7 +39,7 @@ from adjudica.io.ontology import required_ontology
 from adjudica.io.options import ReadOptions
 from adjudica.io.rivals import SHARED_DOCUMENTS, check_gold_apart, may_have_rivals
 from adjudica.io.sources import NamedSources
-from adjudica.io.tables.sql import has_wording_sql, wording_sql
+from adjudica.io.tables.expressions import has_wording_sql, wording_sql
 from adjudica.model.document import Document
 from adjudica.model.event import DYAD, Argument, Event
 from adjudica.model.ontology import Ontology

@@ -11,7 +11,13 @@ and for those that are fetched.
 
 from enum import Enum, auto
 
-from adjudica.io.tables.sql import actor_sql, has_wording_sql, integer_sql, score_sql, wording_sql
+from adjudica.io.tables.expressions import (
+    actor_sql,
+    has_wording_sql,
+    integer_sql,
+    score_sql,
+    wording_sql,
+)
 
 LOW_64 = f"{2**64 - 1}::UHUGEINT"
 

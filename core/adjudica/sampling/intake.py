@@ -29,7 +29,7 @@ from adjudica.io.events.numbering import (
 )
 from adjudica.io.options import ReadOptions
 from adjudica.io.sentence_lookup import default_to_document_sql, locate_sentences_sql
-from adjudica.io.tables.sql import wording_sql
+from adjudica.io.tables.expressions import wording_sql
 from adjudica.sampling.actors import ActorNames
 from adjudica.sampling.identity import Hashing, fingerprint_sql
 from adjudica.sampling.pool import InputFile, error_at

@@ -6,7 +6,7 @@ from dataclasses import replace
 from adjudica.io.cells import NAMIBIA, TWO_LETTER_CODE
 from adjudica.io.events.fields import EVENT_FIELDS
 from adjudica.io.options import ReadOptions
-from adjudica.io.tables.sql import sql_list
+from adjudica.io.tables.expressions import sql_list
 from adjudica.sampling.sources import EventFile
 
 

@@ -28,7 +28,8 @@ from adjudica.io.formats import delimited
 from adjudica.io.memory import encode_rows
 from adjudica.io.options import ReadLog, ReadOptions
 from adjudica.io.sources import MemorySource, Source, source_path
-from adjudica.io.tables.sql import TableView, actor_sql, integer_sql, open_table, score_sql
+from adjudica.io.tables.expressions import actor_sql, integer_sql, score_sql
+from adjudica.io.tables.sql import TableView, open_table
 from adjudica.model.corpus import AnswerLog, DocumentRecord, Rejected
 from adjudica.model.event import DYAD, SOURCE, TARGET, Event
 from adjudica.sampling.identity import Hashing, summary_sql

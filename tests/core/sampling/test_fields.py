@@ -2,7 +2,7 @@ import json
 import random
 
 from adjudica.base.database import connect
-from adjudica.io.tables.sql import has_wording_sql, wording_sql
+from adjudica.io.tables.expressions import has_wording_sql, wording_sql
 
 DEFINITION = r"""regexp_replace(
     replace(replace(replace(lower(nfc_normalize(text)), ' ', ''), ',', ''), '.', ''),

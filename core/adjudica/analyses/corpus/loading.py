@@ -23,8 +23,8 @@ from adjudica.io.common.tables import DOCUMENT_FIELDS, RawTable, header_key
 from adjudica.io.documents import documents_file, load_texts, split_texts
 from adjudica.io.options import ReadOptions
 from adjudica.io.registry import detect_format
+from adjudica.io.tables.expressions import integer_sql
 from adjudica.io.tables.rows import open_raw_table, rows_with_values
-from adjudica.io.tables.sql import integer_sql
 
 _ROWS_AT_ONCE = 1_000
 
