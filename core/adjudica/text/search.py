@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from adjudica.model.span import Range, Span
@@ -127,6 +127,8 @@ def find_actors(
     }
 
     def unambiguous(role: str) -> list[Range]:
+        if not any(matches[role]):
+            return []
         taken = [at for other in matches if other != role for part in matches[other] for at in part]
         free = (
             [at for at in part if not any(_overlap(at, t) for t in taken)] for part in matches[role]
@@ -139,26 +141,32 @@ def find_actors(
 
 
 def _find_names(names: Sequence[str], sentence: str) -> list[Range]:
-    """Find every occurrence of any of these names, preferring the longest.
+    """Find every occurrence of any of these names, preferring the longest."""
+    # A pattern is slow to compile. Outside ASCII, only a pattern knows case.
+    folded = sentence.lower() if sentence.isascii() else None
+    patterns = [
+        pattern
+        for pattern, needed in _name_patterns(tuple(names))
+        if folded is None or all(map(folded.__contains__, needed))
+    ]
+    matches = re.finditer(rf"\b(?:{'|'.join(patterns)})\b", sentence) if patterns else ()
+    return [match.span() for match in matches]
+
+
+@lru_cache(maxsize=4096)
+def _name_patterns(names: tuple[str, ...]) -> list[tuple[str, list[str]]]:
+    """Return each name's pattern, longest first, and the words that an ASCII match must have.
 
     Letter case counts in a short name in capitals, or "US" would be found in "told us".
     """
     patterns = []
     for name in sorted(set(names), key=lambda name: (-len(name), name)):
-        if (words := re.findall(r"\w+", name)) and _may_contain(sentence, words):
+        if words := re.findall(r"\w+", name):
             is_short = name.isupper() and len("".join(words)) < 4
             pattern = r"\W+".join(words)
-            patterns.append(pattern if is_short else f"(?i:{pattern}s?)")
-    matches = re.finditer(rf"\b(?:{'|'.join(patterns)})\b", sentence) if patterns else ()
-    return [match.span() for match in matches]
-
-
-def _may_contain(sentence: str, words: Sequence[str]) -> bool:
-    """Check cheaply before a slow pattern is compiled. Outside ASCII, only a pattern knows case."""
-    if not (sentence.isascii() and all(map(str.isascii, words))):
-        return True
-    folded = sentence.lower()
-    return all(word.lower() in folded for word in words)
+            needed = [word.lower() for word in words if word.isascii()]
+            patterns.append((pattern if is_short else f"(?i:{pattern}s?)", needed))
+    return patterns
 
 
 def _overlap(one: Range, other: Range) -> bool:

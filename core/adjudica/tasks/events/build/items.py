@@ -153,6 +153,7 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
         ]
         super().__init__(events, ontology, key, kept)
         self._documents = documents
+        self._display, self._wordings = cache(self.names.display), cache(self.names.wordings)
         # Numbers order the sentences, unless having one would show whose an event is.
         self._numbers: dict[tuple[str, str | None], int] = {}
         if all(event.sentence_number for event in events):
@@ -190,8 +191,8 @@ class DyadItemBuilder(ItemBuilder[PooledEvent]):
         """Return the text and the claim of an event whose spans count in `quoted`."""
         before, text, after = map(self.normalize_text, passage)
         arguments = event.arguments
-        actors = {actor.role: self.names.display(actor.text) for actor in arguments}
-        wordings = {role: self.names.wordings(name) for role, name in actors.items() if name}
+        actors = {actor.role: self._display(actor.text) for actor in arguments}
+        wordings = {role: self._wordings(name) for role, name in actors.items() if name}
         ranges = find_actors(wordings, text)
         for actor in arguments if self.by_offsets else ():
             if actors[actor.role] and (stated := find_span(actor.span, quoted, text)):
