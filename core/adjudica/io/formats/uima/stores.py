@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 from typing import Any, Protocol, cast
 from xml.parsers import expat
-from xml.sax.saxutils import escape
 
 from adjudica.io.files import File
 from adjudica.io.formats.uima.cas import (
@@ -24,7 +23,10 @@ from adjudica.io.formats.uima.cas import (
 
 _ATTRIBUTE = r"""\s+([^\s=]+)\s*=\s*("[^"]*"|'[^']*')"""
 _TAG = re.compile(rf"<([^\s/>]+)((?:{_ATTRIBUTE})*)\s*(/?)>", re.ASCII)
-_QUOTED = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {c: f"&#{ord(c)};" for c in "\n\r\t"}
+)
+"""Importing `xml.sax.saxutils` for these would add 30 ms to every command."""
 _BYTES = "latin-1"
 """A character for each byte, whatever the encoding. What is added is plain ASCII, names aside."""
 
@@ -316,7 +318,7 @@ def _as_bytes(name: str) -> str:
 
 
 def _escape_value(value: str) -> str:
-    return escape(value, _QUOTED).encode("ascii", "xmlcharrefreplace").decode()
+    return value.translate(_ESCAPES).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _free_ids(cas: Cas) -> Iterator[str]:
