@@ -12,9 +12,9 @@ import polars as pl
 import pytest
 
 import adjudica
+from adjudica.io.events import parts
 from adjudica.io.tables import sql
 from adjudica.io.tables.rows import write_table
-from adjudica.sampling import scan
 from tests.core.io.events.samples import lines
 from tests.core.io.tables.workbooks import HEADER, event, workbook
 from tests.support.terminal import ADJUDICA
@@ -27,7 +27,7 @@ ROWS = [["d1", "141", "ZA", "NA", "A march."], ["d2", "141", " NA", "NULL", "A s
 def size(request, monkeypatch):
     if request.param == "large":
         monkeypatch.setattr(sql, "LARGE_BYTES", 0)
-        monkeypatch.setattr(scan, "LARGE_BYTES", 0)
+        monkeypatch.setattr(parts, "LARGE_BYTES", 0)
 
 
 def arguments():

@@ -101,7 +101,9 @@ class Tally(Generic[Label]):
         )
 
     def _select(self, rows: Bools | Ints) -> Self:
-        return replace(self, places=self.places[rows], counts=self.counts[rows])
+        # Indexing rows takes three times as long as `take`.
+        at = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp, copy=False)
+        return replace(self, places=self.places.take(at, 0), counts=self.counts.take(at, 0))
 
     def _number_units(self) -> tuple[Ints, int]:
         """Return the unit of each item, and how many units there are."""

@@ -113,9 +113,11 @@ class PairedArguments:
         sizes = np.column_stack([table.sizes[pairs.gold], table.sizes[pairs.predicted]]).ravel()
         firsts, self._event_of, self._positions = _lay_out(sizes)
         pair_keys, keys = table.pair_keys(pairs), table.pair_keys(table.events_of(edges))
-        is_inside = np.isin(keys, pair_keys)
         order = np.argsort(pair_keys)
-        pair = order[np.searchsorted(pair_keys[order], keys[is_inside])]
+        in_order = np.append(pair_keys[order], -1)  # For a key above all of the pairs'.
+        places = np.searchsorted(in_order[:-1], keys)
+        is_inside = in_order[places] == keys
+        pair = order[places[is_inside]]
         gold, predicted = edges.select(is_inside)
         self._edges = Edges(
             firsts[2 * pair] + gold - table.heads[pairs.gold[pair]],

@@ -6,7 +6,7 @@ type counts as one filler. A triple matches only as a whole.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
@@ -88,7 +88,8 @@ def find_spellings(sides: Iterable[Annotations]) -> Spellings:
     types: dict[str, str] = {}
     roles: dict[str, str] = {}
     for side in sides:
-        relations = Counter(e.type for e in side.events() if not e.trigger and e.is_triple)
+        counts = side.count_events(attrgetter("type", "is_triple"))
+        relations = Counter({name: n for (name, is_triple), n in counts.items() if is_triple})
         for relation in _commonest_first(relations):
             types.setdefault(normalize_words(relation), relation)
         for written in _commonest_first(side.count_types() - relations):
@@ -107,10 +108,10 @@ def choose_measure(
     gold: Annotations, systems: Sequence[Annotations], gold_name: str = "the gold"
 ) -> tuple[MainMeasure, list[Diagnostic]]:
     """Choose one main measure for all the systems, so that they can be compared."""
-    is_triple = Counter(event.is_triple for event in gold.events())
+    is_triple = gold.count_events(attrgetter("is_triple"))
     if is_triple[True] > is_triple[False]:
         return "whole", []
-    triggered = {s.name: Counter(bool(e.trigger) for e in s.events()) for s in (gold, *systems)}
+    triggered = {s.name: s.count_events(attrgetter("has_trigger")) for s in (gold, *systems)}
     if triggered[gold.name][False] > triggered[gold.name][True]:
         has_any = any(counts[True] for counts in triggered.values())
         why = f"Most events of {gold_name} have no trigger, so all are scored as templates."

@@ -28,6 +28,7 @@ from adjudica.io.events.numbering import (
     numbered_events,
     sentence_text,
 )
+from adjudica.io.events.parts import Part, read_in_parts
 from adjudica.io.events.reading import list_sources, read_events
 from adjudica.io.events.zeros import restore_zeros
 from adjudica.io.files import File
@@ -197,36 +198,41 @@ def _read_sides(
         shared = tuple(map(events.setdefault, document.events, document.events))
         return replace(record, document=replace(document, text=text, events=shared))
 
-    return {n: _read_side(n, sources[n], n in gold, options, progress, share) for n in sources}
-
-
-def _read_side(
-    name: str,
-    sources: Sequence[Source],
-    is_gold: bool,
-    options: ReadOptions,
-    progress: Progress,
-    share: Callable[[DocumentRecord], DocumentRecord],
-) -> _Side:
-    side = _Side(Annotations(name, source_path(sources[0])))
-    layout = options.layout(name, "gold" if is_gold else "system")
-    for source in sources:
+    def read(source: Source, context: EventContext, progress: Progress) -> list[DocumentRecord]:
         progress(f"Reading {source.name}", None)
+        return list(map(share, read_events(source, context)))
+
+    sides = {name: _Side(Annotations(name, source_path(sources[name][0]))) for name in sources}
+    inputs = []
+    for name, source in list_sources(sources):
+        side, layout = sides[name], options.layout(name, "gold" if name in gold else "system")
         if finished := finished_documents(source, options):
             side.sessions.append(finished)
-            records = _session_records(finished, source_path(source), layout)
-            side.session_records += records
-            is_skipped = False
+            side.session_records += (
+                records := _session_records(finished, source_path(source), layout)
+            )
+            side.skipped_predictions |= dict.fromkeys((record.path for record in records), False)
         else:
-            context = EventContext(layout, options=options)
-            side.records += (records := list(map(share, read_events(source, context))))
-            side.annotations.rejected += context.rejected
-            side.annotations.answers.add(context.answers)
-            side.diagnostics += context.diagnostics
-            is_skipped = context.skipped_predictions
-        side.skipped_predictions |= dict.fromkeys((record.path for record in records), is_skipped)
-    side.diagnostics[:0] = side.annotations.answers.diagnostics(name)
-    return side
+            inputs.append((source, layout))
+    by_input = read_in_parts(inputs, options, read, progress, lead=0.3)
+    for (_, layout), parts in zip(inputs, by_input, strict=True):
+        _add_parts(sides[layout.owner], parts)
+    for name, side in sides.items():
+        side.diagnostics[:0] = side.annotations.answers.diagnostics(name)
+    return sides
+
+
+def _add_parts(side: _Side, parts: Sequence[Part[list[DocumentRecord]]]) -> None:
+    """Add one input to a side. Its parts give the same notices, which come from its start."""
+    contexts = [context for context, _ in parts]
+    records = [record for _, records in parts for record in records]
+    side.records += records
+    for context in contexts:
+        side.annotations.rejected += context.rejected
+        side.annotations.answers.add(context.answers)
+    side.diagnostics += contexts[0].diagnostics
+    is_skipped = any(context.skipped_predictions for context in contexts)
+    side.skipped_predictions |= dict.fromkeys((record.path for record in records), is_skipped)
 
 
 def _with_texts(side: _Side, documents: Mapping[str, Document]) -> Annotations:

@@ -1,13 +1,13 @@
 """A corpus: documents, with what each annotator or system found in them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,10 +15,12 @@ from msgspec.structs import replace
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.text import plural
 from adjudica.model.document import Document
-from adjudica.model.event import Event
+from adjudica.model.event import TRIPLE_ROLES, Event
 from adjudica.model.ontology import Ontology
 from adjudica.model.parse import Parse
 from adjudica.model.span import Span
+
+Key = TypeVar("Key")
 
 
 class FinishedDocuments(Struct, frozen=True, omit_defaults=True):
@@ -139,6 +141,18 @@ class DocumentRecord(Struct, frozen=True, gc=False):
     """Each event that was detokenised for reading, as the file has it."""
 
 
+class EventShape(NamedTuple):
+    """An event without its words. A million events have only a few."""
+
+    type: str
+    has_trigger: bool
+    roles: tuple[str, ...]
+
+    @property
+    def is_triple(self) -> bool:
+        return not self.has_trigger and self.roles == TRIPLE_ROLES
+
+
 @dataclass
 class Annotations:
     """The part of a corpus that is one annotator's or system's."""
@@ -166,14 +180,30 @@ class Annotations:
         """Iterate over the events of all documents."""
         return chain.from_iterable(record.document.events for record in self.records())
 
+    def count_events(self, key: Callable[[EventShape], Key]) -> Counter[Key]:
+        """Count the events by something in their shapes. The documents may not change after."""
+        counts: Counter[Key] = Counter()
+        for shape, count in self._shapes.items():
+            counts[key(shape)] += count
+        return counts
+
     def count_types(self) -> Counter[str]:
         """Count the events of each type, as it is written."""
-        return Counter(map(attrgetter("type"), self.events()))
+        return self.count_events(attrgetter("type"))
 
     def count_roles(self) -> Counter[str]:
         """Count the arguments in each role, as it is written."""
-        arguments = chain.from_iterable(map(attrgetter("arguments"), self.events()))
-        return Counter(map(attrgetter("role"), arguments))
+        counts: Counter[str] = Counter()
+        for shape, count in self._shapes.items():
+            for role in shape.roles:
+                counts[role] += count
+        return counts
+
+    @cached_property
+    def _shapes(self) -> dict[EventShape, int]:
+        role = attrgetter("role")
+        shapes = ((e.type, bool(e.trigger), tuple(map(role, e.arguments))) for e in self.events())
+        return {EventShape(*shape): count for shape, count in Counter(shapes).items()}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ FLAG = "true"
 T = TypeVar("T")
 
 
-class Span(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
+class Span(Struct, frozen=True, order=True, omit_defaults=True, gc=False, cache_hash=True):
     """One or more ranges of a text, with a label and any attributes."""
 
     ranges: tuple[Range, ...]

@@ -4,7 +4,6 @@ Two events are the same if they agree in document, passage, type, trigger, and t
 values.
 """
 
-import sys
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
@@ -16,8 +15,7 @@ from math import nan
 from pathlib import Path
 from typing import Self
 
-from adjudica.base.parallel import run_in_shards
-from adjudica.base.progress import Progress, silent
+from adjudica.base.progress import Progress
 from adjudica.io.common.events import EventContext
 from adjudica.io.events.fields import check_event_options
 from adjudica.io.events.numbering import (
@@ -28,8 +26,8 @@ from adjudica.io.events.numbering import (
     is_base_assumed,
     numbered_events,
 )
+from adjudica.io.events.parts import read_in_parts
 from adjudica.io.events.reading import list_sources, read_events
-from adjudica.io.files import JSON_LINES, File
 from adjudica.io.loading import attach_text
 from adjudica.io.options import ReadOptions
 from adjudica.io.sources import NamedSources, Source, source_path
@@ -51,27 +49,23 @@ REASONS = [None, Reason.NO_TEXT, Reason.NO_DOCUMENT, Reason.NOT_FOUND, Reason.TO
 """The reasons for setting an event aside, indexed by the number that a scan keeps."""
 
 
-LARGE_BYTES = 16 * 2**20
-
-
 class Scan:
     """What one pass keeps of a file. An event's `row` is its index in the file, from 0."""
 
     def __init__(
         self,
         index: int,
-        system: str,
         source: Source,
         read: EventReader,
-        options: ReadOptions,
+        context: EventContext,
         documents: Mapping[str, Document],
         base: int,
     ) -> None:
-        self.index, self.system, self.source = index, system, source
+        self.index, self.system, self.source = index, context.layout.owner, source
         self.path = source_path(source)
         self.ids_from = self.path.name
         self._read, self._documents, self._base = read, documents, base
-        self.context = EventContext(options.layout(system), options=options)
+        self.context = context
         self.types: dict[str, int] = {}
         """Each type as written, with its number."""
         self.roles: defaultdict[str, set[str]] = defaultdict(set)
@@ -190,11 +184,11 @@ def scan_files(
         for group in (
             [[source] for source in sources] if name in options.legacy_inputs else [sources]
         ):
-            scan = partial(_scan_source, name, options, documents, progress)
+            scan = partial(_scan_sources, name, group, options, documents, progress)
             base = options.base_of(name)
-            parts = [part for source in group for part in scan(source, 1 if base is None else base)]
+            parts = scan(1 if base is None else base)
             if base is None and any(part.needs_base_0 for part in parts):
-                parts = [part for source in group for part in scan(source, 0)]
+                parts = scan(0)
                 options.log.diagnostics.append(counts_from_0(name))
             elif is_base_assumed(name, options):
                 check_against_text(name, (event for part in parts for event in part.numbered))
@@ -204,25 +198,22 @@ def scan_files(
     return scans
 
 
-def _scan_source(
+def _scan_sources(
     name: str,
+    sources: Sequence[Source],
     options: ReadOptions,
     documents: Mapping[str, Document],
     progress: Progress,
-    source: Source,
     base: int,
 ) -> list[Scan]:
-    scan = partial(Scan, 0, name, source, partial(read_events, source), options, documents, base)
-    lines = 0 if documents else _lines_if_large(source)
-    run = partial(_scan_part, lines, options.first_sentences, progress, scan)
-    parts = run_in_shards(run, bool(lines))
-    if any(part.context.in_doubt for part in parts):
-        parts = [run(0, 1)]  # Only a reader that sees the whole file can refuse it.
-    cleaner = (file := File.at(source, options, name)).new_cleaner()
-    for part in parts:
-        cleaner.add(part.context.cells)
-    file.check_ids(cleaner)
-    return parts
+    def scan(source: Source, context: EventContext, progress: Progress) -> Scan:
+        unread = Scan(0, source, partial(read_events, source), context, documents, base)
+        return unread.run(options.first_sentences, progress)
+
+    inputs = [(source, options.layout(name)) for source in sources]
+    # A scan from another process would bring a copy of all the documents.
+    by_input = read_in_parts(inputs, options, scan, progress, may_cut=not documents)
+    return [part for parts in by_input for _, part in parts]
 
 
 def share_documents(scans: Iterable[Scan]) -> bool:
@@ -249,27 +240,3 @@ def fingerprint(doc_id: str, passage: str, event: Event) -> bytes:
     """Return 8 bytes that are equal for the same event in the same passage of a document."""
     prefix = f"{doc_id}\3{event_signature(event)}\3".encode(errors="replace")
     return blake2b(prefix + letters(passage, str.lower).encode(), digest_size=8).digest()
-
-
-def _lines_if_large(path: Source) -> int:
-    """Estimate a large file's lines, to decide where to cut it. Return 0 for any other file."""
-    if not isinstance(path, Path) or path.suffix.lower() not in JSON_LINES or not path.is_file():
-        return 0
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        return size * file.read(2**20).count(b"\n") // 2**20 if size > LARGE_BYTES else 0
-
-
-def _scan_part(
-    lines: int,
-    first_sentences: int | None,
-    progress: Progress,
-    new_scan: Callable[[], Scan],
-    shard: int,
-    n_shards: int,
-) -> Scan:
-    scan = new_scan()
-    if n_shards > 1:
-        end = lines * (shard + 1) // n_shards if shard + 1 < n_shards else sys.maxsize
-        scan.context.only = range(lines * shard // n_shards, end)
-    return scan.run(first_sentences, silent if shard else progress)

@@ -23,6 +23,7 @@ from adjudica.analyses.score.judging import JudgingRequest, ScoredEvents, create
 from adjudica.base.diagnostics import merge_equal
 from adjudica.base.errors import InputError, listing
 from adjudica.base.hashes import Input
+from adjudica.base.memory import without_gc
 from adjudica.base.progress import Progress, silent
 from adjudica.compare.counts import Tally
 from adjudica.compare.event_matching import ARGUMENT, MainMeasure
@@ -53,6 +54,7 @@ _Tallies = dict[str, dict[str, Tally[Slot]]]
 """By measure and system."""
 
 
+@without_gc()
 def score_events_against_gold(
     gold: NamedSources,
     systems: NamedSources,
@@ -214,6 +216,8 @@ def _load_sides(
 
 def _join_golds(golds: Sequence[Annotations]) -> Annotations:
     """Several names are parts of one gold. Two opinions of a document would count twice."""
+    if not golds[1:]:
+        return golds[0]
     whole = Annotations(" + ".join(side.name for side in golds), golds[0].path)
     for number, side in enumerate(golds):
         for other in golds[:number]:
@@ -225,6 +229,7 @@ def _join_golds(golds: Sequence[Annotations]) -> Annotations:
                 )
         whole.documents |= side.documents
         whole.rejected += side.rejected
+        whole.answers.add(side.answers)
         whole.excluded += side.excluded
         whole.lacked_text |= side.lacked_text
     return whole

@@ -111,7 +111,8 @@ def open_unmatched(
     plain, scans = ReadOptions(legacy_inputs=options.legacy_inputs), list[Scan]()
     for side in [s for s in scored.systems if scored.unmatched[s.name]] or scored.systems:
         read = partial(_read_records, _records(scored.unmatched[side.name], side, scored.gold))
-        scans.append(Scan(len(scans), side.name, side.path, read, plain, {}, 1).run(None, progress))
+        context = EventContext(plain.layout(side.name), options=plain)
+        scans.append(Scan(len(scans), side.path, read, context, {}, 1).run(None, progress))
     with connect() as connection:
         pool = pool_roles(connection, scans, plain, ontology, scored.documents, progress)
         yield dataclasses.replace(pool, options=options)

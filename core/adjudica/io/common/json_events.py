@@ -19,7 +19,13 @@ from adjudica.io.common.events import (
     document_id,
     span_at,
 )
-from adjudica.io.common.json_records import Where, parse_cell, read_json_records, sample_records
+from adjudica.io.common.json_records import (
+    Shortcut,
+    Where,
+    parse_cell,
+    read_json_records,
+    sample_records,
+)
 from adjudica.io.common.objects import JSON
 from adjudica.io.files import File, JsonRecord
 from adjudica.model.corpus import DocumentRecord, Rejected
@@ -84,8 +90,8 @@ class RecordReader:
 
         The file is asked and not the record, or gold would stand in for a missing prediction.
         """
-        has_predictions = _has_key(self.file, predicted)
-        if self.context.layout.side == "gold" and any(_has_key(self.file, key) for key in gold):
+        has_predictions = has_key(self.file, predicted)
+        if self.context.layout.side == "gold" and any(has_key(self.file, key) for key in gold):
             self.context.skipped_predictions |= has_predictions
             return False
         return has_predictions
@@ -300,10 +306,12 @@ def json_event_format(
     return EventFormat(name, ENDINGS, read, fits=fits_file, has_relations=has_relations)
 
 
-def parse_records(parse: Parser, file: File, context: EventContext) -> Iterator[DocumentRecord]:
+def parse_records(
+    parse: Parser, file: File, context: EventContext, shortcut: Shortcut | None = None
+) -> Iterator[DocumentRecord]:
     """Parse each JSON record of a file, and reject those that cannot be read."""
     id_path = _find_id_path(file, context)
-    for json_record in read_json_records(file, context):
+    for json_record in read_json_records(file, context, None if id_path else shortcut):
         if record := _parse_or_reject(RecordReader(file, context, json_record, id_path), parse):
             yield record
 
@@ -344,7 +352,8 @@ def any_record(fits: Callable[[Fields], bool], file: File) -> bool:
     )
 
 
-def _has_key(file: File, key: str) -> bool:
+def has_key(file: File, key: str) -> bool:
+    """Say whether any of a file's first records has a key."""
     return bool(sample_records(file)) and key in file.keys
 
 

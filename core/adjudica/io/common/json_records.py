@@ -33,6 +33,9 @@ _PYTHON_TOKEN = re.compile(
 )
 """A string that is never closed is a token too, or each quote in it would start a new search."""
 
+Shortcut = Callable[[str], object]
+"""A format's quicker way to the value of a line, which gives None where it does not apply."""
+
 
 class Where:
     """A user's path into a record: a key, a column number or a JMESPath expression."""
@@ -69,7 +72,9 @@ class Where:
             return None
 
 
-def read_json_records(file: File, context: EventContext) -> Iterator[JsonRecord]:
+def read_json_records(
+    file: File, context: EventContext, shortcut: Shortcut | None = None
+) -> Iterator[JsonRecord]:
     """Yield the records that the context selects, and reject each line that is not JSON."""
     if not file.is_json_lines:
         yield from (
@@ -78,7 +83,7 @@ def read_json_records(file: File, context: EventContext) -> Iterator[JsonRecord]
         return
     for number, line in _selected_lines(file, context):
         try:
-            yield JsonRecord(number, number, parse_value(line))
+            yield JsonRecord(number, number, (shortcut and shortcut(line)) or parse_value(line))
         except UnreadableError as error:
             context.rejected.append(Rejected(file.path, number, str(error)))
 

@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
 from msgspec.structs import replace
 
-from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.text import plural
 from adjudica.io.cells import as_text, parse_boolean
-from adjudica.io.common.events import BAD_EVENT, UnreadableError
+from adjudica.io.common.events import BAD_EVENT, EventContext, UnreadableError
 from adjudica.io.common.tables import header_key
 from adjudica.model.event import Event
 
@@ -51,12 +50,14 @@ class GoldVerdicts:
         arguments = (a for number, a in enumerate(event.arguments, 1) if number not in wrong)
         return replace(event, arguments=tuple(arguments))
 
-    def diagnostics(self, path: Path) -> Iterator[Diagnostic]:
+    def report(self, path: Path, context: EventContext) -> None:
+        """Say what was left out, which a reader of only some rows cannot."""
+        context.in_doubt = True
         events, arguments = self._counts["events"], self._counts["arguments"]
         left_out = plural(events, "event") + f" and {plural(arguments, 'argument')}" * bool(
             arguments
         )
-        yield Diagnostic(
+        context.warn(
             "judged-gold",
             f"{path.name} has verdicts, so its gold is what was judged correct, which leaves out "
             f"{left_out}. Such a gold holds only what was judged: a right event that nobody judged "

@@ -75,7 +75,8 @@ def read_mapped(records: RecordSource, context: EventContext) -> Iterator[Docume
             document = Document(doc_id, text, events=document_events)
             place, line, is_row = json_record.place, json_record.line, not paths.events
             yield DocumentRecord(document, place, file.path, line, sentence, is_row)
-    context.diagnostics += verdicts.diagnostics(file.path) if verdicts else ()
+    if verdicts:
+        verdicts.report(file.path, context)
     if context.only is None:
         _check_options_used(records, context, list(unused), has_events)
     elif unused or not has_events:

@@ -26,6 +26,7 @@ from adjudica.io.common.json_events import (
     ValueReader,
     any_record,
     convert_value,
+    has_key,
     parse_records,
 )
 from adjudica.io.common.json_records import sample_records
@@ -73,7 +74,22 @@ class _PlainEvent(Struct, forbid_unknown_fields=True, gc=False):
     id: object = None
 
 
-_PLAIN_EVENTS = list[_PlainEvent]
+class _PlainLine(Struct, gc=False):
+    doc_id: str | int
+    text: str
+    events: list[_PlainEvent]
+    sentence_number: int | None = None
+    document_id: None = None
+
+
+class _PlainRecord(Struct, gc=False):
+    """A line whose events needed no tidying and no notice."""
+
+    line: _PlainLine
+    events: tuple[Event, ...]
+
+
+_decode_plain = msgspec.json.Decoder(_PlainLine).decode
 
 
 class _JsonDocument(Struct):
@@ -100,8 +116,10 @@ def fits(record: Fields) -> bool:
 def read(file: File, context: EventContext) -> Iterator[DocumentRecord]:
     _check_keys(file, context)
     verdicts = gold_verdicts(file) if context.layout.side == "gold" else None
-    yield from parse_records(partial(_parse_record, verdicts), file, context)
-    context.diagnostics += verdicts.diagnostics(file.path) if verdicts else ()
+    shortcut = None if has_key(file, "predicted_events") else partial(_plain_record, context.cells)
+    yield from parse_records(partial(_parse_record, verdicts), file, context, shortcut)
+    if verdicts:
+        verdicts.report(file.path, context)
 
 
 def gold_verdicts(file: File) -> GoldVerdicts | None:
@@ -144,7 +162,11 @@ def _check_keys(file: File, context: EventContext) -> None:
 
 
 def _parse_record(verdicts: GoldVerdicts | None, reader: RecordReader) -> DocumentRecord:
-    record, value = reader.fields(_JsonDocument), reader.json_record.value
+    if isinstance(value := reader.json_record.value, _PlainRecord):
+        reader.context.answers.count(False, None)
+        line = value.line
+        return reader.record(line.doc_id, line.text, value.events, None, line.sentence_number)
+    record = reader.fields(_JsonDocument)
     text = record.text or (record.sentence if isinstance(record.sentence, str) else "")
     ids = map(reader.context.cells.scalar, (record.doc_id, record.document_id, record.id))
     doc_id = next(filter(None, ids), None)
@@ -152,9 +174,6 @@ def _parse_record(verdicts: GoldVerdicts | None, reader: RecordReader) -> Docume
     is_event = isinstance(value, dict) and not predicted and "events" not in value
     is_event = is_event and reader.fields(_JsonEvent) != _JsonEvent()
     file, stated = reader.file, record.predicted_events if predicted else record.events
-    if (events := _plain_events(stated, text, reader.context.cells)) is not None:
-        reader.context.answers.count(False, None)
-        return reader.record(doc_id, text, events, None, record.sentence_number)
     listed = EventList([value]) if is_event else list_events(stated, file.is_legacy)
     parse_event = partial(_parse_event, file, listed.is_answer, reader.values(text, doc_id))
     events = tuple(listed.parse(parse_event, file, reader.json_record.line, reader.context))
@@ -163,17 +182,19 @@ def _parse_record(verdicts: GoldVerdicts | None, reader: RecordReader) -> Docume
     return reader.record(doc_id, text, events, None, record.sentence_number, is_event)
 
 
-def _plain_events(stated: object, text: str, cells: CellCleaner) -> tuple[Event, ...] | None:
-    """Return a record's events if none needs tidying or a notice, as `_parse_event` would.
+def _plain_record(cells: CellCleaner, written: str) -> _PlainRecord | None:
+    """Read a line as `_parse_record` would, unless something in it needs tidying or a notice.
 
-    That asks many questions of each value, and takes twice as long.
+    That asks many questions of each value, and takes three times as long.
     """
     try:
-        plain = msgspec.convert(stated, _PLAIN_EVENTS)
-    except msgspec.ValidationError:
+        line = _decode_plain(written)
+    except (msgspec.DecodeError, RecursionError):
         return None
-    events, special = [], cells.special
-    for event in plain:
+    events, text, special = [], line.text, cells.special
+    if not text or str(line.doc_id).strip() in special:
+        return None
+    for event in line.events:
         trigger, arguments = event.trigger, []
         for part in (trigger, *event.arguments):
             words, start, end = part.text, part.start, part.end
@@ -190,7 +211,7 @@ def _plain_events(stated: object, text: str, cells: CellCleaner) -> tuple[Event,
         head = Trigger(trigger.text, shared_span(trigger.start, trigger.end))
         score = None if event.score is None else cells.number(event.score)
         events.append(Event(kind, tuple(arguments), head, event.modifiers, score))
-    return tuple(events)
+    return _PlainRecord(line, tuple(events))
 
 
 def _parse_event(file: File, in_answer: bool, values: ValueReader, value: object) -> Event:

@@ -35,6 +35,22 @@ ODD_EVENTS = [
     {"arguments": [], "args": {"Place": "Goma"}},
     {"id": "e1"},
 ]
+ODD_RECORDS = [
+    {"doc_id": "NA"},
+    {"doc_id": " "},
+    {"doc_id": " d 1\xa0"},
+    {"doc_id": "None"},
+    {"doc_id": 1.0},
+    {"doc_id": TEXT},
+    {"doc_id": None, "id": "x"},
+    {"document_id": []},
+    {"text": ""},
+    {"text": "", "sentence": TEXT, "events": []},
+    {"text": TEXT + "\ud83d"},
+    {"sentence_number": 0},
+    {"sentence_number": "2"},
+    {"source": {"paper": "Le Potentiel"}},
+]
 
 
 def test_both_ways_give_the_same_events_and_notices(tmp_path, monkeypatch):
@@ -54,6 +70,7 @@ def test_both_ways_give_the_same_events_and_notices(tmp_path, monkeypatch):
 
     records = (
         {"doc_id": n, "text": TEXT, "events": [event() for _ in range(rng.randrange(3))]}
+        | sometimes(ODD_RECORDS)
         for n in range(1000)
     )
     (path := tmp_path / "events.jsonl").write_text("\n".join(map(json.dumps, records)))
@@ -63,7 +80,8 @@ def test_both_ways_give_the_same_events_and_notices(tmp_path, monkeypatch):
         return records, context.rejected, context.cells.counts, context.answers
 
     short = outcome()
-    monkeypatch.setattr(json_events, "_plain_events", lambda *_: None)
-    assert short == outcome()
+    monkeypatch.setattr(json_events, "_plain_record", lambda *_: None)
+    for quick, slow in zip(short, outcome(), strict=True):
+        assert quick == slow
     assert short[1]
     assert short[2]["unfit-offsets"]

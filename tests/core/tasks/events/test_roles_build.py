@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import adjudica
-from adjudica.sampling import scan
 from adjudica.session.folder import FORMAT
 from adjudica.tasks.events.key import EventKey
 from adjudica.tasks.kinds import open_session
@@ -236,7 +235,7 @@ def test_a_file_that_is_scanned_in_parts_gives_the_same_session(monkeypatch):
     rows[800] = "{"
     Path("a.jsonl").write_text("\n".join(rows + rows[:5]))
     whole = new("whole", a="a.jsonl", per_code=20)
-    monkeypatch.setattr(scan, "_lines_if_large", lambda path: 700)
+    monkeypatch.setattr("adjudica.io.events.parts._lines_if_large", lambda path: 700)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(3), raising=False)
     parts = new("parts", a="a.jsonl", per_code=20)
     assert (parts.items, parts.documents) == (whole.items, whole.documents)
@@ -325,7 +324,7 @@ def test_an_ontology_cannot_list_one_name_twice():
 
 @pytest.fixture
 def _in_parts(monkeypatch):
-    monkeypatch.setattr(scan, "_lines_if_large", lambda _: 10)
+    monkeypatch.setattr("adjudica.io.events.parts._lines_if_large", lambda _: 10)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
 
 
