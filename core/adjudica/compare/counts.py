@@ -61,20 +61,20 @@ class Tally(Generic[Label]):
     def where(self, wanted: Callable[[Label], object]) -> Self:
         """Keep the items with some labels, and all the documents."""
         is_wanted = np.array([bool(wanted(label)) for label in self.label_names], dtype=bool)
-        return self._select(is_wanted[self.places[:, 2]])
+        return self.select(is_wanted[self.places[:, 2]])
 
     def by_label(self, key: Callable[[Label], Key], always: Iterable[Key] = ()) -> dict[Key, Self]:
         """Split the items by some key of their labels, with a part for those `always` wanted."""
         numbers: dict[Key, int] = {}
         keys = _renumber([*map(key, self.label_names)], numbers)[self.places[:, 2]]
         names = list(numbers)
-        parts = {names[number]: self._select(rows) for number, rows in group_positions(keys)}
-        return parts | {name: self._select(np.arange(0)) for name in always if name not in parts}
+        parts = {names[number]: self.select(rows) for number, rows in group_positions(keys)}
+        return parts | {name: self.select(np.arange(0)) for name in always if name not in parts}
 
     def without(self, doc_ids: Container[str]) -> Self:
         """Leave out the items of some documents."""
         is_kept = np.array([doc_id not in doc_ids for doc_id in self.doc_ids], dtype=bool)
-        return self._select(is_kept[self.places[:, 0]])
+        return self.select(is_kept[self.places[:, 0]])
 
     def with_false_positives(self) -> list[str]:
         """Return the documents in which some prediction has no match."""
@@ -85,7 +85,7 @@ class Tally(Generic[Label]):
         """Split into the tallies that each document would have if it were compared alone."""
         rows, parts = dict(group_positions(self.places[:, 0])), {}
         for number, doc_id in enumerate(self.doc_ids):
-            part = self._select(rows.get(number, np.arange(0)))
+            part = self.select(rows.get(number, np.arange(0)))
             parts[doc_id] = replace(
                 part, doc_ids=[doc_id], places=part.places * np.array([0, 1, 1])
             )
@@ -95,12 +95,14 @@ class Tally(Generic[Label]):
         """Add up the rows of each place. That keeps every score, in less memory."""
         documents, sentences, labels = self.places.T
         keys = (sentences * len(self.doc_ids) + documents) * len(self.label_names) + labels
-        _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
-        return replace(
-            self, places=self.places[firsts], counts=_sum_rows(self.counts, rows, len(firsts))
-        )
+        rows, size = _rank(keys)
+        examples = np.empty(size, np.intp)
+        examples[rows] = np.arange(len(rows))
+        places = self.places.take(examples, 0)
+        return replace(self, places=places, counts=_sum_rows(self.counts, rows, size))
 
-    def _select(self, rows: Bools | Ints) -> Self:
+    def select(self, rows: Bools | Ints) -> Self:
+        """Keep some items."""
         # Indexing rows takes three times as long as `take`.
         at = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp, copy=False)
         return replace(self, places=self.places.take(at, 0), counts=self.counts.take(at, 0))
@@ -109,8 +111,7 @@ class Tally(Generic[Label]):
         """Return the unit of each item, and how many units there are."""
         documents, sentences, _ = self.places.T
         keys = documents if self.unit == "document" else sentences * len(self.doc_ids) + documents
-        distinct, units = np.unique(keys, return_inverse=True)
-        return units, len(distinct)
+        return _rank(keys)
 
 
 def align_units(tallies: Sequence[Tally[Any]]) -> list[Counts]:
@@ -179,12 +180,21 @@ class Items(Generic[Label]):
         counts = np.column_stack([np.zeros_like(is_gold), 1 - is_gold, is_gold])
         counts[assign(edges).predicted, 0] = 1
         tally = Tally(self.doc_ids, list(self._numbers), self.has_sentences, places, counts)
-        return tally if among is None else tally._select(among)
+        return tally if among is None else tally.select(among)
 
 
 def _renumber(names: Sequence[Key], numbers: dict[Key, int]) -> Ints:
     """Return the number of each name, after giving the next ones to new names."""
     return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.intp)
+
+
+def _rank(keys: Ints) -> tuple[Ints, int]:
+    """Return each key's place among the distinct ones, and their number."""
+    if len(keys) and keys.max() < 8 * len(keys):  # Counting is then quicker than sorting.
+        distinct_so_far = np.cumsum(np.bincount(keys) > 0)
+        return distinct_so_far[keys] - 1, int(distinct_so_far[-1])
+    distinct, ranks = np.unique(keys, return_inverse=True)
+    return ranks, len(distinct)
 
 
 def _sum_rows(counts: Counts, units: Ints, size: int) -> Counts:

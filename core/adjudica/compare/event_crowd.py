@@ -79,13 +79,13 @@ class EventCrowd:
         tallies: dict[Coders, dict[str, Tally[Slot]]] = {pair: {} for pair in pairs}
         for name, tally in self._tallies.items():
             cases = tally.places[:, 0]
-            moved = np.column_stack([position_of[cases], tally.places[:, 1:]])
+            moved = replace(
+                tally, places=np.column_stack([position_of[cases], tally.places[:, 1:]])
+            )
             rows_of = dict(group_positions(pair_of[cases]))
             for number, pair in enumerate(pairs):
                 rows, doc_ids = rows_of.get(number, np.arange(0)), self._documents[pair]
-                tallies[pair][name] = replace(
-                    tally, doc_ids=doc_ids, places=moved[rows], counts=tally.counts[rows]
-                )
+                tallies[pair][name] = replace(moved.select(rows), doc_ids=doc_ids)
         return tallies
 
     def departures(self) -> Iterator[tuple[EventMatching, Mapping[str, Case]]]:
@@ -95,7 +95,9 @@ class EventCrowd:
         """
         unmatched = np.zeros(len(self._cases))
         for tally in self._tallies.values():
-            np.add.at(unmatched, tally.places[:, 0], tally.counts @ [-2, 1, 1])
+            matched, second, first = tally.counts.T
+            left = first + second - 2 * matched
+            unmatched += np.bincount(tally.places[:, 0], left, len(self._cases))
         distances: dict[tuple[str, str], float] = defaultdict(float)
         for (doc_id, coders), count in zip(self._cases, unmatched.tolist(), strict=True):
             for name in coders:
@@ -124,7 +126,7 @@ class EventCrowd:
         return batches
 
     def _count(self, unit: IntervalUnit, cases: Sequence[Case]) -> dict[str, Tally[Slot]]:
-        names = [repr(case) for case in cases]
+        names = ["\0".join((doc_id, *coders)) for doc_id, coders in cases]
         tallies = self._match(cases, unit)[0].tallies()
         return {measure: replace(tally, doc_ids=names) for measure, tally in tallies.items()}
 

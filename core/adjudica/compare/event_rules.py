@@ -7,6 +7,7 @@ types and roles it needs.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 
 from adjudica.compare.matchers import SpanPair
 from adjudica.compare.placing import (
@@ -130,16 +131,25 @@ def _buckets(place: Ranges) -> range:
 
 def link_values(document: AlignedEvents, templates: bool, accepts: Accepts | None) -> Links:
     """Link triggers to triggers and arguments to arguments, but a template's fillers by role."""
+    index = _GoldIndex(_values(document.gold, templates), document.reference, accepts)
+    return index.link(_values(document.predicted, templates), templates)
 
-    def values(events: Sequence[AlignedEvent]) -> list[_KindAndValue]:
-        return [
-            (v.role if templates or v.role == TRIGGER else _ANY_ROLE, v)
-            for event in events
-            for v in event.values
-        ]
 
-    index = _GoldIndex(values(document.gold), document.reference, accepts)
-    return index.link(values(document.predicted), templates)
+def link_equal_values(documents: Iterable[AlignedEvents], templates: bool) -> Iterator[Links]:
+    """Yield each document's links under equality. In a crowd, many in a row have the same gold."""
+    for _, with_same_gold in groupby(documents, lambda document: id(document.gold)):
+        first, *others = with_same_gold
+        index = _GoldIndex(_values(first.gold, templates), first.reference, None)
+        for document in (first, *others):
+            yield index.link(_values(document.predicted, templates), templates)
+
+
+def _values(events: Sequence[AlignedEvent], templates: bool) -> list[_KindAndValue]:
+    return [
+        (v.role if templates or v.role == TRIGGER else _ANY_ROLE, v)
+        for event in events
+        for v in event.values
+    ]
 
 
 def with_equal_slots(document: AlignedEvents, links: Links) -> Links:

@@ -26,6 +26,7 @@ from adjudica.compare.event_matching import (
 from adjudica.compare.event_rules import (
     Links,
     Slot,
+    link_equal_values,
     link_values,
 )
 from adjudica.compare.matchers import FuzzyMatcher, SpanPair
@@ -189,7 +190,8 @@ def match_events(
 ) -> EventMatches:
     """Match events on the gold's documents, under equality and under any `fuzzy` matcher."""
     documents = {n: document.align(predicted.documents.get(n, ())) for n, document in gold.items()}
-    links = {n: link_values(d, measure == "template", None) for n, d in documents.items()}
+    equal = link_equal_values(documents.values(), measure == "template")
+    links = dict(zip(documents, equal, strict=True))
     exact = EventMatching(documents, measure, links, unit)
     if not fuzzy:
         return EventMatches(exact, None, ())
