@@ -2,10 +2,15 @@
 
 import pytest
 
+from adjudica.session.exchange.importing import store_decisions
 from adjudica.session.judging.desk import Desk
 from adjudica.session.study import load_study
+from adjudica.tasks.curation.kind import CurationAnswer
+from adjudica.tasks.kinds import open_session
+from adjudica.tasks.results import full_report
 from tests.core.session.work import judge
 from tests.support.sessions import event_session, word
+from tests.support.tasks import TASKS
 from tests.support.terminal import ADJUDICA, Terminal
 
 
@@ -37,6 +42,25 @@ def test_the_dashboard_follows_two_judges_and_equals_the_report(cli, session):
         desk.send("\t")
         desk.wait_for("Overall precision")
         assert "Examples" not in desk.text
+
+
+def test_a_finished_curation_of_events_shows_its_f1_and_then_the_parts(cli, tmp_path):
+    task, path = TASKS["event curation"], tmp_path / "s"
+    kind, *arguments = task.inputs(tmp_path, 3)
+    cli("new", kind, path, *arguments, "--judge=ann")
+    session = open_session(path)
+    store_decisions(session, [(item, "ann", CurationAnswer("1")) for item in session.items])
+    study = load_study(session)
+    preview, whole = full_report(study, preview=True), full_report(study)
+    assert (preview.is_preview, whole.is_preview) == (True, False)
+    assert whole.data == preview.data | {"events": whole.data["events"]}
+    assert full_report(study, preview=True) == whole
+    with Terminal([ADJUDICA, "review", path, "--as", "lead"], (120, 50)) as desk:
+        desk.wait_for("The gold is finished")
+        desk.send("\t\t")
+        desk.wait_for("Parts of events against the gold")
+        desk.settle()
+        assert "Scoring" not in desk.text
 
 
 def test_the_queue_is_blind_and_one_key_rules(session):

@@ -138,6 +138,8 @@ class Report:
     results: ResultsTable | None = None
     open_sections: int | None = None
     """How many sections a reader of a pull request sees before unfolding the rest, if not all."""
+    is_preview: bool = False
+    """Whether a slow part is missing, which the dashboard then goes on to compute."""
 
 
 def signature(

@@ -53,3 +53,5 @@ class Results(Generic[C, A]):
     """More tables to export, by name."""
     prompts: Prompts | None = None
     """How a model is asked about an item, if it can be."""
+    preview: Callable[[Study[C, A]], Report] | None = None
+    """Builds the report without any part that would keep a dashboard waiting."""

@@ -18,13 +18,18 @@ from adjudica.tasks.events.kind import EventKind, RoleEventKind
 from adjudica.tasks.spans.kind import SpanPairKind
 
 
-def full_report(study: Study, with_rulings: bool = True, blind: bool = False) -> Report:
+def full_report(
+    study: Study, with_rulings: bool = True, blind: bool = False, preview: bool = False
+) -> Report:
     """Return a session's report, with its input diagnostics in a section before the last.
 
     A `blind` report, for a screen on which items are ruled on, never tells whose an item is.
     Nor do the diagnostics of any report while a verdict is awaited: a supervisor may judge too.
+    With `preview`, a part that is slow to compute may be left out.
     """
     results, diagnostics = results_of(study.session), study.session.diagnostics
+    if preview and results.preview:
+        results = dataclasses.replace(results, report=results.preview)
     if study.session.manifest.format < 3:  # It says that they are accepted, which no longer holds.
         diagnostics = [notice for notice in diagnostics if notice.code != "lone-documents"]
     if blind or study.is_provisional or study.awaiting_second:

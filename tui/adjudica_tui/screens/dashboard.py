@@ -105,7 +105,7 @@ class DashboardScreen(BaseScreen):
         self.call_after_refresh(self.action_turn, 0)
 
     def on_dashboard_screen_scored(self, scored: Scored) -> None:
-        self._scoring = False
+        self._scoring = scored.report.is_preview
         self._sections, self._tab = scored.report.sections, self._tab or scored.page.title
         self._standing.display = bool(scored.report.standing)
         self._standing.show(plain(scored.report.standing, "bold"))
@@ -190,7 +190,11 @@ class DashboardScreen(BaseScreen):
     def _score(self, study: Study, with_rulings: bool) -> None:
         from adjudica.tasks.results import full_report
 
-        report = full_report(study, with_rulings, blind=True)
+        self._post(report := full_report(study, with_rulings, blind=True, preview=True))
+        if report.is_preview:
+            self._post(full_report(study, with_rulings, blind=True))
+
+    def _post(self, report: Report) -> None:
         page = self._page
         section = _section_by_title(report.sections, page.title)
         lines = render_strips(draw_body(section), page.width)

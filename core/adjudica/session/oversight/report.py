@@ -238,7 +238,14 @@ def full_report(
         return judged_items(study, results.whose(session) if results.whose else {})
 
     data |= {"warnings": messages(diagnostics), "diagnostics": diagnostics}
-    report = Report(scores.title, data, sections, scores.standing, listing=LateListing(listing))
+    report = Report(
+        scores.title,
+        data,
+        sections,
+        scores.standing,
+        listing=LateListing(listing),
+        is_preview=scores.is_preview,
+    )
     if not (finding := scores.finding):
         return report
     notes = [note for note in data["cautions"] if note not in finding.sentences]

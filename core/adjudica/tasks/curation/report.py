@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Set
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -38,7 +39,7 @@ from adjudica.tasks.curation.scores import (
     bare_spans,
     corpus_of,
     corrections,
-    events_against_gold,
+    event_scoring,
     faults,
     is_structured,
     kind_of,
@@ -188,7 +189,8 @@ _METHODS = (
 )
 
 
-def score(study: CurationStudy) -> Report:
+def score(study: CurationStudy, preview: bool = False) -> Report:
+    """Report on the gold and its annotators. A `preview` waits for no matching of events."""
     key, corpus = curation_key(study.session), corpus_of(study)
     kind = kind_of(study)
     words = {"noun": kind.noun, "same": _SAME[kind.noun]}
@@ -206,7 +208,7 @@ def score(study: CurationStudy) -> Report:
     }
     sites = _count_sites(study, corpus)
     rows: list[list[Cell]] = [[name, *prf_cells(scores[name])] for name in scores]
-    tables = [
+    tables: list[Block] = [
         Table(
             "Against the gold",
             ["Annotator", *METRICS],
@@ -231,9 +233,14 @@ def score(study: CurationStudy) -> Report:
         "upheld": shares,
         "corrections": by_fault,
     }
+    is_preview = False
     if isinstance(key, EventCurationKey) and corpus.is_whole:
-        data["events"] = by_part = events_against_gold(study.session, corpus)
-        tables.insert(1, _parts_table(by_part))
+        scoring = event_scoring(study.session, corpus)
+        if is_preview := preview and not scoring.is_done:
+            tables.insert(1, Paragraph("Scoring the parts of events against the gold…"))
+        else:
+            data["events"] = scoring.scores
+            tables.insert(1, _parts_table(scoring.scores))
     work = (own for marked in key.marked.values() for own in marked.values())
     if is_structured(study.session) and any(map(links_among, work)):
         data["links"] = by_name = against_gold(study.session, corpus, links_as_spans)
@@ -249,7 +256,7 @@ def score(study: CurationStudy) -> Report:
     summary = _summary(corpus, sites, kind, scores, shares)
     cut = cut_links_note(key, corpus) if corpus.is_whole else []
     summary = summary._replace(sentences=[*summary.sentences, *cut, *lone])
-    return Report("Curation", data, sections, finding=summary)
+    return Report("Curation", data, sections, finding=summary, is_preview=is_preview)
 
 
 def _links_table(scores: Mapping[str, PRF]) -> Table:
@@ -342,7 +349,11 @@ def _gold_blocks(
 
 
 RESULTS = Results(
-    score, whose=_version_owners, gold=provenance, tables={"corrections": correction_list}
+    score,
+    preview=partial(score, preview=True),
+    whose=_version_owners,
+    gold=provenance,
+    tables={"corrections": correction_list},
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple, cast
 
@@ -219,30 +219,41 @@ def links_as_spans(annotations: Version) -> list[Span]:
     return sorted(Span(link.ranges, span_identity(link)) for link in links)
 
 
-def events_against_gold(session: Session, corpus: GoldCorpus) -> dict[str, EventScores]:
-    """Score each annotator's triggers or templates and arguments, as `score events` does."""
-    return _event_scores(session, tuple((name, corpus.annotations(name)) for name in corpus.gold))
+class EventScoring:
+    """Each annotator's triggers or templates and arguments against one finished gold."""
 
+    def __init__(self, session: Session, gold: Mapping[str, Version]) -> None:
+        self._session, self._gold = session, gold
+        self.is_done = False
 
-@lru_cache(maxsize=1)
-def _event_scores(
-    session: Session, by_document: tuple[tuple[str, Version], ...]
-) -> dict[str, EventScores]:
-    """The scores are cached, as a second curator's verdict seldom changes a finished gold."""
-    key, gold = curation_key(session), dict(by_document)
+    @cached_property
+    def scores(self) -> dict[str, EventScores]:
+        """The scores, as `score events` gives them. A large corpus takes over a second."""
+        scores = {}
+        for name, marked in _compared(self._session).items():
+            sides = self._events("", self._gold, marked), self._events(name, marked, marked)
+            measure, _ = choose_measure(sides[0], sides[1:])
+            scores[name] = compare_events(*sides, measure, find_spellings(sides)).scores
+        self.is_done = True
+        return scores
 
-    def as_events(name: str, spans: Mapping[str, Version], doc_ids: Container[str]) -> Annotations:
-        documents = (document for document in key.documents if document.id in doc_ids)
+    def _events(
+        self, name: str, spans: Mapping[str, Version], doc_ids: Container[str]
+    ) -> Annotations:
+        documents = (d for d in curation_key(self._session).documents if d.id in doc_ids)
         return annotations_of(
             name, (replace(d, events=tuple(map(event_of, spans[d.id]))) for d in documents)
         )
 
-    scores = {}
-    for name, marked in _compared(session).items():
-        sides = as_events("", gold, marked), as_events(name, marked, marked)
-        measure, _ = choose_measure(sides[0], sides[1:])
-        scores[name] = compare_events(*sides, measure, find_spellings(sides)).scores
-    return scores
+
+def event_scoring(session: Session, corpus: GoldCorpus) -> EventScoring:
+    """Return the scoring against a gold. It is kept, as a second curator seldom changes that."""
+    return _event_scoring(session, tuple((name, corpus.annotations(name)) for name in corpus.gold))
+
+
+@lru_cache(maxsize=1)
+def _event_scoring(session: Session, gold: tuple[tuple[str, Version], ...]) -> EventScoring:
+    return EventScoring(session, dict(gold))
 
 
 def upheld_shares(session: Session, corpus: GoldCorpus) -> dict[str, Estimate]:
