@@ -4,6 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -150,6 +151,7 @@ def clustering_effect(
     return max(1, min(effect, worst))
 
 
+@lru_cache(maxsize=2**10)
 def critical_value(units: float) -> float:
     """Return Student's t for a 95% interval whose variance was estimated from so many units."""
     return float(stdtrit(max(units - 1, 1), 1 - TAIL))
