@@ -28,6 +28,9 @@ ARCHIVE_DEPTH = 4
 PAIRS_IN_PASSAGE = 1_000_000
 """How many disjoint pairs of spans a session may store for two annotators in one sentence."""
 
+LINKS_IN_DOCUMENT = 30_000_000
+"""The pairs of two sides' values with equal words, and nothing to tell them apart by."""
+
 NAME_CHARACTERS = 60
 """The length of a judge's or supervisor's name."""
 

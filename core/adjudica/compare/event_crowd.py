@@ -19,8 +19,8 @@ from adjudica.base.parallel import parallel_map
 from adjudica.base.progress import Progress
 from adjudica.compare.assignment import group_positions
 from adjudica.compare.counts import Tally
-from adjudica.compare.event_matching import EventMatching, MainMeasure
-from adjudica.compare.event_rules import Slot
+from adjudica.compare.event_matching import EventMatching
+from adjudica.compare.event_rules import MainMeasure, Slot
 from adjudica.compare.events import match_events
 from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.placing import GoldDocument

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from adjudica.compare.assignment import Edges, assign
 from adjudica.compare.counts import Items, Tally
-from adjudica.compare.event_rules import Links, Slot, with_equal_slots
+from adjudica.compare.event_rules import Links, MainMeasure, Slot, with_equal_slots
 from adjudica.compare.event_table import EventTable, PairedArguments
 from adjudica.compare.measures import count_by_place, count_entities, count_modifiers
 from adjudica.compare.placing import TRIGGER, AlignedEvents, allowed_types
@@ -17,7 +17,6 @@ from adjudica.compare.templates import EventPair, pair_templates, template_pairs
 from adjudica.compare.units import IntervalUnit
 from adjudica.stats.intervals import Ints
 
-MainMeasure = Literal["trigger", "template", "whole"]
 ARGUMENT, WHOLE, ENTITIES = "argument", "whole", "ceaf_ree"
 
 

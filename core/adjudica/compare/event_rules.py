@@ -4,10 +4,12 @@ Values are linked once, by their places or words alone. Each measure then keeps 
 types and roles it needs.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import starmap
+from typing import Literal
 
 from adjudica.compare.matchers import SpanPair
 from adjudica.compare.placing import (
@@ -16,9 +18,10 @@ from adjudica.compare.placing import (
     AlignedEvents,
     EventValue,
 )
-from adjudica.text.alignment import Ranges, ReferenceText, overlap
+from adjudica.text.alignment import Ranges, overlap
 from adjudica.text.normalize import normalize_words
 
+MainMeasure = Literal["trigger", "template", "whole"]
 Slot = tuple[str, str]
 """An event's type and a role."""
 Accepts = Callable[[SpanPair], bool]
@@ -31,18 +34,48 @@ _KindAndValue = tuple[str, EventValue]
 _ANY_ROLE = "*"
 _BUCKET = 64
 """Characters. Spans are looked up by the stretches of this length that they touch."""
+_FEW_NAMESAKES = 16
+
+
+class _Namesakes:
+    """The gold values with the same words, looked up by where they can stand."""
+
+    def __init__(self) -> None:
+        self.members: list[tuple[int, Ranges | None]] = []
+        """The number of each, and its `within`."""
+
+    def within(self, window: Ranges | None) -> list[int]:
+        """Return in order those that may stand in a window."""
+        if window is None or len(self.members) < _FEW_NAMESAKES:
+            return [number for number, within in self.members if overlap(within, window)]
+        anywhere, parts, longest = self._by_start
+        numbers = set(anywhere if window else ())
+        for start, end in window:
+            near = parts[bisect_left(parts, (start - longest,)) : bisect_left(parts, (end,))]
+            numbers.update(number for _, stop, number in near if stop > start)
+        return sorted(numbers)
+
+    @cached_property
+    def _by_start(self) -> tuple[list[int], list[tuple[int, int, int]], int]:
+        """Those that may be anywhere, the ranges of the others, and the longest range's length."""
+        anywhere = [number for number, within in self.members if within is None]
+        parts = sorted((*part, number) for number, within in self.members for part in within or ())
+        return anywhere, parts, max((end - start for start, end, _ in parts), default=0)
 
 
 class _GoldIndex:
     """A document's gold values, numbered, and looked up by what a prediction can share."""
 
     def __init__(
-        self, values: Sequence[_KindAndValue], reference: ReferenceText, accepts: Accepts | None
+        self, document: AlignedEvents, measure: MainMeasure, accepts: Accepts | None
     ) -> None:
-        self._values, self._reference, self._accepts = values, reference, accepts
+        self._gold, values = document.gold, _values(document.gold, measure)
+        self._values = values
+        self._measure, self._reference, self._accepts = measure, document.reference, accepts
         self._places: dict[tuple[str, Ranges | None], list[int]] = {}
         self._aliases: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._all_placed = True
+        self._known: dict[tuple[str, EventValue], list[int]] = {}
         for number, (kind, value) in enumerate(values):
             if value.ranges:
                 self._places.setdefault((kind, value.ranges), []).append(number)
@@ -51,9 +84,12 @@ class _GoldIndex:
             for alias in value.aliases:
                 self._aliases[kind, normalize_words(alias)].append(number)
 
-    def link(self, predicted: Iterable[_KindAndValue], templates: bool) -> Links:
+    def link(self, events: Sequence[AlignedEvent]) -> Links:
         """Return the gold values that each predicted one may match. A template's type has none."""
+        if self._measure == "whole":
+            return [links for event in events for links in self._link_whole(event)]
         places, has_text = self._places, bool(self._reference.text)
+        predicted, templates = _values(events, self._measure), self._measure == "template"
         by_place_alone = has_text and self._all_placed and not (self._aliases or self._accepts)
         return [
             places.get((kind, value.ranges), ())
@@ -62,7 +98,28 @@ class _GoldIndex:
             for kind, value in predicted
         ]
 
+    def _link_whole(self, event: AlignedEvent) -> Links:
+        """All triples have the same blank trigger, so link it only where an argument is."""
+        (kind, trigger), *arguments = _values([event], self._measure)
+        links = list(starmap(self._candidates, arguments))
+        if trigger.text or trigger.ranges or not links:
+            return [self._candidates(kind, trigger), *links]
+        heads = sorted({self._heads[number] for numbers in links for number in numbers})
+        blank = ((head, gold) for head in heads if not (gold := self._values[head][1]).words)
+        return [[head for head, gold in blank if overlap(gold.within, trigger.within)], *links]
+
+    @cached_property
+    def _heads(self) -> list[int]:
+        """For each gold value, the number of its event's trigger."""
+        return [numbers.start for numbers in value_numbers(self._gold) for _ in numbers]
+
     def _candidates(self, kind: str, value: EventValue) -> list[int]:
+        """Return the gold values that one may match. Values with no offsets are often equal."""
+        if (numbers := self._known.get((kind, value))) is None:
+            numbers = self._known[kind, value] = self._find(kind, value)
+        return numbers
+
+    def _find(self, kind: str, value: EventValue) -> list[int]:
         numbers = [*self._places.get((kind, value.ranges), ())]
         if numbers and not self._reference.text:
             # With no text to check them by, equal offsets may count in different sentences.
@@ -78,12 +135,12 @@ class _GoldIndex:
         return numbers
 
     @cached_property
-    def _words(self) -> dict[tuple[str, str], list[int]]:
-        numbers = defaultdict(list)
+    def _words(self) -> dict[tuple[str, str], _Namesakes]:
+        namesakes: dict[tuple[str, str], _Namesakes] = defaultdict(_Namesakes)
         for number, (kind, value) in enumerate(self._values):
             for words in _wordings(value):
-                numbers[kind, words].append(number)
-        return numbers
+                namesakes[kind, words].members.append((number, value.within))
+        return namesakes
 
     @cached_property
     def _near(self) -> dict[tuple[str, int], list[tuple[int, Ranges]]]:
@@ -98,10 +155,10 @@ class _GoldIndex:
     def _by_words(self, kind: str, value: EventValue) -> Iterator[int]:
         """Words decide where either value has no offsets."""
         for words in _wordings(value):
-            for number in self._words.get((kind, words), ()):
+            namesakes = self._words.get((kind, words))
+            for number in namesakes.within(value.within) if namesakes else ():
                 _, gold = self._values[number]
-                is_equal = not (gold.ranges and value.ranges) and _same_words(gold, value)
-                if is_equal and overlap(gold.within, value.within):
+                if not (gold.ranges and value.ranges) and _same_words(gold, value):
                     yield number
 
     def _by_matcher(
@@ -129,22 +186,25 @@ def _buckets(place: Ranges) -> range:
     return range(place[0][0] // _BUCKET, place[-1][1] // _BUCKET + 1)
 
 
-def link_values(document: AlignedEvents, templates: bool, accepts: Accepts | None) -> Links:
-    """Link triggers to triggers and arguments to arguments, but a template's fillers by role."""
-    index = _GoldIndex(_values(document.gold, templates), document.reference, accepts)
-    return index.link(_values(document.predicted, templates), templates)
+def link_values(document: AlignedEvents, measure: MainMeasure, accepts: Accepts | None) -> Links:
+    """Return the gold values that each of a document's predicted ones may match."""
+    return _GoldIndex(document, measure, accepts).link(document.predicted)
 
 
-def link_equal_values(documents: Iterable[AlignedEvents], templates: bool) -> Iterator[Links]:
+def link_equal_values(documents: Iterable[AlignedEvents], measure: MainMeasure) -> Iterator[Links]:
     """Yield each document's links under equality. In a crowd, many in a row have the same gold."""
-    for _, with_same_gold in groupby(documents, lambda document: id(document.gold)):
-        first, *others = with_same_gold
-        index = _GoldIndex(_values(first.gold, templates), first.reference, None)
-        for document in (first, *others):
-            yield index.link(_values(document.predicted, templates), templates)
+    index, gold = None, None
+    for document in documents:
+        if not index or document.gold is not gold:
+            index, gold = _GoldIndex(document, measure, None), document.gold
+        yield index.link(document.predicted)
 
 
-def _values(events: Sequence[AlignedEvent], templates: bool) -> list[_KindAndValue]:
+def _values(events: Sequence[AlignedEvent], measure: MainMeasure) -> list[_KindAndValue]:
+    """Give each value its kind. Only the scores of triggers look beyond its role or its type."""
+    if measure == "whole":
+        return [(f"{event.type}\0{v.role}", v) for event in events for v in event.values]
+    templates = measure == "template"
     return [
         (v.role if templates or v.role == TRIGGER else _ANY_ROLE, v)
         for event in events

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict, replace
 
+from adjudica.base import limits
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.progress import Progress, silent
@@ -21,10 +22,10 @@ from adjudica.compare.event_matching import (
     ENTITIES,
     EventCounts,
     EventMatching,
-    MainMeasure,
 )
 from adjudica.compare.event_rules import (
     Links,
+    MainMeasure,
     Slot,
     link_equal_values,
     link_values,
@@ -41,6 +42,8 @@ from adjudica.model.corpus import Annotations
 from adjudica.model.ontology import name_key
 from adjudica.stats.prf import PRF, prf, unpaired_prf
 from adjudica.text.normalize import normalize_words
+
+_FEW_VALUES = 100
 
 
 class Measures(Struct, frozen=True, kw_only=True):
@@ -190,8 +193,9 @@ def match_events(
 ) -> EventMatches:
     """Match events on the gold's documents, under equality and under any `fuzzy` matcher."""
     documents = {n: document.align(predicted.documents.get(n, ())) for n, document in gold.items()}
-    equal = link_equal_values(documents.values(), measure == "template")
+    equal = link_equal_values(documents.values(), measure)
     links = dict(zip(documents, equal, strict=True))
+    _check_sizes(documents, links)
     exact = EventMatching(documents, measure, links, unit)
     if not fuzzy:
         return EventMatches(exact, None, ())
@@ -242,24 +246,39 @@ def check_modifiers(
     return [Diagnostic("different-modifiers", message)]
 
 
+def _check_sizes(documents: Mapping[str, AlignedEvents], links: Mapping[str, Links]) -> None:
+    """Refuse a document whose links would fill the memory, at about 100 bytes each."""
+    for name, document in documents.items():
+        if len(links[name]) > _FEW_VALUES and sum(map(len, links[name])) > limits.LINKS_IN_DOCUMENT:
+            record = document.predicted[0].record
+            raise InputError(
+                f"the events of {record.document.id} repeat the same words so often that over "
+                f"{limits.LINKS_IN_DOCUMENT:,} pairs of them could match.",
+                path=record.path,
+                line=record.line,
+                remedy="Give their offsets, or give each sentence or passage as a record with its "
+                "own text, under the same doc_id.",
+            )
+
+
 def _fuzzy_links(exact: EventMatching, fuzzy: FuzzyMatcher, progress: Progress) -> dict[str, Links]:
     """Link again the documents that the matcher can change. Only those are parsed."""
-    documents, templates = exact.documents, exact.measure == "template"
+    documents, measure = exact.documents, exact.measure
     open_documents = exact.with_unmatched_predictions()
     questions = {
         doc_id: pairs
         for doc_id in documents
-        if doc_id in open_documents and (pairs := _partial_overlaps(documents[doc_id], templates))
+        if doc_id in open_documents and (pairs := _partial_overlaps(documents[doc_id], measure))
     }
     texts = {doc_id: documents[doc_id].reference.text for doc_id in questions}
     return {
-        parsed.id: link_values(documents[parsed.id], templates, accepted.__contains__)
+        parsed.id: link_values(documents[parsed.id], measure, accepted.__contains__)
         for parsed in fuzzy.parse(texts, progress)
         if (accepted := fuzzy.matcher.accepted_spans(parsed, questions[parsed.id]))
     }
 
 
-def _partial_overlaps(document: AlignedEvents, templates: bool) -> list[SpanPair]:
+def _partial_overlaps(document: AlignedEvents, measure: MainMeasure) -> list[SpanPair]:
     """Return the pairs of spans about which the rule would ask a matcher."""
     asked: set[SpanPair] = set()
 
@@ -268,7 +287,7 @@ def _partial_overlaps(document: AlignedEvents, templates: bool) -> list[SpanPair
         return False
 
     if document.reference.text:
-        link_values(document, templates, note)
+        link_values(document, measure, note)
     return sorted(asked)
 
 

@@ -1,9 +1,10 @@
 """One text for a document, onto which spans are carried from any window or spelling of it."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from adjudica.model.document import Document
@@ -63,8 +64,14 @@ class ReferenceText:
 
     def places(self, words: str, within: Ranges | None) -> list[Ranges]:
         """Return every place at which some words stand."""
-        places = [(place,) for place in self._searchable.places(words)]
-        return [place for place in places if overlap(place, within)]
+        places = self._searchable.places(words)
+        if within is None:
+            return [(place,) for place in places]
+        inside: set[Range] = set()
+        for start, end in within:
+            first = bisect_right(places, start, key=itemgetter(1))
+            inside.update(places[first : bisect_left(places, end, first, key=itemgetter(0))])
+        return [(place,) for place in sorted(inside)]
 
     def closest(self, letters: str, first: int, stop: int) -> tuple[_Stretch, int] | None:
         """Find the stretch, and the shift, at which some letters have the same neighbours."""

@@ -1,9 +1,10 @@
 """Finding words and actors in a text that may differ in case, spacing or quotation marks."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from adjudica.model.span import Range, Span
 from adjudica.text.normalize import ONE_FORM
@@ -19,9 +20,15 @@ class Searchable:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._found: dict[tuple[str, bool], list[Range]] = {}
 
-    def places(self, words: str, whole: bool = True) -> list[Range]:
+    def places(self, words: str, whole: bool = True) -> Sequence[Range]:
         """Find every occurrence of some words. Unless they must be `whole`, one may cut a word."""
+        if (places := self._found.get((words, whole))) is None:
+            places = self._found[words, whole] = self._find(words, whole)
+        return places
+
+    def _find(self, words: str, whole: bool) -> list[Range]:
         for folded, offsets, sought in self._views(words):
             matches = [
                 (offsets[at], offsets[at + len(sought) - 1] + 1) for at in folded.find_all(sought)
@@ -32,7 +39,8 @@ class Searchable:
 
     def passage(self, quoted: str) -> Range | None:
         """Find a quoted passage, whatever has become of its punctuation."""
-        if (start := self._verbatim.find(quoted) if quoted else 0) is not None:
+        is_at_start = self.text.startswith(quoted)  # A whole novel is slow to look up.
+        if (start := 0 if is_at_start else self._verbatim.find(quoted)) is not None:
             return start, start + len(quoted)
         (letters, offsets), sought = self._letters, _filter_characters(quoted, _LETTER)[0]
         if (first := letters.find(sought)) is None:
@@ -73,6 +81,33 @@ class Searchable:
     def _letters(self) -> tuple[Substrings, list[int]]:
         kept, offsets = _filter_characters(self.text, _LETTER)
         return Substrings(kept), offsets
+
+
+class SearchableTexts:
+    """Some texts, of which the first that holds a passage is wanted. They may be thousands."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = [Searchable(text) for text in texts]
+
+    def passage(self, quoted: str) -> tuple[int, Range] | None:
+        """Return the number of that text, and the passage's place in it."""
+        for number in self._candidates(quoted):
+            if place := self._texts[number].passage(quoted):
+                return number, place
+        return None
+
+    def _candidates(self, quoted: str) -> Iterator[int]:
+        yield from range(len(self._texts))[:1]  # It nearly always does, and needs no index.
+        if sought := _filter_characters(quoted, _LETTER)[0]:
+            joined, ends = self._letters
+            yield from (bisect_right(ends, at) for at in joined.find_all(sought))
+        else:
+            yield from range(1, len(self._texts))
+
+    @cached_property
+    def _letters(self) -> tuple[Substrings, list[int]]:
+        letters = [_filter_characters(text.text, _LETTER)[0] + " " for text in self._texts]
+        return Substrings("".join(letters)), list(accumulate(map(len, letters)))
 
 
 def _fold(text: str) -> str:

@@ -15,7 +15,8 @@ from adjudica.analyses.score.false_positives import FalsePositive, find_false_po
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.parallel import parallel_map
 from adjudica.base.progress import Progress
-from adjudica.compare.event_matching import EventCounts, MainMeasure
+from adjudica.compare.event_matching import EventCounts
+from adjudica.compare.event_rules import MainMeasure
 from adjudica.compare.events import gold_documents, match_events
 from adjudica.compare.matchers import FuzzyMatcher
 from adjudica.compare.placing import GoldDocument

@@ -10,7 +10,7 @@ from adjudica.analyses.score.comparisons import SystemComparison
 from adjudica.base.diagnostics import Diagnostic
 from adjudica.base.errors import InputError, listing
 from adjudica.base.text import plural
-from adjudica.compare.event_matching import MainMeasure
+from adjudica.compare.event_rules import MainMeasure
 from adjudica.compare.events import EventScores
 from adjudica.compare.placing import AlignedEvent
 from adjudica.compare.units import IntervalUnit

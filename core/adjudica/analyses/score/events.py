@@ -26,8 +26,8 @@ from adjudica.base.hashes import Input
 from adjudica.base.memory import without_gc
 from adjudica.base.progress import Progress, silent
 from adjudica.compare.counts import Tally
-from adjudica.compare.event_matching import ARGUMENT, MainMeasure
-from adjudica.compare.event_rules import Slot
+from adjudica.compare.event_matching import ARGUMENT
+from adjudica.compare.event_rules import MainMeasure, Slot
 from adjudica.compare.events import (
     check_modifiers,
     choose_measure,
