@@ -52,6 +52,24 @@ def _untriggered(document: dict) -> Iterator[dict]:
     yield document | {"events": events}
 
 
+def _quoted(document: dict) -> Iterator[dict]:
+    """Yield what a language model writes when it is given a sentence at a time."""
+    sentences = document["text"].removesuffix(". ").split(". ")
+    for event, sentence in zip(document["events"], sentences, strict=True):
+        arguments = {argument["role"]: argument["text"] for argument in event["arguments"]}
+        quoted = event | {"trigger": event["trigger"]["text"], "arguments": arguments}
+        yield {"doc_id": document["doc_id"], "text": f"{sentence}.", "events": [quoted]}
+
+
+def _triples(document: dict) -> Iterator[dict]:
+    triples = [
+        {"subject": first["text"], "relation": event["type"], "object": second["text"]}
+        for event in document["events"]
+        for first, second in [event["arguments"]]
+    ]
+    yield {"doc_id": document["doc_id"], "text": document["text"], "triples": triples}
+
+
 def _spans(document: dict) -> Iterator[dict]:
     parts = ((p, e["type"]) for e in document["events"] for p in (e["trigger"], *e["arguments"]))
     spans = [{"start": part["start"], "end": part["end"], "label": kind} for part, kind in parts]
@@ -75,7 +93,7 @@ def write(folder: Path, job: Job) -> None:
     folder.mkdir()
     for source in range(job.sources + 1):
         made = list(records(job, MISTAKES * bool(source), source))
-        for form in (_events, _untriggered, _spans, _coded, _texts):
+        for form in (_events, _untriggered, _quoted, _triples, _spans, _coded, _texts):
             rows = (json.dumps(row) for document in made for row in form(document))
             (folder / f"{form.__name__[1:]}{source}.jsonl").write_text("\n".join(rows))
 
@@ -104,9 +122,13 @@ def commands(folder: Path, job: Job) -> dict[str, list[object]]:
         "report": ["report", folder / "judged"],
         "export": ["export", folder / "judged", "gold", "-o", folder / "gold.jsonl", "--force"],
         "new events, CAMEO": new("events", *each("system", "coded"), texts, everything),
+        "new events, quoted": new("events", *each("system", "quoted"), everything),
+        "new events, triples": new("events", *each("system", "triples"), everything),
         "recall": ["recall", *against_gold("coded"), texts],
         "score events": ["score", "events", *against_gold("events")],
         "score events, no triggers": ["score", "events", *against_gold("untriggered")],
+        "score events, quoted": ["score", "events", *against_gold("quoted")],
+        "score events, triples": ["score", "events", *against_gold("triples")],
         "score spans": ["score", "spans", *against_gold("spans")],
         "agree": ["agree", *spans, model],
         "agree on events": ["agree", *events],

@@ -37,7 +37,6 @@ from adjudica.sampling.pool import (
 )
 from adjudica.sampling.repeats import mark_repeats
 from adjudica.sampling.scan import REASONS, Scan, fingerprint
-from adjudica.text.passages import passage_of
 from adjudica.text.search import Searchable
 
 OTHER_STRATUM = "(other)"
@@ -336,7 +335,7 @@ def _drawn_events(
     """Find the passages of a record's events, given by row with their strata and fingerprints."""
     text, starts, events = Searchable(document.text), scan.sentence_starts(document), {}
     for row, (event, stratum, hashed) in wanted.items():
-        start, end = passage_of(event, text, starts)
+        start, end = scan.passage_of(event, text, starts)
         passage = document.text[start:end]
         if fingerprint(document.id, passage, event) != hashed.to_bytes(8, "little"):
             raise _file_changed_error(scan)

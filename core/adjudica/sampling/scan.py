@@ -8,7 +8,7 @@ from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import chain, islice
 from math import nan
@@ -35,6 +35,7 @@ from adjudica.model.corpus import AnswerLog, DocumentRecord, Rejected
 from adjudica.model.document import Document
 from adjudica.model.event import Event
 from adjudica.model.ontology import name_key
+from adjudica.model.span import Range
 from adjudica.sampling.intake import Reason
 from adjudica.sampling.pool import FileLine
 from adjudica.sampling.sources import is_dyad
@@ -100,6 +101,10 @@ class Scan:
         """Cut a document by its session's rule, on which the fingerprints rest."""
         return sentence_starts(document, self.context.options.legacy_rules)
 
+    def passage_of(self, event: Event, text: Searchable, starts: Sequence[int]) -> Range:
+        """Find an event's passage by its session's rule too."""
+        return passage_of(event, text, starts, self.context.options.legacy_rules)
+
     def _add_events(self, record: DocumentRecord, first_sentences: int | None) -> None:
         document, fault = record.document, 0
         if not document.text or document.text.isspace():
@@ -110,7 +115,7 @@ class Scan:
             self.needs_base_0 = True
         text, starts = Searchable(document.text), self.sentence_starts(document)
         for event in document.events:
-            start, end = passage_of(event, text, starts)
+            start, end = self.passage_of(event, text, starts)
             self.fingerprints += fingerprint(document.id, text.text[start:end], event)
             self.type_numbers.append(self.types.setdefault(event.type, len(self.types)))
             self.scores.append(nan if event.score is None else event.score)
@@ -239,4 +244,10 @@ def event_signature(event: Event) -> str:
 def fingerprint(doc_id: str, passage: str, event: Event) -> bytes:
     """Return 8 bytes that are equal for the same event in the same passage of a document."""
     prefix = f"{doc_id}\3{event_signature(event)}\3".encode(errors="replace")
-    return blake2b(prefix + letters(passage, str.lower).encode(), digest_size=8).digest()
+    return blake2b(prefix + _letters_of(passage), digest_size=8).digest()
+
+
+@lru_cache(maxsize=1)
+def _letters_of(passage: str) -> bytes:
+    """The last is kept, as events in a row share a sentence, or with no trigger a whole text."""
+    return letters(passage, str.lower).encode()

@@ -211,7 +211,7 @@ def _dyad_rows(
                     "measure them against gold with `adjudica score events`."
                 )
                 raise InputError(problem, path=record.path, line=record.line, remedy=remedy)
-            start, end = passage_of(event, text, starts)
+            start, end = passage_of(event, text, starts, legacy)
             row: dict[str, object] = dict.fromkeys(DYAD)
             row |= {"doc_id": document.id, "code": event.type}
             optional = {

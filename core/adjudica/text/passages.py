@@ -1,7 +1,9 @@
 """Placing an event in its text, and the passage that a judge needs to read for it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -12,13 +14,17 @@ from adjudica.text.sentences import sentences_around
 
 _CONTEXT = 32
 """The characters on either side of an example."""
+_MOST_ANCHORS = 50
+_LONGEST_READ = 50_000
+"""The characters of a text that a judge may be asked to read whole for one event."""
 
 
-def locate_event(event: Event, text: Searchable) -> Event:
+def locate_event(event: Event, text: Searchable, legacy_rules: bool = False) -> Event:
     """Give a span to each part that has none and that the text holds.
 
     Of several places, the trigger takes the one closest to the arguments, and each argument the
     one closest to the trigger. With no trigger, the arguments take the places closest together.
+    Sessions from before format 3 looked only at a trigger's first places, and rest on that.
     """
     parts = event.parts
     places = [[p.span.extent] if p.span else text.places(p.text) for p in parts]
@@ -26,12 +32,16 @@ def locate_event(event: Event, text: Searchable) -> Event:
     if not candidates:
         return event
     anchors = places[0] if event.trigger and places[0] else min(candidates, key=len)
+    rarest = min(candidates, key=len)
+    if len(anchors) <= _MOST_ANCHORS or legacy_rules:
+        anchors = anchors[:_MOST_ANCHORS]
+    else:
+        anchors = sorted({at for place in rarest[:_MOST_ANCHORS] for at in _around(place, anchors)})
     anchor = min(
-        anchors[:50],
-        key=lambda at: sum(min(_gap(at, p) for p in options) for options in candidates),
+        anchors, key=lambda at: sum(_gap(at, _nearest(at, options)) for options in candidates)
     )
     spans = [
-        part.span or (Span((min(options, key=partial(_gap, anchor)),)) if options else None)
+        part.span or (Span((_nearest(anchor, options),)) if options else None)
         for part, options in zip(parts, places, strict=True)
     ]
     return with_spans(event, spans)
@@ -45,17 +55,22 @@ def with_spans(event: Event, spans: Sequence[Span | None]) -> Event:
     return replace(event, trigger=trigger, arguments=arguments)
 
 
-def passage_of(event: Event, text: Searchable, starts: Sequence[int]) -> Range:
-    """Return the trigger's sentence, widened to the arguments, or else the whole text."""
+def passage_of(
+    event: Event, text: Searchable, starts: Sequence[int], legacy_rules: bool = False
+) -> Range:
+    """Return the trigger's sentence, widened to the arguments.
+
+    With no trigger it is the whole text, or in a very long one the sentences of the arguments.
+    """
     length = len(text.text)
-    if not event.trigger or len(starts) == 1:
+    is_cut = event.trigger or (length > _LONGEST_READ and event.arguments and not legacy_rules)
+    if not is_cut or len(starts) == 1:
         return 0, length
     start, end = length, 0
     for part in event.parts:  # With no calls, as this may run a million times.
         if not part.span:
-            spans = [
-                placed.span.extent for placed in locate_event(event, text).parts if placed.span
-            ]
+            located = locate_event(event, text, legacy_rules)
+            spans = [placed.span.extent for placed in located.parts if placed.span]
             start, end = min(spans, default=(0, 0))[0], max((b for _, b in spans), default=length)
             break
         ranges = part.span.ranges
@@ -80,6 +95,17 @@ def move_event(event: Event, source: str, offset: int, target: Searchable) -> Ev
         ranges = tuple(place for old in old_ranges if (place := move(*old)))
         spans.append(Span(ranges) if ranges and len(ranges) == len(old_ranges) else None)
     return with_spans(event, spans)
+
+
+def _nearest(at: Range, places: Sequence[Range]) -> Range:
+    """Return the first of some words' places that none is nearer than."""
+    return min(_around(at, places), key=partial(_gap, at))
+
+
+def _around(at: Range, places: Sequence[Range]) -> Sequence[Range]:
+    """Return the last of some words' places that ends before a range, and the one after it."""
+    after = bisect_left(places, at[0], key=itemgetter(1))
+    return places[max(after - 1, 0) : after + 1]
 
 
 def _gap(a: Range, b: Range) -> int:

@@ -1,3 +1,4 @@
+import random
 from itertools import pairwise
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from adjudica.model.document import Document
 from adjudica.model.event import Argument, Event, Trigger
 from adjudica.text.passages import locate_event, passage_of
-from adjudica.text.search import Searchable
+from adjudica.text.search import Searchable, SearchableTexts
 from adjudica.text.sentences import sentence_starts
 
 
@@ -77,3 +78,36 @@ def test_an_argument_takes_the_place_nearest_to_its_trigger():
         62,
         None,
     ]
+
+
+BOOK = "".join(f"Rebels hit town{number} at dawn. " for number in range(2000))
+
+
+@pytest.mark.parametrize("trigger", ["hit", None])
+@pytest.mark.parametrize("number", [0, 49, 50, 1234, 1999])
+def test_an_event_is_found_in_a_book_however_often_its_other_words_recur(trigger, number):
+    claim, starts = event(trigger, "Rebels", f"town{number}"), sentence_starts(Document("d", BOOK))
+    start, end = passage_of(claim, Searchable(BOOK), starts)
+    assert BOOK[start:end].strip() == f"Rebels hit town{number} at dawn."
+
+
+@pytest.mark.parametrize(("trigger", "sentences"), [("hit", 52), (None, 2000)])
+def test_a_session_of_format_2_keeps_the_passages_that_its_items_have(trigger, sentences):
+    claim, starts = event(trigger, "Rebels", "town100"), sentence_starts(Document("d", BOOK))
+    start, end = passage_of(claim, Searchable(BOOK), starts, legacy_rules=True)
+    assert BOOK[start:end].count(".") == sentences
+
+
+def test_the_first_of_many_texts_that_holds_a_passage_is_found():
+    rng = random.Random(1)
+
+    def text(most):
+        return "".join(
+            rng.choices(["Goma", "fell", "İ", "é", " ", ", ", "?"], k=rng.randint(0, most))
+        )
+
+    for _ in range(300):
+        texts, quoted = [text(6) for _ in range(rng.randrange(8))], text(3)
+        places = enumerate(Searchable(text).passage(quoted) for text in texts)
+        first = next(((number, place) for number, place in places if place), None)
+        assert SearchableTexts(texts).passage(quoted) == first

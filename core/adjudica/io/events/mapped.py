@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from adjudica.base.errors import InputError, listing
 from adjudica.io.cells import VERBATIM, CellCleaner, as_text
@@ -37,6 +37,8 @@ _ACTOR_CODE = re.compile(r"([A-Z0-9~-]{3})+")
 FieldLookup = Callable[[str], object]
 PassageKey = tuple[str, str, int | None, bool]
 """A document's id, its text, the sentence number, and whether the text has to be joined."""
+_LONG_TEXT = 1000
+"""No word for a missing value is so long, so such a text is not copied to look it up."""
 
 
 def read_mapped(records: RecordSource, context: EventContext) -> Iterator[DocumentRecord]:
@@ -199,6 +201,7 @@ def _events_by_passage(
 ) -> Iterable[tuple[PassageKey, list[Event]]]:
     """Return a record's events, grouped by the text that they are in: usually one for all."""
     record, passages = json_record.value, defaultdict[PassageKey, list[Event]](list)
+    known: dict[Hashable, PassageKey] = {}
 
     def open_value(value: object) -> tuple[FieldLookup, PassageKey]:
         for option in [o for o, path in unused.items() if path.find(value, record) is not None]:
@@ -207,7 +210,7 @@ def _events_by_passage(
         def find(name: str) -> object:
             return paths.fields[name].find(value, record) if name in paths.fields else None
 
-        return find, _read_passage(find, json_record.key, context.cells)
+        return find, _read_passage(find, json_record.key, context.cells, known)
 
     def add_event(value: object) -> None:
         find, passage = open_value(value)
@@ -242,21 +245,24 @@ def _read_roles(
         yield from reader.arguments(value if role == ANY_ROLE else {role: value})
 
 
-def _read_passage(find: FieldLookup, key: str | None, cells: CellCleaner) -> PassageKey:
+def _read_passage(
+    find: FieldLookup, key: str | None, cells: CellCleaner, known: dict[Hashable, PassageKey]
+) -> PassageKey:
+    """Read an event's passage. `known` has its record's others, whose text may be a whole book."""
     value = find("text")
     if isinstance(value, list):
         tokens = ValueReader("", cells if cells.legacy_rules else VERBATIM).fillers(value)
         text = " ".join(words for words, _ in tokens)
+    elif isinstance(value, str):
+        is_long = len(value) > _LONG_TEXT and not value.isspace()
+        text = value if is_long or cells.scalar(value) else ""
     else:
         text = cells.scalar(value) or ""
-        text = value if text and isinstance(value, str) else text
-    is_tokenised = isinstance(value, list) or " ##" in text
-    return (
-        document_id(cells.scalar(find("doc_id")) or key, text),
-        text,
-        _as_integer(cells.number(find("sentence_number"))),
-        is_tokenised,
-    )
+    doc_id, number = cells.scalar(find("doc_id")) or key, cells.number(find("sentence_number"))
+    if (stated := (doc_id, text, number, isinstance(value, list))) not in known:
+        is_tokenised = isinstance(value, list) or " ##" in text
+        known[stated] = document_id(doc_id, text), text, _as_integer(number), is_tokenised
+    return known[stated]
 
 
 def _read_event(

@@ -172,7 +172,13 @@ def item_cues(item: Item[Claim], ontology: Ontology) -> dict[Cue, str]:
     return dict([*_text_cues(item.text), *_actor_cues(item), *_field_cues(item, ontology)])
 
 
-def _text_cues(text: str) -> Iterator[tuple[Cue, str]]:
+@lru_cache(maxsize=16)
+def _text_cues(text: str) -> list[tuple[Cue, str]]:
+    """The cues are kept, as many items may show the whole of one long document."""
+    return list(_find_text_cues(text))
+
+
+def _find_text_cues(text: str) -> Iterator[tuple[Cue, str]]:
     for cue, pattern in _TEXT_PATTERNS.items():
         if match := re.search(pattern, text):
             yield cue, _excerpt(text, match.start())

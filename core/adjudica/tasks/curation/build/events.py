@@ -44,6 +44,8 @@ class CurationText(NamedTuple):
     document: Document
     """The document, with no events and with a token for each sentence."""
     reference: ReferenceText
+    sentences: Mapping[int | None, int]
+    """The token of the sentence with each number."""
 
 
 class EventsToCurate(NamedTuple):
@@ -183,8 +185,11 @@ def common_texts(
     texts = {}
     for name, parts in sorted(by_document.items()):
         document = with_sentence_parse(supplied.get(name) or _assemble_document(parts))
+        numbered = reversed(list(enumerate(document.parse.sentences)))
         texts[name] = CurationText(
-            replace(document, events=()), ReferenceText([(document.text, None)])
+            replace(document, events=()),
+            ReferenceText([(document.text, None)]),
+            {number: token for token, number in numbered},
         )
     return texts
 
@@ -246,8 +251,7 @@ def _offset_map(record: DocumentRecord, text: CurationText) -> tuple[str, Offset
     The sentence number settles which of two equal sentences is meant.
     """
     record_text, document, parse = record.document.text, text.document, text.document.parse
-    if record.sentence_number in parse.sentences:
-        place = parse.sentences.index(record.sentence_number or 0)
+    if (place := text.sentences.get(record.sentence_number)) is not None:
         sentence = document.words(place, place + 1)
         record_text = record_text or sentence.strip()
         if record_text in sentence:

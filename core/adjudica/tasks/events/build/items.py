@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec.structs import replace
@@ -35,7 +35,14 @@ from adjudica.tasks.events.kind import Claim, CodedClaim, RoleClaim
 from adjudica.text.detokenize import detokenize
 from adjudica.text.normalize import letters, normalize_value
 from adjudica.text.passages import locate_event, move_event, with_spans
-from adjudica.text.search import Searchable, find_actors, find_span, mention, role_highlights
+from adjudica.text.search import (
+    Searchable,
+    SearchableTexts,
+    find_actors,
+    find_span,
+    mention,
+    role_highlights,
+)
 from adjudica.text.sentences import sentence_starts
 
 MIN_OFFSET_SHARE = 0.95
@@ -216,6 +223,8 @@ class RoleItemBuilder(ItemBuilder[DrawnEvent]):
         # A session of format 2 numbers every event's arguments in the order of the text.
         self._puts_subject_first = not pool.options.legacy_rules
         self._spelling = _CommonSpelling(pool, shown, self.names, self.normalize_text)
+        # With no trigger, the passage of all of a document's events is its whole text.
+        self._prepared = lru_cache(maxsize=16)(self._prepare)
         self._texts = cache(
             lambda name: _DocumentTexts(drawn.texts[name], pool.documents.get(name))
         )
@@ -249,12 +258,16 @@ class RoleItemBuilder(ItemBuilder[DrawnEvent]):
 
     def _shown(self, event: Event, quoted: str, offset: int, passage: Passage) -> tuple[str, Claim]:
         """Return the text and the claim of an event in `quoted`, which starts at `offset`."""
-        before, text, after = map(self.normalize_text, passage)
-        placed = move_event(event, quoted, offset, Searchable(text))
-        shown = self._spelling.claim(placed, text, self.by_offsets)
+        before, searchable, after = self._prepared(passage)
+        placed = move_event(event, quoted, offset, searchable)
+        shown = self._spelling.claim(placed, searchable, self.by_offsets)
         if placed.is_triple and self._puts_subject_first:
             shown = _as_triple(shown)
-        return text, RoleClaim(shown, before=before, after=after)
+        return searchable.text, RoleClaim(shown, before=before, after=after)
+
+    def _prepare(self, passage: Passage) -> tuple[str, Searchable, str]:
+        before, text, after = map(self.normalize_text, passage)
+        return before, Searchable(text), after
 
 
 def _passage_of(item: Item[Claim]) -> Passage:
@@ -280,27 +293,24 @@ class _DocumentTexts:
         texts = sorted(
             (part for parts in files for part in parts), key=lambda d: _fullest_first(d.text)
         )
-        self._texts = [
-            (document, Searchable(document.text)) for document in filter(None, (supplied, *texts))
-        ]
+        self._documents = list(filter(None, (supplied, *texts)))
+        self._texts = SearchableTexts(document.text for document in self._documents)
         self._numbers = {letters(p.text): n for parts in files for n, p in enumerate(parts)}
         self._layout = cache(self._lay_out)
 
     def around(self, quoted: str) -> tuple[Passage, tuple[int, int]]:
         """Return the passage with its neighbours, and a key that sorts it within the document."""
-        for number, (document, searchable) in enumerate(self._texts):
-            if match := searchable.passage(quoted.strip()):
-                (start, end), text = match, document.text
-                starts, position = self._layout(number)
-                before = starts[max(bisect_right(starts, start) - 2, 0)]
-                after = starts[bisect_right(starts, end - 1) + 1]
-                passage = Passage(text[before:start], text[start:end], text[end:after])
-                return passage, (position, start)
-        return Passage("", quoted, ""), (0, 0)
+        if not (match := self._texts.passage(quoted.strip())):
+            return Passage("", quoted, ""), (0, 0)
+        number, (start, end) = match
+        text, (starts, position) = self._documents[number].text, self._layout(number)
+        before = starts[max(bisect_right(starts, start) - 2, 0)]
+        after = starts[bisect_right(starts, end - 1) + 1]
+        return Passage(text[before:start], text[start:end], text[end:after]), (position, start)
 
     def _lay_out(self, number: int) -> tuple[list[int], int]:
         """Return where a text's sentences start and end, and its place among the document's."""
-        document, _ = self._texts[number]
+        document = self._documents[number]
         end = len(document.text)
         return [*sentence_starts(document), end, end], self._numbers.get(letters(document.text), 0)
 
@@ -329,9 +339,9 @@ class _CommonSpelling:
         self._roles |= {name_key(role): role for role in listed}
         self._types |= {name_key(name): name for name in pool.ontology.codes}
 
-    def claim(self, event: Event, text: str, by_offsets: bool) -> Event:
+    def claim(self, event: Event, searchable: Searchable, by_offsets: bool) -> Event:
         """Return the event to show, with arguments in text order and those not in the text last."""
-        event, searchable = self._visible_parts(event), Searchable(text)
+        event, text = self._visible_parts(event), searchable.text
         if not by_offsets:
             # Offsets may point into a word, where no search would look. Those stay.
             spans = [None if searchable.places(part.text) else part.span for part in event.parts]
