@@ -33,8 +33,8 @@ _PYTHON_TOKEN = re.compile(
 )
 """A string that is never closed is a token too, or each quote in it would start a new search."""
 
-Shortcut = Callable[[str], object]
-"""A format's quicker way to the value of a line, which gives None where it does not apply."""
+Shortcut = Callable[[str | dict[str, object]], object]
+"""A format's quicker reading of a line or an object. It gives None where it does not apply."""
 
 
 class Where:
@@ -77,9 +77,10 @@ def read_json_records(
 ) -> Iterator[JsonRecord]:
     """Yield the records that the context selects, and reject each line that is not JSON."""
     if not file.is_json_lines:
-        yield from (
-            e for e in _read_whole_json(file) if context.only is None or e.place in context.only
-        )
+        for record in _read_whole_json(file):
+            if context.only is None or record.place in context.only:
+                value = shortcut and isinstance(record.value, dict) and shortcut(record.value)
+                yield record._replace(value=value) if value else record
         return
     for number, line in _selected_lines(file, context):
         try:

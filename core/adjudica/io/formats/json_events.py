@@ -182,13 +182,17 @@ def _parse_record(verdicts: GoldVerdicts | None, reader: RecordReader) -> Docume
     return reader.record(doc_id, text, events, None, record.sentence_number, is_event)
 
 
-def _plain_record(cells: CellCleaner, written: str) -> _PlainRecord | None:
-    """Read a line as `_parse_record` would, unless something in it needs tidying or a notice.
+def _plain_record(cells: CellCleaner, written: str | dict[str, object]) -> _PlainRecord | None:
+    """Read a record as `_parse_record` would, unless something in it needs tidying or a notice.
 
     That asks many questions of each value, and takes three times as long.
     """
     try:
-        line = _decode_plain(written)
+        line = (
+            _decode_plain(written)
+            if isinstance(written, str)
+            else msgspec.convert(written, _PlainLine)
+        )
     except (msgspec.DecodeError, RecursionError):
         return None
     events, text, special = [], line.text, cells.special

@@ -3,6 +3,8 @@
 import json
 import random
 
+import pytest
+
 from adjudica.io.formats import json_events
 from tests.core.io.events.samples import read
 
@@ -53,7 +55,8 @@ ODD_RECORDS = [
 ]
 
 
-def test_both_ways_give_the_same_events_and_notices(tmp_path, monkeypatch):
+@pytest.mark.parametrize("as_lines", [True, False])
+def test_both_ways_give_the_same_events_and_notices(tmp_path, monkeypatch, as_lines):
     rng = random.Random(1)
 
     def sometimes(oddities):
@@ -73,7 +76,9 @@ def test_both_ways_give_the_same_events_and_notices(tmp_path, monkeypatch):
         | sometimes(ODD_RECORDS)
         for n in range(1000)
     )
-    (path := tmp_path / "events.jsonl").write_text("\n".join(map(json.dumps, records)))
+    (path := tmp_path / "events.jsonl").write_text(
+        "\n".join(map(json.dumps, records)) if as_lines else json.dumps([*records])
+    )
 
     def outcome():
         records, context = read(path)
