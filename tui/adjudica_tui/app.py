@@ -54,6 +54,7 @@ class SessionApp(BaseApp[None]):
         """Run until the user quits, and close the journals."""
         # No keystroke should wait for the collector to walk the whole session.
         gc.freeze()
+        gc.set_threshold(200_000)
         with self.journals:
             self.run()
 

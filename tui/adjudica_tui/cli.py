@@ -43,7 +43,7 @@ def adjudica(
 def main(words: Sequence[str] | None = None, caller: Caller | None = None) -> None:
     """Run the command line, or the words that a screen gives as the `caller`."""
     # Imports and sessions are many small objects that stay. Collecting among them finds nothing.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     # Commands print a result's warnings themselves, after its summary.

@@ -21,7 +21,7 @@ from adjudica.base.limits import NAME_CHARACTERS
 from adjudica.session.editions import edits_between
 from adjudica.session.folder import Session
 from adjudica.session.kind import Kind
-from adjudica.session.records import BOOKMARK, Answer, Change, Item, Record, parse_records
+from adjudica.session.records import BOOKMARK, Answer, Change, Item, Record, record_shape
 from adjudica.store.disk import reading
 from adjudica.store.journal import JournalReader, JournalReplaced
 
@@ -165,16 +165,16 @@ class Ledger:
 
     def refresh(self) -> None:
         """Read the lines that are new. If a journal was replaced, read everything again."""
+        shape = record_shape(self.session.kind.answer_type)
         for path in self._paths():
             reader = self._readers.setdefault(path, JournalReader(path))
             try:
-                entries = reader.read_new()
+                with reading(path):
+                    entries = reader.read_new(shape)
             except JournalReplaced:
                 self._reload()
                 return
-            if documents := [document for entry in entries for document in entry.documents]:
-                with reading(path):
-                    self.add(parse_records(documents, self.session.kind.answer_type), path)
+            self.add((record for entry in entries for record in entry.documents), path)
 
     def add(self, records: Iterable[Record], source: Path) -> None:
         """Take in records, ignoring those that another copy has brought already."""

@@ -167,9 +167,14 @@ def stamp(session: str, who: str) -> Stamp:
     return {"id": "r" + token_hex(10), "session": session, "who": who, "at": at}
 
 
-def parse_records(documents: Iterable[object], answer: type[Answer]) -> list[Record]:
-    """Convert stored documents to records whose answers are of a task's own type."""
+def record_shape(answer: type[Answer]) -> Any:
+    """Return the type of any record whose answer is of a task's own type."""
     generic_types: tuple[Any, ...] = (Decision, Ruling, PracticeAnswer)
     decision, ruling, practised = (record_type[answer] for record_type in generic_types)
-    shape: Any = decision | ruling | practised | SignOff | SawScores | ModelRun
+    return decision | ruling | practised | SignOff | SawScores | ModelRun
+
+
+def parse_records(documents: Iterable[object], answer: type[Answer]) -> list[Record]:
+    """Convert stored documents to records."""
+    shape: Any = record_shape(answer)
     return convert(list(documents), list[shape])

@@ -236,7 +236,8 @@ class Tracker:
                 remedy="A batch is missing. Restore the folder `batches` from the newest copy.",
             )
         touched, withdrawn = dict(old.touched), dict(old.withdrawn)
-        for name in ledger.changed - unknown:
+        # In the items' order, as scores then walk memory in order, and are a tenth quicker.
+        for name in filter(ledger.changed.__contains__, session.all_items):
             into, other = (touched, withdrawn) if name in session.items else (withdrawn, touched)
             other.pop(name, None)
             if name in ledger.heads or name in into:

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -49,7 +49,7 @@ class Sample:
         selected = np.isin(self.items, items)
         return type(self)(self.credits[selected], self.items[selected], self.documents[selected])
 
-    @property
+    @cached_property
     def total(self) -> float:
         return float(self.credits.sum())
 

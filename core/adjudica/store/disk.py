@@ -26,7 +26,7 @@ _CANNOT_SYNC = {errno.EACCES, errno.EBADF, errno.EINVAL, errno.ENOTSUP}
 """How Windows, and some network file systems, refuse to open or sync a folder."""
 
 
-def _checksum_prefix(body: bytes) -> bytes:
+def _checksum_prefix(body: bytes | memoryview) -> bytes:
     return b'{"crc32":"%08x","data":' % zlib.crc32(body)
 
 
@@ -36,21 +36,22 @@ def seal(value: object) -> bytes:
     return _checksum_prefix(body) + body + b"}\n"
 
 
-def unseal(line: bytes) -> bytes | None:
-    """Return the JSON inside a sealed line, or None if the line is not whole."""
+def unseal(line: bytes) -> memoryview | None:
+    """Return the JSON inside a sealed line, uncopied, or None if the line is not whole."""
     # Carriage returns come from copying a folder through a tool that rewrites line ends.
-    line = line.rstrip(b"\r\n")
-    body = line[_BODY:-1]
-    return body if line.endswith(b"}") and line[:_BODY] == _checksum_prefix(body) else None
+    end = line.rfind(b"}")
+    body = memoryview(line)[_BODY:end]
+    is_whole = not line[end + 1 :].strip(b"\r\n") and line[:_BODY] == _checksum_prefix(body)
+    return body if is_whole else None
 
 
-def decode_json(body: bytes, shape: type[Value]) -> Value:
+def decode_json(body: bytes | memoryview, shape: type[Value]) -> Value:
     """Decode JSON into a type, even if it holds a lone surrogate."""
     try:
         return decode(body, type=shape)
     except DecodeError:
         # Half an emoji, as in a file's name or an imported note, is stored but is no Unicode.
-        return convert(json.loads(body), shape)
+        return convert(json.loads(bytes(body)), shape)
 
 
 @contextmanager

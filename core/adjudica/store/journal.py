@@ -4,9 +4,10 @@ import os
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic
 
 from msgspec import Struct
+from typing_extensions import TypeVar
 
 from adjudica.base.errors import InUseError, StorageError
 from adjudica.store.disk import decode_json, read_bytes, seal, sync, unseal, writing
@@ -22,11 +23,14 @@ _FLAGS = os.O_RDWR | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 StoredDocument = Mapping[str, object]
 
 
-class JournalEntry(Struct):
+Stored = TypeVar("Stored", default=StoredDocument)
+
+
+class JournalEntry(Struct, Generic[Stored]):
     """One line: what was inserted into a table at once."""
 
     table: str
-    documents: list[StoredDocument]
+    documents: list[Stored]
 
 
 class JournalReplaced(StorageError):
@@ -44,8 +48,8 @@ class JournalReader:
         """What follows them: a line being written, or one that a crash cut short."""
         self._tail = b""
 
-    def read_new(self) -> list[JournalEntry]:
-        """Return the entries that have been appended since the last call."""
+    def read_new(self, shape: Any = StoredDocument) -> list[JournalEntry[Any]]:
+        """Return the entries appended since the last call, with their documents in a `shape`."""
         data = read_bytes(self.path, self.end - len(self._tail))
         if not data.startswith(self._tail):
             raise JournalReplaced("changed while it was being read.", path=self.path)
@@ -58,7 +62,7 @@ class JournalReader:
         self.end += len(data) - len(self._tail) - len(self.torn)
         self._tail = data[: len(data) - len(self.torn)][-512:]
         # One call is several times faster than one for each line.
-        return decode_json(b"[" + b",".join(bodies) + b"]", list[JournalEntry])
+        return decode_json(b"[" + b",".join(bodies) + b"]", list[JournalEntry[shape]])
 
     def _damaged(self, line: bytes) -> bytes:
         lines = read_bytes(self.path).split(b"\n")

@@ -104,5 +104,5 @@ def main(session: str, judge: str, item: str) -> int:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     sys.exit(main(*sys.argv[1:]))

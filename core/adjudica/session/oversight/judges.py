@@ -1,5 +1,6 @@
 """How the judges compare: agreement, leniency and haste. Rulings and practice stay out of it."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -96,10 +97,10 @@ def judge_agreement(study: Study, shared: Sequence[DoubleJudgedItem]) -> ReportP
         return agreement(ratings, kind.categories, [rated.item.doc_id for rated in items])
 
     overall = coefficients(shared)
-    groups = {
-        group: coefficients([rated for rated in shared if rated.item.group == group])
-        for group in study.session.groups
-    }
+    by_group = defaultdict(list)
+    for rated in shared:
+        by_group[rated.item.group].append(rated)
+    groups = {group: coefficients(by_group[group]) for group in study.session.groups}
     data = {"agreement": overall, f"agreement_by_{json_noun(kind)}": groups}
     if not shared:
         return ReportPart(data, [Paragraph("No item has verdicts from two judges yet.")])
