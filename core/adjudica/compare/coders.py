@@ -206,7 +206,8 @@ class _CommonText:
         if self._by_number or not text:
             return f"#{record.sentence_number}"
         by_words = tuple(replace(a, text=a.mention or a.text) for a in event.arguments)
-        parts = locate_event(replace(event, arguments=by_words), self._searchable(text)).parts
+        quoted = replace(event, arguments=by_words)
+        parts = locate_event(quoted, self._searchable(text), legacy_rules=False).parts
         places = (offsets.carried(part.span.ranges) for part in parts if part.span)
         if (place := next(filter(None, places), offsets.within)) == ():
             return letters(text)

@@ -34,10 +34,11 @@ _KindAndValue = tuple[str, EventValue]
 _ANY_ROLE = "*"
 _BUCKET = 64
 """Characters. Spans are looked up by the stretches of this length that they touch."""
-_FEW_NAMESAKES = 16
+_FEW_EQUAL = 16
+"""So many values are quicker to try one by one than through an index."""
 
 
-class _Namesakes:
+class _EqualValues:
     """The gold values with the same words, looked up by where they can stand."""
 
     def __init__(self) -> None:
@@ -46,7 +47,7 @@ class _Namesakes:
 
     def within(self, window: Ranges | None) -> list[int]:
         """Return in order those that may stand in a window."""
-        if window is None or len(self.members) < _FEW_NAMESAKES:
+        if window is None or len(self.members) < _FEW_EQUAL:
             return [number for number, within in self.members if overlap(within, window)]
         anywhere, parts, longest = self._by_start
         numbers = set(anywhere if window else ())
@@ -135,12 +136,12 @@ class _GoldIndex:
         return numbers
 
     @cached_property
-    def _words(self) -> dict[tuple[str, str], _Namesakes]:
-        namesakes: dict[tuple[str, str], _Namesakes] = defaultdict(_Namesakes)
+    def _words(self) -> dict[tuple[str, str], _EqualValues]:
+        equal: dict[tuple[str, str], _EqualValues] = defaultdict(_EqualValues)
         for number, (kind, value) in enumerate(self._values):
             for words in _wordings(value):
-                namesakes[kind, words].members.append((number, value.within))
-        return namesakes
+                equal[kind, words].members.append((number, value.within))
+        return equal
 
     @cached_property
     def _near(self) -> dict[tuple[str, int], list[tuple[int, Ranges]]]:
@@ -155,8 +156,8 @@ class _GoldIndex:
     def _by_words(self, kind: str, value: EventValue) -> Iterator[int]:
         """Words decide where either value has no offsets."""
         for words in _wordings(value):
-            namesakes = self._words.get((kind, words))
-            for number in namesakes.within(value.within) if namesakes else ():
+            equal = self._words.get((kind, words))
+            for number in equal.within(value.within) if equal else ():
                 _, gold = self._values[number]
                 if not (gold.ranges and value.ranges) and _same_words(gold, value):
                     yield number

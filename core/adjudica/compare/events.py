@@ -44,6 +44,7 @@ from adjudica.stats.prf import PRF, prf, unpaired_prf
 from adjudica.text.normalize import normalize_words
 
 _FEW_VALUES = 100
+"""So many predicted values cannot have too many links, which spares most documents a count."""
 
 
 class Measures(Struct, frozen=True, kw_only=True):

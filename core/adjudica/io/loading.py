@@ -356,7 +356,9 @@ def _apply_exclusions(annotators: Collection[Annotations], options: ReadOptions)
     if options.first_sentences:
         for annotations in annotators:
             _filter_events(
-                annotations, TOO_LATE, partial(_events_in_first_sentences, options.first_sentences)
+                annotations,
+                TOO_LATE,
+                partial(_events_in_first_sentences, options.first_sentences, options.legacy_rules),
             )
 
 
@@ -375,7 +377,9 @@ def _events_not_excluded(excluded: set[str], record: DocumentRecord) -> Iterator
     return (event for event in record.document.events if name_key(event.type) not in excluded)
 
 
-def _events_in_first_sentences(limit: int, record: DocumentRecord) -> Iterator[Event]:
+def _events_in_first_sentences(
+    limit: int, legacy_rules: bool, record: DocumentRecord
+) -> Iterator[Event]:
     document, number = record.document, record.sentence_number
     text, starts = Searchable(document.text), sentence_starts(document)
     for event in document.events:
@@ -386,5 +390,6 @@ def _events_in_first_sentences(limit: int, record: DocumentRecord) -> Iterator[E
                 line=record.line,
                 remedy="It needs a sentence number, or a trigger and a text. Leave the option out.",
             )
-        if bisect_right(starts, passage_of(event, text, starts)[0]) + (number or 1) - 1 <= limit:
+        start, _ = passage_of(event, text, starts, legacy_rules)
+        if bisect_right(starts, start) + (number or 1) - 1 <= limit:
             yield event

@@ -15,11 +15,12 @@ from adjudica.text.sentences import sentences_around
 _CONTEXT = 32
 """The characters on either side of an example."""
 _MOST_ANCHORS = 50
+"""The places of one part from which the others are sought, as each costs a search."""
 _LONGEST_READ = 50_000
 """The characters of a text that a judge may be asked to read whole for one event."""
 
 
-def locate_event(event: Event, text: Searchable, legacy_rules: bool = False) -> Event:
+def locate_event(event: Event, text: Searchable, legacy_rules: bool) -> Event:
     """Give a span to each part that has none and that the text holds.
 
     Of several places, the trigger takes the one closest to the arguments, and each argument the
@@ -31,8 +32,8 @@ def locate_event(event: Event, text: Searchable, legacy_rules: bool = False) -> 
     candidates = [options for options in places if options]
     if not candidates:
         return event
-    anchors = places[0] if event.trigger and places[0] else min(candidates, key=len)
     rarest = min(candidates, key=len)
+    anchors = places[0] if event.trigger and places[0] else rarest
     if len(anchors) <= _MOST_ANCHORS or legacy_rules:
         anchors = anchors[:_MOST_ANCHORS]
     else:
@@ -55,9 +56,7 @@ def with_spans(event: Event, spans: Sequence[Span | None]) -> Event:
     return replace(event, trigger=trigger, arguments=arguments)
 
 
-def passage_of(
-    event: Event, text: Searchable, starts: Sequence[int], legacy_rules: bool = False
-) -> Range:
+def passage_of(event: Event, text: Searchable, starts: Sequence[int], legacy_rules: bool) -> Range:
     """Return the trigger's sentence, widened to the arguments.
 
     With no trigger it is the whole text, or in a very long one the sentences of the arguments.

@@ -40,7 +40,7 @@ def test_quotes_match_within_their_own_passages_with_or_without_an_index(monkeyp
     assert indexed["trigger"]["matched"] == len(system)
     right = sum(name != "nobody" for n, name in enumerate(guesses) if n % 3)
     assert indexed["argument"]["matched"] == right
-    monkeypatch.setattr(event_rules, "_FEW_NAMESAKES", 10**6)
+    monkeypatch.setattr(event_rules, "_FEW_EQUAL", 10**6)
     assert scores() == indexed
 
 

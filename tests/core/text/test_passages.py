@@ -68,12 +68,12 @@ TEXT = "Police hit a car. Rain fell. Rebels hit Goma. Ten died there. Goma mourn
     ],
 )
 def test_the_passage_is_the_triggers_sentence_widened_to_its_arguments(claim, passage):
-    start, end = passage_of(claim, Searchable(TEXT), sentence_starts(Document("d", TEXT)))
+    start, end = passage_of(claim, Searchable(TEXT), sentence_starts(Document("d", TEXT)), False)
     assert TEXT[start:end].strip() == passage
 
 
 def test_an_argument_takes_the_place_nearest_to_its_trigger():
-    placed = locate_event(event("mourned", "Goma", "Kigali"), Searchable(TEXT))
+    placed = locate_event(event("mourned", "Goma", "Kigali"), Searchable(TEXT), False)
     assert [argument.span and argument.span.extent[0] for argument in placed.arguments] == [
         62,
         None,
@@ -87,7 +87,7 @@ BOOK = "".join(f"Rebels hit town{number} at dawn. " for number in range(2000))
 @pytest.mark.parametrize("number", [0, 49, 50, 1234, 1999])
 def test_an_event_is_found_in_a_book_however_often_its_other_words_recur(trigger, number):
     claim, starts = event(trigger, "Rebels", f"town{number}"), sentence_starts(Document("d", BOOK))
-    start, end = passage_of(claim, Searchable(BOOK), starts)
+    start, end = passage_of(claim, Searchable(BOOK), starts, legacy_rules=False)
     assert BOOK[start:end].strip() == f"Rebels hit town{number} at dawn."
 
 

@@ -51,7 +51,7 @@ class GoldVerdicts:
         return replace(event, arguments=tuple(arguments))
 
     def report(self, path: Path, context: EventContext) -> None:
-        """Say what was left out, which a reader of only some rows cannot."""
+        """Say what was left out. That takes all rows, so a reader of some is left in doubt."""
         context.in_doubt = True
         events, arguments = self._counts["events"], self._counts["arguments"]
         left_out = plural(events, "event") + f" and {plural(arguments, 'argument')}" * bool(

@@ -37,6 +37,7 @@ _ACTOR_CODE = re.compile(r"([A-Z0-9~-]{3})+")
 FieldLookup = Callable[[str], object]
 PassageKey = tuple[str, str, int | None, bool]
 """A document's id, its text, the sentence number, and whether the text has to be joined."""
+
 _LONG_TEXT = 1000
 """No word for a missing value is so long, so such a text is not copied to look it up."""
 

@@ -36,15 +36,18 @@ def read_in_parts(
     lines = [_lines_if_large(source) if may_cut else 0 for source, _ in inputs]
 
     def read_part(number: int, shard: int = 0, n_shards: int = 1) -> Part[T]:
-        (source, layout), size = inputs[number], lines[number]
+        (source, layout), n_lines = inputs[number], lines[number]
         context = EventContext(layout, options=options)
-        if size and n_shards > 1:
-            cuts = (int(size * (n + lead) / (n_shards + lead)) for n in range(1, n_shards))
-            context.only = range(*[0, *cuts, sys.maxsize][shard : shard + 2])
+        if n_lines and n_shards > 1:
+            cuts = (int(n_lines * (n + lead) / (n_shards + lead)) for n in range(1, n_shards))
+            edges = [0, *cuts, sys.maxsize]
+            context.only = range(edges[shard], edges[shard + 1])
+            # Its notices then come in the order of the inputs, as they do on one core.
+            File.at(source, options, layout.owner).new_cleaner()
         return context, read(source, context, silent if shard else progress)
 
     def read_shard(shard: int, n_shards: int) -> dict[int, Part[T]]:
-        numbers = (number for number, size in enumerate(lines) if size or not shard)
+        numbers = (number for number, n_lines in enumerate(lines) if n_lines or not shard)
         return {number: read_part(number, shard, n_shards) for number in numbers}
 
     shards, by_input = run_in_shards(read_shard, any(lines)), []

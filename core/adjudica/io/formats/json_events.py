@@ -183,9 +183,9 @@ def _parse_record(verdicts: GoldVerdicts | None, reader: RecordReader) -> Docume
 
 
 def _plain_record(cells: CellCleaner, written: str | dict[str, object]) -> _PlainRecord | None:
-    """Read a record as `_parse_record` would, unless something in it needs tidying or a notice.
+    """Read a record in which nothing needs tidying or a notice, or return None for any other.
 
-    That asks many questions of each value, and takes three times as long.
+    `_parse_record` asks many questions of each value, and takes three times as long.
     """
     try:
         line = (

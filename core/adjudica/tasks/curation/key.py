@@ -85,6 +85,8 @@ class EventCurationKey(CurationKey, frozen=True, kw_only=True):
     marked: Mapping[str, Mapping[str, tuple[PlacedEvent, ...]]]
     corpus: FinishedDocuments
     """How the `documents` were read. It does not hold them again."""
+    legacy_rules: bool = True
+    """Whether its events were placed as before format 3, whose keys do not say."""
 
 
 def lone_documents(marked: Mapping[str, Iterable[str]]) -> set[str]:

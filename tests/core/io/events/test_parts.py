@@ -47,13 +47,13 @@ def mapped(number):
 def outcome(tmp_path, lines):
     paths = {name: [tmp_path / f"{name}.jsonl"] for name in ("gold", "small", "system")}
     for name, [path] in paths.items():
-        path.write_text("\n".join(lines[:1] if name == "small" else lines))
+        path.write_text("\n".join(lines[:2] if name == "small" else lines))
     options = ReadOptions()
     try:
         corpus = load(paths, options, "events", gold=["gold"])
     except InputError as error:
         return str(error)
-    return corpus.annotators, corpus.rejected, corpus.diagnostics, set(options.log.by_file())
+    return corpus.annotators, corpus.rejected, corpus.diagnostics, list(options.log.by_file())
 
 
 @pytest.mark.parametrize(

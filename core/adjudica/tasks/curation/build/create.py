@@ -182,6 +182,7 @@ def create_event_curation(
         owners={},
         copies=InputCopies({}, (), None),
         corpus=FinishedDocuments(()),
+        legacy_rules=False,
     )
     curation = curate_events(key, aligned, CurationScheme((), {}), progress)
     return _create(path, curation, options, team, {})

@@ -73,11 +73,15 @@ class EventsToCurate(NamedTuple):
 
 
 def align_events(
-    corpus: Corpus, options: ReadOptions, earlier: EventsToCurate | None = None
+    corpus: Corpus,
+    options: ReadOptions,
+    earlier: EventsToCurate | None = None,
+    legacy_rules: bool = False,
 ) -> EventsToCurate:
     """Carry every annotator's events onto one text for each document, in one spelling.
 
     An annotator's document replaces the one that they had `earlier`, and their others stay.
+    Those were placed by `legacy_rules` before format 3, so later ones must be too, or be unequal.
     """
     rejected = list(corpus.rejected)
     records = {
@@ -95,7 +99,7 @@ def align_events(
     events: dict[str, dict[str, list[Event]]] = {name: {} for name in records}
     for name in records:
         for record in records[name]:
-            placed = align_record(record, texts[record.document.id])
+            placed = align_record(record, texts[record.document.id], legacy_rules)
             in_document = events[name].setdefault(record.document.id, [])
             in_document += (_normalize_in_record(event, record, coding) for event in placed)
     documents = replace(
@@ -194,12 +198,12 @@ def common_texts(
     return texts
 
 
-def align_record(record: DocumentRecord, text: CurationText) -> list[Event]:
+def align_record(record: DocumentRecord, text: CurationText, legacy_rules: bool) -> list[Event]:
     """Return a record's events with offsets from the start of the common text."""
     record_text, offset_map = _offset_map(record, text)
     words, events = Searchable(record_text), []
     for event in record.document.events:
-        placed = _locate_by_mention(event, words)
+        placed = _locate_by_mention(event, words, legacy_rules)
         spans = [_map_span(part.span, offset_map) for part in placed.parts]
         if not (any(spans) or event.is_triple):
             raise InputError(
@@ -261,12 +265,12 @@ def _offset_map(record: DocumentRecord, text: CurationText) -> tuple[str, Offset
     return record_text, text.reference.frame(record_text, None) if record_text else OffsetMap(None)
 
 
-def _locate_by_mention(event: Event, text: Searchable) -> Event:
+def _locate_by_mention(event: Event, text: Searchable, legacy_rules: bool) -> Event:
     """Locate an event's parts in the text. An actor that has a code is found by its mention."""
     by_words = tuple(
         replace(argument, text=argument.mention or argument.text) for argument in event.arguments
     )
-    placed = locate_event(replace(event, arguments=by_words), text)
+    placed = locate_event(replace(event, arguments=by_words), text, legacy_rules)
     fitting = [
         p.span if p.span and p.span.extent[1] <= len(text.text) else None for p in placed.parts
     ]

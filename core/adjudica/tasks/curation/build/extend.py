@@ -165,7 +165,7 @@ def extend_event_curation(
     }
     documents = replace(key.corpus, documents=key.documents)
     earlier = EventsToCurate(documents, kind.coding, events, (), ())
-    aligned = align_events(sources.load(progress), sources.options, earlier)
+    aligned = align_events(sources.load(progress), sources.options, earlier, key.legacy_rules)
     key = _with_inputs(session, key, sources.inputs(), key.copies, sources.options)
     return _extend(session, curate_events(key, aligned, kind.scheme, progress), sources.options, {})
 

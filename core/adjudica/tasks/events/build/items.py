@@ -326,6 +326,7 @@ class _CommonSpelling:
         normalize_text: Callable[[str], str],
     ) -> None:
         self._names, self._normalize_text = names, normalize_text
+        self._legacy_rules = pool.options.legacy_rules
         listed = (role.name for code in pool.ontology.code_list for role in code.roles)
         self._roles: dict[str, str] = {}
         self._types: dict[str, str] = {}
@@ -346,13 +347,13 @@ class _CommonSpelling:
             # Offsets may point into a word, where no search would look. Those stay.
             spans = [None if searchable.places(part.text) else part.span for part in event.parts]
             event = with_spans(event, spans)
-        event = locate_event(event, searchable)
+        event = locate_event(event, searchable, self._legacy_rules)
         trigger = event.trigger and replace(event.trigger, text=_quote(event.trigger, text))
         arguments = (
             replace(
                 argument,
                 text=_quote(argument, text),
-                nested=_nested_event(argument.nested, searchable),
+                nested=_nested_event(argument.nested, searchable, self._legacy_rules),
             )
             for argument in event.arguments
         )
@@ -394,15 +395,17 @@ def _contains_all_parts(text: str, files: Sequence[Sequence[Document]]) -> bool:
     return all(letters(part.text) in whole for parts in files for part in parts)
 
 
-def _nested_event(event: Event | None, text: Searchable) -> Event | None:
+def _nested_event(event: Event | None, text: Searchable, legacy_rules: bool) -> Event | None:
     """Return a nested event quoted as the outer one is, but with no spans to mark."""
     if not event:
         return None
-    event = locate_event(event, text)
+    event = locate_event(event, text, legacy_rules)
     trigger = event.trigger and Trigger(_quote(event.trigger, text.text))
     arguments = tuple(
         Argument(
-            argument.role, _quote(argument, text.text), nested=_nested_event(argument.nested, text)
+            argument.role,
+            _quote(argument, text.text),
+            nested=_nested_event(argument.nested, text, legacy_rules),
         )
         for argument in event.arguments
     )
