@@ -411,7 +411,10 @@ def spans_of(annotation: Annotation) -> list[Span]:
     if isinstance(annotation, Span):
         return [annotation]
     spans = [part.span for part in annotation.parts if part.span]
-    is_paraphrase = annotation.is_triple and any(part.text for part in annotation.parts)
+    # Among other events, a triple's roles may come in either order.
+    roles = {argument.role for argument in annotation.arguments}
+    is_triple = not annotation.trigger and roles == {*TRIPLE_ROLES}
+    is_paraphrase = is_triple and any(part.text for part in annotation.parts)
     return spans or [_DOCUMENT_START] * is_paraphrase
 
 

@@ -46,8 +46,7 @@ class PlacedEvent(Span, frozen=True, order=False, kw_only=True):
 
     @classmethod
     def of(cls, event: Event) -> Self:
-        """Place an event. A triple of which the text has no word stands at its start."""
-        return cls(merge_ranges(event_spans(event)) or ((0, 0),), event.type, event=event)
+        return cls(merge_ranges(event_spans(event)), event.type, event=event)
 
     def __lt__(self, other: Span) -> bool:
         if (self.ranges, self.label) != (other.ranges, other.label):

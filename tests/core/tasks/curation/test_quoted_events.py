@@ -42,18 +42,21 @@ def test_a_later_annotators_events_are_placed_as_the_first_were(tmp_path, monkey
 
 
 def test_a_disputed_triple_of_which_the_text_has_no_word_is_a_site_like_any_other(tmp_path):
-    met, invented = ["Anna", "met", "Bob"], ["Zed", "likes", "Quux"]
+    met = {"type": "Meet", "trigger": "met"}
+    invented = {"type": "likes", "arguments": {"subject": "Zed", "object": "Quux"}}
     annotators = {
-        name: [{"doc_id": "d", "text": "Anna met Bob.", "triples": triples}]
-        for name, triples in {"a": [met, invented], "b": [met]}.items()
+        name: [{"doc_id": "d", "text": "Anna met Bob.", "events": events}]
+        for name, events in {"a": [met, invented], "b": [met]}.items()
     }
     adjudica.new_curation(path := tmp_path / "s", annotators=annotators, judges=["ann"])
-    [item] = open_session(path).items.values()
-    number = [*map(bool, item.content.versions)].index(True) + 1
     with Terminal([ADJUDICA, "judge", path, "--as", "ann"]) as terminal:
         terminal.wait_for("Quux")
         terminal.wait_for("Anna met Bob.")
-        terminal.send(str(number))
+        terminal.send("e")
+        terminal.wait_for("cancel")
+        terminal.send("\x1b")
+        terminal.wait_for("keep")
+        terminal.send("y")
         terminal.wait_for("1/1")
     assert adjudica.report(path)["sites"]["gold"] == 2
     adjudica.export(path, "corpus", output=(gold := tmp_path / "gold.jsonl"))
