@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from textual import events
@@ -39,6 +41,8 @@ from adjudica_tui.widgets.bars import (
 from adjudica_tui.widgets.rows import RenderedScroll, render_strips
 
 _POLL_SECONDS = 0.05
+_PREVIEW_SECONDS = 0.3
+"""The time that a preview has to be drawn, before the rest of its report competes with that."""
 
 
 class DashboardPage(NamedTuple):
@@ -61,12 +65,18 @@ class DashboardScreen(BaseScreen):
         Binding("m", "menu", priority=True),
     ]
 
+    @dataclass(eq=False)
     class Scored(Message):
         """A new report, with the lines of the tab that was open."""
 
-        def __init__(self, report: Report, page: DashboardPage, lines: list[Strip]) -> None:
-            super().__init__()
-            self.report, self.page, self.lines = report, page, lines
+        study: Study
+        with_rulings: bool
+        report: Report
+        page: DashboardPage
+        lines: list[Strip]
+
+    class Completed(Scored):
+        """The whole of a report that came as a preview. No later verdict has waited for it."""
 
     def __init__(self, view: View, review: Review, can_switch_role: bool) -> None:
         super().__init__()
@@ -105,7 +115,20 @@ class DashboardScreen(BaseScreen):
         self.call_after_refresh(self.action_turn, 0)
 
     def on_dashboard_screen_scored(self, scored: Scored) -> None:
-        self._scoring = scored.report.is_preview
+        self._scoring = False
+        self._take(scored)
+        if scored.report.is_preview:
+            self.set_timer(_PREVIEW_SECONDS, lambda: self._complete(scored.study))
+
+    def _complete(self, study: Study) -> None:
+        if study is self._scored and not self._scoring:
+            self._start_scoring(study, self.Completed)
+
+    def on_dashboard_screen_completed(self, completed: Completed) -> None:
+        if completed.study is self._scored and completed.with_rulings == self._with_rulings:
+            self._take(completed)
+
+    def _take(self, scored: Scored) -> None:
         self._sections, self._tab = scored.report.sections, self._tab or scored.page.title
         self._standing.display = bool(scored.report.standing)
         self._standing.show(plain(scored.report.standing, "bold"))
@@ -184,21 +207,21 @@ class DashboardScreen(BaseScreen):
             self._top.show_ends(plain(study.session.path.name, "bold"), describe_progress(study))
         if self.is_active and study is not self._scored and not self._scoring:
             self._scored, self._scoring = study, True
-            with_rulings = self._with_rulings
-            self.run_worker(lambda: self._score(study, with_rulings), "score", "score", thread=True)
+            self._start_scoring(study, self.Scored)
 
-    def _score(self, study: Study, with_rulings: bool) -> None:
+    def _start_scoring(self, study: Study, message: type[Scored]) -> None:
+        score = partial(self._score, study, self._with_rulings, message)
+        self.run_worker(score, "score", "score", thread=True)
+
+    def _score(self, study: Study, with_rulings: bool, message: type[Scored]) -> None:
         from adjudica.tasks.results import full_report
 
-        self._post(report := full_report(study, with_rulings, blind=True, preview=True))
-        if report.is_preview:
-            self._post(full_report(study, with_rulings, blind=True))
-
-    def _post(self, report: Report) -> None:
+        report = full_report(study, with_rulings, blind=True, preview=message is self.Scored)
         page = self._page
         section = _section_by_title(report.sections, page.title)
         lines = render_strips(draw_body(section), page.width)
-        self.post_message(self.Scored(report, page._replace(title=section.title), lines))
+        page = page._replace(title=section.title)
+        self.post_message(message(study, with_rulings, report, page, lines))
 
     def _show(self, lines: list[Strip] | None = None) -> None:
         shown = _section_by_title(self._sections, self._tab)
