@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar, NamedTuple
 
 from textual import events
@@ -210,8 +209,11 @@ class DashboardScreen(BaseScreen):
             self._start_scoring(study, self.Scored)
 
     def _start_scoring(self, study: Study, message: type[Scored]) -> None:
-        score = partial(self._score, study, self._with_rulings, message)
-        self.run_worker(score, "score", "score", thread=True)
+        with_rulings = self._with_rulings
+        # No `partial`: Textual describes a worker by its `repr`, which would spell out the study.
+        self.run_worker(
+            lambda: self._score(study, with_rulings, message), "score", "score", thread=True
+        )
 
     def _score(self, study: Study, with_rulings: bool, message: type[Scored]) -> None:
         from adjudica.tasks.results import full_report
