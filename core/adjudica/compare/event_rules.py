@@ -202,7 +202,7 @@ def link_equal_values(documents: Iterable[AlignedEvents], measure: MainMeasure) 
 
 
 def _values(events: Sequence[AlignedEvent], measure: MainMeasure) -> list[_KindAndValue]:
-    """Give each value its kind. Only the scores of triggers look beyond its role or its type."""
+    """Give each value its kind, which is as narrow as the measure's further scores allow."""
     if measure == "whole":
         return [(f"{event.type}\0{v.role}", v) for event in events for v in event.values]
     templates = measure == "template"

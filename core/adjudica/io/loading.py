@@ -208,12 +208,12 @@ def _read_sides(
         side, layout = sides[name], options.layout(name, "gold" if name in gold else "system")
         if finished := finished_documents(source, options):
             side.sessions.append(finished)
-            side.session_records += (
-                records := _session_records(finished, source_path(source), layout)
-            )
+            records = _session_records(finished, source_path(source), layout)
+            side.session_records += records
             side.skipped_predictions |= dict.fromkeys((record.path for record in records), False)
         else:
             inputs.append((source, layout))
+    # Sending records to this process takes nearly a third of the time that reading them does.
     by_input = read_in_parts(inputs, options, read, progress, lead=0.3)
     for (_, layout), parts in zip(inputs, by_input, strict=True):
         _add_parts(sides[layout.owner], parts)
