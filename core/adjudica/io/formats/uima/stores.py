@@ -23,10 +23,7 @@ from adjudica.io.formats.uima.cas import (
 
 _ATTRIBUTE = r"""\s+([^\s=]+)\s*=\s*("[^"]*"|'[^']*')"""
 _TAG = re.compile(rf"<([^\s/>]+)((?:{_ATTRIBUTE})*)\s*(/?)>", re.ASCII)
-_ESCAPES = str.maketrans(
-    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {c: f"&#{ord(c)};" for c in "\n\r\t"}
-)
-"""Importing `xml.sax.saxutils` for these would add 30 ms to every command."""
+_QUOTED = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _BYTES = "latin-1"
 """A character for each byte, whatever the encoding. What is added is plain ASCII, names aside."""
 
@@ -318,7 +315,9 @@ def _as_bytes(name: str) -> str:
 
 
 def _escape_value(value: str) -> str:
-    return value.translate(_ESCAPES).encode("ascii", "xmlcharrefreplace").decode()
+    from xml.sax.saxutils import escape  # It imports urllib, which would slow every command.
+
+    return escape(value, _QUOTED).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _free_ids(cas: Cas) -> Iterator[str]:
