@@ -236,7 +236,7 @@ class Tracker:
                 remedy="A batch is missing. Restore the folder `batches` from the newest copy.",
             )
         touched, withdrawn = dict(old.touched), dict(old.withdrawn)
-        # In the items' order, as scores then walk memory in order, and are a tenth quicker.
+        # In the items' order, so that scores walk the outcomes as they lie in memory.
         for name in filter(ledger.changed.__contains__, session.all_items):
             into, other = (touched, withdrawn) if name in session.items else (withdrawn, touched)
             other.pop(name, None)
